@@ -1,0 +1,16 @@
+package io.rookery.network;
+
+import io.rookery.protocol.RequestHeader;
+
+/**
+ * One request's circumstances.
+ *
+ * @param number how many requests came before it on the connection
+ * @param repliesSent how many of those had their replies on the wire, or needed none, when it was read; the client
+ *     cannot have known the outcome of the others
+ */
+public record Call(Peer peer, RequestHeader header, long number, long repliesSent) {
+    public int version() {
+        return header.version();
+    }
+}

@@ -1,0 +1,22 @@
+package io.rookery.network;
+
+import io.rookery.protocol.Request;
+import java.util.concurrent.CompletionStage;
+
+/** Serves one connection, on that connection's loop. */
+public interface Session {
+    /**
+     * Takes over the request, which the session must release. Produce requests are handed over in arrival order
+     * without waiting for earlier replies; any other request is handed over alone, after every earlier reply is
+     * ready. Any thread may complete the stage. Replies leave in request order, and the transport releases them. A
+     * failure, thrown or in the stage, closes the connection.
+     */
+    CompletionStage<Reply> handle(Call call, Request<?> request);
+
+    /**
+     * No more requests will come.
+     *
+     * @param aborted whether the broker ended the connection, in which case work not yet begun is to be dropped
+     */
+    void closed(boolean aborted);
+}

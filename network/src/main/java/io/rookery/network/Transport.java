@@ -1,0 +1,21 @@
+package io.rookery.network;
+
+import io.rookery.protocol.Address;
+import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.RequestChannel;
+
+/** The only source of sockets. */
+public interface Transport extends AutoCloseable {
+    /**
+     * Binds the endpoint's address now; connections wait in the backlog until {@link Listener#accept}. A control-plane
+     * listener has a loop of its own. An address that cannot be bound is a {@link io.rookery.runtime.StartupException}.
+     */
+    Listener bind(Endpoint endpoint, boolean controlPlane);
+
+    /** The time-out covers connecting, and the wait for each answer. */
+    RequestChannel connect(Address address, String clientId, int timeoutMillis);
+
+    /** Closes every listener and connection, and ends the loops. */
+    @Override
+    void close();
+}

@@ -1,0 +1,185 @@
+package io.rookery.protocol;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the fields of one message. Every length is checked against the bytes that are there before it is used. */
+public final class MessageReader {
+    private static final int MAX_VARINT_BITS = 35;
+    // A count is only a claim, so a list starts no larger than this and grows as its elements are read.
+    private static final int MAX_INITIAL_CAPACITY = 64;
+
+    private final ByteBuf buffer;
+    private final int version;
+    private final boolean flexible;
+    private final List<ByteBuf> recordSlices = new ArrayList<>(0);
+
+    private MessageReader(ByteBuf buffer, int version, boolean flexible) {
+        this.buffer = buffer;
+        this.version = version;
+        this.flexible = flexible;
+    }
+
+    /** Reads one value. Records in it hold their own references to the buffer; a failed read leaves none. */
+    public static <T> T read(ByteBuf buffer, int version, boolean flexible, Function<MessageReader, T> layout) {
+        var in = new MessageReader(buffer, version, flexible);
+        T value;
+        try {
+            value = layout.apply(in);
+        } catch (IndexOutOfBoundsException cut) {
+            throw new MalformedMessageException("the message ends in the middle of a field");
+        }
+        for (ByteBuf slice : in.recordSlices) {
+            slice.retain();
+        }
+        return value;
+    }
+
+    public int version() {
+        return version;
+    }
+
+    public boolean bool() {
+        return buffer.readBoolean();
+    }
+
+    public byte int8() {
+        return buffer.readByte();
+    }
+
+    public short int16() {
+        return buffer.readShort();
+    }
+
+    public int int32() {
+        return buffer.readInt();
+    }
+
+    public long int64() {
+        return buffer.readLong();
+    }
+
+    public ErrorCode error() {
+        return ErrorCode.of(buffer.readShort());
+    }
+
+    public Uuid uuid() {
+        return new Uuid(buffer.readLong(), buffer.readLong());
+    }
+
+    public String string() {
+        return required(nullableString());
+    }
+
+    public @Nullable String nullableString() {
+        int length = checked(flexible ? unsignedVarint() - 1 : buffer.readShort());
+        if (length > Short.MAX_VALUE) {
+            throw new MalformedMessageException("a string of " + length + " bytes is over the limit of 32767");
+        }
+        return length < 0 ? null : buffer.readString(length, StandardCharsets.UTF_8);
+    }
+
+    public Bytes bytes() {
+        return required(nullableBytes());
+    }
+
+    public @Nullable Bytes nullableBytes() {
+        int length = length();
+        return length < 0 ? null : Bytes.wrap(ByteBufUtil.getBytes(buffer.readSlice(length)));
+    }
+
+    public @Nullable Records nullableRecords() {
+        int length = length();
+        if (length <= 0) {
+            return length < 0 ? null : Records.EMPTY;
+        }
+        ByteBuf slice = buffer.readSlice(length);
+        recordSlices.add(slice);
+        return new Records.InBuffer(slice);
+    }
+
+    public <T> List<T> array(Function<MessageReader, T> element) {
+        return required(nullableArray(element));
+    }
+
+    public <T> @Nullable List<T> nullableArray(Function<MessageReader, T> element) {
+        int count = length();
+        if (count <= 0) {
+            return count < 0 ? null : List.of();
+        }
+        List<T> elements = new ArrayList<>(Math.min(count, MAX_INITIAL_CAPACITY));
+        for (int i = 0; i < count; i++) {
+            elements.add(element.apply(this));
+        }
+        return elements;
+    }
+
+    public <T> @Nullable T nullableStruct(Function<MessageReader, T> struct) {
+        return buffer.readByte() < 0 ? null : struct.apply(this);
+    }
+
+    /** How many tagged fields end this structure. Each is a {@link #tag()} and then a {@link #taggedField()}. */
+    public int taggedFieldCount() {
+        return flexible ? size() : 0;
+    }
+
+    public int tag() {
+        return unsignedVarint();
+    }
+
+    /** A reader that is confined to the field, so an unknown field is skipped by not using it. */
+    public MessageReader taggedField() {
+        return new MessageReader(buffer.readSlice(size()), version, true);
+    }
+
+    public void skipTaggedFields() {
+        for (int left = taggedFieldCount(); left > 0; left--) {
+            tag();
+            buffer.skipBytes(size());
+        }
+    }
+
+    private int length() {
+        return checked(flexible ? unsignedVarint() - 1 : buffer.readInt());
+    }
+
+    private int size() {
+        int size = unsignedVarint();
+        if (size < 0) {
+            throw new MalformedMessageException("a size of " + Integer.toUnsignedString(size) + " is too large");
+        }
+        return checked(size);
+    }
+
+    private int checked(int length) {
+        if (length > buffer.readableBytes()) {
+            throw new MalformedMessageException(
+                    "a length of " + length + " exceeds the " + buffer.readableBytes() + " bytes that are left");
+        }
+        return length;
+    }
+
+    private int unsignedVarint() {
+        int value = 0;
+        for (int shift = 0; shift < MAX_VARINT_BITS; shift += 7) {
+            byte next = buffer.readByte();
+            value |= (next & 0x7f) << shift;
+            if (next >= 0) {
+                return value;
+            }
+        }
+        throw new MalformedMessageException("a varint is longer than 5 bytes");
+    }
+
+    private static <T> T required(@Nullable T value) {
+        if (value == null) {
+            throw new MalformedMessageException("a field that needs a value is null");
+        }
+        return value;
+    }
+}

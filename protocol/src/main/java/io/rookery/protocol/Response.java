@@ -1,0 +1,4 @@
+package io.rookery.protocol;
+
+/** The answer to a {@link Request}. */
+public interface Response extends Message {}

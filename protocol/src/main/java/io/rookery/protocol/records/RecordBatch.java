@@ -1,0 +1,148 @@
+package io.rookery.protocol.records;
+
+import io.netty.buffer.ByteBuf;
+import java.util.zip.CRC32C;
+
+/**
+ * A view of the batch header that starts at an index of a buffer. It checks nothing, and only the checksum methods
+ * need the records to be in the buffer too.
+ */
+public record RecordBatch(ByteBuf buffer, int start) {
+    /** The base offset and the length, which the length does not count. */
+    public static final int PREFIX_BYTES = 12;
+
+    public static final int HEADER_BYTES = 61;
+    public static final byte MAGIC = 2;
+    public static final long NO_PRODUCER_ID = -1;
+    public static final long NO_TIMESTAMP = -1;
+
+    static final int LENGTH_AT = 8;
+    static final int LEADER_EPOCH_AT = 12;
+    static final int MAGIC_AT = 16;
+    static final int CHECKSUM_AT = 17;
+    static final int ATTRIBUTES_AT = 21;
+    static final int LAST_OFFSET_DELTA_AT = 23;
+    static final int BASE_TIMESTAMP_AT = 27;
+    static final int MAX_TIMESTAMP_AT = 35;
+    static final int PRODUCER_ID_AT = 43;
+    static final int PRODUCER_EPOCH_AT = 51;
+    static final int BASE_SEQUENCE_AT = 53;
+    static final int COUNT_AT = 57;
+
+    static final int CODEC_BITS = 0x07;
+    static final int APPEND_TIME_BIT = 0x08;
+    static final int TRANSACTIONAL_BIT = 0x10;
+    static final int CONTROL_BIT = 0x20;
+    static final int DELETE_HORIZON_BIT = 0x40;
+
+    /** The first batch in the readable bytes. */
+    public static RecordBatch first(ByteBuf buffer) {
+        return new RecordBatch(buffer, buffer.readerIndex());
+    }
+
+    /** The sequence number that lies some records on; they wrap to 0 after 2^31-1. */
+    public static int sequenceAfter(int sequence, int records) {
+        return (sequence + records) & Integer.MAX_VALUE;
+    }
+
+    public long baseOffset() {
+        return buffer.getLong(start);
+    }
+
+    public long lastOffset() {
+        return baseOffset() + lastOffsetDelta();
+    }
+
+    public int lastOffsetDelta() {
+        return buffer.getInt(start + LAST_OFFSET_DELTA_AT);
+    }
+
+    /** As the header claims it: a damaged length can make it negative. */
+    public int sizeInBytes() {
+        return PREFIX_BYTES + buffer.getInt(start + LENGTH_AT);
+    }
+
+    public int leaderEpoch() {
+        return buffer.getInt(start + LEADER_EPOCH_AT);
+    }
+
+    public byte magic() {
+        return buffer.getByte(start + MAGIC_AT);
+    }
+
+    public int codecId() {
+        return attributes() & CODEC_BITS;
+    }
+
+    public boolean hasAppendTime() {
+        return (attributes() & APPEND_TIME_BIT) != 0;
+    }
+
+    public boolean isTransactional() {
+        return (attributes() & TRANSACTIONAL_BIT) != 0;
+    }
+
+    public boolean isControl() {
+        return (attributes() & CONTROL_BIT) != 0;
+    }
+
+    /** Whether the base timestamp is the time from which compaction may drop this batch's tombstones. */
+    public boolean hasDeleteHorizon() {
+        return (attributes() & DELETE_HORIZON_BIT) != 0;
+    }
+
+    public long baseTimestamp() {
+        return buffer.getLong(start + BASE_TIMESTAMP_AT);
+    }
+
+    public long maxTimestamp() {
+        return buffer.getLong(start + MAX_TIMESTAMP_AT);
+    }
+
+    public boolean hasProducer() {
+        return producerId() > NO_PRODUCER_ID;
+    }
+
+    public long producerId() {
+        return buffer.getLong(start + PRODUCER_ID_AT);
+    }
+
+    public short producerEpoch() {
+        return buffer.getShort(start + PRODUCER_EPOCH_AT);
+    }
+
+    public int baseSequence() {
+        return buffer.getInt(start + BASE_SEQUENCE_AT);
+    }
+
+    public int lastSequence() {
+        return baseSequence() < 0 ? -1 : sequenceAfter(baseSequence(), lastOffsetDelta());
+    }
+
+    public int count() {
+        return buffer.getInt(start + COUNT_AT);
+    }
+
+    public boolean hasValidChecksum() {
+        return buffer.getInt(start + CHECKSUM_AT) == computeChecksum();
+    }
+
+    /** Gives the batch its place in a log. The checksum does not cover these fields. */
+    public void place(long baseOffset, int leaderEpoch) {
+        buffer.setLong(start, baseOffset).setInt(start + LEADER_EPOCH_AT, leaderEpoch);
+    }
+
+    short attributes() {
+        return buffer.getShort(start + ATTRIBUTES_AT);
+    }
+
+    void updateChecksum() {
+        buffer.setInt(start + CHECKSUM_AT, computeChecksum());
+    }
+
+    private int computeChecksum() {
+        var checksum = new CRC32C();
+        checksum.update(buffer.nioBuffer(start + ATTRIBUTES_AT, sizeInBytes() - ATTRIBUTES_AT));
+        return (int) checksum.getValue();
+    }
+}

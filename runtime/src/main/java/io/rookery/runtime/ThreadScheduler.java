@@ -1,0 +1,99 @@
+package io.rookery.runtime;
+
+import io.netty.util.HashedWheelTimer;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Real threads: a timing wheel, a pool and the lanes. Idle threads of the last two end. */
+public final class ThreadScheduler implements Scheduler {
+    private static final Logger LOG = LoggerFactory.getLogger(ThreadScheduler.class);
+    private static final int TICK_MILLIS = 10;
+    private static final int WHEEL_SLOTS = 1024;
+    private static final int IDLE_SECONDS = 60;
+    private static final int CLOSE_SECONDS = 60;
+
+    private final String prefix;
+    private final HashedWheelTimer wheel;
+    private final List<ThreadPoolExecutor> pools = new CopyOnWriteArrayList<>();
+    private final Executor workers;
+    private volatile boolean closed;
+
+    /** The prefix starts the name of every thread. */
+    public ThreadScheduler(String prefix, int workerThreads) {
+        this.prefix = prefix;
+        this.wheel = new HashedWheelTimer(threads("timer"), TICK_MILLIS, TimeUnit.MILLISECONDS, WHEEL_SLOTS, false);
+        this.workers = pool("worker", workerThreads);
+    }
+
+    @Override
+    public Timer after(long delayMillis, Runnable task) {
+        try {
+            return wheel.newTimeout(timeout -> task.run(), delayMillis, TimeUnit.MILLISECONDS)::cancel;
+        } catch (IllegalStateException stopped) {
+            return Timer.NONE;
+        }
+    }
+
+    @Override
+    public Executor workers() {
+        return workers;
+    }
+
+    @Override
+    public Executor lane(String name) {
+        return pool(name, 1);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        wheel.stop();
+        // No interrupts: one would close any file that its thread is using.
+        pools.forEach(ThreadPoolExecutor::shutdown);
+        try {
+            for (ThreadPoolExecutor pool : pools) {
+                if (!pool.awaitTermination(CLOSE_SECONDS, TimeUnit.SECONDS)) {
+                    LOG.warn("A task of {} still runs {} s after the close", prefix, CLOSE_SECONDS);
+                }
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private ThreadPoolExecutor pool(String name, int size) {
+        var pool = new ThreadPoolExecutor(
+                size,
+                size,
+                IDLE_SECONDS,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                threads(name),
+                new ThreadPoolExecutor.DiscardPolicy());
+        pool.allowCoreThreadTimeOut(true);
+        pools.add(pool);
+        if (closed) {
+            pool.shutdown();
+        }
+        return pool;
+    }
+
+    private ThreadFactory threads(String name) {
+        var count = new AtomicInteger();
+        return task -> {
+            var thread = new Thread(task, prefix + "-" + name + "-" + count.incrementAndGet());
+            thread.setDaemon(true);
+            thread.setUncaughtExceptionHandler(
+                    (failed, cause) -> LOG.error("A task failed on {}", failed.getName(), cause));
+            return thread;
+        };
+    }
+}
