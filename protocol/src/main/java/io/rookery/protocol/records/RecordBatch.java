@@ -1,6 +1,8 @@
 package io.rookery.protocol.records;
 
 import io.netty.buffer.ByteBuf;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
 import java.util.zip.CRC32C;
 
 /**
@@ -130,6 +132,17 @@ public record RecordBatch(ByteBuf buffer, int start) {
     /** Gives the batch its place in a log. The checksum does not cover these fields. */
     public void place(long baseOffset, int leaderEpoch) {
         buffer.setLong(start, baseOffset).setInt(start + LEADER_EPOCH_AT, leaderEpoch);
+    }
+
+    Codec codec() {
+        return Codec.of(codecId())
+                .orElseThrow(() -> new ApiException(
+                        ErrorCode.UNSUPPORTED_COMPRESSION_TYPE,
+                        "The batch names codec " + codecId() + ", which does not exist."));
+    }
+
+    int recordBytes() {
+        return sizeInBytes() - HEADER_BYTES;
     }
 
     short attributes() {

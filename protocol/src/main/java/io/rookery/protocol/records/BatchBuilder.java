@@ -1,0 +1,63 @@
+package io.rookery.protocol.records;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a batch of the broker's own records. It holds only heap memory, so it may be abandoned. */
+public final class BatchBuilder {
+    private static final int NO_HEADERS_BYTES = 1;
+
+    private final Compression compression;
+    private final ByteBuf plain = Unpooled.buffer().writeZero(RecordBatch.HEADER_BYTES);
+    private int count;
+    private long baseTimestamp;
+    private long maxTimestamp = RecordBatch.NO_TIMESTAMP;
+
+    public BatchBuilder(Compression compression) {
+        this.compression = compression;
+        plain.setInt(RecordBatch.LEADER_EPOCH_AT, -1).setByte(RecordBatch.MAGIC_AT, RecordBatch.MAGIC);
+        producer(RecordBatch.NO_PRODUCER_ID, (short) -1, -1);
+    }
+
+    public BatchBuilder producer(long id, short epoch, int baseSequence) {
+        plain.setLong(RecordBatch.PRODUCER_ID_AT, id)
+                .setShort(RecordBatch.PRODUCER_EPOCH_AT, epoch)
+                .setInt(RecordBatch.BASE_SEQUENCE_AT, baseSequence);
+        return this;
+    }
+
+    /** Copies the readable bytes of the key and the value, and leaves both as they are. */
+    public BatchBuilder add(long timestamp, @Nullable ByteBuf key, @Nullable ByteBuf value) {
+        if (count == 0) {
+            baseTimestamp = timestamp;
+        }
+        maxTimestamp = Math.max(maxTimestamp, timestamp);
+        int contentBytes = RecordEncoding.fieldBytes(key) + RecordEncoding.fieldBytes(value) + NO_HEADERS_BYTES;
+        RecordEncoding.writeStart(plain, timestamp - baseTimestamp, count++, contentBytes);
+        RecordEncoding.writeField(plain, key);
+        RecordEncoding.writeField(plain, value);
+        plain.writeZero(NO_HEADERS_BYTES);
+        return this;
+    }
+
+    /** So far, with the header and before compression. */
+    public int sizeInBytes() {
+        return plain.readableBytes();
+    }
+
+    /** A batch at offset 0. */
+    public ByteBuf build() {
+        if (count == 0) {
+            throw new IllegalStateException("A batch needs at least one record");
+        }
+        plain.setInt(RecordBatch.LAST_OFFSET_DELTA_AT, count - 1)
+                .setLong(RecordBatch.BASE_TIMESTAMP_AT, baseTimestamp)
+                .setLong(RecordBatch.MAX_TIMESTAMP_AT, maxTimestamp)
+                .setInt(RecordBatch.COUNT_AT, count);
+        try (var encoder = new BatchEncoder(RecordBatch.first(plain), compression)) {
+            encoder.write(plain.slice().skipBytes(RecordBatch.HEADER_BYTES));
+            return encoder.finish();
+        }
+    }
+}

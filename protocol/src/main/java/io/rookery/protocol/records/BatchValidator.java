@@ -1,0 +1,115 @@
+package io.rookery.protocol.records;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.rookery.protocol.ErrorCode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Decides whether a client's batch may enter a log, and makes it what the topic stores. */
+public final class BatchValidator {
+    // About a millisecond of work as a rule, and a few at the worst.
+    private static final int CHEAP_BYTES = 4 << 20;
+    private static final int MAX_FAULTS = 1000;
+    private static final int COPY_BYTES = 16_384;
+
+    private BatchValidator() {}
+
+    /** Whether {@link #validate} belongs off the event loop. It is safe on any bytes. */
+    public static boolean isCostly(ByteBuf records, BatchRules rules) {
+        int size = records.readableBytes();
+        if (size < RecordBatch.HEADER_BYTES || size > rules.maxBatchBytes()) {
+            return false;
+        }
+        Codec codec = Codec.of(RecordBatch.first(records).codecId()).orElse(Codec.NONE);
+        return needsReencoding(codec, rules) || (long) size * codec.worstInflation() > CHEAP_BYTES;
+    }
+
+    /**
+     * Checks one batch from a client. A refusal is an {@link ApiException}.
+     *
+     * @return the same bytes, retained and with the header corrected in place, or a batch in the topic's codec; the
+     *     caller must release it besides {@code records}
+     */
+    public static ByteBuf validate(ByteBuf records, BatchRules rules, long nowMillis) {
+        RecordBatch batch = HeaderChecks.check(records, rules);
+        long latestCreateTime = checkRecords(batch, rules, nowMillis);
+        correctHeader(batch, rules.appendTime(), rules.appendTime() ? nowMillis : latestCreateTime);
+        return needsReencoding(batch.codec(), rules) ? reencode(batch, rules) : records.retain();
+    }
+
+    private static boolean needsReencoding(Codec codec, BatchRules rules) {
+        return rules.compression().isPresent() && rules.compression().get().codec() != codec;
+    }
+
+    private static long checkRecords(RecordBatch batch, BatchRules rules, long nowMillis) {
+        long latest = RecordBatch.NO_TIMESTAMP;
+        List<RecordFault> faults = new ArrayList<>();
+        ErrorCode code = ErrorCode.INVALID_RECORD;
+        try (var cursor = RecordCursor.skimming(batch, rules.maxInflatedBytes())) {
+            for (int index = 0; faults.size() < MAX_FAULTS && cursor.next(); index++) {
+                if (cursor.offsetDelta() != index) {
+                    faults.add(new RecordFault(
+                            index, "Its offset delta is %d, not %d.".formatted(cursor.offsetDelta(), index)));
+                } else if (rules.requiresKeys() && !cursor.hasKey()) {
+                    faults.add(new RecordFault(index, "It has no key, which a compacted topic needs."));
+                } else if (!isTimely(cursor.createTime(), rules, nowMillis)) {
+                    faults.add(new RecordFault(index, untimely(cursor.createTime(), rules, nowMillis)));
+                    code = ErrorCode.INVALID_TIMESTAMP;
+                }
+                latest = Math.max(latest, cursor.createTime());
+            }
+        }
+        if (!faults.isEmpty()) {
+            throw new InvalidRecordsException(code, faults);
+        }
+        return latest;
+    }
+
+    private static boolean isTimely(long timestamp, BatchRules rules, long nowMillis) {
+        return rules.appendTime()
+                || timestamp == RecordBatch.NO_TIMESTAMP
+                || (nowMillis - timestamp <= rules.maxPastMillis() && timestamp - nowMillis <= rules.maxFutureMillis());
+    }
+
+    private static String untimely(long timestamp, BatchRules rules, long nowMillis) {
+        boolean past = timestamp < nowMillis;
+        return "Its timestamp, %d, is more than %d ms %s the broker's time, %d. Check the producer's clock, or raise the topic's message.timestamp.%3$s.max.ms."
+                .formatted(
+                        timestamp,
+                        past ? rules.maxPastMillis() : rules.maxFutureMillis(),
+                        past ? "before" : "after",
+                        nowMillis);
+    }
+
+    private static void correctHeader(RecordBatch batch, boolean appendTime, long maxTimestamp) {
+        int attributes = (batch.attributes() & ~(RecordBatch.APPEND_TIME_BIT | RecordBatch.DELETE_HORIZON_BIT))
+                | (appendTime ? RecordBatch.APPEND_TIME_BIT : 0);
+        if (attributes != batch.attributes() || maxTimestamp != batch.maxTimestamp()) {
+            batch.buffer()
+                    .setShort(batch.start() + RecordBatch.ATTRIBUTES_AT, attributes)
+                    .setLong(batch.start() + RecordBatch.MAX_TIMESTAMP_AT, maxTimestamp);
+            batch.updateChecksum();
+        }
+    }
+
+    // A record's encoding does not depend on the codec, so the bytes pass from one stream to the other unparsed.
+    private static ByteBuf reencode(RecordBatch batch, BatchRules rules) {
+        try (InputStream records = CodecStreams.inflate(batch);
+                var encoder = new BatchEncoder(batch, rules.compression().orElseThrow())) {
+            ByteBuf chunk = Unpooled.buffer(COPY_BYTES);
+            while (encoder.batch().readableBytes() <= rules.maxBatchBytes()
+                    && chunk.clear().writeBytes(records, COPY_BYTES) > 0) {
+                encoder.write(chunk);
+            }
+            ByteBuf reencoded = encoder.finish();
+            HeaderChecks.checkSize(reencoded.readableBytes(), rules, "in the topic's compression is at least");
+            return reencoded;
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+}

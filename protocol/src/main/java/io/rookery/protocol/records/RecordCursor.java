@@ -1,0 +1,133 @@
+package io.rookery.protocol.records;
+
+import io.netty.buffer.ByteBuf;
+import org.jspecify.annotations.Nullable;
+
+/** Walks the records of one batch. A damaged record is an {@link ApiException}. */
+public final class RecordCursor implements AutoCloseable {
+    private static final int NULL_LENGTH = -1;
+
+    private final RecordBatch batch;
+    private final RecordInput input;
+    private final boolean keepsContent;
+    private final long baseTimestamp;
+    private int left;
+
+    private long createTime;
+    private int offsetDelta;
+    private long contentAt;
+    private long keyAt;
+    private int keyLength;
+    private long valueAt;
+    private int valueLength;
+    private long recordEnd;
+
+    private RecordCursor(RecordBatch batch, long maxInflatedBytes, boolean keepsContent) {
+        this.batch = batch;
+        this.keepsContent = keepsContent;
+        baseTimestamp = batch.baseTimestamp();
+        left = batch.count();
+        input = new RecordInput(batch, maxInflatedBytes);
+    }
+
+    /** The whole batch must be in its buffer, and stay there until the close. */
+    public static RecordCursor open(RecordBatch wholeBatch) {
+        return new RecordCursor(wholeBatch, Long.MAX_VALUE, true);
+    }
+
+    /** A cursor without keys and values, whose memory does not grow with the size of a record. */
+    static RecordCursor skimming(RecordBatch wholeBatch, long maxInflatedBytes) {
+        return new RecordCursor(wholeBatch, maxInflatedBytes, false);
+    }
+
+    /** Moves to the next record; false if there is none. */
+    public boolean next() {
+        if (keepsContent) {
+            input.keepFromHere();
+        }
+        if (left <= 0) {
+            if (input.hasMore()) {
+                throw RecordInput.damaged("bytes follow the " + batch.count() + " records that the header counts");
+            }
+            return false;
+        }
+        left--;
+        readRecord();
+        return true;
+    }
+
+    public long offset() {
+        return batch.baseOffset() + offsetDelta;
+    }
+
+    /** As a consumer sees it: the batch's, if the broker stamped that. */
+    public long timestamp() {
+        return batch.hasAppendTime() ? batch.maxTimestamp() : createTime;
+    }
+
+    /** Valid until {@link #next}, and not to be released. */
+    public @Nullable ByteBuf key() {
+        return hasKey() ? input.view(keyAt, keyLength) : null;
+    }
+
+    /** Valid until {@link #next}, and not to be released. */
+    public @Nullable ByteBuf value() {
+        return valueLength == NULL_LENGTH ? null : input.view(valueAt, valueLength);
+    }
+
+    @Override
+    public void close() {
+        input.close();
+    }
+
+    long createTime() {
+        return createTime;
+    }
+
+    int offsetDelta() {
+        return offsetDelta;
+    }
+
+    boolean hasKey() {
+        return keyLength != NULL_LENGTH;
+    }
+
+    /** The key, the value and the headers, as they are encoded. */
+    ByteBuf content() {
+        return input.view(contentAt, (int) (recordEnd - contentAt));
+    }
+
+    private void readRecord() {
+        int length = input.varint();
+        recordEnd = input.position() + length;
+        input.skip(1); // The attributes, of which none is defined.
+        createTime = baseTimestamp + input.varlong();
+        offsetDelta = input.varint();
+        contentAt = input.position();
+        keyLength = skipField(NULL_LENGTH);
+        keyAt = input.position() - keyLength;
+        valueLength = skipField(NULL_LENGTH);
+        valueAt = input.position() - valueLength;
+        for (int headers = length(0); headers > 0; headers--) {
+            skipField(0);
+            skipField(NULL_LENGTH);
+        }
+        if (input.position() != recordEnd) {
+            throw RecordInput.damaged("a record's fields do not fill its " + length + " bytes");
+        }
+    }
+
+    private int skipField(int minLength) {
+        int length = length(minLength);
+        input.skip(Math.max(length, 0));
+        return length;
+    }
+
+    private int length(int min) {
+        int length = input.varint();
+        if (length < min || length > recordEnd - input.position()) {
+            throw RecordInput.damaged("a length of " + length + " does not fit its record");
+        }
+        return length;
+    }
+}
