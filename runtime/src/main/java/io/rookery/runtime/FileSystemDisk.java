@@ -1,0 +1,110 @@
+package io.rookery.runtime;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The machine's files. */
+public final class FileSystemDisk implements Disk {
+    private final Path nullDevice = ProcessBuilder.Redirect.DISCARD.file().toPath();
+
+    @Override
+    public DiskFile open(Path file) throws IOException {
+        return new ChannelFile(FileChannel.open(file, READ, WRITE));
+    }
+
+    @Override
+    public DiskFile create(Path file) throws IOException {
+        return new ChannelFile(FileChannel.open(file, READ, WRITE, CREATE, TRUNCATE_EXISTING));
+    }
+
+    @Override
+    public Optional<Status> status(Path path) throws IOException {
+        try {
+            BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class);
+            return Optional.of(new Status(
+                    found.isDirectory(), found.size(), found.lastModifiedTime().toMillis()));
+        } catch (NoSuchFileException missing) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public List<String> list(Path directory) throws IOException {
+        try (Stream<Path> paths = Files.list(directory)) {
+            return paths.map(path -> path.getFileName().toString()).sorted().toList();
+        }
+    }
+
+    @Override
+    public void createDirectories(Path directory) throws IOException {
+        // Before Java 19, createDirectories refuses a symbolic link to a directory.
+        if (!Files.isDirectory(directory)) {
+            Files.createDirectories(directory);
+        }
+    }
+
+    @Override
+    public void rename(Path source, Path target) throws IOException {
+        Files.move(source, target, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    @Override
+    public void delete(Path path) throws IOException {
+        Files.deleteIfExists(path);
+    }
+
+    @Override
+    public void syncDirectory(Path directory) throws IOException {
+        try (FileChannel channel = FileChannel.open(directory, READ)) {
+            channel.force(true);
+        }
+    }
+
+    @Override
+    public Optional<Closeable> tryLock(Path file) throws IOException {
+        FileChannel channel = FileChannel.open(file, WRITE, CREATE);
+        boolean locked = false;
+        try {
+            locked = channel.tryLock() != null;
+            return locked ? Optional.of(channel) : Optional.empty();
+        } catch (OverlappingFileLockException heldInThisProcess) {
+            return Optional.empty();
+        } finally {
+            if (!locked) {
+                channel.close();
+            }
+        }
+    }
+
+    @Override
+    public void prefetch(DiskFile file, long position, int length) throws IOException {
+        // Sending to the null device loads the pages without copying them.
+        FileChannel source = file.channel().orElseThrow();
+        try (FileChannel sink = FileChannel.open(nullDevice, WRITE)) {
+            long done = 0;
+            while (done < length) {
+                long sent = source.transferTo(position + done, length - done, sink);
+                if (sent <= 0) {
+                    throw new EOFException("The file ends at byte " + (position + done));
+                }
+                done += sent;
+            }
+        }
+    }
+}
