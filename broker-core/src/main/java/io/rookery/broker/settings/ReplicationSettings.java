@@ -1,0 +1,89 @@
+package io.rookery.broker.settings;
+
+import static io.rookery.broker.settings.Setting.broker;
+import static io.rookery.broker.settings.Setting.topic;
+import static io.rookery.broker.settings.ValueTypes.flag;
+import static io.rookery.broker.settings.ValueTypes.integers;
+import static io.rookery.broker.settings.ValueTypes.longs;
+import static io.rookery.broker.settings.ValueTypes.matching;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** How followers copy their leaders, and what counts as safely stored. */
+public final class ReplicationSettings {
+    private static final String RACK_AWARE_SELECTOR = "org.apache.kafka.common.replica.RackAwareReplicaSelector";
+    private static final ValueType<List<String>> REPLICAS = matching("\\d+:\\d+|\\*", "a replica")
+            .list()
+            .where(
+                    entries -> entries.size() == 1 || !entries.contains("*"),
+                    "* or a comma-separated list of partition:broker pairs");
+
+    public static final Setting<Integer> MIN_IN_SYNC_REPLICAS = topic(
+                    "min.insync.replicas",
+                    integers(1),
+                    1,
+                    "The fewest in-sync replicas with which a partition takes acks=all writes.")
+            .orElse("min.insync.replicas");
+    public static final Setting<Boolean> UNCLEAN_LEADER_ELECTION = topic(
+                    "unclean.leader.election.enable",
+                    flag(),
+                    false,
+                    "Whether a replica that lacks acknowledged records may lead when no other can.")
+            .orElse("unclean.leader.election.enable");
+    public static final Setting<Long> LAG_TIME_MAX_MS = broker(
+            "replica.lag.time.max.ms",
+            longs(1),
+            30_000,
+            "How long a follower may be behind before it leaves the in-sync replicas.");
+    public static final Setting<Integer> FETCHERS = broker(
+            "num.replica.fetchers", integers(1), 1, "The connections on which a follower fetches from each leader.");
+    public static final Setting<Integer> FETCH_MAX_BYTES = broker(
+            "replica.fetch.max.bytes",
+            integers(0),
+            1_048_576,
+            "The bytes that a follower asks for from each partition; a larger batch still gets through.");
+    public static final Setting<Integer> FETCH_RESPONSE_MAX_BYTES = broker(
+            "replica.fetch.response.max.bytes",
+            integers(0),
+            10_485_760,
+            "The bytes that a follower asks for in one fetch.");
+    public static final Setting<Integer> FETCH_MIN_BYTES =
+            broker("replica.fetch.min.bytes", integers(0), 1, "The bytes that a follower's fetch waits for.");
+    public static final Setting<Integer> FETCH_WAIT_MAX_MS =
+            broker("replica.fetch.wait.max.ms", integers(0), 500, "How long it waits for them.");
+    public static final Setting<Integer> FETCH_BACKOFF_MS = broker(
+            "replica.fetch.backoff.ms",
+            integers(0),
+            1000,
+            "The longest pause before a follower repeats a failed fetch.");
+    public static final Setting<Integer> SOCKET_TIMEOUT_MS = broker(
+            "replica.socket.timeout.ms", integers(1), 30_000, "How long a follower's request may go unanswered.");
+    public static final Setting<Long> HIGH_WATERMARK_CHECKPOINT_INTERVAL_MS = broker(
+            "replica.high.watermark.checkpoint.interval.ms",
+            longs(1),
+            5000,
+            "How often the high watermarks are recorded on disk.");
+    public static final Setting<Optional<String>> REPLICA_SELECTOR = broker(
+                    "replica.selector.class",
+                    matching(Pattern.quote(RACK_AWARE_SELECTOR), RACK_AWARE_SELECTOR)
+                            .optional(),
+                    null,
+                    "If set, a consumer reads from an in-sync replica in its own rack.")
+            .notActedOn();
+    public static final Setting<List<String>> LEADER_THROTTLED_REPLICAS = topic(
+                    "leader.replication.throttled.replicas",
+                    REPLICAS,
+                    "",
+                    "The replicas whose sending to followers that are out of sync is throttled.")
+            .notActedOn();
+    public static final Setting<List<String>> FOLLOWER_THROTTLED_REPLICAS = topic(
+                    "follower.replication.throttled.replicas",
+                    REPLICAS,
+                    "",
+                    "The replicas whose catching up is throttled.")
+            .notActedOn();
+
+    private ReplicationSettings() {}
+}

@@ -1,0 +1,19 @@
+package io.rookery.broker.settings;
+
+/** Where the value in force comes from. */
+public enum SettingSource {
+    TOPIC(1),
+    STATIC_BROKER(4),
+    DEFAULT(5);
+
+    private final byte id;
+
+    SettingSource(int id) {
+        this.id = (byte) id;
+    }
+
+    /** The number that CreateTopics and DescribeConfigs answers carry. */
+    public byte id() {
+        return id;
+    }
+}

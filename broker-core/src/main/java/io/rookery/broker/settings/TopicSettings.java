@@ -1,0 +1,108 @@
+package io.rookery.broker.settings;
+
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** One topic's settings: its overrides, on top of its broker's. */
+public final class TopicSettings {
+    private final Resolution values;
+    private final List<String> notActedOn;
+
+    private TopicSettings(Resolution values, List<String> notActedOn) {
+        this.values = values;
+        this.notActedOn = notActedOn;
+    }
+
+    /**
+     * For overrides that a client asks for.
+     *
+     * @throws ApiException with INVALID_CONFIG, for the first thing that is wrong
+     */
+    public static TopicSettings validate(BrokerSettings broker, Map<String, ? extends @Nullable String> overrides) {
+        Map<String, String> checked = new HashMap<>();
+        overrides.forEach((name, text) -> checked.put(name, check(name, text)));
+        TopicSettings settings = resolve(broker, checked);
+        settings.values
+                .requireAtMost(RetentionSettings.MIN_COMPACTION_LAG_MS, RetentionSettings.MAX_COMPACTION_LAG_MS)
+                .ifPresent(objection -> {
+                    throw invalid(objection);
+                });
+        return settings;
+    }
+
+    /** For stored overrides. Other software may have written them, so an unknown key or a wrong value is passed over. */
+    public static TopicSettings resolve(BrokerSettings broker, Map<String, String> overrides) {
+        Map<Setting<?>, String> usable = new HashMap<>();
+        Set<String> notActedOn = new TreeSet<>();
+        overrides.forEach((name, text) -> {
+            Setting<?> setting = Catalog.TOPIC_SETTINGS.get(name);
+            if (setting == null) {
+                return;
+            }
+            boolean valid = setting.key().objection(text).isEmpty();
+            if (valid) {
+                usable.put(setting, text);
+            }
+            if (!valid || !setting.isActedOn()) {
+                notActedOn.add(name);
+            }
+        });
+        return new TopicSettings(broker.values().withTopicOverrides(usable), List.copyOf(notActedOn));
+    }
+
+    public <T> T get(Setting<T> setting) {
+        return values.get(setting);
+    }
+
+    /** How far in the past a record's timestamp may lie, by whichever of the two settings for it applies. */
+    public long maxPastMillis() {
+        return timestampLimit(RecordSettings.TIMESTAMP_BEFORE_MAX_MS);
+    }
+
+    public long maxFutureMillis() {
+        return timestampLimit(RecordSettings.TIMESTAMP_AFTER_MAX_MS);
+    }
+
+    /** Every topic setting, by name. */
+    public List<SettingValue> describe() {
+        return Catalog.TOPIC_SETTINGS.values().stream()
+                .map(setting -> values.resolved(setting).describe(setting.name()))
+                .toList();
+    }
+
+    /** The names of the overrides that have no effect, for the broker to warn of. */
+    public List<String> notActedOn() {
+        return notActedOn;
+    }
+
+    private long timestampLimit(Setting<Long> direction) {
+        long limit = get(direction);
+        return limit == Long.MAX_VALUE ? get(RecordSettings.TIMESTAMP_DIFFERENCE_MAX_MS) : limit;
+    }
+
+    private static String check(String name, @Nullable String text) {
+        Setting<?> setting = Catalog.TOPIC_SETTINGS.get(name);
+        if (setting == null) {
+            throw invalid("A topic has no setting %s. The nearest is %s."
+                    .formatted(Quoting.quote(name), Spelling.nearest(name, Catalog.TOPIC_SETTINGS.keySet())));
+        }
+        if (text == null) {
+            throw invalid("%s has no value, but it must be %s."
+                    .formatted(name, setting.key().type().allowed()));
+        }
+        setting.key().objection(text).ifPresent(objection -> {
+            throw invalid(objection);
+        });
+        return text;
+    }
+
+    private static ApiException invalid(String message) {
+        return new ApiException(ErrorCode.INVALID_CONFIG, message);
+    }
+}

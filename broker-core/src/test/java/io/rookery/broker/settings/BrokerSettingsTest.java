@@ -1,0 +1,172 @@
+package io.rookery.broker.settings;
+
+import static io.rookery.broker.settings.TestSettings.broker;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rookery.protocol.Address;
+import io.rookery.runtime.StartupException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class BrokerSettingsTest {
+    @Test
+    void defaultsAreKafkas() {
+        var settings = broker();
+
+        assertThat(settings.get(ClusterSettings.BROKER_ID)).isEqualTo(-1);
+        assertThat(settings.get(ClusterSettings.RACK)).isEmpty();
+        assertThat(settings.get(ZooKeeperSettings.CONNECTION_TIMEOUT_MS)).isEqualTo(18_000);
+        assertThat(settings.get(StorageSettings.SEGMENT_MS)).isEqualTo(604_800_000);
+        assertThat(settings.get(GroupSettings.CONSUMER_ASSIGNORS)).containsExactly("uniform", "range");
+        assertThat(settings.get(NetworkSettings.EVENT_LOOPS))
+                .isEqualTo(Runtime.getRuntime().availableProcessors());
+        assertThat(settings.logDirectories()).containsExactly(Path.of("/tmp/kafka-logs"));
+        assertThat(settings.listeners()).hasToString("[PLAINTEXT://:9092]").isEqualTo(settings.advertisedListeners());
+        assertThat(settings.interBrokerListener()).isEqualTo("PLAINTEXT");
+        assertThat(settings.controlPlaneListener()).isEmpty();
+        assertThat(settings.warnings()).isEmpty();
+    }
+
+    @Test
+    void theStrongestSynonymWinsAndIsConvertedToTheSettingsUnit() {
+        assertThat(broker("log.roll.hours=2").get(StorageSettings.SEGMENT_MS)).isEqualTo(7_200_000);
+        assertThat(broker("log.roll.hours=2", "log.roll.ms=5").get(StorageSettings.SEGMENT_MS))
+                .isEqualTo(5);
+        assertThat(broker("log.retention.hours=-1").get(RetentionSettings.RETENTION_MS))
+                .isEqualTo(-1);
+        assertThat(broker("log.retention.hours=1", "log.retention.minutes=2").get(RetentionSettings.RETENTION_MS))
+                .isEqualTo(120_000);
+        assertThat(broker("log.dir=/a", "log.dirs=/b, /c,").logDirectories())
+                .containsExactly(Path.of("/b"), Path.of("/c"));
+        assertThat(broker("node.id=7").get(ClusterSettings.BROKER_ID)).isEqualTo(7);
+        assertThat(broker("zookeeper.session.timeout.ms=400").get(ZooKeeperSettings.CONNECTION_TIMEOUT_MS))
+                .isEqualTo(400);
+    }
+
+    @Test
+    void parsesSeveralListeners() {
+        var settings = broker(
+                "listeners=outside://0.0.0.0:9092, Inside://[::1]:9092,CONTROL://:0",
+                "advertised.listeners=OUTSIDE://example.org:19092,INSIDE://[::1]:9092,CONTROL://localhost:0",
+                "listener.security.protocol.map=OUTSIDE:plaintext, inside : PLAINTEXT,CONTROL:PLAINTEXT,UNUSED:SSL",
+                "inter.broker.listener.name=inside",
+                "control.plane.listener.name=control");
+
+        assertThat(settings.listeners()).hasToString("[OUTSIDE://0.0.0.0:9092, INSIDE://[::1]:9092, CONTROL://:0]");
+        assertThat(settings.advertisedListeners().get(0).address()).isEqualTo(new Address("example.org", 19_092));
+        assertThat(settings.interBrokerListener()).isEqualTo("INSIDE");
+        assertThat(settings.controlPlaneListener()).contains("CONTROL");
+    }
+
+    @Test
+    void takesSeveralZooKeeperServersAndAChroot() {
+        assertThat(broker("zookeeper.connect=a:2181, b,[::1]:65535/kafka/main").zooKeeperConnect())
+                .isEqualTo("a:2181,b,[::1]:65535/kafka/main");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            num.partitions=0                       | num.partitions is '0', but it must be a whole number from 1 to 2147483647.
+            log.segment.bytes=1GB                  | log.segment.bytes is '1GB', but it must be a whole number from 14
+            log.roll.ms=9;log.roll.hours=soon      | log.roll.hours is 'soon'
+            log.retention.ms=0                     | at least 1, or -1
+            delete.topic.enable=yes                | true or false
+            compression.type=GZIP                  | one of producer, uncompressed, gzip, snappy, lz4, zstd
+            log.dirs=                              | log.dirs is ''
+            log.dirs=/a,/b/../a                    | names /a twice
+            zookeeper.connect=                     | zookeeper.connect is not set
+            zookeeper.connect=a:65536              | must be host:port
+            zookeeper.connect=a:2181/x,b:2181/x    | must be host:port
+            broker.id=1001                         | at most reserved.broker.max.id, which is 1000
+            broker.id.generation.enable=false      | at least 0
+            broker.id=1;node.id=2                  | they are one setting
+            replica.lag.time.max.ms=100            | replica.fetch.wait.max.ms is 500, but it must be at most
+            listeners=                             | listeners is empty
+            listeners=localhost:9092               | NAME://host:port
+            listeners=PLAINTEXT://:99999           | up to 65535
+            listeners=OTHER://:9092                | Add OTHER:PLAINTEXT
+            listeners=PLAINTEXT://0.0.0.0:9092     | Set advertised.listeners
+            listeners=PLAINTEXT://:1,plaintext://:2 | names PLAINTEXT twice
+            listeners=PLAINTEXT://:1,SSL://:2      | asks for SSL
+            listeners=A://:1,B://:1;listener.security.protocol.map=A:PLAINTEXT,B:PLAINTEXT | uses port 1 twice
+            advertised.listeners=A://a:1;listener.security.protocol.map=A:PLAINTEXT,PLAINTEXT:PLAINTEXT | may only name the listeners: PLAINTEXT
+            listener.security.protocol.map=PLAINTEXT | a colon
+            inter.broker.listener.name=INSIDE      | one of the advertised listeners: PLAINTEXT
+            security.inter.broker.protocol=SSL     | security.inter.broker.protocol is 'SSL', but it must be PLAINTEXT
+            inter.broker.listener.name=PLAINTEXT;security.inter.broker.protocol=PLAINTEXT | both set
+            control.plane.listener.name=PLAINTEXT  | must differ
+            process.roles=broker                   | KRaft
+            remote.log.storage.system.enable=true  | tiered storage
+            """)
+    void aWrongValueStopsTheStart(String lines, String message) {
+        assertThatThrownBy(() -> broker(lines.split(";")))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining(message);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ssl.keystore.password",
+                "SSL.key.password",
+                "sasl.jaas.config",
+                "listener.name.inside.plain.sasl.jaas.config",
+                "listener.name.inside.ssl.client.auth",
+                "authorizer.class.name",
+                "zookeeper.ssl.client.enable",
+                "zookeeper.set.acl",
+                "create.topic.policy.class.name",
+                "principal.builder.class",
+                "delegation.token.secret.key"
+            })
+    void aSecuritySettingStopsTheStartWithoutShowingItsValue(String key) {
+        assertThatThrownBy(() -> broker(key + "=hunter2"))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining(key)
+                .hasMessageNotContaining("hunter2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "authorizer.class.name=",
+                "zookeeper.set.acl=False",
+                "ssl.client.auth=none",
+                "ssl.enabled.protocols=TLSv1.2, TLSv1.3"
+            })
+    void aSecuritySettingThatAsksForNothingOnlyWarns(String line) {
+        assertThat(broker(line).warnings()).singleElement().asString().contains("does not honour");
+    }
+
+    @Test
+    void warnsOnceOfEachKeyWithoutEffect() {
+        var settings = broker(
+                "num.partitons=3",
+                "num.io.threads=8",
+                "log.message.format.version=2.8",
+                "segment.ms=1",
+                "bad\nkey=hunter2");
+
+        assertThat(settings.warnings())
+                .hasSize(5)
+                .noneMatch(line -> line.contains("\n") || line.contains("hunter2"))
+                .contains(
+                        "Ignoring 'num.partitons': a broker has no such setting. The nearest is num.partitions.",
+                        "Ignoring 'segment.ms': a broker has no such setting. The nearest is log.roll.ms.",
+                        "Ignoring 'num.io.threads': it is a setting of Kafka's that Rookery does not honour.",
+                        "Ignoring 'log.message.format.version': Rookery does not act on it yet.");
+    }
+
+    @Test
+    void describesEachKeyWithItsSource() {
+        assertThat(broker("num.partitions=3").describe())
+                .contains(
+                        new SettingValue("num.partitions", "3", SettingSource.STATIC_BROKER),
+                        new SettingValue("log.roll.ms", null, SettingSource.DEFAULT),
+                        new SettingValue("log.roll.hours", "168", SettingSource.DEFAULT));
+    }
+}

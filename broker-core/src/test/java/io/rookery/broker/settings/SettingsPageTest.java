@@ -1,0 +1,81 @@
+package io.rookery.broker.settings;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+/** Writes the manual's reference page from the declarations, and fails while the committed page differs. */
+class SettingsPageTest {
+    private static final Path PAGE = Path.of("../docs/settings.md");
+    private static final String INTRODUCTION = """
+            # Settings
+
+            <!-- SettingsPageTest generates this page from the declarations in io.rookery.broker.settings. -->
+
+            A broker reads Kafka's `server.properties`, in UTF-8; `--override key=value` wins over the file. Names and defaults are
+            Kafka 3.9's, and Rookery's own settings start with `rookery.`. Only `zookeeper.connect` must be set.
+
+            | The file has | The broker |
+            |---|---|
+            | A wrong value | Does not start, and names the key, the value and what is allowed |
+            | A misspelt key | Warns, and names the nearest key |
+            | A Kafka setting that is not on this page, or is marked *no effect* | Warns, and ignores it |
+            | TLS, SASL, an authorizer, a secured ZooKeeper, a policy class, KRaft or tiered storage | Does not start, unless the value is empty, `false` or Kafka's default |
+
+            A topic can override each setting in the *Topic key* column when it is created. Where a row has several broker keys, the
+            first one that is set counts, and the default and the allowed values are those of the row's first key.
+            """;
+
+    @Test
+    void thePageIsCurrent() throws IOException {
+        String page = INTRODUCTION
+                + Catalog.GROUPS.stream().map(SettingsPageTest::section).collect(Collectors.joining());
+        if (Boolean.getBoolean("regenerate")) {
+            Files.writeString(PAGE, page);
+        }
+
+        assertThat(PAGE)
+                .as("docs/settings.md; to rewrite it, run this test with -Dregenerate=true")
+                .usingCharset(StandardCharsets.UTF_8)
+                .hasContent(page);
+    }
+
+    private static String section(Class<?> group) {
+        String title =
+                switch (group.getSimpleName().replace("Settings", "")) {
+                    case "Record" -> "Records";
+                    case "Retention" -> "Retention and compaction";
+                    case "Group" -> "Groups";
+                    case "Producer" -> "Producers";
+                    case "TieredStorage" -> "Tiered storage";
+                    default -> group.getSimpleName().replace("Settings", "");
+                };
+        return "\n## " + title + "\n\n| Topic key | Broker key | Default | Allowed | Meaning |\n|---|---|---|---|---|\n"
+                + Catalog.declaredIn(group).stream().map(SettingsPageTest::row).collect(Collectors.joining());
+    }
+
+    private static String row(Setting<?> setting) {
+        String byDefault = setting.key().defaultText() != null
+                ? setting.key().defaultText()
+                : setting.resolve(Map.of()).text();
+        return "| %s | %s | %s | %s | %s |\n"
+                .formatted(
+                        setting.isPerTopic() ? code(setting.name()) : "",
+                        setting.brokerKeys().stream()
+                                .map(key -> code(key.name()))
+                                .collect(Collectors.joining(", ")),
+                        byDefault.isEmpty() ? "" : code(byDefault),
+                        setting.key().type().allowed().replace("*", "`*`"),
+                        setting.documentation() + (setting.isActedOn() ? "" : " *No effect.*"));
+    }
+
+    private static String code(String text) {
+        return "`" + text + "`";
+    }
+}
