@@ -1,0 +1,49 @@
+package io.rookery.registry;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A broker's connection to ZooKeeper. Any thread may use it.
+ *
+ * <p>Requests are applied in the order given, and sent again through lost connections and expired sessions until they
+ * are answered. So a write can be refused because its own first attempt succeeded: read back before concluding
+ * anything from a refusal. Stages complete, and watches and listeners run, on the registry's thread, which must not be
+ * kept waiting. A stage fails with {@link RegistryException} after the close, or if ZooKeeper denies the request.
+ *
+ * <p>A watch runs once, at the first change after its read, and ends with its session. Equal watches on a path count as
+ * one. {@link StandingWatch} makes a lasting one.
+ */
+public interface Registry extends AutoCloseable {
+    /** A ZooKeeper server drops the connection on a request of 1 MiB, so a larger write could never succeed. */
+    int MAX_WRITE_BYTES = 1_000_000;
+
+    /** The watch is for the node's creation, deletion or next value. */
+    CompletionStage<Optional<Znode>> read(String path, @Nullable Runnable watch);
+
+    default CompletionStage<Optional<Znode>> read(String path) {
+        return read(path, null);
+    }
+
+    /** The names in ascending order. An absent node has none, and takes no watch. */
+    CompletionStage<List<String>> children(String path, @Nullable Runnable watch);
+
+    default CompletionStage<List<String>> children(String path) {
+        return children(path, null);
+    }
+
+    /** Applies all the operations or none. */
+    CompletionStage<Outcome> write(List<Operation> operations);
+
+    /** Runs the listener when a session has expired, before any answer from the next one. */
+    Subscription onSessionExpired(Runnable listener);
+
+    /** The time-out that the server granted. */
+    int sessionTimeoutMillis();
+
+    /** Ends the session, and with it the ephemeral nodes. */
+    @Override
+    void close();
+}

@@ -1,0 +1,73 @@
+package io.rookery.registry;
+
+import io.rookery.protocol.TopicPartition;
+import java.util.List;
+
+/** Where things are in ZooKeeper. All but {@code /rookery} is Kafka's layout. */
+public final class ZnodePaths {
+    public static final String CLUSTER = "/cluster";
+    public static final String CLUSTER_ID = "/cluster/id";
+    public static final String CONTROLLER = "/controller";
+    public static final String CONTROLLER_EPOCH = "/controller_epoch";
+    public static final String KAFKA_FEATURES = "/feature";
+    public static final String BROKER_IDS = "/brokers/ids";
+    public static final String BROKER_SEQUENCE = "/brokers/seqid";
+    public static final String TOPICS = "/brokers/topics";
+    public static final String TOPIC_DELETIONS = "/admin/delete_topics";
+    public static final String TOPIC_CONFIGS = "/config/topics";
+    public static final String CONFIG_CHANGES = "/config/changes";
+    public static final String LOG_DIRECTORY_NOTICES = "/log_dir_event_notification";
+    public static final String PRODUCER_ID_BLOCK = "/latest_producer_id_block";
+    public static final String ROOKERY = "/rookery";
+    public static final String FEATURE_SWITCH = "/rookery/features";
+
+    /** The nodes that every broker expects to find, parents first. */
+    public static final List<String> BASE = List.of(
+            "/admin",
+            TOPIC_DELETIONS,
+            "/brokers",
+            BROKER_IDS,
+            BROKER_SEQUENCE,
+            TOPICS,
+            "/config",
+            "/config/brokers",
+            CONFIG_CHANGES,
+            "/config/clients",
+            "/config/ips",
+            TOPIC_CONFIGS,
+            "/config/users",
+            "/consumers",
+            "/isr_change_notification",
+            PRODUCER_ID_BLOCK,
+            LOG_DIRECTORY_NOTICES);
+
+    private ZnodePaths() {}
+
+    public static String broker(int id) {
+        return BROKER_IDS + "/" + id;
+    }
+
+    public static String topic(String name) {
+        return TOPICS + "/" + name;
+    }
+
+    public static String topicConfig(String name) {
+        return TOPIC_CONFIGS + "/" + name;
+    }
+
+    public static String topicDeletion(String name) {
+        return TOPIC_DELETIONS + "/" + name;
+    }
+
+    public static String partitions(String topic) {
+        return topic(topic) + "/partitions";
+    }
+
+    public static String partition(TopicPartition partition) {
+        return partitions(partition.topic()) + "/" + partition.partition();
+    }
+
+    public static String partitionState(TopicPartition partition) {
+        return partition(partition) + "/state";
+    }
+}

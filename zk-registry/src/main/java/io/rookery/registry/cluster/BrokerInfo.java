@@ -1,0 +1,71 @@
+package io.rookery.registry.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rookery.protocol.Address;
+import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.SecurityProtocol;
+import io.rookery.registry.Json;
+import io.rookery.registry.Znode;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What a broker says of itself when it registers. */
+public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack) {
+    private static final Pattern ENDPOINT = Pattern.compile("(.+)://\\[?(.*?)]?:(-?\\d+)");
+
+    public Optional<Endpoint> endpoint(String listener) {
+        return endpoints.stream()
+                .filter(endpoint -> endpoint.listener().equalsIgnoreCase(listener))
+                .findFirst();
+    }
+
+    String toJson(long nowMillis) {
+        Optional<Address> plain = endpoints.stream()
+                .filter(endpoint -> endpoint.protocol() == SecurityProtocol.PLAINTEXT)
+                .map(Endpoint::address)
+                .findFirst();
+        ObjectNode json = Json.versioned(5)
+                .put("host", plain.map(Address::host).orElse(null))
+                .put("port", plain.map(Address::port).orElse(-1))
+                .put("jmx_port", -1)
+                .put("timestamp", Long.toString(nowMillis));
+        ArrayNode addresses = json.putArray("endpoints");
+        ObjectNode protocols = json.putObject("listener_security_protocol_map");
+        for (Endpoint endpoint : endpoints) {
+            addresses.add(endpoint.toString());
+            protocols.put(endpoint.listener(), endpoint.protocol().name());
+        }
+        json.putObject("features");
+        rack.ifPresent(name -> json.put("rack", name));
+        return Json.text(json);
+    }
+
+    static BrokerInfo of(Znode node) {
+        String name = node.path().substring(node.path().lastIndexOf('/') + 1);
+        return Json.parse(
+                node,
+                json -> new BrokerInfo(
+                        Integer.parseInt(name),
+                        json.required("endpoints")
+                                .valueStream()
+                                .map(text ->
+                                        parseEndpoint(text.asText(), json.required("listener_security_protocol_map")))
+                                .toList(),
+                        Optional.ofNullable(json.path("rack").textValue())));
+    }
+
+    private static Endpoint parseEndpoint(String text, JsonNode protocols) {
+        Matcher parts = ENDPOINT.matcher(text);
+        if (!parts.matches()) {
+            throw new IllegalArgumentException("'" + text + "' is not of the form NAME://host:port");
+        }
+        return new Endpoint(
+                parts.group(1),
+                new Address(parts.group(2), Integer.parseInt(parts.group(3))),
+                SecurityProtocol.valueOf(protocols.required(parts.group(1)).asText()));
+    }
+}

@@ -1,0 +1,159 @@
+package io.rookery.registry.cluster;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.registry.Json;
+import io.rookery.registry.MalformedZnodeException;
+import io.rookery.registry.Operation;
+import io.rookery.registry.Registry;
+import io.rookery.registry.StandingWatch;
+import io.rookery.registry.Subscription;
+import io.rookery.registry.Znode;
+import io.rookery.registry.Znode.Owner;
+import io.rookery.registry.ZnodePaths;
+import io.rookery.runtime.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** A broker's standing bid for {@code /controller}. Its methods and its listener all run on the given lane. */
+public final class Candidacy {
+    /** Hears of each term's start and end, in turn. */
+    public interface Listener {
+        void elected(Mandate mandate);
+
+        void deposed(String reason);
+    }
+
+    private final Registry registry;
+    private final Executor lane;
+    private final Clock clock;
+    private final int brokerId;
+    private final Listener listener;
+    private final StandingWatch watch;
+    private Subscription sessions = () -> {};
+    private boolean inOffice;
+    private boolean withdrawn;
+    private long lastWinningZxid = -1;
+
+    public Candidacy(Registry registry, Executor lane, Clock clock, int brokerId, Listener listener) {
+        this.registry = registry;
+        this.lane = lane;
+        this.clock = clock;
+        this.brokerId = brokerId;
+        this.listener = listener;
+        this.watch =
+                new StandingWatch(registry, onChange -> readBallot(onChange).thenComposeAsync(this::react, lane));
+    }
+
+    /** The stage completes when this broker has bid, or has seen another in office. */
+    public CompletionStage<?> start() {
+        sessions = registry.onSessionExpired(() -> lane.execute(() -> leaveOffice("the ZooKeeper session expired")));
+        return watch.start();
+    }
+
+    /** Ends the term, if any, and calls an election in which this broker stands like any other. */
+    public void resign(String reason) {
+        leaveOffice(reason);
+        watch.lookAgain();
+    }
+
+    /** Ends the term, if any, frees the office and stands no more. */
+    public CompletionStage<Void> withdraw() {
+        withdrawn = true;
+        sessions.cancel();
+        leaveOffice("the broker is stopping");
+        return watch.stop()
+                .thenCompose(idle -> readBallot(null))
+                .thenCompose(ballot -> ballot.isOwn() ? write(ballot.vacate()) : completedFuture(null));
+    }
+
+    // The epoch is read first, so that its version vouches for the holder that is read after it.
+    private CompletionStage<Ballot> readBallot(@Nullable Runnable onChange) {
+        return registry.read(ZnodePaths.CONTROLLER_EPOCH, onChange)
+                .thenCombine(registry.read(ZnodePaths.CONTROLLER, onChange), Ballot::new);
+    }
+
+    // A victory is always learnt by reading, so a lost reply to the bid changes nothing.
+    private CompletionStage<Void> react(Ballot ballot) {
+        if (withdrawn) {
+            return completedFuture(null);
+        }
+        if (ballot.isWon()) {
+            long zxid = ballot.holder().orElseThrow().createdZxid();
+            if (zxid != lastWinningZxid) {
+                leaveOffice("a new election was held");
+                lastWinningZxid = zxid;
+                inOffice = true;
+                listener.elected(new Mandate(
+                        ballot.epoch(), ballot.epochNode().orElseThrow().version()));
+            }
+            if (inOffice) {
+                return completedFuture(null);
+            }
+        }
+        leaveOffice("this broker no longer holds " + ZnodePaths.CONTROLLER);
+        if (ballot.isOwn()) {
+            return write(ballot.vacate());
+        }
+        return ballot.holder().isEmpty() ? write(bid(ballot)) : completedFuture(null);
+    }
+
+    private List<Operation> bid(Ballot ballot) {
+        if (ballot.epochNode().isEmpty()) {
+            return List.of(Operation.create(ZnodePaths.CONTROLLER_EPOCH, "0"));
+        }
+        String json = Json.text(Json.versioned(2)
+                .put("brokerid", brokerId)
+                .put("timestamp", Long.toString(clock.wallMillis()))
+                .put("kraftControllerEpoch", -1));
+        return List.of(
+                Operation.createEphemeral(ZnodePaths.CONTROLLER, json),
+                Operation.put(ZnodePaths.CONTROLLER_EPOCH, Integer.toString(ballot.epoch() + 1), ballot.epochNode()));
+    }
+
+    // Applied or refused, one of the two watched nodes has changed, which brings the next look.
+    private CompletionStage<Void> write(List<Operation> operations) {
+        return registry.write(operations).thenAccept(outcome -> {});
+    }
+
+    private void leaveOffice(String reason) {
+        if (inOffice) {
+            inOffice = false;
+            listener.deposed(reason);
+        }
+    }
+
+    private record Ballot(Optional<Znode> epochNode, Optional<Znode> holder) {
+        int epoch() {
+            String text = epochNode.orElseThrow().text().strip();
+            try {
+                return Integer.parseInt(text);
+            } catch (NumberFormatException notNumber) {
+                throw new MalformedZnodeException(ZnodePaths.CONTROLLER_EPOCH, "'" + text + "' is not an integer");
+            }
+        }
+
+        boolean isOwn() {
+            return holder.filter(node -> node.owner() == Owner.THIS_SESSION || node.owner() == Owner.EARLIER_SESSION)
+                    .isPresent();
+        }
+
+        /** Whether this session holds the office, and the write that took it is still the last to raise the epoch. */
+        boolean isWon() {
+            return holder.filter(node -> node.owner() == Owner.THIS_SESSION)
+                    .flatMap(node -> epochNode.filter(epoch -> epoch.modifiedZxid() == node.createdZxid()))
+                    .isPresent();
+        }
+
+        /** The check spares a successor's node. */
+        List<Operation> vacate() {
+            Operation delete = Operation.delete(ZnodePaths.CONTROLLER, Operation.ANY_VERSION);
+            return epochNode
+                    .map(epoch -> List.of(Operation.check(epoch.path(), epoch.version()), delete))
+                    .orElseGet(() -> List.of(delete));
+        }
+    }
+}

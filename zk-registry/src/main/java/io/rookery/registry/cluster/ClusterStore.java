@@ -1,0 +1,89 @@
+package io.rookery.registry.cluster;
+
+import io.rookery.protocol.Uuid;
+import io.rookery.registry.BatchWriter;
+import io.rookery.registry.Json;
+import io.rookery.registry.Operation;
+import io.rookery.registry.Registry;
+import io.rookery.registry.StandingWatch;
+import io.rookery.registry.Subscription;
+import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodePaths;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+
+/** The cluster's id, its feature switch and the name of its controller. */
+public final class ClusterStore {
+    private final Registry registry;
+    private final BatchWriter writer;
+
+    public ClusterStore(Registry registry) {
+        this.registry = registry;
+        this.writer = BatchWriter.unfenced(registry);
+    }
+
+    public CompletionStage<Void> createBasePaths() {
+        return writer.createMissing(ZnodePaths.BASE, "");
+    }
+
+    public CompletionStage<Optional<String>> readClusterId() {
+        return registry.read(ZnodePaths.CLUSTER_ID)
+                .thenApply(node -> node.map(
+                        found -> Json.parse(found, json -> json.required("id").asText())));
+    }
+
+    /** Gives the cluster this id and turns the feature switch on, unless it has an id. Returns the id in force. */
+    public CompletionStage<String> found(Uuid proposedId) {
+        return writer.createMissing(List.of(ZnodePaths.CLUSTER, ZnodePaths.ROOKERY), "")
+                .thenCompose(done -> writer.converge(List.of(proposedId), this::planFounding))
+                .thenCompose(done -> readClusterId())
+                .thenApply(Optional::orElseThrow);
+    }
+
+    public CompletionStage<FeatureSwitch> readFeatureSwitch() {
+        return registry.read(ZnodePaths.FEATURE_SWITCH).thenApply(FeatureSwitch::of);
+    }
+
+    /** The listener hears the present state before the stage completes, then every later one, perhaps twice. */
+    public CompletionStage<Subscription> watchFeatureSwitch(Consumer<FeatureSwitch> listener) {
+        return follow(ZnodePaths.FEATURE_SWITCH, node -> listener.accept(FeatureSwitch.of(node)));
+    }
+
+    /** Like {@link #watchFeatureSwitch}, for the controller's broker id; empty during an election. */
+    public CompletionStage<Subscription> watchController(Consumer<OptionalInt> listener) {
+        return follow(
+                ZnodePaths.CONTROLLER,
+                node -> listener.accept(node.map(ClusterStore::controllerId).orElseGet(OptionalInt::empty)));
+    }
+
+    /** Writes the node that Kafka's brokers expect of a controller. Any feature in it would make them exit. */
+    public CompletionStage<Void> createKafkaFeatures(BatchWriter controller) {
+        String none = Json.text(Json.versioned(2).put("status", 1).set("features", Json.object()));
+        return controller.createMissing(List.of(ZnodePaths.KAFKA_FEATURES), none);
+    }
+
+    private CompletionStage<List<Operation>> planFounding(Uuid id) {
+        return readClusterId().thenCombine(registry.read(ZnodePaths.FEATURE_SWITCH), (existing, switchNode) -> {
+            if (existing.isPresent()) {
+                return List.of();
+            }
+            var on = new FeatureSwitch(true, FeatureSwitch.of(switchNode).epoch() + 1);
+            return List.of(
+                    Operation.create(
+                            ZnodePaths.CLUSTER_ID,
+                            Json.text(Json.object().put("version", "1").put("id", id.toString()))),
+                    Operation.put(ZnodePaths.FEATURE_SWITCH, on.toJson(), switchNode));
+        });
+    }
+
+    private CompletionStage<Subscription> follow(String path, Consumer<Optional<Znode>> listener) {
+        return new StandingWatch(registry, watch -> registry.read(path, watch).thenAccept(listener)).start();
+    }
+
+    private static OptionalInt controllerId(Znode node) {
+        return Json.parse(node, json -> OptionalInt.of(Json.integer(json.required("brokerid"))));
+    }
+}

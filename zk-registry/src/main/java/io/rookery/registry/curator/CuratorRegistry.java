@@ -1,0 +1,225 @@
+package io.rookery.registry.curator;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.registry.BatchWriter;
+import io.rookery.registry.Operation;
+import io.rookery.registry.Outcome;
+import io.rookery.registry.Outcome.Status;
+import io.rookery.registry.Registry;
+import io.rookery.registry.RegistryException;
+import io.rookery.registry.Subscription;
+import io.rookery.registry.Znode;
+import io.rookery.runtime.StartupException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.WatchedEvent;
+import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
+
+/** The registry on a real ZooKeeper. It applies the chroot itself, so that one session can also create it. */
+public final class CuratorRegistry implements Registry {
+    private final ConnectString target;
+    private final Pipeline pipeline;
+    private final Sessions sessions;
+
+    private CuratorRegistry(ConnectString target, Pipeline pipeline, Sessions sessions) {
+        this.target = target;
+        this.pipeline = pipeline;
+        this.sessions = sessions;
+    }
+
+    /**
+     * Blocks until there is a session and the chroot exists.
+     *
+     * @throws StartupException if the connect string is wrong, or no server answers in time
+     */
+    public static CuratorRegistry connect(ZooKeeperConfig config) {
+        ConnectString target = ConnectString.parse(config.connect());
+        var pipeline = new Pipeline(config.maxRequestsInFlight());
+        var sessions = new Sessions(target.servers(), config, pipeline::resumeOn);
+        var root = new CuratorRegistry(new ConnectString(target.servers(), ""), pipeline, sessions);
+        int waitMillis = config.connectionTimeoutMillis();
+        try {
+            if (!sessions.open(waitMillis)) {
+                throw new TimeoutException();
+            }
+            root.createWithParents(target.chroot()).toCompletableFuture().get(waitMillis, TimeUnit.MILLISECONDS);
+            return new CuratorRegistry(target, pipeline, sessions);
+        } catch (TimeoutException silent) {
+            root.close();
+            throw new StartupException(
+                    "ZooKeeper at %s did not answer within %d ms. Start it, or correct zookeeper.connect."
+                            .formatted(target.servers(), waitMillis),
+                    silent);
+        } catch (Exception failure) {
+            root.close();
+            Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+            throw new StartupException(
+                    "Cannot use ZooKeeper at " + config.connect() + ": " + cause.getMessage(), failure);
+        }
+    }
+
+    @Override
+    public CompletionStage<Optional<Znode>> read(String path, @Nullable Runnable watch) {
+        CompletionStage<Optional<Znode>> found = pipeline.submit((handle, answer) -> handle.getData(
+                target.resolve(path),
+                watcher(watch),
+                (code, fullPath, context, data, stat) -> answer.accept(
+                        code, result -> exists(result, path) ? Optional.of(node(path, data, stat)) : Optional.empty()),
+                null));
+        return watch == null ? found : found.thenCompose(node -> node.isPresent() ? found : watchAbsent(path, watch));
+    }
+
+    @Override
+    public CompletionStage<List<String>> children(String path, @Nullable Runnable watch) {
+        return pipeline.submit((handle, answer) -> handle.getChildren(
+                target.resolve(path),
+                watcher(watch),
+                (int code, String fullPath, Object context, List<String> names) -> answer.accept(
+                        code,
+                        result -> exists(result, path) ? names.stream().sorted().toList() : List.of()),
+                null));
+    }
+
+    @Override
+    public CompletionStage<Outcome> write(List<Operation> operations) {
+        int size = Operation.sizeInBytes(operations);
+        if (size > MAX_WRITE_BYTES) {
+            return CompletableFuture.failedFuture(new RegistryException(
+                    "A write of %d bytes exceeds ZooKeeper's limit of %d".formatted(size, MAX_WRITE_BYTES)));
+        }
+        return pipeline.submit((handle, answer) -> handle.multi(
+                operations.stream().map(this::translate).toList(),
+                (code, path, context, results) -> answer.accept(code, result -> outcome(result, results, operations)),
+                null));
+    }
+
+    @Override
+    public Subscription onSessionExpired(Runnable listener) {
+        return sessions.onExpired(listener);
+    }
+
+    @Override
+    public int sessionTimeoutMillis() {
+        return sessions.timeoutMillis();
+    }
+
+    @Override
+    public void close() {
+        pipeline.close();
+        sessions.close();
+    }
+
+    Sessions sessions() {
+        return sessions;
+    }
+
+    private CompletionStage<Void> createWithParents(String path) {
+        List<String> paths = new ArrayList<>();
+        for (String next = path; !next.isEmpty(); next = next.substring(0, next.lastIndexOf('/'))) {
+            paths.add(0, next);
+        }
+        return BatchWriter.unfenced(this).createMissing(paths, "");
+    }
+
+    // Only an existence check leaves a watch on a node that is not there.
+    private CompletionStage<Optional<Znode>> watchAbsent(String path, Runnable watch) {
+        CompletionStage<Boolean> appeared = pipeline.submit((handle, answer) -> handle.exists(
+                target.resolve(path),
+                watcher(watch),
+                (code, fullPath, context, stat) -> answer.accept(code, result -> exists(result, path)),
+                null));
+        return appeared.thenCompose(present -> present ? read(path, watch) : completedFuture(Optional.empty()));
+    }
+
+    private Znode node(String path, byte @Nullable [] data, Stat stat) {
+        String text = data == null ? "" : new String(data, UTF_8);
+        return new Znode(
+                path,
+                text,
+                stat.getVersion(),
+                stat.getCzxid(),
+                stat.getMzxid(),
+                sessions.owner(stat.getEphemeralOwner()));
+    }
+
+    private Op translate(Operation operation) {
+        String path = target.resolve(operation.path());
+        byte[] data = operation.text().getBytes(UTF_8);
+        return switch (operation.kind()) {
+            case CREATE -> create(path, data, CreateMode.PERSISTENT);
+            case CREATE_EPHEMERAL -> create(path, data, CreateMode.EPHEMERAL);
+            case CREATE_SEQUENTIAL -> create(path, data, CreateMode.PERSISTENT_SEQUENTIAL);
+            case SET -> Op.setData(path, data, operation.version());
+            case DELETE -> Op.delete(path, operation.version());
+            case CHECK -> Op.check(path, operation.version());
+        };
+    }
+
+    // Kafka's tools take empty data for broken JSON, but no data for "nothing yet".
+    private static Op create(String path, byte[] data, CreateMode mode) {
+        return Op.create(path, data.length == 0 ? null : data, ZooDefs.Ids.OPEN_ACL_UNSAFE, mode);
+    }
+
+    private static Outcome outcome(Code code, @Nullable List<OpResult> results, List<Operation> operations) {
+        if (results == null) {
+            throw denied(code, operations.get(0).path());
+        }
+        if (code == Code.OK) {
+            return Outcome.applied(results.stream()
+                    .map(result -> result instanceof OpResult.SetDataResult set
+                            ? set.getStat().getVersion()
+                            : 0)
+                    .toList());
+        }
+        int index = results.indexOf(new OpResult.ErrorResult(code.intValue()));
+        Status status =
+                switch (code) {
+                    case NONODE -> Status.NO_NODE;
+                    case NODEEXISTS -> Status.NODE_EXISTS;
+                    case BADVERSION -> Status.BAD_VERSION;
+                    case NOTEMPTY -> Status.NOT_EMPTY;
+                    default -> throw denied(code, operations.get(index).path());
+                };
+        return Outcome.refused(status, index);
+    }
+
+    private static boolean exists(Code code, String path) {
+        if (code != Code.OK && code != Code.NONODE) {
+            throw denied(code, path);
+        }
+        return code == Code.OK;
+    }
+
+    private static RegistryException denied(Code code, String path) {
+        return new RegistryException("ZooKeeper denied a request for " + path + ": " + code);
+    }
+
+    private static @Nullable Watcher watcher(@Nullable Runnable watch) {
+        return watch == null ? null : new NodeWatcher(watch);
+    }
+
+    /** A record, so that the client keeps equal watches once. */
+    private record NodeWatcher(Runnable watch) implements Watcher {
+        @Override
+        public void process(WatchedEvent event) {
+            if (event.getType() != Event.EventType.None) {
+                watch.run();
+            }
+        }
+    }
+}

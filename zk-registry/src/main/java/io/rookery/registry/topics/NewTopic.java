@@ -1,0 +1,28 @@
+package io.rookery.registry.topics;
+
+import io.rookery.registry.Operation;
+import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodePaths;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A topic to be written. */
+public record NewTopic(String name, TopicLayout layout, Map<String, String> configs) {
+    /** Its write must stay within {@link Registry#MAX_WRITE_BYTES}. */
+    public int sizeInBytes() {
+        return Operation.sizeInBytes(operations(Optional.empty()));
+    }
+
+    // One multi, so that nobody sees the topic without its config, and a loser cannot overwrite the winner's.
+    List<Operation> operations(Optional<Znode> leftoverConfig) {
+        return List.of(
+                Operation.put(ZnodePaths.topicConfig(name), TopicConfigStore.toJson(configs), leftoverConfig),
+                Operation.create(ZnodePaths.topic(name), layout.toJson()));
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

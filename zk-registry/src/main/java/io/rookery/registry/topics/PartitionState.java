@@ -1,0 +1,50 @@
+package io.rookery.registry.topics;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rookery.registry.Json;
+import io.rookery.registry.Znode;
+import java.util.List;
+
+/**
+ * Who leads a partition and who is in sync.
+ *
+ * @param recovering true from an unclean election until the leader reports otherwise
+ * @param partitionEpoch the version of the node that holds this state, or will hold it
+ */
+public record PartitionState(
+        int leader, int leaderEpoch, List<Integer> isr, boolean recovering, int controllerEpoch, int partitionEpoch) {
+    public static final int NO_LEADER = -1;
+
+    public boolean hasLeader() {
+        return leader != NO_LEADER;
+    }
+
+    /** The form that {@link #recovering} has on the wire and in the node. */
+    public byte leaderRecoveryState() {
+        return (byte) (recovering ? 1 : 0);
+    }
+
+    static PartitionState of(Znode node) {
+        return Json.parse(
+                node,
+                json -> new PartitionState(
+                        Json.integer(json.required("leader")),
+                        Json.integer(json.required("leader_epoch")),
+                        Json.integers(json.required("isr")),
+                        json.path("leader_recovery_state").asInt() == 1,
+                        Json.integer(json.required("controller_epoch")),
+                        node.version()));
+    }
+
+    String toJson() {
+        ObjectNode json = Json.versioned(1)
+                .put("leader", leader)
+                .put("leader_epoch", leaderEpoch)
+                .put("controller_epoch", controllerEpoch)
+                .set("isr", Json.array(isr));
+        if (recovering) {
+            json.put("leader_recovery_state", leaderRecoveryState());
+        }
+        return Json.text(json);
+    }
+}

@@ -1,0 +1,59 @@
+package io.rookery.registry.topics;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rookery.protocol.Uuid;
+import io.rookery.registry.Json;
+import io.rookery.registry.Znode;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** A topic's node. The id is {@link Uuid#ZERO} if an old tool wrote it and no controller has added one yet. */
+public record TopicLayout(Uuid id, NavigableMap<Integer, Assignment> partitions) {
+    /** The lists are the replicas of partitions 0, 1 and so on. */
+    public static TopicLayout of(Uuid id, List<List<Integer>> replicas) {
+        NavigableMap<Integer, Assignment> partitions = new TreeMap<>();
+        replicas.forEach(brokers -> partitions.put(partitions.size(), Assignment.of(brokers)));
+        return new TopicLayout(id, partitions);
+    }
+
+    static TopicLayout of(Znode node) {
+        return Json.parse(node, json -> {
+            NavigableMap<Integer, Assignment> partitions = new TreeMap<>();
+            json.required("partitions")
+                    .forEachEntry((index, replicas) -> partitions.put(
+                            Integer.parseInt(index),
+                            new Assignment(
+                                    Json.integers(replicas),
+                                    moving(json.path("adding_replicas").path(index)),
+                                    moving(json.path("removing_replicas").path(index)))));
+            return new TopicLayout(
+                    json.hasNonNull("topic_id")
+                            ? Uuid.parse(json.path("topic_id").asText())
+                            : Uuid.ZERO,
+                    partitions);
+        });
+    }
+
+    String toJson() {
+        ObjectNode json = Json.versioned(3).put("topic_id", id.toString());
+        ObjectNode replicas = json.putObject("partitions");
+        ObjectNode adding = json.putObject("adding_replicas");
+        ObjectNode removing = json.putObject("removing_replicas");
+        partitions.forEach((index, assignment) -> {
+            replicas.set(index.toString(), Json.array(assignment.replicas()));
+            if (!assignment.adding().isEmpty()) {
+                adding.set(index.toString(), Json.array(assignment.adding()));
+            }
+            if (!assignment.removing().isEmpty()) {
+                removing.set(index.toString(), Json.array(assignment.removing()));
+            }
+        });
+        return Json.text(json);
+    }
+
+    private static List<Integer> moving(JsonNode brokers) {
+        return brokers.isMissingNode() ? List.of() : Json.integers(brokers);
+    }
+}

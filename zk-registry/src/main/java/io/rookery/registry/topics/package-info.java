@@ -1,0 +1,5 @@
+/** Internal. The znodes of topics: assignments, partition states, configs and deletions. */
+@NullMarked
+package io.rookery.registry.topics;
+
+import org.jspecify.annotations.NullMarked;

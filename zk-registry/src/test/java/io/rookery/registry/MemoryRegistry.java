@@ -1,0 +1,205 @@
+package io.rookery.registry;
+
+import io.rookery.registry.MemoryZooKeeper.Watch;
+import io.rookery.registry.Znode.Owner;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Timer;
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One client of a {@link MemoryZooKeeper}, with the faults that a test can deal it. */
+public final class MemoryRegistry implements Registry {
+    private final MemoryZooKeeper server;
+    private final Scheduler serverScheduler;
+    private final Executor outbound;
+    private final Executor inbound;
+    private final Queue<Runnable> requests = new ArrayDeque<>();
+    private final Queue<Runnable> deliveries = new ArrayDeque<>();
+    private final Set<CompletableFuture<?>> open = new LinkedHashSet<>();
+    private final List<Runnable> expiryListeners = new CopyOnWriteArrayList<>();
+    private final Set<Long> ownSessions = new HashSet<>();
+    private Predicate<List<Operation>> losesReply = operations -> false;
+    private Consumer<List<Operation>> beforeWrite = operations -> {};
+    private Timer expiry = Timer.NONE;
+    private long session;
+    private boolean cutOff;
+    private boolean closed;
+
+    MemoryRegistry(MemoryZooKeeper server, Scheduler serverScheduler, Executor inbound) {
+        this.server = server;
+        this.serverScheduler = serverScheduler;
+        this.outbound = serverScheduler.lane("requests");
+        this.inbound = inbound;
+        openSession();
+    }
+
+    /** The server ends the session now. The client learns of it at once, or when it is healed. */
+    public void expireSession() {
+        long ended = session;
+        replaceSession();
+        server.endSession(ended);
+    }
+
+    /** The client gives its session up, as after a long outage, while the server keeps it for one more time-out. */
+    public void abandonSession() {
+        long abandoned = session;
+        replaceSession();
+        serverScheduler.after(sessionTimeoutMillis(), () -> server.endSession(abandoned));
+    }
+
+    /** Nothing passes either way, as if the process were frozen or killed. The session expires after its time-out. */
+    public void cutOff() {
+        if (!cutOff) {
+            cutOff = true;
+            expiry = serverScheduler.after(sessionTimeoutMillis(), this::expireSession);
+        }
+    }
+
+    public void heal() {
+        cutOff = false;
+        expiry.cancel();
+        deliveries.forEach(held -> inbound.execute(() -> runNext(deliveries)));
+        requests.forEach(held -> outbound.execute(() -> runNext(requests)));
+    }
+
+    /** The next write that touches a path with this prefix is applied, loses its reply and is sent again. */
+    public void loseNextReply(String pathPrefix) {
+        losesReply = operations ->
+                operations.stream().anyMatch(operation -> operation.path().startsWith(pathPrefix));
+    }
+
+    /** The observer runs at the server, just before each of this client's writes. */
+    public void beforeWrite(Consumer<List<Operation>> observer) {
+        beforeWrite = observer;
+    }
+
+    @Override
+    public CompletionStage<Optional<Znode>> read(String path, @Nullable Runnable watch) {
+        return request(() -> {
+            if (watch != null) {
+                server.watchData(path, new Watch(this, session, watch));
+            }
+            return server.node(path)
+                    .map(node -> new Znode(
+                            path,
+                            node.text(),
+                            node.version(),
+                            node.createdZxid(),
+                            node.modifiedZxid(),
+                            owner(node.owner())));
+        });
+    }
+
+    @Override
+    public CompletionStage<List<String>> children(String path, @Nullable Runnable watch) {
+        return request(() -> {
+            if (watch != null) {
+                server.watchChildren(path, new Watch(this, session, watch));
+            }
+            return server.children(path);
+        });
+    }
+
+    @Override
+    public CompletionStage<Outcome> write(List<Operation> operations) {
+        if (Operation.sizeInBytes(operations) > MAX_WRITE_BYTES) {
+            return CompletableFuture.failedFuture(new RegistryException("The write exceeds ZooKeeper's limit"));
+        }
+        return request(() -> {
+            beforeWrite.accept(operations);
+            if (losesReply.test(operations)) {
+                losesReply = later -> false;
+                server.apply(session, operations);
+            }
+            return server.apply(session, operations);
+        });
+    }
+
+    @Override
+    public Subscription onSessionExpired(Runnable listener) {
+        expiryListeners.add(listener);
+        return () -> expiryListeners.remove(listener);
+    }
+
+    @Override
+    public int sessionTimeoutMillis() {
+        return MemoryZooKeeper.SESSION_TIMEOUT_MILLIS;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        if (!cutOff) {
+            server.endSession(session);
+        }
+        List.copyOf(open).forEach(result -> result.completeExceptionally(new RegistryClosedException()));
+    }
+
+    void fire(Watch watch) {
+        if (watch.session() == session) {
+            deliver(watch.action());
+        }
+    }
+
+    private <T> CompletionStage<T> request(Supplier<T> atServer) {
+        if (closed) {
+            return CompletableFuture.failedFuture(new RegistryClosedException());
+        }
+        var result = new CompletableFuture<T>();
+        open.add(result);
+        requests.add(() -> {
+            T answer = atServer.get();
+            deliver(() -> {
+                open.remove(result);
+                result.complete(answer);
+            });
+        });
+        outbound.execute(() -> runNext(requests));
+        return result;
+    }
+
+    private void deliver(Runnable delivery) {
+        deliveries.add(delivery);
+        inbound.execute(() -> runNext(deliveries));
+    }
+
+    private void runNext(Queue<Runnable> queue) {
+        if (!cutOff && !closed && !queue.isEmpty()) {
+            queue.remove().run();
+        }
+    }
+
+    private void replaceSession() {
+        expiry.cancel();
+        openSession();
+        deliver(() -> expiryListeners.forEach(Runnable::run));
+    }
+
+    private void openSession() {
+        session = server.openSession();
+        ownSessions.add(session);
+    }
+
+    private Owner owner(long owner) {
+        if (owner == 0) {
+            return Owner.NONE;
+        }
+        if (owner == session) {
+            return Owner.THIS_SESSION;
+        }
+        return ownSessions.contains(owner) ? Owner.EARLIER_SESSION : Owner.OTHER_SESSION;
+    }
+}

@@ -1,0 +1,193 @@
+package io.rookery.registry;
+
+import io.rookery.registry.Outcome.Status;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Simulation;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** A ZooKeeper server on a {@link Simulation}. Tests may also read and write it directly, with no session. */
+public final class MemoryZooKeeper {
+    public static final int SESSION_TIMEOUT_MILLIS = 18_000;
+
+    /** The owner is 0 for a persistent node. */
+    record Node(String text, int version, long createdZxid, long modifiedZxid, long owner) {}
+
+    record Watch(MemoryRegistry client, long session, Runnable action) {}
+
+    private final Simulation simulation;
+    private final Scheduler scheduler;
+    private final Map<String, Node> nodes = new HashMap<>(Map.of("/", new Node("", 0, 0, 0, 0)));
+    private final Map<String, Set<String>> childNames = new HashMap<>();
+    private final Map<String, Set<Watch>> dataWatches = new HashMap<>();
+    private final Map<String, Set<Watch>> childWatches = new HashMap<>();
+    private long zxid;
+    private long sessionsOpened;
+
+    public MemoryZooKeeper(Simulation simulation) {
+        this.simulation = simulation;
+        this.scheduler = simulation.newScheduler();
+    }
+
+    public MemoryRegistry connect() {
+        return connect(simulation.newScheduler());
+    }
+
+    /** A client whose answers arrive on a lane of the given process, and so stop when that is closed. */
+    public MemoryRegistry connect(Scheduler process) {
+        return new MemoryRegistry(this, scheduler, process.lane("zookeeper"));
+    }
+
+    public Optional<String> text(String path) {
+        return node(path).map(Node::text);
+    }
+
+    public List<String> children(String path) {
+        return List.copyOf(childNames.getOrDefault(path, Set.of()));
+    }
+
+    /** Creates or overwrites a persistent node, and creates its missing parents. */
+    public void put(String path, String text) {
+        if (!nodes.containsKey(parent(path))) {
+            put(parent(path), "");
+        }
+        apply(
+                0,
+                List.of(
+                        nodes.containsKey(path)
+                                ? Operation.set(path, text, Operation.ANY_VERSION)
+                                : Operation.create(path, text)));
+    }
+
+    /** Deletes a node and all below it. */
+    public void delete(String path) {
+        children(path).forEach(child -> delete(path + "/" + child));
+        apply(0, List.of(Operation.delete(path, Operation.ANY_VERSION)));
+    }
+
+    long openSession() {
+        return ++sessionsOpened;
+    }
+
+    void endSession(long session) {
+        List<Operation> deletions = nodes.entrySet().stream()
+                .filter(entry -> entry.getValue().owner() == session)
+                .map(Map.Entry::getKey)
+                .sorted()
+                .map(path -> Operation.delete(path, Operation.ANY_VERSION))
+                .toList();
+        apply(session, deletions);
+    }
+
+    Optional<Node> node(String path) {
+        return Optional.ofNullable(nodes.get(path));
+    }
+
+    void watchData(String path, Watch watch) {
+        dataWatches.computeIfAbsent(path, key -> new LinkedHashSet<>()).add(watch);
+    }
+
+    void watchChildren(String path, Watch watch) {
+        if (nodes.containsKey(path)) {
+            childWatches.computeIfAbsent(path, key -> new LinkedHashSet<>()).add(watch);
+        }
+    }
+
+    Outcome apply(long session, List<Operation> operations) {
+        zxid++;
+        Deque<Runnable> undo = new ArrayDeque<>();
+        List<Runnable> notifications = new ArrayList<>();
+        List<Integer> versions = new ArrayList<>();
+        for (Operation operation : operations) {
+            String path = operation.kind() == Operation.Kind.CREATE_SEQUENTIAL
+                    ? operation.path() + "%010d".formatted(zxid)
+                    : operation.path();
+            Node before = nodes.get(path);
+            Status status = judge(operation, path, before);
+            if (status != Status.APPLIED) {
+                undo.forEach(Runnable::run);
+                return Outcome.refused(status, versions.size());
+            }
+            Node after = successor(operation, before, session);
+            versions.add(operation.kind() == Operation.Kind.SET ? after.version() : 0);
+            if (operation.kind() != Operation.Kind.CHECK) {
+                store(path, after);
+                undo.push(() -> store(path, before));
+                notifications.add(() -> notifyWatchers(path, before == null || after == null));
+            }
+        }
+        notifications.forEach(Runnable::run);
+        return Outcome.applied(versions);
+    }
+
+    private Status judge(Operation operation, String path, @Nullable Node node) {
+        return switch (operation.kind()) {
+            case CREATE, CREATE_EPHEMERAL, CREATE_SEQUENTIAL -> {
+                if (node != null) {
+                    yield Status.NODE_EXISTS;
+                }
+                yield nodes.containsKey(parent(path)) ? Status.APPLIED : Status.NO_NODE;
+            }
+            case SET, DELETE, CHECK -> {
+                if (node == null) {
+                    yield Status.NO_NODE;
+                }
+                if (operation.version() != Operation.ANY_VERSION && operation.version() != node.version()) {
+                    yield Status.BAD_VERSION;
+                }
+                boolean orphans = operation.kind() == Operation.Kind.DELETE
+                        && !childNames.getOrDefault(path, Set.of()).isEmpty();
+                yield orphans ? Status.NOT_EMPTY : Status.APPLIED;
+            }
+        };
+    }
+
+    private @Nullable Node successor(Operation operation, @Nullable Node node, long session) {
+        return switch (operation.kind()) {
+            case CREATE, CREATE_SEQUENTIAL -> new Node(operation.text(), 0, zxid, zxid, 0);
+            case CREATE_EPHEMERAL -> new Node(operation.text(), 0, zxid, zxid, session);
+            case SET -> new Node(operation.text(), node.version() + 1, node.createdZxid(), zxid, node.owner());
+            case DELETE -> null;
+            case CHECK -> node;
+        };
+    }
+
+    private void store(String path, @Nullable Node node) {
+        Set<String> siblings = childNames.computeIfAbsent(parent(path), key -> new TreeSet<>());
+        String name = path.substring(path.lastIndexOf('/') + 1);
+        if (node == null) {
+            nodes.remove(path);
+            siblings.remove(name);
+        } else {
+            nodes.put(path, node);
+            siblings.add(name);
+        }
+    }
+
+    private void notifyWatchers(String path, boolean cameOrWent) {
+        fire(dataWatches.remove(path));
+        if (cameOrWent) {
+            fire(childWatches.remove(path));
+            fire(childWatches.remove(parent(path)));
+        }
+    }
+
+    private static void fire(@Nullable Set<Watch> watches) {
+        if (watches != null) {
+            watches.forEach(watch -> watch.client().fire(watch));
+        }
+    }
+
+    private static String parent(String path) {
+        return path.substring(0, Math.max(1, path.lastIndexOf('/')));
+    }
+}

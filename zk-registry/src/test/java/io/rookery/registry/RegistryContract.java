@@ -1,0 +1,171 @@
+package io.rookery.registry;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rookery.registry.Outcome.Status;
+import io.rookery.registry.Znode.Owner;
+import io.rookery.runtime.Stages;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** What every {@link Registry} must do, so that a test on the fake says something about the real one. */
+public abstract class RegistryContract {
+    /** A new client of this test's own, empty tree. */
+    protected abstract Registry connect();
+
+    protected abstract <T> T resultOf(CompletionStage<T> stage);
+
+    protected abstract void expireSession(Registry registry) throws Exception;
+
+    private Outcome write(Registry registry, Operation... operations) {
+        return resultOf(registry.write(List.of(operations)));
+    }
+
+    private Znode read(Registry registry, String path) {
+        return resultOf(registry.read(path)).orElseThrow();
+    }
+
+    @Test
+    void readsWhatWasWritten() {
+        Registry registry = connect();
+        write(registry, Operation.create("/a", "größe"), Operation.create("/a/y", ""), Operation.create("/a/x", ""));
+
+        assertThat(read(registry, "/a").text()).isEqualTo("größe");
+        assertThat(read(registry, "/a").owner()).isEqualTo(Owner.NONE);
+        assertThat(read(registry, "/a/x").text()).isEmpty();
+        assertThat(resultOf(registry.children("/a"))).containsExactly("x", "y");
+        assertThat(resultOf(registry.read("/absent"))).isEmpty();
+        assertThat(resultOf(registry.children("/absent"))).isEmpty();
+    }
+
+    @Test
+    void versionsCountChangesAndOneWriteHasOneZxid() {
+        Registry registry = connect();
+        write(registry, Operation.create("/a", "0"));
+
+        Outcome outcome = write(registry, Operation.create("/b", ""), Operation.set("/a", "1", 0));
+
+        assertThat(outcome.versions()).containsExactly(0, 1);
+        assertThat(read(registry, "/a").modifiedZxid())
+                .isEqualTo(read(registry, "/b").createdZxid())
+                .isGreaterThan(read(registry, "/a").createdZxid());
+    }
+
+    @Test
+    void refusedWriteNamesItsOperationAndChangesNothing() {
+        Registry registry = connect();
+        write(registry, Operation.create("/a", "kept"), Operation.create("/a/b", ""));
+        Operation first = Operation.set("/a", "lost", 0);
+
+        assertThat(write(registry, first, Operation.create("/a", "")))
+                .isEqualTo(Outcome.refused(Status.NODE_EXISTS, 1));
+        assertThat(write(registry, first, Operation.create("/x/y", ""))).isEqualTo(Outcome.refused(Status.NO_NODE, 1));
+        assertThat(write(registry, first, Operation.delete("/a", 1))).isEqualTo(Outcome.refused(Status.NOT_EMPTY, 1));
+        assertThat(write(registry, Operation.check("/a", 7), first)).isEqualTo(Outcome.refused(Status.BAD_VERSION, 0));
+        assertThat(read(registry, "/a").text()).isEqualTo("kept");
+    }
+
+    @Test
+    void sequentialNodesSortInOrderOfCreation() {
+        Registry registry = connect();
+        write(registry, Operation.create("/q", ""));
+        write(registry, Operation.createSequential("/q/n_", "first"));
+        write(registry, Operation.createSequential("/q/n_", "second"));
+
+        assertThat(resultOf(registry.children("/q")))
+                .allMatch(name -> name.matches("n_\\d{10}"))
+                .map(name -> read(registry, "/q/" + name).text())
+                .containsExactly("first", "second");
+    }
+
+    @Test
+    void watchesRunOnceAndEqualOnesCountAsOne() {
+        Registry registry = connect();
+        var changes = new AtomicInteger();
+        Runnable watch = changes::incrementAndGet;
+
+        resultOf(registry.read("/a", watch));
+        resultOf(registry.read("/a", watch));
+        write(registry, Operation.create("/a", ""));
+        write(registry, Operation.set("/a", "unwatched", 0));
+        assertThat(changes).hasValue(1);
+
+        resultOf(registry.children("/a", watch));
+        write(registry, Operation.set("/a", "not a child", 1));
+        assertThat(changes).hasValue(1);
+        write(registry, Operation.create("/a/b", ""));
+        assertThat(changes).hasValue(2);
+
+        resultOf(registry.read("/a/b", watch));
+        write(registry, Operation.delete("/a/b", 0));
+        assertThat(changes).hasValue(3);
+    }
+
+    @Test
+    void pipelinedWritesApplyInOrder() {
+        Registry registry = connect();
+        write(registry, Operation.create("/a", ""));
+
+        var writes = IntStream.range(0, 200)
+                .mapToObj(version -> registry.write(List.of(Operation.set("/a", "", version))))
+                .toList();
+
+        assertThat(resultOf(Stages.all(writes))).allMatch(Outcome::isApplied);
+    }
+
+    @Test
+    void ephemeralNodeGoesWithItsClient() {
+        Registry owner = connect();
+        Registry other = connect();
+        write(owner, Operation.createEphemeral("/e", ""));
+        var gone = new CompletableFuture<Void>();
+
+        assertThat(read(owner, "/e").owner()).isEqualTo(Owner.THIS_SESSION);
+        assertThat(resultOf(other.read("/e", () -> gone.complete(null)))
+                        .orElseThrow()
+                        .owner())
+                .isEqualTo(Owner.OTHER_SESSION);
+        owner.close();
+
+        resultOf(gone);
+        assertThatThrownBy(() -> resultOf(owner.read("/e"))).hasCauseInstanceOf(RegistryClosedException.class);
+    }
+
+    @Test
+    void expiryIsAnnouncedAndAStandingWatchOutlivesIt() throws Exception {
+        Registry registry = connect();
+        write(registry, Operation.createEphemeral("/e", ""));
+        var expired = new CompletableFuture<Void>();
+        var seen = new CompletableFuture<String>();
+        registry.onSessionExpired(() -> expired.complete(null));
+        resultOf(new StandingWatch(
+                        registry,
+                        watch -> registry.read("/later", watch)
+                                .thenAccept(node -> node.ifPresent(found -> seen.complete(found.text()))))
+                .start());
+
+        expireSession(registry);
+        resultOf(expired);
+
+        assertThat(resultOf(registry.read("/e")).filter(node -> node.owner() != Owner.EARLIER_SESSION))
+                .isEmpty();
+        write(connect(), Operation.create("/later", "news"));
+        assertThat(resultOf(seen)).isEqualTo("news");
+    }
+
+    @Test
+    void oversizedWriteFailsInsteadOfBeingRetriedForEver() {
+        Registry registry = connect();
+
+        assertThatThrownBy(() -> write(registry, Operation.create("/big", "x".repeat(1 << 20))))
+                .hasMessageContaining("limit");
+        assertThat(write(registry, Operation.create("/big", "x".repeat(Registry.MAX_WRITE_BYTES - 100)))
+                        .isApplied())
+                .isTrue();
+    }
+}

@@ -1,0 +1,144 @@
+package io.rookery.registry.curator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rookery.registry.Operation;
+import io.rookery.registry.Outcome;
+import io.rookery.registry.Registry;
+import io.rookery.registry.RegistryContract;
+import io.rookery.registry.RegistryException;
+import io.rookery.runtime.Stages;
+import io.rookery.runtime.StartupException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.apache.curator.test.InstanceSpec;
+import org.apache.curator.test.TestingServer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class CuratorRegistryTest extends RegistryContract {
+    private final List<Registry> clients = new ArrayList<>();
+    private TestingServer server;
+    private int testsRun;
+
+    @BeforeAll
+    void startServer() throws Exception {
+        server = new TestingServer(
+                new InstanceSpec(
+                        null, -1, -1, -1, true, -1, -1, -1, Map.of("clientPortAddress", "127.0.0.1"), "127.0.0.1"),
+                true);
+    }
+
+    @AfterEach
+    void closeClients() {
+        clients.forEach(Registry::close);
+        clients.clear();
+        testsRun++;
+    }
+
+    @AfterAll
+    void stopServer() throws IOException {
+        server.close();
+    }
+
+    @Override
+    protected Registry connect() {
+        return connect(server.getConnectString() + "/clusters/" + testsRun);
+    }
+
+    private Registry connect(String connect) {
+        Registry registry = CuratorRegistry.connect(new ZooKeeperConfig(connect, 18_000, 30_000, 10));
+        clients.add(registry);
+        return registry;
+    }
+
+    @Override
+    protected <T> T resultOf(CompletionStage<T> stage) {
+        return stage.toCompletableFuture().orTimeout(60, TimeUnit.SECONDS).join();
+    }
+
+    @Override
+    protected void expireSession(Registry registry) throws Exception {
+        ((CuratorRegistry) registry).sessions().handle().getTestable().injectSessionExpiration();
+    }
+
+    @Test
+    void createsItsChrootAndStaysInsideIt() {
+        Registry inside = connect(" " + server.getConnectString() + " , " + server.getConnectString() + "/deep/er ");
+        resultOf(inside.write(List.of(Operation.create("/a", ""))));
+
+        assertThat(resultOf(inside.children("/"))).containsExactly("a");
+        assertThat(resultOf(connect(server.getConnectString()).children("/deep/er")))
+                .containsExactly("a");
+    }
+
+    @Test
+    void requestsAndWatchesSurviveARestartOfTheServer() throws Exception {
+        Registry registry = connect();
+        resultOf(registry.write(List.of(Operation.createEphemeral("/a", ""))));
+        var changed = new CompletableFuture<Void>();
+        resultOf(registry.read("/a", () -> changed.complete(null)));
+
+        server.stop();
+        var writes = IntStream.range(0, 50)
+                .mapToObj(version -> registry.write(List.of(Operation.set("/a", "", version))))
+                .toList();
+        server.restart();
+
+        assertThat(resultOf(Stages.all(writes))).allMatch(Outcome::isApplied);
+        resultOf(changed);
+    }
+
+    @Test
+    void badPathFailsOnlyItsOwnRequest() {
+        Registry registry = connect();
+
+        assertThatThrownBy(() -> resultOf(registry.read("/a/../b"))).hasCauseInstanceOf(RegistryException.class);
+        assertThat(resultOf(registry.read("/a"))).isEmpty();
+    }
+
+    @Test
+    void silentServerStopsTheStartWithOneLine() throws IOException {
+        try (var silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            String address = "127.0.0.1:" + silent.getLocalPort();
+
+            assertThatThrownBy(() -> CuratorRegistry.connect(new ZooKeeperConfig(address, 500, 200, 10)))
+                    .isInstanceOf(StartupException.class)
+                    .hasMessage(
+                            "ZooKeeper at %s did not answer within 200 ms. Start it, or correct zookeeper.connect.",
+                            address);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "/kafka",
+                "localhost:port",
+                "localhost:99999",
+                "localhost:2181/kafka/",
+                "http://localhost:2181"
+            })
+    void badConnectStringIsNamed(String connect) {
+        assertThatThrownBy(() -> ConnectString.parse(connect))
+                .isInstanceOf(StartupException.class)
+                .hasMessageStartingWith("zookeeper.connect is '" + connect + "'")
+                .hasMessageNotContaining("\n");
+    }
+}
