@@ -26,6 +26,12 @@
       <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
+      <!-- ZooKeeper's server needs this, but leaves it to its users to provide. -->
+      <groupId>io.dropwizard.metrics</groupId>
+      <artifactId>metrics-core</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>io.rookery</groupId>
       <artifactId>rookery-runtime</artifactId>
       <version>${project.version}</version>
