@@ -1,0 +1,172 @@
+package io.rookery.log;
+
+import io.netty.buffer.ByteBuf;
+import io.rookery.log.producer.ProducerBatch;
+import io.rookery.log.segment.Segment;
+import io.rookery.log.segment.SegmentConfig;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.records.RecordBatch;
+import java.io.IOException;
+
+/** Writes batches at the end of a log, each time with one system call. */
+final class Appender {
+    private static final int BYTES_THROUGH_MAGIC = 17;
+
+    private final LogState log;
+    private final Roller roller;
+    private final Flusher flusher;
+
+    Appender(LogState log, Roller roller, Flusher flusher) {
+        this.log = log;
+        this.roller = roller;
+        this.flusher = flusher;
+    }
+
+    boolean isReadyFor(ByteBuf batches) {
+        synchronized (log) {
+            return !log.rolling && log.segments.active().isOpen() && hasRoomFor(batches);
+        }
+    }
+
+    void prepareFor(ByteBuf batches) throws IOException {
+        // A batch that is too large will be refused, so it must not start a segment.
+        if (batches.isReadable(RecordBatch.HEADER_BYTES) && !isTooLarge(RecordBatch.first(batches))) {
+            roller.rollUnless(() -> hasRoomFor(batches));
+        }
+        synchronized (log.rollLock) {
+            log.requireUsable();
+            log.segments.active().open();
+        }
+    }
+
+    Appended appendAsLeader(ByteBuf buffer, int leaderEpoch) throws IOException {
+        RecordBatch batch = RecordBatch.first(buffer);
+        if (isTooLarge(batch)) {
+            throw new ApiException(
+                    ErrorCode.RECORD_LIST_TOO_LARGE,
+                    "The batch is %d bytes, but a segment of %s holds %d. Send less, or raise the topic's segment.bytes."
+                            .formatted(
+                                    batch.sizeInBytes(),
+                                    log.partition,
+                                    log.config.segments().maxBytes()));
+        }
+        while (true) {
+            synchronized (log) {
+                log.requireUsable();
+                ProducerBatch first = log.producers.check(batch);
+                if (first != null) {
+                    return new Appended(first.baseOffset(), first.lastOffset(), first.timestamp(), true);
+                }
+                if (!log.rolling && hasRoomFor(buffer)) {
+                    batch.place(log.endOffset, leaderEpoch);
+                    write(buffer, batch.start(), batch.start() + batch.sizeInBytes());
+                    return new Appended(batch.baseOffset(), batch.lastOffset(), batch.maxTimestamp(), false);
+                }
+            }
+            roller.rollUnless(() -> hasRoomFor(buffer));
+        }
+    }
+
+    /** Appends checked batches from the reader index to an end, in as many segments as they need. */
+    void appendAsFollower(ByteBuf buffer, int end) throws IOException {
+        int next = buffer.readerIndex();
+        while (next < end) {
+            var first = new RecordBatch(buffer, next);
+            synchronized (log) {
+                log.requireUsable();
+                if (first.baseOffset() < log.endOffset) {
+                    throw corrupt(first, "the log already ends at " + log.endOffset);
+                }
+                if (!log.rolling && roller.accepts(first, first.sizeInBytes(), first.lastOffset())) {
+                    next = fittingEnd(first, end);
+                    write(buffer, first.start(), next);
+                    continue;
+                }
+            }
+            roller.rollForCopy(first);
+        }
+    }
+
+    /** Checks a leader's batches against each other, and returns where the last whole one ends. */
+    int checkCopies(ByteBuf buffer) {
+        int next = buffer.readerIndex();
+        long nextOffset = 0;
+        while (buffer.writerIndex() - next >= BYTES_THROUGH_MAGIC) {
+            var batch = new RecordBatch(buffer, next);
+            if (batch.magic() != RecordBatch.MAGIC || batch.sizeInBytes() < RecordBatch.HEADER_BYTES) {
+                throw corrupt(batch, "it is not a batch of format 2");
+            }
+            if (batch.sizeInBytes() > buffer.writerIndex() - next) {
+                break;
+            }
+            if (!batch.hasValidChecksum()) {
+                throw corrupt(batch, "its checksum is wrong");
+            }
+            if (batch.baseOffset() < nextOffset || batch.lastOffset() < batch.baseOffset()) {
+                throw corrupt(batch, "its offsets go back");
+            }
+            nextOffset = batch.lastOffset() + 1;
+            next += batch.sizeInBytes();
+        }
+        return next;
+    }
+
+    private boolean isTooLarge(RecordBatch batch) {
+        return batch.sizeInBytes() > log.config.segments().maxBytes();
+    }
+
+    private boolean hasRoomFor(ByteBuf batches) {
+        if (!batches.isReadable(RecordBatch.HEADER_BYTES)) {
+            return true;
+        }
+        RecordBatch first = RecordBatch.first(batches);
+        return roller.accepts(first, batches.readableBytes(), log.endOffset + first.lastOffsetDelta());
+    }
+
+    /** Where the run of batches ends that starts with an accepted one and fits the active segment. */
+    private int fittingEnd(RecordBatch first, int end) {
+        Segment active = log.segments.active();
+        long limit = (long) first.start() + log.config.segments().maxBytes() - active.size();
+        int next = first.start() + first.sizeInBytes();
+        while (next < end) {
+            var batch = new RecordBatch(first.buffer(), next);
+            if (next + batch.sizeInBytes() > limit || !active.reaches(batch.lastOffset())) {
+                break;
+            }
+            next += batch.sizeInBytes();
+        }
+        return next;
+    }
+
+    private void write(ByteBuf buffer, int from, int to) throws IOException {
+        Segment active = log.segments.active();
+        active.write(buffer.nioBuffer(from, to - from));
+        if (active.size() == 0) {
+            log.firstTimestamp = new RecordBatch(buffer, from).maxTimestamp();
+            log.firstAppendMillis = log.services.clock().wallMillis();
+        }
+        RecentBatches recent = log.recent == null ? new RecentBatches(active, log.services.clock()) : log.recent;
+        log.recent = recent;
+        SegmentConfig config = log.config.segments();
+        LeaderEpochs epochs = log.epochs;
+        int next = from;
+        while (next < to) {
+            var batch = new RecordBatch(buffer, next);
+            active.track(batch, config);
+            recent.noteEnd();
+            epochs = epochs.with(batch.leaderEpoch(), batch.baseOffset());
+            log.producers.track(batch);
+            next += batch.sizeInBytes();
+        }
+        log.epochs = epochs;
+        log.endOffset = active.endOffset();
+        flusher.onAppend(active);
+    }
+
+    private ApiException corrupt(RecordBatch batch, String reason) {
+        return new ApiException(
+                ErrorCode.CORRUPT_MESSAGE,
+                "Cannot copy the batch at offset %d of %s: %s.".formatted(batch.baseOffset(), log.partition, reason));
+    }
+}

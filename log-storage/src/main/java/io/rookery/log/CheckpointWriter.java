@@ -1,0 +1,119 @@
+package io.rookery.log;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rookery.protocol.TopicPartition;
+import io.rookery.runtime.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Writes a directory's checkpoints, each only when it has changed. It takes no lock of any log. */
+final class CheckpointWriter {
+    private final Disk disk;
+    private final Path directory;
+    private final Map<TopicPartition, LocalLog> logs;
+    private final Map<Checkpoint, AtomicBoolean> changed = new EnumMap<>(Checkpoint.class);
+    /** Deleted logs that the files may still name. */
+    private final Set<TopicPartition> departed = ConcurrentHashMap.newKeySet();
+
+    private boolean begun;
+
+    CheckpointWriter(Disk disk, Path directory, Map<TopicPartition, LocalLog> logs) {
+        this.disk = disk;
+        this.directory = directory;
+        this.logs = logs;
+        for (Checkpoint checkpoint : Checkpoint.values()) {
+            changed.put(checkpoint, new AtomicBoolean());
+        }
+    }
+
+    /** Notes that a log's offset has moved. */
+    void touch(Checkpoint checkpoint) {
+        AtomicBoolean flag = requireNonNull(changed.get(checkpoint));
+        if (!flag.get()) {
+            flag.set(true);
+        }
+    }
+
+    /** The log must already be gone from the directory's logs. */
+    void onDeletion(TopicPartition partition) {
+        departed.add(partition);
+        changed.keySet().forEach(this::touch);
+    }
+
+    /** Makes sure that nothing of a deleted log can reach a new one of its name. */
+    void settle(TopicPartition partition) throws IOException {
+        if (departed.contains(partition)) {
+            writeAll();
+        }
+    }
+
+    /** Replaces the files that differ from the logs as they were loaded. Until then, writing would drop entries. */
+    synchronized void begin(StoredOffsets stored) throws IOException {
+        begun = true;
+        for (Checkpoint checkpoint : Checkpoint.values()) {
+            Map<TopicPartition, Long> before = new HashMap<>(stored.of(checkpoint));
+            before.values().removeIf(offset -> offset == 0);
+            if (!stored.has(checkpoint) || !before.equals(offsets(checkpoint))) {
+                touch(checkpoint);
+            }
+        }
+        writeChanged(List.of(Checkpoint.values()));
+    }
+
+    synchronized void writeAll() throws IOException {
+        List<TopicPartition> settled = List.copyOf(departed);
+        changed.keySet().forEach(this::touch);
+        writeChanged(List.of(Checkpoint.values()));
+        settled.forEach(departed::remove);
+    }
+
+    /** Also forgets the deleted logs, so that they cannot pile up. */
+    void writeIfChanged(Checkpoint checkpoint) throws IOException {
+        if (departed.isEmpty()) {
+            writeChanged(List.of(checkpoint));
+        } else {
+            writeAll();
+        }
+    }
+
+    synchronized void writeChanged(List<Checkpoint> checkpoints) throws IOException {
+        if (!begun) {
+            return;
+        }
+        boolean wrote = false;
+        for (Checkpoint checkpoint : checkpoints) {
+            if (requireNonNull(changed.get(checkpoint)).getAndSet(false)) {
+                List<String> lines = new ArrayList<>();
+                offsets(checkpoint)
+                        .forEach((id, offset) -> lines.add(id.topic() + " " + id.partition() + " " + offset));
+                CheckpointText.write(disk, directory.resolve(checkpoint.fileName), lines);
+                wrote = true;
+            }
+        }
+        if (wrote) {
+            disk.syncDirectory(directory);
+        }
+    }
+
+    /** A missing entry reads as 0, so logs that were never written to take no line. */
+    private Map<TopicPartition, Long> offsets(Checkpoint checkpoint) {
+        Map<TopicPartition, Long> offsets = new LinkedHashMap<>();
+        logs.forEach((partition, log) -> {
+            long offset = checkpoint.offsetOf(log.state);
+            if (offset > 0) {
+                offsets.put(partition, offset);
+            }
+        });
+        return offsets;
+    }
+}

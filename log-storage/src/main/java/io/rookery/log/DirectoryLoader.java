@@ -1,0 +1,71 @@
+package io.rookery.log;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.protocol.TopicPartition;
+import io.rookery.runtime.Disk;
+import io.rookery.runtime.Stages;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Loads the logs of one directory side by side. An I/O failure takes it offline; any other fails the stage. */
+record DirectoryLoader(LockedDirectory found, LogDirectory directory, Function<String, LogConfig> configs) {
+    private static final Logger LOG = LoggerFactory.getLogger(DirectoryLoader.class);
+
+    CompletionStage<Void> load() {
+        Services services = directory.services();
+        long startMillis = services.clock().monotonicMillis();
+        try {
+            StoredOffsets stored = StoredOffsets.read(services.disk(), found.path());
+            boolean clean = takeCleanMarker(services.disk());
+            List<CompletableFuture<Void>> loads = new ArrayList<>();
+            for (TopicPartition partition : found.partitions()) {
+                var loader = new LogLoader(directory, partition, configs.apply(partition.topic()), stored, clean);
+                loads.add(CompletableFuture.runAsync(
+                        () -> directory.runIfOpen(() -> directory.logs().put(partition, loader.load())),
+                        services.scheduler().workers()));
+            }
+            return Stages.all(loads).thenRun(() -> directory.runIfOpen(() -> finish(stored, clean, startMillis)));
+        } catch (IOException failure) {
+            directory.fail(failure);
+            return completedFuture(null);
+        }
+    }
+
+    /** The marker goes before anything changes, so that a crash from here on is known as one. */
+    private boolean takeCleanMarker(Disk disk) throws IOException {
+        Path marker = found.path().resolve(LogDirectory.CLEAN_MARKER);
+        boolean clean = disk.status(marker).isPresent();
+        disk.delete(marker);
+        disk.syncDirectory(found.path());
+        return clean;
+    }
+
+    private void finish(StoredOffsets stored, boolean clean, long startMillis) throws IOException {
+        directory.checkpoints().begin(stored);
+        found.deleted()
+                .forEach(name -> directory.trash().removeLater(found.path().resolve(name), 0));
+        if (!found.foreign().isEmpty()) {
+            LOG.warn(
+                    "{} directories in {} are not served and are left as they are, such as {}",
+                    found.foreign().size(),
+                    found.path(),
+                    found.foreign().get(0));
+        }
+        if (!found.partitions().isEmpty()) {
+            LOG.info(
+                    "Loaded {} logs from {} in {} ms, after {}",
+                    found.partitions().size(),
+                    found.path(),
+                    directory.services().clock().monotonicMillis() - startMillis,
+                    clean ? "a clean stop" : "a crash");
+        }
+    }
+}

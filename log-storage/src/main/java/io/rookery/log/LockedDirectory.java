@@ -1,0 +1,73 @@
+package io.rookery.log;
+
+import io.rookery.protocol.TopicPartition;
+import io.rookery.runtime.Disk;
+import io.rookery.runtime.StartupException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * One of {@code log.dirs} as it was found, under its lock.
+ *
+ * @param deleted logs that were renamed for deletion
+ * @param foreign other directories, which are left as they are
+ */
+record LockedDirectory(
+        Path path,
+        Closeable lock,
+        MetaProperties owner,
+        List<TopicPartition> partitions,
+        List<String> deleted,
+        List<String> foreign) {
+    private static final Pattern LOG_NAME = Pattern.compile("([\\w.-]+)-(0|[1-9]\\d{0,8})");
+    private static final Pattern DELETED_NAME = Pattern.compile(".+-\\d+\\.[0-9a-f]{32}" + Trash.LOG_SUFFIX);
+    private static final String REMOTE_INDEX_CACHE = "remote-log-index-cache";
+
+    static LockedDirectory lock(Disk disk, Path path) throws IOException {
+        create(disk, path);
+        // Read first, so that a directory which is refused does not even get a lock file.
+        MetaProperties owner = MetaProperties.read(disk, path);
+        Closeable lock = disk.tryLock(path.resolve(".lock"))
+                .orElseThrow(() -> new StartupException("Log directory " + path
+                        + " is locked by another broker. Stop that broker, or point log.dirs at another directory."));
+        try {
+            var found = new LockedDirectory(path, lock, owner, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+            for (String name : disk.list(path)) {
+                if (disk.status(path.resolve(name))
+                        .filter(Disk.Status::isDirectory)
+                        .isPresent()) {
+                    found.classify(name);
+                }
+            }
+            return found;
+        } catch (IOException failure) {
+            lock.close();
+            throw failure;
+        }
+    }
+
+    private static void create(Disk disk, Path path) throws IOException {
+        Path parent = path.getParent();
+        if (parent != null && disk.status(path).isEmpty()) {
+            create(disk, parent);
+            disk.createDirectories(path);
+            disk.syncDirectory(parent);
+        }
+    }
+
+    private void classify(String name) {
+        Matcher log = LOG_NAME.matcher(name);
+        if (log.matches()) {
+            partitions.add(new TopicPartition(log.group(1), Integer.parseInt(log.group(2))));
+        } else if (DELETED_NAME.matcher(name).matches()) {
+            deleted.add(name);
+        } else if (!name.equals(REMOTE_INDEX_CACHE)) {
+            foreign.add(name);
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package io.rookery.log;
+
+import io.netty.buffer.ByteBuf;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One partition's records. Every method is thread-safe; those marked slow may wait for the disk, and are never called
+ * on an event loop.
+ *
+ * <p>An I/O failure takes the log's directory offline. From then on, whatever reads or changes records throws an
+ * {@link ApiException} of KAFKA_STORAGE_ERROR; on a deleted or closed log, one of NOT_LEADER_OR_FOLLOWER.
+ */
+public interface Log {
+    TopicPartition partition();
+
+    /** {@link Uuid#ZERO} if the log has none. */
+    Uuid topicId();
+
+    void configure(LogConfig config);
+
+    long startOffset();
+
+    long endOffset();
+
+    long highWatermark();
+
+    /** Clamps the offset to the log's start and end. */
+    void setHighWatermark(long offset);
+
+    /** Hides the records below the offset, or below the high watermark if that is lower. */
+    void raiseStartOffset(long offset);
+
+    /** False if appending these batches would roll a segment or open a file. */
+    boolean isReadyFor(ByteBuf batches);
+
+    /** Slow. Rolls and opens what these batches need. An append also works without it. */
+    void prepareFor(ByteBuf batches);
+
+    /** Checks the batch's producer epoch and sequence, gives it its offset in place, and writes it. */
+    Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch);
+
+    /** Ignores a cut last batch. A bad checksum or offset is CORRUPT_MESSAGE, and appends nothing. */
+    void appendAsFollower(ByteBuf batches);
+
+    boolean knowsProducer(long producerId);
+
+    /** Whether {@code flush.messages} calls for a flush before the last append is acknowledged. */
+    boolean isFlushDue();
+
+    /** Slow. Makes all that was appended before the call durable. */
+    void flush();
+
+    /** Whether a read from this offset is served from memory and the recently written tail. */
+    boolean isRecent(long offset);
+
+    /**
+     * Whole batches of one segment, from the one that holds the offset, that end below the limit. Unless the offset is
+     * recent this is slow, and brings them into the page cache. An offset outside the log is OFFSET_OUT_OF_RANGE.
+     */
+    LogRead read(long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch);
+
+    /** Slow. The first record that has this timestamp or a later one. */
+    Optional<TimestampedOffset> firstAtOrAfter(long timestamp);
+
+    /** Slow. The first record that has the largest timestamp. */
+    Optional<TimestampedOffset> largestTimestamp();
+
+    /** Slow. The answer to version 0 of ListOffsets, latest first; -1 asks for the latest and -2 for the earliest. */
+    List<Long> segmentOffsetsBefore(long timestamp, int limit);
+
+    /** Notes that this epoch's records start at the end offset. It reaches the disk only with its first record. */
+    void beginEpoch(int leaderEpoch);
+
+    /** -1 if there is none. */
+    int latestEpoch();
+
+    /** -1 if there is none. */
+    int epochAt(long offset);
+
+    /** The largest epoch up to this one, and where it ends. The latest epoch ends at the end offset. */
+    EpochEnd endOfEpoch(int epoch);
+
+    /** Slow. Drops the batches that reach the offset, so the log may end below it. */
+    void truncateTo(long offset);
+
+    /** Slow. Drops everything; the next record has this offset. */
+    void restartAt(long offset);
+}

@@ -1,0 +1,162 @@
+package io.rookery.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rookery.log.segment.FileName;
+import io.rookery.log.segment.Segment;
+import io.rookery.log.segment.SegmentConfig;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One of {@code log.dirs} while the broker runs. Its first I/O failure takes it offline until a restart. */
+final class LogDirectory {
+    static final String CLEAN_MARKER = ".kafka_cleanshutdown";
+
+    private static final Logger LOG = LoggerFactory.getLogger(LogDirectory.class);
+
+    private final Path path;
+    private final Services services;
+    private final Consumer<LogDirectory> onFailure;
+    private final Executor background;
+    private final Map<TopicPartition, LocalLog> logs = new ConcurrentHashMap<>();
+    private final CheckpointWriter checkpoints;
+    private final Trash trash;
+    private final AtomicBoolean online = new AtomicBoolean(true);
+    private final AtomicBoolean namesUnsynced = new AtomicBoolean();
+    private volatile boolean closed;
+
+    LogDirectory(Path path, Services services, Consumer<LogDirectory> onFailure) {
+        this.path = path;
+        this.services = services;
+        this.onFailure = onFailure;
+        background = services.scheduler().lane("log-flush");
+        checkpoints = new CheckpointWriter(services.disk(), path, logs);
+        trash = new Trash(this, services.disk());
+    }
+
+    Path path() {
+        return path;
+    }
+
+    Path pathOf(TopicPartition partition) {
+        return path.resolve(partition.toString());
+    }
+
+    Services services() {
+        return services;
+    }
+
+    /** Syncs and deletions queue here, so that a slow device ties up one thread and not the shared pool. */
+    Executor background() {
+        return background;
+    }
+
+    Map<TopicPartition, LocalLog> logs() {
+        return logs;
+    }
+
+    CheckpointWriter checkpoints() {
+        return checkpoints;
+    }
+
+    Trash trash() {
+        return trash;
+    }
+
+    boolean isOnline() {
+        return online.get();
+    }
+
+    /** Syncs nothing: until its first flush, a log that a power failure takes held nothing that was promised. */
+    LocalLog create(TopicPartition partition, Uuid topicId, LogConfig config) throws IOException {
+        Path logPath = pathOf(partition);
+        services.disk().createDirectories(logPath);
+        onNamesChanged();
+        if (!topicId.isZero()) {
+            TopicIdFile.write(services.disk(), logPath, topicId);
+        }
+        var state = new LogState(partition, this, config, List.of(createSegment(logPath, 0, config.segments())));
+        state.topicId = topicId;
+        var log = new LocalLog(state, new Flusher(state, null, false));
+        logs.put(partition, log);
+        return log;
+    }
+
+    Segment createSegment(Path logPath, long baseOffset, SegmentConfig config) throws IOException {
+        return new Segment(services.files(), logPath, baseOffset, FileName.Stage.LIVE)
+                .create(config.preallocate() ? config.maxBytes() : 0);
+    }
+
+    /** The log must be closed. */
+    void delete(LocalLog log) throws IOException {
+        trash.discard(log.partition(), log.state.config.fileDeleteDelayMillis());
+        logs.remove(log.partition());
+        checkpoints.onDeletion(log.partition());
+    }
+
+    void onNamesChanged() {
+        namesUnsynced.set(true);
+    }
+
+    /** Makes the names of the logs durable. A second caller waits for the first one's sync. */
+    synchronized void syncNames() throws IOException {
+        if (namesUnsynced.getAndSet(false)) {
+            try {
+                services.disk().syncDirectory(path);
+            } catch (IOException failure) {
+                namesUnsynced.set(true);
+                throw failure;
+            }
+        }
+    }
+
+    void runIfOpen(LogState.Task task) {
+        try {
+            if (isOnline() && !closed) {
+                task.run();
+            }
+        } catch (IOException failure) {
+            fail(failure);
+        }
+    }
+
+    /** The logs must be closed and durable. A directory that failed gets no marker, so its next start recovers. */
+    void close() {
+        runIfOpen(() -> {
+            checkpoints.writeChanged(List.of(Checkpoint.values()));
+            syncNames();
+            services.disk().replace(path.resolve(CLEAN_MARKER), "{\"version\":0,\"brokerEpoch\":-1}".getBytes(UTF_8));
+            services.disk().syncDirectory(path);
+        });
+        closed = true;
+    }
+
+    /** Goes offline, and returns what to throw. A retry is no cure: after a failed sync it may succeed and lie. */
+    ApiException fail(IOException failure) {
+        if (online.compareAndSet(true, false)) {
+            LOG.error(
+                    "Log directory {} is offline: {}. Mend the disk, then restart the broker.",
+                    path,
+                    failure.toString());
+            onFailure.accept(this);
+        }
+        return offline();
+    }
+
+    ApiException offline() {
+        return new ApiException(
+                ErrorCode.KAFKA_STORAGE_ERROR, "Log directory " + path + " is offline after an I/O failure.");
+    }
+}

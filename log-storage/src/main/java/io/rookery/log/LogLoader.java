@@ -1,0 +1,189 @@
+package io.rookery.log;
+
+import io.rookery.log.producer.SnapshotFiles;
+import io.rookery.log.segment.FileName;
+import io.rookery.log.segment.FileName.Kind;
+import io.rookery.log.segment.Segment;
+import io.rookery.log.segment.SegmentRecovery;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.records.RecordBatch;
+import io.rookery.runtime.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Opens one log. It trusts what lies below the recovery point, and rebuilds the rest from the batches. */
+final class LogLoader {
+    private static final Logger LOG = LoggerFactory.getLogger(LogLoader.class);
+
+    private final LogDirectory directory;
+    private final Disk disk;
+    private final TopicPartition partition;
+    private final Path path;
+    private final LogConfig config;
+    private final StoredOffsets stored;
+    private final boolean clean;
+    private final long trustedBelow;
+    private final Set<Long> unindexed = new HashSet<>();
+
+    /** The offset from which the scan has yet to show its batches. */
+    private long unseen;
+
+    LogLoader(LogDirectory directory, TopicPartition partition, LogConfig config, StoredOffsets stored, boolean clean) {
+        this.directory = directory;
+        this.disk = directory.services().disk();
+        this.partition = partition;
+        this.path = directory.pathOf(partition);
+        this.config = config;
+        this.stored = stored;
+        this.clean = clean;
+        trustedBelow = clean ? SegmentRecovery.TRUST_ALL : stored.of(Checkpoint.RECOVERY_POINT, partition);
+    }
+
+    LocalLog load() throws IOException {
+        List<FileName> files = new Leftovers(directory.services(), path).resolve();
+        var log = new LogState(partition, directory, config, adoptSegments(files));
+        files.stream().filter(file -> file.kind() == Kind.SNAPSHOT).forEach(file -> log.snapshots.adopt(file.offset()));
+        log.topicId = TopicIdFile.read(disk, path);
+        recovery(log.segments.get(0)).checkFormat();
+
+        Optional<LeaderEpochs> storedEpochs = LeaderEpochs.read(disk, path);
+        log.epochs = storedEpochs.orElse(LeaderEpochs.NONE).below(trustedBelow);
+        SnapshotFiles.Restored restored = log.snapshots.restore(trustedBelow);
+        log.producers = restored.producers();
+        boolean droppedFiles = recoverSegments(log);
+        log.endOffset = log.segments.active().endOffset();
+        droppedFiles |= log.snapshots.deleteWhere(offset -> offset > log.endOffset);
+        if (droppedFiles) {
+            disk.syncDirectory(path);
+        }
+        restoreOffsets(log);
+        if (restored.offset() != log.recoveryPoint) {
+            log.restoreProducers();
+        }
+        if (storedEpochs.isEmpty() && log.recoveryPoint > log.startOffset) {
+            log.epochs = LeaderEpochs.NONE;
+            log.replay(log.startOffset, batch -> log.epochs = log.epochs.with(batch.leaderEpoch(), batch.baseOffset()));
+        }
+        log.epochs = log.epochs.below(log.endOffset).from(log.startOffset);
+        log.readActiveAge();
+        return finish(log, storedEpochs);
+    }
+
+    private List<Segment> adoptSegments(List<FileName> files) throws IOException {
+        List<Segment> segments = new ArrayList<>();
+        for (FileName file : files) {
+            if (file.kind() == Kind.LOG) {
+                var segment = new Segment(directory.services().files(), path, file.offset(), FileName.Stage.LIVE);
+                if (!segment.adopt(Collections.binarySearch(files, FileName.live(file.offset(), Kind.TXNINDEX)) >= 0)) {
+                    unindexed.add(file.offset());
+                }
+                segments.add(segment);
+            }
+        }
+        return segments.isEmpty()
+                ? List.of(
+                        directory.createSegment(path, stored.of(Checkpoint.START_OFFSET, partition), config.segments()))
+                : segments;
+    }
+
+    /** Returns whether it dropped any segment. */
+    private boolean recoverSegments(LogState log) throws IOException {
+        List<Segment> segments = log.segments.all();
+        int first = log.segments.indexOf(trustedBelow);
+        for (int index = 0; index < segments.size(); index++) {
+            Segment segment = segments.get(index);
+            if (unindexed.contains(segment.baseOffset())) {
+                recovery(segment).forgetIndexes();
+                if (index < first) {
+                    recovery(segment).reindex();
+                }
+            }
+            if (index >= first
+                    && !recover(log, segment, index + 1 < segments.size() ? segments.get(index + 1) : null)) {
+                return endAt(log, index);
+            }
+        }
+        return false;
+    }
+
+    /** Returns whether the log goes on in the next segment. */
+    private boolean recover(LogState log, Segment segment, @Nullable Segment next) throws IOException {
+        boolean intact = recovery(segment).recover(trustedBelow, batch -> track(log, batch));
+        if (segment.endOffset() > trustedBelow) {
+            segment.assumeUnsynced();
+        }
+        segment.trim();
+        if (next == null) {
+            return false;
+        }
+        segment.indexMaxTimestamp();
+        // A segment that lost whole batches from its end looks intact. Compaction leaves such gaps too, but only in
+        // what had been synced, as a later snapshot shows; and without any recovery points, nothing tells them apart.
+        boolean gapIsPlausible = log.snapshots.latest() >= next.baseOffset() || !stored.has(Checkpoint.RECOVERY_POINT);
+        return segment.endOffset() == next.baseOffset()
+                || (intact && segment.endOffset() < next.baseOffset() && gapIsPlausible);
+    }
+
+    private void track(LogState log, RecordBatch batch) {
+        if (batch.baseOffset() >= unseen) {
+            log.epochs = log.epochs.with(batch.leaderEpoch(), batch.baseOffset());
+            log.producers.track(batch);
+            unseen = batch.lastOffset() + 1;
+        }
+    }
+
+    private boolean endAt(LogState log, int last) throws IOException {
+        List<Segment> segments = log.segments.all();
+        for (int index = segments.size() - 1; index > last; index--) {
+            directory.trash().discard(segments.get(index), config.fileDeleteDelayMillis());
+        }
+        log.segments = new Segments(segments.subList(0, last + 1));
+        if (last + 1 == segments.size()) {
+            return false;
+        }
+        LOG.warn(
+                "{} is damaged at offset {}, so it ends there and loses {} later segments",
+                path,
+                segments.get(last).endOffset(),
+                segments.size() - last - 1);
+        return true;
+    }
+
+    private void restoreOffsets(LogState log) {
+        long startOffset = Math.max(log.segments.get(0).baseOffset(), stored.of(Checkpoint.START_OFFSET, partition));
+        log.startOffset = Math.min(startOffset, log.endOffset);
+        log.highWatermark =
+                Math.max(log.startOffset, Math.min(stored.of(Checkpoint.HIGH_WATERMARK, partition), log.endOffset));
+        log.cleanedOffset = Math.min(stored.of(Checkpoint.CLEANED_OFFSET, partition), log.endOffset);
+        log.recoveryPoint = Math.min(trustedBelow, log.endOffset);
+        log.flushedOffset = log.recoveryPoint;
+    }
+
+    private LocalLog finish(LogState log, Optional<LeaderEpochs> storedEpochs) throws IOException {
+        var flusher = new Flusher(log, storedEpochs.orElse(null), clean);
+
+        long startOffset = stored.of(Checkpoint.START_OFFSET, partition);
+        if (startOffset > log.endOffset) {
+            // All that is left had been deleted, and its offsets must not be used again.
+            new Truncator(log, flusher).restartAt(startOffset);
+        } else if (log.recoveryPoint < log.segments.active().baseOffset()) {
+            synchronized (log) {
+                flusher.secureSoon();
+            }
+        }
+        return new LocalLog(log, flusher);
+    }
+
+    private SegmentRecovery recovery(Segment segment) {
+        return new SegmentRecovery(segment, config.segments());
+    }
+}

@@ -1,0 +1,215 @@
+package io.rookery.log;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.log.segment.FileCache;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.runtime.Clock;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Stages;
+import io.rookery.runtime.StartupException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The logs of one broker, over all its directories. Every method is thread-safe. */
+public final class LogManager {
+    private final LogDirectories locks;
+    private final Services services;
+    private final StorageListener listener;
+    private final List<LogDirectory> directories = new ArrayList<>();
+    private final Map<TopicPartition, LocalLog> logs = new ConcurrentHashMap<>();
+    private final Set<TopicPartition> unloaded = ConcurrentHashMap.newKeySet();
+    private final Housekeeping housekeeping;
+    private volatile boolean loaded;
+    private @Nullable CompletionStage<Void> stopped;
+
+    private LogManager(LogDirectories locks, StorageConfig config, Services services, StorageListener listener) {
+        this.locks = locks;
+        this.services = services;
+        this.listener = listener;
+        locks.all().forEach(found -> directories.add(new LogDirectory(found.path(), services, this::onFailure)));
+        housekeeping = new Housekeeping(config, services, directories, logs.values());
+    }
+
+    /**
+     * Loads the logs on the workers, recovering them if the last stop was not clean, and takes over the locks. The
+     * stage fails with a {@link StartupException} if a log cannot be served or no directory is usable. The listener
+     * hears only of failures after the load: {@link #isOffline} tells of those before.
+     *
+     * @param configs gives the settings of each of {@link LogDirectories#topics}
+     */
+    public static CompletionStage<LogManager> load(
+            LogDirectories directories,
+            StorageConfig config,
+            Function<String, LogConfig> configs,
+            Clock clock,
+            Scheduler scheduler,
+            StorageListener listener) {
+        var files = new FileCache(directories.disk(), scheduler.workers(), config.maxOpenFiles());
+        var manager = new LogManager(
+                directories, config, new Services(directories.disk(), clock, scheduler, files), listener);
+        List<CompletionStage<Void>> loads = new ArrayList<>();
+        for (int index = 0; index < manager.directories.size(); index++) {
+            var loader = new DirectoryLoader(directories.all().get(index), manager.directories.get(index), configs);
+            loads.add(completedFuture(loader).thenComposeAsync(DirectoryLoader::load, scheduler.workers()));
+        }
+        return Stages.all(loads).thenApply(done -> manager.start()).whenComplete((started, failure) -> {
+            if (failure != null) {
+                manager.directories.forEach(
+                        directory -> directory.logs().values().forEach(log -> log.close(false)));
+                manager.release();
+            }
+        });
+    }
+
+    /** Empty also if the log's directory is offline. */
+    public Optional<Log> find(TopicPartition partition) {
+        LocalLog log = logs.get(partition);
+        return log != null && log.state.directory.isOnline() ? Optional.of(log) : Optional.empty();
+    }
+
+    /** The partitions that have a log here, offline or not, sorted. */
+    public List<TopicPartition> partitions() {
+        return Stream.concat(logs.keySet().stream(), unloaded.stream()).sorted().toList();
+    }
+
+    public boolean isOffline(TopicPartition partition) {
+        LocalLog log = logs.get(partition);
+        return log == null ? unloaded.contains(partition) : !log.state.directory.isOnline();
+    }
+
+    /** Slow. A new log goes to the directory that has the fewest. An existing one gets the config, and the id if it has none. */
+    public Log getOrCreate(TopicPartition partition, Uuid topicId, LogConfig config) {
+        LocalLog known = logs.get(partition);
+        LocalLog log = known != null ? known : create(partition, topicId, config);
+        log.state.requireUsable();
+        log.configure(config);
+        if (log.topicId().isZero() && !topicId.isZero()) {
+            log.state.maintain(() -> log.flusher.storeTopicId(topicId));
+        }
+        return log;
+    }
+
+    /** Slow. Renames the log, if there is one, and removes its files in the background. */
+    public void delete(TopicPartition partition) {
+        requireOnline(partition);
+        LocalLog log = logs.get(partition);
+        if (log == null) {
+            return;
+        }
+        log.close(false);
+        synchronized (this) {
+            requireRunning();
+            try {
+                if (logs.get(partition) == log) {
+                    log.state.directory.delete(log);
+                    logs.remove(partition);
+                }
+            } catch (IOException failure) {
+                throw log.state.directory.fail(failure);
+            }
+        }
+    }
+
+    /** Closes the logs and flushes them on the workers, marks the directories as clean, and unlocks them. */
+    public synchronized CompletionStage<Void> shutdown() {
+        if (stopped == null) {
+            housekeeping.stop();
+            Executor workers = services.scheduler().workers();
+            List<CompletableFuture<Void>> closes = logs.values().stream()
+                    .map(log -> CompletableFuture.runAsync(() -> log.close(true), workers))
+                    .toList();
+            stopped = Stages.all(closes)
+                    .thenRunAsync(() -> directories.forEach(LogDirectory::close), workers)
+                    .whenComplete((done, failure) -> release());
+        }
+        return stopped;
+    }
+
+    private LogManager start() {
+        if (directories.stream().noneMatch(LogDirectory::isOnline)) {
+            throw new StartupException(
+                    "Every log directory failed while it was loaded. Mend the disks, or change log.dirs.");
+        }
+        for (int index = 0; index < directories.size(); index++) {
+            logs.putAll(directories.get(index).logs());
+            locks.all().get(index).partitions().stream()
+                    .filter(partition -> !logs.containsKey(partition))
+                    .forEach(unloaded::add);
+        }
+        loaded = true;
+        housekeeping.start();
+        return this;
+    }
+
+    private synchronized LocalLog create(TopicPartition partition, Uuid topicId, LogConfig config) {
+        requireRunning();
+        requireOnline(partition);
+        directories.forEach(
+                directory -> directory.runIfOpen(() -> directory.checkpoints().settle(partition)));
+        LocalLog log = logs.get(partition);
+        if (log != null) {
+            return log;
+        }
+        LogDirectory home = directories.stream()
+                .filter(LogDirectory::isOnline)
+                .min(Comparator.comparingInt(directory -> directory.logs().size()))
+                .orElseThrow(directories.get(0)::offline);
+        try {
+            log = home.create(partition, topicId, config);
+        } catch (IOException failure) {
+            // Part of it may exist, so it must not be created in another directory.
+            unloaded.add(partition);
+            throw home.fail(failure);
+        }
+        logs.put(partition, log);
+        return log;
+    }
+
+    private void requireRunning() {
+        if (stopped != null) {
+            throw new ApiException(ErrorCode.NOT_LEADER_OR_FOLLOWER, "This broker is stopping.");
+        }
+    }
+
+    private void requireOnline(TopicPartition partition) {
+        if (isOffline(partition)) {
+            throw new ApiException(
+                    ErrorCode.KAFKA_STORAGE_ERROR,
+                    "The log directory of " + partition + " is offline after an I/O failure.");
+        }
+    }
+
+    private void onFailure(LogDirectory directory) {
+        boolean report = loaded;
+        services.scheduler().workers().execute(() -> {
+            if (report) {
+                listener.onDirectoryFailed(
+                        directory.path(),
+                        directory.logs().keySet().stream().sorted().toList(),
+                        directories.stream().noneMatch(LogDirectory::isOnline));
+            }
+            directory.logs().values().forEach(log -> log.close(false));
+        });
+    }
+
+    private void release() {
+        services.files().closeAll();
+        locks.close();
+    }
+}

@@ -1,0 +1,168 @@
+package io.rookery.log;
+
+import io.rookery.log.producer.Producers;
+import io.rookery.log.producer.SnapshotFiles;
+import io.rookery.log.segment.BatchScanner;
+import io.rookery.log.segment.Segment;
+import io.rookery.log.segment.SegmentSearch;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.protocol.records.RecordBatch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the parts of one log share. Three locks guard it, taken in this order:
+ *
+ * <ol>
+ *   <li>{@link #upkeep}, held through slow work on files that exist: syncs, truncation, deletion.
+ *   <li>{@link #rollLock}, held while a segment is created, so that a roll never waits for a sync.
+ *   <li>This object, held briefly by appends and recent reads. It guards the fields, unless they say otherwise.
+ * </ol>
+ */
+final class LogState {
+    /** Work on files. */
+    interface Task {
+        void run() throws IOException;
+    }
+
+    final Object upkeep = new Object();
+    final Object rollLock = new Object();
+
+    final TopicPartition partition;
+    final LogDirectory directory;
+    final Services services;
+    final Path path;
+    /** Guarded by {@link #upkeep}. */
+    final SnapshotFiles snapshots;
+
+    volatile LogConfig config;
+    volatile Uuid topicId = Uuid.ZERO;
+    volatile Segments segments;
+    volatile LeaderEpochs epochs = LeaderEpochs.NONE;
+    volatile long startOffset;
+    volatile long endOffset;
+    volatile long highWatermark;
+    /** Below it, the batches and everything derived from them are durable. */
+    volatile long recoveryPoint;
+    /** Below it, the batches are durable. */
+    volatile long flushedOffset;
+    /** Below it, compaction has left each key once. */
+    volatile long cleanedOffset;
+
+    volatile boolean closed;
+
+    Producers producers = new Producers();
+    /** Null while the log is idle. */
+    @Nullable
+    RecentBatches recent;
+    /** Holds appends back while the next segment is created. */
+    boolean rolling;
+    /** Rises when batches or segments go, which voids whatever a slow read has found meanwhile. */
+    int generation;
+    /** The largest timestamp of the active segment's first batch. */
+    long firstTimestamp;
+    /** When the active segment got its first batch. */
+    long firstAppendMillis;
+
+    LogState(TopicPartition partition, LogDirectory directory, LogConfig config, List<Segment> segments) {
+        this.partition = partition;
+        this.directory = directory;
+        this.services = directory.services();
+        this.path = directory.pathOf(partition);
+        this.snapshots = new SnapshotFiles(services.disk(), path);
+        this.config = config;
+        this.segments = new Segments(segments);
+    }
+
+    boolean isUsable() {
+        return !closed && directory.isOnline();
+    }
+
+    void requireUsable() {
+        if (!directory.isOnline()) {
+            throw directory.offline();
+        }
+        if (closed) {
+            throw new ApiException(
+                    ErrorCode.NOT_LEADER_OR_FOLLOWER, "This broker has closed its log of " + partition + ".");
+        }
+    }
+
+    /** Runs a task under {@link #upkeep}. */
+    void maintain(Task task) {
+        synchronized (upkeep) {
+            requireUsable();
+            try {
+                task.run();
+            } catch (IOException failure) {
+                throw directory.fail(failure);
+            }
+        }
+    }
+
+    /** As {@link #maintain}, for work that nobody waits for. A failure is reported by the directory. */
+    void maintainIfUsable(Task task) {
+        synchronized (upkeep) {
+            try {
+                if (isUsable()) {
+                    task.run();
+                }
+            } catch (IOException failure) {
+                directory.fail(failure);
+            }
+        }
+    }
+
+    synchronized void setHighWatermark(long offset) {
+        long clamped = Math.max(startOffset, Math.min(offset, endOffset));
+        if (clamped != highWatermark) {
+            highWatermark = clamped;
+            directory.checkpoints().touch(Checkpoint.HIGH_WATERMARK);
+        }
+    }
+
+    synchronized void raiseStartOffset(long offset) {
+        long capped = Math.min(offset, highWatermark);
+        if (capped > startOffset) {
+            startOffset = capped;
+            epochs = epochs.from(capped);
+            directory.checkpoints().touch(Checkpoint.START_OFFSET);
+        }
+    }
+
+    /** Learns the age of an active segment that was not started by a roll. */
+    synchronized void readActiveAge() throws IOException {
+        Segment active = segments.active();
+        long nowMillis = services.clock().wallMillis();
+        firstTimestamp = new SegmentSearch(active, active.size()).firstTimestamp();
+        firstAppendMillis = firstTimestamp < 0 ? nowMillis : Math.min(firstTimestamp, nowMillis);
+    }
+
+    /** Shows the headers of the batches from an offset on. Nothing may change the log meanwhile. */
+    void replay(long from, Consumer<RecordBatch> visitor) throws IOException {
+        if (from >= endOffset) {
+            return;
+        }
+        for (Segment segment : segments.from(from)) {
+            int position = new SegmentSearch(segment, segment.size()).positionOf(from);
+            try (BatchScanner batches = segment.scan(position, segment.size(), BatchScanner.HEADERS)) {
+                while (batches.tryNext()) {
+                    visitor.accept(batches.header());
+                }
+            }
+        }
+    }
+
+    /** Rebuilds the producers from the latest snapshot and the batches after it. */
+    synchronized void restoreProducers() throws IOException {
+        SnapshotFiles.Restored restored = snapshots.restore(endOffset);
+        replay(restored.offset(), restored.producers()::track);
+        producers = restored.producers();
+    }
+}

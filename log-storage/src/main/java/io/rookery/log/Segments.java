@@ -1,0 +1,48 @@
+package io.rookery.log;
+
+import io.rookery.log.segment.Segment;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A log's segments at one moment, oldest first. There is always at least one, and the last takes the appends. */
+record Segments(List<Segment> all) {
+    Segments {
+        all = List.copyOf(all);
+    }
+
+    int count() {
+        return all.size();
+    }
+
+    Segment get(int index) {
+        return all.get(index);
+    }
+
+    Segment active() {
+        return all.get(all.size() - 1);
+    }
+
+    /** The last segment that starts at or below the offset, or else the first. */
+    int indexOf(long offset) {
+        int low = 0;
+        int high = all.size() - 1;
+        while (low < high) {
+            int middle = (low + high + 1) >>> 1;
+            if (all.get(middle).baseOffset() <= offset) {
+                low = middle;
+            } else {
+                high = middle - 1;
+            }
+        }
+        return low;
+    }
+
+    /** The segments from the one that holds the offset. */
+    List<Segment> from(long offset) {
+        return all.subList(indexOf(offset), all.size());
+    }
+
+    Segments plus(Segment next) {
+        return new Segments(Stream.concat(all.stream(), Stream.of(next)).toList());
+    }
+}

@@ -1,0 +1,4 @@
+package io.rookery.log;
+
+/** A record found by its time. */
+public record TimestampedOffset(long timestamp, long offset, int leaderEpoch) {}

@@ -1,0 +1,80 @@
+package io.rookery.log;
+
+import io.rookery.log.segment.FileName;
+import io.rookery.log.segment.Segment;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.runtime.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Renames what a directory no longer needs, and removes it in the background. A start removes what is left over. */
+final class Trash {
+    static final String LOG_SUFFIX = "-delete";
+
+    private static final int MAX_NAME_LENGTH = 255;
+
+    private final LogDirectory directory;
+    private final Disk disk;
+    private long nextMark;
+
+    Trash(LogDirectory directory, Disk disk) {
+        this.directory = directory;
+        this.disk = disk;
+    }
+
+    /** The segment must already be out of reach of new reads. */
+    void discard(Segment segment, long delayMillis) throws IOException {
+        segment.retire();
+        List<Path> files = segment.moveTo(FileName.Stage.DELETED);
+        later(delayMillis, () -> {
+            for (Path file : files) {
+                disk.delete(file);
+            }
+        });
+    }
+
+    /** The log must be closed. */
+    synchronized void discard(TopicPartition partition, long delayMillis) throws IOException {
+        Path source = directory.pathOf(partition);
+        Path target;
+        do {
+            String suffix = "-%d.%016x%016x%s"
+                    .formatted(
+                            partition.partition(), directory.services().clock().wallMillis(), nextMark++, LOG_SUFFIX);
+            String topic = partition.topic();
+            target = source.resolveSibling(
+                    topic.substring(0, Math.min(topic.length(), MAX_NAME_LENGTH - suffix.length())) + suffix);
+        } while (disk.status(target).isPresent());
+        disk.rename(source, target);
+        directory.onNamesChanged();
+        later(0, directory::syncNames);
+        removeLater(target, delayMillis);
+    }
+
+    void removeLater(Path renamedLog, long delayMillis) {
+        later(delayMillis, () -> {
+            // Were the rename lost, a log with half its files would come back.
+            directory.syncNames();
+            remove(renamedLog);
+        });
+    }
+
+    private void remove(Path path) throws IOException {
+        if (disk.status(path).filter(Disk.Status::isDirectory).isPresent()) {
+            for (String name : disk.list(path)) {
+                disk.delete(path.resolve(name));
+            }
+        }
+        disk.delete(path);
+    }
+
+    private void later(long delayMillis, LogState.Task task) {
+        Runnable submit = () -> directory.background().execute(() -> directory.runIfOpen(task));
+        if (delayMillis <= 0) {
+            submit.run();
+        } else {
+            directory.services().scheduler().after(delayMillis, submit);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package io.rookery.log;
+
+import io.rookery.log.producer.Producers;
+import io.rookery.log.segment.Segment;
+import io.rookery.log.segment.SegmentRecovery;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Cuts a log's end, and everything that describes it. The caller holds the upkeep lock.
+ *
+ * <p>A cut above the recovery point syncs no batches, as it lies on the path of a failover. If a power failure undoes
+ * it, recovery finds the old tail with its old epochs, and the follower cuts it again.
+ */
+final class Truncator {
+    private static final Logger LOG = LoggerFactory.getLogger(Truncator.class);
+
+    private final LogState log;
+    private final Flusher flusher;
+
+    Truncator(LogState log, Flusher flusher) {
+        this.log = log;
+        this.flusher = flusher;
+    }
+
+    /** Does all there is to do, without a file, if no batch reaches the offset. The upkeep lock is not needed. */
+    boolean truncateIfPastEnd(long offset) {
+        synchronized (log) {
+            log.requireUsable();
+            if (offset < log.endOffset) {
+                return false;
+            }
+            log.epochs = log.epochs.below(log.endOffset);
+            return true;
+        }
+    }
+
+    void truncateTo(long offset) throws IOException {
+        synchronized (log.rollLock) {
+            synchronized (log) {
+                if (offset < log.segments.get(0).baseOffset()) {
+                    restartAt(offset);
+                } else if (!truncateIfPastEnd(offset)) {
+                    cut(offset);
+                }
+            }
+        }
+    }
+
+    void restartAt(long offset) throws IOException {
+        synchronized (log.rollLock) {
+            synchronized (log) {
+                LOG.debug("Restarting {} at offset {}", log.partition, offset);
+                log.generation++;
+                log.recent = null;
+                // Each step leaves a log that a start can load: a prefix of the old one, then none, then the new one.
+                lowerCheckpoints(Math.min(offset, log.startOffset));
+                log.snapshots.deleteWhere(any -> true);
+                log.epochs = LeaderEpochs.NONE;
+                discardFrom(0);
+                flusher.forgetEpochs();
+                log.services.disk().syncDirectory(log.path);
+
+                log.segments =
+                        new Segments(List.of(log.directory.createSegment(log.path, offset, log.config.segments())));
+                log.producers = new Producers();
+                log.endOffset = offset;
+                log.highWatermark = offset;
+                log.startOffset = offset;
+                flusher.secureEnd();
+                log.directory.checkpoints().writeAll();
+            }
+        }
+    }
+
+    private void cut(long offset) throws IOException {
+        LOG.debug("Truncating {} from offset {} to {}", log.partition, log.endOffset, offset);
+        int last = log.segments.indexOf(offset);
+        Segment segment = log.segments.get(last);
+        log.generation++;
+        log.recent = null;
+        lowerCheckpoints(offset);
+        boolean dropsSegments = last + 1 < log.segments.count();
+        discardFrom(last + 1);
+        log.segments = new Segments(log.segments.all().subList(0, last + 1));
+        new SegmentRecovery(segment, log.config.segments()).truncateTo(offset);
+
+        // The offset may lie inside a batch or in a gap.
+        lowerCheckpoints(segment.endOffset());
+        log.endOffset = segment.endOffset();
+        log.epochs = log.epochs.below(log.endOffset);
+        log.readActiveAge();
+        if (!log.producers.rollBackTo(log.endOffset)) {
+            log.restoreProducers();
+        }
+        if (flusher.onTruncation() || dropsSegments) {
+            log.services.disk().syncDirectory(log.path);
+        }
+    }
+
+    /** A stored offset beyond the cut would vouch for whatever is appended there next, so it is replaced first. */
+    private void lowerCheckpoints(long offset) throws IOException {
+        log.flushedOffset = Math.min(log.flushedOffset, offset);
+        if (Stream.of(Checkpoint.values()).anyMatch(checkpoint -> checkpoint.offsetOf(log) > offset)) {
+            log.startOffset = Math.min(log.startOffset, offset);
+            log.highWatermark = Math.min(log.highWatermark, offset);
+            log.recoveryPoint = Math.min(log.recoveryPoint, offset);
+            log.cleanedOffset = Math.min(log.cleanedOffset, offset);
+            log.directory.checkpoints().writeAll();
+        }
+    }
+
+    /** Goes from the last segment down, so that a crash leaves no gap. */
+    private void discardFrom(int first) throws IOException {
+        for (int index = log.segments.count() - 1; index >= first; index--) {
+            log.directory.trash().discard(log.segments.get(index), log.config.fileDeleteDelayMillis());
+        }
+    }
+}

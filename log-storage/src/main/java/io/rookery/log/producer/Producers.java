@@ -1,0 +1,64 @@
+package io.rookery.log.producer;
+
+import io.rookery.protocol.records.RecordBatch;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The producers of one log, by id. The log's lock guards it. */
+public final class Producers {
+    final Map<Long, Producer> byId = new HashMap<>();
+
+    public boolean knows(long producerId) {
+        return byId.containsKey(producerId);
+    }
+
+    /**
+     * Checks a client's batch against its producer's epoch and sequence. An unknown producer may start anywhere, since
+     * it may have expired.
+     *
+     * @return the first append if this is a retry, otherwise null
+     */
+    public @Nullable ProducerBatch check(RecordBatch batch) {
+        Producer producer = batch.hasProducer() ? byId.get(batch.producerId()) : null;
+        if (producer == null) {
+            return null;
+        }
+        ProducerBatch first = producer.firstAppendOf(batch);
+        if (first == null) {
+            producer.check(batch);
+        }
+        return first;
+    }
+
+    /** Takes note of a batch that is in the log. */
+    public void track(RecordBatch batch) {
+        if (!batch.hasProducer()) {
+            return;
+        }
+        Producer producer = byId.get(batch.producerId());
+        if (producer == null) {
+            producer = new Producer(batch.producerEpoch(), true);
+            byId.put(batch.producerId(), producer);
+        }
+        producer.track(batch);
+    }
+
+    /** Undoes the batches from the offset on. If that fails, the state is useless and must be rebuilt from the log. */
+    public boolean rollBackTo(long offset) {
+        for (Producer producer : byId.values()) {
+            if (!producer.rollBackTo(offset)) {
+                return false;
+            }
+        }
+        byId.values().removeIf(producer -> producer.batches.isEmpty() && producer.lastTurn < 0);
+        return true;
+    }
+
+    /** Forgets the producers last heard from at or before this time, unless they have a transaction open. */
+    public void expire(long cutoffMillis) {
+        byId.values()
+                .removeIf(producer ->
+                        producer.lastTimestamp <= cutoffMillis && producer.transactionStart == Producer.NO_TRANSACTION);
+    }
+}

@@ -1,0 +1,92 @@
+package io.rookery.log.producer;
+
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.zip.CRC32C;
+
+/**
+ * The producers as of an offset, in the bytes of Kafka's file. Kafka writes an entry for each producer's last batch,
+ * and on reading lets a later entry replace an earlier one. So the batches before it go in as earlier entries, and
+ * their retries are still recognised after a restart.
+ */
+public final class Snapshot {
+    private static final short VERSION = 1;
+    private static final int CHECKSUM_AT = 2;
+    private static final int COUNT_AT = 6;
+    private static final int HEADER_BYTES = 10;
+    private static final int ENTRY_BYTES = 46;
+
+    private final long offset;
+    private final byte[] bytes;
+
+    Snapshot(long offset, byte[] bytes) {
+        this.offset = offset;
+        this.bytes = bytes;
+    }
+
+    public static Snapshot of(Producers producers, long offset) {
+        int count = producers.byId.values().stream()
+                .mapToInt(producer -> Math.max(1, producer.batches.size()))
+                .sum();
+        ByteBuffer out = ByteBuffer.allocate(HEADER_BYTES + count * ENTRY_BYTES);
+        out.putShort(VERSION).putInt(0).putInt(count);
+        producers.byId.forEach((id, producer) -> {
+            for (int index = 0; index < producer.batches.size() - 1; index++) {
+                ProducerBatch earlier = producer.batches.get(index);
+                write(out, id, producer, earlier, earlier.timestamp());
+            }
+            write(out, id, producer, producer.last(), producer.lastTimestamp);
+        });
+        return new Snapshot(
+                offset, out.putInt(CHECKSUM_AT, checksum(out.array())).array());
+    }
+
+    public long offset() {
+        return offset;
+    }
+
+    byte[] bytes() {
+        return bytes;
+    }
+
+    /** Empty if the bytes are damaged. */
+    Optional<Producers> producers() {
+        ByteBuffer in = ByteBuffer.wrap(bytes);
+        if (bytes.length < HEADER_BYTES
+                || in.getShort() != VERSION
+                || in.getInt() != checksum(bytes)
+                || (long) in.getInt() * ENTRY_BYTES != in.remaining()) {
+            return Optional.empty();
+        }
+        var producers = new Producers();
+        while (in.hasRemaining()) {
+            long id = in.getLong();
+            short epoch = in.getShort();
+            Producer producer = producers.byId.computeIfAbsent(id, unknown -> new Producer(epoch, false));
+            var batch = new ProducerBatch(in.getInt(), in.getLong(), in.getInt(), in.getLong());
+            if (batch.lastOffset() >= 0) {
+                producer.remember(batch);
+            }
+            producer.lastTimestamp = batch.timestamp();
+            producer.coordinatorEpoch = in.getInt();
+            producer.transactionStart = in.getLong();
+            // A snapshot does not say where a transaction last ended.
+            boolean transactional =
+                    producer.coordinatorEpoch >= 0 || producer.transactionStart != Producer.NO_TRANSACTION;
+            producer.lastTurn = transactional || producer.batches.isEmpty() ? offset - 1 : -1;
+        }
+        return Optional.of(producers);
+    }
+
+    private static void write(ByteBuffer out, long id, Producer producer, ProducerBatch batch, long timestamp) {
+        out.putLong(id).putShort(producer.epoch);
+        out.putInt(batch.lastSequence()).putLong(batch.lastOffset()).putInt(batch.offsetDelta());
+        out.putLong(timestamp).putInt(producer.coordinatorEpoch).putLong(producer.transactionStart);
+    }
+
+    private static int checksum(byte[] bytes) {
+        var checksum = new CRC32C();
+        checksum.update(bytes, COUNT_AT, bytes.length - COUNT_AT);
+        return (int) checksum.getValue();
+    }
+}

@@ -1,0 +1,5 @@
+/** Internal. What a log knows of its idempotent producers, and the snapshots of it. */
+@NullMarked
+package io.rookery.log.producer;
+
+import org.jspecify.annotations.NullMarked;

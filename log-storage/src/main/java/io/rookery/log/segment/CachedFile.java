@@ -1,0 +1,186 @@
+package io.rookery.log.segment;
+
+import io.rookery.log.segment.FileName.Stage;
+import io.rookery.runtime.Disk;
+import io.rookery.runtime.DiskFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A file that is opened when it is needed, and stays open while anyone holds it. */
+final class CachedFile {
+    private static final Logger LOG = LoggerFactory.getLogger(CachedFile.class);
+
+    private final FileCache cache;
+    private final Path directory;
+    private volatile FileName name;
+    private volatile @Nullable DiskFile handle;
+    private volatile boolean exists;
+    private volatile boolean unsynced;
+    private int holders;
+    private boolean used;
+    private boolean retired;
+
+    CachedFile(FileCache cache, Path directory, FileName name) {
+        this.cache = cache;
+        this.directory = directory;
+        this.name = name;
+    }
+
+    Disk disk() {
+        return cache.disk();
+    }
+
+    Path path() {
+        return name.in(directory);
+    }
+
+    boolean exists() {
+        return exists;
+    }
+
+    boolean isOpen() {
+        return handle != null;
+    }
+
+    boolean isSynced() {
+        return !unsynced;
+    }
+
+    /** Takes up the file that an earlier run left, if there is one, and returns its size. */
+    int adopt() throws IOException {
+        Optional<Disk.Status> status = disk().status(path());
+        exists = status.isPresent();
+        return (int) Math.min(Integer.MAX_VALUE, status.map(Disk.Status::size).orElse(0L));
+    }
+
+    void createIfMissing() throws IOException {
+        if (!exists) {
+            disk().create(path()).close();
+            exists = true;
+        }
+    }
+
+    /** Each call must be matched by a {@link #release}. */
+    DiskFile acquire() throws IOException {
+        DiskFile file;
+        synchronized (this) {
+            if (retired) {
+                throw new ClosedChannelException();
+            }
+            used = true;
+            file = handle;
+            if (file != null) {
+                holders++;
+                return file;
+            }
+            file = disk().open(path());
+            handle = file;
+            holders++;
+        }
+        cache.admit(this);
+        return file;
+    }
+
+    void release() {
+        synchronized (this) {
+            holders--;
+            if (!retired || holders > 0) {
+                return;
+            }
+        }
+        cache.closeLater(this);
+    }
+
+    void read(ByteBuffer target, long position) throws IOException {
+        DiskFile file = acquire();
+        try {
+            file.read(target, position);
+        } finally {
+            release();
+        }
+    }
+
+    void write(ByteBuffer source, long position) throws IOException {
+        DiskFile file = acquire();
+        try {
+            file.write(source, position);
+            unsynced = true;
+        } finally {
+            release();
+        }
+    }
+
+    void resize(long size) throws IOException {
+        DiskFile file = acquire();
+        try {
+            file.resize(size);
+            unsynced = true;
+        } finally {
+            release();
+        }
+    }
+
+    /** For what a killed process wrote: it may still be in the page cache alone. */
+    void assumeUnsynced() {
+        unsynced = exists;
+    }
+
+    void sync() throws IOException {
+        if (!unsynced) {
+            return;
+        }
+        DiskFile file = acquire();
+        try {
+            unsynced = false;
+            file.sync();
+        } finally {
+            release();
+        }
+    }
+
+    synchronized void moveTo(Stage stage) throws IOException {
+        if (exists) {
+            disk().rename(path(), name.at(stage).in(directory));
+        }
+        name = name.at(stage);
+    }
+
+    /** Refuses new holders, because another file may take this name, and closes once the present ones are done. */
+    void retire() {
+        synchronized (this) {
+            retired = true;
+            if (holders > 0 || handle == null) {
+                return;
+            }
+        }
+        cache.close(this);
+    }
+
+    synchronized boolean closeIfIdle() {
+        boolean idle = holders == 0 && !used;
+        used = false;
+        if (idle) {
+            close();
+        }
+        return idle;
+    }
+
+    synchronized void close() {
+        DiskFile file = handle;
+        handle = null;
+        try {
+            if (file != null) {
+                file.close();
+            }
+        } catch (IOException failure) {
+            // Durability rests on the sync, which reports a failed write itself.
+            LOG.warn("Could not close {}: {}", path(), failure.toString());
+        }
+    }
+}

@@ -1,0 +1,219 @@
+package io.rookery.log.segment;
+
+import io.rookery.log.segment.FileName.Kind;
+import io.rookery.log.segment.FileName.Stage;
+import io.rookery.protocol.Records;
+import io.rookery.protocol.records.RecordBatch;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The batches from one offset on, with their indexes. Its log lets one thread at a time change it. */
+public final class Segment {
+    private static final long UNREAD = Long.MIN_VALUE;
+    private static final int INDEX_ENTRIES_PER_WRITE = 128;
+
+    final CachedFile data;
+    /** From a batch's last offset, less the base, to its position. */
+    final IndexFile offsets;
+    /** From the largest timestamp so far to the last offset of its batch, less the base. */
+    final IndexFile times;
+
+    final CachedFile aborts;
+
+    private final long baseOffset;
+    private volatile int size;
+    private volatile long maxTimestamp = RecordBatch.NO_TIMESTAMP;
+    private long maxTimestampOffset;
+    private long endOffset;
+    private int indexedPosition;
+    private boolean padded;
+
+    /** Touches no file. */
+    public Segment(FileCache cache, Path directory, long baseOffset, Stage stage) {
+        this.baseOffset = baseOffset;
+        endOffset = baseOffset;
+        data = new CachedFile(cache, directory, new FileName(baseOffset, Kind.LOG, stage));
+        offsets = new IndexFile(
+                new CachedFile(cache, directory, new FileName(baseOffset, Kind.INDEX, stage)), Integer.BYTES);
+        times = new IndexFile(
+                new CachedFile(cache, directory, new FileName(baseOffset, Kind.TIMEINDEX, stage)), Long.BYTES);
+        aborts = new CachedFile(cache, directory, new FileName(baseOffset, Kind.TXNINDEX, stage));
+    }
+
+    /** Creates the file for the batches; those of the indexes follow when they are first written. */
+    public Segment create(int preallocatedBytes) throws IOException {
+        data.createIfMissing();
+        if (preallocatedBytes > 0) {
+            data.resize(preallocatedBytes);
+            padded = true;
+        }
+        return this;
+    }
+
+    /** Takes up the files of an earlier run without reading them; false if an index is missing or cut. */
+    public boolean adopt(boolean hasAborts) throws IOException {
+        size = data.adopt();
+        maxTimestamp = UNREAD;
+        if (hasAborts) {
+            aborts.adopt();
+        }
+        boolean hasOffsets = offsets.adopt();
+        return times.adopt() && hasOffsets;
+    }
+
+    public long baseOffset() {
+        return baseOffset;
+    }
+
+    /** The offset after the last batch. It is known only for a segment that this run wrote or recovered. */
+    public long endOffset() {
+        return endOffset;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    /** Negative if no record has a timestamp. The first call on an adopted segment reads its index. */
+    public long maxTimestamp() throws IOException {
+        if (maxTimestamp != UNREAD) {
+            return maxTimestamp;
+        }
+        long indexed = times.lastWhere(entry -> true).key();
+        synchronized (this) {
+            maxTimestamp = maxTimestamp == UNREAD ? indexed : maxTimestamp;
+            return maxTimestamp;
+        }
+    }
+
+    /** Whether the indexes can name this offset. */
+    public boolean reaches(long offset) {
+        return offset - baseOffset <= Integer.MAX_VALUE;
+    }
+
+    /** The time index keeps one slot for its closing entry. */
+    public boolean hasIndexRoom(SegmentConfig config) {
+        return offsets.hasRoom(1, config.maxIndexBytes()) && times.hasRoom(2, config.maxIndexBytes());
+    }
+
+    public boolean hasIndexChunk() {
+        return offsets.pendingCount() >= INDEX_ENTRIES_PER_WRITE;
+    }
+
+    public boolean isOpen() {
+        return data.isOpen();
+    }
+
+    public void open() throws IOException {
+        data.acquire();
+        data.release();
+    }
+
+    /** Writes after the last batch. The bytes count only as each of their batches is passed to {@link #track}. */
+    public void write(ByteBuffer batches) throws IOException {
+        data.write(batches, size);
+    }
+
+    public void track(RecordBatch batch, SegmentConfig config) {
+        int position = size;
+        long lastOffset = batch.lastOffset();
+        if (batch.maxTimestamp() > maxTimestamp) {
+            maxTimestamp = batch.maxTimestamp();
+            maxTimestampOffset = lastOffset;
+        }
+        if (position - indexedPosition > config.indexIntervalBytes() && hasIndexRoom(config)) {
+            offsets.add(lastOffset - baseOffset, position);
+            indexMaxTimestamp();
+            indexedPosition = position;
+        }
+        endOffset = lastOffset + 1;
+        size = position + batch.sizeInBytes();
+    }
+
+    /** A later start learns the largest timestamp from the last entry of the time index. */
+    public void indexMaxTimestamp() {
+        times.add(maxTimestamp, (int) (maxTimestampOffset - baseOffset));
+    }
+
+    /** The file stays open until the records are released, even if the segment is deleted. */
+    public Records.InFile slice(int from, int to) throws IOException {
+        return new Records.InFile(data.acquire(), from, to - from, data::release);
+    }
+
+    public BatchScanner scan(int from, int to, int readBytes) throws IOException {
+        return new BatchScanner(data, from, to, readBytes);
+    }
+
+    public void writeIndexes() throws IOException {
+        times.writeOut();
+        offsets.writeOut();
+    }
+
+    /** Cuts the file to its batches. No append may run beside this. */
+    public void trim() throws IOException {
+        if (padded) {
+            data.resize(size);
+            padded = false;
+        }
+    }
+
+    public void syncBatches() throws IOException {
+        data.sync();
+    }
+
+    public void sync() throws IOException {
+        writeIndexes();
+        offsets.file().createIfMissing();
+        times.file().createIfMissing();
+        for (CachedFile file : files()) {
+            file.sync();
+        }
+    }
+
+    public boolean isSynced() {
+        return !padded && files().stream().allMatch(CachedFile::isSynced);
+    }
+
+    public void assumeUnsynced() {
+        files().forEach(CachedFile::assumeUnsynced);
+    }
+
+    /** Renames the files, and returns their new paths. */
+    public List<Path> moveTo(Stage stage) throws IOException {
+        // The batches go first: their name alone tells a start how far a deletion or a swap had come.
+        for (CachedFile file : files()) {
+            file.moveTo(stage);
+        }
+        return files().stream().filter(CachedFile::exists).map(CachedFile::path).toList();
+    }
+
+    /** Ends all use of the files, except by slices that are already out. */
+    public void retire() {
+        files().forEach(CachedFile::retire);
+    }
+
+    /** Forgets what follows these entries, so that the batches from there on can be tracked again. */
+    synchronized void rewindTo(IndexFile.Entry offset, IndexFile.Entry time) throws IOException {
+        offsets.cutAfter(offset);
+        times.cutAfter(time);
+        size = offset.value();
+        indexedPosition = offset.value();
+        endOffset = baseOffset;
+        maxTimestamp = time.key();
+        maxTimestampOffset = baseOffset + time.value();
+    }
+
+    void limitTo(int position) {
+        size = position;
+    }
+
+    void noteFileSize(int fileSize) {
+        padded = fileSize > size;
+    }
+
+    private List<CachedFile> files() {
+        return List.of(data, offsets.file(), times.file(), aborts);
+    }
+}

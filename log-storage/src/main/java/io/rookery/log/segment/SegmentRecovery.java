@@ -1,0 +1,124 @@
+package io.rookery.log.segment;
+
+import io.rookery.log.segment.IndexFile.Entry;
+import io.rookery.protocol.records.RecordBatch;
+import io.rookery.runtime.StartupException;
+import java.io.IOException;
+import java.util.function.Consumer;
+
+/** Brings a segment's indexes and counters back in line with its batches, after a start or a truncation. */
+public record SegmentRecovery(Segment segment, SegmentConfig config) {
+    /** Stands for the offset below which all is trusted, after a clean stop. */
+    public static final long TRUST_ALL = Long.MAX_VALUE;
+
+    /**
+     * Reads from the last index entry below the trusted offset to the first bad batch. The batches from that offset on
+     * are checked and shown to the visitor, perhaps twice. Whatever follows stays in the file until it is trimmed.
+     *
+     * @return whether the file holds nothing but good batches
+     */
+    public boolean recover(long trustedBelow, Consumer<RecordBatch> visitor) throws IOException {
+        int fileSize = segment.size();
+        long relativeLimit = trustedBelow - segment.baseOffset();
+        // Kafka preallocates its indexes, so after its crash they end in zeros.
+        Entry offset = segment.offsets.lastWhere(
+                entry -> entry.key() < relativeLimit && entry.value() > 0 && entry.value() < fileSize);
+        Entry time = segment.times.lastWhere(
+                entry -> entry.value() < relativeLimit && (entry.key() != 0 || entry.value() != 0));
+        boolean indexed = new SegmentSearch(segment, fileSize).agrees(offset);
+        if (indexed) {
+            scanFrom(offset, time, fileSize, trustedBelow, visitor);
+            indexed = segment.baseOffset() + Math.max(offset.key(), time.value()) < segment.endOffset()
+                    && (trustedBelow == TRUST_ALL || agrees(time));
+        }
+        if (!indexed) {
+            scanFrom(Entry.NONE, Entry.NONE, fileSize, trustedBelow, visitor);
+        }
+        segment.noteFileSize(fileSize);
+        AbortIndex.cut(segment);
+        return segment.size() == fileSize;
+    }
+
+    /** Drops the batches that reach the offset. */
+    public void truncateTo(long offset) throws IOException {
+        int position = new SegmentSearch(segment, segment.size()).positionOf(offset);
+        segment.data.resize(position);
+        segment.limitTo(position);
+        recover(offset, batch -> {});
+    }
+
+    /** Where one index is missing or cut, the other is of no use either. */
+    public void forgetIndexes() throws IOException {
+        segment.offsets.cutAfter(Entry.NONE);
+        segment.times.cutAfter(Entry.NONE);
+    }
+
+    /** Rebuilds the indexes of a segment below the recovery point, and cuts nothing even if it is damaged. */
+    public void reindex() throws IOException {
+        int fileSize = segment.size();
+        scanFrom(Entry.NONE, Entry.NONE, fileSize, TRUST_ALL, batch -> {});
+        segment.limitTo(fileSize);
+        segment.indexMaxTimestamp();
+        segment.sync();
+    }
+
+    /** Refuses a segment that starts with messages of an old format. */
+    public void checkFormat() throws IOException {
+        if (segment.size() > 0) {
+            try (BatchScanner batches = segment.scan(0, segment.size(), RecordBatch.HEADER_BYTES)) {
+                if (!batches.tryNext()) {
+                    refuseOldFormat(batches);
+                }
+            }
+        }
+    }
+
+    private void scanFrom(Entry offset, Entry time, int fileSize, long trustedBelow, Consumer<RecordBatch> visitor)
+            throws IOException {
+        segment.rewindTo(offset, time);
+        if (fileSize == 0) {
+            return;
+        }
+        int readBytes = trustedBelow == TRUST_ALL ? BatchScanner.HEADERS : BatchScanner.CONTENT;
+        try (BatchScanner batches = segment.scan(offset.value(), fileSize, readBytes)) {
+            while (batches.tryNext() && follows(batches.header())) {
+                boolean trusted = batches.header().lastOffset() < trustedBelow;
+                if (!trusted && !batches.hasValidChecksum()) {
+                    return;
+                }
+                segment.track(batches.header(), config);
+                if (!trusted) {
+                    visitor.accept(batches.header());
+                }
+            }
+            refuseOldFormat(batches);
+        }
+    }
+
+    /** The checksum does not cover the base offset. */
+    private boolean follows(RecordBatch batch) {
+        return batch.baseOffset() >= segment.endOffset()
+                && batch.lastOffset() >= batch.baseOffset()
+                && segment.reaches(batch.lastOffset());
+    }
+
+    /** A torn entry can pass for one from before the trusted offset. */
+    private boolean agrees(Entry time) throws IOException {
+        if (!time.isPresent()) {
+            return segment.maxTimestamp() < 0;
+        }
+        int position = new SegmentSearch(segment, segment.size()).positionOf(segment.baseOffset() + time.value());
+        try (BatchScanner batches = segment.scan(position, segment.size(), RecordBatch.HEADER_BYTES)) {
+            return batches.tryNext() && batches.header().maxTimestamp() == time.key();
+        }
+    }
+
+    private void refuseOldFormat(BatchScanner batches) throws IOException {
+        if (batches.isAtOldFormat()) {
+            throw new StartupException(
+                    ("%s holds messages of format 0 or 1, which Rookery cannot serve. Run this broker on Kafka"
+                                    + " until retention has removed them, or copy the records to a new topic.")
+                            .formatted(segment.data.path()));
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package io.rookery.log.segment;
+
+import io.rookery.protocol.records.RecordBatch;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.function.Predicate;
+
+/** Finds batches in the first bytes of a segment, through its indexes and then on disk. */
+public record SegmentSearch(Segment segment, int size) {
+    /** A stretch of whole batches, and whether an offset limit ends it. */
+    public record Span(int from, int to, boolean reachesLimit) {}
+
+    /** Where the first batch that ends at or after the offset starts; the size if there is none. */
+    public int positionOf(long offset) throws IOException {
+        int indexed = indexedPosition(entry -> entry.key() <= offset - segment.baseOffset());
+        try (BatchScanner batches = segment.scan(indexed, size, BatchScanner.HEADERS)) {
+            while (batches.next()) {
+                if (batches.header().lastOffset() >= offset) {
+                    break;
+                }
+            }
+            return batches.position();
+        }
+    }
+
+    /** The batches from a position on that end below the limit and fit the bytes. */
+    public Span span(int from, long limitOffset, int maxBytes, boolean atLeastOneBatch) throws IOException {
+        long maxEnd = (long) from + maxBytes;
+        int indexed =
+                indexedPosition(entry -> entry.value() <= maxEnd && entry.key() < limitOffset - segment.baseOffset());
+        try (BatchScanner batches = segment.scan(Math.max(from, indexed), size, BatchScanner.HEADERS)) {
+            while (batches.next()) {
+                RecordBatch batch = batches.header();
+                boolean reachesLimit = batch.lastOffset() >= limitOffset;
+                boolean fits = batches.position() + batch.sizeInBytes() <= maxEnd
+                        || (atLeastOneBatch && batches.position() == from);
+                if (reachesLimit || !fits) {
+                    return new Span(from, batches.position(), reachesLimit);
+                }
+            }
+            return new Span(from, size, false);
+        }
+    }
+
+    /** A position at or before the first record that has at least this timestamp. */
+    public int positionBefore(long timestamp) throws IOException {
+        IndexFile.Entry time = segment.times.lastWhere(entry -> entry.key() <= timestamp);
+        return indexedPosition(entry -> entry.key() <= time.value());
+    }
+
+    /** The largest timestamp of the first batch; negative if there is none. */
+    public long firstTimestamp() throws IOException {
+        if (size == 0) {
+            return RecordBatch.NO_TIMESTAMP;
+        }
+        try (BatchScanner batches = segment.scan(0, size, RecordBatch.HEADER_BYTES)) {
+            return batches.tryNext() ? batches.header().maxTimestamp() : RecordBatch.NO_TIMESTAMP;
+        }
+    }
+
+    /** The largest timestamp, or else when the file was last written. */
+    public long latestMillis() throws IOException {
+        long timestamp = segment.maxTimestamp();
+        return timestamp >= 0 ? timestamp : modifiedMillis();
+    }
+
+    public long modifiedMillis() throws IOException {
+        Path path = segment.data.path();
+        return segment.data
+                .disk()
+                .status(path)
+                .orElseThrow(() -> new NoSuchFileException(path.toString()))
+                .modifiedMillis();
+    }
+
+    /** Falls back on the segment's start where the index does not agree with the batches. */
+    private int indexedPosition(Predicate<IndexFile.Entry> test) throws IOException {
+        IndexFile.Entry found = segment.offsets.lastWhere(entry -> entry.value() < size && test.test(entry));
+        return agrees(found) ? found.value() : 0;
+    }
+
+    /** Kafka's followers index several batches at once, so the entry's offset may lie past its batch. */
+    boolean agrees(IndexFile.Entry offset) throws IOException {
+        if (offset.value() <= 0) {
+            return false;
+        }
+        try (BatchScanner batches = segment.scan(offset.value(), size, RecordBatch.HEADER_BYTES)) {
+            return batches.tryNext()
+                    && batches.header().baseOffset() > segment.baseOffset()
+                    && batches.header().lastOffset() <= segment.baseOffset() + offset.key();
+        }
+    }
+}
