@@ -7,7 +7,8 @@ import java.util.concurrent.Executor;
 public interface RequestChannel extends AutoCloseable {
     /**
      * Sends the request once, after those given earlier. The stage completes on {@link #loop()}; it fails with an
-     * {@link java.io.IOException} if the connection is refused, breaks, times out or has been closed.
+     * {@link java.io.IOException} if the connection is refused, breaks, times out or has been closed. The channel
+     * releases the request, and the caller the response. The request must be one that is answered: not acks=0.
      */
     <R extends Response> CompletionStage<R> send(Request<R> request, int version);
 

@@ -30,6 +30,15 @@ public record RequestHeader(
         });
     }
 
+    /** Writes a request, or the response to one, with its header. */
+    public void write(Message message, ByteBuf frame, BiConsumer<Records, ByteBuf> recordsSink) {
+        if (message instanceof Request<?> request) {
+            writeRequest(request, frame, recordsSink);
+        } else {
+            writeResponse((Response) message, frame, recordsSink);
+        }
+    }
+
     public void writeRequest(Request<?> request, ByteBuf frame, BiConsumer<Records, ByteBuf> recordsSink) {
         frame.writeShort(api.key()).writeShort(version).writeInt(correlationId);
         if (hasClientId(api, version)) {

@@ -1,0 +1,159 @@
+package io.rookery.network;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
+import io.rookery.protocol.MalformedMessageException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts one connection's bytes into frames. It also chooses the buffers that the socket is read into, so that the rest
+ * of an unfinished frame lands in that frame's own buffer and need not be copied there.
+ */
+final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
+    private static final int READS_PER_TURN = 8;
+    private static final int MIN_READ_BYTES = 4096;
+    private static final int MAX_READ_BYTES = 65_536;
+    private static final int GROWTH = 4;
+    private static final int LAST_GROWTH = 32;
+    private static final int MAX_STEP_BYTES = 16 << 20;
+    private static final int TLS_HANDSHAKE = 0x1603;
+
+    private final ByteBufAllocator allocator;
+    private final int maxFrameBytes;
+    private final Consumer<ByteBuf> frames;
+    private int readBytes = MIN_READ_BYTES;
+    private int prefixBytes;
+    private int size;
+    private @Nullable ByteBuf unfinished;
+    private boolean closed;
+
+    /** The consumer takes over each frame, without its size prefix. */
+    FrameReader(ByteBufAllocator allocator, int maxFrameBytes, Consumer<ByteBuf> frames) {
+        super(READS_PER_TURN);
+        this.allocator = allocator;
+        this.maxFrameBytes = maxFrameBytes;
+        this.frames = frames;
+    }
+
+    @Override
+    public ExtendedHandle newHandle() {
+        return new MaxMessageHandle() {
+            @Override
+            public int guess() {
+                return readBytes;
+            }
+
+            @Override
+            public ByteBuf allocate(ByteBufAllocator ignored) {
+                return nextBuffer();
+            }
+        };
+    }
+
+    /** Where the next read belongs. The caller releases it, or passes it to {@link #read}. */
+    ByteBuf nextBuffer() {
+        return unfinished == null
+                ? allocator.directBuffer(readBytes)
+                : withRoomFor(1).retain();
+    }
+
+    boolean isBetweenFrames() {
+        return prefixBytes == 0;
+    }
+
+    /** Takes over the bytes. A size that no frame may have is a {@link MalformedMessageException}. */
+    @SuppressWarnings("ReferenceEquality")
+    void read(ByteBuf bytes) {
+        try {
+            if (bytes == unfinished) {
+                emitIfWhole(bytes);
+            } else {
+                readBytes = Math.max(
+                        MIN_READ_BYTES,
+                        Math.min(MAX_READ_BYTES, GROWTH * Integer.highestOneBit(bytes.readableBytes())));
+                split(bytes);
+            }
+        } finally {
+            bytes.release();
+        }
+    }
+
+    /** Drops any unfinished frame, and all that is read later. */
+    void close() {
+        closed = true;
+        if (unfinished != null) {
+            unfinished.release();
+            unfinished = null;
+        }
+    }
+
+    private void split(ByteBuf bytes) {
+        while (bytes.isReadable() && !closed) {
+            if (prefixBytes < Integer.BYTES) {
+                size = (size << Byte.SIZE) | bytes.readUnsignedByte();
+                if (++prefixBytes == Integer.BYTES && (size <= 0 || size > maxFrameBytes)) {
+                    close();
+                    throw new MalformedMessageException(describeSize());
+                }
+            } else if (unfinished == null && bytes.isReadable(size)) {
+                emit(bytes.readRetainedSlice(size));
+            } else {
+                int count = Math.min(bytes.readableBytes(), size - arrived());
+                emitIfWhole(withRoomFor(count).writeBytes(bytes, count));
+            }
+        }
+    }
+
+    private void emitIfWhole(ByteBuf frame) {
+        if (frame.readableBytes() == size) {
+            unfinished = null;
+            emit(frame);
+        }
+    }
+
+    private void emit(ByteBuf frame) {
+        prefixBytes = 0;
+        frames.accept(frame);
+    }
+
+    private int arrived() {
+        return unfinished == null ? 0 : unfinished.writerIndex();
+    }
+
+    private ByteBuf withRoomFor(int count) {
+        if (unfinished == null) {
+            unfinished = allocator.directBuffer(capacityFor(count), size);
+        } else if (!unfinished.isWritable(count)) {
+            unfinished.capacity(capacityFor(arrived() + count));
+        }
+        return unfinished;
+    }
+
+    // Memory follows the bytes that have come, not the size announced. The last step may be the longest, so that most
+    // of a frame is never copied.
+    private int capacityFor(long bytes) {
+        long bound = bytes + Math.max(MAX_STEP_BYTES, bytes);
+        long reach = Math.min(bound, Math.max(MIN_READ_BYTES, LAST_GROWTH * bytes));
+        return size <= reach ? size : (int) Math.min(bound, Math.max(MIN_READ_BYTES, GROWTH * bytes));
+    }
+
+    private String describeSize() {
+        if (size >>> Short.SIZE == TLS_HANDSHAKE) {
+            return "it looks like TLS, but the listener is plaintext. Check the client's security.protocol";
+        }
+        String text = new String(ByteBuffer.allocate(Integer.BYTES).putInt(size).array(), StandardCharsets.US_ASCII);
+        return switch (text) {
+            case "GET ", "HEAD", "POST", "PUT ", "DELE", "OPTI", "PRI " ->
+                "it looks like HTTP, but this port speaks Kafka's protocol";
+            default ->
+                size <= 0
+                        ? "a frame cannot have " + size + " bytes"
+                        : "a frame of %d bytes is over the limit of %d. Send less, or raise socket.request.max.bytes"
+                                .formatted(size, maxFrameBytes);
+        };
+    }
+}

@@ -1,0 +1,106 @@
+package io.rookery.network;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.rookery.protocol.Address;
+import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.RequestChannel;
+import io.rookery.protocol.SecurityProtocol;
+import io.rookery.runtime.Stages;
+import io.rookery.runtime.StartupException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+
+/** Real sockets. Binding and closing wait for the loops, so neither may be called on one. */
+public final class NettyTransport implements Transport {
+    private static final int CLOSE_SECONDS = 10;
+
+    private final NetworkConfig config;
+    private final SocketKind sockets;
+    private final ByteBufAllocator allocator;
+    private final List<EventLoopGroup> groups = new CopyOnWriteArrayList<>();
+    private final EventLoopGroup shared;
+    private final ExecutorService resolver;
+    private final List<Listener> listeners = new CopyOnWriteArrayList<>();
+    private final Set<RequestChannel> channels = ConcurrentHashMap.newKeySet();
+    private volatile boolean closed;
+
+    public NettyTransport(NetworkConfig config) {
+        // A pool of its own would hold its memory after the close, until the collector came by.
+        this(config, SocketKind.best(), PooledByteBufAllocator.DEFAULT);
+    }
+
+    NettyTransport(NetworkConfig config, SocketKind sockets, ByteBufAllocator allocator) {
+        this.config = config;
+        this.sockets = sockets;
+        this.allocator = allocator;
+        shared = newGroup("network", config.loops());
+        resolver = Executors.newCachedThreadPool(threads("resolver"));
+    }
+
+    @Override
+    public Listener bind(Endpoint endpoint, boolean controlPlane) {
+        if (endpoint.protocol() != SecurityProtocol.PLAINTEXT) {
+            throw new StartupException("Cannot listen on %s: %s is not supported. Use PLAINTEXT."
+                    .formatted(endpoint, endpoint.protocol()));
+        }
+        var bootstrap = new ServerBootstrap()
+                .group(controlPlane ? newGroup("control-plane", 1) : shared)
+                .channelFactory(sockets.listening())
+                .childOption(ChannelOption.ALLOCATOR, allocator);
+        var listener = new NettyListener(bootstrap, endpoint, config);
+        listeners.add(listener);
+        return listener;
+    }
+
+    @Override
+    public RequestChannel connect(Address address, String clientId, int timeoutMillis) {
+        var loop = new NettyLoop(shared.next());
+        Bootstrap bootstrap = new Bootstrap().group(loop.eventLoop()).channelFactory(sockets.connecting());
+        var channel = new ClientPipeline(
+                new ClientPipeline.Target(address, clientId, timeoutMillis),
+                loop,
+                new NettyDialer(bootstrap, allocator, loop, resolver, address),
+                channels::remove);
+        channels.add(channel);
+        if (closed) {
+            channel.close();
+        }
+        return channel;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        channels.forEach(RequestChannel::close);
+        Stages.all(listeners.stream().map(Listener::close).toList())
+                .toCompletableFuture()
+                .join();
+        groups.forEach(group -> group.shutdownGracefully(0, CLOSE_SECONDS, TimeUnit.SECONDS));
+        groups.forEach(group -> group.terminationFuture().awaitUninterruptibly());
+        // A lookup cannot be interrupted, so one that hangs is left to end by itself.
+        resolver.shutdownNow();
+    }
+
+    private EventLoopGroup newGroup(String name, int loops) {
+        var group = new MultiThreadIoEventLoopGroup(loops, threads(name), sockets.handlers());
+        groups.add(group);
+        return group;
+    }
+
+    private ThreadFactory threads(String name) {
+        return new DefaultThreadFactory(config.threadPrefix() + "-" + name, true);
+    }
+}

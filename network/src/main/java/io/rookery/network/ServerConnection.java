@@ -1,0 +1,115 @@
+package io.rookery.network;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.SocketChannel;
+import io.rookery.runtime.Timer;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Joins an accepted socket to its {@link ServerPipeline}, and closes it when it has been idle for too long. */
+final class ServerConnection extends ChannelInboundHandlerAdapter {
+    private static final Logger LOG = LoggerFactory.getLogger(ServerConnection.class);
+    // Counting quiet periods spares every request a look at the clock.
+    private static final int IDLE_PERIODS = 4;
+
+    private final Loop loop;
+    private final Peer peer;
+    private final FrameReader reader;
+    private final ServerPipeline pipeline;
+    private final long idlePeriodMillis;
+    private final CompletableFuture<Void> finished = new CompletableFuture<>();
+    private Timer idleTimer = Timer.NONE;
+    private int quietPeriods;
+    private long repliesSentAtLastCheck;
+    private long repliesSentBeforeFrame;
+
+    /** To be made on the channel's loop. */
+    ServerConnection(SocketChannel channel, String listener, Function<Peer, Session> sessions, NetworkConfig config) {
+        loop = new NettyLoop(channel.eventLoop());
+        peer = new Peer(listener, channel.remoteAddress().getAddress().getHostAddress(), loop);
+        reader = new FrameReader(channel.alloc(), config.maxRequestBytes(), this::onFrame);
+        idlePeriodMillis = config.maxIdleMillis() <= 0 ? 0 : config.maxIdleMillis() / IDLE_PERIODS + 1;
+        var caps = new ServerPipeline.Caps(config.maxRequestsInFlight(), config.maxBytesInFlight());
+        pipeline = new ServerPipeline(peer, sessions.apply(peer), new FrameWriter(channel), caps, this::onFinished);
+        channel.config().setRecvByteBufAllocator(reader);
+        armIdleTimer();
+    }
+
+    /** Completes once the session will not be called again, which can be after the socket has closed. */
+    CompletionStage<Void> finished() {
+        return finished;
+    }
+
+    /** Any thread may call it. */
+    CompletionStage<Void> abort() {
+        loop.execute(pipeline::abort);
+        return finished;
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object bytes) {
+        quietPeriods = 0;
+        if (reader.isBetweenFrames()) {
+            repliesSentBeforeFrame = pipeline.repliesSent();
+        }
+        reader.read((ByteBuf) bytes);
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        pipeline.flush();
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        reader.close();
+        pipeline.peerClosed();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
+        if (failure instanceof IOException) {
+            LOG.debug("The connection from {} on {} broke: {}", peer.host(), peer.listener(), failure.toString());
+            pipeline.peerClosed();
+        } else {
+            pipeline.fail(failure);
+        }
+    }
+
+    private void onFrame(ByteBuf frame) {
+        pipeline.receive(frame, repliesSentBeforeFrame);
+        repliesSentBeforeFrame = pipeline.repliesSent();
+    }
+
+    private void onFinished() {
+        idleTimer.cancel();
+        reader.close();
+        finished.complete(null);
+    }
+
+    private void armIdleTimer() {
+        if (idlePeriodMillis > 0) {
+            idleTimer = loop.after(idlePeriodMillis, this::checkIdle);
+        }
+    }
+
+    private void checkIdle() {
+        if (pipeline.isServing() || pipeline.repliesSent() != repliesSentAtLastCheck) {
+            repliesSentAtLastCheck = pipeline.repliesSent();
+            quietPeriods = 0;
+        }
+        // The first check after any activity ends a period that was only partly quiet.
+        if (quietPeriods++ < IDLE_PERIODS) {
+            armIdleTimer();
+        } else {
+            LOG.debug("Closing the idle connection from {} on {}", peer.host(), peer.listener());
+            pipeline.abort();
+        }
+    }
+}

@@ -1,0 +1,243 @@
+package io.rookery.network;
+
+import io.netty.buffer.ByteBuf;
+import io.rookery.protocol.MalformedMessageException;
+import io.rookery.protocol.RequestHeader;
+import io.rookery.runtime.Stages;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The rules of one accepted connection: when a request is handed to the session, in what order replies leave, and when
+ * to stop reading. It lives on the peer's loop.
+ */
+final class ServerPipeline {
+    private static final Logger LOG = LoggerFactory.getLogger(ServerPipeline.class);
+    // Past this, the client is not reading its replies, and serving more requests would only pile them up.
+    private static final int MAX_UNSENT_BYTES = 1 << 20;
+
+    /** How much may be read and not yet answered. */
+    record Caps(int requests, long bytes) {}
+
+    private enum State {
+        OPEN,
+        PEER_GONE,
+        FINISHED
+    }
+
+    private final Peer peer;
+    private final Session session;
+    private final Wire wire;
+    private final Caps caps;
+    private final Runnable onFinished;
+    private final Deque<Exchange> waiting = new ArrayDeque<>(2);
+    private final Deque<Exchange> serving = new ArrayDeque<>(2);
+    private final AtomicBoolean wakeUpPending = new AtomicBoolean();
+    private final Runnable wakeUpTask = this::onWakeUp;
+
+    private State state = State.OPEN;
+    private boolean reading = true;
+    private long received;
+    private long answered;
+    private long sent;
+    private long bytesInFlight;
+    private long unflushedBytes;
+    private long unsentBytes;
+
+    /** The task runs once the session has been told of the close. */
+    ServerPipeline(Peer peer, Session session, Wire wire, Caps caps, Runnable onFinished) {
+        this.peer = peer;
+        this.session = session;
+        this.wire = wire;
+        this.caps = caps;
+        this.onFinished = onFinished;
+    }
+
+    /** See {@link Call#repliesSent}. */
+    long repliesSent() {
+        return unsentBytes == 0 ? answered : sent;
+    }
+
+    boolean isServing() {
+        return !serving.isEmpty();
+    }
+
+    /** Takes over a frame. Replies that are ready at once wait for {@link #flush}. */
+    void receive(ByteBuf frame, long repliesSentBefore) {
+        if (state != State.OPEN) {
+            frame.release();
+            return;
+        }
+        Exchange exchange;
+        try {
+            exchange = new Exchange(new Call(peer, RequestHeader.read(frame), received++, repliesSentBefore), frame);
+        } catch (MalformedMessageException malformed) {
+            frame.release();
+            fail(malformed);
+            return;
+        }
+        waiting.add(exchange);
+        bytesInFlight += exchange.sizeInBytes();
+        advance();
+    }
+
+    void flush() {
+        if (unflushedBytes > 0 && state == State.OPEN) {
+            long bytes = unflushedBytes;
+            long replies = answered;
+            unflushedBytes = 0;
+            wire.flush(() -> onSent(bytes, replies));
+        }
+    }
+
+    /** What the peer sent before it left is still served, for it may not have wanted an answer. */
+    void peerClosed() {
+        if (state == State.OPEN) {
+            state = State.PEER_GONE;
+            wire.close();
+            advance();
+        }
+    }
+
+    void abort() {
+        finish(true);
+    }
+
+    void fail(Throwable failure) {
+        if (state == State.FINISHED) {
+            return;
+        }
+        if (failure instanceof MalformedMessageException) {
+            hangUp(String.valueOf(failure.getMessage()));
+        } else {
+            LOG.error("Closing the connection from {} on {} after a failure", peer.host(), peer.listener(), failure);
+            abort();
+        }
+    }
+
+    private void hangUp(String reason) {
+        LOG.info("Closing the connection from {} on {}: {}", peer.host(), peer.listener(), reason);
+        abort();
+    }
+
+    private void advance() {
+        try {
+            sendReadyReplies();
+            while (!waiting.isEmpty() && mayHandOver(waiting.element())) {
+                handOver(waiting.remove());
+                sendReadyReplies();
+            }
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            fail(failure);
+        }
+        if (state == State.OPEN) {
+            regulateReading();
+        } else if (waiting.isEmpty()) {
+            finish(false);
+        }
+    }
+
+    private boolean mayHandOver(Exchange next) {
+        if (state == State.OPEN && unsentBytes > MAX_UNSENT_BYTES) {
+            return false;
+        }
+        return serving.isEmpty()
+                || (next.isProduce() && serving.element().isProduce() && serving.size() < caps.requests());
+    }
+
+    private void handOver(Exchange exchange) {
+        serving.add(exchange);
+        CompletableFuture<Reply> stage =
+                session.handle(exchange.call(), exchange.decode()).toCompletableFuture();
+        if (stage.isDone()) {
+            exchange.complete(stage.join());
+            return;
+        }
+        stage.whenComplete((reply, failure) -> {
+            if (failure != null) {
+                peer.loop().execute(() -> fail(Stages.cause(failure)));
+            } else if (exchange.complete(reply)) {
+                wakeUp();
+            }
+        });
+    }
+
+    // Even on the loop this is a task: it gathers the turn's replies into one write, and it keeps the session from
+    // being called under whatever lock the completing code holds.
+    private void wakeUp() {
+        if (wakeUpPending.compareAndSet(false, true)) {
+            peer.loop().execute(wakeUpTask);
+        }
+    }
+
+    private void onWakeUp() {
+        wakeUpPending.set(false);
+        advance();
+        flush();
+    }
+
+    private void sendReadyReplies() {
+        while (!serving.isEmpty()) {
+            Reply reply = serving.element().reply();
+            if (reply == null) {
+                return;
+            }
+            send(serving.remove(), reply);
+        }
+    }
+
+    private void send(Exchange exchange, Reply reply) {
+        bytesInFlight -= exchange.sizeInBytes();
+        answered++;
+        if (state != State.OPEN) {
+            Exchange.release(reply);
+        } else if (reply instanceof Reply.Answer answer) {
+            int bytes = wire.write(exchange.replyHeader(), answer.response());
+            unflushedBytes += bytes;
+            unsentBytes += bytes;
+        } else if (reply instanceof Reply.HangUp hangUp) {
+            hangUp(hangUp.reason());
+        }
+    }
+
+    private void onSent(long bytes, long replies) {
+        if (unsentBytes > MAX_UNSENT_BYTES && !waiting.isEmpty()) {
+            wakeUp();
+        }
+        unsentBytes -= bytes;
+        sent = replies;
+    }
+
+    // Reading resumes only at half the caps, because each change is a system call.
+    private void regulateReading() {
+        long requests = received - answered;
+        boolean change = reading
+                ? requests >= caps.requests() || bytesInFlight >= caps.bytes()
+                : requests <= caps.requests() / 2 && bytesInFlight <= caps.bytes() / 2;
+        if (change) {
+            reading = !reading;
+            wire.setReading(reading);
+        }
+    }
+
+    private void finish(boolean aborted) {
+        if (state == State.FINISHED) {
+            return;
+        }
+        state = State.FINISHED;
+        waiting.forEach(Exchange::discardFrame);
+        waiting.clear();
+        serving.forEach(Exchange::abandon);
+        serving.clear();
+        wire.close();
+        try {
+            session.closed(aborted);
+        } finally {
+            onFinished.run();
+        }
+    }
+}

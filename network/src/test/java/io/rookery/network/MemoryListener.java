@@ -1,0 +1,104 @@
+package io.rookery.network;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.rookery.protocol.Endpoint;
+import io.rookery.runtime.Stages;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A bound address on a {@link MemoryNetwork}. */
+final class MemoryListener implements Listener {
+    private static final ServerPipeline.Caps CAPS = new ServerPipeline.Caps(64, 8 << 20);
+
+    private final MemoryNetwork network;
+    private final String node;
+    private final Endpoint endpoint;
+    private final Supplier<Loop> loops;
+    private final Set<Connection> connections = new LinkedHashSet<>();
+    private @Nullable Function<Peer, Session> sessions;
+
+    MemoryListener(MemoryNetwork network, String node, Endpoint endpoint, Supplier<Loop> loops) {
+        this.network = network;
+        this.node = node;
+        this.endpoint = endpoint;
+        this.loops = loops;
+    }
+
+    String node() {
+        return node;
+    }
+
+    void admit(MemorySocket client) {
+        var connection = new Connection(new Peer(endpoint.listener(), client.node(), loops.get()));
+        connections.add(connection);
+        connection.socket.join(client);
+        if (sessions != null) {
+            connection.socket.deliverTo(connection);
+        }
+    }
+
+    @Override
+    public int port() {
+        return endpoint.address().port();
+    }
+
+    @Override
+    public void accept(Function<Peer, Session> sessions) {
+        this.sessions = sessions;
+        connections.forEach(connection -> connection.socket.deliverTo(connection));
+    }
+
+    @Override
+    public CompletionStage<Void> close() {
+        network.unbind(endpoint.address(), this);
+        return Stages.all(
+                        List.copyOf(connections).stream().map(Connection::abort).toList())
+                .thenAccept(finished -> {});
+    }
+
+    private final class Connection implements Dialer.Receiver {
+        private final Peer peer;
+        private final MemorySocket socket;
+        private @Nullable ServerPipeline pipeline;
+
+        Connection(Peer peer) {
+            this.peer = peer;
+            socket = new MemorySocket(network, node, peer.loop(), closed -> {});
+        }
+
+        @Override
+        public void receive(ByteBuf frame) {
+            pipeline().receive(frame, pipeline().repliesSent());
+            pipeline().flush();
+        }
+
+        @Override
+        public void broken(Throwable cause) {
+            pipeline().peerClosed();
+        }
+
+        // The socket closes at once, so that the peer hears of it even if this process runs no more tasks.
+        CompletionStage<Void> abort() {
+            socket.close();
+            return CompletableFuture.runAsync(
+                    () -> Optional.ofNullable(pipeline).ifPresent(ServerPipeline::abort), peer.loop());
+        }
+
+        private ServerPipeline pipeline() {
+            if (pipeline == null) {
+                pipeline = new ServerPipeline(
+                        peer, requireNonNull(sessions).apply(peer), socket, CAPS, () -> connections.remove(this));
+            }
+            return pipeline;
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package io.rookery.network;
+
+import io.rookery.protocol.Address;
+import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.RequestChannel;
+import io.rookery.runtime.Clock;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Timer;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** One process on a {@link MemoryNetwork}. */
+final class MemoryTransport implements Transport {
+    private static final int LOOPS = 2;
+
+    private record Lane(Executor lane, Scheduler scheduler, Clock clock) implements Loop {
+        @Override
+        public boolean offer(Runnable task) {
+            lane.execute(task);
+            return true;
+        }
+
+        @Override
+        public Timer after(long delayMillis, Runnable task) {
+            var cancelled = new AtomicBoolean();
+            Timer timer = scheduler.after(
+                    delayMillis,
+                    () -> execute(() -> {
+                        if (!cancelled.get()) {
+                            task.run();
+                        }
+                    }));
+            return () -> {
+                cancelled.set(true);
+                timer.cancel();
+            };
+        }
+
+        @Override
+        public long monotonicMillis() {
+            return clock.monotonicMillis();
+        }
+    }
+
+    private final MemoryNetwork network;
+    private final String node;
+    private final Supplier<Loop> newLoop;
+    private final List<Loop> loops;
+    private final List<Listener> listeners = new ArrayList<>();
+    private final Set<RequestChannel> channels = new LinkedHashSet<>();
+    private final Set<MemorySocket> dialled = new LinkedHashSet<>();
+    private int turn;
+    private boolean closed;
+
+    MemoryTransport(MemoryNetwork network, String node, Scheduler scheduler, Clock clock) {
+        this.network = network;
+        this.node = node;
+        newLoop = () -> new Lane(scheduler.lane("network"), scheduler, clock);
+        loops = Stream.generate(newLoop).limit(LOOPS).toList();
+    }
+
+    @Override
+    public Listener bind(Endpoint endpoint, boolean controlPlane) {
+        Address address = network.freeAddress(endpoint.address(), node);
+        Loop own = newLoop.get();
+        var listener = new MemoryListener(
+                network,
+                node,
+                new Endpoint(endpoint.listener(), address, endpoint.protocol()),
+                controlPlane ? () -> own : this::nextLoop);
+        network.bind(address, listener);
+        listeners.add(listener);
+        return listener;
+    }
+
+    @Override
+    public RequestChannel connect(Address address, String clientId, int timeoutMillis) {
+        Loop loop = nextLoop();
+        Dialer dialer = receiver -> {
+            var socket = new MemorySocket(network, node, loop, dialled::remove);
+            dialled.add(socket);
+            socket.deliverTo(receiver);
+            network.connect(socket, address);
+            return socket;
+        };
+        var channel = new ClientPipeline(
+                new ClientPipeline.Target(address, clientId, timeoutMillis), loop, dialer, channels::remove);
+        channels.add(channel);
+        if (closed) {
+            channel.close();
+        }
+        return channel;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        listeners.forEach(Listener::close);
+        List.copyOf(channels).forEach(RequestChannel::close);
+        List.copyOf(dialled).forEach(MemorySocket::close);
+    }
+
+    private Loop nextLoop() {
+        return loops.get(turn++ % LOOPS);
+    }
+}
