@@ -1,0 +1,215 @@
+package io.rookery.replication;
+
+import io.rookery.log.Log;
+import io.rookery.log.LogManager;
+import io.rookery.protocol.Address;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.replication.fetch.FetchService;
+import io.rookery.replication.follower.Fetchers;
+import io.rookery.replication.replica.Assignment;
+import io.rookery.replication.replica.ClusterView;
+import io.rookery.replication.replica.Replica;
+import io.rookery.replication.replica.ReplicaContext;
+import io.rookery.replication.replica.Replicas;
+import io.rookery.replication.replica.Term;
+import io.rookery.replication.replica.TopicPolicy;
+import io.rookery.runtime.Environment;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Timer;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries out the controller's commands on a broker's replicas. Its methods that change something may wait for the
+ * disk, and must be called one at a time.
+ */
+public final class ReplicaManager implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ReplicaManager.class);
+
+    private final LogManager logs;
+    private final ReplicaContext context;
+    private final Replicas replicas;
+    private final FetchService fetches;
+    private final Fetchers fetchers;
+    private final Timer lagCheck;
+
+    public ReplicaManager(
+            ReplicationConfig config, LogManager logs, ClusterView cluster, Peers peers, Environment environment) {
+        Scheduler scheduler = environment.scheduler();
+        this.logs = logs;
+        this.context = new ReplicaContext(
+                config.brokerId(),
+                config.maxLagMillis(),
+                environment.clock(),
+                scheduler,
+                new IsrReporter(config.brokerId(), peers, scheduler)::submit);
+        this.replicas = new Replicas(cluster, logs::isOffline);
+        this.fetches = new FetchService(config.fetches(), replicas, cluster, environment);
+        this.fetchers = new Fetchers(
+                config.brokerId(), config.followers(), peers::connectToLeader, peers::brokerEpoch, scheduler);
+        this.lagCheck = scheduler.every(
+                Math.max(1, config.maxLagMillis() / 2),
+                scheduler.workers(),
+                () -> replicas.all().forEach(Replica::dropLaggards));
+    }
+
+    public Replicas replicas() {
+        return replicas;
+    }
+
+    public FetchService fetches() {
+        return fetches;
+    }
+
+    /** Whether the log that is here under this name belongs to another topic than the assignment's. */
+    public boolean holdsOtherTopic(Assignment assignment) {
+        return !assignment.topicId().isZero()
+                && logs.find(assignment.id())
+                        .map(Log::topicId)
+                        .filter(id -> !id.isZero() && !id.equals(assignment.topicId()))
+                        .isPresent();
+    }
+
+    /** Gives each replica its role, creating those that are new, and returns the outcomes in order. */
+    public Map<TopicPartition, ErrorCode> assign(
+            List<Assignment> assignments, Map<Integer, Address> leaders, Function<String, TopicPolicy> policies) {
+        Map<TopicPartition, ErrorCode> outcomes = new LinkedHashMap<>();
+        Set<Integer> followers = new TreeSet<>();
+        int led = 0;
+        int followed = 0;
+        for (Assignment assignment : assignments) {
+            ErrorCode outcome = outcomeOf(
+                    () -> assign(assignment, leaders.get(assignment.term().leader()), policies));
+            outcomes.put(assignment.id(), outcome);
+            if (outcome == ErrorCode.NONE && assignment.term().leader() == context.brokerId()) {
+                followers.addAll(assignment.replicas());
+                led++;
+            } else if (outcome == ErrorCode.NONE) {
+                followed++;
+            }
+        }
+        fetchers.applyChanges();
+        fetches.expectNewPartitionsFrom(followers);
+        if (led + followed > 0) {
+            LOG.info(
+                    "Broker {} took the lead of {} partitions and follows {} in new epochs",
+                    context.brokerId(),
+                    led,
+                    followed);
+        }
+        return outcomes;
+    }
+
+    private ErrorCode assign(Assignment assignment, @Nullable Address leader, Function<String, TopicPolicy> policies) {
+        if (!assignment.replicas().contains(context.brokerId())) {
+            return ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+        }
+        if (holdsOtherTopic(assignment)) {
+            return ErrorCode.INCONSISTENT_TOPIC_ID;
+        }
+        Replica replica = open(assignment, policies);
+        Term current = replica.term();
+        Term next = assignment.term();
+        if (next.epoch() < current.epoch() || (next.epoch() == current.epoch() && current.leader() != Term.NO_LEADER)) {
+            replica.adoptIsr(next.epoch(), assignment.partitionEpoch(), assignment.isr());
+            return ErrorCode.STALE_CONTROLLER_EPOCH;
+        }
+        fetchers.remove(replica.id());
+        if (next.leader() == context.brokerId()) {
+            replica.lead(assignment);
+        } else if (leader == null) {
+            replica.follow(new Term(Term.NO_LEADER, next.epoch()));
+        } else {
+            replica.follow(next);
+            fetchers.add(replica, next, leader);
+        }
+        return ErrorCode.NONE;
+    }
+
+    private Replica open(Assignment assignment, Function<String, TopicPolicy> policies) {
+        Optional<Replica> hosted = replicas.find(assignment.id());
+        TopicPolicy policy = hosted.map(Replica::policy)
+                .orElseGet(() -> policies.apply(assignment.id().topic()));
+        // Asked even for a hosted replica: its log may be getting a topic id for the first time.
+        Log log = logs.getOrCreate(assignment.id(), assignment.topicId(), policy.log());
+        return hosted.orElseGet(() -> {
+            var replica = new Replica(log, policy, context);
+            replicas.add(replica);
+            return replica;
+        });
+    }
+
+    /** Stops each replica, deletes those that are marked so, and returns the outcomes in order. */
+    public Map<TopicPartition, ErrorCode> stop(List<StopOrder> orders) {
+        Map<TopicPartition, ErrorCode> outcomes = new LinkedHashMap<>();
+        orders.forEach(order -> outcomes.put(order.id(), outcomeOf(() -> stop(order))));
+        fetchers.applyChanges();
+        return outcomes;
+    }
+
+    private ErrorCode stop(StopOrder order) {
+        Optional<Replica> replica = replicas.find(order.id());
+        if (order.leaderEpoch() >= 0
+                && replica.filter(hosted -> hosted.term().epoch() > order.leaderEpoch())
+                        .isPresent()) {
+            return ErrorCode.FENCED_LEADER_EPOCH;
+        }
+        if (logs.isOffline(order.id())) {
+            return ErrorCode.KAFKA_STORAGE_ERROR;
+        }
+        fetchers.remove(order.id());
+        if (order.delete()) {
+            replicas.remove(order.id());
+            logs.delete(order.id());
+        } else {
+            replica.ifPresent(Replica::stop);
+        }
+        return ErrorCode.NONE;
+    }
+
+    /** Gives up the replicas of a failed directory. */
+    public void abandon(Collection<TopicPartition> offline) {
+        for (TopicPartition id : offline) {
+            fetchers.remove(id);
+            replicas.remove(id);
+        }
+        fetchers.applyChanges();
+    }
+
+    public void configure(Map<String, TopicPolicy> policies) {
+        for (Replica replica : replicas.all()) {
+            TopicPolicy policy = policies.get(replica.id().topic());
+            if (policy != null) {
+                replica.configure(policy);
+            }
+        }
+    }
+
+    /** No append starts after this returns, so the logs can be closed. */
+    @Override
+    public void close() {
+        lagCheck.cancel();
+        fetchers.close();
+        replicas.all().forEach(Replica::stop);
+    }
+
+    private static ErrorCode outcomeOf(Supplier<ErrorCode> command) {
+        try {
+            return command.get();
+        } catch (ApiException refusal) {
+            return refusal.code();
+        }
+    }
+}

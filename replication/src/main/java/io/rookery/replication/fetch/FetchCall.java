@@ -1,0 +1,38 @@
+package io.rookery.replication.fetch;
+
+import io.rookery.protocol.message.FetchRequest;
+
+/**
+ * A fetch request, with what differs between its versions resolved.
+ *
+ * @param replicaId the follower's broker id, or negative for a consumer
+ */
+record FetchCall(
+        int version, int replicaId, long brokerEpoch, int minBytes, int maxBytes, String rack, boolean readCommitted) {
+    private static final int DEBUGGING_REPLICA = -2;
+    private static final int FIRST_VERSION_WITH_REPLICA_STATE = 15;
+    private static final int FIRST_VERSION_FROM_FOLLOWERS = 11;
+
+    static FetchCall of(FetchRequest request, int version, int maxResponseBytes) {
+        int maxBytes = Math.max(0, Math.min(request.maxBytes(), maxResponseBytes));
+        int replicaId = version >= FIRST_VERSION_WITH_REPLICA_STATE
+                ? request.replicaState().replicaId()
+                : request.replicaId();
+        return new FetchCall(
+                version,
+                replicaId,
+                request.replicaState().replicaEpoch(),
+                Math.min(request.minBytes(), maxBytes),
+                maxBytes,
+                request.rackId(),
+                request.isolationLevel() == 1);
+    }
+
+    boolean isFromFollower() {
+        return replicaId >= 0;
+    }
+
+    boolean needsLeader() {
+        return isFromFollower() || (version < FIRST_VERSION_FROM_FOLLOWERS && replicaId != DEBUGGING_REPLICA);
+    }
+}

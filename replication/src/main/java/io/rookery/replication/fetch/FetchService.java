@@ -1,0 +1,90 @@
+package io.rookery.replication.fetch;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.FetchRequest;
+import io.rookery.protocol.message.FetchResponse;
+import io.rookery.replication.replica.ClusterView;
+import io.rookery.replication.replica.Replicas;
+import io.rookery.runtime.Environment;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** Serves Fetch requests from version 4 on. Any thread may call it. */
+public final class FetchService {
+    private static final int OPENING_EPOCH = 0;
+    private static final int SESSIONLESS_EPOCH = -1;
+    private static final long SWEEP_MILLIS = 60_000;
+    private static final long HURRY_FOR_MILLIS = 1000;
+    private static final long HURRIED_WAIT_MILLIS = 10;
+
+    private final FetchLimits limits;
+    private final Environment environment;
+    private final SessionCache sessions;
+    private final PartitionReader reader;
+    private volatile long hurryUntilMillis;
+
+    public FetchService(FetchLimits limits, Replicas replicas, ClusterView cluster, Environment environment) {
+        this.limits = limits;
+        this.environment = environment;
+        this.sessions = new SessionCache(limits, environment);
+        this.reader = new PartitionReader(replicas, cluster, limits.rackAware());
+        environment.scheduler().every(SWEEP_MILLIS, environment.scheduler().workers(), sessions::closeStale);
+    }
+
+    /** Called on the loop of the connection. */
+    public Fetch fetch(FetchRequest request, int version, Executor loop) {
+        var call = FetchCall.of(request, version, limits.maxResponseBytes());
+        boolean incremental = request.sessionEpoch() != OPENING_EPOCH && request.sessionEpoch() != SESSIONLESS_EPOCH;
+        FetchSession session;
+        try {
+            session = incremental
+                    ? sessions.resume(request.sessionId(), request.sessionEpoch(), call)
+                    : open(request, call);
+        } catch (ApiException refusal) {
+            return new Fetch(completedFuture(refusal(refusal.code())), () -> {});
+        }
+        var fetch = new WaitingFetch(
+                call, session, incremental, reader, new WaitingFetch.Threads(loop, environment.scheduler()));
+        CompletableFuture<FetchResponse> answer = fetch.start(request, () -> maxWaitMillis(request, call));
+        if (session.id() == FetchSession.NO_ID) {
+            answer.whenComplete((response, failure) -> session.close());
+        }
+        return new Fetch(answer, fetch::expire);
+    }
+
+    /**
+     * A follower cannot add a partition while its fetch is held, and the first writes to that partition would wait as
+     * long. So after this broker takes a lead, followers' fetches are held only briefly.
+     */
+    public void expectNewPartitionsFrom(Set<Integer> followers) {
+        if (!followers.isEmpty()) {
+            hurryUntilMillis = environment.clock().monotonicMillis() + HURRY_FOR_MILLIS;
+            sessions.sessionsOf(followers).forEach(FetchSession::hurry);
+        }
+    }
+
+    private long maxWaitMillis(FetchRequest request, FetchCall call) {
+        boolean hurried = call.isFromFollower() && environment.clock().monotonicMillis() < hurryUntilMillis;
+        return hurried ? Math.min(request.maxWaitMs(), HURRIED_WAIT_MILLIS) : request.maxWaitMs();
+    }
+
+    private FetchSession open(FetchRequest request, FetchCall call) {
+        if (request.sessionId() != FetchSession.NO_ID) {
+            sessions.close(request.sessionId());
+        }
+        Optional<FetchSession> cached =
+                request.sessionEpoch() == OPENING_EPOCH && !request.topics().isEmpty()
+                        ? sessions.open(call)
+                        : Optional.empty();
+        return cached.orElseGet(() -> new FetchSession(FetchSession.NO_ID, call, limits.rackAware()));
+    }
+
+    static FetchResponse refusal(ErrorCode error) {
+        return FetchResponse.builder().errorCode(error).build();
+    }
+}

@@ -1,0 +1,178 @@
+package io.rookery.replication.fetch;
+
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.FetchKey;
+import io.rookery.protocol.message.FetchRequest;
+import io.rookery.protocol.message.FetchResponse;
+import io.rookery.replication.replica.ReplicaWatcher.Change;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The partitions that one reader follows. A fetch visits only the active ones: those that the request names, that have
+ * changed, or that the last fetch left unfinished. A fetch without a session gets one for its own duration.
+ */
+final class FetchSession {
+    static final int NO_ID = 0;
+
+    private final int id;
+    private final int replicaId;
+    private final boolean usesTopicIds;
+    private final boolean wakesOnHighWatermark;
+    private final Queue<SessionPartition> flagged = new ConcurrentLinkedQueue<>();
+    // Its lock guards these two, and may be held during a read from disk.
+    private final Map<FetchKey, SessionPartition> partitions = new LinkedHashMap<>();
+    private final Set<SessionPartition> active = new LinkedHashSet<>();
+    private volatile @Nullable WaitingFetch current;
+    private volatile boolean closed;
+
+    FetchSession(int id, FetchCall call, boolean rackAware) {
+        this.id = id;
+        this.replicaId = call.replicaId();
+        this.usesTopicIds = call.version() >= FetchKey.FIRST_VERSION_WITH_IDS;
+        // A follower can hear of it with its next records, saving a round trip a write, unless consumers read from it.
+        this.wakesOnHighWatermark = !call.isFromFollower() || rackAware;
+    }
+
+    int id() {
+        return id;
+    }
+
+    int replicaId() {
+        return replicaId;
+    }
+
+    boolean usesTopicIds() {
+        return usesTopicIds;
+    }
+
+    boolean caresAbout(Change change) {
+        return change != Change.END_OFFSET || replicaId >= 0;
+    }
+
+    void flag(SessionPartition partition) {
+        flagged.add(partition);
+    }
+
+    void wakeFor(Change change) {
+        WaitingFetch fetch = current;
+        if (fetch != null && (change != Change.HIGH_WATERMARK || wakesOnHighWatermark)) {
+            fetch.wake();
+        }
+    }
+
+    /** Ends the wait of the fetch in progress, if there is one. */
+    void hurry() {
+        WaitingFetch fetch = current;
+        if (fetch != null) {
+            fetch.expire();
+        }
+    }
+
+    synchronized void begin(WaitingFetch fetch, FetchRequest request) {
+        current = fetch;
+        if (closed) {
+            return;
+        }
+        for (var topic : request.topics()) {
+            for (var wanted : topic.partitions()) {
+                var partition = partitions.computeIfAbsent(
+                        new FetchKey(topic.topic(), topic.topicId(), wanted.partition()),
+                        key -> new SessionPartition(key, wanted, this));
+                partition.want(wanted);
+                active.add(partition);
+            }
+        }
+        for (var topic : request.forgottenTopicsData()) {
+            for (int index : topic.partitions()) {
+                SessionPartition partition = partitions.remove(new FetchKey(topic.topic(), topic.topicId(), index));
+                if (partition != null) {
+                    active.remove(partition);
+                    partition.forget();
+                }
+            }
+        }
+    }
+
+    /** Makes the flagged partitions active, and tells whether all the active ones can be read on an event loop. */
+    synchronized boolean gatherChanges(PartitionReader reader) {
+        for (SessionPartition partition = flagged.poll(); partition != null; partition = flagged.poll()) {
+            if (partition.unflag()) {
+                active.add(partition);
+            }
+        }
+        for (SessionPartition partition : active) {
+            if (!reader.isQuick(partition)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Reads the active partitions. Returns the response, or empty if the fetch does better to wait. */
+    synchronized Optional<FetchResponse> read(WaitingFetch fetch, PartitionReader reader) {
+        if (closed || fetch != current) {
+            return Optional.of(FetchService.refusal(ErrorCode.FETCH_SESSION_ID_NOT_FOUND));
+        }
+        FetchCall call = fetch.call();
+        List<PartitionRead> reads = new ArrayList<>(active.size());
+        int bytes = 0;
+        boolean urgent = fetch.isExpired() || partitions.isEmpty();
+        for (SessionPartition partition : active) {
+            PartitionRead read = reader.read(call, partition, call.maxBytes() - bytes, bytes == 0, fetch.isFirstRead());
+            reads.add(read);
+            bytes += read.bytes();
+            urgent |= read.more()
+                    || PartitionRead.isRedirection(read.answer())
+                    || (call.isFromFollower() && wakesOnHighWatermark && partition.isNews(read.answer()));
+        }
+        if (urgent || bytes >= call.minBytes()) {
+            return Optional.of(respond(reads, fetch.isIncremental()));
+        }
+        reads.forEach(read -> read.answer().release());
+        return Optional.empty();
+    }
+
+    private FetchResponse respond(List<PartitionRead> reads, boolean incremental) {
+        List<PartitionRead> news = new ArrayList<>(reads.size());
+        for (PartitionRead read : reads) {
+            SessionPartition partition = read.partition();
+            if (!incremental || partition.isNews(read.answer())) {
+                news.add(read);
+                partition.sent(read.answer());
+            }
+            if (!read.isUnfinished()) {
+                active.remove(partition);
+            } else if (read.bytes() > 0) {
+                // It goes to the back, so that a full response cannot starve the others.
+                active.remove(partition);
+                active.add(partition);
+            }
+        }
+        current = null;
+        List<FetchResponse.Topic> topics = FetchKey.groupRuns(
+                news,
+                read -> read.partition().key(),
+                PartitionRead::answer,
+                (key, answers) -> new FetchResponse.Topic(key.topic(), key.topicId(), answers));
+        return FetchResponse.builder().sessionId(id).responses(topics).build();
+    }
+
+    void close() {
+        closed = true;
+        hurry();
+        synchronized (this) {
+            partitions.values().forEach(SessionPartition::forget);
+            partitions.clear();
+            active.clear();
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package io.rookery.replication.fetch;
+
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.FetchResponse;
+
+/**
+ * One look at one partition.
+ *
+ * @param more whether data was left for lack of room, or lies in a later segment
+ * @param joining whether the reader is a follower that may be outside the ISR, whose every fetch is a chance to let it in
+ */
+record PartitionRead(SessionPartition partition, FetchResponse.Partition answer, boolean more, boolean joining) {
+    int bytes() {
+        return bytesOf(answer);
+    }
+
+    /** Whether the next fetch must look again even if the replica has not changed. */
+    boolean isUnfinished() {
+        return more || joining || bytes() > 0 || isRedirection(answer);
+    }
+
+    static int bytesOf(FetchResponse.Partition answer) {
+        return answer.records() == null ? 0 : answer.records().sizeInBytes();
+    }
+
+    /** Whether the reader must do something else than go on, so that waiting for data is pointless. */
+    static boolean isRedirection(FetchResponse.Partition answer) {
+        return answer.errorCode() != ErrorCode.NONE
+                || answer.preferredReadReplica() >= 0
+                || answer.divergingEpoch().endOffset() >= 0;
+    }
+}

@@ -1,0 +1,187 @@
+package io.rookery.replication.fetch;
+
+import io.rookery.log.EpochEnd;
+import io.rookery.log.Log;
+import io.rookery.log.LogRead;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.FetchKey;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.FetchRequest;
+import io.rookery.protocol.message.FetchResponse;
+import io.rookery.protocol.records.Codec;
+import io.rookery.replication.replica.ClusterView;
+import io.rookery.replication.replica.FollowerPosition;
+import io.rookery.replication.replica.Replica;
+import io.rookery.replication.replica.Replicas;
+import io.rookery.replication.replica.Term;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Answers one partition of a fetch. */
+final class PartitionReader {
+    private static final int FIRST_VERSION_WITH_STORAGE_ERROR = 6;
+    private static final int FIRST_VERSION_WITH_ZSTD = 10;
+    private static final int FIRST_VERSION_WITH_HINTS = 16;
+
+    private final Replicas replicas;
+    private final ClusterView cluster;
+    private final boolean rackAware;
+    private final Function<FetchKey, Replica> lookUp = this::lookUp;
+
+    PartitionReader(Replicas replicas, ClusterView cluster, boolean rackAware) {
+        this.replicas = replicas;
+        this.cluster = cluster;
+        this.rackAware = rackAware;
+    }
+
+    /** Whether {@link #read} may run on an event loop. */
+    boolean isQuick(SessionPartition partition) {
+        try {
+            return partition.replica(lookUp).log().isRecent(partition.wanted().fetchOffset());
+        } catch (ApiException refusal) {
+            return true;
+        }
+    }
+
+    /** Only the first read for a request counts as a follower's progress: it may have died since. */
+    PartitionRead read(
+            FetchCall call, SessionPartition partition, int room, boolean atLeastOneBatch, boolean firstRead) {
+        try {
+            Replica replica = partition.replica(lookUp);
+            FetchRequest.Partition wanted = partition.wanted();
+            Term term = call.needsLeader()
+                    ? replica.requireLeader(wanted.currentLeaderEpoch())
+                    : replica.requireEpoch(wanted.currentLeaderEpoch());
+            requireServable(call, replica, term);
+            var answer = FetchResponse.Partition.builder().partitionIndex(wanted.partition());
+            if (redirects(call, replica, wanted, answer)) {
+                return new PartitionRead(
+                        partition, withOffsets(call, replica.log(), answer).build(), false, false);
+            }
+            if (call.isFromFollower() && firstRead) {
+                partition.seenInSync(recordProgress(call, replica, term, wanted));
+            }
+            Log log = replica.log();
+            long limit = call.isFromFollower() ? log.endOffset() : log.highWatermark();
+            LogRead read = log.read(
+                    wanted.fetchOffset(),
+                    limit,
+                    Math.max(0, Math.min(room, wanted.partitionMaxBytes())),
+                    atLeastOneBatch);
+            withOffsets(call, log, answer).records(read.records());
+            // No lock is held, so only an unchanged term proves that the log was not cut under the read.
+            if (!replica.term().equals(term)) {
+                read.records().release();
+                throw new ApiException(ErrorCode.NOT_LEADER_OR_FOLLOWER, "The term ended during the read.");
+            }
+            return new PartitionRead(
+                    partition, answer.build(), read.more(), call.isFromFollower() && !partition.wasSeenInSync());
+        } catch (ApiException refusal) {
+            return new PartitionRead(partition, refusal(call, partition.key(), refusal.code()), false, false);
+        }
+    }
+
+    private static void requireServable(FetchCall call, Replica replica, Term term) {
+        if (term.leader() == Term.NO_LEADER) {
+            throw new ApiException(ErrorCode.NOT_LEADER_OR_FOLLOWER, "The replica is stopped.");
+        }
+        if (call.version() < FIRST_VERSION_WITH_ZSTD
+                && replica.policy()
+                        .batches()
+                        .compression()
+                        .filter(compression -> compression.codec() == Codec.ZSTD)
+                        .isPresent()) {
+            throw new ApiException(
+                    ErrorCode.UNSUPPORTED_COMPRESSION_TYPE, "The topic uses zstd, which this client cannot read.");
+        }
+    }
+
+    /** Fills in the answer if the reader must first cut its log, or read from another broker. */
+    private boolean redirects(
+            FetchCall call, Replica replica, FetchRequest.Partition wanted, FetchResponse.Partition.Builder answer) {
+        if (wanted.lastFetchedEpoch() >= 0) {
+            EpochEnd end = replica.log().endOfEpoch(wanted.lastFetchedEpoch());
+            if (end.endOffset() < 0 || wanted.fetchOffset() < replica.log().startOffset()) {
+                throw outOfRange();
+            }
+            if (end.epoch() < wanted.lastFetchedEpoch() || end.endOffset() < wanted.fetchOffset()) {
+                answer.divergingEpoch(new FetchResponse.EpochEnd(end.epoch(), end.endOffset()));
+                return true;
+            }
+        }
+        if (!rackAware || call.isFromFollower() || call.rack().isEmpty()) {
+            return false;
+        }
+        Optional<Integer> nearer = followerInRack(replica, call.rack(), wanted.fetchOffset());
+        nearer.ifPresent(answer::preferredReadReplica);
+        return nearer.isPresent();
+    }
+
+    private Optional<Integer> followerInRack(Replica replica, String rack, long offset) {
+        if (cluster.rackOf(replica.term().leader()).equals(Optional.of(rack))) {
+            return Optional.empty();
+        }
+        return replica.inSyncFollowers().stream()
+                .filter(follower -> follower.startOffset() <= offset && offset <= follower.endOffset())
+                .filter(follower -> cluster.rackOf(follower.brokerId()).equals(Optional.of(rack)))
+                .max(Comparator.comparingLong(FollowerPosition::endOffset))
+                .map(FollowerPosition::brokerId);
+    }
+
+    private static boolean recordProgress(FetchCall call, Replica replica, Term term, FetchRequest.Partition wanted) {
+        if (wanted.fetchOffset() < replica.log().startOffset()
+                || wanted.fetchOffset() > replica.log().endOffset()) {
+            throw outOfRange();
+        }
+        return replica.recordFetch(
+                term,
+                new FollowerPosition(
+                        call.replicaId(), call.brokerEpoch(), wanted.logStartOffset(), wanted.fetchOffset()));
+    }
+
+    private static FetchResponse.Partition.Builder withOffsets(
+            FetchCall call, Log log, FetchResponse.Partition.Builder answer) {
+        long highWatermark = log.highWatermark();
+        // Without transactions, all that is replicated is stable.
+        return answer.highWatermark(highWatermark)
+                .lastStableOffset(highWatermark)
+                .logStartOffset(log.startOffset())
+                .abortedTransactions(call.readCommitted() ? List.of() : null);
+    }
+
+    private FetchResponse.Partition refusal(FetchCall call, FetchKey key, ErrorCode error) {
+        boolean tooNew = error == ErrorCode.KAFKA_STORAGE_ERROR && call.version() < FIRST_VERSION_WITH_STORAGE_ERROR;
+        Term hint = call.version() < FIRST_VERSION_WITH_HINTS
+                ? Term.UNKNOWN
+                : resolve(key).map(id -> replicas.leaderHint(id, error)).orElse(Term.UNKNOWN);
+        return FetchResponse.Partition.builder()
+                .partitionIndex(key.partition())
+                .errorCode(tooNew ? ErrorCode.NOT_LEADER_OR_FOLLOWER : error)
+                .highWatermark(-1)
+                .currentLeader(new FetchResponse.Leader(hint.leader(), hint.epoch()))
+                .build();
+    }
+
+    private Replica lookUp(FetchKey key) {
+        Replica replica = replicas.get(
+                resolve(key).orElseThrow(() -> new ApiException(ErrorCode.UNKNOWN_TOPIC_ID, "No topic has this id.")));
+        Uuid stored = replica.log().topicId();
+        if (!key.topicId().isZero() && !stored.isZero() && !stored.equals(key.topicId())) {
+            throw new ApiException(ErrorCode.INCONSISTENT_TOPIC_ID, "The log belongs to another topic of this name.");
+        }
+        return replica;
+    }
+
+    private Optional<TopicPartition> resolve(FetchKey key) {
+        Optional<String> topic = key.topic().isEmpty() ? cluster.topicName(key.topicId()) : Optional.of(key.topic());
+        return topic.map(name -> new TopicPartition(name, key.partition()));
+    }
+
+    private static ApiException outOfRange() {
+        return new ApiException(ErrorCode.OFFSET_OUT_OF_RANGE, "The offset is outside the log.");
+    }
+}

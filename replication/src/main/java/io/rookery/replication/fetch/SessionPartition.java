@@ -1,0 +1,105 @@
+package io.rookery.replication.fetch;
+
+import io.rookery.protocol.FetchKey;
+import io.rookery.protocol.message.FetchRequest;
+import io.rookery.protocol.message.FetchResponse;
+import io.rookery.replication.replica.Replica;
+import io.rookery.replication.replica.ReplicaWatcher;
+import io.rookery.replication.replica.ReplicaWatcher.Change;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One partition of a fetch session. It watches its replica, so that the session need not poll. */
+final class SessionPartition implements ReplicaWatcher {
+    private final FetchKey key;
+    private final FetchSession session;
+    private final AtomicBoolean flagged = new AtomicBoolean();
+    // The rest is guarded by the session's lock.
+    private FetchRequest.Partition wanted;
+    private @Nullable Replica replica;
+    private long sentHighWatermark = -1;
+    private long sentStartOffset = -1;
+    private boolean seenInSync;
+    private boolean forgotten;
+
+    SessionPartition(FetchKey key, FetchRequest.Partition wanted, FetchSession session) {
+        this.key = key;
+        this.wanted = wanted;
+        this.session = session;
+    }
+
+    FetchKey key() {
+        return key;
+    }
+
+    FetchRequest.Partition wanted() {
+        return wanted;
+    }
+
+    void want(FetchRequest.Partition position) {
+        wanted = position;
+    }
+
+    @Override
+    public void changed(Change change) {
+        if (!session.caresAbout(change)) {
+            return;
+        }
+        if (!flagged.getAndSet(true)) {
+            session.flag(this);
+        }
+        session.wakeFor(change);
+    }
+
+    /** Called before the replica is read, so that a later change flags it again. Returns false once forgotten. */
+    boolean unflag() {
+        flagged.set(false);
+        seenInSync = false;
+        return !forgotten;
+    }
+
+    /** The replica, looked up again if the watched one has gone. */
+    Replica replica(Function<FetchKey, Replica> lookUp) {
+        if (replica == null || replica.isRemoved()) {
+            unwatch();
+            replica = lookUp.apply(key);
+            replica.watch(this);
+        }
+        return replica;
+    }
+
+    /** Whether the reader, a follower, was found in the ISR since the replica last changed. */
+    boolean wasSeenInSync() {
+        return seenInSync;
+    }
+
+    void seenInSync(boolean inSync) {
+        seenInSync = inSync;
+    }
+
+    /** Whether an incremental response must carry this answer. */
+    boolean isNews(FetchResponse.Partition answer) {
+        return PartitionRead.bytesOf(answer) > 0
+                || PartitionRead.isRedirection(answer)
+                || answer.highWatermark() != sentHighWatermark
+                || answer.logStartOffset() != sentStartOffset;
+    }
+
+    void sent(FetchResponse.Partition answer) {
+        sentHighWatermark = answer.highWatermark();
+        sentStartOffset = answer.logStartOffset();
+    }
+
+    void forget() {
+        forgotten = true;
+        unwatch();
+    }
+
+    private void unwatch() {
+        if (replica != null) {
+            replica.unwatch(this);
+            replica = null;
+        }
+    }
+}

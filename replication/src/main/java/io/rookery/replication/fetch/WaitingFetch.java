@@ -1,0 +1,108 @@
+package io.rookery.replication.fetch;
+
+import io.rookery.protocol.message.FetchRequest;
+import io.rookery.protocol.message.FetchResponse;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Timer;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
+
+/** One fetch request from its arrival to its answer. It reads again whenever its session wakes it. */
+final class WaitingFetch {
+    /** Where a fetch runs: on the loop of its connection, and on the workers when it must wait for the disk. */
+    record Threads(Executor loop, Scheduler scheduler) {}
+
+    private final FetchCall call;
+    private final FetchSession session;
+    private final boolean incremental;
+    private final PartitionReader reader;
+    private final Threads threads;
+    private final CompletableFuture<FetchResponse> answer = new CompletableFuture<>();
+    // Wake-ups not yet seen to. Whoever raises it from 0 starts a read, so reads never overlap and none is missed.
+    private final AtomicInteger wakeUps = new AtomicInteger(1);
+    private volatile boolean expired;
+    private long waitMillis;
+    private boolean firstRead = true;
+    private Timer timer = Timer.NONE;
+
+    WaitingFetch(FetchCall call, FetchSession session, boolean incremental, PartitionReader reader, Threads threads) {
+        this.call = call;
+        this.session = session;
+        this.incremental = incremental;
+        this.reader = reader;
+        this.threads = threads;
+    }
+
+    CompletableFuture<FetchResponse> start(FetchRequest request, LongSupplier maxWaitMillis) {
+        session.begin(this, request);
+        // Asked only now: from here on, whatever shortens the wait finds this fetch in its session.
+        waitMillis = maxWaitMillis.getAsLong();
+        if (waitMillis <= 0) {
+            expired = true;
+        }
+        attempt();
+        return answer;
+    }
+
+    FetchCall call() {
+        return call;
+    }
+
+    boolean isIncremental() {
+        return incremental;
+    }
+
+    boolean isExpired() {
+        return expired;
+    }
+
+    boolean isFirstRead() {
+        return firstRead;
+    }
+
+    /** The read is queued, not run, so that one response carries all that the loop appends in this turn. */
+    void wake() {
+        if (wakeUps.getAndIncrement() == 0) {
+            threads.loop().execute(this::attempt);
+        }
+    }
+
+    void expire() {
+        expired = true;
+        wake();
+    }
+
+    private void attempt() {
+        int seen = wakeUps.get();
+        if (session.gatherChanges(reader)) {
+            read(seen);
+        } else {
+            threads.scheduler().workers().execute(() -> read(seen));
+        }
+    }
+
+    private void read(int seenWakeUps) {
+        Optional<FetchResponse> response;
+        try {
+            response = session.read(this, reader);
+        } catch (RuntimeException fault) {
+            answer.completeExceptionally(fault);
+            return;
+        }
+        if (response.isPresent()) {
+            timer.cancel();
+            answer.complete(response.get());
+            return;
+        }
+        if (firstRead) {
+            firstRead = false;
+            timer = threads.scheduler().after(waitMillis, this::expire);
+        }
+        if (wakeUps.addAndGet(-seenWakeUps) > 0) {
+            threads.loop().execute(this::attempt);
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package io.rookery.replication.follower;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.rookery.log.EpochEnd;
+import io.rookery.log.Log;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Records;
+import io.rookery.protocol.message.FetchResponse;
+import io.rookery.protocol.records.RecordBatch;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A leader's answer for one partition, and what it does to the follower's log. */
+record Delivery(Followed partition, FetchResponse.Partition answer) {
+    private static final Logger LOG = LoggerFactory.getLogger(Delivery.class);
+
+    /** Whether {@link #apply} may run on an event loop. */
+    boolean isQuick() {
+        try {
+            return !diverges() && (!batches().isReadable() || log().isReadyFor(batches()));
+        } catch (ApiException refusal) {
+            return true;
+        }
+    }
+
+    /** Returns the leader's error or the log's. Nothing is changed if the term has ended meanwhile. */
+    ErrorCode apply() {
+        if (answer.errorCode() != ErrorCode.NONE) {
+            return answer.errorCode();
+        }
+        try {
+            if (batches().isReadable() && !log().isReadyFor(batches())) {
+                log().prepareFor(batches());
+            }
+            partition.replica().asFollower(partition.term(), diverges() ? this::truncate : this::append);
+            return ErrorCode.NONE;
+        } catch (ApiException refusal) {
+            return refusal.code();
+        }
+    }
+
+    private void append(Log log) {
+        if (batches().isReadable()) {
+            requireOwnTerm(batches());
+            log.appendAsFollower(batches());
+        }
+        log.setHighWatermark(answer.highWatermark());
+        log.raiseStartOffset(answer.logStartOffset());
+    }
+
+    // A deposed leader's file can be cut and refilled while a slice of it waits to be sent.
+    private void requireOwnTerm(ByteBuf batches) {
+        long at = batches.readerIndex();
+        while (at + RecordBatch.HEADER_BYTES <= batches.writerIndex()) {
+            var batch = new RecordBatch(batches, (int) at);
+            if (batch.leaderEpoch() > partition.term().epoch()) {
+                throw new ApiException(ErrorCode.FENCED_LEADER_EPOCH, "The batch is from a later term than the fetch.");
+            }
+            at += Math.max(RecordBatch.HEADER_BYTES, batch.sizeInBytes());
+        }
+    }
+
+    // The logs agree at most up to the earlier end of the leader's epoch. If this log lacks it, the next fetch goes on.
+    private void truncate(Log log) {
+        EpochEnd own = log.endOfEpoch(answer.divergingEpoch().epoch());
+        long agreed =
+                Math.min(answer.divergingEpoch().endOffset(), own.endOffset() < 0 ? log.endOffset() : own.endOffset());
+        if (agreed < log.endOffset()) {
+            LOG.info(
+                    "Cutting {} from offset {} back to {}, where it parts from its leader",
+                    log.partition(),
+                    log.endOffset(),
+                    agreed);
+        }
+        log.truncateTo(agreed);
+    }
+
+    private boolean diverges() {
+        return answer.divergingEpoch().endOffset() >= 0;
+    }
+
+    private ByteBuf batches() {
+        return answer.records() instanceof Records.InBuffer records ? records.buffer() : Unpooled.EMPTY_BUFFER;
+    }
+
+    private Log log() {
+        return partition.replica().log();
+    }
+}

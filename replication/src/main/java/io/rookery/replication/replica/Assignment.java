@@ -1,0 +1,9 @@
+package io.rookery.replication.replica;
+
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import java.util.List;
+
+/** What the controller says of a partition. */
+public record Assignment(
+        TopicPartition id, Uuid topicId, Term term, int partitionEpoch, List<Integer> replicas, List<Integer> isr) {}

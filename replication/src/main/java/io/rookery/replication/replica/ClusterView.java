@@ -1,0 +1,15 @@
+package io.rookery.replication.replica;
+
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import java.util.Optional;
+
+/** What replication needs to know of partitions and brokers other than its own. Any thread may ask. */
+public interface ClusterView {
+    Optional<String> topicName(Uuid topicId);
+
+    /** Empty if there is no such partition. */
+    Optional<Term> termOf(TopicPartition partition);
+
+    Optional<String> rackOf(int brokerId);
+}

@@ -1,0 +1,316 @@
+package io.rookery.replication.replica;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.netty.buffer.ByteBuf;
+import io.rookery.log.Appended;
+import io.rookery.log.Log;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.records.BatchRules;
+import io.rookery.protocol.records.BatchValidator;
+import io.rookery.protocol.records.RecordBatch;
+import io.rookery.replication.replica.ReplicaWatcher.Change;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A partition's log and its role on this broker. One short lock orders appends with changes of role and ISR; waiters
+ * and watchers are told after it is left. Refusals are {@link ApiException}s.
+ */
+public final class Replica {
+    private final Log log;
+    private final ReplicaContext context;
+    private final List<ReplicaWatcher> watchers = new CopyOnWriteArrayList<>();
+    private final WaitingWrites waiting = new WaitingWrites();
+    private volatile TopicPolicy policy;
+    private volatile Term term = Term.UNKNOWN;
+    private volatile boolean removed;
+    private @Nullable Leadership leadership;
+
+    public Replica(Log log, TopicPolicy policy, ReplicaContext context) {
+        this.log = log;
+        this.policy = policy;
+        this.context = context;
+    }
+
+    public TopicPartition id() {
+        return log.partition();
+    }
+
+    public Log log() {
+        return log;
+    }
+
+    public TopicPolicy policy() {
+        return policy;
+    }
+
+    /** Its leader is {@link Term#NO_LEADER} while this replica neither leads nor follows. */
+    public Term term() {
+        return term;
+    }
+
+    public boolean isLeader() {
+        return term.leader() == context.brokerId();
+    }
+
+    /** Once true, the partition's name may stand for another replica. */
+    public boolean isRemoved() {
+        return removed;
+    }
+
+    public void watch(ReplicaWatcher watcher) {
+        watchers.add(watcher);
+    }
+
+    public void unwatch(ReplicaWatcher watcher) {
+        watchers.remove(watcher);
+    }
+
+    public void announce(Change change) {
+        for (ReplicaWatcher watcher : watchers) {
+            watcher.changed(change);
+        }
+    }
+
+    public void configure(TopicPolicy changed) {
+        policy = changed;
+        log.configure(changed.log());
+        settle();
+    }
+
+    /** Writes that wait stay waiting if this broker led before too, since its log has not been cut. */
+    public void lead(Assignment assignment) {
+        synchronized (this) {
+            log.beginEpoch(assignment.term().epoch());
+            leadership = new Leadership(assignment, log.endOffset(), now());
+            term = assignment.term();
+        }
+        settle();
+        announce(Change.ROLE);
+    }
+
+    /** Fails the waiting writes: the log may now be cut, and other records may take their offsets. */
+    public void follow(Term next) {
+        List<CompletableFuture<ErrorCode>> failed;
+        synchronized (this) {
+            leadership = null;
+            term = next;
+            failed = waiting.takeAll();
+        }
+        complete(failed, ErrorCode.NOT_LEADER_OR_FOLLOWER);
+        announce(Change.ROLE);
+    }
+
+    public void stop() {
+        follow(new Term(Term.NO_LEADER, term.epoch()));
+    }
+
+    public void remove() {
+        removed = true;
+        stop();
+    }
+
+    /** Returns the term, if the epoch that a request names is its own. */
+    public Term requireEpoch(int requestEpoch) {
+        Term current = term;
+        if (requestEpoch == Term.NO_EPOCH || requestEpoch == current.epoch()) {
+            return current;
+        }
+        throw new ApiException(
+                requestEpoch < current.epoch() ? ErrorCode.FENCED_LEADER_EPOCH : ErrorCode.UNKNOWN_LEADER_EPOCH,
+                "%s is in leader epoch %d on this broker, not %d.".formatted(id(), current.epoch(), requestEpoch));
+    }
+
+    public Term requireLeader(int requestEpoch) {
+        Term current = requireEpoch(requestEpoch);
+        if (current.leader() != context.brokerId()) {
+            throw notLeader();
+        }
+        return current;
+    }
+
+    /** Whether {@link #append} may run on an event loop. */
+    public boolean appendsQuickly(ByteBuf records) {
+        return !isLeader() || (!BatchValidator.isCostly(records, policy.batches()) && log.isReadyFor(records));
+    }
+
+    /** Checks a producer's batch and appends it. The caller keeps its buffer. */
+    public Write append(ByteBuf records, boolean awaitReplicas, int leaderEpoch) {
+        requireLeader(leaderEpoch);
+        BatchRules rules = policy.batches();
+        ByteBuf batch = BatchValidator.validate(records, rules, context.clock().wallMillis());
+        Appended appended;
+        CompletableFuture<ErrorCode> outcome;
+        try {
+            if (!log.isReadyFor(batch)) {
+                log.prepareFor(batch);
+            }
+            synchronized (this) {
+                requireLeader(leaderEpoch);
+                appended = appendInTerm(batch, awaitReplicas);
+                outcome = awaitReplicas ? waiting.add(appended.lastOffset() + 1) : completedFuture(ErrorCode.NONE);
+            }
+        } finally {
+            batch.release();
+        }
+        announce(Change.END_OFFSET);
+        settle();
+        return new Write(
+                appended.baseOffset(),
+                rules.appendTime() ? appended.maxTimestamp() : RecordBatch.NO_TIMESTAMP,
+                log.startOffset(),
+                log.isFlushDue() ? afterFlush(outcome) : outcome);
+    }
+
+    private Appended appendInTerm(ByteBuf batch, boolean awaitReplicas) {
+        Leadership current = leadership();
+        if (awaitReplicas && current.isBelow(policy.minInSyncReplicas())) {
+            throw new ApiException(
+                    ErrorCode.NOT_ENOUGH_REPLICAS,
+                    "Only brokers %s are in sync for %s, and min.insync.replicas is %d. Bring the other replicas back."
+                            .formatted(current.isr(), id(), policy.minInSyncReplicas()));
+        }
+        current.appendedAt(log.endOffset(), now());
+        return log.appendAsLeader(batch, term.epoch());
+    }
+
+    private CompletableFuture<ErrorCode> afterFlush(CompletableFuture<ErrorCode> replicated) {
+        return CompletableFuture.runAsync(log::flush, context.scheduler().workers())
+                .thenCompose(flushed -> replicated)
+                .exceptionally(failure -> ErrorCode.KAFKA_STORAGE_ERROR);
+    }
+
+    /** Notes a follower's progress, which must not diverge from this log. Returns whether it is in the ISR. */
+    public boolean recordFetch(Term fetchedIn, FollowerPosition position) {
+        Leadership.Standing standing;
+        synchronized (this) {
+            requireLeader(fetchedIn.epoch());
+            Leadership current = leadership();
+            standing = current.fetched(position, log.endOffset(), log.highWatermark(), now());
+            if (standing == Leadership.Standing.MAY_JOIN) {
+                current.proposeJoining(position.brokerId(), now()).ifPresent(this::propose);
+            }
+        }
+        if (standing == Leadership.Standing.ABOUT_TO_JOIN) {
+            context.scheduler().after(Leadership.JOIN_GRACE_MILLIS + 1, this::settle);
+        }
+        settle();
+        return standing == Leadership.Standing.IN_SYNC;
+    }
+
+    public synchronized void dropLaggards() {
+        if (leadership != null) {
+            leadership
+                    .proposeDroppingLaggards(log.endOffset(), context.maxLagMillis(), now())
+                    .ifPresent(this::propose);
+        }
+    }
+
+    private void propose(List<IsrProposal.Member> members) {
+        context.proposals()
+                .accept(new IsrProposal(this, term.epoch(), leadership().partitionEpoch(), members));
+    }
+
+    public synchronized boolean awaitsAnswerTo(IsrProposal proposal) {
+        return leadership != null && proposal.leaderEpoch() == term.epoch() && leadership.awaitsAnswerTo(proposal);
+    }
+
+    /** Only for a refusal that proves that nothing was stored. */
+    public void proposalRefused(IsrProposal proposal) {
+        synchronized (this) {
+            if (awaitsAnswerTo(proposal)) {
+                leadership().proposalRefused(now());
+            }
+        }
+        settle();
+    }
+
+    /** Takes on an ISR that the controller has stored, unless it is old news. */
+    public void adoptIsr(int leaderEpoch, int partitionEpoch, List<Integer> isr) {
+        synchronized (this) {
+            if (leadership == null || leaderEpoch != term.epoch() || partitionEpoch <= leadership.partitionEpoch()) {
+                return;
+            }
+            leadership.adopt(isr, partitionEpoch, now());
+        }
+        settle();
+        // A follower that has left the ISR must be looked at again, even if the partition stays idle.
+        announce(Change.ROLE);
+    }
+
+    public synchronized List<FollowerPosition> inSyncFollowers() {
+        return leadership == null ? List.of() : leadership.inSyncFollowers();
+    }
+
+    /** False while a new leader's high watermark may be lower than one that its predecessor has shown. */
+    public synchronized boolean isHighWatermarkCurrent() {
+        return leadership == null || log.highWatermark() >= leadership.startOffset();
+    }
+
+    /** Runs a follower's change of the log, unless the term in which it was fetched is over. */
+    public void asFollower(Term fetchedIn, Consumer<Log> change) {
+        long highWatermark = log.highWatermark();
+        long startOffset = log.startOffset();
+        synchronized (this) {
+            if (term.equals(fetchedIn)) {
+                change.accept(log);
+            }
+        }
+        if (highWatermark != log.highWatermark() || startOffset != log.startOffset()) {
+            announce(Change.HIGH_WATERMARK);
+        }
+    }
+
+    /** Moves the high watermark as far as it may go, and answers the writes whose fate that decides. */
+    private void settle() {
+        boolean advanced;
+        List<CompletableFuture<ErrorCode>> decided;
+        ErrorCode outcome;
+        synchronized (this) {
+            if (leadership == null) {
+                return;
+            }
+            // Below the minimum it stands still, so that no reader sees a record that too few replicas hold.
+            boolean frozen = leadership.isBelow(policy.minInSyncReplicas());
+            long replicated = leadership.replicatedOffset(log.endOffset(), now());
+            advanced = !frozen && replicated > log.highWatermark();
+            if (advanced) {
+                log.setHighWatermark(replicated);
+            }
+            decided = frozen ? waiting.takeAll() : waiting.takeUpTo(log.highWatermark());
+            outcome = frozen ? ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND : ErrorCode.NONE;
+        }
+        if (advanced) {
+            announce(Change.HIGH_WATERMARK);
+        }
+        complete(decided, outcome);
+    }
+
+    private static void complete(List<CompletableFuture<ErrorCode>> writes, ErrorCode outcome) {
+        for (int i = 0; i < writes.size(); i++) {
+            writes.get(i).complete(outcome);
+        }
+    }
+
+    private Leadership leadership() {
+        if (leadership == null) {
+            throw notLeader();
+        }
+        return leadership;
+    }
+
+    private ApiException notLeader() {
+        return new ApiException(
+                ErrorCode.NOT_LEADER_OR_FOLLOWER, "Broker " + context.brokerId() + " does not lead " + id() + ".");
+    }
+
+    private long now() {
+        return context.clock().monotonicMillis();
+    }
+}

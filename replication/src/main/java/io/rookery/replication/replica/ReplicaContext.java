@@ -1,0 +1,9 @@
+package io.rookery.replication.replica;
+
+import io.rookery.runtime.Clock;
+import io.rookery.runtime.Scheduler;
+import java.util.function.Consumer;
+
+/** What the replicas of a broker share. */
+public record ReplicaContext(
+        int brokerId, long maxLagMillis, Clock clock, Scheduler scheduler, Consumer<IsrProposal> proposals) {}

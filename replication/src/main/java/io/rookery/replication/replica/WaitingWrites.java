@@ -1,0 +1,42 @@
+package io.rookery.replication.replica;
+
+import io.rookery.protocol.ErrorCode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.concurrent.CompletableFuture;
+
+/** The acks=all writes of a leader, in order of offset. Its replica's lock guards it. */
+final class WaitingWrites {
+    private record Waiter(long endOffset, CompletableFuture<ErrorCode> outcome) {}
+
+    // Not a plain queue: a resent batch waits for its first, lower offset.
+    private final PriorityQueue<Waiter> waiters = new PriorityQueue<>(1, Comparator.comparingLong(Waiter::endOffset));
+
+    CompletableFuture<ErrorCode> add(long endOffset) {
+        var outcome = new CompletableFuture<ErrorCode>();
+        waiters.add(new Waiter(endOffset, outcome));
+        return outcome;
+    }
+
+    /** The caller completes what it takes once it has left the lock. */
+    List<CompletableFuture<ErrorCode>> takeUpTo(long offset) {
+        if (!hasAnyUpTo(offset)) {
+            return List.of();
+        }
+        List<CompletableFuture<ErrorCode>> taken = new ArrayList<>();
+        while (hasAnyUpTo(offset)) {
+            taken.add(waiters.remove().outcome());
+        }
+        return taken;
+    }
+
+    List<CompletableFuture<ErrorCode>> takeAll() {
+        return takeUpTo(Long.MAX_VALUE);
+    }
+
+    private boolean hasAnyUpTo(long offset) {
+        return !waiters.isEmpty() && waiters.element().endOffset() <= offset;
+    }
+}

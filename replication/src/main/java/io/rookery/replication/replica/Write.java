@@ -1,0 +1,13 @@
+package io.rookery.replication.replica;
+
+import io.rookery.protocol.ErrorCode;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A batch that is in the leader's log.
+ *
+ * @param appendTimeMillis the time that it was stamped with, or -1 if it keeps the producer's
+ * @param outcome completes, never exceptionally, once the write is as safe as was asked or can no longer become so
+ */
+public record Write(
+        long baseOffset, long appendTimeMillis, long logStartOffset, CompletableFuture<ErrorCode> outcome) {}
