@@ -41,14 +41,18 @@ public final class TopicDeletionStore {
      * next controller finishes an interrupted removal, and a new topic of that name inherits nothing.
      */
     public CompletionStage<Void> erase(List<String> topics) {
-        return deleteBelow(topics.stream().map(ZnodePaths::topic).toList()).thenCompose(done -> {
-            // A second round must not take a new topic of the same name, so the mark decides.
-            return controller.converge(
-                    topics,
-                    topic -> controller
-                            .planDeletion(ZnodePaths.topicDeletion(topic))
-                            .thenCompose(mark -> mark.isEmpty() ? completedFuture(mark) : planLastStep(topic)));
-        });
+        // The logs are gone by now, so a mark that somebody has removed is put back.
+        return mark(topics)
+                .thenCompose(done ->
+                        deleteBelow(topics.stream().map(ZnodePaths::topic).toList()))
+                .thenCompose(done -> {
+                    // A second round must not take a new topic of the same name, so the mark decides.
+                    return controller.converge(
+                            topics,
+                            topic -> controller
+                                    .planDeletion(ZnodePaths.topicDeletion(topic))
+                                    .thenCompose(mark -> mark.isEmpty() ? completedFuture(mark) : planLastStep(topic)));
+                });
     }
 
     private CompletionStage<List<Operation>> planLastStep(String topic) {

@@ -1,0 +1,137 @@
+package io.rookery.controller;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.controller.state.IsrProposal;
+import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.Topic;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.AlterPartitionRequest;
+import io.rookery.protocol.message.AlterPartitionResponse;
+import io.rookery.registry.topics.PartitionState;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.function.IntPredicate;
+
+/** Answers AlterPartition: stores the ISR changes that leaders propose. */
+record AlterPartitionHandler(Context context, Membership membership, Leadership leadership) {
+    // The same version brought the error INELIGIBLE_REPLICA.
+    private static final int FIRST_VERSION_WITH_TOPIC_IDS = 2;
+    private static final int FIRST_VERSION_WITH_MEMBER_EPOCHS = 3;
+    private static final long UNKNOWN_EPOCH = -1;
+
+    static AlterPartitionResponse refuse(ErrorCode error) {
+        return AlterPartitionResponse.builder().errorCode(error).build();
+    }
+
+    CompletionStage<AlterPartitionResponse> handle(AlterPartitionRequest request, int version) {
+        return context.events()
+                .submit(() -> membership
+                        .lookUp(request.brokerId(), request.brokerEpoch())
+                        .thenComposeAsync(
+                                broker -> broker.filter(found -> found.epoch() == request.brokerEpoch())
+                                                .isPresent()
+                                        ? alter(request, version)
+                                        : completedFuture(refuse(ErrorCode.STALE_BROKER_EPOCH)),
+                                context.events()));
+    }
+
+    // The answers come from checking each proposal again afterwards, when an accepted one is found to be in force.
+    private CompletionStage<AlterPartitionResponse> alter(AlterPartitionRequest request, int version) {
+        Map<Partition, AlterPartitionRequest.Partition> wishes = new LinkedHashMap<>();
+        for (AlterPartitionRequest.Topic topic : request.topics()) {
+            Optional<Topic> known = topic(topic, version);
+            topic.partitions()
+                    .forEach(
+                            wish -> partition(known, wish).ifPresent(partition -> wishes.putIfAbsent(partition, wish)));
+        }
+        return leadership
+                .change(List.copyOf(wishes.keySet()), partition -> {
+                    AlterPartitionRequest.Partition wish = requireNonNull(wishes.get(partition));
+                    return proposal(request, wish, version)
+                            .next(partition.state().orElseThrow(), mayJoin(partition, wish), context.epoch());
+                })
+                .thenApplyAsync(
+                        done -> new AlterPartitionResponse(
+                                0,
+                                ErrorCode.NONE,
+                                request.topics().stream()
+                                        .map(topic -> new AlterPartitionResponse.Topic(
+                                                topic.topicName(),
+                                                topic.topicId(),
+                                                topic.partitions().stream()
+                                                        .map(wish ->
+                                                                answer(request, topic(topic, version), wish, version))
+                                                        .toList()))
+                                        .toList()),
+                        context.events());
+    }
+
+    private AlterPartitionResponse.Partition answer(
+            AlterPartitionRequest request, Optional<Topic> topic, AlterPartitionRequest.Partition wish, int version) {
+        var answer = AlterPartitionResponse.Partition.builder().partitionIndex(wish.partitionIndex());
+        boolean modern = version >= FIRST_VERSION_WITH_TOPIC_IDS;
+        Optional<Partition> partition = partition(topic, wish);
+        if (partition.isEmpty()) {
+            return answer.errorCode(
+                            topic.isEmpty() && modern
+                                    ? ErrorCode.UNKNOWN_TOPIC_ID
+                                    : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION)
+                    .build();
+        }
+        PartitionState state = partition.get().state().orElseThrow();
+        ErrorCode error = proposal(request, wish, version).check(state, mayJoin(partition.get(), wish));
+        if (error != ErrorCode.NONE) {
+            return answer.errorCode(
+                            error == ErrorCode.INELIGIBLE_REPLICA && !modern
+                                    ? ErrorCode.OPERATION_NOT_ATTEMPTED
+                                    : error)
+                    .build();
+        }
+        return answer.leaderId(state.leader())
+                .leaderEpoch(state.leaderEpoch())
+                .isr(state.isr())
+                .leaderRecoveryState(state.leaderRecoveryState())
+                .partitionEpoch(state.partitionEpoch())
+                .build();
+    }
+
+    // A leader that names an older epoch saw the follower catch up before a restart, which may have cost it its log.
+    private IntPredicate mayJoin(Partition partition, AlterPartitionRequest.Partition wish) {
+        return broker -> partition.phaseOf(broker).isServing()
+                && wish.newIsrWithEpochs().stream()
+                        .filter(member -> member.brokerId() == broker && member.brokerEpoch() != UNKNOWN_EPOCH)
+                        .allMatch(member -> member.brokerEpoch()
+                                == context.cluster()
+                                        .broker(broker)
+                                        .orElseThrow()
+                                        .epoch());
+    }
+
+    private Optional<Topic> topic(AlterPartitionRequest.Topic topic, int version) {
+        return version >= FIRST_VERSION_WITH_TOPIC_IDS
+                ? context.cluster().topic(topic.topicId())
+                : context.cluster().topic(topic.topicName());
+    }
+
+    private static Optional<Partition> partition(Optional<Topic> topic, AlterPartitionRequest.Partition wish) {
+        return topic.flatMap(known -> known.partition(wish.partitionIndex()))
+                .filter(partition ->
+                        !partition.isDeleting() && partition.state().isPresent());
+    }
+
+    private static IsrProposal proposal(
+            AlterPartitionRequest request, AlterPartitionRequest.Partition wish, int version) {
+        List<Integer> isr = version >= FIRST_VERSION_WITH_MEMBER_EPOCHS
+                ? wish.newIsrWithEpochs().stream()
+                        .map(AlterPartitionRequest.Member::brokerId)
+                        .toList()
+                : wish.newIsr();
+        return new IsrProposal(
+                request.brokerId(), wish.leaderEpoch(), wish.partitionEpoch(), isr, wish.leaderRecoveryState() != 0);
+    }
+}

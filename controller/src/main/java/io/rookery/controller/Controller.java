@@ -1,0 +1,172 @@
+package io.rookery.controller;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.controller.delivery.ChannelFactory;
+import io.rookery.protocol.ApiError;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.AllocateProducerIdsRequest;
+import io.rookery.protocol.message.AllocateProducerIdsResponse;
+import io.rookery.protocol.message.AlterPartitionRequest;
+import io.rookery.protocol.message.AlterPartitionResponse;
+import io.rookery.protocol.message.ControlledShutdownRequest;
+import io.rookery.protocol.message.ControlledShutdownResponse;
+import io.rookery.protocol.message.CreateTopicsRequest;
+import io.rookery.protocol.message.CreateTopicsResponse;
+import io.rookery.protocol.message.DeleteTopicsRequest;
+import io.rookery.protocol.message.DeleteTopicsResponse;
+import io.rookery.registry.FencedException;
+import io.rookery.registry.Registry;
+import io.rookery.registry.RegistryClosedException;
+import io.rookery.registry.RegistryException;
+import io.rookery.registry.Waits;
+import io.rookery.registry.cluster.Candidacy;
+import io.rookery.registry.cluster.Mandate;
+import io.rookery.runtime.Clock;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Stages;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A broker's part in the controller: it stands for election and, while it holds the office, runs the cluster. Any
+ * thread may call it. A refusal is a response, never a failed stage, and stages complete on the controller's lane.
+ */
+public final class Controller {
+    private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
+    private static final int CLOSE_WAIT_MILLIS = 2_000;
+    private static final int PAUSE_AFTER_FAULT_MILLIS = 1_000;
+
+    private final Surroundings surroundings;
+    private final Executor lane;
+    private final Candidacy candidacy;
+    private @Nullable Term term;
+
+    public Controller(
+            ControllerConfig config,
+            Registry registry,
+            Scheduler scheduler,
+            Clock clock,
+            RandomGenerator random,
+            ChannelFactory channels,
+            TopicConfigRules topicConfigs) {
+        lane = scheduler.lane("controller");
+        surroundings = new Surroundings(config, registry, scheduler, lane, random, channels, topicConfigs);
+        candidacy = new Candidacy(registry, lane, clock, config.brokerId(), new Office());
+    }
+
+    /** Call it once the broker is registered. The stage completes when it has bid, or has found another in office. */
+    public CompletionStage<Void> start() {
+        return onLane(() -> candidacy.start().thenAccept(started -> {}));
+    }
+
+    /** Resigns, so that another broker takes over at once. It waits only briefly for a ZooKeeper that is out of reach. */
+    public CompletionStage<Void> close() {
+        return Waits.atMost(CLOSE_WAIT_MILLIS, onLane(candidacy::withdraw), surroundings.scheduler());
+    }
+
+    public CompletionStage<CreateTopicsResponse> createTopics(CreateTopicsRequest request) {
+        return ask(
+                current -> current.createTopics().handle(request), error -> CreateTopicsHandler.refuse(request, error));
+    }
+
+    public CompletionStage<DeleteTopicsResponse> deleteTopics(DeleteTopicsRequest request, int version) {
+        return ask(
+                current -> current.deleteTopics().handle(request, version),
+                error -> DeleteTopicsHandler.refuse(request, error));
+    }
+
+    public CompletionStage<AlterPartitionResponse> alterPartition(AlterPartitionRequest request, int version) {
+        return ask(
+                current -> current.alterPartition().handle(request, version),
+                error -> AlterPartitionHandler.refuse(error.code()));
+    }
+
+    public CompletionStage<AllocateProducerIdsResponse> allocateProducerIds(AllocateProducerIdsRequest request) {
+        return ask(
+                current -> current.allocateProducerIds().handle(request),
+                error -> AllocateProducerIdsHandler.refuse(error.code()));
+    }
+
+    /** As in Kafka, a broker that is not the controller answers this one with STALE_CONTROLLER_EPOCH. */
+    public CompletionStage<ControlledShutdownResponse> controlledShutdown(ControlledShutdownRequest request) {
+        return ask(
+                current -> current.controlledShutdown().handle(request),
+                error -> ControlledShutdownHandler.refuse(ErrorCode.STALE_CONTROLLER_EPOCH));
+    }
+
+    private <R> CompletionStage<R> ask(
+            Function<Term.Handlers, CompletionStage<R>> handler, Function<ApiError, R> refusal) {
+        var notController = new ApiError(
+                ErrorCode.NOT_CONTROLLER,
+                "Broker %d is not the controller. Refresh the metadata and ask the broker that it names."
+                        .formatted(surroundings.config().brokerId()));
+        return onLane(() ->
+                        term == null ? completedFuture(refusal.apply(notController)) : handler.apply(term.handlers()))
+                .exceptionally(failure -> {
+                    if (Stages.cause(failure) instanceof TermEndedException) {
+                        return refusal.apply(notController);
+                    }
+                    throw new CompletionException(Stages.cause(failure));
+                });
+    }
+
+    private <T> CompletionStage<T> onLane(Supplier<CompletionStage<T>> work) {
+        return CompletableFuture.supplyAsync(work, lane).thenCompose(Function.identity());
+    }
+
+    // The picture of the cluster may now be wrong, and the one safe repair is to load it afresh in a new term.
+    private void failed(Throwable fault) {
+        Term failedTerm = requireNonNull(term);
+        if (fault instanceof FencedException || fault instanceof RegistryClosedException) {
+            candidacy.resign("ZooKeeper no longer takes its writes");
+            return;
+        }
+        if (fault instanceof RegistryException) {
+            LOG.error("The controller cannot go on: {}", fault.getMessage());
+        } else {
+            LOG.error("The controller cannot go on", fault);
+        }
+        failedTerm.end();
+        surroundings
+                .scheduler()
+                .after(
+                        PAUSE_AFTER_FAULT_MILLIS,
+                        () -> lane.execute(() -> {
+                            if (failedTerm.equals(term)) {
+                                candidacy.resign("it met a fault");
+                            }
+                        }));
+    }
+
+    private final class Office implements Candidacy.Listener {
+        @Override
+        public void elected(Mandate mandate) {
+            LOG.info(
+                    "Broker {} is the controller, with epoch {}",
+                    surroundings.config().brokerId(),
+                    mandate.epoch());
+            term = new Term(surroundings, mandate, Controller.this::failed);
+            term.begin();
+        }
+
+        @Override
+        public void deposed(String reason) {
+            LOG.info(
+                    "Broker {} is no longer the controller: {}",
+                    surroundings.config().brokerId(),
+                    reason);
+            requireNonNull(term).end();
+            term = null;
+        }
+    }
+}

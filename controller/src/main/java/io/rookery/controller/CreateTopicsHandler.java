@@ -1,0 +1,217 @@
+package io.rookery.controller;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.controller.delivery.Senders;
+import io.rookery.controller.state.Cluster;
+import io.rookery.controller.state.PartitionPhase;
+import io.rookery.controller.state.TopicNames;
+import io.rookery.protocol.ApiError;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.CreateTopicsRequest;
+import io.rookery.protocol.message.CreateTopicsResponse;
+import io.rookery.registry.cluster.LiveBroker;
+import io.rookery.registry.topics.NewTopic;
+import io.rookery.registry.topics.TopicStore;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers CreateTopics, once the brokers serve the new topics. */
+record CreateTopicsHandler(
+        Context context, TopicPlanner planner, TopicConfigRules configRules, TopicTracker tracker, Senders senders) {
+    private static final Logger LOG = LoggerFactory.getLogger(CreateTopicsHandler.class);
+    private static final String KRAFT_LOG = "__cluster_metadata";
+
+    /** The topics of one request that are still on course, and the errors of the others. */
+    private record Batch(Map<String, NewTopic> accepted, Map<String, ApiError> errors) {
+        void refuse(String name, ApiError error) {
+            accepted.remove(name);
+            errors.put(name, error);
+        }
+
+        int partitionCount() {
+            return accepted.values().stream()
+                    .mapToInt(topic -> topic.layout().partitions().size())
+                    .sum();
+        }
+    }
+
+    static CreateTopicsResponse refuse(CreateTopicsRequest request, ApiError error) {
+        return new CreateTopicsResponse(
+                0,
+                request.topics().stream()
+                        .map(wish -> failure(wish.name(), error))
+                        .toList());
+    }
+
+    CompletionStage<CreateTopicsResponse> handle(CreateTopicsRequest request) {
+        if (request.validateOnly()) {
+            return context.events()
+                    .submit(() -> completedFuture(plan(request)))
+                    .thenApply(batch -> answer(request, batch));
+        }
+        return context.events().submit(() -> create(plan(request))).thenCompose(batch -> {
+            CreateTopicsResponse response = answer(request, batch);
+            return batch.accepted().isEmpty() || request.timeoutMs() <= 0
+                    ? completedFuture(response)
+                    : senders.applied(batch.partitionCount(), request.timeoutMs())
+                            .thenApply(done -> response);
+        });
+    }
+
+    private Batch plan(CreateTopicsRequest request) {
+        Cluster cluster = context.cluster();
+        var batch = new Batch(new LinkedHashMap<>(), new HashMap<>());
+        Map<String, String> plannedByKey = new HashMap<>();
+        var site = new TopicPlanner.Site(
+                cluster.brokers().stream().map(LiveBroker::info).toList(),
+                cluster::isLeaving,
+                cluster.load(),
+                key -> cluster.topicWithCollisionKey(key).or(() -> Optional.ofNullable(plannedByKey.get(key))));
+        Map<String, Long> mentions = request.topics().stream()
+                .collect(Collectors.groupingBy(CreateTopicsRequest.Topic::name, Collectors.counting()));
+        int room = TopicPlanner.MAX_NEW_PARTITIONS;
+        for (CreateTopicsRequest.Topic wish : request.topics()) {
+            try {
+                checkName(wish.name(), mentions.getOrDefault(wish.name(), 0L));
+                room -= roomNeeded(wish, room);
+                batch.accepted().put(wish.name(), planner.plan(wish, site));
+                plannedByKey.put(TopicNames.collisionKey(wish.name()), wish.name());
+            } catch (ApiException refusal) {
+                batch.refuse(wish.name(), refusal.error());
+            }
+        }
+        return batch;
+    }
+
+    private void checkName(String name, long mentions) {
+        if (mentions > 1) {
+            throw new ApiException(
+                    ErrorCode.INVALID_REQUEST,
+                    "The request names this topic %d times. Name it once.".formatted(mentions));
+        }
+        if (name.equals(KRAFT_LOG)) {
+            throw new ApiException(
+                    ErrorCode.TOPIC_AUTHORIZATION_FAILED, "Kafka reserves the name '" + name + "'. Choose another.");
+        }
+        context.cluster().topic(name).ifPresent(existing -> {
+            throw !existing.isDeleting()
+                    ? TopicPlanner.alreadyExists(name)
+                    : new ApiException(
+                            ErrorCode.TOPIC_ALREADY_EXISTS,
+                            "Topic '%s' is still being deleted. That ends when every broker with a replica of it is up; try again then."
+                                    .formatted(name));
+        });
+    }
+
+    // A count that is wrong in itself takes no room; the planner refuses it.
+    private int roomNeeded(CreateTopicsRequest.Topic wish, int room) {
+        int count = planner.partitionCount(wish);
+        if (count < 0 || count > TopicPlanner.MAX_NEW_PARTITIONS) {
+            return 0;
+        }
+        if (count > room) {
+            throw new ApiException(
+                    ErrorCode.POLICY_VIOLATION,
+                    "One request may create at most %d partitions. Create this topic in another request."
+                            .formatted(TopicPlanner.MAX_NEW_PARTITIONS));
+        }
+        return count;
+    }
+
+    private CompletionStage<Batch> create(Batch batch) {
+        List<String> names = List.copyOf(batch.accepted().keySet());
+        return new TopicStore(context.registry())
+                .create(List.copyOf(batch.accepted().values()), context.writer())
+                .thenComposeAsync(
+                        created -> {
+                            names.stream()
+                                    .filter(name -> !created.contains(name))
+                                    .forEach(name -> batch.refuse(
+                                            name,
+                                            TopicPlanner.alreadyExists(name).error()));
+                            if (!created.isEmpty()) {
+                                LOG.info(
+                                        "Created the topics {} with {} partitions",
+                                        batch.accepted().keySet(),
+                                        batch.partitionCount());
+                            }
+                            return tracker.activate(names);
+                        },
+                        context.events())
+                .thenApply(done -> batch);
+    }
+
+    private CreateTopicsResponse answer(CreateTopicsRequest request, Batch batch) {
+        return new CreateTopicsResponse(
+                0,
+                request.topics().stream()
+                        .map(wish -> {
+                            NewTopic topic = batch.accepted().get(wish.name());
+                            if (topic == null) {
+                                return failure(
+                                        wish.name(),
+                                        requireNonNull(batch.errors().get(wish.name())));
+                            }
+                            if (request.validateOnly()) {
+                                return success(topic, Uuid.ZERO);
+                            }
+                            return whyNotReady(topic, request.timeoutMs())
+                                    .map(reason -> failure(
+                                            topic.name(),
+                                            new ApiError(
+                                                    ErrorCode.REQUEST_TIMED_OUT,
+                                                    "Topic '" + topic.name() + "' was created, but " + reason)))
+                                    .orElseGet(
+                                            () -> success(topic, topic.layout().id()));
+                        })
+                        .toList());
+    }
+
+    private Optional<String> whyNotReady(NewTopic topic, int timeoutMs) {
+        if (timeoutMs <= 0) {
+            return Optional.of("the request allowed no time to wait for its leaders.");
+        }
+        return context.cluster().topic(topic.name()).stream()
+                .flatMap(known -> known.partitions().stream())
+                .filter(partition -> partition.phase() == PartitionPhase.NEW)
+                .findFirst()
+                .map(partition -> "partition %d has no leader. Start one of its brokers, %.200s."
+                        .formatted(partition.id().partition(), partition.replicas()));
+    }
+
+    private CreateTopicsResponse.Topic success(NewTopic topic, Uuid id) {
+        return CreateTopicsResponse.Topic.builder()
+                .name(topic.name())
+                .topicId(id)
+                .errorMessage(null)
+                .numPartitions(topic.layout().partitions().size())
+                .replicationFactor((short) topic.layout()
+                        .partitions()
+                        .firstEntry()
+                        .getValue()
+                        .replicas()
+                        .size())
+                .configs(configRules.describe(topic.configs()))
+                .build();
+    }
+
+    private static CreateTopicsResponse.Topic failure(String name, ApiError error) {
+        return CreateTopicsResponse.Topic.builder()
+                .name(name)
+                .errorCode(error.code())
+                .errorMessage(error.message())
+                .configs(List.of())
+                .build();
+    }
+}

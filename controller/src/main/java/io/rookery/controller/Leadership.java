@@ -1,0 +1,251 @@
+package io.rookery.controller;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.controller.state.Election;
+import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.PartitionPhase;
+import io.rookery.controller.state.ReplicaPhase;
+import io.rookery.controller.state.Topic;
+import io.rookery.registry.BatchWriter;
+import io.rookery.registry.RegistryException;
+import io.rookery.registry.Subscription;
+import io.rookery.registry.topics.PartitionState;
+import io.rookery.registry.topics.PartitionStateStore;
+import io.rookery.registry.topics.PartitionStateStore.Change;
+import io.rookery.registry.topics.PartitionStateStore.Stored;
+import io.rookery.registry.topics.TopicConfigStore;
+import io.rookery.runtime.Stages;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps each partition's leader and ISR in step with its replicas: decides, stores, and only then announces. */
+final class Leadership {
+    private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
+    private static final String UNCLEAN_ELECTION = "unclean.leader.election.enable";
+
+    private final Context context;
+    private final PartitionStateStore states;
+    private final TopicConfigStore configs;
+
+    Leadership(Context context) {
+        this.context = context;
+        this.states = new PartitionStateStore(context.registry(), context.writer());
+        this.configs = new TopicConfigStore(context.registry());
+    }
+
+    /** Reads every partition's state, and repairs what has happened since a controller last did. */
+    CompletionStage<Void> load() {
+        List<Partition> partitions = kept(context.cluster().partitions());
+        return read(partitions, (partition, stored) -> {
+                    for (int broker : partition.replicasIn(ReplicaPhase.NEW)) {
+                        // A controller that had seen this broker restart would have rewritten any state with it in the
+                        // ISR.
+                        boolean restarted =
+                                context.cluster().broker(broker).orElseThrow().epoch() > stored.modifiedZxid();
+                        partition.moveReplica(broker, restarted ? ReplicaPhase.RETURNING : ReplicaPhase.ONLINE);
+                    }
+                    adopt(partition, stored.state());
+                })
+                .thenComposeAsync(done -> settle(partitions), context.events());
+    }
+
+    /** A changed config may allow the unclean election that an offline partition waits for. */
+    CompletionStage<Subscription> watchConfigs() {
+        return configs.watch(new TopicConfigStore.Listener() {
+            @Override
+            public void changed(List<String> topics) {
+                retryOffline(() -> topics.stream().flatMap(name -> context.cluster().topic(name).stream()));
+            }
+
+            @Override
+            public void anyMayHaveChanged() {
+                retryOffline(() -> context.cluster().topics().stream());
+            }
+        });
+    }
+
+    /** Holds whatever elections these partitions need, and starts their replicas that are new or back. */
+    CompletionStage<Void> settle(Collection<Partition> candidates) {
+        List<Partition> partitions = kept(candidates);
+        int[] formerLeaders = partitions.stream().mapToInt(Partition::leader).toArray();
+        return topicsAllowingUnclean(partitions)
+                .thenComposeAsync(
+                        unclean -> change(partitions, partition -> elect(partition, unclean)), context.events())
+                .thenRunAsync(
+                        () -> {
+                            partitions.forEach(this::startReplicas);
+                            logChanges(partitions, formerLeaders);
+                        },
+                        context.events());
+    }
+
+    /** Stores what the rule decides. After a refusal it reads the state back, and asks the rule again. */
+    CompletionStage<Void> change(List<Partition> partitions, Function<Partition, Optional<PartitionState>> rule) {
+        return change(partitions, rule, 1);
+    }
+
+    private CompletionStage<Void> change(
+            List<Partition> partitions, Function<Partition, Optional<PartitionState>> rule, int round) {
+        List<Partition> changing = new ArrayList<>();
+        List<Change> changes = new ArrayList<>();
+        for (Partition partition : partitions) {
+            rule.apply(partition).ifPresent(next -> {
+                changing.add(partition);
+                changes.add(new Change(partition.id(), next));
+            });
+        }
+        if (changes.isEmpty()) {
+            return completedFuture(null);
+        }
+        if (round > BatchWriter.MAX_ROUNDS) {
+            throw new RegistryException("ZooKeeper keeps refusing the state of " + changing.get(0));
+        }
+        return states.write(changes)
+                .thenComposeAsync(
+                        applied -> {
+                            List<Partition> doubtful = new ArrayList<>();
+                            for (int index = 0; index < changes.size(); index++) {
+                                if (applied.get(index)) {
+                                    adopt(
+                                            changing.get(index),
+                                            changes.get(index).state());
+                                } else {
+                                    doubtful.add(changing.get(index));
+                                }
+                            }
+                            return read(doubtful, (partition, stored) -> adopt(partition, stored.state()))
+                                    .thenComposeAsync(done -> change(doubtful, rule, round + 1), context.events());
+                        },
+                        context.events());
+    }
+
+    private CompletionStage<Void> read(List<Partition> partitions, BiConsumer<Partition, Stored> reader) {
+        return states.read(partitions.stream().map(Partition::id).toList())
+                .thenAcceptAsync(
+                        found -> {
+                            for (int index = 0; index < partitions.size(); index++) {
+                                Partition partition = partitions.get(index);
+                                found.get(index).ifPresent(stored -> reader.accept(partition, stored));
+                            }
+                        },
+                        context.events());
+    }
+
+    private void adopt(Partition partition, PartitionState stored) {
+        int formerLeader = partition.leader();
+        boolean sameEpoch = partition
+                .state()
+                .filter(former -> former.leaderEpoch() == stored.leaderEpoch())
+                .isPresent();
+        partition.adopt(stored);
+        if (sameEpoch) {
+            context.news().describe(partition);
+        } else {
+            context.news().leadershipChanged(partition, formerLeader);
+        }
+    }
+
+    private Optional<PartitionState> elect(Partition partition, Set<String> topicsAllowingUnclean) {
+        Election election = Election.of(partition, context.epoch());
+        return partition.state().isEmpty()
+                ? election.first()
+                : election.next(
+                        partition.state().get(),
+                        topicsAllowingUnclean.contains(partition.id().topic()));
+    }
+
+    private void startReplicas(Partition partition) {
+        for (int broker : partition.replicas()) {
+            ReplicaPhase phase = partition.phaseOf(broker);
+            if (phase == ReplicaPhase.NEW || phase == ReplicaPhase.RETURNING) {
+                context.news().assignRole(broker, partition);
+                partition.moveReplica(broker, ReplicaPhase.ONLINE);
+            }
+        }
+    }
+
+    // The config is read only at the moment that it matters, so it is never stale and costs nothing otherwise.
+    private CompletionStage<Set<String>> topicsAllowingUnclean(List<Partition> partitions) {
+        return Stages.all(partitions.stream()
+                        .filter(partition -> partition
+                                .state()
+                                .filter(Election.of(partition, context.epoch())::needsUnclean)
+                                .isPresent())
+                        .map(partition -> partition.id().topic())
+                        .distinct()
+                        .map(topic ->
+                                allowsUnclean(topic).thenApply(allowed -> allowed ? List.of(topic) : List.<String>of()))
+                        .toList())
+                .thenApply(topics -> topics.stream().flatMap(List::stream).collect(Collectors.toSet()));
+    }
+
+    private CompletionStage<Boolean> allowsUnclean(String topic) {
+        return configs.read(topic).handle((overrides, failure) -> {
+            if (failure != null) {
+                LOG.warn(
+                        "No unclean election for topic {}: {}",
+                        topic,
+                        Stages.cause(failure).getMessage());
+                return false;
+            }
+            String value = overrides.get(UNCLEAN_ELECTION);
+            return value == null ? context.config().uncleanLeaderElection() : Boolean.parseBoolean(value.strip());
+        });
+    }
+
+    private void retryOffline(Supplier<Stream<Topic>> topics) {
+        context.events()
+                .submit(() -> settle(topics.get()
+                        .flatMap(topic -> topic.partitions().stream())
+                        .filter(partition -> partition.phase() == PartitionPhase.OFFLINE)
+                        .toList()));
+    }
+
+    private static List<Partition> kept(Collection<Partition> partitions) {
+        return partitions.stream().filter(partition -> !partition.isDeleting()).toList();
+    }
+
+    private static void logChanges(List<Partition> partitions, int[] formerLeaders) {
+        List<Partition> moved = IntStream.range(0, partitions.size())
+                .filter(index -> partitions.get(index).leader() != formerLeaders[index])
+                .mapToObj(partitions::get)
+                .toList();
+        List<Partition> offline = moved.stream()
+                .filter(partition -> partition.phase() == PartitionPhase.OFFLINE)
+                .toList();
+        List<Partition> unclean = moved.stream()
+                .filter(partition -> partition
+                        .state()
+                        .filter(state -> state.hasLeader() && state.recovering())
+                        .isPresent())
+                .toList();
+        if (moved.size() > offline.size()) {
+            LOG.info("Elected leaders for {} partitions", moved.size() - offline.size());
+        }
+        if (!offline.isEmpty()) {
+            LOG.warn(
+                    "{} partitions, such as {}, are offline until a broker of their ISR returns",
+                    offline.size(),
+                    offline.get(0));
+        }
+        if (!unclean.isEmpty()) {
+            LOG.warn(
+                    "{} partitions, such as {}, have a leader from outside their ISR and may have lost records",
+                    unclean.size(),
+                    unclean.get(0));
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package io.rookery.controller;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ReplicaPhase;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.LeaderAndIsrResponse;
+import io.rookery.registry.cluster.LiveBroker;
+import io.rookery.registry.cluster.LogDirectoryNotices;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes the replicas in a failed log directory offline, until their broker restarts. */
+final class StorageFailures {
+    private static final Logger LOG = LoggerFactory.getLogger(StorageFailures.class);
+
+    private final Context context;
+    private final Leadership leadership;
+    private final LogDirectoryNotices notices;
+    private final Runnable watch;
+
+    StorageFailures(Context context, Leadership leadership) {
+        this.context = context;
+        this.leadership = leadership;
+        this.notices = new LogDirectoryNotices(context.registry());
+        this.watch = () -> context.events().submit(this::takeNotices);
+    }
+
+    /** A notice does not say which replicas are lost, so the broker is sent all its roles, and its reply tells. */
+    CompletionStage<Void> takeNotices() {
+        return notices.take(context.writer(), watch)
+                .thenAcceptAsync(brokers -> brokers.forEach(this::probe), context.events());
+    }
+
+    CompletionStage<Void> onReply(LiveBroker broker, LeaderAndIsrResponse reply) {
+        List<Partition> lost = reply.topics().stream()
+                .flatMap(topic -> topic.partitionErrors().stream()
+                        .filter(answer -> answer.errorCode() == ErrorCode.KAFKA_STORAGE_ERROR)
+                        .flatMap(answer -> context
+                                .cluster()
+                                .topic(topic.topicId())
+                                .flatMap(known -> known.partition(answer.partitionIndex()))
+                                .stream()))
+                .filter(partition -> partition.phaseOf(broker.id()).isRunning())
+                .distinct()
+                .toList();
+        if (lost.isEmpty() || !context.cluster().isLive(broker)) {
+            return completedFuture(null);
+        }
+        LOG.warn(
+                "Broker {} has lost {} replicas, such as {}, with a log directory",
+                broker.id(),
+                lost.size(),
+                lost.get(0));
+        for (Partition partition : lost) {
+            partition.moveReplica(broker.id(), ReplicaPhase.OFFLINE);
+            context.news().describe(partition);
+        }
+        return leadership.settle(lost);
+    }
+
+    private void probe(int broker) {
+        for (Partition partition : context.cluster().partitionsOn(broker)) {
+            if (partition.phaseOf(broker).isServing()) {
+                context.news().assignRole(broker, partition);
+            }
+        }
+    }
+}

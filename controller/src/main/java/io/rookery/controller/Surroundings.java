@@ -1,0 +1,17 @@
+package io.rookery.controller;
+
+import io.rookery.controller.delivery.ChannelFactory;
+import io.rookery.registry.Registry;
+import io.rookery.runtime.Scheduler;
+import java.util.concurrent.Executor;
+import java.util.random.RandomGenerator;
+
+/** What the broker has given the controller, and what every term uses. */
+record Surroundings(
+        ControllerConfig config,
+        Registry registry,
+        Scheduler scheduler,
+        Executor lane,
+        RandomGenerator random,
+        ChannelFactory channels,
+        TopicConfigRules topicConfigs) {}

@@ -1,0 +1,124 @@
+package io.rookery.controller;
+
+import io.rookery.controller.delivery.Announcement;
+import io.rookery.controller.delivery.Broadcaster;
+import io.rookery.controller.delivery.Senders;
+import io.rookery.controller.state.Cluster;
+import io.rookery.controller.state.Partition;
+import io.rookery.protocol.message.LeaderAndIsrResponse;
+import io.rookery.protocol.message.StopReplicaResponse;
+import io.rookery.registry.BatchWriter;
+import io.rookery.registry.Subscription;
+import io.rookery.registry.cluster.ClusterStore;
+import io.rookery.registry.cluster.LiveBroker;
+import io.rookery.registry.cluster.Mandate;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One spell in office. Everything that a controller knows lives here, so leaving office forgets it all. */
+final class Term {
+    /** The requests that only a controller answers. */
+    record Handlers(
+            CreateTopicsHandler createTopics,
+            DeleteTopicsHandler deleteTopics,
+            AlterPartitionHandler alterPartition,
+            AllocateProducerIdsHandler allocateProducerIds,
+            ControlledShutdownHandler controlledShutdown) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(Term.class);
+
+    private final Context context;
+    private final Senders senders;
+    private final Broadcaster broadcaster;
+    private final Leadership leadership;
+    private final Membership membership;
+    private final TopicTracker topics;
+    private final TopicDeletion deletion;
+    private final StorageFailures storageFailures;
+    private final Handlers handlers;
+    private final CompletableFuture<Subscription> configWatch = new CompletableFuture<>();
+
+    Term(Surroundings surroundings, Mandate mandate, Consumer<Throwable> onFault) {
+        ControllerConfig config = surroundings.config();
+        var events = new EventQueue(surroundings.lane(), surroundings.scheduler(), this::announce, onFault);
+        var writer = BatchWriter.fenced(surroundings.registry(), mandate.epochNodeVersion());
+        context = new Context(
+                config, mandate.epoch(), surroundings.registry(), writer, events, new Cluster(), new Announcement());
+        String listener = config.controlPlaneListener().orElse(config.interBrokerListener());
+        senders = new Senders(surroundings.channels(), listener, surroundings.scheduler(), surroundings.lane());
+        broadcaster = new Broadcaster(
+                config.brokerId(),
+                mandate.epoch(),
+                config.interBrokerListener(),
+                context.cluster(),
+                senders,
+                new Replies());
+        leadership = new Leadership(context);
+        membership = new Membership(context, senders, leadership);
+        topics = new TopicTracker(context, leadership, surroundings.random());
+        deletion = new TopicDeletion(context, topics);
+        storageFailures = new StorageFailures(context, leadership);
+        var planner = new TopicPlanner(config, surroundings.topicConfigs(), surroundings.random());
+        handlers = new Handlers(
+                new CreateTopicsHandler(context, planner, surroundings.topicConfigs(), topics, senders),
+                new DeleteTopicsHandler(context, deletion, senders),
+                new AlterPartitionHandler(context, membership, leadership),
+                new AllocateProducerIdsHandler(context, membership),
+                new ControlledShutdownHandler(context, membership, leadership, senders));
+    }
+
+    Handlers handlers() {
+        return handlers;
+    }
+
+    void begin() {
+        context.events().submit(this::load);
+    }
+
+    void end() {
+        context.events().end();
+        senders.closeAll();
+        configWatch.thenAccept(Subscription::cancel);
+    }
+
+    // One event, so that each broker hears the whole, repaired state at once.
+    private CompletionStage<Void> load() {
+        EventQueue events = context.events();
+        return leadership
+                .watchConfigs()
+                .thenAccept(configWatch::complete)
+                .thenComposeAsync(
+                        done -> new ClusterStore(context.registry()).createKafkaFeatures(context.writer()), events)
+                .thenComposeAsync(done -> membership.refresh(), events)
+                .thenComposeAsync(done -> topics.discover(), events)
+                .thenComposeAsync(found -> deletion.refresh(), events)
+                .thenComposeAsync(done -> leadership.load(), events)
+                .thenComposeAsync(done -> storageFailures.takeNotices(), events)
+                .thenRunAsync(
+                        () -> LOG.info(
+                                "The controller has loaded {} brokers and {} topics",
+                                context.cluster().brokers().size(),
+                                context.cluster().topics().size()),
+                        events);
+    }
+
+    private void announce() {
+        broadcaster.send(context.news());
+    }
+
+    private final class Replies implements Broadcaster.Listener {
+        @Override
+        public void rolesAnswered(LiveBroker broker, LeaderAndIsrResponse reply) {
+            context.events().submit(() -> storageFailures.onReply(broker, reply));
+        }
+
+        @Override
+        public void deletionsAnswered(LiveBroker broker, List<Partition> asked, StopReplicaResponse reply) {
+            context.events().submit(() -> deletion.onReply(broker, asked, reply));
+        }
+    }
+}

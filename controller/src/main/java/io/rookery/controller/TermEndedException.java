@@ -1,0 +1,10 @@
+package io.rookery.controller;
+
+/** The controller left office before it had handled the event. */
+final class TermEndedException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    TermEndedException() {
+        super("The controller has left office", null, false, false);
+    }
+}

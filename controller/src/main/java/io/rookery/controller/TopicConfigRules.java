@@ -1,0 +1,14 @@
+package io.rookery.controller;
+
+import io.rookery.protocol.message.CreateTopicsResponse;
+import java.util.List;
+import java.util.Map;
+
+/** What the broker knows about topic settings. */
+public interface TopicConfigRules {
+    /** Throws {@link ApiException} if a topic may not have these overrides. */
+    void validate(Map<String, String> overrides);
+
+    /** Every setting in force for a topic with these valid overrides. */
+    List<CreateTopicsResponse.Config> describe(Map<String, String> overrides);
+}

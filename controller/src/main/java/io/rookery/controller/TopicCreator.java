@@ -1,0 +1,123 @@
+package io.rookery.controller;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.controller.placement.Load;
+import io.rookery.controller.state.TopicNames;
+import io.rookery.protocol.ApiError;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.CreateTopicsRequest;
+import io.rookery.registry.BatchWriter;
+import io.rookery.registry.Registry;
+import io.rookery.registry.cluster.BrokerStore;
+import io.rookery.registry.cluster.LiveBroker;
+import io.rookery.registry.topics.NewTopic;
+import io.rookery.registry.topics.TopicStore;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Stages;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.random.RandomGenerator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Lets any broker create a topic straight in ZooKeeper, where the controller finds it: for automatic creation and for
+ * the internal topics. Any thread may call it.
+ */
+public final class TopicCreator {
+    private static final Logger LOG = LoggerFactory.getLogger(TopicCreator.class);
+
+    private final TopicPlanner planner;
+    private final TopicStore topics;
+    private final BrokerStore brokers;
+    private final BatchWriter writer;
+    private final Executor workers;
+    private final Map<String, CompletableFuture<ApiError>> underWay = new ConcurrentHashMap<>();
+    // If each broker spreads its own topics evenly, the sum is even too.
+    private final Load placedHere = new Load();
+
+    public TopicCreator(
+            ControllerConfig config,
+            Registry registry,
+            Scheduler scheduler,
+            RandomGenerator random,
+            TopicConfigRules configRules) {
+        this.planner = new TopicPlanner(config, configRules, random);
+        this.topics = new TopicStore(registry);
+        this.brokers = new BrokerStore(registry);
+        this.writer = BatchWriter.unfenced(registry);
+        this.workers = scheduler.workers();
+    }
+
+    /**
+     * Completes once the topic is stored, which is before it has leaders, or with the refusal that CreateTopics would
+     * give. A count or factor of -1 takes the broker's default. Calls for a name that is under way share its outcome.
+     */
+    public CompletionStage<ApiError> create(
+            String name, int partitions, int replicationFactor, Map<String, String> configs) {
+        var outcome = new CompletableFuture<ApiError>();
+        CompletableFuture<ApiError> earlier = underWay.putIfAbsent(name, outcome);
+        if (earlier != null) {
+            return earlier;
+        }
+        var wish = CreateTopicsRequest.Topic.builder()
+                .name(name)
+                .numPartitions(partitions)
+                .replicationFactor((short) Math.min(replicationFactor, Short.MAX_VALUE))
+                .configs(configs.entrySet().stream()
+                        .map(entry -> new CreateTopicsRequest.Config(entry.getKey(), entry.getValue()))
+                        .toList())
+                .build();
+        completedFuture(wish).thenCompose(this::store).whenComplete((done, failure) -> {
+            underWay.remove(name);
+            outcome.complete(failure == null ? ApiError.NONE : asError(Stages.cause(failure)));
+        });
+        return outcome;
+    }
+
+    private CompletionStage<Void> store(CreateTopicsRequest.Topic wish) {
+        TopicNames.validate(wish.name());
+        return brokers.readLive(null)
+                .thenCombineAsync(rivals(wish.name()), (live, rivals) -> plan(wish, live, rivals), workers)
+                .thenCompose(topic -> topics.create(List.of(topic), writer).thenAccept(created -> {
+                    if (created.isEmpty()) {
+                        throw TopicPlanner.alreadyExists(topic.name());
+                    }
+                    LOG.info(
+                            "Created topic {} with {} partitions",
+                            topic.name(),
+                            topic.layout().partitions().size());
+                }));
+    }
+
+    /** The topics that may stand in this name's way. Only a name with '.' or '_' needs the whole list. */
+    private CompletionStage<List<String>> rivals(String name) {
+        return TopicNames.collisionKey(name).contains("_")
+                ? topics.readNames(null)
+                : topics.readId(name).thenApply(id -> id.isPresent() ? List.of(name) : List.of());
+    }
+
+    private synchronized NewTopic plan(CreateTopicsRequest.Topic wish, List<LiveBroker> live, List<String> rivals) {
+        return planner.plan(
+                wish,
+                new TopicPlanner.Site(
+                        live.stream().map(LiveBroker::info).toList(),
+                        broker -> false,
+                        placedHere,
+                        key -> rivals.stream()
+                                .filter(other -> TopicNames.collisionKey(other).equals(key))
+                                .findFirst()));
+    }
+
+    private static ApiError asError(Throwable failure) {
+        return failure instanceof ApiException refusal
+                ? refusal.error()
+                : new ApiError(ErrorCode.UNKNOWN_SERVER_ERROR, failure.getMessage());
+    }
+}

@@ -1,0 +1,179 @@
+package io.rookery.controller;
+
+import static io.rookery.protocol.ErrorCode.INVALID_CONFIG;
+import static io.rookery.protocol.ErrorCode.INVALID_PARTITIONS;
+import static io.rookery.protocol.ErrorCode.INVALID_REPLICATION_FACTOR;
+import static io.rookery.protocol.ErrorCode.INVALID_REPLICA_ASSIGNMENT;
+import static io.rookery.protocol.ErrorCode.INVALID_REQUEST;
+import static io.rookery.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
+import static io.rookery.protocol.ErrorCode.TOPIC_ALREADY_EXISTS;
+
+import io.rookery.controller.placement.Load;
+import io.rookery.controller.placement.Placement;
+import io.rookery.controller.state.TopicNames;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.CreateTopicsRequest;
+import io.rookery.registry.Registry;
+import io.rookery.registry.cluster.BrokerInfo;
+import io.rookery.registry.topics.NewTopic;
+import io.rookery.registry.topics.TopicLayout;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.random.RandomGenerator;
+
+/** Checks a wish for a topic and turns it into what is to be stored. A refusal is an {@link ApiException}. */
+record TopicPlanner(ControllerConfig config, TopicConfigRules configRules, RandomGenerator random) {
+    /** For one topic, and for all the topics of one request. */
+    static final int MAX_NEW_PARTITIONS = 100_000;
+
+    private static final int USE_DEFAULT = -1;
+    // Room for the controller's fence.
+    private static final int MAX_TOPIC_BYTES = Registry.MAX_WRITE_BYTES - 1_000;
+
+    /**
+     * Where a topic is to go.
+     *
+     * @param brokers all that are alive
+     * @param isLeaving whether a broker is shutting down
+     * @param load grows with each plan
+     * @param topicWithCollisionKey the name of a topic that has a given {@link TopicNames#collisionKey}
+     */
+    record Site(
+            List<BrokerInfo> brokers,
+            IntPredicate isLeaving,
+            Load load,
+            Function<String, Optional<String>> topicWithCollisionKey) {}
+
+    static ApiException alreadyExists(String name) {
+        return new ApiException(TOPIC_ALREADY_EXISTS, "Topic '%s' already exists.".formatted(name));
+    }
+
+    int partitionCount(CreateTopicsRequest.Topic wish) {
+        if (!wish.assignments().isEmpty()) {
+            return wish.assignments().size();
+        }
+        return wish.numPartitions() == USE_DEFAULT ? config.defaultPartitions() : wish.numPartitions();
+    }
+
+    NewTopic plan(CreateTopicsRequest.Topic wish, Site site) {
+        String name = wish.name();
+        TopicNames.validate(name);
+        site.topicWithCollisionKey().apply(TopicNames.collisionKey(name)).ifPresent(other -> {
+            throw other.equals(name)
+                    ? alreadyExists(name)
+                    : refusal(
+                            INVALID_TOPIC_EXCEPTION,
+                            name,
+                            "it collides with topic '%s', as metrics cannot tell '.' from '_'. Choose another name."
+                                    .formatted(other));
+        });
+        Map<String, String> configs = configs(wish);
+        int count = partitionCount(wish);
+        if (count < 1 || count > MAX_NEW_PARTITIONS) {
+            throw refusal(
+                    INVALID_PARTITIONS,
+                    name,
+                    "it must have from 1 to %d partitions, not %d.".formatted(MAX_NEW_PARTITIONS, count));
+        }
+        List<List<Integer>> replicas = wish.assignments().isEmpty() ? place(wish, count, site) : assigned(wish);
+        configRules.validate(configs);
+        var topic = new NewTopic(name, TopicLayout.of(Uuid.random(random), replicas), configs);
+        int size = topic.sizeInBytes();
+        if (size > MAX_TOPIC_BYTES) {
+            throw refusal(
+                    INVALID_PARTITIONS,
+                    name,
+                    "its assignment and settings take %d bytes, and ZooKeeper has room for %d. Use fewer partitions or replicas."
+                            .formatted(size, MAX_TOPIC_BYTES));
+        }
+        replicas.forEach(site.load()::add);
+        return topic;
+    }
+
+    private static Map<String, String> configs(CreateTopicsRequest.Topic wish) {
+        Map<String, String> configs = new TreeMap<>();
+        for (CreateTopicsRequest.Config setting : wish.configs()) {
+            if (setting.value() == null) {
+                throw refusal(
+                        INVALID_CONFIG,
+                        wish.name(),
+                        "the setting '%.200s' is null. Give it a value, or leave it out.".formatted(setting.name()));
+            }
+            configs.put(setting.name(), setting.value());
+        }
+        return configs;
+    }
+
+    private List<List<Integer>> place(CreateTopicsRequest.Topic wish, int count, Site site) {
+        int factor =
+                wish.replicationFactor() == USE_DEFAULT ? config.defaultReplicationFactor() : wish.replicationFactor();
+        int live = site.brokers().size();
+        if (factor < 1) {
+            throw refusal(
+                    INVALID_REPLICATION_FACTOR,
+                    wish.name(),
+                    "the replication factor must be at least 1, or -1 for the default, not %d.".formatted(factor));
+        }
+        if (factor > live) {
+            throw refusal(
+                    INVALID_REPLICATION_FACTOR,
+                    wish.name(),
+                    "replication factor %d exceeds the live broker count, %d. Start %d more, or lower the replication factor."
+                            .formatted(factor, live, factor - live));
+        }
+        List<BrokerInfo> staying = site.brokers().stream()
+                .filter(broker -> !site.isLeaving().test(broker.id()))
+                .toList();
+        return Placement.place(count, factor, staying.size() >= factor ? staying : site.brokers(), site.load(), random);
+    }
+
+    // As in Kafka, a broker in an explicit assignment need not be alive.
+    private static List<List<Integer>> assigned(CreateTopicsRequest.Topic wish) {
+        if (wish.numPartitions() != USE_DEFAULT || wish.replicationFactor() != USE_DEFAULT) {
+            throw refusal(
+                    INVALID_REQUEST,
+                    wish.name(),
+                    "an assignment cannot go with a partition count or a replication factor. Set both to -1.");
+        }
+        List<CreateTopicsRequest.Assignment> sorted = wish.assignments().stream()
+                .sorted(Comparator.comparingInt(CreateTopicsRequest.Assignment::partitionIndex))
+                .toList();
+        int factor = sorted.get(0).brokerIds().size();
+        for (int index = 0; index < sorted.size(); index++) {
+            List<Integer> brokers = sorted.get(index).brokerIds();
+            if (sorted.get(index).partitionIndex() != index) {
+                throw refusal(
+                        INVALID_REPLICA_ASSIGNMENT,
+                        wish.name(),
+                        "the assignment must list each of the partitions 0 to %d once.".formatted(sorted.size() - 1));
+            }
+            if (brokers.isEmpty()
+                    || brokers.stream().filter(id -> id >= 0).distinct().count() != brokers.size()) {
+                throw refusal(
+                        INVALID_REPLICA_ASSIGNMENT,
+                        wish.name(),
+                        "partition %d is assigned to %.200s. List one or more different broker ids."
+                                .formatted(index, brokers));
+            }
+            if (brokers.size() != factor) {
+                throw refusal(
+                        INVALID_REPLICA_ASSIGNMENT,
+                        wish.name(),
+                        "partition %d has %d replicas and partition 0 has %d. Give all the same number."
+                                .formatted(index, brokers.size(), factor));
+            }
+        }
+        return sorted.stream().map(CreateTopicsRequest.Assignment::brokerIds).toList();
+    }
+
+    private static ApiException refusal(ErrorCode code, String name, String reason) {
+        return new ApiException(code, "Cannot create topic '" + name + "': " + reason);
+    }
+}

@@ -1,0 +1,165 @@
+package io.rookery.controller;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.controller.state.Cluster;
+import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.Topic;
+import io.rookery.protocol.Uuid;
+import io.rookery.registry.MalformedZnodeException;
+import io.rookery.registry.topics.TopicLayout;
+import io.rookery.registry.topics.TopicStore;
+import io.rookery.runtime.Stages;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Follows the topic nodes, which any broker may create or extend. */
+final class TopicTracker {
+    private static final Logger LOG = LoggerFactory.getLogger(TopicTracker.class);
+    private static final int TOPICS_PER_MILLISECOND_OF_PAUSE = 100;
+
+    private final Context context;
+    private final Cluster cluster;
+    private final Leadership leadership;
+    private final RandomGenerator random;
+    private final TopicStore store;
+    private final Set<String> unreadable = new HashSet<>();
+    private final Runnable listWatch;
+
+    /** A record, so that the registry keeps one watch for a topic however often it is read. */
+    private record TopicWatch(TopicTracker tracker, String name) implements Runnable {
+        @Override
+        public void run() {
+            tracker.context.events().submit(() -> tracker.onTopicChanged(name));
+        }
+    }
+
+    TopicTracker(Context context, Leadership leadership, RandomGenerator random) {
+        this.context = context;
+        this.cluster = context.cluster();
+        this.leadership = leadership;
+        this.random = random;
+        this.store = new TopicStore(context.registry());
+        this.listWatch = () -> context.events().execute(this::onListChanged);
+    }
+
+    /** Adds the topics that are new in ZooKeeper, and returns their partitions, which have no leaders yet. */
+    CompletionStage<List<Partition>> discover() {
+        return store.readNames(listWatch)
+                .thenComposeAsync(
+                        names -> read(
+                                names.stream().filter(name -> !isWatched(name)).toList()),
+                        context.events());
+    }
+
+    /** Brings these topics up to date, and returns the partitions that this added. */
+    CompletionStage<List<Partition>> read(List<String> names) {
+        return Stages.all(names.stream().map(this::readLayout).toList())
+                .thenComposeAsync(
+                        layouts -> {
+                            List<Partition> added = new ArrayList<>();
+                            Map<String, Uuid> missingIds = new LinkedHashMap<>();
+                            for (int index = 0; index < names.size(); index++) {
+                                String name = names.get(index);
+                                Optional<TopicLayout> layout = layouts.get(index);
+                                if (layout.isPresent() && layout.get().id().isZero()) {
+                                    missingIds.put(
+                                            name,
+                                            cluster.topic(name).map(Topic::id).orElseGet(() -> Uuid.random(random)));
+                                } else if (!unreadable.contains(name)) {
+                                    added.addAll(apply(name, layout));
+                                }
+                            }
+                            return missingIds.isEmpty()
+                                    ? completedFuture(added)
+                                    : store.assignIds(missingIds, context.writer())
+                                            .thenComposeAsync(
+                                                    done -> read(List.copyOf(missingIds.keySet())), context.events())
+                                            .thenApply(more -> Stream.concat(added.stream(), more.stream())
+                                                    .toList());
+                        },
+                        context.events());
+    }
+
+    /** Reads these topics, and gives their new partitions leaders. */
+    CompletionStage<Void> activate(List<String> names) {
+        return read(names).thenComposeAsync(leadership::settle, context.events());
+    }
+
+    // Each change means listing every topic. The pause grows with that list, so that a stream of new topics shares
+    // listings instead of costing the square of their number.
+    private void onListChanged() {
+        context.events()
+                .submitAfter(
+                        cluster.topics().size() / TOPICS_PER_MILLISECOND_OF_PAUSE,
+                        () -> discover().thenComposeAsync(leadership::settle, context.events()));
+    }
+
+    // Reading a topic that this controller has erased would leave a watch on it for ever.
+    private CompletionStage<Void> onTopicChanged(String name) {
+        return isWatched(name) ? activate(List.of(name)) : completedFuture(null);
+    }
+
+    private boolean isWatched(String name) {
+        return cluster.topic(name).isPresent() || unreadable.contains(name);
+    }
+
+    // One broken node must not cost the cluster its controller.
+    private CompletionStage<Optional<TopicLayout>> readLayout(String name) {
+        unreadable.remove(name);
+        return store.read(name, new TopicWatch(this, name))
+                .exceptionallyAsync(
+                        failure -> {
+                            if (!(Stages.cause(failure) instanceof MalformedZnodeException malformed)) {
+                                throw new CompletionException(Stages.cause(failure));
+                            }
+                            LOG.error("{}", malformed.getMessage());
+                            unreadable.add(name);
+                            return Optional.empty();
+                        },
+                        context.events());
+    }
+
+    private List<Partition> apply(String name, Optional<TopicLayout> found) {
+        cluster.topic(name)
+                .filter(known ->
+                        found.filter(layout -> layout.id().equals(known.id())).isEmpty())
+                .ifPresent(this::forget);
+        if (found.isEmpty()) {
+            return List.of();
+        }
+        Topic topic = cluster.topic(name)
+                .orElseGet(() -> cluster.addTopic(name, found.get().id()));
+        List<Partition> added = new ArrayList<>();
+        found.get().partitions().forEach((index, assignment) -> {
+            if (topic.partition(index).isEmpty()) {
+                added.add(cluster.addPartition(topic, index, assignment));
+            }
+        });
+        if (topic.isDeleting()) {
+            added.forEach(context.news()::deletionBegan);
+        }
+        return added;
+    }
+
+    // Nobody asked for a deletion, so the logs stay.
+    private void forget(Topic topic) {
+        LOG.warn("Topic {} was removed from ZooKeeper by hand. Its logs stay on the brokers.", topic.name());
+        if (!topic.isDeleting()) {
+            topic.beginDeletion();
+        }
+        topic.partitions().forEach(context.news()::describe);
+        cluster.remove(topic);
+    }
+}

@@ -1,0 +1,107 @@
+package io.rookery.controller.delivery;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.protocol.Request;
+import io.rookery.protocol.RequestChannel;
+import io.rookery.protocol.Response;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Stages;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sends one broker its requests one at a time, in order, each until it is answered. It lives on the controller's lane. */
+final class BrokerSender {
+    private static final Logger LOG = LoggerFactory.getLogger(BrokerSender.class);
+    private static final int RETRY_MILLIS = 100;
+
+    private final Queue<Letter<?>> queue = new ArrayDeque<>();
+    private final int brokerId;
+    private final RequestChannel channel;
+    private final Scheduler scheduler;
+    private final Executor lane;
+    private CompletableFuture<Void> lastSettled = completedFuture(null);
+    private boolean failing;
+    private boolean closed;
+
+    private record Letter<R extends Response>(
+            Request<R> request, int version, Consumer<R> onReply, CompletableFuture<Void> settled) {}
+
+    BrokerSender(int brokerId, RequestChannel channel, Scheduler scheduler, Executor lane) {
+        this.brokerId = brokerId;
+        this.channel = channel;
+        this.scheduler = scheduler;
+        this.lane = lane;
+    }
+
+    <R extends Response> void send(Request<R> request, int version, Consumer<R> onReply) {
+        lastSettled = new CompletableFuture<>();
+        queue.add(new Letter<>(request, version, onReply, lastSettled));
+        if (queue.size() == 1) {
+            attempt(queue.element());
+        }
+    }
+
+    /** Completes when all that is queued has been answered, or as soon as the broker proves to be out of reach. */
+    CompletionStage<Void> settled() {
+        return failing ? completedFuture(null) : lastSettled;
+    }
+
+    void close() {
+        closed = true;
+        channel.close();
+        releaseWaiters();
+    }
+
+    private <R extends Response> void attempt(Letter<R> letter) {
+        if (closed) {
+            return;
+        }
+        channel.send(letter.request(), letter.version())
+                .whenCompleteAsync(
+                        (reply, failure) -> {
+                            if (closed) {
+                                return;
+                            }
+                            if (failure == null) {
+                                answered(letter, reply);
+                            } else {
+                                failed(letter, Stages.cause(failure));
+                            }
+                        },
+                        lane);
+    }
+
+    private <R extends Response> void answered(Letter<R> letter, R reply) {
+        if (failing) {
+            failing = false;
+            LOG.info("The controller has reached broker {}", brokerId);
+        }
+        queue.remove();
+        if (!queue.isEmpty()) {
+            attempt(queue.element());
+        }
+        letter.onReply().accept(reply);
+        letter.settled().complete(null);
+    }
+
+    private void failed(Letter<?> letter, Throwable cause) {
+        if (!failing) {
+            failing = true;
+            LOG.warn("The controller cannot reach broker {}, and keeps trying: {}", brokerId, cause.getMessage());
+            releaseWaiters();
+        }
+        scheduler.after(RETRY_MILLIS, () -> lane.execute(() -> attempt(letter)));
+    }
+
+    private void releaseWaiters() {
+        List.copyOf(queue).forEach(letter -> letter.settled().complete(null));
+    }
+}

@@ -1,0 +1,125 @@
+package io.rookery.controller.state;
+
+import io.rookery.controller.placement.Load;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.registry.cluster.LiveBroker;
+import io.rookery.registry.topics.Assignment;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** The brokers and topics as one controller knows them. Only its lane touches this. */
+public final class Cluster {
+    private final NavigableMap<Integer, LiveBroker> brokers = new TreeMap<>();
+    private final Set<Integer> leaving = new HashSet<>();
+    private final Map<String, Topic> topics = new LinkedHashMap<>();
+    private final Map<Uuid, Topic> topicsById = new HashMap<>();
+    private final Map<String, String> namesByCollisionKey = new HashMap<>();
+    private final Load load = new Load();
+
+    public List<LiveBroker> brokers() {
+        return List.copyOf(brokers.values());
+    }
+
+    public Optional<LiveBroker> broker(int id) {
+        return Optional.ofNullable(brokers.get(id));
+    }
+
+    /** Whether this very registration is still in force. */
+    public boolean isLive(LiveBroker broker) {
+        return broker(broker.id())
+                .filter(current -> current.epoch() == broker.epoch())
+                .isPresent();
+    }
+
+    public boolean isLeaving(int broker) {
+        return leaving.contains(broker);
+    }
+
+    public void add(LiveBroker broker) {
+        brokers.put(broker.id(), broker);
+    }
+
+    public void remove(LiveBroker broker) {
+        brokers.remove(broker.id());
+        leaving.remove(broker.id());
+    }
+
+    /** Returns whether this is news. */
+    public boolean markLeaving(int broker) {
+        return leaving.add(broker);
+    }
+
+    public Collection<Topic> topics() {
+        return Collections.unmodifiableCollection(topics.values());
+    }
+
+    public Optional<Topic> topic(String name) {
+        return Optional.ofNullable(topics.get(name));
+    }
+
+    public Optional<Topic> topic(Uuid id) {
+        return Optional.ofNullable(topicsById.get(id));
+    }
+
+    /** The name of a topic that has this {@link TopicNames#collisionKey}. */
+    public Optional<String> topicWithCollisionKey(String key) {
+        return Optional.ofNullable(namesByCollisionKey.get(key));
+    }
+
+    public List<Partition> partitions() {
+        return topics.values().stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .toList();
+    }
+
+    public List<Partition> partitionsOn(int broker) {
+        return partitions().stream()
+                .filter(partition -> partition.replicas().contains(broker))
+                .toList();
+    }
+
+    /** A copy, to plan on. */
+    public Load load() {
+        return load.copy();
+    }
+
+    public Topic addTopic(String name, Uuid id) {
+        var topic = new Topic(name, id);
+        topics.put(name, topic);
+        topicsById.put(id, topic);
+        namesByCollisionKey.put(TopicNames.collisionKey(name), name);
+        return topic;
+    }
+
+    public Partition addPartition(Topic topic, int index, Assignment assignment) {
+        var partition =
+                new Partition(new TopicPartition(topic.name(), index), topic.id(), assignment, this::firstPhase);
+        topic.add(partition);
+        load.add(assignment.replicas());
+        return partition;
+    }
+
+    public void remove(Topic topic) {
+        topics.remove(topic.name());
+        topicsById.remove(topic.id());
+        namesByCollisionKey.remove(TopicNames.collisionKey(topic.name()), topic.name());
+        topic.partitions().forEach(partition -> load.remove(partition.replicas()));
+    }
+
+    private ReplicaPhase firstPhase(int broker) {
+        if (!brokers.containsKey(broker)) {
+            return ReplicaPhase.OFFLINE;
+        }
+        return isLeaving(broker) ? ReplicaPhase.LEAVING : ReplicaPhase.NEW;
+    }
+}

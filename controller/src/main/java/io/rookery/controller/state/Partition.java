@@ -1,0 +1,120 @@
+package io.rookery.controller.state;
+
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.registry.topics.Assignment;
+import io.rookery.registry.topics.PartitionState;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One partition and its replicas, as state machines. An illegal move throws. */
+public final class Partition {
+    private final TopicPartition id;
+    private final Uuid topicId;
+    private final Assignment assignment;
+    private final ReplicaPhase[] replicaPhases;
+    private PartitionPhase phase = PartitionPhase.NEW;
+    private @Nullable PartitionState state;
+
+    Partition(TopicPartition id, Uuid topicId, Assignment assignment, IntFunction<ReplicaPhase> firstPhase) {
+        this.id = id;
+        this.topicId = topicId;
+        this.assignment = assignment;
+        this.replicaPhases =
+                assignment.replicas().stream().map(firstPhase::apply).toArray(ReplicaPhase[]::new);
+    }
+
+    public TopicPartition id() {
+        return id;
+    }
+
+    public Uuid topicId() {
+        return topicId;
+    }
+
+    public Assignment assignment() {
+        return assignment;
+    }
+
+    public List<Integer> replicas() {
+        return assignment.replicas();
+    }
+
+    public PartitionPhase phase() {
+        return phase;
+    }
+
+    public boolean isDeleting() {
+        return phase == PartitionPhase.DELETING;
+    }
+
+    /** What ZooKeeper holds. */
+    public Optional<PartitionState> state() {
+        return Optional.ofNullable(state);
+    }
+
+    public int leader() {
+        return state == null ? PartitionState.NO_LEADER : state.leader();
+    }
+
+    /** A broker without a replica counts as offline. */
+    public ReplicaPhase phaseOf(int broker) {
+        int index = replicas().indexOf(broker);
+        return index < 0 ? ReplicaPhase.OFFLINE : replicaPhases[index];
+    }
+
+    public List<Integer> replicasIn(ReplicaPhase wanted) {
+        return replicas().stream().filter(broker -> phaseOf(broker) == wanted).toList();
+    }
+
+    public void adopt(PartitionState stored) {
+        moveTo(stored.hasLeader() ? PartitionPhase.ONLINE : PartitionPhase.OFFLINE);
+        state = stored;
+    }
+
+    public void beginDeletion() {
+        moveTo(PartitionPhase.DELETING);
+        replicas().stream()
+                .distinct()
+                .forEach(broker -> moveReplica(
+                        broker, phaseOf(broker).isRunning() ? ReplicaPhase.DELETING : ReplicaPhase.DELETION_DEFERRED));
+    }
+
+    public void brokerStarted(int broker) {
+        if (!isDeleting()) {
+            moveReplica(broker, phase == PartitionPhase.NEW ? ReplicaPhase.NEW : ReplicaPhase.RETURNING);
+        } else if (phaseOf(broker) == ReplicaPhase.DELETION_DEFERRED) {
+            moveReplica(broker, ReplicaPhase.DELETING);
+        }
+    }
+
+    public void brokerDied(int broker) {
+        if (phaseOf(broker).isRunning()) {
+            moveReplica(broker, ReplicaPhase.OFFLINE);
+        } else if (phaseOf(broker) == ReplicaPhase.DELETING) {
+            moveReplica(broker, ReplicaPhase.DELETION_DEFERRED);
+        }
+    }
+
+    public void moveReplica(int broker, ReplicaPhase next) {
+        if (!phaseOf(broker).canMoveTo(next)) {
+            throw new IllegalStateException(
+                    "Replica %d of %s cannot go from %s to %s".formatted(broker, id, phaseOf(broker), next));
+        }
+        replicaPhases[replicas().indexOf(broker)] = next;
+    }
+
+    private void moveTo(PartitionPhase next) {
+        if (!phase.canMoveTo(next)) {
+            throw new IllegalStateException("Partition %s cannot go from %s to %s".formatted(id, phase, next));
+        }
+        phase = next;
+    }
+
+    @Override
+    public String toString() {
+        return id.toString();
+    }
+}

@@ -1,0 +1,42 @@
+package io.rookery.controller.state;
+
+/** The states of one broker's copy of a partition, and the legal moves between them. */
+public enum ReplicaPhase {
+    /** Its broker is alive, and has yet to be told to create it. */
+    NEW,
+    ONLINE,
+    /** Its broker has registered anew. It may have lost data, so its old place in the ISR counts only as a last resort. */
+    RETURNING,
+    /** Its broker is shutting down. It leads only until another replica can, and joins no ISR. */
+    LEAVING,
+    /** Its broker is dead, or its log directory has failed. */
+    OFFLINE,
+    /** Its broker has been told to delete it. */
+    DELETING,
+    /** It is to be deleted, but its broker cannot do that now. */
+    DELETION_DEFERRED,
+    DELETED;
+
+    public boolean canMoveTo(ReplicaPhase next) {
+        return switch (this) {
+            case NEW -> next == ONLINE || next == RETURNING || next == LEAVING || next == OFFLINE || next == DELETING;
+            case ONLINE -> next == LEAVING || next == OFFLINE || next == DELETING;
+            case RETURNING -> next == ONLINE;
+            case LEAVING -> next == OFFLINE || next == DELETING;
+            case OFFLINE -> next == NEW || next == RETURNING || next == DELETION_DEFERRED;
+            case DELETING -> next == DELETED || next == DELETION_DEFERRED;
+            case DELETION_DEFERRED -> next == DELETING;
+            case DELETED -> false;
+        };
+    }
+
+    /** Whether it may lead and be in the ISR without reservation. */
+    public boolean isServing() {
+        return this == NEW || this == ONLINE;
+    }
+
+    /** Whether its broker is there to be told who leads. */
+    public boolean isRunning() {
+        return isServing() || this == RETURNING || this == LEAVING;
+    }
+}
