@@ -66,12 +66,10 @@ public final class ReplicationSettings {
             5000,
             "How often the high watermarks are recorded on disk.");
     public static final Setting<Optional<String>> REPLICA_SELECTOR = broker(
-                    "replica.selector.class",
-                    matching(Pattern.quote(RACK_AWARE_SELECTOR), RACK_AWARE_SELECTOR)
-                            .optional(),
-                    null,
-                    "If set, a consumer reads from an in-sync replica in its own rack.")
-            .notActedOn();
+            "replica.selector.class",
+            matching(Pattern.quote(RACK_AWARE_SELECTOR), RACK_AWARE_SELECTOR).optional(),
+            null,
+            "If set, a consumer reads from an in-sync replica in its own rack.");
     public static final Setting<List<String>> LEADER_THROTTLED_REPLICAS = topic(
                     "leader.replication.throttled.replicas",
                     REPLICAS,

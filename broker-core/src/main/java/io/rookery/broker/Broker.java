@@ -1,0 +1,164 @@
+package io.rookery.broker;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.ClusterSettings;
+import io.rookery.broker.topic.RegisteredTopics;
+import io.rookery.log.LogDirectories;
+import io.rookery.log.LogManager;
+import io.rookery.log.StorageListener;
+import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.registry.cluster.BrokerInfo;
+import io.rookery.registry.cluster.BrokerRegistration;
+import io.rookery.registry.cluster.LogDirectoryNotices;
+import io.rookery.replication.replica.ReplicaWatcher;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A broker's life: the order in which its parts start and stop. Nothing here waits, so it also runs in a simulation. */
+final class Broker {
+    private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+
+    private final BrokerSettings settings;
+    private final World world;
+    private final Identity identity;
+    private final Ports ports;
+    private final LogManager logs;
+    private final BrokerRegistration registration;
+    private final Services services;
+    private final CompletableFuture<String> halted = new CompletableFuture<>();
+
+    private Broker(BrokerSettings settings, World world, Identity identity, Ports ports, LogManager logs) {
+        this.settings = settings;
+        this.world = world;
+        this.identity = identity;
+        this.ports = ports;
+        this.logs = logs;
+        this.registration = new BrokerRegistration(
+                world.registry(),
+                world.scheduler(),
+                world.clock(),
+                new BrokerInfo(identity.brokerId(), ports.advertised(), settings.get(ClusterSettings.RACK)));
+        this.services = new Services(settings, world, identity, logs, registration::epoch);
+    }
+
+    /** The stage completes once the controller has told this broker of the cluster. */
+    static CompletionStage<Broker> start(BrokerSettings settings, World world) {
+        return CompletableFuture.supplyAsync(
+                        () -> LogDirectories.lock(world.disk(), settings.logDirectories()),
+                        world.scheduler().workers())
+                .thenCompose(directories -> completedFuture(directories)
+                        .thenCompose(locked -> load(settings, world, locked))
+                        .whenComplete((broker, failure) -> {
+                            if (failure != null) {
+                                directories.close();
+                            }
+                        }))
+                .thenCompose(Broker::join);
+    }
+
+    private static CompletionStage<Broker> load(BrokerSettings settings, World world, LogDirectories directories) {
+        // Bound first, so that a port in use is found before anything is written.
+        var ports = new Ports(settings, world);
+        var broker = new CompletableFuture<Broker>();
+        StorageListener listener = new StorageEvents(broker);
+        return Identity.establish(settings, directories, world)
+                .thenCompose(identity -> new RegisteredTopics(settings, world.registry())
+                        .policies(directories.topics())
+                        .thenCompose(policies -> LogManager.load(
+                                directories,
+                                new ModuleConfigs(settings).storage(),
+                                topic -> requireNonNull(policies.get(topic)).log(),
+                                world.clock(),
+                                world.scheduler(),
+                                listener))
+                        .thenCompose(logs -> {
+                            broker.complete(new Broker(settings, world, identity, ports, logs));
+                            return broker;
+                        }));
+    }
+
+    private CompletionStage<Broker> join() {
+        var known = new CompletableFuture<Void>();
+        services.metadata().onChange((before, after) -> {
+            if (after.brokers().containsKey(id())) {
+                known.complete(null);
+            }
+        });
+        return services.watchSettings()
+                .thenCompose(watching -> {
+                    ports.accept(services.router()::newSession);
+                    return registration.register();
+                })
+                .thenCompose(registered -> {
+                    services.controller().start();
+                    return known;
+                })
+                .thenApply(serving -> {
+                    LOG.info("Broker {} of cluster {} serves at {}", id(), identity.clusterId(), endpoints());
+                    return this;
+                })
+                .exceptionallyCompose(
+                        failure -> stop(false).thenCompose(stopped -> CompletableFuture.failedStage(failure)));
+    }
+
+    int id() {
+        return identity.brokerId();
+    }
+
+    List<Endpoint> endpoints() {
+        return ports.advertised();
+    }
+
+    CompletionStage<String> halted() {
+        return halted;
+    }
+
+    /** The broker leaves the cluster before it closes its ports, and closes those before its logs. */
+    CompletionStage<Void> stop(boolean handOver) {
+        CompletionStage<Void> handedOver = handOver && settings.get(ClusterSettings.CONTROLLED_SHUTDOWN)
+                ? services.handover().run()
+                : completedFuture(null);
+        return handedOver
+                .thenCompose(done -> services.controller().close())
+                .thenCompose(done -> registration.close())
+                .thenCompose(done -> ports.close())
+                .thenCompose(done -> services.close())
+                .thenCompose(done -> logs.shutdown())
+                .thenRun(() -> LOG.info("Broker {} has stopped", id()));
+    }
+
+    private void directoryFailed(Path directory, List<TopicPartition> partitions, boolean wasLast) {
+        services.queue().run(() -> services.replicas().abandon(partitions));
+        if (wasLast) {
+            halted.complete("The last log directory, " + directory
+                    + ", has failed. Mend the disk, and start the broker again.");
+        } else {
+            new LogDirectoryNotices(world.registry()).report(id());
+        }
+    }
+
+    /** The logs are loaded before the broker that they report to exists. */
+    private record StorageEvents(CompletionStage<Broker> broker) implements StorageListener {
+        @Override
+        public void onDirectoryFailed(Path directory, List<TopicPartition> partitions, boolean wasLast) {
+            broker.thenAccept(running -> running.directoryFailed(directory, partitions, wasLast));
+        }
+
+        @Override
+        public void onStartOffsetMoved(TopicPartition partition) {
+            broker.thenAccept(running -> running.services
+                    .replicas()
+                    .replicas()
+                    .find(partition)
+                    .ifPresent(replica -> replica.announce(ReplicaWatcher.Change.START_OFFSET)));
+        }
+    }
+}

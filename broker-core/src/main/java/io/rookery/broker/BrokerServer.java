@@ -1,0 +1,118 @@
+package io.rookery.broker;
+
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.ClusterSettings;
+import io.rookery.network.NettyTransport;
+import io.rookery.protocol.Endpoint;
+import io.rookery.registry.Registry;
+import io.rookery.registry.curator.CuratorRegistry;
+import io.rookery.runtime.Environment;
+import io.rookery.runtime.FileSystemDisk;
+import io.rookery.runtime.StartupException;
+import io.rookery.runtime.SystemClock;
+import io.rookery.runtime.ThreadScheduler;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+
+/** A broker on real threads, disks, sockets and ZooKeeper. Several can run in one JVM. */
+public final class BrokerServer implements AutoCloseable {
+    private final World world;
+    private final Broker broker;
+    private boolean closed;
+
+    private BrokerServer(World world, Broker broker) {
+        this.world = world;
+        this.broker = broker;
+    }
+
+    /** Returns once the broker serves. A reason not to start that the operator can cure is a {@link StartupException}. */
+    public static BrokerServer start(BrokerSettings settings) {
+        World world = realWorld(settings);
+        try {
+            return new BrokerServer(world, join(Broker.start(settings, world)));
+        } catch (RuntimeException failure) {
+            close(world);
+            throw failure;
+        }
+    }
+
+    public int id() {
+        return broker.id();
+    }
+
+    /** As advertised, with the ports that were bound. */
+    public List<Endpoint> endpoints() {
+        return broker.endpoints();
+    }
+
+    /** Completes with the reason if the broker cannot go on. Its owner must then close it. */
+    public CompletionStage<String> halted() {
+        return broker.halted();
+    }
+
+    /** A controlled shutdown: the leaderships move to other brokers first. */
+    @Override
+    public void close() {
+        stop(true);
+    }
+
+    /** A clean stop that moves no leaderships, for when the whole cluster stops. */
+    public void closeWithoutHandover() {
+        stop(false);
+    }
+
+    private synchronized void stop(boolean handOver) {
+        if (!closed) {
+            closed = true;
+            try {
+                join(broker.stop(handOver));
+            } finally {
+                close(world);
+            }
+        }
+    }
+
+    private static World realWorld(BrokerSettings settings) {
+        var configs = new ModuleConfigs(settings);
+        int id = settings.get(ClusterSettings.BROKER_ID);
+        String name = id < 0 ? "rookery" : "rookery-" + id;
+        Registry registry = CuratorRegistry.connect(configs.zooKeeper());
+        var environment = new Environment(
+                new SystemClock(), new ThreadScheduler(name, configs.workerThreads()), new SecureRandom());
+        return new World(
+                environment,
+                new FileSystemDisk(),
+                new NettyTransport(configs.network(name)),
+                registry,
+                BrokerServer::hostName);
+    }
+
+    private static void close(World world) {
+        world.registry().close();
+        world.transport().close();
+        world.scheduler().close();
+    }
+
+    private static String hostName() {
+        try {
+            return InetAddress.getLocalHost().getCanonicalHostName();
+        } catch (UnknownHostException unknown) {
+            throw new StartupException(
+                    "This machine's name does not resolve (" + unknown.getMessage()
+                            + "). Name a host in advertised.listeners.",
+                    unknown);
+        }
+    }
+
+    private static <T> T join(CompletionStage<T> stage) {
+        try {
+            return stage.toCompletableFuture().join();
+        } catch (CompletionException failure) {
+            throw failure.getCause() instanceof RuntimeException cause ? cause : failure;
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package io.rookery.broker;
+
+import io.rookery.broker.control.PeerLinks;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.ClusterSettings;
+import io.rookery.broker.settings.NetworkSettings;
+import io.rookery.broker.settings.ProducerSettings;
+import io.rookery.broker.settings.ReplicationSettings;
+import io.rookery.broker.settings.RetentionSettings;
+import io.rookery.broker.settings.StorageSettings;
+import io.rookery.broker.settings.ZooKeeperSettings;
+import io.rookery.controller.ControllerConfig;
+import io.rookery.log.StorageConfig;
+import io.rookery.network.NetworkConfig;
+import io.rookery.registry.curator.ZooKeeperConfig;
+import io.rookery.replication.ReplicationConfig;
+import io.rookery.replication.fetch.FetchLimits;
+import io.rookery.replication.follower.FollowerConfig;
+
+/** Turns a broker's settings into each module's own record. */
+record ModuleConfigs(BrokerSettings settings) {
+    // Enough to keep a producer's pipeline full, while a few connections cannot take all the memory.
+    private static final int MAX_REQUESTS_IN_FLIGHT = 256;
+    private static final long MAX_BYTES_IN_FLIGHT = 16 << 20;
+
+    NetworkConfig network(String threadPrefix) {
+        return new NetworkConfig(
+                threadPrefix,
+                settings.get(NetworkSettings.EVENT_LOOPS),
+                settings.get(NetworkSettings.REQUEST_MAX_BYTES),
+                settings.get(NetworkSettings.SEND_BUFFER_BYTES),
+                settings.get(NetworkSettings.RECEIVE_BUFFER_BYTES),
+                settings.get(NetworkSettings.LISTEN_BACKLOG),
+                settings.get(NetworkSettings.CONNECTIONS_MAX_IDLE_MS),
+                MAX_REQUESTS_IN_FLIGHT,
+                MAX_BYTES_IN_FLIGHT);
+    }
+
+    ZooKeeperConfig zooKeeper() {
+        return new ZooKeeperConfig(
+                settings.zooKeeperConnect(),
+                settings.get(ZooKeeperSettings.SESSION_TIMEOUT_MS),
+                settings.get(ZooKeeperSettings.CONNECTION_TIMEOUT_MS),
+                settings.get(ZooKeeperSettings.MAX_IN_FLIGHT_REQUESTS));
+    }
+
+    /** Recovery runs on the workers too. */
+    int workerThreads() {
+        return Math.max(
+                settings.get(ClusterSettings.BACKGROUND_THREADS),
+                settings.get(StorageSettings.RECOVERY_THREADS)
+                        * settings.logDirectories().size());
+    }
+
+    StorageConfig storage() {
+        return new StorageConfig(
+                new StorageConfig.Checkpoints(
+                        settings.get(ReplicationSettings.HIGH_WATERMARK_CHECKPOINT_INTERVAL_MS),
+                        settings.get(StorageSettings.RECOVERY_POINT_CHECKPOINT_INTERVAL_MS),
+                        settings.get(StorageSettings.START_OFFSET_CHECKPOINT_INTERVAL_MS)),
+                new StorageConfig.ProducerExpiry(
+                        settings.get(ProducerSettings.ID_EXPIRATION_MS),
+                        settings.get(ProducerSettings.ID_EXPIRATION_CHECK_INTERVAL_MS)),
+                new StorageConfig.RetentionChecks(
+                        settings.get(RetentionSettings.INITIAL_TASK_DELAY_MS),
+                        settings.get(RetentionSettings.CHECK_INTERVAL_MS)),
+                new StorageConfig.Cleaner(
+                        settings.get(RetentionSettings.CLEANER_ENABLED),
+                        settings.get(RetentionSettings.CLEANER_THREADS),
+                        settings.get(RetentionSettings.CLEANER_BACKOFF_MS),
+                        settings.get(RetentionSettings.CLEANER_DEDUPE_BUFFER_BYTES),
+                        settings.get(RetentionSettings.CLEANER_IO_BUFFER_BYTES),
+                        settings.get(RetentionSettings.CLEANER_LOAD_FACTOR),
+                        settings.get(RetentionSettings.CLEANER_MAX_BYTES_PER_SECOND)),
+                settings.get(StorageSettings.MAX_OPEN_FILES));
+    }
+
+    ReplicationConfig replication(int brokerId) {
+        return new ReplicationConfig(
+                brokerId,
+                settings.get(ReplicationSettings.LAG_TIME_MAX_MS),
+                new FetchLimits(
+                        settings.get(NetworkSettings.FETCH_MAX_BYTES),
+                        settings.get(NetworkSettings.FETCH_SESSION_SLOTS),
+                        settings.get(ReplicationSettings.REPLICA_SELECTOR).isPresent()),
+                new FollowerConfig(
+                        settings.get(ReplicationSettings.FETCHERS),
+                        settings.get(ReplicationSettings.FETCH_WAIT_MAX_MS),
+                        settings.get(ReplicationSettings.FETCH_MIN_BYTES),
+                        settings.get(ReplicationSettings.FETCH_MAX_BYTES),
+                        settings.get(ReplicationSettings.FETCH_RESPONSE_MAX_BYTES),
+                        settings.get(ReplicationSettings.FETCH_BACKOFF_MS)));
+    }
+
+    PeerLinks.Config peers(int brokerId) {
+        return new PeerLinks.Config(
+                brokerId,
+                controlListener(),
+                settings.get(ClusterSettings.CONTROLLER_SOCKET_TIMEOUT_MS),
+                settings.get(ReplicationSettings.SOCKET_TIMEOUT_MS));
+    }
+
+    ControllerConfig controller(int brokerId) {
+        return new ControllerConfig(
+                brokerId,
+                settings.interBrokerListener(),
+                settings.controlPlaneListener(),
+                settings.get(ClusterSettings.DEFAULT_PARTITIONS),
+                settings.get(ClusterSettings.DEFAULT_REPLICATION_FACTOR),
+                settings.get(ReplicationSettings.UNCLEAN_LEADER_ELECTION),
+                settings.get(ClusterSettings.DELETE_TOPICS));
+    }
+
+    private String controlListener() {
+        return settings.controlPlaneListener().orElse(settings.interBrokerListener());
+    }
+}

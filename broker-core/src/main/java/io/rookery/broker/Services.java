@@ -1,0 +1,180 @@
+package io.rookery.broker;
+
+import io.rookery.broker.api.Router;
+import io.rookery.broker.consume.FetchHandler;
+import io.rookery.broker.consume.ListOffsetsHandler;
+import io.rookery.broker.consume.OffsetForLeaderEpochHandler;
+import io.rookery.broker.control.ControlQueue;
+import io.rookery.broker.control.Handover;
+import io.rookery.broker.control.LeaderAndIsrHandler;
+import io.rookery.broker.control.PeerLinks;
+import io.rookery.broker.control.StopReplicaHandler;
+import io.rookery.broker.control.UpdateMetadataHandler;
+import io.rookery.broker.metadata.DescribeClusterHandler;
+import io.rookery.broker.metadata.FindCoordinatorHandler;
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.broker.metadata.MetadataHandler;
+import io.rookery.broker.produce.InitProducerIdHandler;
+import io.rookery.broker.produce.ProducePipeline;
+import io.rookery.broker.produce.ProducerIds;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.ClusterSettings;
+import io.rookery.broker.topic.AutomaticCreation;
+import io.rookery.broker.topic.PolicyRefresher;
+import io.rookery.broker.topic.RegisteredTopics;
+import io.rookery.broker.topic.SettingsRules;
+import io.rookery.controller.Controller;
+import io.rookery.controller.TopicCreator;
+import io.rookery.log.LogManager;
+import io.rookery.protocol.message.AllocateProducerIdsRequest;
+import io.rookery.protocol.message.AlterPartitionRequest;
+import io.rookery.protocol.message.Api;
+import io.rookery.protocol.message.ControlledShutdownRequest;
+import io.rookery.protocol.message.CreateTopicsRequest;
+import io.rookery.protocol.message.DeleteTopicsRequest;
+import io.rookery.protocol.message.DescribeClusterRequest;
+import io.rookery.protocol.message.FetchRequest;
+import io.rookery.protocol.message.FindCoordinatorRequest;
+import io.rookery.protocol.message.InitProducerIdRequest;
+import io.rookery.protocol.message.LeaderAndIsrRequest;
+import io.rookery.protocol.message.ListOffsetsRequest;
+import io.rookery.protocol.message.MetadataRequest;
+import io.rookery.protocol.message.OffsetForLeaderEpochRequest;
+import io.rookery.protocol.message.StopReplicaRequest;
+import io.rookery.protocol.message.UpdateMetadataRequest;
+import io.rookery.registry.topics.TopicConfigStore;
+import io.rookery.replication.ReplicaManager;
+import java.util.concurrent.CompletionStage;
+import java.util.function.LongSupplier;
+import java.util.random.RandomGenerator;
+
+/** The parts of a running broker, plugged into each other, and the APIs that they serve. */
+final class Services {
+    private final BrokerSettings settings;
+    private final World world;
+    private final Identity identity;
+    private final MetadataCache metadata = new MetadataCache();
+    private final ControlQueue queue;
+    private final PeerLinks peers;
+    private final RegisteredTopics topics;
+    private final ReplicaManager replicas;
+    private final Controller controller;
+    private final TopicCreator creator;
+    private final Router router;
+
+    Services(BrokerSettings settings, World world, Identity identity, LogManager logs, LongSupplier brokerEpoch) {
+        this.settings = settings;
+        this.world = world;
+        this.identity = identity;
+        int id = identity.brokerId();
+        var configs = new ModuleConfigs(settings);
+        var rules = new SettingsRules(settings);
+        RandomGenerator random = world.environment().random();
+        queue = new ControlQueue(world.scheduler().lane("control"), brokerEpoch);
+        peers = new PeerLinks(configs.peers(id), world.transport(), metadata, brokerEpoch);
+        topics = new RegisteredTopics(settings, world.registry());
+        replicas = new ReplicaManager(configs.replication(id), logs, metadata, peers, world.environment());
+        controller = new Controller(
+                configs.controller(id),
+                world.registry(),
+                world.scheduler(),
+                world.clock(),
+                random,
+                peers::connectAsController,
+                rules);
+        creator = new TopicCreator(configs.controller(id), world.registry(), world.scheduler(), random, rules);
+        router = new Router(() -> new ProducePipeline(replicas.replicas(), metadata, world.scheduler()));
+        routeClients();
+        routeCommands();
+        routeToController();
+    }
+
+    private void routeClients() {
+        var creation = new AutomaticCreation(settings.get(ClusterSettings.AUTO_CREATE_TOPICS), creator);
+        router.add(Api.METADATA, MetadataRequest.class, new MetadataHandler(identity.clusterId(), metadata, creation));
+        router.add(
+                Api.DESCRIBE_CLUSTER,
+                DescribeClusterRequest.class,
+                new DescribeClusterHandler(identity.clusterId(), metadata));
+        router.add(Api.FIND_COORDINATOR, FindCoordinatorRequest.class, new FindCoordinatorHandler());
+        router.add(
+                Api.INIT_PRODUCER_ID,
+                InitProducerIdRequest.class,
+                new InitProducerIdHandler(new ProducerIds(identity.brokerId(), peers)));
+        router.add(Api.FETCH, FetchRequest.class, new FetchHandler(replicas.fetches(), metadata));
+        router.add(
+                Api.LIST_OFFSETS,
+                ListOffsetsRequest.class,
+                new ListOffsetsHandler(replicas.replicas(), world.scheduler().workers()));
+        router.add(
+                Api.OFFSET_FOR_LEADER_EPOCH,
+                OffsetForLeaderEpochRequest.class,
+                new OffsetForLeaderEpochHandler(replicas.replicas()));
+    }
+
+    private void routeCommands() {
+        router.add(Api.LEADER_AND_ISR, LeaderAndIsrRequest.class, new LeaderAndIsrHandler(queue, replicas, topics));
+        router.add(Api.UPDATE_METADATA, UpdateMetadataRequest.class, new UpdateMetadataHandler(queue, metadata));
+        router.add(Api.STOP_REPLICA, StopReplicaRequest.class, new StopReplicaHandler(queue, replicas));
+    }
+
+    private void routeToController() {
+        router.add(Api.CREATE_TOPICS, CreateTopicsRequest.class, (caller, request) -> controller.createTopics(request));
+        router.add(
+                Api.DELETE_TOPICS,
+                DeleteTopicsRequest.class,
+                (caller, request) -> controller.deleteTopics(request, caller.version()));
+        router.add(
+                Api.ALTER_PARTITION,
+                AlterPartitionRequest.class,
+                (caller, request) -> controller.alterPartition(request, caller.version()));
+        router.add(
+                Api.ALLOCATE_PRODUCER_IDS,
+                AllocateProducerIdsRequest.class,
+                (caller, request) -> controller.allocateProducerIds(request));
+        router.add(
+                Api.CONTROLLED_SHUTDOWN,
+                ControlledShutdownRequest.class,
+                (caller, request) -> controller.controlledShutdown(request));
+    }
+
+    /** Sets the watches that must stand before the first request is served. */
+    CompletionStage<?> watchSettings() {
+        return new TopicConfigStore(world.registry()).watch(new PolicyRefresher(queue, topics, replicas));
+    }
+
+    Router router() {
+        return router;
+    }
+
+    MetadataCache metadata() {
+        return metadata;
+    }
+
+    ControlQueue queue() {
+        return queue;
+    }
+
+    ReplicaManager replicas() {
+        return replicas;
+    }
+
+    Controller controller() {
+        return controller;
+    }
+
+    Handover handover() {
+        return new Handover(
+                identity.brokerId(),
+                peers,
+                metadata,
+                world.scheduler(),
+                settings.get(ClusterSettings.CONTROLLED_SHUTDOWN_MAX_RETRIES),
+                settings.get(ClusterSettings.CONTROLLED_SHUTDOWN_RETRY_BACKOFF_MS));
+    }
+
+    /** Once the stage completes, nothing writes to a log any more. */
+    CompletionStage<Void> close() {
+        return queue.close(replicas::close);
+    }
+}

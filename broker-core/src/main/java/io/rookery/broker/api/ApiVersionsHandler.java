@@ -1,0 +1,44 @@
+package io.rookery.broker.api;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.Api;
+import io.rookery.protocol.message.ApiVersionsRequest;
+import io.rookery.protocol.message.ApiVersionsResponse;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Advertises exactly what is served. */
+record ApiVersionsHandler(Predicate<Api> served) implements Handler<ApiVersionsRequest, ApiVersionsResponse> {
+    private static final int FIRST_VERSION_WITH_SOFTWARE = 3;
+    private static final Pattern SOFTWARE = Pattern.compile("[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?");
+
+    @Override
+    public CompletionStage<ApiVersionsResponse> handle(Caller caller, ApiVersionsRequest request) {
+        var response = ApiVersionsResponse.builder();
+        if (!Api.API_VERSIONS.has(caller.version())) {
+            response.errorCode(ErrorCode.UNSUPPORTED_VERSION).apiKeys(List.of(range(Api.API_VERSIONS)));
+        } else if (caller.version() >= FIRST_VERSION_WITH_SOFTWARE && !namesItsSoftware(request)) {
+            response.errorCode(ErrorCode.INVALID_REQUEST);
+        } else {
+            response.apiKeys(Stream.of(Api.values())
+                    .filter(served)
+                    .map(ApiVersionsHandler::range)
+                    .toList());
+        }
+        return completedFuture(response.build());
+    }
+
+    private static boolean namesItsSoftware(ApiVersionsRequest request) {
+        return SOFTWARE.matcher(request.clientSoftwareName()).matches()
+                && SOFTWARE.matcher(request.clientSoftwareVersion()).matches();
+    }
+
+    private static ApiVersionsResponse.ApiRange range(Api api) {
+        return new ApiVersionsResponse.ApiRange(api.key(), api.minVersion(), api.maxVersion());
+    }
+}

@@ -1,0 +1,42 @@
+package io.rookery.broker.api;
+
+import io.rookery.network.Call;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+
+/** Who sent a request, and how. */
+public final class Caller {
+    private final Call call;
+    private final Connection connection;
+
+    Caller(Call call, Connection connection) {
+        this.call = call;
+        this.connection = connection;
+    }
+
+    public int version() {
+        return call.version();
+    }
+
+    public String clientId() {
+        return Objects.requireNonNullElse(call.header().clientId(), "");
+    }
+
+    public String host() {
+        return call.peer().host();
+    }
+
+    /** The name of the listener that it came in on, which decides the addresses that it is told. */
+    public String listener() {
+        return call.peer().listener();
+    }
+
+    public Executor loop() {
+        return call.peer().loop();
+    }
+
+    /** Runs the task if the connection closes before its next request, so that a long wait can be given up. */
+    public void onDisconnect(Runnable task) {
+        connection.onDisconnect(task);
+    }
+}

@@ -1,0 +1,70 @@
+package io.rookery.broker.consume;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.broker.api.Caller;
+import io.rookery.broker.api.Handler;
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.FetchRequest;
+import io.rookery.protocol.message.FetchResponse;
+import io.rookery.replication.fetch.Fetch;
+import io.rookery.replication.fetch.FetchService;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
+
+/** Reads records, and adds the addresses of the leaders that the answer points to. */
+public record FetchHandler(FetchService fetches, MetadataCache metadata)
+        implements Handler<FetchRequest, FetchResponse> {
+    private static final int FIRST_VERSION_WITH_BATCHES = 4;
+
+    @Override
+    public CompletionStage<FetchResponse> handle(Caller caller, FetchRequest request) {
+        if (caller.version() < FIRST_VERSION_WITH_BATCHES) {
+            return completedFuture(refuseOldFormats(request));
+        }
+        Fetch fetch = fetches.fetch(request, caller.version(), caller.loop());
+        caller.onDisconnect(fetch.endWait());
+        return fetch.response()
+                .thenApply(response -> hasHints(response) ? withLeaders(response, caller.listener()) : response);
+    }
+
+    private static boolean hasHints(FetchResponse response) {
+        for (var topic : response.responses()) {
+            for (var partition : topic.partitions()) {
+                if (partition.currentLeader().leaderId() >= 0) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private FetchResponse withLeaders(FetchResponse response, String listener) {
+        Stream<Integer> leaders = response.responses().stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .map(answer -> answer.currentLeader().leaderId());
+        return response.toBuilder()
+                .nodeEndpoints(metadata.snapshot().nodes(leaders, listener).stream()
+                        .map(node -> new FetchResponse.Node(node.id(), node.host(), node.port(), node.rack()))
+                        .toList())
+                .build();
+    }
+
+    private static FetchResponse refuseOldFormats(FetchRequest request) {
+        var refusal = FetchResponse.Partition.builder()
+                .errorCode(ErrorCode.UNSUPPORTED_VERSION)
+                .highWatermark(-1);
+        return FetchResponse.builder()
+                .responses(request.topics().stream()
+                        .map(topic -> new FetchResponse.Topic(
+                                topic.topic(),
+                                topic.topicId(),
+                                topic.partitions().stream()
+                                        .map(partition -> refusal.partitionIndex(partition.partition())
+                                                .build())
+                                        .toList()))
+                        .toList())
+                .build();
+    }
+}

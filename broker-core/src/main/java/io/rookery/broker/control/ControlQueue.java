@@ -1,0 +1,79 @@
+package io.rookery.broker.control;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.protocol.ErrorCode;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+
+/**
+ * Runs whatever changes a broker's roles, metadata or topic settings, one job at a time and off the event loops. A job
+ * that waits for ZooKeeper holds back the later ones, but no thread.
+ */
+public final class ControlQueue {
+    private final Executor lane;
+    private final LongSupplier brokerEpoch;
+    private CompletionStage<?> last = completedFuture(null);
+    private int controllerEpoch;
+    private boolean closed;
+
+    public ControlQueue(Executor lane, LongSupplier brokerEpoch) {
+        this.lane = task -> lane.execute(() -> {
+            if (!closed) {
+                task.run();
+            }
+        });
+        this.brokerEpoch = brokerEpoch;
+    }
+
+    /** Where a job continues after a wait. */
+    public Executor lane() {
+        return lane;
+    }
+
+    /** Runs a last job without waiting for its turn, which might never come while ZooKeeper is out of reach. */
+    public CompletionStage<Void> close(Runnable lastJob) {
+        return CompletableFuture.runAsync(
+                () -> {
+                    closed = true;
+                    lastJob.run();
+                },
+                lane);
+    }
+
+    public synchronized <T> CompletionStage<T> submit(Supplier<CompletionStage<T>> job) {
+        CompletionStage<T> result = last.thenComposeAsync(previous -> job.get(), lane);
+        last = result.handle((value, failure) -> null);
+        return result;
+    }
+
+    public CompletionStage<Void> run(Runnable job) {
+        return submit(() -> {
+            job.run();
+            return completedFuture(null);
+        });
+    }
+
+    /** Runs a command, unless it comes from a deposed controller or was meant for an earlier life of this broker. */
+    <R> CompletionStage<R> command(
+            int fromControllerEpoch,
+            long forBrokerEpoch,
+            Function<ErrorCode, R> refusal,
+            Supplier<CompletionStage<R>> job) {
+        return submit(() -> {
+            // A higher epoch passes: the controller may see a new registration before its owner does.
+            if (forBrokerEpoch != -1 && forBrokerEpoch < brokerEpoch.getAsLong()) {
+                return completedFuture(refusal.apply(ErrorCode.STALE_BROKER_EPOCH));
+            }
+            if (fromControllerEpoch < controllerEpoch) {
+                return completedFuture(refusal.apply(ErrorCode.STALE_CONTROLLER_EPOCH));
+            }
+            controllerEpoch = fromControllerEpoch;
+            return job.get();
+        });
+    }
+}

@@ -1,0 +1,122 @@
+package io.rookery.broker.control;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rookery.broker.api.Caller;
+import io.rookery.broker.api.Handler;
+import io.rookery.protocol.Address;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Grouping;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.LeaderAndIsrRequest;
+import io.rookery.protocol.message.LeaderAndIsrResponse;
+import io.rookery.replication.ReplicaManager;
+import io.rookery.replication.StopOrder;
+import io.rookery.replication.replica.Assignment;
+import io.rookery.replication.replica.Term;
+import io.rookery.runtime.Stages;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Makes replicas leaders and followers. */
+public record LeaderAndIsrHandler(ControlQueue queue, ReplicaManager replicas, StoredTopics topics)
+        implements Handler<LeaderAndIsrRequest, LeaderAndIsrResponse> {
+    private static final Logger LOG = LoggerFactory.getLogger(LeaderAndIsrHandler.class);
+
+    @Override
+    public CompletionStage<LeaderAndIsrResponse> handle(Caller caller, LeaderAndIsrRequest request) {
+        return queue.command(
+                request.controllerEpoch(),
+                request.brokerEpoch(),
+                error -> LeaderAndIsrResponse.builder().errorCode(error).build(),
+                () -> apply(request));
+    }
+
+    private CompletionStage<LeaderAndIsrResponse> apply(LeaderAndIsrRequest request) {
+        List<Assignment> assignments = assignments(request);
+        Map<Integer, Address> leaders = new HashMap<>();
+        request.liveLeaders()
+                .forEach(leader -> leaders.put(leader.brokerId(), new Address(leader.hostName(), leader.port())));
+        return discardPredecessors(assignments)
+                .thenComposeAsync(discarded -> topics.policies(topicsWithNewReplicas(assignments)), queue.lane())
+                .thenApplyAsync(
+                        policies -> answer(
+                                assignments,
+                                replicas.assign(assignments, leaders, topic -> requireNonNull(policies.get(topic)))),
+                        queue.lane());
+    }
+
+    /** A log of another topic id is a deleted topic's, but only ZooKeeper can prove that the command is the newer. */
+    private CompletionStage<?> discardPredecessors(List<Assignment> assignments) {
+        return Stages.all(Grouping.byTopic(
+                assignments.stream().filter(replicas::holdsOtherTopic).toList(),
+                assignment -> assignment.id().topic(),
+                (topic, ofTopic) -> topics.id(topic)
+                        .thenAcceptAsync(
+                                id -> {
+                                    if (id.equals(Optional.of(ofTopic.get(0).topicId()))) {
+                                        LOG.warn(
+                                                "Discarding {} logs of an earlier topic named {}, which was deleted without this broker",
+                                                ofTopic.size(),
+                                                topic);
+                                        replicas.stop(ofTopic.stream()
+                                                .map(assignment -> new StopOrder(assignment.id(), Term.NO_EPOCH, true))
+                                                .toList());
+                                    }
+                                },
+                                queue.lane())));
+    }
+
+    private List<String> topicsWithNewReplicas(List<Assignment> assignments) {
+        return assignments.stream()
+                .map(Assignment::id)
+                .filter(id -> replicas.replicas().find(id).isEmpty())
+                .map(TopicPartition::topic)
+                .distinct()
+                .toList();
+    }
+
+    private static List<Assignment> assignments(LeaderAndIsrRequest request) {
+        return Stream.concat(
+                        request.ungroupedPartitionStates().stream()
+                                .map(state -> assignment(state.topicName(), Uuid.ZERO, state)),
+                        request.topicStates().stream()
+                                .flatMap(topic -> topic.partitionStates().stream()
+                                        .map(state -> assignment(topic.topicName(), topic.topicId(), state))))
+                .toList();
+    }
+
+    private static Assignment assignment(String topic, Uuid topicId, LeaderAndIsrRequest.Partition state) {
+        return new Assignment(
+                new TopicPartition(topic, state.partitionIndex()),
+                topicId,
+                new Term(state.leader(), state.leaderEpoch()),
+                state.partitionEpoch(),
+                state.replicas(),
+                state.isr());
+    }
+
+    // Old versions carry the flat list, and new ones the grouped.
+    private static LeaderAndIsrResponse answer(List<Assignment> assignments, Map<TopicPartition, ErrorCode> outcomes) {
+        Function<List<Assignment>, List<LeaderAndIsrResponse.Partition>> answers = some -> some.stream()
+                .map(Assignment::id)
+                .map(id -> new LeaderAndIsrResponse.Partition(
+                        id.topic(), id.partition(), requireNonNull(outcomes.get(id))))
+                .toList();
+        return new LeaderAndIsrResponse(
+                ErrorCode.NONE,
+                answers.apply(assignments),
+                Grouping.byTopic(
+                        assignments,
+                        Assignment::topicId,
+                        (topicId, ofTopic) -> new LeaderAndIsrResponse.Topic(topicId, answers.apply(ofTopic))));
+    }
+}

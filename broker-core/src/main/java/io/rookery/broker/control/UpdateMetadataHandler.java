@@ -1,0 +1,22 @@
+package io.rookery.broker.control;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.broker.api.Caller;
+import io.rookery.broker.api.Handler;
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.protocol.message.UpdateMetadataRequest;
+import io.rookery.protocol.message.UpdateMetadataResponse;
+import java.util.concurrent.CompletionStage;
+
+/** Takes on the controller's picture of the cluster. */
+public record UpdateMetadataHandler(ControlQueue queue, MetadataCache metadata)
+        implements Handler<UpdateMetadataRequest, UpdateMetadataResponse> {
+    @Override
+    public CompletionStage<UpdateMetadataResponse> handle(Caller caller, UpdateMetadataRequest request) {
+        return queue.command(request.controllerEpoch(), request.brokerEpoch(), UpdateMetadataResponse::new, () -> {
+            metadata.update(request);
+            return completedFuture(UpdateMetadataResponse.DEFAULT);
+        });
+    }
+}

@@ -1,0 +1,48 @@
+package io.rookery.broker.metadata;
+
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.UpdateMetadataRequest;
+import io.rookery.replication.replica.ClusterView;
+import io.rookery.replication.replica.Term;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
+
+/** Holds the latest snapshot. Any thread may read it; one at a time may update it. */
+public final class MetadataCache implements ClusterView {
+    private final List<BiConsumer<ClusterSnapshot, ClusterSnapshot>> listeners = new CopyOnWriteArrayList<>();
+    private volatile ClusterSnapshot snapshot = ClusterSnapshot.EMPTY;
+
+    public ClusterSnapshot snapshot() {
+        return snapshot;
+    }
+
+    /** The listener gets the snapshots from before and after each update, on the thread that made it. */
+    public void onChange(BiConsumer<ClusterSnapshot, ClusterSnapshot> listener) {
+        listeners.add(listener);
+    }
+
+    public void update(UpdateMetadataRequest request) {
+        ClusterSnapshot before = snapshot;
+        ClusterSnapshot after = MetadataUpdate.apply(before, request);
+        snapshot = after;
+        listeners.forEach(listener -> listener.accept(before, after));
+    }
+
+    @Override
+    public Optional<String> topicName(Uuid topicId) {
+        return Optional.ofNullable(snapshot.topicNames().get(topicId));
+    }
+
+    @Override
+    public Optional<Term> termOf(TopicPartition partition) {
+        return snapshot.partition(partition).map(PartitionState::term);
+    }
+
+    @Override
+    public Optional<String> rackOf(int brokerId) {
+        return Optional.ofNullable(snapshot.brokers().get(brokerId)).map(BrokerNode::rack);
+    }
+}

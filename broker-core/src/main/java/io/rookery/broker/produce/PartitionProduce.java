@@ -1,0 +1,134 @@
+package io.rookery.broker.produce;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.rookery.broker.metadata.InternalTopics;
+import io.rookery.network.Call;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Records;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.ProduceRequest;
+import io.rookery.protocol.message.ProduceResponse;
+import io.rookery.protocol.records.Codec;
+import io.rookery.protocol.records.InvalidRecordsException;
+import io.rookery.protocol.records.RecordBatch;
+import io.rookery.replication.replica.Replica;
+import io.rookery.replication.replica.Replicas;
+import io.rookery.replication.replica.Term;
+import io.rookery.replication.replica.Write;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One partition's batch in a produce request, and what became of it. */
+final class PartitionProduce {
+    private static final int FIRST_VERSION_WITH_BATCHES = 3;
+    private static final int FIRST_VERSION_WITH_STORAGE_ERROR = 4;
+    private static final int FIRST_VERSION_WITH_ZSTD = 7;
+    private static final String ADMIN_CLIENT = "__admin_client";
+
+    private final TopicPartition id;
+    private final ByteBuf records;
+    private @Nullable Write write;
+    private @Nullable ApiException refusal;
+
+    PartitionProduce(String topic, ProduceRequest.Partition data) {
+        this.id = new TopicPartition(topic, data.index());
+        this.records = data.records() instanceof Records.InBuffer inBuffer ? inBuffer.buffer() : Unpooled.EMPTY_BUFFER;
+    }
+
+    boolean isQuick(Replicas replicas) {
+        try {
+            return records.readableBytes() < RecordBatch.HEADER_BYTES
+                    || replicas.get(id).appendsQuickly(records);
+        } catch (ApiException refused) {
+            return true;
+        }
+    }
+
+    void append(Call call, short acks, Replicas replicas, Refusals refusals) {
+        var batch = RecordBatch.first(records);
+        try {
+            requireAllowed(call, acks, batch);
+        } catch (ApiException invalid) {
+            refusal = invalid;
+            return;
+        }
+        try {
+            Replica replica = replicas.get(id);
+            refusals.requireInTurn(call, replica, batch);
+            write = replica.append(records, acks == -1, Term.NO_EPOCH);
+        } catch (ApiException refused) {
+            refusal = refused;
+            refusals.refused(call, id, batch, refused);
+        }
+    }
+
+    private void requireAllowed(Call call, short acks, RecordBatch batch) {
+        if (acks < -1 || acks > 1) {
+            throw new ApiException(ErrorCode.INVALID_REQUIRED_ACKS, "acks is " + acks + ". Use 0, 1 or -1.");
+        }
+        if (call.version() < FIRST_VERSION_WITH_BATCHES) {
+            throw new ApiException(
+                    ErrorCode.UNSUPPORTED_FOR_MESSAGE_FORMAT,
+                    "Record formats 0 and 1 are not supported. Use a client for Kafka 0.11 or later.");
+        }
+        if (InternalTopics.contains(id.topic())
+                && !ADMIN_CLIENT.equals(call.header().clientId())) {
+            throw new ApiException(
+                    ErrorCode.INVALID_TOPIC_EXCEPTION, "Only brokers write to the internal topic " + id.topic() + ".");
+        }
+        if (records.readableBytes() < RecordBatch.HEADER_BYTES || batch.magic() != RecordBatch.MAGIC) {
+            throw new ApiException(
+                    ErrorCode.INVALID_RECORD, "Each partition of a request needs one whole batch of format 2.");
+        }
+        if (batch.codecId() == Codec.ZSTD.id() && call.version() < FIRST_VERSION_WITH_ZSTD) {
+            throw new ApiException(
+                    ErrorCode.UNSUPPORTED_COMPRESSION_TYPE,
+                    "zstd needs version 7 of Produce. Use a newer client or another codec.");
+        }
+        if (batch.isTransactional()) {
+            throw new ApiException(
+                    ErrorCode.INVALID_TXN_STATE, "Transactions are not supported. Unset transactional.id.");
+        }
+    }
+
+    /** Null if there is nothing to wait for. */
+    @Nullable
+    CompletableFuture<ErrorCode> unfinished() {
+        return write == null || write.outcome().isDone() ? null : write.outcome();
+    }
+
+    Optional<String> describeRefusal() {
+        return Optional.ofNullable(refusal)
+                .map(refused -> refused.code() + " for partition " + id.partition() + ": " + refused.getMessage());
+    }
+
+    /** A write that is still waiting is answered as timed out. It stays in the log, and may yet be replicated. */
+    ProduceResponse.Partition answer(int version, Replicas replicas) {
+        var answer = ProduceResponse.Partition.builder().index(id.partition()).baseOffset(-1);
+        ErrorCode error = ErrorCode.UNKNOWN_SERVER_ERROR;
+        if (write != null) {
+            error = write.outcome().getNow(ErrorCode.REQUEST_TIMED_OUT);
+            answer.baseOffset(write.baseOffset())
+                    .logAppendTimeMs(write.appendTimeMillis())
+                    .logStartOffset(write.logStartOffset());
+        } else if (refusal != null) {
+            error = refusal.code();
+            answer.errorMessage(refusal.getMessage());
+        }
+        if (refusal instanceof InvalidRecordsException invalid) {
+            answer.recordErrors(invalid.faults().stream()
+                    .map(fault -> new ProduceResponse.RecordError(fault.index(), fault.message()))
+                    .toList());
+        }
+        if (error != ErrorCode.NONE) {
+            Term hint = replicas.leaderHint(id, error);
+            boolean tooNew = error == ErrorCode.KAFKA_STORAGE_ERROR && version < FIRST_VERSION_WITH_STORAGE_ERROR;
+            answer.errorCode(tooNew ? ErrorCode.NOT_LEADER_OR_FOLLOWER : error)
+                    .currentLeader(new ProduceResponse.Leader(hint.leader(), hint.epoch()));
+        }
+        return answer.build();
+    }
+}

@@ -1,0 +1,151 @@
+package io.rookery.broker.produce;
+
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.network.Call;
+import io.rookery.network.Reply;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.ProduceRequest;
+import io.rookery.protocol.message.ProduceResponse;
+import io.rookery.replication.replica.Replicas;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Timer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** One produce request from its arrival to its reply. */
+final class PendingProduce {
+    private record TopicProduce(String name, List<PartitionProduce> partitions) {}
+
+    private final Call call;
+    private final ProduceRequest request;
+    private final Replicas replicas;
+    private final MetadataCache metadata;
+    private final List<TopicProduce> topics;
+    private final List<PartitionProduce> partitions = new ArrayList<>(1);
+    private final CompletableFuture<Reply> reply = new CompletableFuture<>();
+    // The unfinished writes, plus one until all of them have been counted.
+    private final AtomicInteger awaited = new AtomicInteger(1);
+    private volatile Timer timeout = Timer.NONE;
+    private volatile boolean dropped;
+
+    PendingProduce(Call call, ProduceRequest request, Replicas replicas, MetadataCache metadata) {
+        this.call = call;
+        this.request = request;
+        this.replicas = replicas;
+        this.metadata = metadata;
+        this.topics = new ArrayList<>(request.topicData().size());
+        for (var topic : request.topicData()) {
+            List<PartitionProduce> ofTopic =
+                    new ArrayList<>(topic.partitionData().size());
+            for (var partition : topic.partitionData()) {
+                ofTopic.add(new PartitionProduce(topic.name(), partition));
+            }
+            topics.add(new TopicProduce(topic.name(), ofTopic));
+            partitions.addAll(ofTopic);
+        }
+    }
+
+    CompletionStage<Reply> reply() {
+        return reply;
+    }
+
+    boolean expectsAnswer() {
+        return request.acks() != 0;
+    }
+
+    void drop() {
+        dropped = true;
+    }
+
+    boolean isQuick() {
+        for (PartitionProduce partition : partitions) {
+            if (!partition.isQuick(replicas)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Appends every batch and frees the request's bytes. It never throws: a fault fails the reply. */
+    void append(Refusals refusals, Scheduler scheduler) {
+        try {
+            if (dropped) {
+                reply.complete(new Reply.Silence());
+                return;
+            }
+            for (PartitionProduce partition : partitions) {
+                partition.append(call, request.acks(), replicas, refusals);
+            }
+            if (expectsAnswer()) {
+                answerWhenDecided(scheduler);
+            } else {
+                reply.complete(replyWithoutAnswer());
+            }
+        } catch (RuntimeException fault) {
+            reply.completeExceptionally(fault);
+        } finally {
+            request.release();
+        }
+    }
+
+    private Reply replyWithoutAnswer() {
+        for (PartitionProduce partition : partitions) {
+            Optional<String> refusal = partition.describeRefusal();
+            if (refusal.isPresent()) {
+                return new Reply.HangUp("a write with acks=0 got " + refusal.get());
+            }
+        }
+        return new Reply.Silence();
+    }
+
+    private void answerWhenDecided(Scheduler scheduler) {
+        for (PartitionProduce partition : partitions) {
+            CompletableFuture<ErrorCode> outcome = partition.unfinished();
+            if (outcome != null) {
+                awaited.incrementAndGet();
+                outcome.thenRun(this::oneDecided);
+            }
+        }
+        if (awaited.get() > 1) {
+            timeout = scheduler.after(request.timeoutMs(), this::answer);
+        }
+        oneDecided();
+    }
+
+    private void oneDecided() {
+        if (awaited.decrementAndGet() == 0) {
+            timeout.cancel();
+            answer();
+        }
+    }
+
+    private void answer() {
+        List<ProduceResponse.Topic> answers = new ArrayList<>(topics.size());
+        boolean hinted = false;
+        for (TopicProduce topic : topics) {
+            List<ProduceResponse.Partition> ofTopic =
+                    new ArrayList<>(topic.partitions().size());
+            for (PartitionProduce partition : topic.partitions()) {
+                ProduceResponse.Partition answer = partition.answer(call.version(), replicas);
+                hinted |= answer.currentLeader().leaderId() >= 0;
+                ofTopic.add(answer);
+            }
+            answers.add(new ProduceResponse.Topic(topic.name(), ofTopic));
+        }
+        reply.complete(new Reply.Answer(new ProduceResponse(answers, 0, hinted ? hintedLeaders(answers) : List.of())));
+    }
+
+    private List<ProduceResponse.Node> hintedLeaders(List<ProduceResponse.Topic> answers) {
+        Stream<Integer> leaders = answers.stream()
+                .flatMap(topic -> topic.partitionResponses().stream())
+                .map(answer -> answer.currentLeader().leaderId());
+        return metadata.snapshot().nodes(leaders, call.peer().listener()).stream()
+                .map(node -> new ProduceResponse.Node(node.id(), node.host(), node.port(), node.rack()))
+                .toList();
+    }
+}

@@ -1,0 +1,69 @@
+package io.rookery.broker.produce;
+
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.network.Call;
+import io.rookery.network.Reply;
+import io.rookery.network.Session;
+import io.rookery.protocol.Request;
+import io.rookery.protocol.message.ProduceRequest;
+import io.rookery.replication.replica.Replicas;
+import io.rookery.runtime.Scheduler;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+
+/**
+ * The produce requests of one connection. They are appended in arrival order while earlier ones wait for replicas: on
+ * the loop if that is quick, and otherwise on a worker while the later ones queue.
+ */
+public final class ProducePipeline implements Session {
+    private final Replicas replicas;
+    private final MetadataCache metadata;
+    private final Scheduler scheduler;
+    private final Refusals refusals = new Refusals();
+    // The head is the one that is on a worker.
+    private final Queue<PendingProduce> queue = new ArrayDeque<>(0);
+
+    public ProducePipeline(Replicas replicas, MetadataCache metadata, Scheduler scheduler) {
+        this.replicas = replicas;
+        this.metadata = metadata;
+        this.scheduler = scheduler;
+    }
+
+    @Override
+    public CompletionStage<Reply> handle(Call call, Request<?> request) {
+        var produce = new PendingProduce(call, (ProduceRequest) request, replicas, metadata);
+        queue.add(produce);
+        if (queue.size() == 1) {
+            drain(call.peer().loop());
+        }
+        return produce.reply();
+    }
+
+    private void drain(Executor loop) {
+        while (!queue.isEmpty() && queue.element().isQuick()) {
+            queue.remove().append(refusals, scheduler);
+        }
+        PendingProduce slow = queue.peek();
+        if (slow != null) {
+            scheduler.workers().execute(() -> {
+                slow.append(refusals, scheduler);
+                loop.execute(() -> {
+                    queue.remove();
+                    drain(loop);
+                });
+            });
+        }
+    }
+
+    /** What is still queued must not land after the client has sent it again on another connection. */
+    @Override
+    public void closed(boolean aborted) {
+        for (PendingProduce produce : queue) {
+            if (aborted || produce.expectsAnswer()) {
+                produce.drop();
+            }
+        }
+    }
+}

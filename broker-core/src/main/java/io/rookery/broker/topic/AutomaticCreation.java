@@ -1,0 +1,34 @@
+package io.rookery.broker.topic;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.broker.metadata.InternalTopics;
+import io.rookery.broker.metadata.MissingTopics;
+import io.rookery.controller.TopicCreator;
+import io.rookery.controller.state.TopicNames;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+
+/** Creates a missing topic, with the broker's defaults, when a client asks for its metadata. */
+public record AutomaticCreation(boolean enabled, TopicCreator creator) implements MissingTopics {
+    private static final int BROKER_DEFAULT = -1;
+
+    @Override
+    public CompletionStage<ErrorCode> explainOrCreate(String topic, boolean clientAllowsCreation) {
+        try {
+            TopicNames.validate(topic);
+        } catch (ApiException invalid) {
+            return completedFuture(invalid.code());
+        }
+        if (!enabled || !clientAllowsCreation || InternalTopics.contains(topic)) {
+            return completedFuture(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+        }
+        // The topic has no leaders yet, whoever created it, and clients ask again after this error.
+        return creator.create(topic, BROKER_DEFAULT, BROKER_DEFAULT, Map.of())
+                .thenApply(outcome -> outcome.isFailure() && outcome.code() != ErrorCode.TOPIC_ALREADY_EXISTS
+                        ? outcome.code()
+                        : ErrorCode.LEADER_NOT_AVAILABLE);
+    }
+}

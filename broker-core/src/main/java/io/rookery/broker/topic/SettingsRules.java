@@ -1,0 +1,24 @@
+package io.rookery.broker.topic;
+
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.TopicSettings;
+import io.rookery.controller.TopicConfigRules;
+import io.rookery.protocol.message.CreateTopicsResponse;
+import java.util.List;
+import java.util.Map;
+
+/** Tells the controller what settings a topic may have. */
+public record SettingsRules(BrokerSettings broker) implements TopicConfigRules {
+    @Override
+    public void validate(Map<String, String> overrides) {
+        TopicSettings.validate(broker, overrides);
+    }
+
+    @Override
+    public List<CreateTopicsResponse.Config> describe(Map<String, String> overrides) {
+        return TopicSettings.resolve(broker, overrides).describe().stream()
+                .map(setting -> new CreateTopicsResponse.Config(
+                        setting.name(), setting.value(), false, setting.source().id(), false))
+                .toList();
+    }
+}
