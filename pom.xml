@@ -26,6 +26,7 @@
     <module>zk-registry</module>
     <module>controller</module>
     <module>replication</module>
+    <module>coordinator</module>
     <module>broker-core</module>
     <module>admin-cli</module>
     <module>it-tests</module>

@@ -1,0 +1,24 @@
+package io.rookery.coordinator;
+
+import io.netty.buffer.ByteBuf;
+import io.rookery.protocol.Records;
+import java.util.concurrent.CompletionStage;
+
+/** One partition of an internal topic, on the broker that leads it. */
+public interface PartitionLog {
+    /**
+     * Appends one batch, and releases it. The stage completes on any thread once the in-sync replicas have the batch,
+     * or fails with an {@link io.rookery.protocol.ApiException}, after which the batch may or may not be in the log.
+     */
+    CompletionStage<?> append(ByteBuf batch, int leaderEpoch);
+
+    long startOffset();
+
+    long endOffset();
+
+    /**
+     * Slow. Batches from the one that holds the offset, also beyond the high watermark: at least one, unless the log
+     * has none left. The last of several may be cut. The caller releases them.
+     */
+    Records read(long offset, int maxBytes);
+}

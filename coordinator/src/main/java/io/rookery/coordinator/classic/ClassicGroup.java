@@ -1,0 +1,205 @@
+package io.rookery.coordinator.classic;
+
+import io.rookery.coordinator.Client;
+import io.rookery.coordinator.format.ClassicSnapshot;
+import io.rookery.coordinator.format.ConsumerProtocol;
+import io.rookery.coordinator.format.RecordValue;
+import io.rookery.coordinator.membership.ClassicReplies;
+import io.rookery.coordinator.membership.GroupHost;
+import io.rookery.coordinator.membership.Membership;
+import io.rookery.protocol.Bytes;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.DescribeGroupsResponse;
+import io.rookery.protocol.message.HeartbeatRequest;
+import io.rookery.protocol.message.JoinGroupRequest;
+import io.rookery.protocol.message.JoinGroupResponse;
+import io.rookery.protocol.message.LeaveGroupRequest;
+import io.rookery.protocol.message.ListGroupsResponse;
+import io.rookery.protocol.message.OffsetCommitRequest;
+import io.rookery.protocol.message.SyncGroupRequest;
+import io.rookery.protocol.message.SyncGroupResponse;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The members of a classic group, and the rules for their requests. */
+public final class ClassicGroup implements Membership {
+    /** What the log would say of a group that has never had a member. */
+    public static final ClassicSnapshot UNUSED = new ClassicSnapshot("", 0, null, null, RecordValue.NO_TIME, List.of());
+
+    private final GroupHost host;
+    private final Rebalancer group;
+
+    /** Every member starts a fresh session. */
+    public ClassicGroup(GroupHost host, ClassicSnapshot stored) {
+        this.host = host;
+        group = new Rebalancer(host, stored);
+        if (group.members.size() > host.config().classic().maxSize()) {
+            group.begin("it has more members than group.max.size allows");
+        } else if (!group.members.isEmpty() && stored.leader() == null) {
+            group.begin("it has returned to the classic protocol and needs a leader");
+        }
+        group.watchDeadlines();
+    }
+
+    /** The group as the other protocol needs it to take over: each member with all of its offers. */
+    public Handover handover() {
+        Generation generation = group.generation();
+        return new Handover(
+                generation.protocolType(),
+                generation.number(),
+                group.members.all().stream()
+                        .map(member -> new Handover.Member(
+                                member.stored(generation.protocol(), member.assignment()), member.protocols()))
+                        .toList());
+    }
+
+    @Override
+    public void join(Client client, JoinGroupRequest request, Consumer<JoinGroupResponse> reply) {
+        new Admission(host, group).join(client, request, reply);
+    }
+
+    @Override
+    public void sync(SyncGroupRequest request, Consumer<SyncGroupResponse> reply) {
+        Generation generation = group.generation();
+        ErrorCode error = hearFrom(request.memberId(), request.groupInstanceId(), request.generationId());
+        if (error == ErrorCode.NONE && !generation.matches(request)) {
+            error = ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
+        } else if (error == ErrorCode.NONE && group.phase() == Phase.JOINING) {
+            error = ErrorCode.REBALANCE_IN_PROGRESS;
+        }
+        if (error != ErrorCode.NONE) {
+            reply.accept(ClassicReplies.syncRefused(error));
+            return;
+        }
+        ClassicMember member = group.members.get(request.memberId());
+        long nowMillis = host.clock().monotonicMillis();
+        member.awaitSync(reply, nowMillis);
+        if (group.phase() == Phase.STABLE) {
+            member.answerSync(generation.synced(member), nowMillis);
+        } else if (member.id().equals(generation.leader())) {
+            group.assign(request.assignments());
+        }
+    }
+
+    @Override
+    public ErrorCode heartbeat(HeartbeatRequest request) {
+        ErrorCode error = hearFrom(request.memberId(), request.groupInstanceId(), request.generationId());
+        return error == ErrorCode.NONE && group.phase() == Phase.JOINING ? ErrorCode.REBALANCE_IN_PROGRESS : error;
+    }
+
+    @Override
+    public void leave(List<LeaveGroupRequest.Member> members, Consumer<List<ErrorCode>> reply) {
+        reply.accept(members.stream().map(this::leave).toList());
+    }
+
+    @Override
+    public ErrorCode admitCommit(OffsetCommitRequest request, int version) {
+        ErrorCode error = hearFrom(request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
+        // The member has the new generation's number but not yet its partitions.
+        return error == ErrorCode.NONE && group.phase() == Phase.SYNCING ? ErrorCode.REBALANCE_IN_PROGRESS : error;
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return group.phase() == Phase.EMPTY;
+    }
+
+    @Override
+    public boolean isStable() {
+        return group.phase() == Phase.STABLE;
+    }
+
+    @Override
+    public long emptySinceMillis() {
+        return group.phaseSinceMillis();
+    }
+
+    @Override
+    public Optional<Set<String>> subscribedTopics() {
+        if (!group.generation().protocolType().equals(ConsumerProtocol.TYPE)) {
+            return Optional.empty();
+        }
+        Set<String> topics = new HashSet<>();
+        for (ClassicMember member : group.members.all()) {
+            for (JoinGroupRequest.Protocol protocol : member.protocols()) {
+                Optional<List<String>> wanted = ConsumerProtocol.readTopics(protocol.metadata());
+                if (wanted.isEmpty()) {
+                    return Optional.empty();
+                }
+                topics.addAll(wanted.get());
+            }
+        }
+        return Optional.of(topics);
+    }
+
+    @Override
+    public ListGroupsResponse.Group summary() {
+        return new ListGroupsResponse.Group(
+                host.groupId(), group.generation().protocolType(), group.phase().label, "classic");
+    }
+
+    /** Protocol, subscriptions and assignments are shown only once they are settled. */
+    @Override
+    public DescribeGroupsResponse.Group describe() {
+        String protocol = isStable() ? group.generation().protocol() : null;
+        return DescribeGroupsResponse.Group.builder()
+                .groupId(host.groupId())
+                .groupState(group.phase().label)
+                .protocolType(group.generation().protocolType())
+                .protocolData(Objects.requireNonNullElse(protocol, ""))
+                .members(group.members.all().stream()
+                        .map(member -> member.stored(protocol, isStable() ? member.assignment() : Bytes.EMPTY))
+                        .map(member -> new DescribeGroupsResponse.Member(
+                                member.id(),
+                                member.instanceId(),
+                                member.clientId(),
+                                member.clientHost(),
+                                member.subscription(),
+                                member.assignment()))
+                        .toList())
+                .build();
+    }
+
+    @Override
+    public void onTime() {
+        group.onTime();
+    }
+
+    @Override
+    public void dissolve(ErrorCode reason) {
+        group.dissolve(reason);
+    }
+
+    /** Any request from a current member shows that it is alive. */
+    private ErrorCode hearFrom(String memberId, @Nullable String instanceId, int generation) {
+        ErrorCode error = group.members.identify(memberId, instanceId);
+        if (error != ErrorCode.NONE) {
+            return error;
+        }
+        if (generation != group.generation().number()) {
+            return ErrorCode.ILLEGAL_GENERATION;
+        }
+        group.members.get(memberId).heardAt(host.clock().monotonicMillis());
+        return ErrorCode.NONE;
+    }
+
+    private ErrorCode leave(LeaveGroupRequest.Member leaver) {
+        if (group.invitations.remove(leaver.memberId()) != null) {
+            group.completeJoinIfAllCame();
+            return ErrorCode.NONE;
+        }
+        String memberId = group.members.idOf(leaver);
+        ErrorCode error = group.members.identify(memberId, leaver.groupInstanceId());
+        if (error == ErrorCode.NONE) {
+            ClassicMember member = group.members.get(memberId);
+            group.remove(member);
+            group.rebalance(member, "left");
+        }
+        return error;
+    }
+}

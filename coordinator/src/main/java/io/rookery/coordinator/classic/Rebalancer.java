@@ -1,0 +1,257 @@
+package io.rookery.coordinator.classic;
+
+import io.rookery.coordinator.LogText;
+import io.rookery.coordinator.format.ClassicSnapshot;
+import io.rookery.coordinator.format.RecordKey;
+import io.rookery.coordinator.membership.ClassicReplies;
+import io.rookery.coordinator.membership.GroupHost;
+import io.rookery.coordinator.membership.Membership;
+import io.rookery.coordinator.membership.Roll;
+import io.rookery.protocol.Bytes;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.SyncGroupRequest;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes a classic group from one generation to the next. */
+final class Rebalancer {
+    private static final Logger LOG = LoggerFactory.getLogger(Rebalancer.class);
+    // A rebalance time-out of zero must not make a group that waits for its static members spin.
+    private static final int MIN_WAIT_MILLIS = 1000;
+
+    final Roll<ClassicMember> members = new Roll<>();
+    /** Ids that were handed out and have not been joined with yet, with their deadlines. */
+    final Map<String, Long> invitations = new HashMap<>();
+
+    private final GroupHost host;
+    private Phase phase;
+    private long phaseSinceMillis;
+    private Generation generation;
+    private JoinWindow window = JoinWindow.NONE;
+    private long syncDeadline = Membership.NEVER;
+
+    Rebalancer(GroupHost host, ClassicSnapshot stored) {
+        this.host = host;
+        generation = new Generation(stored.generation(), stored.protocolType(), stored.protocol(), stored.leader());
+        String protocol = Objects.requireNonNullElse(stored.protocol(), "");
+        stored.members().forEach(member -> members.add(new ClassicMember(member, protocol, now())));
+        phase = members.isEmpty() ? Phase.EMPTY : Phase.STABLE;
+        phaseSinceMillis = stored.stateMillis();
+    }
+
+    Phase phase() {
+        return phase;
+    }
+
+    long phaseSinceMillis() {
+        return phaseSinceMillis;
+    }
+
+    Generation generation() {
+        return generation;
+    }
+
+    Optional<String> electProtocol() {
+        return ProtocolVote.winner(
+                members.all().stream().map(ClassicMember::protocols).toList());
+    }
+
+    void add(ClassicMember member, String protocolType) {
+        if (members.isEmpty()) {
+            generation = new Generation(generation.number(), protocolType, null, member.id());
+        }
+        members.add(member);
+        window = window.withNewcomer();
+    }
+
+    /** Gives a static member's place, and its lead if it has that, to another incarnation. */
+    void replace(ClassicMember old, ClassicMember successor) {
+        old.refuseWaiting(ErrorCode.FENCED_INSTANCE_ID, now());
+        members.remove(old);
+        members.add(successor);
+        successor.assign(old.assignment());
+        if (old.id().equals(generation.leader())) {
+            generation = generation.ledBy(successor.id());
+        }
+    }
+
+    void remove(ClassicMember member) {
+        member.refuseWaiting(ErrorCode.UNKNOWN_MEMBER_ID, now());
+        members.remove(member);
+    }
+
+    /** Starts a rebalance unless one is collecting joins, and ends the collecting if all have joined. */
+    void rebalance(ClassicMember cause, String deed) {
+        if (phase != Phase.JOINING) {
+            begin("member " + LogText.quote(cause.id()) + " " + deed);
+        }
+        completeJoinIfAllCame();
+    }
+
+    void begin(String reason) {
+        LOG.info("Group {} rebalances after generation {}: {}", name(), generation.number(), reason);
+        refuseSyncs(ErrorCode.REBALANCE_IN_PROGRESS);
+        int delayMillis = host.config().classic().initialDelayMillis();
+        window = phase == Phase.EMPTY && delayMillis > 0
+                ? JoinWindow.initial(now() + delayMillis, rebalanceDeadline())
+                : JoinWindow.until(rebalanceDeadline());
+        syncDeadline = Membership.NEVER;
+        enter(Phase.JOINING);
+    }
+
+    void completeJoinIfAllCame() {
+        if (phase == Phase.JOINING
+                && !window.initial()
+                && invitations.isEmpty()
+                && members.all().stream().allMatch(ClassicMember::isJoining)) {
+            completeJoin();
+        }
+    }
+
+    /** Members hear of an assignment only once the log holds it, so a new coordinator knows what they own. */
+    void assign(List<SyncGroupRequest.Assignment> assignments) {
+        Map<String, Bytes> shares = new HashMap<>();
+        assignments.forEach(share -> shares.put(share.memberId(), share.assignment()));
+        Function<ClassicMember, Bytes> shareOf = member -> shares.getOrDefault(member.id(), Bytes.EMPTY);
+        int number = generation.number();
+        save(shareOf, outcome -> {
+            if (phase != Phase.SYNCING || generation.number() != number) {
+                return;
+            }
+            if (outcome != ErrorCode.NONE) {
+                refuseSyncs(ClassicReplies.afterFailedSave(outcome));
+                begin("its assignment could not be stored (" + outcome + ")");
+                return;
+            }
+            for (ClassicMember member : members.all()) {
+                member.assign(shareOf.apply(member));
+                member.answerSync(generation.synced(member), now());
+            }
+            enter(Phase.STABLE);
+            LOG.info("Group {} is stable in generation {} with {} members", name(), number, members.size());
+        });
+    }
+
+    void save(Function<ClassicMember, Bytes> shareOf, Consumer<ErrorCode> then) {
+        var snapshot = new ClassicSnapshot(
+                generation.protocolType(),
+                generation.number(),
+                generation.protocol(),
+                generation.leader(),
+                phaseSinceMillis,
+                members.all().stream()
+                        .map(member -> member.stored(generation.protocol(), shareOf.apply(member)))
+                        .toList());
+        host.save(Map.of(new RecordKey.ClassicGroup(host.groupId()), snapshot), then);
+    }
+
+    void onTime() {
+        long nowMillis = now();
+        invitations.values().removeIf(deadline -> deadline <= nowMillis);
+        expel(member -> member.sessionDeadline() <= nowMillis, "sent no heartbeat for its session time-out");
+        if (syncDeadline <= nowMillis) {
+            syncDeadline = Membership.NEVER;
+            expel(ClassicMember::owesSync, "did not sync within the rebalance time-out");
+        }
+        if (window.closesMillis() <= nowMillis) {
+            window.extended(nowMillis, host.config().classic().initialDelayMillis())
+                    .ifPresentOrElse(longer -> window = longer, this::completeJoin);
+        }
+        completeJoinIfAllCame();
+        watchDeadlines();
+    }
+
+    void watchDeadlines() {
+        long next = Math.min(window.closesMillis(), syncDeadline);
+        for (ClassicMember member : members.all()) {
+            next = Math.min(next, member.sessionDeadline());
+        }
+        host.wakeBy(invitations.values().stream().reduce(next, Math::min));
+    }
+
+    void dissolve(ErrorCode reason) {
+        phase = Phase.DISSOLVED;
+        members.all().forEach(member -> member.refuseWaiting(reason, now()));
+    }
+
+    private void expel(Predicate<ClassicMember> overdue, String deed) {
+        for (ClassicMember member : members.all().stream().filter(overdue).toList()) {
+            remove(member);
+            if (phase != Phase.JOINING) {
+                begin("member " + LogText.quote(member.id()) + " " + deed);
+            } else {
+                LOG.info("Group {} drops member {}, which {}", name(), LogText.quote(member.id()), deed);
+            }
+        }
+    }
+
+    private void completeJoin() {
+        // A static member keeps its place until its session ends, since it may only be restarting.
+        expel(
+                member -> !member.isJoining() && member.instanceId() == null,
+                "did not join within the rebalance time-out");
+        Optional<String> leader = members.all().stream()
+                .filter(ClassicMember::isJoining)
+                .map(ClassicMember::id)
+                .min(Comparator.comparing(id -> !id.equals(generation.leader())));
+        if (leader.isEmpty() && !members.isEmpty()) {
+            window = JoinWindow.until(Math.max(rebalanceDeadline(), now() + MIN_WAIT_MILLIS));
+            host.wakeBy(window.closesMillis());
+            return;
+        }
+        window = JoinWindow.NONE;
+        generation = new Generation(
+                generation.number() + 1,
+                generation.protocolType(),
+                electProtocol().orElse(null),
+                leader.orElse(null));
+        if (members.isEmpty()) {
+            enter(Phase.EMPTY);
+            LOG.info("Group {} is empty in generation {}", name(), generation.number());
+            // If this is lost, a later coordinator finds the old members silent and comes to the same end.
+            save(ClassicMember::assignment, outcome -> {});
+            return;
+        }
+        for (ClassicMember member : members.all()) {
+            member.oweSync(true);
+            member.answerJoin(generation.joined(member, members.all()), now());
+        }
+        syncDeadline = rebalanceDeadline();
+        enter(Phase.SYNCING);
+    }
+
+    private void refuseSyncs(ErrorCode error) {
+        members.all().forEach(member -> member.answerSync(ClassicReplies.syncRefused(error), now()));
+    }
+
+    private void enter(Phase next) {
+        phase = next;
+        phaseSinceMillis = host.clock().wallMillis();
+        watchDeadlines();
+    }
+
+    private long rebalanceDeadline() {
+        return now()
+                + members.all().stream()
+                        .mapToInt(ClassicMember::rebalanceMillis)
+                        .max()
+                        .orElse(0);
+    }
+
+    private long now() {
+        return host.clock().monotonicMillis();
+    }
+
+    private String name() {
+        return LogText.quote(host.groupId());
+    }
+}

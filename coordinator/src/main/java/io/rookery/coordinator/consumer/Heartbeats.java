@@ -1,0 +1,189 @@
+package io.rookery.coordinator.consumer;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rookery.coordinator.Client;
+import io.rookery.coordinator.GroupConfig;
+import io.rookery.coordinator.LogText;
+import io.rookery.coordinator.format.ConsumerMember;
+import io.rookery.coordinator.format.ConsumerMember.Profile;
+import io.rookery.coordinator.format.ConsumerMember.Subscription;
+import io.rookery.coordinator.format.Holding;
+import io.rookery.coordinator.format.Partitions;
+import io.rookery.coordinator.membership.GroupHost;
+import io.rookery.coordinator.membership.Membership;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.ConsumerGroupHeartbeatRequest;
+import io.rookery.protocol.message.ConsumerGroupHeartbeatResponse;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Serves the members that speak KIP-848. A refusal is an ApiException, thrown before anything has changed. */
+record Heartbeats(GroupHost host, Roster roster) {
+    ConsumerGroupHeartbeatResponse answer(Client client, ConsumerGroupHeartbeatRequest request) {
+        return switch (request.memberEpoch()) {
+            case HeartbeatRules.JOIN -> join(client, request);
+            case HeartbeatRules.LEAVE, Seat.AWAY -> leave(request);
+            default -> carryOn(client, request);
+        };
+    }
+
+    private ConsumerGroupHeartbeatResponse join(Client client, ConsumerGroupHeartbeatRequest request) {
+        String id = request.memberId().isEmpty() ? host.newMemberId(client.id()) : request.memberId();
+        Seat seat = takeSeat(id, client, request);
+        roster.update(seat, described(seat.member, client, request));
+        Holding next = roster.reconciliationOf(seat).nextOnJoin(seat.holding(), Partitions.NONE);
+        return advance(seat, new Holding(next.epoch(), HeartbeatRules.JOIN, next.assigned(), next.revoking()), true);
+    }
+
+    private Seat takeSeat(String id, Client client, ConsumerGroupHeartbeatRequest request) {
+        Optional<Seat> same = roster.seats.find(id);
+        if (same.isPresent()) {
+            if (!Objects.equals(same.get().instanceId(), request.instanceId())) {
+                throw refusal(ErrorCode.FENCED_INSTANCE_ID, id, "is in the group under another instance id");
+            }
+            return same.get();
+        }
+        Optional<Seat> predecessor = roster.seats.findInstance(request.instanceId());
+        if (predecessor.isPresent()) {
+            Seat old = predecessor.get();
+            // A classic member stops without a word, so its successor cannot be made to wait for one.
+            if (old.holding().epoch() != Seat.AWAY && !old.isClassic()) {
+                throw refusal(
+                        ErrorCode.UNRELEASED_INSTANCE_ID,
+                        old.id(),
+                        "still has this instance id. Stop it, wait for its session to end, or set another"
+                                + " group.instance.id");
+            }
+            return roster.rename(old, id);
+        }
+        checkRoom(roster.seats.size(), host.config().consumer());
+        var profile = new Profile(request.instanceId(), null, client.id(), client.host(), 0);
+        return roster.add(
+                id, described(new ConsumerMember(profile, Subscription.NONE, Holding.NONE, null), client, request));
+    }
+
+    static void checkRoom(int size, GroupConfig.Consumer config) {
+        if (size >= config.maxSize()) {
+            throw new ApiException(
+                    ErrorCode.GROUP_MAX_SIZE_REACHED,
+                    "The group is full with " + size + " members. Stop one, or raise group.consumer.max.size.");
+        }
+    }
+
+    private ConsumerGroupHeartbeatResponse carryOn(Client client, ConsumerGroupHeartbeatRequest request) {
+        Seat seat = identify(request);
+        Holding holding = seat.holding();
+        Partitions owned = ownedBy(request);
+        boolean missedAnswer = request.memberEpoch() != holding.epoch();
+        if (missedAnswer
+                && (request.memberEpoch() != holding.previousEpoch()
+                        || owned == null
+                        || !owned.minus(holding.all()).isEmpty())) {
+            throw refusal(
+                    ErrorCode.FENCED_MEMBER_EPOCH,
+                    seat.id(),
+                    "is in epoch %d, not %d. It must give up its partitions and join again"
+                            .formatted(holding.epoch(), request.memberEpoch()));
+        }
+        roster.update(seat, described(seat.member, client, request));
+        Reconciliation reconciliation = roster.reconciliationOf(seat);
+        Holding next = seat.isAtTarget(roster.epoch().number()) ? holding : reconciliation.next(holding, owned);
+        if (missedAnswer) {
+            // This answer may be lost too.
+            next = new Holding(next.epoch(), request.memberEpoch(), next.assigned(), next.revoking());
+        }
+        return advance(seat, next, missedAnswer || HeartbeatRules.isComplete(request));
+    }
+
+    private ConsumerGroupHeartbeatResponse advance(Seat seat, Holding next, boolean repeatAssignment) {
+        Holding before = seat.holding();
+        roster.update(seat, seat.member.with(next));
+        roster.renewSession(seat);
+        if (next.revoking().isEmpty() || !next.revoking().equals(before.revoking())) {
+            seat.rebalanceDeadline = Membership.NEVER;
+        }
+        if (!next.revoking().isEmpty()) {
+            roster.expectProgress(seat);
+        }
+        var response = ConsumerGroupHeartbeatResponse.builder()
+                .memberId(seat.id())
+                .memberEpoch(next.epoch())
+                .heartbeatIntervalMs(host.config().consumer().heartbeatMillis());
+        if (repeatAssignment || !next.assigned().equals(before.assigned())) {
+            response.assignment(new ConsumerGroupHeartbeatResponse.Assignment(
+                    next.assigned().byTopic(ConsumerGroupHeartbeatResponse.Topic::new)));
+        }
+        return response.build();
+    }
+
+    private ConsumerGroupHeartbeatResponse leave(ConsumerGroupHeartbeatRequest request) {
+        Seat seat = identify(request);
+        if (request.memberEpoch() == Seat.AWAY) {
+            var kept = new Holding(Seat.AWAY, Seat.AWAY, seat.holding().assigned(), Partitions.NONE);
+            roster.update(seat, seat.member.with(kept));
+            roster.renewSession(seat);
+            seat.rebalanceDeadline = Membership.NEVER;
+        } else {
+            roster.remove(seat, "left");
+        }
+        return ConsumerGroupHeartbeatResponse.builder()
+                .memberId(seat.id())
+                .memberEpoch(request.memberEpoch())
+                .build();
+    }
+
+    private Seat identify(ConsumerGroupHeartbeatRequest request) {
+        String id = request.memberId();
+        ErrorCode error = roster.seats.identify(id, request.instanceId());
+        if (error == ErrorCode.FENCED_INSTANCE_ID) {
+            throw refusal(error, id, "has lost its instance id to another. Give each its own group.instance.id");
+        }
+        if (error != ErrorCode.NONE || roster.seats.get(id).isClassic()) {
+            throw refusal(ErrorCode.UNKNOWN_MEMBER_ID, id, "is not in the group. It must join again");
+        }
+        return roster.seats.get(id);
+    }
+
+    /** The member with what the request changes. */
+    private static ConsumerMember described(ConsumerMember old, Client client, ConsumerGroupHeartbeatRequest request) {
+        // After a join, nothing of an earlier incarnation's wishes may linger.
+        boolean joins = request.memberEpoch() == HeartbeatRules.JOIN;
+        Subscription subscription = joins ? Subscription.NONE : old.subscription();
+        if (request.subscribedTopicNames() != null
+                || request.subscribedTopicRegex() != null
+                || request.serverAssignor() != null) {
+            subscription = new Subscription(
+                    requireNonNullElse(request.subscribedTopicNames(), subscription.topics()),
+                    requireNonNullElse(request.subscribedTopicRegex(), subscription.pattern()),
+                    request.serverAssignor() != null ? request.serverAssignor() : subscription.assignor());
+        }
+        var profile = new Profile(
+                old.profile().instanceId(),
+                request.rackId() != null || joins
+                        ? request.rackId()
+                        : old.profile().rackId(),
+                client.id(),
+                client.host(),
+                request.rebalanceTimeoutMs() == HeartbeatRules.UNCHANGED
+                        ? old.profile().rebalanceMillis()
+                        : request.rebalanceTimeoutMs());
+        return new ConsumerMember(profile, subscription, old.holding(), null);
+    }
+
+    private static @Nullable Partitions ownedBy(ConsumerGroupHeartbeatRequest request) {
+        List<ConsumerGroupHeartbeatRequest.Topic> topics = request.topicPartitions();
+        return topics == null
+                ? null
+                : Partitions.union(topics.stream()
+                        .map(topic -> Partitions.of(topic.topicId(), topic.partitions()))
+                        .toList());
+    }
+
+    private static ApiException refusal(ErrorCode code, String memberId, String problem) {
+        return new ApiException(code, "Member " + LogText.quote(memberId) + " " + problem + ".");
+    }
+}

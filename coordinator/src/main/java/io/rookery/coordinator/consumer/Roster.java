@@ -1,0 +1,208 @@
+package io.rookery.coordinator.consumer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rookery.coordinator.LogText;
+import io.rookery.coordinator.Topic;
+import io.rookery.coordinator.TopicView;
+import io.rookery.coordinator.assignor.Assignor;
+import io.rookery.coordinator.assignor.Subscriber;
+import io.rookery.coordinator.format.ConsumerMember;
+import io.rookery.coordinator.format.ConsumerMember.Subscription;
+import io.rookery.coordinator.format.GroupEpoch;
+import io.rookery.coordinator.format.PartitionId;
+import io.rookery.coordinator.format.Partitions;
+import io.rookery.coordinator.format.RecordKey;
+import io.rookery.coordinator.format.RecordValue;
+import io.rookery.coordinator.membership.GroupHost;
+import io.rookery.coordinator.membership.Membership;
+import io.rookery.coordinator.membership.Roll;
+import io.rookery.protocol.ErrorCode;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The state of a KIP-848 group: its epoch, its members, their targets, and who holds which partition. */
+final class Roster {
+    private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
+
+    final Roll<Seat> seats = new Roll<>();
+
+    private final GroupHost host;
+    private final Set<PartitionId> held = new HashSet<>();
+    private final SubscribedTopics subscribed = new SubscribedTopics();
+    private GroupEpoch epoch;
+    private int targetEpoch;
+    private boolean unsaved;
+    // What the targets were made from. The view is null while they are not to be trusted.
+    private @Nullable TopicView targetView;
+    private Map<Subscription, List<Topic>> targetTopics = Map.of();
+
+    Roster(GroupHost host, GroupEpoch epoch, Map<String, ConsumerMember> members) {
+        this.host = host;
+        this.epoch = epoch;
+        targetEpoch = epoch.number();
+        members.forEach(this::seat);
+    }
+
+    GroupEpoch epoch() {
+        return epoch;
+    }
+
+    int targetEpoch() {
+        return targetEpoch;
+    }
+
+    /** The one that most members ask for. */
+    String assignor() {
+        List<String> offered = host.config().consumer().assignors();
+        List<@Nullable String> wishes = seats.all().stream()
+                .map(seat -> seat.member.subscription().assignor())
+                .toList();
+        return Collections.max(offered, Comparator.comparingInt(name -> Collections.frequency(wishes, name)));
+    }
+
+    Map<Subscription, List<Topic>> topicsBySubscription() {
+        return subscribed.resolve(
+                seats.all().stream().map(seat -> seat.member.subscription()).toList(), host.topics());
+    }
+
+    Seat add(String id, ConsumerMember member) {
+        raiseEpoch("member " + LogText.quote(id) + " joined");
+        return seat(id, member);
+    }
+
+    /** Gives a static member's place, with its partitions, to its next incarnation. */
+    Seat rename(Seat old, String id) {
+        seats.remove(old);
+        Seat seat = seat(id, old.member);
+        seat.target = old.target;
+        unsaved = true;
+        return seat;
+    }
+
+    void update(Seat seat, ConsumerMember next) {
+        ConsumerMember old = seat.member;
+        if (next.equals(old)) {
+            return;
+        }
+        old.holding().all().list().forEach(held::remove);
+        held.addAll(next.holding().all().list());
+        seat.member = next;
+        unsaved = true;
+        if (!next.subscription().equals(old.subscription())) {
+            raiseEpoch("member " + LogText.quote(seat.id()) + " changed its subscription");
+        }
+    }
+
+    void remove(Seat seat, String deed) {
+        seats.remove(seat);
+        seat.holding().all().list().forEach(held::remove);
+        raiseEpoch("member " + LogText.quote(seat.id()) + " " + deed);
+        if (seats.isEmpty()) {
+            // No heartbeat will come to do it, and the old targets keep a view of the topics alive.
+            targetTopics = topicsBySubscription();
+            targetEpoch = epoch.number();
+        }
+    }
+
+    /** The member's next step, after bringing the targets up to date. */
+    Reconciliation reconciliationOf(Seat seat) {
+        retarget();
+        return new Reconciliation(epoch.number(), seat.target, held::contains);
+    }
+
+    void renewSession(Seat seat) {
+        ConsumerMember.Classic classic = seat.member.classic();
+        int sessionMillis = classic != null
+                ? classic.sessionMillis()
+                : host.config().consumer().sessionMillis();
+        seat.sessionDeadline = host.clock().monotonicMillis() + sessionMillis;
+        host.wakeBy(seat.sessionDeadline);
+    }
+
+    /** Starts the member's rebalance time-out, unless that is running. */
+    void expectProgress(Seat seat) {
+        if (seat.rebalanceDeadline == Membership.NEVER) {
+            seat.rebalanceDeadline =
+                    host.clock().monotonicMillis() + seat.member.profile().rebalanceMillis();
+            host.wakeBy(seat.rebalanceDeadline);
+        }
+    }
+
+    /** No answer may show a state that the log does not hold, whichever request caused it. */
+    void whenDurable(Consumer<ErrorCode> then) {
+        if (!unsaved) {
+            host.whenSaved(then);
+            return;
+        }
+        unsaved = false;
+        Map<RecordKey, RecordValue> records = new LinkedHashMap<>();
+        seats.all().forEach(seat -> records.put(new RecordKey.Member(host.groupId(), seat.id()), seat.member));
+        records.put(new RecordKey.ConsumerGroup(host.groupId()), epoch);
+        host.save(records, then);
+    }
+
+    private Seat seat(String id, ConsumerMember member) {
+        var seat = new Seat(id, member);
+        seats.add(seat);
+        held.addAll(member.holding().all().list());
+        renewSession(seat);
+        if (!member.holding().revoking().isEmpty()) {
+            expectProgress(seat);
+        }
+        return seat;
+    }
+
+    private void raiseEpoch(String reason) {
+        epoch = new GroupEpoch(epoch.number() + 1, host.clock().wallMillis());
+        targetView = null;
+        unsaved = true;
+        LOG.info("Group {} enters epoch {}: {}", LogText.quote(host.groupId()), epoch.number(), reason);
+    }
+
+    /** Done when a member asks, so many changes in a row cost one assignment, and an idle group none. */
+    @SuppressWarnings("ReferenceEquality") // A view never changes, and comparing contents would cost what this saves.
+    private void retarget() {
+        TopicView view = host.topics();
+        if (view == targetView) {
+            return;
+        }
+        Map<Subscription, List<Topic>> topics = topicsBySubscription();
+        if (targetView == null || !topics.equals(targetTopics)) {
+            targetTopics = topics;
+            if (assign() && targetEpoch == epoch.number()) {
+                raiseEpoch("the partitions to share out changed");
+            }
+        }
+        targetView = view;
+        targetEpoch = epoch.number();
+    }
+
+    /** False if every target stays as it is. */
+    private boolean assign() {
+        // By instance id first, so that a static member's range does not depend on its incarnation.
+        List<Seat> ordered = seats.all().stream()
+                .sorted(Comparator.comparing(seat -> Objects.requireNonNullElse(seat.instanceId(), seat.id())))
+                .toList();
+        List<Subscriber> subscribers = ordered.stream()
+                .map(seat -> new Subscriber(requireNonNull(targetTopics.get(seat.member.subscription())), seat.target))
+                .toList();
+        List<Partitions> targets = Assignor.named(assignor()).assign(subscribers);
+        boolean changed = false;
+        for (int i = 0; i < ordered.size(); i++) {
+            changed |= !ordered.get(i).target.equals(targets.get(i));
+            ordered.get(i).target = targets.get(i);
+        }
+        return changed;
+    }
+}

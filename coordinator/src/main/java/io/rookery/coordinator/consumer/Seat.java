@@ -1,0 +1,53 @@
+package io.rookery.coordinator.consumer;
+
+import io.rookery.coordinator.format.ConsumerMember;
+import io.rookery.coordinator.format.Holding;
+import io.rookery.coordinator.format.Partitions;
+import io.rookery.coordinator.membership.Membership;
+import io.rookery.coordinator.membership.Roll;
+import org.jspecify.annotations.Nullable;
+
+/** A member of a KIP-848 group with what is not stored of it: its target and its deadlines. */
+final class Seat implements Roll.Entry {
+    /** The epoch of a static member that has left and is expected back. */
+    static final int AWAY = -2;
+
+    private final String id;
+    // Changed only through the roster, which tracks who holds what.
+    ConsumerMember member;
+    Partitions target;
+    long sessionDeadline = Membership.NEVER;
+    /** By when it must have given up partitions or, if it is a classic member, have joined or synced. */
+    long rebalanceDeadline = Membership.NEVER;
+
+    Seat(String id, ConsumerMember member) {
+        this.id = id;
+        this.member = member;
+        this.target = member.holding().assigned();
+    }
+
+    @Override
+    public String id() {
+        return id;
+    }
+
+    @Override
+    public @Nullable String instanceId() {
+        return member.profile().instanceId();
+    }
+
+    Holding holding() {
+        return member.holding();
+    }
+
+    boolean isClassic() {
+        return member.classic() != null;
+    }
+
+    boolean isAtTarget(int groupEpoch) {
+        Holding holding = holding();
+        return holding.epoch() == groupEpoch
+                && holding.revoking().isEmpty()
+                && holding.assigned().equals(target);
+    }
+}

@@ -1,0 +1,21 @@
+package io.rookery.coordinator.format;
+
+import io.netty.buffer.ByteBuf;
+import io.rookery.protocol.MessageWriter;
+
+/** The epoch of a KIP-848 group, and when it began. A group without members has been so since then. */
+public record GroupEpoch(int number, long sinceMillis) implements RecordValue {
+    private static final Versioned FRAME = new Versioned("a consumer group", 0, 0);
+
+    static GroupEpoch read(ByteBuf value) {
+        return FRAME.read(value, in -> new GroupEpoch(in.int32(), in.int64()));
+    }
+
+    @Override
+    public void write(ByteBuf target) {
+        MessageWriter out = FRAME.start(target, 0);
+        out.int32(number);
+        out.int64(sinceMillis);
+        out.taggedFieldCount(0);
+    }
+}

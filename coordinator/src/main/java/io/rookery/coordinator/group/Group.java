@@ -1,0 +1,201 @@
+package io.rookery.coordinator.group;
+
+import io.rookery.coordinator.GroupConfig;
+import io.rookery.coordinator.LogText;
+import io.rookery.coordinator.TopicView;
+import io.rookery.coordinator.classic.ClassicGroup;
+import io.rookery.coordinator.consumer.ConsumerGroup;
+import io.rookery.coordinator.format.ClassicSnapshot;
+import io.rookery.coordinator.format.ConsumerMember;
+import io.rookery.coordinator.format.GroupEpoch;
+import io.rookery.coordinator.format.RecordKey;
+import io.rookery.coordinator.format.RecordValue;
+import io.rookery.coordinator.membership.GroupHost;
+import io.rookery.coordinator.membership.Membership;
+import io.rookery.coordinator.store.MembershipStore;
+import io.rookery.coordinator.store.OffsetTable;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.HeartbeatRequest;
+import io.rookery.protocol.message.OffsetCommitRequest;
+import io.rookery.runtime.Clock;
+import io.rookery.runtime.Timer;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One group: its offsets, its members under whichever protocol they use, and its one timer. */
+final class Group implements GroupHost {
+    private static final Logger LOG = LoggerFactory.getLogger(Group.class);
+    private static final int MAX_NAME_IN_MEMBER_ID = 1000;
+
+    final OffsetTable offsets;
+    /** Commits that the log has not answered yet. */
+    int pendingCommits;
+    /** While its tombstones are on their way, it takes no member and no commit. */
+    boolean deleting;
+
+    private final String id;
+    private final Term term;
+    private final MembershipStore store;
+    // Null while the group is as the log has it and has no members. Most groups are, and so they cost little.
+    private @Nullable Membership membership;
+    private Timer timer = Timer.NONE;
+    private long wakeMillis = Membership.NEVER;
+
+    Group(String id, Term term, OffsetTable offsets, Map<RecordKey, RecordValue> stored) {
+        this.id = id;
+        this.term = term;
+        this.offsets = offsets;
+        store = new MembershipStore(term.writer, stored);
+        restore();
+    }
+
+    /** For any use but a join, which needs {@link #joinable}. */
+    Membership members() {
+        return membership != null ? membership : fromLog();
+    }
+
+    /** What a classic client joins. An empty group has no protocol to keep. */
+    Membership joinable() {
+        Membership current = members();
+        membership = current instanceof ConsumerGroup && current.isEmpty()
+                ? new ClassicGroup(this, ClassicGroup.UNUSED)
+                : current;
+        return membership;
+    }
+
+    /** What a KIP-848 client joins. Throws an ApiException if a classic group cannot become that. */
+    ConsumerGroup joinableAsConsumer(@Nullable String instanceId) {
+        Membership current = members();
+        ConsumerGroup group = current instanceof ClassicGroup classic
+                ? ConsumerGroup.takeOver(this, classic.handover(), instanceId)
+                : (ConsumerGroup) current;
+        if (current instanceof ClassicGroup && !current.isEmpty()) {
+            LOG.info("Group {} changes to the consumer protocol", LogText.quote(id));
+            current.dissolve(ErrorCode.REBALANCE_IN_PROGRESS);
+        }
+        membership = group;
+        return group;
+    }
+
+    ErrorCode heartbeat(HeartbeatRequest request) {
+        if (membership instanceof ConsumerGroup group) {
+            group.asClassic().ifPresent(snapshot -> {
+                membership = new ClassicGroup(this, snapshot);
+                // If this is lost, the rebalance that has just begun stores the group again.
+                save(Map.of(new RecordKey.ClassicGroup(id), snapshot), outcome -> {});
+            });
+        }
+        return members().heartbeat(request);
+    }
+
+    ErrorCode admitCommit(OffsetCommitRequest request, int version) {
+        if (deleting) {
+            return ErrorCode.COORDINATOR_NOT_AVAILABLE;
+        }
+        boolean fromOutsider = request.generationIdOrMemberEpoch() < 0;
+        return fromOutsider && (membership == null || membership.isEmpty())
+                ? ErrorCode.NONE
+                : members().admitCommit(request, version);
+    }
+
+    void dissolve(ErrorCode reason) {
+        timer.cancel();
+        if (membership != null) {
+            membership.dissolve(reason);
+            membership = null;
+        }
+    }
+
+    @Override
+    public String groupId() {
+        return id;
+    }
+
+    @Override
+    public GroupConfig config() {
+        return term.environment.config();
+    }
+
+    @Override
+    public Clock clock() {
+        return term.environment.clock();
+    }
+
+    @Override
+    public TopicView topics() {
+        return term.environment.topics().get();
+    }
+
+    @Override
+    public String newMemberId(String name) {
+        RandomGenerator random = term.environment.random();
+        return (name.length() <= MAX_NAME_IN_MEMBER_ID ? name : "") + "-"
+                + new UUID(random.nextLong(), random.nextLong());
+    }
+
+    @Override
+    public void wakeBy(long deadlineMillis) {
+        if (deadlineMillis < wakeMillis) {
+            timer.cancel();
+            wakeMillis = deadlineMillis;
+            timer = term.after(deadlineMillis - clock().monotonicMillis(), this::wake);
+        }
+    }
+
+    @Override
+    public void save(Map<RecordKey, RecordValue> records, Consumer<ErrorCode> then) {
+        Membership author = membership;
+        store.save(records, outcome -> {
+            if (outcome == ErrorCode.MESSAGE_TOO_LARGE) {
+                LOG.warn(
+                        "Group {} is too large to store. Raise max.message.bytes of __consumer_offsets",
+                        LogText.quote(id));
+            }
+            // A classic group changes nothing until the outcome. A KIP-848 group acts first, so it must go back.
+            if (outcome != ErrorCode.NONE && author instanceof ConsumerGroup && author.equals(membership)) {
+                restore();
+            }
+            then.accept(outcome);
+        });
+    }
+
+    @Override
+    public void whenSaved(Consumer<ErrorCode> then) {
+        store.whenSaved(then);
+    }
+
+    private void wake() {
+        timer.cancel();
+        wakeMillis = Membership.NEVER;
+        if (membership != null) {
+            membership.onTime();
+        }
+    }
+
+    private void restore() {
+        Membership stored = fromLog();
+        membership = stored.isEmpty() ? null : stored;
+    }
+
+    private Membership fromLog() {
+        // Records of both protocols are there if Kafka, which skips ours, has served the group since. The later count.
+        RecordValue head = ClassicGroup.UNUSED;
+        Map<String, ConsumerMember> members = new LinkedHashMap<>();
+        for (Map.Entry<RecordKey, RecordValue> record : store.durable().entrySet()) {
+            if (record.getKey() instanceof RecordKey.Member key) {
+                members.put(key.memberId(), (ConsumerMember) record.getValue());
+            } else {
+                head = record.getValue();
+            }
+        }
+        return head instanceof GroupEpoch epoch
+                ? new ConsumerGroup(this, epoch, members)
+                : new ClassicGroup(this, (ClassicSnapshot) head);
+    }
+}

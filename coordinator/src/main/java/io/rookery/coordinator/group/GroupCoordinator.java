@@ -1,0 +1,237 @@
+package io.rookery.coordinator.group;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.coordinator.Client;
+import io.rookery.coordinator.GroupConfig;
+import io.rookery.coordinator.PartitionLog;
+import io.rookery.coordinator.TopicView;
+import io.rookery.coordinator.consumer.HeartbeatRules;
+import io.rookery.coordinator.membership.ClassicReplies;
+import io.rookery.protocol.ApiError;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.ConsumerGroupDescribeRequest;
+import io.rookery.protocol.message.ConsumerGroupDescribeResponse;
+import io.rookery.protocol.message.ConsumerGroupHeartbeatRequest;
+import io.rookery.protocol.message.ConsumerGroupHeartbeatResponse;
+import io.rookery.protocol.message.DeleteGroupsRequest;
+import io.rookery.protocol.message.DeleteGroupsResponse;
+import io.rookery.protocol.message.DescribeGroupsRequest;
+import io.rookery.protocol.message.DescribeGroupsResponse;
+import io.rookery.protocol.message.HeartbeatRequest;
+import io.rookery.protocol.message.HeartbeatResponse;
+import io.rookery.protocol.message.JoinGroupRequest;
+import io.rookery.protocol.message.JoinGroupResponse;
+import io.rookery.protocol.message.LeaveGroupRequest;
+import io.rookery.protocol.message.LeaveGroupResponse;
+import io.rookery.protocol.message.ListGroupsRequest;
+import io.rookery.protocol.message.ListGroupsResponse;
+import io.rookery.protocol.message.OffsetCommitRequest;
+import io.rookery.protocol.message.OffsetCommitResponse;
+import io.rookery.protocol.message.OffsetDeleteRequest;
+import io.rookery.protocol.message.OffsetDeleteResponse;
+import io.rookery.protocol.message.OffsetFetchRequest;
+import io.rookery.protocol.message.OffsetFetchResponse;
+import io.rookery.protocol.message.SyncGroupRequest;
+import io.rookery.protocol.message.SyncGroupResponse;
+import io.rookery.runtime.Clock;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Stages;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.random.RandomGenerator;
+
+/**
+ * Coordinates the groups whose partition of the offsets topic this broker leads. Any thread may call any method, and
+ * none waits. A refusal is a response with Kafka's error code.
+ */
+public final class GroupCoordinator implements AutoCloseable {
+    /** The topic that holds groups and their offsets. */
+    public static final String TOPIC = "__consumer_offsets";
+
+    private static final ApiError SWITCHED_OFF = new ApiError(
+            ErrorCode.UNSUPPORTED_VERSION,
+            "The consumer protocol is off while this cluster can still be handed back to Kafka."
+                    + " Set group.protocol=classic.");
+
+    private final GroupConfig config;
+    private final BooleanSupplier consumerProtocolIsOn;
+    private final Shards shards;
+    private volatile TopicView topics = TopicView.empty();
+
+    /** The random generator must be safe to use from any thread. */
+    public GroupCoordinator(
+            GroupConfig config,
+            IntFunction<PartitionLog> logs,
+            BooleanSupplier consumerProtocolIsOn,
+            Clock clock,
+            Scheduler scheduler,
+            RandomGenerator random) {
+        this.config = config;
+        this.consumerProtocolIsOn = consumerProtocolIsOn;
+        shards = new Shards(new Environment(config, clock, scheduler, random, () -> topics), logs);
+    }
+
+    /** The partition of the offsets topic whose leader coordinates the group. */
+    public static int partitionOf(String groupId, int partitionCount) {
+        return Shards.partitionOf(groupId, partitionCount);
+    }
+
+    /** This broker now leads the partition. News from an epoch that has passed is ignored. */
+    public void elected(int partition, int leaderEpoch, int partitionCount) {
+        shards.countPartitions(partitionCount);
+        shards.get(partition).elected(leaderEpoch);
+    }
+
+    /** This broker no longer leads the partition. The epoch is that of the next leader, or negative if unknown. */
+    public void resigned(int partition, int leaderEpoch) {
+        shards.get(partition).resigned(leaderEpoch);
+    }
+
+    /** Groups follow the new view at their next heartbeat. */
+    public void topicsChanged(TopicView view) {
+        topics = view;
+        view.named(TOPIC).ifPresent(offsets -> shards.countPartitions(offsets.partitionCount()));
+    }
+
+    /** Drops the topics' offsets. They must already be gone from the view, so that no new commit gets in. */
+    public void topicsDeleted(Set<String> names) {
+        shards.all().forEach(shard -> shard.topicsDeleted(names));
+    }
+
+    /** Answers every waiting request with NOT_COORDINATOR. */
+    @Override
+    public void close() {
+        shards.all().forEach(shard -> shard.resigned(Integer.MAX_VALUE));
+    }
+
+    public CompletionStage<JoinGroupResponse> joinGroup(Client client, JoinGroupRequest request) {
+        return shards.askNamed(
+                request.groupId(),
+                error -> ClassicReplies.joinRefused(request.memberId(), error),
+                (groups, reply) -> new MemberRequests(groups).join(client, request, reply));
+    }
+
+    public CompletionStage<SyncGroupResponse> syncGroup(SyncGroupRequest request) {
+        // Clients do not expect to hear of loading here, and the rebalance has to start again in any case.
+        return shards.askNamed(
+                request.groupId(),
+                error -> ClassicReplies.syncRefused(isLoading(error) ? ErrorCode.REBALANCE_IN_PROGRESS : error),
+                (groups, reply) -> new MemberRequests(groups).sync(request, reply));
+    }
+
+    public CompletionStage<HeartbeatResponse> heartbeat(HeartbeatRequest request) {
+        // Nobody gets a member's partitions while its group is loading, so it may carry on.
+        return shards.askNamed(
+                request.groupId(),
+                error -> new HeartbeatResponse(0, isLoading(error) ? ErrorCode.NONE : error),
+                (groups, reply) ->
+                        reply.accept(new HeartbeatResponse(0, new MemberRequests(groups).heartbeat(request))));
+    }
+
+    public CompletionStage<LeaveGroupResponse> leaveGroup(Client client, LeaveGroupRequest request) {
+        return shards.askNamed(
+                request.groupId(),
+                error -> new LeaveGroupResponse(0, error, List.of()),
+                (groups, reply) -> new MemberRequests(groups).leave(request, client.version(), reply));
+    }
+
+    public CompletionStage<ConsumerGroupHeartbeatResponse> consumerGroupHeartbeat(
+            Client client, ConsumerGroupHeartbeatRequest request) {
+        if (!consumerProtocolIsOn.getAsBoolean()) {
+            return completedFuture(HeartbeatRules.refused(SWITCHED_OFF));
+        }
+        try {
+            HeartbeatRules.check(request, client.version(), config.consumer());
+        } catch (ApiException refusal) {
+            return completedFuture(HeartbeatRules.refused(refusal.error()));
+        }
+        return shards.ask(
+                request.groupId(),
+                error -> HeartbeatRules.refused(new ApiError(error, null)),
+                (groups, reply) -> new MemberRequests(groups).heartbeat(client, request, reply));
+    }
+
+    public CompletionStage<OffsetCommitResponse> offsetCommit(Client client, OffsetCommitRequest request) {
+        return shards.ask(
+                request.groupId(),
+                error -> new Commit(request, topics, config.offsets()).refused(error),
+                (groups, reply) -> new Commit(request, topics, config.offsets()).run(groups, client.version(), reply));
+    }
+
+    public CompletionStage<OffsetFetchResponse> offsetFetch(Client client, OffsetFetchRequest request) {
+        return each(
+                        OffsetLookup.of(request, client.version()),
+                        lookup -> shards.<OffsetFetchResponse.Group>ask(
+                                lookup.asked().groupId(),
+                                lookup::refused,
+                                (groups, reply) -> reply.accept(lookup.answer(groups))))
+                .thenApply(groups -> OffsetLookup.response(groups, client.version()));
+    }
+
+    public CompletionStage<OffsetDeleteResponse> offsetDelete(OffsetDeleteRequest request) {
+        return shards.askNamed(
+                request.groupId(),
+                Eraser::refused,
+                (groups, reply) -> new Eraser(groups).deleteOffsets(request, reply));
+    }
+
+    public CompletionStage<DeleteGroupsResponse> deleteGroups(DeleteGroupsRequest request) {
+        return each(
+                        request.groupsNames().stream().distinct().toList(),
+                        id -> shards.<ErrorCode>ask(
+                                        id,
+                                        error -> error,
+                                        (groups, reply) -> new Eraser(groups).deleteGroup(id, reply))
+                                .thenApply(error -> new DeleteGroupsResponse.Result(id, error)))
+                .thenApply(results -> new DeleteGroupsResponse(0, results));
+    }
+
+    public CompletionStage<ListGroupsResponse> listGroups(ListGroupsRequest request) {
+        return each(
+                        shards.all(),
+                        shard -> shard.<ListGroupsResponse>ask(
+                                Inspection::notListed,
+                                (groups, reply) -> reply.accept(Inspection.list(groups, request))))
+                .thenApply(Inspection::merge);
+    }
+
+    public CompletionStage<DescribeGroupsResponse> describeGroups(DescribeGroupsRequest request) {
+        return each(
+                        request.groups(),
+                        id -> shards.<DescribeGroupsResponse.Group>ask(
+                                id,
+                                error -> Inspection.notDescribed(id, error),
+                                (groups, reply) -> reply.accept(Inspection.describe(groups, id))))
+                .thenApply(groups -> new DescribeGroupsResponse(0, groups));
+    }
+
+    public CompletionStage<ConsumerGroupDescribeResponse> consumerGroupDescribe(ConsumerGroupDescribeRequest request) {
+        return each(request.groupIds(), this::describeInFull)
+                .thenApply(groups -> new ConsumerGroupDescribeResponse(0, groups));
+    }
+
+    private CompletionStage<ConsumerGroupDescribeResponse.Group> describeInFull(String id) {
+        if (!consumerProtocolIsOn.getAsBoolean()) {
+            return completedFuture(Inspection.notDescribedInFull(id, SWITCHED_OFF.code()));
+        }
+        return shards.askNamed(
+                id,
+                error -> Inspection.notDescribedInFull(id, error),
+                (groups, reply) -> reply.accept(Inspection.describeInFull(groups, id)));
+    }
+
+    private static <T, R> CompletionStage<List<R>> each(Collection<T> items, Function<T, CompletionStage<R>> ask) {
+        return Stages.all(items.stream().map(ask).toList());
+    }
+
+    private static boolean isLoading(ErrorCode error) {
+        return error == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
+    }
+}

@@ -1,0 +1,114 @@
+package io.rookery.coordinator.group;
+
+import io.rookery.coordinator.Client;
+import io.rookery.coordinator.GroupConfig;
+import io.rookery.coordinator.consumer.ConsumerGroup;
+import io.rookery.coordinator.consumer.HeartbeatRules;
+import io.rookery.coordinator.membership.ClassicReplies;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.ConsumerGroupHeartbeatRequest;
+import io.rookery.protocol.message.ConsumerGroupHeartbeatResponse;
+import io.rookery.protocol.message.HeartbeatRequest;
+import io.rookery.protocol.message.JoinGroupRequest;
+import io.rookery.protocol.message.JoinGroupResponse;
+import io.rookery.protocol.message.LeaveGroupRequest;
+import io.rookery.protocol.message.LeaveGroupResponse;
+import io.rookery.protocol.message.SyncGroupRequest;
+import io.rookery.protocol.message.SyncGroupResponse;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** The requests by which clients become, stay and cease to be members. */
+record MemberRequests(Groups groups) {
+    private static final int FIRST_BATCHED_LEAVE = 3;
+
+    void join(Client client, JoinGroupRequest request, Consumer<JoinGroupResponse> reply) {
+        ErrorCode error = check(request);
+        if (error == ErrorCode.NONE) {
+            groups.findOrCreate(request.groupId()).joinable().join(client, request, reply);
+        } else {
+            reply.accept(ClassicReplies.joinRefused(request.memberId(), error));
+        }
+    }
+
+    void sync(SyncGroupRequest request, Consumer<SyncGroupResponse> reply) {
+        groups.find(request.groupId())
+                .ifPresentOrElse(
+                        group -> group.members().sync(request, reply),
+                        () -> reply.accept(ClassicReplies.syncRefused(ErrorCode.UNKNOWN_MEMBER_ID)));
+    }
+
+    ErrorCode heartbeat(HeartbeatRequest request) {
+        return groups.find(request.groupId())
+                .map(group -> group.heartbeat(request))
+                .orElse(ErrorCode.UNKNOWN_MEMBER_ID);
+    }
+
+    void leave(LeaveGroupRequest request, int version, Consumer<LeaveGroupResponse> reply) {
+        boolean batched = version >= FIRST_BATCHED_LEAVE;
+        List<LeaveGroupRequest.Member> members =
+                batched ? request.members() : List.of(new LeaveGroupRequest.Member(request.memberId(), null, null));
+        Consumer<List<ErrorCode>> answer = errors -> reply.accept(new LeaveGroupResponse(
+                0,
+                batched ? ErrorCode.NONE : errors.get(0),
+                IntStream.range(0, members.size())
+                        .mapToObj(i -> new LeaveGroupResponse.Member(
+                                members.get(i).memberId(), members.get(i).groupInstanceId(), errors.get(i)))
+                        .toList()));
+        groups.find(request.groupId())
+                .ifPresentOrElse(
+                        group -> group.members().leave(members, answer),
+                        () -> answer.accept(Collections.nCopies(members.size(), ErrorCode.UNKNOWN_MEMBER_ID)));
+    }
+
+    void heartbeat(
+            Client client, ConsumerGroupHeartbeatRequest request, Consumer<ConsumerGroupHeartbeatResponse> reply) {
+        ConsumerGroup group;
+        try {
+            group = groupFor(request);
+        } catch (ApiException refusal) {
+            reply.accept(HeartbeatRules.refused(refusal.error()));
+            return;
+        }
+        group.heartbeat(client, request, reply);
+    }
+
+    private ConsumerGroup groupFor(ConsumerGroupHeartbeatRequest request) {
+        if (request.memberEpoch() == HeartbeatRules.JOIN) {
+            Group group = groups.findOrCreate(request.groupId());
+            if (group.deleting) {
+                throw new ApiException(ErrorCode.COORDINATOR_NOT_AVAILABLE, "The group is being deleted. Try again.");
+            }
+            return group.joinableAsConsumer(request.instanceId());
+        }
+        Group group = groups.find(request.groupId())
+                .orElseThrow(() -> new ApiException(
+                        ErrorCode.GROUP_ID_NOT_FOUND, "The group does not exist. Join with epoch 0 to create it."));
+        if (group.members() instanceof ConsumerGroup consumers) {
+            return consumers;
+        }
+        throw new ApiException(ErrorCode.UNKNOWN_MEMBER_ID, "The member is not in the group. It must join again.");
+    }
+
+    private ErrorCode check(JoinGroupRequest request) {
+        GroupConfig.Classic config = groups.term.environment.config().classic();
+        if (request.sessionTimeoutMs() < config.minSessionMillis()
+                || request.sessionTimeoutMs() > config.maxSessionMillis()) {
+            return ErrorCode.INVALID_SESSION_TIMEOUT;
+        }
+        Optional<Group> group = groups.find(request.groupId());
+        if (group.isEmpty() && !request.memberId().isEmpty()) {
+            return ErrorCode.UNKNOWN_MEMBER_ID;
+        }
+        if (group.isPresent() && group.get().deleting) {
+            return ErrorCode.COORDINATOR_NOT_AVAILABLE;
+        }
+        return request.protocolType().isEmpty() || request.protocols().isEmpty()
+                ? ErrorCode.INCONSISTENT_GROUP_PROTOCOL
+                : ErrorCode.NONE;
+    }
+}

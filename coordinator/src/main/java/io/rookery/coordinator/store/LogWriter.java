@@ -1,0 +1,185 @@
+package io.rookery.coordinator.store;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.rookery.coordinator.PartitionLog;
+import io.rookery.coordinator.format.GroupRecord;
+import io.rookery.coordinator.format.RecordValue;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.MessageWriter;
+import io.rookery.protocol.Records;
+import io.rookery.protocol.records.BatchBuilder;
+import io.rookery.protocol.records.Compression;
+import io.rookery.runtime.Clock;
+import io.rookery.runtime.Stages;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes to one partition. One batch is on its way at a time, and what arrives meanwhile shares the next. So a busy
+ * partition pays for one append and one round of replication per many commits, and outcomes come in log order.
+ * Everything here, the callbacks included, runs in the partition's mailbox.
+ */
+public final class LogWriter {
+    private static final Logger LOG = LoggerFactory.getLogger(LogWriter.class);
+    // Far below any topic's size limit, so a batch that is refused as too large holds one write, the guilty one.
+    private static final int MAX_SHARED_BYTES = 64 * 1024;
+    private static final int TYPICAL_RECORD_BYTES = 128;
+    private static final int NO_VALUE = -1;
+
+    /** The records are keys and values in turn, each after its length. */
+    private record Write(ByteBuf records, Consumer<ErrorCode> then) {}
+
+    private final PartitionLog log;
+    private final Compression compression;
+    private final Clock clock;
+    private final Executor mailbox;
+    private final Queue<Write> queued = new ArrayDeque<>();
+    private final Queue<Write> inFlight = new ArrayDeque<>();
+    private int leaderEpoch;
+    private boolean busy;
+    private boolean closed;
+
+    public LogWriter(PartitionLog log, int leaderEpoch, Compression compression, Clock clock, Executor mailbox) {
+        this.log = log;
+        this.leaderEpoch = leaderEpoch;
+        this.compression = compression;
+        this.clock = clock;
+        this.mailbox = mailbox;
+    }
+
+    public void continueIn(int nextLeaderEpoch) {
+        leaderEpoch = nextLeaderEpoch;
+    }
+
+    /**
+     * Writes all of the records or none. The outcome is NONE, NOT_COORDINATOR, COORDINATOR_NOT_AVAILABLE,
+     * REQUEST_TIMED_OUT, MESSAGE_TOO_LARGE or UNKNOWN_SERVER_ERROR.
+     */
+    public void write(List<GroupRecord> records, Consumer<ErrorCode> then) {
+        if (closed) {
+            then.accept(ErrorCode.NOT_COORDINATOR);
+            return;
+        }
+        ByteBuf encoded;
+        try {
+            encoded = encode(records);
+        } catch (IllegalArgumentException overlongString) {
+            then.accept(ErrorCode.MESSAGE_TOO_LARGE);
+            return;
+        }
+        queued.add(new Write(encoded, then));
+        if (!busy) {
+            flush();
+        }
+    }
+
+    /** Runs the task once every earlier write has had its outcome, unless the writer closes first. */
+    public void afterPending(Runnable task) {
+        write(List.of(), outcome -> {
+            if (!closed) {
+                task.run();
+            }
+        });
+    }
+
+    /** Fails every write that has no outcome yet. */
+    public void close() {
+        closed = true;
+        inFlight.addAll(queued);
+        queued.clear();
+        settle(ErrorCode.NOT_COORDINATOR);
+    }
+
+    private void flush() {
+        var batch = new BatchBuilder(compression);
+        long nowMillis = clock.wallMillis();
+        int bytes = 0;
+        while (!queued.isEmpty()
+                && (inFlight.isEmpty() || bytes + queued.element().records().readableBytes() <= MAX_SHARED_BYTES)) {
+            Write write = queued.remove();
+            inFlight.add(write);
+            bytes += write.records().readableBytes();
+            while (write.records().isReadable()) {
+                batch.add(nowMillis, nextField(write.records()), nextField(write.records()));
+            }
+        }
+        busy = true;
+        CompletionStage<?> replicated = bytes == 0 ? CompletableFuture.completedFuture(0) : append(batch.build());
+        replicated.whenComplete((done, failure) -> mailbox.execute(() -> settle(outcomeOf(failure))));
+    }
+
+    private CompletionStage<?> append(ByteBuf batch) {
+        try {
+            return log.append(batch, leaderEpoch);
+        } catch (RuntimeException failure) {
+            return CompletableFuture.failedFuture(failure);
+        }
+    }
+
+    private void settle(ErrorCode outcome) {
+        try {
+            while (!inFlight.isEmpty()) {
+                inFlight.remove().then().accept(outcome);
+            }
+        } finally {
+            if (inFlight.isEmpty()) {
+                busy = false;
+                if (!queued.isEmpty()) {
+                    flush();
+                }
+            } else {
+                // A callback threw, and the other writes must still get their outcome.
+                mailbox.execute(() -> settle(outcome));
+            }
+        }
+    }
+
+    private static ErrorCode outcomeOf(@Nullable Throwable failure) {
+        if (failure == null) {
+            return ErrorCode.NONE;
+        }
+        if (!(Stages.cause(failure) instanceof ApiException refusal)) {
+            LOG.error("A write to the offsets topic failed", failure);
+            return ErrorCode.UNKNOWN_SERVER_ERROR;
+        }
+        return switch (refusal.code()) {
+            case NOT_LEADER_OR_FOLLOWER, FENCED_LEADER_EPOCH, UNKNOWN_LEADER_EPOCH, KAFKA_STORAGE_ERROR ->
+                ErrorCode.NOT_COORDINATOR;
+            case MESSAGE_TOO_LARGE, RECORD_LIST_TOO_LARGE -> ErrorCode.MESSAGE_TOO_LARGE;
+            case REQUEST_TIMED_OUT -> ErrorCode.REQUEST_TIMED_OUT;
+            default -> ErrorCode.COORDINATOR_NOT_AVAILABLE;
+        };
+    }
+
+    private static ByteBuf encode(List<GroupRecord> records) {
+        ByteBuf encoded = Unpooled.buffer(records.size() * TYPICAL_RECORD_BYTES);
+        var keys = new MessageWriter(encoded, 0, false, Records::copyTo);
+        for (GroupRecord record : records) {
+            int keyStart = encoded.writeInt(0).writerIndex();
+            record.key().write(keys);
+            encoded.setInt(keyStart - Integer.BYTES, encoded.writerIndex() - keyStart);
+            int valueStart = encoded.writeInt(NO_VALUE).writerIndex();
+            RecordValue value = record.value();
+            if (value != null) {
+                value.write(encoded);
+                encoded.setInt(valueStart - Integer.BYTES, encoded.writerIndex() - valueStart);
+            }
+        }
+        return encoded;
+    }
+
+    private static @Nullable ByteBuf nextField(ByteBuf encoded) {
+        int length = encoded.readInt();
+        return length == NO_VALUE ? null : encoded.readSlice(length);
+    }
+}

@@ -1,0 +1,143 @@
+package io.rookery.coordinator.store;
+
+import io.rookery.coordinator.format.CommittedOffset;
+import io.rookery.coordinator.format.RecordValue;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One group's committed offsets, in the order of their first commit. They are rows of a few arrays rather than
+ * objects: about 40 bytes each, where a map would take 130. Callers share one string per topic for the same reason.
+ */
+public final class OffsetTable {
+    private static final int PARTITION_AND_EPOCH = 0;
+    private static final int OFFSET = 1;
+    private static final int COMMIT_TIME = 2;
+    private static final int ROW_WIDTH = 3;
+    private static final int GOLDEN_RATIO = 0x9e3779b9;
+
+    /** What few offsets have. */
+    private record Extras(String metadata, long expireMillis) {}
+
+    private static final Extras PLAIN = new Extras("", RecordValue.NO_TIME);
+
+    /** Is shown one offset after another. */
+    public interface Visitor {
+        void visit(String topic, int partition, CommittedOffset offset);
+    }
+
+    private String[] topics = new String[1];
+    private long[] numbers = new long[ROW_WIDTH];
+    // Null marks a removed row, which keeps its key, and so its place in the index, until the next rebuild.
+    private @Nullable Extras[] extras = new Extras[1];
+    // Open addressing. A slot holds a row's number plus one, and at least one slot is always free.
+    private int[] index = new int[2];
+    private int rows;
+    private int size;
+
+    public boolean isEmpty() {
+        return size == 0;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public Optional<CommittedOffset> get(String topic, int partition) {
+        int row = index[slotOf(topic, partition)] - 1;
+        return Optional.ofNullable(row < 0 ? null : offsetIn(row));
+    }
+
+    public void put(String topic, int partition, CommittedOffset offset) {
+        int row = index[slotOf(topic, partition)] - 1;
+        if (row < 0) {
+            if (rows == topics.length) {
+                rebuild(size + size / 2 + 1);
+            }
+            row = rows++;
+            index[slotOf(topic, partition)] = row + 1;
+            topics[row] = topic;
+        }
+        if (extras[row] == null) {
+            size++;
+        }
+        boolean plain = offset.metadata().isEmpty() && offset.expireMillis() == RecordValue.NO_TIME;
+        extras[row] = plain ? PLAIN : new Extras(offset.metadata(), offset.expireMillis());
+        int at = row * ROW_WIDTH;
+        numbers[at + PARTITION_AND_EPOCH] =
+                ((long) partition << Integer.SIZE) | Integer.toUnsignedLong(offset.leaderEpoch());
+        numbers[at + OFFSET] = offset.offset();
+        numbers[at + COMMIT_TIME] = offset.commitMillis();
+    }
+
+    public void remove(String topic, int partition) {
+        int row = index[slotOf(topic, partition)] - 1;
+        if (row >= 0 && extras[row] != null) {
+            extras[row] = null;
+            size--;
+            if (size < rows / 4) {
+                rebuild(size + 1);
+            }
+        }
+    }
+
+    /** The visitor must not change the table. */
+    public void forEach(Visitor visitor) {
+        for (int row = 0; row < rows; row++) {
+            CommittedOffset offset = offsetIn(row);
+            if (offset != null) {
+                visitor.visit(topics[row], partitionIn(row), offset);
+            }
+        }
+    }
+
+    private @Nullable CommittedOffset offsetIn(int row) {
+        Extras extra = extras[row];
+        int at = row * ROW_WIDTH;
+        return extra == null
+                ? null
+                : new CommittedOffset(
+                        numbers[at + OFFSET],
+                        (int) numbers[at + PARTITION_AND_EPOCH],
+                        extra.metadata(),
+                        numbers[at + COMMIT_TIME],
+                        extra.expireMillis());
+    }
+
+    private int partitionIn(int row) {
+        return (int) (numbers[row * ROW_WIDTH + PARTITION_AND_EPOCH] >> Integer.SIZE);
+    }
+
+    /** The slot that holds the key, or the free one where it belongs. */
+    private int slotOf(String topic, int partition) {
+        int mask = index.length - 1;
+        int hash = (topic.hashCode() * GOLDEN_RATIO + partition) * GOLDEN_RATIO;
+        for (int slot = hash >>> Integer.numberOfLeadingZeros(mask); ; slot = (slot + 1) & mask) {
+            int row = index[slot] - 1;
+            if (row < 0 || (partitionIn(row) == partition && topics[row].equals(topic))) {
+                return slot;
+            }
+        }
+    }
+
+    private void rebuild(int capacity) {
+        String[] oldTopics = topics;
+        long[] oldNumbers = numbers;
+        @Nullable Extras[] oldExtras = extras;
+        topics = new String[capacity];
+        numbers = new long[capacity * ROW_WIDTH];
+        extras = new Extras[capacity];
+        index = new int[Integer.highestOneBit(capacity + capacity / 3) * 2];
+        int oldRows = rows;
+        rows = 0;
+        for (int old = 0; old < oldRows; old++) {
+            if (oldExtras[old] != null) {
+                int row = rows++;
+                topics[row] = oldTopics[old];
+                extras[row] = oldExtras[old];
+                System.arraycopy(oldNumbers, old * ROW_WIDTH, numbers, row * ROW_WIDTH, ROW_WIDTH);
+                index[slotOf(topics[row], partitionIn(row))] = row + 1;
+            }
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package io.rookery.coordinator;
+
+import io.rookery.protocol.Uuid;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Topics for tests. Each change makes a new view. */
+public record FakeTopics(Map<String, Topic> byName) implements TopicView {
+    public static final FakeTopics NONE = new FakeTopics(Map.of());
+
+    public FakeTopics with(Topic topic) {
+        Map<String, Topic> next = new TreeMap<>(byName);
+        next.put(topic.name(), topic);
+        return new FakeTopics(next);
+    }
+
+    public FakeTopics without(String name) {
+        Map<String, Topic> next = new TreeMap<>(byName);
+        next.remove(name);
+        return new FakeTopics(next);
+    }
+
+    @Override
+    public Set<String> names() {
+        return byName.keySet();
+    }
+
+    @Override
+    public Optional<Topic> named(String name) {
+        return Optional.ofNullable(byName.get(name));
+    }
+
+    @Override
+    public Optional<Topic> withId(Uuid id) {
+        return byName.values().stream().filter(topic -> topic.id().equals(id)).findFirst();
+    }
+}

@@ -1,0 +1,152 @@
+package io.rookery.coordinator.group;
+
+import static io.rookery.coordinator.group.Rig.now;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.OffsetCommitRequest;
+import io.rookery.protocol.message.OffsetCommitResponse;
+import io.rookery.protocol.message.OffsetFetchRequest;
+import io.rookery.protocol.message.OffsetFetchResponse;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class OffsetsTest {
+    private final Rig rig = new Rig(1);
+
+    @Test
+    void aCommitIsAnsweredAndSeenOnlyOnceItIsReplicated() {
+        rig.log.hold();
+        var commit = rig.send(Rig.commitOf("orders", 0, 5));
+        assertThat(commit).isNotDone();
+        assertThat(rig.committed()).isEmpty();
+
+        rig.log.replicate();
+
+        assertThat(now(commit)).isEqualTo(ErrorCode.NONE);
+        assertThat(rig.committed()).containsExactly("orders-0@5");
+    }
+
+    @Test
+    void commitsThatArriveDuringAWriteShareTheNextBatchAndTheLastWins() {
+        rig.log.hold();
+        var commits = LongStream.rangeClosed(1, 100)
+                .mapToObj(offset -> rig.send(Rig.commitOf("orders", 0, 101 - offset)))
+                .toList();
+
+        rig.log.replicate();
+        rig.simulation.runReady();
+
+        assertThat(commits).allMatch(commit -> now(commit) == ErrorCode.NONE);
+        assertThat(rig.log.batches()).hasSize(2);
+        assertThat(rig.committed()).containsExactly("orders-0@1");
+        rig.failOver();
+        assertThat(rig.committed()).containsExactly("orders-0@1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "NOT_ENOUGH_REPLICAS, COORDINATOR_NOT_AVAILABLE",
+        "NOT_ENOUGH_REPLICAS_AFTER_APPEND, COORDINATOR_NOT_AVAILABLE",
+        "UNKNOWN_TOPIC_OR_PARTITION, COORDINATOR_NOT_AVAILABLE",
+        "NOT_LEADER_OR_FOLLOWER, NOT_COORDINATOR",
+        "KAFKA_STORAGE_ERROR, NOT_COORDINATOR",
+        "REQUEST_TIMED_OUT, REQUEST_TIMED_OUT",
+        "MESSAGE_TOO_LARGE, INVALID_COMMIT_OFFSET_SIZE",
+        "RECORD_LIST_TOO_LARGE, INVALID_COMMIT_OFFSET_SIZE"
+    })
+    void aFailedCommitChangesNothing(ErrorCode fault, ErrorCode told) {
+        rig.commit("orders", 0, 5);
+        rig.log.refuseWith(fault);
+
+        assertThat(rig.commit("orders", 0, 6)).isEqualTo(told);
+        assertThat(rig.committed()).containsExactly("orders-0@5");
+    }
+
+    @Test
+    void onlyCurrentMembersCommitForAGroupThatHasMembers() {
+        var member = new ClassicClient(rig);
+        member.generation = 1;
+        assertThat(member.commit(1)).as("no such group").isEqualTo(ErrorCode.ILLEGAL_GENERATION);
+        ClassicClient.formGroup(member);
+        assertThat(member.commit(5)).isEqualTo(ErrorCode.NONE);
+
+        assertThat(rig.commit("orders", 0, 6)).isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
+        member.generation++;
+        assertThat(member.commit(7)).isEqualTo(ErrorCode.ILLEGAL_GENERATION);
+        member.leave();
+        assertThat(member.commit(8)).isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
+
+        assertThat(rig.committed()).containsExactly("orders-0@5");
+        assertThat(rig.commit("orders", 0, 9)).isEqualTo(ErrorCode.NONE);
+    }
+
+    @Test
+    void badPartitionsAreRefusedOneByOne() {
+        var partitions = List.of(
+                new OffsetCommitRequest.Partition(0, 5, 3, -1, "0123456789"),
+                new OffsetCommitRequest.Partition(1, 5, 3, -1, "0123456789x"),
+                new OffsetCommitRequest.Partition(2, 6, -1, -1, null),
+                new OffsetCommitRequest.Partition(4, 5, 3, -1, ""),
+                new OffsetCommitRequest.Partition(-1, 5, 3, -1, ""));
+        var request = OffsetCommitRequest.builder()
+                .groupId(Rig.GROUP)
+                .topics(List.of(new OffsetCommitRequest.Topic("orders", partitions)));
+
+        OffsetCommitResponse response = now(rig.coordinator.offsetCommit(Rig.client(9), request.build()));
+
+        assertThat(response.topics().get(0).partitions())
+                .extracting(OffsetCommitResponse.Partition::errorCode)
+                .containsExactly(
+                        ErrorCode.NONE,
+                        ErrorCode.OFFSET_METADATA_TOO_LARGE,
+                        ErrorCode.NONE,
+                        ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
+                        ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+        rig.failOver();
+        assertThat(rig.fetchAll().topics().get(0).partitions())
+                .containsExactly(
+                        new OffsetFetchResponse.Partition(0, 5, 3, "0123456789", ErrorCode.NONE),
+                        new OffsetFetchResponse.Partition(2, 6, -1, "", ErrorCode.NONE));
+    }
+
+    @Test
+    void aCommitWithNothingToStoreCreatesNoGroup() {
+        assertThat(rig.commit("unknown", 0, 5)).isEqualTo(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+
+        assertThat(rig.list()).isEmpty();
+        assertThat(rig.log.batches()).isEmpty();
+    }
+
+    @Test
+    void aBatchedFetchAnswersEachGroup() {
+        rig.commit("orders", 1, 5);
+        var topics = List.of(new OffsetFetchRequest.Topic("orders", List.of(1)));
+        var request = OffsetFetchRequest.builder()
+                .groups(List.of(
+                        new OffsetFetchRequest.Group(Rig.GROUP, null, -1, topics),
+                        new OffsetFetchRequest.Group("unknown", null, -1, topics)));
+
+        OffsetFetchResponse response = now(rig.coordinator.offsetFetch(Rig.client(8), request.build()));
+
+        assertThat(response.groups())
+                .extracting(group -> group.topics().get(0).partitions().get(0).committedOffset())
+                .containsExactly(5L, -1L);
+    }
+
+    @Test
+    void anOldFetchGetsItsErrorForEachPartition() {
+        rig.elect();
+        var request = OffsetFetchRequest.builder()
+                .groupId(Rig.GROUP)
+                .topics(List.of(new OffsetFetchRequest.Topic("orders", List.of(1))));
+
+        OffsetFetchResponse response = now(rig.coordinator.offsetFetch(Rig.client(1), request.build()));
+
+        assertThat(response.topics().get(0).partitions().get(0).errorCode())
+                .isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
+    }
+}
