@@ -1,0 +1,135 @@
+package io.rookery.broker.embedded;
+
+import io.rookery.broker.BrokerServer;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.ClusterSettings;
+import io.rookery.broker.settings.GroupSettings;
+import io.rookery.broker.settings.NetworkSettings;
+import io.rookery.broker.settings.ProducerSettings;
+import io.rookery.broker.settings.ReplicationSettings;
+import io.rookery.broker.settings.StorageSettings;
+import io.rookery.broker.settings.ZooKeeperSettings;
+import io.rookery.registry.embedded.EmbeddedZooKeeper;
+import io.rookery.runtime.Stages;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Brokers 1 to n on loopback ports and their ZooKeeper, all in this JVM. Closing it leaves only the data folder. */
+public final class LocalCluster implements AutoCloseable {
+    /** As the first port: each broker takes any free one. */
+    public static final int FREE_PORTS = 0;
+
+    private final DataFolder folder;
+    private final EmbeddedZooKeeper zooKeeper;
+    private final List<BrokerServer> brokers = new ArrayList<>();
+    private boolean closed;
+
+    private LocalCluster(DataFolder folder, EmbeddedZooKeeper zooKeeper) {
+        this.folder = folder;
+        this.zooKeeper = zooKeeper;
+    }
+
+    /**
+     * Returns once every broker serves. If one cannot, all is closed again.
+     *
+     * @param overrides broker settings that replace the cluster's own, on every broker
+     */
+    public static LocalCluster start(Path data, int size, int firstPort, Map<String, String> overrides) {
+        DataFolder folder = DataFolder.open(data, size);
+        LocalCluster cluster;
+        try {
+            cluster = new LocalCluster(folder, EmbeddedZooKeeper.start(folder.zooKeeper()));
+        } catch (RuntimeException e) {
+            folder.close();
+            throw e;
+        }
+        try {
+            cluster.startBrokers(size, firstPort, overrides);
+            return cluster;
+        } catch (RuntimeException e) {
+            cluster.close();
+            throw e;
+        }
+    }
+
+    public String bootstrapServers() {
+        return brokers.stream()
+                .map(broker -> broker.endpoints().get(0).address().toString())
+                .collect(Collectors.joining(","));
+    }
+
+    /** Completes with the reason if a broker stops by itself. */
+    public CompletionStage<String> halted() {
+        var first = new CompletableFuture<String>();
+        brokers.forEach(broker -> broker.halted().thenAccept(first::complete));
+        return first;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        try (folder;
+                zooKeeper) {
+            // There is nobody left to hand a partition to.
+            inParallel(brokers, BrokerServer::closeWithoutHandover);
+        }
+    }
+
+    private void startBrokers(int size, int firstPort, Map<String, String> overrides) {
+        List<BrokerSettings> all = IntStream.rangeClosed(1, size)
+                .mapToObj(id -> settings(id, size, firstPort == FREE_PORTS ? 0 : firstPort + id - 1, overrides))
+                .toList();
+        Queue<BrokerServer> started = new ConcurrentLinkedQueue<>();
+        try {
+            inParallel(all, settings -> started.add(BrokerServer.start(settings)));
+        } finally {
+            started.stream().sorted(Comparator.comparingInt(BrokerServer::id)).forEach(brokers::add);
+        }
+    }
+
+    private BrokerSettings settings(int id, int size, int port, Map<String, String> overrides) {
+        String replicas = String.valueOf(Math.min(3, size));
+        String inSync = String.valueOf(Math.min(2, size));
+        Map<String, String> settings = new HashMap<>();
+        settings.put(ClusterSettings.BROKER_ID.name(), String.valueOf(id));
+        settings.put(NetworkSettings.LISTENERS.name(), "PLAINTEXT://127.0.0.1:" + port);
+        settings.put(StorageSettings.LOG_DIRECTORIES.name(), folder.broker(id).toString());
+        settings.put(ZooKeeperSettings.CONNECT.name(), zooKeeper.connectString());
+        settings.put(ClusterSettings.DEFAULT_REPLICATION_FACTOR.name(), replicas);
+        settings.put(GroupSettings.OFFSETS_REPLICATION_FACTOR.name(), replicas);
+        settings.put(ProducerSettings.TRANSACTION_LOG_REPLICATION_FACTOR.name(), replicas);
+        settings.put(ReplicationSettings.MIN_IN_SYNC_REPLICAS.name(), inSync);
+        settings.put(ProducerSettings.TRANSACTION_LOG_MIN_ISR.name(), inSync);
+        settings.putAll(overrides);
+        return BrokerSettings.of(settings);
+    }
+
+    /** Waits for all, also when some fail, and then throws one of the failures. */
+    private static <T> void inParallel(List<T> items, Consumer<T> action) {
+        Executor ownThread = task -> new Thread(task, "rookery-local-cluster").start();
+        List<CompletableFuture<Void>> runs = items.stream()
+                .map(item -> CompletableFuture.runAsync(() -> action.accept(item), ownThread))
+                .toList();
+        try {
+            Stages.all(runs).toCompletableFuture().join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+}
