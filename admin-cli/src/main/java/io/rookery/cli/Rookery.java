@@ -1,0 +1,70 @@
+package io.rookery.cli;
+
+import io.rookery.cli.records.ConsumeCommand;
+import io.rookery.cli.records.ProduceCommand;
+import io.rookery.cli.server.BrokerCommand;
+import io.rookery.cli.server.ClusterCommand;
+import io.rookery.cli.topic.TopicCommand;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point. It exits with 0 for success, 1 for failure and 2 for wrong use. */
+@Command(
+        name = "rookery",
+        description = "Runs and uses a replicated log that speaks Apache Kafka's protocol.",
+        synopsisSubcommandLabel = "COMMAND",
+        versionProvider = Rookery.Version.class,
+        footer = {
+            "%nExample:",
+            "  rookery cluster",
+            "  echo hello | rookery produce greetings",
+            "  rookery consume greetings --from-beginning"
+        })
+public final class Rookery {
+    private static final List<Class<?>> COMMANDS = List.of(
+            ClusterCommand.class, BrokerCommand.class, TopicCommand.class, ProduceCommand.class, ConsumeCommand.class);
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
+
+    private Rookery() {}
+
+    public static void main(String[] arguments) {
+        System.exit(commandLine(arguments).execute(arguments));
+    }
+
+    static CommandLine commandLine(String... arguments) {
+        var root = new CommandLine(new Rookery());
+        commandsFor(arguments).forEach(root::addSubcommand);
+        return root.setExpandAtFiles(false)
+                .setParameterExceptionHandler(Failures::reportWrongUse)
+                .setExecutionExceptionHandler(Failures::reportFailure);
+    }
+
+    /** Modelling a command loads its classes, so a broker that is starting is spared the others and Kafka's client. */
+    private static List<Class<?>> commandsFor(String[] arguments) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> arguments.length > 0
+                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        return named.isEmpty() ? COMMANDS : named;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"rookery " + Rookery.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Internal. What commands share to meet their user: safe text, tables, the log and the signal to stop. */
+@NullMarked
+package io.rookery.cli.console;
+
+import org.jspecify.annotations.NullMarked;

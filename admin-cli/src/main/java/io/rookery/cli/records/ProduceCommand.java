@@ -1,0 +1,58 @@
+package io.rookery.cli.records;
+
+import io.rookery.cli.client.ClusterOptions;
+import io.rookery.cli.console.StopSignal;
+import java.time.Duration;
+import java.util.Map;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** {@code rookery produce}. */
+@Command(
+        name = "produce",
+        header = "Write each line of standard input as a record.",
+        description =
+                "Succeeds only if every record has reached all in-sync replicas, and stops reading at the first that fails.",
+        footer = {"%nExample:", "  rookery produce orders < orders.txt"})
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+public final class ProduceCommand implements Runnable {
+    private static final int LONGEST_LINE = 16 << 20;
+
+    /** Longer than a failover that has to wait for a ZooKeeper session to expire. */
+    private static final int PATIENCE_MILLIS = 30_000;
+
+    private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);
+
+    @Mixin
+    ClusterOptions cluster;
+
+    @Parameters(paramLabel = "TOPIC", description = "The topic; a cluster that allows it creates a missing one.")
+    String topic;
+
+    @Override
+    public void run() {
+        cluster.connect().close();
+        try (StopSignal stop = StopSignal.listen(STOP_PATIENCE);
+                Producer<byte[], byte[]> producer =
+                        new KafkaProducer<>(properties(), new ByteArraySerializer(), new ByteArraySerializer())) {
+            // This thread may be stuck in a read, so the signal's thread delivers what has been read.
+            stop.received().thenRun(producer::flush).whenComplete((flushed, failure) -> stop.close());
+            new LineSender(producer, topic).sendAll(new LineReader(System.in, LONGEST_LINE));
+        }
+    }
+
+    private Map<String, Object> properties() {
+        Map<String, Object> properties = cluster.clientProperties();
+        // The topic's own limit decides, not the client's smaller default.
+        properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 2 * LONGEST_LINE);
+        properties.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, PATIENCE_MILLIS);
+        properties.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, PATIENCE_MILLIS);
+        properties.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, PATIENCE_MILLIS / 3);
+        return properties;
+    }
+}

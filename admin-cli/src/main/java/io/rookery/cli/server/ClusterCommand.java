@@ -1,0 +1,76 @@
+package io.rookery.cli.server;
+
+import io.rookery.broker.embedded.LocalCluster;
+import io.rookery.cli.console.Bounds;
+import io.rookery.cli.console.Logging;
+import io.rookery.cli.console.Printable;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionStage;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code rookery cluster}. */
+@Command(
+        name = "cluster",
+        header = "Run a whole cluster on this machine, with its own ZooKeeper.",
+        description = "SIGTERM or Ctrl-C stops it, and the data is there at the next start.",
+        showDefaultValues = true,
+        footer = {"%nExample:", "  rookery cluster --brokers 1 --port 19092 --data /tmp/scratch"})
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+public final class ClusterCommand implements Callable<Integer> {
+    private static final int MOST_BROKERS = 32;
+    private static final int HIGHEST_PORT = 65_535;
+    private static final int DEFAULT_PORT = 9092;
+
+    @Spec
+    CommandSpec command;
+
+    @Option(names = "--brokers", paramLabel = "N", description = "How many brokers. A later start may have more.")
+    int brokers = 3;
+
+    @Option(
+            names = "--port",
+            paramLabel = "PORT",
+            description = "The first of the brokers' consecutive loopback ports.")
+    int port = DEFAULT_PORT;
+
+    @Option(names = "--data", paramLabel = "DIR", description = "The folder that holds the data.")
+    Path data = Path.of("data");
+
+    @Override
+    public Integer call() throws Exception {
+        Bounds.require(command, "--brokers", brokers, 1, MOST_BROKERS);
+        Bounds.require(command, "--port", port, 1, HIGHEST_PORT - brokers + 1);
+        Logging.showOnlyTrouble();
+        Foreground.run(() -> LocalCluster.start(data, brokers, port, Map.of()), this::announce);
+        return ExitCode.OK;
+    }
+
+    private CompletionStage<String> announce(LocalCluster cluster) {
+        String option = port == DEFAULT_PORT ? "" : " --bootstrap-server localhost:" + port;
+        command.commandLine()
+                .getOut()
+                .printf(
+                        """
+                Rookery is ready, with %d %s and its data in %s
+
+                  bootstrap.servers=%s
+
+                Try it from another terminal. Ctrl-C stops the cluster.
+
+                  echo hello | bin/rookery produce greetings%s
+                  bin/rookery consume greetings --from-beginning%5$s
+                """,
+                        brokers,
+                        brokers == 1 ? "broker" : "brokers",
+                        Printable.line(data.toAbsolutePath().normalize().toString()),
+                        cluster.bootstrapServers(),
+                        option);
+        return cluster.halted();
+    }
+}

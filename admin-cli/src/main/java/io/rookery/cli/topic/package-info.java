@@ -1,0 +1,5 @@
+/** Internal. The verbs of {@code rookery topic}. */
+@NullMarked
+package io.rookery.cli.topic;
+
+import org.jspecify.annotations.NullMarked;
