@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +61,10 @@ final class NettyListener implements Listener {
     public CompletionStage<Void> close() {
         var unbound = new CompletableFuture<Void>();
         if (channel.isOpen()) {
-            channel.close().addListener(closed -> unbound.complete(null));
+            // NIO lets go of the port only in its next select, which a scheduled task comes after.
+            channel.close()
+                    .addListener(closed ->
+                            channel.eventLoop().schedule(() -> unbound.complete(null), 0, TimeUnit.MILLISECONDS));
         } else {
             unbound.complete(null);
         }

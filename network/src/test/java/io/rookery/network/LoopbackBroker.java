@@ -1,0 +1,77 @@
+package io.rookery.network;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.netty.buffer.UnpooledByteBufAllocator;
+import io.rookery.protocol.Address;
+import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.SecurityProtocol;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+
+/** A transport on a loopback port. Its close fails the test if a buffer or a thread is left. */
+final class LoopbackBroker implements AutoCloseable {
+    static final Endpoint ANY_PORT = new Endpoint("PLAIN", new Address("127.0.0.1", 0), SecurityProtocol.PLAINTEXT);
+    static final int MAX_REQUESTS = 16;
+    private static final String THREAD_PREFIX = "loopback";
+
+    final ScriptedSession session = new ScriptedSession();
+    final UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(true);
+    final NettyTransport transport;
+    final Listener listener;
+
+    LoopbackBroker(SocketKind sockets, long maxIdleMillis) {
+        var config = new NetworkConfig(
+                THREAD_PREFIX,
+                2,
+                100 << 20,
+                65_536,
+                NetworkConfig.SYSTEM_DEFAULT,
+                50,
+                maxIdleMillis,
+                MAX_REQUESTS,
+                8 << 20);
+        transport = new NettyTransport(config, sockets, allocator);
+        listener = transport.bind(ANY_PORT, false);
+        listener.accept(peer -> session);
+    }
+
+    static Stream<SocketKind> socketKinds() {
+        return Stream.of(SocketKind.best(), SocketKind.NIO).distinct();
+    }
+
+    static void awaitThat(Callable<Boolean> condition) {
+        await().pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(5))
+                .atMost(Duration.ofSeconds(30))
+                .until(condition);
+    }
+
+    RawClient client() throws IOException {
+        return new RawClient(listener.port());
+    }
+
+    void awaitHandled(int count) {
+        awaitThat(() -> session.handled.size() >= count);
+    }
+
+    void awaitClosed(boolean aborted) {
+        awaitThat(() -> !session.aborts.isEmpty());
+        assertThat(session.aborts).containsExactly(aborted);
+    }
+
+    long memoryInUse() {
+        return allocator.metric().usedDirectMemory() + allocator.metric().usedHeapMemory();
+    }
+
+    @Override
+    public void close() {
+        transport.close();
+        assertThat(memoryInUse()).as("bytes leaked").isZero();
+        awaitThat(() -> Thread.getAllStackTraces().keySet().stream()
+                .noneMatch(thread -> thread.getName().startsWith(THREAD_PREFIX)));
+    }
+}

@@ -1,0 +1,98 @@
+package io.rookery.network;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.rookery.protocol.Records;
+import io.rookery.protocol.Request;
+import io.rookery.protocol.RequestHeader;
+import io.rookery.protocol.message.FetchResponse;
+import io.rookery.protocol.message.ProduceRequest;
+import io.rookery.protocol.message.ProduceResponse;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Small messages whose content tells them apart. */
+final class Samples {
+    static final int PRODUCE_VERSION = 9;
+    static final int FETCH_VERSION = 12;
+    static final Reply SILENCE = new Reply.Silence();
+
+    private Samples() {}
+
+    static ProduceRequest produce(ByteBuf records) {
+        var partition = new ProduceRequest.Partition(0, new Records.InBuffer(records));
+        return ProduceRequest.builder()
+                .acks((short) -1)
+                .topicData(List.of(new ProduceRequest.Topic("orders", List.of(partition))))
+                .build();
+    }
+
+    static ProduceRequest produce() {
+        return produce(bytes(10));
+    }
+
+    static Reply produced(int mark) {
+        return new Reply.Answer(ProduceResponse.builder().throttleTimeMs(mark).build());
+    }
+
+    static Reply fetched(Records... records) {
+        var partitions = Stream.of(records)
+                .map(each -> FetchResponse.Partition.builder().records(each).build())
+                .toList();
+        return new Reply.Answer(FetchResponse.builder()
+                .responses(List.of(
+                        FetchResponse.Topic.builder().partitions(partitions).build()))
+                .build());
+    }
+
+    static ByteBuf recordsOf(Request<?> produce) {
+        return bufferOf(((ProduceRequest) produce)
+                .topicData()
+                .get(0)
+                .partitionData()
+                .get(0)
+                .records());
+    }
+
+    static List<ByteBuf> recordsOf(FetchResponse response) {
+        return response.responses().get(0).partitions().stream()
+                .map(each -> bufferOf(each.records()))
+                .toList();
+    }
+
+    /** The same bytes for the same size. */
+    static ByteBuf bytes(int size) {
+        byte[] bytes = new byte[size];
+        new Random(size).nextBytes(bytes);
+        return Unpooled.wrappedBuffer(bytes);
+    }
+
+    static RequestHeader header(Request<?> request, int correlationId) {
+        int version =
+                switch (request.api()) {
+                    case PRODUCE -> PRODUCE_VERSION;
+                    case FETCH -> FETCH_VERSION;
+                    default -> request.api().maxVersion();
+                };
+        return new RequestHeader(request.api(), version, correlationId, "test");
+    }
+
+    /** Without the size prefix. */
+    static ByteBuf frame(Request<?> request, int correlationId) {
+        ByteBuf frame = Unpooled.buffer();
+        header(request, correlationId).writeRequest(request, frame, Records::copyTo);
+        return frame;
+    }
+
+    static ByteBuf prefixed(ByteBuf frame) {
+        return Unpooled.buffer().writeInt(frame.readableBytes()).writeBytes(frame.slice());
+    }
+
+    private static ByteBuf bufferOf(@Nullable Records records) {
+        return ((Records.InBuffer) requireNonNull(records)).buffer();
+    }
+}

@@ -1,0 +1,215 @@
+package io.rookery.network;
+
+import static io.rookery.network.Samples.bytes;
+import static io.rookery.network.Samples.produce;
+import static io.rookery.network.Samples.produced;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.buffer.ByteBuf;
+import io.rookery.protocol.Message;
+import io.rookery.protocol.Records;
+import io.rookery.protocol.Request;
+import io.rookery.protocol.RequestHeader;
+import io.rookery.protocol.message.FetchRequest;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class ServerPipelineTest {
+    private final ScriptedSession session = new ScriptedSession();
+    private final Queue<Runnable> loop = new ArrayDeque<>();
+    private final Queue<Runnable> leaving = new ArrayDeque<>();
+    private final List<String> wire = new ArrayList<>();
+    private final List<ByteBuf> frames = new ArrayList<>();
+    private final ServerPipeline pipeline = new ServerPipeline(
+            new Peer("PLAIN", "client", loop::add),
+            session,
+            new NotingWire(),
+            new ServerPipeline.Caps(4, 10_000),
+            () -> {});
+
+    @AfterEach
+    void everyFrameIsReleased() {
+        pipeline.abort();
+        assertThat(frames).allMatch(frame -> frame.refCnt() == 0);
+        assertThat(session.aborts).hasSize(1);
+    }
+
+    @Test
+    void repliesThatAreReadyAtOnceLeaveInOneWriteWithoutATask() {
+        session.answerProducesAtOnce();
+
+        read(produce(), produce(), produce(), produce(), produce());
+
+        assertThat(wire).containsExactly("0", "1", "2", "3", "4", "flush");
+        assertThat(loop).isEmpty();
+    }
+
+    @Test
+    void laterRepliesShareOneWakeUpAndLeaveInOrder() {
+        read(produce(), produce(), produce());
+
+        session.answer(2, produced(0));
+        session.answer(1, Samples.SILENCE);
+        runLoop();
+        assertThat(wire).isEmpty();
+
+        session.answer(0, produced(0));
+        runLoop();
+        assertThat(wire).containsExactly("0", "2", "flush");
+
+        read(produce(), produce());
+        session.answer(3, produced(0));
+        session.answer(4, produced(0));
+        assertThat(loop).hasSize(1);
+    }
+
+    @Test
+    void anyOtherRequestIsServedAlone() {
+        read(produce(), FetchRequest.DEFAULT, produce());
+        assertThat(session.handled).hasSize(1);
+
+        session.answer(0, produced(0));
+        runLoop();
+        assertThat(session.handled).hasSize(2);
+
+        session.answer(1, Samples.fetched());
+        runLoop();
+        assertThat(session.handled).map(each -> each.call().number()).containsExactly(0L, 1L, 2L);
+    }
+
+    @Test
+    void aReplyCountsAsSentOnlyOnceItHasLeft() {
+        session.answerProducesAtOnce();
+        read(produce(), produce());
+        read(produce());
+        leaving.remove().run();
+        read(produce());
+        leaving.forEach(Runnable::run);
+        session.script = (call, request) -> Samples.SILENCE;
+        read(produce(), produce());
+
+        assertThat(session.handled).map(each -> each.call().repliesSent()).containsExactly(0L, 0L, 0L, 2L, 4L, 5L);
+    }
+
+    @Test
+    void readingStopsAtTheRequestCapAndResumesAtHalfOfIt() {
+        read(produce(), produce(), produce(), produce());
+        assertThat(wire).containsExactly("pause");
+
+        session.answer(0, Samples.SILENCE);
+        runLoop();
+        assertThat(wire).containsExactly("pause");
+
+        session.answer(1, Samples.SILENCE);
+        runLoop();
+        assertThat(wire).containsExactly("pause", "resume");
+    }
+
+    @Test
+    void readingStopsAtTheByteCap() {
+        read(produce(bytes(20_000)));
+        session.answer(0, Samples.SILENCE);
+        runLoop();
+
+        assertThat(wire).containsExactly("pause", "resume");
+    }
+
+    @Test
+    void aHangUpWaitsForItsTurnAndDropsWhatFollows() {
+        ByteBuf unsent = bytes(5);
+        read(produce(), produce(), produce());
+        session.answer(1, new Reply.HangUp("acks=0 failed"));
+        session.answer(2, Samples.fetched(new Records.InBuffer(unsent)));
+        read(FetchRequest.DEFAULT);
+
+        session.answer(0, produced(0));
+        runLoop();
+
+        assertThat(wire).containsExactly("pause", "0", "close");
+        assertThat(session.handled).hasSize(3);
+        assertThat(session.aborts).containsExactly(true);
+        assertThat(unsent.refCnt()).isZero();
+    }
+
+    @Test
+    void whatWaitsBehindALongPollIsServedAfterThePeerHasGone() {
+        read(FetchRequest.DEFAULT, produce());
+        pipeline.peerClosed();
+        assertThat(session.aborts).isEmpty();
+
+        session.answer(0, Samples.fetched());
+        runLoop();
+
+        assertThat(session.handled).hasSize(2);
+        assertThat(session.aborts).containsExactly(false);
+        assertThat(wire).containsOnly("close");
+    }
+
+    @Test
+    void aFailedStageAborts() {
+        read(produce(), produce());
+
+        session.handled.get(1).reply().completeExceptionally(new IllegalStateException("planted"));
+        runLoop();
+
+        assertThat(session.aborts).containsExactly(true);
+    }
+
+    @Test
+    void aThrowingSessionIsNotCalledAgain() {
+        var calls = new AtomicInteger();
+        session.script = (call, request) -> {
+            throw new IllegalStateException("planted " + calls.incrementAndGet());
+        };
+
+        read(produce(), produce());
+
+        assertThat(calls).hasValue(1);
+        assertThat(session.aborts).containsExactly(true);
+    }
+
+    private void read(Request<?>... requests) {
+        for (Request<?> request : requests) {
+            ByteBuf frame = Samples.frame(request, frames.size());
+            frames.add(frame);
+            pipeline.receive(frame, pipeline.repliesSent());
+        }
+        pipeline.flush();
+    }
+
+    private void runLoop() {
+        while (!loop.isEmpty()) {
+            loop.remove().run();
+        }
+    }
+
+    private final class NotingWire implements Wire {
+        @Override
+        public int write(RequestHeader header, Message message) {
+            wire.add(String.valueOf(header.correlationId()));
+            message.release();
+            return 1;
+        }
+
+        @Override
+        public void flush(Runnable onSent) {
+            wire.add("flush");
+            leaving.add(onSent);
+        }
+
+        @Override
+        public void setReading(boolean reading) {
+            wire.add(reading ? "resume" : "pause");
+        }
+
+        @Override
+        public void close() {
+            wire.add("close");
+        }
+    }
+}
