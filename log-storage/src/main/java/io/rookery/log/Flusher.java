@@ -58,6 +58,10 @@ final class Flusher {
         }
     }
 
+    void flushSoon() {
+        inBackground(this::flush);
+    }
+
     /** Plans to secure the present end offset. The caller holds the log's lock. */
     void secureSoon() {
         markEnd();
@@ -147,9 +151,10 @@ final class Flusher {
         }
     }
 
-    /** The caller also holds the log's lock. Returns whether the directory needs a sync. */
-    boolean onTruncation() throws IOException {
+    /** The caller also holds the log's lock. */
+    void onTruncation() throws IOException {
         toSecure = null;
+        flushSoon();
         if (log.recoveryPoint < log.segments.active().baseOffset()) {
             secureSoon();
         }
@@ -158,7 +163,9 @@ final class Flusher {
         if (staleEpochs) {
             storeEpochs(log.recoveryPoint);
         }
-        return log.snapshots.deleteWhere(offset -> offset > log.endOffset) || staleEpochs;
+        if (log.snapshots.deleteWhere(offset -> offset > log.endOffset) || staleEpochs) {
+            log.services.disk().syncDirectory(log.path);
+        }
     }
 
     /** Keeps those at the start of a segment, and all from the one that a recovery would now begin with. */

@@ -74,6 +74,7 @@ final class LogLoader {
             log.replay(log.startOffset, batch -> log.epochs = log.epochs.with(batch.leaderEpoch(), batch.baseOffset()));
         }
         log.epochs = log.epochs.below(log.endOffset).from(log.startOffset);
+        log.recoveryPoint = Math.min(log.recoveryPoint, log.segments.active().maxRecoveryPoint());
         log.readActiveAge();
         return finish(log, storedEpochs);
     }
@@ -89,10 +90,11 @@ final class LogLoader {
                 segments.add(segment);
             }
         }
-        return segments.isEmpty()
-                ? List.of(
-                        directory.createSegment(path, stored.of(Checkpoint.START_OFFSET, partition), config.segments()))
-                : segments;
+        if (segments.isEmpty()) {
+            long startOffset = stored.of(Checkpoint.START_OFFSET, partition);
+            segments.add(new Segment(directory.services().files(), path, startOffset, FileName.Stage.LIVE).create(0));
+        }
+        return segments;
     }
 
     /** Returns whether it dropped any segment. */
@@ -118,10 +120,10 @@ final class LogLoader {
     /** Returns whether the log goes on in the next segment. */
     private boolean recover(LogState log, Segment segment, @Nullable Segment next) throws IOException {
         boolean intact = recovery(segment).recover(trustedBelow, batch -> track(log, batch));
-        if (segment.endOffset() > trustedBelow) {
+        segment.trim();
+        if (!intact || !clean) {
             segment.assumeUnsynced();
         }
-        segment.trim();
         if (next == null) {
             return false;
         }
@@ -179,6 +181,9 @@ final class LogLoader {
             synchronized (log) {
                 flusher.secureSoon();
             }
+        } else if (!clean && log.segments.active().size() > 0) {
+            // Otherwise the next roll would have to wait for this.
+            flusher.flushSoon();
         }
         return new LocalLog(log, flusher);
     }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>{@link #upkeep}, held through slow work on files that exist: syncs, truncation, deletion.
- *   <li>{@link #rollLock}, held while a segment is created, so that a roll never waits for a sync.
+ *   <li>{@link #rollLock}, held while a segment is created, so that a roll does not wait for the upkeep.
  *   <li>This object, held briefly by appends and recent reads. It guards the fields, unless they say otherwise.
  * </ol>
  */

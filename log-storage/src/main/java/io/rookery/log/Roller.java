@@ -74,6 +74,8 @@ final class Roller {
                 log.rolling = true;
             }
             try {
+                // A tail that a power failure brought back could otherwise pass for the way to the new segment.
+                log.segments.active().syncCut();
                 Segment next = log.directory.createSegment(log.path, baseOffset, log.config.segments());
                 next.open();
                 install(next);

@@ -12,8 +12,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Cuts a log's end, and everything that describes it. The caller holds the upkeep lock.
  *
- * <p>A cut above the recovery point syncs no batches, as it lies on the path of a failover. If a power failure undoes
- * it, recovery finds the old tail with its old epochs, and the follower cuts it again.
+ * <p>A cut above the recovery point is synced in the background, as it lies on the path of a failover. If a power
+ * failure undoes it, recovery finds the old tail with its old epochs, and the follower cuts it again.
  */
 final class Truncator {
     private static final Logger LOG = LoggerFactory.getLogger(Truncator.class);
@@ -57,7 +57,8 @@ final class Truncator {
                 log.generation++;
                 log.recent = null;
                 // Each step leaves a log that a start can load: a prefix of the old one, then none, then the new one.
-                lowerCheckpoints(Math.min(offset, log.startOffset));
+                long lowest = Math.min(offset, log.startOffset);
+                lowerCheckpoints(lowest, lowest);
                 log.snapshots.deleteWhere(any -> true);
                 log.epochs = LeaderEpochs.NONE;
                 discardFrom(0);
@@ -82,32 +83,36 @@ final class Truncator {
         Segment segment = log.segments.get(last);
         log.generation++;
         log.recent = null;
-        lowerCheckpoints(offset);
-        boolean dropsSegments = last + 1 < log.segments.count();
-        discardFrom(last + 1);
+        lowerCheckpoints(offset, Math.max(segment.baseOffset(), offset - 1));
+        boolean dropsSnapshots = log.snapshots.deleteWhere(taken -> taken > offset);
+        if (dropsSnapshots || last + 1 < log.segments.count()) {
+            discardFrom(last + 1);
+            // Were the cut to outlive the loss of these names, the log would have a hole.
+            log.services.disk().syncDirectory(log.path);
+        }
         log.segments = new Segments(log.segments.all().subList(0, last + 1));
         new SegmentRecovery(segment, log.config.segments()).truncateTo(offset);
 
-        // The offset may lie inside a batch or in a gap.
-        lowerCheckpoints(segment.endOffset());
+        // The offset may lie inside a batch or in a gap. The recovery point must stay short of the end of a segment
+        // whose cut is not yet durable, or the next segment would put that out of a recovery's sight.
+        lowerCheckpoints(segment.endOffset(), Math.max(segment.baseOffset(), segment.endOffset() - 1));
         log.endOffset = segment.endOffset();
         log.epochs = log.epochs.below(log.endOffset);
         log.readActiveAge();
         if (!log.producers.rollBackTo(log.endOffset)) {
             log.restoreProducers();
         }
-        if (flusher.onTruncation() || dropsSegments) {
-            log.services.disk().syncDirectory(log.path);
-        }
+        flusher.onTruncation();
     }
 
     /** A stored offset beyond the cut would vouch for whatever is appended there next, so it is replaced first. */
-    private void lowerCheckpoints(long offset) throws IOException {
-        log.flushedOffset = Math.min(log.flushedOffset, offset);
-        if (Stream.of(Checkpoint.values()).anyMatch(checkpoint -> checkpoint.offsetOf(log) > offset)) {
+    private void lowerCheckpoints(long offset, long recoveryPoint) throws IOException {
+        log.flushedOffset = Math.min(log.flushedOffset, recoveryPoint);
+        if (log.recoveryPoint > recoveryPoint
+                || Stream.of(Checkpoint.values()).anyMatch(checkpoint -> checkpoint.offsetOf(log) > offset)) {
             log.startOffset = Math.min(log.startOffset, offset);
             log.highWatermark = Math.min(log.highWatermark, offset);
-            log.recoveryPoint = Math.min(log.recoveryPoint, offset);
+            log.recoveryPoint = Math.min(log.recoveryPoint, recoveryPoint);
             log.cleanedOffset = Math.min(log.cleanedOffset, offset);
             log.directory.checkpoints().writeAll();
         }

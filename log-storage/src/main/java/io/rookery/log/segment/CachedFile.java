@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,7 +22,9 @@ final class CachedFile {
     private volatile FileName name;
     private volatile @Nullable DiskFile handle;
     private volatile boolean exists;
-    private volatile boolean unsynced;
+    private final AtomicLong changes = new AtomicLong();
+    private volatile long syncedChanges;
+    private volatile long changesAtCut;
     private int holders;
     private boolean used;
     private boolean retired;
@@ -49,7 +52,7 @@ final class CachedFile {
     }
 
     boolean isSynced() {
-        return !unsynced;
+        return syncedChanges == changes.get();
     }
 
     /** Takes up the file that an earlier run left, if there is one, and returns its size. */
@@ -110,7 +113,7 @@ final class CachedFile {
         DiskFile file = acquire();
         try {
             file.write(source, position);
-            unsynced = true;
+            changes.incrementAndGet();
         } finally {
             release();
         }
@@ -120,25 +123,42 @@ final class CachedFile {
         DiskFile file = acquire();
         try {
             file.resize(size);
-            unsynced = true;
+            changes.incrementAndGet();
         } finally {
             release();
         }
     }
 
-    /** For what a killed process wrote: it may still be in the page cache alone. */
+    /** For what a killed process wrote: it may still be in the page cache alone, cuts included. */
     void assumeUnsynced() {
-        unsynced = exists;
+        if (exists) {
+            changesAtCut = changes.incrementAndGet();
+        }
+    }
+
+    /** Shortens the file, where later writes will take the place of what it held. */
+    void cut(long size) throws IOException {
+        resize(size);
+        changesAtCut = changes.get();
+    }
+
+    void syncCut() throws IOException {
+        if (syncedChanges < changesAtCut) {
+            sync();
+        }
     }
 
     void sync() throws IOException {
-        if (!unsynced) {
+        long covered = changes.get();
+        if (syncedChanges >= covered) {
             return;
         }
         DiskFile file = acquire();
         try {
-            unsynced = false;
             file.sync();
+            synchronized (this) {
+                syncedChanges = Math.max(syncedChanges, covered);
+            }
         } finally {
             release();
         }

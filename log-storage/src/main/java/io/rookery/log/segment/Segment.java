@@ -137,6 +137,15 @@ public final class Segment {
         times.add(maxTimestamp, (int) (maxTimestampOffset - baseOffset));
     }
 
+    /**
+     * The highest that the recovery point may be, for a segment that was just recovered or cut. A recovery point at its
+     * end would vouch for its indexes once the next segment starts there.
+     */
+    public long maxRecoveryPoint() {
+        indexMaxTimestamp();
+        return times.pendingCount() + offsets.pendingCount() > 0 ? endOffset - 1 : endOffset;
+    }
+
     /** The file stays open until the records are released, even if the segment is deleted. */
     public Records.InFile slice(int from, int to) throws IOException {
         return new Records.InFile(data.acquire(), from, to - from, data::release);
@@ -157,6 +166,11 @@ public final class Segment {
             data.resize(size);
             padded = false;
         }
+    }
+
+    /** Does nothing unless a truncation is not yet durable. */
+    public void syncCut() throws IOException {
+        data.syncCut();
     }
 
     public void syncBatches() throws IOException {

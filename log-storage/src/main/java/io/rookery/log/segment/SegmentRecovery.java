@@ -25,7 +25,7 @@ public record SegmentRecovery(Segment segment, SegmentConfig config) {
                 entry -> entry.key() < relativeLimit && entry.value() > 0 && entry.value() < fileSize);
         Entry time = segment.times.lastWhere(
                 entry -> entry.value() < relativeLimit && (entry.key() != 0 || entry.value() != 0));
-        boolean indexed = new SegmentSearch(segment, fileSize).agrees(offset);
+        boolean indexed = !offset.isPresent() || new SegmentSearch(segment, fileSize).agrees(offset);
         if (indexed) {
             scanFrom(offset, time, fileSize, trustedBelow, visitor);
             indexed = segment.baseOffset() + Math.max(offset.key(), time.value()) < segment.endOffset()
@@ -42,7 +42,7 @@ public record SegmentRecovery(Segment segment, SegmentConfig config) {
     /** Drops the batches that reach the offset. */
     public void truncateTo(long offset) throws IOException {
         int position = new SegmentSearch(segment, segment.size()).positionOf(offset);
-        segment.data.resize(position);
+        segment.data.cut(position);
         segment.limitTo(position);
         recover(offset, batch -> {});
     }

@@ -1,0 +1,159 @@
+package io.rookery.log;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.rookery.log.segment.SegmentConfig;
+import io.rookery.protocol.Records;
+import io.rookery.protocol.records.RecordBatch;
+import io.rookery.protocol.records.TestBatches;
+import io.rookery.runtime.FileSystemDisk;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.SystemClock;
+import io.rookery.runtime.ThreadScheduler;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real threads on the real disk, to try the locks. */
+class LogStressTest {
+    private static final int WRITERS = 3;
+    private static final int BATCHES = 2000;
+
+    @TempDir
+    Path directory;
+
+    private final Scheduler scheduler = new ThreadScheduler("storage", 2);
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final List<Path> failures = new CopyOnWriteArrayList<>();
+    private final AtomicBoolean writing = new AtomicBoolean(true);
+
+    @AfterEach
+    void stopThreads() {
+        writing.set(false);
+        threads.shutdown();
+        scheduler.close();
+        assertThat(failures).isEmpty();
+    }
+
+    @Test
+    void writersReadersAndFlushesLoseNothing() throws Exception {
+        LogConfig config = TestStorage.KEEP_ALL.with(new SegmentConfig(20_000, 1000, 0, 1 << 20, 100, false));
+        LogManager manager = load(config);
+        Log log = manager.getOrCreate(TestStorage.ORDERS, TestStorage.TOPIC_ID, config);
+        List<Future<?>> others = List.of(
+                whileWriting(log::flush), whileWriting(() -> readSome(log)), whileWriting(log::largestTimestamp));
+        List<Future<?>> writers = IntStream.range(0, WRITERS)
+                .<Future<?>>mapToObj(producer -> threads.submit(() -> {
+                    for (int sequence = 0; sequence < BATCHES; sequence++) {
+                        log.appendAsLeader(TestBatches.idempotent(producer, 0, sequence, producer + ":" + sequence), 0);
+                    }
+                }))
+                .toList();
+        finish(writers, others);
+        manager.shutdown().toCompletableFuture().join();
+
+        manager = load(config);
+        List<String> values = TestBatches.values(
+                TestStorage.bytes(manager.find(TestStorage.ORDERS).orElseThrow()));
+        manager.shutdown().toCompletableFuture().join();
+        for (int producer = 0; producer < WRITERS; producer++) {
+            String prefix = producer + ":";
+            assertThat(values.stream().filter(value -> value.startsWith(prefix)).toList())
+                    .isEqualTo(IntStream.range(0, BATCHES)
+                            .mapToObj(sequence -> prefix + sequence)
+                            .toList());
+        }
+    }
+
+    @Test
+    void searchesSurviveTruncation() throws Exception {
+        LogConfig config = TestStorage.KEEP_ALL.with(new SegmentConfig(2_000, 1000, 0, 1 << 20, 100, false));
+        LogManager manager = load(config);
+        Log log = manager.getOrCreate(TestStorage.ORDERS, TestStorage.TOPIC_ID, config);
+        log.appendAsLeader(TestBatches.of("first"), 0);
+        List<Future<?>> others = List.of(
+                whileWriting(
+                        () -> assertThat(log.largestTimestamp().orElseThrow().offset())
+                                .isZero()),
+                whileWriting(
+                        () -> log.read(1, Long.MAX_VALUE, 1500, true).records().release()));
+        finish(
+                List.of(threads.submit(() -> {
+                    for (int round = 1; round <= 40; round++) {
+                        for (int batch = 0; batch < 50; batch++) {
+                            log.appendAsLeader(TestBatches.of("x".repeat(round)), round);
+                        }
+                        log.truncateTo(1 + round % 7);
+                    }
+                })),
+                others);
+
+        assertThat(TestBatches.values(TestStorage.bytes(log))).hasSize(1 + 40 % 7);
+        manager.shutdown().toCompletableFuture().join();
+    }
+
+    private static void readSome(Log log) {
+        long end = log.endOffset();
+        for (long offset : List.of(end / 2, Math.max(0, end - 2))) {
+            ByteBuf copy = Unpooled.buffer();
+            Records records = log.read(offset, end, 500, true).records();
+            records.copyTo(copy);
+            records.release();
+            long expected = offset;
+            for (RecordBatch batch : TestStorage.batches(copy)) {
+                assertThat(batch.hasValidChecksum()).isTrue();
+                assertThat(batch.baseOffset()).isEqualTo(expected++).isLessThan(end);
+            }
+            assertThat(copy.isReadable()).isEqualTo(offset < end);
+        }
+    }
+
+    private LogManager load(LogConfig config) {
+        StorageConfig usual = StorageConfig.DEFAULT;
+        var busy = new StorageConfig(
+                new StorageConfig.Checkpoints(10, 10, 10),
+                new StorageConfig.ProducerExpiry(Long.MAX_VALUE, 10),
+                new StorageConfig.RetentionChecks(0, 10),
+                new StorageConfig.Cleaner(
+                        true, 2, 10, 1 << 20, 1 << 12, 0.9, usual.cleaner().maxBytesPerSecond()),
+                4);
+        return LogManager.load(
+                        LogDirectories.lock(new FileSystemDisk(), List.of(directory)),
+                        busy,
+                        topic -> config,
+                        new SystemClock(),
+                        scheduler,
+                        (failed, partitions, wasLast) -> failures.add(failed))
+                .toCompletableFuture()
+                .join();
+    }
+
+    private Future<?> whileWriting(Runnable task) {
+        return threads.submit(() -> {
+            while (writing.get()) {
+                task.run();
+                Thread.yield();
+            }
+        });
+    }
+
+    private void finish(List<Future<?>> writers, List<Future<?>> others) throws Exception {
+        for (Future<?> writer : writers) {
+            writer.get();
+        }
+        writing.set(false);
+        for (Future<?> other : others) {
+            other.get();
+        }
+    }
+}

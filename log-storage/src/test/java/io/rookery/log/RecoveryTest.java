@@ -1,0 +1,168 @@
+package io.rookery.log;
+
+import static io.rookery.log.TestStorage.FIRST;
+import static io.rookery.log.TestStorage.KEEP_ALL;
+import static io.rookery.log.TestStorage.TINY;
+import static io.rookery.log.TestStorage.file;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.netty.buffer.ByteBufUtil;
+import io.rookery.protocol.records.TestBatches;
+import io.rookery.runtime.MemoryDisk.Operation;
+import io.rookery.runtime.StartupException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RecoveryTest {
+    private final TestStorage storage = TestStorage.started(TINY);
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aStartDoesNotScanBelowTheRecoveryPoint(boolean clean) {
+        storage.config = KEEP_ALL;
+        IntStream.range(0, 1000).forEach(index -> storage.append("x".repeat(10_000)));
+        storage.restart();
+        storage.append("tail");
+        if (clean) {
+            storage.stop();
+        } else {
+            storage.kill();
+        }
+
+        assertThat(storage.costOf(storage::start))
+                .filteredOn(Operation.READ::equals)
+                .hasSizeLessThan(35);
+        assertThat(storage.log().endOffset()).isEqualTo(1001);
+    }
+
+    @Test
+    void rolledSegmentsAreFlushedInTheBackgroundAndMoveTheRecoveryPoint() throws IOException {
+        assertThat(storage.costOf(() -> storage.append("a", "b", "c"))).doesNotContain(Operation.SYNC);
+        storage.simulation.runFor(60_000);
+
+        assertThat(storage.text(FIRST.resolve("recovery-point-offset-checkpoint")))
+                .isEqualTo("0\n1\norders 0 2\n");
+        assertThat(storage.offsetsOf("snapshot")).containsExactly(2L);
+    }
+
+    @Test
+    void theFirstBadBatchEndsTheLog() throws IOException {
+        storage.append("a", "b", "c", "d", "e");
+        storage.kill();
+        storage.flipByte(file(2, "log"), 135);
+        storage.start();
+
+        assertThat(storage.values()).containsExactly("a", "b", "c");
+        assertThat(storage.offsetsOf("log")).containsExactly(0L, 2L);
+    }
+
+    @Test
+    void aSegmentThatLostWholeBatchesEndsTheLog() throws IOException {
+        storage.append("a", "b", "c");
+        storage.kill();
+        storage.write(file(0, "log"), Arrays.copyOf(storage.read(file(0, "log")), 69));
+        storage.start();
+
+        assertThat(storage.values()).containsExactly("a");
+    }
+
+    @Test
+    void missingIndexesAndDamagedCheckpointsAreRebuilt() throws IOException {
+        storage.append("a", "b", "c");
+        storage.stop();
+        byte[] timeIndex = storage.read(file(0, "timeindex"));
+        storage.disk.delete(file(0, "timeindex"));
+        storage.write(file("leader-epoch-checkpoint"), "0\n2\n0 0\n");
+        storage.write(FIRST.resolve("replication-offset-checkpoint"), "junk");
+        storage.start();
+
+        assertThat(storage.read(file(0, "timeindex"))).isEqualTo(timeIndex);
+        assertThat(storage.log().epochAt(0)).isZero();
+        assertThat(storage.values()).containsExactly("a", "b", "c");
+    }
+
+    @Test
+    void theZerosOfKafkasPreallocatedIndexesAreCut() throws IOException {
+        storage.config = KEEP_ALL;
+        IntStream.range(0, 20)
+                .forEach(index -> storage.log().appendAsLeader(TestBatches.at(index, "x".repeat(3000)), 0));
+        storage.restart();
+        storage.kill();
+        byte[] index = storage.read(file(0, "index"));
+        byte[] timeIndex = storage.read(file(0, "timeindex"));
+        storage.write(file(0, "index"), Arrays.copyOf(index, 80_000));
+        storage.write(file(0, "timeindex"), Arrays.copyOf(timeIndex, 120_000));
+        storage.start();
+        storage.stop();
+
+        assertThat(storage.read(file(0, "index"))).isEqualTo(index);
+        assertThat(storage.read(file(0, "timeindex"))).isEqualTo(timeIndex);
+    }
+
+    @Test
+    void messagesOfAnOldFormatStopTheStartAndAreKept() throws IOException {
+        storage.append("a");
+        storage.kill();
+        ByteBuffer log = ByteBuffer.allocate(69 + 34).put(storage.read(file(0, "log")));
+        log.putLong(1)
+                .putInt(22)
+                .putInt(0)
+                .put((byte) 1)
+                .put((byte) 0)
+                .putLong(5)
+                .putInt(-1)
+                .putInt(-1);
+        var checksum = new CRC32();
+        checksum.update(log.array(), 69 + 16, 18);
+        storage.write(
+                file(0, "log"), log.putInt(69 + 12, (int) checksum.getValue()).array());
+
+        assertThatThrownBy(storage::start)
+                .cause()
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining("format 0 or 1");
+        assertThat(storage.read(file(0, "log"))).isEqualTo(log.array());
+        assertThat(storage.disk.openFiles()).isZero();
+        LogDirectories.lock(storage.disk, storage.paths).close();
+    }
+
+    @Test
+    void aWholeSwapIsFinishedAndOtherLeftoversGo() throws IOException {
+        storage.append("a", "b", "c", "d", "e", "f", "g");
+        storage.stop();
+        storage.write(file(0, "log.swap"), ByteBufUtil.getBytes(TestStorage.placed(3, 0, TestBatches.of("D"))));
+        storage.write(file(4, "index.cleaned"), "");
+        storage.write(file(4, "log.swap"), ByteBufUtil.getBytes(TestStorage.placed(5, 0, TestBatches.of("F"))));
+        storage.write(file(9, "log.deleted"), "");
+        storage.write(file(9, "index"), "");
+        storage.start();
+
+        assertThat(storage.values()).containsExactly("D", "e", "f", "g");
+        assertThat(storage.offsetsOf("index")).containsExactly(0L, 4L, 6L);
+        assertThat(storage.disk.list(file(""))).noneMatch(name -> name.matches(".*(swap|cleaned|deleted)"));
+    }
+
+    @Test
+    void abortsFollowTheirSegment() throws IOException {
+        storage.append("a", "b", "c");
+        storage.stop();
+        storage.write(
+                file(0, "txnindex"),
+                ByteBuffer.allocate(68).putLong(18, 0).putLong(34 + 18, 1).array());
+        storage.write(
+                file(2, "txnindex"), ByteBuffer.allocate(34).putLong(18, 2).array());
+        storage.start();
+        assertThat(storage.offsetsOf("txnindex")).containsExactly(0L, 2L);
+        storage.log().truncateTo(1);
+
+        assertThat(storage.offsetsOf("txnindex")).containsExactly(0L);
+        assertThat(storage.read(file(0, "txnindex"))).hasSize(34);
+    }
+}

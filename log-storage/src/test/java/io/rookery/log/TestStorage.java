@@ -1,0 +1,223 @@
+package io.rookery.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.rookery.log.segment.SegmentConfig;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Records;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.protocol.records.RecordBatch;
+import io.rookery.protocol.records.TestBatches;
+import io.rookery.runtime.DiskFile;
+import io.rookery.runtime.MemoryDisk;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Simulation;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.zip.CRC32C;
+
+/** One broker's storage on a simulated disk, which a test can stop in three ways. */
+final class TestStorage implements StorageListener {
+    static final TopicPartition ORDERS = new TopicPartition("orders", 0);
+    static final Uuid TOPIC_ID = new Uuid(7, 7);
+    static final Path FIRST = Path.of("/data/a");
+    static final Path SECOND = Path.of("/data/b");
+    static final LogConfig KEEP_ALL = LogConfig.DEFAULT.with(LogConfig.Retention.FOREVER);
+    /** Two batches of one short record fill a segment. */
+    static final LogConfig TINY = KEEP_ALL.with(SegmentConfig.DEFAULT.withMaxBytes(160));
+
+    final Simulation simulation;
+    final MemoryDisk disk;
+    final List<String> events = new ArrayList<>();
+    List<Path> paths = List.of(FIRST);
+    StorageConfig storageConfig = StorageConfig.DEFAULT;
+    LogConfig config;
+    LogManager manager;
+    private Scheduler scheduler;
+
+    TestStorage(long seed, LogConfig config) {
+        this.config = config;
+        simulation = new Simulation(seed);
+        disk = new MemoryDisk(simulation);
+    }
+
+    static TestStorage started(LogConfig config) {
+        var storage = new TestStorage(1, config);
+        storage.start();
+        return storage;
+    }
+
+    void start() {
+        scheduler = simulation.newScheduler();
+        LogDirectories directories = LogDirectories.lock(disk, paths);
+        directories.stamp(1, "cluster");
+        manager = simulation.resultOf(
+                LogManager.load(directories, storageConfig, topic -> config, simulation, scheduler, this));
+    }
+
+    Log log() {
+        return log(ORDERS);
+    }
+
+    Log log(TopicPartition partition) {
+        return manager.getOrCreate(partition, TOPIC_ID, config);
+    }
+
+    void stop() {
+        simulation.resultOf(manager.shutdown());
+        scheduler.close();
+    }
+
+    void kill() {
+        scheduler.close();
+        disk.kill();
+    }
+
+    void losePower() {
+        scheduler.close();
+        disk.crash(simulation.random());
+    }
+
+    Log restart() {
+        stop();
+        start();
+        return log();
+    }
+
+    Log killAndStart() {
+        kill();
+        start();
+        return log();
+    }
+
+    /** Lets this many more operations through, and fails all that follow. */
+    void failAfter(int operations) {
+        var left = new AtomicInteger(operations);
+        disk.failWhen((operation, path) -> left.getAndDecrement() <= 0);
+    }
+
+    /** Appends a batch for each value. */
+    void append(String... values) {
+        for (String value : values) {
+            log().appendAsLeader(TestBatches.at(simulation.wallMillis(), value), 0);
+        }
+    }
+
+    List<String> values() {
+        return TestBatches.values(bytes(log()));
+    }
+
+    static ByteBuf bytes(Log log) {
+        ByteBuf all = Unpooled.buffer();
+        long offset = log.startOffset();
+        while (true) {
+            Records records = log.read(offset, Long.MAX_VALUE, 1 << 20, true).records();
+            if (records.sizeInBytes() == 0) {
+                return all;
+            }
+            int from = all.writerIndex();
+            records.copyTo(all);
+            records.release();
+            List<RecordBatch> batches = batches(all.slice(from, all.writerIndex() - from));
+            offset = batches.get(batches.size() - 1).lastOffset() + 1;
+        }
+    }
+
+    static List<RecordBatch> batches(ByteBuf bytes) {
+        List<RecordBatch> batches = new ArrayList<>();
+        for (int at = 0; at < bytes.writerIndex(); at += new RecordBatch(bytes, at).sizeInBytes()) {
+            batches.add(new RecordBatch(bytes, at));
+        }
+        return batches;
+    }
+
+    static ByteBuf placed(long offset, int epoch, ByteBuf batch) {
+        RecordBatch.first(batch).place(offset, epoch);
+        return batch;
+    }
+
+    /** Sets attribute bits that no builder offers. */
+    static ByteBuf flagged(int bits, ByteBuf batch) {
+        batch.setShort(21, batch.getShort(21) | bits);
+        var checksum = new CRC32C();
+        checksum.update(batch.nioBuffer(21, batch.readableBytes() - 21));
+        return batch.setInt(17, (int) checksum.getValue());
+    }
+
+    static void assertRefused(ErrorCode code, Runnable action) {
+        assertThatThrownBy(action::run)
+                .isInstanceOfSatisfying(
+                        ApiException.class,
+                        refusal -> assertThat(refusal.code()).isEqualTo(code));
+    }
+
+    static Path file(String name) {
+        return FIRST.resolve("orders-0").resolve(name);
+    }
+
+    static Path file(long offset, String suffix) {
+        return file("%020d.%s".formatted(offset, suffix));
+    }
+
+    /** The offsets in the names of the partition's files that have this suffix. */
+    List<Long> offsetsOf(String suffix) throws IOException {
+        return disk.list(file("")).stream()
+                .filter(name -> name.endsWith("." + suffix))
+                .map(name -> Long.parseLong(name.substring(0, 20)))
+                .toList();
+    }
+
+    byte[] read(Path file) throws IOException {
+        return disk.readAll(file).orElseThrow();
+    }
+
+    String text(Path file) throws IOException {
+        return new String(read(file), UTF_8);
+    }
+
+    void write(Path file, String text) throws IOException {
+        write(file, text.getBytes(UTF_8));
+    }
+
+    void write(Path file, byte[] content) throws IOException {
+        disk.createDirectories(file.getParent());
+        disk.replace(file, content);
+    }
+
+    void flipByte(Path file, int position) throws IOException {
+        byte[] content = read(file);
+        content[position] ^= 1;
+        try (DiskFile open = disk.open(file)) {
+            open.write(ByteBuffer.wrap(content), 0);
+        }
+    }
+
+    /** The operations that an action costs. */
+    List<MemoryDisk.Operation> costOf(Runnable action) {
+        List<MemoryDisk.Operation> operations = new ArrayList<>();
+        disk.failWhen((operation, path) -> !operations.add(operation));
+        action.run();
+        disk.failWhen((operation, path) -> false);
+        return operations;
+    }
+
+    @Override
+    public void onDirectoryFailed(Path directory, List<TopicPartition> partitions, boolean wasLast) {
+        events.add(directory + " failed with " + partitions + (wasLast ? ", the last" : ""));
+    }
+
+    @Override
+    public void onStartOffsetMoved(TopicPartition partition) {
+        events.add(partition + " starts later");
+    }
+}
