@@ -185,6 +185,19 @@ class FailoverTest {
     }
 
     @Test
+    void aRestartedBrokerThatLosesZooKeeperDoesNotTakeItsOldSessionForARival() {
+        cluster.kill(2);
+        var restarted = cluster.launch(2);
+        cluster.simulation.runFor(1000);
+        cluster.session(2).cutOff();
+        cluster.simulation.runFor(60_000);
+
+        cluster.heal();
+
+        assertThat(cluster.simulation.resultOf(restarted).id()).isEqualTo(2);
+    }
+
+    @Test
     void aLogLeftByADeletedTopicIsNotServedUnderItsName() {
         TopicPartition orders = client.create("orders", List.of(2), "min.insync.replicas=1");
         client.produce(2, orders, ALL, "of the old topic");

@@ -19,7 +19,7 @@ class RandomFaultsTest {
     private static final int WINDOW = 5;
 
     static LongStream seeds() {
-        return LongStream.range(0, Long.getLong("rookery.seeds", 20));
+        return LongStream.range(0, Long.getLong("rookery.seeds", 40));
     }
 
     @ParameterizedTest(name = "seed {0}")
@@ -34,8 +34,7 @@ class RandomFaultsTest {
         for (int round = 0; round < ROUNDS; round++) {
             List<CompletableFuture<String>> outcomes = sendWindow(cluster, orders, acknowledged, acknowledged + WINDOW);
             sent = acknowledged + WINDOW;
-            int[] stepsLeft = {random.nextInt(40)};
-            cluster.runUntil(() -> stepsLeft[0]-- <= 0);
+            cluster.simulation.runSteps(random.nextInt(60));
             injectFault(cluster, random);
             cluster.simulation.runFor(random.nextInt(40_000));
             acknowledged += acknowledgedPrefix(outcomes, acknowledged);

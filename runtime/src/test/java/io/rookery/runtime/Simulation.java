@@ -57,6 +57,13 @@ public final class Simulation implements Clock {
         runFor(0);
     }
 
+    /** Runs at most this many ready tasks, which leaves the work in the middle. */
+    public void runSteps(int count) {
+        for (int left = count; left > 0 && !ready.isEmpty(); left--) {
+            step(nowMillis);
+        }
+    }
+
     public void runFor(long millis) {
         long deadline = nowMillis + millis;
         boolean busy = true;

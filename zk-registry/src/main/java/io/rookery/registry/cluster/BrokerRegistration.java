@@ -128,13 +128,18 @@ public final class BrokerRegistration {
         List<Endpoint> holder = BrokerInfo.of(node).endpoints();
         LOG.info("Broker id {} is still registered at {}; waiting for that session to expire", self.id(), holder);
         long patienceMillis = 2L * registry.sessionTimeoutMillis();
-        scheduler.after(patienceMillis, () -> {
-            var taken = new StartupException(
-                    "Broker id %d is in use by the broker at %s, which stayed registered for %d ms. Stop that broker, or give this one another broker.id."
-                            .formatted(self.id(), holder, patienceMillis));
-            if (registered.completeExceptionally(taken)) {
-                watch.cancel();
-            }
-        });
+        // ZooKeeper is asked once more: while it is out of reach, the node may have gone unseen.
+        scheduler.after(
+                patienceMillis,
+                () -> registry.read(path).thenAccept(now -> {
+                    var taken = new StartupException(
+                            "Broker id %d is in use by the broker at %s, which stayed registered for %d ms. Stop that broker, or give this one another broker.id."
+                                    .formatted(self.id(), holder, patienceMillis));
+                    boolean stillHeld = now.filter(found -> found.createdZxid() == node.createdZxid())
+                            .isPresent();
+                    if (stillHeld && registered.completeExceptionally(taken)) {
+                        watch.cancel();
+                    }
+                }));
     }
 }
