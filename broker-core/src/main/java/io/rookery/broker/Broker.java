@@ -3,8 +3,10 @@ package io.rookery.broker;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.broker.config.StoredBrokerSettings;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
+import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.log.LogDirectories;
 import io.rookery.log.LogManager;
@@ -14,6 +16,7 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.BrokerRegistration;
 import io.rookery.registry.cluster.LogDirectoryNotices;
+import io.rookery.registry.configs.ConfigStore;
 import io.rookery.replication.replica.ReplicaWatcher;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,7 +38,13 @@ final class Broker {
     private final Services services;
     private final CompletableFuture<String> halted = new CompletableFuture<>();
 
-    private Broker(BrokerSettings settings, World world, Identity identity, Ports ports, LogManager logs) {
+    private Broker(
+            BrokerSettings settings,
+            SettingsInForce inForce,
+            World world,
+            Identity identity,
+            Ports ports,
+            LogManager logs) {
         this.settings = settings;
         this.world = world;
         this.identity = identity;
@@ -46,7 +55,7 @@ final class Broker {
                 world.scheduler(),
                 world.clock(),
                 new BrokerInfo(identity.brokerId(), ports.advertised(), settings.get(ClusterSettings.RACK)));
-        this.services = new Services(settings, world, identity, logs, registration::epoch);
+        this.services = new Services(settings, inForce, world, identity, logs, registration::epoch);
     }
 
     /** The stage completes once the controller has told this broker of the cluster. */
@@ -70,19 +79,23 @@ final class Broker {
         var broker = new CompletableFuture<Broker>();
         StorageListener listener = new StorageEvents(broker);
         return Identity.establish(settings, directories, world)
-                .thenCompose(identity -> new RegisteredTopics(settings, world.registry())
-                        .policies(directories.topics())
-                        .thenCompose(policies -> LogManager.load(
-                                directories,
-                                new ModuleConfigs(settings).storage(),
-                                topic -> requireNonNull(policies.get(topic)).log(),
-                                world.clock(),
-                                world.scheduler(),
-                                listener))
-                        .thenCompose(logs -> {
-                            broker.complete(new Broker(settings, world, identity, ports, logs));
-                            return broker;
-                        }));
+                .thenCompose(identity -> new StoredBrokerSettings(
+                                new ConfigStore(world.registry()), identity.brokerId())
+                        .load(settings)
+                        .thenCompose(inForce -> new RegisteredTopics(inForce, world.registry())
+                                .policies(directories.topics())
+                                .thenCompose(policies -> LogManager.load(
+                                        directories,
+                                        new ModuleConfigs(inForce.current()).storage(),
+                                        topic -> requireNonNull(policies.get(topic))
+                                                .log(),
+                                        world.clock(),
+                                        world.scheduler(),
+                                        listener))
+                                .thenCompose(logs -> {
+                                    broker.complete(new Broker(settings, inForce, world, identity, ports, logs));
+                                    return broker;
+                                })));
     }
 
     private CompletionStage<Broker> join() {

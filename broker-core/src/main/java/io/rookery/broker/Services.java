@@ -1,6 +1,8 @@
 package io.rookery.broker;
 
 import io.rookery.broker.api.Router;
+import io.rookery.broker.config.Refresher;
+import io.rookery.broker.config.StoredBrokerSettings;
 import io.rookery.broker.consume.FetchHandler;
 import io.rookery.broker.consume.ListOffsetsHandler;
 import io.rookery.broker.consume.OffsetForLeaderEpochHandler;
@@ -19,8 +21,8 @@ import io.rookery.broker.produce.ProducePipeline;
 import io.rookery.broker.produce.ProducerIds;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
+import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.broker.topic.AutomaticCreation;
-import io.rookery.broker.topic.PolicyRefresher;
 import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.broker.topic.SettingsRules;
 import io.rookery.controller.Controller;
@@ -42,7 +44,7 @@ import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.OffsetForLeaderEpochRequest;
 import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.protocol.message.UpdateMetadataRequest;
-import io.rookery.registry.topics.TopicConfigStore;
+import io.rookery.registry.configs.ConfigStore;
 import io.rookery.replication.ReplicaManager;
 import java.util.concurrent.CompletionStage;
 import java.util.function.LongSupplier;
@@ -51,6 +53,7 @@ import java.util.random.RandomGenerator;
 /** The parts of a running broker, plugged into each other, and the APIs that they serve. */
 final class Services {
     private final BrokerSettings settings;
+    private final SettingsInForce inForce;
     private final World world;
     private final Identity identity;
     private final MetadataCache metadata = new MetadataCache();
@@ -62,17 +65,24 @@ final class Services {
     private final TopicCreator creator;
     private final Router router;
 
-    Services(BrokerSettings settings, World world, Identity identity, LogManager logs, LongSupplier brokerEpoch) {
+    Services(
+            BrokerSettings settings,
+            SettingsInForce inForce,
+            World world,
+            Identity identity,
+            LogManager logs,
+            LongSupplier brokerEpoch) {
         this.settings = settings;
+        this.inForce = inForce;
         this.world = world;
         this.identity = identity;
         int id = identity.brokerId();
         var configs = new ModuleConfigs(settings);
-        var rules = new SettingsRules(settings);
+        var rules = new SettingsRules(inForce);
         RandomGenerator random = world.environment().random();
         queue = new ControlQueue(world.scheduler().lane("control"), brokerEpoch);
         peers = new PeerLinks(configs.peers(id), world.transport(), metadata, brokerEpoch);
-        topics = new RegisteredTopics(settings, world.registry());
+        topics = new RegisteredTopics(inForce, world.registry());
         replicas = new ReplicaManager(configs.replication(id), logs, metadata, peers, world.environment());
         controller = new Controller(
                 configs.controller(id),
@@ -140,7 +150,8 @@ final class Services {
 
     /** Sets the watches that must stand before the first request is served. */
     CompletionStage<?> watchSettings() {
-        return new TopicConfigStore(world.registry()).watch(new PolicyRefresher(queue, topics, replicas));
+        var stored = new StoredBrokerSettings(new ConfigStore(world.registry()), identity.brokerId());
+        return new Refresher(stored, inForce, queue, topics, replicas).start();
     }
 
     Router router() {

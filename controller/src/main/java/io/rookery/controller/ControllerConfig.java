@@ -5,7 +5,8 @@ import java.util.Optional;
 /**
  * The broker's settings that the controller acts on.
  *
- * @param uncleanLeaderElection the default for topics that do not set {@code unclean.leader.election.enable}
+ * @param uncleanLeaderElection what holds if {@code unclean.leader.election.enable} is stored neither for a topic,
+ *     nor for this broker, nor for the cluster
  */
 public record ControllerConfig(
         int brokerId,

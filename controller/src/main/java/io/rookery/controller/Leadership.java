@@ -10,11 +10,12 @@ import io.rookery.controller.state.Topic;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.RegistryException;
 import io.rookery.registry.Subscription;
+import io.rookery.registry.configs.ConfigEntity;
+import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.PartitionStateStore;
 import io.rookery.registry.topics.PartitionStateStore.Change;
 import io.rookery.registry.topics.PartitionStateStore.Stored;
-import io.rookery.registry.topics.TopicConfigStore;
 import io.rookery.runtime.Stages;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,12 +39,12 @@ final class Leadership {
 
     private final Context context;
     private final PartitionStateStore states;
-    private final TopicConfigStore configs;
+    private final ConfigStore configs;
 
     Leadership(Context context) {
         this.context = context;
         this.states = new PartitionStateStore(context.registry(), context.writer());
-        this.configs = new TopicConfigStore(context.registry());
+        this.configs = new ConfigStore(context.registry());
     }
 
     /** Reads every partition's state, and repairs what has happened since a controller last did. */
@@ -64,10 +65,18 @@ final class Leadership {
 
     /** A changed config may allow the unclean election that an offline partition waits for. */
     CompletionStage<Subscription> watchConfigs() {
-        return configs.watch(new TopicConfigStore.Listener() {
+        return configs.watch(new ConfigStore.Listener() {
             @Override
-            public void changed(List<String> topics) {
-                retryOffline(() -> topics.stream().flatMap(name -> context.cluster().topic(name).stream()));
+            public void changed(List<ConfigEntity> entities) {
+                if (entities.stream()
+                        .anyMatch(entity ->
+                                entity.appliesToBroker(context.config().brokerId()))) {
+                    anyMayHaveChanged();
+                } else {
+                    retryOffline(() -> entities.stream()
+                            .filter(ConfigEntity::isTopic)
+                            .flatMap(topic -> context.cluster().topic(topic.name()).stream()));
+                }
             }
 
             @Override
@@ -193,7 +202,11 @@ final class Leadership {
     }
 
     private CompletionStage<Boolean> allowsUnclean(String topic) {
-        return configs.read(topic).handle((overrides, failure) -> {
+        Stream<ConfigEntity> strongestFirst = Stream.of(
+                ConfigEntity.topic(topic),
+                ConfigEntity.broker(context.config().brokerId()),
+                ConfigEntity.CLUSTER_DEFAULT);
+        return Stages.all(strongestFirst.map(configs::read).toList()).handle((layers, failure) -> {
             if (failure != null) {
                 LOG.warn(
                         "No unclean election for topic {}: {}",
@@ -201,8 +214,11 @@ final class Leadership {
                         Stages.cause(failure).getMessage());
                 return false;
             }
-            String value = overrides.get(UNCLEAN_ELECTION);
-            return value == null ? context.config().uncleanLeaderElection() : Boolean.parseBoolean(value.strip());
+            return layers.stream()
+                    .flatMap(overrides -> Stream.ofNullable(overrides.get(UNCLEAN_ELECTION)))
+                    .findFirst()
+                    .map(value -> Boolean.parseBoolean(value.strip()))
+                    .orElse(context.config().uncleanLeaderElection());
         });
     }
 

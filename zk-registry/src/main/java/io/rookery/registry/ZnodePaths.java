@@ -14,6 +14,7 @@ public final class ZnodePaths {
     public static final String BROKER_SEQUENCE = "/brokers/seqid";
     public static final String TOPICS = "/brokers/topics";
     public static final String TOPIC_DELETIONS = "/admin/delete_topics";
+    public static final String CONFIGS = "/config";
     public static final String TOPIC_CONFIGS = "/config/topics";
     public static final String CONFIG_CHANGES = "/config/changes";
     public static final String LOG_DIRECTORY_NOTICES = "/log_dir_event_notification";
@@ -29,7 +30,7 @@ public final class ZnodePaths {
             BROKER_IDS,
             BROKER_SEQUENCE,
             TOPICS,
-            "/config",
+            CONFIGS,
             "/config/brokers",
             CONFIG_CHANGES,
             "/config/clients",

@@ -12,23 +12,26 @@ import java.util.TreeMap;
 /** A broker's checked settings. For a topic setting, {@link #get} gives the value that topics have by default. */
 public final class BrokerSettings {
     private final Map<String, String> given;
+    private final StoredSettings stored;
     private final Resolution values;
     private final Listeners listeners;
 
-    private BrokerSettings(Map<String, String> given) {
-        given.forEach(RefusedKeys::check);
-        given.forEach(BrokerSettings::checkValue);
+    private BrokerSettings(Map<String, String> given, StoredSettings stored) {
         this.given = given;
-        this.values = Resolution.ofBroker(given);
+        this.stored = stored;
+        this.values = Resolution.ofBroker(stored.layersOver(given));
         this.listeners = Listeners.of(values);
-        CrossChecks.check(given, values);
     }
 
     /** Checks the settings, and throws a {@link StartupException} for the first thing that is wrong. */
     public static BrokerSettings of(Map<String, String> given) {
         Map<String, String> stripped = new TreeMap<>();
         given.forEach((name, text) -> stripped.put(name.strip(), text.strip()));
-        return new BrokerSettings(stripped);
+        stripped.forEach(RefusedKeys::check);
+        stripped.forEach(BrokerSettings::checkValue);
+        var settings = new BrokerSettings(stripped, StoredSettings.NONE);
+        CrossChecks.check(stripped, settings.values);
+        return settings;
     }
 
     /** Reads a server.properties. The overrides win over it. */
@@ -36,6 +39,20 @@ public final class BrokerSettings {
         Map<String, String> given = new LinkedHashMap<>(SettingsFile.read(file));
         given.putAll(overrides);
         return of(given);
+    }
+
+    /** The same file, under these stored settings in place of any earlier ones. */
+    public BrokerSettings with(StoredSettings nowStored) {
+        return new BrokerSettings(given, nowStored);
+    }
+
+    public StoredSettings stored() {
+        return stored;
+    }
+
+    public boolean hasTopicDefaultsOf(BrokerSettings other) {
+        return Catalog.TOPIC_SETTINGS.values().stream()
+                .allMatch(setting -> get(setting).equals(other.get(setting)));
     }
 
     public <T> T get(Setting<T> setting) {

@@ -1,8 +1,11 @@
 package io.rookery.broker.settings;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -29,7 +32,21 @@ final class Catalog {
 
     static final Map<String, Key<?>> BROKER_KEYS = brokerKeys();
 
+    private static final Map<String, Setting<?>> OWNERS = owners();
+
     private Catalog() {}
+
+    /** The setting that declares a broker key. Others may fall back to the same key. */
+    static Setting<?> ownerOf(String brokerKey) {
+        return requireNonNull(OWNERS.get(brokerKey));
+    }
+
+    static boolean isChangeable(String brokerKey) {
+        return ownerOf(brokerKey)
+                .changeableKey()
+                .filter(key -> key.name().equals(brokerKey))
+                .isPresent();
+    }
 
     static List<Setting<?>> declaredIn(Class<?> group) {
         return Arrays.stream(group.getFields())
@@ -49,6 +66,12 @@ final class Catalog {
         Map<String, Setting<?>> settings = new TreeMap<>();
         ALL.stream().filter(Setting::isPerTopic).forEach(setting -> settings.put(setting.name(), setting));
         return Collections.unmodifiableMap(settings);
+    }
+
+    private static Map<String, Setting<?>> owners() {
+        Map<String, Setting<?>> owners = new HashMap<>();
+        ALL.forEach(setting -> setting.brokerKeys().forEach(key -> owners.putIfAbsent(key.name(), setting)));
+        return Map.copyOf(owners);
     }
 
     private static Map<String, Key<?>> brokerKeys() {

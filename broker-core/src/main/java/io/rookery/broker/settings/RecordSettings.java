@@ -74,6 +74,7 @@ public final class RecordSettings {
                     "3.0-IV1",
                     "The release whose record format is written; it is always the current format.")
             .orElse("log.message.format.version")
+            .withFixedDefault()
             .notActedOn();
     public static final Setting<Boolean> DOWNCONVERSION = topic(
                     "message.downconversion.enable",

@@ -70,6 +70,27 @@ public final class ReplicationSettings {
             matching(Pattern.quote(RACK_AWARE_SELECTOR), RACK_AWARE_SELECTOR).optional(),
             null,
             "If set, a consumer reads from an in-sync replica in its own rack.");
+    public static final Setting<Long> LEADER_THROTTLED_RATE = broker(
+                    "leader.replication.throttled.rate",
+                    longs(0),
+                    Long.MAX_VALUE,
+                    "The bytes a second that a broker sends from its throttled replicas.")
+            .changeable()
+            .notActedOn();
+    public static final Setting<Long> FOLLOWER_THROTTLED_RATE = broker(
+                    "follower.replication.throttled.rate",
+                    longs(0),
+                    Long.MAX_VALUE,
+                    "The bytes a second that a broker fetches for its throttled replicas.")
+            .changeable()
+            .notActedOn();
+    public static final Setting<Long> DIRECTORY_MOVE_RATE = broker(
+                    "replica.alter.log.dirs.io.max.bytes.per.second",
+                    longs(0),
+                    Long.MAX_VALUE,
+                    "The bytes a second that a broker copies between its log directories.")
+            .changeable()
+            .notActedOn();
     public static final Setting<List<String>> LEADER_THROTTLED_REPLICAS = topic(
                     "leader.replication.throttled.replicas",
                     REPLICAS,

@@ -3,6 +3,7 @@ package io.rookery.broker.settings;
 import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -16,9 +17,9 @@ final class Resolution {
         this.overrides = overrides;
     }
 
-    static Resolution ofBroker(Map<String, String> checked) {
+    static Resolution ofBroker(List<Layer> layers) {
         Map<Setting<?>, Resolved<?>> values = new HashMap<>();
-        Catalog.ALL.forEach(setting -> values.put(setting, setting.resolve(checked)));
+        Catalog.ALL.forEach(setting -> values.put(setting, setting.resolve(layers)));
         return new Resolution(values, Map.of());
     }
 

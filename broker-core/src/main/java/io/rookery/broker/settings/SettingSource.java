@@ -3,6 +3,8 @@ package io.rookery.broker.settings;
 /** Where the value in force comes from. */
 public enum SettingSource {
     TOPIC(1),
+    DYNAMIC_BROKER(2),
+    DYNAMIC_CLUSTER(3),
     STATIC_BROKER(4),
     DEFAULT(5);
 

@@ -1,11 +1,11 @@
 package io.rookery.broker.topic;
 
 import io.rookery.broker.control.StoredTopics;
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.broker.settings.TopicSettings;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.Registry;
-import io.rookery.registry.topics.TopicConfigStore;
+import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.topics.TopicStore;
 import io.rookery.replication.replica.TopicPolicy;
 import java.util.Collection;
@@ -22,20 +22,20 @@ import org.slf4j.LoggerFactory;
 public final class RegisteredTopics implements StoredTopics {
     private static final Logger LOG = LoggerFactory.getLogger(RegisteredTopics.class);
 
-    private final BrokerSettings broker;
-    private final TopicConfigStore configs;
+    private final SettingsInForce broker;
+    private final ConfigStore configs;
     private final TopicStore topics;
     private final Set<String> warnedOf = ConcurrentHashMap.newKeySet();
 
-    public RegisteredTopics(BrokerSettings broker, Registry registry) {
+    public RegisteredTopics(SettingsInForce broker, Registry registry) {
         this.broker = broker;
-        this.configs = new TopicConfigStore(registry);
+        this.configs = new ConfigStore(registry);
         this.topics = new TopicStore(registry);
     }
 
     @Override
     public CompletionStage<Map<String, TopicPolicy>> policies(Collection<String> names) {
-        return configs.read(names).thenApply(overrides -> {
+        return configs.readTopics(names).thenApply(overrides -> {
             // Most topics have the same overrides, and can share a policy.
             Map<Map<String, String>, TopicPolicy> shared = new HashMap<>();
             Map<String, TopicPolicy> policies = new HashMap<>();
@@ -51,7 +51,7 @@ public final class RegisteredTopics implements StoredTopics {
     }
 
     private TopicPolicy policy(String topic, Map<String, String> overrides) {
-        TopicSettings settings = TopicSettings.resolve(broker, overrides);
+        TopicSettings settings = TopicSettings.resolve(broker.current(), overrides);
         for (String name : settings.notActedOn()) {
             if (warnedOf.add(name)) {
                 LOG.warn(

@@ -1,6 +1,6 @@
 package io.rookery.broker.topic;
 
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.broker.settings.TopicSettings;
 import io.rookery.controller.TopicConfigRules;
 import io.rookery.protocol.message.CreateTopicsResponse;
@@ -8,15 +8,15 @@ import java.util.List;
 import java.util.Map;
 
 /** Tells the controller what settings a topic may have. */
-public record SettingsRules(BrokerSettings broker) implements TopicConfigRules {
+public record SettingsRules(SettingsInForce broker) implements TopicConfigRules {
     @Override
     public void validate(Map<String, String> overrides) {
-        TopicSettings.validate(broker, overrides);
+        TopicSettings.validate(broker.current(), overrides);
     }
 
     @Override
     public List<CreateTopicsResponse.Config> describe(Map<String, String> overrides) {
-        return TopicSettings.resolve(broker, overrides).describe().stream()
+        return TopicSettings.resolve(broker.current(), overrides).describe().stream()
                 .map(setting -> new CreateTopicsResponse.Config(
                         setting.name(), setting.value(), false, setting.source().id(), false))
                 .toList();

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
+import java.util.List;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
@@ -63,7 +63,7 @@ class SettingsPageTest {
     private static String row(Setting<?> setting) {
         String byDefault = setting.key().defaultText() != null
                 ? setting.key().defaultText()
-                : setting.resolve(Map.of()).text();
+                : setting.resolve(List.of()).text();
         return "| %s | %s | %s | %s | %s |\n"
                 .formatted(
                         setting.isPerTopic() ? code(setting.name()) : "",

@@ -3,6 +3,7 @@ package io.rookery.registry.topics;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
+import io.rookery.registry.configs.ConfigStore;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,7 +18,7 @@ public record NewTopic(String name, TopicLayout layout, Map<String, String> conf
     // One multi, so that nobody sees the topic without its config, and a loser cannot overwrite the winner's.
     List<Operation> operations(Optional<Znode> leftoverConfig) {
         return List.of(
-                Operation.put(ZnodePaths.topicConfig(name), TopicConfigStore.toJson(configs), leftoverConfig),
+                Operation.put(ZnodePaths.topicConfig(name), ConfigStore.toJson(configs), leftoverConfig),
                 Operation.create(ZnodePaths.topic(name), layout.toJson()));
     }
 

@@ -1,4 +1,4 @@
-package io.rookery.registry.topics;
+package io.rookery.registry.configs;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -19,16 +19,14 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** Follows {@code /config/changes}, and passes on the notices that name a topic. */
-final class ConfigNotices {
-    private static final String TOPIC_PREFIX = "topics/";
-
+/** Follows {@code /config/changes}, and passes on the entities that new notices name. */
+final class NoticeWatch {
     private final Registry registry;
-    private final TopicConfigStore.Listener listener;
+    private final ConfigStore.Listener listener;
     private volatile @Nullable Set<String> seen;
     private final AtomicBoolean sessionLost = new AtomicBoolean();
 
-    ConfigNotices(Registry registry, TopicConfigStore.Listener listener) {
+    NoticeWatch(Registry registry, ConfigStore.Listener listener) {
         this.registry = registry;
         this.listener = listener;
     }
@@ -59,27 +57,21 @@ final class ConfigNotices {
     }
 
     private void deliver(List<Optional<Znode>> notices) {
-        List<Optional<String>> entities = notices.stream()
-                .map(notice -> notice.flatMap(ConfigNotices::entity))
+        List<Optional<ConfigEntity>> entities = notices.stream()
+                .map(notice -> notice.flatMap(NoticeWatch::entity))
                 .toList();
-        if (entities.contains(Optional.<String>empty())) {
+        if (entities.contains(Optional.<ConfigEntity>empty())) {
             listener.anyMayHaveChanged();
-            return;
-        }
-        List<String> topics = entities.stream()
-                .flatMap(Optional::stream)
-                .filter(entity -> entity.startsWith(TOPIC_PREFIX))
-                .map(entity -> entity.substring(TOPIC_PREFIX.length()))
-                .distinct()
-                .toList();
-        if (!topics.isEmpty()) {
-            listener.changed(topics);
+        } else if (!entities.isEmpty()) {
+            listener.changed(
+                    entities.stream().flatMap(Optional::stream).distinct().toList());
         }
     }
 
-    private static Optional<String> entity(Znode notice) {
+    private static Optional<ConfigEntity> entity(Znode notice) {
         try {
-            return Optional.of(Json.parse(notice, ConfigNotices::entityPath));
+            String[] parts = Json.parse(notice, NoticeWatch::entityPath).split("/", 2);
+            return parts.length == 2 ? Optional.of(new ConfigEntity(parts[0], parts[1])) : Optional.empty();
         } catch (MalformedZnodeException unreadable) {
             return Optional.empty();
         }

@@ -1,0 +1,44 @@
+package io.rookery.broker.settings;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The broker settings in ZooKeeper that concern one broker, as they are stored. */
+public record StoredSettings(Map<String, String> own, Map<String, String> cluster) {
+    public static final StoredSettings NONE = new StoredSettings(Map.of(), Map.of());
+
+    /** The names that a broker passes over, or that have no effect. Kafka may have stored them. */
+    public List<String> withoutEffect() {
+        return Stream.of(own, cluster)
+                .flatMap(texts -> texts.entrySet().stream())
+                .filter(entry ->
+                        !isUsable(entry) || !Catalog.ownerOf(entry.getKey()).isActedOn())
+                .map(entry -> Quoting.quote(entry.getKey()))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** Strongest first. */
+    List<Layer> layersOver(Map<String, String> file) {
+        return List.of(
+                new Layer(SettingSource.DYNAMIC_BROKER, usable(own)),
+                new Layer(SettingSource.DYNAMIC_CLUSTER, usable(cluster)),
+                new Layer(SettingSource.STATIC_BROKER, file));
+    }
+
+    private static Map<String, String> usable(Map<String, String> texts) {
+        return texts.entrySet().stream()
+                .filter(StoredSettings::isUsable)
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    private static boolean isUsable(Map.Entry<String, String> entry) {
+        Key<?> key = Catalog.BROKER_KEYS.get(entry.getKey());
+        return key != null
+                && Catalog.isChangeable(key.name())
+                && key.objection(entry.getValue()).isEmpty();
+    }
+}

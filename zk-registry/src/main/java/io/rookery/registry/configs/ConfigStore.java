@@ -1,0 +1,72 @@
+package io.rookery.registry.configs;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rookery.registry.Json;
+import io.rookery.registry.Registry;
+import io.rookery.registry.Subscription;
+import io.rookery.registry.Znode;
+import io.rookery.runtime.Stages;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletionStage;
+
+/** The settings that topics, brokers and the cluster as a whole override. */
+public final class ConfigStore {
+    /** Hears which settings to read again. It runs on the registry's thread. */
+    public interface Listener {
+        void changed(List<ConfigEntity> entities);
+
+        /** Notices may have been missed, as after an expired session. */
+        void anyMayHaveChanged();
+    }
+
+    private final Registry registry;
+
+    public ConfigStore(Registry registry) {
+        this.registry = registry;
+    }
+
+    /** In the order of their names; none for an entity without a node. */
+    public CompletionStage<Map<String, String>> read(ConfigEntity entity) {
+        return registry.read(entity.path()).thenApply(ConfigStore::parse);
+    }
+
+    /** The overrides of every topic asked for, in that order. */
+    public CompletionStage<Map<String, Map<String, String>>> readTopics(Collection<String> topics) {
+        List<String> names = List.copyOf(topics);
+        return Stages.all(
+                        names.stream().map(ConfigEntity::topic).map(this::read).toList())
+                .thenApply(configs -> {
+                    Map<String, Map<String, String>> byTopic = new LinkedHashMap<>();
+                    for (int index = 0; index < names.size(); index++) {
+                        byTopic.put(names.get(index), configs.get(index));
+                    }
+                    return byTopic;
+                });
+    }
+
+    /** The listener hears of every change that is announced after the stage has completed. */
+    public CompletionStage<Subscription> watch(Listener listener) {
+        return new NoticeWatch(registry, listener).start();
+    }
+
+    /** The content of an entity's node. */
+    public static String toJson(Map<String, String> configs) {
+        ObjectNode json = Json.versioned(1);
+        new TreeMap<>(configs).forEach(json.putObject("config")::put);
+        return Json.text(json);
+    }
+
+    private static Map<String, String> parse(Optional<Znode> node) {
+        Map<String, String> configs = new TreeMap<>();
+        node.filter(found -> !found.text().isEmpty())
+                .map(found -> Json.parse(found, json -> json.required("config")))
+                .ifPresent(json -> json.forEachEntry((key, value) -> configs.put(key, value.asText())));
+        return Collections.unmodifiableMap(configs);
+    }
+}
