@@ -37,8 +37,18 @@ class KafkaCodecTest {
     @ParameterizedTest
     @MethodSource("cases")
     void bothReadWhatEitherWrites(Case which) {
-        var oracle =
-                new Oracle(which, KAFKA.versions(which.api()).contains((int) which.version()) ? KAFKA : NEWER_KAFKA);
+        // Only the newer release knows the defaults of its new fields, so it judges such an API's old versions too.
+        boolean isNewer =
+                !KAFKA.versions(which.api()).contains((int) which.api().maxVersion());
+        List<Oracle> oracles = (isNewer ? Stream.of(KAFKA, NEWER_KAFKA) : Stream.of(KAFKA))
+                .filter(kafka -> kafka.versions(which.api()).contains((int) which.version()))
+                .map(kafka -> new Oracle(which, kafka))
+                .toList();
+        assertThat(oracles).isNotEmpty();
+        oracles.forEach(oracle -> compare(which, oracle));
+    }
+
+    private static void compare(Case which, Oracle oracle) {
         RandomValues values = which.values();
         var ours = new RandomMessages(values);
         var theirs = new RandomKafkaMessages(oracle.kafka(), which.version(), values, false);
