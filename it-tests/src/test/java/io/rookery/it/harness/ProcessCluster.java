@@ -1,0 +1,157 @@
+package io.rookery.it.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartitionInfo;
+import org.awaitility.core.ConditionFactory;
+
+/** Three brokers and a ZooKeeper server, each a process of its own. */
+public final class ProcessCluster implements AutoCloseable {
+    public static final List<Integer> BROKERS = List.of(1, 2, 3);
+    public static final Duration SESSION = Duration.ofSeconds(3);
+
+    private final Path folder;
+    private final Children children;
+    private final int firstPort = Ports.free(1 + BROKERS.size());
+    private final ZooKeeperProcess zooKeeper;
+    private final Map<Integer, Child> running = new ConcurrentHashMap<>();
+    private final Admin admin;
+
+    public ProcessCluster(Path folder) throws IOException {
+        this.folder = folder;
+        this.children = new Children(folder);
+        this.zooKeeper = new ZooKeeperProcess(children, folder, firstPort);
+        // Short time-outs, so that a question put to a frozen broker is soon put to another.
+        this.admin = Admin.create(Map.of(
+                AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers(),
+                AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, 2000,
+                AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, 4000,
+                AdminClientConfig.RECONNECT_BACKOFF_MAX_MS_CONFIG, 200));
+    }
+
+    public void start() throws IOException {
+        zooKeeper.start();
+        for (int id : BROKERS) {
+            start(id);
+        }
+        waitFor("all brokers").until(() -> liveBrokers().equals(BROKERS));
+    }
+
+    public void start(int id) throws IOException {
+        Path settings = Files.writeString(folder.resolve("broker-" + id + ".properties"), """
+                broker.id=%d
+                listeners=PLAINTEXT://%s
+                log.dirs=%s
+                zookeeper.connect=%s
+                zookeeper.session.timeout.ms=%d
+                zookeeper.connection.timeout.ms=60000
+                replica.lag.time.max.ms=5000
+                replica.socket.timeout.ms=5000
+                controller.socket.timeout.ms=5000
+                min.insync.replicas=2
+                log.segment.bytes=100000
+                """.formatted(
+                        id, address(id), logDirectory(id), zooKeeper.address(), SESSION.toMillis()));
+        running.put(id, children.start("broker-" + id, Children.LAUNCHER.toString(), "broker", settings.toString()));
+    }
+
+    public void kill(int id) {
+        running.remove(id).kill();
+    }
+
+    /** Sends SIGTERM and waits for the end. */
+    public Child stop(int id) {
+        Child broker = running.remove(id);
+        broker.stop();
+        return broker;
+    }
+
+    public void signal(int id, String name) throws IOException {
+        running.get(id).signal(name);
+    }
+
+    public ZooKeeperProcess zooKeeper() {
+        return zooKeeper;
+    }
+
+    public String bootstrapServers() {
+        return BROKERS.stream().map(this::address).collect(Collectors.joining(","));
+    }
+
+    public Path logDirectory(int id) {
+        return folder.resolve("data-" + id);
+    }
+
+    /** Makes a topic with a replica of every partition on every broker, and one partition led by each. */
+    public void createTopic(String name) {
+        var topic = new NewTopic(name, Map.of(0, List.of(1, 2, 3), 1, List.of(2, 3, 1), 2, List.of(3, 1, 2)));
+        waitFor("topic " + name).until(() -> {
+            if (!admin.listTopics().names().get().contains(name)) {
+                admin.createTopics(List.of(topic)).all().get();
+            }
+            return isInSync(name);
+        });
+    }
+
+    public int controller() {
+        return waitFor("a controller")
+                .until(() -> admin.describeCluster().controller().get().id(), BROKERS::contains);
+    }
+
+    public List<Integer> liveBrokers() throws Exception {
+        return admin.describeCluster().nodes().get().stream()
+                .map(Node::id)
+                .sorted()
+                .toList();
+    }
+
+    public List<TopicPartitionInfo> partitions(String topic) throws Exception {
+        return admin.describeTopics(List.of(topic))
+                .allTopicNames()
+                .get()
+                .get(topic)
+                .partitions();
+    }
+
+    public boolean isInSync(String topic) throws Exception {
+        return liveBrokers().equals(BROKERS)
+                && partitions(topic).stream()
+                        .allMatch(partition -> partition.isr().size() == BROKERS.size());
+    }
+
+    /** Retries questions that fail, and gives up at once if a broker has died by itself. */
+    public ConditionFactory waitFor(String what) {
+        return Patience.waitFor(what + ", with the logs in " + folder)
+                .ignoreExceptions()
+                .failFast(this::assertNoBrokerHasExited);
+    }
+
+    public void assertNoBrokerHasExited() {
+        running.forEach((id, broker) -> assertThat(broker.isAlive())
+                .as(() -> "Broker " + id + " has exited: " + broker.errors())
+                .isTrue());
+    }
+
+    @Override
+    public void close() {
+        try (children) {
+            admin.close(Duration.ZERO);
+        }
+    }
+
+    private String address(int id) {
+        return Ports.HOST + ":" + (firstPort + id);
+    }
+}
