@@ -29,6 +29,11 @@
     </dependency>
     <dependency>
       <groupId>io.rookery</groupId>
+      <artifactId>rookery-coordinator</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
       <artifactId>rookery-runtime</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

@@ -12,8 +12,9 @@ import io.rookery.broker.control.LeaderAndIsrHandler;
 import io.rookery.broker.control.PeerLinks;
 import io.rookery.broker.control.StopReplicaHandler;
 import io.rookery.broker.control.UpdateMetadataHandler;
+import io.rookery.broker.group.GroupService;
+import io.rookery.broker.group.OffsetsTopic;
 import io.rookery.broker.metadata.DescribeClusterHandler;
-import io.rookery.broker.metadata.FindCoordinatorHandler;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.metadata.MetadataHandler;
 import io.rookery.broker.produce.InitProducerIdHandler;
@@ -36,7 +37,6 @@ import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.protocol.message.DescribeClusterRequest;
 import io.rookery.protocol.message.FetchRequest;
-import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.ListOffsetsRequest;
@@ -63,6 +63,7 @@ final class Services {
     private final ReplicaManager replicas;
     private final Controller controller;
     private final TopicCreator creator;
+    private final GroupService groups;
     private final Router router;
 
     Services(
@@ -93,6 +94,7 @@ final class Services {
                 peers::connectAsController,
                 rules);
         creator = new TopicCreator(configs.controller(id), world.registry(), world.scheduler(), random, rules);
+        groups = new GroupService(settings, metadata, replicas.replicas(), queue.lane(), world.environment());
         router = new Router(() -> new ProducePipeline(replicas.replicas(), metadata, world.scheduler()));
         routeClients();
         routeCommands();
@@ -100,13 +102,15 @@ final class Services {
     }
 
     private void routeClients() {
-        var creation = new AutomaticCreation(settings.get(ClusterSettings.AUTO_CREATE_TOPICS), creator);
+        var offsetsTopic = new OffsetsTopic(settings, metadata, creator);
+        var creation =
+                new AutomaticCreation(settings.get(ClusterSettings.AUTO_CREATE_TOPICS), creator, offsetsTopic::create);
         router.add(Api.METADATA, MetadataRequest.class, new MetadataHandler(identity.clusterId(), metadata, creation));
         router.add(
                 Api.DESCRIBE_CLUSTER,
                 DescribeClusterRequest.class,
                 new DescribeClusterHandler(identity.clusterId(), metadata));
-        router.add(Api.FIND_COORDINATOR, FindCoordinatorRequest.class, new FindCoordinatorHandler());
+        groups.addRoutes(router, offsetsTopic);
         router.add(
                 Api.INIT_PRODUCER_ID,
                 InitProducerIdRequest.class,
@@ -151,7 +155,9 @@ final class Services {
     /** Sets the watches that must stand before the first request is served. */
     CompletionStage<?> watchSettings() {
         var stored = new StoredBrokerSettings(new ConfigStore(world.registry()), identity.brokerId());
-        return new Refresher(stored, inForce, queue, topics, replicas).start();
+        return new Refresher(stored, inForce, queue, topics, replicas)
+                .start()
+                .thenCompose(watching -> groups.watchFeatureSwitch(world.registry()));
     }
 
     Router router() {
@@ -186,6 +192,9 @@ final class Services {
 
     /** Once the stage completes, nothing writes to a log any more. */
     CompletionStage<Void> close() {
-        return queue.close(replicas::close);
+        return queue.close(() -> {
+            groups.close();
+            replicas.close();
+        });
     }
 }

@@ -7,7 +7,8 @@ import java.util.concurrent.CompletionStage;
 /** One partition of an internal topic, on the broker that leads it. */
 public interface PartitionLog {
     /**
-     * Appends one batch, and releases it. The stage completes on any thread once the in-sync replicas have the batch,
+     * Appends one batch, and releases it. The next is given only after this one's outcome.
+     * The stage completes on any thread once the in-sync replicas have the batch,
      * or fails with an {@link io.rookery.protocol.ApiException}, after which the batch may or may not be in the log.
      */
     CompletionStage<?> append(ByteBuf batch, int leaderEpoch);

@@ -22,6 +22,10 @@ public final class AuthorizedOperations {
         return asked ? READ | WRITE | CREATE | DELETE | ALTER | DESCRIBE | DESCRIBE_CONFIGS | ALTER_CONFIGS : OMITTED;
     }
 
+    public static int onGroup(boolean asked) {
+        return asked ? READ | DELETE | DESCRIBE : OMITTED;
+    }
+
     public static int onCluster(boolean asked) {
         return asked
                 ? CREATE | ALTER | DESCRIBE | CLUSTER_ACTION | DESCRIBE_CONFIGS | ALTER_CONFIGS | IDEMPOTENT_WRITE

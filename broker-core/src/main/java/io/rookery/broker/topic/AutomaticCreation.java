@@ -6,13 +6,17 @@ import io.rookery.broker.metadata.InternalTopics;
 import io.rookery.broker.metadata.MissingTopics;
 import io.rookery.controller.TopicCreator;
 import io.rookery.controller.state.TopicNames;
+import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 
 /** Creates a missing topic, with the broker's defaults, when a client asks for its metadata. */
-public record AutomaticCreation(boolean enabled, TopicCreator creator) implements MissingTopics {
+public record AutomaticCreation(
+        boolean enabled, TopicCreator creator, Supplier<CompletionStage<ApiError>> createOffsetsTopic)
+        implements MissingTopics {
     private static final int BROKER_DEFAULT = -1;
 
     @Override
@@ -22,13 +26,15 @@ public record AutomaticCreation(boolean enabled, TopicCreator creator) implement
         } catch (ApiException invalid) {
             return completedFuture(invalid.code());
         }
-        if (!enabled || !clientAllowsCreation || InternalTopics.contains(topic)) {
+        if (!enabled || !clientAllowsCreation || topic.equals(InternalTopics.TRANSACTIONS)) {
             return completedFuture(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
         }
+        CompletionStage<ApiError> created = topic.equals(InternalTopics.OFFSETS)
+                ? createOffsetsTopic.get()
+                : creator.create(topic, BROKER_DEFAULT, BROKER_DEFAULT, Map.of());
         // The topic has no leaders yet, whoever created it, and clients ask again after this error.
-        return creator.create(topic, BROKER_DEFAULT, BROKER_DEFAULT, Map.of())
-                .thenApply(outcome -> outcome.isFailure() && outcome.code() != ErrorCode.TOPIC_ALREADY_EXISTS
-                        ? outcome.code()
-                        : ErrorCode.LEADER_NOT_AVAILABLE);
+        return created.thenApply(outcome -> outcome.isFailure() && outcome.code() != ErrorCode.TOPIC_ALREADY_EXISTS
+                ? outcome.code()
+                : ErrorCode.LEADER_NOT_AVAILABLE);
     }
 }

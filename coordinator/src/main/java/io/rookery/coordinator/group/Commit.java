@@ -25,7 +25,7 @@ record Commit(OffsetCommitRequest request, TopicView topics, GroupConfig.Offsets
             reply.accept(refused(refusal));
             return;
         }
-        List<GroupRecord> records = records(groups.term.environment.clock().wallMillis());
+        List<GroupRecord> records = records(groups.term.shared.clock().wallMillis());
         if (records.isEmpty()) {
             reply.accept(response(ErrorCode.NONE, true));
             return;

@@ -119,22 +119,22 @@ final class Group implements GroupHost {
 
     @Override
     public GroupConfig config() {
-        return term.environment.config();
+        return term.shared.config();
     }
 
     @Override
     public Clock clock() {
-        return term.environment.clock();
+        return term.shared.clock();
     }
 
     @Override
     public TopicView topics() {
-        return term.environment.topics().get();
+        return term.shared.topics().get();
     }
 
     @Override
     public String newMemberId(String name) {
-        RandomGenerator random = term.environment.random();
+        RandomGenerator random = term.shared.random();
         return (name.length() <= MAX_NAME_IN_MEMBER_ID ? name : "") + "-"
                 + new UUID(random.nextLong(), random.nextLong());
     }

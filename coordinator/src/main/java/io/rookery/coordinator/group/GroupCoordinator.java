@@ -35,8 +35,7 @@ import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.protocol.message.OffsetFetchResponse;
 import io.rookery.protocol.message.SyncGroupRequest;
 import io.rookery.protocol.message.SyncGroupResponse;
-import io.rookery.runtime.Clock;
-import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Environment;
 import io.rookery.runtime.Stages;
 import java.util.Collection;
 import java.util.List;
@@ -45,15 +44,13 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.random.RandomGenerator;
 
 /**
  * Coordinates the groups whose partition of the offsets topic this broker leads. Any thread may call any method, and
  * none waits. A refusal is a response with Kafka's error code.
  */
 public final class GroupCoordinator implements AutoCloseable {
-    /** The topic that holds groups and their offsets. */
-    public static final String TOPIC = "__consumer_offsets";
+    private static final String TOPIC = "__consumer_offsets";
 
     private static final ApiError SWITCHED_OFF = new ApiError(
             ErrorCode.UNSUPPORTED_VERSION,
@@ -70,12 +67,12 @@ public final class GroupCoordinator implements AutoCloseable {
             GroupConfig config,
             IntFunction<PartitionLog> logs,
             BooleanSupplier consumerProtocolIsOn,
-            Clock clock,
-            Scheduler scheduler,
-            RandomGenerator random) {
+            Environment environment) {
         this.config = config;
         this.consumerProtocolIsOn = consumerProtocolIsOn;
-        shards = new Shards(new Environment(config, clock, scheduler, random, () -> topics), logs);
+        shards = new Shards(
+                new Shared(config, environment.clock(), environment.scheduler(), environment.random(), () -> topics),
+                logs);
     }
 
     /** The partition of the offsets topic whose leader coordinates the group. */
@@ -84,8 +81,7 @@ public final class GroupCoordinator implements AutoCloseable {
     }
 
     /** This broker now leads the partition. News from an epoch that has passed is ignored. */
-    public void elected(int partition, int leaderEpoch, int partitionCount) {
-        shards.countPartitions(partitionCount);
+    public void elected(int partition, int leaderEpoch) {
         shards.get(partition).elected(leaderEpoch);
     }
 
@@ -94,7 +90,7 @@ public final class GroupCoordinator implements AutoCloseable {
         shards.get(partition).resigned(leaderEpoch);
     }
 
-    /** Groups follow the new view at their next heartbeat. */
+    /** Groups follow the new view at their next heartbeat. None is served until a view has the offsets topic. */
     public void topicsChanged(TopicView view) {
         topics = view;
         view.named(TOPIC).ifPresent(offsets -> shards.countPartitions(offsets.partitionCount()));

@@ -34,7 +34,7 @@ final class Housekeeping {
         this.groups = groups;
         term = groups.term;
         eraser = new Eraser(groups);
-        config = term.environment.config().offsets();
+        config = term.shared.config().offsets();
     }
 
     void start() {
@@ -94,7 +94,7 @@ final class Housekeeping {
                 ? Optional.of(Set.of())
                 : members.subscribedTopics().filter(topics -> members.isStable());
         long idleSinceMillis = members.isEmpty() ? members.emptySinceMillis() : RecordValue.NO_TIME;
-        long nowMillis = term.environment.clock().wallMillis();
+        long nowMillis = term.shared.clock().wallMillis();
         return (topic, offset) -> inUse.isPresent()
                 && !inUse.get().contains(topic)
                 && (offset.expireMillis() == RecordValue.NO_TIME
@@ -114,7 +114,7 @@ final class Housekeeping {
 
     /** Each step waits for the writes before it, and is taken by a worker rather than by an event loop. */
     private void step(Queue<Group> left, Consumer<Group> visit, Runnable then) {
-        Executor workers = term.environment.scheduler().workers();
+        Executor workers = term.shared.scheduler().workers();
         term.writer.afterPending(() -> workers.execute(() -> term.run(() -> {
             for (int seen = 0; seen < OFFSETS_PER_STEP && !left.isEmpty(); ) {
                 Group group = left.remove();

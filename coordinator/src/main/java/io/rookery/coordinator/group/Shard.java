@@ -26,7 +26,7 @@ final class Shard {
     private record Loaded(Groups groups, Housekeeping housekeeping) {}
 
     private final int partition;
-    private final Environment environment;
+    private final Shared shared;
     private final PartitionLog log;
     private final Mailbox mailbox;
 
@@ -38,11 +38,11 @@ final class Shard {
     private @Nullable Loaded loaded;
     private ErrorCode excuse = ErrorCode.NOT_COORDINATOR;
 
-    Shard(int partition, Environment environment, PartitionLog log) {
+    Shard(int partition, Shared shared, PartitionLog log) {
         this.partition = partition;
-        this.environment = environment;
+        this.shared = shared;
         this.log = log;
-        mailbox = new Mailbox(environment.scheduler().workers());
+        mailbox = new Mailbox(shared.scheduler().workers());
     }
 
     void elected(int epoch) {
@@ -55,7 +55,7 @@ final class Shard {
                 term.writer.continueIn(epoch);
             } else {
                 unload();
-                term = new Term(environment, mailbox, log, epoch);
+                term = new Term(shared, mailbox, log, epoch);
                 excuse = ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
                 load(term);
             }
@@ -75,7 +75,7 @@ final class Shard {
     }
 
     void topicsDeleted(Set<String> topics) {
-        long deletedMillis = environment.clock().wallMillis();
+        long deletedMillis = shared.clock().wallMillis();
         mailbox.execute(() -> {
             if (loaded != null) {
                 loaded.housekeeping().dropTopics(topics, deletedMillis);
@@ -103,11 +103,11 @@ final class Shard {
     }
 
     private void load(Term current) {
-        long startMillis = environment.clock().monotonicMillis();
+        long startMillis = shared.clock().monotonicMillis();
         CompletableFuture<Map<String, LoadedGroup>> reading = LogLoader.load(
                 log,
-                environment.config().offsets().loadChunkBytes(),
-                environment.scheduler().workers());
+                shared.config().offsets().loadChunkBytes(),
+                shared.scheduler().workers());
         loading = reading;
         reading.whenComplete((groups, failure) -> current.run(() -> {
             loading = null;
@@ -133,7 +133,7 @@ final class Shard {
                             .mapToLong(group -> group.offsets.size())
                             .sum(),
                     partition,
-                    environment.clock().monotonicMillis() - startMillis);
+                    shared.clock().monotonicMillis() - startMillis);
         }
     }
 

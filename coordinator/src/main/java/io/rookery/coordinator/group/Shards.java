@@ -15,13 +15,13 @@ import java.util.function.IntFunction;
 
 /** The partitions of the offsets topic that this broker has heard of, and the way from a group id to its own. */
 final class Shards {
-    private final Environment environment;
+    private final Shared shared;
     private final IntFunction<PartitionLog> logs;
     private final Map<Integer, Shard> byPartition = new ConcurrentHashMap<>();
-    private volatile int partitionCount = 1;
+    private volatile int partitionCount;
 
-    Shards(Environment environment, IntFunction<PartitionLog> logs) {
-        this.environment = environment;
+    Shards(Shared shared, IntFunction<PartitionLog> logs) {
+        this.shared = shared;
         this.logs = logs;
     }
 
@@ -36,7 +36,7 @@ final class Shards {
     }
 
     Shard get(int partition) {
-        return byPartition.computeIfAbsent(partition, index -> new Shard(index, environment, logs.apply(index)));
+        return byPartition.computeIfAbsent(partition, index -> new Shard(index, shared, logs.apply(index)));
     }
 
     Collection<Shard> all() {
@@ -44,7 +44,8 @@ final class Shards {
     }
 
     <R> CompletionStage<R> ask(String groupId, Function<ErrorCode, R> refusal, BiConsumer<Groups, Consumer<R>> action) {
-        Shard shard = byPartition.get(partitionOf(groupId, partitionCount));
+        int count = partitionCount;
+        Shard shard = count == 0 ? null : byPartition.get(partitionOf(groupId, count));
         return shard == null ? completedFuture(refusal.apply(ErrorCode.NOT_COORDINATOR)) : shard.ask(refusal, action);
     }
 

@@ -7,16 +7,15 @@ import java.util.concurrent.Executor;
 
 /** One unbroken stretch of leading a partition. Its groups and timers end with it. */
 final class Term {
-    final Environment environment;
+    final Shared shared;
     final Executor mailbox;
     final LogWriter writer;
     private boolean over;
 
-    Term(Environment environment, Executor mailbox, PartitionLog log, int leaderEpoch) {
-        this.environment = environment;
+    Term(Shared shared, Executor mailbox, PartitionLog log, int leaderEpoch) {
+        this.shared = shared;
         this.mailbox = mailbox;
-        writer = new LogWriter(
-                log, leaderEpoch, environment.config().offsets().compression(), environment.clock(), mailbox);
+        writer = new LogWriter(log, leaderEpoch, shared.config().offsets().compression(), shared.clock(), mailbox);
     }
 
     boolean isOver() {
@@ -33,7 +32,7 @@ final class Term {
     }
 
     Timer after(long delayMillis, Runnable task) {
-        return over ? Timer.NONE : environment.scheduler().after(delayMillis, () -> run(task));
+        return over ? Timer.NONE : shared.scheduler().after(delayMillis, () -> run(task));
     }
 
     void end() {

@@ -71,7 +71,7 @@ class LeadershipTest {
         assertThat(rig.commit("orders", 0, 1)).isEqualTo(ErrorCode.NONE);
 
         rig.coordinator.resigned(0, 7);
-        rig.coordinator.elected(0, 6, 1);
+        rig.coordinator.elected(0, 6);
         rig.simulation.runReady();
         assertThat(rig.commit("orders", 0, 2)).isEqualTo(ErrorCode.NOT_COORDINATOR);
     }
@@ -87,11 +87,11 @@ class LeadershipTest {
 
     @Test
     void theNextEpochCarriesOnButALaterOneLoadsAgain() {
-        rig.coordinator.elected(0, rig.leaderEpoch + 1, 1);
+        rig.coordinator.elected(0, rig.leaderEpoch + 1);
         assertThat(rig.commit("orders", 0, 1)).isEqualTo(ErrorCode.NONE);
         assertThat(rig.log.lastEpoch()).isEqualTo(rig.leaderEpoch + 1);
 
-        rig.coordinator.elected(0, rig.leaderEpoch + 3, 1);
+        rig.coordinator.elected(0, rig.leaderEpoch + 3);
         assertThat(rig.commit("orders", 0, 2)).isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
     }
 
@@ -104,7 +104,7 @@ class LeadershipTest {
                 .as("the smallest hash")
                 .isZero();
 
-        rig.coordinator.elected(0, rig.leaderEpoch, 50);
+        rig.setTopic("__consumer_offsets", 50);
         assertThat(rig.commit("orders", 0, 1)).isEqualTo(ErrorCode.NOT_COORDINATOR);
     }
 

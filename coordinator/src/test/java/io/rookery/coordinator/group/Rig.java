@@ -21,6 +21,7 @@ import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.protocol.message.OffsetFetchResponse;
 import io.rookery.protocol.records.Codec;
 import io.rookery.protocol.records.Compression;
+import io.rookery.runtime.Environment;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Simulation;
 import java.util.List;
@@ -50,6 +51,7 @@ final class Rig {
         simulation = new Simulation(seed);
         scheduler = simulation.newScheduler();
         failOver();
+        setTopic("__consumer_offsets", 1);
         setTopic("orders", 4);
     }
 
@@ -81,9 +83,12 @@ final class Rig {
                 new GroupConfig.Classic(1000, 60_000, initialDelayMillis, maxSize),
                 new GroupConfig.Consumer(SESSION_MILLIS, 500, maxSize, List.of("uniform", "range")));
         coordinator = new GroupCoordinator(
-                config, partition -> log, () -> consumerProtocolIsOn, simulation, scheduler, simulation.random());
+                config,
+                partition -> log,
+                () -> consumerProtocolIsOn,
+                new Environment(simulation, scheduler, simulation.random()));
         coordinator.topicsChanged(topics);
-        coordinator.elected(0, ++leaderEpoch, 1);
+        coordinator.elected(0, ++leaderEpoch);
     }
 
     /** Creates the topic, or grows it. */

@@ -5,14 +5,18 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** The replicas that a broker hosts, by partition. Any thread may ask. */
 public final class Replicas {
     private final Map<TopicPartition, Replica> hosted = new ConcurrentHashMap<>();
+    private final List<Consumer<Replica>> greeters = new CopyOnWriteArrayList<>();
     private final ClusterView cluster;
     private final Predicate<TopicPartition> isOffline;
 
@@ -56,7 +60,13 @@ public final class Replicas {
                 .orElse(Term.UNKNOWN);
     }
 
+    /** The listener gets each later replica before that has a role, and so can watch all of its changes. */
+    public void onAdded(Consumer<Replica> listener) {
+        greeters.add(listener);
+    }
+
     public void add(Replica replica) {
+        greeters.forEach(listener -> listener.accept(replica));
         hosted.put(replica.id(), replica);
     }
 

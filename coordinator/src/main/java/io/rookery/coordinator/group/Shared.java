@@ -12,5 +12,5 @@ import java.util.random.RandomGenerator;
  *
  * @param random safe to use from any thread
  */
-record Environment(
+record Shared(
         GroupConfig config, Clock clock, Scheduler scheduler, RandomGenerator random, Supplier<TopicView> topics) {}
