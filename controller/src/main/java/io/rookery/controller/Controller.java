@@ -64,7 +64,7 @@ public final class Controller {
         candidacy = new Candidacy(registry, lane, clock, config.brokerId(), new Office());
     }
 
-    /** Call it once the broker is registered. The stage completes when it has bid, or has found another in office. */
+    /** Call it once the broker is registered. The stage completes when it, or another broker, is in office. */
     public CompletionStage<Void> start() {
         return onLane(() -> candidacy.start().thenAccept(started -> {}));
     }

@@ -6,17 +6,12 @@ import io.rookery.controller.state.Election;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.PartitionPhase;
 import io.rookery.controller.state.ReplicaPhase;
-import io.rookery.controller.state.Topic;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.RegistryException;
-import io.rookery.registry.Subscription;
-import io.rookery.registry.configs.ConfigEntity;
-import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.PartitionStateStore;
 import io.rookery.registry.topics.PartitionStateStore.Change;
 import io.rookery.registry.topics.PartitionStateStore.Stored;
-import io.rookery.runtime.Stages;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -25,26 +20,22 @@ import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps each partition's leader and ISR in step with its replicas: decides, stores, and only then announces. */
 final class Leadership {
     private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
-    private static final String UNCLEAN_ELECTION = "unclean.leader.election.enable";
 
     private final Context context;
     private final PartitionStateStore states;
-    private final ConfigStore configs;
+    private final UncleanElections uncleanElections;
 
-    Leadership(Context context) {
+    Leadership(Context context, UncleanElections uncleanElections) {
         this.context = context;
         this.states = new PartitionStateStore(context.registry(), context.writer());
-        this.configs = new ConfigStore(context.registry());
+        this.uncleanElections = uncleanElections;
     }
 
     /** Reads every partition's state, and repairs what has happened since a controller last did. */
@@ -63,34 +54,12 @@ final class Leadership {
                 .thenComposeAsync(done -> settle(partitions), context.events());
     }
 
-    /** A changed config may allow the unclean election that an offline partition waits for. */
-    CompletionStage<Subscription> watchConfigs() {
-        return configs.watch(new ConfigStore.Listener() {
-            @Override
-            public void changed(List<ConfigEntity> entities) {
-                if (entities.stream()
-                        .anyMatch(entity ->
-                                entity.appliesToBroker(context.config().brokerId()))) {
-                    anyMayHaveChanged();
-                } else {
-                    retryOffline(() -> entities.stream()
-                            .filter(ConfigEntity::isTopic)
-                            .flatMap(topic -> context.cluster().topic(topic.name()).stream()));
-                }
-            }
-
-            @Override
-            public void anyMayHaveChanged() {
-                retryOffline(() -> context.cluster().topics().stream());
-            }
-        });
-    }
-
     /** Holds whatever elections these partitions need, and starts their replicas that are new or back. */
     CompletionStage<Void> settle(Collection<Partition> candidates) {
         List<Partition> partitions = kept(candidates);
         int[] formerLeaders = partitions.stream().mapToInt(Partition::leader).toArray();
-        return topicsAllowingUnclean(partitions)
+        return uncleanElections
+                .topicsAllowing(partitions)
                 .thenComposeAsync(
                         unclean -> change(partitions, partition -> elect(partition, unclean)), context.events())
                 .thenRunAsync(
@@ -184,50 +153,6 @@ final class Leadership {
                 partition.moveReplica(broker, ReplicaPhase.ONLINE);
             }
         }
-    }
-
-    // The config is read only at the moment that it matters, so it is never stale and costs nothing otherwise.
-    private CompletionStage<Set<String>> topicsAllowingUnclean(List<Partition> partitions) {
-        return Stages.all(partitions.stream()
-                        .filter(partition -> partition
-                                .state()
-                                .filter(Election.of(partition, context.epoch())::needsUnclean)
-                                .isPresent())
-                        .map(partition -> partition.id().topic())
-                        .distinct()
-                        .map(topic ->
-                                allowsUnclean(topic).thenApply(allowed -> allowed ? List.of(topic) : List.<String>of()))
-                        .toList())
-                .thenApply(topics -> topics.stream().flatMap(List::stream).collect(Collectors.toSet()));
-    }
-
-    private CompletionStage<Boolean> allowsUnclean(String topic) {
-        Stream<ConfigEntity> strongestFirst = Stream.of(
-                ConfigEntity.topic(topic),
-                ConfigEntity.broker(context.config().brokerId()),
-                ConfigEntity.CLUSTER_DEFAULT);
-        return Stages.all(strongestFirst.map(configs::read).toList()).handle((layers, failure) -> {
-            if (failure != null) {
-                LOG.warn(
-                        "No unclean election for topic {}: {}",
-                        topic,
-                        Stages.cause(failure).getMessage());
-                return false;
-            }
-            return layers.stream()
-                    .flatMap(overrides -> Stream.ofNullable(overrides.get(UNCLEAN_ELECTION)))
-                    .findFirst()
-                    .map(value -> Boolean.parseBoolean(value.strip()))
-                    .orElse(context.config().uncleanLeaderElection());
-        });
-    }
-
-    private void retryOffline(Supplier<Stream<Topic>> topics) {
-        context.events()
-                .submit(() -> settle(topics.get()
-                        .flatMap(topic -> topic.partitions().stream())
-                        .filter(partition -> partition.phase() == PartitionPhase.OFFLINE)
-                        .toList()));
     }
 
     private static List<Partition> kept(Collection<Partition> partitions) {

@@ -34,6 +34,7 @@ final class Term {
     private final Context context;
     private final Senders senders;
     private final Broadcaster broadcaster;
+    private final UncleanElections uncleanElections;
     private final Leadership leadership;
     private final Membership membership;
     private final TopicTracker topics;
@@ -57,7 +58,8 @@ final class Term {
                 context.cluster(),
                 senders,
                 new Replies());
-        leadership = new Leadership(context);
+        uncleanElections = new UncleanElections(context);
+        leadership = new Leadership(context, uncleanElections);
         membership = new Membership(context, senders, leadership);
         topics = new TopicTracker(context, leadership, surroundings.random());
         deletion = new TopicDeletion(context, topics);
@@ -88,8 +90,8 @@ final class Term {
     // One event, so that each broker hears the whole, repaired state at once.
     private CompletionStage<Void> load() {
         EventQueue events = context.events();
-        return leadership
-                .watchConfigs()
+        return uncleanElections
+                .retryOnConfigChange(leadership::settle)
                 .thenAccept(configWatch::complete)
                 .thenComposeAsync(
                         done -> new ClusterStore(context.registry()).createKafkaFeatures(context.writer()), events)

@@ -44,11 +44,10 @@ public final class Candidacy {
         this.clock = clock;
         this.brokerId = brokerId;
         this.listener = listener;
-        this.watch =
-                new StandingWatch(registry, onChange -> readBallot(onChange).thenComposeAsync(this::react, lane));
+        this.watch = new StandingWatch(registry, this::look);
     }
 
-    /** The stage completes when this broker has bid, or has seen another in office. */
+    /** The stage completes when this broker is in office, or has seen that another is. */
     public CompletionStage<?> start() {
         sessions = registry.onSessionExpired(() -> lane.execute(() -> leaveOffice("the ZooKeeper session expired")));
         return watch.start();
@@ -67,7 +66,18 @@ public final class Candidacy {
         leaveOffice("the broker is stopping");
         return watch.stop()
                 .thenCompose(idle -> readBallot(null))
-                .thenCompose(ballot -> ballot.isOwn() ? write(ballot.vacate()) : completedFuture(null));
+                .thenCompose(ballot -> ballot.isOwn()
+                        ? registry.write(ballot.vacate()).thenAccept(outcome -> {})
+                        : completedFuture(null));
+    }
+
+    // The outcome of a write is always learnt by reading, so a lost reply changes nothing.
+    private CompletionStage<Void> look(Runnable onChange) {
+        return readBallot(onChange)
+                .thenApplyAsync(this::react, lane)
+                .thenCompose(operations -> operations.isEmpty()
+                        ? completedFuture(null)
+                        : registry.write(operations).thenCompose(outcome -> look(onChange)));
     }
 
     // The epoch is read first, so that its version vouches for the holder that is read after it.
@@ -76,10 +86,10 @@ public final class Candidacy {
                 .thenCombine(registry.read(ZnodePaths.CONTROLLER, onChange), Ballot::new);
     }
 
-    // A victory is always learnt by reading, so a lost reply to the bid changes nothing.
-    private CompletionStage<Void> react(Ballot ballot) {
+    /** Takes or leaves the office as the ballot says, and returns what is to be written next. */
+    private List<Operation> react(Ballot ballot) {
         if (withdrawn) {
-            return completedFuture(null);
+            return List.of();
         }
         if (ballot.isWon()) {
             long zxid = ballot.holder().orElseThrow().createdZxid();
@@ -91,14 +101,14 @@ public final class Candidacy {
                         ballot.epoch(), ballot.epochNode().orElseThrow().version()));
             }
             if (inOffice) {
-                return completedFuture(null);
+                return List.of();
             }
         }
         leaveOffice("this broker no longer holds " + ZnodePaths.CONTROLLER);
         if (ballot.isOwn()) {
-            return write(ballot.vacate());
+            return ballot.vacate();
         }
-        return ballot.holder().isEmpty() ? write(bid(ballot)) : completedFuture(null);
+        return ballot.holder().isEmpty() ? bid(ballot) : List.of();
     }
 
     private List<Operation> bid(Ballot ballot) {
@@ -112,11 +122,6 @@ public final class Candidacy {
         return List.of(
                 Operation.createEphemeral(ZnodePaths.CONTROLLER, json),
                 Operation.put(ZnodePaths.CONTROLLER_EPOCH, Integer.toString(ballot.epoch() + 1), ballot.epochNode()));
-    }
-
-    // Applied or refused, one of the two watched nodes has changed, which brings the next look.
-    private CompletionStage<Void> write(List<Operation> operations) {
-        return registry.write(operations).thenAccept(outcome -> {});
     }
 
     private void leaveOffice(String reason) {

@@ -1,0 +1,105 @@
+package io.rookery.controller;
+
+import io.rookery.controller.state.Cluster;
+import io.rookery.controller.state.Election;
+import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.PartitionPhase;
+import io.rookery.controller.state.Topic;
+import io.rookery.registry.Subscription;
+import io.rookery.registry.configs.ConfigEntity;
+import io.rookery.registry.configs.ConfigStore;
+import io.rookery.runtime.Stages;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Knows which topics allow a leader from outside the ISR. A topic's config is read only at the moment that it matters,
+ * so it is never stale and costs nothing otherwise.
+ */
+final class UncleanElections {
+    private static final Logger LOG = LoggerFactory.getLogger(UncleanElections.class);
+    private static final String SETTING = "unclean.leader.election.enable";
+
+    private final Context context;
+    private final ConfigStore configs;
+
+    UncleanElections(Context context) {
+        this.context = context;
+        this.configs = new ConfigStore(context.registry());
+    }
+
+    /** The topics that allow an unclean election, among those that need one for any of these partitions. */
+    CompletionStage<Set<String>> topicsAllowing(List<Partition> partitions) {
+        return Stages.all(partitions.stream()
+                        .filter(partition -> partition
+                                .state()
+                                .filter(Election.of(partition, context.epoch())::needsUnclean)
+                                .isPresent())
+                        .map(partition -> partition.id().topic())
+                        .distinct()
+                        .map(topic -> allows(topic).thenApply(allowed -> allowed ? List.of(topic) : List.<String>of()))
+                        .toList())
+                .thenApply(topics -> topics.stream().flatMap(List::stream).collect(Collectors.toSet()));
+    }
+
+    /** A changed config may allow the election that an offline partition waits for. Each retry is an event. */
+    CompletionStage<Subscription> retryOnConfigChange(Function<List<Partition>, CompletionStage<Void>> retry) {
+        Cluster cluster = context.cluster();
+        return configs.watch(new ConfigStore.Listener() {
+            @Override
+            public void changed(List<ConfigEntity> entities) {
+                if (entities.stream()
+                        .anyMatch(entity ->
+                                entity.appliesToBroker(context.config().brokerId()))) {
+                    anyMayHaveChanged();
+                    return;
+                }
+                List<String> topics = entities.stream()
+                        .filter(ConfigEntity::isTopic)
+                        .map(ConfigEntity::name)
+                        .toList();
+                context.events()
+                        .submit(() ->
+                                retry.apply(offline(topics.stream().flatMap(name -> cluster.topic(name).stream()))));
+            }
+
+            @Override
+            public void anyMayHaveChanged() {
+                context.events().submit(() -> retry.apply(offline(cluster.topics().stream())));
+            }
+        });
+    }
+
+    private CompletionStage<Boolean> allows(String topic) {
+        Stream<ConfigEntity> strongestFirst = Stream.of(
+                ConfigEntity.topic(topic),
+                ConfigEntity.broker(context.config().brokerId()),
+                ConfigEntity.CLUSTER_DEFAULT);
+        return Stages.all(strongestFirst.map(configs::read).toList()).handle((layers, failure) -> {
+            if (failure != null) {
+                LOG.warn(
+                        "No unclean election for topic {}: {}",
+                        topic,
+                        Stages.cause(failure).getMessage());
+                return false;
+            }
+            return layers.stream()
+                    .flatMap(overrides -> Stream.ofNullable(overrides.get(SETTING)))
+                    .findFirst()
+                    .map(value -> Boolean.parseBoolean(value.strip()))
+                    .orElse(context.config().uncleanLeaderElection());
+        });
+    }
+
+    private static List<Partition> offline(Stream<Topic> topics) {
+        return topics.flatMap(topic -> topic.partitions().stream())
+                .filter(partition -> partition.phase() == PartitionPhase.OFFLINE)
+                .toList();
+    }
+}

@@ -1,0 +1,269 @@
+package io.rookery.controller;
+
+import static io.rookery.controller.TestCluster.wish;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import io.rookery.protocol.ApiError;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.CreateTopicsRequest;
+import io.rookery.protocol.message.CreateTopicsResponse;
+import io.rookery.protocol.message.LeaderAndIsrRequest;
+import io.rookery.registry.topics.Assignment;
+import io.rookery.registry.topics.PartitionState;
+import io.rookery.registry.topics.TopicLayout;
+import io.rookery.runtime.Stages;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CreateTopicsTest {
+    private final TestCluster cluster = new TestCluster(3).start(1, 2, 3);
+
+    private List<CreateTopicsResponse.Topic> send(
+            int timeoutMs, boolean validateOnly, CreateTopicsRequest.Topic.Builder... wishes) {
+        var request = new CreateTopicsRequest(
+                Stream.of(wishes).map(CreateTopicsRequest.Topic.Builder::build).toList(), timeoutMs, validateOnly);
+        return cluster.resultOf(cluster.controller().createTopics(request)).topics();
+    }
+
+    @Test
+    void answerComesOnceEveryBrokerServesTheTopic() {
+        cluster.broker(3).replyDelayMillis = 300;
+
+        var created = cluster.create(
+                wish("orders", -1, -1).configs(List.of(new CreateTopicsRequest.Config("retention.ms", "5"))));
+
+        assertThat(cluster.brokers.values()).allSatisfy(broker -> {
+            assertThat(broker.logs.values()).containsExactly(created.topicId(), created.topicId());
+            assertThat(broker.metadata).hasSize(2);
+        });
+        assertThat(created.numPartitions()).isEqualTo(2);
+        assertThat(created.replicationFactor()).isEqualTo((short) 3);
+        assertThat(created.configs())
+                .extracting(CreateTopicsResponse.Config::name)
+                .containsExactly("retention.ms");
+        assertThat(cluster.zooKeeper.text("/config/topics/orders"))
+                .contains("{\"version\":1,\"config\":{\"retention.ms\":\"5\"}}");
+    }
+
+    @Test
+    void slowBrokerGetsABriefWaitAndADeadOneNone() {
+        cluster.crash(2);
+        long start = cluster.simulation.monotonicMillis();
+        cluster.create("first", 1, 2, 3);
+        assertThat(cluster.simulation.monotonicMillis() - start).isLessThan(10);
+
+        cluster.broker(3).replyDelayMillis = 30_000;
+        cluster.create("second", 1, 2, 3);
+        assertThat(cluster.simulation.monotonicMillis() - start).isBetween(1_000L, 1_100L);
+    }
+
+    static Stream<Arguments> badWishes() {
+        var gap = List.of(
+                new CreateTopicsRequest.Assignment(0, List.of(1)), new CreateTopicsRequest.Assignment(2, List.of(1)));
+        return Stream.of(
+                arguments(wish("a.b", 1, 1), ErrorCode.TOPIC_ALREADY_EXISTS, "already exists"),
+                arguments(wish("a_b", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "collides with topic 'a.b'"),
+                arguments(wish("", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "1 to 249"),
+                arguments(wish("x".repeat(250), 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "has 250"),
+                arguments(wish("..", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "another name"),
+                arguments(wish("a/b", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "ASCII letters"),
+                arguments(wish("__cluster_metadata", 1, 1), ErrorCode.TOPIC_AUTHORIZATION_FAILED, "reserves"),
+                arguments(wish("t", 0, 1), ErrorCode.INVALID_PARTITIONS, "not 0"),
+                arguments(wish("t", Integer.MAX_VALUE, 1), ErrorCode.INVALID_PARTITIONS, "1 to 100000"),
+                arguments(wish("t", 70_000, 3), ErrorCode.INVALID_PARTITIONS, "ZooKeeper has room for"),
+                arguments(wish("t", 1, 0), ErrorCode.INVALID_REPLICATION_FACTOR, "at least 1"),
+                arguments(wish("t", 1, 5), ErrorCode.INVALID_REPLICATION_FACTOR, "Start 2 more"),
+                arguments(wish("t", List.of(List.of(1))).numPartitions(1), ErrorCode.INVALID_REQUEST, "Set both to -1"),
+                arguments(
+                        wish("t", List.of(List.of(1, 1))),
+                        ErrorCode.INVALID_REPLICA_ASSIGNMENT,
+                        "different broker ids"),
+                arguments(wish("t", List.of(List.of())), ErrorCode.INVALID_REPLICA_ASSIGNMENT, "one or more"),
+                arguments(
+                        wish("t", List.of(List.of(1, 2), List.of(1))),
+                        ErrorCode.INVALID_REPLICA_ASSIGNMENT,
+                        "same number"),
+                arguments(wish("t", -1, -1).assignments(gap), ErrorCode.INVALID_REPLICA_ASSIGNMENT, "0 to 1"),
+                arguments(
+                        wish("t", 1, 1).configs(List.of(new CreateTopicsRequest.Config("bogus", "1"))),
+                        ErrorCode.INVALID_CONFIG,
+                        "bogus"),
+                arguments(
+                        wish("t", 1, 1).configs(List.of(new CreateTopicsRequest.Config("flush.ms", null))),
+                        ErrorCode.INVALID_CONFIG,
+                        "null"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("badWishes")
+    void badTopicIsRefusedAloneWithItsReason(CreateTopicsRequest.Topic.Builder wish, ErrorCode code, String reason) {
+        cluster.create("a.b", 1);
+
+        var results = send(60_000, false, wish, wish("good", 1, 1));
+
+        assertThat(results).extracting(CreateTopicsResponse.Topic::errorCode).containsExactly(code, ErrorCode.NONE);
+        assertThat(results.get(0).errorMessage()).contains(reason);
+        assertThat(cluster.zooKeeper.children("/brokers/topics")).containsExactly("a.b", "good");
+    }
+
+    @Test
+    void topicsOfOneRequestAreCheckedAgainstEachOther() {
+        var results = send(
+                60_000,
+                true,
+                wish("twice", 1, 1),
+                wish("twice", 2, 1),
+                wish("a.b", 50_000, 1),
+                wish("a_b", 1, 1),
+                wish("too-many", 50_001, 1));
+
+        assertThat(results)
+                .extracting(CreateTopicsResponse.Topic::errorCode)
+                .containsExactly(
+                        ErrorCode.INVALID_REQUEST,
+                        ErrorCode.INVALID_REQUEST,
+                        ErrorCode.NONE,
+                        ErrorCode.INVALID_TOPIC_EXCEPTION,
+                        ErrorCode.POLICY_VIOLATION);
+    }
+
+    @Test
+    void validateOnlyDescribesTheTopicAndWritesNothing() {
+        var result = send(0, true, wish("dry", 4, 2)).get(0);
+
+        assertThat(result)
+                .isEqualTo(new CreateTopicsResponse.Topic(
+                        "dry", Uuid.ZERO, ErrorCode.NONE, null, ErrorCode.NONE, 4, (short) 2, List.of()));
+        assertThat(cluster.zooKeeper.children("/brokers/topics")).isEmpty();
+    }
+
+    @Test
+    void requestWithNoTimeCreatesTheTopicButTimesOut() {
+        assertThat(send(0, false, wish("hasty", 1, 1)).get(0).errorCode()).isEqualTo(ErrorCode.REQUEST_TIMED_OUT);
+        assertThat(cluster.state("hasty").hasLeader()).isTrue();
+    }
+
+    @Test
+    void partitionOnAbsentBrokersGetsItsLeaderWhenOneStarts() {
+        var result = cluster.create(wish("early", List.of(List.of(8, 9))));
+        assertThat(result.errorCode()).isEqualTo(ErrorCode.REQUEST_TIMED_OUT);
+        assertThat(result.errorMessage()).contains("was created", "[8, 9]");
+
+        cluster.start(9);
+
+        assertThat(cluster.state("early")).isEqualTo(new PartitionState(9, 0, List.of(9), false, 1, 0));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "/brokers/topics/orders",
+                "/brokers/topics/orders/partitions",
+                "/brokers/topics/orders/partitions/0"
+            })
+    void lostReplyDoesNotTurnACreationIntoAConflict(String path) {
+        cluster.broker(1).registry.loseNextReply(path);
+
+        Uuid id = cluster.create("orders", 2);
+
+        assertThat(cluster.broker(2).logs.values()).containsExactly(id);
+        assertThat(cluster.broker(2).roles.values()).allMatch(LeaderAndIsrRequest.Partition::isNew);
+    }
+
+    @Test
+    void manySmallTopicsAreSpreadEvenly() {
+        IntStream.range(0, 30).forEach(index -> cluster.create(wish("t" + index, 1, 2)));
+
+        assertThat(cluster.brokers.values()).allSatisfy(broker -> {
+            assertThat(broker.roles.values())
+                    .filteredOn(role -> role.leader() == broker.id)
+                    .hasSize(10);
+            assertThat(broker.roles).hasSizeBetween(19, 21);
+        });
+    }
+
+    @Test
+    void replicasSpanRacksAndAvoidALeavingBroker() {
+        cluster.kill(1, 2, 3);
+        cluster.racks = id -> Optional.of(id <= 2 ? "east" : "west");
+        cluster.start(1, 2, 3, 4).shutDown(4);
+
+        cluster.create(wish("orders", 6, 2));
+
+        assertThat(cluster.layout("orders").partitions().values())
+                .allSatisfy(assignment ->
+                        assertThat(assignment.replicas()).contains(3).doesNotContain(4));
+    }
+
+    @Test
+    void anyBrokerCreatesThroughZooKeeperAndOneRivalWins() {
+        var outcomes = cluster.resultOf(Stages.all(List.of(
+                cluster.broker(2).creator.create("auto", 3, 2, Map.of("owner", "2")),
+                cluster.broker(3).creator.create("auto", 3, 2, Map.of("owner", "3")))));
+        cluster.settle();
+
+        assertThat(outcomes)
+                .extracting(ApiError::code)
+                .containsExactlyInAnyOrder(ErrorCode.NONE, ErrorCode.TOPIC_ALREADY_EXISTS);
+        assertThat(cluster.zooKeeper.text("/config/topics/auto").orElseThrow())
+                .contains(outcomes.get(0).isFailure() ? "3" : "2");
+        assertThat(cluster.broker(1).metadata).hasSize(3);
+    }
+
+    @Test
+    void directCreationKeepsTheSameRules() {
+        TopicCreator creator = cluster.broker(2).creator;
+        cluster.create("a.b", 1);
+
+        assertThat(cluster.resultOf(creator.create("a_b", 1, 1, Map.of())).code())
+                .isEqualTo(ErrorCode.INVALID_TOPIC_EXCEPTION);
+        assertThat(cluster.resultOf(creator.create("a/../b", 1, 1, Map.of())).code())
+                .isEqualTo(ErrorCode.INVALID_TOPIC_EXCEPTION);
+        assertThat(cluster.resultOf(creator.create("wide", 1, 4, Map.of())).code())
+                .isEqualTo(ErrorCode.INVALID_REPLICATION_FACTOR);
+        assertThat(cluster.resultOf(creator.create("wide", -1, -1, Map.of()))).isEqualTo(ApiError.NONE);
+    }
+
+    @Test
+    void topicOfAnOldToolGetsAnIdThatItKeepsWhenItGrows() {
+        cluster.zooKeeper.put(
+                "/brokers/topics/old",
+                "{\"version\":2,\"partitions\":{\"0\":[3,1,2]},\"adding_replicas\":{\"0\":[3]},\"removing_replicas\":{\"0\":[2]}}");
+        cluster.settle();
+
+        TopicLayout layout = cluster.layout("old");
+        assertThat(layout.id()).isNotEqualTo(Uuid.ZERO);
+        assertThat(layout.partitions().get(0)).isEqualTo(new Assignment(List.of(3, 1, 2), List.of(3), List.of(2)));
+        LeaderAndIsrRequest.Partition role = cluster.broker(1).roles.get(new TopicPartition("old", 0));
+        assertThat(List.of(role.addingReplicas(), role.removingReplicas())).containsExactly(List.of(3), List.of(2));
+
+        cluster.zooKeeper.put("/brokers/topics/old", "{\"version\":1,\"partitions\":{\"0\":[3,1,2],\"1\":[2]}}");
+        cluster.settle();
+
+        assertThat(cluster.layout("old").id()).isEqualTo(layout.id());
+        assertThat(cluster.broker(2).logs.values()).containsExactly(layout.id(), layout.id());
+    }
+
+    @Test
+    void brokenTopicNodeIsSkippedUntilItIsMended() {
+        cluster.zooKeeper.put("/brokers/topics/broken", "not json");
+        cluster.settle();
+        cluster.create("sound", 1);
+
+        cluster.zooKeeper.put("/brokers/topics/broken", "{\"partitions\":{\"0\":[2]}}");
+        cluster.settle();
+
+        assertThat(cluster.state("broken")).isEqualTo(new PartitionState(2, 0, List.of(2), false, 1, 0));
+    }
+}

@@ -1,0 +1,189 @@
+package io.rookery.controller;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.controller.delivery.ChannelFactory;
+import io.rookery.protocol.Address;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Request;
+import io.rookery.protocol.Response;
+import io.rookery.protocol.SecurityProtocol;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.CreateTopicsResponse;
+import io.rookery.protocol.message.LeaderAndIsrRequest;
+import io.rookery.protocol.message.LeaderAndIsrResponse;
+import io.rookery.protocol.message.StopReplicaRequest;
+import io.rookery.protocol.message.StopReplicaResponse;
+import io.rookery.protocol.message.UpdateMetadataRequest;
+import io.rookery.protocol.message.UpdateMetadataResponse;
+import io.rookery.registry.MemoryRegistry;
+import io.rookery.registry.MemoryZooKeeper;
+import io.rookery.registry.cluster.BrokerInfo;
+import io.rookery.registry.cluster.BrokerRegistration;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Simulation;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** One run of a broker: a real registration and controller, and a stand-in that records what it is told. */
+final class FakeBroker {
+    final int id;
+    final Scheduler process;
+    final MemoryRegistry registry;
+    final BrokerRegistration registration;
+    final Controller controller;
+    final TopicCreator creator;
+
+    final List<Request<?>> received = new ArrayList<>();
+    final Map<TopicPartition, LeaderAndIsrRequest.Partition> roles = new TreeMap<>();
+    final Map<TopicPartition, UpdateMetadataRequest.Partition> metadata = new TreeMap<>();
+    final Map<TopicPartition, Uuid> logs = new TreeMap<>();
+    List<Integer> liveBrokers = List.of();
+
+    /** What it answers for a partition, where that is not success. */
+    final Map<TopicPartition, ErrorCode> faults = new HashMap<>();
+
+    long replyDelayMillis = 1;
+    boolean reachable = true;
+    int refusedConnections;
+    private int controllerEpoch;
+
+    FakeBroker(
+            ControllerConfig config,
+            Optional<String> rack,
+            Simulation simulation,
+            MemoryZooKeeper zooKeeper,
+            ChannelFactory channels) {
+        id = config.brokerId();
+        process = simulation.newScheduler();
+        registry = zooKeeper.connect(process);
+        List<Endpoint> endpoints = List.of(
+                new Endpoint("INTERNAL", new Address("data", id), SecurityProtocol.PLAINTEXT),
+                new Endpoint("CONTROL", new Address("control", id), SecurityProtocol.PLAINTEXT));
+        registration = new BrokerRegistration(registry, process, simulation, new BrokerInfo(id, endpoints, rack));
+        controller = new Controller(config, registry, process, simulation, simulation.random(), channels, new Rules());
+        creator = new TopicCreator(config, registry, process, simulation.random(), new Rules());
+    }
+
+    long epoch() {
+        return registration.epoch();
+    }
+
+    <T> List<T> received(Class<T> kind) {
+        return received.stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
+
+    List<String> receivedKinds() {
+        return received.stream()
+                .map(request -> request.getClass().getSimpleName().replace("Request", ""))
+                .toList();
+    }
+
+    Response handle(Request<?> request, int version) {
+        received.add(request);
+        if (request instanceof LeaderAndIsrRequest leaderAndIsr) {
+            assertThat(version).isEqualTo(7);
+            ErrorCode error = admit(leaderAndIsr.controllerEpoch(), leaderAndIsr.brokerEpoch());
+            return new LeaderAndIsrResponse(
+                    error,
+                    List.of(),
+                    error != ErrorCode.NONE
+                            ? List.of()
+                            : leaderAndIsr.topicStates().stream()
+                                    .map(this::assume)
+                                    .toList());
+        }
+        if (request instanceof StopReplicaRequest stop) {
+            assertThat(version).isEqualTo(4);
+            ErrorCode error = admit(stop.controllerEpoch(), stop.brokerEpoch());
+            return new StopReplicaResponse(
+                    error,
+                    error != ErrorCode.NONE
+                            ? List.of()
+                            : stop.topicStates().stream().flatMap(this::stop).toList());
+        }
+        var update = (UpdateMetadataRequest) request;
+        assertThat(version).isEqualTo(8);
+        ErrorCode error = admit(update.controllerEpoch(), update.brokerEpoch());
+        if (error == ErrorCode.NONE) {
+            learn(update);
+        }
+        return new UpdateMetadataResponse(error);
+    }
+
+    private ErrorCode admit(int senderEpoch, long brokerEpoch) {
+        if (brokerEpoch < epoch()) {
+            return ErrorCode.STALE_BROKER_EPOCH;
+        }
+        controllerEpoch = Math.max(controllerEpoch, senderEpoch);
+        return senderEpoch < controllerEpoch ? ErrorCode.STALE_CONTROLLER_EPOCH : ErrorCode.NONE;
+    }
+
+    private LeaderAndIsrResponse.Topic assume(LeaderAndIsrRequest.Topic topic) {
+        List<LeaderAndIsrResponse.Partition> answers = new ArrayList<>();
+        for (LeaderAndIsrRequest.Partition role : topic.partitionStates()) {
+            var partition = new TopicPartition(topic.topicName(), role.partitionIndex());
+            // Like Kafka's brokers, it takes only a higher leader epoch.
+            roles.merge(partition, role, (old, next) -> next.leaderEpoch() > old.leaderEpoch() ? next : old);
+            logs.putIfAbsent(partition, topic.topicId());
+            answers.add(new LeaderAndIsrResponse.Partition(
+                    "", role.partitionIndex(), faults.getOrDefault(partition, ErrorCode.NONE)));
+        }
+        return new LeaderAndIsrResponse.Topic(topic.topicId(), answers);
+    }
+
+    private Stream<StopReplicaResponse.Partition> stop(StopReplicaRequest.Topic topic) {
+        return topic.partitionStates().stream().map(stop -> {
+            var partition = new TopicPartition(topic.topicName(), stop.partitionIndex());
+            ErrorCode error = faults.getOrDefault(partition, ErrorCode.NONE);
+            if (stop.deletePartition() && error == ErrorCode.NONE) {
+                roles.remove(partition);
+                logs.remove(partition);
+            }
+            return new StopReplicaResponse.Partition(topic.topicName(), stop.partitionIndex(), error);
+        });
+    }
+
+    private void learn(UpdateMetadataRequest update) {
+        liveBrokers = update.liveBrokers().stream()
+                .map(UpdateMetadataRequest.Broker::id)
+                .toList();
+        if (update.type() == 2) {
+            metadata.clear();
+        }
+        for (UpdateMetadataRequest.Topic topic : update.topicStates()) {
+            for (UpdateMetadataRequest.Partition state : topic.partitionStates()) {
+                metadata.compute(
+                        new TopicPartition(topic.topicName(), state.partitionIndex()),
+                        (key, old) -> state.leader() == -2 ? null : state);
+            }
+        }
+    }
+
+    private static final class Rules implements TopicConfigRules {
+        @Override
+        public void validate(Map<String, String> overrides) {
+            if (overrides.containsKey("bogus")) {
+                throw new ApiException(ErrorCode.INVALID_CONFIG, "There is no setting 'bogus'.");
+            }
+        }
+
+        @Override
+        public List<CreateTopicsResponse.Config> describe(Map<String, String> overrides) {
+            return overrides.entrySet().stream()
+                    .map(entry -> CreateTopicsResponse.Config.builder()
+                            .name(entry.getKey())
+                            .value(entry.getValue())
+                            .build())
+                    .toList();
+        }
+    }
+}

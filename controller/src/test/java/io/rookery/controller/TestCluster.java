@@ -1,0 +1,241 @@
+package io.rookery.controller;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.protocol.Address;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Request;
+import io.rookery.protocol.RequestChannel;
+import io.rookery.protocol.Response;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.AlterPartitionRequest;
+import io.rookery.protocol.message.AlterPartitionResponse;
+import io.rookery.protocol.message.ControlledShutdownRequest;
+import io.rookery.protocol.message.ControlledShutdownResponse;
+import io.rookery.protocol.message.CreateTopicsRequest;
+import io.rookery.protocol.message.CreateTopicsResponse;
+import io.rookery.protocol.message.DeleteTopicsRequest;
+import io.rookery.protocol.message.DeleteTopicsResponse;
+import io.rookery.registry.BatchWriter;
+import io.rookery.registry.Json;
+import io.rookery.registry.MemoryZooKeeper;
+import io.rookery.registry.Registry;
+import io.rookery.registry.cluster.ClusterStore;
+import io.rookery.registry.topics.PartitionState;
+import io.rookery.registry.topics.PartitionStateStore;
+import io.rookery.registry.topics.TopicLayout;
+import io.rookery.registry.topics.TopicStore;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Simulation;
+import java.net.ConnectException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Fake brokers around a memory ZooKeeper. The first broker to start is the first controller. */
+final class TestCluster {
+    final Simulation simulation;
+    final MemoryZooKeeper zooKeeper;
+    final NavigableMap<Integer, FakeBroker> brokers = new TreeMap<>();
+    final Set<String> dialledHosts = new TreeSet<>();
+
+    Optional<String> controlPlaneListener = Optional.empty();
+    boolean uncleanByDefault;
+    boolean deletionEnabled = true;
+    IntFunction<Optional<String>> racks = id -> Optional.empty();
+
+    private final Registry observer;
+    private final Scheduler network;
+    private final Map<Integer, Map<TopicPartition, Uuid>> disks = new HashMap<>();
+
+    TestCluster(long seed) {
+        simulation = new Simulation(seed);
+        zooKeeper = new MemoryZooKeeper(simulation);
+        observer = zooKeeper.connect();
+        network = simulation.newScheduler();
+        resultOf(new ClusterStore(observer).createBasePaths());
+    }
+
+    static CreateTopicsRequest.Topic.Builder wish(String name, int partitions, int factor) {
+        return CreateTopicsRequest.Topic.builder()
+                .name(name)
+                .numPartitions(partitions)
+                .replicationFactor((short) factor);
+    }
+
+    static CreateTopicsRequest.Topic.Builder wish(String name, List<List<Integer>> replicas) {
+        return wish(name, -1, -1)
+                .assignments(IntStream.range(0, replicas.size())
+                        .mapToObj(index -> new CreateTopicsRequest.Assignment(index, replicas.get(index)))
+                        .toList());
+    }
+
+    TestCluster start(int... ids) {
+        for (int id : ids) {
+            resultOf(launch(id));
+        }
+        settle();
+        return this;
+    }
+
+    CompletionStage<Void> launch(int id) {
+        var config =
+                new ControllerConfig(id, "INTERNAL", controlPlaneListener, 2, 3, uncleanByDefault, deletionEnabled);
+        var broker = new FakeBroker(config, racks.apply(id), simulation, zooKeeper, Channel::new);
+        broker.logs.putAll(disks.getOrDefault(id, Map.of()));
+        brokers.put(id, broker);
+        return broker.registration.register().thenCompose(done -> broker.controller.start());
+    }
+
+    FakeBroker broker(int id) {
+        return brokers.get(id);
+    }
+
+    /** The process dies, and its session stays until it times out. */
+    FakeBroker crash(int id) {
+        FakeBroker broker = brokers.remove(id);
+        broker.process.close();
+        broker.registry.cutOff();
+        disks.put(id, broker.logs);
+        return broker;
+    }
+
+    /** The processes die, and their sessions end at the same moment. */
+    void kill(int... ids) {
+        for (int id : ids) {
+            crash(id).registry.expireSession();
+        }
+        settle();
+    }
+
+    void settle() {
+        simulation.runFor(500);
+    }
+
+    void forgetRequests() {
+        brokers.values().forEach(broker -> broker.received.clear());
+    }
+
+    int controllerId() {
+        return Json.parse(
+                resultOf(observer.read("/controller")).orElseThrow(),
+                json -> json.path("brokerid").asInt());
+    }
+
+    Controller controller() {
+        return broker(controllerId()).controller;
+    }
+
+    CreateTopicsResponse.Topic create(CreateTopicsRequest.Topic.Builder wish) {
+        return resultOf(controller().createTopics(new CreateTopicsRequest(List.of(wish.build()), 60_000, false)))
+                .topics()
+                .get(0);
+    }
+
+    /** A topic of one partition. */
+    Uuid create(String name, Integer... replicas) {
+        CreateTopicsResponse.Topic created = create(wish(name, List.of(List.of(replicas))));
+        assertThat(created.errorCode()).isEqualTo(ErrorCode.NONE);
+        return created.topicId();
+    }
+
+    DeleteTopicsResponse.Topic delete(String name) {
+        return resultOf(controller().deleteTopics(new DeleteTopicsRequest(List.of(), List.of(name), 60_000), 5))
+                .responses()
+                .get(0);
+    }
+
+    ControlledShutdownResponse shutDown(int id) {
+        return resultOf(controller()
+                .controlledShutdown(new ControlledShutdownRequest(id, broker(id).epoch())));
+    }
+
+    /** Proposes an ISR for partition 0, as its leader would. */
+    AlterPartitionResponse.Partition propose(String topic, Integer... isr) {
+        PartitionState state = state(topic);
+        var wish = AlterPartitionRequest.Partition.builder()
+                .leaderEpoch(state.leaderEpoch())
+                .partitionEpoch(state.partitionEpoch())
+                .newIsr(List.of(isr))
+                .build();
+        var request = new AlterPartitionRequest(
+                state.leader(),
+                broker(state.leader()).epoch(),
+                List.of(new AlterPartitionRequest.Topic("", layout(topic).id(), List.of(wish))));
+        return resultOf(controller().alterPartition(request, 2))
+                .topics()
+                .get(0)
+                .partitions()
+                .get(0);
+    }
+
+    TopicLayout layout(String topic) {
+        return resultOf(new TopicStore(observer).read(topic, null)).orElseThrow();
+    }
+
+    /** What ZooKeeper holds for partition 0. */
+    PartitionState state(String topic) {
+        return state(new TopicPartition(topic, 0)).orElseThrow();
+    }
+
+    Optional<PartitionState> state(TopicPartition partition) {
+        var store = new PartitionStateStore(observer, BatchWriter.unfenced(observer));
+        return resultOf(store.read(List.of(partition))).get(0).map(PartitionStateStore.Stored::state);
+    }
+
+    <T> T resultOf(CompletionStage<T> stage) {
+        return simulation.resultOf(stage);
+    }
+
+    /** The port of an address is its broker's id. */
+    private final class Channel implements RequestChannel {
+        private final int brokerId;
+        private boolean busy;
+
+        Channel(Address address) {
+            brokerId = address.port();
+            dialledHosts.add(address.host());
+        }
+
+        @Override
+        @SuppressWarnings("unchecked") // The fake answers each request with its own kind of response.
+        public <R extends Response> CompletionStage<R> send(Request<R> request, int version) {
+            boolean overlaps = busy;
+            busy = true;
+            var reply = new CompletableFuture<R>();
+            FakeBroker target = brokers.get(brokerId);
+            network.after(target == null ? 1 : target.replyDelayMillis, () -> {
+                assertThat(overlaps).as("a second request in flight").isFalse();
+                busy = false;
+                if (target != null && target == brokers.get(brokerId) && target.reachable) {
+                    reply.complete((R) target.handle(request, version));
+                    return;
+                }
+                if (target != null) {
+                    target.refusedConnections++;
+                }
+                reply.completeExceptionally(new ConnectException("Connection refused"));
+            });
+            return reply;
+        }
+
+        @Override
+        public Executor loop() {
+            return network.workers();
+        }
+
+        @Override
+        public void close() {}
+    }
+}
