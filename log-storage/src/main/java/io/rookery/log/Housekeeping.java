@@ -1,37 +1,85 @@
 package io.rookery.log;
 
+import io.rookery.runtime.Stages;
 import io.rookery.runtime.Timer;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The timers of a broker's storage. */
 final class Housekeeping {
+    private static final Logger LOG = LoggerFactory.getLogger(Housekeeping.class);
     private static final long IDLE_FILE_MILLIS = 30_000;
 
     private final StorageConfig config;
     private final Services services;
     private final List<LogDirectory> directories;
     private final Collection<LocalLog> logs;
+    private final StorageListener listener;
+    private final List<Cleaner> cleaners = new ArrayList<>();
     private final List<Timer> timers = new CopyOnWriteArrayList<>();
 
-    Housekeeping(StorageConfig config, Services services, List<LogDirectory> directories, Collection<LocalLog> logs) {
+    Housekeeping(
+            StorageConfig config,
+            Services services,
+            List<LogDirectory> directories,
+            Collection<LocalLog> logs,
+            StorageListener listener) {
         this.config = config;
         this.services = services;
         this.directories = directories;
         this.logs = logs;
+        this.listener = listener;
+        for (int share = 0;
+                config.cleaner().enabled() && share < config.cleaner().threads();
+                share++) {
+            cleaners.add(new Cleaner(config.cleaner(), services, logs, share));
+        }
     }
 
     void start() {
         checkpointEvery(config.checkpoints().highWatermarkMillis(), Checkpoint.HIGH_WATERMARK);
         checkpointEvery(config.checkpoints().recoveryPointMillis(), Checkpoint.RECOVERY_POINT);
         checkpointEvery(config.checkpoints().startOffsetMillis(), Checkpoint.START_OFFSET);
+        checkpointEvery(config.checkpoints().recoveryPointMillis(), Checkpoint.CLEANED_OFFSET);
         every(IDLE_FILE_MILLIS, services.files()::closeIdle);
         every(config.producerExpiry().checkMillis(), this::expireProducers);
+        timers.add(services.scheduler().after(config.retentionChecks().initialDelayMillis(), this::startRetention));
+        cleaners.forEach(Cleaner::start);
     }
 
-    void stop() {
+    CompletionStage<List<Void>> stop() {
         timers.forEach(Timer::cancel);
+        return Stages.all(cleaners.stream().map(Cleaner::stop).toList());
+    }
+
+    private void startRetention() {
+        for (LogDirectory directory : directories) {
+            Runnable check = () -> applyRetention(directory);
+            directory.background().execute(check);
+            timers.add(services.scheduler()
+                    .every(Math.max(1, config.retentionChecks().intervalMillis()), directory.background(), check));
+        }
+    }
+
+    private void applyRetention(LogDirectory directory) {
+        var deleted = new AtomicInteger();
+        for (LocalLog log : directory.logs().values()) {
+            long startOffset = log.startOffset();
+            log.state.maintainIfUsable(
+                    () -> deleted.addAndGet(new Retention(log.state, log.roller, log.flusher).apply()));
+            if (log.startOffset() > startOffset) {
+                listener.onStartOffsetMoved(log.partition());
+            }
+        }
+        if (deleted.get() > 0) {
+            LOG.info("Retention deleted {} segments in {}", deleted, directory.path());
+        }
     }
 
     private void checkpointEvery(long millis, Checkpoint checkpoint) {

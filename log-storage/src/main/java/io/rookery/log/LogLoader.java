@@ -168,6 +168,12 @@ final class LogLoader {
         log.cleanedOffset = Math.min(stored.of(Checkpoint.CLEANED_OFFSET, partition), log.endOffset);
         log.recoveryPoint = Math.min(trustedBelow, log.endOffset);
         log.flushedOffset = log.recoveryPoint;
+        if (log.cleanedOffset > 0) {
+            // No horizon that was stamped before this start can lie later, so none needs to be read.
+            long nowMillis = directory.services().clock().wallMillis();
+            log.tombstonesDueMillis =
+                    nowMillis + Math.min(config.compaction().tombstoneMillis(), Long.MAX_VALUE - nowMillis);
+        }
     }
 
     private LocalLog finish(LogState log, Optional<LeaderEpochs> storedEpochs) throws IOException {

@@ -43,7 +43,7 @@ public final class LogManager {
         this.services = services;
         this.listener = listener;
         locks.all().forEach(found -> directories.add(new LogDirectory(found.path(), services, this::onFailure)));
-        housekeeping = new Housekeeping(config, services, directories, logs.values());
+        housekeeping = new Housekeeping(config, services, directories, logs.values(), listener);
     }
 
     /**
@@ -129,12 +129,13 @@ public final class LogManager {
     /** Closes the logs and flushes them on the workers, marks the directories as clean, and unlocks them. */
     public synchronized CompletionStage<Void> shutdown() {
         if (stopped == null) {
-            housekeeping.stop();
+            CompletionStage<List<Void>> idle = housekeeping.stop();
             Executor workers = services.scheduler().workers();
             List<CompletableFuture<Void>> closes = logs.values().stream()
                     .map(log -> CompletableFuture.runAsync(() -> log.close(true), workers))
                     .toList();
             stopped = Stages.all(closes)
+                    .thenCompose(closed -> idle)
                     .thenRunAsync(() -> directories.forEach(LogDirectory::close), workers)
                     .whenComplete((done, failure) -> release());
         }

@@ -12,6 +12,7 @@ import io.rookery.protocol.Uuid;
 import io.rookery.protocol.records.RecordBatch;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +56,11 @@ final class LogState {
     /** Below it, compaction has left each key once. */
     volatile long cleanedOffset;
 
+    /** When compaction can next drop a tombstone. */
+    volatile long tombstonesDueMillis = Long.MAX_VALUE;
+
+    volatile boolean cleaning;
+    volatile boolean uncleanable;
     volatile boolean closed;
 
     Producers producers = new Producers();
@@ -115,6 +121,11 @@ final class LogState {
                 }
             } catch (IOException failure) {
                 directory.fail(failure);
+            } catch (ApiException refusal) {
+                // Another thread can take the directory offline while the task runs.
+                if (directory.isOnline()) {
+                    throw refusal;
+                }
             }
         }
     }
@@ -134,6 +145,16 @@ final class LogState {
             epochs = epochs.from(capped);
             directory.checkpoints().touch(Checkpoint.START_OFFSET);
         }
+    }
+
+    /** Puts other segments, or none, in the place of a run that does not include the active one. */
+    synchronized void replace(List<Segment> run, List<Segment> replacements) {
+        List<Segment> all = new ArrayList<>(segments.all());
+        int first = segments.indexOf(run.get(0).baseOffset());
+        all.subList(first, first + run.size()).clear();
+        all.addAll(first, replacements);
+        segments = new Segments(all);
+        generation++;
     }
 
     /** Learns the age of an active segment that was not started by a roll. */

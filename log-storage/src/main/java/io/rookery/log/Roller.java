@@ -36,7 +36,7 @@ final class Roller {
     }
 
     /** The jitter comes from the segment's identity, which spreads partitions as well as chance would. */
-    long maxAgeMillis() {
+    private long maxAgeMillis() {
         SegmentConfig config = log.config.segments();
         long range = Math.min(config.jitterMillis(), config.maxAgeMillis());
         if (range <= 0) {
@@ -50,6 +50,17 @@ final class Roller {
     /** Starts a segment at the end offset, unless the test passes under the log's lock or the active one is empty. */
     void rollUnless(BooleanSupplier isFine) throws IOException {
         roll(() -> isFine.getAsBoolean() ? -1 : log.endOffset);
+    }
+
+    /** Rolls a log that no append will, so that retention and compaction reach its last records. */
+    void rollIfOld() throws IOException {
+        long nowMillis = log.services.clock().wallMillis();
+        LogConfig.Compaction compaction = log.config.compaction();
+        rollUnless(() -> {
+            long firstMillis = log.firstTimestamp >= 0 ? log.firstTimestamp : log.firstAppendMillis;
+            boolean overdue = compaction.enabled() && nowMillis - firstMillis > compaction.maxLagMillis();
+            return !overdue && nowMillis - log.firstAppendMillis <= maxAgeMillis();
+        });
     }
 
     /** Segments start where the one before ends, so that recovery can tell a lost tail; only a vast gap is skipped. */

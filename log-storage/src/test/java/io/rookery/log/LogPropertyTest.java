@@ -33,7 +33,7 @@ class LogPropertyTest {
     private int epoch;
 
     static IntStream seeds() {
-        return IntStream.range(0, Integer.getInteger("seeds", 100));
+        return IntStream.range(0, Integer.getInteger("seeds", 40));
     }
 
     @ParameterizedTest

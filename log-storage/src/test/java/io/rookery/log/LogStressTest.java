@@ -1,11 +1,14 @@
 package io.rookery.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.Records;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.runtime.FileSystemDisk;
@@ -99,6 +102,36 @@ class LogStressTest {
                 others);
 
         assertThat(TestBatches.values(TestStorage.bytes(log))).hasSize(1 + 40 % 7);
+        manager.shutdown().toCompletableFuture().join();
+    }
+
+    @Test
+    void compactionAndRetentionRunBesideWritesReadsAndDeletion() throws Exception {
+        LogConfig config = TestStorage.KEEP_ALL
+                .with(new SegmentConfig(5_000, 50, 0, 1 << 20, 100, false))
+                .with(new LogConfig.Compaction(true, 0.01, 0, Long.MAX_VALUE, 0));
+        LogManager manager = load(config);
+        Log log = manager.getOrCreate(TestStorage.ORDERS, TestStorage.TOPIC_ID, config);
+        var other = new TopicPartition("other", 0);
+        List<Future<?>> others = List.of(whileWriting(() -> TestStorage.bytes(log)), whileWriting(() -> {
+            Log brief = manager.getOrCreate(other, Uuid.ZERO, config.with(new LogConfig.Retention(-1, 5000)));
+            for (int index = 0; index < 300; index++) {
+                brief.setHighWatermark(
+                        brief.appendAsLeader(TestBatches.keyed(1, "k=v"), 0).lastOffset() + 1);
+            }
+            manager.delete(other);
+        }));
+        finish(
+                List.of(threads.submit(() -> {
+                    for (int index = 0; index < 3000; index++) {
+                        log.setHighWatermark(log.appendAsLeader(TestBatches.keyed(1, index % 3 + "=" + index), 0)
+                                        .lastOffset()
+                                + 1);
+                    }
+                    await().until(() ->
+                            TestBatches.values(TestStorage.bytes(log)).equals(List.of("2997", "2998", "2999")));
+                })),
+                others);
         manager.shutdown().toCompletableFuture().join();
     }
 

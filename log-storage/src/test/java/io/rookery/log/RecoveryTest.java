@@ -6,6 +6,7 @@ import static io.rookery.log.TestStorage.TINY;
 import static io.rookery.log.TestStorage.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.netty.buffer.ByteBufUtil;
 import io.rookery.protocol.records.TestBatches;
@@ -14,6 +15,7 @@ import io.rookery.runtime.StartupException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
@@ -147,6 +149,28 @@ class RecoveryTest {
         assertThat(storage.values()).containsExactly("D", "e", "f", "g");
         assertThat(storage.offsetsOf("index")).containsExactly(0L, 4L, 6L);
         assertThat(storage.disk.list(file(""))).noneMatch(name -> name.matches(".*(swap|cleaned|deleted)"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, 2, 50})
+    void aCrashAtAnyStepOfARestartLeavesAPrefixOfTheOldLogOrTheNewOne(long offset) {
+        List<String> old = List.of("a", "b", "c", "d", "e");
+        boolean failed = true;
+        for (int operations = 0; failed; operations++) {
+            var crashing = new TestStorage(operations, TINY);
+            crashing.start();
+            crashing.append(old.toArray(String[]::new));
+            Log log = crashing.restart();
+            crashing.failAfter(operations);
+            failed = catchThrowable(() -> log.restartAt(offset)) != null;
+            crashing.losePower();
+            crashing.start();
+
+            List<String> found = crashing.values();
+            assertThat(found).isEqualTo(old.subList(0, failed ? found.size() : 0));
+            assertThat(crashing.log().startOffset()).isIn(failed ? 0 : offset, offset);
+            assertThat(crashing.log().endOffset()).isEqualTo(crashing.log().startOffset() + found.size());
+        }
     }
 
     @Test

@@ -3,6 +3,8 @@ package io.rookery.log.producer;
 import io.rookery.protocol.records.RecordBatch;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The producers of one log, by id. The log's lock guards it. */
@@ -53,6 +55,22 @@ public final class Producers {
         }
         byId.values().removeIf(producer -> producer.batches.isEmpty() && producer.lastTurn < 0);
         return true;
+    }
+
+    /** Where each producer's last batch ends. */
+    public Set<Long> lastOffsets() {
+        return byId.values().stream()
+                .map(producer -> producer.last().lastOffset())
+                .collect(Collectors.toSet());
+    }
+
+    /** Where the oldest open transaction starts; {@link Long#MAX_VALUE} if there is none. */
+    public long firstOpenTransaction() {
+        return byId.values().stream()
+                .mapToLong(producer -> producer.transactionStart)
+                .filter(start -> start != Producer.NO_TRANSACTION)
+                .min()
+                .orElse(Long.MAX_VALUE);
     }
 
     /** Forgets the producers last heard from at or before this time, unless they have a transaction open. */

@@ -2,6 +2,7 @@ package io.rookery.log.segment;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /** A segment's list of aborted transactions, which Kafka wrote. It follows the batches that it describes. */
 public final class AbortIndex {
@@ -9,6 +10,19 @@ public final class AbortIndex {
     private static final int MARKER_OFFSET_AT = 18;
 
     private AbortIndex() {}
+
+    /** Gives a segment the aborts of those that it replaces. */
+    public static void copy(List<Segment> sources, Segment target) throws IOException {
+        long position = 0;
+        for (Segment source : sources) {
+            ByteBuffer entries = read(source);
+            if (entries.hasRemaining()) {
+                target.aborts.createIfMissing();
+                target.aborts.write(entries, position);
+                position += entries.limit();
+            }
+        }
+    }
 
     /** Drops the aborts whose markers the segment has lost. */
     static void cut(Segment segment) throws IOException {

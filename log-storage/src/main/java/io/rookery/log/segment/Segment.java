@@ -76,6 +76,11 @@ public final class Segment {
         return size;
     }
 
+    /** The size of the larger index. */
+    public int indexBytes() {
+        return Math.max(offsets.sizeInBytes(), times.sizeInBytes());
+    }
+
     /** Negative if no record has a timestamp. The first call on an adopted segment reads its index. */
     public long maxTimestamp() throws IOException {
         if (maxTimestamp != UNREAD) {
@@ -155,6 +160,11 @@ public final class Segment {
         return new BatchScanner(data, from, to, readBytes);
     }
 
+    public void createIndexes() throws IOException {
+        offsets.file().createIfMissing();
+        times.file().createIfMissing();
+    }
+
     public void writeIndexes() throws IOException {
         times.writeOut();
         offsets.writeOut();
@@ -179,8 +189,7 @@ public final class Segment {
 
     public void sync() throws IOException {
         writeIndexes();
-        offsets.file().createIfMissing();
-        times.file().createIfMissing();
+        createIndexes();
         for (CachedFile file : files()) {
             file.sync();
         }

@@ -1,0 +1,193 @@
+package io.rookery.log;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.rookery.log.compaction.BatchWalk;
+import io.rookery.log.compaction.KeyMap;
+import io.rookery.log.compaction.Sieve;
+import io.rookery.log.segment.Segment;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.records.RecordBatch;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One compaction of one log, in steps of about a buffer each. Only the steps that create or swap files take the upkeep
+ * lock; if a truncation or a deletion came in between, the pass gives up.
+ */
+final class CleaningPass implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(CleaningPass.class);
+
+    private final LocalLog owner;
+    private final LogState log;
+    private final CleaningPlan plan;
+    private final int stepBytes;
+    private final KeyMap keys;
+    private final Sieve sieve;
+    private final ByteBuf output = Unpooled.buffer();
+    private int generation;
+    private BatchWalk walk;
+    /** Null until the keys have been learned. */
+    private @Nullable Queue<List<Segment>> groups;
+
+    private @Nullable SegmentRewrite rewrite;
+    private long rangeEnd;
+    private boolean over;
+    private boolean leftDirtyKeys;
+
+    /** The caller holds the upkeep lock. */
+    CleaningPass(LocalLog owner, CleaningPlan plan, StorageConfig.Cleaner config) {
+        this.owner = owner;
+        this.log = owner.state;
+        this.plan = plan;
+        stepBytes = Math.max(RecordBatch.HEADER_BYTES, config.bufferBytes() / config.threads() / 2);
+        keys = new KeyMap(plan.firstDirty(), config.mapBytes() / config.threads(), config.loadFactor());
+        synchronized (log) {
+            generation = log.generation;
+            sieve = new Sieve(
+                    keys,
+                    plan.firstDirty(),
+                    plan.end(),
+                    log.producers.lastOffsets(),
+                    log.services.clock().wallMillis(),
+                    log.config.compaction().tombstoneMillis());
+        }
+        walk = new BatchWalk(plan.segments().from(plan.firstDirty()), plan.firstDirty(), stepBytes);
+        log.cleaning = true;
+    }
+
+    LocalLog log() {
+        return owner;
+    }
+
+    boolean isOver() {
+        return over;
+    }
+
+    /** Whether it finished, but its map could not hold all the dirty keys. */
+    boolean leftDirtyKeys() {
+        return leftDirtyKeys;
+    }
+
+    /** Returns the bytes that it read and wrote. */
+    long step() {
+        try {
+            if (isCurrent()) {
+                return groups == null ? learn() : copy(groups);
+            }
+        } catch (IOException failure) {
+            if (isCurrent()) {
+                log.directory.fail(failure);
+            }
+        } catch (RuntimeException failure) {
+            if (isCurrent()) {
+                log.uncleanable = true;
+                LOG.error(
+                        "{} will not be compacted until the broker restarts: {} Delete this replica's directory while the broker is"
+                                + " stopped, to copy it afresh.",
+                        log.partition,
+                        failure.getMessage(),
+                        failure instanceof ApiException ? null : failure);
+            }
+        }
+        over = true;
+        return 0;
+    }
+
+    @Override
+    public void close() {
+        walk.close();
+        keys.close();
+        if (rewrite != null) {
+            rewrite.abandon();
+        }
+        log.cleaning = false;
+    }
+
+    private long learn() throws IOException {
+        long bytes = 0;
+        while (bytes < stepBytes) {
+            RecordBatch batch = walk.next();
+            if (batch == null || !sieve.learn(batch)) {
+                walk.close();
+                groups = new ArrayDeque<>(plan.groups(sieve.learnedEnd(), log.config.segments()));
+                int last = plan.segments().indexOf(sieve.learnedEnd() - 1);
+                rangeEnd = last + 1 < plan.segments().count()
+                        ? plan.segments().get(last + 1).baseOffset()
+                        : plan.end();
+                break;
+            }
+            bytes += batch.sizeInBytes();
+        }
+        return bytes;
+    }
+
+    private long copy(Queue<List<Segment>> waiting) throws IOException {
+        SegmentRewrite current = rewrite;
+        if (current == null) {
+            List<Segment> group = waiting.poll();
+            ifStillCurrent(() -> begin(group));
+            return 0;
+        }
+        long bytes = 0;
+        boolean more = true;
+        output.clear();
+        while (more && bytes < stepBytes) {
+            RecordBatch batch = walk.next();
+            more = batch != null;
+            if (batch != null) {
+                sieve.sift(batch, rangeEnd, output);
+                bytes += batch.sizeInBytes();
+            }
+        }
+        bytes += output.readableBytes();
+        current.append(output);
+        if (!more) {
+            current.finish();
+            ifStillCurrent(() -> swap(current));
+        }
+        return bytes;
+    }
+
+    private void begin(@Nullable List<Segment> group) throws IOException {
+        if (group != null) {
+            walk = new BatchWalk(group, 0, stepBytes);
+            rewrite = new SegmentRewrite(log, group);
+            return;
+        }
+        log.cleanedOffset = Math.max(log.cleanedOffset, sieve.learnedEnd());
+        log.tombstonesDueMillis = sieve.earliestHorizon();
+        log.directory.checkpoints().touch(Checkpoint.CLEANED_OFFSET);
+        owner.flusher.deleteSpareSnapshots();
+        leftDirtyKeys = sieve.learnedEnd() < plan.end();
+        over = true;
+        LOG.debug("Compacted {} up to offset {}", log.partition, log.cleanedOffset);
+    }
+
+    private void swap(SegmentRewrite finished) throws IOException {
+        finished.swap();
+        rewrite = null;
+        generation++;
+    }
+
+    private void ifStillCurrent(LogState.Task task) {
+        log.maintainIfUsable(() -> {
+            if (isCurrent()) {
+                task.run();
+            }
+        });
+    }
+
+    private boolean isCurrent() {
+        synchronized (log) {
+            return log.isUsable()
+                    && log.generation == generation
+                    && log.config.compaction().enabled();
+        }
+    }
+}

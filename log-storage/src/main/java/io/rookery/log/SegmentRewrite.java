@@ -1,0 +1,71 @@
+package io.rookery.log;
+
+import io.netty.buffer.ByteBuf;
+import io.rookery.log.segment.AbortIndex;
+import io.rookery.log.segment.FileName.Stage;
+import io.rookery.log.segment.Segment;
+import io.rookery.log.segment.SegmentConfig;
+import io.rookery.protocol.records.RecordBatch;
+import io.rookery.runtime.Disk;
+import java.io.IOException;
+import java.util.List;
+
+/** A new segment that takes the place of a run of old ones, such that a crash at any point leaves one or the other. */
+final class SegmentRewrite {
+    private final LogState log;
+    private final List<Segment> sources;
+    private final SegmentConfig config;
+    private final Segment target;
+
+    /** The caller holds the upkeep lock, so the files cannot land in a later log of this name. */
+    SegmentRewrite(LogState log, List<Segment> sources) throws IOException {
+        this.log = log;
+        this.sources = sources;
+        config = log.config.segments();
+        target = new Segment(log.services.files(), log.path, sources.get(0).baseOffset(), Stage.CLEANED).create(0);
+        target.createIndexes();
+        AbortIndex.copy(sources, target);
+    }
+
+    void append(ByteBuf batches) throws IOException {
+        if (!batches.isReadable()) {
+            return;
+        }
+        target.write(batches.nioBuffer());
+        while (batches.isReadable()) {
+            RecordBatch batch = RecordBatch.first(batches);
+            target.track(batch, config);
+            batches.skipBytes(batch.sizeInBytes());
+        }
+        if (target.hasIndexChunk()) {
+            target.writeIndexes();
+        }
+    }
+
+    void finish() throws IOException {
+        target.indexMaxTimestamp();
+        target.sync();
+    }
+
+    /** The caller holds the upkeep lock. */
+    void swap() throws IOException {
+        Disk disk = log.services.disk();
+        // A recovery that began below these segments would take their gaps for lost batches.
+        log.directory.checkpoints().writeChanged(List.of(Checkpoint.RECOVERY_POINT));
+        target.moveTo(Stage.SWAP);
+        disk.syncDirectory(log.path);
+        log.replace(sources, List.of(target));
+        for (Segment source : sources) {
+            log.directory.trash().discard(source, log.config.fileDeleteDelayMillis());
+        }
+        disk.syncDirectory(log.path);
+        target.moveTo(Stage.LIVE);
+        disk.syncDirectory(log.path);
+    }
+
+    /** For a rewrite that will not be swapped in. If the log is gone, a start or its deletion removes the files. */
+    void abandon() {
+        log.maintainIfUsable(() -> log.directory.trash().discard(target, 0));
+        target.retire();
+    }
+}
