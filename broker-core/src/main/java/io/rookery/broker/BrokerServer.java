@@ -1,5 +1,6 @@
 package io.rookery.broker;
 
+import io.rookery.broker.config.LogLevels;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.network.NettyTransport;
@@ -15,6 +16,7 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.SecureRandom;
 import java.util.List;
+import java.util.ServiceLoader;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 
@@ -88,7 +90,8 @@ public final class BrokerServer implements AutoCloseable {
                 new FileSystemDisk(),
                 new NettyTransport(configs.network(name)),
                 registry,
-                BrokerServer::hostName);
+                BrokerServer::hostName,
+                ServiceLoader.load(LogLevels.class).findFirst());
     }
 
     private static void close(World world) {

@@ -1,6 +1,7 @@
 package io.rookery.broker;
 
 import io.rookery.broker.api.Router;
+import io.rookery.broker.config.ConfigApis;
 import io.rookery.broker.config.Refresher;
 import io.rookery.broker.config.StoredBrokerSettings;
 import io.rookery.broker.consume.FetchHandler;
@@ -45,6 +46,7 @@ import io.rookery.protocol.message.OffsetForLeaderEpochRequest;
 import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.protocol.message.UpdateMetadataRequest;
 import io.rookery.registry.configs.ConfigStore;
+import io.rookery.registry.configs.NoticePurger;
 import io.rookery.replication.ReplicaManager;
 import java.util.concurrent.CompletionStage;
 import java.util.function.LongSupplier;
@@ -97,6 +99,8 @@ final class Services {
         groups = new GroupService(settings, metadata, replicas.replicas(), queue.lane(), world.environment());
         router = new Router(() -> new ProducePipeline(replicas.replicas(), metadata, world.scheduler()));
         routeClients();
+        new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels())
+                .addTo(router, world.scheduler().workers());
         routeCommands();
         routeToController();
     }
@@ -154,6 +158,7 @@ final class Services {
 
     /** Sets the watches that must stand before the first request is served. */
     CompletionStage<?> watchSettings() {
+        new NoticePurger(world.registry(), world.clock()).start(world.scheduler());
         var stored = new StoredBrokerSettings(new ConfigStore(world.registry()), identity.brokerId());
         return new Refresher(stored, inForce, queue, topics, replicas)
                 .start()

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.rookery.broker.config.LogLevels;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.network.MemoryNetwork;
 import io.rookery.network.Transport;
@@ -23,6 +24,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -53,6 +55,7 @@ final class SimulatedCluster {
     private final Map<Integer, Map<String, String>> ownSettings = new HashMap<>();
     private final Map<Integer, MemoryDisk> disks = new TreeMap<>();
     private final Map<Integer, Process> running = new TreeMap<>();
+    private Optional<LogLevels> logLevels = Optional.empty();
     private int clients;
 
     SimulatedCluster(long seed) {
@@ -68,6 +71,11 @@ final class SimulatedCluster {
 
     SimulatedCluster with(int broker, String key, Object value) {
         ownSettings.computeIfAbsent(broker, id -> new HashMap<>()).put(key, value.toString());
+        return this;
+    }
+
+    SimulatedCluster with(LogLevels levels) {
+        logLevels = Optional.of(levels);
         return this;
     }
 
@@ -93,7 +101,8 @@ final class SimulatedCluster {
                 disk(id),
                 transport,
                 registry,
-                () -> host(id));
+                () -> host(id),
+                logLevels);
         var broker = Broker.start(BrokerSettings.of(own), world).toCompletableFuture();
         running.put(id, new Process(broker, scheduler, transport, registry));
         return broker;

@@ -34,6 +34,9 @@ public interface Registry extends AutoCloseable {
         return children(path, null);
     }
 
+    /** A server of an ensemble can lag. Reads that follow this stage see every write that was answered before the call. */
+    CompletionStage<Void> catchUp();
+
     /** Applies all the operations or none. */
     CompletionStage<Outcome> write(List<Operation> operations);
 

@@ -114,6 +114,11 @@ public final class MemoryRegistry implements Registry {
     }
 
     @Override
+    public CompletionStage<Void> catchUp() {
+        return request(() -> true).thenAccept(done -> {});
+    }
+
+    @Override
     public CompletionStage<Outcome> write(List<Operation> operations) {
         if (Operation.sizeInBytes(operations) > MAX_WRITE_BYTES) {
             return CompletableFuture.failedFuture(new RegistryException("The write exceeds ZooKeeper's limit"));

@@ -13,13 +13,15 @@ import java.util.TreeMap;
 public final class BrokerSettings {
     private final Map<String, String> given;
     private final StoredSettings stored;
+    private final List<Layer> layers;
     private final Resolution values;
     private final Listeners listeners;
 
     private BrokerSettings(Map<String, String> given, StoredSettings stored) {
         this.given = given;
         this.stored = stored;
-        this.values = Resolution.ofBroker(stored.layersOver(given));
+        this.layers = stored.layersOver(given);
+        this.values = Resolution.ofBroker(layers);
         this.listeners = Listeners.of(values);
     }
 
@@ -43,7 +45,7 @@ public final class BrokerSettings {
 
     /** The same file, under these stored settings in place of any earlier ones. */
     public BrokerSettings with(StoredSettings nowStored) {
-        return new BrokerSettings(given, nowStored);
+        return nowStored.equals(stored) ? this : new BrokerSettings(given, nowStored);
     }
 
     public StoredSettings stored() {
@@ -91,13 +93,8 @@ public final class BrokerSettings {
                 .toList();
     }
 
-    /** Every key that Rookery declares, by name, as it was given or as its default. */
-    public List<SettingValue> describe() {
-        return Catalog.BROKER_KEYS.values().stream()
-                .map(key -> given.containsKey(key.name())
-                        ? new SettingValue(key.name(), given.get(key.name()), SettingSource.STATIC_BROKER)
-                        : new SettingValue(key.name(), key.defaultText(), SettingSource.DEFAULT))
-                .toList();
+    List<Layer> layers() {
+        return layers;
     }
 
     Resolution values() {

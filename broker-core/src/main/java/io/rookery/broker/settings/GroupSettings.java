@@ -16,7 +16,7 @@ public final class GroupSettings {
             "offsets.topic.num.partitions", integers(1), 50, "The partitions that the offsets topic is created with.");
     public static final Setting<Integer> OFFSETS_REPLICATION_FACTOR = broker(
             "offsets.topic.replication.factor",
-            integers(1, Short.MAX_VALUE),
+            integers(1, Short.MAX_VALUE).reportedAs(DataType.SHORT),
             3,
             "Its replicas; groups do not work until this many brokers are up.");
     public static final Setting<Integer> OFFSETS_SEGMENT_BYTES =

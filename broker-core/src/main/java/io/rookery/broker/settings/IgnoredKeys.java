@@ -42,13 +42,15 @@ final class IgnoredKeys {
                     ? Optional.empty()
                     : Optional.of("Ignoring " + quoted + ": Rookery does not act on it yet.");
         }
-        if (KAFKA_NAMES.contains(name)
-                || KAFKA_PREFIXES.stream().anyMatch(name::startsWith)
-                || RefusedKeys.covers(name)) {
-            return Optional.of("Ignoring " + quoted + ": it is a setting of Kafka's that Rookery does not honour.");
-        }
-        return Optional.of(
-                "Ignoring %s: a broker has no such setting. The nearest is %s.".formatted(quoted, nearest(name)));
+        return Optional.of("Ignoring " + quoted + ": " + whyUndeclared(name));
+    }
+
+    static String whyUndeclared(String name) {
+        return KAFKA_NAMES.contains(name)
+                        || KAFKA_PREFIXES.stream().anyMatch(name::startsWith)
+                        || RefusedKeys.covers(name)
+                ? "it is a setting of Kafka's that Rookery does not honour."
+                : "a broker has no such setting. The nearest is %s.".formatted(nearest(name));
     }
 
     private static boolean isActedOn(String name) {

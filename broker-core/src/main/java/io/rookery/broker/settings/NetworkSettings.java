@@ -11,7 +11,8 @@ import java.util.Optional;
 
 /** Listeners, connections and the size of requests. {@link BrokerSettings} has the listeners in their parsed form. */
 public final class NetworkSettings {
-    private static final ValueType<List<String>> ENTRIES = text().list().describedAs("a comma-separated list");
+    private static final ValueType<List<String>> ENTRIES =
+            text().list().describedAs("a comma-separated list").reportedAs(DataType.STRING);
 
     public static final Setting<List<String>> LISTENERS = broker(
             "listeners",

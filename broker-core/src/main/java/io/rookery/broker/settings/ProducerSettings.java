@@ -17,7 +17,7 @@ public final class ProducerSettings {
             "How often such producers are looked for.");
     public static final Setting<Integer> TRANSACTION_LOG_REPLICATION_FACTOR = broker(
                     "transaction.state.log.replication.factor",
-                    integers(1, Short.MAX_VALUE),
+                    integers(1, Short.MAX_VALUE).reportedAs(DataType.SHORT),
                     3,
                     "The replicas that the transaction state topic is created with.")
             .notActedOn();

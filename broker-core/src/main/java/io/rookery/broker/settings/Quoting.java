@@ -3,13 +3,13 @@ package io.rookery.broker.settings;
 import java.util.regex.Pattern;
 
 /** Keeps other people's text short, visible and on one line inside our messages. */
-final class Quoting {
+public final class Quoting {
     private static final int LONGEST = 200;
     private static final Pattern INVISIBLE = Pattern.compile("[\\p{C}\\p{Z}&&[^ ]]");
 
     private Quoting() {}
 
-    static String quote(String text) {
+    public static String quote(String text) {
         String shown = text.length() > LONGEST ? text.substring(0, LONGEST) + "..." : text;
         return INVISIBLE
                 .matcher("'" + shown + "'")

@@ -76,6 +76,7 @@ public final class ReplicationSettings {
                     Long.MAX_VALUE,
                     "The bytes a second that a broker sends from its throttled replicas.")
             .changeable()
+            .unlistedUntilSet()
             .notActedOn();
     public static final Setting<Long> FOLLOWER_THROTTLED_RATE = broker(
                     "follower.replication.throttled.rate",
@@ -83,6 +84,7 @@ public final class ReplicationSettings {
                     Long.MAX_VALUE,
                     "The bytes a second that a broker fetches for its throttled replicas.")
             .changeable()
+            .unlistedUntilSet()
             .notActedOn();
     public static final Setting<Long> DIRECTORY_MOVE_RATE = broker(
                     "replica.alter.log.dirs.io.max.bytes.per.second",
@@ -90,6 +92,7 @@ public final class ReplicationSettings {
                     Long.MAX_VALUE,
                     "The bytes a second that a broker copies between its log directories.")
             .changeable()
+            .unlistedUntilSet()
             .notActedOn();
     public static final Setting<List<String>> LEADER_THROTTLED_REPLICAS = topic(
                     "leader.replication.throttled.replicas",

@@ -1,42 +1,44 @@
 package io.rookery.broker.settings;
 
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The one declaration of a setting. Its validation, its description and its line in the manual all come from here. */
 public final class Setting<T> {
+    private enum Trait {
+        PER_TOPIC,
+        NOT_ACTED_ON,
+        CHANGEABLE,
+        FIXED_DEFAULT,
+        UNLISTED_UNTIL_SET
+    }
+
     private final Key<T> key;
-    private final boolean perTopic;
     private final String documentation;
     private final List<Key<T>> synonyms;
-    private final boolean actedOn;
-    private final boolean changeable;
+    private final Set<Trait> traits;
 
-    private Setting(
-            Key<T> key,
-            boolean perTopic,
-            String documentation,
-            List<Key<T>> synonyms,
-            boolean actedOn,
-            boolean changeable) {
+    private Setting(Key<T> key, String documentation, List<Key<T>> synonyms, Set<Trait> traits) {
         this.key = key;
-        this.perTopic = perTopic;
         this.documentation = documentation;
         this.synonyms = synonyms;
-        this.actedOn = actedOn;
-        this.changeable = changeable;
+        this.traits = traits;
     }
 
     /** Without a default, a setting is either optional or takes a synonym's. */
     static <T> Setting<T> broker(String name, ValueType<T> type, @Nullable Object byDefault, String documentation) {
-        return new Setting<>(newKey(name, type, byDefault), false, documentation, List.of(), true, false);
+        return new Setting<>(newKey(name, type, byDefault), documentation, List.of(), Set.of());
     }
 
     static <T> Setting<T> topic(String name, ValueType<T> type, Object byDefault, String documentation) {
-        return new Setting<>(newKey(name, type, byDefault), true, documentation, List.of(), true, true);
+        return broker(name, type, byDefault, documentation)
+                .with(Trait.PER_TOPIC)
+                .changeable();
     }
 
     /** Falls back to a key of the broker that has the same type and default. */
@@ -50,22 +52,27 @@ public final class Setting<T> {
 
     Setting<T> orElse(Key<T> synonym) {
         List<Key<T>> more = Stream.concat(synonyms.stream(), Stream.of(synonym)).toList();
-        return new Setting<>(key, perTopic, documentation, more, actedOn, changeable);
+        return new Setting<>(key, documentation, more, traits);
     }
 
     /** Checked and stored, but without effect, which a warning tells whoever sets it. */
     Setting<T> notActedOn() {
-        return new Setting<>(key, perTopic, documentation, synonyms, false, changeable);
+        return with(Trait.NOT_ACTED_ON);
     }
 
     /** Its first broker key can be set on a running cluster. Whoever acts on it must follow {@link SettingsInForce}. */
     Setting<T> changeable() {
-        return new Setting<>(key, perTopic, documentation, synonyms, actedOn, true);
+        return with(Trait.CHANGEABLE);
     }
 
     /** For a topic setting whose default, unlike the others', only a broker's file can set. */
     Setting<T> withFixedDefault() {
-        return new Setting<>(key, perTopic, documentation, synonyms, actedOn, false);
+        return with(Trait.FIXED_DEFAULT);
+    }
+
+    /** Described only while it is set: tools tell whether a throttle is on by its presence. */
+    Setting<T> unlistedUntilSet() {
+        return with(Trait.UNLISTED_UNTIL_SET);
     }
 
     public String name() {
@@ -77,11 +84,15 @@ public final class Setting<T> {
     }
 
     boolean isPerTopic() {
-        return perTopic;
+        return traits.contains(Trait.PER_TOPIC);
     }
 
     boolean isActedOn() {
-        return actedOn;
+        return !traits.contains(Trait.NOT_ACTED_ON);
+    }
+
+    boolean isListedUnset() {
+        return !traits.contains(Trait.UNLISTED_UNTIL_SET);
     }
 
     String documentation() {
@@ -94,14 +105,16 @@ public final class Setting<T> {
 
     /** The names that a broker's file can set this by, strongest first. */
     List<Key<T>> brokerKeys() {
-        return perTopic
+        return isPerTopic()
                 ? synonyms
                 : Stream.concat(Stream.of(key), synonyms.stream()).toList();
     }
 
     /** Kafka takes only the first, so a stored synonym would be lost on it. */
     Optional<Key<T>> changeableKey() {
-        return brokerKeys().stream().findFirst().filter(first -> changeable);
+        return brokerKeys().stream()
+                .findFirst()
+                .filter(first -> traits.contains(Trait.CHANGEABLE) && !traits.contains(Trait.FIXED_DEFAULT));
     }
 
     /** The value on a broker with these layers, strongest first. */
@@ -119,6 +132,25 @@ public final class Setting<T> {
                 .findFirst()
                 .orElse(key);
         return Resolved.of(withDefault, Objects.toString(withDefault.defaultText(), ""), SettingSource.DEFAULT);
+    }
+
+    /** Every text that its broker keys have, in the layers and by default, strongest first. */
+    List<SettingValue> brokerValues(List<Layer> layers) {
+        Stream<SettingValue> given = layers.stream()
+                .flatMap(layer -> brokerKeys().stream()
+                        .map(candidate -> new SettingValue(
+                                candidate.name(), layer.texts().get(candidate.name()), layer.source())));
+        Stream<SettingValue> defaults = brokerKeys().stream()
+                .map(candidate -> new SettingValue(candidate.name(), candidate.defaultText(), SettingSource.DEFAULT));
+        return Stream.concat(given, defaults)
+                .filter(value -> value.value() != null)
+                .toList();
+    }
+
+    private Setting<T> with(Trait trait) {
+        Set<Trait> more = EnumSet.of(trait);
+        more.addAll(traits);
+        return new Setting<>(key, documentation, synonyms, more);
     }
 
     private static <T> Key<T> newKey(String name, ValueType<T> type, @Nullable Object byDefault) {

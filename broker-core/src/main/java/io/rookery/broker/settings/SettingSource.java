@@ -6,7 +6,8 @@ public enum SettingSource {
     DYNAMIC_BROKER(2),
     DYNAMIC_CLUSTER(3),
     STATIC_BROKER(4),
-    DEFAULT(5);
+    DEFAULT(5),
+    LOGGER(6);
 
     private final byte id;
 

@@ -17,9 +17,8 @@ public final class StorageSettings {
     private static final ValueType<List<Path>> DIRECTORIES = matching("\\P{Cc}+", "a path")
             .map(Path::of)
             .list()
-            .where(
-                    paths -> !paths.isEmpty(),
-                    "a path, or several with commas between them, with any backslash doubled");
+            .where(paths -> !paths.isEmpty(), "a path, or several with commas between them, with any backslash doubled")
+            .reportedAs(DataType.STRING);
 
     public static final Setting<List<Path>> LOG_DIRECTORIES = broker(
                     "log.dirs",

@@ -35,7 +35,7 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    private static boolean isUsable(Map.Entry<String, String> entry) {
+    static boolean isUsable(Map.Entry<String, String> entry) {
         Key<?> key = Catalog.BROKER_KEYS.get(entry.getKey());
         return key != null
                 && Catalog.isChangeable(key.name())

@@ -2,19 +2,25 @@ package io.rookery.broker.settings;
 
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One topic's settings: its overrides, on top of its broker's. */
 public final class TopicSettings {
+    private final List<Layer> brokerLayers;
+    private final Set<String> stored;
     private final Resolution values;
     private final List<String> notActedOn;
 
-    private TopicSettings(Resolution values, List<String> notActedOn) {
+    private TopicSettings(List<Layer> brokerLayers, Set<String> stored, Resolution values, List<String> notActedOn) {
+        this.brokerLayers = brokerLayers;
+        this.stored = stored;
         this.values = values;
         this.notActedOn = notActedOn;
     }
@@ -25,8 +31,15 @@ public final class TopicSettings {
      * @throws ApiException with INVALID_CONFIG, for the first thing that is wrong
      */
     public static TopicSettings validate(BrokerSettings broker, Map<String, ? extends @Nullable String> overrides) {
+        return validateChange(broker, Map.of(), overrides);
+    }
+
+    /** Likewise, but what was stored before and stays as it is passes unchecked, since other software may have stored it. */
+    public static TopicSettings validateChange(
+            BrokerSettings broker, Map<String, String> before, Map<String, ? extends @Nullable String> after) {
         Map<String, String> checked = new HashMap<>();
-        overrides.forEach((name, text) -> checked.put(name, check(name, text)));
+        after.forEach((name, text) ->
+                checked.put(name, text != null && text.equals(before.get(name)) ? text : check(name, text)));
         TopicSettings settings = resolve(broker, checked);
         settings.values
                 .requireAtMost(RetentionSettings.MIN_COMPACTION_LAG_MS, RetentionSettings.MAX_COMPACTION_LAG_MS)
@@ -53,7 +66,11 @@ public final class TopicSettings {
                 notActedOn.add(name);
             }
         });
-        return new TopicSettings(broker.values().withTopicOverrides(usable), List.copyOf(notActedOn));
+        return new TopicSettings(
+                broker.layers(),
+                overrides.keySet(),
+                broker.values().withTopicOverrides(usable),
+                List.copyOf(notActedOn));
     }
 
     public <T> T get(Setting<T> setting) {
@@ -69,16 +86,36 @@ public final class TopicSettings {
         return timestampLimit(RecordSettings.TIMESTAMP_AFTER_MAX_MS);
     }
 
-    /** Every topic setting, by name. */
-    public List<SettingValue> describe() {
-        return Catalog.TOPIC_SETTINGS.values().stream()
-                .map(setting -> values.resolved(setting).describe(setting.name()))
+    /** Every topic setting by name, and then the stored names that are none. */
+    public List<SettingDescription> describe() {
+        Stream<SettingDescription> unknown = stored.stream()
+                .filter(name -> !Catalog.TOPIC_SETTINGS.containsKey(name))
+                .sorted()
+                .map(name -> SettingDescription.passedOver(name, SettingSource.TOPIC));
+        return Stream.concat(Catalog.TOPIC_SETTINGS.values().stream().map(this::describe), unknown)
                 .toList();
     }
 
     /** The names of the overrides that have no effect, for the broker to warn of. */
     public List<String> notActedOn() {
         return notActedOn;
+    }
+
+    private SettingDescription describe(Setting<?> setting) {
+        SettingValue inForce = values.resolved(setting).describe(setting.name());
+        List<SettingValue> inherited = setting.brokerValues(brokerLayers);
+        List<SettingValue> synonyms = new ArrayList<>();
+        if (inForce.source() == SettingSource.TOPIC) {
+            synonyms.add(inForce);
+        }
+        // As in Kafka, a default in another unit, such as log.retention.hours, is not listed when it stands alone.
+        if (inherited.stream()
+                .anyMatch(value -> value.source() != SettingSource.DEFAULT
+                        || value.name().equals(setting.synonyms().get(0).name()))) {
+            synonyms.addAll(inherited);
+        }
+        return new SettingDescription(
+                inForce, synonyms, setting.key().type().dataType(), false, false, setting.documentation());
     }
 
     private long timestampLimit(Setting<Long> direction) {

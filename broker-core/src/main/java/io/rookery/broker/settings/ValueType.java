@@ -12,25 +12,31 @@ import java.util.function.Predicate;
  * @param allowed ends the sentence "it must be ..."
  * @param reader empty for a text that is not allowed
  */
-record ValueType<T>(String allowed, Function<String, Optional<T>> reader) {
+record ValueType<T>(DataType dataType, String allowed, Function<String, Optional<T>> reader) {
     Optional<T> read(String text) {
         return reader.apply(text.strip());
     }
 
     <U> ValueType<U> map(Function<T, U> conversion) {
-        return new ValueType<>(allowed, text -> read(text).map(conversion));
+        return new ValueType<>(dataType, allowed, text -> read(text).map(conversion));
     }
 
     ValueType<T> where(Predicate<T> rule, String nowAllowed) {
-        return new ValueType<>(nowAllowed, text -> read(text).filter(rule));
+        return new ValueType<>(dataType, nowAllowed, text -> read(text).filter(rule));
     }
 
     ValueType<T> describedAs(String nowAllowed) {
-        return new ValueType<>(nowAllowed, reader);
+        return new ValueType<>(dataType, nowAllowed, reader);
+    }
+
+    /** Where Kafka tells clients of another type than the one that the text is read as. */
+    ValueType<T> reportedAs(DataType reported) {
+        return new ValueType<>(reported, allowed, reader);
     }
 
     ValueType<T> or(String word, T meaning) {
-        return new ValueType<>(allowed + ", or " + word, text -> text.equals(word) ? Optional.of(meaning) : read(text));
+        return new ValueType<>(
+                dataType, allowed + ", or " + word, text -> text.equals(word) ? Optional.of(meaning) : read(text));
     }
 
     ValueType<Optional<T>> optional() {
@@ -38,7 +44,7 @@ record ValueType<T>(String allowed, Function<String, Optional<T>> reader) {
     }
 
     ValueType<List<T>> list() {
-        return new ValueType<>("a comma-separated list, each entry " + allowed, this::readList);
+        return new ValueType<>(DataType.LIST, "a comma-separated list, each entry " + allowed, this::readList);
     }
 
     private Optional<List<T>> readList(String text) {

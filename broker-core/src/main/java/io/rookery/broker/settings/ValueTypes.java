@@ -13,7 +13,7 @@ final class ValueTypes {
     private ValueTypes() {}
 
     static ValueType<String> text() {
-        return new ValueType<>("text", Optional::of);
+        return new ValueType<>(DataType.STRING, "text", Optional::of);
     }
 
     static ValueType<String> matching(String regex, String allowed) {
@@ -21,7 +21,9 @@ final class ValueTypes {
     }
 
     static ValueType<Boolean> flag() {
-        return matching("(?i)true|false", "true or false").map(Boolean::parseBoolean);
+        return matching("(?i)true|false", "true or false")
+                .map(Boolean::parseBoolean)
+                .reportedAs(DataType.BOOLEAN);
     }
 
     static ValueType<String> oneOf(String... words) {
@@ -41,12 +43,12 @@ final class ValueTypes {
     }
 
     static ValueType<Integer> integers(int least, int most) {
-        return numbers(Integer::valueOf)
+        return numbers(DataType.INT, Integer::valueOf)
                 .where(value -> value >= least && value <= most, "a whole number from " + least + " to " + most);
     }
 
     static ValueType<Long> longs() {
-        return numbers(Long::valueOf);
+        return numbers(DataType.LONG, Long::valueOf);
     }
 
     static ValueType<Long> longs(long least) {
@@ -59,15 +61,16 @@ final class ValueTypes {
     }
 
     static ValueType<Double> ratio() {
-        return numbers(Double::valueOf).where(value -> value >= 0 && value <= 1, "a number from 0 to 1");
+        return numbers(DataType.DOUBLE, Double::valueOf)
+                .where(value -> value >= 0 && value <= 1, "a number from 0 to 1");
     }
 
     static ValueType<Double> positiveNumber() {
-        return numbers(Double::valueOf).where(value -> value > 0, "a number above 0");
+        return numbers(DataType.DOUBLE, Double::valueOf).where(value -> value > 0, "a number above 0");
     }
 
-    private static <T extends Number> ValueType<T> numbers(Function<String, T> parser) {
-        return new ValueType<>("a whole number", text -> {
+    private static <T extends Number> ValueType<T> numbers(DataType type, Function<String, T> parser) {
+        return new ValueType<>(type, "a whole number", text -> {
             try {
                 return Optional.of(parser.apply(text));
             } catch (NumberFormatException notANumber) {

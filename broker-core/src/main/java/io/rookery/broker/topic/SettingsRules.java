@@ -1,5 +1,6 @@
 package io.rookery.broker.topic;
 
+import io.rookery.broker.settings.SettingDescription;
 import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.broker.settings.TopicSettings;
 import io.rookery.controller.TopicConfigRules;
@@ -17,6 +18,7 @@ public record SettingsRules(SettingsInForce broker) implements TopicConfigRules 
     @Override
     public List<CreateTopicsResponse.Config> describe(Map<String, String> overrides) {
         return TopicSettings.resolve(broker.current(), overrides).describe().stream()
+                .map(SettingDescription::inForce)
                 .map(setting -> new CreateTopicsResponse.Config(
                         setting.name(), setting.value(), false, setting.source().id(), false))
                 .toList();

@@ -163,7 +163,8 @@ class BrokerSettingsTest {
 
     @Test
     void describesEachKeyWithItsSource() {
-        assertThat(broker("num.partitions=3").describe())
+        assertThat(BrokerDescriptions.ofBroker(broker("num.partitions=3")))
+                .extracting(SettingDescription::inForce)
                 .contains(
                         new SettingValue("num.partitions", "3", SettingSource.STATIC_BROKER),
                         new SettingValue("log.roll.ms", null, SettingSource.DEFAULT),

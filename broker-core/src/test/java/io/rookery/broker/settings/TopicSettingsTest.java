@@ -25,6 +25,7 @@ class TopicSettingsTest {
         assertThat(topic.get(RetentionSettings.CLEANUP_POLICY))
                 .containsExactly(CleanupPolicy.COMPACT, CleanupPolicy.DELETE);
         assertThat(topic.describe())
+                .extracting(SettingDescription::inForce)
                 .hasSize(36)
                 .contains(
                         new SettingValue("min.insync.replicas", "3", SettingSource.TOPIC),

@@ -62,7 +62,7 @@ public final class ConfigStore {
         return Json.text(json);
     }
 
-    private static Map<String, String> parse(Optional<Znode> node) {
+    static Map<String, String> parse(Optional<Znode> node) {
         Map<String, String> configs = new TreeMap<>();
         node.filter(found -> !found.text().isEmpty())
                 .map(found -> Json.parse(found, json -> json.required("config")))

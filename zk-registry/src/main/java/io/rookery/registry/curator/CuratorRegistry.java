@@ -96,6 +96,13 @@ public final class CuratorRegistry implements Registry {
     }
 
     @Override
+    public CompletionStage<Void> catchUp() {
+        CompletionStage<Boolean> synced = pipeline.submit((handle, answer) ->
+                handle.sync("/", (code, path, context) -> answer.accept(code, result -> exists(result, path)), null));
+        return synced.thenAccept(done -> {});
+    }
+
+    @Override
     public CompletionStage<Outcome> write(List<Operation> operations) {
         int size = Operation.sizeInBytes(operations);
         if (size > MAX_WRITE_BYTES) {

@@ -36,6 +36,14 @@ public final class TopicStore {
         return read(topic, null).thenApply(layout -> layout.map(TopicLayout::id));
     }
 
+    /** Whether the topic exists, and its deletion has not been asked for. */
+    public CompletionStage<Boolean> isLive(String topic) {
+        return registry.read(ZnodePaths.topicDeletion(topic))
+                .thenCombine(
+                        registry.read(ZnodePaths.topic(topic)),
+                        (deletion, node) -> deletion.isEmpty() && node.isPresent());
+    }
+
     /** Returns the names of the topics that this call created. The others existed. */
     public CompletionStage<Set<String>> create(List<NewTopic> topics, BatchWriter writer) {
         Set<String> created = ConcurrentHashMap.newKeySet();

@@ -1,0 +1,118 @@
+package io.rookery.broker.config;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.protocol.ApiError;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.AlterConfigsRequest;
+import io.rookery.protocol.message.AlterConfigsResponse;
+import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
+import io.rookery.protocol.message.IncrementalAlterConfigsResponse;
+import io.rookery.runtime.Stages;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves AlterConfigs and IncrementalAlterConfigs. Each resource is changed as a whole or not at all. */
+record AlterHandlers(Resources resources, Executor workers) {
+    private static final Logger LOG = LoggerFactory.getLogger(AlterHandlers.class);
+
+    /** The change is built late, so that a malformed one fails only its own resource. */
+    private record Wanted(ResourceId id, Supplier<Change> change) {}
+
+    private record Outcome(ResourceId id, ApiError error) {}
+
+    CompletionStage<AlterConfigsResponse> replace(AlterConfigsRequest request) {
+        List<Wanted> wanted = request.resources().stream()
+                .map(asked -> new Wanted(
+                        new ResourceId(asked.resourceType(), asked.resourceName()),
+                        () -> new Change(edits(asked), true, request.validateOnly())))
+                .toList();
+        return alter(
+                        wanted,
+                        request.validateOnly(),
+                        (id, error) ->
+                                new AlterConfigsResponse.Result(error.code(), error.message(), id.type(), id.name()))
+                .thenApply(results -> new AlterConfigsResponse(0, results));
+    }
+
+    CompletionStage<IncrementalAlterConfigsResponse> edit(IncrementalAlterConfigsRequest request) {
+        List<Wanted> wanted = request.resources().stream()
+                .map(asked -> new Wanted(
+                        new ResourceId(asked.resourceType(), asked.resourceName()),
+                        () -> new Change(edits(asked), false, request.validateOnly())))
+                .toList();
+        return alter(
+                        wanted,
+                        request.validateOnly(),
+                        (id, error) -> new IncrementalAlterConfigsResponse.Result(
+                                error.code(), error.message(), id.type(), id.name()))
+                .thenApply(results -> new IncrementalAlterConfigsResponse(0, results));
+    }
+
+    private <R> CompletionStage<List<R>> alter(
+            List<Wanted> all, boolean validateOnly, BiFunction<ResourceId, ApiError, R> result) {
+        Map<ResourceId, Long> mentions = all.stream().collect(Collectors.groupingBy(Wanted::id, Collectors.counting()));
+        CompletionStage<BrokerSettings> latest = resources.latestSettings();
+        return Stages.all(all.stream()
+                        .map(wanted -> alter(wanted, mentions.getOrDefault(wanted.id(), 0L) > 1, latest))
+                        .toList())
+                .thenApply(outcomes -> {
+                    if (!validateOnly) {
+                        log(outcomes);
+                    }
+                    return outcomes.stream()
+                            .map(outcome -> result.apply(outcome.id(), outcome.error()))
+                            .toList();
+                });
+    }
+
+    private CompletionStage<Outcome> alter(Wanted wanted, boolean repeated, CompletionStage<BrokerSettings> latest) {
+        if (repeated) {
+            return completedFuture(new Outcome(
+                    wanted.id(),
+                    new ApiError(
+                            ErrorCode.INVALID_REQUEST,
+                            "The request names this resource twice. Put all its changes in one entry.")));
+        }
+        return latest.thenComposeAsync(
+                        settings -> resources
+                                .find(wanted.id(), settings)
+                                .alter(wanted.change().get()),
+                        workers)
+                .handle((done, failure) ->
+                        new Outcome(wanted.id(), failure == null ? ApiError.NONE : Resources.refusal(failure)));
+    }
+
+    private static void log(List<Outcome> outcomes) {
+        List<ResourceId> changed = outcomes.stream()
+                .filter(outcome -> !outcome.error().isFailure())
+                .map(Outcome::id)
+                .toList();
+        if (!changed.isEmpty()) {
+            LOG.info(
+                    "Changed the settings of {}{}",
+                    changed.get(0),
+                    changed.size() == 1 ? "" : " and " + (changed.size() - 1) + " more");
+        }
+    }
+
+    private static List<Edit> edits(AlterConfigsRequest.Resource asked) {
+        return asked.configs().stream()
+                .map(config -> Edit.of(Edit.Kind.SET, config.name(), config.value()))
+                .toList();
+    }
+
+    private static List<Edit> edits(IncrementalAlterConfigsRequest.Resource asked) {
+        return asked.configs().stream()
+                .map(config -> Edit.of(config.configOperation(), config.name(), config.value()))
+                .toList();
+    }
+}

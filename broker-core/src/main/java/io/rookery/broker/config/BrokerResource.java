@@ -1,0 +1,52 @@
+package io.rookery.broker.config;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.broker.settings.BrokerChanges;
+import io.rookery.broker.settings.BrokerDescriptions;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.SettingDescription;
+import io.rookery.broker.settings.StoredSettings;
+import io.rookery.registry.Registry;
+import io.rookery.registry.configs.ConfigEntity;
+import io.rookery.registry.configs.ConfigStore;
+import io.rookery.registry.configs.ConfigWriter;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+
+/** The settings of this broker, or those that all brokers have by default. */
+record BrokerResource(ConfigEntity entity, BrokerSettings latest, Registry registry) implements Resource {
+    @Override
+    public CompletionStage<List<SettingDescription>> describe() {
+        return completedFuture(
+                isCluster() ? BrokerDescriptions.ofCluster(latest) : BrokerDescriptions.ofBroker(latest));
+    }
+
+    @Override
+    public CompletionStage<Void> alter(Change change) {
+        return change.validateOnly()
+                ? new ConfigStore(registry).read(entity).thenAccept(stored -> apply(change, stored))
+                : new ConfigWriter(registry)
+                        .update(entity, stored -> apply(change, stored))
+                        .thenAccept(written -> {});
+    }
+
+    private Map<String, String> apply(Change change, Map<String, String> before) {
+        Map<String, String> after = change.applyTo(before, () -> BrokerDescriptions.ofBroker(settingsWith(Map.of())));
+        BrokerChanges.validate(before, after, settingsWith(after));
+        return after;
+    }
+
+    /** The cluster's settings must also suit a broker that has none of its own. */
+    private BrokerSettings settingsWith(Map<String, String> stored) {
+        return latest.with(
+                isCluster()
+                        ? new StoredSettings(Map.of(), stored)
+                        : new StoredSettings(stored, latest.stored().cluster()));
+    }
+
+    private boolean isCluster() {
+        return entity.equals(ConfigEntity.CLUSTER_DEFAULT);
+    }
+}

@@ -1,0 +1,36 @@
+package io.rookery.broker.config;
+
+import io.rookery.broker.api.Router;
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.broker.settings.SettingsInForce;
+import io.rookery.protocol.message.AlterConfigsRequest;
+import io.rookery.protocol.message.Api;
+import io.rookery.protocol.message.DescribeConfigsRequest;
+import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
+import io.rookery.registry.Registry;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+
+/** The APIs that describe and change settings. */
+public final class ConfigApis {
+    private final Resources resources;
+
+    public ConfigApis(
+            int brokerId,
+            Registry registry,
+            SettingsInForce settings,
+            MetadataCache metadata,
+            Optional<LogLevels> logLevels) {
+        resources = new Resources(brokerId, registry, settings, metadata, logLevels);
+    }
+
+    public void addTo(Router router, Executor workers) {
+        var alter = new AlterHandlers(resources, workers);
+        router.add(Api.DESCRIBE_CONFIGS, DescribeConfigsRequest.class, new DescribeConfigsHandler(resources, workers));
+        router.add(Api.ALTER_CONFIGS, AlterConfigsRequest.class, (caller, request) -> alter.replace(request));
+        router.add(
+                Api.INCREMENTAL_ALTER_CONFIGS,
+                IncrementalAlterConfigsRequest.class,
+                (caller, request) -> alter.edit(request));
+    }
+}

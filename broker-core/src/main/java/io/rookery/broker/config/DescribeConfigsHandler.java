@@ -1,0 +1,77 @@
+package io.rookery.broker.config;
+
+import io.rookery.broker.api.Caller;
+import io.rookery.broker.api.Handler;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.SettingDescription;
+import io.rookery.broker.settings.SettingSource;
+import io.rookery.broker.settings.SettingValue;
+import io.rookery.protocol.ApiError;
+import io.rookery.protocol.message.DescribeConfigsRequest;
+import io.rookery.protocol.message.DescribeConfigsResponse;
+import io.rookery.protocol.message.DescribeConfigsResponse.Config;
+import io.rookery.protocol.message.DescribeConfigsResponse.Result;
+import io.rookery.protocol.message.DescribeConfigsResponse.Synonym;
+import io.rookery.runtime.Stages;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+
+/** Serves DescribeConfigs. */
+record DescribeConfigsHandler(Resources resources, Executor workers)
+        implements Handler<DescribeConfigsRequest, DescribeConfigsResponse> {
+    @Override
+    public CompletionStage<DescribeConfigsResponse> handle(Caller caller, DescribeConfigsRequest request) {
+        CompletionStage<BrokerSettings> latest = resources.latestSettings();
+        return Stages.all(request.resources().stream()
+                        .map(asked -> describe(asked, latest, request))
+                        .toList())
+                .thenApply(results -> new DescribeConfigsResponse(0, results));
+    }
+
+    private CompletionStage<Result> describe(
+            DescribeConfigsRequest.Resource asked,
+            CompletionStage<BrokerSettings> latest,
+            DescribeConfigsRequest request) {
+        var id = new ResourceId(asked.resourceType(), asked.resourceName());
+        Set<String> keys = new HashSet<>(Objects.requireNonNullElse(asked.configurationKeys(), List.of()));
+        return latest.thenComposeAsync(settings -> resources.find(id, settings).describe(), workers)
+                .thenApplyAsync(
+                        settings -> result(
+                                id,
+                                ApiError.NONE,
+                                settings.stream()
+                                        .filter(setting -> keys.isEmpty() || keys.contains(setting.name()))
+                                        .map(setting -> config(setting, request))
+                                        .toList()),
+                        workers)
+                .exceptionally(failure -> result(id, Resources.refusal(failure), List.of()));
+    }
+
+    private static Result result(ResourceId id, ApiError error, List<Config> configs) {
+        return new Result(error.code(), error.message(), id.type(), id.name(), configs);
+    }
+
+    private static Config config(SettingDescription setting, DescribeConfigsRequest request) {
+        List<SettingValue> synonyms = request.includeSynonyms() ? setting.synonyms() : List.of();
+        return Config.builder()
+                .name(setting.name())
+                .value(setting.inForce().value())
+                .readOnly(setting.readOnly())
+                .isDefault(setting.inForce().source() == SettingSource.DEFAULT)
+                .configSource(setting.inForce().source().id())
+                .isSensitive(setting.sensitive())
+                .synonyms(synonyms.stream()
+                        .map(synonym -> new Synonym(
+                                synonym.name(),
+                                synonym.value(),
+                                synonym.source().id()))
+                        .toList())
+                .configType(setting.type().id())
+                .documentation(request.includeDocumentation() ? setting.documentation() : null)
+                .build();
+    }
+}

@@ -1,0 +1,76 @@
+package io.rookery.broker.config;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.broker.config.LogLevels.Level;
+import io.rookery.broker.settings.DataType;
+import io.rookery.broker.settings.Quoting;
+import io.rookery.broker.settings.SettingDescription;
+import io.rookery.broker.settings.SettingSource;
+import io.rookery.broker.settings.SettingValue;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+
+/** This broker's log levels. As in Kafka they are not stored, and last until the process ends. */
+record LoggersResource(LogLevels loggers) implements Resource {
+    @Override
+    public CompletionStage<List<SettingDescription>> describe() {
+        return completedFuture(loggers.levels().entrySet().stream()
+                .map(logger ->
+                        new SettingValue(logger.getKey(), logger.getValue().name(), SettingSource.LOGGER))
+                .map(level -> new SettingDescription(level, List.of(), DataType.UNKNOWN, false, false, ""))
+                .toList());
+    }
+
+    @Override
+    public CompletionStage<Void> alter(Change change) {
+        if (change.replacesAll()) {
+            throw new ApiException(
+                    ErrorCode.INVALID_REQUEST, "AlterConfigs cannot change log levels. Use IncrementalAlterConfigs.");
+        }
+        Set<String> known = loggers.levels().keySet();
+        List<Runnable> steps =
+                change.edits().stream().map(edit -> step(edit, known)).toList();
+        if (!change.validateOnly()) {
+            steps.forEach(Runnable::run);
+        }
+        return completedFuture(null);
+    }
+
+    private Runnable step(Edit edit, Set<String> known) {
+        String logger = edit.name();
+        if (edit.kind() == Edit.Kind.APPEND || edit.kind() == Edit.Kind.SUBTRACT) {
+            throw new ApiException(ErrorCode.INVALID_REQUEST, "A log level is not a list. Set it or delete it.");
+        }
+        if (!known.contains(logger)) {
+            throw new ApiException(
+                    ErrorCode.INVALID_CONFIG,
+                    "There is no logger %s. Describe the broker's loggers to see their names; io.rookery covers the whole broker."
+                            .formatted(Quoting.quote(logger)));
+        }
+        if (edit.kind() == Edit.Kind.SET) {
+            Level level = level(edit);
+            return () -> loggers.set(logger, level);
+        }
+        if (logger.equals(LogLevels.ROOT)) {
+            throw new ApiException(
+                    ErrorCode.INVALID_REQUEST, "The root logger has no level to inherit. Set its level instead.");
+        }
+        return () -> loggers.unset(logger);
+    }
+
+    private static Level level(Edit edit) {
+        try {
+            return Level.valueOf(edit.value());
+        } catch (IllegalArgumentException unknown) {
+            throw new ApiException(
+                    ErrorCode.INVALID_CONFIG,
+                    "The level of %s is %s, but it must be one of %s."
+                            .formatted(edit.name(), Quoting.quote(edit.value()), Arrays.toString(Level.values())));
+        }
+    }
+}

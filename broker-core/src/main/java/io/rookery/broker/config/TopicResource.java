@@ -1,0 +1,82 @@
+package io.rookery.broker.config;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.Quoting;
+import io.rookery.broker.settings.SettingDescription;
+import io.rookery.broker.settings.TopicSettings;
+import io.rookery.controller.state.TopicNames;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.registry.Registry;
+import io.rookery.registry.configs.ConfigEntity;
+import io.rookery.registry.configs.ConfigStore;
+import io.rookery.registry.configs.ConfigWriter;
+import io.rookery.registry.topics.TopicStore;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+
+/** A topic's settings. */
+record TopicResource(String name, BrokerSettings broker, Registry registry, MetadataCache metadata)
+        implements Resource {
+    @Override
+    public CompletionStage<List<SettingDescription>> describe() {
+        TopicNames.validate(name);
+        return readIfExists()
+                .thenApply(overrides -> TopicSettings.resolve(broker, overrides).describe());
+    }
+
+    @Override
+    public CompletionStage<Void> alter(Change change) {
+        if (name.isEmpty()) {
+            throw new ApiException(
+                    ErrorCode.INVALID_REQUEST,
+                    "The topic has no name. To change what all topics have by default, alter the brokers' settings.");
+        }
+        try {
+            TopicNames.validate(name);
+        } catch (ApiException impossibleName) {
+            throw unknown();
+        }
+        if (change.validateOnly()) {
+            return readIfExists().thenAccept(overrides -> apply(change, overrides));
+        }
+        return requireExists()
+                .thenCompose(exists -> new ConfigWriter(registry)
+                        .update(ConfigEntity.topic(name), overrides -> apply(change, overrides)))
+                .thenAccept(this::require);
+    }
+
+    private Map<String, String> apply(Change change, Map<String, String> before) {
+        Map<String, String> after = change.applyTo(
+                before, () -> TopicSettings.resolve(broker, Map.of()).describe());
+        TopicSettings.validateChange(broker, before, after);
+        return after;
+    }
+
+    private CompletionStage<Map<String, String>> readIfExists() {
+        return requireExists().thenCompose(exists -> new ConfigStore(registry).read(ConfigEntity.topic(name)));
+    }
+
+    // A topic that was created a moment ago may not have reached this broker's metadata yet.
+    private CompletionStage<Void> requireExists() {
+        return metadata.snapshot().topic(name).isPresent()
+                ? completedFuture(null)
+                : new TopicStore(registry).isLive(name).thenAccept(this::require);
+    }
+
+    private void require(boolean exists) {
+        if (!exists) {
+            throw unknown();
+        }
+    }
+
+    private ApiException unknown() {
+        return new ApiException(
+                ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
+                "There is no topic %s. Check the name, or create the topic.".formatted(Quoting.quote(name)));
+    }
+}

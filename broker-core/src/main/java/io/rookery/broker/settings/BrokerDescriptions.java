@@ -1,0 +1,66 @@
+package io.rookery.broker.settings;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Describes broker keys to clients, in the order of their names. */
+public final class BrokerDescriptions {
+    private BrokerDescriptions() {}
+
+    /** Every key that Rookery declares, and any other that is stored for this broker or its cluster. */
+    public static List<SettingDescription> ofBroker(BrokerSettings settings) {
+        Map<String, SettingDescription> byName = new TreeMap<>();
+        for (Key<?> key : Catalog.BROKER_KEYS.values()) {
+            SettingDescription description = describe(key, synonyms(key, settings.layers()));
+            if (description.inForce().source() != SettingSource.DEFAULT
+                    || Catalog.ownerOf(key.name()).isListedUnset()) {
+                byName.put(key.name(), description);
+            }
+        }
+        addPassedOver(settings.stored().cluster(), SettingSource.DYNAMIC_CLUSTER, byName);
+        addPassedOver(settings.stored().own(), SettingSource.DYNAMIC_BROKER, byName);
+        return List.copyOf(byName.values());
+    }
+
+    /** Only what is stored for the cluster as a whole. */
+    public static List<SettingDescription> ofCluster(BrokerSettings settings) {
+        Map<String, SettingDescription> byName = new TreeMap<>();
+        for (Key<?> key : Catalog.BROKER_KEYS.values()) {
+            List<SettingValue> stored = synonyms(key, settings.layers()).stream()
+                    .filter(value -> value.source() == SettingSource.DYNAMIC_CLUSTER)
+                    .toList();
+            if (!stored.isEmpty()) {
+                byName.put(key.name(), describe(key, stored));
+            }
+        }
+        addPassedOver(settings.stored().cluster(), SettingSource.DYNAMIC_CLUSTER, byName);
+        return List.copyOf(byName.values());
+    }
+
+    /** A key's own strongest value, and all that this one hides. None if the key itself has no value. */
+    private static List<SettingValue> synonyms(Key<?> key, List<Layer> layers) {
+        Setting<?> owner = Catalog.ownerOf(key.name());
+        return owner.brokerValues(layers).stream()
+                .filter(value -> owner.isPerTopic() || value.name().equals(key.name()))
+                .dropWhile(value -> !value.name().equals(key.name()))
+                .toList();
+    }
+
+    private static SettingDescription describe(Key<?> key, List<SettingValue> synonyms) {
+        return new SettingDescription(
+                synonyms.isEmpty() ? new SettingValue(key.name(), null, SettingSource.DEFAULT) : synonyms.get(0),
+                synonyms,
+                key.type().dataType(),
+                !Catalog.isChangeable(key.name()),
+                false,
+                Catalog.ownerOf(key.name()).documentation());
+    }
+
+    private static void addPassedOver(
+            Map<String, String> stored, SettingSource source, Map<String, SettingDescription> byName) {
+        stored.entrySet().stream()
+                .filter(entry -> !StoredSettings.isUsable(entry))
+                .forEach(entry -> byName.put(entry.getKey(), SettingDescription.passedOver(entry.getKey(), source)));
+    }
+}

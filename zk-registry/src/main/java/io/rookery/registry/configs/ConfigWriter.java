@@ -1,0 +1,59 @@
+package io.rookery.registry.configs;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.registry.Json;
+import io.rookery.registry.Operation;
+import io.rookery.registry.Outcome;
+import io.rookery.registry.Registry;
+import io.rookery.registry.ZnodePaths;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.function.UnaryOperator;
+
+/** Changes stored settings, and announces each change. */
+public final class ConfigWriter {
+    private static final String NOTICE_PREFIX = ZnodePaths.CONFIG_CHANGES + "/config_change_";
+
+    private final Registry registry;
+
+    public ConfigWriter(Registry registry) {
+        this.registry = registry;
+    }
+
+    /**
+     * Stores what the change makes of the entity's settings. If another writer comes between, the change is applied
+     * again to what that one left, so it must be safe to repeat.
+     *
+     * @return false if the entity is a topic that does not exist
+     */
+    public CompletionStage<Boolean> update(ConfigEntity entity, UnaryOperator<Map<String, String>> change) {
+        return registry.read(entity.path()).thenCompose(node -> {
+            String json = ConfigStore.toJson(change.apply(ConfigStore.parse(node)));
+            // One write, so that no change goes unannounced and no node outlives its topic.
+            List<Operation> operations = List.of(
+                    Operation.check(owner(entity), Operation.ANY_VERSION),
+                    Operation.put(entity.path(), json, node),
+                    Operation.createSequential(NOTICE_PREFIX, notice(entity)));
+            return registry.write(operations).thenCompose(outcome -> {
+                if (outcome.refusedIndex() == 0 && entity.isTopic()) {
+                    return completedFuture(false);
+                }
+                if (outcome.refusedIndex() == 1
+                        && (node.isPresent() || outcome.status() == Outcome.Status.NODE_EXISTS)) {
+                    return update(entity, change);
+                }
+                return completedFuture(outcome.orThrow(entity.path()).isApplied());
+            });
+        });
+    }
+
+    private static String owner(ConfigEntity entity) {
+        return entity.isTopic() ? ZnodePaths.topic(entity.name()) : ZnodePaths.CONFIGS;
+    }
+
+    private static String notice(ConfigEntity entity) {
+        return Json.text(Json.versioned(2).put("entity_path", entity.toString()));
+    }
+}
