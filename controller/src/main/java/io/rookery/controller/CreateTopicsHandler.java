@@ -102,7 +102,7 @@ record CreateTopicsHandler(
         }
         if (name.equals(KRAFT_LOG)) {
             throw new ApiException(
-                    ErrorCode.TOPIC_AUTHORIZATION_FAILED, "Kafka reserves the name '" + name + "'. Choose another.");
+                    ErrorCode.INVALID_REQUEST, "Kafka reserves the name '" + name + "'. Choose another.");
         }
         context.cluster().topic(name).ifPresent(existing -> {
             throw !existing.isDeleting()

@@ -78,7 +78,7 @@ class CreateTopicsTest {
                 arguments(wish("x".repeat(250), 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "has 250"),
                 arguments(wish("..", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "another name"),
                 arguments(wish("a/b", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "ASCII letters"),
-                arguments(wish("__cluster_metadata", 1, 1), ErrorCode.TOPIC_AUTHORIZATION_FAILED, "reserves"),
+                arguments(wish("__cluster_metadata", 1, 1), ErrorCode.INVALID_REQUEST, "reserves"),
                 arguments(wish("t", 0, 1), ErrorCode.INVALID_PARTITIONS, "not 0"),
                 arguments(wish("t", Integer.MAX_VALUE, 1), ErrorCode.INVALID_PARTITIONS, "1 to 100000"),
                 arguments(wish("t", 70_000, 3), ErrorCode.INVALID_PARTITIONS, "ZooKeeper has room for"),

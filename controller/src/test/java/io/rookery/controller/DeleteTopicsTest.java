@@ -44,6 +44,7 @@ class DeleteTopicsTest {
     void nameIsFreeAsSoonAsTheDeletionIsAnswered() {
         Uuid first = cluster.create(wish("orders", 4, 3)).topicId();
         zooKeeper.put("/brokers/topics/orders/foreign/node", "");
+        zooKeeper.put("/brokers/topics/orders/partitions/1/foreign", "");
 
         assertThat(cluster.delete("orders").errorCode()).isEqualTo(ErrorCode.NONE);
 
@@ -112,7 +113,7 @@ class DeleteTopicsTest {
     void nextControllerFinishesAHalfErasedTopic() {
         cluster.create(wish("orders", List.of(List.of(2), List.of(3))));
         cluster.broker(1).registry.beforeWrite(operations -> {
-            if (operations.stream().anyMatch(operation -> operation.path().endsWith("/partitions/0"))) {
+            if (operations.stream().anyMatch(operation -> operation.path().endsWith("/partitions"))) {
                 cluster.crash(1).registry.expireSession();
             }
         });

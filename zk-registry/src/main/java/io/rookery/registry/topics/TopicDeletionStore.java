@@ -43,6 +43,7 @@ public final class TopicDeletionStore {
     public CompletionStage<Void> erase(List<String> topics) {
         // The logs are gone by now, so a mark that somebody has removed is put back.
         return mark(topics)
+                .thenCompose(done -> deletePartitions(topics))
                 .thenCompose(done ->
                         deleteBelow(topics.stream().map(ZnodePaths::topic).toList()))
                 .thenCompose(done -> {
@@ -63,23 +64,26 @@ public final class TopicDeletionStore {
                 .thenApply(TopicDeletionStore::flatten);
     }
 
+    // The usual shape is deleted unread, which saves two requests a partition. What that misses is found by listing.
+    private CompletionStage<?> deletePartitions(List<String> topics) {
+        return Stages.all(topics.stream()
+                        .map(ZnodePaths::partitions)
+                        .map(this::childPaths)
+                        .toList())
+                .thenCompose(paths -> controller.write(flatten(paths).stream()
+                        .map(path -> List.of(
+                                Operation.delete(path + "/state", Operation.ANY_VERSION),
+                                Operation.delete(path, Operation.ANY_VERSION)))
+                        .toList()));
+    }
+
     private CompletionStage<Void> deleteBelow(List<String> parents) {
         if (parents.isEmpty()) {
             return completedFuture(null);
         }
         return Stages.all(parents.stream().map(this::childPaths).toList())
                 .thenApply(TopicDeletionStore::flatten)
-                .thenCompose(paths -> deleteBelow(paths).thenCompose(done -> deleteListed(paths)));
-    }
-
-    // The nodes were listed a moment ago, so they are read again only after a refusal.
-    private CompletionStage<Void> deleteListed(List<String> paths) {
-        return controller
-                .write(paths.stream()
-                        .map(path -> List.of(Operation.delete(path, Operation.ANY_VERSION)))
-                        .toList())
-                .thenCompose(
-                        applied -> applied.contains(false) ? controller.deleteExisting(paths) : completedFuture(null));
+                .thenCompose(paths -> deleteBelow(paths).thenCompose(done -> controller.deleteExisting(paths)));
     }
 
     private CompletionStage<List<String>> childPaths(String parent) {
