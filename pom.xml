@@ -30,6 +30,7 @@
     <module>broker-core</module>
     <module>admin-cli</module>
     <module>it-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

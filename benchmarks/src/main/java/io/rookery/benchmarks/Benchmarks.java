@@ -1,0 +1,32 @@
+package io.rookery.benchmarks;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import static java.util.Objects.requireNonNull;
+
+/** Runs workloads against a running cluster, and prints a name and a figure on each line. */
+public final class Benchmarks {
+    private static final Map<String, Workload> WORKLOADS = Map.of("commits", new Commits(), "join", new GroupJoin(),
+            "load", new CoordinatorLoad(), "compaction", new Compaction(), "move", new Move());
+
+    private Benchmarks() {}
+
+    /** The arguments are the bootstrap address and the workloads' names. */
+    public static void main(String[] arguments) throws Exception {
+        List<String> names = Stream.of(arguments).skip(1).toList();
+        if (names.isEmpty() || !WORKLOADS.keySet().containsAll(names)) {
+            System.err.println("Give a bootstrap address, then any of " + new TreeSet<>(WORKLOADS.keySet()) + ".");
+            System.exit(2);
+        }
+        try (var cluster = new Cluster(arguments[0])) {
+            for (String name : names) {
+                new TreeMap<>(requireNonNull(WORKLOADS.get(name)).run(cluster))
+                        .forEach((figure, value) -> System.out.printf(Locale.ROOT, "%s %.3f%n", figure, value));
+            }
+        }
+    }
+}
