@@ -1,17 +1,27 @@
 package io.rookery.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
 
 /** Runs workloads against a running cluster, and prints a name and a figure on each line. */
 public final class Benchmarks {
-    private static final Map<String, Workload> WORKLOADS = Map.of("commits", new Commits(), "join", new GroupJoin(),
-            "load", new CoordinatorLoad(), "compaction", new Compaction(), "move", new Move());
+    private static final Map<String, Workload> WORKLOADS = Map.of(
+            "commits",
+            new Commits(),
+            "join",
+            new GroupJoin(),
+            "load",
+            new CoordinatorLoad(),
+            "compaction",
+            new Compaction(),
+            "move",
+            new Move());
 
     private Benchmarks() {}
 

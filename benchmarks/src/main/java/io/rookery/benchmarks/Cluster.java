@@ -1,15 +1,14 @@
 package io.rookery.benchmarks;
 
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.Collection;
-import java.util.stream.Collectors;
 import java.util.HashMap;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -39,32 +38,59 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Returns the partitions, once each has a leader that serves. */
-    List<TopicPartition> create(String topic, int count, List<Integer> replicas, Map<String, String> configs) throws Exception {
-        List<TopicPartition> partitions = IntStream.range(0, count).mapToObj(index -> new TopicPartition(topic, index)).toList();
-        var assignment = partitions.stream().collect(Collectors.toMap(TopicPartition::partition, partition -> replicas));
-        admin.createTopics(List.of(new NewTopic(topic, assignment).configs(configs))).all().get();
-        var ends = partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> OffsetSpec.latest()));
-        Timing.waitUntil(topic + " serves", () -> admin.listOffsets(ends).all().toCompletionStage().handle((found, failure) -> failure == null).toCompletableFuture().get());
+    List<TopicPartition> create(String topic, int count, List<Integer> replicas, Map<String, String> configs)
+            throws Exception {
+        List<TopicPartition> partitions = IntStream.range(0, count)
+                .mapToObj(index -> new TopicPartition(topic, index))
+                .toList();
+        var assignment =
+                partitions.stream().collect(Collectors.toMap(TopicPartition::partition, partition -> replicas));
+        admin.createTopics(List.of(new NewTopic(topic, assignment).configs(configs)))
+                .all()
+                .get();
+        var ends =
+                partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> OffsetSpec.latest()));
+        Timing.waitUntil(
+                topic + " serves",
+                () -> admin.listOffsets(ends)
+                        .all()
+                        .toCompletionStage()
+                        .handle((found, failure) -> failure == null)
+                        .toCompletableFuture()
+                        .get());
         return partitions;
     }
 
     void configure(ConfigResource.Type type, String name, Map<String, String> configs) throws Exception {
         Collection<AlterConfigOp> changes = configs.entrySet().stream()
-                .map(entry -> new AlterConfigOp(new ConfigEntry(entry.getKey(), entry.getValue()), AlterConfigOp.OpType.SET)).toList();
-        admin.incrementalAlterConfigs(Map.of(new ConfigResource(type, name), changes)).all().get();
+                .map(entry ->
+                        new AlterConfigOp(new ConfigEntry(entry.getKey(), entry.getValue()), AlterConfigOp.OpType.SET))
+                .toList();
+        admin.incrementalAlterConfigs(Map.of(new ConfigResource(type, name), changes))
+                .all()
+                .get();
     }
 
     /** Returns when the move is complete. */
     void reassign(List<TopicPartition> partitions, List<Integer> replicas) throws Exception {
-        admin.alterPartitionReassignments(partitions.stream().collect(
-                Collectors.toMap(partition -> partition, partition -> Optional.of(new NewPartitionReassignment(replicas))))).all().get();
-        Timing.waitUntil("the move ends", () -> admin.listPartitionReassignments().reassignments().get().isEmpty());
+        admin.alterPartitionReassignments(partitions.stream()
+                        .collect(Collectors.toMap(
+                                partition -> partition,
+                                partition -> Optional.of(new NewPartitionReassignment(replicas)))))
+                .all()
+                .get();
+        Timing.waitUntil(
+                "the move ends",
+                () -> admin.listPartitionReassignments().reassignments().get().isEmpty());
     }
 
     /** Returns when all are acknowledged. */
     void write(int count, IntFunction<ProducerRecord<byte[], byte[]>> records) {
         var failure = new AtomicReference<Exception>();
-        try (var producer = new KafkaProducer<>(with(Map.of("batch.size", 262_144, "linger.ms", 10)), new ByteArraySerializer(), new ByteArraySerializer())) {
+        try (var producer = new KafkaProducer<>(
+                with(Map.of("batch.size", 262_144, "linger.ms", 10)),
+                new ByteArraySerializer(),
+                new ByteArraySerializer())) {
             for (int index = 0; index < count; index++) {
                 producer.send(records.apply(index), (where, refusal) -> failure.compareAndSet(null, refusal));
             }

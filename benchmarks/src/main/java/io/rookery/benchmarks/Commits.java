@@ -1,9 +1,8 @@
 package io.rookery.benchmarks;
 
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.List;
 import java.util.Map;
-
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
@@ -15,7 +14,8 @@ record Commits() implements Workload {
 
     @Override
     public Map<String, Double> run(Cluster cluster) throws Exception {
-        TopicPartition partition = cluster.create("commits", 1, List.of(1, 2, 3), Map.of()).get(0);
+        TopicPartition partition =
+                cluster.create("commits", 1, List.of(1, 2, 3), Map.of()).get(0);
         var commits = new AtomicLong();
         try (var crowd = new Crowd()) {
             for (int i = 0; i < CONSUMERS; i++) {

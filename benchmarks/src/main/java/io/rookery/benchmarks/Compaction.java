@@ -4,7 +4,6 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
@@ -17,7 +16,12 @@ record Compaction() implements Workload {
 
     @Override
     public Map<String, Double> run(Cluster cluster) throws Exception {
-        TopicPartition partition = cluster.create(TOPIC, 1, List.of(1), Map.of("min.insync.replicas", "1", "segment.bytes", String.valueOf(64 << 20))).get(0);
+        TopicPartition partition = cluster.create(
+                        TOPIC,
+                        1,
+                        List.of(1),
+                        Map.of("min.insync.replicas", "1", "segment.bytes", String.valueOf(64 << 20)))
+                .get(0);
         cluster.write(2 * KEYS, index -> record(index % KEYS));
         // The active segment is never cleaned, so a last record starts a new one.
         cluster.configure(ConfigResource.Type.TOPIC, TOPIC, Map.of("segment.ms", "1000"));
@@ -26,11 +30,15 @@ record Compaction() implements Workload {
         try (var consumer = cluster.consumer(Map.of("max.partition.fetch.bytes", 1, "max.poll.records", 1))) {
             consumer.assign(List.of(partition));
             long began = System.nanoTime();
-            cluster.configure(ConfigResource.Type.TOPIC, TOPIC, Map.of("cleanup.policy", "compact", "min.cleanable.dirty.ratio", "0"));
+            cluster.configure(
+                    ConfigResource.Type.TOPIC,
+                    TOPIC,
+                    Map.of("cleanup.policy", "compact", "min.cleanable.dirty.ratio", "0"));
             Timing.waitUntil("the log is compacted", () -> {
                 Thread.sleep(CHECK_MILLIS);
                 consumer.seekToBeginning(List.of(partition));
-                return consumer.poll(Duration.ofSeconds(5)).records(partition).stream().anyMatch(first -> first.offset() == KEYS);
+                return consumer.poll(Duration.ofSeconds(5)).records(partition).stream()
+                        .anyMatch(first -> first.offset() == KEYS);
             });
             return Map.of("compaction_s", Timing.secondsSince(began));
         } finally {

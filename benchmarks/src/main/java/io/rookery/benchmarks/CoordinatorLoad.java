@@ -1,14 +1,14 @@
 package io.rookery.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
-
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.Node;
@@ -24,22 +24,37 @@ record CoordinatorLoad() implements Workload {
 
     @Override
     public Map<String, Double> run(Cluster cluster) throws Exception {
-        Map<TopicPartition, OffsetAndMetadata> offsets = cluster.create("load", OFFSETS_PER_GROUP, List.of(1), Map.of()).stream()
-                .collect(Collectors.toMap(partition -> partition, partition -> new OffsetAndMetadata(7)));
-        List<String> groups = IntStream.iterate(0, number -> number + 1).mapToObj(number -> "load-" + number)
-                .filter(group -> group.hashCode() % OFFSETS_PARTITIONS == 0).limit(GROUPS).toList();
+        Map<TopicPartition, OffsetAndMetadata> offsets =
+                cluster.create("load", OFFSETS_PER_GROUP, List.of(1), Map.of()).stream()
+                        .collect(Collectors.toMap(partition -> partition, partition -> new OffsetAndMetadata(7)));
+        List<String> groups = IntStream.iterate(0, number -> number + 1)
+                .mapToObj(number -> "load-" + number)
+                .filter(group -> group.hashCode() % OFFSETS_PARTITIONS == 0)
+                .limit(GROUPS)
+                .toList();
         for (String group : groups) {
             cluster.admin().alterConsumerGroupOffsets(group, offsets).all().get();
         }
         return Map.of("coordinator_load_s", Timing.median(3, () -> {
-            List<Integer> replicas = new ArrayList<>(describe(cluster).replicas().stream().map(Node::id).toList());
+            List<Integer> replicas = new ArrayList<>(
+                    describe(cluster).replicas().stream().map(Node::id).toList());
             Collections.rotate(replicas, -1);
             cluster.reassign(List.of(OFFSETS), replicas);
-            Timing.waitUntil("the order is known", () -> describe(cluster).replicas().get(0).id() == replicas.get(0));
+            Timing.waitUntil(
+                    "the order is known",
+                    () -> describe(cluster).replicas().get(0).id() == replicas.get(0));
             long began = System.nanoTime();
-            cluster.admin().electLeaders(ElectionType.PREFERRED, Set.of(OFFSETS)).all().get();
-            Timing.waitUntil("the leader has moved", () -> describe(cluster).leader().id() == replicas.get(0));
-            int served = cluster.admin().listConsumerGroupOffsets(groups.get(GROUPS - 1)).partitionsToOffsetAndMetadata().get().size();
+            cluster.admin()
+                    .electLeaders(ElectionType.PREFERRED, Set.of(OFFSETS))
+                    .all()
+                    .get();
+            Timing.waitUntil(
+                    "the leader has moved", () -> describe(cluster).leader().id() == replicas.get(0));
+            int served = cluster.admin()
+                    .listConsumerGroupOffsets(groups.get(GROUPS - 1))
+                    .partitionsToOffsetAndMetadata()
+                    .get()
+                    .size();
             if (served != OFFSETS_PER_GROUP) {
                 throw new IllegalStateException("The new coordinator has " + served + " of the last group's offsets");
             }
@@ -48,6 +63,12 @@ record CoordinatorLoad() implements Workload {
     }
 
     private static TopicPartitionInfo describe(Cluster cluster) throws Exception {
-        return requireNonNull(cluster.admin().describeTopics(List.of(OFFSETS.topic())).allTopicNames().get().get(OFFSETS.topic())).partitions().get(OFFSETS.partition());
+        return requireNonNull(cluster.admin()
+                        .describeTopics(List.of(OFFSETS.topic()))
+                        .allTopicNames()
+                        .get()
+                        .get(OFFSETS.topic()))
+                .partitions()
+                .get(OFFSETS.partition());
     }
 }

@@ -1,10 +1,10 @@
 package io.rookery.benchmarks;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** The time from one more consumer's subscription until a classic group of a hundred is stable again. */
 record GroupJoin() implements Workload {
@@ -42,7 +42,9 @@ record GroupJoin() implements Workload {
         consumer.subscribe(List.of(TOPIC));
         crowd.add(consumer, () -> {
             consumer.poll(Duration.ofMillis(50));
-            holding.set(new Holding(consumer.groupMetadata().generationId(), consumer.assignment().size()));
+            holding.set(new Holding(
+                    consumer.groupMetadata().generationId(),
+                    consumer.assignment().size()));
         });
         return holding;
     }

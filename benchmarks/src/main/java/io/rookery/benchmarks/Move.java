@@ -4,7 +4,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
@@ -20,24 +19,35 @@ record Move() implements Workload {
 
     @Override
     public Map<String, Double> run(Cluster cluster) throws Exception {
-        List<TopicPartition> partitions = cluster.create(TOPIC, PARTITIONS, List.of(1), Map.of("min.insync.replicas", "1", "file.delete.delay.ms", "0"));
+        List<TopicPartition> partitions = cluster.create(
+                TOPIC, PARTITIONS, List.of(1), Map.of("min.insync.replicas", "1", "file.delete.delay.ms", "0"));
         byte[] value = new byte[RECORD_BYTES];
         new Random(1).nextBytes(value);
         cluster.write(RECORDS, index -> new ProducerRecord<>(TOPIC, index % PARTITIONS, null, value));
         Iterator<Integer> targets = List.of(2, 3, 1).iterator();
         double unthrottled = Timing.median(3, () -> megabytesPerSecond(cluster, partitions, targets.next()));
 
-        cluster.configure(ConfigResource.Type.TOPIC, TOPIC, Map.of("leader.replication.throttled.replicas", "*", "follower.replication.throttled.replicas", "*"));
+        cluster.configure(
+                ConfigResource.Type.TOPIC,
+                TOPIC,
+                Map.of("leader.replication.throttled.replicas", "*", "follower.replication.throttled.replicas", "*"));
         for (String broker : List.of("1", "2")) {
-            cluster.configure(ConfigResource.Type.BROKER, broker, Map.of(
-                    "leader.replication.throttled.rate", THROTTLE_BYTES_PER_SECOND, "follower.replication.throttled.rate", THROTTLE_BYTES_PER_SECOND));
+            cluster.configure(
+                    ConfigResource.Type.BROKER,
+                    broker,
+                    Map.of(
+                            "leader.replication.throttled.rate",
+                            THROTTLE_BYTES_PER_SECOND,
+                            "follower.replication.throttled.rate",
+                            THROTTLE_BYTES_PER_SECOND));
         }
         double throttled = megabytesPerSecond(cluster, partitions, 2);
         cluster.admin().deleteTopics(List.of(TOPIC)).all().get();
         return Map.of("move_mb_per_s", unthrottled, "move_throttled_to_100_mb_per_s", throttled);
     }
 
-    private static double megabytesPerSecond(Cluster cluster, List<TopicPartition> partitions, int target) throws Exception {
+    private static double megabytesPerSecond(Cluster cluster, List<TopicPartition> partitions, int target)
+            throws Exception {
         // The deletion of the last move's source must not be part of this one.
         Thread.sleep(2000);
         long began = System.nanoTime();

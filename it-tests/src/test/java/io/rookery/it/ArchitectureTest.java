@@ -1,0 +1,174 @@
+package io.rookery.it;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The rules of docs/architecture.md. */
+class ArchitectureTest {
+    private static final JavaClasses BROKER = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .withImportOption(location -> !location.contains("-tests.jar"))
+            .importPackages("io.rookery")
+            .that(not(resideInAnyPackage("io.rookery.cli..", "io.rookery.generator..")));
+
+    // These put real brokers together, or read the operator's file before there is one.
+    private static final DescribedPredicate<JavaClass> LAUNCHERS =
+            named("broker.BrokerServer", "broker.embedded.", "registry.embedded.", "broker.settings.SettingsFile");
+    private static final DescribedPredicate<JavaClass> CLOCK = named("runtime.SystemClock");
+    private static final DescribedPredicate<JavaClass> SCHEDULER = named("runtime.ThreadScheduler");
+    private static final DescribedPredicate<JavaClass> DISK = named("runtime.FileSystemDisk", "runtime.ChannelFile");
+    private static final DescribedPredicate<JavaClass> TRANSPORT = named(
+            "network.Netty",
+            "network.SocketKind",
+            "network.ServerConnection",
+            "network.FrameReader",
+            "network.FrameWriter");
+    private static final DescribedPredicate<JavaClass> REGISTRY = named("registry.curator.");
+
+    @ParameterizedTest(name = "{0} uses only runtime and {1}")
+    @CsvSource({
+        "runtime, runtime",
+        "protocol, protocol",
+        "log, protocol",
+        "network, protocol",
+        "registry, protocol",
+        "controller, protocol registry",
+        "replication, protocol log",
+        "coordinator, protocol"
+    })
+    void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
+        String[] packages = Stream.of((module + " runtime " + allowed).split(" "))
+                .map(name -> "io.rookery." + name + "..")
+                .toArray(String[]::new);
+        noClasses()
+                .that()
+                .resideInAPackage("io.rookery." + module + "..")
+                .should()
+                .dependOnClassesThat(resideInAnyPackage("io.rookery..").and(not(resideInAnyPackage(packages))))
+                .check(BROKER);
+    }
+
+    @Test
+    void noBrokerModuleUsesAKafkaClient() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.apache.kafka..", "kafka..")
+                .check(BROKER);
+    }
+
+    @Test
+    void timeComesFromTheClock() {
+        confine(
+                "java.lang.System.(currentTimeMillis|nanoTime)|java.time.*\\.now|java.time.Clock\\..*|java.util.Date\\..*",
+                CLOCK.or(TRANSPORT).or(REGISTRY));
+    }
+
+    @Test
+    void threadsComeFromTheScheduler() {
+        confine(
+                "java.lang.Thread\\..*|java.util.Timer\\..*|io.netty.util.(HashedWheelTimer|concurrent)\\..*|.*\\.parallel(Stream)?"
+                        + "|java.util.concurrent.(Executors|ForkJoinPool|\\w*ThreadPoolExecutor)\\..*"
+                        + "|java.util.concurrent.CompletableFuture.(delayedExecutor|orTimeout|completeOnTimeout)",
+                SCHEDULER.or(TRANSPORT).or(REGISTRY));
+        noClasses()
+                .should()
+                .accessTargetWhere(describe(
+                        "run on the common pool",
+                        (JavaAccess<?> access) -> access.getName().endsWith("Async")
+                                && access.getTargetOwner().getPackageName().equals("java.util.concurrent")
+                                && !access.getTarget().getFullName().endsWith("Executor)")))
+                .check(BROKER.that(not(LAUNCHERS)));
+    }
+
+    @Test
+    void nothingWaitsForAnotherThread() {
+        // The two exceptions take the result of a stage that is already complete.
+        confine(
+                "java.util.concurrent.\\w*Future.(get|join)|java.util.concurrent.(CountDownLatch|Semaphore|locks.Condition|locks.LockSupport)\\..*|java.lang.Object.wait",
+                SCHEDULER.or(TRANSPORT).or(REGISTRY).or(named("runtime.Stages", "network.ServerPipeline")));
+    }
+
+    @Test
+    void filesComeFromTheDisk() {
+        confine(
+                "java.nio.file.(Files|FileStore)\\..*|java.nio.channels.File\\w*\\..*|java.io.(RandomAccessFile|File|File(Input|Output)Stream|FileReader|FileWriter)\\..*",
+                DISK);
+    }
+
+    @Test
+    void socketsComeFromTheTransport() {
+        confine(
+                "io.netty.(channel|bootstrap|resolver)\\..*|java.net.\\w*(Socket|InetAddress)\\w*\\..*|java.nio.channels.\\w*Socket\\w*\\..*",
+                TRANSPORT.or(REGISTRY));
+    }
+
+    @Test
+    void onlyTheRegistryKnowsZooKeeper() {
+        noClasses()
+                .that(not(REGISTRY.or(named("registry.embedded."))))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.apache.curator..", "org.apache.zookeeper..")
+                .check(BROKER);
+    }
+
+    @Test
+    void chanceIsPassedIn() {
+        confine(
+                "java.lang.Math.random|java.util.UUID.randomUUID|.*ThreadLocalRandom\\..*|java.security.SecureRandom.<init>",
+                named());
+    }
+
+    @Test
+    void thereIsNoStaticState() {
+        fields().that().areStatic().should().beFinal().check(BROKER);
+        noFields()
+                .that()
+                .areStatic()
+                .should()
+                .haveRawType(resideInAnyPackage("java.util.concurrent.."))
+                .check(BROKER);
+    }
+
+    private static void confine(String members, DescribedPredicate<JavaClass> implementations) {
+        Pattern pattern = Pattern.compile(members);
+        List<JavaAccess<?>> uses = BROKER.stream()
+                .<JavaAccess<?>>flatMap(type -> type.getAccessesFromSelf().stream())
+                .filter(access -> pattern.matcher(access.getTargetOwner().getName() + "." + access.getName())
+                        .matches())
+                .toList();
+
+        assertThat(uses)
+                .as("the implementations' own uses, without which the pattern is wrong")
+                .isNotEmpty();
+        assertThat(uses)
+                .filteredOn(access -> !implementations.or(LAUNCHERS).test(access.getOriginOwner()))
+                .extracting(JavaAccess::getDescription)
+                .isEmpty();
+    }
+
+    private static DescribedPredicate<JavaClass> named(String... prefixes) {
+        return describe(
+                String.join(", ", prefixes),
+                type -> Stream.of(prefixes).anyMatch(prefix -> type.getName().startsWith("io.rookery." + prefix)));
+    }
+}
