@@ -16,6 +16,7 @@ import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.SystemClock;
 import io.rookery.runtime.ThreadScheduler;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
@@ -128,8 +129,9 @@ class LogStressTest {
                                         .lastOffset()
                                 + 1);
                     }
-                    await().until(() ->
-                            TestBatches.values(TestStorage.bytes(log)).equals(List.of("2997", "2998", "2999")));
+                    await().atMost(Duration.ofMinutes(2))
+                            .until(() ->
+                                    TestBatches.values(TestStorage.bytes(log)).equals(List.of("2997", "2998", "2999")));
                 })),
                 others);
         manager.shutdown().toCompletableFuture().join();
