@@ -60,6 +60,23 @@ class CommandLineIT {
     }
 
     @Test
+    void aGroupCommitsWhatWasPrintedAndNotWhatWasOnlyFetched() throws IOException {
+        client("produce jobs").feed("a\nb\nc\nd\ne\n".getBytes(UTF_8)).result();
+        String consume = "consume jobs --group workers --from-beginning";
+
+        assertThat(client(consume + " --max-messages 2").result()).isEqualTo("a\nb\n");
+
+        Child interrupted = client(consume);
+        interrupted.awaitOutput("e\n");
+        interrupted.stop();
+        assertThat(interrupted.output()).isEqualTo("c\nd\ne\n");
+        assertThat(interrupted.errors()).isEmpty();
+
+        client("produce jobs").feed("f\n".getBytes(UTF_8)).result();
+        assertThat(client(consume + " --max-messages 1").result()).isEqualTo("f\n");
+    }
+
+    @Test
     void produceFailsIfARecordIsRefused() throws IOException {
         client("topic create small --config max.message.bytes=20000").result();
 
