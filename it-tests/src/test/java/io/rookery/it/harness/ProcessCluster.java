@@ -62,6 +62,11 @@ public final class ProcessCluster implements AutoCloseable {
                 controller.socket.timeout.ms=5000
                 min.insync.replicas=2
                 log.segment.bytes=100000
+                offsets.topic.num.partitions=1
+                offsets.topic.segment.bytes=100000
+                group.initial.rebalance.delay.ms=0
+                group.consumer.heartbeat.interval.ms=200
+                group.consumer.min.heartbeat.interval.ms=200
                 """.formatted(
                         id, address(id), logDirectory(id), zooKeeper.address(), SESSION.toMillis()));
         running.put(id, children.start("broker-" + id, Children.LAUNCHER.toString(), "broker", settings.toString()));
@@ -103,6 +108,10 @@ public final class ProcessCluster implements AutoCloseable {
             }
             return isInSync(name);
         });
+    }
+
+    public Admin admin() {
+        return admin;
     }
 
     public int controller() {
