@@ -56,6 +56,7 @@ final class Broker {
                 world.clock(),
                 new BrokerInfo(identity.brokerId(), ports.advertised(), settings.get(ClusterSettings.RACK)));
         this.services = new Services(settings, inForce, world, identity, logs, registration::epoch);
+        inForce.onChange(changed -> logs.configure(new ModuleConfigs(changed).storage()));
     }
 
     /** The stage completes once the controller has told this broker of the cluster. */

@@ -31,12 +31,12 @@ final class Cleaner {
     private volatile boolean stopping;
 
     /** A partition's name decides its share, so not even a deleted log and its successor are cleaned at once. */
-    Cleaner(StorageConfig.Cleaner config, Services services, Collection<LocalLog> logs, int share) {
+    Cleaner(StorageConfig.Cleaner config, Services services, Collection<LocalLog> logs, int share, Executor lane) {
         this.config = config;
         this.services = services;
         this.logs = logs;
         this.share = share;
-        lane = services.scheduler().lane("log-cleaner");
+        this.lane = lane;
         throttle = new Throttle(config.maxBytesPerSecond() / config.threads());
     }
 

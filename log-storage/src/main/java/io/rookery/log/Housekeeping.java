@@ -1,8 +1,6 @@
 package io.rookery.log;
 
-import io.rookery.runtime.Stages;
 import io.rookery.runtime.Timer;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
@@ -21,8 +19,9 @@ final class Housekeeping {
     private final List<LogDirectory> directories;
     private final Collection<LocalLog> logs;
     private final StorageListener listener;
-    private final List<Cleaner> cleaners = new ArrayList<>();
+    private final Cleaners cleaners;
     private final List<Timer> timers = new CopyOnWriteArrayList<>();
+    private volatile long producerExpiryMillis;
 
     Housekeeping(
             StorageConfig config,
@@ -35,11 +34,8 @@ final class Housekeeping {
         this.directories = directories;
         this.logs = logs;
         this.listener = listener;
-        for (int share = 0;
-                config.cleaner().enabled() && share < config.cleaner().threads();
-                share++) {
-            cleaners.add(new Cleaner(config.cleaner(), services, logs, share));
-        }
+        cleaners = new Cleaners(config.cleaner(), services, logs);
+        producerExpiryMillis = config.producerExpiry().afterMillis();
     }
 
     void start() {
@@ -50,12 +46,17 @@ final class Housekeeping {
         every(IDLE_FILE_MILLIS, services.files()::closeIdle);
         every(config.producerExpiry().checkMillis(), this::expireProducers);
         timers.add(services.scheduler().after(config.retentionChecks().initialDelayMillis(), this::startRetention));
-        cleaners.forEach(Cleaner::start);
+        cleaners.start();
+    }
+
+    void configure(StorageConfig next) {
+        cleaners.configure(next.cleaner());
+        producerExpiryMillis = next.producerExpiry().afterMillis();
     }
 
     CompletionStage<List<Void>> stop() {
         timers.forEach(Timer::cancel);
-        return Stages.all(cleaners.stream().map(Cleaner::stop).toList());
+        return cleaners.stop();
     }
 
     private void startRetention() {
@@ -96,8 +97,7 @@ final class Housekeeping {
     }
 
     private void expireProducers() {
-        long cutoffMillis =
-                services.clock().wallMillis() - config.producerExpiry().afterMillis();
+        long cutoffMillis = services.clock().wallMillis() - producerExpiryMillis;
         for (LocalLog log : logs) {
             synchronized (log.state) {
                 log.state.producers.expire(cutoffMillis);

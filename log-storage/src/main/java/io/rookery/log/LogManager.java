@@ -93,6 +93,11 @@ public final class LogManager {
         return log == null ? unloaded.contains(partition) : !log.state.directory.isOnline();
     }
 
+    /** Takes on the cleaner's settings and the age at which producers expire. The rest is fixed at the load. */
+    public void configure(StorageConfig next) {
+        housekeeping.configure(next);
+    }
+
     /** Slow. A new log goes to the directory that has the fewest. An existing one gets the config, and the id if it has none. */
     public Log getOrCreate(TopicPartition partition, Uuid topicId, LogConfig config) {
         LocalLog known = logs.get(partition);

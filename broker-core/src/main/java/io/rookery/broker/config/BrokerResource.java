@@ -34,7 +34,7 @@ record BrokerResource(ConfigEntity entity, BrokerSettings latest, Registry regis
 
     private Map<String, String> apply(Change change, Map<String, String> before) {
         Map<String, String> after = change.applyTo(before, () -> BrokerDescriptions.ofBroker(settingsWith(Map.of())));
-        BrokerChanges.validate(before, after, settingsWith(after));
+        BrokerChanges.validate(before, after, this::settingsWith);
         return after;
     }
 

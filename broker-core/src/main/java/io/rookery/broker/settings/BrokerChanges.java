@@ -4,6 +4,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The rules for changing broker settings on a running cluster. */
 public final class BrokerChanges {
@@ -12,20 +13,44 @@ public final class BrokerChanges {
     /**
      * What was stored before and stays as it is passes unchecked, since Kafka may have stored it.
      *
-     * @param outcome the broker's settings if the change were made
+     * @param settingsWith gives the broker's settings if it had these stored in the place that is being changed
      * @throws ApiException with INVALID_REQUEST, for the first thing that is wrong
      */
-    public static void validate(Map<String, String> before, Map<String, String> after, BrokerSettings outcome) {
+    public static void validate(
+            Map<String, String> before,
+            Map<String, String> after,
+            Function<Map<String, String>, BrokerSettings> settingsWith) {
+        int cleaners = settingsWith.apply(before).get(RetentionSettings.CLEANER_THREADS);
         after.entrySet().stream()
                 .filter(entry -> !entry.getValue().equals(before.get(entry.getKey())))
-                .flatMap(entry -> objection(entry.getKey(), entry.getValue()).stream())
+                .flatMap(entry ->
+                        objection(entry.getKey(), entry.getValue())
+                                .or(() -> cleanerObjection(entry, cleaners))
+                                .stream())
                 .findFirst()
-                .or(() -> outcome.values()
+                .or(() -> settingsWith
+                        .apply(after)
+                        .values()
                         .requireAtMost(
                                 RetentionSettings.MIN_COMPACTION_LAG_MS, RetentionSettings.MAX_COMPACTION_LAG_MS))
                 .ifPresent(objection -> {
                     throw new ApiException(ErrorCode.INVALID_REQUEST, objection);
                 });
+    }
+
+    /** A slip of the finger must not start thousands of threads on every broker, nor end compaction. */
+    private static Optional<String> cleanerObjection(Map.Entry<String, String> entry, int threadsNow) {
+        Key<Integer> key = RetentionSettings.CLEANER_THREADS.key();
+        if (!entry.getKey().equals(key.name())) {
+            return Optional.empty();
+        }
+        int wanted = key.read(entry.getValue());
+        long most = Math.max(1, 2L * threadsNow);
+        return wanted >= 1 && wanted <= most
+                ? Optional.empty()
+                : Optional.of(
+                        "%s can go from %d to between 1 and %d on a running broker, but not to %d. Raise it in steps."
+                                .formatted(key.name(), threadsNow, most, wanted));
     }
 
     private static Optional<String> objection(String name, String text) {

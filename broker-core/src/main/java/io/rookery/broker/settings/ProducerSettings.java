@@ -6,10 +6,11 @@ import static io.rookery.broker.settings.ValueTypes.integers;
 /** What is remembered of idempotent and transactional producers. */
 public final class ProducerSettings {
     public static final Setting<Integer> ID_EXPIRATION_MS = broker(
-            "producer.id.expiration.ms",
-            integers(1),
-            86_400_000,
-            "How long a partition can recognise the duplicates of a producer that has stopped writing to it.");
+                    "producer.id.expiration.ms",
+                    integers(1),
+                    86_400_000,
+                    "How long a partition can recognise the duplicates of a producer that has stopped writing to it.")
+            .changeable();
     public static final Setting<Integer> ID_EXPIRATION_CHECK_INTERVAL_MS = broker(
             "producer.id.expiration.check.interval.ms",
             integers(1),

@@ -26,8 +26,8 @@ public final class RetentionSettings {
     public static final Setting<Long> RETENTION_MS = topic(
                     "retention.ms", longs(-1), 604_800_000, "The age at which a segment is deleted; -1 is never.")
             .orElse("log.retention.ms", ageIn(MILLISECONDS), null)
-            .orElse("log.retention.minutes", ageIn(MINUTES), null)
-            .orElse("log.retention.hours", ageIn(HOURS), 168);
+            .orElse("log.retention.minutes", ageIn(MINUTES).reportedAs(DataType.INT), null)
+            .orElse("log.retention.hours", ageIn(HOURS).reportedAs(DataType.INT), 168);
     public static final Setting<Long> RETENTION_BYTES = topic(
                     "retention.bytes",
                     longs(),
@@ -58,27 +58,33 @@ public final class RetentionSettings {
             .orElse("log.cleaner.delete.retention.ms");
     public static final Setting<Boolean> CLEANER_ENABLED =
             broker("log.cleaner.enable", flag(), true, "Whether this broker compacts logs.");
-    public static final Setting<Integer> CLEANER_THREADS =
-            broker("log.cleaner.threads", integers(0), 1, "How many logs are compacted at once.");
-    public static final Setting<Long> CLEANER_BACKOFF_MS =
-            broker("log.cleaner.backoff.ms", longs(0), 15_000, "The pause between rounds of compaction.");
+    public static final Setting<Integer> CLEANER_THREADS = broker(
+                    "log.cleaner.threads", integers(0), 1, "How many logs are compacted at once.")
+            .changeable();
+    public static final Setting<Long> CLEANER_BACKOFF_MS = broker(
+                    "log.cleaner.backoff.ms", longs(0), 15_000, "The pause between rounds of compaction.")
+            .changeable();
     public static final Setting<Long> CLEANER_DEDUPE_BUFFER_BYTES = broker(
-            "log.cleaner.dedupe.buffer.size",
-            longs(1_048_576),
-            134_217_728,
-            "The most memory for the keys of the logs being compacted.");
-    public static final Setting<Double> CLEANER_LOAD_FACTOR =
-            broker("log.cleaner.io.buffer.load.factor", ratio(), 0.9, "How full that memory may get.");
+                    "log.cleaner.dedupe.buffer.size",
+                    longs(1_048_576),
+                    134_217_728,
+                    "The most memory for the keys of the logs being compacted.")
+            .changeable();
+    public static final Setting<Double> CLEANER_LOAD_FACTOR = broker(
+                    "log.cleaner.io.buffer.load.factor", ratio(), 0.9, "How full that memory may get.")
+            .changeable();
     public static final Setting<Integer> CLEANER_IO_BUFFER_BYTES = broker(
-            "log.cleaner.io.buffer.size",
-            integers(0),
-            524_288,
-            "The memory through which compaction reads and writes.");
+                    "log.cleaner.io.buffer.size",
+                    integers(0),
+                    524_288,
+                    "The memory through which compaction reads and writes.")
+            .changeable();
     public static final Setting<Double> CLEANER_MAX_BYTES_PER_SECOND = broker(
-            "log.cleaner.io.max.bytes.per.second",
-            positiveNumber(),
-            Double.MAX_VALUE,
-            "The most that compaction reads and writes in a second.");
+                    "log.cleaner.io.max.bytes.per.second",
+                    positiveNumber(),
+                    Double.MAX_VALUE,
+                    "The most that compaction reads and writes in a second.")
+            .changeable();
 
     private RetentionSettings() {}
 

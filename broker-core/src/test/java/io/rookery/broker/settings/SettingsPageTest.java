@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
@@ -28,8 +29,26 @@ class SettingsPageTest {
             | A Kafka setting that is not on this page, or is marked *no effect* | Warns, and ignores it |
             | TLS, SASL, an authorizer, a secured ZooKeeper, a policy class, KRaft or tiered storage | Does not start, unless the value is empty, `false` or Kafka's default |
 
-            A topic can override each setting in the *Topic key* column when it is created. Where a row has several broker keys, the
-            first one that is set counts, and the default and the allowed values are those of the row's first key.
+            A topic can override each setting in the *Topic key* column. Where a row has several broker keys, the first one that
+            is set counts, and the default and the allowed values are those of the row's first key.
+
+            ## Changing settings while the cluster runs
+
+            Every topic key can change at any time, and so can each broker key in **bold**, for one broker or for the whole cluster.
+            Any other broker key is refused. Changes are stored in ZooKeeper, as Kafka stores them, and outlast a restart.
+
+            ```sh
+            kafka-configs.sh --bootstrap-server localhost:9092 --alter --topic orders --add-config retention.ms=86400000
+            kafka-configs.sh --bootstrap-server localhost:9092 --alter --broker-defaults --add-config min.insync.replicas=2
+            kafka-configs.sh --bootstrap-server localhost:9092 --alter --broker-logger 1 --add-config io.rookery=DEBUG
+            ```
+
+            - A topic's value wins over its broker's stored one, that over the cluster's, and that over the file.
+            - Every broker describes a change as soon as it is confirmed, and acts on it a moment later.
+            - An append to a list, or a subtraction, starts from the value that is inherited if none is stored.
+            - `log.cleaner.threads` can at most double in one step. A change to the cleaner's settings restarts the compaction under way.
+            - A stored key that Rookery passes over, such as one left by Kafka, is listed without its value, and can be deleted.
+            - Log levels are not stored, and last until the process ends. They can be changed in a broker that the `rookery` command runs.
             """;
 
     @Test
@@ -68,7 +87,9 @@ class SettingsPageTest {
                 .formatted(
                         setting.isPerTopic() ? code(setting.name()) : "",
                         setting.brokerKeys().stream()
-                                .map(key -> code(key.name()))
+                                .map(key -> setting.changeableKey().equals(Optional.of(key))
+                                        ? "**" + code(key.name()) + "**"
+                                        : code(key.name()))
                                 .collect(Collectors.joining(", ")),
                         byDefault.isEmpty() ? "" : code(byDefault),
                         setting.key().type().allowed().replace("*", "`*`"),

@@ -1,0 +1,57 @@
+package io.rookery.log;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.runtime.Stages;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+
+/** The cleaners of a broker, which are replaced when their settings change. */
+final class Cleaners {
+    private final Services services;
+    private final Collection<LocalLog> logs;
+    // A lane lives as long as its scheduler, so the next cleaners use these again.
+    private final List<Executor> lanes = new ArrayList<>();
+    private final List<Cleaner> running = new ArrayList<>();
+    private StorageConfig.Cleaner config;
+    private CompletionStage<Void> replaced = completedFuture(null);
+    private boolean stopped;
+
+    Cleaners(StorageConfig.Cleaner config, Services services, Collection<LocalLog> logs) {
+        this.config = config;
+        this.services = services;
+        this.logs = logs;
+    }
+
+    synchronized void start() {
+        for (int share = 0; !stopped && config.enabled() && share < config.threads(); share++) {
+            if (share == lanes.size()) {
+                lanes.add(services.scheduler().lane("log-cleaner"));
+            }
+            running.add(new Cleaner(config, services, logs, share, lanes.get(share)));
+        }
+        running.forEach(Cleaner::start);
+    }
+
+    /** The shares may change, so the new cleaners wait until the old ones have let go of their logs. */
+    synchronized void configure(StorageConfig.Cleaner next) {
+        if (!next.equals(config)) {
+            config = next;
+            replaced = replaced.thenCompose(done -> stopRunning()).thenRun(this::start);
+        }
+    }
+
+    synchronized CompletionStage<List<Void>> stop() {
+        stopped = true;
+        return replaced.thenCompose(done -> stopRunning());
+    }
+
+    private synchronized CompletionStage<List<Void>> stopRunning() {
+        List<Cleaner> stopping = List.copyOf(running);
+        running.clear();
+        return Stages.all(stopping.stream().map(Cleaner::stop).toList());
+    }
+}
