@@ -27,6 +27,9 @@ public interface Registry extends AutoCloseable {
         return read(path, null);
     }
 
+    /** Reads many small nodes, in the order given, for far less than a request each. They are not read at one instant. */
+    CompletionStage<List<Optional<Znode>>> readAll(List<String> paths);
+
     /** The names in ascending order. An absent node has none, and takes no watch. */
     CompletionStage<List<String>> children(String path, @Nullable Runnable watch);
 

@@ -3,6 +3,7 @@ package io.rookery.registry;
 import io.rookery.registry.MemoryZooKeeper.Watch;
 import io.rookery.registry.Znode.Owner;
 import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Stages;
 import io.rookery.runtime.Timer;
 import java.util.ArrayDeque;
 import java.util.HashSet;
@@ -101,6 +102,11 @@ public final class MemoryRegistry implements Registry {
                             node.modifiedZxid(),
                             owner(node.owner())));
         });
+    }
+
+    @Override
+    public CompletionStage<List<Optional<Znode>>> readAll(List<String> paths) {
+        return Stages.all(paths.stream().map(this::read).toList());
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.rookery.registry.Outcome.Status;
 import io.rookery.registry.Znode.Owner;
 import io.rookery.runtime.Stages;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -41,6 +42,20 @@ public abstract class RegistryContract {
         assertThat(resultOf(registry.children("/a"))).containsExactly("x", "y");
         assertThat(resultOf(registry.read("/absent"))).isEmpty();
         assertThat(resultOf(registry.children("/absent"))).isEmpty();
+    }
+
+    @Test
+    void readsManyNodesInOrderWithGapsForAbsentOnes() {
+        Registry registry = connect();
+        write(registry, Operation.create("/1", "one"), Operation.create("/1100", "many"));
+
+        var nodes = resultOf(registry.readAll(
+                IntStream.range(0, 1200).mapToObj(index -> "/" + index).toList()));
+
+        assertThat(nodes).hasSize(1200).filteredOn(Optional::isPresent).hasSize(2);
+        assertThat(nodes.get(1)).contains(read(registry, "/1"));
+        assertThat(nodes.get(1100)).contains(read(registry, "/1100"));
+        assertThat(resultOf(registry.readAll(List.of()))).isEmpty();
     }
 
     @Test

@@ -11,6 +11,7 @@ import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryException;
 import io.rookery.registry.Subscription;
 import io.rookery.registry.Znode;
+import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,8 +31,10 @@ import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
-/** The registry on a real ZooKeeper. It applies the chroot itself, so that one session can also create it. */
+/** The registry on a real ZooKeeper, 3.6 or later. It applies the chroot itself, so that one session can also create it. */
 public final class CuratorRegistry implements Registry {
+    private static final int READS_PER_REQUEST = 500;
+
     private final ConnectString target;
     private final Pipeline pipeline;
     private final Sessions sessions;
@@ -82,6 +85,20 @@ public final class CuratorRegistry implements Registry {
                         code, result -> exists(result, path) ? Optional.of(node(path, data, stat)) : Optional.empty()),
                 null));
         return watch == null ? found : found.thenCompose(node -> node.isPresent() ? found : watchAbsent(path, watch));
+    }
+
+    @Override
+    public CompletionStage<List<Optional<Znode>>> readAll(List<String> paths) {
+        List<CompletionStage<List<Optional<Znode>>>> batches = new ArrayList<>();
+        for (int start = 0; start < paths.size(); start += READS_PER_REQUEST) {
+            List<String> batch = paths.subList(start, Math.min(paths.size(), start + READS_PER_REQUEST));
+            batches.add(pipeline.submit((handle, answer) -> handle.multi(
+                    batch.stream().map(path -> Op.getData(target.resolve(path))).toList(),
+                    (code, path, context, results) -> answer.accept(code, result -> nodes(result, results, batch)),
+                    null)));
+        }
+        return Stages.all(batches)
+                .thenApply(all -> all.stream().flatMap(List::stream).toList());
     }
 
     @Override
@@ -151,6 +168,24 @@ public final class CuratorRegistry implements Registry {
                 (code, fullPath, context, stat) -> answer.accept(code, result -> exists(result, path)),
                 null));
         return appeared.thenCompose(present -> present ? read(path, watch) : completedFuture(Optional.empty()));
+    }
+
+    private List<Optional<Znode>> nodes(Code code, @Nullable List<OpResult> results, List<String> paths) {
+        if (results == null) {
+            throw denied(code, paths.get(0));
+        }
+        List<Optional<Znode>> nodes = new ArrayList<>();
+        for (OpResult result : results) {
+            String path = paths.get(nodes.size());
+            if (result instanceof OpResult.ErrorResult error && error.getErr() != Code.NONODE.intValue()) {
+                throw denied(Code.get(error.getErr()), path);
+            }
+            nodes.add(
+                    result instanceof OpResult.GetDataResult found
+                            ? Optional.of(node(path, found.getData(), found.getStat()))
+                            : Optional.empty());
+        }
+        return nodes;
     }
 
     private Znode node(String path, byte @Nullable [] data, Stat stat) {

@@ -35,11 +35,11 @@ public final class PartitionStateStore {
 
     /** In the order given; empty for a partition that has never had a leader. */
     public CompletionStage<List<Optional<Stored>>> read(List<TopicPartition> partitions) {
-        return Stages.all(partitions.stream()
-                .map(partition -> registry.read(ZnodePaths.partitionState(partition))
-                        .thenApply(
-                                node -> node.map(found -> new Stored(PartitionState.of(found), found.modifiedZxid()))))
-                .toList());
+        return registry.readAll(
+                        partitions.stream().map(ZnodePaths::partitionState).toList())
+                .thenApply(nodes -> nodes.stream()
+                        .map(node -> node.map(found -> new Stored(PartitionState.of(found), found.modifiedZxid())))
+                        .toList());
     }
 
     /** Tells for each change whether it is known to be applied. Read the others again: they may have been. */
