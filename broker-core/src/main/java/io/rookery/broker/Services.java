@@ -24,6 +24,7 @@ import io.rookery.broker.produce.ProducerIds;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.SettingsInForce;
+import io.rookery.broker.storage.StorageAdministration;
 import io.rookery.broker.topic.AutomaticCreation;
 import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.broker.topic.SettingsRules;
@@ -103,6 +104,7 @@ final class Services {
                 .addTo(router, world.scheduler().workers());
         routeCommands();
         routeToController();
+        new StorageAdministration(logs, replicas, metadata, world.scheduler()).addTo(router, inForce);
     }
 
     private void routeClients() {

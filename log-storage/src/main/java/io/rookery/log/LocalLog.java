@@ -8,6 +8,8 @@ import io.rookery.protocol.records.RecordBatch;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 
 /** Joins the parts of a log, and turns their I/O failures into an offline directory. */
 final class LocalLog implements Log {
@@ -76,6 +78,14 @@ final class LocalLog implements Log {
         if (offset > state.startOffset) {
             state.raiseStartOffset(offset);
         }
+    }
+
+    @Override
+    public CompletionStage<Void> storeStartOffset() {
+        return CompletableFuture.runAsync(
+                () -> state.maintain(
+                        () -> state.directory.checkpoints().writeChanged(List.of(Checkpoint.START_OFFSET))),
+                state.directory.background());
     }
 
     @Override

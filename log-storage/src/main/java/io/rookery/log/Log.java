@@ -5,6 +5,7 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 
 /**
  * One partition's records. Every method is thread-safe; those marked slow may wait for the disk, and are never called
@@ -32,6 +33,9 @@ public interface Log {
 
     /** Hides the records below the offset, or below the high watermark if that is lower. */
     void raiseStartOffset(long offset);
+
+    /** Makes the present start offset durable, in the background. Calls for many logs share their writes. */
+    CompletionStage<Void> storeStartOffset();
 
     /** False if appending these batches would roll a segment or open a file. */
     boolean isReadyFor(ByteBuf batches);

@@ -23,6 +23,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -96,6 +97,13 @@ public final class LogManager {
     /** Takes on the cleaner's settings and the age at which producers expire. The rest is fixed at the load. */
     public void configure(StorageConfig next) {
         housekeeping.configure(next);
+    }
+
+    /** Slow. Every directory, with those of its logs that are wanted. */
+    public List<DirectoryUsage> usage(Predicate<TopicPartition> wanted) {
+        return directories.stream()
+                .map(directory -> DirectoryUsage.of(directory, wanted))
+                .toList();
     }
 
     /** Slow. A new log goes to the directory that has the fewest. An existing one gets the config, and the id if it has none. */

@@ -40,7 +40,7 @@ record Retention(LogState log, Roller roller, Flusher flusher) {
     private int expired(Segments segments, long endOffset) throws IOException {
         LogConfig.Retention limits = log.config.retention();
         long nowMillis = log.services.clock().wallMillis();
-        long bytesLeft = segments.all().stream().mapToLong(Segment::size).sum();
+        long bytesLeft = segments.bytes();
         for (int index = 0; index < segments.count(); index++) {
             Segment segment = segments.get(index);
             boolean isActive = segment == segments.active();

@@ -14,6 +14,10 @@ record Segments(List<Segment> all) {
         return all.size();
     }
 
+    long bytes() {
+        return all.stream().mapToLong(Segment::size).sum();
+    }
+
     Segment get(int index) {
         return all.get(index);
     }

@@ -7,15 +7,19 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.replication.fetch.FetchService;
+import io.rookery.replication.follower.FetcherContext;
 import io.rookery.replication.follower.Fetchers;
 import io.rookery.replication.replica.Assignment;
 import io.rookery.replication.replica.ClusterView;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.ReplicaContext;
+import io.rookery.replication.replica.ReplicaWatcher;
 import io.rookery.replication.replica.Replicas;
 import io.rookery.replication.replica.Term;
+import io.rookery.replication.replica.ThrottledReplicas;
 import io.rookery.replication.replica.TopicPolicy;
 import io.rookery.runtime.Environment;
+import io.rookery.runtime.RateLimit;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Timer;
 import java.util.Collection;
@@ -58,7 +62,13 @@ public final class ReplicaManager implements AutoCloseable {
         this.replicas = new Replicas(cluster, logs::isOffline);
         this.fetches = new FetchService(config.fetches(), replicas, cluster, environment);
         this.fetchers = new Fetchers(
-                config.brokerId(), config.followers(), peers::connectToLeader, peers::brokerEpoch, scheduler);
+                new FetcherContext(
+                        config.brokerId(),
+                        config.followers(),
+                        new RateLimit(environment.clock()),
+                        peers::brokerEpoch,
+                        scheduler),
+                peers::connectToLeader);
         this.lagCheck = scheduler.every(
                 Math.max(1, config.maxLagMillis() / 2),
                 scheduler.workers(),
@@ -133,7 +143,7 @@ public final class ReplicaManager implements AutoCloseable {
             replica.follow(new Term(Term.NO_LEADER, next.epoch()));
         } else {
             replica.follow(next);
-            fetchers.add(replica, next, leader);
+            fetchers.add(replica, next, leader, assignment.isr().contains(context.brokerId()));
         }
         return ErrorCode.NONE;
     }
@@ -192,9 +202,20 @@ public final class ReplicaManager implements AutoCloseable {
         for (Replica replica : replicas.all()) {
             TopicPolicy policy = policies.get(replica.id().topic());
             if (policy != null) {
+                ThrottledReplicas throttled = replica.policy().throttledLeaders();
                 replica.configure(policy);
+                if (!throttled.equals(policy.throttledLeaders())) {
+                    replica.announce(ReplicaWatcher.Change.THROTTLE);
+                }
             }
         }
+        fetchers.onThrottleChanged();
+    }
+
+    /** Sets the bytes a second for throttled replicas that are out of sync; {@link RateLimit#NONE} for no limit. */
+    public void throttle(long leaderRate, long followerRate) {
+        fetches.throttle(leaderRate);
+        fetchers.throttle(followerRate);
     }
 
     /** No append starts after this returns, so the logs can be closed. */

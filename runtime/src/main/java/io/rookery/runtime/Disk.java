@@ -12,6 +12,9 @@ public interface Disk {
     /** What a path names. */
     record Status(boolean isDirectory, long size, long modifiedMillis) {}
 
+    /** The size of a file system, and how much of it this process can still fill. */
+    record Space(long totalBytes, long usableBytes) {}
+
     /** Opens a file for reading and writing; a missing one is a {@link java.nio.file.NoSuchFileException}. */
     DiskFile open(Path file) throws IOException;
 
@@ -19,6 +22,8 @@ public interface Disk {
     DiskFile create(Path file) throws IOException;
 
     Optional<Status> status(Path path) throws IOException;
+
+    Space space(Path directory) throws IOException;
 
     /** The names in a directory, sorted. */
     List<String> list(Path directory) throws IOException;

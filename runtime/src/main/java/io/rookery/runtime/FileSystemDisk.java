@@ -10,6 +10,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -42,6 +43,17 @@ public final class FileSystemDisk implements Disk {
         } catch (NoSuchFileException missing) {
             return Optional.empty();
         }
+    }
+
+    @Override
+    public Space space(Path directory) throws IOException {
+        FileStore store = Files.getFileStore(directory);
+        return new Space(saturated(store.getTotalSpace()), saturated(store.getUsableSpace()));
+    }
+
+    /** An elastic file system can report more bytes than a long holds. */
+    private static long saturated(long bytes) {
+        return bytes < 0 ? Long.MAX_VALUE : bytes;
     }
 
     @Override

@@ -35,6 +35,8 @@ public final class MemoryDisk implements Disk {
         DELETE
     }
 
+    public static final long TOTAL_BYTES = 1L << 40;
+
     private final Clock clock;
     private final MemoryNode.Directory root = new MemoryNode.Directory();
     private final Set<Handle> handles = new HashSet<>();
@@ -102,6 +104,20 @@ public final class MemoryDisk implements Disk {
                 .map(node -> node instanceof MemoryNode.File file
                         ? new Status(false, file.content.size, file.modifiedMillis)
                         : new Status(true, 0, 0));
+    }
+
+    @Override
+    public synchronized Space space(Path directory) throws IOException {
+        begin(Operation.STATUS, directory);
+        return new Space(TOTAL_BYTES, TOTAL_BYTES - bytesIn(directory(directory)));
+    }
+
+    private static long bytesIn(MemoryNode node) {
+        return node instanceof MemoryNode.Directory directory
+                ? directory.entries.values().stream()
+                        .mapToLong(MemoryDisk::bytesIn)
+                        .sum()
+                : ((MemoryNode.File) node).content.size;
     }
 
     @Override

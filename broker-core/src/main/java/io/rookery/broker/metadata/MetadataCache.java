@@ -42,6 +42,11 @@ public final class MetadataCache implements ClusterView {
     }
 
     @Override
+    public boolean isLive(int brokerId) {
+        return snapshot.brokers().containsKey(brokerId);
+    }
+
+    @Override
     public Optional<String> rackOf(int brokerId) {
         return Optional.ofNullable(snapshot.brokers().get(brokerId)).map(BrokerNode::rack);
     }

@@ -76,16 +76,14 @@ public final class ReplicationSettings {
                     Long.MAX_VALUE,
                     "The bytes a second that a broker sends from its throttled replicas.")
             .changeable()
-            .unlistedUntilSet()
-            .notActedOn();
+            .unlistedUntilSet();
     public static final Setting<Long> FOLLOWER_THROTTLED_RATE = broker(
                     "follower.replication.throttled.rate",
                     longs(0),
                     Long.MAX_VALUE,
                     "The bytes a second that a broker fetches for its throttled replicas.")
             .changeable()
-            .unlistedUntilSet()
-            .notActedOn();
+            .unlistedUntilSet();
     public static final Setting<Long> DIRECTORY_MOVE_RATE = broker(
                     "replica.alter.log.dirs.io.max.bytes.per.second",
                     longs(0),
@@ -95,17 +93,12 @@ public final class ReplicationSettings {
             .unlistedUntilSet()
             .notActedOn();
     public static final Setting<List<String>> LEADER_THROTTLED_REPLICAS = topic(
-                    "leader.replication.throttled.replicas",
-                    REPLICAS,
-                    "",
-                    "The replicas whose sending to followers that are out of sync is throttled.")
-            .notActedOn();
+            "leader.replication.throttled.replicas",
+            REPLICAS,
+            "",
+            "The replicas whose sending to followers that are out of sync is throttled.");
     public static final Setting<List<String>> FOLLOWER_THROTTLED_REPLICAS = topic(
-                    "follower.replication.throttled.replicas",
-                    REPLICAS,
-                    "",
-                    "The replicas whose catching up is throttled.")
-            .notActedOn();
+            "follower.replication.throttled.replicas", REPLICAS, "", "The replicas whose catching up is throttled.");
 
     private ReplicationSettings() {}
 }

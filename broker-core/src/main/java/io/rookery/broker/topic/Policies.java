@@ -12,6 +12,7 @@ import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.records.BatchRules;
 import io.rookery.protocol.records.Codec;
 import io.rookery.protocol.records.Compression;
+import io.rookery.replication.replica.ThrottledReplicas;
 import io.rookery.replication.replica.TopicPolicy;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +22,13 @@ final class Policies {
     private Policies() {}
 
     static TopicPolicy of(TopicSettings topic) {
-        return new TopicPolicy(log(topic), batches(topic), topic.get(ReplicationSettings.MIN_IN_SYNC_REPLICAS));
+        return new TopicPolicy(
+                log(topic),
+                batches(topic),
+                topic.get(ReplicationSettings.MIN_IN_SYNC_REPLICAS),
+                topic.get(RetentionSettings.CLEANUP_POLICY).contains(CleanupPolicy.DELETE),
+                ThrottledReplicas.of(topic.get(ReplicationSettings.LEADER_THROTTLED_REPLICAS)),
+                ThrottledReplicas.of(topic.get(ReplicationSettings.FOLLOWER_THROTTLED_REPLICAS)));
     }
 
     private static LogConfig log(TopicSettings topic) {

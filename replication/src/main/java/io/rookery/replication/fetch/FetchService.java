@@ -9,6 +9,7 @@ import io.rookery.protocol.message.FetchResponse;
 import io.rookery.replication.replica.ClusterView;
 import io.rookery.replication.replica.Replicas;
 import io.rookery.runtime.Environment;
+import io.rookery.runtime.RateLimit;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -23,6 +24,7 @@ public final class FetchService {
     private static final long HURRIED_WAIT_MILLIS = 10;
 
     private final FetchLimits limits;
+    private final RateLimit throttle;
     private final Environment environment;
     private final SessionCache sessions;
     private final PartitionReader reader;
@@ -31,9 +33,15 @@ public final class FetchService {
     public FetchService(FetchLimits limits, Replicas replicas, ClusterView cluster, Environment environment) {
         this.limits = limits;
         this.environment = environment;
-        this.sessions = new SessionCache(limits, environment);
+        this.throttle = new RateLimit(environment.clock());
+        this.sessions = new SessionCache(limits, throttle, environment);
         this.reader = new PartitionReader(replicas, cluster, limits.rackAware());
         environment.scheduler().every(SWEEP_MILLIS, environment.scheduler().workers(), sessions::closeStale);
+    }
+
+    /** A fetch that is being held feels the new rate when its wait ends, at the latest. */
+    public void throttle(long bytesPerSecond) {
+        throttle.set(bytesPerSecond);
     }
 
     /** Called on the loop of the connection. */
@@ -81,7 +89,7 @@ public final class FetchService {
                 request.sessionEpoch() == OPENING_EPOCH && !request.topics().isEmpty()
                         ? sessions.open(call)
                         : Optional.empty();
-        return cached.orElseGet(() -> new FetchSession(FetchSession.NO_ID, call, limits.rackAware()));
+        return cached.orElseGet(() -> new FetchSession(FetchSession.NO_ID, call, limits.rackAware(), throttle));
     }
 
     static FetchResponse refusal(ErrorCode error) {

@@ -5,6 +5,7 @@ import io.rookery.protocol.FetchKey;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.replication.replica.ReplicaWatcher.Change;
+import io.rookery.runtime.RateLimit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -28,14 +29,16 @@ final class FetchSession {
     private final boolean usesTopicIds;
     private final boolean wakesOnHighWatermark;
     private final Queue<SessionPartition> flagged = new ConcurrentLinkedQueue<>();
-    // Its lock guards these two, and may be held during a read from disk.
+    // Its lock guards these three, and may be held during a read from disk.
     private final Map<FetchKey, SessionPartition> partitions = new LinkedHashMap<>();
     private final Set<SessionPartition> active = new LinkedHashSet<>();
+    private final Ration ration;
     private volatile @Nullable WaitingFetch current;
     private volatile boolean closed;
 
-    FetchSession(int id, FetchCall call, boolean rackAware) {
+    FetchSession(int id, FetchCall call, boolean rackAware, RateLimit throttle) {
         this.id = id;
+        this.ration = new Ration(throttle);
         this.replicaId = call.replicaId();
         this.usesTopicIds = call.version() >= FetchKey.FIRST_VERSION_WITH_IDS;
         // A follower can hear of it with its next records, saving a round trip a write, unless consumers read from it.
@@ -54,8 +57,16 @@ final class FetchSession {
         return usesTopicIds;
     }
 
+    Ration ration() {
+        return ration;
+    }
+
     boolean caresAbout(Change change) {
-        return change != Change.END_OFFSET || replicaId >= 0;
+        return switch (change) {
+            case END_OFFSET, THROTTLE -> replicaId >= 0;
+            case FOLLOWER_START_OFFSET -> false;
+            case HIGH_WATERMARK, START_OFFSET, ROLE -> true;
+        };
     }
 
     void flag(SessionPartition partition) {
@@ -109,6 +120,7 @@ final class FetchSession {
                 active.add(partition);
             }
         }
+        ration.release(active);
         for (SessionPartition partition : active) {
             if (!reader.isQuick(partition)) {
                 return false;
@@ -125,20 +137,32 @@ final class FetchSession {
         FetchCall call = fetch.call();
         List<PartitionRead> reads = new ArrayList<>(active.size());
         int bytes = 0;
+        boolean withheld = ration.hasParked();
         boolean urgent = fetch.isExpired() || partitions.isEmpty();
         for (SessionPartition partition : active) {
             PartitionRead read = reader.read(call, partition, call.maxBytes() - bytes, bytes == 0, fetch.isFirstRead());
             reads.add(read);
             bytes += read.bytes();
+            withheld |= read.withheld();
             urgent |= read.more()
                     || PartitionRead.isRedirection(read.answer())
-                    || (call.isFromFollower() && wakesOnHighWatermark && partition.isNews(read.answer()));
+                    || (call.isFromFollower() && followerNeeds(read));
         }
+        urgent |= ration.settle();
         if (urgent || bytes >= call.minBytes()) {
             return Optional.of(respond(reads, fetch.isIncremental()));
         }
         reads.forEach(read -> read.answer().release());
+        if (withheld) {
+            fetch.wakeAfter(ration.waitMillis());
+        }
         return Optional.empty();
+    }
+
+    private boolean followerNeeds(PartitionRead read) {
+        return wakesOnHighWatermark
+                ? read.partition().isNews(read.answer())
+                : read.partition().raisesStartOffset(read.answer());
     }
 
     private FetchResponse respond(List<PartitionRead> reads, boolean incremental) {
@@ -148,6 +172,11 @@ final class FetchSession {
             if (!incremental || partition.isNews(read.answer())) {
                 news.add(read);
                 partition.sent(read.answer());
+            }
+            if (read.withheld()) {
+                ration.park(partition);
+            } else {
+                ration.drop(partition);
             }
             if (!read.isUnfinished()) {
                 active.remove(partition);

@@ -8,8 +8,14 @@ import io.rookery.protocol.message.FetchResponse;
  *
  * @param more whether data was left for lack of room, or lies in a later segment
  * @param joining whether the reader is a follower that may be outside the ISR, whose every fetch is a chance to let it in
+ * @param withheld whether the throttle kept its records back
  */
-record PartitionRead(SessionPartition partition, FetchResponse.Partition answer, boolean more, boolean joining) {
+record PartitionRead(
+        SessionPartition partition, FetchResponse.Partition answer, boolean more, boolean joining, boolean withheld) {
+    static PartitionRead withoutRecords(SessionPartition partition, FetchResponse.Partition answer) {
+        return new PartitionRead(partition, answer, false, false, false);
+    }
+
     int bytes() {
         return bytesOf(answer);
     }

@@ -6,6 +6,7 @@ import io.rookery.log.LogRead;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.FetchKey;
+import io.rookery.protocol.Records;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.FetchRequest;
@@ -14,6 +15,7 @@ import io.rookery.protocol.records.Codec;
 import io.rookery.replication.replica.ClusterView;
 import io.rookery.replication.replica.FollowerPosition;
 import io.rookery.replication.replica.Replica;
+import io.rookery.replication.replica.ReplicaWatcher;
 import io.rookery.replication.replica.Replicas;
 import io.rookery.replication.replica.Term;
 import java.util.Comparator;
@@ -59,19 +61,36 @@ final class PartitionReader {
             requireServable(call, replica, term);
             var answer = FetchResponse.Partition.builder().partitionIndex(wanted.partition());
             if (redirects(call, replica, wanted, answer)) {
-                return new PartitionRead(
-                        partition, withOffsets(call, replica.log(), answer).build(), false, false);
+                return PartitionRead.withoutRecords(
+                        partition, withOffsets(call, replica.log(), answer).build());
             }
             if (call.isFromFollower() && firstRead) {
                 partition.seenInSync(recordProgress(call, replica, term, wanted));
+                if (partition.takeNewStartOffset()) {
+                    replica.announce(ReplicaWatcher.Change.FOLLOWER_START_OFFSET);
+                }
             }
             Log log = replica.log();
             long limit = call.isFromFollower() ? log.endOffset() : log.highWatermark();
+            int maxBytes = Math.max(0, Math.min(room, wanted.partitionMaxBytes()));
+            Ration ration = partition.ration();
+            boolean throttled = ration.isLimited() && wanted.fetchOffset() < limit && isThrottled(call, replica, term);
+            if (throttled && ration.left() == 0) {
+                return new PartitionRead(
+                        partition,
+                        withOffsets(call, log, answer).records(Records.EMPTY).build(),
+                        false,
+                        false,
+                        true);
+            }
             LogRead read = log.read(
                     wanted.fetchOffset(),
                     limit,
-                    Math.max(0, Math.min(room, wanted.partitionMaxBytes())),
+                    throttled ? Math.min(maxBytes, ration.left()) : maxBytes,
                     atLeastOneBatch);
+            if (throttled) {
+                ration.use(read.records().sizeInBytes());
+            }
             withOffsets(call, log, answer).records(read.records());
             // No lock is held, so only an unchanged term proves that the log was not cut under the read.
             if (!replica.term().equals(term)) {
@@ -79,10 +98,16 @@ final class PartitionReader {
                 throw new ApiException(ErrorCode.NOT_LEADER_OR_FOLLOWER, "The term ended during the read.");
             }
             return new PartitionRead(
-                    partition, answer.build(), read.more(), call.isFromFollower() && !partition.wasSeenInSync());
+                    partition, answer.build(), read.more(), call.isFromFollower() && !partition.wasSeenInSync(), false);
         } catch (ApiException refusal) {
-            return new PartitionRead(partition, refusal(call, partition.key(), refusal.code()), false, false);
+            return PartitionRead.withoutRecords(partition, refusal(call, partition.key(), refusal.code()));
         }
+    }
+
+    private static boolean isThrottled(FetchCall call, Replica replica, Term term) {
+        return call.isFromFollower()
+                && replica.policy().throttledLeaders().contains(replica.id().partition(), term.leader())
+                && !replica.followers().awaits(call.replicaId());
     }
 
     private static void requireServable(FetchCall call, Replica replica, Term term) {
@@ -125,7 +150,7 @@ final class PartitionReader {
         if (cluster.rackOf(replica.term().leader()).equals(Optional.of(rack))) {
             return Optional.empty();
         }
-        return replica.inSyncFollowers().stream()
+        return replica.followers().inSync().stream()
                 .filter(follower -> follower.startOffset() <= offset && offset <= follower.endOffset())
                 .filter(follower -> cluster.rackOf(follower.brokerId()).equals(Optional.of(rack)))
                 .max(Comparator.comparingLong(FollowerPosition::endOffset))

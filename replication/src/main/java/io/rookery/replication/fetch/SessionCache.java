@@ -4,6 +4,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.FetchKey;
 import io.rookery.runtime.Environment;
+import io.rookery.runtime.RateLimit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,11 +27,13 @@ final class SessionCache {
     }
 
     private final FetchLimits limits;
+    private final RateLimit throttle;
     private final Environment environment;
     // In order of last use.
     private final Map<Integer, Slot> slots = new LinkedHashMap<>(16, 0.75f, true);
 
-    SessionCache(FetchLimits limits, Environment environment) {
+    SessionCache(FetchLimits limits, RateLimit throttle, Environment environment) {
+        this.throttle = throttle;
         this.limits = limits;
         this.environment = environment;
     }
@@ -51,7 +54,7 @@ final class SessionCache {
         do {
             id = environment.random().nextInt(1, Integer.MAX_VALUE);
         } while (slots.containsKey(id));
-        var session = new FetchSession(id, call, limits.rackAware());
+        var session = new FetchSession(id, call, limits.rackAware(), throttle);
         slots.put(id, new Slot(session, environment.clock().monotonicMillis()));
         return Optional.of(session);
     }

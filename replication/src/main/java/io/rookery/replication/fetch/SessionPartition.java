@@ -21,6 +21,7 @@ final class SessionPartition implements ReplicaWatcher {
     private long sentHighWatermark = -1;
     private long sentStartOffset = -1;
     private boolean seenInSync;
+    private boolean newStartOffset = true;
     private boolean forgotten;
 
     SessionPartition(FetchKey key, FetchRequest.Partition wanted, FetchSession session) {
@@ -37,8 +38,26 @@ final class SessionPartition implements ReplicaWatcher {
         return wanted;
     }
 
+    Ration ration() {
+        return session.ration();
+    }
+
     void want(FetchRequest.Partition position) {
+        newStartOffset |= position.logStartOffset() != wanted.logStartOffset()
+                || position.currentLeaderEpoch() != wanted.currentLeaderEpoch();
         wanted = position;
+    }
+
+    /** True once for each start offset that the reader, a follower, reports in a term. */
+    boolean takeNewStartOffset() {
+        boolean isNew = newStartOffset;
+        newStartOffset = false;
+        return isNew;
+    }
+
+    /** Whether the answer is the first to tell the reader, a follower, to delete records. */
+    boolean raisesStartOffset(FetchResponse.Partition answer) {
+        return answer.logStartOffset() != sentStartOffset && answer.logStartOffset() > wanted.logStartOffset();
     }
 
     @Override
@@ -93,6 +112,7 @@ final class SessionPartition implements ReplicaWatcher {
 
     void forget() {
         forgotten = true;
+        ration().drop(this);
         unwatch();
     }
 

@@ -27,6 +27,7 @@ final class WaitingFetch {
     private long waitMillis;
     private boolean firstRead = true;
     private Timer timer = Timer.NONE;
+    private Timer alarm = Timer.NONE;
 
     WaitingFetch(FetchCall call, FetchSession session, boolean incremental, PartitionReader reader, Threads threads) {
         this.call = call;
@@ -70,6 +71,12 @@ final class WaitingFetch {
         }
     }
 
+    /** Only during a read. */
+    void wakeAfter(long millis) {
+        alarm.cancel();
+        alarm = millis < waitMillis ? threads.scheduler().after(millis, this::wake) : Timer.NONE;
+    }
+
     void expire() {
         expired = true;
         wake();
@@ -94,6 +101,7 @@ final class WaitingFetch {
         }
         if (response.isPresent()) {
             timer.cancel();
+            alarm.cancel();
             answer.complete(response.get());
             return;
         }

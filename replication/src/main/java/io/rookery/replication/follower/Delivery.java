@@ -77,6 +77,11 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
         log.truncateTo(agreed);
     }
 
+    /** The bytes of its records. It can be asked after they are released. */
+    int bytes() {
+        return answer.records() == null ? 0 : answer.records().sizeInBytes();
+    }
+
     private boolean diverges() {
         return answer.divergingEpoch().endOffset() >= 0;
     }

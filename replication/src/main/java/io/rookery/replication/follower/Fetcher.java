@@ -13,10 +13,12 @@ import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
+import io.rookery.runtime.Timer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.LongSupplier;
@@ -33,39 +35,44 @@ final class Fetcher {
     private final LongSupplier brokerEpoch;
     private final Scheduler scheduler;
     private final FollowerSession session;
+    private final Turns turns;
+    private final StartOffsets startOffsets;
     private final RangeRepair rangeRepair;
     private final Backoff backoff;
     private final Map<TopicPartition, Followed> assigned = new HashMap<>();
     // Assigned and not pausing, but yet to enter the session.
     private final List<Followed> ready = new ArrayList<>();
     private boolean busy;
+    private boolean throttleChanged;
+    private Timer nextTurn = Timer.NONE;
     private volatile boolean closed;
 
-    Fetcher(
-            int brokerId,
-            FollowerConfig config,
-            Address leader,
-            RequestChannel channel,
-            LongSupplier brokerEpoch,
-            Scheduler scheduler) {
+    Fetcher(FetcherContext context, Address leader, RequestChannel channel) {
         this.leader = leader;
         this.channel = channel;
-        this.brokerEpoch = brokerEpoch;
-        this.scheduler = scheduler;
-        this.session = new FollowerSession(brokerId, config);
-        this.rangeRepair = new RangeRepair(brokerId, channel, scheduler.workers());
-        this.backoff = new Backoff(config.maxBackoffMillis());
+        this.brokerEpoch = context.brokerEpoch();
+        this.scheduler = context.scheduler();
+        this.session = new FollowerSession(context.brokerId(), context.config());
+        this.turns = new Turns(context.brokerId(), context.throttle(), session);
+        this.startOffsets = new StartOffsets(session, channel.loop());
+        this.rangeRepair = new RangeRepair(context.brokerId(), channel, scheduler.workers());
+        this.backoff = new Backoff(context.config().maxBackoffMillis());
     }
 
     /** Any thread may call it. The removals come first. */
     void change(List<TopicPartition> removed, List<Followed> added) {
         channel.loop().execute(() -> {
-            for (TopicPartition id : removed) {
-                assigned.remove(id);
-                session.remove(id);
-            }
+            removed.stream().map(assigned::remove).filter(Objects::nonNull).forEach(turns::remove);
             added.forEach(partition -> assigned.put(partition.replica().id(), partition));
             admit(added);
+        });
+    }
+
+    /** Any thread may call it. */
+    void onThrottleChanged() {
+        channel.loop().execute(() -> {
+            throttleChanged = true;
+            fetchIfIdle();
         });
     }
 
@@ -76,6 +83,10 @@ final class Fetcher {
 
     private void admit(List<Followed> partitions) {
         ready.addAll(partitions);
+        fetchIfIdle();
+    }
+
+    private void fetchIfIdle() {
         if (!busy) {
             fetch();
         }
@@ -83,18 +94,28 @@ final class Fetcher {
 
     private void fetch() {
         if (!ready.isEmpty()) {
-            ready.stream().filter(this::isAssigned).forEach(session::add);
+            ready.stream().filter(this::isAssigned).forEach(turns::add);
             ready.clear();
         }
+        if (throttleChanged) {
+            throttleChanged = false;
+            turns.review(assigned.values());
+        }
+        long turnMillis = closed ? Long.MAX_VALUE : turns.beginRound();
         busy = !closed && !session.isEmpty();
         if (busy) {
-            FetchRequest request = session.nextRequest(brokerEpoch.getAsLong());
+            FetchRequest request =
+                    session.nextRequest(brokerEpoch.getAsLong(), Math.min(turnMillis, startOffsets.maxWaitMillis()));
             channel.send(request, session.version()).thenCompose(this::receive).whenComplete(this::fetchAgain);
+        } else if (turnMillis != Long.MAX_VALUE) {
+            nextTurn.cancel();
+            nextTurn = scheduler.after(turnMillis, () -> channel.loop().execute(this::fetchIfIdle));
         }
     }
 
     private void fetchAgain(@Nullable Object done, @Nullable Throwable failure) {
         if (failure == null) {
+            turns.endRound();
             backoff.reset();
             fetch();
             return;
@@ -107,6 +128,7 @@ final class Fetcher {
                         leader,
                         Stages.cause(failure).toString());
             }
+            turns.endRound();
             session.reset();
             scheduler.after(backoff.nextMillis(), () -> channel.loop().execute(this::fetch));
         });
@@ -159,6 +181,9 @@ final class Fetcher {
             Log log = partition.replica().log();
             if (outcome == ErrorCode.NONE) {
                 partition.backoff().reset();
+                partition.heardOf(deliveries.get(i).answer().highWatermark());
+                turns.delivered(partition, deliveries.get(i).bytes());
+                startOffsets.storeIfRaised(partition);
                 session.moved(partition);
                 if (log.isFlushDue()) {
                     // The next fetch is the acknowledgement, so it waits for the flush.
@@ -185,7 +210,7 @@ final class Fetcher {
                     leader,
                     error);
         }
-        session.remove(partition.replica().id());
+        turns.remove(partition);
         scheduler.after(
                 partition.backoff().nextMillis(), () -> channel.loop().execute(() -> admit(List.of(partition))));
     }

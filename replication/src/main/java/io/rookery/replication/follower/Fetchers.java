@@ -5,14 +5,12 @@ import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.Term;
-import io.rookery.runtime.Scheduler;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.LongSupplier;
 
 /** Spreads followed partitions over a few connections to each leader. One thread at a time may use it. */
 public final class Fetchers implements AutoCloseable {
@@ -30,29 +28,19 @@ public final class Fetchers implements AutoCloseable {
         }
     }
 
-    private final int brokerId;
-    private final FollowerConfig config;
+    private final FetcherContext context;
     private final Function<Address, RequestChannel> connector;
-    private final LongSupplier brokerEpoch;
-    private final Scheduler scheduler;
     private final Map<Route, Group> groups = new LinkedHashMap<>();
     private final Map<TopicPartition, Group> groupOfPartition = new HashMap<>();
 
-    public Fetchers(
-            int brokerId,
-            FollowerConfig config,
-            Function<Address, RequestChannel> connector,
-            LongSupplier brokerEpoch,
-            Scheduler scheduler) {
-        this.brokerId = brokerId;
-        this.config = config;
+    public Fetchers(FetcherContext context, Function<Address, RequestChannel> connector) {
+        this.context = context;
         this.connector = connector;
-        this.brokerEpoch = brokerEpoch;
-        this.scheduler = scheduler;
     }
 
     /** The partition must not be followed already. It may wait for the disk. */
-    public void add(Replica replica, Term term, Address leader) {
+    public void add(Replica replica, Term term, Address leader, boolean inSync) {
+        FollowerConfig config = context.config();
         replica.asFollower(term, log -> {
             // With no epoch to compare, only what is known to be committed can be trusted.
             if (log.latestEpoch() < 0 && log.highWatermark() < log.endOffset()) {
@@ -62,10 +50,8 @@ public final class Fetchers implements AutoCloseable {
         var route =
                 new Route(term.leader(), leader, Math.floorMod(replica.id().hashCode(), config.fetchersPerLeader()));
         Group group = groups.computeIfAbsent(
-                route,
-                missing -> new Group(
-                        new Fetcher(brokerId, config, leader, connector.apply(leader), brokerEpoch, scheduler)));
-        group.added.put(replica.id(), new Followed(replica, term, config.maxBackoffMillis()));
+                route, missing -> new Group(new Fetcher(context, leader, connector.apply(leader))));
+        group.added.put(replica.id(), new Followed(replica, term, inSync, config.maxBackoffMillis()));
         group.size++;
         groupOfPartition.put(replica.id(), group);
     }
@@ -91,6 +77,15 @@ public final class Fetchers implements AutoCloseable {
             }
         }
         groups.values().removeIf(group -> group.size == 0);
+    }
+
+    public void throttle(long bytesPerSecond) {
+        context.throttle().set(bytesPerSecond);
+        onThrottleChanged();
+    }
+
+    public void onThrottleChanged() {
+        groups.values().forEach(group -> group.fetcher.onThrottleChanged());
     }
 
     @Override

@@ -8,14 +8,22 @@ import io.rookery.replication.replica.Term;
 
 /** A partition that a fetcher copies, for one term. Only the fetcher's loop changes it. */
 final class Followed {
+    static final long UNLIMITED = Long.MAX_VALUE;
+
     private final Replica replica;
     private final Term term;
     private final Backoff backoff;
+    private boolean lags;
+    private boolean heard;
+    private long share = UNLIMITED;
+    private long storedStartOffset;
 
-    Followed(Replica replica, Term term, long maxBackoffMillis) {
+    Followed(Replica replica, Term term, boolean inSync, long maxBackoffMillis) {
         this.replica = replica;
         this.term = term;
         this.backoff = new Backoff(maxBackoffMillis);
+        this.lags = !inSync;
+        this.storedStartOffset = replica.log().startOffset();
     }
 
     Replica replica() {
@@ -28,6 +36,37 @@ final class Followed {
 
     Backoff backoff() {
         return backoff;
+    }
+
+    /** A follower is not told when it joins or leaves the ISR, but no member of that is ever below the high watermark. */
+    void heardOf(long leaderHighWatermark) {
+        lags = replica.log().endOffset() < leaderHighWatermark;
+        heard = true;
+    }
+
+    boolean hasHeard() {
+        return heard;
+    }
+
+    boolean lags() {
+        return lags;
+    }
+
+    /** The bytes that the throttle lets it ask for. */
+    long share() {
+        return share;
+    }
+
+    void setShare(long bytes) {
+        share = bytes;
+    }
+
+    long storedStartOffset() {
+        return storedStartOffset;
+    }
+
+    void setStoredStartOffset(long offset) {
+        storedStartOffset = offset;
     }
 
     boolean hasTopicId() {

@@ -48,6 +48,18 @@ final class FollowerSession {
         }
     }
 
+    /** A leader that has yet to be told to forget the partition would answer for it only once it changes. */
+    void addExpectingAnswer(Followed partition) {
+        if (forgotten.contains(partition.key(byId))) {
+            reset();
+        }
+        add(partition);
+    }
+
+    boolean contains(Followed partition) {
+        return partition.equals(partitions.get(partition.replica().id()));
+    }
+
     void remove(TopicPartition partition) {
         Followed removed = partitions.remove(partition);
         if (removed != null) {
@@ -86,14 +98,14 @@ final class FollowerSession {
         return byId ? VERSION : VERSION_WITH_NAMES;
     }
 
-    FetchRequest nextRequest(long brokerEpoch) {
+    FetchRequest nextRequest(long brokerEpoch, long maxWaitMillis) {
         if (epoch == 0) {
             startOver();
         }
         FetchRequest request = FetchRequest.builder()
                 .replicaId(brokerId)
                 .replicaState(new FetchRequest.ReplicaState(brokerId, brokerEpoch))
-                .maxWaitMs(config.maxWaitMillis())
+                .maxWaitMs((int) Math.min(config.maxWaitMillis(), maxWaitMillis))
                 .minBytes(config.minBytes())
                 .maxBytes(config.maxResponseBytes())
                 .sessionId(id)
@@ -133,8 +145,8 @@ final class FollowerSession {
                 partition.term().epoch(),
                 log.endOffset(),
                 log.latestEpoch(),
-                log.startOffset(),
-                config.maxPartitionBytes(),
+                Math.min(log.startOffset(), partition.storedStartOffset()),
+                (int) Math.min(config.maxPartitionBytes(), partition.share()),
                 Uuid.ZERO);
     }
 }

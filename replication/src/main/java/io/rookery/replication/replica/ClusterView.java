@@ -12,4 +12,6 @@ public interface ClusterView {
     Optional<Term> termOf(TopicPartition partition);
 
     Optional<String> rackOf(int brokerId);
+
+    boolean isLive(int brokerId);
 }

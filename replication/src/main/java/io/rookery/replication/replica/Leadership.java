@@ -60,6 +60,10 @@ final class Leadership {
         return isr.size() < Math.min(minInSyncReplicas, followers.size() + 1);
     }
 
+    List<FollowerPosition> followers() {
+        return followers.stream().map(FollowerProgress::position).toList();
+    }
+
     List<FollowerPosition> inSyncFollowers() {
         return followers.stream()
                 .filter(follower -> isr.contains(follower.brokerId()))
@@ -80,7 +84,7 @@ final class Leadership {
     }
 
     // While an ISR change is in flight either set may be the stored one, and any member of it could be elected.
-    private boolean isAwaited(Integer follower, long nowMillis) {
+    boolean isAwaited(Integer follower, long nowMillis) {
         return isr.contains(follower)
                 || (proposedIsr != null && proposedIsr.contains(follower))
                 || joinDeadlines.getOrDefault(follower, -1L) > nowMillis;

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,7 +104,7 @@ public final class Replica {
             term = next;
             failed = waiting.takeAll();
         }
-        complete(failed, ErrorCode.NOT_LEADER_OR_FOLLOWER);
+        WaitingWrites.complete(failed, ErrorCode.NOT_LEADER_OR_FOLLOWER);
         announce(Change.ROLE);
     }
 
@@ -244,8 +245,12 @@ public final class Replica {
         announce(Change.ROLE);
     }
 
-    public synchronized List<FollowerPosition> inSyncFollowers() {
-        return leadership == null ? List.of() : leadership.inSyncFollowers();
+    public Followers followers() {
+        return new Followers(this, context.clock());
+    }
+
+    synchronized <T> T ask(Function<Leadership, T> question, T unlessLeading) {
+        return leadership == null ? unlessLeading : question.apply(leadership);
     }
 
     /** False while a new leader's high watermark may be lower than one that its predecessor has shown. */
@@ -289,13 +294,7 @@ public final class Replica {
         if (advanced) {
             announce(Change.HIGH_WATERMARK);
         }
-        complete(decided, outcome);
-    }
-
-    private static void complete(List<CompletableFuture<ErrorCode>> writes, ErrorCode outcome) {
-        for (int i = 0; i < writes.size(); i++) {
-            writes.get(i).complete(outcome);
-        }
+        WaitingWrites.complete(decided, outcome);
     }
 
     private Leadership leadership() {

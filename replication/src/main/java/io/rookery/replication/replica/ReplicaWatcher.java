@@ -7,6 +7,8 @@ public interface ReplicaWatcher {
         END_OFFSET,
         HIGH_WATERMARK,
         START_OFFSET,
+        FOLLOWER_START_OFFSET,
+        THROTTLE,
         ROLE
     }
 

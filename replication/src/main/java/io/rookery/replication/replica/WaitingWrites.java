@@ -36,6 +36,12 @@ final class WaitingWrites {
         return takeUpTo(Long.MAX_VALUE);
     }
 
+    static void complete(List<CompletableFuture<ErrorCode>> writes, ErrorCode outcome) {
+        for (int i = 0; i < writes.size(); i++) {
+            writes.get(i).complete(outcome);
+        }
+    }
+
     private boolean hasAnyUpTo(long offset) {
         return !waiters.isEmpty() && waiters.element().endOffset() <= offset;
     }

@@ -1,0 +1,65 @@
+package io.rookery.broker.storage;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.broker.api.Caller;
+import io.rookery.broker.api.Handler;
+import io.rookery.broker.metadata.InternalTopics;
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Grouping;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.DeleteRecordsRequest;
+import io.rookery.protocol.message.DeleteRecordsResponse;
+import io.rookery.replication.trim.Trimmed;
+import io.rookery.replication.trim.Trims;
+import io.rookery.runtime.Stages;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+
+/** Deletes the records below an offset. Of a partition that is named twice, the last mention counts. */
+record DeleteRecordsHandler(Trims trims, MetadataCache metadata)
+        implements Handler<DeleteRecordsRequest, DeleteRecordsResponse> {
+    private record Outcome(TopicPartition id, Trimmed trimmed) {
+        DeleteRecordsResponse.Partition answer() {
+            return new DeleteRecordsResponse.Partition(id.partition(), trimmed.lowWatermark(), trimmed.error());
+        }
+    }
+
+    @Override
+    public CompletionStage<DeleteRecordsResponse> handle(Caller caller, DeleteRecordsRequest request) {
+        Map<TopicPartition, Long> offsets = new LinkedHashMap<>();
+        for (var topic : request.topics()) {
+            topic.partitions()
+                    .forEach(asked ->
+                            offsets.put(new TopicPartition(topic.name(), asked.partitionIndex()), asked.offset()));
+        }
+        List<CompletionStage<Outcome>> outcomes = new ArrayList<>();
+        offsets.forEach((id, offset) ->
+                outcomes.add(trim(id, offset, request.timeoutMs()).thenApply(trimmed -> new Outcome(id, trimmed))));
+        return Stages.all(outcomes).thenApply(DeleteRecordsHandler::answer);
+    }
+
+    private CompletionStage<Trimmed> trim(TopicPartition id, long offset, int timeoutMillis) {
+        if (metadata.termOf(id).isEmpty()) {
+            return completedFuture(Trimmed.refused(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION));
+        }
+        if (InternalTopics.contains(id.topic())) {
+            return completedFuture(Trimmed.refused(ErrorCode.INVALID_TOPIC_EXCEPTION));
+        }
+        return trims.trim(id, offset, timeoutMillis);
+    }
+
+    private static DeleteRecordsResponse answer(List<Outcome> outcomes) {
+        return new DeleteRecordsResponse(
+                0,
+                Grouping.byTopic(
+                        outcomes,
+                        outcome -> outcome.id().topic(),
+                        (topic, ofTopic) -> new DeleteRecordsResponse.Topic(
+                                topic, ofTopic.stream().map(Outcome::answer).toList())));
+    }
+}

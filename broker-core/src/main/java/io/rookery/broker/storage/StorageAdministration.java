@@ -1,0 +1,40 @@
+package io.rookery.broker.storage;
+
+import io.rookery.broker.api.Router;
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.ReplicationSettings;
+import io.rookery.broker.settings.SettingsInForce;
+import io.rookery.log.LogManager;
+import io.rookery.protocol.message.Api;
+import io.rookery.protocol.message.DeleteRecordsRequest;
+import io.rookery.protocol.message.DescribeLogDirsRequest;
+import io.rookery.replication.ReplicaManager;
+import io.rookery.replication.trim.Trims;
+import io.rookery.runtime.Scheduler;
+
+/** Plugs the requests and settings of this package into a broker. */
+public record StorageAdministration(
+        LogManager logs, ReplicaManager replicas, MetadataCache metadata, Scheduler scheduler) {
+    public void addTo(Router router, SettingsInForce settings) {
+        var trims = new Trims(replicas.replicas(), metadata, scheduler);
+        metadata.onChange((before, after) -> {
+            if (!before.brokers().keySet().equals(after.brokers().keySet())) {
+                trims.onBrokersChanged();
+            }
+        });
+        router.add(Api.DELETE_RECORDS, DeleteRecordsRequest.class, new DeleteRecordsHandler(trims, metadata));
+        router.add(
+                Api.DESCRIBE_LOG_DIRS,
+                DescribeLogDirsRequest.class,
+                new DescribeLogDirsHandler(logs, replicas.replicas(), scheduler.workers()));
+        limitRates(settings.current());
+        settings.onChange(this::limitRates);
+    }
+
+    private void limitRates(BrokerSettings settings) {
+        replicas.throttle(
+                settings.get(ReplicationSettings.LEADER_THROTTLED_RATE),
+                settings.get(ReplicationSettings.FOLLOWER_THROTTLED_RATE));
+    }
+}

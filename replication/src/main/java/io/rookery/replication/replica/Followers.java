@@ -1,0 +1,29 @@
+package io.rookery.replication.replica;
+
+import io.rookery.runtime.Clock;
+import java.util.List;
+
+/** What a replica knows of its followers. It has none unless it leads. */
+public final class Followers {
+    private final Replica replica;
+    private final Clock clock;
+
+    Followers(Replica replica, Clock clock) {
+        this.replica = replica;
+        this.clock = clock;
+    }
+
+    /** The offsets of one that has not fetched in this term are -1. */
+    public List<FollowerPosition> all() {
+        return replica.ask(Leadership::followers, List.of());
+    }
+
+    public List<FollowerPosition> inSync() {
+        return replica.ask(Leadership::inSyncFollowers, List.of());
+    }
+
+    /** Whether the high watermark waits for this follower: it is in the ISR, or about to be. */
+    public boolean awaits(int brokerId) {
+        return replica.ask(leadership -> leadership.isAwaited(brokerId, clock.monotonicMillis()), false);
+    }
+}
