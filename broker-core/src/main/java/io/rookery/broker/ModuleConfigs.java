@@ -9,13 +9,15 @@ import io.rookery.broker.settings.ReplicationSettings;
 import io.rookery.broker.settings.RetentionSettings;
 import io.rookery.broker.settings.StorageSettings;
 import io.rookery.broker.settings.ZooKeeperSettings;
-import io.rookery.controller.ControllerConfig;
+import io.rookery.controller.context.ControllerConfig;
 import io.rookery.log.StorageConfig;
 import io.rookery.network.NetworkConfig;
 import io.rookery.registry.curator.ZooKeeperConfig;
 import io.rookery.replication.ReplicationConfig;
 import io.rookery.replication.fetch.FetchLimits;
 import io.rookery.replication.follower.FollowerConfig;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /** Turns a broker's settings into each module's own record. */
 record ModuleConfigs(BrokerSettings settings) {
@@ -108,7 +110,17 @@ record ModuleConfigs(BrokerSettings settings) {
                 settings.get(ClusterSettings.DEFAULT_PARTITIONS),
                 settings.get(ClusterSettings.DEFAULT_REPLICATION_FACTOR),
                 settings.get(ReplicationSettings.UNCLEAN_LEADER_ELECTION),
-                settings.get(ClusterSettings.DELETE_TOPICS));
+                settings.get(ClusterSettings.DELETE_TOPICS),
+                leaderBalance());
+    }
+
+    private Optional<ControllerConfig.LeaderBalance> leaderBalance() {
+        // Kafka allows any number of seconds, and people write the largest to mean never.
+        long seconds = Math.min(settings.get(ClusterSettings.LEADER_IMBALANCE_CHECK_SECONDS), Integer.MAX_VALUE);
+        return settings.get(ClusterSettings.AUTO_LEADER_REBALANCE)
+                ? Optional.of(new ControllerConfig.LeaderBalance(
+                        TimeUnit.SECONDS.toMillis(seconds), settings.get(ClusterSettings.LEADER_IMBALANCE_PERCENTAGE)))
+                : Optional.empty();
     }
 
     private String controlListener() {

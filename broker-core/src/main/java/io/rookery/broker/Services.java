@@ -8,10 +8,12 @@ import io.rookery.broker.consume.FetchHandler;
 import io.rookery.broker.consume.ListOffsetsHandler;
 import io.rookery.broker.consume.OffsetForLeaderEpochHandler;
 import io.rookery.broker.control.ControlQueue;
+import io.rookery.broker.control.ControllerApis;
 import io.rookery.broker.control.Handover;
 import io.rookery.broker.control.LeaderAndIsrHandler;
 import io.rookery.broker.control.PeerLinks;
 import io.rookery.broker.control.StopReplicaHandler;
+import io.rookery.broker.control.StrayLogs;
 import io.rookery.broker.control.UpdateMetadataHandler;
 import io.rookery.broker.group.GroupService;
 import io.rookery.broker.group.OffsetsTopic;
@@ -29,14 +31,9 @@ import io.rookery.broker.topic.AutomaticCreation;
 import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.broker.topic.SettingsRules;
 import io.rookery.controller.Controller;
-import io.rookery.controller.TopicCreator;
+import io.rookery.controller.topic.TopicCreator;
 import io.rookery.log.LogManager;
-import io.rookery.protocol.message.AllocateProducerIdsRequest;
-import io.rookery.protocol.message.AlterPartitionRequest;
 import io.rookery.protocol.message.Api;
-import io.rookery.protocol.message.ControlledShutdownRequest;
-import io.rookery.protocol.message.CreateTopicsRequest;
-import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.protocol.message.DescribeClusterRequest;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.InitProducerIdRequest;
@@ -48,6 +45,7 @@ import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.protocol.message.UpdateMetadataRequest;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.configs.NoticePurger;
+import io.rookery.registry.topics.TopicStore;
 import io.rookery.replication.ReplicaManager;
 import java.util.concurrent.CompletionStage;
 import java.util.function.LongSupplier;
@@ -102,9 +100,10 @@ final class Services {
         routeClients();
         new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels())
                 .addTo(router, world.scheduler().workers());
-        routeCommands();
-        routeToController();
         new StorageAdministration(logs, replicas, metadata, world.scheduler()).addTo(router, inForce);
+        routeCommands(new StrayLogs(
+                id, queue, metadata, logs, replicas, new TopicStore(world.registry()), world.scheduler()));
+        new ControllerApis(controller, metadata).addTo(router);
     }
 
     private void routeClients() {
@@ -132,30 +131,11 @@ final class Services {
                 new OffsetForLeaderEpochHandler(replicas.replicas()));
     }
 
-    private void routeCommands() {
+    private void routeCommands(StrayLogs strays) {
         router.add(Api.LEADER_AND_ISR, LeaderAndIsrRequest.class, new LeaderAndIsrHandler(queue, replicas, topics));
-        router.add(Api.UPDATE_METADATA, UpdateMetadataRequest.class, new UpdateMetadataHandler(queue, metadata));
+        router.add(
+                Api.UPDATE_METADATA, UpdateMetadataRequest.class, new UpdateMetadataHandler(queue, metadata, strays));
         router.add(Api.STOP_REPLICA, StopReplicaRequest.class, new StopReplicaHandler(queue, replicas));
-    }
-
-    private void routeToController() {
-        router.add(Api.CREATE_TOPICS, CreateTopicsRequest.class, (caller, request) -> controller.createTopics(request));
-        router.add(
-                Api.DELETE_TOPICS,
-                DeleteTopicsRequest.class,
-                (caller, request) -> controller.deleteTopics(request, caller.version()));
-        router.add(
-                Api.ALTER_PARTITION,
-                AlterPartitionRequest.class,
-                (caller, request) -> controller.alterPartition(request, caller.version()));
-        router.add(
-                Api.ALLOCATE_PRODUCER_IDS,
-                AllocateProducerIdsRequest.class,
-                (caller, request) -> controller.allocateProducerIds(request));
-        router.add(
-                Api.CONTROLLED_SHUTDOWN,
-                ControlledShutdownRequest.class,
-                (caller, request) -> controller.controlledShutdown(request));
     }
 
     /** Sets the watches that must stand before the first request is served. */

@@ -3,19 +3,40 @@ package io.rookery.controller;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.controller.context.ControllerConfig;
+import io.rookery.controller.context.TermEndedException;
 import io.rookery.controller.delivery.ChannelFactory;
+import io.rookery.controller.leader.ElectLeadersHandler;
+import io.rookery.controller.membership.AllocateProducerIdsHandler;
+import io.rookery.controller.membership.AlterPartitionHandler;
+import io.rookery.controller.membership.ControlledShutdownHandler;
+import io.rookery.controller.reassignment.AlterReassignmentsHandler;
+import io.rookery.controller.reassignment.ListReassignmentsHandler;
+import io.rookery.controller.topic.CreatePartitionsHandler;
+import io.rookery.controller.topic.CreateTopicsHandler;
+import io.rookery.controller.topic.DeleteTopicsHandler;
+import io.rookery.controller.topic.TopicConfigRules;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AllocateProducerIdsRequest;
 import io.rookery.protocol.message.AllocateProducerIdsResponse;
+import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
+import io.rookery.protocol.message.AlterPartitionReassignmentsResponse;
 import io.rookery.protocol.message.AlterPartitionRequest;
 import io.rookery.protocol.message.AlterPartitionResponse;
 import io.rookery.protocol.message.ControlledShutdownRequest;
 import io.rookery.protocol.message.ControlledShutdownResponse;
+import io.rookery.protocol.message.CreatePartitionsRequest;
+import io.rookery.protocol.message.CreatePartitionsResponse;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.CreateTopicsResponse;
 import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.protocol.message.DeleteTopicsResponse;
+import io.rookery.protocol.message.ElectLeadersRequest;
+import io.rookery.protocol.message.ElectLeadersResponse;
+import io.rookery.protocol.message.ListPartitionReassignmentsRequest;
+import io.rookery.protocol.message.ListPartitionReassignmentsResponse;
 import io.rookery.registry.FencedException;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryClosedException;
@@ -26,6 +47,7 @@ import io.rookery.registry.cluster.Mandate;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -83,6 +105,30 @@ public final class Controller {
         return ask(
                 current -> current.deleteTopics().handle(request, version),
                 error -> DeleteTopicsHandler.refuse(request, error));
+    }
+
+    public CompletionStage<CreatePartitionsResponse> createPartitions(CreatePartitionsRequest request) {
+        return ask(
+                current -> current.createPartitions().handle(request),
+                error -> CreatePartitionsHandler.refuse(request, error));
+    }
+
+    /** A broker that is not the controller refuses a request for all partitions with those that it knows of. */
+    public CompletionStage<ElectLeadersResponse> electLeaders(
+            ElectLeadersRequest request, Supplier<List<TopicPartition>> known) {
+        return ask(
+                current -> current.electLeaders().handle(request),
+                error -> ElectLeadersHandler.refuse(request, known, error));
+    }
+
+    public CompletionStage<AlterPartitionReassignmentsResponse> alterReassignments(
+            AlterPartitionReassignmentsRequest request) {
+        return ask(current -> current.alterReassignments().handle(request), AlterReassignmentsHandler::refuse);
+    }
+
+    public CompletionStage<ListPartitionReassignmentsResponse> listReassignments(
+            ListPartitionReassignmentsRequest request) {
+        return ask(current -> current.listReassignments().handle(request), ListReassignmentsHandler::refuse);
     }
 
     public CompletionStage<AlterPartitionResponse> alterPartition(AlterPartitionRequest request, int version) {

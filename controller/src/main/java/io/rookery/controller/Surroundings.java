@@ -1,6 +1,8 @@
 package io.rookery.controller;
 
+import io.rookery.controller.context.ControllerConfig;
 import io.rookery.controller.delivery.ChannelFactory;
+import io.rookery.controller.topic.TopicConfigRules;
 import io.rookery.registry.Registry;
 import io.rookery.runtime.Scheduler;
 import java.util.concurrent.Executor;

@@ -1,10 +1,32 @@
 package io.rookery.controller;
 
+import io.rookery.controller.context.Context;
+import io.rookery.controller.context.ControllerConfig;
+import io.rookery.controller.context.EventQueue;
 import io.rookery.controller.delivery.Announcement;
 import io.rookery.controller.delivery.Broadcaster;
 import io.rookery.controller.delivery.Senders;
+import io.rookery.controller.leader.ElectLeadersHandler;
+import io.rookery.controller.leader.Leadership;
+import io.rookery.controller.leader.PreferredLeaders;
+import io.rookery.controller.leader.UncleanElections;
+import io.rookery.controller.membership.AllocateProducerIdsHandler;
+import io.rookery.controller.membership.AlterPartitionHandler;
+import io.rookery.controller.membership.ControlledShutdownHandler;
+import io.rookery.controller.membership.Membership;
+import io.rookery.controller.membership.StorageFailures;
+import io.rookery.controller.reassignment.AlterReassignmentsHandler;
+import io.rookery.controller.reassignment.ListReassignmentsHandler;
+import io.rookery.controller.reassignment.ReassignmentNode;
+import io.rookery.controller.reassignment.Reassignments;
 import io.rookery.controller.state.Cluster;
 import io.rookery.controller.state.Partition;
+import io.rookery.controller.topic.CreatePartitionsHandler;
+import io.rookery.controller.topic.CreateTopicsHandler;
+import io.rookery.controller.topic.DeleteTopicsHandler;
+import io.rookery.controller.topic.TopicDeletion;
+import io.rookery.controller.topic.TopicPlanner;
+import io.rookery.controller.topic.TopicTracker;
 import io.rookery.protocol.message.LeaderAndIsrResponse;
 import io.rookery.protocol.message.StopReplicaResponse;
 import io.rookery.registry.BatchWriter;
@@ -24,7 +46,11 @@ final class Term {
     /** The requests that only a controller answers. */
     record Handlers(
             CreateTopicsHandler createTopics,
+            CreatePartitionsHandler createPartitions,
             DeleteTopicsHandler deleteTopics,
+            ElectLeadersHandler electLeaders,
+            AlterReassignmentsHandler alterReassignments,
+            ListReassignmentsHandler listReassignments,
             AlterPartitionHandler alterPartition,
             AllocateProducerIdsHandler allocateProducerIds,
             ControlledShutdownHandler controlledShutdown) {}
@@ -40,6 +66,9 @@ final class Term {
     private final TopicTracker topics;
     private final TopicDeletion deletion;
     private final StorageFailures storageFailures;
+    private final Reassignments reassignments;
+    private final ReassignmentNode reassignmentNode;
+    private final PreferredLeaders preferredLeaders;
     private final Handlers handlers;
     private final CompletableFuture<Subscription> configWatch = new CompletableFuture<>();
 
@@ -64,10 +93,17 @@ final class Term {
         topics = new TopicTracker(context, leadership, surroundings.random());
         deletion = new TopicDeletion(context, topics);
         storageFailures = new StorageFailures(context, leadership);
+        reassignments = new Reassignments(context, leadership);
+        reassignmentNode = new ReassignmentNode(context, reassignments);
+        preferredLeaders = new PreferredLeaders(context, leadership);
         var planner = new TopicPlanner(config, surroundings.topicConfigs(), surroundings.random());
         handlers = new Handlers(
                 new CreateTopicsHandler(context, planner, surroundings.topicConfigs(), topics, senders),
+                new CreatePartitionsHandler(context, topics, senders, surroundings.random()),
                 new DeleteTopicsHandler(context, deletion, senders),
+                new ElectLeadersHandler(context, leadership, senders),
+                new AlterReassignmentsHandler(context, reassignments, reassignmentNode, senders),
+                new ListReassignmentsHandler(context),
                 new AlterPartitionHandler(context, membership, leadership),
                 new AllocateProducerIdsHandler(context, membership),
                 new ControlledShutdownHandler(context, membership, leadership, senders));
@@ -99,6 +135,9 @@ final class Term {
                 .thenComposeAsync(done -> topics.discover(), events)
                 .thenComposeAsync(found -> deletion.refresh(), events)
                 .thenComposeAsync(done -> leadership.load(), events)
+                .thenComposeAsync(done -> reassignments.resume(), events)
+                .thenComposeAsync(done -> reassignmentNode.refresh(), events)
+                .thenComposeAsync(done -> preferredLeaders.start(), events)
                 .thenComposeAsync(done -> storageFailures.takeNotices(), events)
                 .thenRunAsync(
                         () -> LOG.info(
@@ -109,6 +148,8 @@ final class Term {
     }
 
     private void announce() {
+        reassignments.notice(context.news().metadata());
+        reassignmentNode.notice(context.news().metadata());
         broadcaster.send(context.news());
     }
 

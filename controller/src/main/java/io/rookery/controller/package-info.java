@@ -1,4 +1,4 @@
-/** Internal. The controller: its election, its queue of events, and the requests that only it can answer. */
+/** Internal. The controller: its election, and the parts that it puts together for each term of office. */
 @NullMarked
 package io.rookery.controller;
 

@@ -4,6 +4,7 @@ import static io.rookery.controller.TestCluster.wish;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.rookery.controller.topic.TopicCreator;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
@@ -239,16 +240,16 @@ class CreateTopicsTest {
     void topicOfAnOldToolGetsAnIdThatItKeepsWhenItGrows() {
         cluster.zooKeeper.put(
                 "/brokers/topics/old",
-                "{\"version\":2,\"partitions\":{\"0\":[3,1,2]},\"adding_replicas\":{\"0\":[3]},\"removing_replicas\":{\"0\":[2]}}");
+                "{\"version\":2,\"partitions\":{\"0\":[4,1,2]},\"adding_replicas\":{\"0\":[4]},\"removing_replicas\":{\"0\":[2]}}");
         cluster.settle();
 
         TopicLayout layout = cluster.layout("old");
         assertThat(layout.id()).isNotEqualTo(Uuid.ZERO);
-        assertThat(layout.partitions().get(0)).isEqualTo(new Assignment(List.of(3, 1, 2), List.of(3), List.of(2)));
+        assertThat(layout.partitions().get(0)).isEqualTo(new Assignment(List.of(4, 1, 2), List.of(4), List.of(2)));
         LeaderAndIsrRequest.Partition role = cluster.broker(1).roles.get(new TopicPartition("old", 0));
-        assertThat(List.of(role.addingReplicas(), role.removingReplicas())).containsExactly(List.of(3), List.of(2));
+        assertThat(List.of(role.addingReplicas(), role.removingReplicas())).containsExactly(List.of(4), List.of(2));
 
-        cluster.zooKeeper.put("/brokers/topics/old", "{\"version\":1,\"partitions\":{\"0\":[3,1,2],\"1\":[2]}}");
+        cluster.zooKeeper.put("/brokers/topics/old", "{\"version\":1,\"partitions\":{\"0\":[4,1,2],\"1\":[2]}}");
         cluster.settle();
 
         assertThat(cluster.layout("old").id()).isEqualTo(layout.id());

@@ -2,7 +2,10 @@ package io.rookery.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.controller.context.ControllerConfig;
 import io.rookery.controller.delivery.ChannelFactory;
+import io.rookery.controller.topic.TopicConfigRules;
+import io.rookery.controller.topic.TopicCreator;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.Endpoint;

@@ -2,6 +2,7 @@ package io.rookery.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.controller.context.ControllerConfig;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Request;
@@ -53,6 +54,7 @@ final class TestCluster {
     Optional<String> controlPlaneListener = Optional.empty();
     boolean uncleanByDefault;
     boolean deletionEnabled = true;
+    Optional<ControllerConfig.LeaderBalance> leaderBalance = Optional.empty();
     IntFunction<Optional<String>> racks = id -> Optional.empty();
 
     private final Registry observer;
@@ -90,8 +92,8 @@ final class TestCluster {
     }
 
     CompletionStage<Void> launch(int id) {
-        var config =
-                new ControllerConfig(id, "INTERNAL", controlPlaneListener, 2, 3, uncleanByDefault, deletionEnabled);
+        var config = new ControllerConfig(
+                id, "INTERNAL", controlPlaneListener, 2, 3, uncleanByDefault, deletionEnabled, leaderBalance);
         var broker = new FakeBroker(config, racks.apply(id), simulation, zooKeeper, Channel::new);
         broker.logs.putAll(disks.getOrDefault(id, Map.of()));
         brokers.put(id, broker);

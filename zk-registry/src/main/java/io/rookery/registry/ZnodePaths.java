@@ -14,6 +14,8 @@ public final class ZnodePaths {
     public static final String BROKER_SEQUENCE = "/brokers/seqid";
     public static final String TOPICS = "/brokers/topics";
     public static final String TOPIC_DELETIONS = "/admin/delete_topics";
+    public static final String REASSIGNMENTS = "/admin/reassign_partitions";
+    public static final String PREFERRED_ELECTIONS = "/admin/preferred_replica_election";
     public static final String CONFIGS = "/config";
     public static final String TOPIC_CONFIGS = "/config/topics";
     public static final String CONFIG_CHANGES = "/config/changes";

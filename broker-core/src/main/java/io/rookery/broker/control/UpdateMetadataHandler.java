@@ -10,12 +10,15 @@ import io.rookery.protocol.message.UpdateMetadataResponse;
 import java.util.concurrent.CompletionStage;
 
 /** Takes on the controller's picture of the cluster. */
-public record UpdateMetadataHandler(ControlQueue queue, MetadataCache metadata)
+public record UpdateMetadataHandler(ControlQueue queue, MetadataCache metadata, StrayLogs strays)
         implements Handler<UpdateMetadataRequest, UpdateMetadataResponse> {
     @Override
     public CompletionStage<UpdateMetadataResponse> handle(Caller caller, UpdateMetadataRequest request) {
         return queue.command(request.controllerEpoch(), request.brokerEpoch(), UpdateMetadataResponse::new, () -> {
             metadata.update(request);
+            if (MetadataCache.isComplete(request)) {
+                strays.sweep();
+            }
             return completedFuture(UpdateMetadataResponse.DEFAULT);
         });
     }

@@ -6,7 +6,7 @@ import io.rookery.broker.metadata.InternalTopics;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.GroupSettings;
-import io.rookery.controller.TopicCreator;
+import io.rookery.controller.topic.TopicCreator;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import java.util.Map;

@@ -24,6 +24,13 @@ public record ClusterSnapshot(
         return topic(id.topic()).map(topic -> topic.partitions().get(id.partition()));
     }
 
+    public List<TopicPartition> partitionIds() {
+        return topics.values().stream()
+                .flatMap(topic ->
+                        topic.partitions().keySet().stream().map(index -> new TopicPartition(topic.name(), index)))
+                .toList();
+    }
+
     /** Empty if the broker is not live, or has no such listener. */
     public Optional<Node> node(int brokerId, String listener) {
         return Optional.ofNullable(brokers.get(brokerId))

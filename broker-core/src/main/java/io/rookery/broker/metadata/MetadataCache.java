@@ -12,8 +12,15 @@ import java.util.function.BiConsumer;
 
 /** Holds the latest snapshot. Any thread may read it; one at a time may update it. */
 public final class MetadataCache implements ClusterView {
+    private static final byte WHOLE_CLUSTER = 2;
+
     private final List<BiConsumer<ClusterSnapshot, ClusterSnapshot>> listeners = new CopyOnWriteArrayList<>();
     private volatile ClusterSnapshot snapshot = ClusterSnapshot.EMPTY;
+
+    /** Whether the request lists every partition of the cluster. */
+    public static boolean isComplete(UpdateMetadataRequest request) {
+        return request.type() == WHOLE_CLUSTER;
+    }
 
     public ClusterSnapshot snapshot() {
         return snapshot;

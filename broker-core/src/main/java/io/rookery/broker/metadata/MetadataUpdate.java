@@ -16,7 +16,6 @@ import java.util.stream.Stream;
 /** Makes the next snapshot from an UpdateMetadata request, copying only the topics that it names. */
 final class MetadataUpdate {
     private static final int BEING_DELETED = -2;
-    private static final byte WHOLE_CLUSTER = 2;
 
     private final Map<String, TopicState> topics = new TreeMap<>();
     private final Map<Uuid, String> topicNames = new HashMap<>();
@@ -26,7 +25,7 @@ final class MetadataUpdate {
     static ClusterSnapshot apply(ClusterSnapshot before, UpdateMetadataRequest request) {
         var update = new MetadataUpdate();
         // A broker that was cut off has missed deletions, which only a list of everything can show.
-        if (request.type() != WHOLE_CLUSTER) {
+        if (!MetadataCache.isComplete(request)) {
             update.topics.putAll(before.topics());
             update.topicNames.putAll(before.topicNames());
         }

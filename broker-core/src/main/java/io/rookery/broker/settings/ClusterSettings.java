@@ -44,6 +44,21 @@ public final class ClusterSettings {
             "auto.create.topics.enable", flag(), true, "Whether a client that asks for an unknown topic creates it.");
     public static final Setting<Boolean> DELETE_TOPICS =
             broker("delete.topic.enable", flag(), true, "Whether topics can be deleted.");
+    public static final Setting<Boolean> AUTO_LEADER_REBALANCE = broker(
+            "auto.leader.rebalance.enable",
+            flag(),
+            true,
+            "Whether the controller hands partitions back to their first replicas by itself.");
+    public static final Setting<Long> LEADER_IMBALANCE_CHECK_SECONDS = broker(
+            "leader.imbalance.check.interval.seconds",
+            longs(1),
+            300,
+            "How often it looks for such partitions. A new controller first looks after 5 seconds.");
+    public static final Setting<Integer> LEADER_IMBALANCE_PERCENTAGE = broker(
+            "leader.imbalance.per.broker.percentage",
+            integers(0),
+            10,
+            "A broker gets its partitions back when others lead more than this share of them.");
     public static final Setting<Integer> CONTROLLER_SOCKET_TIMEOUT_MS = broker(
             "controller.socket.timeout.ms",
             integers(1),

@@ -16,11 +16,11 @@ final class IgnoredKeys {
     /** The rest of Kafka 3.9's broker settings. */
     private static final List<String> KAFKA_NAMES = words("""
             allow.everyone.if.no.acl.found alter.config.policy.kraft.compatibility.enable auto.include.jmx.reporter
-            auto.leader.rebalance.enable broker.heartbeat.interval.ms broker.session.timeout.ms
+            broker.heartbeat.interval.ms broker.session.timeout.ms
             connection.failed.authentication.delay.ms controller.listener.names
             delete.records.purgatory.purge.interval.requests early.start.listeners eligible.leader.replicas.enable
             fetch.purgatory.purge.interval.requests group.consumer.migration.policy initial.broker.registration.timeout.ms
-            inter.broker.protocol.version leader.imbalance.check.interval.seconds leader.imbalance.per.broker.percentage
+            inter.broker.protocol.version
             log.dir.failure.timeout.ms max.connection.creation.rate max.connections max.connections.per.ip
             max.connections.per.ip.overrides max.request.partition.size.limit metric.reporters num.io.threads
             num.network.threads num.replica.alter.log.dirs.threads offsets.commit.required.acks

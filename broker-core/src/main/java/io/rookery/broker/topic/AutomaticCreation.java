@@ -4,8 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.metadata.InternalTopics;
 import io.rookery.broker.metadata.MissingTopics;
-import io.rookery.controller.TopicCreator;
 import io.rookery.controller.state.TopicNames;
+import io.rookery.controller.topic.TopicCreator;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;

@@ -3,7 +3,7 @@ package io.rookery.broker.topic;
 import io.rookery.broker.settings.SettingDescription;
 import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.broker.settings.TopicSettings;
-import io.rookery.controller.TopicConfigRules;
+import io.rookery.controller.topic.TopicConfigRules;
 import io.rookery.protocol.message.CreateTopicsResponse;
 import java.util.List;
 import java.util.Map;

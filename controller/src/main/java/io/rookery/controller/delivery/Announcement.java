@@ -2,10 +2,12 @@ package io.rookery.controller.delivery;
 
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.ReplicaPhase;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -51,7 +53,7 @@ public final class Announcement {
         }
     }
 
-    /** The broker should stop its replica, and delete it if the partition is being deleted. */
+    /** The broker should stop its replica, and delete it if the partition is being deleted or has moved away. */
     public void stop(int broker, Partition partition) {
         stops.computeIfAbsent(broker, key -> new LinkedHashSet<>()).add(partition);
     }
@@ -61,8 +63,20 @@ public final class Announcement {
         partition.replicasIn(ReplicaPhase.DELETING).forEach(broker -> stop(broker, partition));
     }
 
-    Set<Partition> metadata() {
-        return metadata;
+    /** The partition has a new assignment, without these brokers. */
+    public void reassigned(Partition partition, List<Integer> dropped) {
+        describe(partition);
+        for (int broker : dropped) {
+            if (roles.containsKey(broker)) {
+                roles.get(broker).remove(partition);
+            }
+            stop(broker, partition);
+        }
+    }
+
+    /** The partitions that the event has changed. */
+    public Set<Partition> metadata() {
+        return Collections.unmodifiableSet(metadata);
     }
 
     /** Each with whether the replica is new. */

@@ -88,7 +88,9 @@ public final class Broadcaster {
             List<Partition> deletions =
                     stops.stream().filter(Partition::isDeleting).toList();
             sender.send(
-                    requests.stopReplica(stops).brokerEpoch(broker.epoch()).build(),
+                    requests.stopReplica(broker.id(), stops)
+                            .brokerEpoch(broker.epoch())
+                            .build(),
                     ControlRequests.STOP_REPLICA_VERSION,
                     reply -> {
                         logRefusal(broker, reply.errorCode());

@@ -75,7 +75,7 @@ record ControlRequests(int controllerId, int controllerEpoch, String interBroker
         return updateMetadata(cluster.partitions()).type(FULL);
     }
 
-    StopReplicaRequest.Builder stopReplica(Collection<Partition> stopped) {
+    StopReplicaRequest.Builder stopReplica(int broker, Collection<Partition> stopped) {
         return StopReplicaRequest.builder()
                 .controllerId(controllerId)
                 .controllerEpoch(controllerEpoch)
@@ -83,7 +83,9 @@ record ControlRequests(int controllerId, int controllerEpoch, String interBroker
                         stopped.stream(),
                         (first, partitions) -> new StopReplicaRequest.Topic(
                                 first.id().topic(),
-                                partitions.map(ControlRequests::stop).toList())));
+                                partitions
+                                        .map(partition -> stop(broker, partition))
+                                        .toList())));
     }
 
     private static LeaderAndIsrRequest.Partition role(Partition partition, boolean isNew) {
@@ -138,11 +140,12 @@ record ControlRequests(int controllerId, int controllerEpoch, String interBroker
                 .build();
     }
 
-    private static StopReplicaRequest.Partition stop(Partition partition) {
+    private static StopReplicaRequest.Partition stop(int broker, Partition partition) {
         int leaderEpoch = partition.isDeleting()
                 ? BEING_DELETED
                 : partition.state().map(PartitionState::leaderEpoch).orElse(UNKNOWN_EPOCH);
-        return new StopReplicaRequest.Partition(partition.id().partition(), leaderEpoch, partition.isDeleting());
+        boolean delete = partition.isDeleting() || !partition.replicas().contains(broker);
+        return new StopReplicaRequest.Partition(partition.id().partition(), leaderEpoch, delete);
     }
 
     /** The function gets a topic's first partition, for its name and id, and all of them. */

@@ -2,6 +2,7 @@ package io.rookery.controller.placement;
 
 import io.rookery.registry.cluster.BrokerInfo;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +28,20 @@ public final class Placement {
     /** The replicas of each partition, preferred leader first. The factor must not exceed the number of brokers. */
     public static List<List<Integer>> place(
             int partitions, int replicationFactor, List<BrokerInfo> brokers, Load load, RandomGenerator random) {
-        return new Placement(brokers, load, random).place(partitions, replicationFactor);
+        return extend(List.of(), partitions, replicationFactor, brokers, load, random);
+    }
+
+    /** Like {@link #place}, for more partitions of a topic: they even out what its existing ones have left uneven. */
+    public static List<List<Integer>> extend(
+            List<List<Integer>> existing,
+            int partitions,
+            int replicationFactor,
+            List<BrokerInfo> brokers,
+            Load load,
+            RandomGenerator random) {
+        var placement = new Placement(brokers, load, random);
+        placement.hosts.forEach(host -> existing.forEach(host::count));
+        return placement.place(partitions, replicationFactor);
     }
 
     private List<List<Integer>> place(int partitionCount, int replicationFactor) {
@@ -35,7 +49,8 @@ public final class Placement {
                 Comparator.<Host>comparingInt(host -> host.otherLeaders).thenComparingInt(host -> host.otherReplicas));
         List<List<Host>> partitions = new ArrayList<>();
         for (int index = 0; index < partitionCount; index++) {
-            Host leader = hosts.get(index % hosts.size());
+            Host leader = Collections.min(hosts, Comparator.comparingInt(host -> host.leaders));
+            leader.leaders++;
             leader.replicas++;
             partitions.add(new ArrayList<>(List.of(leader)));
         }
@@ -95,6 +110,7 @@ public final class Placement {
         final int otherReplicas;
         final Map<Integer, Integer> followers = new HashMap<>();
         final Map<Integer, Integer> successors = new HashMap<>();
+        int leaders;
         int replicas;
 
         Host(BrokerInfo broker, Load load) {
@@ -102,6 +118,21 @@ public final class Placement {
             rack = broker.rack();
             otherLeaders = load.leaders(id);
             otherReplicas = load.replicas(id);
+        }
+
+        void count(List<Integer> partition) {
+            int position = partition.indexOf(id);
+            if (position >= 0) {
+                replicas++;
+            }
+            if (position == 0) {
+                leaders++;
+                partition.stream().skip(1).forEach(follower -> followers.merge(follower, 1, Integer::sum));
+                partition.stream()
+                        .skip(1)
+                        .findFirst()
+                        .ifPresent(successor -> successors.merge(successor, 1, Integer::sum));
+            }
         }
 
         int rackMatesIn(List<Host> partition) {

@@ -1,6 +1,8 @@
 package io.rookery.controller.state;
 
 import io.rookery.controller.placement.Load;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.cluster.LiveBroker;
@@ -25,6 +27,14 @@ public final class Cluster {
     private final Map<Uuid, Topic> topicsById = new HashMap<>();
     private final Map<String, String> namesByCollisionKey = new HashMap<>();
     private final Load load = new Load();
+
+    /** The answer to a request about a partition that is not here. */
+    public static ApiException unknown(TopicPartition id) {
+        return new ApiException(
+                ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
+                "There is no partition %d of a topic '%.300s'. Check the name and the number."
+                        .formatted(id.partition(), id.topic()));
+    }
 
     public List<LiveBroker> brokers() {
         return List.copyOf(brokers.values());
@@ -76,6 +86,10 @@ public final class Cluster {
         return Optional.ofNullable(namesByCollisionKey.get(key));
     }
 
+    public Optional<Partition> partition(TopicPartition id) {
+        return topic(id.topic()).flatMap(topic -> topic.partition(id.partition()));
+    }
+
     public List<Partition> partitions() {
         return topics.values().stream()
                 .flatMap(topic -> topic.partitions().stream())
@@ -107,6 +121,12 @@ public final class Cluster {
         topic.add(partition);
         load.add(assignment.replicas());
         return partition;
+    }
+
+    public void reassign(Partition partition, Assignment next) {
+        load.remove(partition.replicas());
+        partition.reassign(next, this::firstPhase);
+        load.add(partition.replicas());
     }
 
     public void remove(Topic topic) {

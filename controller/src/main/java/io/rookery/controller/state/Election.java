@@ -48,6 +48,25 @@ public record Election(List<Integer> replicas, IntFunction<ReplicaPhase> phases,
         return change(current, NO_LEADER, current.isr());
     }
 
+    /** Hands over to the first replica; empty if that leads already, or is not in sync. */
+    public Optional<PartitionState> preferred(PartitionState current) {
+        return replicas.stream()
+                .findFirst()
+                .filter(first ->
+                        current.isr().contains(first) && phases.apply(first).isServing())
+                .flatMap(first -> change(current, first, current.isr()));
+    }
+
+    /**
+     * The state for a partition that is to have just these replicas, of which one must be in its ISR. The epoch always
+     * rises, as a leader takes on other followers only with a new one.
+     */
+    public PartitionState confine(PartitionState current) {
+        List<Integer> isr = current.isr().stream().filter(replicas::contains).toList();
+        return successor(
+                current, current.hasLeader() ? leaderAmong(isr, current) : NO_LEADER, isr, current.recovering());
+    }
+
     /** Whether the partition can have a leader only from outside its ISR. */
     public boolean needsUnclean(PartitionState current) {
         return those(current.isr(), Election::isElectable).isEmpty()

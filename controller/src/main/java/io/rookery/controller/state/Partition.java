@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 public final class Partition {
     private final TopicPartition id;
     private final Uuid topicId;
-    private final Assignment assignment;
-    private final ReplicaPhase[] replicaPhases;
+    private Assignment assignment;
+    private ReplicaPhase[] replicaPhases;
     private PartitionPhase phase = PartitionPhase.NEW;
     private @Nullable PartitionState state;
 
@@ -50,6 +50,15 @@ public final class Partition {
         return phase == PartitionPhase.DELETING;
     }
 
+    /** A deletion ends a move where it stands. */
+    public boolean isMoving() {
+        return assignment.isMoving() && !isDeleting();
+    }
+
+    public boolean isLedByPreferred() {
+        return replicas().indexOf(leader()) == 0;
+    }
+
     /** What ZooKeeper holds. */
     public Optional<PartitionState> state() {
         return Optional.ofNullable(state);
@@ -72,6 +81,13 @@ public final class Partition {
     public void adopt(PartitionState stored) {
         moveTo(stored.hasLeader() ? PartitionPhase.ONLINE : PartitionPhase.OFFLINE);
         state = stored;
+    }
+
+    void reassign(Assignment next, IntFunction<ReplicaPhase> firstPhase) {
+        replicaPhases = next.replicas().stream()
+                .map(broker -> replicas().contains(broker) ? phaseOf(broker) : firstPhase.apply(broker))
+                .toArray(ReplicaPhase[]::new);
+        assignment = next;
     }
 
     public void beginDeletion() {

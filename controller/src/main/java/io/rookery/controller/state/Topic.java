@@ -1,11 +1,14 @@
 package io.rookery.controller.state;
 
 import io.rookery.protocol.Uuid;
+import io.rookery.registry.topics.Assignment;
+import io.rookery.registry.topics.TopicLayout;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /** A topic's partitions, and whether it is on its way out. */
 public final class Topic {
@@ -33,6 +36,13 @@ public final class Topic {
 
     public Optional<Partition> partition(int index) {
         return Optional.ofNullable(partitions.get(index));
+    }
+
+    /** The topic's node, if each partition had the assignment that the function gives. */
+    public TopicLayout layout(Function<Partition, Assignment> assignments) {
+        var layout = new TopicLayout(id, new TreeMap<>());
+        partitions.forEach((index, partition) -> layout.partitions().put(index, assignments.apply(partition)));
+        return layout;
     }
 
     public boolean isDeleting() {

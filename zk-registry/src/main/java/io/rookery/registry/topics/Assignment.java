@@ -1,10 +1,42 @@
 package io.rookery.registry.topics;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Where a partition lives, preferred leader first. During a reassignment, the replicas include both other lists. */
 public record Assignment(List<Integer> replicas, List<Integer> adding, List<Integer> removing) {
     public static Assignment of(List<Integer> replicas) {
         return new Assignment(replicas, List.of(), List.of());
+    }
+
+    /** Whether a partition may have these replicas: one or more different broker ids. */
+    public static boolean isWellFormed(List<Integer> replicas) {
+        return !replicas.isEmpty()
+                && replicas.stream().filter(id -> id >= 0).distinct().count() == replicas.size();
+    }
+
+    public boolean isMoving() {
+        return !adding.isEmpty() || !removing.isEmpty();
+    }
+
+    /** The replicas from before the move. The node has no room for their former order, so they are in the present one. */
+    public List<Integer> origin() {
+        return without(replicas, adding);
+    }
+
+    public List<Integer> target() {
+        return without(replicas, removing);
+    }
+
+    /** A move from the same origin. Replicas that only an earlier target had are left out. */
+    public Assignment movingTo(List<Integer> target) {
+        List<Integer> origin = origin();
+        List<Integer> removed = without(origin, target);
+        return new Assignment(
+                Stream.concat(target.stream(), removed.stream()).toList(), without(target, origin), removed);
+    }
+
+    private static List<Integer> without(List<Integer> brokers, List<Integer> unwanted) {
+        return brokers.stream().filter(broker -> !unwanted.contains(broker)).toList();
     }
 }

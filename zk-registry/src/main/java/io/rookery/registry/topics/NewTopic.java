@@ -10,7 +10,7 @@ import java.util.Optional;
 
 /** A topic to be written. */
 public record NewTopic(String name, TopicLayout layout, Map<String, String> configs) {
-    /** Its write must stay within {@link Registry#MAX_WRITE_BYTES}. */
+    /** Its write must stay within {@link TopicLayout#MAX_BYTES}. */
     public int sizeInBytes() {
         return Operation.sizeInBytes(operations(Optional.empty()));
     }

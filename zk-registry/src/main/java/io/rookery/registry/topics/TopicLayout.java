@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.Json;
+import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
 import java.util.List;
 import java.util.NavigableMap;
@@ -11,11 +12,26 @@ import java.util.TreeMap;
 
 /** A topic's node. The id is {@link Uuid#ZERO} if an old tool wrote it and no controller has added one yet. */
 public record TopicLayout(Uuid id, NavigableMap<Integer, Assignment> partitions) {
+    /** For all that one write stores of a topic. It leaves room for the controller's fence. */
+    public static final int MAX_BYTES = Registry.MAX_WRITE_BYTES - 1_000;
+
     /** The lists are the replicas of partitions 0, 1 and so on. */
     public static TopicLayout of(Uuid id, List<List<Integer>> replicas) {
         NavigableMap<Integer, Assignment> partitions = new TreeMap<>();
         replicas.forEach(brokers -> partitions.put(partitions.size(), Assignment.of(brokers)));
         return new TopicLayout(id, partitions);
+    }
+
+    /** This layout, with the other's partitions added or replaced. */
+    public TopicLayout with(TopicLayout changes) {
+        NavigableMap<Integer, Assignment> merged = new TreeMap<>(partitions);
+        merged.putAll(changes.partitions);
+        return new TopicLayout(id, merged);
+    }
+
+    /** Whether ZooKeeper would take it. */
+    public boolean fits() {
+        return toJson().length() <= MAX_BYTES;
     }
 
     static TopicLayout of(Znode node) {

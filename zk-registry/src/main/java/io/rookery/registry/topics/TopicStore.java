@@ -1,5 +1,7 @@
 package io.rookery.registry.topics;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.Operation;
@@ -12,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Topics' names, ids and assignments. */
@@ -70,6 +73,47 @@ public final class TopicStore {
                 entry -> registry.read(ZnodePaths.topic(entry.getKey()))
                         .thenApply(node -> node.map(found -> planId(found, entry.getValue()))
                                 .orElse(List.of())));
+    }
+
+    /** Replaces the assignments of the partitions given. Others stay, even if somebody has just added them. */
+    public CompletionStage<Void> assign(Map<String, TopicLayout> changes, BatchWriter controller) {
+        return merge(changes, (stored, change) -> true, controller).thenAccept(skipped -> {});
+    }
+
+    /** Adds the partitions given. Returns the topics that are gone, or in which somebody else was first. */
+    public CompletionStage<Set<String>> extend(Map<String, TopicLayout> additions, BatchWriter controller) {
+        return merge(
+                additions,
+                (stored, added) -> stored.partitions()
+                        .tailMap(added.partitions().firstKey())
+                        .isEmpty(),
+                controller);
+    }
+
+    private CompletionStage<Set<String>> merge(
+            Map<String, TopicLayout> changes, BiPredicate<TopicLayout, TopicLayout> applies, BatchWriter controller) {
+        Set<String> skipped = ConcurrentHashMap.newKeySet();
+        return controller
+                .converge(
+                        List.copyOf(changes.keySet()),
+                        topic -> registry.read(ZnodePaths.topic(topic)).thenApply(node -> {
+                            TopicLayout change = requireNonNull(changes.get(topic));
+                            Optional<TopicLayout> stored = node.map(TopicLayout::of)
+                                    .filter(layout -> layout.id().equals(change.id()));
+                            Optional<TopicLayout> merged = stored.map(layout -> layout.with(change));
+                            if (stored.isPresent() && stored.equals(merged)) {
+                                return List.of();
+                            }
+                            if (stored.isEmpty() || !applies.test(stored.get(), change)) {
+                                skipped.add(topic);
+                                return List.of();
+                            }
+                            return List.of(Operation.put(
+                                    ZnodePaths.topic(topic),
+                                    merged.orElseThrow().toJson(),
+                                    node));
+                        }))
+                .thenApply(done -> skipped);
     }
 
     private static List<Operation> planId(Znode node, Uuid id) {

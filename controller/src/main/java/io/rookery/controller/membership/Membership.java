@@ -1,8 +1,10 @@
-package io.rookery.controller;
+package io.rookery.controller.membership;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.controller.context.Context;
 import io.rookery.controller.delivery.Senders;
+import io.rookery.controller.leader.Leadership;
 import io.rookery.controller.state.Cluster;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.ReplicaPhase;
@@ -20,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Follows the brokers' registrations. A new epoch under a known id is a death and a start. */
-final class Membership {
+public final class Membership {
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
 
     private final Context context;
@@ -30,7 +32,7 @@ final class Membership {
     private final BrokerStore store;
     private final Runnable watch;
 
-    Membership(Context context, Senders senders, Leadership leadership) {
+    public Membership(Context context, Senders senders, Leadership leadership) {
         this.context = context;
         this.cluster = context.cluster();
         this.senders = senders;
@@ -39,7 +41,7 @@ final class Membership {
         this.watch = () -> context.events().submit(this::refresh);
     }
 
-    CompletionStage<Void> refresh() {
+    public CompletionStage<Void> refresh() {
         return store.readLive(watch).thenComposeAsync(this::apply, context.events());
     }
 

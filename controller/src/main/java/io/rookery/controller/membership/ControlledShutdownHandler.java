@@ -1,8 +1,10 @@
-package io.rookery.controller;
+package io.rookery.controller.membership;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.controller.context.Context;
 import io.rookery.controller.delivery.Senders;
+import io.rookery.controller.leader.Leadership;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.protocol.ErrorCode;
@@ -17,16 +19,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Answers ControlledShutdown: moves a broker's leaderships away, and takes it out of the ISRs, before it stops. */
-record ControlledShutdownHandler(Context context, Membership membership, Leadership leadership, Senders senders) {
+public record ControlledShutdownHandler(
+        Context context, Membership membership, Leadership leadership, Senders senders) {
     private static final Logger LOG = LoggerFactory.getLogger(ControlledShutdownHandler.class);
     private static final long UNKNOWN_EPOCH = -1;
 
-    static ControlledShutdownResponse refuse(ErrorCode error) {
+    public static ControlledShutdownResponse refuse(ErrorCode error) {
         return ControlledShutdownResponse.builder().errorCode(error).build();
     }
 
     /** The answer waits for the new leaders, so that clients have somewhere to go when the old one closes its ports. */
-    CompletionStage<ControlledShutdownResponse> handle(ControlledShutdownRequest request) {
+    public CompletionStage<ControlledShutdownResponse> handle(ControlledShutdownRequest request) {
         return context.events()
                 .submit(() -> membership
                         .lookUp(request.brokerId(), request.brokerEpoch())

@@ -1,7 +1,8 @@
-package io.rookery.controller;
+package io.rookery.controller.topic;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.controller.context.Context;
 import io.rookery.controller.state.Cluster;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.ReplicaPhase;
@@ -23,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * Deletes the topics that are marked in ZooKeeper. A topic's nodes go only when every replica is gone, so the name
  * cannot be used again while a dead broker still holds the old log, and any later controller can finish the job.
  */
-final class TopicDeletion {
+public final class TopicDeletion {
     private static final Logger LOG = LoggerFactory.getLogger(TopicDeletion.class);
     private static final int RETRY_MILLIS = 5_000;
 
@@ -33,7 +34,7 @@ final class TopicDeletion {
     private final TopicDeletionStore store;
     private final Runnable watch;
 
-    TopicDeletion(Context context, TopicTracker tracker) {
+    public TopicDeletion(Context context, TopicTracker tracker) {
         this.context = context;
         this.cluster = context.cluster();
         this.tracker = tracker;
@@ -41,7 +42,7 @@ final class TopicDeletion {
         this.watch = () -> context.events().submit(this::refresh);
     }
 
-    CompletionStage<Void> refresh() {
+    public CompletionStage<Void> refresh() {
         return store.readMarks(watch).thenComposeAsync(this::onMarks, context.events());
     }
 
@@ -49,7 +50,7 @@ final class TopicDeletion {
         return store.mark(names(topics)).thenComposeAsync(done -> begin(topics), context.events());
     }
 
-    CompletionStage<Void> onReply(LiveBroker broker, List<Partition> asked, StopReplicaResponse reply) {
+    public CompletionStage<Void> onReply(LiveBroker broker, List<Partition> asked, StopReplicaResponse reply) {
         if (!cluster.isLive(broker)) {
             return completedFuture(null);
         }

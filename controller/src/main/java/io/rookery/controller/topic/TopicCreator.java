@@ -1,7 +1,8 @@
-package io.rookery.controller;
+package io.rookery.controller.topic;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.controller.context.ControllerConfig;
 import io.rookery.controller.placement.Load;
 import io.rookery.controller.state.TopicNames;
 import io.rookery.protocol.ApiError;

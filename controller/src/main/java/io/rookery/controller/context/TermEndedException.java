@@ -1,7 +1,7 @@
-package io.rookery.controller;
+package io.rookery.controller.context;
 
 /** The controller left office before it had handled the event. */
-final class TermEndedException extends RuntimeException {
+public final class TermEndedException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     TermEndedException() {

@@ -1,4 +1,4 @@
-package io.rookery.controller;
+package io.rookery.controller.context;
 
 import java.util.Optional;
 
@@ -7,6 +7,7 @@ import java.util.Optional;
  *
  * @param uncleanLeaderElection what holds if {@code unclean.leader.election.enable} is stored neither for a topic,
  *     nor for this broker, nor for the cluster
+ * @param leaderBalance empty if leaders return to their preferred brokers only on request
  */
 public record ControllerConfig(
         int brokerId,
@@ -15,4 +16,8 @@ public record ControllerConfig(
         int defaultPartitions,
         int defaultReplicationFactor,
         boolean uncleanLeaderElection,
-        boolean deleteTopicEnable) {}
+        boolean deleteTopicEnable,
+        Optional<LeaderBalance> leaderBalance) {
+    /** How often to look for brokers that have lost the lead of more than the tolerated share of their partitions. */
+    public record LeaderBalance(long checkIntervalMillis, int toleratedPercentage) {}
+}

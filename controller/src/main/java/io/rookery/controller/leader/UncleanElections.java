@@ -1,5 +1,6 @@
-package io.rookery.controller;
+package io.rookery.controller.leader;
 
+import io.rookery.controller.context.Context;
 import io.rookery.controller.state.Cluster;
 import io.rookery.controller.state.Election;
 import io.rookery.controller.state.Partition;
@@ -22,14 +23,14 @@ import org.slf4j.LoggerFactory;
  * Knows which topics allow a leader from outside the ISR. A topic's config is read only at the moment that it matters,
  * so it is never stale and costs nothing otherwise.
  */
-final class UncleanElections {
+public final class UncleanElections {
     private static final Logger LOG = LoggerFactory.getLogger(UncleanElections.class);
     private static final String SETTING = "unclean.leader.election.enable";
 
     private final Context context;
     private final ConfigStore configs;
 
-    UncleanElections(Context context) {
+    public UncleanElections(Context context) {
         this.context = context;
         this.configs = new ConfigStore(context.registry());
     }
@@ -49,7 +50,7 @@ final class UncleanElections {
     }
 
     /** A changed config may allow the election that an offline partition waits for. Each retry is an event. */
-    CompletionStage<Subscription> retryOnConfigChange(Function<List<Partition>, CompletionStage<Void>> retry) {
+    public CompletionStage<Subscription> retryOnConfigChange(Function<List<Partition>, CompletionStage<Void>> retry) {
         Cluster cluster = context.cluster();
         return configs.watch(new ConfigStore.Listener() {
             @Override

@@ -1,4 +1,4 @@
-package io.rookery.controller;
+package io.rookery.controller.topic;
 
 import static io.rookery.protocol.ErrorCode.INVALID_CONFIG;
 import static io.rookery.protocol.ErrorCode.INVALID_PARTITIONS;
@@ -8,6 +8,7 @@ import static io.rookery.protocol.ErrorCode.INVALID_REQUEST;
 import static io.rookery.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
 import static io.rookery.protocol.ErrorCode.TOPIC_ALREADY_EXISTS;
 
+import io.rookery.controller.context.ControllerConfig;
 import io.rookery.controller.placement.Load;
 import io.rookery.controller.placement.Placement;
 import io.rookery.controller.state.TopicNames;
@@ -15,8 +16,8 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.CreateTopicsRequest;
-import io.rookery.registry.Registry;
 import io.rookery.registry.cluster.BrokerInfo;
+import io.rookery.registry.topics.Assignment;
 import io.rookery.registry.topics.NewTopic;
 import io.rookery.registry.topics.TopicLayout;
 import java.util.Comparator;
@@ -29,13 +30,11 @@ import java.util.function.IntPredicate;
 import java.util.random.RandomGenerator;
 
 /** Checks a wish for a topic and turns it into what is to be stored. A refusal is an {@link ApiException}. */
-record TopicPlanner(ControllerConfig config, TopicConfigRules configRules, RandomGenerator random) {
+public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules, RandomGenerator random) {
     /** For one topic, and for all the topics of one request. */
     static final int MAX_NEW_PARTITIONS = 100_000;
 
     private static final int USE_DEFAULT = -1;
-    // Room for the controller's fence.
-    private static final int MAX_TOPIC_BYTES = Registry.MAX_WRITE_BYTES - 1_000;
 
     /**
      * Where a topic is to go.
@@ -55,6 +54,20 @@ record TopicPlanner(ControllerConfig config, TopicConfigRules configRules, Rando
         return new ApiException(TOPIC_ALREADY_EXISTS, "Topic '%s' already exists.".formatted(name));
     }
 
+    static void requireOneMention(long mentions) {
+        if (mentions > 1) {
+            throw new ApiException(
+                    INVALID_REQUEST, "The request names this topic %d times. Name it once.".formatted(mentions));
+        }
+    }
+
+    /** Brokers that are shutting down get new replicas only if the others are too few. */
+    static List<BrokerInfo> hosts(List<BrokerInfo> live, IntPredicate isLeaving, int factor) {
+        List<BrokerInfo> staying =
+                live.stream().filter(broker -> !isLeaving.test(broker.id())).toList();
+        return staying.size() >= factor ? staying : live;
+    }
+
     int partitionCount(CreateTopicsRequest.Topic wish) {
         if (!wish.assignments().isEmpty()) {
             return wish.assignments().size();
@@ -62,18 +75,13 @@ record TopicPlanner(ControllerConfig config, TopicConfigRules configRules, Rando
         return wish.numPartitions() == USE_DEFAULT ? config.defaultPartitions() : wish.numPartitions();
     }
 
+    // The checks are in Kafka's order, which decides the code when several fail.
     NewTopic plan(CreateTopicsRequest.Topic wish, Site site) {
         String name = wish.name();
-        TopicNames.validate(name);
-        site.topicWithCollisionKey().apply(TopicNames.collisionKey(name)).ifPresent(other -> {
-            throw other.equals(name)
-                    ? alreadyExists(name)
-                    : refusal(
-                            INVALID_TOPIC_EXCEPTION,
-                            name,
-                            "it collides with topic '%s', as metrics cannot tell '.' from '_'. Choose another name."
-                                    .formatted(other));
-        });
+        Optional<String> rival = site.topicWithCollisionKey().apply(TopicNames.collisionKey(name));
+        if (rival.equals(Optional.of(name))) {
+            throw alreadyExists(name);
+        }
         Map<String, String> configs = configs(wish);
         int count = partitionCount(wish);
         if (count < 1 || count > MAX_NEW_PARTITIONS) {
@@ -83,15 +91,23 @@ record TopicPlanner(ControllerConfig config, TopicConfigRules configRules, Rando
                     "it must have from 1 to %d partitions, not %d.".formatted(MAX_NEW_PARTITIONS, count));
         }
         List<List<Integer>> replicas = wish.assignments().isEmpty() ? place(wish, count, site) : assigned(wish);
+        TopicNames.validate(name);
+        if (rival.isPresent()) {
+            throw refusal(
+                    INVALID_TOPIC_EXCEPTION,
+                    name,
+                    "it collides with topic '%s', as metrics cannot tell '.' from '_'. Choose another name."
+                            .formatted(rival.get()));
+        }
         configRules.validate(configs);
         var topic = new NewTopic(name, TopicLayout.of(Uuid.random(random), replicas), configs);
         int size = topic.sizeInBytes();
-        if (size > MAX_TOPIC_BYTES) {
+        if (size > TopicLayout.MAX_BYTES) {
             throw refusal(
                     INVALID_PARTITIONS,
                     name,
                     "its assignment and settings take %d bytes, and ZooKeeper has room for %d. Use fewer partitions or replicas."
-                            .formatted(size, MAX_TOPIC_BYTES));
+                            .formatted(size, TopicLayout.MAX_BYTES));
         }
         replicas.forEach(site.load()::add);
         return topic;
@@ -128,10 +144,7 @@ record TopicPlanner(ControllerConfig config, TopicConfigRules configRules, Rando
                     "replication factor %d exceeds the live broker count, %d. Start %d more, or lower the replication factor."
                             .formatted(factor, live, factor - live));
         }
-        List<BrokerInfo> staying = site.brokers().stream()
-                .filter(broker -> !site.isLeaving().test(broker.id()))
-                .toList();
-        return Placement.place(count, factor, staying.size() >= factor ? staying : site.brokers(), site.load(), random);
+        return Placement.place(count, factor, hosts(site.brokers(), site.isLeaving(), factor), site.load(), random);
     }
 
     // As in Kafka, a broker in an explicit assignment need not be alive.
@@ -154,8 +167,7 @@ record TopicPlanner(ControllerConfig config, TopicConfigRules configRules, Rando
                         wish.name(),
                         "the assignment must list each of the partitions 0 to %d once.".formatted(sorted.size() - 1));
             }
-            if (brokers.isEmpty()
-                    || brokers.stream().filter(id -> id >= 0).distinct().count() != brokers.size()) {
+            if (!Assignment.isWellFormed(brokers)) {
                 throw refusal(
                         INVALID_REPLICA_ASSIGNMENT,
                         wish.name(),
@@ -174,6 +186,6 @@ record TopicPlanner(ControllerConfig config, TopicConfigRules configRules, Rando
     }
 
     private static ApiException refusal(ErrorCode code, String name, String reason) {
-        return new ApiException(code, "Cannot create topic '" + name + "': " + reason);
+        return new ApiException(code, "Cannot create topic '%.300s': %s".formatted(name, reason));
     }
 }

@@ -1,4 +1,4 @@
-package io.rookery.controller;
+package io.rookery.controller.topic;
 
 import io.rookery.protocol.message.CreateTopicsResponse;
 import java.util.List;

@@ -1,8 +1,10 @@
-package io.rookery.controller;
+package io.rookery.controller.membership;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.controller.context.Context;
+import io.rookery.controller.leader.Leadership;
 import io.rookery.controller.state.IsrProposal;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.Topic;
@@ -18,17 +20,17 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.IntPredicate;
 
 /** Answers AlterPartition: stores the ISR changes that leaders propose. */
-record AlterPartitionHandler(Context context, Membership membership, Leadership leadership) {
+public record AlterPartitionHandler(Context context, Membership membership, Leadership leadership) {
     // The same version brought the error INELIGIBLE_REPLICA.
     private static final int FIRST_VERSION_WITH_TOPIC_IDS = 2;
     private static final int FIRST_VERSION_WITH_MEMBER_EPOCHS = 3;
     private static final long UNKNOWN_EPOCH = -1;
 
-    static AlterPartitionResponse refuse(ErrorCode error) {
+    public static AlterPartitionResponse refuse(ErrorCode error) {
         return AlterPartitionResponse.builder().errorCode(error).build();
     }
 
-    CompletionStage<AlterPartitionResponse> handle(AlterPartitionRequest request, int version) {
+    public CompletionStage<AlterPartitionResponse> handle(AlterPartitionRequest request, int version) {
         return context.events()
                 .submit(() -> membership
                         .lookUp(request.brokerId(), request.brokerEpoch())

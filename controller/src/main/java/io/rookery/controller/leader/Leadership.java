@@ -1,22 +1,26 @@
-package io.rookery.controller;
+package io.rookery.controller.leader;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.controller.context.Context;
 import io.rookery.controller.state.Election;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.PartitionPhase;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.RegistryException;
+import io.rookery.registry.topics.Assignment;
 import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.PartitionStateStore;
 import io.rookery.registry.topics.PartitionStateStore.Change;
 import io.rookery.registry.topics.PartitionStateStore.Stored;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -25,21 +29,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps each partition's leader and ISR in step with its replicas: decides, stores, and only then announces. */
-final class Leadership {
+public final class Leadership {
     private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
 
     private final Context context;
     private final PartitionStateStore states;
     private final UncleanElections uncleanElections;
 
-    Leadership(Context context, UncleanElections uncleanElections) {
+    public Leadership(Context context, UncleanElections uncleanElections) {
         this.context = context;
         this.states = new PartitionStateStore(context.registry(), context.writer());
         this.uncleanElections = uncleanElections;
     }
 
     /** Reads every partition's state, and repairs what has happened since a controller last did. */
-    CompletionStage<Void> load() {
+    public CompletionStage<Void> load() {
         List<Partition> partitions = kept(context.cluster().partitions());
         return read(partitions, (partition, stored) -> {
                     for (int broker : partition.replicasIn(ReplicaPhase.NEW)) {
@@ -55,13 +59,52 @@ final class Leadership {
     }
 
     /** Holds whatever elections these partitions need, and starts their replicas that are new or back. */
-    CompletionStage<Void> settle(Collection<Partition> candidates) {
+    public CompletionStage<Void> settle(Collection<Partition> candidates) {
         List<Partition> partitions = kept(candidates);
-        int[] formerLeaders = partitions.stream().mapToInt(Partition::leader).toArray();
         return uncleanElections
                 .topicsAllowing(partitions)
                 .thenComposeAsync(
-                        unclean -> change(partitions, partition -> elect(partition, unclean)), context.events())
+                        unclean -> elect(
+                                partitions,
+                                partition -> next(
+                                        partition,
+                                        unclean.contains(partition.id().topic()))),
+                        context.events());
+    }
+
+    /** Gives each partition that has no leader any replica that is alive, whatever its topic's settings say. */
+    CompletionStage<Void> electUncleanly(List<Partition> candidates) {
+        return elect(kept(candidates), partition -> next(partition, true));
+    }
+
+    /** Hands each partition to its first replica, if that is in sync. */
+    CompletionStage<Void> electPreferred(List<Partition> candidates) {
+        return elect(
+                kept(candidates),
+                partition -> partition.state().flatMap(Election.of(partition, context.epoch())::preferred));
+    }
+
+    /** Stores a new leader epoch for each partition, with a leader and an ISR from the replicas that it is to have. */
+    public CompletionStage<Void> beginEpochs(Map<Partition, Assignment> assignments) {
+        Map<Partition, Integer> formerEpochs = new LinkedHashMap<>();
+        assignments
+                .keySet()
+                .forEach(partition ->
+                        partition.state().ifPresent(state -> formerEpochs.put(partition, state.leaderEpoch())));
+        return change(List.copyOf(formerEpochs.keySet()), partition -> {
+            var election = new Election(
+                    requireNonNull(assignments.get(partition)).replicas(), partition::phaseOf, context.epoch());
+            return partition
+                    .state()
+                    .filter(state -> state.leaderEpoch() == requireNonNull(formerEpochs.get(partition)))
+                    .map(election::confine);
+        });
+    }
+
+    private CompletionStage<Void> elect(
+            List<Partition> partitions, Function<Partition, Optional<PartitionState>> rule) {
+        int[] formerLeaders = partitions.stream().mapToInt(Partition::leader).toArray();
+        return change(partitions, rule)
                 .thenRunAsync(
                         () -> {
                             partitions.forEach(this::startReplicas);
@@ -71,7 +114,8 @@ final class Leadership {
     }
 
     /** Stores what the rule decides. After a refusal it reads the state back, and asks the rule again. */
-    CompletionStage<Void> change(List<Partition> partitions, Function<Partition, Optional<PartitionState>> rule) {
+    public CompletionStage<Void> change(
+            List<Partition> partitions, Function<Partition, Optional<PartitionState>> rule) {
         return change(partitions, rule, 1);
     }
 
@@ -136,13 +180,11 @@ final class Leadership {
         }
     }
 
-    private Optional<PartitionState> elect(Partition partition, Set<String> topicsAllowingUnclean) {
+    private Optional<PartitionState> next(Partition partition, boolean allowUnclean) {
         Election election = Election.of(partition, context.epoch());
         return partition.state().isEmpty()
                 ? election.first()
-                : election.next(
-                        partition.state().get(),
-                        topicsAllowingUnclean.contains(partition.id().topic()));
+                : election.next(partition.state().get(), allowUnclean);
     }
 
     private void startReplicas(Partition partition) {

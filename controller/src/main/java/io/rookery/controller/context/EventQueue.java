@@ -1,4 +1,4 @@
-package io.rookery.controller;
+package io.rookery.controller.context;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -19,7 +19,7 @@ import java.util.function.Supplier;
  * waits for it. As an executor, the queue is how an event gets back onto the lane; after the end it drops such tasks,
  * so nothing of an old term runs on.
  */
-final class EventQueue implements Executor {
+public final class EventQueue implements Executor {
     private record Event<T>(Supplier<CompletionStage<T>> work, CompletableFuture<T> result) {}
 
     private final Queue<Event<?>> events = new ArrayDeque<>();
@@ -29,7 +29,7 @@ final class EventQueue implements Executor {
     private final Consumer<Throwable> onFault;
     private boolean ended;
 
-    EventQueue(Executor lane, Scheduler scheduler, Runnable afterEach, Consumer<Throwable> onFault) {
+    public EventQueue(Executor lane, Scheduler scheduler, Runnable afterEach, Consumer<Throwable> onFault) {
         this.lane = lane;
         this.scheduler = scheduler;
         this.afterEach = afterEach;
@@ -37,7 +37,7 @@ final class EventQueue implements Executor {
     }
 
     /** Any thread may call this. The stage completes on the lane, or fails there with {@link TermEndedException}. */
-    <T> CompletionStage<T> submit(Supplier<CompletionStage<T>> work) {
+    public <T> CompletionStage<T> submit(Supplier<CompletionStage<T>> work) {
         var event = new Event<T>(work, new CompletableFuture<>());
         lane.execute(() -> {
             if (ended) {
@@ -52,12 +52,12 @@ final class EventQueue implements Executor {
         return event.result();
     }
 
-    <T> void submitAfter(long delayMillis, Supplier<CompletionStage<T>> work) {
+    public <T> void submitAfter(long delayMillis, Supplier<CompletionStage<T>> work) {
         scheduler.after(delayMillis, () -> submit(work));
     }
 
     /** Completes when the events queued so far have been handled, the term has ended, or the time is up. */
-    CompletionStage<Void> caughtUp(long limitMillis) {
+    public CompletionStage<Void> caughtUp(long limitMillis) {
         return Waits.atMost(limitMillis, submit(() -> completedFuture(null)), scheduler);
     }
 
@@ -70,7 +70,7 @@ final class EventQueue implements Executor {
         });
     }
 
-    void end() {
+    public void end() {
         ended = true;
         events.forEach(event -> event.result().completeExceptionally(new TermEndedException()));
         events.clear();

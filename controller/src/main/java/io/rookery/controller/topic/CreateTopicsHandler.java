@@ -1,8 +1,9 @@
-package io.rookery.controller;
+package io.rookery.controller.topic;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.controller.context.Context;
 import io.rookery.controller.delivery.Senders;
 import io.rookery.controller.state.Cluster;
 import io.rookery.controller.state.PartitionPhase;
@@ -27,7 +28,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Answers CreateTopics, once the brokers serve the new topics. */
-record CreateTopicsHandler(
+public record CreateTopicsHandler(
         Context context, TopicPlanner planner, TopicConfigRules configRules, TopicTracker tracker, Senders senders) {
     private static final Logger LOG = LoggerFactory.getLogger(CreateTopicsHandler.class);
     private static final String KRAFT_LOG = "__cluster_metadata";
@@ -46,7 +47,7 @@ record CreateTopicsHandler(
         }
     }
 
-    static CreateTopicsResponse refuse(CreateTopicsRequest request, ApiError error) {
+    public static CreateTopicsResponse refuse(CreateTopicsRequest request, ApiError error) {
         return new CreateTopicsResponse(
                 0,
                 request.topics().stream()
@@ -54,7 +55,7 @@ record CreateTopicsHandler(
                         .toList());
     }
 
-    CompletionStage<CreateTopicsResponse> handle(CreateTopicsRequest request) {
+    public CompletionStage<CreateTopicsResponse> handle(CreateTopicsRequest request) {
         if (request.validateOnly()) {
             return context.events()
                     .submit(() -> completedFuture(plan(request)))
@@ -95,11 +96,7 @@ record CreateTopicsHandler(
     }
 
     private void checkName(String name, long mentions) {
-        if (mentions > 1) {
-            throw new ApiException(
-                    ErrorCode.INVALID_REQUEST,
-                    "The request names this topic %d times. Name it once.".formatted(mentions));
-        }
+        TopicPlanner.requireOneMention(mentions);
         if (name.equals(KRAFT_LOG)) {
             throw new ApiException(
                     ErrorCode.INVALID_REQUEST, "Kafka reserves the name '" + name + "'. Choose another.");
@@ -167,11 +164,7 @@ record CreateTopicsHandler(
                                 return success(topic, Uuid.ZERO);
                             }
                             return whyNotReady(topic, request.timeoutMs())
-                                    .map(reason -> failure(
-                                            topic.name(),
-                                            new ApiError(
-                                                    ErrorCode.REQUEST_TIMED_OUT,
-                                                    "Topic '" + topic.name() + "' was created, but " + reason)))
+                                    .map(reason -> unready(topic, reason))
                                     .orElseGet(
                                             () -> success(topic, topic.layout().id()));
                         })
@@ -203,6 +196,14 @@ record CreateTopicsHandler(
                         .replicas()
                         .size())
                 .configs(configRules.describe(topic.configs()))
+                .build();
+    }
+
+    private static CreateTopicsResponse.Topic unready(NewTopic topic, String reason) {
+        var error =
+                new ApiError(ErrorCode.REQUEST_TIMED_OUT, "Topic '" + topic.name() + "' was created, but " + reason);
+        return failure(topic.name(), error).toBuilder()
+                .topicId(topic.layout().id())
                 .build();
     }
 

@@ -1,7 +1,9 @@
-package io.rookery.controller;
+package io.rookery.controller.membership;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.controller.context.Context;
+import io.rookery.controller.leader.Leadership;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.protocol.ErrorCode;
@@ -14,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes the replicas in a failed log directory offline, until their broker restarts. */
-final class StorageFailures {
+public final class StorageFailures {
     private static final Logger LOG = LoggerFactory.getLogger(StorageFailures.class);
 
     private final Context context;
@@ -22,7 +24,7 @@ final class StorageFailures {
     private final LogDirectoryNotices notices;
     private final Runnable watch;
 
-    StorageFailures(Context context, Leadership leadership) {
+    public StorageFailures(Context context, Leadership leadership) {
         this.context = context;
         this.leadership = leadership;
         this.notices = new LogDirectoryNotices(context.registry());
@@ -30,12 +32,12 @@ final class StorageFailures {
     }
 
     /** A notice does not say which replicas are lost, so the broker is sent all its roles, and its reply tells. */
-    CompletionStage<Void> takeNotices() {
+    public CompletionStage<Void> takeNotices() {
         return notices.take(context.writer(), watch)
                 .thenAcceptAsync(brokers -> brokers.forEach(this::probe), context.events());
     }
 
-    CompletionStage<Void> onReply(LiveBroker broker, LeaderAndIsrResponse reply) {
+    public CompletionStage<Void> onReply(LiveBroker broker, LeaderAndIsrResponse reply) {
         List<Partition> lost = reply.topics().stream()
                 .flatMap(topic -> topic.partitionErrors().stream()
                         .filter(answer -> answer.errorCode() == ErrorCode.KAFKA_STORAGE_ERROR)

@@ -1,4 +1,4 @@
-package io.rookery.controller;
+package io.rookery.controller.context;
 
 import io.rookery.controller.delivery.Announcement;
 import io.rookery.controller.state.Cluster;
@@ -9,7 +9,7 @@ import io.rookery.registry.Registry;
  * What the parts of one term share. They change the cluster only within an event, and only after ZooKeeper has the
  * change; what they note in the announcement is sent when the event ends.
  */
-record Context(
+public record Context(
         ControllerConfig config,
         int epoch,
         Registry registry,

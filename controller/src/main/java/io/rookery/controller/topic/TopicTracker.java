@@ -1,7 +1,9 @@
-package io.rookery.controller;
+package io.rookery.controller.topic;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.controller.context.Context;
+import io.rookery.controller.leader.Leadership;
 import io.rookery.controller.state.Cluster;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.Topic;
@@ -25,7 +27,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Follows the topic nodes, which any broker may create or extend. */
-final class TopicTracker {
+public final class TopicTracker {
     private static final Logger LOG = LoggerFactory.getLogger(TopicTracker.class);
     private static final int TOPICS_PER_MILLISECOND_OF_PAUSE = 100;
 
@@ -45,7 +47,7 @@ final class TopicTracker {
         }
     }
 
-    TopicTracker(Context context, Leadership leadership, RandomGenerator random) {
+    public TopicTracker(Context context, Leadership leadership, RandomGenerator random) {
         this.context = context;
         this.cluster = context.cluster();
         this.leadership = leadership;
@@ -55,7 +57,7 @@ final class TopicTracker {
     }
 
     /** Adds the topics that are new in ZooKeeper, and returns their partitions, which have no leaders yet. */
-    CompletionStage<List<Partition>> discover() {
+    public CompletionStage<List<Partition>> discover() {
         return store.readNames(listWatch)
                 .thenComposeAsync(
                         names -> read(
@@ -155,7 +157,9 @@ final class TopicTracker {
 
     // Nobody asked for a deletion, so the logs stay.
     private void forget(Topic topic) {
-        LOG.warn("Topic {} was removed from ZooKeeper by hand. Its logs stay on the brokers.", topic.name());
+        LOG.warn(
+                "Topic {} was removed from ZooKeeper by hand. Its logs stay on the brokers for at least a day.",
+                topic.name());
         if (!topic.isDeleting()) {
             topic.beginDeletion();
         }

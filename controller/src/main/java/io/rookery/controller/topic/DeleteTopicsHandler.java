@@ -1,7 +1,8 @@
-package io.rookery.controller;
+package io.rookery.controller.topic;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.controller.context.Context;
 import io.rookery.controller.delivery.Senders;
 import io.rookery.controller.state.Topic;
 import io.rookery.protocol.ApiError;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Answers DeleteTopics, once the live brokers have dropped the topics. If all their replicas were alive, the names are
  * free again by then; otherwise the deletion goes on after the answer.
  */
-record DeleteTopicsHandler(Context context, TopicDeletion deletion, Senders senders) {
+public record DeleteTopicsHandler(Context context, TopicDeletion deletion, Senders senders) {
     private static final int FIRST_VERSION_WITH_DISABLED_ERROR = 3;
     private static final ApiError NO_TIME = new ApiError(
             ErrorCode.REQUEST_TIMED_OUT,
@@ -30,7 +31,7 @@ record DeleteTopicsHandler(Context context, TopicDeletion deletion, Senders send
 
     private record Accepted(DeleteTopicsResponse response, int partitionCount) {}
 
-    static DeleteTopicsResponse refuse(DeleteTopicsRequest request, ApiError error) {
+    public static DeleteTopicsResponse refuse(DeleteTopicsRequest request, ApiError error) {
         return new DeleteTopicsResponse(
                 0,
                 targets(request).stream()
@@ -38,7 +39,7 @@ record DeleteTopicsHandler(Context context, TopicDeletion deletion, Senders send
                         .toList());
     }
 
-    CompletionStage<DeleteTopicsResponse> handle(DeleteTopicsRequest request, int version) {
+    public CompletionStage<DeleteTopicsResponse> handle(DeleteTopicsRequest request, int version) {
         if (!context.config().deleteTopicEnable()) {
             ErrorCode code = version < FIRST_VERSION_WITH_DISABLED_ERROR
                     ? ErrorCode.INVALID_REQUEST
@@ -48,7 +49,7 @@ record DeleteTopicsHandler(Context context, TopicDeletion deletion, Senders send
                     new ApiError(code, "Topics cannot be deleted. Set delete.topic.enable=true on the brokers.")));
         }
         if (request.topics().stream()
-                .anyMatch(target -> (target.name() == null) == target.topicId().isZero())) {
+                .anyMatch(target -> target.name() != null && !target.topicId().isZero())) {
             return completedFuture(refuse(
                     request,
                     new ApiError(ErrorCode.INVALID_REQUEST, "Give each topic's name or its id, but not both.")));
@@ -72,7 +73,10 @@ record DeleteTopicsHandler(Context context, TopicDeletion deletion, Senders send
             Optional<Topic> found = name == null
                     ? context.cluster().topic(target.topicId())
                     : context.cluster().topic(name);
-            if (found.isEmpty()) {
+            if (name == null && target.topicId().isZero()) {
+                results.add(result(
+                        null, target, new ApiError(ErrorCode.INVALID_REQUEST, "Give the topic's name or its id.")));
+            } else if (found.isEmpty()) {
                 results.add(result(
                         name,
                         target,

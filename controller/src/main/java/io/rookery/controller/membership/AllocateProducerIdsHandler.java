@@ -1,7 +1,8 @@
-package io.rookery.controller;
+package io.rookery.controller.membership;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.controller.context.Context;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.AllocateProducerIdsRequest;
 import io.rookery.protocol.message.AllocateProducerIdsResponse;
@@ -9,12 +10,12 @@ import io.rookery.registry.cluster.ProducerIdStore;
 import java.util.concurrent.CompletionStage;
 
 /** Answers AllocateProducerIds with a block that no other broker has. */
-record AllocateProducerIdsHandler(Context context, Membership membership) {
-    static AllocateProducerIdsResponse refuse(ErrorCode error) {
+public record AllocateProducerIdsHandler(Context context, Membership membership) {
+    public static AllocateProducerIdsResponse refuse(ErrorCode error) {
         return AllocateProducerIdsResponse.builder().errorCode(error).build();
     }
 
-    CompletionStage<AllocateProducerIdsResponse> handle(AllocateProducerIdsRequest request) {
+    public CompletionStage<AllocateProducerIdsResponse> handle(AllocateProducerIdsRequest request) {
         return context.events()
                 .submit(() -> membership
                         .lookUp(request.brokerId(), request.brokerEpoch())

@@ -1,0 +1,71 @@
+package io.rookery.controller.reassignment;
+
+import io.rookery.controller.context.Context;
+import io.rookery.controller.delivery.Senders;
+import io.rookery.controller.state.Cluster;
+import io.rookery.controller.state.Partition;
+import io.rookery.protocol.ApiError;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Grouping;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
+import io.rookery.protocol.message.AlterPartitionReassignmentsResponse;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+
+/** Answers AlterPartitionReassignments, once the moves are stored and the brokers know of them. */
+public record AlterReassignmentsHandler(
+        Context context, Reassignments reassignments, ReassignmentNode node, Senders senders) {
+    public static AlterPartitionReassignmentsResponse refuse(ApiError error) {
+        return new AlterPartitionReassignmentsResponse(0, error.code(), error.message(), List.of());
+    }
+
+    public CompletionStage<AlterPartitionReassignmentsResponse> handle(AlterPartitionReassignmentsRequest request) {
+        // As in Kafka, the last mention of a partition counts.
+        Map<TopicPartition, Optional<List<Integer>>> wishes = new LinkedHashMap<>();
+        request.topics()
+                .forEach(topic -> topic.partitions()
+                        .forEach(wish -> wishes.put(
+                                new TopicPartition(topic.name(), wish.partitionIndex()),
+                                Optional.ofNullable(wish.replicas()))));
+        return context.events()
+                .submit(() -> start(wishes))
+                .thenCompose(targets -> senders.applied(targets.accepted().size(), request.timeoutMs())
+                        .thenApply(done -> answer(wishes.keySet(), targets.refused())));
+    }
+
+    private CompletionStage<Targets> start(Map<TopicPartition, Optional<List<Integer>>> wishes) {
+        Cluster cluster = context.cluster();
+        Targets targets = Targets.judge(
+                wishes, cluster, broker -> cluster.broker(broker).isPresent() && !cluster.isLeaving(broker));
+        return node.withdraw(
+                        targets.accepted().keySet().stream().map(Partition::id).collect(Collectors.toSet()))
+                .thenComposeAsync(done -> reassignments.start(targets.accepted()), context.events())
+                .thenApply(done -> targets);
+    }
+
+    private static AlterPartitionReassignmentsResponse answer(
+            Set<TopicPartition> asked, Map<TopicPartition, ApiError> refused) {
+        return new AlterPartitionReassignmentsResponse(
+                0,
+                ErrorCode.NONE,
+                "",
+                Grouping.byTopic(
+                        asked,
+                        TopicPartition::topic,
+                        (topic, ids) -> new AlterPartitionReassignmentsResponse.Topic(
+                                topic,
+                                ids.stream()
+                                        .map(id -> {
+                                            ApiError error = refused.getOrDefault(id, ApiError.NONE);
+                                            return new AlterPartitionReassignmentsResponse.Partition(
+                                                    id.partition(), error.code(), error.message());
+                                        })
+                                        .toList())));
+    }
+}

@@ -1,0 +1,58 @@
+package io.rookery.controller.reassignment;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.controller.context.Context;
+import io.rookery.controller.state.Partition;
+import io.rookery.protocol.ApiError;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Grouping;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.ListPartitionReassignmentsRequest;
+import io.rookery.protocol.message.ListPartitionReassignmentsResponse;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
+
+/** Answers ListPartitionReassignments. A partition that is not moving, or does not exist, is left out. */
+public record ListReassignmentsHandler(Context context) {
+    public static ListPartitionReassignmentsResponse refuse(ApiError error) {
+        return new ListPartitionReassignmentsResponse(0, error.code(), error.message(), List.of());
+    }
+
+    public CompletionStage<ListPartitionReassignmentsResponse> handle(ListPartitionReassignmentsRequest request) {
+        return context.events()
+                .submit(() -> completedFuture(new ListPartitionReassignmentsResponse(
+                        0,
+                        ErrorCode.NONE,
+                        "",
+                        Grouping.byTopic(
+                                asked(request).filter(Partition::isMoving).toList(),
+                                partition -> partition.id().topic(),
+                                (topic, moving) -> new ListPartitionReassignmentsResponse.Topic(
+                                        topic,
+                                        moving.stream()
+                                                .map(ListReassignmentsHandler::describe)
+                                                .toList())))));
+    }
+
+    private Stream<Partition> asked(ListPartitionReassignmentsRequest request) {
+        List<ListPartitionReassignmentsRequest.Topic> topics = request.topics();
+        if (topics == null) {
+            return context.cluster().partitions().stream();
+        }
+        return topics.stream()
+                .flatMap(topic ->
+                        topic.partitionIndexes().stream().map(index -> new TopicPartition(topic.name(), index)))
+                .distinct()
+                .flatMap(id -> context.cluster().partition(id).stream());
+    }
+
+    private static ListPartitionReassignmentsResponse.Partition describe(Partition partition) {
+        return new ListPartitionReassignmentsResponse.Partition(
+                partition.id().partition(),
+                partition.replicas(),
+                partition.assignment().adding(),
+                partition.assignment().removing());
+    }
+}

@@ -1,0 +1,5 @@
+/** Internal. Moves partitions between brokers while they serve. */
+@NullMarked
+package io.rookery.controller.reassignment;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,158 @@
+package io.rookery.controller.topic;
+
+import io.rookery.controller.placement.Load;
+import io.rookery.controller.placement.Placement;
+import io.rookery.controller.state.Cluster;
+import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.Topic;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.CreatePartitionsRequest;
+import io.rookery.registry.cluster.BrokerInfo;
+import io.rookery.registry.cluster.LiveBroker;
+import io.rookery.registry.topics.Assignment;
+import io.rookery.registry.topics.TopicLayout;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+
+/**
+ * Checks the wishes for more partitions that one request has, and places them. A refusal is an {@link ApiException}.
+ * The checks are in Kafka's order, which decides the code when several fail.
+ */
+final class GrowthPlanner {
+    private final Cluster cluster;
+    private final RandomGenerator random;
+    private final Load load;
+    private int room = TopicPlanner.MAX_NEW_PARTITIONS;
+
+    GrowthPlanner(Cluster cluster, RandomGenerator random) {
+        this.cluster = cluster;
+        this.random = random;
+        this.load = cluster.load();
+    }
+
+    /** The new partitions alone. */
+    TopicLayout plan(CreatePartitionsRequest.Topic wish) {
+        Topic topic = growable(wish.name());
+        List<List<Integer>> existing =
+                topic.partitions().stream().map(Partition::replicas).toList();
+        int count = countToAdd(wish, existing.size());
+        List<CreatePartitionsRequest.Assignment> given = wish.assignments();
+        List<List<Integer>> replicas = given == null
+                ? place(topic, existing, count)
+                : checked(
+                        topic,
+                        given.stream()
+                                .map(CreatePartitionsRequest.Assignment::brokerIds)
+                                .toList(),
+                        count,
+                        existing.get(0).size());
+
+        var added = new TopicLayout(topic.id(), new TreeMap<>());
+        replicas.forEach(brokers ->
+                added.partitions().put(existing.size() + added.partitions().size(), Assignment.of(brokers)));
+        if (!topic.layout(Partition::assignment).with(added).fits()) {
+            throw refusal(
+                    ErrorCode.INVALID_PARTITIONS,
+                    topic.name(),
+                    "its assignment would not fit in ZooKeeper. Ask for fewer.");
+        }
+        replicas.forEach(load::add);
+        room -= count;
+        return added;
+    }
+
+    private Topic growable(String name) {
+        Topic topic = cluster.topic(name)
+                .filter(known -> !known.partitions().isEmpty())
+                .orElseThrow(() -> refusal(
+                        ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, name, "there is no such topic. Create it first."));
+        if (topic.isDeleting()) {
+            throw refusal(ErrorCode.INVALID_TOPIC_EXCEPTION, name, "it is being deleted.");
+        }
+        if (topic.partitions().stream().anyMatch(Partition::isMoving)) {
+            throw refusal(
+                    ErrorCode.REASSIGNMENT_IN_PROGRESS,
+                    name,
+                    "some of its partitions are being moved. Wait for that, or cancel it.");
+        }
+        if (IntStream.range(0, topic.partitions().size())
+                .anyMatch(index -> topic.partition(index).isEmpty())) {
+            throw refusal(ErrorCode.INVALID_PARTITIONS, name, "its znode skips a partition number. Correct it.");
+        }
+        return topic;
+    }
+
+    private int countToAdd(CreatePartitionsRequest.Topic wish, int existing) {
+        if (wish.count() <= existing) {
+            throw refusal(
+                    ErrorCode.INVALID_PARTITIONS,
+                    wish.name(),
+                    "it already has %d, and %d were asked for. Give the new total; a topic cannot shrink."
+                            .formatted(existing, wish.count()));
+        }
+        if (wish.count() > TopicPlanner.MAX_NEW_PARTITIONS) {
+            throw refusal(
+                    ErrorCode.INVALID_PARTITIONS,
+                    wish.name(),
+                    "a topic may have at most %d, not %d.".formatted(TopicPlanner.MAX_NEW_PARTITIONS, wish.count()));
+        }
+        if (wish.count() - existing > room) {
+            throw refusal(
+                    ErrorCode.POLICY_VIOLATION,
+                    wish.name(),
+                    "one request may create at most %d. Add these in another request."
+                            .formatted(TopicPlanner.MAX_NEW_PARTITIONS));
+        }
+        return wish.count() - existing;
+    }
+
+    private List<List<Integer>> place(Topic topic, List<List<Integer>> existing, int count) {
+        int factor = existing.get(0).size();
+        List<BrokerInfo> live = cluster.brokers().stream().map(LiveBroker::info).toList();
+        if (factor > live.size()) {
+            throw refusal(
+                    ErrorCode.INVALID_REPLICATION_FACTOR,
+                    topic.name(),
+                    "its replication factor, %d, exceeds the live broker count, %d. Start %d more."
+                            .formatted(factor, live.size(), factor - live.size()));
+        }
+        return Placement.extend(
+                existing, count, factor, TopicPlanner.hosts(live, cluster::isLeaving, factor), load, random);
+    }
+
+    private List<List<Integer>> checked(Topic topic, List<List<Integer>> given, int count, int factor) {
+        if (given.size() != count) {
+            throw refusal(
+                    ErrorCode.INVALID_REPLICA_ASSIGNMENT,
+                    topic.name(),
+                    "%d are to be added, and the assignment lists %d. List just the new ones."
+                            .formatted(count, given.size()));
+        }
+        for (List<Integer> brokers : given) {
+            if (brokers.size() != factor || !Assignment.isWellFormed(brokers)) {
+                throw refusal(
+                        ErrorCode.INVALID_REPLICA_ASSIGNMENT,
+                        topic.name(),
+                        "one is assigned to %.200s. Give each %d different broker ids, as partition 0 has."
+                                .formatted(brokers, factor));
+            }
+            List<Integer> absent = brokers.stream()
+                    .filter(broker -> cluster.broker(broker).isEmpty())
+                    .toList();
+            if (!absent.isEmpty()) {
+                throw refusal(
+                        ErrorCode.INVALID_REPLICA_ASSIGNMENT,
+                        topic.name(),
+                        "the brokers %.200s are not running. Start them, or choose others.".formatted(absent));
+            }
+        }
+        return given;
+    }
+
+    private static ApiException refusal(ErrorCode code, String name, String reason) {
+        return new ApiException(code, "Cannot add partitions to topic '%.300s': %s".formatted(name, reason));
+    }
+}
