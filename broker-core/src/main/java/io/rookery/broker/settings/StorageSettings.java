@@ -71,15 +71,10 @@ public final class StorageSettings {
                     Long.MAX_VALUE,
                     "The number of unflushed records that forces a log to disk before they are acknowledged.")
             .orElse("log.flush.interval.messages");
-    public static final Setting<Long> FLUSH_SCHEDULER_INTERVAL_MS = broker(
-            "log.flush.scheduler.interval.ms",
-            longs(1),
-            Long.MAX_VALUE,
-            "How often logs are checked against flush.ms.");
     public static final Setting<Long> FLUSH_MS = topic(
                     "flush.ms", longs(0), Long.MAX_VALUE, "How long records may stay unflushed.")
             .orElse("log.flush.interval.ms", longs(0), null)
-            .orElse(FLUSH_SCHEDULER_INTERVAL_MS.key());
+            .orElse("log.flush.scheduler.interval.ms", longs(1), Long.MAX_VALUE);
     public static final Setting<Integer> RECOVERY_POINT_CHECKPOINT_INTERVAL_MS = broker(
             "log.flush.offset.checkpoint.interval.ms",
             integers(0),
