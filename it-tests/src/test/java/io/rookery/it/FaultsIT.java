@@ -1,7 +1,6 @@
 package io.rookery.it;
 
 import static io.rookery.it.harness.ProcessCluster.BROKERS;
-import static io.rookery.it.harness.ProcessCluster.SESSION;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.it.harness.Audit;
@@ -10,8 +9,8 @@ import io.rookery.it.harness.ProcessCluster;
 import io.rookery.it.harness.SteadyWriter;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,18 +19,14 @@ import org.junit.jupiter.api.io.TempDir;
 class FaultsIT {
     private static final String TOPIC = "ledger";
     private static final int ENDED_BY_SIGTERM = 143;
+    private static final Duration SHORT_SESSION = Duration.ofSeconds(3);
+    private static final Duration LONG_SESSION = Duration.ofSeconds(20);
+
+    @TempDir(cleanup = CleanupMode.ON_SUCCESS)
+    Path folder;
 
     private ProcessCluster cluster;
     private SteadyWriter writer;
-
-    @BeforeEach
-    void startWriting(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder) throws IOException {
-        cluster = new ProcessCluster(folder);
-        cluster.start();
-        cluster.createTopic(TOPIC);
-        writer = new SteadyWriter(cluster.bootstrapServers(), TOPIC, BROKERS.size());
-        writer.awaitProgress();
-    }
 
     @AfterEach
     void stopEverything() {
@@ -43,6 +38,7 @@ class FaultsIT {
 
     @Test
     void aLeaderIsKilled() throws IOException {
+        startWriting(SHORT_SESSION);
         int victim = leaderThatIsNotTheController();
 
         cluster.kill(victim);
@@ -54,6 +50,7 @@ class FaultsIT {
 
     @Test
     void theControllerIsKilled() throws IOException {
+        startWriting(SHORT_SESSION);
         int victim = cluster.controller();
 
         cluster.kill(victim);
@@ -66,6 +63,7 @@ class FaultsIT {
 
     @Test
     void allBrokersAreKilledAndStartAgainAtOnce() throws IOException {
+        startWriting(SHORT_SESSION);
         BROKERS.forEach(cluster::kill);
         for (int id : BROKERS) {
             cluster.start(id);
@@ -76,6 +74,7 @@ class FaultsIT {
 
     @Test
     void aLeaderIsFrozenPastItsSession() throws IOException {
+        startWriting(SHORT_SESSION);
         freezeUntilReplaced(leaderThatIsNotTheController());
 
         assertNothingIsLost();
@@ -83,13 +82,15 @@ class FaultsIT {
 
     @Test
     void theControllerIsFrozenPastItsSession() throws IOException {
+        startWriting(SHORT_SESSION);
         freezeUntilReplaced(cluster.controller());
 
         assertNothingIsLost();
     }
 
     @Test
-    void zooKeeperRestarts() throws IOException {
+    void zooKeeperRestartsWithinASession() throws IOException {
+        startWriting(LONG_SESSION);
         cluster.zooKeeper().kill();
         cluster.zooKeeper().start();
 
@@ -99,9 +100,10 @@ class FaultsIT {
 
     @Test
     void zooKeeperIsAwayForLongerThanASession() throws IOException {
+        startWriting(SHORT_SESSION);
         cluster.zooKeeper().kill();
         cluster.waitFor("the brokers to outlive their sessions")
-                .during(SESSION.multipliedBy(2))
+                .during(SHORT_SESSION.multipliedBy(2))
                 .untilAsserted(cluster::assertNoBrokerHasExited);
         cluster.zooKeeper().start();
 
@@ -111,11 +113,12 @@ class FaultsIT {
 
     @Test
     void everyBrokerInTurnIsStoppedAndStarted() throws IOException {
+        startWriting(LONG_SESSION);
         for (int id : BROKERS) {
             Child stopped = cluster.stop(id);
 
             assertThat(stopped.exitCode()).isEqualTo(ENDED_BY_SIGTERM);
-            assertThat(stopped.errors()).doesNotContain("ERROR");
+            assertThat(stopped.errors()).doesNotContain("ERROR").contains("has stopped");
             assertThat(cluster.logDirectory(id).resolve(".kafka_cleanshutdown")).exists();
             writer.awaitProgress();
             cluster.start(id);
@@ -123,6 +126,14 @@ class FaultsIT {
         }
 
         assertNothingIsLost();
+    }
+
+    private void startWriting(Duration session) throws IOException {
+        cluster = new ProcessCluster(folder, session);
+        cluster.start();
+        cluster.createTopic(TOPIC);
+        writer = new SteadyWriter(cluster.bootstrapServers(), TOPIC, BROKERS.size());
+        writer.awaitProgress();
     }
 
     private int leaderThatIsNotTheController() {
@@ -149,7 +160,7 @@ class FaultsIT {
         cluster.createTopic("afterwards");
         awaitAllInSync();
         int victim = leaderThatIsNotTheController();
-        cluster.kill(victim);
+        cluster.stop(victim);
         writer.awaitProgress();
         cluster.start(victim);
     }

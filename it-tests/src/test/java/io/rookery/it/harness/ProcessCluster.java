@@ -20,16 +20,17 @@ import org.awaitility.core.ConditionFactory;
 /** Three brokers and a ZooKeeper server, each a process of its own. */
 public final class ProcessCluster implements AutoCloseable {
     public static final List<Integer> BROKERS = List.of(1, 2, 3);
-    public static final Duration SESSION = Duration.ofSeconds(3);
 
     private final Path folder;
+    private final Duration session;
     private final Children children;
     private final int firstPort = Ports.free(1 + BROKERS.size());
     private final ZooKeeperProcess zooKeeper;
     private final Map<Integer, Child> running = new ConcurrentHashMap<>();
     private final Admin admin;
 
-    public ProcessCluster(Path folder) throws IOException {
+    public ProcessCluster(Path folder, Duration session) throws IOException {
+        this.session = session;
         this.folder = folder;
         this.children = new Children(folder);
         this.zooKeeper = new ZooKeeperProcess(children, folder, firstPort);
@@ -68,7 +69,7 @@ public final class ProcessCluster implements AutoCloseable {
                 group.consumer.heartbeat.interval.ms=200
                 group.consumer.min.heartbeat.interval.ms=200
                 """.formatted(
-                        id, address(id), logDirectory(id), zooKeeper.address(), SESSION.toMillis()));
+                        id, address(id), logDirectory(id), zooKeeper.address(), session.toMillis()));
         running.put(id, children.start("broker-" + id, Children.LAUNCHER.toString(), "broker", settings.toString()));
     }
 

@@ -18,8 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Whatever keeps {@code rookery broker} from starting is told in one plain line. */
-class BrokerStartIT {
+/** Whatever keeps {@code rookery broker} from starting or going on is told in one plain line. */
+class BrokerCommandIT {
     private final int port = Ports.free(3);
 
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)
@@ -90,6 +90,23 @@ class BrokerStartIT {
 
         assertThat(broker.stop()).isEqualTo(143);
         assertThat(broker.errors()).doesNotContain("Exception");
+    }
+
+    @Test
+    void aBrokerThatLosesItsLastDirectoryExitsWithTheReason() throws IOException {
+        zooKeeper.start();
+        Child broker = serving(broker());
+        Files.move(folder.resolve("logs"), folder.resolve("gone"));
+        Files.createFile(folder.resolve("logs"));
+
+        children.rookery("topic", "create", "doomed", "--bootstrap-server", Ports.HOST + ":" + port);
+
+        assertThat(broker.exitCode()).isEqualTo(1);
+        assertThat(broker.errors().lines())
+                .last()
+                .asString()
+                .startsWith("rookery: The broker halted")
+                .contains(folder.resolve("logs").toString());
     }
 
     @Test
