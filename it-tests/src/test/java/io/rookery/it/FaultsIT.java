@@ -1,6 +1,7 @@
 package io.rookery.it;
 
 import static io.rookery.it.harness.ProcessCluster.BROKERS;
+import static io.rookery.it.harness.ProcessCluster.SHORT_SESSION;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.it.harness.Audit;
@@ -19,7 +20,6 @@ import org.junit.jupiter.api.io.TempDir;
 class FaultsIT {
     private static final String TOPIC = "ledger";
     private static final int ENDED_BY_SIGTERM = 143;
-    private static final Duration SHORT_SESSION = Duration.ofSeconds(3);
     private static final Duration LONG_SESSION = Duration.ofSeconds(20);
 
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)
@@ -39,7 +39,7 @@ class FaultsIT {
     @Test
     void aLeaderIsKilled() throws IOException {
         startWriting(SHORT_SESSION);
-        int victim = leaderThatIsNotTheController();
+        int victim = aLeader();
 
         cluster.kill(victim);
         writer.awaitProgress();
@@ -75,7 +75,7 @@ class FaultsIT {
     @Test
     void aLeaderIsFrozenPastItsSession() throws IOException {
         startWriting(SHORT_SESSION);
-        freezeUntilReplaced(leaderThatIsNotTheController());
+        freezeUntilReplaced(aLeader());
 
         assertNothingIsLost();
     }
@@ -136,7 +136,8 @@ class FaultsIT {
         writer.awaitProgress();
     }
 
-    private int leaderThatIsNotTheController() {
+    /** Not the controller, unless earlier failovers have left it leading every partition. */
+    private int aLeader() {
         int controller = cluster.controller();
         return cluster.waitFor("a leader")
                 .until(
@@ -144,7 +145,7 @@ class FaultsIT {
                                 .map(partition -> partition.leader().id())
                                 .filter(id -> id != controller)
                                 .findFirst()
-                                .orElseThrow(),
+                                .orElse(controller),
                         BROKERS::contains);
     }
 
@@ -159,7 +160,7 @@ class FaultsIT {
     private void assertTheControllerStillWorks() throws IOException {
         cluster.createTopic("afterwards");
         awaitAllInSync();
-        int victim = leaderThatIsNotTheController();
+        int victim = aLeader();
         cluster.stop(victim);
         writer.awaitProgress();
         cluster.start(victim);

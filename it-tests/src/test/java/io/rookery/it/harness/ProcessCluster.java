@@ -20,6 +20,7 @@ import org.awaitility.core.ConditionFactory;
 /** Three brokers and a ZooKeeper server, each a process of its own. */
 public final class ProcessCluster implements AutoCloseable {
     public static final List<Integer> BROKERS = List.of(1, 2, 3);
+    public static final Duration SHORT_SESSION = Duration.ofSeconds(3);
 
     private final Path folder;
     private final Duration session;
@@ -28,6 +29,10 @@ public final class ProcessCluster implements AutoCloseable {
     private final ZooKeeperProcess zooKeeper;
     private final Map<Integer, Child> running = new ConcurrentHashMap<>();
     private final Admin admin;
+
+    public ProcessCluster(Path folder) throws IOException {
+        this(folder, SHORT_SESSION);
+    }
 
     public ProcessCluster(Path folder, Duration session) throws IOException {
         this.session = session;
