@@ -164,6 +164,11 @@ final class LocalLog implements Log {
     }
 
     @Override
+    public long ageOfEndMillis() {
+        return guarded(reader::ageOfEndMillis);
+    }
+
+    @Override
     public List<Long> segmentOffsetsBefore(long timestamp, int limit) {
         return guarded(() -> reader.segmentOffsetsBefore(timestamp, limit));
     }

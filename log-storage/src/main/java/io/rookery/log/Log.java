@@ -72,6 +72,9 @@ public interface Log {
     /** Slow. The first record that has the largest timestamp. */
     Optional<TimestampedOffset> largestTimestamp();
 
+    /** Slow. The age of the last record, by its timestamp or its file's time, whichever is older; 0 if there is none. */
+    long ageOfEndMillis();
+
     /** Slow. The answer to version 0 of ListOffsets, latest first; -1 asks for the latest and -2 for the earliest. */
     List<Long> segmentOffsetsBefore(long timestamp, int limit);
 

@@ -9,6 +9,9 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.protocol.records.RecordBatch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,7 +22,7 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
     /** Whether {@link #apply} may run on an event loop. */
     boolean isQuick() {
         try {
-            return !diverges() && (!batches().isReadable() || log().isReadyFor(batches()));
+            return !diverges() && !catchesUpOnCompacted() && (!batches().isReadable() || log().isReadyFor(batches()));
         } catch (ApiException refusal) {
             return true;
         }
@@ -34,16 +37,52 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
             if (batches().isReadable() && !log().isReadyFor(batches())) {
                 log().prepareFor(batches());
             }
-            partition.replica().asFollower(partition.term(), diverges() ? this::truncate : this::append);
+            partition.replica().asFollower(partition.term(), change());
             return ErrorCode.NONE;
         } catch (ApiException refusal) {
             return refusal.code();
         }
     }
 
+    private Consumer<Log> change() {
+        if (diverges()) {
+            return this::truncate;
+        }
+        if (!catchesUpOnCompacted()) {
+            partition.absence().end();
+            return this::append;
+        }
+        return partition.absence().mayHaveCostTombstones(partition.replica(), this::skipsOffsets)
+                ? this::rebuild
+                : this::append;
+    }
+
+    // No member of the ISR is below the high watermark, so this copy is one that nobody relies on.
+    private boolean catchesUpOnCompacted() {
+        return partition.replica().policy().log().compaction().enabled() && log().endOffset() < answer.highWatermark();
+    }
+
+    private boolean skipsOffsets() {
+        long next = log().endOffset();
+        for (RecordBatch batch : headers()) {
+            if (batch.baseOffset() > next || batch.count() <= batch.lastOffsetDelta()) {
+                return true;
+            }
+            next = batch.lastOffset() + 1;
+        }
+        return false;
+    }
+
+    private void rebuild(Log log) {
+        LOG.info(
+                "Copying {} afresh: it was away for longer than delete.retention.ms, and may hold deleted keys",
+                log.partition());
+        log.restartAt(answer.logStartOffset());
+    }
+
     private void append(Log log) {
         if (batches().isReadable()) {
-            requireOwnTerm(batches());
+            requireOwnTerm();
             log.appendAsFollower(batches());
         }
         log.setHighWatermark(answer.highWatermark());
@@ -51,15 +90,25 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
     }
 
     // A deposed leader's file can be cut and refilled while a slice of it waits to be sent.
-    private void requireOwnTerm(ByteBuf batches) {
-        long at = batches.readerIndex();
-        while (at + RecordBatch.HEADER_BYTES <= batches.writerIndex()) {
-            var batch = new RecordBatch(batches, (int) at);
+    private void requireOwnTerm() {
+        for (RecordBatch batch : headers()) {
             if (batch.leaderEpoch() > partition.term().epoch()) {
                 throw new ApiException(ErrorCode.FENCED_LEADER_EPOCH, "The batch is from a later term than the fetch.");
             }
+        }
+    }
+
+    /** Unchecked: the log checks the batches when they are appended. */
+    private List<RecordBatch> headers() {
+        ByteBuf batches = batches();
+        List<RecordBatch> headers = new ArrayList<>();
+        long at = batches.readerIndex();
+        while (at + RecordBatch.HEADER_BYTES <= batches.writerIndex()) {
+            var batch = new RecordBatch(batches, (int) at);
+            headers.add(batch);
             at += Math.max(RecordBatch.HEADER_BYTES, batch.sizeInBytes());
         }
+        return headers;
     }
 
     // The logs agree at most up to the earlier end of the leader's epoch. If this log lacks it, the next fetch goes on.

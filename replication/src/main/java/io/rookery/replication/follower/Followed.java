@@ -6,13 +6,14 @@ import io.rookery.protocol.Uuid;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.Term;
 
-/** A partition that a fetcher copies, for one term. Only the fetcher's loop changes it. */
+/** A partition that a fetcher copies, for one term. Only its fetcher changes it. */
 final class Followed {
     static final long UNLIMITED = Long.MAX_VALUE;
 
     private final Replica replica;
     private final Term term;
     private final Backoff backoff;
+    private final Absence absence = new Absence();
     private boolean lags;
     private boolean heard;
     private long share = UNLIMITED;
@@ -32,6 +33,10 @@ final class Followed {
 
     Term term() {
         return term;
+    }
+
+    Absence absence() {
+        return absence;
     }
 
     Backoff backoff() {

@@ -1,0 +1,77 @@
+package io.rookery.broker;
+
+import static io.rookery.broker.SimulatedClient.ALL;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.records.TestBatches;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A replica comes back to a leader that has cleaned its log meanwhile. */
+class ReturningReplicaTest {
+    private static final long MINUTE = 60_000;
+
+    private final SimulatedCluster cluster = new SimulatedCluster(17).start(1, 2, 3);
+    private final SimulatedClient client = cluster.newClient();
+
+    @Test
+    void oneThatMissedATombstoneForGoodDropsTheDeletedKey() {
+        TopicPartition table = compacted(MINUTE);
+        write(table, "gone=old", "kept=1");
+        cluster.stop(3);
+        write(table, "gone", "kept=2");
+        cluster.simulation.runFor(10 * MINUTE);
+        assertThat(cluster.logOn(1, table)).containsExactly("2");
+
+        cluster.start(3).awaitIsr(table, 1, 2, 3);
+
+        assertThat(cluster.logOn(3, table)).containsExactly("2");
+    }
+
+    @Test
+    void oneThatIsBackWithinTheTombstonesTimeKeepsItsCopy() {
+        TopicPartition table = compacted(60 * MINUTE);
+        write(table, "key=1");
+        cluster.stop(3);
+        write(table, "key=2", "key=3");
+        cluster.simulation.runFor(10 * MINUTE);
+        assertThat(cluster.logOn(1, table)).containsExactly("3");
+
+        cluster.start(3).awaitIsr(table, 1, 2, 3);
+
+        assertThat(cluster.logOn(3, table)).containsExactly("1", "3");
+    }
+
+    @Test
+    void oneWhoseNextRecordHasExpiredStartsWhereItsLeaderDoes() {
+        TopicPartition events = client.create("events", List.of(1, 2, 3), "retention.ms=" + MINUTE);
+        write(events, "a=1");
+        cluster.stop(3);
+        write(events, "b=2");
+        cluster.simulation.runFor(10 * MINUTE);
+        write(events, "c=3");
+
+        cluster.start(3).awaitIsr(events, 1, 2, 3);
+
+        assertThat(cluster.logOn(3, events)).containsExactly("3");
+        assertThat(cluster.bytesOn(3, events)).isEqualTo(cluster.bytesOn(1, events));
+    }
+
+    private TopicPartition compacted(long tombstoneMillis) {
+        return client.create(
+                "table",
+                List.of(1, 2, 3),
+                "cleanup.policy=compact",
+                "segment.ms=" + MINUTE,
+                "min.cleanable.dirty.ratio=0",
+                "delete.retention.ms=" + tombstoneMillis);
+    }
+
+    private void write(TopicPartition id, String... records) {
+        for (String record : records) {
+            assertThat(client.produce(1, id, ALL, TestBatches.keyed(cluster.simulation.wallMillis(), record)))
+                    .startsWith("NONE");
+        }
+    }
+}
