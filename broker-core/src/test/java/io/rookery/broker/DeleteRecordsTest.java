@@ -41,6 +41,8 @@ class DeleteRecordsTest {
         assertThat(storage.trim(2, orders, 0)).isEqualTo("NONE 0");
         assertThat(storage.trim(2, orders, 7)).isEqualTo("NONE 7");
         assertThat(storage.trim(2, orders, 3)).isEqualTo("NONE 7");
+        assertThat(cluster.simulation.resultOf(storage.startTrim(2, orders, 7, 0)))
+                .isEqualTo("NONE 7");
         assertThat(storage.trim(2, orders, 11)).isEqualTo("OFFSET_OUT_OF_RANGE -1");
         assertThat(storage.trim(2, orders, -2)).isEqualTo("OFFSET_OUT_OF_RANGE -1");
         assertThat(storage.trim(2, orders, -1)).isEqualTo("NONE 10");
@@ -76,6 +78,17 @@ class DeleteRecordsTest {
         assertThat(cluster.simulation.resultOf(storage.startTrim(2, orders, 5, 100_000)))
                 .isEqualTo("NONE 5");
         assertThat(cluster.simulation.monotonicMillis() - beganMillis).isLessThan(20_000);
+    }
+
+    @Test
+    void withoutTimeToWaitOnlyALoneReplicaSucceeds() {
+        TopicPartition orders = filled("orders", List.of(2, 3));
+        TopicPartition lone = filled("lone", List.of(2));
+
+        assertThat(cluster.simulation.resultOf(storage.startTrim(2, orders, 5, 0)))
+                .isEqualTo("REQUEST_TIMED_OUT 0");
+        assertThat(cluster.simulation.resultOf(storage.startTrim(2, lone, -1, -1)))
+                .isEqualTo("NONE 10");
     }
 
     @Test

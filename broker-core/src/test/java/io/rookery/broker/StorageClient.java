@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.AlterReplicaLogDirsRequest;
 import io.rookery.protocol.message.DeleteRecordsRequest;
 import io.rookery.protocol.message.DescribeLogDirsRequest;
 import io.rookery.protocol.message.DescribeLogDirsResponse;
@@ -32,6 +33,13 @@ record StorageClient(SimulatedCluster cluster, SimulatedClient client) {
 
     String trim(int broker, TopicPartition id, long offset) {
         return cluster.simulation.resultOf(startTrim(broker, id, offset, 5000));
+    }
+
+    ErrorCode move(int broker, TopicPartition id, String directory) {
+        var topic = new AlterReplicaLogDirsRequest.Topic(id.topic(), List.of(id.partition()));
+        var request = new AlterReplicaLogDirsRequest(
+                List.of(new AlterReplicaLogDirsRequest.Directory(directory, List.of(topic))));
+        return client.call(broker, request).results().get(0).partitions().get(0).errorCode();
     }
 
     /** A line for each log, as "/data orders-0 size=70 lag=0", and for each directory that has failed. */

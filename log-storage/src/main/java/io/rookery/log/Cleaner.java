@@ -64,7 +64,10 @@ final class Cleaner {
 
     private void planRound() {
         for (LocalLog log : logs) {
-            if (log.state.config.compaction().enabled() && !log.state.uncleanable && isMine(log.partition())) {
+            if (log.state.config.compaction().enabled()
+                    && !log.state.uncleanable
+                    && !log.state.moving
+                    && isMine(log.partition())) {
                 log.state.maintainIfUsable(() -> {
                     log.roller.rollIfOld();
                     log.flusher.secure();

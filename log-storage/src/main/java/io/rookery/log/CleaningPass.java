@@ -187,6 +187,7 @@ final class CleaningPass implements AutoCloseable {
         synchronized (log) {
             return log.isUsable()
                     && log.generation == generation
+                    && !log.moving
                     && log.config.compaction().enabled();
         }
     }

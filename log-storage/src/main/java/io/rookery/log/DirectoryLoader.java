@@ -8,7 +8,9 @@ import io.rookery.runtime.Stages;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
@@ -16,7 +18,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Loads the logs of one directory side by side. An I/O failure takes it offline; any other fails the stage. */
-record DirectoryLoader(LockedDirectory found, LogDirectory directory, Function<String, LogConfig> configs) {
+record DirectoryLoader(
+        LockedDirectory found, LogDirectory directory, FoundFutures futures, Function<String, LogConfig> configs) {
     private static final Logger LOG = LoggerFactory.getLogger(DirectoryLoader.class);
 
     CompletionStage<Void> load() {
@@ -26,8 +29,10 @@ record DirectoryLoader(LockedDirectory found, LogDirectory directory, Function<S
             StoredOffsets stored = StoredOffsets.read(services.disk(), found.path());
             boolean clean = takeCleanMarker(services.disk());
             List<CompletableFuture<Void>> loads = new ArrayList<>();
-            for (TopicPartition partition : found.partitions()) {
-                var loader = new LogLoader(directory, partition, configs.apply(partition.topic()), stored, clean);
+            for (Map.Entry<TopicPartition, Path> log : logsToLoad().entrySet()) {
+                TopicPartition partition = log.getKey();
+                var loader = new LogLoader(
+                        directory, partition, log.getValue(), configs.apply(partition.topic()), stored, clean);
                 loads.add(CompletableFuture.runAsync(
                         () -> directory.runIfOpen(() -> directory.logs().put(partition, loader.load())),
                         services.scheduler().workers()));
@@ -37,6 +42,28 @@ record DirectoryLoader(LockedDirectory found, LogDirectory directory, Function<S
             directory.fail(failure);
             return completedFuture(null);
         }
+    }
+
+    private Map<TopicPartition, Path> logsToLoad() throws IOException {
+        Map<TopicPartition, Path> paths = new LinkedHashMap<>();
+        found.partitions().forEach(partition -> paths.put(partition, directory.pathOf(partition)));
+        for (FutureName future : found.futures()) {
+            switch (futures.fateOf(future)) {
+                case RESUME -> paths.put(future.partition(), future.path());
+                case PROMOTE -> paths.put(future.partition(), promote(future));
+                case DISCARD -> directory.trash().discard(future.partition(), future.path(), 0);
+            }
+        }
+        directory.syncNames();
+        return paths;
+    }
+
+    private Path promote(FutureName future) throws IOException {
+        Path path = directory.pathOf(future.partition());
+        LOG.info("{} is the only copy of its log that is left, and becomes {}", future.path(), path);
+        directory.services().disk().rename(future.path(), path);
+        directory.onNamesChanged();
+        return path;
     }
 
     /** The marker goes before anything changes, so that a crash from here on is known as one. */

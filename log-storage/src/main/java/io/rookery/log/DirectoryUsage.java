@@ -40,6 +40,6 @@ public record DirectoryUsage(Path path, Optional<Disk.Space> space, List<Entry> 
     }
 
     private static Entry entry(LocalLog log) {
-        return new Entry(log.partition(), log.state.segments.bytes(), log.endOffset(), false);
+        return new Entry(log.partition(), log.state.segments.bytes(), log.endOffset(), log.state.isFuture);
     }
 }

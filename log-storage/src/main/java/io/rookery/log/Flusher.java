@@ -145,6 +145,14 @@ final class Flusher {
         secure();
     }
 
+    /** Goes on from where the flusher of the log's new files has finished. The caller also holds the log's lock. */
+    void takeOver(Flusher finished) {
+        storedEpochs = finished.storedEpochs;
+        toSecure = null;
+        namesUnsynced = false;
+        topicIdUnsynced = false;
+    }
+
     void forgetEpochs() throws IOException {
         if (storedEpochs != null) {
             storeEpochs(0);

@@ -70,7 +70,7 @@ final class Housekeeping {
 
     private void applyRetention(LogDirectory directory) {
         var deleted = new AtomicInteger();
-        for (LocalLog log : directory.logs().values()) {
+        for (LocalLog log : directory.currentLogs()) {
             long startOffset = log.startOffset();
             log.state.maintainIfUsable(
                     () -> deleted.addAndGet(new Retention(log.state, log.roller, log.flusher).apply()));

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * One of {@code log.dirs} as it was found, under its lock.
@@ -22,6 +23,7 @@ record LockedDirectory(
         Closeable lock,
         MetaProperties owner,
         List<TopicPartition> partitions,
+        List<FutureName> futures,
         List<String> deleted,
         List<String> foreign) {
     private static final Pattern LOG_NAME = Pattern.compile("([\\w.-]+)-(0|[1-9]\\d{0,8})");
@@ -36,7 +38,8 @@ record LockedDirectory(
                 .orElseThrow(() -> new StartupException("Log directory " + path
                         + " is locked by another broker. Stop that broker, or point log.dirs at another directory."));
         try {
-            var found = new LockedDirectory(path, lock, owner, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+            var found = new LockedDirectory(
+                    path, lock, owner, new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
             for (String name : disk.list(path)) {
                 if (disk.status(path.resolve(name))
                         .filter(Disk.Status::isDirectory)
@@ -49,6 +52,11 @@ record LockedDirectory(
             lock.close();
             throw failure;
         }
+    }
+
+    /** Those that have a log or a future log here. */
+    Stream<TopicPartition> allPartitions() {
+        return Stream.concat(partitions.stream(), futures.stream().map(FutureName::partition));
     }
 
     private static void create(Disk disk, Path path) throws IOException {
@@ -67,7 +75,7 @@ record LockedDirectory(
         } else if (DELETED_NAME.matcher(name).matches()) {
             deleted.add(name);
         } else if (!name.equals(REMOTE_INDEX_CACHE)) {
-            foreign.add(name);
+            FutureName.parse(path, name).ifPresentOrElse(futures::add, () -> foreign.add(name));
         }
     }
 }

@@ -61,7 +61,7 @@ public final class LogDirectories implements AutoCloseable {
     /** The topics that have a log here, sorted. */
     public Set<String> topics() {
         return directories.stream()
-                .flatMap(directory -> directory.partitions().stream())
+                .flatMap(LockedDirectory::allPartitions)
                 .map(TopicPartition::topic)
                 .collect(Collectors.toCollection(TreeSet::new));
     }

@@ -63,8 +63,13 @@ final class LogDirectory {
         return background;
     }
 
+    /** Future logs are among them: a partition is never in one directory twice. */
     Map<TopicPartition, LocalLog> logs() {
         return logs;
+    }
+
+    List<LocalLog> currentLogs() {
+        return logs.values().stream().filter(log -> !log.state.isFuture).toList();
     }
 
     CheckpointWriter checkpoints() {
@@ -81,13 +86,26 @@ final class LogDirectory {
 
     /** Syncs nothing: until its first flush, a log that a power failure takes held nothing that was promised. */
     LocalLog create(TopicPartition partition, Uuid topicId, LogConfig config) throws IOException {
-        Path logPath = pathOf(partition);
+        return create(partition, pathOf(partition), topicId, config);
+    }
+
+    LocalLog createFuture(TopicPartition partition, Uuid topicId, LogConfig config) throws IOException {
+        checkpoints.settle(partition);
+        return create(
+                partition,
+                path.resolve(FutureName.of(partition, services.clock().wallMillis())),
+                topicId,
+                config);
+    }
+
+    private LocalLog create(TopicPartition partition, Path logPath, Uuid topicId, LogConfig config) throws IOException {
         services.disk().createDirectories(logPath);
         onNamesChanged();
         if (!topicId.isZero()) {
             TopicIdFile.write(services.disk(), logPath, topicId);
         }
-        var state = new LogState(partition, this, config, List.of(createSegment(logPath, 0, config.segments())));
+        var state =
+                new LogState(partition, this, logPath, config, List.of(createSegment(logPath, 0, config.segments())));
         state.topicId = topicId;
         var log = new LocalLog(state, new Flusher(state, null, false));
         logs.put(partition, log);
@@ -101,9 +119,13 @@ final class LogDirectory {
 
     /** The log must be closed. */
     void delete(LocalLog log) throws IOException {
-        trash.discard(log.partition(), log.state.config.fileDeleteDelayMillis());
-        logs.remove(log.partition());
-        checkpoints.onDeletion(log.partition());
+        trash.discard(log.partition(), log.state.path, log.state.config.fileDeleteDelayMillis());
+        forget(log.partition());
+    }
+
+    void forget(TopicPartition partition) {
+        logs.remove(partition);
+        checkpoints.onDeletion(partition);
     }
 
     void onNamesChanged() {

@@ -37,11 +37,17 @@ final class LogLoader {
     /** The offset from which the scan has yet to show its batches. */
     private long unseen;
 
-    LogLoader(LogDirectory directory, TopicPartition partition, LogConfig config, StoredOffsets stored, boolean clean) {
+    LogLoader(
+            LogDirectory directory,
+            TopicPartition partition,
+            Path path,
+            LogConfig config,
+            StoredOffsets stored,
+            boolean clean) {
         this.directory = directory;
         this.disk = directory.services().disk();
         this.partition = partition;
-        this.path = directory.pathOf(partition);
+        this.path = path;
         this.config = config;
         this.stored = stored;
         this.clean = clean;
@@ -50,7 +56,7 @@ final class LogLoader {
 
     LocalLog load() throws IOException {
         List<FileName> files = new Leftovers(directory.services(), path).resolve();
-        var log = new LogState(partition, directory, config, adoptSegments(files));
+        var log = new LogState(partition, directory, path, config, adoptSegments(files));
         files.stream().filter(file -> file.kind() == Kind.SNAPSHOT).forEach(file -> log.snapshots.adopt(file.offset()));
         log.topicId = TopicIdFile.read(disk, path);
         recovery(log.segments.get(0)).checkFormat();

@@ -13,7 +13,6 @@ import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +34,8 @@ public final class LogManager {
     private final List<LogDirectory> directories = new ArrayList<>();
     private final Map<TopicPartition, LocalLog> logs = new ConcurrentHashMap<>();
     private final Set<TopicPartition> unloaded = ConcurrentHashMap.newKeySet();
+    private final Placement placement = new Placement(directories);
+    private final DirectoryMoves moves;
     private final Housekeeping housekeeping;
     private volatile boolean loaded;
     private @Nullable CompletionStage<Void> stopped;
@@ -44,6 +45,7 @@ public final class LogManager {
         this.services = services;
         this.listener = listener;
         locks.all().forEach(found -> directories.add(new LogDirectory(found.path(), services, this::onFailure)));
+        moves = new DirectoryMoves(placement, this::findOnline, services);
         housekeeping = new Housekeeping(config, services, directories, logs.values(), listener);
     }
 
@@ -64,15 +66,16 @@ public final class LogManager {
         var files = new FileCache(directories.disk(), scheduler.workers(), config.maxOpenFiles());
         var manager = new LogManager(
                 directories, config, new Services(directories.disk(), clock, scheduler, files), listener);
+        var futures = new FoundFutures(directories.all());
         List<CompletionStage<Void>> loads = new ArrayList<>();
         for (int index = 0; index < manager.directories.size(); index++) {
-            var loader = new DirectoryLoader(directories.all().get(index), manager.directories.get(index), configs);
+            var loader =
+                    new DirectoryLoader(directories.all().get(index), manager.directories.get(index), futures, configs);
             loads.add(completedFuture(loader).thenComposeAsync(DirectoryLoader::load, scheduler.workers()));
         }
         return Stages.all(loads).thenApply(done -> manager.start()).whenComplete((started, failure) -> {
             if (failure != null) {
-                manager.directories.forEach(
-                        directory -> directory.logs().values().forEach(log -> log.close(false)));
+                manager.allLogs().forEach(log -> log.close(false));
                 manager.release();
             }
         });
@@ -99,6 +102,10 @@ public final class LogManager {
         housekeeping.configure(next);
     }
 
+    public DirectoryMoves moves() {
+        return moves;
+    }
+
     /** Slow. Every directory, with those of its logs that are wanted. */
     public List<DirectoryUsage> usage(Predicate<TopicPartition> wanted) {
         return directories.stream()
@@ -120,12 +127,14 @@ public final class LogManager {
 
     /** Slow. Renames the log, if there is one, and removes its files in the background. */
     public void delete(TopicPartition partition) {
-        requireOnline(partition);
-        LocalLog log = logs.get(partition);
+        LocalLog log = findOnline(partition).orElse(null);
         if (log == null) {
             return;
         }
         log.close(false);
+        if (log.state.moving) {
+            moves.cancel(partition);
+        }
         synchronized (this) {
             requireRunning();
             try {
@@ -144,10 +153,10 @@ public final class LogManager {
         if (stopped == null) {
             CompletionStage<List<Void>> idle = housekeeping.stop();
             Executor workers = services.scheduler().workers();
-            List<CompletableFuture<Void>> closes = logs.values().stream()
-                    .map(log -> CompletableFuture.runAsync(() -> log.close(true), workers))
-                    .toList();
-            stopped = Stages.all(closes)
+            stopped = moves.stop()
+                    .thenCompose(still -> Stages.all(allLogs()
+                            .map(log -> CompletableFuture.runAsync(() -> log.close(true), workers))
+                            .toList()))
                     .thenCompose(closed -> idle)
                     .thenRunAsync(() -> directories.forEach(LogDirectory::close), workers)
                     .whenComplete((done, failure) -> release());
@@ -160,11 +169,13 @@ public final class LogManager {
             throw new StartupException(
                     "Every log directory failed while it was loaded. Mend the disks, or change log.dirs.");
         }
-        for (int index = 0; index < directories.size(); index++) {
-            logs.putAll(directories.get(index).logs());
-            locks.all().get(index).partitions().stream()
-                    .filter(partition -> !logs.containsKey(partition))
-                    .forEach(unloaded::add);
+        directories.forEach(directory -> directory.currentLogs().forEach(log -> logs.put(log.partition(), log)));
+        locks.all().stream()
+                .flatMap(LockedDirectory::allPartitions)
+                .filter(partition -> !logs.containsKey(partition))
+                .forEach(unloaded::add);
+        for (LocalLog future : allLogs().filter(log -> log.state.isFuture).toList()) {
+            Optional.ofNullable(logs.get(future.partition())).ifPresent(current -> moves.resume(current, future));
         }
         loaded = true;
         housekeeping.start();
@@ -180,10 +191,7 @@ public final class LogManager {
         if (log != null) {
             return log;
         }
-        LogDirectory home = directories.stream()
-                .filter(LogDirectory::isOnline)
-                .min(Comparator.comparingInt(directory -> directory.logs().size()))
-                .orElseThrow(directories.get(0)::offline);
+        LogDirectory home = placement.forNewLog(partition);
         try {
             log = home.create(partition, topicId, config);
         } catch (IOException failure) {
@@ -193,6 +201,15 @@ public final class LogManager {
         }
         logs.put(partition, log);
         return log;
+    }
+
+    private Stream<LocalLog> allLogs() {
+        return directories.stream().flatMap(directory -> directory.logs().values().stream());
+    }
+
+    private Optional<LocalLog> findOnline(TopicPartition partition) {
+        requireOnline(partition);
+        return Optional.ofNullable(logs.get(partition));
     }
 
     private void requireRunning() {
@@ -215,7 +232,10 @@ public final class LogManager {
             if (report) {
                 listener.onDirectoryFailed(
                         directory.path(),
-                        directory.logs().keySet().stream().sorted().toList(),
+                        directory.currentLogs().stream()
+                                .map(LocalLog::partition)
+                                .sorted()
+                                .toList(),
                         directories.stream().noneMatch(LogDirectory::isOnline));
             }
             directory.logs().values().forEach(log -> log.close(false));

@@ -110,7 +110,7 @@ final class LogReader {
                 }
                 discard.accept(found);
             } catch (IOException | ApiException failure) {
-                if (isCurrent(view)) {
+                if (failure instanceof IOException ? isCurrentAfterAnyMove(view) : isCurrent(view)) {
                     throw failure;
                 }
             }
@@ -123,6 +123,13 @@ final class LogReader {
             Segment active = log.segments.active();
             return new LogView(
                     log.segments, active.size(), active.maxTimestamp(), log.startOffset, log.endOffset, log.generation);
+        }
+    }
+
+    /** A log that changes directories loses its old files a little before it has the new ones. */
+    private boolean isCurrentAfterAnyMove(LogView view) {
+        synchronized (log.rollLock) {
+            return isCurrent(view);
         }
     }
 

@@ -36,11 +36,19 @@ final class LogState {
     final Object rollLock = new Object();
 
     final TopicPartition partition;
-    final LogDirectory directory;
     final Services services;
-    final Path path;
+    /** Whether it is the copy of a log that is moving to its directory. */
+    final boolean isFuture;
+
+    // These change when the log moves, under the first two locks.
+    volatile LogDirectory directory;
+    volatile Path path;
+    int relocations;
+
     /** Guarded by {@link #upkeep}. */
-    final SnapshotFiles snapshots;
+    SnapshotFiles snapshots;
+    /** The lowest end offset since a move last looked. Guarded by {@link #upkeep}. */
+    long lowestCut = Long.MAX_VALUE;
 
     volatile LogConfig config;
     volatile Uuid topicId = Uuid.ZERO;
@@ -60,6 +68,7 @@ final class LogState {
     volatile long tombstonesDueMillis = Long.MAX_VALUE;
 
     volatile boolean cleaning;
+    volatile boolean moving;
     volatile boolean uncleanable;
     volatile boolean closed;
 
@@ -67,7 +76,7 @@ final class LogState {
     /** Null while the log is idle. */
     @Nullable
     RecentBatches recent;
-    /** Holds appends back while the next segment is created. */
+    /** Holds appends back while the next segment is created, or the log changes directories. */
     boolean rolling;
     /** Rises when batches or segments go, which voids whatever a slow read has found meanwhile. */
     int generation;
@@ -76,11 +85,12 @@ final class LogState {
     /** When the active segment got its first batch. */
     long firstAppendMillis;
 
-    LogState(TopicPartition partition, LogDirectory directory, LogConfig config, List<Segment> segments) {
+    LogState(TopicPartition partition, LogDirectory directory, Path path, LogConfig config, List<Segment> segments) {
         this.partition = partition;
         this.directory = directory;
         this.services = directory.services();
-        this.path = directory.pathOf(partition);
+        this.path = path;
+        this.isFuture = !path.equals(directory.pathOf(partition));
         this.snapshots = new SnapshotFiles(services.disk(), path);
         this.config = config;
         this.segments = new Segments(segments);

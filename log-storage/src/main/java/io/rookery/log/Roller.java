@@ -73,6 +73,11 @@ final class Roller {
         });
     }
 
+    /** For a copy of a log whose last batches compaction has dropped. */
+    void skipTo(long offset) throws IOException {
+        roll(() -> offset);
+    }
+
     private void roll(LongSupplier nextBase) throws IOException {
         synchronized (log.rollLock) {
             long baseOffset;

@@ -16,11 +16,13 @@ final class SegmentRewrite {
     private final List<Segment> sources;
     private final SegmentConfig config;
     private final Segment target;
+    private final int relocations;
 
     /** The caller holds the upkeep lock, so the files cannot land in a later log of this name. */
     SegmentRewrite(LogState log, List<Segment> sources) throws IOException {
         this.log = log;
         this.sources = sources;
+        relocations = log.relocations;
         config = log.config.segments();
         target = new Segment(log.services.files(), log.path, sources.get(0).baseOffset(), Stage.CLEANED).create(0);
         target.createIndexes();
@@ -63,9 +65,13 @@ final class SegmentRewrite {
         disk.syncDirectory(log.path);
     }
 
-    /** For a rewrite that will not be swapped in. If the log is gone, a start or its deletion removes the files. */
+    /** For a rewrite that will not be swapped in. If its directory is gone, the files go with that. */
     void abandon() {
-        log.maintainIfUsable(() -> log.directory.trash().discard(target, 0));
+        log.maintainIfUsable(() -> {
+            if (log.relocations == relocations) {
+                log.directory.trash().discard(target, 0);
+            }
+        });
         target.retire();
     }
 }

@@ -12,7 +12,7 @@ import java.util.List;
 final class Trash {
     static final String LOG_SUFFIX = "-delete";
 
-    private static final int MAX_NAME_LENGTH = 255;
+    static final int MAX_NAME_LENGTH = 255;
 
     private final LogDirectory directory;
     private final Disk disk;
@@ -35,8 +35,14 @@ final class Trash {
     }
 
     /** The log must be closed. */
-    synchronized void discard(TopicPartition partition, long delayMillis) throws IOException {
-        Path source = directory.pathOf(partition);
+    void discard(TopicPartition partition, Path path, long delayMillis) throws IOException {
+        Path renamed = setAside(partition, path);
+        later(0, directory::syncNames);
+        removeLater(renamed, delayMillis);
+    }
+
+    /** Gives a log's directory a name under which a start would remove it, and returns that. */
+    synchronized Path setAside(TopicPartition partition, Path source) throws IOException {
         Path target;
         do {
             String suffix = "-%d.%016x%016x%s"
@@ -48,8 +54,7 @@ final class Trash {
         } while (disk.status(target).isPresent());
         disk.rename(source, target);
         directory.onNamesChanged();
-        later(0, directory::syncNames);
-        removeLater(target, delayMillis);
+        return target;
     }
 
     void removeLater(Path renamedLog, long delayMillis) {

@@ -68,6 +68,7 @@ final class Truncator {
                 log.segments =
                         new Segments(List.of(log.directory.createSegment(log.path, offset, log.config.segments())));
                 log.producers = new Producers();
+                log.lowestCut = 0;
                 log.endOffset = offset;
                 log.highWatermark = offset;
                 log.startOffset = offset;
@@ -97,6 +98,7 @@ final class Truncator {
         // whose cut is not yet durable, or the next segment would put that out of a recovery's sight.
         lowerCheckpoints(segment.endOffset(), Math.max(segment.baseOffset(), segment.endOffset() - 1));
         log.endOffset = segment.endOffset();
+        log.lowestCut = Math.min(log.lowestCut, log.endOffset);
         log.epochs = log.epochs.below(log.endOffset);
         log.readActiveAge();
         if (!log.producers.rollBackTo(log.endOffset)) {

@@ -122,15 +122,14 @@ class LogManagerTest {
     }
 
     @Test
-    void futureAndStrayLogsAreLeftAlone() throws IOException {
-        Path future = FIRST.resolve("orders-0." + "a".repeat(32) + "-future/file");
-        storage.write(future, "kept");
-        storage.write(FIRST.resolve("orders-1." + "a".repeat(32) + "-stray/file"), "kept");
+    void strayLogsAreLeftAlone() throws IOException {
+        Path stray = FIRST.resolve("orders-1." + "a".repeat(32) + "-stray/file");
+        storage.write(stray, "kept");
         storage.start();
         storage.simulation.runFor(100_000);
 
         assertThat(storage.manager.partitions()).isEmpty();
-        assertThat(storage.text(future)).isEqualTo("kept");
+        assertThat(storage.text(stray)).isEqualTo("kept");
     }
 
     @Test

@@ -48,6 +48,7 @@ class LogPropertyTest {
                 random.nextInt(300),
                 random.nextInt(4) == 0);
         storage = new TestStorage(seed, TestStorage.KEEP_ALL.with(segments));
+        storage.paths = List.of(TestStorage.FIRST, TestStorage.SECOND);
         storage.start();
         for (int step = 0; step < 200; step++) {
             if (random.nextInt(12) == 0) {
@@ -63,7 +64,7 @@ class LogPropertyTest {
 
     private void work() {
         Log log = storage.log();
-        switch (random.nextInt(24)) {
+        switch (random.nextInt(28)) {
             case 0 -> log.beginEpoch(++epoch);
             case 1 -> truncate(log);
             case 2 -> {
@@ -76,6 +77,13 @@ class LogPropertyTest {
             case 5, 6 -> storage.simulation.runFor(random.nextBoolean() ? 0 : 70_000);
             case 7 -> log.setHighWatermark(random.nextLong(log.endOffset() + 1));
             case 8, 9, 10, 11 -> log.appendAsFollower(Unpooled.copiedBuffer(nextBatch(), nextBatch(), nextBatch()));
+            case 12 ->
+                storage.manager
+                        .moves()
+                        .move(
+                                TestStorage.ORDERS,
+                                storage.paths.get(random.nextInt(2)).toString());
+            case 13, 14, 15 -> storage.simulation.runSteps(random.nextInt(8));
             default -> log.appendAsLeader(nextBatch().copy(), epoch);
         }
     }

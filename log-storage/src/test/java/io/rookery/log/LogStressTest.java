@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.log.segment.SegmentConfig;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -50,12 +52,15 @@ class LogStressTest {
     }
 
     @Test
-    void writersReadersAndFlushesLoseNothing() throws Exception {
+    void writersReadersFlushesAndMovesLoseNothing() throws Exception {
         LogConfig config = TestStorage.KEEP_ALL.with(new SegmentConfig(20_000, 1000, 0, 1 << 20, 100, false));
         LogManager manager = load(config);
         Log log = manager.getOrCreate(TestStorage.ORDERS, TestStorage.TOPIC_ID, config);
         List<Future<?>> others = List.of(
-                whileWriting(log::flush), whileWriting(() -> readSome(log)), whileWriting(log::largestTimestamp));
+                whileWriting(log::flush),
+                whileWriting(() -> readSome(log)),
+                whileWriting(log::largestTimestamp),
+                whileWriting(() -> moveToAndFro(manager, TestStorage.ORDERS)));
         List<Future<?>> writers = IntStream.range(0, WRITERS)
                 .<Future<?>>mapToObj(producer -> threads.submit(() -> {
                     for (int sequence = 0; sequence < BATCHES; sequence++) {
@@ -66,10 +71,10 @@ class LogStressTest {
         finish(writers, others);
         manager.shutdown().toCompletableFuture().join();
 
-        manager = load(config);
+        LogManager reloaded = load(config);
         List<String> values = TestBatches.values(
-                TestStorage.bytes(manager.find(TestStorage.ORDERS).orElseThrow()));
-        manager.shutdown().toCompletableFuture().join();
+                TestStorage.bytes(reloaded.find(TestStorage.ORDERS).orElseThrow()));
+        reloaded.shutdown().toCompletableFuture().join();
         for (int producer = 0; producer < WRITERS; producer++) {
             String prefix = producer + ":";
             assertThat(values.stream().filter(value -> value.startsWith(prefix)).toList())
@@ -114,14 +119,18 @@ class LogStressTest {
         LogManager manager = load(config);
         Log log = manager.getOrCreate(TestStorage.ORDERS, TestStorage.TOPIC_ID, config);
         var other = new TopicPartition("other", 0);
-        List<Future<?>> others = List.of(whileWriting(() -> TestStorage.bytes(log)), whileWriting(() -> {
-            Log brief = manager.getOrCreate(other, Uuid.ZERO, config.with(new LogConfig.Retention(-1, 5000)));
-            for (int index = 0; index < 300; index++) {
-                brief.setHighWatermark(
-                        brief.appendAsLeader(TestBatches.keyed(1, "k=v"), 0).lastOffset() + 1);
-            }
-            manager.delete(other);
-        }));
+        List<Future<?>> others = List.of(
+                whileWriting(() -> TestStorage.bytes(log)),
+                whileWriting(() -> moveToAndFro(manager, other)),
+                whileWriting(() -> {
+                    Log brief = manager.getOrCreate(other, Uuid.ZERO, config.with(new LogConfig.Retention(-1, 5000)));
+                    for (int index = 0; index < 300; index++) {
+                        brief.setHighWatermark(brief.appendAsLeader(TestBatches.keyed(1, "k=v"), 0)
+                                        .lastOffset()
+                                + 1);
+                    }
+                    manager.delete(other);
+                }));
         finish(
                 List.of(threads.submit(() -> {
                     for (int index = 0; index < 3000; index++) {
@@ -135,6 +144,19 @@ class LogStressTest {
                 })),
                 others);
         manager.shutdown().toCompletableFuture().join();
+    }
+
+    private static void moveToAndFro(LogManager manager, TopicPartition partition) {
+        List<DirectoryUsage> unused = manager.usage(partition::equals).stream()
+                .filter(usage -> usage.logs().isEmpty())
+                .toList();
+        try {
+            if (unused.size() == 1) {
+                manager.moves().move(partition, unused.get(0).path().toString());
+            }
+        } catch (ApiException beingDeleted) {
+            assertThat(beingDeleted.code()).isEqualTo(ErrorCode.NOT_LEADER_OR_FOLLOWER);
+        }
     }
 
     private static void readSome(Log log) {
@@ -163,7 +185,8 @@ class LogStressTest {
                         true, 2, 10, 1 << 20, 1 << 12, 0.9, usual.cleaner().maxBytesPerSecond()),
                 4);
         return LogManager.load(
-                        LogDirectories.lock(new FileSystemDisk(), List.of(directory)),
+                        LogDirectories.lock(
+                                new FileSystemDisk(), List.of(directory.resolve("a"), directory.resolve("b"))),
                         busy,
                         topic -> config,
                         new SystemClock(),

@@ -90,8 +90,7 @@ public final class ReplicationSettings {
                     Long.MAX_VALUE,
                     "The bytes a second that a broker copies between its log directories.")
             .changeable()
-            .unlistedUntilSet()
-            .notActedOn();
+            .unlistedUntilSet();
     public static final Setting<List<String>> LEADER_THROTTLED_REPLICAS = topic(
             "leader.replication.throttled.replicas",
             REPLICAS,

@@ -6,6 +6,7 @@ import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ReplicationSettings;
 import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.log.LogManager;
+import io.rookery.protocol.message.AlterReplicaLogDirsRequest;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DeleteRecordsRequest;
 import io.rookery.protocol.message.DescribeLogDirsRequest;
@@ -28,11 +29,16 @@ public record StorageAdministration(
                 Api.DESCRIBE_LOG_DIRS,
                 DescribeLogDirsRequest.class,
                 new DescribeLogDirsHandler(logs, replicas.replicas(), scheduler.workers()));
+        router.add(
+                Api.ALTER_REPLICA_LOG_DIRS,
+                AlterReplicaLogDirsRequest.class,
+                new AlterReplicaLogDirsHandler(logs.moves(), metadata, scheduler.workers()));
         limitRates(settings.current());
         settings.onChange(this::limitRates);
     }
 
     private void limitRates(BrokerSettings settings) {
+        logs.moves().throttle(settings.get(ReplicationSettings.DIRECTORY_MOVE_RATE));
         replicas.throttle(
                 settings.get(ReplicationSettings.LEADER_THROTTLED_RATE),
                 settings.get(ReplicationSettings.FOLLOWER_THROTTLED_RATE));

@@ -29,6 +29,13 @@ public final class SnapshotFiles {
         this.directory = directory;
     }
 
+    /** The same files, after their directory has been renamed. */
+    public SnapshotFiles in(Path renamedDirectory) {
+        var moved = new SnapshotFiles(disk, renamedDirectory);
+        moved.offsets.addAll(offsets);
+        return moved;
+    }
+
     /** Takes up a file of an earlier run. */
     public void adopt(long offset) {
         offsets.add(offset);

@@ -18,7 +18,7 @@ final class CachedFile {
     private static final Logger LOG = LoggerFactory.getLogger(CachedFile.class);
 
     private final FileCache cache;
-    private final Path directory;
+    private volatile Path directory;
     private volatile FileName name;
     private volatile @Nullable DiskFile handle;
     private volatile boolean exists;
@@ -162,6 +162,10 @@ final class CachedFile {
         } finally {
             release();
         }
+    }
+
+    void relocate(Path renamedDirectory) {
+        directory = renamedDirectory;
     }
 
     synchronized void moveTo(Stage stage) throws IOException {

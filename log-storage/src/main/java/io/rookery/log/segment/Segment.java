@@ -212,6 +212,11 @@ public final class Segment {
         return files().stream().filter(CachedFile::exists).map(CachedFile::path).toList();
     }
 
+    /** Notes that the directory has been renamed. */
+    public void relocate(Path directory) {
+        files().forEach(file -> file.relocate(directory));
+    }
+
     /** Ends all use of the files, except by slices that are already out. */
     public void retire() {
         files().forEach(CachedFile::retire);

@@ -1,0 +1,43 @@
+package io.rookery.log;
+
+import io.rookery.protocol.TopicPartition;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Decides what becomes of the copies that a start finds, before any directory is loaded. */
+final class FoundFutures {
+    enum Fate {
+        RESUME,
+        /** The log itself is gone: the stop came between the two renames that end a move. */
+        PROMOTE,
+        /** It was given up while its directory was offline. */
+        DISCARD
+    }
+
+    private final Map<TopicPartition, Path> homes = new HashMap<>();
+    private final Map<TopicPartition, FutureName> latest = new HashMap<>();
+
+    FoundFutures(List<LockedDirectory> directories) {
+        for (LockedDirectory directory : directories) {
+            directory.futures().forEach(future -> latest.merge(future.partition(), future, FutureName::orLater));
+        }
+        for (LockedDirectory directory : directories) {
+            directory.partitions().stream()
+                    .filter(latest::containsKey)
+                    .forEach(partition -> homes.put(partition, directory.path()));
+        }
+    }
+
+    Fate fateOf(FutureName future) {
+        Path home = homes.get(future.partition());
+        if (!future.equals(latest.get(future.partition()))) {
+            return Fate.DISCARD;
+        }
+        if (home == null) {
+            return Fate.PROMOTE;
+        }
+        return home.equals(future.path().getParent()) ? Fate.DISCARD : Fate.RESUME;
+    }
+}
