@@ -12,13 +12,20 @@ import io.rookery.registry.topics.TopicStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Moves on whole brokers, with records flowing. Broker 5 is the first controller, and holds no replica. */
@@ -192,15 +199,19 @@ class ReassignmentTest {
         assertLivesOn(1, 2, 3);
     }
 
-    /** The controller holds no replica, an old one, or a new one. */
+    /**
+     * Replays one move again and again, and kills the controller a little later each time: after every change in
+     * ZooKeeper or on a disk, and at points between. It holds no replica, an old one, or a new one.
+     */
     @ParameterizedTest(name = "controller {0}")
     @ValueSource(ints = {5, 1, 4})
     void controllerMayDieAtAnyPointOfAMove(int controller) {
         List<Integer> target = List.of(4, 3, 2);
-        int stride = Integer.getInteger("rookery.stride", 7);
+
         boolean hadEnded = false;
-        for (int steps = 0; !hadEnded; steps += stride) {
-            cluster = newCluster(steps).start(controller);
+        int steps = 0;
+        while (!hadEnded) {
+            cluster = newCluster(controller).start(controller);
             IntStream.rangeClosed(1, 5).filter(broker -> broker != controller).forEach(cluster::start);
             client = cluster.newClient();
             acknowledged = 0;
@@ -210,7 +221,9 @@ class ReassignmentTest {
             var answer = client.send(controller, request(target), 0);
             // Its retry below must find it stored once, or not at all.
             var inFlight = send();
-            cluster.simulation.runSteps(steps);
+            runTasks(steps);
+            steps += runToNextChange();
+            assertThat(steps).as("tasks that the move takes").isLessThan(2_000);
             boolean wasAnswered = answer.isDone();
             hadEnded = !hasLog(1) && inFlight.isDone();
             killAndForget(controller);
@@ -224,5 +237,58 @@ class ReassignmentTest {
 
             assertLivesOn(4, 3, 2);
         }
+    }
+
+    // Time may pass, so that the replay gets beyond a step that waits for a timer.
+    private void runTasks(int count) {
+        var left = new AtomicInteger(count);
+        cluster.runUntil(() -> left.getAndDecrement() == 0);
+    }
+
+    private int runToNextChange() {
+        Supplier<List<Object>> progress = () ->
+                List.of(cluster.state(ORDERS), cluster.zooKeeper.text("/brokers/topics/orders"), hasLog(1), hasLog(4));
+        List<Object> before = progress.get();
+        int steps = 0;
+        while (steps < Integer.getInteger("rookery.stride", 10)
+                && progress.get().equals(before)) {
+            runTasks(1);
+            steps++;
+        }
+        return steps;
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void movesCancellationsAndCrashesInAnyOrderLoseNothing(long seed) {
+        cluster = newCluster(seed);
+        client = cluster.newClient();
+        begin(1, 2, 3);
+        Random random = cluster.simulation.random();
+        List<Integer> brokers = new ArrayList<>(cluster.running());
+
+        for (int round = 0; round < 15; round++) {
+            for (int wishes = 1 + random.nextInt(3); wishes > 0; wishes--) {
+                Collections.shuffle(brokers, random);
+                var wish =
+                        request(random.nextInt(4) == 0 ? null : List.copyOf(brokers.subList(0, 1 + random.nextInt(4))));
+                brokers.forEach(broker -> cluster.newClient().send(broker, wish, 0));
+                send();
+                cluster.simulation.runSteps(random.nextInt(300));
+            }
+            int victim = 1 + random.nextInt(5);
+            killAndForget(victim);
+            cluster.simulation.runSteps(random.nextInt(300));
+            cluster.start(victim);
+            write(2);
+        }
+        cluster.simulation.runFor(60_000);
+
+        client = cluster.newClient();
+        assertLivesOn(replicas().toArray(Integer[]::new));
+    }
+
+    static LongStream seeds() {
+        return LongStream.range(0, Long.getLong("rookery.seeds", 10));
     }
 }

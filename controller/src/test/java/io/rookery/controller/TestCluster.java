@@ -10,6 +10,8 @@ import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.Response;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
+import io.rookery.protocol.message.AlterPartitionReassignmentsResponse;
 import io.rookery.protocol.message.AlterPartitionRequest;
 import io.rookery.protocol.message.AlterPartitionResponse;
 import io.rookery.protocol.message.ControlledShutdownRequest;
@@ -43,6 +45,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Fake brokers around a memory ZooKeeper. The first broker to start is the first controller. */
 final class TestCluster {
@@ -155,6 +158,17 @@ final class TestCluster {
     DeleteTopicsResponse.Topic delete(String name) {
         return resultOf(controller().deleteTopics(new DeleteTopicsRequest(List.of(), List.of(name), 60_000), 5))
                 .responses()
+                .get(0);
+    }
+
+    /** For partition 0; null cancels. */
+    AlterPartitionReassignmentsResponse.Partition move(String topic, @Nullable List<Integer> target) {
+        var wish = new AlterPartitionReassignmentsRequest.Topic(
+                topic, List.of(new AlterPartitionReassignmentsRequest.Partition(0, target)));
+        return resultOf(controller().alterReassignments(new AlterPartitionReassignmentsRequest(60_000, List.of(wish))))
+                .responses()
+                .get(0)
+                .partitions()
                 .get(0);
     }
 

@@ -61,14 +61,16 @@ public record ElectLeadersHandler(Context context, Leadership leadership, Sender
         boolean preferred = request.electionType() == PREFERRED;
         Predicate<Partition> isContent =
                 preferred ? Partition::isLedByPreferred : partition -> partition.phase() == PartitionPhase.ONLINE;
+        Predicate<Partition> isNeedy = partition -> !partition.isDeleting() && !isContent.test(partition);
+        // As in Kafka, "all" means the partitions that clients can see, less those that need no election.
         List<TopicPartition> asked = named(request)
                 .orElseGet(() -> context.cluster().partitions().stream()
-                        .filter(partition -> !partition.isDeleting() && !isContent.test(partition))
+                        .filter(partition -> partition.state().isPresent() && isNeedy.test(partition))
                         .map(Partition::id)
                         .toList());
         List<Partition> needy = asked.stream()
                 .flatMap(id -> context.cluster().partition(id).stream())
-                .filter(partition -> !partition.isDeleting() && !isContent.test(partition))
+                .filter(isNeedy)
                 .toList();
         ApiError success = request.timeoutMs() > 0 ? ApiError.NONE : NO_TIME;
         Set<Partition> attempted = Set.copyOf(needy);

@@ -3,6 +3,7 @@ package io.rookery.controller.placement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.registry.cluster.BrokerInfo;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,6 +49,23 @@ class PlacementTest {
                 .allSatisfy(replicas -> assertThat(replicas).hasSize(factor).doesNotHaveDuplicates());
         assertThat(spread(brokers, loadOf(placed)::leaders)).isLessThanOrEqualTo(1);
         assertThat(spread(brokers, loadOf(placed)::replicas)).isLessThanOrEqualTo(1);
+    }
+
+    @Property(seed = "9", tries = 300)
+    void grownTopicIsEvenAsAWhole(
+            @ForAll @IntRange(min = 3, max = 12) int brokers,
+            @ForAll @IntRange(min = 1, max = 30) int before,
+            @ForAll @IntRange(min = 1, max = 30) int more,
+            @ForAll @IntRange(min = 1, max = 3) int factor,
+            @ForAll long seed) {
+        var random = new Random(seed);
+        var all = new ArrayList<>(Placement.place(before, factor, brokers(brokers, 0), new Load(), random));
+
+        all.addAll(Placement.extend(all, more, factor, brokers(brokers, 0), loadOf(all), random));
+
+        assertThat(spread(brokers, loadOf(all)::leaders)).isLessThanOrEqualTo(1);
+        // A broker whose turn it is to lead may already have had its share of replicas.
+        assertThat(spread(brokers, loadOf(all)::replicas)).isLessThanOrEqualTo(2);
     }
 
     @Property(seed = "2", tries = 300)
