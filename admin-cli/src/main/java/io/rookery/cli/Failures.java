@@ -3,6 +3,7 @@ package io.rookery.cli;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Printable;
 import io.rookery.runtime.StartupException;
+import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ParameterException;
@@ -15,7 +16,8 @@ final class Failures {
 
     static int reportWrongUse(ParameterException mistake, String[] arguments) {
         CommandLine command = mistake.getCommandLine();
-        if (!command.getSubcommands().isEmpty()
+        if (!(command.getCommand() instanceof Callable)
+                && !command.getSubcommands().isEmpty()
                 && command.getUnmatchedArguments().isEmpty()) {
             command.usage(command.getErr());
             return ExitCode.USAGE;
@@ -28,7 +30,7 @@ final class Failures {
                 command,
                 "%s.%s See '%s --help'."
                         .formatted(
-                                mistake.getMessage(),
+                                String.valueOf(mistake.getMessage()).replaceFirst("^Error: ", ""),
                                 guess,
                                 command.getCommandSpec().qualifiedName()));
         return ExitCode.USAGE;

@@ -1,5 +1,13 @@
 package io.rookery.cli;
 
+import io.rookery.cli.cluster.HealthCommand;
+import io.rookery.cli.cluster.LeadersCommand;
+import io.rookery.cli.config.ConfigCommand;
+import io.rookery.cli.console.Streams;
+import io.rookery.cli.group.GroupCommand;
+import io.rookery.cli.move.DrainCommand;
+import io.rookery.cli.move.ReassignCommand;
+import io.rookery.cli.move.RebalanceCommand;
 import io.rookery.cli.records.ConsumeCommand;
 import io.rookery.cli.records.ProduceCommand;
 import io.rookery.cli.server.BrokerCommand;
@@ -24,9 +32,21 @@ import picocli.CommandLine.ScopeType;
             "  echo hello | rookery produce greetings",
             "  rookery consume greetings --from-beginning"
         })
-public final class Rookery {
+public final class Rookery implements Streams.Owner {
     private static final List<Class<?>> COMMANDS = List.of(
-            ClusterCommand.class, BrokerCommand.class, TopicCommand.class, ProduceCommand.class, ConsumeCommand.class);
+            ClusterCommand.class,
+            BrokerCommand.class,
+            TopicCommand.class,
+            ProduceCommand.class,
+            ConsumeCommand.class,
+            GroupCommand.class,
+            ConfigCommand.class,
+            HealthCommand.class,
+            LeadersCommand.class,
+            ReassignCommand.class,
+            DrainCommand.class,
+            RebalanceCommand.class,
+            CompletionCommand.class);
 
     @Option(
             names = {"-h", "--help"},
@@ -38,14 +58,23 @@ public final class Rookery {
     @Option(names = "--version", versionHelp = true, description = "Show the version.")
     boolean version;
 
-    private Rookery() {}
+    private final Streams streams;
 
-    public static void main(String[] arguments) {
-        System.exit(commandLine(arguments).execute(arguments));
+    private Rookery(Streams streams) {
+        this.streams = streams;
     }
 
-    static CommandLine commandLine(String... arguments) {
-        var root = new CommandLine(new Rookery());
+    public static void main(String[] arguments) {
+        System.exit(commandLine(Streams.standard(), arguments).execute(arguments));
+    }
+
+    @Override
+    public Streams streams() {
+        return streams;
+    }
+
+    static CommandLine commandLine(Streams streams, String... arguments) {
+        var root = new CommandLine(new Rookery(streams));
         commandsFor(arguments).forEach(root::addSubcommand);
         return root.setExpandAtFiles(false)
                 .setParameterExceptionHandler(Failures::reportWrongUse)

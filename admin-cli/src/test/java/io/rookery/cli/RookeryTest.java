@@ -2,35 +2,25 @@ package io.rookery.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.PrintWriter;
-import java.io.StringWriter;
+import io.rookery.cli.console.Streams;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
-import picocli.CommandLine;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class RookeryTest {
-    private final StringWriter out = new StringWriter();
-    private final StringWriter err = new StringWriter();
+    private final Cli cli = Cli.with();
+
+    static Stream<String> commands() {
+        return Cli.allCommands()
+                .map(command -> command.getCommandSpec().qualifiedName().replaceFirst("rookery ?", ""));
+    }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "",
-                "broker",
-                "cluster",
-                "topic",
-                "topic create",
-                "topic list",
-                "topic describe",
-                "topic delete",
-                "produce",
-                "consume"
-            })
+    @MethodSource("commands")
     void everyCommandHasHelpWithAnExample(String command) {
-        assertThat(run(command + " --help")).isZero();
-        assertThat(out.toString()).contains("Usage: rookery " + command, "Example:");
+        assertThat(cli.ok(command + " --help")).contains("Usage: rookery " + command, "Example:");
     }
 
     @ParameterizedTest
@@ -46,41 +36,58 @@ class RookeryTest {
             cluster --brokers 0                     | --brokers is 0
             cluster --port 65534                    | at most 65533
             broker file --override broker.id        | KEY=VALUE
+            broker                                  | settings file
+            topic alter a                           | --config or --unset
+            topic trim a --before 2026-01-31T09:00  | A time needs its zone
+            topic trim a --before -1                | is not start, end, an offset
+            config get                              | --topic
+            config get --cluster --broker 1         | mutually exclusive
+            config set --cluster a                  | KEY=VALUE
+            leaders elect --unclean                 | needs --topic
+            reassign start --topic a                | Give either --plan
+            reassign cancel                         | Give one of --all
+            drain 1 --throttle fast                 | is not a rate
+            rebalance --throttle 50                 | Give it a unit
+            consume a --group g --from 5            | --group cannot go with
+            produce a --json --key-separator :      | --key-separator cannot
             """)
     void wrongUseIsOneLineAndExitCodeTwo(String command, String message) {
-        assertThat(run(command)).isEqualTo(2);
-        assertThat(err.toString().lines())
+        Cli.Result result = cli.run(command);
+
+        assertThat(result.exitCode()).isEqualTo(2);
+        assertThat(result.errors().lines())
                 .singleElement()
                 .asString()
                 .startsWith("rookery: ")
                 .contains(message);
-        assertThat(out.toString()).isEmpty();
+        assertThat(result.output()).isEmpty();
     }
 
     @Test
     void aNounWithoutAVerbListsItsVerbs() {
-        assertThat(run("topic")).isEqualTo(2);
-        assertThat(err.toString()).contains("create", "list", "describe", "delete");
+        Cli.Result result = cli.run("topic");
+
+        assertThat(result.exitCode()).isEqualTo(2);
+        assertThat(result.errors()).contains("create", "list", "describe", "delete");
     }
 
     @Test
     void aFailureIsOneLineAndExitCodeOne() {
-        assertThat(run("broker no\nsuch.properties")).isEqualTo(1);
-        assertThat(err.toString().lines())
+        Cli.Result result = cli.run("broker no\nsuch.properties");
+
+        assertThat(result.exitCode()).isEqualTo(1);
+        assertThat(result.errors().lines())
                 .containsExactly("rookery: Cannot read the settings in no\\nsuch.properties: there is no such file.");
     }
 
     @Test
     void onlyTheNamedCommandIsModelled() {
-        assertThat(Rookery.commandLine("broker", "file").getSubcommands()).containsOnlyKeys("broker");
+        assertThat(Rookery.commandLine(Streams.standard(), "broker", "file").getSubcommands())
+                .containsOnlyKeys("broker");
     }
 
-    private int run(String command) {
-        String[] arguments = command.strip().split(" ");
-        return Rookery.commandLine(arguments)
-                .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
-                .setOut(new PrintWriter(out, true))
-                .setErr(new PrintWriter(err, true))
-                .execute(arguments);
+    @Test
+    void completionKnowsEveryCommand() {
+        assertThat(cli.ok("completion")).contains("_picocli_rookery_reassign_cancel", "--throttle", "complete -F");
     }
 }

@@ -1,7 +1,11 @@
 package io.rookery.cli.client;
 
 import io.rookery.cli.console.CommandException;
+import java.nio.file.NoSuchFileException;
 import java.util.Objects;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.GroupNotEmptyException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Puts the failures of Kafka's client into one line. */
@@ -14,10 +18,28 @@ public final class ClientFailures {
         while (root.getCause() != null) {
             root = root.getCause();
         }
-        String reason = root instanceof UnknownTopicOrPartitionException
-                ? "There is no such topic. 'rookery topic list' shows the topics, and 'rookery topic create' makes one."
-                : Objects.requireNonNullElse(root.getMessage(), root.toString());
+        String reason = reason(root);
         // Rookery's own refusals already say what was attempted.
         return new CommandException(reason.startsWith("Cannot ") ? reason : "Cannot " + action + ": " + reason, root);
+    }
+
+    private static String reason(Throwable failure) {
+        if (failure instanceof UnknownTopicOrPartitionException) {
+            return "There is no such topic. 'rookery topic list' shows the topics, and 'rookery topic create' makes one.";
+        }
+        if (failure instanceof GroupIdNotFoundException) {
+            return "There is no such group. 'rookery group list' shows the groups.";
+        }
+        if (failure instanceof GroupNotEmptyException) {
+            return "It has members. Stop its consumers first.";
+        }
+        if (failure instanceof NoSuchFileException) {
+            return "There is no file " + failure.getMessage() + ".";
+        }
+        String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+        return failure instanceof TimeoutException
+                ? message.replaceFirst("\\.?$", ".")
+                        + " Check 'rookery health', and that this machine can reach every broker's advertised.listeners."
+                : message;
     }
 }

@@ -1,27 +1,29 @@
 package io.rookery.cli.records;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.rookery.cli.client.ClientFailures;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.client.Connection;
+import io.rookery.cli.client.Offsets;
+import io.rookery.cli.client.PartitionState;
+import io.rookery.cli.client.Position;
 import io.rookery.cli.console.Bounds;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.StopSignal;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
+import io.rookery.cli.console.Streams;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
@@ -38,17 +40,18 @@ import picocli.CommandLine.Spec;
 /** {@code rookery consume}. */
 @Command(
         name = "consume",
-        header = "Print the value of each record of a topic as a line.",
+        header = "Print the records of a topic, one to a line.",
         description =
                 "Reads until Ctrl-C: all partitions, or with --group its share of them. A pipe or a file gets the exact bytes; a terminal gets control characters as escapes.",
         footer = {
             "%nExample:",
             "  rookery consume orders --from-beginning --max-messages 10",
+            "  rookery consume orders --partition 0 --from 15m --until-end --json",
             "  rookery consume orders --group billing"
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class ConsumeCommand implements Runnable {
-    private static final Duration POLL = Duration.ofMillis(100);
+
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);
     private static final Duration LEAVE_PATIENCE = Duration.ofSeconds(2);
     private static final int COORDINATOR_PATIENCE_SECONDS = 15;
@@ -62,8 +65,21 @@ public final class ConsumeCommand implements Runnable {
     @Parameters(paramLabel = "TOPIC", description = "The topic.")
     String topic;
 
-    @Option(names = "--from-beginning", description = "Start at the oldest record, not at the next new one.")
-    boolean fromBeginning;
+    @Mixin
+    Range range;
+
+    @Option(
+            names = "--key-separator",
+            paramLabel = "TEXT",
+            description = "Print each record's key and this before its value.")
+    @Nullable
+    String separator;
+
+    @Option(
+            names = "--json",
+            description =
+                    "Print each record as a JSON object with its topic, partition, offset, timestamp, key, value and headers. Bytes that are not UTF-8 go in key_base64 or value_base64.")
+    boolean json;
 
     @Option(names = "--max-messages", paramLabel = "N", description = "Stop after this many records.")
     long maxMessages = Long.MAX_VALUE;
@@ -77,13 +93,19 @@ public final class ConsumeCommand implements Runnable {
 
     @Override
     public void run() {
-        Bounds.require(command, "--max-messages", maxMessages, 0, Long.MAX_VALUE);
-        if (group != null && group.isBlank()) {
-            throw new ParameterException(command.commandLine(), "--group is empty, but it must name a group");
+        checkOptions();
+        List<PartitionState> partitions;
+        List<Offsets.Found> bounds;
+        // A consumer would wait for a missing topic or coordinator without a word.
+        try (Connection connection = cluster.connect()) {
+            partitions = connection.partitions(topic, range.partitions);
+            bounds = range.find(connection, partitions);
+            if (group != null) {
+                awaitCoordinator(connection, group);
+            }
         }
-        List<TopicPartition> partitions = checkCluster();
         try (StopSignal stop = StopSignal.listen(STOP_PATIENCE)) {
-            consume(partitions, stop.received());
+            consume(partitions, bounds, stop.received());
         } catch (KafkaException e) {
             throw ClientFailures.cannot("read topic '" + topic + "'", e);
         } catch (IOException e) {
@@ -93,56 +115,59 @@ public final class ConsumeCommand implements Runnable {
         }
     }
 
-    private void consume(List<TopicPartition> partitions, CompletableFuture<Void> stopped) throws IOException {
-        Consumer<byte[], byte[]> consumer =
-                new KafkaConsumer<>(properties(), new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    private void checkOptions() {
+        Bounds.require(command, "--max-messages", maxMessages, 0, Long.MAX_VALUE);
+        refuseIf(group != null && group.isBlank(), "--group is empty, but it must name a group");
+        refuseIf(
+                group != null && range.isExact(),
+                "--group cannot go with --partition, --from or --until-end. 'rookery group seek' moves a group");
+        refuseIf(range.fromBeginning && range.from.isPresent(), "--from-beginning cannot go with --from");
+        refuseIf(json && separator != null, "--json cannot go with --key-separator");
+    }
+
+    private void refuseIf(boolean wrong, String message) {
+        if (wrong) {
+            throw new ParameterException(command.commandLine(), message);
+        }
+    }
+
+    private void consume(List<PartitionState> partitions, List<Offsets.Found> bounds, CompletableFuture<Void> stopped)
+            throws IOException {
+        Consumer<byte[], byte[]> consumer = cluster.create(
+                () -> new KafkaConsumer<>(properties(), new ByteArrayDeserializer(), new ByteArrayDeserializer()));
         try {
             if (group == null) {
-                consumer.assign(partitions);
+                consumer.assign(partitions.stream().map(PartitionState::id).toList());
             } else {
                 consumer.subscribe(List.of(topic));
             }
-            copy(consumer, stopped);
+            bounds.forEach(bound -> consumer.seek(bound.partition(), bound.nearest()));
+            Map<TopicPartition, Long> ends = range.untilEnd
+                    ? bounds.stream().collect(Collectors.toMap(Offsets.Found::partition, Offsets.Found::end))
+                    : Map.of();
+            copy(new Reading(consumer, ends, maxMessages), stopped);
         } finally {
             // A fetch is usually waiting at the broker, and only a group needs to be told of the end.
             consumer.close(CloseOptions.timeout(group == null ? Duration.ZERO : LEAVE_PATIENCE));
         }
     }
 
-    private void copy(Consumer<byte[], byte[]> consumer, CompletableFuture<Void> stopped) throws IOException {
-        // Java 17 cannot tell whether its output alone is a terminal, so the launcher does.
-        var printer =
-                new RecordPrinter(new FileOutputStream(FileDescriptor.out), Boolean.getBoolean("rookery.terminal"));
-        long printed = 0;
-        while (printed < maxMessages && !stopped.isDone()) {
-            Map<TopicPartition, OffsetAndMetadata> positions = new HashMap<>();
-            Iterator<ConsumerRecord<byte[], byte[]>> records =
-                    consumer.poll(POLL).iterator();
-            for (; records.hasNext() && printed < maxMessages; printed++) {
-                ConsumerRecord<byte[], byte[]> record = records.next();
-                printer.print(record.value());
-                positions.put(
-                        new TopicPartition(topic, record.partition()),
-                        new OffsetAndMetadata(record.offset() + 1, record.leaderEpoch(), ""));
+    private void copy(Reading reading, CompletableFuture<Void> stopped) throws IOException {
+        Streams streams = Streams.of(command);
+        var printer = new RecordPrinter(streams.output(), streams.terminal());
+        while (!reading.isOver() && !stopped.isDone()) {
+            List<ConsumerRecord<byte[], byte[]>> records = reading.next();
+            for (ConsumerRecord<byte[], byte[]> record : records) {
+                if (separator != null) {
+                    printer.print(record.key(), separator, record.value());
+                } else {
+                    printer.print(json ? RecordJson.write(record).getBytes(UTF_8) : record.value());
+                }
             }
             printer.flush();
-            // Before the next poll, in which the partitions may pass to another member.
-            if (group != null && !positions.isEmpty()) {
-                consumer.commitSync(positions);
-            }
-        }
-    }
-
-    /** Returns the topic's partitions. A consumer would wait for a missing topic or coordinator without a word. */
-    private List<TopicPartition> checkCluster() {
-        try (Connection connection = cluster.connect()) {
-            List<TopicPartition> partitions = connection.describe(topic).partitions().stream()
-                    .map(partition -> new TopicPartition(topic, partition.partition()))
-                    .toList();
             if (group != null) {
-                awaitCoordinator(connection, group);
+                reading.commit(records);
             }
-            return partitions;
         }
     }
 
@@ -167,13 +192,16 @@ public final class ConsumeCommand implements Runnable {
     }
 
     private Map<String, Object> properties() {
-        Map<String, Object> properties = cluster.clientProperties();
-        properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, fromBeginning ? "earliest" : "latest");
-        properties.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+        Map<String, Object> properties =
+                cluster.clientProperties(Map.of(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false));
+        properties.put(
+                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, range.start() == Position.Edge.END ? "latest" : "earliest");
+        // That would also commit what was fetched and never printed.
+        properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+        // An application's own properties may be borrowed for their login, and must not drag its group in.
+        properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
         if (group != null) {
             properties.put(ConsumerConfig.GROUP_ID_CONFIG, group);
-            // That would also commit what was fetched and never printed.
-            properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         }
         return properties;
     }

@@ -1,7 +1,11 @@
 package io.rookery.cli.records;
 
 import io.rookery.cli.client.ClientFailures;
+import io.rookery.cli.client.Connection;
+import io.rookery.cli.console.CommandException;
 import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.producer.Producer;
@@ -10,26 +14,35 @@ import org.apache.kafka.common.KafkaException;
 
 /** Sends lines as records, many at a time, and accounts for each. */
 final class LineSender {
+    /** A record's time limit runs while it queues, so a long queue would make a slow cluster look like a dead one. */
+    private static final int MOST_BYTES_IN_FLIGHT = 2 << 20;
+
     private record Failure(long line, Exception cause) {}
 
     private final Producer<byte[], byte[]> producer;
     private final String topic;
+    private final LineFormat format;
+    private final Semaphore room = new Semaphore(MOST_BYTES_IN_FLIGHT);
     private final AtomicLong written = new AtomicLong();
     private final AtomicReference<Failure> firstFailure = new AtomicReference<>();
 
-    LineSender(Producer<byte[], byte[]> producer, String topic) {
+    LineSender(Producer<byte[], byte[]> producer, String topic, LineFormat format) {
         this.producer = producer;
         this.topic = topic;
+        this.format = format;
     }
 
     void sendAll(LineReader lines) {
         long number = 1;
         try {
             for (byte[] line = lines.next(); line != null && firstFailure.get() == null; line = lines.next()) {
-                send(number, line);
+                Optional<ProducerRecord<byte[], byte[]>> record = format.record(topic, line);
+                if (record.isPresent()) {
+                    send(number, record.get(), Math.min(line.length + 1, MOST_BYTES_IN_FLIGHT));
+                }
                 number++;
             }
-        } catch (IOException | KafkaException e) {
+        } catch (IOException | KafkaException | CommandException e) {
             fail(number, e);
         }
         producer.flush();
@@ -40,13 +53,20 @@ final class LineSender {
         }
     }
 
-    private void send(long number, byte[] line) {
-        producer.send(new ProducerRecord<>(topic, line), (placed, failure) -> {
+    private void send(long number, ProducerRecord<byte[], byte[]> record, int bytes) {
+        if (record.partition() != null) {
+            // The producer would wait for the partition to appear.
+            Connection.requirePartition(
+                    topic, record.partition(), producer.partitionsFor(topic).size());
+        }
+        room.acquireUninterruptibly(bytes);
+        producer.send(record, (placed, failure) -> {
             if (failure == null) {
                 written.incrementAndGet();
             } else {
                 fail(number, failure);
             }
+            room.release(bytes);
         });
     }
 

@@ -2,7 +2,9 @@ package io.rookery.cli.records;
 
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.console.StopSignal;
+import io.rookery.cli.console.Streams;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
@@ -10,7 +12,9 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** {@code rookery produce}. */
 @Command(
@@ -18,7 +22,11 @@ import picocli.CommandLine.Parameters;
         header = "Write each line of standard input as a record.",
         description =
                 "Succeeds only if every record has reached all in-sync replicas, and stops reading at the first that fails.",
-        footer = {"%nExample:", "  rookery produce orders < orders.txt"})
+        footer = {
+            "%nExample:",
+            "  rookery produce orders < orders.txt",
+            "  echo 'alice:3 pears' | rookery produce orders --key-separator : --header source=shop"
+        })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class ProduceCommand implements Runnable {
     private static final int LONGEST_LINE = 16 << 20;
@@ -28,31 +36,41 @@ public final class ProduceCommand implements Runnable {
 
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);
 
+    @Spec
+    CommandSpec command;
+
     @Mixin
     ClusterOptions cluster;
+
+    @Mixin
+    LineFormat format;
 
     @Parameters(paramLabel = "TOPIC", description = "The topic; a cluster that allows it creates a missing one.")
     String topic;
 
     @Override
     public void run() {
+        format.check(command);
         cluster.connect().close();
         try (StopSignal stop = StopSignal.listen(STOP_PATIENCE);
-                Producer<byte[], byte[]> producer =
-                        new KafkaProducer<>(properties(), new ByteArraySerializer(), new ByteArraySerializer())) {
+                Producer<byte[], byte[]> producer = cluster.create(() ->
+                        new KafkaProducer<>(properties(), new ByteArraySerializer(), new ByteArraySerializer()))) {
             // This thread may be stuck in a read, so the signal's thread delivers what has been read.
             stop.received().thenRun(producer::flush).whenComplete((flushed, failure) -> stop.close());
-            new LineSender(producer, topic).sendAll(new LineReader(System.in, LONGEST_LINE));
+            new LineSender(producer, topic, format)
+                    .sendAll(new LineReader(Streams.of(command).input(), LONGEST_LINE));
         }
     }
 
     private Map<String, Object> properties() {
-        Map<String, Object> properties = cluster.clientProperties();
+        Map<String, Object> properties = new HashMap<>();
         // The topic's own limit decides, not the client's smaller default.
         properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 2 * LONGEST_LINE);
         properties.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, PATIENCE_MILLIS);
-        properties.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, PATIENCE_MILLIS);
-        properties.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, PATIENCE_MILLIS / 3);
-        return properties;
+        if (!cluster.setsRequestTimeout()) {
+            properties.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, PATIENCE_MILLIS);
+            properties.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, PATIENCE_MILLIS / 3);
+        }
+        return cluster.clientProperties(properties);
     }
 }

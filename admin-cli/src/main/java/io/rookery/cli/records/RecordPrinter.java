@@ -1,13 +1,14 @@
 package io.rookery.cli.records;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.rookery.cli.console.Printable;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
-/** Writes values as lines: the exact bytes for a program, and harmless text for a terminal. */
+/** Writes records as lines: the exact bytes for a program, and harmless text for a terminal. */
 final class RecordPrinter {
     private final OutputStream output;
     private final boolean terminal;
@@ -23,17 +24,23 @@ final class RecordPrinter {
     }
 
     void print(byte @Nullable [] value) throws IOException {
-        if (value != null) {
-            output.write(terminal ? harmless(value) : value);
-        }
+        write(value);
         output.write('\n');
+    }
+
+    void print(byte @Nullable [] key, String separator, byte @Nullable [] value) throws IOException {
+        write(key);
+        write(separator.getBytes(UTF_8));
+        print(value);
     }
 
     void flush() throws IOException {
         output.flush();
     }
 
-    private static byte[] harmless(byte[] value) {
-        return Printable.line(new String(value, StandardCharsets.UTF_8)).getBytes(StandardCharsets.UTF_8);
+    private void write(byte @Nullable [] bytes) throws IOException {
+        if (bytes != null) {
+            output.write(terminal ? Printable.line(new String(bytes, UTF_8)).getBytes(UTF_8) : bytes);
+        }
     }
 }

@@ -2,26 +2,36 @@ package io.rookery.cli.server;
 
 import io.rookery.broker.BrokerServer;
 import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.cli.cluster.BrokerListCommand;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** {@code rookery broker}. */
 @Command(
         name = "broker",
-        header = "Run one broker from a Kafka server.properties.",
+        header = "Run one broker from a Kafka server.properties, or list the brokers.",
+        synopsisSubcommandLabel = "[VERB]",
+        subcommands = BrokerListCommand.class,
         description = "SIGTERM or Ctrl-C hands its partitions to other brokers, and stops it.",
         footer = {"%nExample:", "  rookery broker server.properties --override broker.id=2"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class BrokerCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "FILE", description = "The settings, which docs/settings.md lists.")
-    Path file;
+    @Spec
+    CommandSpec command;
+
+    @Parameters(paramLabel = "FILE", arity = "0..1", description = "The settings, which docs/settings.md lists.")
+    Optional<Path> file = Optional.empty();
 
     @Option(
             names = "--override",
@@ -31,12 +41,14 @@ public final class BrokerCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        Foreground.run(this::start, BrokerServer::halted);
+        Path settings = file.orElseThrow(() ->
+                new ParameterException(command.commandLine(), "Give the broker's settings file, or the verb 'list'"));
+        Foreground.run(() -> start(settings), BrokerServer::halted);
         return ExitCode.OK;
     }
 
-    private BrokerServer start() {
-        BrokerSettings settings = BrokerSettings.load(file, overrides);
+    private BrokerServer start(Path settingsFile) {
+        BrokerSettings settings = BrokerSettings.load(settingsFile, overrides);
         settings.warnings().forEach(LoggerFactory.getLogger(BrokerSettings.class)::warn);
         return BrokerServer.start(settings);
     }

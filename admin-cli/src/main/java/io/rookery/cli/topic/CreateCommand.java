@@ -3,6 +3,8 @@ package io.rookery.cli.topic;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.client.Connection;
 import io.rookery.cli.console.Bounds;
+import io.rookery.cli.console.Console;
+import io.rookery.cli.console.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +28,9 @@ final class CreateCommand implements Runnable {
 
     @Mixin
     ClusterOptions cluster;
+
+    @Mixin
+    Console console;
 
     @Parameters(paramLabel = "NAME", description = "Letters, digits, dots, underscores and hyphens.")
     String name;
@@ -51,6 +56,6 @@ final class CreateCommand implements Runnable {
         try (Connection connection = cluster.connect()) {
             connection.await(connection.admin().createTopics(List.of(topic)).all(), "create topic '" + name + "'");
         }
-        command.commandLine().getOut().println("Created topic " + name + ".");
+        console.show(Json.object("name", name), "Created topic " + name + ".");
     }
 }

@@ -2,12 +2,12 @@ package io.rookery.cli.topic;
 
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.client.Connection;
+import io.rookery.cli.console.Console;
+import io.rookery.cli.console.Json;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "delete",
@@ -15,11 +15,11 @@ import picocli.CommandLine.Spec;
         footer = {"%nExample:", "  rookery topic delete orders"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DeleteCommand implements Runnable {
-    @Spec
-    CommandSpec command;
-
     @Mixin
     ClusterOptions cluster;
+
+    @Mixin
+    Console console;
 
     @Parameters(paramLabel = "NAME", description = "The topic.")
     String name;
@@ -29,6 +29,6 @@ final class DeleteCommand implements Runnable {
         try (Connection connection = cluster.connect()) {
             connection.await(connection.admin().deleteTopics(List.of(name)).all(), "delete topic '" + name + "'");
         }
-        command.commandLine().getOut().println("Deleted topic " + name + ".");
+        console.show(Json.object("name", name), "Deleted topic " + name + ".");
     }
 }

@@ -1,0 +1,29 @@
+package io.rookery.cli.cluster;
+
+import io.rookery.cli.client.PartitionState;
+import java.util.Locale;
+import java.util.Optional;
+
+/** What is wrong with a partition, from bad to worse. Each implies those before it. */
+enum Ailment {
+    UNDER_REPLICATED,
+    BELOW_MINIMUM,
+    OFFLINE;
+
+    /** Replicas that a move is still adding are not missed. */
+    static Optional<Ailment> of(PartitionState partition, int adding, int minimumInSync) {
+        int expected = partition.replicas().size() - adding;
+        int inSync = partition.inSync().size();
+        if (partition.leader().isEmpty()) {
+            return Optional.of(OFFLINE);
+        }
+        if (inSync >= expected) {
+            return Optional.empty();
+        }
+        return Optional.of(inSync < minimumInSync ? BELOW_MINIMUM : UNDER_REPLICATED);
+    }
+
+    String label() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

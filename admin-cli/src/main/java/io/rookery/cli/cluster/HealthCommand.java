@@ -1,0 +1,133 @@
+package io.rookery.cli.cluster;
+
+import io.rookery.cli.client.ClusterOptions;
+import io.rookery.cli.client.Connection;
+import io.rookery.cli.client.PartitionState;
+import io.rookery.cli.client.Settings;
+import io.rookery.cli.console.Console;
+import io.rookery.cli.console.Json;
+import io.rookery.cli.console.Table;
+import io.rookery.cli.console.Words;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ListPartitionReassignmentsOptions;
+import org.apache.kafka.clients.admin.PartitionReassignment;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.RetriableException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+
+/** {@code rookery health}. */
+@Command(
+        name = "health",
+        header = "Show the partitions that are in trouble, and exit with 1 if there are any.",
+        description =
+                "An offline partition has no leader. One that is below-minimum has fewer in-sync replicas than min.insync.replicas, and refuses acks=all. An under-replicated one works, with a replica missing. Each is counted once, as the worst that applies.",
+        footer = {"%nExample:", "  until rookery health; do sleep 5; done"})
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+public final class HealthCommand implements Callable<Integer> {
+    @Mixin
+    ClusterOptions cluster;
+
+    @Mixin
+    Console console;
+
+    @Override
+    public Integer call() {
+        try (Connection connection = cluster.connect()) {
+            Set<Integer> running = connection.brokers().keySet();
+            List<PartitionState> partitions = connection.allPartitions();
+            Map<PartitionState, Ailment> ailing = diagnose(connection, partitions);
+            show(running, partitions, ailing);
+            return ailing.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+        }
+    }
+
+    private static Map<PartitionState, Ailment> diagnose(Connection connection, List<PartitionState> partitions) {
+        List<PartitionState> suspects = partitions.stream()
+                .filter(partition -> Ailment.of(partition, 0, 1).isPresent())
+                .toList();
+        if (suspects.isEmpty()) {
+            return Map.of();
+        }
+        // A cluster in trouble may have no controller to ask.
+        var briefly = new ListPartitionReassignmentsOptions().timeoutMs(Connection.BRIEFLY_MILLIS);
+        Map<TopicPartition, PartitionReassignment> moves = connection
+                .awaitUnless(
+                        RetriableException.class,
+                        connection.admin().listPartitionReassignments(briefly).reassignments(),
+                        "list the moves")
+                .orElse(Map.of());
+        Map<ConfigResource, Config> settings = new Settings(connection)
+                .readAvailable(suspects.stream()
+                        .map(partition -> Settings.topic(partition.id().topic()))
+                        .distinct()
+                        .toList());
+        Map<PartitionState, Ailment> ailing = new LinkedHashMap<>();
+        for (PartitionState partition : suspects) {
+            PartitionReassignment move = moves.get(partition.id());
+            Config config = settings.get(Settings.topic(partition.id().topic()));
+            if (config != null) {
+                int minimum = Integer.parseInt(config.get("min.insync.replicas").value());
+                Ailment.of(partition, move == null ? 0 : move.addingReplicas().size(), minimum)
+                        .ifPresent(ailment -> ailing.put(partition, ailment));
+            }
+        }
+        return ailing;
+    }
+
+    private void show(Set<Integer> running, List<PartitionState> partitions, Map<PartitionState, Ailment> ailing) {
+        List<Integer> down = partitions.stream()
+                .flatMap(partition -> partition.replicas().stream())
+                .filter(id -> !running.contains(id))
+                .distinct()
+                .sorted()
+                .toList();
+        var table = new Table("TOPIC", "PARTITION", "PROBLEM", "LEADER", "REPLICAS", "IN-SYNC");
+        ailing.forEach((partition, ailment) -> table.add(
+                partition.id().topic(),
+                partition.id().partition(),
+                ailment.label(),
+                partition.leader(),
+                partition.replicas(),
+                partition.inSync()));
+        int offline = Collections.frequency(ailing.values(), Ailment.OFFLINE);
+        int belowMinimum = Collections.frequency(ailing.values(), Ailment.BELOW_MINIMUM);
+        int underReplicated = Collections.frequency(ailing.values(), Ailment.UNDER_REPLICATED);
+        Object data = Json.object(
+                "healthy",
+                ailing.isEmpty(),
+                "brokers_running",
+                running,
+                "brokers_down",
+                down,
+                "partitions",
+                partitions.size(),
+                "offline",
+                offline,
+                "below_minimum",
+                belowMinimum,
+                "under_replicated",
+                underReplicated,
+                "problems",
+                table);
+        String size = Words.count(partitions.size(), "partition") + " on " + Words.count(running.size(), "broker");
+        String absent = down.isEmpty() ? "" : " Brokers down: " + Words.some(down) + ".";
+        if (ailing.isEmpty()) {
+            console.show(data, "Healthy: " + size + "." + absent);
+        } else {
+            console.show(
+                    data,
+                    table,
+                    "Not healthy: %d offline, %d below-minimum and %d under-replicated, of %s.%s"
+                            .formatted(offline, belowMinimum, underReplicated, size, absent));
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package io.rookery.cli.config;
+
+import io.rookery.cli.client.ClusterOptions;
+import io.rookery.cli.client.Connection;
+import io.rookery.cli.console.Console;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "set",
+        header = "Give settings values.",
+        description = "If one is refused, none changes.",
+        footer = {"%nExample:", "  rookery config set --cluster min.insync.replicas=2"})
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class SetCommand implements Runnable {
+    @Mixin
+    ClusterOptions cluster;
+
+    @Mixin
+    Console console;
+
+    @ArgGroup(multiplicity = "1")
+    Owner owner;
+
+    @Parameters(paramLabel = "KEY=VALUE", arity = "1..*", description = "The settings.")
+    Map<String, String> settings = new LinkedHashMap<>();
+
+    @Override
+    public void run() {
+        try (Connection connection = cluster.connect()) {
+            new Change(settings, List.of()).apply(connection, owner.resolve(connection), console);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package io.rookery.cli.config;
+
+import io.rookery.cli.client.ClusterOptions;
+import io.rookery.cli.client.Connection;
+import io.rookery.cli.console.Console;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "unset",
+        header = "Return settings to their defaults.",
+        footer = {"%nExample:", "  rookery config unset --topic orders retention.ms"})
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class UnsetCommand implements Runnable {
+    @Mixin
+    ClusterOptions cluster;
+
+    @Mixin
+    Console console;
+
+    @ArgGroup(multiplicity = "1")
+    Owner owner;
+
+    @Parameters(paramLabel = "KEY", arity = "1..*", description = "The settings.")
+    List<String> keys = new ArrayList<>();
+
+    @Override
+    public void run() {
+        try (Connection connection = cluster.connect()) {
+            new Change(Map.of(), keys).apply(connection, owner.resolve(connection), console);
+        }
+    }
+}

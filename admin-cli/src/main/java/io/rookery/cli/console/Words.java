@@ -1,0 +1,21 @@
+package io.rookery.cli.console;
+
+import java.util.Collection;
+import java.util.stream.Collectors;
+
+/** Pieces of sentences. */
+public final class Words {
+    private static final int MOST_LISTED = 8;
+
+    private Words() {}
+
+    public static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    /** The first few, and how many more there are. */
+    public static String some(Collection<?> items) {
+        String first = items.stream().limit(MOST_LISTED).map(Object::toString).collect(Collectors.joining(", "));
+        return items.size() > MOST_LISTED ? first + " and " + (items.size() - MOST_LISTED) + " more" : first;
+    }
+}

@@ -1,0 +1,101 @@
+package io.rookery.cli.group;
+
+import io.rookery.cli.client.ClientFailures;
+import io.rookery.cli.client.ClusterOptions;
+import io.rookery.cli.client.Connection;
+import io.rookery.cli.client.Offsets;
+import io.rookery.cli.client.PartitionState;
+import io.rookery.cli.console.Console;
+import io.rookery.cli.console.Json;
+import io.rookery.cli.console.Table;
+import io.rookery.cli.console.Words;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "describe",
+        header = "Show a group's lag in each partition, and who reads it.",
+        footer = {"%nExample:", "  rookery group describe billing"})
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class DescribeCommand implements Runnable {
+    @Mixin
+    ClusterOptions cluster;
+
+    @Mixin
+    Console console;
+
+    @Parameters(paramLabel = "NAME", description = "The group.")
+    String name;
+
+    @Override
+    public void run() {
+        try (Connection connection = cluster.connect()) {
+            Group group = Group.read(connection, name);
+            ConsumerGroupDescription description = group.description()
+                    .orElseThrow(() ->
+                            ClientFailures.cannot("describe group '" + name + "'", new GroupIdNotFoundException(name)));
+            Map<TopicPartition, MemberDescription> readers = new HashMap<>();
+            group.members()
+                    .forEach(member ->
+                            member.assignment().topicPartitions().forEach(partition -> readers.put(partition, member)));
+            SortedSet<TopicPartition> partitions = new TreeSet<>(PartitionState.ORDER);
+            partitions.addAll(readers.keySet());
+            partitions.addAll(group.committed().keySet());
+            Map<TopicPartition, Long> ends = new Offsets(connection)
+                    .knownEnds(connection.partitionsOf(
+                            partitions.stream().map(TopicPartition::topic).toList()));
+
+            var table = new Table("TOPIC", "PARTITION", "COMMITTED", "END", "LAG", "CLIENT", "HOST");
+            long totalLag = 0;
+            for (TopicPartition partition : partitions) {
+                Optional<Long> end = Optional.ofNullable(ends.get(partition));
+                Optional<Long> lag =
+                        group.committed(partition).flatMap(offset -> end.map(last -> Math.max(0, last - offset)));
+                Optional<MemberDescription> reader = Optional.ofNullable(readers.get(partition));
+                table.add(
+                        partition.topic(),
+                        partition.partition(),
+                        group.committed(partition),
+                        end,
+                        lag,
+                        reader.map(MemberDescription::clientId),
+                        reader.map(MemberDescription::host));
+                totalLag += lag.orElse(0L);
+            }
+            show(description, totalLag, table);
+        }
+    }
+
+    private void show(ConsumerGroupDescription group, long lag, Table partitions) {
+        String state = group.groupState().toString();
+        int members = group.members().size();
+        int coordinator = group.coordinator().id();
+        console.show(
+                Json.object(
+                        "name",
+                        name,
+                        "state",
+                        state,
+                        "members",
+                        members,
+                        "coordinator",
+                        coordinator,
+                        "lag",
+                        lag,
+                        "partitions",
+                        partitions),
+                "Group %s is %s, with %s and a lag of %d. Broker %d coordinates it."
+                        .formatted(name, state, Words.count(members, "member"), lag, coordinator),
+                partitions);
+    }
+}

@@ -1,0 +1,12 @@
+package io.rookery.cli.group;
+
+import picocli.CommandLine.Command;
+
+/** {@code rookery group}. */
+@Command(
+        name = "group",
+        header = "Inspect, rewind and delete consumer groups.",
+        synopsisSubcommandLabel = "VERB",
+        subcommands = {ListCommand.class, DescribeCommand.class, SeekCommand.class, DeleteCommand.class},
+        footer = {"%nExample:", "  rookery group describe billing"})
+public final class GroupCommand {}

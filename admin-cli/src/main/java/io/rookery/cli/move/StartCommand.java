@@ -1,0 +1,98 @@
+package io.rookery.cli.move;
+
+import io.rookery.cli.client.ClusterOptions;
+import io.rookery.cli.client.Connection;
+import io.rookery.cli.console.Console;
+import io.rookery.cli.plan.Move;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "start",
+        header = "Start moves, from options or from Kafka's plan file.",
+        description =
+                "More or fewer replicas than now change the replication factor. A partition that is moving gets a new target. A plan with any fault is refused whole.",
+        footer = {"%nExample:", "  rookery reassign start --plan plan.json --throttle 50MB --wait"})
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class StartCommand implements Runnable {
+    @Mixin
+    ClusterOptions cluster;
+
+    @Mixin
+    Console console;
+
+    @Mixin
+    MoveOptions options;
+
+    @Option(
+            names = "--plan",
+            paramLabel = "FILE",
+            description = "Kafka's reassignment JSON, instead of --topic and --replicas.")
+    Optional<Path> plan = Optional.empty();
+
+    @Option(names = "--topic", paramLabel = "NAME", description = "The topic to move.")
+    Optional<String> topic = Optional.empty();
+
+    @Option(names = "--partition", paramLabel = "N", split = ",", description = "Only these partitions of it.")
+    List<Integer> partitions = new ArrayList<>();
+
+    @Option(
+            names = "--replicas",
+            paramLabel = "ID",
+            split = ",",
+            description = "The brokers to move to, the preferred leader first.")
+    List<Integer> replicas = new ArrayList<>();
+
+    @Option(
+            names = "--wait",
+            description =
+                    "Show progress until the moves end, then elect the preferred leaders and remove the throttles.")
+    boolean await;
+
+    @Override
+    public void run() {
+        if (plan.isPresent()
+                ? topic.isPresent() || !partitions.isEmpty() || !replicas.isEmpty()
+                : topic.isEmpty() || replicas.isEmpty()) {
+            throw console.wrongUse("Give either --plan, or --topic and --replicas");
+        }
+        Optional<List<Target>> fromFile = plan.map(PlanFile::read);
+        try (Connection connection = cluster.connect()) {
+            List<Target> targets = fromFile.orElseGet(() -> fromOptions(connection));
+            Set<TopicPartition> named = targets.stream().map(Target::partition).collect(Collectors.toSet());
+            Survey survey = Survey.take(connection);
+            List<Move> moves =
+                    survey.merge(Target.toMoves(targets, survey), running -> named.contains(running.partition()));
+            PlanView.show(console, survey.layout(), moves, options.dryRun);
+            if (!options.dryRun) {
+                carryOut(new Mover(connection, console), moves, named);
+            }
+        }
+    }
+
+    private void carryOut(Mover mover, List<Move> moves, Set<TopicPartition> named) {
+        if (await) {
+            mover.complete(moves, options.throttle);
+            mover.preferLeaders(named::contains);
+            console.tell("Done.");
+        } else if (!moves.isEmpty()) {
+            mover.start(moves, options.throttle);
+            console.tell("Started. 'rookery reassign status --wait' follows the moves"
+                    + (options.throttle.isPresent() ? ", and removes the throttles, which stay until then." : "."));
+        }
+    }
+
+    private List<Target> fromOptions(Connection connection) {
+        return connection.partitions(topic.orElseThrow(), partitions).stream()
+                .map(partition -> new Target("--replicas", partition.id(), replicas))
+                .toList();
+    }
+}

@@ -1,0 +1,68 @@
+package io.rookery.cli.move;
+
+import io.rookery.cli.console.CommandException;
+import io.rookery.cli.console.Words;
+import io.rookery.cli.plan.Move;
+import io.rookery.cli.plan.Placement;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The replicas that a user wants a partition to have.
+ *
+ * @param place where the user said so, to begin a message with
+ */
+record Target(String place, TopicPartition partition, List<Integer> replicas) {
+    Target {
+        if (replicas.isEmpty()) {
+            throw refusal(place, partition + " has no replicas.");
+        }
+        Set<Integer> seen = new HashSet<>();
+        for (int broker : replicas) {
+            if (!seen.add(broker)) {
+                throw refusal(place, "Broker %d is twice among the replicas of %s.".formatted(broker, partition));
+            }
+        }
+    }
+
+    static CommandException refusal(String place, String sentence) {
+        return new CommandException(place + ": " + sentence + " Nothing has moved.");
+    }
+
+    /** The moves that change something. One wrong target refuses all. */
+    static List<Move> toMoves(List<Target> targets, Survey survey) {
+        Map<TopicPartition, Placement> placements = survey.placements();
+        Set<Integer> running = survey.layout().running();
+        Set<TopicPartition> seen = new HashSet<>();
+        List<Move> moves = new ArrayList<>();
+        for (Target target : targets) {
+            Placement placement = placements.get(target.partition);
+            if (placement == null) {
+                throw refusal(
+                        target.place,
+                        "There is no partition %d of a topic '%s'."
+                                .formatted(target.partition.partition(), target.partition.topic()));
+            }
+            if (!seen.add(target.partition)) {
+                throw refusal(target.place, target.partition + " is in the plan twice.");
+            }
+            var move = new Move(target.partition, placement.replicas(), target.replicas, placement.bytes());
+            for (int broker : move.added()) {
+                if (!running.contains(broker)) {
+                    throw refusal(
+                            target.place,
+                            "%s cannot go to broker %d, which is not running. These are: %s."
+                                    .formatted(target.partition, broker, Words.some(running)));
+                }
+            }
+            if (!move.from().equals(move.to())) {
+                moves.add(move);
+            }
+        }
+        return moves;
+    }
+}

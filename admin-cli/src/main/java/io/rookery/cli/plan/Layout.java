@@ -1,0 +1,34 @@
+package io.rookery.cli.plan;
+
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+
+/** The running brokers and every partition. A replica may be on a broker that is down. */
+public record Layout(List<Broker> brokers, List<Placement> placements) {
+    public SortedSet<Integer> running() {
+        return brokers.stream().map(Broker::id).collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** The brokers that hold replicas and do not run. */
+    public SortedSet<Integer> down() {
+        SortedSet<Integer> down = new TreeSet<>();
+        placements.forEach(placement -> down.addAll(placement.replicas()));
+        down.removeAll(running());
+        return down;
+    }
+
+    public Layout after(List<Move> moves) {
+        Map<TopicPartition, List<Integer>> targets =
+                moves.stream().collect(Collectors.toMap(Move::partition, Move::to));
+        return new Layout(
+                brokers,
+                placements.stream()
+                        .map(old -> new Placement(
+                                old.partition(), targets.getOrDefault(old.partition(), old.replicas()), old.bytes()))
+                        .toList());
+    }
+}

@@ -1,0 +1,101 @@
+package io.rookery.cli.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * Evens out preferred leaders by reordering replicas, which copies nothing. A broker that shares no partition with
+ * an idler one passes a leadership along a chain, so the result is as even as the replicas allow.
+ */
+final class LeaderBalance {
+    private static final Comparator<Host> BY_LEADERS = Comparator.comparingInt(host -> host.leaders);
+
+    private final Draft draft;
+    /** By leader and follower, the partitions that could pass between them. Stale ones are dropped when met. */
+    private final Map<Host, Map<Host, Deque<Integer>>> offers = new HashMap<>();
+
+    LeaderBalance(Draft draft) {
+        this.draft = draft;
+        IntStream.range(0, draft.size()).forEach(this::offer);
+    }
+
+    void run() {
+        List<Host> open = new ArrayList<>(draft.hosts());
+        while (!open.isEmpty()) {
+            Host busiest = Collections.max(open, BY_LEADERS);
+            if (!relieve(busiest)) {
+                open.remove(busiest);
+            }
+        }
+    }
+
+    /** Searches breadth first, so the shortest chain is taken. */
+    private boolean relieve(Host busiest) {
+        Map<Host, Host> givers = new HashMap<>(Map.of(busiest, busiest));
+        List<Host> reached = List.of(busiest);
+        while (!reached.isEmpty()) {
+            Host idlest = Collections.min(reached, BY_LEADERS);
+            if (idlest.leaders < busiest.leaders - 1) {
+                passAlong(givers, busiest, idlest);
+                return true;
+            }
+            reached = takersFrom(reached, givers);
+        }
+        return false;
+    }
+
+    private List<Host> takersFrom(List<Host> leaders, Map<Host, Host> givers) {
+        List<Host> takers = new ArrayList<>();
+        for (Host leader : leaders) {
+            offersOf(leader).forEach((follower, partitions) -> {
+                if (!givers.containsKey(follower) && stillLeadsAny(leader, partitions)) {
+                    givers.put(follower, leader);
+                    takers.add(follower);
+                }
+            });
+        }
+        return takers;
+    }
+
+    private void passAlong(Map<Host, Host> givers, Host first, Host last) {
+        Host taker = last;
+        while (!taker.equals(first)) {
+            Host giver = requireNonNull(givers.get(taker));
+            int partition = requireNonNull(offersOf(giver).get(taker)).remove();
+            draft.prefer(partition, taker);
+            offer(partition);
+            taker = giver;
+        }
+    }
+
+    private boolean stillLeadsAny(Host leader, Deque<Integer> partitions) {
+        while (!partitions.isEmpty()
+                && !draft.replicas(partitions.element()).get(0).equals(leader)) {
+            partitions.remove();
+        }
+        return !partitions.isEmpty();
+    }
+
+    private void offer(int partition) {
+        List<Host> replicas = draft.replicas(partition);
+        for (Host follower : replicas.subList(1, replicas.size())) {
+            offersOf(replicas.get(0))
+                    .computeIfAbsent(follower, host -> new ArrayDeque<>())
+                    .push(partition);
+        }
+    }
+
+    private Map<Host, Deque<Integer>> offersOf(Host leader) {
+        return offers.computeIfAbsent(leader, host -> new LinkedHashMap<>());
+    }
+}

@@ -1,0 +1,121 @@
+package io.rookery.cli.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Evens out the brokers' numbers of replicas and their bytes. Each step narrows the gap between two brokers, in
+ * replicas, or in bytes without widening it in replicas, so the steps come to an end.
+ */
+final class ReplicaBalance {
+    /** Brokers whose bytes differ by less than a tenth of the mean, or by less than this, count as even. */
+    private static final long LEAST_TOLERANCE = 1 << 20;
+    /** An exchange must shift at least one byte for this many that it copies. */
+    private static final int MOST_COPIED_PER_BYTE_GAINED = 10;
+
+    private interface Step {
+        boolean narrow(Host fuller, Host emptier);
+    }
+
+    private final Draft draft;
+    private final List<Host> hosts;
+    private final long tolerance;
+
+    ReplicaBalance(Draft draft) {
+        this.draft = draft;
+        this.hosts = draft.hosts();
+        double meanBytes =
+                hosts.stream().mapToLong(host -> host.bytes).average().orElse(0);
+        this.tolerance = Math.max(LEAST_TOLERANCE, (long) (meanBytes / 10));
+    }
+
+    void run() {
+        Comparator<Host> byBytes = Comparator.comparingLong(host -> host.bytes);
+        Comparator<Host> byReplicas =
+                Comparator.<Host>comparingInt(host -> host.replicas).thenComparing(byBytes);
+        boolean changed = true;
+        while (changed) {
+            changed = sweep(byReplicas, this::handOver) || sweep(byBytes, this::exchange);
+        }
+    }
+
+    /** Fills the emptiest broker from the fullest, again and again. A pair that is stuck waits for the next sweep. */
+    private boolean sweep(Comparator<Host> load, Step step) {
+        Map<Host, List<Host>> givers = new LinkedHashMap<>();
+        hosts.forEach(host -> givers.put(host, new ArrayList<>(hosts)));
+        boolean changed = false;
+        while (!givers.isEmpty()) {
+            Host emptier = Collections.min(givers.keySet(), load);
+            List<Host> candidates = requireNonNull(givers.get(emptier));
+            Host fuller = Collections.max(candidates, load);
+            if (load.compare(fuller, emptier) <= 0) {
+                givers.remove(emptier);
+            } else if (step.narrow(fuller, emptier)) {
+                changed = true;
+            } else {
+                candidates.remove(fuller);
+            }
+        }
+        return changed;
+    }
+
+    /** Moves one replica, of a size that lets the gap in bytes close along with the gap in replicas. */
+    private boolean handOver(Host fuller, Host emptier) {
+        int replicaGap = fuller.replicas - emptier.replicas;
+        int smallest = replicaGap < 2 ? Bits.NONE : draft.movableAtLeast(fuller, emptier, 0);
+        if (smallest == Bits.NONE) {
+            return false;
+        }
+        long byteGap = fuller.bytes - emptier.bytes;
+        int chosen = smallest;
+        if (byteGap > tolerance) {
+            long share = byteGap / replicaGap;
+            int above = draft.movableAtLeast(fuller, emptier, share);
+            boolean fits = above != Bits.NONE && draft.bytes(above) <= byteGap / 2;
+            chosen = fits ? above : Math.max(smallest, draft.movableAtMost(fuller, emptier, share));
+        }
+        draft.move(chosen, fuller, emptier);
+        return true;
+    }
+
+    /** Moves a large replica, and takes the smallest back unless the heavier broker has one to spare. */
+    private boolean exchange(Host heavier, Host lighter) {
+        long gap = heavier.bytes - lighter.bytes;
+        if (gap <= tolerance) {
+            return false;
+        }
+        boolean oneWay = heavier.replicas > lighter.replicas;
+        int back = oneWay ? Bits.NONE : draft.movableAtLeast(lighter, heavier, 0);
+        if (!oneWay && back == Bits.NONE) {
+            return false;
+        }
+        long backBytes = oneWay ? 0 : draft.bytes(back);
+        int below = draft.movableAtMost(heavier, lighter, backBytes + gap / 2);
+        int forth = isWorthwhile(below, backBytes, gap)
+                ? below
+                : draft.movableAtLeast(heavier, lighter, backBytes + gap / 2);
+        if (!isWorthwhile(forth, backBytes, gap)) {
+            return false;
+        }
+        draft.move(forth, heavier, lighter);
+        if (!oneWay) {
+            draft.move(back, lighter, heavier);
+        }
+        return true;
+    }
+
+    private boolean isWorthwhile(int forth, long backBytes, long gap) {
+        if (forth == Bits.NONE) {
+            return false;
+        }
+        long shifted = draft.bytes(forth) - backBytes;
+        long gained = Math.min(shifted, gap - shifted);
+        return gained > 0 && gained * MOST_COPIED_PER_BYTE_GAINED >= draft.bytes(forth) + backBytes;
+    }
+}

@@ -1,0 +1,47 @@
+package io.rookery.cli.records;
+
+import io.rookery.cli.client.Connection;
+import io.rookery.cli.client.Offsets;
+import io.rookery.cli.client.PartitionState;
+import io.rookery.cli.client.Position;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine.Option;
+
+/** The options that say which records {@code consume} reads. */
+final class Range {
+    @Option(names = "--partition", paramLabel = "N", split = ",", description = "Only these partitions.")
+    List<Integer> partitions = new ArrayList<>();
+
+    @Option(
+            names = "--from",
+            paramLabel = "POSITION",
+            converter = Position.Converter.class,
+            description = "The first record of each partition: " + Position.FORMS + ". Default: end")
+    Optional<Position> from = Optional.empty();
+
+    @Option(names = "--from-beginning", description = "Start at the oldest record, not at the next new one.")
+    boolean fromBeginning;
+
+    @Option(
+            names = "--until-end",
+            description = "Stop after the records that exist now. Without --from, start at the oldest.")
+    boolean untilEnd;
+
+    /** Whether it asks for more than a group's member can choose. */
+    boolean isExact() {
+        return !partitions.isEmpty() || from.isPresent() || untilEnd;
+    }
+
+    Position start() {
+        return from.orElse(fromBeginning || untilEnd ? Position.Edge.START : Position.Edge.END);
+    }
+
+    /** Empty if the consumer's own reset will do, which needs no partition to have a leader yet. */
+    List<Offsets.Found> find(Connection connection, List<PartitionState> chosen) {
+        return untilEnd || !(start() instanceof Position.Edge)
+                ? new Offsets(connection).find(chosen, start())
+                : List.of();
+    }
+}

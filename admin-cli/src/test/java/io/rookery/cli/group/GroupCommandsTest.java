@@ -1,0 +1,55 @@
+package io.rookery.cli.group;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.cli.Cli;
+import io.rookery.cli.SharedCluster;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(SharedCluster.class)
+class GroupCommandsTest {
+    @Test
+    void aGroupIsMovedDescribedListedAndDeleted(Cli cli) {
+        cli.createTopic("bills");
+        cli.fed("a\nb\nc\n").ok("produce bills");
+        assertThat(cli.run("group seek billing --to end").complaint()).contains("--topic");
+
+        cli.ok("group seek billing --topic bills --to 1");
+        cli.ok("group seek billing --to end --dry-run");
+        assertThat(cli.run("group seek billing --to 4").complaint()).contains("Offset 4 is outside bills-0");
+
+        assertThat(cli.ok("group describe billing"))
+                .startsWith("Group billing is Empty, with 0 members and a lag of 2.")
+                .endsWith("""
+                TOPIC  PARTITION  COMMITTED  END  LAG  CLIENT  HOST
+                bills  0          1          3    2    -       -
+                """);
+        assertThat(cli.ok("group seek billing --to 2999-01-01T00:00Z --json"))
+                .contains("\"old_offset\":1,\"new_offset\":3");
+        assertThat(cli.ok("group seek billing --to 1h --json")).contains("\"old_offset\":3,\"new_offset\":0");
+        assertThat(cli.ok("group list --json")).contains("{\"name\":\"billing\",\"state\":\"Empty\"}");
+
+        cli.ok("group delete billing");
+        assertThat(cli.run("group describe billing").complaint()).contains("no such group");
+        assertThat(cli.run("group delete billing").complaint()).contains("no such group");
+    }
+
+    @Test
+    void aGroupWithMembersIsNeitherMovedNorDeleted(Cli cli) {
+        cli.createTopic("jobs");
+        CompletableFuture<String> member = CompletableFuture.supplyAsync(
+                () -> cli.ok("consume jobs --group busy --from-beginning --max-messages 1"),
+                task -> new Thread(task).start());
+        cli.eventually(
+                "group describe busy",
+                group -> assertThat(group.findValuesAsText("client")).containsExactly("rookery"));
+
+        assertThat(cli.run("group seek busy --topic jobs --to end").complaint()).contains("it has 1 member");
+        assertThat(cli.run("group delete busy").complaint()).contains("Stop its consumers");
+
+        cli.fed("last\n").ok("produce jobs");
+        assertThat(member.join()).isEqualTo("last\n");
+    }
+}

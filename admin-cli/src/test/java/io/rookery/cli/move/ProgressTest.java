@@ -1,0 +1,103 @@
+package io.rookery.cli.move;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.cli.client.PartitionState;
+import io.rookery.cli.client.Sizes;
+import io.rookery.cli.plan.Move;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ProgressTest {
+    private static final TopicPartition ORDERS = new TopicPartition("orders", 0);
+    private static final Move MOVE = new Move(ORDERS, List.of(1), List.of(2), 1000);
+    private static final Duration LATE = Progress.PATIENCE;
+
+    private final Progress progress = new Progress(List.of(MOVE));
+
+    @BeforeEach
+    void begin() {
+        progress.begin(List.of(MOVE));
+        progress.update(copying(1000, 100), Duration.ZERO);
+    }
+
+    @Test
+    void tellsBytesRateAndTimeLeft() {
+        assertThat(progress.summary()).isEqualTo("0 of 1 move done, 100 B of 1000 B copied");
+
+        assertThat(obstacles(copying(1000, 300), Duration.ofSeconds(20))).isEmpty();
+
+        assertThat(progress.summary()).isEqualTo("0 of 1 move done, 300 B of 1000 B copied, 10 B/s, 0:01:10 left");
+    }
+
+    @Test
+    void aStallIsToldApartFromACopyThatCannotKeepUp() {
+        assertThat(obstacles(copying(1000, 100), LATE.minusSeconds(1))).isEmpty();
+        assertThat(obstacles(copying(1000, 100), LATE))
+                .singleElement()
+                .asString()
+                .contains("copy nothing: 2");
+        assertThat(obstacles(copying(5000, 900), LATE))
+                .singleElement()
+                .asString()
+                .contains("higher --throttle");
+    }
+
+    @Test
+    void aBrokerThatIsDownIsNamedAtOnce() {
+        Sample copying = copying(1000, 100);
+        var offline = new PartitionState(ORDERS, Optional.empty(), List.of(2, 1), List.of(1));
+
+        assertThat(obstacles(
+                        new Sample(Set.of(ORDERS), copying.partitions(), Set.of(1), copying.sizes()), Duration.ZERO))
+                .containsExactly("Waiting for orders-0: broker 2 is down. Start it, or drain it too.");
+        assertThat(obstacles(
+                        new Sample(Set.of(ORDERS), Map.of(ORDERS, offline), Set.of(2), copying.sizes()), Duration.ZERO))
+                .containsExactly(
+                        "Waiting for orders-0: there is no leader to copy from. Start one of these brokers: 1.");
+    }
+
+    @Test
+    void aMoveIsDoneOnlyOnceItsReplicasAreTheTarget() {
+        progress.update(settledOn(1), Duration.ZERO);
+        assertThat(progress.active()).containsExactly(MOVE);
+
+        progress.update(settledOn(2), LATE);
+        assertThat(progress.summary()).startsWith("1 of 1 move done, 1000 B of 1000 B");
+        assertThat(progress.abandoned()).isEmpty();
+    }
+
+    @Test
+    void aMoveThatSomebodyCancelledIsGivenUp() {
+        progress.update(settledOn(1), Duration.ZERO);
+        progress.update(settledOn(1), LATE);
+
+        assertThat(progress.active()).isEmpty();
+        assertThat(progress.abandoned()).containsExactly(MOVE);
+    }
+
+    private List<String> obstacles(Sample sample, Duration now) {
+        progress.update(sample, now);
+        return progress.obstacles(sample, now);
+    }
+
+    private static Sample copying(long size, long copied) {
+        var state = new PartitionState(ORDERS, Optional.of(1), List.of(2, 1), List.of(1));
+        return new Sample(
+                Set.of(ORDERS),
+                Map.of(ORDERS, state),
+                Set.of(1, 2),
+                new Sizes(Map.of(1, Map.of(ORDERS, size), 2, Map.of(ORDERS, copied))));
+    }
+
+    private static Sample settledOn(int broker) {
+        var state = new PartitionState(ORDERS, Optional.of(broker), List.of(broker), List.of(broker));
+        return new Sample(Set.of(), Map.of(ORDERS, state), Set.of(1, 2), new Sizes(Map.of()));
+    }
+}

@@ -1,0 +1,89 @@
+package io.rookery.cli.plan;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.IntSupplier;
+import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
+
+/** Makes layouts, and measures them. */
+final class Layouts {
+    static final long MEGABYTE = 1 << 20;
+
+    private Layouts() {}
+
+    /** Brokers 1 to n, in racks by turns. The partitions are on the first few of them. */
+    static Layout random(
+            Random random,
+            int brokers,
+            int occupied,
+            int racks,
+            int partitions,
+            IntSupplier replicas,
+            LongSupplier bytes) {
+        List<Integer> ids =
+                new ArrayList<>(IntStream.rangeClosed(1, occupied).boxed().toList());
+        List<Placement> placements = new ArrayList<>();
+        for (int index = 0; index < partitions; index++) {
+            Collections.shuffle(ids, random);
+            placements.add(new Placement(
+                    new TopicPartition("topic" + index / 10, index % 10),
+                    List.copyOf(ids.subList(0, replicas.getAsInt())),
+                    bytes.getAsLong()));
+        }
+        return new Layout(
+                IntStream.rangeClosed(1, brokers)
+                        .mapToObj(id -> new Broker(id, "rack" + id % racks))
+                        .toList(),
+                placements);
+    }
+
+    static Map<Integer, Long> replicas(Layout layout) {
+        return sum(layout, Placement::replicas, placement -> 1);
+    }
+
+    static Map<Integer, Long> leaders(Layout layout) {
+        return sum(layout, placement -> placement.replicas().subList(0, 1), placement -> 1);
+    }
+
+    static Map<Integer, Long> bytes(Layout layout) {
+        return sum(layout, Placement::replicas, Placement::bytes);
+    }
+
+    static long spread(Map<Integer, Long> loads) {
+        return Collections.max(loads.values()) - Collections.min(loads.values());
+    }
+
+    /** The pairs of these replicas that share a rack. */
+    static long crowding(Layout layout, List<Integer> replicas) {
+        return replicas.stream()
+                .collect(
+                        Collectors.groupingBy(id -> layout.brokers().get(id - 1).rack(), Collectors.counting()))
+                .values()
+                .stream()
+                .mapToLong(count -> count * (count - 1) / 2)
+                .sum();
+    }
+
+    static List<Integer> replace(List<Integer> replicas, int old, int next) {
+        return replicas.stream().map(id -> id == old ? next : id).toList();
+    }
+
+    private static Map<Integer, Long> sum(
+            Layout layout, Function<Placement, List<Integer>> brokers, ToLongFunction<Placement> amount) {
+        Map<Integer, Long> sums = new TreeMap<>();
+        layout.running().forEach(id -> sums.put(id, 0L));
+        layout.placements()
+                .forEach(placement -> brokers.apply(placement)
+                        .forEach(id -> sums.merge(id, amount.applyAsLong(placement), Long::sum)));
+        return sums;
+    }
+}

@@ -1,0 +1,149 @@
+package io.rookery.cli.plan;
+
+import static io.rookery.cli.plan.Layouts.MEGABYTE;
+import static io.rookery.cli.plan.Layouts.bytes;
+import static io.rookery.cli.plan.Layouts.crowding;
+import static io.rookery.cli.plan.Layouts.leaders;
+import static io.rookery.cli.plan.Layouts.replace;
+import static io.rookery.cli.plan.Layouts.replicas;
+import static io.rookery.cli.plan.Layouts.spread;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+
+class PlannerPropertiesTest {
+    @Provide
+    Arbitrary<Layout> layouts() {
+        return Arbitraries.longs().map(Random::new).map(random -> {
+            int brokers = random.nextInt(2, 9);
+            int occupied = random.nextInt(1, brokers + 1);
+            int most = Math.min(4, Math.min(occupied, brokers - 1));
+            List<LongSupplier> sizes = List.of(
+                    () -> 0,
+                    () -> random.nextLong(100 * MEGABYTE),
+                    () -> random.nextInt(4) == 0 ? 1L << random.nextInt(40) : 0);
+            return Layouts.random(
+                    random,
+                    brokers,
+                    occupied,
+                    random.nextInt(1, 5),
+                    random.nextInt(150),
+                    () -> random.nextInt(1, most + 1),
+                    sizes.get(random.nextInt(sizes.size())));
+        });
+    }
+
+    @Property(tries = 200, seed = "1")
+    void aDrainReplacesTheLeavingReplicasAndNoOther(@ForAll("layouts") Layout layout) {
+        List<Move> moves = Planner.drain(layout, Set.of(1));
+
+        assertSound(layout, moves);
+        assertThat(replicas(layout.after(moves))).containsEntry(1, 0L);
+        assertThat(moves.stream().mapToLong(Move::bytesToCopy).sum())
+                .isEqualTo(bytes(layout).get(1));
+        for (Move move : moves) {
+            assertThat(move.from()).contains(1);
+            assertThat(move.added()).hasSize(1);
+            assertThat(move.from().get(0)).isIn(1, move.to().get(0));
+        }
+    }
+
+    @Property(tries = 200, seed = "2")
+    void aDrainSpreadsOverRacksAsWellAsAnyChoiceCould(@ForAll("layouts") Layout layout) {
+        for (Move move : Planner.drain(layout, Set.of(1))) {
+            for (int other : layout.running()) {
+                if (!move.from().contains(other)) {
+                    assertThat(crowding(layout, move.to()))
+                            .isLessThanOrEqualTo(crowding(layout, replace(move.from(), 1, other)));
+                }
+            }
+        }
+    }
+
+    @Property(tries = 100, seed = "3")
+    void aBrokerThatIsDownIsDrainedLikeOneThatRuns(@ForAll("layouts") Layout layout) {
+        var without = new Layout(layout.brokers().subList(1, layout.brokers().size()), layout.placements());
+
+        assertThat(Planner.drain(without, Set.of(1))).isEqualTo(Planner.drain(layout, Set.of(1)));
+    }
+
+    @Property(tries = 300, seed = "4")
+    void aRebalanceCrowdsNoRackAndLeavesNothingForASecond(@ForAll("layouts") Layout layout) {
+        List<Move> moves = Planner.rebalance(layout);
+
+        assertSound(layout, moves);
+        moves.forEach(
+                move -> assertThat(crowding(layout, move.to())).isLessThanOrEqualTo(crowding(layout, move.from())));
+        assertThat(Planner.rebalance(layout.after(moves))).isEmpty();
+    }
+
+    @Property(tries = 200, seed = "5")
+    void onlyRacksKeepReplicasFromBeingEven(@ForAll("layouts") Layout layout) {
+        Layout after = layout.after(Planner.rebalance(layout));
+
+        Map<Integer, Long> counts = replicas(after);
+        for (Placement placement : after.placements()) {
+            List<Integer> replicas = placement.replicas();
+            for (int from : replicas) {
+                counts.forEach((to, count) -> {
+                    if (count < counts.get(from) - 1 && !replicas.contains(to)) {
+                        assertThat(crowding(after, replace(replicas, from, to)))
+                                .isGreaterThan(crowding(after, replicas));
+                    }
+                });
+            }
+        }
+    }
+
+    @Property(tries = 100, seed = "6")
+    void newBrokersGetTheirShareForLittleMoreThanThatShareCopied(@ForAll long seed) {
+        var random = new Random(seed);
+        int old = random.nextInt(3, 7);
+        int all = old + random.nextInt(1, 4);
+        Layout layout = Layouts.random(
+                random, all, old, 1, 200, () -> 3, () -> (long) (random.nextExponential() * 100 * MEGABYTE));
+
+        List<Move> moves = Planner.rebalance(layout);
+
+        Layout after = layout.after(moves);
+        long mean = bytes(layout).values().stream().mapToLong(Long::longValue).sum() / all;
+        long lacking = bytes(layout).values().stream()
+                .mapToLong(bytes -> Math.max(0, mean - bytes))
+                .sum();
+        assertThat(spread(replicas(after))).isLessThanOrEqualTo(1);
+        assertThat(spread(leaders(after))).isLessThanOrEqualTo(1);
+        assertThat(spread(bytes(after))).isLessThanOrEqualTo(mean / 10);
+        assertThat(moves.stream().mapToLong(Move::bytesToCopy).sum()).isLessThanOrEqualTo(lacking * 11 / 10);
+    }
+
+    @Property(tries = 100, seed = "7")
+    void thePlanDoesNotDependOnTheOrderOfItsInput(@ForAll("layouts") Layout layout) {
+        List<Placement> reversed = new ArrayList<>(layout.placements());
+        Collections.reverse(reversed);
+
+        assertThat(Planner.rebalance(new Layout(layout.brokers(), reversed))).isEqualTo(Planner.rebalance(layout));
+    }
+
+    private static void assertSound(Layout layout, List<Move> moves) {
+        assertThat(moves).extracting(Move::partition).doesNotHaveDuplicates();
+        for (Move move : moves) {
+            assertThat(layout.placements()).contains(new Placement(move.partition(), move.from(), move.bytes()));
+            assertThat(move.to())
+                    .doesNotHaveDuplicates()
+                    .hasSameSizeAs(move.from())
+                    .isNotEqualTo(move.from())
+                    .isSubsetOf(layout.running());
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.rookery.cli.records;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.cli.Cli;
+import io.rookery.cli.SharedCluster;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(SharedCluster.class)
+class RecordCommandsTest {
+    @Test
+    void keysHeadersAndPartitionsComeBack(Cli cli) {
+        cli.createTopic("keyed --partitions 2");
+        cli.fed("alice::3::pears\nbob::\n").ok("produce keyed --key-separator :: --header source=shop --partition 1");
+        cli.fed("other\n").ok("produce keyed --key carol --partition 0");
+
+        assertThat(cli.ok("consume keyed --partition 1 --until-end --key-separator ="))
+                .isEqualTo("alice=3::pears\nbob=\n");
+        assertThat(cli.ok("consume keyed --partition 0 --until-end --key-separator ="))
+                .isEqualTo("carol=other\n");
+        assertThat(cli.ok("consume keyed --from 1 --max-messages 1 --json"))
+                .startsWith("{\"topic\":\"keyed\",\"partition\":1,\"offset\":1,\"timestamp\":")
+                .endsWith(",\"key\":\"bob\",\"value\":\"\",\"headers\":[{\"key\":\"source\",\"value\":\"shop\"}]}\n");
+    }
+
+    @Test
+    void jsonLinesCarryAnyRecordThereAndBack(Cli cli) {
+        cli.createTopic("exact");
+        String lines = """
+                {"topic":"exact","partition":0,"offset":0,"timestamp":%d,"key_base64":"/wA=","value":null,"headers":[]}
+                {"topic":"exact","partition":0,"offset":1,"timestamp":%d,"key":null,"value":"\\u001B[2J\\u009B\\u00E9\\n","headers":[{"key":"h","value":null},{"key":"h","value_base64":"gA=="}]}
+                """.formatted(System.currentTimeMillis() - 7_200_000, System.currentTimeMillis());
+
+        cli.fed(lines + "\n").ok("produce exact --json");
+
+        assertThat(cli.ok("consume exact --until-end --json")).isEqualTo(lines);
+        assertThat(cli.onATerminalAnswering("").ok("consume exact --from 1h --until-end"))
+                .isEqualTo("\\x1b[2J\\x9bé\\n\n");
+        assertThat(cli.ok("consume exact --from end --until-end")).isEmpty();
+    }
+
+    @Test
+    void aBadLineStopsTheInputAndIsNamed(Cli cli) {
+        cli.createTopic("strict");
+
+        assertThat(cli.fed("a:1\nb\nc:3\n")
+                        .run("produce strict --key-separator :")
+                        .complaint())
+                .contains("line 2", "lines written: 1", "separator");
+        assertThat(cli.fed("{\"value\":1}").run("produce strict --json").complaint())
+                .contains("line 1", "Column 10", "must be a string");
+        assertThat(cli.fed("{\"name\":\"x\"}").run("produce strict --json").complaint())
+                .contains("leave --json out");
+        assertThat(cli.fed("x").run("produce strict --partition 1").complaint()).contains("no partition 1");
+
+        assertThat(cli.ok("consume strict --until-end")).isEqualTo("1\n");
+    }
+}
