@@ -118,6 +118,25 @@ class GroupsTest {
                 .doesNotContain(Api.CONSUMER_GROUP_HEARTBEAT.key(), Api.CONSUMER_GROUP_DESCRIBE.key());
     }
 
+    @Test
+    void aTopicThatANewControllerCannotReadKeepsItsOffsets() {
+        cluster.with("offsets.topic.replication.factor", 1).start(1);
+        TopicPartition orders = client.create("orders", List.of(1));
+        int coordinator = coordinator();
+        commit(coordinator, orders, 5);
+        Registry registry = cluster.session(1);
+        String path = "/brokers/topics/orders";
+        Optional<Znode> node = cluster.simulation.resultOf(registry.read(path));
+        cluster.simulation.resultOf(registry.write(List.of(Operation.put(path, "{", node))));
+
+        cluster.simulation.resultOf(
+                registry.write(List.of(Operation.delete(ZnodePaths.CONTROLLER, Operation.ANY_VERSION))));
+        cluster.simulation.runFor(5000);
+
+        assertThat(client.metadata(1).topics()).noneMatch(topic -> "orders".equals(topic.name()));
+        assertThat(committed(coordinator, orders)).isEqualTo(5);
+    }
+
     private TopicPartition startWithTopic() {
         cluster.start(1, 2, 3);
         return client.create("orders", List.of(1, 2, 3));

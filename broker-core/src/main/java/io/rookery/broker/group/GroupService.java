@@ -19,7 +19,6 @@ import io.rookery.replication.replica.ReplicaWatcher;
 import io.rookery.replication.replica.Replicas;
 import io.rookery.replication.replica.Term;
 import io.rookery.runtime.Environment;
-import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -51,6 +50,7 @@ public final class GroupService implements AutoCloseable {
                 () -> consumerProtocolIsOn,
                 environment);
         metadata.onChange((before, after) -> followTopics(new SnapshotTopics(before), new SnapshotTopics(after)));
+        metadata.onTopicsDeleted(coordinator::topicsDeleted);
         replicas.onAdded(replica -> {
             if (replica.id().topic().equals(InternalTopics.OFFSETS)) {
                 replica.watch(change -> {
@@ -91,10 +91,6 @@ public final class GroupService implements AutoCloseable {
     private void followTopics(SnapshotTopics before, SnapshotTopics after) {
         if (!after.hasSameTopicsAs(before)) {
             coordinator.topicsChanged(after);
-            Set<String> deleted = before.deletedBy(after);
-            if (!deleted.isEmpty()) {
-                coordinator.topicsDeleted(deleted);
-            }
         }
     }
 

@@ -1,13 +1,11 @@
 package io.rookery.broker.group;
 
 import io.rookery.broker.metadata.ClusterSnapshot;
-import io.rookery.broker.metadata.TopicState;
 import io.rookery.coordinator.Topic;
 import io.rookery.coordinator.TopicView;
 import io.rookery.protocol.Uuid;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** The topics of one picture of the cluster. */
 record SnapshotTopics(ClusterSnapshot cluster) implements TopicView {
@@ -32,16 +30,5 @@ record SnapshotTopics(ClusterSnapshot cluster) implements TopicView {
     boolean hasSameTopicsAs(SnapshotTopics other) {
         return names().size() == other.names().size()
                 && names().stream().allMatch(name -> named(name).equals(other.named(name)));
-    }
-
-    /** The topics that the later picture lacks, or has only under another id. */
-    Set<String> deletedBy(SnapshotTopics later) {
-        return cluster.topics().values().stream()
-                .filter(topic -> later.cluster
-                        .topic(topic.name())
-                        .filter(same -> topic.id().isZero() || same.id().equals(topic.id()))
-                        .isEmpty())
-                .map(TopicState::name)
-                .collect(Collectors.toSet());
     }
 }

@@ -7,14 +7,17 @@ import io.rookery.replication.replica.ClusterView;
 import io.rookery.replication.replica.Term;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** Holds the latest snapshot. Any thread may read it; one at a time may update it. */
 public final class MetadataCache implements ClusterView {
     private static final byte WHOLE_CLUSTER = 2;
 
     private final List<BiConsumer<ClusterSnapshot, ClusterSnapshot>> listeners = new CopyOnWriteArrayList<>();
+    private final List<Consumer<Set<String>>> deletionListeners = new CopyOnWriteArrayList<>();
     private volatile ClusterSnapshot snapshot = ClusterSnapshot.EMPTY;
 
     /** Whether the request lists every partition of the cluster. */
@@ -31,11 +34,20 @@ public final class MetadataCache implements ClusterView {
         listeners.add(listener);
     }
 
+    /** The listener gets the names of the topics that an update deleted, after the others have heard of the change. */
+    public void onTopicsDeleted(Consumer<Set<String>> listener) {
+        deletionListeners.add(listener);
+    }
+
     public void update(UpdateMetadataRequest request) {
         ClusterSnapshot before = snapshot;
         ClusterSnapshot after = MetadataUpdate.apply(before, request);
         snapshot = after;
         listeners.forEach(listener -> listener.accept(before, after));
+        Set<String> deleted = MetadataUpdate.deletedBy(request, before, after);
+        if (!deleted.isEmpty()) {
+            deletionListeners.forEach(listener -> listener.accept(deleted));
+        }
     }
 
     @Override

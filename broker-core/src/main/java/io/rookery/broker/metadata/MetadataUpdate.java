@@ -10,7 +10,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Makes the next snapshot from an UpdateMetadata request, copying only the topics that it names. */
@@ -38,6 +40,22 @@ final class MetadataUpdate {
         Map<Integer, BrokerNode> brokers = new TreeMap<>();
         request.liveBrokers().forEach(broker -> brokers.put(broker.id(), node(broker)));
         return new ClusterSnapshot(request.controllerId(), brokers, update.topics, update.topicNames);
+    }
+
+    /**
+     * The topics that the request says are gone, or gives another id. One that a list of everything merely lacks is
+     * not among them: a controller also leaves out a topic whose nodes it cannot read.
+     */
+    static Set<String> deletedBy(UpdateMetadataRequest request, ClusterSnapshot before, ClusterSnapshot after) {
+        return Stream.concat(
+                        request.topicStates().stream().map(UpdateMetadataRequest.Topic::topicName),
+                        request.ungroupedPartitionStates().stream().map(UpdateMetadataRequest.Partition::topicName))
+                .flatMap(name -> before.topic(name).stream())
+                .filter(old -> after.topic(old.name())
+                        .filter(same -> old.id().isZero() || same.id().equals(old.id()))
+                        .isEmpty())
+                .map(TopicState::name)
+                .collect(Collectors.toSet());
     }
 
     private void change(UpdateMetadataRequest.Topic change) {
