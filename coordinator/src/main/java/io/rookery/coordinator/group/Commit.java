@@ -7,7 +7,6 @@ import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
-import io.rookery.coordinator.store.OffsetTable;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.OffsetCommitResponse;
@@ -34,8 +33,8 @@ record Commit(OffsetCommitRequest request, TopicView topics, GroupConfig.Offsets
         group.pendingCommits++;
         groups.term.writer.write(records, outcome -> {
             group.pendingCommits--;
-            if (outcome == ErrorCode.NONE) {
-                apply(records, group.offsets);
+            if (outcome != ErrorCode.MESSAGE_TOO_LARGE) {
+                apply(records, group, outcome == ErrorCode.NONE);
             }
             reply.accept(response(
                     outcome == ErrorCode.MESSAGE_TOO_LARGE ? ErrorCode.INVALID_COMMIT_OFFSET_SIZE : outcome, true));
@@ -80,10 +79,17 @@ record Commit(OffsetCommitRequest request, TopicView topics, GroupConfig.Offsets
         return records;
     }
 
-    private static void apply(List<GroupRecord> records, OffsetTable offsets) {
+    private static void apply(List<GroupRecord> records, Group group, boolean replicated) {
         for (GroupRecord record : records) {
             if (record.key() instanceof RecordKey.Offset key && record.value() instanceof CommittedOffset offset) {
-                offsets.put(key.topic(), key.partition(), offset);
+                if (replicated) {
+                    group.offsets.put(key.topic(), key.partition(), offset);
+                    if (!group.doubtfulOffsets.isEmpty()) {
+                        group.doubtfulOffsets.remove(key);
+                    }
+                } else if (group.offsets.get(key.topic(), key.partition()).isEmpty()) {
+                    group.doubtfulOffsets.put(key, offset);
+                }
             }
         }
     }

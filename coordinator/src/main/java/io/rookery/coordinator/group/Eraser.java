@@ -32,6 +32,11 @@ record Eraser(Groups groups) {
                 keys.add(new RecordKey.Offset(group.groupId(), topic, partition));
             }
         });
+        group.doubtfulOffsets.forEach((key, offset) -> {
+            if (filter.picks(key.topic(), offset)) {
+                keys.add(key);
+            }
+        });
         return keys;
     }
 
@@ -116,6 +121,7 @@ record Eraser(Groups groups) {
             groups.term.writer.write(part.stream().map(GroupRecord::tombstone).toList(), outcome -> {
                 if (outcome == ErrorCode.NONE) {
                     part.forEach(key -> group.offsets.remove(key.topic(), key.partition()));
+                    part.forEach(group.doubtfulOffsets::remove);
                 }
                 outcomes.add(outcome);
                 if (outcomes.size() == parts.size()) {

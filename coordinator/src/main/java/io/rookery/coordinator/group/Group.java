@@ -1,5 +1,6 @@
 package io.rookery.coordinator.group;
 
+import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.LogText;
 import io.rookery.coordinator.TopicView;
@@ -34,6 +35,8 @@ final class Group implements GroupHost {
     private static final int MAX_NAME_IN_MEMBER_ID = 1000;
 
     final OffsetTable offsets;
+    /** First commits that failed and may be in the log all the same. None is served, but each needs its tombstone. */
+    final Map<RecordKey.Offset, CommittedOffset> doubtfulOffsets = new LinkedHashMap<>();
     /** Commits that the log has not answered yet. */
     int pendingCommits;
     /** While its tombstones are on their way, it takes no member and no commit. */

@@ -81,7 +81,7 @@ final class Housekeeping {
         }
         Membership members = group.members();
         List<RecordKey.Offset> expired = Eraser.offsetsOf(group, expiredUnder(members));
-        if (members.isEmpty() && expired.size() == group.offsets.size()) {
+        if (members.isEmpty() && expired.size() == group.offsets.size() + group.doubtfulOffsets.size()) {
             eraser.erase(group, outcome -> report(group, expired.size(), outcome));
         } else if (!expired.isEmpty()) {
             eraser.erase(group, expired, outcome -> report(group, expired.size(), outcome));

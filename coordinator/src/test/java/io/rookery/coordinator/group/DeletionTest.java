@@ -188,6 +188,33 @@ class DeletionTest {
         assertThat(rig.committed()).containsExactly("orders-0@6", "refunds-0@8");
     }
 
+    @Test
+    void aCommitThatTimedOutDoesNotOutliveItsGroup() {
+        commitAndTimeOut("orders", 1);
+
+        assertThat(now(rig.deleteGroup())).isEqualTo(ErrorCode.NONE);
+        rig.failOver();
+
+        assertThat(rig.list()).isEmpty();
+    }
+
+    @Test
+    void aCommitThatTimedOutDoesNotOutliveItsTopic() {
+        commitAndTimeOut("orders", 1);
+
+        rig.deleteTopic("orders");
+        rig.failOver();
+
+        assertThat(rig.committed()).containsExactly("refunds-0@7");
+    }
+
+    private void commitAndTimeOut(String topic, int partition) {
+        rig.log.hold();
+        var commit = rig.send(Rig.commitOf(topic, partition, 6));
+        rig.log.timeOut();
+        assertThat(now(commit)).isEqualTo(ErrorCode.REQUEST_TIMED_OUT);
+    }
+
     private OffsetDeleteResponse deleteOffsets(String... topics) {
         var asked = Stream.of(topics)
                 .map(name -> new OffsetDeleteRequest.Topic(name, List.of(new OffsetDeleteRequest.Partition(0))))
