@@ -10,6 +10,7 @@ public interface PartitionLog {
      * Appends one batch, and releases it. The next is given only after this one's outcome.
      * The stage completes on any thread once the in-sync replicas have the batch,
      * or fails with an {@link io.rookery.protocol.ApiException}, after which the batch may or may not be in the log.
+     * After FENCED_LEADER_EPOCH it is not, and the coordinator must be told of its role in the later epoch.
      */
     CompletionStage<?> append(ByteBuf batch, int leaderEpoch);
 

@@ -47,6 +47,7 @@ public final class LogWriter {
     private final Queue<Write> inFlight = new ArrayDeque<>();
     private int leaderEpoch;
     private boolean busy;
+    private boolean awaitsEpoch;
     private boolean closed;
 
     public LogWriter(PartitionLog log, int leaderEpoch, Compression compression, Clock clock, Executor mailbox) {
@@ -59,6 +60,10 @@ public final class LogWriter {
 
     public void continueIn(int nextLeaderEpoch) {
         leaderEpoch = nextLeaderEpoch;
+        if (awaitsEpoch) {
+            awaitsEpoch = false;
+            send();
+        }
     }
 
     /**
@@ -101,21 +106,45 @@ public final class LogWriter {
     }
 
     private void flush() {
-        var batch = new BatchBuilder(compression);
-        long nowMillis = clock.wallMillis();
         int bytes = 0;
         while (!queued.isEmpty()
                 && (inFlight.isEmpty() || bytes + queued.element().records().readableBytes() <= MAX_SHARED_BYTES)) {
             Write write = queued.remove();
             inFlight.add(write);
             bytes += write.records().readableBytes();
-            while (write.records().isReadable()) {
-                batch.add(nowMillis, nextField(write.records()), nextField(write.records()));
-            }
         }
         busy = true;
-        CompletionStage<?> replicated = bytes == 0 ? CompletableFuture.completedFuture(0) : append(batch.build());
-        replicated.whenComplete((done, failure) -> mailbox.execute(() -> settle(outcomeOf(failure))));
+        send();
+    }
+
+    private void send() {
+        var batch = new BatchBuilder(compression);
+        long nowMillis = clock.wallMillis();
+        boolean empty = true;
+        for (Write write : inFlight) {
+            ByteBuf records = write.records().readerIndex(0);
+            while (records.isReadable()) {
+                batch.add(nowMillis, nextField(records), nextField(records));
+                empty = false;
+            }
+        }
+        int sentIn = leaderEpoch;
+        CompletionStage<?> replicated = empty ? CompletableFuture.completedFuture(0) : append(batch.build());
+        replicated.whenComplete((done, failure) -> mailbox.execute(() -> onAnswer(sentIn, failure)));
+    }
+
+    /** A fenced batch is not in the log, and news of the epoch is on its way: this broker may well lead in it too. */
+    private void onAnswer(int sentIn, @Nullable Throwable failure) {
+        boolean fenced = failure != null
+                && Stages.cause(failure) instanceof ApiException refusal
+                && refusal.code() == ErrorCode.FENCED_LEADER_EPOCH;
+        if (!fenced || closed) {
+            settle(outcomeOf(failure));
+        } else if (sentIn == leaderEpoch) {
+            awaitsEpoch = true;
+        } else {
+            send();
+        }
     }
 
     private CompletionStage<?> append(ByteBuf batch) {

@@ -118,6 +118,24 @@ class LeadershipTest {
         assertThat(list(List.of("Empty"), List.of("Consumer"))).isEmpty();
     }
 
+    @Test
+    void aWriteThatIsFencedBeforeNewsOfTheEpochWaitsForThatNews() {
+        rig.log.refuseWith(ErrorCode.FENCED_LEADER_EPOCH);
+        var first = rig.send(Rig.commitOf("orders", 0, 1));
+        var second = rig.send(Rig.commitOf("orders", 1, 2));
+        rig.log.refuseWith(null);
+        rig.coordinator.elected(0, ++rig.leaderEpoch);
+        assertThat(List.of(now(first), now(second))).containsOnly(ErrorCode.NONE);
+
+        rig.log.refuseWith(ErrorCode.FENCED_LEADER_EPOCH);
+        var deposed = rig.send(Rig.commitOf("orders", 0, 3));
+        rig.coordinator.resigned(0, ++rig.leaderEpoch);
+        assertThat(now(deposed)).isEqualTo(ErrorCode.NOT_COORDINATOR);
+
+        rig.failOver();
+        assertThat(rig.committed()).containsExactly("orders-0@1", "orders-1@2");
+    }
+
     private List<String> list(List<String> states, List<String> types) {
         return now(rig.coordinator.listGroups(new ListGroupsRequest(states, types))).groups().stream()
                 .map(ListGroupsResponse.Group::groupId)
