@@ -8,6 +8,7 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.OffsetDeleteRequest;
 import io.rookery.protocol.message.OffsetDeleteResponse;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -62,7 +63,7 @@ record Eraser(Groups groups) {
             return;
         }
         TopicView topics = group.orElseThrow().topics();
-        List<RecordKey.Offset> keys = new ArrayList<>();
+        Set<RecordKey.Offset> keys = new LinkedHashSet<>();
         List<OffsetDeleteResponse.Topic> answers = new ArrayList<>();
         for (OffsetDeleteRequest.Topic topic : request.topics()) {
             List<OffsetDeleteResponse.Partition> partitions = new ArrayList<>();
@@ -82,7 +83,7 @@ record Eraser(Groups groups) {
         }
         erase(
                 group.get(),
-                keys,
+                List.copyOf(keys),
                 outcome -> reply.accept(
                         outcome == ErrorCode.NONE ? new OffsetDeleteResponse(outcome, 0, answers) : refused(outcome)));
     }

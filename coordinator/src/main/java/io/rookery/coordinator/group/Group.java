@@ -157,7 +157,7 @@ final class Group implements GroupHost {
         store.save(records, outcome -> {
             if (outcome == ErrorCode.MESSAGE_TOO_LARGE) {
                 LOG.warn(
-                        "Group {} is too large to store. Raise max.message.bytes of __consumer_offsets",
+                        "Group {} is too large to store. Raise max.message.bytes of __consumer_offsets, to at most 16 MiB",
                         LogText.quote(id));
             }
             // A classic group changes nothing until the outcome. A KIP-848 group acts first, so it must go back.

@@ -200,7 +200,7 @@ public final class GroupCoordinator implements AutoCloseable {
 
     public CompletionStage<DescribeGroupsResponse> describeGroups(DescribeGroupsRequest request) {
         return each(
-                        request.groups(),
+                        request.groups().stream().distinct().toList(),
                         id -> shards.<DescribeGroupsResponse.Group>ask(
                                 id,
                                 error -> Inspection.notDescribed(id, error),
@@ -209,7 +209,7 @@ public final class GroupCoordinator implements AutoCloseable {
     }
 
     public CompletionStage<ConsumerGroupDescribeResponse> consumerGroupDescribe(ConsumerGroupDescribeRequest request) {
-        return each(request.groupIds(), this::describeInFull)
+        return each(request.groupIds().stream().distinct().toList(), this::describeInFull)
                 .thenApply(groups -> new ConsumerGroupDescribeResponse(0, groups));
     }
 

@@ -33,6 +33,8 @@ public final class LogWriter {
     private static final Logger LOG = LoggerFactory.getLogger(LogWriter.class);
     // Far below any topic's size limit, so a batch that is refused as too large holds one write, the guilty one.
     private static final int MAX_SHARED_BYTES = 64 * 1024;
+    // Every key repeats its group's id, so a small request can stand for more records than the heap holds.
+    private static final int MAX_WRITE_BYTES = 16 * 1024 * 1024;
     private static final int TYPICAL_RECORD_BYTES = 128;
     private static final int NO_VALUE = -1;
 
@@ -78,7 +80,7 @@ public final class LogWriter {
         ByteBuf encoded;
         try {
             encoded = encode(records);
-        } catch (IllegalArgumentException overlongString) {
+        } catch (IllegalArgumentException tooLong) {
             then.accept(ErrorCode.MESSAGE_TOO_LARGE);
             return;
         }
@@ -191,7 +193,8 @@ public final class LogWriter {
     }
 
     private static ByteBuf encode(List<GroupRecord> records) {
-        ByteBuf encoded = Unpooled.buffer(records.size() * TYPICAL_RECORD_BYTES);
+        ByteBuf encoded =
+                Unpooled.buffer((int) Math.min((long) records.size() * TYPICAL_RECORD_BYTES, MAX_SHARED_BYTES));
         var keys = new MessageWriter(encoded, 0, false, Records::copyTo);
         for (GroupRecord record : records) {
             int keyStart = encoded.writeInt(0).writerIndex();
@@ -202,6 +205,9 @@ public final class LogWriter {
             if (value != null) {
                 value.write(encoded);
                 encoded.setInt(valueStart - Integer.BYTES, encoded.writerIndex() - valueStart);
+            }
+            if (encoded.writerIndex() > MAX_WRITE_BYTES) {
+                throw new IllegalArgumentException("A write is over the limit of " + MAX_WRITE_BYTES + " bytes");
             }
         }
         return encoded;

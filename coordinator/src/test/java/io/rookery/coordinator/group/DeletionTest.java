@@ -208,6 +208,15 @@ class DeletionTest {
         assertThat(rig.committed()).containsExactly("refunds-0@7");
     }
 
+    @Test
+    void anOffsetThatIsNamedOverAndOverGetsOneTombstone() {
+        long endOffset = rig.log.endOffset();
+
+        deleteOffsets("orders", "orders", "orders");
+
+        assertThat(rig.log.endOffset()).isEqualTo(endOffset + 1);
+    }
+
     private void commitAndTimeOut(String topic, int partition) {
         rig.log.hold();
         var commit = rig.send(Rig.commitOf(topic, partition, 6));

@@ -4,10 +4,12 @@ import static io.rookery.coordinator.group.Rig.now;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.DescribeGroupsRequest;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.OffsetCommitResponse;
 import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.protocol.message.OffsetFetchResponse;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -148,5 +150,23 @@ class OffsetsTest {
 
         assertThat(response.topics().get(0).partitions().get(0).errorCode())
                 .isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
+    }
+
+    @Test
+    void aSmallCommitThatStandsForGigabytesOfKeysIsRefused() {
+        var partitions = Collections.nCopies(100_000, new OffsetCommitRequest.Partition(0, 5, -1, -1, ""));
+        var commit = OffsetCommitRequest.builder()
+                .groupId("g".repeat(30_000))
+                .topics(List.of(new OffsetCommitRequest.Topic("orders", partitions)));
+
+        assertThat(now(rig.send(commit))).isEqualTo(ErrorCode.INVALID_COMMIT_OFFSET_SIZE);
+        assertThat(rig.log.batches()).isEmpty();
+    }
+
+    @Test
+    void aGroupThatIsNamedOverAndOverIsDescribedOnce() {
+        var request = new DescribeGroupsRequest(Collections.nCopies(1000, Rig.GROUP), false);
+
+        assertThat(now(rig.coordinator.describeGroups(request)).groups()).hasSize(1);
     }
 }
