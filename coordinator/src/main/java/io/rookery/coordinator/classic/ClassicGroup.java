@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** The members of a classic group, and the rules for their requests. */
 public final class ClassicGroup implements Membership {
     /** What the log would say of a group that has never had a member. */
-    public static final ClassicSnapshot UNUSED = new ClassicSnapshot("", 0, null, null, RecordValue.NO_TIME, List.of());
+    public static final ClassicSnapshot UNUSED = emptySince(RecordValue.NO_TIME);
 
     private final GroupHost host;
     private final Rebalancer group;
@@ -44,6 +44,11 @@ public final class ClassicGroup implements Membership {
             group.begin("it has returned to the classic protocol and needs a leader");
         }
         group.watchDeadlines();
+    }
+
+    /** A group without a classic past, whose offsets age from the given wall time. */
+    public static ClassicSnapshot emptySince(long wallMillis) {
+        return new ClassicSnapshot("", 0, null, null, wallMillis, List.of());
     }
 
     /** The group as the other protocol needs it to take over: each member with all of its offers. */

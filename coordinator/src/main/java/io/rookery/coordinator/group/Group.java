@@ -67,7 +67,7 @@ final class Group implements GroupHost {
     Membership joinable() {
         Membership current = members();
         membership = current instanceof ConsumerGroup && current.isEmpty()
-                ? new ClassicGroup(this, ClassicGroup.UNUSED)
+                ? new ClassicGroup(this, ClassicGroup.emptySince(current.emptySinceMillis()))
                 : current;
         return membership;
     }

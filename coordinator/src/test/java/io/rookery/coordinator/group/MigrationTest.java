@@ -124,4 +124,16 @@ class MigrationTest {
 
         assertThat(rig.list()).containsExactly(new ListGroupsResponse.Group(Rig.GROUP, "connect", "Stable", "classic"));
     }
+
+    @Test
+    void aClassicJoinThatIsNeverFinishedDoesNotAgeTheOffsets() {
+        rig.commit("orders", 0, 5);
+        rig.pass(2 * Rig.RETENTION_MILLIS, modern::step);
+        modern.leave();
+
+        first.send(first.joinRequest());
+        rig.simulation.runFor(2 * Rig.RETENTION_CHECK_MILLIS);
+
+        assertThat(rig.committed()).containsExactly("orders-0@5");
+    }
 }
