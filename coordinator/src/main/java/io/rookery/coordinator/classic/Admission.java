@@ -62,10 +62,9 @@ record Admission(GroupHost host, Rebalancer group) {
         if (group.members.isEmpty()) {
             return true;
         }
-        var offers = Stream.concat(
-                Stream.of(request.protocols()), group.members.all().stream().map(ClassicMember::protocols));
+        var offers = group.members.all().stream().map(ClassicMember::protocols);
         return request.protocolType().equals(group.generation().protocolType())
-                && ProtocolVote.winner(offers.toList()).isPresent();
+                && ProtocolVote.admits(request.protocols(), offers);
     }
 
     private void joinWithoutId(

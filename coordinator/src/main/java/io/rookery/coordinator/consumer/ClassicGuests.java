@@ -85,9 +85,7 @@ record ClassicGuests(GroupHost host, Roster roster) {
                 .flatMap(seat -> Stream.ofNullable(seat.member.classic()))
                 .map(ConsumerMember.Classic::protocols);
         if (!request.protocolType().equals(ConsumerProtocol.TYPE)
-                || ProtocolVote.winner(Stream.concat(Stream.of(request.protocols()), offers)
-                                .toList())
-                        .isEmpty()) {
+                || !ProtocolVote.admits(request.protocols(), offers)) {
             return ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
         }
         if (!request.memberId().isEmpty()) {
