@@ -1,5 +1,8 @@
 package io.rookery.coordinator.consumer;
 
+import io.rookery.coordinator.format.GroupRecord;
+import java.util.LinkedHashSet;
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.rookery.coordinator.LogText;
@@ -40,9 +43,13 @@ final class Roster {
     private final GroupHost host;
     private final Set<PartitionId> held = new HashSet<>();
     private final SubscribedTopics subscribed = new SubscribedTopics();
+    // The ids of the members that have come, changed or gone since the last save.
+    private final Set<String> touched = new LinkedHashSet<>();
     private GroupEpoch epoch;
     private int targetEpoch;
-    private boolean unsaved;
+    private int savedEpoch;
+    // The log may still hold what this roster was made from, such as a classic group, so its first save is whole.
+    private boolean savedWhole;
     // What the targets were made from. The view is null while they are not to be trusted.
     private @Nullable TopicView targetView;
     private Map<Subscription, List<Topic>> targetTopics = Map.of();
@@ -51,6 +58,7 @@ final class Roster {
         this.host = host;
         this.epoch = epoch;
         targetEpoch = epoch.number();
+        savedEpoch = epoch.number();
         members.forEach(this::seat);
     }
 
@@ -78,6 +86,7 @@ final class Roster {
 
     Seat add(String id, ConsumerMember member) {
         raiseEpoch("member " + LogText.quote(id) + " joined");
+        touched.add(id);
         return seat(id, member);
     }
 
@@ -86,7 +95,8 @@ final class Roster {
         seats.remove(old);
         Seat seat = seat(id, old.member);
         seat.target = old.target;
-        unsaved = true;
+        touched.add(old.id());
+        touched.add(id);
         return seat;
     }
 
@@ -98,7 +108,7 @@ final class Roster {
         old.holding().all().list().forEach(held::remove);
         held.addAll(next.holding().all().list());
         seat.member = next;
-        unsaved = true;
+        touched.add(seat.id());
         if (!next.subscription().equals(old.subscription())) {
             raiseEpoch("member " + LogText.quote(seat.id()) + " changed its subscription");
         }
@@ -106,6 +116,7 @@ final class Roster {
 
     void remove(Seat seat, String deed) {
         seats.remove(seat);
+        touched.add(seat.id());
         seat.holding().all().list().forEach(held::remove);
         raiseEpoch("member " + LogText.quote(seat.id()) + " " + deed);
         if (seats.isEmpty()) {
@@ -141,15 +152,32 @@ final class Roster {
 
     /** No answer may show a state that the log does not hold, whichever request caused it. */
     void whenDurable(Consumer<ErrorCode> then) {
-        if (!unsaved) {
+        if (touched.isEmpty() && savedEpoch == epoch.number()) {
             host.whenSaved(then);
             return;
         }
-        unsaved = false;
+        List<GroupRecord> changes = takeChanges();
+        if (savedWhole) {
+            host.amend(changes, then);
+            return;
+        }
+        savedWhole = true;
         Map<RecordKey, RecordValue> records = new LinkedHashMap<>();
         seats.all().forEach(seat -> records.put(new RecordKey.Member(host.groupId(), seat.id()), seat.member));
         records.put(new RecordKey.ConsumerGroup(host.groupId()), epoch);
         host.save(records, then);
+    }
+
+    private List<GroupRecord> takeChanges() {
+        List<GroupRecord> changes = new ArrayList<>();
+        for (String id : touched) {
+            ConsumerMember member = seats.find(id).map(seat -> seat.member).orElse(null);
+            changes.add(new GroupRecord(new RecordKey.Member(host.groupId(), id), member));
+        }
+        changes.add(new GroupRecord(new RecordKey.ConsumerGroup(host.groupId()), epoch));
+        touched.clear();
+        savedEpoch = epoch.number();
+        return changes;
     }
 
     private Seat seat(String id, ConsumerMember member) {
@@ -166,7 +194,6 @@ final class Roster {
     private void raiseEpoch(String reason) {
         epoch = new GroupEpoch(epoch.number() + 1, host.clock().wallMillis());
         targetView = null;
-        unsaved = true;
         LOG.info("Group {} enters epoch {}: {}", LogText.quote(host.groupId()), epoch.number(), reason);
     }
 

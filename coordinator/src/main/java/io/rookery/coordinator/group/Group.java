@@ -1,5 +1,7 @@
 package io.rookery.coordinator.group;
 
+import io.rookery.coordinator.format.GroupRecord;
+import java.util.List;
 import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.LogText;
@@ -153,8 +155,22 @@ final class Group implements GroupHost {
 
     @Override
     public void save(Map<RecordKey, RecordValue> records, Consumer<ErrorCode> then) {
+        store.save(records, undoingOnFailure(then));
+    }
+
+    @Override
+    public void amend(List<GroupRecord> records, Consumer<ErrorCode> then) {
+        store.amend(records, undoingOnFailure(then));
+    }
+
+    @Override
+    public void whenSaved(Consumer<ErrorCode> then) {
+        store.whenSaved(then);
+    }
+
+    private Consumer<ErrorCode> undoingOnFailure(Consumer<ErrorCode> then) {
         Membership author = membership;
-        store.save(records, outcome -> {
+        return outcome -> {
             if (outcome == ErrorCode.MESSAGE_TOO_LARGE) {
                 LOG.warn(
                         "Group {} is too large to store. Raise max.message.bytes of __consumer_offsets, to at most 16 MiB",
@@ -165,12 +181,7 @@ final class Group implements GroupHost {
                 restore();
             }
             then.accept(outcome);
-        });
-    }
-
-    @Override
-    public void whenSaved(Consumer<ErrorCode> then) {
-        store.whenSaved(then);
+        };
     }
 
     private void wake() {

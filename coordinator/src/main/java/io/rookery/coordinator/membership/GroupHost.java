@@ -2,10 +2,12 @@ package io.rookery.coordinator.membership;
 
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.TopicView;
+import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Clock;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -27,6 +29,9 @@ public interface GroupHost {
 
     /** Makes these the group's only membership records. Outcomes are those of {@code LogWriter.write}. */
     void save(Map<RecordKey, RecordValue> records, Consumer<ErrorCode> then);
+
+    /** As {@link #save}, but changes only these records. */
+    void amend(List<GroupRecord> records, Consumer<ErrorCode> then);
 
     /** Gives the outcome of the latest save, or NONE at once if all are over. */
     void whenSaved(Consumer<ErrorCode> then);

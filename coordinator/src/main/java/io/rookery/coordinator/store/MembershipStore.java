@@ -5,6 +5,7 @@ import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
 import io.rookery.protocol.ErrorCode;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,8 +16,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps one group's membership in the log. The group hands over all of its records, and only those that differ from
- * the log's are written. Everything runs in the partition's mailbox.
+ * Keeps one group's membership in the log. The group hands over all of its records or those that it has touched, and
+ * only those that differ from the log's are written. Everything runs in the partition's mailbox.
  */
 public final class MembershipStore {
     private final LogWriter writer;
@@ -26,8 +27,10 @@ public final class MembershipStore {
     private @Nullable Save inFlight;
     private @Nullable Save next;
 
-    private record Save(Map<RecordKey, RecordValue> records, List<Consumer<ErrorCode>> waiters) {}
+    /** A whole save also deletes every key that it lacks. */
+    private record Save(boolean whole, Map<RecordKey, GroupRecord> records, List<Consumer<ErrorCode>> waiters) {}
 
+    /** Takes over the map, and changes it unless it is empty. */
     public MembershipStore(LogWriter writer, Map<RecordKey, RecordValue> durable) {
         this.writer = writer;
         this.durable = durable;
@@ -41,8 +44,20 @@ public final class MembershipStore {
 
     /** A save that is overtaken by a later one shares its outcome, and a failure also fails all that are waiting. */
     public void save(Map<RecordKey, RecordValue> records, Consumer<ErrorCode> then) {
-        next = new Save(records, next == null ? new ArrayList<>() : next.waiters());
-        next.waiters().add(then);
+        next = new Save(true, new LinkedHashMap<>(), next == null ? new ArrayList<>() : next.waiters());
+        amend(
+                records.entrySet().stream()
+                        .map(entry -> new GroupRecord(entry.getKey(), entry.getValue()))
+                        .toList(),
+                then);
+    }
+
+    /** As {@link #save}, but the other records stay, and cost nothing however many they are. */
+    public void amend(List<GroupRecord> records, Consumer<ErrorCode> then) {
+        Save save = next != null ? next : new Save(false, new LinkedHashMap<>(), new ArrayList<>());
+        records.forEach(record -> save.records().put(record.key(), record));
+        save.waiters().add(then);
+        next = save;
         writeNext();
     }
 
@@ -61,32 +76,41 @@ public final class MembershipStore {
         if (inFlight == null && save != null) {
             inFlight = save;
             next = null;
-            List<GroupRecord> changes = changesTo(save.records());
+            List<GroupRecord> changes = changesOf(save);
             writer.write(changes, outcome -> settle(save, changes, outcome));
         }
     }
 
-    private List<GroupRecord> changesTo(Map<RecordKey, RecordValue> records) {
+    private List<GroupRecord> changesOf(Save save) {
         Set<RecordKey> stale = new LinkedHashSet<>(doubtful);
-        stale.addAll(durable.keySet());
+        if (save.whole()) {
+            stale.addAll(durable.keySet());
+        }
         List<GroupRecord> changes = new ArrayList<>();
         for (RecordKey key : stale) {
-            if (!records.containsKey(key)) {
-                changes.add(GroupRecord.tombstone(key));
+            if (!save.records().containsKey(key)) {
+                changes.add(new GroupRecord(key, save.whole() ? null : durable.get(key)));
             }
         }
-        records.forEach((key, value) -> {
-            if (doubtful.contains(key) || !Objects.equals(value, durable.get(key))) {
-                changes.add(new GroupRecord(key, value));
+        for (GroupRecord record : save.records().values()) {
+            if (doubtful.contains(record.key()) || !Objects.equals(record.value(), durable.get(record.key()))) {
+                changes.add(record);
             }
-        });
+        }
         return changes;
+    }
+
+    private void apply(Save save) {
+        if (save.whole() || durable.isEmpty()) {
+            durable = new LinkedHashMap<>(2);
+        }
+        save.records().values().forEach(record -> durable.compute(record.key(), (key, old) -> record.value()));
     }
 
     private void settle(Save save, List<GroupRecord> changes, ErrorCode outcome) {
         inFlight = null;
         if (outcome == ErrorCode.NONE) {
-            durable = save.records();
+            apply(save);
             doubtful = Set.of();
         } else {
             if (outcome != ErrorCode.MESSAGE_TOO_LARGE) {
