@@ -2,10 +2,10 @@ package io.rookery.broker.config;
 
 import io.netty.buffer.ByteBufUtil;
 import io.rookery.broker.settings.DataType;
-import io.rookery.broker.settings.Quoting;
 import io.rookery.broker.settings.SettingDescription;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.runtime.Quoting;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashSet;

@@ -1,8 +1,8 @@
 package io.rookery.broker.config;
 
-import io.rookery.broker.settings.Quoting;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.runtime.Quoting;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a change. The value of a deletion is empty. */

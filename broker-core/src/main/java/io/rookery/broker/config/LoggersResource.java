@@ -4,12 +4,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.config.LogLevels.Level;
 import io.rookery.broker.settings.DataType;
-import io.rookery.broker.settings.Quoting;
 import io.rookery.broker.settings.SettingDescription;
 import io.rookery.broker.settings.SettingSource;
 import io.rookery.broker.settings.SettingValue;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.runtime.Quoting;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;

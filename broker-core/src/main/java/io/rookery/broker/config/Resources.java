@@ -2,7 +2,6 @@ package io.rookery.broker.config;
 
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.Quoting;
 import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
@@ -11,6 +10,7 @@ import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryException;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
+import io.rookery.runtime.Quoting;
 import io.rookery.runtime.Stages;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;

@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.Quoting;
 import io.rookery.broker.settings.SettingDescription;
 import io.rookery.broker.settings.TopicSettings;
 import io.rookery.controller.state.TopicNames;
@@ -15,6 +14,7 @@ import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.configs.ConfigWriter;
 import io.rookery.registry.topics.TopicStore;
+import io.rookery.runtime.Quoting;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;

@@ -1,6 +1,6 @@
 package io.rookery.broker.settings;
 
-import static io.rookery.broker.settings.Quoting.quote;
+import static io.rookery.runtime.Quoting.quote;
 
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;

@@ -1,5 +1,6 @@
 package io.rookery.broker.settings;
 
+import io.rookery.runtime.Quoting;
 import io.rookery.runtime.StartupException;
 import java.util.List;
 import java.util.Optional;

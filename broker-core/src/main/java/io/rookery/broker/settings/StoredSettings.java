@@ -1,5 +1,6 @@
 package io.rookery.broker.settings;
 
+import io.rookery.runtime.Quoting;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;

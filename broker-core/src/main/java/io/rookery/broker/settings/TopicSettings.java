@@ -2,6 +2,7 @@ package io.rookery.broker.settings;
 
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.runtime.Quoting;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

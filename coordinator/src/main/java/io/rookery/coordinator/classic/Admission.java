@@ -1,18 +1,17 @@
 package io.rookery.coordinator.classic;
 
 import io.rookery.coordinator.Client;
-import io.rookery.coordinator.LogText;
 import io.rookery.coordinator.format.ConsumerProtocol;
 import io.rookery.coordinator.membership.ClassicReplies;
 import io.rookery.coordinator.membership.GroupHost;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.JoinGroupRequest;
 import io.rookery.protocol.message.JoinGroupResponse;
+import io.rookery.runtime.Quoting;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** Decides what a JoinGroup request does to a classic group. */
 record Admission(GroupHost host, Rebalancer group) {
@@ -111,7 +110,7 @@ record Admission(GroupHost host, Rebalancer group) {
         String reason = request.reason();
         group.rebalance(
                 member,
-                "joined again" + (reason == null || reason.isEmpty() ? "" : ", saying " + LogText.quote(reason)));
+                "joined again" + (reason == null || reason.isEmpty() ? "" : ", saying " + Quoting.quote(reason)));
     }
 
     /** A static member that restarts takes up its old assignment, if that still fits, and nobody else notices. */

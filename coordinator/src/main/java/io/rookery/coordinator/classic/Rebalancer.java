@@ -1,6 +1,5 @@
 package io.rookery.coordinator.classic;
 
-import io.rookery.coordinator.LogText;
 import io.rookery.coordinator.format.ClassicSnapshot;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.membership.ClassicReplies;
@@ -10,6 +9,7 @@ import io.rookery.coordinator.membership.Roll;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.SyncGroupRequest;
+import io.rookery.runtime.Quoting;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -92,7 +92,7 @@ final class Rebalancer {
     /** Starts a rebalance unless one is collecting joins, and ends the collecting if all have joined. */
     void rebalance(ClassicMember cause, String deed) {
         if (phase != Phase.JOINING) {
-            begin("member " + LogText.quote(cause.id()) + " " + deed);
+            begin("member " + Quoting.quote(cause.id()) + " " + deed);
         }
         completeJoinIfAllCame();
     }
@@ -187,9 +187,9 @@ final class Rebalancer {
         for (ClassicMember member : members.all().stream().filter(overdue).toList()) {
             remove(member);
             if (phase != Phase.JOINING) {
-                begin("member " + LogText.quote(member.id()) + " " + deed);
+                begin("member " + Quoting.quote(member.id()) + " " + deed);
             } else {
-                LOG.info("Group {} drops member {}, which {}", name(), LogText.quote(member.id()), deed);
+                LOG.info("Group {} drops member {}, which {}", name(), Quoting.quote(member.id()), deed);
             }
         }
     }
@@ -252,6 +252,6 @@ final class Rebalancer {
     }
 
     private String name() {
-        return LogText.quote(host.groupId());
+        return Quoting.quote(host.groupId());
     }
 }

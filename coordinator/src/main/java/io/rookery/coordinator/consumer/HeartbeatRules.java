@@ -1,12 +1,12 @@
 package io.rookery.coordinator.consumer;
 
 import io.rookery.coordinator.GroupConfig;
-import io.rookery.coordinator.LogText;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.ConsumerGroupHeartbeatRequest;
 import io.rookery.protocol.message.ConsumerGroupHeartbeatResponse;
+import io.rookery.runtime.Quoting;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +44,7 @@ public final class HeartbeatRules {
             throw new ApiException(
                     ErrorCode.UNSUPPORTED_ASSIGNOR,
                     "There is no assignor %s. Set group.remote.assignor to one of %s."
-                            .formatted(LogText.quote(assignor), config.assignors()));
+                            .formatted(Quoting.quote(assignor), config.assignors()));
         }
         String pattern = request.subscribedTopicRegex();
         if (pattern != null) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rookery.coordinator.Client;
 import io.rookery.coordinator.GroupConfig;
-import io.rookery.coordinator.LogText;
 import io.rookery.coordinator.format.ConsumerMember;
 import io.rookery.coordinator.format.ConsumerMember.Profile;
 import io.rookery.coordinator.format.ConsumerMember.Subscription;
@@ -16,6 +15,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.ConsumerGroupHeartbeatRequest;
 import io.rookery.protocol.message.ConsumerGroupHeartbeatResponse;
+import io.rookery.runtime.Quoting;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -184,6 +184,6 @@ record Heartbeats(GroupHost host, Roster roster) {
     }
 
     private static ApiException refusal(ErrorCode code, String memberId, String problem) {
-        return new ApiException(code, "Member " + LogText.quote(memberId) + " " + problem + ".");
+        return new ApiException(code, "Member " + Quoting.quote(memberId) + " " + problem + ".");
     }
 }

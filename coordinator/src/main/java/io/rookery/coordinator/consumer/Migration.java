@@ -2,7 +2,6 @@ package io.rookery.coordinator.consumer;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rookery.coordinator.LogText;
 import io.rookery.coordinator.TopicView;
 import io.rookery.coordinator.classic.Handover;
 import io.rookery.coordinator.classic.ProtocolVote;
@@ -16,6 +15,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.JoinGroupRequest.Protocol;
+import io.rookery.runtime.Quoting;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -31,7 +31,7 @@ final class Migration {
     /** Throws an ApiException if the broker could not go on assigning for these members. */
     static Map<String, ConsumerMember> fromClassic(Handover group, TopicView topics) {
         if (!group.members().isEmpty() && !group.protocolType().equals(ConsumerProtocol.TYPE)) {
-            throw unfit("its members are of type " + LogText.quote(group.protocolType()) + ", not consumers");
+            throw unfit("its members are of type " + Quoting.quote(group.protocolType()) + ", not consumers");
         }
         Set<PartitionId> taken = new HashSet<>();
         Map<String, Partitions> assigned = new HashMap<>();

@@ -1,11 +1,7 @@
 package io.rookery.coordinator.consumer;
 
-import io.rookery.coordinator.format.GroupRecord;
-import java.util.LinkedHashSet;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
-import io.rookery.coordinator.LogText;
 import io.rookery.coordinator.Topic;
 import io.rookery.coordinator.TopicView;
 import io.rookery.coordinator.assignor.Assignor;
@@ -13,6 +9,7 @@ import io.rookery.coordinator.assignor.Subscriber;
 import io.rookery.coordinator.format.ConsumerMember;
 import io.rookery.coordinator.format.ConsumerMember.Subscription;
 import io.rookery.coordinator.format.GroupEpoch;
+import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.PartitionId;
 import io.rookery.coordinator.format.Partitions;
 import io.rookery.coordinator.format.RecordKey;
@@ -21,10 +18,13 @@ import io.rookery.coordinator.membership.GroupHost;
 import io.rookery.coordinator.membership.Membership;
 import io.rookery.coordinator.membership.Roll;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.runtime.Quoting;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -85,7 +85,7 @@ final class Roster {
     }
 
     Seat add(String id, ConsumerMember member) {
-        raiseEpoch("member " + LogText.quote(id) + " joined");
+        raiseEpoch("member " + Quoting.quote(id) + " joined");
         touched.add(id);
         return seat(id, member);
     }
@@ -110,7 +110,7 @@ final class Roster {
         seat.member = next;
         touched.add(seat.id());
         if (!next.subscription().equals(old.subscription())) {
-            raiseEpoch("member " + LogText.quote(seat.id()) + " changed its subscription");
+            raiseEpoch("member " + Quoting.quote(seat.id()) + " changed its subscription");
         }
     }
 
@@ -118,7 +118,7 @@ final class Roster {
         seats.remove(seat);
         touched.add(seat.id());
         seat.holding().all().list().forEach(held::remove);
-        raiseEpoch("member " + LogText.quote(seat.id()) + " " + deed);
+        raiseEpoch("member " + Quoting.quote(seat.id()) + " " + deed);
         if (seats.isEmpty()) {
             // No heartbeat will come to do it, and the old targets keep a view of the topics alive.
             targetTopics = topicsBySubscription();
@@ -194,7 +194,7 @@ final class Roster {
     private void raiseEpoch(String reason) {
         epoch = new GroupEpoch(epoch.number() + 1, host.clock().wallMillis());
         targetView = null;
-        LOG.info("Group {} enters epoch {}: {}", LogText.quote(host.groupId()), epoch.number(), reason);
+        LOG.info("Group {} enters epoch {}: {}", Quoting.quote(host.groupId()), epoch.number(), reason);
     }
 
     /** Done when a member asks, so many changes in a row cost one assignment, and an idle group none. */

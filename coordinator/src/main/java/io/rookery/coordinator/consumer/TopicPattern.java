@@ -2,10 +2,10 @@ package io.rookery.coordinator.consumer;
 
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
-import io.rookery.coordinator.LogText;
 import io.rookery.coordinator.TopicView;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.runtime.Quoting;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -31,7 +31,7 @@ final class TopicPattern {
         try {
             return Pattern.compile(expression);
         } catch (PatternSyntaxException malformed) {
-            throw invalid(malformed.getDescription() + " at " + LogText.quote(malformed.getPattern())
+            throw invalid(malformed.getDescription() + " at " + Quoting.quote(malformed.getPattern())
                     + ". Write it in RE2 syntax");
         } catch (StackOverflowError tooDeep) {
             throw invalid("its groups are nested too deeply. Flatten it");

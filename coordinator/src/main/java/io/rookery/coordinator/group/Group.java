@@ -1,16 +1,14 @@
 package io.rookery.coordinator.group;
 
-import io.rookery.coordinator.format.GroupRecord;
-import java.util.List;
-import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.GroupConfig;
-import io.rookery.coordinator.LogText;
 import io.rookery.coordinator.TopicView;
 import io.rookery.coordinator.classic.ClassicGroup;
 import io.rookery.coordinator.consumer.ConsumerGroup;
 import io.rookery.coordinator.format.ClassicSnapshot;
+import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.format.ConsumerMember;
 import io.rookery.coordinator.format.GroupEpoch;
+import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
 import io.rookery.coordinator.membership.GroupHost;
@@ -21,8 +19,10 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.HeartbeatRequest;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.runtime.Clock;
+import io.rookery.runtime.Quoting;
 import io.rookery.runtime.Timer;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -81,7 +81,7 @@ final class Group implements GroupHost {
                 ? ConsumerGroup.takeOver(this, classic.handover(), instanceId)
                 : (ConsumerGroup) current;
         if (current instanceof ClassicGroup && !current.isEmpty()) {
-            LOG.info("Group {} changes to the consumer protocol", LogText.quote(id));
+            LOG.info("Group {} changes to the consumer protocol", Quoting.quote(id));
             current.dissolve(ErrorCode.REBALANCE_IN_PROGRESS);
         }
         membership = group;
@@ -174,7 +174,7 @@ final class Group implements GroupHost {
             if (outcome == ErrorCode.MESSAGE_TOO_LARGE) {
                 LOG.warn(
                         "Group {} is too large to store. Raise max.message.bytes of __consumer_offsets, to at most 16 MiB",
-                        LogText.quote(id));
+                        Quoting.quote(id));
             }
             // A classic group changes nothing until the outcome. A KIP-848 group acts first, so it must go back.
             if (outcome != ErrorCode.NONE && author instanceof ConsumerGroup && author.equals(membership)) {

@@ -1,11 +1,11 @@
 package io.rookery.coordinator.group;
 
 import io.rookery.coordinator.GroupConfig;
-import io.rookery.coordinator.LogText;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
 import io.rookery.coordinator.membership.Membership;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.runtime.Quoting;
 import io.rookery.runtime.Timer;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -104,7 +104,7 @@ final class Housekeeping {
 
     private static void report(Group group, int expired, ErrorCode outcome) {
         if (expired > 0 && outcome == ErrorCode.NONE) {
-            LOG.info("Group {} loses {} offsets to expiry", LogText.quote(group.groupId()), expired);
+            LOG.info("Group {} loses {} offsets to expiry", Quoting.quote(group.groupId()), expired);
         }
     }
 

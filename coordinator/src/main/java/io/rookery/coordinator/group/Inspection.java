@@ -1,12 +1,12 @@
 package io.rookery.coordinator.group;
 
-import io.rookery.coordinator.LogText;
 import io.rookery.coordinator.consumer.ConsumerGroup;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.ConsumerGroupDescribeResponse;
 import io.rookery.protocol.message.DescribeGroupsResponse;
 import io.rookery.protocol.message.ListGroupsRequest;
 import io.rookery.protocol.message.ListGroupsResponse;
+import io.rookery.runtime.Quoting;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -65,7 +65,7 @@ final class Inspection {
             return group.describeInFull();
         }
         return notDescribedInFull(groupId, ErrorCode.GROUP_ID_NOT_FOUND).toBuilder()
-                .errorMessage("No group " + LogText.quote(groupId) + " uses the consumer protocol.")
+                .errorMessage("No group " + Quoting.quote(groupId) + " uses the consumer protocol.")
                 .build();
     }
 

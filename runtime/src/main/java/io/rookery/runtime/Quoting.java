@@ -1,4 +1,4 @@
-package io.rookery.broker.settings;
+package io.rookery.runtime;
 
 import java.util.regex.Pattern;
 
