@@ -29,6 +29,7 @@
     <module>coordinator</module>
     <module>broker-core</module>
     <module>admin-cli</module>
+    <module>distribution</module>
     <module>it-tests</module>
     <module>benchmarks</module>
   </modules>

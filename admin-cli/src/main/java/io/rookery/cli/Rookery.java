@@ -12,6 +12,7 @@ import io.rookery.cli.records.ConsumeCommand;
 import io.rookery.cli.records.ProduceCommand;
 import io.rookery.cli.server.BrokerCommand;
 import io.rookery.cli.server.ClusterCommand;
+import io.rookery.cli.server.ZooKeeperCommand;
 import io.rookery.cli.topic.TopicCommand;
 import java.util.List;
 import picocli.CommandLine;
@@ -36,6 +37,7 @@ public final class Rookery implements Streams.Owner {
     private static final List<Class<?>> COMMANDS = List.of(
             ClusterCommand.class,
             BrokerCommand.class,
+            ZooKeeperCommand.class,
             TopicCommand.class,
             ProduceCommand.class,
             ConsumeCommand.class,

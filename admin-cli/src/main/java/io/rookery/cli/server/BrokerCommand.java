@@ -43,13 +43,20 @@ public final class BrokerCommand implements Callable<Integer> {
     public Integer call() throws Exception {
         Path settings = file.orElseThrow(() ->
                 new ParameterException(command.commandLine(), "Give the broker's settings file, or the verb 'list'"));
-        Foreground.run(() -> start(settings), BrokerServer::halted);
+        Foreground.run("The broker", () -> start(settings), BrokerServer::halted);
         return ExitCode.OK;
     }
 
     private BrokerServer start(Path settingsFile) {
-        BrokerSettings settings = BrokerSettings.load(settingsFile, overrides);
+        var container = new Container(System.getenv());
+        Map<String, String> overFile = new LinkedHashMap<>(container.settings());
+        overFile.putAll(overrides);
+        BrokerSettings settings = BrokerSettings.load(settingsFile, overFile);
         settings.warnings().forEach(LoggerFactory.getLogger(BrokerSettings.class)::warn);
-        return BrokerServer.start(settings);
+        BrokerServer broker = BrokerServer.start(settings);
+        settings.listeners().stream()
+                .filter(endpoint -> endpoint.listener().equals(settings.interBrokerListener()))
+                .forEach(endpoint -> container.announceBroker(endpoint.address(), broker.id()));
+        return broker;
     }
 }

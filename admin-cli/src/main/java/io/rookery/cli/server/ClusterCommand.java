@@ -47,7 +47,7 @@ public final class ClusterCommand implements Callable<Integer> {
         Bounds.require(command, "--brokers", brokers, 1, MOST_BROKERS);
         Bounds.require(command, "--port", port, 1, HIGHEST_PORT - brokers + 1);
         Logging.showOnlyTrouble();
-        Foreground.run(() -> LocalCluster.start(data, brokers, port, Map.of()), this::announce);
+        Foreground.run("The broker", () -> LocalCluster.start(data, brokers, port, Map.of()), this::announce);
         return ExitCode.OK;
     }
 

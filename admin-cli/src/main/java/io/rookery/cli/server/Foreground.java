@@ -21,8 +21,8 @@ final class Foreground {
     private Foreground() {}
 
     /** Starts the server and hands it to {@code serving}, whose stage completes with the reason if the server halts. */
-    static <S extends AutoCloseable> void run(Supplier<S> start, Function<S, CompletionStage<String>> serving)
-            throws Exception {
+    static <S extends AutoCloseable> void run(
+            String name, Supplier<S> start, Function<S, CompletionStage<String>> serving) throws Exception {
         try (StopSignal stop = StopSignal.listen(STOP_PATIENCE)) {
             CompletableFuture<Optional<S>> starting = CompletableFuture.supplyAsync(
                     () -> Optional.of(start.get()), task -> new Thread(task, "rookery-start").start());
@@ -35,7 +35,7 @@ final class Foreground {
                     CompletableFuture<String> halted = serving.apply(server).toCompletableFuture();
                     CompletableFuture.anyOf(halted, stop.received()).join();
                     if (halted.isDone()) {
-                        throw new CommandException("The broker halted: " + halted.join());
+                        throw new CommandException(name + " halted: " + halted.join());
                     }
                 }
             }

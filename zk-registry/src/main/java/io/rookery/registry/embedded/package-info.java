@@ -1,4 +1,4 @@
-/** Internal. A ZooKeeper server inside this JVM, for clusters on one machine. */
+/** Internal. ZooKeeper servers inside this JVM. */
 @NullMarked
 package io.rookery.registry.embedded;
 
