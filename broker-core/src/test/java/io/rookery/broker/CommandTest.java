@@ -114,4 +114,16 @@ class CommandTest {
                 .topicStates(List.of(new StopReplicaRequest.Topic(
                         "orders", List.of(new StopReplicaRequest.Partition(0, leaderEpoch, true)))));
     }
+
+    @Test
+    void aTopicWhoseSettingsCannotBeReadIsServedAndKeepsItsRecords() {
+        client.produce(2, orders, ALL, "old");
+        cluster.stop(2);
+        cluster.zooKeeper.put("/config/topics/orders", "{broken");
+
+        cluster.with(2, "log.retention.ms", 1).start(2).awaitIsr(orders, 1, 2, 3);
+        cluster.simulation.runFor(60_000);
+
+        assertThat(client.read(2, orders)).containsExactly("old");
+    }
 }

@@ -1,20 +1,27 @@
 package io.rookery.broker.topic;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.rookery.broker.control.StoredTopics;
 import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.broker.settings.TopicSettings;
 import io.rookery.protocol.Uuid;
+import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Registry;
+import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.topics.TopicStore;
 import io.rookery.replication.replica.TopicPolicy;
+import io.rookery.runtime.Stages;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,32 +29,63 @@ import org.slf4j.LoggerFactory;
 public final class RegisteredTopics implements StoredTopics {
     private static final Logger LOG = LoggerFactory.getLogger(RegisteredTopics.class);
 
+    private static final Map<String, String> KEEP_EVERYTHING =
+            Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1");
+
+    private record Overrides(String topic, Map<String, String> values) {}
+
     private final SettingsInForce broker;
+    private final Registry registry;
     private final ConfigStore configs;
     private final TopicStore topics;
     private final Set<String> warnedOf = ConcurrentHashMap.newKeySet();
 
     public RegisteredTopics(SettingsInForce broker, Registry registry) {
         this.broker = broker;
+        this.registry = registry;
         this.configs = new ConfigStore(registry);
         this.topics = new TopicStore(registry);
     }
 
     @Override
     public CompletionStage<Map<String, TopicPolicy>> policies(Collection<String> names) {
-        return configs.readTopics(names).thenApply(overrides -> {
-            // Most topics have the same overrides, and can share a policy.
-            Map<Map<String, String>, TopicPolicy> shared = new HashMap<>();
-            Map<String, TopicPolicy> policies = new HashMap<>();
-            overrides.forEach((topic, own) ->
-                    policies.put(topic, shared.computeIfAbsent(own, unseen -> policy(topic, own))));
-            return policies;
-        });
+        if (names.isEmpty()) {
+            return completedFuture(Map.of());
+        }
+        // A server that has yet to hear of a new topic would show it without settings, and no notice would follow.
+        return registry.catchUp()
+                .thenCompose(current ->
+                        Stages.all(names.stream().map(this::overrides).toList()))
+                .thenApply(overrides -> {
+                    // Most topics have the same overrides, and can share a policy.
+                    Map<Map<String, String>, TopicPolicy> shared = new HashMap<>();
+                    return overrides.stream()
+                            .collect(Collectors.toMap(
+                                    Overrides::topic,
+                                    own -> shared.computeIfAbsent(
+                                            own.values(), unseen -> policy(own.topic(), own.values()))));
+                });
     }
 
     @Override
     public CompletionStage<Optional<Uuid>> id(String topic) {
-        return topics.readId(topic);
+        return registry.catchUp().thenCompose(current -> topics.readId(topic));
+    }
+
+    // One broken node must not keep a broker from taking the controller's other commands.
+    private CompletionStage<Overrides> overrides(String topic) {
+        return configs.read(ConfigEntity.topic(topic))
+                .exceptionally(failure -> {
+                    if (!(Stages.cause(failure) instanceof MalformedZnodeException malformed)) {
+                        throw new CompletionException(Stages.cause(failure));
+                    }
+                    LOG.error(
+                            "{} Until then, topic {} has the broker's defaults and keeps every record.",
+                            malformed.getMessage(),
+                            topic);
+                    return KEEP_EVERYTHING;
+                })
+                .thenApply(values -> new Overrides(topic, values));
     }
 
     private TopicPolicy policy(String topic, Map<String, String> overrides) {

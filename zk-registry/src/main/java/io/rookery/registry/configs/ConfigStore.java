@@ -5,10 +5,7 @@ import io.rookery.registry.Json;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Subscription;
 import io.rookery.registry.Znode;
-import io.rookery.runtime.Stages;
-import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,20 +31,6 @@ public final class ConfigStore {
     /** In the order of their names; none for an entity without a node. */
     public CompletionStage<Map<String, String>> read(ConfigEntity entity) {
         return registry.read(entity.path()).thenApply(ConfigStore::parse);
-    }
-
-    /** The overrides of every topic asked for, in that order. */
-    public CompletionStage<Map<String, Map<String, String>>> readTopics(Collection<String> topics) {
-        List<String> names = List.copyOf(topics);
-        return Stages.all(
-                        names.stream().map(ConfigEntity::topic).map(this::read).toList())
-                .thenApply(configs -> {
-                    Map<String, Map<String, String>> byTopic = new LinkedHashMap<>();
-                    for (int index = 0; index < names.size(); index++) {
-                        byTopic.put(names.get(index), configs.get(index));
-                    }
-                    return byTopic;
-                });
     }
 
     /** The listener hears of every change that is announced after the stage has completed. */

@@ -68,8 +68,10 @@ class TopicStoresTest {
         assertThat(zooKeeper.text("/brokers/topics/orders")).contains("""
                 {"version":3,"topic_id":"q3XzT0d5S8mJ1vUuR9bHkw","partitions":{"0":[1,2],"1":[2,1]},\
                 "adding_replicas":{},"removing_replicas":{}}""");
-        assertThat(simulation.resultOf(configs.readTopics(List.of("orders", "absent"))))
-                .isEqualTo(Map.of("orders", Map.of("retention.ms", "5"), "absent", Map.of()));
+        assertThat(simulation.resultOf(configs.read(ConfigEntity.topic("orders"))))
+                .isEqualTo(Map.of("retention.ms", "5"));
+        assertThat(simulation.resultOf(configs.read(ConfigEntity.topic("absent"))))
+                .isEmpty();
         assertThat(simulation.resultOf(topics.readId("orders"))).contains(ID);
         assertThat(simulation.resultOf(topics.readId("absent"))).isEmpty();
     }
