@@ -35,7 +35,8 @@ record ModuleConfigs(BrokerSettings settings) {
                 settings.get(NetworkSettings.LISTEN_BACKLOG),
                 settings.get(NetworkSettings.CONNECTIONS_MAX_IDLE_MS),
                 MAX_REQUESTS_IN_FLIGHT,
-                MAX_BYTES_IN_FLIGHT);
+                MAX_BYTES_IN_FLIGHT,
+                settings.get(NetworkSettings.MAX_RECEIVING_BYTES));
     }
 
     ZooKeeperConfig zooKeeper() {

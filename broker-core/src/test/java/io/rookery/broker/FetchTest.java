@@ -17,6 +17,7 @@ import io.rookery.protocol.message.OffsetForLeaderEpochResponse;
 import io.rookery.protocol.records.TestBatches;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -212,5 +213,21 @@ class FetchTest {
     private static List<String> topics(FetchResponse response) {
         response.release();
         return response.responses().stream().map(FetchResponse.Topic::topic).toList();
+    }
+
+    @Test
+    void aSessionCannotGrowForEver() {
+        FetchResponse full = reader.fetch(1, fetchRequest(position(orders, 0)).sessionEpoch(0));
+        var many = IntStream.range(0, 130_000)
+                .mapToObj(index ->
+                        FetchRequest.Partition.builder().partition(index).build())
+                .toList();
+
+        assertThat(next(full, 1, fetchRequest(new FetchRequest.Topic("absent", Uuid.ZERO, many)))
+                        .errorCode())
+                .isEqualTo(ErrorCode.NONE);
+        assertThat(next(full, 2, fetchRequest(new FetchRequest.Topic("missing", Uuid.ZERO, many)))
+                        .errorCode())
+                .isEqualTo(ErrorCode.FETCH_SESSION_ID_NOT_FOUND);
     }
 }

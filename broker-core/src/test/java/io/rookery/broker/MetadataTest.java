@@ -2,6 +2,7 @@ package io.rookery.broker;
 
 import static io.rookery.broker.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
@@ -9,6 +10,8 @@ import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.MetadataResponse;
+import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -128,5 +131,16 @@ class MetadataTest {
                                 .build())
                 .topics()
                 .get(0);
+    }
+
+    @Test
+    void aRequestThatListsTooMuchLosesOnlyItsOwnConnection() {
+        var names = Collections.nCopies(200_001, new MetadataRequest.Topic(Uuid.ZERO, ""));
+
+        assertThatThrownBy(() -> cluster.newClient()
+                        .call(2, MetadataRequest.builder().topics(names).build(), 1))
+                .hasCauseInstanceOf(IOException.class);
+
+        assertThat(client.metadata(2).brokers()).hasSize(3);
     }
 }

@@ -24,16 +24,19 @@ final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
 
     private final ByteBufAllocator allocator;
     private final int maxFrameBytes;
+    private final ReceiveBudget budget;
     private final Consumer<ByteBuf> frames;
     private int readBytes = MIN_READ_BYTES;
     private int prefixBytes;
     private int size;
+    private int charged;
     private @Nullable ByteBuf unfinished;
     private boolean closed;
 
     /** The consumer takes over each frame, without its size prefix. */
-    FrameReader(ByteBufAllocator allocator, int maxFrameBytes, Consumer<ByteBuf> frames) {
+    FrameReader(ByteBufAllocator allocator, int maxFrameBytes, ReceiveBudget budget, Consumer<ByteBuf> frames) {
         super(READS_PER_TURN);
+        this.budget = budget;
         this.allocator = allocator;
         this.maxFrameBytes = maxFrameBytes;
         this.frames = frames;
@@ -85,6 +88,7 @@ final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
     /** Drops any unfinished frame, and all that is read later. */
     void close() {
         closed = true;
+        refund();
         if (unfinished != null) {
             unfinished.release();
             unfinished = null;
@@ -111,6 +115,7 @@ final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
     private void emitIfWhole(ByteBuf frame) {
         if (frame.readableBytes() == size) {
             unfinished = null;
+            refund();
             emit(frame);
         }
     }
@@ -126,11 +131,29 @@ final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
 
     private ByteBuf withRoomFor(int count) {
         if (unfinished == null) {
-            unfinished = allocator.directBuffer(capacityFor(count), size);
+            unfinished = allocator.directBuffer(charge(capacityFor(count)), size);
         } else if (!unfinished.isWritable(count)) {
-            unfinished.capacity(capacityFor(arrived() + count));
+            unfinished.capacity(charge(capacityFor(arrived() + count)));
         }
         return unfinished;
+    }
+
+    // Small frames are free, so that a budget spent on large ones stops nobody else.
+    private int charge(int capacity) {
+        if (capacity > MAX_READ_BYTES) {
+            budget.take(
+                    capacity - charged,
+                    unfinished != null && arrived() >= Short.BYTES && ReceiveBudget.isVital(unfinished.getShort(0)));
+            charged = capacity;
+        }
+        return capacity;
+    }
+
+    private void refund() {
+        if (charged > 0) {
+            budget.giveBack(charged);
+            charged = 0;
+        }
     }
 
     // Memory follows the bytes that have come, not the size announced. The last step may be the longest, so that most

@@ -24,7 +24,7 @@ record NettyDialer(Bootstrap bootstrap, ByteBufAllocator allocator, Loop loop, E
         implements Dialer {
     @Override
     public Wire dial(Receiver receiver) throws IOException {
-        var reader = new FrameReader(allocator, Integer.MAX_VALUE, receiver::receive);
+        var reader = new FrameReader(allocator, Integer.MAX_VALUE, ReceiveBudget.unlimited(), receiver::receive);
         ChannelFuture registered = bootstrap
                 .clone()
                 .option(ChannelOption.ALLOCATOR, allocator)

@@ -24,14 +24,16 @@ import org.jspecify.annotations.Nullable;
 final class NettyListener implements Listener {
     private final Endpoint endpoint;
     private final NetworkConfig config;
+    private final ReceiveBudget budget;
     private final Channel channel;
     private final int port;
     private final Set<ServerConnection> connections = new HashSet<>();
     private @Nullable Function<Peer, Session> sessions;
 
     /** The bootstrap brings the loops, the kind of socket and the allocator. */
-    NettyListener(ServerBootstrap bootstrap, Endpoint endpoint, NetworkConfig config) {
+    NettyListener(ServerBootstrap bootstrap, Endpoint endpoint, NetworkConfig config, ReceiveBudget budget) {
         this.endpoint = endpoint;
+        this.budget = budget;
         this.config = config;
         ChannelFuture bound = configure(bootstrap).bind(localAddress()).awaitUninterruptibly();
         if (!bound.isSuccess()) {
@@ -84,7 +86,7 @@ final class NettyListener implements Listener {
             accepted.close();
             return;
         }
-        var connection = new ServerConnection(accepted, endpoint.listener(), sessions, config);
+        var connection = new ServerConnection(accepted, endpoint.listener(), sessions, config, budget);
         accepted.pipeline().addLast(connection);
         connections.add(connection);
         connection.finished().thenRun(() -> forget(connection));

@@ -29,6 +29,7 @@ public final class NettyTransport implements Transport {
 
     private final NetworkConfig config;
     private final SocketKind sockets;
+    private final ReceiveBudget budget;
     private final ByteBufAllocator allocator;
     private final List<EventLoopGroup> groups = new CopyOnWriteArrayList<>();
     private final EventLoopGroup shared;
@@ -45,6 +46,7 @@ public final class NettyTransport implements Transport {
     NettyTransport(NetworkConfig config, SocketKind sockets, ByteBufAllocator allocator) {
         this.config = config;
         this.sockets = sockets;
+        this.budget = new ReceiveBudget(config.maxReceivingBytes());
         this.allocator = allocator;
         shared = newGroup("network", config.loops());
         resolver = Executors.newCachedThreadPool(threads("resolver"));
@@ -60,7 +62,7 @@ public final class NettyTransport implements Transport {
                 .group(controlPlane ? newGroup("control-plane", 1) : shared)
                 .channelFactory(sockets.listening())
                 .childOption(ChannelOption.ALLOCATOR, allocator);
-        var listener = new NettyListener(bootstrap, endpoint, config);
+        var listener = new NettyListener(bootstrap, endpoint, config, budget);
         listeners.add(listener);
         return listener;
     }

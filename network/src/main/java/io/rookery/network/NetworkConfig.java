@@ -10,6 +10,7 @@ package io.rookery.network;
  * @param maxIdleMillis how long a connection may do nothing; zero or less is for ever
  * @param maxRequestsInFlight a connection is not read while it has this many requests unanswered
  * @param maxBytesInFlight nor while they amount to this many bytes
+ * @param maxReceivingBytes the memory for all the large requests that have only partly arrived
  */
 public record NetworkConfig(
         String threadPrefix,
@@ -20,7 +21,8 @@ public record NetworkConfig(
         int backlog,
         long maxIdleMillis,
         int maxRequestsInFlight,
-        long maxBytesInFlight) {
+        long maxBytesInFlight,
+        long maxReceivingBytes) {
     /** Leaves a socket buffer for the operating system to size. */
     public static final int SYSTEM_DEFAULT = -1;
 }

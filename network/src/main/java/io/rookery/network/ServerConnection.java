@@ -30,10 +30,15 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
     private long repliesSentBeforeFrame;
 
     /** To be made on the channel's loop. */
-    ServerConnection(SocketChannel channel, String listener, Function<Peer, Session> sessions, NetworkConfig config) {
+    ServerConnection(
+            SocketChannel channel,
+            String listener,
+            Function<Peer, Session> sessions,
+            NetworkConfig config,
+            ReceiveBudget budget) {
         loop = new NettyLoop(channel.eventLoop());
         peer = new Peer(listener, channel.remoteAddress().getAddress().getHostAddress(), loop);
-        reader = new FrameReader(channel.alloc(), config.maxRequestBytes(), this::onFrame);
+        reader = new FrameReader(channel.alloc(), config.maxRequestBytes(), budget, this::onFrame);
         idlePeriodMillis = config.maxIdleMillis() <= 0 ? 0 : config.maxIdleMillis() / IDLE_PERIODS + 1;
         var caps = new ServerPipeline.Caps(config.maxRequestsInFlight(), config.maxBytesInFlight());
         pipeline = new ServerPipeline(peer, sessions.apply(peer), new FrameWriter(channel), caps, this::onFinished);

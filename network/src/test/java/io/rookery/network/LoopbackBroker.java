@@ -33,7 +33,8 @@ final class LoopbackBroker implements AutoCloseable {
                 50,
                 maxIdleMillis,
                 MAX_REQUESTS,
-                8 << 20);
+                8 << 20,
+                1L << 30);
         transport = new NettyTransport(config, sockets, allocator);
         listener = transport.bind(ANY_PORT, false);
         listener.accept(peer -> session);

@@ -14,10 +14,14 @@ public final class MessageReader {
     // A count is only a claim, so a list starts no larger than this and grows as its elements are read.
     private static final int MAX_INITIAL_CAPACITY = 64;
 
+    // What a list element takes of the heap, and of whatever is built from it, beside a plain number.
+    private static final int NUMBERS_PER_STRUCTURE = 10;
+
     private final ByteBuf buffer;
     private final int version;
     private final boolean flexible;
     private final List<ByteBuf> recordSlices = new ArrayList<>(0);
+    private long roomInNumbers = Long.MAX_VALUE;
 
     private MessageReader(ByteBuf buffer, int version, boolean flexible) {
         this.buffer = buffer;
@@ -42,6 +46,11 @@ public final class MessageReader {
 
     public int version() {
         return version;
+    }
+
+    /** A few bytes can stand for a large object, so the size of a frame alone does not bound the heap that it takes. */
+    void limitListElements(int structures) {
+        roomInNumbers = (long) structures * NUMBERS_PER_STRUCTURE;
     }
 
     public boolean bool() {
@@ -114,7 +123,12 @@ public final class MessageReader {
         }
         List<T> elements = new ArrayList<>(Math.min(count, MAX_INITIAL_CAPACITY));
         for (int i = 0; i < count; i++) {
-            elements.add(element.apply(this));
+            T next = element.apply(this);
+            roomInNumbers -= next instanceof Number ? 1 : NUMBERS_PER_STRUCTURE;
+            if (roomInNumbers < 0) {
+                throw new MalformedMessageException("the request lists too many things. Split it into smaller ones");
+            }
+            elements.add(next);
         }
         return elements;
     }

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 /** What precedes a request. It knows the layout of the whole exchange, apart from each frame's size prefix. */
 public record RequestHeader(
         Api api, int version, int correlationId, @Nullable String clientId) {
+    private static final int MAX_ELEMENTS = 200_000;
+    private static final int MAX_ELEMENTS_FROM_CONTROLLER = 1_000_000;
+
     /** The version may be one that the API does not have: see {@link Api#has}. */
     public static RequestHeader read(ByteBuf frame) {
         // The client id keeps its old encoding in flexible versions, so that any broker can read it.
@@ -26,6 +29,7 @@ public record RequestHeader(
         }
         return MessageReader.read(frame, version, api.isFlexible(version), in -> {
             in.skipTaggedFields();
+            in.limitListElements(describesCluster(api) ? MAX_ELEMENTS_FROM_CONTROLLER : MAX_ELEMENTS);
             return api.readRequest(in);
         });
     }
@@ -75,6 +79,10 @@ public record RequestHeader(
     // A client reads the ApiVersions answer before it knows what the broker speaks.
     private boolean responseHeaderHasTags() {
         return api != Api.API_VERSIONS;
+    }
+
+    private static boolean describesCluster(Api api) {
+        return api == Api.UPDATE_METADATA || api == Api.LEADER_AND_ISR || api == Api.STOP_REPLICA;
     }
 
     private static boolean hasClientId(Api api, int version) {

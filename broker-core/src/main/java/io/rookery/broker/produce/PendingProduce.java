@@ -86,7 +86,7 @@ final class PendingProduce {
             } else {
                 reply.complete(replyWithoutAnswer());
             }
-        } catch (RuntimeException fault) {
+        } catch (RuntimeException | OutOfMemoryError fault) {
             reply.completeExceptionally(fault);
         } finally {
             request.release();

@@ -7,6 +7,9 @@ import java.util.concurrent.Executor;
 
 /** Bounds the open files. A file that was used since it was last looked at gets a second chance. */
 public final class FileCache {
+    // While most files are in use, a full round would free none and hold up every other open.
+    private static final int MAX_LOOKS = 64;
+
     private final Disk disk;
     private final Executor workers;
     private final int capacity;
@@ -35,7 +38,7 @@ public final class FileCache {
 
     synchronized void admit(CachedFile file) {
         open.add(file);
-        for (int looks = 2 * open.size(); looks > 0 && open.size() > capacity; looks--) {
+        for (int looks = MAX_LOOKS; looks > 0 && open.size() > capacity; looks--) {
             CachedFile oldest = open.iterator().next();
             open.remove(oldest);
             if (!oldest.closeIfIdle()) {

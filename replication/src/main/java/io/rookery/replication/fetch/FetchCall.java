@@ -8,7 +8,14 @@ import io.rookery.protocol.message.FetchRequest;
  * @param replicaId the follower's broker id, or negative for a consumer
  */
 record FetchCall(
-        int version, int replicaId, long brokerEpoch, int minBytes, int maxBytes, String rack, boolean readCommitted) {
+        int version,
+        int replicaId,
+        long brokerEpoch,
+        int minBytes,
+        int maxBytes,
+        String rack,
+        boolean readCommitted,
+        int partitionCount) {
     private static final int DEBUGGING_REPLICA = -2;
     private static final int FIRST_VERSION_WITH_REPLICA_STATE = 15;
     private static final int FIRST_VERSION_FROM_FOLLOWERS = 11;
@@ -18,6 +25,10 @@ record FetchCall(
         int replicaId = version >= FIRST_VERSION_WITH_REPLICA_STATE
                 ? request.replicaState().replicaId()
                 : request.replicaId();
+        int partitionCount = 0;
+        for (var topic : request.topics()) {
+            partitionCount += topic.partitions().size();
+        }
         return new FetchCall(
                 version,
                 replicaId,
@@ -25,7 +36,8 @@ record FetchCall(
                 Math.min(request.minBytes(), maxBytes),
                 maxBytes,
                 request.rackId(),
-                request.isolationLevel() == 1);
+                request.isolationLevel() == 1,
+                partitionCount);
     }
 
     boolean isFromFollower() {

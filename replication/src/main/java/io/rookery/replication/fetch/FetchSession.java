@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class FetchSession {
     static final int NO_ID = 0;
+    // Each partition's records hold a file open until the response has left.
+    private static final int MAX_PARTITIONS_WITH_RECORDS = 2000;
 
     private final int id;
     private final int replicaId;
@@ -34,6 +36,7 @@ final class FetchSession {
     private final Set<SessionPartition> active = new LinkedHashSet<>();
     private final Ration ration;
     private volatile @Nullable WaitingFetch current;
+    private volatile int size;
     private volatile boolean closed;
 
     FetchSession(int id, FetchCall call, boolean rackAware, RateLimit throttle) {
@@ -55,6 +58,10 @@ final class FetchSession {
 
     boolean usesTopicIds() {
         return usesTopicIds;
+    }
+
+    int size() {
+        return size;
     }
 
     Ration ration() {
@@ -111,6 +118,7 @@ final class FetchSession {
                 }
             }
         }
+        size = partitions.size();
     }
 
     /** Makes the flagged partitions active, and tells whether all the active ones can be read on an event loop. */
@@ -137,12 +145,15 @@ final class FetchSession {
         FetchCall call = fetch.call();
         List<PartitionRead> reads = new ArrayList<>(active.size());
         int bytes = 0;
+        int withRecords = 0;
         boolean withheld = ration.hasParked();
         boolean urgent = fetch.isExpired() || partitions.isEmpty();
         for (SessionPartition partition : active) {
-            PartitionRead read = reader.read(call, partition, call.maxBytes() - bytes, bytes == 0, fetch.isFirstRead());
+            int room = withRecords < MAX_PARTITIONS_WITH_RECORDS ? call.maxBytes() - bytes : 0;
+            PartitionRead read = reader.read(call, partition, room, bytes == 0, fetch.isFirstRead());
             reads.add(read);
             bytes += read.bytes();
+            withRecords += read.bytes() > 0 ? 1 : 0;
             withheld |= read.withheld();
             urgent |= read.more()
                     || PartitionRead.isRedirection(read.answer())

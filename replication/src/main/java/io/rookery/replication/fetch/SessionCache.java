@@ -15,9 +15,13 @@ import java.util.Set;
 final class SessionCache {
     private static final long STALE_MILLIS = 120_000;
 
+    // A reader may name partitions that do not exist, so the broker's own do not bound this.
+    private static final int MAX_CONSUMER_PARTITIONS = 250_000;
+
     private static final class Slot {
         final FetchSession session;
         int nextEpoch = 1;
+        int partitions;
         long usedMillis;
 
         Slot(FetchSession session, long usedMillis) {
@@ -31,6 +35,8 @@ final class SessionCache {
     private final Environment environment;
     // In order of last use.
     private final Map<Integer, Slot> slots = new LinkedHashMap<>(16, 0.75f, true);
+
+    private int consumerPartitions;
 
     SessionCache(FetchLimits limits, RateLimit throttle, Environment environment) {
         this.throttle = throttle;
@@ -47,7 +53,7 @@ final class SessionCache {
                     .findFirst()
                     .ifPresent(slot -> close(slot.session.id()));
         }
-        if (slots.size() >= limits.maxSessions()) {
+        if (slots.size() >= limits.maxSessions() || !hasRoomFor(call)) {
             return Optional.empty();
         }
         int id;
@@ -55,7 +61,9 @@ final class SessionCache {
             id = environment.random().nextInt(1, Integer.MAX_VALUE);
         } while (slots.containsKey(id));
         var session = new FetchSession(id, call, limits.rackAware(), throttle);
-        slots.put(id, new Slot(session, environment.clock().monotonicMillis()));
+        var slot = new Slot(session, environment.clock().monotonicMillis());
+        slots.put(id, slot);
+        count(slot, call.partitionCount());
         return Optional.of(session);
     }
 
@@ -71,6 +79,12 @@ final class SessionCache {
         if (slot.session.usesTopicIds() != (call.version() >= FetchKey.FIRST_VERSION_WITH_IDS)) {
             throw new ApiException(ErrorCode.FETCH_SESSION_TOPIC_ID_ERROR, "The session mixes topic names and ids.");
         }
+        count(slot, slot.session.size());
+        if (!hasRoomFor(call)) {
+            close(id);
+            throw new ApiException(ErrorCode.FETCH_SESSION_ID_NOT_FOUND, "The sessions hold too many partitions.");
+        }
+        count(slot, slot.partitions + call.partitionCount());
         slot.nextEpoch = Math.max(1, epoch + 1);
         slot.usedMillis = environment.clock().monotonicMillis();
         return slot.session;
@@ -79,6 +93,7 @@ final class SessionCache {
     synchronized void close(int id) {
         Slot slot = slots.remove(id);
         if (slot != null) {
+            count(slot, 0);
             // The session's lock may be held by a read from disk.
             environment.scheduler().workers().execute(slot.session::close);
         }
@@ -99,5 +114,16 @@ final class SessionCache {
                 .map(slot -> slot.session)
                 .filter(session -> followers.contains(session.replicaId()))
                 .toList();
+    }
+
+    private boolean hasRoomFor(FetchCall call) {
+        return call.isFromFollower() || consumerPartitions + call.partitionCount() <= MAX_CONSUMER_PARTITIONS;
+    }
+
+    private void count(Slot slot, int partitions) {
+        if (slot.session.replicaId() < 0) {
+            consumerPartitions += partitions - slot.partitions;
+        }
+        slot.partitions = partitions;
     }
 }

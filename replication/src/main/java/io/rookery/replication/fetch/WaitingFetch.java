@@ -95,7 +95,7 @@ final class WaitingFetch {
         Optional<FetchResponse> response;
         try {
             response = session.read(this, reader);
-        } catch (RuntimeException fault) {
+        } catch (RuntimeException | OutOfMemoryError fault) {
             answer.completeExceptionally(fault);
             return;
         }
