@@ -101,6 +101,7 @@ public record LeaderAndIsrHandler(ControlQueue queue, ReplicaManager replicas, S
                 new Term(state.leader(), state.leaderEpoch()),
                 state.partitionEpoch(),
                 state.replicas(),
+                state.addingReplicas(),
                 state.isr());
     }
 

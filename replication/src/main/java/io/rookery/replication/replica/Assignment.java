@@ -4,6 +4,16 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import java.util.List;
 
-/** What the controller says of a partition. */
+/**
+ * What the controller says of a partition.
+ *
+ * @param adding those of the replicas that a move is bringing in
+ */
 public record Assignment(
-        TopicPartition id, Uuid topicId, Term term, int partitionEpoch, List<Integer> replicas, List<Integer> isr) {}
+        TopicPartition id,
+        Uuid topicId,
+        Term term,
+        int partitionEpoch,
+        List<Integer> replicas,
+        List<Integer> adding,
+        List<Integer> isr) {}

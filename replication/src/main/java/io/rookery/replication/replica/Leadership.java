@@ -27,6 +27,7 @@ final class Leadership {
 
     private final int leader;
     private final long startOffset;
+    private final int settledReplicas;
     private final List<FollowerProgress> followers;
     private final Map<Integer, Long> joinDeadlines = new HashMap<>(0);
     private List<Integer> isr = List.of();
@@ -37,6 +38,9 @@ final class Leadership {
     Leadership(Assignment assignment, long startOffset, long nowMillis) {
         this.leader = assignment.term().leader();
         this.startOffset = startOffset;
+        // A replica that a move is still filling must not raise the bar for writes.
+        this.settledReplicas =
+                assignment.replicas().size() - assignment.adding().size();
         this.followers = assignment.replicas().stream()
                 .filter(id -> id != leader)
                 .map(FollowerProgress::new)
@@ -57,7 +61,7 @@ final class Leadership {
     }
 
     boolean isBelow(int minInSyncReplicas) {
-        return isr.size() < Math.min(minInSyncReplicas, followers.size() + 1);
+        return isr.size() < Math.min(minInSyncReplicas, settledReplicas);
     }
 
     List<FollowerPosition> followers() {

@@ -105,10 +105,24 @@ class LeadershipTest {
         assertThat(leading(0, 1, 2).isBelow(5)).isTrue();
     }
 
+    @Test
+    void aMoveDoesNotRaiseTheCap() {
+        var moving = new Assignment(
+                new TopicPartition("orders", 0), Uuid.ZERO, new Term(1, 4), 0, List.of(2, 1), List.of(2), List.of(1));
+
+        assertThat(new Leadership(moving, 0, 0).isBelow(2)).isFalse();
+    }
+
     private static Leadership leading(long startOffset, Integer... isr) {
         return new Leadership(
                 new Assignment(
-                        new TopicPartition("orders", 0), Uuid.ZERO, new Term(1, 4), 0, List.of(1, 2, 3), List.of(isr)),
+                        new TopicPartition("orders", 0),
+                        Uuid.ZERO,
+                        new Term(1, 4),
+                        0,
+                        List.of(1, 2, 3),
+                        List.of(),
+                        List.of(isr)),
                 startOffset,
                 0);
     }
