@@ -18,6 +18,8 @@ import io.rookery.registry.cluster.BrokerRegistration;
 import io.rookery.registry.cluster.LogDirectoryNotices;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.replication.replica.ReplicaWatcher;
+import io.rookery.runtime.StartupException;
+import io.rookery.runtime.Timer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +30,8 @@ import org.slf4j.LoggerFactory;
 /** A broker's life: the order in which its parts start and stop. Nothing here waits, so it also runs in a simulation. */
 final class Broker {
     private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+
+    private static final long SILENCE_MILLIS = 10_000;
 
     private final BrokerSettings settings;
     private final World world;
@@ -113,7 +117,15 @@ final class Broker {
                 })
                 .thenCompose(registered -> {
                     services.controller().start();
-                    return known;
+                    halted.thenAccept(reason -> known.completeExceptionally(new StartupException(reason)));
+                    Timer warning = world.scheduler()
+                            .after(
+                                    SILENCE_MILLIS,
+                                    () -> LOG.warn(
+                                            "The controller has not reached broker {} yet. Check that the other brokers can connect to {}, or correct advertised.listeners.",
+                                            id(),
+                                            endpoints()));
+                    return known.whenComplete((heard, failure) -> warning.cancel());
                 })
                 .thenApply(serving -> {
                     LOG.info("Broker {} of cluster {} serves at {}", id(), identity.clusterId(), endpoints());
