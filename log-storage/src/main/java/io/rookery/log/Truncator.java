@@ -73,7 +73,8 @@ final class Truncator {
                 log.highWatermark = offset;
                 log.startOffset = offset;
                 flusher.secureEnd();
-                log.directory.checkpoints().writeAll();
+                // The stored offsets are lower now, which is safe, and a new broker restarts thousands of logs.
+                Stream.of(Checkpoint.values()).forEach(log.directory.checkpoints()::touch);
             }
         }
     }
