@@ -11,11 +11,13 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.ProduceResponse;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.runtime.MemoryDisk;
 import io.rookery.runtime.Stages;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -141,5 +143,50 @@ class ProduceTest {
             }
         }
         assertThat(ids).hasSize(2200).doesNotContain(-1L);
+    }
+
+    @Test
+    void aBatchThatIsSentAgainIsTheOldestEvenIfAnEarlierOneWasOnceRefusedHere() {
+        var orders = new TopicPartition("orders", 0);
+        client.produce(1, orders, ALL, TestBatches.idempotent(9, 0, 0, "stored elsewhere, and forgotten"));
+        client.create("orders", List.of(1, 2, 3));
+
+        assertThat(Stream.of(7, 8, 7, 8)
+                        .map(sequence ->
+                                client.produce(1, orders, ALL, TestBatches.idempotent(9, 0, sequence, "later"))))
+                .containsExactly("UNKNOWN_TOPIC_OR_PARTITION@-1", "UNKNOWN_TOPIC_OR_PARTITION@-1", "NONE@0", "NONE@1");
+    }
+
+    @Test
+    void aNearlyFullDiskRefusesWritesServesReadsAndRecovers() {
+        TopicPartition orders = client.create("orders", List.of(1));
+        client.produce(1, orders, ALL, "before");
+        cluster.disk(1).occupy(MemoryDisk.TOTAL_BYTES - (1 << 20));
+        cluster.simulation.runFor(2000);
+
+        ProduceResponse.Partition refusal =
+                only(client.call(1, produceRequest(orders, ALL, TestBatches.of("refused"))));
+        assertThat(refusal.errorCode()).isEqualTo(ErrorCode.KAFKA_STORAGE_ERROR);
+        assertThat(refusal.errorMessage()).contains("/data is nearly full");
+        assertThat(client.read(1, orders)).containsExactly("before");
+
+        cluster.disk(1).occupy(0);
+        cluster.simulation.runFor(2000);
+        assertThat(client.produce(1, orders, ALL, "after")).isEqualTo("NONE@1");
+    }
+
+    @Test
+    void pipelinedWritesThatShareAFlushAreAllDurable() {
+        TopicPartition orders = client.create("orders", List.of(1), "flush.messages=1");
+        client.produce(1, orders, ALL, "first");
+
+        var outcomes = Stream.generate(() -> client.startProduce(1, orders, ALL, TestBatches.of("v")))
+                .limit(50)
+                .toList();
+
+        assertThat(cluster.simulation.resultOf(Stages.all(outcomes))).allMatch(outcome -> outcome.startsWith("NONE"));
+        cluster.kill(1);
+        cluster.disk(1).crash(cluster.simulation.random());
+        assertThat(cluster.logOn(1, orders)).hasSize(51);
     }
 }

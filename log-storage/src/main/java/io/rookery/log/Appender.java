@@ -38,6 +38,7 @@ final class Appender {
             log.requireUsable();
             log.segments.active().open();
         }
+        log.directory.freeSpace().refresh();
     }
 
     Appended appendAsLeader(ByteBuf buffer, int leaderEpoch) throws IOException {
@@ -140,6 +141,7 @@ final class Appender {
     }
 
     private void write(ByteBuf buffer, int from, int to) throws IOException {
+        log.directory.freeSpace().take(to - from);
         Segment active = log.segments.active();
         active.write(buffer.nioBuffer(from, to - from));
         if (active.size() == 0) {

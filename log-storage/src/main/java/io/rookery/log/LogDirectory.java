@@ -33,6 +33,7 @@ final class LogDirectory {
     private final Map<TopicPartition, LocalLog> logs = new ConcurrentHashMap<>();
     private final CheckpointWriter checkpoints;
     private final Trash trash;
+    private final FreeSpace freeSpace;
     private final AtomicBoolean online = new AtomicBoolean(true);
     private final AtomicBoolean namesUnsynced = new AtomicBoolean();
     private volatile boolean closed;
@@ -44,6 +45,7 @@ final class LogDirectory {
         background = services.scheduler().lane("log-flush");
         checkpoints = new CheckpointWriter(services.disk(), path, logs);
         trash = new Trash(this, services.disk());
+        freeSpace = new FreeSpace(services, path);
     }
 
     Path path() {
@@ -74,6 +76,10 @@ final class LogDirectory {
 
     CheckpointWriter checkpoints() {
         return checkpoints;
+    }
+
+    FreeSpace freeSpace() {
+        return freeSpace;
     }
 
     Trash trash() {

@@ -42,6 +42,7 @@ public final class MemoryDisk implements Disk {
     private final Set<Handle> handles = new HashSet<>();
     private final Map<Path, Object> locks = new HashMap<>();
     private final Map<Operation, Long> counts = new EnumMap<>(Operation.class);
+    private long occupied;
     private BiPredicate<Operation, Path> fails = (operation, path) -> false;
 
     /** The clock gives files their modification times. */
@@ -69,6 +70,11 @@ public final class MemoryDisk implements Disk {
 
     public synchronized long count(Operation operation) {
         return counts.getOrDefault(operation, 0L);
+    }
+
+    /** From now on, other programs' files take this many bytes. */
+    public synchronized void occupy(long bytes) {
+        occupied = bytes;
     }
 
     public synchronized int openFiles() {
@@ -109,7 +115,7 @@ public final class MemoryDisk implements Disk {
     @Override
     public synchronized Space space(Path directory) throws IOException {
         begin(Operation.STATUS, directory);
-        return new Space(TOTAL_BYTES, TOTAL_BYTES - bytesIn(directory(directory)));
+        return new Space(TOTAL_BYTES, TOTAL_BYTES - occupied - bytesIn(directory(directory)));
     }
 
     private static long bytesIn(MemoryNode node) {

@@ -17,7 +17,13 @@ final class Refusals {
     // A client may name any number of partitions that do not exist.
     private static final int LIMIT = 10_000;
 
-    private record Refusal(long requestNumber, ErrorCode error, long producerId, short producerEpoch, int sequence) {}
+    private record Refusal(
+            long requestNumber,
+            ErrorCode error,
+            long producerId,
+            short producerEpoch,
+            int sequence,
+            boolean wasOvertaken) {}
 
     private final Map<TopicPartition, Refusal> refusals = new HashMap<>(0);
 
@@ -27,10 +33,23 @@ final class Refusals {
         if (earlier == null) {
             return;
         }
+        if (earlier.requestNumber() >= call.repliesSent()) {
+            throw new Overtaking(earlier.error());
+        }
         // A log takes any first sequence from a producer that it does not know, and would then refuse the retry for
         // good.
-        boolean skipsAhead = continues(earlier, batch) && !replica.log().knowsProducer(batch.producerId());
-        if (earlier.requestNumber() >= call.repliesSent() || skipsAhead) {
+        if (continues(earlier, batch) && !replica.log().knowsProducer(batch.producerId())) {
+            // A client resends its oldest batch first. If this one comes again, the earlier is stored elsewhere.
+            int oldest = earlier.wasOvertaken() ? earlier.sequence() : batch.baseSequence();
+            refusals.put(
+                    replica.id(),
+                    new Refusal(
+                            earlier.requestNumber(),
+                            earlier.error(),
+                            batch.producerId(),
+                            batch.producerEpoch(),
+                            oldest,
+                            true));
             throw new Overtaking(earlier.error());
         }
         refusals.remove(replica.id());
@@ -46,7 +65,8 @@ final class Refusals {
             int sequence = earlier != null && continues(earlier, batch) ? earlier.sequence() : batch.baseSequence();
             refusals.put(
                     id,
-                    new Refusal(call.number(), refusal.code(), batch.producerId(), batch.producerEpoch(), sequence));
+                    new Refusal(
+                            call.number(), refusal.code(), batch.producerId(), batch.producerEpoch(), sequence, false));
         }
     }
 

@@ -27,6 +27,7 @@ public final class Replica {
     private final Log log;
     private final ReplicaContext context;
     private final List<ReplicaWatcher> watchers = new CopyOnWriteArrayList<>();
+    private final SharedFlushes flushes;
     private final WaitingWrites waiting = new WaitingWrites();
     private volatile TopicPolicy policy;
     private volatile Term term = Term.UNKNOWN;
@@ -37,6 +38,7 @@ public final class Replica {
         this.log = log;
         this.policy = policy;
         this.context = context;
+        this.flushes = new SharedFlushes(log, context.scheduler().workers());
     }
 
     public TopicPartition id() {
@@ -166,7 +168,7 @@ public final class Replica {
                 appended.baseOffset(),
                 rules.appendTime() ? appended.maxTimestamp() : RecordBatch.NO_TIMESTAMP,
                 log.startOffset(),
-                log.isFlushDue() ? afterFlush(outcome) : outcome);
+                log.isFlushDue() ? flushes.before(outcome) : outcome);
     }
 
     private Appended appendInTerm(ByteBuf batch, boolean awaitReplicas) {
@@ -181,12 +183,6 @@ public final class Replica {
         return log.appendAsLeader(batch, term.epoch());
     }
 
-    private CompletableFuture<ErrorCode> afterFlush(CompletableFuture<ErrorCode> replicated) {
-        return CompletableFuture.runAsync(log::flush, context.scheduler().workers())
-                .thenCompose(flushed -> replicated)
-                .exceptionally(failure -> ErrorCode.KAFKA_STORAGE_ERROR);
-    }
-
     /** Notes a follower's progress, which must not diverge from this log. Returns whether it is in the ISR. */
     public boolean recordFetch(Term fetchedIn, FollowerPosition position) {
         Leadership.Standing standing;
@@ -199,7 +195,10 @@ public final class Replica {
             }
         }
         if (standing == Leadership.Standing.ABOUT_TO_JOIN) {
-            context.scheduler().after(Leadership.JOIN_GRACE_MILLIS + 1, this::settle);
+            context.scheduler()
+                    .after(
+                            Leadership.JOIN_GRACE_MILLIS + 1,
+                            () -> context.scheduler().workers().execute(this::settle));
         }
         settle();
         return standing == Leadership.Standing.IN_SYNC;
