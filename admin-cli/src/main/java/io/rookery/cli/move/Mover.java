@@ -72,8 +72,8 @@ final class Mover {
             progress.begin(round);
             watch.untilEnded();
             throttles.release();
+            requireNoneAbandoned(progress);
         }
-        requireNoneAbandoned(progress);
     }
 
     /** Only waits, so it cannot revive a move that somebody cancels meanwhile. */
@@ -109,7 +109,7 @@ final class Mover {
     private static void requireNoneAbandoned(Progress progress) {
         if (!progress.abandoned().isEmpty()) {
             throw new CommandException(
-                    "Somebody else has cancelled or redirected the move of %s. The other moves are done."
+                    "Somebody else has cancelled or redirected the move of %s, so this command stops."
                             .formatted(Words.some(progress.abandoned().stream()
                                     .map(Move::partition)
                                     .toList())));

@@ -24,23 +24,22 @@ final class Progress {
 
     private static final Duration RATE_WINDOW = Duration.ofSeconds(30);
 
-    private record Reading(Duration at, long bytesLeft) {}
+    private record Reading(Duration at, long bytesCopied, long bytesLeft) {}
 
     private final int count;
-    private final long bytes;
+
     private final Set<Move> active = new LinkedHashSet<>();
     private final Map<Move, Duration> unlistedSince = new HashMap<>();
     private final List<Move> abandoned = new ArrayList<>();
     private final Deque<Reading> readings = new ArrayDeque<>();
     private int done;
+    private long bytesDone;
     private long bytesNotBegun;
-    private Reading best = new Reading(Duration.ZERO, Long.MAX_VALUE);
-    private long copiedAtBest;
+    private Reading best = new Reading(Duration.ZERO, 0, Long.MAX_VALUE);
 
     Progress(List<Move> moves) {
         count = moves.size();
-        bytes = moves.stream().mapToLong(Move::bytesToCopy).sum();
-        bytesNotBegun = bytes;
+        bytesNotBegun = moves.stream().mapToLong(Move::bytesToCopy).sum();
     }
 
     void begin(List<Move> round) {
@@ -61,10 +60,10 @@ final class Progress {
         boolean someEnded = active.removeIf(move -> hasEnded(move, sample, now));
         var reading = new Reading(
                 now,
+                bytesDone + active.stream().mapToLong(sample::bytesCopied).sum(),
                 bytesNotBegun + active.stream().mapToLong(sample::bytesLeft).sum());
         if (someEnded || reading.bytesLeft() < best.bytesLeft()) {
             best = reading;
-            copiedAtBest = copied(sample);
         }
         readings.removeIf(old -> old.at().plus(RATE_WINDOW).compareTo(now) < 0);
         readings.add(reading);
@@ -74,12 +73,11 @@ final class Progress {
     String summary() {
         Reading first = readings.getFirst();
         Reading last = readings.getLast();
-        // Partitions grow while they are copied.
-        long total = Math.max(bytes, last.bytesLeft());
+        long total = last.bytesCopied() + last.bytesLeft();
         String state = "%d of %s done, %s of %s copied"
-                .formatted(
-                        done, Words.count(count, "move"), new ByteSize(total - last.bytesLeft()), new ByteSize(total));
+                .formatted(done, Words.count(count, "move"), new ByteSize(last.bytesCopied()), new ByteSize(total));
         long millis = last.at().minus(first.at()).toMillis();
+        // The rate at which the gap closes, as partitions grow while they are copied.
         long rate = millis == 0 ? 0 : (first.bytesLeft() - last.bytesLeft()) * 1000 / millis;
         return rate <= 0
                 ? state
@@ -111,7 +109,7 @@ final class Progress {
         if (brokers.isEmpty()) {
             return "Stalled: all is copied, but the controller does not end the moves. See 'rookery health' and the controller's log.";
         }
-        return copied(sample) > copiedAtBest
+        return readings.getLast().bytesCopied() > best.bytesCopied()
                 ? "Stalled: producers write faster than these brokers copy: %s. Run this again with a higher --throttle, or slow the producers."
                         .formatted(brokers)
                 : "Stalled: these brokers copy nothing: %s. A low throttle makes long pauses; otherwise see their logs and their free space."
@@ -121,6 +119,7 @@ final class Progress {
     private boolean hasEnded(Move move, Sample sample, Duration now) {
         if (sample.isDone(move)) {
             done++;
+            bytesDone += Math.max(move.bytesToCopy(), sample.bytesCopied(move));
             return true;
         }
         if (sample.moving().contains(move.partition())) {
@@ -132,10 +131,6 @@ final class Progress {
         }
         abandoned.add(move);
         return true;
-    }
-
-    private long copied(Sample sample) {
-        return active.stream().mapToLong(sample::bytesCopied).sum();
     }
 
     private static String clock(long seconds) {

@@ -37,6 +37,13 @@ class ProgressTest {
     }
 
     @Test
+    void aPartitionThatGrowsRaisesTheTotal() {
+        progress.update(copying(1020, 110), Duration.ofSeconds(1));
+
+        assertThat(progress.summary()).isEqualTo("0 of 1 move done, 110 B of 1020 B copied");
+    }
+
+    @Test
     void aStallIsToldApartFromACopyThatCannotKeepUp() {
         assertThat(obstacles(copying(1000, 100), LATE.minusSeconds(1))).isEmpty();
         assertThat(obstacles(copying(1000, 100), LATE))
