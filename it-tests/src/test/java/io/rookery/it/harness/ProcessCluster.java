@@ -20,12 +20,15 @@ import org.awaitility.core.ConditionFactory;
 /** Three brokers and a ZooKeeper server, each a process of its own. */
 public final class ProcessCluster implements AutoCloseable {
     public static final List<Integer> BROKERS = List.of(1, 2, 3);
+    /** A fourth broker, which runs only if a test starts it. */
+    public static final int SPARE = 4;
+
     public static final Duration SHORT_SESSION = Duration.ofSeconds(3);
 
     private final Path folder;
     private final Duration session;
     private final Children children;
-    private final int firstPort = Ports.free(1 + BROKERS.size());
+    private final int firstPort = Ports.free(1 + SPARE);
     private final ZooKeeperProcess zooKeeper;
     private final Map<Integer, Child> running = new ConcurrentHashMap<>();
     private final Admin admin;
@@ -91,6 +94,11 @@ public final class ProcessCluster implements AutoCloseable {
 
     public void signal(int id, String name) throws IOException {
         running.get(id).signal(name);
+    }
+
+    /** Starts a client command, whose arguments are separated by spaces. */
+    public Child rookery(String command) throws IOException {
+        return children.rookery((command + " --bootstrap-server " + bootstrapServers()).split(" "));
     }
 
     public ZooKeeperProcess zooKeeper() {
