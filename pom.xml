@@ -38,6 +38,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <curator.version>5.9.0</curator.version>
+    <prometheus.version>1.10.0</prometheus.version>
   </properties>
 
   <dependencyManagement>

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.config.StoredBrokerSettings;
+import io.rookery.broker.metrics.Vitals;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.SettingsInForce;
+import io.rookery.broker.status.StatusSite;
 import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.log.LogDirectories;
 import io.rookery.log.LogManager;
@@ -112,7 +114,7 @@ final class Broker {
         });
         return services.watchSettings()
                 .thenCompose(watching -> {
-                    ports.accept(services.router()::newSession);
+                    ports.accept(services::newSession);
                     return registration.register();
                 })
                 .thenCompose(registered -> {
@@ -141,6 +143,14 @@ final class Broker {
 
     List<Endpoint> endpoints() {
         return ports.advertised();
+    }
+
+    Vitals vitals() {
+        return services.vitals();
+    }
+
+    void showOn(StatusSite site) {
+        services.showOn(site);
     }
 
     CompletionStage<String> halted() {

@@ -1,9 +1,12 @@
 package io.rookery.broker;
 
 import io.rookery.broker.config.LogLevels;
+import io.rookery.broker.jmx.KafkaBeans;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
+import io.rookery.broker.settings.NetworkSettings;
 import io.rookery.network.NettyTransport;
+import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
 import io.rookery.registry.Registry;
 import io.rookery.registry.curator.CuratorRegistry;
@@ -12,10 +15,12 @@ import io.rookery.runtime.FileSystemDisk;
 import io.rookery.runtime.StartupException;
 import io.rookery.runtime.SystemClock;
 import io.rookery.runtime.ThreadScheduler;
+import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.SecureRandom;
 import java.util.List;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -24,18 +29,35 @@ import java.util.concurrent.CompletionStage;
 public final class BrokerServer implements AutoCloseable {
     private final World world;
     private final Broker broker;
+    private final Optional<HttpPort> http;
+    private final KafkaBeans beans;
     private boolean closed;
 
-    private BrokerServer(World world, Broker broker) {
+    private BrokerServer(World world, Broker broker, Optional<HttpPort> http) {
         this.world = world;
         this.broker = broker;
+        this.http = http;
+        http.ifPresent(port -> broker.showOn(port.site()));
+        beans = new KafkaBeans(broker.vitals(), world.environment(), ManagementFactory::getPlatformMBeanServer);
     }
 
     /** Returns once the broker serves. A reason not to start that the operator can cure is a {@link StartupException}. */
     public static BrokerServer start(BrokerSettings settings) {
+        // First, so that a long recovery is not taken for a dead process.
+        Optional<HttpPort> http = settings.get(NetworkSettings.HTTP_LISTENER)
+                .map(address -> HttpPort.open(address, threadPrefix(settings)));
+        try {
+            return start(settings, http);
+        } catch (RuntimeException failure) {
+            http.ifPresent(port -> port.server().close());
+            throw failure;
+        }
+    }
+
+    private static BrokerServer start(BrokerSettings settings, Optional<HttpPort> http) {
         World world = realWorld(settings);
         try {
-            return new BrokerServer(world, join(Broker.start(settings, world)));
+            return new BrokerServer(world, join(Broker.start(settings, world)), http);
         } catch (RuntimeException failure) {
             close(world);
             throw failure;
@@ -49,6 +71,11 @@ public final class BrokerServer implements AutoCloseable {
     /** As advertised, with the ports that were bound. */
     public List<Endpoint> endpoints() {
         return broker.endpoints();
+    }
+
+    /** Where the status page, the metrics and the health routes are served, with the port that was bound. */
+    public Optional<Address> httpAddress() {
+        return http.map(port -> port.server().address());
     }
 
     /** Completes with the reason if the broker cannot go on. Its owner must then close it. */
@@ -70,18 +97,25 @@ public final class BrokerServer implements AutoCloseable {
     private synchronized void stop(boolean handOver) {
         if (!closed) {
             closed = true;
+            http.ifPresent(port -> port.site().stopping());
+            beans.close();
             try {
                 join(broker.stop(handOver));
             } finally {
                 close(world);
+                http.ifPresent(port -> port.server().close());
             }
         }
     }
 
+    private static String threadPrefix(BrokerSettings settings) {
+        int id = settings.get(ClusterSettings.BROKER_ID);
+        return id < 0 ? "rookery" : "rookery-" + id;
+    }
+
     private static World realWorld(BrokerSettings settings) {
         var configs = new ModuleConfigs(settings);
-        int id = settings.get(ClusterSettings.BROKER_ID);
-        String name = id < 0 ? "rookery" : "rookery-" + id;
+        String name = threadPrefix(settings);
         Registry registry = CuratorRegistry.connect(configs.zooKeeper());
         var environment = new Environment(
                 new SystemClock(), new ThreadScheduler(name, configs.workerThreads()), new SecureRandom());

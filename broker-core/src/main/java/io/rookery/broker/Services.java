@@ -20,19 +20,24 @@ import io.rookery.broker.group.OffsetsTopic;
 import io.rookery.broker.metadata.DescribeClusterHandler;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.metadata.MetadataHandler;
+import io.rookery.broker.metrics.Meters;
+import io.rookery.broker.metrics.Vitals;
 import io.rookery.broker.produce.InitProducerIdHandler;
 import io.rookery.broker.produce.ProducePipeline;
 import io.rookery.broker.produce.ProducerIds;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.SettingsInForce;
+import io.rookery.broker.status.StatusSite;
 import io.rookery.broker.storage.StorageAdministration;
+import io.rookery.broker.survey.Asker;
 import io.rookery.broker.topic.AutomaticCreation;
 import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.broker.topic.SettingsRules;
 import io.rookery.controller.Controller;
 import io.rookery.controller.topic.TopicCreator;
 import io.rookery.log.LogManager;
+import io.rookery.network.Session;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DescribeClusterRequest;
 import io.rookery.protocol.message.FetchRequest;
@@ -66,6 +71,8 @@ final class Services {
     private final TopicCreator creator;
     private final GroupService groups;
     private final Router router;
+    private final Meters meters;
+    private final Vitals vitals;
 
     Services(
             BrokerSettings settings,
@@ -96,7 +103,11 @@ final class Services {
                 rules);
         creator = new TopicCreator(configs.controller(id), world.registry(), world.scheduler(), random, rules);
         groups = new GroupService(settings, metadata, replicas.replicas(), queue.lane(), world.environment());
-        router = new Router(() -> new ProducePipeline(replicas.replicas(), metadata, world.scheduler()));
+        meters = new Meters(id, metadata, world.registry(), world.clock());
+        vitals = new Vitals(
+                identity.clusterId(), id, meters, metadata, replicas.replicas(), controller, logs, world.registry());
+        router = new Router(
+                () -> new ProducePipeline(replicas.replicas(), metadata, meters.traffic(), world.scheduler()));
         routeClients();
         new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels())
                 .addTo(router, world.scheduler().workers());
@@ -120,7 +131,7 @@ final class Services {
                 Api.INIT_PRODUCER_ID,
                 InitProducerIdRequest.class,
                 new InitProducerIdHandler(new ProducerIds(identity.brokerId(), peers)));
-        router.add(Api.FETCH, FetchRequest.class, new FetchHandler(replicas.fetches(), metadata));
+        router.add(Api.FETCH, FetchRequest.class, new FetchHandler(replicas.fetches(), metadata, meters.traffic()));
         router.add(
                 Api.LIST_OFFSETS,
                 ListOffsetsRequest.class,
@@ -147,8 +158,21 @@ final class Services {
                 .thenCompose(watching -> groups.watchFeatureSwitch(world.registry()));
     }
 
-    Router router() {
-        return router;
+    Session newSession() {
+        return meters.requests().watch(router.newSession());
+    }
+
+    Vitals vitals() {
+        return vitals;
+    }
+
+    void showOn(StatusSite site) {
+        var asker = new Asker(
+                world.transport(),
+                metadata,
+                settings.interBrokerListener(),
+                world.scheduler().lane("status"));
+        site.started(vitals, asker, topics, world.environment());
     }
 
     MetadataCache metadata() {

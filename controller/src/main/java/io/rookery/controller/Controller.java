@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerConfig;
+import io.rookery.controller.context.ElectionTally;
 import io.rookery.controller.context.TermEndedException;
 import io.rookery.controller.delivery.ChannelFactory;
 import io.rookery.controller.leader.ElectLeadersHandler;
@@ -48,6 +49,7 @@ import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -71,7 +73,7 @@ public final class Controller {
     private final Surroundings surroundings;
     private final Executor lane;
     private final Candidacy candidacy;
-    private @Nullable Term term;
+    private volatile @Nullable Term term;
 
     public Controller(
             ControllerConfig config,
@@ -82,7 +84,8 @@ public final class Controller {
             ChannelFactory channels,
             TopicConfigRules topicConfigs) {
         lane = scheduler.lane("controller");
-        surroundings = new Surroundings(config, registry, scheduler, lane, random, channels, topicConfigs);
+        surroundings = new Surroundings(
+                config, registry, scheduler, lane, random, channels, topicConfigs, new ElectionTally());
         candidacy = new Candidacy(registry, lane, clock, config.brokerId(), new Office());
     }
 
@@ -94,6 +97,13 @@ public final class Controller {
     /** Resigns, so that another broker takes over at once. It waits only briefly for a ZooKeeper that is out of reach. */
     public CompletionStage<Void> close() {
         return Waits.atMost(CLOSE_WAIT_MILLIS, onLane(candidacy::withdraw), surroundings.scheduler());
+    }
+
+    public ControllerCounts counts() {
+        Term current = term;
+        ElectionTally elections = surroundings.elections();
+        return new ControllerCounts(
+                current != null, current == null ? 0 : current.queuedEvents(), elections.all(), elections.unclean());
     }
 
     public CompletionStage<CreateTopicsResponse> createTopics(CreateTopicsRequest request) {
@@ -156,8 +166,10 @@ public final class Controller {
                 ErrorCode.NOT_CONTROLLER,
                 "Broker %d is not the controller. Refresh the metadata and ask the broker that it names."
                         .formatted(surroundings.config().brokerId()));
-        return onLane(() ->
-                        term == null ? completedFuture(refusal.apply(notController)) : handler.apply(term.handlers()))
+        return onLane(() -> Optional.ofNullable(term)
+                        .map(Term::handlers)
+                        .map(handler)
+                        .orElseGet(() -> completedFuture(refusal.apply(notController))))
                 .exceptionally(failure -> {
                     if (Stages.cause(failure) instanceof TermEndedException) {
                         return refusal.apply(notController);

@@ -1,6 +1,7 @@
 package io.rookery.controller;
 
 import io.rookery.controller.context.ControllerConfig;
+import io.rookery.controller.context.ElectionTally;
 import io.rookery.controller.delivery.ChannelFactory;
 import io.rookery.controller.topic.TopicConfigRules;
 import io.rookery.registry.Registry;
@@ -16,4 +17,5 @@ record Surroundings(
         Executor lane,
         RandomGenerator random,
         ChannelFactory channels,
-        TopicConfigRules topicConfigs) {}
+        TopicConfigRules topicConfigs,
+        ElectionTally elections) {}

@@ -77,7 +77,14 @@ final class Term {
         var events = new EventQueue(surroundings.lane(), surroundings.scheduler(), this::announce, onFault);
         var writer = BatchWriter.fenced(surroundings.registry(), mandate.epochNodeVersion());
         context = new Context(
-                config, mandate.epoch(), surroundings.registry(), writer, events, new Cluster(), new Announcement());
+                config,
+                mandate.epoch(),
+                surroundings.registry(),
+                writer,
+                events,
+                new Cluster(),
+                new Announcement(),
+                surroundings.elections());
         String listener = config.controlPlaneListener().orElse(config.interBrokerListener());
         senders = new Senders(surroundings.channels(), listener, surroundings.scheduler(), surroundings.lane());
         broadcaster = new Broadcaster(
@@ -111,6 +118,10 @@ final class Term {
 
     Handlers handlers() {
         return handlers;
+    }
+
+    int queuedEvents() {
+        return context.events().size();
     }
 
     void begin() {

@@ -106,7 +106,9 @@ final class Cleaner {
 
     private long advance(CleaningPass current) {
         long bytes = current.step();
+        services.cleaned().bytes().addAndGet(bytes);
         if (current.isOver()) {
+            services.cleaned().passes().incrementAndGet();
             current.close();
             pass = null;
             if (current.leftDirtyKeys()) {

@@ -65,7 +65,10 @@ public final class LogManager {
             StorageListener listener) {
         var files = new FileCache(directories.disk(), scheduler.workers(), config.maxOpenFiles());
         var manager = new LogManager(
-                directories, config, new Services(directories.disk(), clock, scheduler, files), listener);
+                directories,
+                config,
+                new Services(directories.disk(), clock, scheduler, files, new CleanerTally()),
+                listener);
         var futures = new FoundFutures(directories.all());
         List<CompletionStage<Void>> loads = new ArrayList<>();
         for (int index = 0; index < manager.directories.size(); index++) {
@@ -104,6 +107,13 @@ public final class LogManager {
 
     public DirectoryMoves moves() {
         return moves;
+    }
+
+    public CleanerCounts cleanerCounts() {
+        return new CleanerCounts(
+                services.cleaned().passes().get(),
+                services.cleaned().bytes().get(),
+                logs.values().stream().filter(log -> log.state.uncleanable).count());
     }
 
     /** Slow. Every directory, with those of its logs that are wanted. */

@@ -11,6 +11,11 @@ public final class SystemClock implements Clock {
 
     @Override
     public long monotonicMillis() {
-        return (System.nanoTime() - startNanos) / 1_000_000;
+        return monotonicNanos() / 1_000_000;
+    }
+
+    @Override
+    public long monotonicNanos() {
+        return System.nanoTime() - startNanos;
     }
 }

@@ -49,6 +49,9 @@ public interface Registry extends AutoCloseable {
     /** The time-out that the server granted. */
     int sessionTimeoutMillis();
 
+    /** Whether the session has a connection just now. */
+    boolean isConnected();
+
     /** Ends the session, and with it the ephemeral nodes. */
     @Override
     void close();

@@ -146,6 +146,11 @@ public final class MemoryRegistry implements Registry {
     }
 
     @Override
+    public boolean isConnected() {
+        return !cutOff && !closed;
+    }
+
+    @Override
     public int sessionTimeoutMillis() {
         return MemoryZooKeeper.SESSION_TIMEOUT_MILLIS;
     }

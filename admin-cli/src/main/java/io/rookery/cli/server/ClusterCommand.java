@@ -1,6 +1,7 @@
 package io.rookery.cli.server;
 
 import io.rookery.broker.embedded.LocalCluster;
+import io.rookery.broker.settings.NetworkSettings;
 import io.rookery.cli.console.Bounds;
 import io.rookery.cli.console.Logging;
 import io.rookery.cli.console.Printable;
@@ -26,6 +27,7 @@ public final class ClusterCommand implements Callable<Integer> {
     private static final int MOST_BROKERS = 32;
     private static final int HIGHEST_PORT = 65_535;
     private static final int DEFAULT_PORT = 9092;
+    private static final int HTTP_PORTS_BELOW = 1000;
 
     @Spec
     CommandSpec command;
@@ -36,7 +38,8 @@ public final class ClusterCommand implements Callable<Integer> {
     @Option(
             names = "--port",
             paramLabel = "PORT",
-            description = "The first of the brokers' consecutive loopback ports.")
+            description =
+                    "The first of the brokers' consecutive loopback ports. Each serves HTTP on its port minus 1000.")
     int port = DEFAULT_PORT;
 
     @Option(names = "--data", paramLabel = "DIR", description = "The folder that holds the data.")
@@ -45,10 +48,18 @@ public final class ClusterCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         Bounds.require(command, "--brokers", brokers, 1, MOST_BROKERS);
-        Bounds.require(command, "--port", port, 1, HIGHEST_PORT - brokers + 1);
+        Bounds.require(command, "--port", port, HTTP_PORTS_BELOW + 1, HIGHEST_PORT - brokers + 1);
         Logging.showOnlyTrouble();
-        Foreground.run("The broker", () -> LocalCluster.start(data, brokers, port, Map.of()), this::announce);
+        Foreground.run(
+                "The broker",
+                () -> LocalCluster.start(
+                        data, brokers, port, id -> Map.of(NetworkSettings.HTTP_LISTENER.name(), httpAddress(id))),
+                this::announce);
         return ExitCode.OK;
+    }
+
+    private String httpAddress(int broker) {
+        return "127.0.0.1:" + (port + broker - 1 - HTTP_PORTS_BELOW);
     }
 
     private CompletionStage<String> announce(LocalCluster cluster) {
@@ -60,6 +71,7 @@ public final class ClusterCommand implements Callable<Integer> {
                 Rookery is ready, with %d %s and its data in %s
 
                   bootstrap.servers=%s
+                        Status page: http://%6$s/
 
                 Try it from another terminal. Ctrl-C stops the cluster.
 
@@ -70,7 +82,8 @@ public final class ClusterCommand implements Callable<Integer> {
                         brokers == 1 ? "broker" : "brokers",
                         Printable.line(data.toAbsolutePath().normalize().toString()),
                         cluster.bootstrapServers(),
-                        option);
+                        option,
+                        httpAddress(1));
         return cluster.halted();
     }
 }

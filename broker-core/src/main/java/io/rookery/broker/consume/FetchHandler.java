@@ -5,7 +5,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
 import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.broker.metrics.TopicTraffic.Flow;
+import io.rookery.broker.metrics.Traffic;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Records;
+import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.replication.fetch.Fetch;
@@ -14,7 +18,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 
 /** Reads records, and adds the addresses of the leaders that the answer points to. */
-public record FetchHandler(FetchService fetches, MetadataCache metadata)
+public record FetchHandler(FetchService fetches, MetadataCache metadata, Traffic traffic)
         implements Handler<FetchRequest, FetchResponse> {
     private static final int FIRST_VERSION_WITH_BATCHES = 4;
 
@@ -25,8 +29,27 @@ public record FetchHandler(FetchService fetches, MetadataCache metadata)
         }
         Fetch fetch = fetches.fetch(request, caller.version(), caller.loop());
         caller.onDisconnect(fetch.endWait());
-        return fetch.response()
-                .thenApply(response -> hasHints(response) ? withLeaders(response, caller.listener()) : response);
+        return fetch.response().thenApply(response -> {
+            count(response, request.replicaId() >= 0 || request.replicaState().replicaId() >= 0);
+            return hasHints(response) ? withLeaders(response, caller.listener()) : response;
+        });
+    }
+
+    private void count(FetchResponse response, boolean toFollower) {
+        for (var topic : response.responses()) {
+            long bytes = 0;
+            for (var partition : topic.partitions()) {
+                Records records = partition.records();
+                bytes += records == null ? 0 : records.sizeInBytes();
+                if (partition.errorCode() != ErrorCode.NONE) {
+                    traffic.of(topic.topic(), topic.topicId()).failed(Api.FETCH, partition.errorCode());
+                }
+            }
+            if (bytes > 0) {
+                traffic.of(topic.topic(), topic.topicId())
+                        .add(toFollower ? Flow.REPLICATION_BYTES_OUT : Flow.BYTES_OUT, bytes);
+            }
+        }
     }
 
     private static boolean hasHints(FetchResponse response) {

@@ -24,6 +24,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -48,6 +49,11 @@ public final class LocalCluster implements AutoCloseable {
      * @param overrides broker settings that replace the cluster's own, on every broker
      */
     public static LocalCluster start(Path data, int size, int firstPort, Map<String, String> overrides) {
+        return start(data, size, firstPort, id -> overrides);
+    }
+
+    /** The same, with overrides for each broker id. */
+    public static LocalCluster start(Path data, int size, int firstPort, IntFunction<Map<String, String>> overrides) {
         DataFolder folder = DataFolder.open(data, size);
         LocalCluster cluster;
         try {
@@ -91,9 +97,10 @@ public final class LocalCluster implements AutoCloseable {
         }
     }
 
-    private void startBrokers(int size, int firstPort, Map<String, String> overrides) {
+    private void startBrokers(int size, int firstPort, IntFunction<Map<String, String>> overrides) {
         List<BrokerSettings> all = IntStream.rangeClosed(1, size)
-                .mapToObj(id -> settings(id, size, firstPort == FREE_PORTS ? 0 : firstPort + id - 1, overrides))
+                .mapToObj(
+                        id -> settings(id, size, firstPort == FREE_PORTS ? 0 : firstPort + id - 1, overrides.apply(id)))
                 .toList();
         Queue<BrokerServer> started = new ConcurrentLinkedQueue<>();
         try {

@@ -3,11 +3,15 @@ package io.rookery.broker.produce;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.broker.metadata.InternalTopics;
+import io.rookery.broker.metrics.TopicTraffic;
+import io.rookery.broker.metrics.TopicTraffic.Flow;
+import io.rookery.broker.metrics.Traffic;
 import io.rookery.network.Call;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.ProduceResponse;
 import io.rookery.protocol.records.Codec;
@@ -91,6 +95,21 @@ final class PartitionProduce {
         if (batch.isTransactional()) {
             throw new ApiException(
                     ErrorCode.INVALID_TXN_STATE, "Transactions are not supported. Unset transactional.id.");
+        }
+    }
+
+    boolean wasAppended() {
+        return write != null;
+    }
+
+    /** Counts the outcome of {@link #append}, while the request still has its bytes. */
+    void count(Traffic traffic) {
+        TopicTraffic topic = traffic.of(id.topic());
+        if (refusal != null) {
+            topic.failed(Api.PRODUCE, refusal.code());
+        } else {
+            topic.add(Flow.BYTES_IN, records.readableBytes());
+            topic.add(Flow.RECORDS_IN, RecordBatch.first(records).count());
         }
     }
 

@@ -1,9 +1,11 @@
 package io.rookery.broker.produce;
 
 import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.broker.metrics.Traffic;
 import io.rookery.network.Call;
 import io.rookery.network.Reply;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.ProduceResponse;
 import io.rookery.replication.replica.Replicas;
@@ -25,6 +27,7 @@ final class PendingProduce {
     private final ProduceRequest request;
     private final Replicas replicas;
     private final MetadataCache metadata;
+    private final Traffic traffic;
     private final List<TopicProduce> topics;
     private final List<PartitionProduce> partitions = new ArrayList<>(1);
     private final CompletableFuture<Reply> reply = new CompletableFuture<>();
@@ -33,11 +36,12 @@ final class PendingProduce {
     private volatile Timer timeout = Timer.NONE;
     private volatile boolean dropped;
 
-    PendingProduce(Call call, ProduceRequest request, Replicas replicas, MetadataCache metadata) {
+    PendingProduce(Call call, ProduceRequest request, Replicas replicas, MetadataCache metadata, Traffic traffic) {
         this.call = call;
         this.request = request;
         this.replicas = replicas;
         this.metadata = metadata;
+        this.traffic = traffic;
         this.topics = new ArrayList<>(request.topicData().size());
         for (var topic : request.topicData()) {
             List<PartitionProduce> ofTopic =
@@ -80,6 +84,7 @@ final class PendingProduce {
             }
             for (PartitionProduce partition : partitions) {
                 partition.append(call, request.acks(), replicas, refusals);
+                partition.count(traffic);
             }
             if (expectsAnswer()) {
                 answerWhenDecided(scheduler);
@@ -125,6 +130,9 @@ final class PendingProduce {
     }
 
     private void answer() {
+        if (reply.isDone()) {
+            return;
+        }
         List<ProduceResponse.Topic> answers = new ArrayList<>(topics.size());
         boolean hinted = false;
         for (TopicProduce topic : topics) {
@@ -134,6 +142,9 @@ final class PendingProduce {
                 ProduceResponse.Partition answer = partition.answer(call.version(), replicas);
                 hinted |= answer.currentLeader().leaderId() >= 0;
                 ofTopic.add(answer);
+                if (answer.errorCode() != ErrorCode.NONE && partition.wasAppended()) {
+                    traffic.of(topic.name()).failed(Api.PRODUCE, answer.errorCode());
+                }
             }
             answers.add(new ProduceResponse.Topic(topic.name(), ofTopic));
         }

@@ -1,6 +1,7 @@
 package io.rookery.broker.produce;
 
 import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.broker.metrics.Traffic;
 import io.rookery.network.Call;
 import io.rookery.network.Reply;
 import io.rookery.network.Session;
@@ -20,20 +21,22 @@ import java.util.concurrent.Executor;
 public final class ProducePipeline implements Session {
     private final Replicas replicas;
     private final MetadataCache metadata;
+    private final Traffic traffic;
     private final Scheduler scheduler;
     private final Refusals refusals = new Refusals();
     // The head is the one that is on a worker.
     private final Queue<PendingProduce> queue = new ArrayDeque<>(0);
 
-    public ProducePipeline(Replicas replicas, MetadataCache metadata, Scheduler scheduler) {
+    public ProducePipeline(Replicas replicas, MetadataCache metadata, Traffic traffic, Scheduler scheduler) {
         this.replicas = replicas;
         this.metadata = metadata;
+        this.traffic = traffic;
         this.scheduler = scheduler;
     }
 
     @Override
     public CompletionStage<Reply> handle(Call call, Request<?> request) {
-        var produce = new PendingProduce(call, (ProduceRequest) request, replicas, metadata);
+        var produce = new PendingProduce(call, (ProduceRequest) request, replicas, metadata, traffic);
         queue.add(produce);
         if (queue.size() == 1) {
             drain(call.peer().loop());

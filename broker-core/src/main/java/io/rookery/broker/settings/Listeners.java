@@ -29,9 +29,15 @@ record Listeners(List<Endpoint> bound, List<Endpoint> advertised, String interBr
                     "one of PLAINTEXT, SSL, SASL_PLAINTEXT, SASL_SSL")
             .map(SecurityProtocol::valueOf);
 
-    private static final Pattern ENDPOINT =
-            Pattern.compile("(?<name>[\\w.-]+)://(?:\\[(?<ipv6>[\\w:.%]+)]|(?<host>[\\w.-]*)):(?<port>\\d{1,5})");
+    private static final Pattern HOST_AND_PORT =
+            Pattern.compile("(?:\\[(?<ipv6>[\\w:.%]+)]|(?<host>[\\w.-]*)):(?<port>\\d{1,5})");
+    private static final Pattern ENDPOINT = Pattern.compile("(?<name>[\\w.-]+)://" + HOST_AND_PORT.pattern());
     private static final int HIGHEST_PORT = 65_535;
+
+    static final ValueType<Address> ADDRESS = ValueTypes.text()
+            .map(HOST_AND_PORT::matcher)
+            .where(Listeners::isWellFormed, "host:port, as in 127.0.0.1:8092")
+            .map(Listeners::address);
 
     static Listeners of(Resolution values) {
         Map<String, SecurityProtocol> protocols = protocols(values.get(NetworkSettings.LISTENER_PROTOCOLS));
@@ -84,7 +90,7 @@ record Listeners(List<Endpoint> bound, List<Endpoint> advertised, String interBr
 
     private static Endpoint endpoint(String place, String entry, Map<String, SecurityProtocol> protocols) {
         Matcher parts = ENDPOINT.matcher(entry);
-        if (!parts.matches() || Integer.parseInt(parts.group("port")) > HIGHEST_PORT) {
+        if (!isWellFormed(parts)) {
             throw new StartupException(
                     place
                             + ", but each entry must be NAME://host:port with a port up to 65535, as in PLAINTEXT://localhost:9092.");
@@ -100,8 +106,16 @@ record Listeners(List<Endpoint> bound, List<Endpoint> advertised, String interBr
             throw new StartupException("%s, which asks for %s. Rookery serves only PLAINTEXT, so remove that listener."
                     .formatted(place, protocol));
         }
+        return new Endpoint(name, address(parts), protocol);
+    }
+
+    private static boolean isWellFormed(Matcher parts) {
+        return parts.matches() && Integer.parseInt(parts.group("port")) <= HIGHEST_PORT;
+    }
+
+    private static Address address(Matcher parts) {
         String host = Objects.requireNonNullElse(parts.group("ipv6"), parts.group("host"));
-        return new Endpoint(name, new Address(host, Integer.parseInt(parts.group("port"))), protocol);
+        return new Address(host, Integer.parseInt(parts.group("port")));
     }
 
     private void checkBound() {

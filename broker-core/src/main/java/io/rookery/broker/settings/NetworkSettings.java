@@ -5,6 +5,7 @@ import static io.rookery.broker.settings.ValueTypes.integers;
 import static io.rookery.broker.settings.ValueTypes.longs;
 import static io.rookery.broker.settings.ValueTypes.text;
 
+import io.rookery.protocol.Address;
 import io.rookery.protocol.SecurityProtocol;
 import java.util.List;
 import java.util.Optional;
@@ -44,6 +45,11 @@ public final class NetworkSettings {
             text().optional(),
             null,
             "A listener of its own for the controller's requests; by default they use the inter-broker one.");
+    public static final Setting<Optional<Address>> HTTP_LISTENER = broker(
+            "rookery.http.listener",
+            Listeners.ADDRESS.optional(),
+            null,
+            "Where the status page, the metrics and the health routes are served; an empty host is every interface. By default, nowhere.");
     public static final Setting<Integer> EVENT_LOOPS = broker(
             "rookery.event.loops",
             integers(1, 1024).or("auto", Runtime.getRuntime().availableProcessors()),

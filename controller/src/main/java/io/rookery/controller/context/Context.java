@@ -16,4 +16,5 @@ public record Context(
         BatchWriter writer,
         EventQueue events,
         Cluster cluster,
-        Announcement news) {}
+        Announcement news,
+        ElectionTally elections) {}

@@ -28,6 +28,7 @@ public final class EventQueue implements Executor {
     private final Runnable afterEach;
     private final Consumer<Throwable> onFault;
     private boolean ended;
+    private volatile int size;
 
     public EventQueue(Executor lane, Scheduler scheduler, Runnable afterEach, Consumer<Throwable> onFault) {
         this.lane = lane;
@@ -45,6 +46,7 @@ public final class EventQueue implements Executor {
                 return;
             }
             events.add(event);
+            size = events.size();
             if (events.size() == 1) {
                 start(event);
             }
@@ -61,6 +63,11 @@ public final class EventQueue implements Executor {
         return Waits.atMost(limitMillis, submit(() -> completedFuture(null)), scheduler);
     }
 
+    /** The events that are not finished. Any thread may ask. */
+    public int size() {
+        return size;
+    }
+
     @Override
     public void execute(Runnable continuation) {
         lane.execute(() -> {
@@ -74,6 +81,7 @@ public final class EventQueue implements Executor {
         ended = true;
         events.forEach(event -> event.result().completeExceptionally(new TermEndedException()));
         events.clear();
+        size = 0;
     }
 
     private <T> void start(Event<T> event) {
@@ -91,6 +99,7 @@ public final class EventQueue implements Executor {
     private <T> void finish(Event<T> event, T result) {
         afterEach.run();
         events.remove();
+        size = events.size();
         if (!events.isEmpty()) {
             start(events.element());
         }

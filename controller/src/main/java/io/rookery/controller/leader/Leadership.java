@@ -141,7 +141,7 @@ public final class Leadership {
                             List<Partition> doubtful = new ArrayList<>();
                             for (int index = 0; index < changes.size(); index++) {
                                 if (applied.get(index)) {
-                                    adopt(
+                                    adoptOwn(
                                             changing.get(index),
                                             changes.get(index).state());
                                 } else {
@@ -164,6 +164,11 @@ public final class Leadership {
                             }
                         },
                         context.events());
+    }
+
+    private void adoptOwn(Partition partition, PartitionState written) {
+        partition.state().ifPresent(former -> context.elections().stored(former, written));
+        adopt(partition, written);
     }
 
     private void adopt(Partition partition, PartitionState stored) {

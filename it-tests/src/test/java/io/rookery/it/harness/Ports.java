@@ -10,13 +10,17 @@ import java.util.stream.IntStream;
 public final class Ports {
     public static final String HOST = "127.0.0.1";
 
+    /** How far below its Kafka port a broker serves HTTP. */
+    public static final int HTTP_BELOW = 1000;
+
     private Ports() {}
 
-    /** The first of so many consecutive free ports. */
+    /** The first of so many consecutive free ports, whose HTTP ports are free too. */
     public static int free(int count) {
         return new Random()
                 .ints(10_000, 30_000)
-                .filter(first -> IntStream.range(first, first + count).allMatch(Ports::isFree))
+                .filter(first -> IntStream.range(first, first + count)
+                        .allMatch(port -> isFree(port) && isFree(port - HTTP_BELOW)))
                 .findFirst()
                 .orElseThrow();
     }

@@ -62,6 +62,7 @@ public final class ProcessCluster implements AutoCloseable {
         Path settings = Files.writeString(folder.resolve("broker-" + id + ".properties"), """
                 broker.id=%d
                 listeners=PLAINTEXT://%s
+                rookery.http.listener=%s:%d
                 log.dirs=%s
                 zookeeper.connect=%s
                 zookeeper.session.timeout.ms=%d
@@ -77,7 +78,7 @@ public final class ProcessCluster implements AutoCloseable {
                 group.consumer.heartbeat.interval.ms=200
                 group.consumer.min.heartbeat.interval.ms=200
                 """.formatted(
-                        id, address(id), logDirectory(id), zooKeeper.address(), session.toMillis()));
+                id, address(id), Ports.HOST, httpPort(id), logDirectory(id), zooKeeper.address(), session.toMillis()));
         running.put(id, children.start("broker-" + id, Children.LAUNCHER.toString(), "broker", settings.toString()));
     }
 
@@ -107,6 +108,10 @@ public final class ProcessCluster implements AutoCloseable {
 
     public String bootstrapServers() {
         return BROKERS.stream().map(this::address).collect(Collectors.joining(","));
+    }
+
+    public int httpPort(int id) {
+        return firstPort + id - Ports.HTTP_BELOW;
     }
 
     public Path logDirectory(int id) {

@@ -22,6 +22,16 @@ public final class Followers {
         return replica.ask(Leadership::inSyncFollowers, List.of());
     }
 
+    /** Whether the ISR lacks a replica, not counting those that a move is adding. */
+    public boolean areMissing() {
+        return replica.ask(Leadership::isUnderReplicated, false);
+    }
+
+    /** Whether the ISR is below {@code min.insync.replicas}. */
+    public boolean areTooFew() {
+        return replica.ask(leadership -> leadership.isBelow(replica.policy().minInSyncReplicas()), false);
+    }
+
     /** Whether the high watermark waits for this follower: it is in the ISR, or about to be. */
     public boolean awaits(int brokerId) {
         return replica.ask(leadership -> leadership.isAwaited(brokerId, clock.monotonicMillis()), false);

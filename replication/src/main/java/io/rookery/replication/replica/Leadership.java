@@ -60,6 +60,10 @@ final class Leadership {
         return partitionEpoch;
     }
 
+    boolean isUnderReplicated() {
+        return isr.size() < settledReplicas;
+    }
+
     boolean isBelow(int minInSyncReplicas) {
         return isr.size() < Math.min(minInSyncReplicas, settledReplicas);
     }

@@ -143,6 +143,11 @@ public final class CuratorRegistry implements Registry {
     }
 
     @Override
+    public boolean isConnected() {
+        return sessions.isConnected();
+    }
+
+    @Override
     public void close() {
         pipeline.close();
         sessions.close();

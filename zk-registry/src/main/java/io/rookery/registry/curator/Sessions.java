@@ -30,7 +30,7 @@ final class Sessions {
     private final Set<Long> ownIds = ConcurrentHashMap.newKeySet();
     private final CountDownLatch firstConnection = new CountDownLatch(1);
     private @Nullable ZooKeeper established;
-    private boolean connected;
+    private volatile boolean connected;
     private volatile long currentId;
     private volatile int timeoutMillis;
     private volatile boolean closed;
@@ -76,6 +76,10 @@ final class Sessions {
 
     int timeoutMillis() {
         return timeoutMillis;
+    }
+
+    boolean isConnected() {
+        return connected;
     }
 
     void close() {

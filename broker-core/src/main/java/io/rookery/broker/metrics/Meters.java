@@ -1,0 +1,37 @@
+package io.rookery.broker.metrics;
+
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.registry.Registry;
+import io.rookery.runtime.Clock;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The counters that a broker keeps whether or not anybody reads them. */
+public final class Meters {
+    private final Traffic traffic;
+    private final Requests requests;
+    private final IsrChanges isrChanges;
+    private final AtomicLong expiredSessions = new AtomicLong();
+
+    public Meters(int brokerId, MetadataCache metadata, Registry registry, Clock clock) {
+        traffic = new Traffic(metadata);
+        requests = new Requests(clock);
+        isrChanges = new IsrChanges(brokerId, metadata);
+        registry.onSessionExpired(expiredSessions::incrementAndGet);
+    }
+
+    public Traffic traffic() {
+        return traffic;
+    }
+
+    public Requests requests() {
+        return requests;
+    }
+
+    public IsrChanges isrChanges() {
+        return isrChanges;
+    }
+
+    public long expiredSessions() {
+        return expiredSessions.get();
+    }
+}

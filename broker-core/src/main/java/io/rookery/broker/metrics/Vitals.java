@@ -1,0 +1,56 @@
+package io.rookery.broker.metrics;
+
+import io.rookery.broker.metadata.ClusterSnapshot;
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.controller.Controller;
+import io.rookery.log.LogManager;
+import io.rookery.registry.Registry;
+import io.rookery.replication.replica.Replica;
+import io.rookery.replication.replica.Replicas;
+import java.util.function.Predicate;
+
+/** The parts of a running broker that monitoring reads. Any thread may ask, and nothing is worked out until it does. */
+public record Vitals(
+        String clusterId,
+        int brokerId,
+        Meters meters,
+        MetadataCache metadata,
+        Replicas replicas,
+        Controller controller,
+        LogManager logs,
+        Registry registry) {
+
+    public int leaders() {
+        return count(Replica::isLeader);
+    }
+
+    /** Among those that this broker leads. */
+    public int underReplicatedPartitions() {
+        return count(replica -> replica.followers().areMissing());
+    }
+
+    /** Among those that this broker leads. */
+    public int underMinIsrPartitions() {
+        return count(replica -> replica.followers().areTooFew());
+    }
+
+    public int activeControllers() {
+        return controller.counts().isActive() ? 1 : 0;
+    }
+
+    /** Zero except on the controller, so that the sum over the brokers is the cluster's number. */
+    public int offlinePartitions() {
+        ClusterSnapshot cluster = metadata.snapshot();
+        return activeControllers() == 0
+                ? 0
+                : (int) cluster.topics().values().stream()
+                        .flatMap(topic -> topic.partitions().values().stream())
+                        .filter(partition ->
+                                !cluster.brokers().containsKey(partition.term().leader()))
+                        .count();
+    }
+
+    private int count(Predicate<Replica> condition) {
+        return (int) replicas.all().stream().filter(condition).count();
+    }
+}

@@ -1,0 +1,111 @@
+package io.rookery.broker.status;
+
+import io.rookery.broker.metadata.ClusterSnapshot;
+import io.rookery.broker.metadata.Node;
+import io.rookery.broker.metadata.PartitionState;
+import io.rookery.broker.metadata.TopicState;
+import io.rookery.broker.status.Report.Condition;
+import io.rookery.broker.survey.GroupOffsets;
+import io.rookery.broker.survey.Move;
+import io.rookery.broker.survey.Roster;
+import io.rookery.broker.survey.Span;
+import io.rookery.protocol.Address;
+import io.rookery.protocol.TopicPartition;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** All that was learned for one report, and the rules that turn it into the page's rows. */
+record Findings(
+        ClusterSnapshot cluster,
+        Roster roster,
+        Map<TopicPartition, Span> spans,
+        Optional<List<Move>> moves,
+        Map<String, Integer> minimumIsrs) {
+
+    Report report(Report.Source source, String listener) {
+        Map<TopicPartition, Integer> arriving = new HashMap<>();
+        moves.orElse(List.of())
+                .forEach(move -> arriving.put(
+                        new TopicPartition(move.topic(), move.partition()),
+                        move.adding().size()));
+        return new Report(
+                source,
+                cluster.liveControllerId(),
+                brokers(listener),
+                cluster.topics().values().stream()
+                        .map(topic -> topic(topic, arriving))
+                        .toList(),
+                roster.groups().stream().map(this::group).toList(),
+                roster.silent(),
+                moves.orElse(null));
+    }
+
+    private List<Report.Broker> brokers(String listener) {
+        Map<Integer, Integer> leaders = new HashMap<>();
+        Map<Integer, Integer> replicas = new TreeMap<>();
+        cluster.brokers().keySet().forEach(id -> replicas.put(id, 0));
+        for (TopicState topic : cluster.topics().values()) {
+            for (PartitionState state : topic.partitions().values()) {
+                leaders.merge(state.term().leader(), 1, Integer::sum);
+                state.replicas().forEach(id -> replicas.merge(id, 1, Integer::sum));
+            }
+        }
+        List<Report.Broker> brokers = new ArrayList<>();
+        replicas.forEach((id, held) -> {
+            Optional<Node> node = cluster.node(id, listener);
+            brokers.add(new Report.Broker(
+                    id,
+                    node.map(live -> new Address(live.host(), live.port()).toString())
+                            .orElse(null),
+                    node.map(Node::rack).orElse(null),
+                    leaders.getOrDefault(id, 0),
+                    held));
+        });
+        return brokers;
+    }
+
+    private Report.Topic topic(TopicState topic, Map<TopicPartition, Integer> arriving) {
+        List<Report.Partition> partitions = new ArrayList<>();
+        List<Span> known = new ArrayList<>();
+        topic.partitions().forEach((index, state) -> {
+            var id = new TopicPartition(topic.name(), index);
+            Optional.ofNullable(spans.get(id)).ifPresent(known::add);
+            Condition condition =
+                    condition(state, minimumIsrs.getOrDefault(topic.name(), 1), arriving.getOrDefault(id, 0));
+            partitions.add(
+                    new Report.Partition(index, state.term().leader(), state.replicas(), state.isr(), condition));
+        });
+        long end = known.stream().mapToLong(Span::end).sum();
+        return new Report.Topic(topic.name(), known.size() == partitions.size() ? Long.valueOf(end) : null, partitions);
+    }
+
+    private Condition condition(PartitionState state, int minimumIsr, int arriving) {
+        if (!cluster.brokers().containsKey(state.term().leader())) {
+            return Condition.OFFLINE;
+        }
+        int settled = state.replicas().size() - arriving;
+        if (state.isr().size() < Math.min(minimumIsr, settled)) {
+            return Condition.BELOW_MINIMUM;
+        }
+        return state.isr().size() < settled ? Condition.UNDER_REPLICATED : Condition.WELL;
+    }
+
+    private Report.Group group(GroupOffsets group) {
+        Map<String, Report.Lag> topics = new TreeMap<>();
+        group.committed().forEach((id, offset) -> {
+            Span span = spans.get(id);
+            topics.merge(
+                    id.topic(),
+                    span == null ? new Report.Lag(id.topic(), 0, 1) : new Report.Lag(id.topic(), span.lagOf(offset), 0),
+                    (sum, next) -> new Report.Lag(
+                            id.topic(),
+                            sum.records() + next.records(),
+                            sum.unknownPartitions() + next.unknownPartitions()));
+        });
+        return new Report.Group(group.id(), group.state(), group.coordinator(), List.copyOf(topics.values()));
+    }
+}

@@ -1,0 +1,58 @@
+package io.rookery.broker.status;
+
+import io.rookery.broker.metadata.ClusterSnapshot;
+import io.rookery.broker.metadata.PartitionState;
+import io.rookery.broker.metrics.Vitals;
+import io.rookery.network.Site.Page;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.replication.replica.Replica;
+import java.util.List;
+import java.util.Optional;
+
+/** The questions that an orchestrator puts to a broker that has started. */
+record Health(Vitals vitals) {
+    private static final int MOST_NAMED = 10;
+
+    Page ready() {
+        return unreadiness().orElse(Page.text(200, "Ready."));
+    }
+
+    /** A broker that is out of touch may hold an old picture of the ISRs, so it does not say yes. */
+    Page stoppable() {
+        return unreadiness().orElseGet(() -> {
+            ClusterSnapshot cluster = vitals.metadata().snapshot();
+            List<TopicPartition> needing = vitals.replicas().all().stream()
+                    .filter(replica -> cluster.partition(replica.id())
+                            .filter(state -> isNeeded(state, replica.policy().minInSyncReplicas(), cluster))
+                            .isPresent())
+                    .map(Replica::id)
+                    .sorted()
+                    .toList();
+            return needing.isEmpty()
+                    ? Page.text(200, "This broker can be stopped.")
+                    : Page.text(
+                            503,
+                            "Without this broker, %d of its partitions would be below the minimum ISR, among them %s."
+                                    .formatted(
+                                            needing.size(), needing.subList(0, Math.min(MOST_NAMED, needing.size()))));
+        });
+    }
+
+    private boolean isNeeded(PartitionState state, int minInSyncReplicas, ClusterSnapshot cluster) {
+        long others = state.isr().stream()
+                .filter(member ->
+                        member != vitals.brokerId() && cluster.brokers().containsKey(member))
+                .count();
+        return state.isr().contains(vitals.brokerId())
+                && others < Math.min(minInSyncReplicas, state.replicas().size());
+    }
+
+    private Optional<Page> unreadiness() {
+        if (!vitals.registry().isConnected()) {
+            return Optional.of(Page.text(503, "This broker has no connection to ZooKeeper."));
+        }
+        return vitals.metadata().isLive(vitals.brokerId())
+                ? Optional.empty()
+                : Optional.of(Page.text(503, "The controller does not list this broker."));
+    }
+}

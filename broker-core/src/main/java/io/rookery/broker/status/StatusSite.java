@@ -1,0 +1,78 @@
+package io.rookery.broker.status;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.broker.control.StoredTopics;
+import io.rookery.broker.metrics.Vitals;
+import io.rookery.broker.prometheus.Scraper;
+import io.rookery.broker.survey.Asker;
+import io.rookery.network.Site;
+import io.rookery.runtime.Environment;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The routes of the HTTP listener. It answers from before the logs are loaded until after they are closed. */
+public final class StatusSite implements Site {
+    private record Running(Health health, Scraper scraper, Reporter reporter, Executor lane) {}
+
+    private volatile @Nullable Running running;
+    private volatile boolean stopping;
+
+    /** Call it once the broker serves. */
+    public void started(Vitals vitals, Asker asker, StoredTopics topics, Environment environment) {
+        running = new Running(
+                new Health(vitals),
+                new Scraper(vitals, asker, environment.clock()),
+                new Reporter(vitals, asker, topics, environment),
+                asker.lane());
+    }
+
+    public void stopping() {
+        stopping = true;
+    }
+
+    @Override
+    public CompletionStage<Page> get(String path) {
+        return switch (path) {
+            case "/health/live" -> completedFuture(Page.text(200, "Alive."));
+            case "/health/ready" ->
+                whileRunning(broker -> completedFuture(broker.health().ready()));
+            case "/health/stoppable" ->
+                whileRunning(broker -> CompletableFuture.supplyAsync(broker.health()::stoppable, broker.lane()));
+            case "/metrics" -> whileRunning(broker -> broker.scraper().scrape());
+            case "/page/status.json" -> whileRunning(broker -> broker.reporter().report());
+            case "/" -> file("index.html", "text/html");
+            case "/page/status.css" -> file("status.css", "text/css");
+            case "/page/icon.svg" -> file("icon.svg", "image/svg+xml");
+            case "/page/status.js", "/page/views.js", "/page/parts.js" ->
+                file(path.substring("/page/".length()), "text/javascript");
+            default ->
+                completedFuture(Page.text(
+                        404,
+                        "There is no such page. Try /, /metrics, /health/live, /health/ready or /health/stoppable."));
+        };
+    }
+
+    private CompletionStage<Page> whileRunning(Function<Running, CompletionStage<Page>> route) {
+        Running broker = running;
+        if (broker == null || stopping) {
+            return completedFuture(Page.text(503, stopping ? "This broker is stopping." : "This broker is starting."));
+        }
+        return route.apply(broker);
+    }
+
+    private static CompletionStage<Page> file(String name, String type) {
+        try (var bytes = requireNonNull(StatusSite.class.getResourceAsStream(name))) {
+            return completedFuture(new Page(200, type + "; charset=utf-8", ByteBuffer.wrap(bytes.readAllBytes())));
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+# promtool test rules monitoring/alerts.test.yaml
+rule_files: [alerts.yaml]
+tests:
+  - name: a restart of a broker is quiet, and a lasting loss is not
+    interval: 1m
+    input_series:
+      - {series: 'rookery_under_replicated_partitions{job="rookery", instance="a"}', values: "0 5x3 0x5 5x20"}
+      - {series: 'rookery_controller_active{job="rookery", instance="a"}', values: "1x30"}
+      - {series: 'rookery_controller_active{job="rookery", instance="b"}', values: "0x30"}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertstate="firing"}', eval_time: 4m, exp_samples: []}
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 25m
+        exp_samples: [{labels: '{alertname="RookeryUnderReplicated"}', value: 1}]
+  - name: lag that grows is reported, and lag that shrinks is not
+    interval: 1m
+    input_series:
+      - {series: 'rookery_group_lag_records{job="rookery", group="stuck", topic="t", partition="0"}', values: "20000+1000x30"}
+      - {series: 'rookery_group_lag_records{job="rookery", group="catching-up", topic="t", partition="0"}', values: "90000-1000x30"}
+    promql_expr_test:
+      - expr: count by (alertname, group) (ALERTS{alertstate="firing"})
+        eval_time: 25m
+        exp_samples: [{labels: '{alertname="RookeryGroupFallingBehind", group="stuck"}', value: 1}]

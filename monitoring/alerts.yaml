@@ -1,0 +1,91 @@
+# Alert rules for Prometheus. They expect the brokers in a job named rookery, or a name that starts so, one job a cluster.
+groups:
+  - name: rookery
+    rules:
+      - alert: RookeryBrokerDown
+        expr: up{job=~"rookery.*"} == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} does not serve its metrics."
+          description: "The broker is down, starting or stopping. Read its log."
+      - alert: RookeryNoSingleController
+        expr: sum by (job) (rookery_controller_active) != 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The cluster has {{ $value }} controllers."
+          description: "Without one, no leader is replaced. Check ZooKeeper."
+      - alert: RookeryOfflinePartitions
+        expr: sum by (job) (rookery_offline_partitions) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} partitions have no leader."
+          description: "Start a broker that was in their ISR."
+      - alert: RookeryUnderMinIsr
+        expr: sum by (job) (rookery_under_min_isr_partitions) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} partitions refuse writes with acks=all."
+          description: "Bring their other replicas back."
+      - alert: RookeryUnderReplicated
+        expr: sum by (job) (rookery_under_replicated_partitions) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} partitions have a replica out of sync."
+          description: "The status page shows which broker is missing from their ISR."
+      - alert: RookeryUncleanElection
+        expr: sum by (job) (increase(rookery_unclean_leader_elections_total[10m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "A leader was elected from outside its ISR."
+          description: "Acknowledged records may be lost. The controller's log names a partition."
+      - alert: RookeryControllerBehind
+        expr: rookery_controller_queued_events > 100
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The controller has {{ $value }} events waiting."
+          description: "Check how quickly ZooKeeper answers."
+      - alert: RookeryZooKeeperDisconnected
+        expr: rookery_zookeeper_connected == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} has no connection to ZooKeeper."
+          description: "Check the ensemble, and the network to it."
+      - alert: RookeryZooKeeperSessionExpired
+        expr: increase(rookery_zookeeper_session_expirations_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} lost its ZooKeeper session."
+          description: "Look for a long pause of the broker or its network."
+      - alert: RookeryLogDirectoryOffline
+        expr: rookery_log_directory_online == 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.directory }} has failed on {{ $labels.instance }}."
+          description: "Mend the disk, and restart the broker."
+      - alert: RookeryLogDirectoryFilling
+        expr: rookery_log_directory_usable_bytes / rookery_log_directory_capacity_bytes < 0.1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.directory }} on {{ $labels.instance }} is over 90% full."
+          description: "Shorten retention, move partitions away, or add room."
+      - alert: RookeryUncleanableLogs
+        expr: rookery_cleaner_uncleanable_logs > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} logs on {{ $labels.instance }} are no longer compacted."
+          description: "The broker's log names each one, and the cure."
+      - alert: RookeryGroupFallingBehind
+        expr: sum by (job, group, topic) (rookery_group_lag_records) > 10000 and sum by (job, group, topic) (deriv(rookery_group_lag_records[10m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "A group is {{ $value }} records behind on {{ $labels.topic }}, and losing ground."
+          description: "Check that its consumers run, or add more."

@@ -1,0 +1,84 @@
+package io.rookery.network;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import io.rookery.network.Site.Page;
+import io.rookery.runtime.Stages;
+import java.util.concurrent.CompletionStage;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers a connection's first request, and closes it. */
+final class NettyHttpExchange extends SimpleChannelInboundHandler<HttpObject> {
+    private static final Logger LOG = LoggerFactory.getLogger(NettyHttpExchange.class);
+
+    // Pages show names that any client can choose, so nothing inline may run, and no text may be parsed as markup.
+    private static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
+            + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
+            + " require-trusted-types-for 'script'";
+
+    private final Site site;
+    private boolean asked;
+
+    NettyHttpExchange(Site site) {
+        this.site = site;
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, HttpObject part) {
+        if (part instanceof HttpRequest request && !asked) {
+            asked = true;
+            completedFuture(request)
+                    .thenCompose(this::answer)
+                    .exceptionally(failure -> {
+                        LOG.error("An HTTP request failed", Stages.cause(failure));
+                        return Page.text(500, "The request failed. The broker's log has the cause.");
+                    })
+                    .thenAccept(page -> send(context, page));
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
+        LOG.debug("An HTTP connection broke", failure);
+        context.close();
+    }
+
+    private CompletionStage<Page> answer(HttpRequest request) {
+        if (request.decoderResult().isFailure()) {
+            return completedFuture(
+                    Page.text(400, "This port speaks plain HTTP, and the request is malformed or too long."));
+        }
+        if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
+            return completedFuture(Page.text(405, "Nothing can be changed here. Use GET."));
+        }
+        return site.get(new QueryStringDecoder(request.uri()).rawPath());
+    }
+
+    private static void send(ChannelHandlerContext context, Page page) {
+        var response = new DefaultFullHttpResponse(
+                HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(page.status()), Unpooled.wrappedBuffer(page.body()));
+        response.headers()
+                .set(HttpHeaderNames.CONTENT_TYPE, page.contentType())
+                .setInt(HttpHeaderNames.CONTENT_LENGTH, page.body().remaining())
+                .set(HttpHeaderNames.CONNECTION, HttpHeaderValues.CLOSE)
+                .set(HttpHeaderNames.ALLOW, "GET, HEAD")
+                .set(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_STORE)
+                .set(HttpHeaderNames.CONTENT_SECURITY_POLICY, POLICY)
+                .set("x-content-type-options", "nosniff");
+        context.writeAndFlush(response).addListener(ChannelFutureListener.CLOSE);
+    }
+}

@@ -1,0 +1,64 @@
+package io.rookery.network;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rookery.protocol.Address;
+import io.rookery.runtime.StartupException;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class NettyHttpServerTest {
+    private final NettyHttpServer server = new NettyHttpServer(new Address("127.0.0.1", 0), "test-http", path -> {
+        if (path.equals("/broken")) {
+            throw new IllegalStateException("a private detail");
+        }
+        return completedFuture(Site.Page.text(200, "You asked for " + path));
+    });
+
+    @AfterEach
+    void close() {
+        server.close();
+    }
+
+    @Test
+    void aPageComesWithAStrictPolicyAndIgnoresTheQuery() throws IOException {
+        assertThat(exchange("GET /page?x=1 HTTP/1.1"))
+                .startsWith("HTTP/1.1 200")
+                .contains("content-security-policy: default-src 'none'", "nosniff")
+                .doesNotContain("unsafe")
+                .endsWith("You asked for /page\n");
+    }
+
+    @Test
+    void headHasNoBody() throws IOException {
+        assertThat(exchange("HEAD / HTTP/1.1")).startsWith("HTTP/1.1 200").endsWith("\r\n\r\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"POST / HTTP/1.1, 405", "not a request at all, 400", "GET /broken HTTP/1.1, 500"})
+    void whatCannotBeServedIsRefused(String line, int status) throws IOException {
+        assertThat(exchange(line)).startsWith("HTTP/1.1 " + status).doesNotContain("private");
+    }
+
+    @Test
+    void aTakenPortIsNamed() {
+        assertThatThrownBy(() -> new NettyHttpServer(server.address(), "second", path -> new CompletableFuture<>()))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining(server.address().toString());
+    }
+
+    private String exchange(String requestLine) throws IOException {
+        try (var socket = new Socket(server.address().host(), server.address().port())) {
+            socket.getOutputStream().write((requestLine + "\r\n\r\n").getBytes(StandardCharsets.UTF_8));
+            return new String(socket.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        }
+    }
+}
