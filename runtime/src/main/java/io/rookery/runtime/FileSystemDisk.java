@@ -90,17 +90,44 @@ public final class FileSystemDisk implements Disk {
 
     @Override
     public Optional<Closeable> tryLock(Path file) throws IOException {
-        FileChannel channel = FileChannel.open(file, WRITE, CREATE);
+        // POSIX drops a process's lock when any of its descriptors for the file is closed, so a rival in this JVM must
+        // be turned away before it opens the file. The JVM refuses locks that overlap, even shared ones: a shared lock
+        // on one byte of the directory stands for the name here, and hinders no other process.
+        FileChannel claim = FileChannel.open(file.toAbsolutePath().getParent(), READ);
+        long place = Integer.toUnsignedLong(file.getFileName().toString().hashCode());
+        if (!lockOrClose(claim, place, 1, true)) {
+            return Optional.empty();
+        }
         boolean locked = false;
         try {
-            locked = channel.tryLock() != null;
-            return locked ? Optional.of(channel) : Optional.empty();
+            FileChannel channel = FileChannel.open(file, WRITE, CREATE);
+            locked = lockOrClose(channel, 0, Long.MAX_VALUE, false);
+            return locked ? Optional.of(() -> unlock(channel, claim)) : Optional.empty();
+        } finally {
+            if (!locked) {
+                claim.close();
+            }
+        }
+    }
+
+    private static boolean lockOrClose(FileChannel channel, long position, long size, boolean shared)
+            throws IOException {
+        boolean locked = false;
+        try {
+            locked = channel.tryLock(position, size, shared) != null;
+            return locked;
         } catch (OverlappingFileLockException heldInThisProcess) {
-            return Optional.empty();
+            return false;
         } finally {
             if (!locked) {
                 channel.close();
             }
+        }
+    }
+
+    private static void unlock(FileChannel channel, FileChannel claim) throws IOException {
+        try (claim) {
+            channel.close();
         }
     }
 

@@ -8,6 +8,7 @@ import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -68,6 +69,42 @@ class DiskTest {
         assertThat(disk.tryLock(directory.resolve(".lock"))).isEmpty();
         lock.close();
         disk.tryLock(directory.resolve(".lock")).orElseThrow().close();
+    }
+
+    @Test
+    void aRivalInThisProcessDoesNotFreeALockForOtherProcesses() throws Exception {
+        Path file = directory.resolve(".lock");
+        Path alias = Files.createSymbolicLink(directory.resolve("alias"), directory);
+        Closeable lock = new FileSystemDisk().tryLock(file).orElseThrow();
+
+        assertThat(new FileSystemDisk().tryLock(file)).isEmpty();
+        assertThat(new FileSystemDisk().tryLock(alias.resolve(".lock"))).isEmpty();
+        new FileSystemDisk().tryLock(directory.resolve("another")).orElseThrow().close();
+
+        assertThat(OtherProcess.tryLock(file)).isEqualTo("refused");
+        lock.close();
+        assertThat(OtherProcess.tryLock(file)).isEqualTo("locked");
+    }
+
+    static final class OtherProcess {
+        private OtherProcess() {}
+
+        static String tryLock(Path file) throws IOException {
+            String java =
+                    Path.of(System.getProperty("java.home"), "bin", "java").toString();
+            Process process = new ProcessBuilder(
+                            java,
+                            "-cp",
+                            System.getProperty("java.class.path"),
+                            OtherProcess.class.getName(),
+                            file.toString())
+                    .start();
+            return new String(process.getInputStream().readAllBytes(), UTF_8);
+        }
+
+        public static void main(String[] arguments) throws IOException {
+            System.out.print(new FileSystemDisk().tryLock(Path.of(arguments[0])).isPresent() ? "locked" : "refused");
+        }
     }
 
     @Test
