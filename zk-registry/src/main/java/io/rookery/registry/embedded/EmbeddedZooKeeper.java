@@ -23,7 +23,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     private final ServerCnxnFactory connections = new NIOServerCnxnFactory();
 
     private EmbeddedZooKeeper(File directory) throws IOException {
-        server = new ZooKeeperServer(directory, directory, TICK_MILLIS);
+        server = new PurgingServer(directory, TICK_MILLIS);
         server.setMaxSessionTimeout(LONGEST_SESSION_MILLIS);
     }
 

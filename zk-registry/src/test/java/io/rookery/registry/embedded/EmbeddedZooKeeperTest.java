@@ -36,6 +36,22 @@ class EmbeddedZooKeeperTest {
     }
 
     @Test
+    void keepsOnlyTheLatestSnapshotsAndTheirLogs() throws Exception {
+        int runs = 8;
+        for (int run = 0; run < runs; run++) {
+            try (var server = EmbeddedZooKeeper.start(directory);
+                    var client = connect(server)) {
+                assertThat(client.getChildren("/", false)).hasSize(1 + run);
+                client.create("/run-" + run, new byte[0], ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT);
+            }
+        }
+
+        String[] files = directory.resolve("version-2").toFile().list();
+        assertThat(files).filteredOn(name -> name.startsWith("snapshot.")).hasSize(3);
+        assertThat(files).filteredOn(name -> name.startsWith("log.")).hasSize(4);
+    }
+
+    @Test
     void saysWhenItCannotUseItsDirectory() throws IOException {
         Path file = Files.createFile(directory.resolve("file"));
 
