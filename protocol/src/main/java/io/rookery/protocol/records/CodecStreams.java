@@ -20,8 +20,6 @@ import org.xerial.snappy.SnappyOutputStream;
 final class CodecStreams {
     private static final int GZIP_BUFFER_BYTES = 8192;
     private static final int LZ4_FRAME_MAGIC = 0x184D2204;
-    // The Java client announces this window at its highest level. Its pages are touched only as they are filled.
-    private static final int ZSTD_MAX_WINDOW_BITS = 27;
 
     private CodecStreams() {}
 
@@ -33,9 +31,8 @@ final class CodecStreams {
             case GZIP -> new GZIPInputStream(new ByteBufInputStream(records), GZIP_BUFFER_BYTES);
             case SNAPPY -> new SnappyBlocks(records);
             case LZ4 -> inflateLz4(records);
-            case ZSTD ->
-                new ZstdInputStreamNoFinalizer(new ByteBufInputStream(records), RecyclingBufferPool.INSTANCE)
-                        .setLongMax(ZSTD_MAX_WINDOW_BITS);
+            // The library accepts windows of up to 128 MiB, which the Java client announces at its highest level.
+            case ZSTD -> new ZstdInputStreamNoFinalizer(new ByteBufInputStream(records), RecyclingBufferPool.INSTANCE);
         };
     }
 
