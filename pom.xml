@@ -30,6 +30,7 @@
     <module>broker-core</module>
     <module>admin-cli</module>
     <module>distribution</module>
+    <module>testkit</module>
     <module>it-tests</module>
     <module>benchmarks</module>
   </modules>

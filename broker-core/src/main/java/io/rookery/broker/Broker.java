@@ -171,6 +171,16 @@ final class Broker {
                 .thenRun(() -> LOG.info("Broker {} has stopped", id()));
     }
 
+    /** Ends as a killed process does, but for its znodes, which go now and not when the session times out. */
+    CompletionStage<Void> kill() {
+        return ports.close()
+                .thenCompose(done -> services.controller().close())
+                .thenCompose(done -> registration.close())
+                .thenCompose(done -> services.close())
+                .thenCompose(done -> logs.abandon())
+                .thenRun(() -> LOG.info("Broker {} was killed", id()));
+    }
+
     private void directoryFailed(Path directory, List<TopicPartition> partitions, boolean wasLast) {
         services.queue().run(() -> services.replicas().abandon(partitions));
         if (wasLast) {

@@ -8,6 +8,7 @@ import io.rookery.broker.settings.NetworkSettings;
 import io.rookery.network.NettyTransport;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.RequestChannel;
 import io.rookery.registry.Registry;
 import io.rookery.registry.curator.CuratorRegistry;
 import io.rookery.runtime.Environment;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 
 /** A broker on real threads, disks, sockets and ZooKeeper. Several can run in one JVM. */
 public final class BrokerServer implements AutoCloseable {
@@ -78,6 +80,11 @@ public final class BrokerServer implements AutoCloseable {
         return http.map(port -> port.server().address());
     }
 
+    /** A client's connection to the first endpoint. It closes with the broker at the latest. */
+    public RequestChannel connect(String clientId, int timeoutMillis) {
+        return world.transport().connect(endpoints().get(0).address(), clientId, timeoutMillis);
+    }
+
     /** Completes with the reason if the broker cannot go on. Its owner must then close it. */
     public CompletionStage<String> halted() {
         return broker.halted();
@@ -86,21 +93,26 @@ public final class BrokerServer implements AutoCloseable {
     /** A controlled shutdown: the leaderships move to other brokers first. */
     @Override
     public void close() {
-        stop(true);
+        stop(() -> broker.stop(true));
     }
 
     /** A clean stop that moves no leaderships, for when the whole cluster stops. */
     public void closeWithoutHandover() {
-        stop(false);
+        stop(() -> broker.stop(false));
     }
 
-    private synchronized void stop(boolean handOver) {
+    /** A crash, for tests: connections break, no leadership is handed over, and the next start recovers the logs. */
+    public void kill() {
+        stop(broker::kill);
+    }
+
+    private synchronized void stop(Supplier<CompletionStage<Void>> ending) {
         if (!closed) {
             closed = true;
             http.ifPresent(port -> port.site().stopping());
             beans.close();
             try {
-                join(broker.stop(handOver));
+                join(ending.get());
             } finally {
                 close(world);
                 http.ifPresent(port -> port.server().close());

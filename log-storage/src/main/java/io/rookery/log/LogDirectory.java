@@ -171,6 +171,11 @@ final class LogDirectory {
         closed = true;
     }
 
+    /** Closes without the checkpoints and the mark of a clean stop. */
+    void abandon() {
+        closed = true;
+    }
+
     /** Goes offline, and returns what to throw. A retry is no cure: after a failed sync it may succeed and lie. */
     ApiException fail(IOException failure) {
         if (online.compareAndSet(true, false)) {

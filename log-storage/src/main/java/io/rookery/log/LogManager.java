@@ -159,16 +159,26 @@ public final class LogManager {
     }
 
     /** Closes the logs and flushes them on the workers, marks the directories as clean, and unlocks them. */
-    public synchronized CompletionStage<Void> shutdown() {
+    public CompletionStage<Void> shutdown() {
+        return stop(true);
+    }
+
+    /** Lets go of the files and the locks, and leaves the directories as the death of the process would. */
+    public CompletionStage<Void> abandon() {
+        return stop(false);
+    }
+
+    private synchronized CompletionStage<Void> stop(boolean clean) {
         if (stopped == null) {
             CompletionStage<List<Void>> idle = housekeeping.stop();
             Executor workers = services.scheduler().workers();
             stopped = moves.stop()
                     .thenCompose(still -> Stages.all(allLogs()
-                            .map(log -> CompletableFuture.runAsync(() -> log.close(true), workers))
+                            .map(log -> CompletableFuture.runAsync(() -> log.close(clean), workers))
                             .toList()))
                     .thenCompose(closed -> idle)
-                    .thenRunAsync(() -> directories.forEach(LogDirectory::close), workers)
+                    .thenRunAsync(
+                            () -> directories.forEach(clean ? LogDirectory::close : LogDirectory::abandon), workers)
                     .whenComplete((done, failure) -> release());
         }
         return stopped;

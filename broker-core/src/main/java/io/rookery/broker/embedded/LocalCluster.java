@@ -1,6 +1,5 @@
 package io.rookery.broker.embedded;
 
-import io.rookery.broker.BrokerServer;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.GroupSettings;
@@ -9,19 +8,17 @@ import io.rookery.broker.settings.ProducerSettings;
 import io.rookery.broker.settings.ReplicationSettings;
 import io.rookery.broker.settings.StorageSettings;
 import io.rookery.broker.settings.ZooKeeperSettings;
+import io.rookery.protocol.Address;
 import io.rookery.registry.embedded.EmbeddedZooKeeper;
 import io.rookery.runtime.Stages;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -33,9 +30,11 @@ public final class LocalCluster implements AutoCloseable {
     /** As the first port: each broker takes any free one. */
     public static final int FREE_PORTS = 0;
 
+    private static final String HOST = "127.0.0.1";
+
     private final DataFolder folder;
     private final EmbeddedZooKeeper zooKeeper;
-    private final List<BrokerServer> brokers = new ArrayList<>();
+    private final List<LocalBroker> brokers = new ArrayList<>();
     private boolean closed;
 
     private LocalCluster(DataFolder folder, EmbeddedZooKeeper zooKeeper) {
@@ -72,9 +71,12 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     public String bootstrapServers() {
-        return brokers.stream()
-                .map(broker -> broker.endpoints().get(0).address().toString())
-                .collect(Collectors.joining(","));
+        return brokers.stream().map(broker -> broker.address().toString()).collect(Collectors.joining(","));
+    }
+
+    /** In the order of their ids. */
+    public List<LocalBroker> brokers() {
+        return List.copyOf(brokers);
     }
 
     /** Completes with the reason if a broker stops by itself. */
@@ -92,22 +94,16 @@ public final class LocalCluster implements AutoCloseable {
         closed = true;
         try (folder;
                 zooKeeper) {
-            // There is nobody left to hand a partition to.
-            inParallel(brokers, BrokerServer::closeWithoutHandover);
+            inParallel(brokers, LocalBroker::close);
         }
     }
 
     private void startBrokers(int size, int firstPort, IntFunction<Map<String, String>> overrides) {
-        List<BrokerSettings> all = IntStream.rangeClosed(1, size)
-                .mapToObj(
-                        id -> settings(id, size, firstPort == FREE_PORTS ? 0 : firstPort + id - 1, overrides.apply(id)))
-                .toList();
-        Queue<BrokerServer> started = new ConcurrentLinkedQueue<>();
-        try {
-            inParallel(all, settings -> started.add(BrokerServer.start(settings)));
-        } finally {
-            started.stream().sorted(Comparator.comparingInt(BrokerServer::id)).forEach(brokers::add);
-        }
+        IntStream.rangeClosed(1, size)
+                .forEach(id -> brokers.add(new LocalBroker(
+                        new Address(HOST, firstPort == FREE_PORTS ? 0 : firstPort + id - 1),
+                        port -> settings(id, size, port, overrides.apply(id)))));
+        inParallel(brokers, LocalBroker::start);
     }
 
     private BrokerSettings settings(int id, int size, int port, Map<String, String> overrides) {
@@ -115,7 +111,7 @@ public final class LocalCluster implements AutoCloseable {
         String inSync = String.valueOf(Math.min(2, size));
         Map<String, String> settings = new HashMap<>();
         settings.put(ClusterSettings.BROKER_ID.name(), String.valueOf(id));
-        settings.put(NetworkSettings.LISTENERS.name(), "PLAINTEXT://127.0.0.1:" + port);
+        settings.put(NetworkSettings.LISTENERS.name(), "PLAINTEXT://" + new Address(HOST, port));
         settings.put(StorageSettings.LOG_DIRECTORIES.name(), folder.broker(id).toString());
         settings.put(ZooKeeperSettings.CONNECT.name(), zooKeeper.connectString());
         settings.put(ClusterSettings.DEFAULT_REPLICATION_FACTOR.name(), replicas);

@@ -4,10 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.rookery.broker.BrokerServer;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
+import java.net.BindException;
+import java.net.ConnectException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -38,6 +43,39 @@ class LocalClusterTest {
         assertThat(ports).hasSize(2).doesNotContain(0);
         start(1, ports.get(0)).close();
         assertNoNewThreads(before);
+    }
+
+    @Test
+    void aKillLeavesNoMarkOfACleanStopAndTheBrokerReturnsOnItsPort() {
+        Path marker = data.resolve("broker-1/.kafka_cleanshutdown");
+        try (var cluster = start(1, LocalCluster.FREE_PORTS)) {
+            String address = cluster.bootstrapServers();
+            LocalBroker broker = cluster.brokers().get(0);
+
+            broker.end(BrokerServer::kill);
+            assertThat(marker).doesNotExist();
+            broker.start();
+            assertThat(cluster.bootstrapServers()).isEqualTo(address);
+
+            broker.end(BrokerServer::close);
+            assertThat(marker).exists();
+        }
+    }
+
+    @Test
+    void aStoppedBrokerRefusesClientsButKeepsItsPort() throws IOException {
+        try (var cluster = start(1, LocalCluster.FREE_PORTS);
+                var client = new Socket();
+                var rival = new Socket()) {
+            LocalBroker broker = cluster.brokers().get(0);
+            var address = new InetSocketAddress(
+                    broker.address().host(), broker.address().port());
+
+            broker.end(BrokerServer::kill);
+
+            assertThatThrownBy(() -> client.connect(address)).isInstanceOf(ConnectException.class);
+            assertThatThrownBy(() -> rival.bind(address)).isInstanceOf(BindException.class);
+        }
     }
 
     @Test

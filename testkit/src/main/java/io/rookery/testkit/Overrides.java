@@ -1,0 +1,45 @@
+package io.rookery.testkit;
+
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.GroupSettings;
+import io.rookery.broker.settings.ZooKeeperSettings;
+import io.rookery.runtime.StartupException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The broker settings that a test's cluster has on top of those of any local cluster. */
+final class Overrides {
+    private static final List<String> RESERVED =
+            List.of("broker.id", "listeners", "advertised.listeners", "log.dir", "log.dirs", "zookeeper.connect");
+
+    private Overrides() {}
+
+    /** A test has nobody to read a warning, so a setting that would be ignored is refused. */
+    static Map<String, String> of(Map<String, String> given) {
+        RESERVED.stream().filter(given::containsKey).findFirst().ifPresent(name -> {
+            throw new IllegalArgumentException("The test kit sets " + name + " itself. Leave it out.");
+        });
+        List<String> warnings = check(given).warnings();
+        if (!warnings.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "Correct or remove each setting that would have no effect. " + String.join(" ", warnings));
+        }
+        // With Kafka's defaults, a test's first group would wait for seconds.
+        Map<String, String> settings = new HashMap<>();
+        settings.put(GroupSettings.INITIAL_REBALANCE_DELAY_MS.name(), "0");
+        settings.put(GroupSettings.OFFSETS_PARTITIONS.name(), "3");
+        settings.putAll(given);
+        return settings;
+    }
+
+    private static BrokerSettings check(Map<String, String> given) {
+        Map<String, String> complete = new HashMap<>(given);
+        complete.put(ZooKeeperSettings.CONNECT.name(), "localhost");
+        try {
+            return BrokerSettings.of(complete);
+        } catch (StartupException refusal) {
+            throw new IllegalArgumentException(refusal.getMessage(), refusal);
+        }
+    }
+}
