@@ -1,4 +1,5 @@
 # Three brokers on 127.0.0.1:9092-9094, and on broker-1:9092 to broker-3:9092 for other containers.
+# Their status pages, metrics and health routes are on 127.0.0.1:8092-8094.
 #   mvn package -DskipTests && docker compose -f docker/compose.yaml up --build --wait
 name: rookery
 
@@ -39,6 +40,7 @@ x-settings: &settings
   KAFKA_DEFAULT_REPLICATION_FACTOR: 3
   KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 3
   KAFKA_MIN_INSYNC_REPLICAS: 2
+  ROOKERY_HTTP_LISTENER: ":8092"
 
 services:
   zookeeper-1:
@@ -67,7 +69,7 @@ services:
       <<: *settings
       KAFKA_BROKER_ID: 1
       KAFKA_ADVERTISED_LISTENERS: INTERNAL://broker-1:9092,HOST://127.0.0.1:9092
-    ports: ["127.0.0.1:9092:19092"]
+    ports: ["127.0.0.1:9092:19092", "127.0.0.1:8092:8092"]
     volumes: ["broker-1:/var/lib/rookery"]
 
   broker-2:
@@ -76,7 +78,7 @@ services:
       <<: *settings
       KAFKA_BROKER_ID: 2
       KAFKA_ADVERTISED_LISTENERS: INTERNAL://broker-2:9092,HOST://127.0.0.1:9093
-    ports: ["127.0.0.1:9093:19092"]
+    ports: ["127.0.0.1:9093:19092", "127.0.0.1:8093:8092"]
     volumes: ["broker-2:/var/lib/rookery"]
 
   broker-3:
@@ -85,7 +87,7 @@ services:
       <<: *settings
       KAFKA_BROKER_ID: 3
       KAFKA_ADVERTISED_LISTENERS: INTERNAL://broker-3:9092,HOST://127.0.0.1:9094
-    ports: ["127.0.0.1:9094:19092"]
+    ports: ["127.0.0.1:9094:19092", "127.0.0.1:8094:8092"]
     volumes: ["broker-3:/var/lib/rookery"]
 
 volumes:

@@ -51,7 +51,14 @@ class StatusPageIT {
             awaitText("trouble", "4 partitions under-replicated");
             awaitText("brokers", "2 of 3 up");
             click("topic:orders");
-            awaitText("topics", "2 under-replicated 1 3, 1, 2 1, 2");
+            var third = cluster.partitions("orders").get(2);
+            awaitText(
+                    "topics",
+                    "2 under-replicated %d 3, 1, 2 %d, %d"
+                            .formatted(
+                                    third.leader().id(),
+                                    third.isr().get(0).id(),
+                                    third.isr().get(1).id()));
 
             tenThousandPartitionsDrawFewRows();
             assertThat(browser.complaints()).isEmpty();
