@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
 import io.rookery.protocol.message.DeleteTopicsRequest;
+import io.rookery.protocol.message.ListPartitionReassignmentsRequest;
 import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.MetadataResponse;
 import java.io.IOException;
@@ -142,5 +144,30 @@ class MetadataTest {
                 .hasCauseInstanceOf(IOException.class);
 
         assertThat(client.metadata(2).brokers()).hasSize(3);
+    }
+
+    @Test
+    void aMoveThatIsNoLongerListedHasEndedOnEveryBroker() {
+        TopicPartition orders = client.create("orders", List.of(1));
+        cluster.network.cut(SimulatedCluster.host(1), SimulatedCluster.host(3));
+        var target = new AlterPartitionReassignmentsRequest.Topic(
+                "orders", List.of(new AlterPartitionReassignmentsRequest.Partition(0, List.of(2))));
+        cluster.newClient()
+                .send(
+                        1,
+                        AlterPartitionReassignmentsRequest.builder()
+                                .topics(List.of(target))
+                                .build(),
+                        0);
+        cluster.awaitIsr(orders, 2);
+
+        var listed = client.send(1, ListPartitionReassignmentsRequest.DEFAULT, 0);
+        cluster.simulation.runFor(100);
+        assertThat(listed).isNotDone();
+
+        cluster.heal();
+        assertThat(cluster.simulation.resultOf(listed).topics()).isEmpty();
+        assertThat(client.metadata(3).topics().get(0).partitions().get(0).replicaNodes())
+                .containsExactly(2);
     }
 }

@@ -110,7 +110,7 @@ final class Term {
                 new DeleteTopicsHandler(context, deletion, senders),
                 new ElectLeadersHandler(context, leadership, senders),
                 new AlterReassignmentsHandler(context, reassignments, reassignmentNode, senders),
-                new ListReassignmentsHandler(context),
+                new ListReassignmentsHandler(context, senders),
                 new AlterPartitionHandler(context, membership, leadership),
                 new AllocateProducerIdsHandler(context, membership),
                 new ControlledShutdownHandler(context, membership, leadership, senders));

@@ -3,6 +3,7 @@ package io.rookery.controller.reassignment;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.Context;
+import io.rookery.controller.delivery.Senders;
 import io.rookery.controller.state.Partition;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
@@ -15,12 +16,21 @@ import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 
 /** Answers ListPartitionReassignments. A partition that is not moving, or does not exist, is left out. */
-public record ListReassignmentsHandler(Context context) {
+public record ListReassignmentsHandler(Context context, Senders senders) {
     public static ListPartitionReassignmentsResponse refuse(ApiError error) {
         return new ListPartitionReassignmentsResponse(0, error.code(), error.message(), List.of());
     }
 
+    /**
+     * The answer waits for the brokers. Otherwise a move could be missing here while a broker still lists the old and
+     * the new replicas together, which a tool would take for the partition's settled state.
+     */
     public CompletionStage<ListPartitionReassignmentsResponse> handle(ListPartitionReassignmentsRequest request) {
+        return list(request)
+                .thenCompose(moves -> senders.applied(0, request.timeoutMs()).thenApply(done -> moves));
+    }
+
+    private CompletionStage<ListPartitionReassignmentsResponse> list(ListPartitionReassignmentsRequest request) {
         return context.events()
                 .submit(() -> completedFuture(new ListPartitionReassignmentsResponse(
                         0,
