@@ -303,8 +303,8 @@
                   <compilerArgs combine.children="append">
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <!-- A callback ends most chains of stages, so the last stage has no reader. -->
-                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:FutureReturnValueIgnored:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.rookery</arg>
+                    <!-- A callback ends most chains of stages, so the last stage has no reader. picocli sets the fields that it annotates. -->
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:FutureReturnValueIgnored:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.rookery -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

@@ -13,7 +13,6 @@ import picocli.CommandLine.Spec;
         footer = {"%nExample:", "  source <(rookery completion)"})
 final class CompletionCommand implements Runnable {
     @Spec
-    @SuppressWarnings("NullAway.Init") // picocli sets it.
     CommandSpec command;
 
     @Override

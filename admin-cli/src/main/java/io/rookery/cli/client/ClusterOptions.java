@@ -23,7 +23,6 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** The options of every command that talks to a cluster. */
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class ClusterOptions {
     private static final String DEFAULT_ADDRESS = "localhost:9092";
     private static final int REACH_SECONDS = 5;

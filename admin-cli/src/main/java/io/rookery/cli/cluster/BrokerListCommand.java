@@ -22,7 +22,6 @@ import picocli.CommandLine.Mixin;
         header = "List the brokers and what they hold.",
         description = "A broker that is down is listed for as long as it has replicas.",
         footer = {"%nExample:", "  rookery broker list"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class BrokerListCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

@@ -24,7 +24,6 @@ import picocli.CommandLine.Option;
         header = "Hand each partition to its preferred leader, the first of its replicas.",
         description = "Exits with 1 if a partition that needs an election cannot have one.",
         footer = {"%nExample:", "  rookery leaders elect --topic orders"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ElectCommand implements Callable<Integer> {
     @Mixin
     ClusterOptions cluster;

@@ -31,7 +31,6 @@ import picocli.CommandLine.Mixin;
         description =
                 "An offline partition has no leader. One that is below-minimum has fewer in-sync replicas than min.insync.replicas, and refuses acks=all. An under-replicated one works, with a replica missing. Each is counted once, as the worst that applies.",
         footer = {"%nExample:", "  until rookery health; do sleep 5; done"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class HealthCommand implements Callable<Integer> {
     @Mixin
     ClusterOptions cluster;

@@ -26,7 +26,6 @@ import picocli.CommandLine.Parameters;
         description =
                 "Without a key or --all, shows those that do not have their built-in default. A secret's value is never shown.",
         footer = {"%nExample:", "  rookery config get --topic orders retention.ms"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class GetCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

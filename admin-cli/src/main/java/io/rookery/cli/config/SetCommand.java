@@ -16,7 +16,6 @@ import picocli.CommandLine.Parameters;
         header = "Give settings values.",
         description = "If one is refused, none changes.",
         footer = {"%nExample:", "  rookery config set --cluster min.insync.replicas=2"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class SetCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

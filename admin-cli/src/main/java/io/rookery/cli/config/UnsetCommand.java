@@ -15,7 +15,6 @@ import picocli.CommandLine.Parameters;
         name = "unset",
         header = "Return settings to their defaults.",
         footer = {"%nExample:", "  rookery config unset --topic orders retention.ms"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class UnsetCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

@@ -12,7 +12,6 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** How a command answers: results on standard output, for people or as one JSON value, and the rest on standard error. */
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class Console {
     private static final String CLEAR_LINE = "\r\033[K";
 

@@ -14,7 +14,6 @@ import picocli.CommandLine.Parameters;
         header = "Delete a group and its offsets.",
         description = "Its consumers must be stopped.",
         footer = {"%nExample:", "  rookery group delete billing"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DeleteCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

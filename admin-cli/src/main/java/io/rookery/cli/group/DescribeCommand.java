@@ -26,7 +26,6 @@ import picocli.CommandLine.Parameters;
         name = "describe",
         header = "Show a group's lag in each partition, and who reads it.",
         footer = {"%nExample:", "  rookery group describe billing"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DescribeCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

@@ -14,7 +14,6 @@ import picocli.CommandLine.Mixin;
         name = "list",
         header = "List the groups.",
         footer = {"%nExample:", "  rookery group list"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ListCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

@@ -28,7 +28,6 @@ import picocli.CommandLine.Parameters;
         header = "Set where a group reads next.",
         description = "Its consumers must be stopped. A group that does not exist is created.",
         footer = {"%nExample:", "  rookery group seek billing --to 2h --topic orders"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class SeekCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

@@ -22,7 +22,6 @@ import picocli.CommandLine.Option;
         header = "Return moving partitions to their old replicas.",
         description = "It also removes the throttles that rookery has set for them.",
         footer = {"%nExample:", "  rookery reassign cancel --topic orders"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class CancelCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

@@ -25,7 +25,6 @@ import picocli.CommandLine.Parameters;
         description =
                 "Internal topics are included, and a broker may be down. Each replica goes to the least loaded broker in the rack that its partition uses least.",
         footer = {"%nExample:", "  rookery drain 4 --throttle 50MB"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class DrainCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

@@ -16,7 +16,6 @@ import picocli.CommandLine.Mixin;
         description =
                 "As far as racks and the sizes of partitions allow, brokers end within one replica and one leader of each other, and within a tenth of the mean in bytes. No partition ends up in fewer racks.",
         footer = {"%nExample:", "  rookery rebalance --dry-run"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class RebalanceCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

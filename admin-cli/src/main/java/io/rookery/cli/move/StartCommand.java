@@ -21,7 +21,6 @@ import picocli.CommandLine.Option;
         description =
                 "More or fewer replicas than now change the replication factor. A partition that is moving gets a new target. A plan with any fault is refused whole.",
         footer = {"%nExample:", "  rookery reassign start --plan plan.json --throttle 50MB --wait"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class StartCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

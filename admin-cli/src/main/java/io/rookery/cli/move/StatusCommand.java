@@ -15,7 +15,6 @@ import picocli.CommandLine.Option;
         name = "status",
         header = "Show the moves that are running, and what blocks any.",
         footer = {"%nExample:", "  rookery reassign status --wait"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class StatusCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

@@ -49,7 +49,6 @@ import picocli.CommandLine.Spec;
             "  rookery consume orders --partition 0 --from 15m --until-end --json",
             "  rookery consume orders --group billing"
         })
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class ConsumeCommand implements Runnable {
 
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);

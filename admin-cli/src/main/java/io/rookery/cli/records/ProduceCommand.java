@@ -27,7 +27,6 @@ import picocli.CommandLine.Spec;
             "  rookery produce orders < orders.txt",
             "  echo 'alice:3 pears' | rookery produce orders --key-separator : --header source=shop"
         })
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class ProduceCommand implements Runnable {
     private static final int LONGEST_LINE = 16 << 20;
 

@@ -25,7 +25,6 @@ import picocli.CommandLine.Spec;
         subcommands = BrokerListCommand.class,
         description = "SIGTERM or Ctrl-C hands its partitions to other brokers, and stops it.",
         footer = {"%nExample:", "  rookery broker server.properties --override broker.id=2"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class BrokerCommand implements Callable<Integer> {
     @Spec
     CommandSpec command;

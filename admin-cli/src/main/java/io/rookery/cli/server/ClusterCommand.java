@@ -22,7 +22,6 @@ import picocli.CommandLine.Spec;
         description = "SIGTERM or Ctrl-C stops it, and the data is there at the next start.",
         showDefaultValues = true,
         footer = {"%nExample:", "  rookery cluster --brokers 1 --port 19092 --data /tmp/scratch"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class ClusterCommand implements Callable<Integer> {
     private static final int MOST_BROKERS = 32;
     private static final int HIGHEST_PORT = 65_535;

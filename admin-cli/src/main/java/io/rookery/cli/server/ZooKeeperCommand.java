@@ -24,7 +24,6 @@ import picocli.CommandLine.Parameters;
         header = "Run a ZooKeeper server, alone or as a member of an ensemble.",
         description = "SIGTERM or Ctrl-C stops it.",
         footer = {"%nExample:", "  rookery zookeeper zookeeper.properties --id 2"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class ZooKeeperCommand implements Callable<Integer> {
     private static final String BYTE_ORDER_MARK = "^\\x{FEFF}";
 

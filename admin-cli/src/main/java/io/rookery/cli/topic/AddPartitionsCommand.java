@@ -20,7 +20,6 @@ import picocli.CommandLine.Spec;
         description =
                 "Records stay where they are, so a key's new records may go to another partition than its old ones.",
         footer = {"%nExample:", "  rookery topic add-partitions orders --total 12"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class AddPartitionsCommand implements Runnable {
     @Spec
     CommandSpec command;

@@ -19,7 +19,6 @@ import picocli.CommandLine.Parameters;
         header = "Change a topic's settings.",
         description = "If one is refused, none changes.",
         footer = {"%nExample:", "  rookery topic alter orders --config cleanup.policy=compact --unset retention.ms"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class AlterCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

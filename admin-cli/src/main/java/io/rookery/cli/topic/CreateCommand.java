@@ -21,7 +21,6 @@ import picocli.CommandLine.Spec;
         name = "create",
         header = "Create a topic.",
         footer = {"%nExample:", "  rookery topic create orders --partitions 6 --replication-factor 3"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class CreateCommand implements Runnable {
     @Spec
     CommandSpec command;

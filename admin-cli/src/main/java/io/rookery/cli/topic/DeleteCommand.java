@@ -13,7 +13,6 @@ import picocli.CommandLine.Parameters;
         name = "delete",
         header = "Delete a topic and its records.",
         footer = {"%nExample:", "  rookery topic delete orders"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DeleteCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

@@ -14,7 +14,6 @@ import picocli.CommandLine.Parameters;
         name = "describe",
         header = "Show the leader and the replicas of each partition.",
         footer = {"%nExample:", "  rookery topic describe orders"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DescribeCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

@@ -12,7 +12,6 @@ import picocli.CommandLine.Option;
         name = "list",
         header = "List the topics.",
         footer = {"%nExample:", "  rookery topic list"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ListCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;

@@ -21,7 +21,6 @@ import picocli.CommandLine.Parameters;
         name = "trim",
         header = "Delete a topic's oldest records.",
         footer = {"%nExample:", "  rookery topic trim orders --before 7d"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class TrimCommand implements Runnable {
     @Mixin
     ClusterOptions cluster;
