@@ -161,6 +161,14 @@
                   <resource>META-INF/LICENSE</resource>
                   <file>${project.basedir}/../LICENSE</file>
                 </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/licenses/README.md</resource>
+                  <file>${project.basedir}/../distribution/src/licenses/README.md</file>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/licenses/BSD-3-Clause.txt</resource>
+                  <file>${project.basedir}/../distribution/src/licenses/BSD-3-Clause.txt</file>
+                </transformer>
               </transformers>
             </configuration>
           </execution>
