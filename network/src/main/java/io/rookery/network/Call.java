@@ -1,5 +1,6 @@
 package io.rookery.network;
 
+import io.rookery.protocol.Principal;
 import io.rookery.protocol.RequestHeader;
 
 /**
@@ -9,7 +10,7 @@ import io.rookery.protocol.RequestHeader;
  * @param repliesSent how many of those had their replies on the wire, or needed none, when it was read; the client
  *     cannot have known the outcome of the others
  */
-public record Call(Peer peer, RequestHeader header, long number, long repliesSent) {
+public record Call(Peer peer, Principal principal, RequestHeader header, long number, long repliesSent) {
     public int version() {
         return header.version();
     }

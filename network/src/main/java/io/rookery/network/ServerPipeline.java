@@ -2,6 +2,7 @@ package io.rookery.network;
 
 import io.netty.buffer.ByteBuf;
 import io.rookery.protocol.MalformedMessageException;
+import io.rookery.protocol.Principal;
 import io.rookery.protocol.RequestHeader;
 import io.rookery.runtime.Stages;
 import java.util.ArrayDeque;
@@ -74,7 +75,9 @@ final class ServerPipeline {
         }
         Exchange exchange;
         try {
-            exchange = new Exchange(new Call(peer, RequestHeader.read(frame), received++, repliesSentBefore), frame);
+            exchange = new Exchange(
+                    new Call(peer, Principal.ANONYMOUS, RequestHeader.read(frame), received++, repliesSentBefore),
+                    frame);
         } catch (MalformedMessageException malformed) {
             frame.release();
             fail(malformed);

@@ -1,6 +1,7 @@
 package io.rookery.broker.api;
 
 import io.rookery.network.Call;
+import io.rookery.protocol.Principal;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 
@@ -20,6 +21,10 @@ public final class Caller {
 
     public String clientId() {
         return Objects.requireNonNullElse(call.header().clientId(), "");
+    }
+
+    public Principal principal() {
+        return call.principal();
     }
 
     public String host() {
