@@ -1,5 +1,6 @@
 package io.rookery.broker;
 
+import io.rookery.broker.api.Features;
 import io.rookery.broker.api.Router;
 import io.rookery.broker.config.ConfigApis;
 import io.rookery.broker.config.Refresher;
@@ -48,6 +49,7 @@ import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.OffsetForLeaderEpochRequest;
 import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.protocol.message.UpdateMetadataRequest;
+import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.configs.NoticePurger;
 import io.rookery.registry.topics.TopicStore;
@@ -63,6 +65,7 @@ final class Services {
     private final World world;
     private final Identity identity;
     private final MetadataCache metadata = new MetadataCache();
+    private final Features features = new Features();
     private final ControlQueue queue;
     private final PeerLinks peers;
     private final RegisteredTopics topics;
@@ -102,11 +105,12 @@ final class Services {
                 peers::connectAsController,
                 rules);
         creator = new TopicCreator(configs.controller(id), world.registry(), world.scheduler(), random, rules);
-        groups = new GroupService(settings, metadata, replicas.replicas(), queue.lane(), world.environment());
+        groups = new GroupService(settings, metadata, replicas.replicas(), queue.lane(), features, world.environment());
         meters = new Meters(id, metadata, world.registry(), world.clock());
         vitals = new Vitals(
                 identity.clusterId(), id, meters, metadata, replicas.replicas(), controller, logs, world.registry());
         router = new Router(
+                features,
                 () -> new ProducePipeline(replicas.replicas(), metadata, meters.traffic(), world.scheduler()));
         routeClients();
         new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels())
@@ -155,7 +159,7 @@ final class Services {
         var stored = new StoredBrokerSettings(new ConfigStore(world.registry()), identity.brokerId());
         return new Refresher(stored, inForce, queue, topics, replicas)
                 .start()
-                .thenCompose(watching -> groups.watchFeatureSwitch(world.registry()));
+                .thenCompose(watching -> new ClusterStore(world.registry()).watchFeatureSwitch(features::follow));
     }
 
     Session newSession() {

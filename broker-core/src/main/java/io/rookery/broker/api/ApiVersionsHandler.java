@@ -6,6 +6,7 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ApiVersionsRequest;
 import io.rookery.protocol.message.ApiVersionsResponse;
+import io.rookery.registry.cluster.FeatureSwitch;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Predicate;
@@ -13,21 +14,23 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Advertises exactly what is served. */
-record ApiVersionsHandler(Predicate<Api> served) implements Handler<ApiVersionsRequest, ApiVersionsResponse> {
+record ApiVersionsHandler(Predicate<Api> served, Features features)
+        implements Handler<ApiVersionsRequest, ApiVersionsResponse> {
     private static final int FIRST_VERSION_WITH_SOFTWARE = 3;
     private static final Pattern SOFTWARE = Pattern.compile("[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?");
 
     @Override
     public CompletionStage<ApiVersionsResponse> handle(Caller caller, ApiVersionsRequest request) {
         var response = ApiVersionsResponse.builder();
+        FeatureSwitch state = features.state();
         if (!Api.API_VERSIONS.has(caller.version())) {
-            response.errorCode(ErrorCode.UNSUPPORTED_VERSION).apiKeys(List.of(range(Api.API_VERSIONS)));
+            response.errorCode(ErrorCode.UNSUPPORTED_VERSION).apiKeys(List.of(range(Api.API_VERSIONS, state)));
         } else if (caller.version() >= FIRST_VERSION_WITH_SOFTWARE && !namesItsSoftware(request)) {
             response.errorCode(ErrorCode.INVALID_REQUEST);
         } else {
             response.apiKeys(Stream.of(Api.values())
                     .filter(served)
-                    .map(ApiVersionsHandler::range)
+                    .map(api -> range(api, state))
                     .toList());
         }
         return completedFuture(response.build());
@@ -38,7 +41,7 @@ record ApiVersionsHandler(Predicate<Api> served) implements Handler<ApiVersionsR
                 && SOFTWARE.matcher(request.clientSoftwareVersion()).matches();
     }
 
-    private static ApiVersionsResponse.ApiRange range(Api api) {
-        return new ApiVersionsResponse.ApiRange(api.key(), api.minVersion(), api.maxVersion());
+    private static ApiVersionsResponse.ApiRange range(Api api, FeatureSwitch state) {
+        return new ApiVersionsResponse.ApiRange(api.key(), api.minVersion(), Features.maxVersion(api, state.enabled()));
     }
 }

@@ -36,6 +36,11 @@ public final class Caller {
         return call.peer().listener();
     }
 
+    /** A connection that this broker accepted later has a higher number. */
+    public long connectionNumber() {
+        return connection.number();
+    }
+
     public Executor loop() {
         return call.peer().loop();
     }

@@ -1,5 +1,7 @@
 package io.rookery.broker.api;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.rookery.network.Call;
 import io.rookery.network.Reply;
 import io.rookery.network.Session;
@@ -11,20 +13,31 @@ import org.jspecify.annotations.Nullable;
 /** The broker's side of one connection. */
 final class Connection implements Session {
     private final Router router;
+    private final long number;
+    private final Features features;
     private final Session produce;
     private @Nullable Runnable onDisconnect;
 
-    Connection(Router router, Session produce) {
+    Connection(Router router, long number, Features features, Session produce) {
         this.router = router;
+        this.number = number;
+        this.features = features;
         this.produce = produce;
     }
 
     @Override
     public CompletionStage<Reply> handle(Call call, Request<?> request) {
         onDisconnect = null;
+        if (features.withholds(request.api(), call.version())) {
+            return completedFuture(new Reply.HangUp(request.api() + " " + call.version() + " is switched off"));
+        }
         return request.api() == Api.PRODUCE
                 ? produce.handle(call, request)
                 : router.route(new Caller(call, this), request);
+    }
+
+    long number() {
+        return number;
     }
 
     void onDisconnect(Runnable task) {

@@ -11,6 +11,7 @@ import io.rookery.protocol.message.ApiVersionsRequest;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -20,12 +21,15 @@ public final class Router {
     private record Route(BooleanSupplier served, BiFunction<Caller, Request<?>, CompletionStage<Reply>> action) {}
 
     private final Map<Api, Route> routes = new EnumMap<>(Api.class);
+    private final Features features;
     private final Supplier<Session> producePipelines;
+    private final AtomicLong connections = new AtomicLong();
 
     /** Produce has no handler: its requests overlap, so each connection has a pipeline that keeps their order. */
-    public Router(Supplier<Session> producePipelines) {
+    public Router(Features features, Supplier<Session> producePipelines) {
+        this.features = features;
         this.producePipelines = producePipelines;
-        add(Api.API_VERSIONS, ApiVersionsRequest.class, new ApiVersionsHandler(this::isServed));
+        add(Api.API_VERSIONS, ApiVersionsRequest.class, new ApiVersionsHandler(this::isServed, features));
     }
 
     public <Q extends Request<R>, R extends Response> void add(Api api, Class<Q> type, Handler<Q, R> handler) {
@@ -44,7 +48,7 @@ public final class Router {
     }
 
     public Session newSession() {
-        return new Connection(this, producePipelines.get());
+        return new Connection(this, connections.incrementAndGet(), features, producePipelines.get());
     }
 
     CompletionStage<Reply> route(Caller caller, Request<?> request) {

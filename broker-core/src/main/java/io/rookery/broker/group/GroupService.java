@@ -1,5 +1,6 @@
 package io.rookery.broker.group;
 
+import io.rookery.broker.api.Features;
 import io.rookery.broker.api.Router;
 import io.rookery.broker.metadata.InternalTopics;
 import io.rookery.broker.metadata.MetadataCache;
@@ -12,14 +13,11 @@ import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.records.Codec;
 import io.rookery.protocol.records.Compression;
-import io.rookery.registry.Registry;
-import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.ReplicaWatcher;
 import io.rookery.replication.replica.Replicas;
 import io.rookery.replication.replica.Term;
 import io.rookery.runtime.Environment;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
@@ -28,7 +26,7 @@ public final class GroupService implements AutoCloseable {
     private final MetadataCache metadata;
 
     private final GroupCoordinator coordinator;
-    private volatile boolean consumerProtocolIsOn;
+    private final Features features;
 
     /** The control lane is the one on which replicas change their roles. */
     public GroupService(
@@ -36,8 +34,10 @@ public final class GroupService implements AutoCloseable {
             MetadataCache metadata,
             Replicas replicas,
             Executor controlLane,
+            Features features,
             Environment environment) {
         this.metadata = metadata;
+        this.features = features;
 
         int timeoutMillis = settings.get(GroupSettings.OFFSETS_COMMIT_TIMEOUT_MS);
         coordinator = new GroupCoordinator(
@@ -47,7 +47,7 @@ public final class GroupService implements AutoCloseable {
                         replicas,
                         environment.scheduler(),
                         timeoutMillis),
-                () -> consumerProtocolIsOn,
+                features::areOn,
                 environment);
         metadata.onChange((before, after) -> followTopics(new SnapshotTopics(before), new SnapshotTopics(after)));
         metadata.onTopicsDeleted(coordinator::topicsDeleted);
@@ -65,12 +65,7 @@ public final class GroupService implements AutoCloseable {
     public void addRoutes(Router router, OffsetsTopic offsetsTopic) {
         router.add(
                 Api.FIND_COORDINATOR, FindCoordinatorRequest.class, new FindCoordinatorHandler(metadata, offsetsTopic));
-        new GroupRoutes(coordinator, () -> consumerProtocolIsOn).addTo(router);
-    }
-
-    /** The stage completes once the switch's present state is known. */
-    public CompletionStage<?> watchFeatureSwitch(Registry registry) {
-        return new ClusterStore(registry).watchFeatureSwitch(state -> consumerProtocolIsOn = state.enabled());
+        new GroupRoutes(coordinator, features::areOn).addTo(router);
     }
 
     @Override
