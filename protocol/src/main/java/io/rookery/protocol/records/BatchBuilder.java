@@ -27,6 +27,17 @@ public final class BatchBuilder {
         return this;
     }
 
+    /** Makes the batch part of its producer's transaction. */
+    public BatchBuilder transactional() {
+        plain.setShort(RecordBatch.ATTRIBUTES_AT, RecordBatch.TRANSACTIONAL_BIT);
+        return this;
+    }
+
+    BatchBuilder control() {
+        plain.setShort(RecordBatch.ATTRIBUTES_AT, RecordBatch.TRANSACTIONAL_BIT | RecordBatch.CONTROL_BIT);
+        return this;
+    }
+
     /** Copies the readable bytes of the key and the value, and leaves both as they are. */
     public BatchBuilder add(long timestamp, @Nullable ByteBuf key, @Nullable ByteBuf value) {
         if (count == 0) {
