@@ -15,7 +15,7 @@ USER 0
 COPY --from=files /rookery /opt/rookery
 COPY --from=files /unpacked/config /etc/rookery
 # Group 0 may write too, for platforms that choose the user's number themselves.
-RUN install -d -o 10001 -g 0 -m 0770 /var/lib/rookery
+RUN install -d -o 10001 -g 0 -m 0770 /var/lib/rookery && /opt/rookery/bin/archive-classes
 ENV PATH=/opt/rookery/bin:$PATH ROOKERY_CONTAINER=true
 USER 10001
 WORKDIR /var/lib/rookery

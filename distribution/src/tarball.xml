@@ -6,15 +6,13 @@
     <format>tar.gz</format>
   </formats>
 
-  <files>
-    <file>
-      <source>../bin/rookery</source>
+  <fileSets>
+    <fileSet>
+      <directory>../bin</directory>
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
-    </file>
-  </files>
-
-  <fileSets>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
     <fileSet>
       <directory>src</directory>
       <outputDirectory/>

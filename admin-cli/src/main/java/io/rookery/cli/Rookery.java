@@ -1,5 +1,6 @@
 package io.rookery.cli;
 
+import io.rookery.cli.bench.BenchCommand;
 import io.rookery.cli.cluster.HealthCommand;
 import io.rookery.cli.cluster.LeadersCommand;
 import io.rookery.cli.config.ConfigCommand;
@@ -48,6 +49,7 @@ public final class Rookery implements Streams.Owner {
             ReassignCommand.class,
             DrainCommand.class,
             RebalanceCommand.class,
+            BenchCommand.class,
             CompletionCommand.class);
 
     @Option(

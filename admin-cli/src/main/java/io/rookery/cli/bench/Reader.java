@@ -1,0 +1,35 @@
+package io.rookery.cli.bench;
+
+import java.util.List;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.common.TopicPartition;
+
+/** Reads a run's records back as they come. */
+final class Reader {
+    private final Consumer<byte[], byte[]> consumer;
+    private final Stamp stamp;
+    private final Latencies delivered;
+    private volatile boolean running = true;
+
+    /** Returns once the consumer stands at the partitions' ends. */
+    Reader(Consumer<byte[], byte[]> consumer, List<TopicPartition> partitions, Stamp stamp, Latencies delivered) {
+        this.consumer = consumer;
+        this.stamp = stamp;
+        this.delivered = delivered;
+        consumer.assign(partitions);
+        consumer.seekToEnd(partitions);
+        partitions.forEach(consumer::position);
+    }
+
+    /** Returns after {@link #stop}. */
+    void read() {
+        while (running) {
+            consumer.poll(Run.POLL)
+                    .forEach(record -> stamp.dueNanos(record.value()).ifPresent(delivered::record));
+        }
+    }
+
+    void stop() {
+        running = false;
+    }
+}

@@ -1,0 +1,5 @@
+/** Internal. A load generator for any cluster that speaks Kafka's protocol. */
+@NullMarked
+package io.rookery.cli.bench;
+
+import org.jspecify.annotations.NullMarked;
