@@ -11,17 +11,15 @@ import java.util.stream.Stream;
 
 /** Runs workloads against a running cluster, and prints a name and a figure on each line. */
 public final class Benchmarks {
-    private static final Map<String, Workload> WORKLOADS = Map.of(
-            "commits",
-            new Commits(),
-            "join",
-            new GroupJoin(),
-            "load",
-            new CoordinatorLoad(),
-            "compaction",
-            new Compaction(),
-            "move",
-            new Move());
+    private static final Map<String, Workload> WORKLOADS = Map.ofEntries(
+            Map.entry("commits", new Commits()),
+            Map.entry("join", new GroupJoin()),
+            Map.entry("load", new CoordinatorLoad()),
+            Map.entry("compaction", new Compaction()),
+            Map.entry("move", new Move()),
+            Map.entry("transactions", new Transactions()),
+            Map.entry("group-failover", CoordinatorKill.OF_GROUP),
+            Map.entry("transaction-failover", CoordinatorKill.OF_TRANSACTION));
 
     private Benchmarks() {}
 

@@ -1,5 +1,7 @@
 package io.rookery.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -40,18 +42,24 @@ final class Cluster implements AutoCloseable {
     /** Returns the partitions, once each has a leader that serves. */
     List<TopicPartition> create(String topic, int count, List<Integer> replicas, Map<String, String> configs)
             throws Exception {
+        var assignment = IntStream.range(0, count).boxed().collect(Collectors.toMap(index -> index, index -> replicas));
+        return create(new NewTopic(topic, assignment).configs(configs), count);
+    }
+
+    /** The same, with three replicas wherever the cluster puts them. */
+    List<TopicPartition> create(String topic, int count) throws Exception {
+        return create(new NewTopic(topic, count, (short) 3), count);
+    }
+
+    private List<TopicPartition> create(NewTopic topic, int count) throws Exception {
         List<TopicPartition> partitions = IntStream.range(0, count)
-                .mapToObj(index -> new TopicPartition(topic, index))
+                .mapToObj(index -> new TopicPartition(topic.name(), index))
                 .toList();
-        var assignment =
-                partitions.stream().collect(Collectors.toMap(TopicPartition::partition, partition -> replicas));
-        admin.createTopics(List.of(new NewTopic(topic, assignment).configs(configs)))
-                .all()
-                .get();
+        admin.createTopics(List.of(topic)).all().get();
         var ends =
                 partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> OffsetSpec.latest()));
         Timing.waitUntil(
-                topic + " serves",
+                topic.name() + " serves",
                 () -> admin.listOffsets(ends)
                         .all()
                         .toCompletionStage()
@@ -87,10 +95,7 @@ final class Cluster implements AutoCloseable {
     /** Returns when all are acknowledged. */
     void write(int count, IntFunction<ProducerRecord<byte[], byte[]>> records) {
         var failure = new AtomicReference<Exception>();
-        try (var producer = new KafkaProducer<>(
-                with(Map.of("batch.size", 262_144, "linger.ms", 10)),
-                new ByteArraySerializer(),
-                new ByteArraySerializer())) {
+        try (var producer = producer(Map.of("batch.size", 262_144, "linger.ms", 10))) {
             for (int index = 0; index < count; index++) {
                 producer.send(records.apply(index), (where, refusal) -> failure.compareAndSet(null, refusal));
             }
@@ -98,6 +103,17 @@ final class Cluster implements AutoCloseable {
         if (failure.get() != null) {
             throw new IllegalStateException("A write failed", failure.get());
         }
+    }
+
+    KafkaProducer<byte[], byte[]> producer(Map<String, Object> settings) {
+        return new KafkaProducer<>(with(settings), new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    /** SIGKILL, to the process that the system property {@code broker.ID.pid} names. */
+    void kill(int broker) {
+        String property = "broker." + broker + ".pid";
+        long pid = requireNonNull(Long.getLong(property), "Give the broker's process id as -D" + property);
+        ProcessHandle.of(pid).orElseThrow().destroyForcibly();
     }
 
     KafkaConsumer<byte[], byte[]> consumer(Map<String, Object> settings) {
