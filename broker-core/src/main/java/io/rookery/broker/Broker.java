@@ -20,6 +20,7 @@ import io.rookery.registry.cluster.BrokerRegistration;
 import io.rookery.registry.cluster.LogDirectoryNotices;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.replication.replica.ReplicaWatcher;
+import io.rookery.runtime.Capacity;
 import io.rookery.runtime.StartupException;
 import io.rookery.runtime.Timer;
 import java.nio.file.Path;
@@ -63,6 +64,8 @@ final class Broker {
                 new BrokerInfo(identity.brokerId(), ports.advertised(), settings.get(ClusterSettings.RACK)));
         this.services = new Services(settings, inForce, world, identity, logs, registration::epoch);
         inForce.onChange(changed -> logs.configure(new ModuleConfigs(changed).storage()));
+        limitConnections(inForce.current());
+        inForce.onChange(this::limitConnections);
     }
 
     /** The stage completes once the controller has told this broker of the cluster. */
@@ -179,6 +182,10 @@ final class Broker {
                 .thenCompose(done -> services.close())
                 .thenCompose(done -> logs.abandon())
                 .thenRun(() -> LOG.info("Broker {} was killed", id()));
+    }
+
+    private void limitConnections(BrokerSettings current) {
+        world.transport().limit(new ModuleConfigs(current).connections(Capacity.ofThisProcess()));
     }
 
     private void directoryFailed(Path directory, List<TopicPartition> partitions, boolean wasLast) {

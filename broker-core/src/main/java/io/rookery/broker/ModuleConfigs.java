@@ -3,6 +3,7 @@ package io.rookery.broker;
 import io.rookery.broker.control.PeerLinks;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
+import io.rookery.broker.settings.ConnectionSettings;
 import io.rookery.broker.settings.NetworkSettings;
 import io.rookery.broker.settings.ProducerSettings;
 import io.rookery.broker.settings.ReplicationSettings;
@@ -11,12 +12,19 @@ import io.rookery.broker.settings.StorageSettings;
 import io.rookery.broker.settings.ZooKeeperSettings;
 import io.rookery.controller.context.ControllerConfig;
 import io.rookery.log.StorageConfig;
+import io.rookery.network.ConnectionLimits;
 import io.rookery.network.NetworkConfig;
+import io.rookery.protocol.Endpoint;
 import io.rookery.registry.curator.ZooKeeperConfig;
 import io.rookery.replication.ReplicationConfig;
 import io.rookery.replication.fetch.FetchLimits;
 import io.rookery.replication.follower.FollowerConfig;
+import io.rookery.runtime.Capacity;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /** Turns a broker's settings into each module's own record. */
@@ -36,7 +44,31 @@ record ModuleConfigs(BrokerSettings settings) {
                 settings.get(NetworkSettings.CONNECTIONS_MAX_IDLE_MS),
                 MAX_REQUESTS_IN_FLIGHT,
                 MAX_BYTES_IN_FLIGHT,
-                settings.get(NetworkSettings.MAX_RECEIVING_BYTES));
+                new NetworkConfig.Stalls(
+                        settings.get(ConnectionSettings.MAX_RECEIVING_BYTES),
+                        settings.get(ConnectionSettings.MAX_BACKLOG_BYTES),
+                        settings.get(ConnectionSettings.MAX_REQUEST_STALL_MS)));
+    }
+
+    ConnectionLimits connections(Capacity capacity) {
+        int wanted = settings.get(ConnectionSettings.MAX_CONNECTIONS);
+        int possible = capacity.connections(settings.get(StorageSettings.MAX_OPEN_FILES));
+        List<String> listeners =
+                settings.listeners().stream().map(Endpoint::listener).toList();
+        Map<String, Integer> byListener = new HashMap<>();
+        listeners.forEach(listener -> settings.forListener(listener, ConnectionSettings.MAX_CONNECTIONS)
+                .ifPresent(limit -> byListener.put(listener, limit)));
+        Set<String> forBrokers = Set.copyOf(List.of(settings.interBrokerListener(), controlListener()));
+        return new ConnectionLimits(
+                Math.min(wanted, possible),
+                wanted <= possible
+                        ? "Close some, or raise max.connections"
+                        : "Close some, or raise the process's file limit and its heap",
+                settings.get(ConnectionSettings.MAX_PER_ADDRESS),
+                settings.get(ConnectionSettings.MAX_BY_ADDRESS),
+                byListener,
+                new ConnectionLimits.Reserve(
+                        capacity.reservedConnections(), forBrokers, forBrokers.containsAll(listeners)));
     }
 
     ZooKeeperConfig zooKeeper() {
@@ -75,7 +107,7 @@ record ModuleConfigs(BrokerSettings settings) {
                         settings.get(RetentionSettings.CLEANER_IO_BUFFER_BYTES),
                         settings.get(RetentionSettings.CLEANER_LOAD_FACTOR),
                         settings.get(RetentionSettings.CLEANER_MAX_BYTES_PER_SECOND)),
-                settings.get(StorageSettings.MAX_OPEN_FILES));
+                Capacity.ofThisProcess().logFiles(settings.get(StorageSettings.MAX_OPEN_FILES)));
     }
 
     ReplicationConfig replication(int brokerId) {

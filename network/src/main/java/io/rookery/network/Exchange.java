@@ -35,6 +35,11 @@ final class Exchange {
         return sizeInBytes;
     }
 
+    /** What its frame holds until it is decoded. Even a tiny one may keep the whole buffer that it was read into. */
+    int memory() {
+        return Math.max(FrameReader.MIN_READ_BYTES, sizeInBytes);
+    }
+
     boolean isProduce() {
         return call.header().api() == Api.PRODUCE;
     }

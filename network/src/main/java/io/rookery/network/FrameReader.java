@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
 import io.rookery.protocol.MalformedMessageException;
+import io.rookery.protocol.message.Api;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Consumer;
@@ -14,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * of an unfinished frame lands in that frame's own buffer and need not be copied there.
  */
 final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
+    static final int MIN_READ_BYTES = 4096;
     private static final int READS_PER_TURN = 8;
-    private static final int MIN_READ_BYTES = 4096;
     private static final int MAX_READ_BYTES = 65_536;
     private static final int GROWTH = 4;
     private static final int LAST_GROWTH = 32;
@@ -24,19 +25,19 @@ final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
 
     private final ByteBufAllocator allocator;
     private final int maxFrameBytes;
-    private final ReceiveBudget budget;
+    private final MemoryBudget.Account account;
     private final Consumer<ByteBuf> frames;
     private int readBytes = MIN_READ_BYTES;
     private int prefixBytes;
     private int size;
-    private int charged;
+    private int arrivedAtLastProgress;
     private @Nullable ByteBuf unfinished;
     private boolean closed;
 
     /** The consumer takes over each frame, without its size prefix. */
-    FrameReader(ByteBufAllocator allocator, int maxFrameBytes, ReceiveBudget budget, Consumer<ByteBuf> frames) {
+    FrameReader(ByteBufAllocator allocator, int maxFrameBytes, MemoryBudget.Account account, Consumer<ByteBuf> frames) {
         super(READS_PER_TURN);
-        this.budget = budget;
+        this.account = account;
         this.allocator = allocator;
         this.maxFrameBytes = maxFrameBytes;
         this.frames = frames;
@@ -88,7 +89,7 @@ final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
     /** Drops any unfinished frame, and all that is read later. */
     void close() {
         closed = true;
-        refund();
+        account.close();
         if (unfinished != null) {
             unfinished.release();
             unfinished = null;
@@ -115,8 +116,13 @@ final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
     private void emitIfWhole(ByteBuf frame) {
         if (frame.readableBytes() == size) {
             unfinished = null;
-            refund();
+            arrivedAtLastProgress = 0;
+            account.giveBack();
             emit(frame);
+        } else if (arrived() - arrivedAtLastProgress >= MAX_READ_BYTES) {
+            // A trickle does not count, or it could keep its memory for ever.
+            arrivedAtLastProgress = arrived();
+            account.progressed();
         }
     }
 
@@ -138,22 +144,23 @@ final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
         return unfinished;
     }
 
-    // Small frames are free, so that a budget spent on large ones stops nobody else.
     private int charge(int capacity) {
-        if (capacity > MAX_READ_BYTES) {
-            budget.take(
-                    capacity - charged,
-                    unfinished != null && arrived() >= Short.BYTES && ReceiveBudget.isVital(unfinished.getShort(0)));
-            charged = capacity;
+        if (capacity > MIN_READ_BYTES) {
+            account.hold(capacity, size, size <= MAX_READ_BYTES || isVital());
         }
         return capacity;
     }
 
-    private void refund() {
-        if (charged > 0) {
-            budget.giveBack(charged);
-            charged = 0;
-        }
+    /** Whether replication or control may depend on the unfinished request. */
+    private boolean isVital() {
+        return unfinished != null
+                && arrived() >= Short.BYTES
+                && Api.of(unfinished.getShort(0))
+                        .filter(api -> switch (api) {
+                            case FETCH, LEADER_AND_ISR, UPDATE_METADATA, STOP_REPLICA, ALTER_PARTITION -> true;
+                            default -> false;
+                        })
+                        .isPresent();
     }
 
     // Memory follows the bytes that have come, not the size announced. The last step may be the longest, so that most

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.DefaultFileRegion;
 import io.rookery.protocol.Message;
 import io.rookery.protocol.Records;
@@ -11,6 +12,7 @@ import io.rookery.protocol.RequestHeader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the frames of one loop turn in one buffer. Long runs of records stay where they are, in a file or not. */
@@ -27,6 +29,7 @@ final class FrameWriter implements Wire {
     private record Splice(int index, Records records) {}
 
     private final Channel channel;
+    private final LongConsumer backlog;
     private final BiConsumer<Records, ByteBuf> recordsSink = this::place;
     private final List<Splice> splices = new ArrayList<>(0);
     private final List<Message> spliced = new ArrayList<>(0);
@@ -34,7 +37,13 @@ final class FrameWriter implements Wire {
     private int initialBytes = MIN_BUFFER_BYTES;
 
     FrameWriter(Channel channel) {
+        this(channel, change -> {});
+    }
+
+    /** The consumer hears of each change in the memory that the connection holds up. */
+    FrameWriter(Channel channel, LongConsumer backlog) {
         this.channel = channel;
+        this.backlog = backlog;
     }
 
     @Override
@@ -58,6 +67,7 @@ final class FrameWriter implements Wire {
     public void flush(Runnable onSent) {
         ByteBuf frames = requireNonNull(buffer);
         buffer = null;
+        int memory = frames.capacity();
         initialBytes = Math.max(
                 MIN_BUFFER_BYTES, Math.min(MAX_INITIAL_BYTES, 2 * Integer.highestOneBit(frames.writerIndex())));
         for (Splice splice : splices) {
@@ -68,7 +78,7 @@ final class FrameWriter implements Wire {
         List<Message> borrowedFrom = List.copyOf(spliced);
         spliced.clear();
         // Writes end in order, whether they succeed or fail, so the last one speaks for all.
-        channel.write(frames).addListener(written -> {
+        ChannelFuture last = channel.write(frames).addListener(written -> {
             borrowedFrom.forEach(Message::release);
             onSent.run();
         });
@@ -76,6 +86,15 @@ final class FrameWriter implements Wire {
         if (channel.isActive()) {
             channel.flush();
         }
+        if (!last.isDone()) {
+            backlog.accept(memory);
+            last.addListener(written -> backlog.accept(-memory));
+        }
+    }
+
+    @Override
+    public void queued(long change) {
+        backlog.accept(change);
     }
 
     @Override

@@ -24,7 +24,8 @@ record NettyDialer(Bootstrap bootstrap, ByteBufAllocator allocator, Loop loop, E
         implements Dialer {
     @Override
     public Wire dial(Receiver receiver) throws IOException {
-        var reader = new FrameReader(allocator, Integer.MAX_VALUE, ReceiveBudget.unlimited(), receiver::receive);
+        MemoryBudget.Account unlimited = MemoryBudget.unlimited().open(loop, receiver::broken);
+        var reader = new FrameReader(allocator, Integer.MAX_VALUE, unlimited, receiver::receive);
         ChannelFuture registered = bootstrap
                 .clone()
                 .option(ChannelOption.ALLOCATOR, allocator)

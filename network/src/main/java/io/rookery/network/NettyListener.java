@@ -24,16 +24,16 @@ import org.jspecify.annotations.Nullable;
 final class NettyListener implements Listener {
     private final Endpoint endpoint;
     private final NetworkConfig config;
-    private final ReceiveBudget budget;
+    private final Commons commons;
     private final Channel channel;
     private final int port;
     private final Set<ServerConnection> connections = new HashSet<>();
     private @Nullable Function<Peer, Session> sessions;
 
     /** The bootstrap brings the loops, the kind of socket and the allocator. */
-    NettyListener(ServerBootstrap bootstrap, Endpoint endpoint, NetworkConfig config, ReceiveBudget budget) {
+    NettyListener(ServerBootstrap bootstrap, Endpoint endpoint, NetworkConfig config, Commons commons) {
         this.endpoint = endpoint;
-        this.budget = budget;
+        this.commons = commons;
         this.config = config;
         ChannelFuture bound = configure(bootstrap).bind(localAddress()).awaitUninterruptibly();
         if (!bound.isSuccess()) {
@@ -82,11 +82,20 @@ final class NettyListener implements Listener {
     }
 
     private synchronized void serve(SocketChannel accepted) {
-        if (sessions == null) {
+        var loop = new NettyLoop(accepted.eventLoop());
+        var peer = new Peer(
+                endpoint.listener(), accepted.remoteAddress().getAddress().getHostAddress(), loop);
+        Admissions.Place place =
+                commons.admissions().admit(peer, accepted::close).orElse(null);
+        if (place != null) {
+            accepted.closeFuture().addListener(closed -> place.leave());
+        }
+        if (place == null || sessions == null) {
             accepted.close();
             return;
         }
-        var connection = new ServerConnection(accepted, endpoint.listener(), sessions, config, budget);
+        Session session = place.isInReserve() ? new ReserveSession(sessions.apply(peer), place) : sessions.apply(peer);
+        var connection = new ServerConnection(accepted, peer, session, config, commons);
         accepted.pipeline().addLast(connection);
         connections.add(connection);
         connection.finished().thenRun(() -> forget(connection));

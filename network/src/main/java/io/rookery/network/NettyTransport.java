@@ -14,6 +14,7 @@ import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.SecurityProtocol;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
+import io.rookery.runtime.SystemClock;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,7 +30,7 @@ public final class NettyTransport implements Transport {
 
     private final NetworkConfig config;
     private final SocketKind sockets;
-    private final ReceiveBudget budget;
+    private final Commons commons;
     private final ByteBufAllocator allocator;
     private final List<EventLoopGroup> groups = new CopyOnWriteArrayList<>();
     private final EventLoopGroup shared;
@@ -46,7 +47,7 @@ public final class NettyTransport implements Transport {
     NettyTransport(NetworkConfig config, SocketKind sockets, ByteBufAllocator allocator) {
         this.config = config;
         this.sockets = sockets;
-        this.budget = new ReceiveBudget(config.maxReceivingBytes());
+        this.commons = Commons.of(config.stalls(), new SystemClock()::monotonicMillis);
         this.allocator = allocator;
         shared = newGroup("network", config.loops());
         resolver = Executors.newCachedThreadPool(threads("resolver"));
@@ -62,9 +63,17 @@ public final class NettyTransport implements Transport {
                 .group(controlPlane ? newGroup("control-plane", 1) : shared)
                 .channelFactory(sockets.listening())
                 .childOption(ChannelOption.ALLOCATOR, allocator);
-        var listener = new NettyListener(bootstrap, endpoint, config, budget);
+        var listener = new NettyListener(bootstrap, endpoint, config, commons);
         listeners.add(listener);
         return listener;
+    }
+
+    @Override
+    public void limit(ConnectionLimits limits) {
+        commons.admissions().limit(limits, NettyAddresses.literal(limits.byAddress()));
+        if (!limits.byAddress().isEmpty() && !closed) {
+            resolver.execute(() -> commons.admissions().refine(limits, NettyAddresses.lookUp(limits.byAddress())));
+        }
     }
 
     @Override

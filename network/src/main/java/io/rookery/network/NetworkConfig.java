@@ -10,7 +10,6 @@ package io.rookery.network;
  * @param maxIdleMillis how long a connection may do nothing; zero or less is for ever
  * @param maxRequestsInFlight a connection is not read while it has this many requests unanswered
  * @param maxBytesInFlight nor while they amount to this many bytes
- * @param maxReceivingBytes the memory for all the large requests that have only partly arrived
  */
 public record NetworkConfig(
         String threadPrefix,
@@ -22,7 +21,16 @@ public record NetworkConfig(
         long maxIdleMillis,
         int maxRequestsInFlight,
         long maxBytesInFlight,
-        long maxReceivingBytes) {
+        Stalls stalls) {
     /** Leaves a socket buffer for the operating system to size. */
     public static final int SYSTEM_DEFAULT = -1;
+
+    /**
+     * What connections that stall may hold.
+     *
+     * @param maxReceivingBytes the memory for all the requests that have only partly arrived
+     * @param maxBacklogBytes the memory for all unread answers, and for whole requests that wait their turn
+     * @param maxMillis how long a request that has begun may stand still
+     */
+    public record Stalls(long maxReceivingBytes, long maxBacklogBytes, long maxMillis) {}
 }

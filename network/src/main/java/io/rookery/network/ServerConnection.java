@@ -4,15 +4,16 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.SocketChannel;
+import io.rookery.protocol.MalformedMessageException;
 import io.rookery.runtime.Timer;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Joins an accepted socket to its {@link ServerPipeline}, and closes it when it has been idle for too long. */
+/** Joins an accepted socket to its {@link ServerPipeline}, and closes it when it idles or stalls for too long. */
 final class ServerConnection extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(ServerConnection.class);
     // Counting quiet periods spares every request a look at the clock.
@@ -22,26 +23,29 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
     private final Peer peer;
     private final FrameReader reader;
     private final ServerPipeline pipeline;
+    private final Backlog backlog;
     private final long idlePeriodMillis;
+    private final long maxStallMillis;
     private final CompletableFuture<Void> finished = new CompletableFuture<>();
     private Timer idleTimer = Timer.NONE;
+    private @Nullable Timer stallTimer;
+    private boolean readSinceStallCheck;
     private int quietPeriods;
     private long repliesSentAtLastCheck;
     private long repliesSentBeforeFrame;
 
     /** To be made on the channel's loop. */
-    ServerConnection(
-            SocketChannel channel,
-            String listener,
-            Function<Peer, Session> sessions,
-            NetworkConfig config,
-            ReceiveBudget budget) {
+    ServerConnection(SocketChannel channel, Peer peer, Session session, NetworkConfig config, Commons commons) {
         loop = new NettyLoop(channel.eventLoop());
-        peer = new Peer(listener, channel.remoteAddress().getAddress().getHostAddress(), loop);
-        reader = new FrameReader(channel.alloc(), config.maxRequestBytes(), budget, this::onFrame);
+        this.peer = peer;
+        maxStallMillis = config.stalls().maxMillis();
+        backlog = new Backlog(commons.backlog(), loop, this::refuse);
+        reader = new FrameReader(
+                channel.alloc(), config.maxRequestBytes(), commons.receiving().open(loop, this::refuse), this::onFrame);
         idlePeriodMillis = config.maxIdleMillis() <= 0 ? 0 : config.maxIdleMillis() / IDLE_PERIODS + 1;
         var caps = new ServerPipeline.Caps(config.maxRequestsInFlight(), config.maxBytesInFlight());
-        pipeline = new ServerPipeline(peer, sessions.apply(peer), new FrameWriter(channel), caps, this::onFinished);
+        pipeline = new ServerPipeline(
+                peer, session, new FrameWriter(channel, backlog::add), caps, commons.log(), this::onFinished);
         channel.config().setRecvByteBufAllocator(reader);
         armIdleTimer();
     }
@@ -60,6 +64,7 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
     @Override
     public void channelRead(ChannelHandlerContext context, Object bytes) {
         quietPeriods = 0;
+        readSinceStallCheck = true;
         if (reader.isBetweenFrames()) {
             repliesSentBeforeFrame = pipeline.repliesSent();
         }
@@ -69,6 +74,7 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
         pipeline.flush();
+        watchForStall(context);
     }
 
     @Override
@@ -94,8 +100,36 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
 
     private void onFinished() {
         idleTimer.cancel();
+        if (stallTimer != null) {
+            stallTimer.cancel();
+        }
+        backlog.close();
         reader.close();
         finished.complete(null);
+    }
+
+    private void refuse(MalformedMessageException refusal) {
+        pipeline.fail(refusal);
+    }
+
+    // One timer serves all the frames that are split while it runs.
+    private void watchForStall(ChannelHandlerContext context) {
+        if (stallTimer == null && !reader.isBetweenFrames() && !finished.isDone()) {
+            // While the broker itself does not read, the client is not to blame.
+            readSinceStallCheck = !context.channel().config().isAutoRead();
+            stallTimer = loop.after(maxStallMillis, () -> checkStall(context));
+        }
+    }
+
+    private void checkStall(ChannelHandlerContext context) {
+        stallTimer = null;
+        if (readSinceStallCheck || reader.isBetweenFrames()) {
+            watchForStall(context);
+        } else if (context.channel().isActive()) {
+            refuse(new MalformedMessageException(
+                    "its request has stood unfinished for %d ms. Check its network, or raise rookery.max.request.stall.ms"
+                            .formatted(maxStallMillis)));
+        }
     }
 
     private void armIdleTimer() {

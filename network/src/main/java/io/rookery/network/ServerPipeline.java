@@ -34,6 +34,7 @@ final class ServerPipeline {
     private final Session session;
     private final Wire wire;
     private final Caps caps;
+    private final HangUpLog log;
     private final Runnable onFinished;
     private final Deque<Exchange> waiting = new ArrayDeque<>(2);
     private final Deque<Exchange> serving = new ArrayDeque<>(2);
@@ -46,15 +47,18 @@ final class ServerPipeline {
     private long answered;
     private long sent;
     private long bytesInFlight;
+    private long waitingBytes;
+    private long reportedWaitingBytes;
     private long unflushedBytes;
     private long unsentBytes;
 
     /** The task runs once the session has been told of the close. */
-    ServerPipeline(Peer peer, Session session, Wire wire, Caps caps, Runnable onFinished) {
+    ServerPipeline(Peer peer, Session session, Wire wire, Caps caps, HangUpLog log, Runnable onFinished) {
         this.peer = peer;
         this.session = session;
         this.wire = wire;
         this.caps = caps;
+        this.log = log;
         this.onFinished = onFinished;
     }
 
@@ -84,6 +88,7 @@ final class ServerPipeline {
             return;
         }
         waiting.add(exchange);
+        waitingBytes += exchange.memory();
         bytesInFlight += exchange.sizeInBytes();
         advance();
     }
@@ -123,7 +128,7 @@ final class ServerPipeline {
     }
 
     private void hangUp(String reason) {
-        LOG.info("Closing the connection from {} on {}: {}", peer.host(), peer.listener(), reason);
+        log.tell(peer, reason);
         abort();
     }
 
@@ -136,6 +141,10 @@ final class ServerPipeline {
             }
         } catch (RuntimeException | OutOfMemoryError failure) {
             fail(failure);
+        }
+        if (waitingBytes != reportedWaitingBytes) {
+            wire.queued(waitingBytes - reportedWaitingBytes);
+            reportedWaitingBytes = waitingBytes;
         }
         if (state == State.OPEN) {
             regulateReading();
@@ -153,6 +162,7 @@ final class ServerPipeline {
     }
 
     private void handOver(Exchange exchange) {
+        waitingBytes -= exchange.memory();
         serving.add(exchange);
         CompletableFuture<Reply> stage =
                 session.handle(exchange.call(), exchange.decode()).toCompletableFuture();

@@ -12,6 +12,9 @@ public interface Transport extends AutoCloseable {
      */
     Listener bind(Endpoint endpoint, boolean controlPlane);
 
+    /** Holds for the connections that are accepted from now on. Until the first call, there is no limit. */
+    void limit(ConnectionLimits limits);
+
     /** The time-out covers connecting, and the wait for each answer. */
     RequestChannel connect(Address address, String clientId, int timeoutMillis);
 

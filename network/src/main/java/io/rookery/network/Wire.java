@@ -13,6 +13,9 @@ interface Wire {
 
     void setReading(boolean reading);
 
+    /** Whole requests that wait their turn now hold so many more bytes, or fewer. */
+    default void queued(long change) {}
+
     /** Sends what can leave at once, and drops the rest. A second call does nothing. */
     void close();
 }

@@ -7,7 +7,6 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.rookery.protocol.MalformedMessageException;
-import io.rookery.protocol.message.Api;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -22,7 +21,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FrameReaderTest {
     private final UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(true);
     private final List<ByteBuf> frames = new ArrayList<>();
-    private final FrameReader reader = new FrameReader(allocator, 100 << 20, ReceiveBudget.unlimited(), frames::add);
+    private final FrameReader reader = new FrameReader(
+            allocator, 100 << 20, MemoryBudget.unlimited().open(new ManualLoop(), evicted -> {}), frames::add);
 
     @AfterEach
     void nothingLeaks() {
@@ -90,32 +90,5 @@ class FrameReaderTest {
             reader.read(target.writeBytes(socket, Math.min(socket.readableBytes(), target.writableBytes())));
         }
         return reads;
-    }
-
-    @Test
-    void largeFramesShareABudgetWithAReserveForTheController() {
-        var budget = new ReceiveBudget(4 << 20);
-        List<FrameReader> readers = Stream.generate(() -> new FrameReader(allocator, 100 << 20, budget, frames::add))
-                .limit(5)
-                .toList();
-        try {
-            arrive(readers.get(0), Api.PRODUCE, 4 << 20, 3 << 20);
-
-            assertThatThrownBy(() -> arrive(readers.get(1), Api.PRODUCE, 1 << 20, 1 << 20))
-                    .hasMessageContaining("rookery.max.receiving.bytes");
-            arrive(readers.get(2), Api.PRODUCE, 10_000, 10_000);
-            arrive(readers.get(3), Api.UPDATE_METADATA, 1 << 20, 1 << 20);
-            readers.get(0).close();
-            arrive(readers.get(4), Api.PRODUCE, 4 << 20, 4 << 20);
-
-            assertThat(frames).extracting(ByteBuf::readableBytes).containsExactly(10_000, 1 << 20, 4 << 20);
-        } finally {
-            readers.forEach(FrameReader::close);
-        }
-    }
-
-    private static void arrive(FrameReader reader, Api api, int size, int arrived) {
-        reader.read(Unpooled.buffer().writeInt(size).writeShort(api.key()));
-        reader.read(Unpooled.buffer().writeZero(arrived - Short.BYTES));
     }
 }

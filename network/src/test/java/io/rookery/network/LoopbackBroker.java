@@ -24,6 +24,10 @@ final class LoopbackBroker implements AutoCloseable {
     final Listener listener;
 
     LoopbackBroker(SocketKind sockets, long maxIdleMillis) {
+        this(sockets, maxIdleMillis, new NetworkConfig.Stalls(1L << 30, 1L << 30, 60_000));
+    }
+
+    LoopbackBroker(SocketKind sockets, long maxIdleMillis, NetworkConfig.Stalls stalls) {
         var config = new NetworkConfig(
                 THREAD_PREFIX,
                 2,
@@ -34,7 +38,7 @@ final class LoopbackBroker implements AutoCloseable {
                 maxIdleMillis,
                 MAX_REQUESTS,
                 8 << 20,
-                1L << 30);
+                stalls);
         transport = new NettyTransport(config, sockets, allocator);
         listener = transport.bind(ANY_PORT, false);
         listener.accept(peer -> session);

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class MemoryListener implements Listener {
     private static final ServerPipeline.Caps CAPS = new ServerPipeline.Caps(64, 8 << 20);
 
+    private final HangUpLog log = new HangUpLog(() -> 0);
     private final MemoryNetwork network;
     private final String node;
     private final Endpoint endpoint;
@@ -96,7 +97,7 @@ final class MemoryListener implements Listener {
         private ServerPipeline pipeline() {
             if (pipeline == null) {
                 pipeline = new ServerPipeline(
-                        peer, requireNonNull(sessions).apply(peer), socket, CAPS, () -> connections.remove(this));
+                        peer, requireNonNull(sessions).apply(peer), socket, CAPS, log, () -> connections.remove(this));
             }
             return pipeline;
         }

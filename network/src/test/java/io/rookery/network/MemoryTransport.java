@@ -80,6 +80,11 @@ final class MemoryTransport implements Transport {
     }
 
     @Override
+    public void limit(ConnectionLimits limits) {
+        // Simulated sockets use no files, and are not counted.
+    }
+
+    @Override
     public RequestChannel connect(Address address, String clientId, int timeoutMillis) {
         Loop loop = nextLoop();
         Dialer dialer = receiver -> {

@@ -30,6 +30,7 @@ class ServerPipelineTest {
             session,
             new NotingWire(),
             new ServerPipeline.Caps(4, 10_000),
+            new HangUpLog(() -> 0),
             () -> {});
 
     @AfterEach

@@ -34,6 +34,7 @@ public final class BrokerChanges {
                         .values()
                         .requireAtMost(
                                 RetentionSettings.MIN_COMPACTION_LAG_MS, RetentionSettings.MAX_COMPACTION_LAG_MS))
+                .or(() -> ConnectionSettings.objection(settingsWith.apply(after).values()))
                 .ifPresent(objection -> {
                     throw new ApiException(ErrorCode.INVALID_REQUEST, objection);
                 });
@@ -55,7 +56,7 @@ public final class BrokerChanges {
     }
 
     private static Optional<String> objection(String name, String text) {
-        Key<?> key = Catalog.BROKER_KEYS.get(name);
+        Key<?> key = Catalog.brokerKey(name).orElse(null);
         if (key == null) {
             return Optional.of("Cannot set %s: %s".formatted(Quoting.quote(name), IgnoredKeys.whyUndeclared(name)));
         }

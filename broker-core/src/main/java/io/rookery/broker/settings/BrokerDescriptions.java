@@ -18,6 +18,7 @@ public final class BrokerDescriptions {
                 byName.put(key.name(), description);
             }
         }
+        addListenerKeys(settings.layers(), byName);
         addPassedOver(settings.stored().cluster(), SettingSource.DYNAMIC_CLUSTER, byName);
         addPassedOver(settings.stored().own(), SettingSource.DYNAMIC_BROKER, byName);
         return List.copyOf(byName.values());
@@ -34,6 +35,11 @@ public final class BrokerDescriptions {
                 byName.put(key.name(), describe(key, stored));
             }
         }
+        addListenerKeys(
+                settings.layers().stream()
+                        .filter(layer -> layer.source() == SettingSource.DYNAMIC_CLUSTER)
+                        .toList(),
+                byName);
         addPassedOver(settings.stored().cluster(), SettingSource.DYNAMIC_CLUSTER, byName);
         return List.copyOf(byName.values());
     }
@@ -55,6 +61,20 @@ public final class BrokerDescriptions {
                 !Catalog.isChangeable(key.name()),
                 false,
                 Catalog.ownerOf(key.name()).documentation());
+    }
+
+    private static void addListenerKeys(List<Layer> layers, Map<String, SettingDescription> byName) {
+        layers.stream()
+                .flatMap(layer -> layer.texts().keySet().stream())
+                .flatMap(name -> ListenerKey.parse(name).stream())
+                .forEach(key -> byName.put(key.name(), describe(key.key(), valuesOf(key.name(), layers))));
+    }
+
+    private static List<SettingValue> valuesOf(String name, List<Layer> layers) {
+        return layers.stream()
+                .filter(layer -> layer.texts().containsKey(name))
+                .map(layer -> new SettingValue(name, layer.texts().get(name), layer.source()))
+                .toList();
     }
 
     private static void addPassedOver(

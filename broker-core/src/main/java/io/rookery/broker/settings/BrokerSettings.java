@@ -61,6 +61,17 @@ public final class BrokerSettings {
         return values.get(setting);
     }
 
+    /** What is set for this listener alone, as listener.name.NAME.KEY. */
+    public <T> Optional<T> forListener(String listener, Setting<T> setting) {
+        return layers.stream()
+                .flatMap(layer -> layer.texts().entrySet().stream())
+                .filter(entry -> ListenerKey.parse(entry.getKey())
+                        .filter(key -> key.setting().equals(setting) && key.concerns(listener))
+                        .isPresent())
+                .findFirst()
+                .map(entry -> setting.key().read(entry.getValue()));
+    }
+
     public List<Endpoint> listeners() {
         return listeners.bound();
     }
@@ -106,10 +117,8 @@ public final class BrokerSettings {
     }
 
     private static void checkValue(String name, String text) {
-        Optional.ofNullable(Catalog.BROKER_KEYS.get(name))
-                .flatMap(key -> key.objection(text))
-                .ifPresent(objection -> {
-                    throw new StartupException(objection);
-                });
+        Catalog.brokerKey(name).flatMap(key -> key.objection(text)).ifPresent(objection -> {
+            throw new StartupException(objection);
+        });
     }
 }

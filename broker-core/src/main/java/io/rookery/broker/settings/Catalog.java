@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** Every setting, found in the classes that declare them, so that none can be declared and then forgotten. */
@@ -15,6 +16,7 @@ final class Catalog {
     static final List<Class<?>> GROUPS = List.of(
             ClusterSettings.class,
             NetworkSettings.class,
+            ConnectionSettings.class,
             ZooKeeperSettings.class,
             RecordSettings.class,
             StorageSettings.class,
@@ -38,13 +40,20 @@ final class Catalog {
 
     /** The setting that declares a broker key. Others may fall back to the same key. */
     static Setting<?> ownerOf(String brokerKey) {
-        return requireNonNull(OWNERS.get(brokerKey));
+        return requireNonNull(OWNERS.get(withoutListener(brokerKey)));
+    }
+
+    /** One of {@link #BROKER_KEYS}, or its form for one listener. */
+    static Optional<Key<?>> brokerKey(String name) {
+        return ListenerKey.parse(name)
+                .<Key<?>>map(ListenerKey::key)
+                .or(() -> Optional.ofNullable(BROKER_KEYS.get(name)));
     }
 
     static boolean isChangeable(String brokerKey) {
         return ownerOf(brokerKey)
                 .changeableKey()
-                .filter(key -> key.name().equals(brokerKey))
+                .filter(key -> key.name().equals(withoutListener(brokerKey)))
                 .isPresent();
     }
 
@@ -52,6 +61,10 @@ final class Catalog {
         return Arrays.stream(group.getFields())
                 .<Setting<?>>map(Catalog::constant)
                 .toList();
+    }
+
+    private static String withoutListener(String name) {
+        return ListenerKey.parse(name).map(key -> key.setting().name()).orElse(name);
     }
 
     private static Setting<?> constant(Field field) {

@@ -17,6 +17,7 @@ final class CrossChecks {
                         zooKeeper(values),
                         brokerId(given, values),
                         directories(values),
+                        ConnectionSettings.objection(values),
                         values.requireAtMost(
                                 ReplicationSettings.FETCH_WAIT_MAX_MS, ReplicationSettings.SOCKET_TIMEOUT_MS),
                         values.requireAtMost(

@@ -22,8 +22,8 @@ final class IgnoredKeys {
             delete.records.purgatory.purge.interval.requests early.start.listeners eligible.leader.replicas.enable
             fetch.purgatory.purge.interval.requests group.consumer.migration.policy initial.broker.registration.timeout.ms
             inter.broker.protocol.version
-            log.dir.failure.timeout.ms max.connection.creation.rate max.connections max.connections.per.ip
-            max.connections.per.ip.overrides max.request.partition.size.limit metric.reporters num.io.threads
+            log.dir.failure.timeout.ms max.connection.creation.rate
+            max.request.partition.size.limit metric.reporters num.io.threads
             num.network.threads num.replica.alter.log.dirs.threads offsets.commit.required.acks
             producer.purgatory.purge.interval.requests queued.max.request.bytes queued.max.requests
             replica.socket.receive.buffer.bytes request.timeout.ms server.max.startup.time.ms
@@ -37,6 +37,9 @@ final class IgnoredKeys {
     private IgnoredKeys() {}
 
     static Optional<String> warning(String name) {
+        if (ListenerKey.parse(name).isPresent()) {
+            return Optional.empty();
+        }
         String quoted = Quoting.quote(name);
         if (Catalog.BROKER_KEYS.containsKey(name)) {
             return isActedOn(name)

@@ -60,11 +60,6 @@ public final class NetworkSettings {
             integers(1),
             104_857_600,
             "The largest request; a larger one closes its connection.");
-    public static final Setting<Long> MAX_RECEIVING_BYTES = broker(
-            "rookery.max.receiving.bytes",
-            longs(1),
-            384L << 20,
-            "The memory for requests over 64 KiB that have only partly arrived; one that finds it spent loses its connection.");
     public static final Setting<Integer> SEND_BUFFER_BYTES = broker(
             "socket.send.buffer.bytes",
             integers(1).or("-1", -1),

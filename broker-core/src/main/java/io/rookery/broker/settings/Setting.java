@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Setting<T> {
     private enum Trait {
         PER_TOPIC,
+        PER_LISTENER,
         NOT_ACTED_ON,
         CHANGEABLE,
         FIXED_DEFAULT,
@@ -65,6 +66,11 @@ public final class Setting<T> {
         return with(Trait.CHANGEABLE);
     }
 
+    /** It also has a {@link ListenerKey} for each listener. */
+    Setting<T> perListener() {
+        return with(Trait.PER_LISTENER);
+    }
+
     /** For a topic setting whose default, unlike the others', only a broker's file can set. */
     Setting<T> withFixedDefault() {
         return with(Trait.FIXED_DEFAULT);
@@ -85,6 +91,10 @@ public final class Setting<T> {
 
     boolean isPerTopic() {
         return traits.contains(Trait.PER_TOPIC);
+    }
+
+    boolean isPerListener() {
+        return traits.contains(Trait.PER_LISTENER);
     }
 
     boolean isActedOn() {

@@ -32,7 +32,7 @@ public final class StorageSettings {
             "rookery.max.open.files",
             integers(16),
             10_000,
-            "How many segment and index files stay open; the others are opened when they are needed.");
+            "How many segment and index files stay open, up to a third of the file limit; the others are opened when they are needed.");
     public static final Setting<Integer> SEGMENT_BYTES = topic(
                     "segment.bytes", integers(14), 1_073_741_824, "The size at which a new segment begins.")
             .orElse("log.segment.bytes");

@@ -37,7 +37,7 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
     }
 
     static boolean isUsable(Map.Entry<String, String> entry) {
-        Key<?> key = Catalog.BROKER_KEYS.get(entry.getKey());
+        Key<?> key = Catalog.brokerKey(entry.getKey()).orElse(null);
         return key != null
                 && Catalog.isChangeable(key.name())
                 && key.objection(entry.getValue()).isEmpty();

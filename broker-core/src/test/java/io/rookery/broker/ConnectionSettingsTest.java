@@ -1,0 +1,84 @@
+package io.rookery.broker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rookery.broker.settings.BrokerChanges;
+import io.rookery.broker.settings.BrokerDescriptions;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.StoredSettings;
+import io.rookery.network.ConnectionLimits;
+import io.rookery.runtime.Capacity;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ConnectionSettingsTest {
+    private static final long DEFAULT_HEAP = 240L << 20;
+    private static final String OUTSIDE_LIMIT = "listener.name.outside.max.connections";
+
+    @ParameterizedTest
+    @CsvSource({"1024, 427", "20000, 11286", "1048576, 24576"})
+    void byDefaultConnectionsLeaveFilesForLogsAndHeapForWork(long files, int connections) {
+        var capacity = new Capacity(files, DEFAULT_HEAP);
+
+        ConnectionLimits limits = new ModuleConfigs(settings(Map.of())).connections(capacity);
+
+        assertThat(limits.total()).isEqualTo(connections);
+        assertThat(limits.totalCure()).contains("file limit");
+        assertThat(limits.reserve().brokersOnly()).isTrue();
+        assertThat(files).isGreaterThan(limits.total() + limits.reserve().places() + capacity.logFiles(10_000) + 150);
+    }
+
+    @Test
+    void storedLimitsWinOverTheFilesAndAreDescribed() {
+        BrokerSettings file = settings(Map.of(
+                "listeners", "INSIDE://:1,OUTSIDE://:2",
+                "listener.security.protocol.map", "INSIDE:PLAINTEXT,OUTSIDE:PLAINTEXT",
+                "inter.broker.listener.name", "INSIDE",
+                "max.connections.per.ip.overrides", " gateway : 200, ::1:5 ,"));
+        Map<String, String> own = Map.of(OUTSIDE_LIMIT, "7", "max.connections.per.ip", "3");
+        BrokerChanges.validate(Map.of(), own, stored -> file.with(new StoredSettings(stored, Map.of())));
+        BrokerSettings settings =
+                file.with(new StoredSettings(own, Map.of(OUTSIDE_LIMIT, "9", "max.connections", "50")));
+
+        assertThat(new ModuleConfigs(settings).connections(new Capacity(20_000, DEFAULT_HEAP)))
+                .isEqualTo(new ConnectionLimits(
+                        50,
+                        "Close some, or raise max.connections",
+                        3,
+                        Map.of("gateway", 200, "::1", 5),
+                        Map.of("OUTSIDE", 7),
+                        new ConnectionLimits.Reserve(512, Set.of("INSIDE"), false)));
+        assertThat(settings.stored().withoutEffect()).isEmpty();
+        assertThat(BrokerDescriptions.ofBroker(settings))
+                .filteredOn(description -> description.inForce().name().equals(OUTSIDE_LIMIT))
+                .map(description -> description.inForce().value())
+                .containsExactly("7");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "max.connections.per.ip, 0, nobody could connect",
+        "max.connections.per.ip.overrides, gateway, HOST:COUNT",
+        "max.connections.per.ip.overrides, gateway:9999999999, HOST:COUNT",
+        "listener.name.outside.max.connections, -1, must be a whole number"
+    })
+    void aLimitThatCannotWorkIsRefusedInTheFileAndOnARunningBroker(String name, String text, String cause) {
+        BrokerSettings file = settings(Map.of());
+
+        assertThatThrownBy(() -> settings(Map.of(name, text))).hasMessageContainingAll(name, cause);
+        assertThatThrownBy(() -> BrokerChanges.validate(
+                        Map.of(), Map.of(name, text), stored -> file.with(new StoredSettings(stored, Map.of()))))
+                .hasMessageContainingAll(name, cause);
+    }
+
+    private static BrokerSettings settings(Map<String, String> given) {
+        Map<String, String> all = new HashMap<>(given);
+        all.put("zookeeper.connect", "localhost:1");
+        return BrokerSettings.of(all);
+    }
+}
