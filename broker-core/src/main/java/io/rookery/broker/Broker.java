@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.config.StoredBrokerSettings;
+import io.rookery.broker.failover.FailoverConfig;
+import io.rookery.broker.failover.Lookout;
 import io.rookery.broker.metrics.Vitals;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
@@ -18,6 +20,7 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.BrokerRegistration;
 import io.rookery.registry.cluster.LogDirectoryNotices;
+import io.rookery.registry.cluster.RookeryInfo;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.replication.replica.ReplicaWatcher;
 import io.rookery.runtime.Capacity;
@@ -25,6 +28,8 @@ import io.rookery.runtime.StartupException;
 import io.rookery.runtime.Timer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.slf4j.Logger;
@@ -43,6 +48,7 @@ final class Broker {
     private final LogManager logs;
     private final BrokerRegistration registration;
     private final Services services;
+    private final Optional<Lookout> lookout;
     private final CompletableFuture<String> halted = new CompletableFuture<>();
 
     private Broker(
@@ -57,15 +63,36 @@ final class Broker {
         this.identity = identity;
         this.ports = ports;
         this.logs = logs;
+        Optional<FailoverConfig> failover = new ModuleConfigs(settings).failover(identity.brokerId());
         this.registration = new BrokerRegistration(
                 world.registry(),
                 world.scheduler(),
                 world.clock(),
-                new BrokerInfo(identity.brokerId(), ports.advertised(), settings.get(ClusterSettings.RACK)));
+                self(),
+                failover.map(config ->
+                        new BrokerRegistration.Leasing(world.environment().random(), config.answerMillis())));
         this.services = new Services(settings, inForce, world, identity, logs, registration::epoch);
+        this.lookout = failover.map(config -> new Lookout(
+                config,
+                world.registry(),
+                world.environment(),
+                services.peers()::connectToProbe,
+                services.vitals().meters()::countEviction));
+        registration.onLoss(() -> services.queue().run(services.replicas()::stepDown));
         inForce.onChange(changed -> logs.configure(new ModuleConfigs(changed).storage()));
         limitConnections(inForce.current());
         inForce.onChange(this::limitConnections);
+    }
+
+    private BrokerInfo self() {
+        // Classes that are not in a jar have no version.
+        String version = Objects.requireNonNullElse(Broker.class.getPackage().getImplementationVersion(), "unknown");
+        Path directory = settings.logDirectories().get(0).toAbsolutePath().normalize();
+        return new BrokerInfo(
+                id(),
+                endpoints(),
+                settings.get(ClusterSettings.RACK),
+                Optional.of(new RookeryInfo(version, directory.toString())));
     }
 
     /** The stage completes once the controller has told this broker of the cluster. */
@@ -122,6 +149,7 @@ final class Broker {
                 })
                 .thenCompose(registered -> {
                     services.controller().start();
+                    lookout.ifPresent(Lookout::start);
                     halted.thenAccept(reason -> known.completeExceptionally(new StartupException(reason)));
                     Timer warning = world.scheduler()
                             .after(
@@ -166,6 +194,7 @@ final class Broker {
                 ? services.handover().run()
                 : completedFuture(null);
         return handedOver
+                .thenRun(() -> lookout.ifPresent(Lookout::close))
                 .thenCompose(done -> services.controller().close())
                 .thenCompose(done -> registration.close())
                 .thenCompose(done -> ports.close())
@@ -176,6 +205,7 @@ final class Broker {
 
     /** Ends as a killed process does, but for its znodes, which go now and not when the session times out. */
     CompletionStage<Void> kill() {
+        lookout.ifPresent(Lookout::close);
         return ports.close()
                 .thenCompose(done -> services.controller().close())
                 .thenCompose(done -> registration.close())

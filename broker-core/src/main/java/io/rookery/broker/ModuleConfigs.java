@@ -1,9 +1,11 @@
 package io.rookery.broker;
 
 import io.rookery.broker.control.PeerLinks;
+import io.rookery.broker.failover.FailoverConfig;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.ConnectionSettings;
+import io.rookery.broker.settings.FailoverSettings;
 import io.rookery.broker.settings.NetworkSettings;
 import io.rookery.broker.settings.ProducerSettings;
 import io.rookery.broker.settings.ReplicationSettings;
@@ -133,6 +135,17 @@ record ModuleConfigs(BrokerSettings settings) {
                 controlListener(),
                 settings.get(ClusterSettings.CONTROLLER_SOCKET_TIMEOUT_MS),
                 settings.get(ReplicationSettings.SOCKET_TIMEOUT_MS));
+    }
+
+    Optional<FailoverConfig> failover(int brokerId) {
+        return settings.get(FailoverSettings.ENABLED)
+                ? Optional.of(new FailoverConfig(
+                        brokerId,
+                        settings.interBrokerListener(),
+                        settings.get(FailoverSettings.SILENCE_MS),
+                        settings.get(FailoverSettings.REFUSAL_MS),
+                        settings.get(FailoverSettings.MAX_EVICTIONS_PER_MINUTE)))
+                : Optional.empty();
     }
 
     ControllerConfig controller(int brokerId) {

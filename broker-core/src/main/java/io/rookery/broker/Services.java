@@ -183,6 +183,10 @@ final class Services {
         return metadata;
     }
 
+    PeerLinks peers() {
+        return peers;
+    }
+
     ControlQueue queue() {
         return queue;
     }

@@ -70,10 +70,11 @@ class DeleteRecordsTest {
     @Test
     void aSilentFollowerIsWaitedForUntilItIsKnownToBeDead() {
         TopicPartition orders = filled("orders", List.of(2, 3, 1));
-        cluster.kill(3);
+        cluster.cutFromPeers(3);
 
         assertThat(storage.trim(2, orders, 4)).isEqualTo("REQUEST_TIMED_OUT 0");
         assertThat(client.listOffset(2, orders, EARLIEST).offset()).isEqualTo(4);
+        cluster.kill(3);
         long beganMillis = cluster.simulation.monotonicMillis();
         assertThat(cluster.simulation.resultOf(storage.startTrim(2, orders, 5, 100_000)))
                 .isEqualTo("NONE 5");

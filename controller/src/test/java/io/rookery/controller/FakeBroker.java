@@ -71,7 +71,8 @@ final class FakeBroker {
         List<Endpoint> endpoints = List.of(
                 new Endpoint("INTERNAL", new Address("data", id), SecurityProtocol.PLAINTEXT),
                 new Endpoint("CONTROL", new Address("control", id), SecurityProtocol.PLAINTEXT));
-        registration = new BrokerRegistration(registry, process, simulation, new BrokerInfo(id, endpoints, rack));
+        registration = new BrokerRegistration(
+                registry, process, simulation, new BrokerInfo(id, endpoints, rack), Optional.empty());
         controller = new Controller(config, registry, process, simulation, simulation.random(), channels, new Rules());
         creator = new TopicCreator(config, registry, process, simulation.random(), new Rules());
     }

@@ -247,6 +247,9 @@ final class TestCluster {
         }
 
         @Override
+        public void onBrokenWhileIdle(Runnable listener) {}
+
+        @Override
         public Executor loop() {
             return network.workers();
         }

@@ -47,6 +47,7 @@ final class ClientPipeline implements RequestChannel {
     private final Queue<Pending<?>> unsent = new ConcurrentLinkedQueue<>();
     private final AtomicInteger correlationIds = new AtomicInteger();
     private final AtomicBoolean wakeUpPending = new AtomicBoolean();
+    private volatile Runnable idleBreakListener = () -> {};
     private volatile boolean closed;
     private @Nullable Connection connection;
 
@@ -64,6 +65,11 @@ final class ClientPipeline implements RequestChannel {
         unsent.add(new Pending<>(request, header, answer));
         wakeUp();
         return answer;
+    }
+
+    @Override
+    public void onBrokenWhileIdle(Runnable listener) {
+        idleBreakListener = listener;
     }
 
     @Override
@@ -170,7 +176,11 @@ final class ClientPipeline implements RequestChannel {
         @Override
         public void broken(Throwable cause) {
             if (!ended) {
+                boolean idle = awaited.isEmpty();
                 end(new IOException("The connection to " + target.address() + " failed: " + cause.getMessage(), cause));
+                if (idle) {
+                    idleBreakListener.run();
+                }
             }
         }
 

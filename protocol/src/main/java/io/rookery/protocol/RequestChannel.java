@@ -12,6 +12,9 @@ public interface RequestChannel extends AutoCloseable {
      */
     <R extends Response> CompletionStage<R> send(Request<R> request, int version);
 
+    /** The listener runs on {@link #loop()} when a connection ends with no request to fail, which is the usual sign. */
+    void onBrokenWhileIdle(Runnable listener);
+
     /** The one thread that does this channel's work. */
     Executor loop();
 

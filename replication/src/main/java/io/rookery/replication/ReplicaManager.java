@@ -189,6 +189,11 @@ public final class ReplicaManager implements AutoCloseable {
         return ErrorCode.NONE;
     }
 
+    /** Stops leading until the controller gives the roles out again, as others may lead by now. */
+    public void stepDown() {
+        replicas.all().stream().filter(Replica::isLeader).forEach(Replica::stop);
+    }
+
     /** Gives up the replicas of a failed directory. */
     public void abandon(Collection<TopicPartition> offline) {
         for (TopicPartition id : offline) {

@@ -23,6 +23,7 @@ public final class ZnodePaths {
     public static final String PRODUCER_ID_BLOCK = "/latest_producer_id_block";
     public static final String ROOKERY = "/rookery";
     public static final String FEATURE_SWITCH = "/rookery/features";
+    public static final String LEASES = "/rookery/leases";
 
     /** The nodes that every broker expects to find, parents first. */
     public static final List<String> BASE = List.of(

@@ -48,6 +48,10 @@ public final class PeerLinks implements Peers {
         return transport.connect(leader, "broker-" + config.brokerId() + "-fetcher", config.leaderTimeoutMillis());
     }
 
+    public RequestChannel connectToProbe(Address broker) {
+        return transport.connect(broker, "broker-" + config.brokerId() + "-probe", config.leaderTimeoutMillis());
+    }
+
     public RequestChannel connectAsController(Address broker) {
         return transport.connect(broker, "controller-" + config.brokerId(), config.controllerTimeoutMillis());
     }

@@ -11,6 +11,7 @@ public final class Meters {
     private final Requests requests;
     private final IsrChanges isrChanges;
     private final AtomicLong expiredSessions = new AtomicLong();
+    private final AtomicLong evictions = new AtomicLong();
 
     public Meters(int brokerId, MetadataCache metadata, Registry registry, Clock clock) {
         traffic = new Traffic(metadata);
@@ -29,6 +30,14 @@ public final class Meters {
 
     public IsrChanges isrChanges() {
         return isrChanges;
+    }
+
+    public void countEviction() {
+        evictions.incrementAndGet();
+    }
+
+    public long evictions() {
+        return evictions.get();
     }
 
     public long expiredSessions() {

@@ -131,6 +131,10 @@ record BrokerFamilies(Vitals vitals, Families out) {
                 "rookery_zookeeper_session_expirations",
                 "Sessions that have expired.",
                 vitals.meters().expiredSessions());
+        out.counter(
+                "rookery_evictions",
+                "Dead or silent brokers that this one has evicted.",
+                vitals.meters().evictions());
     }
 
     private void addDirectories(List<DirectoryUsage> directories) {

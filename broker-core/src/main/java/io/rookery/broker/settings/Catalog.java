@@ -18,6 +18,7 @@ final class Catalog {
             NetworkSettings.class,
             ConnectionSettings.class,
             ZooKeeperSettings.class,
+            FailoverSettings.class,
             RecordSettings.class,
             StorageSettings.class,
             ReplicationSettings.class,

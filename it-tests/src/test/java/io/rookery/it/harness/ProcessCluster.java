@@ -67,6 +67,7 @@ public final class ProcessCluster implements AutoCloseable {
                 zookeeper.connect=%s
                 zookeeper.session.timeout.ms=%d
                 zookeeper.connection.timeout.ms=60000
+                rookery.failover.silence.ms=3000
                 replica.lag.time.max.ms=5000
                 replica.socket.timeout.ms=5000
                 controller.socket.timeout.ms=5000

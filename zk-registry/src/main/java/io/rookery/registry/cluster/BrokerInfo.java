@@ -13,9 +13,18 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What a broker says of itself when it registers. */
-public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack) {
+/**
+ * What a broker says of itself when it registers.
+ *
+ * @param rookery empty for a Kafka broker
+ */
+public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack, Optional<RookeryInfo> rookery) {
     private static final Pattern ENDPOINT = Pattern.compile("(.+)://\\[?(.*?)]?:(-?\\d+)");
+
+    /** A broker as Kafka registers it. */
+    public BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack) {
+        this(id, endpoints, rack, Optional.empty());
+    }
 
     public Optional<Endpoint> endpoint(String listener) {
         return endpoints.stream()
@@ -23,7 +32,7 @@ public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack
                 .findFirst();
     }
 
-    String toJson(long nowMillis) {
+    String toJson(long nowMillis, Optional<Lease> lease) {
         Optional<Address> plain = endpoints.stream()
                 .filter(endpoint -> endpoint.protocol() == SecurityProtocol.PLAINTEXT)
                 .map(Endpoint::address)
@@ -41,6 +50,8 @@ public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack
         }
         json.putObject("features");
         rack.ifPresent(name -> json.put("rack", name));
+        rookery.ifPresent(info -> info.addTo(json));
+        lease.ifPresent(held -> held.addTo(json));
         return Json.text(json);
     }
 
@@ -55,7 +66,8 @@ public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack
                                 .map(text ->
                                         parseEndpoint(text.asText(), json.required("listener_security_protocol_map")))
                                 .toList(),
-                        Optional.ofNullable(json.path("rack").textValue())));
+                        Optional.ofNullable(json.path("rack").textValue()),
+                        RookeryInfo.of(json)));
     }
 
     private static Endpoint parseEndpoint(String text, JsonNode protocols) {

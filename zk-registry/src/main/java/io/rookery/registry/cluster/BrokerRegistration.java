@@ -19,13 +19,21 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a broker registered, through expired sessions, until it closes. Any thread may use it. */
+/** Keeps a broker registered, through expired sessions and evictions, until it closes. Any thread may use it. */
 public final class BrokerRegistration {
     /** The epoch before the first registration. */
     public static final long NO_EPOCH = -1;
+
+    /**
+     * The terms of a broker that takes a {@link Lease}, and so may be evicted.
+     *
+     * @param answerMillis how long a process that held this broker's directory before has to prove that it lives
+     */
+    public record Leasing(RandomGenerator random, long answerMillis) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(BrokerRegistration.class);
     private static final int CLOSE_WAIT_MILLIS = 2_000;
@@ -34,17 +42,24 @@ public final class BrokerRegistration {
     private final Scheduler scheduler;
     private final Clock clock;
     private final BrokerInfo self;
+    private final Optional<Leasing> leasing;
+    private final LeaseStore leases;
     private final String path;
     private final StandingWatch watch;
     private final CompletableFuture<Void> registered = new CompletableFuture<>();
+    private volatile Runnable lossListener = () -> {};
+    private volatile Optional<Lease> lease = Optional.empty();
     private volatile long epoch = NO_EPOCH;
     private volatile long awaitedZxid = NO_EPOCH;
 
-    public BrokerRegistration(Registry registry, Scheduler scheduler, Clock clock, BrokerInfo self) {
+    public BrokerRegistration(
+            Registry registry, Scheduler scheduler, Clock clock, BrokerInfo self, Optional<Leasing> leasing) {
         this.registry = registry;
         this.scheduler = scheduler;
         this.clock = clock;
         this.self = self;
+        this.leasing = leasing;
+        this.leases = new LeaseStore(registry);
         this.path = ZnodePaths.broker(self.id());
         this.watch = new StandingWatch(registry, this::look);
     }
@@ -53,6 +68,11 @@ public final class BrokerRegistration {
     public CompletionStage<Void> register() {
         watch.start();
         return registered;
+    }
+
+    /** The listener runs when the broker finds that others may have taken its place, before it registers again. */
+    public void onLoss(Runnable listener) {
+        lossListener = listener;
     }
 
     /** The epoch of the latest registration. */
@@ -65,7 +85,10 @@ public final class BrokerRegistration {
         registered.completeExceptionally(
                 new StartupException("Broker " + self.id() + " was stopped before it had registered."));
         CompletionStage<?> removed = watch.stop()
-                .thenCompose(idle -> registry.read(path))
+                .thenCompose(idle -> {
+                    giveUpLease();
+                    return registry.read(path);
+                })
                 .thenCompose(node -> node.isPresent() && node.get().owner() == Owner.THIS_SESSION
                         ? registry.write(
                                 List.of(Operation.delete(path, node.get().version())))
@@ -75,14 +98,21 @@ public final class BrokerRegistration {
 
     // Only a read settles who holds the node, as the reply to a write may be lost.
     private CompletionStage<?> look(Runnable onChange) {
-        return registry.read(path, onChange).thenCompose(this::react).whenComplete((done, failure) -> {
-            if (failure != null) {
-                registered.completeExceptionally(failure);
-            }
-        });
+        return registry.read(path, onChange)
+                .thenCompose(found -> react(found, onChange))
+                .whenComplete((done, failure) -> {
+                    if (failure != null) {
+                        registered.completeExceptionally(failure);
+                    }
+                });
     }
 
-    private CompletionStage<Void> react(Optional<Znode> found) {
+    private CompletionStage<Void> react(Optional<Znode> found, Runnable onChange) {
+        if (epoch != NO_EPOCH
+                && found.filter(node -> node.owner() != Owner.OTHER_SESSION).isEmpty()) {
+            LOG.warn("Broker {} was evicted, or its session has ended. It steps down and registers again.", self.id());
+            lossListener.run();
+        }
         if (found.isEmpty()) {
             return create(List.of());
         }
@@ -92,23 +122,32 @@ public final class BrokerRegistration {
         }
         if (node.owner() == Owner.THIS_SESSION) {
             adopt(node);
-        } else {
-            awaitDeparture(node);
+            return lease.map(own -> leases.answer(own, onChange)).orElseGet(() -> completedFuture(null));
         }
+        awaitDeparture(node);
         return completedFuture(null);
     }
 
     private CompletionStage<Void> create(List<Operation> preparation) {
-        String json = self.toJson(clock.wallMillis());
+        giveUpLease();
+        lease = leasing.map(terms -> Lease.random(self.id(), terms.random()));
+        String json = self.toJson(clock.wallMillis(), lease);
         List<Operation> operations = new ArrayList<>(preparation);
         operations.add(Operation.createEphemeral(path, json));
         // Kafka's registrations start at version 1.
         operations.add(Operation.set(path, json, 0));
-        return registry.write(operations).thenAccept(outcome -> {
+        lease.ifPresent(own -> operations.add(Operation.createEphemeral(own.path(), "")));
+        CompletionStage<Void> ready = lease.isPresent() ? leases.createParent() : completedFuture(null);
+        return ready.thenCompose(done -> registry.write(operations)).thenAccept(outcome -> {
             if (outcome.status() == Outcome.Status.NO_NODE && preparation.isEmpty()) {
                 outcome.orThrow(path);
             }
         });
+    }
+
+    // A lease that outlived its registration would let an accuser remove the next one.
+    private void giveUpLease() {
+        lease.ifPresent(own -> registry.write(List.of(Operation.delete(own.path(), Operation.ANY_VERSION))));
     }
 
     private void adopt(Znode node) {
@@ -126,7 +165,10 @@ public final class BrokerRegistration {
         }
         awaitedZxid = node.createdZxid();
         List<Endpoint> holder = BrokerInfo.of(node).endpoints();
-        LOG.info("Broker id {} is still registered at {}; waiting for that session to expire", self.id(), holder);
+        LOG.info("Broker id {} is still registered at {}; waiting for that registration to end", self.id(), holder);
+        if (epoch == NO_EPOCH && directoryOf(BrokerInfo.of(node)).equals(directoryOf(self))) {
+            leasing.ifPresent(terms -> Lease.of(node).ifPresent(held -> evictPredecessor(held, terms)));
+        }
         long patienceMillis = 2L * registry.sessionTimeoutMillis();
         // ZooKeeper is asked once more: while it is out of reach, the node may have gone unseen.
         scheduler.after(
@@ -141,5 +183,16 @@ public final class BrokerRegistration {
                         watch.cancel();
                     }
                 }));
+    }
+
+    // This process holds the directory's lock, so the other is dead, unless it has the same path on another machine.
+    private void evictPredecessor(Lease held, Leasing terms) {
+        leases.challenge(held, self.id())
+                .thenAccept(challenge ->
+                        challenge.ifPresent(open -> scheduler.after(terms.answerMillis(), () -> leases.evict(open))));
+    }
+
+    private static Optional<String> directoryOf(BrokerInfo broker) {
+        return broker.rookery().map(RookeryInfo::directory);
     }
 }

@@ -3,20 +3,15 @@ package io.rookery.registry.cluster;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.registry.Json;
-import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.StandingWatch;
 import io.rookery.registry.Subscription;
-import io.rookery.registry.Znode;
-import io.rookery.registry.Znode.Owner;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.runtime.Clock;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
-import org.jspecify.annotations.Nullable;
 
 /** A broker's standing bid for {@code /controller}. Its methods and its listener all run on the given lane. */
 public final class Candidacy {
@@ -65,7 +60,7 @@ public final class Candidacy {
         sessions.cancel();
         leaveOffice("the broker is stopping");
         return watch.stop()
-                .thenCompose(idle -> readBallot(null))
+                .thenCompose(idle -> Ballot.read(registry, null))
                 .thenCompose(ballot -> ballot.isOwn()
                         ? registry.write(ballot.vacate()).thenAccept(outcome -> {})
                         : completedFuture(null));
@@ -73,17 +68,11 @@ public final class Candidacy {
 
     // The outcome of a write is always learnt by reading, so a lost reply changes nothing.
     private CompletionStage<Void> look(Runnable onChange) {
-        return readBallot(onChange)
+        return Ballot.read(registry, onChange)
                 .thenApplyAsync(this::react, lane)
                 .thenCompose(operations -> operations.isEmpty()
                         ? completedFuture(null)
                         : registry.write(operations).thenCompose(outcome -> look(onChange)));
-    }
-
-    // The epoch is read first, so that its version vouches for the holder that is read after it.
-    private CompletionStage<Ballot> readBallot(@Nullable Runnable onChange) {
-        return registry.read(ZnodePaths.CONTROLLER_EPOCH, onChange)
-                .thenCombine(registry.read(ZnodePaths.CONTROLLER, onChange), Ballot::new);
     }
 
     /** Takes or leaves the office as the ballot says, and returns what is to be written next. */
@@ -128,37 +117,6 @@ public final class Candidacy {
         if (inOffice) {
             inOffice = false;
             listener.deposed(reason);
-        }
-    }
-
-    private record Ballot(Optional<Znode> epochNode, Optional<Znode> holder) {
-        int epoch() {
-            String text = epochNode.orElseThrow().text().strip();
-            try {
-                return Integer.parseInt(text);
-            } catch (NumberFormatException notNumber) {
-                throw new MalformedZnodeException(ZnodePaths.CONTROLLER_EPOCH, "'" + text + "' is not an integer");
-            }
-        }
-
-        boolean isOwn() {
-            return holder.filter(node -> node.owner() == Owner.THIS_SESSION || node.owner() == Owner.EARLIER_SESSION)
-                    .isPresent();
-        }
-
-        /** Whether this session holds the office, and the write that took it is still the last to raise the epoch. */
-        boolean isWon() {
-            return holder.filter(node -> node.owner() == Owner.THIS_SESSION)
-                    .flatMap(node -> epochNode.filter(epoch -> epoch.modifiedZxid() == node.createdZxid()))
-                    .isPresent();
-        }
-
-        /** The check spares a successor's node. */
-        List<Operation> vacate() {
-            Operation delete = Operation.delete(ZnodePaths.CONTROLLER, Operation.ANY_VERSION);
-            return epochNode
-                    .map(epoch -> List.of(Operation.check(epoch.path(), epoch.version()), delete))
-                    .orElseGet(() -> List.of(delete));
         }
     }
 }

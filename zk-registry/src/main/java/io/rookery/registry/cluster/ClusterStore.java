@@ -83,7 +83,7 @@ public final class ClusterStore {
         return new StandingWatch(registry, watch -> registry.read(path, watch).thenAccept(listener)).start();
     }
 
-    private static OptionalInt controllerId(Znode node) {
+    static OptionalInt controllerId(Znode node) {
         return Json.parse(node, json -> OptionalInt.of(Json.integer(json.required("brokerid"))));
     }
 }

@@ -36,7 +36,11 @@ class BrokerRegistrationTest {
                 new Endpoint("OUTSIDE", new Address("::1", 9093), SecurityProtocol.SSL),
                 new Endpoint("INSIDE", new Address(host, 9092), SecurityProtocol.PLAINTEXT));
         return new BrokerRegistration(
-                client, simulation.newScheduler(), simulation, new BrokerInfo(7, endpoints, Optional.of("east")));
+                client,
+                simulation.newScheduler(),
+                simulation,
+                new BrokerInfo(7, endpoints, Optional.of("east")),
+                Optional.empty());
     }
 
     private List<LiveBroker> live() {

@@ -1,0 +1,23 @@
+package io.rookery.broker.failover;
+
+/**
+ * How patient a broker is with its neighbours: the {@code rookery.failover} settings.
+ *
+ * @param listener the listener on which they are probed
+ */
+public record FailoverConfig(
+        int brokerId, String listener, int silenceMillis, int refusalMillis, int maxEvictionsPerMinute) {
+    /** The rounds of probes without an answer after which a neighbour is challenged. */
+    static final int SUSPICIOUS_ROUNDS = 2;
+
+    private static final int ROUNDS_OF_SILENCE = 6;
+
+    int roundMillis() {
+        return silenceMillis / ROUNDS_OF_SILENCE;
+    }
+
+    /** The part of the silence that is left for answering a challenge. */
+    public int answerMillis() {
+        return silenceMillis - SUSPICIOUS_ROUNDS * roundMillis();
+    }
+}

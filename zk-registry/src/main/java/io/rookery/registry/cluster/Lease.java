@@ -1,0 +1,46 @@
+package io.rookery.registry.cluster;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rookery.registry.Json;
+import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodePaths;
+import java.util.Optional;
+import java.util.random.RandomGenerator;
+
+/**
+ * A broker's consent to be evicted: an ephemeral node that is made and deleted together with one registration. ZooKeeper
+ * cannot tell a registration from its successor in a delete, but it can tell their leases, whose names never recur.
+ */
+public record Lease(int brokerId, String token) {
+    private static final String FIELD = "lease";
+
+    static Lease random(int brokerId, RandomGenerator random) {
+        return new Lease(brokerId, Long.toHexString(random.nextLong()));
+    }
+
+    /** Empty for a Kafka broker, and for one that has fast failover turned off. */
+    static Optional<Lease> of(Znode registration) {
+        return Json.parse(
+                registration,
+                json -> named(json.path(RookeryInfo.FIELD).path(FIELD).asText()));
+    }
+
+    static Optional<Lease> named(String name) {
+        int dash = name.indexOf('-');
+        return name.matches("\\d{1,10}-\\p{XDigit}+")
+                ? Optional.of(new Lease(Integer.parseInt(name.substring(0, dash)), name.substring(dash + 1)))
+                : Optional.empty();
+    }
+
+    void addTo(ObjectNode registration) {
+        registration.withObjectProperty(RookeryInfo.FIELD).put(FIELD, name());
+    }
+
+    String path() {
+        return ZnodePaths.LEASES + "/" + name();
+    }
+
+    private String name() {
+        return brokerId + "-" + token;
+    }
+}

@@ -1,0 +1,110 @@
+package io.rookery.registry.cluster;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.registry.BatchWriter;
+import io.rookery.registry.Json;
+import io.rookery.registry.Operation;
+import io.rookery.registry.Outcome;
+import io.rookery.registry.Registry;
+import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodePaths;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+
+/**
+ * Challenges and evictions. An accuser writes a challenge into a lease, and the holder answers by emptying it. An
+ * eviction is conditional on the challenge's version, so ZooKeeper itself decides whether the answer came in time.
+ */
+public final class LeaseStore {
+    /** A challenge that is open while the lease stays at this version. */
+    public record Challenge(Lease lease, int version) {}
+
+    /** What an attempt to evict came to. */
+    public enum Verdict {
+        EVICTED,
+        ANSWERED,
+        ALREADY_GONE
+    }
+
+    private final Registry registry;
+
+    public LeaseStore(Registry registry) {
+        this.registry = registry;
+    }
+
+    /** In order of broker id. The watch is for the next arrival or departure. */
+    public CompletionStage<List<Lease>> list(Runnable watch) {
+        return registry.children(ZnodePaths.LEASES, watch)
+                .thenApply(names -> names.stream()
+                        .flatMap(name -> Lease.named(name).stream())
+                        .sorted(Comparator.comparingInt(Lease::brokerId))
+                        .toList());
+    }
+
+    /** Empty if the registration that came with the lease is gone. */
+    public CompletionStage<Optional<BrokerInfo>> holder(Lease lease) {
+        return registry.read(ZnodePaths.broker(lease.brokerId()))
+                .thenApply(node -> node.filter(found -> Lease.of(found).equals(Optional.of(lease)))
+                        .map(BrokerInfo::of));
+    }
+
+    /** Empty if the lease is gone. An open challenge is shared, since a new one would void the other accuser's. */
+    public CompletionStage<Optional<Challenge>> challenge(Lease lease, int accuser) {
+        return registry.read(lease.path()).thenCompose(node -> {
+            if (node.isEmpty() || isChallenged(node.get())) {
+                return completedFuture(node.map(open -> new Challenge(lease, open.version())));
+            }
+            int version = node.get().version();
+            String text = Json.text(Json.object().put("challenger", accuser));
+            return registry.write(List.of(Operation.set(lease.path(), text, version)))
+                    .thenCompose(outcome -> outcome.isApplied()
+                            ? completedFuture(Optional.of(new Challenge(lease, version + 1)))
+                            : challenge(lease, accuser));
+        });
+    }
+
+    /** Removes the registration, and frees {@code /controller} if that broker holds it, unless it has answered. */
+    public CompletionStage<Verdict> evict(Challenge challenge) {
+        int brokerId = challenge.lease().brokerId();
+        List<Operation> removal = List.of(
+                Operation.delete(challenge.lease().path(), challenge.version()),
+                Operation.delete(ZnodePaths.broker(brokerId), Operation.ANY_VERSION));
+        return Ballot.read(registry, null)
+                .thenCompose(ballot -> {
+                    List<Operation> operations = new ArrayList<>(removal);
+                    operations.addAll(ballot.isHeldBy(brokerId) ? ballot.vacate() : ballot.unchanged());
+                    return registry.write(operations);
+                })
+                .thenCompose(outcome ->
+                        outcome.refusedIndex() < removal.size() ? completedFuture(verdict(outcome)) : evict(challenge));
+    }
+
+    CompletionStage<Void> createParent() {
+        return BatchWriter.unfenced(registry).createMissing(List.of(ZnodePaths.ROOKERY, ZnodePaths.LEASES), "");
+    }
+
+    /** Answers the open challenge, if there is one. The watch is for the next. */
+    CompletionStage<Void> answer(Lease own, Runnable watch) {
+        return registry.read(own.path(), watch)
+                .thenCompose(node -> node.filter(LeaseStore::isChallenged).isEmpty()
+                        ? completedFuture(null)
+                        : registry.write(List.of(Operation.set(own.path(), "", Operation.ANY_VERSION)))
+                                .thenAccept(outcome -> {}));
+    }
+
+    private static boolean isChallenged(Znode lease) {
+        return !lease.text().isEmpty();
+    }
+
+    private static Verdict verdict(Outcome outcome) {
+        return switch (outcome.status()) {
+            case APPLIED -> Verdict.EVICTED;
+            case BAD_VERSION -> Verdict.ANSWERED;
+            default -> Verdict.ALREADY_GONE;
+        };
+    }
+}
