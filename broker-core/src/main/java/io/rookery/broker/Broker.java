@@ -9,6 +9,7 @@ import io.rookery.broker.failover.Lookout;
 import io.rookery.broker.metrics.Vitals;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
+import io.rookery.broker.settings.ReplicationSettings;
 import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.broker.status.StatusSite;
 import io.rookery.broker.topic.RegisteredTopics;
@@ -19,6 +20,7 @@ import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.BrokerRegistration;
+import io.rookery.registry.cluster.Durability;
 import io.rookery.registry.cluster.LogDirectoryNotices;
 import io.rookery.registry.cluster.RookeryInfo;
 import io.rookery.registry.configs.ConfigStore;
@@ -88,11 +90,14 @@ final class Broker {
         // Classes that are not in a jar have no version.
         String version = Objects.requireNonNullElse(Broker.class.getPackage().getImplementationVersion(), "unknown");
         Path directory = settings.logDirectories().get(0).toAbsolutePath().normalize();
+        var durability = new Durability(
+                settings.get(ReplicationSettings.MIN_IN_SYNC_REPLICAS),
+                logs.intactSince().orElse(Durability.NOW));
         return new BrokerInfo(
                 id(),
                 endpoints(),
                 settings.get(ClusterSettings.RACK),
-                Optional.of(new RookeryInfo(version, directory.toString())));
+                Optional.of(new RookeryInfo(version, directory.toString(), durability)));
     }
 
     /** The stage completes once the controller has told this broker of the cluster. */
@@ -148,6 +153,8 @@ final class Broker {
                     return registration.register();
                 })
                 .thenCompose(registered -> {
+                    logs.noteIntactSince(registration.intactSince());
+                    services.queue().onRegistered();
                     services.controller().start();
                     lookout.ifPresent(Lookout::start);
                     halted.thenAccept(reason -> known.completeExceptionally(new StartupException(reason)));

@@ -135,7 +135,7 @@ class ChangingSettingsTest {
     @Test
     void aClusterDefaultAllowsTheUncleanElectionThatAPartitionWaitsFor() {
         cluster.start(1, 2, 3);
-        TopicPartition orders = client.create("orders", List.of(2, 3));
+        TopicPartition orders = client.create("orders", List.of(2, 3), "min.insync.replicas=1");
         cluster.stop(3);
         cluster.awaitIsr(orders, 2);
         cluster.stop(2);

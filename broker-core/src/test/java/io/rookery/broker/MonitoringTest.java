@@ -125,7 +125,8 @@ class MonitoringTest {
 
     @Test
     void anUncleanElectionIsCounted() {
-        TopicPartition risky = client.create("risky", List.of(2, 3), "unclean.leader.election.enable=true");
+        TopicPartition risky =
+                client.create("risky", List.of(2, 3), "unclean.leader.election.enable=true", "min.insync.replicas=1");
         cluster.stop(3);
         cluster.stop(2);
         cluster.start(3);

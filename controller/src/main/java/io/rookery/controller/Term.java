@@ -7,9 +7,10 @@ import io.rookery.controller.delivery.Announcement;
 import io.rookery.controller.delivery.Broadcaster;
 import io.rookery.controller.delivery.Senders;
 import io.rookery.controller.leader.ElectLeadersHandler;
+import io.rookery.controller.leader.LeaderSettings;
 import io.rookery.controller.leader.Leadership;
+import io.rookery.controller.leader.LogSurvey;
 import io.rookery.controller.leader.PreferredLeaders;
-import io.rookery.controller.leader.UncleanElections;
 import io.rookery.controller.membership.AllocateProducerIdsHandler;
 import io.rookery.controller.membership.AlterPartitionHandler;
 import io.rookery.controller.membership.ControlledShutdownHandler;
@@ -60,7 +61,8 @@ final class Term {
     private final Context context;
     private final Senders senders;
     private final Broadcaster broadcaster;
-    private final UncleanElections uncleanElections;
+    private final LeaderSettings leaderSettings;
+    private final LogSurvey survey;
     private final Leadership leadership;
     private final Membership membership;
     private final TopicTracker topics;
@@ -94,8 +96,9 @@ final class Term {
                 context.cluster(),
                 senders,
                 new Replies());
-        uncleanElections = new UncleanElections(context);
-        leadership = new Leadership(context, uncleanElections);
+        leaderSettings = new LeaderSettings(context);
+        leadership = new Leadership(context, leaderSettings);
+        survey = new LogSurvey(context, senders, leadership::settle);
         membership = new Membership(context, senders, leadership);
         topics = new TopicTracker(context, leadership, surroundings.random());
         deletion = new TopicDeletion(context, topics);
@@ -137,8 +140,8 @@ final class Term {
     // One event, so that each broker hears the whole, repaired state at once.
     private CompletionStage<Void> load() {
         EventQueue events = context.events();
-        return uncleanElections
-                .retryOnConfigChange(leadership::settle)
+        return leaderSettings
+                .watch(leadership::settle)
                 .thenAccept(configWatch::complete)
                 .thenComposeAsync(
                         done -> new ClusterStore(context.registry()).createKafkaFeatures(context.writer()), events)
@@ -161,7 +164,9 @@ final class Term {
     private void announce() {
         reassignments.notice(context.news().metadata());
         reassignmentNode.notice(context.news().metadata());
+        List<Partition> changed = List.copyOf(context.news().metadata());
         broadcaster.send(context.news());
+        survey.notice(changed);
     }
 
     private final class Replies implements Broadcaster.Listener {

@@ -18,6 +18,8 @@ import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.CreateTopicsResponse;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.LeaderAndIsrResponse;
+import io.rookery.protocol.message.ListOffsetsRequest;
+import io.rookery.protocol.message.ListOffsetsResponse;
 import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.protocol.message.StopReplicaResponse;
 import io.rookery.protocol.message.UpdateMetadataRequest;
@@ -26,6 +28,7 @@ import io.rookery.registry.MemoryRegistry;
 import io.rookery.registry.MemoryZooKeeper;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.BrokerRegistration;
+import io.rookery.registry.cluster.RookeryInfo;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Simulation;
 import java.util.ArrayList;
@@ -62,6 +65,7 @@ final class FakeBroker {
     FakeBroker(
             ControllerConfig config,
             Optional<String> rack,
+            Optional<RookeryInfo> rookery,
             Simulation simulation,
             MemoryZooKeeper zooKeeper,
             ChannelFactory channels) {
@@ -72,7 +76,7 @@ final class FakeBroker {
                 new Endpoint("INTERNAL", new Address("data", id), SecurityProtocol.PLAINTEXT),
                 new Endpoint("CONTROL", new Address("control", id), SecurityProtocol.PLAINTEXT));
         registration = new BrokerRegistration(
-                registry, process, simulation, new BrokerInfo(id, endpoints, rack), Optional.empty());
+                registry, process, simulation, new BrokerInfo(id, endpoints, rack, rookery), Optional.empty());
         controller = new Controller(config, registry, process, simulation, simulation.random(), channels, new Rules());
         creator = new TopicCreator(config, registry, process, simulation.random(), new Rules());
     }
@@ -114,6 +118,10 @@ final class FakeBroker {
                             ? List.of()
                             : stop.topicStates().stream().flatMap(this::stop).toList());
         }
+        if (request instanceof ListOffsetsRequest survey) {
+            return new ListOffsetsResponse(
+                    0, survey.topics().stream().map(this::logEnds).toList());
+        }
         var update = (UpdateMetadataRequest) request;
         assertThat(version).isEqualTo(8);
         ErrorCode error = admit(update.controllerEpoch(), update.brokerEpoch());
@@ -121,6 +129,18 @@ final class FakeBroker {
             learn(update);
         }
         return new UpdateMetadataResponse(error);
+    }
+
+    /** The higher its id, the longer its logs. */
+    private ListOffsetsResponse.Topic logEnds(ListOffsetsRequest.Topic topic) {
+        return new ListOffsetsResponse.Topic(
+                topic.name(),
+                topic.partitions().stream()
+                        .map(asked -> ListOffsetsResponse.Partition.builder()
+                                .partitionIndex(asked.partitionIndex())
+                                .offset(id)
+                                .build())
+                        .toList());
     }
 
     private ErrorCode admit(int senderEpoch, long brokerEpoch) {

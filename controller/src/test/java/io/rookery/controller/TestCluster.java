@@ -25,6 +25,9 @@ import io.rookery.registry.Json;
 import io.rookery.registry.MemoryZooKeeper;
 import io.rookery.registry.Registry;
 import io.rookery.registry.cluster.ClusterStore;
+import io.rookery.registry.cluster.Durability;
+import io.rookery.registry.cluster.RookeryInfo;
+import io.rookery.registry.topics.Eligibility;
 import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.PartitionStateStore;
 import io.rookery.registry.topics.TopicLayout;
@@ -56,6 +59,9 @@ final class TestCluster {
 
     Optional<String> controlPlaneListener = Optional.empty();
     boolean uncleanByDefault;
+    /** They register as Kafka does. The others never lose a record, however they end. */
+    Set<Integer> kafkaBrokers = Set.of();
+
     boolean deletionEnabled = true;
     Optional<ControllerConfig.LeaderBalance> leaderBalance = Optional.empty();
     IntFunction<Optional<String>> racks = id -> Optional.empty();
@@ -97,7 +103,10 @@ final class TestCluster {
     CompletionStage<Void> launch(int id) {
         var config = new ControllerConfig(
                 id, "INTERNAL", controlPlaneListener, 2, 3, uncleanByDefault, deletionEnabled, leaderBalance);
-        var broker = new FakeBroker(config, racks.apply(id), simulation, zooKeeper, Channel::new);
+        Optional<RookeryInfo> rookery = kafkaBrokers.contains(id)
+                ? Optional.empty()
+                : Optional.of(new RookeryInfo("test", "/data", new Durability(1, 1)));
+        var broker = new FakeBroker(config, racks.apply(id), rookery, simulation, zooKeeper, Channel::new);
         broker.logs.putAll(disks.getOrDefault(id, Map.of()));
         brokers.put(id, broker);
         return broker.registration.register().thenCompose(done -> broker.controller.start());
@@ -201,8 +210,9 @@ final class TestCluster {
     }
 
     /** What ZooKeeper holds for partition 0. */
+    /** The part that Kafka reads too. */
     PartitionState state(String topic) {
-        return state(new TopicPartition(topic, 0)).orElseThrow();
+        return state(new TopicPartition(topic, 0)).orElseThrow().with(Eligibility.NONE);
     }
 
     Optional<PartitionState> state(TopicPartition partition) {

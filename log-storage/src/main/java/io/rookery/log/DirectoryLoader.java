@@ -3,7 +3,6 @@ package io.rookery.log;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.protocol.TopicPartition;
-import io.rookery.runtime.Disk;
 import io.rookery.runtime.Stages;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -11,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
@@ -22,12 +22,14 @@ record DirectoryLoader(
         LockedDirectory found, LogDirectory directory, FoundFutures futures, Function<String, LogConfig> configs) {
     private static final Logger LOG = LoggerFactory.getLogger(DirectoryLoader.class);
 
-    CompletionStage<Void> load() {
+    /** Yields what the last stop left, if that was clean. */
+    CompletionStage<Optional<CleanMarker>> load() {
         Services services = directory.services();
         long startMillis = services.clock().monotonicMillis();
         try {
             StoredOffsets stored = StoredOffsets.read(services.disk(), found.path());
-            boolean clean = takeCleanMarker(services.disk());
+            Optional<CleanMarker> marker = CleanMarker.take(services.disk(), found.path());
+            boolean clean = marker.isPresent();
             List<CompletableFuture<Void>> loads = new ArrayList<>();
             for (Map.Entry<TopicPartition, Path> log : logsToLoad().entrySet()) {
                 TopicPartition partition = log.getKey();
@@ -37,10 +39,12 @@ record DirectoryLoader(
                         () -> directory.runIfOpen(() -> directory.logs().put(partition, loader.load())),
                         services.scheduler().workers()));
             }
-            return Stages.all(loads).thenRun(() -> directory.runIfOpen(() -> finish(stored, clean, startMillis)));
+            return Stages.all(loads)
+                    .thenRun(() -> directory.runIfOpen(() -> finish(stored, clean, startMillis)))
+                    .thenApply(done -> marker);
         } catch (IOException failure) {
             directory.fail(failure);
-            return completedFuture(null);
+            return completedFuture(Optional.empty());
         }
     }
 
@@ -64,15 +68,6 @@ record DirectoryLoader(
         directory.services().disk().rename(future.path(), path);
         directory.onNamesChanged();
         return path;
-    }
-
-    /** The marker goes before anything changes, so that a crash from here on is known as one. */
-    private boolean takeCleanMarker(Disk disk) throws IOException {
-        Path marker = found.path().resolve(LogDirectory.CLEAN_MARKER);
-        boolean clean = disk.status(marker).isPresent();
-        disk.delete(marker);
-        disk.syncDirectory(found.path());
-        return clean;
     }
 
     private void finish(StoredOffsets stored, boolean clean, long startMillis) throws IOException {

@@ -1,7 +1,5 @@
 package io.rookery.log;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.rookery.log.segment.FileName;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentConfig;
@@ -22,7 +20,6 @@ import org.slf4j.LoggerFactory;
 
 /** One of {@code log.dirs} while the broker runs. Its first I/O failure takes it offline until a restart. */
 final class LogDirectory {
-    static final String CLEAN_MARKER = ".kafka_cleanshutdown";
 
     private static final Logger LOG = LoggerFactory.getLogger(LogDirectory.class);
 
@@ -161,12 +158,11 @@ final class LogDirectory {
     }
 
     /** The logs must be closed and durable. A directory that failed gets no marker, so its next start recovers. */
-    void close() {
+    void close(CleanMarker marker) {
         runIfOpen(() -> {
             checkpoints.writeChanged(List.of(Checkpoint.values()));
             syncNames();
-            services.disk().replace(path.resolve(CLEAN_MARKER), "{\"version\":0,\"brokerEpoch\":-1}".getBytes(UTF_8));
-            services.disk().syncDirectory(path);
+            marker.write(services.disk(), path);
         });
         closed = true;
     }

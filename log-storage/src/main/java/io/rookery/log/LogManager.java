@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -38,6 +39,7 @@ public final class LogManager {
     private final DirectoryMoves moves;
     private final Housekeeping housekeeping;
     private volatile boolean loaded;
+    private volatile OptionalLong intactSince = OptionalLong.empty();
     private @Nullable CompletionStage<Void> stopped;
 
     private LogManager(LogDirectories locks, StorageConfig config, Services services, StorageListener listener) {
@@ -70,13 +72,13 @@ public final class LogManager {
                 new Services(directories.disk(), clock, scheduler, files, new CleanerTally()),
                 listener);
         var futures = new FoundFutures(directories.all());
-        List<CompletionStage<Void>> loads = new ArrayList<>();
+        List<CompletionStage<Optional<CleanMarker>>> loads = new ArrayList<>();
         for (int index = 0; index < manager.directories.size(); index++) {
             var loader =
                     new DirectoryLoader(directories.all().get(index), manager.directories.get(index), futures, configs);
             loads.add(completedFuture(loader).thenComposeAsync(DirectoryLoader::load, scheduler.workers()));
         }
-        return Stages.all(loads).thenApply(done -> manager.start()).whenComplete((started, failure) -> {
+        return Stages.all(loads).thenApply(manager::start).whenComplete((started, failure) -> {
             if (failure != null) {
                 manager.allLogs().forEach(log -> log.close(false));
                 manager.release();
@@ -98,6 +100,19 @@ public final class LogManager {
     public boolean isOffline(TopicPartition partition) {
         LocalLog log = logs.get(partition);
         return log == null ? unloaded.contains(partition) : !log.state.directory.isOnline();
+    }
+
+    /**
+     * The broker epoch since which the logs have lost nothing. Empty if they may have before this start: after a crash
+     * or a failed directory, or if a directory or a log is not as the last stop left it.
+     */
+    public OptionalLong intactSince() {
+        return intactSince;
+    }
+
+    /** Names the epoch that a clean stop hands on to the next start. */
+    public void noteIntactSince(long brokerEpoch) {
+        intactSince = OptionalLong.of(brokerEpoch);
     }
 
     /** Takes on the cleaner's settings and the age at which producers expire. The rest is fixed at the load. */
@@ -177,14 +192,19 @@ public final class LogManager {
                             .map(log -> CompletableFuture.runAsync(() -> log.close(clean), workers))
                             .toList()))
                     .thenCompose(closed -> idle)
-                    .thenRunAsync(
-                            () -> directories.forEach(clean ? LogDirectory::close : LogDirectory::abandon), workers)
+                    .thenRunAsync(() -> closeDirectories(clean), workers)
                     .whenComplete((done, failure) -> release());
         }
         return stopped;
     }
 
-    private LogManager start() {
+    private void closeDirectories(boolean clean) {
+        boolean whole = directories.stream().allMatch(LogDirectory::isOnline);
+        CleanMarker marker = CleanMarker.of(whole ? intactSince : OptionalLong.empty(), logs.values());
+        directories.forEach(clean ? directory -> directory.close(marker) : LogDirectory::abandon);
+    }
+
+    private LogManager start(List<Optional<CleanMarker>> markers) {
         if (directories.stream().noneMatch(LogDirectory::isOnline)) {
             throw new StartupException(
                     "Every log directory failed while it was loaded. Mend the disks, or change log.dirs.");
@@ -196,6 +216,10 @@ public final class LogManager {
                 .forEach(unloaded::add);
         for (LocalLog future : allLogs().filter(log -> log.state.isFuture).toList()) {
             Optional.ofNullable(logs.get(future.partition())).ifPresent(current -> moves.resume(current, future));
+        }
+        if (directories.stream().allMatch(LogDirectory::isOnline)
+                && markers.stream().distinct().count() == 1) {
+            markers.get(0).ifPresent(marker -> intactSince = marker.intactSince(logs.values()));
         }
         loaded = true;
         housekeeping.start();

@@ -64,7 +64,9 @@ record OffsetSearch(int version, int replicaId) {
                             : ErrorCode.LEADER_NOT_AVAILABLE,
                     "The new leader does not yet know how much is committed.");
         }
-        return time == LATEST ? answer.offset(end).leaderEpoch(term.epoch()) : answer;
+        // The controller compares the logs of a leaderless partition by the epochs of their last records.
+        int epoch = term.leader() == Term.NO_LEADER ? log.epochAt(end - 1) : term.epoch();
+        return time == LATEST ? answer.offset(end).leaderEpoch(epoch) : answer;
     }
 
     private static Optional<TimestampedOffset> search(Log log, long time) {

@@ -17,6 +17,7 @@ import java.util.function.Supplier;
 public final class ControlQueue {
     private final Executor lane;
     private final LongSupplier brokerEpoch;
+    private final CompletableFuture<Void> registered = new CompletableFuture<>();
     private CompletionStage<?> last = completedFuture(null);
     private int controllerEpoch;
     private boolean closed;
@@ -28,6 +29,14 @@ public final class ControlQueue {
             }
         });
         this.brokerEpoch = brokerEpoch;
+    }
+
+    /**
+     * Commands wait for this. Until the broker knows its epoch it cannot tell one that was meant for the process before
+     * it, and would lead with whatever the crash has left of its logs.
+     */
+    public void onRegistered() {
+        registered.complete(null);
     }
 
     /** Where a job continues after a wait. */
@@ -64,7 +73,7 @@ public final class ControlQueue {
             long forBrokerEpoch,
             Function<ErrorCode, R> refusal,
             Supplier<CompletionStage<R>> job) {
-        return submit(() -> {
+        return registered.thenCompose(known -> submit(() -> {
             // A higher epoch passes: the controller may see a new registration before its owner does.
             if (forBrokerEpoch != -1 && forBrokerEpoch < brokerEpoch.getAsLong()) {
                 return completedFuture(refusal.apply(ErrorCode.STALE_BROKER_EPOCH));
@@ -74,6 +83,6 @@ public final class ControlQueue {
             }
             controllerEpoch = fromControllerEpoch;
             return job.get();
-        });
+        }));
     }
 }

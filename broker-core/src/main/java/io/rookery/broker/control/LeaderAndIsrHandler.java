@@ -102,7 +102,8 @@ public record LeaderAndIsrHandler(ControlQueue queue, ReplicaManager replicas, S
                 state.partitionEpoch(),
                 state.replicas(),
                 state.addingReplicas(),
-                state.isr());
+                state.isr(),
+                state.minimumIsr());
     }
 
     // Old versions carry the flat list, and new ones the grouped.

@@ -2,6 +2,8 @@ package io.rookery.controller.context;
 
 import io.rookery.controller.delivery.Announcement;
 import io.rookery.controller.state.Cluster;
+import io.rookery.controller.state.Election;
+import io.rookery.controller.state.Partition;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.Registry;
 
@@ -17,4 +19,8 @@ public record Context(
         EventQueue events,
         Cluster cluster,
         Announcement news,
-        ElectionTally elections) {}
+        ElectionTally elections) {
+    public Election election(Partition partition) {
+        return cluster.election(partition, epoch);
+    }
+}

@@ -11,7 +11,7 @@ public final class ElectionTally {
     public void stored(PartitionState before, PartitionState after) {
         if (after.hasLeader() && after.leader() != before.leader()) {
             all.incrementAndGet();
-            if (!before.isr().contains(after.leader())) {
+            if (!before.eligibility().holders().containsKey(after.leader())) {
                 unclean.incrementAndGet();
             }
         }

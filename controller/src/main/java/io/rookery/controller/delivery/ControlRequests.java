@@ -102,6 +102,7 @@ record ControlRequests(int controllerId, int controllerEpoch, String interBroker
                 .addingReplicas(partition.assignment().adding())
                 .removingReplicas(partition.assignment().removing())
                 .isNew(isNew)
+                .minimumIsr(state.eligibility().minimumIsr())
                 .build();
     }
 

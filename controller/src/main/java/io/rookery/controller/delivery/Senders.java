@@ -1,5 +1,7 @@
 package io.rookery.controller.delivery;
 
+import io.rookery.protocol.Request;
+import io.rookery.protocol.Response;
 import io.rookery.registry.Waits;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.runtime.Scheduler;
@@ -10,6 +12,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -66,6 +69,11 @@ public final class Senders {
                 waitMillis,
                 Stages.all(senders.values().stream().map(BrokerSender::settled).toList()),
                 scheduler);
+    }
+
+    /** The question queues behind the broker's commands, and is dropped if the broker leaves. */
+    public <R extends Response> void ask(int broker, Request<R> question, int version, Consumer<R> onReply) {
+        to(broker).ifPresent(sender -> sender.send(question, version, onReply));
     }
 
     Optional<BrokerSender> to(int broker) {

@@ -6,10 +6,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.controller.context.Context;
 import io.rookery.controller.state.Election;
 import io.rookery.controller.state.Partition;
-import io.rookery.controller.state.PartitionPhase;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.RegistryException;
+import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.topics.Assignment;
 import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.PartitionStateStore;
@@ -24,27 +24,25 @@ import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Keeps each partition's leader and ISR in step with its replicas: decides, stores, and only then announces. */
 public final class Leadership {
-    private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
-
     private final Context context;
     private final PartitionStateStore states;
+    private final LeaderSettings settings;
     private final UncleanElections uncleanElections;
 
-    public Leadership(Context context, UncleanElections uncleanElections) {
+    public Leadership(Context context, LeaderSettings settings) {
         this.context = context;
         this.states = new PartitionStateStore(context.registry(), context.writer());
-        this.uncleanElections = uncleanElections;
+        this.settings = settings;
+        this.uncleanElections = new UncleanElections(context);
     }
 
     /** Reads every partition's state, and repairs what has happened since a controller last did. */
     public CompletionStage<Void> load() {
         List<Partition> partitions = kept(context.cluster().partitions());
+        CompletionStage<Void> settingsRead = settings.load(partitions);
         return read(partitions, (partition, stored) -> {
                     for (int broker : partition.replicasIn(ReplicaPhase.NEW)) {
                         // A controller that had seen this broker restart would have rewritten any state with it in the
@@ -55,6 +53,7 @@ public final class Leadership {
                     }
                     adopt(partition, stored.state());
                 })
+                .thenCompose(done -> settingsRead)
                 .thenComposeAsync(done -> settle(partitions), context.events());
     }
 
@@ -63,12 +62,13 @@ public final class Leadership {
         List<Partition> partitions = kept(candidates);
         return uncleanElections
                 .topicsAllowing(partitions)
+                .thenCombine(settings.load(partitions), (unclean, loaded) -> unclean)
                 .thenComposeAsync(
                         unclean -> elect(
                                 partitions,
                                 partition -> next(
                                         partition,
-                                        unclean.contains(partition.id().topic()))),
+                                        unclean.contains(partition.id().topic()) && needsUnclean(partition))),
                         context.events());
     }
 
@@ -79,9 +79,7 @@ public final class Leadership {
 
     /** Hands each partition to its first replica, if that is in sync. */
     CompletionStage<Void> electPreferred(List<Partition> candidates) {
-        return elect(
-                kept(candidates),
-                partition -> partition.state().flatMap(Election.of(partition, context.epoch())::preferred));
+        return elect(kept(candidates), partition -> partition.state().flatMap(context.election(partition)::preferred));
     }
 
     /** Stores a new leader epoch for each partition, with a leader and an ISR from the replicas that it is to have. */
@@ -92,8 +90,8 @@ public final class Leadership {
                 .forEach(partition ->
                         partition.state().ifPresent(state -> formerEpochs.put(partition, state.leaderEpoch())));
         return change(List.copyOf(formerEpochs.keySet()), partition -> {
-            var election = new Election(
-                    requireNonNull(assignments.get(partition)).replicas(), partition::phaseOf, context.epoch());
+            Election election =
+                    context.cluster().election(partition, requireNonNull(assignments.get(partition)), context.epoch());
             return partition
                     .state()
                     .filter(state -> state.leaderEpoch() == requireNonNull(formerEpochs.get(partition)))
@@ -103,12 +101,12 @@ public final class Leadership {
 
     private CompletionStage<Void> elect(
             List<Partition> partitions, Function<Partition, Optional<PartitionState>> rule) {
-        int[] formerLeaders = partitions.stream().mapToInt(Partition::leader).toArray();
+        var report = new ElectionReport(context, partitions);
         return change(partitions, rule)
                 .thenRunAsync(
                         () -> {
                             partitions.forEach(this::startReplicas);
-                            logChanges(partitions, formerLeaders);
+                            report.log();
                         },
                         context.events());
     }
@@ -186,10 +184,29 @@ public final class Leadership {
     }
 
     private Optional<PartitionState> next(Partition partition, boolean allowUnclean) {
-        Election election = Election.of(partition, context.epoch());
-        return partition.state().isEmpty()
-                ? election.first()
-                : election.next(partition.state().get(), allowUnclean);
+        Election election = context.election(partition);
+        if (partition.state().isEmpty()) {
+            return election.first();
+        }
+        PartitionState state = partition.state().get();
+        return election.next(state, allowUnclean)
+                .or(() -> mayAdmitFormerLife(partition) ? Optional.of(election.renew(state)) : Optional.empty());
+    }
+
+    /** A Kafka leader names no broker epochs, so it could propose a follower for what that had before it restarted. */
+    private boolean mayAdmitFormerLife(Partition partition) {
+        return context.cluster()
+                        .broker(partition.leader())
+                        .filter(LiveBroker::isKafka)
+                        .isPresent()
+                && !partition.replicasIn(ReplicaPhase.RETURNING).isEmpty();
+    }
+
+    private boolean needsUnclean(Partition partition) {
+        return partition
+                .state()
+                .filter(context.election(partition)::needsUnclean)
+                .isPresent();
     }
 
     private void startReplicas(Partition partition) {
@@ -204,36 +221,5 @@ public final class Leadership {
 
     private static List<Partition> kept(Collection<Partition> partitions) {
         return partitions.stream().filter(partition -> !partition.isDeleting()).toList();
-    }
-
-    private static void logChanges(List<Partition> partitions, int[] formerLeaders) {
-        List<Partition> moved = IntStream.range(0, partitions.size())
-                .filter(index -> partitions.get(index).leader() != formerLeaders[index])
-                .mapToObj(partitions::get)
-                .toList();
-        List<Partition> offline = moved.stream()
-                .filter(partition -> partition.phase() == PartitionPhase.OFFLINE)
-                .toList();
-        List<Partition> unclean = moved.stream()
-                .filter(partition -> partition
-                        .state()
-                        .filter(state -> state.hasLeader() && state.recovering())
-                        .isPresent())
-                .toList();
-        if (moved.size() > offline.size()) {
-            LOG.info("Elected leaders for {} partitions", moved.size() - offline.size());
-        }
-        if (!offline.isEmpty()) {
-            LOG.warn(
-                    "{} partitions, such as {}, are offline until a broker of their ISR returns",
-                    offline.size(),
-                    offline.get(0));
-        }
-        if (!unclean.isEmpty()) {
-            LOG.warn(
-                    "{} partitions, such as {}, have a leader from outside their ISR and may have lost records",
-                    unclean.size(),
-                    unclean.get(0));
-        }
     }
 }

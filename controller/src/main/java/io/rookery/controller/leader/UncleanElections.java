@@ -1,19 +1,13 @@
 package io.rookery.controller.leader;
 
 import io.rookery.controller.context.Context;
-import io.rookery.controller.state.Cluster;
-import io.rookery.controller.state.Election;
 import io.rookery.controller.state.Partition;
-import io.rookery.controller.state.PartitionPhase;
-import io.rookery.controller.state.Topic;
-import io.rookery.registry.Subscription;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.runtime.Stages;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -23,14 +17,14 @@ import org.slf4j.LoggerFactory;
  * Knows which topics allow a leader from outside the ISR. A topic's config is read only at the moment that it matters,
  * so it is never stale and costs nothing otherwise.
  */
-public final class UncleanElections {
+final class UncleanElections {
     private static final Logger LOG = LoggerFactory.getLogger(UncleanElections.class);
     private static final String SETTING = "unclean.leader.election.enable";
 
     private final Context context;
     private final ConfigStore configs;
 
-    public UncleanElections(Context context) {
+    UncleanElections(Context context) {
         this.context = context;
         this.configs = new ConfigStore(context.registry());
     }
@@ -40,41 +34,13 @@ public final class UncleanElections {
         return Stages.all(partitions.stream()
                         .filter(partition -> partition
                                 .state()
-                                .filter(Election.of(partition, context.epoch())::needsUnclean)
+                                .filter(context.election(partition)::needsUnclean)
                                 .isPresent())
                         .map(partition -> partition.id().topic())
                         .distinct()
                         .map(topic -> allows(topic).thenApply(allowed -> allowed ? List.of(topic) : List.<String>of()))
                         .toList())
                 .thenApply(topics -> topics.stream().flatMap(List::stream).collect(Collectors.toSet()));
-    }
-
-    /** A changed config may allow the election that an offline partition waits for. Each retry is an event. */
-    public CompletionStage<Subscription> retryOnConfigChange(Function<List<Partition>, CompletionStage<Void>> retry) {
-        Cluster cluster = context.cluster();
-        return configs.watch(new ConfigStore.Listener() {
-            @Override
-            public void changed(List<ConfigEntity> entities) {
-                if (entities.stream()
-                        .anyMatch(entity ->
-                                entity.appliesToBroker(context.config().brokerId()))) {
-                    anyMayHaveChanged();
-                    return;
-                }
-                List<String> topics = entities.stream()
-                        .filter(ConfigEntity::isTopic)
-                        .map(ConfigEntity::name)
-                        .toList();
-                context.events()
-                        .submit(() ->
-                                retry.apply(offline(topics.stream().flatMap(name -> cluster.topic(name).stream()))));
-            }
-
-            @Override
-            public void anyMayHaveChanged() {
-                context.events().submit(() -> retry.apply(offline(cluster.topics().stream())));
-            }
-        });
     }
 
     private CompletionStage<Boolean> allows(String topic) {
@@ -96,11 +62,5 @@ public final class UncleanElections {
                     .map(value -> Boolean.parseBoolean(value.strip()))
                     .orElse(context.config().uncleanLeaderElection());
         });
-    }
-
-    private static List<Partition> offline(Stream<Topic> topics) {
-        return topics.flatMap(topic -> topic.partitions().stream())
-                .filter(partition -> partition.phase() == PartitionPhase.OFFLINE)
-                .toList();
     }
 }

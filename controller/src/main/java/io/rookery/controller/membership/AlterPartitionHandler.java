@@ -55,7 +55,11 @@ public record AlterPartitionHandler(Context context, Membership membership, Lead
                 .change(List.copyOf(wishes.keySet()), partition -> {
                     AlterPartitionRequest.Partition wish = requireNonNull(wishes.get(partition));
                     return proposal(request, wish, version)
-                            .next(partition.state().orElseThrow(), mayJoin(partition, wish), context.epoch());
+                            .next(
+                                    partition.state().orElseThrow(),
+                                    mayJoin(partition, wish),
+                                    context.election(partition).evidence(),
+                                    context.epoch());
                 })
                 .thenApplyAsync(
                         done -> new AlterPartitionResponse(

@@ -8,12 +8,15 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.topics.Assignment;
+import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.TopicLayout;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.IntPredicate;
 
 /**
@@ -88,6 +91,10 @@ record Targets(Map<Partition, Assignment> accepted, Map<TopicPartition, ApiError
     private static void requireSurvivor(Partition partition, Assignment move) {
         partition
                 .state()
+                .filter(state -> !state.hasLeader())
+                .ifPresent(state -> requireHolders(partition, state, move));
+        partition
+                .state()
                 .filter(state -> Collections.disjoint(state.isr(), move.replicas()))
                 .ifPresent(state -> {
                     throw invalid(
@@ -96,6 +103,17 @@ record Targets(Map<Partition, Assignment> accepted, Map<TopicPartition, ApiError
                                     .formatted(
                                             state.isr(), partition.assignment().origin()));
                 });
+    }
+
+    // Until a leader is elected, nobody knows which of them has kept every record.
+    private static void requireHolders(Partition partition, PartitionState state, Assignment move) {
+        Set<Integer> holders = new TreeSet<>(state.eligibility().holders().keySet());
+        if (holders.size() > 1 && !move.replicas().containsAll(holders)) {
+            throw invalid(
+                    partition.id(),
+                    "it has no leader, and any of the brokers %s may be the only one with all its records. Keep them in the target, or wait for a leader."
+                            .formatted(holders));
+        }
     }
 
     private void requireRoom(Topic topic) {

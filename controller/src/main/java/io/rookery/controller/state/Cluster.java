@@ -6,6 +6,7 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.cluster.LiveBroker;
+import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.topics.Assignment;
 import java.util.Collection;
 import java.util.Collections;
@@ -27,6 +28,7 @@ public final class Cluster {
     private final Map<Uuid, Topic> topicsById = new HashMap<>();
     private final Map<String, String> namesByCollisionKey = new HashMap<>();
     private final Load load = new Load();
+    private final MinimumIsrs minimumIsrs = new MinimumIsrs();
 
     /** The answer to a request about a partition that is not here. */
     public static ApiException unknown(TopicPartition id) {
@@ -102,6 +104,28 @@ public final class Cluster {
                 .toList();
     }
 
+    public MinimumIsrs minimumIsrs() {
+        return minimumIsrs;
+    }
+
+    public Election election(Partition partition, int controllerEpoch) {
+        return election(partition, partition.assignment(), controllerEpoch);
+    }
+
+    /** For a partition that is about to have this assignment. */
+    public Election election(Partition partition, Assignment assignment, int controllerEpoch) {
+        // A replica that a move is still filling must not raise the bar for writes.
+        int settled = assignment.replicas().size() - assignment.adding().size();
+        var evidence = new Evidence(
+                id -> broker(id).map(LiveBroker::intactSince).orElse(Long.MAX_VALUE),
+                id -> broker(id)
+                        .map(leader ->
+                                Math.min(settled, minimumIsrs.of(partition.id().topic(), leader)))
+                        .orElse(1),
+                partition.logEnds());
+        return new Election(assignment.replicas(), partition::phaseOf, evidence, controllerEpoch);
+    }
+
     /** A copy, to plan on. */
     public Load load() {
         return load.copy();
@@ -132,6 +156,7 @@ public final class Cluster {
     public void remove(Topic topic) {
         topics.remove(topic.name());
         topicsById.remove(topic.id());
+        minimumIsrs.forget(ConfigEntity.topic(topic.name()));
         namesByCollisionKey.remove(TopicNames.collisionKey(topic.name()), topic.name());
         topic.partitions().forEach(partition -> load.remove(partition.replicas()));
     }

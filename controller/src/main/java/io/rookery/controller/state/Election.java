@@ -1,50 +1,58 @@
 package io.rookery.controller.state;
 
 import static io.rookery.registry.topics.PartitionState.NO_LEADER;
+import static java.util.Objects.requireNonNull;
 
+import io.rookery.registry.topics.Eligibility;
 import io.rookery.registry.topics.PartitionState;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 
 /**
- * Decides a partition's leader and ISR from the phases of its replicas. One rule serves every cause: a broker's death,
- * return or shutdown, a failed disk, a new controller.
+ * Decides a partition's leader and ISR from the phases of its replicas and what is known of their logs. One rule serves
+ * every cause: a broker's death, return or shutdown, a failed disk, a new controller.
  */
-public record Election(List<Integer> replicas, IntFunction<ReplicaPhase> phases, int controllerEpoch) {
-    public static Election of(Partition partition, int controllerEpoch) {
-        return new Election(partition.replicas(), partition::phaseOf, controllerEpoch);
-    }
-
+public record Election(
+        List<Integer> replicas, IntFunction<ReplicaPhase> phases, Evidence evidence, int controllerEpoch) {
     /** The state of a new partition; empty while none of its brokers can serve. */
     public Optional<PartitionState> first() {
         List<Integer> serving = those(replicas, ReplicaPhase::isServing);
         return serving.stream()
                 .findFirst()
-                .map(leader -> new PartitionState(leader, 0, serving, false, controllerEpoch, 0));
+                .map(leader ->
+                        new PartitionState(leader, 0, serving, false, controllerEpoch, 0, afresh(leader, serving)));
     }
 
     /** The state that must replace the current one; empty if that is still right. */
     public Optional<PartitionState> next(PartitionState current, boolean allowUnclean) {
-        List<Integer> inSync = those(current.isr(), ReplicaPhase::isServing);
+        List<Integer> inSync = trusted(current, current.isr(), ReplicaPhase::isServing);
         if (!inSync.isEmpty()) {
             return change(current, leaderAmong(inSync, current), inSync);
         }
         if (isLeaderLeaving(current)) {
             return change(current, current.leader(), List.of(current.leader()));
         }
-        List<Integer> returning = those(current.isr(), phase -> phase == ReplicaPhase.RETURNING);
-        if (!returning.isEmpty()) {
-            // Even under the same leader the epoch must rise: its log may be shorter than what it served before.
-            return Optional.of(successor(current, leaderAmong(returning, current), returning, current.recovering()));
+        List<Integer> eligible = trusted(current, replicas, Election::isElectable);
+        if (!eligible.isEmpty()) {
+            // Even under the same leader the epoch must rise: it has forgotten its term.
+            List<Integer> members =
+                    current.isr().stream().filter(eligible::contains).toList();
+            List<Integer> isr = members.isEmpty() ? List.of(eligible.get(0)) : members;
+            return Optional.of(successor(current, leaderAmong(isr, current), isr, List.of()));
         }
-        if (allowUnclean && needsUnclean(current)) {
-            // Committed records may be lost. The survivor's log is now the truth, so it alone is in sync.
-            int survivor = those(replicas, Election::isElectable).get(0);
-            return Optional.of(successor(current, survivor, List.of(survivor), true));
+        Optional<Integer> best = bestOfTheDoubtful(current);
+        if (best.isPresent()) {
+            List<Integer> alone = List.of(best.get());
+            return Optional.of(successor(current, best.get(), alone, alone));
         }
-        // Nothing is committed without a leader, so whichever member returns first may lead.
+        if (allowUnclean && !present().isEmpty()) {
+            return Optional.of(unclean(current));
+        }
+        // Kafka's controller could elect from an empty ISR only uncleanly, so the members stay in it.
         return change(current, NO_LEADER, current.isr());
     }
 
@@ -52,8 +60,7 @@ public record Election(List<Integer> replicas, IntFunction<ReplicaPhase> phases,
     public Optional<PartitionState> preferred(PartitionState current) {
         return replicas.stream()
                 .findFirst()
-                .filter(first ->
-                        current.isr().contains(first) && phases.apply(first).isServing())
+                .filter(trusted(current, current.isr(), ReplicaPhase::isServing)::contains)
                 .flatMap(first -> change(current, first, current.isr()));
     }
 
@@ -63,19 +70,82 @@ public record Election(List<Integer> replicas, IntFunction<ReplicaPhase> phases,
      */
     public PartitionState confine(PartitionState current) {
         List<Integer> isr = current.isr().stream().filter(replicas::contains).toList();
-        return successor(
-                current, current.hasLeader() ? leaderAmong(isr, current) : NO_LEADER, isr, current.recovering());
+        return successor(current, current.hasLeader() ? leaderAmong(isr, current) : NO_LEADER, isr, List.of());
     }
 
-    /** Whether the partition can have a leader only from outside its ISR. */
+    /** The same leader and ISR in a new epoch, which voids every fetch and proposal that is on its way. */
+    public PartitionState renew(PartitionState current) {
+        return successor(current, current.leader(), current.isr(), List.of());
+    }
+
+    /** Whether the partition can have a leader now only at the risk of records that an absent replica has. */
     public boolean needsUnclean(PartitionState current) {
-        return those(current.isr(), Election::isElectable).isEmpty()
+        return trusted(current, replicas, Election::isElectable).isEmpty()
                 && !isLeaderLeaving(current)
-                && !those(replicas, Election::isElectable).isEmpty();
+                && !present().isEmpty()
+                && !isComparable(current);
+    }
+
+    /** The replicas that were given every committed record, and are not there to lead. */
+    public List<Integer> awaited(PartitionState current) {
+        return those(holders(current), phase -> !isElectable(phase));
+    }
+
+    /** The replicas that have yet to say where their logs end, for a partition that waits for a leader. */
+    public List<Integer> unsurveyed(PartitionState current) {
+        return current.hasLeader()
+                ? List.of()
+                : present().stream()
+                        .filter(broker -> !evidence.logEnds().containsKey(broker))
+                        .toList();
+    }
+
+    /** Each holder has crashed and may have lost a tail. If one of them has not, no other's log goes further. */
+    private Optional<Integer> bestOfTheDoubtful(PartitionState current) {
+        List<Integer> present = present();
+        if (!isComparable(current)) {
+            return Optional.empty();
+        }
+        if (present.size() == 1) {
+            return Optional.of(present.get(0));
+        }
+        return evidence.logEnds().keySet().containsAll(present) && !current.hasLeader()
+                ? Optional.of(furthest(holders(current)))
+                : Optional.empty();
+    }
+
+    // Any other replica may have a later epoch and still lack committed records, so it wins only by extending the best.
+    private int furthest(List<Integer> candidates) {
+        Map<Integer, LogEnd> ends = evidence.logEnds();
+        int best = LogEnd.furthest(candidates, ends);
+        List<Integer> longer = present().stream()
+                .filter(broker -> requireNonNull(ends.get(best)).isExtendedBy(requireNonNull(ends.get(broker))))
+                .toList();
+        return longer.isEmpty() ? best : LogEnd.furthest(longer, ends);
+    }
+
+    // Committed records may be lost. The survivor's log is now the truth, so it alone is in sync.
+    private PartitionState unclean(PartitionState current) {
+        List<Integer> holders = those(holders(current), Election::isElectable);
+        List<Integer> candidates = holders.isEmpty() ? present() : holders;
+        int survivor = evidence.logEnds().keySet().containsAll(present()) ? furthest(candidates) : candidates.get(0);
+        List<Integer> isr = List.of(survivor);
+        return new PartitionState(
+                survivor,
+                current.leaderEpoch() + 1,
+                isr,
+                true,
+                controllerEpoch,
+                current.partitionEpoch() + 1,
+                afresh(survivor, isr));
+    }
+
+    private boolean isComparable(PartitionState current) {
+        return !holders(current).isEmpty() && awaited(current).isEmpty();
     }
 
     private boolean isLeaderLeaving(PartitionState current) {
-        return phases.apply(current.leader()) == ReplicaPhase.LEAVING;
+        return phases.apply(current.leader()) == ReplicaPhase.LEAVING && evidence.trusts(current, current.leader());
     }
 
     private int leaderAmong(List<Integer> candidates, PartitionState current) {
@@ -85,15 +155,52 @@ public record Election(List<Integer> replicas, IntFunction<ReplicaPhase> phases,
     }
 
     private Optional<PartitionState> change(PartitionState current, int leader, List<Integer> isr) {
-        return leader == current.leader() && isr.equals(current.isr())
+        return leader == current.leader()
+                        && isr.equals(current.isr())
+                        && minimumIsr(current, leader) == current.eligibility().minimumIsr()
                 ? Optional.empty()
-                : Optional.of(successor(current, leader, isr, current.recovering()));
+                : Optional.of(successor(current, leader, isr, List.of()));
     }
 
     // The leader epoch rises even if only the ISR shrinks: Kafka's brokers ignore a state that does not raise it.
-    private PartitionState successor(PartitionState current, int leader, List<Integer> isr, boolean recovering) {
+    private PartitionState successor(PartitionState current, int leader, List<Integer> isr, List<Integer> admitted) {
+        Map<Integer, Long> holders = new HashMap<>(current.eligibility().holders());
+        holders.keySet().retainAll(replicas);
+        int minimum = minimumIsr(current, leader);
         return new PartitionState(
-                leader, current.leaderEpoch() + 1, isr, recovering, controllerEpoch, current.partitionEpoch() + 1);
+                leader,
+                current.leaderEpoch() + 1,
+                isr,
+                current.recovering(),
+                controllerEpoch,
+                current.partitionEpoch() + 1,
+                evidence.eligibility(holders, isr, admitted, minimum));
+    }
+
+    private Eligibility afresh(int leader, List<Integer> isr) {
+        return evidence.eligibility(Map.of(), isr, isr, evidence.minimumIsr().applyAsInt(leader));
+    }
+
+    private int minimumIsr(PartitionState current, int leader) {
+        return leader == NO_LEADER
+                ? current.eligibility().minimumIsr()
+                : evidence.minimumIsr().applyAsInt(leader);
+    }
+
+    private List<Integer> holders(PartitionState current) {
+        return replicas.stream()
+                .filter(current.eligibility().holders()::containsKey)
+                .toList();
+    }
+
+    private List<Integer> present() {
+        return those(replicas, Election::isElectable);
+    }
+
+    private List<Integer> trusted(PartitionState current, List<Integer> brokers, Predicate<ReplicaPhase> wanted) {
+        return brokers.stream()
+                .filter(broker -> wanted.test(phases.apply(broker)) && evidence.trusts(current, broker))
+                .toList();
     }
 
     private List<Integer> those(List<Integer> brokers, Predicate<ReplicaPhase> wanted) {

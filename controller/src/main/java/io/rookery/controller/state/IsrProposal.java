@@ -1,6 +1,7 @@
 package io.rookery.controller.state;
 
 import io.rookery.protocol.ErrorCode;
+import io.rookery.registry.topics.Eligibility;
 import io.rookery.registry.topics.PartitionState;
 import java.util.HashSet;
 import java.util.List;
@@ -36,11 +37,22 @@ public record IsrProposal(int proposer, int leaderEpoch, int partitionEpoch, Lis
     }
 
     /** The state to store; empty if the proposal is refused, or repeats one that has been stored. */
-    public Optional<PartitionState> next(PartitionState current, IntPredicate mayJoin, int controllerEpoch) {
-        return check(current, mayJoin) != ErrorCode.NONE || isInForce(current)
-                ? Optional.empty()
-                : Optional.of(new PartitionState(
-                        proposer, leaderEpoch, isr, recovering, controllerEpoch, partitionEpoch + 1));
+    public Optional<PartitionState> next(
+            PartitionState current, IntPredicate mayJoin, Evidence evidence, int controllerEpoch) {
+        if (check(current, mayJoin) != ErrorCode.NONE || isInForce(current)) {
+            return Optional.empty();
+        }
+        List<Integer> joining =
+                isr.stream().filter(member -> !current.isr().contains(member)).toList();
+        Eligibility former = current.eligibility();
+        return Optional.of(new PartitionState(
+                proposer,
+                leaderEpoch,
+                isr,
+                recovering,
+                controllerEpoch,
+                partitionEpoch + 1,
+                evidence.eligibility(former.holders(), isr, joining, former.minimumIsr())));
     }
 
     private boolean isInForce(PartitionState current) {

@@ -4,7 +4,9 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.topics.Assignment;
 import io.rookery.registry.topics.PartitionState;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,7 @@ public final class Partition {
     private ReplicaPhase[] replicaPhases;
     private PartitionPhase phase = PartitionPhase.NEW;
     private @Nullable PartitionState state;
+    private Map<Integer, LogEnd> logEnds = Map.of();
 
     Partition(TopicPartition id, Uuid topicId, Assignment assignment, IntFunction<ReplicaPhase> firstPhase) {
         this.id = id;
@@ -81,6 +84,17 @@ public final class Partition {
     public void adopt(PartitionState stored) {
         moveTo(stored.hasLeader() ? PartitionPhase.ONLINE : PartitionPhase.OFFLINE);
         state = stored;
+        logEnds = Map.of();
+    }
+
+    Map<Integer, LogEnd> logEnds() {
+        return logEnds;
+    }
+
+    /** It is forgotten with the present state, or when a broker of the partition dies. */
+    public void noteLogEnd(int broker, LogEnd end) {
+        logEnds = new HashMap<>(logEnds);
+        logEnds.put(broker, end);
     }
 
     void reassign(Assignment next, IntFunction<ReplicaPhase> firstPhase) {
@@ -107,6 +121,7 @@ public final class Partition {
     }
 
     public void brokerDied(int broker) {
+        logEnds = Map.of();
         if (phaseOf(broker).isRunning()) {
             moveReplica(broker, ReplicaPhase.OFFLINE);
         } else if (phaseOf(broker) == ReplicaPhase.DELETING) {

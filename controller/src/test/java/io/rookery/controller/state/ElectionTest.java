@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.registry.topics.PartitionState;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -15,13 +16,15 @@ import net.jqwik.api.Provide;
 class ElectionTest {
     private static final List<Integer> REPLICAS = List.of(0, 1, 2, 3);
 
+    private static final Evidence ALL_INTACT = new Evidence(broker -> 0, leader -> 1, Map.of());
+
     record Situation(List<ReplicaPhase> phases, PartitionState state) {
         ReplicaPhase phase(int broker) {
             return broker < 0 ? ReplicaPhase.OFFLINE : phases.get(broker);
         }
 
         Optional<PartitionState> next(boolean allowUnclean) {
-            return new Election(REPLICAS, this::phase, 9).next(state, allowUnclean);
+            return new Election(REPLICAS, this::phase, ALL_INTACT, 9).next(state, allowUnclean);
         }
 
         PartitionState outcome(boolean allowUnclean) {
@@ -35,8 +38,16 @@ class ElectionTest {
                 Arbitraries.of(ReplicaPhase.ONLINE, ReplicaPhase.RETURNING, ReplicaPhase.LEAVING, ReplicaPhase.OFFLINE);
         var isrs = Arbitraries.of(REPLICAS).list().uniqueElements().ofMinSize(1);
         return Combinators.combine(phases.list().ofSize(4), isrs, Arbitraries.of(true, false))
-                .as((phase, isr, led) ->
-                        new Situation(phase, new PartitionState(led ? isr.get(0) : -1, 5, isr, false, 1, 7)));
+                .as((phase, isr, led) -> new Situation(
+                        phase,
+                        new PartitionState(
+                                led ? isr.get(0) : -1,
+                                5,
+                                isr,
+                                false,
+                                1,
+                                7,
+                                ALL_INTACT.eligibility(Map.of(), isr, isr, 1))));
     }
 
     @Property(seed = "1")

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.registry.topics.PartitionState;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,7 +38,8 @@ class IsrProposalTest {
                 recovering);
 
         assertThat(proposal.check(CURRENT, broker -> broker == 3)).isEqualTo(verdict);
-        assertThat(proposal.next(CURRENT, broker -> broker == 3, 1).isPresent())
+        assertThat(proposal.next(CURRENT, broker -> broker == 3, new Evidence(broker -> 0, leader -> 1, Map.of()), 1)
+                        .isPresent())
                 .isEqualTo(verdict == ErrorCode.NONE && partitionEpoch == 7);
     }
 }

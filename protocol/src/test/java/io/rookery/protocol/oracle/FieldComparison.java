@@ -12,10 +12,14 @@ import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Compares one of Rookery's messages with one of Kafka's, field by field and by name. */
 final class FieldComparison {
+    /** Kafka carries these as unknown tags, which the comparison of the bytes covers. */
+    private static final Set<String> OWN_TAGGED_FIELDS = Set.of("minimumIsr");
+
     private FieldComparison() {}
 
     static void assertSame(String path, @Nullable Object ours, @Nullable Object theirs) {
@@ -36,6 +40,9 @@ final class FieldComparison {
         for (RecordComponent field : ours.getClass().getRecordComponents()) {
             String name = field.getName();
             Object value = call(ours, name);
+            if (OWN_TAGGED_FIELDS.contains(name)) {
+                continue;
+            }
             if (!Reflection.has(theirs, name)) {
                 assertEqual(path + "." + name + ", which this release lacks,", value, call(ourDefaults, name));
             } else if (!isNullForEmptyDefault(value, call(theirs, name), call(theirDefaults, name))) {

@@ -8,6 +8,7 @@ import java.util.List;
  * What the controller says of a partition.
  *
  * @param adding those of the replicas that a move is bringing in
+ * @param minimumIsr with a smaller ISR the controller takes the replicas that left it for complete
  */
 public record Assignment(
         TopicPartition id,
@@ -16,4 +17,5 @@ public record Assignment(
         int partitionEpoch,
         List<Integer> replicas,
         List<Integer> adding,
-        List<Integer> isr) {}
+        List<Integer> isr,
+        int minimumIsr) {}

@@ -28,6 +28,7 @@ final class Leadership {
     private final int leader;
     private final long startOffset;
     private final int settledReplicas;
+    private final int promisedMinimum;
     private final List<FollowerProgress> followers;
     private final Map<Integer, Long> joinDeadlines = new HashMap<>(0);
     private List<Integer> isr = List.of();
@@ -38,6 +39,7 @@ final class Leadership {
     Leadership(Assignment assignment, long startOffset, long nowMillis) {
         this.leader = assignment.term().leader();
         this.startOffset = startOffset;
+        this.promisedMinimum = assignment.minimumIsr();
         // A replica that a move is still filling must not raise the bar for writes.
         this.settledReplicas =
                 assignment.replicas().size() - assignment.adding().size();
@@ -64,8 +66,9 @@ final class Leadership {
         return isr.size() < settledReplicas;
     }
 
+    /** A lower setting counts only from the next term, when the controller has stopped relying on the higher one. */
     boolean isBelow(int minInSyncReplicas) {
-        return isr.size() < Math.min(minInSyncReplicas, settledReplicas);
+        return isr.size() < Math.max(promisedMinimum, Math.min(minInSyncReplicas, settledReplicas));
     }
 
     List<FollowerPosition> followers() {

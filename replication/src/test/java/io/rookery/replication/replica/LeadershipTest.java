@@ -108,7 +108,14 @@ class LeadershipTest {
     @Test
     void aMoveDoesNotRaiseTheCap() {
         var moving = new Assignment(
-                new TopicPartition("orders", 0), Uuid.ZERO, new Term(1, 4), 0, List.of(2, 1), List.of(2), List.of(1));
+                new TopicPartition("orders", 0),
+                Uuid.ZERO,
+                new Term(1, 4),
+                0,
+                List.of(2, 1),
+                List.of(2),
+                List.of(1),
+                1);
 
         assertThat(new Leadership(moving, 0, 0).isBelow(2)).isFalse();
     }
@@ -122,7 +129,8 @@ class LeadershipTest {
                         0,
                         List.of(1, 2, 3),
                         List.of(),
-                        List.of(isr)),
+                        List.of(isr),
+                        1),
                 startOffset,
                 0);
     }

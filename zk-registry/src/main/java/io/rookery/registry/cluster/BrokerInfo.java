@@ -32,6 +32,11 @@ public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack
                 .findFirst();
     }
 
+    /** As it stands once the broker has been registered with this epoch. */
+    BrokerInfo at(long epoch) {
+        return new BrokerInfo(id, endpoints, rack, rookery.map(info -> info.at(epoch)));
+    }
+
     String toJson(long nowMillis, Optional<Lease> lease) {
         Optional<Address> plain = endpoints.stream()
                 .filter(endpoint -> endpoint.protocol() == SecurityProtocol.PLAINTEXT)

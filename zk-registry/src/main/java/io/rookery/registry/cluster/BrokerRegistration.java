@@ -41,7 +41,6 @@ public final class BrokerRegistration {
     private final Registry registry;
     private final Scheduler scheduler;
     private final Clock clock;
-    private final BrokerInfo self;
     private final Optional<Leasing> leasing;
     private final LeaseStore leases;
     private final String path;
@@ -49,6 +48,7 @@ public final class BrokerRegistration {
     private final CompletableFuture<Void> registered = new CompletableFuture<>();
     private volatile Runnable lossListener = () -> {};
     private volatile Optional<Lease> lease = Optional.empty();
+    private volatile BrokerInfo self;
     private volatile long epoch = NO_EPOCH;
     private volatile long awaitedZxid = NO_EPOCH;
 
@@ -78,6 +78,11 @@ public final class BrokerRegistration {
     /** The epoch of the latest registration. */
     public long epoch() {
         return epoch;
+    }
+
+    /** The epoch since which this broker's logs have lost nothing. Ask once it is registered. */
+    public long intactSince() {
+        return new LiveBroker(self, epoch).intactSince();
     }
 
     /** Removes the registration. If ZooKeeper is out of reach, it soon leaves that to the end of the session. */
@@ -153,6 +158,8 @@ public final class BrokerRegistration {
     private void adopt(Znode node) {
         if (epoch != node.createdZxid()) {
             epoch = node.createdZxid();
+            // A lost session costs the logs nothing, so later registrations point back to this one.
+            self = self.at(epoch);
             LOG.info("Registered as broker {} with epoch {} at {}", self.id(), epoch, self.endpoints());
             registered.complete(null);
         }

@@ -9,16 +9,21 @@ import java.util.Optional;
  *
  * @param directory the first of the log directories whose locks it holds
  */
-public record RookeryInfo(String version, String directory) {
+public record RookeryInfo(String version, String directory, Durability durability) {
     static final String FIELD = "rookery";
 
     static Optional<RookeryInfo> of(JsonNode registration) {
         return Optional.ofNullable(registration.get(FIELD))
                 .map(json -> new RookeryInfo(
-                        json.path("version").asText(), json.path("directory").asText()));
+                        json.path("version").asText(), json.path("directory").asText(), Durability.of(json)));
+    }
+
+    RookeryInfo at(long epoch) {
+        return new RookeryInfo(version, directory, durability.at(epoch));
     }
 
     void addTo(ObjectNode registration) {
-        registration.withObjectProperty(FIELD).put("version", version).put("directory", directory);
+        durability.addTo(
+                registration.withObjectProperty(FIELD).put("version", version).put("directory", directory));
     }
 }

@@ -22,6 +22,10 @@ public record ConfigEntity(String type, String name) {
         return type.equals(TOPICS);
     }
 
+    public boolean isBroker() {
+        return type.equals(BROKERS);
+    }
+
     public boolean appliesToBroker(int id) {
         return equals(CLUSTER_DEFAULT) || equals(broker(id));
     }

@@ -2,6 +2,7 @@ package io.rookery.registry.configs;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rookery.registry.Json;
+import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Subscription;
 import io.rookery.registry.Znode;
@@ -31,6 +32,21 @@ public final class ConfigStore {
     /** In the order of their names; none for an entity without a node. */
     public CompletionStage<Map<String, String>> read(ConfigEntity entity) {
         return registry.read(entity.path()).thenApply(ConfigStore::parse);
+    }
+
+    /** One setting of many entities, in their order. A node that cannot be read has none. */
+    public CompletionStage<List<Optional<String>>> readSetting(String name, List<ConfigEntity> entities) {
+        return registry.readAll(entities.stream().map(ConfigEntity::path).toList())
+                .thenApply(
+                        nodes -> nodes.stream().map(node -> setting(name, node)).toList());
+    }
+
+    private static Optional<String> setting(String name, Optional<Znode> node) {
+        try {
+            return Optional.ofNullable(parse(node).get(name));
+        } catch (MalformedZnodeException reportedByTheBrokers) {
+            return Optional.empty();
+        }
     }
 
     /** The listener hears of every change that is announced after the stage has completed. */

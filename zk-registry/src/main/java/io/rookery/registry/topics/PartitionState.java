@@ -12,8 +12,28 @@ import java.util.List;
  * @param partitionEpoch the version of the node that holds this state, or will hold it
  */
 public record PartitionState(
-        int leader, int leaderEpoch, List<Integer> isr, boolean recovering, int controllerEpoch, int partitionEpoch) {
+        int leader,
+        int leaderEpoch,
+        List<Integer> isr,
+        boolean recovering,
+        int controllerEpoch,
+        int partitionEpoch,
+        Eligibility eligibility) {
     public static final int NO_LEADER = -1;
+
+    public PartitionState(
+            int leader,
+            int leaderEpoch,
+            List<Integer> isr,
+            boolean recovering,
+            int controllerEpoch,
+            int partitionEpoch) {
+        this(leader, leaderEpoch, isr, recovering, controllerEpoch, partitionEpoch, Eligibility.NONE);
+    }
+
+    public PartitionState with(Eligibility other) {
+        return new PartitionState(leader, leaderEpoch, isr, recovering, controllerEpoch, partitionEpoch, other);
+    }
 
     public boolean hasLeader() {
         return leader != NO_LEADER;
@@ -25,15 +45,19 @@ public record PartitionState(
     }
 
     static PartitionState of(Znode node) {
-        return Json.parse(
-                node,
-                json -> new PartitionState(
-                        Json.integer(json.required("leader")),
-                        Json.integer(json.required("leader_epoch")),
-                        Json.integers(json.required("isr")),
-                        json.path("leader_recovery_state").asInt() == 1,
-                        Json.integer(json.required("controller_epoch")),
-                        node.version()));
+        return Json.parse(node, json -> {
+            int leader = Json.integer(json.required("leader"));
+            List<Integer> isr = Json.integers(json.required("isr"));
+            return new PartitionState(
+                    leader,
+                    Json.integer(json.required("leader_epoch")),
+                    isr,
+                    json.path("leader_recovery_state").asInt() == 1,
+                    Json.integer(json.required("controller_epoch")),
+                    node.version(),
+                    // Kafka keeps the last member of a leaderless ISR, whatever has become of its log.
+                    Eligibility.of(json, isr, leader == NO_LEADER ? 0 : node.modifiedZxid()));
+        });
     }
 
     String toJson() {
@@ -45,6 +69,7 @@ public record PartitionState(
         if (recovering) {
             json.put("leader_recovery_state", leaderRecoveryState());
         }
+        eligibility.addTo(json);
         return Json.text(json);
     }
 }

@@ -81,7 +81,7 @@ class TopicStoresTest {
         create(ID, Map.of());
         zooKeeper.put("/brokers/topics/orders/partitions/1", "");
         var states = new PartitionStateStore(registry, writer);
-        var state = new PartitionState(2, 0, List.of(2), true, 4, 0);
+        var state = new PartitionState(2, 0, List.of(2), true, 4, 0, new Eligibility(2, Map.of(2, 17L, 3, 12L)));
         List<TopicPartition> partitions = List.of(new TopicPartition("orders", 0), new TopicPartition("orders", 1));
 
         var applied = simulation.resultOf(states.write(partitions.stream()
@@ -90,7 +90,8 @@ class TopicStoresTest {
 
         assertThat(applied).containsExactly(true, true);
         assertThat(zooKeeper.text("/brokers/topics/orders/partitions/1/state")).contains("""
-                {"version":1,"leader":2,"leader_epoch":0,"controller_epoch":4,"isr":[2],"leader_recovery_state":1}""");
+                {"version":1,"leader":2,"leader_epoch":0,"controller_epoch":4,"isr":[2],"leader_recovery_state":1,\
+                "rookery":{"min_isr":2,"holders":{"2":17,"3":12}}}""");
         assertThat(simulation.resultOf(states.read(partitions)))
                 .map(stored -> stored.orElseThrow().state())
                 .containsOnly(state);

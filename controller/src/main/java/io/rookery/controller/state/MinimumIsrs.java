@@ -1,0 +1,50 @@
+package io.rookery.controller.state;
+
+import io.rookery.registry.cluster.LiveBroker;
+import io.rookery.registry.configs.ConfigEntity;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The stored values of {@code min.insync.replicas}, kept at hand so that no failover has to read them. */
+public final class MinimumIsrs {
+    public static final String SETTING = "min.insync.replicas";
+
+    private final Map<ConfigEntity, Optional<Integer>> stored = new HashMap<>();
+
+    public boolean knows(ConfigEntity entity) {
+        return stored.containsKey(entity);
+    }
+
+    public void learn(ConfigEntity entity, Optional<String> value) {
+        stored.put(
+                entity,
+                value.map(String::strip)
+                        .filter(text -> text.matches("[1-9]\\d{0,8}"))
+                        .map(Integer::valueOf));
+    }
+
+    public void forget(ConfigEntity entity) {
+        stored.remove(entity);
+    }
+
+    public void forgetAll() {
+        stored.clear();
+    }
+
+    /** A Kafka broker cannot be held to a minimum, so nobody outside the ISR stays eligible under it. */
+    int of(String topic, LiveBroker leader) {
+        return leader.info()
+                .rookery()
+                .map(info -> info.durability().minInSyncReplicas())
+                .map(ownSetting -> Stream.of(
+                                ConfigEntity.topic(topic),
+                                ConfigEntity.broker(leader.id()),
+                                ConfigEntity.CLUSTER_DEFAULT)
+                        .flatMap(entity -> stored.getOrDefault(entity, Optional.empty()).stream())
+                        .findFirst()
+                        .orElse(ownSetting))
+                .orElse(1);
+    }
+}

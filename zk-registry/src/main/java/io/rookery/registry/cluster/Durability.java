@@ -1,0 +1,31 @@
+package io.rookery.registry.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
+/**
+ * What a Rookery broker's registration says of its logs. Kafka's say nothing, so each counts as following a crash.
+ *
+ * @param minInSyncReplicas its setting, for topics of which ZooKeeper holds none
+ * @param intactSince the broker epoch since which its logs have lost nothing; {@link #NOW} if that is this one
+ */
+public record Durability(int minInSyncReplicas, long intactSince) {
+    public static final long NOW = Long.MAX_VALUE;
+
+    /** As it stands once the broker has been registered with this epoch. */
+    Durability at(long epoch) {
+        return new Durability(minInSyncReplicas, Math.min(intactSince, epoch));
+    }
+
+    static Durability of(JsonNode json) {
+        return new Durability(
+                json.path("min_isr").asInt(1), json.path("intact_since").asLong(NOW));
+    }
+
+    void addTo(ObjectNode json) {
+        json.put("min_isr", minInSyncReplicas);
+        if (intactSince != NOW) {
+            json.put("intact_since", intactSince);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package io.rookery.registry.topics;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Which replicas may lead without losing a committed record. It is stored in the partition's state, in a field that a
+ * Kafka controller drops when it rewrites the node, so it is never older than the ISR.
+ *
+ * @param minimumIsr the leader of this epoch commits nothing with a smaller ISR, whatever its settings come to say
+ * @param holders the replicas that were given every committed record: the ISR, and those that have left it since the
+ *     high watermark stood still. Each has a zxid, and counts only if its broker's logs have been intact since then.
+ */
+public record Eligibility(int minimumIsr, Map<Integer, Long> holders) {
+    /** For a state that vouches for nobody. */
+    public static final Eligibility NONE = new Eligibility(1, Map.of());
+
+    private static final String FIELD = "rookery";
+
+    /** Whether the broker's replica is complete, given the zxid since which that broker has lost nothing. */
+    public boolean trusts(int broker, long intactSince) {
+        return intactSince <= holders.getOrDefault(broker, Long.MIN_VALUE);
+    }
+
+    /** @param vouchedAt stands for the members of the ISR that have no zxid, as in a state that Kafka wrote */
+    static Eligibility of(JsonNode state, List<Integer> isr, long vouchedAt) {
+        JsonNode json = state.path(FIELD);
+        Map<Integer, Long> holders = new TreeMap<>();
+        isr.forEach(member -> holders.put(member, vouchedAt));
+        json.path("holders").forEachEntry((broker, zxid) -> holders.put(Integer.valueOf(broker), zxid.asLong()));
+        return new Eligibility(json.path("min_isr").asInt(1), Map.copyOf(holders));
+    }
+
+    void addTo(ObjectNode state) {
+        ObjectNode json = state.putObject(FIELD);
+        if (minimumIsr > 1) {
+            json.put("min_isr", minimumIsr);
+        }
+        ObjectNode zxids = json.putObject("holders");
+        new TreeMap<>(holders).forEach((broker, zxid) -> zxids.put(broker.toString(), zxid));
+    }
+}
