@@ -16,8 +16,10 @@ import io.rookery.broker.control.PeerLinks;
 import io.rookery.broker.control.StopReplicaHandler;
 import io.rookery.broker.control.StrayLogs;
 import io.rookery.broker.control.UpdateMetadataHandler;
+import io.rookery.broker.coordinator.CoordinatorHost;
+import io.rookery.broker.coordinator.CoordinatorTopic;
+import io.rookery.broker.coordinator.FindCoordinatorHandler;
 import io.rookery.broker.group.GroupService;
-import io.rookery.broker.group.OffsetsTopic;
 import io.rookery.broker.metadata.DescribeClusterHandler;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.metadata.MetadataHandler;
@@ -42,6 +44,7 @@ import io.rookery.network.Session;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DescribeClusterRequest;
 import io.rookery.protocol.message.FetchRequest;
+import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.ListOffsetsRequest;
@@ -105,7 +108,8 @@ final class Services {
                 peers::connectAsController,
                 rules);
         creator = new TopicCreator(configs.controller(id), world.registry(), world.scheduler(), random, rules);
-        groups = new GroupService(settings, metadata, replicas.replicas(), queue.lane(), features, world.environment());
+        var host = new CoordinatorHost(metadata, replicas.replicas(), queue.lane(), world.environment());
+        groups = new GroupService(settings, host, features);
         meters = new Meters(id, metadata, world.registry(), world.clock());
         vitals = new Vitals(
                 identity.clusterId(), id, meters, metadata, replicas.replicas(), controller, logs, world.registry());
@@ -122,7 +126,7 @@ final class Services {
     }
 
     private void routeClients() {
-        var offsetsTopic = new OffsetsTopic(settings, metadata, creator);
+        var offsetsTopic = CoordinatorTopic.offsets(settings, metadata, creator);
         var creation =
                 new AutomaticCreation(settings.get(ClusterSettings.AUTO_CREATE_TOPICS), creator, offsetsTopic::create);
         router.add(Api.METADATA, MetadataRequest.class, new MetadataHandler(identity.clusterId(), metadata, creation));
@@ -130,7 +134,12 @@ final class Services {
                 Api.DESCRIBE_CLUSTER,
                 DescribeClusterRequest.class,
                 new DescribeClusterHandler(identity.clusterId(), metadata));
-        groups.addRoutes(router, offsetsTopic);
+        router.add(
+                Api.FIND_COORDINATOR,
+                FindCoordinatorRequest.class,
+                new FindCoordinatorHandler(
+                        metadata, offsetsTopic, CoordinatorTopic.transactions(settings, metadata, creator)));
+        groups.addRoutes(router);
         router.add(
                 Api.INIT_PRODUCER_ID,
                 InitProducerIdRequest.class,

@@ -2,6 +2,7 @@ package io.rookery.coordinator;
 
 import io.netty.buffer.ByteBuf;
 import io.rookery.protocol.Records;
+import io.rookery.protocol.records.Marker;
 import java.util.concurrent.CompletionStage;
 
 /** One partition of an internal topic, on the broker that leads it. */
@@ -13,6 +14,13 @@ public interface PartitionLog {
      * After FENCED_LEADER_EPOCH it is not, and the coordinator must be told of its role in the later epoch.
      */
     CompletionStage<?> append(ByteBuf batch, int leaderEpoch);
+
+    /**
+     * As {@link #append}, for the end of a transaction.
+     *
+     * @param raisesEpoch whether the marker's epoch is above its transaction's
+     */
+    CompletionStage<?> appendMarker(Marker marker, boolean raisesEpoch, int leaderEpoch);
 
     long startOffset();
 

@@ -5,6 +5,7 @@ import io.netty.buffer.Unpooled;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
+import io.rookery.protocol.records.Marker;
 import io.rookery.protocol.records.RecordBatch;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -41,6 +42,11 @@ public final class FakeLog implements PartitionLog {
             replicated.complete(null);
         }
         return replicated;
+    }
+
+    @Override
+    public CompletionStage<?> appendMarker(Marker marker, boolean raisesEpoch, int leaderEpoch) {
+        return append(marker.toBatch(0), leaderEpoch);
     }
 
     /** Adds a copy, as an earlier leader would have. */

@@ -4,9 +4,9 @@ import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.GroupSettings;
 import io.rookery.broker.settings.NetworkSettings;
-import io.rookery.broker.settings.ProducerSettings;
 import io.rookery.broker.settings.ReplicationSettings;
 import io.rookery.broker.settings.StorageSettings;
+import io.rookery.broker.settings.TransactionSettings;
 import io.rookery.broker.settings.ZooKeeperSettings;
 import io.rookery.protocol.Address;
 import io.rookery.registry.embedded.EmbeddedZooKeeper;
@@ -116,9 +116,9 @@ public final class LocalCluster implements AutoCloseable {
         settings.put(ZooKeeperSettings.CONNECT.name(), zooKeeper.connectString());
         settings.put(ClusterSettings.DEFAULT_REPLICATION_FACTOR.name(), replicas);
         settings.put(GroupSettings.OFFSETS_REPLICATION_FACTOR.name(), replicas);
-        settings.put(ProducerSettings.TRANSACTION_LOG_REPLICATION_FACTOR.name(), replicas);
+        settings.put(TransactionSettings.LOG_REPLICATION_FACTOR.name(), replicas);
         settings.put(ReplicationSettings.MIN_IN_SYNC_REPLICAS.name(), inSync);
-        settings.put(ProducerSettings.TRANSACTION_LOG_MIN_ISR.name(), inSync);
+        settings.put(TransactionSettings.LOG_MIN_ISR.name(), inSync);
         settings.putAll(overrides);
         return BrokerSettings.of(settings);
     }

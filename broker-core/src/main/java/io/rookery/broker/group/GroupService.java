@@ -2,91 +2,43 @@ package io.rookery.broker.group;
 
 import io.rookery.broker.api.Features;
 import io.rookery.broker.api.Router;
+import io.rookery.broker.coordinator.CoordinatorHost;
 import io.rookery.broker.metadata.InternalTopics;
-import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.GroupSettings;
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.group.GroupCoordinator;
-import io.rookery.protocol.TopicPartition;
-import io.rookery.protocol.message.Api;
-import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.records.Codec;
 import io.rookery.protocol.records.Compression;
-import io.rookery.replication.replica.Replica;
-import io.rookery.replication.replica.ReplicaWatcher;
-import io.rookery.replication.replica.Replicas;
-import io.rookery.replication.replica.Term;
-import io.rookery.runtime.Environment;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
 /** A broker's group coordinator, kept abreast of the broker's roles, the topics and the feature switch. */
 public final class GroupService implements AutoCloseable {
-    private final MetadataCache metadata;
-
     private final GroupCoordinator coordinator;
     private final Features features;
 
-    /** The control lane is the one on which replicas change their roles. */
-    public GroupService(
-            BrokerSettings settings,
-            MetadataCache metadata,
-            Replicas replicas,
-            Executor controlLane,
-            Features features,
-            Environment environment) {
-        this.metadata = metadata;
+    public GroupService(BrokerSettings settings, CoordinatorHost host, Features features) {
         this.features = features;
-
-        int timeoutMillis = settings.get(GroupSettings.OFFSETS_COMMIT_TIMEOUT_MS);
         coordinator = new GroupCoordinator(
                 config(settings),
-                partition -> new ReplicaLog(
-                        new TopicPartition(InternalTopics.OFFSETS, partition),
-                        replicas,
-                        environment.scheduler(),
-                        timeoutMillis),
+                host.logsOf(InternalTopics.OFFSETS, settings.get(GroupSettings.OFFSETS_COMMIT_TIMEOUT_MS)),
                 features::areOn,
-                environment);
-        metadata.onChange((before, after) -> followTopics(new SnapshotTopics(before), new SnapshotTopics(after)));
-        metadata.onTopicsDeleted(coordinator::topicsDeleted);
-        replicas.onAdded(replica -> {
-            if (replica.id().topic().equals(InternalTopics.OFFSETS)) {
-                replica.watch(change -> {
-                    if (change == ReplicaWatcher.Change.ROLE) {
-                        controlLane.execute(() -> followRole(replica));
-                    }
-                });
-            }
-        });
+                host.environment());
+        host.follow(InternalTopics.OFFSETS, coordinator.roles(), coordinator::topicsChanged);
+        host.metadata().onTopicsDeleted(coordinator::topicsDeleted);
     }
 
-    public void addRoutes(Router router, OffsetsTopic offsetsTopic) {
-        router.add(
-                Api.FIND_COORDINATOR, FindCoordinatorRequest.class, new FindCoordinatorHandler(metadata, offsetsTopic));
+    public GroupCoordinator coordinator() {
+        return coordinator;
+    }
+
+    public void addRoutes(Router router) {
         new GroupRoutes(coordinator, features::areOn).addTo(router);
     }
 
     @Override
     public void close() {
         coordinator.close();
-    }
-
-    private void followRole(Replica replica) {
-        Term term = replica.term();
-        if (replica.isLeader()) {
-            coordinator.elected(replica.id().partition(), term.epoch());
-        } else {
-            // If the topic is created again, its epochs start afresh.
-            coordinator.resigned(replica.id().partition(), replica.isRemoved() ? Term.NO_EPOCH : term.epoch());
-        }
-    }
-
-    private void followTopics(SnapshotTopics before, SnapshotTopics after) {
-        if (!after.hasSameTopicsAs(before)) {
-            coordinator.topicsChanged(after);
-        }
     }
 
     private static GroupConfig config(BrokerSettings settings) {

@@ -25,6 +25,7 @@ final class Catalog {
             RetentionSettings.class,
             GroupSettings.class,
             ProducerSettings.class,
+            TransactionSettings.class,
             TieredStorageSettings.class);
 
     static final List<Setting<?>> ALL =

@@ -28,10 +28,8 @@ final class IgnoredKeys {
             producer.purgatory.purge.interval.requests queued.max.request.bytes queued.max.requests
             replica.socket.receive.buffer.bytes request.timeout.ms server.max.startup.time.ms
             socket.connection.setup.timeout.max.ms socket.connection.setup.timeout.ms telemetry.max.bytes
-            transaction.abort.timed.out.transaction.cleanup.interval.ms transaction.max.timeout.ms
-            transaction.partition.verification.enable transaction.remove.expired.transaction.cleanup.interval.ms
-            transaction.state.log.load.buffer.size transaction.state.log.num.partitions transaction.state.log.segment.bytes
-            transactional.id.expiration.ms unclean.leader.election.interval.ms zookeeper.clientCnxnSocket
+            transaction.partition.verification.enable
+            unclean.leader.election.interval.ms zookeeper.clientCnxnSocket
             """);
 
     private IgnoredKeys() {}

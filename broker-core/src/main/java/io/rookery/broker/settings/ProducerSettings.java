@@ -16,15 +16,6 @@ public final class ProducerSettings {
             integers(1),
             600_000,
             "How often such producers are looked for.");
-    public static final Setting<Integer> TRANSACTION_LOG_REPLICATION_FACTOR = broker(
-                    "transaction.state.log.replication.factor",
-                    integers(1, Short.MAX_VALUE).reportedAs(DataType.SHORT),
-                    3,
-                    "The replicas that the transaction state topic is created with.")
-            .notActedOn();
-    public static final Setting<Integer> TRANSACTION_LOG_MIN_ISR = broker(
-                    "transaction.state.log.min.isr", integers(1), 2, "The min.insync.replicas of that topic.")
-            .notActedOn();
 
     private ProducerSettings() {}
 }

@@ -72,6 +72,7 @@ class SettingsPageTest {
                     case "Retention" -> "Retention and compaction";
                     case "Group" -> "Groups";
                     case "Producer" -> "Producers";
+                    case "Transaction" -> "Transactions";
                     case "TieredStorage" -> "Tiered storage";
                     default -> group.getSimpleName().replace("Settings", "");
                 };

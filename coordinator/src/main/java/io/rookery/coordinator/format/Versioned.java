@@ -8,8 +8,8 @@ import io.rookery.protocol.Records;
 import java.util.function.Function;
 
 /** The frame that all values share: a version, and then the fields in that version's encoding. */
-record Versioned(String kind, int newest, int firstFlexible) {
-    <T> T read(ByteBuf value, Function<MessageReader, T> fields) {
+public record Versioned(String kind, int newest, int firstFlexible) {
+    public <T> T read(ByteBuf value, Function<MessageReader, T> fields) {
         int version = MessageReader.read(value, 0, false, MessageReader::int16);
         if (version < 0 || version > newest) {
             throw new MalformedMessageException(
@@ -18,7 +18,7 @@ record Versioned(String kind, int newest, int firstFlexible) {
         return MessageReader.read(value, version, version >= firstFlexible, fields);
     }
 
-    MessageWriter start(ByteBuf target, int version) {
+    public MessageWriter start(ByteBuf target, int version) {
         return new MessageWriter(target.writeShort(version), version, version >= firstFlexible, Records::copyTo);
     }
 }

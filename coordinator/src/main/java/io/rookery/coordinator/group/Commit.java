@@ -7,6 +7,7 @@ import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
+import io.rookery.coordinator.store.UndecidedOffsets;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.OffsetCommitResponse;
@@ -24,20 +25,19 @@ record Commit(OffsetCommitRequest request, TopicView topics, GroupConfig.Offsets
             reply.accept(refused(refusal));
             return;
         }
-        List<GroupRecord> records = records(groups.term.shared.clock().wallMillis());
+        List<GroupRecord> records = records(groups.shared.clock().wallMillis());
         if (records.isEmpty()) {
-            reply.accept(response(ErrorCode.NONE, true));
+            reply.accept(written(ErrorCode.NONE));
             return;
         }
         Group group = groups.findOrCreate(request.groupId());
         group.pendingCommits++;
-        groups.term.writer.write(records, outcome -> {
+        groups.term.writer().write(records, outcome -> {
             group.pendingCommits--;
             if (outcome != ErrorCode.MESSAGE_TOO_LARGE) {
-                apply(records, group, outcome == ErrorCode.NONE);
+                apply(records, group, groups.undecided, outcome == ErrorCode.NONE);
             }
-            reply.accept(response(
-                    outcome == ErrorCode.MESSAGE_TOO_LARGE ? ErrorCode.INVALID_COMMIT_OFFSET_SIZE : outcome, true));
+            reply.accept(written(outcome));
         });
     }
 
@@ -45,14 +45,19 @@ record Commit(OffsetCommitRequest request, TopicView topics, GroupConfig.Offsets
         return response(error, false);
     }
 
-    private ErrorCode admit(Optional<Group> group, int version) {
-        if (group.isEmpty()) {
-            return request.generationIdOrMemberEpoch() < 0 ? ErrorCode.NONE : ErrorCode.ILLEGAL_GENERATION;
-        }
-        return group.get().admitCommit(request, version);
+    OffsetCommitResponse written(ErrorCode outcome) {
+        return response(outcome == ErrorCode.MESSAGE_TOO_LARGE ? ErrorCode.INVALID_COMMIT_OFFSET_SIZE : outcome, true);
     }
 
-    private List<GroupRecord> records(long nowMillis) {
+    ErrorCode admitToNewGroup() {
+        return request.generationIdOrMemberEpoch() < 0 ? ErrorCode.NONE : ErrorCode.ILLEGAL_GENERATION;
+    }
+
+    private ErrorCode admit(Optional<Group> group, int version) {
+        return group.isEmpty() ? admitToNewGroup() : group.get().admitCommit(request, version);
+    }
+
+    List<GroupRecord> records(long nowMillis) {
         long retention = request.retentionTimeMs();
         long expireMillis = retention == RecordValue.NO_TIME
                 ? RecordValue.NO_TIME
@@ -79,14 +84,12 @@ record Commit(OffsetCommitRequest request, TopicView topics, GroupConfig.Offsets
         return records;
     }
 
-    private static void apply(List<GroupRecord> records, Group group, boolean replicated) {
+    private static void apply(List<GroupRecord> records, Group group, UndecidedOffsets undecided, boolean replicated) {
         for (GroupRecord record : records) {
             if (record.key() instanceof RecordKey.Offset key && record.value() instanceof CommittedOffset offset) {
                 if (replicated) {
-                    group.offsets.put(key.topic(), key.partition(), offset);
-                    if (!group.doubtfulOffsets.isEmpty()) {
-                        group.doubtfulOffsets.remove(key);
-                    }
+                    group.commit(key, offset);
+                    undecided.supersede(key);
                 } else if (group.offsets.get(key.topic(), key.partition()).isEmpty()) {
                     group.doubtfulOffsets.put(key, offset);
                 }

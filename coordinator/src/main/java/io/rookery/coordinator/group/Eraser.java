@@ -26,8 +26,9 @@ record Eraser(Groups groups) {
         boolean picks(String topic, CommittedOffset offset);
     }
 
-    static List<RecordKey.Offset> offsetsOf(Group group, Filter filter) {
-        List<RecordKey.Offset> keys = new ArrayList<>();
+    /** With those of open transactions, which would otherwise bring back what was deleted. */
+    List<RecordKey.Offset> offsetsOf(Group group, Filter filter) {
+        Set<RecordKey.Offset> keys = new LinkedHashSet<>();
         group.offsets.forEach((topic, partition, offset) -> {
             if (filter.picks(topic, offset)) {
                 keys.add(new RecordKey.Offset(group.groupId(), topic, partition));
@@ -38,7 +39,12 @@ record Eraser(Groups groups) {
                 keys.add(key);
             }
         });
-        return keys;
+        groups.undecided.of(group.groupId()).forEach((key, rivals) -> {
+            if (rivals.values().stream().anyMatch(offset -> filter.picks(key.topic(), offset))) {
+                keys.add(key);
+            }
+        });
+        return List.copyOf(keys);
     }
 
     void deleteGroup(String groupId, Consumer<ErrorCode> reply) {
@@ -103,15 +109,17 @@ record Eraser(Groups groups) {
             }
             then.accept(outcome);
         };
-        groups.term.writer.write(
-                List.of(),
-                earlier -> erase(group, offsetsOf(group, (topic, offset) -> true), outcome -> {
-                    if (outcome == ErrorCode.NONE) {
-                        group.save(Map.of(), finish);
-                    } else {
-                        finish.accept(outcome);
-                    }
-                }));
+        groups.term
+                .writer()
+                .write(
+                        List.of(),
+                        earlier -> erase(group, offsetsOf(group, (topic, offset) -> true), outcome -> {
+                            if (outcome == ErrorCode.NONE) {
+                                group.save(Map.of(), finish);
+                            } else {
+                                finish.accept(outcome);
+                            }
+                        }));
     }
 
     /** All writes are queued at once, so a commit that comes later is later in the log too. */
@@ -119,10 +127,11 @@ record Eraser(Groups groups) {
         List<List<RecordKey.Offset>> parts = split(keys);
         List<ErrorCode> outcomes = new ArrayList<>();
         for (List<RecordKey.Offset> part : parts) {
-            groups.term.writer.write(part.stream().map(GroupRecord::tombstone).toList(), outcome -> {
+            groups.term.writer().write(part.stream().map(GroupRecord::tombstone).toList(), outcome -> {
                 if (outcome == ErrorCode.NONE) {
                     part.forEach(key -> group.offsets.remove(key.topic(), key.partition()));
                     part.forEach(group.doubtfulOffsets::remove);
+                    part.forEach(groups.undecided::supersede);
                 }
                 outcomes.add(outcome);
                 if (outcomes.size() == parts.size()) {

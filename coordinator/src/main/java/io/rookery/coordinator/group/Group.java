@@ -13,9 +13,11 @@ import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
 import io.rookery.coordinator.membership.GroupHost;
 import io.rookery.coordinator.membership.Membership;
+import io.rookery.coordinator.shard.Term;
 import io.rookery.coordinator.store.MembershipStore;
 import io.rookery.coordinator.store.OffsetTable;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.HeartbeatRequest;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.runtime.Clock;
@@ -46,17 +48,19 @@ final class Group implements GroupHost {
 
     private final String id;
     private final Term term;
+    private final Shared shared;
     private final MembershipStore store;
     // Null while the group is as the log has it and has no members. Most groups are, and so they cost little.
     private @Nullable Membership membership;
     private Timer timer = Timer.NONE;
     private long wakeMillis = Membership.NEVER;
 
-    Group(String id, Term term, OffsetTable offsets, Map<RecordKey, RecordValue> stored) {
+    Group(String id, Term term, Shared shared, OffsetTable offsets, Map<RecordKey, RecordValue> stored) {
         this.id = id;
         this.term = term;
+        this.shared = shared;
         this.offsets = offsets;
-        store = new MembershipStore(term.writer, stored);
+        store = new MembershipStore(term.writer(), stored);
         restore();
     }
 
@@ -109,6 +113,28 @@ final class Group implements GroupHost {
                 : members().admitCommit(request, version);
     }
 
+    /** A producer cannot rejoin, so it hears only whether its consumer is still a member of this generation. */
+    ErrorCode admitInTransaction(OffsetCommitRequest request) {
+        boolean namesNoMember = request.generationIdOrMemberEpoch() < 0
+                && request.memberId().isEmpty()
+                && request.groupInstanceId() == null;
+        ErrorCode error =
+                namesNoMember && !deleting ? ErrorCode.NONE : admitCommit(request, Api.OFFSET_COMMIT.maxVersion());
+        return switch (error) {
+            case REBALANCE_IN_PROGRESS -> ErrorCode.NONE;
+            case STALE_MEMBER_EPOCH -> ErrorCode.ILLEGAL_GENERATION;
+            default -> error;
+        };
+    }
+
+    /** The offset is replicated, and counts from now on. */
+    void commit(RecordKey.Offset key, CommittedOffset offset) {
+        offsets.put(key.topic(), key.partition(), offset);
+        if (!doubtfulOffsets.isEmpty()) {
+            doubtfulOffsets.remove(key);
+        }
+    }
+
     void dissolve(ErrorCode reason) {
         timer.cancel();
         if (membership != null) {
@@ -124,22 +150,22 @@ final class Group implements GroupHost {
 
     @Override
     public GroupConfig config() {
-        return term.shared.config();
+        return shared.config();
     }
 
     @Override
     public Clock clock() {
-        return term.shared.clock();
+        return shared.clock();
     }
 
     @Override
     public TopicView topics() {
-        return term.shared.topics().get();
+        return shared.topics().get();
     }
 
     @Override
     public String newMemberId(String name) {
-        RandomGenerator random = term.shared.random();
+        RandomGenerator random = shared.random();
         return (name.length() <= MAX_NAME_IN_MEMBER_ID ? name : "") + "-"
                 + new UUID(random.nextLong(), random.nextLong());
     }

@@ -5,9 +5,14 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.coordinator.Client;
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.PartitionLog;
+import io.rookery.coordinator.Producer;
 import io.rookery.coordinator.TopicView;
 import io.rookery.coordinator.consumer.HeartbeatRules;
 import io.rookery.coordinator.membership.ClassicReplies;
+import io.rookery.coordinator.shard.Roles;
+import io.rookery.coordinator.shard.Shards;
+import io.rookery.coordinator.shard.StateTopic;
+import io.rookery.coordinator.store.Replay;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -35,13 +40,19 @@ import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.protocol.message.OffsetFetchResponse;
 import io.rookery.protocol.message.SyncGroupRequest;
 import io.rookery.protocol.message.SyncGroupResponse;
+import io.rookery.protocol.message.TxnOffsetCommitRequest;
+import io.rookery.protocol.message.TxnOffsetCommitResponse;
+import io.rookery.protocol.records.Marker;
+import io.rookery.runtime.Clock;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.Stages;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 
@@ -59,7 +70,8 @@ public final class GroupCoordinator implements AutoCloseable {
 
     private final GroupConfig config;
     private final BooleanSupplier consumerProtocolIsOn;
-    private final Shards shards;
+    private final Clock clock;
+    private final Shards<Groups> shards;
     private volatile TopicView topics = TopicView.empty();
 
     /** The random generator must be safe to use from any thread. */
@@ -70,45 +82,43 @@ public final class GroupCoordinator implements AutoCloseable {
             Environment environment) {
         this.config = config;
         this.consumerProtocolIsOn = consumerProtocolIsOn;
-        shards = new Shards(
-                new Shared(config, environment.clock(), environment.scheduler(), environment.random(), () -> topics),
-                logs);
+        clock = environment.clock();
+        var shared = new Shared(config, clock, environment.scheduler(), environment.random(), () -> topics);
+        shards = new Shards<>(
+                new StateTopic<Replay.Contents, Groups>(
+                        TOPIC,
+                        config.offsets().loadChunkBytes(),
+                        config.offsets().compression(),
+                        Replay::new,
+                        (term, loaded) -> new Groups(term, shared, loaded)),
+                logs,
+                environment);
     }
 
-    /** The partition of the offsets topic whose leader coordinates the group. */
-    public static int partitionOf(String groupId, int partitionCount) {
-        return Shards.partitionOf(groupId, partitionCount);
-    }
-
-    /** This broker now leads the partition. News from an epoch that has passed is ignored. */
-    public void elected(int partition, int leaderEpoch) {
-        shards.get(partition).elected(leaderEpoch);
-    }
-
-    /** This broker no longer leads the partition. The epoch is that of the next leader, or negative if unknown. */
-    public void resigned(int partition, int leaderEpoch) {
-        shards.get(partition).resigned(leaderEpoch);
+    public Roles roles() {
+        return shards;
     }
 
     /** Groups follow the new view at their next heartbeat. None is served until a view has the offsets topic. */
     public void topicsChanged(TopicView view) {
         topics = view;
-        view.named(TOPIC).ifPresent(offsets -> shards.countPartitions(offsets.partitionCount()));
+        shards.countPartitions(view);
     }
 
     /** Drops the topics' offsets. They must already be gone from the view, so that no new commit gets in. */
     public void topicsDeleted(Set<String> names) {
-        shards.all().forEach(shard -> shard.topicsDeleted(names));
+        long deletedMillis = clock.wallMillis();
+        shards.all().forEach(shard -> shard.whenLoaded(groups -> groups.housekeeping.dropTopics(names, deletedMillis)));
     }
 
     /** Answers every waiting request with NOT_COORDINATOR. */
     @Override
     public void close() {
-        shards.all().forEach(shard -> shard.resigned(Integer.MAX_VALUE));
+        shards.close();
     }
 
     public CompletionStage<JoinGroupResponse> joinGroup(Client client, JoinGroupRequest request) {
-        return shards.askNamed(
+        return askNamed(
                 request.groupId(),
                 error -> ClassicReplies.joinRefused(request.memberId(), error),
                 (groups, reply) -> new MemberRequests(groups).join(client, request, reply));
@@ -116,7 +126,7 @@ public final class GroupCoordinator implements AutoCloseable {
 
     public CompletionStage<SyncGroupResponse> syncGroup(SyncGroupRequest request) {
         // Clients do not expect to hear of loading here, and the rebalance has to start again in any case.
-        return shards.askNamed(
+        return askNamed(
                 request.groupId(),
                 error -> ClassicReplies.syncRefused(isLoading(error) ? ErrorCode.REBALANCE_IN_PROGRESS : error),
                 (groups, reply) -> new MemberRequests(groups).sync(request, reply));
@@ -124,7 +134,7 @@ public final class GroupCoordinator implements AutoCloseable {
 
     public CompletionStage<HeartbeatResponse> heartbeat(HeartbeatRequest request) {
         // Nobody gets a member's partitions while its group is loading, so it may carry on.
-        return shards.askNamed(
+        return askNamed(
                 request.groupId(),
                 error -> new HeartbeatResponse(0, isLoading(error) ? ErrorCode.NONE : error),
                 (groups, reply) ->
@@ -132,7 +142,7 @@ public final class GroupCoordinator implements AutoCloseable {
     }
 
     public CompletionStage<LeaveGroupResponse> leaveGroup(Client client, LeaveGroupRequest request) {
-        return shards.askNamed(
+        return askNamed(
                 request.groupId(),
                 error -> new LeaveGroupResponse(0, error, List.of()),
                 (groups, reply) -> new MemberRequests(groups).leave(request, client.version(), reply));
@@ -161,6 +171,28 @@ public final class GroupCoordinator implements AutoCloseable {
                 (groups, reply) -> new Commit(request, topics, config.offsets()).run(groups, client.version(), reply));
     }
 
+    /** The offsets count once a marker commits them. The check is made for a transaction's first commit here. */
+    public CompletionStage<TxnOffsetCommitResponse> txnOffsetCommit(
+            TxnOffsetCommitRequest request, TransactionCheck check) {
+        var commit = new Commit(TransactionalCommits.plain(request), topics, config.offsets());
+        var producer = new Producer(request.producerId(), request.producerEpoch());
+        if (producer.id() < 0) {
+            return completedFuture(
+                    TransactionalCommits.transactional(commit.refused(ErrorCode.INVALID_PRODUCER_ID_MAPPING)));
+        }
+        return shards.<OffsetCommitResponse>ask(
+                        request.groupId(),
+                        commit::refused,
+                        (groups, reply) -> groups.transactions.commit(commit, producer, check, reply))
+                .thenApply(TransactionalCommits::transactional);
+    }
+
+    /** Completes once the marker is replicated, and the transaction's offsets count or are dropped. */
+    public CompletionStage<ErrorCode> writeMarker(int partition, Marker marker, boolean raisesEpoch) {
+        return shards.ask(
+                partition, error -> error, (groups, reply) -> groups.transactions.end(marker, raisesEpoch, reply));
+    }
+
     public CompletionStage<OffsetFetchResponse> offsetFetch(Client client, OffsetFetchRequest request) {
         return each(
                         OffsetLookup.of(request, client.version()),
@@ -172,7 +204,7 @@ public final class GroupCoordinator implements AutoCloseable {
     }
 
     public CompletionStage<OffsetDeleteResponse> offsetDelete(OffsetDeleteRequest request) {
-        return shards.askNamed(
+        return askNamed(
                 request.groupId(),
                 Eraser::refused,
                 (groups, reply) -> new Eraser(groups).deleteOffsets(request, reply));
@@ -217,10 +249,18 @@ public final class GroupCoordinator implements AutoCloseable {
         if (!consumerProtocolIsOn.getAsBoolean()) {
             return completedFuture(Inspection.notDescribedInFull(id, SWITCHED_OFF.code()));
         }
-        return shards.askNamed(
+        return askNamed(
                 id,
                 error -> Inspection.notDescribedInFull(id, error),
                 (groups, reply) -> reply.accept(Inspection.describeInFull(groups, id)));
+    }
+
+    /** For requests about members. Offsets may be kept under the empty id, which was once the clients' default. */
+    private <R> CompletionStage<R> askNamed(
+            String groupId, Function<ErrorCode, R> refusal, BiConsumer<Groups, Consumer<R>> action) {
+        return groupId.isEmpty()
+                ? completedFuture(refusal.apply(ErrorCode.INVALID_GROUP_ID))
+                : shards.ask(groupId, refusal, action);
     }
 
     private static <T, R> CompletionStage<List<R>> each(Collection<T> items, Function<T, CompletionStage<R>> ask) {

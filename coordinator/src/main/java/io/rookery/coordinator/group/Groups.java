@@ -1,7 +1,11 @@
 package io.rookery.coordinator.group;
 
+import io.rookery.coordinator.shard.Served;
+import io.rookery.coordinator.shard.Term;
 import io.rookery.coordinator.store.LoadedGroup;
 import io.rookery.coordinator.store.OffsetTable;
+import io.rookery.coordinator.store.Replay;
+import io.rookery.coordinator.store.UndecidedOffsets;
 import io.rookery.protocol.ErrorCode;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -9,18 +13,28 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The groups of one loaded partition, for one term. */
-final class Groups {
+final class Groups implements Served {
     final Term term;
+    final Shared shared;
+    final UndecidedOffsets undecided;
+    final TransactionalCommits transactions;
+    final Housekeeping housekeeping;
     private final Map<String, Group> byId = new LinkedHashMap<>();
 
-    /** Empties the given map as it goes, so that no group is in memory twice. */
-    Groups(Term term, Map<String, LoadedGroup> loaded) {
+    /** Empties the loaded map as it goes, so that no group is in memory twice. */
+    Groups(Term term, Shared shared, Replay.Contents loaded) {
         this.term = term;
-        for (var entries = loaded.entrySet().iterator(); entries.hasNext(); entries.remove()) {
+        this.shared = shared;
+        undecided = loaded.undecided();
+        for (var entries = loaded.groups().entrySet().iterator(); entries.hasNext(); entries.remove()) {
             Map.Entry<String, LoadedGroup> entry = entries.next();
             LoadedGroup group = entry.getValue();
-            byId.put(entry.getKey(), new Group(entry.getKey(), term, group.offsets(), group.membership()));
+            byId.put(entry.getKey(), new Group(entry.getKey(), term, shared, group.offsets(), group.membership()));
         }
+        transactions = new TransactionalCommits(this);
+        housekeeping = new Housekeeping(this);
+        undecided.groupIds().forEach(this::findOrCreate);
+        housekeeping.start();
     }
 
     Collection<Group> all() {
@@ -32,11 +46,23 @@ final class Groups {
     }
 
     Group findOrCreate(String groupId) {
-        return byId.computeIfAbsent(groupId, id -> new Group(id, term, new OffsetTable(), Map.of()));
+        return byId.computeIfAbsent(groupId, id -> new Group(id, term, shared, new OffsetTable(), Map.of()));
     }
 
     void remove(Group group) {
         byId.remove(group.groupId());
         group.dissolve(ErrorCode.COORDINATOR_NOT_AVAILABLE);
+    }
+
+    @Override
+    public Optional<String> summary() {
+        long offsets = all().stream().mapToLong(group -> group.offsets.size()).sum();
+        return byId.isEmpty() ? Optional.empty() : Optional.of(byId.size() + " groups with " + offsets + " offsets");
+    }
+
+    @Override
+    public void stop() {
+        housekeeping.stop();
+        all().forEach(group -> group.dissolve(ErrorCode.NOT_COORDINATOR));
     }
 }

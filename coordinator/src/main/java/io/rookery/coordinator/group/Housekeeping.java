@@ -4,6 +4,7 @@ import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
 import io.rookery.coordinator.membership.Membership;
+import io.rookery.coordinator.shard.Term;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Quoting;
 import io.rookery.runtime.Timer;
@@ -34,7 +35,7 @@ final class Housekeeping {
         this.groups = groups;
         term = groups.term;
         eraser = new Eraser(groups);
-        config = term.shared.config().offsets();
+        config = groups.shared.config().offsets();
     }
 
     void start() {
@@ -54,7 +55,7 @@ final class Housekeeping {
         // Memory does not show a commit that is on its way, and the tombstone would land on top of it.
         boolean blind = group.pendingCommits > 0
                 && topics.stream().anyMatch(topic -> group.topics().named(topic).isPresent());
-        List<RecordKey.Offset> keys = Eraser.offsetsOf(
+        List<RecordKey.Offset> keys = eraser.offsetsOf(
                 group,
                 (topic, offset) -> topics.contains(topic)
                         && (offset.commitMillis() <= deletedMillis
@@ -80,8 +81,13 @@ final class Housekeeping {
             return;
         }
         Membership members = group.members();
-        List<RecordKey.Offset> expired = Eraser.offsetsOf(group, expiredUnder(members));
-        if (members.isEmpty() && expired.size() == group.offsets.size() + group.doubtfulOffsets.size()) {
+        Set<RecordKey.Offset> undecided = groups.undecided.of(group.groupId()).keySet();
+        List<RecordKey.Offset> expired = eraser.offsetsOf(group, expiredUnder(members)).stream()
+                .filter(key -> !undecided.contains(key))
+                .toList();
+        if (members.isEmpty()
+                && undecided.isEmpty()
+                && expired.size() == group.offsets.size() + group.doubtfulOffsets.size()) {
             eraser.erase(group, outcome -> report(group, expired.size(), outcome));
         } else if (!expired.isEmpty()) {
             eraser.erase(group, expired, outcome -> report(group, expired.size(), outcome));
@@ -94,7 +100,7 @@ final class Housekeeping {
                 ? Optional.of(Set.of())
                 : members.subscribedTopics().filter(topics -> members.isStable());
         long idleSinceMillis = members.isEmpty() ? members.emptySinceMillis() : RecordValue.NO_TIME;
-        long nowMillis = term.shared.clock().wallMillis();
+        long nowMillis = groups.shared.clock().wallMillis();
         return (topic, offset) -> inUse.isPresent()
                 && !inUse.get().contains(topic)
                 && (offset.expireMillis() == RecordValue.NO_TIME
@@ -114,20 +120,21 @@ final class Housekeeping {
 
     /** Each step waits for the writes before it, and is taken by a worker rather than by an event loop. */
     private void step(Queue<Group> left, Consumer<Group> visit, Runnable then) {
-        Executor workers = term.shared.scheduler().workers();
-        term.writer.afterPending(() -> workers.execute(() -> term.run(() -> {
-            for (int seen = 0; seen < OFFSETS_PER_STEP && !left.isEmpty(); ) {
-                Group group = left.remove();
-                seen += 1 + group.offsets.size();
-                if (groups.find(group.groupId()).equals(Optional.of(group))) {
-                    visit.accept(group);
-                }
-            }
-            if (left.isEmpty()) {
-                then.run();
-            } else {
-                step(left, visit, then);
-            }
-        })));
+        Executor workers = groups.shared.scheduler().workers();
+        term.writer()
+                .afterPending(() -> workers.execute(() -> term.run(() -> {
+                    for (int seen = 0; seen < OFFSETS_PER_STEP && !left.isEmpty(); ) {
+                        Group group = left.remove();
+                        seen += 1 + group.offsets.size();
+                        if (groups.find(group.groupId()).equals(Optional.of(group))) {
+                            visit.accept(group);
+                        }
+                    }
+                    if (left.isEmpty()) {
+                        then.run();
+                    } else {
+                        step(left, visit, then);
+                    }
+                })));
     }
 }

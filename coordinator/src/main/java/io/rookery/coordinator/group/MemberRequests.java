@@ -95,7 +95,7 @@ record MemberRequests(Groups groups) {
     }
 
     private ErrorCode check(JoinGroupRequest request) {
-        GroupConfig.Classic config = groups.term.shared.config().classic();
+        GroupConfig.Classic config = groups.shared.config().classic();
         if (request.sessionTimeoutMs() < config.minSessionMillis()
                 || request.sessionTimeoutMs() > config.maxSessionMillis()) {
             return ErrorCode.INVALID_SESSION_TIMEOUT;

@@ -3,6 +3,7 @@ package io.rookery.coordinator.group;
 import static java.util.Objects.requireNonNull;
 
 import io.rookery.coordinator.format.CommittedOffset;
+import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
 import io.rookery.coordinator.store.OffsetTable;
 import io.rookery.protocol.ErrorCode;
@@ -15,7 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Answers OffsetFetch. A request of any version is seen as the batched kind, one group at a time. */
-record OffsetLookup(OffsetFetchRequest.Group asked, int version) {
+record OffsetLookup(OffsetFetchRequest.Group asked, boolean requireStable, int version) {
     private static final int FIRST_WITH_GROUP_ERROR = 2;
     private static final int FIRST_BATCHED = 8;
     private static final CommittedOffset NEVER_COMMITTED =
@@ -25,7 +26,9 @@ record OffsetLookup(OffsetFetchRequest.Group asked, int version) {
         List<OffsetFetchRequest.Group> groups = version >= FIRST_BATCHED
                 ? request.groups()
                 : List.of(new OffsetFetchRequest.Group(request.groupId(), null, -1, request.topics()));
-        return groups.stream().map(group -> new OffsetLookup(group, version)).toList();
+        return groups.stream()
+                .map(group -> new OffsetLookup(group, request.requireStable(), version))
+                .toList();
     }
 
     static OffsetFetchResponse response(List<OffsetFetchResponse.Group> groups, int version) {
@@ -45,10 +48,27 @@ record OffsetLookup(OffsetFetchRequest.Group asked, int version) {
             return refused(refusal);
         }
         OffsetTable offsets = group.map(known -> known.offsets).orElseGet(OffsetTable::new);
+        List<OffsetFetchResponse.Topic> topics = asked.topics() == null ? all(offsets) : those(offsets, ErrorCode.NONE);
         return new OffsetFetchResponse.Group(
                 asked.groupId(),
-                asked.topics() == null ? all(offsets) : those(offsets, ErrorCode.NONE),
+                requireStable
+                        ? topics.stream()
+                                .map(topic -> onlyStable(topic, groups.transactions))
+                                .toList()
+                        : topics,
                 ErrorCode.NONE);
+    }
+
+    /** Whoever started from the old offset would do again what the open transaction may yet commit. */
+    private OffsetFetchResponse.Topic onlyStable(OffsetFetchResponse.Topic topic, TransactionalCommits transactions) {
+        return new OffsetFetchResponse.Topic(
+                topic.name(),
+                topic.partitions().stream()
+                        .map(each -> transactions.mayChange(
+                                        new RecordKey.Offset(asked.groupId(), topic.name(), each.partitionIndex()))
+                                ? partition(each.partitionIndex(), NEVER_COMMITTED, ErrorCode.UNSTABLE_OFFSET_COMMIT)
+                                : each)
+                        .toList());
     }
 
     OffsetFetchResponse.Group refused(ErrorCode error) {

@@ -3,6 +3,7 @@ package io.rookery.coordinator.store;
 import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
+import io.rookery.coordinator.shard.LogWriter;
 import io.rookery.protocol.ErrorCode;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -4,6 +4,7 @@ import static io.rookery.coordinator.group.Rig.now;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
+import io.rookery.coordinator.shard.Shards;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.ListGroupsRequest;
 import io.rookery.protocol.message.ListGroupsResponse;
@@ -57,7 +58,7 @@ class LeadershipTest {
         var inFlight = rig.send(Rig.commitOf("orders", 0, 1).groupId("other"));
         var queued = rig.send(Rig.commitOf("orders", 0, 2).groupId("other"));
 
-        rig.coordinator.resigned(0, rig.leaderEpoch + 1);
+        rig.coordinator.roles().resigned(0, rig.leaderEpoch + 1);
         rig.log.replicate();
 
         assertThat(List.of(now(join).errorCode(), now(inFlight), now(queued), member.heartbeat()))
@@ -67,11 +68,11 @@ class LeadershipTest {
 
     @Test
     void lateNewsOfAnEarlierEpochIsIgnored() {
-        rig.coordinator.resigned(0, rig.leaderEpoch - 1);
+        rig.coordinator.roles().resigned(0, rig.leaderEpoch - 1);
         assertThat(rig.commit("orders", 0, 1)).isEqualTo(ErrorCode.NONE);
 
-        rig.coordinator.resigned(0, 7);
-        rig.coordinator.elected(0, 6);
+        rig.coordinator.roles().resigned(0, 7);
+        rig.coordinator.roles().elected(0, 6);
         rig.simulation.runReady();
         assertThat(rig.commit("orders", 0, 2)).isEqualTo(ErrorCode.NOT_COORDINATOR);
     }
@@ -79,7 +80,7 @@ class LeadershipTest {
     @Test
     void aLoadThatIsOvertakenByAResignationServesNothing() {
         rig.elect();
-        rig.coordinator.resigned(0, rig.leaderEpoch + 1);
+        rig.coordinator.roles().resigned(0, rig.leaderEpoch + 1);
         rig.simulation.runReady();
 
         assertThat(rig.fetchAll().errorCode()).isEqualTo(ErrorCode.NOT_COORDINATOR);
@@ -87,20 +88,20 @@ class LeadershipTest {
 
     @Test
     void theNextEpochCarriesOnButALaterOneLoadsAgain() {
-        rig.coordinator.elected(0, rig.leaderEpoch + 1);
+        rig.coordinator.roles().elected(0, rig.leaderEpoch + 1);
         assertThat(rig.commit("orders", 0, 1)).isEqualTo(ErrorCode.NONE);
         assertThat(rig.log.lastEpoch()).isEqualTo(rig.leaderEpoch + 1);
 
-        rig.coordinator.elected(0, rig.leaderEpoch + 3);
+        rig.coordinator.roles().elected(0, rig.leaderEpoch + 3);
         assertThat(rig.commit("orders", 0, 2)).isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
     }
 
     @Test
     void groupsBelongToPartitionsAsInKafka() {
-        assertThat(GroupCoordinator.partitionOf("a", 50)).isEqualTo(47);
+        assertThat(Shards.partitionOf("a", 50)).isEqualTo(47);
         assertThat("billing".hashCode()).isEqualTo(-109_829_509);
-        assertThat(GroupCoordinator.partitionOf("billing", 50)).isEqualTo(9);
-        assertThat(GroupCoordinator.partitionOf("polygenelubricants", 50))
+        assertThat(Shards.partitionOf("billing", 50)).isEqualTo(9);
+        assertThat(Shards.partitionOf("polygenelubricants", 50))
                 .as("the smallest hash")
                 .isZero();
 
@@ -124,12 +125,12 @@ class LeadershipTest {
         var first = rig.send(Rig.commitOf("orders", 0, 1));
         var second = rig.send(Rig.commitOf("orders", 1, 2));
         rig.log.refuseWith(null);
-        rig.coordinator.elected(0, ++rig.leaderEpoch);
+        rig.coordinator.roles().elected(0, ++rig.leaderEpoch);
         assertThat(List.of(now(first), now(second))).containsOnly(ErrorCode.NONE);
 
         rig.log.refuseWith(ErrorCode.FENCED_LEADER_EPOCH);
         var deposed = rig.send(Rig.commitOf("orders", 0, 3));
-        rig.coordinator.resigned(0, ++rig.leaderEpoch);
+        rig.coordinator.roles().resigned(0, ++rig.leaderEpoch);
         assertThat(now(deposed)).isEqualTo(ErrorCode.NOT_COORDINATOR);
 
         rig.failOver();

@@ -88,7 +88,7 @@ final class Rig {
                 () -> consumerProtocolIsOn,
                 new Environment(simulation, scheduler, simulation.random()));
         coordinator.topicsChanged(topics);
-        coordinator.elected(0, ++leaderEpoch);
+        coordinator.roles().elected(0, ++leaderEpoch);
     }
 
     /** Creates the topic, or grows it. */

@@ -8,6 +8,7 @@ import io.netty.buffer.Unpooled;
 import io.rookery.coordinator.FakeLog;
 import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.format.RecordKey;
+import io.rookery.coordinator.shard.LogLoader;
 import io.rookery.protocol.MessageWriter;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.records.BatchBuilder;
@@ -82,7 +83,8 @@ class LogLoaderTest {
         Map<Integer, Long> offsets = new TreeMap<>();
         simulation
                 .resultOf(LogLoader.load(
-                        log, chunkBytes, simulation.newScheduler().workers()))
+                        log, chunkBytes, simulation.newScheduler().workers(), new Replay()))
+                .groups()
                 .get("g")
                 .offsets()
                 .forEach((topic, partition, offset) -> offsets.put(partition, offset.offset()));

@@ -8,6 +8,8 @@ import io.rookery.coordinator.format.GroupEpoch;
 import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
+import io.rookery.coordinator.shard.LogLoader;
+import io.rookery.coordinator.shard.LogWriter;
 import io.rookery.protocol.records.Codec;
 import io.rookery.protocol.records.Compression;
 import io.rookery.runtime.Simulation;
@@ -54,7 +56,8 @@ class MembershipStoreTest {
     private void assertStored(Map<RecordKey, RecordValue> expected) {
         Map<RecordKey, RecordValue> loaded = new HashMap<>();
         simulation
-                .resultOf(LogLoader.load(log, 1000, simulation.newScheduler().workers()))
+                .resultOf(LogLoader.load(log, 1000, simulation.newScheduler().workers(), new Replay()))
+                .groups()
                 .values()
                 .forEach(group -> loaded.putAll(group.membership()));
         assertThat(loaded).isEqualTo(expected).isEqualTo(store.durable());

@@ -1,8 +1,10 @@
-package io.rookery.broker.group;
+package io.rookery.broker.coordinator;
 
 import io.rookery.broker.metadata.ClusterSnapshot;
 import io.rookery.coordinator.Topic;
 import io.rookery.coordinator.TopicView;
+import io.rookery.coordinator.shard.Shards;
+import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import java.util.Optional;
 import java.util.Set;
@@ -26,7 +28,12 @@ record SnapshotTopics(ClusterSnapshot cluster) implements TopicView {
         return Optional.ofNullable(cluster.topicNames().get(id)).flatMap(this::named);
     }
 
-    /** Most updates only move leaders, which is nothing to a group. */
+    /** The partition of a coordinator's topic that holds the id. */
+    Optional<TopicPartition> partitionOf(String topic, String id) {
+        return named(topic).map(known -> new TopicPartition(topic, Shards.partitionOf(id, known.partitionCount())));
+    }
+
+    /** Most updates only move leaders, which is nothing to a coordinator. */
     boolean hasSameTopicsAs(SnapshotTopics other) {
         return names().size() == other.names().size()
                 && names().stream().allMatch(name -> named(name).equals(other.named(name)));

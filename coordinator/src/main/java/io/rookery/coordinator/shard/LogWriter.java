@@ -1,16 +1,17 @@
-package io.rookery.coordinator.store;
+package io.rookery.coordinator.shard;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.rookery.coordinator.LogRecord;
 import io.rookery.coordinator.PartitionLog;
-import io.rookery.coordinator.format.GroupRecord;
-import io.rookery.coordinator.format.RecordValue;
+import io.rookery.coordinator.Producer;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.MessageWriter;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.records.BatchBuilder;
 import io.rookery.protocol.records.Compression;
+import io.rookery.protocol.records.Marker;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Stages;
 import java.util.ArrayDeque;
@@ -38,8 +39,18 @@ public final class LogWriter {
     private static final int TYPICAL_RECORD_BYTES = 128;
     private static final int NO_VALUE = -1;
 
-    /** The records are keys and values in turn, each after its length. */
-    private record Write(ByteBuf records, Consumer<ErrorCode> then) {}
+    /**
+     * The records are keys and values in turn, each after its length. Those of a transaction have a batch to
+     * themselves, and so has a marker.
+     */
+    private record Write(
+            ByteBuf records, Producer producer, @Nullable Ending ending, Consumer<ErrorCode> then) {
+        boolean shares() {
+            return ending == null && producer.equals(Producer.NONE);
+        }
+    }
+
+    private record Ending(Marker marker, boolean raisesEpoch) {}
 
     private final PartitionLog log;
     private final Compression compression;
@@ -60,6 +71,10 @@ public final class LogWriter {
         this.mailbox = mailbox;
     }
 
+    public int leaderEpoch() {
+        return leaderEpoch;
+    }
+
     public void continueIn(int nextLeaderEpoch) {
         leaderEpoch = nextLeaderEpoch;
         if (awaitsEpoch) {
@@ -72,11 +87,12 @@ public final class LogWriter {
      * Writes all of the records or none. The outcome is NONE, NOT_COORDINATOR, COORDINATOR_NOT_AVAILABLE,
      * REQUEST_TIMED_OUT, MESSAGE_TOO_LARGE or UNKNOWN_SERVER_ERROR.
      */
-    public void write(List<GroupRecord> records, Consumer<ErrorCode> then) {
-        if (closed) {
-            then.accept(ErrorCode.NOT_COORDINATOR);
-            return;
-        }
+    public void write(List<? extends LogRecord> records, Consumer<ErrorCode> then) {
+        write(records, Producer.NONE, then);
+    }
+
+    /** As a part of the producer's transaction. The outcome may also be INVALID_PRODUCER_EPOCH or INVALID_TXN_STATE. */
+    public void write(List<? extends LogRecord> records, Producer producer, Consumer<ErrorCode> then) {
         ByteBuf encoded;
         try {
             encoded = encode(records);
@@ -84,10 +100,12 @@ public final class LogWriter {
             then.accept(ErrorCode.MESSAGE_TOO_LARGE);
             return;
         }
-        queued.add(new Write(encoded, then));
-        if (!busy) {
-            flush();
-        }
+        enqueue(new Write(encoded, producer, null, then));
+    }
+
+    /** The outcome may also be INVALID_PRODUCER_EPOCH or TRANSACTION_COORDINATOR_FENCED. */
+    public void write(Marker marker, boolean raisesEpoch, Consumer<ErrorCode> then) {
+        enqueue(new Write(Unpooled.EMPTY_BUFFER, Producer.NONE, new Ending(marker, raisesEpoch), then));
     }
 
     /** Runs the task once every earlier write has had its outcome, unless the writer closes first. */
@@ -107,10 +125,20 @@ public final class LogWriter {
         settle(ErrorCode.NOT_COORDINATOR);
     }
 
+    private void enqueue(Write write) {
+        if (closed) {
+            write.then().accept(ErrorCode.NOT_COORDINATOR);
+            return;
+        }
+        queued.add(write);
+        if (!busy) {
+            flush();
+        }
+    }
+
     private void flush() {
         int bytes = 0;
-        while (!queued.isEmpty()
-                && (inFlight.isEmpty() || bytes + queued.element().records().readableBytes() <= MAX_SHARED_BYTES)) {
+        while (!queued.isEmpty() && (inFlight.isEmpty() || fits(queued.element(), bytes))) {
             Write write = queued.remove();
             inFlight.add(write);
             bytes += write.records().readableBytes();
@@ -119,8 +147,31 @@ public final class LogWriter {
         send();
     }
 
+    private boolean fits(Write next, int bytesSoFar) {
+        return inFlight.element().shares()
+                && next.shares()
+                && bytesSoFar + next.records().readableBytes() <= MAX_SHARED_BYTES;
+    }
+
     private void send() {
+        int sentIn = leaderEpoch;
+        CompletionStage<?> replicated;
+        try {
+            Ending ending = inFlight.element().ending();
+            replicated =
+                    ending == null ? appendRecords() : log.appendMarker(ending.marker(), ending.raisesEpoch(), sentIn);
+        } catch (RuntimeException failure) {
+            replicated = CompletableFuture.failedFuture(failure);
+        }
+        replicated.whenComplete((done, failure) -> mailbox.execute(() -> onAnswer(sentIn, failure)));
+    }
+
+    private CompletionStage<?> appendRecords() {
         var batch = new BatchBuilder(compression);
+        Producer producer = inFlight.element().producer();
+        if (!producer.equals(Producer.NONE)) {
+            batch.producer(producer.id(), producer.epoch(), 0).transactional();
+        }
         long nowMillis = clock.wallMillis();
         boolean empty = true;
         for (Write write : inFlight) {
@@ -130,9 +181,7 @@ public final class LogWriter {
                 empty = false;
             }
         }
-        int sentIn = leaderEpoch;
-        CompletionStage<?> replicated = empty ? CompletableFuture.completedFuture(0) : append(batch.build());
-        replicated.whenComplete((done, failure) -> mailbox.execute(() -> onAnswer(sentIn, failure)));
+        return empty ? CompletableFuture.completedFuture(0) : log.append(batch.build(), leaderEpoch);
     }
 
     /** A fenced batch is not in the log, and news of the epoch is on its way: this broker may well lead in it too. */
@@ -146,14 +195,6 @@ public final class LogWriter {
             awaitsEpoch = true;
         } else {
             send();
-        }
-    }
-
-    private CompletionStage<?> append(ByteBuf batch) {
-        try {
-            return log.append(batch, leaderEpoch);
-        } catch (RuntimeException failure) {
-            return CompletableFuture.failedFuture(failure);
         }
     }
 
@@ -180,30 +221,30 @@ public final class LogWriter {
             return ErrorCode.NONE;
         }
         if (!(Stages.cause(failure) instanceof ApiException refusal)) {
-            LOG.error("A write to the offsets topic failed", failure);
+            LOG.error("A write to a coordinator's topic failed", failure);
             return ErrorCode.UNKNOWN_SERVER_ERROR;
         }
         return switch (refusal.code()) {
             case NOT_LEADER_OR_FOLLOWER, FENCED_LEADER_EPOCH, UNKNOWN_LEADER_EPOCH, KAFKA_STORAGE_ERROR ->
                 ErrorCode.NOT_COORDINATOR;
             case MESSAGE_TOO_LARGE, RECORD_LIST_TOO_LARGE -> ErrorCode.MESSAGE_TOO_LARGE;
-            case REQUEST_TIMED_OUT -> ErrorCode.REQUEST_TIMED_OUT;
+            case REQUEST_TIMED_OUT, INVALID_PRODUCER_EPOCH, INVALID_TXN_STATE, TRANSACTION_COORDINATOR_FENCED ->
+                refusal.code();
             default -> ErrorCode.COORDINATOR_NOT_AVAILABLE;
         };
     }
 
-    private static ByteBuf encode(List<GroupRecord> records) {
+    private static ByteBuf encode(List<? extends LogRecord> records) {
         ByteBuf encoded =
                 Unpooled.buffer((int) Math.min((long) records.size() * TYPICAL_RECORD_BYTES, MAX_SHARED_BYTES));
         var keys = new MessageWriter(encoded, 0, false, Records::copyTo);
-        for (GroupRecord record : records) {
+        for (LogRecord record : records) {
             int keyStart = encoded.writeInt(0).writerIndex();
-            record.key().write(keys);
+            record.writeKey(keys);
             encoded.setInt(keyStart - Integer.BYTES, encoded.writerIndex() - keyStart);
             int valueStart = encoded.writeInt(NO_VALUE).writerIndex();
-            RecordValue value = record.value();
-            if (value != null) {
-                value.write(encoded);
+            record.writeValue(encoded);
+            if (encoded.writerIndex() > valueStart) {
                 encoded.setInt(valueStart - Integer.BYTES, encoded.writerIndex() - valueStart);
             }
             if (encoded.writerIndex() > MAX_WRITE_BYTES) {

@@ -1,33 +1,36 @@
-package io.rookery.coordinator.store;
+package io.rookery.coordinator.shard;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.coordinator.PartitionLog;
 import io.rookery.protocol.MalformedMessageException;
 import io.rookery.protocol.Records;
+import io.rookery.protocol.records.Marker;
 import io.rookery.protocol.records.RecordBatch;
-import java.util.Map;
+import io.rookery.protocol.records.RecordCursor;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** Reads a whole partition, a chunk per task, so that other work gets its turn on the workers. */
-public final class LogLoader {
+public final class LogLoader<L> {
     private final PartitionLog log;
     private final int chunkBytes;
     private final Executor workers;
-    private final Replay replay = new Replay();
-    private final CompletableFuture<Map<String, LoadedGroup>> loaded = new CompletableFuture<>();
+    private final Replayer<L> replayer;
+    private final CompletableFuture<L> loaded = new CompletableFuture<>();
     private long nextOffset;
 
-    private LogLoader(PartitionLog log, int chunkBytes, Executor workers) {
+    private LogLoader(PartitionLog log, int chunkBytes, Executor workers, Replayer<L> replayer) {
+        this.replayer = replayer;
         this.log = log;
         this.chunkBytes = chunkBytes;
         this.workers = workers;
     }
 
-    /** The groups by id. Cancelling the future ends the reading. */
-    public static CompletableFuture<Map<String, LoadedGroup>> load(PartitionLog log, int chunkBytes, Executor workers) {
-        var loader = new LogLoader(log, chunkBytes, workers);
+    /**  Cancelling the future ends the reading. */
+    public static <L> CompletableFuture<L> load(
+            PartitionLog log, int chunkBytes, Executor workers, Replayer<L> replayer) {
+        var loader = new LogLoader<>(log, chunkBytes, workers, replayer);
         workers.execute(loader::step);
         return loader.loaded;
     }
@@ -42,7 +45,7 @@ public final class LogLoader {
             if (nextOffset < log.endOffset() && replayChunk()) {
                 workers.execute(this::step);
             } else {
-                loaded.complete(replay.groups());
+                loaded.complete(replayer.result());
             }
         } catch (RuntimeException failure) {
             loaded.completeExceptionally(
@@ -62,7 +65,7 @@ public final class LogLoader {
             if (batch.sizeInBytes() > chunk.readableBytes()) {
                 break;
             }
-            replay.add(batch);
+            replay(batch);
             nextOffset = batch.lastOffset() + 1;
             chunk.skipBytes(batch.sizeInBytes());
         }
@@ -70,6 +73,28 @@ public final class LogLoader {
             throw new MalformedMessageException("no whole batch can be read");
         }
         return true;
+    }
+
+    private void replay(RecordBatch batch) {
+        if (batch.magic() != RecordBatch.MAGIC) {
+            throw new MalformedMessageException("a batch has record format " + batch.magic() + ", not 2");
+        }
+        if (!batch.hasValidChecksum()) {
+            throw new MalformedMessageException("a batch fails its checksum");
+        }
+        if (batch.isControl()) {
+            Marker.in(batch).ifPresent(replayer::add);
+            return;
+        }
+        try (RecordCursor records = RecordCursor.open(batch)) {
+            while (records.next()) {
+                ByteBuf key = records.key();
+                if (key == null) {
+                    throw new MalformedMessageException("a record has no key");
+                }
+                replayer.add(batch, key, records.value());
+            }
+        }
     }
 
     private ByteBuf readChunk() {

@@ -1,14 +1,12 @@
-package io.rookery.broker.group;
+package io.rookery.broker.coordinator;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
 import io.rookery.broker.metadata.ClusterSnapshot;
-import io.rookery.broker.metadata.InternalTopics;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.metadata.Node;
-import io.rookery.coordinator.group.GroupCoordinator;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.FindCoordinatorRequest;
@@ -20,8 +18,8 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Names the broker that leads a group's partition of the offsets topic. */
-record FindCoordinatorHandler(MetadataCache metadata, OffsetsTopic offsetsTopic)
+/** Names the broker that leads the partition which holds a group or a transactional id. */
+public record FindCoordinatorHandler(MetadataCache metadata, CoordinatorTopic offsets, CoordinatorTopic transactions)
         implements Handler<FindCoordinatorRequest, FindCoordinatorResponse> {
     private static final int FIRST_BATCHED_VERSION = 4;
     private static final byte GROUP = 0;
@@ -43,32 +41,27 @@ record FindCoordinatorHandler(MetadataCache metadata, OffsetsTopic offsetsTopic)
     }
 
     private CompletionStage<Function<String, Coordinator>> finder(Caller caller, byte keyType) {
-        if (keyType == TRANSACTION) {
-            return completedFuture(key -> unavailable(key, "Transactions are not supported. Unset transactional.id."));
-        }
-        if (keyType != GROUP) {
+        if (keyType != GROUP && keyType != TRANSACTION) {
             return completedFuture(key -> new Coordinator(
                     key, -1, "", -1, ErrorCode.INVALID_REQUEST, "There is no coordinator of type " + keyType + "."));
         }
         ClusterSnapshot cluster = metadata.snapshot();
-        var offsets = new SnapshotTopics(cluster).named(InternalTopics.OFFSETS);
-        if (offsets.isPresent()) {
-            return completedFuture(
-                    groupId -> find(groupId, offsets.get().partitionCount(), cluster, caller.listener()));
+        CoordinatorTopic topic = keyType == GROUP ? offsets : transactions;
+        if (cluster.topic(topic.name()).isPresent()) {
+            return completedFuture(key -> find(key, topic.name(), cluster, caller.listener()));
         }
-        return offsetsTopic
-                .create()
-                .thenApply(outcome -> groupId -> unavailable(
-                        groupId, outcome.isFailure() ? outcome.message() : "The offsets topic is being created."));
+        return topic.create()
+                .thenApply(outcome -> key -> unavailable(
+                        key, outcome.isFailure() ? outcome.message() : topic.name() + " is being created."));
     }
 
-    private static Coordinator find(String groupId, int partitionCount, ClusterSnapshot cluster, String listener) {
-        var partition =
-                new TopicPartition(InternalTopics.OFFSETS, GroupCoordinator.partitionOf(groupId, partitionCount));
+    private static Coordinator find(String key, String topic, ClusterSnapshot cluster, String listener) {
+        TopicPartition partition =
+                new SnapshotTopics(cluster).partitionOf(topic, key).orElseThrow();
         Optional<Node> leader = cluster.partition(partition)
                 .flatMap(state -> cluster.node(state.term().leader(), listener));
-        return leader.map(node -> new Coordinator(groupId, node.id(), node.host(), node.port(), ErrorCode.NONE, null))
-                .orElseGet(() -> unavailable(groupId, partition + ", which holds the group, has no leader."));
+        return leader.map(node -> new Coordinator(key, node.id(), node.host(), node.port(), ErrorCode.NONE, null))
+                .orElseGet(() -> unavailable(key, partition + ", which holds it, has no leader."));
     }
 
     private static Coordinator unavailable(String key, @Nullable String reason) {

@@ -1,4 +1,4 @@
-package io.rookery.broker.group;
+package io.rookery.broker.coordinator;
 
 import io.netty.buffer.ByteBuf;
 import io.rookery.coordinator.PartitionLog;
@@ -7,14 +7,16 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.records.Marker;
 import io.rookery.replication.replica.Replicas;
+import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Timer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** A partition as a coordinator sees it: whichever replica of it this broker has at the moment. */
-record ReplicaLog(TopicPartition id, Replicas replicas, Scheduler scheduler, int timeoutMillis)
+record ReplicaLog(TopicPartition id, Replicas replicas, Scheduler scheduler, Clock clock, int timeoutMillis)
         implements PartitionLog {
     @Override
     public CompletionStage<?> append(ByteBuf batch, int leaderEpoch) {
@@ -25,6 +27,11 @@ record ReplicaLog(TopicPartition id, Replicas replicas, Scheduler scheduler, int
             scheduler.workers().execute(() -> append(batch, leaderEpoch, replicated));
         }
         return replicated;
+    }
+
+    @Override
+    public CompletionStage<?> appendMarker(Marker marker, boolean raisesEpoch, int leaderEpoch) {
+        return append(marker.toBatch(clock.wallMillis()), leaderEpoch);
     }
 
     @Override

@@ -1,0 +1,101 @@
+package io.rookery.broker.coordinator;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.broker.metadata.InternalTopics;
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.GroupSettings;
+import io.rookery.broker.settings.Setting;
+import io.rookery.broker.settings.TransactionSettings;
+import io.rookery.controller.topic.TopicCreator;
+import io.rookery.protocol.ApiError;
+import io.rookery.protocol.ErrorCode;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicReference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Creates the topic that holds the groups, or the transactions, when it is first needed. */
+public final class CoordinatorTopic {
+    private static final Logger LOG = LoggerFactory.getLogger(CoordinatorTopic.class);
+
+    /** The contents are "Groups" or "Transactions". */
+    private record Plan(
+            String name, String contents, int partitions, Setting<Integer> factor, Map<String, String> configs) {}
+
+    private final Plan plan;
+    private final int factor;
+    private final MetadataCache metadata;
+    private final TopicCreator creator;
+    // Clients ask again several times a second.
+    private final AtomicReference<ApiError> lastLogged = new AtomicReference<>(ApiError.NONE);
+
+    private CoordinatorTopic(Plan plan, BrokerSettings settings, MetadataCache metadata, TopicCreator creator) {
+        this.plan = plan;
+        factor = settings.get(plan.factor());
+        this.metadata = metadata;
+        this.creator = creator;
+    }
+
+    public static CoordinatorTopic offsets(BrokerSettings settings, MetadataCache metadata, TopicCreator creator) {
+        var plan = new Plan(
+                InternalTopics.OFFSETS,
+                "Groups",
+                settings.get(GroupSettings.OFFSETS_PARTITIONS),
+                GroupSettings.OFFSETS_REPLICATION_FACTOR,
+                Map.of(
+                        "cleanup.policy", "compact",
+                        "compression.type", "producer",
+                        "segment.bytes", String.valueOf(settings.get(GroupSettings.OFFSETS_SEGMENT_BYTES))));
+        return new CoordinatorTopic(plan, settings, metadata, creator);
+    }
+
+    public static CoordinatorTopic transactions(BrokerSettings settings, MetadataCache metadata, TopicCreator creator) {
+        var plan = new Plan(
+                InternalTopics.TRANSACTIONS,
+                "Transactions",
+                settings.get(TransactionSettings.LOG_PARTITIONS),
+                TransactionSettings.LOG_REPLICATION_FACTOR,
+                Map.of(
+                        "cleanup.policy", "compact",
+                        "compression.type", "uncompressed",
+                        "unclean.leader.election.enable", "false",
+                        "min.insync.replicas", String.valueOf(settings.get(TransactionSettings.LOG_MIN_ISR)),
+                        "segment.bytes", String.valueOf(settings.get(TransactionSettings.LOG_SEGMENT_BYTES))));
+        return new CoordinatorTopic(plan, settings, metadata, creator);
+    }
+
+    public String name() {
+        return plan.name();
+    }
+
+    /** It is no failure if somebody else was first. */
+    public CompletionStage<ApiError> create() {
+        int live = metadata.snapshot().brokers().size();
+        CompletionStage<ApiError> outcome = live < factor
+                ? completedFuture(tooFewBrokers(live))
+                : creator.create(plan.name(), plan.partitions(), factor, plan.configs());
+        return outcome.thenApply(error -> {
+            ApiError told = error.code() == ErrorCode.TOPIC_ALREADY_EXISTS ? ApiError.NONE : error;
+            if (!lastLogged.getAndSet(told).equals(told) && told.isFailure()) {
+                LOG.warn("{}", told.message());
+            }
+            return told;
+        });
+    }
+
+    private ApiError tooFewBrokers(int live) {
+        return new ApiError(
+                ErrorCode.INVALID_REPLICATION_FACTOR,
+                "%s do not work yet: %s is to have %d replicas, and the live broker count is %d. Start %d more, or lower %s."
+                        .formatted(
+                                plan.contents(),
+                                plan.name(),
+                                factor,
+                                live,
+                                factor - live,
+                                plan.factor().name()));
+    }
+}

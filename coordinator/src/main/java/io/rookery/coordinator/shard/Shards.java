@@ -1,0 +1,79 @@
+package io.rookery.coordinator.shard;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.coordinator.PartitionLog;
+import io.rookery.coordinator.TopicView;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.runtime.Environment;
+import java.util.Collection;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+
+/** The partitions of a coordinator's topic that this broker has heard of, and the way from an id to its own. */
+public final class Shards<T extends Served> implements Roles {
+    private final StateTopic<?, T> topic;
+    private final IntFunction<PartitionLog> logs;
+    private final Environment environment;
+    private final Map<Integer, Shard<T>> byPartition = new ConcurrentHashMap<>();
+    private volatile int partitionCount;
+
+    public Shards(StateTopic<?, T> topic, IntFunction<PartitionLog> logs, Environment environment) {
+        this.topic = topic;
+        this.logs = logs;
+        this.environment = environment;
+    }
+
+    /** The partition whose leader coordinates the id. Kafka's rule differs from a bit mask for negative hashes. */
+    public static int partitionOf(String id, int partitionCount) {
+        int hash = id.hashCode();
+        return (hash == Integer.MIN_VALUE ? 0 : Math.abs(hash)) % partitionCount;
+    }
+
+    /** No id is served until a view has the topic. */
+    public void countPartitions(TopicView view) {
+        view.named(topic.name()).ifPresent(known -> partitionCount = known.partitionCount());
+    }
+
+    @Override
+    public void elected(int partition, int leaderEpoch) {
+        get(partition).elected(leaderEpoch);
+    }
+
+    @Override
+    public void resigned(int partition, int leaderEpoch) {
+        get(partition).resigned(leaderEpoch);
+    }
+
+    /** Answers every waiting request with NOT_COORDINATOR. */
+    public void close() {
+        all().forEach(shard -> shard.resigned(Integer.MAX_VALUE));
+    }
+
+    public Collection<Shard<T>> all() {
+        return byPartition.values();
+    }
+
+    public <R> CompletionStage<R> ask(String id, Function<ErrorCode, R> refusal, BiConsumer<T, Consumer<R>> action) {
+        int count = partitionCount;
+        return count == 0
+                ? completedFuture(refusal.apply(ErrorCode.NOT_COORDINATOR))
+                : ask(partitionOf(id, count), refusal, action);
+    }
+
+    public <R> CompletionStage<R> ask(
+            int partition, Function<ErrorCode, R> refusal, BiConsumer<T, Consumer<R>> action) {
+        Shard<T> shard = byPartition.get(partition);
+        return shard == null ? completedFuture(refusal.apply(ErrorCode.NOT_COORDINATOR)) : shard.ask(refusal, action);
+    }
+
+    private Shard<T> get(int partition) {
+        return byPartition.computeIfAbsent(
+                partition, index -> new Shard<>(topic, index, logs.apply(index), environment));
+    }
+}

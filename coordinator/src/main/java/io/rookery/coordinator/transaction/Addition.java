@@ -1,0 +1,91 @@
+package io.rookery.coordinator.transaction;
+
+import io.rookery.coordinator.Producer;
+import io.rookery.coordinator.TopicView;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.AddPartitionsToTxnRequest;
+import io.rookery.protocol.message.AddPartitionsToTxnResponse;
+import java.util.List;
+
+/** One transaction's part of an AddPartitionsToTxn request, of any version. */
+record Addition(AddPartitionsToTxnRequest.Transaction asked, Origin origin, TopicView topics) {
+    private static final int FIRST_WITH_FENCED = 2;
+    private static final int FIRST_FROM_BROKERS = 4;
+    private static final int FIRST_WITH_ABORTABLE = 5;
+
+    static List<Addition> of(AddPartitionsToTxnRequest request, Origin origin, TopicView topics) {
+        List<AddPartitionsToTxnRequest.Transaction> parts = origin.version() >= FIRST_FROM_BROKERS
+                ? request.transactions()
+                : List.of(new AddPartitionsToTxnRequest.Transaction(
+                        request.v3AndBelowTransactionalId(),
+                        request.v3AndBelowProducerId(),
+                        request.v3AndBelowProducerEpoch(),
+                        false,
+                        request.v3AndBelowTopics()));
+        return parts.stream().map(part -> new Addition(part, origin, topics)).toList();
+    }
+
+    static AddPartitionsToTxnResponse response(List<AddPartitionsToTxnResponse.Transaction> parts, int version) {
+        return version >= FIRST_FROM_BROKERS
+                ? new AddPartitionsToTxnResponse(0, ErrorCode.NONE, parts, List.of())
+                : new AddPartitionsToTxnResponse(
+                        0, ErrorCode.NONE, List.of(), parts.get(0).topicResults());
+    }
+
+    /** One unknown partition keeps all from being added. */
+    boolean isPossible() {
+        return partitions().stream().noneMatch(this::isUnknown);
+    }
+
+    Command command(boolean version2IsOn) {
+        var producer = new Producer(asked.producerId(), asked.producerEpoch());
+        boolean fromBroker = origin.version() >= FIRST_FROM_BROKERS;
+        return asked.verifyOnly()
+                ? new Command.Verify(producer)
+                : new Command.Add(
+                        producer,
+                        partitions(),
+                        fromBroker && version2IsOn,
+                        fromBroker ? Command.NO_CONNECTION : origin.connection());
+    }
+
+    AddPartitionsToTxnResponse.Transaction answer(Outcome outcome) {
+        return new AddPartitionsToTxnResponse.Transaction(
+                asked.transactionalId(),
+                asked.topics().stream()
+                        .map(topic -> new AddPartitionsToTxnResponse.Topic(
+                                topic.name(),
+                                topic.partitions().stream()
+                                        .map(index -> new AddPartitionsToTxnResponse.Partition(
+                                                index, errorOf(new TopicPartition(topic.name(), index), outcome)))
+                                        .toList()))
+                        .toList());
+    }
+
+    private ErrorCode errorOf(TopicPartition partition, Outcome outcome) {
+        TransactionState state = outcome.state();
+        if (state == null) {
+            return isUnknown(partition)
+                    ? ErrorCode.UNKNOWN_TOPIC_OR_PARTITION
+                    : outcome.errorFor(origin.version(), FIRST_WITH_FENCED);
+        }
+        if (state.status() == Status.ONGOING && state.partitions().contains(partition)) {
+            return ErrorCode.NONE;
+        }
+        return origin.version() >= FIRST_WITH_ABORTABLE ? ErrorCode.TRANSACTION_ABORTABLE : ErrorCode.INVALID_TXN_STATE;
+    }
+
+    private boolean isUnknown(TopicPartition partition) {
+        return !asked.verifyOnly()
+                && topics.named(partition.topic())
+                        .filter(topic -> topic.has(partition.partition()))
+                        .isEmpty();
+    }
+
+    private List<TopicPartition> partitions() {
+        return asked.topics().stream()
+                .flatMap(topic -> topic.partitions().stream().map(index -> new TopicPartition(topic.name(), index)))
+                .toList();
+    }
+}

@@ -1,0 +1,13 @@
+package io.rookery.coordinator.transaction;
+
+import io.rookery.runtime.Clock;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
+
+/**
+ * What all partitions of one broker's coordinator share.
+ *
+ * @param producerIds gives one that was never used, or fails
+ */
+record Shared(
+        TransactionConfig config, Clock clock, MarkerSender markers, Supplier<CompletionStage<Long>> producerIds) {}

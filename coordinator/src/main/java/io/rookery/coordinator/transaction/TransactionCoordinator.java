@@ -1,0 +1,198 @@
+package io.rookery.coordinator.transaction;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.coordinator.PartitionLog;
+import io.rookery.coordinator.Producer;
+import io.rookery.coordinator.TopicView;
+import io.rookery.coordinator.shard.Roles;
+import io.rookery.coordinator.shard.Shards;
+import io.rookery.coordinator.shard.StateTopic;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.AddOffsetsToTxnRequest;
+import io.rookery.protocol.message.AddOffsetsToTxnResponse;
+import io.rookery.protocol.message.AddPartitionsToTxnRequest;
+import io.rookery.protocol.message.AddPartitionsToTxnResponse;
+import io.rookery.protocol.message.DescribeTransactionsRequest;
+import io.rookery.protocol.message.DescribeTransactionsResponse;
+import io.rookery.protocol.message.EndTxnRequest;
+import io.rookery.protocol.message.EndTxnResponse;
+import io.rookery.protocol.message.InitProducerIdRequest;
+import io.rookery.protocol.message.InitProducerIdResponse;
+import io.rookery.protocol.message.ListTransactionsRequest;
+import io.rookery.protocol.message.ListTransactionsResponse;
+import io.rookery.protocol.records.Codec;
+import io.rookery.protocol.records.Compression;
+import io.rookery.runtime.Environment;
+import io.rookery.runtime.Stages;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+
+/**
+ * Coordinates the transactional ids whose partition of the transaction topic this broker leads. Any thread may call any
+ * method, and none waits. A refusal is a response with Kafka's error code.
+ */
+public final class TransactionCoordinator implements AutoCloseable {
+    private static final String TOPIC = "__transaction_state";
+    private static final String OFFSETS_TOPIC = "__consumer_offsets";
+    private static final int FIRST_INIT_WITH_FENCED = 4;
+    private static final int FIRST_WITH_FENCED = 2;
+    private static final int FIRST_END_WITH_EPOCH = 5;
+
+    private final Shared shared;
+    private final BooleanSupplier version2IsOn;
+    private final Shards<Transactions> shards;
+    private volatile TopicView topics = TopicView.empty();
+
+    /** Each producer id that is supplied must be one that was never used. */
+    public TransactionCoordinator(
+            TransactionConfig config,
+            IntFunction<PartitionLog> logs,
+            MarkerSender markers,
+            Supplier<CompletionStage<Long>> producerIds,
+            BooleanSupplier version2IsOn,
+            Environment environment) {
+        var common = new Shared(config, environment.clock(), markers, producerIds);
+        shared = common;
+        this.version2IsOn = version2IsOn;
+        shards = new Shards<>(
+                new StateTopic<Map<String, TransactionState>, Transactions>(
+                        TOPIC,
+                        config.loadChunkBytes(),
+                        Compression.of(Codec.NONE),
+                        TransactionReplay::new,
+                        (term, loaded) -> Transactions.resume(term, common, loaded)),
+                logs,
+                environment);
+    }
+
+    public Roles roles() {
+        return shards;
+    }
+
+    /** No id is served until a view has the transaction topic. */
+    public void topicsChanged(TopicView view) {
+        topics = view;
+        shards.countPartitions(view);
+    }
+
+    /** Answers every waiting request with NOT_COORDINATOR, and sends no more markers. */
+    @Override
+    public void close() {
+        shards.close();
+    }
+
+    /** For a request that has a transactional id. */
+    public CompletionStage<InitProducerIdResponse> initProducerId(Origin origin, InitProducerIdRequest request) {
+        int timeoutMillis = request.transactionTimeoutMs();
+        var init = new Command.Init(
+                new Producer(request.producerId(), request.producerEpoch()), timeoutMillis, origin.connection());
+        CompletionStage<Outcome> decided =
+                timeoutMillis <= 0 || timeoutMillis > shared.config().maxTimeoutMillis()
+                        ? refused(ErrorCode.INVALID_TRANSACTION_TIMEOUT)
+                        : submit(requireNonNull(request.transactionalId()), init);
+        return decided.thenApply(outcome -> new InitProducerIdResponse(
+                0,
+                outcome.errorFor(origin.version(), FIRST_INIT_WITH_FENCED),
+                outcome.producer().id(),
+                outcome.producer().epoch()));
+    }
+
+    public CompletionStage<AddPartitionsToTxnResponse> addPartitions(Origin origin, AddPartitionsToTxnRequest request) {
+        return Stages.all(Addition.of(request, origin, topics).stream()
+                        .map(this::add)
+                        .toList())
+                .thenApply(parts -> Addition.response(parts, origin.version()));
+    }
+
+    public CompletionStage<AddOffsetsToTxnResponse> addOffsets(Origin origin, AddOffsetsToTxnRequest request) {
+        return topics.named(OFFSETS_TOPIC)
+                .map(offsets -> new TopicPartition(
+                        OFFSETS_TOPIC, Shards.partitionOf(request.groupId(), offsets.partitionCount())))
+                .map(partition -> submit(
+                        request.transactionalId(),
+                        new Command.Add(
+                                new Producer(request.producerId(), request.producerEpoch()),
+                                List.of(partition),
+                                false,
+                                origin.connection())))
+                .orElseGet(() -> refused(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS))
+                .thenApply(outcome ->
+                        new AddOffsetsToTxnResponse(0, outcome.errorFor(origin.version(), FIRST_WITH_FENCED)));
+    }
+
+    /** Answers once the decision is replicated. The markers follow. */
+    public CompletionStage<EndTxnResponse> endTxn(Origin origin, EndTxnRequest request) {
+        var end = new Command.End(
+                new Producer(request.producerId(), request.producerEpoch()),
+                request.committed(),
+                origin.version() >= FIRST_END_WITH_EPOCH,
+                origin.connection());
+        return submit(request.transactionalId(), end)
+                .thenApply(outcome -> new EndTxnResponse(
+                        0,
+                        outcome.errorFor(origin.version(), FIRST_WITH_FENCED),
+                        outcome.producer().id(),
+                        outcome.producer().epoch()));
+    }
+
+    public CompletionStage<DescribeTransactionsResponse> describe(DescribeTransactionsRequest request) {
+        return Stages.all(request.transactionalIds().stream()
+                        .distinct()
+                        .map(this::describe)
+                        .toList())
+                .thenApply(states -> new DescribeTransactionsResponse(0, states));
+    }
+
+    public CompletionStage<ListTransactionsResponse> list(ListTransactionsRequest request) {
+        return Stages.all(shards.all().stream()
+                        .map(shard -> shard.<ListTransactionsResponse>ask(
+                                Inspection::notListed,
+                                (transactions, reply) -> reply.accept(Inspection.list(transactions, request))))
+                        .toList())
+                .thenApply(parts -> Inspection.merge(parts, request));
+    }
+
+    /** The age of the oldest transaction that is coordinated here and lacks a marker; 0 if there is none. */
+    public long oldestOpenMillis() {
+        long nowMillis = shared.clock().wallMillis();
+        return nowMillis
+                - shards.all().stream()
+                        .flatMap(shard -> shard.peek().stream())
+                        .flatMap(Transactions::openSinceMillis)
+                        .reduce(nowMillis, Math::min);
+    }
+
+    private CompletionStage<AddPartitionsToTxnResponse.Transaction> add(Addition addition) {
+        CompletionStage<Outcome> decided = addition.isPossible()
+                ? submit(addition.asked().transactionalId(), addition.command(version2IsOn.getAsBoolean()))
+                : refused(ErrorCode.OPERATION_NOT_ATTEMPTED);
+        return decided.thenApply(addition::answer);
+    }
+
+    private CompletionStage<DescribeTransactionsResponse.State> describe(String id) {
+        return shards.ask(
+                id,
+                error -> Inspection.notDescribed(id, error),
+                (transactions, reply) -> reply.accept(Inspection.describe(transactions, id)));
+    }
+
+    private CompletionStage<Outcome> submit(String id, Command command) {
+        return id.isEmpty()
+                ? refused(ErrorCode.INVALID_REQUEST)
+                : shards.ask(
+                        id,
+                        Outcome::refused,
+                        (transactions, reply) -> transactions.findOrCreate(id).submit(command, reply));
+    }
+
+    private static CompletionStage<Outcome> refused(ErrorCode error) {
+        return completedFuture(Outcome.refused(error));
+    }
+}

@@ -1,0 +1,154 @@
+package io.rookery.coordinator.transaction;
+
+import io.rookery.coordinator.shard.Served;
+import io.rookery.coordinator.shard.Term;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.runtime.Quoting;
+import io.rookery.runtime.Timer;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The transactional ids of one loaded partition, for one term, and what time does to them. */
+final class Transactions implements Served {
+    private static final Logger LOG = LoggerFactory.getLogger(Transactions.class);
+    // A busy producer's next transaction makes the record needless, and would only queue behind it.
+    private static final int COMPLETION_DELAY_MILLIS = 100;
+
+    final Term term;
+    final Shared shared;
+    private final Map<String, Transaction> byId = new LinkedHashMap<>();
+    // When each open transaction began. Metrics read it from another thread.
+    private final Map<String, Long> openSince = new ConcurrentHashMap<>();
+    private final Set<Transaction> completedInMemory = new LinkedHashSet<>();
+    private boolean recordsCompletions;
+    private Timer timeoutCheck = Timer.NONE;
+    private Timer expiryCheck = Timer.NONE;
+
+    private Transactions(Term term, Shared shared) {
+        this.term = term;
+        this.shared = shared;
+    }
+
+    /** Sends the markers of decided transactions again, since nothing says which of them arrived. */
+    static Transactions resume(Term term, Shared shared, Map<String, TransactionState> loaded) {
+        var transactions = new Transactions(term, shared);
+        loaded.forEach((id, state) -> transactions.findOrCreate(id).adopt(state));
+        transactions.abortOverdue();
+        transactions.planExpiry();
+        return transactions;
+    }
+
+    Transaction findOrCreate(String id) {
+        return byId.computeIfAbsent(id, same -> new Transaction(id, this));
+    }
+
+    Optional<TransactionState> stateOf(String id) {
+        return Optional.ofNullable(byId.get(id)).flatMap(Transaction::state);
+    }
+
+    void forEach(BiConsumer<String, TransactionState> visit) {
+        byId.forEach((id, transaction) -> transaction.state().ifPresent(state -> visit.accept(id, state)));
+    }
+
+    /** Any thread may ask. */
+    Stream<Long> openSinceMillis() {
+        return openSince.values().stream();
+    }
+
+    void noteState(Transaction transaction, @Nullable TransactionState state) {
+        completedInMemory.remove(transaction);
+        if (state != null && state.status().isOpen()) {
+            openSince.put(transaction.id(), state.startedMillis());
+        } else {
+            openSince.remove(transaction.id());
+        }
+    }
+
+    /** Writes the transaction's completion, unless a later state is written first. */
+    void recordSoon(Transaction transaction) {
+        completedInMemory.add(transaction);
+        if (!recordsCompletions) {
+            recordsCompletions = true;
+            term.after(COMPLETION_DELAY_MILLIS, this::recordCompletions);
+        }
+    }
+
+    void forget(Transaction transaction) {
+        byId.remove(transaction.id(), transaction);
+    }
+
+    @Override
+    public Optional<String> summary() {
+        return byId.isEmpty()
+                ? Optional.empty()
+                : Optional.of(byId.size() + " transactional ids with " + openSince.size() + " open transactions");
+    }
+
+    @Override
+    public void stop() {
+        timeoutCheck.cancel();
+        expiryCheck.cancel();
+        byId.values().forEach(Transaction::stop);
+    }
+
+    private void recordCompletions() {
+        recordsCompletions = false;
+        for (Transaction transaction : List.copyOf(completedInMemory)) {
+            if (!transaction.isChanging()) {
+                transaction.store(transaction.state().orElseThrow(), outcome -> {});
+            }
+            // It stays on the list until some write of it succeeds.
+            recordSoon(transaction);
+        }
+    }
+
+    private void abortOverdue() {
+        timeoutCheck = term.after(shared.config().timeoutCheckMillis(), this::abortOverdue);
+        long nowMillis = shared.clock().wallMillis();
+        for (String id : List.copyOf(openSince.keySet())) {
+            Transaction transaction = findOrCreate(id);
+            TransactionState state = transaction.state().orElseThrow();
+            long ageMillis = nowMillis - state.startedMillis();
+            if (state.status() == Status.ONGOING && ageMillis > state.timeoutMillis()) {
+                transaction.submit(new Command.TimeOut(state.startedMillis()), outcome -> {
+                    if (outcome.error() == ErrorCode.NONE) {
+                        LOG.warn(
+                                "Aborted the transaction of {}: it was open for {} ms, and its limit is {} ms."
+                                        + " Commit sooner, or raise the producer's transaction.timeout.ms",
+                                Quoting.quote(id),
+                                ageMillis,
+                                state.timeoutMillis());
+                    }
+                });
+            }
+        }
+    }
+
+    private void planExpiry() {
+        expiryCheck = term.after(shared.config().idExpiryCheckMillis(), this::expireIds);
+    }
+
+    private void expireIds() {
+        planExpiry();
+        long cutoffMillis = shared.clock().wallMillis() - shared.config().idExpiryMillis();
+        for (Transaction transaction : List.copyOf(byId.values())) {
+            boolean idle = transaction
+                    .state()
+                    .filter(state -> !state.status().isOpen() && state.updatedMillis() <= cutoffMillis)
+                    .isPresent();
+            if (idle && !transaction.isChanging()) {
+                transaction.store(null, outcome -> {});
+            }
+        }
+    }
+}
