@@ -4,6 +4,7 @@ import static io.rookery.it.harness.Patience.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.dockerjava.api.DockerClient;
+import io.rookery.it.harness.Http;
 import io.rookery.it.harness.SteadyWriter;
 import io.rookery.it.harness.SteadyWriter.Entry;
 import java.io.File;
@@ -107,6 +108,15 @@ class ComposeIT {
                 echo hello | rookery produce greetings --bootstrap-server broker-2:9092 &&
                 rookery consume greetings --group readers --from-beginning --max-messages 1 --bootstrap-server broker-3:9092
                 """)).isEqualTo("hello\n");
+    }
+
+    @Test
+    void theHostReachesEachBrokersHttpListener() {
+        for (int port : List.of(8092, 8093, 8094)) {
+            waitFor("the broker at " + port + " to be ready")
+                    .ignoreExceptions()
+                    .until(() -> Http.get(port, "/health/ready").statusCode() == 200);
+        }
     }
 
     @Test
