@@ -14,6 +14,7 @@ import io.rookery.cli.records.ProduceCommand;
 import io.rookery.cli.server.BrokerCommand;
 import io.rookery.cli.server.ClusterCommand;
 import io.rookery.cli.server.ZooKeeperCommand;
+import io.rookery.cli.takeover.TakeoverCommand;
 import io.rookery.cli.topic.TopicCommand;
 import java.util.List;
 import picocli.CommandLine;
@@ -49,6 +50,7 @@ public final class Rookery implements Streams.Owner {
             ReassignCommand.class,
             DrainCommand.class,
             RebalanceCommand.class,
+            TakeoverCommand.class,
             BenchCommand.class,
             CompletionCommand.class);
 

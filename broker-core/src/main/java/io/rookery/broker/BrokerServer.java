@@ -66,6 +66,11 @@ public final class BrokerServer implements AutoCloseable {
         }
     }
 
+    /** A session such as this broker would have, for tools. The caller closes it. */
+    public static Registry connectToZooKeeper(BrokerSettings settings) {
+        return CuratorRegistry.connect(new ModuleConfigs(settings).zooKeeper());
+    }
+
     public int id() {
         return broker.id();
     }
@@ -128,7 +133,7 @@ public final class BrokerServer implements AutoCloseable {
     private static World realWorld(BrokerSettings settings) {
         var configs = new ModuleConfigs(settings);
         String name = threadPrefix(settings);
-        Registry registry = CuratorRegistry.connect(configs.zooKeeper());
+        Registry registry = connectToZooKeeper(settings);
         var environment = new Environment(
                 new SystemClock(), new ThreadScheduler(name, configs.workerThreads()), new SecureRandom());
         return new World(

@@ -3,7 +3,6 @@ package io.rookery.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rookery.runtime.Disk;
-import io.rookery.runtime.StartupException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,7 +24,7 @@ final class CheckpointText {
         Optional<byte[]> content = disk.readAll(file);
         try {
             return content.map(
-                    bytes -> parse(file, text(bytes).lines().map(String::strip).toList(), fieldCount, parser));
+                    bytes -> parse(text(bytes).lines().map(String::strip).toList(), fieldCount, parser));
         } catch (IllegalArgumentException damage) {
             LOG.warn("{} is damaged and will be rebuilt: {}", file, damage.getMessage());
             return Optional.empty();
@@ -44,13 +43,11 @@ final class CheckpointText {
         return new String(bytes, UTF_8).replace("\uFEFF", "").strip();
     }
 
-    private static <T> List<T> parse(Path file, List<String> lines, int fieldCount, Function<List<String>, T> parser) {
-        if (lines.size() >= 2 && Integer.parseInt(lines.get(0)) != 0) {
-            throw new StartupException(
-                    "%s has version %s, but Rookery reads only version 0. Start the program that wrote it, or use another directory."
-                            .formatted(file, lines.get(0)));
+    private static <T> List<T> parse(List<String> lines, int fieldCount, Function<List<String>, T> parser) {
+        if (lines.size() < 2 || Integer.parseInt(lines.get(0)) != 0) {
+            throw new IllegalArgumentException("it does not begin with a version and a count");
         }
-        if (lines.size() < 2 || Integer.parseInt(lines.get(1)) != lines.size() - 2) {
+        if (Integer.parseInt(lines.get(1)) != lines.size() - 2) {
             throw new IllegalArgumentException("its count does not match its lines");
         }
         List<T> entries = new ArrayList<>();

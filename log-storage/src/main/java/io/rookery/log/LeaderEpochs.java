@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 record LeaderEpochs(List<Start> starts) {
     static final LeaderEpochs NONE = new LeaderEpochs(List.of());
 
-    private static final String FILE = "leader-epoch-checkpoint";
+    static final String FILE = "leader-epoch-checkpoint";
 
     record Start(int epoch, long offset) {}
 

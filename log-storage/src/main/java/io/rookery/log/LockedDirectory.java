@@ -32,26 +32,43 @@ record LockedDirectory(
 
     static LockedDirectory lock(Disk disk, Path path) throws IOException {
         create(disk, path);
-        // Read first, so that a directory which is refused does not even get a lock file.
-        MetaProperties owner = MetaProperties.read(disk, path);
         Closeable lock = disk.tryLock(path.resolve(".lock"))
                 .orElseThrow(() -> new StartupException("Log directory " + path
                         + " is locked by another broker. Stop that broker, or point log.dirs at another directory."));
         try {
-            var found = new LockedDirectory(
-                    path, lock, owner, new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-            for (String name : disk.list(path)) {
-                if (disk.status(path.resolve(name))
-                        .filter(Disk.Status::isDirectory)
-                        .isPresent()) {
-                    found.classify(name);
-                }
-            }
-            return found;
-        } catch (IOException failure) {
+            return read(disk, path, lock);
+        } catch (IOException | StartupException failure) {
             lock.close();
             throw failure;
         }
+    }
+
+    /** Takes no lock and changes nothing, so a broker may be running on the directory. */
+    static LockedDirectory inspect(Disk disk, Path path) throws IOException {
+        LockedDirectory found = read(disk, path, () -> {});
+        FormatVersions.require(disk, found);
+        return found;
+    }
+
+    private static LockedDirectory read(Disk disk, Path path, Closeable lock) throws IOException {
+        var found = new LockedDirectory(
+                path,
+                lock,
+                MetaProperties.read(disk, path),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>());
+        for (String name : isDirectory(disk, path) ? disk.list(path) : List.<String>of()) {
+            if (isDirectory(disk, path.resolve(name))) {
+                found.classify(name);
+            }
+        }
+        return found;
+    }
+
+    private static boolean isDirectory(Disk disk, Path path) throws IOException {
+        return disk.status(path).filter(Disk.Status::isDirectory).isPresent();
     }
 
     /** Those that have a log or a future log here. */

@@ -24,6 +24,10 @@ import org.slf4j.LoggerFactory;
 public final class LogDirectories implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LogDirectories.class);
 
+    private interface Opener {
+        LockedDirectory open(Disk disk, Path path) throws IOException;
+    }
+
     private final Disk disk;
     private final List<LockedDirectory> directories = new ArrayList<>();
 
@@ -33,17 +37,41 @@ public final class LogDirectories implements AutoCloseable {
 
     /** Creates the directories that are missing, locks them all, and checks that they agree with each other. */
     public static LogDirectories lock(Disk disk, List<Path> paths) {
-        var locked = new LogDirectories(disk);
+        // First, so that a directory which is refused does not even get a lock file.
+        inspect(disk, paths);
+        return open(disk, paths, LockedDirectory::lock);
+    }
+
+    /** Makes the checks of {@link #lock} and changes nothing. The result answers questions, and must not be loaded. */
+    public static LogDirectories inspect(Disk disk, List<Path> paths) {
+        return open(disk, paths, LockedDirectory::inspect);
+    }
+
+    private static LogDirectories open(Disk disk, List<Path> paths, Opener opener) {
+        var opened = new LogDirectories(disk);
         try {
-            paths.forEach(path -> locked.add(path.toAbsolutePath().normalize()));
-            locked.brokerId().ifPresent(locked::requireBroker);
-            locked.clusterId().ifPresent(locked::requireCluster);
-            locked.requireDistinctPartitions();
-            return locked;
+            paths.forEach(path -> opened.add(path.toAbsolutePath().normalize(), opener));
+            opened.brokerId().ifPresent(opened::requireBroker);
+            opened.clusterId().ifPresent(opened::requireCluster);
+            opened.requireDistinctPartitions();
+            return opened;
         } catch (StartupException refusal) {
-            locked.close();
+            opened.close();
             throw refusal;
         }
+    }
+
+    public int logCount() {
+        return directories.stream()
+                .mapToInt(directory -> directory.partitions().size())
+                .sum();
+    }
+
+    /** The directories in these that are not logs, and are left as they are. */
+    public List<Path> foreign() {
+        return directories.stream()
+                .flatMap(directory -> directory.foreign().stream().map(directory.path()::resolve))
+                .toList();
     }
 
     public OptionalInt brokerId() {
@@ -109,12 +137,12 @@ public final class LogDirectories implements AutoCloseable {
         return directories;
     }
 
-    private void add(Path path) {
+    private void add(Path path, Opener opener) {
         if (directories.stream().anyMatch(directory -> directory.path().equals(path))) {
             throw new StartupException("log.dirs names " + path + " twice. Name each directory once.");
         }
         try {
-            directories.add(LockedDirectory.lock(disk, path));
+            directories.add(opener.open(disk, path));
         } catch (IOException failure) {
             throw unusable(path, failure);
         }

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 
 /** The file that ties a partition's directory to one topic of its name. */
 final class TopicIdFile {
-    private static final String NAME = "partition.metadata";
+    static final String NAME = "partition.metadata";
     private static final Pattern CONTENT = Pattern.compile("version:\\s*0\\s+topic_id:\\s*([\\w-]{22})");
 
     private TopicIdFile() {}

@@ -21,6 +21,9 @@ public final class ZnodePaths {
     public static final String CONFIG_CHANGES = "/config/changes";
     public static final String LOG_DIRECTORY_NOTICES = "/log_dir_event_notification";
     public static final String PRODUCER_ID_BLOCK = "/latest_producer_id_block";
+    public static final String KRAFT_MIGRATION = "/migration";
+    public static final String DELEGATION_TOKENS = "/delegation_token/tokens";
+    public static final String ADDRESS_QUOTAS = "/config/ips";
     public static final String ROOKERY = "/rookery";
     public static final String FEATURE_SWITCH = "/rookery/features";
     public static final String LEASES = "/rookery/leases";
@@ -37,7 +40,7 @@ public final class ZnodePaths {
             "/config/brokers",
             CONFIG_CHANGES,
             "/config/clients",
-            "/config/ips",
+            ADDRESS_QUOTAS,
             TOPIC_CONFIGS,
             "/config/users",
             "/consumers",

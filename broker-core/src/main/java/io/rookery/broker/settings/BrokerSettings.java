@@ -3,7 +3,6 @@ package io.rookery.broker.settings;
 import io.rookery.protocol.Endpoint;
 import io.rookery.runtime.StartupException;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,14 +37,35 @@ public final class BrokerSettings {
 
     /** Reads a server.properties. The overrides win over it. */
     public static BrokerSettings load(Path file, Map<String, String> overrides) {
-        Map<String, String> given = new LinkedHashMap<>(SettingsFile.read(file));
+        return of(read(file, overrides));
+    }
+
+    /** What {@link #load} would check. */
+    public static Map<String, String> read(Path file, Map<String, String> overrides) {
+        Map<String, String> given = new TreeMap<>(SettingsFile.read(file));
         given.putAll(overrides);
-        return of(given);
+        return given;
+    }
+
+    /** Throws a {@link StartupException} if this one setting stops a start, whatever the others are. */
+    public static void check(String name, String text) {
+        RefusedKeys.check(name.strip(), text.strip());
+        checkValue(name.strip(), text.strip());
+    }
+
+    /** Why this setting has no effect, if it has none. */
+    public static Optional<String> whyIgnored(String name) {
+        return IgnoredKeys.warning(name.strip());
     }
 
     /** The same file, under these stored settings in place of any earlier ones. */
     public BrokerSettings with(StoredSettings nowStored) {
         return nowStored.equals(stored) ? this : new BrokerSettings(given, nowStored);
+    }
+
+    /** The stored settings that Rookery passes over, and without which the broker would be at another address, or open. */
+    public List<String> missedStoredSettings() {
+        return stored.vitalButUnusable(given);
     }
 
     public StoredSettings stored() {

@@ -4,6 +4,7 @@ import static io.rookery.broker.settings.Setting.broker;
 import static io.rookery.broker.settings.ValueTypes.flag;
 import static io.rookery.broker.settings.ValueTypes.integers;
 import static io.rookery.broker.settings.ValueTypes.longs;
+import static io.rookery.broker.settings.ValueTypes.matching;
 import static io.rookery.broker.settings.ValueTypes.text;
 
 import java.util.Optional;
@@ -28,6 +29,14 @@ public final class ClusterSettings {
             text().optional(),
             null,
             "The failure domain of this broker; a partition's replicas are spread over racks.");
+    public static final Setting<String> INTER_BROKER_PROTOCOL = broker(
+            "inter.broker.protocol.version",
+            matching(
+                    "(?i)3\\.9(-IV0|\\.\\d+)?",
+                    "3.9, the only one that Rookery speaks (raise it on Kafka first, in a rolling restart)"),
+            "3.9-IV0",
+            "The protocol between brokers.");
+
     public static final Setting<Integer> BACKGROUND_THREADS = broker(
             "background.threads",
             integers(1),

@@ -21,7 +21,6 @@ final class IgnoredKeys {
             connection.failed.authentication.delay.ms controller.listener.names
             delete.records.purgatory.purge.interval.requests early.start.listeners eligible.leader.replicas.enable
             fetch.purgatory.purge.interval.requests group.consumer.migration.policy initial.broker.registration.timeout.ms
-            inter.broker.protocol.version
             log.dir.failure.timeout.ms max.connection.creation.rate
             max.request.partition.size.limit metric.reporters num.io.threads
             num.network.threads num.replica.alter.log.dirs.threads offsets.commit.required.acks

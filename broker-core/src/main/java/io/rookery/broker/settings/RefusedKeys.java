@@ -20,7 +20,7 @@ final class RefusedKeys {
             new Refusal("authorizer\\.class\\.name|super\\.users", "authorization"),
             new Refusal("zookeeper\\.ssl\\..*|zookeeper\\.set\\.acl", "a secured ZooKeeper"),
             new Refusal(
-                    "(create\\.topic|alter\\.config)\\.policy\\.class\\.name|client\\.quota\\.callback\\.class",
+                    "(create\\.topic|alter\\.config)\\.policy\\.class\\.name|client\\.quota\\.callback\\.class|config\\.providers",
                     "a plug-in class"));
 
     /** Kafka's defaults, which generated files spell out. They ask for nothing, and neither does "" or "false". */

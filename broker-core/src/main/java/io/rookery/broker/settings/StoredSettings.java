@@ -3,12 +3,17 @@ package io.rookery.broker.settings;
 import io.rookery.runtime.Quoting;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The broker settings in ZooKeeper that concern one broker, as they are stored. */
 public record StoredSettings(Map<String, String> own, Map<String, String> cluster) {
     public static final StoredSettings NONE = new StoredSettings(Map.of(), Map.of());
+
+    private static final Pattern VITAL = Pattern.compile(
+            "(advertised\\.)?listeners|listener\\.security\\.protocol\\.map|(listener\\.name\\..+\\.)?(ssl|sasl|principal)\\..+");
 
     /** The names that a broker passes over, or that have no effect. Kafka may have stored them. */
     public List<String> withoutEffect() {
@@ -19,6 +24,17 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
                 .map(entry -> Quoting.quote(entry.getKey()))
                 .distinct()
                 .sorted()
+                .toList();
+    }
+
+    /** One that only repeats the file is not missed. */
+    List<String> vitalButUnusable(Map<String, String> file) {
+        Map<String, String> inForce = new TreeMap<>(cluster);
+        inForce.putAll(own);
+        return inForce.entrySet().stream()
+                .filter(entry -> VITAL.matcher(entry.getKey()).matches() && !isUsable(entry))
+                .filter(entry -> !entry.getValue().strip().equals(file.get(entry.getKey())))
+                .map(Map.Entry::getKey)
                 .toList();
     }
 

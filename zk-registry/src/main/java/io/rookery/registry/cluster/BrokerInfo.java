@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * What a broker says of itself when it registers.
@@ -66,13 +67,18 @@ public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack
                 node,
                 json -> new BrokerInfo(
                         Integer.parseInt(name),
-                        json.required("endpoints")
-                                .valueStream()
-                                .map(text ->
-                                        parseEndpoint(text.asText(), json.required("listener_security_protocol_map")))
-                                .toList(),
+                        readEndpoints(json),
                         Optional.ofNullable(json.path("rack").textValue()),
                         RookeryInfo.of(json)));
+    }
+
+    /** Version 1 has only a host and a port. Before version 4, a listener is named after its protocol. */
+    private static List<Endpoint> readEndpoints(JsonNode json) {
+        Stream<String> texts = json.has("endpoints")
+                ? json.get("endpoints").valueStream().map(JsonNode::asText)
+                : Stream.of("PLAINTEXT://" + json.required("host").asText() + ":" + json.required("port"));
+        return texts.map(text -> parseEndpoint(text, json.path("listener_security_protocol_map")))
+                .toList();
     }
 
     private static Endpoint parseEndpoint(String text, JsonNode protocols) {
@@ -83,6 +89,6 @@ public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack
         return new Endpoint(
                 parts.group(1),
                 new Address(parts.group(2), Integer.parseInt(parts.group(3))),
-                SecurityProtocol.valueOf(protocols.required(parts.group(1)).asText()));
+                SecurityProtocol.valueOf(protocols.path(parts.group(1)).asText(parts.group(1))));
     }
 }

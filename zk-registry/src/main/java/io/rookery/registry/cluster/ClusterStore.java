@@ -47,6 +47,29 @@ public final class ClusterStore {
         return registry.read(ZnodePaths.FEATURE_SWITCH).thenApply(FeatureSwitch::of);
     }
 
+    /** Nothing turns it off again. Turning it on twice changes nothing. */
+    public CompletionStage<Void> turnFeaturesOn() {
+        return writer.createMissing(List.of(ZnodePaths.ROOKERY), "")
+                .thenCompose(done -> writer.converge(
+                        List.of(ZnodePaths.FEATURE_SWITCH),
+                        path -> registry.read(path)
+                                .thenApply(
+                                        node -> FeatureSwitch.of(node).enabled() ? List.of() : List.of(turnOn(node)))));
+    }
+
+    /** Empty during an election. */
+    public CompletionStage<OptionalInt> readController() {
+        return registry.read(ZnodePaths.CONTROLLER)
+                .thenApply(node -> node.map(ClusterStore::controllerId).orElseGet(OptionalInt::empty));
+    }
+
+    /** Whether a KRaft controller has claimed this cluster's metadata. */
+    public CompletionStage<Boolean> isMigrating() {
+        return registry.readAll(List.of(ZnodePaths.KRAFT_MIGRATION, ZnodePaths.CONTROLLER))
+                .thenApply(nodes -> nodes.get(0).isPresent()
+                        || nodes.get(1).filter(ClusterStore::isKraftController).isPresent());
+    }
+
     /** The listener hears the present state before the stage completes, then every later one, perhaps twice. */
     public CompletionStage<Subscription> watchFeatureSwitch(Consumer<FeatureSwitch> listener) {
         return follow(ZnodePaths.FEATURE_SWITCH, node -> listener.accept(FeatureSwitch.of(node)));
@@ -70,13 +93,21 @@ public final class ClusterStore {
             if (existing.isPresent()) {
                 return List.of();
             }
-            var on = new FeatureSwitch(true, FeatureSwitch.of(switchNode).epoch() + 1);
             return List.of(
                     Operation.create(
                             ZnodePaths.CLUSTER_ID,
                             Json.text(Json.object().put("version", "1").put("id", id.toString()))),
-                    Operation.put(ZnodePaths.FEATURE_SWITCH, on.toJson(), switchNode));
+                    turnOn(switchNode));
         });
+    }
+
+    private static Operation turnOn(Optional<Znode> current) {
+        var on = new FeatureSwitch(true, FeatureSwitch.of(current).epoch() + 1);
+        return Operation.put(ZnodePaths.FEATURE_SWITCH, on.toJson(), current);
+    }
+
+    private static boolean isKraftController(Znode node) {
+        return Json.parse(node, json -> json.path("kraftControllerEpoch").asInt(-1) >= 0);
     }
 
     private CompletionStage<Subscription> follow(String path, Consumer<Optional<Znode>> listener) {

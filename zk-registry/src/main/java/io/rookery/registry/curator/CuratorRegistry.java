@@ -3,7 +3,6 @@ package io.rookery.registry.curator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.registry.BatchWriter;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Outcome;
 import io.rookery.registry.Outcome.Status;
@@ -19,7 +18,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
@@ -38,6 +36,7 @@ public final class CuratorRegistry implements Registry {
     private final ConnectString target;
     private final Pipeline pipeline;
     private final Sessions sessions;
+    private volatile boolean hasWritten;
 
     private CuratorRegistry(ConnectString target, Pipeline pipeline, Sessions sessions) {
         this.target = target;
@@ -46,7 +45,7 @@ public final class CuratorRegistry implements Registry {
     }
 
     /**
-     * Blocks until there is a session and the chroot exists.
+     * Blocks until there is a session. A missing chroot is created by the first write, so reading changes nothing.
      *
      * @throws StartupException if the connect string is wrong, or no server answers in time
      */
@@ -54,22 +53,21 @@ public final class CuratorRegistry implements Registry {
         ConnectString target = ConnectString.parse(config.connect());
         var pipeline = new Pipeline(config.maxRequestsInFlight());
         var sessions = new Sessions(target.servers(), config, pipeline::resumeOn);
-        var root = new CuratorRegistry(new ConnectString(target.servers(), ""), pipeline, sessions);
+        var registry = new CuratorRegistry(target, pipeline, sessions);
         int waitMillis = config.connectionTimeoutMillis();
         try {
             if (!sessions.open(waitMillis)) {
                 throw new TimeoutException();
             }
-            root.createWithParents(target.chroot()).toCompletableFuture().get(waitMillis, TimeUnit.MILLISECONDS);
-            return new CuratorRegistry(target, pipeline, sessions);
+            return registry;
         } catch (TimeoutException silent) {
-            root.close();
+            registry.close();
             throw new StartupException(
                     "ZooKeeper at %s did not answer within %d ms. Start it, or correct zookeeper.connect."
                             .formatted(target.servers(), waitMillis),
                     silent);
         } catch (Exception failure) {
-            root.close();
+            registry.close();
             Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
             throw new StartupException(
                     "Cannot use ZooKeeper at " + config.connect() + ": " + cause.getMessage(), failure);
@@ -126,6 +124,10 @@ public final class CuratorRegistry implements Registry {
             return CompletableFuture.failedFuture(new RegistryException(
                     "A write of %d bytes exceeds ZooKeeper's limit of %d".formatted(size, MAX_WRITE_BYTES)));
         }
+        if (!hasWritten) {
+            createWithParents(target.chroot());
+            hasWritten = true;
+        }
         return pipeline.submit((handle, answer) -> handle.multi(
                 operations.stream().map(this::translate).toList(),
                 (code, path, context, results) -> answer.accept(code, result -> outcome(result, results, operations)),
@@ -157,12 +159,16 @@ public final class CuratorRegistry implements Registry {
         return sessions;
     }
 
-    private CompletionStage<Void> createWithParents(String path) {
-        List<String> paths = new ArrayList<>();
-        for (String next = path; !next.isEmpty(); next = next.substring(0, next.lastIndexOf('/'))) {
-            paths.add(0, next);
+    /** The requests go ahead of the write that needs them, which reports it if they are denied. */
+    private void createWithParents(String path) {
+        if (path.isEmpty()) {
+            return;
         }
-        return BatchWriter.unfenced(this).createMissing(paths, "");
+        createWithParents(path.substring(0, path.lastIndexOf('/')));
+        pipeline.<Code>submit((handle, answer) -> handle.multi(
+                List.of(create(path, new byte[0], CreateMode.PERSISTENT)),
+                (code, fullPath, context, results) -> answer.accept(code, result -> result),
+                null));
     }
 
     // Only an existence check leaves a watch on a node that is not there.
@@ -253,7 +259,10 @@ public final class CuratorRegistry implements Registry {
     }
 
     private static RegistryException denied(Code code, String path) {
-        return new RegistryException("ZooKeeper denied a request for " + path + ": " + code);
+        return new RegistryException(
+                code == Code.UNIMPLEMENTED
+                        ? "This ZooKeeper is older than 3.6, and cannot read many nodes at once. Upgrade it first."
+                        : "ZooKeeper denied a request for " + path + ": " + code);
     }
 
     private static @Nullable Watcher watcher(@Nullable Runnable watch) {

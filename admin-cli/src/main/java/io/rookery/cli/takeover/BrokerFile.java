@@ -1,0 +1,79 @@
+package io.rookery.cli.takeover;
+
+import io.rookery.broker.BrokerServer;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.takeover.Progress;
+import io.rookery.broker.takeover.ProgressReader;
+import io.rookery.broker.takeover.SettingsReview;
+import io.rookery.cli.console.CommandException;
+import io.rookery.cli.console.Logging;
+import io.rookery.registry.Registry;
+import io.rookery.registry.RegistryException;
+import io.rookery.registry.cluster.ClusterStore;
+import io.rookery.runtime.Stages;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.apache.kafka.common.errors.TimeoutException;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The settings of a broker, through which these commands reach its cluster's ZooKeeper. */
+final class BrokerFile {
+    private static final long PATIENCE_SECONDS = 60;
+
+    @Parameters(paramLabel = "FILE", description = "The server.properties of a broker, Kafka's or Rookery's.")
+    Path file;
+
+    @Option(
+            names = "--override",
+            paramLabel = "KEY=VALUE",
+            description = "A setting that wins over the file. Repeatable.")
+    Map<String, String> overrides = new LinkedHashMap<>();
+
+    SettingsReview review() {
+        return SettingsReview.of(BrokerSettings.read(file, overrides));
+    }
+
+    /** A setting that blocks a takeover need not keep anybody from looking at the cluster. */
+    BrokerSettings settings() {
+        return review().settings().orElseGet(() -> BrokerSettings.load(file, overrides));
+    }
+
+    Progress progress(BrokerSettings settings) {
+        return ask(
+                settings,
+                registry -> new ClusterStore(registry).readClusterId().thenCompose(id -> {
+                    if (id.isEmpty()) {
+                        throw new CommandException("ZooKeeper at %s has no cluster. Correct zookeeper.connect in %s."
+                                .formatted(settings.zooKeeperConnect(), file));
+                    }
+                    return new ProgressReader(settings, registry).read();
+                }));
+    }
+
+    static <T> T ask(BrokerSettings settings, Function<Registry, CompletionStage<T>> question) {
+        Logging.showOnlyTrouble();
+        try (Registry registry = BrokerServer.connectToZooKeeper(settings)) {
+            return question.apply(registry)
+                    .toCompletableFuture()
+                    .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+                    .join();
+        } catch (CompletionException failure) {
+            Throwable cause = Stages.cause(failure);
+            if (cause instanceof TimeoutException) {
+                throw new CommandException(
+                        "ZooKeeper at " + settings.zooKeeperConnect()
+                                + " has stopped answering. Try again when it is back.",
+                        cause);
+            }
+            throw cause instanceof RegistryException || cause instanceof CommandException
+                    ? new CommandException(String.valueOf(cause.getMessage()), cause)
+                    : failure;
+        }
+    }
+}

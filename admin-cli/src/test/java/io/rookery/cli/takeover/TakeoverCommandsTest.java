@@ -1,0 +1,253 @@
+package io.rookery.cli.takeover;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.rookery.broker.BrokerServer;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.cli.Cli;
+import io.rookery.registry.embedded.EmbeddedZooKeeper;
+import io.rookery.runtime.StartupException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.retry.RetryOneTime;
+import org.apache.zookeeper.ZKUtil;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Against the znodes and files that Kafka leaves. The tests in it-tests have Kafka itself. */
+class TakeoverCommandsTest {
+    private static final String CLUSTER_ID = "q1Sh-9_ISia_zwGINzRvyQ";
+
+    private final Cli cli = Cli.with();
+    private Path data;
+    private Path file;
+    private EmbeddedZooKeeper server;
+    private CuratorFramework zooKeeper;
+
+    @BeforeEach
+    void leaveWhatKafkaLeaves(@TempDir Path folder) throws Exception {
+        server = EmbeddedZooKeeper.start(folder.resolve("zookeeper"));
+        zooKeeper = CuratorFrameworkFactory.newClient(server.connectString(), new RetryOneTime(10));
+        zooKeeper.start();
+        put("/cluster/id", "{'version':'1','id':'" + CLUSTER_ID + "'}");
+        data = Files.createDirectories(folder.resolve("data"));
+        Files.writeString(data.resolve("meta.properties"), "version=0\nbroker.id=1\ncluster.id=" + CLUSTER_ID);
+        Files.writeString(data.resolve(".kafka_cleanshutdown"), "");
+        Files.createDirectory(data.resolve("orders-0"));
+        file = Files.writeString(folder.resolve("server.properties"), """
+                broker.id=1
+                listeners=PLAINTEXT://127.0.0.1:0
+                log.dirs=%s
+                zookeeper.connect=%s/kafka
+                min.insync.replicas=2
+                inter.broker.protocol.version=3.9
+                num.io.threads=16
+                """.formatted(data, server.connectString()));
+    }
+
+    @AfterEach
+    void stop() {
+        zooKeeper.close();
+        server.close();
+    }
+
+    @Test
+    void checkPassesWhatIsOnlyIgnored() throws Exception {
+        topic("orders", "1", "'message.format.version':'2.8'");
+        put("/config/brokers/1", "{'version':1,'config':{'num.network.threads':'9'}}");
+        put("/delegation_token/tokens/one", "{}");
+        Files.createDirectory(data.resolve("lost+found"));
+
+        JsonNode report = unchanged(() -> cli.json("takeover check " + file));
+
+        assertThat(report.get("ready").asBoolean()).isTrue();
+        assertThat(subjects(report, "ignored"))
+                .containsExactlyInAnyOrder(
+                        "num.io.threads", "log.dirs", "stored settings", "message.format.version", "delegation tokens");
+        assertThat(subjects(report, "works")).containsExactly("server.properties", "log.dirs", "ZooKeeper");
+    }
+
+    @Test
+    void checkListsEveryBlockerAtOnce() throws Exception {
+        put("/migration", "{}");
+        topic("orders", "1", "'remote.storage.enable':'true'");
+        Files.writeString(file, """
+                create.topic.policy.class.name=com.example.Policy
+                inter.broker.protocol.version=3.5
+                sasl.enabled.mechanisms=OAUTHBEARER
+                remote.log.storage.system.enable=true
+                """, StandardOpenOption.APPEND);
+
+        Cli.Result result = unchanged(() -> cli.run("takeover check --json " + file));
+
+        assertThat(result.exitCode()).isOne();
+        assertThat(subjects(new ObjectMapper().readTree(result.output()), "blocks"))
+                .containsExactlyInAnyOrder(
+                        "create.topic.policy.class.name",
+                        "inter.broker.protocol.version",
+                        "sasl.enabled.mechanisms",
+                        "remote.log.storage.system.enable",
+                        "KRaft migration",
+                        "tiered storage");
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            /migration                       | {}                                                    | migrated to KRaft
+            /controller                      | {'version':2,'brokerid':3000,'kraftControllerEpoch':4} | migrated to KRaft
+            /config/topics/orders            | {'config':{'remote.storage.enable':'TRUE'}}           | tiered storage
+            /config/brokers/1                | {'config':{'advertised.listeners':'PLAINTEXT://a:1'}} | only from the file
+            /rookery/features                | {'version':2}                                         | a later release
+            /cluster/id                      | {'version':'1','id':'other'}                          | belongs to cluster
+            meta.properties                  | version=1                                             | KRaft
+            replication-offset-checkpoint    | 1;0                                                   | has version 1
+            orders-0/leader-epoch-checkpoint | 2;0                                                   | has version 2
+            orders-0/partition.metadata      | version: 1;topic_id: x                                | has version 1
+            """)
+    void whatTheCheckBlocksStopsAStartBeforeAnythingChanges(String place, String content, String reason)
+            throws Exception {
+        topic("orders", "1", "");
+        Files.createFile(data.resolve(".lock"));
+        if (place.startsWith("/")) {
+            put(place, content);
+        } else {
+            Files.writeString(data.resolve(place), content.replace(';', '\n'));
+        }
+
+        unchanged(() -> assertThatThrownBy(this::startBroker)
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining(reason));
+        assertThat(cli.run("takeover check " + file).output()).contains(reason, "Not ready");
+    }
+
+    @Test
+    void aWrongChrootIsNotCreated() throws Exception {
+        String wrong = " " + file + " --override zookeeper.connect=" + server.connectString() + "/kafak";
+
+        assertThat(unchanged(() -> cli.run("takeover check" + wrong)).output()).contains("has no cluster");
+        assertThat(unchanged(() -> cli.run("takeover finish --yes" + wrong)).complaint())
+                .contains("has no cluster");
+    }
+
+    @Test
+    void statusNamesTheControllerLastAndNobodyWhileAReplicaLags() throws Exception {
+        topic("orders", "1,2,3", "");
+        put("/controller", "{'version':1,'brokerid':1}");
+        put("/brokers/ids/1", "{'version':1,'host':'a','port':9092}");
+        put("/brokers/ids/2", "{'version':3,'endpoints':['SSL://b:9093']}");
+        register(3, ",'rookery':{'version':'7.1'}");
+        state("1,2,3");
+        assertThat(cli.ok("takeover status " + file)).isEqualTo("""
+                ID  RUNS     VERSION  CONTROLLER  REPLICAS  LEADERS  SAFE-TO-STOP
+                1   kafka    -        yes         1         1        yes
+                2   kafka    -        no          1         0        yes
+                3   rookery  7.1      no          1         0        yes
+
+                Next: stop Kafka on broker 2, and start Rookery there.
+                """);
+
+        state("1,2");
+        JsonNode lagging = cli.json("takeover status " + file);
+        assertThat(lagging.get("next").isNull()).isTrue();
+        assertThat(lagging.findValuesAsText("safe_to_stop")).containsExactly("false", "false", "true");
+
+        state("1,2,3");
+        topic("orders", "1,2,3", "'min.insync.replicas':'3'");
+        assertThat(cli.ok("takeover status " + file)).contains("no replica to spare: orders-0");
+    }
+
+    @Test
+    void finishWaitsForTheLastKafkaBrokerAndForConsent() throws Exception {
+        topic("orders", "1,2", "");
+        register(1, ",'rookery':{'version':'7.1'}");
+        String finish = "takeover finish " + file;
+        assertThat(unchanged(() -> cli.run(finish + " --yes")).complaint()).contains("may come back as Kafka: 2");
+        register(2, ",'rookery':{'version':'7.1'}");
+        register(3, "");
+        assertThat(unchanged(() -> cli.run(finish + " --yes")).complaint())
+                .contains("Kafka still runs on these brokers: 3");
+        zooKeeper.delete().forPath("/kafka/brokers/ids/3");
+        assertThat(unchanged(() -> cli.run(finish)).complaint()).contains("--yes");
+        assertThat(unchanged(() -> cli.onATerminalAnswering("n\n").run(finish)).errors())
+                .contains("no way back");
+
+        cli.onATerminalAnswering("y\n").ok(finish);
+
+        assertThat(cli.json("takeover status " + file).get("finished").asBoolean())
+                .isTrue();
+        assertThat(unchanged(() -> cli.json(finish)).get("changed").asBoolean()).isFalse();
+    }
+
+    private void startBroker() {
+        BrokerServer.start(BrokerSettings.load(file, Map.of())).closeWithoutHandover();
+    }
+
+    private <T> T unchanged(Callable<T> action) throws Exception {
+        List<String> before = everything();
+        T result = action.call();
+        assertThat(everything()).isEqualTo(before);
+        return result;
+    }
+
+    private List<String> everything() throws Exception {
+        List<String> found = new ArrayList<>();
+        for (String path : ZKUtil.listSubTreeBFS(zooKeeper.getZookeeperClient().getZooKeeper(), "/")) {
+            found.add(path + " " + zooKeeper.checkExists().forPath(path));
+        }
+        try (Stream<Path> files = Files.walk(data)) {
+            for (Path path : files.sorted().toList()) {
+                found.add(path + " " + Files.getLastModifiedTime(path));
+            }
+        }
+        return found;
+    }
+
+    private static List<String> subjects(JsonNode report, String verdict) {
+        return report.get("findings")
+                .valueStream()
+                .filter(finding -> finding.get("verdict").asText().equals(verdict))
+                .map(finding -> finding.get("subject").asText())
+                .toList();
+    }
+
+    private void register(int id, String more) throws Exception {
+        put(
+                "/brokers/ids/" + id,
+                "{'version':5,'endpoints':['A://host:1'],'listener_security_protocol_map':{'A':'SSL'}" + more + "}");
+    }
+
+    private void topic(String name, String replicas, String settings) throws Exception {
+        put("/brokers/topics/" + name, "{'version':1,'partitions':{'0':[" + replicas + "]}}");
+        put("/config/topics/" + name, "{'version':1,'config':{" + settings + "}}");
+    }
+
+    private void state(String isr) throws Exception {
+        put(
+                "/brokers/topics/orders/partitions/0/state",
+                "{'version':1,'leader':1,'leader_epoch':0,'controller_epoch':1,'isr':[" + isr + "]}");
+    }
+
+    private void put(String path, String json) throws Exception {
+        zooKeeper
+                .create()
+                .orSetData()
+                .creatingParentsIfNeeded()
+                .forPath("/kafka" + path, json.replace('\'', '"').getBytes(UTF_8));
+    }
+}

@@ -1,0 +1,145 @@
+package io.rookery.broker.takeover;
+
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.TopicSettings;
+import io.rookery.log.LogDirectories;
+import io.rookery.registry.Registry;
+import io.rookery.registry.ZnodePaths;
+import io.rookery.registry.cluster.ClusterStore;
+import io.rookery.registry.configs.ConfigEntity;
+import io.rookery.registry.configs.ConfigStore;
+import io.rookery.registry.topics.TopicStore;
+import io.rookery.runtime.Disk;
+import io.rookery.runtime.Quoting;
+import io.rookery.runtime.Stages;
+import io.rookery.runtime.StartupException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
+
+/** What a broker would make of its directories and of ZooKeeper. Kafka may be running on them; nothing is changed. */
+public record DataReview(BrokerSettings settings, Disk disk, Registry registry) {
+    private static final String DIRECTORIES = "log.dirs";
+
+    public CompletionStage<List<Finding>> findings() {
+        List<Finding> findings = new ArrayList<>();
+        var obstacles = new Obstacles(settings, inspect(findings), registry);
+        return obstacles.find().thenCompose(found -> {
+            findings.addAll(found);
+            return Stages.all(
+                            Stream.of(cluster(), storedSettings(obstacles), topicSettings(), tokens(), addressQuotas())
+                                    // A node that cannot be read is among the obstacles, if it matters.
+                                    .map(review -> review.exceptionally(unreadable -> List.of()))
+                                    .toList())
+                    .thenApply(rest -> Stream.concat(
+                                    findings.stream(), rest.stream().flatMap(List::stream))
+                            .toList());
+        });
+    }
+
+    private LogDirectories inspect(List<Finding> findings) {
+        try {
+            LogDirectories directories = LogDirectories.inspect(disk, settings.logDirectories());
+            findings.add(
+                    directories.brokerId().isEmpty()
+                            ? Finding.ignored(
+                                    DIRECTORIES,
+                                    "No broker has used %s, so this one would start empty. If it should have data, run the check on its machine, as its user."
+                                            .formatted(settings.logDirectories()))
+                            : Finding.works(
+                                    DIRECTORIES,
+                                    "The %d logs of broker %d open in place."
+                                            .formatted(
+                                                    directories.logCount(),
+                                                    directories.brokerId().getAsInt())));
+            directories
+                    .foreign()
+                    .forEach(path -> findings.add(Finding.ignored(
+                            DIRECTORIES,
+                            path + " is not a log, and is left as it is. Delete it if you do not need it.")));
+            return directories;
+        } catch (StartupException refusal) {
+            findings.add(Finding.blocks(DIRECTORIES, refusal));
+            return LogDirectories.inspect(disk, List.of());
+        }
+    }
+
+    private CompletionStage<List<Finding>> cluster() {
+        return new ClusterStore(registry)
+                .readClusterId()
+                .thenCombine(
+                        new TopicStore(registry).readNames(null),
+                        (id, topics) -> id
+                                .map(found -> Finding.works(
+                                        "ZooKeeper",
+                                        "Cluster %s is read in place, with its %d topics, settings, ACLs, users and quotas."
+                                                .formatted(found, topics.size())))
+                                .stream()
+                                .toList());
+    }
+
+    private CompletionStage<List<Finding>> storedSettings(Obstacles obstacles) {
+        return obstacles.storedSettings().thenApply(stored -> {
+            List<String> missed = settings.with(stored).missedStoredSettings().stream()
+                    .map(Quoting::quote)
+                    .toList();
+            return stored.withoutEffect().stream()
+                    .filter(name -> !missed.contains(name))
+                    .map(
+                            name -> Finding.ignored(
+                                    "stored settings",
+                                    name
+                                            + " is stored in ZooKeeper, and has no effect on Rookery. Leave it if you may go back to Kafka."))
+                    .toList();
+        });
+    }
+
+    private CompletionStage<List<Finding>> topicSettings() {
+        var store = new ConfigStore(registry);
+        return new TopicStore(registry)
+                .readNames(null)
+                .thenCompose(topics -> Stages.all(topics.stream()
+                                .map(topic -> store.read(ConfigEntity.topic(topic)))
+                                .toList())
+                        .thenApply(overrides -> {
+                            Map<String, List<String>> topicsBySetting = new TreeMap<>();
+                            for (int index = 0; index < topics.size(); index++) {
+                                for (String name : TopicSettings.resolve(settings, overrides.get(index))
+                                        .notActedOn()) {
+                                    topicsBySetting
+                                            .computeIfAbsent(name, any -> new ArrayList<>())
+                                            .add(topics.get(index));
+                                }
+                            }
+                            return topicsBySetting.entrySet().stream()
+                                    .map(entry -> Finding.ignored(
+                                            entry.getKey(),
+                                            "It has no effect on Rookery, and is set on %s. It stays stored, for Kafka."
+                                                    .formatted(Obstacles.some(entry.getValue()))))
+                                    .toList();
+                        }));
+    }
+
+    private CompletionStage<List<Finding>> tokens() {
+        return unused(
+                ZnodePaths.DELEGATION_TOKENS,
+                "delegation tokens",
+                "Rookery lets nobody log in with one, and %d are stored. Give their users SCRAM passwords first.");
+    }
+
+    private CompletionStage<List<Finding>> addressQuotas() {
+        return unused(
+                ZnodePaths.ADDRESS_QUOTAS,
+                "connection rate quotas",
+                "Rookery does not limit the rate of connections, which is set for %d addresses. Use max.connections.per.ip.");
+    }
+
+    private CompletionStage<List<Finding>> unused(String parent, String subject, String text) {
+        return registry.children(parent)
+                .thenApply(names ->
+                        names.isEmpty() ? List.of() : List.of(Finding.ignored(subject, text.formatted(names.size()))));
+    }
+}

@@ -1,0 +1,130 @@
+package io.rookery.broker.takeover;
+
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.ReplicationSettings;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.registry.BatchWriter;
+import io.rookery.registry.Registry;
+import io.rookery.registry.cluster.BrokerStore;
+import io.rookery.registry.cluster.ClusterStore;
+import io.rookery.registry.cluster.LiveBroker;
+import io.rookery.registry.configs.ConfigEntity;
+import io.rookery.registry.configs.ConfigStore;
+import io.rookery.registry.topics.Assignment;
+import io.rookery.registry.topics.PartitionState;
+import io.rookery.registry.topics.PartitionStateStore;
+import io.rookery.registry.topics.TopicLayout;
+import io.rookery.registry.topics.TopicStore;
+import io.rookery.runtime.Stages;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Reads the progress of a takeover from ZooKeeper, which works whichever software the brokers run.
+ *
+ * @param settings one broker's, whose min.insync.replicas stands in for that of the Kafka brokers
+ */
+public record ProgressReader(BrokerSettings settings, Registry registry) {
+    private static final String MINIMUM = ReplicationSettings.MIN_IN_SYNC_REPLICAS.name();
+
+    public CompletionStage<Progress> read() {
+        var cluster = new ClusterStore(registry);
+        return registry.catchUp()
+                .thenCompose(current -> new BrokerStore(registry).readLive(null))
+                .thenCompose(live -> partitions(live)
+                        .thenCompose(partitions -> cluster.readController()
+                                .thenCombine(
+                                        cluster.readFeatureSwitch(),
+                                        (controller, features) ->
+                                                Progress.of(live, controller, partitions, features.enabled()))));
+    }
+
+    private CompletionStage<List<Progress.Partition>> partitions(List<LiveBroker> live) {
+        Set<Integer> registered = live.stream().map(LiveBroker::id).collect(Collectors.toSet());
+        return defaultMinimum(live)
+                .thenCompose(fallback -> new TopicStore(registry)
+                        .readNames(null)
+                        .thenCompose(topics -> Stages.all(topics.stream()
+                                .map(topic -> partitions(topic, fallback, registered))
+                                .toList()))
+                        .thenApply(byTopic ->
+                                byTopic.stream().flatMap(List::stream).toList()));
+    }
+
+    private CompletionStage<List<Progress.Partition>> partitions(String topic, int fallback, Set<Integer> registered) {
+        return new TopicStore(registry).read(topic, null).thenCompose(layout -> {
+            Map<Integer, Assignment> assignments = layout.<Map<Integer, Assignment>>map(TopicLayout::partitions)
+                    .orElse(Map.of());
+            List<TopicPartition> ids = assignments.keySet().stream()
+                    .map(index -> new TopicPartition(topic, index))
+                    .toList();
+            List<Assignment> replicas = List.copyOf(assignments.values());
+            return new PartitionStateStore(registry, BatchWriter.unfenced(registry))
+                    .read(ids)
+                    .thenCombine(
+                            minimums(List.of(ConfigEntity.topic(topic))),
+                            (states, own) -> IntStream.range(0, ids.size())
+                                    .mapToObj(index -> partition(
+                                            ids.get(index),
+                                            replicas.get(index),
+                                            states.get(index).map(PartitionStateStore.Stored::state),
+                                            own.get(0).orElse(fallback),
+                                            registered))
+                                    .toList());
+        });
+    }
+
+    private static Progress.Partition partition(
+            TopicPartition id,
+            Assignment assignment,
+            Optional<PartitionState> state,
+            int minimum,
+            Set<Integer> registered) {
+        return new Progress.Partition(
+                id,
+                assignment,
+                state.map(PartitionState::leader).orElse(PartitionState.NO_LEADER),
+                state.stream()
+                        .flatMap(found -> found.isr().stream())
+                        .filter(registered::contains)
+                        .toList(),
+                minimum);
+    }
+
+    /** The highest that any broker applies, since a stop changes who leads. */
+    private CompletionStage<Integer> defaultMinimum(List<LiveBroker> live) {
+        return minimums(live.stream()
+                        .map(broker -> ConfigEntity.broker(broker.id()))
+                        .toList())
+                .thenCombine(
+                        minimums(List.of(ConfigEntity.CLUSTER_DEFAULT)),
+                        (own, shared) -> IntStream.range(0, live.size())
+                                .map(index -> own.get(index)
+                                        .or(() -> shared.get(0))
+                                        .orElseGet(() -> fromFile(live.get(index))))
+                                .max()
+                                .orElse(1));
+    }
+
+    private int fromFile(LiveBroker broker) {
+        return broker.info()
+                .rookery()
+                .map(info -> info.durability().minInSyncReplicas())
+                .orElse(settings.get(ReplicationSettings.MIN_IN_SYNC_REPLICAS));
+    }
+
+    private CompletionStage<List<Optional<Integer>>> minimums(List<ConfigEntity> entities) {
+        return new ConfigStore(registry)
+                .readSetting(MINIMUM, entities)
+                .thenApply(values -> values.stream()
+                        .map(value -> value.map(String::strip)
+                                .filter(text -> text.matches("\\d{1,9}"))
+                                .map(Integer::valueOf))
+                        .toList());
+    }
+}

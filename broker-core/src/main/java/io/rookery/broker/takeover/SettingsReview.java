@@ -1,0 +1,57 @@
+package io.rookery.broker.takeover;
+
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.runtime.StartupException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/**
+ * All that a start would say of a server.properties, where a start stops at the first objection.
+ *
+ * @param settings enough of it to find the directories and ZooKeeper; empty if even that is wrong
+ */
+public record SettingsReview(List<Finding> findings, Optional<BrokerSettings> settings) {
+    private static final String FILE = "server.properties";
+    private static final Pattern LOCATING =
+            Pattern.compile("(broker|node)\\.id|reserved\\..*|log\\.dirs?|zookeeper\\..*");
+
+    public static SettingsReview of(Map<String, String> given) {
+        List<Finding> findings = new ArrayList<>();
+        Map<String, String> sound = new TreeMap<>();
+        given.forEach((name, text) -> Finding.refusalOf(name, () -> BrokerSettings.check(name, text))
+                .ifPresentOrElse(findings::add, () -> sound.put(name, text)));
+        boolean blocked = !findings.isEmpty();
+        List<Finding> ignored = sound.keySet().stream()
+                .flatMap(name -> BrokerSettings.whyIgnored(name)
+                        .map(why -> Finding.ignored(name, why + " Leave it if you may go back to Kafka."))
+                        .stream())
+                .toList();
+        findings.addAll(ignored);
+        try {
+            BrokerSettings settings = BrokerSettings.of(sound);
+            findings.add(Finding.works(
+                    FILE,
+                    "Rookery honours %d of its %d settings.".formatted(sound.size() - ignored.size(), given.size())));
+            return new SettingsReview(findings, Optional.of(settings));
+        } catch (StartupException refusal) {
+            // With settings left out, this may only be an echo of what has been found.
+            if (!blocked) {
+                findings.add(Finding.blocks(FILE, refusal));
+            }
+            return new SettingsReview(findings, locating(sound));
+        }
+    }
+
+    private static Optional<BrokerSettings> locating(Map<String, String> sound) {
+        sound.keySet().removeIf(LOCATING.asMatchPredicate().negate());
+        try {
+            return Optional.of(BrokerSettings.of(sound));
+        } catch (StartupException reportedAlready) {
+            return Optional.empty();
+        }
+    }
+}
