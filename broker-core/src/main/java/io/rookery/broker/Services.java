@@ -28,8 +28,10 @@ import io.rookery.broker.metrics.Vitals;
 import io.rookery.broker.produce.InitProducerIdHandler;
 import io.rookery.broker.produce.ProducePipeline;
 import io.rookery.broker.produce.ProducerIds;
+import io.rookery.broker.produce.TransactionGate;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
+import io.rookery.broker.settings.ProducerSettings;
 import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.broker.status.StatusSite;
 import io.rookery.broker.storage.StorageAdministration;
@@ -37,12 +39,20 @@ import io.rookery.broker.survey.Asker;
 import io.rookery.broker.topic.AutomaticCreation;
 import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.broker.topic.SettingsRules;
+import io.rookery.broker.transaction.CoordinatorChecks;
+import io.rookery.broker.transaction.DescribeProducersHandler;
+import io.rookery.broker.transaction.PartitionMarkers;
+import io.rookery.broker.transaction.ReplicaMarkers;
+import io.rookery.broker.transaction.TransactionChecks;
 import io.rookery.controller.Controller;
 import io.rookery.controller.topic.TopicCreator;
 import io.rookery.log.LogManager;
 import io.rookery.network.Session;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.AddPartitionsToTxnResponse;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DescribeClusterRequest;
+import io.rookery.protocol.message.DescribeProducersRequest;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.InitProducerIdRequest;
@@ -52,11 +62,13 @@ import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.OffsetForLeaderEpochRequest;
 import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.protocol.message.UpdateMetadataRequest;
+import io.rookery.protocol.message.WriteTxnMarkersRequest;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.configs.NoticePurger;
 import io.rookery.registry.topics.TopicStore;
 import io.rookery.replication.ReplicaManager;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
@@ -76,6 +88,8 @@ final class Services {
     private final Controller controller;
     private final TopicCreator creator;
     private final GroupService groups;
+    private final PartitionMarkers markers;
+    private final TransactionChecks checks;
     private final Router router;
     private final Meters meters;
     private final Vitals vitals;
@@ -113,9 +127,21 @@ final class Services {
         meters = new Meters(id, metadata, world.registry(), world.clock());
         vitals = new Vitals(
                 identity.clusterId(), id, meters, metadata, replicas.replicas(), controller, logs, world.registry());
+        markers = new ReplicaMarkers(
+                replicas.replicas(),
+                (partition, marker, raisesEpoch) -> CompletableFuture.completedFuture(ErrorCode.NOT_COORDINATOR),
+                world.environment());
+        checks = new CoordinatorChecks(
+                id,
+                settings.interBrokerListener(),
+                metadata,
+                peers::connectToCoordinator,
+                request -> CompletableFuture.completedFuture(AddPartitionsToTxnResponse.DEFAULT));
+        var gate = new TransactionGate(
+                replicas.replicas(), checks, () -> inForce.current().get(ProducerSettings.VERIFY_PARTITIONS));
         router = new Router(
                 features,
-                () -> new ProducePipeline(replicas.replicas(), metadata, meters.traffic(), world.scheduler()));
+                () -> new ProducePipeline(replicas.replicas(), gate, metadata, meters.traffic(), world.scheduler()));
         routeClients();
         new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels())
                 .addTo(router, world.scheduler().workers());
@@ -144,6 +170,11 @@ final class Services {
                 Api.INIT_PRODUCER_ID,
                 InitProducerIdRequest.class,
                 new InitProducerIdHandler(new ProducerIds(identity.brokerId(), peers)));
+        router.add(Api.WRITE_TXN_MARKERS, WriteTxnMarkersRequest.class, (caller, request) -> markers.write(request));
+        router.add(
+                Api.DESCRIBE_PRODUCERS,
+                DescribeProducersRequest.class,
+                new DescribeProducersHandler(replicas.replicas()));
         router.add(Api.FETCH, FetchRequest.class, new FetchHandler(replicas.fetches(), metadata, meters.traffic()));
         router.add(
                 Api.LIST_OFFSETS,

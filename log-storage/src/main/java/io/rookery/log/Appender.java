@@ -1,7 +1,9 @@
 package io.rookery.log;
 
 import io.netty.buffer.ByteBuf;
+import io.rookery.log.producer.Admission;
 import io.rookery.log.producer.ProducerBatch;
+import io.rookery.log.segment.Abort;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.ApiException;
@@ -41,7 +43,7 @@ final class Appender {
         log.directory.freeSpace().refresh();
     }
 
-    Appended appendAsLeader(ByteBuf buffer, int leaderEpoch) throws IOException {
+    Appended appendAsLeader(ByteBuf buffer, int leaderEpoch, Admission admission) throws IOException {
         RecordBatch batch = RecordBatch.first(buffer);
         if (isTooLarge(batch)) {
             throw new ApiException(
@@ -55,7 +57,7 @@ final class Appender {
         while (true) {
             synchronized (log) {
                 log.requireUsable();
-                ProducerBatch first = log.producers.check(batch);
+                ProducerBatch first = log.producers.check(batch, admission);
                 if (first != null) {
                     return new Appended(first.baseOffset(), first.lastOffset(), first.timestamp(), true);
                 }
@@ -158,10 +160,14 @@ final class Appender {
             active.track(batch, config);
             recent.noteEnd();
             epochs = epochs.with(batch.leaderEpoch(), batch.baseOffset());
-            log.producers.track(batch);
+            Abort abort = log.producers.track(batch);
+            if (abort != null) {
+                active.aborts().add(abort);
+            }
             next += batch.sizeInBytes();
         }
         log.epochs = epochs;
+        log.settleTransactions();
         log.endOffset = active.endOffset();
         flusher.onAppend(active);
     }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -99,9 +100,12 @@ final class Cleaner {
 
     private void begin(Due due) {
         LogState log = due.log().state;
-        log.maintainIfUsable(() -> pass = CleaningPlan.of(log, due.finishesEarlierPass())
-                .map(plan -> new CleaningPass(due.log(), plan, config))
-                .orElse(null));
+        log.maintainIfUsable(() -> {
+            Optional<CleaningPlan> plan = CleaningPlan.of(log, due.finishesEarlierPass());
+            if (plan.isPresent()) {
+                pass = new CleaningPass(due.log(), plan.get(), config);
+            }
+        });
     }
 
     private long advance(CleaningPass current) {

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.log.compaction.BatchWalk;
 import io.rookery.log.compaction.KeyMap;
+import io.rookery.log.compaction.Outcomes;
 import io.rookery.log.compaction.Sieve;
 import io.rookery.log.segment.Segment;
 import io.rookery.protocol.ApiException;
@@ -41,11 +42,12 @@ final class CleaningPass implements AutoCloseable {
     private boolean leftDirtyKeys;
 
     /** The caller holds the upkeep lock. */
-    CleaningPass(LocalLog owner, CleaningPlan plan, StorageConfig.Cleaner config) {
+    CleaningPass(LocalLog owner, CleaningPlan plan, StorageConfig.Cleaner config) throws IOException {
         this.owner = owner;
         this.log = owner.state;
         this.plan = plan;
         stepBytes = Math.max(RecordBatch.HEADER_BYTES, config.bufferBytes() / config.threads() / 2);
+        var outcomes = new Outcomes(log.segments.abortsIn(0, plan.end()));
         keys = new KeyMap(plan.firstDirty(), config.mapBytes() / config.threads(), config.loadFactor());
         synchronized (log) {
             generation = log.generation;
@@ -53,7 +55,8 @@ final class CleaningPass implements AutoCloseable {
                     keys,
                     plan.firstDirty(),
                     plan.end(),
-                    log.producers.lastOffsets(),
+                    log.producers.summaries(),
+                    outcomes,
                     log.services.clock().wallMillis(),
                     log.config.compaction().tombstoneMillis());
         }
@@ -141,7 +144,7 @@ final class CleaningPass implements AutoCloseable {
             RecordBatch batch = walk.next();
             more = batch != null;
             if (batch != null) {
-                sieve.sift(batch, rangeEnd, output);
+                sieve.sift(batch, rangeEnd, output, current::add);
                 bytes += batch.sizeInBytes();
             }
         }

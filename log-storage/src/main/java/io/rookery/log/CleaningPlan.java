@@ -85,9 +85,7 @@ record CleaningPlan(Segments segments, long firstDirty, long end, double dirtyRa
 
     /** A record may replace another only once it is committed, durable, and visible to every kind of reader. */
     private static long limit(LogState log) {
-        synchronized (log) {
-            return Math.min(Math.min(log.highWatermark, log.recoveryPoint), log.producers.firstOpenTransaction());
-        }
+        return Math.min(log.lastStableOffset(), log.recoveryPoint);
     }
 
     private boolean isOverdue(LogConfig.Compaction config, long nowMillis) throws IOException {

@@ -1,6 +1,8 @@
 package io.rookery.log;
 
 import io.netty.buffer.ByteBuf;
+import io.rookery.log.producer.Admission;
+import io.rookery.log.producer.ProducerSummary;
 import io.rookery.log.segment.Segment;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -67,6 +69,11 @@ final class LocalLog implements Log {
     }
 
     @Override
+    public long lastStableOffset() {
+        return state.lastStableOffset();
+    }
+
+    @Override
     public void setHighWatermark(long offset) {
         if (offset != state.highWatermark) {
             state.setHighWatermark(offset);
@@ -103,8 +110,8 @@ final class LocalLog implements Log {
     }
 
     @Override
-    public Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch) {
-        return guarded(() -> appender.appendAsLeader(validBatch, leaderEpoch));
+    public Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch, Admission admission) {
+        return guarded(() -> appender.appendAsLeader(validBatch, leaderEpoch, admission));
     }
 
     @Override
@@ -134,6 +141,20 @@ final class LocalLog implements Log {
     }
 
     @Override
+    public boolean wouldOpenTransaction(long producerId, short producerEpoch) {
+        synchronized (state) {
+            return state.producers.wouldOpenTransaction(producerId, producerEpoch);
+        }
+    }
+
+    @Override
+    public List<ProducerSummary> producers() {
+        synchronized (state) {
+            return state.producers.summaries();
+        }
+    }
+
+    @Override
     public boolean isFlushDue() {
         return state.endOffset - state.flushedOffset >= state.config.flush().messages();
     }
@@ -150,7 +171,12 @@ final class LocalLog implements Log {
 
     @Override
     public LogRead read(long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch) {
-        return guarded(() -> reader.read(offset, limitOffset, maxBytes, atLeastOneBatch));
+        return guarded(() -> reader.read(offset, limitOffset, maxBytes, atLeastOneBatch, false));
+    }
+
+    @Override
+    public LogRead readCommitted(long offset, int maxBytes, boolean atLeastOneBatch) {
+        return guarded(() -> reader.read(offset, lastStableOffset(), maxBytes, atLeastOneBatch, true));
     }
 
     @Override

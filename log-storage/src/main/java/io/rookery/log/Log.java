@@ -1,6 +1,8 @@
 package io.rookery.log;
 
 import io.netty.buffer.ByteBuf;
+import io.rookery.log.producer.Admission;
+import io.rookery.log.producer.ProducerSummary;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import java.util.List;
@@ -28,6 +30,12 @@ public interface Log {
 
     long highWatermark();
 
+    /**
+     * Below it, every transaction has ended with a marker that is below the high watermark. Read it before the high
+     * watermark, which it then does not exceed.
+     */
+    long lastStableOffset();
+
     /** Clamps the offset to the log's start and end. */
     void setHighWatermark(long offset);
 
@@ -44,12 +52,21 @@ public interface Log {
     void prepareFor(ByteBuf batches);
 
     /** Checks the batch's producer epoch and sequence, gives it its offset in place, and writes it. */
-    Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch);
+    Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch, Admission admission);
+
+    default Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch) {
+        return appendAsLeader(validBatch, leaderEpoch, Admission.CLIENT);
+    }
 
     /** Ignores a cut last batch. A bad checksum or offset is CORRUPT_MESSAGE, and appends nothing. */
     void appendAsFollower(ByteBuf batches);
 
     boolean knowsProducer(long producerId);
+
+    /** Whether a transactional batch would be the first of its transaction here, rather than a later or a fenced one. */
+    boolean wouldOpenTransaction(long producerId, short producerEpoch);
+
+    List<ProducerSummary> producers();
 
     /** Whether {@code flush.messages} calls for a flush before the last append is acknowledged. */
     boolean isFlushDue();
@@ -65,6 +82,9 @@ public interface Log {
      * recent this is slow, and brings them into the page cache. An offset outside the log is OFFSET_OUT_OF_RANGE.
      */
     LogRead read(long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch);
+
+    /** As {@link #read}, up to the last stable offset and with the aborted transactions. */
+    LogRead readCommitted(long offset, int maxBytes, boolean atLeastOneBatch);
 
     /** Slow. The first record that has this timestamp or a later one. */
     Optional<TimestampedOffset> firstAtOrAfter(long timestamp);

@@ -5,7 +5,9 @@ import io.rookery.log.segment.FileName;
 import io.rookery.log.segment.FileName.Kind;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentRecovery;
+import io.rookery.log.segment.SegmentSearch;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.records.Marker;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.runtime.Disk;
 import java.io.IOException;
@@ -37,6 +39,9 @@ final class LogLoader {
     /** The offset from which the scan has yet to show its batches. */
     private long unseen;
 
+    /** The offset from which the indexes may lack aborts. */
+    private long abortsLostFrom = Long.MAX_VALUE;
+
     LogLoader(
             LogDirectory directory,
             TopicPartition partition,
@@ -65,6 +70,7 @@ final class LogLoader {
         log.epochs = storedEpochs.orElse(LeaderEpochs.NONE).below(trustedBelow);
         SnapshotFiles.Restored restored = log.snapshots.restore(trustedBelow);
         log.producers = restored.producers();
+        log.highWatermark = stored.of(Checkpoint.HIGH_WATERMARK, partition);
         boolean droppedFiles = recoverSegments(log);
         log.endOffset = log.segments.active().endOffset();
         droppedFiles |= log.snapshots.deleteWhere(offset -> offset > log.endOffset);
@@ -72,9 +78,11 @@ final class LogLoader {
             disk.syncDirectory(path);
         }
         restoreOffsets(log);
+        restoreAborts(log);
         if (restored.offset() != log.recoveryPoint) {
             log.restoreProducers();
         }
+        log.settleTransactions();
         if (storedEpochs.isEmpty() && log.recoveryPoint > log.startOffset) {
             log.epochs = LeaderEpochs.NONE;
             log.replay(log.startOffset, batch -> log.epochs = log.epochs.with(batch.leaderEpoch(), batch.baseOffset()));
@@ -92,6 +100,9 @@ final class LogLoader {
                 var segment = new Segment(directory.services().files(), path, file.offset(), FileName.Stage.LIVE);
                 if (!segment.adopt(Collections.binarySearch(files, FileName.live(file.offset(), Kind.TXNINDEX)) >= 0)) {
                     unindexed.add(file.offset());
+                    if (file.offset() < trustedBelow) {
+                        abortsLostFrom = Math.min(abortsLostFrom, file.offset());
+                    }
                 }
                 segments.add(segment);
             }
@@ -145,7 +156,26 @@ final class LogLoader {
         if (batch.baseOffset() >= unseen) {
             log.epochs = log.epochs.with(batch.leaderEpoch(), batch.baseOffset());
             log.producers.track(batch);
+            log.producers.settle(log.highWatermark);
+            if (batch.isControl() && !Marker.in(batch).map(Marker::commits).orElse(true)) {
+                abortsLostFrom = Math.min(abortsLostFrom, batch.baseOffset());
+            }
             unseen = batch.lastOffset() + 1;
+        }
+    }
+
+    /** The scan cannot do this: it starts at the recovery point, where there may be no snapshot. */
+    private void restoreAborts(LogState log) throws IOException {
+        if (abortsLostFrom >= log.endOffset) {
+            return;
+        }
+        log.replayProducers(abortsLostFrom);
+        for (Segment segment : log.segments.from(abortsLostFrom)) {
+            // No later recovery would look below the recovery point.
+            if (segment.baseOffset() < log.recoveryPoint && segment.aborts().hasPending()) {
+                segment.sync();
+                disk.syncDirectory(path);
+            }
         }
     }
 
@@ -166,7 +196,7 @@ final class LogLoader {
         return true;
     }
 
-    private void restoreOffsets(LogState log) {
+    private void restoreOffsets(LogState log) throws IOException {
         long startOffset = Math.max(log.segments.get(0).baseOffset(), stored.of(Checkpoint.START_OFFSET, partition));
         log.startOffset = Math.min(startOffset, log.endOffset);
         log.highWatermark =
@@ -175,10 +205,12 @@ final class LogLoader {
         log.recoveryPoint = Math.min(trustedBelow, log.endOffset);
         log.flushedOffset = log.recoveryPoint;
         if (log.cleanedOffset > 0) {
-            // No horizon that was stamped before this start can lie later, so none needs to be read.
-            long nowMillis = directory.services().clock().wallMillis();
+            // Each pass rewrites the first segment, so no horizon can lie later than this, and none needs to be read.
+            long cleanedMillis = Math.min(
+                    new SegmentSearch(log.segments.get(0), 0).modifiedMillis(),
+                    directory.services().clock().wallMillis());
             log.tombstonesDueMillis =
-                    nowMillis + Math.min(config.compaction().tombstoneMillis(), Long.MAX_VALUE - nowMillis);
+                    cleanedMillis + Math.min(config.compaction().tombstoneMillis(), Long.MAX_VALUE - cleanedMillis);
         }
     }
 

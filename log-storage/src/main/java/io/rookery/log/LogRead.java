@@ -1,8 +1,18 @@
 package io.rookery.log;
 
+import io.rookery.log.segment.Abort;
 import io.rookery.protocol.Records;
+import java.util.List;
 
-/** Batches that the caller must release, and whether more of them lie below the limit. */
-public record LogRead(Records records, boolean more) {
+/**
+ * Batches that the caller must release, and whether more of them lie below the limit.
+ *
+ * @param aborts for a read of committed records, at least the aborted transactions among the batches
+ */
+public record LogRead(Records records, boolean more, List<Abort> aborts) {
     public static final LogRead EMPTY = new LogRead(Records.EMPTY, false);
+
+    LogRead(Records records, boolean more) {
+        this(records, more, List.of());
+    }
 }

@@ -1,5 +1,6 @@
 package io.rookery.log;
 
+import io.rookery.log.segment.Abort;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentSearch;
 import io.rookery.protocol.ApiException;
@@ -28,27 +29,30 @@ final class LogReader {
             return true;
         }
         synchronized (log) {
-            return log.recent != null
-                    && log.recent.covers(offset)
-                    && log.segments.active().isOpen();
+            return log.recent != null && isServedBy(log.recent, offset);
         }
     }
 
-    LogRead read(long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch) throws IOException {
+    LogRead read(long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch, boolean withAborts)
+            throws IOException {
         synchronized (log) {
             log.requireUsable();
             requireInRange(offset, log.startOffset, log.endOffset);
             if (offset >= Math.min(limitOffset, log.endOffset)) {
                 return LogRead.EMPTY;
             }
-            if (log.recent != null
-                    && log.recent.covers(offset)
-                    && log.segments.active().isOpen()) {
-                return log.recent.read(offset, limitOffset, maxBytes, atLeastOneBatch);
+            RecentBatches recent = log.recent;
+            if (recent != null && isServedBy(recent, offset)) {
+                if (!withAborts) {
+                    return recent.read(offset, limitOffset, maxBytes, atLeastOneBatch);
+                }
+                List<Abort> aborts = log.segments.abortsIn(offset, limitOffset);
+                LogRead read = recent.read(offset, limitOffset, maxBytes, atLeastOneBatch);
+                return new LogRead(read.records(), read.more(), aborts);
             }
         }
         return search(
-                view -> read(view, offset, limitOffset, maxBytes, atLeastOneBatch),
+                view -> read(view, offset, limitOffset, maxBytes, atLeastOneBatch, withAborts),
                 stale -> stale.records().release());
     }
 
@@ -70,7 +74,13 @@ final class LogReader {
         return search(view -> new TimeSearch(view).segmentOffsetsBefore(timestamp, limit, nowMillis), stale -> {});
     }
 
-    private LogRead read(LogView view, long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch)
+    private boolean isServedBy(RecentBatches recent, long offset) {
+        Segment active = log.segments.active();
+        return recent.covers(offset) && active.isOpen() && active.aborts().isInMemoryFrom(offset);
+    }
+
+    private LogRead read(
+            LogView view, long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch, boolean withAborts)
             throws IOException {
         requireInRange(offset, view.startOffset(), view.endOffset());
         long limit = Math.min(limitOffset, view.endOffset());
@@ -83,7 +93,14 @@ final class LogReader {
                 boolean laterSegment =
                         index + 1 < segments.size() && segments.get(index + 1).baseOffset() < limit;
                 boolean more = span.to() < search.size() ? !span.reachesLimit() : laterSegment;
-                return new LogRead(span.to() == from ? Records.EMPTY : prefetched(search.segment(), span), more);
+                if (span.to() == from) {
+                    return new LogRead(Records.EMPTY, more);
+                }
+                long end = Math.min(
+                        span.nextOffset(),
+                        laterSegment ? segments.get(index + 1).baseOffset() : limit);
+                List<Abort> aborts = withAborts ? view.segments().abortsIn(offset, end) : List.of();
+                return new LogRead(prefetched(search.segment(), span), more, aborts);
             }
         }
         return LogRead.EMPTY;

@@ -2,6 +2,7 @@ package io.rookery.log;
 
 import io.rookery.log.producer.Producers;
 import io.rookery.log.producer.SnapshotFiles;
+import io.rookery.log.segment.Abort;
 import io.rookery.log.segment.BatchScanner;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentSearch;
@@ -57,6 +58,9 @@ final class LogState {
     volatile long startOffset;
     volatile long endOffset;
     volatile long highWatermark;
+
+    /** Where the oldest transaction starts that has no marker below the high watermark. */
+    private volatile long firstUnstable = Long.MAX_VALUE;
     /** Below it, the batches and everything derived from them are durable. */
     volatile long recoveryPoint;
     /** Below it, the batches are durable. */
@@ -144,7 +148,23 @@ final class LogState {
         long clamped = Math.max(startOffset, Math.min(offset, endOffset));
         if (clamped != highWatermark) {
             highWatermark = clamped;
+            settleTransactions();
             directory.checkpoints().touch(Checkpoint.HIGH_WATERMARK);
+        }
+    }
+
+    long lastStableOffset() {
+        // In this order, every transaction that starts below the high watermark has been counted.
+        long replicated = highWatermark;
+        return Math.min(replicated, Math.max(startOffset, firstUnstable));
+    }
+
+    /** Follows a change of the producers or the high watermark. The caller holds this object's lock. */
+    void settleTransactions() {
+        // A future log has no high watermark, and no readers.
+        long first = producers.settle(isFuture ? Long.MAX_VALUE : highWatermark);
+        if (first != firstUnstable) {
+            firstUnstable = first;
         }
     }
 
@@ -175,7 +195,7 @@ final class LogState {
         firstAppendMillis = firstTimestamp < 0 ? nowMillis : Math.min(firstTimestamp, nowMillis);
     }
 
-    /** Shows the headers of the batches from an offset on. Nothing may change the log meanwhile. */
+    /** Shows the headers and markers from an offset on. Nothing may change the log meanwhile. */
     void replay(long from, Consumer<RecordBatch> visitor) throws IOException {
         if (from >= endOffset) {
             return;
@@ -184,7 +204,7 @@ final class LogState {
             int position = new SegmentSearch(segment, segment.size()).positionOf(from);
             try (BatchScanner batches = segment.scan(position, segment.size(), BatchScanner.HEADERS)) {
                 while (batches.tryNext()) {
-                    visitor.accept(batches.header());
+                    visitor.accept(batches.headerOrMarker());
                 }
             }
         }
@@ -192,8 +212,23 @@ final class LogState {
 
     /** Rebuilds the producers from the latest snapshot and the batches after it. */
     synchronized void restoreProducers() throws IOException {
-        SnapshotFiles.Restored restored = snapshots.restore(endOffset);
-        replay(restored.offset(), restored.producers()::track);
-        producers = restored.producers();
+        producers = replayProducers(endOffset);
+        settleTransactions();
+    }
+
+    /**
+     * The producers at the end offset, by way of the latest snapshot up to an offset. The aborts on the way that an index
+     * lacks are added to it.
+     */
+    Producers replayProducers(long maxSnapshotOffset) throws IOException {
+        SnapshotFiles.Restored restored = snapshots.restore(maxSnapshotOffset);
+        replay(restored.offset(), batch -> {
+            Abort abort = restored.producers().track(batch);
+            restored.producers().settle(highWatermark);
+            if (abort != null) {
+                segments.get(segments.indexOf(abort.markerOffset())).aborts().add(abort);
+            }
+        });
+        return restored.producers();
     }
 }

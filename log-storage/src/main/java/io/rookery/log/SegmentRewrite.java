@@ -1,7 +1,7 @@
 package io.rookery.log;
 
 import io.netty.buffer.ByteBuf;
-import io.rookery.log.segment.AbortIndex;
+import io.rookery.log.segment.Abort;
 import io.rookery.log.segment.FileName.Stage;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentConfig;
@@ -26,7 +26,6 @@ final class SegmentRewrite {
         config = log.config.segments();
         target = new Segment(log.services.files(), log.path, sources.get(0).baseOffset(), Stage.CLEANED).create(0);
         target.createIndexes();
-        AbortIndex.copy(sources, target);
     }
 
     void append(ByteBuf batches) throws IOException {
@@ -42,6 +41,10 @@ final class SegmentRewrite {
         if (target.hasIndexChunk()) {
             target.writeIndexes();
         }
+    }
+
+    void add(Abort abort) {
+        target.aborts().add(abort);
     }
 
     void finish() throws IOException {

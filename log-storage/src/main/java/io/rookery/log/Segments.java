@@ -1,6 +1,9 @@
 package io.rookery.log;
 
+import io.rookery.log.segment.Abort;
 import io.rookery.log.segment.Segment;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -44,6 +47,17 @@ record Segments(List<Segment> all) {
     /** The segments from the one that holds the offset. */
     List<Segment> from(long offset) {
         return all.subList(indexOf(offset), all.size());
+    }
+
+    /** The aborted transactions that overlap the offsets from one up to another, which must be stable. */
+    List<Abort> abortsIn(long from, long to) throws IOException {
+        List<Abort> found = new ArrayList<>();
+        for (Segment segment : from(from)) {
+            if (!segment.aborts().collect(from, to, found)) {
+                break;
+            }
+        }
+        return found;
     }
 
     Segments plus(Segment next) {

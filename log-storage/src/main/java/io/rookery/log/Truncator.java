@@ -72,6 +72,7 @@ final class Truncator {
                 log.endOffset = offset;
                 log.highWatermark = offset;
                 log.startOffset = offset;
+                log.settleTransactions();
                 flusher.secureEnd();
                 // The stored offsets are lower now, which is safe, and a new broker restarts thousands of logs.
                 Stream.of(Checkpoint.values()).forEach(log.directory.checkpoints()::touch);
@@ -105,6 +106,7 @@ final class Truncator {
         if (!log.producers.rollBackTo(log.endOffset)) {
             log.restoreProducers();
         }
+        log.settleTransactions();
         flusher.onTruncation();
     }
 

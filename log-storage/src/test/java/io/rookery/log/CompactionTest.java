@@ -2,8 +2,6 @@ package io.rookery.log;
 
 import static io.rookery.log.TestStorage.KEEP_ALL;
 import static io.rookery.log.TestStorage.file;
-import static io.rookery.log.TestStorage.flagged;
-import static io.rookery.log.TestStorage.placed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -19,7 +17,6 @@ import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.RecordCursor;
 import io.rookery.protocol.records.TestBatches;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -178,32 +175,6 @@ class CompactionTest {
         assertThat(TestStorage.batches(TestStorage.bytes(storage.log())))
                 .extracting(RecordBatch::lastSequence)
                 .containsExactly(1, -1);
-    }
-
-    @Test
-    void aTransactionalRecordReplacesNothingAndKeepsItsMarkerAndAbort() throws IOException {
-        storage = TestStorage.started(config(0, 0, NEVER));
-        commit("a=old", "a=committed");
-        storage.log().appendAsFollower(placed(2, 0, flagged(0x10, produced(9, 0, "a", "aborted"))));
-        storage.log().setHighWatermark(3);
-        storage.simulation.runFor(ROUND_MILLIS);
-        assertThat(records()).as("while the transaction is open").hasSize(3);
-
-        storage.log().appendAsFollower(placed(3, 0, flagged(0x30, produced(9, -1, "a", "marker"))));
-        storage.log().setHighWatermark(4);
-        storage.stop();
-        byte[] abort = ByteBuffer.allocate(34)
-                .putLong(2, 9)
-                .putLong(10, 2)
-                .putLong(18, 3)
-                .array();
-        storage.write(file(3, "txnindex"), abort);
-        storage.start();
-        storage.simulation.runFor(3 * ROUND_MILLIS);
-        assertThat(records()).containsExactly("a=committed", "a=aborted", "a=marker");
-        assertThat(storage.offsetsOf("txnindex")).hasSize(1);
-        assertThat(storage.read(file(storage.offsetsOf("txnindex").get(0), "txnindex")))
-                .isEqualTo(abort);
     }
 
     @Test

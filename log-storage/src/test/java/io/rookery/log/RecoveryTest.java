@@ -172,21 +172,4 @@ class RecoveryTest {
             assertThat(crashing.log().endOffset()).isEqualTo(crashing.log().startOffset() + found.size());
         }
     }
-
-    @Test
-    void abortsFollowTheirSegment() throws IOException {
-        storage.append("a", "b", "c");
-        storage.stop();
-        storage.write(
-                file(0, "txnindex"),
-                ByteBuffer.allocate(68).putLong(18, 0).putLong(34 + 18, 1).array());
-        storage.write(
-                file(2, "txnindex"), ByteBuffer.allocate(34).putLong(18, 2).array());
-        storage.start();
-        assertThat(storage.offsetsOf("txnindex")).containsExactly(0L, 2L);
-        storage.log().truncateTo(1);
-
-        assertThat(storage.offsetsOf("txnindex")).containsExactly(0L);
-        assertThat(storage.read(file(0, "txnindex"))).hasSize(34);
-    }
 }

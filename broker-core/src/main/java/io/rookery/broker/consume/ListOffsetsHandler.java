@@ -19,7 +19,7 @@ public record ListOffsetsHandler(Replicas replicas, Executor workers)
         implements Handler<ListOffsetsRequest, ListOffsetsResponse> {
     @Override
     public CompletionStage<ListOffsetsResponse> handle(Caller caller, ListOffsetsRequest request) {
-        var search = new OffsetSearch(caller.version(), request.replicaId());
+        var search = new OffsetSearch(caller.version(), request.replicaId(), request.isolationLevel() == 1);
         boolean quick = request.topics().stream()
                 .flatMap(topic -> topic.partitions().stream())
                 .allMatch(search::isQuick);

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The rules of ListOffsets, for one caller. */
-record OffsetSearch(int version, int replicaId) {
+record OffsetSearch(int version, int replicaId, boolean readCommitted) {
     private static final int CONSUMER = -1;
     private static final int DEBUGGING_REPLICA = -2;
     private static final long LATEST = -1;
@@ -39,7 +39,7 @@ record OffsetSearch(int version, int replicaId) {
         // Asked first: the high watermark that is read next can then only be the current one or later.
         boolean endIsKnown = replicaId != CONSUMER || replica.isHighWatermarkCurrent();
         Log log = replica.log();
-        long end = replicaId == CONSUMER ? log.highWatermark() : log.endOffset();
+        long end = visibleEnd(log);
         var answer = ListOffsetsResponse.Partition.builder();
         if (version == 0) {
             return answer.oldStyleOffsets(log.segmentOffsetsBefore(time, asked.maxNumOffsets()).stream()
@@ -67,6 +67,13 @@ record OffsetSearch(int version, int replicaId) {
         // The controller compares the logs of a leaderless partition by the epochs of their last records.
         int epoch = term.leader() == Term.NO_LEADER ? log.epochAt(end - 1) : term.epoch();
         return time == LATEST ? answer.offset(end).leaderEpoch(epoch) : answer;
+    }
+
+    private long visibleEnd(Log log) {
+        if (replicaId != CONSUMER) {
+            return log.endOffset();
+        }
+        return readCommitted ? log.lastStableOffset() : log.highWatermark();
     }
 
     private static Optional<TimestampedOffset> search(Log log, long time) {

@@ -52,6 +52,10 @@ public final class PeerLinks implements Peers {
         return transport.connect(broker, "broker-" + config.brokerId() + "-probe", config.leaderTimeoutMillis());
     }
 
+    public RequestChannel connectToCoordinator(Address broker) {
+        return transport.connect(broker, "broker-" + config.brokerId() + "-verifier", config.leaderTimeoutMillis());
+    }
+
     public RequestChannel connectAsController(Address broker) {
         return transport.connect(broker, "controller-" + config.brokerId(), config.controllerTimeoutMillis());
     }

@@ -3,6 +3,7 @@ package io.rookery.broker.coordinator;
 import io.netty.buffer.ByteBuf;
 import io.rookery.coordinator.PartitionLog;
 import io.rookery.log.Log;
+import io.rookery.log.producer.Admission;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
@@ -62,7 +63,9 @@ record ReplicaLog(TopicPartition id, Replicas replicas, Scheduler scheduler, Clo
     private void append(ByteBuf batch, int leaderEpoch, CompletableFuture<Void> replicated) {
         CompletableFuture<ErrorCode> outcome;
         try {
-            outcome = replicas.get(id).append(batch, true, leaderEpoch).outcome();
+            outcome = replicas.get(id)
+                    .append(batch, true, leaderEpoch, Admission.COORDINATOR)
+                    .outcome();
         } catch (RuntimeException failure) {
             replicated.completeExceptionally(failure);
             return;

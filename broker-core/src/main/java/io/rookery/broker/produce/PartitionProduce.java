@@ -6,6 +6,7 @@ import io.rookery.broker.metadata.InternalTopics;
 import io.rookery.broker.metrics.TopicTraffic;
 import io.rookery.broker.metrics.TopicTraffic.Flow;
 import io.rookery.broker.metrics.Traffic;
+import io.rookery.log.producer.Admission;
 import io.rookery.network.Call;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -34,12 +35,44 @@ final class PartitionProduce {
 
     private final TopicPartition id;
     private final ByteBuf records;
+    private Admission admission = Admission.CLIENT;
+    private int leaderEpoch = Term.NO_EPOCH;
+    private @Nullable ApiException barredBy;
     private @Nullable Write write;
     private @Nullable ApiException refusal;
 
     PartitionProduce(String topic, ProduceRequest.Partition data) {
         this.id = new TopicPartition(topic, data.index());
         this.records = data.records() instanceof Records.InBuffer inBuffer ? inBuffer.buffer() : Unpooled.EMPTY_BUFFER;
+    }
+
+    TopicPartition id() {
+        return id;
+    }
+
+    RecordBatch batch() {
+        return RecordBatch.first(records);
+    }
+
+    /** Whether it belongs to a transaction and is fit to be put to the coordinator. */
+    boolean isTransactional(Call call, ProduceRequest request) {
+        try {
+            requireAllowed(call, request, batch());
+            return batch().isTransactional();
+        } catch (ApiException invalid) {
+            return false;
+        }
+    }
+
+    /** Sets the terms of the append, which hold only in this leader epoch. */
+    void admit(Admission terms, int epoch) {
+        admission = terms;
+        leaderEpoch = epoch;
+    }
+
+    /** Has the append refused when its turn comes. */
+    void bar(ApiException reason) {
+        barredBy = reason;
     }
 
     boolean isQuick(Replicas replicas) {
@@ -51,10 +84,10 @@ final class PartitionProduce {
         }
     }
 
-    void append(Call call, short acks, Replicas replicas, Refusals refusals) {
+    void append(Call call, ProduceRequest request, Replicas replicas, Refusals refusals) {
         var batch = RecordBatch.first(records);
         try {
-            requireAllowed(call, acks, batch);
+            requireAllowed(call, request, batch);
         } catch (ApiException invalid) {
             refusal = invalid;
             return;
@@ -62,14 +95,18 @@ final class PartitionProduce {
         try {
             Replica replica = replicas.get(id);
             refusals.requireInTurn(call, replica, batch);
-            write = replica.append(records, acks == -1, Term.NO_EPOCH);
+            if (barredBy != null) {
+                throw barredBy;
+            }
+            write = replica.append(records, request.acks() == -1, leaderEpoch, admission);
         } catch (ApiException refused) {
             refusal = refused;
             refusals.refused(call, id, batch, refused);
         }
     }
 
-    private void requireAllowed(Call call, short acks, RecordBatch batch) {
+    private void requireAllowed(Call call, ProduceRequest request, RecordBatch batch) {
+        short acks = request.acks();
         if (acks < -1 || acks > 1) {
             throw new ApiException(ErrorCode.INVALID_REQUIRED_ACKS, "acks is " + acks + ". Use 0, 1 or -1.");
         }
@@ -92,9 +129,14 @@ final class PartitionProduce {
                     ErrorCode.UNSUPPORTED_COMPRESSION_TYPE,
                     "zstd needs version 7 of Produce. Use a newer client or another codec.");
         }
-        if (batch.isTransactional()) {
+        if (batch.isTransactional() && request.transactionalId() == null) {
             throw new ApiException(
-                    ErrorCode.INVALID_TXN_STATE, "Transactions are not supported. Unset transactional.id.");
+                    ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
+                    "A transactional batch needs a transactional id in its request.");
+        }
+        if (batch.isTransactional() && (!batch.hasProducer() || batch.isControl())) {
+            throw new ApiException(
+                    ErrorCode.INVALID_RECORD, "A transactional batch needs a producer id, and may not be a marker.");
         }
     }
 
@@ -134,7 +176,8 @@ final class PartitionProduce {
                     .logAppendTimeMs(write.appendTimeMillis())
                     .logStartOffset(write.logStartOffset());
         } else if (refusal != null) {
-            error = refusal.code();
+            // A producer names no leader epoch, so it knows only one error for the end of a term.
+            error = refusal.code() == ErrorCode.FENCED_LEADER_EPOCH ? ErrorCode.NOT_LEADER_OR_FOLLOWER : refusal.code();
             answer.errorMessage(refusal.getMessage());
         }
         if (refusal instanceof InvalidRecordsException invalid) {

@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One produce request from its arrival to its reply. */
 final class PendingProduce {
@@ -35,6 +36,7 @@ final class PendingProduce {
     private final AtomicInteger awaited = new AtomicInteger(1);
     private volatile Timer timeout = Timer.NONE;
     private volatile boolean dropped;
+    private @Nullable CompletableFuture<?> atGate;
 
     PendingProduce(Call call, ProduceRequest request, Replicas replicas, MetadataCache metadata, Traffic traffic) {
         this.call = call;
@@ -66,6 +68,25 @@ final class PendingProduce {
         dropped = true;
     }
 
+    /** Called on arrival, so that the checks of queued requests overlap. */
+    void approach(TransactionGate gate) {
+        String transactionalId = request.transactionalId();
+        if (transactionalId != null) {
+            atGate = gate.pass(
+                    call,
+                    transactionalId,
+                    partitions.stream()
+                            .filter(partition -> partition.isTransactional(call, request))
+                            .toList());
+        }
+    }
+
+    /** Null once there is no coordinator to wait for. */
+    @Nullable
+    CompletableFuture<?> unfinishedCheck() {
+        return atGate == null || atGate.isDone() ? null : atGate;
+    }
+
     boolean isQuick() {
         for (PartitionProduce partition : partitions) {
             if (!partition.isQuick(replicas)) {
@@ -83,7 +104,7 @@ final class PendingProduce {
                 return;
             }
             for (PartitionProduce partition : partitions) {
-                partition.append(call, request.acks(), replicas, refusals);
+                partition.append(call, request, replicas, refusals);
                 partition.count(traffic);
             }
             if (expectsAnswer()) {

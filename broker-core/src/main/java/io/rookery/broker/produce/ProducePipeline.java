@@ -11,24 +11,29 @@ import io.rookery.replication.replica.Replicas;
 import io.rookery.runtime.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 
 /**
  * The produce requests of one connection. They are appended in arrival order while earlier ones wait for replicas: on
- * the loop if that is quick, and otherwise on a worker while the later ones queue.
+ * the loop if that is quick, and otherwise on a worker while the later ones queue. They also queue behind one that waits
+ * for its transaction's coordinator.
  */
 public final class ProducePipeline implements Session {
     private final Replicas replicas;
+    private final TransactionGate gate;
     private final MetadataCache metadata;
     private final Traffic traffic;
     private final Scheduler scheduler;
     private final Refusals refusals = new Refusals();
-    // The head is the one that is on a worker.
+    // The head is the one that is on a worker or at the gate.
     private final Queue<PendingProduce> queue = new ArrayDeque<>(0);
 
-    public ProducePipeline(Replicas replicas, MetadataCache metadata, Traffic traffic, Scheduler scheduler) {
+    public ProducePipeline(
+            Replicas replicas, TransactionGate gate, MetadataCache metadata, Traffic traffic, Scheduler scheduler) {
         this.replicas = replicas;
+        this.gate = gate;
         this.metadata = metadata;
         this.traffic = traffic;
         this.scheduler = scheduler;
@@ -37,6 +42,7 @@ public final class ProducePipeline implements Session {
     @Override
     public CompletionStage<Reply> handle(Call call, Request<?> request) {
         var produce = new PendingProduce(call, (ProduceRequest) request, replicas, metadata, traffic);
+        produce.approach(gate);
         queue.add(produce);
         if (queue.size() == 1) {
             drain(call.peer().loop());
@@ -45,19 +51,29 @@ public final class ProducePipeline implements Session {
     }
 
     private void drain(Executor loop) {
-        while (!queue.isEmpty() && queue.element().isQuick()) {
+        while (!queue.isEmpty()) {
+            PendingProduce head = queue.element();
+            CompletableFuture<?> check = head.unfinishedCheck();
+            if (check != null) {
+                check.thenRunAsync(() -> drain(loop), loop);
+                return;
+            }
+            if (!head.isQuick()) {
+                appendOnWorker(head, loop);
+                return;
+            }
             queue.remove().append(refusals, scheduler);
         }
-        PendingProduce slow = queue.peek();
-        if (slow != null) {
-            scheduler.workers().execute(() -> {
-                slow.append(refusals, scheduler);
-                loop.execute(() -> {
-                    queue.remove();
-                    drain(loop);
-                });
+    }
+
+    private void appendOnWorker(PendingProduce head, Executor loop) {
+        scheduler.workers().execute(() -> {
+            head.append(refusals, scheduler);
+            loop.execute(() -> {
+                queue.remove();
+                drain(loop);
             });
-        }
+        });
     }
 
     /** What is still queued must not land after the client has sent it again on another connection. */

@@ -1,6 +1,7 @@
 package io.rookery.broker.settings;
 
 import static io.rookery.broker.settings.Setting.broker;
+import static io.rookery.broker.settings.ValueTypes.flag;
 import static io.rookery.broker.settings.ValueTypes.integers;
 
 /** What is remembered of idempotent and transactional producers. */
@@ -16,6 +17,12 @@ public final class ProducerSettings {
             integers(1),
             600_000,
             "How often such producers are looked for.");
+    public static final Setting<Boolean> VERIFY_PARTITIONS = broker(
+                    "transaction.partition.verification.enable",
+                    flag(),
+                    true,
+                    "Whether a transaction's first write to a partition is checked with its coordinator. Without that, a delayed write can hold read_committed consumers up for good.")
+            .changeable();
 
     private ProducerSettings() {}
 }

@@ -1,49 +1,62 @@
 package io.rookery.log.compaction;
 
 import io.netty.buffer.ByteBuf;
+import io.rookery.log.producer.ProducerSummary;
+import io.rookery.log.segment.Abort;
 import io.rookery.protocol.records.BatchFilter;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.RecordCursor;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
 /**
  * Decides what one pass of compaction keeps. It first learns the keys of the dirty batches, as far as its map holds
  * them, and then sifts the batches below that point.
  *
- * <p>It does not know which transactions were aborted. So a transactional record replaces nothing, and markers and
- * transactional tombstones stay; only a later record outside any transaction removes a transactional one.
+ * <p>Aborted records replace nothing, and go. A marker stays while any batch of its transaction does, and then ages as
+ * a tombstone would: a reader that has met the batches must still find their end.
  */
 public final class Sieve {
     private final KeyMap keys;
     private final long firstDirty;
-    private final Set<Long> producersLastOffsets;
+    private final Map<Long, ProducerSummary> producers = new HashMap<>();
+    private final Outcomes outcomes;
+
+    /** The producers of which a transactional batch has been kept since their last marker. */
+    private final Set<Long> awaitingMarker = new HashSet<>();
+
     private final long nowMillis;
     private final long horizonMillis;
     private long learnedEnd;
     private long earliestHorizon = Long.MAX_VALUE;
 
-    /** A batch that ends at one of the producers' last offsets stays even when emptied, to keep its sequence. */
     public Sieve(
             KeyMap keys,
             long firstDirty,
             long dirtyEnd,
-            Set<Long> producersLastOffsets,
+            List<ProducerSummary> producers,
+            Outcomes outcomes,
             long nowMillis,
             long tombstoneMillis) {
         this.keys = keys;
         this.firstDirty = firstDirty;
         this.learnedEnd = dirtyEnd;
-        this.producersLastOffsets = producersLastOffsets;
+        producers.forEach(producer -> this.producers.put(producer.id(), producer));
+        this.outcomes = outcomes;
         this.nowMillis = nowMillis;
         horizonMillis = nowMillis + Math.min(tombstoneMillis, Long.MAX_VALUE - nowMillis);
     }
 
     /** False once the map is full, which lowers {@link #learnedEnd}. */
     public boolean learn(RecordBatch batch) {
-        if (batch.isTransactional() || batch.isControl()) {
+        if (batch.isControl() || outcomes.abortOf(batch).isPresent()) {
             return true;
         }
         try (RecordCursor records = RecordCursor.open(batch)) {
@@ -63,7 +76,7 @@ public final class Sieve {
         return learnedEnd;
     }
 
-    /** When the first tombstone that was kept may go. */
+    /** When the first tombstone or marker that was kept may go. */
     public long earliestHorizon() {
         return earliestHorizon;
     }
@@ -72,23 +85,38 @@ public final class Sieve {
      * Adds what stays of a batch to the output.
      *
      * @param rangeEnd the batch that ends here stays even when emptied, so that readers can get past it
+     * @param liveAborts is given the aborts that the new index needs
      */
-    public void sift(RecordBatch batch, long rangeEnd, ByteBuf output) {
-        if (batch.isControl() || batch.baseOffset() >= learnedEnd) {
-            output.writeBytes(batch.buffer(), batch.start(), batch.sizeInBytes());
-            return;
+    public void sift(RecordBatch batch, long rangeEnd, ByteBuf output, Consumer<Abort> liveAborts) {
+        int before = output.writerIndex();
+        if (batch.isControl() && awaitingMarker.remove(batch.producerId())) {
+            outcomes.abortOf(batch).ifPresent(liveAborts);
+            copy(batch, output);
+        } else if (batch.baseOffset() >= learnedEnd || (batch.isControl() && !batch.hasProducer())) {
+            copy(batch, output);
+        } else {
+            siftRecords(batch, batch.lastOffset() + 1 == rangeEnd || isLastOfProducer(batch), output);
         }
+        if (batch.isTransactional() && !batch.isControl() && output.writerIndex() > before) {
+            awaitingMarker.add(batch.producerId());
+        }
+    }
+
+    private void siftRecords(RecordBatch batch, boolean staysEmptied, ByteBuf output) {
         // A tombstone's time starts only once the pass has removed all that it deletes.
-        boolean agesTombstones = !batch.isTransactional() && batch.lastOffset() < learnedEnd;
+        boolean agesTombstones = batch.lastOffset() < learnedEnd;
         boolean dropsTombstones = agesTombstones && batch.hasDeleteHorizon() && batch.baseTimestamp() <= nowMillis;
+        boolean isMarker = batch.isControl();
         var kept = new BitSet();
         boolean keepsTombstone = false;
-        try (RecordCursor records = RecordCursor.open(batch)) {
-            for (int index = 0; records.next(); index++) {
-                boolean isTombstone = records.value() == null;
-                if (!(isTombstone && dropsTombstones) && isLatest(records)) {
-                    kept.set(index);
-                    keepsTombstone |= isTombstone && agesTombstones;
+        if (isMarker || outcomes.abortOf(batch).isEmpty()) {
+            try (RecordCursor records = RecordCursor.open(batch)) {
+                for (int index = 0; records.next(); index++) {
+                    boolean isTombstone = isMarker || records.value() == null;
+                    if (!(isTombstone && dropsTombstones) && (isMarker || isLatest(records))) {
+                        kept.set(index);
+                        keepsTombstone |= isTombstone && agesTombstones;
+                    }
                 }
             }
         }
@@ -96,11 +124,22 @@ public final class Sieve {
             earliestHorizon =
                     Math.min(earliestHorizon, batch.hasDeleteHorizon() ? batch.baseTimestamp() : horizonMillis);
         }
-        if (!kept.isEmpty()
-                || batch.lastOffset() + 1 == rangeEnd
-                || producersLastOffsets.contains(batch.lastOffset())) {
+        if (!kept.isEmpty() || staysEmptied) {
             write(batch, kept, keepsTombstone && !batch.hasDeleteHorizon(), output);
         }
+    }
+
+    /** Its header tells a new replica the producer's sequence, or its epoch if it has written nothing in that. */
+    private boolean isLastOfProducer(RecordBatch batch) {
+        ProducerSummary producer = producers.get(batch.producerId());
+        return producer != null
+                && (producer.lastOffset() < 0
+                        ? batch.isControl() && batch.producerEpoch() == producer.epoch()
+                        : batch.lastOffset() == producer.lastOffset());
+    }
+
+    private static void copy(RecordBatch batch, ByteBuf output) {
+        output.writeBytes(batch.buffer(), batch.start(), batch.sizeInBytes());
     }
 
     private boolean isLatest(RecordCursor record) {
@@ -110,7 +149,7 @@ public final class Sieve {
 
     private void write(RecordBatch batch, BitSet kept, boolean stampsHorizon, ByteBuf output) {
         if (kept.cardinality() == batch.count() && !stampsHorizon) {
-            output.writeBytes(batch.buffer(), batch.start(), batch.sizeInBytes());
+            copy(batch, output);
             return;
         }
         var index = new AtomicInteger();

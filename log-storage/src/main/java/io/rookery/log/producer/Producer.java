@@ -1,7 +1,6 @@
 package io.rookery.log.producer;
 
-import io.rookery.protocol.ApiException;
-import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.records.Marker;
 import io.rookery.protocol.records.RecordBatch;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +33,26 @@ final class Producer {
         this.isWhole = isWhole;
     }
 
+    Producer copy() {
+        var copy = new Producer(epoch, isWhole);
+        copy.batches.addAll(batches);
+        copy.lastTimestamp = lastTimestamp;
+        copy.coordinatorEpoch = coordinatorEpoch;
+        copy.transactionStart = transactionStart;
+        copy.lastTurn = lastTurn;
+        return copy;
+    }
+
+    ProducerSummary summary(long id) {
+        ProducerBatch last = last();
+        return new ProducerSummary(
+                id, epoch, last.lastSequence(), last.lastOffset(), lastTimestamp, coordinatorEpoch, transactionStart);
+    }
+
+    boolean hasTransactionIn(short askedEpoch) {
+        return transactionStart != NO_TRANSACTION && epoch == askedEpoch;
+    }
+
     ProducerBatch last() {
         return batches.isEmpty() ? ProducerBatch.NONE : batches.get(batches.size() - 1);
     }
@@ -51,28 +70,6 @@ final class Producer {
         return null;
     }
 
-    void check(RecordBatch batch) {
-        if (batch.producerEpoch() < epoch) {
-            throw new ApiException(
-                    ErrorCode.INVALID_PRODUCER_EPOCH,
-                    "Producer %d sent epoch %d, which its epoch %d has fenced."
-                            .formatted(batch.producerId(), batch.producerEpoch(), epoch));
-        }
-        int expected = batch.producerEpoch() == epoch ? RecordBatch.sequenceAfter(last().lastSequence(), 1) : 0;
-        if (batch.baseSequence() != expected && !batch.isControl()) {
-            throw new ApiException(
-                    ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER,
-                    "Producer %d sent sequence %d in epoch %d, but %d is next."
-                            .formatted(batch.producerId(), batch.baseSequence(), batch.producerEpoch(), expected));
-        }
-        if (transactionStart != NO_TRANSACTION && !batch.isTransactional()) {
-            throw new ApiException(
-                    ErrorCode.INVALID_TXN_STATE,
-                    "Producer %d has had a transaction open since offset %d, but wrote outside it."
-                            .formatted(batch.producerId(), transactionStart));
-        }
-    }
-
     void track(RecordBatch batch) {
         if (batch.producerEpoch() != epoch) {
             epoch = batch.producerEpoch();
@@ -82,6 +79,7 @@ final class Producer {
         }
         lastTimestamp = batch.maxTimestamp();
         if (batch.isControl()) {
+            coordinatorEpoch = Marker.in(batch).map(Marker::coordinatorEpoch).orElse(coordinatorEpoch);
             transactionStart = NO_TRANSACTION;
             lastTurn = batch.lastOffset();
             return;

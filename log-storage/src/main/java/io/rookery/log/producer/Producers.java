@@ -1,82 +1,126 @@
 package io.rookery.log.producer;
 
+import io.rookery.log.segment.Abort;
 import io.rookery.protocol.records.RecordBatch;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The producers of one log, by id. The log's lock guards it. */
 public final class Producers {
     final Map<Long, Producer> byId = new HashMap<>();
 
+    /** Null until the log has had a transaction. */
+    private @Nullable Transactions transactions;
+
+    private long lastExpiredTurn = -1;
+
     public boolean knows(long producerId) {
         return byId.containsKey(producerId);
     }
 
+    /** Whether a transactional batch would be the first of its transaction here, rather than a later or a fenced one. */
+    public boolean wouldOpenTransaction(long producerId, short epoch) {
+        Producer producer = byId.get(producerId);
+        return producer == null || (epoch >= producer.epoch && !producer.hasTransactionIn(epoch));
+    }
+
     /**
-     * Checks a client's batch against its producer's epoch and sequence. An unknown producer may start anywhere, since
-     * it may have expired.
+     * Checks a batch that a leader is to append.
      *
      * @return the first append if this is a retry, otherwise null
      */
-    public @Nullable ProducerBatch check(RecordBatch batch) {
-        Producer producer = batch.hasProducer() ? byId.get(batch.producerId()) : null;
-        if (producer == null) {
+    public @Nullable ProducerBatch check(RecordBatch batch, Admission admission) {
+        if (!batch.hasProducer()) {
             return null;
         }
-        ProducerBatch first = producer.firstAppendOf(batch);
+        Producer producer = byId.get(batch.producerId());
+        if (producer == null) {
+            ProducerChecks.checkUnknown(lastExpiredTurn, batch, admission);
+            return null;
+        }
+        ProducerBatch first = admission.fromClient() ? producer.firstAppendOf(batch) : null;
         if (first == null) {
-            producer.check(batch);
+            ProducerChecks.checkKnown(producer, batch, admission);
         }
         return first;
     }
 
-    /** Takes note of a batch that is in the log. */
-    public void track(RecordBatch batch) {
+    /** Takes note of a batch that is in the log; a marker must be whole. Returns the transaction that it aborts. */
+    public @Nullable Abort track(RecordBatch batch) {
         if (!batch.hasProducer()) {
-            return;
+            return null;
         }
         Producer producer = byId.get(batch.producerId());
+        Abort abort =
+                batch.isTransactional() || batch.isControl() ? transactions().track(batch, producer) : null;
         if (producer == null) {
             producer = new Producer(batch.producerEpoch(), true);
             byId.put(batch.producerId(), producer);
         }
         producer.track(batch);
+        return abort;
+    }
+
+    /**
+     * Lets go of the transactions whose markers lie below the high watermark.
+     *
+     * @return where the oldest of the others starts; {@link Long#MAX_VALUE} if there is none
+     */
+    public long settle(long highWatermark) {
+        if (transactions == null) {
+            return Long.MAX_VALUE;
+        }
+        transactions.replicatedBelow(highWatermark);
+        return transactions.firstUnstable();
     }
 
     /** Undoes the batches from the offset on. If that fails, the state is useless and must be rebuilt from the log. */
     public boolean rollBackTo(long offset) {
+        if (transactions != null) {
+            transactions.rollBackTo(offset);
+        }
         for (Producer producer : byId.values()) {
             if (!producer.rollBackTo(offset)) {
                 return false;
             }
         }
         byId.values().removeIf(producer -> producer.batches.isEmpty() && producer.lastTurn < 0);
+        lastExpiredTurn = Math.min(lastExpiredTurn, offset - 1);
         return true;
     }
 
-    /** Where each producer's last batch ends. */
-    public Set<Long> lastOffsets() {
-        return byId.values().stream()
-                .map(producer -> producer.last().lastOffset())
-                .collect(Collectors.toSet());
-    }
-
-    /** Where the oldest open transaction starts; {@link Long#MAX_VALUE} if there is none. */
-    public long firstOpenTransaction() {
-        return byId.values().stream()
-                .mapToLong(producer -> producer.transactionStart)
-                .filter(start -> start != Producer.NO_TRANSACTION)
-                .min()
-                .orElse(Long.MAX_VALUE);
+    public List<ProducerSummary> summaries() {
+        return byId.entrySet().stream()
+                .map(entry -> entry.getValue().summary(entry.getKey()))
+                .toList();
     }
 
     /** Forgets the producers last heard from at or before this time, unless they have a transaction open. */
     public void expire(long cutoffMillis) {
-        byId.values()
-                .removeIf(producer ->
-                        producer.lastTimestamp <= cutoffMillis && producer.transactionStart == Producer.NO_TRANSACTION);
+        byId.values().removeIf(producer -> {
+            boolean goes =
+                    producer.lastTimestamp <= cutoffMillis && producer.transactionStart == Producer.NO_TRANSACTION;
+            if (goes) {
+                lastExpiredTurn = Math.max(lastExpiredTurn, producer.lastTurn);
+            }
+            return goes;
+        });
+    }
+
+    /** Takes up the open transactions of producers that were read from a snapshot. */
+    Producers restored() {
+        if (byId.values().stream().anyMatch(producer -> producer.transactionStart != Producer.NO_TRANSACTION)) {
+            transactions = new Transactions(byId);
+        }
+        return this;
+    }
+
+    private Transactions transactions() {
+        if (transactions == null) {
+            transactions = new Transactions(byId);
+        }
+        return transactions;
     }
 }

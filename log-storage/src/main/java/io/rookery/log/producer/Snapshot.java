@@ -75,7 +75,7 @@ public final class Snapshot {
                     producer.coordinatorEpoch >= 0 || producer.transactionStart != Producer.NO_TRANSACTION;
             producer.lastTurn = transactional || producer.batches.isEmpty() ? offset - 1 : -1;
         }
-        return Optional.of(producers);
+        return Optional.of(producers.restored());
     }
 
     private static void write(ByteBuffer out, long id, Producer producer, ProducerBatch batch, long timestamp) {

@@ -71,6 +71,12 @@ public final class BatchScanner implements AutoCloseable {
         return view(batchBytes);
     }
 
+    /** All that the producers' state needs of the batch. Valid as long as {@link #header}. */
+    public RecordBatch headerOrMarker() throws IOException {
+        RecordBatch header = header();
+        return header.isControl() ? whole() : header;
+    }
+
     @Override
     public void close() {
         source.release();

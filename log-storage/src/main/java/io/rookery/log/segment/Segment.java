@@ -20,7 +20,7 @@ public final class Segment {
     /** From the largest timestamp so far to the last offset of its batch, less the base. */
     final IndexFile times;
 
-    final CachedFile aborts;
+    private final AbortIndex aborts;
 
     private final long baseOffset;
     private volatile int size;
@@ -39,7 +39,7 @@ public final class Segment {
                 new CachedFile(cache, directory, new FileName(baseOffset, Kind.INDEX, stage)), Integer.BYTES);
         times = new IndexFile(
                 new CachedFile(cache, directory, new FileName(baseOffset, Kind.TIMEINDEX, stage)), Long.BYTES);
-        aborts = new CachedFile(cache, directory, new FileName(baseOffset, Kind.TXNINDEX, stage));
+        aborts = new AbortIndex(new CachedFile(cache, directory, new FileName(baseOffset, Kind.TXNINDEX, stage)));
     }
 
     /** Creates the file for the batches; those of the indexes follow when they are first written. */
@@ -74,6 +74,10 @@ public final class Segment {
 
     public int size() {
         return size;
+    }
+
+    public AbortIndex aborts() {
+        return aborts;
     }
 
     /** The size of the larger index. */
@@ -166,6 +170,7 @@ public final class Segment {
     }
 
     public void writeIndexes() throws IOException {
+        aborts.writeOut();
         times.writeOut();
         offsets.writeOut();
     }
@@ -242,6 +247,6 @@ public final class Segment {
     }
 
     private List<CachedFile> files() {
-        return List.of(data, offsets.file(), times.file(), aborts);
+        return List.of(data, offsets.file(), times.file(), aborts.file());
     }
 }

@@ -14,6 +14,7 @@ public record SegmentRecovery(Segment segment, SegmentConfig config) {
     /**
      * Reads from the last index entry below the trusted offset to the first bad batch. The batches from that offset on
      * are checked and shown to the visitor, perhaps twice. Whatever follows stays in the file until it is trimmed.
+     * The aborts from that offset on are dropped: only the whole log can tell them again.
      *
      * @return whether the file holds nothing but good batches
      */
@@ -35,7 +36,8 @@ public record SegmentRecovery(Segment segment, SegmentConfig config) {
             scanFrom(Entry.NONE, Entry.NONE, fileSize, trustedBelow, visitor);
         }
         segment.noteFileSize(fileSize);
-        AbortIndex.cut(segment);
+        segment.aborts()
+                .keepBelow(Math.min(trustedBelow, segment.endOffset()), new SegmentSearch(segment, segment.size()));
         return segment.size() == fileSize;
     }
 
@@ -88,7 +90,7 @@ public record SegmentRecovery(Segment segment, SegmentConfig config) {
                 }
                 segment.track(batches.header(), config);
                 if (!trusted) {
-                    visitor.accept(batches.header());
+                    visitor.accept(batches.headerOrMarker());
                 }
             }
             refuseOldFormat(batches);

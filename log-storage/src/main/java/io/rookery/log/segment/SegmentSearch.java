@@ -8,8 +8,12 @@ import java.util.function.Predicate;
 
 /** Finds batches in the first bytes of a segment, through its indexes and then on disk. */
 public record SegmentSearch(Segment segment, int size) {
-    /** A stretch of whole batches, and whether an offset limit ends it. */
-    public record Span(int from, int to, boolean reachesLimit) {}
+    /**
+     * A stretch of whole batches, and whether an offset limit ends it.
+     *
+     * @param nextOffset where the batch after it starts; {@link Long#MAX_VALUE} if the segment has none
+     */
+    public record Span(int from, int to, boolean reachesLimit, long nextOffset) {}
 
     /** Where the first batch that ends at or after the offset starts; the size if there is none. */
     public int positionOf(long offset) throws IOException {
@@ -36,10 +40,10 @@ public record SegmentSearch(Segment segment, int size) {
                 boolean fits = batches.position() + batch.sizeInBytes() <= maxEnd
                         || (atLeastOneBatch && batches.position() == from);
                 if (reachesLimit || !fits) {
-                    return new Span(from, batches.position(), reachesLimit);
+                    return new Span(from, batches.position(), reachesLimit, batch.baseOffset());
                 }
             }
-            return new Span(from, size, false);
+            return new Span(from, size, false, Long.MAX_VALUE);
         }
     }
 

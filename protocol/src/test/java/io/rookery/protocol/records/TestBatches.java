@@ -31,7 +31,16 @@ public final class TestBatches {
 
     /** Each entry is {@code key=value}, or just {@code key} for a tombstone. */
     public static ByteBuf keyed(long timestamp, String... entries) {
-        BatchBuilder builder = builder(timestamp);
+        return keyed(builder(timestamp), timestamp, entries);
+    }
+
+    /** The entries are those of {@link #keyed}. */
+    public static ByteBuf transactional(long producerId, int epoch, int sequence, String... entries) {
+        return keyed(
+                builder(TIMESTAMP).producer(producerId, (short) epoch, sequence).transactional(), TIMESTAMP, entries);
+    }
+
+    private static ByteBuf keyed(BatchBuilder builder, long timestamp, String... entries) {
         for (String entry : entries) {
             String[] parts = entry.split("=", 2);
             builder.add(timestamp, text(parts[0]), parts.length == 2 ? text(parts[1]) : null);

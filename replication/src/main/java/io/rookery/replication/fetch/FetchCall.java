@@ -36,7 +36,7 @@ record FetchCall(
                 Math.min(request.minBytes(), maxBytes),
                 maxBytes,
                 request.rackId(),
-                request.isolationLevel() == 1,
+                request.isolationLevel() == 1 && replicaId < 0,
                 partitionCount);
     }
 

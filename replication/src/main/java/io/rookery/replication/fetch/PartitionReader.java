@@ -83,15 +83,17 @@ final class PartitionReader {
                         false,
                         true);
             }
-            LogRead read = log.read(
-                    wanted.fetchOffset(),
-                    limit,
-                    throttled ? Math.min(maxBytes, ration.left()) : maxBytes,
-                    atLeastOneBatch);
+            LogRead read = call.readCommitted()
+                    ? log.readCommitted(wanted.fetchOffset(), maxBytes, atLeastOneBatch)
+                    : log.read(
+                            wanted.fetchOffset(),
+                            limit,
+                            throttled ? Math.min(maxBytes, ration.left()) : maxBytes,
+                            atLeastOneBatch);
             if (throttled) {
                 ration.use(read.records().sizeInBytes());
             }
-            withOffsets(call, log, answer).records(read.records());
+            withRecords(read, withOffsets(call, log, answer));
             // No lock is held, so only an unchanged term proves that the log was not cut under the read.
             if (!replica.term().equals(term)) {
                 read.records().release();
@@ -170,12 +172,19 @@ final class PartitionReader {
 
     private static FetchResponse.Partition.Builder withOffsets(
             FetchCall call, Log log, FetchResponse.Partition.Builder answer) {
-        long highWatermark = log.highWatermark();
-        // Without transactions, all that is replicated is stable.
-        return answer.highWatermark(highWatermark)
-                .lastStableOffset(highWatermark)
+        return answer.lastStableOffset(log.lastStableOffset())
+                .highWatermark(log.highWatermark())
                 .logStartOffset(log.startOffset())
                 .abortedTransactions(call.readCommitted() ? List.of() : null);
+    }
+
+    private static void withRecords(LogRead read, FetchResponse.Partition.Builder answer) {
+        answer.records(read.records());
+        if (!read.aborts().isEmpty()) {
+            answer.abortedTransactions(read.aborts().stream()
+                    .map(abort -> new FetchResponse.AbortedTransaction(abort.producerId(), abort.firstOffset()))
+                    .toList());
+        }
     }
 
     private FetchResponse.Partition refusal(FetchCall call, FetchKey key, ErrorCode error) {

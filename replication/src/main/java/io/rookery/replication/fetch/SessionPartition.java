@@ -19,6 +19,7 @@ final class SessionPartition implements ReplicaWatcher {
     private FetchRequest.Partition wanted;
     private @Nullable Replica replica;
     private long sentHighWatermark = -1;
+    private long sentStableOffset = -1;
     private long sentStartOffset = -1;
     private boolean seenInSync;
     private boolean newStartOffset = true;
@@ -102,11 +103,13 @@ final class SessionPartition implements ReplicaWatcher {
         return PartitionRead.bytesOf(answer) > 0
                 || PartitionRead.isRedirection(answer)
                 || answer.highWatermark() != sentHighWatermark
+                || answer.lastStableOffset() != sentStableOffset
                 || answer.logStartOffset() != sentStartOffset;
     }
 
     void sent(FetchResponse.Partition answer) {
         sentHighWatermark = answer.highWatermark();
+        sentStableOffset = answer.lastStableOffset();
         sentStartOffset = answer.logStartOffset();
     }
 

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.netty.buffer.ByteBuf;
 import io.rookery.log.Appended;
 import io.rookery.log.Log;
+import io.rookery.log.producer.Admission;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
@@ -143,11 +144,14 @@ public final class Replica {
         return !isLeader() || (!BatchValidator.isCostly(records, policy.batches()) && log.isReadyFor(records));
     }
 
-    /** Checks a producer's batch and appends it. The caller keeps its buffer. */
-    public Write append(ByteBuf records, boolean awaitReplicas, int leaderEpoch) {
+    /** Checks a producer's batch or a coordinator's marker, and appends it. The caller keeps its buffer. */
+    public Write append(ByteBuf records, boolean awaitReplicas, int leaderEpoch, Admission admission) {
         requireLeader(leaderEpoch);
         BatchRules rules = policy.batches();
-        ByteBuf batch = BatchValidator.validate(records, rules, context.clock().wallMillis());
+        // No setting of the topic may keep a transaction from ending.
+        ByteBuf batch = !admission.fromClient() && RecordBatch.first(records).isControl()
+                ? records.retain()
+                : BatchValidator.validate(records, rules, context.clock().wallMillis());
         Appended appended;
         CompletableFuture<ErrorCode> outcome;
         try {
@@ -156,7 +160,7 @@ public final class Replica {
             }
             synchronized (this) {
                 requireLeader(leaderEpoch);
-                appended = appendInTerm(batch, awaitReplicas);
+                appended = appendInTerm(batch, awaitReplicas, admission);
                 outcome = awaitReplicas ? waiting.add(appended.lastOffset() + 1) : completedFuture(ErrorCode.NONE);
             }
         } finally {
@@ -171,7 +175,7 @@ public final class Replica {
                 log.isFlushDue() ? flushes.before(outcome) : outcome);
     }
 
-    private Appended appendInTerm(ByteBuf batch, boolean awaitReplicas) {
+    private Appended appendInTerm(ByteBuf batch, boolean awaitReplicas, Admission admission) {
         Leadership current = leadership();
         if (awaitReplicas && current.isBelow(policy.minInSyncReplicas())) {
             throw new ApiException(
@@ -180,7 +184,7 @@ public final class Replica {
                             .formatted(current.isr(), id(), policy.minInSyncReplicas()));
         }
         current.appendedAt(log.endOffset(), now());
-        return log.appendAsLeader(batch, term.epoch());
+        return log.appendAsLeader(batch, term.epoch(), admission);
     }
 
     /** Notes a follower's progress, which must not diverge from this log. Returns whether it is in the ISR. */

@@ -1,0 +1,109 @@
+package io.rookery.broker.transaction;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.netty.buffer.ByteBuf;
+import io.rookery.broker.metadata.InternalTopics;
+import io.rookery.log.producer.Admission;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.WriteTxnMarkersRequest;
+import io.rookery.protocol.message.WriteTxnMarkersResponse;
+import io.rookery.protocol.records.Marker;
+import io.rookery.replication.replica.Replica;
+import io.rookery.replication.replica.Replicas;
+import io.rookery.replication.replica.Term;
+import io.rookery.runtime.Environment;
+import io.rookery.runtime.Stages;
+import io.rookery.runtime.Timer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Appends markers to this broker's replicas, all at once, and waits for the followers. */
+public record ReplicaMarkers(Replicas replicas, PartitionMarkers.ForOffsets offsets, Environment environment)
+        implements PartitionMarkers {
+    private static final Logger LOG = LoggerFactory.getLogger(ReplicaMarkers.class);
+    private static final int FIRST_VERSION_THAT_RAISES_EPOCHS = 2;
+
+    /** Below the 30 s for which a coordinator waits, so that it hears which of the partitions is slow. */
+    private static final long TIMEOUT_MILLIS = 20_000;
+
+    @Override
+    public CompletionStage<WriteTxnMarkersResponse> write(WriteTxnMarkersRequest request) {
+        return Stages.all(request.markers().stream().map(this::write).toList()).thenApply(WriteTxnMarkersResponse::new);
+    }
+
+    private CompletionStage<WriteTxnMarkersResponse.Marker> write(WriteTxnMarkersRequest.Marker asked) {
+        var marker = new Marker(
+                asked.producerId(), asked.producerEpoch(), asked.coordinatorEpoch(), asked.transactionResult());
+        boolean raisesEpoch = asked.transactionVersion() >= FIRST_VERSION_THAT_RAISES_EPOCHS;
+        return Stages.all(asked.topics().stream()
+                        .map(topic -> write(topic, marker, raisesEpoch))
+                        .toList())
+                .thenApply(topics -> new WriteTxnMarkersResponse.Marker(asked.producerId(), topics));
+    }
+
+    private CompletionStage<WriteTxnMarkersResponse.Topic> write(
+            WriteTxnMarkersRequest.Topic topic, Marker marker, boolean raisesEpoch) {
+        return Stages.all(topic.partitionIndexes().stream()
+                        .map(index -> write(new TopicPartition(topic.name(), index), marker, raisesEpoch)
+                                .exceptionally(failure -> codeOf(Stages.cause(failure)))
+                                .thenApply(error -> new WriteTxnMarkersResponse.Partition(index, error)))
+                        .toList())
+                .thenApply(partitions -> new WriteTxnMarkersResponse.Topic(topic.name(), partitions));
+    }
+
+    private CompletionStage<ErrorCode> write(TopicPartition id, Marker marker, boolean raisesEpoch) {
+        if (marker.producerId() < 0 || marker.producerEpoch() < 0) {
+            return completedFuture(ErrorCode.INVALID_REQUEST);
+        }
+        return switch (id.topic()) {
+            case InternalTopics.OFFSETS -> offsets.write(id.partition(), marker, raisesEpoch);
+            case InternalTopics.TRANSACTIONS -> completedFuture(ErrorCode.INVALID_TOPIC_EXCEPTION);
+            default ->
+                completedFuture(id)
+                        .thenApply(replicas::get)
+                        .thenCompose(replica -> write(replica, marker, Admission.marker(raisesEpoch)));
+        };
+    }
+
+    private CompletionStage<ErrorCode> write(Replica replica, Marker marker, Admission admission) {
+        ByteBuf batch = marker.toBatch(environment.clock().wallMillis());
+        Executor thread = replica.log().isReadyFor(batch)
+                ? Runnable::run
+                : environment.scheduler().workers();
+        return CompletableFuture.supplyAsync(() -> append(replica, batch, admission), thread)
+                .thenCompose(this::inTime);
+    }
+
+    private static CompletableFuture<ErrorCode> append(Replica replica, ByteBuf batch, Admission admission) {
+        try {
+            return replica.append(batch, true, Term.NO_EPOCH, admission).outcome();
+        } finally {
+            batch.release();
+        }
+    }
+
+    private CompletionStage<ErrorCode> inTime(CompletableFuture<ErrorCode> outcome) {
+        if (outcome.isDone()) {
+            return outcome;
+        }
+        CompletableFuture<ErrorCode> limited = outcome.copy();
+        Timer timeout =
+                environment.scheduler().after(TIMEOUT_MILLIS, () -> limited.complete(ErrorCode.REQUEST_TIMED_OUT));
+        outcome.thenRun(timeout::cancel);
+        return limited;
+    }
+
+    private static ErrorCode codeOf(Throwable failure) {
+        if (failure instanceof ApiException refusal) {
+            return refusal.code();
+        }
+        LOG.error("Could not write a transaction's marker", failure);
+        return ErrorCode.UNKNOWN_SERVER_ERROR;
+    }
+}

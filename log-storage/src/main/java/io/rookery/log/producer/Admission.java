@@ -1,0 +1,28 @@
+package io.rookery.log.producer;
+
+/**
+ * What a leader asks of a batch's producer, besides an epoch that has not been fenced.
+ *
+ * @param fromClient a coordinator's batches have no sequence, and may be markers
+ * @param epochPerTransaction whether each transaction ends with a higher epoch, as in transaction version 2
+ * @param verifiedAt where the log ended before the transaction was found to include it. The batch is refused if the
+ *     transaction has ended here since, for no marker would follow it
+ */
+public record Admission(boolean fromClient, boolean epochPerTransaction, long verifiedAt) {
+    private static final long UNVERIFIED = Long.MAX_VALUE;
+
+    public static final Admission CLIENT = new Admission(true, false, UNVERIFIED);
+
+    /** It needs no offset: its transaction's marker fences it, and one of its own epoch ends the transaction before. */
+    public static final Admission CLIENT_WITH_EPOCH_PER_TRANSACTION = new Admission(true, true, UNVERIFIED);
+
+    public static final Admission COORDINATOR = new Admission(false, false, UNVERIFIED);
+
+    public static Admission verifiedAt(long endOffset) {
+        return new Admission(true, false, endOffset);
+    }
+
+    public static Admission marker(boolean raisesEpoch) {
+        return new Admission(false, raisesEpoch, UNVERIFIED);
+    }
+}

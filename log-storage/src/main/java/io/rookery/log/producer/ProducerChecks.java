@@ -1,0 +1,81 @@
+package io.rookery.log.producer;
+
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.records.Marker;
+import io.rookery.protocol.records.RecordBatch;
+
+/** The reasons for which a leader refuses a batch, given what it knows of the producer. */
+final class ProducerChecks {
+    private ProducerChecks() {}
+
+    static void checkKnown(Producer producer, RecordBatch batch, Admission admission) {
+        if (batch.producerEpoch() < producer.epoch) {
+            throw new ApiException(
+                    ErrorCode.INVALID_PRODUCER_EPOCH,
+                    "Producer %d sent epoch %d, which its epoch %d has fenced."
+                            .formatted(batch.producerId(), batch.producerEpoch(), producer.epoch));
+        }
+        if (batch.isControl()) {
+            Marker.in(batch).ifPresent(marker -> checkMarker(producer, marker, admission));
+            return;
+        }
+        if (!producer.hasTransactionIn(batch.producerEpoch())) {
+            checkNoMarkerSince(producer.lastTurn, batch, admission);
+        }
+        if (admission.fromClient()) {
+            int last = batch.producerEpoch() == producer.epoch ? producer.last().lastSequence() : -1;
+            checkSequence(batch, RecordBatch.sequenceAfter(last, 1));
+        }
+        if (producer.transactionStart != Producer.NO_TRANSACTION && !batch.isTransactional()) {
+            throw new ApiException(
+                    ErrorCode.INVALID_TXN_STATE,
+                    "Producer %d has had a transaction open since offset %d, but wrote outside it."
+                            .formatted(batch.producerId(), producer.transactionStart));
+        }
+    }
+
+    /** An unknown producer may have expired, so it may start anywhere, unless each of its transactions starts at 0. */
+    static void checkUnknown(long lastExpiredTurn, RecordBatch batch, Admission admission) {
+        checkNoMarkerSince(lastExpiredTurn, batch, admission);
+        if (admission.fromClient() && admission.epochPerTransaction()) {
+            checkSequence(batch, 0);
+        }
+    }
+
+    private static void checkMarker(Producer producer, Marker marker, Admission admission) {
+        // The last epoch cannot be raised, so its marker keeps it.
+        if (admission.epochPerTransaction()
+                && producer.hasTransactionIn(marker.producerEpoch())
+                && marker.producerEpoch() != Short.MAX_VALUE) {
+            throw new ApiException(
+                    ErrorCode.INVALID_PRODUCER_EPOCH,
+                    "The marker is late: producer %d has begun its next transaction, in epoch %d."
+                            .formatted(marker.producerId(), producer.epoch));
+        }
+        if (marker.coordinatorEpoch() < producer.coordinatorEpoch) {
+            throw new ApiException(
+                    ErrorCode.TRANSACTION_COORDINATOR_FENCED,
+                    "The marker of producer %d has coordinator epoch %d, which epoch %d has fenced."
+                            .formatted(marker.producerId(), marker.coordinatorEpoch(), producer.coordinatorEpoch));
+        }
+    }
+
+    private static void checkNoMarkerSince(long lastTurn, RecordBatch batch, Admission admission) {
+        if (lastTurn >= admission.verifiedAt()) {
+            throw new ApiException(
+                    ErrorCode.INVALID_TXN_STATE,
+                    "The transaction of producer %d ended before this batch reached the log."
+                            .formatted(batch.producerId()));
+        }
+    }
+
+    private static void checkSequence(RecordBatch batch, int expected) {
+        if (batch.baseSequence() != expected) {
+            throw new ApiException(
+                    ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER,
+                    "Producer %d sent sequence %d in epoch %d, but %d is next."
+                            .formatted(batch.producerId(), batch.baseSequence(), batch.producerEpoch(), expected));
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.rookery.log.producer;
+
+import io.rookery.log.segment.Abort;
+import io.rookery.protocol.records.Marker;
+import io.rookery.protocol.records.RecordBatch;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The transactions of one log that are open, or whose start or end a truncation may yet undo. */
+final class Transactions {
+    /** A batch that starts or ends a transaction, and its producer as it was before, if it was known. */
+    private record Turn(
+            long offset, long producerId, @Nullable Producer before, long endedStart) {}
+
+    private final Map<Long, Producer> producers;
+    private final Deque<Turn> unreplicated = new ArrayDeque<>();
+
+    // Transactions by their first offsets. One stays unstable until its marker is replicated.
+    private final TreeSet<Long> open = new TreeSet<>();
+    private final TreeSet<Long> unstable = new TreeSet<>();
+
+    Transactions(Map<Long, Producer> producers) {
+        this.producers = producers;
+        recount();
+    }
+
+    /** {@link Long#MAX_VALUE} if there is none. */
+    long firstUnstable() {
+        return unstable.isEmpty() ? Long.MAX_VALUE : unstable.first();
+    }
+
+    /** Is shown a transactional batch before its producer is. Returns the transaction that it aborts, if any. */
+    @Nullable
+    Abort track(RecordBatch batch, @Nullable Producer producer) {
+        long start = producer == null ? Producer.NO_TRANSACTION : producer.transactionStart;
+        if (start != Producer.NO_TRANSACTION && !batch.isControl()) {
+            return null;
+        }
+        unreplicated.add(
+                new Turn(batch.lastOffset(), batch.producerId(), producer == null ? null : producer.copy(), start));
+        if (!batch.isControl()) {
+            open.add(batch.baseOffset());
+            unstable.add(batch.baseOffset());
+            return null;
+        }
+        if (!open.remove(start) || Marker.in(batch).map(Marker::commits).orElse(true)) {
+            return null;
+        }
+        long stableOffset = open.isEmpty() ? batch.lastOffset() + 1 : open.first();
+        return new Abort(batch.producerId(), start, batch.lastOffset(), stableOffset);
+    }
+
+    void replicatedBelow(long offset) {
+        while (!unreplicated.isEmpty() && unreplicated.getFirst().offset() < offset) {
+            unstable.remove(unreplicated.removeFirst().endedStart());
+        }
+    }
+
+    /** Puts the producers back as they were before their first turn from the offset on. */
+    void rollBackTo(long offset) {
+        while (!unreplicated.isEmpty() && unreplicated.getLast().offset() >= offset) {
+            Turn undone = unreplicated.removeLast();
+            producers.compute(undone.producerId(), (id, later) -> undone.before());
+        }
+        recount();
+    }
+
+    private void recount() {
+        open.clear();
+        producers.values().forEach(producer -> open.add(producer.transactionStart));
+        unstable.clear();
+        unstable.addAll(open);
+        unreplicated.forEach(turn -> unstable.add(turn.endedStart()));
+        open.remove(Producer.NO_TRANSACTION);
+        unstable.remove(Producer.NO_TRANSACTION);
+    }
+}
