@@ -6,6 +6,7 @@ import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.ConnectionSettings;
 import io.rookery.broker.settings.FailoverSettings;
+import io.rookery.broker.settings.LimitSettings;
 import io.rookery.broker.settings.NetworkSettings;
 import io.rookery.broker.settings.ProducerSettings;
 import io.rookery.broker.settings.ReplicationSettings;
@@ -97,7 +98,8 @@ record ModuleConfigs(BrokerSettings settings) {
                         settings.get(StorageSettings.START_OFFSET_CHECKPOINT_INTERVAL_MS)),
                 new StorageConfig.ProducerExpiry(
                         settings.get(ProducerSettings.ID_EXPIRATION_MS),
-                        settings.get(ProducerSettings.ID_EXPIRATION_CHECK_INTERVAL_MS)),
+                        settings.get(ProducerSettings.ID_EXPIRATION_CHECK_INTERVAL_MS),
+                        settings.get(LimitSettings.MAX_PRODUCER_IDS)),
                 new StorageConfig.RetentionChecks(
                         settings.get(RetentionSettings.INITIAL_TASK_DELAY_MS),
                         settings.get(RetentionSettings.CHECK_INTERVAL_MS)),
@@ -155,6 +157,7 @@ record ModuleConfigs(BrokerSettings settings) {
                 settings.controlPlaneListener(),
                 settings.get(ClusterSettings.DEFAULT_PARTITIONS),
                 settings.get(ClusterSettings.DEFAULT_REPLICATION_FACTOR),
+                settings.get(LimitSettings.MAX_PARTITIONS),
                 settings.get(ReplicationSettings.UNCLEAN_LEADER_ELECTION),
                 settings.get(ClusterSettings.DELETE_TOPICS),
                 leaderBalance());

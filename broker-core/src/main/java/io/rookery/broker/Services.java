@@ -37,6 +37,7 @@ import io.rookery.broker.status.StatusSite;
 import io.rookery.broker.storage.StorageAdministration;
 import io.rookery.broker.survey.Asker;
 import io.rookery.broker.topic.AutomaticCreation;
+import io.rookery.broker.topic.CreationLimits;
 import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.broker.topic.SettingsRules;
 import io.rookery.broker.transaction.CoordinatorChecks;
@@ -153,8 +154,11 @@ final class Services {
 
     private void routeClients() {
         var offsetsTopic = CoordinatorTopic.offsets(settings, metadata, creator);
-        var creation =
-                new AutomaticCreation(settings.get(ClusterSettings.AUTO_CREATE_TOPICS), creator, offsetsTopic::create);
+        var creation = new CreationLimits(
+                new AutomaticCreation(settings.get(ClusterSettings.AUTO_CREATE_TOPICS), creator, offsetsTopic::create),
+                metadata,
+                settings,
+                world.clock());
         router.add(Api.METADATA, MetadataRequest.class, new MetadataHandler(identity.clusterId(), metadata, creation));
         router.add(
                 Api.DESCRIBE_CLUSTER,

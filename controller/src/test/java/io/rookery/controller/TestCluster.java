@@ -102,7 +102,15 @@ final class TestCluster {
 
     CompletionStage<Void> launch(int id) {
         var config = new ControllerConfig(
-                id, "INTERNAL", controlPlaneListener, 2, 3, uncleanByDefault, deletionEnabled, leaderBalance);
+                id,
+                "INTERNAL",
+                controlPlaneListener,
+                2,
+                3,
+                Integer.MAX_VALUE,
+                uncleanByDefault,
+                deletionEnabled,
+                leaderBalance);
         Optional<RookeryInfo> rookery = kafkaBrokers.contains(id)
                 ? Optional.empty()
                 : Optional.of(new RookeryInfo("test", "/data", new Durability(1, 1)));

@@ -4,7 +4,7 @@ import io.rookery.protocol.records.Compression;
 import java.util.List;
 
 /** The settings that the group coordinator acts on. */
-public record GroupConfig(Offsets offsets, Classic classic, Consumer consumer) {
+public record GroupConfig(Offsets offsets, Classic classic, Consumer consumer, long maxBytes) {
     /** Committed offsets, and the topic that holds them. */
     public record Offsets(
             int maxMetadataLength,

@@ -61,6 +61,9 @@ final class Appender {
                 if (first != null) {
                     return new Appended(first.baseOffset(), first.lastOffset(), first.timestamp(), true);
                 }
+                if (batch.hasProducer() && log.services.producers().isFull() && isFromNewcomer(batch)) {
+                    throw log.services.producers().refusal();
+                }
                 if (!log.rolling && hasRoomFor(buffer)) {
                     batch.place(log.endOffset, leaderEpoch);
                     write(buffer, batch.start(), batch.start() + batch.sizeInBytes());
@@ -115,6 +118,11 @@ final class Appender {
         return next;
     }
 
+    // A marker is always taken, or its transaction could never end.
+    private boolean isFromNewcomer(RecordBatch batch) {
+        return !batch.isControl() && !log.producers.knows(batch.producerId());
+    }
+
     private boolean isTooLarge(RecordBatch batch) {
         return batch.sizeInBytes() > log.config.segments().maxBytes();
     }
@@ -154,6 +162,7 @@ final class Appender {
         log.recent = recent;
         SegmentConfig config = log.config.segments();
         LeaderEpochs epochs = log.epochs;
+        int producersBefore = log.producers.size();
         int next = from;
         while (next < to) {
             var batch = new RecordBatch(buffer, next);
@@ -166,6 +175,7 @@ final class Appender {
             }
             next += batch.sizeInBytes();
         }
+        log.services.producers().add(log.producers.size() - producersBefore);
         log.epochs = epochs;
         log.settleTransactions();
         log.endOffset = active.endOffset();

@@ -13,6 +13,7 @@ import org.slf4j.LoggerFactory;
 final class Housekeeping {
     private static final Logger LOG = LoggerFactory.getLogger(Housekeeping.class);
     private static final long IDLE_FILE_MILLIS = 30_000;
+    private static final long RECOUNT_MILLIS = 5000;
 
     private final StorageConfig config;
     private final Services services;
@@ -36,6 +37,7 @@ final class Housekeeping {
         this.listener = listener;
         cleaners = new Cleaners(config.cleaner(), services, logs);
         producerExpiryMillis = config.producerExpiry().afterMillis();
+        services.producers().limitTo(config.producerExpiry().maxIds());
     }
 
     void start() {
@@ -45,6 +47,13 @@ final class Housekeeping {
         checkpointEvery(config.checkpoints().recoveryPointMillis(), Checkpoint.CLEANED_OFFSET);
         every(IDLE_FILE_MILLIS, services.files()::closeIdle);
         every(config.producerExpiry().checkMillis(), this::expireProducers);
+        services.producers().recount(logs);
+        // At the limit, whatever has expired or been deleted makes room without waiting for the next check.
+        every(RECOUNT_MILLIS, () -> {
+            if (services.producers().isFull()) {
+                expireProducers();
+            }
+        });
         timers.add(services.scheduler().after(config.retentionChecks().initialDelayMillis(), this::startRetention));
         cleaners.start();
     }
@@ -52,6 +61,7 @@ final class Housekeeping {
     void configure(StorageConfig next) {
         cleaners.configure(next.cleaner());
         producerExpiryMillis = next.producerExpiry().afterMillis();
+        services.producers().limitTo(next.producerExpiry().maxIds());
     }
 
     CompletionStage<List<Void>> stop() {
@@ -103,5 +113,6 @@ final class Housekeeping {
                 log.state.producers.expire(cutoffMillis);
             }
         }
+        services.producers().recount(logs);
     }
 }

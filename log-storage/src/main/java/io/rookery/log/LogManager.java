@@ -69,7 +69,7 @@ public final class LogManager {
         var manager = new LogManager(
                 directories,
                 config,
-                new Services(directories.disk(), clock, scheduler, files, new CleanerTally()),
+                new Services(directories.disk(), clock, scheduler, files, new CleanerTally(), new ProducerCount()),
                 listener);
         var futures = new FoundFutures(directories.all());
         List<CompletionStage<Optional<CleanMarker>>> loads = new ArrayList<>();

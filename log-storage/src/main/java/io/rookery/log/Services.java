@@ -6,4 +6,5 @@ import io.rookery.runtime.Disk;
 import io.rookery.runtime.Scheduler;
 
 /** What all the logs of a broker share. */
-record Services(Disk disk, Clock clock, Scheduler scheduler, FileCache files, CleanerTally cleaned) {}
+record Services(
+        Disk disk, Clock clock, Scheduler scheduler, FileCache files, CleanerTally cleaned, ProducerCount producers) {}

@@ -13,7 +13,7 @@ public record StorageConfig(
         int maxOpenFiles) {
     public static final StorageConfig DEFAULT = new StorageConfig(
             new Checkpoints(5_000, 60_000, 60_000),
-            new ProducerExpiry(86_400_000, 600_000),
+            new ProducerExpiry(86_400_000, 600_000, Long.MAX_VALUE),
             new RetentionChecks(30_000, 300_000),
             new Cleaner(true, 1, 15_000, 128 << 20, 512 << 10, 0.9, Double.MAX_VALUE),
             8192);
@@ -27,8 +27,8 @@ public record StorageConfig(
      */
     public record Checkpoints(long highWatermarkMillis, long recoveryPointMillis, long startOffsetMillis) {}
 
-    /** {@code producer.id.expiration.ms} and {@code producer.id.expiration.check.interval.ms}. */
-    public record ProducerExpiry(long afterMillis, long checkMillis) {}
+    /** {@code producer.id.expiration.ms}, {@code producer.id.expiration.check.interval.ms} and {@code rookery.max.producer.ids}. */
+    public record ProducerExpiry(long afterMillis, long checkMillis, long maxIds) {}
 
     /** {@code log.initial.task.delay.ms} and {@code log.retention.check.interval.ms}. */
     public record RetentionChecks(long initialDelayMillis, long intervalMillis) {}

@@ -89,7 +89,7 @@ record TimeSearch(LogView view) {
 
     private @Nullable TimestampedOffset scan(RecordBatch batch, long timestamp, boolean first) {
         TimestampedOffset found = null;
-        try (RecordCursor records = RecordCursor.open(batch)) {
+        try (RecordCursor records = RecordCursor.skimming(batch, Long.MAX_VALUE)) {
             while ((found == null || !first) && records.next()) {
                 long wanted = found == null ? timestamp : found.timestamp() + 1;
                 if (records.timestamp() >= wanted && records.offset() >= view.startOffset()) {

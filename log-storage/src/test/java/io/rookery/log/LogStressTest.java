@@ -179,7 +179,7 @@ class LogStressTest {
         StorageConfig usual = StorageConfig.DEFAULT;
         var busy = new StorageConfig(
                 new StorageConfig.Checkpoints(10, 10, 10),
-                new StorageConfig.ProducerExpiry(Long.MAX_VALUE, 10),
+                new StorageConfig.ProducerExpiry(Long.MAX_VALUE, 10, Long.MAX_VALUE),
                 new StorageConfig.RetentionChecks(0, 10),
                 new StorageConfig.Cleaner(
                         true, 2, 10, 1 << 20, 1 << 12, 0.9, usual.cleaner().maxBytesPerSecond()),

@@ -6,9 +6,11 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.DefaultFileRegion;
+import io.rookery.protocol.MalformedMessageException;
 import io.rookery.protocol.Message;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.RequestHeader;
+import io.rookery.protocol.Response;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -24,6 +26,9 @@ final class FrameWriter implements Wire {
     // An answer for very many partitions must not be copied whole into memory.
     private static final int CROWDED_BUFFER_BYTES = 1 << 20;
     private static final int MIN_CROWDED_SPLICE_BYTES = 4096;
+
+    // For answers, which can be far larger than what asks for them. Records that stay where they are do not count.
+    private static final int MAX_BUFFER_BYTES = 128 << 20;
 
     /** Records that belong at an index of the buffer. */
     private record Splice(int index, Records records) {}
@@ -51,7 +56,8 @@ final class FrameWriter implements Wire {
         int firstSplice = splices.size();
         try {
             if (buffer == null) {
-                buffer = channel.alloc().directBuffer(initialBytes);
+                buffer = channel.alloc()
+                        .directBuffer(initialBytes, message instanceof Response ? MAX_BUFFER_BYTES : Integer.MAX_VALUE);
             }
             return encode(header, message, buffer);
         } finally {
@@ -124,6 +130,11 @@ final class FrameWriter implements Wire {
         } catch (RuntimeException | OutOfMemoryError failure) {
             target.writerIndex(start);
             splices.subList(firstSplice, splices.size()).clear();
+            if (failure instanceof IndexOutOfBoundsException && message instanceof Response) {
+                throw new MalformedMessageException(
+                        "its answer would pass the limit of %d bytes. Ask for less at a time"
+                                .formatted(MAX_BUFFER_BYTES));
+            }
             throw failure;
         }
     }

@@ -15,13 +15,16 @@ public final class MessageReader {
     private static final int MAX_INITIAL_CAPACITY = 64;
 
     // What a list element takes of the heap, and of whatever is built from it, beside a plain number.
-    private static final int NUMBERS_PER_STRUCTURE = 10;
+    private static final int NUMBERS_PER_STRUCTURE = 4;
+    // A byte that is not UTF-8 is read as a character that takes three.
+    private static final int ALWAYS_WRITABLE_BYTES = Short.MAX_VALUE / 3;
 
     private final ByteBuf buffer;
     private final int version;
     private final boolean flexible;
     private final List<ByteBuf> recordSlices = new ArrayList<>(0);
     private long roomInNumbers = Long.MAX_VALUE;
+    private long roomInBytes = Long.MAX_VALUE;
 
     private MessageReader(ByteBuf buffer, int version, boolean flexible) {
         this.buffer = buffer;
@@ -51,6 +54,11 @@ public final class MessageReader {
     /** A few bytes can stand for a large object, so the size of a frame alone does not bound the heap that it takes. */
     void limitListElements(int structures) {
         roomInNumbers = (long) structures * NUMBERS_PER_STRUCTURE;
+    }
+
+    /** Strings and byte fields are copied to the heap, unlike records. */
+    void limitCopiedBytes(int bytes) {
+        roomInBytes = bytes;
     }
 
     public boolean bool() {
@@ -90,7 +98,14 @@ public final class MessageReader {
         if (length > Short.MAX_VALUE) {
             throw new MalformedMessageException("a string of " + length + " bytes is over the limit of 32767");
         }
-        return length < 0 ? null : buffer.readString(length, StandardCharsets.UTF_8);
+        if (length < 0) {
+            return null;
+        }
+        String text = buffer.readString(copied(length), StandardCharsets.UTF_8);
+        if (length > ALWAYS_WRITABLE_BYTES && ByteBufUtil.utf8Bytes(text) > Short.MAX_VALUE) {
+            throw new MalformedMessageException("a string of " + length + " bytes is not UTF-8");
+        }
+        return text;
     }
 
     public Bytes bytes() {
@@ -99,7 +114,7 @@ public final class MessageReader {
 
     public @Nullable Bytes nullableBytes() {
         int length = length();
-        return length < 0 ? null : Bytes.wrap(ByteBufUtil.getBytes(buffer.readSlice(length)));
+        return length < 0 ? null : Bytes.wrap(ByteBufUtil.getBytes(buffer.readSlice(copied(length))));
     }
 
     public @Nullable Records nullableRecords() {
@@ -148,7 +163,10 @@ public final class MessageReader {
 
     /** A reader that is confined to the field, so an unknown field is skipped by not using it. */
     public MessageReader taggedField() {
-        return new MessageReader(buffer.readSlice(size()), version, true);
+        var field = new MessageReader(buffer.readSlice(size()), version, true);
+        field.roomInNumbers = roomInNumbers;
+        field.roomInBytes = roomInBytes;
+        return field;
     }
 
     public void skipTaggedFields() {
@@ -174,6 +192,15 @@ public final class MessageReader {
         if (length > buffer.readableBytes()) {
             throw new MalformedMessageException(
                     "a length of " + length + " exceeds the " + buffer.readableBytes() + " bytes that are left");
+        }
+        return length;
+    }
+
+    private int copied(int length) {
+        roomInBytes -= length;
+        if (roomInBytes < 0) {
+            throw new MalformedMessageException(
+                    "the request holds too many bytes besides records. Split it into smaller ones");
         }
         return length;
     }

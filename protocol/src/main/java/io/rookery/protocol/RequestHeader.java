@@ -10,6 +10,8 @@ public record RequestHeader(
         Api api, int version, int correlationId, @Nullable String clientId) {
     private static final int MAX_ELEMENTS = 200_000;
     private static final int MAX_ELEMENTS_FROM_CONTROLLER = 1_000_000;
+    private static final int MAX_COPIED_BYTES = 16 << 20;
+    private static final int MAX_COPIED_BYTES_FROM_CONTROLLER = 48 << 20;
 
     /** The version may be one that the API does not have: see {@link Api#has}. */
     public static RequestHeader read(ByteBuf frame) {
@@ -30,6 +32,7 @@ public record RequestHeader(
         return MessageReader.read(frame, version, api.isFlexible(version), in -> {
             in.skipTaggedFields();
             in.limitListElements(describesCluster(api) ? MAX_ELEMENTS_FROM_CONTROLLER : MAX_ELEMENTS);
+            in.limitCopiedBytes(describesCluster(api) ? MAX_COPIED_BYTES_FROM_CONTROLLER : MAX_COPIED_BYTES);
             return api.readRequest(in);
         });
     }

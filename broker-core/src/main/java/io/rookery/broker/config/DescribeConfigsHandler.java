@@ -1,5 +1,7 @@
 package io.rookery.broker.config;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
 import io.rookery.broker.settings.BrokerSettings;
@@ -7,6 +9,7 @@ import io.rookery.broker.settings.SettingDescription;
 import io.rookery.broker.settings.SettingSource;
 import io.rookery.broker.settings.SettingValue;
 import io.rookery.protocol.ApiError;
+import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.DescribeConfigsRequest;
 import io.rookery.protocol.message.DescribeConfigsResponse;
 import io.rookery.protocol.message.DescribeConfigsResponse.Config;
@@ -23,10 +26,27 @@ import java.util.concurrent.Executor;
 /** Serves DescribeConfigs. */
 record DescribeConfigsHandler(Resources resources, Executor workers)
         implements Handler<DescribeConfigsRequest, DescribeConfigsResponse> {
+    // Each is answered with dozens of settings, and a broker or its loggers with hundreds.
+    private static final long MAX_TOPICS = Math.max(10_000, Runtime.getRuntime().maxMemory() / 32_768);
+    private static final int TOPICS_PER_BROKER = 10;
+    private static final ApiError TOO_MANY = new ApiError(
+            ErrorCode.POLICY_VIOLATION,
+            "One request may describe at most " + MAX_TOPICS + " topics. Split it, or raise the heap.");
+
     @Override
     public CompletionStage<DescribeConfigsResponse> handle(Caller caller, DescribeConfigsRequest request) {
+        List<DescribeConfigsRequest.Resource> distinct =
+                request.resources().stream().distinct().toList();
+        if (distinct.stream().mapToLong(DescribeConfigsHandler::cost).sum() > MAX_TOPICS) {
+            return completedFuture(new DescribeConfigsResponse(
+                    0,
+                    distinct.stream()
+                            .map(asked -> result(
+                                    new ResourceId(asked.resourceType(), asked.resourceName()), TOO_MANY, List.of()))
+                            .toList()));
+        }
         CompletionStage<BrokerSettings> latest = resources.latestSettings();
-        return Stages.all(request.resources().stream()
+        return Stages.all(distinct.stream()
                         .map(asked -> describe(asked, latest, request))
                         .toList())
                 .thenApply(results -> new DescribeConfigsResponse(0, results));
@@ -49,6 +69,10 @@ record DescribeConfigsHandler(Resources resources, Executor workers)
                                         .toList()),
                         workers)
                 .exceptionally(failure -> result(id, Resources.refusal(failure), List.of()));
+    }
+
+    private static int cost(DescribeConfigsRequest.Resource asked) {
+        return asked.resourceType() == ResourceId.TOPIC ? 1 : TOPICS_PER_BROKER;
     }
 
     private static Result result(ResourceId id, ApiError error, List<Config> configs) {

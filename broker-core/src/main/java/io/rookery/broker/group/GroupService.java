@@ -6,6 +6,7 @@ import io.rookery.broker.coordinator.CoordinatorHost;
 import io.rookery.broker.metadata.InternalTopics;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.GroupSettings;
+import io.rookery.broker.settings.LimitSettings;
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.group.GroupCoordinator;
 import io.rookery.protocol.records.Codec;
@@ -59,6 +60,7 @@ public final class GroupService implements AutoCloseable {
                         settings.get(GroupSettings.CONSUMER_SESSION_TIMEOUT_MS),
                         settings.get(GroupSettings.CONSUMER_HEARTBEAT_INTERVAL_MS),
                         settings.get(GroupSettings.CONSUMER_MAX_SIZE),
-                        settings.get(GroupSettings.CONSUMER_ASSIGNORS)));
+                        settings.get(GroupSettings.CONSUMER_ASSIGNORS)),
+                settings.get(LimitSettings.MAX_GROUP_BYTES));
     }
 }

@@ -33,6 +33,7 @@ public record MetadataHandler(String clusterId, MetadataCache cache, MissingTopi
                                 .map(topic -> describe(caller, request, cluster, topic))
                                 .toList())
                         : Stages.all(asked.stream()
+                                .map(MetadataHandler::byIdOrName)
                                 .distinct()
                                 .map(topic -> lookUp(caller, request, cluster, topic))
                                 .toList());
@@ -46,6 +47,11 @@ public record MetadataHandler(String clusterId, MetadataCache cache, MissingTopi
                 .clusterAuthorizedOperations(
                         AuthorizedOperations.onCluster(request.includeClusterAuthorizedOperations()))
                 .build());
+    }
+
+    // Otherwise one id under many names would be described many times.
+    private static MetadataRequest.Topic byIdOrName(MetadataRequest.Topic asked) {
+        return asked.topicId().isZero() ? asked : new MetadataRequest.Topic(asked.topicId(), null);
     }
 
     private CompletionStage<MetadataResponse.Topic> lookUp(

@@ -140,6 +140,17 @@ final class PartitionProduce {
         }
     }
 
+    /** Names the bad records only if there is room for them in the answer, and tells how much room is left. */
+    int limitFaults(int room) {
+        if (!(refusal instanceof InvalidRecordsException invalid)) {
+            return room;
+        }
+        if (room <= 0) {
+            refusal = new ApiException(invalid.code(), String.valueOf(invalid.getMessage()));
+        }
+        return room - invalid.faults().size();
+    }
+
     boolean wasAppended() {
         return write != null;
     }

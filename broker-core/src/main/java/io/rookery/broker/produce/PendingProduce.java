@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One produce request from its arrival to its reply. */
 final class PendingProduce {
+    // A bad record of seven bytes earns a sentence.
+    private static final int MAX_FAULTS = 10_000;
+
     private record TopicProduce(String name, List<PartitionProduce> partitions) {}
 
     private final Call call;
@@ -103,9 +106,11 @@ final class PendingProduce {
                 reply.complete(new Reply.Silence());
                 return;
             }
+            int roomForFaults = MAX_FAULTS;
             for (PartitionProduce partition : partitions) {
                 partition.append(call, request, replicas, refusals);
                 partition.count(traffic);
+                roomForFaults = partition.limitFaults(roomForFaults);
             }
             if (expectsAnswer()) {
                 answerWhenDecided(scheduler);

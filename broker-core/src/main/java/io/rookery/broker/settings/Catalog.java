@@ -26,6 +26,7 @@ final class Catalog {
             GroupSettings.class,
             ProducerSettings.class,
             TransactionSettings.class,
+            LimitSettings.class,
             TieredStorageSettings.class);
 
     static final List<Setting<?>> ALL =

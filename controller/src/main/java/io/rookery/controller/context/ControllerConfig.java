@@ -15,6 +15,7 @@ public record ControllerConfig(
         Optional<String> controlPlaneListener,
         int defaultPartitions,
         int defaultReplicationFactor,
+        int maxPartitions,
         boolean uncleanLeaderElection,
         boolean deleteTopicEnable,
         Optional<LeaderBalance> leaderBalance) {

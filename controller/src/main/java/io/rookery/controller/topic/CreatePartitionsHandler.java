@@ -62,12 +62,19 @@ public record CreatePartitionsHandler(Context context, TopicTracker tracker, Sen
     private Batch plan(CreatePartitionsRequest request) {
         var batch = new Batch(new LinkedHashMap<>(), new HashMap<>());
         var planner = new GrowthPlanner(context.cluster(), random);
+        var room = new PartitionRoom(context);
         Map<String, Long> mentions = request.topics().stream()
                 .collect(Collectors.groupingBy(CreatePartitionsRequest.Topic::name, Collectors.counting()));
         for (CreatePartitionsRequest.Topic wish : request.topics()) {
             try {
                 TopicPlanner.requireOneMention(mentions.getOrDefault(wish.name(), 0L));
-                batch.accepted().put(wish.name(), planner.plan(wish));
+                context.cluster()
+                        .topic(wish.name())
+                        .ifPresent(topic -> room.require(
+                                (long) wish.count() - topic.partitions().size()));
+                TopicLayout added = planner.plan(wish);
+                room.take(added.partitions().size());
+                batch.accepted().put(wish.name(), added);
             } catch (ApiException refusal) {
                 batch.errors().put(wish.name(), refusal.error());
             }

@@ -81,12 +81,13 @@ public record CreateTopicsHandler(
                 key -> cluster.topicWithCollisionKey(key).or(() -> Optional.ofNullable(plannedByKey.get(key))));
         Map<String, Long> mentions = request.topics().stream()
                 .collect(Collectors.groupingBy(CreateTopicsRequest.Topic::name, Collectors.counting()));
-        int room = TopicPlanner.MAX_NEW_PARTITIONS;
+        var room = new PartitionRoom(context);
         for (CreateTopicsRequest.Topic wish : request.topics()) {
             try {
                 checkName(wish.name(), mentions.getOrDefault(wish.name(), 0L));
-                room -= roomNeeded(wish, room);
+                room.require(planner.partitionCount(wish));
                 batch.accepted().put(wish.name(), planner.plan(wish, site));
+                room.take(planner.partitionCount(wish));
                 plannedByKey.put(TopicNames.collisionKey(wish.name()), wish.name());
             } catch (ApiException refusal) {
                 batch.refuse(wish.name(), refusal.error());
@@ -109,21 +110,6 @@ public record CreateTopicsHandler(
                             "Topic '%s' is still being deleted. That ends when every broker with a replica of it is up; try again then."
                                     .formatted(name));
         });
-    }
-
-    // A count that is wrong in itself takes no room; the planner refuses it.
-    private int roomNeeded(CreateTopicsRequest.Topic wish, int room) {
-        int count = planner.partitionCount(wish);
-        if (count < 0 || count > TopicPlanner.MAX_NEW_PARTITIONS) {
-            return 0;
-        }
-        if (count > room) {
-            throw new ApiException(
-                    ErrorCode.POLICY_VIOLATION,
-                    "One request may create at most %d partitions. Create this topic in another request."
-                            .formatted(TopicPlanner.MAX_NEW_PARTITIONS));
-        }
-        return count;
     }
 
     private CompletionStage<Batch> create(Batch batch) {

@@ -7,6 +7,7 @@ import io.rookery.coordinator.format.RecordValue;
 import io.rookery.coordinator.membership.ClassicReplies;
 import io.rookery.coordinator.membership.GroupHost;
 import io.rookery.coordinator.membership.Membership;
+import io.rookery.coordinator.membership.Weights;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.DescribeGroupsResponse;
@@ -112,6 +113,13 @@ public final class ClassicGroup implements Membership {
     @Override
     public boolean isEmpty() {
         return group.phase() == Phase.EMPTY;
+    }
+
+    @Override
+    public long weight() {
+        return Weights.of(group.generation().protocolType())
+                + group.members.all().stream().mapToLong(ClassicMember::weight).sum()
+                + group.invitations.size() * (long) Weights.MEMBER;
     }
 
     @Override

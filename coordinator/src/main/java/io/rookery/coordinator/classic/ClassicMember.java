@@ -5,6 +5,7 @@ import io.rookery.coordinator.format.ClassicSnapshot;
 import io.rookery.coordinator.membership.ClassicReplies;
 import io.rookery.coordinator.membership.Membership;
 import io.rookery.coordinator.membership.Roll;
+import io.rookery.coordinator.membership.Weights;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.JoinGroupRequest;
@@ -63,6 +64,15 @@ final class ClassicMember implements Roll.Entry {
     @Override
     public @Nullable String instanceId() {
         return instanceId;
+    }
+
+    long weight() {
+        return Weights.MEMBER
+                + Weights.of(id)
+                + Weights.of(instanceId)
+                + Weights.of(clientId)
+                + Weights.ofProtocols(protocols)
+                + assignment.size();
     }
 
     List<Protocol> protocols() {

@@ -152,6 +152,11 @@ public final class ConsumerGroup implements Membership {
     }
 
     @Override
+    public long weight() {
+        return roster.seats.all().stream().mapToLong(Seat::weight).sum();
+    }
+
+    @Override
     public boolean isStable() {
         return new Descriptions(host, roster).isStable();
     }

@@ -5,6 +5,7 @@ import io.rookery.coordinator.format.Holding;
 import io.rookery.coordinator.format.Partitions;
 import io.rookery.coordinator.membership.Membership;
 import io.rookery.coordinator.membership.Roll;
+import io.rookery.coordinator.membership.Weights;
 import org.jspecify.annotations.Nullable;
 
 /** A member of a KIP-848 group with what is not stored of it: its target and its deadlines. */
@@ -38,6 +39,22 @@ final class Seat implements Roll.Entry {
 
     Holding holding() {
         return member.holding();
+    }
+
+    long weight() {
+        ConsumerMember.Profile profile = member.profile();
+        ConsumerMember.Classic classic = member.classic();
+        long partitions =
+                (long) target.list().size() + holding().assigned().list().size();
+        return Weights.MEMBER
+                + Weights.of(id)
+                + Weights.of(profile.instanceId())
+                + Weights.of(profile.rackId())
+                + Weights.of(profile.clientId())
+                + Weights.of(member.subscription().pattern())
+                + Weights.ofTopics(member.subscription().topics())
+                + partitions * Weights.PARTITION
+                + (classic == null ? 0 : Weights.ofProtocols(classic.protocols()));
     }
 
     boolean isClassic() {

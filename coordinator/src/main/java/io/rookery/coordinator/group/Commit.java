@@ -7,6 +7,7 @@ import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
+import io.rookery.coordinator.store.OffsetTable;
 import io.rookery.coordinator.store.UndecidedOffsets;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.OffsetCommitRequest;
@@ -28,6 +29,10 @@ record Commit(OffsetCommitRequest request, TopicView topics, GroupConfig.Offsets
         List<GroupRecord> records = records(groups.shared.clock().wallMillis());
         if (records.isEmpty()) {
             reply.accept(written(ErrorCode.NONE));
+            return;
+        }
+        if (!fits(records, groups)) {
+            reply.accept(written(ErrorCode.POLICY_VIOLATION));
             return;
         }
         Group group = groups.findOrCreate(request.groupId());
@@ -82,6 +87,27 @@ record Commit(OffsetCommitRequest request, TopicView topics, GroupConfig.Offsets
             }
         }
         return records;
+    }
+
+    /** A commit that only moves offsets on takes no more memory, and is never refused for the lack of it. */
+    boolean fits(List<GroupRecord> records, Groups groups) {
+        return !groups.shared.memory().isHalfFull()
+                || groups.hasRoom(request.groupId(), false, growth(records, groups));
+    }
+
+    private long growth(List<GroupRecord> records, Groups groups) {
+        OffsetTable offsets =
+                groups.find(request.groupId()).map(group -> group.offsets).orElseGet(OffsetTable::new);
+        long growth = 0;
+        for (GroupRecord record : records) {
+            if (record.key() instanceof RecordKey.Offset key && record.value() instanceof CommittedOffset offset) {
+                growth += OffsetTable.weightOf(offset)
+                        - offsets.get(key.topic(), key.partition())
+                                .map(OffsetTable::weightOf)
+                                .orElse(0L);
+            }
+        }
+        return growth;
     }
 
     private static void apply(List<GroupRecord> records, Group group, UndecidedOffsets undecided, boolean replicated) {

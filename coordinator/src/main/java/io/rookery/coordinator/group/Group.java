@@ -13,6 +13,7 @@ import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
 import io.rookery.coordinator.membership.GroupHost;
 import io.rookery.coordinator.membership.Membership;
+import io.rookery.coordinator.membership.Weights;
 import io.rookery.coordinator.shard.Term;
 import io.rookery.coordinator.store.MembershipStore;
 import io.rookery.coordinator.store.OffsetTable;
@@ -54,6 +55,9 @@ final class Group implements GroupHost {
     private @Nullable Membership membership;
     private Timer timer = Timer.NONE;
     private long wakeMillis = Membership.NEVER;
+    private long weight;
+    private long membersWeight;
+    private boolean dissolved;
 
     Group(String id, Term term, Shared shared, OffsetTable offsets, Map<RecordKey, RecordValue> stored) {
         this.id = id;
@@ -61,7 +65,16 @@ final class Group implements GroupHost {
         this.shared = shared;
         this.offsets = offsets;
         store = new MembershipStore(term.writer(), stored);
+        addWeight(Weights.GROUP + Weights.of(id));
+        offsets.weighOn(this::addWeight);
         restore();
+    }
+
+    /** To be called after whatever may have added members, removed them or changed what they hold. */
+    void weighMembers() {
+        long next = membership == null ? 0 : membership.weight();
+        addWeight(next - membersWeight);
+        membersWeight = next;
     }
 
     /** For any use but a join, which needs {@link #joinable}. */
@@ -136,6 +149,8 @@ final class Group implements GroupHost {
     }
 
     void dissolve(ErrorCode reason) {
+        addWeight(-weight);
+        dissolved = true;
         timer.cancel();
         if (membership != null) {
             membership.dissolve(reason);
@@ -207,6 +222,10 @@ final class Group implements GroupHost {
                 restore();
             }
             then.accept(outcome);
+            // A classic group takes up its assignment only now.
+            if (membership instanceof ClassicGroup) {
+                weighMembers();
+            }
         };
     }
 
@@ -215,12 +234,21 @@ final class Group implements GroupHost {
         wakeMillis = Membership.NEVER;
         if (membership != null) {
             membership.onTime();
+            weighMembers();
         }
     }
 
     private void restore() {
         Membership stored = fromLog();
         membership = stored.isEmpty() ? null : stored;
+        weighMembers();
+    }
+
+    private void addWeight(long change) {
+        if (!dissolved && change != 0) {
+            weight += change;
+            shared.memory().add(change);
+        }
     }
 
     private Membership fromLog() {

@@ -83,7 +83,13 @@ public final class GroupCoordinator implements AutoCloseable {
         this.config = config;
         this.consumerProtocolIsOn = consumerProtocolIsOn;
         clock = environment.clock();
-        var shared = new Shared(config, clock, environment.scheduler(), environment.random(), () -> topics);
+        var shared = new Shared(
+                config,
+                clock,
+                environment.scheduler(),
+                environment.random(),
+                () -> topics,
+                new GroupMemory(config.maxBytes(), clock));
         shards = new Shards<>(
                 new StateTopic<Replay.Contents, Groups>(
                         TOPIC,

@@ -1,5 +1,7 @@
 package io.rookery.coordinator.group;
 
+import io.rookery.coordinator.group.GroupMemory.Claim;
+import io.rookery.coordinator.membership.Weights;
 import io.rookery.coordinator.shard.Served;
 import io.rookery.coordinator.shard.Term;
 import io.rookery.coordinator.store.LoadedGroup;
@@ -47,6 +49,15 @@ final class Groups implements Served {
 
     Group findOrCreate(String groupId) {
         return byId.computeIfAbsent(groupId, id -> new Group(id, term, shared, new OffsetTable(), Map.of()));
+    }
+
+    /** Whether the group, which need not exist, may take so much more of the heap. */
+    boolean hasRoom(String groupId, boolean forKnownMember, long moreBytes) {
+        GroupMemory memory = shared.memory();
+        if (!byId.containsKey(groupId)) {
+            return memory.admits(groupId, Claim.NEW_GROUP, Weights.GROUP + Weights.of(groupId) + moreBytes);
+        }
+        return memory.admits(groupId, forKnownMember ? Claim.KNOWN_MEMBER : Claim.GROWING_GROUP, moreBytes);
     }
 
     void remove(Group group) {

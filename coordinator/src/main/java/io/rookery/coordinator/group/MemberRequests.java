@@ -5,6 +5,7 @@ import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.consumer.ConsumerGroup;
 import io.rookery.coordinator.consumer.HeartbeatRules;
 import io.rookery.coordinator.membership.ClassicReplies;
+import io.rookery.coordinator.membership.Weights;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.ConsumerGroupHeartbeatRequest;
@@ -28,17 +29,33 @@ record MemberRequests(Groups groups) {
 
     void join(Client client, JoinGroupRequest request, Consumer<JoinGroupResponse> reply) {
         ErrorCode error = check(request);
+        long weight = Weights.MEMBER + Weights.ofProtocols(request.protocols());
+        if (error == ErrorCode.NONE
+                && !groups.hasRoom(request.groupId(), !request.memberId().isEmpty(), weight)) {
+            error = ErrorCode.GROUP_MAX_SIZE_REACHED;
+        }
         if (error == ErrorCode.NONE) {
-            groups.findOrCreate(request.groupId()).joinable().join(client, request, reply);
+            Group group = groups.findOrCreate(request.groupId());
+            group.joinable().join(client, request, reply);
+            group.weighMembers();
         } else {
             reply.accept(ClassicReplies.joinRefused(request.memberId(), error));
         }
     }
 
     void sync(SyncGroupRequest request, Consumer<SyncGroupResponse> reply) {
+        long weight = request.assignments().stream()
+                .mapToLong(each -> each.assignment().size())
+                .sum();
         groups.find(request.groupId())
                 .ifPresentOrElse(
-                        group -> group.members().sync(request, reply),
+                        group -> {
+                            if (groups.hasRoom(request.groupId(), true, weight)) {
+                                group.members().sync(request, reply);
+                            } else {
+                                reply.accept(ClassicReplies.syncRefused(ErrorCode.GROUP_MAX_SIZE_REACHED));
+                            }
+                        },
                         () -> reply.accept(ClassicReplies.syncRefused(ErrorCode.UNKNOWN_MEMBER_ID)));
     }
 
@@ -61,7 +78,10 @@ record MemberRequests(Groups groups) {
                         .toList()));
         groups.find(request.groupId())
                 .ifPresentOrElse(
-                        group -> group.members().leave(members, answer),
+                        group -> {
+                            group.members().leave(members, answer);
+                            group.weighMembers();
+                        },
                         () -> answer.accept(Collections.nCopies(members.size(), ErrorCode.UNKNOWN_MEMBER_ID)));
     }
 
@@ -75,9 +95,26 @@ record MemberRequests(Groups groups) {
             return;
         }
         group.heartbeat(client, request, reply);
+        // A heartbeat that only says that its member lives must stay cheap.
+        if (request.memberEpoch() <= HeartbeatRules.JOIN || weightOf(request) > 0) {
+            groups.find(request.groupId()).ifPresent(Group::weighMembers);
+        }
+    }
+
+    private static long weightOf(ConsumerGroupHeartbeatRequest request) {
+        return (request.memberEpoch() == HeartbeatRules.JOIN ? Weights.MEMBER : 0)
+                + Weights.of(request.rackId())
+                + Weights.of(request.subscribedTopicRegex())
+                + Weights.ofTopics(request.subscribedTopicNames());
     }
 
     private ConsumerGroup groupFor(ConsumerGroupHeartbeatRequest request) {
+        int epoch = request.memberEpoch();
+        if (epoch >= HeartbeatRules.JOIN
+                && weightOf(request) > 0
+                && !groups.hasRoom(request.groupId(), epoch > HeartbeatRules.JOIN, weightOf(request))) {
+            throw new ApiException(ErrorCode.GROUP_MAX_SIZE_REACHED, GroupMemory.FULL);
+        }
         if (request.memberEpoch() == HeartbeatRules.JOIN) {
             Group group = groups.findOrCreate(request.groupId());
             if (group.deleting) {

@@ -10,10 +10,12 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.protocol.message.OffsetFetchResponse;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Answers OffsetFetch. A request of any version is seen as the batched kind, one group at a time. */
 record OffsetLookup(OffsetFetchRequest.Group asked, boolean requireStable, int version) {
@@ -26,7 +28,10 @@ record OffsetLookup(OffsetFetchRequest.Group asked, boolean requireStable, int v
         List<OffsetFetchRequest.Group> groups = version >= FIRST_BATCHED
                 ? request.groups()
                 : List.of(new OffsetFetchRequest.Group(request.groupId(), null, -1, request.topics()));
+        // A group that is named again and again would multiply all of its offsets.
+        Set<String> askedInFull = new HashSet<>();
         return groups.stream()
+                .filter(group -> group.topics() != null || askedInFull.add(group.groupId()))
                 .map(group -> new OffsetLookup(group, request.requireStable(), version))
                 .toList();
     }

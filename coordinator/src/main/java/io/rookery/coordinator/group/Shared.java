@@ -13,4 +13,9 @@ import java.util.random.RandomGenerator;
  * @param random safe to use from any thread
  */
 record Shared(
-        GroupConfig config, Clock clock, Scheduler scheduler, RandomGenerator random, Supplier<TopicView> topics) {}
+        GroupConfig config,
+        Clock clock,
+        Scheduler scheduler,
+        RandomGenerator random,
+        Supplier<TopicView> topics,
+        GroupMemory memory) {}

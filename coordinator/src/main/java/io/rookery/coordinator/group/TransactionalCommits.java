@@ -139,6 +139,10 @@ final class TransactionalCommits {
             return;
         }
         List<GroupRecord> records = commit.records(groups.shared.clock().wallMillis());
+        if (!commit.fits(records, groups)) {
+            attempt.reply.accept(commit.written(ErrorCode.POLICY_VIOLATION));
+            return;
+        }
         Group group = groups.findOrCreate(groupId);
         group.pendingCommits++;
         records.forEach(record -> arriving.merge(record.key(), 1, Integer::sum));

@@ -47,6 +47,9 @@ public interface Membership {
 
     boolean isEmpty();
 
+    /** See {@link Weights}. It visits every member. */
+    long weight();
+
     /** The wall time at which an empty group lost its last member; negative if that is unknown. */
     long emptySinceMillis();
 

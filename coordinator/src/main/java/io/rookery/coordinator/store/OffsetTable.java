@@ -2,7 +2,9 @@ package io.rookery.coordinator.store;
 
 import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.format.RecordValue;
+import io.rookery.coordinator.membership.Weights;
 import java.util.Optional;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,8 @@ public final class OffsetTable {
     private static final int COMMIT_TIME = 2;
     private static final int ROW_WIDTH = 3;
     private static final int GOLDEN_RATIO = 0x9e3779b9;
+    private static final int ROW_WEIGHT = 48;
+    private static final int EXTRAS_WEIGHT = 24;
 
     /** What few offsets have. */
     private record Extras(String metadata, long expireMillis) {}
@@ -34,6 +38,19 @@ public final class OffsetTable {
     private int[] index = new int[2];
     private int rows;
     private int size;
+    private long weight;
+    private LongConsumer scale = change -> {};
+
+    /** See {@link Weights}. */
+    public static long weightOf(CommittedOffset offset) {
+        return weightOf(extrasOf(offset));
+    }
+
+    /** Tells the scale of the weight so far, and of every change in it from now on. */
+    public void weighOn(LongConsumer newScale) {
+        scale = newScale;
+        scale.accept(weight);
+    }
 
     public boolean isEmpty() {
         return size == 0;
@@ -61,8 +78,7 @@ public final class OffsetTable {
         if (extras[row] == null) {
             size++;
         }
-        boolean plain = offset.metadata().isEmpty() && offset.expireMillis() == RecordValue.NO_TIME;
-        extras[row] = plain ? PLAIN : new Extras(offset.metadata(), offset.expireMillis());
+        setExtras(row, extrasOf(offset));
         int at = row * ROW_WIDTH;
         numbers[at + PARTITION_AND_EPOCH] =
                 ((long) partition << Integer.SIZE) | Integer.toUnsignedLong(offset.leaderEpoch());
@@ -73,7 +89,7 @@ public final class OffsetTable {
     public void remove(String topic, int partition) {
         int row = index[slotOf(topic, partition)] - 1;
         if (row >= 0 && extras[row] != null) {
-            extras[row] = null;
+            setExtras(row, null);
             size--;
             if (size < rows / 4) {
                 rebuild(size + 1);
@@ -89,6 +105,27 @@ public final class OffsetTable {
                 visitor.visit(topics[row], partitionIn(row), offset);
             }
         }
+    }
+
+    private void setExtras(int row, @Nullable Extras next) {
+        long change = weightOf(next) - weightOf(extras[row]);
+        extras[row] = next;
+        if (change != 0) {
+            weight += change;
+            scale.accept(change);
+        }
+    }
+
+    private static Extras extrasOf(CommittedOffset offset) {
+        boolean plain = offset.metadata().isEmpty() && offset.expireMillis() == RecordValue.NO_TIME;
+        return plain ? PLAIN : new Extras(offset.metadata(), offset.expireMillis());
+    }
+
+    private static long weightOf(@Nullable Extras extra) {
+        if (extra == null) {
+            return 0;
+        }
+        return ROW_WEIGHT + (PLAIN.equals(extra) ? 0 : EXTRAS_WEIGHT + Weights.of(extra.metadata()));
     }
 
     private @Nullable CommittedOffset offsetIn(int row) {

@@ -44,6 +44,7 @@ final class Rig {
     boolean consumerProtocolIsOn = true;
     int initialDelayMillis;
     int maxSize = Integer.MAX_VALUE;
+    long maxBytes = Long.MAX_VALUE;
     int leaderEpoch;
     private Scheduler scheduler;
 
@@ -81,7 +82,8 @@ final class Rig {
         var config = new GroupConfig(
                 new GroupConfig.Offsets(10, RETENTION_MILLIS, RETENTION_CHECK_MILLIS, 4096, Compression.of(Codec.NONE)),
                 new GroupConfig.Classic(1000, 60_000, initialDelayMillis, maxSize),
-                new GroupConfig.Consumer(SESSION_MILLIS, 500, maxSize, List.of("uniform", "range")));
+                new GroupConfig.Consumer(SESSION_MILLIS, 500, maxSize, List.of("uniform", "range")),
+                maxBytes);
         coordinator = new GroupCoordinator(
                 config,
                 partition -> log,

@@ -16,6 +16,10 @@ public final class Producers {
 
     private long lastExpiredTurn = -1;
 
+    public int size() {
+        return byId.size();
+    }
+
     public boolean knows(long producerId) {
         return byId.containsKey(producerId);
     }

@@ -51,6 +51,9 @@ public final class BatchValidator {
         ErrorCode code = ErrorCode.INVALID_RECORD;
         try (var cursor = RecordCursor.skimming(batch, rules.maxInflatedBytes())) {
             for (int index = 0; faults.size() < MAX_FAULTS && cursor.next(); index++) {
+                if (rules.requiresKeys()) {
+                    cursor.requireKeepable();
+                }
                 if (cursor.offsetDelta() != index) {
                     faults.add(new RecordFault(
                             index, "Its offset delta is %d, not %d.".formatted(cursor.offsetDelta(), index)));
@@ -98,7 +101,7 @@ public final class BatchValidator {
 
     // A record's encoding does not depend on the codec, so the bytes pass from one stream to the other unparsed.
     private static ByteBuf reencode(RecordBatch batch, BatchRules rules) {
-        try (InputStream records = CodecStreams.inflate(batch);
+        try (InputStream records = CodecStreams.inflate(batch, rules.maxInflatedBytes());
                 var encoder = new BatchEncoder(batch, rules.compression().orElseThrow())) {
             ByteBuf chunk = Unpooled.buffer(COPY_BYTES);
             while (encoder.batch().readableBytes() <= rules.maxBatchBytes()

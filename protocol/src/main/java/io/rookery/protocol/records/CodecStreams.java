@@ -23,13 +23,13 @@ final class CodecStreams {
 
     private CodecStreams() {}
 
-    /** The batch's records as they were before compression. */
-    static InputStream inflate(RecordBatch batch) throws IOException {
+    /** The batch's records as they were before compression. The reader enforces the limit, where it can do so in time. */
+    static InputStream inflate(RecordBatch batch, long maxInflatedBytes) throws IOException {
         ByteBuf records = batch.buffer().slice(batch.start() + RecordBatch.HEADER_BYTES, batch.recordBytes());
         return switch (batch.codec()) {
             case NONE -> new ByteBufInputStream(records);
             case GZIP -> new GZIPInputStream(new ByteBufInputStream(records), GZIP_BUFFER_BYTES);
-            case SNAPPY -> new SnappyBlocks(records);
+            case SNAPPY -> new SnappyBlocks(records, maxInflatedBytes);
             case LZ4 -> inflateLz4(records);
             // The library accepts windows of up to 128 MiB, which the Java client announces at its highest level.
             case ZSTD -> new ZstdInputStreamNoFinalizer(new ByteBufInputStream(records), RecyclingBufferPool.INSTANCE);

@@ -1,11 +1,16 @@
 package io.rookery.protocol.records;
 
 import io.netty.buffer.ByteBuf;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
 /** Walks the records of one batch. A damaged record is an {@link ApiException}. */
 public final class RecordCursor implements AutoCloseable {
     private static final int NULL_LENGTH = -1;
+    // A compressed record is inflated into the heap to be read, where it can take three times its size.
+    private static final long MAX_KEPT_BYTES =
+            Math.max(16 << 20, Runtime.getRuntime().maxMemory() / 16);
 
     private final RecordBatch batch;
     private final RecordInput input;
@@ -20,6 +25,7 @@ public final class RecordCursor implements AutoCloseable {
     private int keyLength;
     private long valueAt;
     private int valueLength;
+    private int recordLength;
     private long recordEnd;
 
     private RecordCursor(RecordBatch batch, long maxInflatedBytes, boolean keepsContent) {
@@ -36,7 +42,7 @@ public final class RecordCursor implements AutoCloseable {
     }
 
     /** A cursor without keys and values, whose memory does not grow with the size of a record. */
-    static RecordCursor skimming(RecordBatch wholeBatch, long maxInflatedBytes) {
+    public static RecordCursor skimming(RecordBatch wholeBatch, long maxInflatedBytes) {
         return new RecordCursor(wholeBatch, maxInflatedBytes, false);
     }
 
@@ -92,6 +98,16 @@ public final class RecordCursor implements AutoCloseable {
         return keyLength != NULL_LENGTH;
     }
 
+    /** Refuses a record whose key and value could not be read, as compaction must. */
+    void requireKeepable() {
+        if (recordLength > MAX_KEPT_BYTES && batch.codec() != Codec.NONE) {
+            throw new ApiException(
+                    ErrorCode.MESSAGE_TOO_LARGE,
+                    "A record has %d bytes once decompressed, and at most %d can be compacted. Send smaller records, or raise the broker's heap."
+                            .formatted(recordLength, MAX_KEPT_BYTES));
+        }
+    }
+
     /** The key, the value and the headers, as they are encoded. */
     ByteBuf content() {
         return input.view(contentAt, (int) (recordEnd - contentAt));
@@ -99,6 +115,10 @@ public final class RecordCursor implements AutoCloseable {
 
     private void readRecord() {
         int length = input.varint();
+        recordLength = length;
+        if (keepsContent) {
+            requireKeepable();
+        }
         recordEnd = input.position() + length;
         input.skip(1); // The attributes, of which none is defined.
         createTime = baseTimestamp + input.varlong();

@@ -36,7 +36,7 @@ final class RecordInput implements AutoCloseable {
         } else {
             window = ByteBuffer.allocate(WINDOW_BYTES);
             try {
-                inflater = CodecStreams.inflate(batch);
+                inflater = CodecStreams.inflate(batch, maxInflatedBytes);
             } catch (IOException failure) {
                 throw undecodable(failure);
             }
@@ -45,6 +45,13 @@ final class RecordInput implements AutoCloseable {
 
     static ApiException damaged(String problem) {
         return new ApiException(ErrorCode.INVALID_RECORD, "The batch's records are malformed: " + problem + ".");
+    }
+
+    static ApiException tooLarge(long maxInflatedBytes) {
+        return new ApiException(
+                ErrorCode.MESSAGE_TOO_LARGE,
+                "The batch holds more than %d bytes once decompressed. Send smaller batches, or raise rookery.max.inflated.batch.bytes."
+                        .formatted(maxInflatedBytes));
     }
 
     /** How many bytes have been read or skipped. */
@@ -127,16 +134,15 @@ final class RecordInput implements AutoCloseable {
         int count;
         try {
             count = inflater.readNBytes(window.array(), limit, window.capacity() - limit);
+        } catch (ApiException refusal) {
+            throw refusal;
         } catch (IOException | RuntimeException failure) {
             // Some of the libraries report bad input with unchecked exceptions.
             throw undecodable(failure);
         }
         limit += count;
         if (windowStart + limit > maxInflatedBytes) {
-            throw new ApiException(
-                    ErrorCode.MESSAGE_TOO_LARGE,
-                    "The batch holds more than %d bytes once decompressed. Send smaller batches."
-                            .formatted(maxInflatedBytes));
+            throw tooLarge(maxInflatedBytes);
         }
         return count > 0;
     }

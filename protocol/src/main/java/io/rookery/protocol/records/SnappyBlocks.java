@@ -1,8 +1,11 @@
 package io.rookery.protocol.records;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import org.xerial.snappy.Snappy;
 
 /**
@@ -14,21 +17,21 @@ final class SnappyBlocks extends InputStream {
     private static final int XERIAL_HEADER_BYTES = 16;
 
     private final ByteBuf source;
+    private final long maxBlockBytes;
     private final boolean framed;
-    private byte[] packed = new byte[0];
-    private byte[] block = new byte[0];
-    private int position;
-    private int limit;
+    // Off the heap, since a block is inflated whole, to twenty times its size, by every worker at once.
+    private ByteBuf block = Unpooled.EMPTY_BUFFER;
 
-    SnappyBlocks(ByteBuf source) {
+    SnappyBlocks(ByteBuf source, long maxBlockBytes) {
         this.source = source;
+        this.maxBlockBytes = maxBlockBytes;
         framed = source.readableBytes() >= XERIAL_HEADER_BYTES && source.getLong(source.readerIndex()) == XERIAL_MAGIC;
         source.skipBytes(framed ? XERIAL_HEADER_BYTES : 0);
     }
 
     @Override
     public int read() throws IOException {
-        return hasMore() ? Byte.toUnsignedInt(block[position++]) : -1;
+        return hasMore() ? block.readUnsignedByte() : -1;
     }
 
     @Override
@@ -36,17 +39,28 @@ final class SnappyBlocks extends InputStream {
         if (!hasMore()) {
             return -1;
         }
-        int count = Math.min(length, limit - position);
-        System.arraycopy(block, position, target, offset, count);
-        position += count;
+        int count = Math.min(length, block.readableBytes());
+        block.readBytes(target, offset, count);
         return count;
     }
 
+    @Override
+    public void close() {
+        block.release();
+        block = Unpooled.EMPTY_BUFFER;
+    }
+
     private boolean hasMore() throws IOException {
-        while (position == limit && source.isReadable()) {
-            inflateBlock(framed ? framedLength() : source.readableBytes());
+        while (!block.isReadable() && source.isReadable()) {
+            int length = framed ? framedLength() : source.readableBytes();
+            ByteBuf packed = PooledByteBufAllocator.DEFAULT.directBuffer(length).writeBytes(source, length);
+            try {
+                inflateBlock(packed.nioBuffer());
+            } finally {
+                packed.release();
+            }
         }
-        return position < limit;
+        return block.isReadable();
     }
 
     private int framedLength() throws IOException {
@@ -57,19 +71,19 @@ final class SnappyBlocks extends InputStream {
         return length;
     }
 
-    private void inflateBlock(int length) throws IOException {
-        packed = atLeast(length, packed);
-        source.readBytes(packed, 0, length);
+    private void inflateBlock(ByteBuffer packed) throws IOException {
         // This pass writes nothing, and proves the announced length before any memory is taken for it.
-        if (!Snappy.isValidCompressedBuffer(packed, 0, length)) {
+        if (!Snappy.isValidCompressedBuffer(packed)) {
             throw new IOException("a snappy block is damaged");
         }
-        block = atLeast(Snappy.uncompressedLength(packed, 0, length), block);
-        limit = Snappy.uncompress(packed, 0, length, block, 0);
-        position = 0;
-    }
-
-    private static byte[] atLeast(int length, byte[] reusable) {
-        return reusable.length >= length ? reusable : new byte[length];
+        long length = Integer.toUnsignedLong(Snappy.uncompressedLength(packed));
+        if (length > maxBlockBytes) {
+            throw RecordInput.tooLarge(maxBlockBytes);
+        }
+        close();
+        if (length > 0) {
+            block = PooledByteBufAllocator.DEFAULT.directBuffer(Math.toIntExact(length));
+            block.writerIndex(Snappy.uncompress(packed, block.nioBuffer(0, block.capacity())));
+        }
     }
 }

@@ -110,6 +110,28 @@ class CompressedInputTest {
     }
 
     @Test
+    void aBareSnappyBlockIsRefusedBeforeItIsInflated() throws IOException {
+        ByteBuf bomb = batchOf(Codec.SNAPPY, Snappy.compress(new byte[32 << 20]));
+        assertRefused(bomb, ErrorCode.MESSAGE_TOO_LARGE);
+
+        assertThat(bytesAllocatedBy(() -> assertRefused(bomb, ErrorCode.MESSAGE_TOO_LARGE)))
+                .isLessThan(1 << 20);
+    }
+
+    @Test
+    void aRecordTooLargeToCompactIsNeitherTakenByACompactedTopicNorReadIntoTheHeap() {
+        ByteBuf huge = new BatchBuilder(Compression.of(Codec.LZ4))
+                .add(NOW, Unpooled.copyInt(1), Unpooled.wrappedBuffer(new byte[64 << 20]))
+                .build();
+        BatchValidator.validate(huge, new BatchRules(8 << 20, Optional.empty(), false, 0, 0, false, 128 << 20), NOW);
+
+        assertThatThrownBy(() -> BatchValidator.validate(
+                        huge, new BatchRules(8 << 20, Optional.empty(), false, 0, 0, true, 128 << 20), NOW))
+                .hasMessageContaining("can be compacted");
+        assertThatThrownBy(() -> TestBatches.values(huge)).hasMessageContaining("can be compacted");
+    }
+
+    @Test
     void anUncompressedBatchCostsNoMemoryPerRecord() {
         ByteBuf many = TestBatches.of(Collections.nCopies(100_000, "value").toArray(String[]::new));
         BatchValidator.validate(many, RULES, NOW);

@@ -6,6 +6,7 @@ import io.rookery.protocol.message.FetchRequest;
  * A fetch request, with what differs between its versions resolved.
  *
  * @param replicaId the follower's broker id, or negative for a consumer
+ * @param hasOverlongName whether it names a topic that cannot exist, and that a session should not have to keep
  */
 record FetchCall(
         int version,
@@ -15,7 +16,9 @@ record FetchCall(
         int maxBytes,
         String rack,
         boolean readCommitted,
-        int partitionCount) {
+        int partitionCount,
+        boolean hasOverlongName) {
+    private static final int MAX_NAME_LENGTH = 249;
     private static final int DEBUGGING_REPLICA = -2;
     private static final int FIRST_VERSION_WITH_REPLICA_STATE = 15;
     private static final int FIRST_VERSION_FROM_FOLLOWERS = 11;
@@ -26,8 +29,10 @@ record FetchCall(
                 ? request.replicaState().replicaId()
                 : request.replicaId();
         int partitionCount = 0;
+        boolean hasOverlongName = false;
         for (var topic : request.topics()) {
             partitionCount += topic.partitions().size();
+            hasOverlongName |= topic.topic().length() > MAX_NAME_LENGTH;
         }
         return new FetchCall(
                 version,
@@ -37,7 +42,8 @@ record FetchCall(
                 maxBytes,
                 request.rackId(),
                 request.isolationLevel() == 1 && replicaId < 0,
-                partitionCount);
+                partitionCount,
+                hasOverlongName);
     }
 
     boolean isFromFollower() {

@@ -117,7 +117,8 @@ final class SessionCache {
     }
 
     private boolean hasRoomFor(FetchCall call) {
-        return call.isFromFollower() || consumerPartitions + call.partitionCount() <= MAX_CONSUMER_PARTITIONS;
+        return !call.hasOverlongName()
+                && (call.isFromFollower() || consumerPartitions + call.partitionCount() <= MAX_CONSUMER_PARTITIONS);
     }
 
     private void count(Slot slot, int partitions) {

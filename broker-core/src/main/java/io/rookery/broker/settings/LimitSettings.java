@@ -1,0 +1,29 @@
+package io.rookery.broker.settings;
+
+import static io.rookery.broker.settings.Setting.broker;
+import static io.rookery.broker.settings.ValueTypes.integers;
+import static io.rookery.broker.settings.ValueTypes.longs;
+
+/** How much clients may make a broker keep in its heap. The defaults grow with the heap. */
+public final class LimitSettings {
+    private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
+
+    public static final Setting<Integer> MAX_PARTITIONS = broker(
+            "rookery.max.partitions",
+            integers(1).or("auto", (int) Math.min(Integer.MAX_VALUE, HEAP_BYTES / 4096)),
+            "auto",
+            "The most partitions in the cluster, past which none is created; auto is one for each 4 KiB of heap.");
+    public static final Setting<Long> MAX_GROUP_BYTES = broker(
+            "rookery.max.group.bytes",
+            longs(1).or("auto", HEAP_BYTES / 3),
+            "auto",
+            "The heap for all the groups that the broker coordinates, with their members and offsets; auto is a third of it.");
+    public static final Setting<Long> MAX_PRODUCER_IDS = broker(
+                    "rookery.max.producer.ids",
+                    longs(1).or("auto", HEAP_BYTES / 1024),
+                    "auto",
+                    "The most producer ids that the broker remembers, counted once for each partition written to; auto is one for each KiB of heap.")
+            .changeable();
+
+    private LimitSettings() {}
+}
