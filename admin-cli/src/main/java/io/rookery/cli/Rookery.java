@@ -16,6 +16,7 @@ import io.rookery.cli.server.ClusterCommand;
 import io.rookery.cli.server.ZooKeeperCommand;
 import io.rookery.cli.takeover.TakeoverCommand;
 import io.rookery.cli.topic.TopicCommand;
+import io.rookery.cli.txn.TxnCommand;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -44,6 +45,7 @@ public final class Rookery implements Streams.Owner {
             ProduceCommand.class,
             ConsumeCommand.class,
             GroupCommand.class,
+            TxnCommand.class,
             ConfigCommand.class,
             HealthCommand.class,
             LeadersCommand.class,

@@ -49,11 +49,20 @@ public final class SharedCluster implements ParameterResolver {
                             4,
                             LocalCluster.FREE_PORTS,
                             Map.of(
-                                    "offsets.topic.num.partitions", "4",
-                                    "offsets.topic.segment.bytes", "1000000",
-                                    "group.initial.rebalance.delay.ms", "0",
-                                    "replica.fetch.max.bytes", "20000",
-                                    "auto.leader.rebalance.enable", "false")));
+                                    "offsets.topic.num.partitions",
+                                    "4",
+                                    "offsets.topic.segment.bytes",
+                                    "1000000",
+                                    "transaction.state.log.num.partitions",
+                                    "2",
+                                    "transaction.state.log.segment.bytes",
+                                    "1000000",
+                                    "group.initial.rebalance.delay.ms",
+                                    "0",
+                                    "replica.fetch.max.bytes",
+                                    "20000",
+                                    "auto.leader.rebalance.enable",
+                                    "false")));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

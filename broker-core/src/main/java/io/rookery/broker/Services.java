@@ -25,13 +25,10 @@ import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.metadata.MetadataHandler;
 import io.rookery.broker.metrics.Meters;
 import io.rookery.broker.metrics.Vitals;
-import io.rookery.broker.produce.InitProducerIdHandler;
 import io.rookery.broker.produce.ProducePipeline;
-import io.rookery.broker.produce.ProducerIds;
 import io.rookery.broker.produce.TransactionGate;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
-import io.rookery.broker.settings.ProducerSettings;
 import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.broker.status.StatusSite;
 import io.rookery.broker.storage.StorageAdministration;
@@ -40,36 +37,26 @@ import io.rookery.broker.topic.AutomaticCreation;
 import io.rookery.broker.topic.CreationLimits;
 import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.broker.topic.SettingsRules;
-import io.rookery.broker.transaction.CoordinatorChecks;
-import io.rookery.broker.transaction.DescribeProducersHandler;
-import io.rookery.broker.transaction.PartitionMarkers;
-import io.rookery.broker.transaction.ReplicaMarkers;
-import io.rookery.broker.transaction.TransactionChecks;
+import io.rookery.broker.transaction.TransactionService;
 import io.rookery.controller.Controller;
 import io.rookery.controller.topic.TopicCreator;
 import io.rookery.log.LogManager;
 import io.rookery.network.Session;
-import io.rookery.protocol.ErrorCode;
-import io.rookery.protocol.message.AddPartitionsToTxnResponse;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DescribeClusterRequest;
-import io.rookery.protocol.message.DescribeProducersRequest;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FindCoordinatorRequest;
-import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.ListOffsetsRequest;
 import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.OffsetForLeaderEpochRequest;
 import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.protocol.message.UpdateMetadataRequest;
-import io.rookery.protocol.message.WriteTxnMarkersRequest;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.configs.NoticePurger;
 import io.rookery.registry.topics.TopicStore;
 import io.rookery.replication.ReplicaManager;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
@@ -89,8 +76,7 @@ final class Services {
     private final Controller controller;
     private final TopicCreator creator;
     private final GroupService groups;
-    private final PartitionMarkers markers;
-    private final TransactionChecks checks;
+    private final TransactionService transactions;
     private final Router router;
     private final Meters meters;
     private final Vitals vitals;
@@ -125,21 +111,19 @@ final class Services {
         creator = new TopicCreator(configs.controller(id), world.registry(), world.scheduler(), random, rules);
         var host = new CoordinatorHost(metadata, replicas.replicas(), queue.lane(), world.environment());
         groups = new GroupService(settings, host, features);
+        transactions = new TransactionService(id, inForce, host, peers, groups.coordinator(), features);
         meters = new Meters(id, metadata, world.registry(), world.clock());
         vitals = new Vitals(
-                identity.clusterId(), id, meters, metadata, replicas.replicas(), controller, logs, world.registry());
-        markers = new ReplicaMarkers(
-                replicas.replicas(),
-                (partition, marker, raisesEpoch) -> CompletableFuture.completedFuture(ErrorCode.NOT_COORDINATOR),
-                world.environment());
-        checks = new CoordinatorChecks(
+                identity.clusterId(),
                 id,
-                settings.interBrokerListener(),
+                meters,
                 metadata,
-                peers::connectToCoordinator,
-                request -> CompletableFuture.completedFuture(AddPartitionsToTxnResponse.DEFAULT));
-        var gate = new TransactionGate(
-                replicas.replicas(), checks, () -> inForce.current().get(ProducerSettings.VERIFY_PARTITIONS));
+                replicas.replicas(),
+                controller,
+                transactions.coordinator(),
+                logs,
+                world.registry());
+        TransactionGate gate = transactions.gate();
         router = new Router(
                 features,
                 () -> new ProducePipeline(replicas.replicas(), gate, metadata, meters.traffic(), world.scheduler()));
@@ -170,15 +154,7 @@ final class Services {
                 new FindCoordinatorHandler(
                         metadata, offsetsTopic, CoordinatorTopic.transactions(settings, metadata, creator)));
         groups.addRoutes(router);
-        router.add(
-                Api.INIT_PRODUCER_ID,
-                InitProducerIdRequest.class,
-                new InitProducerIdHandler(new ProducerIds(identity.brokerId(), peers)));
-        router.add(Api.WRITE_TXN_MARKERS, WriteTxnMarkersRequest.class, (caller, request) -> markers.write(request));
-        router.add(
-                Api.DESCRIBE_PRODUCERS,
-                DescribeProducersRequest.class,
-                new DescribeProducersHandler(replicas.replicas()));
+        transactions.addRoutes(router);
         router.add(Api.FETCH, FetchRequest.class, new FetchHandler(replicas.fetches(), metadata, meters.traffic()));
         router.add(
                 Api.LIST_OFFSETS,
@@ -256,6 +232,7 @@ final class Services {
     /** Once the stage completes, nothing writes to a log any more. */
     CompletionStage<Void> close() {
         return queue.close(() -> {
+            transactions.close();
             groups.close();
             replicas.close();
         });

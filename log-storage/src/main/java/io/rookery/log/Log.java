@@ -63,7 +63,7 @@ public interface Log {
 
     boolean knowsProducer(long producerId);
 
-    /** Whether a transactional batch would be the first of its transaction here, rather than a later or a fenced one. */
+    /** Whether a transactional batch would be the first of its transaction here, if its epoch is not fenced. */
     boolean wouldOpenTransaction(long producerId, short producerEpoch);
 
     List<ProducerSummary> producers();

@@ -17,6 +17,8 @@ import java.util.stream.Stream;
 record ApiVersionsHandler(Predicate<Api> served, Features features)
         implements Handler<ApiVersionsRequest, ApiVersionsResponse> {
     private static final int FIRST_VERSION_WITH_SOFTWARE = 3;
+    private static final String TRANSACTION_VERSION = "transaction.version";
+    private static final short EPOCH_PER_TRANSACTION = 2;
     private static final Pattern SOFTWARE = Pattern.compile("[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?");
 
     @Override
@@ -32,8 +34,20 @@ record ApiVersionsHandler(Predicate<Api> served, Features features)
                     .filter(served)
                     .map(api -> range(api, state))
                     .toList());
+            addFeatures(response, state);
         }
         return completedFuture(response.build());
+    }
+
+    /** A producer takes up transaction version 2 when it sees it finalized in a higher epoch than it has seen. */
+    private static void addFeatures(ApiVersionsResponse.Builder response, FeatureSwitch state) {
+        response.finalizedFeaturesEpoch(state.epoch());
+        if (state.enabled()) {
+            response.supportedFeatures(List.of(new ApiVersionsResponse.SupportedFeature(
+                            TRANSACTION_VERSION, EPOCH_PER_TRANSACTION, EPOCH_PER_TRANSACTION)))
+                    .finalizedFeatures(List.of(new ApiVersionsResponse.FinalizedFeature(
+                            TRANSACTION_VERSION, EPOCH_PER_TRANSACTION, EPOCH_PER_TRANSACTION)));
+        }
     }
 
     private static boolean namesItsSoftware(ApiVersionsRequest request) {

@@ -56,6 +56,10 @@ public final class PeerLinks implements Peers {
         return transport.connect(broker, "broker-" + config.brokerId() + "-verifier", config.leaderTimeoutMillis());
     }
 
+    public RequestChannel connectForMarkers(Address broker) {
+        return transport.connect(broker, "broker-" + config.brokerId() + "-markers", config.leaderTimeoutMillis());
+    }
+
     public RequestChannel connectAsController(Address broker) {
         return transport.connect(broker, "controller-" + config.brokerId(), config.controllerTimeoutMillis());
     }

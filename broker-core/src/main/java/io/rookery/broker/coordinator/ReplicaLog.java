@@ -21,18 +21,22 @@ record ReplicaLog(TopicPartition id, Replicas replicas, Scheduler scheduler, Clo
         implements PartitionLog {
     @Override
     public CompletionStage<?> append(ByteBuf batch, int leaderEpoch) {
-        var replicated = new CompletableFuture<Void>();
-        if (isQuick(batch)) {
-            append(batch, leaderEpoch, replicated);
-        } else {
-            scheduler.workers().execute(() -> append(batch, leaderEpoch, replicated));
-        }
-        return replicated;
+        return append(batch, leaderEpoch, Admission.COORDINATOR);
     }
 
     @Override
     public CompletionStage<?> appendMarker(Marker marker, boolean raisesEpoch, int leaderEpoch) {
-        return append(marker.toBatch(clock.wallMillis()), leaderEpoch);
+        return append(marker.toBatch(clock.wallMillis()), leaderEpoch, Admission.marker(raisesEpoch));
+    }
+
+    private CompletionStage<?> append(ByteBuf batch, int leaderEpoch, Admission admission) {
+        var replicated = new CompletableFuture<Void>();
+        if (isQuick(batch)) {
+            append(batch, leaderEpoch, admission, replicated);
+        } else {
+            scheduler.workers().execute(() -> append(batch, leaderEpoch, admission, replicated));
+        }
+        return replicated;
     }
 
     @Override
@@ -60,12 +64,11 @@ record ReplicaLog(TopicPartition id, Replicas replicas, Scheduler scheduler, Clo
     }
 
     /** The time-out starts only once the batch is in the log, so the next batch cannot overtake it. */
-    private void append(ByteBuf batch, int leaderEpoch, CompletableFuture<Void> replicated) {
+    private void append(ByteBuf batch, int leaderEpoch, Admission admission, CompletableFuture<Void> replicated) {
         CompletableFuture<ErrorCode> outcome;
         try {
-            outcome = replicas.get(id)
-                    .append(batch, true, leaderEpoch, Admission.COORDINATOR)
-                    .outcome();
+            outcome =
+                    replicas.get(id).append(batch, true, leaderEpoch, admission).outcome();
         } catch (RuntimeException failure) {
             replicated.completeExceptionally(failure);
             return;

@@ -3,6 +3,7 @@ package io.rookery.broker.metrics;
 import io.rookery.broker.metadata.ClusterSnapshot;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.controller.Controller;
+import io.rookery.coordinator.transaction.TransactionCoordinator;
 import io.rookery.log.LogManager;
 import io.rookery.registry.Registry;
 import io.rookery.replication.replica.Replica;
@@ -17,6 +18,7 @@ public record Vitals(
         MetadataCache metadata,
         Replicas replicas,
         Controller controller,
+        TransactionCoordinator transactions,
         LogManager logs,
         Registry registry) {
 

@@ -4,13 +4,16 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
+import io.rookery.coordinator.transaction.Origin;
+import io.rookery.coordinator.transaction.TransactionCoordinator;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.InitProducerIdResponse;
 import java.util.concurrent.CompletionStage;
 
-/** Gives an idempotent producer a new id, also when it asks for a new epoch of an old one. */
-public record InitProducerIdHandler(ProducerIds ids) implements Handler<InitProducerIdRequest, InitProducerIdResponse> {
+/** Gives an idempotent producer a new id, also when it asks for a new epoch of an old one. A transactional producer gets both from its coordinator. */
+public record InitProducerIdHandler(ProducerIds ids, TransactionCoordinator transactions)
+        implements Handler<InitProducerIdRequest, InitProducerIdResponse> {
     @Override
     public CompletionStage<InitProducerIdResponse> handle(Caller caller, InitProducerIdRequest request) {
         String transactionalId = request.transactionalId();
@@ -18,7 +21,7 @@ public record InitProducerIdHandler(ProducerIds ids) implements Handler<InitProd
             return completedFuture(refusal(ErrorCode.INVALID_REQUEST));
         }
         if (transactionalId != null) {
-            return completedFuture(refusal(ErrorCode.NOT_COORDINATOR));
+            return transactions.initProducerId(new Origin(caller.version(), caller.connectionNumber()), request);
         }
         // Of the errors that fit, this is the one that every client retries.
         return ids.next()

@@ -1,11 +1,13 @@
 package io.rookery.broker.produce;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.transaction.TransactionChecks;
 import io.rookery.log.Log;
 import io.rookery.log.producer.Admission;
 import io.rookery.network.Call;
+import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
@@ -79,11 +81,14 @@ public record TransactionGate(Replicas replicas, TransactionChecks checks, Boole
         }
     }
 
-    private static void barRefused(List<PartitionProduce> asked, Map<TopicPartition, ErrorCode> answers, int version) {
+    private static void barRefused(List<PartitionProduce> asked, Map<TopicPartition, ApiError> answers, int version) {
         for (PartitionProduce partition : asked) {
-            ErrorCode code = answers.getOrDefault(partition.id(), ErrorCode.COORDINATOR_NOT_AVAILABLE);
-            if (code != ErrorCode.NONE) {
-                partition.bar(refusal(code, version));
+            ApiError answer = requireNonNull(answers.get(partition.id()));
+            if (answer.isFailure()) {
+                partition.bar(
+                        answer.message() == null
+                                ? refusal(answer.code(), version)
+                                : new ApiException(answer.code(), answer.message()));
             }
         }
     }

@@ -24,6 +24,7 @@ record BrokerFamilies(Vitals vitals, Families out) {
         addRequests(vitals.meters().requests());
         addReplication();
         addController();
+        addTransactions();
         addZooKeeper();
         addDirectories(vitals.logs().usage(any -> true));
         addCleaner();
@@ -116,6 +117,13 @@ record BrokerFamilies(Vitals vitals, Families out) {
                 "rookery_unclean_leader_elections",
                 "Elections of a leader from outside the ISR.",
                 counts.uncleanElections());
+    }
+
+    private void addTransactions() {
+        out.gauge(
+                "rookery_oldest_open_transaction_seconds",
+                "The age of the oldest open transaction that is coordinated here; 0 if there is none.",
+                vitals.transactions().oldestOpenMillis() / 1000.0);
     }
 
     private void addZooKeeper() {

@@ -3,9 +3,10 @@ package io.rookery.broker.transaction;
 import io.rookery.broker.metadata.ClusterSnapshot;
 import io.rookery.broker.metadata.InternalTopics;
 import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.broker.transaction.TransactionChecks.Question;
 import io.rookery.coordinator.shard.Shards;
 import io.rookery.protocol.Address;
-import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.ApiError;
 import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AddPartitionsToTxnRequest;
@@ -48,7 +49,7 @@ public final class CoordinatorChecks implements TransactionChecks {
     }
 
     @Override
-    public CompletionStage<Map<TopicPartition, ErrorCode>> ask(Question question) {
+    public CompletionStage<Map<TopicPartition, ApiError>> ask(Question question) {
         var inquiry = new Inquiry(question, new CompletableFuture<>());
         List<Inquiry> alone = List.of(inquiry);
         int coordinator = coordinatorOf(question.transactionalId(), metadata.snapshot());

@@ -1,6 +1,7 @@
 package io.rookery.broker.transaction;
 
 import io.rookery.broker.transaction.TransactionChecks.Question;
+import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;
@@ -8,13 +9,12 @@ import io.rookery.protocol.message.AddPartitionsToTxnRequest;
 import io.rookery.protocol.message.AddPartitionsToTxnResponse;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A question on its way to a coordinator, and its translation to and from AddPartitionsToTxn. */
-record Inquiry(Question question, CompletableFuture<Map<TopicPartition, ErrorCode>> answer) {
+record Inquiry(Question question, CompletableFuture<Map<TopicPartition, ApiError>> answer) {
     /** The response goes by transactional id, so no two of the inquiries may share one. */
     static AddPartitionsToTxnRequest request(Collection<Inquiry> inquiries) {
         return AddPartitionsToTxnRequest.builder()
@@ -28,14 +28,16 @@ record Inquiry(Question question, CompletableFuture<Map<TopicPartition, ErrorCod
             // A producer can make nothing of a refusal that is meant for its broker.
             boolean denied = response != null && response.errorCode() == ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
             inquiries.forEach(inquiry -> inquiry.settle(
-                    List.of(), denied ? ErrorCode.INVALID_TXN_STATE : ErrorCode.COORDINATOR_NOT_AVAILABLE));
+                    AddPartitionsToTxnResponse.Transaction.DEFAULT,
+                    denied ? ErrorCode.INVALID_TXN_STATE : ErrorCode.COORDINATOR_NOT_AVAILABLE));
             return;
         }
-        Map<String, List<AddPartitionsToTxnResponse.Topic>> byId = new HashMap<>();
-        response.resultsByTransaction().forEach(result -> byId.put(result.transactionalId(), result.topicResults()));
+        Map<String, AddPartitionsToTxnResponse.Transaction> byId = new HashMap<>();
+        response.resultsByTransaction().forEach(result -> byId.put(result.transactionalId(), result));
         for (Inquiry inquiry : inquiries) {
             inquiry.settle(
-                    byId.getOrDefault(inquiry.question.transactionalId(), List.of()),
+                    byId.getOrDefault(
+                            inquiry.question.transactionalId(), AddPartitionsToTxnResponse.Transaction.DEFAULT),
                     ErrorCode.COORDINATOR_NOT_AVAILABLE);
         }
     }
@@ -54,15 +56,17 @@ record Inquiry(Question question, CompletableFuture<Map<TopicPartition, ErrorCod
                                 ids.stream().map(TopicPartition::partition).toList())));
     }
 
-    private void settle(List<AddPartitionsToTxnResponse.Topic> results, ErrorCode otherwise) {
-        Map<TopicPartition, ErrorCode> codes = new HashMap<>();
-        question.partitions().forEach(id -> codes.put(id, otherwise));
-        for (var topic : results) {
+    private void settle(AddPartitionsToTxnResponse.Transaction result, ErrorCode otherwise) {
+        Map<TopicPartition, ApiError> codes = new HashMap<>();
+        question.partitions().forEach(id -> codes.put(id, new ApiError(otherwise, null)));
+        for (var topic : result.topicResults()) {
             for (var partition : topic.resultsByPartition()) {
                 ErrorCode code = partition.partitionErrorCode();
                 codes.replace(
                         new TopicPartition(topic.name(), partition.partitionIndex()),
-                        code == ErrorCode.PRODUCER_FENCED ? ErrorCode.INVALID_PRODUCER_EPOCH : code);
+                        new ApiError(
+                                code == ErrorCode.PRODUCER_FENCED ? ErrorCode.INVALID_PRODUCER_EPOCH : code,
+                                result.errorMessage()));
             }
         }
         answer.complete(codes);

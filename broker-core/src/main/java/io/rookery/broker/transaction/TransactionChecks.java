@@ -1,6 +1,6 @@
 package io.rookery.broker.transaction;
 
-import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.ApiError;
 import io.rookery.protocol.TopicPartition;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ public interface TransactionChecks {
     /**
      * Completes, never exceptionally, with the coordinator's code for each partition. It is COORDINATOR_NOT_AVAILABLE
      * if no answer came, INVALID_PRODUCER_EPOCH for a fenced producer, and TRANSACTION_ABORTABLE or INVALID_TXN_STATE
-     * for a partition that is not in the transaction.
+     * for a partition that is not in the transaction. Only a transaction that has timed out comes with a message.
      */
-    CompletionStage<Map<TopicPartition, ErrorCode>> ask(Question question);
+    CompletionStage<Map<TopicPartition, ApiError>> ask(Question question);
 }

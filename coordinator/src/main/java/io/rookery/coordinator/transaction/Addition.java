@@ -60,7 +60,8 @@ record Addition(AddPartitionsToTxnRequest.Transaction asked, Origin origin, Topi
                                         .map(index -> new AddPartitionsToTxnResponse.Partition(
                                                 index, errorOf(new TopicPartition(topic.name(), index), outcome)))
                                         .toList()))
-                        .toList());
+                        .toList(),
+                outcome.reason());
     }
 
     private ErrorCode errorOf(TopicPartition partition, Outcome outcome) {

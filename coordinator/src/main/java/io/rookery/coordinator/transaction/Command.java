@@ -76,7 +76,6 @@ sealed interface Command {
 
     /** Is granted to the id's holder, so that its partitions can be looked up. */
     record Verify(Producer producer) implements Command {
-
         @Override
         public Step decide(@Nullable TransactionState state, long nowMillis) {
             if (state == null) {
@@ -144,7 +143,8 @@ sealed interface Command {
 
         private Step repeat(TransactionState state) {
             if (!state.status().isDecidedAs(commit)) {
-                return WRONG_STATE;
+                // Applications recover from being fenced, but take a wrong state for a bug of their own.
+                return state.hasTimedOut(producer) ? refuse(state, producer) : WRONG_STATE;
             }
             if (TransactionState.isUsable(state.producer().epoch())) {
                 return Step.GRANT;

@@ -4,10 +4,17 @@ import io.rookery.coordinator.Producer;
 import io.rookery.protocol.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
-/** The answer to a command. A granted one comes with the state that granted it. */
-record Outcome(ErrorCode error, @Nullable TransactionState state) {
+/** The answer to a command. A granted one comes with the state that granted it; a refusal may have a reason. */
+record Outcome(
+        ErrorCode error,
+        @Nullable TransactionState state,
+        @Nullable String reason) {
+    static Outcome granted(@Nullable TransactionState state) {
+        return new Outcome(ErrorCode.NONE, state, null);
+    }
+
     static Outcome refused(ErrorCode error) {
-        return new Outcome(error, null);
+        return new Outcome(error, null, null);
     }
 
     Producer producer() {

@@ -3,7 +3,7 @@ package io.rookery.coordinator.transaction;
 import io.rookery.protocol.MalformedMessageException;
 import java.util.stream.Stream;
 
-/** Where a transactional id stands.  */
+/** Where a transactional id stands. */
 enum Status {
     EMPTY(0, "Empty"),
     ONGOING(1, "Ongoing"),

@@ -94,8 +94,7 @@ final class Transaction {
             if (outcome == ErrorCode.NONE) {
                 adopt(next);
             }
-            finishChange(
-                    outcome == ErrorCode.NONE ? new Outcome(outcome, next) : Outcome.refused(forClient(outcome)), then);
+            finishChange(outcome == ErrorCode.NONE ? Outcome.granted(next) : Outcome.refused(forClient(outcome)), then);
         });
     }
 
@@ -120,8 +119,8 @@ final class Transaction {
         if (step instanceof Step.Answer answer) {
             reply.accept(
                     answer.error() == ErrorCode.NONE
-                            ? new Outcome(ErrorCode.NONE, state)
-                            : Outcome.refused(answer.error()));
+                            ? Outcome.granted(state)
+                            : refusal(answer.error(), command.producer()));
         } else if (step instanceof Step.Store store) {
             growing = command instanceof Command.Add ? store.next() : null;
             store(store.next(), reply);
@@ -137,6 +136,17 @@ final class Transaction {
             });
         }
         return !step.equals(Step.WAIT);
+    }
+
+    private Outcome refusal(ErrorCode error, Producer asker) {
+        return state != null && state.hasTimedOut(asker)
+                ? new Outcome(error, null, describeTimeOut(state))
+                : Outcome.refused(error);
+    }
+
+    String describeTimeOut(TransactionState aborted) {
+        return "The transaction of %s was aborted after %d ms, and its limit is %d ms. Commit sooner, or raise the producer's transaction.timeout.ms."
+                .formatted(Quoting.quote(id), aborted.ageMillis(), aborted.timeoutMillis());
     }
 
     /**

@@ -42,6 +42,16 @@ record TransactionState(
         return epoch < Short.MAX_VALUE;
     }
 
+    /** Whether this producer's last transaction was aborted past its time-out, and nothing has happened since. */
+    boolean hasTimedOut(Producer asker) {
+        return asker.equals(previous) && status.isDecidedAs(false) && ageMillis() > timeoutMillis;
+    }
+
+    /** The transaction's age at its last change. */
+    long ageMillis() {
+        return updatedMillis - startedMillis;
+    }
+
     Producer raised() {
         return new Producer(producer.id(), (short) Math.min(producer.epoch() + 1, Short.MAX_VALUE));
     }

@@ -2,8 +2,6 @@ package io.rookery.coordinator.transaction;
 
 import io.rookery.coordinator.shard.Served;
 import io.rookery.coordinator.shard.Term;
-import io.rookery.protocol.ErrorCode;
-import io.rookery.runtime.Quoting;
 import io.rookery.runtime.Timer;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -121,13 +119,8 @@ final class Transactions implements Served {
             long ageMillis = nowMillis - state.startedMillis();
             if (state.status() == Status.ONGOING && ageMillis > state.timeoutMillis()) {
                 transaction.submit(new Command.TimeOut(state.startedMillis()), outcome -> {
-                    if (outcome.error() == ErrorCode.NONE) {
-                        LOG.warn(
-                                "Aborted the transaction of {}: it was open for {} ms, and its limit is {} ms."
-                                        + " Commit sooner, or raise the producer's transaction.timeout.ms",
-                                Quoting.quote(id),
-                                ageMillis,
-                                state.timeoutMillis());
+                    if (outcome.state() != null) {
+                        LOG.warn("{}", transaction.describeTimeOut(outcome.state()));
                     }
                 });
             }

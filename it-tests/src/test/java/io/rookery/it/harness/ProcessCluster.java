@@ -75,6 +75,8 @@ public final class ProcessCluster implements AutoCloseable {
                 log.segment.bytes=100000
                 offsets.topic.num.partitions=1
                 offsets.topic.segment.bytes=100000
+                transaction.state.log.num.partitions=1
+                transaction.state.log.segment.bytes=100000
                 group.initial.rebalance.delay.ms=0
                 group.consumer.heartbeat.interval.ms=200
                 group.consumer.min.heartbeat.interval.ms=200

@@ -24,10 +24,10 @@ public final class Producers {
         return byId.containsKey(producerId);
     }
 
-    /** Whether a transactional batch would be the first of its transaction here, rather than a later or a fenced one. */
+    /** Whether a transactional batch would be the first of its transaction here, if its epoch is not fenced. */
     public boolean wouldOpenTransaction(long producerId, short epoch) {
         Producer producer = byId.get(producerId);
-        return producer == null || (epoch >= producer.epoch && !producer.hasTransactionIn(epoch));
+        return producer == null || !producer.hasTransactionIn(epoch);
     }
 
     /**

@@ -1,0 +1,12 @@
+package io.rookery.cli.txn;
+
+import picocli.CommandLine.Command;
+
+/** {@code rookery txn}. */
+@Command(
+        name = "txn",
+        header = "Inspect and abort transactions.",
+        synopsisSubcommandLabel = "VERB",
+        subcommands = {ListCommand.class, DescribeCommand.class, AbortCommand.class},
+        footer = {"%nExample:", "  rookery txn list --open"})
+public final class TxnCommand {}

@@ -1,0 +1,131 @@
+package io.rookery.broker.transaction;
+
+import io.rookery.broker.api.Caller;
+import io.rookery.broker.api.Features;
+import io.rookery.broker.api.Router;
+import io.rookery.broker.control.PeerLinks;
+import io.rookery.broker.coordinator.CoordinatorHost;
+import io.rookery.broker.metadata.InternalTopics;
+import io.rookery.broker.produce.InitProducerIdHandler;
+import io.rookery.broker.produce.ProducerIds;
+import io.rookery.broker.produce.TransactionGate;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.ProducerSettings;
+import io.rookery.broker.settings.SettingsInForce;
+import io.rookery.broker.settings.TransactionSettings;
+import io.rookery.coordinator.group.GroupCoordinator;
+import io.rookery.coordinator.transaction.Origin;
+import io.rookery.coordinator.transaction.TransactionConfig;
+import io.rookery.coordinator.transaction.TransactionCoordinator;
+import io.rookery.protocol.message.AddOffsetsToTxnRequest;
+import io.rookery.protocol.message.AddPartitionsToTxnRequest;
+import io.rookery.protocol.message.Api;
+import io.rookery.protocol.message.DescribeProducersRequest;
+import io.rookery.protocol.message.DescribeTransactionsRequest;
+import io.rookery.protocol.message.EndTxnRequest;
+import io.rookery.protocol.message.InitProducerIdRequest;
+import io.rookery.protocol.message.ListTransactionsRequest;
+import io.rookery.protocol.message.TxnOffsetCommitRequest;
+import io.rookery.protocol.message.WriteTxnMarkersRequest;
+import java.util.function.BooleanSupplier;
+
+/** A broker's two roles in transactions, plugged into each other: coordinator of some ids, and leader of partitions. */
+public final class TransactionService implements AutoCloseable {
+    // A producer's own request time-out is usually 30 s, and it should hear from us before that.
+    private static final int WRITE_TIMEOUT_MILLIS = 15_000;
+
+    private final CoordinatorHost host;
+    private final GroupCoordinator groups;
+    private final BooleanSupplier verifies;
+    private final ProducerIds producerIds;
+    private final PartitionMarkers markers;
+    private final TransactionCoordinator coordinator;
+    private final TransactionChecks checks;
+
+    public TransactionService(
+            int brokerId,
+            SettingsInForce inForce,
+            CoordinatorHost host,
+            PeerLinks peers,
+            GroupCoordinator groups,
+            Features features) {
+        this.host = host;
+        this.groups = groups;
+        BrokerSettings settings = inForce.current();
+        String listener = settings.interBrokerListener();
+        verifies = () -> inForce.current().get(ProducerSettings.VERIFY_PARTITIONS);
+        producerIds = new ProducerIds(brokerId, peers);
+        markers = new ReplicaMarkers(host.replicas(), groups::writeMarker, host.environment());
+        coordinator = new TransactionCoordinator(
+                config(settings),
+                host.logsOf(InternalTopics.TRANSACTIONS, WRITE_TIMEOUT_MILLIS),
+                new MarkerCourier(
+                        new MarkerCourier.Routes(brokerId, listener, markers, peers::connectForMarkers),
+                        host.metadata(),
+                        host.environment().scheduler()),
+                producerIds::next,
+                features::areOn,
+                host.environment());
+        host.follow(InternalTopics.TRANSACTIONS, coordinator.roles(), coordinator::topicsChanged);
+        var ownQuestion = new Origin(Api.ADD_PARTITIONS_TO_TXN.maxVersion(), 0);
+        checks = new CoordinatorChecks(
+                brokerId,
+                listener,
+                host.metadata(),
+                peers::connectToCoordinator,
+                request -> coordinator.addPartitions(ownQuestion, request));
+    }
+
+    public TransactionGate gate() {
+        return new TransactionGate(host.replicas(), checks, verifies);
+    }
+
+    public TransactionCoordinator coordinator() {
+        return coordinator;
+    }
+
+    public void addRoutes(Router router) {
+        router.add(
+                Api.INIT_PRODUCER_ID, InitProducerIdRequest.class, new InitProducerIdHandler(producerIds, coordinator));
+        router.add(
+                Api.ADD_PARTITIONS_TO_TXN,
+                AddPartitionsToTxnRequest.class,
+                (caller, request) -> coordinator.addPartitions(origin(caller), request));
+        router.add(
+                Api.ADD_OFFSETS_TO_TXN,
+                AddOffsetsToTxnRequest.class,
+                (caller, request) -> coordinator.addOffsets(origin(caller), request));
+        router.add(
+                Api.TXN_OFFSET_COMMIT,
+                TxnOffsetCommitRequest.class,
+                new TxnOffsetCommitHandler(groups, host, checks, verifies));
+        router.add(Api.END_TXN, EndTxnRequest.class, (caller, request) -> coordinator.endTxn(origin(caller), request));
+        router.add(
+                Api.DESCRIBE_TRANSACTIONS,
+                DescribeTransactionsRequest.class,
+                (caller, request) -> coordinator.describe(request));
+        router.add(
+                Api.LIST_TRANSACTIONS, ListTransactionsRequest.class, (caller, request) -> coordinator.list(request));
+        router.add(Api.WRITE_TXN_MARKERS, WriteTxnMarkersRequest.class, (caller, request) -> markers.write(request));
+        router.add(
+                Api.DESCRIBE_PRODUCERS, DescribeProducersRequest.class, new DescribeProducersHandler(host.replicas()));
+    }
+
+    @Override
+    public void close() {
+        coordinator.close();
+    }
+
+    private static Origin origin(Caller caller) {
+        return new Origin(caller.version(), caller.connectionNumber());
+    }
+
+    private static TransactionConfig config(BrokerSettings settings) {
+        return new TransactionConfig(
+                settings.get(TransactionSettings.MAX_TIMEOUT_MS),
+                settings.get(TransactionSettings.TIMEOUT_CHECK_INTERVAL_MS),
+                settings.get(TransactionSettings.ID_EXPIRATION_MS),
+                settings.get(TransactionSettings.ID_EXPIRATION_CHECK_INTERVAL_MS),
+                settings.get(TransactionSettings.LOG_LOAD_BUFFER_BYTES));
+    }
+}

@@ -1,0 +1,192 @@
+package io.rookery.coordinator.group;
+
+import static io.rookery.coordinator.group.Rig.now;
+import static io.rookery.protocol.ErrorCode.INVALID_TXN_STATE;
+import static io.rookery.protocol.ErrorCode.NONE;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.OffsetFetchRequest;
+import io.rookery.protocol.message.TxnOffsetCommitRequest;
+import io.rookery.protocol.records.Marker;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.junit.jupiter.api.Test;
+
+class TransactionalOffsetsTest {
+    private static final TransactionCheck COVERED = () -> completedFuture(NONE);
+    private static final String UNSTABLE = "UNSTABLE_OFFSET_COMMIT@-1";
+
+    private final Rig rig = new Rig(1);
+
+    @Test
+    void anOffsetIsUnstableFromItsAppendUntilItsMarkerIsReplicated() {
+        rig.commit("orders", 0, 5);
+        rig.log.hold();
+        var commit = send(commitOf(1, 9), COVERED);
+        assertThat(stable()).isEqualTo(UNSTABLE);
+        rig.log.replicate();
+        assertThat(now(commit)).isEqualTo(NONE);
+
+        rig.failOver();
+        assertThat(stable()).isEqualTo(UNSTABLE);
+        assertThat(rig.committed()).containsExactly("orders-0@5");
+
+        rig.log.hold();
+        var marker = end(1, true);
+        assertThat(stable()).isEqualTo(UNSTABLE);
+        rig.log.replicate();
+        assertThat(now(marker)).isEqualTo(NONE);
+        assertSettledAt(9);
+    }
+
+    @Test
+    void anAbortLeavesTheOldOffset() {
+        rig.commit("orders", 0, 5);
+        send(commitOf(1, 9), COVERED);
+
+        end(1, false);
+
+        assertSettledAt(5);
+    }
+
+    @Test
+    void theLaterPositionInTheLogWinsWhicheverTransactionEndsLast() {
+        send(commitOf(1, 10), COVERED);
+        send(commitOf(2, 20), COVERED);
+        end(2, true);
+        end(1, true);
+        assertSettledAt(20);
+
+        send(commitOf(1, 30), COVERED);
+        rig.commit("orders", 0, 40);
+        end(1, true);
+        assertSettledAt(40);
+    }
+
+    @Test
+    void aCommitThatAMarkerOvertookDuringItsCheckIsCheckedAgain() {
+        var stale = new CompletableFuture<ErrorCode>();
+        var verdicts = List.of(stale, completedFuture(INVALID_TXN_STATE)).iterator();
+        var delayed = send(commitOf(1, 9), verdicts::next);
+
+        end(1, false);
+        stale.complete(NONE);
+
+        assertThat(now(delayed)).isEqualTo(INVALID_TXN_STATE);
+        assertSettledAt(-1);
+    }
+
+    @Test
+    void onlyATransactionsFirstCommitIsChecked() {
+        TransactionCheck refusing = () -> completedFuture(INVALID_TXN_STATE);
+        send(commitOf(1, 8), COVERED);
+        assertThat(now(send(commitOf(1, 9), refusing))).isEqualTo(NONE);
+
+        end(1, true);
+
+        assertThat(now(send(commitOf(1, 10), refusing))).isEqualTo(INVALID_TXN_STATE);
+        assertSettledAt(9);
+    }
+
+    @Test
+    void aClassicMemberThatLosesItsGenerationDuringTheCheckIsRefused() {
+        var owner = new ClassicClient(rig);
+        ClassicClient.formGroup(owner);
+        var verdict = new CompletableFuture<ErrorCode>();
+        var commit = send(commitOf(1, 9).memberId(owner.id).generationId(owner.generation), () -> verdict);
+
+        new ClassicClient(rig).asStatic("newcomer").join();
+        owner.join();
+        verdict.complete(NONE);
+
+        assertThat(now(commit)).isEqualTo(ErrorCode.ILLEGAL_GENERATION);
+        assertThat(stable()).isEqualTo("NONE@-1");
+        assertThat(now(send(commitOf(1, 9).memberId("gone").generationId(owner.generation), COVERED)))
+                .isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
+        assertThat(now(send(commitOf(1, 9).memberId(owner.id).generationId(owner.generation), COVERED)))
+                .isEqualTo(NONE);
+        assertThat(now(send(commitOf(1, 9), COVERED)))
+                .as("old clients name no member")
+                .isEqualTo(NONE);
+    }
+
+    @Test
+    void aConsumerProtocolMemberNeedsItsEpoch() {
+        var member = new ConsumerClient(rig, "a");
+        member.heartbeat();
+
+        assertThat(now(send(commitOf(1, 9).memberId("a").generationId(member.epoch + 1), COVERED)))
+                .isEqualTo(ErrorCode.ILLEGAL_GENERATION);
+        assertThat(now(send(commitOf(1, 9).memberId("a").generationId(member.epoch), COVERED)))
+                .isEqualTo(NONE);
+    }
+
+    @Test
+    void nothingExpiresUnderAnOpenTransaction() {
+        rig.commit("orders", 0, 5);
+        rig.commit("orders", 1, 5);
+        send(commitOf(1, 9), COVERED);
+
+        rig.simulation.runFor(2 * Rig.RETENTION_MILLIS);
+        assertThat(rig.committed()).containsExactly("orders-0@5");
+
+        end(1, true);
+        assertSettledAt(9);
+    }
+
+    @Test
+    void aCommitDoesNotBringBackADeletedGroupOrTopic() {
+        send(commitOf(1, 9), COVERED);
+        assertThat(now(rig.deleteGroup())).isEqualTo(NONE);
+        end(1, true);
+        assertThat(rig.list()).isEmpty();
+
+        send(commitOf(1, 9), COVERED);
+        rig.deleteTopic("orders");
+        end(1, true);
+        assertSettledAt(-1);
+    }
+
+    private void assertSettledAt(long offset) {
+        assertThat(stable()).isEqualTo("NONE@" + offset);
+        rig.failOver();
+        assertThat(stable()).as("once loaded").isEqualTo("NONE@" + offset);
+    }
+
+    private static TxnOffsetCommitRequest.Builder commitOf(long producerId, long offset) {
+        var position = new TxnOffsetCommitRequest.Partition(0, offset, -1, "");
+        return TxnOffsetCommitRequest.builder()
+                .transactionalId("till")
+                .groupId(Rig.GROUP)
+                .producerId(producerId)
+                .topics(List.of(new TxnOffsetCommitRequest.Topic("orders", List.of(position))));
+    }
+
+    private CompletableFuture<ErrorCode> send(TxnOffsetCommitRequest.Builder commit, TransactionCheck check) {
+        return rig.coordinator
+                .txnOffsetCommit(commit.build(), check)
+                .thenApply(
+                        response -> response.topics().get(0).partitions().get(0).errorCode())
+                .toCompletableFuture();
+    }
+
+    private CompletionStage<ErrorCode> end(long producerId, boolean commit) {
+        return rig.coordinator.writeMarker(0, new Marker(producerId, (short) 0, 0, commit), false);
+    }
+
+    private String stable() {
+        var request = OffsetFetchRequest.builder()
+                .groupId(Rig.GROUP)
+                .topics(List.of(new OffsetFetchRequest.Topic("orders", List.of(0))))
+                .requireStable(true);
+        var answer = now(rig.coordinator.offsetFetch(Rig.client(7), request.build()))
+                .topics()
+                .get(0)
+                .partitions()
+                .get(0);
+        return answer.errorCode() + "@" + answer.committedOffset();
+    }
+}

@@ -1,0 +1,173 @@
+package io.rookery.coordinator.transaction;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.coordinator.FakeLog;
+import io.rookery.coordinator.FakeTopics;
+import io.rookery.coordinator.Producer;
+import io.rookery.coordinator.Topic;
+import io.rookery.coordinator.shard.LogWriter;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.AddPartitionsToTxnRequest;
+import io.rookery.protocol.message.AddPartitionsToTxnResponse;
+import io.rookery.protocol.message.DescribeTransactionsRequest;
+import io.rookery.protocol.message.DescribeTransactionsResponse;
+import io.rookery.protocol.message.EndTxnRequest;
+import io.rookery.protocol.message.InitProducerIdRequest;
+import io.rookery.protocol.records.Codec;
+import io.rookery.protocol.records.Compression;
+import io.rookery.protocol.records.Marker;
+import io.rookery.runtime.Environment;
+import io.rookery.runtime.Simulation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** A coordinator that leads a one-partition transaction topic, and a producer's requests to it. */
+final class Rig {
+    static final String ID = "till";
+    static final int TIMEOUT_MILLIS = 10_000;
+    static final int ID_EXPIRY_MILLIS = 600_000;
+    static final int VERSION_1 = 4;
+    static final int VERSION_2 = 5;
+
+    /** Markers that wait to be acknowledged. */
+    record Sent(Marker marker, boolean raisesEpoch, List<TopicPartition> partitions, CompletableFuture<Void> done) {}
+
+    /** An answer that may name a producer. */
+    record Answer(ErrorCode error, Producer producer) {}
+
+    final Simulation simulation = new Simulation(1);
+    final FakeLog log = new FakeLog();
+    final List<Sent> sent = new ArrayList<>();
+    TransactionCoordinator coordinator;
+    long connection = 1;
+    int leaderEpoch;
+    private long nextProducerId = 100;
+
+    Rig() {
+        failOver();
+    }
+
+    static <T> T now(CompletableFuture<T> answer) {
+        assertThat(answer).isDone();
+        return answer.join();
+    }
+
+    static Producer producer(long id, int epoch) {
+        return new Producer(id, (short) epoch);
+    }
+
+    void failOver() {
+        if (coordinator != null) {
+            coordinator.close();
+        }
+        coordinator = new TransactionCoordinator(
+                new TransactionConfig(60_000, 1000, ID_EXPIRY_MILLIS, 60_000, 4096),
+                partition -> log,
+                (marker, raisesEpoch, partitions) -> {
+                    sent.add(new Sent(marker, raisesEpoch, List.copyOf(partitions), new CompletableFuture<>()));
+                    return last().done();
+                },
+                () -> completedFuture(nextProducerId++),
+                () -> true,
+                new Environment(simulation, simulation.newScheduler(), simulation.random()));
+        coordinator.topicsChanged(FakeTopics.NONE
+                .with(new Topic("__transaction_state", Uuid.ZERO, 1))
+                .with(new Topic("orders", Uuid.ZERO, 4)));
+        coordinator.roles().elected(0, ++leaderEpoch);
+        simulation.runReady();
+    }
+
+    /** A new coordinator finds the id held by this producer. */
+    void loadWith(Producer producer) {
+        var state = TransactionState.empty(producer, Producer.NONE, TIMEOUT_MILLIS, simulation.wallMillis());
+        new LogWriter(log, 0, Compression.of(Codec.NONE), simulation, Runnable::run)
+                .write(List.of(new TransactionRecord(ID, state)), outcome -> {});
+        failOver();
+    }
+
+    Sent last() {
+        return sent.get(sent.size() - 1);
+    }
+
+    void acknowledgeMarkers() {
+        last().done().complete(null);
+    }
+
+    Producer start() {
+        return now(init(Producer.NONE)).producer();
+    }
+
+    CompletableFuture<Answer> init(Producer known) {
+        return init(known, TIMEOUT_MILLIS, 5);
+    }
+
+    CompletableFuture<Answer> init(Producer known, int timeoutMillis, int version) {
+        return coordinator
+                .initProducerId(
+                        new Origin(version, connection),
+                        new InitProducerIdRequest(ID, timeoutMillis, known.id(), known.epoch()))
+                .thenApply(response ->
+                        new Answer(response.errorCode(), producer(response.producerId(), response.producerEpoch())))
+                .toCompletableFuture();
+    }
+
+    /** As a client of version 1 adds them. */
+    CompletableFuture<List<ErrorCode>> add(Producer producer, Integer... partitions) {
+        var request = new AddPartitionsToTxnRequest(List.of(), ID, producer.id(), producer.epoch(), orders(partitions));
+        return coordinator
+                .addPartitions(new Origin(3, connection), request)
+                .thenApply(response -> codes(response.resultsByTopicV3AndBelow()))
+                .toCompletableFuture();
+    }
+
+    /** As the leader of the partition asks. */
+    CompletableFuture<ErrorCode> ask(Producer producer, boolean verifyOnly, int partition) {
+        var asked = new AddPartitionsToTxnRequest.Transaction(
+                ID, producer.id(), producer.epoch(), verifyOnly, orders(partition));
+        return coordinator
+                .addPartitions(
+                        new Origin(5, Long.MAX_VALUE),
+                        AddPartitionsToTxnRequest.builder()
+                                .transactions(List.of(asked))
+                                .build())
+                .thenApply(
+                        response -> codes(response.resultsByTransaction().get(0).topicResults())
+                                .get(0))
+                .toCompletableFuture();
+    }
+
+    CompletableFuture<Answer> end(Producer producer, boolean commit, int version) {
+        return coordinator
+                .endTxn(new Origin(version, connection), new EndTxnRequest(ID, producer.id(), producer.epoch(), commit))
+                .thenApply(response ->
+                        new Answer(response.errorCode(), producer(response.producerId(), response.producerEpoch())))
+                .toCompletableFuture();
+    }
+
+    DescribeTransactionsResponse.State describe() {
+        return now(coordinator
+                        .describe(new DescribeTransactionsRequest(List.of(ID)))
+                        .toCompletableFuture())
+                .transactionStates()
+                .get(0);
+    }
+
+    String status() {
+        return describe().transactionState();
+    }
+
+    private static List<AddPartitionsToTxnRequest.Topic> orders(Integer... partitions) {
+        return List.of(new AddPartitionsToTxnRequest.Topic("orders", List.of(partitions)));
+    }
+
+    private static List<ErrorCode> codes(List<AddPartitionsToTxnResponse.Topic> topics) {
+        return topics.get(0).resultsByPartition().stream()
+                .map(AddPartitionsToTxnResponse.Partition::partitionErrorCode)
+                .toList();
+    }
+}
