@@ -11,6 +11,10 @@ import io.rookery.protocol.RequestHeader;
  *     cannot have known the outcome of the others
  */
 public record Call(Peer peer, Principal principal, RequestHeader header, long number, long repliesSent) {
+    Call by(Principal known) {
+        return new Call(peer, known, header, number, repliesSent);
+    }
+
     public int version() {
         return header.version();
     }

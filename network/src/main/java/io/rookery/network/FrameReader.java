@@ -2,6 +2,7 @@ package io.rookery.network;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
 import io.rookery.protocol.MalformedMessageException;
 import io.rookery.protocol.message.Api;
@@ -27,6 +28,8 @@ final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
     private final int maxFrameBytes;
     private final MemoryBudget.Account account;
     private final Consumer<ByteBuf> frames;
+    private int minBytes = 1;
+    private int maxBytes;
     private int readBytes = MIN_READ_BYTES;
     private int prefixBytes;
     private int size;
@@ -40,6 +43,7 @@ final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
         this.account = account;
         this.allocator = allocator;
         this.maxFrameBytes = maxFrameBytes;
+        maxBytes = maxFrameBytes;
         this.frames = frames;
     }
 
@@ -63,6 +67,12 @@ final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
         return unfinished == null
                 ? allocator.directBuffer(readBytes)
                 : withRoomFor(1).retain();
+    }
+
+    /** Lowers the limit, or lifts that again, from the next frame on. */
+    void limitUntilLogin(int maxLoginBytes, boolean mayBeEmpty) {
+        minBytes = mayBeEmpty ? 0 : 1;
+        maxBytes = Math.min(maxFrameBytes, maxLoginBytes);
     }
 
     boolean isBetweenFrames() {
@@ -100,9 +110,8 @@ final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
         while (bytes.isReadable() && !closed) {
             if (prefixBytes < Integer.BYTES) {
                 size = (size << Byte.SIZE) | bytes.readUnsignedByte();
-                if (++prefixBytes == Integer.BYTES && (size <= 0 || size > maxFrameBytes)) {
-                    close();
-                    throw new MalformedMessageException(describeSize());
+                if (++prefixBytes == Integer.BYTES) {
+                    checkSize();
                 }
             } else if (unfinished == null && bytes.isReadable(size)) {
                 emit(bytes.readRetainedSlice(size));
@@ -110,6 +119,16 @@ final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
                 int count = Math.min(bytes.readableBytes(), size - arrived());
                 emitIfWhole(withRoomFor(count).writeBytes(bytes, count));
             }
+        }
+    }
+
+    private void checkSize() {
+        if (size < minBytes || size > maxBytes) {
+            close();
+            throw new MalformedMessageException(describeSize());
+        }
+        if (size == 0) {
+            emit(Unpooled.EMPTY_BUFFER);
         }
     }
 
@@ -173,7 +192,7 @@ final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
 
     private String describeSize() {
         if (size >>> Short.SIZE == TLS_HANDSHAKE) {
-            return "it looks like TLS, but the listener is plaintext. Check the client's security.protocol";
+            return "it looks like TLS, but the listener has none. Check the client's security.protocol";
         }
         String text = new String(ByteBuffer.allocate(Integer.BYTES).putInt(size).array(), StandardCharsets.US_ASCII);
         return switch (text) {
@@ -182,8 +201,13 @@ final class FrameReader extends DefaultMaxMessagesRecvByteBufAllocator {
             default ->
                 size <= 0
                         ? "a frame cannot have " + size + " bytes"
-                        : "a frame of %d bytes is over the limit of %d. Send less, or raise socket.request.max.bytes"
-                                .formatted(size, maxFrameBytes);
+                        : "a frame of %d bytes is over the limit of %d. Send less, or raise %s"
+                                .formatted(
+                                        size,
+                                        maxBytes,
+                                        maxBytes < maxFrameBytes
+                                                ? "sasl.server.max.receive.size"
+                                                : "socket.request.max.bytes");
         };
     }
 }

@@ -78,7 +78,7 @@ final class FrameWriter implements Wire {
                 MIN_BUFFER_BYTES, Math.min(MAX_INITIAL_BYTES, 2 * Integer.highestOneBit(frames.writerIndex())));
         for (Splice splice : splices) {
             channel.write(frames.readRetainedSlice(splice.index() - frames.readerIndex()));
-            channel.write(inPlace(splice.records()));
+            writeInPlace(splice.records());
         }
         splices.clear();
         List<Message> borrowedFrom = List.copyOf(spliced);
@@ -150,10 +150,14 @@ final class FrameWriter implements Wire {
         }
     }
 
-    private static Object inPlace(Records records) {
-        return records instanceof Records.InFile inFile
-                ? new SharedFileRegion(inFile)
-                : ((Records.InBuffer) records).buffer().retainedSlice();
+    private void writeInPlace(Records records) {
+        if (!(records instanceof Records.InFile inFile)) {
+            channel.write(((Records.InBuffer) records).buffer().retainedSlice());
+        } else if (channel.pipeline().get(NettyTls.HANDLER) == null) {
+            channel.write(new SharedFileRegion(inFile));
+        } else {
+            NettyTls.write(channel, inFile);
+        }
     }
 
     private static final class SharedFileRegion extends DefaultFileRegion {

@@ -8,19 +8,28 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
+import io.rookery.network.tls.TlsContext;
 import io.rookery.protocol.Address;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 
 /**
  * Opens sockets to one address. Its name is looked up afresh each time, and off the loop.
  *
  * @param bootstrap brings the loop and the kind of socket
  */
-record NettyDialer(Bootstrap bootstrap, ByteBufAllocator allocator, Loop loop, Executor resolver, Address address)
+record NettyDialer(
+        Bootstrap bootstrap,
+        ByteBufAllocator allocator,
+        Loop loop,
+        Executor resolver,
+        Address address,
+        Optional<Supplier<TlsContext>> tls)
         implements Dialer {
     @Override
     public Wire dial(Receiver receiver) throws IOException {
@@ -38,6 +47,7 @@ record NettyDialer(Bootstrap bootstrap, ByteBufAllocator allocator, Loop loop, E
         if (registered.cause() != null) {
             throw new IOException("Cannot open a socket to " + address, registered.cause());
         }
+        tls.ifPresent(context -> NettyTls.connect(registered.channel(), context.get(), address, resolver));
         resolver.execute(() -> {
             var resolved = new InetSocketAddress(address.host(), address.port());
             loop.execute(() -> connect(registered.channel(), resolved, receiver));

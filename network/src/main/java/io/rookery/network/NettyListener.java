@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -25,13 +26,17 @@ final class NettyListener implements Listener {
     private final Endpoint endpoint;
     private final NetworkConfig config;
     private final Commons commons;
+    private final Executor logins;
     private final Channel channel;
     private final int port;
     private final Set<ServerConnection> connections = new HashSet<>();
     private @Nullable Function<Peer, Session> sessions;
+    private ServerSecurity security = ServerSecurity.NONE;
 
     /** The bootstrap brings the loops, the kind of socket and the allocator. */
-    NettyListener(ServerBootstrap bootstrap, Endpoint endpoint, NetworkConfig config, Commons commons) {
+    NettyListener(
+            ServerBootstrap bootstrap, Endpoint endpoint, NetworkConfig config, Commons commons, Executor logins) {
+        this.logins = logins;
         this.endpoint = endpoint;
         this.commons = commons;
         this.config = config;
@@ -52,8 +57,12 @@ final class NettyListener implements Listener {
     }
 
     @Override
-    public synchronized void accept(Function<Peer, Session> sessions) {
+    public synchronized void accept(ServerSecurity security, Function<Peer, Session> sessions) {
+        if (security.protocol() != endpoint.protocol()) {
+            throw new IllegalArgumentException(endpoint + " cannot be served as " + security.protocol());
+        }
         if (channel.isOpen()) {
+            this.security = security;
             this.sessions = sessions;
             channel.config().setAutoRead(true);
         }
@@ -95,7 +104,7 @@ final class NettyListener implements Listener {
             return;
         }
         Session session = place.isInReserve() ? new ReserveSession(sessions.apply(peer), place) : sessions.apply(peer);
-        var connection = new ServerConnection(accepted, peer, session, config, commons);
+        var connection = new ServerConnection(accepted, peer, session, config, commons, security, logins);
         accepted.pipeline().addLast(connection);
         connections.add(connection);
         connection.finished().thenRun(() -> forget(connection));

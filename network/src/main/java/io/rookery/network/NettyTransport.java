@@ -11,9 +11,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.RequestChannel;
-import io.rookery.protocol.SecurityProtocol;
 import io.rookery.runtime.Stages;
-import io.rookery.runtime.StartupException;
 import io.rookery.runtime.SystemClock;
 import java.util.List;
 import java.util.Set;
@@ -21,12 +19,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** Real sockets. Binding and closing wait for the loops, so neither may be called on one. */
 public final class NettyTransport implements Transport {
     private static final int CLOSE_SECONDS = 10;
+    private static final int IDLE_SECONDS = 60;
 
     private final NetworkConfig config;
     private final SocketKind sockets;
@@ -35,6 +36,7 @@ public final class NettyTransport implements Transport {
     private final List<EventLoopGroup> groups = new CopyOnWriteArrayList<>();
     private final EventLoopGroup shared;
     private final ExecutorService resolver;
+    private final ThreadPoolExecutor logins;
     private final List<Listener> listeners = new CopyOnWriteArrayList<>();
     private final Set<RequestChannel> channels = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
@@ -51,19 +53,25 @@ public final class NettyTransport implements Transport {
         this.allocator = allocator;
         shared = newGroup("network", config.loops());
         resolver = Executors.newCachedThreadPool(threads("resolver"));
+        // Apart from the broker's workers, and fewer than the loops, so that a storm of logins starves neither.
+        int loginThreads = Math.max(1, config.loops() / 2);
+        logins = new ThreadPoolExecutor(
+                loginThreads,
+                loginThreads,
+                IDLE_SECONDS,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                threads("login"));
+        logins.allowCoreThreadTimeOut(true);
     }
 
     @Override
     public Listener bind(Endpoint endpoint, boolean controlPlane) {
-        if (endpoint.protocol() != SecurityProtocol.PLAINTEXT) {
-            throw new StartupException("Cannot listen on %s: %s is not supported. Use PLAINTEXT."
-                    .formatted(endpoint, endpoint.protocol()));
-        }
         var bootstrap = new ServerBootstrap()
                 .group(controlPlane ? newGroup("control-plane", 1) : shared)
                 .channelFactory(sockets.listening())
                 .childOption(ChannelOption.ALLOCATOR, allocator);
-        var listener = new NettyListener(bootstrap, endpoint, config, commons);
+        var listener = new NettyListener(bootstrap, endpoint, config, commons, logins);
         listeners.add(listener);
         return listener;
     }
@@ -77,14 +85,17 @@ public final class NettyTransport implements Transport {
     }
 
     @Override
-    public RequestChannel connect(Address address, String clientId, int timeoutMillis) {
+    public RequestChannel connect(Address address, ClientSecurity security, String clientId, int timeoutMillis) {
         var loop = new NettyLoop(shared.next());
         Bootstrap bootstrap = new Bootstrap().group(loop.eventLoop()).channelFactory(sockets.connecting());
-        var channel = new ClientPipeline(
-                new ClientPipeline.Target(address, clientId, timeoutMillis),
-                loop,
-                new NettyDialer(bootstrap, allocator, loop, resolver, address),
-                channels::remove);
+        var target = new ClientPipeline.Target(address, clientId, timeoutMillis);
+        // The broker's own logins may wait for a KDC, and must not queue behind its clients', so they go with the
+        // lookups.
+        Dialer dialer = new NettyDialer(bootstrap, allocator, loop, resolver, address, security.tls());
+        if (security.login().isPresent()) {
+            dialer = new LoginDialer(dialer, security.login().get(), target, loop, resolver);
+        }
+        var channel = new ClientPipeline(target, loop, dialer, channels::remove);
         channels.add(channel);
         if (closed) {
             channel.close();
@@ -103,6 +114,7 @@ public final class NettyTransport implements Transport {
         groups.forEach(group -> group.terminationFuture().awaitUninterruptibly());
         // A lookup cannot be interrupted, so one that hangs is left to end by itself.
         resolver.shutdownNow();
+        logins.shutdownNow();
     }
 
     private EventLoopGroup newGroup(String name, int loops) {

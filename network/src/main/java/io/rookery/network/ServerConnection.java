@@ -4,11 +4,14 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.SocketChannel;
+import io.rookery.protocol.Bytes;
 import io.rookery.protocol.MalformedMessageException;
+import io.rookery.protocol.SecurityProtocol;
 import io.rookery.runtime.Timer;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,6 +26,7 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
     private final Peer peer;
     private final FrameReader reader;
     private final ServerPipeline pipeline;
+    private final @Nullable Gate gate;
     private final Backlog backlog;
     private final long idlePeriodMillis;
     private final long maxStallMillis;
@@ -35,7 +39,14 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
     private long repliesSentBeforeFrame;
 
     /** To be made on the channel's loop. */
-    ServerConnection(SocketChannel channel, Peer peer, Session session, NetworkConfig config, Commons commons) {
+    ServerConnection(
+            SocketChannel channel,
+            Peer peer,
+            Session session,
+            NetworkConfig config,
+            Commons commons,
+            ServerSecurity security,
+            Executor logins) {
         loop = new NettyLoop(channel.eventLoop());
         this.peer = peer;
         maxStallMillis = config.stalls().maxMillis();
@@ -44,9 +55,21 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
                 channel.alloc(), config.maxRequestBytes(), commons.receiving().open(loop, this::refuse), this::onFrame);
         idlePeriodMillis = config.maxIdleMillis() <= 0 ? 0 : config.maxIdleMillis() / IDLE_PERIODS + 1;
         var caps = new ServerPipeline.Caps(config.maxRequestsInFlight(), config.maxBytesInFlight());
+        gate = security.protocol() == SecurityProtocol.PLAINTEXT
+                ? null
+                : new Gate(security, peer, loop, logins, session, new Door(channel));
         pipeline = new ServerPipeline(
-                peer, session, new FrameWriter(channel, backlog::add), caps, commons.log(), this::onFinished);
-        channel.config().setRecvByteBufAllocator(reader);
+                peer,
+                gate == null ? session : gate,
+                new FrameWriter(channel, backlog::add),
+                caps,
+                commons.log(),
+                this::onFinished);
+        if (gate != null && security.tls().isPresent()) {
+            NettyTls.accept(channel, security.tls().get().context().get(), logins, gate);
+        } else {
+            channel.config().setRecvByteBufAllocator(reader);
+        }
         armIdleTimer();
     }
 
@@ -94,7 +117,9 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
     }
 
     private void onFrame(ByteBuf frame) {
-        pipeline.receive(frame, repliesSentBeforeFrame);
+        if (gate == null || gate.passes(frame)) {
+            pipeline.receive(frame, repliesSentBeforeFrame);
+        }
         repliesSentBeforeFrame = pipeline.repliesSent();
     }
 
@@ -149,6 +174,30 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
         } else {
             LOG.debug("Closing the idle connection from {} on {}", peer.host(), peer.listener());
             pipeline.abort();
+        }
+    }
+
+    private final class Door implements Gate.Door {
+        private final SocketChannel channel;
+
+        Door(SocketChannel channel) {
+            this.channel = channel;
+        }
+
+        @Override
+        public void limitFrames(int maxBytes, boolean bare) {
+            reader.limitUntilLogin(maxBytes, bare);
+        }
+
+        @Override
+        public void sendBare(Bytes token) {
+            channel.writeAndFlush(
+                    channel.alloc().buffer().writeInt(token.size()).writeBytes(token.asBuffer()));
+        }
+
+        @Override
+        public void close(String reason) {
+            refuse(new MalformedMessageException(reason));
         }
     }
 }

@@ -15,8 +15,13 @@ public interface Transport extends AutoCloseable {
     /** Holds for the connections that are accepted from now on. Until the first call, there is no limit. */
     void limit(ConnectionLimits limits);
 
-    /** The time-out covers connecting, and the wait for each answer. */
-    RequestChannel connect(Address address, String clientId, int timeoutMillis);
+    /** The time-out covers connecting and logging in, and the wait for each answer. */
+    RequestChannel connect(Address address, ClientSecurity security, String clientId, int timeoutMillis);
+
+    /** The same, to a plaintext listener. */
+    default RequestChannel connect(Address address, String clientId, int timeoutMillis) {
+        return connect(address, ClientSecurity.NONE, clientId, timeoutMillis);
+    }
 
     /** Closes every listener and connection, and ends the loops. */
     @Override

@@ -55,6 +55,13 @@ final class LoopbackBroker implements AutoCloseable {
                 .until(condition);
     }
 
+    /** Opens another port, with the same session. */
+    int listen(ServerSecurity security) {
+        Listener secured = transport.bind(new Endpoint("SECURED", ANY_PORT.address(), security.protocol()), false);
+        secured.accept(security, peer -> session);
+        return secured.port();
+    }
+
     RawClient client() throws IOException {
         return new RawClient(listener.port());
     }

@@ -1,6 +1,7 @@
 package io.rookery.network;
 
 import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
 import io.rookery.protocol.Endpoint;
@@ -53,7 +54,8 @@ final class MemoryListener implements Listener {
     }
 
     @Override
-    public void accept(Function<Peer, Session> sessions) {
+    public void accept(ServerSecurity security, Function<Peer, Session> sessions) {
+        assertThat(security).as("simulated listeners are plaintext").isEqualTo(ServerSecurity.NONE);
         this.sessions = sessions;
         connections.forEach(connection -> connection.socket.deliverTo(connection));
     }

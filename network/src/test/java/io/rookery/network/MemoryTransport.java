@@ -1,5 +1,7 @@
 package io.rookery.network;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.RequestChannel;
@@ -85,7 +87,8 @@ final class MemoryTransport implements Transport {
     }
 
     @Override
-    public RequestChannel connect(Address address, String clientId, int timeoutMillis) {
+    public RequestChannel connect(Address address, ClientSecurity security, String clientId, int timeoutMillis) {
+        assertThat(security).as("simulated connections are plaintext").isEqualTo(ClientSecurity.NONE);
         Loop loop = nextLoop();
         Dialer dialer = receiver -> {
             var socket = new MemorySocket(network, node, loop, dialled::remove);

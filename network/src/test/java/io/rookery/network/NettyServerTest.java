@@ -311,15 +311,17 @@ class NettyServerTest {
     }
 
     @Test
-    void aPortInUseOrAnUnsupportedProtocolStopsTheStart() {
+    void aPortInUseStopsTheStartAndASecuredOneIsNeverServedOpen() {
         var address = new Address("127.0.0.1", broker.listener.port());
 
         assertThatThrownBy(() -> broker.transport.bind(new Endpoint("B", address, SecurityProtocol.PLAINTEXT), false))
                 .isInstanceOf(StartupException.class)
                 .hasMessageContainingAll("B://" + address, "in use");
-        assertThatThrownBy(() -> broker.transport.bind(new Endpoint("B", address, SecurityProtocol.SSL), false))
-                .isInstanceOf(StartupException.class)
-                .hasMessageContaining("SSL is not supported");
+        assertThatThrownBy(() -> broker.transport
+                        .bind(new Endpoint("B", LoopbackBroker.ANY_PORT.address(), SecurityProtocol.SSL), false)
+                        .accept(peer -> broker.session))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("cannot be served as PLAINTEXT");
     }
 
     private static ByteBuf hex(String digits) {

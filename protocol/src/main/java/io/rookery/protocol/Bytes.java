@@ -24,6 +24,10 @@ public final class Bytes {
         return content.length;
     }
 
+    public byte[] toArray() {
+        return content.clone();
+    }
+
     /** A new read-only view. */
     public ByteBuf asBuffer() {
         return Unpooled.wrappedBuffer(content).asReadOnly();

@@ -8,6 +8,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.FileStore;
@@ -40,6 +41,16 @@ public final class FileSystemDisk implements Disk {
             BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class);
             return Optional.of(new Status(
                     found.isDirectory(), found.size(), found.lastModifiedTime().toMillis()));
+        } catch (NoSuchFileException missing) {
+            return Optional.empty();
+        }
+    }
+
+    /** Unlike {@link #open}, it needs no right to write: key stores are often mounted without one. */
+    @Override
+    public Optional<byte[]> readAll(Path path) throws IOException {
+        try (InputStream input = Files.newInputStream(path)) {
+            return Optional.of(input.readNBytes(Math.toIntExact(Files.size(path))));
         } catch (NoSuchFileException missing) {
             return Optional.empty();
         }

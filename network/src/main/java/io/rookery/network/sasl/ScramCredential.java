@@ -1,0 +1,36 @@
+package io.rookery.network.sasl;
+
+import io.rookery.protocol.Bytes;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What a broker keeps in place of a password. */
+public record ScramCredential(Bytes salt, Bytes storedKey, Bytes serverKey, int iterations) {
+    private static final Pattern STORED =
+            Pattern.compile("salt=([^,]+),stored_key=([^,]+),server_key=([^,]+),iterations=([1-9]\\d{0,8})");
+
+    /** Reads what {@link #toStored} writes; empty for anything else. */
+    public static Optional<ScramCredential> fromStored(String text) {
+        try {
+            Matcher parts = Tokens.parse(STORED, Tokens.of(text));
+            return Optional.of(new ScramCredential(
+                    Bytes.wrap(Tokens.fromBase64(parts.group(1))),
+                    Bytes.wrap(Tokens.fromBase64(parts.group(2))),
+                    Bytes.wrap(Tokens.fromBase64(parts.group(3))),
+                    Integer.parseInt(parts.group(4))));
+        } catch (LoginFailure malformed) {
+            return Optional.empty();
+        }
+    }
+
+    /** As Kafka keeps it among a user's settings. */
+    public String toStored() {
+        return "salt=%s,stored_key=%s,server_key=%s,iterations=%s"
+                .formatted(
+                        Tokens.base64(salt.toArray()),
+                        Tokens.base64(storedKey.toArray()),
+                        Tokens.base64(serverKey.toArray()),
+                        iterations);
+    }
+}

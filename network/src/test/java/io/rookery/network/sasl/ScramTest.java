@@ -1,0 +1,108 @@
+package io.rookery.network.sasl;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rookery.protocol.Bytes;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ScramTest {
+    // The exchange of RFC 7677, section 3.
+    private static final String CLIENT_NONCE = "rOprNGfwEbeRWgbNEkqO";
+    private static final String SERVER_NONCE = "%hvYDpWUa2RaTCAfuxFIlj)hNlF$k0";
+    private static final String FIRST = "n,,n=user,r=" + CLIENT_NONCE;
+    private static final String CHALLENGE = "r=" + CLIENT_NONCE + SERVER_NONCE + ",s=W22ZaJ0SNY7soEsUEjb6gQ==,i=4096";
+    private static final String PROOF =
+            "c=biws,r=" + CLIENT_NONCE + SERVER_NONCE + ",p=dHzbZapWIk4jUhN+Ute9ytag9zjfMHgsqmmiz7AndVQ=";
+    private static final String LAST_WORD = "v=6rriTRBi23WpRR/wtup+mMhUZUn/dB5nLTJRsjl95G4=";
+    private static final Bytes SALT = Bytes.wrap(Tokens.fromBase64("W22ZaJ0SNY7soEsUEjb6gQ=="));
+    private static final Bytes SECRET = Tokens.of("decoy secret");
+    private static final ScramCredential PENCIL =
+            Scram.SHA_256.credential(Scram.SHA_256.salted("pencil", SALT, 4096), SALT, 4096);
+    private static final ScramUsers USERS = new ScramUsers(Scram.SHA_256, Map.of("user", PENCIL), SECRET);
+
+    private final Verifier verifier = new ScramVerifier(USERS, SERVER_NONCE);
+    private final Prover prover = new ScramProver(Scram.SHA_256, "user", "pencil", CLIENT_NONCE);
+
+    @Test
+    void bothEndsSpeakAsTheStandardDoes() {
+        assertThat(prover.next(Bytes.EMPTY).map(Tokens::text)).contains(FIRST);
+        assertThat(verifier.next(Tokens.of(FIRST))).isEqualTo(Verifier.Step.ask(Tokens.of(CHALLENGE)));
+        assertThat(prover.next(Tokens.of(CHALLENGE)).map(Tokens::text)).contains(PROOF);
+        assertThat(verifier.next(Tokens.of(PROOF))).isEqualTo(Verifier.Step.admit(Tokens.of(LAST_WORD), "user"));
+        assertThat(prover.next(Tokens.of(LAST_WORD))).isEmpty();
+    }
+
+    @Test
+    void aProofIsGoodForOneLoginOnly() {
+        Verifier later = new ScramVerifier(USERS, "another");
+        later.next(Tokens.of(FIRST));
+
+        assertThatThrownBy(() -> later.next(Tokens.of(PROOF))).hasMessage("the proof does not answer the challenge");
+    }
+
+    @Test
+    void aClientRefusesABrokerThatLacksTheCredential() {
+        prover.next(Bytes.EMPTY);
+        prover.next(Tokens.of(CHALLENGE));
+
+        assertThatThrownBy(() -> prover.next(Tokens.of("v=AAAA"))).hasMessageContaining("does not hold");
+    }
+
+    @Test
+    void anUnknownUserGetsASteadySaltOfItsOwnAndTheUsualIterations() {
+        var random = new Random(1);
+        Map<String, ScramCredential> real = Map.of("ann", Scram.SHA_512.credential("secret", 5000, random));
+        ScramCredential decoy = new ScramUsers(Scram.SHA_512, real, SECRET).credentialOrDecoy("nobody");
+        var otherBroker = new ScramUsers(Scram.SHA_512, real, SECRET);
+
+        assertThat(decoy).isEqualTo(otherBroker.credentialOrDecoy("nobody"));
+        assertThat(decoy.salt())
+                .isNotEqualTo(otherBroker.credentialOrDecoy("no one").salt());
+        assertThat(decoy.iterations()).isEqualTo(5000);
+        assertThat(List.of(decoy, real.get("ann")))
+                .allSatisfy(each -> assertThat(Tokens.text(each.salt())).matches("[0-9a-z]{24,26}"));
+    }
+
+    @Test
+    void anUnknownUserFailsOnlyAtTheProof() {
+        assertThat(verifier.next(Tokens.of(FIRST.replace("user", "no=2Cbody"))).challenge())
+                .isPresent();
+        assertThatThrownBy(() -> verifier.next(Tokens.of(PROOF)))
+                .isInstanceOfSatisfying(
+                        LoginFailure.class,
+                        failure -> assertThat(failure.user()).isEqualTo("no,body"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "p=tls-unique,,n=user,r=x",
+                "n,a=admin,n=user,r=x",
+                "n,,n=user,r=x,tokenauth=true",
+                "n,,m=x,n=user,r=x"
+            })
+    void refusesAnOpeningThatItCannotHonour(String first) {
+        assertThatThrownBy(() -> verifier.next(Tokens.of(first))).isInstanceOf(LoginFailure.class);
+    }
+
+    @Test
+    void checksAPasswordThatCameInTheClear() {
+        assertThat(USERS.accepts("user", "pencil")).isTrue();
+        assertThat(USERS.accepts("user", "")).isFalse();
+        assertThat(USERS.accepts("nobody", "pencil")).isFalse();
+    }
+
+    @Test
+    void aCredentialSurvivesBeingStored() {
+        assertThat(ScramCredential.fromStored(PENCIL.toStored())).contains(PENCIL);
+        assertThat(ScramCredential.fromStored("salt=?,stored_key=?,server_key=?,iterations=4096"))
+                .isEmpty();
+    }
+}
