@@ -66,7 +66,7 @@ record Inquiry(Question question, CompletableFuture<Map<TopicPartition, ApiError
                         new TopicPartition(topic.name(), partition.partitionIndex()),
                         new ApiError(
                                 code == ErrorCode.PRODUCER_FENCED ? ErrorCode.INVALID_PRODUCER_EPOCH : code,
-                                result.errorMessage()));
+                                result.refusalReason()));
             }
         }
         answer.complete(codes);

@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 /** Compares one of Rookery's messages with one of Kafka's, field by field and by name. */
 final class FieldComparison {
     /** Kafka carries these as unknown tags, which the comparison of the bytes covers. */
-    private static final Set<String> OWN_TAGGED_FIELDS = Set.of("minimumIsr");
+    private static final Set<String> OWN_TAGGED_FIELDS = Set.of("minimumIsr", "refusalReason");
+
+    private static final Map<String, String> RENAMED_AFTER_3_9 = Map.of("generationId", "generationIdOrMemberEpoch");
 
     private FieldComparison() {}
 
@@ -43,10 +46,11 @@ final class FieldComparison {
             if (OWN_TAGGED_FIELDS.contains(name)) {
                 continue;
             }
-            if (!Reflection.has(theirs, name)) {
+            String theirName = Reflection.has(theirs, name) ? name : RENAMED_AFTER_3_9.getOrDefault(name, name);
+            if (!Reflection.has(theirs, theirName)) {
                 assertEqual(path + "." + name + ", which this release lacks,", value, call(ourDefaults, name));
-            } else if (!isNullForEmptyDefault(value, call(theirs, name), call(theirDefaults, name))) {
-                assertSame(path + "." + name, value, call(theirs, name));
+            } else if (!isNullForEmptyDefault(value, call(theirs, theirName), call(theirDefaults, theirName))) {
+                assertSame(path + "." + name, value, call(theirs, theirName));
             }
         }
     }
