@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.runtime.MemoryDisk;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +20,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class RandomFaultsTest {
     private static final int ROUNDS = 25;
     private static final int WINDOW = 5;
+    /** The one broker whose deaths cost it records. */
+    private static final int FRAGILE = 1;
 
     static LongStream seeds() {
         return LongStream.range(0, Long.getLong("rookery.seeds", 40));
@@ -24,7 +29,7 @@ class RandomFaultsTest {
 
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
-    void everyRecordIsStoredOnceInOrderOnAllReplicas(long seed) {
+    void everyRecordIsStoredOnceInOrderOnAllReplicas(long seed) throws IOException {
         var cluster = new SimulatedCluster(seed).with("log.segment.bytes", 1024).start(1, 2, 3);
         Random random = cluster.simulation.random();
         TopicPartition orders = cluster.newClient().create("orders", List.of(1, 2, 3));
@@ -79,19 +84,32 @@ class RandomFaultsTest {
         return acknowledged.size();
     }
 
-    private static void injectFault(SimulatedCluster cluster, Random random) {
+    private static void injectFault(SimulatedCluster cluster, Random random) throws IOException {
         int broker = 1 + random.nextInt(3);
         if (!cluster.running().contains(broker)) {
             cluster.launch(broker);
             return;
         }
         switch (random.nextInt(9)) {
-            case 0, 1 -> cluster.kill(broker);
+            case 0, 1 -> {
+                cluster.kill(broker);
+                if (broker == FRAGILE) {
+                    loseRecords(cluster.disk(broker), random);
+                }
+            }
             case 2 -> cluster.cutFromPeers(broker);
             case 3 -> cluster.session(broker).cutOff();
             case 4 -> cluster.session(broker).expireSession();
             case 5 -> cluster.session(broker).loseNextReply("/brokers/topics");
             default -> cluster.heal();
+        }
+    }
+
+    private static void loseRecords(MemoryDisk disk, Random random) throws IOException {
+        Path data = Path.of("/data");
+        disk.crash(random);
+        if (random.nextBoolean() && disk.status(data).isPresent()) {
+            new Damage(disk).erase(data);
         }
     }
 }

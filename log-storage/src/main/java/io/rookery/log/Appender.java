@@ -9,6 +9,7 @@ import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.records.RecordBatch;
+import io.rookery.runtime.Shortage;
 import java.io.IOException;
 
 /** Writes batches at the end of a log, each time with one system call. */
@@ -153,7 +154,17 @@ final class Appender {
     private void write(ByteBuf buffer, int from, int to) throws IOException {
         log.directory.freeSpace().take(to - from);
         Segment active = log.segments.active();
-        active.write(buffer.nioBuffer(from, to - from));
+        try {
+            active.write(buffer.nioBuffer(from, to - from));
+        } catch (IOException failure) {
+            // Without a descriptor, the write has not begun.
+            if (Shortage.behind(failure)
+                    .filter(kind -> kind != Shortage.DESCRIPTORS)
+                    .isPresent()) {
+                log.directory.runIfOpen(active::dropFailedWrite);
+            }
+            throw failure;
+        }
         if (active.size() == 0) {
             log.firstTimestamp = new RecordBatch(buffer, from).maxTimestamp();
             log.firstAppendMillis = log.services.clock().wallMillis();

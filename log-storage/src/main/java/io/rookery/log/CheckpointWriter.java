@@ -90,18 +90,22 @@ final class CheckpointWriter {
         if (!begun) {
             return;
         }
-        boolean wrote = false;
-        for (Checkpoint checkpoint : checkpoints) {
-            if (requireNonNull(changed.get(checkpoint)).getAndSet(false)) {
+        List<Checkpoint> due = checkpoints.stream()
+                .filter(checkpoint -> requireNonNull(changed.get(checkpoint)).getAndSet(false))
+                .toList();
+        try {
+            for (Checkpoint checkpoint : due) {
                 List<String> lines = new ArrayList<>();
                 offsets(checkpoint)
                         .forEach((id, offset) -> lines.add(id.topic() + " " + id.partition() + " " + offset));
                 CheckpointText.write(disk, directory.resolve(checkpoint.fileName), lines);
-                wrote = true;
             }
-        }
-        if (wrote) {
-            disk.syncDirectory(directory);
+            if (!due.isEmpty()) {
+                disk.syncDirectory(directory);
+            }
+        } catch (IOException failure) {
+            due.forEach(this::touch);
+            throw failure;
         }
     }
 

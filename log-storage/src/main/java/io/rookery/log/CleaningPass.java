@@ -8,6 +8,7 @@ import io.rookery.log.compaction.Outcomes;
 import io.rookery.log.compaction.Sieve;
 import io.rookery.log.segment.Segment;
 import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.records.RecordBatch;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -85,10 +86,12 @@ final class CleaningPass implements AutoCloseable {
             }
         } catch (IOException failure) {
             if (isCurrent()) {
-                log.directory.fail(failure);
+                log.directory.refuse(failure);
             }
         } catch (RuntimeException failure) {
-            if (isCurrent()) {
+            boolean lacksRoom =
+                    failure instanceof ApiException refusal && refusal.code() == ErrorCode.KAFKA_STORAGE_ERROR;
+            if (!lacksRoom && isCurrent()) {
                 log.uncleanable = true;
                 LOG.error(
                         "{} will not be compacted until the broker restarts: {} Delete this replica's directory while the broker is"
@@ -180,8 +183,9 @@ final class CleaningPass implements AutoCloseable {
 
     private void ifStillCurrent(LogState.Task task) {
         log.maintainIfUsable(() -> {
-            if (isCurrent()) {
-                task.run();
+            // To go on without this group could drop a tombstone whose key the group still holds.
+            if (isCurrent() && !log.directory.tryIfOpen(task)) {
+                over = true;
             }
         });
     }

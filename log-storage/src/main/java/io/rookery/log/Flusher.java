@@ -26,6 +26,7 @@ final class Flusher {
     // Guarded by the upkeep lock.
     private @Nullable LeaderEpochs storedEpochs;
     private boolean topicIdUnsynced;
+    private boolean retryPlanned;
 
     /** The stored epochs are null if their file is missing or damaged. */
     Flusher(LogState log, @Nullable LeaderEpochs storedEpochs, boolean isSynced) {
@@ -85,11 +86,18 @@ final class Flusher {
             namesUnsynced = false;
             flushPlanned = false;
         }
-        for (Segment segment : log.segments.from(log.flushedOffset)) {
-            segment.syncBatches();
-        }
-        if (syncNames) {
-            syncNames();
+        try {
+            for (Segment segment : log.segments.from(log.flushedOffset)) {
+                segment.syncBatches();
+            }
+            if (syncNames) {
+                syncNames();
+            }
+        } catch (IOException failure) {
+            synchronized (log) {
+                namesUnsynced |= syncNames;
+            }
+            throw failure;
         }
         log.flushedOffset = endOffset;
     }
@@ -106,6 +114,17 @@ final class Flusher {
         if (snapshot == null) {
             return;
         }
+        try {
+            secure(snapshot, segments);
+        } catch (IOException failure) {
+            synchronized (log) {
+                toSecure = toSecure == null ? snapshot : toSecure;
+            }
+            throw failure;
+        }
+    }
+
+    private void secure(Snapshot snapshot, Segments segments) throws IOException {
         long offset = snapshot.offset();
         for (Segment segment : segments.from(log.recoveryPoint)) {
             if (segment != segments.active() || log.closed) {
@@ -208,10 +227,10 @@ final class Flusher {
     }
 
     private void writeIndexes() throws IOException {
+        log.segments.active().writeIndexes();
         synchronized (log) {
             indexWritePlanned = false;
         }
-        log.segments.active().writeIndexes();
     }
 
     private void watchForIdle() {
@@ -233,6 +252,27 @@ final class Flusher {
     }
 
     private void inBackground(LogState.Task task) {
-        log.directory.background().execute(() -> log.maintainIfUsable(task));
+        log.directory
+                .background()
+                .execute(() -> log.maintainIfUsable(() -> {
+                    if (!log.directory.tryIfOpen(task)) {
+                        planRetry();
+                    }
+                }));
+    }
+
+    /** One retry stands for all the tasks that a shortage stops, so that they cannot pile up. */
+    private void planRetry() {
+        if (!retryPlanned) {
+            retryPlanned = true;
+            log.services.scheduler().after(LogDirectory.RETRY_MILLIS, () -> inBackground(this::catchUp));
+        }
+    }
+
+    private void catchUp() throws IOException {
+        retryPlanned = false;
+        flush();
+        secure();
+        writeIndexes();
     }
 }

@@ -97,7 +97,7 @@ final class Housekeeping {
         for (LogDirectory directory : directories) {
             every(
                     millis,
-                    () -> directory.runIfOpen(() -> directory.checkpoints().writeIfChanged(checkpoint)));
+                    () -> directory.tryIfOpen(() -> directory.checkpoints().writeIfChanged(checkpoint)));
         }
     }
 

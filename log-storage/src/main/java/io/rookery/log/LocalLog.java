@@ -90,8 +90,7 @@ final class LocalLog implements Log {
     @Override
     public CompletionStage<Void> storeStartOffset() {
         return CompletableFuture.runAsync(
-                () -> state.maintain(
-                        () -> state.directory.checkpoints().writeChanged(List.of(Checkpoint.START_OFFSET))),
+                () -> state.attempt(() -> state.directory.checkpoints().writeChanged(List.of(Checkpoint.START_OFFSET))),
                 state.directory.background());
     }
 
@@ -105,7 +104,7 @@ final class LocalLog implements Log {
         try {
             appender.prepareFor(batches);
         } catch (IOException failure) {
-            throw state.directory.fail(failure);
+            throw state.directory.refuse(failure);
         }
     }
 
@@ -129,7 +128,7 @@ final class LocalLog implements Log {
         try {
             appender.appendAsFollower(batches, end);
         } catch (IOException failure) {
-            throw state.directory.fail(failure);
+            throw state.directory.refuse(failure);
         }
     }
 
@@ -161,7 +160,7 @@ final class LocalLog implements Log {
 
     @Override
     public void flush() {
-        state.maintain(flusher::flush);
+        state.attempt(flusher::flush);
     }
 
     @Override
@@ -227,12 +226,14 @@ final class LocalLog implements Log {
     @Override
     public void truncateTo(long offset) {
         if (!truncator.truncateIfPastEnd(offset)) {
+            state.directory.requireRoom();
             state.maintain(() -> truncator.truncateTo(Math.max(0, offset)));
         }
     }
 
     @Override
     public void restartAt(long offset) {
+        state.directory.requireRoom();
         state.maintain(() -> truncator.restartAt(Math.max(0, offset)));
     }
 
@@ -250,6 +251,9 @@ final class LocalLog implements Log {
             try {
                 if (makeDurable && wasUsable) {
                     flusher.finish();
+                    for (Segment segment : state.segments.all()) {
+                        segment.deleteIndexIfDamaged();
+                    }
                 }
             } catch (IOException failure) {
                 state.directory.fail(failure);
@@ -262,7 +266,7 @@ final class LocalLog implements Log {
         try {
             return work.run();
         } catch (IOException failure) {
-            throw state.directory.fail(failure);
+            throw state.directory.refuse(failure);
         }
     }
 }

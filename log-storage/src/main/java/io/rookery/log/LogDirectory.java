@@ -7,6 +7,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
+import io.rookery.runtime.Shortage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,8 +19,13 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One of {@code log.dirs} while the broker runs. Its first I/O failure takes it offline until a restart. */
+/**
+ * One of {@code log.dirs} while the broker runs. Its first I/O failure takes it offline until a restart, unless that is a
+ * {@link Shortage} in work that can be done again.
+ */
 final class LogDirectory {
+
+    static final long RETRY_MILLIS = 1000;
 
     private static final Logger LOG = LoggerFactory.getLogger(LogDirectory.class);
 
@@ -102,13 +108,22 @@ final class LogDirectory {
     }
 
     private LocalLog create(TopicPartition partition, Path logPath, Uuid topicId, LogConfig config) throws IOException {
-        services.disk().createDirectories(logPath);
-        onNamesChanged();
-        if (!topicId.isZero()) {
-            TopicIdFile.write(services.disk(), logPath, topicId);
+        Segment first;
+        try {
+            services.disk().createDirectories(logPath);
+            onNamesChanged();
+            if (!topicId.isZero()) {
+                TopicIdFile.write(services.disk(), logPath, topicId);
+            }
+            first = createSegment(logPath, 0, config.segments());
+        } catch (IOException failure) {
+            if (Shortage.behind(failure).isPresent()
+                    && services.disk().status(logPath).isPresent()) {
+                runIfOpen(() -> trash.discard(partition, logPath, 0));
+            }
+            throw failure;
         }
-        var state =
-                new LogState(partition, this, logPath, config, List.of(createSegment(logPath, 0, config.segments())));
+        var state = new LogState(partition, this, logPath, config, List.of(first));
         state.topicId = topicId;
         var log = new LocalLog(state, new Flusher(state, null, false));
         logs.put(partition, log);
@@ -116,8 +131,25 @@ final class LogDirectory {
     }
 
     Segment createSegment(Path logPath, long baseOffset, SegmentConfig config) throws IOException {
-        return new Segment(services.files(), logPath, baseOffset, FileName.Stage.LIVE)
-                .create(config.preallocate() ? config.maxBytes() : 0);
+        var segment = new Segment(services.files(), logPath, baseOffset, FileName.Stage.LIVE);
+        try {
+            return segment.create(config.preallocate() ? config.maxBytes() : 0);
+        } catch (IOException failure) {
+            withdraw(segment, logPath);
+            throw failure;
+        }
+    }
+
+    /** Removes a new segment that cannot be used. Once the log had grown past its name, a start would cut it there. */
+    void withdraw(Segment unused, Path logPath) {
+        unused.retire();
+        try {
+            services.disk()
+                    .delete(FileName.live(unused.baseOffset(), FileName.Kind.LOG)
+                            .in(logPath));
+        } catch (IOException failure) {
+            throw fail(failure);
+        }
     }
 
     /** The log must be closed. */
@@ -157,6 +189,39 @@ final class LogDirectory {
         }
     }
 
+    /** As {@link #runIfOpen}, for a task that can be run again. Returns false if a shortage has stopped it. */
+    boolean tryIfOpen(LogState.Task task) {
+        try {
+            if (isOnline() && !closed) {
+                task.run();
+            }
+            return true;
+        } catch (IOException failure) {
+            refuse(failure);
+            return !isOnline();
+        }
+    }
+
+    /** Runs a task that can be run again, so that a shortage only refuses it. */
+    void attempt(LogState.Task task) {
+        try {
+            task.run();
+        } catch (IOException failure) {
+            throw refuse(failure);
+        }
+    }
+
+    /** For renames that must not stop halfway. A shortage can refuse them at the outset; later, it is a failure. */
+    void runThrough(LogState.Task task) throws IOException {
+        freeSpace.probeDescriptors();
+        runIfOpen(task);
+    }
+
+    /** Refuses work that could not be left half done, unless there are space and descriptors for it. */
+    void requireRoom() {
+        attempt(freeSpace::probe);
+    }
+
     /** The logs must be closed and durable. A directory that failed gets no marker, so its next start recovers. */
     void close(CleanMarker marker) {
         runIfOpen(() -> {
@@ -182,6 +247,11 @@ final class LogDirectory {
             onFailure.accept(this);
         }
         return offline();
+    }
+
+    /** As {@link #fail}, but it stays online through a shortage. Only for work that has left everything in order. */
+    ApiException refuse(IOException failure) {
+        return Shortage.behind(failure).map(freeSpace::ranOutOf).orElseGet(() -> fail(failure));
     }
 
     ApiException offline() {

@@ -145,7 +145,7 @@ public final class LogManager {
         log.state.requireUsable();
         log.configure(config);
         if (log.topicId().isZero() && !topicId.isZero()) {
-            log.state.maintain(() -> log.flusher.storeTopicId(topicId));
+            log.state.attempt(() -> log.flusher.storeTopicId(topicId));
         }
         return log;
     }
@@ -229,8 +229,13 @@ public final class LogManager {
     private synchronized LocalLog create(TopicPartition partition, Uuid topicId, LogConfig config) {
         requireRunning();
         requireOnline(partition);
-        directories.forEach(
-                directory -> directory.runIfOpen(() -> directory.checkpoints().settle(partition)));
+        for (LogDirectory directory : directories) {
+            if (!directory.tryIfOpen(() -> directory.checkpoints().settle(partition))) {
+                throw new ApiException(
+                        ErrorCode.KAFKA_STORAGE_ERROR,
+                        "Cannot create " + partition + " while " + directory.path() + " lacks space or descriptors.");
+            }
+        }
         LocalLog log = logs.get(partition);
         if (log != null) {
             return log;
@@ -239,9 +244,12 @@ public final class LogManager {
         try {
             log = home.create(partition, topicId, config);
         } catch (IOException failure) {
-            // Part of it may exist, so it must not be created in another directory.
-            unloaded.add(partition);
-            throw home.fail(failure);
+            ApiException refusal = home.refuse(failure);
+            if (!home.isOnline()) {
+                // Part of it may exist, so it must not be created in another directory.
+                unloaded.add(partition);
+            }
+            throw refusal;
         }
         logs.put(partition, log);
         return log;

@@ -36,7 +36,7 @@ final class LogMove {
                     current, target.createFuture(current.partition(), current.topicId(), current.state.config));
         } catch (IOException failure) {
             current.state.moving = false;
-            throw target.fail(failure);
+            throw target.refuse(failure);
         }
     }
 
@@ -95,7 +95,7 @@ final class LogMove {
             return;
         }
         future.close(false);
-        target().runIfOpen(() -> {
+        target().tryIfOpen(() -> {
             target().delete(future);
             // A copy that outlived its deleted log would be taken for it.
             target().syncNames();
@@ -118,11 +118,12 @@ final class LogMove {
         }
         if (!bulkFlushed) {
             // Appends wait during the swap, so it must find little left to sync.
-            future.state.maintain(future.flusher::secure);
+            future.state.attempt(future.flusher::secure);
             future.flush();
             bulkFlushed = true;
             return bytes;
         }
+        target().requireRoom();
         bytes += new LogSwap(current, future).run(this::copyRest);
         end();
         LOG.debug("Moved {} to {}", partition(), target().path());
@@ -147,7 +148,7 @@ final class LogMove {
         if (batches.isReadable()) {
             future.appendAsFollower(batches);
         } else if (future.endOffset() < endOffsetSeen) {
-            future.state.maintain(() -> future.roller.skipTo(endOffsetSeen));
+            future.state.attempt(() -> future.roller.skipTo(endOffsetSeen));
         }
         return batches.readableBytes();
     }

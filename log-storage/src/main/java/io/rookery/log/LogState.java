@@ -126,7 +126,12 @@ final class LogState {
         }
     }
 
-    /** As {@link #maintain}, for work that nobody waits for. A failure is reported by the directory. */
+    /** As {@link #maintain}, for a task that can be run again, so that a shortage only refuses it. */
+    void attempt(Task task) {
+        maintain(() -> directory.attempt(task));
+    }
+
+    /** As {@link #attempt}, for work that nobody waits for. A failure is reported by the directory. */
     void maintainIfUsable(Task task) {
         synchronized (upkeep) {
             try {
@@ -134,10 +139,10 @@ final class LogState {
                     task.run();
                 }
             } catch (IOException failure) {
-                directory.fail(failure);
+                directory.refuse(failure);
             } catch (ApiException refusal) {
-                // Another thread can take the directory offline while the task runs.
-                if (directory.isOnline()) {
+                // The directory has reported a shortage, or another thread has taken it offline meanwhile.
+                if (refusal.code() != ErrorCode.KAFKA_STORAGE_ERROR && directory.isOnline()) {
                     throw refusal;
                 }
             }

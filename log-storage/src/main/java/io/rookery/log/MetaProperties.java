@@ -14,7 +14,7 @@ import java.util.Properties;
 
 /** The file that says whose directory this is. Kafka's older releases wrote no cluster id. */
 record MetaProperties(Path file, OptionalInt brokerId, Optional<String> clusterId, String text) {
-    private static final String NAME = "meta.properties";
+    static final String NAME = "meta.properties";
 
     static MetaProperties read(Disk disk, Path directory) throws IOException {
         Path file = directory.resolve(NAME);

@@ -67,6 +67,10 @@ record Retention(LogState log, Roller roller, Flusher flusher) {
     private void delete(int count) throws IOException {
         // The producers, and the name of the segment that carries the offsets on, must outlive the batches.
         flusher.secure();
+        log.directory.runThrough(() -> drop(count));
+    }
+
+    private void drop(int count) throws IOException {
         List<Segment> doomed = log.segments.all().subList(0, count);
         synchronized (log) {
             log.replace(doomed, List.of());

@@ -90,16 +90,25 @@ final class Roller {
                 log.rolling = true;
             }
             try {
-                // A tail that a power failure brought back could otherwise pass for the way to the new segment.
-                log.segments.active().syncCut();
-                Segment next = log.directory.createSegment(log.path, baseOffset, log.config.segments());
-                next.open();
-                install(next);
+                install(openSegment(baseOffset));
             } finally {
                 synchronized (log) {
                     log.rolling = false;
                 }
             }
+        }
+    }
+
+    private Segment openSegment(long baseOffset) throws IOException {
+        // A tail that a power failure brought back could otherwise pass for the way to the new segment.
+        log.segments.active().syncCut();
+        Segment next = log.directory.createSegment(log.path, baseOffset, log.config.segments());
+        try {
+            next.open();
+            return next;
+        } catch (IOException failure) {
+            log.directory.withdraw(next, log.path);
+            throw failure;
         }
     }
 

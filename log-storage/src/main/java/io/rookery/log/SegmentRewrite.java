@@ -32,6 +32,7 @@ final class SegmentRewrite {
         if (!batches.isReadable()) {
             return;
         }
+        log.directory.freeSpace().take(batches.readableBytes());
         target.write(batches.nioBuffer());
         while (batches.isReadable()) {
             RecordBatch batch = RecordBatch.first(batches);
@@ -54,9 +55,13 @@ final class SegmentRewrite {
 
     /** The caller holds the upkeep lock. */
     void swap() throws IOException {
-        Disk disk = log.services.disk();
         // A recovery that began below these segments would take their gaps for lost batches.
         log.directory.checkpoints().writeChanged(List.of(Checkpoint.RECOVERY_POINT));
+        log.directory.runThrough(this::exchange);
+    }
+
+    private void exchange() throws IOException {
+        Disk disk = log.services.disk();
         target.moveTo(Stage.SWAP);
         disk.syncDirectory(log.path);
         log.replace(sources, List.of(target));

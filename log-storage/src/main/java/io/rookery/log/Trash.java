@@ -75,7 +75,11 @@ final class Trash {
     }
 
     private void later(long delayMillis, LogState.Task task) {
-        Runnable submit = () -> directory.background().execute(() -> directory.runIfOpen(task));
+        Runnable submit = () -> directory.background().execute(() -> {
+            if (!directory.tryIfOpen(task)) {
+                later(LogDirectory.RETRY_MILLIS, task);
+            }
+        });
         if (delayMillis <= 0) {
             submit.run();
         } else {

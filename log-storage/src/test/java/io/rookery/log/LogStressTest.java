@@ -184,9 +184,11 @@ class LogStressTest {
                 new StorageConfig.Cleaner(
                         true, 2, 10, 1 << 20, 1 << 12, 0.9, usual.cleaner().maxBytesPerSecond()),
                 4);
+        LogDirectories directories =
+                LogDirectories.lock(new FileSystemDisk(), List.of(directory.resolve("a"), directory.resolve("b")));
+        directories.stamp(1, "cluster");
         return LogManager.load(
-                        LogDirectories.lock(
-                                new FileSystemDisk(), List.of(directory.resolve("a"), directory.resolve("b"))),
+                        directories,
                         busy,
                         topic -> config,
                         new SystemClock(),

@@ -2,6 +2,7 @@ package io.rookery.runtime;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.SyncFailedException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Optional;
@@ -50,7 +51,17 @@ final class ChannelFile implements DiskFile {
 
     @Override
     public void sync() throws IOException {
-        channel.force(false);
+        sync(channel, false);
+    }
+
+    static void sync(FileChannel channel, boolean withMetadata) throws IOException {
+        try {
+            channel.force(withMetadata);
+        } catch (IOException failure) {
+            var failed = new SyncFailedException(failure.toString());
+            failed.initCause(failure);
+            throw failed;
+        }
     }
 
     @Override

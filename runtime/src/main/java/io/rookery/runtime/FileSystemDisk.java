@@ -7,11 +7,11 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.Closeable;
 import java.io.EOFException;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
-import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -58,7 +58,8 @@ public final class FileSystemDisk implements Disk {
 
     @Override
     public Space space(Path directory) throws IOException {
-        FileStore store = Files.getFileStore(directory);
+        // A FileStore is found through the table of mounts, and reading that takes a descriptor.
+        File store = directory.toRealPath().toFile();
         return new Space(saturated(store.getTotalSpace()), saturated(store.getUsableSpace()));
     }
 
@@ -95,7 +96,7 @@ public final class FileSystemDisk implements Disk {
     @Override
     public void syncDirectory(Path directory) throws IOException {
         try (FileChannel channel = FileChannel.open(directory, READ)) {
-            channel.force(true);
+            ChannelFile.sync(channel, true);
         }
     }
 

@@ -43,6 +43,7 @@ public final class MemoryDisk implements Disk {
     private final Map<Path, Object> locks = new HashMap<>();
     private final Map<Operation, Long> counts = new EnumMap<>(Operation.class);
     private long occupied;
+    private Shortage shortage;
     private BiPredicate<Operation, Path> fails = (operation, path) -> false;
 
     /** The clock gives files their modification times. */
@@ -53,6 +54,11 @@ public final class MemoryDisk implements Disk {
     /** From now on, each operation that the rule picks throws instead of running. */
     public synchronized void failWhen(BiPredicate<Operation, Path> rule) {
         fails = rule;
+    }
+
+    /** From now on, whatever needs more of this fails; a write gets halfway. Null ends the shortage. */
+    public synchronized void runOutOf(Shortage lacking) {
+        shortage = lacking;
     }
 
     /** The process dies: its files close, its locks go and failures end, but nothing written is lost. */
@@ -84,6 +90,7 @@ public final class MemoryDisk implements Disk {
     @Override
     public synchronized DiskFile open(Path file) throws IOException {
         begin(Operation.OPEN, file);
+        takeDescriptor();
         if (find(file) instanceof MemoryNode.File found) {
             return new Handle(file, found);
         }
@@ -93,6 +100,7 @@ public final class MemoryDisk implements Disk {
     @Override
     public synchronized DiskFile create(Path file) throws IOException {
         begin(Operation.CREATE, file);
+        takeDescriptor();
         if (find(file) instanceof MemoryNode.File found) {
             found.resize(0);
             return new Handle(file, found);
@@ -115,7 +123,7 @@ public final class MemoryDisk implements Disk {
     @Override
     public synchronized Space space(Path directory) throws IOException {
         begin(Operation.STATUS, directory);
-        return new Space(TOTAL_BYTES, TOTAL_BYTES - occupied - bytesIn(directory(directory)));
+        return new Space(TOTAL_BYTES, isFull() ? 0 : TOTAL_BYTES - occupied - bytesIn(directory(directory)));
     }
 
     private static long bytesIn(MemoryNode node) {
@@ -129,6 +137,7 @@ public final class MemoryDisk implements Disk {
     @Override
     public synchronized List<String> list(Path directory) throws IOException {
         begin(Operation.LIST, directory);
+        takeDescriptor();
         return List.copyOf(directory(directory).entries.keySet());
     }
 
@@ -171,6 +180,7 @@ public final class MemoryDisk implements Disk {
     @Override
     public synchronized void syncDirectory(Path directory) throws IOException {
         begin(Operation.SYNC, directory);
+        takeDescriptor();
         directory(directory).sync();
     }
 
@@ -197,6 +207,16 @@ public final class MemoryDisk implements Disk {
         if (fails.test(operation, path)) {
             throw new IOException("Simulated failure of " + operation + " on " + path);
         }
+    }
+
+    private void takeDescriptor() throws IOException {
+        if (shortage == Shortage.DESCRIPTORS) {
+            throw new IOException(shortage.reason());
+        }
+    }
+
+    private boolean isFull() {
+        return shortage != null && shortage != Shortage.DESCRIPTORS;
     }
 
     private MemoryNode find(Path path) {
@@ -247,9 +267,12 @@ public final class MemoryDisk implements Disk {
         public void write(ByteBuffer source, long position) throws IOException {
             synchronized (MemoryDisk.this) {
                 use(Operation.WRITE);
-                byte[] bytes = new byte[source.remaining()];
+                byte[] bytes = new byte[isFull() ? source.remaining() / 2 : source.remaining()];
                 source.get(bytes);
                 file.write(Math.toIntExact(position), bytes);
+                if (isFull()) {
+                    throw new IOException(shortage.reason());
+                }
                 file.modifiedMillis = clock.wallMillis();
             }
         }

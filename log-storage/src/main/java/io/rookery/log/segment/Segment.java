@@ -29,6 +29,7 @@ public final class Segment {
     private long endOffset;
     private int indexedPosition;
     private boolean padded;
+    private volatile boolean indexDamaged;
 
     /** Touches no file. */
     public Segment(FileCache cache, Path directory, long baseOffset, Stage stage) {
@@ -90,7 +91,7 @@ public final class Segment {
         if (maxTimestamp != UNREAD) {
             return maxTimestamp;
         }
-        long indexed = times.lastWhere(entry -> true).key();
+        long indexed = new IndexCheck(this, size).maxTimestamp();
         synchronized (this) {
             maxTimestamp = maxTimestamp == UNREAD ? indexed : maxTimestamp;
             return maxTimestamp;
@@ -123,6 +124,12 @@ public final class Segment {
     /** Writes after the last batch. The bytes count only as each of their batches is passed to {@link #track}. */
     public void write(ByteBuffer batches) throws IOException {
         data.write(batches, size);
+    }
+
+    /** Cuts off whatever part of a failed write has reached the file. */
+    public void dropFailedWrite() throws IOException {
+        data.cut(size);
+        padded = false;
     }
 
     public void track(RecordBatch batch, SegmentConfig config) {
@@ -225,6 +232,20 @@ public final class Segment {
     /** Ends all use of the files, except by slices that are already out. */
     public void retire() {
         files().forEach(CachedFile::retire);
+    }
+
+    /** For a log that is closed. The next start misses the index, and rebuilds them all. */
+    public void deleteIndexIfDamaged() throws IOException {
+        if (indexDamaged) {
+            data.disk().delete(times.file().path());
+        }
+    }
+
+    /** Returns whether this is news. */
+    boolean noteDamagedIndex() {
+        boolean known = indexDamaged;
+        indexDamaged = true;
+        return !known;
     }
 
     /** Forgets what follows these entries, so that the batches from there on can be tracked again. */

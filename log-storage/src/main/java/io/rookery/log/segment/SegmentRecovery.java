@@ -26,11 +26,10 @@ public record SegmentRecovery(Segment segment, SegmentConfig config) {
                 entry -> entry.key() < relativeLimit && entry.value() > 0 && entry.value() < fileSize);
         Entry time = segment.times.lastWhere(
                 entry -> entry.value() < relativeLimit && (entry.key() != 0 || entry.value() != 0));
-        boolean indexed = !offset.isPresent() || new SegmentSearch(segment, fileSize).agrees(offset);
+        boolean indexed = !offset.isPresent() || new IndexCheck(segment, fileSize).agreesOnOffset(offset);
         if (indexed) {
             scanFrom(offset, time, fileSize, trustedBelow, visitor);
-            indexed = segment.baseOffset() + Math.max(offset.key(), time.value()) < segment.endOffset()
-                    && (trustedBelow == TRUST_ALL || agrees(time));
+            indexed = segment.baseOffset() + Math.max(offset.key(), time.value()) < segment.endOffset() && agrees(time);
         }
         if (!indexed) {
             scanFrom(Entry.NONE, Entry.NONE, fileSize, trustedBelow, visitor);
@@ -106,13 +105,9 @@ public record SegmentRecovery(Segment segment, SegmentConfig config) {
 
     /** A torn entry can pass for one from before the trusted offset. */
     private boolean agrees(Entry time) throws IOException {
-        if (!time.isPresent()) {
-            return segment.maxTimestamp() < 0;
-        }
-        int position = new SegmentSearch(segment, segment.size()).positionOf(segment.baseOffset() + time.value());
-        try (BatchScanner batches = segment.scan(position, segment.size(), RecordBatch.HEADER_BYTES)) {
-            return batches.tryNext() && batches.header().maxTimestamp() == time.key();
-        }
+        return time.isPresent()
+                ? new IndexCheck(segment, segment.size()).agreesOnTime(time)
+                : segment.maxTimestamp() < 0;
     }
 
     private void refuseOldFormat(BatchScanner batches) throws IOException {

@@ -50,7 +50,9 @@ public record SegmentSearch(Segment segment, int size) {
     /** A position at or before the first record that has at least this timestamp. */
     public int positionBefore(long timestamp) throws IOException {
         IndexFile.Entry time = segment.times.lastWhere(entry -> entry.key() <= timestamp);
-        return indexedPosition(entry -> entry.key() <= time.value());
+        return time.isPresent() && new IndexCheck(segment, size).trustsTime(time)
+                ? indexedPosition(entry -> entry.key() <= time.value())
+                : 0;
     }
 
     /** The largest timestamp of the first batch; negative if there is none. */
@@ -78,21 +80,7 @@ public record SegmentSearch(Segment segment, int size) {
                 .modifiedMillis();
     }
 
-    /** Falls back on the segment's start where the index does not agree with the batches. */
     private int indexedPosition(Predicate<IndexFile.Entry> test) throws IOException {
-        IndexFile.Entry found = segment.offsets.lastWhere(entry -> entry.value() < size && test.test(entry));
-        return agrees(found) ? found.value() : 0;
-    }
-
-    /** Kafka's followers index several batches at once, so the entry's offset may lie past its batch. */
-    boolean agrees(IndexFile.Entry offset) throws IOException {
-        if (offset.value() <= 0) {
-            return false;
-        }
-        try (BatchScanner batches = segment.scan(offset.value(), size, RecordBatch.HEADER_BYTES)) {
-            return batches.tryNext()
-                    && batches.header().baseOffset() > segment.baseOffset()
-                    && batches.header().lastOffset() <= segment.baseOffset() + offset.key();
-        }
+        return new IndexCheck(segment, size).position(test);
     }
 }
