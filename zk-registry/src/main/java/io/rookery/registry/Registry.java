@@ -43,7 +43,10 @@ public interface Registry extends AutoCloseable {
     /** Applies all the operations or none. */
     CompletionStage<Outcome> write(List<Operation> operations);
 
-    /** Runs the listener when a session has expired, before any answer from the next one. */
+    /**
+     * Runs the listener when a session has timed out, before any answer from the next one. If that was because the
+     * servers were down, the next may be the same session with its nodes, but without its watches.
+     */
     Subscription onSessionExpired(Runnable listener);
 
     /** The time-out that the server granted. */

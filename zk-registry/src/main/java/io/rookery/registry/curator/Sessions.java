@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import org.apache.curator.CuratorZookeeperClient;
 import org.apache.curator.ensemble.fixed.FixedEnsembleProvider;
 import org.apache.curator.retry.RetryNTimes;
+import org.apache.zookeeper.Watcher.Event.KeeperState;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ZKClientConfig;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ final class Sessions {
     // The list of topics comes in one reply, and can pass the client's default limit of 1 MiB.
     private static final int MAX_REPLY_BYTES = 32 * 1024 * 1024;
 
+    private final Handles handles;
     private final CuratorZookeeperClient curator;
     private final Consumer<ZooKeeper> onConnected;
     private final List<Runnable> expiryListeners = new CopyOnWriteArrayList<>();
@@ -39,12 +41,13 @@ final class Sessions {
         this.onConnected = onConnected;
         var clientConfig = new ZKClientConfig();
         clientConfig.setProperty(ZKClientConfig.JUTE_MAXBUFFER, Integer.toString(MAX_REPLY_BYTES));
+        handles = new Handles(clientConfig);
         curator = new CuratorZookeeperClient(
-                (connect, timeout, watcher, readOnly) -> new ZooKeeper(connect, timeout, watcher, clientConfig),
+                handles,
                 new FixedEnsembleProvider(servers, false),
                 config.sessionTimeoutMillis(),
                 config.sessionTimeoutMillis(),
-                event -> refresh(),
+                event -> refresh(event.getState() == KeeperState.Disconnected),
                 new RetryNTimes(0, 0),
                 false);
     }
@@ -87,13 +90,14 @@ final class Sessions {
         curator.close();
     }
 
-    // Each session has its own event thread, so events of two can cross. The handle's state cannot mislead.
-    private synchronized void refresh() {
+    // Each session has its own event thread, so events of two can cross. The handle's state is surer, except
+    // that after a loss it says "connected" until the next attempt begins.
+    private synchronized void refresh(boolean lost) {
         if (closed) {
             return;
         }
         try {
-            follow(handle());
+            follow(handle(), lost);
         } catch (Exception failure) {
             if (!closed) {
                 LOG.error("Could not open a ZooKeeper session", failure);
@@ -101,18 +105,23 @@ final class Sessions {
         }
     }
 
-    private void follow(ZooKeeper handle) {
+    private void follow(ZooKeeper handle, boolean lost) {
         if (established != null && !established.equals(handle)) {
-            LOG.warn("The ZooKeeper session expired; opening a new one");
+            LOG.warn("The ZooKeeper session timed out; connecting afresh");
             established = null;
             connected = false;
             currentId = 0;
             expiryListeners.forEach(Runnable::run);
         }
         boolean wasConnected = connected;
-        connected = handle.getState().isConnected();
+        connected = !lost && handle.getState().isConnected();
         if (connected) {
+            if (established == null) {
+                // A new client does not know what the last has seen, and may have met a server that lags.
+                handle.sync("/", (code, path, context) -> {}, null);
+            }
             established = handle;
+            handles.onConnected(handle);
             currentId = handle.getSessionId();
             timeoutMillis = handle.getSessionTimeout();
             ownIds.add(currentId);
@@ -122,6 +131,7 @@ final class Sessions {
             onConnected.accept(handle);
             firstConnection.countDown();
         } else if (wasConnected) {
+            handles.onDisconnected();
             LOG.warn("Lost the connection to ZooKeeper; reconnecting");
         }
     }

@@ -2,6 +2,7 @@ package io.rookery.registry.curator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.rookery.registry.Operation;
 import io.rookery.registry.Outcome;
@@ -13,6 +14,7 @@ import io.rookery.runtime.StartupException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -95,6 +97,7 @@ class CuratorRegistryTest extends RegistryContract {
         resultOf(registry.read("/a", () -> changed.complete(null)));
 
         server.stop();
+        await().atMost(Duration.ofSeconds(15)).until(() -> !registry.isConnected());
         var writes = IntStream.range(0, 50)
                 .mapToObj(version -> registry.write(List.of(Operation.set("/a", "", version))))
                 .toList();
@@ -102,6 +105,7 @@ class CuratorRegistryTest extends RegistryContract {
 
         assertThat(resultOf(Stages.all(writes))).allMatch(Outcome::isApplied);
         resultOf(changed);
+        assertThat(registry.isConnected()).isTrue();
     }
 
     @Test
