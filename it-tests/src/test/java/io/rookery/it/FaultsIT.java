@@ -1,7 +1,6 @@
 package io.rookery.it;
 
 import static io.rookery.it.harness.ProcessCluster.BROKERS;
-import static io.rookery.it.harness.ProcessCluster.SHORT_SESSION;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.it.harness.Audit;
@@ -11,59 +10,73 @@ import io.rookery.it.harness.SteadyWriter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A client writes all the while that broker processes are killed, frozen and stopped. Nothing acknowledged is lost. */
+/**
+ * A client writes all the while that broker processes are killed, frozen and stopped. Nothing acknowledged is lost. The
+ * cases share a cluster, and each has a topic of its own.
+ */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class FaultsIT {
-    private static final String TOPIC = "ledger";
     private static final int ENDED_BY_SIGTERM = 143;
-    private static final Duration LONG_SESSION = Duration.ofSeconds(20);
-
-    @TempDir(cleanup = CleanupMode.ON_SUCCESS)
-    Path folder;
+    // Long enough that an eviction comes first.
+    private static final Duration SESSION = Duration.ofSeconds(8);
 
     private ProcessCluster cluster;
     private SteadyWriter writer;
+    private String topic;
+
+    @BeforeAll
+    void startCluster(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder) throws IOException {
+        cluster = new ProcessCluster(folder, SESSION);
+        cluster.start();
+    }
+
+    @BeforeEach
+    void startWriting(TestInfo test) {
+        topic = test.getTestMethod().orElseThrow().getName();
+        cluster.createTopic(topic);
+        writer = new SteadyWriter(cluster.bootstrapServers(), topic, BROKERS.size());
+        writer.awaitProgress();
+    }
 
     @AfterEach
-    void stopEverything() {
+    void stopWriting() {
+        writer.close();
+    }
+
+    @AfterAll
+    void stopCluster() {
         cluster.close();
-        if (writer != null) {
-            writer.close();
-        }
     }
 
     @Test
     void aLeaderIsKilled() throws IOException {
-        startWriting(SHORT_SESSION);
-        int victim = aLeader();
-
-        cluster.kill(victim);
-        writer.awaitProgress();
-        cluster.start(victim);
+        killUntilReplaced(cluster.aLeaderOf(topic));
 
         assertNothingIsLost();
     }
 
     @Test
     void theControllerIsKilled() throws IOException {
-        startWriting(SHORT_SESSION);
         int victim = cluster.controller();
 
-        cluster.kill(victim);
-        writer.awaitProgress();
-        assertThat(cluster.controller()).isNotEqualTo(victim);
-        cluster.start(victim);
+        killUntilReplaced(victim);
 
         assertNothingIsLost();
+        assertThat(cluster.controller()).isNotEqualTo(victim);
     }
 
     @Test
     void allBrokersAreKilledAndStartAgainAtOnce() throws IOException {
-        startWriting(SHORT_SESSION);
         BROKERS.forEach(cluster::kill);
         for (int id : BROKERS) {
             cluster.start(id);
@@ -73,16 +86,14 @@ class FaultsIT {
     }
 
     @Test
-    void aLeaderIsFrozenPastItsSession() throws IOException {
-        startWriting(SHORT_SESSION);
-        freezeUntilReplaced(aLeader());
+    void aLeaderIsFrozen() throws IOException {
+        freezeUntilReplaced(cluster.aLeaderOf(topic));
 
         assertNothingIsLost();
     }
 
     @Test
-    void theControllerIsFrozenPastItsSession() throws IOException {
-        startWriting(SHORT_SESSION);
+    void theControllerIsFrozen() throws IOException {
         freezeUntilReplaced(cluster.controller());
 
         assertNothingIsLost();
@@ -90,33 +101,30 @@ class FaultsIT {
 
     @Test
     void zooKeeperRestartsWithinASession() throws IOException {
-        startWriting(LONG_SESSION);
         cluster.zooKeeper().kill();
         cluster.zooKeeper().start();
 
-        assertTheControllerStillWorks();
+        cluster.createTopic("after-a-restart");
         assertNothingIsLost();
     }
 
     @Test
     void zooKeeperIsAwayForLongerThanASession() throws IOException {
-        startWriting(SHORT_SESSION);
-        cluster.zooKeeper().kill();
-        cluster.waitFor("the brokers to outlive their sessions")
-                .during(SHORT_SESSION.multipliedBy(2))
-                .untilAsserted(cluster::assertNoBrokerHasExited);
+        long registrations = cluster.timesLogged("Registered as broker");
+
+        cluster.awaitLogged("The ZooKeeper session timed out", cluster.zooKeeper()::kill);
+        writer.awaitProgress();
         cluster.zooKeeper().start();
 
-        assertTheControllerStillWorks();
+        cluster.createTopic("after-an-outage");
         assertNothingIsLost();
+        assertThat(cluster.timesLogged("Registered as broker")).isEqualTo(registrations);
     }
 
     @Test
     void everyBrokerInTurnIsStoppedAndStarted() throws IOException {
-        startWriting(LONG_SESSION);
         for (int id : BROKERS) {
             Child stopped = cluster.stop(id);
-
             assertThat(stopped.exitCode()).isEqualTo(ENDED_BY_SIGTERM);
             assertThat(stopped.errors()).doesNotContain("ERROR").contains("has stopped");
             assertThat(cluster.logDirectory(id).resolve(".kafka_cleanshutdown")).exists();
@@ -128,51 +136,25 @@ class FaultsIT {
         assertNothingIsLost();
     }
 
-    private void startWriting(Duration session) throws IOException {
-        cluster = new ProcessCluster(folder, session);
-        cluster.start();
-        cluster.createTopic(TOPIC);
-        writer = new SteadyWriter(cluster.bootstrapServers(), TOPIC, BROKERS.size());
-        writer.awaitProgress();
-    }
-
-    /** Not the controller, unless earlier failovers have left it leading every partition. */
-    private int aLeader() {
-        int controller = cluster.controller();
-        return cluster.waitFor("a leader")
-                .until(
-                        () -> cluster.partitions(TOPIC).stream()
-                                .map(partition -> partition.leader().id())
-                                .filter(id -> id != controller)
-                                .findFirst()
-                                .orElse(controller),
-                        BROKERS::contains);
-    }
-
-    private void freezeUntilReplaced(int victim) throws IOException {
-        cluster.signal(victim, "STOP");
-        cluster.waitFor("the frozen broker to be dropped")
-                .until(() -> !cluster.liveBrokers().contains(victim));
-        writer.awaitProgress();
-        cluster.signal(victim, "CONT");
-    }
-
-    private void assertTheControllerStillWorks() throws IOException {
-        cluster.createTopic("afterwards");
-        awaitAllInSync();
-        int victim = aLeader();
-        cluster.stop(victim);
+    private void killUntilReplaced(int victim) throws IOException {
+        cluster.awaitLogged("Evicted broker " + victim, () -> cluster.kill(victim));
         writer.awaitProgress();
         cluster.start(victim);
     }
 
+    private void freezeUntilReplaced(int victim) throws IOException {
+        cluster.awaitLogged("Evicted broker " + victim, () -> cluster.signal(victim, "STOP"));
+        writer.awaitProgress();
+        cluster.awaitLogged("Registered as broker " + victim, () -> cluster.signal(victim, "CONT"));
+    }
+
     private void awaitAllInSync() {
-        cluster.waitFor("all replicas in sync").until(() -> cluster.isInSync(TOPIC));
+        cluster.waitFor("all replicas in sync").until(() -> cluster.isInSync(topic));
     }
 
     private void assertNothingIsLost() {
         awaitAllInSync();
         writer.awaitProgress();
-        Audit.verify(cluster, TOPIC, writer.finish());
+        Audit.verify(cluster, topic, writer.finish());
     }
 }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -13,11 +14,12 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartitionInfo;
 import org.awaitility.core.ConditionFactory;
 
-/** Three brokers and a ZooKeeper server, each a process of its own. */
+/** Three brokers and one or more ZooKeeper servers, each a process of its own. */
 public final class ProcessCluster implements AutoCloseable {
     public static final List<Integer> BROKERS = List.of(1, 2, 3);
     /** A fourth broker, which runs only if a test starts it. */
@@ -25,11 +27,18 @@ public final class ProcessCluster implements AutoCloseable {
 
     public static final Duration SHORT_SESSION = Duration.ofSeconds(3);
 
+    /** Something that a test does to the cluster. */
+    public interface Fault {
+        void strike() throws IOException;
+    }
+
     private final Path folder;
     private final Duration session;
     private final Children children;
+    private final Machines machines;
     private final int firstPort = Ports.free(1 + SPARE);
-    private final ZooKeeperProcess zooKeeper;
+    private final List<ZooKeeperProcess> zooKeepers;
+    private final List<Child> everStarted = new ArrayList<>();
     private final Map<Integer, Child> running = new ConcurrentHashMap<>();
     private final Admin admin;
 
@@ -38,10 +47,16 @@ public final class ProcessCluster implements AutoCloseable {
     }
 
     public ProcessCluster(Path folder, Duration session) throws IOException {
+        this(folder, session, Machines.LOOPBACK, 1);
+    }
+
+    /** An ensemble needs a machine of its own, where every port is free. */
+    public ProcessCluster(Path folder, Duration session, Machines machines, int zooKeeperServers) throws IOException {
+        this.machines = machines;
         this.session = session;
         this.folder = folder;
         this.children = new Children(folder);
-        this.zooKeeper = new ZooKeeperProcess(children, folder, firstPort);
+        this.zooKeepers = ZooKeeperProcess.ensemble(children, folder, machines, firstPort, zooKeeperServers);
         // Short time-outs, so that a question put to a frozen broker is soon put to another.
         this.admin = Admin.create(Map.of(
                 AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers(),
@@ -51,7 +66,10 @@ public final class ProcessCluster implements AutoCloseable {
     }
 
     public void start() throws IOException {
-        zooKeeper.start();
+        for (ZooKeeperProcess server : zooKeepers) {
+            server.launch();
+        }
+        zooKeepers.forEach(ZooKeeperProcess::awaitServing);
         for (int id : BROKERS) {
             start(id);
         }
@@ -81,8 +99,18 @@ public final class ProcessCluster implements AutoCloseable {
                 group.consumer.heartbeat.interval.ms=200
                 group.consumer.min.heartbeat.interval.ms=200
                 """.formatted(
-                id, address(id), Ports.HOST, httpPort(id), logDirectory(id), zooKeeper.address(), session.toMillis()));
-        running.put(id, children.start("broker-" + id, Children.LAUNCHER.toString(), "broker", settings.toString()));
+                        id,
+                        address(id),
+                        machines.host(id),
+                        httpPort(id),
+                        logDirectory(id),
+                        zooKeepers.stream().map(ZooKeeperProcess::address).collect(Collectors.joining(",")),
+                        session.toMillis()));
+        Child broker = children.start(
+                "broker-" + id,
+                machines.command(id, List.of(Children.LAUNCHER.toString(), "broker", settings.toString())));
+        running.put(id, broker);
+        everStarted.add(broker);
     }
 
     public void kill(int id) {
@@ -106,7 +134,11 @@ public final class ProcessCluster implements AutoCloseable {
     }
 
     public ZooKeeperProcess zooKeeper() {
-        return zooKeeper;
+        return zooKeepers.get(0);
+    }
+
+    public List<ZooKeeperProcess> zooKeepers() {
+        return zooKeepers;
     }
 
     public String bootstrapServers() {
@@ -162,6 +194,37 @@ public final class ProcessCluster implements AutoCloseable {
                         .allMatch(partition -> partition.isr().size() == BROKERS.size());
     }
 
+    /** Waits until all replicas are in sync, and gives each partition back to its first. */
+    public void awaitEveryBrokerLeading(String topic) {
+        waitFor("every broker to lead").until(() -> {
+            admin.electLeaders(ElectionType.PREFERRED, null).partitions().get();
+            return isInSync(topic)
+                    && partitions(topic).stream()
+                            .allMatch(partition -> partition.replicas().get(0).equals(partition.leader()));
+        });
+    }
+
+    /** A broker that leads a partition of the topic, and is not the controller. */
+    public int aLeaderOf(String topic) {
+        awaitEveryBrokerLeading(topic);
+        return controller() % BROKERS.size() + 1;
+    }
+
+    /** In the logs of all brokers, ended ones too. */
+    public long timesLogged(String text) {
+        return everStarted.stream()
+                .flatMap(broker -> broker.errors().lines())
+                .filter(line -> line.contains(text))
+                .count();
+    }
+
+    /** Deals the fault, and waits until a broker logs the text once more. */
+    public void awaitLogged(String text, Fault fault) throws IOException {
+        long before = timesLogged(text);
+        fault.strike();
+        waitFor("a broker to log '" + text + "'").until(() -> timesLogged(text) > before);
+    }
+
     /** Retries questions that fail, and gives up at once if a broker has died by itself. */
     public ConditionFactory waitFor(String what) {
         return Patience.waitFor(what + ", with the logs in " + folder)
@@ -183,6 +246,6 @@ public final class ProcessCluster implements AutoCloseable {
     }
 
     private String address(int id) {
-        return Ports.HOST + ":" + (firstPort + id);
+        return machines.host(id) + ":" + (firstPort + id);
     }
 }
