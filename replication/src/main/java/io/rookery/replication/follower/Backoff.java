@@ -12,16 +12,21 @@ final class Backoff {
     }
 
     long nextMillis() {
-        lastMillis = Math.min(maxMillis, Math.max(FIRST_MILLIS, lastMillis * 2));
+        lastMillis = Math.min(maxMillis, grown());
         return lastMillis;
     }
 
     /** True for just one pause of a run of failures, the first of full length: the time to tell the operator. */
     boolean isAboutToPeak() {
-        return lastMillis < maxMillis && Math.max(FIRST_MILLIS, lastMillis * 2) >= maxMillis;
+        return lastMillis < maxMillis && grown() >= maxMillis;
     }
 
     void reset() {
         lastMillis = 0;
+    }
+
+    // Writes wait for whatever part of a pause outlasts the error, so it stays a small part of the time already lost.
+    private long grown() {
+        return lastMillis + Math.max(FIRST_MILLIS, lastMillis / 4);
     }
 }
