@@ -56,7 +56,8 @@ final class CleaningPass implements AutoCloseable {
                     keys,
                     plan.firstDirty(),
                     plan.end(),
-                    log.producers.summaries(),
+                    // A truncation may yet make the last replicated batch a producer's last.
+log.producers.summaries(log.highWatermark),
                     outcomes,
                     log.services.clock().wallMillis(),
                     log.config.compaction().tombstoneMillis());

@@ -149,7 +149,7 @@ final class LocalLog implements Log {
     @Override
     public List<ProducerSummary> producers() {
         synchronized (state) {
-            return state.producers.summaries();
+            return state.producers.summaries(Long.MAX_VALUE);
         }
     }
 

@@ -43,8 +43,8 @@ final class Producer {
         return copy;
     }
 
-    ProducerSummary summary(long id) {
-        ProducerBatch last = last();
+    ProducerSummary summary(long id, long batchesBelow) {
+        ProducerBatch last = batches.stream().filter(batch -> batch.lastOffset() < batchesBelow).reduce(ProducerBatch.NONE, (earlier, later) -> later);
         return new ProducerSummary(
                 id, epoch, last.lastSequence(), last.lastOffset(), lastTimestamp, coordinatorEpoch, transactionStart);
     }

@@ -16,6 +16,9 @@ public final class Producers {
 
     private long lastExpiredTurn = -1;
 
+    /** Up to here may lie markers whose transactions only a snapshot covers, which does not say where they began. */
+    private long lastRestoredTurn = -1;
+
     public int size() {
         return byId.size();
     }
@@ -80,6 +83,11 @@ public final class Producers {
         return transactions.firstUnstable();
     }
 
+    /** Whether {@link #settle} may overlook a transaction that has ended, but whose marker is not yet replicated. */
+    public boolean mayOverlookMarkersFrom(long highWatermark) {
+        return lastRestoredTurn >= highWatermark;
+    }
+
     /** Undoes the batches from the offset on. If that fails, the state is useless and must be rebuilt from the log. */
     public boolean rollBackTo(long offset) {
         if (transactions != null) {
@@ -95,9 +103,10 @@ public final class Producers {
         return true;
     }
 
-    public List<ProducerSummary> summaries() {
+    /** Only the batches below the offset count as a producer's last. */
+    public List<ProducerSummary> summaries(long batchesBelow) {
         return byId.entrySet().stream()
-                .map(entry -> entry.getValue().summary(entry.getKey()))
+                .map(entry -> entry.getValue().summary(entry.getKey(), batchesBelow))
                 .toList();
     }
 
@@ -115,6 +124,7 @@ public final class Producers {
 
     /** Takes up the open transactions of producers that were read from a snapshot. */
     Producers restored() {
+        byId.values().forEach(producer -> lastRestoredTurn = Math.max(lastRestoredTurn, producer.lastTurn));
         if (byId.values().stream().anyMatch(producer -> producer.transactionStart != Producer.NO_TRANSACTION)) {
             transactions = new Transactions(byId);
         }

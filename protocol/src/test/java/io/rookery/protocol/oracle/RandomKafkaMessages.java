@@ -38,7 +38,7 @@ final class RandomKafkaMessages {
 
     Object fill(Object struct) {
         for (Method setter : setters.computeIfAbsent(struct.getClass(), RandomKafkaMessages::settersOf)) {
-            var attempt = new Attempt(setter, !setter.getParameterTypes()[0].isPrimitive() && values.oneIn(4));
+            var attempt = new Attempt(setter, mayBeNull(setter.getParameterTypes()[0]) && values.oneIn(4));
             if (!values.oneIn(5) && !refused.contains(attempt)) {
                 tryToSet(struct, attempt);
             }
@@ -99,6 +99,11 @@ final class RandomKafkaMessages {
         Object collection = Reflection.create(type);
         values.list(() -> value(element)).forEach(each -> call(collection, "add", each));
         return collection;
+    }
+
+    /** Kafka would write a null id in a version that lacks the field, but not put it in a keyed collection. */
+    private static boolean mayBeNull(Class<?> type) {
+        return !type.isPrimitive() && !type.getSimpleName().equals("Uuid");
     }
 
     private static List<Method> settersOf(Class<?> struct) {
