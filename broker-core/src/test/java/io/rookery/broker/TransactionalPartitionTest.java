@@ -56,7 +56,8 @@ class TransactionalPartitionTest {
         follower = leader % 3 + 1;
         orders = other.create("orders", List.of(leader, follower), "min.insync.replicas=1");
         cluster.simulation.runFor(1000);
-        producerId = producer.call(coordinator, new InitProducerIdRequest(ID, 600_000, -1, (short) -1)).producerId();
+        producerId = producer.call(coordinator, new InitProducerIdRequest(ID, 600_000, -1, (short) -1))
+                .producerId();
     }
 
     @Test
@@ -80,7 +81,8 @@ class TransactionalPartitionTest {
         cluster.simulation.runFor(100);
         assertThat(verified).isNotDone();
 
-        assertThat(cluster.simulation.resultOf(startMarker(leader, 0, 0, false))).isEqualTo(ErrorCode.NONE);
+        assertThat(cluster.simulation.resultOf(startMarker(leader, 0, 0, false)))
+                .isEqualTo(ErrorCode.NONE);
         cluster.heal();
 
         assertThat(cluster.simulation.resultOf(verified)).isEqualTo("INVALID_TXN_STATE@-1");
@@ -104,7 +106,8 @@ class TransactionalPartitionTest {
                 startWrite(PRODUCE_OF_3_9, 0, 0),
                 producer.startProduce(leader, orders, ALL, TestBatches.of("plain")),
                 startWrite(PRODUCE_OF_3_9, 0, 1));
-        assertThat(other.produce(leader, orders, ALL, "from another connection")).isEqualTo("NONE@0");
+        assertThat(other.produce(leader, orders, ALL, "from another connection"))
+                .isEqualTo("NONE@0");
         cluster.heal();
 
         assertThat(outcomes).map(cluster.simulation::resultOf).containsExactly("NONE@1", "NONE@2", "NONE@3");
@@ -130,7 +133,8 @@ class TransactionalPartitionTest {
     @Test
     void aWaitingReaderIsAnsweredOnlyOnceTheMarkerIsReplicated() {
         write(PRODUCE_THAT_ADDS, 0, 0);
-        var reading = cluster.newClient().send(leader, committedFrom(0).minBytes(1).maxWaitMs(60_000).build(), 12);
+        var reading = cluster.newClient()
+                .send(leader, committedFrom(0).minBytes(1).maxWaitMs(60_000).build(), 12);
         cluster.network.cut(host(leader), host(follower));
         var marking = startMarker(leader, 1, 0, false);
         cluster.simulation.runFor(1000);
@@ -155,23 +159,31 @@ class TransactionalPartitionTest {
 
         end(false, 5);
 
-        assertThatItsAbortIsListed(other.fetch(follower, fetchRequest().isolationLevel((byte) 1).sessionId(open.sessionId()).sessionEpoch(1)));
+        assertThatItsAbortIsListed(other.fetch(
+                follower,
+                fetchRequest()
+                        .isolationLevel((byte) 1)
+                        .sessionId(open.sessionId())
+                        .sessionEpoch(1)));
     }
 
     @Test
     void aNewLeaderKnowsTheOpenTransactionAndRefusesADeposedCoordinator() {
         cluster.simulation.resultOf(startMarker(leader, 0, 5, true));
         write(PRODUCE_THAT_ADDS, 0, 0);
-        assertThat(cluster.simulation.resultOf(startMarker(follower, 1, 5, true))).isEqualTo(ErrorCode.NOT_LEADER_OR_FOLLOWER);
+        assertThat(cluster.simulation.resultOf(startMarker(follower, 1, 5, true)))
+                .isEqualTo(ErrorCode.NOT_LEADER_OR_FOLLOWER);
         cluster.stop(leader);
         cluster.awaitLeader(orders, follower);
         leader = follower;
 
-        assertThat(cluster.simulation.resultOf(startMarker(leader, 1, 4, true))).isEqualTo(ErrorCode.TRANSACTION_COORDINATOR_FENCED);
+        assertThat(cluster.simulation.resultOf(startMarker(leader, 1, 4, true)))
+                .isEqualTo(ErrorCode.TRANSACTION_COORDINATOR_FENCED);
         assertThat(stableOffset()).isEqualTo(1);
         assertThat(describe(orders).activeProducers())
                 .containsExactly(new DescribeProducersResponse.Producer(producerId, 0, 0, TestBatches.TIMESTAMP, 5, 1));
-        assertThat(describe(new TopicPartition("orders", 9)).errorCode()).isEqualTo(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+        assertThat(describe(new TopicPartition("orders", 9)).errorCode())
+                .isEqualTo(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
     }
 
     private void assertThatNothingIsOpenBelow(long offset) {
@@ -182,12 +194,20 @@ class TransactionalPartitionTest {
     private void assertThatItsAbortIsListed(FetchResponse response) {
         response.release();
         assertThat(only(response).lastStableOffset()).isEqualTo(2);
-        assertThat(only(response).abortedTransactions()).containsExactly(new FetchResponse.AbortedTransaction(producerId, 0));
+        assertThat(only(response).abortedTransactions())
+                .containsExactly(new FetchResponse.AbortedTransaction(producerId, 0));
     }
 
     private void addPartition() {
-        var request = new AddPartitionsToTxnRequest(List.of(), ID, producerId, (short) 0, List.of(new AddPartitionsToTxnRequest.Topic(orders.topic(), List.of(0))));
-        var answer = producer.call(coordinator, request, 3).resultsByTopicV3AndBelow().get(0);
+        var request = new AddPartitionsToTxnRequest(
+                List.of(),
+                ID,
+                producerId,
+                (short) 0,
+                List.of(new AddPartitionsToTxnRequest.Topic(orders.topic(), List.of(0))));
+        var answer = producer.call(coordinator, request, 3)
+                .resultsByTopicV3AndBelow()
+                .get(0);
         assertThat(answer.resultsByPartition().get(0).partitionErrorCode()).isEqualTo(ErrorCode.NONE);
     }
 
@@ -204,7 +224,8 @@ class TransactionalPartitionTest {
 
     private CompletableFuture<String> startWrite(int version, int epoch, int sequence) {
         ByteBuf batch = TestBatches.transactional(producerId, epoch, sequence, "key=value");
-        var request = SimulatedClient.produceRequest(orders, ALL, batch).toBuilder().transactionalId(ID);
+        var request =
+                SimulatedClient.produceRequest(orders, ALL, batch).toBuilder().transactionalId(ID);
         return producer.send(leader, request.build(), version)
                 .thenApply(SimulatedClient::only)
                 .thenApply(answer -> answer.errorCode() + "@" + answer.baseOffset());
@@ -212,9 +233,16 @@ class TransactionalPartitionTest {
 
     private CompletableFuture<ErrorCode> startMarker(int broker, int epoch, int coordinatorEpoch, boolean commits) {
         var topics = List.of(new WriteTxnMarkersRequest.Topic(orders.topic(), List.of(0)));
-        var marker = new WriteTxnMarkersRequest.Marker(producerId, (short) epoch, commits, topics, coordinatorEpoch, (byte) 0);
+        var marker = new WriteTxnMarkersRequest.Marker(
+                producerId, (short) epoch, commits, topics, coordinatorEpoch, (byte) 0);
         return other.send(broker, new WriteTxnMarkersRequest(List.of(marker)), 1)
-                .thenApply(response -> response.markers().get(0).topics().get(0).partitions().get(0).errorCode());
+                .thenApply(response -> response.markers()
+                        .get(0)
+                        .topics()
+                        .get(0)
+                        .partitions()
+                        .get(0)
+                        .errorCode());
     }
 
     private FetchRequest.Builder committedFrom(long offset) {
@@ -223,12 +251,17 @@ class TransactionalPartitionTest {
 
     private long stableOffset() {
         var latest = ListOffsetsRequest.Partition.builder().timestamp(-1).build();
-        var request = new ListOffsetsRequest(-1, (byte) 1, List.of(new ListOffsetsRequest.Topic(orders.topic(), List.of(latest))));
+        var request = new ListOffsetsRequest(
+                -1, (byte) 1, List.of(new ListOffsetsRequest.Topic(orders.topic(), List.of(latest))));
         return other.call(leader, request).topics().get(0).partitions().get(0).offset();
     }
 
     private DescribeProducersResponse.Partition describe(TopicPartition id) {
         var topic = new DescribeProducersRequest.Topic(id.topic(), List.of(id.partition()));
-        return other.call(leader, new DescribeProducersRequest(List.of(topic))).topics().get(0).partitions().get(0);
+        return other.call(leader, new DescribeProducersRequest(List.of(topic)))
+                .topics()
+                .get(0)
+                .partitions()
+                .get(0);
     }
 }

@@ -57,7 +57,7 @@ final class CleaningPass implements AutoCloseable {
                     plan.firstDirty(),
                     plan.end(),
                     // A truncation may yet make the last replicated batch a producer's last.
-log.producers.summaries(log.highWatermark),
+                    log.producers.summaries(log.highWatermark),
                     outcomes,
                     log.services.clock().wallMillis(),
                     log.config.compaction().tombstoneMillis());

@@ -86,7 +86,9 @@ record CleaningPlan(Segments segments, long firstDirty, long end, double dirtyRa
     /** A record may replace another only once it is committed, durable, and visible to every kind of reader. */
     private static long limit(LogState log) {
         synchronized (log) {
-            return log.producers.mayOverlookMarkersFrom(log.highWatermark) ? 0 : Math.min(log.lastStableOffset(), log.recoveryPoint);
+            return log.producers.mayOverlookMarkersFrom(log.highWatermark)
+                    ? 0
+                    : Math.min(log.lastStableOffset(), log.recoveryPoint);
         }
     }
 

@@ -58,7 +58,10 @@ final class CommittedReader {
                 aborting.add(ahead.remove().producerId());
             }
             if (batch.isControl()) {
-                Marker.in(batch).filter(marker -> !marker.commits()).map(Marker::producerId).ifPresent(aborting::remove);
+                Marker.in(batch)
+                        .filter(marker -> !marker.commits())
+                        .map(Marker::producerId)
+                        .ifPresent(aborting::remove);
             } else if (!batch.isTransactional() || !aborting.contains(batch.producerId())) {
                 found.addAll(entries(batch));
             }

@@ -62,7 +62,8 @@ class TransactionPropertyTest {
         storage.log().setHighWatermark(written.size());
         storage.simulation.runFor(120_000);
 
-        assertThat(read(0)).containsExactlyInAnyOrderElementsOf(table(committedFrom(0)).values());
+        assertThat(read(0))
+                .containsExactlyInAnyOrderElementsOf(table(committedFrom(0)).values());
     }
 
     private void start(int seed, LogConfig config) {
@@ -92,7 +93,8 @@ class TransactionPropertyTest {
             default -> write(random.nextInt(PRODUCERS));
         }
         storage.log().setHighWatermark(replicated);
-        // A start from a snapshot does not know of transactions that have ended, even if their markers are unreplicated.
+        // A start from a snapshot does not know of transactions that have ended, even if their markers are
+        // unreplicated.
         assertThat(storage.log().lastStableOffset()).isBetween(stableGiven(replicated), stableGiven(written.size()));
     }
 
@@ -102,7 +104,9 @@ class TransactionPropertyTest {
 
     private void write(int producer) {
         String text = "k" + random.nextInt(6) + (random.nextInt(5) == 0 ? "" : "=" + written.size());
-        long sequence = written.stream().filter(entry -> entry.producer() == producer && !entry.isMarker()).count();
+        long sequence = written.stream()
+                .filter(entry -> entry.producer() == producer && !entry.isMarker())
+                .count();
         storage.log().appendAsLeader(TestBatches.transactional(producer, 0, (int) sequence, text), 0);
         written.add(new Entry(producer, text));
     }
@@ -119,26 +123,32 @@ class TransactionPropertyTest {
 
     /** The last stable offset, if only the markers below an offset count. */
     private long stableGiven(int markersBelow) {
-        return IntStream.range(0, replicated).filter(offset -> markerOf(offset) >= markersBelow).findFirst().orElse(replicated);
+        return IntStream.range(0, replicated)
+                .filter(offset -> markerOf(offset) >= markersBelow)
+                .findFirst()
+                .orElse(replicated);
     }
 
     private int markerOf(int offset) {
         return IntStream.range(offset, written.size())
-                .filter(later -> written.get(later).isMarker() && written.get(later).producer() == written.get(offset).producer())
+                .filter(later -> written.get(later).isMarker()
+                        && written.get(later).producer() == written.get(offset).producer())
                 .findFirst()
                 .orElse(Integer.MAX_VALUE);
     }
 
     private List<String> committedFrom(int from) {
         return IntStream.range(from, (int) storage.log().lastStableOffset())
-                .filter(offset -> !written.get(offset).isMarker() && written.get(markerOf(offset)).text().equals(COMMIT))
+                .filter(offset -> !written.get(offset).isMarker()
+                        && written.get(markerOf(offset)).text().equals(COMMIT))
                 .mapToObj(offset -> written.get(offset).text())
                 .toList();
     }
 
     private static Map<String, String> table(List<String> records) {
         Map<String, String> table = new TreeMap<>();
-        records.forEach(record -> table.compute(record.split("=")[0], (key, old) -> record.contains("=") ? record : null));
+        records.forEach(
+                record -> table.compute(record.split("=")[0], (key, old) -> record.contains("=") ? record : null));
         return table;
     }
 }

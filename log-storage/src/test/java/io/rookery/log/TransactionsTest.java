@@ -96,7 +96,10 @@ class TransactionsTest {
         write(7, 0, "a=1");
 
         assertRefused(INVALID_TXN_STATE, () -> storage.log().appendAsLeader(TestBatches.idempotent(7, 0, 1, "x"), 0));
-        assertRefused(OUT_OF_ORDER_SEQUENCE_NUMBER, () -> storage.log().appendAsLeader(transactional(8, 0, 1, "b=2"), 0, Admission.CLIENT_WITH_EPOCH_PER_TRANSACTION));
+        assertRefused(
+                OUT_OF_ORDER_SEQUENCE_NUMBER,
+                () -> storage.log()
+                        .appendAsLeader(transactional(8, 0, 1, "b=2"), 0, Admission.CLIENT_WITH_EPOCH_PER_TRANSACTION));
     }
 
     @Test
@@ -160,6 +163,23 @@ class TransactionsTest {
         storage.simulation.runFor(2 * ROUND_MILLIS);
 
         assertThat(stored()).containsExactly("b=old", "c=old", "a=committed", "commit", "abort", "c=open");
+    }
+
+    @Test
+    void compactionWaitsForAnUnreplicatedMarkerAfterARestartToo() {
+        storage = TestStorage.started(COMPACTED);
+        write(7, 0, "a=old");
+        commit(7);
+        write(7, 1, "a=new");
+        storage.simulation.runFor(ROUND_MILLIS);
+        mark(new Marker(7, (short) 0, 0, true), false);
+        storage.restart();
+        storage.simulation.runFor(2 * ROUND_MILLIS);
+        assertThat(stored()).contains("a=old");
+
+        replicate();
+        storage.simulation.runFor(2 * ROUND_MILLIS);
+        assertThat(committed()).containsExactly("a=new");
     }
 
     @Test

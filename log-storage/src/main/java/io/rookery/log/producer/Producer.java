@@ -44,7 +44,9 @@ final class Producer {
     }
 
     ProducerSummary summary(long id, long batchesBelow) {
-        ProducerBatch last = batches.stream().filter(batch -> batch.lastOffset() < batchesBelow).reduce(ProducerBatch.NONE, (earlier, later) -> later);
+        ProducerBatch last = batches.stream()
+                .filter(batch -> batch.lastOffset() < batchesBelow)
+                .reduce(ProducerBatch.NONE, (earlier, later) -> later);
         return new ProducerSummary(
                 id, epoch, last.lastSequence(), last.lastOffset(), lastTimestamp, coordinatorEpoch, transactionStart);
     }
