@@ -43,6 +43,21 @@ class TransactionalOffsetsTest {
     }
 
     @Test
+    void atTheLimitOnMemoryAnOffsetMovesOnButNoneIsAdded() {
+        rig.send(Rig.commitOf("orders", 0, 1).groupId("other"));
+        rig.maxBytes = 1;
+        rig.failOver();
+        assertThat(now(send(commitOf(1, 9), COVERED))).isEqualTo(ErrorCode.POLICY_VIOLATION);
+
+        rig.maxBytes = Long.MAX_VALUE;
+        rig.failOver();
+        rig.commit("orders", 0, 5);
+        rig.maxBytes = 1;
+        rig.failOver();
+        assertThat(now(send(commitOf(1, 9), COVERED))).isEqualTo(NONE);
+    }
+
+    @Test
     void anAbortLeavesTheOldOffset() {
         rig.commit("orders", 0, 5);
         send(commitOf(1, 9), COVERED);
