@@ -1,5 +1,6 @@
 package io.rookery.broker;
 
+import io.rookery.broker.access.AccessService;
 import io.rookery.broker.api.Features;
 import io.rookery.broker.api.Router;
 import io.rookery.broker.config.ConfigApis;
@@ -77,6 +78,7 @@ final class Services {
     private final TopicCreator creator;
     private final GroupService groups;
     private final TransactionService transactions;
+    private final AccessService access;
     private final Router router;
     private final Meters meters;
     private final Vitals vitals;
@@ -124,7 +126,8 @@ final class Services {
                 logs,
                 world.registry());
         TransactionGate gate = transactions.gate();
-        router = new Router(
+        access = new AccessService(settings, world.registry(), metadata, world.environment());
+        router = access.newRouter(
                 features,
                 () -> new ProducePipeline(replicas.replicas(), gate, metadata, meters.traffic(), world.scheduler()));
         routeClients();
@@ -179,11 +182,12 @@ final class Services {
         var stored = new StoredBrokerSettings(new ConfigStore(world.registry()), identity.brokerId());
         return new Refresher(stored, inForce, queue, topics, replicas)
                 .start()
-                .thenCompose(watching -> new ClusterStore(world.registry()).watchFeatureSwitch(features::follow));
+                .thenCompose(watching -> new ClusterStore(world.registry()).watchFeatureSwitch(features::follow))
+                .thenCompose(watching -> access.start());
     }
 
     Session newSession() {
-        return meters.requests().watch(router.newSession());
+        return meters.requests().watch(access.meter(router.newSession()));
     }
 
     Vitals vitals() {

@@ -35,7 +35,7 @@ public final class CodecGenerator {
         Path folder = Files.createDirectories(Path.of(arguments[1], "io", "rookery", "protocol", "message"));
         for (ApiDefinition api : apis) {
             save(folder, api.request().root().name(), request(api));
-            save(folder, api.response().root().name(), message(api.response(), "Response", ""));
+            save(folder, api.response().root().name(), response(api.response()));
         }
         save(folder, "Api", apiEnum(apis));
     }
@@ -47,6 +47,14 @@ public final class CodecGenerator {
 
                 public %2$s readResponse(MessageReader in) { return %2$s.read(in); }
                 """.formatted(api.constantName(), response));
+    }
+
+    private static String response(MessageDefinition response) {
+        boolean tellsThrottleTime =
+                response.root().fields().stream().anyMatch(field -> field.name().equals("throttleTimeMs"));
+        return message(response, "Response", tellsThrottleTime ? """
+                public Response throttledFor(int millis) { return toBuilder().throttleTimeMs(millis).build(); }
+                """ : "");
     }
 
     private static String message(MessageDefinition message, String supertype, String members) {

@@ -11,6 +11,7 @@ enum Primitive {
     INT16("short", "Short", "0"),
     INT32("int", "Integer", "0"),
     INT64("long", "Long", "0"),
+    FLOAT64("double", "Double", "0"),
     ERROR("ErrorCode", "ErrorCode", "ErrorCode.NONE"),
     UUID("Uuid", "Uuid", "Uuid.ZERO"),
     STRING("String", "String", "\"\""),

@@ -81,6 +81,10 @@ public final class MessageReader {
         return buffer.readLong();
     }
 
+    public double float64() {
+        return buffer.readDouble();
+    }
+
     public ErrorCode error() {
         return ErrorCode.of(buffer.readShort());
     }

@@ -47,6 +47,10 @@ public final class MessageWriter {
         buffer.writeLong(value);
     }
 
+    public void float64(double value) {
+        buffer.writeDouble(value);
+    }
+
     public void error(ErrorCode value) {
         buffer.writeShort(value.code());
     }

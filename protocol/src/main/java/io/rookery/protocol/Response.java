@@ -1,4 +1,9 @@
 package io.rookery.protocol;
 
 /** The answer to a {@link Request}. */
-public interface Response extends Message {}
+public interface Response extends Message {
+    /** The same answer, asking the client to pause, if its API has a field for that. */
+    default Response throttledFor(int millis) {
+        return this;
+    }
+}

@@ -4,19 +4,31 @@ import io.rookery.network.Call;
 import io.rookery.protocol.Principal;
 import java.util.Objects;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** Who sent a request, and how. */
 public final class Caller {
     private final Call call;
     private final Connection connection;
+    private final @Nullable Rights rights;
 
-    Caller(Call call, Connection connection) {
+    Caller(Call call, Connection connection, @Nullable Rights rights) {
+        this.rights = rights;
         this.call = call;
         this.connection = connection;
     }
 
+    /** Null on a broker without an authorizer. */
+    public @Nullable Rights rights() {
+        return rights;
+    }
+
     public int version() {
         return call.version();
+    }
+
+    Call call() {
+        return call;
     }
 
     public String clientId() {

@@ -7,6 +7,7 @@ import io.rookery.network.Reply;
 import io.rookery.network.Session;
 import io.rookery.protocol.Request;
 import io.rookery.protocol.message.Api;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -16,13 +17,15 @@ final class Connection implements Session {
     private final long number;
     private final Features features;
     private final Session produce;
+    private final Gatekeeper.@Nullable Gate gate;
     private @Nullable Runnable onDisconnect;
 
-    Connection(Router router, long number, Features features, Session produce) {
+    Connection(Router router, long number, Features features, Session produce, Optional<Gatekeeper> gatekeeper) {
         this.router = router;
         this.number = number;
         this.features = features;
         this.produce = produce;
+        this.gate = gatekeeper.map(keeper -> keeper.newGate(this::dispatch)).orElse(null);
     }
 
     @Override
@@ -31,9 +34,16 @@ final class Connection implements Session {
         if (features.withholds(request.api(), call.version())) {
             return completedFuture(new Reply.HangUp(request.api() + " " + call.version() + " is switched off"));
         }
+        if (!router.isServed(request.api())) {
+            return completedFuture(new Reply.HangUp(request.api() + " is not served"));
+        }
+        return gate == null ? dispatch(call, request, null) : gate.admit(call, request);
+    }
+
+    private CompletionStage<Reply> dispatch(Call call, Request<?> request, @Nullable Rights rights) {
         return request.api() == Api.PRODUCE
                 ? produce.handle(call, request)
-                : router.route(new Caller(call, this), request);
+                : router.route(new Caller(call, this, rights), request);
     }
 
     long number() {

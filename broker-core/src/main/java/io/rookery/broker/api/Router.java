@@ -1,7 +1,8 @@
 package io.rookery.broker.api;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.Objects.requireNonNull;
 
+import io.rookery.broker.audit.ChangeAudit;
 import io.rookery.network.Reply;
 import io.rookery.network.Session;
 import io.rookery.protocol.Request;
@@ -10,6 +11,7 @@ import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ApiVersionsRequest;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
@@ -23,10 +25,18 @@ public final class Router {
     private final Map<Api, Route> routes = new EnumMap<>(Api.class);
     private final Features features;
     private final Supplier<Session> producePipelines;
+    private final Optional<Gatekeeper> gatekeeper;
+    private final ChangeAudit changes;
     private final AtomicLong connections = new AtomicLong();
 
     /** Produce has no handler: its requests overlap, so each connection has a pipeline that keeps their order. */
-    public Router(Features features, Supplier<Session> producePipelines) {
+    public Router(
+            Features features,
+            Supplier<Session> producePipelines,
+            Optional<Gatekeeper> gatekeeper,
+            ChangeAudit changes) {
+        this.gatekeeper = gatekeeper;
+        this.changes = changes;
         this.features = features;
         this.producePipelines = producePipelines;
         add(Api.API_VERSIONS, ApiVersionsRequest.class, new ApiVersionsHandler(this::isServed, features));
@@ -39,26 +49,34 @@ public final class Router {
     /** Adds an API that is advertised and served only while the condition holds. */
     public <Q extends Request<R>, R extends Response> void addWhile(
             BooleanSupplier served, Api api, Class<Q> type, Handler<Q, R> handler) {
+        if (gatekeeper.isPresent() && !gatekeeper.get().guards(api)) {
+            return;
+        }
+        Handler<Q, R> serving = changes.covers(api) ? audited(handler) : handler;
         routes.put(
                 api,
                 new Route(
                         served,
                         (caller, request) ->
-                                handler.handle(caller, type.cast(request)).thenApply(Reply.Answer::new)));
+                                serving.handle(caller, type.cast(request)).thenApply(Reply.Answer::new)));
+    }
+
+    private <Q extends Request<R>, R extends Response> Handler<Q, R> audited(Handler<Q, R> handler) {
+        return (caller, request) -> handler.handle(caller, request).thenApply(response -> {
+            changes.record(caller.call(), request, response);
+            return response;
+        });
     }
 
     public Session newSession() {
-        return new Connection(this, connections.incrementAndGet(), features, producePipelines.get());
+        return new Connection(this, connections.incrementAndGet(), features, producePipelines.get(), gatekeeper);
     }
 
     CompletionStage<Reply> route(Caller caller, Request<?> request) {
-        Route route = routes.get(request.api());
-        return route == null || !route.served().getAsBoolean()
-                ? completedFuture(new Reply.HangUp(request.api() + " is not served"))
-                : route.action().apply(caller, request);
+        return requireNonNull(routes.get(request.api())).action().apply(caller, request);
     }
 
-    private boolean isServed(Api api) {
+    boolean isServed(Api api) {
         Route route = routes.get(api);
         return api == Api.PRODUCE || (route != null && route.served().getAsBoolean());
     }

@@ -3,6 +3,8 @@ package io.rookery.broker.audit;
 import io.rookery.network.Call;
 import io.rookery.network.Peer;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.acl.AclOperation;
+import io.rookery.protocol.acl.ResourceType;
 import io.rookery.runtime.Quoting;
 import io.rookery.runtime.Scheduler;
 import java.util.ArrayDeque;
@@ -74,7 +76,7 @@ public final class AuditLog {
                 () -> field("user", user) + origin(peer) + field("mechanism", mechanism) + field("reason", reason));
     }
 
-    public void denied(Call call, String operation, String resourceType, String name) {
+    public void denied(Call call, AclOperation operation, ResourceType resourceType, String name) {
         add(
                 Event.DENIED,
                 source(call),

@@ -2,6 +2,7 @@ package io.rookery.broker.config;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.broker.api.Outcomes;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
@@ -87,8 +88,7 @@ record AlterHandlers(Resources resources, Executor workers) {
                                 .find(wanted.id(), settings)
                                 .alter(wanted.change().get()),
                         workers)
-                .handle((done, failure) ->
-                        new Outcome(wanted.id(), failure == null ? ApiError.NONE : Resources.refusal(failure)));
+                .handle((done, failure) -> new Outcome(wanted.id(), Outcomes.of(failure)));
     }
 
     private static void log(List<Outcome> outcomes) {

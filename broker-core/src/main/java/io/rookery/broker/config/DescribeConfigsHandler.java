@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
+import io.rookery.broker.api.Outcomes;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.SettingDescription;
 import io.rookery.broker.settings.SettingSource;
@@ -68,7 +69,7 @@ record DescribeConfigsHandler(Resources resources, Executor workers)
                                         .map(setting -> config(setting, request))
                                         .toList()),
                         workers)
-                .exceptionally(failure -> result(id, Resources.refusal(failure), List.of()));
+                .exceptionally(failure -> result(id, Outcomes.of(failure), List.of()));
     }
 
     private static int cost(DescribeConfigsRequest.Resource asked) {

@@ -3,17 +3,13 @@ package io.rookery.broker.config;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.SettingsInForce;
-import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.registry.Registry;
-import io.rookery.registry.RegistryException;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.runtime.Quoting;
-import io.rookery.runtime.Stages;
 import java.util.Optional;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 
 /** Finds the resources that requests name. */
@@ -66,18 +62,6 @@ final class Resources {
                         "Resources of type %d have no settings here. Use 2 for a topic, 4 for a broker or 8 for its loggers."
                                 .formatted(id.type()));
         };
-    }
-
-    /** What the client is told of a resource that failed. A fault of the broker's own is thrown on. */
-    static ApiError refusal(Throwable failure) {
-        Throwable cause = Stages.cause(failure);
-        if (cause instanceof ApiException refused) {
-            return refused.error();
-        }
-        if (cause instanceof RegistryException) {
-            return new ApiError(ErrorCode.UNKNOWN_SERVER_ERROR, cause.getMessage());
-        }
-        throw new CompletionException(cause);
     }
 
     private ConfigEntity thisBroker(String name) {

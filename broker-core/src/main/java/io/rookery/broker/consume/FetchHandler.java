@@ -4,14 +4,17 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
+import io.rookery.broker.api.Rights;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.metrics.TopicTraffic.Flow;
 import io.rookery.broker.metrics.Traffic;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
+import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
+import io.rookery.replication.fetch.Clearance;
 import io.rookery.replication.fetch.Fetch;
 import io.rookery.replication.fetch.FetchService;
 import java.util.concurrent.CompletionStage;
@@ -25,14 +28,28 @@ public record FetchHandler(FetchService fetches, MetadataCache metadata, Traffic
     @Override
     public CompletionStage<FetchResponse> handle(Caller caller, FetchRequest request) {
         if (caller.version() < FIRST_VERSION_WITH_BATCHES) {
-            return completedFuture(refuseOldFormats(request));
+            return completedFuture(refuse(request, ErrorCode.UNSUPPORTED_VERSION));
         }
-        Fetch fetch = fetches.fetch(request, caller.version(), caller.loop());
+        Fetch fetch = fetches.fetch(request, caller.version(), clearance(caller, request), caller.loop());
         caller.onDisconnect(fetch.endWait());
         return fetch.response().thenApply(response -> {
-            count(response, request.replicaId() >= 0 || request.replicaState().replicaId() >= 0);
+            count(response, isFromFollower(request));
             return hasHints(response) ? withLeaders(response, caller.listener()) : response;
         });
+    }
+
+    public static boolean isFromFollower(FetchRequest request) {
+        return request.replicaId() >= 0 || request.replicaState().replicaId() >= 0;
+    }
+
+    private static Clearance clearance(Caller caller, FetchRequest request) {
+        Rights rights = caller.rights();
+        if (rights == null) {
+            return Clearance.UNCHECKED;
+        }
+        return new Clearance(
+                caller.principal(),
+                isFromFollower(request) ? Clearance.ALL_TOPICS : rights.onTopics(AclOperation.READ));
     }
 
     private void count(FetchResponse response, boolean toFollower) {
@@ -74,10 +91,8 @@ public record FetchHandler(FetchService fetches, MetadataCache metadata, Traffic
                 .build();
     }
 
-    private static FetchResponse refuseOldFormats(FetchRequest request) {
-        var refusal = FetchResponse.Partition.builder()
-                .errorCode(ErrorCode.UNSUPPORTED_VERSION)
-                .highWatermark(-1);
+    public static FetchResponse refuse(FetchRequest request, ErrorCode error) {
+        var refusal = FetchResponse.Partition.builder().errorCode(error).highWatermark(-1);
         return FetchResponse.builder()
                 .responses(request.topics().stream()
                         .map(topic -> new FetchResponse.Topic(

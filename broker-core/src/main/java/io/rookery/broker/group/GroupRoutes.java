@@ -2,10 +2,12 @@ package io.rookery.broker.group;
 
 import io.rookery.broker.api.AuthorizedOperations;
 import io.rookery.broker.api.Caller;
+import io.rookery.broker.api.Rights;
 import io.rookery.broker.api.Router;
 import io.rookery.coordinator.Client;
 import io.rookery.coordinator.group.GroupCoordinator;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ConsumerGroupDescribeRequest;
 import io.rookery.protocol.message.ConsumerGroupDescribeResponse;
@@ -88,6 +90,11 @@ record GroupRoutes(GroupCoordinator groups, BooleanSupplier consumerProtocolIsOn
     }
 
     private static Client client(Caller caller) {
-        return new Client(caller.clientId(), "/" + caller.host(), caller.version());
+        Rights rights = caller.rights();
+        return new Client(
+                caller.clientId(),
+                "/" + caller.host(),
+                caller.version(),
+                rights == null ? Client.ALL_TOPICS : rights.onTopics(AclOperation.DESCRIBE));
     }
 }

@@ -17,6 +17,7 @@ final class Catalog {
             ClusterSettings.class,
             NetworkSettings.class,
             ConnectionSettings.class,
+            AccessSettings.class,
             ZooKeeperSettings.class,
             FailoverSettings.class,
             RecordSettings.class,

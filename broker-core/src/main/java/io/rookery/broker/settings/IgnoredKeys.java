@@ -10,13 +10,13 @@ final class IgnoredKeys {
     /** Whole families of Kafka's settings that Rookery does not honour. */
     private static final List<String> KAFKA_PREFIXES = words("""
             alter.log.dirs.replication.quota. config.providers controller.quorum. controller.quota. delegation.token.
-            group.coordinator. group.share. kafka.metrics. listener.name. metadata. metrics. password.encoder. quota.window.
+            group.coordinator. group.share. kafka.metrics. listener.name. metadata. metrics. password.encoder.
             remote. replication.quota. rlmm.config. rsm.config. unstable. zookeeper.metadata.migration.
             """);
 
     /** The rest of Kafka 3.9's broker settings. */
     private static final List<String> KAFKA_NAMES = words("""
-            allow.everyone.if.no.acl.found alter.config.policy.kraft.compatibility.enable auto.include.jmx.reporter
+            alter.config.policy.kraft.compatibility.enable auto.include.jmx.reporter
             broker.heartbeat.interval.ms broker.session.timeout.ms
             connection.failed.authentication.delay.ms controller.listener.names
             delete.records.purgatory.purge.interval.requests early.start.listeners eligible.leader.replicas.enable

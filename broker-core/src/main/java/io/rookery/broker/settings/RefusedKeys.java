@@ -17,7 +17,6 @@ final class RefusedKeys {
             new Refusal("ssl\\..*|security\\.providers", "TLS"),
             new Refusal("sasl\\..*|connections\\.max\\.reauth\\.ms|principal\\.builder\\.class", "authentication"),
             new Refusal("delegation\\.token\\.(master|secret)\\.key", "delegation tokens"),
-            new Refusal("authorizer\\.class\\.name|super\\.users", "authorization"),
             new Refusal("zookeeper\\.ssl\\..*|zookeeper\\.set\\.acl", "a secured ZooKeeper"),
             new Refusal(
                     "(create\\.topic|alter\\.config)\\.policy\\.class\\.name|client\\.quota\\.callback\\.class|config\\.providers",

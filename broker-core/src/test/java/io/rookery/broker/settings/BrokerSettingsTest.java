@@ -23,6 +23,13 @@ class BrokerSettingsTest {
     }
 
     @Test
+    void anUnknownAuthorizerStopsTheStartByName() {
+        assertThatThrownBy(() -> broker("authorizer.class.name=com.example.Lenient"))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContainingAll("com.example.Lenient", "kafka.security.authorizer.AclAuthorizer");
+    }
+
+    @Test
     void defaultsAreKafkas() {
         var settings = broker();
 
@@ -125,7 +132,6 @@ class BrokerSettingsTest {
                 "sasl.jaas.config",
                 "listener.name.inside.plain.sasl.jaas.config",
                 "listener.name.inside.ssl.client.auth",
-                "authorizer.class.name",
                 "zookeeper.ssl.client.enable",
                 "zookeeper.set.acl",
                 "create.topic.policy.class.name",
@@ -141,12 +147,7 @@ class BrokerSettingsTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {
-                "authorizer.class.name=",
-                "zookeeper.set.acl=False",
-                "ssl.client.auth=none",
-                "ssl.enabled.protocols=TLSv1.2, TLSv1.3"
-            })
+            strings = {"zookeeper.set.acl=False", "ssl.client.auth=none", "ssl.enabled.protocols=TLSv1.2, TLSv1.3"})
     void aSecuritySettingThatAsksForNothingOnlyWarns(String line) {
         assertThat(broker(line).warnings()).singleElement().asString().contains("does not honour");
     }

@@ -27,7 +27,7 @@ class SettingsPageTest {
             | A wrong value | Does not start, and names the key, the value and what is allowed |
             | A misspelt key | Warns, and names the nearest key |
             | A Kafka setting that is not on this page, or is marked *no effect* | Warns, and ignores it |
-            | TLS, SASL, an authorizer, a secured ZooKeeper, a policy class, KRaft or tiered storage | Does not start, unless the value is empty, `false` or Kafka's default |
+            | TLS, SASL, an authorizer other than `AclAuthorizer`, a secured ZooKeeper, a policy class, KRaft or tiered storage | Does not start, unless the value is empty, `false` or Kafka's default |
 
             A topic can override each setting in the *Topic key* column. Where a row has several broker keys, the first one that
             is set counts, and the default and the allowed values are those of the row's first key.
@@ -68,6 +68,7 @@ class SettingsPageTest {
     private static String section(Class<?> group) {
         String title =
                 switch (group.getSimpleName().replace("Settings", "")) {
+                    case "Access" -> "ACLs and quotas";
                     case "Record" -> "Records";
                     case "Retention" -> "Retention and compaction";
                     case "Group" -> "Groups";

@@ -35,6 +35,7 @@ record Heartbeats(GroupHost host, Roster roster) {
         String id = request.memberId().isEmpty() ? host.newMemberId(client.id()) : request.memberId();
         Seat seat = takeSeat(id, client, request);
         roster.update(seat, described(seat.member, client, request));
+        roster.reveal(seat, client.visibleTopics());
         Holding next = roster.reconciliationOf(seat).nextOnJoin(seat.holding(), Partitions.NONE);
         return advance(seat, new Holding(next.epoch(), HeartbeatRules.JOIN, next.assigned(), next.revoking()), true);
     }
@@ -90,6 +91,7 @@ record Heartbeats(GroupHost host, Roster roster) {
                             .formatted(holding.epoch(), request.memberEpoch()));
         }
         roster.update(seat, described(seat.member, client, request));
+        roster.reveal(seat, client.visibleTopics());
         Reconciliation reconciliation = roster.reconciliationOf(seat);
         Holding next = seat.isAtTarget(roster.epoch().number()) ? holding : reconciliation.next(holding, owned);
         if (missedAnswer) {

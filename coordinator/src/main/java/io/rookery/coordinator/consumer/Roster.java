@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -111,6 +112,18 @@ final class Roster {
         touched.add(seat.id());
         if (!next.subscription().equals(old.subscription())) {
             raiseEpoch("member " + Quoting.quote(seat.id()) + " changed its subscription");
+        }
+    }
+
+    void reveal(Seat seat, Predicate<String> visibleTopics) {
+        if (visibleTopics.equals(seat.visibleTopics)) {
+            return;
+        }
+        List<Topic> subscribedTopics = targetTopics.getOrDefault(seat.member.subscription(), List.of());
+        List<Topic> before = seat.visibleOf(subscribedTopics);
+        seat.visibleTopics = visibleTopics;
+        if (!before.equals(seat.visibleOf(subscribedTopics))) {
+            targetView = null;
         }
     }
 
@@ -222,7 +235,8 @@ final class Roster {
                 .sorted(Comparator.comparing(seat -> Objects.requireNonNullElse(seat.instanceId(), seat.id())))
                 .toList();
         List<Subscriber> subscribers = ordered.stream()
-                .map(seat -> new Subscriber(requireNonNull(targetTopics.get(seat.member.subscription())), seat.target))
+                .map(seat -> new Subscriber(
+                        seat.visibleOf(requireNonNull(targetTopics.get(seat.member.subscription()))), seat.target))
                 .toList();
         List<Partitions> targets = Assignor.named(assignor()).assign(subscribers);
         boolean changed = false;

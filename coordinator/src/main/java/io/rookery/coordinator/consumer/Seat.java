@@ -1,11 +1,15 @@
 package io.rookery.coordinator.consumer;
 
+import io.rookery.coordinator.Client;
+import io.rookery.coordinator.Topic;
 import io.rookery.coordinator.format.ConsumerMember;
 import io.rookery.coordinator.format.Holding;
 import io.rookery.coordinator.format.Partitions;
 import io.rookery.coordinator.membership.Membership;
 import io.rookery.coordinator.membership.Roll;
 import io.rookery.coordinator.membership.Weights;
+import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A member of a KIP-848 group with what is not stored of it: its target and its deadlines. */
@@ -17,6 +21,9 @@ final class Seat implements Roll.Entry {
     // Changed only through the roster, which tracks who holds what.
     ConsumerMember member;
     Partitions target;
+    /** Not stored: each heartbeat brings it, before the member is given anything. */
+    Predicate<String> visibleTopics = Client.ALL_TOPICS;
+
     long sessionDeadline = Membership.NEVER;
     /** By when it must have given up partitions or, if it is a classic member, have joined or synced. */
     long rebalanceDeadline = Membership.NEVER;
@@ -55,6 +62,17 @@ final class Seat implements Roll.Entry {
                 + Weights.ofTopics(member.subscription().topics())
                 + partitions * Weights.PARTITION
                 + (classic == null ? 0 : Weights.ofProtocols(classic.protocols()));
+    }
+
+    /** Its subscription's topics, without those that only its pattern brings in and that it may not know of. */
+    List<Topic> visibleOf(List<Topic> subscribed) {
+        return visibleTopics.equals(Client.ALL_TOPICS)
+                        || member.subscription().pattern().isEmpty()
+                ? subscribed
+                : subscribed.stream()
+                        .filter(topic -> visibleTopics.test(topic.name())
+                                || member.subscription().topics().contains(topic.name()))
+                        .toList();
     }
 
     boolean isClassic() {

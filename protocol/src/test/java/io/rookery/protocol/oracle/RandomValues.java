@@ -22,6 +22,7 @@ record RandomValues(Random random) {
                     case "short", "Short" -> (Object) (short) random.nextInt();
                     case "int", "Integer" -> (Object) random.nextInt();
                     case "long", "Long" -> (Object) random.nextLong();
+                    case "double", "Double" -> (Object) random.nextDouble();
                     case "String" -> string();
                     default -> null;
                 });

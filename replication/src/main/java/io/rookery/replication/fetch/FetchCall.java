@@ -17,13 +17,14 @@ record FetchCall(
         String rack,
         boolean readCommitted,
         int partitionCount,
-        boolean hasOverlongName) {
+        boolean hasOverlongName,
+        Clearance clearance) {
     private static final int MAX_NAME_LENGTH = 249;
     private static final int DEBUGGING_REPLICA = -2;
     private static final int FIRST_VERSION_WITH_REPLICA_STATE = 15;
     private static final int FIRST_VERSION_FROM_FOLLOWERS = 11;
 
-    static FetchCall of(FetchRequest request, int version, int maxResponseBytes) {
+    static FetchCall of(FetchRequest request, int version, Clearance clearance, int maxResponseBytes) {
         int maxBytes = Math.max(0, Math.min(request.maxBytes(), maxResponseBytes));
         int replicaId = version >= FIRST_VERSION_WITH_REPLICA_STATE
                 ? request.replicaState().replicaId()
@@ -43,7 +44,8 @@ record FetchCall(
                 request.rackId(),
                 request.isolationLevel() == 1 && replicaId < 0,
                 partitionCount,
-                hasOverlongName);
+                hasOverlongName,
+                clearance);
     }
 
     boolean isFromFollower() {

@@ -45,8 +45,8 @@ public final class FetchService {
     }
 
     /** Called on the loop of the connection. */
-    public Fetch fetch(FetchRequest request, int version, Executor loop) {
-        var call = FetchCall.of(request, version, limits.maxResponseBytes());
+    public Fetch fetch(FetchRequest request, int version, Clearance clearance, Executor loop) {
+        var call = FetchCall.of(request, version, clearance, limits.maxResponseBytes());
         boolean incremental = request.sessionEpoch() != OPENING_EPOCH && request.sessionEpoch() != SESSIONLESS_EPOCH;
         FetchSession session;
         try {
@@ -83,7 +83,7 @@ public final class FetchService {
 
     private FetchSession open(FetchRequest request, FetchCall call) {
         if (request.sessionId() != FetchSession.NO_ID) {
-            sessions.close(request.sessionId());
+            sessions.closeFor(call, request.sessionId());
         }
         Optional<FetchSession> cached =
                 request.sessionEpoch() == OPENING_EPOCH && !request.topics().isEmpty()

@@ -2,6 +2,7 @@ package io.rookery.replication.fetch;
 
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.FetchKey;
+import io.rookery.protocol.Principal;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.replication.replica.ReplicaWatcher.Change;
@@ -15,6 +16,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,13 +30,15 @@ final class FetchSession {
 
     private final int id;
     private final int replicaId;
+    private final Principal owner;
     private final boolean usesTopicIds;
     private final boolean wakesOnHighWatermark;
     private final Queue<SessionPartition> flagged = new ConcurrentLinkedQueue<>();
-    // Its lock guards these three, and may be held during a read from disk.
+    // Its lock guards these four, and may be held during a read from disk.
     private final Map<FetchKey, SessionPartition> partitions = new LinkedHashMap<>();
     private final Set<SessionPartition> active = new LinkedHashSet<>();
     private final Ration ration;
+    private Predicate<String> readable;
     private volatile @Nullable WaitingFetch current;
     private volatile int size;
     private volatile boolean closed;
@@ -43,6 +47,8 @@ final class FetchSession {
         this.id = id;
         this.ration = new Ration(throttle);
         this.replicaId = call.replicaId();
+        this.owner = call.clearance().principal();
+        this.readable = call.clearance().readable();
         this.usesTopicIds = call.version() >= FetchKey.FIRST_VERSION_WITH_IDS;
         // A follower can hear of it with its next records, saving a round trip a write, unless consumers read from it.
         this.wakesOnHighWatermark = !call.isFromFollower() || rackAware;
@@ -54,6 +60,10 @@ final class FetchSession {
 
     int replicaId() {
         return replicaId;
+    }
+
+    boolean belongsTo(FetchCall call) {
+        return owner.equals(call.clearance().principal());
     }
 
     boolean usesTopicIds() {
@@ -99,6 +109,10 @@ final class FetchSession {
         current = fetch;
         if (closed) {
             return;
+        }
+        if (!readable.equals(fetch.call().clearance().readable())) {
+            readable = fetch.call().clearance().readable();
+            active.addAll(partitions.values());
         }
         for (var topic : request.topics()) {
             for (var wanted : topic.partitions()) {

@@ -53,6 +53,9 @@ final class PartitionReader {
     PartitionRead read(
             FetchCall call, SessionPartition partition, int room, boolean atLeastOneBatch, boolean firstRead) {
         try {
+            if (call.clearance().isLimited()) {
+                requireReadable(call.clearance(), partition.key());
+            }
             Replica replica = partition.replica(lookUp);
             FetchRequest.Partition wanted = partition.wanted();
             Term term = call.needsLeader()
@@ -103,6 +106,14 @@ final class PartitionReader {
                     partition, answer.build(), read.more(), call.isFromFollower() && !partition.wasSeenInSync(), false);
         } catch (ApiException refusal) {
             return PartitionRead.withoutRecords(partition, refusal(call, partition.key(), refusal.code()));
+        }
+    }
+
+    private void requireReadable(Clearance clearance, FetchKey key) {
+        if (!clearance
+                .readable()
+                .test(resolve(key).orElseThrow(PartitionReader::unknownId).topic())) {
+            throw new ApiException(ErrorCode.TOPIC_AUTHORIZATION_FAILED, "The reader may not read the topic.");
         }
     }
 
@@ -201,8 +212,7 @@ final class PartitionReader {
     }
 
     private Replica lookUp(FetchKey key) {
-        Replica replica = replicas.get(
-                resolve(key).orElseThrow(() -> new ApiException(ErrorCode.UNKNOWN_TOPIC_ID, "No topic has this id.")));
+        Replica replica = replicas.get(resolve(key).orElseThrow(PartitionReader::unknownId));
         Uuid stored = replica.log().topicId();
         if (!key.topicId().isZero() && !stored.isZero() && !stored.equals(key.topicId())) {
             throw new ApiException(ErrorCode.INCONSISTENT_TOPIC_ID, "The log belongs to another topic of this name.");
@@ -213,6 +223,10 @@ final class PartitionReader {
     private Optional<TopicPartition> resolve(FetchKey key) {
         Optional<String> topic = key.topic().isEmpty() ? cluster.topicName(key.topicId()) : Optional.of(key.topic());
         return topic.map(name -> new TopicPartition(name, key.partition()));
+    }
+
+    private static ApiException unknownId() {
+        return new ApiException(ErrorCode.UNKNOWN_TOPIC_ID, "No topic has this id.");
     }
 
     private static ApiException outOfRange() {

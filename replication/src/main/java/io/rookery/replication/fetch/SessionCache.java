@@ -70,7 +70,7 @@ final class SessionCache {
     /** Throws the {@link ApiException} that makes the reader start a new session. */
     synchronized FetchSession resume(int id, int epoch, FetchCall call) {
         Slot slot = slots.get(id);
-        if (slot == null || slot.session.replicaId() != call.replicaId()) {
+        if (slot == null || slot.session.replicaId() != call.replicaId() || !slot.session.belongsTo(call)) {
             throw new ApiException(ErrorCode.FETCH_SESSION_ID_NOT_FOUND, "The session has been closed.");
         }
         if (epoch != slot.nextEpoch) {
@@ -90,7 +90,14 @@ final class SessionCache {
         return slot.session;
     }
 
-    synchronized void close(int id) {
+    synchronized void closeFor(FetchCall call, int id) {
+        Slot slot = slots.get(id);
+        if (slot != null && slot.session.belongsTo(call)) {
+            close(id);
+        }
+    }
+
+    private void close(int id) {
         Slot slot = slots.remove(id);
         if (slot != null) {
             count(slot, 0);

@@ -1,11 +1,14 @@
 package io.rookery.registry.configs;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rookery.registry.Json;
 import io.rookery.registry.MalformedZnodeException;
+import io.rookery.registry.NoticeWatch;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Subscription;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodePaths;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -15,13 +18,8 @@ import java.util.concurrent.CompletionStage;
 
 /** The settings that topics, brokers and the cluster as a whole override. */
 public final class ConfigStore {
-    /** Hears which settings to read again. It runs on the registry's thread. */
-    public interface Listener {
-        void changed(List<ConfigEntity> entities);
-
-        /** Notices may have been missed, as after an expired session. */
-        void anyMayHaveChanged();
-    }
+    /** Hears which settings to read again. */
+    public interface Listener extends NoticeWatch.Listener<ConfigEntity> {}
 
     private final Registry registry;
 
@@ -51,7 +49,7 @@ public final class ConfigStore {
 
     /** The listener hears of every change that is announced after the stage has completed. */
     public CompletionStage<Subscription> watch(Listener listener) {
-        return new NoticeWatch(registry, listener).start();
+        return new NoticeWatch<>(registry, ZnodePaths.CONFIG_CHANGES, ConfigStore::readNotice, listener).start();
     }
 
     /** The content of an entity's node. */
@@ -67,5 +65,20 @@ public final class ConfigStore {
                 .map(found -> Json.parse(found, json -> json.required("config")))
                 .ifPresent(json -> json.forEachEntry((key, value) -> configs.put(key, value.asText())));
         return Collections.unmodifiableMap(configs);
+    }
+
+    private static ConfigEntity readNotice(Znode notice) {
+        String[] parts = Json.parse(notice, ConfigStore::entityPath).split("/", 2);
+        if (parts.length < 2) {
+            throw new MalformedZnodeException(notice.path(), "it names no entity");
+        }
+        return new ConfigEntity(parts[0], parts[1]);
+    }
+
+    private static String entityPath(JsonNode json) {
+        return json.has("entity_path")
+                ? json.path("entity_path").asText()
+                : json.required("entity_type").asText() + "/"
+                        + json.required("entity_name").asText();
     }
 }

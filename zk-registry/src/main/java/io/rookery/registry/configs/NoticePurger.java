@@ -17,10 +17,16 @@ public final class NoticePurger {
 
     private final Registry registry;
     private final Clock clock;
+    private final String folder;
     // Ages count from the first sighting, so that no other machine's clock matters. Only the registry's thread is here.
     private Map<String, Long> firstSeenMillis = Map.of();
 
     public NoticePurger(Registry registry, Clock clock) {
+        this(registry, clock, ZnodePaths.CONFIG_CHANGES);
+    }
+
+    public NoticePurger(Registry registry, Clock clock, String folder) {
+        this.folder = folder;
         this.registry = registry;
         this.clock = clock;
     }
@@ -30,7 +36,7 @@ public final class NoticePurger {
         scheduler.every(
                 PAUSE_MILLIS,
                 scheduler.workers(),
-                () -> registry.children(ZnodePaths.CONFIG_CHANGES).thenAccept(this::purge));
+                () -> registry.children(folder).thenAccept(this::purge));
     }
 
     private void purge(List<String> names) {
@@ -41,8 +47,7 @@ public final class NoticePurger {
             if (now - since < KEEP_MILLIS) {
                 kept.put(name, since);
             } else {
-                registry.write(
-                        List.of(Operation.delete(ZnodePaths.CONFIG_CHANGES + "/" + name, Operation.ANY_VERSION)));
+                registry.write(List.of(Operation.delete(folder + "/" + name, Operation.ANY_VERSION)));
             }
         }
         firstSeenMillis = kept;

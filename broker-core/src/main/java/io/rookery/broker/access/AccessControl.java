@@ -1,0 +1,70 @@
+package io.rookery.broker.access;
+
+import io.rookery.broker.acl.Authorizer;
+import io.rookery.broker.acl.Grants;
+import io.rookery.broker.api.Gatekeeper;
+import io.rookery.broker.audit.AuditLog;
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.network.Call;
+import io.rookery.network.Reply;
+import io.rookery.protocol.Request;
+import io.rookery.protocol.message.Api;
+import io.rookery.protocol.message.MetadataRequest;
+import io.rookery.protocol.message.ProduceRequest;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Puts each request through the guard of its API. */
+public final class AccessControl implements Gatekeeper {
+    // These come before a login.
+    private static final Set<Api> OPEN = Set.of(Api.API_VERSIONS, Api.SASL_HANDSHAKE, Api.SASL_AUTHENTICATE);
+
+    private final Authorizer authorizer;
+    private final AuditLog audit;
+    private final Guards guards = new Guards();
+
+    public AccessControl(Authorizer authorizer, AuditLog audit, MetadataCache metadata, boolean createsTopics) {
+        this.authorizer = authorizer;
+        this.audit = audit;
+        guards.add(Api.METADATA, MetadataRequest.class, new MetadataGuard(createsTopics));
+        new ReadingGuards(metadata).addTo(guards);
+        new TopicGuards(metadata).addTo(guards);
+        GroupGuards.addTo(guards);
+        OffsetGuards.addTo(guards);
+        TransactionGuards.addTo(guards);
+        TransactionStateGuards.addTo(guards);
+        ConfigGuards.addTo(guards);
+        ClusterGuards.addTo(guards);
+        BrokerGuards.addTo(guards);
+    }
+
+    @Override
+    public boolean guards(Api api) {
+        return api == Api.PRODUCE || OPEN.contains(api) || guards.has(api);
+    }
+
+    @Override
+    public Gate newGate(Handlers handlers) {
+        return new Gate() {
+            private @Nullable Grants grants;
+
+            @Override
+            public CompletionStage<Reply> admit(Call call, Request<?> request) {
+                Grants current = authorizer.grants(call, grants);
+                grants = current;
+                return check(
+                        new Access(call, current, audit), request, allowed -> handlers.serve(call, allowed, current));
+            }
+        };
+    }
+
+    private CompletionStage<Reply> check(
+            Access access, Request<?> request, Function<Request<?>, CompletionStage<Reply>> handler) {
+        if (request instanceof ProduceRequest produce) {
+            return ProduceGuard.check(access, produce, handler);
+        }
+        return OPEN.contains(request.api()) ? handler.apply(request) : guards.apply(access, request, handler);
+    }
+}

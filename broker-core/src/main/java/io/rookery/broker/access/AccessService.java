@@ -1,0 +1,81 @@
+package io.rookery.broker.access;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.broker.acl.AclApis;
+import io.rookery.broker.acl.Authorizer;
+import io.rookery.broker.api.Features;
+import io.rookery.broker.api.Gatekeeper;
+import io.rookery.broker.api.Router;
+import io.rookery.broker.audit.AuditLog;
+import io.rookery.broker.audit.ChangeAudit;
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.broker.quota.Quotas;
+import io.rookery.broker.quota.Windows;
+import io.rookery.broker.settings.AccessSettings;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.ClusterSettings;
+import io.rookery.network.Session;
+import io.rookery.registry.Registry;
+import io.rookery.registry.acls.AclStore;
+import io.rookery.registry.configs.NoticePurger;
+import io.rookery.registry.configs.QuotaStore;
+import io.rookery.runtime.Environment;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
+
+/** What stands between a connection and the handlers: ACLs, quotas, and the audit of changes. */
+public final class AccessService {
+    private final Registry registry;
+    private final Environment environment;
+    private final AuditLog audit;
+    private final Optional<Authorizer> authorizer;
+    private final Optional<Gatekeeper> gatekeeper;
+    private final Quotas quotas;
+
+    public AccessService(BrokerSettings settings, Registry registry, MetadataCache metadata, Environment environment) {
+        this.registry = registry;
+        this.environment = environment;
+        audit = new AuditLog(environment.scheduler());
+        var policy = new Authorizer.Policy(
+                Set.copyOf(settings.get(AccessSettings.SUPER_USERS)), settings.get(AccessSettings.ALLOW_WITHOUT_ACLS));
+        authorizer = settings.get(AccessSettings.AUTHORIZER)
+                ? Optional.of(new Authorizer(
+                        policy, new AclStore(registry), environment.scheduler().workers()))
+                : Optional.empty();
+        gatekeeper = authorizer.map(
+                acls -> new AccessControl(acls, audit, metadata, settings.get(ClusterSettings.AUTO_CREATE_TOPICS)));
+        var windows = new Windows(
+                settings.get(AccessSettings.QUOTA_WINDOWS), settings.get(AccessSettings.QUOTA_WINDOW_SECONDS) * 1000L);
+        quotas = new Quotas(windows, new QuotaStore(registry), environment);
+    }
+
+    /** A router that is guarded and audited, and serves the APIs for ACLs and quotas. */
+    public Router newRouter(Features features, Supplier<Session> producePipelines) {
+        var router = new Router(features, producePipelines, gatekeeper, new ChangeAudit(audit));
+        authorizer.ifPresentOrElse(
+                acls -> AclApis.addTo(router, acls, environment.scheduler().workers()),
+                () -> AclApis.addDisabledTo(router));
+        quotas.addTo(router);
+        return router;
+    }
+
+    /** No request may be served before the stage completes. */
+    public CompletionStage<Void> start() {
+        return authorizer.map(this::load).orElse(completedFuture(null)).thenCompose(loaded -> quotas.start());
+    }
+
+    /** The same session, held to its client's quotas. */
+    public Session meter(Session session) {
+        return quotas.meter(session);
+    }
+
+    private CompletionStage<Void> load(Authorizer acls) {
+        for (String folder : AclStore.NOTICE_FOLDERS) {
+            new NoticePurger(registry, environment.clock(), folder).start(environment.scheduler());
+        }
+        return acls.start();
+    }
+}

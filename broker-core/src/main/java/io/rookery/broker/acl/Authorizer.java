@@ -1,0 +1,59 @@
+package io.rookery.broker.acl;
+
+import io.rookery.network.Call;
+import io.rookery.protocol.acl.AclEntry;
+import io.rookery.protocol.acl.ResourcePattern;
+import io.rookery.registry.Mirror;
+import io.rookery.registry.acls.AclStore;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** A broker's copy of the stored ACLs, which follows ZooKeeper. */
+public final class Authorizer {
+    /**
+     * What holds besides the ACLs.
+     *
+     * @param openWithoutAcls whether everybody may use a resource that no ACL covers
+     */
+    public record Policy(Set<String> superUsers, boolean openWithoutAcls) {}
+
+    private final Policy policy;
+    private final AclStore store;
+    private final Mirror<ResourcePattern, Set<AclEntry>> mirror;
+    private volatile AclIndex index = AclIndex.EMPTY;
+
+    public Authorizer(Policy policy, AclStore store, Executor workers) {
+        this.policy = policy;
+        this.store = store;
+        this.mirror = new Mirror<>("ACLs", store, workers, acls -> index = new AclIndex(acls));
+    }
+
+    /** No request may be served before the stage completes. */
+    public CompletionStage<Void> start() {
+        return mirror.start();
+    }
+
+    /** Returns the earlier grants of the same connection while they hold. */
+    public Grants grants(Call call, @Nullable Grants earlier) {
+        AclIndex current = index;
+        return earlier != null && earlier.areFor(current, call.principal())
+                ? earlier
+                : new Grants(current, policy, call.principal(), call.peer().host());
+    }
+
+    AclIndex index() {
+        return index;
+    }
+
+    AclStore store() {
+        return store;
+    }
+
+    /** Once the stage completes, what is stored for the patterns is in force here. */
+    CompletionStage<Void> refresh(List<ResourcePattern> patterns) {
+        return mirror.refresh(patterns);
+    }
+}

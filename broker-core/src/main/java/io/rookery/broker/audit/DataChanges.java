@@ -1,0 +1,74 @@
+package io.rookery.broker.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.CreatePartitionsRequest;
+import io.rookery.protocol.message.CreatePartitionsResponse;
+import io.rookery.protocol.message.CreateTopicsRequest;
+import io.rookery.protocol.message.CreateTopicsResponse;
+import io.rookery.protocol.message.DeleteGroupsResponse;
+import io.rookery.protocol.message.DeleteRecordsResponse;
+import io.rookery.protocol.message.DeleteTopicsResponse;
+import io.rookery.protocol.message.OffsetDeleteRequest;
+import io.rookery.protocol.message.OffsetDeleteResponse;
+import java.util.stream.Stream;
+
+/** Reads what was done to topics, records, groups and offsets. */
+final class DataChanges {
+    private DataChanges() {}
+
+    static Stream<Change> createdTopics(CreateTopicsRequest request, CreateTopicsResponse response) {
+        return request.validateOnly()
+                ? Stream.empty()
+                : response.topics().stream().map(topic -> Change.of(topic.errorCode(), "topic", topic.name()));
+    }
+
+    static Stream<Change> deletedTopics(DeleteTopicsResponse response) {
+        return response.responses().stream()
+                .map(topic -> topic.name() == null
+                        ? Change.of(topic.errorCode(), "topic-id", topic.topicId())
+                        : Change.of(topic.errorCode(), "topic", topic.name()));
+    }
+
+    static Stream<Change> grownTopics(CreatePartitionsRequest request, CreatePartitionsResponse response) {
+        var outcomes = Change.index(response.results(), CreatePartitionsResponse.Topic::name);
+        return request.topics().stream()
+                .filter(topic -> !request.validateOnly() && outcomes.containsKey(topic.name()))
+                .map(topic -> Change.of(
+                        requireNonNull(outcomes.get(topic.name())).errorCode(),
+                        "topic",
+                        topic.name(),
+                        "partitions",
+                        topic.count()));
+    }
+
+    static Stream<Change> deletedRecords(DeleteRecordsResponse response) {
+        return response.topics().stream()
+                .flatMap(topic -> topic.partitions().stream()
+                        .map(partition -> Change.of(
+                                partition.errorCode(),
+                                "partition",
+                                topic.name() + "-" + partition.partitionIndex(),
+                                "start",
+                                partition.lowWatermark())));
+    }
+
+    static Stream<Change> deletedGroups(DeleteGroupsResponse response) {
+        return response.results().stream().map(group -> Change.of(group.errorCode(), "group", group.groupId()));
+    }
+
+    static Stream<Change> deletedOffsets(OffsetDeleteRequest request, OffsetDeleteResponse response) {
+        if (response.errorCode() != ErrorCode.NONE) {
+            return Stream.of(Change.of(response.errorCode(), "group", request.groupId()));
+        }
+        return response.topics().stream()
+                .flatMap(topic -> topic.partitions().stream()
+                        .map(partition -> Change.of(
+                                partition.errorCode(),
+                                "group",
+                                request.groupId(),
+                                "partition",
+                                topic.name() + "-" + partition.partitionIndex())));
+    }
+}
