@@ -31,6 +31,7 @@
     <module>admin-cli</module>
     <module>distribution</module>
     <module>testkit</module>
+    <module>it-kafka</module>
     <module>it-tests</module>
     <module>benchmarks</module>
   </modules>

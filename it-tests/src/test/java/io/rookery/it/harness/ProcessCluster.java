@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -41,6 +42,7 @@ public final class ProcessCluster implements AutoCloseable {
     private final List<Child> everStarted = new ArrayList<>();
     private final Map<Integer, Child> running = new ConcurrentHashMap<>();
     private final Admin admin;
+    private IntFunction<String> moreSettings = id -> "";
 
     public ProcessCluster(Path folder) throws IOException {
         this(folder, SHORT_SESSION);
@@ -62,22 +64,68 @@ public final class ProcessCluster implements AutoCloseable {
                 AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers(),
                 AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, 2000,
                 AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, 4000,
+                // The client does not look for a new controller when an election is refused.
+                AdminClientConfig.METADATA_MAX_AGE_CONFIG, 500,
                 AdminClientConfig.RECONNECT_BACKOFF_MAX_MS_CONFIG, 200));
     }
 
+    /** Lines for each broker's file, which win over the usual ones. */
+    public void configure(IntFunction<String> settings) {
+        moreSettings = settings;
+    }
+
     public void start() throws IOException {
-        for (ZooKeeperProcess server : zooKeepers) {
-            server.launch();
-        }
-        zooKeepers.forEach(ZooKeeperProcess::awaitServing);
+        startZooKeeper();
         for (int id : BROKERS) {
             start(id);
         }
         waitFor("all brokers").until(() -> liveBrokers().equals(BROKERS));
     }
 
+    public void startOnKafka() throws IOException {
+        startZooKeeper();
+        for (int id : BROKERS) {
+            startKafka(id);
+        }
+        waitFor("all brokers").until(() -> liveBrokers().equals(BROKERS));
+    }
+
     public void start(int id) throws IOException {
-        Path settings = Files.writeString(folder.resolve("broker-" + id + ".properties"), """
+        launch(
+                id,
+                "broker-",
+                List.of(Children.LAUNCHER.toString(), "broker", settings(id).toString()));
+    }
+
+    /** Kafka gives up if the znode of its killed predecessor is still there. */
+    public void startKafka(int id) throws IOException {
+        waitFor("the end of broker " + id + "'s session")
+                .until(() -> !zooKeeper().has("/brokers/ids/" + id));
+        launch(id, "kafka-", RealKafka.broker(settings(id)));
+    }
+
+    /** Starts a verb of the takeover command on this broker's settings. */
+    public Child takeover(String verb, int id) throws IOException {
+        return children.rookery(("takeover " + verb + " " + settings(id)).split(" "));
+    }
+
+    private void startZooKeeper() throws IOException {
+        for (ZooKeeperProcess server : zooKeepers) {
+            server.launch();
+        }
+        zooKeepers.forEach(ZooKeeperProcess::awaitServing);
+    }
+
+    private void launch(int id, String name, List<String> command) throws IOException {
+        Child broker = children.start(name + id, machines.command(id, command));
+        running.put(id, broker);
+        everStarted.add(broker);
+    }
+
+    private Path settings(int id) throws IOException {
+        return Files.writeString(
+                folder.resolve("broker-" + id + ".properties"),
+                """
                 broker.id=%d
                 listeners=PLAINTEXT://%s
                 rookery.http.listener=%s:%d
@@ -99,18 +147,16 @@ public final class ProcessCluster implements AutoCloseable {
                 group.consumer.heartbeat.interval.ms=200
                 group.consumer.min.heartbeat.interval.ms=200
                 """.formatted(
-                        id,
-                        address(id),
-                        machines.host(id),
-                        httpPort(id),
-                        logDirectory(id),
-                        zooKeepers.stream().map(ZooKeeperProcess::address).collect(Collectors.joining(",")),
-                        session.toMillis()));
-        Child broker = children.start(
-                "broker-" + id,
-                machines.command(id, List.of(Children.LAUNCHER.toString(), "broker", settings.toString())));
-        running.put(id, broker);
-        everStarted.add(broker);
+                                        id,
+                                        address(id),
+                                        machines.host(id),
+                                        httpPort(id),
+                                        logDirectory(id),
+                                        zooKeepers.stream()
+                                                .map(ZooKeeperProcess::address)
+                                                .collect(Collectors.joining(",")),
+                                        session.toMillis())
+                        + moreSettings.apply(id));
     }
 
     public void kill(int id) {
@@ -245,7 +291,7 @@ public final class ProcessCluster implements AutoCloseable {
         }
     }
 
-    private String address(int id) {
+    public String address(int id) {
         return machines.host(id) + ":" + (firstPort + id);
     }
 }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.zookeeper.ZooKeeper;
 
 /** The stock ZooKeeper server, from the libraries of the rookery command. */
 public final class ZooKeeperProcess {
@@ -86,6 +87,12 @@ public final class ZooKeeperProcess {
 
     public boolean leads() throws IOException {
         return status().contains("Mode: leader");
+    }
+
+    boolean has(String path) throws Exception {
+        try (var client = new ZooKeeper(address(), (int) Patience.LIMIT.toMillis(), event -> {})) {
+            return client.exists(path, false) != null;
+        }
     }
 
     public void kill() {
