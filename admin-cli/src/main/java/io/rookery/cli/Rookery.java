@@ -1,5 +1,6 @@
 package io.rookery.cli;
 
+import io.rookery.cli.acl.AclCommand;
 import io.rookery.cli.bench.BenchCommand;
 import io.rookery.cli.cluster.HealthCommand;
 import io.rookery.cli.cluster.LeadersCommand;
@@ -9,6 +10,7 @@ import io.rookery.cli.group.GroupCommand;
 import io.rookery.cli.move.DrainCommand;
 import io.rookery.cli.move.ReassignCommand;
 import io.rookery.cli.move.RebalanceCommand;
+import io.rookery.cli.quota.QuotaCommand;
 import io.rookery.cli.records.ConsumeCommand;
 import io.rookery.cli.records.ProduceCommand;
 import io.rookery.cli.server.BrokerCommand;
@@ -47,6 +49,8 @@ public final class Rookery implements Streams.Owner {
             GroupCommand.class,
             TxnCommand.class,
             ConfigCommand.class,
+            AclCommand.class,
+            QuotaCommand.class,
             HealthCommand.class,
             LeadersCommand.class,
             ReassignCommand.class,
