@@ -19,6 +19,7 @@ import io.rookery.cli.server.ZooKeeperCommand;
 import io.rookery.cli.takeover.TakeoverCommand;
 import io.rookery.cli.topic.TopicCommand;
 import io.rookery.cli.txn.TxnCommand;
+import io.rookery.cli.user.UserCommand;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -49,6 +50,7 @@ public final class Rookery implements Streams.Owner {
             GroupCommand.class,
             TxnCommand.class,
             ConfigCommand.class,
+            UserCommand.class,
             AclCommand.class,
             QuotaCommand.class,
             HealthCommand.class,

@@ -7,6 +7,7 @@ import io.rookery.broker.config.StoredBrokerSettings;
 import io.rookery.broker.failover.FailoverConfig;
 import io.rookery.broker.failover.Lookout;
 import io.rookery.broker.metrics.Vitals;
+import io.rookery.broker.security.LinkSecurity;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.ReplicationSettings;
@@ -17,6 +18,7 @@ import io.rookery.log.LogDirectories;
 import io.rookery.log.LogManager;
 import io.rookery.log.StorageListener;
 import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.BrokerRegistration;
@@ -47,6 +49,7 @@ final class Broker {
     private final World world;
     private final Identity identity;
     private final Ports ports;
+    private final LinkSecurity security;
     private final LogManager logs;
     private final BrokerRegistration registration;
     private final Services services;
@@ -59,11 +62,13 @@ final class Broker {
             World world,
             Identity identity,
             Ports ports,
+            LinkSecurity security,
             LogManager logs) {
         this.settings = settings;
         this.world = world;
         this.identity = identity;
         this.ports = ports;
+        this.security = security;
         this.logs = logs;
         Optional<FailoverConfig> failover = new ModuleConfigs(settings).failover(identity.brokerId());
         this.registration = new BrokerRegistration(
@@ -73,7 +78,7 @@ final class Broker {
                 self(),
                 failover.map(config ->
                         new BrokerRegistration.Leasing(world.environment().random(), config.answerMillis())));
-        this.services = new Services(settings, inForce, world, identity, logs, registration::epoch);
+        this.services = new Services(settings, inForce, world, identity, security, logs, registration::epoch);
         this.lookout = failover.map(config -> new Lookout(
                 config,
                 world.registry(),
@@ -124,20 +129,27 @@ final class Broker {
                 .thenCompose(identity -> new StoredBrokerSettings(
                                 new ConfigStore(world.registry()), identity.brokerId())
                         .load(settings)
-                        .thenCompose(inForce -> new RegisteredTopics(inForce, world.registry())
-                                .policies(directories.topics())
-                                .thenCompose(policies -> LogManager.load(
-                                        directories,
-                                        new ModuleConfigs(inForce.current()).storage(),
-                                        topic -> requireNonNull(policies.get(topic))
-                                                .log(),
-                                        world.clock(),
-                                        world.scheduler(),
-                                        listener))
-                                .thenCompose(logs -> {
-                                    broker.complete(new Broker(settings, inForce, world, identity, ports, logs));
-                                    return broker;
-                                })));
+                        .thenCompose(inForce -> LinkSecurity.load(
+                                        inForce, world.disk(), world.registry(), world.environment())
+                                .thenCompose(security -> loadLogs(inForce, world, directories, listener)
+                                        .thenCompose(logs -> {
+                                            broker.complete(new Broker(
+                                                    settings, inForce, world, identity, ports, security, logs));
+                                            return broker;
+                                        }))));
+    }
+
+    private static CompletionStage<LogManager> loadLogs(
+            SettingsInForce inForce, World world, LogDirectories directories, StorageListener listener) {
+        return new RegisteredTopics(inForce, world.registry())
+                .policies(directories.topics())
+                .thenCompose(policies -> LogManager.load(
+                        directories,
+                        new ModuleConfigs(inForce.current()).storage(),
+                        topic -> requireNonNull(policies.get(topic)).log(),
+                        world.clock(),
+                        world.scheduler(),
+                        listener));
     }
 
     private CompletionStage<Broker> join() {
@@ -149,7 +161,8 @@ final class Broker {
         });
         return services.watchSettings()
                 .thenCompose(watching -> {
-                    ports.accept(services::newSession);
+                    security.start();
+                    ports.accept(services::securityOf, services::newSession);
                     return registration.register();
                 })
                 .thenCompose(registered -> {
@@ -181,6 +194,16 @@ final class Broker {
 
     List<Endpoint> endpoints() {
         return ports.advertised();
+    }
+
+    /** Through the inter-broker listener, and logged in as this broker. */
+    RequestChannel connectToSelf(String clientId, int timeoutMillis) {
+        String listener = settings.interBrokerListener();
+        Endpoint own = endpoints().stream()
+                .filter(endpoint -> endpoint.listener().equals(listener))
+                .findFirst()
+                .orElseThrow();
+        return world.transport().connect(own.address(), security.toDial(listener), clientId, timeoutMillis);
     }
 
     Vitals vitals() {

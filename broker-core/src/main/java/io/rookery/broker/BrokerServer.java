@@ -85,9 +85,9 @@ public final class BrokerServer implements AutoCloseable {
         return http.map(port -> port.server().address());
     }
 
-    /** A client's connection to the first endpoint. It closes with the broker at the latest. */
+    /** A connection to the inter-broker listener, with the broker's own rights. It closes with the broker at the latest. */
     public RequestChannel connect(String clientId, int timeoutMillis) {
-        return world.transport().connect(endpoints().get(0).address(), clientId, timeoutMillis);
+        return broker.connectToSelf(clientId, timeoutMillis);
     }
 
     /** Completes with the reason if the broker cannot go on. Its owner must then close it. */

@@ -2,6 +2,7 @@ package io.rookery.broker;
 
 import io.rookery.broker.control.PeerLinks;
 import io.rookery.broker.failover.FailoverConfig;
+import io.rookery.broker.security.LinkSecurity;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.ConnectionSettings;
@@ -131,10 +132,12 @@ record ModuleConfigs(BrokerSettings settings) {
                         settings.get(ReplicationSettings.FETCH_BACKOFF_MS)));
     }
 
-    PeerLinks.Config peers(int brokerId) {
+    PeerLinks.Config peers(int brokerId, LinkSecurity security) {
         return new PeerLinks.Config(
                 brokerId,
                 controlListener(),
+                security.toDial(controlListener()),
+                security.toDial(settings.interBrokerListener()),
                 settings.get(ClusterSettings.CONTROLLER_SOCKET_TIMEOUT_MS),
                 settings.get(ReplicationSettings.SOCKET_TIMEOUT_MS));
     }

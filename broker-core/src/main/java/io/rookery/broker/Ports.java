@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.network.Listener;
+import io.rookery.network.ServerSecurity;
 import io.rookery.network.Session;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** A broker's bound listeners. */
@@ -34,8 +36,8 @@ final class Ports {
         return advertised;
     }
 
-    void accept(Supplier<Session> sessions) {
-        listeners.values().forEach(listener -> listener.accept(peer -> sessions.get()));
+    void accept(Function<String, ServerSecurity> security, Supplier<Session> sessions) {
+        listeners.forEach((name, listener) -> listener.accept(security.apply(name), peer -> sessions.get()));
     }
 
     CompletionStage<?> close() {

@@ -28,6 +28,8 @@ import io.rookery.broker.metrics.Meters;
 import io.rookery.broker.metrics.Vitals;
 import io.rookery.broker.produce.ProducePipeline;
 import io.rookery.broker.produce.TransactionGate;
+import io.rookery.broker.security.LinkSecurity;
+import io.rookery.broker.security.LoginApis;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.SettingsInForce;
@@ -42,6 +44,7 @@ import io.rookery.broker.transaction.TransactionService;
 import io.rookery.controller.Controller;
 import io.rookery.controller.topic.TopicCreator;
 import io.rookery.log.LogManager;
+import io.rookery.network.ServerSecurity;
 import io.rookery.network.Session;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DescribeClusterRequest;
@@ -68,6 +71,7 @@ final class Services {
     private final SettingsInForce inForce;
     private final World world;
     private final Identity identity;
+    private final LinkSecurity security;
     private final MetadataCache metadata = new MetadataCache();
     private final Features features = new Features();
     private final ControlQueue queue;
@@ -88,18 +92,20 @@ final class Services {
             SettingsInForce inForce,
             World world,
             Identity identity,
+            LinkSecurity security,
             LogManager logs,
             LongSupplier brokerEpoch) {
         this.settings = settings;
         this.inForce = inForce;
         this.world = world;
         this.identity = identity;
+        this.security = security;
         int id = identity.brokerId();
         var configs = new ModuleConfigs(settings);
         var rules = new SettingsRules(inForce);
         RandomGenerator random = world.environment().random();
         queue = new ControlQueue(world.scheduler().lane("control"), brokerEpoch);
-        peers = new PeerLinks(configs.peers(id), world.transport(), metadata, brokerEpoch);
+        peers = new PeerLinks(configs.peers(id, security), world.transport(), metadata, brokerEpoch);
         topics = new RegisteredTopics(inForce, world.registry());
         replicas = new ReplicaManager(configs.replication(id), logs, metadata, peers, world.environment());
         controller = new Controller(
@@ -131,11 +137,12 @@ final class Services {
                 features,
                 () -> new ProducePipeline(replicas.replicas(), gate, metadata, meters.traffic(), world.scheduler()));
         routeClients();
-        new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels())
+        new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels(), security::check)
                 .addTo(router, world.scheduler().workers());
         new StorageAdministration(logs, replicas, metadata, world.scheduler()).addTo(router, inForce);
         routeCommands(new StrayLogs(
                 id, queue, metadata, logs, replicas, new TopicStore(world.registry()), world.scheduler()));
+        new LoginApis(world.registry(), world.scheduler().workers()).addTo(router);
         new ControllerApis(controller, metadata).addTo(router);
     }
 
@@ -190,6 +197,10 @@ final class Services {
         return meters.requests().watch(access.meter(router.newSession()));
     }
 
+    ServerSecurity securityOf(String listener) {
+        return security.toAccept(listener, access.audit());
+    }
+
     Vitals vitals() {
         return vitals;
     }
@@ -197,6 +208,7 @@ final class Services {
     void showOn(StatusSite site) {
         var asker = new Asker(
                 world.transport(),
+                security.toDial(settings.interBrokerListener()),
                 metadata,
                 settings.interBrokerListener(),
                 world.scheduler().lane("status"));

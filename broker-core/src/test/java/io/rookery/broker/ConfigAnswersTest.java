@@ -130,9 +130,10 @@ class ConfigAnswersTest {
 
     @Test
     void whatKafkaStoredIsWithheldAndKeptUntilItIsDeleted() {
+        // Afterwards, because a broker that finds a stored password does not start.
+        start();
         cluster.zooKeeper.put("/config/brokers/1", """
                 {"version":1,"config":{"listener.name.a.ssl.key.password":"hunter2"}}""");
-        start();
 
         configs.alter(1, "edit broker 1 set:log.roll.ms=5");
 
@@ -141,7 +142,7 @@ class ConfigAnswersTest {
                 .doesNotContain("hunter2");
         assertThat(cluster.zooKeeper.text("/config/brokers/1").orElseThrow()).contains("hunter2");
         configs.alter(1, "edit broker 1 delete:listener.name.a.ssl.key.password");
-        assertThat(configs.call(1, "describe broker 1")).doesNotContain("password");
+        assertThat(configs.call(1, "describe broker 1")).doesNotContain("listener.name.a.");
     }
 
     @Test

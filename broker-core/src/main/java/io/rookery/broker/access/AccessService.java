@@ -52,6 +52,10 @@ public final class AccessService {
         quotas = new Quotas(windows, new QuotaStore(registry), environment);
     }
 
+    public AuditLog audit() {
+        return audit;
+    }
+
     /** A router that is guarded and audited, and serves the APIs for ACLs and quotas. */
     public Router newRouter(Features features, Supplier<Session> producePipelines) {
         var router = new Router(features, producePipelines, gatekeeper, new ChangeAudit(audit));

@@ -7,6 +7,9 @@ import io.rookery.broker.settings.BrokerDescriptions;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.SettingDescription;
 import io.rookery.broker.settings.StoredSettings;
+import io.rookery.broker.settings.TlsSettings;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
 import io.rookery.registry.Registry;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
@@ -14,9 +17,16 @@ import io.rookery.registry.configs.ConfigWriter;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 
-/** The settings of this broker, or those that all brokers have by default. */
-record BrokerResource(ConfigEntity entity, BrokerSettings latest, Registry registry) implements Resource {
+/**
+ * The settings of this broker, or those that all brokers have by default.
+ *
+ * @param storeCheck refuses settings whose key stores or trust stores will not do
+ */
+record BrokerResource(
+        ConfigEntity entity, BrokerSettings latest, Registry registry, Consumer<BrokerSettings> storeCheck)
+        implements Resource {
     @Override
     public CompletionStage<List<SettingDescription>> describe() {
         return completedFuture(
@@ -25,11 +35,31 @@ record BrokerResource(ConfigEntity entity, BrokerSettings latest, Registry regis
 
     @Override
     public CompletionStage<Void> alter(Change change) {
+        checkStores(change);
         return change.validateOnly()
                 ? new ConfigStore(registry).read(entity).thenAccept(stored -> apply(change, stored))
                 : new ConfigWriter(registry)
                         .update(entity, stored -> apply(change, stored))
                         .thenAccept(written -> {});
+    }
+
+    // Here, on a worker, and not with the other checks: it reads files.
+    private void checkStores(Change change) {
+        Map<String, String> before =
+                isCluster() ? latest.stored().cluster() : latest.stored().own();
+        Map<String, String> after = apply(change, before);
+        boolean setsStore = change.edits().stream()
+                .anyMatch(edit -> edit.kind() == Edit.Kind.SET && TlsSettings.namesStore(edit.name()));
+        if (setsStore && isCluster()) {
+            throw new ApiException(
+                    ErrorCode.INVALID_REQUEST,
+                    "A store is a file that only its broker can check. Set it for each broker.");
+        }
+        if (setsStore
+                || before.keySet().stream().anyMatch(key -> TlsSettings.namesStore(key) && !after.containsKey(key))) {
+            storeCheck.accept(
+                    isCluster() ? latest.with(new StoredSettings(latest.stored().own(), after)) : settingsWith(after));
+        }
     }
 
     private Map<String, String> apply(Change change, Map<String, String> before) {

@@ -2,6 +2,7 @@ package io.rookery.broker.config;
 
 import io.rookery.broker.api.Router;
 import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.protocol.message.AlterConfigsRequest;
 import io.rookery.protocol.message.Api;
@@ -10,6 +11,7 @@ import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
 import io.rookery.registry.Registry;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
 /** The APIs that describe and change settings. */
 public final class ConfigApis {
@@ -20,8 +22,9 @@ public final class ConfigApis {
             Registry registry,
             SettingsInForce settings,
             MetadataCache metadata,
-            Optional<LogLevels> logLevels) {
-        resources = new Resources(brokerId, registry, settings, metadata, logLevels);
+            Optional<LogLevels> logLevels,
+            Consumer<BrokerSettings> storeCheck) {
+        resources = new Resources(brokerId, registry, settings, metadata, logLevels, storeCheck);
     }
 
     public void addTo(Router router, Executor workers) {

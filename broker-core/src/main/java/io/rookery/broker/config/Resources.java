@@ -11,6 +11,7 @@ import io.rookery.registry.configs.ConfigStore;
 import io.rookery.runtime.Quoting;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 
 /** Finds the resources that requests name. */
 final class Resources {
@@ -19,13 +20,16 @@ final class Resources {
     private final SettingsInForce settings;
     private final MetadataCache metadata;
     private final Optional<LogLevels> logLevels;
+    private final Consumer<BrokerSettings> storeCheck;
 
     Resources(
             int brokerId,
             Registry registry,
             SettingsInForce settings,
             MetadataCache metadata,
-            Optional<LogLevels> logLevels) {
+            Optional<LogLevels> logLevels,
+            Consumer<BrokerSettings> storeCheck) {
+        this.storeCheck = storeCheck;
         this.brokerId = brokerId;
         this.registry = registry;
         this.settings = settings;
@@ -49,7 +53,10 @@ final class Resources {
             case ResourceId.TOPIC -> new TopicResource(id.name(), latest, registry, metadata);
             case ResourceId.BROKER ->
                 new BrokerResource(
-                        id.name().isEmpty() ? ConfigEntity.CLUSTER_DEFAULT : thisBroker(id.name()), latest, registry);
+                        id.name().isEmpty() ? ConfigEntity.CLUSTER_DEFAULT : thisBroker(id.name()),
+                        latest,
+                        registry,
+                        storeCheck);
             case ResourceId.LOGGERS -> {
                 thisBroker(id.name());
                 yield new LoggersResource(

@@ -1,6 +1,7 @@
 package io.rookery.broker.control;
 
 import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.network.ClientSecurity;
 import io.rookery.network.Transport;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Request;
@@ -19,9 +20,16 @@ public final class PeerLinks implements Peers {
      * How to reach other brokers.
      *
      * @param controllerListener the listener on which the controller is asked
+     * @param control for that listener
+     * @param data for the inter-broker listener
      */
     public record Config(
-            int brokerId, String controllerListener, int controllerTimeoutMillis, int leaderTimeoutMillis) {}
+            int brokerId,
+            String controllerListener,
+            ClientSecurity control,
+            ClientSecurity data,
+            int controllerTimeoutMillis,
+            int leaderTimeoutMillis) {}
 
     private record Link(Address address, RequestChannel channel) {}
 
@@ -45,23 +53,28 @@ public final class PeerLinks implements Peers {
 
     @Override
     public RequestChannel connectToLeader(Address leader) {
-        return transport.connect(leader, "broker-" + config.brokerId() + "-fetcher", config.leaderTimeoutMillis());
+        return transport.connect(
+                leader, config.data(), "broker-" + config.brokerId() + "-fetcher", config.leaderTimeoutMillis());
     }
 
     public RequestChannel connectToProbe(Address broker) {
-        return transport.connect(broker, "broker-" + config.brokerId() + "-probe", config.leaderTimeoutMillis());
+        return transport.connect(
+                broker, config.data(), "broker-" + config.brokerId() + "-probe", config.leaderTimeoutMillis());
     }
 
     public RequestChannel connectToCoordinator(Address broker) {
-        return transport.connect(broker, "broker-" + config.brokerId() + "-verifier", config.leaderTimeoutMillis());
+        return transport.connect(
+                broker, config.data(), "broker-" + config.brokerId() + "-verifier", config.leaderTimeoutMillis());
     }
 
     public RequestChannel connectForMarkers(Address broker) {
-        return transport.connect(broker, "broker-" + config.brokerId() + "-markers", config.leaderTimeoutMillis());
+        return transport.connect(
+                broker, config.data(), "broker-" + config.brokerId() + "-markers", config.leaderTimeoutMillis());
     }
 
     public RequestChannel connectAsController(Address broker) {
-        return transport.connect(broker, "controller-" + config.brokerId(), config.controllerTimeoutMillis());
+        return transport.connect(
+                broker, config.control(), "controller-" + config.brokerId(), config.controllerTimeoutMillis());
     }
 
     @Override
@@ -78,7 +91,11 @@ public final class PeerLinks implements Peers {
         if (old == null || !old.address().equals(address)) {
             controller = new Link(
                     address,
-                    transport.connect(address, "broker-" + config.brokerId(), config.controllerTimeoutMillis()));
+                    transport.connect(
+                            address,
+                            config.control(),
+                            "broker-" + config.brokerId(),
+                            config.controllerTimeoutMillis()));
             if (old != null) {
                 old.channel().close();
             }

@@ -60,6 +60,10 @@ public final class BrokerChanges {
         if (key == null) {
             return Optional.of("Cannot set %s: %s".formatted(Quoting.quote(name), IgnoredKeys.whyUndeclared(name)));
         }
+        if (TlsSettings.namesStore(name) && ListenerKey.parse(name).isEmpty()) {
+            return Optional.of(
+                    "On a running broker, %s is set for one listener, as listener.name.NAME.%s.".formatted(name, name));
+        }
         if (Catalog.isChangeable(name)) {
             return key.objection(text);
         }

@@ -53,13 +53,17 @@ public final class BrokerDescriptions {
                 .toList();
     }
 
-    private static SettingDescription describe(Key<?> key, List<SettingValue> synonyms) {
+    private static SettingDescription describe(Key<?> key, List<SettingValue> values) {
+        boolean secret = key.type().dataType() == DataType.PASSWORD;
+        List<SettingValue> synonyms = values.stream()
+                .map(value -> secret ? new SettingValue(value.name(), null, value.source()) : value)
+                .toList();
         return new SettingDescription(
                 synonyms.isEmpty() ? new SettingValue(key.name(), null, SettingSource.DEFAULT) : synonyms.get(0),
                 synonyms,
                 key.type().dataType(),
                 !Catalog.isChangeable(key.name()),
-                false,
+                secret,
                 Catalog.ownerOf(key.name()).documentation());
     }
 

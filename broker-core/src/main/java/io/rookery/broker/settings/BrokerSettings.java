@@ -1,6 +1,7 @@
 package io.rookery.broker.settings;
 
 import io.rookery.protocol.Endpoint;
+import io.rookery.runtime.Quoting;
 import io.rookery.runtime.StartupException;
 import java.nio.file.Path;
 import java.util.List;
@@ -120,7 +121,7 @@ public final class BrokerSettings {
     /** One line for each given key that has no effect. The command that read them from a person logs these. */
     public List<String> warnings() {
         return given.keySet().stream()
-                .flatMap(name -> IgnoredKeys.warning(name).stream())
+                .flatMap(name -> IgnoredKeys.warning(name).or(() -> strayListenerKey(name)).stream())
                 .toList();
     }
 
@@ -134,6 +135,15 @@ public final class BrokerSettings {
 
     static List<Path> absolute(List<Path> paths) {
         return paths.stream().map(path -> path.toAbsolutePath().normalize()).toList();
+    }
+
+    private Optional<String> strayListenerKey(String name) {
+        return ListenerKey.parse(name)
+                .filter(key -> listeners().stream().map(Endpoint::listener).noneMatch(key::counts))
+                .map(key -> "Ignoring %s: it names none of this broker's listeners%s."
+                        .formatted(
+                                Quoting.quote(name),
+                                key.setting() == LoginSettings.JAAS ? " together with a mechanism" : ""));
     }
 
     private static void checkValue(String name, String text) {

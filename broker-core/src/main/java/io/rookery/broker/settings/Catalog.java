@@ -18,6 +18,8 @@ final class Catalog {
             NetworkSettings.class,
             ConnectionSettings.class,
             AccessSettings.class,
+            TlsSettings.class,
+            LoginSettings.class,
             ZooKeeperSettings.class,
             FailoverSettings.class,
             RecordSettings.class,

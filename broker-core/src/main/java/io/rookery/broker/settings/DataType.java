@@ -9,7 +9,9 @@ public enum DataType {
     SHORT(4),
     LONG(5),
     DOUBLE(6),
-    LIST(7);
+    LIST(7),
+    /** Its value is withheld. */
+    PASSWORD(9);
 
     private final byte id;
 

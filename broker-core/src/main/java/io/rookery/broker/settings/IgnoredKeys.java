@@ -18,7 +18,7 @@ final class IgnoredKeys {
     private static final List<String> KAFKA_NAMES = words("""
             alter.config.policy.kraft.compatibility.enable auto.include.jmx.reporter
             broker.heartbeat.interval.ms broker.session.timeout.ms
-            connection.failed.authentication.delay.ms controller.listener.names
+            controller.listener.names
             delete.records.purgatory.purge.interval.requests early.start.listeners eligible.leader.replicas.enable
             fetch.purgatory.purge.interval.requests group.consumer.migration.policy initial.broker.registration.timeout.ms
             log.dir.failure.timeout.ms max.connection.creation.rate
@@ -37,6 +37,10 @@ final class IgnoredKeys {
             return Optional.empty();
         }
         String quoted = Quoting.quote(name);
+        if (name.equals(LoginSettings.JAAS.name())) {
+            return Optional.of("Ignoring " + quoted + ": as in Kafka, it counts only as listener.name.NAME.MECHANISM."
+                    + name + ".");
+        }
         if (Catalog.BROKER_KEYS.containsKey(name)) {
             return isActedOn(name)
                     ? Optional.empty()

@@ -1,7 +1,9 @@
 package io.rookery.broker.settings;
 
+import io.rookery.network.sasl.Mechanism;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A key in the form that holds for one listener: listener.name.NAME.KEY, with the name in lower case. */
 record ListenerKey(String listener, Setting<?> setting) {
@@ -25,6 +27,15 @@ record ListenerKey(String listener, Setting<?> setting) {
 
     Key<?> key() {
         return new Key<>(name(), setting.key().type(), null);
+    }
+
+    /** Whether it has an effect on that listener, perhaps as listener.name.NAME.MECHANISM.KEY. */
+    boolean counts(String otherListener) {
+        boolean forMechanism = Stream.of(Mechanism.values()).anyMatch(each -> concerns(otherListener + "." + each));
+        if (setting == LoginSettings.JAAS) {
+            return forMechanism;
+        }
+        return concerns(otherListener) || (forMechanism && setting == LoginSettings.MAX_REAUTH_MS);
     }
 
     boolean concerns(String otherListener) {

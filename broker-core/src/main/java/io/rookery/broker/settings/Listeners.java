@@ -99,12 +99,8 @@ record Listeners(List<Endpoint> bound, List<Endpoint> advertised, String interBr
         SecurityProtocol protocol = protocols.get(name);
         if (protocol == null) {
             throw new StartupException(
-                    "%s, whose protocol is unknown. Add %s:PLAINTEXT to listener.security.protocol.map."
+                    "%s, whose protocol is unknown. Add %s:PLAINTEXT, or another protocol, to listener.security.protocol.map."
                             .formatted(place, name));
-        }
-        if (protocol != SecurityProtocol.PLAINTEXT) {
-            throw new StartupException("%s, which asks for %s. Rookery serves only PLAINTEXT, so remove that listener."
-                    .formatted(place, protocol));
         }
         return new Endpoint(name, address(parts), protocol);
     }

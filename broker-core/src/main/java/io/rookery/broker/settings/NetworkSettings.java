@@ -29,7 +29,7 @@ public final class NetworkSettings {
             "listener.security.protocol.map",
             ENTRIES,
             "SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT",
-            "The security protocol of each listener, as NAME:PROTOCOL; a listener in use must be PLAINTEXT.");
+            "The security protocol of each listener, as NAME:PROTOCOL.");
     public static final Setting<Optional<String>> INTER_BROKER_LISTENER = broker(
             "inter.broker.listener.name",
             text().optional(),
@@ -37,7 +37,7 @@ public final class NetworkSettings {
             "The listener that brokers replicate through; by default, the one named after the inter-broker protocol.");
     public static final Setting<SecurityProtocol> INTER_BROKER_PROTOCOL = broker(
             "security.inter.broker.protocol",
-            Listeners.PROTOCOL.where(SecurityProtocol.PLAINTEXT::equals, "PLAINTEXT"),
+            Listeners.PROTOCOL,
             "PLAINTEXT",
             "The other way to choose that listener; set at most one of the two.");
     public static final Setting<Optional<String>> CONTROL_PLANE_LISTENER = broker(

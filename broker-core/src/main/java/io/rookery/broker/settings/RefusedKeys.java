@@ -11,11 +11,14 @@ final class RefusedKeys {
     private static final Pattern LISTENER_PREFIX =
             Pattern.compile("^listener\\.name\\..+?\\.(?=(ssl|sasl|principal|connections)\\.)");
 
+    private static final String CLASS_NAME = "[\\w$]+\\.[\\w$.]+";
+
     private static final List<Refusal> REFUSALS = List.of(
             new Refusal("process\\.roles|zookeeper\\.metadata\\.migration\\.enable", "KRaft"),
             new Refusal("remote\\.log\\.storage\\.system\\.enable", "tiered storage"),
-            new Refusal("ssl\\..*|security\\.providers", "TLS"),
-            new Refusal("sasl\\..*|connections\\.max\\.reauth\\.ms|principal\\.builder\\.class", "authentication"),
+            new Refusal("ssl\\.provider|security\\.providers", "a security provider"),
+            new Refusal("sasl\\.oauthbearer\\..*", "OAUTHBEARER"),
+            new Refusal("(ssl|sasl|principal)\\..*class", "a plug-in class"),
             new Refusal("delegation\\.token\\.(master|secret)\\.key", "delegation tokens"),
             new Refusal("zookeeper\\.ssl\\..*|zookeeper\\.set\\.acl", "a secured ZooKeeper"),
             new Refusal(
@@ -24,41 +27,23 @@ final class RefusedKeys {
 
     /** Kafka's defaults, which generated files spell out. They ask for nothing, and neither does "" or "false". */
     private static final List<String> DEFAULTS = """
-            connections.max.reauth.ms=0
             principal.builder.class=org.apache.kafka.common.security.authenticator.DefaultKafkaPrincipalBuilder
-            sasl.enabled.mechanisms=GSSAPI
-            sasl.kerberos.kinit.cmd=/usr/bin/kinit
-            sasl.kerberos.min.time.before.relogin=60000
-            sasl.kerberos.principal.to.local.rules=DEFAULT
-            sasl.kerberos.ticket.renew.jitter=0.05
-            sasl.kerberos.ticket.renew.window.factor=0.8
-            sasl.login.refresh.buffer.seconds=300
-            sasl.login.refresh.min.period.seconds=60
-            sasl.login.refresh.window.factor=0.8
-            sasl.login.refresh.window.jitter=0.05
-            sasl.login.retry.backoff.max.ms=10000
-            sasl.login.retry.backoff.ms=100
-            sasl.mechanism.controller.protocol=GSSAPI
-            sasl.mechanism.inter.broker.protocol=GSSAPI
             sasl.oauthbearer.clock.skew.seconds=30
             sasl.oauthbearer.jwks.endpoint.refresh.ms=3600000
             sasl.oauthbearer.jwks.endpoint.retry.backoff.max.ms=10000
             sasl.oauthbearer.jwks.endpoint.retry.backoff.ms=100
             sasl.oauthbearer.scope.claim.name=scope
             sasl.oauthbearer.sub.claim.name=sub
-            sasl.server.max.receive.size=524288
-            ssl.client.auth=none
-            ssl.enabled.protocols=TLSv1.2,TLSv1.3
-            ssl.endpoint.identification.algorithm=https
-            ssl.keymanager.algorithm=SunX509
-            ssl.keystore.type=JKS
-            ssl.principal.mapping.rules=DEFAULT
-            ssl.protocol=TLSv1.3
-            ssl.trustmanager.algorithm=PKIX
-            ssl.truststore.type=JKS
+            sasl.server.callback.handler.class=org.apache.kafka.common.security.plain.internals.PlainServerCallbackHandler
+            ssl.engine.factory.class=org.apache.kafka.common.security.ssl.DefaultSslEngineFactory
             zookeeper.ssl.endpoint.identification.algorithm=HTTPS
             zookeeper.ssl.protocol=TLSv1.2
             """.lines().toList();
+
+    /** Kafka's, but a broker is as safe without them: they tune what Rookery does otherwise, or belong to clients. */
+    private static final Pattern HARMLESS = Pattern.compile("ssl\\.(protocol|secure\\.random\\.implementation)"
+            + "|sasl\\.mechanism(\\.controller\\.protocol)?|sasl\\.login\\.(refresh|retry|connect|read)\\..+"
+            + "|sasl\\.kerberos\\.(kinit\\.cmd|min\\.time\\.before\\.relogin|ticket\\.renew\\..+)");
 
     private record Refusal(Pattern names, String feature) {
         Refusal(String names, String feature) {
@@ -68,18 +53,39 @@ final class RefusedKeys {
 
     private RefusedKeys() {}
 
-    /** The message leaves the value out, because many of these are secrets. */
+    /** The message leaves the value out unless it names a class, because many of these are secrets. */
     static void check(String name, String text) {
+        if (Catalog.brokerKey(name).isPresent()
+                || HARMLESS.matcher(withoutListener(name)).matches()) {
+            return;
+        }
         Optional<Refusal> refusal = refusal(name);
         if (refusal.isPresent() && !asksForNothing(name, text)) {
             throw new StartupException(
-                    "%s asks for %s, which Rookery does not support. Remove it to start without that."
-                            .formatted(Quoting.quote(name), refusal.get().feature()));
+                    "%s asks for %s%s, which Rookery does not support. Remove it to start without that."
+                            .formatted(
+                                    Quoting.quote(name),
+                                    refusal.get().feature(),
+                                    name.endsWith("class") && text.matches(CLASS_NAME)
+                                            ? ", " + Quoting.quote(text)
+                                            : ""));
+        }
+        if (isTlsOrSasl(name) && !asksForNothing(name, text)) {
+            throw new StartupException(
+                    "%s is no TLS or SASL setting that a broker knows, and without it the broker might be open. Correct or remove it; the nearest is %s."
+                            .formatted(
+                                    Quoting.quote(name),
+                                    Spelling.nearest(
+                                            withoutListener(name), List.copyOf(Catalog.BROKER_KEYS.keySet()))));
         }
     }
 
     static boolean covers(String name) {
-        return refusal(name).isPresent();
+        return refusal(name).isPresent() || isTlsOrSasl(name);
+    }
+
+    private static boolean isTlsOrSasl(String name) {
+        return withoutListener(name).matches("(?i)(ssl|sasl)\\..*");
     }
 
     private static Optional<Refusal> refusal(String name) {

@@ -16,6 +16,11 @@ final class ValueTypes {
         return new ValueType<>(DataType.STRING, "text", Optional::of);
     }
 
+    /** Any text will do, so no objection ever quotes one. */
+    static ValueType<Optional<String>> secret() {
+        return text().optional().reportedAs(DataType.PASSWORD).describedAs("text, which is never shown");
+    }
+
     static ValueType<String> matching(String regex, String allowed) {
         return text().where(Pattern.compile(regex).asMatchPredicate(), allowed);
     }

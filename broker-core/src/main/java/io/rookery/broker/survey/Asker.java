@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.metadata.Node;
+import io.rookery.network.ClientSecurity;
 import io.rookery.network.Transport;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Request;
@@ -14,7 +15,8 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 
 /** Puts questions to brokers, each on a connection of its own, so that none stays open while nobody looks. */
-public record Asker(Transport transport, MetadataCache metadata, String listener, Executor lane) {
+public record Asker(
+        Transport transport, ClientSecurity security, MetadataCache metadata, String listener, Executor lane) {
     // Three rounds of questions must fit into the ten seconds that Prometheus gives a scrape.
     private static final int TIMEOUT_MILLIS = 2500;
 
@@ -24,8 +26,8 @@ public record Asker(Transport transport, MetadataCache metadata, String listener
         if (node.isEmpty()) {
             return completedFuture(Optional.empty());
         }
-        RequestChannel channel =
-                transport.connect(new Address(node.get().host(), node.get().port()), "rookery-status", TIMEOUT_MILLIS);
+        RequestChannel channel = transport.connect(
+                new Address(node.get().host(), node.get().port()), security, "rookery-status", TIMEOUT_MILLIS);
         return channel.send(request, version)
                 .handleAsync(
                         (response, failure) -> {

@@ -107,12 +107,17 @@ class BrokerSettingsTest {
             listeners=OTHER://:9092                | Add OTHER:PLAINTEXT
             listeners=PLAINTEXT://0.0.0.0:9092     | Set advertised.listeners
             listeners=PLAINTEXT://:1,plaintext://:2 | names PLAINTEXT twice
-            listeners=PLAINTEXT://:1,SSL://:2      | asks for SSL
+            sasl.enabled.mechanisms=PLAIN,OAUTHBEARER | sasl.enabled.mechanisms is 'PLAIN,OAUTHBEARER'
+            sasl.oauthbearer.expected.issuer=a     | asks for OAUTHBEARER
+            listener.name.a.plain.sasl.server.callback.handler.class=com.example.Ldap | a plug-in class, 'com.example.Ldap'
+            listener.name.a.ssl.client.aut=required | the nearest is ssl.client.auth
+            ssl.enabled.protocols=TLSv1.1          | TLSv1.2 or TLSv1.3
+            ssl.principal.mapping.rules=RULE:a/$1/ | RULE:pattern/replacement/
             listeners=A://:1,B://:1;listener.security.protocol.map=A:PLAINTEXT,B:PLAINTEXT | uses port 1 twice
             advertised.listeners=A://a:1;listener.security.protocol.map=A:PLAINTEXT,PLAINTEXT:PLAINTEXT | may only name the listeners: PLAINTEXT
             listener.security.protocol.map=PLAINTEXT | a colon
             inter.broker.listener.name=INSIDE      | one of the advertised listeners: PLAINTEXT
-            security.inter.broker.protocol=SSL     | security.inter.broker.protocol is 'SSL', but it must be PLAINTEXT
+            security.inter.broker.protocol=SSL     | is 'SSL', but it must be one of the advertised listeners
             inter.broker.listener.name=PLAINTEXT;security.inter.broker.protocol=PLAINTEXT | both set
             control.plane.listener.name=PLAINTEXT  | must differ
             process.roles=broker                   | KRaft
@@ -127,11 +132,10 @@ class BrokerSettingsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "ssl.keystore.password",
                 "SSL.key.password",
-                "sasl.jaas.config",
-                "listener.name.inside.plain.sasl.jaas.config",
-                "listener.name.inside.ssl.client.auth",
+                "ssl.provider",
+                "sasl.login.class",
+                "listener.name.inside.ssl.engine.factory.class",
                 "zookeeper.ssl.client.enable",
                 "zookeeper.set.acl",
                 "create.topic.policy.class.name",
@@ -147,9 +151,31 @@ class BrokerSettingsTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"zookeeper.set.acl=False", "ssl.client.auth=none", "ssl.enabled.protocols=TLSv1.2, TLSv1.3"})
+            strings = {
+                "zookeeper.set.acl=False",
+                "ssl.protocol=TLSv1.2",
+                "sasl.kerberos.ticket.renew.jitter=0.1",
+                "sasl.oauthbearer.sub.claim.name=sub"
+            })
     void aSecuritySettingThatAsksForNothingOnlyWarns(String line) {
         assertThat(broker(line).warnings()).singleElement().asString().contains("does not honour");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "sasl.jaas.config",
+                "listener.name.plaintext.sasl.jaas.config",
+                "listener.name.misspelt.plain.sasl.jaas.config",
+                "listener.name.misspelt.ssl.key.password"
+            })
+    void aSecretThatReachesNoListenerIsWarnedOfButNeverShown(String key) {
+        var settings = broker(key + "=hunter2");
+
+        assertThat(settings.warnings()).singleElement().asString().contains(key).doesNotContain("hunter2");
+        assertThat(BrokerDescriptions.ofBroker(settings).toString())
+                .contains(key)
+                .doesNotContain("hunter2");
     }
 
     @Test

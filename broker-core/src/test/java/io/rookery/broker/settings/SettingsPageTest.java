@@ -27,7 +27,7 @@ class SettingsPageTest {
             | A wrong value | Does not start, and names the key, the value and what is allowed |
             | A misspelt key | Warns, and names the nearest key |
             | A Kafka setting that is not on this page, or is marked *no effect* | Warns, and ignores it |
-            | TLS, SASL, an authorizer other than `AclAuthorizer`, a secured ZooKeeper, a policy class, KRaft or tiered storage | Does not start, unless the value is empty, `false` or Kafka's default |
+            | OAUTHBEARER, delegation tokens, an unknown `ssl.` or `sasl.` key, an authorizer other than `AclAuthorizer`, a secured ZooKeeper, a policy class, KRaft or tiered storage | Does not start, unless the value is empty, `false` or Kafka's default |
 
             A topic can override each setting in the *Topic key* column. Where a row has several broker keys, the first one that
             is set counts, and the default and the allowed values are those of the row's first key.
@@ -45,6 +45,7 @@ class SettingsPageTest {
 
             - A topic's value wins over its broker's stored one, that over the cluster's, and that over the file.
             - Every broker describes a change as soon as it is confirmed, and acts on it a moment later.
+            - A key store or trust store is changed for one listener of one broker: see [Security](security.md#replacing-certificates).
             - An append to a list, or a subtraction, starts from the value that is inherited if none is stored.
             - `log.cleaner.threads` can at most double in one step. A change to the cleaner's settings restarts the compaction under way.
             - A stored key that Rookery passes over, such as one left by Kafka, is listed without its value, and can be deleted.
@@ -69,6 +70,8 @@ class SettingsPageTest {
         String title =
                 switch (group.getSimpleName().replace("Settings", "")) {
                     case "Access" -> "ACLs and quotas";
+                    case "Tls" -> "TLS";
+                    case "Login" -> "Logins";
                     case "Record" -> "Records";
                     case "Retention" -> "Retention and compaction";
                     case "Group" -> "Groups";

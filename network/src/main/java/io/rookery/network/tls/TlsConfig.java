@@ -30,9 +30,14 @@ public record TlsConfig(
         REQUIRED
     }
 
-    /** Throws unless an end that trusts as this one does would take the chain from a server. */
-    public void requireTrusted(List<X509Certificate> chain) throws CertificateException {
-        ((X509TrustManager) trust.getTrustManagers()[0])
-                .checkServerTrusted(chain.toArray(X509Certificate[]::new), "UNKNOWN");
+    /** Whether an end that trusts as this one does would take the chain from a server. */
+    public boolean trusts(List<X509Certificate> chain) {
+        try {
+            ((X509TrustManager) trust.getTrustManagers()[0])
+                    .checkServerTrusted(chain.toArray(X509Certificate[]::new), "UNKNOWN");
+            return true;
+        } catch (CertificateException untrusted) {
+            return false;
+        }
     }
 }

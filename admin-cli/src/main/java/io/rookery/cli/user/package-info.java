@@ -1,0 +1,5 @@
+/** {@code rookery user}. */
+@NullMarked
+package io.rookery.cli.user;
+
+import org.jspecify.annotations.NullMarked;

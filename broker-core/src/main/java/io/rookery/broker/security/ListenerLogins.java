@@ -1,0 +1,141 @@
+package io.rookery.broker.security;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rookery.broker.settings.LoginSettings;
+import io.rookery.network.ClientSecurity;
+import io.rookery.network.ServerSecurity;
+import io.rookery.network.naming.UserRules;
+import io.rookery.network.sasl.Kerberos;
+import io.rookery.network.sasl.LoginFailure;
+import io.rookery.network.sasl.Mechanism;
+import io.rookery.network.sasl.Plain;
+import io.rookery.network.sasl.Prover;
+import io.rookery.network.sasl.Scram;
+import io.rookery.network.sasl.ScramProver;
+import io.rookery.network.sasl.ScramVerifier;
+import io.rookery.network.sasl.Verifier;
+import io.rookery.protocol.Bytes;
+import io.rookery.runtime.Disk;
+import io.rookery.runtime.Quoting;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+
+/** Both ends of SASL on one listener. Making it may read a file and wait for a KDC. */
+final class ListenerLogins {
+    private final ListenerSettings listener;
+    private final ScramDirectory directory;
+    private final RandomGenerator random;
+    private final Map<Mechanism, ServerSecurity.Offer> offers = new EnumMap<>(Mechanism.class);
+    private Optional<ClientSecurity.Login> own = Optional.empty();
+
+    ListenerLogins(ListenerSettings listener, Disk disk, ScramDirectory directory, RandomGenerator random) {
+        this.listener = listener;
+        this.directory = directory;
+        this.random = random;
+        List<Mechanism> enabled = listener.get(LoginSettings.MECHANISMS);
+        if (enabled.isEmpty()) {
+            throw listener.cannotUse("SASL", "sasl.enabled.mechanisms is empty. Name at least one");
+        }
+        Mechanism betweenBrokers = listener.get(LoginSettings.INTER_BROKER_MECHANISM);
+        if (listener.joinsBrokers() && !enabled.contains(betweenBrokers)) {
+            throw listener.cannotUse(
+                    betweenBrokers + " between brokers",
+                    "it enables only %s. Change sasl.mechanism.inter.broker.protocol or sasl.enabled.mechanisms"
+                            .formatted(enabled));
+        }
+        for (Mechanism mechanism : enabled) {
+            LoginModules modules = LoginModules.find(listener, mechanism, disk, System.getProperties());
+            Ends ends = ends(modules);
+            long sessionMillis = listener.own(mechanism, LoginSettings.MAX_REAUTH_MS)
+                    .orElse(listener.get(LoginSettings.MAX_REAUTH_MS));
+            offers.put(mechanism, new ServerSecurity.Offer(ends.verifiers(), sessionMillis));
+            if (listener.joinsBrokers() && mechanism == betweenBrokers) {
+                own = Optional.of(
+                        new ClientSecurity.Login(mechanism, ends.provers().get()));
+            }
+        }
+    }
+
+    ServerSecurity.Logins server() {
+        return new ServerSecurity.Logins(
+                Map.copyOf(offers),
+                listener.get(LoginSettings.MAX_RECEIVE_BYTES),
+                listener.get(LoginSettings.FAILURE_DELAY_MS));
+    }
+
+    /** Empty unless the listener joins brokers. */
+    Optional<ClientSecurity.Login> client() {
+        return own;
+    }
+
+    /** Throws unless this broker could log in to itself. Otherwise it would wait for a controller for ever. */
+    void requireOwnLogin() {
+        own.filter(login -> login.mechanism() != Mechanism.GSSAPI).ifPresent(login -> {
+            Prover prover = login.provers().apply("");
+            Verifier verifier =
+                    requireNonNull(offers.get(login.mechanism())).verifiers().get();
+            try {
+                Optional<Bytes> token = prover.next(Bytes.EMPTY);
+                while (token.isPresent()) {
+                    token = verifier.next(token.get()).challenge().flatMap(prover::next);
+                }
+            } catch (LoginFailure refused) {
+                String cure = login.mechanism() == Mechanism.PLAIN
+                        ? "Give the module a user_NAME option with its own username and password"
+                        : "Store the password with 'rookery user set NAME --broker-config FILE'";
+                throw listener.cannotUse(
+                        "the %s login of %s between brokers"
+                                .formatted(login.mechanism(), Quoting.quote(refused.user())),
+                        refused.getMessage() + ". " + cure);
+            }
+        });
+    }
+
+    /** The provers are made only if they are needed, since only then must the module name an account. */
+    private record Ends(Supplier<Verifier> verifiers, Supplier<Function<String, Prover>> provers) {}
+
+    private Ends ends(LoginModules modules) {
+        return switch (modules.mechanism()) {
+            case GSSAPI -> kerberos(modules);
+            case PLAIN -> {
+                var users = new Plain(modules.passwords());
+                yield withPassword(modules, () -> users, Plain::prover);
+            }
+            case SCRAM_SHA_256, SCRAM_SHA_512 -> {
+                Scram scram = Scram.of(modules.mechanism()).orElseThrow();
+                yield withPassword(
+                        modules,
+                        () -> new ScramVerifier(directory.users(scram), random),
+                        (user, password) -> new ScramProver(scram, user, password, random));
+            }
+        };
+    }
+
+    private static Ends withPassword(
+            LoginModules modules, Supplier<Verifier> verifiers, BiFunction<String, String, Prover> provers) {
+        return new Ends(verifiers, () -> {
+            LoginModules.Account account = modules.account();
+            return host -> provers.apply(account.user(), account.password());
+        });
+    }
+
+    private Ends kerberos(LoginModules modules) {
+        Map<String, String> options = modules.kerberosOptions();
+        try {
+            var kerberos = new Kerberos(options);
+            UserRules rules = listener.get(LoginSettings.KERBEROS_RULES);
+            String service = listener.get(LoginSettings.KERBEROS_SERVICE)
+                    .orElse(options.getOrDefault("serviceName", kerberos.service()));
+            return new Ends(() -> kerberos.verifier(rules::userFor), () -> host -> kerberos.prover(service, host));
+        } catch (LoginFailure refused) {
+            throw listener.cannotUse("the Kerberos login in " + modules.origin(), String.valueOf(refused.getMessage()));
+        }
+    }
+}
