@@ -8,6 +8,7 @@ import io.rookery.cli.client.Connection;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
+import io.rookery.cli.console.Logging;
 import io.rookery.network.sasl.Scram;
 import io.rookery.network.sasl.ScramCredential;
 import io.rookery.registry.Registry;
@@ -98,6 +99,7 @@ final class SetCommand implements Runnable {
     }
 
     private void storeInZooKeeper(Path file, List<Scram> chosen, String secret) {
+        Logging.showOnlyTrouble();
         var random = new SecureRandom();
         Map<Scram, Optional<ScramCredential>> credentials = new EnumMap<>(Scram.class);
         chosen.forEach(scram -> credentials.put(scram, Optional.of(scram.credential(secret, iterations, random))));

@@ -1,13 +1,9 @@
 package io.rookery.registry.configs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
-import java.net.URLDecoder;
-import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +13,6 @@ import java.util.function.UnaryOperator;
 
 /** Users' SCRAM credentials. Kafka keeps them among a user's settings, beside its quotas, by the mechanism's name. */
 public final class UserStore {
-    private static final String USERS = "users";
     private static final String DECOY_SECRET = ZnodePaths.ROOKERY + "/decoy_secret";
 
     private final Registry registry;
@@ -28,9 +23,9 @@ public final class UserStore {
 
     /** Every user that has settings of any kind. */
     public CompletionStage<List<String>> names() {
-        return registry.children(ZnodePaths.CONFIGS + "/" + USERS)
+        return registry.children(ZnodePaths.CONFIGS + "/" + QuotaEntity.USERS)
                 .thenApply(nodes -> nodes.stream()
-                        .flatMap(node -> userOf(new ConfigEntity(USERS, node)).stream())
+                        .flatMap(node -> userOf(new ConfigEntity(QuotaEntity.USERS, node)).stream())
                         .toList());
     }
 
@@ -65,21 +60,16 @@ public final class UserStore {
 
     /** Whether the name can be that of a node. */
     public static boolean canHold(String user) {
-        return !List.of("", ".", "..").contains(user);
+        return QuotaEntity.Name.of(user).canBeStored();
     }
 
     /** Empty for any other entity, such as the default user or one of a user's clients. */
     public static Optional<String> userOf(ConfigEntity entity) {
-        try {
-            return Optional.of(URLDecoder.decode(entity.name(), UTF_8))
-                    .filter(user -> entity(user).equals(entity));
-        } catch (IllegalArgumentException notEncoded) {
-            return Optional.empty();
-        }
+        return Optional.ofNullable(new QuotaEntity.Name(entity.name()).text())
+                .filter(user -> entity(user).equals(entity));
     }
 
     private static ConfigEntity entity(String user) {
-        return new ConfigEntity(
-                USERS, URLEncoder.encode(user, UTF_8).replace("*", "%2A").replace("+", "%20"));
+        return new ConfigEntity(QuotaEntity.USERS, QuotaEntity.Name.of(user).encoded());
     }
 }
