@@ -42,6 +42,21 @@ class CommandTest {
     }
 
     @Test
+    void aCommandThatLaterOnesHaveOvertakenIsRefused() {
+        long brokerEpoch = cluster.simulation
+                .resultOf(cluster.session(2).read("/brokers/ids/2"))
+                .orElseThrow()
+                .createdZxid();
+
+        // It is the first request of its connection, and the controller has sent several.
+        assertThat(cluster.newClient()
+                        .call(2, deletion(-2).brokerEpoch(brokerEpoch).build())
+                        .errorCode())
+                .isEqualTo(ErrorCode.STALE_CONTROLLER_EPOCH);
+        assertThat(client.produce(2, orders, ALL, "a")).isEqualTo("NONE@0");
+    }
+
+    @Test
     void aStopFromAnEarlierLeaderEpochDeletesNothing() {
         cluster.stop(3);
 

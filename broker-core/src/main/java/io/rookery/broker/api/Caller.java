@@ -53,6 +53,10 @@ public final class Caller {
         return connection.number();
     }
 
+    public int correlationId() {
+        return call.header().correlationId();
+    }
+
     public Executor loop() {
         return call.peer().loop();
     }

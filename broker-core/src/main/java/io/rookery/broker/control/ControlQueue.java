@@ -19,7 +19,7 @@ public final class ControlQueue {
     private final LongSupplier brokerEpoch;
     private final CompletableFuture<Void> registered = new CompletableFuture<>();
     private CompletionStage<?> last = completedFuture(null);
-    private int controllerEpoch;
+    private Postmark latest = Postmark.NONE;
     private boolean closed;
 
     public ControlQueue(Executor lane, LongSupplier brokerEpoch) {
@@ -67,21 +67,19 @@ public final class ControlQueue {
         });
     }
 
-    /** Runs a command, unless it comes from a deposed controller or was meant for an earlier life of this broker. */
+    /** Runs a command, unless a later one has run or it was meant for an earlier life of this broker. */
     <R> CompletionStage<R> command(
-            int fromControllerEpoch,
-            long forBrokerEpoch,
-            Function<ErrorCode, R> refusal,
-            Supplier<CompletionStage<R>> job) {
+            Postmark postmark, Function<ErrorCode, R> refusal, Supplier<CompletionStage<R>> job) {
         return registered.thenCompose(known -> submit(() -> {
             // A higher epoch passes: the controller may see a new registration before its owner does.
-            if (forBrokerEpoch != -1 && forBrokerEpoch < brokerEpoch.getAsLong()) {
+            if (postmark.brokerEpoch() != Postmark.ANY_BROKER_EPOCH
+                    && postmark.brokerEpoch() < brokerEpoch.getAsLong()) {
                 return completedFuture(refusal.apply(ErrorCode.STALE_BROKER_EPOCH));
             }
-            if (fromControllerEpoch < controllerEpoch) {
+            if (postmark.isOvertakenBy(latest)) {
                 return completedFuture(refusal.apply(ErrorCode.STALE_CONTROLLER_EPOCH));
             }
-            controllerEpoch = fromControllerEpoch;
+            latest = postmark;
             return job.get();
         }));
     }

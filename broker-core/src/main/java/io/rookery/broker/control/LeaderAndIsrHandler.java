@@ -34,8 +34,7 @@ public record LeaderAndIsrHandler(ControlQueue queue, ReplicaManager replicas, S
     @Override
     public CompletionStage<LeaderAndIsrResponse> handle(Caller caller, LeaderAndIsrRequest request) {
         return queue.command(
-                request.controllerEpoch(),
-                request.brokerEpoch(),
+                new Postmark(caller, request.controllerEpoch(), request.brokerEpoch()),
                 error -> LeaderAndIsrResponse.builder().errorCode(error).build(),
                 () -> apply(request));
     }

@@ -22,8 +22,7 @@ public record StopReplicaHandler(ControlQueue queue, ReplicaManager replicas)
     @Override
     public CompletionStage<StopReplicaResponse> handle(Caller caller, StopReplicaRequest request) {
         return queue.command(
-                request.controllerEpoch(),
-                request.brokerEpoch(),
+                new Postmark(caller, request.controllerEpoch(), request.brokerEpoch()),
                 error -> new StopReplicaResponse(error, List.of()),
                 () -> completedFuture(answer(replicas.stop(orders(request)))));
     }

@@ -14,12 +14,15 @@ public record UpdateMetadataHandler(ControlQueue queue, MetadataCache metadata, 
         implements Handler<UpdateMetadataRequest, UpdateMetadataResponse> {
     @Override
     public CompletionStage<UpdateMetadataResponse> handle(Caller caller, UpdateMetadataRequest request) {
-        return queue.command(request.controllerEpoch(), request.brokerEpoch(), UpdateMetadataResponse::new, () -> {
-            metadata.update(request);
-            if (MetadataCache.isComplete(request)) {
-                strays.sweep();
-            }
-            return completedFuture(UpdateMetadataResponse.DEFAULT);
-        });
+        return queue.command(
+                new Postmark(caller, request.controllerEpoch(), request.brokerEpoch()),
+                UpdateMetadataResponse::new,
+                () -> {
+                    metadata.update(request);
+                    if (MetadataCache.isComplete(request)) {
+                        strays.sweep();
+                    }
+                    return completedFuture(UpdateMetadataResponse.DEFAULT);
+                });
     }
 }
