@@ -206,6 +206,35 @@ class FetchTest {
         assertThat(client.read(2, near)).containsExactly("a");
     }
 
+    @Test
+    void aReaderThatNamesANewEpochIsToldTheHighWatermarkAgain() {
+        writer.produce(1, orders, ALL, "a");
+        FetchResponse full = reader.fetch(1, fetchRequest(position(orders, 1)).sessionEpoch(0));
+        var inEpoch = FetchRequest.Partition.builder()
+                .fetchOffset(1)
+                .currentLeaderEpoch(0)
+                .partitionMaxBytes(100);
+
+        FetchResponse answer =
+                next(full, 1, fetchRequest(new FetchRequest.Topic("orders", Uuid.ZERO, List.of(inEpoch.build()))));
+
+        assertThat(only(answer).highWatermark()).isEqualTo(1);
+    }
+
+    @Test
+    void aReaderThatHasCutItsLogIsToldTheHighWatermarkAgain() {
+        writer.produce(1, orders, ALL, "a");
+        var tooFar = FetchRequest.Partition.builder().fetchOffset(2).lastFetchedEpoch(0);
+        FetchResponse full = reader.fetch(
+                1,
+                fetchRequest(new FetchRequest.Topic("orders", Uuid.ZERO, List.of(tooFar.build())))
+                        .sessionEpoch(0));
+        assertThat(only(full).divergingEpoch().endOffset()).isEqualTo(1);
+
+        assertThat(only(next(full, 1, fetchRequest(position(orders, 1)))).highWatermark())
+                .isEqualTo(1);
+    }
+
     private FetchResponse next(FetchResponse full, int epoch, FetchRequest.Builder request) {
         return reader.fetch(1, request.sessionId(full.sessionId()).sessionEpoch(epoch));
     }

@@ -46,6 +46,10 @@ final class SessionPartition implements ReplicaWatcher {
     void want(FetchRequest.Partition position) {
         newStartOffset |= position.logStartOffset() != wanted.logStartOffset()
                 || position.currentLeaderEpoch() != wanted.currentLeaderEpoch();
+        if (position.currentLeaderEpoch() != wanted.currentLeaderEpoch()) {
+            // A follower drops an answer that reaches it after the term in which it asked.
+            sentHighWatermark = -1;
+        }
         wanted = position;
     }
 
@@ -108,7 +112,8 @@ final class SessionPartition implements ReplicaWatcher {
     }
 
     void sent(FetchResponse.Partition answer) {
-        sentHighWatermark = answer.highWatermark();
+        // A follower that must cut its log takes nothing else from the answer.
+        sentHighWatermark = PartitionRead.isRedirection(answer) ? -1 : answer.highWatermark();
         sentStableOffset = answer.lastStableOffset();
         sentStartOffset = answer.logStartOffset();
     }
