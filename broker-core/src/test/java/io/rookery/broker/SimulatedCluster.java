@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.broker.config.LogLevels;
+import io.rookery.broker.metrics.Vitals;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.network.MemoryNetwork;
 import io.rookery.network.Transport;
@@ -16,7 +17,6 @@ import io.rookery.registry.MemoryZooKeeper;
 import io.rookery.runtime.DiskFile;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.MemoryDisk;
-import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Simulation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -34,15 +34,19 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
 /** Whole brokers on one thread, with fakes of time, threads, disks, the network and ZooKeeper. */
-final class SimulatedCluster {
-    static final int PORT = 9092;
+public final class SimulatedCluster {
+    public static final int PORT = 9092;
+    private static final ObjectMapper JSON = new ObjectMapper();
 
     private record Process(
-            CompletableFuture<Broker> broker, Scheduler scheduler, Transport transport, MemoryRegistry registry) {}
+            CompletableFuture<Broker> broker,
+            Simulation.Threads scheduler,
+            Transport transport,
+            MemoryRegistry registry) {}
 
-    final Simulation simulation;
-    final MemoryNetwork network;
-    final MemoryZooKeeper zooKeeper;
+    public final Simulation simulation;
+    public final MemoryNetwork network;
+    public final MemoryZooKeeper zooKeeper;
     private final Map<String, String> settings = new TreeMap<>(Map.of(
             "zookeeper.connect",
             "zookeeper:2181",
@@ -58,13 +62,13 @@ final class SimulatedCluster {
     private Optional<LogLevels> logLevels = Optional.empty();
     private int clients;
 
-    SimulatedCluster(long seed) {
+    public SimulatedCluster(long seed) {
         simulation = new Simulation(seed);
         network = new MemoryNetwork(simulation);
         zooKeeper = new MemoryZooKeeper(simulation);
     }
 
-    SimulatedCluster with(String key, Object value) {
+    public SimulatedCluster with(String key, Object value) {
         settings.put(key, value.toString());
         return this;
     }
@@ -88,12 +92,12 @@ final class SimulatedCluster {
         return this;
     }
 
-    CompletionStage<Broker> launch(int id) {
+    public CompletionStage<Broker> launch(int id) {
         Map<String, String> own = new TreeMap<>(settings);
         own.put("broker.id", String.valueOf(id));
         own.put("listeners", "PLAINTEXT://" + host(id) + ":" + PORT);
         own.putAll(ownSettings.getOrDefault(id, Map.of()));
-        Scheduler scheduler = simulation.newScheduler();
+        Simulation.Threads scheduler = simulation.newProcess(host(id));
         Transport transport = network.transport(host(id), scheduler);
         MemoryRegistry registry = zooKeeper.connect(scheduler);
         var world = new World(
@@ -108,16 +112,33 @@ final class SimulatedCluster {
         return broker;
     }
 
-    static String host(int broker) {
+    public static String host(int broker) {
         return "broker-" + broker;
     }
 
-    MemoryDisk disk(int broker) {
+    public MemoryDisk disk(int broker) {
         return disks.computeIfAbsent(broker, id -> new MemoryDisk(simulation));
+    }
+
+    /** The broker must not be running. */
+    public void replaceDisk(int broker) {
+        disks.put(broker, new MemoryDisk(simulation));
     }
 
     Broker broker(int id) {
         return running.get(id).broker().join();
+    }
+
+    public Vitals vitals(int broker) {
+        return broker(broker).vitals();
+    }
+
+    public Simulation.Threads threads(int broker) {
+        return running.get(broker).scheduler();
+    }
+
+    public CompletionStage<String> halted(int broker) {
+        return broker(broker).halted();
     }
 
     Set<Integer> running() {
@@ -129,7 +150,7 @@ final class SimulatedCluster {
     }
 
     /** As kill -9: the ZooKeeper session lives on until its time-out. */
-    void kill(int broker) {
+    public void kill(int broker) {
         Process process = running.remove(broker);
         process.registry().cutOff();
         process.transport().close();
@@ -138,12 +159,22 @@ final class SimulatedCluster {
     }
 
     void stop(int broker) {
-        simulation.resultOf(broker(broker).stop(true));
+        simulation.resultOf(beginStop(broker));
+        exit(broker);
+    }
+
+    /** As SIGTERM. The process must {@link #exit} when the stage completes. */
+    public CompletionStage<Void> beginStop(int broker) {
+        return broker(broker).stop(true);
+    }
+
+    /** Ends the process of a broker that has stopped, or failed to start. */
+    public void exit(int broker) {
         running.get(broker).registry().close();
         kill(broker);
     }
 
-    MemoryRegistry session(int broker) {
+    public MemoryRegistry session(int broker) {
         return running.get(broker).registry();
     }
 
@@ -164,22 +195,21 @@ final class SimulatedCluster {
     }
 
     /** The state that the controller has stored. */
-    JsonNode state(TopicPartition id) {
+    public JsonNode state(TopicPartition id) {
         try {
-            return new ObjectMapper()
-                    .readTree(zooKeeper
-                            .text("/brokers/topics/%s/partitions/%d/state".formatted(id.topic(), id.partition()))
-                            .orElse("{}"));
+            return JSON.readTree(zooKeeper
+                    .text("/brokers/topics/%s/partitions/%d/state".formatted(id.topic(), id.partition()))
+                    .orElse("{}"));
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
     }
 
-    int leader(TopicPartition id) {
+    public int leader(TopicPartition id) {
         return state(id).path("leader").asInt(-1);
     }
 
-    Set<Integer> isr(TopicPartition id) {
+    public Set<Integer> isr(TopicPartition id) {
         return state(id).path("isr").valueStream().map(JsonNode::asInt).collect(Collectors.toSet());
     }
 

@@ -40,7 +40,7 @@ final class MemoryListener implements Listener {
     }
 
     void admit(MemorySocket client) {
-        var connection = new Connection(new Peer(endpoint.listener(), client.node(), loops.get()));
+        var connection = new Connection(client.node(), loops.get());
         connections.add(connection);
         connection.socket.join(client);
         if (sessions != null) {
@@ -73,9 +73,9 @@ final class MemoryListener implements Listener {
         private final MemorySocket socket;
         private @Nullable ServerPipeline pipeline;
 
-        Connection(Peer peer) {
-            this.peer = peer;
-            socket = new MemorySocket(network, node, peer.loop(), closed -> {});
+        Connection(String host, Loop loop) {
+            peer = new Peer(endpoint.listener(), host, loop);
+            socket = new MemorySocket(network, node, loop, closed -> {});
         }
 
         @Override

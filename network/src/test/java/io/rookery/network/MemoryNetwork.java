@@ -1,5 +1,6 @@
 package io.rookery.network;
 
+import io.netty.buffer.ByteBuf;
 import io.rookery.protocol.Address;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
@@ -11,10 +12,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
 
 /**
  * A network for a {@link Simulation}. Messages are really encoded and decoded, follow the same rules as on sockets,
- * and take no time. As with TCP, a cut link holds back what is sent over it, until it heals or the sender gives up.
+ * and take no time unless a test delays them. As with TCP, a cut link holds back what is sent over it, until it heals or the sender gives up.
  */
 public final class MemoryNetwork {
     private static final int FIRST_FREE_PORT = 40_000;
@@ -26,7 +29,10 @@ public final class MemoryNetwork {
     private final Set<Link> cut = new HashSet<>();
     private final Set<String> isolated = new HashSet<>();
     private final Set<String> refusing = new HashSet<>();
+    private final Set<MemorySocket> sockets = new LinkedHashSet<>();
     private final Set<MemorySocket> heldBack = new LinkedHashSet<>();
+    private LongSupplier delayMillis = () -> 0;
+    private BiConsumer<String, ByteBuf> observer = (node, frame) -> {};
     private int nextPort = FIRST_FREE_PORT;
 
     public MemoryNetwork(Clock clock) {
@@ -41,6 +47,21 @@ public final class MemoryNetwork {
      */
     public Transport transport(String node, Scheduler scheduler) {
         return new MemoryTransport(this, node, scheduler, clock);
+    }
+
+    /** From now on each message takes this long, and holds up those behind it on its connection. */
+    public void delayBy(LongSupplier millis) {
+        delayMillis = millis;
+    }
+
+    /** The observer sees each frame just before the named node takes it over. */
+    public void onDelivery(BiConsumer<String, ByteBuf> observer) {
+        this.observer = observer;
+    }
+
+    /** Breaks the node's connections at its end. What it has sent still arrives, and what was coming to it is lost. */
+    public void resetConnections(String node) {
+        sockets.stream().filter(socket -> socket.node().equals(node)).toList().forEach(MemorySocket::reset);
     }
 
     /** Cuts both directions. */
@@ -81,6 +102,22 @@ public final class MemoryNetwork {
     boolean carries(String from, String to) {
         return from.equals(to)
                 || !(cut.contains(new Link(from, to)) || isolated.contains(from) || isolated.contains(to));
+    }
+
+    long nextDelayMillis() {
+        return delayMillis.getAsLong();
+    }
+
+    void delivering(String node, ByteBuf frame) {
+        observer.accept(node, frame);
+    }
+
+    void opened(MemorySocket socket) {
+        sockets.add(socket);
+    }
+
+    void closed(MemorySocket socket) {
+        sockets.remove(socket);
     }
 
     void holdBack(MemorySocket receiver) {

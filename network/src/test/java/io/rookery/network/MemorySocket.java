@@ -7,35 +7,39 @@ import io.rookery.protocol.Records;
 import io.rookery.protocol.RequestHeader;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.SocketException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One end of a connection on a {@link MemoryNetwork}. */
 final class MemorySocket implements Wire {
+    private record Arrival(long dueMillis, Consumer<Dialer.Receiver> event) {}
+
     private final MemoryNetwork network;
     private final String node;
-    private final Executor loop;
+    private final Loop loop;
     private final Consumer<MemorySocket> onClosed;
     private final List<ByteBuf> unflushed = new ArrayList<>();
-    private final Queue<Consumer<Dialer.Receiver>> inbox = new ArrayDeque<>();
+    private final Queue<Arrival> inbox = new ArrayDeque<>();
     private String remoteNode;
     private @Nullable MemorySocket remote;
     private Dialer.@Nullable Receiver receiver;
     private boolean established;
     private boolean reading = true;
+    private boolean awaitingDelay;
     private boolean closed;
 
-    MemorySocket(MemoryNetwork network, String node, Executor loop, Consumer<MemorySocket> onClosed) {
+    MemorySocket(MemoryNetwork network, String node, Loop loop, Consumer<MemorySocket> onClosed) {
         this.network = network;
         this.node = node;
         this.loop = loop;
         this.onClosed = onClosed;
         remoteNode = node;
+        network.opened(this);
     }
 
     String node() {
@@ -52,6 +56,11 @@ final class MemorySocket implements Wire {
     void refuse(String refusingNode, IOException cause) {
         remoteNode = refusingNode;
         arrive(to -> to.broken(cause));
+    }
+
+    void reset() {
+        inbox.clear();
+        arrive(to -> to.broken(new SocketException("Connection reset")));
     }
 
     void deliverTo(Dialer.Receiver target) {
@@ -79,7 +88,10 @@ final class MemorySocket implements Wire {
     public void flush(Runnable onSent) {
         if (remote != null && !closed) {
             for (ByteBuf frame : unflushed) {
-                remote.arrive(to -> to.receive(frame));
+                remote.arrive(to -> {
+                    network.delivering(remoteNode, frame);
+                    to.receive(frame);
+                });
             }
         }
         unflushed.clear();
@@ -100,6 +112,7 @@ final class MemorySocket implements Wire {
         flush(() -> {});
         closed = true;
         inbox.clear();
+        network.closed(this);
         onClosed.accept(this);
         if (remote != null) {
             // What was written to a connection that never came about has not been sent.
@@ -112,14 +125,32 @@ final class MemorySocket implements Wire {
 
     private void arrive(Consumer<Dialer.Receiver> event) {
         if (!closed) {
-            inbox.add(event);
-            deliverSoon();
+            long delayMillis = network.nextDelayMillis();
+            inbox.add(new Arrival(loop.monotonicMillis() + delayMillis, event));
+            if (delayMillis == 0) {
+                deliverSoon();
+            } else if (inbox.size() == 1 && !awaitingDelay) {
+                deliverAfter(delayMillis);
+            }
         }
+    }
+
+    private void deliverAfter(long delayMillis) {
+        awaitingDelay = true;
+        loop.after(delayMillis, () -> {
+            awaitingDelay = false;
+            deliverNext();
+        });
     }
 
     // One event a task, so that the simulation can run anything else in between.
     private void deliverNext() {
-        if (inbox.isEmpty() || receiver == null || !reading) {
+        if (inbox.isEmpty() || receiver == null || !reading || awaitingDelay) {
+            return;
+        }
+        long delayMillis = inbox.element().dueMillis() - loop.monotonicMillis();
+        if (delayMillis > 0) {
+            deliverAfter(delayMillis);
             return;
         }
         if (!(established ? network.carries(remoteNode, node) : isReachable())) {
@@ -130,7 +161,7 @@ final class MemorySocket implements Wire {
         if (remote != null) {
             remote.established = true;
         }
-        inbox.remove().accept(receiver);
+        inbox.remove().event().accept(receiver);
         if (!inbox.isEmpty()) {
             deliverSoon();
         }

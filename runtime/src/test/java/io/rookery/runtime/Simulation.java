@@ -2,7 +2,6 @@ package io.rookery.runtime;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
 import java.util.Random;
@@ -11,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 
 /**
  * Time and threads for tests: tasks run on the caller's thread, in an order that the seed decides, and the clock
@@ -20,12 +20,20 @@ public final class Simulation implements Clock {
     private static final long START_WALL_MILLIS = 1_700_000_000_000L;
     private static final long PATIENCE_MILLIS = 300_000;
 
-    private record Alarm(long dueMillis, long order, Runnable task) {}
+    private record Alarm(long dueMillis, long order, Runnable task) implements Comparable<Alarm> {
+        @Override
+        public int compareTo(Alarm other) {
+            return dueMillis == other.dueMillis
+                    ? Long.compare(order, other.order)
+                    : Long.compare(dueMillis, other.dueMillis);
+        }
+    }
 
     private final Random random;
-    private final List<Queue<Runnable>> ready = new ArrayList<>();
-    private final TreeSet<Alarm> alarms =
-            new TreeSet<>(Comparator.comparingLong(Alarm::dueMillis).thenComparingLong(Alarm::order));
+    private final List<Lane> ready = new ArrayList<>();
+    private final TreeSet<Alarm> alarms = new TreeSet<>();
+    private Runnable afterEachTask = () -> {};
+    private String runningProcess = "";
     private long nowMillis;
     private long alarmsSet;
 
@@ -47,9 +55,22 @@ public final class Simulation implements Clock {
         return nowMillis;
     }
 
-    /** The threads of one process. Closing it drops its tasks, as a crash would. */
     public Scheduler newScheduler() {
-        return new SimulatedScheduler();
+        return newProcess("");
+    }
+
+    public Threads newProcess(String name) {
+        return new Threads(name);
+    }
+
+    /** The name of the process whose task is running, or ran last. */
+    public String runningProcess() {
+        return runningProcess;
+    }
+
+    /** The observer runs between tasks, where no lock is held. */
+    public void afterEachTask(Runnable observer) {
+        afterEachTask = observer;
     }
 
     /** Runs what is ready, and what that makes ready, without moving the clock. */
@@ -61,6 +82,13 @@ public final class Simulation implements Clock {
     public void runSteps(int count) {
         for (int left = count; left > 0 && !ready.isEmpty(); left--) {
             step(nowMillis);
+        }
+    }
+
+    /** Runs this many tasks and timers, moving the clock as far as that takes. */
+    public void runTasks(int count) {
+        for (int left = count; left > 0; left--) {
+            step(Long.MAX_VALUE);
         }
     }
 
@@ -92,31 +120,63 @@ public final class Simulation implements Clock {
     private boolean step(long deadline) {
         if (!ready.isEmpty()) {
             int chosen = random.nextInt(ready.size());
-            Runnable task = ready.get(chosen).remove();
-            if (ready.get(chosen).isEmpty()) {
-                ready.remove(chosen);
-            }
-            task.run();
-            return true;
-        }
-        if (alarms.isEmpty() || alarms.first().dueMillis() > deadline) {
+            ready.get(chosen).runNext(chosen);
+        } else if (alarms.isEmpty() || alarms.first().dueMillis() > deadline) {
             return false;
+        } else {
+            Alarm alarm = alarms.pollFirst();
+            nowMillis = alarm.dueMillis();
+            alarm.task().run();
         }
-        Alarm alarm = alarms.pollFirst();
-        nowMillis = alarm.dueMillis();
-        alarm.task().run();
+        afterEachTask.run();
         return true;
     }
 
-    private final class SimulatedScheduler implements Scheduler {
+    private Timer setAlarm(long delayMillis, Runnable task) {
+        long dueMillis = nowMillis + Math.min(Math.max(0, delayMillis), Long.MAX_VALUE - nowMillis);
+        var alarm = new Alarm(dueMillis, alarmsSet++, task);
+        alarms.add(alarm);
+        return () -> alarms.remove(alarm);
+    }
+
+    /** The threads of one process. Closing it drops its tasks, as a crash would. */
+    public final class Threads implements Scheduler {
+        private final String process;
+        private final List<Lane> parked = new ArrayList<>();
+        private final Lane overdueTimers = new Lane(this);
+        private LongSupplier stallMillis = () -> 0;
+        private boolean paused;
         private boolean closed;
+
+        private Threads(String process) {
+            this.process = process;
+        }
+
+        /** As SIGSTOP: time passes, and no task runs. */
+        public void pause() {
+            paused = true;
+        }
+
+        public void resume() {
+            paused = false;
+            ready.addAll(parked);
+            parked.clear();
+        }
+
+        /** From now on, a thread that gets work while it is idle takes this long to wake. */
+        public void stallFor(LongSupplier millis) {
+            stallMillis = millis;
+        }
 
         @Override
         public Timer after(long delayMillis, Runnable task) {
-            long dueMillis = nowMillis + Math.min(Math.max(0, delayMillis), Long.MAX_VALUE - nowMillis);
-            var alarm = new Alarm(dueMillis, alarmsSet++, unlessClosed(task));
-            alarms.add(alarm);
-            return () -> alarms.remove(alarm);
+            return setAlarm(delayMillis, () -> {
+                if (paused || !overdueTimers.tasks.isEmpty()) {
+                    overdueTimers.execute(task);
+                } else {
+                    run(task);
+                }
+            });
         }
 
         @Override
@@ -126,13 +186,7 @@ public final class Simulation implements Clock {
 
         @Override
         public Executor lane(String name) {
-            Queue<Runnable> queue = new ArrayDeque<>();
-            return task -> {
-                if (queue.isEmpty()) {
-                    ready.add(queue);
-                }
-                queue.add(unlessClosed(task));
-            };
+            return new Lane(this);
         }
 
         @Override
@@ -140,12 +194,46 @@ public final class Simulation implements Clock {
             closed = true;
         }
 
-        private Runnable unlessClosed(Runnable task) {
-            return () -> {
-                if (!closed) {
-                    task.run();
+        private void run(Runnable task) {
+            if (!closed) {
+                runningProcess = process;
+                task.run();
+            }
+        }
+    }
+
+    /** One thread. While it has tasks it is ready, parked or stalled. */
+    private final class Lane implements Executor {
+        private final Threads owner;
+        private final Queue<Runnable> tasks = new ArrayDeque<>(2);
+
+        Lane(Threads owner) {
+            this.owner = owner;
+        }
+
+        @Override
+        public void execute(Runnable task) {
+            tasks.add(task);
+            if (tasks.size() == 1) {
+                long stall = owner.stallMillis.getAsLong();
+                if (stall > 0) {
+                    setAlarm(stall, () -> ready.add(this));
+                } else {
+                    ready.add(this);
                 }
-            };
+            }
+        }
+
+        void runNext(int placeInReady) {
+            if (owner.paused) {
+                owner.parked.add(ready.remove(placeInReady));
+                return;
+            }
+            Runnable task = tasks.remove();
+            if (tasks.isEmpty()) {
+                ready.remove(placeInReady);
+            }
+            owner.run(task);
         }
     }
 }

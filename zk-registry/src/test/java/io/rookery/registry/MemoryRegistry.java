@@ -37,6 +37,7 @@ public final class MemoryRegistry implements Registry {
     private Timer expiry = Timer.NONE;
     private long session;
     private boolean cutOff;
+    private boolean requestsPass;
     private boolean closed;
 
     MemoryRegistry(MemoryZooKeeper server, Scheduler serverScheduler, Executor inbound) {
@@ -63,10 +64,23 @@ public final class MemoryRegistry implements Registry {
 
     /** Nothing passes either way, as if the process were frozen or killed. The session expires after its time-out. */
     public void cutOff() {
+        requestsPass = false;
         if (!cutOff) {
             cutOff = true;
             expiry = serverScheduler.after(sessionTimeoutMillis(), this::expireSession);
         }
+    }
+
+    /** As {@link #cutOff}, but requests still reach the server. */
+    public void cutOffReplies() {
+        cutOff();
+        requestsPass = true;
+    }
+
+    /** As while the server is down: nothing passes, and the session does not age. */
+    public void suspend() {
+        cutOff();
+        expiry.cancel();
     }
 
     public void heal() {
@@ -152,7 +166,7 @@ public final class MemoryRegistry implements Registry {
 
     @Override
     public int sessionTimeoutMillis() {
-        return MemoryZooKeeper.SESSION_TIMEOUT_MILLIS;
+        return server.sessionTimeoutMillis();
     }
 
     @Override
@@ -193,7 +207,8 @@ public final class MemoryRegistry implements Registry {
     }
 
     private void runNext(Queue<Runnable> queue) {
-        if (!cutOff && !closed && !queue.isEmpty()) {
+        boolean passes = !cutOff || (requestsPass && queue == requests);
+        if (passes && !closed && !queue.isEmpty()) {
             queue.remove().run();
         }
     }

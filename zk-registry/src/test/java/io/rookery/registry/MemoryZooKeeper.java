@@ -30,12 +30,17 @@ public final class MemoryZooKeeper {
     private final Map<String, Set<String>> childNames = new HashMap<>();
     private final Map<String, Set<Watch>> dataWatches = new HashMap<>();
     private final Map<String, Set<Watch>> childWatches = new HashMap<>();
+    private int sessionTimeoutMillis = SESSION_TIMEOUT_MILLIS;
     private long zxid;
     private long sessionsOpened;
 
     public MemoryZooKeeper(Simulation simulation) {
         this.simulation = simulation;
         this.scheduler = simulation.newScheduler();
+    }
+
+    public void grantSessionsOf(int timeoutMillis) {
+        sessionTimeoutMillis = timeoutMillis;
     }
 
     public MemoryRegistry connect() {
@@ -72,6 +77,10 @@ public final class MemoryZooKeeper {
     public void delete(String path) {
         children(path).forEach(child -> delete(path + "/" + child));
         apply(0, List.of(Operation.delete(path, Operation.ANY_VERSION)));
+    }
+
+    int sessionTimeoutMillis() {
+        return sessionTimeoutMillis;
     }
 
     long openSession() {

@@ -1,0 +1,46 @@
+package io.rookery.broker.simulator;
+
+import io.rookery.protocol.TopicPartition;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps the faults within the promise: any one broker may lose data at any moment, and another once that is made up for. */
+final class Losses {
+    private static final Logger LOG = LoggerFactory.getLogger(Losses.class);
+
+    private final Stage stage;
+    private @Nullable Machine lastLoser;
+
+    Losses(Stage stage) {
+        this.stage = stage;
+    }
+
+    /** If the loss would be one too many, the victim is only killed. */
+    void inflict(Machine victim, Runnable loss) {
+        if (lastLoser == null
+                || lastLoser == victim
+                || Stage.PARTITIONS.stream().allMatch(this::hasTwoCopies)) {
+            LOG.info("Broker {} loses data", victim.id());
+            lastLoser = victim;
+            loss.run();
+        } else {
+            victim.kill();
+        }
+    }
+
+    // The stored ISR can still name the loser for what it had before.
+    private boolean hasTwoCopies(TopicPartition partition) {
+        Set<Integer> isr = stage.cluster().isr(partition);
+        return stage.cluster().state(partition).isEmpty()
+                || (isr.size() >= 2 && (!isr.contains(lastLoser.id()) || isComplete(lastLoser, partition)));
+    }
+
+    private boolean isComplete(Machine machine, TopicPartition partition) {
+        return machine.replica(partition)
+                .filter(replica -> replica.log().endOffset()
+                        >= stage.histories().of(replica).endOffset())
+                .isPresent();
+    }
+}
