@@ -21,7 +21,8 @@ final class CheckpointText {
     /** Empty if the file is missing or damaged. */
     static <T> Optional<List<T>> read(Disk disk, Path file, int fieldCount, Function<List<String>, T> parser)
             throws IOException {
-        Optional<byte[]> content = disk.readAll(file);
+        // Kafka leaves an empty file until it has something to store.
+        Optional<byte[]> content = disk.readAll(file).filter(bytes -> bytes.length > 0);
         try {
             return content.map(
                     bytes -> parse(text(bytes).lines().map(String::strip).toList(), fieldCount, parser));

@@ -10,6 +10,7 @@ import io.rookery.cli.console.Table;
 import io.rookery.cli.console.Words;
 import io.rookery.runtime.FileSystemDisk;
 import io.rookery.runtime.StartupException;
+import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -59,7 +60,9 @@ public final class CheckCommand implements Callable<Integer> {
     private static List<Finding> reviewData(BrokerSettings settings) {
         try {
             return BrokerFile.ask(
-                    settings, registry -> new DataReview(settings, new FileSystemDisk(), registry).findings());
+                    settings,
+                    registry ->
+                            new DataReview(settings, new FileSystemDisk(), registry, new SecureRandom()).findings());
         } catch (StartupException unreachable) {
             return List.of(new Finding(Finding.Verdict.BLOCKS, "ZooKeeper", String.valueOf(unreachable.getMessage())));
         }

@@ -3,6 +3,7 @@ package io.rookery.cli.takeover;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -14,14 +15,17 @@ import io.rookery.runtime.StartupException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.retry.RetryOneTime;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.zookeeper.ZKUtil;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -134,6 +138,33 @@ class TakeoverCommandsTest {
                 .isInstanceOf(StartupException.class)
                 .hasMessageContaining(reason));
         assertThat(cli.run("takeover check " + file).output()).contains(reason, "Not ready");
+    }
+
+    @Test
+    void checkOpensTheKeyStore() {
+        Cli.Result result =
+                cli.run("takeover check " + file + " --override listeners=PLAINTEXT://127.0.0.1:1,SSL://127.0.0.1:2"
+                        + " --override ssl.keystore.location=absent.jks --override ssl.keystore.password=secret");
+
+        assertThat(result.output()).contains("absent.jks", "Not ready");
+    }
+
+    @Test
+    void aRunningBrokerTakesOnTheFeaturesWhenTheTakeoverIsFinished() throws Exception {
+        try (BrokerServer broker = BrokerServer.start(BrokerSettings.load(file, Map.of()));
+                Admin admin = Admin.create(Map.of(
+                        "bootstrap.servers", broker.endpoints().get(0).address().toString()))) {
+            Callable<Set<String>> features = () -> admin.describeFeatures()
+                    .featureMetadata()
+                    .get()
+                    .finalizedFeatures()
+                    .keySet();
+            assertThat(features.call()).isEmpty();
+
+            cli.ok("takeover finish --yes " + file);
+
+            await().atMost(Duration.ofSeconds(60)).until(features, names -> names.contains("transaction.version"));
+        }
     }
 
     @Test

@@ -26,12 +26,22 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
 /** The TLS and the logins of a broker's listeners, for the connections that it accepts and for those that it opens. */
 public final class LinkSecurity {
     private record Link(
-            ListenerSettings settings, Optional<Certificates> certificates, Optional<ListenerLogins> logins) {}
+            ListenerSettings settings, Optional<Certificates> certificates, Optional<ListenerLogins> logins) {
+        static Link of(ListenerSettings listener, Disk disk, ScramDirectory users, RandomGenerator random) {
+            return new Link(
+                    listener,
+                    listener.hasTls() ? Optional.of(new Certificates(listener, disk)) : Optional.empty(),
+                    listener.hasLogins()
+                            ? Optional.of(new ListenerLogins(listener, disk, users, random))
+                            : Optional.empty());
+        }
+    }
 
     private final Map<String, Link> links = new LinkedHashMap<>();
     private final SettingsInForce inForce;
@@ -44,14 +54,7 @@ public final class LinkSecurity {
         directory = new ScramDirectory(registry);
         for (Endpoint endpoint : inForce.current().listeners()) {
             var listener = new ListenerSettings(inForce.current(), endpoint);
-            links.put(
-                    listener.name(),
-                    new Link(
-                            listener,
-                            listener.hasTls() ? Optional.of(new Certificates(listener, disk)) : Optional.empty(),
-                            listener.hasLogins()
-                                    ? Optional.of(new ListenerLogins(listener, disk, directory, environment.random()))
-                                    : Optional.empty()));
+            links.put(listener.name(), Link.of(listener, disk, directory, environment.random()));
         }
     }
 
@@ -67,6 +70,13 @@ public final class LinkSecurity {
                                     return security;
                                 },
                                 workers));
+    }
+
+    /** Reads the stores and the JAAS texts as a start would, and throws a {@link StartupException} if it cannot. */
+    public static void inspect(BrokerSettings settings, Disk disk, Registry registry, RandomGenerator random) {
+        for (Endpoint endpoint : settings.listeners()) {
+            Link.of(new ListenerSettings(settings, endpoint), disk, new ScramDirectory(registry), random);
+        }
     }
 
     /** Follows the key stores and trust stores until the scheduler closes. */

@@ -1,5 +1,6 @@
 package io.rookery.broker.takeover;
 
+import io.rookery.broker.security.LinkSecurity;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.TopicSettings;
 import io.rookery.log.LogDirectories;
@@ -18,15 +19,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletionStage;
+import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
-/** What a broker would make of its directories and of ZooKeeper. Kafka may be running on them; nothing is changed. */
-public record DataReview(BrokerSettings settings, Disk disk, Registry registry) {
+/** What a broker would make of its directories, its key stores and ZooKeeper. Kafka may be running on them; nothing is changed. */
+public record DataReview(BrokerSettings settings, Disk disk, Registry registry, RandomGenerator random) {
     private static final String DIRECTORIES = "log.dirs";
 
     public CompletionStage<List<Finding>> findings() {
         List<Finding> findings = new ArrayList<>();
         var obstacles = new Obstacles(settings, inspect(findings), registry);
+        Finding.refusalOf("listeners", () -> LinkSecurity.inspect(settings, disk, registry, random))
+                .ifPresent(findings::add);
         return obstacles.find().thenCompose(found -> {
             findings.addAll(found);
             return Stages.all(
