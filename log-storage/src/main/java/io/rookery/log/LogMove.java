@@ -150,6 +150,8 @@ final class LogMove {
         } else if (future.endOffset() < endOffsetSeen) {
             future.state.attempt(() -> future.roller.skipTo(endOffsetSeen));
         }
+        // The copy's snapshots become the log's, so they must agree on which markers are replicated.
+        future.setHighWatermark(current.highWatermark());
         return batches.readableBytes();
     }
 

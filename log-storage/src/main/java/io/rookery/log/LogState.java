@@ -166,8 +166,7 @@ final class LogState {
 
     /** Follows a change of the producers or the high watermark. The caller holds this object's lock. */
     void settleTransactions() {
-        // A future log has no high watermark, and no readers.
-        long first = producers.settle(isFuture ? Long.MAX_VALUE : highWatermark);
+        long first = producers.settle(highWatermark);
         if (first != firstUnstable) {
             firstUnstable = first;
         }

@@ -93,9 +93,7 @@ class TransactionPropertyTest {
             default -> write(random.nextInt(PRODUCERS));
         }
         storage.log().setHighWatermark(replicated);
-        // A start from a snapshot does not know of transactions that have ended, even if their markers are
-        // unreplicated.
-        assertThat(storage.log().lastStableOffset()).isBetween(stableGiven(replicated), stableGiven(written.size()));
+        assertThat(storage.log().lastStableOffset()).isEqualTo(stableGiven(replicated));
     }
 
     private int anyUnreplicatedOffset() {

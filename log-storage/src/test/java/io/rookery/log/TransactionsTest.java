@@ -47,6 +47,20 @@ class TransactionsTest {
     }
 
     @Test
+    void anUnreplicatedMarkerHoldsTheStableOffsetThroughRestarts() {
+        storage.append("plain");
+        write(7, 0, "a=1");
+        mark(new Marker(7, (short) 0, 0, true), false);
+
+        assertThat(storage.restart().lastStableOffset()).isEqualTo(1);
+        storage.append("later");
+        assertThat(storage.restart().lastStableOffset()).isEqualTo(1);
+
+        storage.log().setHighWatermark(3);
+        assertThat(storage.log().lastStableOffset()).isEqualTo(3);
+    }
+
+    @Test
     void markersOfADeposedCoordinatorOrAnOldEpochAreRefusedAfterARestartToo() {
         mark(new Marker(7, (short) 3, 5, true), false);
         storage.log().appendAsLeader(transactional(7, 3, 0, "a=1"), 0);

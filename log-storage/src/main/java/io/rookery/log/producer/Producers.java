@@ -16,7 +16,7 @@ public final class Producers {
 
     private long lastExpiredTurn = -1;
 
-    /** Up to here may lie markers whose transactions only a snapshot covers, which does not say where they began. */
+    /** Up to here may lie markers that a snapshot covers. One of Kafka's does not say where their transactions began. */
     private long lastRestoredTurn = -1;
 
     public int size() {
@@ -122,18 +122,23 @@ public final class Producers {
         });
     }
 
-    /** Takes up the open transactions of producers that were read from a snapshot. */
-    Producers restored() {
+    List<Transactions.Ended> ended() {
+        return transactions == null ? List.of() : transactions.ended();
+    }
+
+    /** Takes up the unstable transactions of producers that were read from a snapshot. */
+    Producers restored(List<Transactions.Ended> ended) {
         byId.values().forEach(producer -> lastRestoredTurn = Math.max(lastRestoredTurn, producer.lastTurn));
-        if (byId.values().stream().anyMatch(producer -> producer.transactionStart != Producer.NO_TRANSACTION)) {
-            transactions = new Transactions(byId);
+        if (!ended.isEmpty()
+                || byId.values().stream().anyMatch(producer -> producer.transactionStart != Producer.NO_TRANSACTION)) {
+            transactions = new Transactions(byId, ended);
         }
         return this;
     }
 
     private Transactions transactions() {
         if (transactions == null) {
-            transactions = new Transactions(byId);
+            transactions = new Transactions(byId, List.of());
         }
         return transactions;
     }

@@ -5,6 +5,7 @@ import io.rookery.protocol.records.Marker;
 import io.rookery.protocol.records.RecordBatch;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,9 @@ final class Transactions {
     private record Turn(
             long offset, long producerId, @Nullable Producer before, long endedStart) {}
 
+    /** A transaction whose marker is not yet replicated. */
+    record Ended(long producerId, long firstOffset, long markerOffset) {}
+
     private final Map<Long, Producer> producers;
     private final Deque<Turn> unreplicated = new ArrayDeque<>();
 
@@ -22,8 +26,16 @@ final class Transactions {
     private final TreeSet<Long> open = new TreeSet<>();
     private final TreeSet<Long> unstable = new TreeSet<>();
 
-    Transactions(Map<Long, Producer> producers) {
+    /** A truncation that undoes one of the ended ones finds its producer unchanged, and so has to read the log. */
+    Transactions(Map<Long, Producer> producers, List<Ended> ended) {
         this.producers = producers;
+        for (Ended each : ended) {
+            Producer producer = producers.get(each.producerId());
+            if (producer != null) {
+                producer.lastTurn = Math.max(producer.lastTurn, each.markerOffset());
+                unreplicated.add(new Turn(each.markerOffset(), each.producerId(), producer.copy(), each.firstOffset()));
+            }
+        }
         recount();
     }
 
@@ -51,6 +63,15 @@ final class Transactions {
         }
         long stableOffset = open.isEmpty() ? batch.lastOffset() + 1 : open.first();
         return new Abort(batch.producerId(), start, batch.lastOffset(), stableOffset);
+    }
+
+    /** In the order of their markers, and only those of producers that have not expired. */
+    List<Ended> ended() {
+        return unreplicated.stream()
+                .filter(turn ->
+                        turn.endedStart() != Producer.NO_TRANSACTION && producers.containsKey(turn.producerId()))
+                .map(turn -> new Ended(turn.producerId(), turn.endedStart(), turn.offset()))
+                .toList();
     }
 
     void replicatedBelow(long offset) {
