@@ -64,7 +64,10 @@ final class Transaction {
             held.add(waiting);
             waiting.deadline = home.term.after(MAX_HOLD_MILLIS, () -> {
                 if (held.remove(waiting)) {
-                    reply.accept(Outcome.refused(ErrorCode.CONCURRENT_TRANSACTIONS));
+                    reply.accept(Outcome.refused(
+                            home.isConfirmed()
+                                    ? ErrorCode.CONCURRENT_TRANSACTIONS
+                                    : ErrorCode.COORDINATOR_NOT_AVAILABLE));
                 }
             });
         }
@@ -75,16 +78,15 @@ final class Transaction {
     void adopt(@Nullable TransactionState next) {
         state = next;
         home.noteState(this, next);
-        if (next != null && next.status().isEnding()) {
-            Producer producer = next.producer();
-            var marker = new Marker(
-                    producer.id(),
-                    producer.epoch(),
-                    home.term.writer().leaderEpoch(),
-                    next.status() == Status.PREPARE_COMMIT);
-            markers = home.shared.markers().send(marker, next.epochPerTransaction(), next.partitions());
-            markers.thenRun(() -> home.term.run(() -> complete(next)));
+        if (home.isConfirmed()) {
+            sendMarkers();
         }
+    }
+
+    /** Acts on the loaded state. The markers of a decided transaction go again, since nothing says which arrived. */
+    void resume() {
+        sendMarkers();
+        release();
     }
 
     /** The state changes only if the write is replicated. Should a failed one be in the log, the next overrides it. */
@@ -162,6 +164,9 @@ final class Transaction {
     }
 
     private Step decide(Command command) {
+        if (!home.isConfirmed()) {
+            return Step.WAIT;
+        }
         long nowMillis = home.shared.clock().wallMillis();
         if (!isChanging()) {
             return command.decide(state, nowMillis);
@@ -200,6 +205,20 @@ final class Transaction {
         }
         then.accept(outcome);
         release();
+    }
+
+    private void sendMarkers() {
+        TransactionState ending = state;
+        if (ending != null && ending.status().isEnding()) {
+            Producer producer = ending.producer();
+            var marker = new Marker(
+                    producer.id(),
+                    producer.epoch(),
+                    home.term.writer().leaderEpoch(),
+                    ending.status() == Status.PREPARE_COMMIT);
+            markers = home.shared.markers().send(marker, ending.epochPerTransaction(), ending.partitions());
+            markers.thenRun(() -> home.term.run(() -> complete(ending)));
+        }
     }
 
     /** Nobody waits for this to be written. If it is lost, so is all that followed, and the markers are sent again. */

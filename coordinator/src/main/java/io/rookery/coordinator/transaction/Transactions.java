@@ -2,6 +2,7 @@ package io.rookery.coordinator.transaction;
 
 import io.rookery.coordinator.shard.Served;
 import io.rookery.coordinator.shard.Term;
+import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Timer;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -21,6 +22,9 @@ final class Transactions implements Served {
     private static final Logger LOG = LoggerFactory.getLogger(Transactions.class);
     // A busy producer's next transaction makes the record needless, and would only queue behind it.
     private static final int COMPLETION_DELAY_MILLIS = 100;
+    private static final int CONFIRMATION_PAUSE_MILLIS = 100;
+    // No producer can have the empty id, so deleting it changes nothing.
+    private static final TransactionRecord NO_CHANGE = new TransactionRecord("", null);
 
     final Term term;
     final Shared shared;
@@ -28,6 +32,7 @@ final class Transactions implements Served {
     // When each open transaction began. Metrics read it from another thread.
     private final Map<String, Long> openSince = new ConcurrentHashMap<>();
     private final Set<Transaction> completedInMemory = new LinkedHashSet<>();
+    private boolean confirmed;
     private boolean recordsCompletions;
     private Timer timeoutCheck = Timer.NONE;
     private Timer expiryCheck = Timer.NONE;
@@ -37,13 +42,22 @@ final class Transactions implements Served {
         this.shared = shared;
     }
 
-    /** Sends the markers of decided transactions again, since nothing says which of them arrived. */
     static Transactions resume(Term term, Shared shared, Map<String, TransactionState> loaded) {
         var transactions = new Transactions(term, shared);
         loaded.forEach((id, state) -> transactions.findOrCreate(id).adopt(state));
+        if (loaded.isEmpty()) {
+            transactions.confirmed = true;
+        } else {
+            transactions.confirm();
+        }
         transactions.abortOverdue();
         transactions.planExpiry();
         return transactions;
+    }
+
+    /** Whether all that was loaded is known to be replicated. */
+    boolean isConfirmed() {
+        return confirmed;
     }
 
     Transaction findOrCreate(String id) {
@@ -97,6 +111,21 @@ final class Transactions implements Served {
         timeoutCheck.cancel();
         expiryCheck.cancel();
         byId.values().forEach(Transaction::stop);
+    }
+
+    /**
+     * The end of the loaded log may be on this broker alone. Were a commit there acted on and then lost, the next
+     * coordinator could abort the rest of its transaction. A write that is replicated vouches for all before it.
+     */
+    private void confirm() {
+        term.writer().write(List.of(NO_CHANGE), outcome -> {
+            if (outcome == ErrorCode.NONE) {
+                confirmed = true;
+                List.copyOf(byId.values()).forEach(Transaction::resume);
+            } else {
+                term.after(CONFIRMATION_PAUSE_MILLIS, this::confirm);
+            }
+        });
     }
 
     private void recordCompletions() {

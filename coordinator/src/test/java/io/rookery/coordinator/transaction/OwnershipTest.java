@@ -84,6 +84,37 @@ class OwnershipTest {
     }
 
     @Test
+    void aNewCoordinatorActsOnACommitThatItLoadedOnlyOnceThatIsReplicated() {
+        rig.add(first, 0);
+        rig.log.hold();
+        rig.end(first, true, VERSION_2);
+        rig.failOver();
+
+        var retry = rig.end(first, true, VERSION_2);
+        assertThat(retry).isNotDone();
+        assertThat(rig.sent).isEmpty();
+
+        rig.log.replicate();
+        assertThat(now(retry)).isEqualTo(new Rig.Answer(NONE, producer(100, 1)));
+        assertThat(rig.sent).extracting(Rig.Sent::marker).containsExactly(new Marker(100, (short) 1, 2, true));
+    }
+
+    @Test
+    void aNewCoordinatorLetsNoWriteInWhileItsReplicasAreTooFew() {
+        rig.add(first, 0);
+        rig.log.refuseWith(ErrorCode.NOT_ENOUGH_REPLICAS);
+        rig.failOver();
+
+        var check = rig.ask(first, true, 0);
+        rig.simulation.runFor(1500);
+        assertThat(now(check)).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
+
+        rig.log.refuseWith(null);
+        rig.simulation.runFor(200);
+        assertThat(now(rig.ask(first, true, 0))).isEqualTo(NONE);
+    }
+
+    @Test
     void theProducerIdChangesBeforeTheEpochOverflows() {
         Producer worn = producer(7, Short.MAX_VALUE - 1);
         rig.loadWith(worn);
