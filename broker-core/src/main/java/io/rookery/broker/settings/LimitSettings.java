@@ -18,6 +18,11 @@ public final class LimitSettings {
             longs(1).or("auto", HEAP_BYTES / 3),
             "auto",
             "The heap for all the groups that the broker coordinates, with their members and offsets; auto is a third of it.");
+    public static final Setting<Long> MAX_TRANSACTION_BYTES = broker(
+            "rookery.max.transaction.bytes",
+            longs(1).or("auto", HEAP_BYTES / 8),
+            "auto",
+            "The heap for all the transactional ids that the broker coordinates, with the partitions of their open transactions; auto is an eighth of it.");
     public static final Setting<Long> MAX_PRODUCER_IDS = broker(
                     "rookery.max.producer.ids",
                     longs(1).or("auto", HEAP_BYTES / 1024),

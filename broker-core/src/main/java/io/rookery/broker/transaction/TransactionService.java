@@ -10,6 +10,7 @@ import io.rookery.broker.produce.InitProducerIdHandler;
 import io.rookery.broker.produce.ProducerIds;
 import io.rookery.broker.produce.TransactionGate;
 import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.LimitSettings;
 import io.rookery.broker.settings.ProducerSettings;
 import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.broker.settings.TransactionSettings;
@@ -126,6 +127,7 @@ public final class TransactionService implements AutoCloseable {
                 settings.get(TransactionSettings.TIMEOUT_CHECK_INTERVAL_MS),
                 settings.get(TransactionSettings.ID_EXPIRATION_MS),
                 settings.get(TransactionSettings.ID_EXPIRATION_CHECK_INTERVAL_MS),
-                settings.get(TransactionSettings.LOG_LOAD_BUFFER_BYTES));
+                settings.get(TransactionSettings.LOG_LOAD_BUFFER_BYTES),
+                settings.get(LimitSettings.MAX_TRANSACTION_BYTES));
     }
 }

@@ -10,4 +10,8 @@ import java.util.function.Supplier;
  * @param producerIds gives one that was never used, or fails
  */
 record Shared(
-        TransactionConfig config, Clock clock, MarkerSender markers, Supplier<CompletionStage<Long>> producerIds) {}
+        TransactionConfig config,
+        Clock clock,
+        TransactionMemory memory,
+        MarkerSender markers,
+        Supplier<CompletionStage<Long>> producerIds) {}

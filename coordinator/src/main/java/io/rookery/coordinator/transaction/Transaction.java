@@ -76,6 +76,7 @@ final class Transaction {
 
     /** Takes on a state that the log holds; null if the id is deleted. */
     void adopt(@Nullable TransactionState next) {
+        home.shared.memory().add(TransactionMemory.weigh(id, next) - TransactionMemory.weigh(id, state));
         state = next;
         home.noteState(this, next);
         if (home.isConfirmed()) {
@@ -101,6 +102,7 @@ final class Transaction {
     }
 
     void stop() {
+        home.shared.memory().add(-TransactionMemory.weigh(id, state));
         if (markers != null) {
             markers.cancel(false);
         }
@@ -118,7 +120,9 @@ final class Transaction {
             return true;
         }
         Step step = decide(command);
-        if (step instanceof Step.Answer answer) {
+        if (!home.shared.memory().admits(id, state, step)) {
+            reply.accept(new Outcome(ErrorCode.POLICY_VIOLATION, null, TransactionMemory.FULL));
+        } else if (step instanceof Step.Answer answer) {
             reply.accept(
                     answer.error() == ErrorCode.NONE
                             ? Outcome.granted(state)

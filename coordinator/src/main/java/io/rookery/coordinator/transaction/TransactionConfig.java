@@ -6,4 +6,5 @@ public record TransactionConfig(
         long timeoutCheckMillis,
         long idExpiryMillis,
         long idExpiryCheckMillis,
-        int loadChunkBytes) {}
+        int loadChunkBytes,
+        long maxBytes) {}

@@ -58,7 +58,12 @@ public final class TransactionCoordinator implements AutoCloseable {
             Supplier<CompletionStage<Long>> producerIds,
             BooleanSupplier version2IsOn,
             Environment environment) {
-        var common = new Shared(config, environment.clock(), markers, producerIds);
+        var common = new Shared(
+                config,
+                environment.clock(),
+                new TransactionMemory(config.maxBytes(), environment.clock()),
+                markers,
+                producerIds);
         shared = common;
         this.version2IsOn = version2IsOn;
         shards = new Shards<>(

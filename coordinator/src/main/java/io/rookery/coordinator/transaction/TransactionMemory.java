@@ -1,0 +1,60 @@
+package io.rookery.coordinator.transaction;
+
+import io.rookery.coordinator.membership.Weights;
+import io.rookery.runtime.Clock;
+import io.rookery.runtime.LogThrottle;
+import io.rookery.runtime.Quoting;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The heap that all of a broker's transactional ids take. Only growth is refused: what the log holds is always loaded. */
+final class TransactionMemory {
+    static final String FULL =
+            "The broker's transactional ids fill the memory for them. Reuse ids, lower transactional.id.expiration.ms, or raise the heap or rookery.max.transaction.bytes.";
+
+    private static final Logger LOG = LoggerFactory.getLogger(TransactionMemory.class);
+    private static final int ID_BYTES = 400;
+    private static final int PARTITION_BYTES = 150;
+
+    private final long limit;
+    private final AtomicLong taken = new AtomicLong();
+    private final LogThrottle log;
+
+    TransactionMemory(long limit, Clock clock) {
+        this.limit = limit;
+        log = new LogThrottle(LOG::warn, clock::monotonicMillis);
+    }
+
+    static long weigh(String id, @Nullable TransactionState state) {
+        return state == null
+                ? 0
+                : weighIdle(id) + (long) PARTITION_BYTES * state.partitions().size();
+    }
+
+    void add(long change) {
+        taken.addAndGet(change);
+    }
+
+    /** New ids are refused first, so that a flood of them leaves room for the transactions of those that exist. */
+    boolean admits(String id, @Nullable TransactionState state, Step step) {
+        if (state == null && step instanceof Step.StoreWithNewId) {
+            return fits(id, weighIdle(id), limit / 8 * 7);
+        }
+        return !(step instanceof Step.Store store) || fits(id, weigh(id, store.next()) - weigh(id, state), limit);
+    }
+
+    /** Most of the answers have no field for a reason, so a refusal is also logged. */
+    private boolean fits(String id, long moreBytes, long room) {
+        if (moreBytes <= 0 || taken.get() + moreBytes <= room) {
+            return true;
+        }
+        log.log("Refusing a request of transactional id " + Quoting.quote(id) + ". " + FULL);
+        return false;
+    }
+
+    private static long weighIdle(String id) {
+        return ID_BYTES + Weights.of(id);
+    }
+}
