@@ -85,6 +85,7 @@ final class Admissions {
         private final Runnable close;
         private volatile boolean inReserve;
         private boolean left;
+        private boolean evicted;
 
         private Place(Peer peer, Runnable close, boolean inReserve) {
             this.peer = peer;
@@ -96,9 +97,11 @@ final class Admissions {
             return inReserve;
         }
 
-        void heardBroker() {
+        /** Why the connection cannot stay, if it cannot: its request may be read between its eviction and its close. */
+        Optional<String> heardBroker() {
             synchronized (Admissions.this) {
                 strangers.remove(this);
+                return evicted ? Optional.of(full()) : Optional.empty();
             }
         }
 
@@ -111,7 +114,9 @@ final class Admissions {
                     inReserve = false;
                     count(1);
                 }
-                return inReserve && limits.reserve().brokersOnly() ? Optional.of(full()) : Optional.empty();
+                return evicted || (inReserve && limits.reserve().brokersOnly())
+                        ? Optional.of(full())
+                        : Optional.empty();
             }
         }
 
@@ -126,6 +131,7 @@ final class Admissions {
         }
 
         private void evict() {
+            evicted = true;
             leave();
             log.tell(peer, full());
             peer.loop().execute(close);

@@ -14,14 +14,10 @@ record ReserveSession(Session session, Admissions.Place place) implements Sessio
     @Override
     public CompletionStage<Reply> handle(Call call, Request<?> request) {
         if (place.isInReserve() && !isGreeting(request)) {
-            if (isFromBroker(call, request)) {
-                place.heardBroker();
-            } else {
-                Optional<String> objection = place.heardClient();
-                if (objection.isPresent()) {
-                    request.release();
-                    return completedFuture(new Reply.HangUp(objection.get()));
-                }
+            Optional<String> objection = isFromBroker(call, request) ? place.heardBroker() : place.heardClient();
+            if (objection.isPresent()) {
+                request.release();
+                return completedFuture(new Reply.HangUp(objection.get()));
             }
         }
         return session.handle(call, request);

@@ -1,0 +1,39 @@
+package io.rookery.network;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.protocol.Principal;
+import io.rookery.protocol.message.FetchRequest;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ReserveSessionTest {
+    private final Admissions admissions = new Admissions(new HangUpLog(() -> 0));
+    private final Peer peer = new Peer("PLAIN", "127.0.0.1", new ManualLoop());
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, -1})
+    void aRequestThatIsReadBetweenAnEvictionAndItsCloseIsNotServed(int replicaId) {
+        var reserve = new ConnectionLimits.Reserve(1, Set.of("PLAIN"), false);
+        admissions.limit(new ConnectionLimits(0, "", Integer.MAX_VALUE, Map.of(), Map.of(), reserve), Map.of());
+        var request = FetchRequest.builder().replicaId(replicaId).build();
+        Session evicted = admit();
+        Session successor = admit();
+
+        assertThat(replyOf(evicted, request)).isInstanceOf(Reply.HangUp.class);
+        assertThat(replyOf(successor, request)).isInstanceOf(Reply.Answer.class);
+    }
+
+    private Session admit() {
+        var session = new ScriptedSession();
+        session.script = (call, request) -> Samples.fetched();
+        return new ReserveSession(session, admissions.admit(peer, () -> {}).orElseThrow());
+    }
+
+    private Reply replyOf(Session session, FetchRequest request) {
+        var call = new Call(peer, Principal.ANONYMOUS, Samples.header(request, 0), 0, 0);
+        return session.handle(call, request).toCompletableFuture().join();
+    }
+}
