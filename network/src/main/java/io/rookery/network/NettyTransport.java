@@ -36,7 +36,7 @@ public final class NettyTransport implements Transport {
     private final List<EventLoopGroup> groups = new CopyOnWriteArrayList<>();
     private final EventLoopGroup shared;
     private final ExecutorService resolver;
-    private final ThreadPoolExecutor logins;
+    private final List<ExecutorService> loginPools = new CopyOnWriteArrayList<>();
     private final List<Listener> listeners = new CopyOnWriteArrayList<>();
     private final Set<RequestChannel> channels = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
@@ -53,16 +53,6 @@ public final class NettyTransport implements Transport {
         this.allocator = allocator;
         shared = newGroup("network", config.loops());
         resolver = Executors.newCachedThreadPool(threads("resolver"));
-        // Apart from the broker's workers, and fewer than the loops, so that a storm of logins starves neither.
-        int loginThreads = Math.max(1, config.loops() / 2);
-        logins = new ThreadPoolExecutor(
-                loginThreads,
-                loginThreads,
-                IDLE_SECONDS,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(),
-                threads("login"));
-        logins.allowCoreThreadTimeOut(true);
     }
 
     @Override
@@ -71,7 +61,7 @@ public final class NettyTransport implements Transport {
                 .group(controlPlane ? newGroup("control-plane", 1) : shared)
                 .channelFactory(sockets.listening())
                 .childOption(ChannelOption.ALLOCATOR, allocator);
-        var listener = new NettyListener(bootstrap, endpoint, config, commons, logins);
+        var listener = new NettyListener(bootstrap, endpoint, config, commons, newLoginPool());
         listeners.add(listener);
         return listener;
     }
@@ -114,13 +104,24 @@ public final class NettyTransport implements Transport {
         groups.forEach(group -> group.terminationFuture().awaitUninterruptibly());
         // A lookup cannot be interrupted, so one that hangs is left to end by itself.
         resolver.shutdownNow();
-        logins.shutdownNow();
+        loginPools.forEach(ExecutorService::shutdownNow);
     }
 
     private EventLoopGroup newGroup(String name, int loops) {
         var group = new MultiThreadIoEventLoopGroup(loops, threads(name), sockets.handlers());
         groups.add(group);
         return group;
+    }
+
+    // Apart from the broker's workers and fewer than the loops, so that a storm of logins starves neither; and one
+    // listener's own, so that other brokers do not queue behind it.
+    private ExecutorService newLoginPool() {
+        int size = Math.max(1, config.loops() / 2);
+        var pool = new ThreadPoolExecutor(
+                size, size, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), threads("login"));
+        pool.allowCoreThreadTimeOut(true);
+        loginPools.add(pool);
+        return pool;
     }
 
     private ThreadFactory threads(String name) {

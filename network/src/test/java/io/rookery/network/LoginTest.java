@@ -106,6 +106,25 @@ class LoginTest {
     }
 
     @Test
+    void loginsOnOneListenerDoNotHoldUpThoseOnAnother() throws IOException {
+        var begun = new CompletableFuture<Void>();
+        var stuck = new CompletableFuture<Verifier.Step>();
+        Verifier slow = token -> {
+            begun.complete(null);
+            return stuck.join();
+        };
+        try (var crowd = new RawClient(listen(slow, 0, PATIENT));
+                var other = new RawClient(listen(0, PATIENT))) {
+            crowd.send(HANDSHAKE, new SaslAuthenticateRequest(Bytes.EMPTY));
+            LoopbackBroker.awaitThat(begun::isDone);
+
+            assertThat(logIn(other, "ann", "ann-secret").errorCode()).isEqualTo(ErrorCode.NONE);
+        } finally {
+            stuck.cancel(false);
+        }
+    }
+
+    @Test
     void aMechanismThatIsNotEnabledIsAnsweredWithThoseThatAre() throws IOException {
         try (var client = new RawClient(listen(0, PATIENT))) {
             client.send(new SaslHandshakeRequest("OAUTHBEARER"));
@@ -196,8 +215,12 @@ class LoginTest {
             checkedOn.add(Thread.currentThread().getName());
             return USERS.next(token);
         };
+        return listen(noting, sessionMillis, timeoutMillis);
+    }
+
+    private int listen(Verifier verifier, long sessionMillis, long timeoutMillis) {
         var logins = new ServerSecurity.Logins(
-                Map.of(Mechanism.PLAIN, new ServerSecurity.Offer(() -> noting, sessionMillis)), MAX_LOGIN_BYTES, 1);
+                Map.of(Mechanism.PLAIN, new ServerSecurity.Offer(() -> verifier, sessionMillis)), MAX_LOGIN_BYTES, 1);
         return broker.listen(new ServerSecurity(
                 Optional.empty(),
                 Optional.of(logins),
