@@ -17,6 +17,7 @@ final class RefusedKeys {
             new Refusal("process\\.roles|zookeeper\\.metadata\\.migration\\.enable", "KRaft"),
             new Refusal("remote\\.log\\.storage\\.system\\.enable", "tiered storage"),
             new Refusal("ssl\\.provider|security\\.providers", "a security provider"),
+            new Refusal("authorizer\\.zookeeper\\.url", "ACLs in a ZooKeeper of their own"),
             new Refusal("sasl\\.oauthbearer\\..*", "OAUTHBEARER"),
             new Refusal("(ssl|sasl|principal)\\..*class", "a plug-in class"),
             new Refusal("delegation\\.token\\.(master|secret)\\.key", "delegation tokens"),
@@ -42,6 +43,7 @@ final class RefusedKeys {
 
     /** Kafka's, but a broker is as safe without them: they tune what Rookery does otherwise, or belong to clients. */
     private static final Pattern HARMLESS = Pattern.compile("ssl\\.(protocol|secure\\.random\\.implementation)"
+            + "|authorizer\\.zookeeper\\.((connection|session)\\.timeout\\.ms|max\\.in\\.flight\\.requests)"
             + "|sasl\\.mechanism(\\.controller\\.protocol)?|sasl\\.login\\.(refresh|retry|connect|read)\\..+"
             + "|sasl\\.kerberos\\.(kinit\\.cmd|min\\.time\\.before\\.relogin|ticket\\.renew\\..+)");
 
@@ -70,9 +72,9 @@ final class RefusedKeys {
                                             ? ", " + Quoting.quote(text)
                                             : ""));
         }
-        if (isTlsOrSasl(name) && !asksForNothing(name, text)) {
+        if (isAboutSecurity(name) && !asksForNothing(name, text)) {
             throw new StartupException(
-                    "%s is no TLS or SASL setting that a broker knows, and without it the broker might be open. Correct or remove it; the nearest is %s."
+                    "%s is no TLS, SASL or authorizer setting that a broker knows, and without it the broker might be open. Correct or remove it; the nearest is %s."
                             .formatted(
                                     Quoting.quote(name),
                                     Spelling.nearest(
@@ -81,11 +83,11 @@ final class RefusedKeys {
     }
 
     static boolean covers(String name) {
-        return refusal(name).isPresent() || isTlsOrSasl(name);
+        return refusal(name).isPresent() || isAboutSecurity(name);
     }
 
-    private static boolean isTlsOrSasl(String name) {
-        return withoutListener(name).matches("(?i)(ssl|sasl)\\..*");
+    private static boolean isAboutSecurity(String name) {
+        return withoutListener(name).matches("(?i)(ssl|sasl|authorizer)\\..*");
     }
 
     private static Optional<Refusal> refusal(String name) {

@@ -133,6 +133,9 @@ class BrokerSettingsTest {
     @ValueSource(
             strings = {
                 "SSL.key.password",
+                "authorizer.class",
+                "Authorizer.class.name",
+                "authorizer.zookeeper.url",
                 "ssl.provider",
                 "sasl.login.class",
                 "listener.name.inside.ssl.engine.factory.class",
@@ -154,6 +157,7 @@ class BrokerSettingsTest {
             strings = {
                 "zookeeper.set.acl=False",
                 "ssl.protocol=TLSv1.2",
+                "authorizer.zookeeper.session.timeout.ms=9000",
                 "sasl.kerberos.ticket.renew.jitter=0.1",
                 "sasl.oauthbearer.sub.claim.name=sub"
             })
