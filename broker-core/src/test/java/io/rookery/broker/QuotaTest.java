@@ -110,6 +110,16 @@ class QuotaTest {
                 .containsExactly("CN=a*b/é null 2.0E10");
     }
 
+    @Test
+    void aDamagedUsersNodeIsNamedButNotQuoted() {
+        cluster.zooKeeper.put("/config/users/bob", "{\"config\":{\"SCRAM-SHA-256\":hunter2}}");
+
+        assertThat(alter("user=bob", new AlterClientQuotasRequest.Change("producer_byte_rate", 1, false))
+                        .errorMessage())
+                .contains("/config/users/bob", "not JSON", "column")
+                .doesNotContain("hunter2");
+    }
+
     @ParameterizedTest
     @CsvSource({
         "user=bob, producer_byte_rate, 0, above 0",

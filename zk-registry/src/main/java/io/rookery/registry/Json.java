@@ -1,5 +1,6 @@
 package io.rookery.registry;
 
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -7,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 
 /** The JSON of znodes, as trees: binding by reflection would slow the start. Unknown fields are ignored. */
@@ -42,7 +44,9 @@ public final class Json {
         try {
             return reader.apply(MAPPER.readTree(node.text()));
         } catch (JsonProcessingException notJson) {
-            throw new MalformedZnodeException(node.path(), notJson.getOriginalMessage());
+            // The parser's own words quote the text, and some nodes hold secrets.
+            JsonLocation place = Objects.requireNonNullElse(notJson.getLocation(), JsonLocation.NA);
+            throw new MalformedZnodeException(node.path(), "it is not JSON, at " + place.offsetDescription());
         } catch (IllegalArgumentException wrongShape) {
             throw new MalformedZnodeException(node.path(), String.valueOf(wrongShape.getMessage()));
         }

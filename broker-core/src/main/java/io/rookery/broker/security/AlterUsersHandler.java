@@ -2,6 +2,7 @@ package io.rookery.broker.security;
 
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
+import io.rookery.broker.api.Outcomes;
 import io.rookery.network.sasl.Scram;
 import io.rookery.network.sasl.ScramCredential;
 import io.rookery.protocol.ApiError;
@@ -50,7 +51,7 @@ record AlterUsersHandler(StoredCredentials credentials, Executor workers)
         return CompletableFuture.supplyAsync(() -> changes(alterations), workers)
                 .thenCompose(changes -> credentials.alter(user, changes))
                 .handle((done, failure) -> {
-                    ApiError error = failure == null ? ApiError.NONE : refusal(Stages.cause(failure));
+                    ApiError error = Outcomes.of(failure);
                     return new Result(user, error.code(), error.message());
                 });
     }
@@ -84,16 +85,6 @@ record AlterUsersHandler(StoredCredentials credentials, Executor workers)
             throw unacceptable("The salted password must have %d bytes.".formatted(scram.hashBytes()));
         }
         return scram.credential(given.saltedPassword(), given.salt(), given.iterations());
-    }
-
-    // Other failures may quote the user's node, and with it credentials.
-    private static ApiError refusal(Throwable cause) {
-        return cause instanceof ApiException refused
-                ? refused.error()
-                : new ApiError(
-                        ErrorCode.UNKNOWN_SERVER_ERROR,
-                        "The user's node in ZooKeeper is damaged or cannot be written: "
-                                + cause.getClass().getSimpleName());
     }
 
     private static ApiException unacceptable(String message) {
