@@ -51,7 +51,11 @@ final class RemoveCommand implements Runnable {
             description = "Only the ACLs that name these.")
     List<AclOperation> operations = new ArrayList<>();
 
-    @Option(names = "--host", paramLabel = "ADDRESS", description = "Only the ACLs that name this host.")
+    @Option(
+            names = "--host",
+            paramLabel = "ADDRESS",
+            converter = Spellings.StoredHost.class,
+            description = "Only the ACLs that name this host.")
     @Nullable
     String host;
 

@@ -63,4 +63,12 @@ final class Spellings {
             return text.equals("*") ? text : InetAddress.getByName(text).getHostAddress();
         }
     }
+
+    /** Also takes what is no address, since other tools store such ACLs. */
+    static final class StoredHost implements ITypeConverter<String> {
+        @Override
+        public String convert(String value) throws UnknownHostException {
+            return Host.ADDRESS.matcher(value.strip()).matches() ? new Host().convert(value) : value;
+        }
+    }
 }
