@@ -71,6 +71,47 @@
   <build>
     <plugins>
       <plugin>
+        <!-- Clients that know only record formats 0 and 1. Each is loaded apart, with the lz4 of its day. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>old-clients</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-clients</artifactId>
+                  <version>0.9.0.1</version>
+                  <outputDirectory>${project.build.directory}/old-clients/0.9</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>net.jpountz.lz4</groupId>
+                  <artifactId>lz4</artifactId>
+                  <version>1.2.0</version>
+                  <outputDirectory>${project.build.directory}/old-clients/0.9</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-clients</artifactId>
+                  <version>0.10.2.2</version>
+                  <outputDirectory>${project.build.directory}/old-clients/0.10</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>net.jpountz.lz4</groupId>
+                  <artifactId>lz4</artifactId>
+                  <version>1.3.0</version>
+                  <outputDirectory>${project.build.directory}/old-clients/0.10</outputDirectory>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <!-- The *IT classes run bin/rookery, so they wait for the package phase. -DskipITs leaves them out. -->
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>

@@ -9,6 +9,7 @@ import io.rookery.broker.config.StoredBrokerSettings;
 import io.rookery.broker.consume.FetchHandler;
 import io.rookery.broker.consume.ListOffsetsHandler;
 import io.rookery.broker.consume.OffsetForLeaderEpochHandler;
+import io.rookery.broker.consume.OldFetches;
 import io.rookery.broker.control.ControlQueue;
 import io.rookery.broker.control.ControllerApis;
 import io.rookery.broker.control.Handover;
@@ -165,7 +166,14 @@ final class Services {
                         metadata, offsetsTopic, CoordinatorTopic.transactions(settings, metadata, creator)));
         groups.addRoutes(router);
         transactions.addRoutes(router);
-        router.add(Api.FETCH, FetchRequest.class, new FetchHandler(replicas.fetches(), metadata, meters.traffic()));
+        router.add(
+                Api.FETCH,
+                FetchRequest.class,
+                new FetchHandler(
+                        replicas.fetches(),
+                        new OldFetches(replicas.replicas(), world.scheduler().workers()),
+                        metadata,
+                        meters.traffic()));
         router.add(
                 Api.LIST_OFFSETS,
                 ListOffsetsRequest.class,

@@ -140,7 +140,7 @@ class FetchTest {
 
     @ParameterizedTest
     @CsvSource({
-        "1, 3, 0, UNSUPPORTED_VERSION",
+        "1, 3, 1, OFFSET_OUT_OF_RANGE",
         "1, 4, 0, NONE",
         "1, 12, 1, OFFSET_OUT_OF_RANGE",
         "2, 10, 0, NOT_LEADER_OR_FOLLOWER",

@@ -102,7 +102,6 @@ class ProduceTest {
 
     @ParameterizedTest
     @CsvSource({
-        "orders, 2, 1, UNSUPPORTED_FOR_MESSAGE_FORMAT",
         "orders, 9, 2, INVALID_REQUIRED_ACKS",
         "__consumer_offsets, 9, 1, INVALID_TOPIC_EXCEPTION",
         "absent, 9, 1, UNKNOWN_TOPIC_OR_PARTITION"

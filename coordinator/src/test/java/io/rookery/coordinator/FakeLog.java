@@ -5,6 +5,7 @@ import io.netty.buffer.Unpooled;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
+import io.rookery.protocol.records.Downgrade;
 import io.rookery.protocol.records.Marker;
 import io.rookery.protocol.records.RecordBatch;
 import java.util.ArrayDeque;
@@ -55,6 +56,14 @@ public final class FakeLog implements PartitionLog {
         RecordBatch.first(copy).place(endOffset, 0);
         endOffset = RecordBatch.first(copy).lastOffset() + 1;
         batches.add(copy);
+    }
+
+    /** Adds a batch of one record as a message of format 0 or 1. */
+    public void addAs(byte magic, ByteBuf batch) {
+        add(batch);
+        var downgrade = new Downgrade(magic, 0, Integer.MAX_VALUE);
+        downgrade.add(batches.remove(batches.size() - 1));
+        batches.add(downgrade.messages());
     }
 
     @Override

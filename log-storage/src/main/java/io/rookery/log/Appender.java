@@ -34,7 +34,7 @@ final class Appender {
 
     void prepareFor(ByteBuf batches) throws IOException {
         // A batch that is too large will be refused, so it must not start a segment.
-        if (batches.isReadable(RecordBatch.HEADER_BYTES) && !isTooLarge(RecordBatch.first(batches))) {
+        if (RecordBatch.first(batches).hasHeader() && !isTooLarge(RecordBatch.first(batches))) {
             roller.rollUnless(() -> hasRoomFor(batches));
         }
         synchronized (log.rollLock) {
@@ -101,8 +101,8 @@ final class Appender {
         long nextOffset = 0;
         while (buffer.writerIndex() - next >= BYTES_THROUGH_MAGIC) {
             var batch = new RecordBatch(buffer, next);
-            if (batch.magic() != RecordBatch.MAGIC || batch.sizeInBytes() < RecordBatch.HEADER_BYTES) {
-                throw corrupt(batch, "it is not a batch of format 2");
+            if (!batch.isPlausible()) {
+                throw corrupt(batch, "its format or its size is impossible");
             }
             if (batch.sizeInBytes() > buffer.writerIndex() - next) {
                 break;
@@ -129,11 +129,9 @@ final class Appender {
     }
 
     private boolean hasRoomFor(ByteBuf batches) {
-        if (!batches.isReadable(RecordBatch.HEADER_BYTES)) {
-            return true;
-        }
         RecordBatch first = RecordBatch.first(batches);
-        return roller.accepts(first, batches.readableBytes(), log.endOffset + first.lastOffsetDelta());
+        return !first.hasHeader()
+                || roller.accepts(first, batches.readableBytes(), log.endOffset + first.lastOffsetDelta());
     }
 
     /** Where the run of batches ends that starts with an accepted one and fits the active segment. */

@@ -31,6 +31,7 @@ final class CleaningPass implements AutoCloseable {
     private final int stepBytes;
     private final KeyMap keys;
     private final Sieve sieve;
+    private final LeaderEpochs epochs;
     private final ByteBuf output = Unpooled.buffer();
     private int generation;
     private BatchWalk walk;
@@ -52,6 +53,7 @@ final class CleaningPass implements AutoCloseable {
         keys = new KeyMap(plan.firstDirty(), config.mapBytes() / config.threads(), config.loadFactor());
         synchronized (log) {
             generation = log.generation;
+            epochs = log.epochs;
             sieve = new Sieve(
                     keys,
                     plan.firstDirty(),
@@ -148,7 +150,7 @@ final class CleaningPass implements AutoCloseable {
             RecordBatch batch = walk.next();
             more = batch != null;
             if (batch != null) {
-                sieve.sift(batch, rangeEnd, output, current::add);
+                sieve.sift(batch, epochs::at, rangeEnd, output, current::add);
                 bytes += batch.sizeInBytes();
             }
         }

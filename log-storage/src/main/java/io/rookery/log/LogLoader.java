@@ -64,7 +64,6 @@ final class LogLoader {
         var log = new LogState(partition, directory, path, config, adoptSegments(files));
         files.stream().filter(file -> file.kind() == Kind.SNAPSHOT).forEach(file -> log.snapshots.adopt(file.offset()));
         log.topicId = TopicIdFile.read(disk, path);
-        recovery(log.segments.get(0)).checkFormat();
 
         Optional<LeaderEpochs> storedEpochs = LeaderEpochs.read(disk, path);
         log.epochs = storedEpochs.orElse(LeaderEpochs.NONE).below(trustedBelow);

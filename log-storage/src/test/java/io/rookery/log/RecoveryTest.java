@@ -5,19 +5,15 @@ import static io.rookery.log.TestStorage.KEEP_ALL;
 import static io.rookery.log.TestStorage.TINY;
 import static io.rookery.log.TestStorage.file;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.netty.buffer.ByteBufUtil;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.runtime.MemoryDisk.Operation;
-import io.rookery.runtime.StartupException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -106,33 +102,6 @@ class RecoveryTest {
 
         assertThat(storage.read(file(0, "index"))).isEqualTo(index);
         assertThat(storage.read(file(0, "timeindex"))).isEqualTo(timeIndex);
-    }
-
-    @Test
-    void messagesOfAnOldFormatStopTheStartAndAreKept() throws IOException {
-        storage.append("a");
-        storage.kill();
-        ByteBuffer log = ByteBuffer.allocate(69 + 34).put(storage.read(file(0, "log")));
-        log.putLong(1)
-                .putInt(22)
-                .putInt(0)
-                .put((byte) 1)
-                .put((byte) 0)
-                .putLong(5)
-                .putInt(-1)
-                .putInt(-1);
-        var checksum = new CRC32();
-        checksum.update(log.array(), 69 + 16, 18);
-        storage.write(
-                file(0, "log"), log.putInt(69 + 12, (int) checksum.getValue()).array());
-
-        assertThatThrownBy(storage::start)
-                .cause()
-                .isInstanceOf(StartupException.class)
-                .hasMessageContaining("format 0 or 1");
-        assertThat(storage.read(file(0, "log"))).isEqualTo(log.array());
-        assertThat(storage.disk.openFiles()).isZero();
-        LogDirectories.lock(storage.disk, storage.paths).close();
     }
 
     @Test

@@ -1,7 +1,5 @@
 package io.rookery.broker.consume;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
 import io.rookery.broker.api.Rights;
@@ -21,18 +19,22 @@ import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 
 /** Reads records, and adds the addresses of the leaders that the answer points to. */
-public record FetchHandler(FetchService fetches, MetadataCache metadata, Traffic traffic)
+public record FetchHandler(FetchService fetches, OldFetches oldFetches, MetadataCache metadata, Traffic traffic)
         implements Handler<FetchRequest, FetchResponse> {
     private static final int FIRST_VERSION_WITH_BATCHES = 4;
 
     @Override
     public CompletionStage<FetchResponse> handle(Caller caller, FetchRequest request) {
-        if (caller.version() < FIRST_VERSION_WITH_BATCHES) {
-            return completedFuture(refuse(request, ErrorCode.UNSUPPORTED_VERSION));
-        }
-        Fetch fetch = fetches.fetch(request, caller.version(), clearance(caller, request), caller.loop());
+        boolean isOld = caller.version() < FIRST_VERSION_WITH_BATCHES;
+        Fetch fetch = fetches.fetch(
+                isOld ? OldFetches.capped(request) : request,
+                caller.version(),
+                clearance(caller, request),
+                caller.loop());
         caller.onDisconnect(fetch.endWait());
-        return fetch.response().thenApply(response -> {
+        CompletionStage<FetchResponse> answer =
+                isOld ? oldFetches.convert(request, caller.version(), fetch.response()) : fetch.response();
+        return answer.thenApply(response -> {
             count(response, isFromFollower(request));
             return hasHints(response) ? withLeaders(response, caller.listener()) : response;
         });

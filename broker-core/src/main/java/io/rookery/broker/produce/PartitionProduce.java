@@ -18,6 +18,7 @@ import io.rookery.protocol.message.ProduceResponse;
 import io.rookery.protocol.records.Codec;
 import io.rookery.protocol.records.InvalidRecordsException;
 import io.rookery.protocol.records.RecordBatch;
+import io.rookery.protocol.records.Upgrade;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.Replicas;
 import io.rookery.replication.replica.Term;
@@ -39,6 +40,7 @@ final class PartitionProduce {
     private int leaderEpoch = Term.NO_EPOCH;
     private @Nullable ApiException barredBy;
     private @Nullable Write write;
+    private int recordCount;
     private @Nullable ApiException refusal;
 
     PartitionProduce(String topic, ProduceRequest.Partition data) {
@@ -77,8 +79,9 @@ final class PartitionProduce {
 
     boolean isQuick(Replicas replicas) {
         try {
-            return records.readableBytes() < RecordBatch.HEADER_BYTES
-                    || replicas.get(id).appendsQuickly(records);
+            return !isOld()
+                    && (records.readableBytes() < RecordBatch.HEADER_BYTES
+                            || replicas.get(id).appendsQuickly(records));
         } catch (ApiException refused) {
             return true;
         }
@@ -98,11 +101,18 @@ final class PartitionProduce {
             if (barredBy != null) {
                 throw barredBy;
             }
-            write = replica.append(records, request.acks() == -1, leaderEpoch, admission);
+            ByteBuf current =
+                    isOld() ? Upgrade.ofProduced(records, replica.policy().batches()) : records;
+            write = replica.append(current, request.acks() == -1, leaderEpoch, admission);
+            recordCount = RecordBatch.first(current).count();
         } catch (ApiException refused) {
             refusal = refused;
             refusals.refused(call, id, batch, refused);
         }
+    }
+
+    private boolean isOld() {
+        return records.isReadable(RecordBatch.MIN_BYTES) && batch().isOld();
     }
 
     private void requireAllowed(Call call, ProduceRequest request, RecordBatch batch) {
@@ -110,15 +120,13 @@ final class PartitionProduce {
         if (acks < -1 || acks > 1) {
             throw new ApiException(ErrorCode.INVALID_REQUIRED_ACKS, "acks is " + acks + ". Use 0, 1 or -1.");
         }
-        if (call.version() < FIRST_VERSION_WITH_BATCHES) {
-            throw new ApiException(
-                    ErrorCode.UNSUPPORTED_FOR_MESSAGE_FORMAT,
-                    "Record formats 0 and 1 are not supported. Use a client for Kafka 0.11 or later.");
-        }
         if (InternalTopics.contains(id.topic())
                 && !ADMIN_CLIENT.equals(call.header().clientId())) {
             throw new ApiException(
                     ErrorCode.INVALID_TOPIC_EXCEPTION, "Only brokers write to the internal topic " + id.topic() + ".");
+        }
+        if (call.version() < FIRST_VERSION_WITH_BATCHES && isOld()) {
+            return;
         }
         if (records.readableBytes() < RecordBatch.HEADER_BYTES || batch.magic() != RecordBatch.MAGIC) {
             throw new ApiException(
@@ -162,7 +170,7 @@ final class PartitionProduce {
             topic.failed(Api.PRODUCE, refusal.code());
         } else {
             topic.add(Flow.BYTES_IN, records.readableBytes());
-            topic.add(Flow.RECORDS_IN, RecordBatch.first(records).count());
+            topic.add(Flow.RECORDS_IN, recordCount);
         }
     }
 

@@ -81,8 +81,7 @@ public final class RecordSettings {
                     flag(),
                     true,
                     "Whether batches are converted for consumers older than Kafka 0.11.")
-            .orElse("log.message.downconversion.enable")
-            .notActedOn();
+            .orElse("log.message.downconversion.enable");
 
     private RecordSettings() {}
 }

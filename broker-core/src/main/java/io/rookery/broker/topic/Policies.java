@@ -27,6 +27,7 @@ final class Policies {
                 batches(topic),
                 topic.get(ReplicationSettings.MIN_IN_SYNC_REPLICAS),
                 topic.get(RetentionSettings.CLEANUP_POLICY).contains(CleanupPolicy.DELETE),
+                topic.get(RecordSettings.DOWNCONVERSION),
                 ThrottledReplicas.of(topic.get(ReplicationSettings.LEADER_THROTTLED_REPLICAS)),
                 ThrottledReplicas.of(topic.get(ReplicationSettings.FOLLOWER_THROTTLED_REPLICAS)));
     }

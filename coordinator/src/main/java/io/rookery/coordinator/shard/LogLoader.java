@@ -60,7 +60,7 @@ public final class LogLoader<L> {
             return false;
         }
         long firstOffset = nextOffset;
-        while (chunk.readableBytes() >= RecordBatch.HEADER_BYTES) {
+        while (RecordBatch.first(chunk).hasHeader()) {
             RecordBatch batch = RecordBatch.first(chunk);
             if (batch.sizeInBytes() > chunk.readableBytes()) {
                 break;
@@ -76,8 +76,9 @@ public final class LogLoader<L> {
     }
 
     private void replay(RecordBatch batch) {
-        if (batch.magic() != RecordBatch.MAGIC) {
-            throw new MalformedMessageException("a batch has record format " + batch.magic() + ", not 2");
+        if (!batch.isPlausible()) {
+            throw new MalformedMessageException("a batch has record format " + batch.magic() + " and "
+                    + batch.sizeInBytes() + " bytes, which cannot be");
         }
         if (!batch.hasValidChecksum()) {
             throw new MalformedMessageException("a batch fails its checksum");

@@ -41,6 +41,17 @@ class LogLoaderTest {
         assertThat(load(chunkBytes)).containsExactly(Map.entry(0, 27L), Map.entry(2, 29L));
     }
 
+    @ParameterizedTest
+    @ValueSource(bytes = {0, 1})
+    void messagesOfFormats0And1AreRead(byte magic) {
+        log.addAs(magic, commit(0, 5).build());
+        log.addAs(magic, commit(1, 6).build());
+        log.add(commit(2, 7).build());
+        log.addAs(magic, batch().add(0, key(1), null).build());
+
+        assertThat(load(1)).containsExactly(Map.entry(0, 5L), Map.entry(2, 7L));
+    }
+
     @Test
     void aKeyOfAnUnknownVersionIsSkipped() {
         log.add(commit(0, 5).add(0, Unpooled.copyShort(7), Unpooled.copyInt(1)).build());

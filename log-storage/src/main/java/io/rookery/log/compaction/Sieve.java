@@ -6,6 +6,7 @@ import io.rookery.log.segment.Abort;
 import io.rookery.protocol.records.BatchFilter;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.RecordCursor;
+import io.rookery.protocol.records.Upgrade;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,6 +16,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.LongToIntFunction;
 
 /**
  * Decides what one pass of compaction keeps. It first learns the keys of the dirty batches, as far as its map holds
@@ -22,6 +24,9 @@ import java.util.function.Consumer;
  *
  * <p>Aborted records replace nothing, and go. A marker stays while any batch of its transaction does, and then ages as
  * a tombstone would: a reader that has met the batches must still find their end.
+ *
+ * <p>A message of format 0 or 1 stays as it is until it loses a record or needs a delete horizon. Then it becomes a
+ * batch of format 2.
  */
 public final class Sieve {
     private final KeyMap keys;
@@ -84,25 +89,30 @@ public final class Sieve {
     /**
      * Adds what stays of a batch to the output.
      *
+     * @param epochs gives the leader epoch at an offset, or -1
      * @param rangeEnd the batch that ends here stays even when emptied, so that readers can get past it
      * @param liveAborts is given the aborts that the new index needs
      */
-    public void sift(RecordBatch batch, long rangeEnd, ByteBuf output, Consumer<Abort> liveAborts) {
+    public void sift(
+            RecordBatch stored, LongToIntFunction epochs, long rangeEnd, ByteBuf output, Consumer<Abort> liveAborts) {
+        // Kafka's followers refuse a batch of format 2 that has no epoch.
+        RecordBatch batch =
+                stored.isOld() ? Upgrade.ofStored(stored, Math.max(0, epochs.applyAsInt(stored.lastOffset()))) : stored;
         int before = output.writerIndex();
         if (batch.isControl() && awaitingMarker.remove(batch.producerId())) {
             outcomes.abortOf(batch).ifPresent(liveAborts);
-            copy(batch, output);
+            copy(stored, output);
         } else if (batch.baseOffset() >= learnedEnd || (batch.isControl() && !batch.hasProducer())) {
-            copy(batch, output);
+            copy(stored, output);
         } else {
-            siftRecords(batch, batch.lastOffset() + 1 == rangeEnd || isLastOfProducer(batch), output);
+            siftRecords(stored, batch, batch.lastOffset() + 1 == rangeEnd || isLastOfProducer(batch), output);
         }
         if (batch.isTransactional() && !batch.isControl() && output.writerIndex() > before) {
             awaitingMarker.add(batch.producerId());
         }
     }
 
-    private void siftRecords(RecordBatch batch, boolean staysEmptied, ByteBuf output) {
+    private void siftRecords(RecordBatch stored, RecordBatch batch, boolean staysEmptied, ByteBuf output) {
         // A tombstone's time starts only once the pass has removed all that it deletes.
         boolean agesTombstones = batch.lastOffset() < learnedEnd;
         boolean dropsTombstones = agesTombstones && batch.hasDeleteHorizon() && batch.baseTimestamp() <= nowMillis;
@@ -124,8 +134,14 @@ public final class Sieve {
             earliestHorizon =
                     Math.min(earliestHorizon, batch.hasDeleteHorizon() ? batch.baseTimestamp() : horizonMillis);
         }
-        if (!kept.isEmpty() || staysEmptied) {
-            write(batch, kept, keepsTombstone && !batch.hasDeleteHorizon(), output);
+        if (kept.isEmpty() && !staysEmptied) {
+            return;
+        }
+        boolean stampsHorizon = keepsTombstone && !batch.hasDeleteHorizon();
+        if (kept.cardinality() == batch.count() && !stampsHorizon) {
+            copy(stored, output);
+        } else {
+            write(batch, kept, stampsHorizon, output);
         }
     }
 
@@ -148,10 +164,6 @@ public final class Sieve {
     }
 
     private void write(RecordBatch batch, BitSet kept, boolean stampsHorizon, ByteBuf output) {
-        if (kept.cardinality() == batch.count() && !stampsHorizon) {
-            copy(batch, output);
-            return;
-        }
         var index = new AtomicInteger();
         ByteBuf filtered = BatchFilter.retain(
                 batch,

@@ -23,7 +23,6 @@ public final class BatchScanner implements AutoCloseable {
     private static final int CHECKED_FROM = 21;
     private static final int OLD_CHECKSUM_AT = 12;
     private static final int OLD_CHECKED_FROM = 16;
-    private static final int OLD_MIN_BYTES = 26;
 
     private final CachedFile source;
     private final DiskFile file;
@@ -60,7 +59,7 @@ public final class BatchScanner implements AutoCloseable {
 
     /** Valid until the next call of any method that reads. */
     public RecordBatch header() throws IOException {
-        return view(RecordBatch.HEADER_BYTES);
+        return view(Math.min(RecordBatch.HEADER_BYTES, limit - position));
     }
 
     /** The header with its records, once their checksum is found right. Valid as long as {@link #header}. */
@@ -86,12 +85,12 @@ public final class BatchScanner implements AutoCloseable {
     public boolean tryNext() throws IOException {
         position += batchBytes;
         batchBytes = 0;
-        if (limit - position < RecordBatch.HEADER_BYTES) {
+        if (limit - position < RecordBatch.MIN_BYTES) {
             return false;
         }
         RecordBatch batch = header();
         int size = batch.sizeInBytes();
-        if (batch.magic() != RecordBatch.MAGIC || size < RecordBatch.HEADER_BYTES || size > limit - position) {
+        if (!batch.isPlausible() || size > limit - position) {
             return false;
         }
         batchBytes = size;
@@ -99,20 +98,9 @@ public final class BatchScanner implements AutoCloseable {
     }
 
     boolean hasValidChecksum() throws IOException {
-        return matches(new CRC32C(), CHECKSUM_AT, CHECKED_FROM, batchBytes);
-    }
-
-    /** Whether the walk stopped at an intact message of format 0 or 1, which only its checksum tells from damage. */
-    boolean isAtOldFormat() throws IOException {
-        if (limit - position < OLD_MIN_BYTES) {
-            return false;
-        }
-        RecordBatch message = view(OLD_MIN_BYTES);
-        int size = message.sizeInBytes();
-        return (message.magic() == 0 || message.magic() == 1)
-                && size >= OLD_MIN_BYTES
-                && size <= limit - position
-                && matches(new CRC32(), OLD_CHECKSUM_AT, OLD_CHECKED_FROM, size);
+        return header().isOld()
+                ? matches(new CRC32(), OLD_CHECKSUM_AT, OLD_CHECKED_FROM, batchBytes)
+                : matches(new CRC32C(), CHECKSUM_AT, CHECKED_FROM, batchBytes);
     }
 
     /** Reads piece by piece: a damaged length must not decide how much memory is taken. */
@@ -151,7 +139,6 @@ public final class BatchScanner implements AutoCloseable {
 
     private ApiException damaged() {
         return new ApiException(
-                ErrorCode.CORRUPT_MESSAGE,
-                "%s holds no intact batch of format 2 at byte %d.".formatted(source.path(), position));
+                ErrorCode.CORRUPT_MESSAGE, "%s holds no intact batch at byte %d.".formatted(source.path(), position));
     }
 }

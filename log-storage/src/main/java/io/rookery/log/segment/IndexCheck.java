@@ -2,6 +2,7 @@ package io.rookery.log.segment;
 
 import io.rookery.log.segment.IndexFile.Entry;
 import io.rookery.protocol.records.RecordBatch;
+import io.rookery.protocol.records.Upgrade;
 import java.io.IOException;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -32,7 +33,10 @@ record IndexCheck(Segment segment, int size) {
         return noted(right) ? last.key() : maxTimestampFrom(0);
     }
 
-    /** Kafka's followers index several batches at once, so the entry's offset may lie past its batch. */
+    /**
+     * The entry's offset may lie past its batch, as Kafka's followers index several at once, or at its start, which
+     * early releases indexed.
+     */
     boolean agreesOnOffset(Entry offset) throws IOException {
         if (offset.value() <= 0) {
             return false;
@@ -40,7 +44,20 @@ record IndexCheck(Segment segment, int size) {
         try (BatchScanner batches = segment.scan(offset.value(), size, RecordBatch.HEADER_BYTES)) {
             return batches.tryNext()
                     && batches.header().baseOffset() > segment.baseOffset()
-                    && batches.header().lastOffset() <= segment.baseOffset() + offset.key();
+                    && startsBy(batches.header(), offset);
+        }
+    }
+
+    private boolean startsBy(RecordBatch header, Entry entry) throws IOException {
+        long offset = segment.baseOffset() + entry.key();
+        if (header.baseOffset() <= offset || !header.isOld()) {
+            return header.baseOffset() <= offset;
+        }
+        // A compressed message shows only its last offset.
+        try (BatchScanner batches = segment.scan(entry.value(), size, BatchScanner.HEADERS)) {
+            return batches.tryNext()
+                    && batches.hasValidChecksum()
+                    && Upgrade.ofStored(batches.whole(), -1).baseOffset() <= offset;
         }
     }
 

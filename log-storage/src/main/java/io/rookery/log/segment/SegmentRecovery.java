@@ -2,7 +2,6 @@ package io.rookery.log.segment;
 
 import io.rookery.log.segment.IndexFile.Entry;
 import io.rookery.protocol.records.RecordBatch;
-import io.rookery.runtime.StartupException;
 import java.io.IOException;
 import java.util.function.Consumer;
 
@@ -63,17 +62,6 @@ public record SegmentRecovery(Segment segment, SegmentConfig config) {
         segment.sync();
     }
 
-    /** Refuses a segment that starts with messages of an old format. */
-    public void checkFormat() throws IOException {
-        if (segment.size() > 0) {
-            try (BatchScanner batches = segment.scan(0, segment.size(), RecordBatch.HEADER_BYTES)) {
-                if (!batches.tryNext()) {
-                    refuseOldFormat(batches);
-                }
-            }
-        }
-    }
-
     private void scanFrom(Entry offset, Entry time, int fileSize, long trustedBelow, Consumer<RecordBatch> visitor)
             throws IOException {
         segment.rewindTo(offset, time);
@@ -92,7 +80,6 @@ public record SegmentRecovery(Segment segment, SegmentConfig config) {
                     visitor.accept(batches.headerOrMarker());
                 }
             }
-            refuseOldFormat(batches);
         }
     }
 
@@ -108,14 +95,5 @@ public record SegmentRecovery(Segment segment, SegmentConfig config) {
         return time.isPresent()
                 ? new IndexCheck(segment, segment.size()).agreesOnTime(time)
                 : segment.maxTimestamp() < 0;
-    }
-
-    private void refuseOldFormat(BatchScanner batches) throws IOException {
-        if (batches.isAtOldFormat()) {
-            throw new StartupException(
-                    ("%s holds messages of format 0 or 1, which Rookery cannot serve. Run this broker on Kafka"
-                                    + " until retention has removed them, or copy the records to a new topic.")
-                            .formatted(segment.data.path()));
-        }
     }
 }

@@ -38,6 +38,11 @@ public final class BatchBuilder {
         return this;
     }
 
+    /** As far as it is filled in. */
+    RecordBatch header() {
+        return RecordBatch.first(plain);
+    }
+
     /** Copies the readable bytes of the key and the value, and leaves both as they are. */
     public BatchBuilder add(long timestamp, @Nullable ByteBuf key, @Nullable ByteBuf value) {
         if (count == 0) {
@@ -66,7 +71,7 @@ public final class BatchBuilder {
                 .setLong(RecordBatch.BASE_TIMESTAMP_AT, baseTimestamp)
                 .setLong(RecordBatch.MAX_TIMESTAMP_AT, maxTimestamp)
                 .setInt(RecordBatch.COUNT_AT, count);
-        try (var encoder = new BatchEncoder(RecordBatch.first(plain), compression)) {
+        try (var encoder = new BatchEncoder(header(), compression)) {
             encoder.write(plain.slice().skipBytes(RecordBatch.HEADER_BYTES));
             return encoder.finish();
         }

@@ -26,7 +26,11 @@ final class CodecStreams {
     /** The batch's records as they were before compression. The reader enforces the limit, where it can do so in time. */
     static InputStream inflate(RecordBatch batch, long maxInflatedBytes) throws IOException {
         ByteBuf records = batch.buffer().slice(batch.start() + RecordBatch.HEADER_BYTES, batch.recordBytes());
-        return switch (batch.codec()) {
+        return inflate(batch.codec(), records, maxInflatedBytes);
+    }
+
+    static InputStream inflate(Codec codec, ByteBuf records, long maxInflatedBytes) throws IOException {
+        return switch (codec) {
             case NONE -> new ByteBufInputStream(records);
             case GZIP -> new GZIPInputStream(new ByteBufInputStream(records), GZIP_BUFFER_BYTES);
             case SNAPPY -> new SnappyBlocks(records, maxInflatedBytes);

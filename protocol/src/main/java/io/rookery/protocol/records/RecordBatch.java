@@ -8,12 +8,18 @@ import java.util.zip.CRC32C;
 /**
  * A view of the batch header that starts at an index of a buffer. It checks nothing, and only the checksum methods
  * need the records to be in the buffer too.
+ *
+ * <p>A message of format 0 or 1 shows as a batch without producer or leader epoch, of one record at its last offset.
+ * Only a {@link RecordCursor} can tell what else a compressed one holds.
  */
 public record RecordBatch(ByteBuf buffer, int start) {
     /** The base offset and the length, which the length does not count. */
     public static final int PREFIX_BYTES = 12;
 
     public static final int HEADER_BYTES = 61;
+    /** The shortest message of format 0. It covers the header of format 1 too. */
+    public static final int MIN_BYTES = 26;
+
     public static final byte MAGIC = 2;
     public static final long NO_PRODUCER_ID = -1;
     public static final long NO_TIMESTAMP = -1;
@@ -42,6 +48,24 @@ public record RecordBatch(ByteBuf buffer, int start) {
         return new RecordBatch(buffer, buffer.readerIndex());
     }
 
+    /** Whether enough bytes follow the start for a header of the format that they name. */
+    public boolean hasHeader() {
+        int available = buffer.writerIndex() - start;
+        return available >= HEADER_BYTES || (available >= MIN_BYTES && isOld());
+    }
+
+    /** Whether it is a message of format 0 or 1. */
+    public boolean isOld() {
+        return (magic() & ~1) == 0;
+    }
+
+    /** Whether its format is known, and its size is possible in that format. */
+    public boolean isPlausible() {
+        return isOld()
+                ? sizeInBytes() >= OldMessage.overhead(magic())
+                : magic() == MAGIC && sizeInBytes() >= HEADER_BYTES;
+    }
+
     /** The sequence number that lies some records on; they wrap to 0 after 2^31-1. */
     public static int sequenceAfter(int sequence, int records) {
         return (sequence + records) & Integer.MAX_VALUE;
@@ -56,7 +80,7 @@ public record RecordBatch(ByteBuf buffer, int start) {
     }
 
     public int lastOffsetDelta() {
-        return buffer.getInt(start + LAST_OFFSET_DELTA_AT);
+        return isOld() ? 0 : buffer.getInt(start + LAST_OFFSET_DELTA_AT);
     }
 
     /** As the header claims it: a damaged length can make it negative. */
@@ -65,7 +89,7 @@ public record RecordBatch(ByteBuf buffer, int start) {
     }
 
     public int leaderEpoch() {
-        return buffer.getInt(start + LEADER_EPOCH_AT);
+        return isOld() ? -1 : buffer.getInt(start + LEADER_EPOCH_AT);
     }
 
     public byte magic() {
@@ -94,11 +118,11 @@ public record RecordBatch(ByteBuf buffer, int start) {
     }
 
     public long baseTimestamp() {
-        return buffer.getLong(start + BASE_TIMESTAMP_AT);
+        return isOld() ? new OldMessage(this).timestamp() : buffer.getLong(start + BASE_TIMESTAMP_AT);
     }
 
     public long maxTimestamp() {
-        return buffer.getLong(start + MAX_TIMESTAMP_AT);
+        return isOld() ? new OldMessage(this).timestamp() : buffer.getLong(start + MAX_TIMESTAMP_AT);
     }
 
     public boolean hasProducer() {
@@ -106,15 +130,15 @@ public record RecordBatch(ByteBuf buffer, int start) {
     }
 
     public long producerId() {
-        return buffer.getLong(start + PRODUCER_ID_AT);
+        return isOld() ? NO_PRODUCER_ID : buffer.getLong(start + PRODUCER_ID_AT);
     }
 
     public short producerEpoch() {
-        return buffer.getShort(start + PRODUCER_EPOCH_AT);
+        return isOld() ? -1 : buffer.getShort(start + PRODUCER_EPOCH_AT);
     }
 
     public int baseSequence() {
-        return buffer.getInt(start + BASE_SEQUENCE_AT);
+        return isOld() ? -1 : buffer.getInt(start + BASE_SEQUENCE_AT);
     }
 
     public int lastSequence() {
@@ -122,11 +146,13 @@ public record RecordBatch(ByteBuf buffer, int start) {
     }
 
     public int count() {
-        return buffer.getInt(start + COUNT_AT);
+        return isOld() ? 1 : buffer.getInt(start + COUNT_AT);
     }
 
     public boolean hasValidChecksum() {
-        return buffer.getInt(start + CHECKSUM_AT) == computeChecksum();
+        return isOld()
+                ? new OldMessage(this).hasValidChecksum()
+                : buffer.getInt(start + CHECKSUM_AT) == computeChecksum();
     }
 
     /** Gives the batch its place in a log. The checksum does not cover these fields. */
@@ -146,7 +172,7 @@ public record RecordBatch(ByteBuf buffer, int start) {
     }
 
     short attributes() {
-        return buffer.getShort(start + ATTRIBUTES_AT);
+        return isOld() ? new OldMessage(this).attributes() : buffer.getShort(start + ATTRIBUTES_AT);
     }
 
     void updateChecksum() {

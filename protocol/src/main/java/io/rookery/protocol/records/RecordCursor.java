@@ -5,12 +5,11 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
-/** Walks the records of one batch. A damaged record is an {@link ApiException}. */
+/** Walks the records of one batch, in any format. A damaged record is an {@link ApiException}. */
 public final class RecordCursor implements AutoCloseable {
     private static final int NULL_LENGTH = -1;
     // A compressed record is inflated into the heap to be read, where it can take three times its size.
-    private static final long MAX_KEPT_BYTES =
-            Math.max(16 << 20, Runtime.getRuntime().maxMemory() / 16);
+    static final long MAX_KEPT_BYTES = Math.max(16 << 20, Runtime.getRuntime().maxMemory() / 16);
 
     private final RecordBatch batch;
     private final RecordInput input;
@@ -28,8 +27,8 @@ public final class RecordCursor implements AutoCloseable {
     private int recordLength;
     private long recordEnd;
 
-    private RecordCursor(RecordBatch batch, long maxInflatedBytes, boolean keepsContent) {
-        this.batch = batch;
+    private RecordCursor(RecordBatch wholeBatch, long maxInflatedBytes, boolean keepsContent) {
+        batch = wholeBatch.isOld() ? Upgrade.ofStored(wholeBatch, -1) : wholeBatch;
         this.keepsContent = keepsContent;
         baseTimestamp = batch.baseTimestamp();
         left = batch.count();

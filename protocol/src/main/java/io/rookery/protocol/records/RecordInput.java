@@ -26,17 +26,24 @@ final class RecordInput implements AutoCloseable {
     private long keptFrom = NOTHING;
 
     RecordInput(RecordBatch batch, long maxInflatedBytes) {
+        this(
+                batch.codec(),
+                batch.buffer(),
+                batch.start() + RecordBatch.HEADER_BYTES,
+                batch.recordBytes(),
+                maxInflatedBytes);
+    }
+
+    RecordInput(Codec codec, ByteBuf buffer, int start, int length, long maxInflatedBytes) {
         this.maxInflatedBytes = maxInflatedBytes;
-        if (batch.codec() == Codec.NONE) {
+        if (codec == Codec.NONE) {
             inflater = null;
-            limit = batch.recordBytes();
-            window = batch.buffer()
-                    .nioBuffer(batch.start() + RecordBatch.HEADER_BYTES, limit)
-                    .slice();
+            limit = length;
+            window = buffer.nioBuffer(start, length).slice();
         } else {
             window = ByteBuffer.allocate(WINDOW_BYTES);
             try {
-                inflater = CodecStreams.inflate(batch, maxInflatedBytes);
+                inflater = CodecStreams.inflate(codec, buffer.slice(start, length), maxInflatedBytes);
             } catch (IOException failure) {
                 throw undecodable(failure);
             }

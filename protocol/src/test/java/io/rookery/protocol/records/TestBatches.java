@@ -40,6 +40,21 @@ public final class TestBatches {
                 builder(TIMESTAMP).producer(producerId, (short) epoch, sequence).transactional(), TIMESTAMP, entries);
     }
 
+    /** The batch's records from this offset on, in format 0 or 1: one message if there is a codec, else one each. */
+    public static ByteBuf old(int magic, Codec codec, long offset, ByteBuf batch) {
+        var builder = new BatchBuilder(Compression.of(codec));
+        try (var records = RecordCursor.open(RecordBatch.first(batch))) {
+            while (records.next()) {
+                builder.add(records.timestamp(), records.key(), records.value());
+            }
+        }
+        ByteBuf placed = builder.build();
+        RecordBatch.first(placed).place(offset, 0);
+        var downgrade = new Downgrade((byte) magic, offset, Integer.MAX_VALUE);
+        downgrade.add(placed);
+        return downgrade.messages();
+    }
+
     private static ByteBuf keyed(BatchBuilder builder, long timestamp, String... entries) {
         for (String entry : entries) {
             String[] parts = entry.split("=", 2);
@@ -58,7 +73,7 @@ public final class TestBatches {
     public static List<String> values(ByteBuf batches) {
         List<String> values = new ArrayList<>();
         ByteBuf rest = batches.slice();
-        while (rest.isReadable(RecordBatch.HEADER_BYTES)
+        while (RecordBatch.first(rest).hasHeader()
                 && rest.isReadable(RecordBatch.first(rest).sizeInBytes())) {
             RecordBatch batch = RecordBatch.first(rest);
             try (var cursor = RecordCursor.open(batch)) {

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
-/** Serves Fetch requests from version 4 on. Any thread may call it. */
+/** Serves Fetch requests, with records as they are stored. Any thread may call it. */
 public final class FetchService {
     private static final int OPENING_EPOCH = 0;
     private static final int SESSIONLESS_EPOCH = -1;

@@ -103,10 +103,10 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
         ByteBuf batches = batches();
         List<RecordBatch> headers = new ArrayList<>();
         long at = batches.readerIndex();
-        while (at + RecordBatch.HEADER_BYTES <= batches.writerIndex()) {
+        while (at < batches.writerIndex() && new RecordBatch(batches, (int) at).hasHeader()) {
             var batch = new RecordBatch(batches, (int) at);
             headers.add(batch);
-            at += Math.max(RecordBatch.HEADER_BYTES, batch.sizeInBytes());
+            at += Math.max(RecordBatch.MIN_BYTES, batch.sizeInBytes());
         }
         return headers;
     }

@@ -7,11 +7,13 @@ import io.rookery.protocol.records.BatchRules;
  * The settings of a topic, as its replicas need them.
  *
  * @param trimmable whether {@code cleanup.policy} allows records to be deleted by offset
+ * @param convertsDown whether consumers that know only record formats 0 and 1 are served
  */
 public record TopicPolicy(
         LogConfig log,
         BatchRules batches,
         int minInSyncReplicas,
         boolean trimmable,
+        boolean convertsDown,
         ThrottledReplicas throttledLeaders,
         ThrottledReplicas throttledFollowers) {}
