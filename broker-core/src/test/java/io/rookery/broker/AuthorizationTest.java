@@ -19,8 +19,10 @@ import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.MetadataResponse;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.records.TestBatches;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -41,6 +43,23 @@ class AuthorizationTest {
 
         assertThat(guest.produce(2, orders, -1, "late")).isEqualTo("TOPIC_AUTHORIZATION_FAILED@-1");
         assertThat(cluster.logOn(1, orders)).containsExactly("allowed");
+    }
+
+    @Test
+    void aStartingBrokerAnswersNothingBeforeItKnowsTheDenials() {
+        guarded.add("DENY WRITE TOPIC orders");
+        cluster.stop(2);
+        var started =
+                cluster.with("allow.everyone.if.no.acl.found", true).launch(2).toCompletableFuture();
+        List<CompletableFuture<String>> attempts = new ArrayList<>();
+
+        while (!started.isDone()) {
+            attempts.add(guest.startProduce(2, orders, 1, TestBatches.of("early")));
+            cluster.simulation.runTasks(20);
+        }
+        cluster.runUntil(() -> attempts.stream().allMatch(CompletableFuture::isDone));
+
+        assertThat(attempts).map(CompletableFuture::join).containsOnly("TOPIC_AUTHORIZATION_FAILED@-1");
     }
 
     @Test

@@ -2,20 +2,18 @@ package io.rookery.broker.quota;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rookery.broker.consume.FetchHandler;
+import io.rookery.network.BrokerRequests;
 import io.rookery.network.Call;
 import io.rookery.network.Reply;
 import io.rookery.network.Session;
 import io.rookery.protocol.Principal;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.Request;
-import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Environment;
-import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -24,17 +22,6 @@ import org.jspecify.annotations.Nullable;
  * with a throttle time, and the connection's next request waits that long.
  */
 final class MeteredSession implements Session {
-    // Slowing these would slow the cluster.
-    private static final Set<Api> FROM_BROKERS = Set.of(
-            Api.LEADER_AND_ISR,
-            Api.STOP_REPLICA,
-            Api.UPDATE_METADATA,
-            Api.CONTROLLED_SHUTDOWN,
-            Api.ALTER_PARTITION,
-            Api.ALLOCATE_PRODUCER_IDS,
-            Api.WRITE_TXN_MARKERS);
-    private static final int FIRST_ADD_PARTITIONS_FROM_BROKERS = 4;
-
     private record Resolved(Quotas.Table table, Principal principal, String clientId, Limits limits) {}
 
     private final Session session;
@@ -110,7 +97,8 @@ final class MeteredSession implements Session {
     @SuppressWarnings("ReferenceEquality") // Tables are replaced, never changed.
     private Limits limitsOf(Call call, Request<?> request) {
         Quotas.Table table = quotas.table();
-        if (table == null || isFromBroker(call, request)) {
+        // Slowing a broker would slow the cluster.
+        if (table == null || BrokerRequests.needsClusterRights(call, request)) {
             return Limits.NONE;
         }
         String clientId = requireNonNullElse(call.header().clientId(), "");
@@ -125,12 +113,6 @@ final class MeteredSession implements Session {
                     Limits.of(table.stored, call.principal().name(), clientId));
         }
         return resolved.limits();
-    }
-
-    private static boolean isFromBroker(Call call, Request<?> request) {
-        return FROM_BROKERS.contains(request.api())
-                || (request instanceof FetchRequest fetch && FetchHandler.isFromFollower(fetch))
-                || (request.api() == Api.ADD_PARTITIONS_TO_TXN && call.version() >= FIRST_ADD_PARTITIONS_FROM_BROKERS);
     }
 
     private static FetchRequest capped(FetchRequest request, int maxBytes) {

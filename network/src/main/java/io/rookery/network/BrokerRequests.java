@@ -1,0 +1,37 @@
+package io.rookery.network;
+
+import io.rookery.protocol.Request;
+import io.rookery.protocol.message.FetchRequest;
+import io.rookery.protocol.message.ListOffsetsRequest;
+import io.rookery.protocol.message.OffsetForLeaderEpochRequest;
+
+/** Tells the requests that claim to come from a broker. Only an authorizer checks the claim. */
+public final class BrokerRequests {
+    private static final int FIRST_ADD_PARTITIONS_FROM_LEADERS = 4;
+
+    private BrokerRequests() {}
+
+    /** Whether an authorizer refuses it to all but brokers. */
+    public static boolean needsClusterRights(Call call, Request<?> request) {
+        if (request instanceof FetchRequest fetch) {
+            return fetch.replicaId() >= 0 || fetch.replicaState().replicaId() >= 0;
+        }
+        return switch (request.api()) {
+            case LEADER_AND_ISR,
+                    STOP_REPLICA,
+                    UPDATE_METADATA,
+                    CONTROLLED_SHUTDOWN,
+                    ALTER_PARTITION,
+                    ALLOCATE_PRODUCER_IDS,
+                    WRITE_TXN_MARKERS -> true;
+            case ADD_PARTITIONS_TO_TXN -> call.version() >= FIRST_ADD_PARTITIONS_FROM_LEADERS;
+            default -> false;
+        };
+    }
+
+    static boolean includes(Call call, Request<?> request) {
+        return needsClusterRights(call, request)
+                || (request instanceof ListOffsetsRequest offsets && offsets.replicaId() >= 0)
+                || (request instanceof OffsetForLeaderEpochRequest epochs && epochs.replicaId() >= 0);
+    }
+}
