@@ -40,6 +40,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <curator.version>5.9.0</curator.version>
+    <kafka.version>4.4.0</kafka.version>
+    <logback.version>1.5.38</logback.version>
     <prometheus.version>1.10.0</prometheus.version>
   </properties>
 
@@ -94,7 +96,7 @@
       <dependency>
         <groupId>org.apache.kafka</groupId>
         <artifactId>kafka-clients</artifactId>
-        <version>4.4.0</version>
+        <version>${kafka.version}</version>
       </dependency>
       <dependency>
         <groupId>com.github.luben</groupId>
@@ -124,7 +126,7 @@
       <dependency>
         <groupId>ch.qos.logback</groupId>
         <artifactId>logback-classic</artifactId>
-        <version>1.5.38</version>
+        <version>${logback.version}</version>
       </dependency>
       <dependency>
         <groupId>io.dropwizard.metrics</groupId>
@@ -241,6 +243,18 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Maven fetches Spring's BOMs just to read this module. bin/rookery's first build should not wait for that. -->
+      <id>examples</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <modules>
+        <module>examples/spring-boot</module>
+      </modules>
+    </profile>
     <profile>
       <!-- On unless -Dquick is given. `mvn spotless:apply` mends the format. -->
       <id>checks</id>

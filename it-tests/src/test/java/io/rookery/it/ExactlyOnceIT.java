@@ -5,21 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.it.harness.Child;
 import io.rookery.it.harness.Children;
-import io.rookery.it.harness.Patience;
+import io.rookery.it.harness.CommittedReader;
 import io.rookery.it.harness.ProcessCluster;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
@@ -84,14 +81,7 @@ class ExactlyOnceIT {
     }
 
     private static Child startCopier(ProcessCluster cluster, Children applications) throws IOException {
-        Child copier = applications.start(
-                Copier.ID,
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Copier.class.getName(),
-                cluster.bootstrapServers());
+        Child copier = applications.java(Copier.ID, Copier.class, cluster.bootstrapServers());
         awaitProgress(cluster, copier);
         return copier;
     }
@@ -126,21 +116,8 @@ class ExactlyOnceIT {
     }
 
     private static List<String> output(ProcessCluster cluster) {
-        Map<String, Object> settings =
-                Map.of("bootstrap.servers", cluster.bootstrapServers(), "isolation.level", "read_committed");
-        List<TopicPartition> partitions = PARTITIONS.stream()
-                .map(index -> new TopicPartition(Copier.OUTPUT, index))
-                .toList();
-        List<String> values = new ArrayList<>();
-        try (var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
-            consumer.assign(partitions);
-            consumer.seekToBeginning(partitions);
-            Map<TopicPartition, Long> ends = consumer.endOffsets(partitions, Patience.LIMIT);
-            waitFor("all of the output").pollInSameThread().until(() -> {
-                consumer.poll(Duration.ofMillis(100)).forEach(record -> values.add(record.value()));
-                return partitions.stream().allMatch(partition -> consumer.position(partition) >= ends.get(partition));
-            });
+        try (var reader = new CommittedReader(cluster.bootstrapServers(), Copier.OUTPUT)) {
+            return reader.all();
         }
-        return values;
     }
 }

@@ -2,6 +2,7 @@ package io.rookery.testkit;
 
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.GroupSettings;
+import io.rookery.broker.settings.TransactionSettings;
 import io.rookery.broker.settings.ZooKeeperSettings;
 import io.rookery.runtime.StartupException;
 import java.util.HashMap;
@@ -25,10 +26,11 @@ final class Overrides {
             throw new IllegalArgumentException(
                     "Correct or remove each setting that would have no effect. " + String.join(" ", warnings));
         }
-        // With Kafka's defaults, a test's first group would wait for seconds.
+        // With Kafka's defaults, a test's first group or transaction would wait for seconds.
         Map<String, String> settings = new HashMap<>();
         settings.put(GroupSettings.INITIAL_REBALANCE_DELAY_MS.name(), "0");
         settings.put(GroupSettings.OFFSETS_PARTITIONS.name(), "3");
+        settings.put(TransactionSettings.LOG_PARTITIONS.name(), "3");
         settings.putAll(given);
         return settings;
     }

@@ -27,6 +27,19 @@ public final class Children implements AutoCloseable {
                         .toArray(String[]::new));
     }
 
+    /** Runs a class of the tests' own class path. */
+    public Child java(String name, Class<?> main, String argument) throws IOException {
+        return start(
+                name,
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName(),
+                argument);
+    }
+
     /** The name is for the files that take its output. */
     public Child start(String name, String... command) throws IOException {
         Path out = folder.resolve("%s.%d.out".formatted(name, started.size()));

@@ -14,8 +14,20 @@ public final class Http {
     private Http() {}
 
     public static HttpResponse<String> get(int port, String path) throws IOException, InterruptedException {
-        var request = HttpRequest.newBuilder(URI.create("http://" + Ports.HOST + ":" + port + path))
-                .timeout(Patience.LIMIT);
+        return send(HttpRequest.newBuilder(), port, path);
+    }
+
+    public static HttpResponse<String> put(int port, String path, String json)
+            throws IOException, InterruptedException {
+        var request = HttpRequest.newBuilder()
+                .header("Content-Type", "application/json")
+                .PUT(HttpRequest.BodyPublishers.ofString(json));
+        return send(request, port, path);
+    }
+
+    private static HttpResponse<String> send(HttpRequest.Builder request, int port, String path)
+            throws IOException, InterruptedException {
+        request.uri(URI.create("http://" + Ports.HOST + ":" + port + path)).timeout(Patience.LIMIT);
         return CLIENT.send(request.build(), HttpResponse.BodyHandlers.ofString());
     }
 }
