@@ -246,6 +246,7 @@ final class Services {
     Handover handover() {
         return new Handover(
                 identity.brokerId(),
+                replicas(),
                 peers,
                 metadata,
                 world.scheduler(),

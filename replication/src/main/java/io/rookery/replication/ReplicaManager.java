@@ -48,6 +48,7 @@ public final class ReplicaManager implements AutoCloseable {
     private final FetchService fetches;
     private final Fetchers fetchers;
     private final Timer lagCheck;
+    private volatile boolean leaving;
 
     public ReplicaManager(
             ReplicationConfig config, LogManager logs, ClusterView cluster, Peers peers, Environment environment) {
@@ -137,13 +138,14 @@ public final class ReplicaManager implements AutoCloseable {
             return ErrorCode.STALE_CONTROLLER_EPOCH;
         }
         fetchers.remove(replica.id());
+        boolean inSync = assignment.isr().contains(context.brokerId());
         if (next.leader() == context.brokerId()) {
             replica.lead(assignment);
-        } else if (leader == null) {
+        } else if (leader == null || (leaving && !inSync)) {
             replica.follow(new Term(Term.NO_LEADER, next.epoch()));
         } else {
             replica.follow(next);
-            fetchers.add(replica, next, leader, assignment.isr().contains(context.brokerId()));
+            fetchers.add(replica, next, leader, inSync);
         }
         return ErrorCode.NONE;
     }
@@ -187,6 +189,14 @@ public final class ReplicaManager implements AutoCloseable {
             replica.ifPresent(Replica::stop);
         }
         return ErrorCode.NONE;
+    }
+
+    /**
+     * From now on, a replica that is put out of its ISR does not fetch. If it did, its leader would propose it again,
+     * and hold writes for it until a controller had refused. Any thread may call this.
+     */
+    public void beginLeaving() {
+        leaving = true;
     }
 
     /** Stops leading until the controller gives the roles out again, as others may lead by now. */

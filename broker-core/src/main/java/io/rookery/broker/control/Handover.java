@@ -9,6 +9,7 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.ControlledShutdownRequest;
 import io.rookery.protocol.message.ControlledShutdownResponse;
 import io.rookery.replication.Peers;
+import io.rookery.replication.ReplicaManager;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
 import java.util.Optional;
@@ -20,13 +21,20 @@ import org.slf4j.LoggerFactory;
 
 /** Asks the controller to move a stopping broker's leaderships, so that clients need not wait for its session to end. */
 public record Handover(
-        int brokerId, Peers peers, MetadataCache metadata, Scheduler scheduler, int maxAttempts, long pauseMillis) {
+        int brokerId,
+        ReplicaManager replicas,
+        Peers peers,
+        MetadataCache metadata,
+        Scheduler scheduler,
+        int maxAttempts,
+        long pauseMillis) {
     private static final Logger LOG = LoggerFactory.getLogger(Handover.class);
     private static final int VERSION = 3;
     private static final long POLL_MILLIS = 50;
 
     /** Completes, never exceptionally, when the broker leads nothing that could move or the attempts are used up. */
     public CompletionStage<Void> run() {
+        replicas.beginLeaving();
         return attempt(1);
     }
 
