@@ -2,6 +2,7 @@ package io.rookery.cli;
 
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Printable;
+import io.rookery.registry.RegistryException;
 import io.rookery.runtime.StartupException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -37,7 +38,9 @@ final class Failures {
     }
 
     static int reportFailure(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
-        if (!(failure instanceof CommandException || failure instanceof StartupException)) {
+        if (!(failure instanceof CommandException
+                || failure instanceof StartupException
+                || failure instanceof RegistryException)) {
             throw failure;
         }
         print(command, String.valueOf(failure.getMessage()));

@@ -20,6 +20,7 @@ import io.rookery.cli.takeover.TakeoverCommand;
 import io.rookery.cli.topic.TopicCommand;
 import io.rookery.cli.txn.TxnCommand;
 import io.rookery.cli.user.UserCommand;
+import io.rookery.cli.znodes.ZnodesCommand;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -53,6 +54,7 @@ public final class Rookery implements Streams.Owner {
             UserCommand.class,
             AclCommand.class,
             QuotaCommand.class,
+            ZnodesCommand.class,
             HealthCommand.class,
             LeadersCommand.class,
             ReassignCommand.class,

@@ -12,6 +12,7 @@ import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.ReplicationSettings;
 import io.rookery.broker.settings.SettingsInForce;
+import io.rookery.broker.status.Doorkeeper;
 import io.rookery.broker.status.StatusSite;
 import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.log.LogDirectories;
@@ -212,6 +213,10 @@ final class Broker {
 
     void showOn(StatusSite site) {
         services.showOn(site);
+    }
+
+    Doorkeeper doorkeeper(String listener) {
+        return services.doorkeeper(listener);
     }
 
     CompletionStage<String> halted() {

@@ -2,6 +2,7 @@ package io.rookery.broker;
 
 import io.rookery.broker.config.LogLevels;
 import io.rookery.broker.jmx.KafkaBeans;
+import io.rookery.broker.security.HttpPolicy;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.NetworkSettings;
@@ -39,7 +40,7 @@ public final class BrokerServer implements AutoCloseable {
         this.world = world;
         this.broker = broker;
         this.http = http;
-        http.ifPresent(port -> broker.showOn(port.site()));
+        http.ifPresent(port -> port.show(broker));
         beans = new KafkaBeans(broker.vitals(), world.environment(), ManagementFactory::getPlatformMBeanServer);
     }
 
@@ -47,7 +48,7 @@ public final class BrokerServer implements AutoCloseable {
     public static BrokerServer start(BrokerSettings settings) {
         // First, so that a long recovery is not taken for a dead process.
         Optional<HttpPort> http = settings.get(NetworkSettings.HTTP_LISTENER)
-                .map(address -> HttpPort.open(address, threadPrefix(settings)));
+                .map(address -> HttpPort.open(address, HttpPolicy.of(settings), threadPrefix(settings)));
         try {
             return start(settings, http);
         } catch (RuntimeException failure) {
@@ -67,7 +68,7 @@ public final class BrokerServer implements AutoCloseable {
     }
 
     /** A session such as this broker would have, for tools. The caller closes it. */
-    public static Registry connectToZooKeeper(BrokerSettings settings) {
+    public static CuratorRegistry connectToZooKeeper(BrokerSettings settings) {
         return CuratorRegistry.connect(new ModuleConfigs(settings).zooKeeper());
     }
 

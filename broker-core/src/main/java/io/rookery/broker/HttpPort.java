@@ -1,5 +1,8 @@
 package io.rookery.broker;
 
+import io.rookery.broker.security.HttpPolicy;
+import io.rookery.broker.settings.OpenRoutes;
+import io.rookery.broker.status.GuardedSite;
 import io.rookery.broker.status.StatusSite;
 import io.rookery.network.NettyHttpServer;
 import io.rookery.protocol.Address;
@@ -7,13 +10,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A broker's HTTP listener, and what it serves. */
-record HttpPort(StatusSite site, NettyHttpServer server) {
+record HttpPort(HttpPolicy policy, StatusSite site, GuardedSite guard, NettyHttpServer server) {
     private static final Logger LOG = LoggerFactory.getLogger(HttpPort.class);
 
-    static HttpPort open(Address address, String threadPrefix) {
-        var site = new StatusSite();
-        var server = new NettyHttpServer(address, threadPrefix + "-http", site);
+    static HttpPort open(Address address, HttpPolicy policy, String threadPrefix) {
+        var site = new StatusSite(policy.open() == OpenRoutes.ALL);
+        var guard = new GuardedSite(site, policy.open());
+        var server = new NettyHttpServer(address, threadPrefix + "-http", guard);
         LOG.info("Serving HTTP at {}", server.address());
-        return new HttpPort(site, server);
+        if (policy.open() != OpenRoutes.ALL && policy.loginListener().isEmpty()) {
+            LOG.warn(
+                    "Nobody can log in to the status page. That needs a SASL_SSL listener with PLAIN or SCRAM, or an SSL"
+                            + " listener that asks for certificates. Add one, or set rookery.http.open.");
+        }
+        return new HttpPort(policy, site, guard, server);
+    }
+
+    void show(Broker broker) {
+        broker.showOn(site);
+        guard.started(policy.loginListener().map(broker::doorkeeper));
     }
 }

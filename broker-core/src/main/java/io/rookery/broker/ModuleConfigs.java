@@ -20,6 +20,7 @@ import io.rookery.network.ConnectionLimits;
 import io.rookery.network.NetworkConfig;
 import io.rookery.protocol.Endpoint;
 import io.rookery.registry.curator.ZooKeeperConfig;
+import io.rookery.registry.curator.ZooKeeperTls;
 import io.rookery.replication.ReplicationConfig;
 import io.rookery.replication.fetch.FetchLimits;
 import io.rookery.replication.follower.FollowerConfig;
@@ -80,7 +81,30 @@ record ModuleConfigs(BrokerSettings settings) {
                 settings.zooKeeperConnect(),
                 settings.get(ZooKeeperSettings.SESSION_TIMEOUT_MS),
                 settings.get(ZooKeeperSettings.CONNECTION_TIMEOUT_MS),
-                settings.get(ZooKeeperSettings.MAX_IN_FLIGHT_REQUESTS));
+                settings.get(ZooKeeperSettings.MAX_IN_FLIGHT_REQUESTS),
+                settings.get(ZooKeeperSettings.SOCKET),
+                zooKeeperTls(),
+                settings.get(ZooKeeperSettings.SET_ACL));
+    }
+
+    private ZooKeeperTls zooKeeperTls() {
+        return new ZooKeeperTls(
+                settings.get(ZooKeeperSettings.TLS),
+                new ZooKeeperTls.Store(
+                        settings.get(ZooKeeperSettings.KEY_STORE),
+                        settings.get(ZooKeeperSettings.KEY_STORE_TYPE),
+                        settings.get(ZooKeeperSettings.KEY_STORE_PASSWORD)),
+                new ZooKeeperTls.Store(
+                        settings.get(ZooKeeperSettings.TRUST_STORE),
+                        settings.get(ZooKeeperSettings.TRUST_STORE_TYPE),
+                        settings.get(ZooKeeperSettings.TRUST_STORE_PASSWORD)),
+                settings.get(ZooKeeperSettings.ENABLED_PROTOCOLS)
+                        .orElse(List.of(settings.get(ZooKeeperSettings.PROTOCOL))),
+                settings.get(ZooKeeperSettings.CIPHER_SUITES).orElse(List.of()),
+                new ZooKeeperTls.Checks(
+                        settings.get(ZooKeeperSettings.CHECK_HOST_NAMES),
+                        settings.get(ZooKeeperSettings.CHECK_REVOCATION_LISTS),
+                        settings.get(ZooKeeperSettings.CHECK_OCSP)));
     }
 
     /** Recovery runs on the workers too. */

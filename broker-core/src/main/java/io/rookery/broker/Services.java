@@ -34,6 +34,7 @@ import io.rookery.broker.security.LoginApis;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.SettingsInForce;
+import io.rookery.broker.status.Doorkeeper;
 import io.rookery.broker.status.StatusSite;
 import io.rookery.broker.storage.StorageAdministration;
 import io.rookery.broker.survey.Asker;
@@ -211,6 +212,10 @@ final class Services {
 
     Vitals vitals() {
         return vitals;
+    }
+
+    Doorkeeper doorkeeper(String listener) {
+        return new Doorkeeper(security.toBorrow(listener), access::mayLookOverHttp, access.audit(), world.scheduler());
     }
 
     void showOn(StatusSite site) {

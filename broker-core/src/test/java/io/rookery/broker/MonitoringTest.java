@@ -124,6 +124,16 @@ class MonitoringTest {
     }
 
     @Test
+    void aSecuredBrokersHealthNamesNoTopic() {
+        client.create("pair", List.of(3, 2));
+
+        assertThat(new Onlooker(cluster, 2, new StatusSite(false)).get("/health/stoppable"))
+                .startsWith("503")
+                .contains("1 of its partitions")
+                .doesNotContain("pair");
+    }
+
+    @Test
     void anUncleanElectionIsCounted() {
         TopicPartition risky =
                 client.create("risky", List.of(2, 3), "unclean.leader.election.enable=true", "min.insync.replicas=1");
@@ -195,7 +205,7 @@ class MonitoringTest {
 
     @Test
     void aBrokerIsAliveThroughoutAndReadyOnlyWhileItIsInTheCluster() {
-        var starting = new StatusSite();
+        var starting = new StatusSite(true);
         assertThat(cluster.simulation.resultOf(starting.get("/health/live")).status())
                 .isEqualTo(200);
         assertThat(cluster.simulation.resultOf(starting.get("/health/ready")).status())

@@ -16,9 +16,14 @@ final class Onlooker {
     private static final long PAST_THE_CACHE_MILLIS = 1000;
 
     private final SimulatedCluster cluster;
-    private final StatusSite site = new StatusSite();
+    private final StatusSite site;
 
     Onlooker(SimulatedCluster cluster, int broker) {
+        this(cluster, broker, new StatusSite(true));
+    }
+
+    Onlooker(SimulatedCluster cluster, int broker, StatusSite site) {
+        this.site = site;
         this.cluster = cluster;
         cluster.broker(broker).showOn(site);
     }

@@ -6,8 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rookery.broker.BrokerServer;
+import io.rookery.it.harness.Children;
 import io.rookery.it.harness.EmbeddedBrokers;
+import io.rookery.it.harness.Ports;
+import io.rookery.it.harness.SecuredZooKeeper;
 import io.rookery.network.sasl.Kerberos;
+import io.rookery.registry.Registry;
+import io.rookery.registry.curator.CuratorRegistry;
+import io.rookery.registry.curator.ZooKeeperConfig;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
 import java.net.ServerSocket;
@@ -22,7 +28,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** GSSAPI for clients and between brokers, with Apache Kerby as the KDC. */
+/** GSSAPI for clients, between brokers and to ZooKeeper, with Apache Kerby as the KDC. */
 class KerberosIT {
     private static final String REALM = "ROOKERY.TEST";
 
@@ -87,6 +93,37 @@ class KerberosIT {
             assertThat(countBrokers(as(second, "staff-Ann"))).isEqualTo(2);
             assertThatThrownBy(() -> countBrokers(as(second, "guest")))
                     .hasCauseInstanceOf(SaslAuthenticationException.class);
+        }
+    }
+
+    @Test
+    void aTicketOwnsTheZnodes() throws IOException, KrbException {
+        String own = module("kafka/localhost");
+        Path jaas = Files.writeString(
+                folder.resolve("jaas.conf"),
+                "Server { %s }; Client { %s }; Keyless { %s };"
+                        .formatted(module("zookeeper/localhost"), own, own.replace(".keytab", ".missing")));
+        String options = "-Djava.security.auth.login.config=%s -Djava.security.krb5.conf=%s"
+                .formatted(jaas, folder.resolve("own.conf"));
+        int port = Ports.free(1);
+        Path settings = Files.writeString(
+                folder.resolve("server.properties"),
+                "zookeeper.connect=localhost:%d\nzookeeper.set.acl=true\nzookeeper.connection.timeout.ms=60000"
+                        .formatted(port));
+        try (var children = new Children(folder)) {
+            children.useJavaOptions(options);
+            SecuredZooKeeper.start(children, folder, "clientPort=" + port);
+
+            SecuredZooKeeper.storeUser(children, settings, "ann").result();
+
+            try (Registry stranger =
+                    CuratorRegistry.connect(new ZooKeeperConfig("localhost:" + port, 18_000, 60_000, 1))) {
+                assertThatThrownBy(stranger.read("/config/users/ann").toCompletableFuture()::join)
+                        .hasMessageContaining("NOAUTH");
+            }
+            children.useJavaOptions(options + " -Dzookeeper.sasl.clientconfig=Keyless");
+            assertThat(SecuredZooKeeper.storeUser(children, settings, "bob").complaint())
+                    .contains("Cannot log in with the JAAS file's section Keyless");
         }
     }
 

@@ -3,6 +3,7 @@ package io.rookery.network;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
@@ -15,8 +16,13 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.QueryStringDecoder;
+import io.netty.handler.ssl.SslHandler;
 import io.rookery.network.Site.Page;
 import io.rookery.runtime.Stages;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +36,8 @@ final class NettyHttpExchange extends SimpleChannelInboundHandler<HttpObject> {
             + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
             + " require-trusted-types-for 'script'";
 
+    private static final String BASIC = "Basic ";
+
     private final Site site;
     private boolean asked;
 
@@ -42,7 +50,7 @@ final class NettyHttpExchange extends SimpleChannelInboundHandler<HttpObject> {
         if (part instanceof HttpRequest request && !asked) {
             asked = true;
             completedFuture(request)
-                    .thenCompose(this::answer)
+                    .thenCompose(whole -> answer(context.channel(), whole))
                     .exceptionally(failure -> {
                         LOG.error("An HTTP request failed", Stages.cause(failure));
                         return Page.text(500, "The request failed. The broker's log has the cause.");
@@ -57,15 +65,37 @@ final class NettyHttpExchange extends SimpleChannelInboundHandler<HttpObject> {
         context.close();
     }
 
-    private CompletionStage<Page> answer(HttpRequest request) {
+    private CompletionStage<Page> answer(Channel channel, HttpRequest request) {
         if (request.decoderResult().isFailure()) {
-            return completedFuture(
-                    Page.text(400, "This port speaks plain HTTP, and the request is malformed or too long."));
+            return completedFuture(Page.text(400, "This port speaks HTTP, and the request is malformed or too long."));
         }
         if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
             return completedFuture(Page.text(405, "Nothing can be changed here. Use GET."));
         }
-        return site.get(new QueryStringDecoder(request.uri()).rawPath());
+        Optional<SslHandler> tls = Optional.ofNullable(channel.pipeline().get(SslHandler.class));
+        String host = ((InetSocketAddress) channel.remoteAddress()).getAddress().getHostAddress();
+        return site.get(new Visit(
+                new QueryStringDecoder(request.uri()).rawPath(),
+                new Peer("HTTP", host, channel.eventLoop()),
+                tls.isPresent(),
+                tls.flatMap(handler -> NettyTls.subject(handler.engine().getSession())),
+                password(request.headers().get(HttpHeaderNames.AUTHORIZATION, ""))));
+    }
+
+    private static Optional<Visit.Password> password(String header) {
+        if (!header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
+            return Optional.empty();
+        }
+        try {
+            byte[] decoded =
+                    Base64.getDecoder().decode(header.substring(BASIC.length()).strip());
+            String[] parts = new String(decoded, StandardCharsets.UTF_8).split(":", 2);
+            return parts.length < 2 || parts[1].isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(new Visit.Password(parts[0], parts[1]));
+        } catch (IllegalArgumentException malformed) {
+            return Optional.empty();
+        }
     }
 
     private static void send(ChannelHandlerContext context, Page page) {
@@ -79,6 +109,9 @@ final class NettyHttpExchange extends SimpleChannelInboundHandler<HttpObject> {
                 .set(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_STORE)
                 .set(HttpHeaderNames.CONTENT_SECURITY_POLICY, POLICY)
                 .set("x-content-type-options", "nosniff");
+        if (response.status().equals(HttpResponseStatus.UNAUTHORIZED)) {
+            response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, BASIC + "realm=\"Rookery\", charset=\"UTF-8\"");
+        }
         context.writeAndFlush(response).addListener(ChannelFutureListener.CLOSE);
     }
 }

@@ -34,7 +34,11 @@ public final class NettyHttpServer implements AutoCloseable {
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel accepted) {
-                        accepted.pipeline().addLast(new HttpServerCodec(), new NettyHttpExchange(site));
+                        accepted.pipeline()
+                                .addLast(
+                                        new NettyOptionalTls(site::tls),
+                                        new HttpServerCodec(),
+                                        new NettyHttpExchange(site));
                         var limit = accepted.eventLoop()
                                 .schedule(() -> accepted.close(), CONNECTION_SECONDS, TimeUnit.SECONDS);
                         accepted.closeFuture().addListener(closed -> limit.cancel(false));

@@ -82,7 +82,7 @@ final class NettyTls {
                 .addFirst(HANDLER, tls);
     }
 
-    private static Optional<String> subject(SSLSession session) {
+    static Optional<String> subject(SSLSession session) {
         try {
             return Optional.of(session.getPeerPrincipal().getName());
         } catch (SSLPeerUnverifiedException noCertificate) {

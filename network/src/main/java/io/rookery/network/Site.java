@@ -1,8 +1,11 @@
 package io.rookery.network;
 
+import io.rookery.network.tls.TlsContext;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 
 /** What an HTTP listener serves. It is called on the listener's one thread, so it must not wait. */
 public interface Site {
@@ -13,6 +16,14 @@ public interface Site {
         }
     }
 
-    /** The path has no query. Any thread may complete the stage. */
-    CompletionStage<Page> get(String path);
+    /** What a connection is encrypted with, and where its handshake is computed. */
+    record Tls(TlsContext context, Executor handshakes) {}
+
+    /** Any thread may complete the stage. A page with the status 401 asks for a password. */
+    CompletionStage<Page> get(Visit visit);
+
+    /** Asked whenever a client wants TLS. Without it, that client is hung up on. */
+    default Optional<Tls> tls() {
+        return Optional.empty();
+    }
 }

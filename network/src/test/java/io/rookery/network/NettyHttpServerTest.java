@@ -16,11 +16,17 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class NettyHttpServerTest {
-    private final NettyHttpServer server = new NettyHttpServer(new Address("127.0.0.1", 0), "test-http", path -> {
+    private final NettyHttpServer server = new NettyHttpServer(new Address("127.0.0.1", 0), "test-http", visit -> {
+        String path = visit.path();
         if (path.equals("/broken")) {
             throw new IllegalStateException("a private detail");
         }
-        return completedFuture(Site.Page.text(200, "You asked for " + path));
+        return completedFuture(Site.Page.text(
+                200,
+                "You asked for " + path
+                        + visit.password()
+                                .map(given -> " as " + given.user() + "/" + given.secret())
+                                .orElse("")));
     });
 
     @AfterEach
@@ -35,6 +41,19 @@ class NettyHttpServerTest {
                 .contains("content-security-policy: default-src 'none'", "nosniff")
                 .doesNotContain("unsafe")
                 .endsWith("You asked for /page\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "Basic YW5uOmE6Yg==, / as ann/a:b",
+        "basic   YW5uOsOk, / as ann/ä",
+        "Basic YW5u, /",
+        "Basic YW5uOg==, /",
+        "Basic !, /",
+        "Bearer YW5uOmE6Yg==, /"
+    })
+    void onlyAWellFormedPasswordIsPassedOn(String header, String seen) throws IOException {
+        assertThat(exchange("GET / HTTP/1.1\r\nAuthorization: " + header)).endsWith("for " + seen + "\n");
     }
 
     @Test

@@ -26,6 +26,7 @@ public final class ZnodePaths {
     public static final String ADDRESS_QUOTAS = "/config/ips";
     public static final String ROOKERY = "/rookery";
     public static final String FEATURE_SWITCH = "/rookery/features";
+    public static final String DECOY_SECRET = "/rookery/decoy_secret";
     public static final String LEASES = "/rookery/leases";
 
     /** The nodes that every broker expects to find, parents first. */

@@ -15,7 +15,11 @@ import io.rookery.broker.quota.Windows;
 import io.rookery.broker.settings.AccessSettings;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
+import io.rookery.network.Peer;
 import io.rookery.network.Session;
+import io.rookery.protocol.Principal;
+import io.rookery.protocol.acl.AclOperation;
+import io.rookery.protocol.acl.ResourceType;
 import io.rookery.registry.Registry;
 import io.rookery.registry.acls.AclStore;
 import io.rookery.registry.configs.NoticePurger;
@@ -69,6 +73,19 @@ public final class AccessService {
     /** No request may be served before the stage completes. */
     public CompletionStage<Void> start() {
         return authorizer.map(this::load).orElse(completedFuture(null)).thenCompose(loaded -> quotas.start());
+    }
+
+    /** The right to describe the cluster, which in Kafka's protocol also lists every group and every log. */
+    public boolean mayLookOverHttp(Peer peer, String user) {
+        Principal principal = Principal.user(user);
+        boolean allowed = authorizer
+                .map(acls -> acls.grants(principal, peer.host())
+                        .holds(AclOperation.DESCRIBE, ResourceType.CLUSTER, ResourceType.CLUSTER_NAME))
+                .orElse(true);
+        if (!allowed) {
+            audit.deniedOverHttp(peer, principal);
+        }
+        return allowed;
     }
 
     /** The same session, held to its client's quotas. */

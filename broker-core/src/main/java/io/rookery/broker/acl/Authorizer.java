@@ -1,6 +1,7 @@
 package io.rookery.broker.acl;
 
 import io.rookery.network.Call;
+import io.rookery.protocol.Principal;
 import io.rookery.protocol.acl.AclEntry;
 import io.rookery.protocol.acl.ResourcePattern;
 import io.rookery.registry.Mirror;
@@ -42,6 +43,11 @@ public final class Authorizer {
         return earlier != null && earlier.areFor(current, call.principal())
                 ? earlier
                 : new Grants(current, policy, call.principal(), call.peer().host());
+    }
+
+    /** For a single question. */
+    public Grants grants(Principal principal, String host) {
+        return new Grants(index, policy, principal, host);
     }
 
     AclIndex index() {

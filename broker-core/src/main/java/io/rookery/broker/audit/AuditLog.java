@@ -3,6 +3,7 @@ package io.rookery.broker.audit;
 import io.rookery.network.Call;
 import io.rookery.network.Peer;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Principal;
 import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.acl.ResourceType;
 import io.rookery.runtime.Quoting;
@@ -81,6 +82,15 @@ public final class AuditLog {
                 Event.DENIED,
                 source(call),
                 () -> sender(call) + " operation=" + operation + " resource=" + resourceType + field("name", name));
+    }
+
+    public void deniedOverHttp(Peer peer, Principal principal) {
+        add(
+                Event.DENIED,
+                peer.host() + " " + principal,
+                () -> field("principal", principal.toString()) + origin(peer)
+                        + " request=GET operation=DESCRIBE resource=CLUSTER"
+                        + field("name", ResourceType.CLUSTER_NAME));
     }
 
     /** The details are pairs of a label of ours and a text of anybody's. */

@@ -103,6 +103,16 @@ public final class LinkSecurity {
                         audit.loginFailed(peer, mechanism, failure.user(), String.valueOf(failure.getMessage())));
     }
 
+    /** The listener must have TLS. */
+    public BorrowedLogins toBorrow(String listener) {
+        Link link = requireNonNull(links.get(listener));
+        return new BorrowedLogins(
+                link.certificates().orElseThrow()::server,
+                link.settings().get(TlsSettings.MAPPING_RULES)::userFor,
+                link.logins().map(logins -> logins::accepts),
+                link.settings().get(LoginSettings.FAILURE_DELAY_MS));
+    }
+
     /** For the inter-broker or the control-plane listener of any broker. */
     public ClientSecurity toDial(String listener) {
         Link link = requireNonNull(links.get(listener));

@@ -18,11 +18,13 @@ import io.rookery.network.sasl.Verifier;
 import io.rookery.protocol.Bytes;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.Quoting;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
@@ -33,6 +35,7 @@ final class ListenerLogins {
     private final ScramDirectory directory;
     private final RandomGenerator random;
     private final Map<Mechanism, ServerSecurity.Offer> offers = new EnumMap<>(Mechanism.class);
+    private final List<BiPredicate<String, String>> passwordChecks = new ArrayList<>();
     private Optional<ClientSecurity.Login> own = Optional.empty();
 
     ListenerLogins(ListenerSettings listener, Disk disk, ScramDirectory directory, RandomGenerator random) {
@@ -68,6 +71,11 @@ final class ListenerLogins {
                 Map.copyOf(offers),
                 listener.get(LoginSettings.MAX_RECEIVE_BYTES),
                 listener.get(LoginSettings.FAILURE_DELAY_MS));
+    }
+
+    /** Whether any mechanism would take a password that came in the clear. It hashes, so it is not for a loop. */
+    boolean accepts(String user, String password) {
+        return passwordChecks.stream().anyMatch(check -> check.test(user, password));
     }
 
     /** Empty unless the listener joins brokers. */
@@ -106,10 +114,12 @@ final class ListenerLogins {
             case GSSAPI -> kerberos(modules);
             case PLAIN -> {
                 var users = new Plain(modules.passwords());
+                passwordChecks.add(users::accepts);
                 yield withPassword(modules, () -> users, Plain::prover);
             }
             case SCRAM_SHA_256, SCRAM_SHA_512 -> {
                 Scram scram = Scram.of(modules.mechanism()).orElseThrow();
+                passwordChecks.add((user, password) -> directory.users(scram).accepts(user, password));
                 yield withPassword(
                         modules,
                         () -> new ScramVerifier(directory.users(scram), random),

@@ -27,7 +27,7 @@ final class IgnoredKeys {
             producer.purgatory.purge.interval.requests queued.max.request.bytes queued.max.requests
             replica.socket.receive.buffer.bytes request.timeout.ms server.max.startup.time.ms
             socket.connection.setup.timeout.max.ms socket.connection.setup.timeout.ms telemetry.max.bytes
-            unclean.leader.election.interval.ms zookeeper.clientCnxnSocket
+            unclean.leader.election.interval.ms
             """);
 
     private IgnoredKeys() {}

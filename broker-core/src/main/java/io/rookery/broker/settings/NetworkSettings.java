@@ -50,6 +50,16 @@ public final class NetworkSettings {
             Listeners.ADDRESS.optional(),
             null,
             "Where the status page, the metrics and the health routes are served; an empty host is every interface. By default, nowhere.");
+    public static final Setting<OpenRoutes> HTTP_OPEN = broker(
+            "rookery.http.open",
+            ValueTypes.oneOf(OpenRoutes.class),
+            "health",
+            "What a secured broker serves there without a login. Metrics and the page name topics and groups.");
+    public static final Setting<Optional<String>> HTTP_LOGIN_LISTENER = broker(
+            "rookery.http.login.listener",
+            ValueTypes.text().optional(),
+            null,
+            "The listener whose certificates and users serve for HTTPS; by default, the first that has passwords, or else client certificates.");
     public static final Setting<Integer> EVENT_LOOPS = broker(
             "rookery.event.loops",
             integers(1, 1024).or("auto", Runtime.getRuntime().availableProcessors()),

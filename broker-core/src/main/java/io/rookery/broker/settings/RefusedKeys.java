@@ -21,7 +21,6 @@ final class RefusedKeys {
             new Refusal("sasl\\.oauthbearer\\..*", "OAUTHBEARER"),
             new Refusal("(ssl|sasl|principal)\\..*class", "a plug-in class"),
             new Refusal("delegation\\.token\\.(master|secret)\\.key", "delegation tokens"),
-            new Refusal("zookeeper\\.ssl\\..*|zookeeper\\.set\\.acl", "a secured ZooKeeper"),
             new Refusal(
                     "(create\\.topic|alter\\.config)\\.policy\\.class\\.name|client\\.quota\\.callback\\.class|config\\.providers",
                     "a plug-in class"));
@@ -37,8 +36,6 @@ final class RefusedKeys {
             sasl.oauthbearer.sub.claim.name=sub
             sasl.server.callback.handler.class=org.apache.kafka.common.security.plain.internals.PlainServerCallbackHandler
             ssl.engine.factory.class=org.apache.kafka.common.security.ssl.DefaultSslEngineFactory
-            zookeeper.ssl.endpoint.identification.algorithm=HTTPS
-            zookeeper.ssl.protocol=TLSv1.2
             """.lines().toList();
 
     /** Kafka's, but a broker is as safe without them: they tune what Rookery does otherwise, or belong to clients. */
@@ -87,7 +84,7 @@ final class RefusedKeys {
     }
 
     private static boolean isAboutSecurity(String name) {
-        return withoutListener(name).matches("(?i)(ssl|sasl|authorizer)\\..*");
+        return withoutListener(name).matches("(?i)(ssl|sasl|authorizer|zookeeper\\.ssl)\\..*|zookeeper\\.set\\.acls?");
     }
 
     private static Optional<Refusal> refusal(String name) {

@@ -22,8 +22,14 @@ public final class TlsSettings {
     private static final ValueType<String> STORE_TYPE = matching(
                     "(?i)JKS|JCEKS|PKCS12|PEM", "one of JKS, JCEKS, PKCS12, PEM")
             .map(type -> type.toUpperCase(Locale.ROOT));
-    private static final ValueType<Optional<Path>> FILE =
+    static final ValueType<Optional<Path>> FILE =
             matching("[^\\x00]+", "a file's path").map(Path::of).optional();
+    static final ValueType<List<String>> VERSIONS = matching("(?i)TLSv1(\\.[123])?", "")
+            .list()
+            .map(TlsSettings::current)
+            .where(protocols -> !protocols.isEmpty(), "a comma-separated list with TLSv1.2 or TLSv1.3 in it");
+    static final ValueType<Boolean> HOST_NAME_CHECK =
+            matching("(?i)(https)?", "https, or empty").map(word -> !word.isEmpty());
 
     public static final Setting<String> KEY_STORE_TYPE = broker(
                     "ssl.keystore.type", STORE_TYPE, "JKS", "The format of the key store.")
@@ -86,12 +92,7 @@ public final class TlsSettings {
             .perListener();
     public static final Setting<List<String>> ENABLED_PROTOCOLS = broker(
                     "ssl.enabled.protocols",
-                    matching("(?i)TLSv1(\\.[123])?", "")
-                            .list()
-                            .map(TlsSettings::current)
-                            .where(
-                                    protocols -> !protocols.isEmpty(),
-                                    "a comma-separated list with TLSv1.2 or TLSv1.3 in it"),
+                    VERSIONS,
                     "TLSv1.2,TLSv1.3",
                     "The versions of TLS. Older ones may be listed, but are never used.")
             .perListener();
@@ -103,7 +104,7 @@ public final class TlsSettings {
             .perListener();
     public static final Setting<Boolean> CHECK_HOST_NAMES = broker(
                     "ssl.endpoint.identification.algorithm",
-                    matching("(?i)(https)?", "https, or empty").map(word -> !word.isEmpty()),
+                    HOST_NAME_CHECK,
                     "https",
                     "Whether another broker's certificate must name the host that was dialled.")
             .perListener();

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The questions that an orchestrator puts to a broker that has started. */
-record Health(Vitals vitals) {
+record Health(Vitals vitals, boolean namesTopics) {
     private static final int MOST_NAMED = 10;
 
     Page ready() {
@@ -28,13 +28,14 @@ record Health(Vitals vitals) {
                     .map(Replica::id)
                     .sorted()
                     .toList();
+            String examples =
+                    namesTopics ? ", among them " + needing.subList(0, Math.min(MOST_NAMED, needing.size())) : "";
             return needing.isEmpty()
                     ? Page.text(200, "This broker can be stopped.")
                     : Page.text(
                             503,
-                            "Without this broker, %d of its partitions would be below the minimum ISR, among them %s."
-                                    .formatted(
-                                            needing.size(), needing.subList(0, Math.min(MOST_NAMED, needing.size()))));
+                            "Without this broker, %d of its partitions would be below the minimum ISR%s."
+                                    .formatted(needing.size(), examples));
         });
     }
 

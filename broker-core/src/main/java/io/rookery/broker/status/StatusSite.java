@@ -7,7 +7,7 @@ import io.rookery.broker.control.StoredTopics;
 import io.rookery.broker.metrics.Vitals;
 import io.rookery.broker.prometheus.Scraper;
 import io.rookery.broker.survey.Asker;
-import io.rookery.network.Site;
+import io.rookery.network.Site.Page;
 import io.rookery.runtime.Environment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -19,16 +19,22 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The routes of the HTTP listener. It answers from before the logs are loaded until after they are closed. */
-public final class StatusSite implements Site {
+public final class StatusSite {
     private record Running(Health health, Scraper scraper, Reporter reporter, Executor lane) {}
 
+    private final boolean healthNamesTopics;
     private volatile @Nullable Running running;
     private volatile boolean stopping;
+
+    /** Anybody can ask the health routes, so they name topics only where names are no secret. */
+    public StatusSite(boolean healthNamesTopics) {
+        this.healthNamesTopics = healthNamesTopics;
+    }
 
     /** Call it once the broker serves. */
     public void started(Vitals vitals, Asker asker, StoredTopics topics, Environment environment) {
         running = new Running(
-                new Health(vitals),
+                new Health(vitals, healthNamesTopics),
                 new Scraper(vitals, asker, environment.clock()),
                 new Reporter(vitals, asker, topics, environment),
                 asker.lane());
@@ -38,7 +44,7 @@ public final class StatusSite implements Site {
         stopping = true;
     }
 
-    @Override
+    /** It does not wait. Any thread may complete the stage. */
     public CompletionStage<Page> get(String path) {
         return switch (path) {
             case "/health/live" -> completedFuture(Page.text(200, "Alive."));

@@ -139,8 +139,9 @@ class BrokerSettingsTest {
                 "ssl.provider",
                 "sasl.login.class",
                 "listener.name.inside.ssl.engine.factory.class",
-                "zookeeper.ssl.client.enable",
-                "zookeeper.set.acl",
+                "zookeeper.ssl.client.enabled",
+                "zookeeper.ssl.keyStore.password",
+                "zookeeper.set.acls",
                 "create.topic.policy.class.name",
                 "principal.builder.class",
                 "delegation.token.secret.key"
@@ -155,7 +156,7 @@ class BrokerSettingsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "zookeeper.set.acl=False",
+                "zookeeper.metadata.migration.enable=False",
                 "ssl.protocol=TLSv1.2",
                 "authorizer.zookeeper.session.timeout.ms=9000",
                 "sasl.kerberos.ticket.renew.jitter=0.1",

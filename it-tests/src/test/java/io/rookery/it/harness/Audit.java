@@ -43,13 +43,13 @@ public final class Audit {
 
     private static List<Entry> read(ProcessCluster cluster, TopicPartition partition, long lastAcknowledged) {
         Consumer<String, String> consumer = new KafkaConsumer<>(
-                Map.of(
+                cluster.client(Map.of(
                         ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG,
                         cluster.bootstrapServers(),
                         ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
                         "none",
                         ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
-                        Integer.MAX_VALUE),
+                        Integer.MAX_VALUE)),
                 new StringDeserializer(),
                 new StringDeserializer());
         try {

@@ -15,9 +15,15 @@ public final class Children implements AutoCloseable {
 
     private final Path folder;
     private final List<Child> started = new ArrayList<>();
+    private String javaOptions = "";
 
     public Children(Path folder) {
         this.folder = folder;
+    }
+
+    /** For each rookery command that starts from now on. */
+    public void useJavaOptions(String options) {
+        javaOptions = options;
     }
 
     public Child rookery(String... arguments) throws IOException {
@@ -50,7 +56,7 @@ public final class Children implements AutoCloseable {
                 .redirectError(err.toFile());
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         // These JVMs live for seconds, and share few cores.
-        builder.environment().put("ROOKERY_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        builder.environment().put("ROOKERY_JAVA_OPTS", "-XX:TieredStopAtLevel=1 " + javaOptions);
         Process process = builder.start();
         var child = new Child(process, out, err);
         started.add(child);

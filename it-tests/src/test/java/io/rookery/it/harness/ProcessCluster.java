@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -41,6 +42,7 @@ public final class ProcessCluster implements AutoCloseable {
     private final List<ZooKeeperProcess> zooKeepers;
     private final List<Child> everStarted = new ArrayList<>();
     private final Map<Integer, Child> running = new ConcurrentHashMap<>();
+    private final Map<String, Object> security;
     private final Admin admin;
     private IntFunction<String> moreSettings = id -> "";
 
@@ -54,19 +56,38 @@ public final class ProcessCluster implements AutoCloseable {
 
     /** An ensemble needs a machine of its own, where every port is free. */
     public ProcessCluster(Path folder, Duration session, Machines machines, int zooKeeperServers) throws IOException {
+        this(folder, session, machines, zooKeeperServers, Map.of());
+    }
+
+    /** Its clients get these properties too. */
+    public ProcessCluster(
+            Path folder, Duration session, Machines machines, int zooKeeperServers, Map<String, Object> security)
+            throws IOException {
+        this.security = security;
         this.machines = machines;
         this.session = session;
         this.folder = folder;
         this.children = new Children(folder);
         this.zooKeepers = ZooKeeperProcess.ensemble(children, folder, machines, firstPort, zooKeeperServers);
         // Short time-outs, so that a question put to a frozen broker is soon put to another.
-        this.admin = Admin.create(Map.of(
+        this.admin = Admin.create(client(Map.of(
                 AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers(),
                 AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, 2000,
                 AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, 4000,
                 // The client does not look for a new controller when an election is refused.
                 AdminClientConfig.METADATA_MAX_AGE_CONFIG, 500,
-                AdminClientConfig.RECONNECT_BACKOFF_MAX_MS_CONFIG, 200));
+                AdminClientConfig.RECONNECT_BACKOFF_MAX_MS_CONFIG, 200)));
+    }
+
+    /** These properties, and those that let a client in. */
+    public Map<String, Object> client(Map<String, Object> properties) {
+        Map<String, Object> all = new HashMap<>(properties);
+        all.putAll(security);
+        return all;
+    }
+
+    public Children children() {
+        return children;
     }
 
     /** Lines for each broker's file, which win over the usual ones. */
@@ -122,7 +143,7 @@ public final class ProcessCluster implements AutoCloseable {
         everStarted.add(broker);
     }
 
-    private Path settings(int id) throws IOException {
+    public Path settings(int id) throws IOException {
         return Files.writeString(
                 folder.resolve("broker-" + id + ".properties"),
                 """

@@ -12,6 +12,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -35,12 +36,17 @@ public final class SteadyWriter implements AutoCloseable {
     private final AtomicInteger rounds = new AtomicInteger();
 
     public SteadyWriter(String bootstrapServers, String topic, int partitions) {
+        this(bootstrapServers, topic, partitions, UnaryOperator.identity());
+    }
+
+    public SteadyWriter(
+            String bootstrapServers, String topic, int partitions, UnaryOperator<Map<String, Object>> secured) {
         this.topic = topic;
         this.acknowledged = Stream.<Queue<Entry>>generate(ConcurrentLinkedQueue::new)
                 .limit(partitions)
                 .toList();
         this.producer = new KafkaProducer<>(
-                Map.of(
+                secured.apply(Map.of(
                         ProducerConfig.BOOTSTRAP_SERVERS_CONFIG,
                         bootstrapServers,
                         ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG,
@@ -56,7 +62,7 @@ public final class SteadyWriter implements AutoCloseable {
                         ProducerConfig.MAX_BLOCK_MS_CONFIG,
                         Patience.LIMIT.toMillis(),
                         ProducerConfig.RECONNECT_BACKOFF_MAX_MS_CONFIG,
-                        200),
+                        200)),
                 new StringSerializer(),
                 new StringSerializer());
         ticker.scheduleWithFixedDelay(this::writeRound, 0, 2, TimeUnit.MILLISECONDS);

@@ -13,7 +13,6 @@ import java.util.function.UnaryOperator;
 
 /** Users' SCRAM credentials. Kafka keeps them among a user's settings, beside its quotas, by the mechanism's name. */
 public final class UserStore {
-    private static final String DECOY_SECRET = ZnodePaths.ROOKERY + "/decoy_secret";
 
     private final Registry registry;
 
@@ -53,8 +52,8 @@ public final class UserStore {
     public CompletionStage<String> decoySecret(String proposal) {
         BatchWriter writer = BatchWriter.unfenced(registry);
         return writer.createMissing(List.of(ZnodePaths.ROOKERY), "")
-                .thenCompose(done -> writer.createMissing(List.of(DECOY_SECRET), proposal))
-                .thenCompose(done -> registry.read(DECOY_SECRET))
+                .thenCompose(done -> writer.createMissing(List.of(ZnodePaths.DECOY_SECRET), proposal))
+                .thenCompose(done -> registry.read(ZnodePaths.DECOY_SECRET))
                 .thenApply(node -> node.map(Znode::text).orElse(proposal));
     }
 

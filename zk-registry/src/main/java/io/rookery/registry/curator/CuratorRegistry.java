@@ -1,5 +1,6 @@
 package io.rookery.registry.curator;
 
+import static io.rookery.registry.curator.Denials.denied;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -14,18 +15,15 @@ import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.TimeoutException;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher;
-import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +34,11 @@ public final class CuratorRegistry implements Registry {
     private final ConnectString target;
     private final Pipeline pipeline;
     private final Sessions sessions;
+    private final NodeRights rights;
     private volatile boolean hasWritten;
 
-    private CuratorRegistry(ConnectString target, Pipeline pipeline, Sessions sessions) {
+    private CuratorRegistry(ConnectString target, Pipeline pipeline, Sessions sessions, NodeRights rights) {
+        this.rights = rights;
         this.target = target;
         this.pipeline = pipeline;
         this.sessions = sessions;
@@ -47,31 +47,27 @@ public final class CuratorRegistry implements Registry {
     /**
      * Blocks until there is a session. A missing chroot is created by the first write, so reading changes nothing.
      *
-     * @throws StartupException if the connect string is wrong, or no server answers in time
+     * @throws StartupException if the settings are wrong, the login fails, or no server answers in time
      */
     public static CuratorRegistry connect(ZooKeeperConfig config) {
         ConnectString target = ConnectString.parse(config.connect());
         var pipeline = new Pipeline(config.maxRequestsInFlight());
         var sessions = new Sessions(target.servers(), config, pipeline::resumeOn);
-        var registry = new CuratorRegistry(target, pipeline, sessions);
-        int waitMillis = config.connectionTimeoutMillis();
+        var registry = new CuratorRegistry(
+                target, pipeline, sessions, config.securesNodes() ? NodeRights.SECURE : NodeRights.OPEN);
         try {
-            if (!sessions.open(waitMillis)) {
-                throw new TimeoutException();
-            }
+            sessions.open(config.connectionTimeoutMillis());
             return registry;
-        } catch (TimeoutException silent) {
+        } catch (StartupException failure) {
             registry.close();
-            throw new StartupException(
-                    "ZooKeeper at %s did not answer within %d ms. Start it, or correct zookeeper.connect."
-                            .formatted(target.servers(), waitMillis),
-                    silent);
-        } catch (Exception failure) {
-            registry.close();
-            Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
-            throw new StartupException(
-                    "Cannot use ZooKeeper at " + config.connect() + ": " + cause.getMessage(), failure);
+            throw failure;
         }
+    }
+
+    /** Gives the cluster's existing nodes the rights that this session gives to new ones, and counts them. */
+    public CompletionStage<Integer> resetRights() {
+        // The right to delete a node is its parent's, so the root matters too.
+        return resetNode("/").thenCompose(root -> resetTrees(NodeRights.TREES).thenApply(below -> root + below));
     }
 
     @Override
@@ -159,6 +155,28 @@ public final class CuratorRegistry implements Registry {
         return sessions;
     }
 
+    // A parent comes first, so that no stranger can add a child once they have been listed.
+    private CompletionStage<Integer> resetTrees(List<String> tops) {
+        return Stages.all(tops.stream()
+                        .map(top -> resetNode(top)
+                                .thenCompose(own -> children(top, null)
+                                        .thenCompose(names -> resetTrees(names.stream()
+                                                .map(name -> top + "/" + name)
+                                                .toList()))
+                                        .thenApply(below -> own + below)))
+                        .toList())
+                .thenApply(counts -> counts.stream().mapToInt(Integer::intValue).sum());
+    }
+
+    private CompletionStage<Integer> resetNode(String path) {
+        return pipeline.submit((handle, answer) -> handle.setACL(
+                target.resolve(path),
+                rights.of(path),
+                Operation.ANY_VERSION,
+                (code, fullPath, context, stat) -> answer.accept(code, result -> exists(result, path) ? 1 : 0),
+                null));
+    }
+
     /** The requests go ahead of the write that needs them, which reports it if they are denied. */
     private void createWithParents(String path) {
         if (path.isEmpty()) {
@@ -166,7 +184,7 @@ public final class CuratorRegistry implements Registry {
         }
         createWithParents(path.substring(0, path.lastIndexOf('/')));
         pipeline.<Code>submit((handle, answer) -> handle.multi(
-                List.of(create(path, new byte[0], CreateMode.PERSISTENT)),
+                List.of(Op.create(path, null, rights.of("/"), CreateMode.PERSISTENT)),
                 (code, fullPath, context, results) -> answer.accept(code, result -> result),
                 null));
     }
@@ -214,9 +232,9 @@ public final class CuratorRegistry implements Registry {
         String path = target.resolve(operation.path());
         byte[] data = operation.text().getBytes(UTF_8);
         return switch (operation.kind()) {
-            case CREATE -> create(path, data, CreateMode.PERSISTENT);
-            case CREATE_EPHEMERAL -> create(path, data, CreateMode.EPHEMERAL);
-            case CREATE_SEQUENTIAL -> create(path, data, CreateMode.PERSISTENT_SEQUENTIAL);
+            case CREATE -> create(operation.path(), data, CreateMode.PERSISTENT);
+            case CREATE_EPHEMERAL -> create(operation.path(), data, CreateMode.EPHEMERAL);
+            case CREATE_SEQUENTIAL -> create(operation.path(), data, CreateMode.PERSISTENT_SEQUENTIAL);
             case SET -> Op.setData(path, data, operation.version());
             case DELETE -> Op.delete(path, operation.version());
             case CHECK -> Op.check(path, operation.version());
@@ -224,8 +242,8 @@ public final class CuratorRegistry implements Registry {
     }
 
     // Kafka's tools take empty data for broken JSON, but no data for "nothing yet".
-    private static Op create(String path, byte[] data, CreateMode mode) {
-        return Op.create(path, data.length == 0 ? null : data, ZooDefs.Ids.OPEN_ACL_UNSAFE, mode);
+    private Op create(String path, byte[] data, CreateMode mode) {
+        return Op.create(target.resolve(path), data.length == 0 ? null : data, rights.of(path), mode);
     }
 
     private static Outcome outcome(Code code, @Nullable List<OpResult> results, List<Operation> operations) {
@@ -256,13 +274,6 @@ public final class CuratorRegistry implements Registry {
             throw denied(code, path);
         }
         return code == Code.OK;
-    }
-
-    private static RegistryException denied(Code code, String path) {
-        return new RegistryException(
-                code == Code.UNIMPLEMENTED
-                        ? "This ZooKeeper is older than 3.6, and cannot read many nodes at once. Upgrade it first."
-                        : "ZooKeeper denied a request for " + path + ": " + code);
     }
 
     private static @Nullable Watcher watcher(@Nullable Runnable watch) {

@@ -126,7 +126,10 @@ final class Pipeline {
         @Override
         public void accept(int number, Function<Code, T> reader) {
             Code code = Code.get(number);
-            boolean lost = code == Code.CONNECTIONLOSS || code == Code.SESSIONEXPIRED || code == Code.SESSIONMOVED;
+            boolean lost = code == Code.CONNECTIONLOSS
+                    || code == Code.SESSIONEXPIRED
+                    || code == Code.SESSIONMOVED
+                    || code == Code.AUTHFAILED;
             boolean requeued = land(this, lost);
             sendWaiting();
             if (!lost) {

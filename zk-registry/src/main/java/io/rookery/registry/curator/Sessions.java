@@ -2,19 +2,22 @@ package io.rookery.registry.curator;
 
 import io.rookery.registry.Subscription;
 import io.rookery.registry.Znode.Owner;
+import io.rookery.runtime.StartupException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.apache.curator.CuratorZookeeperClient;
 import org.apache.curator.ensemble.fixed.FixedEnsembleProvider;
 import org.apache.curator.retry.RetryNTimes;
 import org.apache.zookeeper.Watcher.Event.KeeperState;
 import org.apache.zookeeper.ZooKeeper;
-import org.apache.zookeeper.client.ZKClientConfig;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,15 +25,16 @@ import org.slf4j.LoggerFactory;
 /** One ZooKeeper session after another. Curator opens the next when one expires. */
 final class Sessions {
     private static final Logger LOG = LoggerFactory.getLogger(Sessions.class);
-    // The list of topics comes in one reply, and can pass the client's default limit of 1 MiB.
-    private static final int MAX_REPLY_BYTES = 32 * 1024 * 1024;
+    private static final int LOGIN_PAUSE_MILLIS = 1000;
 
+    private final String servers;
+    private final ClientSetup setup;
     private final Handles handles;
     private final CuratorZookeeperClient curator;
     private final Consumer<ZooKeeper> onConnected;
     private final List<Runnable> expiryListeners = new CopyOnWriteArrayList<>();
     private final Set<Long> ownIds = ConcurrentHashMap.newKeySet();
-    private final CountDownLatch firstConnection = new CountDownLatch(1);
+    private final CompletableFuture<Void> firstConnection = new CompletableFuture<>();
     private @Nullable ZooKeeper established;
     private volatile boolean connected;
     private volatile long currentId;
@@ -39,23 +43,33 @@ final class Sessions {
 
     Sessions(String servers, ZooKeeperConfig config, Consumer<ZooKeeper> onConnected) {
         this.onConnected = onConnected;
-        var clientConfig = new ZKClientConfig();
-        clientConfig.setProperty(ZKClientConfig.JUTE_MAXBUFFER, Integer.toString(MAX_REPLY_BYTES));
-        handles = new Handles(clientConfig);
+        this.servers = servers;
+        setup = ClientSetup.of(config);
+        handles = new Handles(setup.properties());
         curator = new CuratorZookeeperClient(
                 handles,
                 new FixedEnsembleProvider(servers, false),
                 config.sessionTimeoutMillis(),
                 config.sessionTimeoutMillis(),
-                event -> refresh(event.getState() == KeeperState.Disconnected),
+                event -> hear(event.getState()),
                 new RetryNTimes(0, 0),
                 false);
     }
 
-    /** Returns whether a session was established in time. */
-    boolean open(int waitMillis) throws Exception {
-        curator.start();
-        return firstConnection.await(waitMillis, TimeUnit.MILLISECONDS);
+    /** Waits for the first session. If none comes about, a {@link StartupException} says why. */
+    void open(int waitMillis) {
+        try {
+            curator.start();
+            firstConnection.get(waitMillis, TimeUnit.MILLISECONDS);
+        } catch (TimeoutException silent) {
+            throw new StartupException(setup.explainSilence(servers, waitMillis), silent);
+        } catch (ExecutionException refused) {
+            throw new StartupException(
+                    String.valueOf(Objects.requireNonNull(refused.getCause()).getMessage()), refused);
+        } catch (Exception failure) {
+            Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+            throw new StartupException("Cannot use ZooKeeper at " + servers + ": " + cause.getMessage(), failure);
+        }
     }
 
     Subscription onExpired(Runnable listener) {
@@ -86,8 +100,40 @@ final class Sessions {
     }
 
     void close() {
-        closed = true;
+        synchronized (this) {
+            closed = true;
+        }
         curator.close();
+    }
+
+    private void hear(KeeperState state) {
+        if (state == KeeperState.AuthFailed) {
+            setup.login().ifPresent(login -> onLoginFailed(login.explainFailure(servers)));
+        } else if (state != KeeperState.SyncConnected || setup.login().isEmpty()) {
+            // With a login, a connection counts only from the event that follows it.
+            refresh(state == KeeperState.Disconnected);
+        }
+    }
+
+    // The client would now stay dead, or else go on without a login. A new one tries again.
+    private void onLoginFailed(String reason) {
+        if (firstConnection.completeExceptionally(new StartupException(reason)) || closed) {
+            return;
+        }
+        LOG.error("{} Trying again.", reason);
+        refresh(true);
+        try {
+            Thread.sleep(LOGIN_PAUSE_MILLIS);
+            replaceClient();
+        } catch (Exception failure) {
+            LOG.error("Could not open a ZooKeeper session", failure);
+        }
+    }
+
+    private synchronized void replaceClient() throws Exception {
+        if (!closed) {
+            curator.reset();
+        }
     }
 
     // Each session has its own event thread, so events of two can cross. The handle's state is surer, except
@@ -129,7 +175,7 @@ final class Sessions {
                 LOG.info("Connected to ZooKeeper at {}", curator.getCurrentConnectionString());
             }
             onConnected.accept(handle);
-            firstConnection.countDown();
+            firstConnection.complete(null);
         } else if (wasConnected) {
             handles.onDisconnected();
             LOG.warn("Lost the connection to ZooKeeper; reconnecting");

@@ -59,7 +59,8 @@ public final class ConfiguredZooKeeper implements AutoCloseable {
     }
 
     public Address address() {
-        InetSocketAddress address = config.getClientPortAddress();
+        InetSocketAddress address =
+                Objects.requireNonNullElse(config.getClientPortAddress(), config.getSecureClientPortAddress());
         return new Address(address.getHostString(), address.getPort());
     }
 

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Properties;
+import org.apache.zookeeper.server.NettyServerCnxnFactory;
 import org.apache.zookeeper.server.quorum.QuorumPeerConfig;
 import org.apache.zookeeper.server.quorum.QuorumPeerConfig.ConfigException;
 
@@ -23,6 +24,10 @@ final class ZooKeeperSetup {
         if (directory.isEmpty()) {
             throw new StartupException("ZooKeeper needs a folder for its data. Set dataDir.");
         }
+        if (properties.containsKey("secureClientPort")) {
+            // The default kind of server has no TLS.
+            properties.putIfAbsent("serverCnxnFactory", NettyServerCnxnFactory.class.getName());
+        }
         var config = new QuorumPeerConfig();
         try {
             if (id.isPresent()) {
@@ -36,7 +41,7 @@ final class ZooKeeperSetup {
         } catch (ConfigException | IllegalArgumentException e) {
             throw new StartupException("ZooKeeper refuses its settings: " + e.getMessage(), e);
         }
-        if (config.getClientPortAddress() == null) {
+        if (config.getClientPortAddress() == null && config.getSecureClientPortAddress() == null) {
             throw new StartupException("ZooKeeper needs a port for the brokers. Set clientPort.");
         }
         return config;

@@ -124,7 +124,7 @@ class CuratorRegistryTest extends RegistryContract {
             assertThatThrownBy(() -> CuratorRegistry.connect(new ZooKeeperConfig(address, 500, 200, 10)))
                     .isInstanceOf(StartupException.class)
                     .hasMessage(
-                            "ZooKeeper at %s did not answer within 200 ms. Start it, or correct zookeeper.connect.",
+                            "ZooKeeper at %s did not answer within 200 ms. Start it, or correct zookeeper.connect. A port with TLS needs zookeeper.ssl.client.enable=true.",
                             address);
         }
     }

@@ -1,0 +1,57 @@
+package io.rookery.broker.security;
+
+import io.rookery.broker.settings.AccessSettings;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.LoginSettings;
+import io.rookery.broker.settings.NetworkSettings;
+import io.rookery.broker.settings.OpenRoutes;
+import io.rookery.broker.settings.TlsSettings;
+import io.rookery.network.sasl.Mechanism;
+import io.rookery.network.tls.TlsConfig.ClientCertificates;
+import io.rookery.runtime.Quoting;
+import io.rookery.runtime.StartupException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Who may see what on the HTTP listener.
+ *
+ * @param open what needs no login, besides the health routes
+ * @param loginListener whose certificates and users it borrows
+ */
+public record HttpPolicy(OpenRoutes open, Optional<String> loginListener) {
+    /** A named listener that cannot log anybody in is a {@link StartupException}. */
+    public static HttpPolicy of(BrokerSettings settings) {
+        List<ListenerSettings> listeners = settings.listeners().stream()
+                .map(endpoint -> new ListenerSettings(settings, endpoint))
+                .toList();
+        boolean secured =
+                settings.get(AccessSettings.AUTHORIZER) || listeners.stream().allMatch(HttpPolicy::refusesStrangers);
+        Optional<String> named = settings.get(NetworkSettings.HTTP_LOGIN_LISTENER);
+        Optional<String> chosen = listeners.stream()
+                .filter(listener -> named.map(listener.name()::equalsIgnoreCase).orElse(true))
+                .filter(HttpPolicy::canLend)
+                // Browsers are readier with a password than with a certificate.
+                .min(Comparator.comparing(listener -> !listener.hasLogins()))
+                .map(ListenerSettings::name);
+        if (named.isPresent() && chosen.isEmpty()) {
+            throw new StartupException(
+                    "%s is %s, but it must name a SASL_SSL listener with PLAIN or SCRAM, or an SSL listener that asks for certificates."
+                            .formatted(NetworkSettings.HTTP_LOGIN_LISTENER.name(), Quoting.quote(named.get())));
+        }
+        return new HttpPolicy(secured ? settings.get(NetworkSettings.HTTP_OPEN) : OpenRoutes.ALL, chosen);
+    }
+
+    private static boolean refusesStrangers(ListenerSettings listener) {
+        return listener.hasLogins()
+                || (listener.hasTls() && listener.get(TlsSettings.CLIENT_AUTH) == ClientCertificates.REQUIRED);
+    }
+
+    private static boolean canLend(ListenerSettings listener) {
+        return listener.hasTls()
+                && (listener.hasLogins()
+                        ? listener.get(LoginSettings.MECHANISMS).stream().anyMatch(each -> each != Mechanism.GSSAPI)
+                        : listener.get(TlsSettings.CLIENT_AUTH) != ClientCertificates.NONE);
+    }
+}
