@@ -186,7 +186,10 @@ final class Services {
     }
 
     private void routeCommands(StrayLogs strays) {
-        router.add(Api.LEADER_AND_ISR, LeaderAndIsrRequest.class, new LeaderAndIsrHandler(queue, replicas, topics));
+        router.add(
+                Api.LEADER_AND_ISR,
+                LeaderAndIsrRequest.class,
+                new LeaderAndIsrHandler(queue, replicas, topics, metadata, settings.interBrokerListener()));
         router.add(
                 Api.UPDATE_METADATA, UpdateMetadataRequest.class, new UpdateMetadataHandler(queue, metadata, strays));
         router.add(Api.STOP_REPLICA, StopReplicaRequest.class, new StopReplicaHandler(queue, replicas));

@@ -157,7 +157,9 @@ class SecuredClusterIT {
     /** As another program would find them, whose certificate ZooKeeper trusts too. */
     private void assertZnodesAreTheBrokers(ProcessCluster cluster) throws IOException {
         // ZooKeeper's root was there before the brokers.
-        cluster.children().rookery("znodes", "secure", cluster.settings(1).toString()).result();
+        cluster.children()
+                .rookery("znodes", "secure", cluster.settings(1).toString())
+                .result();
         TestAuthority.Issued other = newAuthority.issue("CN=other");
         Map<String, String> itsOwn = Map.of(
                 "zookeeper.ssl.keystore.location",

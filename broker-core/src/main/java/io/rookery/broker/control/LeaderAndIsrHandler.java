@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
+import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
@@ -27,7 +28,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes replicas leaders and followers. */
-public record LeaderAndIsrHandler(ControlQueue queue, ReplicaManager replicas, StoredTopics topics)
+public record LeaderAndIsrHandler(
+        ControlQueue queue,
+        ReplicaManager replicas,
+        StoredTopics topics,
+        MetadataCache metadata,
+        String interBrokerListener)
         implements Handler<LeaderAndIsrRequest, LeaderAndIsrResponse> {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderAndIsrHandler.class);
 
@@ -42,8 +48,7 @@ public record LeaderAndIsrHandler(ControlQueue queue, ReplicaManager replicas, S
     private CompletionStage<LeaderAndIsrResponse> apply(LeaderAndIsrRequest request) {
         List<Assignment> assignments = assignments(request);
         Map<Integer, Address> leaders = new HashMap<>();
-        request.liveLeaders()
-                .forEach(leader -> leaders.put(leader.brokerId(), new Address(leader.hostName(), leader.port())));
+        request.liveLeaders().forEach(leader -> leaders.put(leader.brokerId(), addressOf(leader)));
         return discardPredecessors(assignments)
                 .thenComposeAsync(discarded -> topics.policies(topicsWithNewReplicas(assignments)), queue.lane())
                 .thenApplyAsync(
@@ -51,6 +56,14 @@ public record LeaderAndIsrHandler(ControlQueue queue, ReplicaManager replicas, S
                                 assignments,
                                 replicas.assign(assignments, leaders, topic -> requireNonNull(policies.get(topic)))),
                         queue.lane());
+    }
+
+    /** The request has the controller's inter-broker listener, which is not ours while a cluster moves to another. */
+    private Address addressOf(LeaderAndIsrRequest.Leader leader) {
+        return metadata.snapshot()
+                .node(leader.brokerId(), interBrokerListener)
+                .map(node -> new Address(node.host(), node.port()))
+                .orElse(new Address(leader.hostName(), leader.port()));
     }
 
     /** A log of another topic id is a deleted topic's, but only ZooKeeper can prove that the command is the newer. */
