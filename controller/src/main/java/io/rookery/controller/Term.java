@@ -134,6 +134,9 @@ final class Term {
     void end() {
         context.events().end();
         senders.closeAll();
+        // ZooKeeper's client keeps this term's watches, and through them the term, until their nodes change.
+        context.cluster().forgetTopics();
+        context.news().clear();
         configWatch.thenAccept(Subscription::cancel);
     }
 

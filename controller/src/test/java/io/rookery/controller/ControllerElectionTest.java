@@ -1,5 +1,7 @@
 package io.rookery.controller;
 
+import io.rookery.protocol.message.LeaderAndIsrRequest;
+import java.lang.ref.WeakReference;
 import static io.rookery.controller.TestCluster.wish;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -36,6 +38,28 @@ class ControllerElectionTest {
         assertThat(zooKeeper.text("/feature")).contains("{\"version\":2,\"status\":1,\"features\":{}}");
         assertThat(cluster.brokers.values())
                 .allSatisfy(broker -> assertThat(broker.liveBrokers).containsExactly(1, 2, 3));
+    }
+
+    @Test
+    void theWatchesOfAFormerTermDoNotKeepItsPartitions() {
+        cluster.start(1, 2, 3).create("orders", 1, 2, 3);
+        var isr = new WeakReference<>(cluster.broker(2)
+                .received(LeaderAndIsrRequest.class)
+                .get(0)
+                .topicStates()
+                .get(0)
+                .partitionStates()
+                .get(0)
+                .isr());
+
+        zooKeeper.delete("/controller");
+        // Past the time limit of the creation, whose timer knows the topic too.
+        cluster.simulation.runFor(120_000);
+        cluster.forgetRequests();
+        cluster.brokers.values().forEach(broker -> broker.roles.clear());
+        System.gc();
+
+        assertThat(isr.get()).isNull();
     }
 
     @ParameterizedTest

@@ -100,7 +100,7 @@ public final class Announcement {
         return brokersChanged || !metadata.isEmpty();
     }
 
-    void clear() {
+    public void clear() {
         metadata.clear();
         roles.clear();
         stops.clear();

@@ -161,6 +161,11 @@ public final class Cluster {
         topic.partitions().forEach(partition -> load.remove(partition.replicas()));
     }
 
+    /** For a term that is over. */
+    public void forgetTopics() {
+        List.copyOf(topics.values()).forEach(this::remove);
+    }
+
     private ReplicaPhase firstPhase(int broker) {
         if (!brokers.containsKey(broker)) {
             return ReplicaPhase.OFFLINE;
