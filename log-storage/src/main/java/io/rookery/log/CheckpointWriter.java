@@ -22,8 +22,8 @@ final class CheckpointWriter {
     private final Path directory;
     private final Map<TopicPartition, LocalLog> logs;
     private final Map<Checkpoint, AtomicBoolean> changed = new EnumMap<>(Checkpoint.class);
-    /** Deleted logs that the files may still name. */
-    private final Set<TopicPartition> departed = ConcurrentHashMap.newKeySet();
+    /** Logs for which the files may vouch wrongly: those that were deleted, and those that are about to be cut. */
+    private final Set<TopicPartition> outdated = ConcurrentHashMap.newKeySet();
 
     private boolean begun;
 
@@ -46,13 +46,18 @@ final class CheckpointWriter {
 
     /** The log must already be gone from the directory's logs. */
     void onDeletion(TopicPartition partition) {
-        departed.add(partition);
+        outdated.add(partition);
         changed.keySet().forEach(this::touch);
     }
 
-    /** Makes sure that nothing of a deleted log can reach a new one of its name. */
+    /** Notes that a log's offsets have been lowered. It waits for any write that may have seen the old ones. */
+    synchronized void onLowering(TopicPartition partition) {
+        outdated.add(partition);
+    }
+
+    /** Makes sure that nothing stored for records that are gone can reach those that take their place. */
     void settle(TopicPartition partition) throws IOException {
-        if (departed.contains(partition)) {
+        if (outdated.contains(partition)) {
             writeAll();
         }
     }
@@ -71,15 +76,15 @@ final class CheckpointWriter {
     }
 
     synchronized void writeAll() throws IOException {
-        List<TopicPartition> settled = List.copyOf(departed);
+        List<TopicPartition> settled = List.copyOf(outdated);
         changed.keySet().forEach(this::touch);
         writeChanged(List.of(Checkpoint.values()));
-        settled.forEach(departed::remove);
+        settled.forEach(outdated::remove);
     }
 
-    /** Also forgets the deleted logs, so that they cannot pile up. */
+    /** Also settles the outdated logs, so that they cannot pile up. */
     void writeIfChanged(Checkpoint checkpoint) throws IOException {
-        if (departed.isEmpty()) {
+        if (outdated.isEmpty()) {
             writeChanged(List.of(checkpoint));
         } else {
             writeAll();

@@ -224,6 +224,16 @@ final class LocalLog implements Log {
     }
 
     @Override
+    public void expectCut(long offset) {
+        state.maintainIfUsable(() -> truncator.expectCut(offset));
+    }
+
+    @Override
+    public void expectRestart() {
+        state.maintainIfUsable(truncator::expectRestart);
+    }
+
+    @Override
     public void truncateTo(long offset) {
         if (!truncator.truncateIfPastEnd(offset)) {
             state.directory.requireRoom();

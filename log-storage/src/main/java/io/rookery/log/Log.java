@@ -110,6 +110,15 @@ public interface Log {
     /** The largest epoch up to this one, and where it ends. The latest epoch ends at the end offset. */
     EpochEnd endOfEpoch(int epoch);
 
+    /**
+     * Slow. Announces a {@link #truncateTo}, and changes no record. A cut may have to rewrite the directory's
+     * checkpoints, which name every log; those that were announced together share one such write.
+     */
+    void expectCut(long offset);
+
+    /** Slow. The same, for a {@link #restartAt} beyond the end. */
+    void expectRestart();
+
     /** Slow. Drops the batches that reach the offset, so the log may end below it. */
     void truncateTo(long offset);
 

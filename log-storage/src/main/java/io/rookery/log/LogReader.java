@@ -51,6 +51,10 @@ final class LogReader {
                 return new LogRead(read.records(), read.more(), aborts);
             }
         }
+        // A full response asks this of every partition that it leaves out.
+        if (maxBytes == 0 && !atLeastOneBatch) {
+            return new LogRead(Records.EMPTY, true);
+        }
         return search(
                 view -> read(view, offset, limitOffset, maxBytes, atLeastOneBatch, withAborts),
                 stale -> stale.records().release());

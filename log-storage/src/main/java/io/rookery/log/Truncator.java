@@ -38,6 +38,22 @@ final class Truncator {
         }
     }
 
+    void expectCut(long offset) {
+        synchronized (log) {
+            long kept = Math.max(offset, log.startOffset);
+            if (kept < log.endOffset) {
+                long base = log.segments.get(log.segments.indexOf(kept)).baseOffset();
+                lowerInMemory(kept, Math.max(base, kept - 1));
+            }
+        }
+    }
+
+    void expectRestart() {
+        synchronized (log) {
+            lowerInMemory(log.startOffset, log.startOffset);
+        }
+    }
+
     void truncateTo(long offset) throws IOException {
         synchronized (log.rollLock) {
             synchronized (log) {
@@ -112,14 +128,24 @@ final class Truncator {
 
     /** A stored offset beyond the cut would vouch for whatever is appended there next, so it is replaced first. */
     private void lowerCheckpoints(long offset, long recoveryPoint) throws IOException {
+        if (log.startOffset > offset) {
+            log.startOffset = offset;
+            log.directory.checkpoints().onLowering(log.partition);
+        }
+        lowerInMemory(offset, recoveryPoint);
+        log.directory.checkpoints().settle(log.partition);
+    }
+
+    /** Harmless even if no cut follows: the log only claims less. */
+    private void lowerInMemory(long offset, long recoveryPoint) {
         log.flushedOffset = Math.min(log.flushedOffset, recoveryPoint);
-        if (log.recoveryPoint > recoveryPoint
-                || Stream.of(Checkpoint.values()).anyMatch(checkpoint -> checkpoint.offsetOf(log) > offset)) {
-            log.startOffset = Math.min(log.startOffset, offset);
+        if (log.recoveryPoint > recoveryPoint || log.highWatermark > offset || log.cleanedOffset > offset) {
+            // A compaction that is under way has relied on these.
+            log.generation++;
             log.highWatermark = Math.min(log.highWatermark, offset);
             log.recoveryPoint = Math.min(log.recoveryPoint, recoveryPoint);
             log.cleanedOffset = Math.min(log.cleanedOffset, offset);
-            log.directory.checkpoints().writeAll();
+            log.directory.checkpoints().onLowering(log.partition);
         }
     }
 

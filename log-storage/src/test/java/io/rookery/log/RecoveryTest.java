@@ -51,6 +51,31 @@ class RecoveryTest {
     }
 
     @Test
+    void aCutThatWasAnnouncedStillLowersTheStoredRecoveryPointFirst() throws IOException {
+        storage.config = KEEP_ALL;
+        storage.append("a", "b", "c");
+        Log log = storage.restart();
+
+        assertThat(storage.costOf(() -> log.expectCut(2))).isEmpty();
+        log.truncateTo(2);
+
+        assertThat(storage.text(FIRST.resolve("recovery-point-offset-checkpoint")))
+                .isEqualTo("0\n1\norders 0 1\n");
+    }
+
+    @Test
+    void anAnnouncementAloneLosesNothing() {
+        storage.append("a", "b", "c", "d", "e");
+        storage.restart().expectRestart();
+        storage.simulation.runFor(60_000);
+
+        storage.losePower();
+        storage.start();
+
+        assertThat(storage.values()).containsExactly("a", "b", "c", "d", "e");
+    }
+
+    @Test
     void theFirstBadBatchEndsTheLog() throws IOException {
         storage.append("a", "b", "c", "d", "e");
         storage.kill();

@@ -27,6 +27,8 @@ final class FetchSession {
     static final int NO_ID = 0;
     // Each partition's records hold a file open until the response has left.
     private static final int MAX_PARTITIONS_WITH_RECORDS = 2000;
+    // After so many partitions whose next batch did not fit, a response counts as full. Each try may search a file.
+    private static final int MAX_MISFITS = 32;
 
     private final int id;
     private final int replicaId;
@@ -160,14 +162,17 @@ final class FetchSession {
         List<PartitionRead> reads = new ArrayList<>(active.size());
         int bytes = 0;
         int withRecords = 0;
+        int misfits = 0;
         boolean withheld = ration.hasParked();
         boolean urgent = fetch.isExpired() || partitions.isEmpty();
         for (SessionPartition partition : active) {
-            int room = withRecords < MAX_PARTITIONS_WITH_RECORDS ? call.maxBytes() - bytes : 0;
+            boolean full = withRecords >= MAX_PARTITIONS_WITH_RECORDS || misfits >= MAX_MISFITS;
+            int room = full ? 0 : call.maxBytes() - bytes;
             PartitionRead read = reader.read(call, partition, room, bytes == 0, fetch.isFirstRead());
             reads.add(read);
             bytes += read.bytes();
             withRecords += read.bytes() > 0 ? 1 : 0;
+            misfits += read.didNotFit(room) ? 1 : 0;
             withheld |= read.withheld();
             urgent |= read.more()
                     || PartitionRead.isRedirection(read.answer())

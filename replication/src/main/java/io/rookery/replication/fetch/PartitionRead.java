@@ -20,6 +20,11 @@ record PartitionRead(
         return bytesOf(answer);
     }
 
+    /** Whether it got nothing for lack of room in the response, rather than by its own limit. */
+    boolean didNotFit(int room) {
+        return more && bytes() == 0 && room < partition.wanted().partitionMaxBytes();
+    }
+
     /** Whether the next fetch must look again even if the replica has not changed. */
     boolean isUnfinished() {
         return more || joining || bytes() > 0 || isRedirection(answer);

@@ -28,6 +28,13 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
         }
     }
 
+    /** Slow if it is a cut. Those of one response then share a write of the checkpoints. */
+    void announce() {
+        if (diverges() && answer.errorCode() == ErrorCode.NONE) {
+            partition.replica().asFollower(partition.term(), log -> log.expectCut(agreedOffset(log)));
+        }
+    }
+
     /** Returns the leader's error or the log's. Nothing is changed if the term has ended meanwhile. */
     ErrorCode apply() {
         if (answer.errorCode() != ErrorCode.NONE) {
@@ -112,10 +119,13 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
     }
 
     // The logs agree at most up to the earlier end of the leader's epoch. If this log lacks it, the next fetch goes on.
-    private void truncate(Log log) {
+    private long agreedOffset(Log log) {
         EpochEnd own = log.endOfEpoch(answer.divergingEpoch().epoch());
-        long agreed =
-                Math.min(answer.divergingEpoch().endOffset(), own.endOffset() < 0 ? log.endOffset() : own.endOffset());
+        return Math.min(answer.divergingEpoch().endOffset(), own.endOffset() < 0 ? log.endOffset() : own.endOffset());
+    }
+
+    private void truncate(Log log) {
+        long agreed = agreedOffset(log);
         if (agreed < log.endOffset()) {
             LOG.info(
                     "Cutting {} from offset {} back to {}, where it parts from its leader",

@@ -156,8 +156,13 @@ final class Fetcher {
         if (quick) {
             return conclude(deliveries, apply(deliveries, response));
         }
-        return CompletableFuture.supplyAsync(() -> apply(deliveries, response), scheduler.workers())
+        return CompletableFuture.supplyAsync(() -> applySlowly(deliveries, response), scheduler.workers())
                 .thenComposeAsync(outcomes -> conclude(deliveries, outcomes), channel.loop());
+    }
+
+    private static List<ErrorCode> applySlowly(List<Delivery> deliveries, FetchResponse response) {
+        deliveries.forEach(Delivery::announce);
+        return apply(deliveries, response);
     }
 
     private static List<ErrorCode> apply(List<Delivery> deliveries, FetchResponse response) {

@@ -21,21 +21,39 @@ record RangeRepair(int brokerId, RequestChannel leader, Executor workers) {
     private static final long LATEST = -1;
     private static final long EARLIEST = -2;
 
+    private interface Step {
+        void take(Log log, long leaderStart, long leaderEnd);
+    }
+
     /** A partition that the leader does not answer for is left as it is, and will be out of range again. */
     CompletionStage<Void> repair(List<Followed> partitions) {
         return offsets(partitions, EARLIEST)
                 .thenAcceptBothAsync(
                         offsets(partitions, LATEST),
                         (starts, ends) -> {
-                            for (Followed partition : partitions) {
-                                Long start = starts.get(partition.replica().id());
-                                Long end = ends.get(partition.replica().id());
-                                if (start != null && end != null) {
-                                    partition.replica().asFollower(partition.term(), log -> move(log, start, end));
-                                }
-                            }
+                            forEach(partitions, starts, ends, RangeRepair::announce);
+                            forEach(partitions, starts, ends, RangeRepair::move);
                         },
                         workers);
+    }
+
+    private static void forEach(
+            List<Followed> partitions, Map<TopicPartition, Long> starts, Map<TopicPartition, Long> ends, Step step) {
+        for (Followed partition : partitions) {
+            Long start = starts.get(partition.replica().id());
+            Long end = ends.get(partition.replica().id());
+            if (start != null && end != null) {
+                partition.replica().asFollower(partition.term(), log -> step.take(log, start, end));
+            }
+        }
+    }
+
+    private static void announce(Log log, long leaderStart, long leaderEnd) {
+        if (log.endOffset() < leaderStart) {
+            log.expectRestart();
+        } else {
+            log.expectCut(leaderEnd);
+        }
     }
 
     private static void move(Log log, long leaderStart, long leaderEnd) {
