@@ -18,6 +18,14 @@ public final class Benchmarks {
             Map.entry("compaction", new Compaction()),
             Map.entry("move", new Move()),
             Map.entry("transactions", new Transactions()),
+            Map.entry("partitions", ManyPartitions.CREATE),
+            Map.entry("partitions-failover", ManyPartitions.KILL_CONTROLLER),
+            Map.entry("partitions-in-sync", ManyPartitions.AWAIT_SYNC),
+            Map.entry("long-log", LongLog.FILL),
+            Map.entry("seeks", LongLog.SEEK),
+            Map.entry("old-reads", new OldReads()),
+            Map.entry("connections", new ManyConnections()),
+            Map.entry("groups", new ManyGroups()),
             Map.entry("group-failover", CoordinatorKill.OF_GROUP),
             Map.entry("transaction-failover", CoordinatorKill.OF_TRANSACTION));
 

@@ -21,12 +21,15 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** The cluster under test. Its clients retry within milliseconds, so that a wait is the cluster's and not theirs. */
 final class Cluster implements AutoCloseable {
+    private static final int CPU_WATCH_SECONDS = 5;
+
     private final Map<String, Object> common;
     private final Admin admin;
 
@@ -37,6 +40,16 @@ final class Cluster implements AutoCloseable {
 
     Admin admin() {
         return admin;
+    }
+
+    /** The system property {@code scale}, by which the workloads that measure growth multiply their size. */
+    int scale() {
+        return Integer.getInteger("scale", 1);
+    }
+
+    List<TopicPartitionInfo> describe(String topic) throws Exception {
+        return requireNonNull(admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic))
+                .partitions();
     }
 
     /** Returns the partitions, once each has a leader that serves. */
@@ -94,12 +107,18 @@ final class Cluster implements AutoCloseable {
 
     /** Returns when all are acknowledged. */
     void write(int count, IntFunction<ProducerRecord<byte[], byte[]>> records) {
-        var failure = new AtomicReference<Exception>();
         try (var producer = producer(Map.of("batch.size", 262_144, "linger.ms", 10))) {
-            for (int index = 0; index < count; index++) {
-                producer.send(records.apply(index), (where, refusal) -> failure.compareAndSet(null, refusal));
-            }
+            write(producer, count, records);
         }
+    }
+
+    static void write(
+            KafkaProducer<byte[], byte[]> producer, int count, IntFunction<ProducerRecord<byte[], byte[]>> records) {
+        var failure = new AtomicReference<Exception>();
+        for (int index = 0; index < count; index++) {
+            producer.send(records.apply(index), (where, refusal) -> failure.compareAndSet(null, refusal));
+        }
+        producer.flush();
         if (failure.get() != null) {
             throw new IllegalStateException("A write failed", failure.get());
         }
@@ -109,11 +128,30 @@ final class Cluster implements AutoCloseable {
         return new KafkaProducer<>(with(settings), new ByteArraySerializer(), new ByteArraySerializer());
     }
 
-    /** SIGKILL, to the process that the system property {@code broker.ID.pid} names. */
+    /** SIGKILL. */
     void kill(int broker) {
+        process(broker).destroyForcibly();
+    }
+
+    /** What all the live brokers have used so far. */
+    double cpuSeconds() throws Exception {
+        return admin.describeCluster().nodes().get().stream()
+                .map(broker -> process(broker.id()).info().totalCpuDuration().orElseThrow())
+                .mapToDouble(used -> used.toNanos() / 1e9)
+                .sum();
+    }
+
+    /** The share of one core that they use in the next seconds. */
+    double cpuPercent() throws Exception {
+        double before = cpuSeconds();
+        Thread.sleep(1000L * CPU_WATCH_SECONDS);
+        return 100 * (cpuSeconds() - before) / CPU_WATCH_SECONDS;
+    }
+
+    private static ProcessHandle process(int broker) {
         String property = "broker." + broker + ".pid";
         long pid = requireNonNull(Long.getLong(property), "Give the broker's process id as -D" + property);
-        ProcessHandle.of(pid).orElseThrow().destroyForcibly();
+        return ProcessHandle.of(pid).orElseThrow();
     }
 
     KafkaConsumer<byte[], byte[]> consumer(Map<String, Object> settings) {

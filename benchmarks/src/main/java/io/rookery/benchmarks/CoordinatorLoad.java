@@ -63,12 +63,6 @@ record CoordinatorLoad() implements Workload {
     }
 
     private static TopicPartitionInfo describe(Cluster cluster) throws Exception {
-        return requireNonNull(cluster.admin()
-                        .describeTopics(List.of(OFFSETS.topic()))
-                        .allTopicNames()
-                        .get()
-                        .get(OFFSETS.topic()))
-                .partitions()
-                .get(OFFSETS.partition());
+        return cluster.describe(OFFSETS.topic()).get(OFFSETS.partition());
     }
 }
