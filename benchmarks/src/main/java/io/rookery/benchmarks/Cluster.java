@@ -48,7 +48,10 @@ final class Cluster implements AutoCloseable {
     }
 
     List<TopicPartitionInfo> describe(String topic) throws Exception {
-        return requireNonNull(admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic))
+        return requireNonNull(admin.describeTopics(List.of(topic))
+                        .allTopicNames()
+                        .get()
+                        .get(topic))
                 .partitions();
     }
 

@@ -1,7 +1,5 @@
 package io.rookery.benchmarks;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,12 +1,11 @@
 package io.rookery.benchmarks;
 
+import java.io.DataInputStream;
 import java.io.IOException;
+import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-
-import java.io.DataInputStream;
-import java.net.Socket;
 import org.apache.kafka.common.Node;
 
 /** 1,000 connections to one broker at scale 1: what it costs to open them, to hold them, and to ask on each in turn. */
@@ -30,9 +29,12 @@ record ManyConnections() implements Workload {
             double cpuBefore = cluster.cpuSeconds();
             askInTurn(sockets);
             return Map.of(
-                    "connect_s", connect,
-                    "request_cpu_us", 1e6 * (cluster.cpuSeconds() - cpuBefore) / REQUESTS,
-                    "connections_idle_cpu_percent", cluster.cpuPercent());
+                    "connect_s",
+                    connect,
+                    "request_cpu_us",
+                    1e6 * (cluster.cpuSeconds() - cpuBefore) / REQUESTS,
+                    "connections_idle_cpu_percent",
+                    cluster.cpuPercent());
         } finally {
             for (Socket socket : sockets) {
                 socket.close();

@@ -3,9 +3,8 @@ package io.rookery.benchmarks;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.producer.KafkaProducer;
-
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** 5,000 partitions at scale 1, with three replicas each. The later steps need the topics of the first. */
@@ -31,7 +30,8 @@ enum ManyPartitions implements Workload {
         public Map<String, Double> run(Cluster cluster) throws Exception {
             try (var producer = producer(cluster)) {
                 double undisturbed = secondsToWriteAll(cluster, producer);
-                cluster.kill(cluster.admin().describeCluster().controller().get().id());
+                cluster.kill(
+                        cluster.admin().describeCluster().controller().get().id());
                 return Map.of(
                         "write_all_s", undisturbed, "write_all_after_kill_s", secondsToWriteAll(cluster, producer));
             }

@@ -85,6 +85,7 @@ final class Broker {
                 world.registry(),
                 world.environment(),
                 services.peers()::connectToProbe,
+                () -> services.metadata().snapshot().partitionCount(),
                 services.vitals().meters()::countEviction));
         registration.onLoss(() -> services.queue().run(services.replicas()::stepDown));
         inForce.onChange(changed -> logs.configure(new ModuleConfigs(changed).storage()));

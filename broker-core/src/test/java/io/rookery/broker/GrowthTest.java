@@ -1,19 +1,18 @@
 package io.rookery.broker;
 
-import io.rookery.protocol.TopicPartition;
-import io.rookery.protocol.message.FetchRequest;
-import io.rookery.protocol.message.FetchResponse;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
-
 import static io.rookery.broker.SimulatedClient.fetchRequest;
 import static io.rookery.broker.SimulatedClient.position;
 import static io.rookery.broker.SimulatedClient.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.FetchRequest;
+import io.rookery.protocol.message.FetchResponse;
 import io.rookery.runtime.MemoryDisk.Operation;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** Work that must not be done again for each of many partitions. */
 class GrowthTest {

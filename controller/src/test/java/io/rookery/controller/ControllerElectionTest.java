@@ -1,7 +1,5 @@
 package io.rookery.controller;
 
-import io.rookery.protocol.message.LeaderAndIsrRequest;
-import java.lang.ref.WeakReference;
 import static io.rookery.controller.TestCluster.wish;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,10 +10,12 @@ import io.rookery.protocol.message.ControlledShutdownRequest;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.protocol.message.DeleteTopicsResponse;
+import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.registry.MemoryZooKeeper;
 import io.rookery.registry.Operation;
 import io.rookery.registry.cluster.LogDirectoryNotices;
 import io.rookery.runtime.Stages;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;

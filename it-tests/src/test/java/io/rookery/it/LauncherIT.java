@@ -14,6 +14,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The launcher in a checkout that has not been built, with scripts standing in for Maven and Java. */
 class LauncherIT {
@@ -73,6 +75,22 @@ class LauncherIT {
         assertThat(launch.exitCode()).isEqualTo(1);
         assertThat(launch.errors()).contains("The build failed", checkout + "/target/build.log");
         assertThat(checkout.resolve("target/build.log")).hasContent("broken");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "15, -XX:+UseSerialGC, -Xmx512m, -XX:MaxDirectMemorySize=1g",
+        "32, -XX:+UseG1GC, -XX:ErgoHeapSizeLimit=4096m, -XX:MaxDirectMemorySize=1536m"
+    })
+    void theCollectorAndTheMemoryFollowTheCores(int cores, String collector, String heap, String buffers)
+            throws IOException {
+        script("jdk/bin/getconf", "#!/bin/sh\necho " + cores + "\n");
+        Files.createFile(checkout.resolve("finish"));
+
+        assertThat(launch().result().lines())
+                .contains(heap, buffers)
+                .filteredOn(option -> option.endsWith("GC"))
+                .containsExactly(collector);
     }
 
     private Child launch() throws IOException {

@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,17 +26,25 @@ final class Court {
     private final LeaseStore leases;
     private final Environment environment;
     private final Executor lane;
+    private final LongSupplier partitions;
     private final Runnable onEviction;
     private final Queue<Long> evictionTimes = new ArrayDeque<>();
     private int evictionsUnderWay;
     private boolean toldOfLimit;
 
-    Court(FailoverConfig config, Registry registry, Environment environment, Executor lane, Runnable onEviction) {
+    Court(
+            FailoverConfig config,
+            Registry registry,
+            Environment environment,
+            Executor lane,
+            LongSupplier partitions,
+            Runnable onEviction) {
         this.config = config;
         this.registry = registry;
         this.leases = new LeaseStore(registry);
         this.environment = environment;
         this.lane = lane;
+        this.partitions = partitions;
         this.onEviction = onEviction;
     }
 
@@ -69,11 +78,13 @@ final class Court {
     /** One challenge and its time limit. */
     final class Trial {
         private final Suspicion suspicion;
+        private final long answerMillis;
         private final Consumer<Verdict> listener;
         private boolean dropped;
 
         private Trial(Suspicion suspicion, Consumer<Verdict> listener) {
             this.suspicion = suspicion;
+            this.answerMillis = suspicion.answerMillis(config, partitions.getAsLong());
             this.listener = listener;
         }
 
@@ -88,7 +99,7 @@ final class Court {
         // The time passes in steps, and starts again if one ends late or without ZooKeeper: whatever held up this
         // broker may have held up the suspect too.
         private void waitFor(Challenge challenge, int steps) {
-            long stepMillis = suspicion.answerMillis(config) / STEPS;
+            long stepMillis = answerMillis / STEPS;
             long due = now() + stepMillis;
             environment
                     .scheduler()
@@ -124,7 +135,7 @@ final class Court {
                         "Evicted broker {}: it {}, and did not answer through ZooKeeper within {} ms",
                         suspect.brokerId(),
                         suspicion.description(),
-                        suspicion.answerMillis(config));
+                        answerMillis);
             }
             end(verdict);
         }

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 
 /**
@@ -42,13 +43,14 @@ public final class Lookout {
             Registry registry,
             Environment environment,
             Function<Address, RequestChannel> connector,
+            LongSupplier partitions,
             Runnable onEviction) {
         this.config = config;
         this.leases = new LeaseStore(registry);
         this.environment = environment;
         this.connector = connector;
         this.lane = environment.scheduler().lane("failover");
-        this.court = new Court(config, registry, environment, lane, onEviction);
+        this.court = new Court(config, registry, environment, lane, partitions, onEviction);
         this.watch = new StandingWatch(registry, this::look);
     }
 

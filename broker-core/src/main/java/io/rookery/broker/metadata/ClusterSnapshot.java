@@ -24,6 +24,12 @@ public record ClusterSnapshot(
         return topic(id.topic()).map(topic -> topic.partitions().get(id.partition()));
     }
 
+    public long partitionCount() {
+        return topics.values().stream()
+                .mapToLong(topic -> topic.partitions().size())
+                .sum();
+    }
+
     public List<TopicPartition> partitionIds() {
         return topics.values().stream()
                 .flatMap(topic ->

@@ -21,6 +21,7 @@ final class MetadataUpdate {
 
     private final Map<String, TopicState> topics = new TreeMap<>();
     private final Map<Uuid, String> topicNames = new HashMap<>();
+    private final Map<List<Integer>, List<Integer>> brokerLists = new HashMap<>();
 
     private MetadataUpdate() {}
 
@@ -77,9 +78,9 @@ final class MetadataUpdate {
                         partition.partitionIndex(),
                         new PartitionState(
                                 new Term(partition.leader(), partition.leaderEpoch()),
-                                List.copyOf(partition.replicas()),
-                                List.copyOf(partition.isr()),
-                                List.copyOf(partition.offlineReplicas())));
+                                shared(partition.replicas()),
+                                shared(partition.isr()),
+                                shared(partition.offlineReplicas())));
             }
         }
         if (!partitions.isEmpty()) {
@@ -88,6 +89,11 @@ final class MetadataUpdate {
                 topicNames.put(id, change.topicName());
             }
         }
+    }
+
+    // Thousands of partitions have the same few lists of brokers.
+    private List<Integer> shared(List<Integer> brokers) {
+        return brokerLists.computeIfAbsent(brokers, List::copyOf);
     }
 
     // Before version 3 a listener is named after its protocol, and version 0 has only a plain one.

@@ -15,7 +15,7 @@ public final class FailoverSettings {
             "rookery.failover.silence.ms",
             integers(300),
             1500,
-            "How long a neighbour may answer neither probes nor ZooKeeper before it is evicted. Keep it well above the longest pause of a broker's JVM or machine.");
+            "How long a neighbour may answer neither probes nor ZooKeeper before it is evicted. Keep it well above the longest pause of a broker's JVM or machine. Each 10,000 partitions in the cluster add a second, up to five.");
     public static final Setting<Integer> REFUSAL_MS = broker(
             "rookery.failover.refusal.ms",
             integers(40),

@@ -7,12 +7,14 @@ import static io.rookery.broker.settings.ValueTypes.longs;
 /** How much clients may make a broker keep in its heap. The defaults grow with the heap. */
 public final class LimitSettings {
     private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
+    // The controller tells a broker of all partitions at once, and no heap makes a request larger.
+    private static final int PARTITIONS_IN_A_REQUEST = 200_000;
 
     public static final Setting<Integer> MAX_PARTITIONS = broker(
             "rookery.max.partitions",
-            integers(1).or("auto", (int) Math.min(Integer.MAX_VALUE, HEAP_BYTES / 4096)),
+            integers(1).or("auto", (int) Math.min(PARTITIONS_IN_A_REQUEST, HEAP_BYTES / 8192)),
             "auto",
-            "The most partitions in the cluster, past which none is created; auto is one for each 4 KiB of heap.");
+            "The most partitions in the cluster, past which none is created; auto is one for each 8 KiB of heap, up to 200,000.");
     public static final Setting<Long> MAX_GROUP_BYTES = broker(
             "rookery.max.group.bytes",
             longs(1).or("auto", HEAP_BYTES / 3),

@@ -77,9 +77,7 @@ public final class CreationLimits implements MissingTopics {
         ClusterSnapshot cluster = metadata.snapshot();
         if (cluster != counted) {
             counted = cluster;
-            partitions = cluster.topics().values().stream()
-                    .mapToLong(topic -> topic.partitions().size())
-                    .sum();
+            partitions = cluster.partitionCount();
         }
         return partitions;
     }
