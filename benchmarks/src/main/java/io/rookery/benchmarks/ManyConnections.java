@@ -11,7 +11,7 @@ import org.apache.kafka.common.Node;
 /** 1,000 connections to one broker at scale 1: what it costs to open them, to hold them, and to ask on each in turn. */
 record ManyConnections() implements Workload {
     private static final int CONNECTIONS = 1000;
-    private static final int REQUESTS = 100_000;
+    private static final int REQUESTS = 50_000;
 
     @Override
     public Map<String, Double> run(Cluster cluster) throws Exception {
