@@ -24,6 +24,7 @@ public final class ZnodePaths {
     public static final String KRAFT_MIGRATION = "/migration";
     public static final String DELEGATION_TOKENS = "/delegation_token/tokens";
     public static final String ADDRESS_QUOTAS = "/config/ips";
+    public static final String OLD_CONSUMERS = "/consumers";
     public static final String ROOKERY = "/rookery";
     public static final String FEATURE_SWITCH = "/rookery/features";
     public static final String DECOY_SECRET = "/rookery/decoy_secret";
@@ -44,7 +45,7 @@ public final class ZnodePaths {
             ADDRESS_QUOTAS,
             TOPIC_CONFIGS,
             "/config/users",
-            "/consumers",
+            OLD_CONSUMERS,
             "/isr_change_notification",
             PRODUCER_ID_BLOCK,
             LOG_DIRECTORY_NOTICES);

@@ -76,6 +76,7 @@ class TakeoverCommandsTest {
         topic("orders", "1", "'message.format.version':'2.8'");
         put("/config/brokers/1", "{'version':1,'config':{'num.network.threads':'9'}}");
         put("/delegation_token/tokens/one", "{}");
+        put("/consumers/billing", "");
         Files.createDirectory(data.resolve("lost+found"));
 
         JsonNode report = unchanged(() -> cli.json("takeover check " + file));
@@ -83,7 +84,12 @@ class TakeoverCommandsTest {
         assertThat(report.get("ready").asBoolean()).isTrue();
         assertThat(subjects(report, "ignored"))
                 .containsExactlyInAnyOrder(
-                        "num.io.threads", "log.dirs", "stored settings", "message.format.version", "delegation tokens");
+                        "num.io.threads",
+                        "log.dirs",
+                        "stored settings",
+                        "message.format.version",
+                        "delegation tokens",
+                        "offsets in ZooKeeper");
         assertThat(subjects(report, "works")).containsExactly("server.properties", "log.dirs", "ZooKeeper");
     }
 

@@ -33,11 +33,16 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
                 .ifPresent(findings::add);
         return obstacles.find().thenCompose(found -> {
             findings.addAll(found);
-            return Stages.all(
-                            Stream.of(cluster(), storedSettings(obstacles), topicSettings(), tokens(), addressQuotas())
-                                    // A node that cannot be read is among the obstacles, if it matters.
-                                    .map(review -> review.exceptionally(unreadable -> List.of()))
-                                    .toList())
+            return Stages.all(Stream.of(
+                                    cluster(),
+                                    storedSettings(obstacles),
+                                    topicSettings(),
+                                    tokens(),
+                                    addressQuotas(),
+                                    oldConsumers())
+                            // A node that cannot be read is among the obstacles, if it matters.
+                            .map(review -> review.exceptionally(unreadable -> List.of()))
+                            .toList())
                     .thenApply(rest -> Stream.concat(
                                     findings.stream(), rest.stream().flatMap(List::stream))
                             .toList());
@@ -139,6 +144,13 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
                 ZnodePaths.ADDRESS_QUOTAS,
                 "connection rate quotas",
                 "Rookery does not limit the rate of connections, which is set for %d addresses. Use max.connections.per.ip.");
+    }
+
+    private CompletionStage<List<Finding>> oldConsumers() {
+        return unused(
+                ZnodePaths.OLD_CONSUMERS,
+                "offsets in ZooKeeper",
+                "Rookery does not serve the offsets that %d groups keep there. If a group asks a broker for them, have it commit with OffsetCommit 1 or later first.");
     }
 
     private CompletionStage<List<Finding>> unused(String parent, String subject, String text) {
