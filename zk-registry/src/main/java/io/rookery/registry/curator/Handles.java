@@ -5,8 +5,6 @@ import java.util.concurrent.TimeUnit;
 import org.apache.curator.utils.ZookeeperFactory;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
-import org.apache.zookeeper.client.ConnectStringParser;
-import org.apache.zookeeper.client.StaticHostProvider;
 import org.apache.zookeeper.client.ZKClientConfig;
 import org.jspecify.annotations.Nullable;
 
@@ -43,10 +41,10 @@ final class Handles implements ZookeeperFactory {
             lastConnected = null;
         }
         onDisconnected();
+        var hosts = new Servers(servers);
         if (lastConnected == null) {
-            return new ZooKeeper(servers, timeoutMillis, watcher, config);
+            return new ZooKeeper(servers, timeoutMillis, watcher, readOnly, hosts, config);
         }
-        var hosts = new StaticHostProvider(new ConnectStringParser(servers).getServerAddresses());
         long session = lastConnected.getSessionId();
         byte[] password = lastConnected.getSessionPasswd();
         return new ZooKeeper(servers, timeoutMillis, watcher, session, password, readOnly, hosts, config);

@@ -6,6 +6,9 @@ import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +21,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The server is down for so long that the client gives its session up. */
+/** What becomes of a session when its only server is down. */
 class OutageTest {
     private static final int TICK_MILLIS = 500;
 
@@ -53,10 +56,30 @@ class OutageTest {
         assertThat(resultOf(registry.read("/a"))).isEmpty();
     }
 
-    private void outlastASessionOf(int millis) throws Exception {
+    @Test
+    void aServerThatAcceptsAndNeverAnswersIsTriedAgainWithinTheSession() throws Exception {
+        openASessionOf(10_000);
+        server.stop();
+        Socket ignored;
+        try (var starting = new ServerSocket(server.getPort(), 1, InetAddress.getLoopbackAddress())) {
+            ignored = starting.accept();
+        }
+
+        try (ignored) {
+            server.restart();
+
+            assertThat(resultOf(registry.read("/a")).map(Znode::owner)).contains(Znode.Owner.THIS_SESSION);
+        }
+    }
+
+    private void openASessionOf(int millis) throws Exception {
         server = start("first", -1);
         registry = CuratorRegistry.connect(new ZooKeeperConfig(server.getConnectString(), millis, 30_000, 10));
         resultOf(registry.write(List.of(Operation.createEphemeral("/a", ""))));
+    }
+
+    private void outlastASessionOf(int millis) throws Exception {
+        openASessionOf(millis);
         var timedOut = new CompletableFuture<Void>();
         registry.onSessionExpired(() -> timedOut.complete(null));
         server.stop();
