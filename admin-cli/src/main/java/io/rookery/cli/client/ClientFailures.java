@@ -3,6 +3,8 @@ package io.rookery.cli.client;
 import io.rookery.cli.console.CommandException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
+import java.util.function.Supplier;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.GroupNotEmptyException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -21,6 +23,15 @@ public final class ClientFailures {
         String reason = reason(root);
         // Rookery's own refusals already say what was attempted.
         return new CommandException(reason.startsWith("Cannot ") ? reason : "Cannot " + action + ": " + reason, root);
+    }
+
+    /** The catch is here, and not among the options, which a broker loads too: it would bring in Kafka's jar. */
+    static <T> T attempt(String action, Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (KafkaException e) {
+            throw cannot(action, e);
+        }
     }
 
     private static String reason(Throwable failure) {

@@ -14,7 +14,6 @@ import java.util.regex.Pattern;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -90,12 +89,8 @@ public final class ClusterOptions {
 
     /** Makes a client, whose constructor is where a wrong property shows. */
     public <T> T create(Supplier<T> client) {
-        try {
-            return client.get();
-        } catch (KafkaException e) {
-            String with = file.map(path -> " with the properties in " + path).orElse("");
-            throw ClientFailures.cannot("reach a cluster at " + addresses() + with, e);
-        }
+        String with = file.map(path -> " with the properties in " + path).orElse("");
+        return ClientFailures.attempt("reach a cluster at " + addresses() + with, client);
     }
 
     private Map<String, String> fromFile() {
