@@ -91,7 +91,8 @@ class OperationsIT {
         create("pair", Map.of(0, List.of(SPARE, 1)));
         create("risky", Map.of(0, List.of(SPARE, 2)));
         cluster.rookery("produce pair").feed("kept\n".getBytes(UTF_8)).result();
-        cluster.stop(2);
+        // After a clean stop it would still be eligible to lead.
+        cluster.kill(2);
         awaitRunning(3);
         cluster.kill(SPARE);
         awaitRunning(2);
