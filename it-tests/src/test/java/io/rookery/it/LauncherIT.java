@@ -84,7 +84,7 @@ class LauncherIT {
     })
     void theCollectorAndTheMemoryFollowTheCores(int cores, String collector, String heap, String buffers)
             throws IOException {
-        script("jdk/bin/getconf", "#!/bin/sh\necho " + cores + "\n");
+        script("jdk/bin/nproc", "#!/bin/sh\necho " + cores + "\n");
         Files.createFile(checkout.resolve("finish"));
 
         assertThat(launch().result().lines())
