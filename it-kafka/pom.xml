@@ -43,6 +43,12 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <!-- There is nothing to format, but `mvn spotless:apply` needs the plug-in in every module. -->
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <version>3.11.0</version>
+      </plugin>
     </plugins>
   </build>
 </project>
