@@ -18,6 +18,8 @@ public final class Benchmarks {
             Map.entry("compaction", new Compaction()),
             Map.entry("move", new Move()),
             Map.entry("transactions", new Transactions()),
+            Map.entry("bulk", new Bulk()),
+            Map.entry("acls", new ManyAcls()),
             Map.entry("partitions", ManyPartitions.CREATE),
             Map.entry("partitions-failover", ManyPartitions.KILL_CONTROLLER),
             Map.entry("partitions-in-sync", ManyPartitions.AWAIT_SYNC),

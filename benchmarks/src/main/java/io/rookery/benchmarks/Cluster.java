@@ -29,12 +29,18 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 /** The cluster under test. Its clients retry within milliseconds, so that a wait is the cluster's and not theirs. */
 final class Cluster implements AutoCloseable {
     private static final int CPU_WATCH_SECONDS = 5;
+    private static final String CLIENT_PREFIX = "client.";
 
     private final Map<String, Object> common;
     private final Admin admin;
 
+    /** A system property such as {@code client.security.protocol} is a setting for every client. */
     Cluster(String bootstrap) {
-        common = Map.of("bootstrap.servers", bootstrap, "retry.backoff.ms", 10, "retry.backoff.max.ms", 10);
+        common = new HashMap<>(
+                Map.of("bootstrap.servers", bootstrap, "retry.backoff.ms", 10, "retry.backoff.max.ms", 10));
+        System.getProperties().stringPropertyNames().stream()
+                .filter(name -> name.startsWith(CLIENT_PREFIX))
+                .forEach(name -> common.put(name.substring(CLIENT_PREFIX.length()), System.getProperty(name)));
         admin = Admin.create(common);
     }
 
