@@ -12,7 +12,6 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.CommonClientConfigs;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +66,7 @@ public final class ClusterOptions {
                 setsRequestTimeout()
                         ? Map.of()
                         : Map.of(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, PATIENCE_MILLIS));
-        var connection = new Connection(create(() -> Admin.create(properties)));
+        Connection connection = create(() -> Connection.open(properties));
         try {
             var briefly = new DescribeClusterOptions().timeoutMs(REACH_SECONDS * 1000);
             connection.await(

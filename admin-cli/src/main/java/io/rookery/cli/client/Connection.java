@@ -26,6 +26,10 @@ public record Connection(Admin admin) implements AutoCloseable {
     /** For a question whose answer a command can do without. */
     public static final int BRIEFLY_MILLIS = 4000;
 
+    static Connection open(Map<String, Object> properties) {
+        return new Connection(Admin.create(properties));
+    }
+
     /** Waits for an answer. The action completes the sentence "Cannot ...", should it fail. */
     public <T> T await(KafkaFuture<T> answer, String action) {
         try {
