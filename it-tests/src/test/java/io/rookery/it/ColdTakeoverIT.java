@@ -15,8 +15,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,7 +39,7 @@ class ColdTakeoverIT {
             cluster.configure(id -> settings(cluster, id));
             cluster.startOnKafka();
             cluster.createTopic(TOPIC);
-            try (var writer = new SteadyWriter(cluster.bootstrapServers(), TOPIC, 3);
+            try (var writer = new SteadyWriter(cluster.bootstrapServers(), TOPIC, 3, ColdTakeoverIT::oneAtATime);
                     var kafkas = new Legacy(cluster, "kafka", Ports.HOST + ":" + firstLoginPort);
                     var rookerys = new Legacy(cluster, "rookery", Ports.HOST + ":" + firstLoginPort)) {
                 writer.awaitProgress();
@@ -57,6 +60,13 @@ class ColdTakeoverIT {
                 Audit.verify(cluster, TOPIC, writer.finish());
             }
         }
+    }
+
+    /** A Kafka that starts remembers one batch of each producer, and would store the retry of an earlier one twice. */
+    private static Map<String, Object> oneAtATime(Map<String, Object> settings) {
+        Map<String, Object> all = new HashMap<>(settings);
+        all.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
+        return all;
     }
 
     private String settings(ProcessCluster cluster, int id) {

@@ -40,13 +40,13 @@ public final class SteadyWriter implements AutoCloseable {
     }
 
     public SteadyWriter(
-            String bootstrapServers, String topic, int partitions, UnaryOperator<Map<String, Object>> secured) {
+            String bootstrapServers, String topic, int partitions, UnaryOperator<Map<String, Object>> adjusted) {
         this.topic = topic;
         this.acknowledged = Stream.<Queue<Entry>>generate(ConcurrentLinkedQueue::new)
                 .limit(partitions)
                 .toList();
         this.producer = new KafkaProducer<>(
-                secured.apply(Map.of(
+                adjusted.apply(Map.of(
                         ProducerConfig.BOOTSTRAP_SERVERS_CONFIG,
                         bootstrapServers,
                         ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG,
