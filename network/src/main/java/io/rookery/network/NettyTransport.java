@@ -55,6 +55,12 @@ public final class NettyTransport implements Transport {
         resolver = Executors.newCachedThreadPool(threads("resolver"));
     }
 
+    /** Loads the native library and the allocator ahead of the first transport. */
+    public static void load() {
+        SocketKind.best();
+        PooledByteBufAllocator.DEFAULT.metric();
+    }
+
     @Override
     public Listener bind(Endpoint endpoint, boolean controlPlane) {
         var bootstrap = new ServerBootstrap()

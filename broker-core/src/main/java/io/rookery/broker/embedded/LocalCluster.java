@@ -8,7 +8,9 @@ import io.rookery.broker.settings.ReplicationSettings;
 import io.rookery.broker.settings.StorageSettings;
 import io.rookery.broker.settings.TransactionSettings;
 import io.rookery.broker.settings.ZooKeeperSettings;
+import io.rookery.network.NettyTransport;
 import io.rookery.protocol.Address;
+import io.rookery.registry.Json;
 import io.rookery.registry.embedded.EmbeddedZooKeeper;
 import io.rookery.runtime.Stages;
 import java.nio.file.Path;
@@ -31,6 +33,7 @@ public final class LocalCluster implements AutoCloseable {
     public static final int FREE_PORTS = 0;
 
     private static final String HOST = "127.0.0.1";
+    private static final Executor OWN_THREAD = task -> new Thread(task, "rookery-local-cluster").start();
 
     private final DataFolder folder;
     private final EmbeddedZooKeeper zooKeeper;
@@ -53,6 +56,9 @@ public final class LocalCluster implements AutoCloseable {
 
     /** The same, with overrides for each broker id. */
     public static LocalCluster start(Path data, int size, int firstPort, IntFunction<Map<String, String>> overrides) {
+        // Netty and Jackson are a fifth of a cold start, and another core can load them while ZooKeeper starts.
+        CompletableFuture<Void> netty = CompletableFuture.runAsync(NettyTransport::load, OWN_THREAD);
+        netty.thenRunAsync(Json::object, OWN_THREAD);
         DataFolder folder = DataFolder.open(data, size);
         LocalCluster cluster;
         try {
@@ -62,6 +68,8 @@ public final class LocalCluster implements AutoCloseable {
             throw e;
         }
         try {
+            // Netty's classes can deadlock if two threads initialize them at once.
+            netty.join();
             cluster.startBrokers(size, firstPort, overrides);
             return cluster;
         } catch (RuntimeException e) {
@@ -125,9 +133,8 @@ public final class LocalCluster implements AutoCloseable {
 
     /** Waits for all, also when some fail, and then throws one of the failures. */
     private static <T> void inParallel(List<T> items, Consumer<T> action) {
-        Executor ownThread = task -> new Thread(task, "rookery-local-cluster").start();
         List<CompletableFuture<Void>> runs = items.stream()
-                .map(item -> CompletableFuture.runAsync(() -> action.accept(item), ownThread))
+                .map(item -> CompletableFuture.runAsync(() -> action.accept(item), OWN_THREAD))
                 .toList();
         try {
             Stages.all(runs).toCompletableFuture().join();
