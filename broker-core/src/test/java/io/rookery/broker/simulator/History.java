@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** What one partition has committed, and who has led it. The first replica to pass an offset sets the truth. */
@@ -20,7 +21,11 @@ final class History {
     private final Set<String> committedAnywhere;
     private final Map<Long, Batch> batches = new HashMap<>();
     private final TreeMap<Integer, Replica> leaders = new TreeMap<>();
+    /** Acknowledged below the unread end, and checked when another replica shows them. */
+    private final SortedMap<Long, List<String>> promised = new TreeMap<>();
+
     private long endOffset;
+    private long unreadEndOffset;
     private int epochOfLastCommit = Term.NO_EPOCH;
 
     History(TopicPartition partition, Set<String> committedAnywhere) {
@@ -40,7 +45,9 @@ final class History {
 
     void requireCommitted(long baseOffset, List<String> values) {
         Batch batch = batches.get(baseOffset);
-        if (batch == null || !batch.values().equals(values)) {
+        if (baseOffset >= endOffset && baseOffset < unreadEndOffset) {
+            promised.put(baseOffset, values);
+        } else if (batch == null || !batch.values().equals(values)) {
             throw new Violation(
                     "%s was acknowledged at offset %d of %s, where %s is committed",
                     values, baseOffset, partition, batch);
@@ -54,10 +61,19 @@ final class History {
             throw new Violation(
                     "Broker %d leads %s in epoch %d, which has had another leader", broker, partition, epoch);
         }
-        if (epoch > epochOfLastCommit && replica.log().endOffset() < endOffset) {
+        long committed = Math.max(endOffset, unreadEndOffset);
+        if (epoch > epochOfLastCommit && replica.log().endOffset() < committed) {
             throw new Violation(
                     "Broker %d leads %s in epoch %d with a log that ends at %d, but %d offsets are committed",
-                    broker, partition, epoch, replica.log().endOffset(), endOffset);
+                    broker, partition, epoch, replica.log().endOffset(), committed);
+        }
+    }
+
+    /** One task can raise a high watermark and then lose the log's directory, before any check has read the batches. */
+    void noteUnreadable(Replica replica) {
+        if (replica.log().highWatermark() > Math.max(endOffset, unreadEndOffset)) {
+            unreadEndOffset = replica.log().highWatermark();
+            epochOfLastCommit = Math.max(epochOfLastCommit, replica.term().epoch());
         }
     }
 
@@ -89,5 +105,8 @@ final class History {
         }
         batches.put(batch.baseOffset(), batch);
         endOffset = nextOffset;
+        SortedMap<Long, List<String>> due = promised.headMap(endOffset);
+        due.forEach(this::requireCommitted);
+        due.clear();
     }
 }

@@ -57,6 +57,7 @@ final class ReplicaCheck {
         } catch (ApiException refusal) {
             // A log that is closed or offline serves nobody.
             if (refusal.code() == ErrorCode.KAFKA_STORAGE_ERROR || refusal.code() == ErrorCode.NOT_LEADER_OR_FOLLOWER) {
+                history.noteUnreadable(replica);
                 return List.of();
             }
             throw refusal;
