@@ -21,7 +21,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -33,7 +32,6 @@ public final class LocalCluster implements AutoCloseable {
     public static final int FREE_PORTS = 0;
 
     private static final String HOST = "127.0.0.1";
-    private static final Executor OWN_THREAD = task -> new Thread(task, "rookery-local-cluster").start();
 
     private final DataFolder folder;
     private final EmbeddedZooKeeper zooKeeper;
@@ -57,8 +55,8 @@ public final class LocalCluster implements AutoCloseable {
     /** The same, with overrides for each broker id. */
     public static LocalCluster start(Path data, int size, int firstPort, IntFunction<Map<String, String>> overrides) {
         // Netty and Jackson are a fifth of a cold start, and another core can load them while ZooKeeper starts.
-        CompletableFuture<Void> netty = CompletableFuture.runAsync(NettyTransport::load, OWN_THREAD);
-        netty.thenRunAsync(Json::object, OWN_THREAD);
+        CompletableFuture<Void> netty = CompletableFuture.runAsync(NettyTransport::load, LocalCluster::onOwnThread);
+        netty.thenRunAsync(Json::object, LocalCluster::onOwnThread);
         DataFolder folder = DataFolder.open(data, size);
         LocalCluster cluster;
         try {
@@ -134,12 +132,16 @@ public final class LocalCluster implements AutoCloseable {
     /** Waits for all, also when some fail, and then throws one of the failures. */
     private static <T> void inParallel(List<T> items, Consumer<T> action) {
         List<CompletableFuture<Void>> runs = items.stream()
-                .map(item -> CompletableFuture.runAsync(() -> action.accept(item), OWN_THREAD))
+                .map(item -> CompletableFuture.runAsync(() -> action.accept(item), LocalCluster::onOwnThread))
                 .toList();
         try {
             Stages.all(runs).toCompletableFuture().join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
+    }
+
+    private static void onOwnThread(Runnable task) {
+        new Thread(task, "rookery-local-cluster").start();
     }
 }
