@@ -30,12 +30,15 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 final class Cluster implements AutoCloseable {
     private static final int CPU_WATCH_SECONDS = 5;
     private static final String CLIENT_PREFIX = "client.";
+    private static final String SCALE = "scale";
 
+    private final String bootstrap;
     private final Map<String, Object> common;
     private final Admin admin;
 
     /** A system property such as {@code client.security.protocol} is a setting for every client. */
     Cluster(String bootstrap) {
+        this.bootstrap = bootstrap;
         common = new HashMap<>(
                 Map.of("bootstrap.servers", bootstrap, "retry.backoff.ms", 10, "retry.backoff.max.ms", 10));
         System.getProperties().stringPropertyNames().stream()
@@ -44,13 +47,25 @@ final class Cluster implements AutoCloseable {
         admin = Admin.create(common);
     }
 
+    String bootstrap() {
+        return bootstrap;
+    }
+
+    /** What gives another JVM the same scale and client settings. */
+    List<String> javaOptions() {
+        return System.getProperties().stringPropertyNames().stream()
+                .filter(name -> name.startsWith(CLIENT_PREFIX) || name.equals(SCALE))
+                .map(name -> "-D" + name + "=" + System.getProperty(name))
+                .toList();
+    }
+
     Admin admin() {
         return admin;
     }
 
     /** The system property {@code scale}, by which the workloads that measure growth multiply their size. */
     int scale() {
-        return Integer.getInteger("scale", 1);
+        return Integer.getInteger(SCALE, 1);
     }
 
     List<TopicPartitionInfo> describe(String topic) throws Exception {
