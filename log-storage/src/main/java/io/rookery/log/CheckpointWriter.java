@@ -15,9 +15,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Writes a directory's checkpoints, each only when it has changed. It takes no lock of any log. */
 final class CheckpointWriter {
+    // Far more than the file holds, so that writing it early adds little to the disk's work.
+    private static final long MAX_UNRECORDED_BYTES = 64 << 20;
+
     private final Disk disk;
     private final Path directory;
     private final Map<TopicPartition, LocalLog> logs;
@@ -25,6 +29,7 @@ final class CheckpointWriter {
     /** Logs for which the files may vouch wrongly: those that were deleted, and those that are about to be cut. */
     private final Set<TopicPartition> outdated = ConcurrentHashMap.newKeySet();
 
+    private final AtomicLong unrecordedBytes = new AtomicLong();
     private boolean begun;
 
     CheckpointWriter(Disk disk, Path directory, Map<TopicPartition, LocalLog> logs) {
@@ -41,6 +46,21 @@ final class CheckpointWriter {
         AtomicBoolean flag = requireNonNull(changed.get(checkpoint));
         if (!flag.get()) {
             flag.set(true);
+        }
+    }
+
+    /** Notes that a log's recovery point has moved past segments of this size. */
+    void onSecured(long bytes) {
+        touch(Checkpoint.RECOVERY_POINT);
+        unrecordedBytes.addAndGet(bytes);
+    }
+
+    /** Writes the recovery points ahead of their time, if a start after a crash would otherwise check much in vain. */
+    void writeIfFarBehind() throws IOException {
+        long bytes = unrecordedBytes.get();
+        if (bytes >= MAX_UNRECORDED_BYTES) {
+            writeIfChanged(Checkpoint.RECOVERY_POINT);
+            unrecordedBytes.addAndGet(-bytes);
         }
     }
 

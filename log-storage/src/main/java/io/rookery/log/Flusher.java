@@ -126,12 +126,14 @@ final class Flusher {
 
     private void secure(Snapshot snapshot, Segments segments) throws IOException {
         long offset = snapshot.offset();
+        long securedBytes = 0;
         for (Segment segment : segments.from(log.recoveryPoint)) {
             if (segment != segments.active() || log.closed) {
                 segment.trim();
             }
             if (segment.baseOffset() < offset || log.closed) {
                 segment.sync();
+                securedBytes += segment.size();
             }
         }
         if (offset > log.recoveryPoint || offset > Math.max(0, log.snapshots.latest())) {
@@ -141,7 +143,7 @@ final class Flusher {
         syncNames();
         log.recoveryPoint = offset;
         log.flushedOffset = Math.max(log.flushedOffset, offset);
-        log.directory.checkpoints().touch(Checkpoint.RECOVERY_POINT);
+        log.directory.checkpoints().onSecured(securedBytes);
         deleteSpareSnapshots();
     }
 

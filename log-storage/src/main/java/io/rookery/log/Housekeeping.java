@@ -14,6 +14,7 @@ final class Housekeeping {
     private static final Logger LOG = LoggerFactory.getLogger(Housekeeping.class);
     private static final long IDLE_FILE_MILLIS = 30_000;
     private static final long RECOUNT_MILLIS = 5000;
+    private static final long EARLY_CHECKPOINT_MILLIS = 1000;
 
     private final StorageConfig config;
     private final Services services;
@@ -45,6 +46,9 @@ final class Housekeeping {
         checkpointEvery(config.checkpoints().recoveryPointMillis(), Checkpoint.RECOVERY_POINT);
         checkpointEvery(config.checkpoints().startOffsetMillis(), Checkpoint.START_OFFSET);
         checkpointEvery(config.checkpoints().recoveryPointMillis(), Checkpoint.CLEANED_OFFSET);
+        for (LogDirectory directory : directories) {
+            every(EARLY_CHECKPOINT_MILLIS, () -> directory.tryIfOpen(directory.checkpoints()::writeIfFarBehind));
+        }
         every(IDLE_FILE_MILLIS, services.files()::closeIdle);
         every(config.producerExpiry().checkMillis(), this::expireProducers);
         services.producers().recount(logs);

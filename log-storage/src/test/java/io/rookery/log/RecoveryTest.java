@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.netty.buffer.ByteBufUtil;
+import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.runtime.MemoryDisk.Operation;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RecoveryTest {
@@ -48,6 +50,19 @@ class RecoveryTest {
         assertThat(storage.text(FIRST.resolve("recovery-point-offset-checkpoint")))
                 .isEqualTo("0\n1\norders 0 2\n");
         assertThat(storage.offsetsOf("snapshot")).containsExactly(2L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"63, false", "65, true"})
+    void aRecoveryPointThatHasMovedFarIsStoredAheadOfItsTime(int mebibytes, boolean stored) throws IOException {
+        String value = "x".repeat(1 << 19);
+        int rolled = 2 * mebibytes;
+        storage.config = KEEP_ALL.with(SegmentConfig.DEFAULT.withMaxBytes(1 << 20));
+        IntStream.rangeClosed(0, rolled).forEach(index -> storage.append(value));
+        storage.simulation.runFor(2000);
+
+        assertThat(storage.text(FIRST.resolve("recovery-point-offset-checkpoint")))
+                .isEqualTo(stored ? "0\n1\norders 0 " + rolled + "\n" : "0\n0\n");
     }
 
     @Test

@@ -79,7 +79,7 @@ public final class StorageSettings {
             "log.flush.offset.checkpoint.interval.ms",
             integers(0),
             60_000,
-            "How often the flushed offsets are recorded; recovery after a crash begins at them.");
+            "How often the flushed offsets are recorded, besides after each 64 MiB; recovery after a crash begins at them.");
     public static final Setting<Integer> START_OFFSET_CHECKPOINT_INTERVAL_MS = broker(
             "log.flush.start.offset.checkpoint.interval.ms",
             integers(0),
