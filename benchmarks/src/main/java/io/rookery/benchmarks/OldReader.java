@@ -23,7 +23,13 @@ final class OldReader implements AutoCloseable {
 
     /** Returns once the reader's code is compiled. */
     OldReader(Cluster cluster) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
+        List<String> command = new ArrayList<>();
+        String cores = System.getProperty("reader.cores");
+        if (cores != null) {
+            // Stands for another machine: any busy process on the brokers' cores delays the writer.
+            command.addAll(List.of("taskset", "--cpu-list", cores));
+        }
+        command.addAll(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
                 "-Xmx256m",
