@@ -1,5 +1,6 @@
 package io.rookery.broker;
 
+import io.rookery.protocol.message.AddPartitionsToTxnRequest;
 import static io.rookery.broker.SimulatedClient.fetchRequest;
 import static io.rookery.broker.SimulatedClient.only;
 import static io.rookery.broker.SimulatedClient.position;
@@ -54,6 +55,20 @@ class MarkerDeliveryTest {
         assertThat(cluster.simulation.wallMillis())
                 .as("simulated time, which passes only for timers")
                 .isEqualTo(startMillis);
+    }
+
+    /** Flink's committer keeps one connection for good, while its writer opens one for each transaction. */
+    @Test
+    void aCommitMayComeOnAnOlderConnectionThanItsTransactionBeganOn() {
+        var partitions = List.of(new AddPartitionsToTxnRequest.Topic(sales.topic(), List.of(0)));
+        cluster.newClient()
+                .call(coordinator, new AddPartitionsToTxnRequest(List.of(), ID, producerId, (short) 0, partitions), 3);
+        assertThat(write(0).errorCode()).isEqualTo(ErrorCode.NONE);
+
+        EndTxnResponse answer = client.call(coordinator, new EndTxnRequest(ID, producerId, (short) 0, true), 3);
+
+        assertThat(answer.errorCode()).isEqualTo(ErrorCode.NONE);
+        awaitCommitted(coordinator, LEADER);
     }
 
     @Test

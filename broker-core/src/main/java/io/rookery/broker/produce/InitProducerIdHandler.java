@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
-import io.rookery.coordinator.transaction.Origin;
 import io.rookery.coordinator.transaction.TransactionCoordinator;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.InitProducerIdRequest;
@@ -21,7 +20,7 @@ public record InitProducerIdHandler(ProducerIds ids, TransactionCoordinator tran
             return completedFuture(refusal(ErrorCode.INVALID_REQUEST));
         }
         if (transactionalId != null) {
-            return transactions.initProducerId(new Origin(caller.version(), caller.connectionNumber()), request);
+            return transactions.initProducerId(caller.version(), request);
         }
         // Of the errors that fit, this is the one that every client retries.
         return ids.next()

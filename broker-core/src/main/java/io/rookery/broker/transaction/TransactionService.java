@@ -15,7 +15,6 @@ import io.rookery.broker.settings.ProducerSettings;
 import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.broker.settings.TransactionSettings;
 import io.rookery.coordinator.group.GroupCoordinator;
-import io.rookery.coordinator.transaction.Origin;
 import io.rookery.coordinator.transaction.TransactionConfig;
 import io.rookery.coordinator.transaction.TransactionCoordinator;
 import io.rookery.protocol.message.AddOffsetsToTxnRequest;
@@ -68,13 +67,12 @@ public final class TransactionService implements AutoCloseable {
                 features::areOn,
                 host.environment());
         host.follow(InternalTopics.TRANSACTIONS, coordinator.roles(), coordinator::topicsChanged);
-        var ownQuestion = new Origin(Api.ADD_PARTITIONS_TO_TXN.maxVersion(), 0);
         checks = new CoordinatorChecks(
                 brokerId,
                 listener,
                 host.metadata(),
                 peers::connectToCoordinator,
-                request -> coordinator.addPartitions(ownQuestion, request));
+                request -> coordinator.addPartitions(Api.ADD_PARTITIONS_TO_TXN.maxVersion(), request));
     }
 
     public TransactionGate gate() {
@@ -91,16 +89,16 @@ public final class TransactionService implements AutoCloseable {
         router.add(
                 Api.ADD_PARTITIONS_TO_TXN,
                 AddPartitionsToTxnRequest.class,
-                (caller, request) -> coordinator.addPartitions(origin(caller), request));
+                (caller, request) -> coordinator.addPartitions(caller.version(), request));
         router.add(
                 Api.ADD_OFFSETS_TO_TXN,
                 AddOffsetsToTxnRequest.class,
-                (caller, request) -> coordinator.addOffsets(origin(caller), request));
+                (caller, request) -> coordinator.addOffsets(caller.version(), request));
         router.add(
                 Api.TXN_OFFSET_COMMIT,
                 TxnOffsetCommitRequest.class,
                 new TxnOffsetCommitHandler(groups, host, checks, verifies));
-        router.add(Api.END_TXN, EndTxnRequest.class, (caller, request) -> coordinator.endTxn(origin(caller), request));
+        router.add(Api.END_TXN, EndTxnRequest.class, (caller, request) -> coordinator.endTxn(caller.version(), request));
         router.add(
                 Api.DESCRIBE_TRANSACTIONS,
                 DescribeTransactionsRequest.class,
@@ -115,10 +113,6 @@ public final class TransactionService implements AutoCloseable {
     @Override
     public void close() {
         coordinator.close();
-    }
-
-    private static Origin origin(Caller caller) {
-        return new Origin(caller.version(), caller.connectionNumber());
     }
 
     private static TransactionConfig config(BrokerSettings settings) {

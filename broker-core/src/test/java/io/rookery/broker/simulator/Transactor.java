@@ -146,17 +146,13 @@ final class Transactor extends Workload {
                 () -> request,
                 version2 ? 5 : 4,
                 response -> response.topics().get(0).partitions().get(0).errorCode(),
-                response -> {
-                    // In version 1 an unanswered commit could land in the next transaction, unless the epoch rises.
-                    boolean leftStray = !version2 && client.lostRequests() > lostBefore;
-                    client.pause(
-                            200,
-                            leftStray ? this::start : () -> end(!stage.dice().oneIn(4)));
-                });
+                response -> client.pause(
+                        200, leftStrayRequest(lostBefore) ? this::start : () -> end(!stage.dice().oneIn(4))));
     }
 
     private void end(boolean commit) {
         commitIsInDoubt = commit;
+        int lostBefore = client.lostRequests();
         var request = new EndTxnRequest(client.name(), producerId, epoch, commit);
         step(coordinator, () -> request, version2 ? 5 : 4, EndTxnResponse::errorCode, response -> {
             commitIsInDoubt = false;
@@ -166,11 +162,17 @@ final class Transactor extends Workload {
             if (version2) {
                 become(response.producerId(), response.producerEpoch());
             }
+            Runnable next = leftStrayRequest(lostBefore) ? this::start : this::begin;
             offset.fetch(fetched -> {
                 requireLastCommitted(fetched);
-                nextRound(1500, this::begin);
+                nextRound(1500, next);
             });
         });
+    }
+
+    /** In version 1 an unanswered request could land in the next transaction, unless a new start raises the epoch. */
+    private boolean leftStrayRequest(int lostBefore) {
+        return !version2 && client.lostRequests() > lostBefore;
     }
 
     /** Starts afresh if the transaction has timed out. Now and then the process dies, with the request on its way. */

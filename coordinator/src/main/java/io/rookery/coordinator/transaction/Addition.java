@@ -9,13 +9,13 @@ import io.rookery.protocol.message.AddPartitionsToTxnResponse;
 import java.util.List;
 
 /** One transaction's part of an AddPartitionsToTxn request, of any version. */
-record Addition(AddPartitionsToTxnRequest.Transaction asked, Origin origin, TopicView topics) {
+record Addition(AddPartitionsToTxnRequest.Transaction asked, int version, TopicView topics) {
     private static final int FIRST_WITH_FENCED = 2;
     private static final int FIRST_FROM_BROKERS = 4;
     private static final int FIRST_WITH_ABORTABLE = 5;
 
-    static List<Addition> of(AddPartitionsToTxnRequest request, Origin origin, TopicView topics) {
-        List<AddPartitionsToTxnRequest.Transaction> parts = origin.version() >= FIRST_FROM_BROKERS
+    static List<Addition> of(AddPartitionsToTxnRequest request, int version, TopicView topics) {
+        List<AddPartitionsToTxnRequest.Transaction> parts = version >= FIRST_FROM_BROKERS
                 ? request.transactions()
                 : List.of(new AddPartitionsToTxnRequest.Transaction(
                         request.v3AndBelowTransactionalId(),
@@ -23,7 +23,7 @@ record Addition(AddPartitionsToTxnRequest.Transaction asked, Origin origin, Topi
                         request.v3AndBelowProducerEpoch(),
                         false,
                         request.v3AndBelowTopics()));
-        return parts.stream().map(part -> new Addition(part, origin, topics)).toList();
+        return parts.stream().map(part -> new Addition(part, version, topics)).toList();
     }
 
     static AddPartitionsToTxnResponse response(List<AddPartitionsToTxnResponse.Transaction> parts, int version) {
@@ -40,14 +40,9 @@ record Addition(AddPartitionsToTxnRequest.Transaction asked, Origin origin, Topi
 
     Command command(boolean version2IsOn) {
         var producer = new Producer(asked.producerId(), asked.producerEpoch());
-        boolean fromBroker = origin.version() >= FIRST_FROM_BROKERS;
         return asked.verifyOnly()
                 ? new Command.Verify(producer)
-                : new Command.Add(
-                        producer,
-                        partitions(),
-                        fromBroker && version2IsOn,
-                        fromBroker ? Command.NO_CONNECTION : origin.connection());
+                : new Command.Add(producer, partitions(), version >= FIRST_FROM_BROKERS && version2IsOn);
     }
 
     AddPartitionsToTxnResponse.Transaction answer(Outcome outcome) {
@@ -69,12 +64,12 @@ record Addition(AddPartitionsToTxnRequest.Transaction asked, Origin origin, Topi
         if (state == null) {
             return isUnknown(partition)
                     ? ErrorCode.UNKNOWN_TOPIC_OR_PARTITION
-                    : outcome.errorFor(origin.version(), FIRST_WITH_FENCED);
+                    : outcome.errorFor(version, FIRST_WITH_FENCED);
         }
         if (state.status() == Status.ONGOING && state.partitions().contains(partition)) {
             return ErrorCode.NONE;
         }
-        return origin.version() >= FIRST_WITH_ABORTABLE ? ErrorCode.TRANSACTION_ABORTABLE : ErrorCode.INVALID_TXN_STATE;
+        return version >= FIRST_WITH_ABORTABLE ? ErrorCode.TRANSACTION_ABORTABLE : ErrorCode.INVALID_TXN_STATE;
     }
 
     private boolean isUnknown(TopicPartition partition) {

@@ -9,14 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A request about one transactional id, with the rules that decide it. */
 sealed interface Command {
-    /** The connection of a request that a broker makes on a producer's behalf. */
-    long NO_CONNECTION = -1;
-
     Producer producer();
-
-    default long connection() {
-        return NO_CONNECTION;
-    }
 
     /** The state is null for an unknown id. */
     Step decide(@Nullable TransactionState state, long nowMillis);
@@ -33,7 +26,7 @@ sealed interface Command {
     }
 
     /** Takes the id over if the producer is NONE, and otherwise gives its holder a new epoch. */
-    record Init(Producer producer, int timeoutMillis, long connection) implements Command {
+    record Init(Producer producer, int timeoutMillis) implements Command {
         @Override
         public Step decide(@Nullable TransactionState state, long nowMillis) {
             Function<Producer, TransactionState> fresh =
@@ -60,7 +53,7 @@ sealed interface Command {
     }
 
     /** Puts partitions in the transaction, and begins it if need be. */
-    record Add(Producer producer, List<TopicPartition> partitions, boolean version2, long connection)
+    record Add(Producer producer, List<TopicPartition> partitions, boolean version2)
             implements Command {
         @Override
         public Step decide(@Nullable TransactionState state, long nowMillis) {
@@ -104,7 +97,7 @@ sealed interface Command {
     }
 
     /** Commits or aborts. In version 2 the epoch rises with it, so that nothing late can reach the next transaction. */
-    record End(Producer producer, boolean commit, boolean version2, long connection) implements Command {
+    record End(Producer producer, boolean commit, boolean version2) implements Command {
         private static final Step WRONG_STATE = new Step.Answer(ErrorCode.INVALID_TXN_STATE);
 
         @Override

@@ -38,7 +38,6 @@ final class Transaction {
     // While all of those changes add partitions, the last of them. Further additions build on it.
     private @Nullable TransactionState growing;
     private @Nullable CompletableFuture<?> markers;
-    private long newestConnection = Command.NO_CONNECTION;
 
     Transaction(String id, Transactions home) {
         this.id = id;
@@ -115,10 +114,6 @@ final class Transaction {
 
     /** False if the request must wait. */
     private boolean attempt(Command command, Consumer<Outcome> reply) {
-        if (isFromAbandonedConnection(command)) {
-            reply.accept(Outcome.refused(ErrorCode.NOT_COORDINATOR));
-            return true;
-        }
         Step step = decide(command);
         if (!home.shared.memory().admits(id, state, step)) {
             reply.accept(new Outcome(ErrorCode.POLICY_VIOLATION, null, TransactionMemory.FULL));
@@ -153,18 +148,6 @@ final class Transaction {
     String describeTimeOut(TransactionState aborted) {
         return "The transaction of %s was aborted after %d ms, and its limit is %d ms. Commit sooner, or raise the producer's transaction.timeout.ms."
                 .formatted(Quoting.quote(id), aborted.ageMillis(), aborted.timeoutMillis());
-    }
-
-    /**
-     * Without an epoch per transaction, a late EndTxn looks like that of the next transaction. But a producer gives up
-     * on a request by giving up its connection, so a late one comes on an older connection than its latest request.
-     */
-    private boolean isFromAbandonedConnection(Command command) {
-        if (state == null || !command.producer().equals(state.producer())) {
-            return false;
-        }
-        newestConnection = Math.max(newestConnection, command.connection());
-        return command instanceof Command.End end && !end.version2() && end.connection() < newestConnection;
     }
 
     private Step decide(Command command) {
@@ -203,9 +186,6 @@ final class Transaction {
         changesUnderWay--;
         if (!isChanging()) {
             growing = null;
-        }
-        if (outcome.state() != null && outcome.state().status() == Status.EMPTY) {
-            newestConnection = Command.NO_CONNECTION;
         }
         then.accept(outcome);
         release();

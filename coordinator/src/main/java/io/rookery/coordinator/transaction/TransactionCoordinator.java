@@ -94,29 +94,29 @@ public final class TransactionCoordinator implements AutoCloseable {
     }
 
     /** For a request that has a transactional id. */
-    public CompletionStage<InitProducerIdResponse> initProducerId(Origin origin, InitProducerIdRequest request) {
+    public CompletionStage<InitProducerIdResponse> initProducerId(int version, InitProducerIdRequest request) {
         int timeoutMillis = request.transactionTimeoutMs();
         var init = new Command.Init(
-                new Producer(request.producerId(), request.producerEpoch()), timeoutMillis, origin.connection());
+                new Producer(request.producerId(), request.producerEpoch()), timeoutMillis);
         CompletionStage<Outcome> decided =
                 timeoutMillis <= 0 || timeoutMillis > shared.config().maxTimeoutMillis()
                         ? refused(ErrorCode.INVALID_TRANSACTION_TIMEOUT)
                         : submit(requireNonNull(request.transactionalId()), init);
         return decided.thenApply(outcome -> new InitProducerIdResponse(
                 0,
-                outcome.errorFor(origin.version(), FIRST_INIT_WITH_FENCED),
+                outcome.errorFor(version, FIRST_INIT_WITH_FENCED),
                 outcome.producer().id(),
                 outcome.producer().epoch()));
     }
 
-    public CompletionStage<AddPartitionsToTxnResponse> addPartitions(Origin origin, AddPartitionsToTxnRequest request) {
-        return Stages.all(Addition.of(request, origin, topics).stream()
+    public CompletionStage<AddPartitionsToTxnResponse> addPartitions(int version, AddPartitionsToTxnRequest request) {
+        return Stages.all(Addition.of(request, version, topics).stream()
                         .map(this::add)
                         .toList())
-                .thenApply(parts -> Addition.response(parts, origin.version()));
+                .thenApply(parts -> Addition.response(parts, version));
     }
 
-    public CompletionStage<AddOffsetsToTxnResponse> addOffsets(Origin origin, AddOffsetsToTxnRequest request) {
+    public CompletionStage<AddOffsetsToTxnResponse> addOffsets(int version, AddOffsetsToTxnRequest request) {
         return topics.named(OFFSETS_TOPIC)
                 .map(offsets -> new TopicPartition(
                         OFFSETS_TOPIC, Shards.partitionOf(request.groupId(), offsets.partitionCount())))
@@ -125,24 +125,22 @@ public final class TransactionCoordinator implements AutoCloseable {
                         new Command.Add(
                                 new Producer(request.producerId(), request.producerEpoch()),
                                 List.of(partition),
-                                false,
-                                origin.connection())))
+                                false)))
                 .orElseGet(() -> refused(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS))
                 .thenApply(outcome ->
-                        new AddOffsetsToTxnResponse(0, outcome.errorFor(origin.version(), FIRST_WITH_FENCED)));
+                        new AddOffsetsToTxnResponse(0, outcome.errorFor(version, FIRST_WITH_FENCED)));
     }
 
     /** Answers once the decision is replicated. The markers follow. */
-    public CompletionStage<EndTxnResponse> endTxn(Origin origin, EndTxnRequest request) {
+    public CompletionStage<EndTxnResponse> endTxn(int version, EndTxnRequest request) {
         var end = new Command.End(
                 new Producer(request.producerId(), request.producerEpoch()),
                 request.committed(),
-                origin.version() >= FIRST_END_WITH_EPOCH,
-                origin.connection());
+                version >= FIRST_END_WITH_EPOCH);
         return submit(request.transactionalId(), end)
                 .thenApply(outcome -> new EndTxnResponse(
                         0,
-                        outcome.errorFor(origin.version(), FIRST_WITH_FENCED),
+                        outcome.errorFor(version, FIRST_WITH_FENCED),
                         outcome.producer().id(),
                         outcome.producer().epoch()));
     }

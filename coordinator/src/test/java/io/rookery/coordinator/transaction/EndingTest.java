@@ -123,37 +123,6 @@ class EndingTest {
     }
 
     @Test
-    void inVersion1AnEndFromAnAbandonedConnectionCannotEndTheNextTransaction() {
-        rig.add(first, 0);
-        rig.connection = 2;
-        rig.end(first, true, VERSION_1);
-        rig.acknowledgeMarkers();
-        rig.add(first, 1);
-
-        rig.connection = 1;
-        assertThat(now(rig.end(first, true, VERSION_1)).error()).isEqualTo(NOT_COORDINATOR);
-        assertThat(rig.status()).isEqualTo("Ongoing");
-    }
-
-    @Test
-    void neitherBrokersNorZombiesMakeAProducersConnectionOld() {
-        rig.connection = 7;
-        rig.add(first, 0);
-        rig.connection = 2;
-        var takeover = rig.init(Producer.NONE);
-        rig.acknowledgeMarkers();
-        Producer heir = now(takeover).producer();
-        rig.add(heir, 0);
-
-        rig.ask(heir, true, 0);
-        rig.connection = 9;
-        rig.add(first, 0);
-
-        rig.connection = 2;
-        assertThat(now(rig.end(heir, true, VERSION_1)).error()).isEqualTo(NONE);
-    }
-
-    @Test
     void inVersion2AnEndIsRepeatedSafelyUntilTheNextTransactionBegins() {
         rig.ask(first, false, 0);
         var granted = new Rig.Answer(NONE, producer(100, 1));

@@ -44,7 +44,6 @@ final class Rig {
     final FakeLog log = new FakeLog();
     final List<Sent> sent = new ArrayList<>();
     TransactionCoordinator coordinator;
-    long connection = 1;
     long maxBytes = Long.MAX_VALUE;
     int leaderEpoch;
     private long nextProducerId = 100;
@@ -110,7 +109,7 @@ final class Rig {
     CompletableFuture<Answer> init(Producer known, int timeoutMillis, int version) {
         return coordinator
                 .initProducerId(
-                        new Origin(version, connection),
+                        version,
                         new InitProducerIdRequest(ID, timeoutMillis, known.id(), known.epoch()))
                 .thenApply(response ->
                         new Answer(response.errorCode(), producer(response.producerId(), response.producerEpoch())))
@@ -121,7 +120,7 @@ final class Rig {
     CompletableFuture<List<ErrorCode>> add(Producer producer, Integer... partitions) {
         var request = new AddPartitionsToTxnRequest(List.of(), ID, producer.id(), producer.epoch(), orders(partitions));
         return coordinator
-                .addPartitions(new Origin(3, connection), request)
+                .addPartitions(3, request)
                 .thenApply(response -> codes(response.resultsByTopicV3AndBelow()))
                 .toCompletableFuture();
     }
@@ -132,7 +131,7 @@ final class Rig {
                 ID, producer.id(), producer.epoch(), verifyOnly, orders(partition));
         return coordinator
                 .addPartitions(
-                        new Origin(5, Long.MAX_VALUE),
+                        5,
                         AddPartitionsToTxnRequest.builder()
                                 .transactions(List.of(asked))
                                 .build())
@@ -144,7 +143,7 @@ final class Rig {
 
     CompletableFuture<Answer> end(Producer producer, boolean commit, int version) {
         return coordinator
-                .endTxn(new Origin(version, connection), new EndTxnRequest(ID, producer.id(), producer.epoch(), commit))
+                .endTxn(version, new EndTxnRequest(ID, producer.id(), producer.epoch(), commit))
                 .thenApply(response ->
                         new Answer(response.errorCode(), producer(response.producerId(), response.producerEpoch())))
                 .toCompletableFuture();

@@ -60,7 +60,7 @@ class TransactionMemoryTest {
 
     private ErrorCode start(String id) {
         var request = new InitProducerIdRequest(id, Rig.TIMEOUT_MILLIS, -1, (short) -1);
-        return now(rig.coordinator.initProducerId(new Origin(5, 1), request).toCompletableFuture())
+        return now(rig.coordinator.initProducerId(5, request).toCompletableFuture())
                 .errorCode();
     }
 }
