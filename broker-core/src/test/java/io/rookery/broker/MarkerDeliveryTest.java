@@ -1,6 +1,5 @@
 package io.rookery.broker;
 
-import io.rookery.protocol.message.AddPartitionsToTxnRequest;
 import static io.rookery.broker.SimulatedClient.fetchRequest;
 import static io.rookery.broker.SimulatedClient.only;
 import static io.rookery.broker.SimulatedClient.position;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.AddPartitionsToTxnRequest;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ApiVersionsRequest;
 import io.rookery.protocol.message.ApiVersionsResponse;

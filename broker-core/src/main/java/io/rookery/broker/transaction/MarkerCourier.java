@@ -154,10 +154,10 @@ final class MarkerCourier implements MarkerSender {
             Map<ErrorCode, List<TopicPartition>> failed = new EnumMap<>(ErrorCode.class);
             for (TopicPartition id : parcel.partitions()) {
                 ErrorCode code = codes.getOrDefault(id, ErrorCode.NETWORK_EXCEPTION);
-                // A partition that has seen a higher epoch has gone on from this transaction, and will never take its
-                // marker.
-                if (code == ErrorCode.NONE || code == ErrorCode.INVALID_PRODUCER_EPOCH) {
+                if (needsNoMarker(code)) {
                     parcel.delivery().missing().remove(id);
+                } else if (code == ErrorCode.TRANSACTION_COORDINATOR_FENCED) {
+                    leaveToNextCoordinator(parcel.delivery(), id);
                 } else {
                     failed.computeIfAbsent(code, same -> new ArrayList<>()).add(id);
                 }
@@ -165,6 +165,28 @@ final class MarkerCourier implements MarkerSender {
             failed.forEach((code, ids) -> pause(new Parcel(parcel.delivery(), ids, parcel.failures()), code));
             finishIfDelivered(parcel.delivery());
         }
+    }
+
+    private static boolean needsNoMarker(ErrorCode answer) {
+        return switch (answer) {
+            case NONE -> true;
+            // A partition that has seen a higher epoch has gone on from this transaction.
+            case INVALID_PRODUCER_EPOCH -> true;
+            // A partition on Kafka that cannot take a marker cannot have taken the transaction's records either.
+            case UNSUPPORTED_FOR_MESSAGE_FORMAT, UNSUPPORTED_VERSION -> true;
+            default -> false;
+        };
+    }
+
+    /** No repeat could succeed. The partition stays missing, for only the newer coordinator may complete it. */
+    private static void leaveToNextCoordinator(Parcel.Delivery delivery, TopicPartition id) {
+        LOG.warn(
+                "{} has heard from a newer coordinator of producer {} than this one, whose epoch is {}."
+                        + " The transaction is left to the next leader of its partition of {}",
+                id,
+                delivery.marker().producerId(),
+                delivery.marker().coordinatorEpoch(),
+                InternalTopics.TRANSACTIONS);
     }
 
     private static Map<Long, Map<TopicPartition, ErrorCode>> codesIn(WriteTxnMarkersResponse response) {

@@ -17,6 +17,10 @@ import io.rookery.replication.replica.Term;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.Timer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -34,7 +38,20 @@ public record ReplicaMarkers(Replicas replicas, PartitionMarkers.ForOffsets offs
 
     @Override
     public CompletionStage<WriteTxnMarkersResponse> write(WriteTxnMarkersRequest request) {
-        return Stages.all(request.markers().stream().map(this::write).toList()).thenApply(WriteTxnMarkersResponse::new);
+        return Stages.all(request.markers().stream().map(this::write).toList()).thenApply(ReplicaMarkers::response);
+    }
+
+    /** Kafka reads only the last entry of each producer, and would wait for ever for the partitions in the others. */
+    private static WriteTxnMarkersResponse response(List<WriteTxnMarkersResponse.Marker> results) {
+        Map<Long, List<WriteTxnMarkersResponse.Topic>> byProducer = new LinkedHashMap<>();
+        for (WriteTxnMarkersResponse.Marker result : results) {
+            byProducer
+                    .computeIfAbsent(result.producerId(), id -> new ArrayList<>())
+                    .addAll(result.topics());
+        }
+        return new WriteTxnMarkersResponse(byProducer.entrySet().stream()
+                .map(entry -> new WriteTxnMarkersResponse.Marker(entry.getKey(), entry.getValue()))
+                .toList());
     }
 
     private CompletionStage<WriteTxnMarkersResponse.Marker> write(WriteTxnMarkersRequest.Marker asked) {
@@ -51,7 +68,6 @@ public record ReplicaMarkers(Replicas replicas, PartitionMarkers.ForOffsets offs
             WriteTxnMarkersRequest.Topic topic, Marker marker, boolean raisesEpoch) {
         return Stages.all(topic.partitionIndexes().stream()
                         .map(index -> write(new TopicPartition(topic.name(), index), marker, raisesEpoch)
-                                .exceptionally(failure -> codeOf(Stages.cause(failure)))
                                 .thenApply(error -> new WriteTxnMarkersResponse.Partition(index, error)))
                         .toList())
                 .thenApply(partitions -> new WriteTxnMarkersResponse.Topic(topic.name(), partitions));
@@ -61,13 +77,32 @@ public record ReplicaMarkers(Replicas replicas, PartitionMarkers.ForOffsets offs
         if (marker.producerId() < 0 || marker.producerEpoch() < 0) {
             return completedFuture(ErrorCode.INVALID_REQUEST);
         }
-        return switch (id.topic()) {
-            case InternalTopics.OFFSETS -> offsets.write(id.partition(), marker, raisesEpoch);
-            case InternalTopics.TRANSACTIONS -> completedFuture(ErrorCode.INVALID_TOPIC_EXCEPTION);
-            default ->
-                completedFuture(id)
-                        .thenApply(replicas::get)
-                        .thenCompose(replica -> write(replica, marker, Admission.marker(raisesEpoch)));
+        CompletionStage<ErrorCode> outcome =
+                switch (id.topic()) {
+                    case InternalTopics.OFFSETS -> offsets.write(id.partition(), marker, raisesEpoch);
+                    // No transaction can write there, so none is open. A refusal would only keep this one from ending.
+                    case InternalTopics.TRANSACTIONS -> completedFuture(ErrorCode.NONE);
+                    default ->
+                        completedFuture(id)
+                                .thenApply(replicas::get)
+                                .thenCompose(replica -> write(replica, marker, Admission.marker(raisesEpoch)));
+                };
+        return outcome.handle(
+                (code, failure) -> forCoordinator(failure == null ? code : codeOf(Stages.cause(failure))));
+    }
+
+    /** Kafka's coordinator stops at a code that it does not expect, such as a group coordinator's, and hangs. */
+    private static ErrorCode forCoordinator(ErrorCode code) {
+        return switch (code) {
+            case NONE,
+                    INVALID_PRODUCER_EPOCH,
+                    TRANSACTION_COORDINATOR_FENCED,
+                    UNKNOWN_TOPIC_OR_PARTITION,
+                    NOT_ENOUGH_REPLICAS,
+                    NOT_ENOUGH_REPLICAS_AFTER_APPEND,
+                    REQUEST_TIMED_OUT,
+                    KAFKA_STORAGE_ERROR -> code;
+            default -> ErrorCode.NOT_LEADER_OR_FOLLOWER;
         };
     }
 

@@ -1,6 +1,5 @@
 package io.rookery.broker.transaction;
 
-import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Features;
 import io.rookery.broker.api.Router;
 import io.rookery.broker.control.PeerLinks;
@@ -98,7 +97,8 @@ public final class TransactionService implements AutoCloseable {
                 Api.TXN_OFFSET_COMMIT,
                 TxnOffsetCommitRequest.class,
                 new TxnOffsetCommitHandler(groups, host, checks, verifies));
-        router.add(Api.END_TXN, EndTxnRequest.class, (caller, request) -> coordinator.endTxn(caller.version(), request));
+        router.add(
+                Api.END_TXN, EndTxnRequest.class, (caller, request) -> coordinator.endTxn(caller.version(), request));
         router.add(
                 Api.DESCRIBE_TRANSACTIONS,
                 DescribeTransactionsRequest.class,

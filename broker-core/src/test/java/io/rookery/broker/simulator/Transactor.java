@@ -147,7 +147,10 @@ final class Transactor extends Workload {
                 version2 ? 5 : 4,
                 response -> response.topics().get(0).partitions().get(0).errorCode(),
                 response -> client.pause(
-                        200, leftStrayRequest(lostBefore) ? this::start : () -> end(!stage.dice().oneIn(4))));
+                        200,
+                        leftStrayRequest(lostBefore)
+                                ? this::start
+                                : () -> end(!stage.dice().oneIn(4))));
     }
 
     private void end(boolean commit) {

@@ -7,6 +7,7 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AddPartitionsToTxnRequest;
 import io.rookery.protocol.message.AddPartitionsToTxnResponse;
 import java.util.List;
+import java.util.Optional;
 
 /** One transaction's part of an AddPartitionsToTxn request, of any version. */
 record Addition(AddPartitionsToTxnRequest.Transaction asked, int version, TopicView topics) {
@@ -33,9 +34,10 @@ record Addition(AddPartitionsToTxnRequest.Transaction asked, int version, TopicV
                         0, ErrorCode.NONE, List.of(), parts.get(0).topicResults());
     }
 
-    /** One unknown partition keeps all from being added. */
+    /** One partition that is refused keeps all from being added. */
     boolean isPossible() {
-        return partitions().stream().noneMatch(this::isUnknown);
+        return partitions().stream()
+                .allMatch(partition -> objectionTo(partition).isEmpty());
     }
 
     Command command(boolean version2IsOn) {
@@ -62,9 +64,7 @@ record Addition(AddPartitionsToTxnRequest.Transaction asked, int version, TopicV
     private ErrorCode errorOf(TopicPartition partition, Outcome outcome) {
         TransactionState state = outcome.state();
         if (state == null) {
-            return isUnknown(partition)
-                    ? ErrorCode.UNKNOWN_TOPIC_OR_PARTITION
-                    : outcome.errorFor(version, FIRST_WITH_FENCED);
+            return objectionTo(partition).orElseGet(() -> outcome.errorFor(version, FIRST_WITH_FENCED));
         }
         if (state.status() == Status.ONGOING && state.partitions().contains(partition)) {
             return ErrorCode.NONE;
@@ -72,11 +72,24 @@ record Addition(AddPartitionsToTxnRequest.Transaction asked, int version, TopicV
         return version >= FIRST_WITH_ABORTABLE ? ErrorCode.TRANSACTION_ABORTABLE : ErrorCode.INVALID_TXN_STATE;
     }
 
-    private boolean isUnknown(TopicPartition partition) {
-        return !asked.verifyOnly()
-                && topics.named(partition.topic())
+    private Optional<ErrorCode> objectionTo(TopicPartition partition) {
+        if (asked.verifyOnly()) {
+            return Optional.empty();
+        }
+        if (isClosedToSender(partition.topic())) {
+            return Optional.of(ErrorCode.TOPIC_AUTHORIZATION_FAILED);
+        }
+        return topics.named(partition.topic())
                         .filter(topic -> topic.has(partition.partition()))
-                        .isEmpty();
+                        .isEmpty()
+                ? Optional.of(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION)
+                : Optional.empty();
+    }
+
+    /** A group's coordinator adds its own partition; a producer reaches that one only through AddOffsetsToTxn. */
+    private boolean isClosedToSender(String topic) {
+        return topic.equals(TransactionCoordinator.TOPIC)
+                || (topic.equals(TransactionCoordinator.OFFSETS_TOPIC) && version < FIRST_FROM_BROKERS);
     }
 
     private List<TopicPartition> partitions() {

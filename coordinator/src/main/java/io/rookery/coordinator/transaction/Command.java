@@ -53,8 +53,7 @@ sealed interface Command {
     }
 
     /** Puts partitions in the transaction, and begins it if need be. */
-    record Add(Producer producer, List<TopicPartition> partitions, boolean version2)
-            implements Command {
+    record Add(Producer producer, List<TopicPartition> partitions, boolean version2) implements Command {
         @Override
         public Step decide(@Nullable TransactionState state, long nowMillis) {
             Step known = new Verify(producer).decide(state, nowMillis);

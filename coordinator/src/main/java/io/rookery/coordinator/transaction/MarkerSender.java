@@ -8,7 +8,8 @@ import java.util.concurrent.CompletableFuture;
 /** Takes markers to the leaders of partitions. */
 public interface MarkerSender {
     /**
-     * Tries until each partition has the marker or is deleted, or until the future is cancelled. It never fails.
+     * Tries until each partition has the marker or needs none, or until the future is cancelled. It never fails, and it
+     * never completes if a partition knows a newer coordinator.
      *
      * @param raisesEpoch whether the transaction follows version 2
      */

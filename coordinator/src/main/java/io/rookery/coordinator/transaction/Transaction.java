@@ -2,6 +2,7 @@ package io.rookery.coordinator.transaction;
 
 import io.rookery.coordinator.Producer;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.Marker;
 import io.rookery.runtime.Quoting;
 import io.rookery.runtime.Timer;
@@ -200,7 +201,11 @@ final class Transaction {
                     producer.epoch(),
                     home.term.writer().leaderEpoch(),
                     ending.status() == Status.PREPARE_COMMIT);
-            markers = home.shared.markers().send(marker, ending.epochPerTransaction(), ending.partitions());
+            // A stored state may name the coordinators' own topic, which holds no transaction and takes no marker.
+            List<TopicPartition> partitions = ending.partitions().stream()
+                    .filter(partition -> !partition.topic().equals(TransactionCoordinator.TOPIC))
+                    .toList();
+            markers = home.shared.markers().send(marker, ending.epochPerTransaction(), partitions);
             markers.thenRun(() -> home.term.run(() -> complete(ending)));
         }
     }

@@ -39,8 +39,8 @@ import java.util.function.Supplier;
  * method, and none waits. A refusal is a response with Kafka's error code.
  */
 public final class TransactionCoordinator implements AutoCloseable {
-    private static final String TOPIC = "__transaction_state";
-    private static final String OFFSETS_TOPIC = "__consumer_offsets";
+    static final String TOPIC = "__transaction_state";
+    static final String OFFSETS_TOPIC = "__consumer_offsets";
     private static final int FIRST_INIT_WITH_FENCED = 4;
     private static final int FIRST_WITH_FENCED = 2;
     private static final int FIRST_END_WITH_EPOCH = 5;
@@ -96,8 +96,7 @@ public final class TransactionCoordinator implements AutoCloseable {
     /** For a request that has a transactional id. */
     public CompletionStage<InitProducerIdResponse> initProducerId(int version, InitProducerIdRequest request) {
         int timeoutMillis = request.transactionTimeoutMs();
-        var init = new Command.Init(
-                new Producer(request.producerId(), request.producerEpoch()), timeoutMillis);
+        var init = new Command.Init(new Producer(request.producerId(), request.producerEpoch()), timeoutMillis);
         CompletionStage<Outcome> decided =
                 timeoutMillis <= 0 || timeoutMillis > shared.config().maxTimeoutMillis()
                         ? refused(ErrorCode.INVALID_TRANSACTION_TIMEOUT)
@@ -127,8 +126,7 @@ public final class TransactionCoordinator implements AutoCloseable {
                                 List.of(partition),
                                 false)))
                 .orElseGet(() -> refused(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS))
-                .thenApply(outcome ->
-                        new AddOffsetsToTxnResponse(0, outcome.errorFor(version, FIRST_WITH_FENCED)));
+                .thenApply(outcome -> new AddOffsetsToTxnResponse(0, outcome.errorFor(version, FIRST_WITH_FENCED)));
     }
 
     /** Answers once the decision is replicated. The markers follow. */

@@ -12,6 +12,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.coordinator.Producer;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.AddPartitionsToTxnRequest;
 import io.rookery.protocol.message.ListTransactionsRequest;
 import io.rookery.protocol.message.ListTransactionsResponse;
 import io.rookery.protocol.records.Marker;
@@ -55,6 +57,56 @@ class OwnershipTest {
         }
 
         assertThat(rig.log.endOffset()).isEqualTo(endOffset);
+    }
+
+    @Test
+    void aProducerCannotAddAnInternalTopic() {
+        for (String internal : List.of("__transaction_state", "__consumer_offsets")) {
+            var topics = List.of(
+                    new AddPartitionsToTxnRequest.Topic("orders", List.of(0)),
+                    new AddPartitionsToTxnRequest.Topic(internal, List.of(0)));
+
+            assertThat(now(rig.add(first, topics)))
+                    .containsExactly(ErrorCode.OPERATION_NOT_ATTEMPTED, ErrorCode.TOPIC_AUTHORIZATION_FAILED);
+        }
+        assertThat(rig.status()).isEqualTo("Empty");
+    }
+
+    @Test
+    void aStoredTransactionThatNamesTheTransactionTopicEndsWithoutAMarkerThere() {
+        long nowMillis = rig.simulation.wallMillis();
+        var orders = new TopicPartition("orders", 0);
+        rig.loadWith(TransactionState.empty(first, Producer.NONE, Rig.TIMEOUT_MILLIS, nowMillis)
+                .adding(List.of(orders, new TopicPartition("__transaction_state", 0)), false, nowMillis)
+                .ending(false, false, nowMillis));
+
+        assertThat(rig.last().partitions()).containsExactly(orders);
+        rig.acknowledgeMarkers();
+        assertThat(rig.start()).isEqualTo(producer(100, 1));
+    }
+
+    /** A leader on Kafka has the producer retry on the coordinator's passing errors, and hands it all others. */
+    @Test
+    void aVerificationFailsForGoodOnlyIfTheProducerIsAtFault() {
+        rig.add(first, 0);
+        rig.maxBytes = 0;
+        rig.log.hold();
+        rig.failOver();
+        var unconfirmed = rig.ask(first, true, 0);
+        rig.simulation.runFor(1100);
+        assertThat(now(unconfirmed)).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
+
+        rig.log.replicate();
+        assertThat(now(rig.ask(first, true, 0))).as("with the memory full").isEqualTo(NONE);
+        assertThat(now(rig.ask(first, true, 9))).isEqualTo(ErrorCode.TRANSACTION_ABORTABLE);
+
+        rig.end(first, true, VERSION_1);
+        var whileEnding = rig.ask(first, true, 0);
+        rig.simulation.runFor(1100);
+        assertThat(now(whileEnding)).isEqualTo(ErrorCode.CONCURRENT_TRANSACTIONS);
+
+        rig.coordinator.close();
+        assertThat(now(rig.ask(first, true, 0))).isEqualTo(ErrorCode.NOT_COORDINATOR);
     }
 
     @Test

@@ -77,6 +77,7 @@ final class Rig {
                 new Environment(simulation, simulation.newScheduler(), simulation.random()));
         coordinator.topicsChanged(FakeTopics.NONE
                 .with(new Topic("__transaction_state", Uuid.ZERO, 1))
+                .with(new Topic("__consumer_offsets", Uuid.ZERO, 1))
                 .with(new Topic("orders", Uuid.ZERO, 4)));
         coordinator.roles().elected(0, ++leaderEpoch);
         simulation.runReady();
@@ -84,7 +85,10 @@ final class Rig {
 
     /** A new coordinator finds the id held by this producer. */
     void loadWith(Producer producer) {
-        var state = TransactionState.empty(producer, Producer.NONE, TIMEOUT_MILLIS, simulation.wallMillis());
+        loadWith(TransactionState.empty(producer, Producer.NONE, TIMEOUT_MILLIS, simulation.wallMillis()));
+    }
+
+    void loadWith(TransactionState state) {
         new LogWriter(log, 0, Compression.of(Codec.NONE), simulation, Runnable::run)
                 .write(List.of(new TransactionRecord(ID, state)), outcome -> {});
         failOver();
@@ -108,9 +112,7 @@ final class Rig {
 
     CompletableFuture<Answer> init(Producer known, int timeoutMillis, int version) {
         return coordinator
-                .initProducerId(
-                        version,
-                        new InitProducerIdRequest(ID, timeoutMillis, known.id(), known.epoch()))
+                .initProducerId(version, new InitProducerIdRequest(ID, timeoutMillis, known.id(), known.epoch()))
                 .thenApply(response ->
                         new Answer(response.errorCode(), producer(response.producerId(), response.producerEpoch())))
                 .toCompletableFuture();
@@ -118,7 +120,11 @@ final class Rig {
 
     /** As a client of version 1 adds them. */
     CompletableFuture<List<ErrorCode>> add(Producer producer, Integer... partitions) {
-        var request = new AddPartitionsToTxnRequest(List.of(), ID, producer.id(), producer.epoch(), orders(partitions));
+        return add(producer, orders(partitions));
+    }
+
+    CompletableFuture<List<ErrorCode>> add(Producer producer, List<AddPartitionsToTxnRequest.Topic> topics) {
+        var request = new AddPartitionsToTxnRequest(List.of(), ID, producer.id(), producer.epoch(), topics);
         return coordinator
                 .addPartitions(3, request)
                 .thenApply(response -> codes(response.resultsByTopicV3AndBelow()))
@@ -166,7 +172,8 @@ final class Rig {
     }
 
     private static List<ErrorCode> codes(List<AddPartitionsToTxnResponse.Topic> topics) {
-        return topics.get(0).resultsByPartition().stream()
+        return topics.stream()
+                .flatMap(topic -> topic.resultsByPartition().stream())
                 .map(AddPartitionsToTxnResponse.Partition::partitionErrorCode)
                 .toList();
     }
