@@ -28,6 +28,7 @@ import io.rookery.broker.metadata.MetadataHandler;
 import io.rookery.broker.metrics.Meters;
 import io.rookery.broker.metrics.Vitals;
 import io.rookery.broker.produce.ProducePipeline;
+import io.rookery.broker.produce.SequenceGaps;
 import io.rookery.broker.produce.TransactionGate;
 import io.rookery.broker.security.LinkSecurity;
 import io.rookery.broker.security.LoginApis;
@@ -134,10 +135,12 @@ final class Services {
                 logs,
                 world.registry());
         TransactionGate gate = transactions.gate();
+        var gaps = new SequenceGaps(world.clock());
         access = new AccessService(settings, world.registry(), metadata, world.environment());
         router = access.newRouter(
                 features,
-                () -> new ProducePipeline(replicas.replicas(), gate, metadata, meters.traffic(), world.scheduler()));
+                () -> new ProducePipeline(
+                        replicas.replicas(), gate, gaps, metadata, meters.traffic(), world.scheduler()));
         routeClients();
         new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels(), security::check)
                 .addTo(router, world.scheduler().workers());

@@ -32,6 +32,23 @@ class MetadataTest {
     }
 
     @Test
+    void aBrokerThatTheControllerHasNotReachedDeniesNoTopic() {
+        client.create("orders", List.of(1, 2));
+        cluster.network.cut(SimulatedCluster.host(1), SimulatedCluster.host(4));
+        cluster.launch(4);
+        cluster.simulation.runFor(500);
+
+        MetadataResponse answer = client.call(
+                4,
+                MetadataRequest.builder()
+                        .topics(List.of(new MetadataRequest.Topic(Uuid.ZERO, "orders")))
+                        .allowAutoTopicCreation(false)
+                        .build());
+
+        assertThat(answer.topics().get(0).errorCode()).isEqualTo(ErrorCode.LEADER_NOT_AVAILABLE);
+    }
+
+    @Test
     void aDeadLeaderIsNoLeaderAndVersionZeroHidesDeadReplicas() {
         client.create("lonely", List.of(3));
         client.create("shared", List.of(2, 3));

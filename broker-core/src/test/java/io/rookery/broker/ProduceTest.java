@@ -84,7 +84,8 @@ class ProduceTest {
         cluster.simulation.runFor(10);
         cluster.heal();
 
-        assertThat(cluster.simulation.resultOf(second)).isEqualTo(first.join()).isEqualTo("CORRUPT_MESSAGE@-1");
+        assertThat(cluster.simulation.resultOf(second)).isEqualTo("NOT_ENOUGH_REPLICAS@-1");
+        assertThat(first).isCompletedWithValue("CORRUPT_MESSAGE@-1");
         assertThat(client.produce(1, orders, 1, "first")).isEqualTo("NONE@0");
     }
 
@@ -153,7 +154,7 @@ class ProduceTest {
         assertThat(Stream.of(7, 8, 7, 8)
                         .map(sequence ->
                                 client.produce(1, orders, ALL, TestBatches.idempotent(9, 0, sequence, "later"))))
-                .containsExactly("UNKNOWN_TOPIC_OR_PARTITION@-1", "UNKNOWN_TOPIC_OR_PARTITION@-1", "NONE@0", "NONE@1");
+                .containsExactly("NOT_ENOUGH_REPLICAS@-1", "NOT_ENOUGH_REPLICAS@-1", "NONE@0", "NONE@1");
     }
 
     @Test

@@ -60,6 +60,10 @@ public record MetadataHandler(String clusterId, MetadataCache cache, MissingTopi
         if (byId && caller.version() < FIRST_VERSION_BY_ID) {
             return completedFuture(refusal(asked, ErrorCode.INVALID_REQUEST));
         }
+        // The controller has not reached this broker yet. Told that its topic is gone, librdkafka drops its records.
+        if (cluster.brokers().isEmpty()) {
+            return completedFuture(refusal(asked, ErrorCode.LEADER_NOT_AVAILABLE));
+        }
         String name = byId ? cluster.topicNames().get(asked.topicId()) : asked.name();
         if (name == null) {
             return completedFuture(

@@ -103,7 +103,11 @@ final class PartitionProduce {
             }
             ByteBuf current =
                     isOld() ? Upgrade.ofProduced(records, replica.policy().batches()) : records;
-            write = replica.append(current, request.acks() == -1, leaderEpoch, admission);
+            write = replica.append(
+                    current,
+                    request.acks() == -1,
+                    leaderEpoch,
+                    admission.withOnGap(gap -> refusals.requireNoRetryDue(replica, batch, gap)));
             recordCount = RecordBatch.first(current).count();
         } catch (ApiException refused) {
             refusal = refused;
@@ -196,7 +200,10 @@ final class PartitionProduce {
                     .logStartOffset(write.logStartOffset());
         } else if (refusal != null) {
             // A producer names no leader epoch, so it knows only one error for the end of a term.
-            error = refusal.code() == ErrorCode.FENCED_LEADER_EPOCH ? ErrorCode.NOT_LEADER_OR_FOLLOWER : refusal.code();
+            error = switch (refusal.code()) {
+                case FENCED_LEADER_EPOCH, UNKNOWN_LEADER_EPOCH -> ErrorCode.NOT_LEADER_OR_FOLLOWER;
+                default -> refusal.code();
+            };
             answer.errorMessage(refusal.getMessage());
         }
         if (refusal instanceof InvalidRecordsException invalid) {

@@ -26,14 +26,20 @@ public final class ProducePipeline implements Session {
     private final MetadataCache metadata;
     private final Traffic traffic;
     private final Scheduler scheduler;
-    private final Refusals refusals = new Refusals();
+    private final Refusals refusals;
     // The head is the one that is on a worker or at the gate.
     private final Queue<PendingProduce> queue = new ArrayDeque<>(0);
 
     public ProducePipeline(
-            Replicas replicas, TransactionGate gate, MetadataCache metadata, Traffic traffic, Scheduler scheduler) {
+            Replicas replicas,
+            TransactionGate gate,
+            SequenceGaps gaps,
+            MetadataCache metadata,
+            Traffic traffic,
+            Scheduler scheduler) {
         this.replicas = replicas;
         this.gate = gate;
+        this.refusals = new Refusals(gaps);
         this.metadata = metadata;
         this.traffic = traffic;
         this.scheduler = scheduler;

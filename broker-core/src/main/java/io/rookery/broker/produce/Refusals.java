@@ -1,5 +1,6 @@
 package io.rookery.broker.produce;
 
+import io.rookery.log.producer.SequenceGap;
 import io.rookery.network.Call;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -17,42 +18,37 @@ final class Refusals {
     // A client may name any number of partitions that do not exist.
     private static final int LIMIT = 10_000;
 
-    private record Refusal(
-            long requestNumber,
-            ErrorCode error,
-            long producerId,
-            short producerEpoch,
-            int sequence,
-            boolean wasOvertaken) {}
+    /** Every client sends a batch again after this error, and keeps its producer epoch. */
+    private static final ErrorCode SEND_AGAIN = ErrorCode.NOT_ENOUGH_REPLICAS;
 
-    private final Map<TopicPartition, Refusal> refusals = new HashMap<>(0);
+    private final SequenceGaps gaps;
+    private final Map<TopicPartition, Long> lastRefusedRequest = new HashMap<>(0);
 
-    /** Throws the earlier batch's error if this one would overtake it. */
+    Refusals(SequenceGaps gaps) {
+        this.gaps = gaps;
+    }
+
+    /** Throws if the client sent this batch before it could hear that an earlier one was refused. */
     void requireInTurn(Call call, Replica replica, RecordBatch batch) {
-        Refusal earlier = refusals.isEmpty() ? null : refusals.get(replica.id());
-        if (earlier == null) {
+        Long refused = lastRefusedRequest.isEmpty() ? null : lastRefusedRequest.get(replica.id());
+        if (refused == null) {
             return;
         }
-        if (earlier.requestNumber() >= call.repliesSent()) {
-            throw new Overtaking(earlier.error());
+        if (refused < call.repliesSent()) {
+            lastRefusedRequest.remove(replica.id());
+            return;
         }
-        // A log takes any first sequence from a producer that it does not know, and would then refuse the retry for
-        // good.
-        if (continues(earlier, batch) && !replica.log().knowsProducer(batch.producerId())) {
-            // A client resends its oldest batch first. If this one comes again, the earlier is stored elsewhere.
-            int oldest = earlier.wasOvertaken() ? earlier.sequence() : batch.baseSequence();
-            refusals.put(
-                    replica.id(),
-                    new Refusal(
-                            earlier.requestNumber(),
-                            earlier.error(),
-                            batch.producerId(),
-                            batch.producerEpoch(),
-                            oldest,
-                            true));
-            throw new Overtaking(earlier.error());
+        noteSequence(replica.id(), batch);
+        throw new Overtaking("An earlier batch for this partition was refused. Send them again in order.");
+    }
+
+    /** Throws if the producer is about to send the missing batches again, on this connection or another. */
+    void requireNoRetryDue(Replica replica, RecordBatch batch, SequenceGap gap) {
+        if (gaps.awaitsRetry(replica.id(), batch, gap, replica.term().epoch(), replica.termStart())) {
+            throw new Overtaking(
+                    "Producer %d sent sequence %d, but earlier batches are missing. Send them again in order."
+                            .formatted(batch.producerId(), batch.baseSequence()));
         }
-        refusals.remove(replica.id());
     }
 
     void refused(Call call, TopicPartition id, RecordBatch batch, ApiException refusal) {
@@ -60,28 +56,23 @@ final class Refusals {
         if (!refusal.code().isRetriable() || refusal instanceof Overtaking) {
             return;
         }
-        Refusal earlier = refusals.get(id);
-        if (earlier != null || refusals.size() < LIMIT) {
-            int sequence = earlier != null && continues(earlier, batch) ? earlier.sequence() : batch.baseSequence();
-            refusals.put(
-                    id,
-                    new Refusal(
-                            call.number(), refusal.code(), batch.producerId(), batch.producerEpoch(), sequence, false));
+        noteSequence(id, batch);
+        if (lastRefusedRequest.size() < LIMIT || lastRefusedRequest.containsKey(id)) {
+            lastRefusedRequest.put(id, call.number());
         }
     }
 
-    private static boolean continues(Refusal earlier, RecordBatch batch) {
-        return batch.hasProducer()
-                && batch.producerId() == earlier.producerId()
-                && batch.producerEpoch() == earlier.producerEpoch()
-                && batch.baseSequence() > earlier.sequence();
+    private void noteSequence(TopicPartition id, RecordBatch batch) {
+        if (batch.hasProducer() && batch.baseSequence() >= 0) {
+            gaps.refused(id, batch);
+        }
     }
 
     private static final class Overtaking extends ApiException {
         private static final long serialVersionUID = 1;
 
-        Overtaking(ErrorCode code) {
-            super(code, "An earlier batch for this partition was refused. Send them again in order.");
+        Overtaking(String message) {
+            super(SEND_AGAIN, message);
         }
     }
 }

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 
 /** Kafka's rules for the name of a topic. */
 public final class TopicNames {
-    private static final int MAX_LENGTH = 249;
+    public static final int MAX_LENGTH = 249;
     private static final Pattern LEGAL = Pattern.compile("[a-zA-Z0-9._-]+");
 
     private TopicNames() {}

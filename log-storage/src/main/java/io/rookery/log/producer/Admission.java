@@ -1,5 +1,7 @@
 package io.rookery.log.producer;
 
+import java.util.function.Consumer;
+
 /**
  * What a leader asks of a batch's producer, besides an epoch that has not been fenced.
  *
@@ -7,8 +9,9 @@ package io.rookery.log.producer;
  * @param epochPerTransaction whether each transaction ends with a higher epoch, as in transaction version 2
  * @param verifiedAt where the log ended before the transaction was found to include it. The batch is refused if the
  *     transaction has ended here since, for no marker would follow it
+ * @param onGap hears of a gap, under the log's lock, before the log decides on it. It may throw another refusal
  */
-public record Admission(boolean fromClient, boolean epochPerTransaction, long verifiedAt) {
+public record Admission(boolean fromClient, boolean epochPerTransaction, long verifiedAt, Consumer<SequenceGap> onGap) {
     private static final long UNVERIFIED = Long.MAX_VALUE;
 
     public static final Admission CLIENT = new Admission(true, false, UNVERIFIED);
@@ -17,6 +20,14 @@ public record Admission(boolean fromClient, boolean epochPerTransaction, long ve
     public static final Admission CLIENT_WITH_EPOCH_PER_TRANSACTION = new Admission(true, true, UNVERIFIED);
 
     public static final Admission COORDINATOR = new Admission(false, false, UNVERIFIED);
+
+    private Admission(boolean fromClient, boolean epochPerTransaction, long verifiedAt) {
+        this(fromClient, epochPerTransaction, verifiedAt, gap -> {});
+    }
+
+    public Admission withOnGap(Consumer<SequenceGap> listener) {
+        return new Admission(fromClient, epochPerTransaction, verifiedAt, listener);
+    }
 
     public static Admission verifiedAt(long endOffset) {
         return new Admission(true, false, endOffset);

@@ -25,7 +25,13 @@ final class ProducerChecks {
         }
         if (admission.fromClient()) {
             int last = batch.producerEpoch() == producer.epoch ? producer.last().lastSequence() : -1;
-            checkSequence(batch, RecordBatch.sequenceAfter(last, 1));
+            int expected = RecordBatch.sequenceAfter(last, 1);
+            if (RecordBatch.sequencePrecedes(expected, batch.baseSequence())) {
+                admission
+                        .onGap()
+                        .accept(new SequenceGap(expected, producer.last().lastOffset(), false));
+            }
+            checkSequence(batch, expected);
         }
         if (producer.transactionStart != Producer.NO_TRANSACTION && !batch.isTransactional()) {
             throw new ApiException(
@@ -38,7 +44,11 @@ final class ProducerChecks {
     /** An unknown producer may have expired, so it may start anywhere, unless each of its transactions starts at 0. */
     static void checkUnknown(long lastExpiredTurn, RecordBatch batch, Admission admission) {
         checkNoMarkerSince(lastExpiredTurn, batch, admission);
-        if (admission.fromClient() && admission.epochPerTransaction()) {
+        if (!admission.fromClient() || batch.baseSequence() == 0) {
+            return;
+        }
+        admission.onGap().accept(new SequenceGap(0, -1, !admission.epochPerTransaction()));
+        if (admission.epochPerTransaction()) {
             checkSequence(batch, 0);
         }
     }

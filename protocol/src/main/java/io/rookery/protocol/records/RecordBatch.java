@@ -71,6 +71,12 @@ public record RecordBatch(ByteBuf buffer, int start) {
         return (sequence + records) & Integer.MAX_VALUE;
     }
 
+    /** Sequences wrap around, so the shorter way from one to the other decides. */
+    public static boolean sequencePrecedes(int sequence, int other) {
+        int distance = (other - sequence) & Integer.MAX_VALUE;
+        return distance > 0 && distance <= Integer.MAX_VALUE / 2;
+    }
+
     public long baseOffset() {
         return buffer.getLong(start);
     }

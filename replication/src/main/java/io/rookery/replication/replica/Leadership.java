@@ -26,7 +26,7 @@ final class Leadership {
     }
 
     private final int leader;
-    private final long startOffset;
+    private final TermStart start;
     private final int settledReplicas;
     private final int promisedMinimum;
     private final List<FollowerProgress> followers;
@@ -38,7 +38,7 @@ final class Leadership {
 
     Leadership(Assignment assignment, long startOffset, long nowMillis) {
         this.leader = assignment.term().leader();
-        this.startOffset = startOffset;
+        this.start = new TermStart(startOffset, nowMillis);
         this.promisedMinimum = assignment.minimumIsr();
         // A replica that a move is still filling must not raise the bar for writes.
         this.settledReplicas =
@@ -50,8 +50,8 @@ final class Leadership {
         adopt(assignment.isr(), assignment.partitionEpoch(), nowMillis);
     }
 
-    long startOffset() {
-        return startOffset;
+    TermStart start() {
+        return start;
     }
 
     List<Integer> isr() {
@@ -116,7 +116,7 @@ final class Leadership {
             return Standing.IN_SYNC;
         }
         // A new leader's high watermark may lag, so only the term's start proves that nothing committed is missing.
-        if (position.endOffset() >= Math.max(highWatermark, startOffset)) {
+        if (position.endOffset() >= Math.max(highWatermark, start.offset())) {
             return Standing.MAY_JOIN;
         }
         if (!keepsPace) {

@@ -139,6 +139,11 @@ public final class Replica {
         return current;
     }
 
+    /** Throws unless this broker leads. */
+    public synchronized TermStart termStart() {
+        return leadership().start();
+    }
+
     /** Whether {@link #append} may run on an event loop. */
     public boolean appendsQuickly(ByteBuf records) {
         return !isLeader() || (!BatchValidator.isCostly(records, policy.batches()) && log.isReadyFor(records));
@@ -258,7 +263,7 @@ public final class Replica {
 
     /** False while a new leader's high watermark may be lower than one that its predecessor has shown. */
     public synchronized boolean isHighWatermarkCurrent() {
-        return leadership == null || log.highWatermark() >= leadership.startOffset();
+        return leadership == null || log.highWatermark() >= leadership.start().offset();
     }
 
     /** Runs a follower's change of the log, unless the term in which it was fetched is over. */
