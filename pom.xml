@@ -262,6 +262,13 @@
       </modules>
     </profile>
     <profile>
+      <!-- Flink and Spark are large downloads, so their tests run only on request. -->
+      <id>engines</id>
+      <modules>
+        <module>it-engines</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- On unless -Dquick is given. `mvn spotless:apply` mends the format. -->
       <id>checks</id>
       <activation>

@@ -11,6 +11,10 @@
   <artifactId>rookery-it-tests</artifactId>
   <description>Real clients against real clusters, with faults.</description>
 
+  <properties>
+    <excluded.tests>**/engines/*</excluded.tests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.rookery</groupId>
@@ -152,6 +156,10 @@
           <argLine>-Xmx512m -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          <excludes>
+            <exclude>**/*$*</exclude>
+            <exclude>${excluded.tests}</exclude>
+          </excludes>
           <systemPropertyVariables>
             <rookery.version>${project.version}</rookery.version>
           </systemPropertyVariables>
@@ -167,4 +175,55 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>engines</id>
+      <properties>
+        <excluded.tests>none</excluded.tests>
+      </properties>
+      <!-- These only order the build. Each job runs on a class path of its own. -->
+      <dependencies>
+        <dependency>
+          <groupId>io.rookery</groupId>
+          <artifactId>rookery-it-flink-1.20</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.rookery</groupId>
+          <artifactId>rookery-it-flink-2.0</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.rookery</groupId>
+          <artifactId>rookery-it-spark</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,35 @@
+package io.rookery.it.engines;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.it.harness.CommittedReader;
+import io.rookery.it.harness.ProcessCluster;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Spark Structured Streaming reads and writes, and a second run carries on from the checkpoint of the first. */
+class SparkIT {
+    private static final int RECORDS_PER_RUN = 500;
+
+    @Test
+    void aQueryResumesFromItsCheckpointWhileABrokerIsDead(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder)
+            throws Exception {
+        try (var cluster = new ProcessCluster(folder)) {
+            cluster.start();
+            try (var job = new CopyJob(cluster, "spark", "io.rookery.it.spark.SparkCopy");
+                    CommittedReader output = job.readOutput()) {
+                job.feed(RECORDS_PER_RUN);
+                job.start().result();
+                assertThat(output.all()).containsExactlyInAnyOrderElementsOf(job.input());
+
+                cluster.kill(cluster.aLeaderOf(CopyJob.INPUT));
+                job.feed(RECORDS_PER_RUN);
+                job.start().result();
+
+                assertThat(output.all()).containsExactlyInAnyOrderElementsOf(job.input());
+            }
+        }
+    }
+}
