@@ -75,6 +75,20 @@ class LimitsTest {
     }
 
     @Test
+    void atTheLimitAProducerThatHasBeenIdleForAnHourMakesRoomAndABusyOneIsRemembered() {
+        produceAs(1, 0);
+        produceAs(2, 0);
+        cluster.simulation.runFor(3_000_000);
+        assertThat(produceAs(1, 1)).isEqualTo("NONE@2");
+        assertThat(produceAs(3, 0)).startsWith("POLICY_VIOLATION");
+
+        cluster.simulation.runFor(700_000);
+
+        assertThat(produceAs(3, 0)).isEqualTo("NONE@3");
+        assertThat(produceAs(1, 1)).as("a retry").isEqualTo("NONE@2");
+    }
+
+    @Test
     void whatIsNamedAgainAndAgainIsAnsweredOnce() {
         Uuid id = client.metadata(1).topics().get(0).topicId();
         var resource = new DescribeConfigsRequest.Resource((byte) 2, "orders", null);

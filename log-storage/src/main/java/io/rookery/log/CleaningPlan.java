@@ -2,7 +2,6 @@ package io.rookery.log;
 
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentConfig;
-import io.rookery.log.segment.SegmentSearch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +35,7 @@ record CleaningPlan(Segments segments, long firstDirty, long end, double dirtyRa
             boolean dirty = all.get(count + 1).baseOffset() > firstDirty;
             if (dirty
                     && config.minLagMillis() > 0
-                    && nowMillis - search(segment).latestMillis() < config.minLagMillis()) {
+                    && !new SegmentAge(segment, log.config, nowMillis).allOlderThan(config.minLagMillis())) {
                 break;
             }
             totalBytes += segment.size();
@@ -53,7 +52,7 @@ record CleaningPlan(Segments segments, long firstDirty, long end, double dirtyRa
         boolean dirtyEnough = dirtyBytes > 0
                 && (finishesEarlierPass
                         || plan.dirtyRatio >= config.minDirtyRatio()
-                        || plan.isOverdue(config, nowMillis));
+                        || plan.isOverdue(log.config, nowMillis));
         return dirtyEnough || tombstonesDue ? Optional.of(plan) : Optional.empty();
     }
 
@@ -92,20 +91,16 @@ record CleaningPlan(Segments segments, long firstDirty, long end, double dirtyRa
         }
     }
 
-    private boolean isOverdue(LogConfig.Compaction config, long nowMillis) throws IOException {
-        if (config.maxLagMillis() == Long.MAX_VALUE) {
+    private boolean isOverdue(LogConfig config, long nowMillis) throws IOException {
+        long maxLagMillis = config.compaction().maxLagMillis();
+        if (maxLagMillis == Long.MAX_VALUE) {
             return false;
         }
         for (Segment segment : segments.from(firstDirty)) {
             if (segment.size() > 0) {
-                long first = search(segment).firstTimestamp();
-                return nowMillis - (first >= 0 ? first : search(segment).latestMillis()) > config.maxLagMillis();
+                return new SegmentAge(segment, config, nowMillis).firstOlderThan(maxLagMillis);
             }
         }
         return false;
-    }
-
-    private static SegmentSearch search(Segment segment) {
-        return new SegmentSearch(segment, segment.size());
     }
 }

@@ -1,11 +1,13 @@
 package io.rookery.log;
 
+import io.rookery.log.producer.Producers;
 import io.rookery.runtime.Timer;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -14,6 +16,8 @@ final class Housekeeping {
     private static final Logger LOG = LoggerFactory.getLogger(Housekeeping.class);
     private static final long IDLE_FILE_MILLIS = 30_000;
     private static final long RECOUNT_MILLIS = 5000;
+    // Far beyond the time for which clients retry a batch by default.
+    private static final long MIN_PRODUCER_IDLE_MILLIS = 3_600_000;
     private static final long EARLY_CHECKPOINT_MILLIS = 1000;
 
     private final StorageConfig config;
@@ -52,10 +56,11 @@ final class Housekeeping {
         every(IDLE_FILE_MILLIS, services.files()::closeIdle);
         every(config.producerExpiry().checkMillis(), this::expireProducers);
         services.producers().recount(logs);
-        // At the limit, whatever has expired or been deleted makes room without waiting for the next check.
+        // Near the limit, room is made without waiting for the next check.
         every(RECOUNT_MILLIS, () -> {
-            if (services.producers().isFull()) {
+            if (services.producers().isNearlyFull()) {
                 expireProducers();
+                makeRoomForProducers();
             }
         });
         timers.add(services.scheduler().after(config.retentionChecks().initialDelayMillis(), this::startRetention));
@@ -111,10 +116,25 @@ final class Housekeeping {
     }
 
     private void expireProducers() {
-        long cutoffMillis = services.clock().wallMillis() - producerExpiryMillis;
+        long nowMillis = services.clock().wallMillis();
+        long afterMillis = producerExpiryMillis;
+        changeProducers(producers -> producers.expire(nowMillis, afterMillis));
+    }
+
+    /** Some clients, such as Flink's sink, take a new id for every transaction. The longest idle go first. */
+    private void makeRoomForProducers() {
+        long idleMillis = producerExpiryMillis;
+        while (services.producers().isNearlyFull() && idleMillis > MIN_PRODUCER_IDLE_MILLIS) {
+            idleMillis = Math.max(idleMillis / 2, MIN_PRODUCER_IDLE_MILLIS);
+            long cutoffMillis = services.clock().wallMillis() - idleMillis;
+            changeProducers(producers -> producers.forgetIdleSince(cutoffMillis));
+        }
+    }
+
+    private void changeProducers(Consumer<Producers> change) {
         for (LocalLog log : logs) {
             synchronized (log.state) {
-                log.state.producers.expire(cutoffMillis);
+                change.accept(log.state.producers);
             }
         }
         services.producers().recount(logs);

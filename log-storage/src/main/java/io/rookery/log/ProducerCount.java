@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * How many producers all the logs of a broker remember. It rises with each new one, and falls only when it is counted
- * again. At the limit newcomers are refused: to forget others instead would let their retries in twice.
+ * again. At the limit newcomers are refused: to forget recent ones instead would let their retries in twice.
  */
 final class ProducerCount {
     private final AtomicLong count = new AtomicLong();
@@ -19,6 +19,10 @@ final class ProducerCount {
 
     boolean isFull() {
         return count.get() >= limit;
+    }
+
+    boolean isNearlyFull() {
+        return count.get() >= limit - limit / 8;
     }
 
     void add(int newcomers) {

@@ -1,7 +1,6 @@
 package io.rookery.log;
 
 import io.rookery.log.segment.Segment;
-import io.rookery.log.segment.SegmentSearch;
 import java.io.IOException;
 import java.util.List;
 import org.slf4j.Logger;
@@ -52,16 +51,13 @@ record Retention(LogState log, Roller roller, Flusher flusher) {
             boolean goes = end <= log.startOffset
                     || (limits.bytes() >= 0 && bytesLeft >= limits.bytes())
                     || (limits.millis() >= 0
-                            && (segment.size() == 0 || nowMillis - latestMillis(segment) > limits.millis()));
+                            && (segment.size() == 0
+                                    || new SegmentAge(segment, log.config, nowMillis).allOlderThan(limits.millis())));
             if (!goes) {
                 return index;
             }
         }
         return segments.count();
-    }
-
-    private static long latestMillis(Segment segment) throws IOException {
-        return new SegmentSearch(segment, segment.size()).latestMillis();
     }
 
     private void delete(int count) throws IOException {

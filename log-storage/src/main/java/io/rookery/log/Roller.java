@@ -57,7 +57,9 @@ final class Roller {
         long nowMillis = log.services.clock().wallMillis();
         LogConfig.Compaction compaction = log.config.compaction();
         rollUnless(() -> {
-            long firstMillis = log.firstTimestamp >= 0 ? log.firstTimestamp : log.firstAppendMillis;
+            long firstMillis = log.firstTimestamp >= 0
+                    ? Math.min(log.firstTimestamp, log.firstAppendMillis)
+                    : log.firstAppendMillis;
             boolean overdue = compaction.enabled() && nowMillis - firstMillis > compaction.maxLagMillis();
             return !overdue && nowMillis - log.firstAppendMillis <= maxAgeMillis();
         });

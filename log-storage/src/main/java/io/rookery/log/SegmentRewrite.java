@@ -5,6 +5,7 @@ import io.rookery.log.segment.Abort;
 import io.rookery.log.segment.FileName.Stage;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentConfig;
+import io.rookery.log.segment.SegmentSearch;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.runtime.Disk;
 import java.io.IOException;
@@ -57,7 +58,19 @@ final class SegmentRewrite {
     void swap() throws IOException {
         // A recovery that began below these segments would take their gaps for lost batches.
         log.directory.checkpoints().writeChanged(List.of(Checkpoint.RECOVERY_POINT));
+        keepAge();
         log.directory.runThrough(this::exchange);
+    }
+
+    /** Where the file's time is the records' age, each pass would otherwise put off their retention. */
+    private void keepAge() throws IOException {
+        if (new SegmentAge(target, log.config, log.services.clock().wallMillis()).dependsOnFileTime()) {
+            long lastWriteMillis = 0;
+            for (Segment source : sources) {
+                lastWriteMillis = Math.max(lastWriteMillis, new SegmentSearch(source, 0).modifiedMillis());
+            }
+            target.setModifiedMillis(lastWriteMillis);
+        }
     }
 
     private void exchange() throws IOException {

@@ -4,6 +4,7 @@ import static io.rookery.log.TestStorage.KEEP_ALL;
 import static io.rookery.log.TestStorage.TINY;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.records.BatchBuilder;
@@ -80,8 +81,8 @@ class FutureTimestampsTest {
     @Test
     void aSegmentThatBeginsInTheFutureIsRolledByTheBrokersClock() {
         SegmentConfig usual = SegmentConfig.DEFAULT;
-        var hourly = new SegmentConfig(
-                usual.maxBytes(), HOUR, 0, usual.maxIndexBytes(), usual.indexIntervalBytes(), false);
+        var hourly =
+                new SegmentConfig(usual.maxBytes(), HOUR, 0, usual.maxIndexBytes(), usual.indexIntervalBytes(), false);
         storage = TestStorage.started(KEEP_ALL.with(hourly).with(THREE_HOURS));
         append(TEN_YEARS, "ahead");
 
@@ -102,7 +103,7 @@ class FutureTimestampsTest {
         storage.simulation.runFor(HOUR - MINUTE);
         assertThat(storage.values()).hasSize(2);
         storage.simulation.runFor(HOUR + 20 * MINUTE);
-        assertThat(storage.values()).containsExactly("key=new");
+        assertThat(storage.values()).containsExactly("new");
     }
 
     @Test
@@ -113,7 +114,7 @@ class FutureTimestampsTest {
         append(TEN_YEARS, "key=new");
 
         storage.simulation.runFor(3 * HOUR - MINUTE);
-        assertThat(storage.values()).containsExactly("key=new");
+        assertThat(storage.values()).containsExactly("new");
         storage.simulation.runFor(10 * MINUTE);
         assertThat(storage.values()).isEmpty();
     }
@@ -132,7 +133,9 @@ class FutureTimestampsTest {
     }
 
     private void append(long aheadMillis, String value) {
-        storage.log().appendAsLeader(TestBatches.at(storage.simulation.wallMillis() + aheadMillis, value), 0);
+        long timestamp = storage.simulation.wallMillis() + aheadMillis;
+        ByteBuf batch = value.contains("=") ? TestBatches.keyed(timestamp, value) : TestBatches.at(timestamp, value);
+        storage.log().appendAsLeader(batch, 0);
         storage.log().setHighWatermark(storage.log().endOffset());
     }
 

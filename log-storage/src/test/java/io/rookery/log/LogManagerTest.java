@@ -105,7 +105,8 @@ class LogManagerTest {
         storage.manager.getOrCreate(
                 ORDERS,
                 Uuid.ZERO,
-                new LogConfig(KEEP_ALL.segments(), KEEP_ALL.flush(), KEEP_ALL.retention(), KEEP_ALL.compaction(), 0));
+                new LogConfig(
+                        KEEP_ALL.segments(), KEEP_ALL.flush(), KEEP_ALL.retention(), KEEP_ALL.compaction(), 0, 0));
         storage.manager.delete(longName);
         storage.manager.delete(ORDERS);
         storage.simulation.runReady();

@@ -23,6 +23,8 @@ public interface Disk {
 
     Optional<Status> status(Path path) throws IOException;
 
+    void setModifiedMillis(Path file, long wallMillis) throws IOException;
+
     Space space(Path directory) throws IOException;
 
     /** The names in a directory, sorted. */

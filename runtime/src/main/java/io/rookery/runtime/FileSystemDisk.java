@@ -17,6 +17,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -44,6 +45,11 @@ public final class FileSystemDisk implements Disk {
         } catch (NoSuchFileException missing) {
             return Optional.empty();
         }
+    }
+
+    @Override
+    public void setModifiedMillis(Path file, long wallMillis) throws IOException {
+        Files.setLastModifiedTime(file, FileTime.fromMillis(wallMillis));
     }
 
     /** Unlike {@link #open}, it needs no right to write: key stores are often mounted without one. */

@@ -121,6 +121,15 @@ public final class MemoryDisk implements Disk {
     }
 
     @Override
+    public synchronized void setModifiedMillis(Path file, long wallMillis) throws IOException {
+        begin(Operation.STATUS, file);
+        if (!(find(file) instanceof MemoryNode.File found)) {
+            throw new NoSuchFileException(file.toString());
+        }
+        found.modifiedMillis = wallMillis;
+    }
+
+    @Override
     public synchronized Space space(Path directory) throws IOException {
         begin(Operation.STATUS, directory);
         return new Space(TOTAL_BYTES, isFull() ? 0 : TOTAL_BYTES - occupied - bytesIn(directory(directory)));

@@ -58,7 +58,7 @@ public final class RecordSettings {
                     "message.timestamp.after.max.ms",
                     longs(0),
                     Long.MAX_VALUE,
-                    "How far in the future a producer's timestamp may lie.")
+                    "How far in the future a producer's timestamp may lie. If it is set, retention and compaction believe timestamps that far ahead.")
             .orElse("log.message.timestamp.after.max.ms");
     public static final Setting<Long> TIMESTAMP_DIFFERENCE_MAX_MS = topic(
                     "message.timestamp.difference.max.ms",

@@ -53,7 +53,8 @@ final class Policies {
                         topic.get(RetentionSettings.MIN_COMPACTION_LAG_MS),
                         topic.get(RetentionSettings.MAX_COMPACTION_LAG_MS),
                         topic.get(RetentionSettings.DELETE_RETENTION_MS)),
-                topic.get(StorageSettings.FILE_DELETE_DELAY_MS));
+                topic.get(StorageSettings.FILE_DELETE_DELAY_MS),
+                topic.maxFutureMillis() == Long.MAX_VALUE ? 0 : topic.maxFutureMillis());
     }
 
     private static BatchRules batches(TopicSettings topic) {

@@ -43,8 +43,10 @@ final class CopyJob implements AutoCloseable {
     }
 
     Child start() throws IOException {
-        Path target = Path.of("../it-engines", module, "target").toAbsolutePath().normalize();
-        String classPath = target.resolve("classes") + File.pathSeparator + Files.readString(target.resolve("class-path"));
+        Path target =
+                Path.of("../it-engines", module, "target").toAbsolutePath().normalize();
+        String classPath =
+                target.resolve("classes") + File.pathSeparator + Files.readString(target.resolve("class-path"));
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx1g",

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** One producer's epoch and latest batches. */
 final class Producer {
     static final long NO_TRANSACTION = -1;
+    private static final long NOT_IDLE = Long.MAX_VALUE;
 
     /**
      * A producer has up to five batches in flight. With one more, a truncation of all five still leaves its place in
@@ -21,6 +22,9 @@ final class Producer {
 
     short epoch;
     long lastTimestamp;
+    /** By the broker's clock, the first check after its last batch. Timestamps are the producer's to choose. */
+    long idleSinceMillis = NOT_IDLE;
+
     int coordinatorEpoch = -1;
     long transactionStart = NO_TRANSACTION;
     /** A truncation at or below this offset would undo more than {@link #batches} tells. */
@@ -37,6 +41,7 @@ final class Producer {
         var copy = new Producer(epoch, isWhole);
         copy.batches.addAll(batches);
         copy.lastTimestamp = lastTimestamp;
+        copy.idleSinceMillis = idleSinceMillis;
         copy.coordinatorEpoch = coordinatorEpoch;
         copy.transactionStart = transactionStart;
         copy.lastTurn = lastTurn;
@@ -80,6 +85,7 @@ final class Producer {
             lastTurn = batch.lastOffset();
         }
         lastTimestamp = batch.maxTimestamp();
+        idleSinceMillis = NOT_IDLE;
         if (batch.isControl()) {
             coordinatorEpoch = Marker.in(batch).map(Marker::coordinatorEpoch).orElse(coordinatorEpoch);
             transactionStart = NO_TRANSACTION;

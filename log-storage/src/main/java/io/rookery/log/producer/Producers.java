@@ -5,6 +5,7 @@ import io.rookery.protocol.records.RecordBatch;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The producers of one log, by id. The log's lock guards it. */
@@ -110,11 +111,20 @@ public final class Producers {
                 .toList();
     }
 
-    /** Forgets the producers last heard from at or before this time, unless they have a transaction open. */
-    public void expire(long cutoffMillis) {
+    /** Forgets the producers whose last timestamp or last write is this old, unless they have a transaction open. */
+    public void expire(long nowMillis, long afterMillis) {
+        byId.values().forEach(producer -> producer.idleSinceMillis = Math.min(producer.idleSinceMillis, nowMillis));
+        forget(producer -> Math.min(producer.lastTimestamp, producer.idleSinceMillis) <= nowMillis - afterMillis);
+    }
+
+    /** Forgets those that {@link #expire} has seen idle since this time, unless they have a transaction open. */
+    public void forgetIdleSince(long cutoffMillis) {
+        forget(producer -> producer.idleSinceMillis <= cutoffMillis);
+    }
+
+    private void forget(Predicate<Producer> isDue) {
         byId.values().removeIf(producer -> {
-            boolean goes =
-                    producer.lastTimestamp <= cutoffMillis && producer.transactionStart == Producer.NO_TRANSACTION;
+            boolean goes = isDue.test(producer) && producer.transactionStart == Producer.NO_TRANSACTION;
             if (goes) {
                 lastExpiredTurn = Math.max(lastExpiredTurn, producer.lastTurn);
             }

@@ -20,6 +20,9 @@ public final class Segment {
     /** From the largest timestamp so far to the last offset of its batch, less the base. */
     final IndexFile times;
 
+    /** What the last search through all batches has found, so that a periodic check need not repeat it. */
+    volatile TimestampGap timestampGap = TimestampGap.UNKNOWN;
+
     private final AbortIndex aborts;
 
     private final long baseOffset;
@@ -211,6 +214,10 @@ public final class Segment {
         return !padded && files().stream().allMatch(CachedFile::isSynced);
     }
 
+    public void setModifiedMillis(long wallMillis) throws IOException {
+        data.disk().setModifiedMillis(data.path(), wallMillis);
+    }
+
     public void assumeUnsynced() {
         files().forEach(CachedFile::assumeUnsynced);
     }
@@ -252,6 +259,7 @@ public final class Segment {
     synchronized void rewindTo(IndexFile.Entry offset, IndexFile.Entry time) throws IOException {
         offsets.cutAfter(offset);
         times.cutAfter(time);
+        timestampGap = TimestampGap.UNKNOWN;
         size = offset.value();
         indexedPosition = offset.value();
         endOffset = baseOffset;

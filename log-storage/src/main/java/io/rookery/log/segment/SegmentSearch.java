@@ -71,6 +71,28 @@ public record SegmentSearch(Segment segment, int size) {
         return timestamp >= 0 ? timestamp : modifiedMillis();
     }
 
+    /** The largest of the batches' largest timestamps that is not above the limit; negative if there is none. */
+    public long largestTimestampUpTo(long limit) throws IOException {
+        TimestampGap known = segment.timestampGap;
+        if (known.size() == size && known.contains(limit)) {
+            return known.below();
+        }
+        long below = RecordBatch.NO_TIMESTAMP;
+        long above = Long.MAX_VALUE;
+        try (BatchScanner batches = segment.scan(0, size, BatchScanner.HEADERS)) {
+            while (batches.tryNext()) {
+                long timestamp = batches.header().maxTimestamp();
+                if (timestamp <= limit) {
+                    below = Math.max(below, timestamp);
+                } else {
+                    above = Math.min(above, timestamp);
+                }
+            }
+        }
+        segment.timestampGap = new TimestampGap(size, below, above);
+        return below;
+    }
+
     public long modifiedMillis() throws IOException {
         Path path = segment.data.path();
         return segment.data
