@@ -10,7 +10,6 @@ import io.rookery.broker.metrics.Vitals;
 import io.rookery.broker.security.LinkSecurity;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
-import io.rookery.broker.settings.ReplicationSettings;
 import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.broker.status.Doorkeeper;
 import io.rookery.broker.status.StatusSite;
@@ -97,9 +96,8 @@ final class Broker {
         // Classes that are not in a jar have no version.
         String version = Objects.requireNonNullElse(Broker.class.getPackage().getImplementationVersion(), "unknown");
         Path directory = settings.logDirectories().get(0).toAbsolutePath().normalize();
-        var durability = new Durability(
-                settings.get(ReplicationSettings.MIN_IN_SYNC_REPLICAS),
-                logs.intactSince().orElse(Durability.NOW));
+        var durability =
+                new Durability(settings.minimumIsr(), logs.intactSince().orElse(Durability.NOW));
         return new BrokerInfo(
                 id(),
                 endpoints(),

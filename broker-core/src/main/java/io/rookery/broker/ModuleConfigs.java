@@ -29,6 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
@@ -143,6 +144,7 @@ record ModuleConfigs(BrokerSettings settings) {
         return new ReplicationConfig(
                 brokerId,
                 settings.get(ReplicationSettings.LAG_TIME_MAX_MS),
+                settings.get(ReplicationSettings.FLUSH_BEFORE_ACK),
                 new FetchLimits(
                         settings.get(NetworkSettings.FETCH_MAX_BYTES),
                         settings.get(NetworkSettings.FETCH_SESSION_SLOTS),
@@ -183,7 +185,9 @@ record ModuleConfigs(BrokerSettings settings) {
                 settings.interBrokerListener(),
                 settings.controlPlaneListener(),
                 settings.get(ClusterSettings.DEFAULT_PARTITIONS),
-                settings.get(ClusterSettings.DEFAULT_REPLICATION_FACTOR),
+                settings.ifSet(ClusterSettings.DEFAULT_REPLICATION_FACTOR)
+                        .map(OptionalInt::of)
+                        .orElse(OptionalInt.empty()),
                 settings.get(LimitSettings.MAX_PARTITIONS),
                 settings.get(ReplicationSettings.UNCLEAN_LEADER_ELECTION),
                 settings.get(ClusterSettings.DELETE_TOPICS),

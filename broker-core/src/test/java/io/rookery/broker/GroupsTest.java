@@ -31,7 +31,7 @@ class GroupsTest {
 
     @Test
     void withTooFewBrokersTheErrorNamesTheSettingAndGroupsWorkOnceThereAreEnough() {
-        cluster.start(1, 2);
+        cluster.with("offsets.topic.replication.factor", 3).start(1, 2);
 
         Coordinator refusal = find(1);
         assertThat(refusal.errorCode()).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);

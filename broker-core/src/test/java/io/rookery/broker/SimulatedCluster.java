@@ -73,6 +73,13 @@ public final class SimulatedCluster {
         return this;
     }
 
+    /** With the product's own defaults for replication. */
+    SimulatedCluster withoutReplicationSettings() {
+        settings.remove("default.replication.factor");
+        settings.remove("min.insync.replicas");
+        return this;
+    }
+
     SimulatedCluster with(int broker, String key, Object value) {
         ownSettings.computeIfAbsent(broker, id -> new HashMap<>()).put(key, value.toString());
         return this;

@@ -18,6 +18,7 @@ import io.rookery.controller.membership.Membership;
 import io.rookery.controller.membership.StorageFailures;
 import io.rookery.controller.reassignment.AlterReassignmentsHandler;
 import io.rookery.controller.reassignment.ListReassignmentsHandler;
+import io.rookery.controller.reassignment.ProvisionalAssignments;
 import io.rookery.controller.reassignment.ReassignmentNode;
 import io.rookery.controller.reassignment.Reassignments;
 import io.rookery.controller.state.Cluster;
@@ -70,6 +71,7 @@ final class Term {
     private final StorageFailures storageFailures;
     private final Reassignments reassignments;
     private final ReassignmentNode reassignmentNode;
+    private final ProvisionalAssignments provisionalAssignments;
     private final PreferredLeaders preferredLeaders;
     private final Handlers handlers;
     private final CompletableFuture<Subscription> configWatch = new CompletableFuture<>();
@@ -105,6 +107,7 @@ final class Term {
         storageFailures = new StorageFailures(context, leadership);
         reassignments = new Reassignments(context, leadership);
         reassignmentNode = new ReassignmentNode(context, reassignments);
+        provisionalAssignments = new ProvisionalAssignments(context, reassignments);
         preferredLeaders = new PreferredLeaders(context, leadership);
         var planner = new TopicPlanner(config, surroundings.topicConfigs(), surroundings.random());
         handlers = new Handlers(
@@ -167,6 +170,7 @@ final class Term {
     private void announce() {
         reassignments.notice(context.news().metadata());
         reassignmentNode.notice(context.news().metadata());
+        provisionalAssignments.notice(context.news().metadata());
         List<Partition> changed = List.copyOf(context.news().metadata());
         broadcaster.send(context.news());
         survey.notice(changed);

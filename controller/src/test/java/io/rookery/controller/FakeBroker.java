@@ -29,6 +29,7 @@ import io.rookery.registry.MemoryZooKeeper;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.BrokerRegistration;
 import io.rookery.registry.cluster.RookeryInfo;
+import io.rookery.registry.topics.NewTopic;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Simulation;
 import java.util.ArrayList;
@@ -201,8 +202,8 @@ final class FakeBroker {
         }
 
         @Override
-        public List<CreateTopicsResponse.Config> describe(Map<String, String> overrides) {
-            return overrides.entrySet().stream()
+        public List<CreateTopicsResponse.Config> describe(NewTopic topic) {
+            return topic.configs().entrySet().stream()
                     .map(entry -> CreateTopicsResponse.Config.builder()
                             .name(entry.getKey())
                             .value(entry.getValue())

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rookery.controller.context.ControllerConfig;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.Request;
 import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.Response;
@@ -40,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -106,14 +108,14 @@ final class TestCluster {
                 "INTERNAL",
                 controlPlaneListener,
                 2,
-                3,
+                OptionalInt.of(3),
                 Integer.MAX_VALUE,
                 uncleanByDefault,
                 deletionEnabled,
                 leaderBalance);
         Optional<RookeryInfo> rookery = kafkaBrokers.contains(id)
                 ? Optional.empty()
-                : Optional.of(new RookeryInfo("test", "/data", new Durability(1, 1)));
+                : Optional.of(new RookeryInfo("test", "/data", new Durability(MinimumIsr.of(1), 1)));
         var broker = new FakeBroker(config, racks.apply(id), rookery, simulation, zooKeeper, Channel::new);
         broker.logs.putAll(disks.getOrDefault(id, Map.of()));
         brokers.put(id, broker);

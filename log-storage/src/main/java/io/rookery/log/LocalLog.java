@@ -159,6 +159,11 @@ final class LocalLog implements Log {
     }
 
     @Override
+    public long flushedOffset() {
+        return state.flushedOffset;
+    }
+
+    @Override
     public void flush() {
         state.attempt(flusher::flush);
     }

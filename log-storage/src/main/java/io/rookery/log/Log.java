@@ -71,6 +71,9 @@ public interface Log {
     /** Whether {@code flush.messages} calls for a flush before the last append is acknowledged. */
     boolean isFlushDue();
 
+    /** Below it, the records survive a power failure. */
+    long flushedOffset();
+
     /** Slow. Makes all that was appended before the call durable. */
     void flush();
 

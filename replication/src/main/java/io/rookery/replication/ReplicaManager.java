@@ -57,6 +57,7 @@ public final class ReplicaManager implements AutoCloseable {
         this.context = new ReplicaContext(
                 config.brokerId(),
                 config.maxLagMillis(),
+                config.flushBeforeAck(),
                 environment.clock(),
                 scheduler,
                 new IsrReporter(config.brokerId(), peers, scheduler)::submit);

@@ -1,7 +1,9 @@
 package io.rookery.testkit;
 
 import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.GroupSettings;
+import io.rookery.broker.settings.ReplicationSettings;
 import io.rookery.broker.settings.TransactionSettings;
 import io.rookery.broker.settings.ZooKeeperSettings;
 import io.rookery.runtime.StartupException;
@@ -17,7 +19,7 @@ final class Overrides {
     private Overrides() {}
 
     /** A test has nobody to read a warning, so a setting that would be ignored is refused. */
-    static Map<String, String> of(Map<String, String> given) {
+    static Map<String, String> of(int brokers, Map<String, String> given) {
         RESERVED.stream().filter(given::containsKey).findFirst().ifPresent(name -> {
             throw new IllegalArgumentException("The test kit sets " + name + " itself. Leave it out.");
         });
@@ -31,6 +33,15 @@ final class Overrides {
         settings.put(GroupSettings.INITIAL_REBALANCE_DELAY_MS.name(), "0");
         settings.put(GroupSettings.OFFSETS_PARTITIONS.name(), "3");
         settings.put(TransactionSettings.LOG_PARTITIONS.name(), "3");
+        // The cluster never grows, and its data ends with the test.
+        String replicas = String.valueOf(Math.min(3, brokers));
+        String inSync = String.valueOf(Math.min(2, brokers));
+        settings.put(ClusterSettings.DEFAULT_REPLICATION_FACTOR.name(), replicas);
+        settings.put(GroupSettings.OFFSETS_REPLICATION_FACTOR.name(), replicas);
+        settings.put(TransactionSettings.LOG_REPLICATION_FACTOR.name(), replicas);
+        settings.put(ReplicationSettings.MIN_IN_SYNC_REPLICAS.name(), inSync);
+        settings.put(TransactionSettings.LOG_MIN_ISR.name(), inSync);
+        settings.put(ReplicationSettings.FLUSH_BEFORE_ACK.name(), "never");
         settings.putAll(given);
         return settings;
     }

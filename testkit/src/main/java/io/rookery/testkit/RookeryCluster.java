@@ -150,7 +150,7 @@ public final class RookeryCluster implements AutoCloseable {
          * @throws IllegalStateException if the cluster cannot start for another reason
          */
         public RookeryCluster start() {
-            RookeryCluster started = launch(Overrides.of(settings));
+            RookeryCluster started = launch(Overrides.of(brokers, settings));
             try (var setup = new TopicSetup(started.cluster.brokers())) {
                 setup.create(topics);
                 return started;

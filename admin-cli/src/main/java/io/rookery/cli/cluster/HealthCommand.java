@@ -1,5 +1,6 @@
 package io.rookery.cli.cluster;
 
+import io.rookery.broker.settings.TopicDescriptions;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.client.Connection;
 import io.rookery.cli.client.PartitionState;
@@ -8,13 +9,17 @@ import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Table;
 import io.rookery.cli.console.Words;
+import io.rookery.protocol.MinimumIsr;
+import io.rookery.registry.topics.Assignment;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListPartitionReassignmentsOptions;
 import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.common.TopicPartition;
@@ -29,7 +34,7 @@ import picocli.CommandLine.Mixin;
         name = "health",
         header = "Show the partitions that are in trouble, and exit with 1 if there are any.",
         description =
-                "An offline partition has no leader. One that is below-minimum has fewer in-sync replicas than min.insync.replicas, and refuses acks=all. An under-replicated one works, with a replica missing. Each is counted once, as the worst that applies.",
+                "An offline partition has no leader. One that is below-minimum has fewer in-sync replicas than min.insync.replicas, and refuses acks=all. An under-replicated one works, with a replica missing. Each is counted once, as the worst that applies. It also names the topics that got fewer replicas by default than the cluster has brokers for.",
         footer = {"%nExample:", "  until rookery health; do sleep 5; done"})
 public final class HealthCommand implements Callable<Integer> {
     @Mixin
@@ -44,8 +49,12 @@ public final class HealthCommand implements Callable<Integer> {
             Set<Integer> running = connection.brokers().keySet();
             List<PartitionState> partitions = connection.allPartitions();
             Map<PartitionState, Ailment> ailing = diagnose(connection, partitions);
-            show(running, partitions, ailing);
-            return ailing.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+            List<String> awaiting = awaitingReplicas(
+                    connection,
+                    partitions,
+                    running.size() + down(running, partitions).size());
+            show(running, partitions, ailing, awaiting);
+            return ailing.isEmpty() && awaiting.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
         }
     }
 
@@ -74,21 +83,57 @@ public final class HealthCommand implements Callable<Integer> {
             PartitionReassignment move = moves.get(partition.id());
             Config config = settings.get(Settings.topic(partition.id().topic()));
             if (config != null) {
-                int minimum = Integer.parseInt(config.get("min.insync.replicas").value());
-                Ailment.of(partition, move == null ? 0 : move.addingReplicas().size(), minimum)
+                int adding = move == null ? 0 : move.addingReplicas().size();
+                Ailment.of(
+                                partition,
+                                adding,
+                                minimumInSync(config, partition.replicas().size() - adding))
                         .ifPresent(ailment -> ailing.put(partition, ailment));
             }
         }
         return ailing;
     }
 
-    private void show(Set<Integer> running, List<PartitionState> partitions, Map<PartitionState, Ailment> ailing) {
-        List<Integer> down = partitions.stream()
+    /** A topic's default is that of its largest partition, and this one may be smaller. */
+    private static int minimumInSync(Config config, int replicas) {
+        ConfigEntry entry = config.get("min.insync.replicas");
+        int described = Integer.parseInt(entry.value());
+        return entry.isDefault() ? Math.min(described, MinimumIsr.DEFAULT.forReplicas(replicas)) : described;
+    }
+
+    /** The topics that got fewer replicas by default than the cluster's brokers, running or not, have room for. */
+    private static List<String> awaitingReplicas(Connection connection, List<PartitionState> partitions, int brokers) {
+        int possible = Math.min(brokers, Assignment.DEFAULT_REPLICAS);
+        List<ConfigResource> small = partitions.stream()
+                .filter(partition -> partition.replicas().size() < possible)
+                .map(partition -> Settings.topic(partition.id().topic()))
+                .distinct()
+                .toList();
+        return new Settings(connection)
+                .readAvailable(small).entrySet().stream()
+                        .filter(topic -> Optional.ofNullable(topic.getValue().get(TopicDescriptions.PROVISIONAL_FACTOR))
+                                .filter(factor -> Integer.parseInt(factor.value()) < possible)
+                                .isPresent())
+                        .map(topic -> topic.getKey().name())
+                        .sorted()
+                        .toList();
+    }
+
+    private static List<Integer> down(Set<Integer> running, List<PartitionState> partitions) {
+        return partitions.stream()
                 .flatMap(partition -> partition.replicas().stream())
                 .filter(id -> !running.contains(id))
                 .distinct()
                 .sorted()
                 .toList();
+    }
+
+    private void show(
+            Set<Integer> running,
+            List<PartitionState> partitions,
+            Map<PartitionState, Ailment> ailing,
+            List<String> awaiting) {
+        List<Integer> down = down(running, partitions);
         var table = new Table("TOPIC", "PARTITION", "PROBLEM", "LEADER", "REPLICAS", "IN-SYNC");
         ailing.forEach((partition, ailment) -> table.add(
                 partition.id().topic(),
@@ -102,7 +147,7 @@ public final class HealthCommand implements Callable<Integer> {
         int underReplicated = Collections.frequency(ailing.values(), Ailment.UNDER_REPLICATED);
         Object data = Json.object(
                 "healthy",
-                ailing.isEmpty(),
+                ailing.isEmpty() && awaiting.isEmpty(),
                 "brokers_running",
                 running,
                 "brokers_down",
@@ -115,18 +160,24 @@ public final class HealthCommand implements Callable<Integer> {
                 belowMinimum,
                 "under_replicated",
                 underReplicated,
+                "topics_awaiting_replicas",
+                awaiting,
                 "problems",
                 table);
         String size = Words.count(partitions.size(), "partition") + " on " + Words.count(running.size(), "broker");
         String absent = down.isEmpty() ? "" : " Brokers down: " + Words.some(down) + ".";
+        String few = awaiting.isEmpty()
+                ? ""
+                : " These topics were created with too few replicas, and gain more once the brokers are up and the controller is Rookery's: "
+                        + Words.some(awaiting) + ".";
         if (ailing.isEmpty()) {
-            console.show(data, "Healthy: " + size + "." + absent);
+            console.show(data, (awaiting.isEmpty() ? "Healthy: " : "Not healthy: ") + size + "." + absent + few);
         } else {
             console.show(
                     data,
                     table,
                     "Not healthy: %d offline, %d below-minimum and %d under-replicated, of %s.%s"
-                            .formatted(offline, belowMinimum, underReplicated, size, absent));
+                            .formatted(offline, belowMinimum, underReplicated, size, absent + few));
         }
     }
 }

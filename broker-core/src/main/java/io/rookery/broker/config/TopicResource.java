@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.SettingDescription;
+import io.rookery.broker.settings.TopicDescriptions;
 import io.rookery.broker.settings.TopicSettings;
 import io.rookery.controller.state.TopicNames;
 import io.rookery.protocol.ApiException;
@@ -13,10 +14,12 @@ import io.rookery.registry.Registry;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.configs.ConfigWriter;
+import io.rookery.registry.topics.TopicLayout;
 import io.rookery.registry.topics.TopicStore;
 import io.rookery.runtime.Quoting;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 
 /** A topic's settings. */
@@ -25,8 +28,15 @@ record TopicResource(String name, BrokerSettings broker, Registry registry, Meta
     @Override
     public CompletionStage<List<SettingDescription>> describe() {
         TopicNames.validate(name);
+        // Only the topic's node tells which replicas a reassignment is still adding. A broken one hides no setting.
+        CompletionStage<Optional<TopicLayout>> layout =
+                new TopicStore(registry).read(name, null).exceptionally(unreadable -> Optional.empty());
         return readIfExists()
-                .thenApply(overrides -> TopicSettings.resolve(broker, overrides).describe());
+                .thenApply(overrides -> TopicSettings.resolve(broker, overrides))
+                .thenCombine(
+                        layout,
+                        (settings, found) -> found.map(known -> TopicDescriptions.of(settings, known))
+                                .orElseGet(settings::describe));
     }
 
     @Override

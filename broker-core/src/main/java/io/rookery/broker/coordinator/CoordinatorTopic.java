@@ -11,9 +11,13 @@ import io.rookery.broker.settings.TransactionSettings;
 import io.rookery.controller.topic.TopicCreator;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.registry.topics.Assignment;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,12 +25,16 @@ import org.slf4j.LoggerFactory;
 public final class CoordinatorTopic {
     private static final Logger LOG = LoggerFactory.getLogger(CoordinatorTopic.class);
 
-    /** The contents are "Groups" or "Transactions". */
+    /** The contents are "Groups" or "Transactions". The configs are for a given number of replicas. */
     private record Plan(
-            String name, String contents, int partitions, Setting<Integer> factor, Map<String, String> configs) {}
+            String name,
+            String contents,
+            int partitions,
+            Setting<Integer> factor,
+            IntFunction<Map<String, String>> configs) {}
 
     private final Plan plan;
-    private final int factor;
+    private final Optional<Integer> chosenFactor;
     private final MetadataCache metadata;
     private final TopicCreator creator;
     // Clients ask again several times a second.
@@ -34,7 +42,7 @@ public final class CoordinatorTopic {
 
     private CoordinatorTopic(Plan plan, BrokerSettings settings, MetadataCache metadata, TopicCreator creator) {
         this.plan = plan;
-        factor = settings.get(plan.factor());
+        chosenFactor = settings.ifSet(plan.factor());
         this.metadata = metadata;
         this.creator = creator;
     }
@@ -45,7 +53,7 @@ public final class CoordinatorTopic {
                 "Groups",
                 settings.get(GroupSettings.OFFSETS_PARTITIONS),
                 GroupSettings.OFFSETS_REPLICATION_FACTOR,
-                Map.of(
+                replicas -> Map.of(
                         "cleanup.policy", "compact",
                         "compression.type", "producer",
                         "segment.bytes", String.valueOf(settings.get(GroupSettings.OFFSETS_SEGMENT_BYTES))));
@@ -58,13 +66,22 @@ public final class CoordinatorTopic {
                 "Transactions",
                 settings.get(TransactionSettings.LOG_PARTITIONS),
                 TransactionSettings.LOG_REPLICATION_FACTOR,
-                Map.of(
-                        "cleanup.policy", "compact",
-                        "compression.type", "uncompressed",
-                        "unclean.leader.election.enable", "false",
-                        "min.insync.replicas", String.valueOf(settings.get(TransactionSettings.LOG_MIN_ISR)),
-                        "segment.bytes", String.valueOf(settings.get(TransactionSettings.LOG_SEGMENT_BYTES))));
+                replicas -> transactionConfigs(settings, replicas));
         return new CoordinatorTopic(plan, settings, metadata, creator);
+    }
+
+    private static Map<String, String> transactionConfigs(BrokerSettings settings, int replicas) {
+        Map<String, String> configs = new HashMap<>(Map.of(
+                "cleanup.policy", "compact",
+                "compression.type", "uncompressed",
+                "unclean.leader.election.enable", "false",
+                "segment.bytes", String.valueOf(settings.get(TransactionSettings.LOG_SEGMENT_BYTES))));
+        // With fewer replicas nothing is stored, so that the minimum rises with them as any topic's does.
+        if (replicas >= Assignment.DEFAULT_REPLICAS
+                || settings.ifSet(TransactionSettings.LOG_MIN_ISR).isPresent()) {
+            configs.put("min.insync.replicas", String.valueOf(settings.get(TransactionSettings.LOG_MIN_ISR)));
+        }
+        return configs;
     }
 
     public String name() {
@@ -74,9 +91,10 @@ public final class CoordinatorTopic {
     /** It is no failure if somebody else was first. */
     public CompletionStage<ApiError> create() {
         int live = metadata.snapshot().brokers().size();
-        CompletionStage<ApiError> outcome = live < factor
-                ? completedFuture(tooFewBrokers(live))
-                : creator.create(plan.name(), plan.partitions(), factor, plan.configs());
+        CompletionStage<ApiError> outcome = chosenFactor
+                .map(factor -> create(factor, live))
+                .orElseGet(() -> creator.createOnAvailableBrokers(
+                        plan.name(), plan.partitions(), plan.configs().apply(live)));
         return outcome.thenApply(error -> {
             ApiError told = error.code() == ErrorCode.TOPIC_ALREADY_EXISTS ? ApiError.NONE : error;
             if (!lastLogged.getAndSet(told).equals(told) && told.isFailure()) {
@@ -86,7 +104,14 @@ public final class CoordinatorTopic {
         });
     }
 
-    private ApiError tooFewBrokers(int live) {
+    private CompletionStage<ApiError> create(int factor, int live) {
+        return live < factor
+                ? completedFuture(tooFewBrokers(factor, live))
+                : creator.create(
+                        plan.name(), plan.partitions(), factor, plan.configs().apply(factor));
+    }
+
+    private ApiError tooFewBrokers(int factor, int live) {
         return new ApiError(
                 ErrorCode.INVALID_REPLICATION_FACTOR,
                 "%s do not work yet: %s is to have %d replicas, and the live broker count is %d. Start %d more, or lower %s."

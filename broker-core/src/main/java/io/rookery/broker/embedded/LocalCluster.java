@@ -2,11 +2,9 @@ package io.rookery.broker.embedded;
 
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
-import io.rookery.broker.settings.GroupSettings;
 import io.rookery.broker.settings.NetworkSettings;
 import io.rookery.broker.settings.ReplicationSettings;
 import io.rookery.broker.settings.StorageSettings;
-import io.rookery.broker.settings.TransactionSettings;
 import io.rookery.broker.settings.ZooKeeperSettings;
 import io.rookery.network.NettyTransport;
 import io.rookery.protocol.Address;
@@ -108,23 +106,18 @@ public final class LocalCluster implements AutoCloseable {
         IntStream.rangeClosed(1, size)
                 .forEach(id -> brokers.add(new LocalBroker(
                         new Address(HOST, firstPort == FREE_PORTS ? 0 : firstPort + id - 1),
-                        port -> settings(id, size, port, overrides.apply(id)))));
+                        port -> settings(id, port, overrides.apply(id)))));
         inParallel(brokers, LocalBroker::start);
     }
 
-    private BrokerSettings settings(int id, int size, int port, Map<String, String> overrides) {
-        String replicas = String.valueOf(Math.min(3, size));
-        String inSync = String.valueOf(Math.min(2, size));
+    private BrokerSettings settings(int id, int port, Map<String, String> overrides) {
         Map<String, String> settings = new HashMap<>();
         settings.put(ClusterSettings.BROKER_ID.name(), String.valueOf(id));
         settings.put(NetworkSettings.LISTENERS.name(), "PLAINTEXT://" + new Address(HOST, port));
         settings.put(StorageSettings.LOG_DIRECTORIES.name(), folder.broker(id).toString());
         settings.put(ZooKeeperSettings.CONNECT.name(), zooKeeper.connectString());
-        settings.put(ClusterSettings.DEFAULT_REPLICATION_FACTOR.name(), replicas);
-        settings.put(GroupSettings.OFFSETS_REPLICATION_FACTOR.name(), replicas);
-        settings.put(TransactionSettings.LOG_REPLICATION_FACTOR.name(), replicas);
-        settings.put(ReplicationSettings.MIN_IN_SYNC_REPLICAS.name(), inSync);
-        settings.put(TransactionSettings.LOG_MIN_ISR.name(), inSync);
+        // The replicas share this machine, so one power cut would take every unsynced copy.
+        settings.put(ReplicationSettings.FLUSH_BEFORE_ACK.name(), "always");
         settings.putAll(overrides);
         return BrokerSettings.of(settings);
     }

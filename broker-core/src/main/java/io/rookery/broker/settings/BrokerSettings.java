@@ -1,6 +1,7 @@
 package io.rookery.broker.settings;
 
 import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.runtime.Quoting;
 import io.rookery.runtime.StartupException;
 import java.nio.file.Path;
@@ -75,11 +76,35 @@ public final class BrokerSettings {
 
     public boolean hasTopicDefaultsOf(BrokerSettings other) {
         return Catalog.TOPIC_SETTINGS.values().stream()
-                .allMatch(setting -> get(setting).equals(other.get(setting)));
+                .allMatch(setting -> ifSet(setting).equals(other.ifSet(setting)));
     }
 
     public <T> T get(Setting<T> setting) {
         return values.get(setting);
+    }
+
+    /** Empty unless somebody has set it, for a setting whose default depends on the circumstances. */
+    public <T> Optional<T> ifSet(Setting<T> setting) {
+        return values.ifGiven(setting);
+    }
+
+    public MinimumIsr minimumIsr() {
+        return values.minimumIsr();
+    }
+
+    /** For each setting that is left at a default which is not Kafka's, its broker key and the difference. */
+    public Map<String, String> differencesFromKafka() {
+        Map<String, String> differences = new TreeMap<>();
+        Catalog.ALL.stream()
+                .filter(setting -> !values.isGiven(setting))
+                .forEach(setting -> setting.differenceFromKafka()
+                        .ifPresent(text -> differences.put(
+                                setting.brokerKeys().stream()
+                                        .map(Key::name)
+                                        .findFirst()
+                                        .orElse(setting.name()),
+                                text)));
+        return differences;
     }
 
     /** What is set for this listener alone, as listener.name.NAME.KEY. */

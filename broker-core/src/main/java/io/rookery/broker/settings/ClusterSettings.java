@@ -7,6 +7,7 @@ import static io.rookery.broker.settings.ValueTypes.longs;
 import static io.rookery.broker.settings.ValueTypes.matching;
 import static io.rookery.broker.settings.ValueTypes.text;
 
+import io.rookery.registry.topics.Assignment;
 import java.util.Optional;
 
 /** Who a broker is, how it leaves, and how the cluster makes and removes topics. */
@@ -45,10 +46,12 @@ public final class ClusterSettings {
     public static final Setting<Integer> DEFAULT_PARTITIONS =
             broker("num.partitions", integers(1), 1, "The partitions of a topic whose creator names no count.");
     public static final Setting<Integer> DEFAULT_REPLICATION_FACTOR = broker(
-            "default.replication.factor",
-            integers(1, Short.MAX_VALUE),
-            1,
-            "The replicas of each partition of a topic whose creator names no count.");
+                    "default.replication.factor",
+                    integers(1, Short.MAX_VALUE),
+                    Assignment.DEFAULT_REPLICAS,
+                    "The replicas of each partition of a topic whose creator names no count. While it is not set, a topic starts with fewer if fewer brokers are up, and gains the rest as brokers join.")
+            .unlikeKafka(
+                    "A new topic gets three replicas, or one on each broker until there are three, where Kafka gives it one. Set it to 1 to keep Kafka's default.");
     public static final Setting<Boolean> AUTO_CREATE_TOPICS = broker(
             "auto.create.topics.enable", flag(), true, "Whether a client that asks for an unknown topic creates it.");
     public static final Setting<Boolean> DELETE_TOPICS =

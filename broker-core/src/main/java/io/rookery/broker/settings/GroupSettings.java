@@ -5,6 +5,7 @@ import static io.rookery.broker.settings.ValueTypes.integers;
 import static io.rookery.broker.settings.ValueTypes.longs;
 import static io.rookery.broker.settings.ValueTypes.matching;
 
+import io.rookery.registry.topics.Assignment;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -15,10 +16,12 @@ public final class GroupSettings {
     public static final Setting<Integer> OFFSETS_PARTITIONS = broker(
             "offsets.topic.num.partitions", integers(1), 50, "The partitions that the offsets topic is created with.");
     public static final Setting<Integer> OFFSETS_REPLICATION_FACTOR = broker(
-            "offsets.topic.replication.factor",
-            integers(1, Short.MAX_VALUE).reportedAs(DataType.SHORT),
-            3,
-            "Its replicas; groups do not work until this many brokers are up.");
+                    "offsets.topic.replication.factor",
+                    integers(1, Short.MAX_VALUE).reportedAs(DataType.SHORT),
+                    Assignment.DEFAULT_REPLICAS,
+                    "Its replicas. If it is set, groups do not work until this many brokers are up; if not, the topic starts on those that are, and gains replicas as brokers join.")
+            .unlikeKafka(
+                    "With fewer than three brokers up, the topic is created on those and gains replicas later, where Kafka has no groups until there are three. Set it to 3 to keep Kafka's default.");
     public static final Setting<Integer> OFFSETS_SEGMENT_BYTES =
             broker("offsets.topic.segment.bytes", integers(1), 104_857_600, "Its segment size.");
     public static final Setting<Integer> OFFSETS_COMPRESSION_CODEC = broker(

@@ -6,7 +6,9 @@ import static io.rookery.broker.settings.ValueTypes.flag;
 import static io.rookery.broker.settings.ValueTypes.integers;
 import static io.rookery.broker.settings.ValueTypes.longs;
 import static io.rookery.broker.settings.ValueTypes.matching;
+import static io.rookery.broker.settings.ValueTypes.oneOf;
 
+import io.rookery.replication.replica.FlushBeforeAck;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -23,9 +25,18 @@ public final class ReplicationSettings {
     public static final Setting<Integer> MIN_IN_SYNC_REPLICAS = topic(
                     "min.insync.replicas",
                     integers(1),
-                    1,
-                    "The fewest in-sync replicas with which a partition takes acks=all writes.")
-            .orElse("min.insync.replicas");
+                    2,
+                    "The fewest in-sync replicas with which a partition takes acks=all writes. While it is not set, a partition of one or two replicas needs 1.")
+            .orElse("min.insync.replicas")
+            .unlikeKafka(
+                    "A partition of three or more replicas refuses acks=all writes while only one is in sync, where Kafka takes them. Set it to 1 to keep Kafka's default.");
+    public static final Setting<FlushBeforeAck> FLUSH_BEFORE_ACK = broker(
+                    "rookery.flush.before.ack",
+                    oneOf(FlushBeforeAck.class),
+                    "alone",
+                    "When a leader syncs an acks=all write to disk before it answers: while it is alone in the ISR; always, for replicas that share a machine; or never.")
+            .unlikeKafka(
+                    "A leader that is alone in its ISR syncs acks=all writes to disk before it answers, which Kafka does not. Set it to never to keep Kafka's speed and risk.");
     public static final Setting<Boolean> UNCLEAN_LEADER_ELECTION = topic(
                     "unclean.leader.election.enable",
                     flag(),

@@ -2,6 +2,7 @@ package io.rookery.broker.settings;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rookery.protocol.MinimumIsr;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,16 @@ final class Resolution {
 
     boolean isGiven(Setting<?> setting) {
         return resolved(setting).source() != SettingSource.DEFAULT;
+    }
+
+    <T> Optional<T> ifGiven(Setting<T> setting) {
+        return isGiven(setting) ? Optional.of(get(setting)) : Optional.empty();
+    }
+
+    MinimumIsr minimumIsr() {
+        return ifGiven(ReplicationSettings.MIN_IN_SYNC_REPLICAS)
+                .map(MinimumIsr::of)
+                .orElse(MinimumIsr.DEFAULT);
     }
 
     /** Why the two are in the wrong order, if they are. */

@@ -23,17 +23,24 @@ public final class Setting<T> {
     private final String documentation;
     private final List<Key<T>> synonyms;
     private final Set<Trait> traits;
+    private final @Nullable String differenceFromKafka;
 
-    private Setting(Key<T> key, String documentation, List<Key<T>> synonyms, Set<Trait> traits) {
+    private Setting(
+            Key<T> key,
+            String documentation,
+            List<Key<T>> synonyms,
+            Set<Trait> traits,
+            @Nullable String differenceFromKafka) {
         this.key = key;
         this.documentation = documentation;
         this.synonyms = synonyms;
         this.traits = traits;
+        this.differenceFromKafka = differenceFromKafka;
     }
 
     /** Without a default, a setting is either optional or takes a synonym's. */
     static <T> Setting<T> broker(String name, ValueType<T> type, @Nullable Object byDefault, String documentation) {
-        return new Setting<>(newKey(name, type, byDefault), documentation, List.of(), Set.of());
+        return new Setting<>(newKey(name, type, byDefault), documentation, List.of(), Set.of(), null);
     }
 
     static <T> Setting<T> topic(String name, ValueType<T> type, Object byDefault, String documentation) {
@@ -53,7 +60,7 @@ public final class Setting<T> {
 
     Setting<T> orElse(Key<T> synonym) {
         List<Key<T>> more = Stream.concat(synonyms.stream(), Stream.of(synonym)).toList();
-        return new Setting<>(key, documentation, more, traits);
+        return new Setting<>(key, documentation, more, traits, differenceFromKafka);
     }
 
     /** Checked and stored, but without effect, which a warning tells whoever sets it. */
@@ -79,6 +86,15 @@ public final class Setting<T> {
     /** Described only while it is set: tools tell whether a throttle is on by its presence. */
     Setting<T> unlistedUntilSet() {
         return with(Trait.UNLISTED_UNTIL_SET);
+    }
+
+    /** For a default that is not Kafka's: says what each does while it is not set, and how to keep Kafka's way. */
+    Setting<T> unlikeKafka(String difference) {
+        return new Setting<>(key, documentation, synonyms, traits, difference);
+    }
+
+    Optional<String> differenceFromKafka() {
+        return Optional.ofNullable(differenceFromKafka);
     }
 
     public String name() {
@@ -160,7 +176,7 @@ public final class Setting<T> {
     private Setting<T> with(Trait trait) {
         Set<Trait> more = EnumSet.of(trait);
         more.addAll(traits);
-        return new Setting<>(key, documentation, synonyms, more);
+        return new Setting<>(key, documentation, synonyms, more, differenceFromKafka);
     }
 
     private static <T> Key<T> newKey(String name, ValueType<T> type, @Nullable Object byDefault) {

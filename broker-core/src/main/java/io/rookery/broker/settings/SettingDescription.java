@@ -1,6 +1,7 @@
 package io.rookery.broker.settings;
 
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * All that clients can learn of a setting.
@@ -17,6 +18,19 @@ public record SettingDescription(
         String documentation) {
     public String name() {
         return inForce.name();
+    }
+
+    /** With this in place of the declared default. */
+    SettingDescription withDefault(String text) {
+        UnaryOperator<SettingValue> replace = value ->
+                value.source() == SettingSource.DEFAULT ? new SettingValue(value.name(), text, value.source()) : value;
+        return new SettingDescription(
+                replace.apply(inForce),
+                synonyms.stream().map(replace).toList(),
+                type,
+                readOnly,
+                sensitive,
+                documentation);
     }
 
     /** Other software stored it, so it may be a secret. It is listed all the same, or tools could not delete it. */

@@ -2,6 +2,7 @@ package io.rookery.broker.settings;
 
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.runtime.Quoting;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -76,6 +77,10 @@ public final class TopicSettings {
 
     public <T> T get(Setting<T> setting) {
         return values.get(setting);
+    }
+
+    public MinimumIsr minimumIsr() {
+        return values.minimumIsr();
     }
 
     /** How far in the past a record's timestamp may lie, by whichever of the two settings for it applies. */

@@ -3,6 +3,8 @@ package io.rookery.broker.settings;
 import static io.rookery.broker.settings.Setting.broker;
 import static io.rookery.broker.settings.ValueTypes.integers;
 
+import io.rookery.registry.topics.Assignment;
+
 /** The transaction coordinator, and the topic that holds its state. */
 public final class TransactionSettings {
     public static final Setting<Integer> MAX_TIMEOUT_MS = broker(
@@ -31,12 +33,19 @@ public final class TransactionSettings {
             50,
             "The partitions that the transaction state topic is created with.");
     public static final Setting<Integer> LOG_REPLICATION_FACTOR = broker(
-            "transaction.state.log.replication.factor",
-            integers(1, Short.MAX_VALUE).reportedAs(DataType.SHORT),
-            3,
-            "Its replicas; transactions do not work until this many brokers are up.");
-    public static final Setting<Integer> LOG_MIN_ISR =
-            broker("transaction.state.log.min.isr", integers(1), 2, "Its min.insync.replicas.");
+                    "transaction.state.log.replication.factor",
+                    integers(1, Short.MAX_VALUE).reportedAs(DataType.SHORT),
+                    Assignment.DEFAULT_REPLICAS,
+                    "Its replicas. If it is set, transactions do not work until this many brokers are up; if not, the topic starts on those that are, and gains replicas as brokers join.")
+            .unlikeKafka(
+                    "With fewer than three brokers up, the topic is created on those and gains replicas later, where Kafka has no transactions until there are three. Set it to 3 to keep Kafka's default.");
+    public static final Setting<Integer> LOG_MIN_ISR = broker(
+                    "transaction.state.log.min.isr",
+                    integers(1),
+                    2,
+                    "Its min.insync.replicas. If it is not set and the topic starts with fewer than three replicas, the topic has the minimum that other topics have.")
+            .unlikeKafka(
+                    "A transaction state topic that is created with fewer than three replicas has the minimum ISR that other topics have, where Kafka gives it 2. Set it to 2 to keep Kafka's default.");
     public static final Setting<Integer> LOG_SEGMENT_BYTES =
             broker("transaction.state.log.segment.bytes", integers(1), 104_857_600, "Its segment size.");
     public static final Setting<Integer> LOG_LOAD_BUFFER_BYTES = broker(

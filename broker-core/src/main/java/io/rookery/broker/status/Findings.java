@@ -10,6 +10,7 @@ import io.rookery.broker.survey.Move;
 import io.rookery.broker.survey.Roster;
 import io.rookery.broker.survey.Span;
 import io.rookery.protocol.Address;
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,7 +25,7 @@ record Findings(
         Roster roster,
         Map<TopicPartition, Span> spans,
         Optional<List<Move>> moves,
-        Map<String, Integer> minimumIsrs) {
+        Map<String, MinimumIsr> minimumIsrs) {
 
     Report report(Report.Source source, String listener) {
         Map<TopicPartition, Integer> arriving = new HashMap<>();
@@ -74,8 +75,8 @@ record Findings(
         topic.partitions().forEach((index, state) -> {
             var id = new TopicPartition(topic.name(), index);
             Optional.ofNullable(spans.get(id)).ifPresent(known::add);
-            Condition condition =
-                    condition(state, minimumIsrs.getOrDefault(topic.name(), 1), arriving.getOrDefault(id, 0));
+            Condition condition = condition(
+                    state, minimumIsrs.getOrDefault(topic.name(), MinimumIsr.of(1)), arriving.getOrDefault(id, 0));
             partitions.add(
                     new Report.Partition(index, state.term().leader(), state.replicas(), state.isr(), condition));
         });
@@ -83,12 +84,12 @@ record Findings(
         return new Report.Topic(topic.name(), known.size() == partitions.size() ? Long.valueOf(end) : null, partitions);
     }
 
-    private Condition condition(PartitionState state, int minimumIsr, int arriving) {
+    private Condition condition(PartitionState state, MinimumIsr minimumIsr, int arriving) {
         if (!cluster.brokers().containsKey(state.term().leader())) {
             return Condition.OFFLINE;
         }
         int settled = state.replicas().size() - arriving;
-        if (state.isr().size() < Math.min(minimumIsr, settled)) {
+        if (state.isr().size() < minimumIsr.forReplicas(settled)) {
             return Condition.BELOW_MINIMUM;
         }
         return state.isr().size() < settled ? Condition.UNDER_REPLICATED : Condition.WELL;

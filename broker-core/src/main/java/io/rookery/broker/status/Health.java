@@ -4,6 +4,7 @@ import io.rookery.broker.metadata.ClusterSnapshot;
 import io.rookery.broker.metadata.PartitionState;
 import io.rookery.broker.metrics.Vitals;
 import io.rookery.network.Site.Page;
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.replication.replica.Replica;
 import java.util.List;
@@ -39,13 +40,13 @@ record Health(Vitals vitals, boolean namesTopics) {
         });
     }
 
-    private boolean isNeeded(PartitionState state, int minInSyncReplicas, ClusterSnapshot cluster) {
+    private boolean isNeeded(PartitionState state, MinimumIsr minimum, ClusterSnapshot cluster) {
         long others = state.isr().stream()
                 .filter(member ->
                         member != vitals.brokerId() && cluster.brokers().containsKey(member))
                 .count();
         return state.isr().contains(vitals.brokerId())
-                && others < Math.min(minInSyncReplicas, state.replicas().size());
+                && others < minimum.forReplicas(state.replicas().size());
     }
 
     private Optional<Page> unreadiness() {

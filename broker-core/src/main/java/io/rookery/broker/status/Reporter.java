@@ -15,6 +15,7 @@ import io.rookery.broker.survey.Move;
 import io.rookery.broker.survey.Roster;
 import io.rookery.broker.survey.Spans;
 import io.rookery.network.Site.Page;
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Environment;
 import java.io.IOException;
@@ -76,8 +77,8 @@ final class Reporter {
     }
 
     // ZooKeeper is read only for a topic that has lost a replica and has none here, and is not waited for long.
-    private CompletionStage<Map<String, Integer>> minimumIsrs(ClusterSnapshot cluster) {
-        Map<String, Integer> here = new HashMap<>();
+    private CompletionStage<Map<String, MinimumIsr>> minimumIsrs(ClusterSnapshot cluster) {
+        Map<String, MinimumIsr> here = new HashMap<>();
         vitals.replicas()
                 .all()
                 .forEach(replica ->
@@ -91,10 +92,10 @@ final class Reporter {
         if (elsewhere.isEmpty() || !vitals.registry().isConnected()) {
             return completedFuture(here);
         }
-        var known = new CompletableFuture<Map<String, Integer>>();
+        var known = new CompletableFuture<Map<String, MinimumIsr>>();
         environment.scheduler().after(ZOOKEEPER_WAIT_MILLIS, () -> known.complete(here));
         topics.policies(elsewhere).thenAccept(policies -> {
-            Map<String, Integer> all = new HashMap<>(here);
+            Map<String, MinimumIsr> all = new HashMap<>(here);
             policies.forEach((topic, policy) -> all.put(topic, policy.minInSyncReplicas()));
             known.complete(all);
         });

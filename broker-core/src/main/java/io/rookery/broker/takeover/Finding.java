@@ -9,6 +9,8 @@ public record Finding(Verdict verdict, String subject, String text) {
     public enum Verdict {
         BLOCKS,
         IGNORED,
+        /** A default that is not Kafka's. */
+        DIFFERS,
         WORKS
     }
 
@@ -18,6 +20,10 @@ public record Finding(Verdict verdict, String subject, String text) {
 
     static Finding ignored(String subject, String text) {
         return new Finding(Verdict.IGNORED, subject, text);
+    }
+
+    static Finding differs(String subject, String text) {
+        return new Finding(Verdict.DIFFERS, subject, text);
     }
 
     static Finding works(String subject, String text) {

@@ -2,6 +2,7 @@ package io.rookery.broker.takeover;
 
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ReplicationSettings;
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.Registry;
@@ -31,6 +32,7 @@ import java.util.stream.IntStream;
  */
 public record ProgressReader(BrokerSettings settings, Registry registry) {
     private static final String MINIMUM = ReplicationSettings.MIN_IN_SYNC_REPLICAS.name();
+    private static final int KAFKA_DEFAULT_MINIMUM = 1;
 
     public CompletionStage<Progress> read() {
         var cluster = new ClusterStore(registry);
@@ -46,7 +48,7 @@ public record ProgressReader(BrokerSettings settings, Registry registry) {
 
     private CompletionStage<List<Progress.Partition>> partitions(List<LiveBroker> live) {
         Set<Integer> registered = live.stream().map(LiveBroker::id).collect(Collectors.toSet());
-        return defaultMinimum(live)
+        return defaultMinimums(live)
                 .thenCompose(fallback -> new TopicStore(registry)
                         .readNames(null)
                         .thenCompose(topics -> Stages.all(topics.stream()
@@ -56,7 +58,8 @@ public record ProgressReader(BrokerSettings settings, Registry registry) {
                                 byTopic.stream().flatMap(List::stream).toList()));
     }
 
-    private CompletionStage<List<Progress.Partition>> partitions(String topic, int fallback, Set<Integer> registered) {
+    private CompletionStage<List<Progress.Partition>> partitions(
+            String topic, List<MinimumIsr> fallback, Set<Integer> registered) {
         return new TopicStore(registry).read(topic, null).thenCompose(layout -> {
             Map<Integer, Assignment> assignments = layout.<Map<Integer, Assignment>>map(TopicLayout::partitions)
                     .orElse(Map.of());
@@ -73,7 +76,7 @@ public record ProgressReader(BrokerSettings settings, Registry registry) {
                                             ids.get(index),
                                             replicas.get(index),
                                             states.get(index).map(PartitionStateStore.Stored::state),
-                                            own.get(0).orElse(fallback),
+                                            own.get(0).map(List::of).orElse(fallback),
                                             registered))
                                     .toList());
         });
@@ -83,8 +86,13 @@ public record ProgressReader(BrokerSettings settings, Registry registry) {
             TopicPartition id,
             Assignment assignment,
             Optional<PartitionState> state,
-            int minimum,
+            List<MinimumIsr> minimums,
             Set<Integer> registered) {
+        // The highest that any broker applies, since a stop changes who leads.
+        int minimum = minimums.stream()
+                .mapToInt(one -> one.forReplicas(assignment.replicas().size()))
+                .max()
+                .orElse(1);
         return new Progress.Partition(
                 id,
                 assignment,
@@ -96,35 +104,34 @@ public record ProgressReader(BrokerSettings settings, Registry registry) {
                 minimum);
     }
 
-    /** The highest that any broker applies, since a stop changes who leads. */
-    private CompletionStage<Integer> defaultMinimum(List<LiveBroker> live) {
+    /** What each broker applies to a topic that has no minimum of its own. */
+    private CompletionStage<List<MinimumIsr>> defaultMinimums(List<LiveBroker> live) {
         return minimums(live.stream()
                         .map(broker -> ConfigEntity.broker(broker.id()))
                         .toList())
                 .thenCombine(
                         minimums(List.of(ConfigEntity.CLUSTER_DEFAULT)),
                         (own, shared) -> IntStream.range(0, live.size())
-                                .map(index -> own.get(index)
+                                .mapToObj(index -> own.get(index)
                                         .or(() -> shared.get(0))
                                         .orElseGet(() -> fromFile(live.get(index))))
-                                .max()
-                                .orElse(1));
+                                .toList());
     }
 
-    private int fromFile(LiveBroker broker) {
+    private MinimumIsr fromFile(LiveBroker broker) {
         return broker.info()
                 .rookery()
                 .map(info -> info.durability().minInSyncReplicas())
-                .orElse(settings.get(ReplicationSettings.MIN_IN_SYNC_REPLICAS));
+                .orElse(MinimumIsr.of(settings.minimumIsr().configured().orElse(KAFKA_DEFAULT_MINIMUM)));
     }
 
-    private CompletionStage<List<Optional<Integer>>> minimums(List<ConfigEntity> entities) {
+    private CompletionStage<List<Optional<MinimumIsr>>> minimums(List<ConfigEntity> entities) {
         return new ConfigStore(registry)
                 .readSetting(MINIMUM, entities)
                 .thenApply(values -> values.stream()
                         .map(value -> value.map(String::strip)
                                 .filter(text -> text.matches("\\d{1,9}"))
-                                .map(Integer::valueOf))
+                                .map(text -> MinimumIsr.of(Integer.parseInt(text))))
                         .toList());
     }
 }

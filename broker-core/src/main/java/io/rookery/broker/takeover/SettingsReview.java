@@ -33,6 +33,11 @@ public record SettingsReview(List<Finding> findings, Optional<BrokerSettings> se
         findings.addAll(ignored);
         try {
             BrokerSettings settings = BrokerSettings.of(sound);
+            settings.differencesFromKafka().forEach((name, difference) -> {
+                if (!given.containsKey(name)) {
+                    findings.add(Finding.differs(name, "The file does not set it. " + difference));
+                }
+            });
             findings.add(Finding.works(
                     FILE,
                     "Rookery honours %d of its %d settings.".formatted(sound.size() - ignored.size(), given.size())));

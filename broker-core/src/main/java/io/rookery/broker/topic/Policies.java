@@ -25,7 +25,7 @@ final class Policies {
         return new TopicPolicy(
                 log(topic),
                 batches(topic),
-                topic.get(ReplicationSettings.MIN_IN_SYNC_REPLICAS),
+                topic.minimumIsr(),
                 topic.get(RetentionSettings.CLEANUP_POLICY).contains(CleanupPolicy.DELETE),
                 topic.get(RecordSettings.DOWNCONVERSION),
                 ThrottledReplicas.of(topic.get(ReplicationSettings.LEADER_THROTTLED_REPLICAS)),

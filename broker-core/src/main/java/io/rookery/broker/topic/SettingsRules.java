@@ -1,10 +1,11 @@
 package io.rookery.broker.topic;
 
-import io.rookery.broker.settings.SettingDescription;
 import io.rookery.broker.settings.SettingsInForce;
+import io.rookery.broker.settings.TopicDescriptions;
 import io.rookery.broker.settings.TopicSettings;
 import io.rookery.controller.topic.TopicConfigRules;
 import io.rookery.protocol.message.CreateTopicsResponse;
+import io.rookery.registry.topics.NewTopic;
 import java.util.List;
 import java.util.Map;
 
@@ -16,11 +17,14 @@ public record SettingsRules(SettingsInForce broker) implements TopicConfigRules 
     }
 
     @Override
-    public List<CreateTopicsResponse.Config> describe(Map<String, String> overrides) {
-        return TopicSettings.resolve(broker.current(), overrides).describe().stream()
-                .map(SettingDescription::inForce)
+    public List<CreateTopicsResponse.Config> describe(NewTopic topic) {
+        return TopicDescriptions.of(TopicSettings.resolve(broker.current(), topic.configs()), topic.layout()).stream()
                 .map(setting -> new CreateTopicsResponse.Config(
-                        setting.name(), setting.value(), false, setting.source().id(), false))
+                        setting.name(),
+                        setting.inForce().value(),
+                        setting.readOnly(),
+                        setting.inForce().source().id(),
+                        false))
                 .toList();
     }
 }

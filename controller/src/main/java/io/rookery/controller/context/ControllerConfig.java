@@ -1,10 +1,12 @@
 package io.rookery.controller.context;
 
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /**
  * The broker's settings that the controller acts on.
  *
+ * @param defaultReplicationFactor empty if it is not set, and follows the number of brokers
  * @param uncleanLeaderElection what holds if {@code unclean.leader.election.enable} is stored neither for a topic,
  *     nor for this broker, nor for the cluster
  * @param leaderBalance empty if leaders return to their preferred brokers only on request
@@ -14,7 +16,7 @@ public record ControllerConfig(
         String interBrokerListener,
         Optional<String> controlPlaneListener,
         int defaultPartitions,
-        int defaultReplicationFactor,
+        OptionalInt defaultReplicationFactor,
         int maxPartitions,
         boolean uncleanLeaderElection,
         boolean deleteTopicEnable,

@@ -17,6 +17,14 @@ public final class Load {
         return replicas.getOrDefault(broker, 0);
     }
 
+    /** Those that hold a replica, whether they run or not. */
+    public List<Integer> brokers() {
+        return replicas.keySet().stream()
+                .filter(broker -> replicas(broker) > 0)
+                .sorted()
+                .toList();
+    }
+
     public void add(List<Integer> partition) {
         count(partition, 1);
     }

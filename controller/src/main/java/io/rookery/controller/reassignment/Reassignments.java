@@ -65,7 +65,7 @@ public final class Reassignments {
     CompletionStage<Void> start(Map<Partition, Assignment> moves) {
         Map<Partition, Assignment> steps = new LinkedHashMap<>();
         moves.forEach((partition, move) -> {
-            Assignment next = isInSync(partition, move.target()) ? Assignment.of(move.target()) : move;
+            Assignment next = isInSync(partition, move.target()) ? move.finished() : move;
             if (!next.equals(partition.assignment())) {
                 steps.put(partition, next);
             }
@@ -77,8 +77,8 @@ public final class Reassignments {
         Map<Partition, Assignment> steps = new LinkedHashMap<>();
         caughtUp.stream()
                 .filter(Reassignments::canFinish)
-                .forEach(partition -> steps.put(
-                        partition, Assignment.of(partition.assignment().target())));
+                .forEach(
+                        partition -> steps.put(partition, partition.assignment().finished()));
         caughtUp.clear();
         return take(steps);
     }

@@ -42,11 +42,14 @@ record Targets(Map<Partition, Assignment> accepted, Map<TopicPartition, ApiError
                 targets.refused.put(id, refusal.error());
             }
         });
-        targets.accepted.keySet().stream()
-                .map(Partition::topicId)
-                .distinct()
-                .toList()
-                .forEach(id -> targets.requireRoom(cluster.topic(id).orElseThrow()));
+        targets.requireRoom(cluster);
+        return targets;
+    }
+
+    /** For moves that the controller has planned itself, which can fail only for want of room in ZooKeeper. */
+    static Targets ofMoves(Map<Partition, Assignment> moves, Cluster cluster) {
+        var targets = new Targets(new LinkedHashMap<>(moves), new LinkedHashMap<>());
+        targets.requireRoom(cluster);
         return targets;
     }
 
@@ -114,6 +117,14 @@ record Targets(Map<Partition, Assignment> accepted, Map<TopicPartition, ApiError
                     "it has no leader, and any of the brokers %s may be the only one with all its records. Keep them in the target, or wait for a leader."
                             .formatted(holders));
         }
+    }
+
+    private void requireRoom(Cluster cluster) {
+        accepted.keySet().stream()
+                .map(Partition::topicId)
+                .distinct()
+                .toList()
+                .forEach(id -> requireRoom(cluster.topic(id).orElseThrow()));
     }
 
     private void requireRoom(Topic topic) {

@@ -120,7 +120,7 @@ public final class Cluster {
                 id -> broker(id).map(LiveBroker::intactSince).orElse(Long.MAX_VALUE),
                 id -> broker(id)
                         .map(leader ->
-                                Math.min(settled, minimumIsrs.of(partition.id().topic(), leader)))
+                                minimumIsrs.of(partition.id().topic(), leader).forReplicas(settled))
                         .orElse(1),
                 partition.logEnds());
         return new Election(assignment.replicas(), partition::phaseOf, evidence, controllerEpoch);

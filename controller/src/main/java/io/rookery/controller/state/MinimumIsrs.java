@@ -1,5 +1,6 @@
 package io.rookery.controller.state;
 
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.configs.ConfigEntity;
 import java.util.HashMap;
@@ -34,7 +35,7 @@ public final class MinimumIsrs {
     }
 
     /** A Kafka broker cannot be held to a minimum, so nobody outside the ISR stays eligible under it. */
-    int of(String topic, LiveBroker leader) {
+    MinimumIsr of(String topic, LiveBroker leader) {
         return leader.info()
                 .rookery()
                 .map(info -> info.durability().minInSyncReplicas())
@@ -44,7 +45,8 @@ public final class MinimumIsrs {
                                 ConfigEntity.CLUSTER_DEFAULT)
                         .flatMap(entity -> stored.getOrDefault(entity, Optional.empty()).stream())
                         .findFirst()
+                        .map(MinimumIsr::of)
                         .orElse(ownSetting))
-                .orElse(1);
+                .orElse(MinimumIsr.of(1));
     }
 }

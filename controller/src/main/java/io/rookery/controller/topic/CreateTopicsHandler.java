@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.Context;
 import io.rookery.controller.delivery.Senders;
+import io.rookery.controller.reassignment.ProvisionalAssignments;
 import io.rookery.controller.state.Cluster;
 import io.rookery.controller.state.PartitionPhase;
 import io.rookery.controller.state.TopicNames;
@@ -128,6 +129,7 @@ public record CreateTopicsHandler(
                                         "Created the topics {} with {} partitions",
                                         batch.accepted().keySet(),
                                         batch.partitionCount());
+                                batch.accepted().values().forEach(ProvisionalAssignments::logCreation);
                             }
                             return tracker.activate(names);
                         },
@@ -181,7 +183,7 @@ public record CreateTopicsHandler(
                         .getValue()
                         .replicas()
                         .size())
-                .configs(configRules.describe(topic.configs()))
+                .configs(configRules.describe(topic))
                 .build();
     }
 

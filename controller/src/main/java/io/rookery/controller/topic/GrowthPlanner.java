@@ -51,8 +51,13 @@ final class GrowthPlanner {
                         existing.get(0).size());
 
         var added = new TopicLayout(topic.id(), new TreeMap<>());
-        replicas.forEach(brokers ->
-                added.partitions().put(existing.size() + added.partitions().size(), Assignment.of(brokers)));
+        // They take their number of replicas from partition 0, so it is provisional if that one's is.
+        boolean provisional =
+                given == null && topic.partition(0).orElseThrow().assignment().provisional();
+        replicas.forEach(brokers -> added.partitions()
+                .put(
+                        existing.size() + added.partitions().size(),
+                        provisional ? Assignment.byDefault(brokers) : Assignment.of(brokers)));
         if (!topic.layout(Partition::assignment).with(added).fits()) {
             throw refusal(
                     ErrorCode.INVALID_PARTITIONS,

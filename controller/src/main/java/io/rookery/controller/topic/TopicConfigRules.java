@@ -1,6 +1,7 @@
 package io.rookery.controller.topic;
 
 import io.rookery.protocol.message.CreateTopicsResponse;
+import io.rookery.registry.topics.NewTopic;
 import java.util.List;
 import java.util.Map;
 
@@ -9,6 +10,6 @@ public interface TopicConfigRules {
     /** Throws {@link ApiException} if a topic may not have these overrides. */
     void validate(Map<String, String> overrides);
 
-    /** Every setting in force for a topic with these valid overrides. */
-    List<CreateTopicsResponse.Config> describe(Map<String, String> overrides);
+    /** Every setting in force for a topic whose overrides are valid. */
+    List<CreateTopicsResponse.Config> describe(NewTopic topic);
 }

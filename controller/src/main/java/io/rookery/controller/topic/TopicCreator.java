@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerConfig;
 import io.rookery.controller.placement.Load;
+import io.rookery.controller.reassignment.ProvisionalAssignments;
 import io.rookery.controller.state.TopicNames;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
@@ -19,6 +20,7 @@ import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
@@ -62,6 +64,21 @@ public final class TopicCreator {
      */
     public CompletionStage<ApiError> create(
             String name, int partitions, int replicationFactor, Map<String, String> configs) {
+        return create(name, partitions, replicationFactor, planner.config().defaultReplicationFactor(), configs);
+    }
+
+    /** As {@link #create}, with a factor that follows the number of brokers whatever the broker's default is. */
+    public CompletionStage<ApiError> createOnAvailableBrokers(
+            String name, int partitions, Map<String, String> configs) {
+        return create(name, partitions, TopicPlanner.USE_DEFAULT, OptionalInt.empty(), configs);
+    }
+
+    private CompletionStage<ApiError> create(
+            String name,
+            int partitions,
+            int replicationFactor,
+            OptionalInt defaultFactor,
+            Map<String, String> configs) {
         var outcome = new CompletableFuture<ApiError>();
         CompletableFuture<ApiError> earlier = underWay.putIfAbsent(name, outcome);
         if (earlier != null) {
@@ -75,17 +92,20 @@ public final class TopicCreator {
                         .map(entry -> new CreateTopicsRequest.Config(entry.getKey(), entry.getValue()))
                         .toList())
                 .build();
-        completedFuture(wish).thenCompose(this::store).whenComplete((done, failure) -> {
-            underWay.remove(name);
-            outcome.complete(failure == null ? ApiError.NONE : asError(Stages.cause(failure)));
-        });
+        completedFuture(wish)
+                .thenCompose(checked -> store(checked, defaultFactor))
+                .whenComplete((done, failure) -> {
+                    underWay.remove(name);
+                    outcome.complete(failure == null ? ApiError.NONE : asError(Stages.cause(failure)));
+                });
         return outcome;
     }
 
-    private CompletionStage<Void> store(CreateTopicsRequest.Topic wish) {
+    private CompletionStage<Void> store(CreateTopicsRequest.Topic wish, OptionalInt defaultFactor) {
         TopicNames.validate(wish.name());
         return brokers.readLive(null)
-                .thenCombineAsync(rivals(wish.name()), (live, rivals) -> plan(wish, live, rivals), workers)
+                .thenCombineAsync(
+                        rivals(wish.name()), (live, rivals) -> plan(wish, defaultFactor, live, rivals), workers)
                 .thenCompose(topic -> topics.create(List.of(topic), writer).thenAccept(created -> {
                     if (created.isEmpty()) {
                         throw TopicPlanner.alreadyExists(topic.name());
@@ -94,6 +114,7 @@ public final class TopicCreator {
                             "Created topic {} with {} partitions",
                             topic.name(),
                             topic.layout().partitions().size());
+                    ProvisionalAssignments.logCreation(topic);
                 }));
     }
 
@@ -104,9 +125,11 @@ public final class TopicCreator {
                 : topics.readId(name).thenApply(id -> id.isPresent() ? List.of(name) : List.of());
     }
 
-    private synchronized NewTopic plan(CreateTopicsRequest.Topic wish, List<LiveBroker> live, List<String> rivals) {
+    private synchronized NewTopic plan(
+            CreateTopicsRequest.Topic wish, OptionalInt defaultFactor, List<LiveBroker> live, List<String> rivals) {
         return planner.plan(
                 wish,
+                defaultFactor,
                 new TopicPlanner.Site(
                         live.stream().map(LiveBroker::info).toList(),
                         broker -> false,

@@ -24,6 +24,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
@@ -34,7 +35,7 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
     /** For one topic, and for all the topics of one request. */
     static final int MAX_NEW_PARTITIONS = 100_000;
 
-    private static final int USE_DEFAULT = -1;
+    static final int USE_DEFAULT = -1;
 
     /**
      * Where a topic is to go.
@@ -75,8 +76,16 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
         return wish.numPartitions() == USE_DEFAULT ? config.defaultPartitions() : wish.numPartitions();
     }
 
-    // The checks are in Kafka's order, which decides the code when several fail.
     NewTopic plan(CreateTopicsRequest.Topic wish, Site site) {
+        return plan(wish, config.defaultReplicationFactor(), site);
+    }
+
+    /**
+     * The checks are in Kafka's order, which decides the code when several fail.
+     *
+     * @param defaultFactor for a wish that names none; if empty, the factor follows the number of brokers
+     */
+    NewTopic plan(CreateTopicsRequest.Topic wish, OptionalInt defaultFactor, Site site) {
         String name = wish.name();
         Optional<String> rival = site.topicWithCollisionKey().apply(TopicNames.collisionKey(name));
         if (rival.equals(Optional.of(name))) {
@@ -90,7 +99,10 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
                     name,
                     "it must have from 1 to %d partitions, not %d.".formatted(MAX_NEW_PARTITIONS, count));
         }
-        List<List<Integer>> replicas = wish.assignments().isEmpty() ? place(wish, count, site) : assigned(wish);
+        OptionalInt chosenFactor =
+                wish.replicationFactor() == USE_DEFAULT ? defaultFactor : OptionalInt.of(wish.replicationFactor());
+        boolean placed = wish.assignments().isEmpty();
+        List<List<Integer>> replicas = placed ? place(wish, count, chosenFactor, site) : assigned(wish);
         TopicNames.validate(name);
         if (rival.isPresent()) {
             throw refusal(
@@ -100,7 +112,11 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
                             .formatted(rival.get()));
         }
         configRules.validate(configs);
-        var topic = new NewTopic(name, TopicLayout.of(Uuid.random(random), replicas), configs);
+        Uuid id = Uuid.random(random);
+        var topic = new NewTopic(
+                name,
+                placed && chosenFactor.isEmpty() ? TopicLayout.byDefault(id, replicas) : TopicLayout.of(id, replicas),
+                configs);
         int size = topic.sizeInBytes();
         if (size > TopicLayout.MAX_BYTES) {
             throw refusal(
@@ -127,10 +143,9 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
         return configs;
     }
 
-    private List<List<Integer>> place(CreateTopicsRequest.Topic wish, int count, Site site) {
-        int factor =
-                wish.replicationFactor() == USE_DEFAULT ? config.defaultReplicationFactor() : wish.replicationFactor();
+    private List<List<Integer>> place(CreateTopicsRequest.Topic wish, int count, OptionalInt chosenFactor, Site site) {
         int live = site.brokers().size();
+        int factor = chosenFactor.orElse(Math.max(1, Math.min(live, Assignment.DEFAULT_REPLICAS)));
         if (factor < 1) {
             throw refusal(
                     INVALID_REPLICATION_FACTOR,

@@ -158,6 +158,7 @@ public final class ProcessCluster implements AutoCloseable {
                 replica.lag.time.max.ms=5000
                 replica.socket.timeout.ms=5000
                 controller.socket.timeout.ms=5000
+                default.replication.factor=1
                 min.insync.replicas=2
                 log.segment.bytes=100000
                 offsets.topic.num.partitions=1

@@ -2,6 +2,7 @@ package io.rookery.replication.replica;
 
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.MinimumIsr;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -67,8 +68,12 @@ final class Leadership {
     }
 
     /** A lower setting counts only from the next term, when the controller has stopped relying on the higher one. */
-    boolean isBelow(int minInSyncReplicas) {
-        return isr.size() < Math.max(promisedMinimum, Math.min(minInSyncReplicas, settledReplicas));
+    int minimumIsr(MinimumIsr setting) {
+        return Math.max(promisedMinimum, setting.forReplicas(settledReplicas));
+    }
+
+    boolean isBelow(MinimumIsr setting) {
+        return isr.size() < minimumIsr(setting);
     }
 
     List<FollowerPosition> followers() {

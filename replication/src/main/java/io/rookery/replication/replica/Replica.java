@@ -95,6 +95,7 @@ public final class Replica {
             leadership = new Leadership(assignment, log.endOffset(), now());
             term = assignment.term();
         }
+        flushIfSoleCopy(assignment.isr());
         settle();
         announce(Change.ROLE);
     }
@@ -186,7 +187,7 @@ public final class Replica {
             throw new ApiException(
                     ErrorCode.NOT_ENOUGH_REPLICAS,
                     "Only brokers %s are in sync for %s, and min.insync.replicas is %d. Bring the other replicas back."
-                            .formatted(current.isr(), id(), policy.minInSyncReplicas()));
+                            .formatted(current.isr(), id(), current.minimumIsr(policy.minInSyncReplicas())));
         }
         current.appendedAt(log.endOffset(), now());
         return log.appendAsLeader(batch, term.epoch(), admission);
@@ -248,6 +249,7 @@ public final class Replica {
             }
             leadership.adopt(isr, partitionEpoch, now());
         }
+        flushIfSoleCopy(isr);
         settle();
         // A follower that has left the ISR must be looked at again, even if the partition stays idle.
         announce(Change.ROLE);
@@ -280,11 +282,20 @@ public final class Replica {
         }
     }
 
+    /** What was acknowledged on the strength of other copies now rests on this one. */
+    private void flushIfSoleCopy(List<Integer> isr) {
+        if (context.flushBeforeAck().appliesTo(isr.size())) {
+            flushes.upTo(log.endOffset());
+        }
+    }
+
     /** Moves the high watermark as far as it may go, and answers the writes whose fate that decides. */
     private void settle() {
         boolean advanced;
         List<CompletableFuture<ErrorCode>> decided;
         ErrorCode outcome;
+        boolean awaitFlush;
+        long highWatermark;
         synchronized (this) {
             if (leadership == null) {
                 return;
@@ -296,13 +307,22 @@ public final class Replica {
             if (advanced) {
                 log.setHighWatermark(replicated);
             }
-            decided = frozen ? waiting.takeAll() : waiting.takeUpTo(log.highWatermark());
+            highWatermark = log.highWatermark();
+            decided = frozen ? waiting.takeAll() : waiting.takeUpTo(highWatermark);
             outcome = frozen ? ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND : ErrorCode.NONE;
+            // Asked now and not at the append, since the ISR may have shrunk while the writes waited.
+            awaitFlush = !frozen
+                    && !decided.isEmpty()
+                    && context.flushBeforeAck().appliesTo(leadership.isr().size());
         }
         if (advanced) {
             announce(Change.HIGH_WATERMARK);
         }
-        WaitingWrites.complete(decided, outcome);
+        if (awaitFlush) {
+            flushes.upTo(highWatermark).thenAccept(flushed -> WaitingWrites.complete(decided, flushed));
+        } else {
+            WaitingWrites.complete(decided, outcome);
+        }
     }
 
     private Leadership leadership() {

@@ -6,4 +6,9 @@ import java.util.function.Consumer;
 
 /** What the replicas of a broker share. */
 public record ReplicaContext(
-        int brokerId, long maxLagMillis, Clock clock, Scheduler scheduler, Consumer<IsrProposal> proposals) {}
+        int brokerId,
+        long maxLagMillis,
+        FlushBeforeAck flushBeforeAck,
+        Clock clock,
+        Scheduler scheduler,
+        Consumer<IsrProposal> proposals) {}

@@ -3,7 +3,9 @@ package io.rookery.replication.replica;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.log.Log;
+import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.runtime.Stages;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
@@ -25,7 +27,16 @@ final class SharedFlushes {
             latestHasBegun = false;
             latest = latest.exceptionally(failure -> null).thenRunAsync(this::flush, workers);
         }
-        return latest.thenCompose(flushed -> outcome).exceptionally(failure -> ErrorCode.KAFKA_STORAGE_ERROR);
+        return latest.thenCompose(flushed -> outcome)
+                .exceptionally(failure -> Stages.cause(failure) instanceof ApiException refusal
+                        ? refusal.code()
+                        : ErrorCode.KAFKA_STORAGE_ERROR);
+    }
+
+    /** Completes with NONE once the log is on disk up to the offset, or with the reason why it cannot be. */
+    CompletableFuture<ErrorCode> upTo(long offset) {
+        CompletableFuture<ErrorCode> success = completedFuture(ErrorCode.NONE);
+        return log.flushedOffset() >= offset ? success : before(success);
     }
 
     private void flush() {

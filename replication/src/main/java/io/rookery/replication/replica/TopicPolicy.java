@@ -1,6 +1,7 @@
 package io.rookery.replication.replica;
 
 import io.rookery.log.LogConfig;
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.records.BatchRules;
 
 /**
@@ -12,7 +13,7 @@ import io.rookery.protocol.records.BatchRules;
 public record TopicPolicy(
         LogConfig log,
         BatchRules batches,
-        int minInSyncReplicas,
+        MinimumIsr minInSyncReplicas,
         boolean trimmable,
         boolean convertsDown,
         ThrottledReplicas throttledLeaders,

@@ -2,6 +2,7 @@ package io.rookery.replication.replica;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.replication.replica.Leadership.Standing;
@@ -101,8 +102,8 @@ class LeadershipTest {
 
     @Test
     void theMinimumIsCappedAtTheNumberOfReplicas() {
-        assertThat(leading(0, 1, 2, 3).isBelow(5)).isFalse();
-        assertThat(leading(0, 1, 2).isBelow(5)).isTrue();
+        assertThat(leading(0, 1, 2, 3).isBelow(MinimumIsr.of(5))).isFalse();
+        assertThat(leading(0, 1, 2).isBelow(MinimumIsr.of(5))).isTrue();
     }
 
     @Test
@@ -117,7 +118,7 @@ class LeadershipTest {
                 List.of(1),
                 1);
 
-        assertThat(new Leadership(moving, 0, 0).isBelow(2)).isFalse();
+        assertThat(new Leadership(moving, 0, 0).isBelow(MinimumIsr.of(2))).isFalse();
     }
 
     private static Leadership leading(long startOffset, Integer... isr) {

@@ -3,8 +3,25 @@ package io.rookery.registry.topics;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Where a partition lives, preferred leader first. During a reassignment, the replicas include both other lists. */
-public record Assignment(List<Integer> replicas, List<Integer> adding, List<Integer> removing) {
+/**
+ * Where a partition lives, preferred leader first. During a reassignment, the replicas include both other lists.
+ *
+ * @param provisional whether nobody chose these replicas, and they are fewer than {@link #DEFAULT_REPLICAS} only for
+ *     want of brokers. The controller adds to such an assignment, and to no other.
+ */
+public record Assignment(List<Integer> replicas, List<Integer> adding, List<Integer> removing, boolean provisional) {
+    /** The replication factor if nobody names one. */
+    public static final int DEFAULT_REPLICAS = 3;
+
+    public Assignment(List<Integer> replicas, List<Integer> adding, List<Integer> removing) {
+        this(replicas, adding, removing, false);
+    }
+
+    /** For replicas whose number nobody has chosen. */
+    public static Assignment byDefault(List<Integer> replicas) {
+        return new Assignment(replicas, List.of(), List.of(), replicas.size() < DEFAULT_REPLICAS);
+    }
+
     public static Assignment of(List<Integer> replicas) {
         return new Assignment(replicas, List.of(), List.of());
     }
@@ -34,6 +51,17 @@ public record Assignment(List<Integer> replicas, List<Integer> adding, List<Inte
         List<Integer> removed = without(origin, target);
         return new Assignment(
                 Stream.concat(target.stream(), removed.stream()).toList(), without(target, origin), removed);
+    }
+
+    /** As {@link #movingTo}, for a target that nobody has chosen. */
+    public Assignment growingTo(List<Integer> target) {
+        Assignment move = movingTo(target);
+        return new Assignment(move.replicas, move.adding, move.removing, true);
+    }
+
+    /** As it will be when its move has ended. */
+    public Assignment finished() {
+        return provisional ? byDefault(target()) : of(target());
     }
 
     private static List<Integer> without(List<Integer> brokers, List<Integer> unwanted) {

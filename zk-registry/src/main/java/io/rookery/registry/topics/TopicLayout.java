@@ -8,17 +8,32 @@ import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /** A topic's node. The id is {@link Uuid#ZERO} if an old tool wrote it and no controller has added one yet. */
 public record TopicLayout(Uuid id, NavigableMap<Integer, Assignment> partitions) {
     /** For all that one write stores of a topic. It leaves room for the controller's fence. */
     public static final int MAX_BYTES = Registry.MAX_WRITE_BYTES - 1_000;
 
+    // Kafka ignores this field, and drops it when it rewrites the node. So it cannot outlast a reassignment there.
+    private static final String OWN_FIELD = "rookery";
+
     /** The lists are the replicas of partitions 0, 1 and so on. */
     public static TopicLayout of(Uuid id, List<List<Integer>> replicas) {
+        return of(id, replicas, Assignment::of);
+    }
+
+    /** Likewise, for replicas whose number nobody has chosen. */
+    public static TopicLayout byDefault(Uuid id, List<List<Integer>> replicas) {
+        return of(id, replicas, Assignment::byDefault);
+    }
+
+    private static TopicLayout of(Uuid id, List<List<Integer>> replicas, Function<List<Integer>, Assignment> assign) {
         NavigableMap<Integer, Assignment> partitions = new TreeMap<>();
-        replicas.forEach(brokers -> partitions.put(partitions.size(), Assignment.of(brokers)));
+        replicas.forEach(brokers -> partitions.put(partitions.size(), assign.apply(brokers)));
         return new TopicLayout(id, partitions);
     }
 
@@ -29,6 +44,14 @@ public record TopicLayout(Uuid id, NavigableMap<Integer, Assignment> partitions)
         return new TopicLayout(id, merged);
     }
 
+    /** The fewest replicas that one of its provisional assignments has; empty if it has none. */
+    public OptionalInt provisionalFactor() {
+        return partitions.values().stream()
+                .filter(Assignment::provisional)
+                .mapToInt(assignment -> assignment.replicas().size())
+                .min();
+    }
+
     /** Whether ZooKeeper would take it. */
     public boolean fits() {
         return toJson().length() <= MAX_BYTES;
@@ -37,13 +60,16 @@ public record TopicLayout(Uuid id, NavigableMap<Integer, Assignment> partitions)
     static TopicLayout of(Znode node) {
         return Json.parse(node, json -> {
             NavigableMap<Integer, Assignment> partitions = new TreeMap<>();
+            Set<Integer> provisional =
+                    Set.copyOf(integersIfAny(json.path(OWN_FIELD).path("provisional")));
             json.required("partitions")
                     .forEachEntry((index, replicas) -> partitions.put(
                             Integer.parseInt(index),
                             new Assignment(
                                     Json.integers(replicas),
-                                    moving(json.path("adding_replicas").path(index)),
-                                    moving(json.path("removing_replicas").path(index)))));
+                                    integersIfAny(json.path("adding_replicas").path(index)),
+                                    integersIfAny(json.path("removing_replicas").path(index)),
+                                    provisional.contains(Integer.valueOf(index)))));
             return new TopicLayout(
                     json.hasNonNull("topic_id")
                             ? Uuid.parse(json.path("topic_id").asText())
@@ -65,11 +91,16 @@ public record TopicLayout(Uuid id, NavigableMap<Integer, Assignment> partitions)
             if (!assignment.removing().isEmpty()) {
                 removing.set(index.toString(), Json.array(assignment.removing()));
             }
+            if (assignment.provisional()) {
+                json.withObjectProperty(OWN_FIELD)
+                        .withArrayProperty("provisional")
+                        .add(index);
+            }
         });
         return Json.text(json);
     }
 
-    private static List<Integer> moving(JsonNode brokers) {
-        return brokers.isMissingNode() ? List.of() : Json.integers(brokers);
+    private static List<Integer> integersIfAny(JsonNode array) {
+        return array.isMissingNode() ? List.of() : Json.integers(array);
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.SecurityProtocol;
 import io.rookery.registry.MemoryRegistry;
 import io.rookery.registry.MemoryZooKeeper;
@@ -119,7 +120,7 @@ class LeaseStoreTest {
 
     private BrokerRegistration registration(MemoryRegistry client, String directory) {
         var endpoint = new Endpoint("PLAINTEXT", new Address("host", 9092), SecurityProtocol.PLAINTEXT);
-        var rookery = new RookeryInfo("1.0", directory, new Durability(1, Durability.NOW));
+        var rookery = new RookeryInfo("1.0", directory, new Durability(MinimumIsr.of(1), Durability.NOW));
         return new BrokerRegistration(
                 client,
                 simulation.newScheduler(),

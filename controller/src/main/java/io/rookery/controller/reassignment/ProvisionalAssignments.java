@@ -1,0 +1,134 @@
+package io.rookery.controller.reassignment;
+
+import io.rookery.controller.context.Context;
+import io.rookery.controller.placement.AddedReplicas;
+import io.rookery.controller.placement.Load;
+import io.rookery.controller.state.Cluster;
+import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.PartitionPhase;
+import io.rookery.registry.cluster.BrokerInfo;
+import io.rookery.registry.cluster.LiveBroker;
+import io.rookery.registry.topics.Assignment;
+import io.rookery.registry.topics.NewTopic;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Adds replicas to the partitions that were created with fewer than the default for want of brokers, as brokers join.
+ * Each addition is an ordinary reassignment. One that somebody asks for, or cancels, ends the partition's part in this.
+ */
+public final class ProvisionalAssignments {
+    private static final Logger LOG = LoggerFactory.getLogger(ProvisionalAssignments.class);
+
+    private final Context context;
+    private final Cluster cluster;
+    private final Reassignments reassignments;
+    private final Set<Partition> due = new LinkedHashSet<>();
+    private List<BrokerInfo> lastHosts = List.of();
+    private boolean warned;
+
+    public ProvisionalAssignments(Context context, Reassignments reassignments) {
+        this.context = context;
+        this.cluster = context.cluster();
+        this.reassignments = reassignments;
+    }
+
+    /** For whoever has stored a new topic, since the controller may be Kafka's. */
+    public static void logCreation(NewTopic topic) {
+        topic.layout()
+                .provisionalFactor()
+                .ifPresent(factor -> LOG.info(
+                        "Topic {} has replication factor {}, as no more brokers are running. It gains replicas as brokers join, until it has {}",
+                        topic.name(),
+                        factor,
+                        Assignment.DEFAULT_REPLICAS));
+    }
+
+    /** Call it with the partitions that an event has changed. Those that can grow now do so in one later event. */
+    public void notice(Collection<Partition> changed) {
+        List<BrokerInfo> hosts = hosts();
+        boolean sameHosts = hosts.equals(lastHosts);
+        lastHosts = hosts;
+        warned &= sameHosts;
+        List<Partition> provisional = (sameHosts ? changed : cluster.partitions())
+                .stream()
+                        .filter(partition -> partition.assignment().provisional() && !partition.isDeleting())
+                        .toList();
+        boolean queued = !due.isEmpty();
+        provisional.stream().filter(partition -> canGrow(partition, hosts)).forEach(due::add);
+        if (!queued && !due.isEmpty()) {
+            context.events().submit(this::grow);
+        }
+        if (!warned && !provisional.isEmpty()) {
+            warnOfAbsentBrokers(provisional);
+        }
+    }
+
+    private CompletionStage<Void> grow() {
+        List<BrokerInfo> hosts = hosts();
+        Load load = cluster.load();
+        Map<Partition, Assignment> moves = new LinkedHashMap<>();
+        for (Partition partition : due) {
+            if (canGrow(partition, hosts)) {
+                load.remove(partition.replicas());
+                List<Integer> target = AddedReplicas.place(kept(partition), Assignment.DEFAULT_REPLICAS, hosts, load);
+                load.add(target);
+                moves.put(partition, partition.assignment().growingTo(target));
+            }
+        }
+        due.clear();
+        return reassignments.start(Targets.ofMoves(moves, cluster).accepted());
+    }
+
+    // Without a leader there is nothing to copy from. The election that gives it one brings the partition here again.
+    private boolean canGrow(Partition partition, List<BrokerInfo> hosts) {
+        return partition.assignment().provisional()
+                && partition.phase() == PartitionPhase.ONLINE
+                && kept(partition).size() < Assignment.DEFAULT_REPLICAS
+                && hosts.stream().anyMatch(host -> !partition.replicas().contains(host.id()));
+    }
+
+    /** A broker that went away while it was being filled gives way to another, or the move would wait for it. */
+    private List<Integer> kept(Partition partition) {
+        Set<Integer> holders =
+                partition.state().orElseThrow().eligibility().holders().keySet();
+        return partition.replicas().stream()
+                .filter(broker -> !partition.assignment().adding().contains(broker)
+                        || cluster.broker(broker).isPresent()
+                        || holders.contains(broker))
+                .toList();
+    }
+
+    private List<BrokerInfo> hosts() {
+        return cluster.brokers().stream()
+                .filter(broker -> !cluster.isLeaving(broker.id()))
+                .map(LiveBroker::info)
+                .toList();
+    }
+
+    private void warnOfAbsentBrokers(List<Partition> provisional) {
+        List<Integer> absent = cluster.load().brokers().stream()
+                .filter(broker -> cluster.broker(broker).isEmpty())
+                .toList();
+        List<Partition> waiting = provisional.stream()
+                .filter(partition -> partition.replicas().size() < Assignment.DEFAULT_REPLICAS
+                        && !partition.replicas().containsAll(absent))
+                .toList();
+        if (!waiting.isEmpty()) {
+            warned = true;
+            LOG.warn(
+                    "{} partitions, such as {}, have fewer than {} replicas because the brokers {} are down. Start those or others, and the replicas are added.",
+                    waiting.size(),
+                    waiting.get(0),
+                    Assignment.DEFAULT_REPLICAS,
+                    absent);
+        }
+    }
+}
