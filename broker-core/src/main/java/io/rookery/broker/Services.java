@@ -6,6 +6,7 @@ import io.rookery.broker.api.Router;
 import io.rookery.broker.config.ConfigApis;
 import io.rookery.broker.config.Refresher;
 import io.rookery.broker.config.StoredBrokerSettings;
+import io.rookery.broker.config.StoredFormMigration;
 import io.rookery.broker.consume.FetchHandler;
 import io.rookery.broker.consume.ListOffsetsHandler;
 import io.rookery.broker.consume.OffsetForLeaderEpochHandler;
@@ -201,6 +202,7 @@ final class Services {
     /** Sets the watches that must stand before the first request is served. */
     CompletionStage<?> watchSettings() {
         new NoticePurger(world.registry(), world.clock()).start(world.scheduler());
+        new StoredFormMigration(world.registry()).start();
         var stored = new StoredBrokerSettings(new ConfigStore(world.registry()), identity.brokerId());
         return new Refresher(stored, inForce, queue, topics, replicas)
                 .start()

@@ -69,6 +69,46 @@ class ChangingSettingsTest {
     }
 
     @Test
+    void aStartRespellsWhatKafkaCouldNotReadAndKeepsItsMeaning() {
+        cluster.start(1);
+        client.create("orders", List.of(1));
+        cluster.stop(1);
+        String topic = """
+                {"version":1,"config":{"cleanup.policy":"%s","leader.replication.throttled.replicas":"%s","vendor":" a,"}}""";
+        String defaults = """
+                {"version":1,"config":{"log.cleanup.policy":"%s","max.connections.per.ip.overrides":"%s"}}""";
+        cluster.zooKeeper.put("/config/topics/orders", topic.formatted("compact,", "0:1, 1:1"));
+        cluster.zooKeeper.put("/config/brokers/<default>", defaults.formatted(",", "[::1]:5"));
+
+        cluster.start(1);
+        cluster.simulation.runFor(1000);
+
+        assertThat(cluster.zooKeeper.text("/config/topics/orders")).contains(topic.formatted("compact", "0:1,1:1"));
+        assertThat(cluster.zooKeeper.text("/config/brokers/<default>")).contains(defaults.formatted("", "::1:5"));
+    }
+
+    @Test
+    void aSpellingThatIsRefusedNowIsStillRead() {
+        startWithTopicLedBy2();
+
+        cluster.zooKeeper.put("/config/topics/orders", "{\"version\":1,\"config\":{\"cleanup.policy\":\"compact,\"}}");
+
+        assertThat(configs.value(1, "topic orders cleanup.policy")).isEqualTo("compact TOPIC");
+        configs.alter(1, "edit topic orders set:retention.ms=5");
+        assertThat(configs.value(1, "topic orders cleanup.policy")).isEqualTo("compact TOPIC");
+    }
+
+    @Test
+    void aDefaultMustGoWithTheSettingsOfEveryBroker() {
+        cluster.start(1, 2);
+        configs.alter(2, "edit broker 2 set:log.cleaner.max.compaction.lag.ms=10");
+
+        assertThat(configs.outcome(1, "edit broker - set:log.cleaner.min.compaction.lag.ms=11")
+                        .message())
+                .contains("stored for broker 2", "at most max.compaction.lag.ms");
+    }
+
+    @Test
     void aBrokerShowsWhatIsStoredEvenBeforeItsNoticeComes() {
         startWithTopicLedBy2();
 

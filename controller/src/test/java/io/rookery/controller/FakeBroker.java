@@ -195,10 +195,11 @@ final class FakeBroker {
 
     private static final class Rules implements TopicConfigRules {
         @Override
-        public void validate(Map<String, String> overrides) {
+        public Map<String, String> validate(Map<String, String> overrides) {
             if (overrides.containsKey("bogus")) {
                 throw new ApiException(ErrorCode.INVALID_CONFIG, "There is no setting 'bogus'.");
             }
+            return overrides;
         }
 
         @Override

@@ -6,6 +6,7 @@ import io.rookery.broker.settings.BrokerChanges;
 import io.rookery.broker.settings.BrokerDescriptions;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.SettingDescription;
+import io.rookery.broker.settings.StoredForm;
 import io.rookery.broker.settings.StoredSettings;
 import io.rookery.broker.settings.TlsSettings;
 import io.rookery.protocol.ApiException;
@@ -36,6 +37,28 @@ record BrokerResource(
     @Override
     public CompletionStage<Void> alter(Change change) {
         checkStores(change);
+        return isCluster() ? checkEachBroker(change).thenCompose(suits -> store(change)) : store(change);
+    }
+
+    /** A broker's own settings lie over the cluster's, so each must go together with the new ones. */
+    private CompletionStage<Void> checkEachBroker(Change change) {
+        Map<String, String> before = latest.stored().cluster();
+        Map<String, String> after = apply(change, before);
+        var store = new ConfigStore(registry);
+        return store.brokers()
+                .thenCompose(store::readAll)
+                .thenAccept(brokers -> brokers.forEach((broker, own) -> BrokerChanges.newConflict(
+                                latest.with(new StoredSettings(own, before)),
+                                latest.with(new StoredSettings(own, after)))
+                        .ifPresent(found -> {
+                            throw new ApiException(
+                                    ErrorCode.INVALID_REQUEST,
+                                    "With the settings that are stored for broker %s: %s"
+                                            .formatted(broker.name(), found));
+                        })));
+    }
+
+    private CompletionStage<Void> store(Change change) {
         return change.validateOnly()
                 ? new ConfigStore(registry).read(entity).thenAccept(stored -> apply(change, stored))
                 : new ConfigWriter(registry)
@@ -65,7 +88,7 @@ record BrokerResource(
     private Map<String, String> apply(Change change, Map<String, String> before) {
         Map<String, String> after = change.applyTo(before, () -> BrokerDescriptions.ofBroker(settingsWith(Map.of())));
         BrokerChanges.validate(before, after, this::settingsWith);
-        return after;
+        return StoredForm.ofBroker(after);
     }
 
     /** The cluster's settings must also suit a broker that has none of its own. */

@@ -35,6 +35,9 @@ public record StoredBrokerSettings(ConfigStore store, int brokerId) {
         }
         settings.replace(before.with(stored));
         LOG.info("Broker {} has taken on the settings that are stored for it and for the cluster", brokerId);
+        settings.current().storedProblems().stream()
+                .filter(problem -> !before.storedProblems().contains(problem))
+                .forEach(problem -> LOG.warn("In the settings that are stored for broker {}: {}", brokerId, problem));
         List<String> withoutEffect = stored.withoutEffect();
         if (!withoutEffect.isEmpty() && !withoutEffect.equals(before.stored().withoutEffect())) {
             LOG.warn(

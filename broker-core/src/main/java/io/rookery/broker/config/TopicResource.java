@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.SettingDescription;
+import io.rookery.broker.settings.StoredForm;
 import io.rookery.broker.settings.TopicDescriptions;
 import io.rookery.broker.settings.TopicSettings;
 import io.rookery.controller.state.TopicNames;
@@ -64,7 +65,7 @@ record TopicResource(String name, BrokerSettings broker, Registry registry, Meta
         Map<String, String> after = change.applyTo(
                 before, () -> TopicSettings.resolve(broker, Map.of()).describe());
         TopicSettings.validateChange(broker, before, after);
-        return after;
+        return StoredForm.ofTopic(after);
     }
 
     private CompletionStage<Map<String, String>> readIfExists() {

@@ -25,6 +25,9 @@ import java.util.concurrent.CompletionStage;
 /** Stores quotas, an entity's all or none. They are in force on this broker when it answers. */
 public record AlterClientQuotasHandler(QuotaStore store, Mirror<QuotaEntity, Map<String, Double>> mirror)
         implements Handler<AlterClientQuotasRequest, AlterClientQuotasResponse> {
+    /** Rates travel as doubles, and Kafka takes one that is this close to a whole number. */
+    private static final double ROUNDING_ERROR = 1e-6;
+
     private static final List<String> ENFORCED =
             List.of(QuotaStore.PRODUCE_RATE, QuotaStore.FETCH_RATE, QuotaStore.REQUEST_PERCENTAGE);
 
@@ -90,11 +93,10 @@ public record AlterClientQuotasHandler(QuotaStore store, Mirror<QuotaEntity, Map
     }
 
     private static double value(AlterClientQuotasRequest.Change change) {
-        double value = change.value();
         boolean isBytes = !change.key().equals(QuotaStore.REQUEST_PERCENTAGE);
-        if (!Double.isFinite(value)
-                || value <= 0
-                || (isBytes && (value != Math.rint(value) || value > Long.MAX_VALUE))) {
+        double whole = Math.rint(change.value());
+        double value = isBytes && Math.abs(change.value() - whole) <= ROUNDING_ERROR ? whole : change.value();
+        if (!Double.isFinite(value) || value <= 0 || (isBytes && (value != whole || value > Long.MAX_VALUE))) {
             throw invalid("%s is %s, but it must be a %s above 0."
                     .formatted(change.key(), value, isBytes ? "whole number of bytes a second" : "number"));
         }

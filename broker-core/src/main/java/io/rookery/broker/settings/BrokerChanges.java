@@ -3,12 +3,16 @@ package io.rookery.broker.settings;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Quoting;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The rules for changing broker settings on a running cluster. */
 public final class BrokerChanges {
+    private static final long CLEANER_THREAD_BYTES = 1 << 20;
+
     private BrokerChanges() {}
 
     /**
@@ -29,15 +33,37 @@ public final class BrokerChanges {
                                 .or(() -> cleanerObjection(entry, cleaners))
                                 .stream())
                 .findFirst()
-                .or(() -> settingsWith
-                        .apply(after)
-                        .values()
-                        .requireAtMost(
-                                RetentionSettings.MIN_COMPACTION_LAG_MS, RetentionSettings.MAX_COMPACTION_LAG_MS))
-                .or(() -> ConnectionSettings.objection(settingsWith.apply(after).values()))
+                .or(() -> newConflict(settingsWith.apply(before), settingsWith.apply(after)))
                 .ifPresent(objection -> {
                     throw new ApiException(ErrorCode.INVALID_REQUEST, objection);
                 });
+    }
+
+    /** Why settings that are each allowed do not go together. A conflict that was there before blocks no other change. */
+    public static Optional<String> newConflict(BrokerSettings before, BrokerSettings after) {
+        List<String> known = conflicts(before.values()).toList();
+        return conflicts(after.values())
+                .filter(conflict -> !known.contains(conflict))
+                .findFirst();
+    }
+
+    private static Stream<String> conflicts(Resolution values) {
+        return Stream.of(
+                        values.requireAtMost(
+                                RetentionSettings.MIN_COMPACTION_LAG_MS, RetentionSettings.MAX_COMPACTION_LAG_MS),
+                        ConnectionSettings.objection(values),
+                        cleanerMemory(values))
+                .flatMap(Optional::stream);
+    }
+
+    private static Optional<String> cleanerMemory(Resolution values) {
+        long bytes = values.get(RetentionSettings.CLEANER_DEDUPE_BUFFER_BYTES);
+        int threads = Math.max(1, values.get(RetentionSettings.CLEANER_THREADS));
+        return bytes / threads > CLEANER_THREAD_BYTES
+                ? Optional.empty()
+                : Optional.of(
+                        "log.cleaner.dedupe.buffer.size is %d, but it must have more than 1 MiB for each of the %d log.cleaner.threads."
+                                .formatted(bytes, threads));
     }
 
     /** A slip of the finger must not start thousands of threads on every broker, nor end compaction. */
@@ -65,7 +91,7 @@ public final class BrokerChanges {
                     "On a running broker, %s is set for one listener, as listener.name.NAME.%s.".formatted(name, name));
         }
         if (Catalog.isChangeable(name)) {
-            return key.objection(text);
+            return StoredForm.objection(Catalog.ownerOf(name), key, text);
         }
         String cure = Catalog.ownerOf(name)
                 .changeableKey()

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A broker's checked settings. For a topic setting, {@link #get} gives the value that topics have by default. */
 public final class BrokerSettings {
@@ -29,7 +30,7 @@ public final class BrokerSettings {
     /** Checks the settings, and throws a {@link StartupException} for the first thing that is wrong. */
     public static BrokerSettings of(Map<String, String> given) {
         Map<String, String> stripped = new TreeMap<>();
-        given.forEach((name, text) -> stripped.put(name.strip(), text.strip()));
+        given.forEach((name, text) -> stripped.put(name.strip(), ValueType.unpadded(text)));
         stripped.forEach(RefusedKeys::check);
         stripped.forEach(BrokerSettings::checkValue);
         var settings = new BrokerSettings(stripped, StoredSettings.NONE);
@@ -68,6 +69,13 @@ public final class BrokerSettings {
     /** The stored settings that Rookery passes over, and without which the broker would be at another address, or open. */
     public List<String> missedStoredSettings() {
         return stored.vitalButUnusable(given);
+    }
+
+    /** A message for each fault in the stored settings, which other software or an earlier release may have left. */
+    public List<String> storedProblems() {
+        Optional<String> conflict = BrokerChanges.newConflict(with(StoredSettings.NONE), this)
+                .map(found -> found + " Change one of them: Kafka would drop the stored settings, or not start.");
+        return Stream.concat(stored.problems().stream(), conflict.stream()).toList();
     }
 
     public StoredSettings stored() {

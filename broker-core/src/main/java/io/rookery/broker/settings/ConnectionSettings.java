@@ -12,9 +12,10 @@ import java.util.stream.Collectors;
 
 /** How many connections a broker takes, and what those that stall may hold. */
 public final class ConnectionSettings {
-    private static final ValueType<Map<String, Integer>> COUNTS_BY_HOST = matching(
-                    "[\\w.%:\\[\\]-]+\\s*:\\s*\\d{1,10}", "")
-            .where(entry -> Long.parseLong(count(entry)) <= Integer.MAX_VALUE, "HOST:COUNT, as in 10.0.0.7:200")
+    private static final ValueType<Map<String, Integer>> COUNTS_BY_HOST = matching("[\\w.%:\\[\\]-]+\\s*:[^:]+", "")
+            .where(entry -> integers(0).read(count(entry)).isPresent(), "HOST:COUNT, as in 10.0.0.7:200")
+            // Kafka takes an IPv6 address only without brackets.
+            .normalizedBy(entry -> entry.replaceAll("[\\[\\]\\s]", ""))
             .list()
             .map(ConnectionSettings::byHost)
             .reportedAs(DataType.STRING);
@@ -69,6 +70,6 @@ public final class ConnectionSettings {
     }
 
     private static String count(String entry) {
-        return entry.substring(entry.lastIndexOf(':') + 1).strip();
+        return ValueType.unpadded(entry.substring(entry.lastIndexOf(':') + 1));
     }
 }

@@ -5,7 +5,6 @@ import static io.rookery.broker.settings.Setting.topic;
 import static io.rookery.broker.settings.ValueTypes.flag;
 import static io.rookery.broker.settings.ValueTypes.integers;
 import static io.rookery.broker.settings.ValueTypes.longs;
-import static io.rookery.broker.settings.ValueTypes.matching;
 import static io.rookery.broker.settings.ValueTypes.oneOf;
 
 /** Which batches a topic takes, and the form that it keeps them in. */
@@ -26,7 +25,7 @@ public final class RecordSettings {
             .orElse("compression.type");
     public static final Setting<Integer> GZIP_LEVEL = topic(
                     "compression.gzip.level",
-                    integers(1, 9).or("-1", -1),
+                    integers(-1, 9).where(level -> level != 0, "a whole number from 1 to 9, or -1"),
                     -1,
                     "The level when the broker compresses with gzip; -1 is gzip's own default.")
             .orElse("compression.gzip.level");
@@ -68,9 +67,7 @@ public final class RecordSettings {
             .orElse("log.message.timestamp.difference.max.ms");
     public static final Setting<String> FORMAT_VERSION = topic(
                     "message.format.version",
-                    matching(
-                            "(0\\.(8\\.[0-2]|9\\.0|10\\.[0-2]|11\\.0)|1\\.[01]|2\\.[0-8]|3\\.\\d|4\\.0)(-IV[0-4]|\\.[\\w.-]*)?",
-                            "a release of Kafka, such as 3.0 or 2.8-IV1"),
+                    KafkaReleases.NAME,
                     "3.0-IV1",
                     "The release whose record format is written; it is always the current format.")
             .orElse("log.message.format.version")

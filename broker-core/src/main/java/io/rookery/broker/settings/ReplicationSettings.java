@@ -12,11 +12,17 @@ import io.rookery.replication.replica.FlushBeforeAck;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** How followers copy their leaders, and what counts as safely stored. */
 public final class ReplicationSettings {
     private static final String RACK_AWARE_SELECTOR = "org.apache.kafka.common.replica.RackAwareReplicaSelector";
     private static final ValueType<List<String>> REPLICAS = matching("\\d+:\\d+|\\*", "a replica")
+            .where(
+                    entry -> entry.equals("*")
+                            || Stream.of(entry.split(":"))
+                                    .allMatch(id -> integers(0).read(id).isPresent()),
+                    "a replica")
             .list()
             .where(
                     entries -> entries.size() == 1 || !entries.contains("*"),

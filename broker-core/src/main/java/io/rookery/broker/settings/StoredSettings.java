@@ -3,9 +3,9 @@ package io.rookery.broker.settings;
 import io.rookery.runtime.Quoting;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The broker settings in ZooKeeper that concern one broker, as they are stored. */
@@ -19,9 +19,19 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
     public List<String> withoutEffect() {
         return Stream.of(own, cluster)
                 .flatMap(texts -> texts.entrySet().stream())
-                .filter(entry ->
-                        !isUsable(entry) || !Catalog.ownerOf(entry.getKey()).isActedOn())
+                .filter(entry -> changeableKey(entry.getKey()).isEmpty()
+                        || !Catalog.ownerOf(entry.getKey()).isActedOn())
                 .map(entry -> Quoting.quote(entry.getKey()))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** A message for each value that cannot be read. */
+    List<String> problems() {
+        return Stream.of(own, cluster)
+                .flatMap(texts -> texts.entrySet().stream())
+                .flatMap(entry -> problem(entry).stream())
                 .distinct()
                 .sorted()
                 .toList();
@@ -47,15 +57,29 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
     }
 
     private static Map<String, String> usable(Map<String, String> texts) {
-        return texts.entrySet().stream()
-                .filter(StoredSettings::isUsable)
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        Map<String, String> usable = new TreeMap<>();
+        for (Map.Entry<String, String> entry : texts.entrySet()) {
+            if (isUsable(entry)) {
+                usable.put(entry.getKey(), entry.getValue());
+            } else {
+                changeableKey(entry.getKey())
+                        .flatMap(key -> UnreadableValues.substitute(Catalog.ownerOf(key.name())))
+                        .ifPresent(keeping -> usable.put(entry.getKey(), keeping));
+            }
+        }
+        return usable;
+    }
+
+    private static Optional<String> problem(Map.Entry<String, String> entry) {
+        return changeableKey(entry.getKey())
+                .flatMap(key -> UnreadableValues.problem(Catalog.ownerOf(key.name()), key, entry.getValue()));
+    }
+
+    private static Optional<Key<?>> changeableKey(String name) {
+        return Catalog.brokerKey(name).filter(key -> Catalog.isChangeable(name));
     }
 
     static boolean isUsable(Map.Entry<String, String> entry) {
-        Key<?> key = Catalog.brokerKey(entry.getKey()).orElse(null);
-        return key != null
-                && Catalog.isChangeable(key.name())
-                && key.objection(entry.getValue()).isEmpty();
+        return changeableKey(entry.getKey()).isPresent() && problem(entry).isEmpty();
     }
 }

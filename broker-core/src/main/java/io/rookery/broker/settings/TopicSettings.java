@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -19,12 +20,19 @@ public final class TopicSettings {
     private final Set<String> stored;
     private final Resolution values;
     private final List<String> notActedOn;
+    private final List<String> problems;
 
-    private TopicSettings(List<Layer> brokerLayers, Set<String> stored, Resolution values, List<String> notActedOn) {
+    private TopicSettings(
+            List<Layer> brokerLayers,
+            Set<String> stored,
+            Resolution values,
+            List<String> notActedOn,
+            List<String> problems) {
         this.brokerLayers = brokerLayers;
         this.stored = stored;
         this.values = values;
         this.notActedOn = notActedOn;
+        this.problems = problems;
     }
 
     /**
@@ -51,20 +59,24 @@ public final class TopicSettings {
         return settings;
     }
 
-    /** For stored overrides. Other software may have written them, so an unknown key or a wrong value is passed over. */
+    /** For stored overrides. Other software may have written them, so an unknown key or a wrong value refuses nothing. */
     public static TopicSettings resolve(BrokerSettings broker, Map<String, String> overrides) {
         Map<Setting<?>, String> usable = new HashMap<>();
         Set<String> notActedOn = new TreeSet<>();
+        Set<String> problems = new TreeSet<>();
         overrides.forEach((name, text) -> {
             Setting<?> setting = Catalog.TOPIC_SETTINGS.get(name);
             if (setting == null) {
                 return;
             }
-            boolean valid = setting.key().objection(text).isEmpty();
-            if (valid) {
-                usable.put(setting, text);
+            Optional<String> problem = UnreadableValues.problem(setting, setting.key(), text);
+            if (problem.isPresent()) {
+                problems.add(problem.get());
+                UnreadableValues.substitute(setting).ifPresent(keeping -> usable.put(setting, keeping));
+                return;
             }
-            if (!valid || !setting.isActedOn()) {
+            usable.put(setting, text);
+            if (!setting.isActedOn()) {
                 notActedOn.add(name);
             }
         });
@@ -72,7 +84,8 @@ public final class TopicSettings {
                 broker.layers(),
                 overrides.keySet(),
                 broker.values().withTopicOverrides(usable),
-                List.copyOf(notActedOn));
+                List.copyOf(notActedOn),
+                List.copyOf(problems));
     }
 
     public <T> T get(Setting<T> setting) {
@@ -107,6 +120,11 @@ public final class TopicSettings {
         return notActedOn;
     }
 
+    /** A message for each override that cannot be read. */
+    public List<String> problems() {
+        return problems;
+    }
+
     private SettingDescription describe(Setting<?> setting) {
         SettingValue inForce = values.resolved(setting).describe(setting.name());
         List<SettingValue> inherited = setting.brokerValues(brokerLayers);
@@ -139,7 +157,7 @@ public final class TopicSettings {
             throw invalid("%s has no value, but it must be %s."
                     .formatted(name, setting.key().type().allowed()));
         }
-        setting.key().objection(text).ifPresent(objection -> {
+        StoredForm.objection(setting, setting.key(), text).ifPresent(objection -> {
             throw invalid(objection);
         });
         return text;

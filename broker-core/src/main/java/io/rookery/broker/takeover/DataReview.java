@@ -95,14 +95,16 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
             List<String> missed = settings.with(stored).missedStoredSettings().stream()
                     .map(Quoting::quote)
                     .toList();
-            return stored.withoutEffect().stream()
+            Stream<Finding> problems = settings.with(stored).storedProblems().stream()
+                    .map(problem -> Finding.ignored("stored settings", problem));
+            Stream<Finding> withoutEffect = stored.withoutEffect().stream()
                     .filter(name -> !missed.contains(name))
                     .map(
                             name -> Finding.ignored(
                                     "stored settings",
                                     name
-                                            + " is stored in ZooKeeper, and has no effect on Rookery. Leave it if you may go back to Kafka."))
-                    .toList();
+                                            + " is stored in ZooKeeper, and has no effect on Rookery. Leave it if you may go back to Kafka."));
+            return Stream.concat(problems, withoutEffect).toList();
         });
     }
 
@@ -115,19 +117,24 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
                                 .toList())
                         .thenApply(overrides -> {
                             Map<String, List<String>> topicsBySetting = new TreeMap<>();
+                            List<Finding> problems = new ArrayList<>();
                             for (int index = 0; index < topics.size(); index++) {
-                                for (String name : TopicSettings.resolve(settings, overrides.get(index))
-                                        .notActedOn()) {
+                                TopicSettings resolved = TopicSettings.resolve(settings, overrides.get(index));
+                                for (String problem : resolved.problems()) {
+                                    problems.add(Finding.ignored("topic " + topics.get(index), problem));
+                                }
+                                for (String name : resolved.notActedOn()) {
                                     topicsBySetting
                                             .computeIfAbsent(name, any -> new ArrayList<>())
                                             .add(topics.get(index));
                                 }
                             }
-                            return topicsBySetting.entrySet().stream()
+                            Stream<Finding> withoutEffect = topicsBySetting.entrySet().stream()
                                     .map(entry -> Finding.ignored(
                                             entry.getKey(),
                                             "It has no effect on Rookery, and is set on %s. It stays stored, for Kafka."
-                                                    .formatted(Obstacles.some(entry.getValue()))))
+                                                    .formatted(Obstacles.some(entry.getValue()))));
+                            return Stream.concat(problems.stream(), withoutEffect)
                                     .toList();
                         }));
     }

@@ -96,6 +96,9 @@ public final class RegisteredTopics implements StoredTopics {
                         "Topic {} sets {}, which is stored but has no effect, on this topic or any other", topic, name);
             }
         }
+        settings.problems().stream()
+                .filter(warnedOf::add)
+                .forEach(problem -> LOG.warn("In the settings of topic {}: {}", topic, problem));
         return Policies.of(settings);
     }
 }

@@ -1,6 +1,7 @@
 package io.rookery.broker.topic;
 
 import io.rookery.broker.settings.SettingsInForce;
+import io.rookery.broker.settings.StoredForm;
 import io.rookery.broker.settings.TopicDescriptions;
 import io.rookery.broker.settings.TopicSettings;
 import io.rookery.controller.topic.TopicConfigRules;
@@ -12,8 +13,9 @@ import java.util.Map;
 /** Tells the controller what settings a topic may have. */
 public record SettingsRules(SettingsInForce broker) implements TopicConfigRules {
     @Override
-    public void validate(Map<String, String> overrides) {
+    public Map<String, String> validate(Map<String, String> overrides) {
         TopicSettings.validate(broker.current(), overrides);
+        return StoredForm.ofTopic(overrides);
     }
 
     @Override

@@ -49,6 +49,9 @@ class SettingsPageTest {
             - An append to a list, or a subtraction, starts from the value that is inherited if none is stored.
             - `log.cleaner.threads` can at most double in one step. A change to the cleaner's settings restarts the compaction under way.
             - A stored key that Rookery passes over, such as one left by Kafka, is listed without its value, and can be deleted.
+            - A value is checked as Kafka 3.9 checks it, and stored in a spelling that Kafka reads. A starting broker respells older ones.
+            - A stored value that cannot be read is logged, and listed by `rookery takeover check`. If it is a cleanup policy, a retention limit or a compaction lag, it removes no records until it is set again; any other is passed over.
+            - Kafka does not start while `max.connections.per.ip.overrides` names a host that does not resolve. Rookery only warns.
             - Log levels are not stored, and last until the process ends. They can be changed in a broker that the `rookery` command runs.
             """;
 

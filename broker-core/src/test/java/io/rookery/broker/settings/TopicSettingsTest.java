@@ -43,6 +43,8 @@ class TopicSettingsTest {
             retention.ms=-2                 | retention.ms is '-2', but it must be a whole number, at least -1.
             segment.bytes=2147483648        | from 14 to 2147483647
             cleanup.policy=compact,shred    | one of compact, delete
+            cleanup.policy=compact,         | has an empty entry
+            message.format.version=3.0-IV4  | a release of Kafka
             compression.gzip.level=0        | from 1 to 9, or -1
             min.cleanable.dirty.ratio=NaN   | from 0 to 1
             message.timestamp.type=now      | CreateTime, LogAppendTime
@@ -68,7 +70,27 @@ class TopicSettingsTest {
 
         assertThat(topic.get(StorageSettings.SEGMENT_BYTES)).isEqualTo(500);
         assertThat(topic.get(StorageSettings.FLUSH_MESSAGES)).isEqualTo(1);
-        assertThat(topic.notActedOn()).containsExactly("local.retention.ms", "segment.bytes");
+        assertThat(topic.notActedOn()).containsExactly("local.retention.ms");
+        assertThat(topic.problems()).singleElement().asString().contains("segment.bytes is 'big'", "passed over");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            cleanup.policy        | log.cleanup.policy                | []
+            retention.ms          | log.retention.ms                  | -1
+            retention.bytes       | log.retention.bytes               | -1
+            min.compaction.lag.ms | log.cleaner.min.compaction.lag.ms | 9223372036854775807
+            delete.retention.ms   | log.cleaner.delete.retention.ms   | 9223372036854775807
+            """)
+    void aStoredLimitThatCannotBeReadKeepsRecords(String topicKey, String brokerKey, String keeping) {
+        var broker = broker("log.retention.ms=5", "log.retention.bytes=5");
+        Setting<?> setting = Catalog.TOPIC_SETTINGS.get(topicKey);
+        var cluster = broker.with(new StoredSettings(Map.of(), Map.of(brokerKey, "for ever")));
+
+        assertThat(TopicSettings.resolve(broker, Map.of(topicKey, "for ever")).get(setting))
+                .hasToString(keeping);
+        assertThat(TopicSettings.resolve(cluster, Map.of()).get(setting)).hasToString(keeping);
+        assertThat(cluster.storedProblems()).singleElement().asString().contains(brokerKey, "removes no records");
     }
 
     @Test

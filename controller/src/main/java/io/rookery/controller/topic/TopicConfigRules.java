@@ -7,8 +7,8 @@ import java.util.Map;
 
 /** What the broker knows about topic settings. */
 public interface TopicConfigRules {
-    /** Throws {@link ApiException} if a topic may not have these overrides. */
-    void validate(Map<String, String> overrides);
+    /** The overrides as they are to be stored. Throws {@link ApiException} if a topic may not have them. */
+    Map<String, String> validate(Map<String, String> overrides);
 
     /** Every setting in force for a topic whose overrides are valid. */
     List<CreateTopicsResponse.Config> describe(NewTopic topic);

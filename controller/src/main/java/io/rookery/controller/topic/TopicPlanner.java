@@ -111,12 +111,12 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
                     "it collides with topic '%s', as metrics cannot tell '.' from '_'. Choose another name."
                             .formatted(rival.get()));
         }
-        configRules.validate(configs);
+        Map<String, String> stored = configRules.validate(configs);
         Uuid id = Uuid.random(random);
         var topic = new NewTopic(
                 name,
                 placed && chosenFactor.isEmpty() ? TopicLayout.byDefault(id, replicas) : TopicLayout.of(id, replicas),
-                configs);
+                stored);
         int size = topic.sizeInBytes();
         if (size > TopicLayout.MAX_BYTES) {
             throw refusal(

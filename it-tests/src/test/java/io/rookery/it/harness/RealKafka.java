@@ -1,6 +1,12 @@
 package io.rookery.it.harness;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -14,6 +20,20 @@ public final class RealKafka {
 
     static List<String> broker(Path settings) {
         return command("kafka.Kafka", settings.toString());
+    }
+
+    /** Kafka's classes, apart from this JVM's and with no logger. */
+    static ClassLoader classLoader() {
+        try (Stream<Path> jars = Files.list(LIBRARIES)) {
+            List<URL> urls = new ArrayList<>();
+            for (Path jar : jars.filter(file -> !file.toString().contains("slf4j-simple"))
+                    .toList()) {
+                urls.add(jar.toUri().toURL());
+            }
+            return new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
+        } catch (IOException missing) {
+            throw new UncheckedIOException(missing);
+        }
     }
 
     /** What kafka-dump-log.sh runs. */

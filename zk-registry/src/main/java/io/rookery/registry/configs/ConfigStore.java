@@ -10,6 +10,7 @@ import io.rookery.registry.Subscription;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +33,31 @@ public final class ConfigStore {
         return registry.read(entity.path()).thenApply(ConfigStore::parse);
     }
 
+    /** The settings of those of these entities whose node exists and can be read. */
+    public CompletionStage<Map<ConfigEntity, Map<String, String>>> readAll(List<ConfigEntity> entities) {
+        return registry.readAll(entities.stream().map(ConfigEntity::path).toList())
+                .thenApply(nodes -> {
+                    Map<ConfigEntity, Map<String, String>> found = new LinkedHashMap<>();
+                    for (int index = 0; index < entities.size(); index++) {
+                        ConfigEntity entity = entities.get(index);
+                        nodes.get(index)
+                                .flatMap(ConfigStore::parseIfSound)
+                                .ifPresent(configs -> found.put(entity, configs));
+                    }
+                    return found;
+                });
+    }
+
+    /** The brokers, running or not, that have settings of their own. */
+    public CompletionStage<List<ConfigEntity>> brokers() {
+        String type = ConfigEntity.CLUSTER_DEFAULT.type();
+        return registry.children(ZnodePaths.CONFIGS + "/" + type)
+                .thenApply(names -> names.stream()
+                        .map(name -> new ConfigEntity(type, name))
+                        .filter(entity -> !entity.equals(ConfigEntity.CLUSTER_DEFAULT))
+                        .toList());
+    }
+
     /** One setting of many entities, in their order. A node that cannot be read has none. */
     public CompletionStage<List<Optional<String>>> readSetting(String name, List<ConfigEntity> entities) {
         return registry.readAll(entities.stream().map(ConfigEntity::path).toList())
@@ -40,8 +66,12 @@ public final class ConfigStore {
     }
 
     private static Optional<String> setting(String name, Optional<Znode> node) {
+        return node.flatMap(ConfigStore::parseIfSound).map(configs -> configs.get(name));
+    }
+
+    private static Optional<Map<String, String>> parseIfSound(Znode node) {
         try {
-            return Optional.ofNullable(parse(node).get(name));
+            return Optional.of(parse(Optional.of(node)));
         } catch (MalformedZnodeException reportedByTheBrokers) {
             return Optional.empty();
         }
