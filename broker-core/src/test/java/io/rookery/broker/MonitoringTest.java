@@ -156,10 +156,12 @@ class MonitoringTest {
 
         assertThat(atCoordinator.metrics()).containsEntry(series, 7.0).containsEntry("rookery_group_lag_complete", 1.0);
         assertThat(elsewhere.metrics()).doesNotContainKey(series);
+        String missed = series.replace("_lag_", "_missed_");
+        assertThat(atCoordinator.metrics()).doesNotContainKey(missed);
 
         new StorageClient(cluster).trim(2, orders, 8);
 
-        assertThat(atCoordinator.metrics()).containsEntry(series, 2.0);
+        assertThat(atCoordinator.metrics()).containsEntry(series, 2.0).containsEntry(missed, 5.0);
         JsonNode shown = elsewhere.report().at("/groups/0");
         assertThat(shown.get("id").asText()).isEqualTo(group);
         assertThat(shown.at("/topics/0/records").asInt()).isEqualTo(2);

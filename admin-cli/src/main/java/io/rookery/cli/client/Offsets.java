@@ -1,5 +1,8 @@
 package io.rookery.cli.client;
 
+import java.util.Optional;
+import io.rookery.broker.survey.Span;
+import org.apache.kafka.common.IsolationLevel;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Words;
 import java.util.HashMap;
@@ -12,8 +15,12 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
-/** Turns positions into offsets. */
-public record Offsets(Connection connection) {
+/** Turns positions into offsets. With READ_COMMITTED, a partition ends where its oldest open transaction begins. */
+public record Offsets(Connection connection, IsolationLevel isolation) {
+    public Offsets(Connection connection) {
+        this(connection, IsolationLevel.READ_UNCOMMITTED);
+    }
+
     /** Where a position falls in a partition. An offset that the user gave may be outside of it. */
     public record Found(TopicPartition partition, long start, long offset, long end) {
         public long nearest() {
@@ -53,30 +60,38 @@ public record Offsets(Connection connection) {
                 .toList();
     }
 
-    /** The ends of those partitions whose leaders answer soon. */
-    public Map<TopicPartition, Long> knownEnds(List<PartitionState> states) {
+    /** The starts and ends of those partitions whose leaders answer soon. */
+    public Map<TopicPartition, Span> knownSpans(List<PartitionState> states) {
+        ListOffsetsResult starts = askBriefly(states, OffsetSpec.earliest());
+        ListOffsetsResult ends = askBriefly(states, OffsetSpec.latest());
+        Map<TopicPartition, Span> spans = new HashMap<>();
+        states.stream()
+                .filter(state -> state.leader().isPresent())
+                .map(PartitionState::id)
+                .forEach(partition -> offsetIfKnown(starts, partition)
+                        .flatMap(start -> offsetIfKnown(ends, partition).map(end -> new Span(start, end)))
+                        .ifPresent(span -> spans.put(partition, span)));
+        return spans;
+    }
+
+    private ListOffsetsResult askBriefly(List<PartitionState> states, OffsetSpec wanted) {
         Map<TopicPartition, OffsetSpec> led = states.stream()
                 .filter(state -> state.leader().isPresent())
-                .collect(Collectors.toMap(PartitionState::id, state -> OffsetSpec.latest()));
-        ListOffsetsResult answers =
-                connection.admin().listOffsets(led, new ListOffsetsOptions().timeoutMs(Connection.BRIEFLY_MILLIS));
-        Map<TopicPartition, Long> ends = new HashMap<>();
-        for (TopicPartition partition : led.keySet()) {
-            connection
-                    .awaitUnless(
-                            RetriableException.class,
-                            answers.partitionResult(partition),
-                            "find the end of " + partition)
-                    .ifPresent(answer -> ends.put(partition, answer.offset()));
-        }
-        return ends;
+                .collect(Collectors.toMap(PartitionState::id, state -> wanted));
+        return connection.admin().listOffsets(led, new ListOffsetsOptions(isolation).timeoutMs(Connection.BRIEFLY_MILLIS));
+    }
+
+    private Optional<Long> offsetIfKnown(ListOffsetsResult answers, TopicPartition partition) {
+        return connection
+                .awaitUnless(RetriableException.class, answers.partitionResult(partition), "find an offset in " + partition)
+                .map(ListOffsetsResult.ListOffsetsResultInfo::offset);
     }
 
     private ListOffsetsResult ask(List<TopicPartition> partitions, OffsetSpec wanted) {
         return connection
                 .admin()
                 .listOffsets(
-                        partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> wanted)));
+                        partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> wanted)), new ListOffsetsOptions(isolation));
     }
 
     private long offset(ListOffsetsResult answers, TopicPartition partition) {

@@ -1,5 +1,6 @@
 package io.rookery.cli.group;
 
+import io.rookery.broker.survey.Span;
 import io.rookery.cli.client.ClientFailures;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.client.Connection;
@@ -25,6 +26,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "describe",
         header = "Show a group's lag in each partition, and who reads it.",
+        description = "MISSED counts the offsets after the group's commit that retention or a trim has removed. They are not part of the lag.",
         footer = {"%nExample:", "  rookery group describe billing"})
 final class DescribeCommand implements Runnable {
     @Mixin
@@ -50,35 +52,41 @@ final class DescribeCommand implements Runnable {
             SortedSet<TopicPartition> partitions = new TreeSet<>(PartitionState.ORDER);
             partitions.addAll(readers.keySet());
             partitions.addAll(group.committed().keySet());
-            Map<TopicPartition, Long> ends = new Offsets(connection)
-                    .knownEnds(connection.partitionsOf(
+            Map<TopicPartition, Span> spans = new Offsets(connection)
+                    .knownSpans(connection.partitionsOf(
                             partitions.stream().map(TopicPartition::topic).toList()));
 
-            var table = new Table("TOPIC", "PARTITION", "COMMITTED", "END", "LAG", "CLIENT", "HOST");
+            var table = new Table("TOPIC", "PARTITION", "COMMITTED", "END", "LAG", "MISSED", "CLIENT", "HOST");
             long totalLag = 0;
+            long totalMissed = 0;
             for (TopicPartition partition : partitions) {
-                Optional<Long> end = Optional.ofNullable(ends.get(partition));
-                Optional<Long> lag =
-                        group.committed(partition).flatMap(offset -> end.map(last -> Math.max(0, last - offset)));
+                Optional<Span> span = Optional.ofNullable(spans.get(partition));
+                Optional<Long> lag = span.flatMap(known -> group.committed(partition).map(known::lagOf));
+                Optional<Long> missed = span.flatMap(known -> group.committed(partition).map(known::missedSince));
                 Optional<MemberDescription> reader = Optional.ofNullable(readers.get(partition));
                 table.add(
                         partition.topic(),
                         partition.partition(),
                         group.committed(partition),
-                        end,
+                        span.map(Span::end),
                         lag,
+                        missed,
                         reader.map(MemberDescription::clientId),
                         reader.map(MemberDescription::host));
                 totalLag += lag.orElse(0L);
+                totalMissed += missed.orElse(0L);
             }
-            show(description, totalLag, table);
+            show(description, totalLag, totalMissed, table);
         }
     }
 
-    private void show(ConsumerGroupDescription group, long lag, Table partitions) {
+    private void show(ConsumerGroupDescription group, long lag, long missed, Table partitions) {
         String state = group.groupState().toString();
         int members = group.members().size();
         int coordinator = group.coordinator().id();
+        String loss = missed == 0
+                ? ""
+                : " Retention or a trim has removed %d of its records unread.".formatted(missed);
         console.show(
                 Json.object(
                         "name",
@@ -91,10 +99,12 @@ final class DescribeCommand implements Runnable {
                         coordinator,
                         "lag",
                         lag,
+                        "missed",
+                        missed,
                         "partitions",
                         partitions),
-                "Group %s is %s, with %s and a lag of %d. Broker %d coordinates it."
-                        .formatted(name, state, Words.count(members, "member"), lag, coordinator),
+                "Group %s is %s, with %s and a lag of %d. Broker %d coordinates it.%s"
+                        .formatted(name, state, Words.count(members, "member"), lag, coordinator, loss),
                 partitions);
     }
 }

@@ -1,5 +1,6 @@
 package io.rookery.cli.records;
 
+import org.apache.kafka.common.IsolationLevel;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rookery.cli.client.ClientFailures;
@@ -90,6 +91,12 @@ public final class ConsumeCommand implements Runnable {
     @Nullable
     String group;
 
+    @Option(
+            names = "--uncommitted",
+            description =
+                    "Also print the records of open and aborted transactions. Without it, a partition is read up to its oldest open transaction.")
+    boolean uncommitted;
+
     @Override
     public void run() {
         checkOptions();
@@ -98,7 +105,7 @@ public final class ConsumeCommand implements Runnable {
         // A consumer would wait for a missing topic or coordinator without a word.
         try (Connection connection = cluster.connect()) {
             partitions = connection.partitions(topic, range.partitions);
-            bounds = range.find(connection, partitions);
+            bounds = range.find(connection, partitions, isolation());
             if (group != null) {
                 awaitCoordinator(connection, group);
             }
@@ -190,11 +197,20 @@ public final class ConsumeCommand implements Runnable {
         }
     }
 
+    private IsolationLevel isolation() {
+        String everything = IsolationLevel.READ_UNCOMMITTED.toString();
+        Object fromFile = cluster.clientProperties(Map.of()).get(ConsumerConfig.ISOLATION_LEVEL_CONFIG);
+        return uncommitted || everything.equalsIgnoreCase(String.valueOf(fromFile).strip())
+                ? IsolationLevel.READ_UNCOMMITTED
+                : IsolationLevel.READ_COMMITTED;
+    }
+
     private Map<String, Object> properties() {
         Map<String, Object> properties =
                 cluster.clientProperties(Map.of(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false));
         properties.put(
                 ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, range.start() == Position.Edge.END ? "latest" : "earliest");
+        properties.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation().toString());
         // That would also commit what was fetched and never printed.
         properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         // An application's own properties may be borrowed for their login, and must not drag its group in.

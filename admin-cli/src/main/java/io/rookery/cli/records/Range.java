@@ -1,5 +1,6 @@
 package io.rookery.cli.records;
 
+import org.apache.kafka.common.IsolationLevel;
 import io.rookery.cli.client.Connection;
 import io.rookery.cli.client.Offsets;
 import io.rookery.cli.client.PartitionState;
@@ -39,9 +40,9 @@ final class Range {
     }
 
     /** Empty if the consumer's own reset will do, which needs no partition to have a leader yet. */
-    List<Offsets.Found> find(Connection connection, List<PartitionState> chosen) {
+    List<Offsets.Found> find(Connection connection, List<PartitionState> chosen, IsolationLevel isolation) {
         return untilEnd || !(start() instanceof Position.Edge)
-                ? new Offsets(connection).find(chosen, start())
+                ? new Offsets(connection, isolation).find(chosen, start())
                 : List.of();
     }
 }

@@ -23,8 +23,8 @@ class GroupCommandsTest {
         assertThat(cli.ok("group describe billing"))
                 .startsWith("Group billing is Empty, with 0 members and a lag of 2.")
                 .endsWith("""
-                TOPIC  PARTITION  COMMITTED  END  LAG  CLIENT  HOST
-                bills  0          1          3    2    -       -
+                TOPIC  PARTITION  COMMITTED  END  LAG  MISSED  CLIENT  HOST
+                bills  0          1          3    2    0       -       -
                 """);
         assertThat(cli.ok("group seek billing --to 2999-01-01T00:00Z --json"))
                 .contains("\"old_offset\":1,\"new_offset\":3");
@@ -34,6 +34,19 @@ class GroupCommandsTest {
         cli.ok("group delete billing");
         assertThat(cli.run("group describe billing").complaint()).contains("no such group");
         assertThat(cli.run("group delete billing").complaint()).contains("no such group");
+    }
+
+    @Test
+    void recordsThatWereRemovedUnreadAreMissedAndNotLag(Cli cli) {
+        cli.createTopic("news");
+        cli.fed("a\nb\nc\nd\n").ok("produce news");
+        cli.ok("group seek slow --topic news --to 1");
+
+        cli.ok("topic trim news --before 3");
+
+        assertThat(cli.ok("group describe slow")).contains("a lag of 1.", "removed 2 of its records unread");
+        assertThat(cli.ok("group describe slow --json"))
+                .contains("\"lag\":1,\"missed\":2,\"partitions\"", "\"end\":4,\"lag\":1,\"missed\":2");
     }
 
     @Test

@@ -1,5 +1,9 @@
 package io.rookery.cli.records;
 
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.cli.Cli;
@@ -22,6 +26,30 @@ class RecordCommandsTest {
         assertThat(cli.ok("consume keyed --from 1 --max-messages 1 --json"))
                 .startsWith("{\"topic\":\"keyed\",\"partition\":1,\"offset\":1,\"timestamp\":")
                 .endsWith(",\"key\":\"bob\",\"value\":\"\",\"headers\":[{\"key\":\"source\",\"value\":\"shop\"}]}\n");
+    }
+
+    @Test
+    void onlyCommittedRecordsArePrintedUnlessAllAreAskedFor(Cli cli) throws Exception {
+        cli.createTopic("ledger");
+        Map<String, Object> settings =
+                Map.of("bootstrap.servers", cli.everyTime().get(1), "transactional.id", "ledger-1");
+        try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+            producer.initTransactions();
+            begin(producer, "aborted");
+            producer.abortTransaction();
+            begin(producer, "committed");
+            producer.commitTransaction();
+            begin(producer, "open");
+
+            assertThat(cli.ok("consume ledger --until-end")).isEqualTo("committed\n");
+            assertThat(cli.ok("consume ledger --until-end --uncommitted")).isEqualTo("aborted\ncommitted\nopen\n");
+            producer.abortTransaction();
+        }
+    }
+
+    private static void begin(KafkaProducer<String, String> producer, String value) throws Exception {
+        producer.beginTransaction();
+        producer.send(new ProducerRecord<>("ledger", value)).get();
     }
 
     @Test

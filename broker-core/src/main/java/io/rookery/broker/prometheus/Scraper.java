@@ -29,7 +29,7 @@ import java.util.concurrent.CompletionStage;
 
 /** Answers a scrape. A broker reports the lag of the groups that it coordinates, so a cluster has each series once. */
 public final class Scraper {
-    private record Lag(Map<Labels, Long> series, boolean isComplete) {}
+    private record Lag(Map<Labels, Long> series, Map<Labels, Long> missed, boolean isComplete) {}
 
     private final Vitals vitals;
     private final Asker asker;
@@ -61,23 +61,20 @@ public final class Scraper {
 
     private static Lag lagOf(Roster roster, Map<TopicPartition, Span> spans) {
         Map<Labels, Long> series = new HashMap<>();
+        Map<Labels, Long> missed = new HashMap<>();
         for (GroupOffsets group : roster.groups()) {
             group.committed().forEach((id, offset) -> {
                 Span span = spans.get(id);
                 if (span != null) {
-                    series.put(
-                            Labels.of(
-                                    "group",
-                                    group.id(),
-                                    "topic",
-                                    id.topic(),
-                                    "partition",
-                                    String.valueOf(id.partition())),
-                            span.lagOf(offset));
+                    var labels = Labels.of("group", group.id(), "topic", id.topic(), "partition", String.valueOf(id.partition()));
+                    series.put(labels, span.lagOf(offset));
+                    if (span.missedSince(offset) > 0) {
+                        missed.put(labels, span.missedSince(offset));
+                    }
                 }
             });
         }
-        return new Lag(series, roster.silent().isEmpty() && spans.keySet().containsAll(roster.partitions()));
+        return new Lag(series, missed, roster.silent().isEmpty() && spans.keySet().containsAll(roster.partitions()));
     }
 
     private Page write(Lag known) {
@@ -91,6 +88,10 @@ public final class Scraper {
                 "rookery_group_lag_records",
                 "Offsets between a group's commit, or the log's start, and the high watermark.",
                 known.series());
+        families.gauges(
+                "rookery_group_missed_records",
+                "Offsets between a group's commit and the log's start, which were deleted unread; absent if none.",
+                known.missed());
         families.gauge(
                 "rookery_group_lag_complete",
                 "0 if some lag is missing because a broker did not answer.",

@@ -6,4 +6,9 @@ public record Span(long start, long end) {
     public long lagOf(long committed) {
         return Math.max(0, end - Math.max(committed, start));
     }
+
+    /** The offsets that retention or a trim has removed before the group read them. */
+    public long missedSince(long committed) {
+        return committed < 0 ? 0 : Math.max(0, start - committed);
+    }
 }
