@@ -101,9 +101,14 @@ final class Rebalancer {
         LOG.info("Group {} rebalances after generation {}: {}", name(), generation.number(), reason);
         refuseSyncs(ErrorCode.REBALANCE_IN_PROGRESS);
         int delayMillis = host.config().classic().initialDelayMillis();
-        window = phase == Phase.EMPTY && delayMillis > 0
-                ? JoinWindow.initial(now() + delayMillis, rebalanceDeadline())
-                : JoinWindow.until(rebalanceDeadline());
+        if (phase != Phase.EMPTY) {
+            window = JoinWindow.until(rebalanceDeadline());
+        } else if (delayMillis > 0) {
+            window = JoinWindow.initial(now() + delayMillis, rebalanceDeadline());
+        } else {
+            // An empty group waits for nobody, not even for a client that was given an id and may never use it.
+            window = JoinWindow.until(now());
+        }
         syncDeadline = Membership.NEVER;
         enter(Phase.JOINING);
     }

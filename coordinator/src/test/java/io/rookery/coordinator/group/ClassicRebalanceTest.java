@@ -31,13 +31,28 @@ class ClassicRebalanceTest {
 
         second.version = 3;
         var joined = second.send(second.joinRequest());
-        assertThat(joined).as("waits for the invited one").isNotDone();
-        rig.simulation.runFor(Rig.SESSION_MILLIS);
+        rig.simulation.runFor(20);
+        assertThat(now(joined).members())
+                .as("an empty group does not wait for the unused id")
+                .hasSize(1);
 
-        assertThat(now(joined).members()).hasSize(1);
+        rig.simulation.runFor(Rig.SESSION_MILLIS);
         assertThat(now(first.send(first.joinRequest().memberId(invitation.memberId())))
                         .errorCode())
                 .isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
+    }
+
+    @Test
+    void aGroupWithMembersWaitsForAClientThatHasFetchedItsId() {
+        formGroup(first);
+        String id = now(second.send(second.joinRequest())).memberId();
+
+        var rejoined = first.join();
+        rig.simulation.runFor(100);
+        assertThat(rejoined).isNotDone();
+
+        second.send(second.joinRequest().memberId(id));
+        assertThat(now(rejoined).members()).hasSize(2);
     }
 
     @Test
