@@ -170,7 +170,7 @@ final class Services {
                 new FindCoordinatorHandler(
                         metadata, offsetsTopic, CoordinatorTopic.transactions(settings, metadata, creator)));
         groups.addRoutes(router);
-        transactions.addRoutes(router);
+        transactions.addRoutes(router, offsetsTopic);
         router.add(
                 Api.FETCH,
                 FetchRequest.class,

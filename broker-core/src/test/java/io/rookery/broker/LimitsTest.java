@@ -120,6 +120,23 @@ class LimitsTest {
     }
 
     @Test
+    void theSettingsOfAllTopicsOfALargeClusterAreDescribedAtOnceAndInOrder() {
+        List<String> names = IntStream.rangeClosed(0, 30_000)
+                .mapToObj(index -> index % 10_000 == 0 ? "orders" : "gone-" + index)
+                .toList();
+        List<DescribeConfigsRequest.Resource> resources = IntStream.range(0, names.size())
+                .mapToObj(index -> new DescribeConfigsRequest.Resource(
+                        (byte) 2, names.get(index), List.of("retention.ms", "key" + index)))
+                .toList();
+
+        var results = client.call(1, new DescribeConfigsRequest(resources, false, false))
+                .results();
+
+        assertThat(results).map(result -> result.resourceName()).isEqualTo(names);
+        assertThat(results.get(30_000).configs()).hasSize(1);
+    }
+
+    @Test
     void anAnswerNamesOnlySoManyBadRecords() {
         TopicPartition compacted = client.create("compacted", List.of(1), "cleanup.policy=compact");
         ByteBuf keyless = TestBatches.of(Collections.nCopies(1000, "").toArray(String[]::new));

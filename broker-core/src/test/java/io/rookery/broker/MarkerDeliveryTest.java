@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.AddOffsetsToTxnRequest;
 import io.rookery.protocol.message.AddPartitionsToTxnRequest;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ApiVersionsRequest;
@@ -20,6 +21,7 @@ import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.ProduceResponse;
+import io.rookery.protocol.message.WriteTxnMarkersRequest;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
@@ -69,6 +71,35 @@ class MarkerDeliveryTest {
 
         assertThat(answer.errorCode()).isEqualTo(ErrorCode.NONE);
         awaitCommitted(coordinator, LEADER);
+    }
+
+    @Test
+    void aTransactionMayBeTheFirstInItsClusterToCommitOffsets() {
+        var request = new AddOffsetsToTxnRequest(ID, producerId, (short) 0, "billing");
+        client.call(coordinator, request);
+        cluster.simulation.runFor(1000);
+
+        assertThat(client.call(coordinator, request).errorCode()).isEqualTo(ErrorCode.NONE);
+    }
+
+    @Test
+    void aMarkerThatANewerCoordinatorHasFencedIsNotSentAgain() {
+        var partitions = List.of(new WriteTxnMarkersRequest.Topic(sales.topic(), List.of(0)));
+        var newer = new WriteTxnMarkersRequest.Marker(producerId, (short) 0, false, partitions, 9, (byte) 0);
+        client.call(LEADER, new WriteTxnMarkersRequest(List.of(newer)), 1);
+        write(0);
+        commit(0);
+        cluster.simulation.runFor(100);
+
+        // Were it sent again, it would be refused for its producer epoch now, and count as delivered.
+        client.call(
+                LEADER,
+                new WriteTxnMarkersRequest(
+                        List.of(newer.toBuilder().producerEpoch((short) 5).build())),
+                1);
+        cluster.simulation.runFor(5000);
+
+        assertThat(status(coordinator)).isEqualTo("PrepareCommit");
     }
 
     @Test

@@ -1,17 +1,17 @@
 package io.rookery.cli.client;
 
-import java.util.Optional;
 import io.rookery.broker.survey.Span;
-import org.apache.kafka.common.IsolationLevel;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Words;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
@@ -78,12 +78,15 @@ public record Offsets(Connection connection, IsolationLevel isolation) {
         Map<TopicPartition, OffsetSpec> led = states.stream()
                 .filter(state -> state.leader().isPresent())
                 .collect(Collectors.toMap(PartitionState::id, state -> wanted));
-        return connection.admin().listOffsets(led, new ListOffsetsOptions(isolation).timeoutMs(Connection.BRIEFLY_MILLIS));
+        return connection
+                .admin()
+                .listOffsets(led, new ListOffsetsOptions(isolation).timeoutMs(Connection.BRIEFLY_MILLIS));
     }
 
     private Optional<Long> offsetIfKnown(ListOffsetsResult answers, TopicPartition partition) {
         return connection
-                .awaitUnless(RetriableException.class, answers.partitionResult(partition), "find an offset in " + partition)
+                .awaitUnless(
+                        RetriableException.class, answers.partitionResult(partition), "find an offset in " + partition)
                 .map(ListOffsetsResult.ListOffsetsResultInfo::offset);
     }
 
@@ -91,7 +94,8 @@ public record Offsets(Connection connection, IsolationLevel isolation) {
         return connection
                 .admin()
                 .listOffsets(
-                        partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> wanted)), new ListOffsetsOptions(isolation));
+                        partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> wanted)),
+                        new ListOffsetsOptions(isolation));
     }
 
     private long offset(ListOffsetsResult answers, TopicPartition partition) {

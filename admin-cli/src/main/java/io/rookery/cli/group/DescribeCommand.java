@@ -26,7 +26,8 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "describe",
         header = "Show a group's lag in each partition, and who reads it.",
-        description = "MISSED counts the offsets after the group's commit that retention or a trim has removed. They are not part of the lag.",
+        description =
+                "MISSED counts the offsets after the group's commit that retention or a trim has removed. They are not part of the lag.",
         footer = {"%nExample:", "  rookery group describe billing"})
 final class DescribeCommand implements Runnable {
     @Mixin
@@ -61,8 +62,10 @@ final class DescribeCommand implements Runnable {
             long totalMissed = 0;
             for (TopicPartition partition : partitions) {
                 Optional<Span> span = Optional.ofNullable(spans.get(partition));
-                Optional<Long> lag = span.flatMap(known -> group.committed(partition).map(known::lagOf));
-                Optional<Long> missed = span.flatMap(known -> group.committed(partition).map(known::missedSince));
+                Optional<Long> lag =
+                        span.flatMap(known -> group.committed(partition).map(known::lagOf));
+                Optional<Long> missed =
+                        span.flatMap(known -> group.committed(partition).map(known::missedSince));
                 Optional<MemberDescription> reader = Optional.ofNullable(readers.get(partition));
                 table.add(
                         partition.topic(),
@@ -84,9 +87,7 @@ final class DescribeCommand implements Runnable {
         String state = group.groupState().toString();
         int members = group.members().size();
         int coordinator = group.coordinator().id();
-        String loss = missed == 0
-                ? ""
-                : " Retention or a trim has removed %d of its records unread.".formatted(missed);
+        String loss = missed == 0 ? "" : " Retention or a trim has removed %d of its records unread.".formatted(missed);
         console.show(
                 Json.object(
                         "name",

@@ -1,6 +1,5 @@
 package io.rookery.cli.records;
 
-import org.apache.kafka.common.IsolationLevel;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rookery.cli.client.ClientFailures;
@@ -25,6 +24,7 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
@@ -200,7 +200,8 @@ public final class ConsumeCommand implements Runnable {
     private IsolationLevel isolation() {
         String everything = IsolationLevel.READ_UNCOMMITTED.toString();
         Object fromFile = cluster.clientProperties(Map.of()).get(ConsumerConfig.ISOLATION_LEVEL_CONFIG);
-        return uncommitted || everything.equalsIgnoreCase(String.valueOf(fromFile).strip())
+        return uncommitted
+                        || everything.equalsIgnoreCase(String.valueOf(fromFile).strip())
                 ? IsolationLevel.READ_UNCOMMITTED
                 : IsolationLevel.READ_COMMITTED;
     }

@@ -1,6 +1,5 @@
 package io.rookery.cli.records;
 
-import org.apache.kafka.common.IsolationLevel;
 import io.rookery.cli.client.Connection;
 import io.rookery.cli.client.Offsets;
 import io.rookery.cli.client.PartitionState;
@@ -8,6 +7,7 @@ import io.rookery.cli.client.Position;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.kafka.common.IsolationLevel;
 import picocli.CommandLine.Option;
 
 /** The options that say which records {@code consume} reads. */

@@ -1,13 +1,13 @@
 package io.rookery.cli.records;
 
-import org.apache.kafka.common.serialization.StringSerializer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.cli.Cli;
 import io.rookery.cli.SharedCluster;
+import java.util.Map;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 

@@ -17,28 +17,40 @@ import io.rookery.protocol.message.DescribeConfigsResponse.Config;
 import io.rookery.protocol.message.DescribeConfigsResponse.Result;
 import io.rookery.protocol.message.DescribeConfigsResponse.Synonym;
 import io.rookery.runtime.Stages;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 
 /** Serves DescribeConfigs. */
 record DescribeConfigsHandler(Resources resources, Executor workers)
         implements Handler<DescribeConfigsRequest, DescribeConfigsResponse> {
-    // Each is answered with dozens of settings, and a broker or its loggers with hundreds.
-    private static final long MAX_TOPICS = Math.max(10_000, Runtime.getRuntime().maxMemory() / 32_768);
-    private static final int TOPICS_PER_BROKER = 10;
+    // As many as the cluster may have partitions by default, so that a tool can ask for all of its topics at once.
+    private static final long MAX_TOPICS = Math.max(40_000, Runtime.getRuntime().maxMemory() / 8192);
+    // A topic is answered with dozens of settings, and a broker or its loggers with hundreds.
+    private static final int TOPICS_PER_BROKER = 40;
+    private static final int COST_OF_DETAILS = 4;
+    private static final int RESOURCES_AT_ONCE = 1000;
     private static final ApiError TOO_MANY = new ApiError(
             ErrorCode.POLICY_VIOLATION,
-            "One request may describe at most " + MAX_TOPICS + " topics. Split it, or raise the heap.");
+            "One request may describe at most " + MAX_TOPICS
+                    + " topics, or a quarter as many with synonyms or documentation. Split it, or raise the heap.");
 
     @Override
     public CompletionStage<DescribeConfigsResponse> handle(Caller caller, DescribeConfigsRequest request) {
         List<DescribeConfigsRequest.Resource> distinct =
                 request.resources().stream().distinct().toList();
-        if (distinct.stream().mapToLong(DescribeConfigsHandler::cost).sum() > MAX_TOPICS) {
+        int topicCost = request.includeSynonyms() || request.includeDocumentation() ? COST_OF_DETAILS : 1;
+        long cost = distinct.stream()
+                .mapToLong(asked -> asked.resourceType() == ResourceId.TOPIC ? topicCost : TOPICS_PER_BROKER)
+                .sum();
+        if (cost > MAX_TOPICS) {
             return completedFuture(new DescribeConfigsResponse(
                     0,
                     distinct.stream()
@@ -47,16 +59,27 @@ record DescribeConfigsHandler(Resources resources, Executor workers)
                             .toList()));
         }
         CompletionStage<BrokerSettings> latest = resources.latestSettings();
-        return Stages.all(distinct.stream()
-                        .map(asked -> describe(asked, latest, request))
-                        .toList())
-                .thenApply(results -> new DescribeConfigsResponse(0, results));
+        // Most topics have most values in common, and a part at a time keeps the work in progress small.
+        Map<Config, Config> shared = new ConcurrentHashMap<>();
+        Function<SettingDescription, Config> toConfig =
+                setting -> shared.computeIfAbsent(config(setting, request), Function.identity());
+        List<Result> results = new ArrayList<>();
+        CompletionStage<?> described = completedFuture(null);
+        for (int from = 0; from < distinct.size(); from += RESOURCES_AT_ONCE) {
+            var part = distinct.subList(from, Math.min(from + RESOURCES_AT_ONCE, distinct.size()));
+            described = described
+                    .thenCompose(earlier -> Stages.all(part.stream()
+                            .map(asked -> describe(asked, latest, toConfig))
+                            .toList()))
+                    .thenAccept(results::addAll);
+        }
+        return described.thenApply(all -> new DescribeConfigsResponse(0, results));
     }
 
     private CompletionStage<Result> describe(
             DescribeConfigsRequest.Resource asked,
             CompletionStage<BrokerSettings> latest,
-            DescribeConfigsRequest request) {
+            Function<SettingDescription, Config> toConfig) {
         var id = new ResourceId(asked.resourceType(), asked.resourceName());
         Set<String> keys = new HashSet<>(Objects.requireNonNullElse(asked.configurationKeys(), List.of()));
         return latest.thenComposeAsync(settings -> resources.find(id, settings).describe(), workers)
@@ -66,14 +89,10 @@ record DescribeConfigsHandler(Resources resources, Executor workers)
                                 ApiError.NONE,
                                 settings.stream()
                                         .filter(setting -> keys.isEmpty() || keys.contains(setting.name()))
-                                        .map(setting -> config(setting, request))
+                                        .map(toConfig)
                                         .toList()),
                         workers)
                 .exceptionally(failure -> result(id, Outcomes.of(failure), List.of()));
-    }
-
-    private static int cost(DescribeConfigsRequest.Resource asked) {
-        return asked.resourceType() == ResourceId.TOPIC ? 1 : TOPICS_PER_BROKER;
     }
 
     private static Result result(ResourceId id, ApiError error, List<Config> configs) {

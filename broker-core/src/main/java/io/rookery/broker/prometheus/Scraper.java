@@ -66,7 +66,8 @@ public final class Scraper {
             group.committed().forEach((id, offset) -> {
                 Span span = spans.get(id);
                 if (span != null) {
-                    var labels = Labels.of("group", group.id(), "topic", id.topic(), "partition", String.valueOf(id.partition()));
+                    var labels = Labels.of(
+                            "group", group.id(), "topic", id.topic(), "partition", String.valueOf(id.partition()));
                     series.put(labels, span.lagOf(offset));
                     if (span.missedSince(offset) > 0) {
                         missed.put(labels, span.missedSince(offset));
@@ -74,7 +75,8 @@ public final class Scraper {
                 }
             });
         }
-        return new Lag(series, missed, roster.silent().isEmpty() && spans.keySet().containsAll(roster.partitions()));
+        return new Lag(
+                series, missed, roster.silent().isEmpty() && spans.keySet().containsAll(roster.partitions()));
     }
 
     private Page write(Lag known) {

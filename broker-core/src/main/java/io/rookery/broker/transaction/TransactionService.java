@@ -4,6 +4,7 @@ import io.rookery.broker.api.Features;
 import io.rookery.broker.api.Router;
 import io.rookery.broker.control.PeerLinks;
 import io.rookery.broker.coordinator.CoordinatorHost;
+import io.rookery.broker.coordinator.CoordinatorTopic;
 import io.rookery.broker.metadata.InternalTopics;
 import io.rookery.broker.produce.InitProducerIdHandler;
 import io.rookery.broker.produce.ProducerIds;
@@ -82,7 +83,7 @@ public final class TransactionService implements AutoCloseable {
         return coordinator;
     }
 
-    public void addRoutes(Router router) {
+    public void addRoutes(Router router, CoordinatorTopic offsets) {
         router.add(
                 Api.INIT_PRODUCER_ID, InitProducerIdRequest.class, new InitProducerIdHandler(producerIds, coordinator));
         router.add(
@@ -92,7 +93,7 @@ public final class TransactionService implements AutoCloseable {
         router.add(
                 Api.ADD_OFFSETS_TO_TXN,
                 AddOffsetsToTxnRequest.class,
-                (caller, request) -> coordinator.addOffsets(caller.version(), request));
+                new AddOffsetsToTxnHandler(coordinator, host.metadata(), offsets));
         router.add(
                 Api.TXN_OFFSET_COMMIT,
                 TxnOffsetCommitRequest.class,

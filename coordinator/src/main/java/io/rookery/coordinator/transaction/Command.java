@@ -60,8 +60,8 @@ sealed interface Command {
             if (state == null || !known.equals(Step.GRANT)) {
                 return known;
             }
-            boolean covered = partitions.isEmpty()
-                    || (state.status() == Status.ONGOING && state.partitions().containsAll(partitions));
+            boolean covered =
+                    state.status() == Status.ONGOING && state.partitions().containsAll(partitions);
             return covered ? Step.GRANT : new Step.Store(state.adding(partitions, version2, nowMillis));
         }
     }

@@ -37,12 +37,21 @@ final class TransactionMemory {
         taken.addAndGet(change);
     }
 
+    /** Well before new ids are refused, so that there is time to make room. */
+    boolean isNearlyFull() {
+        return taken.get() > limit / 4 * 3;
+    }
+
     /** New ids are refused first, so that a flood of them leaves room for the transactions of those that exist. */
     boolean admits(String id, @Nullable TransactionState state, Step step) {
         if (state == null && step instanceof Step.StoreWithNewId) {
             return fits(id, weighIdle(id), limit / 8 * 7);
         }
         return !(step instanceof Step.Store store) || fits(id, weigh(id, store.next()) - weigh(id, state), limit);
+    }
+
+    void noteEarlyExpiry(long idleMillis) {
+        log.log("Forgetting transactional ids that have been unused for only " + idleMillis + " ms. " + FULL);
     }
 
     /** Most of the answers have no field for a reason, so a refusal is also logged. */

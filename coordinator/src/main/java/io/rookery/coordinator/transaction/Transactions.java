@@ -4,6 +4,7 @@ import io.rookery.coordinator.shard.Served;
 import io.rookery.coordinator.shard.Term;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Timer;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,6 +24,8 @@ final class Transactions implements Served {
     // A busy producer's next transaction makes the record needless, and would only queue behind it.
     private static final int COMPLETION_DELAY_MILLIS = 100;
     private static final int CONFIRMATION_PAUSE_MILLIS = 100;
+    private static final long MIN_IDLE_MILLIS = 3_600_000;
+    private static final int SHARE_FORGOTTEN_AT_ONCE = 8;
     // No producer can have the empty id, so deleting it changes nothing.
     private static final TransactionRecord NO_CHANGE = new TransactionRecord("", null);
 
@@ -50,7 +53,7 @@ final class Transactions implements Served {
         } else {
             transactions.confirm();
         }
-        transactions.abortOverdue();
+        transactions.check();
         transactions.planExpiry();
         return transactions;
     }
@@ -139,8 +142,15 @@ final class Transactions implements Served {
         }
     }
 
+    private void check() {
+        timeoutCheck = term.after(shared.config().timeoutCheckMillis(), this::check);
+        abortOverdue();
+        if (confirmed && shared.memory().isNearlyFull()) {
+            makeRoom();
+        }
+    }
+
     private void abortOverdue() {
-        timeoutCheck = term.after(shared.config().timeoutCheckMillis(), this::abortOverdue);
         long nowMillis = shared.clock().wallMillis();
         for (String id : List.copyOf(openSince.keySet())) {
             Transaction transaction = findOrCreate(id);
@@ -162,15 +172,37 @@ final class Transactions implements Served {
 
     private void expireIds() {
         planExpiry();
-        long cutoffMillis = shared.clock().wallMillis() - shared.config().idExpiryMillis();
-        for (Transaction transaction : List.copyOf(byId.values())) {
-            boolean idle = transaction
-                    .state()
-                    .filter(state -> !state.status().isOpen() && state.updatedMillis() <= cutoffMillis)
-                    .isPresent();
-            if (idle && !transaction.isChanging()) {
-                transaction.store(null, outcome -> {});
-            }
+        idleFor(shared.config().idExpiryMillis()).forEach(Transactions::delete);
+    }
+
+    /** Some clients, such as Flink's sink, take a new id for every transaction. The longest idle go first. */
+    private void makeRoom() {
+        List<Transaction> oldest = idleFor(MIN_IDLE_MILLIS).stream()
+                .sorted(Comparator.comparingLong(Transactions::updatedMillis))
+                .limit(1 + byId.size() / SHARE_FORGOTTEN_AT_ONCE)
+                .toList();
+        if (!oldest.isEmpty()) {
+            shared.memory().noteEarlyExpiry(shared.clock().wallMillis() - updatedMillis(oldest.get(oldest.size() - 1)));
+            oldest.forEach(Transactions::delete);
         }
+    }
+
+    private List<Transaction> idleFor(long millis) {
+        long cutoffMillis = shared.clock().wallMillis() - millis;
+        return byId.values().stream()
+                .filter(transaction -> !transaction.isChanging()
+                        && transaction
+                                .state()
+                                .filter(state -> !state.status().isOpen() && state.updatedMillis() <= cutoffMillis)
+                                .isPresent())
+                .toList();
+    }
+
+    private static long updatedMillis(Transaction transaction) {
+        return transaction.state().orElseThrow().updatedMillis();
+    }
+
+    private static void delete(Transaction transaction) {
+        transaction.store(null, outcome -> {});
     }
 }

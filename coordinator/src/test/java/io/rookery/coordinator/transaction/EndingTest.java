@@ -123,6 +123,13 @@ class EndingTest {
     }
 
     @Test
+    void inVersion1AnAdditionOfNothingBeginsATransactionThatCanBeCommitted() {
+        now(rig.add(first));
+
+        assertThat(now(rig.end(first, true, VERSION_1)).error()).isEqualTo(NONE);
+    }
+
+    @Test
     void inVersion2AnEndIsRepeatedSafelyUntilTheNextTransactionBegins() {
         rig.ask(first, false, 0);
         var granted = new Rig.Answer(NONE, producer(100, 1));

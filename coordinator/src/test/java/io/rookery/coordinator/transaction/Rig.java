@@ -45,6 +45,7 @@ final class Rig {
     final List<Sent> sent = new ArrayList<>();
     TransactionCoordinator coordinator;
     long maxBytes = Long.MAX_VALUE;
+    int idExpiryMillis = ID_EXPIRY_MILLIS;
     int leaderEpoch;
     private long nextProducerId = 100;
 
@@ -66,7 +67,7 @@ final class Rig {
             coordinator.close();
         }
         coordinator = new TransactionCoordinator(
-                new TransactionConfig(60_000, 1000, ID_EXPIRY_MILLIS, 60_000, 4096, maxBytes),
+                new TransactionConfig(60_000, 1000, idExpiryMillis, 60_000, 4096, maxBytes),
                 partition -> log,
                 (marker, raisesEpoch, partitions) -> {
                     sent.add(new Sent(marker, raisesEpoch, List.copyOf(partitions), new CompletableFuture<>()));

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rookery.coordinator.Producer;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.InitProducerIdRequest;
+import io.rookery.protocol.message.ListTransactionsRequest;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -36,6 +37,25 @@ class TransactionMemoryTest {
 
         rig.simulation.runFor(2L * Rig.ID_EXPIRY_MILLIS);
         assertThat(start("c")).isEqualTo(NONE);
+    }
+
+    @Test
+    void idsThatHaveBeenIdleForAnHourMakeRoomTheOldestFirst() {
+        rig.idExpiryMillis = Integer.MAX_VALUE;
+        rig.failOver();
+        rig.simulation.runFor(500);
+        start("b");
+        rig.start();
+        rig.simulation.runFor(3_590_000);
+        assertThat(start("c")).isEqualTo(POLICY_VIOLATION);
+
+        rig.simulation.runFor(20_000);
+
+        assertThat(start("c")).isEqualTo(NONE);
+        assertThat(now(rig.coordinator.list(ListTransactionsRequest.DEFAULT).toCompletableFuture())
+                        .transactionStates())
+                .map(state -> state.transactionalId())
+                .containsExactlyInAnyOrder(Rig.ID, "b", "c");
     }
 
     @Test

@@ -16,6 +16,8 @@ public final class BatchValidator {
     private static final int MAX_FAULTS = 1000;
     private static final int COPY_BYTES = 16_384;
 
+    private record Contents(long latestCreateTime, boolean numberedInOrder) {}
+
     private BatchValidator() {}
 
     /** Whether {@link #validate} belongs off the event loop. It is safe on any bytes. */
@@ -31,13 +33,16 @@ public final class BatchValidator {
     /**
      * Checks one batch from a client. A refusal is an {@link ApiException}.
      *
-     * @return the same bytes, retained and with the header corrected in place, or a batch in the topic's codec; the
+     * @return the same bytes, retained and with the header corrected in place, or a batch that is encoded anew; the
      *     caller must release it besides {@code records}
      */
     public static ByteBuf validate(ByteBuf records, BatchRules rules, long nowMillis) {
         RecordBatch batch = HeaderChecks.check(records, rules);
-        long latestCreateTime = checkRecords(batch, rules, nowMillis);
-        correctHeader(batch, rules.appendTime(), rules.appendTime() ? nowMillis : latestCreateTime);
+        Contents contents = checkRecords(batch, rules, nowMillis);
+        correctHeader(batch, rules.appendTime(), rules.appendTime() ? nowMillis : contents.latestCreateTime());
+        if (!contents.numberedInOrder()) {
+            return renumber(batch, rules);
+        }
         return needsReencoding(batch.codec(), rules) ? reencode(batch, rules) : records.retain();
     }
 
@@ -45,8 +50,9 @@ public final class BatchValidator {
         return rules.compression().isPresent() && rules.compression().get().codec() != codec;
     }
 
-    private static long checkRecords(RecordBatch batch, BatchRules rules, long nowMillis) {
+    private static Contents checkRecords(RecordBatch batch, BatchRules rules, long nowMillis) {
         long latest = RecordBatch.NO_TIMESTAMP;
+        boolean numberedInOrder = true;
         List<RecordFault> faults = new ArrayList<>();
         ErrorCode code = ErrorCode.INVALID_RECORD;
         try (var cursor = RecordCursor.skimming(batch, rules.maxInflatedBytes())) {
@@ -54,10 +60,8 @@ public final class BatchValidator {
                 if (rules.requiresKeys()) {
                     cursor.requireKeepable();
                 }
-                if (cursor.offsetDelta() != index) {
-                    faults.add(new RecordFault(
-                            index, "Its offset delta is %d, not %d.".formatted(cursor.offsetDelta(), index)));
-                } else if (rules.requiresKeys() && !cursor.hasKey()) {
+                numberedInOrder &= cursor.offsetDelta() == index;
+                if (rules.requiresKeys() && !cursor.hasKey()) {
                     faults.add(new RecordFault(index, "It has no key, which a compacted topic needs."));
                 } else if (!isTimely(cursor.createTime(), rules, nowMillis)) {
                     faults.add(new RecordFault(index, untimely(cursor.createTime(), rules, nowMillis)));
@@ -69,7 +73,7 @@ public final class BatchValidator {
         if (!faults.isEmpty()) {
             throw new InvalidRecordsException(code, faults);
         }
-        return latest;
+        return new Contents(latest, numberedInOrder);
     }
 
     private static boolean isTimely(long timestamp, BatchRules rules, long nowMillis) {
@@ -96,6 +100,25 @@ public final class BatchValidator {
                     .setShort(batch.start() + RecordBatch.ATTRIBUTES_AT, attributes)
                     .setLong(batch.start() + RecordBatch.MAX_TIMESTAMP_AT, maxTimestamp);
             batch.updateChecksum();
+        }
+    }
+
+    /** Some old clients give every record the offset delta 0. Stored so, consumers would skip all but the first. */
+    private static ByteBuf renumber(RecordBatch batch, BatchRules rules) {
+        Compression compression = rules.compression().orElseGet(() -> Compression.of(batch.codec()));
+        ByteBuf start = Unpooled.buffer();
+        try (var cursor = RecordCursor.open(batch);
+                var encoder = new BatchEncoder(batch, compression)) {
+            for (int index = 0; encoder.batch().readableBytes() <= rules.maxBatchBytes() && cursor.next(); index++) {
+                ByteBuf content = cursor.content();
+                RecordEncoding.writeStart(
+                        start.clear(), cursor.createTime() - batch.baseTimestamp(), index, content.readableBytes());
+                encoder.write(start);
+                encoder.write(content);
+            }
+            ByteBuf renumbered = encoder.finish();
+            HeaderChecks.checkSize(renumbered.readableBytes(), rules, "with its records numbered is at least");
+            return renumbered;
         }
     }
 

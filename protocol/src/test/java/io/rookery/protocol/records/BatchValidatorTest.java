@@ -18,6 +18,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class BatchValidatorTest {
     private static final long NOW = TestBatches.TIMESTAMP;
@@ -83,7 +84,6 @@ class BatchValidatorTest {
         "a length too short, 0c 000000 01 0261 00",
         "a length too long, 10 000000 01 0261 00 00",
         "a negative length, 01 000000 01 0261 00",
-        "an offset delta of 1, 0e 000002 01 0261 00",
         "a value beyond the record, 0e 000000 01 7e61 00",
         "a key length of -2, 0e 000000 03 0261 00",
         "a negative header count, 0e 000000 01 0261 01",
@@ -96,6 +96,22 @@ class BatchValidatorTest {
                 .containsExactly("a");
 
         assertThat(refusal(holding(record), RULES).code()).as(fault).isEqualTo(INVALID_RECORD);
+    }
+
+    @ParameterizedTest
+    @EnumSource(Codec.class)
+    void recordsThatAreNotNumberedInOrderAreRenumbered(Codec codec) {
+        ByteBuf sent;
+        try (var encoder = new BatchEncoder(RecordBatch.first(batch), Compression.of(codec))) {
+            encoder.write(Unpooled.wrappedBuffer(HexFormat.of().parseHex("0e00000001026100" + "0e00000001026200")));
+            sent = encoder.finish();
+        }
+
+        ByteBuf stored = BatchValidator.validate(sent, RULES, NOW);
+
+        assertThat(TestBatches.values(stored)).containsExactly("a", "b");
+        assertThat(RecordBatch.first(stored).codec()).isEqualTo(codec);
+        assertThat(BatchValidator.validate(stored, RULES, NOW)).as("in order").isSameAs(stored);
     }
 
     @Test
