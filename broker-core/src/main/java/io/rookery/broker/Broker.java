@@ -76,9 +76,9 @@ final class Broker {
                 world.scheduler(),
                 world.clock(),
                 self(),
-                failover.map(config ->
-                        new BrokerRegistration.Leasing(world.environment().random(), config.answerMillis())));
-        this.services = new Services(settings, inForce, world, identity, security, logs, registration::epoch);
+                failover.map(config -> new BrokerRegistration.Leasing(
+                        world.environment().random(), config.answerMillis(), config.noticeMillis())));
+        this.services = new Services(settings, inForce, world, identity, security, logs, registration);
         this.lookout = failover.map(config -> new Lookout(
                 config,
                 world.registry(),

@@ -22,15 +22,16 @@ import io.rookery.broker.control.UpdateMetadataHandler;
 import io.rookery.broker.coordinator.CoordinatorHost;
 import io.rookery.broker.coordinator.CoordinatorTopic;
 import io.rookery.broker.coordinator.FindCoordinatorHandler;
+import io.rookery.broker.failover.Membership;
 import io.rookery.broker.group.GroupService;
 import io.rookery.broker.metadata.DescribeClusterHandler;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.metadata.MetadataHandler;
 import io.rookery.broker.metrics.Meters;
 import io.rookery.broker.metrics.Vitals;
+import io.rookery.broker.produce.ProduceContext;
 import io.rookery.broker.produce.ProducePipeline;
 import io.rookery.broker.produce.SequenceGaps;
-import io.rookery.broker.produce.TransactionGate;
 import io.rookery.broker.security.LinkSecurity;
 import io.rookery.broker.security.LoginApis;
 import io.rookery.broker.settings.BrokerSettings;
@@ -60,6 +61,7 @@ import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.OffsetForLeaderEpochRequest;
 import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.protocol.message.UpdateMetadataRequest;
+import io.rookery.registry.cluster.BrokerRegistration;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.configs.NoticePurger;
@@ -79,6 +81,7 @@ final class Services {
     private final MetadataCache metadata = new MetadataCache();
     private final Features features = new Features();
     private final ControlQueue queue;
+    private final Membership membership;
     private final PeerLinks peers;
     private final RegisteredTopics topics;
     private final ReplicaManager replicas;
@@ -98,7 +101,8 @@ final class Services {
             Identity identity,
             LinkSecurity security,
             LogManager logs,
-            LongSupplier brokerEpoch) {
+            BrokerRegistration registration) {
+        LongSupplier brokerEpoch = registration::epoch;
         this.settings = settings;
         this.inForce = inForce;
         this.world = world;
@@ -109,6 +113,7 @@ final class Services {
         var rules = new SettingsRules(inForce);
         RandomGenerator random = world.environment().random();
         queue = new ControlQueue(world.scheduler().lane("control"), brokerEpoch);
+        membership = new Membership(registration, world.clock(), world.scheduler());
         peers = new PeerLinks(configs.peers(id, security), world.transport(), metadata, brokerEpoch);
         topics = new RegisteredTopics(inForce, world.registry());
         replicas = new ReplicaManager(configs.replication(id), logs, metadata, peers, world.environment());
@@ -135,13 +140,16 @@ final class Services {
                 transactions.coordinator(),
                 logs,
                 world.registry());
-        TransactionGate gate = transactions.gate();
-        var gaps = new SequenceGaps(world.clock());
+        var produce = new ProduceContext(
+                replicas.replicas(),
+                transactions.gate(),
+                new SequenceGaps(world.clock()),
+                membership,
+                metadata,
+                meters.traffic(),
+                world.scheduler());
         access = new AccessService(settings, world.registry(), metadata, world.environment());
-        router = access.newRouter(
-                features,
-                () -> new ProducePipeline(
-                        replicas.replicas(), gate, gaps, metadata, meters.traffic(), world.scheduler()));
+        router = access.newRouter(features, () -> new ProducePipeline(produce));
         routeClients();
         new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels(), security::check)
                 .addTo(router, world.scheduler().workers());
@@ -193,7 +201,8 @@ final class Services {
         router.add(
                 Api.LEADER_AND_ISR,
                 LeaderAndIsrRequest.class,
-                new LeaderAndIsrHandler(queue, replicas, topics, metadata, settings.interBrokerListener()));
+                membership.observing(
+                        new LeaderAndIsrHandler(queue, replicas, topics, metadata, settings.interBrokerListener())));
         router.add(
                 Api.UPDATE_METADATA, UpdateMetadataRequest.class, new UpdateMetadataHandler(queue, metadata, strays));
         router.add(Api.STOP_REPLICA, StopReplicaRequest.class, new StopReplicaHandler(queue, replicas));

@@ -53,8 +53,7 @@ final class Court {
         var trial = new Trial(suspicion, listener);
         leases.challenge(suspect, config.brokerId())
                 .thenAcceptAsync(
-                        challenge -> challenge.ifPresentOrElse(
-                                open -> trial.waitFor(open, STEPS), () -> trial.end(Verdict.ALREADY_GONE)),
+                        challenge -> challenge.ifPresentOrElse(trial::begin, () -> trial.end(Verdict.ALREADY_GONE)),
                         lane);
         return trial;
     }
@@ -78,7 +77,7 @@ final class Court {
     /** One challenge and its time limit. */
     final class Trial {
         private final Suspicion suspicion;
-        private final long answerMillis;
+        private long answerMillis;
         private final Consumer<Verdict> listener;
         private boolean dropped;
 
@@ -94,6 +93,12 @@ final class Court {
 
         void drop() {
             dropped = true;
+        }
+
+        // The suspect counts on its notice, whatever this broker's settings say.
+        private void begin(Challenge challenge) {
+            answerMillis = Math.max(answerMillis, challenge.noticeMillis());
+            waitFor(challenge, STEPS);
         }
 
         // The time passes in steps, and starts again if one ends late or without ZooKeeper: whatever held up this

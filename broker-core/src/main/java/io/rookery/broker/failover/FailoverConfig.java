@@ -16,6 +16,11 @@ public record FailoverConfig(
         return silenceMillis / ROUNDS_OF_SILENCE;
     }
 
+    /** The least time that this broker leaves a neighbour to answer a challenge, and asks for itself. */
+    public int noticeMillis() {
+        return Math.min(refusalMillis, answerMillis());
+    }
+
     /** The part of the silence that is left for answering a challenge. */
     public int answerMillis() {
         return silenceMillis - SUSPICIOUS_ROUNDS * roundMillis();

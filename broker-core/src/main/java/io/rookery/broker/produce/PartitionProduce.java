@@ -40,6 +40,9 @@ final class PartitionProduce {
     private int leaderEpoch = Term.NO_EPOCH;
     private @Nullable ApiException barredBy;
     private @Nullable Write write;
+    private @Nullable Replica appendedTo;
+    // An acks=1 write also waits for this: the proof that it was not appended by a deposed leader.
+    private @Nullable CompletableFuture<ErrorCode> confirmation;
     private int recordCount;
     private @Nullable ApiException refusal;
 
@@ -108,6 +111,8 @@ final class PartitionProduce {
                     request.acks() == -1,
                     leaderEpoch,
                     admission.withOnGap(gap -> refusals.requireNoRetryDue(replica, batch, gap)));
+            appendedTo = replica;
+            confirmation = request.acks() == 1 ? new CompletableFuture<>() : null;
             recordCount = RecordBatch.first(current).count();
         } catch (ApiException refused) {
             refusal = refused;
@@ -184,6 +189,28 @@ final class PartitionProduce {
         return write == null || write.outcome().isDone() ? null : write.outcome();
     }
 
+    /** For a moment at which the broker is sure of its roles. */
+    void confirmAsLeader() {
+        if (confirmation != null && appendedTo != null && write != null) {
+            confirmation.complete(appendedTo.hasLedSince(write) ? ErrorCode.NONE : ErrorCode.NOT_LEADER_OR_FOLLOWER);
+        }
+    }
+
+    /** The stage completes once the write is confirmed or refuted, in this way or the other. */
+    CompletableFuture<?> confirmByFollowers() {
+        if (confirmation == null || appendedTo == null || write == null) {
+            return CompletableFuture.completedFuture(null);
+        }
+        appendedTo.completeWhenReplicated(write, confirmation);
+        return confirmation;
+    }
+
+    void stopWaiting() {
+        if (confirmation != null) {
+            confirmation.complete(ErrorCode.REQUEST_TIMED_OUT);
+        }
+    }
+
     Optional<String> describeRefusal() {
         return Optional.ofNullable(refusal)
                 .map(refused -> refused.code() + " for partition " + id.partition() + ": " + refused.getMessage());
@@ -195,6 +222,9 @@ final class PartitionProduce {
         ErrorCode error = ErrorCode.UNKNOWN_SERVER_ERROR;
         if (write != null) {
             error = write.outcome().getNow(ErrorCode.REQUEST_TIMED_OUT);
+            if (error == ErrorCode.NONE && confirmation != null) {
+                error = confirmation.getNow(ErrorCode.REQUEST_TIMED_OUT);
+            }
             answer.baseOffset(write.baseOffset())
                     .logAppendTimeMs(write.appendTimeMillis())
                     .logStartOffset(write.logStartOffset());

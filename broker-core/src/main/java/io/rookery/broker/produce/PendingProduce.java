@@ -1,15 +1,11 @@
 package io.rookery.broker.produce;
 
-import io.rookery.broker.metadata.MetadataCache;
-import io.rookery.broker.metrics.Traffic;
 import io.rookery.network.Call;
 import io.rookery.network.Reply;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.ProduceResponse;
-import io.rookery.replication.replica.Replicas;
-import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Timer;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 final class PendingProduce {
     // A bad record of seven bytes earns a sentence.
     private static final int MAX_FAULTS = 10_000;
+    // Kafka ignores the time-out of an acks=1 request, so clients may name any.
+    private static final int MIN_LEADER_ACK_MILLIS = 30_000;
 
     private record TopicProduce(String name, List<PartitionProduce> partitions) {}
 
     private final Call call;
     private final ProduceRequest request;
-    private final Replicas replicas;
-    private final MetadataCache metadata;
-    private final Traffic traffic;
+    private final ProduceContext context;
     private final List<TopicProduce> topics;
     private final List<PartitionProduce> partitions = new ArrayList<>(1);
     private final CompletableFuture<Reply> reply = new CompletableFuture<>();
@@ -41,12 +37,10 @@ final class PendingProduce {
     private volatile boolean dropped;
     private @Nullable CompletableFuture<?> atGate;
 
-    PendingProduce(Call call, ProduceRequest request, Replicas replicas, MetadataCache metadata, Traffic traffic) {
+    PendingProduce(Call call, ProduceRequest request, ProduceContext context) {
         this.call = call;
         this.request = request;
-        this.replicas = replicas;
-        this.metadata = metadata;
-        this.traffic = traffic;
+        this.context = context;
         this.topics = new ArrayList<>(request.topicData().size());
         for (var topic : request.topicData()) {
             List<PartitionProduce> ofTopic =
@@ -92,7 +86,7 @@ final class PendingProduce {
 
     boolean isQuick() {
         for (PartitionProduce partition : partitions) {
-            if (!partition.isQuick(replicas)) {
+            if (!partition.isQuick(context.replicas())) {
                 return false;
             }
         }
@@ -100,7 +94,7 @@ final class PendingProduce {
     }
 
     /** Appends every batch and frees the request's bytes. It never throws: a fault fails the reply. */
-    void append(Refusals refusals, Scheduler scheduler) {
+    void append(Refusals refusals) {
         try {
             if (dropped) {
                 reply.complete(new Reply.Silence());
@@ -108,12 +102,12 @@ final class PendingProduce {
             }
             int roomForFaults = MAX_FAULTS;
             for (PartitionProduce partition : partitions) {
-                partition.append(call, request, replicas, refusals);
-                partition.count(traffic);
+                partition.append(call, request, context.replicas(), refusals);
+                partition.count(context.traffic());
                 roomForFaults = partition.limitFaults(roomForFaults);
             }
             if (expectsAnswer()) {
-                answerWhenDecided(scheduler);
+                answerWhenDecided();
             } else {
                 reply.complete(replyWithoutAnswer());
             }
@@ -134,7 +128,7 @@ final class PendingProduce {
         return new Reply.Silence();
     }
 
-    private void answerWhenDecided(Scheduler scheduler) {
+    private void answerWhenDecided() {
         for (PartitionProduce partition : partitions) {
             CompletableFuture<ErrorCode> outcome = partition.unfinished();
             if (outcome != null) {
@@ -143,7 +137,7 @@ final class PendingProduce {
             }
         }
         if (awaited.get() > 1) {
-            timeout = scheduler.after(request.timeoutMs(), this::answer);
+            startTimeout();
         }
         oneDecided();
     }
@@ -151,8 +145,44 @@ final class PendingProduce {
     private void oneDecided() {
         if (awaited.decrementAndGet() == 0) {
             timeout.cancel();
-            answer();
+            if (request.acks() != 1) {
+                answer();
+            } else if (context.membership().isSure()) {
+                confirmAsLeader();
+                answer();
+            } else {
+                answerWhenConfirmed();
+            }
         }
+    }
+
+    /**
+     * Another broker may lead by now, and this one would then cut the records from its log. So they are acknowledged
+     * once ZooKeeper has ruled that out or the followers have them, whichever comes first.
+     */
+    private void answerWhenConfirmed() {
+        CompletableFuture<?>[] confirmations =
+                partitions.stream().map(PartitionProduce::confirmByFollowers).toArray(CompletableFuture<?>[]::new);
+        CompletableFuture<Void> sure = context.membership().whenSure();
+        sure.thenRun(this::confirmAsLeader);
+        startTimeout();
+        CompletableFuture.allOf(confirmations).thenRun(this::answer);
+        reply.thenRun(() -> {
+            timeout.cancel();
+            sure.cancel(false);
+            partitions.forEach(PartitionProduce::stopWaiting);
+        });
+    }
+
+    private void confirmAsLeader() {
+        for (PartitionProduce partition : partitions) {
+            partition.confirmAsLeader();
+        }
+    }
+
+    private void startTimeout() {
+        int millis = request.acks() == 1 ? Math.max(request.timeoutMs(), MIN_LEADER_ACK_MILLIS) : request.timeoutMs();
+        timeout = context.scheduler().after(millis, this::answer);
     }
 
     private void answer() {
@@ -165,11 +195,11 @@ final class PendingProduce {
             List<ProduceResponse.Partition> ofTopic =
                     new ArrayList<>(topic.partitions().size());
             for (PartitionProduce partition : topic.partitions()) {
-                ProduceResponse.Partition answer = partition.answer(call.version(), replicas);
+                ProduceResponse.Partition answer = partition.answer(call.version(), context.replicas());
                 hinted |= answer.currentLeader().leaderId() >= 0;
                 ofTopic.add(answer);
                 if (answer.errorCode() != ErrorCode.NONE && partition.wasAppended()) {
-                    traffic.of(topic.name()).failed(Api.PRODUCE, answer.errorCode());
+                    context.traffic().of(topic.name()).failed(Api.PRODUCE, answer.errorCode());
                 }
             }
             answers.add(new ProduceResponse.Topic(topic.name(), ofTopic));
@@ -181,7 +211,7 @@ final class PendingProduce {
         Stream<Integer> leaders = answers.stream()
                 .flatMap(topic -> topic.partitionResponses().stream())
                 .map(answer -> answer.currentLeader().leaderId());
-        return metadata.snapshot().nodes(leaders, call.peer().listener()).stream()
+        return context.metadata().snapshot().nodes(leaders, call.peer().listener()).stream()
                 .map(node -> new ProduceResponse.Node(node.id(), node.host(), node.port(), node.rack()))
                 .toList();
     }

@@ -1,14 +1,10 @@
 package io.rookery.broker.produce;
 
-import io.rookery.broker.metadata.MetadataCache;
-import io.rookery.broker.metrics.Traffic;
 import io.rookery.network.Call;
 import io.rookery.network.Reply;
 import io.rookery.network.Session;
 import io.rookery.protocol.Request;
 import io.rookery.protocol.message.ProduceRequest;
-import io.rookery.replication.replica.Replicas;
-import io.rookery.runtime.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -21,34 +17,20 @@ import java.util.concurrent.Executor;
  * for its transaction's coordinator.
  */
 public final class ProducePipeline implements Session {
-    private final Replicas replicas;
-    private final TransactionGate gate;
-    private final MetadataCache metadata;
-    private final Traffic traffic;
-    private final Scheduler scheduler;
+    private final ProduceContext context;
     private final Refusals refusals;
     // The head is the one that is on a worker or at the gate.
     private final Queue<PendingProduce> queue = new ArrayDeque<>(0);
 
-    public ProducePipeline(
-            Replicas replicas,
-            TransactionGate gate,
-            SequenceGaps gaps,
-            MetadataCache metadata,
-            Traffic traffic,
-            Scheduler scheduler) {
-        this.replicas = replicas;
-        this.gate = gate;
-        this.refusals = new Refusals(gaps);
-        this.metadata = metadata;
-        this.traffic = traffic;
-        this.scheduler = scheduler;
+    public ProducePipeline(ProduceContext context) {
+        this.context = context;
+        this.refusals = new Refusals(context.gaps());
     }
 
     @Override
     public CompletionStage<Reply> handle(Call call, Request<?> request) {
-        var produce = new PendingProduce(call, (ProduceRequest) request, replicas, metadata, traffic);
-        produce.approach(gate);
+        var produce = new PendingProduce(call, (ProduceRequest) request, context);
+        produce.approach(context.gate());
         queue.add(produce);
         if (queue.size() == 1) {
             drain(call.peer().loop());
@@ -68,13 +50,13 @@ public final class ProducePipeline implements Session {
                 appendOnWorker(head, loop);
                 return;
             }
-            queue.remove().append(refusals, scheduler);
+            queue.remove().append(refusals);
         }
     }
 
     private void appendOnWorker(PendingProduce head, Executor loop) {
-        scheduler.workers().execute(() -> {
-            head.append(refusals, scheduler);
+        context.scheduler().workers().execute(() -> {
+            head.append(refusals);
             loop.execute(() -> {
                 queue.remove();
                 drain(loop);

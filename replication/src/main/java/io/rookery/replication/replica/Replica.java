@@ -13,6 +13,7 @@ import io.rookery.protocol.records.BatchRules;
 import io.rookery.protocol.records.BatchValidator;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.replication.replica.ReplicaWatcher.Change;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -30,6 +31,9 @@ public final class Replica {
     private final List<ReplicaWatcher> watchers = new CopyOnWriteArrayList<>();
     private final SharedFlushes flushes;
     private final WaitingWrites waiting = new WaitingWrites();
+    // Unlike the others, these do not fail when the ISR falls below the minimum.
+    private final WaitingWrites unconfirmed = new WaitingWrites();
+    private volatile int stepDowns;
     private volatile TopicPolicy policy;
     private volatile Term term = Term.UNKNOWN;
     private volatile boolean removed;
@@ -102,11 +106,13 @@ public final class Replica {
 
     /** Fails the waiting writes: the log may now be cut, and other records may take their offsets. */
     public void follow(Term next) {
-        List<CompletableFuture<ErrorCode>> failed;
+        List<CompletableFuture<ErrorCode>> failed = new ArrayList<>();
         synchronized (this) {
             leadership = null;
             term = next;
-            failed = waiting.takeAll();
+            stepDowns = stepDowns + 1;
+            failed.addAll(waiting.takeAll());
+            failed.addAll(unconfirmed.takeAll());
         }
         WaitingWrites.complete(failed, ErrorCode.NOT_LEADER_OR_FOLLOWER);
         announce(Change.ROLE);
@@ -159,6 +165,7 @@ public final class Replica {
                 ? records.retain()
                 : BatchValidator.validate(records, rules, context.clock().wallMillis());
         Appended appended;
+        int stepDownsBefore;
         CompletableFuture<ErrorCode> outcome;
         try {
             if (!log.isReadyFor(batch)) {
@@ -167,6 +174,7 @@ public final class Replica {
             synchronized (this) {
                 requireLeader(leaderEpoch);
                 appended = appendInTerm(batch, awaitReplicas, admission);
+                stepDownsBefore = stepDowns;
                 outcome = awaitReplicas ? waiting.add(appended.lastOffset() + 1) : completedFuture(ErrorCode.NONE);
             }
         } finally {
@@ -176,9 +184,29 @@ public final class Replica {
         settle();
         return new Write(
                 appended.baseOffset(),
+                appended.lastOffset() + 1,
+                stepDownsBefore,
                 rules.appendTime() ? appended.maxTimestamp() : RecordBatch.NO_TIMESTAMP,
                 log.startOffset(),
                 log.isFlushDue() ? flushes.before(outcome) : outcome);
+    }
+
+    /** Whether this replica has led without a break since it appended the write, which is thus still in its log. */
+    public boolean hasLedSince(Write write) {
+        return stepDowns == write.stepDowns();
+    }
+
+    /** Completes the outcome when the high watermark passes the write, or this replica stops leading. */
+    public void completeWhenReplicated(Write write, CompletableFuture<ErrorCode> outcome) {
+        ErrorCode decided;
+        synchronized (this) {
+            if (hasLedSince(write) && log.highWatermark() < write.endOffset()) {
+                unconfirmed.add(write.endOffset(), outcome);
+                return;
+            }
+            decided = hasLedSince(write) ? ErrorCode.NONE : ErrorCode.NOT_LEADER_OR_FOLLOWER;
+        }
+        outcome.complete(decided);
     }
 
     private Appended appendInTerm(ByteBuf batch, boolean awaitReplicas, Admission admission) {
@@ -293,6 +321,7 @@ public final class Replica {
     private void settle() {
         boolean advanced;
         List<CompletableFuture<ErrorCode>> decided;
+        List<CompletableFuture<ErrorCode>> confirmed;
         ErrorCode outcome;
         boolean awaitFlush;
         long highWatermark;
@@ -309,6 +338,7 @@ public final class Replica {
             }
             highWatermark = log.highWatermark();
             decided = frozen ? waiting.takeAll() : waiting.takeUpTo(highWatermark);
+            confirmed = unconfirmed.takeUpTo(log.highWatermark());
             outcome = frozen ? ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND : ErrorCode.NONE;
             // Asked now and not at the append, since the ISR may have shrunk while the writes waited.
             awaitFlush = !frozen
@@ -318,6 +348,7 @@ public final class Replica {
         if (advanced) {
             announce(Change.HIGH_WATERMARK);
         }
+        WaitingWrites.complete(confirmed, ErrorCode.NONE);
         if (awaitFlush) {
             flushes.upTo(highWatermark).thenAccept(flushed -> WaitingWrites.complete(decided, flushed));
         } else {

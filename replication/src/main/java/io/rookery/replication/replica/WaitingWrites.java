@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.concurrent.CompletableFuture;
 
-/** The acks=all writes of a leader, in order of offset. Its replica's lock guards it. */
+/** The writes that wait for a leader's high watermark, in order of offset. Its replica's lock guards it. */
 final class WaitingWrites {
     private record Waiter(long endOffset, CompletableFuture<ErrorCode> outcome) {}
 
@@ -16,8 +16,16 @@ final class WaitingWrites {
 
     CompletableFuture<ErrorCode> add(long endOffset) {
         var outcome = new CompletableFuture<ErrorCode>();
-        waiters.add(new Waiter(endOffset, outcome));
+        add(endOffset, outcome);
         return outcome;
+    }
+
+    /** Others may complete the outcome first. Such waiters must not pile up while the high watermark stands still. */
+    void add(long endOffset, CompletableFuture<ErrorCode> outcome) {
+        while (!waiters.isEmpty() && waiters.element().outcome().isDone()) {
+            waiters.remove();
+        }
+        waiters.add(new Waiter(endOffset, outcome));
     }
 
     /** The caller completes what it takes once it has left the lock. */

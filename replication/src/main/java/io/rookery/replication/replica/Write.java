@@ -8,6 +8,12 @@ import java.util.concurrent.CompletableFuture;
  *
  * @param appendTimeMillis the time that it was stamped with, or -1 if it keeps the producer's
  * @param outcome completes, never exceptionally, once the write is as safe as was asked or can no longer become so
+ * @param stepDowns how often the replica had stopped leading before
  */
 public record Write(
-        long baseOffset, long appendTimeMillis, long logStartOffset, CompletableFuture<ErrorCode> outcome) {}
+        long baseOffset,
+        long endOffset,
+        int stepDowns,
+        long appendTimeMillis,
+        long logStartOffset,
+        CompletableFuture<ErrorCode> outcome) {}

@@ -38,7 +38,7 @@ public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack
         return new BrokerInfo(id, endpoints, rack, rookery.map(info -> info.at(epoch)));
     }
 
-    String toJson(long nowMillis, Optional<Lease> lease) {
+    String toJson(long nowMillis, Optional<Lease> lease, long noticeMillis) {
         Optional<Address> plain = endpoints.stream()
                 .filter(endpoint -> endpoint.protocol() == SecurityProtocol.PLAINTEXT)
                 .map(Endpoint::address)
@@ -57,7 +57,7 @@ public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack
         json.putObject("features");
         rack.ifPresent(name -> json.put("rack", name));
         rookery.ifPresent(info -> info.addTo(json));
-        lease.ifPresent(held -> held.addTo(json));
+        lease.ifPresent(held -> held.addTo(json, noticeMillis));
         return Json.text(json);
     }
 

@@ -32,11 +32,14 @@ public final class BrokerRegistration {
      * The terms of a broker that takes a {@link Lease}, and so may be evicted.
      *
      * @param answerMillis how long a process that held this broker's directory before has to prove that it lives
+     * @param noticeMillis how long any accuser must leave this broker to answer a challenge
      */
-    public record Leasing(RandomGenerator random, long answerMillis) {}
+    public record Leasing(RandomGenerator random, long answerMillis, long noticeMillis) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(BrokerRegistration.class);
     private static final int CLOSE_WAIT_MILLIS = 2_000;
+    // Without a lease only the end of the session removes a broker, and each request puts that off for far longer.
+    private static final long SESSION_NOTICE_MILLIS = 500;
 
     private final Registry registry;
     private final Scheduler scheduler;
@@ -83,6 +86,29 @@ public final class BrokerRegistration {
     /** The epoch since which this broker's logs have lost nothing. Ask once it is registered. */
     public long intactSince() {
         return new LiveBroker(self, epoch).intactSince();
+    }
+
+    /** How long the registration lasts at least, from the call of a {@link #confirm} that succeeds. */
+    public long noticeMillis() {
+        return leasing.map(Leasing::noticeMillis).orElse(SESSION_NOTICE_MILLIS);
+    }
+
+    /**
+     * The epoch of the registration that ZooKeeper holds, or {@link #NO_EPOCH} if it is gone or challenged.
+     *
+     * @param ofQuorum whether to pay for a write, which also exposes a ZooKeeper leader that has been deposed unawares
+     */
+    public CompletionStage<Long> confirm(boolean ofQuorum) {
+        Optional<Lease> held = lease;
+        // A lease is created and deleted in one write with its registration.
+        String own = held.map(Lease::path).orElse(path);
+        CompletionStage<?> current =
+                ofQuorum ? registry.write(List.of(Operation.check(own, Operation.ANY_VERSION))) : registry.catchUp();
+        return current.thenCompose(done -> registry.read(own))
+                .thenApply(found -> found.filter(node -> node.owner() == Owner.THIS_SESSION)
+                        .filter(node -> held.isEmpty() || !LeaseStore.isChallenged(node))
+                        .map(Znode::createdZxid)
+                        .orElse(NO_EPOCH));
     }
 
     /** Removes the registration. If ZooKeeper is out of reach, it soon leaves that to the end of the session. */
@@ -136,7 +162,7 @@ public final class BrokerRegistration {
     private CompletionStage<Void> create(List<Operation> preparation) {
         giveUpLease();
         lease = leasing.map(terms -> Lease.random(self.id(), terms.random()));
-        String json = self.toJson(clock.wallMillis(), lease);
+        String json = self.toJson(clock.wallMillis(), lease, noticeMillis());
         List<Operation> operations = new ArrayList<>(preparation);
         operations.add(Operation.createEphemeral(path, json));
         // Kafka's registrations start at version 1.
@@ -195,8 +221,8 @@ public final class BrokerRegistration {
     // This process holds the directory's lock, so the other is dead, unless it has the same path on another machine.
     private void evictPredecessor(Lease held, Leasing terms) {
         leases.challenge(held, self.id())
-                .thenAccept(challenge ->
-                        challenge.ifPresent(open -> scheduler.after(terms.answerMillis(), () -> leases.evict(open))));
+                .thenAccept(challenge -> challenge.ifPresent(open -> scheduler.after(
+                        Math.max(terms.answerMillis(), open.noticeMillis()), () -> leases.evict(open))));
     }
 
     private static Optional<String> directoryOf(BrokerInfo broker) {

@@ -13,6 +13,7 @@ import java.util.random.RandomGenerator;
  */
 public record Lease(int brokerId, String token) {
     private static final String FIELD = "lease";
+    private static final String NOTICE_FIELD = "noticeMs";
 
     static Lease random(int brokerId, RandomGenerator random) {
         return new Lease(brokerId, Long.toHexString(random.nextLong()));
@@ -25,6 +26,13 @@ public record Lease(int brokerId, String token) {
                 json -> named(json.path(RookeryInfo.FIELD).path(FIELD).asText()));
     }
 
+    /** How long a challenge of this registration must stay open; 0 if it does not say. */
+    static long noticeMillisOf(Znode registration) {
+        return Json.parse(
+                registration,
+                json -> json.path(RookeryInfo.FIELD).path(NOTICE_FIELD).asLong());
+    }
+
     static Optional<Lease> named(String name) {
         int dash = name.indexOf('-');
         return name.matches("\\d{1,10}-\\p{XDigit}+")
@@ -32,8 +40,8 @@ public record Lease(int brokerId, String token) {
                 : Optional.empty();
     }
 
-    void addTo(ObjectNode registration) {
-        registration.withObjectProperty(RookeryInfo.FIELD).put(FIELD, name());
+    void addTo(ObjectNode registration, long noticeMillis) {
+        registration.withObjectProperty(RookeryInfo.FIELD).put(FIELD, name()).put(NOTICE_FIELD, noticeMillis);
     }
 
     String path() {

@@ -20,8 +20,12 @@ import java.util.concurrent.CompletionStage;
  * eviction is conditional on the challenge's version, so ZooKeeper itself decides whether the answer came in time.
  */
 public final class LeaseStore {
-    /** A challenge that is open while the lease stays at this version. */
-    public record Challenge(Lease lease, int version) {}
+    /**
+     * A challenge that is open while the lease stays at this version.
+     *
+     * @param noticeMillis the holder counts on no eviction following sooner than this
+     */
+    public record Challenge(Lease lease, int version, long noticeMillis) {}
 
     /** What an attempt to evict came to. */
     public enum Verdict {
@@ -54,16 +58,25 @@ public final class LeaseStore {
 
     /** Empty if the lease is gone. An open challenge is shared, since a new one would void the other accuser's. */
     public CompletionStage<Optional<Challenge>> challenge(Lease lease, int accuser) {
+        return registry.read(ZnodePaths.broker(lease.brokerId()))
+                .thenApply(
+                        registration -> registration.map(Lease::noticeMillisOf).orElse(0L))
+                .thenCombine(
+                        open(lease, accuser),
+                        (noticeMillis, version) -> version.map(open -> new Challenge(lease, open, noticeMillis)));
+    }
+
+    /** The version at which the lease holds a challenge. */
+    private CompletionStage<Optional<Integer>> open(Lease lease, int accuser) {
         return registry.read(lease.path()).thenCompose(node -> {
             if (node.isEmpty() || isChallenged(node.get())) {
-                return completedFuture(node.map(open -> new Challenge(lease, open.version())));
+                return completedFuture(node.map(Znode::version));
             }
             int version = node.get().version();
             String text = Json.text(Json.object().put("challenger", accuser));
             return registry.write(List.of(Operation.set(lease.path(), text, version)))
-                    .thenCompose(outcome -> outcome.isApplied()
-                            ? completedFuture(Optional.of(new Challenge(lease, version + 1)))
-                            : challenge(lease, accuser));
+                    .thenCompose(outcome ->
+                            outcome.isApplied() ? completedFuture(Optional.of(version + 1)) : open(lease, accuser));
         });
     }
 
@@ -96,7 +109,7 @@ public final class LeaseStore {
                                 .thenAccept(outcome -> {}));
     }
 
-    private static boolean isChallenged(Znode lease) {
+    static boolean isChallenged(Znode lease) {
         return !lease.text().isEmpty();
     }
 

@@ -126,7 +126,7 @@ class LeaseStoreTest {
                 simulation.newScheduler(),
                 simulation,
                 new BrokerInfo(SUSPECT, List.of(endpoint), Optional.empty(), Optional.of(rookery)),
-                Optional.of(new BrokerRegistration.Leasing(simulation.random(), ANSWER_MILLIS)));
+                Optional.of(new BrokerRegistration.Leasing(simulation.random(), ANSWER_MILLIS, ANSWER_MILLIS)));
     }
 
     private void elect(MemoryRegistry client, int brokerId) {

@@ -1,0 +1,17 @@
+package io.rookery.broker.produce;
+
+import io.rookery.broker.failover.Membership;
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.broker.metrics.Traffic;
+import io.rookery.replication.replica.Replicas;
+import io.rookery.runtime.Scheduler;
+
+/** What the produce requests of a broker share. */
+public record ProduceContext(
+        Replicas replicas,
+        TransactionGate gate,
+        SequenceGaps gaps,
+        Membership membership,
+        MetadataCache metadata,
+        Traffic traffic,
+        Scheduler scheduler) {}
