@@ -1,5 +1,7 @@
 package io.rookery.it;
 
+import javax.security.auth.login.Configuration;
+import org.junit.jupiter.params.provider.ValueSource;
 import static io.rookery.network.tls.TestAuthority.PASSWORD;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -70,6 +72,7 @@ class FailClosedIT {
             JAAS=                                           | Give that in listener.name.sasl_ssl.plain.sasl.jaas.config
             JAAS=com.example.Ldap required key="hunter2";   | the login module 'com.example.Ldap'
             JAAS=MODULE required password="hunter2"         | line 1 lacks an option or ';'
+            JAAS=MODULE required user_a="$\\173hunter2}";   | holds a ${...} placeholder
             JAAS=MODULE required tokenauth=true;            | delegation tokens
             JAAS=MODULE required user_broker="hunter2";     | a username and a password
             JAAS=MODULE required username=a password=hunter2; | login of 'a' between brokers: unknown user
@@ -92,6 +95,21 @@ class FailClosedIT {
         System.setProperty("java.security.auth.login.config", file.toString());
         try {
             assertThat(brokers.start(2, expand(SOUND + "JAAS=")).id()).isEqualTo(2);
+        } finally {
+            System.clearProperty("java.security.auth.login.config");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"${hunter2}", "${}hunter2"})
+    void aPlaceholderInAJaasFileIsNoPassword(String password) throws IOException {
+        Path file = Files.writeString(folder.resolve("unresolved.conf"),
+                expand("KafkaServer { MODULE required user_ann=\"%s\"; };".formatted(password)));
+        // ZooKeeper's client would otherwise read the file first.
+        Configuration.getConfiguration();
+        System.setProperty("java.security.auth.login.config", file.toString());
+        try {
+            aBrokerDoesNotStartWith("JAAS=", "holds a ${...} placeholder");
         } finally {
             System.clearProperty("java.security.auth.login.config");
         }

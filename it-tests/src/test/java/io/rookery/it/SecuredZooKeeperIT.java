@@ -142,6 +142,24 @@ class SecuredZooKeeperIT {
     }
 
     @Test
+    void aPlaceholderIsNoPasswordAtEitherEnd() throws Exception {
+        useLogin(digestLogin("${{hunter2}}"));
+        assertThatThrownBy(() -> connect(plain()))
+                .hasMessageContaining("section Client holds a ${...} placeholder")
+                .hasMessageNotContaining("hunter2");
+
+        try (var others = new Children(Files.createDirectory(folder.resolve("unresolved")))) {
+            others.useJavaOptions("-Djava.security.auth.login.config="
+                    + Files.writeString(folder.resolve("unresolved.conf"), digestLogin("${hunter2}")));
+            Path settings = Files.writeString(folder.resolve("unresolved.cfg"), "");
+
+            assertThat(others.rookery("zookeeper", settings.toString()).complaint())
+                    .contains("The JAAS file holds a ${...} placeholder")
+                    .doesNotContain("hunter2");
+        }
+    }
+
+    @Test
     void aLoginThatIsRefusedLaterIsTriedAgain() throws Exception {
         useLogin(digestLogin("first"));
         try (Registry registry = connect(overTls() + "zookeeper.set.acl=true")) {

@@ -1,5 +1,9 @@
 package io.rookery.cli.client;
 
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.KafkaException;
+import io.rookery.runtime.Placeholders;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.TextFile;
 import io.rookery.cli.console.Words;
@@ -33,6 +37,7 @@ final class ClientFile {
         properties
                 .stringPropertyNames()
                 .forEach(name -> values.put(name, properties.getProperty(name).strip()));
+        refusePlaceholders(file, values);
         // These are passed on all the same, as a plug-in may read them.
         List<String> unknown =
                 values.keySet().stream().filter(name -> !isKnown(name)).toList();
@@ -41,6 +46,23 @@ final class ClientFile {
                     "%s has properties that Kafka's client does not know: %s.".formatted(file, Words.some(unknown)));
         }
         return values;
+    }
+
+    /** The client replaces a placeholder only if the file names a provider, and that has the value. */
+    private static void refusePlaceholders(Path file, Map<String, String> values) {
+        Map<String, Object> resolved;
+        try {
+            resolved = new AbstractConfig(new ConfigDef(), values, false).originals();
+        } catch (KafkaException unusable) {
+            throw new CommandException("Cannot use config.providers in %s: %s".formatted(file, unusable.getMessage()), unusable);
+        }
+        AdminClientConfig.configDef().configKeys().values().stream()
+                .filter(key -> key.type == ConfigDef.Type.PASSWORD)
+                .flatMap(key -> Placeholders.objection(key.name + " in " + file, String.valueOf(resolved.get(key.name))).stream())
+                .findFirst()
+                .ifPresent(objection -> {
+                    throw new CommandException(objection);
+                });
     }
 
     private static boolean isKnown(String name) {

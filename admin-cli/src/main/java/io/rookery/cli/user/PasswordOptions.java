@@ -1,5 +1,6 @@
 package io.rookery.cli.user;
 
+import io.rookery.runtime.Placeholders;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.TextFile;
@@ -34,6 +35,9 @@ final class PasswordOptions {
             throw new CommandException(
                     "A password must be one line that is not empty, and neither starts nor ends with a space.");
         }
+        Placeholders.objection("The password", password).ifPresent(objection -> {
+            throw new CommandException(objection);
+        });
         return password;
     }
 

@@ -1,5 +1,7 @@
 package io.rookery.cli.client;
 
+import org.apache.kafka.common.config.provider.EnvVarConfigProvider;
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.cli.Cli;
@@ -49,6 +51,20 @@ class ClusterOptionsTest {
         assertThat(cli.run("health --command-config " + folder.resolve("missing"))
                         .complaint())
                 .contains("no such file");
+    }
+
+    @Test
+    void aPlaceholderCountsOnlyIfAProviderReplacesIt(Cli cli) throws IOException {
+        String lines = "bootstrap.servers=%s\nssl.key.password=${env:%s}\n";
+        String provider = "config.providers=env\nconfig.providers.env.class=" + EnvVarConfigProvider.class.getName();
+        String address = cli.everyTime().get(1);
+
+        for (String unresolved : List.of(lines.formatted(address, "PATH"), lines.formatted(address, "hunter2") + provider)) {
+            assertThat(withFile(unresolved).run("topic list").complaint())
+                    .contains("ssl.key.password in", "placeholder")
+                    .doesNotContain("hunter2");
+        }
+        assertThat(withFile(lines.formatted(address, "PATH") + provider).run("topic list").exitCode()).isZero();
     }
 
     private Cli withFile(String text) throws IOException {

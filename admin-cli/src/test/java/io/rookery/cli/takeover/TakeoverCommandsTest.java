@@ -147,6 +147,16 @@ class TakeoverCommandsTest {
     }
 
     @Test
+    void checkHasPlaceholdersReplacedBeforeTheirProviderIsRemoved() {
+        Cli.Result result = cli.run("takeover check " + file
+                + " --override config.providers=file --override ssl.key.password=${file:hunter2:key}");
+
+        assertThat(result.output().replaceAll("\\s+", " "))
+                .contains("First replace every ${...}", "ssl.key.password holds a ${...} placeholder", "Not ready")
+                .doesNotContain("hunter2", "Remove it to start");
+    }
+
+    @Test
     void checkOpensTheKeyStore() {
         Cli.Result result =
                 cli.run("takeover check " + file + " --override listeners=PLAINTEXT://127.0.0.1:1,SSL://127.0.0.1:2"

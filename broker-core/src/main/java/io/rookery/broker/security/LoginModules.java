@@ -1,5 +1,6 @@
 package io.rookery.broker.security;
 
+import io.rookery.runtime.Placeholders;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rookery.broker.settings.LoginSettings;
@@ -47,6 +48,9 @@ record LoginModules(ListenerSettings listener, Mechanism mechanism, String origi
                         "Rookery does not support the login module %s. It knows PlainLoginModule, ScramLoginModule and Krb5LoginModule"
                                 .formatted(Quoting.quote(module.name())));
             }
+            module.options().values().forEach(value -> Placeholders.objection("An option in " + origin, value).ifPresent(objection -> {
+                throw new StartupException(objection);
+            }));
             if (module.option("tokenauth").filter(Boolean::parseBoolean).isPresent()) {
                 throw listener.cannotUse(origin, "Rookery does not support delegation tokens");
             }
@@ -122,7 +126,7 @@ record LoginModules(ListenerSettings listener, Mechanism mechanism, String origi
             String name = reference.group(1);
             String found = properties.getProperty(name.equals("/") ? "file.separator" : name);
             if (found == null) {
-                throw new IllegalArgumentException("a value in it refers to a system property that is not set");
+                throw new IllegalArgumentException("a value in it holds a ${...} placeholder that names no system property. Set the property, or write the secret in its place");
             }
             return Matcher.quoteReplacement(found);
         });

@@ -1,5 +1,6 @@
 package io.rookery.broker.settings;
 
+import io.rookery.runtime.Placeholders;
 import io.rookery.runtime.Quoting;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 record Key<T>(String name, ValueType<T> type, @Nullable String defaultText) {
     /** Why the text will not do, if it will not. */
     Optional<String> objection(String text) {
+        if (type.dataType() == DataType.PASSWORD) {
+            return Placeholders.objection(name, text);
+        }
         return type.read(text).isPresent()
                 ? Optional.empty()
                 : Optional.of("%s is %s, but it must be %s.".formatted(name, Quoting.quote(text), type.allowed()));

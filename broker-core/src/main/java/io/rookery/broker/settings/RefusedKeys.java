@@ -11,6 +11,7 @@ final class RefusedKeys {
     private static final Pattern LISTENER_PREFIX =
             Pattern.compile("^listener\\.name\\..+?\\.(?=(ssl|sasl|principal|connections)\\.)");
 
+    private static final String PROVIDERS = "config.providers";
     private static final String CLASS_NAME = "[\\w$]+\\.[\\w$.]+";
 
     private static final List<Refusal> REFUSALS = List.of(
@@ -22,7 +23,7 @@ final class RefusedKeys {
             new Refusal("(ssl|sasl|principal)\\..*class", "a plug-in class"),
             new Refusal("delegation\\.token\\.(master|secret)\\.key", "delegation tokens"),
             new Refusal(
-                    "(create\\.topic|alter\\.config)\\.policy\\.class\\.name|client\\.quota\\.callback\\.class|config\\.providers",
+                    "(create\\.topic|alter\\.config)\\.policy\\.class\\.name|client\\.quota\\.callback\\.class",
                     "a plug-in class"));
 
     /** Kafka's defaults, which generated files spell out. They ask for nothing, and neither does "" or "false". */
@@ -57,6 +58,10 @@ final class RefusedKeys {
         if (Catalog.brokerKey(name).isPresent()
                 || HARMLESS.matcher(withoutListener(name)).matches()) {
             return;
+        }
+        if (name.equalsIgnoreCase(PROVIDERS) && !asksForNothing(name, text)) {
+            throw new StartupException(PROVIDERS + " asks for a plug-in class, which Rookery does not support. First replace"
+                    + " every ${...} in the settings with the value that it stands for, and only then remove " + PROVIDERS + ".");
         }
         Optional<Refusal> refusal = refusal(name);
         if (refusal.isPresent() && !asksForNothing(name, text)) {

@@ -16,7 +16,7 @@ final class ValueTypes {
         return new ValueType<>(DataType.STRING, "text", Optional::of);
     }
 
-    /** Any text will do, so no objection ever quotes one. */
+    /** Any text without a placeholder will do. No objection ever quotes one. */
     static ValueType<Optional<String>> secret() {
         return text().optional().reportedAs(DataType.PASSWORD).describedAs("text, which is never shown");
     }

@@ -1,5 +1,8 @@
 package io.rookery.broker.settings;
 
+import java.util.stream.Collectors;
+import java.util.ArrayList;
+import java.util.List;
 import static io.rookery.broker.settings.TestSettings.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -181,6 +184,22 @@ class BrokerSettingsTest {
         assertThat(BrokerDescriptions.ofBroker(settings).toString())
                 .contains(key)
                 .doesNotContain("hunter2");
+    }
+
+    @Test
+    void aPlaceholderInAnySecretStopsTheStartWithoutBeingShown() {
+        List<String> secrets = Catalog.BROKER_KEYS.values().stream()
+                .filter(key -> key.type().dataType() == DataType.PASSWORD)
+                .map(Key::name)
+                .collect(Collectors.toCollection(ArrayList::new));
+        secrets.add("listener.name.plaintext.plain.sasl.jaas.config");
+
+        assertThat(secrets).contains("ssl.key.password", "zookeeper.ssl.keystore.password").allSatisfy(key ->
+                assertThatThrownBy(() -> broker(key + "=a${file:hunter2:key}"))
+                        .isInstanceOf(StartupException.class)
+                        .hasMessageContainingAll(key, "placeholder", "Write the secret in its place")
+                        .hasMessageNotContaining("hunter2"));
+        assertThat(broker("ssl.key.password=$a{b}${").get(TlsSettings.KEY_PASSWORD)).contains("$a{b}${");
     }
 
     @Test

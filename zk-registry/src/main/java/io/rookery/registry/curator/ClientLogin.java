@@ -1,5 +1,6 @@
 package io.rookery.registry.curator;
 
+import io.rookery.registry.JaasPlaceholders;
 import io.rookery.runtime.StartupException;
 import java.util.Objects;
 import java.util.Optional;
@@ -56,6 +57,7 @@ record ClientLogin(String section) {
     private static Optional<ClientLogin> find(ZKClientConfig client) {
         String named = client.getProperty(ZKClientConfig.LOGIN_CONTEXT_NAME_KEY);
         String wanted = Objects.requireNonNullElse(named, ZKClientConfig.LOGIN_CONTEXT_NAME_KEY_DEFAULT);
+        JaasPlaceholders.requireNone(wanted, BYTE_ORDER_MARK + wanted);
         Configuration file = read(client);
         // The JDK takes a byte-order mark for a part of the first section's name.
         Optional<ClientLogin> login = Stream.of(wanted, BYTE_ORDER_MARK + wanted)

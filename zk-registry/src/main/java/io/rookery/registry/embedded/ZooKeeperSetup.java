@@ -1,5 +1,7 @@
 package io.rookery.registry.embedded;
 
+import io.rookery.runtime.Placeholders;
+import io.rookery.registry.JaasPlaceholders;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,6 +22,7 @@ final class ZooKeeperSetup {
         var properties = new Properties();
         settings.forEach((name, value) -> properties.setProperty(name.strip(), value.strip()));
         refuseWhatCannotWork(properties);
+        refusePlaceholders(settings);
         String directory = properties.getProperty("dataDir", "");
         if (directory.isEmpty()) {
             throw new StartupException("ZooKeeper needs a folder for its data. Set dataDir.");
@@ -55,6 +58,18 @@ final class ZooKeeperSetup {
                         "This server does not support " + name + ". Remove it, or run ZooKeeper's own distribution.");
             }
         }
+    }
+
+    private static void refusePlaceholders(Map<String, String> settings) {
+        settings.forEach((name, value) -> Placeholders.objection(name, value)
+                .filter(objection -> name.strip().matches("(?i).*(password|superDigest)"))
+                .ifPresent(objection -> {
+                    throw new StartupException(objection);
+                }));
+        JaasPlaceholders.requireNone(
+                System.getProperty("zookeeper.sasl.serverconfig", "Server"),
+                settings.getOrDefault("quorum.auth.server.saslLoginContext", "QuorumServer").strip(),
+                settings.getOrDefault("quorum.auth.learner.saslLoginContext", "QuorumLearner").strip());
     }
 
     private static void claim(Path directory, int id, Properties properties) throws IOException {
