@@ -41,6 +41,8 @@ x-settings: &settings
   KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 3
   KAFKA_MIN_INSYNC_REPLICAS: 2
   ROOKERY_HTTP_LISTENER: ":8092"
+  # The host publishes it on loopback, where a web page must not reach it under a name of its own.
+  ROOKERY_HTTP_ALLOWED_HOSTS: broker-1,broker-2,broker-3
 
 services:
   zookeeper-1:

@@ -48,7 +48,7 @@ public final class BrokerServer implements AutoCloseable {
     public static BrokerServer start(BrokerSettings settings) {
         // First, so that a long recovery is not taken for a dead process.
         Optional<HttpPort> http = settings.get(NetworkSettings.HTTP_LISTENER)
-                .map(address -> HttpPort.open(address, HttpPolicy.of(settings), threadPrefix(settings)));
+                .map(address -> HttpPort.open(address, settings, threadPrefix(settings)));
         try {
             return start(settings, http);
         } catch (RuntimeException failure) {

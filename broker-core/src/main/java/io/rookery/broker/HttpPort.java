@@ -1,5 +1,7 @@
 package io.rookery.broker;
 
+import io.rookery.broker.settings.NetworkSettings;
+import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.security.HttpPolicy;
 import io.rookery.broker.settings.OpenRoutes;
 import io.rookery.broker.status.GuardedSite;
@@ -13,10 +15,11 @@ import org.slf4j.LoggerFactory;
 record HttpPort(HttpPolicy policy, StatusSite site, GuardedSite guard, NettyHttpServer server) {
     private static final Logger LOG = LoggerFactory.getLogger(HttpPort.class);
 
-    static HttpPort open(Address address, HttpPolicy policy, String threadPrefix) {
+    static HttpPort open(Address address, BrokerSettings settings, String threadPrefix) {
+HttpPolicy policy = HttpPolicy.of(settings);
         var site = new StatusSite(policy.open() == OpenRoutes.ALL);
         var guard = new GuardedSite(site, policy.open());
-        var server = new NettyHttpServer(address, threadPrefix + "-http", guard);
+        var server = new NettyHttpServer(address, settings.get(NetworkSettings.HTTP_ALLOWED_HOSTS), threadPrefix + "-http", guard);
         LOG.info("Serving HTTP at {}", server.address());
         if (policy.open() != OpenRoutes.ALL && policy.loginListener().isEmpty()) {
             LOG.warn(

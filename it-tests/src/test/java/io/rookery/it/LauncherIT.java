@@ -93,6 +93,17 @@ class LauncherIT {
                 .containsExactly(collector);
     }
 
+    @Test
+    void inTheImageNewFilesAreClosedToOthers() throws IOException {
+        script("jdk/bin/java", "#!/bin/sh\numask\n");
+        script("admin-cli/target/rookery.jar", "");
+
+        Child launch = children.start("launcher", "env", "JAVA_HOME=" + checkout.resolve("jdk"), "ROOKERY_CONTAINER=true",
+                checkout.resolve("bin/rookery").toString(), "broker");
+
+        assertThat(launch.result().strip()).endsWith("7");
+    }
+
     private Child launch() throws IOException {
         return children.start(
                 "launcher",

@@ -72,6 +72,7 @@ class SecuredListenersIT {
     private Path folder;
     private EmbeddedBrokers brokers;
     private BrokerServer first;
+private BrokerServer second;
     private Map<String, Object> operator;
 
     @BeforeAll
@@ -121,7 +122,7 @@ class SecuredListenersIT {
                     .join();
         }
         first = brokers.start(1, settings);
-        brokers.start(2, settings);
+        second = brokers.start(2, settings);
         operator = scram("512", "broker", "broker-secret");
         waitFor("both brokers").until(() -> countBrokers(operator) == 2);
     }
@@ -184,6 +185,29 @@ class SecuredListenersIT {
                         admin -> admin.describeUserScramCredentials(List.of(name))
                                 .description(name)))
                 .hasCauseInstanceOf(ResourceNotFoundException.class);
+    }
+
+    @Test
+    void deletingAUserEndsItsOpenConnectionsOnEveryBroker() throws Exception {
+        ask(operator, admin -> admin.alterUserScramCredentials(List.of(new UserScramCredentialUpsertion("leaver", STRENGTH, "secret"))).all());
+        List<ConfigResource> both = Stream.of(first, second)
+                .map(broker -> new ConfigResource(ConfigResource.Type.BROKER, String.valueOf(broker.id())))
+                .toList();
+        waitFor("both brokers to know the user")
+                .ignoreExceptions()
+                .until(() -> ask(scram("256", "leaver", "secret"), admin -> admin.describeConfigs(both).all()).size() == 2);
+
+        try (Admin leaver = Admin.create(scram("256", "leaver", "secret"))) {
+            leaver.describeConfigs(both).all().get();
+
+            ask(operator, admin -> admin.alterUserScramCredentials(List.of(new UserScramCredentialDeletion("leaver", STRENGTH.mechanism()))).all());
+
+            for (ConfigResource broker : both) {
+                waitFor("the end of the connection").untilAsserted(() ->
+                        assertThatThrownBy(() -> leaver.describeConfigs(List.of(broker)).all().get())
+                                .hasCauseInstanceOf(SaslAuthenticationException.class));
+            }
+        }
     }
 
     @Test

@@ -48,6 +48,7 @@ final class Login {
     private final Outcomes outcomes;
     private @Nullable Attempt attempt;
     private @Nullable Proved proved;
+    private Runnable endDeletionWatch = () -> {};
     private boolean checking;
     private volatile boolean over;
 
@@ -71,6 +72,7 @@ final class Login {
 
     void abandon() {
         over = true;
+        endDeletionWatch.run();
     }
 
     CompletionStage<Reply> handshake(SaslHandshakeRequest request, int version) {
@@ -167,10 +169,22 @@ final class Login {
         if (proved != null && !proved.principal().equals(principal)) {
             throw new LoginFailure(principal.name(), "it first logged in as another user");
         }
+        if (proved == null) {
+            endDeletionWatch = requireNonNull(logins.offers().get(current.mechanism()))
+                    .deletions()
+                    .watch(principal.name(), () -> loop.execute(this::closeForDeletion));
+        }
         proved = new Proved(current.mechanism(), principal);
         attempt = null;
         door.limitFrames(Integer.MAX_VALUE, false);
         outcomes.succeeded(principal, current.sessionMillis());
+    }
+
+    private void closeForDeletion() {
+        if (!over) {
+            over = true;
+            door.close("its user has been deleted");
+        }
     }
 
     private CompletionStage<Reply> refuse(String mechanism, LoginFailure failure, Response response) {

@@ -1,5 +1,6 @@
 package io.rookery.network;
 
+import java.util.function.Predicate;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.buffer.Unpooled;
@@ -39,10 +40,12 @@ final class NettyHttpExchange extends SimpleChannelInboundHandler<HttpObject> {
     private static final String BASIC = "Basic ";
 
     private final Site site;
-    private boolean asked;
+    private final Predicate<String> hosts;
+private boolean asked;
 
-    NettyHttpExchange(Site site) {
-        this.site = site;
+NettyHttpExchange(Site site, Predicate<String> hosts) {
+this.site = site;
+this.hosts = hosts;
     }
 
     @Override
@@ -68,6 +71,9 @@ final class NettyHttpExchange extends SimpleChannelInboundHandler<HttpObject> {
     private CompletionStage<Page> answer(Channel channel, HttpRequest request) {
         if (request.decoderResult().isFailure()) {
             return completedFuture(Page.text(400, "This port speaks HTTP, and the request is malformed or too long."));
+        }
+        if (!request.headers().getAll(HttpHeaderNames.HOST).stream().allMatch(hosts)) {
+            return completedFuture(Page.text(403, "This listener does not answer to that host name. Use localhost, or add the name to rookery.http.allowed.hosts."));
         }
         if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
             return completedFuture(Page.text(405, "Nothing can be changed here. Use GET."));

@@ -1,5 +1,8 @@
 package io.rookery.network;
 
+import java.util.stream.Stream;
+import java.util.function.Predicate;
+import java.util.List;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
@@ -23,8 +26,20 @@ public final class NettyHttpServer implements AutoCloseable {
     private final EventLoopGroup loop;
     private final Address address;
 
-    /** Serves from now on. An address that cannot be bound is a {@link StartupException}. */
-    public NettyHttpServer(Address wanted, String threadName, Site site) {
+    /**
+     * Serves from now on. An address that cannot be bound is a {@link StartupException}.
+     *
+     * @param otherHosts what a request may call the listener, besides loopback and its own host. With none, a listener
+     *     that is not on loopback takes any name
+     */
+    public NettyHttpServer(Address wanted, List<String> otherHosts, String threadName, Site site) {
+        InetSocketAddress local = wanted.host().isEmpty()
+                ? new InetSocketAddress(wanted.port())
+                : new InetSocketAddress(wanted.host(), wanted.port());
+        boolean onLoopback = !local.isUnresolved() && local.getAddress().isLoopbackAddress();
+        Predicate<String> hosts = onLoopback || !otherHosts.isEmpty()
+                ? new AllowedHosts(Stream.concat(Stream.of(wanted.host()), otherHosts.stream()).toList())
+                : any -> true;
         SocketKind sockets = SocketKind.best();
         loop = new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory(threadName, true), sockets.handlers());
         ChannelFuture bound = new ServerBootstrap()
@@ -38,16 +53,13 @@ public final class NettyHttpServer implements AutoCloseable {
                                 .addLast(
                                         new NettyOptionalTls(site::tls),
                                         new HttpServerCodec(),
-                                        new NettyHttpExchange(site));
+                                        new NettyHttpExchange(site, hosts));
                         var limit = accepted.eventLoop()
                                 .schedule(() -> accepted.close(), CONNECTION_SECONDS, TimeUnit.SECONDS);
                         accepted.closeFuture().addListener(closed -> limit.cancel(false));
                     }
                 })
-                .bind(
-                        wanted.host().isEmpty()
-                                ? new InetSocketAddress(wanted.port())
-                                : new InetSocketAddress(wanted.host(), wanted.port()))
+                .bind(local)
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
             close();

@@ -1,5 +1,6 @@
 package io.rookery.network;
 
+import java.util.List;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class NettyHttpServerTest {
-    private final NettyHttpServer server = new NettyHttpServer(new Address("127.0.0.1", 0), "test-http", visit -> {
+    private final NettyHttpServer server = new NettyHttpServer(new Address("127.0.0.1", 0), List.of("Proxy.example"), "test-http", visit -> {
         String path = visit.path();
         if (path.equals("/broken")) {
             throw new IllegalStateException("a private detail");
@@ -56,6 +57,25 @@ class NettyHttpServerTest {
         assertThat(exchange("GET / HTTP/1.1\r\nAuthorization: " + header)).endsWith("for " + seen + "\n");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "localhost:9, 200", "LOCALHOST., 200", "broker.localhost, 200", "127.0.0.2:8092, 200", "[::1]:8092, 200",
+        "proxy.example:443, 200", "other.example:8092, 403", "localhost.other.example, 403", "127.0.0.1.other.example, 403",
+        "192.0.2.1, 403", "[2001:db8::1], 403"
+    })
+    void aForeignHostIsRefused(String host, int status) throws IOException {
+        assertThat(exchange("GET / HTTP/1.1\r\nHost: " + host)).startsWith("HTTP/1.1 " + status);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', 403", "*, 200"})
+    void loopbackRefusesAForeignHostUnlessAnyIsAllowed(String allowed, int status) throws IOException {
+        try (var other = new NettyHttpServer(new Address("127.0.0.1", 0), allowed.isEmpty() ? List.of() : List.of(allowed), "other-http",
+                visit -> completedFuture(Site.Page.text(200, "Welcome")))) {
+            assertThat(exchange(other, "GET / HTTP/1.1\r\nHost: other.example")).startsWith("HTTP/1.1 " + status);
+        }
+    }
+
     @Test
     void headHasNoBody() throws IOException {
         assertThat(exchange("HEAD / HTTP/1.1")).startsWith("HTTP/1.1 200").endsWith("\r\n\r\n");
@@ -69,12 +89,16 @@ class NettyHttpServerTest {
 
     @Test
     void aTakenPortIsNamed() {
-        assertThatThrownBy(() -> new NettyHttpServer(server.address(), "second", path -> new CompletableFuture<>()))
+        assertThatThrownBy(() -> new NettyHttpServer(server.address(), List.of(), "second", path -> new CompletableFuture<>()))
                 .isInstanceOf(StartupException.class)
                 .hasMessageContaining(server.address().toString());
     }
 
     private String exchange(String requestLine) throws IOException {
+        return exchange(server, requestLine);
+    }
+
+    private static String exchange(NettyHttpServer server, String requestLine) throws IOException {
         try (var socket = new Socket(server.address().host(), server.address().port())) {
             socket.getOutputStream().write((requestLine + "\r\n\r\n").getBytes(StandardCharsets.UTF_8));
             return new String(socket.getInputStream().readAllBytes(), StandardCharsets.UTF_8);

@@ -35,6 +35,7 @@ final class ScramDirectory implements ConfigStore.Listener {
     private final UserStore store;
     private final Map<Scram, Map<String, ScramCredential>> credentials = new EnumMap<>(Scram.class);
     private final Map<Scram, ScramUsers> users = new ConcurrentHashMap<>();
+    private final Map<Scram, UserDeletions> deletions = new ConcurrentHashMap<>();
     private Bytes decoySecret = Bytes.EMPTY;
     // Readings take turns, so that an older one cannot undo a newer. Only they touch the credentials.
     private CompletionStage<?> lastReading = completedFuture(null);
@@ -56,6 +57,10 @@ final class ScramDirectory implements ConfigStore.Listener {
 
     ScramUsers users(Scram scram) {
         return requireNonNull(users.get(scram));
+    }
+
+    UserDeletions deletions(Scram scram) {
+        return deletions.computeIfAbsent(scram, first -> new UserDeletions());
     }
 
     @Override
@@ -93,7 +98,9 @@ final class ScramDirectory implements ConfigStore.Listener {
                     Map<String, ScramCredential> known = credentials.computeIfAbsent(scram, first -> new HashMap<>());
                     known.keySet().removeIf(outdated);
                     known.putAll(fresh);
-                    users.put(scram, new ScramUsers(scram, known, decoySecret));
+                    // First, so that a new user is not taken for a deleted one.
+ deletions(scram).retain(known.keySet());
+ users.put(scram, new ScramUsers(scram, known, decoySecret));
                 }));
     }
 }
