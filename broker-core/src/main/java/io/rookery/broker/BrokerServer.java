@@ -2,16 +2,17 @@ package io.rookery.broker;
 
 import io.rookery.broker.config.LogLevels;
 import io.rookery.broker.jmx.KafkaBeans;
-import io.rookery.broker.security.HttpPolicy;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.NetworkSettings;
+import io.rookery.broker.settings.ZooKeeperSettings;
 import io.rookery.network.NettyTransport;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.RequestChannel;
 import io.rookery.registry.Registry;
 import io.rookery.registry.curator.CuratorRegistry;
+import io.rookery.registry.curator.SecretNodes;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.FileSystemDisk;
 import io.rookery.runtime.StartupException;
@@ -58,9 +59,13 @@ public final class BrokerServer implements AutoCloseable {
     }
 
     private static BrokerServer start(BrokerSettings settings, Optional<HttpPort> http) {
-        World world = realWorld(settings);
+        CuratorRegistry registry = connectToZooKeeper(settings);
+        World world = realWorld(settings, registry);
         try {
-            return new BrokerServer(world, join(Broker.start(settings, world)), http);
+            Broker broker = join(Broker.start(settings, world));
+            secretNodes(settings, registry)
+                    .ifPresent(secrets -> join(secrets.keepClosed(broker.id(), world.scheduler())));
+            return new BrokerServer(world, broker, http);
         } catch (RuntimeException failure) {
             close(world);
             throw failure;
@@ -70,6 +75,11 @@ public final class BrokerServer implements AutoCloseable {
     /** A session such as this broker would have, for tools. The caller closes it. */
     public static CuratorRegistry connectToZooKeeper(BrokerSettings settings) {
         return CuratorRegistry.connect(new ModuleConfigs(settings).zooKeeper());
+    }
+
+    /** Empty unless the session has a login, and the settings want the secrets closed to others. */
+    public static Optional<SecretNodes> secretNodes(BrokerSettings settings, CuratorRegistry registry) {
+        return registry.secretNodes().filter(secrets -> settings.get(ZooKeeperSettings.CLOSE_SECRETS));
     }
 
     public int id() {
@@ -131,10 +141,9 @@ public final class BrokerServer implements AutoCloseable {
         return id < 0 ? "rookery" : "rookery-" + id;
     }
 
-    private static World realWorld(BrokerSettings settings) {
+    private static World realWorld(BrokerSettings settings, Registry registry) {
         var configs = new ModuleConfigs(settings);
         String name = threadPrefix(settings);
-        Registry registry = connectToZooKeeper(settings);
         var environment = new Environment(
                 new SystemClock(), new ThreadScheduler(name, configs.workerThreads()), new SecureRandom());
         return new World(

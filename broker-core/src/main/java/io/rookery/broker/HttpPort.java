@@ -1,8 +1,8 @@
 package io.rookery.broker;
 
-import io.rookery.broker.settings.NetworkSettings;
-import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.security.HttpPolicy;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.NetworkSettings;
 import io.rookery.broker.settings.OpenRoutes;
 import io.rookery.broker.status.GuardedSite;
 import io.rookery.broker.status.StatusSite;
@@ -16,10 +16,11 @@ record HttpPort(HttpPolicy policy, StatusSite site, GuardedSite guard, NettyHttp
     private static final Logger LOG = LoggerFactory.getLogger(HttpPort.class);
 
     static HttpPort open(Address address, BrokerSettings settings, String threadPrefix) {
-HttpPolicy policy = HttpPolicy.of(settings);
+        HttpPolicy policy = HttpPolicy.of(settings);
         var site = new StatusSite(policy.open() == OpenRoutes.ALL);
         var guard = new GuardedSite(site, policy.open());
-        var server = new NettyHttpServer(address, settings.get(NetworkSettings.HTTP_ALLOWED_HOSTS), threadPrefix + "-http", guard);
+        var server = new NettyHttpServer(
+                address, settings.get(NetworkSettings.HTTP_ALLOWED_HOSTS), threadPrefix + "-http", guard);
         LOG.info("Serving HTTP at {}", server.address());
         if (policy.open() != OpenRoutes.ALL && policy.loginListener().isEmpty()) {
             LOG.warn(

@@ -1,7 +1,5 @@
 package io.rookery.it;
 
-import javax.security.auth.login.Configuration;
-import org.junit.jupiter.params.provider.ValueSource;
 import static io.rookery.network.tls.TestAuthority.PASSWORD;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,6 +10,7 @@ import io.rookery.runtime.StartupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import javax.security.auth.login.Configuration;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -19,6 +18,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A broker that cannot be secured as its settings ask does not start, and says why without a secret. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -103,7 +103,8 @@ class FailClosedIT {
     @ParameterizedTest
     @ValueSource(strings = {"${hunter2}", "${}hunter2"})
     void aPlaceholderInAJaasFileIsNoPassword(String password) throws IOException {
-        Path file = Files.writeString(folder.resolve("unresolved.conf"),
+        Path file = Files.writeString(
+                folder.resolve("unresolved.conf"),
                 expand("KafkaServer { MODULE required user_ann=\"%s\"; };".formatted(password)));
         // ZooKeeper's client would otherwise read the file first.
         Configuration.getConfiguration();

@@ -98,8 +98,13 @@ class LauncherIT {
         script("jdk/bin/java", "#!/bin/sh\numask\n");
         script("admin-cli/target/rookery.jar", "");
 
-        Child launch = children.start("launcher", "env", "JAVA_HOME=" + checkout.resolve("jdk"), "ROOKERY_CONTAINER=true",
-                checkout.resolve("bin/rookery").toString(), "broker");
+        Child launch = children.start(
+                "launcher",
+                "env",
+                "JAVA_HOME=" + checkout.resolve("jdk"),
+                "ROOKERY_CONTAINER=true",
+                checkout.resolve("bin/rookery").toString(),
+                "broker");
 
         assertThat(launch.result().strip()).endsWith("7");
     }

@@ -72,7 +72,7 @@ class SecuredListenersIT {
     private Path folder;
     private EmbeddedBrokers brokers;
     private BrokerServer first;
-private BrokerServer second;
+    private BrokerServer second;
     private Map<String, Object> operator;
 
     @BeforeAll
@@ -189,22 +189,36 @@ private BrokerServer second;
 
     @Test
     void deletingAUserEndsItsOpenConnectionsOnEveryBroker() throws Exception {
-        ask(operator, admin -> admin.alterUserScramCredentials(List.of(new UserScramCredentialUpsertion("leaver", STRENGTH, "secret"))).all());
+        ask(
+                operator,
+                admin -> admin.alterUserScramCredentials(
+                                List.of(new UserScramCredentialUpsertion("leaver", STRENGTH, "secret")))
+                        .all());
         List<ConfigResource> both = Stream.of(first, second)
                 .map(broker -> new ConfigResource(ConfigResource.Type.BROKER, String.valueOf(broker.id())))
                 .toList();
         waitFor("both brokers to know the user")
                 .ignoreExceptions()
-                .until(() -> ask(scram("256", "leaver", "secret"), admin -> admin.describeConfigs(both).all()).size() == 2);
+                .until(() -> ask(
+                                        scram("256", "leaver", "secret"),
+                                        admin -> admin.describeConfigs(both).all())
+                                .size()
+                        == 2);
 
         try (Admin leaver = Admin.create(scram("256", "leaver", "secret"))) {
             leaver.describeConfigs(both).all().get();
 
-            ask(operator, admin -> admin.alterUserScramCredentials(List.of(new UserScramCredentialDeletion("leaver", STRENGTH.mechanism()))).all());
+            ask(
+                    operator,
+                    admin -> admin.alterUserScramCredentials(
+                                    List.of(new UserScramCredentialDeletion("leaver", STRENGTH.mechanism())))
+                            .all());
 
             for (ConfigResource broker : both) {
-                waitFor("the end of the connection").untilAsserted(() ->
-                        assertThatThrownBy(() -> leaver.describeConfigs(List.of(broker)).all().get())
+                waitFor("the end of the connection")
+                        .untilAsserted(() -> assertThatThrownBy(() -> leaver.describeConfigs(List.of(broker))
+                                        .all()
+                                        .get())
                                 .hasCauseInstanceOf(SaslAuthenticationException.class));
             }
         }

@@ -8,10 +8,15 @@ import io.rookery.broker.BrokerServer;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.it.harness.Child;
 import io.rookery.it.harness.Children;
+import io.rookery.it.harness.EmbeddedBrokers;
 import io.rookery.it.harness.Patience;
 import io.rookery.it.harness.Ports;
+import io.rookery.it.harness.RawConnection;
 import io.rookery.it.harness.SecuredZooKeeper;
 import io.rookery.network.tls.TestAuthority;
+import io.rookery.protocol.Bytes;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.AlterUserScramCredentialsRequest;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryException;
@@ -29,6 +34,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import javax.security.auth.login.Configuration;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
@@ -110,6 +117,47 @@ class SecuredZooKeeperIT {
 
             assertThat(rightsOfStrangers("/old").values()).containsOnly("all");
         }
+    }
+
+    @Test
+    void secretsAreClosedOnceEveryBrokerHasTheLogin() throws Exception {
+        try (BrokerServer withoutLogin = startBroker(2)) {
+            storeUser(withoutLogin, "ann");
+            try (Admin admin = Admin.create(EmbeddedBrokers.client(withoutLogin, "PLAINTEXT", ""))) {
+                admin.createTopics(List.of(new NewTopic("orders", Map.of(0, List.of(2)))))
+                        .all()
+                        .get();
+            }
+        }
+        useLogin(digestLogin("first"));
+        try (BrokerServer first = startBroker(1)) {
+            assertThat(withRights(rightsOfStrangers("/shared"), "none"))
+                    .as("while broker 2 might lack the login")
+                    .isEmpty();
+            assertThat(first.endpoints()).hasSize(2);
+
+            useLogin(digestLogin("first"));
+            try (BrokerServer second = startBroker(2)) {
+                storeUser(second, "bob");
+
+                assertThat(withRights(rightsOfStrangers("/shared"), "none"))
+                        .containsExactly(
+                                "/shared/config/brokers", "/shared/config/users", "/shared/rookery/decoy_secret");
+                for (String user : List.of("/shared/config/users/ann", "/shared/config/users/bob")) {
+                    assertThat(rightsOfStrangers(user)).containsOnly(Map.entry(user, "none"));
+                }
+            }
+        }
+    }
+
+    @Test
+    void aUserThatIsStoredBeforeTheFirstStartIsClosedToo() throws Exception {
+        Path settings = Files.writeString(
+                folder.resolve("new.properties"), "zookeeper.connect=%s:%d/new".formatted(Ports.HOST, openPort));
+
+        SecuredZooKeeper.storeUser(children, settings, "eve").result();
+
+        assertThat(rightsOfStrangers("/new/config/users/eve")).containsOnly(Map.entry("/new/config/users/eve", "none"));
     }
 
     @Test
@@ -216,6 +264,33 @@ class SecuredZooKeeperIT {
                 .contains("matching localhost");
         assertThat(SecuredZooKeeper.storeUser(children, unchecked, "ann").result())
                 .contains("Set the password");
+    }
+
+    private BrokerServer startBroker(int id) {
+        return BrokerServer.start(BrokerSettings.of(Map.of(
+                "broker.id",
+                String.valueOf(id),
+                "zookeeper.connect",
+                Ports.HOST + ":" + openPort + "/shared",
+                "listeners",
+                "PLAINTEXT://127.0.0.1:0,SASL_PLAINTEXT://127.0.0.1:0",
+                "sasl.enabled.mechanisms",
+                "SCRAM-SHA-256",
+                "controlled.shutdown.enable",
+                "false",
+                "log.dirs",
+                folder.resolve("shared-" + id).toString())));
+    }
+
+    /** On that broker, where the stock client would ask the controller. */
+    private static void storeUser(BrokerServer broker, String name) throws IOException {
+        Bytes key = Bytes.wrap(new byte[32]);
+        var request = new AlterUserScramCredentialsRequest(
+                List.of(), List.of(new AlterUserScramCredentialsRequest.Upsertion(name, (byte) 1, 4096, key, key)));
+        try (var connection = new RawConnection(
+                EmbeddedBrokers.endpoint(broker, "PLAINTEXT").address().port())) {
+            assertThat(connection.call(request, 0).results().get(0).errorCode()).isEqualTo(ErrorCode.NONE);
+        }
     }
 
     private void startServer(String password) throws IOException {

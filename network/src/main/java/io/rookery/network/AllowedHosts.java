@@ -33,7 +33,9 @@ final class AllowedHosts implements Predicate<String> {
 
     /** The port does not count, since a tunnel may have any. */
     private static String host(String authority) {
-        return authority.strip().toLowerCase(Locale.ROOT)
+        return authority
+                .strip()
+                .toLowerCase(Locale.ROOT)
                 .replaceFirst("^\\[(.*)](?::\\d*)?$|^([^:]*):\\d*$", "$1$2")
                 .replaceFirst("\\.$", "");
     }

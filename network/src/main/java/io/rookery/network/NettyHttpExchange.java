@@ -1,6 +1,5 @@
 package io.rookery.network;
 
-import java.util.function.Predicate;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.buffer.Unpooled;
@@ -25,6 +24,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,11 +41,11 @@ final class NettyHttpExchange extends SimpleChannelInboundHandler<HttpObject> {
 
     private final Site site;
     private final Predicate<String> hosts;
-private boolean asked;
+    private boolean asked;
 
-NettyHttpExchange(Site site, Predicate<String> hosts) {
-this.site = site;
-this.hosts = hosts;
+    NettyHttpExchange(Site site, Predicate<String> hosts) {
+        this.site = site;
+        this.hosts = hosts;
     }
 
     @Override
@@ -73,7 +73,10 @@ this.hosts = hosts;
             return completedFuture(Page.text(400, "This port speaks HTTP, and the request is malformed or too long."));
         }
         if (!request.headers().getAll(HttpHeaderNames.HOST).stream().allMatch(hosts)) {
-            return completedFuture(Page.text(403, "This listener does not answer to that host name. Use localhost, or add the name to rookery.http.allowed.hosts."));
+            return completedFuture(
+                    Page.text(
+                            403,
+                            "This listener does not answer to that host name. Use localhost, or add the name to rookery.http.allowed.hosts."));
         }
         if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
             return completedFuture(Page.text(405, "Nothing can be changed here. Use GET."));

@@ -1,8 +1,5 @@
 package io.rookery.network;
 
-import java.util.stream.Stream;
-import java.util.function.Predicate;
-import java.util.List;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
@@ -15,8 +12,11 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.rookery.protocol.Address;
 import io.rookery.runtime.StartupException;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** A read-only HTTP listener. It has a thread of its own, so it and the Kafka listeners never wait for each other. */
 public final class NettyHttpServer implements AutoCloseable {
@@ -38,7 +38,8 @@ public final class NettyHttpServer implements AutoCloseable {
                 : new InetSocketAddress(wanted.host(), wanted.port());
         boolean onLoopback = !local.isUnresolved() && local.getAddress().isLoopbackAddress();
         Predicate<String> hosts = onLoopback || !otherHosts.isEmpty()
-                ? new AllowedHosts(Stream.concat(Stream.of(wanted.host()), otherHosts.stream()).toList())
+                ? new AllowedHosts(Stream.concat(Stream.of(wanted.host()), otherHosts.stream())
+                        .toList())
                 : any -> true;
         SocketKind sockets = SocketKind.best();
         loop = new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory(threadName, true), sockets.handlers());

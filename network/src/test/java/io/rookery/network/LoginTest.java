@@ -220,7 +220,11 @@ class LoginTest {
 
     private int listen(Verifier verifier, long sessionMillis, long timeoutMillis) {
         var logins = new ServerSecurity.Logins(
-                Map.of(Mechanism.PLAIN, new ServerSecurity.Offer(() -> verifier, sessionMillis, ServerSecurity.Deletions.NONE)), MAX_LOGIN_BYTES, 1);
+                Map.of(
+                        Mechanism.PLAIN,
+                        new ServerSecurity.Offer(() -> verifier, sessionMillis, ServerSecurity.Deletions.NONE)),
+                MAX_LOGIN_BYTES,
+                1);
         return broker.listen(new ServerSecurity(
                 Optional.empty(),
                 Optional.of(logins),

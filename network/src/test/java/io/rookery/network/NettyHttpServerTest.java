@@ -1,6 +1,5 @@
 package io.rookery.network;
 
-import java.util.List;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +9,7 @@ import io.rookery.runtime.StartupException;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -17,18 +17,19 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class NettyHttpServerTest {
-    private final NettyHttpServer server = new NettyHttpServer(new Address("127.0.0.1", 0), List.of("Proxy.example"), "test-http", visit -> {
-        String path = visit.path();
-        if (path.equals("/broken")) {
-            throw new IllegalStateException("a private detail");
-        }
-        return completedFuture(Site.Page.text(
-                200,
-                "You asked for " + path
-                        + visit.password()
-                                .map(given -> " as " + given.user() + "/" + given.secret())
-                                .orElse("")));
-    });
+    private final NettyHttpServer server =
+            new NettyHttpServer(new Address("127.0.0.1", 0), List.of("Proxy.example"), "test-http", visit -> {
+                String path = visit.path();
+                if (path.equals("/broken")) {
+                    throw new IllegalStateException("a private detail");
+                }
+                return completedFuture(Site.Page.text(
+                        200,
+                        "You asked for " + path
+                                + visit.password()
+                                        .map(given -> " as " + given.user() + "/" + given.secret())
+                                        .orElse("")));
+            });
 
     @AfterEach
     void close() {
@@ -59,9 +60,17 @@ class NettyHttpServerTest {
 
     @ParameterizedTest
     @CsvSource({
-        "localhost:9, 200", "LOCALHOST., 200", "broker.localhost, 200", "127.0.0.2:8092, 200", "[::1]:8092, 200",
-        "proxy.example:443, 200", "other.example:8092, 403", "localhost.other.example, 403", "127.0.0.1.other.example, 403",
-        "192.0.2.1, 403", "[2001:db8::1], 403"
+        "localhost:9, 200",
+        "LOCALHOST., 200",
+        "broker.localhost, 200",
+        "127.0.0.2:8092, 200",
+        "[::1]:8092, 200",
+        "proxy.example:443, 200",
+        "other.example:8092, 403",
+        "localhost.other.example, 403",
+        "127.0.0.1.other.example, 403",
+        "192.0.2.1, 403",
+        "[2001:db8::1], 403"
     })
     void aForeignHostIsRefused(String host, int status) throws IOException {
         assertThat(exchange("GET / HTTP/1.1\r\nHost: " + host)).startsWith("HTTP/1.1 " + status);
@@ -70,7 +79,10 @@ class NettyHttpServerTest {
     @ParameterizedTest
     @CsvSource({"'', 403", "*, 200"})
     void loopbackRefusesAForeignHostUnlessAnyIsAllowed(String allowed, int status) throws IOException {
-        try (var other = new NettyHttpServer(new Address("127.0.0.1", 0), allowed.isEmpty() ? List.of() : List.of(allowed), "other-http",
+        try (var other = new NettyHttpServer(
+                new Address("127.0.0.1", 0),
+                allowed.isEmpty() ? List.of() : List.of(allowed),
+                "other-http",
                 visit -> completedFuture(Site.Page.text(200, "Welcome")))) {
             assertThat(exchange(other, "GET / HTTP/1.1\r\nHost: other.example")).startsWith("HTTP/1.1 " + status);
         }
@@ -89,7 +101,8 @@ class NettyHttpServerTest {
 
     @Test
     void aTakenPortIsNamed() {
-        assertThatThrownBy(() -> new NettyHttpServer(server.address(), List.of(), "second", path -> new CompletableFuture<>()))
+        assertThatThrownBy(() ->
+                        new NettyHttpServer(server.address(), List.of(), "second", path -> new CompletableFuture<>()))
                 .isInstanceOf(StartupException.class)
                 .hasMessageContaining(server.address().toString());
     }

@@ -25,7 +25,8 @@ public final class JaasPlaceholders {
             Stream.ofNullable(file.getAppConfigurationEntry(section))
                     .flatMap(Stream::of)
                     .flatMap(module -> module.getOptions().values().stream())
-                    .flatMap(value -> Placeholders.objection("The JAAS file's section " + section, value.toString()).stream())
+                    .flatMap(value ->
+                            Placeholders.objection("The JAAS file's section " + section, value.toString()).stream())
                     .findFirst()
                     .ifPresent(objection -> {
                         throw new StartupException(objection);

@@ -1,12 +1,9 @@
 package io.rookery.cli.client;
 
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.KafkaException;
-import io.rookery.runtime.Placeholders;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.TextFile;
 import io.rookery.cli.console.Words;
+import io.rookery.runtime.Placeholders;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
@@ -18,6 +15,9 @@ import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
 
 /** A file of Kafka's client properties. */
 final class ClientFile {
@@ -54,11 +54,14 @@ final class ClientFile {
         try {
             resolved = new AbstractConfig(new ConfigDef(), values, false).originals();
         } catch (KafkaException unusable) {
-            throw new CommandException("Cannot use config.providers in %s: %s".formatted(file, unusable.getMessage()), unusable);
+            throw new CommandException(
+                    "Cannot use config.providers in %s: %s".formatted(file, unusable.getMessage()), unusable);
         }
         AdminClientConfig.configDef().configKeys().values().stream()
                 .filter(key -> key.type == ConfigDef.Type.PASSWORD)
-                .flatMap(key -> Placeholders.objection(key.name + " in " + file, String.valueOf(resolved.get(key.name))).stream())
+                .flatMap(key ->
+                        Placeholders.objection(key.name + " in " + file, String.valueOf(resolved.get(key.name)))
+                                .stream())
                 .findFirst()
                 .ifPresent(objection -> {
                     throw new CommandException(objection);

@@ -1,9 +1,9 @@
 package io.rookery.cli.user;
 
-import io.rookery.runtime.Placeholders;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.TextFile;
+import io.rookery.runtime.Placeholders;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;

@@ -1,5 +1,7 @@
 package io.rookery.cli.user;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.rookery.broker.BrokerServer;
 import io.rookery.broker.security.StoredCredentials;
 import io.rookery.broker.settings.BrokerSettings;
@@ -11,9 +13,10 @@ import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Logging;
 import io.rookery.network.sasl.Scram;
 import io.rookery.network.sasl.ScramCredential;
-import io.rookery.registry.Registry;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.configs.UserStore;
+import io.rookery.registry.curator.CuratorRegistry;
+import io.rookery.registry.curator.SecretNodes;
 import io.rookery.runtime.Stages;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -104,10 +107,13 @@ final class SetCommand implements Runnable {
         Map<Scram, Optional<ScramCredential>> credentials = new EnumMap<>(Scram.class);
         chosen.forEach(scram -> credentials.put(scram, Optional.of(scram.credential(secret, iterations, random))));
         BrokerSettings settings = BrokerSettings.load(file, Map.of());
-        try (Registry registry = BrokerServer.connectToZooKeeper(settings)) {
+        try (CuratorRegistry registry = BrokerServer.connectToZooKeeper(settings)) {
             new ClusterStore(registry)
                     .createBasePaths()
-                    .thenCompose(created -> new StoredCredentials(new UserStore(registry)).alter(name, credentials))
+                    .thenCompose(created -> BrokerServer.secretNodes(settings, registry)
+                            .map(SecretNodes::closeForTool)
+                            .orElse(completedFuture(null)))
+                    .thenCompose(closed -> new StoredCredentials(new UserStore(registry)).alter(name, credentials))
                     .toCompletableFuture()
                     .join();
         } catch (CompletionException failure) {

@@ -1,7 +1,5 @@
 package io.rookery.cli.client;
 
-import org.apache.kafka.common.config.provider.EnvVarConfigProvider;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.cli.Cli;
@@ -9,6 +7,8 @@ import io.rookery.cli.SharedCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import org.apache.kafka.common.config.provider.EnvVarConfigProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,12 +59,16 @@ class ClusterOptionsTest {
         String provider = "config.providers=env\nconfig.providers.env.class=" + EnvVarConfigProvider.class.getName();
         String address = cli.everyTime().get(1);
 
-        for (String unresolved : List.of(lines.formatted(address, "PATH"), lines.formatted(address, "hunter2") + provider)) {
+        for (String unresolved :
+                List.of(lines.formatted(address, "PATH"), lines.formatted(address, "hunter2") + provider)) {
             assertThat(withFile(unresolved).run("topic list").complaint())
                     .contains("ssl.key.password in", "placeholder")
                     .doesNotContain("hunter2");
         }
-        assertThat(withFile(lines.formatted(address, "PATH") + provider).run("topic list").exitCode()).isZero();
+        assertThat(withFile(lines.formatted(address, "PATH") + provider)
+                        .run("topic list")
+                        .exitCode())
+                .isZero();
     }
 
     private Cli withFile(String text) throws IOException {

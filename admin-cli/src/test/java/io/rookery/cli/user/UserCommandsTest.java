@@ -70,7 +70,8 @@ class UserCommandsTest {
     void aPasswordThatCannotBeHadOrUsedIsRefusedBeforeAnyConnection() throws IOException {
         Cli cli = Cli.with("--broker-config", folder.resolve("never-read").toString());
 
-        assertThat(cli.run("user set ann --password-file " + write("password", "${hunter2}")).complaint())
+        assertThat(cli.run("user set ann --password-file " + write("password", "${hunter2}"))
+                        .complaint())
                 .contains("placeholder")
                 .doesNotContain("hunter2");
         for (String text : List.of("\n", "hunter2\nmore\n", "hunter2 \n")) {

@@ -58,7 +58,9 @@ final class ListenerLogins {
             Ends ends = ends(modules);
             long sessionMillis = listener.own(mechanism, LoginSettings.MAX_REAUTH_MS)
                     .orElse(listener.get(LoginSettings.MAX_REAUTH_MS));
-            ServerSecurity.Deletions deletions = Scram.of(mechanism).<ServerSecurity.Deletions>map(directory::deletions).orElse(ServerSecurity.Deletions.NONE);
+            ServerSecurity.Deletions deletions = Scram.of(mechanism)
+                    .<ServerSecurity.Deletions>map(directory::deletions)
+                    .orElse(ServerSecurity.Deletions.NONE);
             offers.put(mechanism, new ServerSecurity.Offer(ends.verifiers(), sessionMillis, deletions));
             if (listener.joinsBrokers() && mechanism == betweenBrokers) {
                 own = Optional.of(

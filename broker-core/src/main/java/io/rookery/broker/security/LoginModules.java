@@ -1,6 +1,5 @@
 package io.rookery.broker.security;
 
-import io.rookery.runtime.Placeholders;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rookery.broker.settings.LoginSettings;
@@ -8,6 +7,7 @@ import io.rookery.network.sasl.Jaas;
 import io.rookery.network.sasl.Kerberos;
 import io.rookery.network.sasl.Mechanism;
 import io.rookery.runtime.Disk;
+import io.rookery.runtime.Placeholders;
 import io.rookery.runtime.Quoting;
 import io.rookery.runtime.StartupException;
 import java.nio.file.Path;
@@ -48,9 +48,12 @@ record LoginModules(ListenerSettings listener, Mechanism mechanism, String origi
                         "Rookery does not support the login module %s. It knows PlainLoginModule, ScramLoginModule and Krb5LoginModule"
                                 .formatted(Quoting.quote(module.name())));
             }
-            module.options().values().forEach(value -> Placeholders.objection("An option in " + origin, value).ifPresent(objection -> {
-                throw new StartupException(objection);
-            }));
+            module.options()
+                    .values()
+                    .forEach(value -> Placeholders.objection("An option in " + origin, value)
+                            .ifPresent(objection -> {
+                                throw new StartupException(objection);
+                            }));
             if (module.option("tokenauth").filter(Boolean::parseBoolean).isPresent()) {
                 throw listener.cannotUse(origin, "Rookery does not support delegation tokens");
             }
@@ -126,7 +129,8 @@ record LoginModules(ListenerSettings listener, Mechanism mechanism, String origi
             String name = reference.group(1);
             String found = properties.getProperty(name.equals("/") ? "file.separator" : name);
             if (found == null) {
-                throw new IllegalArgumentException("a value in it holds a ${...} placeholder that names no system property. Set the property, or write the secret in its place");
+                throw new IllegalArgumentException(
+                        "a value in it holds a ${...} placeholder that names no system property. Set the property, or write the secret in its place");
             }
             return Matcher.quoteReplacement(found);
         });

@@ -99,8 +99,8 @@ final class ScramDirectory implements ConfigStore.Listener {
                     known.keySet().removeIf(outdated);
                     known.putAll(fresh);
                     // First, so that a new user is not taken for a deleted one.
- deletions(scram).retain(known.keySet());
- users.put(scram, new ScramUsers(scram, known, decoySecret));
+                    deletions(scram).retain(known.keySet());
+                    users.put(scram, new ScramUsers(scram, known, decoySecret));
                 }));
     }
 }

@@ -52,7 +52,8 @@ public final class NetworkSettings {
             "Where the status page, the metrics and the health routes are served; an empty host is every interface. By default, nowhere.");
     public static final Setting<List<String>> HTTP_ALLOWED_HOSTS = broker(
             "rookery.http.allowed.hosts",
-            ValueTypes.matching("\\*|[\\w.:\\[\\]-]+", "a host's name or address, or *").list(),
+            ValueTypes.matching("\\*|[\\w.:\\[\\]-]+", "a host's name or address, or *")
+                    .list(),
             "",
             "The names that a request may call that listener, besides loopback's and its own. With none, only a listener on loopback refuses other names.");
     public static final Setting<OpenRoutes> HTTP_OPEN = broker(

@@ -60,8 +60,10 @@ final class RefusedKeys {
             return;
         }
         if (name.equalsIgnoreCase(PROVIDERS) && !asksForNothing(name, text)) {
-            throw new StartupException(PROVIDERS + " asks for a plug-in class, which Rookery does not support. First replace"
-                    + " every ${...} in the settings with the value that it stands for, and only then remove " + PROVIDERS + ".");
+            throw new StartupException(
+                    PROVIDERS + " asks for a plug-in class, which Rookery does not support. First replace"
+                            + " every ${...} in the settings with the value that it stands for, and only then remove "
+                            + PROVIDERS + ".");
         }
         Optional<Refusal> refusal = refusal(name);
         if (refusal.isPresent() && !asksForNothing(name, text)) {

@@ -53,6 +53,11 @@ public final class ZooKeeperSettings {
             flag(),
             false,
             "Whether new znodes can be changed only with this broker's login or certificate.");
+    public static final Setting<Boolean> CLOSE_SECRETS = broker(
+            "rookery.zookeeper.close.secrets",
+            flag(),
+            true,
+            "Whether the znodes that hold secrets are closed to others once all brokers log in to ZooKeeper as one user.");
     public static final Setting<Optional<String>> SOCKET = broker(
             "zookeeper.clientCnxnSocket",
             oneOf("org.apache.zookeeper.ClientCnxnSocketNIO", "org.apache.zookeeper.ClientCnxnSocketNetty")

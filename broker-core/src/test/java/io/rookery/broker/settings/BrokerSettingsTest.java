@@ -1,8 +1,5 @@
 package io.rookery.broker.settings;
 
-import java.util.stream.Collectors;
-import java.util.ArrayList;
-import java.util.List;
 import static io.rookery.broker.settings.TestSettings.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,7 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rookery.protocol.Address;
 import io.rookery.runtime.StartupException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -194,12 +194,14 @@ class BrokerSettingsTest {
                 .collect(Collectors.toCollection(ArrayList::new));
         secrets.add("listener.name.plaintext.plain.sasl.jaas.config");
 
-        assertThat(secrets).contains("ssl.key.password", "zookeeper.ssl.keystore.password").allSatisfy(key ->
-                assertThatThrownBy(() -> broker(key + "=a${file:hunter2:key}"))
+        assertThat(secrets)
+                .contains("ssl.key.password", "zookeeper.ssl.keystore.password")
+                .allSatisfy(key -> assertThatThrownBy(() -> broker(key + "=a${file:hunter2:key}"))
                         .isInstanceOf(StartupException.class)
                         .hasMessageContainingAll(key, "placeholder", "Write the secret in its place")
                         .hasMessageNotContaining("hunter2"));
-        assertThat(broker("ssl.key.password=$a{b}${").get(TlsSettings.KEY_PASSWORD)).contains("$a{b}${");
+        assertThat(broker("ssl.key.password=$a{b}${").get(TlsSettings.KEY_PASSWORD))
+                .contains("$a{b}${");
     }
 
     @Test

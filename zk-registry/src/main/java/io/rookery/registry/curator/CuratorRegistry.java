@@ -24,6 +24,7 @@ import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,7 @@ public final class CuratorRegistry implements Registry {
     private final Pipeline pipeline;
     private final Sessions sessions;
     private final NodeRights rights;
+    private final SecretNodes secrets;
     private volatile boolean hasWritten;
 
     private CuratorRegistry(ConnectString target, Pipeline pipeline, Sessions sessions, NodeRights rights) {
@@ -42,6 +44,7 @@ public final class CuratorRegistry implements Registry {
         this.target = target;
         this.pipeline = pipeline;
         this.sessions = sessions;
+        secrets = new SecretNodes(this, new NodeAcls(pipeline, target), rights);
     }
 
     /**
@@ -62,6 +65,11 @@ public final class CuratorRegistry implements Registry {
             registry.close();
             throw failure;
         }
+    }
+
+    /** Empty if this session has no login, to which they could be closed. */
+    public Optional<SecretNodes> secretNodes() {
+        return Optional.of(secrets).filter(any -> sessions.logsIn());
     }
 
     /** Gives the cluster's existing nodes the rights that this session gives to new ones, and counts them. */
@@ -243,7 +251,8 @@ public final class CuratorRegistry implements Registry {
 
     // Kafka's tools take empty data for broken JSON, but no data for "nothing yet".
     private Op create(String path, byte[] data, CreateMode mode) {
-        return Op.create(target.resolve(path), data.length == 0 ? null : data, rights.of(path), mode);
+        List<ACL> acl = secrets.aclOf(path).orElse(rights.of(path));
+        return Op.create(target.resolve(path), data.length == 0 ? null : data, acl, mode);
     }
 
     private static Outcome outcome(Code code, @Nullable List<OpResult> results, List<Operation> operations) {

@@ -32,8 +32,10 @@ enum NodeRights {
             ZnodePaths.KRAFT_MIGRATION,
             ZnodePaths.ROOKERY);
 
-    private static final List<String> SECRET =
-            List.of("/config/users", "/config/brokers", ZnodePaths.DELEGATION_TOKENS, ZnodePaths.DECOY_SECRET);
+    static final String USERS = "/config/users";
+
+    static final List<String> SECRET =
+            List.of(USERS, "/config/brokers", ZnodePaths.DELEGATION_TOKENS, ZnodePaths.DECOY_SECRET);
 
     /** The path is without the chroot. */
     List<ACL> of(String path) {
@@ -41,9 +43,13 @@ enum NodeRights {
         if (this == OPEN || path.equals("/consumers")) {
             return Ids.OPEN_ACL_UNSAFE;
         }
-        return SECRET.stream().anyMatch(path::startsWith)
+        return holdsSecrets(path)
                 ? Ids.CREATOR_ALL_ACL
                 // The client asks the list whether it holds null, which List.of does not allow.
                 : Arrays.asList(Ids.CREATOR_ALL_ACL.get(0), Ids.READ_ACL_UNSAFE.get(0));
+    }
+
+    static boolean holdsSecrets(String path) {
+        return SECRET.stream().anyMatch(path::startsWith);
     }
 }

@@ -95,6 +95,10 @@ final class Sessions {
         return timeoutMillis;
     }
 
+    boolean logsIn() {
+        return setup.login().isPresent();
+    }
+
     boolean isConnected() {
         return connected;
     }

@@ -1,7 +1,7 @@
 package io.rookery.registry.embedded;
 
-import io.rookery.runtime.Placeholders;
 import io.rookery.registry.JaasPlaceholders;
+import io.rookery.runtime.Placeholders;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -68,8 +68,10 @@ final class ZooKeeperSetup {
                 }));
         JaasPlaceholders.requireNone(
                 System.getProperty("zookeeper.sasl.serverconfig", "Server"),
-                settings.getOrDefault("quorum.auth.server.saslLoginContext", "QuorumServer").strip(),
-                settings.getOrDefault("quorum.auth.learner.saslLoginContext", "QuorumLearner").strip());
+                settings.getOrDefault("quorum.auth.server.saslLoginContext", "QuorumServer")
+                        .strip(),
+                settings.getOrDefault("quorum.auth.learner.saslLoginContext", "QuorumLearner")
+                        .strip());
     }
 
     private static void claim(Path directory, int id, Properties properties) throws IOException {
