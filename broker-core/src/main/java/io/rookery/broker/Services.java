@@ -17,7 +17,7 @@ import io.rookery.broker.control.Handover;
 import io.rookery.broker.control.LeaderAndIsrHandler;
 import io.rookery.broker.control.PeerLinks;
 import io.rookery.broker.control.StopReplicaHandler;
-import io.rookery.broker.control.StrayLogs;
+import io.rookery.broker.control.StraySweeper;
 import io.rookery.broker.control.UpdateMetadataHandler;
 import io.rookery.broker.coordinator.CoordinatorHost;
 import io.rookery.broker.coordinator.CoordinatorTopic;
@@ -65,7 +65,6 @@ import io.rookery.registry.cluster.BrokerRegistration;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.configs.NoticePurger;
-import io.rookery.registry.topics.TopicStore;
 import io.rookery.replication.ReplicaManager;
 import java.util.concurrent.CompletionStage;
 import java.util.function.LongSupplier;
@@ -154,8 +153,7 @@ final class Services {
         new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels(), security::check)
                 .addTo(router, world.scheduler().workers());
         new StorageAdministration(logs, replicas, metadata, world.scheduler()).addTo(router, inForce);
-        routeCommands(new StrayLogs(
-                id, queue, metadata, logs, replicas, new TopicStore(world.registry()), world.scheduler()));
+        routeCommands(logs);
         new LoginApis(world.registry(), world.scheduler().workers()).addTo(router);
         new ControllerApis(controller, metadata).addTo(router);
     }
@@ -197,15 +195,19 @@ final class Services {
                 new OffsetForLeaderEpochHandler(replicas.replicas()));
     }
 
-    private void routeCommands(StrayLogs strays) {
+    private void routeCommands(LogManager logs) {
+        var strays = new StraySweeper(identity.brokerId(), queue, metadata, logs, replicas, world.registry());
         router.add(
                 Api.LEADER_AND_ISR,
                 LeaderAndIsrRequest.class,
-                membership.observing(
-                        new LeaderAndIsrHandler(queue, replicas, topics, metadata, settings.interBrokerListener())));
+                membership.observing(new LeaderAndIsrHandler(
+                        queue, replicas, topics, strays, metadata, settings.interBrokerListener())));
         router.add(
                 Api.UPDATE_METADATA, UpdateMetadataRequest.class, new UpdateMetadataHandler(queue, metadata, strays));
-        router.add(Api.STOP_REPLICA, StopReplicaRequest.class, new StopReplicaHandler(queue, replicas));
+        router.add(
+                Api.STOP_REPLICA,
+                StopReplicaRequest.class,
+                new StopReplicaHandler(queue, replicas, logs, topics, strays));
     }
 
     /** Sets the watches that must stand before the first request is served. */

@@ -19,6 +19,7 @@ import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.MetadataResponse;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.runtime.MemoryDisk;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -49,8 +50,11 @@ class AuthorizationTest {
     void aStartingBrokerAnswersNothingBeforeItKnowsTheDenials() {
         guarded.add("DENY WRITE TOPIC orders");
         cluster.stop(2);
+        long opened = cluster.disk(2).count(MemoryDisk.Operation.OPEN);
         var started =
                 cluster.with("allow.everyone.if.no.acl.found", true).launch(2).toCompletableFuture();
+        // The task that first reads the disk also binds the port.
+        cluster.runUntil(() -> cluster.disk(2).count(MemoryDisk.Operation.OPEN) > opened);
         List<CompletableFuture<String>> attempts = new ArrayList<>();
 
         while (!started.isDone()) {

@@ -27,8 +27,10 @@ class DescribeLogDirsTest {
                 new DescribeLogDirsRequest.Topic("missing", List.of(0)));
 
         assertThat(storage.describe(1)).containsExactly("/a orders-0 size=1070 lag=0", "/b refunds-0 size=0 lag=0");
-        assertThat(storage.describe(1, new DescribeLogDirsRequest(named))).containsExactly("/b refunds-0 size=0 lag=0");
-        assertThat(storage.describe(1, new DescribeLogDirsRequest(List.of()))).isEmpty();
+        assertThat(storage.describe(1, new DescribeLogDirsRequest(named, false)))
+                .containsExactly("/b refunds-0 size=0 lag=0");
+        assertThat(storage.describe(1, new DescribeLogDirsRequest(List.of(), false)))
+                .isEmpty();
     }
 
     @Test

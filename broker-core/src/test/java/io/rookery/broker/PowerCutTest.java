@@ -149,6 +149,7 @@ class PowerCutTest {
         client.create("orders", List.of(1));
         write(1, 1);
         long before = syncs(1);
+        cluster.threads(1).stallFor(() -> 5);
 
         var answers = IntStream.range(0, 100)
                 .mapToObj(index ->

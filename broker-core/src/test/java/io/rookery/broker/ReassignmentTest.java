@@ -17,7 +17,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -158,7 +157,7 @@ class ReassignmentTest {
     }
 
     @Test
-    void logOfATopicThatIsGoneIsKeptForADay() {
+    void brokerThatMissedAMoveAndThenTheDeletionFreesItsDisk() {
         begin(1, 2, 3);
         killAndForget(1);
         move(List.of(2, 3));
@@ -166,11 +165,11 @@ class ReassignmentTest {
         List.of(2, 3, 4).forEach(cluster::stop);
 
         cluster.start(1);
-        cluster.simulation.runFor(TimeUnit.HOURS.toMillis(23));
-        assertThat(hasLog(1)).isTrue();
+        cluster.simulation.runFor(1000);
 
-        cluster.simulation.runFor(TimeUnit.HOURS.toMillis(2));
         assertThat(hasLog(1)).isFalse();
+        assertThat(cluster.vitals(1).logs().strays().all()).isEmpty();
+        assertThat(cluster.zooKeeper.children("/rookery/removals/1")).isEmpty();
     }
 
     @Test

@@ -99,10 +99,10 @@ final class Term {
                 senders,
                 new Replies());
         leaderSettings = new LeaderSettings(context);
-        leadership = new Leadership(context, leaderSettings);
+        leadership = new Leadership(context, leaderSettings, senders);
         survey = new LogSurvey(context, senders, leadership::settle);
         membership = new Membership(context, senders, leadership);
-        topics = new TopicTracker(context, leadership, surroundings.random());
+        topics = new TopicTracker(context, leadership, senders, surroundings.random());
         deletion = new TopicDeletion(context, topics);
         storageFailures = new StorageFailures(context, leadership);
         reassignments = new Reassignments(context, leadership);

@@ -16,6 +16,8 @@ import io.rookery.protocol.SecurityProtocol;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.CreateTopicsResponse;
+import io.rookery.protocol.message.DescribeLogDirsRequest;
+import io.rookery.protocol.message.DescribeLogDirsResponse;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.LeaderAndIsrResponse;
 import io.rookery.protocol.message.ListOffsetsRequest;
@@ -119,6 +121,9 @@ final class FakeBroker {
                             ? List.of()
                             : stop.topicStates().stream().flatMap(this::stop).toList());
         }
+        if (request instanceof DescribeLogDirsRequest) {
+            return inventory();
+        }
         if (request instanceof ListOffsetsRequest survey) {
             return new ListOffsetsResponse(
                     0, survey.topics().stream().map(this::logEnds).toList());
@@ -130,6 +135,22 @@ final class FakeBroker {
             learn(update);
         }
         return new UpdateMetadataResponse(error);
+    }
+
+    private DescribeLogDirsResponse inventory() {
+        List<DescribeLogDirsResponse.Topic> topics = new ArrayList<>();
+        logs.forEach((partition, topicId) -> topics.add(new DescribeLogDirsResponse.Topic(
+                partition.topic(),
+                List.of(DescribeLogDirsResponse.Partition.builder()
+                        .partitionIndex(partition.partition())
+                        .topicId(topicId)
+                        .build()))));
+        return DescribeLogDirsResponse.builder()
+                .results(List.of(DescribeLogDirsResponse.Directory.builder()
+                        .topics(topics)
+                        .build()))
+                .strayLogs(List.of())
+                .build();
     }
 
     /** The higher its id, the longer its logs. */

@@ -66,6 +66,7 @@ final class Cleaner {
     private void planRound() {
         for (LocalLog log : logs) {
             if (log.state.config.compaction().enabled()
+                    && log.state.claimed
                     && !log.state.uncleanable
                     && !log.state.moving
                     && isMine(log.partition())) {

@@ -3,6 +3,7 @@ package io.rookery.log;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.runtime.Stages;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -51,15 +52,30 @@ record DirectoryLoader(
     private Map<TopicPartition, Path> logsToLoad() throws IOException {
         Map<TopicPartition, Path> paths = new LinkedHashMap<>();
         found.partitions().forEach(partition -> paths.put(partition, directory.pathOf(partition)));
+        for (String name : found.strays()) {
+            directory.strays().adopt(found.path().resolve(name));
+        }
         for (FutureName future : found.futures()) {
             switch (futures.fateOf(future)) {
                 case RESUME -> paths.put(future.partition(), future.path());
                 case PROMOTE -> paths.put(future.partition(), promote(future));
                 case DISCARD -> directory.trash().discard(future.partition(), future.path(), 0);
+                case SET_ASIDE -> setAside(future);
             }
         }
         directory.syncNames();
         return paths;
+    }
+
+    private void setAside(FutureName future) throws IOException {
+        Uuid topicId = TopicIdFile.read(directory.services().disk(), future.path());
+        directory
+                .strays()
+                .add(
+                        future.path(),
+                        directory
+                                .strays()
+                                .plan(future.partition(), topicId, StrayLog.Cause.TRUNCATED, StrayLog.Offsets.UNKNOWN));
     }
 
     private Path promote(FutureName future) throws IOException {
@@ -72,8 +88,15 @@ record DirectoryLoader(
 
     private void finish(StoredOffsets stored, boolean clean, long startMillis) throws IOException {
         directory.checkpoints().begin(stored);
+        directory.fetchTimes().load();
         found.deleted()
                 .forEach(name -> directory.trash().removeLater(found.path().resolve(name), 0));
+        if (!found.strays().isEmpty()) {
+            LOG.warn(
+                    "{} holds {} logs that were set aside. See `rookery stray list`.",
+                    found.path(),
+                    found.strays().size());
+        }
         if (!found.foreign().isEmpty()) {
             LOG.warn(
                     "{} directories in {} are not served and are left as they are, such as {}",

@@ -1,6 +1,7 @@
 package io.rookery.log;
 
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.runtime.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,7 +21,8 @@ public record DirectoryUsage(Path path, Optional<Disk.Space> space, List<Entry> 
      * @param bytes the size of its batches
      * @param isFuture whether it is the copy of a log that is moving here
      */
-    public record Entry(TopicPartition partition, long bytes, long endOffset, boolean isFuture) {}
+    public record Entry(
+            TopicPartition partition, long bytes, Uuid topicId, long endOffset, int latestEpoch, boolean isFuture) {}
 
     static DirectoryUsage of(LogDirectory directory, Predicate<TopicPartition> wanted) {
         try {
@@ -40,6 +42,12 @@ public record DirectoryUsage(Path path, Optional<Disk.Space> space, List<Entry> 
     }
 
     private static Entry entry(LocalLog log) {
-        return new Entry(log.partition(), log.state.segments.bytes(), log.endOffset(), log.state.isFuture);
+        return new Entry(
+                log.partition(),
+                log.state.segments.bytes(),
+                log.topicId(),
+                log.endOffset(),
+                log.latestEpoch(),
+                log.state.isFuture);
     }
 }

@@ -221,7 +221,7 @@ final class Flusher {
 
     private void syncNames() throws IOException {
         if (topicIdUnsynced) {
-            TopicIdFile.sync(log.services.disk(), log.path);
+            TopicIdFile.sync(log.services.disk(), log.path, log.topicId);
             topicIdUnsynced = false;
         }
         log.services.disk().syncDirectory(log.path);

@@ -13,7 +13,9 @@ final class FoundFutures {
         /** The log itself is gone: the stop came between the two renames that end a move. */
         PROMOTE,
         /** It was given up while its directory was offline. */
-        DISCARD
+        DISCARD,
+        /** It was given up, but with the log gone it may have more than the copy that takes the log's place. */
+        SET_ASIDE
     }
 
     private final Map<TopicPartition, Path> homes = new HashMap<>();
@@ -33,7 +35,7 @@ final class FoundFutures {
     Fate fateOf(FutureName future) {
         Path home = homes.get(future.partition());
         if (!future.equals(latest.get(future.partition()))) {
-            return Fate.DISCARD;
+            return home == null ? Fate.SET_ASIDE : Fate.DISCARD;
         }
         if (home == null) {
             return Fate.PROMOTE;

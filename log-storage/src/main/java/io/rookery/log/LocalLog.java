@@ -194,8 +194,13 @@ final class LocalLog implements Log {
     }
 
     @Override
-    public long ageOfEndMillis() {
-        return guarded(reader::ageOfEndMillis);
+    public long lastFetchMillis() {
+        return state.lastFetchMillis;
+    }
+
+    @Override
+    public void noteFetch() {
+        state.lastFetchMillis = state.services.clock().wallMillis();
     }
 
     @Override
@@ -244,6 +249,12 @@ final class LocalLog implements Log {
             state.directory.requireRoom();
             state.maintain(() -> truncator.truncateTo(Math.max(0, offset)));
         }
+    }
+
+    @Override
+    public void setAsideFrom(long offset) {
+        state.directory.requireRoom();
+        state.maintain(() -> truncator.setAsideFrom(Math.max(0, offset)));
     }
 
     @Override

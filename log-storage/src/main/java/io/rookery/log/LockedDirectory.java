@@ -16,6 +16,7 @@ import java.util.stream.Stream;
  * One of {@code log.dirs} as it was found, under its lock.
  *
  * @param deleted logs that were renamed for deletion
+ * @param strays logs that were set aside
  * @param foreign other directories, which are left as they are
  */
 record LockedDirectory(
@@ -25,6 +26,7 @@ record LockedDirectory(
         List<TopicPartition> partitions,
         List<FutureName> futures,
         List<String> deleted,
+        List<String> strays,
         List<String> foreign) {
     private static final Pattern LOG_NAME = Pattern.compile("([\\w.-]+)-(0|[1-9]\\d{0,8})");
     private static final Pattern DELETED_NAME = Pattern.compile(".+-\\d+\\.[0-9a-f]{32}" + Trash.LOG_SUFFIX);
@@ -55,6 +57,7 @@ record LockedDirectory(
                 path,
                 lock,
                 MetaProperties.read(disk, path),
+                new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
@@ -91,6 +94,8 @@ record LockedDirectory(
             partitions.add(new TopicPartition(log.group(1), Integer.parseInt(log.group(2))));
         } else if (DELETED_NAME.matcher(name).matches()) {
             deleted.add(name);
+        } else if (StrayFile.isStray(name)) {
+            strays.add(name);
         } else if (!name.equals(REMOTE_INDEX_CACHE)) {
             FutureName.parse(path, name).ifPresentOrElse(futures::add, () -> foreign.add(name));
         }

@@ -95,8 +95,11 @@ public interface Log {
     /** Slow. The first record that has the largest timestamp. */
     Optional<TimestampedOffset> largestTimestamp();
 
-    /** Slow. The age of the last record, by its timestamp or its file's time, whichever is older; 0 if there is none. */
-    long ageOfEndMillis();
+    /** The wall time that was last noted. For a compacted log it outlives a restart, and may then be somewhat older. */
+    long lastFetchMillis();
+
+    /** Notes that the log has, just now, missed nothing that its leader may compact away. */
+    void noteFetch();
 
     /** Slow. The answer to version 0 of ListOffsets, latest first; -1 asks for the latest and -2 for the earliest. */
     List<Long> segmentOffsetsBefore(long timestamp, int limit);
@@ -124,6 +127,9 @@ public interface Log {
 
     /** Slow. Drops the batches that reach the offset, so the log may end below it. */
     void truncateTo(long offset);
+
+    /** Slow. As {@link #truncateTo}, but the batches that go become a {@link StrayLog}. */
+    void setAsideFrom(long offset);
 
     /** Slow. Drops everything; the next record has this offset. */
     void restartAt(long offset);

@@ -36,6 +36,8 @@ final class LogDirectory {
     private final Map<TopicPartition, LocalLog> logs = new ConcurrentHashMap<>();
     private final CheckpointWriter checkpoints;
     private final Trash trash;
+    private final StrayStore strays;
+    private final FetchTimes fetchTimes;
     private final FreeSpace freeSpace;
     private final AtomicBoolean online = new AtomicBoolean(true);
     private final AtomicBoolean namesUnsynced = new AtomicBoolean();
@@ -48,6 +50,8 @@ final class LogDirectory {
         background = services.scheduler().lane("log-flush");
         checkpoints = new CheckpointWriter(services.disk(), path, logs);
         trash = new Trash(this, services.disk());
+        strays = new StrayStore(this, services.disk());
+        fetchTimes = new FetchTimes(this, services.disk());
         freeSpace = new FreeSpace(services, path);
     }
 
@@ -89,16 +93,39 @@ final class LogDirectory {
         return trash;
     }
 
+    StrayStore strays() {
+        return strays;
+    }
+
+    FetchTimes fetchTimes() {
+        return fetchTimes;
+    }
+
+    /** Refuses a partition whose directory's name is taken by something that is not its log. */
+    void requireFree(TopicPartition partition) {
+        attempt(() -> {
+            if (services.disk().status(pathOf(partition)).isPresent()) {
+                String reason =
+                        "Cannot create %s, as that exists already. If the file system ignores case, another topic's name differs only in case: delete topic %s and choose another name. Otherwise move the directory away, or restart the broker to load it."
+                                .formatted(pathOf(partition), partition.topic());
+                LOG.error("{}", reason);
+                throw new ApiException(ErrorCode.KAFKA_STORAGE_ERROR, reason);
+            }
+        });
+    }
+
     boolean isOnline() {
         return online.get();
     }
 
     /** Syncs nothing: until its first flush, a log that a power failure takes held nothing that was promised. */
     LocalLog create(TopicPartition partition, Uuid topicId, LogConfig config) throws IOException {
+        requireFree(partition);
         return create(partition, pathOf(partition), topicId, config);
     }
 
     LocalLog createFuture(TopicPartition partition, Uuid topicId, LogConfig config) throws IOException {
+        requireFree(partition);
         checkpoints.settle(partition);
         return create(
                 partition,
@@ -226,6 +253,7 @@ final class LogDirectory {
     void close(CleanMarker marker) {
         runIfOpen(() -> {
             checkpoints.writeChanged(List.of(Checkpoint.values()));
+            fetchTimes.writeIfChanged();
             syncNames();
             marker.write(services.disk(), path);
         });

@@ -19,12 +19,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Opens one log. It trusts what lies below the recovery point, and rebuilds the rest from the batches. */
 final class LogLoader {
-    private static final Logger LOG = LoggerFactory.getLogger(LogLoader.class);
 
     private final LogDirectory directory;
     private final Disk disk;
@@ -41,6 +38,9 @@ final class LogLoader {
 
     /** The offset from which the indexes may lack aborts. */
     private long abortsLostFrom = Long.MAX_VALUE;
+
+    /** Takes what recovery drops, if that is more than a write which the crash has torn. */
+    private @Nullable StrayTail tail;
 
     LogLoader(
             LogDirectory directory,
@@ -70,6 +70,7 @@ final class LogLoader {
         SnapshotFiles.Restored restored = log.snapshots.restore(trustedBelow);
         log.producers = restored.producers();
         log.highWatermark = stored.of(Checkpoint.HIGH_WATERMARK, partition);
+        log.lastFetchMillis = config.compaction().enabled() ? lastWriteMillis(log) : 0;
         boolean droppedFiles = recoverSegments(log);
         log.endOffset = log.segments.active().endOffset();
         droppedFiles |= log.snapshots.deleteWhere(offset -> offset > log.endOffset);
@@ -113,6 +114,16 @@ final class LogLoader {
         return segments;
     }
 
+    /** Asked before recovery can touch the files. */
+    private static long lastWriteMillis(LogState log) throws IOException {
+        for (int index = log.segments.count() - 1; index >= 0; index--) {
+            if (log.segments.get(index).size() > 0) {
+                return new SegmentSearch(log.segments.get(index), 0).modifiedMillis();
+            }
+        }
+        return 0;
+    }
+
     /** Returns whether it dropped any segment. */
     private boolean recoverSegments(LogState log) throws IOException {
         List<Segment> segments = log.segments.all();
@@ -135,20 +146,42 @@ final class LogLoader {
 
     /** Returns whether the log goes on in the next segment. */
     private boolean recover(LogState log, Segment segment, @Nullable Segment next) throws IOException {
+        int fileSize = segment.size();
         boolean intact = recovery(segment).recover(trustedBelow, batch -> track(log, batch));
+        boolean goesOn = next != null && leadsTo(log, segment, intact, next);
+        if (!goesOn) {
+            keepRemainder(log, segment, fileSize);
+        }
         segment.trim();
         if (!intact || !clean) {
             segment.assumeUnsynced();
         }
-        if (next == null) {
-            return false;
+        if (next != null) {
+            segment.indexMaxTimestamp();
         }
-        segment.indexMaxTimestamp();
+        return goesOn;
+    }
+
+    private boolean leadsTo(LogState log, Segment segment, boolean intact, Segment next) {
         // A segment that lost whole batches from its end looks intact. Compaction leaves such gaps too, but only in
         // what had been synced, as a later snapshot shows; and without any recovery points, nothing tells them apart.
         boolean gapIsPlausible = log.snapshots.latest() >= next.baseOffset() || !stored.has(Checkpoint.RECOVERY_POINT);
         return segment.endOffset() == next.baseOffset()
                 || (intact && segment.endOffset() < next.baseOffset() && gapIsPlausible);
+    }
+
+    /** A bad batch shows where the log can no longer be served, and not that what follows it is worthless. */
+    private void keepRemainder(LogState log, Segment last, int fileSize) throws IOException {
+        boolean losesSegments = log.segments.all().stream()
+                .anyMatch(later -> later.baseOffset() > last.baseOffset() && later.size() > 0);
+        boolean mayBeTorn = !clean && stored.has(Checkpoint.RECOVERY_POINT) && last.endOffset() >= log.highWatermark;
+        if (losesSegments || (!mayBeTorn && !last.isBlank(last.size(), fileSize))) {
+            tail = StrayTail.begin(
+                    log, StrayLog.Cause.DAMAGED, new StrayLog.Offsets(last.endOffset(), -1, log.highWatermark, -1));
+            if (fileSize > last.size()) {
+                tail.copy(last, last.size(), fileSize);
+            }
+        }
     }
 
     private void track(LogState log, RecordBatch batch) {
@@ -181,18 +214,16 @@ final class LogLoader {
     private boolean endAt(LogState log, int last) throws IOException {
         List<Segment> segments = log.segments.all();
         for (int index = segments.size() - 1; index > last; index--) {
+            if (tail != null) {
+                tail.take(segments.get(index));
+            }
             directory.trash().discard(segments.get(index), config.fileDeleteDelayMillis());
         }
         log.segments = new Segments(segments.subList(0, last + 1));
-        if (last + 1 == segments.size()) {
-            return false;
+        if (tail != null) {
+            tail.finish();
         }
-        LOG.warn(
-                "{} is damaged at offset {}, so it ends there and loses {} later segments",
-                path,
-                segments.get(last).endOffset(),
-                segments.size() - last - 1);
-        return true;
+        return last + 1 < segments.size();
     }
 
     private void restoreOffsets(LogState log) throws IOException {

@@ -36,6 +36,7 @@ public final class LogManager {
     private final Map<TopicPartition, LocalLog> logs = new ConcurrentHashMap<>();
     private final Set<TopicPartition> unloaded = ConcurrentHashMap.newKeySet();
     private final Placement placement = new Placement(directories);
+    private final Strays strays = new Strays(directories);
     private final DirectoryMoves moves;
     private final Housekeeping housekeeping;
     private volatile boolean loaded;
@@ -47,6 +48,10 @@ public final class LogManager {
         this.services = services;
         this.listener = listener;
         locks.all().forEach(found -> directories.add(new LogDirectory(found.path(), services, this::onFailure)));
+        services.files()
+                .onLostWrite((file, failure) -> directories.stream()
+                        .filter(directory -> file.startsWith(directory.path()))
+                        .forEach(directory -> directory.fail(failure)));
         moves = new DirectoryMoves(placement, this::findOnline, services);
         housekeeping = new Housekeeping(config, services, directories, logs.values(), listener);
     }
@@ -65,7 +70,7 @@ public final class LogManager {
             Clock clock,
             Scheduler scheduler,
             StorageListener listener) {
-        var files = new FileCache(directories.disk(), scheduler.workers(), config.maxOpenFiles());
+        var files = new FileCache(directories.disk(), scheduler, config.maxOpenFiles());
         var manager = new LogManager(
                 directories,
                 config,
@@ -97,6 +102,10 @@ public final class LogManager {
         return Stream.concat(logs.keySet().stream(), unloaded.stream()).sorted().toList();
     }
 
+    public boolean isWhollyOnline() {
+        return directories.stream().allMatch(LogDirectory::isOnline);
+    }
+
     public boolean isOffline(TopicPartition partition) {
         LocalLog log = logs.get(partition);
         return log == null ? unloaded.contains(partition) : !log.state.directory.isOnline();
@@ -120,6 +129,10 @@ public final class LogManager {
         housekeeping.configure(next);
     }
 
+    public Strays strays() {
+        return strays;
+    }
+
     public DirectoryMoves moves() {
         return moves;
     }
@@ -138,7 +151,10 @@ public final class LogManager {
                 .toList();
     }
 
-    /** Slow. A new log goes to the directory that has the fewest. An existing one gets the config, and the id if it has none. */
+    /**
+     * Slow. A new log goes to the directory that has the fewest. An existing one gets the config, and the id if it has
+     * none. Retention and compaction leave a log alone until this is called for it.
+     */
     public Log getOrCreate(TopicPartition partition, Uuid topicId, LogConfig config) {
         LocalLog known = logs.get(partition);
         LocalLog log = known != null ? known : create(partition, topicId, config);
@@ -147,25 +163,60 @@ public final class LogManager {
         if (log.topicId().isZero() && !topicId.isZero()) {
             log.state.attempt(() -> log.flusher.storeTopicId(topicId));
         }
+        log.state.claimed = true;
         return log;
+    }
+
+    /** Slow. Makes a stray log the log of a partition that has none, as {@link Strays#find} has offered it. */
+    public synchronized void restore(StrayLog stray, TopicPartition partition, Uuid topicId, LogConfig config) {
+        prepareToAdd(partition);
+        if (!logs.containsKey(partition)) {
+            try {
+                logs.put(partition, strays.restore(stray.path(), partition, topicId, config));
+            } catch (ApiException refusal) {
+                if (directories.stream()
+                        .anyMatch(home -> !home.isOnline() && stray.path().startsWith(home.path()))) {
+                    unloaded.add(partition);
+                }
+                throw refusal;
+            }
+        }
     }
 
     /** Slow. Renames the log, if there is one, and removes its files in the background. */
     public void delete(TopicPartition partition) {
-        LocalLog log = findOnline(partition).orElse(null);
-        if (log == null) {
-            return;
-        }
-        log.close(false);
+        findOnline(partition).ifPresent(log -> remove(log, false));
+    }
+
+    /** Slow. Makes the log, if there is one, a {@link StrayLog}. */
+    public void setAside(TopicPartition partition) {
+        findOnline(partition).ifPresent(log -> {
+            log.state.directory.requireRoom();
+            remove(log, true);
+        });
+    }
+
+    /** Slow. After it, a power failure brings back no log that was deleted. */
+    public void syncDeletions() {
+        directories.forEach(directory -> directory.tryIfOpen(directory::syncNames));
+    }
+
+    private void remove(LocalLog log, boolean keep) {
+        log.close(keep);
         if (log.state.moving) {
-            moves.cancel(partition);
+            moves.cancel(log.partition());
         }
         synchronized (this) {
             requireRunning();
+            requireOnline(log.partition());
             try {
-                if (logs.get(partition) == log) {
-                    log.state.directory.delete(log);
-                    logs.remove(partition);
+                if (logs.get(log.partition()) == log) {
+                    if (keep) {
+                        log.state.directory.strays().add(log);
+                    } else {
+                        log.state.directory.delete(log);
+                    }
+                    logs.remove(log.partition());
                 }
             } catch (IOException failure) {
                 throw log.state.directory.fail(failure);
@@ -199,8 +250,8 @@ public final class LogManager {
     }
 
     private void closeDirectories(boolean clean) {
-        boolean whole = directories.stream().allMatch(LogDirectory::isOnline);
-        CleanMarker marker = CleanMarker.of(whole ? intactSince : OptionalLong.empty(), logs.values());
+
+        CleanMarker marker = CleanMarker.of(isWhollyOnline() ? intactSince : OptionalLong.empty(), logs.values());
         directories.forEach(clean ? directory -> directory.close(marker) : LogDirectory::abandon);
     }
 
@@ -217,8 +268,7 @@ public final class LogManager {
         for (LocalLog future : allLogs().filter(log -> log.state.isFuture).toList()) {
             Optional.ofNullable(logs.get(future.partition())).ifPresent(current -> moves.resume(current, future));
         }
-        if (directories.stream().allMatch(LogDirectory::isOnline)
-                && markers.stream().distinct().count() == 1) {
+        if (isWhollyOnline() && markers.stream().distinct().count() == 1) {
             markers.get(0).ifPresent(marker -> intactSince = marker.intactSince(logs.values()));
         }
         loaded = true;
@@ -226,7 +276,7 @@ public final class LogManager {
         return this;
     }
 
-    private synchronized LocalLog create(TopicPartition partition, Uuid topicId, LogConfig config) {
+    private void prepareToAdd(TopicPartition partition) {
         requireRunning();
         requireOnline(partition);
         for (LogDirectory directory : directories) {
@@ -236,6 +286,10 @@ public final class LogManager {
                         "Cannot create " + partition + " while " + directory.path() + " lacks space or descriptors.");
             }
         }
+    }
+
+    private synchronized LocalLog create(TopicPartition partition, Uuid topicId, LogConfig config) {
+        prepareToAdd(partition);
         LocalLog log = logs.get(partition);
         if (log != null) {
             return log;

@@ -53,11 +53,24 @@ final class LogMove {
         var move = new LogMove(current, future);
         try {
             pauseCompaction(current.state);
+            if (mayHaveMoreThan(future, current)) {
+                future.setAsideFrom(0);
+            }
             move.keepBelow(agrees ? end : 0);
         } catch (ApiException refusal) {
             move.giveUp(refusal);
         }
         return move;
+    }
+
+    /** The log may have been created again, empty, while the copy's directory was offline. */
+    private static boolean mayHaveMoreThan(LocalLog future, LocalLog current) {
+        long last = Math.min(current.endOffset(), future.endOffset()) - 1;
+        return !future.topicId().equals(current.topicId())
+                || future.highWatermark() > current.endOffset()
+                || (last >= current.startOffset()
+                        && last < future.highWatermark()
+                        && future.epochAt(last) != current.epochAt(last));
     }
 
     private static void pauseCompaction(LogState log) {

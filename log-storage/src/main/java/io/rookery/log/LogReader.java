@@ -68,11 +68,6 @@ final class LogReader {
         return search(view -> new TimeSearch(view).largestTimestamp(), stale -> {});
     }
 
-    long ageOfEndMillis() throws IOException {
-        return search(
-                view -> new TimeSearch(view).ageOfEndMillis(log.services.clock().wallMillis()), stale -> {});
-    }
-
     List<Long> segmentOffsetsBefore(long timestamp, int limit) throws IOException {
         long nowMillis = log.services.clock().wallMillis();
         return search(view -> new TimeSearch(view).segmentOffsetsBefore(timestamp, limit, nowMillis), stale -> {});

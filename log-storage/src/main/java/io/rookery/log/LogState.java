@@ -71,6 +71,12 @@ final class LogState {
     /** When compaction can next drop a tombstone. */
     volatile long tombstonesDueMillis = Long.MAX_VALUE;
 
+    /** When the log was last known to have missed nothing that its leader has since compacted away. */
+    volatile long lastFetchMillis;
+
+    /** Whether a replica has taken the log on. Until then its settings may be those of another topic of its name. */
+    volatile boolean claimed;
+
     volatile boolean cleaning;
     volatile boolean moving;
     volatile boolean uncleanable;

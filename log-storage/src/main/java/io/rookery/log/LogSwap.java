@@ -36,6 +36,7 @@ final class LogSwap {
                 holdAppends(true);
                 try {
                     copied.set(copyRest.getAsLong());
+                    copy.directory.requireFree(log.partition);
                     copy.maintain(this::seal);
                     exchange();
                 } finally {
@@ -77,7 +78,7 @@ final class LogSwap {
     private void exchange() throws IOException {
         LogDirectory source = log.directory;
         LogDirectory target = copy.directory;
-        Path discarded = source.trash().setAside(log.partition, log.path);
+        Path discarded = source.trash().mark(log.partition, log.path);
         source.syncNames();
 
         // There is no way back: a failure from here on is the target's, and takes the log offline.

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** What a directory's checkpoints held at the start. A file that was missing or damaged has no map. */
@@ -14,11 +15,25 @@ record StoredOffsets(Map<Checkpoint, Map<TopicPartition, Long>> files) {
     static StoredOffsets read(Disk disk, Path directory) throws IOException {
         Map<Checkpoint, Map<TopicPartition, Long>> files = new EnumMap<>(Checkpoint.class);
         for (Checkpoint checkpoint : Checkpoint.values()) {
-            CheckpointText.read(disk, directory.resolve(checkpoint.fileName), 3, StoredOffsets::entry)
-                    .ifPresent(entries -> files.put(
-                            checkpoint,
-                            entries.stream()
-                                    .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Math::min))));
+            read(disk, directory, checkpoint.fileName).ifPresent(entries -> files.put(checkpoint, entries));
+        }
+        return new StoredOffsets(files);
+    }
+
+    static Optional<Map<TopicPartition, Long>> read(Disk disk, Path directory, String fileName) throws IOException {
+        return CheckpointText.read(disk, directory.resolve(fileName), 3, StoredOffsets::entry)
+                .map(entries ->
+                        entries.stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Math::min)));
+    }
+
+    /** For a stray log that is to be this partition's. Only a whole log was durable, indexes and all, when it was set aside. */
+    static StoredOffsets of(StrayLog stray, TopicPartition partition) {
+        Map<Checkpoint, Map<TopicPartition, Long>> files = new EnumMap<>(Checkpoint.class);
+        files.put(Checkpoint.START_OFFSET, Map.of(partition, stray.offsets().start()));
+        files.put(Checkpoint.HIGH_WATERMARK, Map.of(partition, stray.offsets().highWatermark()));
+        if (stray.cause() == StrayLog.Cause.UNASSIGNED && stray.offsets().end() >= 0) {
+            files.put(
+                    Checkpoint.RECOVERY_POINT, Map.of(partition, stray.offsets().end()));
         }
         return new StoredOffsets(files);
     }

@@ -30,17 +30,6 @@ record TimeSearch(LogView view) {
         return indexed.isPresent() || largest == 0 ? indexed : scan(0, false);
     }
 
-    long ageOfEndMillis(long nowMillis) throws IOException {
-        List<Segment> segments = view.visibleSegments();
-        for (int index = segments.size() - 1; index >= 0; index--) {
-            SegmentSearch search = view.search(segments.get(index));
-            if (search.size() > 0) {
-                return nowMillis - Math.min(search.latestMillis(), search.modifiedMillis());
-            }
-        }
-        return 0;
-    }
-
     /** A segment's time is that of its file, and the end offset's is now. */
     List<Long> segmentOffsetsBefore(long timestamp, int limit, long nowMillis) throws IOException {
         List<Long> offsets = new ArrayList<>();

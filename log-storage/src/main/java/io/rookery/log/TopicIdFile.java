@@ -6,6 +6,7 @@ import io.rookery.protocol.Uuid;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.DiskFile;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,13 +27,25 @@ final class TopicIdFile {
 
     static void write(Disk disk, Path directory, Uuid topicId) throws IOException {
         try (DiskFile file = disk.create(directory.resolve(NAME))) {
-            file.write(UTF_8.encode("version: 0\ntopic_id: " + topicId), 0);
+            file.write(content(topicId), 0);
         }
     }
 
-    static void sync(Disk disk, Path directory) throws IOException {
+    /** Durably, and so that a crash leaves the old id or the new. */
+    static void replace(Disk disk, Path directory, Uuid topicId) throws IOException {
+        disk.replace(directory.resolve(NAME), content(topicId).array());
+        disk.syncDirectory(directory);
+    }
+
+    /** Writes the id again: the file was closed meanwhile, so a sync would not report that the first write has failed. */
+    static void sync(Disk disk, Path directory, Uuid topicId) throws IOException {
         try (DiskFile file = disk.open(directory.resolve(NAME))) {
+            file.write(content(topicId), 0);
             file.sync();
         }
+    }
+
+    private static ByteBuffer content(Uuid topicId) {
+        return ByteBuffer.wrap(("version: 0\ntopic_id: " + topicId).getBytes(UTF_8));
     }
 }

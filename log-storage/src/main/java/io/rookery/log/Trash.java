@@ -36,13 +36,13 @@ final class Trash {
 
     /** The log must be closed. */
     void discard(TopicPartition partition, Path path, long delayMillis) throws IOException {
-        Path renamed = setAside(partition, path);
+        Path renamed = mark(partition, path);
         later(0, directory::syncNames);
         removeLater(renamed, delayMillis);
     }
 
     /** Gives a log's directory a name under which a start would remove it, and returns that. */
-    synchronized Path setAside(TopicPartition partition, Path source) throws IOException {
+    synchronized Path mark(TopicPartition partition, Path source) throws IOException {
         Path target;
         do {
             String suffix = "-%d.%016x%016x%s"

@@ -3,9 +3,11 @@ package io.rookery.log;
 import io.rookery.log.producer.Producers;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentRecovery;
+import io.rookery.log.segment.SegmentSearch;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -55,18 +57,55 @@ final class Truncator {
     }
 
     void truncateTo(long offset) throws IOException {
+        truncateTo(offset, null);
+    }
+
+    void setAsideFrom(long offset) throws IOException {
         synchronized (log.rollLock) {
             synchronized (log) {
-                if (offset < log.segments.get(0).baseOffset()) {
-                    restartAt(offset);
-                } else if (!truncateIfPastEnd(offset)) {
-                    cut(offset);
+                if (Math.max(offset, log.startOffset) >= log.endOffset) {
+                    truncateTo(offset, null);
+                    return;
                 }
+                StrayTail tail = beginTail(offset);
+                truncateTo(offset, tail);
+                tail.finish();
             }
         }
     }
 
     void restartAt(long offset) throws IOException {
+        restartAt(offset, null);
+    }
+
+    /** Changes nothing in the log, so a lack of room for the copy only refuses the cut. */
+    private StrayTail beginTail(long offset) {
+        try {
+            var tail = StrayTail.begin(
+                    log, StrayLog.Cause.TRUNCATED, StrayLog.Offsets.of(log, Math.max(offset, log.startOffset)));
+            if (offset >= log.segments.get(0).baseOffset()) {
+                Segment segment = log.segments.get(log.segments.indexOf(offset));
+                tail.copy(segment, new SegmentSearch(segment, segment.size()).positionOf(offset), segment.size());
+            }
+            return tail;
+        } catch (IOException failure) {
+            throw log.directory.refuse(failure);
+        }
+    }
+
+    private void truncateTo(long offset, @Nullable StrayTail tail) throws IOException {
+        synchronized (log.rollLock) {
+            synchronized (log) {
+                if (offset < log.segments.get(0).baseOffset()) {
+                    restartAt(offset, tail);
+                } else if (!truncateIfPastEnd(offset)) {
+                    cut(offset, tail);
+                }
+            }
+        }
+    }
+
+    private void restartAt(long offset, @Nullable StrayTail tail) throws IOException {
         synchronized (log.rollLock) {
             synchronized (log) {
                 LOG.debug("Restarting {} at offset {}", log.partition, offset);
@@ -77,7 +116,7 @@ final class Truncator {
                 lowerCheckpoints(lowest, lowest);
                 log.snapshots.deleteWhere(any -> true);
                 log.epochs = LeaderEpochs.NONE;
-                discardFrom(0);
+                discardFrom(0, tail);
                 flusher.forgetEpochs();
                 log.services.disk().syncDirectory(log.path);
 
@@ -96,7 +135,7 @@ final class Truncator {
         }
     }
 
-    private void cut(long offset) throws IOException {
+    private void cut(long offset, @Nullable StrayTail tail) throws IOException {
         LOG.debug("Truncating {} from offset {} to {}", log.partition, log.endOffset, offset);
         int last = log.segments.indexOf(offset);
         Segment segment = log.segments.get(last);
@@ -105,7 +144,7 @@ final class Truncator {
         lowerCheckpoints(offset, Math.max(segment.baseOffset(), offset - 1));
         boolean dropsSnapshots = log.snapshots.deleteWhere(taken -> taken > offset);
         if (dropsSnapshots || last + 1 < log.segments.count()) {
-            discardFrom(last + 1);
+            discardFrom(last + 1, tail);
             // Were the cut to outlive the loss of these names, the log would have a hole.
             log.services.disk().syncDirectory(log.path);
         }
@@ -150,8 +189,11 @@ final class Truncator {
     }
 
     /** Goes from the last segment down, so that a crash leaves no gap. */
-    private void discardFrom(int first) throws IOException {
+    private void discardFrom(int first, @Nullable StrayTail tail) throws IOException {
         for (int index = log.segments.count() - 1; index >= first; index--) {
+            if (tail != null) {
+                tail.take(log.segments.get(index));
+            }
             log.directory.trash().discard(log.segments.get(index), log.config.fileDeleteDelayMillis());
         }
     }

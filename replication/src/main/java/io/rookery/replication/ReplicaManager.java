@@ -6,6 +6,7 @@ import io.rookery.protocol.Address;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.replication.fetch.FetchService;
 import io.rookery.replication.follower.FetcherContext;
 import io.rookery.replication.follower.Fetchers;
@@ -69,6 +70,7 @@ public final class ReplicaManager implements AutoCloseable {
                         config.followers(),
                         new RateLimit(environment.clock()),
                         peers::brokerEpoch,
+                        environment.clock(),
                         scheduler),
                 peers::connectToLeader);
         this.lagCheck = scheduler.every(
@@ -155,6 +157,9 @@ public final class ReplicaManager implements AutoCloseable {
         Optional<Replica> hosted = replicas.find(assignment.id());
         TopicPolicy policy = hosted.map(Replica::policy)
                 .orElseGet(() -> policies.apply(assignment.id().topic()));
+        if (hosted.isEmpty()) {
+            takeBackStray(assignment, policy);
+        }
         // Asked even for a hosted replica: its log may be getting a topic id for the first time.
         Log log = logs.getOrCreate(assignment.id(), assignment.topicId(), policy.log());
         return hosted.orElseGet(() -> {
@@ -164,11 +169,38 @@ public final class ReplicaManager implements AutoCloseable {
         });
     }
 
+    // One with a later epoch than the assignment's is from another history of the partition.
+    private void takeBackStray(Assignment assignment, TopicPolicy policy) {
+        logs.strays()
+                .find(assignment.id(), assignment.topicId())
+                .filter(stray ->
+                        stray.offsets().lastEpoch() <= assignment.term().epoch())
+                .ifPresent(stray -> logs.restore(stray, assignment.id(), assignment.topicId(), policy.log()));
+    }
+
+    /** Stops each replica and sets its log aside, and returns the outcomes in order. */
+    public Map<TopicPartition, ErrorCode> setAside(List<TopicPartition> ids) {
+        Map<TopicPartition, ErrorCode> outcomes = new LinkedHashMap<>();
+        for (TopicPartition id : ids) {
+            fetchers.remove(id);
+            replicas.remove(id);
+            outcomes.put(id, outcomeOf(() -> {
+                logs.setAside(id);
+                return ErrorCode.NONE;
+            }));
+        }
+        fetchers.applyChanges();
+        return outcomes;
+    }
+
     /** Stops each replica, deletes those that are marked so, and returns the outcomes in order. */
     public Map<TopicPartition, ErrorCode> stop(List<StopOrder> orders) {
         Map<TopicPartition, ErrorCode> outcomes = new LinkedHashMap<>();
         orders.forEach(order -> outcomes.put(order.id(), outcomeOf(() -> stop(order))));
         fetchers.applyChanges();
+        if (orders.stream().anyMatch(StopOrder::delete)) {
+            logs.syncDeletions();
+        }
         return outcomes;
     }
 
@@ -214,10 +246,14 @@ public final class ReplicaManager implements AutoCloseable {
         fetchers.applyChanges();
     }
 
-    public void configure(Map<String, TopicPolicy> policies) {
+    /** Passes over a replica whose topic is known to have another id than its log. */
+    public void configure(Map<String, TopicPolicy> policies, Map<String, Uuid> topicIds) {
         for (Replica replica : replicas.all()) {
             TopicPolicy policy = policies.get(replica.id().topic());
-            if (policy != null) {
+            Uuid own = replica.log().topicId();
+            if (policy != null
+                    && (own.isZero()
+                            || own.equals(topicIds.getOrDefault(replica.id().topic(), own)))) {
                 ThrottledReplicas throttled = replica.policy().throttledLeaders();
                 replica.configure(policy);
                 if (!throttled.equals(policy.throttledLeaders())) {

@@ -169,7 +169,12 @@ public final class MemoryDisk implements Disk {
             throw new NoSuchFileException(source.toString());
         }
         if (parent(source) != parent(target)) {
-            throw new IOException("A simulated rename must stay in its directory: " + source + " to " + target);
+            // A journal makes both halves durable together, which two directories' own changes could not show.
+            parent(source).change(entries -> entries.remove(name(source)));
+            parent(target).change(entries -> entries.put(name(target), node));
+            parent(source).sync();
+            parent(target).sync();
+            return;
         }
         parent(source).change(entries -> entries.put(name(target), entries.remove(name(source))));
     }

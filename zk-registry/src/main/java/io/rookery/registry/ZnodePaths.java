@@ -29,6 +29,7 @@ public final class ZnodePaths {
     public static final String FEATURE_SWITCH = "/rookery/features";
     public static final String DECOY_SECRET = "/rookery/decoy_secret";
     public static final String LEASES = "/rookery/leases";
+    public static final String REMOVALS = "/rookery/removals";
 
     /** The nodes that every broker expects to find, parents first. */
     public static final List<String> BASE = List.of(

@@ -9,6 +9,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.rookery.broker.acl.AclApis;
 import io.rookery.broker.quota.AlterClientQuotasHandler;
 import io.rookery.protocol.ApiError;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.message.AlterClientQuotasRequest;
 import io.rookery.protocol.message.AlterClientQuotasResponse;
 import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
@@ -69,11 +71,15 @@ final class ClusterGuards {
                         new ListPartitionReassignmentsResponse(0, error.code(), error.message(), List.of()));
         guards.requireOnCluster(
                 ALTER, Api.ALTER_REPLICA_LOG_DIRS, AlterReplicaLogDirsRequest.class, ClusterGuards::refuse);
-        guards.requireOnCluster(
-                DESCRIBE,
+        // The controller asks for the history, with no more rights than a broker must have.
+        guards.require(
                 Api.DESCRIBE_LOG_DIRS,
                 DescribeLogDirsRequest.class,
-                (request, error) -> new DescribeLogDirsResponse(0, error.code(), List.of()));
+                (access, request) -> (request.withHistory() && access.holdsOnCluster(AclOperation.CLUSTER_ACTION))
+                        || access.allowsOnCluster(DESCRIBE),
+                request -> DescribeLogDirsResponse.builder()
+                        .errorCode(ErrorCode.CLUSTER_AUTHORIZATION_FAILED)
+                        .build());
     }
 
     private static void addSecurity(Guards guards) {

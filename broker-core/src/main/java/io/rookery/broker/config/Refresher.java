@@ -68,7 +68,11 @@ public record Refresher(
     }
 
     private CompletionStage<Void> refreshTopics(List<String> names) {
-        return topics.policies(names).thenAcceptAsync(replicas::configure, queue.lane());
+        // The ids are read last. A name that has passed to a new topic must not bring its retention to the old one's
+        // logs.
+        return topics.policies(names)
+                .thenCompose(policies ->
+                        topics.ids(names).thenAcceptAsync(ids -> replicas.configure(policies, ids), queue.lane()));
     }
 
     private List<String> hostedTopics() {

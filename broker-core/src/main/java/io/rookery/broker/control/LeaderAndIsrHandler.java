@@ -13,14 +13,11 @@ import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.LeaderAndIsrResponse;
 import io.rookery.replication.ReplicaManager;
-import io.rookery.replication.StopOrder;
 import io.rookery.replication.replica.Assignment;
 import io.rookery.replication.replica.Term;
-import io.rookery.runtime.Stages;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -32,6 +29,7 @@ public record LeaderAndIsrHandler(
         ControlQueue queue,
         ReplicaManager replicas,
         StoredTopics topics,
+        StraySweeper strays,
         MetadataCache metadata,
         String interBrokerListener)
         implements Handler<LeaderAndIsrRequest, LeaderAndIsrResponse> {
@@ -49,8 +47,8 @@ public record LeaderAndIsrHandler(
         List<Assignment> assignments = assignments(request);
         Map<Integer, Address> leaders = new HashMap<>();
         request.liveLeaders().forEach(leader -> leaders.put(leader.brokerId(), addressOf(leader)));
-        return discardPredecessors(assignments)
-                .thenComposeAsync(discarded -> topics.policies(topicsWithNewReplicas(assignments)), queue.lane())
+        return setAsidePredecessors(assignments)
+                .thenComposeAsync(cleared -> topics.policies(topicsWithNewReplicas(assignments)), queue.lane())
                 .thenApplyAsync(
                         policies -> answer(
                                 assignments,
@@ -66,25 +64,33 @@ public record LeaderAndIsrHandler(
                 .orElse(new Address(leader.hostName(), leader.port()));
     }
 
-    /** A log of another topic id is a deleted topic's, but only ZooKeeper can prove that the command is the newer. */
-    private CompletionStage<?> discardPredecessors(List<Assignment> assignments) {
-        return Stages.all(Grouping.byTopic(
-                assignments.stream().filter(replicas::holdsOtherTopic).toList(),
-                assignment -> assignment.id().topic(),
-                (topic, ofTopic) -> topics.id(topic)
-                        .thenAcceptAsync(
-                                id -> {
-                                    if (id.equals(Optional.of(ofTopic.get(0).topicId()))) {
-                                        LOG.warn(
-                                                "Discarding {} logs of an earlier topic named {}, which was deleted without this broker",
-                                                ofTopic.size(),
-                                                topic);
-                                        replicas.stop(ofTopic.stream()
-                                                .map(assignment -> new StopOrder(assignment.id(), Term.NO_EPOCH, true))
-                                                .toList());
-                                    }
-                                },
-                                queue.lane())));
+    /** A log of another topic id is in the way, but only ZooKeeper can prove that the command is the newer. */
+    private CompletionStage<?> setAsidePredecessors(List<Assignment> assignments) {
+        List<Assignment> blocked =
+                assignments.stream().filter(replicas::holdsOtherTopic).toList();
+        return topics.ids(blocked.stream()
+                        .map(assignment -> assignment.id().topic())
+                        .distinct()
+                        .toList())
+                .thenAcceptAsync(
+                        ids -> setAside(blocked.stream()
+                                .filter(assignment -> assignment
+                                        .topicId()
+                                        .equals(ids.get(assignment.id().topic())))
+                                .map(Assignment::id)
+                                .toList()),
+                        queue.lane());
+    }
+
+    private void setAside(List<TopicPartition> predecessors) {
+        if (!predecessors.isEmpty()) {
+            LOG.warn(
+                    "Setting aside {} logs, such as {}, whose topics now have other ids. See `rookery stray list`.",
+                    predecessors.size(),
+                    predecessors.get(0));
+            replicas.setAside(predecessors);
+            strays.sweepRemovals();
+        }
     }
 
     private List<String> topicsWithNewReplicas(List<Assignment> assignments) {

@@ -1,30 +1,78 @@
 package io.rookery.broker.control;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
+import io.rookery.log.LogManager;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.protocol.message.StopReplicaResponse;
 import io.rookery.replication.ReplicaManager;
 import io.rookery.replication.StopOrder;
 import io.rookery.replication.replica.Term;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Stops replicas, and deletes them if told to. */
-public record StopReplicaHandler(ControlQueue queue, ReplicaManager replicas)
+/** Stops replicas, and deletes them if told to. The order names no topic id, so a log that it cannot mean is set aside. */
+public record StopReplicaHandler(
+        ControlQueue queue, ReplicaManager replicas, LogManager logs, StoredTopics topics, StraySweeper strays)
         implements Handler<StopReplicaRequest, StopReplicaResponse> {
+    private static final Logger LOG = LoggerFactory.getLogger(StopReplicaHandler.class);
+
     @Override
     public CompletionStage<StopReplicaResponse> handle(Caller caller, StopReplicaRequest request) {
         return queue.command(
                 new Postmark(caller, request.controllerEpoch(), request.brokerEpoch()),
                 error -> new StopReplicaResponse(error, List.of()),
-                () -> completedFuture(answer(replicas.stop(orders(request)))));
+                () -> apply(orders(request)));
+    }
+
+    private CompletionStage<StopReplicaResponse> apply(List<StopOrder> orders) {
+        List<String> losingLogs = orders.stream()
+                .filter(order -> order.delete() && logs.find(order.id()).isPresent())
+                .map(order -> order.id().topic())
+                .distinct()
+                .toList();
+        return topics.ids(losingLogs).thenApplyAsync(ids -> answer(stop(orders, ids)), queue.lane());
+    }
+
+    private Map<TopicPartition, ErrorCode> stop(List<StopOrder> orders, Map<String, Uuid> ids) {
+        Map<Boolean, List<StopOrder>> byMistaken = orders.stream()
+                .collect(Collectors.partitioningBy(order -> order.delete() && isForAnotherLog(order, ids)));
+        List<TopicPartition> spared = byMistaken.getOrDefault(true, List.of()).stream()
+                .map(StopOrder::id)
+                .toList();
+        if (!spared.isEmpty()) {
+            LOG.warn(
+                    "Setting aside {} logs, such as {}: the order to delete them is for another topic of that name, or an earlier state. See `rookery stray list`.",
+                    spared.size(),
+                    spared.get(0));
+        }
+        Map<TopicPartition, ErrorCode> outcomes =
+                new LinkedHashMap<>(replicas.stop(byMistaken.getOrDefault(false, List.of())));
+        outcomes.putAll(replicas.setAside(spared));
+        if (orders.stream().anyMatch(StopOrder::delete)) {
+            strays.sweepRemovals();
+        }
+        return outcomes;
+    }
+
+    // A replica that has a role refuses an order from an earlier epoch by itself.
+    private boolean isForAnotherLog(StopOrder order, Map<String, Uuid> ids) {
+        boolean hasRole = replicas.replicas().find(order.id()).isPresent();
+        return logs.find(order.id())
+                .filter(log -> (!log.topicId().isZero()
+                                && !log.topicId()
+                                        .equals(ids.getOrDefault(order.id().topic(), log.topicId())))
+                        || (!hasRole && order.leaderEpoch() >= 0 && log.latestEpoch() > order.leaderEpoch()))
+                .isPresent();
     }
 
     // Each version fills just one of the three lists.

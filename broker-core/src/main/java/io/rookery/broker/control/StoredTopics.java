@@ -4,7 +4,6 @@ import io.rookery.protocol.Uuid;
 import io.rookery.replication.replica.TopicPolicy;
 import java.util.Collection;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 
 /** What a broker must learn of topics from ZooKeeper before it takes on their replicas. */
@@ -12,6 +11,6 @@ public interface StoredTopics {
     /** A policy for each of the topics, read afresh: a topic that is created again announces no change. */
     CompletionStage<Map<String, TopicPolicy>> policies(Collection<String> topics);
 
-    /** Empty if there is no such topic. */
-    CompletionStage<Optional<Uuid>> id(String topic);
+    /** Leaves out a topic that does not exist, has no id, or whose node cannot be read. */
+    CompletionStage<Map<String, Uuid>> ids(Collection<String> topics);
 }

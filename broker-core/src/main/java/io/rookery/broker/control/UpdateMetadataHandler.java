@@ -10,7 +10,7 @@ import io.rookery.protocol.message.UpdateMetadataResponse;
 import java.util.concurrent.CompletionStage;
 
 /** Takes on the controller's picture of the cluster. */
-public record UpdateMetadataHandler(ControlQueue queue, MetadataCache metadata, StrayLogs strays)
+public record UpdateMetadataHandler(ControlQueue queue, MetadataCache metadata, StraySweeper strays)
         implements Handler<UpdateMetadataRequest, UpdateMetadataResponse> {
     @Override
     public CompletionStage<UpdateMetadataResponse> handle(Caller caller, UpdateMetadataRequest request) {
@@ -18,8 +18,10 @@ public record UpdateMetadataHandler(ControlQueue queue, MetadataCache metadata, 
                 new Postmark(caller, request.controllerEpoch(), request.brokerEpoch()),
                 UpdateMetadataResponse::new,
                 () -> {
+                    // Kafka's controller does not mark its requests as complete, but its first one to a broker is.
+                    boolean isFirst = metadata.snapshot().controllerId() != request.controllerId();
                     metadata.update(request);
-                    if (MetadataCache.isComplete(request)) {
+                    if (isFirst || MetadataCache.isComplete(request)) {
                         strays.sweep();
                     }
                     return completedFuture(UpdateMetadataResponse.DEFAULT);

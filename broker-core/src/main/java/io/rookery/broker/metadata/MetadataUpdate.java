@@ -44,19 +44,25 @@ final class MetadataUpdate {
     }
 
     /**
-     * The topics that the request says are gone, or gives another id. One that a list of everything merely lacks is
-     * not among them: a controller also leaves out a topic whose nodes it cannot read.
+     * The topics that the request says are being deleted. One that a list of everything merely lacks, or that has another
+     * id, is not among them: its node may have been lost.
      */
     static Set<String> deletedBy(UpdateMetadataRequest request, ClusterSnapshot before, ClusterSnapshot after) {
         return Stream.concat(
-                        request.topicStates().stream().map(UpdateMetadataRequest.Topic::topicName),
-                        request.ungroupedPartitionStates().stream().map(UpdateMetadataRequest.Partition::topicName))
-                .flatMap(name -> before.topic(name).stream())
-                .filter(old -> after.topic(old.name())
-                        .filter(same -> old.id().isZero() || same.id().equals(old.id()))
-                        .isEmpty())
-                .map(TopicState::name)
+                        request.topicStates().stream()
+                                .filter(topic ->
+                                        topic.partitionStates().stream().anyMatch(MetadataUpdate::isBeingDeleted))
+                                .map(UpdateMetadataRequest.Topic::topicName),
+                        request.ungroupedPartitionStates().stream()
+                                .filter(MetadataUpdate::isBeingDeleted)
+                                .map(UpdateMetadataRequest.Partition::topicName))
+                .filter(name ->
+                        before.topic(name).isPresent() && after.topic(name).isEmpty())
                 .collect(Collectors.toSet());
+    }
+
+    private static boolean isBeingDeleted(UpdateMetadataRequest.Partition partition) {
+        return partition.leader() == BEING_DELETED;
     }
 
     private void change(UpdateMetadataRequest.Topic change) {
@@ -71,7 +77,7 @@ final class MetadataUpdate {
             }
         }
         for (var partition : change.partitionStates()) {
-            if (partition.leader() == BEING_DELETED) {
+            if (isBeingDeleted(partition)) {
                 partitions.remove(partition.partitionIndex());
             } else {
                 partitions.put(

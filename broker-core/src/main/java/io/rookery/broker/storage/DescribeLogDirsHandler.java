@@ -4,13 +4,17 @@ import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
 import io.rookery.log.DirectoryUsage;
 import io.rookery.log.LogManager;
+import io.rookery.log.StrayLog;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.DescribeLogDirsRequest;
 import io.rookery.protocol.message.DescribeLogDirsResponse;
 import io.rookery.replication.replica.Replicas;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -24,12 +28,47 @@ record DescribeLogDirsHandler(LogManager logs, Replicas replicas, Executor worke
 
     @Override
     public CompletionStage<DescribeLogDirsResponse> handle(Caller caller, DescribeLogDirsRequest request) {
-        return CompletableFuture.supplyAsync(
-                () -> new DescribeLogDirsResponse(
-                        0,
-                        ErrorCode.NONE,
-                        logs.usage(wanted(request)).stream().map(this::answer).toList()),
-                workers);
+        return CompletableFuture.supplyAsync(() -> answer(request), workers);
+    }
+
+    private DescribeLogDirsResponse answer(DescribeLogDirsRequest request) {
+        Predicate<TopicPartition> wanted = wanted(request);
+        return new DescribeLogDirsResponse(
+                0,
+                ErrorCode.NONE,
+                logs.usage(wanted).stream()
+                        .map(directory -> answer(directory, request.withHistory()))
+                        .toList(),
+                request.withHistory() ? strays(wanted) : null);
+    }
+
+    private List<DescribeLogDirsResponse.StrayLog> strays(Predicate<TopicPartition> wanted) {
+        return logs.strays().all().stream()
+                .filter(stray -> wanted.test(new TopicPartition(
+                        stray.owner()
+                                .map(StrayLog.Topic::name)
+                                .orElse(stray.partition().topic()),
+                        stray.partition().partition())))
+                .map(DescribeLogDirsHandler::describe)
+                .toList();
+    }
+
+    private static DescribeLogDirsResponse.StrayLog describe(StrayLog stray) {
+        StrayLog.Topic owner = stray.owner().orElse(new StrayLog.Topic("", Uuid.ZERO));
+        return DescribeLogDirsResponse.StrayLog.builder()
+                .path(stray.path().toString())
+                .topic(stray.partition().topic())
+                .partition(stray.partition().partition())
+                .topicId(stray.topicId())
+                .cause(stray.cause().name().toLowerCase(Locale.ROOT))
+                .setAsideMs(stray.setAsideMillis())
+                .startOffset(stray.offsets().start())
+                .endOffset(stray.offsets().end())
+                .lastEpoch(stray.offsets().lastEpoch())
+                .size(stray.bytes())
+                .ownerTopic(owner.name())
+                .ownerTopicId(owner.id())
+                .build();
     }
 
     private static Predicate<TopicPartition> wanted(DescribeLogDirsRequest request) {
@@ -43,7 +82,7 @@ record DescribeLogDirsHandler(LogManager logs, Replicas replicas, Executor worke
         return named::contains;
     }
 
-    private DescribeLogDirsResponse.Directory answer(DirectoryUsage directory) {
+    private DescribeLogDirsResponse.Directory answer(DirectoryUsage directory, boolean withHistory) {
         var answer = DescribeLogDirsResponse.Directory.builder()
                 .logDir(directory.path().toString());
         directory
@@ -55,15 +94,29 @@ record DescribeLogDirsHandler(LogManager logs, Replicas replicas, Executor worke
                         directory.logs(),
                         log -> log.partition().topic(),
                         (topic, ofTopic) -> new DescribeLogDirsResponse.Topic(
-                                topic, ofTopic.stream().map(this::answer).toList())))
+                                topic,
+                                ofTopic.stream()
+                                        .map(log -> answer(log, withHistory))
+                                        .toList())))
                 .build();
     }
 
     // A current log lags by how far its high watermark is past its end, which is never.
-    private DescribeLogDirsResponse.Partition answer(DirectoryUsage.Entry log) {
+    private DescribeLogDirsResponse.Partition answer(DirectoryUsage.Entry log, boolean withHistory) {
         long lag = replicas.find(log.partition())
                 .map(replica -> log.isFuture() ? Math.max(0, replica.log().endOffset() - log.endOffset()) : 0)
                 .orElse(UNKNOWN_LAG);
-        return new DescribeLogDirsResponse.Partition(log.partition().partition(), log.bytes(), lag, log.isFuture());
+        var answer = DescribeLogDirsResponse.Partition.builder()
+                .partitionIndex(log.partition().partition())
+                .partitionSize(log.bytes())
+                .offsetLag(lag)
+                .isFutureKey(log.isFuture());
+        if (withHistory) {
+            int told = replicas.find(log.partition())
+                    .map(replica -> replica.term().epoch())
+                    .orElse(-1);
+            answer.topicId(log.topicId()).leaderEpoch(Math.max(told, log.latestEpoch()));
+        }
+        return answer.build();
     }
 }

@@ -29,9 +29,6 @@ import org.slf4j.LoggerFactory;
 public final class RegisteredTopics implements StoredTopics {
     private static final Logger LOG = LoggerFactory.getLogger(RegisteredTopics.class);
 
-    private static final Map<String, String> KEEP_EVERYTHING =
-            Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1");
-
     private record Overrides(String topic, Map<String, String> values) {}
 
     private final SettingsInForce broker;
@@ -68,13 +65,33 @@ public final class RegisteredTopics implements StoredTopics {
     }
 
     @Override
-    public CompletionStage<Optional<Uuid>> id(String topic) {
-        return registry.catchUp().thenCompose(current -> topics.readId(topic));
+    public CompletionStage<Map<String, Uuid>> ids(Collection<String> names) {
+        if (names.isEmpty()) {
+            return completedFuture(Map.of());
+        }
+        Map<String, Uuid> ids = new ConcurrentHashMap<>();
+        return registry.catchUp()
+                .thenCompose(current -> Stages.all(names.stream()
+                        .map(name -> id(name).thenAccept(id -> id.ifPresent(found -> ids.put(name, found))))
+                        .toList()))
+                .thenApply(done -> ids);
+    }
+
+    private CompletionStage<Optional<Uuid>> id(String topic) {
+        return topics.readId(topic)
+                .thenApply(id -> id.filter(found -> !found.isZero()))
+                .exceptionally(failure -> {
+                    if (Stages.cause(failure) instanceof MalformedZnodeException) {
+                        return Optional.empty();
+                    }
+                    throw new CompletionException(Stages.cause(failure));
+                });
     }
 
     // One broken node must not keep a broker from taking the controller's other commands.
     private CompletionStage<Overrides> overrides(String topic) {
-        return configs.read(ConfigEntity.topic(topic))
+        return configs.readStored(ConfigEntity.topic(topic))
+                .thenCompose(stored -> stored.isPresent() ? completedFuture(stored.get()) : reportMissing(topic))
                 .exceptionally(failure -> {
                     if (!(Stages.cause(failure) instanceof MalformedZnodeException malformed)) {
                         throw new CompletionException(Stages.cause(failure));
@@ -83,9 +100,20 @@ public final class RegisteredTopics implements StoredTopics {
                             "{} Until then, topic {} has the broker's defaults and keeps every record.",
                             malformed.getMessage(),
                             topic);
-                    return KEEP_EVERYTHING;
+                    return ConfigStore.KEEP_EVERYTHING;
                 })
                 .thenApply(values -> new Overrides(topic, values));
+    }
+
+    private CompletionStage<Map<String, String>> reportMissing(String topic) {
+        return topics.isLive(topic).thenApply(exists -> {
+            if (exists) {
+                LOG.warn(
+                        "The settings of topic {} are missing from ZooKeeper, so it keeps every record. Set them again with `rookery config set`.",
+                        topic);
+            }
+            return ConfigStore.KEEP_EVERYTHING;
+        });
     }
 
     private TopicPolicy policy(String topic, Map<String, String> overrides) {

@@ -18,6 +18,7 @@ public final class Announcement {
     private final Map<Integer, Set<Partition>> stops = new HashMap<>();
     private final Set<Integer> newcomers = new HashSet<>();
     private boolean brokersChanged;
+    private boolean topicVanished;
 
     public void brokerJoined(int broker) {
         newcomers.add(broker);
@@ -26,6 +27,11 @@ public final class Announcement {
 
     public void brokerLeft() {
         brokersChanged = true;
+    }
+
+    /** Only a list of everything can take a topic out of the metadata without saying that it was deleted. */
+    public void topicVanished() {
+        topicVanished = true;
     }
 
     /** Clients should see the partition's present state. */
@@ -88,12 +94,12 @@ public final class Announcement {
         return stops.getOrDefault(broker, Set.of());
     }
 
-    boolean isNewcomer(int broker) {
-        return newcomers.contains(broker);
+    boolean needsEverything(int broker) {
+        return topicVanished || newcomers.contains(broker);
     }
 
-    boolean hasNewcomers() {
-        return !newcomers.isEmpty();
+    boolean anyNeedsEverything() {
+        return topicVanished || !newcomers.isEmpty();
     }
 
     boolean hasMetadata() {
@@ -106,5 +112,6 @@ public final class Announcement {
         stops.clear();
         newcomers.clear();
         brokersChanged = false;
+        topicVanished = false;
     }
 }

@@ -44,17 +44,17 @@ public final class Broadcaster {
     /** Leaves the announcement empty. */
     public void send(Announcement news) {
         UpdateMetadataRequest.Builder changes = requests.updateMetadata(news.metadata());
-        UpdateMetadataRequest.Builder everything = news.hasNewcomers() ? requests.fullMetadata() : changes;
+        UpdateMetadataRequest.Builder everything = news.anyNeedsEverything() ? requests.fullMetadata() : changes;
         for (LiveBroker broker : cluster.brokers()) {
-            UpdateMetadataRequest.Builder metadata = news.isNewcomer(broker.id()) ? everything : changes;
+            UpdateMetadataRequest.Builder metadata = news.needsEverything(broker.id()) ? everything : changes;
             senders.to(broker.id()).ifPresent(sender -> {
                 // Roles go first, so that clients are not sent to a leader that does not know it yet. But a follower
                 // finds its leader's address in the metadata, so that must lead the way when a broker has joined.
-                if (news.hasNewcomers()) {
+                if (news.anyNeedsEverything()) {
                     sendMetadata(sender, broker, metadata);
                 }
                 sendRoles(sender, broker, news.roles(broker.id()));
-                if (!news.hasNewcomers() && news.hasMetadata()) {
+                if (!news.anyNeedsEverything() && news.hasMetadata()) {
                     sendMetadata(sender, broker, metadata);
                 }
                 sendStops(sender, broker, List.copyOf(news.stops(broker.id())));

@@ -54,6 +54,10 @@ final class BrokerSender {
         return failing ? completedFuture(null) : lastSettled;
     }
 
+    boolean isFailing() {
+        return failing;
+    }
+
     void close() {
         closed = true;
         channel.close();

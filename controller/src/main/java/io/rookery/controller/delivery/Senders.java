@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -74,6 +75,20 @@ public final class Senders {
     /** The question queues behind the broker's commands, and is dropped if the broker leaves. */
     public <R extends Response> void ask(int broker, Request<R> question, int version, Consumer<R> onReply) {
         to(broker).ifPresent(sender -> sender.send(question, version, onReply));
+    }
+
+    /** As {@link #ask}, but it completes with nothing as soon as the broker leaves or proves to be out of reach. */
+    public <R extends Response> CompletionStage<Optional<R>> tryAsk(int broker, Request<R> question, int version) {
+        var answer = new CompletableFuture<Optional<R>>();
+        to(broker)
+                .filter(sender -> !sender.isFailing())
+                .ifPresentOrElse(
+                        sender -> {
+                            sender.send(question, version, reply -> answer.complete(Optional.of(reply)));
+                            sender.settled().thenRun(() -> answer.complete(Optional.empty()));
+                        },
+                        () -> answer.complete(Optional.empty()));
+        return answer;
     }
 
     Optional<BrokerSender> to(int broker) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.Context;
+import io.rookery.controller.delivery.Senders;
 import io.rookery.controller.state.Election;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.ReplicaPhase;
@@ -18,30 +19,47 @@ import io.rookery.registry.topics.PartitionStateStore.Stored;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Keeps each partition's leader and ISR in step with its replicas: decides, stores, and only then announces. */
 public final class Leadership {
+    private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
+
     private final Context context;
     private final PartitionStateStore states;
     private final LeaderSettings settings;
     private final UncleanElections uncleanElections;
+    private final LostStates lostStates;
 
-    public Leadership(Context context, LeaderSettings settings) {
+    public Leadership(Context context, LeaderSettings settings, Senders senders) {
         this.context = context;
         this.states = new PartitionStateStore(context.registry(), context.writer());
         this.settings = settings;
         this.uncleanElections = new UncleanElections(context);
+        this.lostStates = new LostStates(context, senders, states, this::settle);
     }
 
     /** Reads every partition's state, and repairs what has happened since a controller last did. */
     public CompletionStage<Void> load() {
-        List<Partition> partitions = kept(context.cluster().partitions());
+        return load(context.cluster().partitions());
+    }
+
+    /** The same, for partitions that have just been found. They have states if their topic's node was restored or mended. */
+    public CompletionStage<Void> load(List<Partition> found) {
+        List<Partition> partitions = kept(found);
+        if (partitions.isEmpty()) {
+            return completedFuture(null);
+        }
         CompletionStage<Void> settingsRead = settings.load(partitions);
         return read(partitions, (partition, stored) -> {
                     for (int broker : partition.replicasIn(ReplicaPhase.NEW)) {
@@ -60,6 +78,7 @@ public final class Leadership {
     /** Holds whatever elections these partitions need, and starts their replicas that are new or back. */
     public CompletionStage<Void> settle(Collection<Partition> candidates) {
         List<Partition> partitions = kept(candidates);
+        lostStates.investigate(partitions);
         return uncleanElections
                 .topicsAllowing(partitions)
                 .thenCombine(settings.load(partitions), (unclean, loaded) -> unclean)
@@ -90,13 +109,21 @@ public final class Leadership {
                 .forEach(partition ->
                         partition.state().ifPresent(state -> formerEpochs.put(partition, state.leaderEpoch())));
         return change(List.copyOf(formerEpochs.keySet()), partition -> {
-            Election election =
-                    context.cluster().election(partition, requireNonNull(assignments.get(partition)), context.epoch());
+            Assignment assignment = requireNonNull(assignments.get(partition));
+            Election election = context.cluster().election(partition, assignment, context.epoch());
             return partition
                     .state()
-                    .filter(state -> state.leaderEpoch() == requireNonNull(formerEpochs.get(partition)))
+                    .filter(state -> state.leaderEpoch() == requireNonNull(formerEpochs.get(partition))
+                            || !isConfined(state, assignment))
                     .map(election::confine);
         });
+    }
+
+    private static boolean isConfined(PartitionState state, Assignment assignment) {
+        return assignment.replicas().containsAll(state.isr())
+                && assignment
+                        .replicas()
+                        .containsAll(state.eligibility().holders().keySet());
     }
 
     private CompletionStage<Void> elect(
@@ -146,9 +173,42 @@ public final class Leadership {
                                     doubtful.add(changing.get(index));
                                 }
                             }
-                            return read(doubtful, (partition, stored) -> adopt(partition, stored.state()))
+                            return readBack(doubtful)
                                     .thenComposeAsync(done -> change(doubtful, rule, round + 1), context.events());
                         },
+                        context.events());
+    }
+
+    /** Also puts back the nodes that somebody has deleted, from what this controller knows. */
+    private CompletionStage<Void> readBack(List<Partition> partitions) {
+        Set<Partition> missing = new LinkedHashSet<>(partitions);
+        return read(partitions, (partition, stored) -> {
+                    missing.remove(partition);
+                    adopt(partition, stored.state());
+                })
+                .thenComposeAsync(
+                        done -> recreate(missing.stream()
+                                .filter(partition -> partition.state().isPresent())
+                                .toList()),
+                        context.events());
+    }
+
+    private CompletionStage<Void> recreate(List<Partition> partitions) {
+        if (partitions.isEmpty()) {
+            return completedFuture(null);
+        }
+        LOG.warn(
+                "The states of {} partitions, such as {}, have gone from ZooKeeper, and are put back",
+                partitions.size(),
+                partitions.get(0));
+        return states.write(partitions.stream()
+                        .map(partition -> new Change(
+                                partition.id(),
+                                context.election(partition)
+                                        .recreate(partition.state().orElseThrow())))
+                        .toList())
+                .thenComposeAsync(
+                        applied -> read(partitions, (partition, stored) -> adopt(partition, stored.state())),
                         context.events());
     }
 
@@ -186,7 +246,11 @@ public final class Leadership {
     private Optional<PartitionState> next(Partition partition, boolean allowUnclean) {
         Election election = context.election(partition);
         if (partition.state().isEmpty()) {
-            return election.first();
+            OptionalInt epoch = partition.firstEpoch();
+            if (epoch.isEmpty()) {
+                return Optional.empty();
+            }
+            return epoch.getAsInt() == 0 ? election.first() : Optional.of(election.afterLoss(epoch.getAsInt()));
         }
         PartitionState state = partition.state().get();
         return election.next(state, allowUnclean)
@@ -210,6 +274,9 @@ public final class Leadership {
     }
 
     private void startReplicas(Partition partition) {
+        if (partition.state().isEmpty() && partition.firstEpoch().isEmpty()) {
+            return;
+        }
         for (int broker : partition.replicas()) {
             ReplicaPhase phase = partition.phaseOf(broker);
             if (phase == ReplicaPhase.NEW || phase == ReplicaPhase.RETURNING) {

@@ -6,7 +6,11 @@ import io.rookery.controller.context.Context;
 import io.rookery.controller.leader.Leadership;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.PartitionPhase;
+import io.rookery.protocol.Uuid;
 import io.rookery.registry.topics.Assignment;
+import io.rookery.registry.topics.PartitionState;
+import io.rookery.registry.topics.Removal;
+import io.rookery.registry.topics.RemovalStore;
 import io.rookery.registry.topics.TopicLayout;
 import io.rookery.registry.topics.TopicStore;
 import java.util.Collection;
@@ -91,7 +95,8 @@ public final class Reassignments {
         newSets.entrySet().removeIf(step -> isReordering(step.getKey().assignment(), step.getValue()));
         return leadership
                 .beginEpochs(newSets)
-                .thenComposeAsync(done -> topics.assign(layouts(steps), context.writer()), context.events())
+                .thenComposeAsync(
+                        done -> topics.assign(layouts(steps), removals(steps), context.writer()), context.events())
                 .thenComposeAsync(
                         done -> {
                             steps.forEach(this::adopt);
@@ -102,11 +107,36 @@ public final class Reassignments {
     }
 
     private void adopt(Partition partition, Assignment next) {
-        List<Integer> dropped = partition.replicas().stream()
-                .filter(broker -> !next.replicas().contains(broker))
-                .toList();
+        List<Integer> dropped = dropped(partition, next);
         context.cluster().reassign(partition, next);
         context.news().reassigned(partition, dropped);
+    }
+
+    private static List<Integer> dropped(Partition partition, Assignment next) {
+        return partition.replicas().stream()
+                .filter(broker -> !next.replicas().contains(broker))
+                .toList();
+    }
+
+    private List<RemovalStore.Order> removals(Map<Partition, Assignment> steps) {
+        Map<Map.Entry<Integer, Uuid>, RemovalStore.Order> orders = new LinkedHashMap<>();
+        steps.forEach((partition, next) -> dropped(partition, next).stream()
+                .filter(context.cluster()::mayReadRemovals)
+                .forEach(broker -> orders.computeIfAbsent(
+                                Map.entry(broker, partition.topicId()),
+                                any -> new RemovalStore.Order(
+                                        broker,
+                                        new Removal(
+                                                partition.id().topic(), partition.topicId(), false, new TreeMap<>())))
+                        .removal()
+                        .leaderEpochs()
+                        .put(
+                                partition.id().partition(),
+                                partition
+                                        .state()
+                                        .map(PartitionState::leaderEpoch)
+                                        .orElse(-1))));
+        return List.copyOf(orders.values());
     }
 
     private static Map<String, TopicLayout> layouts(Map<Partition, Assignment> steps) {

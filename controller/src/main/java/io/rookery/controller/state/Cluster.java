@@ -53,6 +53,11 @@ public final class Cluster {
                 .isPresent();
     }
 
+    /** False for a broker that is known to be Kafka, which would leave the records of its removals in ZooKeeper for ever. */
+    public boolean mayReadRemovals(int broker) {
+        return broker(broker).filter(LiveBroker::isKafka).isEmpty();
+    }
+
     public boolean isLeaving(int broker) {
         return leaving.contains(broker);
     }

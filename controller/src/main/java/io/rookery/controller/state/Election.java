@@ -27,6 +27,26 @@ public record Election(
                         new PartitionState(leader, 0, serving, false, controllerEpoch, 0, afresh(leader, serving)));
     }
 
+    /** For a partition whose state is lost. Any replica may hold what was committed, and none is trusted to, so the longest log will lead. */
+    public PartitionState afterLoss(int leaderEpoch) {
+        Map<Integer, Long> holders = new HashMap<>();
+        replicas.forEach(broker -> holders.put(broker, 0L));
+        return new PartitionState(
+                NO_LEADER, leaderEpoch, replicas, false, controllerEpoch, 0, new Eligibility(1, Map.copyOf(holders)));
+    }
+
+    /** For a state that is known, and whose node has gone. Its partition epoch starts again, which brokers accept only in a new leader epoch. */
+    public PartitionState recreate(PartitionState known) {
+        return new PartitionState(
+                known.leader(),
+                nextEpoch(known),
+                known.isr(),
+                known.recovering(),
+                controllerEpoch,
+                0,
+                known.eligibility());
+    }
+
     /** The state that must replace the current one; empty if that is still right. */
     public Optional<PartitionState> next(PartitionState current, boolean allowUnclean) {
         List<Integer> inSync = trusted(current, current.isr(), ReplicaPhase::isServing);
@@ -132,7 +152,7 @@ public record Election(
         List<Integer> isr = List.of(survivor);
         return new PartitionState(
                 survivor,
-                current.leaderEpoch() + 1,
+                nextEpoch(current),
                 isr,
                 true,
                 controllerEpoch,
@@ -169,12 +189,18 @@ public record Election(
         int minimum = minimumIsr(current, leader);
         return new PartitionState(
                 leader,
-                current.leaderEpoch() + 1,
+                nextEpoch(current),
                 isr,
                 current.recovering(),
                 controllerEpoch,
                 current.partitionEpoch() + 1,
                 evidence.eligibility(holders, isr, admitted, minimum));
+    }
+
+    // After a state was lost, a log can be ahead of it.
+    private int nextEpoch(PartitionState current) {
+        return evidence.logEnds().values().stream().mapToInt(LogEnd::epoch).reduce(current.leaderEpoch(), Math::max)
+                + 1;
     }
 
     private Eligibility afresh(int leader, List<Integer> isr) {

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,7 @@ public final class Partition {
     private PartitionPhase phase = PartitionPhase.NEW;
     private @Nullable PartitionState state;
     private Map<Integer, LogEnd> logEnds = Map.of();
+    private OptionalInt firstEpoch = OptionalInt.empty();
 
     Partition(TopicPartition id, Uuid topicId, Assignment assignment, IntFunction<ReplicaPhase> firstPhase) {
         this.id = id;
@@ -65,6 +67,15 @@ public final class Partition {
     /** What ZooKeeper holds. */
     public Optional<PartitionState> state() {
         return Optional.ofNullable(state);
+    }
+
+    /** The leader epoch of the first state: 0 for a new partition, and empty while it may be one whose state is lost. */
+    public OptionalInt firstEpoch() {
+        return firstEpoch;
+    }
+
+    public void startAt(int leaderEpoch) {
+        firstEpoch = OptionalInt.of(leaderEpoch);
     }
 
     public int leader() {

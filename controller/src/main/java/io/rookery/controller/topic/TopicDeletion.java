@@ -11,12 +11,15 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.StopReplicaResponse;
 import io.rookery.registry.cluster.LiveBroker;
+import io.rookery.registry.topics.Removal;
+import io.rookery.registry.topics.RemovalStore;
 import io.rookery.registry.topics.TopicDeletionStore;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,6 +43,7 @@ public final class TopicDeletion {
         this.tracker = tracker;
         this.store = new TopicDeletionStore(context.registry(), context.writer());
         this.watch = () -> context.events().submit(this::refresh);
+        tracker.onIdsFound(this::refresh);
     }
 
     public CompletionStage<Void> refresh() {
@@ -104,6 +108,21 @@ public final class TopicDeletion {
     }
 
     private CompletionStage<Void> begin(List<Topic> topics) {
+        return new RemovalStore(context.registry())
+                .write(topics.stream().flatMap(this::orders).toList(), context.writer())
+                .thenComposeAsync(done -> stopReplicas(topics), context.events());
+    }
+
+    // They outlive the topic's nodes, which somebody may remove by hand while a broker is away.
+    private Stream<RemovalStore.Order> orders(Topic topic) {
+        return topic.partitions().stream()
+                .flatMap(partition -> partition.replicas().stream())
+                .distinct()
+                .filter(cluster::mayReadRemovals)
+                .map(broker -> new RemovalStore.Order(broker, Removal.ofTopic(topic.name(), topic.id())));
+    }
+
+    private CompletionStage<Void> stopReplicas(List<Topic> topics) {
         for (Topic topic : topics) {
             topic.beginDeletion();
             topic.partitions().forEach(context.news()::deletionBegan);
@@ -145,7 +164,9 @@ public final class TopicDeletion {
     }
 
     private List<String> unknown(List<String> names) {
-        return names.stream().filter(name -> cluster.topic(name).isEmpty()).toList();
+        return names.stream()
+                .filter(name -> cluster.topic(name).isEmpty() && !tracker.awaitsId(name))
+                .toList();
     }
 
     private static List<String> names(List<Topic> topics) {

@@ -3,6 +3,7 @@ package io.rookery.controller.topic;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.Context;
+import io.rookery.controller.delivery.Senders;
 import io.rookery.controller.leader.Leadership;
 import io.rookery.controller.state.Cluster;
 import io.rookery.controller.state.Partition;
@@ -21,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -34,10 +36,12 @@ public final class TopicTracker {
     private final Context context;
     private final Cluster cluster;
     private final Leadership leadership;
-    private final RandomGenerator random;
+
     private final TopicStore store;
     private final Set<String> unreadable = new HashSet<>();
     private final Runnable listWatch;
+    private final MissingIds missingIds;
+    private Supplier<CompletionStage<Void>> onIdsFound = () -> completedFuture(null);
 
     /** A record, so that the registry keeps one watch for a topic however often it is read. */
     private record TopicWatch(TopicTracker tracker, String name) implements Runnable {
@@ -47,11 +51,11 @@ public final class TopicTracker {
         }
     }
 
-    public TopicTracker(Context context, Leadership leadership, RandomGenerator random) {
+    public TopicTracker(Context context, Leadership leadership, Senders senders, RandomGenerator random) {
         this.context = context;
         this.cluster = context.cluster();
         this.leadership = leadership;
-        this.random = random;
+        this.missingIds = new MissingIds(context, senders, random, this::takeOn);
         this.store = new TopicStore(context.registry());
         this.listWatch = () -> context.events().execute(this::onListChanged);
     }
@@ -71,32 +75,62 @@ public final class TopicTracker {
                 .thenComposeAsync(
                         layouts -> {
                             List<Partition> added = new ArrayList<>();
-                            Map<String, Uuid> missingIds = new LinkedHashMap<>();
+                            Map<String, Uuid> knownIds = new LinkedHashMap<>();
                             for (int index = 0; index < names.size(); index++) {
                                 String name = names.get(index);
                                 Optional<TopicLayout> layout = layouts.get(index);
                                 if (layout.isPresent() && layout.get().id().isZero()) {
-                                    missingIds.put(
-                                            name,
-                                            cluster.topic(name).map(Topic::id).orElseGet(() -> Uuid.random(random)));
+                                    cluster.topic(name)
+                                            .ifPresentOrElse(
+                                                    known -> knownIds.put(name, known.id()),
+                                                    () -> missingIds.add(name, layout.get()));
                                 } else if (!unreadable.contains(name)) {
+                                    missingIds.remove(name);
                                     added.addAll(apply(name, layout));
                                 }
                             }
-                            return missingIds.isEmpty()
+                            return knownIds.isEmpty()
                                     ? completedFuture(added)
-                                    : store.assignIds(missingIds, context.writer())
+                                    : store.assignIds(knownIds, context.writer())
                                             .thenComposeAsync(
-                                                    done -> read(List.copyOf(missingIds.keySet())), context.events())
+                                                    done -> read(List.copyOf(knownIds.keySet())), context.events())
                                             .thenApply(more -> Stream.concat(added.stream(), more.stream())
                                                     .toList());
                         },
                         context.events());
     }
 
-    /** Reads these topics, and gives their new partitions leaders. */
+    /** Reads topics that this controller has just created or extended, and gives their new partitions leaders. */
     CompletionStage<Void> activate(List<String> names) {
-        return read(names).thenComposeAsync(leadership::settle, context.events());
+        return read(names)
+                .thenComposeAsync(
+                        added -> {
+                            added.forEach(partition -> partition.startAt(0));
+                            return leadership.settle(added);
+                        },
+                        context.events());
+    }
+
+    /** As {@link #activate}, for partitions that may have been served before. */
+    CompletionStage<Void> reload(List<String> names) {
+        return read(names).thenComposeAsync(leadership::load, context.events());
+    }
+
+    /** Whether the topic is in ZooKeeper, and is left out of the cluster until its id is known. */
+    boolean awaitsId(String name) {
+        return missingIds.contains(name);
+    }
+
+    /** The listener runs within the event that adds such topics to the cluster. */
+    void onIdsFound(Supplier<CompletionStage<Void>> listener) {
+        onIdsFound = listener;
+    }
+
+    private CompletionStage<Void> takeOn(List<String> names) {
+        return read(names)
+                .thenComposeAsync(
+                        added -> onIdsFound.get().thenComposeAsync(done -> leadership.load(added), context.events()),
+                        context.events());
     }
 
     // Each change means listing every topic. The pause grows with that list, so that a stream of new topics shares
@@ -105,16 +139,16 @@ public final class TopicTracker {
         context.events()
                 .submitAfter(
                         cluster.topics().size() / TOPICS_PER_MILLISECOND_OF_PAUSE,
-                        () -> discover().thenComposeAsync(leadership::settle, context.events()));
+                        () -> discover().thenComposeAsync(leadership::load, context.events()));
     }
 
     // Reading a topic that this controller has erased would leave a watch on it for ever.
     private CompletionStage<Void> onTopicChanged(String name) {
-        return isWatched(name) ? activate(List.of(name)) : completedFuture(null);
+        return isWatched(name) ? reload(List.of(name)) : completedFuture(null);
     }
 
     private boolean isWatched(String name) {
-        return cluster.topic(name).isPresent() || unreadable.contains(name);
+        return cluster.topic(name).isPresent() || unreadable.contains(name) || missingIds.contains(name);
     }
 
     // One broken node must not cost the cluster its controller.
@@ -155,15 +189,16 @@ public final class TopicTracker {
         return added;
     }
 
-    // Nobody asked for a deletion, so the logs stay.
+    // Nobody asked for a deletion. Brokers that were told of one would drop the groups' offsets.
     private void forget(Topic topic) {
         LOG.warn(
-                "Topic {} was removed from ZooKeeper by hand. Its logs stay on the brokers for at least a day.",
-                topic.name());
+                "Topic {} with id {} has gone from ZooKeeper without a deletion. Brokers set its logs aside: see `rookery stray list`.",
+                topic.name(),
+                topic.id());
         if (!topic.isDeleting()) {
             topic.beginDeletion();
         }
-        topic.partitions().forEach(context.news()::describe);
+        context.news().topicVanished();
         cluster.remove(topic);
     }
 }

@@ -25,6 +25,7 @@ final class CachedFile {
     private final AtomicLong changes = new AtomicLong();
     private volatile long syncedChanges;
     private volatile long changesAtCut;
+    private volatile boolean lostWrite;
     private int holders;
     private boolean used;
     private boolean retired;
@@ -149,16 +150,16 @@ final class CachedFile {
     }
 
     void sync() throws IOException {
+        if (lostWrite) {
+            throw new IOException("An earlier write to " + path() + " has failed");
+        }
         long covered = changes.get();
         if (syncedChanges >= covered) {
             return;
         }
         DiskFile file = acquire();
         try {
-            file.sync();
-            synchronized (this) {
-                syncedChanges = Math.max(syncedChanges, covered);
-            }
+            syncThrough(file, covered);
         } finally {
             release();
         }
@@ -175,6 +176,12 @@ final class CachedFile {
         name = name.at(stage);
     }
 
+    /** Renames the file into another directory, after which it is no longer this one. */
+    synchronized void giveTo(Path otherDirectory) throws IOException {
+        disk().rename(path(), name.in(otherDirectory));
+        exists = false;
+    }
+
     /** Refuses new holders, because another file may take this name, and closes once the present ones are done. */
     void retire() {
         synchronized (this) {
@@ -186,13 +193,47 @@ final class CachedFile {
         cache.close(this);
     }
 
-    synchronized boolean closeIfIdle() {
+    /** Whether nobody has used it since the last call. */
+    synchronized boolean isIdle() {
         boolean idle = holders == 0 && !used;
         used = false;
-        if (idle) {
+        return idle;
+    }
+
+    /** A sync through a later descriptor need not report that a write through this one has failed, so a dirty file stays open. */
+    synchronized boolean closeIfSynced() {
+        boolean closes = holders == 0 && (handle == null || isSynced() || lostWrite);
+        if (closes) {
             close();
         }
-        return idle;
+        return closes;
+    }
+
+    /** Syncs the file if it is open. Nobody waits for the outcome, so a failure also fails every later sync. */
+    void syncBeforeClosing() throws IOException {
+        DiskFile file;
+        synchronized (this) {
+            file = handle;
+            if (file == null || retired) {
+                return;
+            }
+            holders++;
+        }
+        try {
+            syncThrough(file, changes.get());
+        } catch (IOException failure) {
+            lostWrite = true;
+            throw failure;
+        } finally {
+            release();
+        }
+    }
+
+    private void syncThrough(DiskFile file, long covered) throws IOException {
+        file.sync();
+        synchronized (this) {
+            syncedChanges = Math.max(syncedChanges, covered);
+        }
     }
 
     synchronized void close() {

@@ -4,6 +4,7 @@ import io.rookery.log.segment.FileName.Kind;
 import io.rookery.log.segment.FileName.Stage;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.records.RecordBatch;
+import io.rookery.runtime.DiskFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import java.util.List;
 public final class Segment {
     private static final long UNREAD = Long.MIN_VALUE;
     private static final int INDEX_ENTRIES_PER_WRITE = 128;
+    private static final int COPY_BYTES = 256 * 1024;
 
     final CachedFile data;
     /** From a batch's last offset, less the base, to its position. */
@@ -229,6 +231,40 @@ public final class Segment {
             file.moveTo(stage);
         }
         return files().stream().filter(CachedFile::exists).map(CachedFile::path).toList();
+    }
+
+    /** Moves the batches, durably, to another directory on the same file system. The caller syncs both directories. */
+    public void moveInto(Path directory) throws IOException {
+        data.assumeUnsynced();
+        data.sync();
+        data.giveTo(directory);
+    }
+
+    /** Copies a stretch of the file, durably, to one of the same name in another directory. */
+    public void copyInto(Path directory, int from, int to) throws IOException {
+        try (DiskFile copy = data.disk().create(directory.resolve(data.path().getFileName()))) {
+            for (long position = from; position < to; position += COPY_BYTES) {
+                copy.write(read(position, to), position - from);
+            }
+            copy.sync();
+        }
+    }
+
+    /** Whether a stretch of the file holds only zeros, as the preallocated part does. */
+    public boolean isBlank(int from, int to) throws IOException {
+        for (long position = from; position < to; position += COPY_BYTES) {
+            ByteBuffer bytes = read(position, to);
+            if (!bytes.equals(ByteBuffer.allocate(bytes.remaining()))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private ByteBuffer read(long position, int limit) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate((int) Math.min(COPY_BYTES, limit - position));
+        data.read(bytes, position);
+        return bytes.clear();
     }
 
     /** Notes that the directory has been renamed. */

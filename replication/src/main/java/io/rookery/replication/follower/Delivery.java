@@ -31,7 +31,7 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
     /** Slow if it is a cut. Those of one response then share a write of the checkpoints. */
     void announce() {
         if (diverges() && answer.errorCode() == ErrorCode.NONE) {
-            partition.replica().asFollower(partition.term(), log -> log.expectCut(agreedOffset(log)));
+            partition.replica().asFollower(partition.term(), log -> Truncation.announce(log, agreedOffset(log)));
         }
     }
 
@@ -56,12 +56,16 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
             return this::truncate;
         }
         if (!catchesUpOnCompacted()) {
-            partition.absence().end();
+            partition.absence().end(log());
             return this::append;
         }
-        return partition.absence().mayHaveCostTombstones(partition.replica(), this::skipsOffsets)
-                ? this::rebuild
-                : this::append;
+        return log -> {
+            if (partition.absence().mayHaveCostTombstones(partition.replica(), this::skipsOffsets)) {
+                rebuild(log);
+            } else {
+                append(log);
+            }
+        };
     }
 
     // No member of the ISR is below the high watermark, so this copy is one that nobody relies on.
@@ -133,7 +137,7 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
                     log.endOffset(),
                     agreed);
         }
-        log.truncateTo(agreed);
+        Truncation.apply(log, agreed);
     }
 
     /** The bytes of its records. It can be asked after they are released. */

@@ -11,6 +11,7 @@ import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
+import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.Timer;
@@ -30,9 +31,12 @@ import org.slf4j.LoggerFactory;
 final class Fetcher {
     private static final Logger LOG = LoggerFactory.getLogger(Fetcher.class);
 
+    private static final long NOTE_FETCHES_MILLIS = 5000;
+
     private final Address leader;
     private final RequestChannel channel;
     private final LongSupplier brokerEpoch;
+    private final Clock clock;
     private final Scheduler scheduler;
     private final FollowerSession session;
     private final Turns turns;
@@ -44,6 +48,7 @@ final class Fetcher {
     private final List<Followed> ready = new ArrayList<>();
     private boolean busy;
     private boolean throttleChanged;
+    private long nextNoteMillis;
     private Timer nextTurn = Timer.NONE;
     private volatile boolean closed;
 
@@ -51,6 +56,7 @@ final class Fetcher {
         this.leader = leader;
         this.channel = channel;
         this.brokerEpoch = context.brokerEpoch();
+        this.clock = context.clock();
         this.scheduler = context.scheduler();
         this.session = new FollowerSession(context.brokerId(), context.config());
         this.turns = new Turns(context.brokerId(), context.throttle(), session);
@@ -115,6 +121,7 @@ final class Fetcher {
 
     private void fetchAgain(@Nullable Object done, @Nullable Throwable failure) {
         if (failure == null) {
+            noteIdleFetches();
             turns.endRound();
             backoff.reset();
             fetch();
@@ -132,6 +139,17 @@ final class Fetcher {
             session.reset();
             scheduler.after(backoff.nextMillis(), () -> channel.loop().execute(this::fetch));
         });
+    }
+
+    /** A leader says nothing of a partition that has no news, but that was fetched all the same. */
+    private void noteIdleFetches() {
+        long nowMillis = clock.monotonicMillis();
+        if (nowMillis >= nextNoteMillis) {
+            nextNoteMillis = nowMillis + NOTE_FETCHES_MILLIS;
+            assigned.values().stream()
+                    .filter(partition -> partition.hasHeard() && !partition.lags() && session.contains(partition))
+                    .forEach(partition -> partition.replica().log().noteFetch());
+        }
     }
 
     /** The stage completes on the loop when the next request may go. */

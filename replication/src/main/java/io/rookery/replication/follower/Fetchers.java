@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.function.Function;
 
 /** Spreads followed partitions over a few connections to each leader. One thread at a time may use it. */
@@ -32,6 +33,7 @@ public final class Fetchers implements AutoCloseable {
     private final Function<Address, RequestChannel> connector;
     private final Map<Route, Group> groups = new LinkedHashMap<>();
     private final Map<TopicPartition, Group> groupOfPartition = new HashMap<>();
+    private final Map<Replica, Absence> absences = new WeakHashMap<>();
 
     public Fetchers(FetcherContext context, Function<Address, RequestChannel> connector) {
         this.context = context;
@@ -44,14 +46,21 @@ public final class Fetchers implements AutoCloseable {
         replica.asFollower(term, log -> {
             // With no epoch to compare, only what is known to be committed can be trusted.
             if (log.latestEpoch() < 0 && log.highWatermark() < log.endOffset()) {
-                log.truncateTo(log.highWatermark());
+                Truncation.apply(log, log.highWatermark());
             }
         });
         var route =
                 new Route(term.leader(), leader, Math.floorMod(replica.id().hashCode(), config.fetchersPerLeader()));
         Group group = groups.computeIfAbsent(
                 route, missing -> new Group(new Fetcher(context, leader, connector.apply(leader))));
-        group.added.put(replica.id(), new Followed(replica, term, inSync, config.maxBackoffMillis()));
+        group.added.put(
+                replica.id(),
+                new Followed(
+                        replica,
+                        term,
+                        inSync,
+                        absences.computeIfAbsent(replica, any -> new Absence(context.clock())),
+                        config.maxBackoffMillis()));
         group.size++;
         groupOfPartition.put(replica.id(), group);
     }

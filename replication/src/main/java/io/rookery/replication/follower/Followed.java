@@ -13,13 +13,14 @@ final class Followed {
     private final Replica replica;
     private final Term term;
     private final Backoff backoff;
-    private final Absence absence = new Absence();
+    private final Absence absence;
     private boolean lags;
     private boolean heard;
     private long share = UNLIMITED;
     private long storedStartOffset;
 
-    Followed(Replica replica, Term term, boolean inSync, long maxBackoffMillis) {
+    Followed(Replica replica, Term term, boolean inSync, Absence absence, long maxBackoffMillis) {
+        this.absence = absence;
         this.replica = replica;
         this.term = term;
         this.backoff = new Backoff(maxBackoffMillis);

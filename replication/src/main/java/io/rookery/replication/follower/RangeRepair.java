@@ -52,7 +52,7 @@ record RangeRepair(int brokerId, RequestChannel leader, Executor workers) {
         if (log.endOffset() < leaderStart) {
             log.expectRestart();
         } else {
-            log.expectCut(leaderEnd);
+            Truncation.announce(log, leaderEnd);
         }
     }
 
@@ -63,7 +63,7 @@ record RangeRepair(int brokerId, RequestChannel leader, Executor workers) {
                     log.partition(),
                     log.endOffset(),
                     leaderEnd);
-            log.truncateTo(leaderEnd);
+            Truncation.apply(log, leaderEnd);
         } else if (log.endOffset() < leaderStart) {
             LOG.info(
                     "Restarting {} at offset {}: its leader no longer has what follows {}",

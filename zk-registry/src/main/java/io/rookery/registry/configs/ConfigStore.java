@@ -19,6 +19,10 @@ import java.util.concurrent.CompletionStage;
 
 /** The settings that topics, brokers and the cluster as a whole override. */
 public final class ConfigStore {
+    /** What a topic has in the place of a node that is missing or empty: its own settings may have said to keep everything. */
+    public static final Map<String, String> KEEP_EVERYTHING = Collections.unmodifiableMap(
+            new TreeMap<>(Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1")));
+
     /** Hears which settings to read again. */
     public interface Listener extends NoticeWatch.Listener<ConfigEntity> {}
 
@@ -28,9 +32,15 @@ public final class ConfigStore {
         this.registry = registry;
     }
 
-    /** In the order of their names; none for an entity without a node. */
+    /** In the order of their names. Without a node, a topic has {@link #KEEP_EVERYTHING} and any other entity has none. */
     public CompletionStage<Map<String, String>> read(ConfigEntity entity) {
-        return registry.read(entity.path()).thenApply(ConfigStore::parse);
+        return registry.read(entity.path()).thenApply(node -> parse(entity, node));
+    }
+
+    /** Empty if the node is missing or empty. */
+    public CompletionStage<Optional<Map<String, String>>> readStored(ConfigEntity entity) {
+        return registry.read(entity.path())
+                .thenApply(node -> isMissing(node) ? Optional.empty() : Optional.of(parse(node)));
     }
 
     /** The settings of those of these entities whose node exists and can be read. */
@@ -87,6 +97,14 @@ public final class ConfigStore {
         ObjectNode json = Json.versioned(1);
         new TreeMap<>(configs).forEach(json.putObject("config")::put);
         return Json.text(json);
+    }
+
+    static Map<String, String> parse(ConfigEntity entity, Optional<Znode> node) {
+        return entity.isTopic() && isMissing(node) ? KEEP_EVERYTHING : parse(node);
+    }
+
+    private static boolean isMissing(Optional<Znode> node) {
+        return node.filter(found -> !found.text().isEmpty()).isEmpty();
     }
 
     static Map<String, String> parse(Optional<Znode> node) {

@@ -30,7 +30,7 @@ public final class ConfigWriter {
      */
     public CompletionStage<Boolean> update(ConfigEntity entity, UnaryOperator<Map<String, String>> change) {
         return registry.read(entity.path()).thenCompose(node -> {
-            String json = ConfigStore.toJson(change.apply(ConfigStore.parse(node)));
+            String json = ConfigStore.toJson(change.apply(ConfigStore.parse(entity, node)));
             // One write, so that no change goes unannounced and no node outlives its topic.
             List<Operation> operations = List.of(
                     Operation.check(owner(entity), Operation.ANY_VERSION),

@@ -42,6 +42,12 @@ public final class PartitionStateStore {
                         .toList());
     }
 
+    /** In the order given, whether each partition has the node that holds its state. A controller creates that with the first state. */
+    public CompletionStage<List<Boolean>> haveNodes(List<TopicPartition> partitions) {
+        return registry.readAll(partitions.stream().map(ZnodePaths::partition).toList())
+                .thenApply(nodes -> nodes.stream().map(Optional::isPresent).toList());
+    }
+
     /** Tells for each change whether it is known to be applied. Read the others again: they may have been. */
     public CompletionStage<List<Boolean>> write(List<Change> changes) {
         List<String> parents = changes.stream()

@@ -1,6 +1,7 @@
 package io.rookery.registry.topics;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.BatchWriter;
@@ -15,6 +16,9 @@ import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Topics' names, ids and assignments. */
@@ -37,6 +41,11 @@ public final class TopicStore {
     /** Empty if there is no such topic; {@link Uuid#ZERO} if it has no id yet. */
     public CompletionStage<Optional<Uuid>> readId(String topic) {
         return read(topic, null).thenApply(layout -> layout.map(TopicLayout::id));
+    }
+
+    /** Whether any partition of the topic has had a leader, as far as ZooKeeper shows. */
+    public CompletionStage<Boolean> wasStarted(String topic) {
+        return registry.children(ZnodePaths.partitions(topic)).thenApply(names -> !names.isEmpty());
     }
 
     /** Whether the topic exists, and its deletion has not been asked for. */
@@ -75,9 +84,22 @@ public final class TopicStore {
                                 .orElse(List.of())));
     }
 
-    /** Replaces the assignments of the partitions given. Others stay, even if somebody has just added them. */
-    public CompletionStage<Void> assign(Map<String, TopicLayout> changes, BatchWriter controller) {
-        return merge(changes, (stored, change) -> true, controller).thenAccept(skipped -> {});
+    /**
+     * Replaces the assignments of the partitions given. Others stay, even if somebody has just added them. The orders for
+     * a topic are part of its write, so none can exist for a move that did not take place.
+     */
+    public CompletionStage<Void> assign(
+            Map<String, TopicLayout> changes, List<RemovalStore.Order> orders, BatchWriter controller) {
+        Map<String, List<RemovalStore.Order>> byTopic = orders.stream()
+                .collect(Collectors.groupingBy(order -> order.removal().topic()));
+        var removals = new RemovalStore(registry);
+        return removals.prepare(orders, controller)
+                .thenCompose(done -> merge(
+                        changes,
+                        (stored, change) -> true,
+                        topic -> removals.plan(byTopic.getOrDefault(topic, List.of())),
+                        controller))
+                .thenAccept(skipped -> {});
     }
 
     /** Adds the partitions given. Returns the topics that are gone, or in which somebody else was first. */
@@ -87,33 +109,46 @@ public final class TopicStore {
                 (stored, added) -> stored.partitions()
                         .tailMap(added.partitions().firstKey())
                         .isEmpty(),
+                topic -> completedFuture(List.of()),
                 controller);
     }
 
     private CompletionStage<Set<String>> merge(
-            Map<String, TopicLayout> changes, BiPredicate<TopicLayout, TopicLayout> applies, BatchWriter controller) {
+            Map<String, TopicLayout> changes,
+            BiPredicate<TopicLayout, TopicLayout> applies,
+            Function<String, CompletionStage<List<Operation>>> companions,
+            BatchWriter controller) {
         Set<String> skipped = ConcurrentHashMap.newKeySet();
         return controller
                 .converge(
                         List.copyOf(changes.keySet()),
-                        topic -> registry.read(ZnodePaths.topic(topic)).thenApply(node -> {
-                            TopicLayout change = requireNonNull(changes.get(topic));
-                            Optional<TopicLayout> stored = node.map(TopicLayout::of)
-                                    .filter(layout -> layout.id().equals(change.id()));
-                            Optional<TopicLayout> merged = stored.map(layout -> layout.with(change));
-                            if (stored.isPresent() && stored.equals(merged)) {
-                                return List.of();
-                            }
-                            if (stored.isEmpty() || !applies.test(stored.get(), change)) {
-                                skipped.add(topic);
-                                return List.of();
-                            }
-                            return List.of(Operation.put(
-                                    ZnodePaths.topic(topic),
-                                    merged.orElseThrow().toJson(),
-                                    node));
-                        }))
+                        topic -> registry.read(ZnodePaths.topic(topic))
+                                .thenCombine(companions.apply(topic), (node, extra) -> {
+                                    TopicLayout change = requireNonNull(changes.get(topic));
+                                    Optional<TopicLayout> stored = node.map(TopicLayout::of)
+                                            .filter(layout -> layout.id().equals(change.id()));
+                                    Optional<TopicLayout> merged = stored.map(layout -> layout.with(change));
+                                    if (stored.isPresent() && stored.equals(merged)) {
+                                        return List.of();
+                                    }
+                                    if (stored.isEmpty() || !applies.test(stored.get(), change)) {
+                                        skipped.add(topic);
+                                        return List.of();
+                                    }
+                                    return withIfRoom(
+                                            Operation.put(
+                                                    ZnodePaths.topic(topic),
+                                                    merged.orElseThrow().toJson(),
+                                                    node),
+                                            extra);
+                                }))
                 .thenApply(done -> skipped);
+    }
+
+    // A broker that finds no order sets its log aside, which is better than a move that can never end.
+    private static List<Operation> withIfRoom(Operation needed, List<Operation> extra) {
+        List<Operation> all = Stream.concat(Stream.of(needed), extra.stream()).toList();
+        return Operation.sizeInBytes(all) <= TopicLayout.MAX_BYTES ? all : List.of(needed);
     }
 
     private static List<Operation> planId(Znode node, Uuid id) {

@@ -1,0 +1,112 @@
+package io.rookery.controller.leader;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.controller.context.Context;
+import io.rookery.controller.delivery.LogInventory;
+import io.rookery.controller.delivery.Senders;
+import io.rookery.controller.state.Partition;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.registry.topics.PartitionStateStore;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells a new partition from one whose state node is lost, before it gets its first state. Taken for new, the second
+ * would start again at leader epoch 0, and might be led by an empty replica.
+ */
+final class LostStates {
+    private static final Logger LOG = LoggerFactory.getLogger(LostStates.class);
+    private static final long RETRY_MILLIS = 1000;
+
+    // Epochs in which nothing was written are on no disk, but clients remember them and ignore any lower one.
+    private static final int EPOCH_MARGIN = 1000;
+
+    private final Context context;
+    private final Senders senders;
+    private final PartitionStateStore states;
+    private final Function<List<Partition>, CompletionStage<Void>> settle;
+    private final Set<Partition> underWay = new HashSet<>();
+
+    LostStates(
+            Context context,
+            Senders senders,
+            PartitionStateStore states,
+            Function<List<Partition>, CompletionStage<Void>> settle) {
+        this.context = context;
+        this.senders = senders;
+        this.states = states;
+        this.settle = settle;
+    }
+
+    /** Asks the replicas of those partitions that need it. The answers come as a later event, which settles them. */
+    void investigate(List<Partition> candidates) {
+        List<Partition> partitions = candidates.stream()
+                .filter(partition -> isInDoubt(partition) && !underWay.contains(partition))
+                .toList();
+        if (partitions.isEmpty()) {
+            return;
+        }
+        underWay.addAll(partitions);
+        Map<TopicPartition, List<Integer>> replicas = new LinkedHashMap<>();
+        partitions.forEach(partition -> replicas.put(partition.id(), partition.replicas()));
+        LogInventory.take(replicas, senders)
+                .thenAccept(inventory -> context.events().submit(() -> conclude(partitions, inventory)));
+    }
+
+    private CompletionStage<Void> conclude(List<Partition> asked, LogInventory inventory) {
+        Map<Boolean, List<Partition>> byAnswered = asked.stream()
+                .collect(Collectors.partitioningBy(
+                        partition -> partition.replicas().stream().anyMatch(inventory::hasAnswered)));
+        List<Partition> answered = byAnswered.getOrDefault(true, List.of());
+        List<Partition> unanswered = byAnswered.getOrDefault(false, List.of());
+        asked.forEach(underWay::remove);
+        if (!unanswered.isEmpty()) {
+            context.events().submitAfter(RETRY_MILLIS, () -> {
+                investigate(unanswered);
+                return completedFuture(null);
+            });
+        }
+        return states.haveNodes(answered.stream().map(Partition::id).toList())
+                .thenComposeAsync(
+                        haveNodes -> {
+                            for (int index = 0; index < answered.size(); index++) {
+                                decide(answered.get(index), haveNodes.get(index), inventory);
+                            }
+                            return settle.apply(answered);
+                        },
+                        context.events());
+    }
+
+    private static void decide(Partition partition, boolean hasNode, LogInventory inventory) {
+        OptionalInt highest = inventory.of(partition.id()).stream()
+                .filter(log -> log.topicId().equals(partition.topicId()) || log.predatesIds())
+                .mapToInt(LogInventory.Entry::leaderEpoch)
+                .max();
+        if (highest.isEmpty() && !hasNode) {
+            partition.startAt(0);
+            return;
+        }
+        LOG.warn(
+                "{} has been served before, and has no state in ZooKeeper. Its longest log will lead, once brokers {} are all up.",
+                partition,
+                partition.replicas());
+        partition.startAt(highest.orElse(0) + EPOCH_MARGIN);
+    }
+
+    private static boolean isInDoubt(Partition partition) {
+        return partition.state().isEmpty()
+                && partition.firstEpoch().isEmpty()
+                && partition.replicas().stream()
+                        .anyMatch(broker -> partition.phaseOf(broker).isRunning());
+    }
+}

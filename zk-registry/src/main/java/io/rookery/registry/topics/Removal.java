@@ -1,0 +1,50 @@
+package io.rookery.registry.topics;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rookery.protocol.Uuid;
+import io.rookery.registry.Json;
+import io.rookery.registry.Znode;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * The controller's record that a broker is to delete logs of one topic id. Without it, a broker that has missed the order
+ * could not tell a deletion from a lost znode.
+ *
+ * @param topicDeleted whether the whole topic was deleted
+ * @param leaderEpochs for each partition whose replica was moved away, the leader epoch in which that happened
+ */
+public record Removal(String topic, Uuid topicId, boolean topicDeleted, Map<Integer, Integer> leaderEpochs) {
+    public static Removal ofTopic(String topic, Uuid topicId) {
+        return new Removal(topic, topicId, true, Map.of());
+    }
+
+    Removal after(Removal earlier) {
+        Map<Integer, Integer> merged = new TreeMap<>(earlier.leaderEpochs);
+        merged.putAll(leaderEpochs);
+        return new Removal(topic, topicId, topicDeleted || earlier.topicDeleted, merged);
+    }
+
+    static Removal of(Znode node) {
+        return Json.parse(node, json -> {
+            Map<Integer, Integer> epochs = new TreeMap<>();
+            json.path("leader_epochs")
+                    .forEachEntry((partition, epoch) -> epochs.put(Integer.valueOf(partition), Json.integer(epoch)));
+            return new Removal(
+                    json.required("topic").asText(),
+                    Uuid.parse(json.required("topic_id").asText()),
+                    json.path("topic_deleted").asBoolean(),
+                    epochs);
+        });
+    }
+
+    String toJson() {
+        ObjectNode json = Json.versioned(1)
+                .put("topic", topic)
+                .put("topic_id", topicId.toString())
+                .put("topic_deleted", topicDeleted);
+        ObjectNode epochs = json.putObject("leader_epochs");
+        new TreeMap<>(leaderEpochs).forEach((partition, epoch) -> epochs.put(partition.toString(), epoch));
+        return Json.text(json);
+    }
+}
