@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
 import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.OffsetCommitRequest;
@@ -139,6 +140,29 @@ class PowerCutTest {
         } else {
             cutPower(seed, 3, 2, 1);
         }
+
+        assertThat(readFromLeader()).isEqualTo(written);
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void theOnlyReplicaIsOnItsNewDiskBeforeAMoveEnds(int seed) {
+        cluster.start(1, 2);
+        client.create("orders", List.of(1));
+        List<String> written = write(1, 5);
+        var target = new AlterPartitionReassignmentsRequest.Topic(
+                "orders", List.of(new AlterPartitionReassignmentsRequest.Partition(0, List.of(2))));
+        client.send(1, new AlterPartitionReassignmentsRequest(0, List.of(target)), 0);
+        // The machine stands still from the moment that it is in sync, so it never gets to sync as the leader.
+        cluster.simulation.afterEachTask(() -> {
+            if (cluster.isr(ORDERS).contains(2)) {
+                cluster.threads(2).pause();
+            }
+        });
+        cluster.runUntil(() -> cluster.leader(ORDERS) == 2);
+        cluster.simulation.afterEachTask(() -> {});
+
+        cutPower(seed, 2);
 
         assertThat(readFromLeader()).isEqualTo(written);
     }

@@ -148,6 +148,7 @@ public final class ReplicaManager implements AutoCloseable {
             replica.follow(new Term(Term.NO_LEADER, next.epoch()));
         } else {
             replica.follow(next);
+            replica.expectToBeAlone(assignment.isMovingToOnly(context.brokerId()));
             fetchers.add(replica, next, leader, inSync);
         }
         return ErrorCode.NONE;

@@ -120,6 +120,7 @@ public record LeaderAndIsrHandler(
                 state.partitionEpoch(),
                 state.replicas(),
                 state.addingReplicas(),
+                state.removingReplicas(),
                 state.isr(),
                 state.minimumIsr());
     }

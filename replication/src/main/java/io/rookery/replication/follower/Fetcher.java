@@ -208,8 +208,7 @@ final class Fetcher {
                 turns.delivered(partition, deliveries.get(i).bytes());
                 startOffsets.storeIfRaised(partition);
                 session.moved(partition);
-                if (log.isFlushDue()) {
-                    // The next fetch is the acknowledgement, so it waits for the flush.
+                if (partition.replica().isFlushDueBeforeFetch()) {
                     chores.add(CompletableFuture.runAsync(log::flush, scheduler.workers()));
                 }
             } else if (isAssigned(partition)) {

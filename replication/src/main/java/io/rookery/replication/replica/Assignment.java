@@ -8,6 +8,7 @@ import java.util.List;
  * What the controller says of a partition.
  *
  * @param adding those of the replicas that a move is bringing in
+ * @param removing those that it is taking away
  * @param minimumIsr with a smaller ISR the controller takes the replicas that left it for complete
  */
 public record Assignment(
@@ -17,5 +18,11 @@ public record Assignment(
         int partitionEpoch,
         List<Integer> replicas,
         List<Integer> adding,
+        List<Integer> removing,
         List<Integer> isr,
-        int minimumIsr) {}
+        int minimumIsr) {
+    /** Whether a move is under way that will leave this broker with the only replica. */
+    public boolean isMovingToOnly(int broker) {
+        return !removing.isEmpty() && !removing.contains(broker) && replicas.size() == removing.size() + 1;
+    }
+}

@@ -37,6 +37,7 @@ public final class Replica {
     private volatile TopicPolicy policy;
     private volatile Term term = Term.UNKNOWN;
     private volatile boolean removed;
+    private volatile boolean flushesCopies;
     private @Nullable Leadership leadership;
 
     public Replica(Log log, TopicPolicy policy, ReplicaContext context) {
@@ -116,6 +117,16 @@ public final class Replica {
         }
         WaitingWrites.complete(failed, ErrorCode.NOT_LEADER_OR_FOLLOWER);
         announce(Change.ROLE);
+    }
+
+    /** A move deletes the other replicas as soon as this follower is in sync, so its copy must be on disk by then. */
+    public void expectToBeAlone(boolean alone) {
+        flushesCopies = alone && context.flushBeforeAck().appliesTo(1);
+    }
+
+    /** Whether a follower must flush before its next fetch, which is its acknowledgement. */
+    public boolean isFlushDueBeforeFetch() {
+        return log.isFlushDue() || (flushesCopies && log.flushedOffset() < log.endOffset());
     }
 
     public void stop() {

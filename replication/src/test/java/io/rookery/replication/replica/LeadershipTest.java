@@ -115,6 +115,7 @@ class LeadershipTest {
                 0,
                 List.of(2, 1),
                 List.of(2),
+                List.of(),
                 List.of(1),
                 1);
 
@@ -129,6 +130,7 @@ class LeadershipTest {
                         new Term(1, 4),
                         0,
                         List.of(1, 2, 3),
+                        List.of(),
                         List.of(),
                         List.of(isr),
                         1),
