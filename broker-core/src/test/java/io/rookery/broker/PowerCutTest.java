@@ -6,6 +6,7 @@ import static io.rookery.broker.SimulatedClient.only;
 import static io.rookery.broker.SimulatedClient.position;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.log.producer.Admission;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
@@ -14,11 +15,15 @@ import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.replication.replica.Replica;
+import io.rookery.replication.replica.Term;
 import io.rookery.runtime.MemoryDisk;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -172,18 +177,31 @@ class PowerCutTest {
         cluster.start(1);
         client.create("orders", List.of(1));
         write(1, 1);
-        long before = syncs(1);
+        var syncs = new AtomicInteger();
+        cluster.disk(1).failWhen((operation, path) -> {
+            if (operation == MemoryDisk.Operation.SYNC && path.startsWith("/data/orders-0")) {
+                syncs.incrementAndGet();
+            }
+            return false;
+        });
         cluster.threads(1).stallFor(() -> 5);
 
-        var answers = IntStream.range(0, 100)
-                .mapToObj(index ->
-                        client.startProduce(1, ORDERS, ALL, TestBatches.at(cluster.simulation.wallMillis(), "v")))
+        // Appended directly, so that no worker gets its turn between them.
+        Replica leader = cluster.vitals(1).replicas().get(ORDERS);
+        var outcomes = IntStream.range(0, 100)
+                .mapToObj(index -> leader.append(
+                                TestBatches.at(cluster.simulation.wallMillis(), "v"),
+                                true,
+                                Term.NO_EPOCH,
+                                Admission.CLIENT)
+                        .outcome())
                 .toList();
 
-        assertThat(answers)
-                .allSatisfy(answer ->
-                        assertThat(cluster.simulation.resultOf(answer)).startsWith("NONE"));
-        assertThat(syncs(1) - before).isBetween(1L, 50L);
+        assertThat(outcomes).noneMatch(CompletableFuture::isDone);
+        assertThat(outcomes)
+                .allSatisfy(outcome ->
+                        assertThat(cluster.simulation.resultOf(outcome)).isEqualTo(ErrorCode.NONE));
+        assertThat(syncs).hasValue(1);
     }
 
     @Test
@@ -216,10 +234,6 @@ class PowerCutTest {
         values.forEach(
                 value -> assertThat(client.produce(leader, ORDERS, ALL, value)).startsWith("NONE"));
         return values;
-    }
-
-    private long syncs(int broker) {
-        return cluster.disk(broker).count(MemoryDisk.Operation.SYNC);
     }
 
     /** All at one moment. They start again in the order given. */
