@@ -122,8 +122,8 @@ class StoredSettingsIT {
 
     @Test
     void theSettingsOfABrokerAndOfTheCluster() {
-        Map<String, String> types = KAFKA.brokerKeys();
-        List<String> keys = KAFKA.changeableKeys().stream()
+        Map<String, String> types = KAFKA.changeableKeys();
+List<String> keys = types.keySet().stream()
                 .filter(
                         key -> key.matches(
                                 "(log|compression|message|min|unclean|leader|follower|replica|producer|transaction)\\..*|max.connections.*"))

@@ -100,7 +100,7 @@ class TakeoverCommandsTest {
         Files.writeString(file, """
                 create.topic.policy.class.name=com.example.Policy
                 inter.broker.protocol.version=3.5
-                sasl.enabled.mechanisms=OAUTHBEARER
+                principal.builder.class=com.example.Builder
                 remote.log.storage.system.enable=true
                 """, StandardOpenOption.APPEND);
 
@@ -111,8 +111,7 @@ class TakeoverCommandsTest {
                 .containsExactlyInAnyOrder(
                         "create.topic.policy.class.name",
                         "inter.broker.protocol.version",
-                        "sasl.enabled.mechanisms",
-                        "remote.log.storage.system.enable",
+                        "principal.builder.class", "remote.log.storage.system.enable",
                         "KRaft migration",
                         "tiered storage");
     }

@@ -61,7 +61,7 @@ final class ListenerLogins {
             ServerSecurity.Deletions deletions = Scram.of(mechanism)
                     .<ServerSecurity.Deletions>map(directory::deletions)
                     .orElse(ServerSecurity.Deletions.NONE);
-            offers.put(mechanism, new ServerSecurity.Offer(ends.verifiers(), sessionMillis, deletions));
+            offers.put(mechanism, new ServerSecurity.Offer(ends.verifiers(), Math.max(0, sessionMillis), deletions));
             if (listener.joinsBrokers() && mechanism == betweenBrokers) {
                 own = Optional.of(
                         new ClientSecurity.Login(mechanism, ends.provers().get()));

@@ -13,28 +13,28 @@ import java.util.stream.Stream;
 
 /** A broker's checked settings. For a topic setting, {@link #get} gives the value that topics have by default. */
 public final class BrokerSettings {
-    private final Map<String, String> given;
+    private final CheckedFile file;
     private final StoredSettings stored;
     private final List<Layer> layers;
     private final Resolution values;
     private final Listeners listeners;
 
-    private BrokerSettings(Map<String, String> given, StoredSettings stored) {
-        this.given = given;
+    private BrokerSettings(CheckedFile file, StoredSettings stored) {
+this.file = file;
         this.stored = stored;
-        this.layers = stored.layersOver(given);
+        this.layers = stored.layersOver(file.sound());
         this.values = Resolution.ofBroker(layers);
         this.listeners = Listeners.of(values);
     }
 
     /** Checks the settings, and throws a {@link StartupException} for the first thing that is wrong. */
     public static BrokerSettings of(Map<String, String> given) {
-        Map<String, String> stripped = new TreeMap<>();
-        given.forEach((name, text) -> stripped.put(name.strip(), ValueType.unpadded(text)));
-        stripped.forEach(RefusedKeys::check);
-        stripped.forEach(BrokerSettings::checkValue);
-        var settings = new BrokerSettings(stripped, StoredSettings.NONE);
-        CrossChecks.check(stripped, settings.values);
+        CheckedFile file = CheckedFile.of(given);
+        file.refusals().values().stream().findFirst().ifPresent(refusal -> {
+            throw new StartupException(refusal);
+        });
+        var settings = new BrokerSettings(file, StoredSettings.NONE);
+        CrossChecks.check(file.sound(), settings.values);
         return settings;
     }
 
@@ -50,12 +50,6 @@ public final class BrokerSettings {
         return given;
     }
 
-    /** Throws a {@link StartupException} if this one setting stops a start, whatever the others are. */
-    public static void check(String name, String text) {
-        RefusedKeys.check(name.strip(), text.strip());
-        checkValue(name.strip(), text.strip());
-    }
-
     /** Why this setting has no effect, if it has none. */
     public static Optional<String> whyIgnored(String name) {
         return IgnoredKeys.warning(name.strip());
@@ -63,12 +57,12 @@ public final class BrokerSettings {
 
     /** The same file, under these stored settings in place of any earlier ones. */
     public BrokerSettings with(StoredSettings nowStored) {
-        return nowStored.equals(stored) ? this : new BrokerSettings(given, nowStored);
+        return nowStored.equals(stored) ? this : new BrokerSettings(file, nowStored);
     }
 
     /** The stored settings that Rookery passes over, and without which the broker would be at another address, or open. */
     public List<String> missedStoredSettings() {
-        return stored.vitalButUnusable(given);
+        return stored.vitalButUnusable(file.sound());
     }
 
     /** A message for each fault in the stored settings, which other software or an earlier release may have left. */
@@ -153,9 +147,8 @@ public final class BrokerSettings {
 
     /** One line for each given key that has no effect. The command that read them from a person logs these. */
     public List<String> warnings() {
-        return given.keySet().stream()
-                .flatMap(name -> IgnoredKeys.warning(name).or(() -> strayListenerKey(name)).stream())
-                .toList();
+        return Stream.concat(file.unused().values().stream(), file.sound().keySet().stream()
+                .flatMap(name -> IgnoredKeys.warning(name).or(() -> strayListenerKey(name)).stream())).toList();
     }
 
     List<Layer> layers() {
@@ -177,11 +170,5 @@ public final class BrokerSettings {
                         .formatted(
                                 Quoting.quote(name),
                                 key.setting() == LoginSettings.JAAS ? " together with a mechanism" : ""));
-    }
-
-    private static void checkValue(String name, String text) {
-        Catalog.brokerKey(name).flatMap(key -> key.objection(text)).ifPresent(objection -> {
-            throw new StartupException(objection);
-        });
     }
 }

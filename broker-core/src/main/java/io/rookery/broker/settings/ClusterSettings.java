@@ -1,5 +1,6 @@
 package io.rookery.broker.settings;
 
+import static io.rookery.broker.settings.ValueTypes.integersFromZero;
 import static io.rookery.broker.settings.Setting.broker;
 import static io.rookery.broker.settings.ValueTypes.flag;
 import static io.rookery.broker.settings.ValueTypes.integers;
@@ -33,7 +34,7 @@ public final class ClusterSettings {
     public static final Setting<String> INTER_BROKER_PROTOCOL = broker(
             "inter.broker.protocol.version",
             matching(
-                    "(?i)3\\.9(-IV0|\\.\\d+)?",
+                    "(?i)3\\.9(-IV0)?(\\.+[^.].*)?",
                     "3.9, the only one that Rookery speaks (raise it on Kafka first, in a rolling restart)"),
             "3.9-IV0",
             "The protocol between brokers.");
@@ -67,8 +68,7 @@ public final class ClusterSettings {
             300,
             "How often it looks for such partitions. A new controller first looks after 5 seconds.");
     public static final Setting<Integer> LEADER_IMBALANCE_PERCENTAGE = broker(
-            "leader.imbalance.per.broker.percentage",
-            integers(0),
+            "leader.imbalance.per.broker.percentage", integersFromZero(),
             10,
             "A broker gets its partitions back when others lead more than this share of them.");
     public static final Setting<Integer> CONTROLLER_SOCKET_TIMEOUT_MS = broker(
@@ -82,8 +82,7 @@ public final class ClusterSettings {
             true,
             "Whether a stopping broker first has its partitions led by others.");
     public static final Setting<Integer> CONTROLLED_SHUTDOWN_MAX_RETRIES = broker(
-            "controlled.shutdown.max.retries",
-            integers(0),
+            "controlled.shutdown.max.retries", integersFromZero(),
             3,
             "How often a stopping broker asks for that before it stops anyway.");
     public static final Setting<Long> CONTROLLED_SHUTDOWN_RETRY_BACKOFF_MS =

@@ -31,7 +31,10 @@ record Listeners(List<Endpoint> bound, List<Endpoint> advertised, String interBr
 
     private static final Pattern HOST_AND_PORT =
             Pattern.compile("(?:\\[(?<ipv6>[\\w:.%]+)]|(?<host>[\\w.-]*)):(?<port>\\d{1,5})");
-    private static final Pattern ENDPOINT = Pattern.compile("(?<name>[\\w.-]+)://" + HOST_AND_PORT.pattern());
+    /** Kafka also takes an IPv6 address without its brackets, and any other host within them. */
+    private static final Pattern ENDPOINT = Pattern.compile(
+            "(?<name>[^:/]+)://(?:\\[(?<ipv6>[\\w:.%-]*)]|(?<host>[\\w:.%-]*)):0*(?<port>\\d{1,5})");
+
     private static final int HIGHEST_PORT = 65_535;
 
     static final ValueType<Address> ADDRESS = ValueTypes.text()

@@ -15,6 +15,9 @@ public final class NetworkSettings {
     private static final ValueType<List<String>> ENTRIES =
             text().list().describedAs("a comma-separated list").reportedAs(DataType.STRING);
 
+    private static final ValueType<Integer> BUFFER_BYTES =
+            integers(-1).where(bytes -> bytes != 0, integers(1).allowed() + ", or -1");
+
     public static final Setting<List<String>> LISTENERS = broker(
             "listeners",
             ENTRIES,
@@ -78,12 +81,12 @@ public final class NetworkSettings {
             "The largest request; a larger one closes its connection.");
     public static final Setting<Integer> SEND_BUFFER_BYTES = broker(
             "socket.send.buffer.bytes",
-            integers(1).or("-1", -1),
+            BUFFER_BYTES,
             102_400,
             "The send buffer of each connection; -1 leaves it to the operating system.");
     public static final Setting<Integer> RECEIVE_BUFFER_BYTES = broker(
             "socket.receive.buffer.bytes",
-            integers(1).or("-1", -1),
+            BUFFER_BYTES,
             102_400,
             "The receive buffer of each connection; -1 leaves it to the operating system.");
     public static final Setting<Integer> LISTEN_BACKLOG =

@@ -54,20 +54,20 @@ final class RefusedKeys {
     private RefusedKeys() {}
 
     /** The message leaves the value out unless it names a class, because many of these are secrets. */
-    static void check(String name, String text) {
+    static Optional<String> objection(String name, String text) {
         if (Catalog.brokerKey(name).isPresent()
                 || HARMLESS.matcher(withoutListener(name)).matches()) {
-            return;
+            return Optional.empty();
         }
         if (name.equalsIgnoreCase(PROVIDERS) && !asksForNothing(name, text)) {
-            throw new StartupException(
+            return Optional.of(
                     PROVIDERS + " asks for a plug-in class, which Rookery does not support. First replace"
                             + " every ${...} in the settings with the value that it stands for, and only then remove "
                             + PROVIDERS + ".");
         }
         Optional<Refusal> refusal = refusal(name);
         if (refusal.isPresent() && !asksForNothing(name, text)) {
-            throw new StartupException(
+            return Optional.of(
                     "%s asks for %s%s, which Rookery does not support. Remove it to start without that."
                             .formatted(
                                     Quoting.quote(name),
@@ -77,13 +77,14 @@ final class RefusedKeys {
                                             : ""));
         }
         if (isAboutSecurity(name) && !asksForNothing(name, text)) {
-            throw new StartupException(
+            return Optional.of(
                     "%s is no TLS, SASL or authorizer setting that a broker knows, and without it the broker might be open. Correct or remove it; the nearest is %s."
                             .formatted(
                                     Quoting.quote(name),
                                     Spelling.nearest(
                                             withoutListener(name), List.copyOf(Catalog.BROKER_KEYS.keySet()))));
         }
+        return Optional.empty();
     }
 
     static boolean covers(String name) {

@@ -1,5 +1,6 @@
 package io.rookery.broker.settings;
 
+import static io.rookery.broker.settings.ValueTypes.integersFromZero;
 import static io.rookery.broker.settings.Setting.broker;
 import static io.rookery.broker.settings.Setting.topic;
 import static io.rookery.broker.settings.ValueTypes.flag;
@@ -67,9 +68,9 @@ public final class ReplicationSettings {
             10_485_760,
             "The bytes that a follower asks for in one fetch.");
     public static final Setting<Integer> FETCH_MIN_BYTES =
-            broker("replica.fetch.min.bytes", integers(0), 1, "The bytes that a follower's fetch waits for.");
+            broker("replica.fetch.min.bytes", integersFromZero(), 1, "The bytes that a follower's fetch waits for.");
     public static final Setting<Integer> FETCH_WAIT_MAX_MS =
-            broker("replica.fetch.wait.max.ms", integers(0), 500, "How long it waits for them.");
+            broker("replica.fetch.wait.max.ms", integersFromZero(), 500, "How long it waits for them.");
     public static final Setting<Integer> FETCH_BACKOFF_MS = broker(
             "replica.fetch.backoff.ms",
             integers(0),

@@ -52,6 +52,11 @@ final class ValueTypes {
                 .where(value -> value >= least && value <= most, "a whole number from " + least + " to " + most);
     }
 
+    /** Kafka sets no lower bound, and a negative number works there as 0 does. */
+    static ValueType<Integer> integersFromZero() {
+        return integers(Integer.MIN_VALUE).map(value -> Math.max(0, value)).describedAs(integers(0).allowed());
+    }
+
     static ValueType<Long> longs() {
         return numbers(DataType.LONG, Long::valueOf);
     }

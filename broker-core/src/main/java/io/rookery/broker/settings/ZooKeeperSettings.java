@@ -26,9 +26,9 @@ public final class ZooKeeperSettings {
     public static final Setting<Optional<String>> CONNECT = broker(
             "zookeeper.connect",
             matching(
-                            SERVER + "(\\s*,\\s*" + SERVER + ")*" + CHROOT,
+                            SERVER + "(\\s*,[\\s,]*" + SERVER + ")*[\\s,]*" + CHROOT,
                             "host:port, or several with commas between them, then an optional /path")
-                    .map(servers -> servers.replaceAll("\\s", ""))
+                    .map(servers -> servers.replaceAll("\\s", "").replaceAll(",+(?=,|/|$)", ""))
                     .optional(),
             null,
             "The ZooKeeper servers, and the znode under which this cluster lives; every broker needs it.");

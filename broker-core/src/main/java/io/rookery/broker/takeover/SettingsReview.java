@@ -1,5 +1,6 @@
 package io.rookery.broker.takeover;
 
+import io.rookery.broker.settings.CheckedFile;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.runtime.StartupException;
 import java.util.ArrayList;
@@ -21,9 +22,9 @@ public record SettingsReview(List<Finding> findings, Optional<BrokerSettings> se
 
     public static SettingsReview of(Map<String, String> given) {
         List<Finding> findings = new ArrayList<>();
-        Map<String, String> sound = new TreeMap<>();
-        given.forEach((name, text) -> Finding.refusalOf(name, () -> BrokerSettings.check(name, text))
-                .ifPresentOrElse(findings::add, () -> sound.put(name, text)));
+        CheckedFile file = CheckedFile.of(given);
+        Map<String, String> sound = new TreeMap<>(file.sound());
+        file.refusals().forEach((name, refusal) -> findings.add(Finding.blocks(name, refusal)));
         boolean blocked = !findings.isEmpty();
         List<Finding> ignored = sound.keySet().stream()
                 .flatMap(name -> BrokerSettings.whyIgnored(name)
@@ -31,6 +32,7 @@ public record SettingsReview(List<Finding> findings, Optional<BrokerSettings> se
                         .stream())
                 .toList();
         findings.addAll(ignored);
+file.unused().forEach((name, why) -> findings.add(Finding.ignored(name, why)));
         try {
             BrokerSettings settings = BrokerSettings.of(sound);
             settings.differencesFromKafka().forEach((name, difference) -> {

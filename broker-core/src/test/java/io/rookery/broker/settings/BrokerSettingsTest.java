@@ -17,6 +17,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class BrokerSettingsTest {
+private static final String SECURED = ";listeners=SASL_SSL://:1;security.inter.broker.protocol=SASL_SSL;zookeeper.ssl.client.enable=true";
+
+
     @ParameterizedTest
     @ValueSource(strings = {"8092", "http://localhost:8092", "localhost:65536"})
     void aMalformedHttpListenerIsRefusedWithAnExample(String value) {
@@ -111,7 +114,6 @@ class BrokerSettingsTest {
             listeners=PLAINTEXT://0.0.0.0:9092     | Set advertised.listeners
             listeners=PLAINTEXT://:1,plaintext://:2 | names PLAINTEXT twice
             sasl.enabled.mechanisms=PLAIN,OAUTHBEARER | sasl.enabled.mechanisms is 'PLAIN,OAUTHBEARER'
-            sasl.oauthbearer.expected.issuer=a     | asks for OAUTHBEARER
             listener.name.a.plain.sasl.server.callback.handler.class=com.example.Ldap | a plug-in class, 'com.example.Ldap'
             listener.name.a.ssl.client.aut=required | the nearest is ssl.client.auth
             ssl.enabled.protocols=TLSv1.1          | TLSv1.2 or TLSv1.3
@@ -127,7 +129,9 @@ class BrokerSettingsTest {
             remote.log.storage.system.enable=true  | tiered storage
             """)
     void aWrongValueStopsTheStart(String lines, String message) {
-        assertThatThrownBy(() -> broker(lines.split(";")))
+        String needing = lines.matches("(ssl|sasl|listener\\.name)\\..*") ? SECURED : "";
+
+        assertThatThrownBy(() -> broker((lines + needing).split(";")))
                 .isInstanceOf(StartupException.class)
                 .hasMessageContaining(message);
     }
@@ -150,7 +154,7 @@ class BrokerSettingsTest {
                 "delegation.token.secret.key"
             })
     void aSecuritySettingStopsTheStartWithoutShowingItsValue(String key) {
-        assertThatThrownBy(() -> broker(key + "=hunter2"))
+        assertThatThrownBy(() -> secured(key + "=hunter2"))
                 .isInstanceOf(StartupException.class)
                 .hasMessageContaining(key)
                 .hasMessageNotContaining("hunter2");
@@ -204,6 +208,37 @@ class BrokerSettingsTest {
                 .contains("$a{b}${");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {
+        "sasl.mechanism.inter.broker.protocol=", "ssl.keystore.type=", "ssl.client.aut=required", "ssl.provider=hunter2",
+        "sasl.enabled.mechanisms=OAUTHBEARER", "listener.name.outside.sasl.login.class=com.example.Login",
+        "zookeeper.ssl.protocol=", "zookeeper.ssl.keystore.filename=hunter2", "log.message.format.version="
+    })
+    void whatAnOpenBrokerDoesNotUseOnlyWarns(String line) {
+        assertThat(broker(line).warnings()).singleElement().asString().contains(line.split("=")[0]).doesNotContain("hunter2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {
+        "ssl.keystore.filename=broker.jks", "ssl.key.credentials=file", "ssl.keystore.credentials=file",
+        "ssl.truststore.credentials=file", "ssl.truststore.type=", "sasl.oauthbearer.expected.issuer=a",
+        "ssl.truststore.filename=trust.jks;ssl.truststore.location=/trust.jks;ssl.client.auth=required",
+        "ssl.keystore.type=;listener.name.sasl_ssl.ssl.keystore.type=PEM",
+        "sasl.kerberos.principal.to.local.rules=none;sasl.enabled.mechanisms=PLAIN"
+    })
+    void whatLeavesNoSecuredListenerWeakerOnlyWarns(String lines) {
+        assertThat(secured(lines).warnings()).singleElement().asString().contains(lines.split("=")[0]);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {
+        "ssl.truststore.filename=trust.jks;ssl.client.auth=required", "ssl.truststore.locaton=/trust.jks",
+        "ssl.keystore.type=", "sasl.mechanism.inter.broker.protocol=", "sasl.enabled.mechanism=PLAIN"
+    })
+    void whatASecuredListenerNeedsStopsTheStart(String lines) {
+        assertThatThrownBy(() -> secured(lines)).isInstanceOf(StartupException.class).hasMessageContaining(lines.split("=")[0]);
+    }
+
     @Test
     void warnsOnceOfEachKeyWithoutEffect() {
         var settings = broker(
@@ -231,5 +266,9 @@ class BrokerSettingsTest {
                         new SettingValue("num.partitions", "3", SettingSource.STATIC_BROKER),
                         new SettingValue("log.roll.ms", null, SettingSource.DEFAULT),
                         new SettingValue("log.roll.hours", "168", SettingSource.DEFAULT));
+    }
+
+    private static BrokerSettings secured(String lines) {
+        return broker((lines + SECURED).split(";"));
     }
 }

@@ -39,16 +39,12 @@ public final class KafkaSettings {
     }
 
     public Map<String, String> brokerKeys() {
-        return types(call(module("kafka.server.DynamicConfig$Broker"), "configKeys"));
+        return types(call(call(type(BROKER_CONFIG), "configDef"), "configKeys"));
     }
 
     /** The broker keys that can change while Kafka runs. */
-    public Set<String> changeableKeys() {
-        Set<String> keys = new TreeSet<>(brokerKeys().keySet());
-        keys.removeAll(List.of(
-                ((String) call(call(module("kafka.server.DynamicConfig$Broker"), "nonDynamicProps"), "mkString", ","))
-                        .split(",")));
-        return keys;
+    public Map<String, String> changeableKeys() {
+        return types(call(module("kafka.server.DynamicConfig$Broker"), "configKeys"));
     }
 
     /** Whether a request may store these overrides. */
