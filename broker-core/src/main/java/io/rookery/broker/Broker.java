@@ -36,6 +36,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -141,6 +142,10 @@ final class Broker {
 
     private static CompletionStage<LogManager> loadLogs(
             SettingsInForce inForce, World world, LogDirectories directories, StorageListener listener) {
+        Consumer<BrokerSettings> resize =
+                settings -> world.scheduler().resizeWorkers(new ModuleConfigs(settings).workerThreads());
+        resize.accept(inForce.current());
+        inForce.onChange(resize);
         return new RegisteredTopics(inForce, world.registry())
                 .policies(directories.topics())
                 .thenCompose(policies -> LogManager.load(

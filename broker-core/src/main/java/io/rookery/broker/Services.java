@@ -150,7 +150,7 @@ final class Services {
         access = new AccessService(settings, world.registry(), metadata, world.environment());
         router = access.newRouter(features, () -> new ProducePipeline(produce));
         routeClients();
-        new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels(), security::check)
+        new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels(), security::check, random)
                 .addTo(router, world.scheduler().workers());
         new StorageAdministration(logs, replicas, metadata, world.scheduler()).addTo(router, inForce);
         routeCommands(logs);

@@ -6,6 +6,7 @@ import io.rookery.protocol.ApiError;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.runtime.Stages;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -96,6 +97,28 @@ class ChangingSettingsTest {
         assertThat(configs.value(1, "topic orders cleanup.policy")).isEqualTo("compact TOPIC");
         configs.alter(1, "edit topic orders set:retention.ms=5");
         assertThat(configs.value(1, "topic orders cleanup.policy")).isEqualTo("compact TOPIC");
+    }
+
+    @Test
+    void followersKeepCopyingWhileTheirFetchersChangeInNumber() {
+        cluster.start(1, 2);
+        List<TopicPartition> partitions = IntStream.range(0, 8)
+                .mapToObj(index -> client.create("topic-" + index, List.of(1, 2)))
+                .toList();
+        partitions.forEach(id -> cluster.awaitLeader(id, 1));
+        List<Long> connections = new ArrayList<>();
+
+        for (int fetchers : List.of(1, 2, 3, 1)) {
+            configs.alter(1, "edit broker - set:num.replica.fetchers=" + fetchers);
+            partitions.forEach(id ->
+                    assertThat(client.produce(1, id, -1, "with " + fetchers)).startsWith("NONE"));
+            cluster.simulation.runFor(1000);
+            connections.add(cluster.network.countConnections(SimulatedCluster.host(2)));
+        }
+
+        assertThat(connections).map(count -> count - connections.get(0)).containsExactly(0L, 1L, 2L, 0L);
+        partitions.forEach(
+                id -> assertThat(cluster.logOn(2, id)).containsExactly("with 1", "with 2", "with 3", "with 1"));
     }
 
     @Test

@@ -94,6 +94,7 @@ class SecuredListenersIT {
                 ssl.truststore.password=%1$s
                 ssl.client.auth=required
                 rookery.ssl.reload.interval.ms=20
+                password.encoder.secret=encoder-secret
                 listener.name.ssl.ssl.keystore.type=PKCS12
                 listener.name.ssl.ssl.keystore.location=%4$s
                 listener.name.ssl.ssl.principal.mapping.rules=RULE:^CN=(.*),OU=staff$/$1/
@@ -286,6 +287,32 @@ class SecuredListenersIT {
         setKeyStore("1", elsewhere);
 
         waitFor("the moved certificate").until(() -> shown().equals(moved.certificate()));
+
+        TestAuthority.Issued locked = authority.issue("CN=broker");
+        Map<String, String> asText = Map.of(
+                "keystore.location",
+                "",
+                "keystore.key",
+                locked.encryptedKeyPem(),
+                "keystore.certificate.chain",
+                locked.chainPem());
+        assertThatThrownBy(() -> setForTls(Map.of("key.password", "hunter2")))
+                .hasMessageContaining("does not open its key");
+        assertThatThrownBy(() -> setForTls(Map.of("key.password", "${hunter2}")))
+                .hasMessageContaining("placeholder");
+        setForTls(Map.of("key.password", PASSWORD));
+        setForTls(asText);
+
+        waitFor("the certificate from the settings").until(() -> shown().equals(locked.certificate()));
+        try (Registry registry = BrokerServer.connectToZooKeeper(brokers.settings(1, ""))) {
+            assertThat(registry.read("/config/brokers/1")
+                            .toCompletableFuture()
+                            .join()
+                            .orElseThrow()
+                            .text())
+                    .contains("ssl.key.password", "encryptedPassword")
+                    .doesNotContain(PASSWORD, "BEGIN");
+        }
     }
 
     @Test
@@ -357,5 +384,18 @@ class SecuredListenersIT {
 
     private String trust() {
         return "ssl.truststore.type=PEM\nssl.truststore.location=" + folder.resolve("trust.pem") + "\n";
+    }
+
+    private void setForTls(Map<String, String> texts) {
+        List<AlterConfigOp> edits = texts.entrySet().stream()
+                .map(text -> new AlterConfigOp(
+                        new ConfigEntry("listener.name.ssl.ssl." + text.getKey(), text.getValue()),
+                        AlterConfigOp.OpType.SET))
+                .toList();
+        ask(
+                operator,
+                admin -> admin.incrementalAlterConfigs(
+                                Map.of(new ConfigResource(ConfigResource.Type.BROKER, "1"), edits))
+                        .all());
     }
 }

@@ -2,7 +2,11 @@ package io.rookery.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.broker.settings.BrokerDescriptions;
 import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.StoredPasswords;
+import io.rookery.broker.settings.StoredSettings;
+import io.rookery.broker.settings.TlsSettings;
 import io.rookery.it.harness.KafkaSettings;
 import io.rookery.it.harness.OddValues;
 import io.rookery.runtime.StartupException;
@@ -12,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -22,7 +27,8 @@ class SettingsFileIT {
     private static final KafkaSettings KAFKA = new KafkaSettings(FILE);
 
     /** Kafka's parser takes these values. They ask for what Rookery lacks, or nothing can work with them. */
-    private static final Pattern REFUSED = Pattern.compile(String.join("|",
+    private static final Pattern REFUSED = Pattern.compile(String.join(
+            "|",
             "(authorizer.class.name|replica.selector.class|zookeeper.clientCnxnSocket|security.providers)=.*",
             "delegation.token.(master|secret).key=.*|remote.log.storage.system.enable=true",
             "group.consumer.assignors=|zookeeper.connect=(\\h.*|.*\\h)?",
@@ -37,16 +43,53 @@ class SettingsFileIT {
         List<String> faults = new ArrayList<>();
         assertThat(KAFKA.readFile("num.partitions", " +2")).contains("2");
 
-        KAFKA.brokerKeys().forEach((key, type) -> OddValues.of(key, type).stream()
-                .flatMap(text -> Stream.of(text, OddValues.padded(text, random)))
-                .filter(text -> !starts(key, text))
-                .forEach(text -> KAFKA.readFile(key, text)
-                        // A spelling must not matter even where the value is refused.
-                        .filter(value -> starts(key, value) || !REFUSED.matcher(key + "=" + value).matches())
-                        .ifPresent(value -> faults.add(key + "=" + value))));
+        KAFKA.brokerKeys()
+                .forEach((key, type) -> OddValues.of(key, type).stream()
+                        .flatMap(text -> Stream.of(text, OddValues.padded(text, random)))
+                        .filter(text -> !starts(key, text))
+                        .forEach(text -> KAFKA.readFile(key, text)
+                                // A spelling must not matter even where the value is refused.
+                                .filter(value -> starts(key, value)
+                                        || !REFUSED.matcher(key + "=" + value).matches())
+                                .ifPresent(value -> faults.add(key + "=" + value))));
 
-        
-assertThat(faults.stream().distinct()).isEmpty();
+        assertThat(faults.stream().distinct()).isEmpty();
+    }
+
+    @Test
+    void everyKeyOfKafkasIsDescribed() {
+        Map<String, String> described = new HashMap<>();
+        BrokerDescriptions.ofBroker(BrokerSettings.of(FILE))
+                .forEach(setting -> described.put(setting.name(), setting.type().name()));
+
+        assertThat(KAFKA.describedKeys()).hasSizeGreaterThan(300);
+        assertThat(KAFKA.describedKeys().entrySet().stream()
+                        .filter(key -> !key.getValue().equals(described.get(key.getKey()))))
+                .isEmpty();
+    }
+
+    @Test
+    void eachReadsThePasswordsThatTheOtherStores() {
+        String key = "listener.name.plaintext.ssl.key.password";
+        String password = "p\u00e4ss, word:";
+        var broker = BrokerSettings.of(Map.of(
+                "zookeeper.connect",
+                "127.0.0.1:1",
+                "password.encoder.secret",
+                "new",
+                "password.encoder.old.secret",
+                "old"));
+        Function<String, BrokerSettings> storedUnder =
+                secret -> broker.with(new StoredSettings(Map.of(key, KAFKA.encrypt(password, secret)), Map.of()));
+
+        assertThat(KAFKA.decrypt(StoredPasswords.encrypt(broker, key, password, new Random(1)), "new"))
+                .contains(password);
+        for (String secret : List.of("new", "old")) {
+            assertThat(storedUnder.apply(secret).forListener("PLAINTEXT", TlsSettings.KEY_PASSWORD))
+                    .contains(Optional.of(password));
+            assertThat(storedUnder.apply(secret).missedStoredSettings()).isEmpty();
+        }
+        assertThat(storedUnder.apply("other").missedStoredSettings()).containsExactly(key);
     }
 
     private static boolean starts(String key, String text) {

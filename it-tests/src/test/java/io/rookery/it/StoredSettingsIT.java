@@ -55,9 +55,9 @@ class StoredSettingsIT {
     private static final ConfigResource CLUSTER = new ConfigResource(ConfigResource.Type.BROKER, "");
     private static final ConfigResource BROKER = new ConfigResource(ConfigResource.Type.BROKER, "1");
 
-    /** Kafka's parser lets these through, but nothing works with them: a share or a rate that is none, a cleaner without bounds. */
+    /** Kafka's parser lets these through, but nothing works with them: a share or a rate that is none, no threads or a leap in their number. */
     private static final Pattern SENSELESS = Pattern.compile(".*=NaN|.*load\\.factor=(-1|1\\.5|Infinity)"
-            + "|.*io\\.max\\.bytes\\.per\\.second=(-1|-0\\.0|0)|log\\.cleaner\\.threads=(0|\\d\\d+|[3-9])"
+            + "|.*io\\.max\\.bytes\\.per\\.second=(-1|-0\\.0|0)|(.*\\.threads.*|num.replica.fetchers)=(-\\d|0|\\d\\d+|[3-9])"
             + "|.*(throttled\\.rate|log\\.dirs\\.io\\.max\\.bytes\\.per\\.second)=-.*");
 
     private final Random random = new Random(Long.getLong("seed", 1));
@@ -123,10 +123,8 @@ class StoredSettingsIT {
     @Test
     void theSettingsOfABrokerAndOfTheCluster() {
         Map<String, String> types = KAFKA.changeableKeys();
-List<String> keys = types.keySet().stream()
-                .filter(
-                        key -> key.matches(
-                                "(log|compression|message|min|unclean|leader|follower|replica|producer|transaction)\\..*|max.connections.*"))
+        List<String> keys = types.keySet().stream()
+                .filter(key -> !key.matches("(ssl|sasl|principal)\\..*|.*listener.*|metric.reporters"))
                 .toList();
         List<String> related = keys.stream()
                 .filter(key -> key.matches(".*(compaction\\.lag|cleaner\\.threads|dedupe|per\\.ip|cleanup).*"))

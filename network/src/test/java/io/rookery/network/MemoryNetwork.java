@@ -59,6 +59,11 @@ public final class MemoryNetwork {
         this.observer = observer;
     }
 
+    /** The node's ends of open connections. */
+    public long countConnections(String node) {
+        return sockets.stream().filter(socket -> socket.node().equals(node)).count();
+    }
+
     /** Breaks the node's connections at its end. What it has sent still arrives, and what was coming to it is lost. */
     public void resetConnections(String node) {
         sockets.stream().filter(socket -> socket.node().equals(node)).toList().forEach(MemorySocket::reset);

@@ -271,6 +271,11 @@ public final class ReplicaManager implements AutoCloseable {
         fetchers.throttle(followerRate);
     }
 
+    /** Sets the connections on which this broker fetches from each leader. */
+    public void resizeFetchers(int perLeader) {
+        fetchers.resize(perLeader);
+    }
+
     /** No append starts after this returns, so the logs can be closed. */
     @Override
     public void close() {

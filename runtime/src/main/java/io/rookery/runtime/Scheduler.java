@@ -13,6 +13,9 @@ public interface Scheduler extends AutoCloseable {
     /** The shared pool for work that may wait for the disk or compute for long. */
     Executor workers();
 
+    /** Sets the most threads of that pool, if it has threads of its own. */
+    default void resizeWorkers(int threads) {}
+
     /** A new queue with its own thread, which runs one task at a time in the order given. */
     Executor lane(String name);
 

@@ -23,7 +23,7 @@ public final class ThreadScheduler implements Scheduler {
     private final String prefix;
     private final HashedWheelTimer wheel;
     private final List<ThreadPoolExecutor> pools = new CopyOnWriteArrayList<>();
-    private final Executor workers;
+    private final ThreadPoolExecutor workers;
     private volatile boolean closed;
 
     /** The prefix starts the name of every thread. */
@@ -45,6 +45,14 @@ public final class ThreadScheduler implements Scheduler {
     @Override
     public Executor workers() {
         return workers;
+    }
+
+    @Override
+    public synchronized void resizeWorkers(int threads) {
+        // The core size may at no time exceed the maximum.
+        workers.setMaximumPoolSize(Math.max(threads, workers.getCorePoolSize()));
+        workers.setCorePoolSize(threads);
+        workers.setMaximumPoolSize(threads);
     }
 
     @Override

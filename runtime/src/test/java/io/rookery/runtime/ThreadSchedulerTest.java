@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -23,6 +24,29 @@ class ThreadSchedulerTest {
             await().until(() -> seen.size() == 2);
         }
         assertThat(seen).containsExactly(1, 2);
+    }
+
+    @Test
+    void theWorkersGrowAndShrinkInNumber() {
+        var running = new AtomicInteger();
+        var release = new CompletableFuture<Void>();
+        try (var scheduler = new ThreadScheduler("resized", 1)) {
+            for (int task = 0; task < 3; task++) {
+                scheduler.workers().execute(() -> {
+                    running.incrementAndGet();
+                    release.join();
+                });
+            }
+            scheduler.resizeWorkers(3);
+            await().until(() -> running.get() == 3);
+
+            release.complete(null);
+            scheduler.resizeWorkers(1);
+
+            await().untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet())
+                    .filteredOn(thread -> thread.getName().startsWith("resized-worker"))
+                    .hasSize(1));
+        }
     }
 
     @Test

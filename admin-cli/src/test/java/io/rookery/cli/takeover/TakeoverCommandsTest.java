@@ -111,7 +111,8 @@ class TakeoverCommandsTest {
                 .containsExactlyInAnyOrder(
                         "create.topic.policy.class.name",
                         "inter.broker.protocol.version",
-                        "principal.builder.class", "remote.log.storage.system.enable",
+                        "principal.builder.class",
+                        "remote.log.storage.system.enable",
                         "KRaft migration",
                         "tiered storage");
     }

@@ -7,6 +7,7 @@ import io.rookery.broker.settings.BrokerDescriptions;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.SettingDescription;
 import io.rookery.broker.settings.StoredForm;
+import io.rookery.broker.settings.StoredPasswords;
 import io.rookery.broker.settings.StoredSettings;
 import io.rookery.broker.settings.TlsSettings;
 import io.rookery.protocol.ApiException;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 
 /**
  * The settings of this broker, or those that all brokers have by default.
@@ -26,7 +28,11 @@ import java.util.function.Consumer;
  * @param storeCheck refuses settings whose key stores or trust stores will not do
  */
 record BrokerResource(
-        ConfigEntity entity, BrokerSettings latest, Registry registry, Consumer<BrokerSettings> storeCheck)
+        ConfigEntity entity,
+        BrokerSettings latest,
+        Registry registry,
+        Consumer<BrokerSettings> storeCheck,
+        RandomGenerator random)
         implements Resource {
     @Override
     public CompletionStage<List<SettingDescription>> describe() {
@@ -35,9 +41,17 @@ record BrokerResource(
     }
 
     @Override
-    public CompletionStage<Void> alter(Change change) {
+    public CompletionStage<Void> alter(Change asked) {
+        var change = new Change(
+                asked.edits().stream().map(this::encrypt).toList(), asked.replacesAll(), asked.validateOnly());
         checkStores(change);
         return isCluster() ? checkEachBroker(change).thenCompose(suits -> store(change)) : store(change);
+    }
+
+    private Edit encrypt(Edit edit) {
+        return edit.kind() == Edit.Kind.SET
+                ? new Edit(edit.kind(), edit.name(), StoredPasswords.encrypt(latest, edit.name(), edit.value(), random))
+                : edit;
     }
 
     /** A broker's own settings lie over the cluster's, so each must go together with the new ones. */

@@ -12,6 +12,7 @@ import io.rookery.registry.Registry;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 
 /** The APIs that describe and change settings. */
 public final class ConfigApis {
@@ -23,8 +24,9 @@ public final class ConfigApis {
             SettingsInForce settings,
             MetadataCache metadata,
             Optional<LogLevels> logLevels,
-            Consumer<BrokerSettings> storeCheck) {
-        resources = new Resources(brokerId, registry, settings, metadata, logLevels, storeCheck);
+            Consumer<BrokerSettings> storeCheck,
+            RandomGenerator random) {
+        resources = new Resources(brokerId, registry, settings, metadata, logLevels, storeCheck, random);
     }
 
     public void addTo(Router router, Executor workers) {

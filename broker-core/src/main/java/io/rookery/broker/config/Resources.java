@@ -12,6 +12,7 @@ import io.rookery.runtime.Quoting;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 
 /** Finds the resources that requests name. */
 final class Resources {
@@ -21,6 +22,7 @@ final class Resources {
     private final MetadataCache metadata;
     private final Optional<LogLevels> logLevels;
     private final Consumer<BrokerSettings> storeCheck;
+    private final RandomGenerator random;
 
     Resources(
             int brokerId,
@@ -28,7 +30,9 @@ final class Resources {
             SettingsInForce settings,
             MetadataCache metadata,
             Optional<LogLevels> logLevels,
-            Consumer<BrokerSettings> storeCheck) {
+            Consumer<BrokerSettings> storeCheck,
+            RandomGenerator random) {
+        this.random = random;
         this.storeCheck = storeCheck;
         this.brokerId = brokerId;
         this.registry = registry;
@@ -56,7 +60,8 @@ final class Resources {
                         id.name().isEmpty() ? ConfigEntity.CLUSTER_DEFAULT : thisBroker(id.name()),
                         latest,
                         registry,
-                        storeCheck);
+                        storeCheck,
+                        random);
             case ResourceId.LOGGERS -> {
                 thisBroker(id.name());
                 yield new LoggersResource(

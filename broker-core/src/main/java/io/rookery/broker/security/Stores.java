@@ -23,7 +23,7 @@ import java.util.Optional;
 import javax.net.ssl.TrustManagerFactory;
 
 /** A listener's key store and trust store as they were read at one moment. Equal ones make the same TLS. */
-record Stores(Store keys, Optional<Store> trusted) {
+record Stores(Store keys, Optional<String> keyPassword, Optional<Store> trusted) {
     private static final String PEM = "PEM";
     private static final int MAX_FILE_BYTES = 16 << 20;
 
@@ -70,6 +70,7 @@ record Stores(Store keys, Optional<Store> trusted) {
                         "Listener %s uses TLS, but has no key. Set ssl.keystore.location.".formatted(listener.name())));
         return new Stores(
                 keys,
+                listener.get(TlsSettings.KEY_PASSWORD),
                 locate(
                                 listener,
                                 disk,
@@ -94,9 +95,13 @@ record Stores(Store keys, Optional<Store> trusted) {
                 listener.get(TlsSettings.CHECK_HOST_NAMES));
     }
 
+    @Override
+    public String toString() {
+        return keys.origin();
+    }
+
     private Identity identity(ListenerSettings listener) {
-        String password =
-                listener.get(TlsSettings.KEY_PASSWORD).or(keys::password).orElse("");
+        String password = keyPassword.or(keys::password).orElse("");
         try {
             KeyStore store = keys.type().equals(PEM) ? Pem.keyStore(keys.text(), keys.text(), password) : keys.load();
             return Identity.of(store, password, listener.get(TlsSettings.KEY_MANAGER));

@@ -13,6 +13,12 @@ import java.util.stream.Stream;
 public final class BrokerChanges {
     private static final long CLEANER_THREAD_BYTES = 1 << 20;
 
+    private static final List<Setting<Integer>> THREAD_COUNTS = List.of(
+            RetentionSettings.CLEANER_THREADS,
+            ReplicationSettings.FETCHERS,
+            ClusterSettings.BACKGROUND_THREADS,
+            StorageSettings.RECOVERY_THREADS);
+
     private BrokerChanges() {}
 
     /**
@@ -25,15 +31,13 @@ public final class BrokerChanges {
             Map<String, String> before,
             Map<String, String> after,
             Function<Map<String, String>, BrokerSettings> settingsWith) {
-        int cleaners = settingsWith.apply(before).get(RetentionSettings.CLEANER_THREADS);
+        BrokerSettings now = settingsWith.apply(before);
         after.entrySet().stream()
                 .filter(entry -> !entry.getValue().equals(before.get(entry.getKey())))
                 .flatMap(entry ->
-                        objection(entry.getKey(), entry.getValue())
-                                .or(() -> cleanerObjection(entry, cleaners))
-                                .stream())
+                        objection(entry.getKey(), entry.getValue()).or(() -> threadsObjection(entry, now)).stream())
                 .findFirst()
-                .or(() -> newConflict(settingsWith.apply(before), settingsWith.apply(after)))
+                .or(() -> newConflict(now, settingsWith.apply(after)))
                 .ifPresent(objection -> {
                     throw new ApiException(ErrorCode.INVALID_REQUEST, objection);
                 });
@@ -67,11 +71,16 @@ public final class BrokerChanges {
     }
 
     /** A slip of the finger must not start thousands of threads on every broker, nor end compaction. */
-    private static Optional<String> cleanerObjection(Map.Entry<String, String> entry, int threadsNow) {
-        Key<Integer> key = RetentionSettings.CLEANER_THREADS.key();
-        if (!entry.getKey().equals(key.name())) {
+    private static Optional<String> threadsObjection(Map.Entry<String, String> entry, BrokerSettings now) {
+        Setting<Integer> setting = THREAD_COUNTS.stream()
+                .filter(count -> count.name().equals(entry.getKey()))
+                .findFirst()
+                .orElse(null);
+        if (setting == null) {
             return Optional.empty();
         }
+        Key<Integer> key = setting.key();
+        int threadsNow = now.get(setting);
         int wanted = key.read(entry.getValue());
         long most = Math.max(1, 2L * threadsNow);
         return wanted >= 1 && wanted <= most

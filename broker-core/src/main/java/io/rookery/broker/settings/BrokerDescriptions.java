@@ -3,12 +3,15 @@ package io.rookery.broker.settings;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Describes broker keys to clients, in the order of their names. */
 public final class BrokerDescriptions {
+    private static final String NO_EFFECT = "It has no effect on Rookery.";
+
     private BrokerDescriptions() {}
 
-    /** Every key that Rookery declares, and any other that is stored for this broker or its cluster. */
+    /** Every key of Rookery or of Kafka, and any other that is stored for this broker or its cluster. */
     public static List<SettingDescription> ofBroker(BrokerSettings settings) {
         Map<String, SettingDescription> byName = new TreeMap<>();
         for (Key<?> key : Catalog.BROKER_KEYS.values()) {
@@ -18,9 +21,10 @@ public final class BrokerDescriptions {
                 byName.put(key.name(), description);
             }
         }
+        KafkaOnlyKeys.BY_NAME.forEach((name, key) -> byName.put(name, describeKafkaOnly(key, settings.layers())));
         addListenerKeys(settings.layers(), byName);
-        addPassedOver(settings.stored().cluster(), SettingSource.DYNAMIC_CLUSTER, byName);
-        addPassedOver(settings.stored().own(), SettingSource.DYNAMIC_BROKER, byName);
+        addPassedOver(settings.layers(), settings.stored().cluster(), SettingSource.DYNAMIC_CLUSTER, byName);
+        addPassedOver(settings.layers(), settings.stored().own(), SettingSource.DYNAMIC_BROKER, byName);
         return List.copyOf(byName.values());
     }
 
@@ -40,7 +44,7 @@ public final class BrokerDescriptions {
                         .filter(layer -> layer.source() == SettingSource.DYNAMIC_CLUSTER)
                         .toList(),
                 byName);
-        addPassedOver(settings.stored().cluster(), SettingSource.DYNAMIC_CLUSTER, byName);
+        addPassedOver(settings.layers(), settings.stored().cluster(), SettingSource.DYNAMIC_CLUSTER, byName);
         return List.copyOf(byName.values());
     }
 
@@ -53,7 +57,27 @@ public final class BrokerDescriptions {
                 .toList();
     }
 
+    private static SettingDescription describeKafkaOnly(Key<?> key, List<Layer> layers) {
+        Stream<SettingValue> byDefault = Stream.ofNullable(key.defaultText())
+                .map(text -> new SettingValue(key.name(), text, SettingSource.DEFAULT));
+        return describe(
+                key,
+                Stream.concat(valuesOf(key.name(), layers).stream(), byDefault).toList(),
+                true,
+                NO_EFFECT);
+    }
+
     private static SettingDescription describe(Key<?> key, List<SettingValue> values) {
+        Setting<?> owner = Catalog.ownerOf(key.name());
+        return describe(
+                key,
+                values,
+                !Catalog.isChangeable(key.name()),
+                owner.documentation() + (owner.isActedOn() ? "" : " " + NO_EFFECT));
+    }
+
+    private static SettingDescription describe(
+            Key<?> key, List<SettingValue> values, boolean readOnly, String documentation) {
         boolean secret = key.type().dataType() == DataType.PASSWORD;
         List<SettingValue> synonyms = values.stream()
                 .map(value -> secret ? new SettingValue(value.name(), null, value.source()) : value)
@@ -62,9 +86,9 @@ public final class BrokerDescriptions {
                 synonyms.isEmpty() ? new SettingValue(key.name(), null, SettingSource.DEFAULT) : synonyms.get(0),
                 synonyms,
                 key.type().dataType(),
-                !Catalog.isChangeable(key.name()),
+                readOnly,
                 secret,
-                Catalog.ownerOf(key.name()).documentation());
+                documentation);
     }
 
     private static void addListenerKeys(List<Layer> layers, Map<String, SettingDescription> byName) {
@@ -82,9 +106,14 @@ public final class BrokerDescriptions {
     }
 
     private static void addPassedOver(
-            Map<String, String> stored, SettingSource source, Map<String, SettingDescription> byName) {
+            List<Layer> layers,
+            Map<String, String> stored,
+            SettingSource source,
+            Map<String, SettingDescription> byName) {
         stored.entrySet().stream()
-                .filter(entry -> !StoredSettings.isUsable(entry))
+                // A password that cannot be opened is in no layer.
+                .filter(entry -> !StoredSettings.isUsable(entry)
+                        || valuesOf(entry.getKey(), layers).stream().noneMatch(value -> value.source() == source))
                 .forEach(entry -> byName.put(entry.getKey(), SettingDescription.passedOver(entry.getKey(), source)));
     }
 }

@@ -20,7 +20,7 @@ public final class BrokerSettings {
     private final Listeners listeners;
 
     private BrokerSettings(CheckedFile file, StoredSettings stored) {
-this.file = file;
+        this.file = file;
         this.stored = stored;
         this.layers = stored.layersOver(file.sound());
         this.values = Resolution.ofBroker(layers);
@@ -147,8 +147,11 @@ this.file = file;
 
     /** One line for each given key that has no effect. The command that read them from a person logs these. */
     public List<String> warnings() {
-        return Stream.concat(file.unused().values().stream(), file.sound().keySet().stream()
-                .flatMap(name -> IgnoredKeys.warning(name).or(() -> strayListenerKey(name)).stream())).toList();
+        return Stream.concat(
+                        file.unused().values().stream(),
+                        file.sound().keySet().stream()
+                                .flatMap(name -> IgnoredKeys.warning(name).or(() -> strayListenerKey(name)).stream()))
+                .toList();
     }
 
     List<Layer> layers() {

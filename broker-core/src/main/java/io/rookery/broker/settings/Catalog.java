@@ -30,7 +30,8 @@ final class Catalog {
             ProducerSettings.class,
             TransactionSettings.class,
             LimitSettings.class,
-            TieredStorageSettings.class);
+            TieredStorageSettings.class,
+            NoEffectSettings.class);
 
     static final List<Setting<?>> ALL =
             GROUPS.stream().flatMap(group -> declaredIn(group).stream()).toList();

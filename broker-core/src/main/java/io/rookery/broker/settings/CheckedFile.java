@@ -1,8 +1,6 @@
 package io.rookery.broker.settings;
 
 import io.rookery.runtime.Quoting;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -28,7 +26,10 @@ public record CheckedFile(Map<String, String> sound, Map<String, String> refusal
         Map<String, String> unused = new TreeMap<>();
         for (String name : refusals.keySet()) {
             if (!isSecret(name) && usage.filter(known -> !known.matters(name)).isPresent()) {
-                unused.put(name, "Ignoring %s: Rookery could not use it, and this broker does not need it.".formatted(Quoting.quote(name)));
+                unused.put(
+                        name,
+                        "Ignoring %s: Rookery could not use it, and this broker does not need it."
+                                .formatted(Quoting.quote(name)));
             }
         }
         refusals.keySet().removeAll(unused.keySet());
@@ -37,6 +38,8 @@ public record CheckedFile(Map<String, String> sound, Map<String, String> refusal
 
     /** A placeholder in one shows that a step of the deployment has failed, whatever uses the secret. */
     private static boolean isSecret(String name) {
-        return Catalog.brokerKey(name).filter(key -> key.type().dataType() == DataType.PASSWORD).isPresent();
+        return Catalog.brokerKey(name)
+                .filter(key -> key.type().dataType() == DataType.PASSWORD)
+                .isPresent();
     }
 }

@@ -1,9 +1,9 @@
 package io.rookery.broker.settings;
 
-import static io.rookery.broker.settings.ValueTypes.integersFromZero;
 import static io.rookery.broker.settings.Setting.broker;
 import static io.rookery.broker.settings.ValueTypes.flag;
 import static io.rookery.broker.settings.ValueTypes.integers;
+import static io.rookery.broker.settings.ValueTypes.integersFromZero;
 import static io.rookery.broker.settings.ValueTypes.longs;
 import static io.rookery.broker.settings.ValueTypes.matching;
 import static io.rookery.broker.settings.ValueTypes.text;
@@ -40,10 +40,11 @@ public final class ClusterSettings {
             "The protocol between brokers.");
 
     public static final Setting<Integer> BACKGROUND_THREADS = broker(
-            "background.threads",
-            integers(1),
-            10,
-            "The most threads for slow work, such as flushing and deleting files.");
+                    "background.threads",
+                    integers(1),
+                    10,
+                    "The most threads for slow work, such as flushing and deleting files.")
+            .changeable();
     public static final Setting<Integer> DEFAULT_PARTITIONS =
             broker("num.partitions", integers(1), 1, "The partitions of a topic whose creator names no count.");
     public static final Setting<Integer> DEFAULT_REPLICATION_FACTOR = broker(
@@ -68,7 +69,8 @@ public final class ClusterSettings {
             300,
             "How often it looks for such partitions. A new controller first looks after 5 seconds.");
     public static final Setting<Integer> LEADER_IMBALANCE_PERCENTAGE = broker(
-            "leader.imbalance.per.broker.percentage", integersFromZero(),
+            "leader.imbalance.per.broker.percentage",
+            integersFromZero(),
             10,
             "A broker gets its partitions back when others lead more than this share of them.");
     public static final Setting<Integer> CONTROLLER_SOCKET_TIMEOUT_MS = broker(
@@ -82,7 +84,8 @@ public final class ClusterSettings {
             true,
             "Whether a stopping broker first has its partitions led by others.");
     public static final Setting<Integer> CONTROLLED_SHUTDOWN_MAX_RETRIES = broker(
-            "controlled.shutdown.max.retries", integersFromZero(),
+            "controlled.shutdown.max.retries",
+            integersFromZero(),
             3,
             "How often a stopping broker asks for that before it stops anyway.");
     public static final Setting<Long> CONTROLLED_SHUTDOWN_RETRY_BACKOFF_MS =

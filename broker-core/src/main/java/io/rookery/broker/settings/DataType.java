@@ -10,6 +10,7 @@ public enum DataType {
     LONG(5),
     DOUBLE(6),
     LIST(7),
+    CLASS(8),
     /** Its value is withheld. */
     PASSWORD(9);
 

@@ -1,8 +1,8 @@
 package io.rookery.broker.settings;
 
-import static io.rookery.broker.settings.ValueTypes.integersFromZero;
 import static io.rookery.broker.settings.Setting.broker;
 import static io.rookery.broker.settings.ValueTypes.integers;
+import static io.rookery.broker.settings.ValueTypes.integersFromZero;
 import static io.rookery.broker.settings.ValueTypes.longs;
 import static io.rookery.broker.settings.ValueTypes.matching;
 
@@ -44,11 +44,13 @@ public final class GroupSettings {
     public static final Setting<Integer> OFFSET_METADATA_MAX_BYTES =
             broker("offset.metadata.max.bytes", integers(0), 4096, "The longest note that a commit may carry.");
     public static final Setting<Integer> INITIAL_REBALANCE_DELAY_MS = broker(
-            "group.initial.rebalance.delay.ms", integersFromZero(),
+            "group.initial.rebalance.delay.ms",
+            integersFromZero(),
             3000,
             "How long an empty classic group waits for more members before it assigns partitions.");
     public static final Setting<Integer> MIN_SESSION_TIMEOUT_MS = broker(
-            "group.min.session.timeout.ms", integersFromZero(),
+            "group.min.session.timeout.ms",
+            integersFromZero(),
             6000,
             "The shortest session that a member of a classic group may ask for.");
     public static final Setting<Integer> MAX_SESSION_TIMEOUT_MS = broker(

@@ -14,26 +14,14 @@ final class IgnoredKeys {
             remote. replication.quota. rlmm.config. rsm.config. unstable. zookeeper.metadata.migration.
             """);
 
-    /** The rest of Kafka 3.9's broker settings. */
-    private static final List<String> KAFKA_NAMES = words("""
-            alter.config.policy.kraft.compatibility.enable auto.include.jmx.reporter
-            broker.heartbeat.interval.ms broker.session.timeout.ms
-            controller.listener.names
-            delete.records.purgatory.purge.interval.requests early.start.listeners eligible.leader.replicas.enable
-            fetch.purgatory.purge.interval.requests group.consumer.migration.policy initial.broker.registration.timeout.ms
-            log.dir.failure.timeout.ms max.connection.creation.rate
-            max.request.partition.size.limit metric.reporters num.io.threads
-            num.network.threads num.replica.alter.log.dirs.threads offsets.commit.required.acks
-            producer.purgatory.purge.interval.requests queued.max.request.bytes queued.max.requests
-            replica.socket.receive.buffer.bytes request.timeout.ms server.max.startup.time.ms
-            socket.connection.setup.timeout.max.ms socket.connection.setup.timeout.ms telemetry.max.bytes
-            unclean.leader.election.interval.ms
-            """);
+    /** Those that Kafka 3.9 has, but does not describe. */
+    private static final List<String> INTERNAL_NAMES =
+            words("group.consumer.migration.policy server.max.startup.time.ms unclean.leader.election.interval.ms");
 
     private IgnoredKeys() {}
 
     static Optional<String> warning(String name) {
-        if (ListenerKey.parse(name).isPresent()) {
+        if (ListenerKey.parse(name).filter(key -> key.setting().isActedOn()).isPresent()) {
             return Optional.empty();
         }
         String quoted = Quoting.quote(name);
@@ -41,16 +29,17 @@ final class IgnoredKeys {
             return Optional.of("Ignoring " + quoted + ": as in Kafka, it counts only as listener.name.NAME.MECHANISM."
                     + name + ".");
         }
-        if (Catalog.BROKER_KEYS.containsKey(name)) {
+        if (Catalog.brokerKey(name).isPresent()) {
             return isActedOn(name)
                     ? Optional.empty()
-                    : Optional.of("Ignoring " + quoted + ": Rookery does not act on it yet.");
+                    : Optional.of("Ignoring " + quoted + ": it has no effect on Rookery.");
         }
         return Optional.of("Ignoring " + quoted + ": " + whyUndeclared(name));
     }
 
     static String whyUndeclared(String name) {
-        return KAFKA_NAMES.contains(name)
+        return KafkaOnlyKeys.BY_NAME.containsKey(name)
+                        || INTERNAL_NAMES.contains(name)
                         || KAFKA_PREFIXES.stream().anyMatch(name::startsWith)
                         || RefusedKeys.covers(name)
                 ? "it is a setting of Kafka's that Rookery does not honour."
@@ -71,7 +60,7 @@ final class IgnoredKeys {
         }
         return Spelling.nearest(
                 name,
-                Stream.concat(Catalog.BROKER_KEYS.keySet().stream(), KAFKA_NAMES.stream())
+                Stream.concat(Catalog.BROKER_KEYS.keySet().stream(), KafkaOnlyKeys.BY_NAME.keySet().stream())
                         .toList());
     }
 

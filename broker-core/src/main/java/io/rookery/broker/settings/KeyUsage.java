@@ -45,7 +45,10 @@ final class KeyUsage {
             Stream<Endpoint> concerned = concerned(Optional.ofNullable(parts.group("listener")), key);
             return parts.group("family").equalsIgnoreCase("ssl")
                     ? concerned.filter(KeyUsage::hasTls).anyMatch(listener -> mattersToTls(listener, key))
-                    : !isForOauth(name) && concerned.filter(KeyUsage::hasLogins).anyMatch(listener -> mattersToLogins(listener, key));
+                    : !isForOauth(name)
+                            && concerned
+                                    .filter(KeyUsage::hasLogins)
+                                    .anyMatch(listener -> mattersToLogins(listener, key));
         }
         if (name.toLowerCase(Locale.ROOT).startsWith("zookeeper.ssl.")) {
             // Any other unknown key may have been meant to switch TLS on.
@@ -53,13 +56,17 @@ final class KeyUsage {
                     || (Catalog.BROKER_KEYS.containsKey(name) && !name.equals(ZooKeeperSettings.TLS.name()));
             return !needsTls || values.get(ZooKeeperSettings.TLS) || Boolean.getBoolean("zookeeper.client.secure");
         }
+        if (name.equals(TlsSettings.ENCODER_CIPHER.name())) {
+            return values.get(TlsSettings.ENCODER_SECRET).isPresent();
+        }
         return Catalog.brokerKey(name).isEmpty() || Catalog.ownerOf(name).isActedOn();
     }
 
     /** A name that fits no listener may be misspelt, and so meant for any. */
     private Stream<Endpoint> concerned(Optional<String> prefix, String key) {
         if (prefix.isEmpty()) {
-            return listeners.bound().stream().filter(listener -> own(listener, key).isEmpty());
+            return listeners.bound().stream()
+                    .filter(listener -> own(listener, key).isEmpty());
         }
         List<Endpoint> named = listeners.bound().stream()
                 .filter(listener -> (prefix.get().toUpperCase(Locale.ROOT) + ".").startsWith(listener.listener() + "."))
@@ -72,13 +79,15 @@ final class KeyUsage {
             return get(listener, TlsSettings.TRUST_STORE).isPresent();
         }
         if (key.equals("ssl.truststore.filename")) {
-            // An image's script makes the location from it. Without one, any of Java's authorities could vouch for a client.
+            // An image's script makes the location from it. Without one, any of Java's authorities could vouch for a
+            // client.
             return get(listener, TlsSettings.CLIENT_AUTH) != ClientCertificates.NONE
                     && get(listener, TlsSettings.TRUST_STORE).isEmpty()
                     && get(listener, TlsSettings.TRUSTED).isEmpty();
         }
         // A listener that lacks its key or a password does not start at all.
-        return Catalog.BROKER_KEYS.containsKey(key) || !key.matches("ssl\\.key(store)?\\..+|ssl\\.truststore\\.credentials");
+        return Catalog.BROKER_KEYS.containsKey(key)
+                || !key.matches("ssl\\.key(store)?\\..+|ssl\\.truststore\\.credentials");
     }
 
     private boolean mattersToLogins(Endpoint listener, String key) {
@@ -86,7 +95,8 @@ final class KeyUsage {
             return listener.listener().equals(listeners.interBroker())
                     || listeners.controlPlane().equals(Optional.of(listener.listener()));
         }
-        return !key.startsWith("sasl.kerberos.") || get(listener, LoginSettings.MECHANISMS).contains(Mechanism.GSSAPI);
+        return !key.startsWith("sasl.kerberos.")
+                || get(listener, LoginSettings.MECHANISMS).contains(Mechanism.GSSAPI);
     }
 
     /** A listener that enabled that mechanism would stop the start by itself. */
@@ -112,6 +122,7 @@ final class KeyUsage {
     }
 
     private static boolean hasLogins(Endpoint listener) {
-        return listener.protocol() == SecurityProtocol.SASL_PLAINTEXT || listener.protocol() == SecurityProtocol.SASL_SSL;
+        return listener.protocol() == SecurityProtocol.SASL_PLAINTEXT
+                || listener.protocol() == SecurityProtocol.SASL_SSL;
     }
 }

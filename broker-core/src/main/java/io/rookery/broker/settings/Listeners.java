@@ -32,8 +32,8 @@ record Listeners(List<Endpoint> bound, List<Endpoint> advertised, String interBr
     private static final Pattern HOST_AND_PORT =
             Pattern.compile("(?:\\[(?<ipv6>[\\w:.%]+)]|(?<host>[\\w.-]*)):(?<port>\\d{1,5})");
     /** Kafka also takes an IPv6 address without its brackets, and any other host within them. */
-    private static final Pattern ENDPOINT = Pattern.compile(
-            "(?<name>[^:/]+)://(?:\\[(?<ipv6>[\\w:.%-]*)]|(?<host>[\\w:.%-]*)):0*(?<port>\\d{1,5})");
+    private static final Pattern ENDPOINT =
+            Pattern.compile("(?<name>[^:/]+)://(?:\\[(?<ipv6>[\\w:.%-]*)]|(?<host>[\\w:.%-]*)):0*(?<port>\\d{1,5})");
 
     private static final int HIGHEST_PORT = 65_535;
 

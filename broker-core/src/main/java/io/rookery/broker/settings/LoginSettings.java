@@ -50,7 +50,8 @@ public final class LoginSettings {
                     "How a Kerberos principal becomes a user's name; DEFAULT takes the first part of one in the default realm.")
             .perListener();
     public static final Setting<Long> MAX_REAUTH_MS = broker(
-                    "connections.max.reauth.ms", longs(),
+                    "connections.max.reauth.ms",
+                    longs(),
                     0,
                     "How long a login holds before its client must repeat it; 0 or less is for ever. It also has a form for one mechanism.")
             .perListener();

@@ -1,7 +1,6 @@
 package io.rookery.broker.settings;
 
 import io.rookery.runtime.Quoting;
-import io.rookery.runtime.StartupException;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -60,21 +59,17 @@ final class RefusedKeys {
             return Optional.empty();
         }
         if (name.equalsIgnoreCase(PROVIDERS) && !asksForNothing(name, text)) {
-            return Optional.of(
-                    PROVIDERS + " asks for a plug-in class, which Rookery does not support. First replace"
-                            + " every ${...} in the settings with the value that it stands for, and only then remove "
-                            + PROVIDERS + ".");
+            return Optional.of(PROVIDERS + " asks for a plug-in class, which Rookery does not support. First replace"
+                    + " every ${...} in the settings with the value that it stands for, and only then remove "
+                    + PROVIDERS + ".");
         }
         Optional<Refusal> refusal = refusal(name);
         if (refusal.isPresent() && !asksForNothing(name, text)) {
-            return Optional.of(
-                    "%s asks for %s%s, which Rookery does not support. Remove it to start without that."
-                            .formatted(
-                                    Quoting.quote(name),
-                                    refusal.get().feature(),
-                                    name.endsWith("class") && text.matches(CLASS_NAME)
-                                            ? ", " + Quoting.quote(text)
-                                            : ""));
+            return Optional.of("%s asks for %s%s, which Rookery does not support. Remove it to start without that."
+                    .formatted(
+                            Quoting.quote(name),
+                            refusal.get().feature(),
+                            name.endsWith("class") && text.matches(CLASS_NAME) ? ", " + Quoting.quote(text) : ""));
         }
         if (isAboutSecurity(name) && !asksForNothing(name, text)) {
             return Optional.of(

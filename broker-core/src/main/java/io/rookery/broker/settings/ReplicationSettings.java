@@ -1,10 +1,10 @@
 package io.rookery.broker.settings;
 
-import static io.rookery.broker.settings.ValueTypes.integersFromZero;
 import static io.rookery.broker.settings.Setting.broker;
 import static io.rookery.broker.settings.Setting.topic;
 import static io.rookery.broker.settings.ValueTypes.flag;
 import static io.rookery.broker.settings.ValueTypes.integers;
+import static io.rookery.broker.settings.ValueTypes.integersFromZero;
 import static io.rookery.broker.settings.ValueTypes.longs;
 import static io.rookery.broker.settings.ValueTypes.matching;
 import static io.rookery.broker.settings.ValueTypes.oneOf;
@@ -56,7 +56,11 @@ public final class ReplicationSettings {
             30_000,
             "How long a follower may be behind before it leaves the in-sync replicas.");
     public static final Setting<Integer> FETCHERS = broker(
-            "num.replica.fetchers", integers(1), 1, "The connections on which a follower fetches from each leader.");
+                    "num.replica.fetchers",
+                    integers(1),
+                    1,
+                    "The connections on which a follower fetches from each leader.")
+            .changeable();
     public static final Setting<Integer> FETCH_MAX_BYTES = broker(
             "replica.fetch.max.bytes",
             integers(0),

@@ -27,7 +27,11 @@ public final class StorageSettings {
                     "The directories that hold the partitions, usually one for each disk.")
             .orElse("log.dir", DIRECTORIES, "/tmp/kafka-logs");
     public static final Setting<Integer> RECOVERY_THREADS = broker(
-            "num.recovery.threads.per.data.dir", integers(1), 1, "The threads that load each directory at a start.");
+                    "num.recovery.threads.per.data.dir",
+                    integers(1),
+                    1,
+                    "The threads that load each directory at a start.")
+            .changeable();
     public static final Setting<Integer> MAX_OPEN_FILES = broker(
             "rookery.max.open.files",
             integers(16),

@@ -42,7 +42,10 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
         Map<String, String> inForce = new TreeMap<>(cluster);
         inForce.putAll(own);
         return inForce.entrySet().stream()
-                .filter(entry -> VITAL.matcher(entry.getKey()).matches() && !isUsable(entry))
+                .filter(entry -> VITAL.matcher(entry.getKey()).matches())
+                .filter(entry -> !isUsable(entry)
+                        || StoredPasswords.decrypt(file, entry.getKey(), entry.getValue())
+                                .isEmpty())
                 .filter(entry -> !entry.getValue().strip().equals(file.get(entry.getKey())))
                 .map(Map.Entry::getKey)
                 .toList();
@@ -51,8 +54,8 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
     /** Strongest first. */
     List<Layer> layersOver(Map<String, String> file) {
         return List.of(
-                new Layer(SettingSource.DYNAMIC_BROKER, usable(own)),
-                new Layer(SettingSource.DYNAMIC_CLUSTER, usable(cluster)),
+                new Layer(SettingSource.DYNAMIC_BROKER, usable(StoredPasswords.decrypt(file, own))),
+                new Layer(SettingSource.DYNAMIC_CLUSTER, usable(StoredPasswords.decrypt(file, cluster))),
                 new Layer(SettingSource.STATIC_BROKER, file));
     }
 

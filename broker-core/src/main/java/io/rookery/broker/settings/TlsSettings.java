@@ -41,18 +41,22 @@ public final class TlsSettings {
             .changeable();
     public static final Setting<Optional<String>> KEY_STORE_PASSWORD = broker(
                     "ssl.keystore.password", secret(), null, "Opens that file, unless it is PEM.")
+            .changeable()
             .perListener();
     public static final Setting<Optional<String>> KEY_PASSWORD = broker(
                     "ssl.key.password", secret(), null, "Opens the private key; by default, the store's password does.")
+            .changeable()
             .perListener();
     public static final Setting<Optional<String>> KEY = broker(
                     "ssl.keystore.key", secret(), null, "The private key as PEM text, in place of a file.")
+            .changeable()
             .perListener();
     public static final Setting<Optional<String>> CHAIN = broker(
                     "ssl.keystore.certificate.chain",
                     secret(),
                     null,
                     "That key's certificates as PEM text, its own first.")
+            .changeable()
             .perListener();
     public static final Setting<String> TRUST_STORE_TYPE = broker(
                     "ssl.truststore.type", STORE_TYPE, "JKS", "The format of the trust store.")
@@ -67,12 +71,14 @@ public final class TlsSettings {
             .changeable();
     public static final Setting<Optional<String>> TRUST_STORE_PASSWORD = broker(
                     "ssl.truststore.password", secret(), null, "Opens that file, unless it is PEM.")
+            .changeable()
             .perListener();
     public static final Setting<Optional<String>> TRUSTED = broker(
                     "ssl.truststore.certificates",
                     secret(),
                     null,
                     "The trusted certificates as PEM text, in place of a file.")
+            .changeable()
             .perListener();
     public static final Setting<ClientCertificates> CLIENT_AUTH = broker(
                     "ssl.client.auth",
@@ -126,6 +132,21 @@ public final class TlsSettings {
     public static final Setting<Boolean> ALLOW_FEWER_NAMES = broker(
                     "ssl.allow.san.changes", flag(), false, "Whether it may lack host names that the other had.")
             .perListener();
+    public static final Setting<Optional<String>> ENCODER_SECRET = broker(
+            "password.encoder.secret",
+            secret(),
+            null,
+            "Encrypts the passwords and keys that are set on a running broker.");
+    public static final Setting<Optional<String>> OLD_ENCODER_SECRET = broker(
+            "password.encoder.old.secret",
+            secret(),
+            null,
+            "Opens those that were set under an earlier secret, until they are set again.");
+    public static final Setting<String> ENCODER_CIPHER = broker(
+            "password.encoder.cipher.algorithm",
+            matching("(?i)AES/(CBC/PKCS5Padding|GCM/NoPadding)", "AES/CBC/PKCS5Padding or AES/GCM/NoPadding"),
+            "AES/CBC/PKCS5Padding",
+            "The cipher that encrypts them.");
     public static final Setting<Long> RELOAD_INTERVAL_MS = broker(
             "rookery.ssl.reload.interval.ms",
             longs(10),
@@ -134,10 +155,21 @@ public final class TlsSettings {
 
     private TlsSettings() {}
 
-    /** Whether this broker key, in any of its forms, gives the place or the format of a store. */
+    /** Whether this broker key, in any of its forms, gives the place, the format, the content or a password of a store. */
     public static boolean namesStore(String key) {
-        return Stream.of(KEY_STORE, KEY_STORE_TYPE, TRUST_STORE, TRUST_STORE_TYPE)
-                .anyMatch(setting -> key.endsWith(setting.name()));
+        return Stream.of(
+                        KEY_STORE,
+                        KEY_STORE_TYPE,
+                        KEY_STORE_PASSWORD,
+                        KEY_PASSWORD,
+                        KEY,
+                        CHAIN,
+                        TRUST_STORE,
+                        TRUST_STORE_TYPE,
+                        TRUST_STORE_PASSWORD,
+                        TRUSTED)
+                .anyMatch(setting -> key.equals(setting.name())
+                        || (key.startsWith("listener.name.") && key.endsWith("." + setting.name())));
     }
 
     private static List<String> current(List<String> listed) {

@@ -54,7 +54,9 @@ final class ValueTypes {
 
     /** Kafka sets no lower bound, and a negative number works there as 0 does. */
     static ValueType<Integer> integersFromZero() {
-        return integers(Integer.MIN_VALUE).map(value -> Math.max(0, value)).describedAs(integers(0).allowed());
+        return integers(Integer.MIN_VALUE)
+                .map(value -> Math.max(0, value))
+                .describedAs(integers(0).allowed());
     }
 
     static ValueType<Long> longs() {

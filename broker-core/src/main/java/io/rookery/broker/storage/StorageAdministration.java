@@ -33,11 +33,12 @@ public record StorageAdministration(
                 Api.ALTER_REPLICA_LOG_DIRS,
                 AlterReplicaLogDirsRequest.class,
                 new AlterReplicaLogDirsHandler(logs.moves(), metadata, scheduler.workers()));
-        limitRates(settings.current());
-        settings.onChange(this::limitRates);
+        follow(settings.current());
+        settings.onChange(this::follow);
     }
 
-    private void limitRates(BrokerSettings settings) {
+    private void follow(BrokerSettings settings) {
+        replicas.resizeFetchers(settings.get(ReplicationSettings.FETCHERS));
         logs.moves().throttle(settings.get(ReplicationSettings.DIRECTORY_MOVE_RATE));
         replicas.throttle(
                 settings.get(ReplicationSettings.LEADER_THROTTLED_RATE),

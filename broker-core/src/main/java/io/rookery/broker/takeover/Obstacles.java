@@ -121,7 +121,7 @@ public record Obstacles(BrokerSettings settings, LogDirectories directories, Reg
                                         .map(Quoting::quote)
                                         .toList(),
                                 "stored settings",
-                                "These settings are stored in ZooKeeper, but Rookery takes them only from the file: %s. Put them in server.properties, and delete the stored ones with kafka-configs.sh."));
+                                "These settings are stored in ZooKeeper, but Rookery takes them only from the file, or password.encoder.secret does not open them: %s. Put them in server.properties, and delete the stored ones with kafka-configs.sh."));
     }
 
     private static Optional<Finding> unlessNone(List<String> names, String subject, String text) {

@@ -1,7 +1,7 @@
 package io.rookery.broker.takeover;
 
-import io.rookery.broker.settings.CheckedFile;
 import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.CheckedFile;
 import io.rookery.runtime.StartupException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +32,7 @@ public record SettingsReview(List<Finding> findings, Optional<BrokerSettings> se
                         .stream())
                 .toList();
         findings.addAll(ignored);
-file.unused().forEach((name, why) -> findings.add(Finding.ignored(name, why)));
+        file.unused().forEach((name, why) -> findings.add(Finding.ignored(name, why)));
         try {
             BrokerSettings settings = BrokerSettings.of(sound);
             settings.differencesFromKafka().forEach((name, difference) -> {

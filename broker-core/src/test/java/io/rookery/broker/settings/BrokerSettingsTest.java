@@ -17,8 +17,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class BrokerSettingsTest {
-private static final String SECURED = ";listeners=SASL_SSL://:1;security.inter.broker.protocol=SASL_SSL;zookeeper.ssl.client.enable=true";
-
+    private static final String SECURED =
+            ";listeners=SASL_SSL://:1;security.inter.broker.protocol=SASL_SSL;zookeeper.ssl.client.enable=true";
 
     @ParameterizedTest
     @ValueSource(strings = {"8092", "http://localhost:8092", "localhost:65536"})
@@ -209,34 +209,56 @@ private static final String SECURED = ";listeners=SASL_SSL://:1;security.inter.b
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "sasl.mechanism.inter.broker.protocol=", "ssl.keystore.type=", "ssl.client.aut=required", "ssl.provider=hunter2",
-        "sasl.enabled.mechanisms=OAUTHBEARER", "listener.name.outside.sasl.login.class=com.example.Login",
-        "zookeeper.ssl.protocol=", "zookeeper.ssl.keystore.filename=hunter2", "log.message.format.version="
-    })
+    @ValueSource(
+            strings = {
+                "sasl.mechanism.inter.broker.protocol=",
+                "ssl.keystore.type=",
+                "ssl.client.aut=required",
+                "ssl.provider=hunter2",
+                "sasl.enabled.mechanisms=OAUTHBEARER",
+                "listener.name.outside.sasl.login.class=com.example.Login",
+                "zookeeper.ssl.protocol=",
+                "zookeeper.ssl.keystore.filename=hunter2",
+                "log.message.format.version="
+            })
     void whatAnOpenBrokerDoesNotUseOnlyWarns(String line) {
-        assertThat(broker(line).warnings()).singleElement().asString().contains(line.split("=")[0]).doesNotContain("hunter2");
+        assertThat(broker(line).warnings())
+                .singleElement()
+                .asString()
+                .contains(line.split("=")[0])
+                .doesNotContain("hunter2");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "ssl.keystore.filename=broker.jks", "ssl.key.credentials=file", "ssl.keystore.credentials=file",
-        "ssl.truststore.credentials=file", "ssl.truststore.type=", "sasl.oauthbearer.expected.issuer=a",
-        "ssl.truststore.filename=trust.jks;ssl.truststore.location=/trust.jks;ssl.client.auth=required",
-        "ssl.keystore.type=;listener.name.sasl_ssl.ssl.keystore.type=PEM",
-        "sasl.kerberos.principal.to.local.rules=none;sasl.enabled.mechanisms=PLAIN"
-    })
+    @ValueSource(
+            strings = {
+                "ssl.keystore.filename=broker.jks",
+                "ssl.key.credentials=file",
+                "ssl.keystore.credentials=file",
+                "ssl.truststore.credentials=file",
+                "ssl.truststore.type=",
+                "sasl.oauthbearer.expected.issuer=a",
+                "ssl.truststore.filename=trust.jks;ssl.truststore.location=/trust.jks;ssl.client.auth=required",
+                "ssl.keystore.type=;listener.name.sasl_ssl.ssl.keystore.type=PEM",
+                "sasl.kerberos.principal.to.local.rules=none;sasl.enabled.mechanisms=PLAIN"
+            })
     void whatLeavesNoSecuredListenerWeakerOnlyWarns(String lines) {
         assertThat(secured(lines).warnings()).singleElement().asString().contains(lines.split("=")[0]);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "ssl.truststore.filename=trust.jks;ssl.client.auth=required", "ssl.truststore.locaton=/trust.jks",
-        "ssl.keystore.type=", "sasl.mechanism.inter.broker.protocol=", "sasl.enabled.mechanism=PLAIN"
-    })
+    @ValueSource(
+            strings = {
+                "ssl.truststore.filename=trust.jks;ssl.client.auth=required",
+                "ssl.truststore.locaton=/trust.jks",
+                "ssl.keystore.type=",
+                "sasl.mechanism.inter.broker.protocol=",
+                "sasl.enabled.mechanism=PLAIN"
+            })
     void whatASecuredListenerNeedsStopsTheStart(String lines) {
-        assertThatThrownBy(() -> secured(lines)).isInstanceOf(StartupException.class).hasMessageContaining(lines.split("=")[0]);
+        assertThatThrownBy(() -> secured(lines))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining(lines.split("=")[0]);
     }
 
     @Test
@@ -254,8 +276,8 @@ private static final String SECURED = ";listeners=SASL_SSL://:1;security.inter.b
                 .contains(
                         "Ignoring 'num.partitons': a broker has no such setting. The nearest is num.partitions.",
                         "Ignoring 'segment.ms': a broker has no such setting. The nearest is log.roll.ms.",
-                        "Ignoring 'num.io.threads': it is a setting of Kafka's that Rookery does not honour.",
-                        "Ignoring 'log.message.format.version': Rookery does not act on it yet.");
+                        "Ignoring 'num.io.threads': it has no effect on Rookery.",
+                        "Ignoring 'log.message.format.version': it has no effect on Rookery.");
     }
 
     @Test

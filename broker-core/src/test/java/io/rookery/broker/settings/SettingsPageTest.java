@@ -36,7 +36,7 @@ class SettingsPageTest {
             ## Changing settings while the cluster runs
 
             Every topic key can change at any time, and so can each broker key in **bold**, for one broker or for the whole cluster.
-            Any other broker key is refused. Changes are stored in ZooKeeper, as Kafka stores them, and outlast a restart.
+            Any other broker key is refused, also the listeners, which Kafka can change. Changes are stored in ZooKeeper, as Kafka stores them, and outlast a restart.
 
             ```sh
             kafka-configs.sh --bootstrap-server localhost:9092 --alter --topic orders --add-config retention.ms=86400000
@@ -48,7 +48,7 @@ class SettingsPageTest {
             - Every broker describes a change as soon as it is confirmed, and acts on it a moment later.
             - A key store or trust store is changed for one listener of one broker: see [Security](security.md#replacing-certificates).
             - An append to a list, or a subtraction, starts from the value that is inherited if none is stored.
-            - `log.cleaner.threads` can at most double in one step. A change to the cleaner's settings restarts the compaction under way.
+            - A number of threads or fetchers can at most double in one step. A change to the cleaner's settings restarts the compaction under way.
             - A stored key that Rookery passes over, such as one left by Kafka, is listed without its value, and can be deleted.
             - A value is checked as Kafka 3.9 checks it, and stored in a spelling that Kafka reads. A starting broker respells older ones.
             - A stored value that cannot be read is logged, and listed by `rookery takeover check`. If it is a cleanup policy, a retention limit or a compaction lag, it removes no records until it is set again; any other is passed over.
@@ -81,6 +81,7 @@ class SettingsPageTest {
                     case "Group" -> "Groups";
                     case "Producer" -> "Producers";
                     case "Transaction" -> "Transactions";
+                    case "NoEffect" -> "Stored for Kafka";
                     case "TieredStorage" -> "Tiered storage";
                     default -> group.getSimpleName().replace("Settings", "");
                 };

@@ -12,7 +12,6 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -20,6 +19,7 @@ import java.util.stream.Stream;
 public final class KafkaSettings {
     private static final String LOG_CONFIG = "org.apache.kafka.storage.internals.log.LogConfig";
     private static final String BROKER_CONFIG = "kafka.server.KafkaConfig";
+    private static final String PASSWORD = "org.apache.kafka.common.config.types.Password";
     private static final List<String> THROTTLES =
             List.of("leader.replication.throttled.replicas", "follower.replication.throttled.replicas");
 
@@ -45,6 +45,23 @@ public final class KafkaSettings {
     /** The broker keys that can change while Kafka runs. */
     public Map<String, String> changeableKeys() {
         return types(call(module("kafka.server.DynamicConfig$Broker"), "configKeys"));
+    }
+
+    /** The broker keys that Kafka describes, each with the name of its type. */
+    public Map<String, String> describedKeys() {
+        Map<?, ?> keys = new HashMap<>((Map<?, ?>) call(call(type(BROKER_CONFIG), "configDef"), "configKeys"));
+        keys.values().removeIf(key -> (boolean)
+                reflect(() -> key.getClass().getField("internalConfig").get(key)));
+        return types(keys);
+    }
+
+    /** As Kafka stores a password by default. */
+    public String encrypt(String password, String secret) {
+        return (String) call(encoder(secret), "encode", create(PASSWORD, password));
+    }
+
+    public Optional<String> decrypt(String stored, String secret) {
+        return attempt(() -> (String) call(call(encoder(secret), "decode", stored), "value"));
     }
 
     /** Whether a request may store these overrides. */
@@ -113,6 +130,17 @@ public final class KafkaSettings {
         Class<?> credentials = type("org.apache.kafka.common.security.scram.internals.ScramCredentialUtils");
         return attempt(() ->
                 (String) call(credentials, "credentialToString", call(credentials, "credentialFromString", stored)));
+    }
+
+    private Object encoder(String secret) {
+        return call(
+                type("org.apache.kafka.security.PasswordEncoder"),
+                "encrypting",
+                create(PASSWORD, secret),
+                null,
+                "AES/CBC/PKCS5Padding",
+                128,
+                4096);
     }
 
     private Object config(Map<String, String> overrides) {

@@ -49,16 +49,18 @@ public final class OddValues {
                     case "max.connections.per.ip.overrides" ->
                         "127.0.0.1:50|127.0.0.1 : 50, 127.0.0.2:+7|,127.0.0.1:50|127.0.0.1:50,"
                                 + "|::1:50|[::1]:50|127.0.0.1|127.0.0.1:2147483648|127.0.0.1:5,,127.0.0.2:5|127.0.0.0/8:5|,";
-                    case "listeners", "advertised.listeners" -> "PLAINTEXT://:9092|plaintext://localhost:09092|PLAINTEXT://::1:9092"
-                    + "|PLAINTEXT://[::1]:9092|PLAINTEXT://[localhost]:9092|PLAINTEXT://a_b:9092,|localhost:9092";
-            case "listener.security.protocol.map" -> "PLAINTEXT:PLAINTEXT|plaintext : plaintext , A:ssl,|PLAINTEXT";
-            case "zookeeper.connect" -> "a|a:2181,|a:2181,,b:2181/kafka|[::1]:2181/";
-            case "inter.broker.protocol.version" -> "3.9|3.9.2|3.9-IV0|3.9.0-SNAPSHOT|3.9-IV0.1";
-            case "inter.broker.listener.name", "security.inter.broker.protocol" -> "PLAINTEXT|plaintext";
-            case "ssl.client.auth" -> "required|REQUIRED|None";
-            case "ssl.keystore.type", "ssl.truststore.type" -> "JKS|pkcs12";
-            case "sasl.enabled.mechanisms" -> "PLAIN|PLAIN , GSSAPI|PLAIN,";
-            default -> "text";
+                    case "listeners", "advertised.listeners" ->
+                        "PLAINTEXT://:9092|plaintext://localhost:09092|PLAINTEXT://::1:9092"
+                                + "|PLAINTEXT://[::1]:9092|PLAINTEXT://[localhost]:9092|PLAINTEXT://a_b:9092,|localhost:9092";
+                    case "listener.security.protocol.map" ->
+                        "PLAINTEXT:PLAINTEXT|plaintext : plaintext , A:ssl,|PLAINTEXT";
+                    case "zookeeper.connect" -> "a|a:2181,|a:2181,,b:2181/kafka|[::1]:2181/";
+                    case "inter.broker.protocol.version" -> "3.9|3.9.2|3.9-IV0|3.9.0-SNAPSHOT|3.9-IV0.1";
+                    case "inter.broker.listener.name", "security.inter.broker.protocol" -> "PLAINTEXT|plaintext";
+                    case "ssl.client.auth" -> "required|REQUIRED|None";
+                    case "ssl.keystore.type", "ssl.truststore.type" -> "JKS|pkcs12";
+                    case "sasl.enabled.mechanisms" -> "PLAIN|PLAIN , GSSAPI|PLAIN,";
+                    default -> "text";
                 });
     }
 

@@ -31,7 +31,7 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
     /** Slow if it is a cut. Those of one response then share a write of the checkpoints. */
     void announce() {
         if (diverges() && answer.errorCode() == ErrorCode.NONE) {
-            partition.replica().asFollower(partition.term(), log -> Truncation.announce(log, agreedOffset(log)));
+            partition.changeLog( log -> Truncation.announce(log, agreedOffset(log)));
         }
     }
 
@@ -44,7 +44,7 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
             if (batches().isReadable() && !log().isReadyFor(batches())) {
                 log().prepareFor(batches());
             }
-            partition.replica().asFollower(partition.term(), change());
+            partition.changeLog(change());
             return ErrorCode.NONE;
         } catch (ApiException refusal) {
             return refusal.code();

@@ -6,7 +6,6 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.Term;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,15 +28,19 @@ public final class Fetchers implements AutoCloseable {
         }
     }
 
+    private record Assigned(Followed partition, Route route, Group group) {}
+
     private final FetcherContext context;
     private final Function<Address, RequestChannel> connector;
     private final Map<Route, Group> groups = new LinkedHashMap<>();
-    private final Map<TopicPartition, Group> groupOfPartition = new HashMap<>();
+    private final Map<TopicPartition, Assigned> assigned = new LinkedHashMap<>();
     private final Map<Replica, Absence> absences = new WeakHashMap<>();
+    private int fetchersPerLeader;
 
     public Fetchers(FetcherContext context, Function<Address, RequestChannel> connector) {
         this.context = context;
         this.connector = connector;
+        fetchersPerLeader = context.config().fetchersPerLeader();
     }
 
     /** The partition must not be followed already. It may wait for the disk. */
@@ -49,25 +52,20 @@ public final class Fetchers implements AutoCloseable {
                 Truncation.apply(log, log.highWatermark());
             }
         });
-        var route =
-                new Route(term.leader(), leader, Math.floorMod(replica.id().hashCode(), config.fetchersPerLeader()));
+        var route = new Route(term.leader(), leader, indexOf(replica.id()));
         Group group = groups.computeIfAbsent(
                 route, missing -> new Group(new Fetcher(context, leader, connector.apply(leader))));
-        group.added.put(
-                replica.id(),
-                new Followed(
-                        replica,
-                        term,
-                        inSync,
-                        absences.computeIfAbsent(replica, any -> new Absence(context.clock())),
-                        config.maxBackoffMillis()));
+        Absence absence = absences.computeIfAbsent(replica, any -> new Absence(context.clock()));
+        var partition = new Followed(replica, term, inSync, absence, config.maxBackoffMillis());
+        group.added.put(replica.id(), partition);
         group.size++;
-        groupOfPartition.put(replica.id(), group);
+        assigned.put(replica.id(), new Assigned(partition, route, group));
     }
 
     public void remove(TopicPartition id) {
-        Group group = groupOfPartition.remove(id);
-        if (group != null) {
+        Assigned old = assigned.remove(id);
+        if (old != null) {
+            Group group = old.group();
             group.added.remove(id);
             group.removed.add(id);
             group.size--;
@@ -88,6 +86,24 @@ public final class Fetchers implements AutoCloseable {
         groups.values().removeIf(group -> group.size == 0);
     }
 
+    /** Spreads the partitions over this many connections to each leader. It may wait for the disk. */
+    public void resize(int perLeader) {
+        if (perLeader == fetchersPerLeader) {
+            return;
+        }
+        fetchersPerLeader = perLeader;
+        for (Assigned old : List.copyOf(assigned.values())) {
+            Followed partition = old.partition();
+            TopicPartition id = partition.replica().id();
+            if (old.route().index() != indexOf(id)) {
+                partition.handOver();
+                remove(id);
+                add(partition.replica(), partition.term(), old.route().leader(), !partition.lags());
+            }
+        }
+        applyChanges();
+    }
+
     public void throttle(long bytesPerSecond) {
         context.throttle().set(bytesPerSecond);
         onThrottleChanged();
@@ -101,6 +117,10 @@ public final class Fetchers implements AutoCloseable {
     public void close() {
         groups.values().forEach(group -> group.fetcher.close());
         groups.clear();
-        groupOfPartition.clear();
+        assigned.clear();
+    }
+
+    private int indexOf(TopicPartition id) {
+        return Math.floorMod(id.hashCode(), fetchersPerLeader);
     }
 }

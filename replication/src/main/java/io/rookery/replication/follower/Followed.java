@@ -1,10 +1,12 @@
 package io.rookery.replication.follower;
 
+import io.rookery.log.Log;
 import io.rookery.protocol.FetchKey;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.Term;
+import java.util.function.Consumer;
 
 /** A partition that a fetcher copies, for one term. Only its fetcher changes it. */
 final class Followed {
@@ -14,7 +16,8 @@ final class Followed {
     private final Term term;
     private final Backoff backoff;
     private final Absence absence;
-    private boolean lags;
+    private volatile boolean handedOver;
+    private volatile boolean lags;
     private boolean heard;
     private long share = UNLIMITED;
     private long storedStartOffset;
@@ -34,6 +37,20 @@ final class Followed {
 
     Term term() {
         return term;
+    }
+
+    /** Changes nothing once the term has ended, or another fetcher has taken over within it. */
+    void changeLog(Consumer<Log> change) {
+        replica.asFollower(term, log -> {
+            if (!handedOver) {
+                change.accept(log);
+            }
+        });
+    }
+
+    /** Any thread may call it. An answer that is on its way to this one's fetcher may be outdated when it comes. */
+    void handOver() {
+        handedOver = true;
     }
 
     Absence absence() {

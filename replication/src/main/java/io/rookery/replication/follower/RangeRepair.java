@@ -43,7 +43,7 @@ record RangeRepair(int brokerId, RequestChannel leader, Executor workers) {
             Long start = starts.get(partition.replica().id());
             Long end = ends.get(partition.replica().id());
             if (start != null && end != null) {
-                partition.replica().asFollower(partition.term(), log -> step.take(log, start, end));
+                partition.changeLog(log -> step.take(log, start, end));
             }
         }
     }
