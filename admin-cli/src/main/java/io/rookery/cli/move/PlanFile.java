@@ -4,6 +4,8 @@ import io.rookery.cli.console.JsonReader;
 import io.rookery.cli.console.TextFile;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +60,7 @@ final class PlanFile {
         private @Nullable String topic;
         private @Nullable Integer partition;
         private @Nullable List<Integer> replicas;
+        private List<String> directories = List.of();
 
         Target read() {
             JsonReader.Place start = json.place();
@@ -66,7 +69,15 @@ final class PlanFile {
                 String missing = topic == null ? "topic" : partition == null ? "partition" : "replicas";
                 throw new JsonReader.Fault(start, "This entry lacks \"" + missing + "\".");
             }
-            return new Target(describe(name, start), new TopicPartition(topic, partition), replicas);
+            if (!directories.stream().allMatch("any"::equals) && directories.size() != replicas.size()) {
+                throw new JsonReader.Fault(start, "\"log_dirs\" must have one entry for each of \"replicas\".");
+            }
+            Map<Integer, String> chosen = new TreeMap<>();
+            for (int index = 0; index < Math.min(directories.size(), replicas.size()); index++) {
+                chosen.put(replicas.get(index), directories.get(index));
+            }
+            chosen.values().removeIf("any"::equals);
+            return new Target(describe(name, start), new TopicPartition(topic, partition), replicas, chosen);
         }
 
         private void field(String field) {
@@ -75,22 +86,13 @@ final class PlanFile {
                 case "partition" -> partition = (int) json.number("\"partition\"", Integer.MAX_VALUE);
                 case "replicas" ->
                     replicas = json.array("\"replicas\"", () -> (int) json.number("A broker id", Integer.MAX_VALUE));
-                case "log_dirs" -> json.array("\"log_dirs\"", this::anyDirectory);
+                case "log_dirs" -> directories = json.array("\"log_dirs\"", () -> json.string("A log directory"));
                 // A dry run writes these, for its reader.
                 case "from", "bytes" -> json.skip();
                 default ->
                     throw json.fault("An entry has \"topic\", \"partition\", \"replicas\" and \"log_dirs\", but no \""
                             + field + "\".");
             }
-        }
-
-        private String anyDirectory() {
-            String directory = json.string("A log directory");
-            if (!directory.equals("any")) {
-                throw json.fault(
-                        "A log directory must be \"any\" here. To choose directories, use kafka-reassign-partitions.sh.");
-            }
-            return directory;
         }
     }
 }

@@ -7,6 +7,7 @@ import io.rookery.cli.plan.Move;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -70,17 +71,25 @@ final class StartCommand implements Runnable {
             Survey survey = Survey.take(connection);
             List<Move> moves =
                     survey.merge(Target.toMoves(targets, survey), running -> named.contains(running.partition()));
+            var directories =
+                    DirectoryChoices.check(connection, targets, survey.layout().running());
             PlanView.show(console, survey.layout(), moves, options.dryRun);
+            if (!directories.wanted().isEmpty()) {
+                console.note("The plan also chooses the log directories of %d replicas."
+                        .formatted(directories.wanted().size()));
+            }
             if (!options.dryRun) {
-                carryOut(new Mover(connection, console), moves, named);
+                carryOut(new Mover(connection, console), moves, directories, named);
             }
         }
     }
 
-    private void carryOut(Mover mover, List<Move> moves, Set<TopicPartition> named) {
+    private void carryOut(Mover mover, List<Move> moves, DirectoryChoices directories, Set<TopicPartition> named) {
+        directories.apply();
         if (await) {
             mover.complete(moves, options.throttle);
             mover.preferLeaders(named::contains);
+            directories.complete();
             console.tell("Done.");
         } else if (!moves.isEmpty()) {
             mover.start(moves, options.throttle);
@@ -91,7 +100,7 @@ final class StartCommand implements Runnable {
 
     private List<Target> fromOptions(Connection connection) {
         return connection.partitions(topic.orElseThrow(), partitions).stream()
-                .map(partition -> new Target("--replicas", partition.id(), replicas))
+                .map(partition -> new Target("--replicas", partition.id(), replicas, Map.of()))
                 .toList();
     }
 }

@@ -15,8 +15,9 @@ import org.apache.kafka.common.TopicPartition;
  * The replicas that a user wants a partition to have.
  *
  * @param place where the user said so, to begin a message with
+ * @param directories the log directory on each broker for which the user has chosen one
  */
-record Target(String place, TopicPartition partition, List<Integer> replicas) {
+record Target(String place, TopicPartition partition, List<Integer> replicas, Map<Integer, String> directories) {
     Target {
         if (replicas.isEmpty()) {
             throw refusal(place, partition + " has no replicas.");

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,12 +20,13 @@ class PlanFileTest {
     void readsKafkasPlanAsWindowsSavesIt(@TempDir Path folder) throws IOException {
         Path file = Files.writeString(folder.resolve("plan.json"), """
                 \uFEFF{"version": 1, "partitions": [\r
-                  {"topic": "a", "partition": 3, "replicas": [2, 1], "log_dirs": ["any", "any"]}\r
+                  {"topic": "a", "partition": 3, "replicas": [2, 1], "log_dirs": ["any", "/disk"]}\r
                 ]}\r
                 """);
 
         assertThat(PlanFile.read(file))
-                .containsExactly(new Target(file + ", line 2, column 3", new TopicPartition("a", 3), List.of(2, 1)));
+                .containsExactly(new Target(
+                        file + ", line 2, column 3", new TopicPartition("a", 3), List.of(2, 1), Map.of(1, "/disk")));
     }
 
     @ParameterizedTest
@@ -39,7 +41,7 @@ class PlanFileTest {
             {"topic":"a","partition":0,"replicas":[1,]}                | 2, column 42: This is not valid JSON.
             {"topic":"a","partition":0,"replicas":[1]                  | 3, column 1: This is not valid JSON.
             {"topic":"a","partition":0,"replicas":[1]}]} {             | More follows the end
-            {"topic":"a","partition":0,"replicas":[1],"log_dirs":["/"]} | must be "any"
+            {"topic":"a","partition":0,"replicas":[1],"log_dirs":["/","/"]} | one entry for each
             """)
     void aFaultIsRefusedWithItsPlace(String entry, String message) {
         assertThatThrownBy(() -> PlanFile.parse("plan.json", "{\"partitions\":[\n" + entry + "\n]}"))
