@@ -55,7 +55,7 @@ public final class BrokerCommand implements Callable<Integer> {
         BrokerServer broker = BrokerServer.start(settings);
         settings.listeners().stream()
                 .filter(endpoint -> endpoint.listener().equals(settings.interBrokerListener()))
-                .forEach(endpoint -> container.announceBroker(endpoint.address(), broker.id()));
+                .forEach(endpoint -> container.announceBroker(broker, endpoint));
         return broker;
     }
 }

@@ -1,6 +1,9 @@
 package io.rookery.cli.server;
 
+import io.rookery.broker.BrokerServer;
 import io.rookery.protocol.Address;
+import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.SecurityProtocol;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +24,8 @@ final class Container {
 
     /** Read by docker/health. */
     private static final Path ANNOUNCEMENT = Path.of("/tmp/rookery-server");
+
+    private static final Path SELF_CHECK = Path.of("/tmp/rookery-live");
 
     private static final Pattern FOR_SCRIPTS = Pattern.compile(
             "\\w+_(OPTS|HOME)|ROOKERY_(CONTAINER|JRE_IMAGE|VERSION)|KAFKA_(VERSION|DEBUG|PORT|(JMX|LOG4J|TOOLS)_\\w+)");
@@ -46,8 +51,13 @@ final class Container {
         return settings;
     }
 
-    void announceBroker(Address listener, int id) {
-        announce("broker " + reachable(listener) + " " + id);
+    void announceBroker(BrokerServer broker, Endpoint listener) {
+        if (listener.protocol() == SecurityProtocol.PLAINTEXT) {
+            announce("broker " + reachable(listener.address()) + " " + broker.id());
+        } else if (environment.containsKey(MARKER)) {
+            new SelfCheck(broker, SELF_CHECK).repeat();
+            announce("secured " + SELF_CHECK);
+        }
     }
 
     void announceZooKeeper(Address listener) {

@@ -31,7 +31,7 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
     /** Slow if it is a cut. Those of one response then share a write of the checkpoints. */
     void announce() {
         if (diverges() && answer.errorCode() == ErrorCode.NONE) {
-            partition.changeLog( log -> Truncation.announce(log, agreedOffset(log)));
+            partition.changeLog(log -> Truncation.announce(log, agreedOffset(log)));
         }
     }
 
