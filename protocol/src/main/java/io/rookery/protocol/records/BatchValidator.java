@@ -16,7 +16,7 @@ public final class BatchValidator {
     private static final int MAX_FAULTS = 1000;
     private static final int COPY_BYTES = 16_384;
 
-    private record Contents(long latestCreateTime, boolean numberedInOrder) {}
+    private record Contents(long latestCreateTime, boolean regular) {}
 
     private BatchValidator() {}
 
@@ -40,8 +40,8 @@ public final class BatchValidator {
         RecordBatch batch = HeaderChecks.check(records, rules);
         Contents contents = checkRecords(batch, rules, nowMillis);
         correctHeader(batch, rules.appendTime(), rules.appendTime() ? nowMillis : contents.latestCreateTime());
-        if (!contents.numberedInOrder()) {
-            return renumber(batch, rules);
+        if (!contents.regular()) {
+            return rewrite(batch, rules);
         }
         return needsReencoding(batch.codec(), rules) ? reencode(batch, rules) : records.retain();
     }
@@ -52,7 +52,7 @@ public final class BatchValidator {
 
     private static Contents checkRecords(RecordBatch batch, BatchRules rules, long nowMillis) {
         long latest = RecordBatch.NO_TIMESTAMP;
-        boolean numberedInOrder = true;
+        boolean regular = true;
         List<RecordFault> faults = new ArrayList<>();
         ErrorCode code = ErrorCode.INVALID_RECORD;
         try (var cursor = RecordCursor.skimming(batch, rules.maxInflatedBytes())) {
@@ -60,7 +60,7 @@ public final class BatchValidator {
                 if (rules.requiresKeys()) {
                     cursor.requireKeepable();
                 }
-                numberedInOrder &= cursor.offsetDelta() == index;
+                regular &= cursor.offsetDelta() == index;
                 if (rules.requiresKeys() && !cursor.hasKey()) {
                     faults.add(new RecordFault(index, "It has no key, which a compacted topic needs."));
                 } else if (!isTimely(cursor.createTime(), rules, nowMillis)) {
@@ -69,11 +69,12 @@ public final class BatchValidator {
                 }
                 latest = Math.max(latest, cursor.createTime());
             }
+            regular &= !cursor.isIrregular();
         }
         if (!faults.isEmpty()) {
             throw new InvalidRecordsException(code, faults);
         }
-        return new Contents(latest, numberedInOrder);
+        return new Contents(latest, regular);
     }
 
     private static boolean isTimely(long timestamp, BatchRules rules, long nowMillis) {
@@ -103,8 +104,11 @@ public final class BatchValidator {
         }
     }
 
-    /** Some old clients give every record the offset delta 0. Stored so, consumers would skip all but the first. */
-    private static ByteBuf renumber(RecordBatch batch, BatchRules rules) {
+    /**
+     * For a batch that Kafka would take, but that not every consumer reads. Some old clients give every record the
+     * offset delta 0, for one, and consumers would skip all but the first.
+     */
+    private static ByteBuf rewrite(RecordBatch batch, BatchRules rules) {
         Compression compression = rules.compression().orElseGet(() -> Compression.of(batch.codec()));
         ByteBuf start = Unpooled.buffer();
         try (var cursor = RecordCursor.open(batch);
@@ -116,9 +120,9 @@ public final class BatchValidator {
                 encoder.write(start);
                 encoder.write(content);
             }
-            ByteBuf renumbered = encoder.finish();
-            HeaderChecks.checkSize(renumbered.readableBytes(), rules, "with its records numbered is at least");
-            return renumbered;
+            ByteBuf rewritten = encoder.finish();
+            HeaderChecks.checkSize(rewritten.readableBytes(), rules, "in its regular encoding is at least");
+            return rewritten;
         }
     }
 

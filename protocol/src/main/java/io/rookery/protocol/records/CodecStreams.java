@@ -11,7 +11,6 @@ import java.io.OutputStream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import net.jpountz.lz4.LZ4Factory;
-import net.jpountz.lz4.LZ4FrameInputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
 import net.jpountz.xxhash.XXHashFactory;
 import org.xerial.snappy.SnappyOutputStream;
@@ -19,7 +18,6 @@ import org.xerial.snappy.SnappyOutputStream;
 /** The libraries' streams, in the framings that Kafka's clients use. A native library loads with its first stream. */
 final class CodecStreams {
     private static final int GZIP_BUFFER_BYTES = 8192;
-    private static final int LZ4_FRAME_MAGIC = 0x184D2204;
 
     private CodecStreams() {}
 
@@ -34,7 +32,7 @@ final class CodecStreams {
             case NONE -> new ByteBufInputStream(records);
             case GZIP -> new GZIPInputStream(new ByteBufInputStream(records), GZIP_BUFFER_BYTES);
             case SNAPPY -> new SnappyBlocks(records, maxInflatedBytes);
-            case LZ4 -> inflateLz4(records);
+            case LZ4 -> new Lz4Blocks(records);
             // The library accepts windows of up to 128 MiB, which the Java client announces at its highest level.
             case ZSTD -> new ZstdInputStreamNoFinalizer(new ByteBufInputStream(records), RecyclingBufferPool.INSTANCE);
         };
@@ -48,14 +46,6 @@ final class CodecStreams {
             case LZ4 -> deflateLz4(target, compression.level());
             case ZSTD -> new ZstdOutputStreamNoFinalizer(target, RecyclingBufferPool.INSTANCE, compression.level());
         };
-    }
-
-    // The library would also pass skippable and further frames, at which consumers would be stuck for good.
-    private static InputStream inflateLz4(ByteBuf records) throws IOException {
-        if (records.readableBytes() < Integer.BYTES || records.getIntLE(0) != LZ4_FRAME_MAGIC) {
-            throw new IOException("it is not an LZ4 frame");
-        }
-        return new LZ4FrameInputStream(new ByteBufInputStream(records), true);
     }
 
     private static OutputStream deflateLz4(OutputStream target, int level) throws IOException {

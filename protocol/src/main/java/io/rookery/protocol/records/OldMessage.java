@@ -37,9 +37,8 @@ record OldMessage(RecordBatch frame) {
         if (!message.hasValidChecksum()) {
             throw new ApiException(ErrorCode.CORRUPT_MESSAGE, "A message's checksum does not match its bytes.");
         }
-        if (message.endOfField(message.endOfField(message.keyAt())) != frame.start() + frame.sizeInBytes()) {
-            throw RecordInput.damaged("a message's fields do not fill its " + frame.sizeInBytes() + " bytes");
-        }
+        // The key and the value must fit. Kafka ignores any bytes behind them.
+        message.endOfField(message.endOfField(message.keyAt()));
         return message;
     }
 

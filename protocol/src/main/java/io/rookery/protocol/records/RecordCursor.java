@@ -26,6 +26,7 @@ public final class RecordCursor implements AutoCloseable {
     private int valueLength;
     private int recordLength;
     private long recordEnd;
+    private boolean hasOddNull;
 
     private RecordCursor(RecordBatch wholeBatch, long maxInflatedBytes, boolean keepsContent) {
         batch = wholeBatch.isOld() ? Upgrade.ofStored(wholeBatch, -1) : wholeBatch;
@@ -107,9 +108,15 @@ public final class RecordCursor implements AutoCloseable {
         }
     }
 
-    /** The key, the value and the headers, as they are encoded. */
+    /** Whether only some clients could read what has been passed so far. */
+    boolean isIrregular() {
+        return hasOddNull || input.isIrregular();
+    }
+
+    /** The key, the value and the headers, encoded. */
     ByteBuf content() {
-        return input.view(contentAt, (int) (recordEnd - contentAt));
+        ByteBuf content = input.view(contentAt, (int) (recordEnd - contentAt));
+        return hasOddNull ? RecordEncoding.withPlainNulls(content) : content;
     }
 
     private void readRecord() {
@@ -123,23 +130,28 @@ public final class RecordCursor implements AutoCloseable {
         createTime = baseTimestamp + input.varlong();
         offsetDelta = input.varint();
         contentAt = input.position();
-        keyLength = skipField(NULL_LENGTH);
+        keyLength = skipNullable();
         keyAt = input.position() - keyLength;
-        valueLength = skipField(NULL_LENGTH);
+        valueLength = skipNullable();
         valueAt = input.position() - valueLength;
         for (int headers = length(0); headers > 0; headers--) {
-            skipField(0);
-            skipField(NULL_LENGTH);
+            input.skip(length(0));
+            skipNullable();
         }
         if (input.position() != recordEnd) {
             throw RecordInput.damaged("a record's fields do not fill its " + length + " bytes");
         }
     }
 
-    private int skipField(int minLength) {
-        int length = length(minLength);
-        input.skip(Math.max(length, 0));
-        return length;
+    // Kafka takes any negative length for null.
+    private int skipNullable() {
+        int length = length(Integer.MIN_VALUE);
+        if (length >= 0) {
+            input.skip(length);
+            return length;
+        }
+        hasOddNull |= length != NULL_LENGTH;
+        return NULL_LENGTH;
     }
 
     private int length(int min) {

@@ -1,6 +1,7 @@
 package io.rookery.protocol.records;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the parts of a record. */
@@ -24,6 +25,26 @@ final class RecordEncoding {
         if (field != null) {
             target.writeBytes(field, field.readerIndex(), field.readableBytes());
         }
+    }
+
+    /** A copy of a valid record's key, value and headers, in which every null has the length -1. */
+    static ByteBuf withPlainNulls(ByteBuf content) {
+        ByteBuf copy = Unpooled.buffer(content.readableBytes());
+        try (var input = new RecordInput(Codec.NONE, content, 0, content.readableBytes(), Long.MAX_VALUE)) {
+            copyField(input, copy);
+            copyField(input, copy);
+            writeVarint(copy, input.varint());
+            while (input.hasMore()) {
+                copyField(input, copy);
+            }
+        }
+        return copy;
+    }
+
+    private static void copyField(RecordInput input, ByteBuf target) {
+        int length = input.varint();
+        writeField(target, length < 0 ? null : input.view(input.position(), length));
+        input.skip(Math.max(length, 0));
     }
 
     private static void writeVarint(ByteBuf target, long value) {

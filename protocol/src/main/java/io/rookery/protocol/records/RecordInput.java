@@ -70,6 +70,11 @@ final class RecordInput implements AutoCloseable {
         return index < limit || refill();
     }
 
+    /** Whether the compression's framing so far is one that only some clients read. */
+    boolean isIrregular() {
+        return inflater instanceof BlockStream blocks && blocks.isIrregular();
+    }
+
     /** Keeps the bytes from here on for {@link #view}, and lets go of those before. */
     void keepFromHere() {
         keptFrom = position();

@@ -4,74 +4,63 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
 import org.xerial.snappy.Snappy;
+import org.xerial.snappy.SnappyCodec;
 
 /**
  * Inflates snappy, either in xerial's framing or as the one bare block that librdkafka sends. The library's own stream
  * would allocate whatever length a block announces.
  */
-final class SnappyBlocks extends InputStream {
+final class SnappyBlocks extends BlockStream {
     private static final long XERIAL_MAGIC = 0x82534e4150505900L;
     private static final int XERIAL_HEADER_BYTES = 16;
 
     private final ByteBuf source;
     private final long maxBlockBytes;
     private final boolean framed;
-    // Off the heap, since a block is inflated whole, to twenty times its size, by every worker at once.
-    private ByteBuf block = Unpooled.EMPTY_BUFFER;
 
     SnappyBlocks(ByteBuf source, long maxBlockBytes) {
         this.source = source;
         this.maxBlockBytes = maxBlockBytes;
-        framed = source.readableBytes() >= XERIAL_HEADER_BYTES && source.getLong(source.readerIndex()) == XERIAL_MAGIC;
-        source.skipBytes(framed ? XERIAL_HEADER_BYTES : 0);
-    }
-
-    @Override
-    public int read() throws IOException {
-        return hasMore() ? block.readUnsignedByte() : -1;
-    }
-
-    @Override
-    public int read(byte[] target, int offset, int length) throws IOException {
-        if (!hasMore()) {
-            return -1;
+        framed = source.isReadable(XERIAL_HEADER_BYTES) && source.getLong(source.readerIndex()) == XERIAL_MAGIC;
+        if (framed) {
+            // Some releases of the Java library stop at a version below 1. Others never look at it.
+            noteIrregularIf(source.getInt(source.readerIndex() + Long.BYTES) < SnappyCodec.MINIMUM_COMPATIBLE_VERSION);
+            source.skipBytes(XERIAL_HEADER_BYTES);
         }
-        int count = Math.min(length, block.readableBytes());
-        block.readBytes(target, offset, count);
-        return count;
     }
 
     @Override
-    public void close() {
-        block.release();
-        block = Unpooled.EMPTY_BUFFER;
-    }
-
-    private boolean hasMore() throws IOException {
-        while (!block.isReadable() && source.isReadable()) {
-            int length = framed ? framedLength() : source.readableBytes();
-            ByteBuf packed = PooledByteBufAllocator.DEFAULT.directBuffer(length).writeBytes(source, length);
-            try {
-                inflateBlock(packed.nioBuffer());
-            } finally {
-                packed.release();
-            }
+    boolean hasNextBlock() {
+        if (!framed) {
+            return source.isReadable();
         }
-        return block.isReadable();
+        // Only Java's reader passes over the header of a further stream, and over part of a length at the end.
+        while (source.isReadable(XERIAL_HEADER_BYTES)
+                && source.getInt(source.readerIndex()) == SnappyCodec.MAGIC_HEADER_HEAD) {
+            noteIrregularIf(true);
+            source.skipBytes(XERIAL_HEADER_BYTES);
+        }
+        noteIrregularIf(source.isReadable() && !source.isReadable(Integer.BYTES));
+        return source.isReadable(Integer.BYTES);
     }
 
-    private int framedLength() throws IOException {
-        int length = source.isReadable(Integer.BYTES) ? source.readInt() : -1;
+    @Override
+    ByteBuf nextBlock() throws IOException {
+        int length = framed ? source.readInt() : source.readableBytes();
         if (length <= 0 || length > source.readableBytes()) {
             throw new IOException("a snappy block is cut short");
         }
-        return length;
+        ByteBuf packed = PooledByteBufAllocator.DEFAULT.directBuffer(length).writeBytes(source, length);
+        try {
+            return inflate(packed.nioBuffer());
+        } finally {
+            packed.release();
+        }
     }
 
-    private void inflateBlock(ByteBuffer packed) throws IOException {
+    private ByteBuf inflate(ByteBuffer packed) throws IOException {
         // This pass writes nothing, and proves the announced length before any memory is taken for it.
         if (!Snappy.isValidCompressedBuffer(packed)) {
             throw new IOException("a snappy block is damaged");
@@ -80,10 +69,16 @@ final class SnappyBlocks extends InputStream {
         if (length > maxBlockBytes) {
             throw RecordInput.tooLarge(maxBlockBytes);
         }
-        close();
-        if (length > 0) {
-            block = PooledByteBufAllocator.DEFAULT.directBuffer(Math.toIntExact(length));
-            block.writerIndex(Snappy.uncompress(packed, block.nioBuffer(0, block.capacity())));
+        if (length == 0) {
+            return Unpooled.EMPTY_BUFFER;
+        }
+        // Off the heap, since a block is inflated whole, to twenty times its size, by every worker at once.
+        ByteBuf block = PooledByteBufAllocator.DEFAULT.directBuffer(Math.toIntExact(length));
+        try {
+            return block.writerIndex(Snappy.uncompress(packed, block.nioBuffer(0, block.capacity())))
+                    .retain();
+        } finally {
+            block.release();
         }
     }
 }

@@ -85,7 +85,6 @@ class BatchValidatorTest {
         "a length too long, 10 000000 01 0261 00 00",
         "a negative length, 01 000000 01 0261 00",
         "a value beyond the record, 0e 000000 01 7e61 00",
-        "a key length of -2, 0e 000000 03 0261 00",
         "a negative header count, 0e 000000 01 0261 01",
         "a header that is missing, 0e 000000 01 0261 02",
         "a header without a name, 12 000000 01 0261 02 01 01",
@@ -112,6 +111,12 @@ class BatchValidatorTest {
         assertThat(TestBatches.values(stored)).containsExactly("a", "b");
         assertThat(RecordBatch.first(stored).codec()).isEqualTo(codec);
         assertThat(BatchValidator.validate(stored, RULES, NOW)).as("in order").isSameAs(stored);
+    }
+
+    @Test
+    void anyNegativeLengthIsStoredAsTheUsualNull() {
+        assertThat(BatchValidator.validate(holding("14 000000 03 0261 02 0268 7f"), RULES, NOW))
+                .isEqualTo(holding("14 000000 01 0261 02 0268 01"));
     }
 
     @Test

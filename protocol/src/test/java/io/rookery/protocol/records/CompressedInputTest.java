@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.xerial.snappy.Snappy;
@@ -64,6 +65,34 @@ class CompressedInputTest {
         assertValid(batchOf(Codec.LZ4, ByteBufUtil.getBytes(frame)));
         assertRefused(
                 batchOf(Codec.LZ4, hex("502a4d18 00000000" + ByteBufUtil.hexDump(frame))), ErrorCode.INVALID_RECORD);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "version 0, SNAPPY, 82534e4150505900 00000000 00000001 0000000a 081c 0e00000001026100",
+        "a negative version, SNAPPY, 82534e4150505900 80000001 00000001 0000000a 081c 0e00000001026100",
+        "a stray byte, SNAPPY, 82534e4150505900 00000001 00000001 0000000a 081c 0e00000001026100 00",
+        "a second header, SNAPPY, 82534e4150505900 00000001 00000001 82534e4150505900 00000001 00000001"
+                + " 0000000a 081c 0e00000001026100",
+        "an empty block, LZ4, 04224d18 604082 08000080 0e00000001026100 01000000 00 00000000",
+        "a wrong content checksum, LZ4, 04224d18 6440a7 08000080 0e00000001026100 00000000 00000000",
+        "a stray byte, LZ4, 04224d18 604082 08000080 0e00000001026100 00000000 00"
+    })
+    void aFramingThatSomeConsumersStopAtIsWrittenAnew(String oddity, Codec codec, String framed) {
+        ByteBuf regular = new BatchBuilder(Compression.of(codec))
+                .add(NOW, null, Unpooled.wrappedBuffer(hex("61")))
+                .build();
+
+        assertThat(BatchValidator.validate(batchOf(regular, codec, hex(framed)), RULES, NOW))
+                .as(oddity)
+                .isEqualTo(regular);
+    }
+
+    @Test
+    void recordsBehindAnEmptyLz4BlockAreRefusedSinceConsumersEndThere() {
+        byte[] frame = hex("04224d18 604082 01000000 00 08000080 0e00000001026100 00000000");
+
+        assertRefused(batchOf(TestBatches.of("a"), Codec.LZ4, frame), ErrorCode.INVALID_RECORD);
     }
 
     @Test
@@ -174,8 +203,8 @@ class CompressedInputTest {
     }
 
     private static void assertValid(ByteBuf batch) {
-        assertThat(TestBatches.values(BatchValidator.validate(batch, RULES, NOW)))
-                .isEqualTo(VALUES);
+        assertThat(BatchValidator.validate(batch, RULES, NOW)).isSameAs(batch);
+        assertThat(TestBatches.values(batch)).isEqualTo(VALUES);
     }
 
     private static void assertRefused(ByteBuf batch, ErrorCode code) {
