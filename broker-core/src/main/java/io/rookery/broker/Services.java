@@ -22,7 +22,7 @@ import io.rookery.broker.control.UpdateMetadataHandler;
 import io.rookery.broker.coordinator.CoordinatorHost;
 import io.rookery.broker.coordinator.CoordinatorTopic;
 import io.rookery.broker.coordinator.FindCoordinatorHandler;
-import io.rookery.broker.failover.Membership;
+import io.rookery.broker.failover.RegistrationCheck;
 import io.rookery.broker.group.GroupService;
 import io.rookery.broker.metadata.DescribeClusterHandler;
 import io.rookery.broker.metadata.MetadataCache;
@@ -80,7 +80,7 @@ final class Services {
     private final MetadataCache metadata = new MetadataCache();
     private final Features features = new Features();
     private final ControlQueue queue;
-    private final Membership membership;
+    private final RegistrationCheck registrationCheck;
     private final PeerLinks peers;
     private final RegisteredTopics topics;
     private final ReplicaManager replicas;
@@ -112,7 +112,7 @@ final class Services {
         var rules = new SettingsRules(inForce);
         RandomGenerator random = world.environment().random();
         queue = new ControlQueue(world.scheduler().lane("control"), brokerEpoch);
-        membership = new Membership(registration, world.clock(), world.scheduler());
+        registrationCheck = new RegistrationCheck(registration, world.clock(), world.scheduler());
         peers = new PeerLinks(configs.peers(id, security), world.transport(), metadata, brokerEpoch);
         topics = new RegisteredTopics(inForce, world.registry());
         replicas = new ReplicaManager(configs.replication(id), logs, metadata, peers, world.environment());
@@ -143,7 +143,7 @@ final class Services {
                 replicas.replicas(),
                 transactions.gate(),
                 new SequenceGaps(world.clock()),
-                membership,
+                registrationCheck,
                 metadata,
                 meters.traffic(),
                 world.scheduler());
@@ -200,7 +200,7 @@ final class Services {
         router.add(
                 Api.LEADER_AND_ISR,
                 LeaderAndIsrRequest.class,
-                membership.observing(new LeaderAndIsrHandler(
+                registrationCheck.observing(new LeaderAndIsrHandler(
                         queue, replicas, topics, strays, metadata, settings.interBrokerListener())));
         router.add(
                 Api.UPDATE_METADATA, UpdateMetadataRequest.class, new UpdateMetadataHandler(queue, metadata, strays));

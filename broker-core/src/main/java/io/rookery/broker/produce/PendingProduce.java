@@ -147,7 +147,7 @@ final class PendingProduce {
             timeout.cancel();
             if (request.acks() != 1) {
                 answer();
-            } else if (context.membership().isSure()) {
+            } else if (context.registrationCheck().isSure()) {
                 confirmAsLeader();
                 answer();
             } else {
@@ -163,7 +163,7 @@ final class PendingProduce {
     private void answerWhenConfirmed() {
         CompletableFuture<?>[] confirmations =
                 partitions.stream().map(PartitionProduce::confirmByFollowers).toArray(CompletableFuture<?>[]::new);
-        CompletableFuture<Void> sure = context.membership().whenSure();
+        CompletableFuture<Void> sure = context.registrationCheck().whenSure();
         sure.thenRun(this::confirmAsLeader);
         startTimeout();
         CompletableFuture.allOf(confirmations).thenRun(this::answer);

@@ -1,6 +1,6 @@
 package io.rookery.broker.produce;
 
-import io.rookery.broker.failover.Membership;
+import io.rookery.broker.failover.RegistrationCheck;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.metrics.Traffic;
 import io.rookery.replication.replica.Replicas;
@@ -11,7 +11,7 @@ public record ProduceContext(
         Replicas replicas,
         TransactionGate gate,
         SequenceGaps gaps,
-        Membership membership,
+        RegistrationCheck registrationCheck,
         MetadataCache metadata,
         Traffic traffic,
         Scheduler scheduler) {}

@@ -20,7 +20,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class MembershipTest implements Clock {
+class RegistrationCheckTest implements Clock {
     private static final int NOTICE_MILLIS = 200;
 
     private final Simulation simulation = new Simulation(1);
@@ -32,7 +32,7 @@ class MembershipTest implements Clock {
             simulation,
             new BrokerInfo(1, List.of(), Optional.empty(), Optional.empty()),
             Optional.of(new BrokerRegistration.Leasing(simulation.random(), 1000, NOTICE_MILLIS)));
-    private final Membership membership = new Membership(registration, this, simulation.newScheduler());
+    private final RegistrationCheck registrationCheck = new RegistrationCheck(registration, this, simulation.newScheduler());
     private long suspendedMillis;
 
     @Override
@@ -50,13 +50,13 @@ class MembershipTest implements Clock {
         simulation.resultOf(new ClusterStore(registry).createBasePaths());
         simulation.resultOf(registration.register());
         giveRoles();
-        simulation.resultOf(membership.whenSure());
+        simulation.resultOf(registrationCheck.whenSure());
     }
 
     @Test
     void aSteadyCallerIsAlwaysSure() {
         for (int step = 0; step < 200; step++) {
-            assertThat(membership.isSure()).isTrue();
+            assertThat(registrationCheck.isSure()).isTrue();
             simulation.runFor(10);
         }
     }
@@ -65,20 +65,20 @@ class MembershipTest implements Clock {
     void timeDuringWhichTheMachineWasSuspendedCounts() {
         suspendedMillis = NOTICE_MILLIS;
 
-        assertThat(membership.isSure()).isFalse();
+        assertThat(registrationCheck.isSure()).isFalse();
     }
 
     @Test
     void anAnswerIsAsOldAsItsQuestion() {
         simulation.runFor(NOTICE_MILLIS);
         registry.cutOffReplies();
-        membership.isSure();
+        registrationCheck.isSure();
         simulation.runFor(NOTICE_MILLIS);
 
         registry.heal();
         simulation.runReady();
 
-        assertThat(membership.isSure()).isFalse();
+        assertThat(registrationCheck.isSure()).isFalse();
     }
 
     @Test
@@ -98,7 +98,7 @@ class MembershipTest implements Clock {
     void aNewRegistrationDoesNotVouchForTheRolesOfTheOld() {
         registry.expireSession();
         simulation.runFor(NOTICE_MILLIS);
-        var sure = membership.whenSure();
+        var sure = registrationCheck.whenSure();
         simulation.runFor(5000);
         assertThat(sure).isNotDone();
 
@@ -115,7 +115,7 @@ class MembershipTest implements Clock {
         assertThat(writes).isEmpty();
 
         for (int step = 0; step < 5; step++) {
-            simulation.resultOf(membership.whenSure());
+            simulation.resultOf(registrationCheck.whenSure());
             simulation.runFor(1000);
         }
 
@@ -123,7 +123,7 @@ class MembershipTest implements Clock {
     }
 
     private void giveRoles() {
-        membership
+        registrationCheck
                 .observing((caller, request) ->
                         completedFuture(LeaderAndIsrResponse.builder().build()))
                 .handle(

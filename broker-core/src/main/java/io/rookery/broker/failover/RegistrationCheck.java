@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * Nobody evicts it without a challenge and a wait. So if ZooKeeper shows no challenge, the broker is safe for that
  * wait, counted from when it asked. ZooKeeper is asked only while somebody wants to know. Any thread may use it.
  */
-public final class Membership {
+public final class RegistrationCheck {
     /** Less than an ensemble takes to replace a leader that has fallen silent. */
     private static final long QUORUM_MILLIS = 2000;
 
@@ -36,7 +36,7 @@ public final class Membership {
     private volatile Confirmation latest = new Confirmation(NO_EPOCH, 0, 0);
     private volatile long rolesEpoch = NO_EPOCH;
 
-    public Membership(BrokerRegistration registration, Clock clock, Scheduler scheduler) {
+    public RegistrationCheck(BrokerRegistration registration, Clock clock, Scheduler scheduler) {
         this.registration = registration;
         this.clock = clock;
         this.scheduler = scheduler;
