@@ -9,9 +9,9 @@ import io.rookery.protocol.message.LeaderAndIsrResponse;
 import io.rookery.registry.cluster.BrokerRegistration;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -32,7 +32,8 @@ public final class RegistrationCheck {
     private final Scheduler scheduler;
     private final long validMillis;
     private final AtomicBoolean asking = new AtomicBoolean();
-    private final Set<CompletableFuture<Void>> waiters = new LinkedHashSet<>();
+    private final Map<Long, CompletableFuture<Void>> waiters = new LinkedHashMap<>();
+    private long nextWaiter;
     private volatile Confirmation latest = new Confirmation(NO_EPOCH, 0, 0);
     private volatile long rolesEpoch = NO_EPOCH;
 
@@ -58,12 +59,14 @@ public final class RegistrationCheck {
     /** Completes at a moment when {@link #isSure} holds. A caller that stops waiting must cancel it. */
     public CompletableFuture<Void> whenSure() {
         var waiter = new CompletableFuture<Void>();
+        long number;
         synchronized (waiters) {
-            waiters.add(waiter);
+            number = nextWaiter++;
+            waiters.put(number, waiter);
         }
         waiter.whenComplete((sure, cancelled) -> {
             synchronized (waiters) {
-                waiters.remove(waiter);
+                waiters.remove(number);
             }
         });
         wakeWaiters();
@@ -110,7 +113,7 @@ public final class RegistrationCheck {
             if (waiters.isEmpty() || !isSure()) {
                 return;
             }
-            woken = List.copyOf(waiters);
+            woken = List.copyOf(waiters.values());
         }
         for (CompletableFuture<Void> waiter : woken) {
             if (isSure()) {

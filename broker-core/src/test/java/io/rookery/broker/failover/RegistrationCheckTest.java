@@ -32,7 +32,8 @@ class RegistrationCheckTest implements Clock {
             simulation,
             new BrokerInfo(1, List.of(), Optional.empty(), Optional.empty()),
             Optional.of(new BrokerRegistration.Leasing(simulation.random(), 1000, NOTICE_MILLIS)));
-    private final RegistrationCheck registrationCheck = new RegistrationCheck(registration, this, simulation.newScheduler());
+    private final RegistrationCheck registrationCheck =
+            new RegistrationCheck(registration, this, simulation.newScheduler());
     private long suspendedMillis;
 
     @Override

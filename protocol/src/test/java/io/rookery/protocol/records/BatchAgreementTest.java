@@ -21,9 +21,11 @@ class BatchAgreementTest {
             new BatchRules(1 << 20, Optional.empty(), false, Long.MAX_VALUE, Long.MAX_VALUE, false, 1 << 20);
 
     static Stream<Arguments> formats() {
-        return IntStream.rangeClosed(0, RecordBatch.MAGIC).boxed().flatMap(magic -> Stream.of(Codec.values())
-                .filter(codec -> codec != Codec.ZSTD || magic == RecordBatch.MAGIC)
-                .map(codec -> Arguments.of(magic, codec)));
+        return IntStream.rangeClosed(0, RecordBatch.MAGIC)
+                .boxed()
+                .flatMap(magic -> Stream.of(Codec.values())
+                        .filter(codec -> codec != Codec.ZSTD || magic == RecordBatch.MAGIC)
+                        .map(codec -> Arguments.of(magic, codec)));
     }
 
     @ParameterizedTest(name = "format {0}, {1}")

@@ -98,7 +98,8 @@ final class OddBatches {
         if (codec != Codec.LZ4) {
             return CodecStreams.deflate(Compression.of(codec), target);
         }
-        Bits[] options = Stream.of(Bits.BLOCK_INDEPENDENCE, Bits.BLOCK_CHECKSUM, Bits.CONTENT_SIZE, Bits.CONTENT_CHECKSUM)
+        Bits[] options = Stream.of(
+                        Bits.BLOCK_INDEPENDENCE, Bits.BLOCK_CHECKSUM, Bits.CONTENT_SIZE, Bits.CONTENT_CHECKSUM)
                 .filter(option -> option == Bits.BLOCK_INDEPENDENCE || random.nextBoolean())
                 .toArray(Bits[]::new);
         return new LZ4FrameOutputStream(target, LZ4FrameOutputStream.BLOCKSIZE.SIZE_64KB, size, options);
