@@ -48,6 +48,8 @@ final class CopyJob implements AutoCloseable {
         String classPath =
                 target.resolve("classes") + File.pathSeparator + Files.readString(target.resolve("class-path"));
         List<String> command = new ArrayList<>(List.of(
+                "env",
+                "SPARK_LOCAL_IP=127.0.0.1",
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx1g",
                 "-XX:+UseSerialGC",

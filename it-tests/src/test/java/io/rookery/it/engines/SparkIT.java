@@ -1,5 +1,8 @@
 package io.rookery.it.engines;
 
+import io.rookery.it.harness.Patience;
+import io.rookery.it.harness.Child;
+import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.it.harness.CommittedReader;
@@ -21,15 +24,22 @@ class SparkIT {
             try (var job = new CopyJob(cluster, "spark", "io.rookery.it.spark.SparkCopy");
                     CommittedReader output = job.readOutput()) {
                 job.feed(RECORDS_PER_RUN);
-                job.start().result();
+                run(job);
                 assertThat(output.all()).containsExactlyInAnyOrderElementsOf(job.input());
 
                 cluster.kill(cluster.aLeaderOf(CopyJob.INPUT));
                 job.feed(RECORDS_PER_RUN);
-                job.start().result();
+                run(job);
 
                 assertThat(output.all()).containsExactlyInAnyOrderElementsOf(job.input());
             }
         }
+    }
+
+    /** On a busy machine, Spark's start alone can take as long as the usual limit. */
+    private static void run(CopyJob job) throws IOException {
+        Child spark = job.start();
+        Patience.waitFor("the end of the query").atMost(Patience.LIMIT.multipliedBy(4)).until(() -> !spark.isAlive());
+        assertThat(spark.exitCode()).as(spark::errors).isZero();
     }
 }
