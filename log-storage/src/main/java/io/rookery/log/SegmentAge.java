@@ -40,6 +40,7 @@ final class SegmentAge {
 
     boolean firstOlderThan(long millis) throws IOException {
         long first = search.firstTimestamp();
-        return first >= 0 && first <= latestCredibleMillis ? nowMillis - first > millis : allOlderThan(millis);
+        boolean credible = first >= 0 && first <= latestCredibleMillis;
+        return credible ? nowMillis - first > millis : allOlderThan(millis);
     }
 }

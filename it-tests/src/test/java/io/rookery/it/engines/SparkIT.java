@@ -1,12 +1,12 @@
 package io.rookery.it.engines;
 
-import io.rookery.it.harness.Patience;
-import io.rookery.it.harness.Child;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.it.harness.Child;
 import io.rookery.it.harness.CommittedReader;
+import io.rookery.it.harness.Patience;
 import io.rookery.it.harness.ProcessCluster;
+import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
@@ -39,7 +39,9 @@ class SparkIT {
     /** On a busy machine, Spark's start alone can take as long as the usual limit. */
     private static void run(CopyJob job) throws IOException {
         Child spark = job.start();
-        Patience.waitFor("the end of the query").atMost(Patience.LIMIT.multipliedBy(4)).until(() -> !spark.isAlive());
+        Patience.waitFor("the end of the query")
+                .atMost(Patience.LIMIT.multipliedBy(4))
+                .until(() -> !spark.isAlive());
         assertThat(spark.exitCode()).as(spark::errors).isZero();
     }
 }
