@@ -71,7 +71,7 @@ class TopicStoresTest {
         assertThat(simulation.resultOf(configs.read(ConfigEntity.topic("orders"))))
                 .isEqualTo(Map.of("retention.ms", "5"));
         assertThat(simulation.resultOf(configs.read(ConfigEntity.topic("absent"))))
-                .isEmpty();
+                .isEqualTo(ConfigStore.KEEP_EVERYTHING);
         assertThat(simulation.resultOf(topics.readId("orders"))).contains(ID);
         assertThat(simulation.resultOf(topics.readId("absent"))).isEmpty();
     }
