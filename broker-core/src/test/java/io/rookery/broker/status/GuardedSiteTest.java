@@ -16,9 +16,11 @@ import io.rookery.runtime.Simulation;
 import io.rookery.runtime.StartupException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
@@ -69,6 +71,18 @@ class GuardedSiteTest {
                 .asString()
                 .startsWith("login-failed user='ann'")
                 .doesNotContain("hunter2");
+    }
+
+    @Test
+    void aDeletedUsersNextRequestIsRefused() {
+        Set<String> users = new HashSet<>(Set.of("ann"));
+        GuardedSite site =
+                site(OpenRoutes.HEALTH, Optional.of(passwords.and((user, password) -> users.contains(user))));
+        assertThat(statusOf(site, withPassword("ann", "ann-secret"))).isEqualTo(200);
+
+        users.clear();
+
+        assertThat(statusOf(site, withPassword("ann", "ann-secret"))).isEqualTo(401);
     }
 
     @Test
