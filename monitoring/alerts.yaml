@@ -57,6 +57,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has no connection to ZooKeeper."
           description: "Check the ensemble, and the network to it."
+      - alert: RookeryZooKeeperRejected
+        expr: rookery_zookeeper_rejected == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} has found ZooKeeper empty, foreign or out of date."
+          description: "Its log says which. Give ZooKeeper its data back, or run 'rookery znodes restore'."
       - alert: RookeryZooKeeperSessionExpired
         expr: increase(rookery_zookeeper_session_expirations_total[15m]) > 0
         labels: {severity: warning}

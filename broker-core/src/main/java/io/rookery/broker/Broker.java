@@ -3,6 +3,8 @@ package io.rookery.broker;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.broker.backup.LocalCopies;
+import io.rookery.broker.backup.MetadataBackup;
 import io.rookery.broker.config.StoredBrokerSettings;
 import io.rookery.broker.failover.FailoverConfig;
 import io.rookery.broker.failover.Lookout;
@@ -52,6 +54,7 @@ final class Broker {
     private final Ports ports;
     private final LinkSecurity security;
     private final LogManager logs;
+    private final MetadataBackup backup;
     private final BrokerRegistration registration;
     private final Services services;
     private final Optional<Lookout> lookout;
@@ -64,7 +67,9 @@ final class Broker {
             Identity identity,
             Ports ports,
             LinkSecurity security,
-            LogManager logs) {
+            LogManager logs,
+            MetadataBackup backup) {
+        this.backup = backup;
         this.settings = settings;
         this.world = world;
         this.identity = identity;
@@ -79,7 +84,7 @@ final class Broker {
                 self(),
                 failover.map(config -> new BrokerRegistration.Leasing(
                         world.environment().random(), config.answerMillis(), config.noticeMillis())));
-        this.services = new Services(settings, inForce, world, identity, security, logs, registration);
+        this.services = new Services(settings, inForce, world, identity, security, logs, backup, registration);
         this.lookout = failover.map(config -> new Lookout(
                 config,
                 world.registry(),
@@ -89,6 +94,8 @@ final class Broker {
                 services.vitals().meters()::countEviction));
         registration.onLoss(() -> services.queue().run(services.replicas()::stepDown));
         inForce.onChange(changed -> logs.configure(new ModuleConfigs(changed).storage()));
+        backup.verifier().onRejected(this::holdStill);
+        backup.verifier().restored().thenAccept(halted::complete);
         limitConnections(inForce.current());
         inForce.onChange(this::limitConnections);
     }
@@ -111,22 +118,33 @@ final class Broker {
         return CompletableFuture.supplyAsync(
                         () -> LogDirectories.lock(world.disk(), settings.logDirectories()),
                         world.scheduler().workers())
-                .thenCompose(directories -> completedFuture(directories)
-                        .thenCompose(locked -> load(settings, world, locked))
-                        .whenComplete((broker, failure) -> {
-                            if (failure != null) {
-                                directories.close();
-                            }
-                        }))
-                .thenCompose(Broker::join);
+                .thenCompose(directories -> {
+                    var backup = new MetadataBackup(
+                            new LocalCopies(world.disk(), settings.logDirectories()),
+                            world.registry(),
+                            settings.zooKeeperConnect(),
+                            world.environment());
+                    return backup.untilRestored(completedFuture(directories)
+                            .thenCompose(locked -> load(settings, world, locked, backup))
+                            .whenComplete((broker, failure) -> {
+                                if (failure != null) {
+                                    directories.close();
+                                }
+                            })
+                            .thenCompose(Broker::join));
+                });
     }
 
-    private static CompletionStage<Broker> load(BrokerSettings settings, World world, LogDirectories directories) {
+    private static CompletionStage<Broker> load(
+            BrokerSettings settings, World world, LogDirectories directories, MetadataBackup backup) {
         // Bound first, so that a port in use is found before anything is written.
         var ports = new Ports(settings, world);
         var broker = new CompletableFuture<Broker>();
         StorageListener listener = new StorageEvents(broker);
-        return Identity.establish(settings, directories, world)
+        return backup.verifyZooKeeper()
+                .thenCompose(verified -> Identity.establish(settings, directories, world))
+                .thenCompose(identity -> backup.mergeIfRestored(identity.brokerId(), directories.partitions())
+                        .thenApply(merged -> identity))
                 .thenCompose(identity -> new StoredBrokerSettings(
                                 new ConfigStore(world.registry()), identity.brokerId())
                         .load(settings)
@@ -135,7 +153,7 @@ final class Broker {
                                 .thenCompose(security -> loadLogs(inForce, world, directories, listener)
                                         .thenCompose(logs -> {
                                             broker.complete(new Broker(
-                                                    settings, inForce, world, identity, ports, security, logs));
+                                                    settings, inForce, world, identity, ports, security, logs, backup));
                                             return broker;
                                         }))));
     }
@@ -167,6 +185,7 @@ final class Broker {
         return services.watchSettings()
                 .thenCompose(watching -> {
                     security.start();
+                    backup.startCopying(id(), services.metadata());
                     ports.accept(services::securityOf, services::newSession);
                     return registration.register();
                 })
@@ -229,7 +248,9 @@ final class Broker {
 
     /** The broker leaves the cluster before it closes its ports, and closes those before its logs. */
     CompletionStage<Void> stop(boolean handOver) {
-        CompletionStage<Void> handedOver = handOver && settings.get(ClusterSettings.CONTROLLED_SHUTDOWN)
+        CompletionStage<Void> handedOver = handOver
+                        && settings.get(ClusterSettings.CONTROLLED_SHUTDOWN)
+                        && backup.verifier().trouble().isEmpty()
                 ? services.handover().run()
                 : completedFuture(null);
         return handedOver
@@ -238,6 +259,7 @@ final class Broker {
                 .thenCompose(done -> registration.close())
                 .thenCompose(done -> ports.close())
                 .thenCompose(done -> services.close())
+                .thenCompose(done -> backup.close(true))
                 .thenCompose(done -> logs.shutdown())
                 .thenRun(() -> LOG.info("Broker {} has stopped", id()));
     }
@@ -249,8 +271,16 @@ final class Broker {
                 .thenCompose(done -> services.controller().close())
                 .thenCompose(done -> registration.close())
                 .thenCompose(done -> services.close())
+                .thenCompose(done -> backup.close(false))
                 .thenCompose(done -> logs.abandon())
                 .thenRun(() -> LOG.info("Broker {} was killed", id()));
+    }
+
+    /** A controller that uses the rejected ZooKeeper must not be obeyed, and settings may be about to change. */
+    private void holdStill(CompletionStage<Void> untilAccepted) {
+        logs.pauseCleanup(true);
+        services.queue().submit(() -> untilAccepted);
+        untilAccepted.thenRun(() -> logs.pauseCleanup(false));
     }
 
     private void limitConnections(BrokerSettings current) {

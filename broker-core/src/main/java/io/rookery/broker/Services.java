@@ -3,6 +3,7 @@ package io.rookery.broker;
 import io.rookery.broker.access.AccessService;
 import io.rookery.broker.api.Features;
 import io.rookery.broker.api.Router;
+import io.rookery.broker.backup.MetadataBackup;
 import io.rookery.broker.config.ConfigApis;
 import io.rookery.broker.config.Refresher;
 import io.rookery.broker.config.StoredBrokerSettings;
@@ -77,6 +78,7 @@ final class Services {
     private final World world;
     private final Identity identity;
     private final LinkSecurity security;
+    private final MetadataBackup backup;
     private final MetadataCache metadata = new MetadataCache();
     private final Features features = new Features();
     private final ControlQueue queue;
@@ -100,6 +102,7 @@ final class Services {
             Identity identity,
             LinkSecurity security,
             LogManager logs,
+            MetadataBackup backup,
             BrokerRegistration registration) {
         LongSupplier brokerEpoch = registration::epoch;
         this.settings = settings;
@@ -107,6 +110,7 @@ final class Services {
         this.world = world;
         this.identity = identity;
         this.security = security;
+        this.backup = backup;
         int id = identity.brokerId();
         var configs = new ModuleConfigs(settings);
         var rules = new SettingsRules(inForce);
@@ -138,7 +142,8 @@ final class Services {
                 controller,
                 transactions.coordinator(),
                 logs,
-                world.registry());
+                world.registry(),
+                backup.verifier()::trouble);
         var produce = new ProduceContext(
                 replicas.replicas(),
                 transactions.gate(),
@@ -201,7 +206,7 @@ final class Services {
                 Api.LEADER_AND_ISR,
                 LeaderAndIsrRequest.class,
                 registrationCheck.observing(new LeaderAndIsrHandler(
-                        queue, replicas, topics, strays, metadata, settings.interBrokerListener())));
+                        queue, replicas, topics, strays, backup::include, metadata, settings.interBrokerListener())));
         router.add(
                 Api.UPDATE_METADATA, UpdateMetadataRequest.class, new UpdateMetadataHandler(queue, metadata, strays));
         router.add(

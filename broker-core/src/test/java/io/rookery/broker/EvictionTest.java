@@ -70,7 +70,7 @@ class EvictionTest {
 
     @Test
     void aBrokerProbesOnlyTwoOthersAndYetARunOfDeadOnesIsFound() {
-        cluster.start(IntStream.rangeClosed(1, 8).toArray());
+        cluster.start(IntStream.rangeClosed(1, 8).toArray()).settle();
         List<Integer> accusers = new ArrayList<>();
         for (int id : cluster.running()) {
             cluster.session(id).beforeWrite(operations -> accusers.add(id));
@@ -88,7 +88,7 @@ class EvictionTest {
 
     @Test
     void anIdleClusterWritesNothingToZooKeeper() {
-        cluster.start(1, 2, 3);
+        cluster.start(1, 2, 3).settle();
         List<Object> writes = new ArrayList<>();
         cluster.running().forEach(id -> cluster.session(id).beforeWrite(writes::add));
 

@@ -59,6 +59,7 @@ class LostZnodesTest {
     @Test
     void topicThatIsCreatedAgainAfterItsNodeWasDeletedLeavesTheOldRecordsAside() {
         List.of(1, 2, 3).forEach(cluster::stop);
+        cluster.settle();
         cluster.zooKeeper.delete(TOPIC);
         cluster.simulation.runFor(100);
         client.send(

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.rookery.broker.backup.LocalCopies;
 import io.rookery.broker.config.LogLevels;
 import io.rookery.broker.metrics.Vitals;
 import io.rookery.broker.settings.BrokerSettings;
@@ -14,6 +15,8 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.registry.MemoryRegistry;
 import io.rookery.registry.MemoryZooKeeper;
+import io.rookery.registry.backup.MetadataCopy;
+import io.rookery.registry.backup.Restore;
 import io.rookery.runtime.DiskFile;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.MemoryDisk;
@@ -32,6 +35,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Whole brokers on one thread, with fakes of time, threads, disks, the network and ZooKeeper. */
 public final class SimulatedCluster {
@@ -99,6 +103,11 @@ public final class SimulatedCluster {
         return this;
     }
 
+    /** Waits until every broker has saved the latest changes in its copy of the metadata. */
+    void settle() {
+        simulation.runFor(2500);
+    }
+
     public CompletionStage<Broker> launch(int id) {
         Map<String, String> own = new TreeMap<>(settings);
         own.put("broker.id", String.valueOf(id));
@@ -134,6 +143,21 @@ public final class SimulatedCluster {
 
     Broker broker(int id) {
         return running.get(id).broker().join();
+    }
+
+    /** What the broker has saved on its disk. */
+    public Optional<MetadataCopy> metadataCopy(int broker) {
+        return new LocalCopies(
+                        disk(broker),
+                        Stream.of(settings.get("log.dirs").split(","))
+                                .map(Path::of)
+                                .toList())
+                .readNewest();
+    }
+
+    /** As {@code rookery znodes restore} does, once it has found that ZooKeeper needs it. */
+    public CompletionStage<Void> restore(MetadataCopy copy) {
+        return new Restore(zooKeeper.connect(), copy).run(simulation.wallMillis());
     }
 
     public Vitals vitals(int broker) {

@@ -19,6 +19,7 @@ final class Cleaners {
     private StorageConfig.Cleaner config;
     private CompletionStage<Void> replaced = completedFuture(null);
     private boolean stopped;
+    private boolean paused;
 
     Cleaners(StorageConfig.Cleaner config, Services services, Collection<LocalLog> logs) {
         this.config = config;
@@ -27,7 +28,7 @@ final class Cleaners {
     }
 
     synchronized void start() {
-        for (int share = 0; !stopped && config.enabled() && share < config.threads(); share++) {
+        for (int share = 0; !stopped && !paused && config.enabled() && share < config.threads(); share++) {
             if (share == lanes.size()) {
                 lanes.add(services.scheduler().lane("log-cleaner"));
             }
@@ -40,8 +41,17 @@ final class Cleaners {
     synchronized void configure(StorageConfig.Cleaner next) {
         if (!next.equals(config)) {
             config = next;
-            replaced = replaced.thenCompose(done -> stopRunning()).thenRun(this::start);
+            restart();
         }
+    }
+
+    synchronized void pause(boolean pause) {
+        paused = pause;
+        restart();
+    }
+
+    private void restart() {
+        replaced = replaced.thenCompose(done -> stopRunning()).thenRun(this::start);
     }
 
     synchronized CompletionStage<List<Void>> stop() {

@@ -29,6 +29,7 @@ final class Housekeeping {
     private final Cleaners cleaners;
     private final List<Timer> timers = new CopyOnWriteArrayList<>();
     private volatile long producerExpiryMillis;
+    private volatile boolean cleanupPaused;
 
     Housekeeping(
             StorageConfig config,
@@ -76,6 +77,11 @@ final class Housekeeping {
         services.producers().limitTo(next.producerExpiry().maxIds());
     }
 
+    void pauseCleanup(boolean pause) {
+        cleanupPaused = pause;
+        cleaners.pause(pause);
+    }
+
     CompletionStage<List<Void>> stop() {
         timers.forEach(Timer::cancel);
         return cleaners.stop();
@@ -93,6 +99,9 @@ final class Housekeeping {
     private void applyRetention(LogDirectory directory) {
         var deleted = new AtomicInteger();
         for (LocalLog log : directory.currentLogs()) {
+            if (cleanupPaused) {
+                break;
+            }
             if (!log.state.claimed) {
                 continue;
             }

@@ -94,6 +94,11 @@ public final class LogDirectories implements AutoCloseable {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
+    /** Those that have a log here. */
+    public Set<TopicPartition> partitions() {
+        return directories.stream().flatMap(LockedDirectory::allPartitions).collect(Collectors.toSet());
+    }
+
     /** Refuses directories of another broker. */
     public void requireBroker(int brokerId) {
         directories.forEach(directory -> directory.owner().requireBroker(brokerId));

@@ -133,6 +133,11 @@ public final class LogManager {
         return strays;
     }
 
+    /** Suspends retention and compaction, or lets them go on. */
+    public void pauseCleanup(boolean pause) {
+        housekeeping.pauseCleanup(pause);
+    }
+
     public DirectoryMoves moves() {
         return moves;
     }

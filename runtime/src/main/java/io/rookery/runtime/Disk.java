@@ -21,6 +21,9 @@ public interface Disk {
     /** Opens a file, which is created or emptied. */
     DiskFile create(Path file) throws IOException;
 
+    /** Creates a file that only this user can read or write. It must not exist. */
+    DiskFile createPrivate(Path file) throws IOException;
+
     Optional<Status> status(Path path) throws IOException;
 
     void setModifiedMillis(Path file, long wallMillis) throws IOException;
@@ -61,11 +64,25 @@ public interface Disk {
 
     /** Writes a small file so that a crash leaves the old content or the new. The caller syncs the directory. */
     default void replace(Path path, byte[] content) throws IOException {
-        Path temporary = path.resolveSibling(path.getFileName() + ".tmp");
-        try (DiskFile file = create(temporary)) {
+        fill(create(temporary(path)), content);
+        rename(temporary(path), path);
+    }
+
+    /** As {@link #replace}, for a file that only this user may read. */
+    default void replacePrivate(Path path, byte[] content) throws IOException {
+        delete(temporary(path));
+        fill(createPrivate(temporary(path)), content);
+        rename(temporary(path), path);
+    }
+
+    private static Path temporary(Path path) {
+        return path.resolveSibling(path.getFileName() + ".tmp");
+    }
+
+    private static void fill(DiskFile file, byte[] content) throws IOException {
+        try (file) {
             file.write(ByteBuffer.wrap(content), 0);
             file.sync();
         }
-        rename(temporary, path);
     }
 }

@@ -98,6 +98,11 @@ public final class MemoryDisk implements Disk {
     }
 
     @Override
+    public DiskFile createPrivate(Path file) throws IOException {
+        return create(file);
+    }
+
+    @Override
     public synchronized DiskFile create(Path file) throws IOException {
         begin(Operation.CREATE, file);
         takeDescriptor();

@@ -3,6 +3,7 @@ package io.rookery.registry;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,18 @@ public interface Registry extends AutoCloseable {
         return children(path, null);
     }
 
+    /**
+     * Tells the listener the path of each node at or below this one that is created, set or deleted. The watch lasts
+     * as long as the session, but misses what happens while there is no connection. Equal listeners count as one.
+     */
+    CompletionStage<Void> watchTree(String path, Consumer<String> listener);
+
+    /**
+     * From now on each connection, the present one included, is used only once it has passed the check. Until then
+     * requests wait, as they do in an outage.
+     */
+    void checkConnections(ConnectionCheck check);
+
     /** A server of an ensemble can lag. Reads that follow this stage see every write that was answered before the call. */
     CompletionStage<Void> catchUp();
 
@@ -52,7 +65,7 @@ public interface Registry extends AutoCloseable {
     /** The time-out that the server granted. */
     int sessionTimeoutMillis();
 
-    /** Whether the session has a connection just now. */
+    /** Whether the session has a connection just now, and that has passed its check. */
     boolean isConnected();
 
     /** Ends the session, and with it the ephemeral nodes. */

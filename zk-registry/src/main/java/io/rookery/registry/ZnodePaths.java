@@ -2,6 +2,7 @@ package io.rookery.registry;
 
 import io.rookery.protocol.TopicPartition;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Where things are in ZooKeeper. All but {@code /rookery} is Kafka's layout. */
 public final class ZnodePaths {
@@ -30,6 +31,10 @@ public final class ZnodePaths {
     public static final String DECOY_SECRET = "/rookery/decoy_secret";
     public static final String LEASES = "/rookery/leases";
     public static final String REMOVALS = "/rookery/removals";
+    public static final String SEEN_MARKERS = "/rookery/seen";
+    public static final String AWAITED_BROKERS = "/rookery/awaited_brokers";
+    public static final String ACLS = "/kafka-acl";
+    public static final String EXTENDED_ACLS = "/kafka-acl-extended";
 
     /** The nodes that every broker expects to find, parents first. */
     public static final List<String> BASE = List.of(
@@ -52,6 +57,30 @@ public final class ZnodePaths {
             LOG_DIRECTORY_NOTICES);
 
     private ZnodePaths() {}
+
+    /** The root is its own parent. */
+    public static String parent(String path) {
+        return path.substring(0, Math.max(1, path.lastIndexOf('/')));
+    }
+
+    /** Nearest first, and without the root. */
+    public static List<String> ancestors(String path) {
+        return Stream.iterate(parent(path), ancestor -> !ancestor.equals("/"), ZnodePaths::parent)
+                .toList();
+    }
+
+    public static String name(String path) {
+        return path.substring(path.lastIndexOf('/') + 1);
+    }
+
+    /** Whether the path is the top, or below it. */
+    public static boolean isWithin(String path, String top) {
+        return path.startsWith(top) && (path.length() == top.length() || path.charAt(top.length()) == '/');
+    }
+
+    public static String seenMarker(int brokerId) {
+        return SEEN_MARKERS + "/" + brokerId;
+    }
 
     public static String broker(int id) {
         return BROKER_IDS + "/" + id;

@@ -35,6 +35,9 @@ public final class MemoryRegistry implements Registry {
     private Predicate<List<Operation>> losesReply = operations -> false;
     private Consumer<List<Operation>> beforeWrite = operations -> {};
     private Timer expiry = Timer.NONE;
+    private @Nullable ConnectionCheck check;
+    private long connection;
+    private boolean admitted = true;
     private long session;
     private boolean cutOff;
     private boolean requestsPass;
@@ -84,10 +87,13 @@ public final class MemoryRegistry implements Registry {
     }
 
     public void heal() {
+        boolean reconnects = cutOff;
         cutOff = false;
         expiry.cancel();
         deliveries.forEach(held -> inbound.execute(() -> runNext(deliveries)));
-        requests.forEach(held -> outbound.execute(() -> runNext(requests)));
+        if (reconnects) {
+            checkConnection();
+        }
     }
 
     /** The next write that touches a path with this prefix is applied, loses its reply and is sent again. */
@@ -107,14 +113,7 @@ public final class MemoryRegistry implements Registry {
             if (watch != null) {
                 server.watchData(path, new Watch(this, session, watch));
             }
-            return server.node(path)
-                    .map(node -> new Znode(
-                            path,
-                            node.text(),
-                            node.version(),
-                            node.createdZxid(),
-                            node.modifiedZxid(),
-                            owner(node.owner())));
+            return server.read(path, this::owner);
         });
     }
 
@@ -131,6 +130,20 @@ public final class MemoryRegistry implements Registry {
             }
             return server.children(path);
         });
+    }
+
+    @Override
+    public CompletionStage<Void> watchTree(String path, Consumer<String> listener) {
+        return request(() -> {
+            server.watchTree(new MemoryZooKeeper.TreeWatch(this, session, path, listener));
+            return null;
+        });
+    }
+
+    @Override
+    public void checkConnections(ConnectionCheck next) {
+        check = next;
+        checkConnection();
     }
 
     @Override
@@ -161,7 +174,7 @@ public final class MemoryRegistry implements Registry {
 
     @Override
     public boolean isConnected() {
-        return !cutOff && !closed;
+        return !cutOff && !closed && admitted;
     }
 
     @Override
@@ -207,16 +220,55 @@ public final class MemoryRegistry implements Registry {
     }
 
     private void runNext(Queue<Runnable> queue) {
-        boolean passes = !cutOff || (requestsPass && queue == requests);
+        boolean passes = queue == requests ? admitted && (!cutOff || requestsPass) : !cutOff;
         if (passes && !closed && !queue.isEmpty()) {
             queue.remove().run();
         }
     }
 
-    private void replaceSession() {
+    void replaceSession() {
         expiry.cancel();
         openSession();
         deliver(() -> expiryListeners.forEach(Runnable::run));
+        checkConnection();
+    }
+
+    private void checkConnection() {
+        long own = ++connection;
+        admitted = check == null;
+        if (admitted) {
+            sendHeld();
+            return;
+        }
+        deliver(() -> {
+            if (own == connection) {
+                check.admit(path -> readUnchecked(own, path)).thenRun(() -> {
+                    if (own == connection) {
+                        admitted = true;
+                        sendHeld();
+                    }
+                });
+            }
+        });
+    }
+
+    private CompletionStage<Optional<Znode>> readUnchecked(long own, String path) {
+        var result = new CompletableFuture<Optional<Znode>>();
+        outbound.execute(() -> {
+            Optional<Znode> node = server.read(path, this::owner);
+            deliver(() -> {
+                if (own == connection) {
+                    result.complete(node);
+                } else {
+                    result.completeExceptionally(new RegistryClosedException());
+                }
+            });
+        });
+        return result;
+    }
+
+    private void sendHeld() {
+        requests.forEach(held -> outbound.execute(() -> runNext(requests)));
     }
 
     private void openSession() {

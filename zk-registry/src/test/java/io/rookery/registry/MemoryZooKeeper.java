@@ -1,5 +1,7 @@
 package io.rookery.registry;
 
+import static io.rookery.registry.ZnodePaths.parent;
+
 import io.rookery.registry.Outcome.Status;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Simulation;
@@ -12,7 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A ZooKeeper server on a {@link Simulation}. Tests may also read and write it directly, with no session. */
@@ -24,14 +29,33 @@ public final class MemoryZooKeeper {
 
     record Watch(MemoryRegistry client, long session, Runnable action) {}
 
+    record TreeWatch(MemoryRegistry client, long session, String top, Consumer<String> listener) {}
+
+    /** The server's files at one moment. */
+    public static final class Backup {
+        private final Map<String, Node> nodes;
+        private final Map<String, Long> childrenZxids;
+        private final long zxid;
+
+        private Backup(Map<String, Node> nodes, Map<String, Long> childrenZxids, long zxid) {
+            this.nodes = new TreeMap<>(nodes);
+            this.childrenZxids = Map.copyOf(childrenZxids);
+            this.zxid = zxid;
+        }
+    }
+
     private final Simulation simulation;
     private final Scheduler scheduler;
     private final Map<String, Node> nodes = new HashMap<>(Map.of("/", new Node("", 0, 0, 0, 0)));
     private final Map<String, Set<String>> childNames = new HashMap<>();
     private final Map<String, Set<Watch>> dataWatches = new HashMap<>();
     private final Map<String, Set<Watch>> childWatches = new HashMap<>();
+    private final Map<String, Long> childrenZxids = new HashMap<>();
+    private final Set<TreeWatch> treeWatches = new LinkedHashSet<>();
+    private final Set<MemoryRegistry> clients = new LinkedHashSet<>();
     private int sessionTimeoutMillis = SESSION_TIMEOUT_MILLIS;
     private long zxid;
+    private long sequence;
     private long sessionsOpened;
 
     public MemoryZooKeeper(Simulation simulation) {
@@ -49,7 +73,48 @@ public final class MemoryZooKeeper {
 
     /** A client whose answers arrive on a lane of the given process, and so stop when that is closed. */
     public MemoryRegistry connect(Scheduler process) {
-        return new MemoryRegistry(this, scheduler, process.lane("zookeeper"));
+        var client = new MemoryRegistry(this, scheduler, process.lane("zookeeper"));
+        clients.add(client);
+        return client;
+    }
+
+    public Backup backUp() {
+        return new Backup(nodes, childrenZxids, zxid);
+    }
+
+    /** The server comes back without its files. */
+    public void wipe() {
+        rollBackTo(new Backup(Map.of("/", new Node("", 0, 0, 0, 0)), Map.of(), 0), false);
+    }
+
+    /**
+     * The server comes back with older files, whose ephemeral nodes stay for one session time-out.
+     *
+     * @param zxidsGoOn as in an ensemble, whose next election lifts new zxids above those that were lost
+     */
+    public void rollBackTo(Backup backup, boolean zxidsGoOn) {
+        List.of(nodes, childNames, childrenZxids, dataWatches, childWatches).forEach(Map::clear);
+        treeWatches.clear();
+        backup.nodes.forEach((path, node) -> {
+            if (path.equals("/")) {
+                nodes.put(path, node);
+            } else {
+                store(path, node);
+            }
+        });
+        childrenZxids.putAll(backup.childrenZxids);
+        zxid = zxidsGoOn ? Math.max(zxid, backup.zxid) : backup.zxid;
+        backup.nodes.values().stream()
+                .map(Node::owner)
+                .filter(owner -> owner != 0)
+                .distinct()
+                .forEach(owner -> scheduler.after(sessionTimeoutMillis, () -> endSession(owner)));
+        clients.forEach(MemoryRegistry::replaceSession);
+    }
+
+    /** Rises with every write. */
+    public long zxid() {
+        return zxid;
     }
 
     public Optional<String> text(String path) {
@@ -88,6 +153,7 @@ public final class MemoryZooKeeper {
     }
 
     void endSession(long session) {
+        treeWatches.removeIf(watch -> watch.session() == session);
         List<Operation> deletions = nodes.entrySet().stream()
                 .filter(entry -> entry.getValue().owner() == session)
                 .map(Map.Entry::getKey)
@@ -99,6 +165,23 @@ public final class MemoryZooKeeper {
 
     Optional<Node> node(String path) {
         return Optional.ofNullable(nodes.get(path));
+    }
+
+    Optional<Znode> read(String path, LongFunction<Znode.Owner> owners) {
+        return node(path)
+                .map(node -> new Znode(
+                        path,
+                        node.text(),
+                        node.version(),
+                        node.createdZxid(),
+                        node.modifiedZxid(),
+                        owners.apply(node.owner()),
+                        childNames.getOrDefault(path, Set.of()).size(),
+                        childrenZxids.getOrDefault(path, node.createdZxid())));
+    }
+
+    void watchTree(TreeWatch watch) {
+        treeWatches.add(watch);
     }
 
     void watchData(String path, Watch watch) {
@@ -118,7 +201,7 @@ public final class MemoryZooKeeper {
         List<Integer> versions = new ArrayList<>();
         for (Operation operation : operations) {
             String path = operation.kind() == Operation.Kind.CREATE_SEQUENTIAL
-                    ? operation.path() + "%010d".formatted(zxid)
+                    ? operation.path() + "%010d".formatted(++sequence)
                     : operation.path();
             Node before = nodes.get(path);
             Status status = judge(operation, path, before);
@@ -184,7 +267,18 @@ public final class MemoryZooKeeper {
 
     private void notifyWatchers(String path, boolean cameOrWent) {
         fire(dataWatches.remove(path));
+        for (TreeWatch watch : treeWatches) {
+            if (ZnodePaths.isWithin(path, watch.top())) {
+                watch.client()
+                        .fire(new Watch(
+                                watch.client(),
+                                watch.session(),
+                                () -> watch.listener().accept(path)));
+            }
+        }
         if (cameOrWent) {
+            childrenZxids.remove(path);
+            childrenZxids.put(parent(path), zxid);
             fire(childWatches.remove(path));
             fire(childWatches.remove(parent(path)));
         }
@@ -194,9 +288,5 @@ public final class MemoryZooKeeper {
         if (watches != null) {
             watches.forEach(watch -> watch.client().fire(watch));
         }
-    }
-
-    private static String parent(String path) {
-        return path.substring(0, Math.max(1, path.lastIndexOf('/')));
     }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -119,6 +120,51 @@ public abstract class RegistryContract {
         resultOf(registry.read("/a/b", watch));
         write(registry, Operation.delete("/a/b", 0));
         assertThat(changes).hasValue(3);
+    }
+
+    @Test
+    void aTreeWatchReportsEveryChangeBelowItsTop() {
+        Registry registry = connect();
+        List<String> changed = new CopyOnWriteArrayList<>();
+        resultOf(registry.watchTree("/a", changed::add));
+
+        write(registry, Operation.create("/a", ""), Operation.create("/ab", ""));
+        write(registry, Operation.create("/a/b", ""));
+        write(registry, Operation.set("/a/b", "new", 0));
+        write(registry, Operation.delete("/a/b", 1));
+
+        assertThat(changed).containsExactly("/a", "/a/b", "/a/b", "/a/b");
+    }
+
+    @Test
+    void aNodeTellsWhenItsChildrenLastChanged() {
+        Registry registry = connect();
+        write(registry, Operation.create("/a", ""), Operation.create("/a/b", ""), Operation.create("/a/c", ""));
+
+        write(registry, Operation.delete("/a/b", 0), Operation.create("/marker", ""));
+
+        assertThat(read(registry, "/a").childCount()).isEqualTo(1);
+        assertThat(read(registry, "/a").childrenZxid())
+                .isEqualTo(read(registry, "/marker").createdZxid());
+    }
+
+    @Test
+    void requestsWaitUntilTheConnectionHasPassedItsCheck() {
+        Registry registry = connect();
+        write(registry, Operation.create("/a", ""));
+        var asked = new CompletableFuture<ConnectionCheck.Reader>();
+        var verdict = new CompletableFuture<Void>();
+        registry.checkConnections(reader -> {
+            asked.complete(reader);
+            return verdict;
+        });
+
+        var held = registry.write(List.of(Operation.delete("/a", 0)));
+
+        assertThat(resultOf(resultOf(asked).read("/a"))).isPresent();
+        assertThat(registry.isConnected()).isFalse();
+        verdict.complete(null);
+        assertThat(resultOf(held).isApplied()).isTrue();
     }
 
     @Test

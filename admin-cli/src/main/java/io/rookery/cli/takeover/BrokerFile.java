@@ -10,8 +10,10 @@ import io.rookery.cli.console.Logging;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryException;
 import io.rookery.registry.cluster.ClusterStore;
+import io.rookery.registry.curator.CuratorRegistry;
 import io.rookery.runtime.Stages;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
@@ -23,8 +25,11 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The settings of a broker, through which these commands reach its cluster's ZooKeeper. */
-final class BrokerFile {
-    private static final long PATIENCE_SECONDS = 60;
+public final class BrokerFile {
+    /** For reading or writing all the znodes of a large cluster. */
+    public static final Duration LONG_PATIENCE = Duration.ofMinutes(10);
+
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
 
     @Parameters(paramLabel = "FILE", description = "The server.properties of a broker, Kafka's or Rookery's.")
     Path file;
@@ -40,7 +45,7 @@ final class BrokerFile {
     }
 
     /** A setting that blocks a takeover need not keep anybody from looking at the cluster. */
-    BrokerSettings settings() {
+    public BrokerSettings settings() {
         return review().settings().orElseGet(() -> BrokerSettings.load(file, overrides));
     }
 
@@ -57,11 +62,18 @@ final class BrokerFile {
     }
 
     static <T> T ask(BrokerSettings settings, Function<Registry, CompletionStage<T>> question) {
+        return ask(settings, PATIENCE, question);
+    }
+
+    public static <T> T ask(
+            BrokerSettings settings,
+            Duration patience,
+            Function<? super CuratorRegistry, CompletionStage<T>> question) {
         Logging.showOnlyTrouble();
-        try (Registry registry = BrokerServer.connectToZooKeeper(settings)) {
+        try (CuratorRegistry registry = BrokerServer.connectToZooKeeper(settings)) {
             return question.apply(registry)
                     .toCompletableFuture()
-                    .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+                    .orTimeout(patience.toSeconds(), TimeUnit.SECONDS)
                     .join();
         } catch (CompletionException failure) {
             Throwable cause = Stages.cause(failure);

@@ -20,11 +20,12 @@ import picocli.CommandLine.Parameters;
 /** {@code rookery znodes}. */
 @Command(
         name = "znodes",
-        header = "Change who may read and write a cluster's znodes.",
+        header = "Back up, restore or secure a cluster's znodes.",
         synopsisSubcommandLabel = "VERB",
-        subcommands = {ZnodesCommand.Secure.class, ZnodesCommand.Open.class},
+        subcommands = {BackupCommand.class, RestoreCommand.class, ZnodesCommand.Secure.class, ZnodesCommand.Open.class},
         footer = {"%nExample:", "  rookery znodes secure server.properties"})
 public final class ZnodesCommand {
+
     @Command(
             name = "secure",
             header = "Give the existing znodes to the brokers' identity.",

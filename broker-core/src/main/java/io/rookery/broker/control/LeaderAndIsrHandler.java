@@ -15,6 +15,7 @@ import io.rookery.protocol.message.LeaderAndIsrResponse;
 import io.rookery.replication.ReplicaManager;
 import io.rookery.replication.replica.Assignment;
 import io.rookery.replication.replica.Term;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,7 @@ public record LeaderAndIsrHandler(
         ReplicaManager replicas,
         StoredTopics topics,
         StraySweeper strays,
+        Function<Collection<String>, CompletionStage<Void>> copyMetadata,
         MetadataCache metadata,
         String interBrokerListener)
         implements Handler<LeaderAndIsrRequest, LeaderAndIsrResponse> {
@@ -48,7 +50,13 @@ public record LeaderAndIsrHandler(
         Map<Integer, Address> leaders = new HashMap<>();
         request.liveLeaders().forEach(leader -> leaders.put(leader.brokerId(), addressOf(leader)));
         return setAsidePredecessors(assignments)
-                .thenComposeAsync(cleared -> topics.policies(topicsWithNewReplicas(assignments)), queue.lane())
+                .thenComposeAsync(
+                        cleared -> copyMetadata
+                                .apply(topicsGainingReplicas(assignments))
+                                .thenCombine(
+                                        topics.policies(topicsWithNewReplicas(assignments)),
+                                        (copied, policies) -> policies),
+                        queue.lane())
                 .thenApplyAsync(
                         policies -> answer(
                                 assignments,
@@ -91,6 +99,16 @@ public record LeaderAndIsrHandler(
             replicas.setAside(predecessors);
             strays.sweepRemovals();
         }
+    }
+
+    /** Until the broker's copy of the metadata has their assignments, a restore could not find their records. */
+    private List<String> topicsGainingReplicas(List<Assignment> assignments) {
+        return assignments.stream()
+                .filter(assignment -> !assignment.adding().isEmpty()
+                        || replicas.replicas().find(assignment.id()).isEmpty())
+                .map(assignment -> assignment.id().topic())
+                .distinct()
+                .toList();
     }
 
     private List<String> topicsWithNewReplicas(List<Assignment> assignments) {

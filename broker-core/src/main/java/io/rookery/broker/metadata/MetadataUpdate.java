@@ -84,6 +84,7 @@ final class MetadataUpdate {
                         partition.partitionIndex(),
                         new PartitionState(
                                 new Term(partition.leader(), partition.leaderEpoch()),
+                                partition.zkVersion(),
                                 shared(partition.replicas()),
                                 shared(partition.isr()),
                                 shared(partition.offlineReplicas())));

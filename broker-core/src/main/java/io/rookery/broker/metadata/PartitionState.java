@@ -4,4 +4,5 @@ import io.rookery.replication.replica.Term;
 import java.util.List;
 
 /** Who holds and leads a partition. */
-public record PartitionState(Term term, List<Integer> replicas, List<Integer> isr, List<Integer> offlineReplicas) {}
+public record PartitionState(
+        Term term, int partitionEpoch, List<Integer> replicas, List<Integer> isr, List<Integer> offlineReplicas) {}

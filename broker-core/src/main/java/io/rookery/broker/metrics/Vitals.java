@@ -8,7 +8,9 @@ import io.rookery.log.LogManager;
 import io.rookery.registry.Registry;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.Replicas;
+import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** The parts of a running broker that monitoring reads. Any thread may ask, and nothing is worked out until it does. */
 public record Vitals(
@@ -20,7 +22,8 @@ public record Vitals(
         Controller controller,
         TransactionCoordinator transactions,
         LogManager logs,
-        Registry registry) {
+        Registry registry,
+        Supplier<Optional<String>> zooKeeperTrouble) {
 
     public int leaders() {
         return count(Replica::isLeader);

@@ -132,6 +132,10 @@ record BrokerFamilies(Vitals vitals, Families out) {
                 "1 while the session has a connection.",
                 vitals.registry().isConnected() ? 1 : 0);
         out.gauge(
+                "rookery_zookeeper_rejected",
+                "1 while ZooKeeper is empty, another cluster's, or behind what this broker has seen.",
+                vitals.zooKeeperTrouble().get().isPresent() ? 1 : 0);
+        out.gauge(
                 "rookery_zookeeper_session_timeout_seconds",
                 "The time-out that ZooKeeper granted.",
                 vitals.registry().sessionTimeoutMillis() / 1000.0);

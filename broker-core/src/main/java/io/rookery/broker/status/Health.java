@@ -51,7 +51,8 @@ record Health(Vitals vitals, boolean namesTopics) {
 
     private Optional<Page> unreadiness() {
         if (!vitals.registry().isConnected()) {
-            return Optional.of(Page.text(503, "This broker has no connection to ZooKeeper."));
+            return Optional.of(Page.text(
+                    503, vitals.zooKeeperTrouble().get().orElse("This broker has no connection to ZooKeeper.")));
         }
         return vitals.metadata().isLive(vitals.brokerId())
                 ? Optional.empty()

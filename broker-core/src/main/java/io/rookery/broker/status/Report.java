@@ -20,7 +20,14 @@ record Report(
         @Nullable List<Move> moves) {
 
     /** The broker that made the report. */
-    record Source(String cluster, int broker, long millis, boolean connected, long bytesIn, long bytesOut) {}
+    record Source(
+            String cluster,
+            int broker,
+            long millis,
+            boolean connected,
+            @Nullable String zooKeeperTrouble,
+            long bytesIn,
+            long bytesOut) {}
 
     /** One that holds replicas but is down has no address. */
     record Broker(

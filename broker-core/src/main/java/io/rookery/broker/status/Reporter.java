@@ -58,6 +58,7 @@ final class Reporter {
                 vitals.brokerId(),
                 environment.clock().monotonicMillis(),
                 vitals.registry().isConnected(),
+                vitals.zooKeeperTrouble().get().orElse(null),
                 traffic.total(Flow.BYTES_IN),
                 traffic.total(Flow.BYTES_OUT));
         var roster = Roster.of(cluster.brokers().keySet(), asker);

@@ -73,7 +73,7 @@ public record Obstacles(BrokerSettings settings, LogDirectories directories, Reg
     private void requireUnclaimed() {
         directories.clusterId().ifPresent(id -> {
             throw new StartupException(
-                    "The data in %s belongs to cluster %s, but ZooKeeper at %s has no cluster. Point zookeeper.connect at that cluster's ZooKeeper, or log.dirs at empty directories."
+                    "The data in %s belongs to cluster %s, but ZooKeeper at %s has no cluster. Point zookeeper.connect at that cluster's ZooKeeper. If that has lost its data, rebuild it with 'rookery znodes restore'."
                             .formatted(settings.logDirectories().get(0), id, settings.zooKeeperConnect()));
         });
     }

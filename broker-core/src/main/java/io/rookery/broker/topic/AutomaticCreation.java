@@ -33,7 +33,9 @@ public record AutomaticCreation(
                 ? createOffsetsTopic.get()
                 : creator.create(topic, BROKER_DEFAULT, BROKER_DEFAULT, Map.of());
         // The topic has no leaders yet, whoever created it, and clients ask again after this error.
-        return created.thenApply(outcome -> outcome.isFailure() && outcome.code() != ErrorCode.TOPIC_ALREADY_EXISTS
+        return created.thenApply(outcome -> outcome.isFailure()
+                        && outcome.code() != ErrorCode.TOPIC_ALREADY_EXISTS
+                        && outcome.code() != ErrorCode.REQUEST_TIMED_OUT
                 ? outcome.code()
                 : ErrorCode.LEADER_NOT_AVAILABLE);
     }

@@ -23,7 +23,8 @@ export const lagOf = group => sum(group.topics.map(lag => lag.records));
 export function trouble(report) {
   const lines = [];
   const add = (tone, fact, more = '') => lines.push(element('li', tone, element('strong', '', fact), ' ', more));
-  if (!report.source.connected) add('bad', 'This broker has no connection to ZooKeeper.', 'What it shows may be old.');
+  if (report.source.zooKeeperTrouble) add('bad', 'This broker refuses its ZooKeeper.', report.source.zooKeeperTrouble);
+  else if (!report.source.connected) add('bad', 'This broker has no connection to ZooKeeper.', 'What it shows may be old.');
   if (report.controller < 0) add('bad', 'There is no controller.');
   for (const broker of report.brokers.filter(each => each.address === null)) {
     add('bad', `Broker ${broker.id} is down.`, `It holds ${plural(broker.replicas, 'replica')}.`);

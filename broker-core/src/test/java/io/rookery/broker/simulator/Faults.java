@@ -24,6 +24,7 @@ final class Faults {
     private final Scheduler scheduler;
     private final Operator operator;
     private final Losses losses;
+    private final ZooKeeperAccidents accidents;
     private final List<Fault> mix = new ArrayList<>();
     private final int usualDelayMillis;
 
@@ -34,6 +35,7 @@ final class Faults {
         network = stage.cluster().network;
         scheduler = stage.simulation().newScheduler();
         losses = new Losses(stage);
+        accidents = new ZooKeeperAccidents(stage, losses);
         mix.addAll(dice.pick(dice.between(3, Fault.values().length), List.of(Fault.values())));
         mix.addAll(Collections.nCopies(dice.between(0, mix.size() / 2), Fault.ADMINISTRATION));
         usualDelayMillis = dice.pick(List.of(0, 0, 3, 20));
@@ -41,6 +43,7 @@ final class Faults {
     }
 
     void dealOne() {
+        accidents.backUp();
         Fault fault = dice.pick(mix);
         Machine victim = victim();
         int millis = dice.oneIn(2) ? dice.upTo(LONGEST_MILLIS) : dice.between(0, LONGEST_MILLIS / 2);
@@ -54,6 +57,7 @@ final class Faults {
 
     void endAll() {
         LOG.info("The faults end");
+        accidents.mend();
         network.heal();
         delayAsUsual();
         for (Machine machine : stage.machines()) {
@@ -112,6 +116,9 @@ final class Faults {
             case EXPIRED_SESSION -> victim.session().expireSession();
             case ABANDONED_SESSION -> victim.session().abandonSession();
             case ZOOKEEPER_OUTAGE -> running().forEach(machine -> disconnect(machine, millis, MemoryRegistry::suspend));
+            case ZOOKEEPER_WIPED -> accidents.wipe(millis);
+            case ZOOKEEPER_ROLLED_BACK -> accidents.rollBack(millis);
+
             case DISK_ERROR -> failDirectory(victim, millis);
             case FULL_DISK -> {
                 MemoryDisk disk = victim.disk();

@@ -34,6 +34,12 @@ final class History {
         this.committedAnywhere = committedAnywhere;
     }
 
+    List<String> values() {
+        return batches.values().stream()
+                .flatMap(batch -> batch.values().stream())
+                .toList();
+    }
+
     long endOffset() {
         return endOffset;
     }

@@ -12,6 +12,7 @@ final class Losses {
 
     private final Stage stage;
     private @Nullable Machine lastLoser;
+    private boolean forbidden;
 
     Losses(Stage stage) {
         this.stage = stage;
@@ -19,15 +20,22 @@ final class Losses {
 
     /** If the loss would be one too many, the victim is only killed. */
     void inflict(Machine victim, Runnable loss) {
-        if (lastLoser == null
-                || lastLoser == victim
-                || Stage.PARTITIONS.stream().allMatch(this::hasTwoCopies)) {
+        if (!forbidden && (lastLoser == victim || areMadeUpFor())) {
             LOG.info("Broker {} loses data", victim.id());
             lastLoser = victim;
             loss.run();
         } else {
             victim.kill();
         }
+    }
+
+    boolean areMadeUpFor() {
+        return lastLoser == null || Stage.PARTITIONS.stream().allMatch(this::hasTwoCopies);
+    }
+
+    /** Once ZooKeeper has lost data, its ISRs no longer tell how many copies there are. */
+    void forbidMore() {
+        forbidden = true;
     }
 
     // The stored ISR can still name the loser for what it had before.

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -174,11 +175,21 @@ final class Machine {
         });
     }
 
-    void afterTask() {
-        // The checks' reads must not set off a fault that is meant for the broker.
+    /** A check's reads must not set off a fault that is meant for the broker. */
+    <T> T spare(Supplier<T> reading) {
         diskIsSpared = true;
-        checks.forEach(ReplicaCheck::run);
-        diskIsSpared = false;
+        try {
+            return reading.get();
+        } finally {
+            diskIsSpared = false;
+        }
+    }
+
+    void afterTask() {
+        spare(() -> {
+            checks.forEach(ReplicaCheck::run);
+            return null;
+        });
         // A process cannot end inside one of its own tasks.
         if (ending != null) {
             ending.run();

@@ -54,6 +54,7 @@ final class Operator {
                 .name(topic)
                 .numPartitions(partitions)
                 .replicationFactor((short) REPLICAS)
+                .configs(List.of(new CreateTopicsRequest.Config("retention.ms", "-1")))
                 .build();
         tell(controller, new CreateTopicsRequest(List.of(wanted), TIMEOUT_MILLIS, false));
     }

@@ -41,6 +41,10 @@ record Stage(
                 .with("controller.socket.timeout.ms", 2000)
                 .with("controlled.shutdown.retry.backoff.ms", 500)
                 .with("log.segment.bytes", segmentBytes)
+                // The topics override it, so a broker that forgets their settings soon deletes their records.
+                .with("log.retention.ms", 1)
+                .with("log.retention.check.interval.ms", 2000)
+                .with("log.initial.task.delay.ms", 0)
                 .with("log.segment.delete.delay.ms", 2000)
                 .with("log.index.interval.bytes", 256)
                 .with("log.flush.offset.checkpoint.interval.ms", dice.pick(List.of(2000, 60_000)))

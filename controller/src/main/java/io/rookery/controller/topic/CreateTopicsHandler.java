@@ -15,6 +15,7 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.CreateTopicsResponse;
+import io.rookery.registry.backup.AwaitedBrokers;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.topics.NewTopic;
 import io.rookery.registry.topics.TopicStore;
@@ -114,6 +115,18 @@ public record CreateTopicsHandler(
     }
 
     private CompletionStage<Batch> create(Batch batch) {
+        return new AwaitedBrokers(context.registry())
+                .refusal()
+                .thenComposeAsync(
+                        refusal -> {
+                            refusal.ifPresent(error ->
+                                    List.copyOf(batch.accepted().keySet()).forEach(name -> batch.refuse(name, error)));
+                            return store(batch);
+                        },
+                        context.events());
+    }
+
+    private CompletionStage<Batch> store(Batch batch) {
         List<String> names = List.copyOf(batch.accepted().keySet());
         return new TopicStore(context.registry())
                 .create(List.copyOf(batch.accepted().values()), context.writer())

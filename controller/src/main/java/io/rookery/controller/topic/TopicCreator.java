@@ -1,5 +1,6 @@
 package io.rookery.controller.topic;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerConfig;
@@ -12,6 +13,7 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.Registry;
+import io.rookery.registry.backup.AwaitedBrokers;
 import io.rookery.registry.cluster.BrokerStore;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.topics.NewTopic;
@@ -39,6 +41,7 @@ public final class TopicCreator {
     private final TopicPlanner planner;
     private final TopicStore topics;
     private final BrokerStore brokers;
+    private final AwaitedBrokers awaited;
     private final BatchWriter writer;
     private final Executor workers;
     private final Map<String, CompletableFuture<ApiError>> underWay = new ConcurrentHashMap<>();
@@ -54,6 +57,7 @@ public final class TopicCreator {
         this.planner = new TopicPlanner(config, configRules, random);
         this.topics = new TopicStore(registry);
         this.brokers = new BrokerStore(registry);
+        this.awaited = new AwaitedBrokers(registry);
         this.writer = BatchWriter.unfenced(registry);
         this.workers = scheduler.workers();
     }
@@ -103,7 +107,15 @@ public final class TopicCreator {
 
     private CompletionStage<Void> store(CreateTopicsRequest.Topic wish, OptionalInt defaultFactor) {
         TopicNames.validate(wish.name());
-        return brokers.readLive(null)
+        return awaited.refusal()
+                .thenCombine(brokers.readLive(null), (refusal, live) -> {
+                    if (refusal.isPresent()) {
+                        throw new ApiException(
+                                refusal.get().code(),
+                                requireNonNull(refusal.get().message()));
+                    }
+                    return live;
+                })
                 .thenCombineAsync(
                         rivals(wish.name()), (live, rivals) -> plan(wish, defaultFactor, live, rivals), workers)
                 .thenCompose(topic -> topics.create(List.of(topic), writer).thenAccept(created -> {

@@ -192,6 +192,13 @@ public final class ProcessCluster implements AutoCloseable {
         return broker;
     }
 
+    /** Waits for a broker that is to end by itself. */
+    public Child awaitExit(int id) {
+        Child broker = running.remove(id);
+        broker.exitCode();
+        return broker;
+    }
+
     public void signal(int id, String name) throws IOException {
         running.get(id).signal(name);
     }

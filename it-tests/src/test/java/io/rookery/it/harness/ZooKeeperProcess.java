@@ -89,10 +89,18 @@ public final class ZooKeeperProcess {
         return status().contains("Mode: leader");
     }
 
-    boolean has(String path) throws Exception {
+    public boolean has(String path) throws Exception {
         try (var client = new ZooKeeper(address(), (int) Patience.LIMIT.toMillis(), event -> {})) {
             return client.exists(path, false) != null;
         }
+    }
+
+    /** As if its volume had not been mounted. */
+    public void comeBackEmpty() throws IOException {
+        kill();
+        Path data = data(settings.getParent(), port);
+        Files.move(data, data.resolveSibling("lost"));
+        start();
     }
 
     public void kill() {

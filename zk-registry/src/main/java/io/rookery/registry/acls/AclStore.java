@@ -53,6 +53,11 @@ public final class AclStore implements Mirror.Source<ResourcePattern, Set<AclEnt
         return ZNODE_NAME.matcher(name).matches();
     }
 
+    /** What announces a change of this node; empty if it holds no ACLs. */
+    public static Optional<Operation> noticeFor(String path) {
+        return AclZnodes.pattern(path).map(AclZnodes::notice);
+    }
+
     /** Also creates the folders. */
     @Override
     public CompletionStage<?> watch(NoticeWatch.Listener<ResourcePattern> listener) {

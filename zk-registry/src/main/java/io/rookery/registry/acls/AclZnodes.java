@@ -13,6 +13,7 @@ import io.rookery.registry.Json;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodePaths;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -28,8 +29,8 @@ final class AclZnodes {
     static final String LITERAL_CHANGES = "/kafka-acl-changes";
     static final String PREFIXED_CHANGES = "/kafka-acl-extended-changes";
 
-    private static final String LITERAL = "/kafka-acl";
-    private static final String EXTENDED = "/kafka-acl-extended";
+    private static final String LITERAL = ZnodePaths.ACLS;
+    private static final String EXTENDED = ZnodePaths.EXTENDED_ACLS;
     private static final String PREFIXED = EXTENDED + "/prefixed";
     private static final String NOTICE = "/acl_changes_";
 
@@ -50,6 +51,15 @@ final class AclZnodes {
 
     static String path(ResourcePattern pattern) {
         return folder(pattern.type(), pattern.kind()) + "/" + pattern.name();
+    }
+
+    /** Empty for a folder. */
+    static Optional<ResourcePattern> pattern(String path) {
+        return Stream.of(PatternType.values())
+                .flatMap(kind -> Stream.of(ResourceType.values())
+                        .filter(type -> folder(type, kind).equals(ZnodePaths.parent(path)))
+                        .map(type -> new ResourcePattern(type, kind, ZnodePaths.name(path))))
+                .findFirst();
     }
 
     static String toJson(Set<AclEntry> entries) {

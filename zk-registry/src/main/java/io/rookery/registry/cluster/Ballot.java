@@ -1,6 +1,5 @@
 package io.rookery.registry.cluster;
 
-import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
@@ -22,12 +21,7 @@ record Ballot(Optional<Znode> epochNode, Optional<Znode> holder) {
     }
 
     int epoch() {
-        String text = epochNode.orElseThrow().text().strip();
-        try {
-            return Integer.parseInt(text);
-        } catch (NumberFormatException notNumber) {
-            throw new MalformedZnodeException(ZnodePaths.CONTROLLER_EPOCH, "'" + text + "' is not an integer");
-        }
+        return ClusterStore.controllerEpoch(epochNode.orElseThrow());
     }
 
     boolean isOwn() {

@@ -3,6 +3,7 @@ package io.rookery.registry.cluster;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.Json;
+import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.StandingWatch;
@@ -31,8 +32,7 @@ public final class ClusterStore {
 
     public CompletionStage<Optional<String>> readClusterId() {
         return registry.read(ZnodePaths.CLUSTER_ID)
-                .thenApply(node -> node.map(
-                        found -> Json.parse(found, json -> json.required("id").asText())));
+                .thenApply(node -> node.map(ClusterId::of).map(ClusterId::id));
     }
 
     /** Gives the cluster this id and turns the feature switch on, unless it has an id. Returns the id in force. */
@@ -94,9 +94,7 @@ public final class ClusterStore {
                 return List.of();
             }
             return List.of(
-                    Operation.create(
-                            ZnodePaths.CLUSTER_ID,
-                            Json.text(Json.object().put("version", "1").put("id", id.toString()))),
+                    Operation.create(ZnodePaths.CLUSTER_ID, new ClusterId(id.toString(), Optional.empty()).toJson()),
                     turnOn(switchNode));
         });
     }
@@ -112,6 +110,15 @@ public final class ClusterStore {
 
     private CompletionStage<Subscription> follow(String path, Consumer<Optional<Znode>> listener) {
         return new StandingWatch(registry, watch -> registry.read(path, watch).thenAccept(listener)).start();
+    }
+
+    public static int controllerEpoch(Znode node) {
+        String text = node.text().strip();
+        try {
+            return Integer.parseInt(text);
+        } catch (NumberFormatException notNumber) {
+            throw new MalformedZnodeException(ZnodePaths.CONTROLLER_EPOCH, "'" + text + "' is not an integer");
+        }
     }
 
     static OptionalInt controllerId(Znode node) {

@@ -9,6 +9,7 @@ import io.rookery.registry.Registry;
 import io.rookery.registry.ZnodePaths;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.UnaryOperator;
 
@@ -47,6 +48,15 @@ public final class ConfigWriter {
                 return completedFuture(outcome.orThrow(entity.path()).isApplied());
             });
         });
+    }
+
+    /** What announces a change of this node; empty if it holds no settings. */
+    public static Optional<Operation> noticeFor(String path) {
+        String[] parts = path.split("/", 4);
+        // The folder between a user and its clients is no entity.
+        return parts.length == 4 && ZnodePaths.isWithin(path, ZnodePaths.CONFIGS) && !parts[3].matches("[^/]+/clients")
+                ? Optional.of(Operation.createSequential(NOTICE_PREFIX, notice(new ConfigEntity(parts[2], parts[3]))))
+                : Optional.empty();
     }
 
     private static String owner(ConfigEntity entity) {

@@ -4,6 +4,7 @@ import static io.rookery.registry.curator.Denials.denied;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.registry.ConnectionCheck;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Outcome;
 import io.rookery.registry.Outcome.Status;
@@ -18,6 +19,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import org.apache.zookeeper.AddWatchMode;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
@@ -34,16 +37,18 @@ public final class CuratorRegistry implements Registry {
 
     private final ConnectString target;
     private final Pipeline pipeline;
+    private final CheckedConnections connections;
     private final Sessions sessions;
     private final NodeRights rights;
     private final SecretNodes secrets;
     private volatile boolean hasWritten;
 
-    private CuratorRegistry(ConnectString target, Pipeline pipeline, Sessions sessions, NodeRights rights) {
+    private CuratorRegistry(ZooKeeperConfig config, NodeRights rights) {
         this.rights = rights;
-        this.target = target;
-        this.pipeline = pipeline;
-        this.sessions = sessions;
+        target = ConnectString.parse(config.connect());
+        pipeline = new Pipeline(config.maxRequestsInFlight());
+        connections = new CheckedConnections(pipeline, path -> readRequest(path, null));
+        sessions = new Sessions(target.servers(), config, connections::onConnection);
         secrets = new SecretNodes(this, new NodeAcls(pipeline, target), rights);
     }
 
@@ -53,13 +58,9 @@ public final class CuratorRegistry implements Registry {
      * @throws StartupException if the settings are wrong, the login fails, or no server answers in time
      */
     public static CuratorRegistry connect(ZooKeeperConfig config) {
-        ConnectString target = ConnectString.parse(config.connect());
-        var pipeline = new Pipeline(config.maxRequestsInFlight());
-        var sessions = new Sessions(target.servers(), config, pipeline::resumeOn);
-        var registry = new CuratorRegistry(
-                target, pipeline, sessions, config.securesNodes() ? NodeRights.SECURE : NodeRights.OPEN);
+        var registry = new CuratorRegistry(config, config.securesNodes() ? NodeRights.SECURE : NodeRights.OPEN);
         try {
-            sessions.open(config.connectionTimeoutMillis());
+            registry.sessions.open(config.connectionTimeoutMillis());
             return registry;
         } catch (StartupException failure) {
             registry.close();
@@ -80,12 +81,7 @@ public final class CuratorRegistry implements Registry {
 
     @Override
     public CompletionStage<Optional<Znode>> read(String path, @Nullable Runnable watch) {
-        CompletionStage<Optional<Znode>> found = pipeline.submit((handle, answer) -> handle.getData(
-                target.resolve(path),
-                watcher(watch),
-                (code, fullPath, context, data, stat) -> answer.accept(
-                        code, result -> exists(result, path) ? Optional.of(node(path, data, stat)) : Optional.empty()),
-                null));
+        CompletionStage<Optional<Znode>> found = pipeline.submit(readRequest(path, watch));
         return watch == null ? found : found.thenCompose(node -> node.isPresent() ? found : watchAbsent(path, watch));
     }
 
@@ -112,6 +108,22 @@ public final class CuratorRegistry implements Registry {
                         code,
                         result -> exists(result, path) ? names.stream().sorted().toList() : List.of()),
                 null));
+    }
+
+    @Override
+    public CompletionStage<Void> watchTree(String path, Consumer<String> listener) {
+        CompletionStage<Boolean> added = pipeline.submit((handle, answer) -> handle.addWatch(
+                target.resolve(path),
+                new TreeWatcher(target.chroot(), listener),
+                AddWatchMode.PERSISTENT_RECURSIVE,
+                (code, fullPath, context) -> answer.accept(code, result -> exists(result, path)),
+                null));
+        return added.thenAccept(done -> {});
+    }
+
+    @Override
+    public void checkConnections(ConnectionCheck check) {
+        connections.require(check);
     }
 
     @Override
@@ -150,7 +162,7 @@ public final class CuratorRegistry implements Registry {
 
     @Override
     public boolean isConnected() {
-        return sessions.isConnected();
+        return sessions.isConnected() && connections.isAdmitted();
     }
 
     @Override
@@ -197,6 +209,15 @@ public final class CuratorRegistry implements Registry {
                 null));
     }
 
+    private Pipeline.Request<Optional<Znode>> readRequest(String path, @Nullable Runnable watch) {
+        return (handle, answer) -> handle.getData(
+                target.resolve(path),
+                watcher(watch),
+                (code, fullPath, context, data, stat) -> answer.accept(
+                        code, result -> exists(result, path) ? Optional.of(node(path, data, stat)) : Optional.empty()),
+                null);
+    }
+
     // Only an existence check leaves a watch on a node that is not there.
     private CompletionStage<Optional<Znode>> watchAbsent(String path, Runnable watch) {
         CompletionStage<Boolean> appeared = pipeline.submit((handle, answer) -> handle.exists(
@@ -233,7 +254,9 @@ public final class CuratorRegistry implements Registry {
                 stat.getVersion(),
                 stat.getCzxid(),
                 stat.getMzxid(),
-                sessions.owner(stat.getEphemeralOwner()));
+                sessions.owner(stat.getEphemeralOwner()),
+                stat.getNumChildren(),
+                stat.getPzxid());
     }
 
     private Op translate(Operation operation) {
@@ -287,6 +310,15 @@ public final class CuratorRegistry implements Registry {
 
     private static @Nullable Watcher watcher(@Nullable Runnable watch) {
         return watch == null ? null : new NodeWatcher(watch);
+    }
+
+    private record TreeWatcher(String chroot, Consumer<String> listener) implements Watcher {
+        @Override
+        public void process(WatchedEvent event) {
+            if (event.getType() != Event.EventType.None && event.getType() != Event.EventType.NodeChildrenChanged) {
+                listener.accept(event.getPath().substring(chroot.length()));
+            }
+        }
     }
 
     /** A record, so that the client keeps equal watches once. */

@@ -4,6 +4,7 @@ import io.rookery.registry.RegistryClosedException;
 import io.rookery.registry.RegistryException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -55,11 +56,24 @@ final class Pipeline {
         return entry.result;
     }
 
-    void resumeOn(ZooKeeper connected) {
-        synchronized (this) {
-            handle = connected;
+    /** Null holds the requests back. Otherwise, follow it with {@link #sendWaiting}. */
+    synchronized void useHandle(@Nullable ZooKeeper connected) {
+        handle = connected;
+    }
+
+    static boolean isLoss(Code code) {
+        return code == Code.CONNECTIONLOSS
+                || code == Code.SESSIONEXPIRED
+                || code == Code.SESSIONMOVED
+                || code == Code.AUTHFAILED;
+    }
+
+    static <T> void complete(CompletableFuture<T> result, Code code, Function<Code, T> reader) {
+        try {
+            result.complete(reader.apply(code));
+        } catch (RuntimeException denied) {
+            result.completeExceptionally(denied);
         }
-        sendWaiting();
     }
 
     void close() {
@@ -73,7 +87,7 @@ final class Pipeline {
     }
 
     // One thread sends at a time, and outside the lock: a dying client runs callbacks under locks of its own.
-    private void sendWaiting() {
+    void sendWaiting() {
         while (true) {
             Entry<?> next;
             ZooKeeper target;
@@ -100,6 +114,10 @@ final class Pipeline {
     /** Returns whether the entry will be sent again. */
     private synchronized boolean land(Entry<?> entry, boolean lost) {
         inFlight--;
+        if (lost && Objects.equals(entry.sentOn, handle)) {
+            // The client would keep what it is given now for its next connection, which nobody has checked.
+            handle = null;
+        }
         collectingLosses = (collectingLosses || lost) && inFlight > 0;
         return lost && !closed && waiting.add(entry);
     }
@@ -108,6 +126,7 @@ final class Pipeline {
         private final long order;
         private final Request<T> request;
         private final CompletableFuture<T> result = new CompletableFuture<>();
+        private volatile @Nullable ZooKeeper sentOn;
 
         Entry(long order, Request<T> request) {
             this.order = order;
@@ -115,6 +134,7 @@ final class Pipeline {
         }
 
         void sendOn(ZooKeeper target) {
+            sentOn = target;
             try {
                 request.send(target, this);
             } catch (IllegalArgumentException badPath) {
@@ -126,24 +146,13 @@ final class Pipeline {
         @Override
         public void accept(int number, Function<Code, T> reader) {
             Code code = Code.get(number);
-            boolean lost = code == Code.CONNECTIONLOSS
-                    || code == Code.SESSIONEXPIRED
-                    || code == Code.SESSIONMOVED
-                    || code == Code.AUTHFAILED;
+            boolean lost = isLoss(code);
             boolean requeued = land(this, lost);
             sendWaiting();
             if (!lost) {
-                complete(code, reader);
+                complete(result, code, reader);
             } else if (!requeued) {
                 result.completeExceptionally(new RegistryClosedException());
-            }
-        }
-
-        private void complete(Code code, Function<Code, T> reader) {
-            try {
-                result.complete(reader.apply(code));
-            } catch (RuntimeException denied) {
-                result.completeExceptionally(denied);
             }
         }
     }

@@ -2,8 +2,13 @@ package io.rookery.registry.curator;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.registry.BatchWriter;
+import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryClosedException;
+import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodePaths;
+import io.rookery.registry.backup.MetadataCopy;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
@@ -23,6 +28,7 @@ import org.slf4j.LoggerFactory;
 public final class SecretNodes {
     private static final Logger LOG = LoggerFactory.getLogger(SecretNodes.class);
     private static final long CHECK_MILLIS = 30_000;
+    private static final String CLOSED = "closed";
 
     private final Registry registry;
     private final NodeAcls acls;
@@ -57,6 +63,17 @@ public final class SecretNodes {
                 .thenCompose(
                         unused -> unused ? acls.set(NodeRights.USERS, Ids.CREATOR_ALL_ACL) : completedFuture(false))
                 .thenCompose(done -> follow());
+    }
+
+    /** For a restore, before it writes: secrets that were closed when the copy was made must not come back open. */
+    public CompletionStage<Void> closeAsIn(MetadataCopy copy) {
+        Znode users = copy.nodes().get(NodeRights.USERS);
+        return users == null || !users.text().equals(CLOSED)
+                ? completedFuture(null)
+                : BatchWriter.unfenced(registry)
+                        .createMissing(List.of(ZnodePaths.CONFIGS, NodeRights.USERS), "")
+                        .thenCompose(created -> acls.set(NodeRights.USERS, Ids.CREATOR_ALL_ACL))
+                        .thenCompose(closed -> follow());
     }
 
     /** The ACL for a new node, if it holds secrets and those are closed. */
@@ -108,8 +125,22 @@ public final class SecretNodes {
             CompletionStage<?> walk = closed.isEmpty() || closed.equals(appliedToAll)
                     ? completedFuture(null)
                     : closeTrees(NodeRights.SECRET, closed.get());
-            return walk.thenRun(() -> appliedToAll = closed);
+            return walk.thenRun(() -> appliedToAll = closed)
+                    .thenCompose(done -> note(closed.isPresent() ? CLOSED : ""));
         });
+    }
+
+    /** A copy of the metadata holds no ACLs, so the node's text tells it. Kafka does not read that. */
+    private CompletionStage<Void> note(String text) {
+        return BatchWriter.unfenced(registry)
+                .converge(
+                        List.of(NodeRights.USERS),
+                        path -> registry.read(path)
+                                .thenApply(node -> node
+                                        .filter(found -> !found.text().equals(text))
+                                        .map(found -> Operation.set(path, text, found.version()))
+                                        .stream()
+                                        .toList()));
     }
 
     /** An ACL that somebody has already narrowed stays as it is. */

@@ -31,7 +31,7 @@ final class Sessions {
     private final ClientSetup setup;
     private final Handles handles;
     private final CuratorZookeeperClient curator;
-    private final Consumer<ZooKeeper> onConnected;
+    private final Consumer<@Nullable ZooKeeper> onConnection;
     private final List<Runnable> expiryListeners = new CopyOnWriteArrayList<>();
     private final Set<Long> ownIds = ConcurrentHashMap.newKeySet();
     private final CompletableFuture<Void> firstConnection = new CompletableFuture<>();
@@ -41,8 +41,9 @@ final class Sessions {
     private volatile int timeoutMillis;
     private volatile boolean closed;
 
-    Sessions(String servers, ZooKeeperConfig config, Consumer<ZooKeeper> onConnected) {
-        this.onConnected = onConnected;
+    /** The listener gets the handle of each new connection, and null when that is lost. */
+    Sessions(String servers, ZooKeeperConfig config, Consumer<@Nullable ZooKeeper> onConnection) {
+        this.onConnection = onConnection;
         this.servers = servers;
         setup = ClientSetup.of(config);
         handles = new Handles(setup.properties());
@@ -161,6 +162,7 @@ final class Sessions {
             established = null;
             connected = false;
             currentId = 0;
+            onConnection.accept(null);
             expiryListeners.forEach(Runnable::run);
         }
         boolean wasConnected = connected;
@@ -178,10 +180,11 @@ final class Sessions {
             if (!wasConnected) {
                 LOG.info("Connected to ZooKeeper at {}", curator.getCurrentConnectionString());
             }
-            onConnected.accept(handle);
+            onConnection.accept(handle);
             firstConnection.complete(null);
         } else if (wasConnected) {
             handles.onDisconnected();
+            onConnection.accept(null);
             LOG.warn("Lost the connection to ZooKeeper; reconnecting");
         }
     }

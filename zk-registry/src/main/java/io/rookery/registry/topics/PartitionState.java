@@ -44,7 +44,7 @@ public record PartitionState(
         return (byte) (recovering ? 1 : 0);
     }
 
-    static PartitionState of(Znode node) {
+    public static PartitionState of(Znode node) {
         return Json.parse(node, json -> {
             int leader = Json.integer(json.required("leader"));
             List<Integer> isr = Json.integers(json.required("isr"));
@@ -60,7 +60,7 @@ public record PartitionState(
         });
     }
 
-    String toJson() {
+    public String toJson() {
         ObjectNode json = Json.versioned(1)
                 .put("leader", leader)
                 .put("leader_epoch", leaderEpoch)

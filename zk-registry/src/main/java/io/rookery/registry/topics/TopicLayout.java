@@ -57,7 +57,7 @@ public record TopicLayout(Uuid id, NavigableMap<Integer, Assignment> partitions)
         return toJson().length() <= MAX_BYTES;
     }
 
-    static TopicLayout of(Znode node) {
+    public static TopicLayout of(Znode node) {
         return Json.parse(node, json -> {
             NavigableMap<Integer, Assignment> partitions = new TreeMap<>();
             Set<Integer> provisional =
@@ -78,7 +78,7 @@ public record TopicLayout(Uuid id, NavigableMap<Integer, Assignment> partitions)
         });
     }
 
-    String toJson() {
+    public String toJson() {
         ObjectNode json = Json.versioned(3).put("topic_id", id.toString());
         ObjectNode replicas = json.putObject("partitions");
         ObjectNode adding = json.putObject("adding_replicas");

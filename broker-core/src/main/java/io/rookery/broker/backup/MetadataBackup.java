@@ -1,0 +1,97 @@
+package io.rookery.broker.backup;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.registry.Registry;
+import io.rookery.registry.backup.AwaitedBrokers;
+import io.rookery.registry.backup.MetadataCopy;
+import io.rookery.registry.backup.RestoreMerge;
+import io.rookery.registry.backup.SeenState;
+import io.rookery.registry.backup.ZooKeeperStatus;
+import io.rookery.runtime.Environment;
+import io.rookery.runtime.StartupException;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+
+/** This package as a broker sees it. A start calls the first three methods in turn. */
+public final class MetadataBackup {
+    private final Registry registry;
+    private final Environment environment;
+    private final LocalCopies files;
+    private final ZooKeeperVerifier verifier;
+    private volatile Optional<MetadataCopy> unmerged;
+    private volatile Optional<MetadataCopier> copier = Optional.empty();
+
+    /** Reads the broker's copy from its disks. */
+    public MetadataBackup(LocalCopies files, Registry registry, String zooKeeperAddress, Environment environment) {
+        this.files = files;
+        this.registry = registry;
+        this.environment = environment;
+        unmerged = files.readNewest();
+        verifier = new ZooKeeperVerifier(
+                registry, environment.scheduler(), zooKeeperAddress, unmerged.map(copy -> SeenState.of(copy.nodes())));
+    }
+
+    /** Call it before anything else uses ZooKeeper. It fails with a {@link StartupException} if that must not be used. */
+    public CompletionStage<Void> verifyZooKeeper() {
+        return verifier.start().thenAccept(status -> {
+            if (status != ZooKeeperStatus.RESTORED) {
+                unmerged = Optional.empty();
+            }
+        });
+    }
+
+    /** Call it once the cluster has an id, and before this broker's logs are compared with ZooKeeper. */
+    public CompletionStage<Void> mergeIfRestored(int brokerId, Set<TopicPartition> logs) {
+        // A cluster that this broker has just founded had no id to expect.
+        verifier.checkAgain();
+        Optional<MetadataCopy> own = unmerged;
+        unmerged = Optional.empty();
+        return own.map(copy -> RestoreMerge.run(registry, copy, brokerId, logs))
+                .orElseGet(() -> completedFuture(null))
+                .thenCompose(merged -> new AwaitedBrokers(registry).arrive(brokerId, environment.scheduler()));
+    }
+
+    public void startCopying(int brokerId, MetadataCache metadata) {
+        var started = new MetadataCopier(brokerId, registry, environment, files, verifier, metadata);
+        copier = Optional.of(started);
+        started.start();
+    }
+
+    /** The rest of a start. After a restore it would wait for ZooKeeper for ever, so it is made to fail. */
+    public <T> CompletionStage<T> untilRestored(CompletionStage<T> start) {
+        CompletableFuture<String> restored = verifier.restored().toCompletableFuture();
+        restored.thenRunAsync(
+                () -> {
+                    if (!start.toCompletableFuture().isDone()) {
+                        registry.close();
+                    }
+                },
+                environment.scheduler().workers());
+        return start.exceptionallyCompose(failure -> restored.isDone()
+                ? restored.thenApply(reason -> {
+                    throw new StartupException(reason);
+                })
+                : CompletableFuture.failedStage(failure));
+    }
+
+    /** Call it before logs of these topics are created. */
+    public CompletionStage<Void> include(Collection<String> topics) {
+        return copier.map(running -> running.include(topics)).orElseGet(() -> completedFuture(null));
+    }
+
+    public ZooKeeperVerifier verifier() {
+        return verifier;
+    }
+
+    /** A clean stop saves the latest changes. After the stage, nothing is written to the disks. */
+    public CompletionStage<Void> close(boolean clean) {
+        return copier.map(running -> clean ? running.close() : running.abandon())
+                .orElseGet(() -> completedFuture(null));
+    }
+}

@@ -1,0 +1,95 @@
+package io.rookery.registry.backup;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rookery.registry.Json;
+import io.rookery.registry.MalformedZnodeException;
+import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodePaths;
+import io.rookery.runtime.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.zip.CRC32C;
+
+/** A {@link MetadataCopy} as a JSON file that only its owner can read. */
+public record MetadataCopyFile(Disk disk, Path path) {
+    private static final int VERSION = 1;
+    private static final ObjectMapper MAPPER = new ObjectMapper();
+
+    /** Empty if there is no such file. One that is damaged is an {@link IOException} that says so. */
+    public Optional<MetadataCopy> read() throws IOException {
+        Optional<byte[]> bytes = disk.readAll(path);
+        try {
+            return bytes.isEmpty() ? Optional.empty() : Optional.of(decode(MAPPER.readTree(bytes.get())));
+        } catch (JsonProcessingException | IllegalArgumentException | MalformedZnodeException damaged) {
+            // The parser's own words quote the text, which holds secrets.
+            throw new IOException("it is not a whole copy of a cluster's metadata");
+        }
+    }
+
+    public void write(MetadataCopy copy) throws IOException {
+        disk.replacePrivate(path, MAPPER.writeValueAsBytes(encode(copy)));
+        disk.syncDirectory(requireNonNull(path.toAbsolutePath().getParent()));
+    }
+
+    private static ObjectNode encode(MetadataCopy copy) {
+        ObjectNode json = Json.versioned(VERSION)
+                .put("zxid", copy.zxid())
+                .put("saved_ms", copy.savedMillis())
+                .put("highest_leader_epoch", copy.highestLeaderEpoch());
+        json.set("brokers", Json.array(copy.brokers()));
+        ObjectNode nodes = json.putObject("znodes");
+        copy.nodes()
+                .forEach((path, node) -> nodes.putObject(path)
+                        .put("text", node.text())
+                        .put("version", node.version())
+                        .put("czxid", node.createdZxid())
+                        .put("mzxid", node.modifiedZxid()));
+        return json.put("crc32c", checksum(json));
+    }
+
+    private static MetadataCopy decode(JsonNode json) throws IOException {
+        if (Json.integer(json.required("version")) > VERSION) {
+            throw new IOException("a later release of Rookery wrote it");
+        }
+        long stated = json.required("crc32c").asLong();
+        if (stated != checksum(((ObjectNode) json).without("crc32c"))) {
+            throw new IOException("its checksum is wrong, so it was damaged or edited");
+        }
+        NavigableMap<String, Znode> nodes = new TreeMap<>();
+        json.required("znodes")
+                .forEachEntry((path, node) -> nodes.put(
+                        path,
+                        new Znode(
+                                path,
+                                node.required("text").asText(),
+                                Json.integer(node.required("version")),
+                                node.required("czxid").asLong(),
+                                node.required("mzxid").asLong(),
+                                Znode.Owner.NONE,
+                                0,
+                                0)));
+        json.required("znodes").required(ZnodePaths.CLUSTER_ID);
+        return new MetadataCopy(
+                json.required("zxid").asLong(),
+                json.required("saved_ms").asLong(),
+                Json.integer(json.required("highest_leader_epoch")),
+                Json.integers(json.required("brokers")),
+                nodes);
+    }
+
+    // Of the content and not the bytes, so that line ends and indentation do not count.
+    private static long checksum(JsonNode json) {
+        var crc = new CRC32C();
+        crc.update(Json.text(json).getBytes(UTF_8));
+        return crc.getValue();
+    }
+}

@@ -1,0 +1,57 @@
+package io.rookery.registry.curator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.registry.ConnectionCheck;
+import io.rookery.registry.Operation;
+import io.rookery.registry.Registry;
+import io.rookery.registry.Znode;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.curator.test.InstanceSpec;
+import org.apache.curator.test.TestingServer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ConnectionCheckTest {
+    @Test
+    void aReconnectionOfTheSameSessionIsCheckedBeforeAnyWrite(@TempDir Path folder) throws Exception {
+        Map<String, Object> settings = Map.of("clientPortAddress", "127.0.0.1");
+        var spec = new InstanceSpec(folder.toFile(), -1, -1, -1, false, -1, 2000, -1, settings, "127.0.0.1");
+        try (var server = new TestingServer(spec, true);
+                Registry registry =
+                        CuratorRegistry.connect(new ZooKeeperConfig(server.getConnectString(), 40_000, 30_000, 10))) {
+            var verdict = new AtomicReference<>(CompletableFuture.<Void>completedFuture(null));
+            var asked = new CompletableFuture<ConnectionCheck.Reader>();
+            registry.checkConnections(reader -> {
+                if (!verdict.get().isDone()) {
+                    asked.complete(reader);
+                }
+                return verdict.get();
+            });
+            resultOf(registry.write(List.of(Operation.createEphemeral("/session", ""))));
+
+            verdict.set(new CompletableFuture<>());
+            server.stop();
+            var write = registry.write(List.of(Operation.create("/held", "")));
+            server.restart();
+
+            ConnectionCheck.Reader reader = resultOf(asked);
+            assertThat(resultOf(reader.read("/session")).map(Znode::owner)).contains(Znode.Owner.THIS_SESSION);
+            assertThat(resultOf(reader.read("/held"))).isEmpty();
+            assertThat(registry.isConnected()).isFalse();
+            verdict.get().complete(null);
+            assertThat(resultOf(write).isApplied()).isTrue();
+            assertThat(registry.isConnected()).isTrue();
+        }
+    }
+
+    private static <T> T resultOf(CompletionStage<T> stage) {
+        return stage.toCompletableFuture().orTimeout(60, TimeUnit.SECONDS).join();
+    }
+}
