@@ -21,3 +21,12 @@ tests:
       - expr: count by (alertname, group) (ALERTS{alertstate="firing"})
         eval_time: 25m
         exp_samples: [{labels: '{alertname="RookeryGroupFallingBehind", group="stuck"}', value: 1}]
+  - name: a log that is set aside is reported, unless it soon comes back
+    interval: 1m
+    input_series:
+      - {series: 'rookery_stray_logs{job="rookery", instance="a"}', values: "0 3x2 0x30"}
+      - {series: 'rookery_stray_logs{job="rookery", instance="b"}', values: "0 1x30"}
+    promql_expr_test:
+      - expr: count by (instance) (ALERTS{alertname="RookeryStrayLogs", alertstate="firing"})
+        eval_time: 10m
+        exp_samples: [{labels: '{instance="b"}', value: 1}]

@@ -83,6 +83,13 @@ groups:
         annotations:
           summary: "{{ $labels.directory }} on {{ $labels.instance }} is over 90% full."
           description: "Shorten retention, move partitions away, or add room."
+      - alert: RookeryStrayLogs
+        expr: rookery_stray_logs > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} logs on {{ $labels.instance }} are set aside, and not served."
+          description: "See `rookery stray list`, and restore or delete them."
       - alert: RookeryUncleanableLogs
         expr: rookery_cleaner_uncleanable_logs > 0
         labels: {severity: warning}

@@ -16,6 +16,7 @@ import io.rookery.cli.records.ProduceCommand;
 import io.rookery.cli.server.BrokerCommand;
 import io.rookery.cli.server.ClusterCommand;
 import io.rookery.cli.server.ZooKeeperCommand;
+import io.rookery.cli.stray.StrayCommand;
 import io.rookery.cli.takeover.TakeoverCommand;
 import io.rookery.cli.topic.TopicCommand;
 import io.rookery.cli.txn.TxnCommand;
@@ -56,6 +57,7 @@ public final class Rookery implements Streams.Owner {
             QuotaCommand.class,
             ZnodesCommand.class,
             HealthCommand.class,
+            StrayCommand.class,
             LeadersCommand.class,
             ReassignCommand.class,
             DrainCommand.class,

@@ -113,7 +113,7 @@ final class Services {
         this.backup = backup;
         int id = identity.brokerId();
         var configs = new ModuleConfigs(settings);
-        var rules = new SettingsRules(inForce);
+        var rules = new SettingsRules(inForce, logs.ignoresCase());
         RandomGenerator random = world.environment().random();
         queue = new ControlQueue(world.scheduler().lane("control"), brokerEpoch);
         registrationCheck = new RegistrationCheck(registration, world.clock(), world.scheduler());

@@ -3,10 +3,13 @@ package io.rookery.broker;
 import static io.rookery.broker.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.log.Log;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.TestBatches;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A replica comes back to a leader that has cleaned its log meanwhile. */
 class ReturningReplicaTest {
@@ -43,6 +46,46 @@ class ReturningReplicaTest {
         assertThat(cluster.logOn(3, table)).containsExactly("1", "3");
     }
 
+    @ParameterizedTest(name = "broker {0}")
+    @ValueSource(ints = {1, 3})
+    void absenceIsNotJudgedByTheAgeOfTheRecords(int away) {
+        TopicPartition table = compacted(30 * MINUTE);
+        write(table, "key=1");
+        cluster.simulation.runFor(60 * MINUTE);
+        cluster.stop(away);
+        write(table, "key=2", "key=3");
+        cluster.simulation.runFor(10 * MINUTE);
+        assertThat(cluster.logOn(2, table)).containsExactly("3");
+
+        cluster.start(away).awaitIsr(table, 1, 2, 3);
+
+        assertThat(cluster.logOn(away, table)).containsExactly("1", "3");
+    }
+
+    @Test
+    void copyThatIsUnderWayGoesOnInANewEpoch() {
+        TopicPartition table = compacted(MINUTE);
+        cluster.stop(3);
+        for (int key = 0; key < 20; key++) {
+            write(table, key + "=old", key + "=new");
+        }
+        cluster.simulation.runFor(10 * MINUTE);
+        cluster.network.delayBy(() -> 50);
+        cluster.with(3, "replica.fetch.max.bytes", 1).start(3);
+        cluster.runUntil(
+                () -> cluster.vitals(3).logs().find(table).orElseThrow().endOffset() > 5);
+        Log copy = cluster.vitals(3).logs().find(table).orElseThrow();
+        int epoch = cluster.state(table).path("leader_epoch").asInt();
+
+        cluster.beginStop(2);
+        cluster.runUntil(() -> {
+            assertThat(copy.endOffset()).isGreaterThan(5);
+            return copy.endOffset() == 40;
+        });
+
+        assertThat(cluster.vitals(3).replicas().get(table).term().epoch()).isGreaterThan(epoch);
+    }
+
     @Test
     void oneWhoseNextRecordHasExpiredStartsWhereItsLeaderDoes() {
         TopicPartition events = client.create("events", List.of(1, 2, 3), "retention.ms=" + MINUTE);
@@ -70,7 +113,8 @@ class ReturningReplicaTest {
 
     private void write(TopicPartition id, String... records) {
         for (String record : records) {
-            assertThat(client.produce(1, id, ALL, TestBatches.keyed(cluster.simulation.wallMillis(), record)))
+            assertThat(client.produce(
+                            cluster.leader(id), id, ALL, TestBatches.keyed(cluster.simulation.wallMillis(), record)))
                     .startsWith("NONE");
         }
     }

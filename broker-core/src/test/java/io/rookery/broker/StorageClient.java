@@ -38,7 +38,7 @@ record StorageClient(SimulatedCluster cluster, SimulatedClient client) {
     ErrorCode move(int broker, TopicPartition id, String directory) {
         var topic = new AlterReplicaLogDirsRequest.Topic(id.topic(), List.of(id.partition()));
         var request = new AlterReplicaLogDirsRequest(
-                List.of(new AlterReplicaLogDirsRequest.Directory(directory, List.of(topic))));
+                List.of(new AlterReplicaLogDirsRequest.Directory(directory, List.of(topic))), List.of());
         return client.call(broker, request).results().get(0).partitions().get(0).errorCode();
     }
 

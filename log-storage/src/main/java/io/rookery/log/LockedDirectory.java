@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 /**
  * One of {@code log.dirs} as it was found, under its lock.
  *
+ * @param ignoresCase whether its file system does, which is known only once it has a lock file
  * @param deleted logs that were renamed for deletion
  * @param strays logs that were set aside
  * @param foreign other directories, which are left as they are
@@ -23,6 +24,7 @@ record LockedDirectory(
         Path path,
         Closeable lock,
         MetaProperties owner,
+        boolean ignoresCase,
         List<TopicPartition> partitions,
         List<FutureName> futures,
         List<String> deleted,
@@ -57,6 +59,7 @@ record LockedDirectory(
                 path,
                 lock,
                 MetaProperties.read(disk, path),
+                disk.status(path.resolve(".LOCK")).isPresent(),
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),

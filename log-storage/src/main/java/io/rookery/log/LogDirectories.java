@@ -67,6 +67,12 @@ public final class LogDirectories implements AutoCloseable {
                 .sum();
     }
 
+    public int strayCount() {
+        return directories.stream()
+                .mapToInt(directory -> directory.strays().size())
+                .sum();
+    }
+
     /** The directories in these that are not logs, and are left as they are. */
     public List<Path> foreign() {
         return directories.stream()

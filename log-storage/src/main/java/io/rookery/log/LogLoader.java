@@ -39,9 +39,6 @@ final class LogLoader {
     /** The offset from which the indexes may lack aborts. */
     private long abortsLostFrom = Long.MAX_VALUE;
 
-    /** Takes what recovery drops, if that is more than a write which the crash has torn. */
-    private @Nullable StrayTail tail;
-
     LogLoader(
             LogDirectory directory,
             TopicPartition partition,
@@ -172,16 +169,24 @@ final class LogLoader {
 
     /** A bad batch shows where the log can no longer be served, and not that what follows it is worthless. */
     private void keepRemainder(LogState log, Segment last, int fileSize) throws IOException {
-        boolean losesSegments = log.segments.all().stream()
-                .anyMatch(later -> later.baseOffset() > last.baseOffset() && later.size() > 0);
-        boolean mayBeTorn = !clean && stored.has(Checkpoint.RECOVERY_POINT) && last.endOffset() >= log.highWatermark;
-        if (losesSegments || (!mayBeTorn && !last.isBlank(last.size(), fileSize))) {
-            tail = StrayTail.begin(
-                    log, StrayLog.Cause.DAMAGED, new StrayLog.Offsets(last.endOffset(), -1, log.highWatermark, -1));
-            if (fileSize > last.size()) {
-                tail.copy(last, last.size(), fileSize);
-            }
+        boolean mayBeTorn = !clean
+                && stored.has(Checkpoint.RECOVERY_POINT)
+                && last.endOffset() >= log.highWatermark
+                && !hasBatchesAfter(log, last);
+        if (!mayBeTorn && !last.isBlank(last.size(), fileSize)) {
+            StrayTail tail = beginTail(log, StrayLog.Cause.DAMAGED, last.endOffset());
+            tail.copy(last, last.size(), fileSize);
+            tail.finish("recovery cannot read the batch there");
         }
+    }
+
+    private static boolean hasBatchesAfter(LogState log, Segment segment) {
+        return log.segments.all().stream()
+                .anyMatch(later -> later.baseOffset() > segment.baseOffset() && later.size() > 0);
+    }
+
+    private static StrayTail beginTail(LogState log, StrayLog.Cause cause, long startOffset) throws IOException {
+        return StrayTail.begin(log, cause, new StrayLog.Offsets(startOffset, -1, log.highWatermark, -1));
     }
 
     private void track(LogState log, RecordBatch batch) {
@@ -213,6 +218,10 @@ final class LogLoader {
 
     private boolean endAt(LogState log, int last) throws IOException {
         List<Segment> segments = log.segments.all();
+        StrayTail tail = hasBatchesAfter(log, segments.get(last))
+                ? beginTail(
+                        log, StrayLog.Cause.TRUNCATED, segments.get(last + 1).baseOffset())
+                : null;
         for (int index = segments.size() - 1; index > last; index--) {
             if (tail != null) {
                 tail.take(segments.get(index));
@@ -221,7 +230,8 @@ final class LogLoader {
         }
         log.segments = new Segments(segments.subList(0, last + 1));
         if (tail != null) {
-            tail.finish();
+            tail.finish("the log is damaged before them, at offset "
+                    + segments.get(last).endOffset());
         }
         return last + 1 < segments.size();
     }

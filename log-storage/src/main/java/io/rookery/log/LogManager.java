@@ -102,6 +102,11 @@ public final class LogManager {
         return Stream.concat(logs.keySet().stream(), unloaded.stream()).sorted().toList();
     }
 
+    /** Whether the file system of any directory takes {@code Orders} for {@code orders}. */
+    public boolean ignoresCase() {
+        return locks.all().stream().anyMatch(LockedDirectory::ignoresCase);
+    }
+
     public boolean isWhollyOnline() {
         return directories.stream().allMatch(LogDirectory::isOnline);
     }

@@ -24,9 +24,9 @@ public record StrayLog(
     public enum Cause {
         /** A whole log, for which the cluster's metadata has no replica on this broker. */
         UNASSIGNED,
-        /** The end of a log, which may have been committed, and which the leader does not have. */
+        /** The end of a log, which may have been committed: its leader does not have it, or it lay beyond damage. */
         TRUNCATED,
-        /** The end of a log, from a batch that recovery could not read. */
+        /** The end of a segment, from a batch that recovery could not read. */
         DAMAGED,
         /** Kafka set it aside, or its description is lost. */
         UNKNOWN
@@ -53,6 +53,12 @@ public record StrayLog(
         return restoreAs.isPresent() || cause != Cause.UNASSIGNED
                 ? restoreAs
                 : Optional.of(new Topic(partition.topic(), topicId));
+    }
+
+    // A restore that was begun and given up must not keep a log from the topic that it came from.
+    boolean belongsTo(Topic topic) {
+        return restoreAs.equals(Optional.of(topic))
+                || (cause == Cause.UNASSIGNED && topic.equals(new Topic(partition.topic(), topicId)));
     }
 
     StrayLog withRestoreAs(Topic topic) {

@@ -47,15 +47,13 @@ final class StrayTail {
         disk.syncDirectory(path);
     }
 
-    void finish() throws IOException {
+    void finish(String reason) throws IOException {
         StrayLog stray = log.directory.strays().adopt(path);
         LOG.warn(
                 "The records of {} from offset {} on are set aside in {}, as {}. See `rookery stray list`.",
                 log.partition,
                 stray.offsets().start(),
                 path,
-                stray.cause() == StrayLog.Cause.DAMAGED
-                        ? "the log is damaged there"
-                        : "its leader does not have them, though they may have been committed");
+                reason);
     }
 }

@@ -27,14 +27,24 @@ public final class Strays {
 
     /** The copy that goes furthest, of those that belong to this partition of this life of its topic. */
     public Optional<StrayLog> find(TopicPartition partition, Uuid topicId) {
-        var owner = Optional.of(new StrayLog.Topic(partition.topic(), topicId));
+        var topic = new StrayLog.Topic(partition.topic(), topicId);
         return directories.stream()
                 .filter(directory -> directory.isOnline() && !topicId.isZero())
                 .flatMap(directory -> directory.strays().all().stream())
-                .filter(stray -> stray.partition().partition() == partition.partition()
-                        && stray.owner().equals(owner))
+                .filter(stray -> stray.partition().partition() == partition.partition() && stray.belongsTo(topic))
                 .max(Comparator.<StrayLog>comparingInt(stray -> stray.offsets().lastEpoch())
                         .thenComparingLong(stray -> stray.offsets().end()));
+    }
+
+    /** The path of the stray log that is listed under this text. */
+    public Path pathNamed(String text) {
+        return directories.stream()
+                .filter(LogDirectory::isOnline)
+                .flatMap(directory -> directory.strays().all().stream())
+                .map(StrayLog::path)
+                .filter(path -> path.toString().equals(text))
+                .findFirst()
+                .orElseThrow(Strays::unknown);
     }
 
     /** Slow. Removes its files in the background. */
@@ -71,8 +81,11 @@ public final class Strays {
                 .filter(LogDirectory::isOnline)
                 .flatMap(directory -> directory.strays().at(path).stream())
                 .findFirst()
-                .orElseThrow(() -> new ApiException(
-                        ErrorCode.LOG_DIR_NOT_FOUND, "This broker has no such stray log. List them again."));
+                .orElseThrow(Strays::unknown);
+    }
+
+    private static ApiException unknown() {
+        return new ApiException(ErrorCode.LOG_DIR_NOT_FOUND, "This broker has no such stray log. List them again.");
     }
 
     private LogDirectory homeOf(StrayLog stray) {

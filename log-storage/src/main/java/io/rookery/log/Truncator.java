@@ -69,7 +69,7 @@ final class Truncator {
                 }
                 StrayTail tail = beginTail(offset);
                 truncateTo(offset, tail);
-                tail.finish();
+                tail.finish("the log is cut there, and they may have been committed");
             }
         }
     }

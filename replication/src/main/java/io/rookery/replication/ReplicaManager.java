@@ -140,6 +140,9 @@ public final class ReplicaManager implements AutoCloseable {
             replica.adoptIsr(next.epoch(), assignment.partitionEpoch(), assignment.isr());
             return ErrorCode.STALE_CONTROLLER_EPOCH;
         }
+        if (replica.isLeader()) {
+            replica.log().noteFetch();
+        }
         fetchers.remove(replica.id());
         boolean inSync = assignment.isr().contains(context.brokerId());
         if (next.leader() == context.brokerId()) {

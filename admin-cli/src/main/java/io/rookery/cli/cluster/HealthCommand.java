@@ -1,6 +1,7 @@
 package io.rookery.cli.cluster;
 
 import io.rookery.broker.settings.TopicDescriptions;
+import io.rookery.cli.client.BrokerCalls;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.client.Connection;
 import io.rookery.cli.client.PartitionState;
@@ -9,6 +10,8 @@ import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Table;
 import io.rookery.cli.console.Words;
+import io.rookery.cli.stray.Stray;
+import io.rookery.cli.stray.StrayListing;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.registry.topics.Assignment;
 import java.util.Collections;
@@ -17,11 +20,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.concurrent.Callable;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListPartitionReassignmentsOptions;
 import org.apache.kafka.clients.admin.PartitionReassignment;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.RetriableException;
@@ -34,7 +39,7 @@ import picocli.CommandLine.Mixin;
         name = "health",
         header = "Show the partitions that are in trouble, and exit with 1 if there are any.",
         description =
-                "An offline partition has no leader. One that is below-minimum has fewer in-sync replicas than min.insync.replicas, and refuses acks=all. An under-replicated one works, with a replica missing. Each is counted once, as the worst that applies. It also names the topics that got fewer replicas by default than the cluster has brokers for.",
+                "An offline partition has no leader. One that is below-minimum has fewer in-sync replicas than min.insync.replicas, and refuses acks=all. An under-replicated one works, with a replica missing. Each is counted once, as the worst that applies. Logs that brokers have set aside are counted too, and do not change the exit code. It also names the topics that got fewer replicas by default than the cluster has brokers for.",
         footer = {"%nExample:", "  until rookery health; do sleep 5; done"})
 public final class HealthCommand implements Callable<Integer> {
     @Mixin
@@ -46,14 +51,18 @@ public final class HealthCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try (Connection connection = cluster.connect()) {
-            Set<Integer> running = connection.brokers().keySet();
+            SortedMap<Integer, Node> brokers = connection.brokers();
+            Set<Integer> running = brokers.keySet();
             List<PartitionState> partitions = connection.allPartitions();
             Map<PartitionState, Ailment> ailing = diagnose(connection, partitions);
             List<String> awaiting = awaitingReplicas(
                     connection,
                     partitions,
                     running.size() + down(running, partitions).size());
-            show(running, partitions, ailing, awaiting);
+            List<Stray> strays = StrayListing.take(
+                            brokers.values(), new BrokerCalls(cluster, Connection.BRIEFLY_MILLIS))
+                    .strays();
+            show(running, partitions, ailing, awaiting, strays);
             return ailing.isEmpty() && awaiting.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
         }
     }
@@ -132,7 +141,8 @@ public final class HealthCommand implements Callable<Integer> {
             Set<Integer> running,
             List<PartitionState> partitions,
             Map<PartitionState, Ailment> ailing,
-            List<String> awaiting) {
+            List<String> awaiting,
+            List<Stray> strays) {
         List<Integer> down = down(running, partitions);
         var table = new Table("TOPIC", "PARTITION", "PROBLEM", "LEADER", "REPLICAS", "IN-SYNC");
         ailing.forEach((partition, ailment) -> table.add(
@@ -162,6 +172,8 @@ public final class HealthCommand implements Callable<Integer> {
                 underReplicated,
                 "topics_awaiting_replicas",
                 awaiting,
+                "stray_logs",
+                strays.size(),
                 "problems",
                 table);
         String size = Words.count(partitions.size(), "partition") + " on " + Words.count(running.size(), "broker");
@@ -171,13 +183,24 @@ public final class HealthCommand implements Callable<Integer> {
                 : " These topics were created with too few replicas, and gain more once the brokers are up and the controller is Rookery's: "
                         + Words.some(awaiting) + ".";
         if (ailing.isEmpty()) {
-            console.show(data, (awaiting.isEmpty() ? "Healthy: " : "Not healthy: ") + size + "." + absent + few);
+            console.show(
+                    data,
+                    (awaiting.isEmpty() ? "Healthy: " : "Not healthy: ") + size + "." + absent + few + aside(strays));
         } else {
             console.show(
                     data,
                     table,
                     "Not healthy: %d offline, %d below-minimum and %d under-replicated, of %s.%s"
-                            .formatted(offline, belowMinimum, underReplicated, size, absent + few));
+                            .formatted(offline, belowMinimum, underReplicated, size, absent + few + aside(strays)));
         }
+    }
+
+    private static String aside(List<Stray> strays) {
+        List<String> topics =
+                strays.stream().map(stray -> stray.log().topic()).distinct().toList();
+        return strays.isEmpty()
+                ? ""
+                : " Set aside: %s, of %s. See 'rookery stray list'."
+                        .formatted(Words.count(strays.size(), "log"), Words.some(topics));
     }
 }

@@ -88,9 +88,22 @@ class TakeoverCommandsTest {
                         "log.dirs",
                         "stored settings",
                         "message.format.version",
+                        "topic ids",
                         "delegation tokens",
                         "offsets in ZooKeeper");
         assertThat(subjects(report, "works")).containsExactly("server.properties", "log.dirs", "ZooKeeper");
+    }
+
+    @Test
+    void checkNamesTopicsWithoutAnIdOrSettings() throws Exception {
+        topic("old", "1", "");
+        put("/brokers/topics/bare", "{'version':3,'topic_id':'" + CLUSTER_ID + "','partitions':{'0':[1]}}");
+
+        String report = unchanged(() -> cli.json("takeover check " + file)).toString();
+
+        assertThat(report)
+                .containsPattern("The znodes of '?old'? have no topic id")
+                .containsPattern("The settings of '?bare'? are missing");
     }
 
     @Test

@@ -146,6 +146,10 @@ final class ClusterGuards {
                                 Split.each(
                                         topic.partitions(),
                                         index -> new AlterReplicaLogDirsResponse.Partition(index, error.code()))))
-                        .toList());
+                        .toList(),
+                Split.each(
+                        request.strayLogs(),
+                        stray ->
+                                new AlterReplicaLogDirsResponse.StrayLog(stray.path(), error.code(), error.message())));
     }
 }

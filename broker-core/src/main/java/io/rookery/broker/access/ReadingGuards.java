@@ -22,6 +22,8 @@ import java.util.function.Function;
 
 /** Guards the reading of records and of their offsets. */
 record ReadingGuards(MetadataCache metadata) {
+    private static final int CONSUMER = -1;
+
     void addTo(Guards guards) {
         guards.add(Api.FETCH, FetchRequest.class, this::fetch);
         guards.add(Api.LIST_OFFSETS, ListOffsetsRequest.class, ReadingGuards::listOffsets);
@@ -59,7 +61,9 @@ record ReadingGuards(MetadataCache metadata) {
             Access access,
             ListOffsetsRequest request,
             Function<ListOffsetsRequest, CompletionStage<ListOffsetsResponse>> handler) {
-        var topics = Split.of(request.topics(), topic -> access.allows(DESCRIBE, TOPIC, topic.name()));
+        // Followers and the controller ask too, and a broker need have no right on any topic.
+        boolean fromBroker = request.replicaId() != CONSUMER && access.holdsOnCluster(CLUSTER_ACTION);
+        var topics = Split.of(request.topics(), topic -> fromBroker || access.allows(DESCRIBE, TOPIC, topic.name()));
         return topics.serve(
                 allowed -> handler.apply(request.toBuilder().topics(allowed).build()),
                 ListOffsetsResponse.DEFAULT,

@@ -40,7 +40,10 @@ record TopicGuards(MetadataCache metadata) {
             Access access,
             CreateTopicsRequest request,
             Function<CreateTopicsRequest, CompletionStage<CreateTopicsResponse>> handler) {
-        var topics = Split.of(request.topics(), topic -> access.allowsCreating(topic.name()));
+        var topics = Split.of(
+                request.topics(),
+                topic -> access.allowsCreating(topic.name())
+                        && (topic.restoredId().isZero() || access.allowsOnCluster(ALTER)));
         var refused = CreateTopicsResponse.Topic.builder()
                 .errorCode(TOPIC_AUTHORIZATION_FAILED)
                 .errorMessage(access.lacks(CREATE, TOPIC));

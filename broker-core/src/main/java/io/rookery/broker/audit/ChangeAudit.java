@@ -48,7 +48,8 @@ public final class ChangeAudit {
         add(
                 Api.ALTER_REPLICA_LOG_DIRS,
                 AlterReplicaLogDirsRequest.class,
-                (request, response) -> ClusterChanges.diskMoves(response));
+                (request, response) ->
+                        Stream.concat(ClusterChanges.diskMoves(response), DataChanges.strayLogs(request, response)));
         add(Api.ELECT_LEADERS, ElectLeadersRequest.class, ClusterChanges::elections);
         add(Api.CREATE_ACLS, CreateAclsRequest.class, AccessChanges::createdAcls);
         add(Api.DELETE_ACLS, DeleteAclsRequest.class, (request, response) -> AccessChanges.deletedAcls(response));

@@ -3,6 +3,8 @@ package io.rookery.broker.audit;
 import static java.util.Objects.requireNonNull;
 
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.AlterReplicaLogDirsRequest;
+import io.rookery.protocol.message.AlterReplicaLogDirsResponse;
 import io.rookery.protocol.message.CreatePartitionsRequest;
 import io.rookery.protocol.message.CreatePartitionsResponse;
 import io.rookery.protocol.message.CreateTopicsRequest;
@@ -12,6 +14,7 @@ import io.rookery.protocol.message.DeleteRecordsResponse;
 import io.rookery.protocol.message.DeleteTopicsResponse;
 import io.rookery.protocol.message.OffsetDeleteRequest;
 import io.rookery.protocol.message.OffsetDeleteResponse;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads what was done to topics, records, groups and offsets. */
@@ -52,6 +55,17 @@ final class DataChanges {
                                 topic.name() + "-" + partition.partitionIndex(),
                                 "start",
                                 partition.lowWatermark())));
+    }
+
+    /** The answer has an item for each that the request names, in the same order. */
+    static Stream<Change> strayLogs(AlterReplicaLogDirsRequest request, AlterReplicaLogDirsResponse response) {
+        return IntStream.range(0, response.strayLogs().size()).mapToObj(index -> {
+            var wish = request.strayLogs().get(index);
+            ErrorCode outcome = response.strayLogs().get(index).errorCode();
+            return wish.delete()
+                    ? Change.of(outcome, "delete-stray", wish.path())
+                    : Change.of(outcome, "restore-stray", wish.path(), "topic", wish.restoreTopic());
+        });
     }
 
     static Stream<Change> deletedGroups(DeleteGroupsResponse response) {

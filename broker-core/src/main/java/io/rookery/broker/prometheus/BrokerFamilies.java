@@ -11,6 +11,7 @@ import io.rookery.broker.metrics.Vitals;
 import io.rookery.controller.ControllerCounts;
 import io.rookery.log.CleanerCounts;
 import io.rookery.log.DirectoryUsage;
+import io.rookery.log.StrayLog;
 import io.rookery.protocol.message.Api;
 import java.util.HashMap;
 import java.util.List;
@@ -27,6 +28,7 @@ record BrokerFamilies(Vitals vitals, Families out) {
         addTransactions();
         addZooKeeper();
         addDirectories(vitals.logs().usage(any -> true));
+        addStrayLogs(vitals.logs().strays().all());
         addCleaner();
     }
 
@@ -169,6 +171,14 @@ record BrokerFamilies(Vitals vitals, Families out) {
         out.gauges("rookery_log_directory_online", "0 once a log directory has failed.", online);
         out.gauges("rookery_log_directory_capacity_bytes", "The size of a log directory's file system.", capacity);
         out.gauges("rookery_log_directory_usable_bytes", "The room left on a log directory's file system.", usable);
+    }
+
+    private void addStrayLogs(List<StrayLog> strays) {
+        out.gauge("rookery_stray_logs", "Logs that are set aside on this broker.", strays.size());
+        out.gauge(
+                "rookery_stray_log_bytes",
+                "The size of the logs that are set aside.",
+                strays.stream().mapToLong(StrayLog::bytes).sum());
     }
 
     private void addCleaner() {

@@ -9,6 +9,7 @@ import io.rookery.broker.survey.GroupOffsets;
 import io.rookery.broker.survey.Move;
 import io.rookery.broker.survey.Roster;
 import io.rookery.broker.survey.Span;
+import io.rookery.broker.survey.StrayCount;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
@@ -25,6 +26,7 @@ record Findings(
         Roster roster,
         Map<TopicPartition, Span> spans,
         Optional<List<Move>> moves,
+        List<StrayCount> strays,
         Map<String, MinimumIsr> minimumIsrs) {
 
     Report report(Report.Source source, String listener) {
@@ -42,6 +44,7 @@ record Findings(
                         .toList(),
                 roster.groups().stream().map(this::group).toList(),
                 roster.silent(),
+                strays,
                 moves.orElse(null));
     }
 

@@ -1,6 +1,7 @@
 package io.rookery.broker.status;
 
 import io.rookery.broker.survey.Move;
+import io.rookery.broker.survey.StrayCount;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ record Report(
         List<Topic> topics,
         List<Group> groups,
         List<Integer> silent,
+        List<StrayCount> strays,
         @Nullable List<Move> moves) {
 
     /** The broker that made the report. */

@@ -14,6 +14,7 @@ import io.rookery.broker.survey.Cached;
 import io.rookery.broker.survey.Move;
 import io.rookery.broker.survey.Roster;
 import io.rookery.broker.survey.Spans;
+import io.rookery.broker.survey.StrayCount;
 import io.rookery.network.Site.Page;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
@@ -64,9 +65,10 @@ final class Reporter {
         var roster = Roster.of(cluster.brokers().keySet(), asker);
         var spans = Spans.of(partitions(cluster), asker);
         var moves = Move.running(asker);
+        var strays = StrayCount.on(cluster.brokers().keySet(), asker);
         var minimums = minimumIsrs(cluster);
-        return roster.thenCompose(groups -> spans.thenCompose(ends -> moves.thenCombine(
-                        minimums, (moving, least) -> new Findings(cluster, groups, ends, moving, least))))
+        return roster.thenCompose(groups -> spans.thenCompose(ends -> strays.thenCompose(aside -> moves.thenCombine(
+                        minimums, (moving, least) -> new Findings(cluster, groups, ends, moving, aside, least)))))
                 .thenApplyAsync(findings -> write(findings.report(source, asker.listener())), asker.lane());
     }
 

@@ -39,7 +39,7 @@ record DescribeLogDirsHandler(LogManager logs, Replicas replicas, Executor worke
                 logs.usage(wanted).stream()
                         .map(directory -> answer(directory, request.withHistory()))
                         .toList(),
-                request.withHistory() ? strays(wanted) : null);
+                request.withHistory() ? strays(List.of().equals(request.topics()) ? any -> true : wanted) : null);
     }
 
     private List<DescribeLogDirsResponse.StrayLog> strays(Predicate<TopicPartition> wanted) {

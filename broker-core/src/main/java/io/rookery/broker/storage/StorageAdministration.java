@@ -32,7 +32,7 @@ public record StorageAdministration(
         router.add(
                 Api.ALTER_REPLICA_LOG_DIRS,
                 AlterReplicaLogDirsRequest.class,
-                new AlterReplicaLogDirsHandler(logs.moves(), metadata, scheduler.workers()));
+                new AlterReplicaLogDirsHandler(logs.moves(), logs.strays(), metadata, scheduler.workers()));
         follow(settings.current());
         settings.onChange(this::follow);
     }

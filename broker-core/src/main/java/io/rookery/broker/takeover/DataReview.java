@@ -37,6 +37,8 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
                                     cluster(),
                                     storedSettings(obstacles),
                                     topicSettings(),
+                                    new TopicReview(registry).withoutIds(),
+                                    new TopicReview(registry).withoutSettings(),
                                     tokens(),
                                     addressQuotas(),
                                     oldConsumers())
@@ -69,6 +71,12 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
                     .forEach(path -> findings.add(Finding.ignored(
                             DIRECTORIES,
                             path + " is not a log, and is left as it is. Delete it if you do not need it.")));
+            if (directories.strayCount() > 0) {
+                findings.add(Finding.works(
+                        DIRECTORIES,
+                        "%d logs that were set aside stay as they are. `rookery stray list` will show them."
+                                .formatted(directories.strayCount())));
+            }
             return directories;
         } catch (StartupException refusal) {
             findings.add(Finding.blocks(DIRECTORIES, refusal));

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Tells the controller what settings a topic may have. */
-public record SettingsRules(SettingsInForce broker) implements TopicConfigRules {
+public record SettingsRules(SettingsInForce broker, boolean ignoresCase) implements TopicConfigRules {
     @Override
     public Map<String, String> validate(Map<String, String> overrides) {
         TopicSettings.validate(broker.current(), overrides);

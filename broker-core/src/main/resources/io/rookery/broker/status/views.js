@@ -38,6 +38,13 @@ export function trouble(report) {
       add(fault.tone, `${partitions} ${fault.name}`, `in ${names}${others}. ${fault.effect}`);
     }
   }
+  if (report.strays.length) {
+    const names = [...new Set(report.strays.map(each => each.topic))];
+    const others = names.length > NAMED_TOPICS ? ` and ${plural(names.length - NAMED_TOPICS, 'more topic')}` : '';
+    const holders = [...new Set(report.strays.map(each => each.broker))].join(', ');
+    add('warning', `${plural(sum(report.strays.map(each => each.logs)), 'log')} set aside`,
+      `of ${names.slice(0, NAMED_TOPICS).join(', ')}${others}, on brokers ${holders}. They are not served: see rookery stray list.`);
+  }
   for (const broker of report.silent) add('warning', `Broker ${broker} has not listed all its groups.`, 'Some may be missing below.');
   if (report.moves === null && report.controller >= 0) add('warning', 'The controller has not listed the running moves.');
   if (!lines.length) add('good', 'All is well.', 'Every partition has a leader, and all its replicas are in sync.');

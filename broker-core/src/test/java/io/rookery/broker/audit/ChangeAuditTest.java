@@ -11,6 +11,8 @@ import io.rookery.protocol.RequestHeader;
 import io.rookery.protocol.Response;
 import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.acl.ResourceType;
+import io.rookery.protocol.message.AlterReplicaLogDirsRequest;
+import io.rookery.protocol.message.AlterReplicaLogDirsResponse;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.CreateAclsRequest;
 import io.rookery.protocol.message.CreateAclsResponse;
@@ -62,6 +64,23 @@ class ChangeAuditTest {
         assertThat(lines.get(0))
                 .endsWith("permission='ALLOW' to='User:bob' from='*' operation='99' resource='TOPIC' pattern='PREFIXED'"
                         + " name='pay' outcome=INVALID_REQUEST");
+    }
+
+    @Test
+    void strayLogsAreNamedWithWhatWasDoneToThem() {
+        var stray = AlterReplicaLogDirsRequest.StrayLog.builder().path("/data/x");
+        var done = new AlterReplicaLogDirsResponse.StrayLog("/data/x", ErrorCode.NONE, null);
+
+        record(
+                new AlterReplicaLogDirsRequest(
+                        List.of(),
+                        List.of(
+                                stray.restoreTopic("orders").build(),
+                                stray.delete(true).build())),
+                new AlterReplicaLogDirsResponse(0, List.of(), List.of(done, done)));
+
+        assertThat(lines.get(0)).endsWith("restore-stray='/data/x' topic='orders' outcome=OK");
+        assertThat(lines.get(1)).endsWith("delete-stray='/data/x' outcome=OK");
     }
 
     private <R extends Response> void record(Request<R> request, R response) {

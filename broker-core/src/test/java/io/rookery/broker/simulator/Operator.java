@@ -72,7 +72,7 @@ final class Operator {
     private void moveLog(TopicPartition id) {
         var topic = new AlterReplicaLogDirsRequest.Topic(id.topic(), List.of(id.partition()));
         var directory = new AlterReplicaLogDirsRequest.Directory(dice.pick(stage.directories()), List.of(topic));
-        tell(client.anyBroker(), new AlterReplicaLogDirsRequest(List.of(directory)));
+        tell(client.anyBroker(), new AlterReplicaLogDirsRequest(List.of(directory), List.of()));
     }
 
     private void trimScratch() {

@@ -8,6 +8,7 @@ import io.rookery.controller.delivery.Senders;
 import io.rookery.controller.reassignment.ProvisionalAssignments;
 import io.rookery.controller.state.Cluster;
 import io.rookery.controller.state.PartitionPhase;
+import io.rookery.controller.state.Topic;
 import io.rookery.controller.state.TopicNames;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,7 +38,7 @@ public record CreateTopicsHandler(
     private static final String KRAFT_LOG = "__cluster_metadata";
 
     /** The topics of one request that are still on course, and the errors of the others. */
-    private record Batch(Map<String, NewTopic> accepted, Map<String, ApiError> errors) {
+    private record Batch(Map<String, NewTopic> accepted, Map<String, ApiError> errors, Map<Uuid, String> restored) {
         void refuse(String name, ApiError error) {
             accepted.remove(name);
             errors.put(name, error);
@@ -74,19 +76,21 @@ public record CreateTopicsHandler(
 
     private Batch plan(CreateTopicsRequest request) {
         Cluster cluster = context.cluster();
-        var batch = new Batch(new LinkedHashMap<>(), new HashMap<>());
+        var batch = new Batch(new LinkedHashMap<>(), new HashMap<>(), new HashMap<>());
         Map<String, String> plannedByKey = new HashMap<>();
         var site = new TopicPlanner.Site(
                 cluster.brokers().stream().map(LiveBroker::info).toList(),
                 cluster::isLeaving,
                 cluster.load(),
-                key -> cluster.topicWithCollisionKey(key).or(() -> Optional.ofNullable(plannedByKey.get(key))));
+                key -> cluster.topicWithCollisionKey(key).or(() -> Optional.ofNullable(plannedByKey.get(key))),
+                () -> Stream.concat(cluster.topics().stream().map(Topic::name), plannedByKey.values().stream()));
         Map<String, Long> mentions = request.topics().stream()
                 .collect(Collectors.groupingBy(CreateTopicsRequest.Topic::name, Collectors.counting()));
         var room = new PartitionRoom(context);
         for (CreateTopicsRequest.Topic wish : request.topics()) {
             try {
                 checkName(wish.name(), mentions.getOrDefault(wish.name(), 0L));
+                noteRestore(wish, batch);
                 room.require(planner.partitionCount(wish));
                 batch.accepted().put(wish.name(), planner.plan(wish, site));
                 room.take(planner.partitionCount(wish));
@@ -96,6 +100,14 @@ public record CreateTopicsHandler(
             }
         }
         return batch;
+    }
+
+    private void noteRestore(CreateTopicsRequest.Topic wish, Batch batch) {
+        Uuid id = wish.restoredId();
+        if (!id.isZero()
+                && (context.cluster().topic(id).isPresent() || batch.restored().putIfAbsent(id, wish.name()) != null)) {
+            throw new ApiException(ErrorCode.INVALID_REQUEST, "Another topic has the id " + id + ". Choose a new one.");
+        }
     }
 
     private void checkName(String name, long mentions) {
@@ -144,7 +156,17 @@ public record CreateTopicsHandler(
                                         batch.partitionCount());
                                 batch.accepted().values().forEach(ProvisionalAssignments::logCreation);
                             }
-                            return tracker.activate(names);
+                            List<String> restored = names.stream()
+                                    .filter(batch.restored()::containsValue)
+                                    .toList();
+                            List<String> fresh = names.stream()
+                                    .filter(name -> created.contains(name) && !restored.contains(name))
+                                    .toList();
+                            List<String> others = names.stream()
+                                    .filter(name -> !created.contains(name) || restored.contains(name))
+                                    .toList();
+                            return tracker.activate(fresh)
+                                    .thenComposeAsync(done -> tracker.reload(others), context.events());
                         },
                         context.events())
                 .thenApply(done -> batch);
@@ -164,7 +186,9 @@ public record CreateTopicsHandler(
                             if (request.validateOnly()) {
                                 return success(topic, Uuid.ZERO);
                             }
+                            // A restored topic has leaders only once its replicas have been compared.
                             return whyNotReady(topic, request.timeoutMs())
+                                    .filter(reason -> wish.restoredId().isZero())
                                     .map(reason -> unready(topic, reason))
                                     .orElseGet(
                                             () -> success(topic, topic.layout().id()));

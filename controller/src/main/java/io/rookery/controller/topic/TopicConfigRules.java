@@ -10,6 +10,11 @@ public interface TopicConfigRules {
     /** The overrides as they are to be stored. Throws {@link ApiException} if a topic may not have them. */
     Map<String, String> validate(Map<String, String> overrides);
 
+    /** Whether two names that differ only in case would be one directory on this broker. */
+    default boolean ignoresCase() {
+        return false;
+    }
+
     /** Every setting in force for a topic whose overrides are valid. */
     List<CreateTopicsResponse.Config> describe(NewTopic topic);
 }

@@ -130,9 +130,10 @@ public final class TopicCreator {
                 }));
     }
 
-    /** The topics that may stand in this name's way. Only a name with '.' or '_' needs the whole list. */
+    /** The topics that may stand in this name's way. Only a name with '.' or '_' needs the whole list, unless case is ignored. */
     private CompletionStage<List<String>> rivals(String name) {
         return TopicNames.collisionKey(name).contains("_")
+                        || planner.configRules().ignoresCase()
                 ? topics.readNames(null)
                 : topics.readId(name).thenApply(id -> id.isPresent() ? List.of(name) : List.of());
     }
@@ -148,7 +149,8 @@ public final class TopicCreator {
                         placedHere,
                         key -> rivals.stream()
                                 .filter(other -> TopicNames.collisionKey(other).equals(key))
-                                .findFirst()));
+                                .findFirst(),
+                        rivals::stream));
     }
 
     private static ApiError asError(Throwable failure) {

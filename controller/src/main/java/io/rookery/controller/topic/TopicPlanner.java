@@ -28,7 +28,9 @@ import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 
 /** Checks a wish for a topic and turns it into what is to be stored. A refusal is an {@link ApiException}. */
 public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules, RandomGenerator random) {
@@ -44,12 +46,14 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
      * @param isLeaving whether a broker is shutting down
      * @param load grows with each plan
      * @param topicWithCollisionKey the name of a topic that has a given {@link TopicNames#collisionKey}
+     * @param topicNames asked only if the file system ignores case
      */
     record Site(
             List<BrokerInfo> brokers,
             IntPredicate isLeaving,
             Load load,
-            Function<String, Optional<String>> topicWithCollisionKey) {}
+            Function<String, Optional<String>> topicWithCollisionKey,
+            Supplier<Stream<String>> topicNames) {}
 
     static ApiException alreadyExists(String name) {
         return new ApiException(TOPIC_ALREADY_EXISTS, "Topic '%s' already exists.".formatted(name));
@@ -111,8 +115,17 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
                     "it collides with topic '%s', as metrics cannot tell '.' from '_'. Choose another name."
                             .formatted(rival.get()));
         }
+        if (configRules.ignoresCase()) {
+            site.topicNames().get().filter(name::equalsIgnoreCase).findFirst().ifPresent(other -> {
+                throw refusal(
+                        INVALID_TOPIC_EXCEPTION,
+                        name,
+                        "it would share its directories with topic '%s', as this broker's file system ignores case. Choose another name."
+                                .formatted(other));
+            });
+        }
         Map<String, String> stored = configRules.validate(configs);
-        Uuid id = Uuid.random(random);
+        Uuid id = wish.restoredId().isZero() ? Uuid.random(random) : wish.restoredId();
         var topic = new NewTopic(
                 name,
                 placed && chosenFactor.isEmpty() ? TopicLayout.byDefault(id, replicas) : TopicLayout.of(id, replicas),

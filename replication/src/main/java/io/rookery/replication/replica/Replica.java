@@ -238,6 +238,8 @@ public final class Replica {
         synchronized (this) {
             requireLeader(fetchedIn.epoch());
             Leadership current = leadership();
+            // A leader that is fetched from has missed nothing, which matters if it comes back as a follower.
+            log.noteFetch();
             standing = current.fetched(position, log.endOffset(), log.highWatermark(), now());
             if (standing == Leadership.Standing.MAY_JOIN) {
                 current.proposeJoining(position.brokerId(), now()).ifPresent(this::propose);

@@ -1,0 +1,14 @@
+package io.rookery.cli.stray;
+
+import picocli.CommandLine.Command;
+
+/** {@code rookery stray}. */
+@Command(
+        name = "stray",
+        header = "List, restore and delete the logs that brokers have set aside.",
+        synopsisSubcommandLabel = "VERB",
+        subcommands = {ListCommand.class, RestoreCommand.class, DeleteCommand.class},
+        footer = {"%nExample:", "  rookery stray list"})
+public final class StrayCommand {
+    static final int PATIENCE_MILLIS = 30_000;
+}
