@@ -37,9 +37,8 @@ x-settings: &settings
   KAFKA_LISTENERS: INTERNAL://:9092,HOST://:19092
   KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: INTERNAL:PLAINTEXT,HOST:PLAINTEXT
   KAFKA_INTER_BROKER_LISTENER_NAME: INTERNAL
-  KAFKA_DEFAULT_REPLICATION_FACTOR: 3
-  KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 3
-  KAFKA_MIN_INSYNC_REPLICAS: 2
+  # The replicas share this machine, so one power cut would take every unsynced copy.
+  ROOKERY_FLUSH_BEFORE_ACK: always
   ROOKERY_HTTP_LISTENER: ":8092"
   # The host publishes it on loopback, where a web page must not reach it under a name of its own.
   ROOKERY_HTTP_ALLOWED_HOSTS: broker-1,broker-2,broker-3

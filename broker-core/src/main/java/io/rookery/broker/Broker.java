@@ -116,6 +116,17 @@ final class Broker {
     /** The stage completes once the controller has told this broker of the cluster. */
     static CompletionStage<Broker> start(BrokerSettings settings, World world) {
         return CompletableFuture.supplyAsync(
+                        () -> settings.locateLogs(world.disk()),
+                        world.scheduler().workers())
+                .thenComposeAsync(
+                        located -> new DefaultDirectoryCheck(located, world.disk(), world.registry())
+                                .run()
+                                .thenCompose(checked -> open(located, world)),
+                        world.scheduler().workers());
+    }
+
+    private static CompletionStage<Broker> open(BrokerSettings settings, World world) {
+        return CompletableFuture.supplyAsync(
                         () -> LogDirectories.lock(world.disk(), settings.logDirectories()),
                         world.scheduler().workers())
                 .thenCompose(directories -> {

@@ -113,7 +113,7 @@ record ModuleConfigs(BrokerSettings settings) {
         return Math.max(
                 settings.get(ClusterSettings.BACKGROUND_THREADS),
                 settings.get(StorageSettings.RECOVERY_THREADS)
-                        * settings.logDirectories().size());
+                        * settings.get(StorageSettings.LOG_DIRECTORIES).size());
     }
 
     StorageConfig storage() {

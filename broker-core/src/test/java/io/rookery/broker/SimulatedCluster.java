@@ -77,11 +77,14 @@ public final class SimulatedCluster {
         return this;
     }
 
+    SimulatedCluster without(String key) {
+        settings.remove(key);
+        return this;
+    }
+
     /** With the product's own defaults for replication. */
     SimulatedCluster withoutReplicationSettings() {
-        settings.remove("default.replication.factor");
-        settings.remove("min.insync.replicas");
-        return this;
+        return without("default.replication.factor").without("min.insync.replicas");
     }
 
     SimulatedCluster with(int broker, String key, Object value) {

@@ -18,6 +18,7 @@ import io.rookery.runtime.FileSystemDisk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -93,11 +94,12 @@ final class RestoreCommand implements Runnable {
 
     private MetadataCopy chooseCopy(BrokerSettings settings) {
         var disk = new FileSystemDisk();
-        Optional<MetadataCopy> own = new LocalCopies(disk, settings.logDirectories()).readNewest();
+        List<Path> directories = settings.locateLogs(disk).logDirectories();
+        Optional<MetadataCopy> own = new LocalCopies(disk, directories).readNewest();
         if (backup.isEmpty()) {
             return own.orElseThrow(() -> new CommandException(
                     "There is no readable %s in %s. Run this as the broker's user on a broker's machine, or give --from with a backup."
-                            .formatted(LocalCopies.FILE, Words.some(settings.logDirectories()))));
+                            .formatted(LocalCopies.FILE, Words.some(directories))));
         }
         try {
             MetadataCopy copy = new MetadataCopyFile(disk, backup.get())

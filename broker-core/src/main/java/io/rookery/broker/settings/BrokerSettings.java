@@ -2,6 +2,7 @@ package io.rookery.broker.settings;
 
 import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.MinimumIsr;
+import io.rookery.runtime.Disk;
 import io.rookery.runtime.Quoting;
 import io.rookery.runtime.StartupException;
 import java.nio.file.Path;
@@ -15,14 +16,19 @@ import java.util.stream.Stream;
 public final class BrokerSettings {
     private final CheckedFile file;
     private final StoredSettings stored;
+    private final Map<String, String> localDefaults;
     private final List<Layer> layers;
     private final Resolution values;
     private final Listeners listeners;
 
-    private BrokerSettings(CheckedFile file, StoredSettings stored) {
+    private BrokerSettings(CheckedFile file, StoredSettings stored, Map<String, String> localDefaults) {
         this.file = file;
         this.stored = stored;
-        this.layers = stored.layersOver(file.sound());
+        this.localDefaults = localDefaults;
+        this.layers = Stream.concat(
+                        stored.layersOver(file.sound()).stream(),
+                        Stream.of(new Layer(SettingSource.DEFAULT, localDefaults)))
+                .toList();
         this.values = Resolution.ofBroker(layers);
         this.listeners = Listeners.of(values);
     }
@@ -33,7 +39,7 @@ public final class BrokerSettings {
         file.refusals().values().stream().findFirst().ifPresent(refusal -> {
             throw new StartupException(refusal);
         });
-        var settings = new BrokerSettings(file, StoredSettings.NONE);
+        var settings = new BrokerSettings(file, StoredSettings.NONE, Map.of());
         CrossChecks.check(file.sound(), settings.values);
         return settings;
     }
@@ -57,7 +63,26 @@ public final class BrokerSettings {
 
     /** The same file, under these stored settings in place of any earlier ones. */
     public BrokerSettings with(StoredSettings nowStored) {
-        return nowStored.equals(stored) ? this : new BrokerSettings(file, nowStored);
+        return nowStored.equals(stored) ? this : new BrokerSettings(file, nowStored, localDefaults);
+    }
+
+    /** With the default of log.dirs decided from what is on this disk. Throws a {@link StartupException} if it cannot be. */
+    public BrokerSettings locateLogs(Disk disk) {
+        return locateLogs(disk, System.getProperty("user.home"));
+    }
+
+    BrokerSettings locateLogs(Disk disk, String home) {
+        return areLogsLocated()
+                ? this
+                : new BrokerSettings(
+                        file,
+                        stored,
+                        Map.of("log.dir", DefaultLogDirectory.choose(disk, home).toString()));
+    }
+
+    /** Whether the data is in Kafka's temporary folder, and nobody has said that it should be. */
+    public boolean keepsLogsInTemporaryFolder() {
+        return localDefaults.containsValue(DefaultLogDirectory.KAFKAS.toString());
     }
 
     /** The stored settings that Rookery passes over, and without which the broker would be at another address, or open. */
@@ -137,7 +162,11 @@ public final class BrokerSettings {
         return listeners.controlPlane();
     }
 
+    /** Only after {@link #locateLogs}, since the default depends on what is on the disk. */
     public List<Path> logDirectories() {
+        if (!areLogsLocated()) {
+            throw new IllegalStateException("The default of log.dirs has not been decided");
+        }
         return absolute(get(StorageSettings.LOG_DIRECTORIES));
     }
 
@@ -164,6 +193,10 @@ public final class BrokerSettings {
 
     static List<Path> absolute(List<Path> paths) {
         return paths.stream().map(path -> path.toAbsolutePath().normalize()).toList();
+    }
+
+    private boolean areLogsLocated() {
+        return values.isGiven(StorageSettings.LOG_DIRECTORIES) || !localDefaults.isEmpty();
     }
 
     private Optional<String> strayListenerKey(String name) {

@@ -24,8 +24,10 @@ public final class StorageSettings {
                     "log.dirs",
                     DIRECTORIES,
                     null,
-                    "The directories that hold the partitions, usually one for each disk.")
-            .orElse("log.dir", DIRECTORIES, "/tmp/kafka-logs");
+                    "The directories that hold the partitions, usually one for each disk. While it is not set, a broker whose data is in /tmp/kafka-logs keeps it there.")
+            .orElse("log.dir", DIRECTORIES, "~/" + DefaultLogDirectory.IN_HOME)
+            .unlikeKafka(
+                    "Data that is in /tmp/kafka-logs stays there, but a new broker keeps its data in ~/rookery-data, where Kafka would not find it. Set it to the folder that you want.");
     public static final Setting<Integer> RECOVERY_THREADS = broker(
                     "num.recovery.threads.per.data.dir",
                     integers(1),

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
@@ -27,6 +28,14 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
     private static final String DIRECTORIES = "log.dirs";
 
     public CompletionStage<List<Finding>> findings() {
+        try {
+            return new DataReview(settings.locateLogs(disk), disk, registry, random).review();
+        } catch (StartupException refusal) {
+            return CompletableFuture.completedFuture(List.of(Finding.blocks(DIRECTORIES, refusal)));
+        }
+    }
+
+    private CompletionStage<List<Finding>> review() {
         List<Finding> findings = new ArrayList<>();
         var obstacles = new Obstacles(settings, inspect(findings), registry);
         Finding.refusalOf("listeners", () -> LinkSecurity.inspect(settings, disk, registry, random))

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rookery.protocol.Address;
+import io.rookery.runtime.MemoryDisk;
+import io.rookery.runtime.Simulation;
 import io.rookery.runtime.StartupException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -46,7 +48,9 @@ class BrokerSettingsTest {
         assertThat(settings.get(GroupSettings.CONSUMER_ASSIGNORS)).containsExactly("uniform", "range");
         assertThat(settings.get(NetworkSettings.EVENT_LOOPS))
                 .isEqualTo(Runtime.getRuntime().availableProcessors());
-        assertThat(settings.logDirectories()).containsExactly(Path.of("/tmp/kafka-logs"));
+        assertThat(settings.locateLogs(new MemoryDisk(new Simulation(1)), "/home/ada")
+                        .logDirectories())
+                .containsExactly(Path.of("/home/ada/rookery-data"));
         assertThat(settings.listeners()).hasToString("[PLAINTEXT://:9092]").isEqualTo(settings.advertisedListeners());
         assertThat(settings.interBrokerListener()).isEqualTo("PLAINTEXT");
         assertThat(settings.controlPlaneListener()).isEmpty();
