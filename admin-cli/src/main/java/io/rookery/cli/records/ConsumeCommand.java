@@ -191,7 +191,7 @@ public final class ConsumeCommand implements Runnable {
                 throw e;
             }
             throw new CommandException(
-                    "No broker took on group '%s' within %d seconds. Check that at least offsets.topic.replication.factor brokers are up."
+                    "No broker took on group '%s' within %d seconds. Check 'rookery health', and that offsets.topic.replication.factor brokers are up if that is set."
                             .formatted(groupId, COORDINATOR_PATIENCE_SECONDS),
                     e);
         }

@@ -24,7 +24,7 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "check",
         header =
-                "List what works, what is ignored and what blocks the takeover of a broker, and exit with 1 if anything blocks.",
+                "List what works, what is ignored, which defaults differ and what blocks the takeover of a broker, and exit with 1 if anything blocks.",
         description =
                 "It reads the settings, the log directories and ZooKeeper, and changes nothing. Run it on each broker's machine, as the broker's user; Kafka may be running.",
         footer = {"%nExample:", "  rookery takeover check /etc/kafka/server.properties"})

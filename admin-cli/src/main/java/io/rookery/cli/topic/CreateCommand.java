@@ -40,7 +40,7 @@ final class CreateCommand implements Runnable {
     @Option(
             names = "--replication-factor",
             paramLabel = "N",
-            description = "Default: the cluster's default.replication.factor")
+            description = "Default: the cluster's default.replication.factor, or else up to 3")
     Optional<Integer> replicationFactor = Optional.empty();
 
     @Option(names = "--config", paramLabel = "KEY=VALUE", description = "A topic setting. Repeatable.")

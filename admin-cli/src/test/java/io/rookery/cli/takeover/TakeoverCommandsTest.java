@@ -107,6 +107,20 @@ class TakeoverCommandsTest {
     }
 
     @Test
+    void checkNamesTheUnsetDefaultsThatAreNotKafkas() {
+        JsonNode report = cli.json("takeover check " + file);
+
+        assertThat(subjects(report, "differs"))
+                .contains(
+                        "default.replication.factor",
+                        "offsets.topic.replication.factor",
+                        "transaction.state.log.replication.factor",
+                        "transaction.state.log.min.isr",
+                        "rookery.flush.before.ack")
+                .doesNotContain("min.insync.replicas", "log.dirs", "num.partitions");
+    }
+
+    @Test
     void checkListsEveryBlockerAtOnce() throws Exception {
         put("/migration", "{}");
         topic("orders", "1", "'remote.storage.enable':'true'");

@@ -58,7 +58,9 @@ public final class RecordSettings {
                     longs(0),
                     Long.MAX_VALUE,
                     "How far in the future a producer's timestamp may lie. If it is set, retention and compaction believe timestamps that far ahead.")
-            .orElse("log.message.timestamp.after.max.ms");
+            .orElse("log.message.timestamp.after.max.ms")
+            .unlikeKafka(
+                    "A record dated more than an hour ahead does not hold back retention or compaction, where Kafka keeps it until its date. If a topic dates records ahead on purpose, set its message.timestamp.after.max.ms to the furthest that they may lie.");
     public static final Setting<Long> TIMESTAMP_DIFFERENCE_MAX_MS = topic(
                     "message.timestamp.difference.max.ms",
                     longs(0),

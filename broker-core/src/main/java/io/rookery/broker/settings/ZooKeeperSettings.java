@@ -54,10 +54,12 @@ public final class ZooKeeperSettings {
             false,
             "Whether new znodes can be changed only with this broker's login or certificate.");
     public static final Setting<Boolean> CLOSE_SECRETS = broker(
-            "rookery.zookeeper.close.secrets",
-            flag(),
-            true,
-            "Whether the znodes that hold secrets are closed to others once all brokers log in to ZooKeeper as one user.");
+                    "rookery.zookeeper.close.secrets",
+                    flag(),
+                    true,
+                    "Whether the znodes that hold secrets are closed to others once all brokers log in to ZooKeeper as one user.")
+            .unlikeKafka(
+                    "Once every broker is Rookery's and logs in to ZooKeeper as the same user, the znodes with secrets are closed to everybody else, where Kafka needs zookeeper.set.acl for that. Set it to false if other logins must read them.");
     public static final Setting<Optional<String>> SOCKET = broker(
             "zookeeper.clientCnxnSocket",
             oneOf("org.apache.zookeeper.ClientCnxnSocketNIO", "org.apache.zookeeper.ClientCnxnSocketNetty")

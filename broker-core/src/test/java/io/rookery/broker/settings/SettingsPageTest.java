@@ -20,7 +20,7 @@ class SettingsPageTest {
             <!-- SettingsPageTest generates this page from the declarations in io.rookery.broker.settings. -->
 
             A broker reads Kafka's `server.properties`, in UTF-8; `--override key=value` wins over the file. Names and defaults are
-            Kafka 3.9's, and Rookery's own settings start with `rookery.`. Only `zookeeper.connect` must be set.
+            Kafka 3.9's, but for the defaults marked *unlike Kafka*. Rookery's own settings start with `rookery.`. Only `zookeeper.connect` must be set.
 
             | The file has | The broker |
             |---|---|
@@ -103,7 +103,9 @@ class SettingsPageTest {
                                 .collect(Collectors.joining(", ")),
                         byDefault.isEmpty() ? "" : code(byDefault),
                         setting.key().type().allowed().replace("*", "`*`"),
-                        setting.documentation() + (setting.isActedOn() ? "" : " *No effect.*"));
+                        setting.documentation()
+                                + (setting.isActedOn() ? "" : " *No effect.*")
+                                + (setting.differenceFromKafka().isPresent() ? " *Unlike Kafka.*" : ""));
     }
 
     private static String code(String text) {
