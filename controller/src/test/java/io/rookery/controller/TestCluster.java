@@ -61,6 +61,8 @@ final class TestCluster {
 
     Optional<String> controlPlaneListener = Optional.empty();
     boolean uncleanByDefault;
+    OptionalInt defaultFactor = OptionalInt.of(3);
+    IntFunction<MinimumIsr> minimumIsrs = id -> MinimumIsr.of(1);
     /** They register as Kafka does. The others never lose a record, however they end. */
     Set<Integer> kafkaBrokers = Set.of();
 
@@ -108,14 +110,14 @@ final class TestCluster {
                 "INTERNAL",
                 controlPlaneListener,
                 2,
-                OptionalInt.of(3),
+                defaultFactor,
                 Integer.MAX_VALUE,
                 uncleanByDefault,
                 deletionEnabled,
                 leaderBalance);
         Optional<RookeryInfo> rookery = kafkaBrokers.contains(id)
                 ? Optional.empty()
-                : Optional.of(new RookeryInfo("test", "/data", new Durability(MinimumIsr.of(1), 1)));
+                : Optional.of(new RookeryInfo("test", "/data", new Durability(minimumIsrs.apply(id), 1)));
         var broker = new FakeBroker(config, racks.apply(id), rookery, simulation, zooKeeper, Channel::new);
         broker.logs.putAll(disks.getOrDefault(id, Map.of()));
         brokers.put(id, broker);

@@ -28,6 +28,11 @@ class ClusterCommandsTest {
     }
 
     @Test
+    void theBrokersOfALocalClusterSyncEveryAcknowledgedWrite(Cli cli) {
+        assertThat(cli.ok("config get --broker 1 rookery.flush.before.ack")).contains("always");
+    }
+
+    @Test
     void aSoundClusterIsHealthy(Cli cli) {
         cli.eventually("health", health -> assertThat(health.get("problems")).isEmpty());
         assertThat(cli.ok("health")).matches("Healthy: \\d+ partitions? on 4 brokers.\n");
