@@ -193,6 +193,23 @@ class LostZnodesTest {
     }
 
     @Test
+    void clusterWhoseStoredRetentionIsLostKeepsEverything() {
+        new StorageClient(cluster).setOnBrokers("log.retention.ms", -1);
+        TopicPartition plain = client.create("plain", List.of(1, 2, 3));
+        client.produce(1, plain, ALL, "kept");
+        stopAll();
+        cluster.zooKeeper.delete("/config/brokers/<default>");
+
+        cluster.start(4, 1, 2, 3).simulation.runFor(5 * MINUTE);
+        new StorageClient(cluster).setOnBrokers("message.max.bytes", 5000);
+        cluster.simulation.runFor(5 * MINUTE);
+        assertThat(cluster.logOn(1, plain)).containsExactly("kept");
+
+        new StorageClient(cluster).setOnBrokers("log.retention.ms", MINUTE);
+        cluster.runUntil(() -> cluster.logOn(1, plain).isEmpty());
+    }
+
+    @Test
     void controllerPutsBackAStateThatItKnows() {
         int epoch = cluster.state(orders).path("leader_epoch").asInt();
         cluster.zooKeeper.delete(STATE);

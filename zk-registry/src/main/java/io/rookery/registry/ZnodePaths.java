@@ -31,6 +31,7 @@ public final class ZnodePaths {
     public static final String DECOY_SECRET = "/rookery/decoy_secret";
     public static final String LEASES = "/rookery/leases";
     public static final String REMOVALS = "/rookery/removals";
+    public static final String RETENTION_MARKS = "/rookery/retention_marks";
     public static final String SEEN_MARKERS = "/rookery/seen";
     public static final String AWAITED_BROKERS = "/rookery/awaited_brokers";
     public static final String ACLS = "/kafka-acl";

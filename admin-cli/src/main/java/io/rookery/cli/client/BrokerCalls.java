@@ -32,6 +32,7 @@ import org.apache.kafka.common.utils.internals.LogContext;
  * Kafka's client, so every TLS and SASL property works as it does there.
  */
 public record BrokerCalls(ClusterOptions cluster, int timeoutMillis) {
+    public static final int PATIENCE_MILLIS = 30_000;
     private static final int POLL_MILLIS = 100;
 
     /** Asks the brokers side by side. One that cannot be reached, or does not answer in time, is left out of the result. */

@@ -28,7 +28,7 @@ final class DeleteCommand implements Runnable {
     @Override
     public void run() {
         try (Connection connection = cluster.connect()) {
-            var calls = new BrokerCalls(cluster, StrayCommand.PATIENCE_MILLIS);
+            var calls = new BrokerCalls(cluster, BrokerCalls.PATIENCE_MILLIS);
             List<Stray> strays = selection.among(
                     StrayListing.takeOrExplain(connection.brokers().values(), calls, console));
             selection.confirm(console, strays, "Delete these logs for good?");

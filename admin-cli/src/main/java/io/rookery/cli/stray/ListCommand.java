@@ -23,7 +23,7 @@ final class ListCommand implements Runnable {
     @Override
     public void run() {
         try (Connection connection = cluster.connect()) {
-            var calls = new BrokerCalls(cluster, StrayCommand.PATIENCE_MILLIS);
+            var calls = new BrokerCalls(cluster, BrokerCalls.PATIENCE_MILLIS);
             console.show(
                     Stray.table(StrayListing.takeOrExplain(connection.brokers().values(), calls, console)
                             .strays()));

@@ -51,13 +51,13 @@ final class RestoreCommand implements Runnable {
     @Override
     public void run() {
         String name = newName.orElse(selection.topic);
-        var calls = new BrokerCalls(cluster, StrayCommand.PATIENCE_MILLIS);
+        var calls = new BrokerCalls(cluster, BrokerCalls.PATIENCE_MILLIS);
         try (Connection connection = cluster.connect()) {
             SortedMap<Integer, Node> brokers = connection.brokers();
             StrayListing listing = StrayListing.takeOrExplain(brokers.values(), calls, console);
             var plan = RestorePlan.of(selection.among(listing), List.copyOf(brokers.keySet()));
             Node controller = controller(connection, listing);
-            var topic = new CreateTopicsRequest(List.of(wish(name, plan)), StrayCommand.PATIENCE_MILLIS, false);
+            var topic = new CreateTopicsRequest(List.of(wish(name, plan)), BrokerCalls.PATIENCE_MILLIS, false);
             create(topic.toBuilder().validateOnly(true).build(), controller, calls);
             if (!plan.empty().isEmpty()) {
                 console.note("No running broker has a copy of partitions %s, which will be empty."
@@ -133,7 +133,7 @@ final class RestoreCommand implements Runnable {
     }
 
     private static void awaitLeaders(Connection connection, String name, int partitions) {
-        long deadline = Time.SYSTEM.hiResClockMs() + StrayCommand.PATIENCE_MILLIS;
+        long deadline = Time.SYSTEM.hiResClockMs() + BrokerCalls.PATIENCE_MILLIS;
         while (connection.partitionsOf(List.of(name)).stream()
                         .filter(partition -> partition.leader().isPresent())
                         .count()

@@ -9,6 +9,4 @@ import picocli.CommandLine.Command;
         synopsisSubcommandLabel = "VERB",
         subcommands = {ListCommand.class, RestoreCommand.class, DeleteCommand.class},
         footer = {"%nExample:", "  rookery stray list"})
-public final class StrayCommand {
-    static final int PATIENCE_MILLIS = 30_000;
-}
+public final class StrayCommand {}

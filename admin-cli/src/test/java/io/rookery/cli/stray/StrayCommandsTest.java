@@ -15,13 +15,19 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class StrayCommandsTest {
+    private static final String LOGIN =
+            "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"ann\" password=\"secret\"";
+
     @TempDir
     Path data;
+
+    @TempDir
+    Path home;
 
     @Test
     void logsWithAnotherTopicIdAreListedRestoredAndDeleted() throws IOException {
         try (var cluster = start()) {
-            Cli cli = Cli.with("--bootstrap-server", cluster.bootstrapServers());
+            Cli cli = cli(cluster);
             cli.createTopic("orders --partitions 2 --replication-factor 2");
             cli.createTopic("junk --partitions 1 --replication-factor 2");
             cli.fed("precious\n").ok("produce orders --partition 1");
@@ -32,7 +38,7 @@ class StrayCommandsTest {
         }
 
         try (var cluster = start()) {
-            Cli cli = Cli.with("--bootstrap-server", cluster.bootstrapServers());
+            Cli cli = cli(cluster);
             cli.eventually(
                     "stray list",
                     strays -> assertThat(strays.findValuesAsText("topic")).containsExactly("junk", "orders", "orders"));
@@ -58,7 +64,24 @@ class StrayCommandsTest {
         }
     }
 
+    /** With logins, as these commands do not make all their connections through the admin client. */
     private LocalCluster start() {
-        return LocalCluster.start(data, 2, LocalCluster.FREE_PORTS, Map.of());
+        return LocalCluster.start(
+                data,
+                2,
+                LocalCluster.FREE_PORTS,
+                Map.of(
+                        "listeners", "SASL_PLAINTEXT://127.0.0.1:0",
+                        "security.inter.broker.protocol", "SASL_PLAINTEXT",
+                        "sasl.enabled.mechanisms", "PLAIN",
+                        "sasl.mechanism.inter.broker.protocol", "PLAIN",
+                        "listener.name.sasl_plaintext.plain.sasl.jaas.config", LOGIN + " user_ann=\"secret\";"));
+    }
+
+    private Cli cli(LocalCluster cluster) throws IOException {
+        Path file = Files.writeString(
+                home.resolve("client.properties"),
+                "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=PLAIN\nsasl.jaas.config=" + LOGIN + ";");
+        return Cli.with("--bootstrap-server", cluster.bootstrapServers(), "--command-config", file.toString());
     }
 }

@@ -60,6 +60,7 @@ public record Refresher(
                         texts -> {
                             BrokerSettings before = settings.current();
                             stored.adopt(settings, texts);
+                            stored.markRetention(texts);
                             return before.hasTopicDefaultsOf(settings.current())
                                     ? completedFuture(null)
                                     : refreshTopics(hostedTopics());
@@ -68,8 +69,7 @@ public record Refresher(
     }
 
     private CompletionStage<Void> refreshTopics(List<String> names) {
-        // The ids are read last. A name that has passed to a new topic must not bring its retention to the old one's
-        // logs.
+        // A name that has passed to a new topic must not bring its retention to the old one's logs.
         return topics.policies(names)
                 .thenCompose(policies ->
                         topics.ids(names).thenAcceptAsync(ids -> replicas.configure(policies, ids), queue.lane()));

@@ -28,6 +28,12 @@ public record StoredBrokerSettings(ConfigStore store, int brokerId) {
                 .thenCombine(store.read(ConfigEntity.CLUSTER_DEFAULT), StoredSettings::new);
     }
 
+    /** Nobody waits for this, and a failure only leaves a later loss of the nodes unnoticed. */
+    void markRetention(StoredSettings stored) {
+        store.retentionMarks().note(ConfigEntity.broker(brokerId), stored.own());
+        store.retentionMarks().note(ConfigEntity.CLUSTER_DEFAULT, stored.cluster());
+    }
+
     void adopt(SettingsInForce settings, StoredSettings stored) {
         BrokerSettings before = settings.current();
         if (stored.equals(before.stored())) {

@@ -1,5 +1,7 @@
 package io.rookery.registry.configs;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rookery.registry.Json;
@@ -32,9 +34,13 @@ public final class ConfigStore {
         this.registry = registry;
     }
 
-    /** In the order of their names. Without a node, a topic has {@link #KEEP_EVERYTHING} and any other entity has none. */
+    /** In the order of their names. In the place of a node that is lost stand settings that keep every record. */
     public CompletionStage<Map<String, String>> read(ConfigEntity entity) {
-        return registry.read(entity.path()).thenApply(node -> parse(entity, node));
+        return registry.read(entity.path()).thenCompose(node -> settingsIn(entity, node));
+    }
+
+    public RetentionMarks retentionMarks() {
+        return new RetentionMarks(registry);
     }
 
     /** Empty if the node is missing or empty. */
@@ -99,8 +105,11 @@ public final class ConfigStore {
         return Json.text(json);
     }
 
-    static Map<String, String> parse(ConfigEntity entity, Optional<Znode> node) {
-        return entity.isTopic() && isMissing(node) ? KEEP_EVERYTHING : parse(node);
+    CompletionStage<Map<String, String>> settingsIn(ConfigEntity entity, Optional<Znode> node) {
+        if (isMissing(node) && entity.isBroker()) {
+            return retentionMarks().substitute(entity);
+        }
+        return completedFuture(entity.isTopic() && isMissing(node) ? KEEP_EVERYTHING : parse(node));
     }
 
     private static boolean isMissing(Optional<Znode> node) {

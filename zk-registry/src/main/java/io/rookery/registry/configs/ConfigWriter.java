@@ -30,24 +30,28 @@ public final class ConfigWriter {
      * @return false if the entity is a topic that does not exist
      */
     public CompletionStage<Boolean> update(ConfigEntity entity, UnaryOperator<Map<String, String>> change) {
-        return registry.read(entity.path()).thenCompose(node -> {
-            String json = ConfigStore.toJson(change.apply(ConfigStore.parse(entity, node)));
-            // One write, so that no change goes unannounced and no node outlives its topic.
-            List<Operation> operations = List.of(
-                    Operation.check(owner(entity), Operation.ANY_VERSION),
-                    Operation.put(entity.path(), json, node),
-                    Operation.createSequential(NOTICE_PREFIX, notice(entity)));
-            return registry.write(operations).thenCompose(outcome -> {
-                if (outcome.refusedIndex() == 0 && entity.isTopic()) {
-                    return completedFuture(false);
-                }
-                if (outcome.refusedIndex() == 1
-                        && (node.isPresent() || outcome.status() == Outcome.Status.NODE_EXISTS)) {
-                    return update(entity, change);
-                }
-                return completedFuture(outcome.orThrow(entity.path()).isApplied());
-            });
-        });
+        return registry.read(entity.path())
+                .thenCompose(node -> new ConfigStore(registry)
+                        .settingsIn(entity, node)
+                        .thenCompose(before -> {
+                            String json = ConfigStore.toJson(change.apply(before));
+                            // One write, so that no change goes unannounced and no node outlives its topic.
+                            List<Operation> operations = List.of(
+                                    Operation.check(owner(entity), Operation.ANY_VERSION),
+                                    Operation.put(entity.path(), json, node),
+                                    Operation.createSequential(NOTICE_PREFIX, notice(entity)));
+                            return registry.write(operations).thenCompose(outcome -> {
+                                if (outcome.refusedIndex() == 0 && entity.isTopic()) {
+                                    return completedFuture(false);
+                                }
+                                if (outcome.refusedIndex() == 1
+                                        && (node.isPresent() || outcome.status() == Outcome.Status.NODE_EXISTS)) {
+                                    return update(entity, change);
+                                }
+                                return completedFuture(
+                                        outcome.orThrow(entity.path()).isApplied());
+                            });
+                        }));
     }
 
     /** What announces a change of this node; empty if it holds no settings. */
