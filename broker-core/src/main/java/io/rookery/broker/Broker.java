@@ -117,18 +117,18 @@ final class Broker {
     static CompletionStage<Broker> start(BrokerSettings settings, World world) {
         return CompletableFuture.supplyAsync(
                         () -> settings.locateLogs(world.disk()),
-                        world.scheduler().workers())
+                        world.scheduler().diskWorkers())
                 .thenComposeAsync(
                         located -> new DefaultDirectoryCheck(located, world.disk(), world.registry())
                                 .run()
                                 .thenCompose(checked -> open(located, world)),
-                        world.scheduler().workers());
+                        world.scheduler().diskWorkers());
     }
 
     private static CompletionStage<Broker> open(BrokerSettings settings, World world) {
         return CompletableFuture.supplyAsync(
                         () -> LogDirectories.lock(world.disk(), settings.logDirectories()),
-                        world.scheduler().workers())
+                        world.scheduler().diskWorkers())
                 .thenCompose(directories -> {
                     var backup = new MetadataBackup(
                             new LocalCopies(world.disk(), settings.logDirectories()),
@@ -172,7 +172,7 @@ final class Broker {
     private static CompletionStage<LogManager> loadLogs(
             SettingsInForce inForce, World world, LogDirectories directories, StorageListener listener) {
         Consumer<BrokerSettings> resize =
-                settings -> world.scheduler().resizeWorkers(new ModuleConfigs(settings).workerThreads());
+                settings -> world.scheduler().resizeDiskPools(new ModuleConfigs(settings).workerThreads());
         resize.accept(inForce.current());
         inForce.onChange(resize);
         return new RegisteredTopics(inForce, world.registry())

@@ -33,7 +33,7 @@ record Identity(int brokerId, String clusterId) {
                             directories.stamp(identity.brokerId(), identity.clusterId());
                             return identity;
                         },
-                        world.scheduler().workers());
+                        world.scheduler().diskWorkers());
     }
 
     private static CompletionStage<Integer> brokerId(OptionalInt known, BrokerSettings settings, Registry registry) {

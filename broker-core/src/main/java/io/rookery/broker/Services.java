@@ -156,7 +156,7 @@ final class Services {
         router = access.newRouter(features, () -> new ProducePipeline(produce));
         routeClients();
         new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels(), security::check, random)
-                .addTo(router, world.scheduler().workers());
+                .addTo(router, world.scheduler().diskWorkers());
         new StorageAdministration(logs, replicas, metadata, world.scheduler()).addTo(router, inForce);
         routeCommands(logs);
         new LoginApis(world.registry(), world.scheduler().workers()).addTo(router);
@@ -187,13 +187,13 @@ final class Services {
                 FetchRequest.class,
                 new FetchHandler(
                         replicas.fetches(),
-                        new OldFetches(replicas.replicas(), world.scheduler().workers()),
+                        new OldFetches(replicas.replicas(), world.scheduler().clientReaders()),
                         metadata,
                         meters.traffic()));
         router.add(
                 Api.LIST_OFFSETS,
                 ListOffsetsRequest.class,
-                new ListOffsetsHandler(replicas.replicas(), world.scheduler().workers()));
+                new ListOffsetsHandler(replicas.replicas(), world.scheduler().clientReaders()));
         router.add(
                 Api.OFFSET_FOR_LEADER_EPOCH,
                 OffsetForLeaderEpochRequest.class,

@@ -38,7 +38,7 @@ record DirectoryLoader(
                         directory, partition, log.getValue(), configs.apply(partition.topic()), stored, clean);
                 loads.add(CompletableFuture.runAsync(
                         () -> directory.runIfOpen(() -> directory.logs().put(partition, loader.load())),
-                        services.scheduler().workers()));
+                        services.scheduler().diskWorkers()));
             }
             return Stages.all(loads)
                     .thenRun(() -> directory.runIfOpen(() -> finish(stored, clean, startMillis)))

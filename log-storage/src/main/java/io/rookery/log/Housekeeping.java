@@ -127,7 +127,7 @@ final class Housekeeping {
 
     private void every(long millis, Runnable task) {
         timers.add(services.scheduler()
-                .every(Math.max(1, millis), services.scheduler().workers(), task));
+                .every(Math.max(1, millis), services.scheduler().diskWorkers(), task));
     }
 
     private void expireProducers() {

@@ -81,7 +81,7 @@ public final class LogManager {
         for (int index = 0; index < manager.directories.size(); index++) {
             var loader =
                     new DirectoryLoader(directories.all().get(index), manager.directories.get(index), futures, configs);
-            loads.add(completedFuture(loader).thenComposeAsync(DirectoryLoader::load, scheduler.workers()));
+            loads.add(completedFuture(loader).thenComposeAsync(DirectoryLoader::load, scheduler.diskWorkers()));
         }
         return Stages.all(loads).thenApply(manager::start).whenComplete((started, failure) -> {
             if (failure != null) {
@@ -247,7 +247,7 @@ public final class LogManager {
     private synchronized CompletionStage<Void> stop(boolean clean) {
         if (stopped == null) {
             CompletionStage<List<Void>> idle = housekeeping.stop();
-            Executor workers = services.scheduler().workers();
+            Executor workers = services.scheduler().diskWorkers();
             stopped = moves.stop()
                     .thenCompose(still -> Stages.all(allLogs()
                             .map(log -> CompletableFuture.runAsync(() -> log.close(clean), workers))
@@ -344,7 +344,7 @@ public final class LogManager {
 
     private void onFailure(LogDirectory directory) {
         boolean report = loaded;
-        services.scheduler().workers().execute(() -> {
+        services.scheduler().diskWorkers().execute(() -> {
             if (report) {
                 listener.onDirectoryFailed(
                         directory.path(),

@@ -10,11 +10,20 @@ public interface Scheduler extends AutoCloseable {
     /** Runs a brief task once, on the timing wheel's thread. */
     Timer after(long delayMillis, Runnable task);
 
-    /** The shared pool for work that may wait for the disk or compute for long. */
+    /** The pool for work that computes. It has a thread for each core, so none of it may wait for a disk. */
     Executor workers();
 
-    /** Sets the most threads of that pool, if it has threads of its own. */
-    default void resizeWorkers(int threads) {}
+    /** The pool for writing, syncing, opening and deleting files. Acknowledgements wait for it. */
+    Executor diskWorkers();
+
+    /** The pool for clients' reads of data that may have left the page cache. */
+    Executor clientReaders();
+
+    /** The same for followers and coordinators, which must not queue behind clients. */
+    Executor brokerReaders();
+
+    /** Sets how many tasks each of the three pools that wait for disks runs at once. */
+    void resizeDiskPools(int threads);
 
     /** A new queue with its own thread, which runs one task at a time in the order given. */
     Executor lane(String name);

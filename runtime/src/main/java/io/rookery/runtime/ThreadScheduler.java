@@ -2,9 +2,11 @@ package io.rookery.runtime;
 
 import io.netty.util.HashedWheelTimer;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -12,25 +14,34 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Real threads: a timing wheel, a pool and the lanes. Idle threads of the last two end. */
+/** Real threads: a timing wheel, the pools and the lanes. Idle threads of the last two end. */
 public final class ThreadScheduler implements Scheduler {
     private static final Logger LOG = LoggerFactory.getLogger(ThreadScheduler.class);
     private static final int TICK_MILLIS = 10;
     private static final int WHEEL_SLOTS = 1024;
     private static final int IDLE_SECONDS = 60;
     private static final int CLOSE_SECONDS = 60;
+    // Even on one core, one long task must not hold up all the short ones.
+    private static final int MIN_WORKERS = 2;
 
     private final String prefix;
     private final HashedWheelTimer wheel;
     private final List<ThreadPoolExecutor> pools = new CopyOnWriteArrayList<>();
-    private final ThreadPoolExecutor workers;
+    private final WorkerPool workers;
+    private final WorkerPool diskWorkers;
+    private final WorkerPool clientReaders;
+    private final WorkerPool brokerReaders;
     private volatile boolean closed;
 
     /** The prefix starts the name of every thread. */
-    public ThreadScheduler(String prefix, int workerThreads) {
+    public ThreadScheduler(String prefix, int diskThreads) {
         this.prefix = prefix;
         this.wheel = new HashedWheelTimer(threads("timer"), TICK_MILLIS, TimeUnit.MILLISECONDS, WHEEL_SLOTS, false);
-        this.workers = pool("worker", workerThreads);
+        this.workers =
+                workerPool("worker", Math.max(MIN_WORKERS, Runtime.getRuntime().availableProcessors()));
+        this.diskWorkers = workerPool("disk", diskThreads);
+        this.clientReaders = workerPool("client-reader", diskThreads);
+        this.brokerReaders = workerPool("broker-reader", diskThreads);
     }
 
     @Override
@@ -48,16 +59,28 @@ public final class ThreadScheduler implements Scheduler {
     }
 
     @Override
-    public synchronized void resizeWorkers(int threads) {
-        // The core size may at no time exceed the maximum.
-        workers.setMaximumPoolSize(Math.max(threads, workers.getCorePoolSize()));
-        workers.setCorePoolSize(threads);
-        workers.setMaximumPoolSize(threads);
+    public Executor diskWorkers() {
+        return diskWorkers;
+    }
+
+    @Override
+    public Executor clientReaders() {
+        return clientReaders;
+    }
+
+    @Override
+    public Executor brokerReaders() {
+        return brokerReaders;
+    }
+
+    @Override
+    public void resizeDiskPools(int threads) {
+        List.of(diskWorkers, clientReaders, brokerReaders).forEach(pool -> pool.resize(threads));
     }
 
     @Override
     public Executor lane(String name) {
-        return pool(name, 1);
+        return pool(name, 1, 1, new LinkedBlockingQueue<>());
     }
 
     @Override
@@ -77,13 +100,17 @@ public final class ThreadScheduler implements Scheduler {
         }
     }
 
-    private ThreadPoolExecutor pool(String name, int size) {
+    private WorkerPool workerPool(String name, int limit) {
+        return new WorkerPool(pool(name, 0, Integer.MAX_VALUE, new SynchronousQueue<>()), limit);
+    }
+
+    private ThreadPoolExecutor pool(String name, int coreSize, int maxSize, BlockingQueue<Runnable> queue) {
         var pool = new ThreadPoolExecutor(
-                size,
-                size,
+                coreSize,
+                maxSize,
                 IDLE_SECONDS,
                 TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(),
+                queue,
                 threads(name),
                 new ThreadPoolExecutor.DiscardPolicy());
         pool.allowCoreThreadTimeOut(true);

@@ -19,6 +19,8 @@ import java.util.function.LongSupplier;
 public final class Simulation implements Clock {
     private static final long START_WALL_MILLIS = 1_700_000_000_000L;
     private static final long PATIENCE_MILLIS = 300_000;
+    private static final int CORES = 4;
+    private static final int DISK_THREADS = 10;
 
     private record Alarm(long dueMillis, long order, Runnable task) implements Comparable<Alarm> {
         @Override
@@ -144,6 +146,10 @@ public final class Simulation implements Clock {
         private final String process;
         private final List<Lane> parked = new ArrayList<>();
         private final Lane overdueTimers = new Lane(this);
+        private final Pool workers = new Pool(this, CORES);
+        private final Pool diskWorkers = new Pool(this, DISK_THREADS);
+        private final Pool clientReaders = new Pool(this, DISK_THREADS);
+        private final Pool brokerReaders = new Pool(this, DISK_THREADS);
         private LongSupplier stallMillis = () -> 0;
         private boolean paused;
         private boolean closed;
@@ -180,8 +186,28 @@ public final class Simulation implements Clock {
         }
 
         @Override
-        public Executor workers() {
-            return task -> lane("worker").execute(task);
+        public Pool workers() {
+            return workers;
+        }
+
+        @Override
+        public Pool diskWorkers() {
+            return diskWorkers;
+        }
+
+        @Override
+        public Pool clientReaders() {
+            return clientReaders;
+        }
+
+        @Override
+        public Pool brokerReaders() {
+            return brokerReaders;
+        }
+
+        @Override
+        public void resizeDiskPools(int threads) {
+            List.of(diskWorkers, clientReaders, brokerReaders).forEach(pool -> pool.resize(threads));
         }
 
         @Override
@@ -198,6 +224,56 @@ public final class Simulation implements Clock {
             if (!closed) {
                 runningProcess = process;
                 task.run();
+            }
+        }
+    }
+
+    /** A bounded number of threads, which take tasks in the order given and finish them in any. */
+    public final class Pool implements Executor {
+        private final Threads owner;
+        private final Queue<Runnable> waiting = new ArrayDeque<>();
+        private int limit;
+        private int running;
+        private boolean blocked;
+
+        private Pool(Threads owner, int limit) {
+            this.owner = owner;
+            this.limit = limit;
+        }
+
+        /** As if all its threads were busy: no further task begins. */
+        public void block() {
+            blocked = true;
+        }
+
+        public void unblock() {
+            blocked = false;
+            startThreads();
+        }
+
+        @Override
+        public void execute(Runnable task) {
+            waiting.add(task);
+            startThreads();
+        }
+
+        private void resize(int threads) {
+            limit = threads;
+            startThreads();
+        }
+
+        private void startThreads() {
+            while (!blocked && running < limit && !waiting.isEmpty()) {
+                Runnable task = waiting.remove();
+                running++;
+                new Lane(owner).execute(() -> {
+                    try {
+                        task.run();
+                    } finally {
+                        running--;
+                        startThreads();
+                    }
+                });
             }
         }
     }

@@ -27,26 +27,65 @@ class ThreadSchedulerTest {
     }
 
     @Test
-    void theWorkersGrowAndShrinkInNumber() {
+    void aDiskPoolGrowsAndShrinks() {
         var running = new AtomicInteger();
         var release = new CompletableFuture<Void>();
+        List<Thread> afterShrinking = new CopyOnWriteArrayList<>();
         try (var scheduler = new ThreadScheduler("resized", 1)) {
             for (int task = 0; task < 3; task++) {
-                scheduler.workers().execute(() -> {
+                scheduler.diskWorkers().execute(() -> {
                     running.incrementAndGet();
                     release.join();
                 });
             }
-            scheduler.resizeWorkers(3);
+            scheduler.resizeDiskPools(3);
             await().until(() -> running.get() == 3);
 
+            scheduler.resizeDiskPools(1);
+            for (int task = 0; task < 100; task++) {
+                scheduler.diskWorkers().execute(() -> afterShrinking.add(Thread.currentThread()));
+            }
             release.complete(null);
-            scheduler.resizeWorkers(1);
-
-            await().untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet())
-                    .filteredOn(thread -> thread.getName().startsWith("resized-worker"))
-                    .hasSize(1));
         }
+        assertThat(afterShrinking).hasSize(100).containsOnly(afterShrinking.get(0));
+    }
+
+    @Test
+    void clientsThatWaitForTheDiskHoldUpNoOtherPool() {
+        var release = new CompletableFuture<Void>();
+        var done = new AtomicInteger();
+        try (var scheduler = new ThreadScheduler("apart", 2)) {
+            for (int task = 0; task < 20; task++) {
+                scheduler.clientReaders().execute(release::join);
+            }
+            List.of(scheduler.workers(), scheduler.diskWorkers(), scheduler.brokerReaders())
+                    .forEach(pool -> pool.execute(done::incrementAndGet));
+
+            await().until(() -> done.get() == 3);
+            assertThat(threadsNamed("apart-client-reader")).hasSize(2);
+            release.complete(null);
+        }
+    }
+
+    @Test
+    void tasksThatComeOneAtATimeShareAThreadEvenIfTheyFail() {
+        try (var scheduler = new ThreadScheduler("quiet", 10)) {
+            for (int task = 0; task < 3; task++) {
+                var thread = new CompletableFuture<Thread>();
+                scheduler.diskWorkers().execute(() -> {
+                    thread.complete(Thread.currentThread());
+                    throw new IllegalStateException("expected");
+                });
+                await().until(() -> thread.join().getState() == Thread.State.TIMED_WAITING);
+            }
+            assertThat(threadsNamed("quiet-")).hasSize(1);
+        }
+    }
+
+    private static List<Thread> threadsNamed(String prefix) {
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().startsWith(prefix))
+                .toList();
     }
 
     @Test

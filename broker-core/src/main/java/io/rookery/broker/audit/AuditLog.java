@@ -131,7 +131,7 @@ public final class AuditLog {
         unwritten.add(line);
         if (!writing) {
             writing = true;
-            scheduler.workers().execute(this::write);
+            scheduler.diskWorkers().execute(this::write);
         }
     }
 

@@ -33,7 +33,7 @@ final class CoalescedJob {
     synchronized CompletionStage<Void> runNow() {
         if (!queued && !closed) {
             queued = true;
-            lastRun = lastRun.exceptionally(earlier -> null).thenComposeAsync(done -> begin(), scheduler.workers());
+            lastRun = lastRun.exceptionally(earlier -> null).thenComposeAsync(done -> begin(), scheduler.diskWorkers());
         }
         return lastRun;
     }

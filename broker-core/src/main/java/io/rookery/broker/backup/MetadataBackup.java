@@ -72,7 +72,7 @@ public final class MetadataBackup {
                         registry.close();
                     }
                 },
-                environment.scheduler().workers());
+                environment.scheduler().diskWorkers());
         return start.exceptionallyCompose(failure -> restored.isDone()
                 ? restored.thenApply(reason -> {
                     throw new StartupException(reason);

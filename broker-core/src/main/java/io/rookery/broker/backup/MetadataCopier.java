@@ -136,7 +136,7 @@ final class MetadataCopier {
                                 refreshes.request();
                             }
                         }),
-                        environment.scheduler().workers())
+                        environment.scheduler().diskWorkers())
                 .exceptionally(failure -> {
                     if (!(Stages.cause(failure) instanceof RegistryClosedException)) {
                         LOG.warn(

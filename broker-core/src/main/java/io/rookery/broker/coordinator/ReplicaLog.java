@@ -34,7 +34,7 @@ record ReplicaLog(TopicPartition id, Replicas replicas, Scheduler scheduler, Clo
         if (isQuick(batch)) {
             append(batch, leaderEpoch, admission, replicated);
         } else {
-            scheduler.workers().execute(() -> append(batch, leaderEpoch, admission, replicated));
+            scheduler.diskWorkers().execute(() -> append(batch, leaderEpoch, admission, replicated));
         }
         return replicated;
     }

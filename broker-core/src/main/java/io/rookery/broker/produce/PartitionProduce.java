@@ -90,6 +90,18 @@ final class PartitionProduce {
         }
     }
 
+    /** Whether the append must first roll a segment or open a file. */
+    boolean waitsForDisk(Replicas replicas) {
+        try {
+            // A log cannot tell that for messages of an old format.
+            return isOld()
+                    || (records.readableBytes() >= RecordBatch.HEADER_BYTES
+                            && !replicas.get(id).log().isReadyFor(records));
+        } catch (ApiException refused) {
+            return false;
+        }
+    }
+
     void append(Call call, ProduceRequest request, Replicas replicas, Refusals refusals) {
         var batch = RecordBatch.first(records);
         try {

@@ -93,6 +93,10 @@ final class PendingProduce {
         return true;
     }
 
+    boolean waitsForDisk() {
+        return partitions.stream().anyMatch(partition -> partition.waitsForDisk(context.replicas()));
+    }
+
     /** Appends every batch and frees the request's bytes. It never throws: a fault fails the reply. */
     void append(Refusals refusals) {
         try {

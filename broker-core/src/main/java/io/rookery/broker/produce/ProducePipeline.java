@@ -5,6 +5,7 @@ import io.rookery.network.Reply;
 import io.rookery.network.Session;
 import io.rookery.protocol.Request;
 import io.rookery.protocol.message.ProduceRequest;
+import io.rookery.runtime.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -55,7 +56,9 @@ public final class ProducePipeline implements Session {
     }
 
     private void appendOnWorker(PendingProduce head, Executor loop) {
-        context.scheduler().workers().execute(() -> {
+        Scheduler scheduler = context.scheduler();
+        Executor workers = head.waitsForDisk() ? scheduler.diskWorkers() : scheduler.workers();
+        workers.execute(() -> {
             head.append(refusals);
             loop.execute(() -> {
                 queue.remove();

@@ -61,7 +61,7 @@ public final class LinkSecurity {
     /** Fails with a {@link StartupException} unless every listener can be secured as its settings ask. */
     public static CompletionStage<LinkSecurity> load(
             SettingsInForce inForce, Disk disk, Registry registry, Environment environment) {
-        Executor workers = environment.scheduler().workers();
+        Executor workers = environment.scheduler().diskWorkers();
         return CompletableFuture.supplyAsync(() -> new LinkSecurity(inForce, disk, registry, environment), workers)
                 .thenCompose(security -> security.loadUsers()
                         .thenApplyAsync(
@@ -84,8 +84,8 @@ public final class LinkSecurity {
         if (certificates().findAny().isPresent()) {
             Scheduler scheduler = environment.scheduler();
             Runnable refresh = () -> certificates().forEach(each -> each.refresh(inForce::current));
-            scheduler.every(inForce.current().get(TlsSettings.RELOAD_INTERVAL_MS), scheduler.workers(), refresh);
-            inForce.onChange(changed -> scheduler.workers().execute(refresh));
+            scheduler.every(inForce.current().get(TlsSettings.RELOAD_INTERVAL_MS), scheduler.diskWorkers(), refresh);
+            inForce.onChange(changed -> scheduler.diskWorkers().execute(refresh));
         }
     }
 

@@ -43,7 +43,7 @@ public final class ClusterSettings {
                     "background.threads",
                     integers(1),
                     10,
-                    "The most threads for slow work, such as flushing and deleting files.")
+                    "The most threads in each of the pools that wait for disks: for writing and syncing, for clients' reads, and for brokers' reads.")
             .changeable();
     public static final Setting<Integer> DEFAULT_PARTITIONS =
             broker("num.partitions", integers(1), 1, "The partitions of a topic whose creator names no count.");

@@ -28,11 +28,11 @@ public record StorageAdministration(
         router.add(
                 Api.DESCRIBE_LOG_DIRS,
                 DescribeLogDirsRequest.class,
-                new DescribeLogDirsHandler(logs, replicas.replicas(), scheduler.workers()));
+                new DescribeLogDirsHandler(logs, replicas.replicas(), scheduler.diskWorkers()));
         router.add(
                 Api.ALTER_REPLICA_LOG_DIRS,
                 AlterReplicaLogDirsRequest.class,
-                new AlterReplicaLogDirsHandler(logs.moves(), logs.strays(), metadata, scheduler.workers()));
+                new AlterReplicaLogDirsHandler(logs.moves(), logs.strays(), metadata, scheduler.diskWorkers()));
         follow(settings.current());
         settings.onChange(this::follow);
     }

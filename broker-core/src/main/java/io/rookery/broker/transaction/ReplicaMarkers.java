@@ -110,7 +110,7 @@ public record ReplicaMarkers(Replicas replicas, PartitionMarkers.ForOffsets offs
         ByteBuf batch = marker.toBatch(environment.clock().wallMillis());
         Executor thread = replica.log().isReadyFor(batch)
                 ? Runnable::run
-                : environment.scheduler().workers();
+                : environment.scheduler().diskWorkers();
         return CompletableFuture.supplyAsync(() -> append(replica, batch, admission), thread)
                 .thenCompose(this::inTime);
     }

@@ -116,7 +116,7 @@ public final class Shard<T extends Served> {
         CompletableFuture<L> reading = LogLoader.load(
                 log,
                 kind.loadChunkBytes(),
-                scheduler.workers(),
+                scheduler.brokerReaders(),
                 kind.replayers().get());
         loading = reading;
         reading.whenComplete((contents, failure) -> current.run(() -> {

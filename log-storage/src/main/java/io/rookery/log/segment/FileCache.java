@@ -31,7 +31,7 @@ public final class FileCache {
     /** Files that are in use, and a few that wait for their sync, stay open even beyond the capacity. */
     public FileCache(Disk disk, Scheduler scheduler, int capacity) {
         this.disk = disk;
-        this.workers = scheduler.workers();
+        this.workers = scheduler.diskWorkers();
         this.syncLane = scheduler.lane("log-close");
         this.capacity = capacity;
     }

@@ -7,6 +7,7 @@ import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.replication.replica.ReplicaWatcher.Change;
 import io.rookery.runtime.RateLimit;
+import io.rookery.runtime.Scheduler;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +64,11 @@ final class FetchSession {
 
     int replicaId() {
         return replicaId;
+    }
+
+    /** Where it waits for the disk. */
+    Executor readers(Scheduler scheduler) {
+        return replicaId >= 0 ? scheduler.brokerReaders() : scheduler.clientReaders();
     }
 
     boolean belongsTo(FetchCall call) {

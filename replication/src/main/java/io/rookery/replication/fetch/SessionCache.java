@@ -102,7 +102,7 @@ final class SessionCache {
         if (slot != null) {
             count(slot, 0);
             // The session's lock may be held by a read from disk.
-            environment.scheduler().workers().execute(slot.session::close);
+            slot.session.readers(environment.scheduler()).execute(slot.session::close);
         }
     }
 

@@ -12,7 +12,7 @@ import java.util.function.LongSupplier;
 
 /** One fetch request from its arrival to its answer. It reads again whenever its session wakes it. */
 final class WaitingFetch {
-    /** Where a fetch runs: on the loop of its connection, and on the workers when it must wait for the disk. */
+    /** Where a fetch runs: on the loop of its connection, and on a reader thread when it must wait for the disk. */
     record Threads(Executor loop, Scheduler scheduler) {}
 
     private final FetchCall call;
@@ -87,7 +87,7 @@ final class WaitingFetch {
         if (session.gatherChanges(reader)) {
             read(seen);
         } else {
-            threads.scheduler().workers().execute(() -> read(seen));
+            session.readers(threads.scheduler()).execute(() -> read(seen));
         }
     }
 

@@ -61,7 +61,7 @@ final class Fetcher {
         this.session = new FollowerSession(context.brokerId(), context.config());
         this.turns = new Turns(context.brokerId(), context.throttle(), session);
         this.startOffsets = new StartOffsets(session, channel.loop());
-        this.rangeRepair = new RangeRepair(context.brokerId(), channel, scheduler.workers());
+        this.rangeRepair = new RangeRepair(context.brokerId(), channel, scheduler.diskWorkers());
         this.backoff = new Backoff(context.config().maxBackoffMillis());
     }
 
@@ -174,7 +174,7 @@ final class Fetcher {
         if (quick) {
             return conclude(deliveries, apply(deliveries, response));
         }
-        return CompletableFuture.supplyAsync(() -> applySlowly(deliveries, response), scheduler.workers())
+        return CompletableFuture.supplyAsync(() -> applySlowly(deliveries, response), scheduler.diskWorkers())
                 .thenComposeAsync(outcomes -> conclude(deliveries, outcomes), channel.loop());
     }
 
@@ -209,7 +209,7 @@ final class Fetcher {
                 startOffsets.storeIfRaised(partition);
                 session.moved(partition);
                 if (partition.replica().isFlushDueBeforeFetch()) {
-                    chores.add(CompletableFuture.runAsync(log::flush, scheduler.workers()));
+                    chores.add(CompletableFuture.runAsync(log::flush, scheduler.diskWorkers()));
                 }
             } else if (isAssigned(partition)) {
                 pause(partition, outcome);

@@ -44,7 +44,7 @@ public final class Replica {
         this.log = log;
         this.policy = policy;
         this.context = context;
-        this.flushes = new SharedFlushes(log, context.scheduler().workers());
+        this.flushes = new SharedFlushes(log, context.scheduler().diskWorkers());
     }
 
     public TopicPartition id() {
