@@ -42,6 +42,7 @@ import io.rookery.registry.FencedException;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryClosedException;
 import io.rookery.registry.RegistryException;
+import io.rookery.registry.TooLargeException;
 import io.rookery.registry.Waits;
 import io.rookery.registry.cluster.Candidacy;
 import io.rookery.registry.cluster.Mandate;
@@ -68,11 +69,11 @@ import org.slf4j.LoggerFactory;
 public final class Controller {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
     private static final int CLOSE_WAIT_MILLIS = 2_000;
-    private static final int PAUSE_AFTER_FAULT_MILLIS = 1_000;
 
     private final Surroundings surroundings;
     private final Executor lane;
     private final Candidacy candidacy;
+    private final FaultHistory faults;
     private volatile @Nullable Term term;
 
     public Controller(
@@ -86,7 +87,8 @@ public final class Controller {
         lane = scheduler.lane("controller");
         surroundings = new Surroundings(
                 config, registry, scheduler, lane, random, channels, topicConfigs, new ElectionTally());
-        candidacy = new Candidacy(registry, lane, clock, config.brokerId(), new Office());
+        faults = new FaultHistory(clock);
+        candidacy = new Candidacy(registry, scheduler, lane, clock, config.brokerId(), new Office());
     }
 
     /** Call it once the broker is registered. The stage completes when it, or another broker, is in office. */
@@ -104,6 +106,12 @@ public final class Controller {
         ElectionTally elections = surroundings.elections();
         return new ControllerCounts(
                 current != null, current == null ? 0 : current.queuedEvents(), elections.all(), elections.unclean());
+    }
+
+    public ControllerStatus status() {
+        Term current = term;
+        return new ControllerStatus(
+                candidacy.holder(), current != null && current.isLoaded(), faults.recent(), faults.count());
     }
 
     public CompletionStage<CreateTopicsResponse> createTopics(CreateTopicsRequest request) {
@@ -174,6 +182,9 @@ public final class Controller {
                     if (Stages.cause(failure) instanceof TermEndedException) {
                         return refusal.apply(notController);
                     }
+                    if (Stages.cause(failure) instanceof TooLargeException tooLarge) {
+                        return refusal.apply(new ApiError(ErrorCode.INVALID_REQUEST, tooLarge.getMessage()));
+                    }
                     throw new CompletionException(Stages.cause(failure));
                 });
     }
@@ -184,26 +195,25 @@ public final class Controller {
 
     // The picture of the cluster may now be wrong, and the one safe repair is to load it afresh in a new term.
     private void failed(Throwable fault) {
-        Term failedTerm = requireNonNull(term);
         if (fault instanceof FencedException || fault instanceof RegistryClosedException) {
             candidacy.resign("ZooKeeper no longer takes its writes");
             return;
         }
-        if (fault instanceof RegistryException) {
-            LOG.error("The controller cannot go on: {}", fault.getMessage());
-        } else {
-            LOG.error("The controller cannot go on", fault);
-        }
-        failedTerm.end();
-        surroundings
-                .scheduler()
-                .after(
-                        PAUSE_AFTER_FAULT_MILLIS,
-                        () -> lane.execute(() -> {
-                            if (failedTerm.equals(term)) {
-                                candidacy.resign("it met a fault");
-                            }
-                        }));
+        abstainAfter(fault);
+        candidacy.resign("it met a fault");
+    }
+
+    // A broker that stood again at once would win again, as it is the first to know that the office is free.
+    private void abstainAfter(Throwable fault) {
+        boolean explained = fault instanceof RegistryException;
+        String reason = explained ? String.valueOf(fault.getMessage()) : fault.toString();
+        long pauseMillis = faults.add(reason);
+        LOG.error(
+                "The controller cannot go on, and this broker stays out of elections for {} ms: {}",
+                pauseMillis,
+                reason,
+                explained ? null : fault);
+        candidacy.abstain(pauseMillis);
     }
 
     private final class Office implements Candidacy.Listener {
@@ -225,6 +235,11 @@ public final class Controller {
                     reason);
             requireNonNull(term).end();
             term = null;
+        }
+
+        @Override
+        public void denied(Throwable fault) {
+            abstainAfter(fault);
         }
     }
 }

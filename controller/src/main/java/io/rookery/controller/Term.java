@@ -75,11 +75,14 @@ final class Term {
     private final PreferredLeaders preferredLeaders;
     private final Handlers handlers;
     private final CompletableFuture<Subscription> configWatch = new CompletableFuture<>();
+    private volatile boolean loaded;
 
     Term(Surroundings surroundings, Mandate mandate, Consumer<Throwable> onFault) {
         ControllerConfig config = surroundings.config();
         var events = new EventQueue(surroundings.lane(), surroundings.scheduler(), this::announce, onFault);
-        var writer = BatchWriter.fenced(surroundings.registry(), mandate.epochNodeVersion());
+        var watchdog = new WriteWatchdog(surroundings.registry(), surroundings.scheduler(), events, onFault);
+        var writer = BatchWriter.fenced(surroundings.registry(), mandate.epochNodeVersion())
+                .observedBy(watchdog::watch);
         context = new Context(
                 config,
                 mandate.epoch(),
@@ -126,6 +129,10 @@ final class Term {
         return handlers;
     }
 
+    boolean isLoaded() {
+        return loaded;
+    }
+
     int queuedEvents() {
         return context.events().size();
     }
@@ -159,12 +166,15 @@ final class Term {
                 .thenComposeAsync(done -> reassignmentNode.refresh(), events)
                 .thenComposeAsync(done -> preferredLeaders.start(), events)
                 .thenComposeAsync(done -> storageFailures.takeNotices(), events)
-                .thenRunAsync(
-                        () -> LOG.info(
-                                "The controller has loaded {} brokers and {} topics",
-                                context.cluster().brokers().size(),
-                                context.cluster().topics().size()),
-                        events);
+                .thenRunAsync(this::onLoaded, events);
+    }
+
+    private void onLoaded() {
+        loaded = true;
+        LOG.info(
+                "The controller has loaded {} brokers and {} topics",
+                context.cluster().brokers().size(),
+                context.cluster().topics().size());
     }
 
     private void announce() {

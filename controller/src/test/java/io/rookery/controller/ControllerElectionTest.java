@@ -199,7 +199,9 @@ class ControllerElectionTest {
         String sound = zooKeeper.text(path).orElseThrow();
         zooKeeper.put(path, "{broken");
         cluster.kill(1);
-        assertThat(cluster.create(wish("other", 1, 1)).errorCode()).isEqualTo(ErrorCode.NOT_CONTROLLER);
+        assertThat(zooKeeper.text("/controller")).isEmpty();
+        assertThat(cluster.broker(2).controller.status().recentFault().orElseThrow())
+                .contains(path);
 
         zooKeeper.put(path, sound);
         cluster.simulation.runFor(1_000);

@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -23,19 +24,27 @@ public final class BatchWriter {
 
     private final Registry registry;
     private final List<Operation> fence;
+    private final Consumer<CompletionStage<?>> observer;
 
-    private BatchWriter(Registry registry, List<Operation> fence) {
+    private BatchWriter(Registry registry, List<Operation> fence, Consumer<CompletionStage<?>> observer) {
+        this.observer = observer;
         this.registry = registry;
         this.fence = fence;
     }
 
     public static BatchWriter unfenced(Registry registry) {
-        return new BatchWriter(registry, List.of());
+        return new BatchWriter(registry, List.of(), write -> {});
     }
 
     /** Every write fails with {@link FencedException} once the controller epoch's node has left this version. */
     public static BatchWriter fenced(Registry registry, int epochNodeVersion) {
-        return new BatchWriter(registry, List.of(Operation.check(ZnodePaths.CONTROLLER_EPOCH, epochNodeVersion)));
+        return new BatchWriter(
+                registry, List.of(Operation.check(ZnodePaths.CONTROLLER_EPOCH, epochNodeVersion)), write -> {});
+    }
+
+    /** A writer like this one that shows each write to the observer as it is sent. */
+    public BatchWriter observedBy(Consumer<CompletionStage<?>> next) {
+        return new BatchWriter(registry, fence, next);
     }
 
     /** Tells for each change whether it is known to be applied. One that is not may still have been. */
@@ -104,17 +113,18 @@ public final class BatchWriter {
     }
 
     private CompletionStage<List<Boolean>> writeBatch(List<List<Operation>> changes) {
-        List<Operation> operations = new ArrayList<>(fence);
-        changes.forEach(operations::addAll);
-        if (operations.size() == fence.size()) {
+        if (changes.stream().allMatch(List::isEmpty)) {
             return completedFuture(Collections.nCopies(changes.size(), true));
         }
-        return registry.write(operations).thenApply(outcome -> {
-            if (!outcome.isApplied() && outcome.refusedIndex() < fence.size()) {
+        CompletionStage<List<Outcome>> write = registry.writeEach(fence, changes);
+        observer.accept(write);
+        return write.thenApply(outcomes -> {
+            if (outcomes.stream().anyMatch(outcome -> !outcome.isApplied() && outcome.refusedIndex() < fence.size())) {
                 throw new FencedException();
             }
-            return changes.stream()
-                    .map(change -> outcome.isApplied() || change.isEmpty())
+            return IntStream.range(0, changes.size())
+                    .mapToObj(index -> outcomes.get(index).isApplied()
+                            || changes.get(index).isEmpty())
                     .toList();
         });
     }

@@ -54,7 +54,7 @@ public record Operation(Kind kind, String path, String text, int version) {
     public static int sizeInBytes(List<Operation> operations) {
         int size = 0;
         for (Operation operation : operations) {
-            size += FRAMING_BYTES + operation.path.length() + ByteBufUtil.utf8Bytes(operation.text);
+            size += FRAMING_BYTES + ByteBufUtil.utf8Bytes(operation.path) + ByteBufUtil.utf8Bytes(operation.text);
         }
         return size;
     }

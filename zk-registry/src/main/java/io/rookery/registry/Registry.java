@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Requests are applied in the order given, and sent again through lost connections and expired sessions until they
  * are answered. So a write can be refused because its own first attempt succeeded: read back before concluding
  * anything from a refusal. Stages complete, and watches and listeners run, on the registry's thread, which must not be
- * kept waiting. A stage fails with {@link RegistryException} after the close, or if ZooKeeper denies the request.
+ * kept waiting. A stage fails with {@link RegistryException} after the close, or if ZooKeeper denies the request, and
+ * with {@link TooLargeException} if the request or its reply would break every connection.
  *
  * <p>A watch runs once, at the first change after its read, and ends with its session. Equal watches on a path count as
  * one. {@link StandingWatch} makes a lasting one.
@@ -28,8 +29,16 @@ public interface Registry extends AutoCloseable {
         return read(path, null);
     }
 
-    /** Reads many small nodes, in the order given, for far less than a request each. They are not read at one instant. */
-    CompletionStage<List<Optional<Znode>>> readAll(List<String> paths);
+    /**
+     * Reads many nodes, in the order given, for far less than a request each. They are not read at one instant.
+     *
+     * @param bytesEach the most that such a node is expected to hold; larger ones only cost time
+     */
+    CompletionStage<List<Optional<Znode>>> readAll(List<String> paths, int bytesEach);
+
+    default CompletionStage<List<Optional<Znode>>> readAll(List<String> paths) {
+        return readAll(paths, MAX_WRITE_BYTES);
+    }
 
     /** The names in ascending order. An absent node has none, and takes no watch. */
     CompletionStage<List<String>> children(String path, @Nullable Runnable watch);
@@ -55,6 +64,15 @@ public interface Registry extends AutoCloseable {
 
     /** Applies all the operations or none. */
     CompletionStage<Outcome> write(List<Operation> operations);
+
+    /**
+     * Applies the changes in order, in as few writes as the server takes, each of which starts with the guard. A change
+     * is never divided, and has the outcome of the write that carried it.
+     */
+    CompletionStage<List<Outcome>> writeEach(List<Operation> guard, List<List<Operation>> changes);
+
+    /** Gives up this session, and with it the ephemeral nodes, for a new one. It needs no rights, and passes waiting requests. */
+    void endSession();
 
     /**
      * Runs the listener when a session has timed out, before any answer from the next one. If that was because the

@@ -6,6 +6,8 @@ import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.Timer;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,6 +19,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +37,7 @@ public final class MemoryRegistry implements Registry {
     private final Set<Long> ownSessions = new HashSet<>();
     private Predicate<List<Operation>> losesReply = operations -> false;
     private Consumer<List<Operation>> beforeWrite = operations -> {};
+    private Function<List<Operation>, Optional<CompletionStage<Outcome>>> interceptor = operations -> Optional.empty();
     private Timer expiry = Timer.NONE;
     private @Nullable ConnectionCheck check;
     private long connection;
@@ -102,6 +106,15 @@ public final class MemoryRegistry implements Registry {
                 operations.stream().anyMatch(operation -> operation.path().startsWith(pathPrefix));
     }
 
+    /** From now on the writes that match are not applied, and end as this stage does, which may be never. */
+    public void answerWrites(Predicate<List<Operation>> which, CompletionStage<Outcome> answer) {
+        interceptor = operations -> which.test(operations) ? Optional.of(answer) : Optional.empty();
+    }
+
+    public void applyAllWrites() {
+        interceptor = operations -> Optional.empty();
+    }
+
     /** The observer runs at the server, just before each of this client's writes. */
     public void beforeWrite(Consumer<List<Operation>> observer) {
         beforeWrite = observer;
@@ -118,7 +131,7 @@ public final class MemoryRegistry implements Registry {
     }
 
     @Override
-    public CompletionStage<List<Optional<Znode>>> readAll(List<String> paths) {
+    public CompletionStage<List<Optional<Znode>>> readAll(List<String> paths, int bytesEach) {
         return Stages.all(paths.stream().map(this::read).toList());
     }
 
@@ -154,7 +167,11 @@ public final class MemoryRegistry implements Registry {
     @Override
     public CompletionStage<Outcome> write(List<Operation> operations) {
         if (Operation.sizeInBytes(operations) > MAX_WRITE_BYTES) {
-            return CompletableFuture.failedFuture(new RegistryException("The write exceeds ZooKeeper's limit"));
+            return CompletableFuture.failedFuture(new TooLargeException("The write exceeds ZooKeeper's limit"));
+        }
+        Optional<CompletionStage<Outcome>> instead = interceptor.apply(operations);
+        if (instead.isPresent()) {
+            return catchUp().thenCompose(inTurn -> instead.get());
         }
         return request(() -> {
             beforeWrite.accept(operations);
@@ -164,6 +181,18 @@ public final class MemoryRegistry implements Registry {
             }
             return server.apply(session, operations);
         });
+    }
+
+    @Override
+    public CompletionStage<List<Outcome>> writeEach(List<Operation> guard, List<List<Operation>> changes) {
+        List<Operation> operations = new ArrayList<>(guard);
+        changes.forEach(operations::addAll);
+        return write(operations).thenApply(outcome -> Collections.nCopies(changes.size(), outcome));
+    }
+
+    @Override
+    public void endSession() {
+        outbound.execute(this::expireSession);
     }
 
     @Override

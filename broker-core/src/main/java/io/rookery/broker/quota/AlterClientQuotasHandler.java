@@ -53,7 +53,7 @@ public record AlterClientQuotasHandler(QuotaStore store, Mirror<QuotaEntity, Map
     private CompletionStage<Void> alter(
             QuotaEntity entity, Map<String, Optional<Double>> changes, boolean validateOnly) {
         return validateOnly || changes.isEmpty()
-                ? completedFuture(null)
+                ? store.check(entity, changes).thenAccept(valid -> {})
                 : store.update(entity, changes).thenCompose(stored -> mirror.refresh(List.of(entity)));
     }
 

@@ -18,8 +18,6 @@ import java.util.stream.Stream;
 
 /** Reads and changes SCRAM credentials in ZooKeeper, for a broker or before there is one. */
 public record StoredCredentials(UserStore store) {
-    private static final int MAX_NAME_LENGTH = 1000;
-
     /** For every mechanism, the credentials of those of these users that have one. A damaged one counts as none. */
     public CompletionStage<Map<Scram, Map<String, ScramCredential>>> read(List<String> users) {
         return Stages.all(Stream.of(Scram.values())
@@ -35,11 +33,10 @@ public record StoredCredentials(UserStore store) {
 
     /** Stores each credential that is given and deletes each that is empty, all or none. A refusal is an {@link ApiException}. */
     public CompletionStage<?> alter(String user, Map<Scram, Optional<ScramCredential>> changes) {
-        if (!UserStore.canHold(user) || user.length() > MAX_NAME_LENGTH) {
+        if (!UserStore.canHold(user)) {
             return CompletableFuture.failedStage(new ApiException(
                     ErrorCode.UNACCEPTABLE_CREDENTIAL,
-                    "A user's name must have from 1 to %d characters, and cannot be '.' or '..'."
-                            .formatted(MAX_NAME_LENGTH)));
+                    "A user's name must not be empty, '.' or '..', which ZooKeeper cannot hold."));
         }
         return store.update(user, before -> {
             Map<String, String> after = new TreeMap<>(before);

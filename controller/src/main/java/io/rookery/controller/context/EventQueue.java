@@ -2,6 +2,7 @@ package io.rookery.controller.context;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.registry.TooLargeException;
 import io.rookery.registry.Waits;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
@@ -37,7 +38,7 @@ public final class EventQueue implements Executor {
         this.onFault = onFault;
     }
 
-    /** Any thread may call this. The stage completes on the lane, or fails there with {@link TermEndedException}. */
+    /** Any thread may call this. The stage completes on the lane, or fails there with {@link TermEndedException} or {@link TooLargeException}. */
     public <T> CompletionStage<T> submit(Supplier<CompletionStage<T>> work) {
         var event = new Event<T>(work, new CompletableFuture<>());
         lane.execute(() -> {
@@ -90,6 +91,10 @@ public final class EventQueue implements Executor {
                 .thenAcceptAsync(result -> finish(event, result), this)
                 .exceptionallyAsync(
                         fault -> {
+                            if (Stages.cause(fault) instanceof TooLargeException) {
+                                // Whoever asked would otherwise ask the next controller, and end its term too.
+                                event.result().completeExceptionally(fault);
+                            }
                             onFault.accept(Stages.cause(fault));
                             return null;
                         },

@@ -16,15 +16,18 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.CreateTopicsResponse;
+import io.rookery.registry.TooLargeException;
 import io.rookery.registry.backup.AwaitedBrokers;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.topics.NewTopic;
 import io.rookery.registry.topics.TopicStore;
+import io.rookery.runtime.Stages;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -133,7 +136,28 @@ public record CreateTopicsHandler(
                         refusal -> {
                             refusal.ifPresent(error ->
                                     List.copyOf(batch.accepted().keySet()).forEach(name -> batch.refuse(name, error)));
-                            return store(batch);
+                            return store(batch)
+                                    .exceptionallyComposeAsync(
+                                            failure -> refuseTooLarge(batch, failure), context.events());
+                        },
+                        context.events());
+    }
+
+    // A server with a lowered limit may have taken some of the topics, and the others need not end the term.
+    private CompletionStage<Batch> refuseTooLarge(Batch batch, Throwable failure) {
+        if (!(Stages.cause(failure) instanceof TooLargeException tooLarge)) {
+            return CompletableFuture.failedStage(failure);
+        }
+        List<String> names = List.copyOf(batch.accepted().keySet());
+        return tracker.reload(names)
+                .thenApplyAsync(
+                        done -> {
+                            names.stream()
+                                    .filter(name ->
+                                            context.cluster().topic(name).isEmpty())
+                                    .forEach(name -> batch.refuse(
+                                            name, new ApiError(ErrorCode.INVALID_REQUEST, tooLarge.getMessage())));
+                            return batch;
                         },
                         context.events());
     }

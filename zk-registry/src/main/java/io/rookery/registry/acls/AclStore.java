@@ -13,6 +13,7 @@ import io.rookery.protocol.acl.ResourceType;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Mirror;
+import io.rookery.registry.NameLimit;
 import io.rookery.registry.NoticeWatch;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Outcome;
@@ -108,6 +109,9 @@ public final class AclStore implements Mirror.Source<ResourcePattern, Set<AclEnt
             change.accept(after);
             if (after.equals(before)) {
                 return completedFuture(null);
+            }
+            if (node.isEmpty() && !NameLimit.allows(pattern.name())) {
+                throw NameLimit.refusal(pattern.name(), ErrorCode.INVALID_REQUEST);
             }
             List<Operation> operations = List.of(
                     after.isEmpty()

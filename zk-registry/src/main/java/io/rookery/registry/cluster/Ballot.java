@@ -1,5 +1,6 @@
 package io.rookery.registry.cluster;
 
+import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
@@ -34,6 +35,17 @@ record Ballot(Optional<Znode> epochNode, Optional<Znode> holder) {
         return holder.filter(node -> node.owner() == Owner.THIS_SESSION)
                 .flatMap(node -> epochNode.filter(epoch -> epoch.modifiedZxid() == node.createdZxid()))
                 .isPresent();
+    }
+
+    /** The holder, if that is another broker. A node that names none keeps the office empty. */
+    OptionalInt rival() {
+        try {
+            return holder.filter(node -> !isOwn())
+                    .map(ClusterStore::controllerId)
+                    .orElse(OptionalInt.empty());
+        } catch (MalformedZnodeException unreadable) {
+            return OptionalInt.empty();
+        }
     }
 
     boolean isHeldBy(int brokerId) {

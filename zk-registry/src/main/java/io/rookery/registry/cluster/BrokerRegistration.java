@@ -38,6 +38,7 @@ public final class BrokerRegistration {
 
     private static final Logger LOG = LoggerFactory.getLogger(BrokerRegistration.class);
     private static final int CLOSE_WAIT_MILLIS = 2_000;
+    private static final int RETRY_MILLIS = 5_000;
     // Without a lease only the end of the session removes a broker, and each request puts that off for far longer.
     private static final long SESSION_NOTICE_MILLIS = 500;
 
@@ -132,8 +133,9 @@ public final class BrokerRegistration {
         return registry.read(path, onChange)
                 .thenCompose(found -> react(found, onChange))
                 .whenComplete((done, failure) -> {
-                    if (failure != null) {
-                        registered.completeExceptionally(failure);
+                    if (failure != null && !registered.completeExceptionally(failure) && epoch != NO_EPOCH) {
+                        // No watch tells when a denial has been mended.
+                        scheduler.after(RETRY_MILLIS, watch::lookAgain);
                     }
                 });
     }

@@ -1,5 +1,6 @@
 package io.rookery.registry.configs;
 
+import io.rookery.protocol.ErrorCode;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Mirror;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletionStage;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -84,14 +86,32 @@ public record QuotaStore(Registry registry) implements Mirror.Source<QuotaEntity
         List<String> parents = entity.user().isGiven() && entity.client().isGiven()
                 ? List.of(new QuotaEntity(entity.user(), Name.NONE).stored().path(), clientsFolder(entity.user()))
                 : List.of();
-        return BatchWriter.unfenced(registry)
-                .createMissing(parents, "")
-                .thenCompose(created -> new ConfigWriter(registry).update(entity.stored(), stored -> {
-                    Map<String, String> next = new TreeMap<>(stored);
-                    changes.forEach((key, value) -> next.compute(
-                            key, (same, old) -> value.map(QuotaStore::spell).orElse(null)));
-                    return next;
-                }));
+        return longNames()
+                .update(
+                        entity,
+                        applying(changes),
+                        () -> BatchWriter.unfenced(registry)
+                                .createMissing(parents, "")
+                                .thenCompose(created ->
+                                        new ConfigWriter(registry).update(entity.stored(), applying(changes))));
+    }
+
+    /** Fails if the update would be refused for the length of a name. */
+    public CompletionStage<?> check(QuotaEntity entity, Map<String, Optional<Double>> changes) {
+        return longNames().check(entity, applying(changes));
+    }
+
+    private LongNames longNames() {
+        return new LongNames(registry, ErrorCode.INVALID_REQUEST);
+    }
+
+    private static UnaryOperator<Map<String, String>> applying(Map<String, Optional<Double>> changes) {
+        return stored -> {
+            Map<String, String> next = new TreeMap<>(stored);
+            changes.forEach((key, value) -> next.compute(
+                    key, (same, old) -> value.map(QuotaStore::spell).orElse(null)));
+            return next;
+        };
     }
 
     private CompletionStage<List<QuotaEntity>> clientsOf(Name user) {

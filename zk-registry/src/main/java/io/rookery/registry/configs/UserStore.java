@@ -1,5 +1,6 @@
 package io.rookery.registry.configs;
 
+import io.rookery.protocol.ErrorCode;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
@@ -43,9 +44,13 @@ public final class UserStore {
                 });
     }
 
-    /** See {@link ConfigWriter#update}. */
+    /** See {@link ConfigWriter#update} and {@link LongNames}. */
     public CompletionStage<?> update(String user, UnaryOperator<Map<String, String>> change) {
-        return new ConfigWriter(registry).update(entity(user), change);
+        return new LongNames(registry, ErrorCode.UNACCEPTABLE_CREDENTIAL)
+                .update(
+                        new QuotaEntity(QuotaEntity.Name.of(user), QuotaEntity.Name.NONE),
+                        change,
+                        () -> new ConfigWriter(registry).update(entity(user), change));
     }
 
     /** What all brokers derive the salts of unknown users from. The first proposal is kept. */

@@ -6,13 +6,10 @@ import org.apache.zookeeper.client.ZKClientConfig;
 
 /** The settings of ZooKeeper's client, and the security that they ask for. */
 record ClientSetup(ZKClientConfig properties, ClientTls tls, Optional<ClientLogin> login) {
-    // The list of topics comes in one reply, and can pass the client's default limit of 1 MiB.
-    private static final int MAX_REPLY_BYTES = 32 * 1024 * 1024;
-
     /** Settings that cannot work, or would leave the link less secure than they say, are a {@link StartupException}. */
-    static ClientSetup of(ZooKeeperConfig config) {
+    static ClientSetup of(ZooKeeperConfig config, int replyBytes) {
         var properties = new ZKClientConfig();
-        properties.setProperty(ZKClientConfig.JUTE_MAXBUFFER, Integer.toString(MAX_REPLY_BYTES));
+        properties.setProperty(ZKClientConfig.JUTE_MAXBUFFER, Integer.toString(replyBytes));
         config.socketClass()
                 .ifPresent(name -> properties.setProperty(ZKClientConfig.ZOOKEEPER_CLIENT_CNXN_SOCKET, name));
         Optional<ClientLogin> login = ClientLogin.configure(properties);

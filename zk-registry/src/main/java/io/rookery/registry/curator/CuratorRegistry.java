@@ -9,17 +9,21 @@ import io.rookery.registry.Operation;
 import io.rookery.registry.Outcome;
 import io.rookery.registry.Outcome.Status;
 import io.rookery.registry.Registry;
-import io.rookery.registry.RegistryException;
 import io.rookery.registry.Subscription;
+import io.rookery.registry.TooLargeException;
 import io.rookery.registry.Znode;
+import io.rookery.registry.curator.Call.Reply;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.zookeeper.AddWatchMode;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
@@ -33,7 +37,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The registry on a real ZooKeeper, 3.6 or later. It applies the chroot itself, so that one session can also create it. */
 public final class CuratorRegistry implements Registry {
-    private static final int READS_PER_REQUEST = 500;
+    private static final int MOST_READS_PER_REQUEST = 500;
+    private static final int BYTES_PER_READ_REPLY = 30_000_000;
 
     private final ConnectString target;
     private final Pipeline pipeline;
@@ -43,12 +48,12 @@ public final class CuratorRegistry implements Registry {
     private final SecretNodes secrets;
     private volatile boolean hasWritten;
 
-    private CuratorRegistry(ZooKeeperConfig config, NodeRights rights) {
+    private CuratorRegistry(ZooKeeperConfig config, NodeRights rights, int replyBytes) {
         this.rights = rights;
         target = ConnectString.parse(config.connect());
-        pipeline = new Pipeline(config.maxRequestsInFlight());
+        pipeline = new Pipeline(config.maxRequestsInFlight(), new SizeLimits(replyBytes));
         connections = new CheckedConnections(pipeline, path -> readRequest(path, null));
-        sessions = new Sessions(target.servers(), config, connections::onConnection);
+        sessions = new Sessions(target.servers(), config, replyBytes, connections::onConnection);
         secrets = new SecretNodes(this, new NodeAcls(pipeline, target), rights);
     }
 
@@ -58,7 +63,12 @@ public final class CuratorRegistry implements Registry {
      * @throws StartupException if the settings are wrong, the login fails, or no server answers in time
      */
     public static CuratorRegistry connect(ZooKeeperConfig config) {
-        var registry = new CuratorRegistry(config, config.securesNodes() ? NodeRights.SECURE : NodeRights.OPEN);
+        return connect(config, SizeLimits.replyBytesOfThisJvm());
+    }
+
+    static CuratorRegistry connect(ZooKeeperConfig config, int replyBytes) {
+        var registry =
+                new CuratorRegistry(config, config.securesNodes() ? NodeRights.SECURE : NodeRights.OPEN, replyBytes);
         try {
             registry.sessions.open(config.connectionTimeoutMillis());
             return registry;
@@ -81,19 +91,18 @@ public final class CuratorRegistry implements Registry {
 
     @Override
     public CompletionStage<Optional<Znode>> read(String path, @Nullable Runnable watch) {
-        CompletionStage<Optional<Znode>> found = pipeline.submit(readRequest(path, watch));
+        CompletionStage<Optional<Znode>> found = submit(path, Reply.DATA, readRequest(path, watch));
         return watch == null ? found : found.thenCompose(node -> node.isPresent() ? found : watchAbsent(path, watch));
     }
 
     @Override
-    public CompletionStage<List<Optional<Znode>>> readAll(List<String> paths) {
+    public CompletionStage<List<Optional<Znode>>> readAll(List<String> paths, int bytesEach) {
+        // This bounds the reply. The pipeline bounds the request.
+        int count = Math.max(1, Math.min(MOST_READS_PER_REQUEST, BYTES_PER_READ_REPLY / bytesEach));
         List<CompletionStage<List<Optional<Znode>>>> batches = new ArrayList<>();
-        for (int start = 0; start < paths.size(); start += READS_PER_REQUEST) {
-            List<String> batch = paths.subList(start, Math.min(paths.size(), start + READS_PER_REQUEST));
-            batches.add(pipeline.submit((handle, answer) -> handle.multi(
-                    batch.stream().map(path -> Op.getData(target.resolve(path))).toList(),
-                    (code, path, context, results) -> answer.accept(code, result -> nodes(result, results, batch)),
-                    null)));
+        for (int start = 0; start < paths.size(); start += count) {
+            List<String> batch = paths.subList(start, Math.min(paths.size(), start + count));
+            batches.add(pipeline.submit(Call.forEach(batch, this::readCall)));
         }
         return Stages.all(batches)
                 .thenApply(all -> all.stream().flatMap(List::stream).toList());
@@ -101,23 +110,31 @@ public final class CuratorRegistry implements Registry {
 
     @Override
     public CompletionStage<List<String>> children(String path, @Nullable Runnable watch) {
-        return pipeline.submit((handle, answer) -> handle.getChildren(
-                target.resolve(path),
-                watcher(watch),
-                (int code, String fullPath, Object context, List<String> names) -> answer.accept(
-                        code,
-                        result -> exists(result, path) ? names.stream().sorted().toList() : List.of()),
-                null));
+        return submit(
+                path,
+                Reply.CHILDREN,
+                (handle, answer) -> handle.getChildren(
+                        target.resolve(path),
+                        watcher(watch),
+                        (int code, String fullPath, Object context, List<String> names) -> answer.accept(
+                                code,
+                                result -> exists(result, path)
+                                        ? names.stream().sorted().toList()
+                                        : List.of()),
+                        null));
     }
 
     @Override
     public CompletionStage<Void> watchTree(String path, Consumer<String> listener) {
-        CompletionStage<Boolean> added = pipeline.submit((handle, answer) -> handle.addWatch(
-                target.resolve(path),
-                new TreeWatcher(target.chroot(), listener),
-                AddWatchMode.PERSISTENT_RECURSIVE,
-                (code, fullPath, context) -> answer.accept(code, result -> exists(result, path)),
-                null));
+        CompletionStage<Boolean> added = submit(
+                path,
+                Reply.SMALL,
+                (handle, answer) -> handle.addWatch(
+                        target.resolve(path),
+                        new TreeWatcher(target.chroot(), listener),
+                        AddWatchMode.PERSISTENT_RECURSIVE,
+                        (code, fullPath, context) -> answer.accept(code, result -> exists(result, path)),
+                        null));
         return added.thenAccept(done -> {});
     }
 
@@ -128,31 +145,43 @@ public final class CuratorRegistry implements Registry {
 
     @Override
     public CompletionStage<Void> catchUp() {
-        CompletionStage<Boolean> synced = pipeline.submit((handle, answer) ->
-                handle.sync("/", (code, path, context) -> answer.accept(code, result -> exists(result, path)), null));
+        CompletionStage<Boolean> synced = submit(
+                "/",
+                Reply.SMALL,
+                (handle, answer) -> handle.sync(
+                        "/", (code, path, context) -> answer.accept(code, result -> exists(result, path)), null));
         return synced.thenAccept(done -> {});
     }
 
     @Override
     public CompletionStage<Outcome> write(List<Operation> operations) {
-        int size = Operation.sizeInBytes(operations);
-        if (size > MAX_WRITE_BYTES) {
-            return CompletableFuture.failedFuture(new RegistryException(
-                    "A write of %d bytes exceeds ZooKeeper's limit of %d".formatted(size, MAX_WRITE_BYTES)));
+        return writeEach(List.of(), List.of(operations)).thenApply(outcomes -> outcomes.get(0));
+    }
+
+    @Override
+    public CompletionStage<List<Outcome>> writeEach(List<Operation> guard, List<List<Operation>> changes) {
+        for (List<Operation> change : changes) {
+            int size = Operation.sizeInBytes(guard) + Operation.sizeInBytes(change);
+            if (size > MAX_WRITE_BYTES) {
+                return CompletableFuture.failedFuture(new TooLargeException(
+                        "A write of %d bytes exceeds ZooKeeper's limit of %d".formatted(size, MAX_WRITE_BYTES)));
+            }
         }
         if (!hasWritten) {
             createWithParents(target.chroot());
             hasWritten = true;
         }
-        return pipeline.submit((handle, answer) -> handle.multi(
-                operations.stream().map(this::translate).toList(),
-                (code, path, context, results) -> answer.accept(code, result -> outcome(result, results, operations)),
-                null));
+        return pipeline.submit(Call.forEach(changes, some -> writeCall(guard, some)));
     }
 
     @Override
     public Subscription onSessionExpired(Runnable listener) {
         return sessions.onExpired(listener);
+    }
+
+    @Override
+    public void endSession() {
+        sessions.replace();
     }
 
     @Override
@@ -175,6 +204,43 @@ public final class CuratorRegistry implements Registry {
         return sessions;
     }
 
+    private <T> CompletionStage<T> submit(String path, Reply reply, Pipeline.Request<T> request) {
+        return pipeline.submit(Call.on(target.resolve(path), reply, request));
+    }
+
+    private Call<List<Optional<Znode>>> readCall(List<String> paths) {
+        return Call.multi(
+                target.resolve(paths.get(0)),
+                Reply.DATA,
+                () -> paths.stream()
+                        .map(path -> Op.getData(target.resolve(path)))
+                        .toList(),
+                reads -> (handle, answer) -> handle.multi(
+                        reads,
+                        (code, path, context, results) -> answer.accept(code, result -> nodes(result, results, paths)),
+                        null));
+    }
+
+    private Call<List<Outcome>> writeCall(List<Operation> guard, List<List<Operation>> changes) {
+        List<Operation> operations = Stream.concat(
+                        guard.stream(), changes.stream().flatMap(List::stream))
+                .toList();
+        String largest = operations.stream()
+                .max(Comparator.comparingInt(operation -> operation.text().length()))
+                .map(Operation::path)
+                .orElse("/");
+        return Call.multi(
+                target.resolve(largest),
+                Reply.SMALL,
+                () -> operations.stream().map(this::translate).toList(),
+                writes -> (handle, answer) -> handle.multi(
+                        writes,
+                        (code, path, context, results) -> answer.accept(
+                                code,
+                                result -> Collections.nCopies(changes.size(), outcome(result, results, operations))),
+                        null));
+    }
+
     // A parent comes first, so that no stranger can add a child once they have been listed.
     private CompletionStage<Integer> resetTrees(List<String> tops) {
         return Stages.all(tops.stream()
@@ -189,12 +255,15 @@ public final class CuratorRegistry implements Registry {
     }
 
     private CompletionStage<Integer> resetNode(String path) {
-        return pipeline.submit((handle, answer) -> handle.setACL(
-                target.resolve(path),
-                rights.of(path),
-                Operation.ANY_VERSION,
-                (code, fullPath, context, stat) -> answer.accept(code, result -> exists(result, path) ? 1 : 0),
-                null));
+        return submit(
+                path,
+                Reply.SMALL,
+                (handle, answer) -> handle.setACL(
+                        target.resolve(path),
+                        rights.of(path),
+                        Operation.ANY_VERSION,
+                        (code, fullPath, context, stat) -> answer.accept(code, result -> exists(result, path) ? 1 : 0),
+                        null));
     }
 
     /** The requests go ahead of the write that needs them, which reports it if they are denied. */
@@ -203,10 +272,13 @@ public final class CuratorRegistry implements Registry {
             return;
         }
         createWithParents(path.substring(0, path.lastIndexOf('/')));
-        pipeline.<Code>submit((handle, answer) -> handle.multi(
-                List.of(Op.create(path, null, rights.of("/"), CreateMode.PERSISTENT)),
-                (code, fullPath, context, results) -> answer.accept(code, result -> result),
-                null));
+        this.<Code>submit(
+                "/",
+                Reply.SMALL,
+                (handle, answer) -> handle.multi(
+                        List.of(Op.create(path, null, rights.of("/"), CreateMode.PERSISTENT)),
+                        (code, fullPath, context, results) -> answer.accept(code, result -> result),
+                        null));
     }
 
     private Pipeline.Request<Optional<Znode>> readRequest(String path, @Nullable Runnable watch) {
@@ -220,11 +292,14 @@ public final class CuratorRegistry implements Registry {
 
     // Only an existence check leaves a watch on a node that is not there.
     private CompletionStage<Optional<Znode>> watchAbsent(String path, Runnable watch) {
-        CompletionStage<Boolean> appeared = pipeline.submit((handle, answer) -> handle.exists(
-                target.resolve(path),
-                watcher(watch),
-                (code, fullPath, context, stat) -> answer.accept(code, result -> exists(result, path)),
-                null));
+        CompletionStage<Boolean> appeared = submit(
+                path,
+                Reply.SMALL,
+                (handle, answer) -> handle.exists(
+                        target.resolve(path),
+                        watcher(watch),
+                        (code, fullPath, context, stat) -> answer.accept(code, result -> exists(result, path)),
+                        null));
         return appeared.thenCompose(present -> present ? read(path, watch) : completedFuture(Optional.empty()));
     }
 
@@ -243,10 +318,16 @@ public final class CuratorRegistry implements Registry {
                             ? Optional.of(node(path, found.getData(), found.getStat()))
                             : Optional.empty());
         }
+        if (nodes.size() < paths.size()) {
+            throw SizeLimits.nodeTooLarge(paths.get(nodes.size()));
+        }
         return nodes;
     }
 
-    private Znode node(String path, byte @Nullable [] data, Stat stat) {
+    private Znode node(String path, byte @Nullable [] data, @Nullable Stat stat) {
+        if (stat == null) {
+            throw SizeLimits.nodeTooLarge(path);
+        }
         String text = data == null ? "" : new String(data, UTF_8);
         return new Znode(
                 path,

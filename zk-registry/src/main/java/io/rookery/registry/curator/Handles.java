@@ -41,13 +41,12 @@ final class Handles implements ZookeeperFactory {
             lastConnected = null;
         }
         onDisconnected();
-        var hosts = new Servers(servers);
         if (lastConnected == null) {
-            return new ZooKeeper(servers, timeoutMillis, watcher, readOnly, hosts, config);
+            return WatchKeepingClient.open(servers, timeoutMillis, watcher, config);
         }
         long session = lastConnected.getSessionId();
         byte[] password = lastConnected.getSessionPasswd();
-        return new ZooKeeper(servers, timeoutMillis, watcher, session, password, readOnly, hosts, config);
+        return WatchKeepingClient.claim(servers, timeoutMillis, watcher, session, password, config);
     }
 
     // The client reports its own giving up just as it does a server's refusal, which comes much sooner.

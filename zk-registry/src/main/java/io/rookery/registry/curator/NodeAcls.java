@@ -12,28 +12,34 @@ import org.apache.zookeeper.data.ACL;
 record NodeAcls(Pipeline pipeline, ConnectString target) {
     /** Empty if there is no such node. */
     CompletionStage<Optional<List<ACL>>> read(String path) {
-        return pipeline.submit((handle, answer) -> handle.getACL(
+        return pipeline.submit(Call.on(
                 target.resolve(path),
-                null,
-                (code, fullPath, context, acl, stat) -> answer.accept(code, result -> switch (result) {
-                    case OK -> Optional.of(acl);
-                    case NONODE -> Optional.empty();
-                    default -> throw denied(result, path);
-                }),
-                null));
+                Call.Reply.SMALL,
+                (handle, answer) -> handle.getACL(
+                        target.resolve(path),
+                        null,
+                        (code, fullPath, context, acl, stat) -> answer.accept(code, result -> switch (result) {
+                            case OK -> Optional.of(acl);
+                            case NONODE -> Optional.empty();
+                            default -> throw denied(result, path);
+                        }),
+                        null)));
     }
 
     /** False if the ACL names the creator, and the server knows no identity for this session. A missing node is passed over. */
     CompletionStage<Boolean> set(String path, List<ACL> acl) {
-        return pipeline.submit((handle, answer) -> handle.setACL(
+        return pipeline.submit(Call.on(
                 target.resolve(path),
-                acl,
-                Operation.ANY_VERSION,
-                (code, fullPath, context, stat) -> answer.accept(code, result -> switch (result) {
-                    case OK, NONODE -> true;
-                    case INVALIDACL -> false;
-                    default -> throw denied(result, path);
-                }),
-                null));
+                Call.Reply.SMALL,
+                (handle, answer) -> handle.setACL(
+                        target.resolve(path),
+                        acl,
+                        Operation.ANY_VERSION,
+                        (code, fullPath, context, stat) -> answer.accept(code, result -> switch (result) {
+                            case OK, NONODE -> true;
+                            case INVALIDACL -> false;
+                            default -> throw denied(result, path);
+                        }),
+                        null)));
     }
 }

@@ -2,6 +2,8 @@ package io.rookery.registry.curator;
 
 import io.rookery.registry.RegistryClosedException;
 import io.rookery.registry.RegistryException;
+import io.rookery.registry.TooLargeException;
+import io.rookery.runtime.Stages;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -17,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sends requests in order, a bounded number at a time, and sends them again, still in order, after a lost connection
  * or session. Curator's own background retries would reorder them.
+ *
+ * <p>A request that was lost may have caused the loss, so it goes alone, and after a {@link SizeTrial}. One that is too
+ * large gives its place to its halves, or fails if it has none.
  */
 final class Pipeline {
     /** Starts one asynchronous call, whose callback passes its code to {@code answer}. */
@@ -31,25 +36,31 @@ final class Pipeline {
 
     private final Queue<Entry<?>> waiting = new PriorityQueue<>(Comparator.comparingLong(entry -> entry.order));
     private final int maxInFlight;
+    private final SizeLimits limits;
     private @Nullable ZooKeeper handle;
+    private long connection;
     private long submitted;
     private int inFlight;
     // After one loss, all that is in flight is lost too, and must be back in the queue before anything is sent.
     private boolean collectingLosses;
+    private boolean suspectInFlight;
     private boolean sending;
     private boolean closed;
 
-    Pipeline(int maxInFlight) {
+    Pipeline(int maxInFlight, SizeLimits limits) {
+        this.limits = limits;
         this.maxInFlight = maxInFlight;
     }
 
-    <T> CompletionStage<T> submit(Request<T> request) {
+    <T> CompletionStage<T> submit(Call<T> call) {
         Entry<T> entry;
         synchronized (this) {
             if (closed) {
                 return CompletableFuture.failedFuture(new RegistryClosedException());
             }
-            entry = new Entry<>(submitted++, request);
+            entry = new Entry<>(submitted, call);
+            // Its parts may each need a place in the order.
+            submitted += call.items();
             waiting.add(entry);
         }
         sendWaiting();
@@ -59,6 +70,9 @@ final class Pipeline {
     /** Null holds the requests back. Otherwise, follow it with {@link #sendWaiting}. */
     synchronized void useHandle(@Nullable ZooKeeper connected) {
         handle = connected;
+        if (connected != null) {
+            connection++;
+        }
     }
 
     static boolean isLoss(Code code) {
@@ -91,69 +105,145 @@ final class Pipeline {
         while (true) {
             Entry<?> next;
             ZooKeeper target;
+            long current;
             synchronized (this) {
                 target = handle;
-                boolean hasRoom = !sending && !collectingLosses && inFlight < maxInFlight;
-                if (!hasRoom
-                        || waiting.isEmpty()
-                        || target == null
-                        || !target.getState().isConnected()) {
+                current = connection;
+                if (!hasRoomForNext() || target == null || !target.getState().isConnected()) {
                     return;
                 }
                 next = waiting.remove();
                 inFlight++;
+                suspectInFlight = next.trial != null;
                 sending = true;
             }
-            next.sendOn(target);
+            next.sendOn(target, current);
             synchronized (this) {
                 sending = false;
             }
         }
     }
 
-    /** Returns whether the entry will be sent again. */
-    private synchronized boolean land(Entry<?> entry, boolean lost) {
-        inFlight--;
-        if (lost && Objects.equals(entry.sentOn, handle)) {
-            // The client would keep what it is given now for its next connection, which nobody has checked.
-            handle = null;
+    private boolean hasRoomForNext() {
+        Entry<?> next = waiting.peek();
+        return next != null
+                && !sending
+                && !collectingLosses
+                && !suspectInFlight
+                && inFlight < (next.trial == null ? maxInFlight : 1);
+    }
+
+    /** Takes the entry out of flight, and queues what is to be sent in its place. */
+    private void land(Entry<?> entry, boolean lost, List<Entry<?>> successors) {
+        synchronized (this) {
+            inFlight--;
+            suspectInFlight = false;
+            if (lost && Objects.equals(entry.sentOn, handle)) {
+                // The client would keep what it is given now for its next connection, which nobody has checked.
+                handle = null;
+            }
+            collectingLosses = (collectingLosses || lost) && inFlight > 0;
+            if (!closed) {
+                waiting.addAll(successors);
+                return;
+            }
         }
-        collectingLosses = (collectingLosses || lost) && inFlight > 0;
-        return lost && !closed && waiting.add(entry);
+        successors.forEach(dropped -> dropped.result.completeExceptionally(new RegistryClosedException()));
     }
 
     private final class Entry<T> implements Answer<T> {
         private final long order;
-        private final Request<T> request;
+        private final Call<T> call;
         private final CompletableFuture<T> result = new CompletableFuture<>();
         private volatile @Nullable ZooKeeper sentOn;
+        // Set from its first loss on.
+        private volatile @Nullable SizeTrial trial;
+        private volatile long probedConnection = -1;
 
-        Entry(long order, Request<T> request) {
+        Entry(long order, Call<T> call) {
             this.order = order;
-            this.request = request;
+            this.call = call;
         }
 
-        void sendOn(ZooKeeper target) {
+        void sendOn(ZooKeeper target, long current) {
             sentOn = target;
             try {
-                request.send(target, this);
+                int bytes = call.bytes().getAsInt();
+                if (call.canSplit() && limits.shouldSplit(bytes)) {
+                    land(this, false, halves());
+                    return;
+                }
+                limits.check(call.path(), bytes, current);
+                SizeTrial open = trial;
+                if (open == null || probedConnection == current) {
+                    call.request().send(target, this);
+                } else {
+                    open.probe(target, current).whenComplete((alive, failure) -> {
+                        // A path that the client will not probe fails when it is sent.
+                        onProbed(failure != null || alive, current);
+                    });
+                }
             } catch (IllegalArgumentException badPath) {
-                land(this, false);
-                result.completeExceptionally(new RegistryException(String.valueOf(badPath.getMessage())));
+                fail(false, new RegistryException(String.valueOf(badPath.getMessage())));
+            } catch (TooLargeException tooLarge) {
+                fail(false, tooLarge);
             }
+        }
+
+        // It goes through the queue again, since the connection may be a new and unchecked one by now.
+        private void onProbed(boolean alive, long probed) {
+            probedConnection = alive ? probed : -1;
+            land(this, !alive, List.of(this));
+            sendWaiting();
         }
 
         @Override
         public void accept(int number, Function<Code, T> reader) {
             Code code = Code.get(number);
-            boolean lost = isLoss(code);
-            boolean requeued = land(this, lost);
-            sendWaiting();
-            if (!lost) {
+            if (isLoss(code)) {
+                onLost();
+                sendWaiting();
+            } else {
+                land(this, false, List.of());
+                sendWaiting();
                 complete(result, code, reader);
-            } else if (!requeued) {
-                result.completeExceptionally(new RegistryClosedException());
             }
+        }
+
+        private void onLost() {
+            SizeTrial open = trial;
+            if (open == null) {
+                trial = new SizeTrial(call, limits);
+                land(this, true, List.of(this));
+            } else if (call.canSplit() && call.reply() != Call.Reply.SMALL) {
+                // Splitting a read does no harm, so it needs no proof.
+                List<Entry<?>> halves = halves();
+                halves.forEach(half -> half.trial = new SizeTrial(half.call, limits));
+                land(this, true, halves);
+            } else if (open.blamesReply()) {
+                fail(true, limits.replyTooLarge(call.path()));
+            } else {
+                land(this, true, List.of(this));
+            }
+        }
+
+        private List<Entry<?>> halves() {
+            Call.Halves<T> halves = call.halves().get();
+            var first = new Entry<>(order, halves.first());
+            var second = new Entry<>(order + halves.first().items(), halves.second());
+            first.result.thenCombine(second.result, halves.join()).whenComplete((joined, failure) -> {
+                if (failure == null) {
+                    result.complete(joined);
+                } else {
+                    result.completeExceptionally(Stages.cause(failure));
+                }
+            });
+            return List.of(first, second);
+        }
+
+        private void fail(boolean lost, RegistryException failure) {
+            land(this, lost, List.of());
+            result.completeExceptionally(failure);
         }
     }
 }

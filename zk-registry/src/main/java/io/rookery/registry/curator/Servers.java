@@ -15,9 +15,15 @@ final class Servers implements HostProvider {
     private static final int FEWEST_ATTEMPTS_IN_A_SESSION = 3;
 
     private final HostProvider listed;
+    private volatile Runnable onConnection = () -> {};
 
     Servers(String connectString) {
         listed = new StaticHostProvider(new ConnectStringParser(connectString).getServerAddresses());
+    }
+
+    /** The listener runs on the client's I/O thread. */
+    void onEachConnection(Runnable listener) {
+        onConnection = listener;
     }
 
     @Override
@@ -33,6 +39,7 @@ final class Servers implements HostProvider {
     @Override
     public void onConnected() {
         listed.onConnected();
+        onConnection.run();
     }
 
     @Override

@@ -42,10 +42,10 @@ final class Sessions {
     private volatile boolean closed;
 
     /** The listener gets the handle of each new connection, and null when that is lost. */
-    Sessions(String servers, ZooKeeperConfig config, Consumer<@Nullable ZooKeeper> onConnection) {
+    Sessions(String servers, ZooKeeperConfig config, int replyBytes, Consumer<@Nullable ZooKeeper> onConnection) {
         this.onConnection = onConnection;
         this.servers = servers;
-        setup = ClientSetup.of(config);
+        setup = ClientSetup.of(config, replyBytes);
         handles = new Handles(setup.properties());
         curator = new CuratorZookeeperClient(
                 handles,
@@ -104,6 +104,21 @@ final class Sessions {
         return connected;
     }
 
+    /** Closing a client waits for the server, so another thread does it. */
+    void replace() {
+        var closer = new Thread(
+                () -> {
+                    try {
+                        replaceClient();
+                    } catch (Exception failure) {
+                        LOG.error("Could not open a ZooKeeper session", failure);
+                    }
+                },
+                "rookery-zookeeper-reset");
+        closer.setDaemon(true);
+        closer.start();
+    }
+
     void close() {
         synchronized (this) {
             closed = true;
@@ -158,7 +173,7 @@ final class Sessions {
 
     private void follow(ZooKeeper handle, boolean lost) {
         if (established != null && !established.equals(handle)) {
-            LOG.warn("The ZooKeeper session timed out; connecting afresh");
+            LOG.warn("The ZooKeeper session timed out or was given up; connecting afresh");
             established = null;
             connected = false;
             currentId = 0;

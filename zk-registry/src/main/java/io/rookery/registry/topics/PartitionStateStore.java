@@ -25,6 +25,8 @@ public final class PartitionStateStore {
         }
     }
 
+    private static final int NODE_BYTES = 4096;
+
     private final Registry registry;
     private final BatchWriter controller;
 
@@ -36,7 +38,7 @@ public final class PartitionStateStore {
     /** In the order given; empty for a partition that has never had a leader. */
     public CompletionStage<List<Optional<Stored>>> read(List<TopicPartition> partitions) {
         return registry.readAll(
-                        partitions.stream().map(ZnodePaths::partitionState).toList())
+                        partitions.stream().map(ZnodePaths::partitionState).toList(), NODE_BYTES)
                 .thenApply(nodes -> nodes.stream()
                         .map(node -> node.map(found -> new Stored(PartitionState.of(found), found.modifiedZxid())))
                         .toList());
@@ -44,7 +46,7 @@ public final class PartitionStateStore {
 
     /** In the order given, whether each partition has the node that holds its state. A controller creates that with the first state. */
     public CompletionStage<List<Boolean>> haveNodes(List<TopicPartition> partitions) {
-        return registry.readAll(partitions.stream().map(ZnodePaths::partition).toList())
+        return registry.readAll(partitions.stream().map(ZnodePaths::partition).toList(), NODE_BYTES)
                 .thenApply(nodes -> nodes.stream().map(Optional::isPresent).toList());
     }
 

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.rookery.registry.BatchWriter;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Outcome;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryContract;
 import io.rookery.registry.RegistryException;
+import io.rookery.registry.TooLargeException;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
@@ -16,11 +18,14 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.curator.test.InstanceSpec;
 import org.apache.curator.test.TestingServer;
@@ -106,6 +111,41 @@ class CuratorRegistryTest extends RegistryContract {
         assertThat(resultOf(Stages.all(writes))).allMatch(Outcome::isApplied);
         resultOf(changed);
         assertThat(registry.isConnected()).isTrue();
+    }
+
+    @Test
+    void readsOfLongNamesAndLargeNodesKeepTheConnection() {
+        Registry registry = connect();
+        List<String> longNames = IntStream.range(0, 30)
+                .mapToObj(number -> "/" + "語".repeat(32_000) + number)
+                .toList();
+        List<String> large = Collections.nCopies(40, "/large");
+        resultOf(registry.write(List.of(Operation.create("/large", "x".repeat(990_000)))));
+        Registry reader = CuratorRegistry.connect(
+                new ZooKeeperConfig(server.getConnectString() + "/clusters/" + testsRun, 18_000, 30_000, 10), 32 << 20);
+        clients.add(reader);
+        var connections = new AtomicInteger();
+        reader.checkConnections(reads -> {
+            connections.incrementAndGet();
+            return CompletableFuture.completedFuture(null);
+        });
+
+        assertThat(resultOf(reader.readAll(longNames))).hasSize(30).allMatch(Optional::isEmpty);
+        assertThat(resultOf(reader.readAll(large))).hasSize(40).allMatch(Optional::isPresent);
+        assertThatThrownBy(() -> resultOf(reader.read("/" + "語".repeat(400_000))))
+                .hasCauseInstanceOf(TooLargeException.class);
+        assertThat(connections).hasValue(1);
+    }
+
+    @Test
+    void aLongChrootCountsTowardsTheSizeOfABatch() {
+        Registry registry = connect(server.getConnectString() + "/" + "c".repeat(2000));
+        List<String> paths =
+                IntStream.range(0, 1000).mapToObj(number -> "/" + number).toList();
+
+        resultOf(BatchWriter.unfenced(registry).createMissing(paths, ""));
+
+        assertThat(resultOf(registry.readAll(paths, 100))).hasSize(1000).allMatch(Optional::isPresent);
     }
 
     @Test
