@@ -117,6 +117,22 @@ class ZooKeeperLossTest {
     }
 
     @Test
+    void aCopyThatIsSavedDuringAStartKeepsTheHighestEpoch() {
+        cluster.stop(1);
+        cluster.settle();
+        cluster.stop(2);
+        MetadataCopy before = cluster.metadataCopy(2).orElseThrow();
+        simulation.runFor(10);
+
+        cluster.launch(2);
+        cluster.runUntil(() -> cluster.metadataCopy(2).orElseThrow().savedMillis() > before.savedMillis());
+
+        assertThat(cluster.metadataCopy(2).orElseThrow().highestLeaderEpoch())
+                .isPositive()
+                .isGreaterThanOrEqualTo(before.highestLeaderEpoch());
+    }
+
+    @Test
     void aclsStayInForce() {
         var guarded = new GuardedCluster().start(1);
         TopicPartition orders = guarded.operator.create("orders", List.of(1));
@@ -140,6 +156,15 @@ class ZooKeeperLossTest {
         cluster.start(1, 2, 3);
 
         cluster.awaitIsr(ledger, 1, 2, 3);
+        assertThat(zooKeeper.text("/rookery/features").orElseThrow()).contains("\"enabled\":true");
+    }
+
+    @Test
+    void runningBrokersPutTheFeatureSwitchBack() {
+        zooKeeper.delete("/rookery/features");
+        simulation.runFor(100);
+
+        assertThat(zooKeeper.text("/rookery/features").orElseThrow()).contains("\"enabled\":true");
     }
 
     @Test

@@ -10,6 +10,10 @@ import io.rookery.registry.backup.MetadataCopy;
 import io.rookery.registry.backup.RestoreMerge;
 import io.rookery.registry.backup.SeenState;
 import io.rookery.registry.backup.ZooKeeperStatus;
+import io.rookery.registry.cluster.BrokerStore;
+import io.rookery.registry.cluster.ClusterStore;
+import io.rookery.registry.cluster.FeatureSwitch;
+import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.StartupException;
 import java.util.Collection;
@@ -24,6 +28,7 @@ public final class MetadataBackup {
     private final Environment environment;
     private final LocalCopies files;
     private final ZooKeeperVerifier verifier;
+    private final int knownLeaderEpoch;
     private volatile Optional<MetadataCopy> unmerged;
     private volatile Optional<MetadataCopier> copier = Optional.empty();
 
@@ -33,16 +38,20 @@ public final class MetadataBackup {
         this.registry = registry;
         this.environment = environment;
         unmerged = files.readNewest();
+        knownLeaderEpoch = unmerged.map(MetadataCopy::highestLeaderEpoch).orElse(0);
         verifier = new ZooKeeperVerifier(
                 registry, environment.scheduler(), zooKeeperAddress, unmerged.map(copy -> SeenState.of(copy.nodes())));
     }
 
     /** Call it before anything else uses ZooKeeper. It fails with a {@link StartupException} if that must not be used. */
     public CompletionStage<Void> verifyZooKeeper() {
-        return verifier.start().thenAccept(status -> {
+        return verifier.start().thenCompose(status -> {
+            boolean featuresWereOn =
+                    unmerged.filter(copy -> copy.featureSwitch().enabled()).isPresent();
             if (status != ZooKeeperStatus.RESTORED) {
                 unmerged = Optional.empty();
             }
+            return featuresWereOn ? keepFeaturesOn() : completedFuture(null);
         });
     }
 
@@ -60,7 +69,7 @@ public final class MetadataBackup {
     public void startCopying(int brokerId, MetadataCache metadata) {
         var started = new MetadataCopier(brokerId, registry, environment, files, verifier, metadata);
         copier = Optional.of(started);
-        started.start();
+        started.start(knownLeaderEpoch);
     }
 
     /** The rest of a start. After a restore it would wait for ZooKeeper for ever, so it is made to fail. */
@@ -93,5 +102,18 @@ public final class MetadataBackup {
     public CompletionStage<Void> close(boolean clean) {
         return copier.map(running -> clean ? running.close() : running.abandon())
                 .orElseGet(() -> completedFuture(null));
+    }
+
+    /** The logs may hold what only these features can read. Beside Kafka, though, the switch was removed on purpose. */
+    private CompletionStage<Void> keepFeaturesOn() {
+        var cluster = new ClusterStore(registry);
+        return cluster.readFeatureSwitch()
+                .thenCompose(found -> !found.equals(FeatureSwitch.OFF)
+                        ? completedFuture(null)
+                        : new BrokerStore(registry)
+                                .readLive(null)
+                                .thenCompose(live -> live.stream().anyMatch(LiveBroker::isKafka)
+                                        ? completedFuture(null)
+                                        : cluster.turnFeaturesOn()));
     }
 }

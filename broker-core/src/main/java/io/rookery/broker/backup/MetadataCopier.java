@@ -72,8 +72,16 @@ final class MetadataCopier {
         saves = new CoalescedJob(environment.scheduler(), PAUSE_MILLIS, this::save);
     }
 
-    void start() {
-        metadata.onChange((before, after) -> refreshes.request());
+    /** The first copy waits for the controller's metadata, which has the epochs and the brokers. */
+    void start(int knownLeaderEpoch) {
+        highestLeaderEpoch = knownLeaderEpoch;
+        metadata.onChange((before, after) -> {
+            if (before.brokers().isEmpty()) {
+                refreshes.runNow();
+            } else {
+                refreshes.request();
+            }
+        });
         verifier.alsoAsk(reader -> new UnmarkedChanges(marked, metadata.snapshot()).areLackingIn(reader));
         verifier.onAdmitted(() -> {
             synchronized (this) {
@@ -81,7 +89,6 @@ final class MetadataCopier {
             }
             refreshes.request();
         });
-        refreshes.runNow();
     }
 
     /** Copies these topics at once, so that the copy explains a log before that takes its first record. */
@@ -125,6 +132,9 @@ final class MetadataCopier {
     // The marker comes first: by the time it is answered, the watches have reported every change before it.
     private CompletionStage<Void> refresh() {
         ClusterSnapshot cluster = metadata.snapshot();
+        if (cluster.brokers().isEmpty()) {
+            return completedFuture(null);
+        }
         return setMarker()
                 .thenComposeAsync(
                         marker -> readChanges(cluster).thenAccept(read -> {

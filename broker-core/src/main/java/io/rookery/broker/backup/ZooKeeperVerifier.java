@@ -160,7 +160,7 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
 
     private synchronized void reject(String reason, int retries) {
         if (!trouble.equals(Optional.of(reason)) || retries % RETRIES_PER_LOG_LINE == RETRIES_PER_LOG_LINE - 1) {
-            LOG.error("{} Meanwhile this broker serves as in an outage of ZooKeeper, and removes nothing.", reason);
+            LOG.error("{} Until then, this broker acts as in an outage of ZooKeeper, and removes nothing.", reason);
         }
         trouble = Optional.of(reason);
         if (accepted.isDone()) {

@@ -119,6 +119,7 @@ final class Faults {
             case ZOOKEEPER_WIPED -> accidents.wipe(millis);
             case ZOOKEEPER_ROLLED_BACK -> accidents.rollBack(millis);
 
+            case LOST_ZNODE -> accidents.loseZnode(millis);
             case DISK_ERROR -> failDirectory(victim, millis);
             case FULL_DISK -> {
                 MemoryDisk disk = victim.disk();

@@ -29,7 +29,7 @@ record RecordsOnDisk(Stage stage) {
         try {
             for (Path directory : stage.directories().stream().map(Path::of).toList()) {
                 for (String log : disk.status(directory).isPresent() ? disk.list(directory) : List.<String>of()) {
-                    if (log.startsWith(partition.toString()) && !log.endsWith("-delete")) {
+                    if (log.contains(partition.toString()) && !log.endsWith("-delete")) {
                         for (String file : disk.list(directory.resolve(log))) {
                             if (file.endsWith(".log")) {
                                 bytes.append(new String(

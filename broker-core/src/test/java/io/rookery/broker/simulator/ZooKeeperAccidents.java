@@ -3,6 +3,7 @@ package io.rookery.broker.simulator;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.SimulatedCluster;
+import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.MemoryZooKeeper;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
@@ -64,6 +65,39 @@ final class ZooKeeperAccidents {
                 && copies().stream().allMatch(copy -> copy.version().isAfter(backup.version()))) {
             zooKeeper.rollBackTo(backup.files(), dice.oneIn(2));
             begin(millis, this::restore);
+        }
+    }
+
+    /** Only a topic's own znode has to be put back. */
+    void loseZnode(int millis) {
+        TopicPartition partition = dice.pick(Stage.ORDERS);
+        String topic = ZnodePaths.topic(partition.topic());
+        String path = dice.pick(List.of(
+                topic,
+                ZnodePaths.topicConfig(partition.topic()),
+                ZnodePaths.partitionState(partition),
+                ZnodePaths.ROOKERY));
+        Optional<String> text = zooKeeper.text(path);
+        if (cure != null || text.isEmpty()) {
+            return;
+        }
+        if (path.equals(topic) && dice.oneIn(2)) {
+            LOG.info("{} loses its id", path);
+            zooKeeper.put(path, text.get().replaceFirst("\"topic_id\":\"[^\"]*\",", ""));
+            begin(millis, () -> {});
+        } else {
+            LOG.info("{} is deleted", path);
+            zooKeeper.delete(path);
+            begin(millis, () -> {
+                if (path.equals(topic)) {
+                    zooKeeper.put(path, text.get());
+                }
+                // A controller puts a lost state back only when it next changes it. Its successor asks the replicas.
+                if (zooKeeper.text(ZnodePaths.partitionState(partition)).isEmpty()
+                        && zooKeeper.text(ZnodePaths.CONTROLLER).isPresent()) {
+                    zooKeeper.delete(ZnodePaths.CONTROLLER);
+                }
+            });
         }
     }
 

@@ -9,6 +9,7 @@ import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.cluster.BrokerStore;
 import io.rookery.registry.cluster.ClusterId;
+import io.rookery.registry.cluster.FeatureSwitch;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.cluster.MetadataVersion;
 import io.rookery.registry.topics.PartitionState;
@@ -75,6 +76,10 @@ public record MetadataCopy(
 
     public ClusterId cluster() {
         return ClusterId.of(node(ZnodePaths.CLUSTER_ID).orElseThrow());
+    }
+
+    public FeatureSwitch featureSwitch() {
+        return FeatureSwitch.of(node(ZnodePaths.FEATURE_SWITCH));
     }
 
     public MetadataVersion version() {

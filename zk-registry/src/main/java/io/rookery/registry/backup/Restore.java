@@ -87,8 +87,7 @@ public final class Restore {
             int leap = (int) Math.min(
                     LONGEST_EPOCH_LEAP,
                     EPOCH_LEAP + Math.max(0, nowMillis - copy.savedMillis()) * EPOCHS_PER_SECOND / 1000);
-            int leaderEpoch = Math.addExact(
-                    leap, Math.max(copy.highestLeaderEpoch(), MetadataCopy.highestLeaderEpoch(before.values())));
+            int leaderEpoch = Math.addExact(leap, highestLeaderEpoch(before));
             long generation = Math.max(
                     nowMillis,
                     1
@@ -140,6 +139,18 @@ public final class Restore {
         List.copyOf(wanted.keySet())
                 .forEach(path -> ZnodePaths.ancestors(path).forEach(ancestor -> wanted.putIfAbsent(ancestor, "")));
         return wanted;
+    }
+
+    private int highestLeaderEpoch(Map<String, Znode> before) {
+        long restored = highest(
+                before,
+                ZnodePaths.CLUSTER_ID,
+                node -> ClusterId.of(node)
+                        .restore()
+                        .map(ClusterId.RestoreRecord::leaderEpoch)
+                        .orElse(0));
+        return (int) Math.max(
+                restored, Math.max(copy.highestLeaderEpoch(), MetadataCopy.highestLeaderEpoch(before.values())));
     }
 
     private long highest(Map<String, Znode> before, String path, ToLongFunction<Znode> counter) {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** The cluster's id, its feature switch and the name of its controller. */
@@ -70,9 +71,21 @@ public final class ClusterStore {
                         || nodes.get(1).filter(ClusterStore::isKraftController).isPresent());
     }
 
-    /** The listener hears the present state before the stage completes, then every later one, perhaps twice. */
+    /**
+     * The listener hears the present state before the stage completes, then every later one, perhaps twice. Once the
+     * switch has been on, a missing node is an accident, and is put back.
+     */
     public CompletionStage<Subscription> watchFeatureSwitch(Consumer<FeatureSwitch> listener) {
-        return follow(ZnodePaths.FEATURE_SWITCH, node -> listener.accept(FeatureSwitch.of(node)));
+        var wasOn = new AtomicBoolean();
+        return follow(ZnodePaths.FEATURE_SWITCH, node -> {
+            if (node.isEmpty() && wasOn.get()) {
+                turnFeaturesOn();
+                return;
+            }
+            FeatureSwitch state = FeatureSwitch.of(node);
+            wasOn.set(state.enabled());
+            listener.accept(state);
+        });
     }
 
     /** Like {@link #watchFeatureSwitch}, for the controller's broker id; empty during an election. */

@@ -14,7 +14,7 @@ public record FeatureSwitch(boolean enabled, int epoch) {
 
     private static final int VERSION = 1;
 
-    static FeatureSwitch of(Optional<Znode> node) {
+    public static FeatureSwitch of(Optional<Znode> node) {
         return node.map(found -> Json.parse(found, FeatureSwitch::read)).orElse(OFF);
     }
 
