@@ -94,6 +94,7 @@ final class Broker {
                 services.vitals().meters()::countEviction));
         registration.onLoss(() -> services.queue().run(services.replicas()::stepDown));
         inForce.onChange(changed -> logs.configure(new ModuleConfigs(changed).storage()));
+        backup.untilAllHaveMerged().ifPresent(logs::pauseCleanup);
         backup.verifier().onRejected(this::holdStill);
         backup.verifier().restored().thenAccept(halted::complete);
         limitConnections(inForce.current());
@@ -289,9 +290,8 @@ final class Broker {
 
     /** A controller that uses the rejected ZooKeeper must not be obeyed, and settings may be about to change. */
     private void holdStill(CompletionStage<Void> untilAccepted) {
-        logs.pauseCleanup(true);
-        services.queue().submit(() -> untilAccepted);
-        untilAccepted.thenRun(() -> logs.pauseCleanup(false));
+        logs.pauseCleanup(untilAccepted);
+        services.queue().refuseCommands(untilAccepted);
     }
 
     private void limitConnections(BrokerSettings current) {

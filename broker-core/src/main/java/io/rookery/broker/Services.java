@@ -131,7 +131,8 @@ final class Services {
         creator = new TopicCreator(configs.controller(id), world.registry(), world.scheduler(), random, rules);
         var host = new CoordinatorHost(metadata, replicas.replicas(), queue.lane(), world.environment());
         groups = new GroupService(settings, host, features);
-        transactions = new TransactionService(id, inForce, host, peers, groups.coordinator(), features);
+        transactions =
+                new TransactionService(id, inForce, host, peers, world.registry(), groups.coordinator(), features);
         meters = new Meters(id, metadata, world.registry(), world.clock());
         vitals = new Vitals(
                 identity.clusterId(),

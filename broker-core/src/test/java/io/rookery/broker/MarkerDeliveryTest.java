@@ -151,6 +151,23 @@ class MarkerDeliveryTest {
     }
 
     @Test
+    void aTopicThatHasLostItsZnodeGetsItsMarkerWhenItIsBack() {
+        write(0);
+        String layout = cluster.zooKeeper.text("/brokers/topics/sales").orElseThrow();
+        cluster.zooKeeper.delete("/brokers/topics/sales");
+        cluster.simulation.runFor(100);
+
+        assertThat(commit(0).errorCode()).isEqualTo(ErrorCode.NONE);
+        cluster.simulation.runFor(60_000);
+        assertThat(status(coordinator)).isEqualTo("PrepareCommit");
+        cluster.zooKeeper.put("/brokers/topics/sales", layout);
+
+        cluster.simulation.runFor(10_000);
+        assertThat(status(coordinator)).isEqualTo("CompleteCommit");
+        assertThat(stableOffset(cluster.leader(sales))).isEqualTo(2);
+    }
+
+    @Test
     void aWriteAfterTheTimeOutHearsTheAgeAndTheLimitFromAnotherBrokersCoordinator() {
         write(0);
         cluster.simulation.runFor(615_000);

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.registry.MemoryZooKeeper;
 import io.rookery.registry.backup.MetadataCopy;
+import io.rookery.registry.backup.ZooKeeperStatus;
 import io.rookery.runtime.Simulation;
 import java.io.IOException;
 import java.util.List;
@@ -114,6 +116,30 @@ class ZooKeeperLossTest {
         simulation.runFor(500);
 
         assertThat(cluster.vitals(2).zooKeeperTrouble().get()).isPresent();
+        cluster.kill(2);
+        assertThat(simulation.resultOf(cluster.metadataCopy(2).orElseThrow().compareWith(zooKeeper.connect())))
+                .isEqualTo(ZooKeeperStatus.BEHIND);
+        assertThatThrownBy(() -> cluster.start(2)).hasMessageContaining("lacks changes");
+    }
+
+    @Test
+    void anOrderThatComesWhileZooKeeperIsRefusedIsNeverCarriedOut() {
+        MemoryZooKeeper.Backup latest = zooKeeper.backUp();
+        zooKeeper.wipe();
+        simulation.runFor(100);
+        var order = StopReplicaRequest.builder()
+                .controllerEpoch(9)
+                .topicStates(List.of(
+                        new StopReplicaRequest.Topic("ledger", List.of(new StopReplicaRequest.Partition(0, -2, true)))))
+                .build();
+
+        var answer = cluster.newClient().send(2, order, 4);
+        simulation.runFor(100);
+        zooKeeper.rollBackTo(latest, false);
+        simulation.runFor(1000);
+
+        assertThat(answer).isCompletedExceptionally();
+        assertThat(cluster.logOn(2, ledger)).containsExactly("first");
     }
 
     @Test

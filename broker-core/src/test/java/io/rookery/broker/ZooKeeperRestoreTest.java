@@ -216,6 +216,47 @@ class ZooKeeperRestoreTest {
         assertThat(zooKeeper.children("/config/users")).isEmpty();
     }
 
+    @ParameterizedTest(name = "first broker {0}")
+    @ValueSource(ints = {1, 3})
+    void theNewestCopyWinsAndNothingExpiresMeanwhile(int first) {
+        TopicPartition own = client.create("own", List.of(3), "retention.ms=-1");
+        simulation.runFor(3000);
+        MetadataCopy nightly = cluster.metadataCopy(1).orElseThrow();
+        var configs = new ConfigClient(cluster);
+        configs.alter(1, "edit topic own set:retention.ms=100000");
+        zooKeeper.put("/config/users/guest", "{\"version\":1,\"config\":{}}");
+        client.produce(3, own, ALL, "kept");
+        cluster.stop(3);
+        configs.alter(1, "edit topic own set:retention.ms=-1");
+        zooKeeper.delete("/config/users/guest");
+        simulation.runFor(200_000);
+        loseZooKeeper(Optional.empty());
+        simulation.resultOf(cluster.restore(nightly));
+
+        cluster.start(first).simulation.runFor(60_000);
+        cluster.start(4 - first, 2).simulation.runFor(600_000);
+
+        assertThat(cluster.logOn(3, own)).containsExactly("kept");
+        assertThat(zooKeeper.children("/config/users")).isEmpty();
+    }
+
+    @Test
+    void aUserThatIsDeletedAfterOneMergeIsNotBroughtBackByTheNext() {
+        MetadataCopy nightly = cluster.metadataCopy(1).orElseThrow();
+        zooKeeper.put("/config/users/guest", "{\"version\":1,\"config\":{}}");
+        simulation.runFor(2000);
+        List.of(1, 2, 3).forEach(cluster::stop);
+        loseZooKeeper(Optional.empty());
+        simulation.resultOf(cluster.restore(nightly));
+        cluster.start(1);
+        assertThat(zooKeeper.children("/config/users")).containsExactly("guest");
+
+        zooKeeper.delete("/config/users/guest");
+        cluster.start(2, 3);
+
+        assertThat(zooKeeper.children("/config/users")).isEmpty();
+    }
+
     @Test
     void aSecondRestoreFromOneCopyGivesHigherEpochsThanTheFirst() {
         MetadataCopy copy = cluster.metadataCopy(1).orElseThrow();

@@ -29,7 +29,7 @@ final class Housekeeping {
     private final Cleaners cleaners;
     private final List<Timer> timers = new CopyOnWriteArrayList<>();
     private volatile long producerExpiryMillis;
-    private volatile boolean cleanupPaused;
+    private volatile int cleanupPauses;
 
     Housekeeping(
             StorageConfig config,
@@ -77,9 +77,14 @@ final class Housekeeping {
         services.producers().limitTo(next.producerExpiry().maxIds());
     }
 
-    void pauseCleanup(boolean pause) {
-        cleanupPaused = pause;
-        cleaners.pause(pause);
+    void pauseCleanup(CompletionStage<?> until) {
+        countPauses(1);
+        until.thenRun(() -> countPauses(-1));
+    }
+
+    private synchronized void countPauses(int change) {
+        cleanupPauses += change;
+        cleaners.pause(cleanupPauses > 0);
     }
 
     CompletionStage<List<Void>> stop() {
@@ -99,7 +104,7 @@ final class Housekeeping {
     private void applyRetention(LogDirectory directory) {
         var deleted = new AtomicInteger();
         for (LocalLog log : directory.currentLogs()) {
-            if (cleanupPaused) {
+            if (cleanupPauses > 0) {
                 break;
             }
             if (!log.state.claimed) {

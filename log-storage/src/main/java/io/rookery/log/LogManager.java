@@ -138,9 +138,9 @@ public final class LogManager {
         return strays;
     }
 
-    /** Suspends retention and compaction, or lets them go on. */
-    public void pauseCleanup(boolean pause) {
-        housekeeping.pauseCleanup(pause);
+    /** Suspends retention and compaction until the stage completes. */
+    public void pauseCleanup(CompletionStage<?> until) {
+        housekeeping.pauseCleanup(until);
     }
 
     public DirectoryMoves moves() {

@@ -38,8 +38,12 @@ public final class BatchWriter {
 
     /** Every write fails with {@link FencedException} once the controller epoch's node has left this version. */
     public static BatchWriter fenced(Registry registry, int epochNodeVersion) {
-        return new BatchWriter(
-                registry, List.of(Operation.check(ZnodePaths.CONTROLLER_EPOCH, epochNodeVersion)), write -> {});
+        return fencedBy(registry, Operation.check(ZnodePaths.CONTROLLER_EPOCH, epochNodeVersion));
+    }
+
+    /** Every write fails with {@link FencedException} once this check does. */
+    public static BatchWriter fencedBy(Registry registry, Operation check) {
+        return new BatchWriter(registry, List.of(check), write -> {});
     }
 
     /** A writer like this one that shows each write to the observer as it is sent. */

@@ -34,6 +34,7 @@ public final class ZnodePaths {
     public static final String RETENTION_MARKS = "/rookery/retention_marks";
     public static final String SEEN_MARKERS = "/rookery/seen";
     public static final String AWAITED_BROKERS = "/rookery/awaited_brokers";
+    public static final String MERGED = "/rookery/merged";
     public static final String ACLS = "/kafka-acl";
     public static final String EXTENDED_ACLS = "/kafka-acl-extended";
 

@@ -30,6 +30,7 @@ public final class MetadataBackup {
     private final ZooKeeperVerifier verifier;
     private final int knownLeaderEpoch;
     private volatile Optional<MetadataCopy> unmerged;
+    private volatile boolean othersAwaited;
     private volatile Optional<MetadataCopier> copier = Optional.empty();
 
     /** Reads the broker's copy from its disks. */
@@ -40,7 +41,10 @@ public final class MetadataBackup {
         unmerged = files.readNewest();
         knownLeaderEpoch = unmerged.map(MetadataCopy::highestLeaderEpoch).orElse(0);
         verifier = new ZooKeeperVerifier(
-                registry, environment.scheduler(), zooKeeperAddress, unmerged.map(copy -> SeenState.of(copy.nodes())));
+                registry,
+                environment.scheduler(),
+                zooKeeperAddress,
+                unmerged.map(copy -> SeenState.of(copy.nodes(), copy.unmarked())));
     }
 
     /** Call it before anything else uses ZooKeeper. It fails with a {@link StartupException} if that must not be used. */
@@ -63,7 +67,8 @@ public final class MetadataBackup {
         unmerged = Optional.empty();
         return own.map(copy -> RestoreMerge.run(registry, copy, brokerId, logs))
                 .orElseGet(() -> completedFuture(null))
-                .thenCompose(merged -> new AwaitedBrokers(registry).arrive(brokerId, environment.scheduler()));
+                .thenCompose(merged -> new AwaitedBrokers(registry).arrive(brokerId, environment.scheduler()))
+                .thenAccept(awaited -> othersAwaited = awaited);
     }
 
     public void startCopying(int brokerId, MetadataCache metadata) {
@@ -92,6 +97,13 @@ public final class MetadataBackup {
     /** Call it before logs of these topics are created. */
     public CompletionStage<Void> include(Collection<String> topics) {
         return copier.map(running -> running.include(topics)).orElseGet(() -> completedFuture(null));
+    }
+
+    /** Empty unless a restore still waits for brokers. They may know a longer retention, so nothing expires until then. */
+    public Optional<CompletionStage<Void>> untilAllHaveMerged() {
+        return othersAwaited
+                ? Optional.of(new AwaitedBrokers(registry).untilNone(environment.scheduler()))
+                : Optional.empty();
     }
 
     public ZooKeeperVerifier verifier() {

@@ -12,6 +12,7 @@ import io.rookery.registry.Waits;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.backup.CopiedZnodes;
+import io.rookery.registry.backup.SeenPartition;
 import io.rookery.registry.backup.ZnodeScan;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.Stages;
@@ -82,7 +83,9 @@ final class MetadataCopier {
                 refreshes.request();
             }
         });
-        verifier.alsoAsk(reader -> new UnmarkedChanges(marked, metadata.snapshot()).areLackingIn(reader));
+        verifier.alsoExpect(this::unmarkedPartitions);
+        // The evidence must outlast a restart, and reach the command that restores.
+        verifier.onRejected(untilAccepted -> saves.runNow());
         verifier.onAdmitted(() -> {
             synchronized (this) {
                 mayHaveMissedChanges = true;
@@ -91,7 +94,7 @@ final class MetadataCopier {
         });
     }
 
-    /** Copies these topics at once, so that the copy explains a log before that takes its first record. */
+    /** Reads these topics at once, so that saving them within a second needs no ZooKeeper. */
     CompletionStage<Void> include(Collection<String> topics) {
         List<String> paths = topics.stream().flatMap(MetadataCopier::pathsOf).toList();
         return paths.isEmpty()
@@ -205,7 +208,8 @@ final class MetadataCopier {
         List<String> failures = nodes.toCopy(
                         markerPath,
                         highestLeaderEpoch,
-                        List.copyOf(metadata.snapshot().brokers().keySet()))
+                        List.copyOf(metadata.snapshot().brokers().keySet()),
+                        unmarkedPartitions())
                 .map(files::write)
                 .orElse(List.of());
         if (!failures.isEmpty()) {
@@ -216,6 +220,10 @@ final class MetadataCopier {
         }
         saveHasFailed = !failures.isEmpty();
         return completedFuture(null);
+    }
+
+    private List<SeenPartition> unmarkedPartitions() {
+        return new UnmarkedChanges(marked, metadata.snapshot()).partitions();
     }
 
     private static Stream<String> pathsOf(String topic) {

@@ -4,6 +4,7 @@ import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.backup.CopiedZnodes;
 import io.rookery.registry.backup.MetadataCopy;
+import io.rookery.registry.backup.SeenPartition;
 import io.rookery.registry.backup.SeenState;
 import io.rookery.runtime.Clock;
 import java.util.Collection;
@@ -62,14 +63,20 @@ final class MetadataImage {
     }
 
     synchronized SeenState seenState() {
-        return SeenState.of(nodes);
+        return SeenState.of(nodes, List.of());
     }
 
     /** Empty until the marker is there, which is after the first whole reading. */
-    synchronized Optional<MetadataCopy> toCopy(String markerPath, int highestLeaderEpoch, List<Integer> brokers) {
+    synchronized Optional<MetadataCopy> toCopy(
+            String markerPath, int highestLeaderEpoch, List<Integer> brokers, List<SeenPartition> unmarked) {
         return Optional.ofNullable(nodes.get(markerPath))
                 .filter(marker -> nodes.containsKey(ZnodePaths.CLUSTER_ID))
                 .map(marker -> new MetadataCopy(
-                        marker.modifiedZxid(), clock.wallMillis(), highestLeaderEpoch, brokers, new TreeMap<>(nodes)));
+                        marker.modifiedZxid(),
+                        clock.wallMillis(),
+                        highestLeaderEpoch,
+                        brokers,
+                        unmarked,
+                        new TreeMap<>(nodes)));
     }
 }

@@ -1,19 +1,12 @@
 package io.rookery.broker.backup;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import io.rookery.broker.metadata.ClusterSnapshot;
 import io.rookery.broker.metadata.PartitionState;
 import io.rookery.broker.metadata.TopicState;
 import io.rookery.protocol.TopicPartition;
-import io.rookery.registry.ConnectionCheck;
-import io.rookery.registry.MalformedZnodeException;
-import io.rookery.registry.ZnodePaths;
-import io.rookery.registry.topics.TopicLayout;
-import io.rookery.runtime.Stages;
+import io.rookery.registry.backup.SeenPartition;
 import java.util.List;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.CompletionStage;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What the controller has told a broker since that last set its seen marker. */
@@ -34,42 +27,19 @@ record UnmarkedChanges(ClusterSnapshot marked, ClusterSnapshot current) {
                         .map(TopicState::name));
     }
 
-    /** Whether ZooKeeper has an earlier state of a partition than the controller has announced. */
-    CompletionStage<Boolean> areLackingIn(ConnectionCheck.Reader zooKeeper) {
-        return Stages.all(current.partitionIds().stream()
-                        .filter(id -> !current.partition(id).equals(marked.partition(id)))
-                        .limit(MOST_CHECKED)
-                        .map(id -> isLacking(id, zooKeeper))
-                        .toList())
-                .thenApply(lacking -> lacking.contains(true));
-    }
-
-    private CompletionStage<Boolean> isLacking(TopicPartition id, ConnectionCheck.Reader zooKeeper) {
-        PartitionState known = current.partition(id).orElseThrow();
-        return zooKeeper
-                .read(ZnodePaths.partitionState(id))
-                .thenCompose(node -> {
-                    boolean earlier = node.map(io.rookery.registry.topics.PartitionState::of)
-                            .filter(stored -> stored.leaderEpoch()
-                                            == known.term().epoch()
-                                    ? stored.partitionEpoch() < known.partitionEpoch()
-                                    : stored.leaderEpoch() < known.term().epoch())
-                            .isPresent();
-                    // A topic that was deleted and created again has lower epochs too.
-                    return !earlier
-                            ? completedFuture(false)
-                            : zooKeeper
-                                    .read(ZnodePaths.topic(id.topic()))
-                                    .thenApply(topic -> topic.map(TopicLayout::of)
-                                            .map(TopicLayout::id)
-                                            .equals(current.topic(id.topic()).map(TopicState::id)));
-                })
-                .exceptionally(failure -> {
-                    if (Stages.cause(failure) instanceof MalformedZnodeException) {
-                        return false;
-                    }
-                    throw new CompletionException(Stages.cause(failure));
-                });
+    List<SeenPartition> partitions() {
+        return current.topics().values().stream()
+                .filter(topic -> !topic.equals(marked.topics().get(topic.name())))
+                .flatMap(topic -> topic.partitions().entrySet().stream()
+                        .filter(entry -> !marked.partition(new TopicPartition(topic.name(), entry.getKey()))
+                                .equals(Optional.of(entry.getValue())))
+                        .map(entry -> new SeenPartition(
+                                new TopicPartition(topic.name(), entry.getKey()),
+                                topic.id(),
+                                entry.getValue().term().epoch(),
+                                entry.getValue().partitionEpoch())))
+                .limit(MOST_CHECKED)
+                .toList();
     }
 
     private static List<List<Integer>> replicasOf(TopicState topic) {

@@ -6,18 +6,21 @@ import io.rookery.registry.ConnectionCheck;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryClosedException;
 import io.rookery.registry.ZnodePaths;
+import io.rookery.registry.backup.SeenPartition;
 import io.rookery.registry.backup.SeenState;
 import io.rookery.registry.backup.ZooKeeperStatus;
 import io.rookery.registry.cluster.ClusterId;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,8 +39,8 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
     private final CompletableFuture<ZooKeeperStatus> firstStatus = new CompletableFuture<>();
     private final CompletableFuture<String> restored = new CompletableFuture<>();
     private volatile Optional<SeenState> seen;
-    private volatile Function<Reader, CompletionStage<Boolean>> lacksRecentChanges = reader -> completedFuture(false);
-    private Consumer<CompletionStage<Void>> rejectionListener = accepted -> {};
+    private volatile UnaryOperator<SeenState> withLatest = UnaryOperator.identity();
+    private final List<Consumer<CompletionStage<Void>>> rejectionListeners = new ArrayList<>();
     private Runnable admissionListener = () -> {};
     private CompletableFuture<Void> accepted = completedFuture(null);
     private volatile Optional<String> trouble = Optional.empty();
@@ -61,7 +64,7 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
 
     /** When ZooKeeper is rejected, the listener gets a stage that completes once the right one is back. */
     public synchronized void onRejected(Consumer<CompletionStage<Void>> listener) {
-        rejectionListener = listener;
+        rejectionListeners.add(listener);
         if (!accepted.isDone()) {
             listener.accept(accepted);
         }
@@ -85,9 +88,8 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
         seen = Optional.of(state);
     }
 
-    /** The question is whether ZooKeeper lacks a change that is later than the {@link SeenState}. */
-    void alsoAsk(Function<Reader, CompletionStage<Boolean>> question) {
-        lacksRecentChanges = question;
+    void alsoExpect(Supplier<List<SeenPartition>> partitions) {
+        withLatest = state -> state.with(partitions.get());
     }
 
     @Override
@@ -128,12 +130,11 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
     }
 
     private CompletionStage<ZooKeeperStatus> statusOf(Reader reader) {
-        return seen.map(state -> state.compareWith(reader).thenCompose(status -> switch (status) {
-                    case CURRENT ->
-                        lacksRecentChanges.apply(reader).thenApply(lacks -> lacks ? ZooKeeperStatus.BEHIND : status);
-                    case RESTORED -> firstStatus.isDone() ? completedFuture(status) : adopt(reader, status);
-                    default -> completedFuture(status);
-                }))
+        return seen.map(withLatest)
+                .map(state -> state.compareWith(reader)
+                        .thenCompose(status -> status == ZooKeeperStatus.RESTORED && !firstStatus.isDone()
+                                ? adopt(reader, status)
+                                : completedFuture(status)))
                 .orElseGet(() -> adopt(reader, ZooKeeperStatus.CURRENT));
     }
 
@@ -144,7 +145,7 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
             if (cluster.filter(ClusterId::isBeingRestored).isPresent()) {
                 return ZooKeeperStatus.RESTORING;
             }
-            cluster.ifPresent(found -> expect(new SeenState(found.id(), found.generation(), List.of())));
+            cluster.ifPresent(found -> expect(new SeenState(found.id(), found.generation(), List.of(), List.of())));
             return status;
         });
     }
@@ -165,7 +166,7 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
         trouble = Optional.of(reason);
         if (accepted.isDone()) {
             accepted = new CompletableFuture<>();
-            rejectionListener.accept(accepted);
+            rejectionListeners.forEach(listener -> listener.accept(accepted));
         }
     }
 

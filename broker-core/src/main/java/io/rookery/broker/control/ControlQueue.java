@@ -3,6 +3,7 @@ package io.rookery.broker.control;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.protocol.ErrorCode;
+import io.rookery.registry.RegistryException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -21,6 +22,7 @@ public final class ControlQueue {
     private CompletionStage<?> last = completedFuture(null);
     private Postmark latest = Postmark.NONE;
     private boolean closed;
+    private volatile CompletableFuture<Void> zooKeeperAccepted = completedFuture(null);
 
     public ControlQueue(Executor lane, LongSupplier brokerEpoch) {
         this.lane = task -> lane.execute(() -> {
@@ -37,6 +39,25 @@ public final class ControlQueue {
      */
     public void onRegistered() {
         registered.complete(null);
+    }
+
+    /**
+     * While ZooKeeper is rejected, a command may come from a controller that uses it. It must not take effect later either,
+     * so those that wait are refused too. A controller sends a command again when its connection fails.
+     */
+    public void refuseCommands(CompletionStage<Void> untilAccepted) {
+        zooKeeperAccepted = untilAccepted.toCompletableFuture();
+    }
+
+    /** Fails a command that has waited through a rejection of ZooKeeper, or has come during one. */
+    Runnable rejectionCheck() {
+        CompletableFuture<Void> atArrival = zooKeeperAccepted;
+        boolean wasAccepted = atArrival.isDone();
+        return () -> {
+            if (!wasAccepted || !atArrival.equals(zooKeeperAccepted)) {
+                throw new RegistryException("This broker has refused its ZooKeeper, and so obeys no controller");
+            }
+        };
     }
 
     /** Where a job continues after a wait. */
@@ -70,17 +91,21 @@ public final class ControlQueue {
     /** Runs a command, unless a later one has run or it was meant for an earlier life of this broker. */
     <R> CompletionStage<R> command(
             Postmark postmark, Function<ErrorCode, R> refusal, Supplier<CompletionStage<R>> job) {
-        return registered.thenCompose(known -> submit(() -> {
-            // A higher epoch passes: the controller may see a new registration before its owner does.
-            if (postmark.brokerEpoch() != Postmark.ANY_BROKER_EPOCH
-                    && postmark.brokerEpoch() < brokerEpoch.getAsLong()) {
-                return completedFuture(refusal.apply(ErrorCode.STALE_BROKER_EPOCH));
-            }
-            if (postmark.isOvertakenBy(latest)) {
-                return completedFuture(refusal.apply(ErrorCode.STALE_CONTROLLER_EPOCH));
-            }
-            latest = postmark;
-            return job.get();
-        }));
+        Runnable requireNoRejection = rejectionCheck();
+        return registered
+                .thenRun(requireNoRejection)
+                .thenCompose(known -> submit(() -> {
+                    requireNoRejection.run();
+                    // A higher epoch passes: the controller may see a new registration before its owner does.
+                    if (postmark.brokerEpoch() != Postmark.ANY_BROKER_EPOCH
+                            && postmark.brokerEpoch() < brokerEpoch.getAsLong()) {
+                        return completedFuture(refusal.apply(ErrorCode.STALE_BROKER_EPOCH));
+                    }
+                    if (postmark.isOvertakenBy(latest)) {
+                        return completedFuture(refusal.apply(ErrorCode.STALE_CONTROLLER_EPOCH));
+                    }
+                    latest = postmark;
+                    return job.get();
+                }));
     }
 }

@@ -40,7 +40,10 @@ public record StopReplicaHandler(
                 .map(order -> order.id().topic())
                 .distinct()
                 .toList();
-        return topics.ids(losingLogs).thenApplyAsync(ids -> answer(stop(orders, ids)), queue.lane());
+        Runnable requireNoRejection = queue.rejectionCheck();
+        return topics.ids(losingLogs)
+                .whenComplete((ids, failure) -> requireNoRejection.run())
+                .thenApplyAsync(ids -> answer(stop(orders, ids)), queue.lane());
     }
 
     private Map<TopicPartition, ErrorCode> stop(List<StopOrder> orders, Map<String, Uuid> ids) {

@@ -107,6 +107,9 @@ public final class LocalCluster implements AutoCloseable {
                 .forEach(id -> brokers.add(new LocalBroker(
                         new Address(HOST, firstPort == FREE_PORTS ? 0 : firstPort + id - 1),
                         port -> settings(id, port, overrides.apply(id)))));
+        LocalRestore.ifNeeded(IntStream.rangeClosed(1, size)
+                .mapToObj(id -> settings(id, 0, overrides.apply(id)))
+                .toList());
         inParallel(brokers, LocalBroker::start);
     }
 

@@ -12,6 +12,7 @@ import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.WriteTxnMarkersResponse;
 import io.rookery.protocol.records.Marker;
+import io.rookery.registry.backup.AwaitedBrokers;
 import io.rookery.replication.replica.Term;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Timer;
@@ -62,6 +63,7 @@ final class MarkerCourier implements MarkerSender {
     private final Routes routes;
     private final MetadataCache metadata;
     private final Scheduler scheduler;
+    private final UnlistedPartitions unlisted;
     private final Mailbox mailbox;
 
     // All that follows belongs to the mailbox.
@@ -69,7 +71,8 @@ final class MarkerCourier implements MarkerSender {
     private final Map<Long, Pause> paused = new LinkedHashMap<>();
     private long pauses;
 
-    MarkerCourier(Routes routes, MetadataCache metadata, Scheduler scheduler) {
+    MarkerCourier(Routes routes, MetadataCache metadata, AwaitedBrokers awaited, Scheduler scheduler) {
+        unlisted = new UnlistedPartitions(metadata, routes, awaited);
         this.routes = routes;
         this.metadata = metadata;
         this.scheduler = scheduler;
@@ -92,10 +95,11 @@ final class MarkerCourier implements MarkerSender {
         // A broker that has just started leads before it has heard of any topic.
         boolean informed = cluster.topic(InternalTopics.TRANSACTIONS).isPresent();
         Map<Integer, List<TopicPartition>> byLeader = new TreeMap<>();
+        List<TopicPartition> absent = new ArrayList<>();
         for (TopicPartition id : parcel.partitions()) {
             Optional<PartitionState> state = cluster.partition(id);
             if (state.isEmpty() && informed) {
-                parcel.delivery().missing().remove(id);
+                absent.add(id);
             } else {
                 byLeader.computeIfAbsent(
                                 state.map(known -> known.term().leader()).orElse(Term.NO_LEADER),
@@ -104,6 +108,22 @@ final class MarkerCourier implements MarkerSender {
             }
         }
         byLeader.forEach((leader, ids) -> dispatch(leader, new Parcel(parcel.delivery(), ids, parcel.failures())));
+        if (!absent.isEmpty()) {
+            unlisted.deletedAmong(absent)
+                    .thenAcceptAsync(
+                            deleted -> skip(new Parcel(parcel.delivery(), absent, parcel.failures()), deleted),
+                            mailbox::execute);
+        }
+        finishIfDelivered(parcel.delivery());
+    }
+
+    private void skip(Parcel parcel, List<TopicPartition> deleted) {
+        deleted.forEach(parcel.delivery().missing()::remove);
+        List<TopicPartition> lost =
+                parcel.partitions().stream().filter(id -> !deleted.contains(id)).toList();
+        if (!lost.isEmpty()) {
+            pause(new Parcel(parcel.delivery(), lost, parcel.failures()), ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+        }
         finishIfDelivered(parcel.delivery());
     }
 

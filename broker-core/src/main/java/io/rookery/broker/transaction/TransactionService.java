@@ -27,6 +27,8 @@ import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.ListTransactionsRequest;
 import io.rookery.protocol.message.TxnOffsetCommitRequest;
 import io.rookery.protocol.message.WriteTxnMarkersRequest;
+import io.rookery.registry.Registry;
+import io.rookery.registry.backup.AwaitedBrokers;
 import java.util.function.BooleanSupplier;
 
 /** A broker's two roles in transactions, plugged into each other: coordinator of some ids, and leader of partitions. */
@@ -47,6 +49,7 @@ public final class TransactionService implements AutoCloseable {
             SettingsInForce inForce,
             CoordinatorHost host,
             PeerLinks peers,
+            Registry registry,
             GroupCoordinator groups,
             Features features) {
         this.host = host;
@@ -62,6 +65,7 @@ public final class TransactionService implements AutoCloseable {
                 new MarkerCourier(
                         new MarkerCourier.Routes(brokerId, listener, markers, peers::connectForMarkers),
                         host.metadata(),
+                        new AwaitedBrokers(registry),
                         host.environment().scheduler()),
                 producerIds::next,
                 features::areOn,

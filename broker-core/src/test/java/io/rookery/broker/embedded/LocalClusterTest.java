@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.rookery.broker.BrokerServer;
+import io.rookery.broker.backup.LocalCopies;
+import io.rookery.runtime.FileSystemDisk;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
 import java.net.BindException;
@@ -89,6 +91,19 @@ class LocalClusterTest {
 
         start(1, LocalCluster.FREE_PORTS).close();
         assertNoNewThreads(before);
+    }
+
+    @Test
+    void aLostZooKeeperFolderIsRestoredFromTheBrokers() throws IOException {
+        start(1, LocalCluster.FREE_PORTS).close();
+        Files.move(data.resolve("zookeeper"), data.resolve("lost"));
+
+        try (var cluster = start(1, LocalCluster.FREE_PORTS)) {
+            assertThat(cluster.halted()).isNotDone();
+        }
+
+        var copies = new LocalCopies(new FileSystemDisk(), List.of(data.resolve("broker-1")));
+        assertThat(copies.readNewest().orElseThrow().cluster().generation()).isPositive();
     }
 
     @Test

@@ -38,8 +38,12 @@ public final class CopiedZnodes {
             .filter(top -> !POLLED.contains(top) && !top.equals(ZnodePaths.TOPICS))
             .toList();
 
-    private static final List<String> LEFT_OUT =
-            List.of(ZnodePaths.CONFIG_CHANGES, ZnodePaths.LEASES, ZnodePaths.SEEN_MARKERS, ZnodePaths.AWAITED_BROKERS);
+    private static final List<String> LEFT_OUT = List.of(
+            ZnodePaths.CONFIG_CHANGES,
+            ZnodePaths.LEASES,
+            ZnodePaths.SEEN_MARKERS,
+            ZnodePaths.AWAITED_BROKERS,
+            ZnodePaths.MERGED);
 
     private CopiedZnodes() {}
 

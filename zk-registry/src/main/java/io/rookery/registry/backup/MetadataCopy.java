@@ -33,10 +33,16 @@ import org.slf4j.LoggerFactory;
  * @param savedMillis by the wall clock
  * @param highestLeaderEpoch of any partition
  * @param brokers those that were running
+ * @param unmarked what the broker has heard of partitions since its seen marker
  * @param nodes the {@link CopiedZnodes} by path, and the seen marker of the broker that keeps the copy
  */
 public record MetadataCopy(
-        long zxid, long savedMillis, int highestLeaderEpoch, List<Integer> brokers, NavigableMap<String, Znode> nodes) {
+        long zxid,
+        long savedMillis,
+        int highestLeaderEpoch,
+        List<Integer> brokers,
+        List<SeenPartition> unmarked,
+        NavigableMap<String, Znode> nodes) {
     private static final Logger LOG = LoggerFactory.getLogger(MetadataCopy.class);
 
     /** Reads a copy straight from ZooKeeper; empty if that has no cluster. */
@@ -64,13 +70,14 @@ public record MetadataCopy(
                                             nowMillis,
                                             highestLeaderEpoch(found.values()),
                                             live.stream().map(LiveBroker::id).toList(),
+                                            List.of(),
                                             nodes)));
                 });
     }
 
     /** Looks at every node of the copy. */
     public CompletionStage<ZooKeeperStatus> compareWith(Registry registry) {
-        var seen = new SeenState(cluster().id(), cluster().generation(), List.copyOf(nodes.values()));
+        var seen = new SeenState(cluster().id(), cluster().generation(), List.copyOf(nodes.values()), unmarked);
         return registry.catchUp().thenCompose(synced -> seen.compareWith(registry::read));
     }
 

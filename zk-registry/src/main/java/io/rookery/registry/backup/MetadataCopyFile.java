@@ -6,7 +6,10 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.registry.Json;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Znode;
@@ -46,6 +49,14 @@ public record MetadataCopyFile(Disk disk, Path path) {
                 .put("saved_ms", copy.savedMillis())
                 .put("highest_leader_epoch", copy.highestLeaderEpoch());
         json.set("brokers", Json.array(copy.brokers()));
+        ArrayNode unmarked = json.putArray("unmarked_states");
+        copy.unmarked()
+                .forEach(seen -> unmarked.addObject()
+                        .put("topic", seen.id().topic())
+                        .put("partition", seen.id().partition())
+                        .put("topic_id", seen.topicId().toString())
+                        .put("leader_epoch", seen.leaderEpoch())
+                        .put("partition_epoch", seen.partitionEpoch()));
         ObjectNode nodes = json.putObject("znodes");
         copy.nodes()
                 .forEach((path, node) -> nodes.putObject(path)
@@ -83,7 +94,19 @@ public record MetadataCopyFile(Disk disk, Path path) {
                 json.required("saved_ms").asLong(),
                 Json.integer(json.required("highest_leader_epoch")),
                 Json.integers(json.required("brokers")),
+                json.required("unmarked_states")
+                        .valueStream()
+                        .map(MetadataCopyFile::seenPartition)
+                        .toList(),
                 nodes);
+    }
+
+    private static SeenPartition seenPartition(JsonNode json) {
+        return new SeenPartition(
+                new TopicPartition(json.required("topic").asText(), Json.integer(json.required("partition"))),
+                Uuid.parse(json.required("topic_id").asText()),
+                Json.integer(json.required("leader_epoch")),
+                Json.integer(json.required("partition_epoch")));
     }
 
     // Of the content and not the bytes, so that line ends and indentation do not count.

@@ -131,7 +131,8 @@ public final class Restore {
                 .forEach(broker -> wanted.put(AwaitedBrokers.path(broker), ""));
         var states = new RestoredStates(leaderEpoch, controllerEpoch);
         copy.topics().forEach((topic, layout) -> {
-            wanted.put(ZnodePaths.partitions(topic), RestoredStates.folderText(copy.assignedAt(topic)));
+            // Kafka does not read this folder's text. It lets a merge tell whose assignment is newer.
+            wanted.put(ZnodePaths.partitions(topic), copy.assignedAt(topic).toJson());
             layout.partitions()
                     .forEach((index, assignment) ->
                             wanted.putAll(states.nodes(new TopicPartition(topic, index), assignment)));

@@ -1,16 +1,13 @@
 package io.rookery.registry.backup;
 
 import io.rookery.protocol.TopicPartition;
-import io.rookery.registry.Json;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
-import io.rookery.registry.cluster.MetadataVersion;
 import io.rookery.registry.topics.Assignment;
 import io.rookery.registry.topics.Eligibility;
 import io.rookery.registry.topics.PartitionState;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -20,26 +17,6 @@ import java.util.stream.Collectors;
  * that goes furthest. That also keeps it from electing while a leader from before the restore still runs.
  */
 record RestoredStates(int leaderEpoch, int controllerEpoch) {
-    /**
-     * The text of the folder of a topic's partitions, which Kafka does not read. It tells from when the restored
-     * assignment is.
-     */
-    static String folderText(MetadataVersion assignedAt) {
-        return Json.text(
-                Json.object().put("generation", assignedAt.generation()).put("zxid", assignedAt.zxid()));
-    }
-
-    /** Empty for a topic that was not restored. */
-    static Optional<MetadataVersion> assignedAt(Znode folder) {
-        return Optional.of(folder)
-                .filter(node -> !node.text().isEmpty())
-                .map(node -> Json.parse(
-                        node,
-                        json -> new MetadataVersion(
-                                json.required("generation").asLong(),
-                                json.required("zxid").asLong())));
-    }
-
     /** The texts by path, parents first. */
     Map<String, String> nodes(TopicPartition partition, Assignment assignment) {
         var holders = new Eligibility(

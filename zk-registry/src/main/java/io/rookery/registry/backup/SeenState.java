@@ -18,9 +18,9 @@ import java.util.concurrent.CompletionStage;
  * writes of brokers that have noticed nothing. So each broker sets a seen marker after every change, a znode that
  * nobody else writes. A ZooKeeper that has the marker has all that came before it.
  */
-public record SeenState(String clusterId, long generation, List<Znode> nodes) {
+public record SeenState(String clusterId, long generation, List<Znode> nodes, List<SeenPartition> partitions) {
     /** The controller's epoch tells of a backup from before the broker set its first marker. */
-    public static SeenState of(Map<String, Znode> copied) {
+    public static SeenState of(Map<String, Znode> copied, List<SeenPartition> partitions) {
         ClusterId cluster = ClusterId.of(requireNonNull(copied.get(ZnodePaths.CLUSTER_ID)));
         return new SeenState(
                 cluster.id(),
@@ -28,7 +28,12 @@ public record SeenState(String clusterId, long generation, List<Znode> nodes) {
                 copied.values().stream()
                         .filter(node -> node.path().equals(ZnodePaths.CONTROLLER_EPOCH)
                                 || ZnodePaths.parent(node.path()).equals(ZnodePaths.SEEN_MARKERS))
-                        .toList());
+                        .toList(),
+                partitions);
+    }
+
+    public SeenState with(List<SeenPartition> later) {
+        return new SeenState(clusterId, generation, nodes, later);
     }
 
     public CompletionStage<ZooKeeperStatus> compareWith(ConnectionCheck.Reader zooKeeper) {
@@ -38,7 +43,12 @@ public record SeenState(String clusterId, long generation, List<Znode> nodes) {
             return status != ZooKeeperStatus.CURRENT
                     ? completedFuture(status)
                     : ZnodeScan.inSteps(nodes, seen -> lacks(zooKeeper, seen, seen.path()))
-                            .thenApply(lacking -> lacking.contains(true) ? ZooKeeperStatus.BEHIND : status);
+                            .thenCombine(
+                                    ZnodeScan.inSteps(partitions, seen -> seen.isLackingIn(zooKeeper)),
+                                    (lackedNodes, lackedStates) ->
+                                            lackedNodes.contains(true) || lackedStates.contains(true)
+                                                    ? ZooKeeperStatus.BEHIND
+                                                    : status);
         });
     }
 

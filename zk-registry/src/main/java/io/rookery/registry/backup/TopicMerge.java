@@ -11,6 +11,7 @@ import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.cluster.ClusterId;
 import io.rookery.registry.cluster.ClusterStore;
+import io.rookery.registry.cluster.MetadataVersion;
 import io.rookery.registry.topics.Assignment;
 import io.rookery.registry.topics.TopicLayout;
 import java.util.ArrayList;
@@ -67,7 +68,7 @@ record TopicMerge(Registry registry, MetadataCopy own, ClusterId.RestoreRecord r
                     boolean newer = node.isEmpty()
                             ? hasLog
                             : Optional.ofNullable(found.get(ZnodePaths.partitions(topic)))
-                                    .flatMap(RestoredStates::assignedAt)
+                                    .flatMap(MetadataVersion::of)
                                     .filter(own.assignedAt(topic)::isAfter)
                                     .isPresent();
                     return newer ? planWrite(topic, node, stored, copied) : completedFuture(List.of());
@@ -98,17 +99,19 @@ record TopicMerge(Registry registry, MetadataCopy own, ClusterId.RestoreRecord r
             Map<String, String> texts = new LinkedHashMap<>();
             // The new version fences the controller, which would elect from the replicas that it knows.
             texts.put(epoch.path(), epoch.text());
-            own.node(config).filter(settings -> whole).ifPresent(settings -> texts.put(config, settings.text()));
+            own.node(config)
+                    .filter(settings -> !found.containsKey(config))
+                    .ifPresent(settings -> texts.put(config, settings.text()));
             texts.put(
                     ZnodePaths.topic(topic),
                     base.with(new TopicLayout(base.id(), changes)).toJson());
-            texts.put(ZnodePaths.partitions(topic), RestoredStates.folderText(own.assignedAt(topic)));
+            texts.put(ZnodePaths.partitions(topic), own.assignedAt(topic).toJson());
             changes.forEach(
                     (index, assignment) -> texts.putAll(states.nodes(new TopicPartition(topic, index), assignment)));
             node.ifPresent(present -> found.put(present.path(), present));
             List<Operation> operations = new ArrayList<>();
             found.descendingKeySet().stream()
-                    .filter(path -> whole && !texts.containsKey(path))
+                    .filter(path -> whole && !texts.containsKey(path) && !path.equals(config))
                     .forEach(path -> operations.add(Operation.delete(path, Operation.ANY_VERSION)));
             texts.forEach(
                     (path, text) -> operations.add(Operation.put(path, text, Optional.ofNullable(found.get(path)))));

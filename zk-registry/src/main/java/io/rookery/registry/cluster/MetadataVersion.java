@@ -1,7 +1,26 @@
 package io.rookery.registry.cluster;
 
+import io.rookery.registry.Json;
+import io.rookery.registry.Znode;
+import java.util.Optional;
+
 /** A point in a cluster's history. A restore begins a new generation, in which zxids may start again. */
 public record MetadataVersion(long generation, long zxid) {
+    /** Empty for a node without text. */
+    public static Optional<MetadataVersion> of(Znode node) {
+        return node.text().isEmpty()
+                ? Optional.empty()
+                : Optional.of(Json.parse(
+                        node,
+                        json -> new MetadataVersion(
+                                json.required("generation").asLong(),
+                                json.required("zxid").asLong())));
+    }
+
+    public String toJson() {
+        return Json.text(Json.object().put("generation", generation).put("zxid", zxid));
+    }
+
     public boolean isAfter(MetadataVersion other) {
         return generation != other.generation ? generation > other.generation : zxid > other.zxid;
     }
