@@ -143,7 +143,7 @@ final class FakeBroker {
                 partition.topic(),
                 List.of(DescribeLogDirsResponse.Partition.builder()
                         .partitionIndex(partition.partition())
-                        .topicId(topicId)
+                        .logTopicId(topicId)
                         .build()))));
         return DescribeLogDirsResponse.builder()
                 .results(List.of(DescribeLogDirsResponse.Directory.builder()

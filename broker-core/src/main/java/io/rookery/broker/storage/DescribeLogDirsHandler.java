@@ -115,7 +115,7 @@ record DescribeLogDirsHandler(LogManager logs, Replicas replicas, Executor worke
             int told = replicas.find(log.partition())
                     .map(replica -> replica.term().epoch())
                     .orElse(-1);
-            answer.topicId(log.topicId()).leaderEpoch(Math.max(told, log.latestEpoch()));
+            answer.logTopicId(log.topicId()).highestEpoch(Math.max(told, log.latestEpoch()));
         }
         return answer.build();
     }

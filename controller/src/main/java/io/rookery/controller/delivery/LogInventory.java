@@ -76,11 +76,11 @@ public final class LogInventory {
             for (var topic : directory.topics()) {
                 for (var log : topic.partitions()) {
                     boolean predatesIds =
-                            answer.strayLogs() != null && log.topicId().isZero() && log.partitionSize() > 0;
+                            answer.strayLogs() != null && log.logTopicId().isZero() && log.partitionSize() > 0;
                     add(
                             topic.name(),
                             log.partitionIndex(),
-                            new Entry(log.topicId(), log.leaderEpoch(), predatesIds, Entry.NOT_SET_ASIDE));
+                            new Entry(log.logTopicId(), log.highestEpoch(), predatesIds, Entry.NOT_SET_ASIDE));
                 }
             }
         }

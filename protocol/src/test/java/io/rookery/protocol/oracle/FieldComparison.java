@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** Compares one of Rookery's messages with one of Kafka's, field by field and by name. */
 final class FieldComparison {
     /** Kafka carries these as unknown tags, which the comparison of the bytes covers. */
-    private static final Set<String> OWN_TAGGED_FIELDS = Set.of("minimumIsr", "refusalReason");
+    private static final Set<String> OWN_TAGGED_FIELDS = Set.of(
+            "minimumIsr", "refusalReason", "withHistory", "logTopicId", "highestEpoch", "strayLogs", "restoredId");
 
     private static final Map<String, String> RENAMED_AFTER_3_9 = Map.of("generationId", "generationIdOrMemberEpoch");
 
