@@ -142,15 +142,21 @@ class DeposedLeaderTest {
     @Test
     void aSteadyWriterCostsZooKeeperNoWrites() {
         start();
+        // Meanwhile, the broker notes in ZooKeeper that it has seen the new topic.
+        writeSteadily();
         List<Object> writes = new ArrayList<>();
         cluster.session(2).beforeWrite(writes::add);
 
+        writeSteadily();
+
+        assertThat(writes).isEmpty();
+    }
+
+    private void writeSteadily() {
         for (int round = 0; round < 100; round++) {
             assertThat(client.produce(2, orders, 1, "steady")).startsWith("NONE");
             cluster.simulation.runFor(50);
         }
-
-        assertThat(writes).isEmpty();
     }
 
     private void start(String... configs) {
