@@ -25,6 +25,7 @@ import io.rookery.replication.ReplicationConfig;
 import io.rookery.replication.fetch.FetchLimits;
 import io.rookery.replication.follower.FollowerConfig;
 import io.rookery.runtime.Capacity;
+import io.rookery.runtime.OffHeapShares;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -116,6 +117,11 @@ record ModuleConfigs(BrokerSettings settings) {
                         * settings.get(StorageSettings.LOG_DIRECTORIES).size());
     }
 
+    long cleanerBytes(OffHeapShares shares) {
+        return settings.ifSet(RetentionSettings.CLEANER_DEDUPE_BUFFER_BYTES)
+                .orElse(Math.min(settings.get(RetentionSettings.CLEANER_DEDUPE_BUFFER_BYTES), shares.cleaner()));
+    }
+
     StorageConfig storage() {
         return new StorageConfig(
                 new StorageConfig.Checkpoints(
@@ -133,7 +139,7 @@ record ModuleConfigs(BrokerSettings settings) {
                         settings.get(RetentionSettings.CLEANER_ENABLED),
                         settings.get(RetentionSettings.CLEANER_THREADS),
                         settings.get(RetentionSettings.CLEANER_BACKOFF_MS),
-                        settings.get(RetentionSettings.CLEANER_DEDUPE_BUFFER_BYTES),
+                        cleanerBytes(OffHeapShares.ofThisProcess()),
                         settings.get(RetentionSettings.CLEANER_IO_BUFFER_BYTES),
                         settings.get(RetentionSettings.CLEANER_LOAD_FACTOR),
                         settings.get(RetentionSettings.CLEANER_MAX_BYTES_PER_SECOND)),

@@ -157,7 +157,7 @@ final class Services {
         router = access.newRouter(features, () -> new ProducePipeline(produce));
         routeClients();
         new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels(), security::check, random)
-                .addTo(router, world.scheduler().diskWorkers());
+                .addTo(router, world.scheduler());
         new StorageAdministration(logs, replicas, metadata, world.scheduler()).addTo(router, inForce);
         routeCommands(logs);
         new LoginApis(world.registry(), world.scheduler().workers()).addTo(router);

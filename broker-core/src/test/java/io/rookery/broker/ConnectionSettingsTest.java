@@ -9,6 +9,7 @@ import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.StoredSettings;
 import io.rookery.network.ConnectionLimits;
 import io.rookery.runtime.Capacity;
+import io.rookery.runtime.OffHeapShares;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -31,6 +32,19 @@ class ConnectionSettingsTest {
         assertThat(limits.totalCure()).contains("file limit");
         assertThat(limits.reserve().brokersOnly()).isTrue();
         assertThat(files).isGreaterThan(limits.total() + limits.reserve().places() + capacity.logFiles(10_000) + 150);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1024, 512, 384, 192, 128", "256, 128, 96, 48, 32", "8192, 512, 3072, 256, 128"})
+    void theBudgetsFollowTheDirectMemory(long direct, long heap, long receiving, long backlog, long cleaner) {
+        var shares = new OffHeapShares(direct << 20, heap << 20);
+
+        assertThat(shares.receiving()).isEqualTo(receiving << 20);
+        assertThat(shares.backlog()).isEqualTo(backlog << 20);
+        assertThat(new ModuleConfigs(settings(Map.of())).cleanerBytes(shares)).isEqualTo(cleaner << 20);
+        assertThat(new ModuleConfigs(settings(Map.of("log.cleaner.dedupe.buffer.size", "200000000")))
+                        .cleanerBytes(shares))
+                .isEqualTo(200_000_000);
     }
 
     @Test

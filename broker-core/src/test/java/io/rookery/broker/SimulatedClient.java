@@ -60,6 +60,10 @@ final class SimulatedClient {
         return call(broker, request, request.api().maxVersion());
     }
 
+    void close() {
+        channels.values().forEach(RequestChannel::close);
+    }
+
     MetadataResponse metadata(int broker) {
         return call(broker, MetadataRequest.DEFAULT);
     }

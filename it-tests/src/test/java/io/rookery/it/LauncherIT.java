@@ -93,6 +93,29 @@ class LauncherIT {
                 .containsExactly(collector);
     }
 
+    @ParameterizedTest
+    @CsvSource({"536870912, 268435456", "max, 1g", "9223372036854771712, 1g"})
+    void inTheImageTheBuffersFollowTheMemoryLimit(String limit, String buffers) throws IOException {
+        script("jdk/bin/nproc", "#!/bin/sh\necho 2\n");
+        script("jdk/bin/cat", "#!/bin/sh\necho " + limit + "\nexit 1\n");
+        script("jdk/bin/java", "#!/bin/sh\nprintf '%s\\n' \"$@\"\n");
+        script("admin-cli/target/rookery.jar", "");
+
+        Child launch = children.start(
+                "launcher",
+                "env",
+                "JAVA_HOME=" + checkout.resolve("jdk"),
+                "PATH=" + checkout.resolve("jdk/bin") + ":" + System.getenv("PATH"),
+                "ROOKERY_CONTAINER=true",
+                checkout.resolve("bin/rookery").toString(),
+                "broker");
+
+        assertThat(launch.result().lines())
+                .filteredOn(option -> option.startsWith("-XX:MaxDirectMemorySize="))
+                .last()
+                .isEqualTo("-XX:MaxDirectMemorySize=" + buffers);
+    }
+
     @Test
     void inTheImageNewFilesAreClosedToOthers() throws IOException {
         script("jdk/bin/java", "#!/bin/sh\numask\n");

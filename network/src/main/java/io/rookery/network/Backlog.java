@@ -3,17 +3,21 @@ package io.rookery.network;
 import io.rookery.protocol.MalformedMessageException;
 import java.util.function.Consumer;
 
-/** The memory that one connection holds up: answers that it has not read, and whole requests that wait their turn. */
+/** The memory that one connection holds up: answers that it has not read, and whole requests that wait. */
 final class Backlog {
     private static final int SMALL_BYTES = 65_536;
 
+    private final MemoryBudget budget;
     private final MemoryBudget.Account account;
     private final Loop loop;
     private final Consumer<MalformedMessageException> onRefusal;
     private long bytes;
+    private boolean broker;
+    private boolean closed;
 
     /** The consumer is called in a task of its own, and must close the connection. */
     Backlog(MemoryBudget budget, Loop loop, Consumer<MalformedMessageException> onRefusal) {
+        this.budget = budget;
         this.account = budget.open(loop, onRefusal);
         this.loop = loop;
         this.onRefusal = onRefusal;
@@ -26,13 +30,30 @@ final class Backlog {
             account.progressed();
         }
         try {
-            account.hold(bytes, bytes, bytes <= SMALL_BYTES);
+            account.hold(bytes, bytes, broker || bytes <= SMALL_BYTES);
         } catch (MalformedMessageException refusal) {
             loop.execute(() -> onRefusal.accept(refusal));
         }
+        closeIfFreed();
     }
 
+    boolean isMemoryShort() {
+        return budget.isHalfSpent();
+    }
+
+    void setBroker(boolean broker) {
+        this.broker = broker;
+    }
+
+    /** What outlives the connection stays counted, or a client could shed its debt by connecting again. */
     void close() {
-        account.close();
+        closed = true;
+        closeIfFreed();
+    }
+
+    private void closeIfFreed() {
+        if (closed && bytes == 0) {
+            account.close();
+        }
     }
 }

@@ -9,10 +9,18 @@ import io.rookery.protocol.RequestHeader;
  * @param number how many requests came before it on the connection
  * @param repliesSent how many of those had their replies on the wire, or needed none, when it was read; the client
  *     cannot have known the outcome of the others
+ * @param memory the bytes that the request holds until it is released
  */
-public record Call(Peer peer, Principal principal, RequestHeader header, long number, long repliesSent) {
+public record Call(
+        Peer peer,
+        Principal principal,
+        RequestHeader header,
+        long number,
+        long repliesSent,
+        int memory,
+        FlowControl flow) {
     Call by(Principal known) {
-        return new Call(peer, known, header, number, repliesSent);
+        return new Call(peer, known, header, number, repliesSent, memory, flow);
     }
 
     public int version() {

@@ -5,6 +5,7 @@ import io.rookery.protocol.Request;
 import io.rookery.protocol.RequestHeader;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ApiVersionsRequest;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** One request on its way through a {@link ServerPipeline}. Any thread may complete it; the rest is the loop's. */
@@ -14,6 +15,8 @@ final class Exchange {
     private final int sizeInBytes;
     private @Nullable Reply reply;
     private boolean abandoned;
+    private @Nullable CompletionStage<Reply> awaited;
+    private long heapBytes;
 
     Exchange(Call call, ByteBuf frame) {
         this.call = call;
@@ -35,9 +38,29 @@ final class Exchange {
         return sizeInBytes;
     }
 
-    /** What its frame holds until it is decoded. Even a tiny one may keep the whole buffer that it was read into. */
-    int memory() {
-        return Math.max(FrameReader.MIN_READ_BYTES, sizeInBytes);
+    /** Notes that its reply is not ready at once, and what it takes on the heap meanwhile. */
+    void await(CompletionStage<Reply> stage, long estimate) {
+        awaited = stage;
+        heapBytes = estimate;
+    }
+
+    long heapBytes() {
+        return heapBytes;
+    }
+
+    /** Runs the task, on any thread, when the session has done with a request that has had to wait. */
+    void afterWait(Runnable task) {
+        if (awaited != null) {
+            awaited.whenComplete((ready, failure) -> task.run());
+        }
+    }
+
+    /** Whether the next request must wait for it even though nobody will read its reply. */
+    boolean holdsUpAfterClose() {
+        return switch (call.header().api()) {
+            case PRODUCE, JOIN_GROUP, SYNC_GROUP -> false;
+            default -> reply() == null;
+        };
     }
 
     boolean isProduce() {

@@ -14,7 +14,6 @@ import io.rookery.protocol.Response;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the frames of one loop turn in one buffer. Long runs of records stay where they are, in a file or not. */
@@ -34,7 +33,7 @@ final class FrameWriter implements Wire {
     private record Splice(int index, Records records) {}
 
     private final Channel channel;
-    private final LongConsumer backlog;
+    private final @Nullable Backlog backlog;
     private final BiConsumer<Records, ByteBuf> recordsSink = this::place;
     private final List<Splice> splices = new ArrayList<>(0);
     private final List<Message> spliced = new ArrayList<>(0);
@@ -42,11 +41,11 @@ final class FrameWriter implements Wire {
     private int initialBytes = MIN_BUFFER_BYTES;
 
     FrameWriter(Channel channel) {
-        this(channel, change -> {});
+        this(channel, null);
     }
 
-    /** The consumer hears of each change in the memory that the connection holds up. */
-    FrameWriter(Channel channel, LongConsumer backlog) {
+    /** The backlog counts the memory that an accepted connection holds up. */
+    FrameWriter(Channel channel, @Nullable Backlog backlog) {
         this.channel = channel;
         this.backlog = backlog;
     }
@@ -93,14 +92,28 @@ final class FrameWriter implements Wire {
             channel.flush();
         }
         if (!last.isDone()) {
-            backlog.accept(memory);
-            last.addListener(written -> backlog.accept(-memory));
+            queued(memory);
+            last.addListener(written -> queued(-memory));
         }
     }
 
     @Override
     public void queued(long change) {
-        backlog.accept(change);
+        if (backlog != null) {
+            backlog.add(change);
+        }
+    }
+
+    @Override
+    public boolean isMemoryShort() {
+        return backlog != null && backlog.isMemoryShort();
+    }
+
+    @Override
+    public void setBroker(boolean broker) {
+        if (backlog != null) {
+            backlog.setBroker(broker);
+        }
     }
 
     @Override

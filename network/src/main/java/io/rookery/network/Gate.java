@@ -127,6 +127,11 @@ final class Gate implements Session {
     }
 
     @Override
+    public void endWaits(boolean peerClosed) {
+        session.endWaits(peerClosed);
+    }
+
+    @Override
     public void closed(boolean aborted) {
         deadline.cancel();
         if (login != null) {

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 final class MemoryBudget {
     static final int STALL_MILLIS = 1000;
 
-    private record Rival(Account account, long wanted, long progressMillis) {}
+    private record Rival(Account account, boolean favoured, long wanted, long progressMillis) {}
 
     private final long limit;
     private final String refusal;
@@ -51,21 +51,30 @@ final class MemoryBudget {
         return new Account(loop, onEviction);
     }
 
-    private synchronized boolean makeRoom(Account asker, long ceiling) {
+    boolean isHalfSpent() {
+        return taken.get() > limit / 2;
+    }
+
+    private synchronized boolean makeRoom(Account asker) {
         long stalledBefore = asker.loop.monotonicMillis() - STALL_MILLIS;
         List<Rival> rivals = accounts.stream()
                 .filter(other -> other != asker && other.held > 0)
-                .map(other -> new Rival(other, other.wanted, other.progressMillis))
+                .map(other -> new Rival(other, other.favoured, other.wanted, other.progressMillis))
                 .filter(rival -> rival.progressMillis() <= stalledBefore || rival.wanted() > asker.wanted)
-                .sorted(Comparator.comparingLong(Rival::progressMillis))
+                .sorted(Comparator.comparing(Rival::favoured).thenComparingLong(Rival::progressMillis))
                 .toList();
         for (Rival rival : rivals) {
-            if (taken.get() - leaving.get() > ceiling) {
+            boolean spared = rival.favoured() && rival.progressMillis() > stalledBefore;
+            if (spared ? asker.favoured && excess() > limit / 4 : excess() > 0) {
                 rival.account().evict();
             }
         }
         // A loop that is slow to free what was evicted must not let the others take memory without end.
-        return taken.get() - leaving.get() <= ceiling && taken.get() - asker.held <= limit + limit / 2;
+        return asker.favoured ? excess() <= limit / 4 : excess() <= 0 && taken.get() - asker.held - limit <= limit / 2;
+    }
+
+    private long excess() {
+        return taken.get() - leaving.get() - limit;
     }
 
     /** One connection's share, to be used on its loop. */
@@ -74,8 +83,9 @@ final class MemoryBudget {
         private final Consumer<MalformedMessageException> onEviction;
         private volatile long held;
         private volatile long wanted;
+        private volatile boolean favoured;
         private volatile long progressMillis;
-        private long evictedBytes;
+        private volatile long evictedBytes;
         private boolean listed;
         private boolean closed;
 
@@ -88,7 +98,8 @@ final class MemoryBudget {
          * Holds this much from now on, or throws a {@link MalformedMessageException}.
          *
          * @param eventualBytes how much it will need in the end
-         * @param favoured whether it may go a quarter over the limit, so that large requests cannot crowd it out
+         * @param favoured whether it may go a quarter over the limit, and while it moves yields only to its like, so
+         *     that large writes cannot crowd it out
          */
         void hold(long bytes, long eventualBytes, boolean favoured) {
             long before = held;
@@ -100,12 +111,13 @@ final class MemoryBudget {
                 listed = listed || accounts.add(this);
             }
             wanted = eventualBytes;
+            this.favoured = favoured;
             held = bytes;
             long total = taken.addAndGet(bytes - before);
-            if (bytes > before
-                    && total > limit
-                    && !makeRoom(this, limit)
-                    && (!favoured || taken.get() - leaving.get() - limit > limit / 4)) {
+            if (evictedBytes > bytes) {
+                leaveOnly(bytes);
+            }
+            if (bytes > before && total > limit && !makeRoom(this)) {
                 held = before;
                 taken.addAndGet(before - bytes);
                 throw new MalformedMessageException(refusal);
@@ -126,9 +138,15 @@ final class MemoryBudget {
             if (listed) {
                 synchronized (MemoryBudget.this) {
                     accounts.remove(this);
-                    leaving.addAndGet(-evictedBytes);
-                    evictedBytes = 0;
+                    leaveOnly(0);
                 }
+            }
+        }
+
+        private void leaveOnly(long bytes) {
+            synchronized (MemoryBudget.this) {
+                leaving.addAndGet(bytes - evictedBytes);
+                evictedBytes = bytes;
             }
         }
 

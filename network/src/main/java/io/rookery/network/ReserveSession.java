@@ -22,6 +22,11 @@ record ReserveSession(Session session, Admissions.Place place) implements Sessio
     }
 
     @Override
+    public void endWaits(boolean peerClosed) {
+        session.endWaits(peerClosed);
+    }
+
+    @Override
     public void closed(boolean aborted) {
         session.closed(aborted);
     }

@@ -61,7 +61,7 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
         pipeline = new ServerPipeline(
                 peer,
                 gate == null ? session : gate,
-                new FrameWriter(channel, backlog::add),
+                new FrameWriter(channel, backlog),
                 caps,
                 commons.log(),
                 this::onFinished);
@@ -148,7 +148,9 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
 
     private void checkStall(ChannelHandlerContext context) {
         stallTimer = null;
-        if (readSinceStallCheck || reader.isBetweenFrames()) {
+        if (readSinceStallCheck
+                || reader.isBetweenFrames()
+                || !context.channel().config().isAutoRead()) {
             watchForStall(context);
         } else if (context.channel().isActive()) {
             refuse(new MalformedMessageException(
@@ -164,7 +166,7 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
     }
 
     private void checkIdle() {
-        if (pipeline.isServing() || pipeline.repliesSent() != repliesSentAtLastCheck) {
+        if (pipeline.isBusy() || pipeline.repliesSent() != repliesSentAtLastCheck) {
             repliesSentAtLastCheck = pipeline.repliesSent();
             quietPeriods = 0;
         }

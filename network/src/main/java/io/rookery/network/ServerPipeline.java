@@ -3,6 +3,7 @@ package io.rookery.network;
 import io.netty.buffer.ByteBuf;
 import io.rookery.protocol.MalformedMessageException;
 import io.rookery.protocol.Principal;
+import io.rookery.protocol.Request;
 import io.rookery.protocol.RequestHeader;
 import io.rookery.runtime.Stages;
 import java.util.ArrayDeque;
@@ -16,10 +17,13 @@ import org.slf4j.LoggerFactory;
  * The rules of one accepted connection: when a request is handed to the session, in what order replies leave, and when
  * to stop reading. It lives on the peer's loop.
  */
-final class ServerPipeline {
+final class ServerPipeline implements FlowControl {
     private static final Logger LOG = LoggerFactory.getLogger(ServerPipeline.class);
     // Past this, the client is not reading its replies, and serving more requests would only pile them up.
     private static final int MAX_UNSENT_BYTES = 1 << 20;
+    // Heap counts in whole steps, so an ordinary long poll never touches the budget that all loops share. What is left
+    // over is within each connection's allowance.
+    private static final int HEAP_STEP_BYTES = 4096;
 
     /** How much may be read and not yet answered. */
     record Caps(int requests, long bytes) {}
@@ -43,12 +47,16 @@ final class ServerPipeline {
 
     private State state = State.OPEN;
     private boolean reading = true;
+    private boolean capped;
+    private boolean muted;
     private long received;
     private long answered;
     private long sent;
     private long bytesInFlight;
-    private long waitingBytes;
-    private long reportedWaitingBytes;
+    // Of the frames that wait here, and of the requests that the session keeps.
+    private long frameBytes;
+    private long heapBytes;
+    private long reportedBytes;
     private long unflushedBytes;
     private long unsentBytes;
 
@@ -67,8 +75,27 @@ final class ServerPipeline {
         return unsentBytes == 0 ? answered : sent;
     }
 
-    boolean isServing() {
-        return !serving.isEmpty();
+    /** Whether it is the broker that keeps the peer waiting. */
+    boolean isBusy() {
+        return muted || !serving.isEmpty();
+    }
+
+    @Override
+    public void keep(long change) {
+        frameBytes += change;
+        regulate();
+        if (state == State.PEER_GONE && frameBytes == 0) {
+            wakeUp();
+        }
+    }
+
+    @Override
+    public void setMuted(boolean muted) {
+        this.muted = muted;
+        regulate();
+        if (!muted) {
+            wakeUp();
+        }
     }
 
     /** Takes over a frame. Replies that are ready at once wait for {@link #flush}. */
@@ -77,10 +104,19 @@ final class ServerPipeline {
             frame.release();
             return;
         }
+        // Even a tiny frame may keep the whole buffer that it was read into.
+        int memory = Math.max(FrameReader.MIN_READ_BYTES, frame.readableBytes());
         Exchange exchange;
         try {
             exchange = new Exchange(
-                    new Call(peer, Principal.ANONYMOUS, RequestHeader.read(frame), received++, repliesSentBefore),
+                    new Call(
+                            peer,
+                            Principal.ANONYMOUS,
+                            RequestHeader.read(frame),
+                            received++,
+                            repliesSentBefore,
+                            memory,
+                            this),
                     frame);
         } catch (MalformedMessageException malformed) {
             frame.release();
@@ -88,7 +124,7 @@ final class ServerPipeline {
             return;
         }
         waiting.add(exchange);
-        waitingBytes += exchange.memory();
+        frameBytes += memory;
         bytesInFlight += exchange.sizeInBytes();
         advance();
     }
@@ -107,6 +143,7 @@ final class ServerPipeline {
         if (state == State.OPEN) {
             state = State.PEER_GONE;
             wire.close();
+            session.endWaits(true);
             advance();
         }
     }
@@ -142,14 +179,13 @@ final class ServerPipeline {
         } catch (RuntimeException | OutOfMemoryError failure) {
             fail(failure);
         }
-        if (waitingBytes != reportedWaitingBytes) {
-            wire.queued(waitingBytes - reportedWaitingBytes);
-            reportedWaitingBytes = waitingBytes;
-        }
-        if (state == State.OPEN) {
-            regulateReading();
-        } else if (waiting.isEmpty()) {
+        regulate();
+        if (state == State.PEER_GONE && frameBytes == 0) {
+            // Not before the session has released them all, so that a spent budget can still have them dropped.
             finish(false);
+        } else if (state == State.OPEN && !reading && !waiting.isEmpty()) {
+            // The close of a connection that is not read goes unseen, so nothing may wait long in front.
+            session.endWaits(false);
         }
     }
 
@@ -158,17 +194,25 @@ final class ServerPipeline {
             return false;
         }
         return serving.isEmpty()
+                || (state == State.PEER_GONE && !serving.getLast().holdsUpAfterClose())
                 || (next.isProduce() && serving.element().isProduce() && serving.size() < caps.requests());
     }
 
     private void handOver(Exchange exchange) {
-        waitingBytes -= exchange.memory();
+        frameBytes -= exchange.call().memory();
         serving.add(exchange);
+        Request<?> request = exchange.decode();
+        wire.setBroker(BrokerRequests.includes(exchange.call(), request));
         CompletableFuture<Reply> stage =
-                session.handle(exchange.call(), exchange.decode()).toCompletableFuture();
+                session.handle(exchange.call(), request).toCompletableFuture();
         if (stage.isDone()) {
             exchange.complete(stage.join());
             return;
+        }
+        exchange.await(stage, HeapEstimate.of(exchange.call(), request, exchange.sizeInBytes()));
+        heapBytes += exchange.heapBytes();
+        if (state == State.PEER_GONE) {
+            session.endWaits(true);
         }
         stage.whenComplete((reply, failure) -> {
             if (failure != null) {
@@ -205,6 +249,7 @@ final class ServerPipeline {
 
     private void send(Exchange exchange, Reply reply) {
         bytesInFlight -= exchange.sizeInBytes();
+        heapBytes -= exchange.heapBytes();
         answered++;
         if (state != State.OPEN) {
             Exchange.release(reply);
@@ -225,16 +270,43 @@ final class ServerPipeline {
         sent = replies;
     }
 
+    private void regulate() {
+        long bytes = frameBytes + heapBytes - heapBytes % HEAP_STEP_BYTES;
+        long change = bytes - reportedBytes;
+        if (change != 0) {
+            reportedBytes = bytes;
+            wire.queued(change);
+        }
+        if (state == State.OPEN) {
+            regulateReading();
+        }
+    }
+
     // Reading resumes only at half the caps, because each change is a system call.
     private void regulateReading() {
         long requests = received - answered;
-        boolean change = reading
-                ? requests >= caps.requests() || bytesInFlight >= caps.bytes()
-                : requests <= caps.requests() / 2 && bytesInFlight <= caps.bytes() / 2;
-        if (change) {
-            reading = !reading;
+        capped = capped
+                ? requests > caps.requests() / 2 || bytesInFlight > caps.bytes() / 2
+                : requests >= caps.requests() || bytesInFlight >= caps.bytes();
+        // Only the connection's own progress ends a pause, so connections never wait for each other.
+        boolean paused = capped || muted || (reportedBytes > 0 && isPilingUp() && wire.isMemoryShort());
+        if (reading == paused) {
+            reading = !paused;
             wire.setReading(reading);
         }
+    }
+
+    // A lone request that waits is no pile, and reading on is how its connection's close is seen.
+    private boolean isPilingUp() {
+        return frameBytes > 0 || serving.size() > 1;
+    }
+
+    private void abandon(Exchange exchange) {
+        exchange.abandon();
+        exchange.afterWait(() -> peer.loop().execute(() -> {
+            heapBytes -= exchange.heapBytes();
+            regulate();
+        }));
     }
 
     private void finish(boolean aborted) {
@@ -242,14 +314,18 @@ final class ServerPipeline {
             return;
         }
         state = State.FINISHED;
-        waiting.forEach(Exchange::discardFrame);
+        for (Exchange unserved : waiting) {
+            frameBytes -= unserved.call().memory();
+            unserved.discardFrame();
+        }
         waiting.clear();
-        serving.forEach(Exchange::abandon);
+        serving.forEach(this::abandon);
         serving.clear();
         wire.close();
         try {
             session.closed(aborted);
         } finally {
+            regulate();
             onFinished.run();
         }
     }

@@ -14,6 +14,15 @@ public interface Session {
     CompletionStage<Reply> handle(Call call, Request<?> request);
 
     /**
+     * Asks that whatever waits by choice, as a fetch does for records, be answered now: requests are piling up behind
+     * it, or the peer has closed the connection. It may be called again, also after each further request.
+     *
+     * @param peerClosed whether no answer can reach the peer. What it sent before is still handed over, and no longer
+     *     waits for the replies to writes or to a rebalance
+     */
+    void endWaits(boolean peerClosed);
+
+    /**
      * No more requests will come.
      *
      * @param aborted whether the broker ended the connection, in which case work not yet begun is to be dropped

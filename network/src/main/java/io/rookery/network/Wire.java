@@ -13,8 +13,16 @@ interface Wire {
 
     void setReading(boolean reading);
 
-    /** Whole requests that wait their turn now hold so many more bytes, or fewer. */
+    /** Whole requests that wait now hold so many more bytes, or fewer. It is also called after the close. */
     default void queued(long change) {}
+
+    /** Whether all connections together hold so much that one with requests waiting should read no further. */
+    default boolean isMemoryShort() {
+        return false;
+    }
+
+    /** Says whether the peer acts as a broker, whose memory clients may not take. */
+    default void setBroker(boolean broker) {}
 
     /** Sends what can leave at once, and drops the rest. A second call does nothing. */
     void close();

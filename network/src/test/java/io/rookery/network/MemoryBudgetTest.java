@@ -71,6 +71,45 @@ class MemoryBudgetTest {
         assertThat(frameSizes).containsExactly(MEGABYTE, 10_000);
     }
 
+    @Test
+    void smallerWritesDoNotTakeTheMemoryOfAControllersRequestThatMoves() {
+        Sender control = new Sender(Api.UPDATE_METADATA, 4 * MEGABYTE).send(MEGABYTE);
+
+        assertThatThrownBy(() -> new Sender(Api.PRODUCE, MEGABYTE).send(MEGABYTE))
+                .hasMessageContaining("rookery.max.receiving.bytes");
+
+        control.send(3 * MEGABYTE);
+        assertThat(frameSizes).containsExactly(4 * MEGABYTE);
+    }
+
+    @Test
+    void aFollowersBacklogHasAReserveThatClientsCannotTake() {
+        List<String> refused = new ArrayList<>();
+        var follower = new Backlog(budget, loop, refusal -> refused.add("follower"));
+        var first = new Backlog(budget, loop, refusal -> refused.add("first"));
+        var second = new Backlog(budget, loop, refusal -> refused.add("second"));
+        follower.setBroker(true);
+
+        first.add(2 * MEGABYTE);
+        follower.add(3 * MEGABYTE);
+        second.add(2 * MEGABYTE);
+
+        assertThat(refused).containsExactly("second");
+        follower.add(-3 * MEGABYTE);
+        first.add(-2 * MEGABYTE);
+    }
+
+    @Test
+    void aBacklogThatOutlivesItsConnectionStaysCounted() {
+        var backlog = new Backlog(budget, loop, refusal -> {});
+        backlog.add(3 * MEGABYTE);
+
+        backlog.close();
+        assertThat(budget.isHalfSpent()).isTrue();
+        backlog.add(-3 * MEGABYTE);
+        assertThat(budget.isHalfSpent()).isFalse();
+    }
+
     private final class Sender {
         private final FrameReader reader;
         private int headStart = Short.BYTES;

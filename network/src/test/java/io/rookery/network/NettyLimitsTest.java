@@ -131,6 +131,16 @@ class NettyLimitsTest {
         awaitThat(() -> broker.session.aborts.contains(true));
     }
 
+    @Test
+    void waitingFetchesCannotHoldMoreThanTheBacklog() throws IOException {
+        broker.session.script = new ScriptedSession().script;
+        RawClient consumer = connect(broker.listener);
+
+        consumer.send(Samples.fetch(30_000, -1));
+
+        assertThat(consumer.isHungUp()).isTrue();
+    }
+
     private static LoopbackBroker start(long maxStallMillis) {
         var started =
                 new LoopbackBroker(SocketKind.best(), 0, new NetworkConfig.Stalls(1L << 30, 8 << 20, maxStallMillis));

@@ -33,7 +33,7 @@ class ReserveSessionTest {
     }
 
     private Reply replyOf(Session session, FetchRequest request) {
-        var call = new Call(peer, Principal.ANONYMOUS, Samples.header(request, 0), 0, 0);
+        var call = new Call(peer, Principal.ANONYMOUS, Samples.header(request, 0), 0, 0, 0, FlowControl.NONE);
         return session.handle(call, request).toCompletableFuture().join();
     }
 }

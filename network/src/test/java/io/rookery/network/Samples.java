@@ -7,9 +7,11 @@ import io.netty.buffer.Unpooled;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.Request;
 import io.rookery.protocol.RequestHeader;
+import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.ProduceResponse;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -33,6 +35,15 @@ final class Samples {
 
     static ProduceRequest produce() {
         return produce(bytes(10));
+    }
+
+    static FetchRequest fetch(int partitions, int replicaId) {
+        var wanted =
+                Collections.nCopies(partitions, FetchRequest.Partition.builder().build());
+        return FetchRequest.builder()
+                .replicaId(replicaId)
+                .topics(List.of(FetchRequest.Topic.builder().partitions(wanted).build()))
+                .build();
     }
 
     static Reply produced(int mark) {

@@ -15,6 +15,7 @@ final class ScriptedSession implements Session {
     record Handled(Call call, Thread thread, CompletableFuture<Reply> reply) {}
 
     final List<Handled> handled = new CopyOnWriteArrayList<>();
+    final List<Boolean> endedWaits = new CopyOnWriteArrayList<>();
     final List<Boolean> aborts = new CopyOnWriteArrayList<>();
 
     /** A null leaves the reply to {@link #answer}. */
@@ -30,6 +31,11 @@ final class ScriptedSession implements Session {
         } finally {
             request.release();
         }
+    }
+
+    @Override
+    public void endWaits(boolean peerClosed) {
+        endedWaits.add(peerClosed);
     }
 
     @Override

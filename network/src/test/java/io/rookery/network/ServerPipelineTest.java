@@ -25,6 +25,8 @@ class ServerPipelineTest {
     private final Queue<Runnable> leaving = new ArrayDeque<>();
     private final List<String> wire = new ArrayList<>();
     private final List<ByteBuf> frames = new ArrayList<>();
+    private long counted;
+    private boolean memoryShort;
     private final ServerPipeline pipeline = new ServerPipeline(
             new Peer("PLAIN", "client", loop::add),
             session,
@@ -174,6 +176,91 @@ class ServerPipelineTest {
         assertThat(session.aborts).containsExactly(true);
     }
 
+    @Test
+    void aLongPollIsEndedWhenItsPeerGoesThoughRequestsFollowIt() {
+        read(FetchRequest.DEFAULT, FetchRequest.DEFAULT, produce());
+        assertThat(session.endedWaits).isEmpty();
+
+        pipeline.peerClosed();
+        assertThat(session.endedWaits).containsExactly(true);
+
+        session.answer(0, Samples.fetched());
+        runLoop();
+        assertThat(session.endedWaits).containsExactly(true, true);
+    }
+
+    @Test
+    void aLongPollIsEndedWhenSoMuchFollowsItThatACloseWouldGoUnseen() {
+        read(FetchRequest.DEFAULT, produce(bytes(20_000)));
+
+        assertThat(session.endedWaits).containsExactly(false);
+    }
+
+    @Test
+    void afterThePeerHasGoneNothingWaitsForTheAnswerToAWrite() {
+        read(produce(), FetchRequest.DEFAULT);
+
+        pipeline.peerClosed();
+
+        assertThat(session.handled).hasSize(2);
+        assertThat(session.aborts).containsExactly(false);
+    }
+
+    @Test
+    void aMutedConnectionIsNotRead() {
+        pipeline.setMuted(true);
+        assertThat(wire).containsExactly("pause");
+        assertThat(pipeline.isBusy()).isTrue();
+
+        pipeline.setMuted(false);
+        assertThat(wire).containsExactly("pause", "resume");
+    }
+
+    @Test
+    void whatTheSessionKeepsIsCountedUntilItIsFreedEvenAfterTheClose() {
+        read(produce());
+        pipeline.keep(5000);
+        pipeline.peerClosed();
+        assertThat(counted).isEqualTo(5000);
+        assertThat(session.aborts).isEmpty();
+
+        pipeline.keep(-5000);
+        runLoop();
+        assertThat(counted).isZero();
+        assertThat(session.aborts).containsExactly(false);
+    }
+
+    @Test
+    void whileMemoryIsShortAConnectionReadsOnlyWhenNothingOfItsOwnWaits() {
+        memoryShort = true;
+        read(produce());
+        assertThat(wire).isEmpty();
+
+        pipeline.keep(5000);
+        assertThat(wire).containsExactly("pause");
+        pipeline.keep(-5000);
+        assertThat(wire).containsExactly("pause", "resume");
+    }
+
+    @Test
+    void aWaitingFetchCountsByItsPartitionsUntilItEnds() {
+        read(Samples.fetch(100, -1), produce());
+        assertThat(counted).isGreaterThan(30_000);
+
+        pipeline.abort();
+        assertThat(counted).isGreaterThan(30_000);
+        session.answer(0, Samples.fetched());
+        runLoop();
+        assertThat(counted).isZero();
+    }
+
+    @Test
+    void anOrdinaryLongPollNeverTouchesTheBudget() {
+        read(Samples.fetch(5, -1));
+
+        assertThat(counted).isZero();
+    }
+
     private void read(Request<?>... requests) {
         for (Request<?> request : requests) {
             ByteBuf frame = Samples.frame(request, frames.size());
@@ -206,6 +293,16 @@ class ServerPipelineTest {
         @Override
         public void setReading(boolean reading) {
             wire.add(reading ? "resume" : "pause");
+        }
+
+        @Override
+        public void queued(long change) {
+            counted += change;
+        }
+
+        @Override
+        public boolean isMemoryShort() {
+            return memoryShort;
         }
 
         @Override

@@ -61,8 +61,8 @@ public final class Caller {
         return call.peer().loop();
     }
 
-    /** Runs the task if the connection closes before its next request, so that a long wait can be given up. */
-    public void onDisconnect(Runnable task) {
-        connection.onDisconnect(task);
+    /** Runs the task if a long wait should be given up: the connection has closed, or requests pile up behind it. */
+    public void onEndOfWait(Runnable task) {
+        connection.onEndOfWait(task);
     }
 }

@@ -18,7 +18,7 @@ final class Connection implements Session {
     private final Features features;
     private final Session produce;
     private final Gatekeeper.@Nullable Gate gate;
-    private @Nullable Runnable onDisconnect;
+    private @Nullable Runnable endWait;
 
     Connection(Router router, long number, Features features, Session produce, Optional<Gatekeeper> gatekeeper) {
         this.router = router;
@@ -30,7 +30,7 @@ final class Connection implements Session {
 
     @Override
     public CompletionStage<Reply> handle(Call call, Request<?> request) {
-        onDisconnect = null;
+        endWait = null;
         if (features.withholds(request.api(), call.version())) {
             return completedFuture(new Reply.HangUp(request.api() + " " + call.version() + " is switched off"));
         }
@@ -50,15 +50,27 @@ final class Connection implements Session {
         return number;
     }
 
-    void onDisconnect(Runnable task) {
-        onDisconnect = task;
+    void onEndOfWait(Runnable task) {
+        endWait = task;
+    }
+
+    @Override
+    public void endWaits(boolean peerClosed) {
+        endWait();
+        produce.endWaits(peerClosed);
     }
 
     @Override
     public void closed(boolean aborted) {
-        if (onDisconnect != null) {
-            onDisconnect.run();
-        }
+        endWait();
         produce.closed(aborted);
+    }
+
+    private void endWait() {
+        Runnable task = endWait;
+        endWait = null;
+        if (task != null) {
+            task.run();
+        }
     }
 }

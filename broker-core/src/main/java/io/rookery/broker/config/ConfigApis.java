@@ -9,8 +9,8 @@ import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DescribeConfigsRequest;
 import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
 import io.rookery.registry.Registry;
+import io.rookery.runtime.Scheduler;
 import java.util.Optional;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
@@ -29,9 +29,13 @@ public final class ConfigApis {
         resources = new Resources(brokerId, registry, settings, metadata, logLevels, storeCheck, random);
     }
 
-    public void addTo(Router router, Executor workers) {
-        var alter = new AlterHandlers(resources, workers);
-        router.add(Api.DESCRIBE_CONFIGS, DescribeConfigsRequest.class, new DescribeConfigsHandler(resources, workers));
+    public void addTo(Router router, Scheduler scheduler) {
+        // Checking a change may read a key store.
+        var alter = new AlterHandlers(resources, scheduler.diskWorkers());
+        router.add(
+                Api.DESCRIBE_CONFIGS,
+                DescribeConfigsRequest.class,
+                new DescribeConfigsHandler(resources, scheduler.workers()));
         router.add(Api.ALTER_CONFIGS, AlterConfigsRequest.class, (caller, request) -> alter.replace(request));
         router.add(
                 Api.INCREMENTAL_ALTER_CONFIGS,

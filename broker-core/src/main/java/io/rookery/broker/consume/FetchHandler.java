@@ -31,7 +31,7 @@ public record FetchHandler(FetchService fetches, OldFetches oldFetches, Metadata
                 caller.version(),
                 clearance(caller, request),
                 caller.loop());
-        caller.onDisconnect(fetch.endWait());
+        caller.onEndOfWait(fetch.endWait());
         CompletionStage<FetchResponse> answer =
                 isOld ? oldFetches.convert(request, caller.version(), fetch.response()) : fetch.response();
         return answer.thenApply(response -> {

@@ -62,6 +62,11 @@ public final class Requests {
         }
 
         @Override
+        public void endWaits(boolean peerClosed) {
+            session.endWaits(peerClosed);
+        }
+
+        @Override
         public void closed(boolean aborted) {
             session.closed(aborted);
         }

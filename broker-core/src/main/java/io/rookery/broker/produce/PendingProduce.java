@@ -34,7 +34,9 @@ final class PendingProduce {
     // The unfinished writes, plus one until all of them have been counted.
     private final AtomicInteger awaited = new AtomicInteger(1);
     private volatile Timer timeout = Timer.NONE;
-    private volatile boolean dropped;
+    private boolean claimed;
+    private boolean dropped;
+    private boolean counted;
     private @Nullable CompletableFuture<?> atGate;
 
     PendingProduce(Call call, ProduceRequest request, ProduceContext context) {
@@ -61,8 +63,33 @@ final class PendingProduce {
         return request.acks() != 0;
     }
 
+    /** Counts its bytes against the budget while it is queued. For the loop. */
+    void setQueued(boolean queued) {
+        if (counted != queued) {
+            counted = queued;
+            call.flow().keep(queued ? call.memory() : -call.memory());
+        }
+    }
+
+    /** Decides between a worker that would append it and a close that would drop it. */
+    synchronized boolean claim() {
+        boolean first = !claimed;
+        claimed = true;
+        return first;
+    }
+
+    /** Frees it at once, unless a worker has begun the append. For the loop. */
     void drop() {
-        dropped = true;
+        if (claim()) {
+            dropped = true;
+            request.release();
+            setQueued(false);
+            reply.complete(new Reply.Silence());
+        }
+    }
+
+    boolean isDropped() {
+        return dropped;
     }
 
     /** Called on arrival, so that the checks of queued requests overlap. */
@@ -100,10 +127,6 @@ final class PendingProduce {
     /** Appends every batch and frees the request's bytes. It never throws: a fault fails the reply. */
     void append(Refusals refusals) {
         try {
-            if (dropped) {
-                reply.complete(new Reply.Silence());
-                return;
-            }
             int roomForFaults = MAX_FAULTS;
             for (PartitionProduce partition : partitions) {
                 partition.append(call, request, context.replicas(), refusals);

@@ -7,10 +7,13 @@ import io.rookery.protocol.Request;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.runtime.Scheduler;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The produce requests of one connection. They are appended in arrival order while earlier ones wait for replicas: on
@@ -22,6 +25,7 @@ public final class ProducePipeline implements Session {
     private final Refusals refusals;
     // The head is the one that is on a worker or at the gate.
     private final Queue<PendingProduce> queue = new ArrayDeque<>(0);
+    private boolean peerClosed;
 
     public ProducePipeline(ProduceContext context) {
         this.context = context;
@@ -31,17 +35,26 @@ public final class ProducePipeline implements Session {
     @Override
     public CompletionStage<Reply> handle(Call call, Request<?> request) {
         var produce = new PendingProduce(call, (ProduceRequest) request, context);
+        if (peerClosed && produce.expectsAnswer()) {
+            produce.drop();
+            return produce.reply();
+        }
         produce.approach(context.gate());
         queue.add(produce);
         if (queue.size() == 1) {
             drain(call.peer().loop());
         }
+        produce.setQueued(!queue.isEmpty());
         return produce.reply();
     }
 
     private void drain(Executor loop) {
         while (!queue.isEmpty()) {
             PendingProduce head = queue.element();
+            if (head.isDropped()) {
+                queue.remove();
+                continue;
+            }
             CompletableFuture<?> check = head.unfinishedCheck();
             if (check != null) {
                 check.thenRunAsync(() -> drain(loop), loop);
@@ -52,6 +65,7 @@ public final class ProducePipeline implements Session {
                 return;
             }
             queue.remove().append(refusals);
+            head.setQueued(false);
         }
     }
 
@@ -59,21 +73,37 @@ public final class ProducePipeline implements Session {
         Scheduler scheduler = context.scheduler();
         Executor workers = head.waitsForDisk() ? scheduler.diskWorkers() : scheduler.workers();
         workers.execute(() -> {
-            head.append(refusals);
+            if (head.claim()) {
+                head.append(refusals);
+            }
             loop.execute(() -> {
-                queue.remove();
+                queue.remove().setQueued(false);
                 drain(loop);
             });
         });
     }
 
-    /** What is still queued must not land after the client has sent it again on another connection. */
+    @Override
+    public void endWaits(boolean peerClosed) {
+        if (peerClosed) {
+            this.peerClosed = true;
+            drop(PendingProduce::expectsAnswer);
+        }
+    }
+
     @Override
     public void closed(boolean aborted) {
-        for (PendingProduce produce : queue) {
-            if (aborted || produce.expectsAnswer()) {
-                produce.drop();
-            }
-        }
+        drop(produce -> aborted || produce.expectsAnswer());
+    }
+
+    /** What is still queued must not land after the client has sent it again on another connection. */
+    private void drop(Predicate<PendingProduce> unwanted) {
+        queue.stream().filter(unwanted).forEach(PendingProduce::drop);
+        // The head stays, for the worker or the gate will come back to it.
+        List<PendingProduce> left = Stream.concat(
+                        queue.stream().limit(1), queue.stream().skip(1).filter(produce -> !produce.isDropped()))
+                .toList();
+        queue.clear();
+        queue.addAll(left);
     }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Charges a connection's requests to its client's quotas. The request that goes over is served and answered at once,
- * with a throttle time, and the connection's next request waits that long.
+ * with a throttle time, and the connection is not read for that long.
  */
 final class MeteredSession implements Session {
     private record Resolved(Quotas.Table table, Principal principal, String clientId, Limits limits) {}
@@ -37,7 +37,7 @@ final class MeteredSession implements Session {
         this.quotas = quotas;
         this.ledger = ledger;
         this.clock = environment.clock();
-        this.mute = new Mute(this::serve, environment);
+        this.mute = new Mute(this::serve, () -> quotas.table() != null, environment);
     }
 
     @Override
@@ -51,6 +51,14 @@ final class MeteredSession implements Session {
             mute.extend(ledger.charge(limitsOf(call, request).fetch(), 0));
         }
         return mute.pass(call, request);
+    }
+
+    @Override
+    public void endWaits(boolean peerClosed) {
+        session.endWaits(peerClosed);
+        if (peerClosed) {
+            mute.close(false);
+        }
     }
 
     @Override
@@ -72,17 +80,22 @@ final class MeteredSession implements Session {
         CompletionStage<Reply> reply =
                 session.handle(call, reading == null ? request : capped((FetchRequest) request, ledger.burst(reading)));
         long pause = pause(Math.max(forWriting, ledger.chargeTime(limits.time(), clock.monotonicNanos() - startNanos)));
-        if (pause == 0 && reading == null) {
+        if (pause > 0) {
+            mute.engage(call);
+        } else if (reading == null) {
             return reply;
         }
         return reply.thenApply(
-                ready -> ready instanceof Reply.Answer answer ? throttled(answer, pause, reading) : ready);
+                ready -> ready instanceof Reply.Answer answer ? throttled(call, answer, pause, reading) : ready);
     }
 
-    private Reply throttled(Reply.Answer answer, long pauseMillis, @Nullable Limit reading) {
+    private Reply throttled(Call call, Reply.Answer answer, long pauseMillis, @Nullable Limit reading) {
         long forReading =
                 answer.response() instanceof FetchResponse fetched ? ledger.charge(reading, bytesOf(fetched)) : 0;
         long millis = Math.max(pauseMillis, pause(forReading));
+        if (forReading > 0) {
+            call.peer().loop().execute(() -> mute.engage(call));
+        }
         return millis == 0 ? answer : new Reply.Answer(answer.response().throttledFor((int) millis));
     }
 

@@ -3,6 +3,7 @@ package io.rookery.broker.quota;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.network.Call;
+import io.rookery.network.FlowControl;
 import io.rookery.network.Reply;
 import io.rookery.protocol.Request;
 import io.rookery.protocol.message.ProduceRequest;
@@ -15,24 +16,47 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 
-/** Keeps a throttled connection's requests waiting, in their order. All but {@link #extend} is for its loop. */
+/**
+ * Stops the reading of a throttled connection, and keeps the requests that had been read waiting, in their order. All
+ * but {@link #extend} is for its loop.
+ */
 final class Mute {
+    // So that a long pause does not outlast the quotas.
+    private static final long CHECK_MILLIS = 1000;
+
     private record Held(Call call, Request<?> request, CompletableFuture<Reply> reply) {}
 
     private final BiFunction<Call, Request<?>, CompletionStage<Reply>> server;
+    private final BooleanSupplier hasQuotas;
     private final Environment environment;
     private final Queue<Held> held = new ArrayDeque<>();
     private final AtomicLong untilMillis = new AtomicLong();
     private Timer timer = Timer.NONE;
+    private boolean engaged;
+    private boolean closed;
 
-    Mute(BiFunction<Call, Request<?>, CompletionStage<Reply>> server, Environment environment) {
+    Mute(
+            BiFunction<Call, Request<?>, CompletionStage<Reply>> server,
+            BooleanSupplier hasQuotas,
+            Environment environment) {
         this.server = server;
+        this.hasQuotas = hasQuotas;
         this.environment = environment;
     }
 
     void extend(long millis) {
         untilMillis.accumulateAndGet(environment.clock().monotonicMillis() + millis, Math::max);
+    }
+
+    /** Stops the reading of the call's connection until the pause is over. */
+    void engage(Call call) {
+        if (!engaged && !closed) {
+            engaged = true;
+            call.flow().setMuted(true);
+            awaitEnd(call.peer().loop(), call.flow());
+        }
     }
 
     boolean holdsAny() {
@@ -45,35 +69,57 @@ final class Mute {
         }
         var waiting = new Held(call, request, new CompletableFuture<>());
         held.add(waiting);
-        if (held.size() == 1) {
-            awaitEnd(call.peer().loop());
+        call.flow().keep(call.memory());
+        if (closed) {
+            close(false);
+        } else {
+            engage(call);
         }
         return waiting.reply();
     }
 
     /** A write that wants no answer is still served. The rest would be sent again on another connection. */
     void close(boolean aborted) {
+        closed = true;
         timer.cancel();
-        for (Held next = held.poll(); next != null; next = held.poll()) {
+        while (!held.isEmpty()) {
+            Held next = take();
             if (!aborted && next.request() instanceof ProduceRequest produce && produce.acks() == 0) {
                 serve(next);
             } else {
                 next.request().release();
+                next.reply().complete(new Reply.Silence());
             }
         }
     }
 
-    private void awaitEnd(Executor loop) {
-        timer = environment.scheduler().after(Math.max(1, millisLeft()), () -> loop.execute(() -> release(loop)));
+    private void awaitEnd(Executor loop, FlowControl flow) {
+        long millis = Math.max(1, Math.min(CHECK_MILLIS, millisLeft()));
+        timer = environment.scheduler().after(millis, () -> loop.execute(() -> release(loop, flow)));
     }
 
-    private void release(Executor loop) {
+    private void release(Executor loop, FlowControl flow) {
+        if (closed) {
+            return;
+        }
+        if (!hasQuotas.getAsBoolean()) {
+            untilMillis.set(0);
+        }
         while (!held.isEmpty() && millisLeft() <= 0) {
-            serve(held.remove());
+            serve(take());
         }
-        if (!held.isEmpty()) {
-            awaitEnd(loop);
+        if (!held.isEmpty() || millisLeft() > 0) {
+            awaitEnd(loop, flow);
+        } else {
+            engaged = false;
+            flow.setMuted(false);
         }
+    }
+
+    private Held take() {
+        Held next = held.remove();
+        next.call().flow().keep(-next.call().memory());
+        return next;
     }
 
     private void serve(Held next) {

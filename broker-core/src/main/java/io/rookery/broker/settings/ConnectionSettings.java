@@ -5,6 +5,7 @@ import static io.rookery.broker.settings.ValueTypes.integers;
 import static io.rookery.broker.settings.ValueTypes.longs;
 import static io.rookery.broker.settings.ValueTypes.matching;
 
+import io.rookery.runtime.OffHeapShares;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,14 +39,14 @@ public final class ConnectionSettings {
             .changeable();
     public static final Setting<Long> MAX_RECEIVING_BYTES = broker(
             "rookery.max.receiving.bytes",
-            longs(1),
-            384L << 20,
-            "The memory for all requests that have only partly arrived; when it is spent, those that stall lose their connections.");
+            longs(1).or("auto", OffHeapShares.ofThisProcess().receiving()),
+            "auto",
+            "The memory for all requests that have only partly arrived; when it is spent, those that stall lose their connections; auto is three eighths of the JVM's direct memory.");
     public static final Setting<Long> MAX_BACKLOG_BYTES = broker(
             "rookery.max.backlog.bytes",
-            longs(1),
-            192L << 20,
-            "The same for all answers that clients have not read, and for whole requests that wait their turn.");
+            longs(1).or("auto", OffHeapShares.ofThisProcess().backlog()),
+            "auto",
+            "The same for all answers that clients have not read, and for whole requests that wait; auto is half as much, within half of the heap.");
     public static final Setting<Long> MAX_REQUEST_STALL_MS = broker(
             "rookery.max.request.stall.ms",
             longs(1),

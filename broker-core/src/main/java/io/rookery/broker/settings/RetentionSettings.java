@@ -68,7 +68,7 @@ public final class RetentionSettings {
                     "log.cleaner.dedupe.buffer.size",
                     longs(1_048_576),
                     134_217_728,
-                    "The most memory for the keys of the logs being compacted.")
+                    "The most memory for the keys of the logs being compacted; unless it is set, also no more than an eighth of the JVM's direct memory.")
             .changeable();
     public static final Setting<Double> CLEANER_LOAD_FACTOR = broker(
                     "log.cleaner.io.buffer.load.factor", ratio(), 0.9, "How full that memory may get.")

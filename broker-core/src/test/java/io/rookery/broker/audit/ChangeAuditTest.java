@@ -3,6 +3,7 @@ package io.rookery.broker.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.network.Call;
+import io.rookery.network.FlowControl;
 import io.rookery.network.Peer;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Principal;
@@ -94,6 +95,8 @@ class ChangeAuditTest {
                 Principal.user(user),
                 new RequestHeader(api, 1, 0, "app"),
                 0,
-                0);
+                0,
+                0,
+                FlowControl.NONE);
     }
 }
