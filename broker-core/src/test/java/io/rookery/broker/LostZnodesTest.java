@@ -206,6 +206,12 @@ class LostZnodesTest {
         assertThat(cluster.logOn(1, plain)).containsExactly("kept");
 
         new StorageClient(cluster).setOnBrokers("log.retention.ms", MINUTE);
+        cluster.simulation.runFor(5 * MINUTE);
+        assertThat(cluster.logOn(1, plain))
+                .as("while the lost policy may have been compact")
+                .containsExactly("kept");
+
+        new ConfigClient(cluster).alter(1, "edit broker - set:log.cleanup.policy=delete");
         cluster.runUntil(() -> cluster.logOn(1, plain).isEmpty());
     }
 
@@ -265,6 +271,16 @@ class LostZnodesTest {
 
     private void stopAll() {
         cluster.running().forEach(cluster::stop);
+    }
+
+    @Test
+    void topicThatLostItsSettingsIsNotCleanedUntilItHasAPolicyAgain() {
+        cluster.zooKeeper.delete(SETTINGS);
+
+        new ConfigClient(cluster).alter(1, "edit topic orders set:retention.ms=1000");
+        cluster.simulation.runFor(10 * MINUTE);
+
+        assertServes("a", "b");
     }
 
     private void assertServes(String... values) {

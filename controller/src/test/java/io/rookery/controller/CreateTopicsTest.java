@@ -19,6 +19,7 @@ import io.rookery.runtime.Stages;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -254,6 +255,21 @@ class CreateTopicsTest {
 
         assertThat(cluster.layout("old").id()).isEqualTo(layout.id());
         assertThat(cluster.broker(2).logs.values()).containsExactly(layout.id(), layout.id());
+    }
+
+    @Test
+    void noIdIsInventedForLogsOnABrokerThatDoesNotTellTheirs() {
+        Uuid carried = Uuid.random(new Random(1));
+        cluster.broker(2).logs.put(new TopicPartition("old", 0), carried);
+        cluster.broker(2).hidesTopicIds = true;
+
+        cluster.zooKeeper.put("/brokers/topics/old", "{\"version\":1,\"partitions\":{\"0\":[1,2]}}");
+        cluster.simulation.runFor(5000);
+        assertThat(cluster.layout("old").id()).isEqualTo(Uuid.ZERO);
+
+        cluster.broker(2).hidesTopicIds = false;
+        cluster.simulation.runFor(5000);
+        assertThat(cluster.layout("old").id()).isEqualTo(carried);
     }
 
     @Test

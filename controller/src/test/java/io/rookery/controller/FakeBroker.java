@@ -62,6 +62,9 @@ final class FakeBroker {
 
     long replyDelayMillis = 1;
     boolean reachable = true;
+    /** As Kafka and earlier releases, which say only how large their logs are. */
+    boolean hidesTopicIds;
+
     int refusedConnections;
     private int controllerEpoch;
 
@@ -143,13 +146,14 @@ final class FakeBroker {
                 partition.topic(),
                 List.of(DescribeLogDirsResponse.Partition.builder()
                         .partitionIndex(partition.partition())
-                        .logTopicId(topicId)
+                        .partitionSize(hidesTopicIds ? 1 : 0)
+                        .logTopicId(hidesTopicIds ? Uuid.ZERO : topicId)
                         .build()))));
         return DescribeLogDirsResponse.builder()
                 .results(List.of(DescribeLogDirsResponse.Directory.builder()
                         .topics(topics)
                         .build()))
-                .strayLogs(List.of())
+                .strayLogs(hidesTopicIds ? null : List.of())
                 .build();
     }
 

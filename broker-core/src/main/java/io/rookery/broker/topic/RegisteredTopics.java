@@ -109,7 +109,7 @@ public final class RegisteredTopics implements StoredTopics {
         return topics.isLive(topic).thenApply(exists -> {
             if (exists) {
                 LOG.warn(
-                        "The settings of topic {} are missing from ZooKeeper, so it keeps every record. Set them again with `rookery config set`.",
+                        "The settings of topic {} are missing from ZooKeeper, so it keeps every record. Set them again, cleanup.policy among them, with `rookery config set`.",
                         topic);
             }
             return ConfigStore.KEEP_EVERYTHING;

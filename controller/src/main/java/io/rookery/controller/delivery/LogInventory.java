@@ -1,5 +1,6 @@
 package io.rookery.controller.delivery;
 
+import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -26,13 +27,15 @@ public final class LogInventory {
      * @param topicId {@link Uuid#ZERO} if the log has none, or its broker does not say
      * @param leaderEpoch the highest that the broker knows of
      * @param predatesIds whether it is known to have records and no topic id
+     * @param hidesId whether it has records on a broker that does not tell topic ids: Kafka, or an earlier release
      * @param setAsideMillis {@link #NOT_SET_ASIDE} for a log that is in its place
      */
-    public record Entry(Uuid topicId, int leaderEpoch, boolean predatesIds, long setAsideMillis) {
+    public record Entry(Uuid topicId, int leaderEpoch, boolean predatesIds, boolean hidesId, long setAsideMillis) {
         public static final long NOT_SET_ASIDE = Long.MAX_VALUE;
     }
 
     private final Set<Integer> answered = new HashSet<>();
+    private final Set<Integer> answeredWholly = new HashSet<>();
     private final Map<TopicPartition, List<Entry>> entries = new HashMap<>();
 
     private LogInventory() {}
@@ -55,6 +58,11 @@ public final class LogInventory {
         return answered.contains(broker);
     }
 
+    /** False also if the broker has a directory that it cannot read. */
+    public boolean hasAnsweredWholly(int broker) {
+        return answeredWholly.contains(broker);
+    }
+
     public List<Entry> of(TopicPartition partition) {
         return entries.getOrDefault(partition, List.of());
     }
@@ -72,15 +80,20 @@ public final class LogInventory {
 
     private void add(int broker, DescribeLogDirsResponse answer) {
         answered.add(broker);
+        if (answer.errorCode() == ErrorCode.NONE
+                && answer.results().stream().allMatch(directory -> directory.errorCode() == ErrorCode.NONE)) {
+            answeredWholly.add(broker);
+        }
         for (var directory : answer.results()) {
             for (var topic : directory.topics()) {
                 for (var log : topic.partitions()) {
                     boolean predatesIds =
                             answer.strayLogs() != null && log.logTopicId().isZero() && log.partitionSize() > 0;
+                    boolean hidesId = answer.strayLogs() == null && log.partitionSize() > 0;
                     add(
                             topic.name(),
                             log.partitionIndex(),
-                            new Entry(log.logTopicId(), log.highestEpoch(), predatesIds, Entry.NOT_SET_ASIDE));
+                            new Entry(log.logTopicId(), log.highestEpoch(), predatesIds, hidesId, Entry.NOT_SET_ASIDE));
                 }
             }
         }
@@ -88,7 +101,7 @@ public final class LogInventory {
             add(
                     stray.ownerTopic(),
                     stray.partition(),
-                    new Entry(stray.ownerTopicId(), stray.lastEpoch(), false, stray.setAsideMs()));
+                    new Entry(stray.ownerTopicId(), stray.lastEpoch(), false, false, stray.setAsideMs()));
         }
     }
 

@@ -89,7 +89,7 @@ final class LostStates {
 
     private static void decide(Partition partition, boolean hasNode, LogInventory inventory) {
         OptionalInt highest = inventory.of(partition.id()).stream()
-                .filter(log -> log.topicId().equals(partition.topicId()) || log.predatesIds())
+                .filter(log -> log.topicId().equals(partition.topicId()) || log.predatesIds() || log.hidesId())
                 .mapToInt(LogInventory.Entry::leaderEpoch)
                 .max();
         if (highest.isEmpty() && !hasNode) {

@@ -124,17 +124,19 @@ final class MissingIds {
                 .sorted()
                 .toList();
         List<Integer> silent = brokers.stream()
-                .filter(broker -> !inventory.hasAnswered(broker))
+                .filter(broker -> !inventory.hasAnsweredWholly(broker))
                 .toList();
         boolean isNew = !wasStarted && logs.isEmpty() && silent.size() < brokers.size();
-        if (silent.isEmpty() || isNew || logs.stream().anyMatch(LogInventory.Entry::predatesIds)) {
+        // An earlier release deletes a log whose id differs from its topic's, and Kafka stops serving it.
+        boolean hidden = logs.stream().anyMatch(LogInventory.Entry::hidesId);
+        if (!hidden && (silent.isEmpty() || isNew || logs.stream().anyMatch(LogInventory.Entry::predatesIds))) {
             return Optional.of(Uuid.random(random));
         }
         if (reported.add(topic)) {
             LOG.warn(
-                    "The znode of topic {} has no id. It is served once the id is known from its logs: start brokers {}.",
+                    "The znode of topic {} has no id. It is served once the id is known from its logs: run this release, with all its disks, on one of the brokers {}, or copy the id from a log's partition.metadata into the znode.",
                     topic,
-                    silent);
+                    brokers);
         }
         return Optional.empty();
     }

@@ -26,6 +26,7 @@ final class CachedFile {
     private volatile long syncedChanges;
     private volatile long changesAtCut;
     private volatile boolean lostWrite;
+    private final Object syncLock = new Object();
     private int holders;
     private boolean used;
     private boolean retired;
@@ -150,9 +151,7 @@ final class CachedFile {
     }
 
     void sync() throws IOException {
-        if (lostWrite) {
-            throw new IOException("An earlier write to " + path() + " has failed");
-        }
+        requireNoLostWrite();
         long covered = changes.get();
         if (syncedChanges >= covered) {
             return;
@@ -221,18 +220,30 @@ final class CachedFile {
         }
         try {
             syncThrough(file, changes.get());
-        } catch (IOException failure) {
-            lostWrite = true;
-            throw failure;
         } finally {
             release();
         }
     }
 
+    // One at a time: of two syncs through one descriptor, only one hears of a failed write.
     private void syncThrough(DiskFile file, long covered) throws IOException {
-        file.sync();
+        synchronized (syncLock) {
+            requireNoLostWrite();
+            try {
+                file.sync();
+            } catch (IOException failure) {
+                lostWrite = true;
+                throw failure;
+            }
+        }
         synchronized (this) {
             syncedChanges = Math.max(syncedChanges, covered);
+        }
+    }
+
+    private void requireNoLostWrite() throws IOException {
+        if (lostWrite) {
+            throw new IOException("An earlier write to " + path() + " has failed");
         }
     }
 

@@ -21,9 +21,9 @@ import java.util.concurrent.CompletionStage;
 
 /** The settings that topics, brokers and the cluster as a whole override. */
 public final class ConfigStore {
-    /** What a topic has in the place of a node that is missing or empty: its own settings may have said to keep everything. */
+    /** What a topic has in the place of a node that is missing or empty: its own settings may have said to keep everything. The empty policy neither deletes nor compacts, since either could be the wrong one. */
     public static final Map<String, String> KEEP_EVERYTHING = Collections.unmodifiableMap(
-            new TreeMap<>(Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1")));
+            new TreeMap<>(Map.of("cleanup.policy", "", "retention.ms", "-1", "retention.bytes", "-1")));
 
     /** Hears which settings to read again. */
     public interface Listener extends NoticeWatch.Listener<ConfigEntity> {}

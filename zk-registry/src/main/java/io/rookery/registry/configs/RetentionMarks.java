@@ -22,8 +22,8 @@ public record RetentionMarks(Registry registry) {
     private static final Logger LOG = LoggerFactory.getLogger(RetentionMarks.class);
     private static final Pattern SETTING = Pattern.compile(
             "log\\.(retention\\..*|cleanup\\.policy|cleaner\\.(delete\\.retention|min\\.compaction\\.lag)\\.ms)");
-    private static final Map<String, String> KEEP_EVERYTHING = Collections.unmodifiableMap(new TreeMap<>(
-            Map.of("log.cleanup.policy", "delete", "log.retention.ms", "-1", "log.retention.bytes", "-1")));
+    private static final Map<String, String> KEEP_EVERYTHING = Collections.unmodifiableMap(
+            new TreeMap<>(Map.of("log.cleanup.policy", "", "log.retention.ms", "-1", "log.retention.bytes", "-1")));
 
     /** Marks the entity if these, its stored settings, call for that. */
     public CompletionStage<Void> note(ConfigEntity entity, Map<String, String> settings) {
@@ -40,7 +40,7 @@ public record RetentionMarks(Registry registry) {
                 return Map.of();
             }
             LOG.warn(
-                    "{} is missing from ZooKeeper, and may have set a retention. Topics with none of their own keep every record until you set or unset {} with `rookery config`.",
+                    "{} is missing from ZooKeeper, and may have set a retention. Topics with no cleanup.policy of their own, or no retention, keep every record until you set or unset {} with `rookery config`.",
                     entity.path(),
                     KEEP_EVERYTHING.keySet());
             return KEEP_EVERYTHING;
