@@ -16,10 +16,12 @@ import io.rookery.it.harness.SecuredZooKeeper;
 import io.rookery.network.tls.TestAuthority;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.AlterUserScramCredentialsRequest;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryException;
+import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,6 +31,7 @@ import java.security.URIParameter;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -158,6 +161,29 @@ class SecuredZooKeeperIT {
         SecuredZooKeeper.storeUser(children, settings, "eve").result();
 
         assertThat(rightsOfStrangers("/new/config/users/eve")).containsOnly(Map.entry("/new/config/users/eve", "none"));
+    }
+
+    @Test
+    void secretsThatWereClosedAreRestoredClosed() throws Exception {
+        String connect = "zookeeper.connect=%s:%d/%s\nlog.dirs=%s";
+        Path before = Files.writeString(
+                folder.resolve("before.properties"),
+                connect.formatted(Ports.HOST, openPort, "before", folder.resolve("none")));
+        Path after = Files.writeString(
+                folder.resolve("after.properties"),
+                connect.formatted(Ports.HOST, openPort, "after", folder.resolve("none")));
+        String backup = folder.resolve("metadata.json").toString();
+        SecuredZooKeeper.storeUser(children, before, "eve").result();
+        try (Registry registry = connect(Files.readString(before))) {
+            await(new ClusterStore(registry).found(Uuid.random(new Random(1))));
+        }
+        children.rookery("znodes", "backup", before.toString(), "--to", backup).result();
+
+        children.rookery("znodes", "restore", after.toString(), "--from", backup, "--yes")
+                .result();
+
+        assertThat(rightsOfStrangers("/after/config/users/eve"))
+                .containsOnly(Map.entry("/after/config/users/eve", "none"));
     }
 
     @Test

@@ -1,6 +1,8 @@
 package io.rookery.replication.follower;
 
+import io.rookery.log.Log;
 import io.rookery.protocol.Address;
+import io.rookery.protocol.ApiException;
 import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.replication.replica.Replica;
@@ -11,9 +13,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Spreads followed partitions over a few connections to each leader. One thread at a time may use it. */
 public final class Fetchers implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Fetchers.class);
+
     private record Route(int leaderId, Address leader, int index) {}
 
     /** A fetcher, and the changes that it has yet to be told of. */
@@ -45,13 +51,17 @@ public final class Fetchers implements AutoCloseable {
 
     /** The partition must not be followed already. It may wait for the disk. */
     public void add(Replica replica, Term term, Address leader, boolean inSync) {
-        FollowerConfig config = context.config();
         replica.asFollower(term, log -> {
             // With no epoch to compare, only what is known to be committed can be trusted.
             if (log.latestEpoch() < 0 && log.highWatermark() < log.endOffset()) {
                 Truncation.apply(log, log.highWatermark());
             }
         });
+        assign(replica, term, leader, inSync);
+    }
+
+    private void assign(Replica replica, Term term, Address leader, boolean inSync) {
+        FollowerConfig config = context.config();
         var route = new Route(term.leader(), leader, indexOf(replica.id()));
         Group group = groups.computeIfAbsent(
                 route, missing -> new Group(new Fetcher(context, leader, connector.apply(leader))));
@@ -98,7 +108,11 @@ public final class Fetchers implements AutoCloseable {
             if (old.route().index() != indexOf(id)) {
                 partition.handOver();
                 remove(id);
-                add(partition.replica(), partition.term(), old.route().leader(), !partition.lags());
+                // The next fetch acknowledges the log's end, and the old fetcher's sync may not have ended.
+                if (partition.replica().isFlushDueBeforeFetch()) {
+                    flush(partition);
+                }
+                assign(partition.replica(), partition.term(), old.route().leader(), !partition.lags());
             }
         }
         applyChanges();
@@ -118,6 +132,14 @@ public final class Fetchers implements AutoCloseable {
         groups.values().forEach(group -> group.fetcher.close());
         groups.clear();
         assigned.clear();
+    }
+
+    private static void flush(Followed partition) {
+        try {
+            partition.replica().asFollower(partition.term(), Log::flush);
+        } catch (ApiException offline) {
+            LOG.debug("Could not sync {}", partition.replica().id(), offline);
+        }
     }
 
     private int indexOf(TopicPartition id) {

@@ -87,6 +87,8 @@ public final class SecretNodes {
                     if (!isOpen(acl)) {
                         return completedFuture(false);
                     }
+                    // Somebody may have opened all of them since the last walk.
+                    appliedToAll = Optional.empty();
                     if (!known) {
                         warn(
                                 "ZooKeeper knows no identity for this broker's login. Give it SASLAuthenticationProvider as an authProvider.");
