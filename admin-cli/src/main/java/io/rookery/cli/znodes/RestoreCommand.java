@@ -31,7 +31,7 @@ import picocli.CommandLine.Option;
         description =
                 "Run it on a broker's machine, as the broker's user. Running brokers then exit, and every broker must be started again.",
         footer = {
-            "%nExamples:",
+            "%nExample:",
             "  rookery znodes restore server.properties",
             "  rookery znodes restore server.properties --from metadata.json --yes"
         })

@@ -23,7 +23,11 @@ class TxnCommandsTest {
         try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
             producer.initTransactions();
             assertThat(cli.json("txn list --open")).isEmpty();
-            assertThat(cli.json("txn list").findValuesAsText("state")).containsExactly("Empty");
+            // Other tests share the cluster.
+            assertThat(cli.json("txn list"))
+                    .filteredOn(listed -> listed.get("id").asText().equals("till-1"))
+                    .map(listed -> listed.get("state").asText())
+                    .containsExactly("Empty");
             assertThat(cli.run("txn abort till-1").complaint()).contains("it is Empty");
 
             producer.beginTransaction();

@@ -20,7 +20,7 @@ public record LocalCopies(Disk disk, List<Path> directories) {
 
     /** A file that cannot be read is passed over with a warning. */
     public Optional<MetadataCopy> readNewest() {
-        return files().flatMap(file -> read(file).stream()).reduce((one, other) -> isNewer(other, one) ? other : one);
+        return files().flatMap(file -> read(file).stream()).reduce(LocalCopies::newer);
     }
 
     /** Returns why each file that could not be written was not. A failing disk is for the logs on it to report. */
@@ -40,10 +40,11 @@ public record LocalCopies(Disk disk, List<Path> directories) {
         return directories.stream().map(directory -> new MetadataCopyFile(disk, directory.resolve(FILE)));
     }
 
-    private static boolean isNewer(MetadataCopy one, MetadataCopy other) {
-        return one.version().equals(other.version())
-                ? one.savedMillis() > other.savedMillis()
+    private static MetadataCopy newer(MetadataCopy one, MetadataCopy other) {
+        boolean first = one.version().equals(other.version())
+                ? one.savedMillis() >= other.savedMillis()
                 : one.version().isAfter(other.version());
+        return first ? one : other;
     }
 
     private static Optional<MetadataCopy> read(MetadataCopyFile file) {

@@ -44,6 +44,7 @@ public final class MetadataBackup {
                 registry,
                 environment.scheduler(),
                 zooKeeperAddress,
+                files.directories().get(0),
                 unmerged.map(copy -> SeenState.of(copy.nodes(), copy.unmarked())));
     }
 

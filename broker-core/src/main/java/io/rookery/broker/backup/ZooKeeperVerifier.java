@@ -13,6 +13,7 @@ import io.rookery.registry.cluster.ClusterId;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -36,6 +37,7 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
     private final Registry registry;
     private final Scheduler scheduler;
     private final String address;
+    private final Path directory;
     private final CompletableFuture<ZooKeeperStatus> firstStatus = new CompletableFuture<>();
     private final CompletableFuture<String> restored = new CompletableFuture<>();
     private volatile Optional<SeenState> seen;
@@ -45,7 +47,9 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
     private CompletableFuture<Void> accepted = completedFuture(null);
     private volatile Optional<String> trouble = Optional.empty();
 
-    ZooKeeperVerifier(Registry registry, Scheduler scheduler, String address, Optional<SeenState> seen) {
+    ZooKeeperVerifier(
+            Registry registry, Scheduler scheduler, String address, Path directory, Optional<SeenState> seen) {
+        this.directory = directory;
         this.registry = registry;
         this.scheduler = scheduler;
         this.address = address;
@@ -176,11 +180,11 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
         return "ZooKeeper at " + address
                 + switch (status) {
                     case EMPTY ->
-                        " has no cluster, but this broker's data belongs to cluster %s. Correct zookeeper.connect, give ZooKeeper its data back, or %s"
-                                .formatted(cluster, restore);
+                        " has no cluster, but this broker's data in %s belongs to cluster %s. Correct zookeeper.connect, give ZooKeeper its data back, or %s"
+                                .formatted(directory, cluster, restore);
                     case OTHER_CLUSTER ->
-                        " holds another cluster than %s, to which this broker's data belongs. Correct zookeeper.connect, or give ZooKeeper its data back."
-                                .formatted(cluster);
+                        " holds another cluster than %s, to which this broker's data in %s belongs. Correct zookeeper.connect, or give ZooKeeper its data back."
+                                .formatted(cluster, directory);
                     case BEHIND ->
                         " lacks changes that this broker has seen, as if it had come back from a backup. Give ZooKeeper its latest data back, or "
                                 + restore;
