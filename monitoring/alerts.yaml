@@ -16,6 +16,12 @@ groups:
         annotations:
           summary: "The cluster has {{ $value }} controllers."
           description: "Without one, no leader is replaced. Check ZooKeeper."
+      - alert: RookeryControllerFailing
+        expr: increase(rookery_controller_faults_total[5m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has failed as the controller."
+          description: "Its log and 'rookery health' say why. ZooKeeper may deny its writes."
       - alert: RookeryOfflinePartitions
         expr: sum by (job) (rookery_offline_partitions) > 0
         for: 1m

@@ -158,7 +158,7 @@ final class Services {
         routeClients();
         new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels(), security::check, random)
                 .addTo(router, world.scheduler());
-        new StorageAdministration(logs, replicas, metadata, world.scheduler()).addTo(router, inForce);
+        new StorageAdministration(logs, replicas, metadata, vitals::coordination, world.scheduler()).addTo(router, inForce);
         routeCommands(logs);
         new LoginApis(world.registry(), world.scheduler().workers()).addTo(router);
         new ControllerApis(controller, metadata).addTo(router);

@@ -1,5 +1,7 @@
 package io.rookery.broker.metrics;
 
+import io.rookery.controller.ControllerStatus;
+import io.rookery.protocol.message.DescribeLogDirsResponse.Coordination;
 import io.rookery.broker.metadata.ClusterSnapshot;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.controller.Controller;
@@ -41,6 +43,18 @@ public record Vitals(
 
     public int activeControllers() {
         return controller.counts().isActive() ? 1 : 0;
+    }
+
+    /** How this broker stands with ZooKeeper, and what it knows of the controller. */
+    public Coordination coordination() {
+        ControllerStatus status = controller.status();
+        return new Coordination(
+                true,
+                registry.isConnected(),
+                zooKeeperTrouble.get().orElse(null),
+                status.holder().orElse(-1),
+                status.isWorking(),
+                status.recentFault().orElse(null));
     }
 
     /** Zero except on the controller, so that the sum over the brokers is the cluster's number. */

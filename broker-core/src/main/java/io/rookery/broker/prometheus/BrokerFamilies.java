@@ -103,6 +103,10 @@ record BrokerFamilies(Vitals vitals, Families out) {
     private void addController() {
         ControllerCounts counts = vitals.controller().counts();
         out.gauge("rookery_controller_active", "1 on the controller.", vitals.activeControllers());
+        out.counter(
+                "rookery_controller_faults",
+                "Times that a fault made this broker give up the controller's office, or kept it from taking it.",
+                vitals.controller().status().faults());
         out.gauge(
                 "rookery_controller_queued_events",
                 "Events that the controller has not finished.",

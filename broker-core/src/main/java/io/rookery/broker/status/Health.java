@@ -20,7 +20,7 @@ record Health(Vitals vitals, boolean namesTopics) {
 
     /** A broker that is out of touch may hold an old picture of the ISRs, so it does not say yes. */
     Page stoppable() {
-        return unreadiness().orElseGet(() -> {
+        return unreadiness().or(this::lackOfController).orElseGet(() -> {
             ClusterSnapshot cluster = vitals.metadata().snapshot();
             List<TopicPartition> needing = vitals.replicas().all().stream()
                     .filter(replica -> cluster.partition(replica.id())
@@ -38,6 +38,13 @@ record Health(Vitals vitals, boolean namesTopics) {
                             "Without this broker, %d of its partitions would be below the minimum ISR%s."
                                     .formatted(needing.size(), examples));
         });
+    }
+
+    // Readiness ignores this: leaders serve on, and an orchestrator would take every broker from its clients.
+    private Optional<Page> lackOfController() {
+        return vitals.controller().status().holder().isPresent()
+                ? Optional.empty()
+                : Optional.of(Page.text(503, "There is no controller to move this broker's leaderships."));
     }
 
     private boolean isNeeded(PartitionState state, MinimumIsr minimum, ClusterSnapshot cluster) {

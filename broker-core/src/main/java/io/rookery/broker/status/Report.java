@@ -28,6 +28,8 @@ record Report(
             long millis,
             boolean connected,
             @Nullable String zooKeeperTrouble,
+            boolean hasController,
+            @Nullable String controllerFault,
             long bytesIn,
             long bytesOut) {}
 

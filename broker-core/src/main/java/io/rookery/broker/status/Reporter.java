@@ -60,6 +60,8 @@ final class Reporter {
                 environment.clock().monotonicMillis(),
                 vitals.registry().isConnected(),
                 vitals.zooKeeperTrouble().get().orElse(null),
+                vitals.controller().status().holder().isPresent(),
+                vitals.controller().status().recentFault().orElse(null),
                 traffic.total(Flow.BYTES_IN),
                 traffic.total(Flow.BYTES_OUT));
         var roster = Roster.of(cluster.brokers().keySet(), asker);

@@ -1,5 +1,7 @@
 package io.rookery.broker.storage;
 
+import java.util.function.Supplier;
+import io.rookery.protocol.message.DescribeLogDirsResponse.Coordination;
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
 import io.rookery.log.DirectoryUsage;
@@ -22,7 +24,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 
 /** Tells what each log directory holds, and how much room is left. */
-record DescribeLogDirsHandler(LogManager logs, Replicas replicas, Executor workers)
+record DescribeLogDirsHandler(LogManager logs, Replicas replicas, Supplier<Coordination> coordination, Executor workers)
         implements Handler<DescribeLogDirsRequest, DescribeLogDirsResponse> {
     private static final long UNKNOWN_LAG = -1;
 
@@ -39,7 +41,8 @@ record DescribeLogDirsHandler(LogManager logs, Replicas replicas, Executor worke
                 logs.usage(wanted).stream()
                         .map(directory -> answer(directory, request.withHistory()))
                         .toList(),
-                request.withHistory() ? strays(List.of().equals(request.topics()) ? any -> true : wanted) : null);
+                request.withHistory() ? strays(List.of().equals(request.topics()) ? any -> true : wanted) : null,
+ request.withHistory() ? coordination.get() : Coordination.DEFAULT);
     }
 
     private List<DescribeLogDirsResponse.StrayLog> strays(Predicate<TopicPartition> wanted) {

@@ -1,5 +1,7 @@
 package io.rookery.broker.storage;
 
+import java.util.function.Supplier;
+import io.rookery.protocol.message.DescribeLogDirsResponse.Coordination;
 import io.rookery.broker.api.Router;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.settings.BrokerSettings;
@@ -16,7 +18,7 @@ import io.rookery.runtime.Scheduler;
 
 /** Plugs the requests and settings of this package into a broker. */
 public record StorageAdministration(
-        LogManager logs, ReplicaManager replicas, MetadataCache metadata, Scheduler scheduler) {
+        LogManager logs, ReplicaManager replicas, MetadataCache metadata, Supplier<Coordination> coordination, Scheduler scheduler) {
     public void addTo(Router router, SettingsInForce settings) {
         var trims = new Trims(replicas.replicas(), metadata, scheduler);
         metadata.onChange((before, after) -> {
@@ -28,7 +30,7 @@ public record StorageAdministration(
         router.add(
                 Api.DESCRIBE_LOG_DIRS,
                 DescribeLogDirsRequest.class,
-                new DescribeLogDirsHandler(logs, replicas.replicas(), scheduler.diskWorkers()));
+                new DescribeLogDirsHandler(logs, replicas.replicas(), coordination, scheduler.diskWorkers()));
         router.add(
                 Api.ALTER_REPLICA_LOG_DIRS,
                 AlterReplicaLogDirsRequest.class,

@@ -25,7 +25,8 @@ export function trouble(report) {
   const add = (tone, fact, more = '') => lines.push(element('li', tone, element('strong', '', fact), ' ', more));
   if (report.source.zooKeeperTrouble) add('bad', 'This broker refuses its ZooKeeper.', report.source.zooKeeperTrouble);
   else if (!report.source.connected) add('bad', 'This broker has no connection to ZooKeeper.', 'What it shows may be old.');
-  if (report.controller < 0) add('bad', 'There is no controller.');
+  if (report.controller < 0 || !report.source.hasController) add('bad', 'There is no controller.', 'No leader can be replaced.');
+  if (report.source.controllerFault) add('warning', 'This broker has failed as the controller.', report.source.controllerFault);
   for (const broker of report.brokers.filter(each => each.address === null)) {
     add('bad', `Broker ${broker.id} is down.`, `It holds ${plural(broker.replicas, 'replica')}.`);
   }
