@@ -30,3 +30,12 @@ tests:
       - expr: count by (instance) (ALERTS{alertname="RookeryStrayLogs", alertstate="firing"})
         eval_time: 10m
         exp_samples: [{labels: '{instance="b"}', value: 1}]
+  - name: a full disk is reported at once, until it has room again
+    interval: 1m
+    input_series:
+      - {series: 'rookery_log_directory_full{job="rookery", instance="a", directory="/a"}', values: "1 1 0 0"}
+      - {series: 'rookery_log_directory_full{job="rookery", instance="a", directory="/b"}', values: "0 0 1 1"}
+    promql_expr_test:
+      - expr: count by (directory) (ALERTS{alertname="RookeryLogDirectoryFull", alertstate="firing"})
+        eval_time: 3m
+        exp_samples: [{labels: '{directory="/b"}', value: 1}]

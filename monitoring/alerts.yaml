@@ -82,6 +82,12 @@ groups:
         annotations:
           summary: "{{ $labels.directory }} has failed on {{ $labels.instance }}."
           description: "Mend the disk, and restart the broker."
+      - alert: RookeryLogDirectoryFull
+        expr: rookery_log_directory_full == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.directory }} on {{ $labels.instance }} is running out of room."
+          description: "Partitions that no other replica can take over will refuse writes. Free some space."
       - alert: RookeryLogDirectoryFilling
         expr: rookery_log_directory_usable_bytes / rookery_log_directory_capacity_bytes < 0.1
         for: 5m

@@ -43,8 +43,8 @@ class DescribeLogDirsTest {
         cluster.disk(1).failWhen((operation, path) -> path.startsWith("/b"));
 
         assertThat(directory(1))
-                .isEqualTo(
-                        new DescribeLogDirsResponse.Directory(ErrorCode.KAFKA_STORAGE_ERROR, "/b", List.of(), -1, -1));
+                .isEqualTo(new DescribeLogDirsResponse.Directory(
+                        ErrorCode.KAFKA_STORAGE_ERROR, "/b", List.of(), -1, -1, false));
         assertThat(storage.describe(1)).containsExactly("/a orders-0 size=0 lag=0", "/b KAFKA_STORAGE_ERROR");
     }
 

@@ -21,17 +21,17 @@ class DiskTroubleTest {
 
     @ParameterizedTest
     @EnumSource
-    void leaderRefusesWritesThroughAShortageAndGoesOn(Shortage shortage) {
+    void leaderRefusesWritesInAShortageAndHandsOverIfItIsOfRoom(Shortage shortage) {
         write("a");
         runOutWhenIdle(1, shortage);
 
         assertThat(cluster.newClient().produce(1, orders, ALL, "refused")).startsWith("KAFKA_STORAGE_ERROR");
         cluster.simulation.runFor(LONG_ENOUGH);
+        assertThat(cluster.leader(orders)).isEqualTo(shortage == Shortage.DESCRIPTORS ? 1 : 2);
 
         cluster.disk(1).runOutOf(null);
-        cluster.simulation.runFor(2000);
+        cluster.awaitIsr(orders, 1, 2, 3);
         write("b");
-        assertThat(cluster.leader(orders)).isEqualTo(1);
         assertThat(cluster.logOn(2, orders)).containsExactly("a", "b");
     }
 
@@ -74,6 +74,7 @@ class DiskTroubleTest {
     }
 
     private void write(String value) {
-        assertThat(cluster.newClient().produce(1, orders, ALL, value)).startsWith("NONE");
+        assertThat(cluster.newClient().produce(cluster.leader(orders), orders, ALL, value))
+                .startsWith("NONE");
     }
 }

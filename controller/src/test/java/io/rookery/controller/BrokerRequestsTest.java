@@ -40,7 +40,7 @@ class BrokerRequestsTest {
                                         .toList());
         var topic = new AlterPartitionRequest.Topic(
                 version < 2 ? "orders" : "", version < 2 ? Uuid.ZERO : topicId, List.of(wish.build()));
-        return new AlterPartitionRequest(2, cluster.broker(2).epoch(), List.of(topic));
+        return new AlterPartitionRequest(2, cluster.broker(2).epoch(), List.of(topic), null, false);
     }
 
     private AlterPartitionResponse.Partition send(AlterPartitionRequest request, int version) {

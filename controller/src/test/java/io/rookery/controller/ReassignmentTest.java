@@ -268,7 +268,9 @@ class ReassignmentTest {
                         new AlterPartitionRequest(
                                 2,
                                 cluster.broker(2).epoch(),
-                                List.of(new AlterPartitionRequest.Topic("", id, proposals))),
+                                List.of(new AlterPartitionRequest.Topic("", id, proposals)),
+                                null,
+                                false),
                         2);
         cluster.settle();
 

@@ -209,7 +209,9 @@ final class TestCluster {
         var request = new AlterPartitionRequest(
                 state.leader(),
                 broker(state.leader()).epoch(),
-                List.of(new AlterPartitionRequest.Topic("", layout(topic).id(), List.of(wish))));
+                List.of(new AlterPartitionRequest.Topic("", layout(topic).id(), List.of(wish))),
+                null,
+                false);
         return resultOf(controller().alterPartition(request, 2))
                 .topics()
                 .get(0)

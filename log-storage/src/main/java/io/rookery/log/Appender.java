@@ -150,15 +150,18 @@ final class Appender {
     }
 
     private void write(ByteBuf buffer, int from, int to) throws IOException {
-        log.directory.freeSpace().take(to - from);
+        log.directory.requireCheckpoints();
+        if (log.isFuture) {
+            log.directory.freeSpace().takeForCopy(to - from);
+        } else {
+            log.directory.freeSpace().take(to - from);
+        }
         Segment active = log.segments.active();
         try {
             active.write(buffer.nioBuffer(from, to - from));
         } catch (IOException failure) {
             // Without a descriptor, the write has not begun.
-            if (Shortage.behind(failure)
-                    .filter(kind -> kind != Shortage.DESCRIPTORS)
-                    .isPresent()) {
+            if (Shortage.isOfRoom(failure)) {
                 log.directory.runIfOpen(active::dropFailedWrite);
             }
             throw failure;

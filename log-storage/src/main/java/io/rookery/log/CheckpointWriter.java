@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Disk;
+import io.rookery.runtime.Shortage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,6 +32,7 @@ final class CheckpointWriter {
 
     private final AtomicLong unrecordedBytes = new AtomicLong();
     private boolean begun;
+    private volatile boolean overdue;
 
     CheckpointWriter(Disk disk, Path directory, Map<TopicPartition, LocalLog> logs) {
         this.disk = disk;
@@ -92,7 +94,34 @@ final class CheckpointWriter {
                 touch(checkpoint);
             }
         }
-        writeChanged(List.of(Checkpoint.values()));
+        writeOrPutOff(() -> writeChanged(List.of(Checkpoint.values())));
+    }
+
+    /** As {@link #settle}, for a change that cannot be undone. A shortage makes the files {@link #areOverdue overdue}. */
+    synchronized void settleOrPutOff(TopicPartition partition) throws IOException {
+        writeOrPutOff(() -> settle(partition));
+    }
+
+    /** Whether the files may vouch for offsets beyond a log's end. That is harmless only while no log grows or rolls. */
+    boolean areOverdue() {
+        return overdue;
+    }
+
+    void writeIfOverdue() throws IOException {
+        if (overdue) {
+            writeAll();
+        }
+    }
+
+    private void writeOrPutOff(LogState.Task write) throws IOException {
+        try {
+            write.run();
+        } catch (IOException failure) {
+            if (Shortage.behind(failure).isEmpty()) {
+                throw failure;
+            }
+            overdue = true;
+        }
     }
 
     synchronized void writeAll() throws IOException {
@@ -100,6 +129,7 @@ final class CheckpointWriter {
         changed.keySet().forEach(this::touch);
         writeChanged(List.of(Checkpoint.values()));
         settled.forEach(outdated::remove);
+        overdue = false;
     }
 
     /** Also settles the outdated logs, so that they cannot pile up. */

@@ -12,18 +12,22 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.records.RecordBatch;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
-import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * One compaction of one log, in steps of about a buffer each. Only the steps that create or swap files take the upkeep
- * lock; if a truncation or a deletion came in between, the pass gives up.
+ * lock; if a truncation or a deletion came in between, the pass gives up. A segment that would come out as it is
+ * stays, unless it is merged with its neighbours.
  */
 final class CleaningPass implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CleaningPass.class);
+
+    /** A group whose first segment is being sifted only to see whether it would change. */
+    private record Trial(List<Segment> group, Runnable rewindSieve) {}
 
     private final LocalLog owner;
     private final LogState log;
@@ -36,9 +40,10 @@ final class CleaningPass implements AutoCloseable {
     private int generation;
     private BatchWalk walk;
     /** Null until the keys have been learned. */
-    private @Nullable Queue<List<Segment>> groups;
+    private @Nullable Deque<List<Segment>> groups;
 
     private @Nullable SegmentRewrite rewrite;
+    private @Nullable Trial trial;
     private long rangeEnd;
     private boolean over;
     private boolean leftDirtyKeys;
@@ -85,7 +90,7 @@ final class CleaningPass implements AutoCloseable {
     long step() {
         try {
             if (isCurrent()) {
-                return groups == null ? learn() : copy(groups);
+                return groups == null ? learn() : sift(groups);
             }
         } catch (IOException failure) {
             if (isCurrent()) {
@@ -136,13 +141,57 @@ final class CleaningPass implements AutoCloseable {
         return bytes;
     }
 
-    private long copy(Queue<List<Segment>> waiting) throws IOException {
-        SegmentRewrite current = rewrite;
-        if (current == null) {
-            List<Segment> group = waiting.poll();
-            ifStillCurrent(() -> begin(group));
-            return 0;
+    private long sift(Deque<List<Segment>> waiting) throws IOException {
+        if (rewrite != null) {
+            return copy(rewrite);
         }
+        if (trial != null) {
+            return compare(trial, waiting);
+        }
+        List<Segment> group = waiting.poll();
+        if (group == null || isWorthMerging(group)) {
+            ifStillCurrent(() -> begin(group));
+        } else {
+            trial = new Trial(group, sieve.mark());
+            walk = new BatchWalk(group.subList(0, 1), 0, stepBytes);
+        }
+        return 0;
+    }
+
+    /** Merging alone copies a segment only once that doubles it, so the copies of a byte and the segments stay few. */
+    private static boolean isWorthMerging(List<Segment> group) {
+        return group.size() > 1
+                && group.stream().mapToLong(Segment::size).sum()
+                        >= 2L * group.get(0).size();
+    }
+
+    private long compare(Trial current, Deque<List<Segment>> waiting) throws IOException {
+        List<Segment> group = current.group();
+        long bytes = 0;
+        while (bytes < stepBytes) {
+            RecordBatch batch = walk.next();
+            if (batch == null) {
+                trial = null;
+                if (group.size() > 1) {
+                    waiting.push(group.subList(1, group.size()));
+                }
+                break;
+            }
+            bytes += batch.sizeInBytes();
+            sieve.sift(batch, epochs::at, rangeEnd, output.clear(), abort -> {});
+            if (!output.equals(batch.buffer().slice(batch.start(), batch.sizeInBytes()))) {
+                trial = null;
+                walk.close();
+                current.rewindSieve().run();
+                ifStillCurrent(() -> begin(group));
+                break;
+            }
+        }
+        return bytes;
+    }
+
+    private long copy(SegmentRewrite current) throws IOException {
+
         long bytes = 0;
         boolean more = true;
         output.clear();

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
+import io.rookery.runtime.Shortage;
 import io.rookery.runtime.Stages;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,6 +23,7 @@ import org.slf4j.LoggerFactory;
 record DirectoryLoader(
         LockedDirectory found, LogDirectory directory, FoundFutures futures, Function<String, LogConfig> configs) {
     private static final Logger LOG = LoggerFactory.getLogger(DirectoryLoader.class);
+    private static final long ROOM_WAIT_MILLIS = 10_000;
 
     /** Yields what the last stop left, if that was clean. */
     CompletionStage<Optional<CleanMarker>> load() {
@@ -36,9 +38,7 @@ record DirectoryLoader(
                 TopicPartition partition = log.getKey();
                 var loader = new LogLoader(
                         directory, partition, log.getValue(), configs.apply(partition.topic()), stored, clean);
-                loads.add(CompletableFuture.runAsync(
-                        () -> directory.runIfOpen(() -> directory.logs().put(partition, loader.load())),
-                        services.scheduler().diskWorkers()));
+                loads.add(load(partition, loader));
             }
             return Stages.all(loads)
                     .thenRun(() -> directory.runIfOpen(() -> finish(stored, clean, startMillis)))
@@ -47,6 +47,37 @@ record DirectoryLoader(
             directory.fail(failure);
             return completedFuture(Optional.empty());
         }
+    }
+
+    /** Only the repair of a log needs room. Without that it waits: the log can be neither served nor left out. */
+    private CompletableFuture<Void> load(TopicPartition partition, LogLoader loader) {
+        return CompletableFuture.supplyAsync(
+                        () -> tryToLoad(partition, loader),
+                        directory.services().scheduler().diskWorkers())
+                .thenCompose(done -> {
+                    if (done) {
+                        return completedFuture(null);
+                    }
+                    LOG.warn("The start waits for room in {} to repair {}. Free some space.", found.path(), partition);
+                    var paused = new CompletableFuture<Void>();
+                    directory.services().scheduler().after(ROOM_WAIT_MILLIS, () -> paused.complete(null));
+                    return paused.thenCompose(over -> load(partition, loader.afresh()));
+                });
+    }
+
+    private boolean tryToLoad(TopicPartition partition, LogLoader loader) {
+        try {
+            if (directory.isOnline()) {
+                directory.logs().put(partition, loader.load());
+            }
+        } catch (IOException failure) {
+            if (Shortage.isOfRoom(failure)) {
+                directory.runIfOpen(loader::abandon);
+                return false;
+            }
+            directory.fail(failure);
+        }
+        return true;
     }
 
     private Map<TopicPartition, Path> logsToLoad() throws IOException {
@@ -89,6 +120,7 @@ record DirectoryLoader(
     private void finish(StoredOffsets stored, boolean clean, long startMillis) throws IOException {
         directory.checkpoints().begin(stored);
         directory.fetchTimes().load();
+        directory.freeSpace().refresh();
         found.deleted()
                 .forEach(name -> directory.trash().removeLater(found.path().resolve(name), 0));
         if (!found.strays().isEmpty()) {

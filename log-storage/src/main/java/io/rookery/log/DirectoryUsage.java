@@ -13,8 +13,9 @@ import java.util.function.Predicate;
  * What one of {@code log.dirs} holds.
  *
  * @param space empty, like the logs, if the directory is offline
+ * @param isFull whether it is running out of room
  */
-public record DirectoryUsage(Path path, Optional<Disk.Space> space, List<Entry> logs) {
+public record DirectoryUsage(Path path, Optional<Disk.Space> space, boolean isFull, List<Entry> logs) {
     /**
      * One log.
      *
@@ -30,6 +31,7 @@ public record DirectoryUsage(Path path, Optional<Disk.Space> space, List<Entry> 
                 return new DirectoryUsage(
                         directory.path(),
                         Optional.of(directory.services().disk().space(directory.path())),
+                        directory.freeSpace().isFull(),
                         directory.logs().values().stream()
                                 .filter(log -> wanted.test(log.partition()))
                                 .map(DirectoryUsage::entry)
@@ -38,7 +40,7 @@ public record DirectoryUsage(Path path, Optional<Disk.Space> space, List<Entry> 
         } catch (IOException failure) {
             directory.fail(failure);
         }
-        return new DirectoryUsage(directory.path(), Optional.empty(), List.of());
+        return new DirectoryUsage(directory.path(), Optional.empty(), false, List.of());
     }
 
     private static Entry entry(LocalLog log) {

@@ -3,6 +3,7 @@ package io.rookery.log;
 import io.rookery.log.producer.Snapshot;
 import io.rookery.log.segment.Segment;
 import io.rookery.protocol.Uuid;
+import io.rookery.runtime.Shortage;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -166,6 +167,18 @@ final class Flusher {
         secure();
     }
 
+    /** As {@link #secureEnd}, but a shortage leaves it to the background. */
+    void secureEndOrPutOff() throws IOException {
+        try {
+            secureEnd();
+        } catch (IOException failure) {
+            if (Shortage.behind(failure).isEmpty()) {
+                throw failure;
+            }
+            planRetry();
+        }
+    }
+
     /** Goes on from where the flusher of the log's new files has finished. The caller also holds the log's lock. */
     void takeOver(Flusher finished) {
         storedEpochs = finished.storedEpochs;
@@ -176,7 +189,7 @@ final class Flusher {
 
     void forgetEpochs() throws IOException {
         if (storedEpochs != null) {
-            storeEpochs(0);
+            shortenEpochs(0);
         }
     }
 
@@ -190,7 +203,7 @@ final class Flusher {
         // Rookery's recovery drops the epochs above the recovery point, but Kafka's would believe them.
         boolean staleEpochs = storedEpochs != null && !storedEpochs.equals(storedEpochs.below(log.endOffset));
         if (staleEpochs) {
-            storeEpochs(log.recoveryPoint);
+            shortenEpochs(log.recoveryPoint);
         }
         if (log.snapshots.deleteWhere(offset -> offset > log.endOffset) || staleEpochs) {
             log.services.disk().syncDirectory(log.path);
@@ -209,6 +222,19 @@ final class Flusher {
         log.segments.active().indexMaxTimestamp();
         toSecure = Snapshot.of(log.producers, log.endOffset);
         namesUnsynced = true;
+    }
+
+    /** Without room for a shorter file, the stale one goes: a start finds the epochs in the batches. */
+    private void shortenEpochs(long belowOffset) throws IOException {
+        try {
+            storeEpochs(belowOffset);
+        } catch (IOException failure) {
+            if (!Shortage.isOfRoom(failure)) {
+                throw failure;
+            }
+            LeaderEpochs.delete(log.services.disk(), log.path);
+            storedEpochs = null;
+        }
     }
 
     private void storeEpochs(long belowOffset) throws IOException {

@@ -16,6 +16,7 @@ final class Housekeeping {
     private static final Logger LOG = LoggerFactory.getLogger(Housekeeping.class);
     private static final long IDLE_FILE_MILLIS = 30_000;
     private static final long RECOUNT_MILLIS = 5000;
+    private static final long SPACE_MILLIS = 1000;
     private static final long SELDOM_MILLIS = 60_000;
     // Far beyond the time for which clients retry a batch by default.
     private static final long MIN_PRODUCER_IDLE_MILLIS = 3_600_000;
@@ -54,6 +55,7 @@ final class Housekeeping {
         checkpointEvery(config.checkpoints().recoveryPointMillis(), Checkpoint.CLEANED_OFFSET);
         for (LogDirectory directory : directories) {
             every(EARLY_CHECKPOINT_MILLIS, () -> directory.tryIfOpen(directory.checkpoints()::writeIfFarBehind));
+            every(SPACE_MILLIS, directory::reviewSpace);
             every(SELDOM_MILLIS, () -> directory.tryIfOpen(directory.fetchTimes()::writeIfChanged));
             every(SELDOM_MILLIS, () -> directory.tryIfOpen(directory.strays()::forgetMissing));
         }

@@ -24,6 +24,10 @@ record LeaderEpochs(List<Start> starts) {
                 .map(starts -> new LeaderEpochs(List.copyOf(starts)));
     }
 
+    static void delete(Disk disk, Path directory) throws IOException {
+        disk.delete(directory.resolve(FILE));
+    }
+
     void write(Disk disk, Path directory) throws IOException {
         CheckpointText.write(
                 disk,

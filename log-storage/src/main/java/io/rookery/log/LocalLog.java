@@ -95,6 +95,11 @@ final class LocalLog implements Log {
     }
 
     @Override
+    public boolean isOnFullDisk() {
+        return state.directory.freeSpace().isFull();
+    }
+
+    @Override
     public boolean isReadyFor(ByteBuf batches) {
         return appender.isReadyFor(batches);
     }
@@ -282,7 +287,7 @@ final class LocalLog implements Log {
                     }
                 }
             } catch (IOException failure) {
-                state.directory.fail(failure);
+                state.directory.onFailedClose(failure);
             }
             state.segments.all().forEach(Segment::retire);
         }

@@ -45,6 +45,9 @@ public interface Log {
     /** Makes the present start offset durable, in the background. Calls for many logs share their writes. */
     CompletionStage<Void> storeStartOffset();
 
+    /** Whether its directory is running out of room. It may still take records, but others should take over. */
+    boolean isOnFullDisk();
+
     /** False if appending these batches would roll a segment or open a file. */
     boolean isReadyFor(ByteBuf batches);
 

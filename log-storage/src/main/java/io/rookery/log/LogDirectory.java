@@ -42,6 +42,8 @@ final class LogDirectory {
     private final AtomicBoolean online = new AtomicBoolean(true);
     private final AtomicBoolean namesUnsynced = new AtomicBoolean();
     private volatile boolean closed;
+    private volatile boolean stopping;
+    private volatile boolean leftUnsynced;
 
     LogDirectory(Path path, Services services, Consumer<LogDirectory> onFailure) {
         this.path = path;
@@ -249,14 +251,48 @@ final class LogDirectory {
         attempt(freeSpace::probe);
     }
 
-    /** The logs must be closed and durable. A directory that failed gets no marker, so its next start recovers. */
-    void close(CleanMarker marker) {
-        runIfOpen(() -> {
-            checkpoints.writeChanged(List.of(Checkpoint.values()));
-            fetchTimes.writeIfChanged();
-            syncNames();
-            marker.write(services.disk(), path);
+    /** Refuses to let a log grow or roll while the stored offsets could vouch for what it would then hold. */
+    void requireCheckpoints() {
+        if (checkpoints.areOverdue()) {
+            throw new ApiException(
+                    ErrorCode.KAFKA_STORAGE_ERROR,
+                    "Log directory " + path + " takes no records until it can write its checkpoints. Free some space.");
+        }
+    }
+
+    /** Slow. Notices a disk that has filled or has room again. */
+    void reviewSpace() {
+        tryIfOpen(() -> {
+            checkpoints.writeIfOverdue();
+            freeSpace.review();
         });
+    }
+
+    void beginStop() {
+        stopping = true;
+    }
+
+    /** For a log that could not be made durable as it closed. At a stop, a shortage costs only the clean marker. */
+    void onFailedClose(IOException failure) {
+        if (stopping && Shortage.behind(failure).isPresent()) {
+            leftUnsynced = true;
+        } else {
+            fail(failure);
+        }
+    }
+
+    /** The logs must be closed. A directory that failed or lacks room gets no marker, so its next start recovers. */
+    void close(CleanMarker marker) {
+        boolean written = !leftUnsynced
+                && tryIfOpen(() -> {
+                    checkpoints.writeChanged(List.of(Checkpoint.values()));
+                    fetchTimes.writeIfChanged();
+                    syncNames();
+                    marker.write(services.disk(), path);
+                });
+        if (!written) {
+            LOG.warn("Log directory {} lacks the room to stop cleanly. The next start checks its logs.", path);
+        }
         closed = true;
     }
 

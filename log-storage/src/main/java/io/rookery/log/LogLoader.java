@@ -32,6 +32,7 @@ final class LogLoader {
     private final boolean clean;
     private final long trustedBelow;
     private final Set<Long> unindexed = new HashSet<>();
+    private final List<Segment> adopted = new ArrayList<>();
 
     /** The offset from which the scan has yet to show its batches. */
     private long unseen;
@@ -90,8 +91,23 @@ final class LogLoader {
         return finish(log, storedEpochs);
     }
 
+    /** After a load that ran out of room. An index that was half rebuilt goes, or the next load would trust it. */
+    void abandon() throws IOException {
+        adopted.forEach(Segment::retire);
+        for (Segment segment : adopted) {
+            if (unindexed.contains(segment.baseOffset())) {
+                disk.delete(FileName.live(segment.baseOffset(), Kind.TIMEINDEX).in(path));
+            }
+        }
+    }
+
+    /** A loader for another attempt. */
+    LogLoader afresh() {
+        return new LogLoader(directory, partition, path, config, stored, clean);
+    }
+
     private List<Segment> adoptSegments(List<FileName> files) throws IOException {
-        List<Segment> segments = new ArrayList<>();
+
         for (FileName file : files) {
             if (file.kind() == Kind.LOG) {
                 var segment = new Segment(directory.services().files(), path, file.offset(), FileName.Stage.LIVE);
@@ -101,14 +117,14 @@ final class LogLoader {
                         abortsLostFrom = Math.min(abortsLostFrom, file.offset());
                     }
                 }
-                segments.add(segment);
+                adopted.add(segment);
             }
         }
-        if (segments.isEmpty()) {
+        if (adopted.isEmpty()) {
             long startOffset = stored.of(Checkpoint.START_OFFSET, partition);
-            segments.add(new Segment(directory.services().files(), path, startOffset, FileName.Stage.LIVE).create(0));
+            adopted.add(new Segment(directory.services().files(), path, startOffset, FileName.Stage.LIVE).create(0));
         }
-        return segments;
+        return adopted;
     }
 
     /** Asked before recovery can touch the files. */
@@ -245,7 +261,8 @@ final class LogLoader {
         log.recoveryPoint = Math.min(trustedBelow, log.endOffset);
         log.flushedOffset = log.recoveryPoint;
         if (log.cleanedOffset > 0) {
-            // Each pass rewrites the first segment, so no horizon can lie later than this, and none needs to be read.
+            // The horizons are not read here. This is an estimate, and the pass that it brings about finds the true
+            // ones.
             long cleanedMillis = Math.min(
                     new SegmentSearch(log.segments.get(0), 0).modifiedMillis(),
                     directory.services().clock().wallMillis());

@@ -12,6 +12,7 @@ import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -111,6 +112,21 @@ public final class LogManager {
         return directories.stream().allMatch(LogDirectory::isOnline);
     }
 
+    /** The directories that are online and running out of room. */
+    public List<Path> fullDirectories() {
+        return directories.stream()
+                .filter(directory ->
+                        directory.isOnline() && directory.freeSpace().isFull())
+                .map(LogDirectory::path)
+                .toList();
+    }
+
+    public boolean hasDirectoryWithRoom() {
+        return directories.stream()
+                .anyMatch(directory ->
+                        directory.isOnline() && !directory.freeSpace().isFull());
+    }
+
     public boolean isOffline(TopicPartition partition) {
         LocalLog log = logs.get(partition);
         return log == null ? unloaded.contains(partition) : !log.state.directory.isOnline();
@@ -162,7 +178,7 @@ public final class LogManager {
     }
 
     /**
-     * Slow. A new log goes to the directory that has the fewest. An existing one gets the config, and the id if it has
+     * Slow. A new log goes to the directory with room that has the fewest. An existing one gets the config, and the id if it has
      * none. Retention and compaction leave a log alone until this is called for it.
      */
     public Log getOrCreate(TopicPartition partition, Uuid topicId, LogConfig config) {
@@ -246,6 +262,7 @@ public final class LogManager {
 
     private synchronized CompletionStage<Void> stop(boolean clean) {
         if (stopped == null) {
+            directories.forEach(LogDirectory::beginStop);
             CompletionStage<List<Void>> idle = housekeeping.stop();
             Executor workers = services.scheduler().diskWorkers();
             stopped = moves.stop()

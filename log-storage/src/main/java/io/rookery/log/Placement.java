@@ -39,7 +39,7 @@ final class Placement {
         }
     }
 
-    /** The directory that was wished for, or else the one that has the fewest logs. */
+    /** The directory that was wished for, or else the one that has the fewest logs, if possible among those with room. */
     synchronized LogDirectory forNewLog(TopicPartition partition) {
         LogDirectory wished = wishes.remove(partition);
         if (wished != null && wished.isOnline()) {
@@ -47,7 +47,9 @@ final class Placement {
         }
         return directories.stream()
                 .filter(LogDirectory::isOnline)
-                .min(Comparator.comparingInt(directory -> directory.logs().size()))
+                .min(Comparator.comparing((LogDirectory directory) ->
+                                directory.freeSpace().isFull())
+                        .thenComparingInt(directory -> directory.logs().size()))
                 .orElseThrow(directories.get(0)::offline);
     }
 }

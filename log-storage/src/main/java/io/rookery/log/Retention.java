@@ -1,6 +1,7 @@
 package io.rookery.log;
 
 import io.rookery.log.segment.Segment;
+import io.rookery.runtime.Shortage;
 import java.io.IOException;
 import java.util.List;
 import org.slf4j.Logger;
@@ -16,6 +17,37 @@ record Retention(LogState log, Roller roller, Flusher flusher) {
         if (log.cleaning) {
             return 0;
         }
+        if (log.directory.checkpoints().areOverdue()) {
+            return applyWithoutRoom();
+        }
+        try {
+            return applyWithRoom();
+        } catch (IOException failure) {
+            if (!Shortage.isOfRoom(failure)) {
+                throw failure;
+            }
+            return applyWithoutRoom();
+        }
+    }
+
+    /** Without room for a new segment or a snapshot, only what the last snapshot covers can go. */
+    private int applyWithoutRoom() throws IOException {
+        Segments segments;
+        long endOffset;
+        synchronized (log) {
+            segments = log.segments;
+            endOffset = log.endOffset;
+        }
+        int covered = segments.indexOf(Math.min(log.recoveryPoint, log.snapshots.latest()));
+        int count = Math.min(expired(segments, endOffset), covered);
+        if (count > 0) {
+            log.services.disk().syncDirectory(log.path);
+            log.directory.runThrough(() -> drop(count));
+        }
+        return count;
+    }
+
+    private int applyWithRoom() throws IOException {
         roller.rollIfOld();
         Segments before;
         long endOffset;

@@ -89,6 +89,7 @@ final class Roller {
                 if (baseOffset <= log.segments.active().baseOffset()) {
                     return;
                 }
+                log.directory.requireCheckpoints();
                 log.rolling = true;
             }
             try {

@@ -33,7 +33,7 @@ final class SegmentRewrite {
         if (!batches.isReadable()) {
             return;
         }
-        log.directory.freeSpace().take(batches.readableBytes());
+        log.directory.freeSpace().takeForCopy(batches.readableBytes());
         target.write(batches.nioBuffer());
         while (batches.isReadable()) {
             RecordBatch batch = RecordBatch.first(batches);

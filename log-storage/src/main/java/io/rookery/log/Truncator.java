@@ -128,7 +128,7 @@ final class Truncator {
                 log.highWatermark = offset;
                 log.startOffset = offset;
                 log.settleTransactions();
-                flusher.secureEnd();
+                flusher.secureEndOrPutOff();
                 // The stored offsets are lower now, which is safe, and a new broker restarts thousands of logs.
                 Stream.of(Checkpoint.values()).forEach(log.directory.checkpoints()::touch);
             }
@@ -153,7 +153,8 @@ final class Truncator {
 
         // The offset may lie inside a batch or in a gap. The recovery point must stay short of the end of a segment
         // whose cut is not yet durable, or the next segment would put that out of a recovery's sight.
-        lowerCheckpoints(segment.endOffset(), Math.max(segment.baseOffset(), segment.endOffset() - 1));
+        lower(segment.endOffset(), Math.max(segment.baseOffset(), segment.endOffset() - 1));
+        log.directory.checkpoints().settleOrPutOff(log.partition);
         log.endOffset = segment.endOffset();
         log.lowestCut = Math.min(log.lowestCut, log.endOffset);
         log.epochs = log.epochs.below(log.endOffset);
@@ -165,14 +166,21 @@ final class Truncator {
         flusher.onTruncation();
     }
 
-    /** A stored offset beyond the cut would vouch for whatever is appended there next, so it is replaced first. */
-    private void lowerCheckpoints(long offset, long recoveryPoint) throws IOException {
+    /**
+     * A stored offset beyond the cut would vouch for whatever is appended there next, so it is replaced first. No batch
+     * has gone yet, so a shortage only refuses the cut.
+     */
+    private void lowerCheckpoints(long offset, long recoveryPoint) {
+        lower(offset, recoveryPoint);
+        log.directory.attempt(() -> log.directory.checkpoints().settle(log.partition));
+    }
+
+    private void lower(long offset, long recoveryPoint) {
         if (log.startOffset > offset) {
             log.startOffset = offset;
             log.directory.checkpoints().onLowering(log.partition);
         }
         lowerInMemory(offset, recoveryPoint);
-        log.directory.checkpoints().settle(log.partition);
     }
 
     /** Harmless even if no cut follows: the log only claims less. */

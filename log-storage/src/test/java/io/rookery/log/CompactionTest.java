@@ -193,13 +193,57 @@ class CompactionTest {
     }
 
     @Test
+    void aPassRewritesOnlyTheSegmentsThatChangeEvenAfterARestart() throws IOException {
+        start(1, 1 << 20, Double.MAX_VALUE);
+        IntStream.range(10, 22).forEach(index -> commit("k" + index + "=1"));
+        Map<Long, Long> written = segmentTimes();
+        storage.simulation.runFor(2 * TOMBSTONE_MILLIS);
+        storage.restart();
+        storage.simulation.runFor(2 * TOMBSTONE_MILLIS);
+        assertThat(storage.manager.cleanerCounts().passes()).isPositive();
+        assertThat(segmentTimes()).hasSize(4).containsAllEntriesOf(written);
+
+        commit("k15");
+        storage.simulation.runFor(3 * TOMBSTONE_MILLIS);
+
+        assertThat(segmentTimes()).containsEntry(0L, written.get(0L)).doesNotContainEntry(4L, written.get(4L));
+        assertThat(records()).hasSize(11).noneMatch(record -> record.startsWith("k15"));
+    }
+
+    @Test
+    void smallSegmentsAreMergedThoughNothingInThemChanges() throws IOException {
+        start(1, 1 << 20, Double.MAX_VALUE);
+        for (int key = 10; key < 18; key++) {
+            commit("k" + key + "=1");
+            storage.simulation.runFor(3 * ROUND_MILLIS);
+        }
+
+        assertThat(records()).hasSize(8);
+        assertThat(storage.offsetsOf("log")).containsExactly(0L, 4L, 8L);
+    }
+
+    private Map<Long, Long> segmentTimes() throws IOException {
+        Map<Long, Long> times = new TreeMap<>();
+        for (long offset : storage.offsetsOf("log")) {
+            times.put(
+                    offset,
+                    storage.disk
+                            .status(TestStorage.file(offset, "log"))
+                            .orElseThrow()
+                            .modifiedMillis());
+        }
+        return times;
+    }
+
+    @Test
     void theThrottlePacesThePass() {
         start(1, 1 << 20, 100);
         IntStream.range(0, 100).forEach(index -> commit("a=" + index));
         int bytes = TestStorage.bytes(storage.log()).readableBytes();
         storage.simulation.runUntil(() -> records().size() == 1);
 
-        long expectedMillis = ROUND_MILLIS + 2 * bytes * 10L;
+        // Each batch is read twice, and the first of the four in a segment once more, to see that the segment changes.
+        long expectedMillis = ROUND_MILLIS + (2 * bytes + bytes / 4) * 10L;
         assertThat(storage.simulation.monotonicMillis()).isBetween(expectedMillis - 5000, expectedMillis + 5000);
     }
 

@@ -10,6 +10,7 @@ import static io.rookery.log.TestStorage.file;
 import static io.rookery.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.ApiException;
@@ -24,6 +25,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Space and descriptors run out and come back. The directory stays online throughout. */
 class ShortageTest {
@@ -105,6 +107,97 @@ class ShortageTest {
 
         assertThat(storage.disk.list(file(""))).noneMatch(name -> name.startsWith("0".repeat(20)));
         recover();
+    }
+
+    @Test
+    void retentionMakesRoomThoughTheLastRollCannotBeSecured() throws IOException {
+        storage.append("a", "b", "c", "d");
+        storage.simulation.runReady();
+        storage.append("e");
+        storage.log().setHighWatermark(5);
+        storage.disk.runOutOf(Shortage.SPACE);
+
+        storage.log().raiseStartOffset(4);
+        storage.simulation.runFor(A_WHILE);
+        assertThat(storage.offsetsOf("log")).containsExactly(2L, 4L);
+
+        recover();
+        assertThat(storage.offsetsOf("log")).containsExactly(4L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aDiskThatFillsAtAnyWriteOfATruncationStaysOnline(boolean restarts) {
+        for (int writes = 0; writes < 14; writes++) {
+            storage = new TestStorage(writes, TINY);
+            storage.start();
+            storage.append("a");
+            storage.log().appendAsLeader(TestBatches.at(storage.simulation.wallMillis(), "b", "c", "d"), 1);
+            storage.log().appendAsLeader(TestBatches.at(storage.simulation.wallMillis(), "e"), 2);
+            storage.log().setHighWatermark(5);
+            Log log = storage.restart();
+            Runnable cut = restarts ? () -> log.restartAt(9) : () -> log.truncateTo(3);
+
+            storage.disk.fillAfter(writes);
+            catchThrowable(cut::run);
+            assertThat(storage.manager.isWhollyOnline())
+                    .as("after %d writes", writes)
+                    .isTrue();
+            storage.disk.failWhen((operation, path) -> false);
+            recover();
+            cut.run();
+            log.appendAsLeader(TestBatches.at(storage.simulation.wallMillis(), "z"), 3);
+            log.flush();
+            storage.losePower();
+            storage.start();
+
+            assertThat(storage.values()).isEqualTo(restarts ? List.of("z") : List.of("a", "z"));
+            assertThat(storage.log().epochAt(storage.log().endOffset() - 1)).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void aStartOnAFullDiskServesReadsAndTakesNoRecordBeforeItsCheckpointsAreWritten() throws IOException {
+        storage.append("a", "b", "c");
+        storage.stop();
+        storage.write(FIRST.resolve("recovery-point-offset-checkpoint"), "0\n1\norders 0 99\n");
+        storage.disk.runOutOf(Shortage.SPACE);
+
+        storage.start();
+        assertThat(storage.values()).containsExactly("a", "b", "c");
+        storage.disk.runOutOf(null);
+        assertThatThrownBy(() -> storage.append("early")).hasMessageContaining("checkpoints");
+
+        recover();
+        storage.append("d");
+        assertThat(storage.text(FIRST.resolve("recovery-point-offset-checkpoint")))
+                .doesNotContain("99");
+    }
+
+    @Test
+    void aStartThatMustRebuildAnIndexWaitsForRoom() throws IOException {
+        storage.append("a", "b", "c");
+        storage.stop();
+        byte[] index = storage.read(file(0, "timeindex"));
+        storage.disk.delete(file(0, "timeindex"));
+        storage.disk.runOutOf(Shortage.SPACE);
+        storage.simulation.newScheduler().after(25_000, () -> storage.disk.runOutOf(null));
+
+        storage.start();
+
+        assertThat(storage.values()).containsExactly("a", "b", "c");
+        assertThat(storage.read(file(0, "timeindex"))).isEqualTo(index);
+    }
+
+    @Test
+    void compactionDoesNotMakeADirectoryFull() {
+        storage = TestStorage.started(COMPACTED);
+        storage.disk.occupy(MemoryDisk.TOTAL_BYTES - (256 << 20) - (1 << 20));
+        List.of("a=1", "k=2", "k=3").forEach(this::commit);
+        FreeSpace space = ((LocalLog) storage.log()).state.directory.freeSpace();
+
+        assertThatThrownBy(() -> space.takeForCopy(2 << 20)).hasMessageContaining("nearly full");
+        assertThat(storage.log().isOnFullDisk()).isFalse();
     }
 
     @Test

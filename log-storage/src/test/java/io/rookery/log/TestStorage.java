@@ -202,10 +202,11 @@ final class TestStorage implements StorageListener {
         }
     }
 
-    /** The operations that an action costs. */
+    /** The operations that an action costs, besides the periodic measuring of free space. */
     List<MemoryDisk.Operation> costOf(Runnable action) {
         List<MemoryDisk.Operation> operations = new ArrayList<>();
-        disk.failWhen((operation, path) -> !operations.add(operation));
+        disk.failWhen((operation, path) ->
+                !(operation == MemoryDisk.Operation.STATUS && paths.contains(path)) && !operations.add(operation));
         action.run();
         disk.failWhen((operation, path) -> false);
         return operations;

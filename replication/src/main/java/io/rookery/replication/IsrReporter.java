@@ -33,11 +33,11 @@ final class IsrReporter {
     private final List<IsrProposal> unsent = new ArrayList<>();
     private boolean busy;
 
-    IsrReporter(int brokerId, Peers peers, Scheduler scheduler) {
+    IsrReporter(int brokerId, Peers peers, Executor lane, Scheduler scheduler) {
         this.brokerId = brokerId;
         this.peers = peers;
         this.scheduler = scheduler;
-        this.lane = scheduler.lane("isr");
+        this.lane = lane;
     }
 
     void submit(IsrProposal proposal) {
@@ -86,7 +86,11 @@ final class IsrReporter {
                         ofTopic.stream()
                                 .map(proposal -> partition(proposal, brokerEpoch))
                                 .toList()));
-        return new AlterPartitionRequest(brokerId, brokerEpoch, topics);
+        return AlterPartitionRequest.builder()
+                .brokerId(brokerId)
+                .brokerEpoch(brokerEpoch)
+                .topics(topics)
+                .build();
     }
 
     private AlterPartitionRequest.Partition partition(IsrProposal proposal, long brokerEpoch) {

@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -49,11 +50,13 @@ public final class ReplicaManager implements AutoCloseable {
     private final FetchService fetches;
     private final Fetchers fetchers;
     private final Timer lagCheck;
+    private final FullDiskReporter fullDisks;
     private volatile boolean leaving;
 
     public ReplicaManager(
             ReplicationConfig config, LogManager logs, ClusterView cluster, Peers peers, Environment environment) {
         Scheduler scheduler = environment.scheduler();
+        Executor isrLane = scheduler.lane("isr");
         this.logs = logs;
         this.context = new ReplicaContext(
                 config.brokerId(),
@@ -61,7 +64,7 @@ public final class ReplicaManager implements AutoCloseable {
                 config.flushBeforeAck(),
                 environment.clock(),
                 scheduler,
-                new IsrReporter(config.brokerId(), peers, scheduler)::submit);
+                new IsrReporter(config.brokerId(), peers, isrLane, scheduler)::submit);
         this.replicas = new Replicas(cluster, logs::isOffline);
         this.fetches = new FetchService(config.fetches(), replicas, cluster, environment);
         this.fetchers = new Fetchers(
@@ -70,9 +73,11 @@ public final class ReplicaManager implements AutoCloseable {
                         config.followers(),
                         new RateLimit(environment.clock()),
                         peers::brokerEpoch,
+                        cluster,
                         environment.clock(),
                         scheduler),
                 peers::connectToLeader);
+        this.fullDisks = new FullDiskReporter(config.brokerId(), logs, replicas, peers, isrLane, scheduler);
         this.lagCheck = scheduler.every(
                 Math.max(1, config.maxLagMillis() / 2),
                 scheduler.workers(),
@@ -283,6 +288,7 @@ public final class ReplicaManager implements AutoCloseable {
     @Override
     public void close() {
         lagCheck.cancel();
+        fullDisks.close();
         fetchers.close();
         replicas.all().forEach(Replica::stop);
     }

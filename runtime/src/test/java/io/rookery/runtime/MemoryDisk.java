@@ -43,6 +43,9 @@ public final class MemoryDisk implements Disk {
     private final Map<Path, Object> locks = new HashMap<>();
     private final Map<Operation, Long> counts = new EnumMap<>(Operation.class);
     private long occupied;
+    /** The bytes in each directory that has been measured since the last change. */
+    private final Map<Path, Long> measured = new HashMap<>();
+
     private Shortage shortage;
     private BiPredicate<Operation, Path> fails = (operation, path) -> false;
 
@@ -54,6 +57,17 @@ public final class MemoryDisk implements Disk {
     /** From now on, each operation that the rule picks throws instead of running. */
     public synchronized void failWhen(BiPredicate<Operation, Path> rule) {
         fails = rule;
+    }
+
+    /** Lets this many more writes through, and then runs out of space. */
+    public synchronized void fillAfter(int writes) {
+        long last = count(Operation.WRITE) + writes;
+        failWhen((operation, path) -> {
+            if (operation == Operation.WRITE && count(Operation.WRITE) == last + 1) {
+                shortage = Shortage.SPACE;
+            }
+            return false;
+        });
     }
 
     /** From now on, whatever needs more of this fails; a write gets halfway. Null ends the shortage. */
@@ -72,6 +86,7 @@ public final class MemoryDisk implements Disk {
     public synchronized void crash(Random random) {
         kill();
         root.losePower(random);
+        measured.clear();
     }
 
     public synchronized long count(Operation operation) {
@@ -137,7 +152,10 @@ public final class MemoryDisk implements Disk {
     @Override
     public synchronized Space space(Path directory) throws IOException {
         begin(Operation.STATUS, directory);
-        return new Space(TOTAL_BYTES, isFull() ? 0 : TOTAL_BYTES - occupied - bytesIn(directory(directory)));
+        if (!measured.containsKey(directory)) {
+            measured.put(directory, bytesIn(directory(directory)));
+        }
+        return new Space(TOTAL_BYTES, isFull() ? 0 : TOTAL_BYTES - occupied - measured.get(directory));
     }
 
     private static long bytesIn(MemoryNode node) {
@@ -223,6 +241,9 @@ public final class MemoryDisk implements Disk {
 
     private void begin(Operation operation, Path path) throws IOException {
         counts.merge(operation, 1L, Long::sum);
+        if (operation != Operation.STATUS) {
+            measured.clear();
+        }
         if (fails.test(operation, path)) {
             throw new IOException("Simulated failure of " + operation + " on " + path);
         }

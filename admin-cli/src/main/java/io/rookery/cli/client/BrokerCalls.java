@@ -8,14 +8,19 @@ import io.rookery.protocol.Records;
 import io.rookery.protocol.Request;
 import io.rookery.protocol.RequestHeader;
 import io.rookery.protocol.Response;
+import io.rookery.protocol.message.DescribeLogDirsRequest;
+import io.rookery.protocol.message.DescribeLogDirsResponse;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.ClientUtils;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.common.Node;
@@ -34,6 +39,18 @@ import org.apache.kafka.common.utils.internals.LogContext;
 public record BrokerCalls(ClusterOptions cluster, int timeoutMillis) {
     public static final int PATIENCE_MILLIS = 30_000;
     private static final int POLL_MILLIS = 100;
+    private static final int DESCRIBE_LOG_DIRS_VERSION = 2;
+
+    /** The directories and the stray logs, without the replicas. */
+    public Map<Node, DescribeLogDirsResponse> describeLogDirs(Collection<Node> brokers) {
+        return describeLogDirs(brokers, new DescribeLogDirsRequest(List.of(), true));
+    }
+
+    Map<Node, DescribeLogDirsResponse> describeLogDirs(Collection<Node> brokers, DescribeLogDirsRequest request) {
+        return call(
+                brokers.stream().collect(Collectors.toMap(broker -> broker, broker -> request)),
+                DESCRIBE_LOG_DIRS_VERSION);
+    }
 
     /** Asks the brokers side by side. One that cannot be reached, or does not answer in time, is left out of the result. */
     public <R extends Response> Map<Node, R> call(Map<Node, ? extends Request<R>> requests, int version) {

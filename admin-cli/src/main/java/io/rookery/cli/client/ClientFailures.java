@@ -7,6 +7,7 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.GroupNotEmptyException;
+import org.apache.kafka.common.errors.KafkaStorageException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -43,6 +44,9 @@ public final class ClientFailures {
         }
         if (failure instanceof GroupNotEmptyException) {
             return "It has members. Stop its consumers first.";
+        }
+        if (failure instanceof KafkaStorageException) {
+            return "A broker's disk is full or has failed. 'rookery health' names the full ones, and the broker's log the others.";
         }
         if (failure instanceof NoSuchFileException) {
             return "There is no file " + failure.getMessage() + ".";

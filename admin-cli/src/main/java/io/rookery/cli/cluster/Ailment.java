@@ -4,9 +4,11 @@ import io.rookery.cli.client.PartitionState;
 import java.util.Locale;
 import java.util.Optional;
 
-/** What is wrong with a partition, from bad to worse. Each implies those before it. */
+/** What is wrong with a partition, from bad to worse.  */
 enum Ailment {
     UNDER_REPLICATED,
+    /** Its leader is on a disk that is running out of room. */
+    DISK_FULL,
     BELOW_MINIMUM,
     OFFLINE;
 

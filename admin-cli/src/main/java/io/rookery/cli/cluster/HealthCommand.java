@@ -4,6 +4,7 @@ import io.rookery.broker.settings.TopicDescriptions;
 import io.rookery.cli.client.BrokerCalls;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.client.Connection;
+import io.rookery.cli.client.FullDisk;
 import io.rookery.cli.client.PartitionState;
 import io.rookery.cli.client.Settings;
 import io.rookery.cli.console.Console;
@@ -39,7 +40,7 @@ import picocli.CommandLine.Mixin;
         name = "health",
         header = "Show the partitions that are in trouble, and exit with 1 if there are any.",
         description =
-                "An offline partition has no leader. One that is below-minimum has fewer in-sync replicas than min.insync.replicas, and refuses acks=all. An under-replicated one works, with a replica missing. Each is counted once, as the worst that applies. Logs that brokers have set aside are counted too, and do not change the exit code. It also names the topics that got fewer replicas by default than the cluster has brokers for.",
+                "An offline partition has no leader. One that is below-minimum has fewer in-sync replicas than min.insync.replicas, and refuses acks=all. A disk-full one is led from a disk that is nearly full; every such disk is named. An under-replicated one works, with a replica missing. Each is counted once, as the worst that applies. Logs that brokers have set aside are counted too, and do not change the exit code. It also names the topics that got fewer replicas by default than the cluster has brokers for.",
         footer = {"%nExample:", "  until rookery health; do sleep 5; done"})
 public final class HealthCommand implements Callable<Integer> {
     @Mixin
@@ -54,16 +55,17 @@ public final class HealthCommand implements Callable<Integer> {
             SortedMap<Integer, Node> brokers = connection.brokers();
             Set<Integer> running = brokers.keySet();
             List<PartitionState> partitions = connection.allPartitions();
-            Map<PartitionState, Ailment> ailing = diagnose(connection, partitions);
+            var calls = new BrokerCalls(cluster, Connection.BRIEFLY_MILLIS);
+            var directories = calls.describeLogDirs(brokers.values());
+            List<FullDisk> full = FullDisk.among(directories, calls);
+            Map<PartitionState, Ailment> ailing = withFullDisks(diagnose(connection, partitions), partitions, full);
             List<String> awaiting = awaitingReplicas(
                     connection,
                     partitions,
                     running.size() + down(running, partitions).size());
-            List<Stray> strays = StrayListing.take(
-                            brokers.values(), new BrokerCalls(cluster, Connection.BRIEFLY_MILLIS))
-                    .strays();
-            show(running, partitions, ailing, awaiting, strays);
-            return ailing.isEmpty() && awaiting.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+            List<Stray> strays = StrayListing.of(brokers.values(), directories).strays();
+            show(running, partitions, ailing, awaiting, full, strays);
+            return ailing.isEmpty() && awaiting.isEmpty() && full.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
         }
     }
 
@@ -98,6 +100,22 @@ public final class HealthCommand implements Callable<Integer> {
                                 adding,
                                 minimumInSync(config, partition.replicas().size() - adding))
                         .ifPresent(ailment -> ailing.put(partition, ailment));
+            }
+        }
+        return ailing;
+    }
+
+    /** To be led from a full disk is worse than to lack a replica, and not as bad as to refuse writes already. */
+    private static Map<PartitionState, Ailment> withFullDisks(
+            Map<PartitionState, Ailment> diagnosed, List<PartitionState> partitions, List<FullDisk> full) {
+        Map<PartitionState, Ailment> ailing = new LinkedHashMap<>();
+        for (PartitionState partition : partitions) {
+            Ailment ailment = diagnosed.get(partition);
+            if ((ailment == null || ailment == Ailment.UNDER_REPLICATED)
+                    && full.stream().anyMatch(disk -> disk.holdsLeaderOf(partition))) {
+                ailing.put(partition, Ailment.DISK_FULL);
+            } else if (ailment != null) {
+                ailing.put(partition, ailment);
             }
         }
         return ailing;
@@ -142,6 +160,7 @@ public final class HealthCommand implements Callable<Integer> {
             List<PartitionState> partitions,
             Map<PartitionState, Ailment> ailing,
             List<String> awaiting,
+            List<FullDisk> full,
             List<Stray> strays) {
         List<Integer> down = down(running, partitions);
         var table = new Table("TOPIC", "PARTITION", "PROBLEM", "LEADER", "REPLICAS", "IN-SYNC");
@@ -155,9 +174,11 @@ public final class HealthCommand implements Callable<Integer> {
         int offline = Collections.frequency(ailing.values(), Ailment.OFFLINE);
         int belowMinimum = Collections.frequency(ailing.values(), Ailment.BELOW_MINIMUM);
         int underReplicated = Collections.frequency(ailing.values(), Ailment.UNDER_REPLICATED);
+        int diskFull = Collections.frequency(ailing.values(), Ailment.DISK_FULL);
+        boolean healthy = ailing.isEmpty() && awaiting.isEmpty() && full.isEmpty();
         Object data = Json.object(
                 "healthy",
-                ailing.isEmpty() && awaiting.isEmpty(),
+                healthy,
                 "brokers_running",
                 running,
                 "brokers_down",
@@ -170,6 +191,12 @@ public final class HealthCommand implements Callable<Integer> {
                 belowMinimum,
                 "under_replicated",
                 underReplicated,
+                "disk_full",
+                diskFull,
+                "full_disks",
+                full.stream()
+                        .map(disk -> Json.object("broker", disk.broker(), "directory", disk.directory()))
+                        .toList(),
                 "topics_awaiting_replicas",
                 awaiting,
                 "stray_logs",
@@ -178,6 +205,7 @@ public final class HealthCommand implements Callable<Integer> {
                 table);
         String size = Words.count(partitions.size(), "partition") + " on " + Words.count(running.size(), "broker");
         String absent = down.isEmpty() ? "" : " Brokers down: " + Words.some(down) + ".";
+        String disks = full.isEmpty() ? "" : " " + FullDisk.describe(full);
         String few = awaiting.isEmpty()
                 ? ""
                 : " These topics were created with too few replicas, and gain more once the brokers are up and the controller is Rookery's: "
@@ -185,13 +213,19 @@ public final class HealthCommand implements Callable<Integer> {
         if (ailing.isEmpty()) {
             console.show(
                     data,
-                    (awaiting.isEmpty() ? "Healthy: " : "Not healthy: ") + size + "." + absent + few + aside(strays));
+                    (healthy ? "Healthy: " : "Not healthy: ") + size + "." + absent + disks + few + aside(strays));
         } else {
             console.show(
                     data,
                     table,
-                    "Not healthy: %d offline, %d below-minimum and %d under-replicated, of %s.%s"
-                            .formatted(offline, belowMinimum, underReplicated, size, absent + few + aside(strays)));
+                    "Not healthy: %d offline, %d below-minimum%s and %d under-replicated, of %s.%s"
+                            .formatted(
+                                    offline,
+                                    belowMinimum,
+                                    diskFull == 0 ? "" : ", " + diskFull + " disk-full",
+                                    underReplicated,
+                                    size,
+                                    absent + disks + few + aside(strays)));
         }
     }
 

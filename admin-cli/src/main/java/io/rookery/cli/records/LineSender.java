@@ -2,15 +2,19 @@ package io.rookery.cli.records;
 
 import io.rookery.cli.client.ClientFailures;
 import io.rookery.cli.client.Connection;
+import io.rookery.cli.client.FullDisk;
 import io.rookery.cli.console.CommandException;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RetriableException;
 
 /** Sends lines as records, many at a time, and accounts for each. */
 final class LineSender {
@@ -22,14 +26,16 @@ final class LineSender {
     private final Producer<byte[], byte[]> producer;
     private final String topic;
     private final LineFormat format;
+    private final Supplier<List<FullDisk>> fullDisks;
     private final Semaphore room = new Semaphore(MOST_BYTES_IN_FLIGHT);
     private final AtomicLong written = new AtomicLong();
     private final AtomicReference<Failure> firstFailure = new AtomicReference<>();
 
-    LineSender(Producer<byte[], byte[]> producer, String topic, LineFormat format) {
+    LineSender(Producer<byte[], byte[]> producer, String topic, LineFormat format, Supplier<List<FullDisk>> fullDisks) {
         this.producer = producer;
         this.topic = topic;
         this.format = format;
+        this.fullDisks = fullDisks;
     }
 
     void sendAll(LineReader lines) {
@@ -49,8 +55,20 @@ final class LineSender {
         Failure failure = firstFailure.get();
         if (failure != null) {
             String action = "write line %d to '%s' (lines written: %d)".formatted(failure.line(), topic, written.get());
-            throw ClientFailures.cannot(action, failure.cause());
+            throw explain(action, failure.cause());
         }
+    }
+
+    /** The client retries a full disk's refusals, and in the end tells only that time has run out. */
+    private CommandException explain(String action, Exception cause) {
+        List<FullDisk> full = cause instanceof RetriableException
+                ? fullDisks.get().stream()
+                        .filter(disk -> disk.holdsReplicaOf(topic))
+                        .toList()
+                : List.of();
+        return full.isEmpty()
+                ? ClientFailures.cannot(action, cause)
+                : new CommandException("Cannot " + action + ": " + FullDisk.describe(full), cause);
     }
 
     private void send(long number, ProducerRecord<byte[], byte[]> record, int bytes) {

@@ -1,14 +1,19 @@
 package io.rookery.cli.records;
 
+import io.rookery.cli.client.BrokerCalls;
 import io.rookery.cli.client.ClusterOptions;
+import io.rookery.cli.client.Connection;
+import io.rookery.cli.client.FullDisk;
 import io.rookery.cli.console.StopSignal;
 import io.rookery.cli.console.Streams;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -50,13 +55,17 @@ public final class ProduceCommand implements Runnable {
     @Override
     public void run() {
         format.check(command);
-        cluster.connect().close();
+        Collection<Node> brokers;
+        try (Connection connection = cluster.connect()) {
+            brokers = connection.brokers().values();
+        }
+        var calls = new BrokerCalls(cluster, Connection.BRIEFLY_MILLIS);
         try (StopSignal stop = StopSignal.listen(STOP_PATIENCE);
                 Producer<byte[], byte[]> producer = cluster.create(() ->
                         new KafkaProducer<>(properties(), new ByteArraySerializer(), new ByteArraySerializer()))) {
             // This thread may be stuck in a read, so the signal's thread delivers what has been read.
             stop.received().thenRun(producer::flush).whenComplete((flushed, failure) -> stop.close());
-            new LineSender(producer, topic, format)
+            new LineSender(producer, topic, format, () -> FullDisk.on(brokers, calls))
                     .sendAll(new LineReader(Streams.of(command).input(), LONGEST_LINE));
         }
     }

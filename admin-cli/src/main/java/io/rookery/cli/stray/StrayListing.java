@@ -3,7 +3,6 @@ package io.rookery.cli.stray;
 import io.rookery.cli.client.BrokerCalls;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
-import io.rookery.protocol.message.DescribeLogDirsRequest;
 import io.rookery.protocol.message.DescribeLogDirsResponse;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -11,7 +10,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.apache.kafka.common.Node;
 
 /**
@@ -20,12 +18,12 @@ import org.apache.kafka.common.Node;
  * @param gaps for each broker that has not listed its own, the reason
  */
 public record StrayListing(List<Stray> strays, Map<Integer, String> gaps) {
-    private static final int VERSION = 2;
 
     public static StrayListing take(Collection<Node> brokers, BrokerCalls calls) {
-        var request = new DescribeLogDirsRequest(List.of(), true);
-        Map<Node, DescribeLogDirsResponse> answers =
-                calls.call(brokers.stream().collect(Collectors.toMap(broker -> broker, broker -> request)), VERSION);
+        return of(brokers, calls.describeLogDirs(brokers));
+    }
+
+    public static StrayListing of(Collection<Node> brokers, Map<Node, DescribeLogDirsResponse> answers) {
         List<Stray> strays = new ArrayList<>();
         Map<Integer, String> gaps = new TreeMap<>();
         for (Node broker : brokers) {

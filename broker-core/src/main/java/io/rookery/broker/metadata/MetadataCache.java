@@ -61,6 +61,18 @@ public final class MetadataCache implements ClusterView {
     }
 
     @Override
+    public List<Integer> isrOf(TopicPartition partition) {
+        return snapshot.partition(partition).map(PartitionState::isr).orElse(List.of());
+    }
+
+    @Override
+    public int replicaCountOf(TopicPartition partition) {
+        return snapshot.partition(partition)
+                .map(state -> state.replicas().size())
+                .orElse(0);
+    }
+
+    @Override
     public boolean isLive(int brokerId) {
         return snapshot.brokers().containsKey(brokerId);
     }

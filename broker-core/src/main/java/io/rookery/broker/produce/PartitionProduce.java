@@ -43,6 +43,7 @@ final class PartitionProduce {
     private @Nullable Replica appendedTo;
     // An acks=1 write also waits for this: the proof that it was not appended by a deposed leader.
     private @Nullable CompletableFuture<ErrorCode> confirmation;
+    private boolean awaitsFollowers;
     private int recordCount;
     private @Nullable ApiException refusal;
 
@@ -201,9 +202,17 @@ final class PartitionProduce {
         return write == null || write.outcome().isDone() ? null : write.outcome();
     }
 
+    /** A leader on a full disk is about to hand over, so only its followers can confirm a write. Returns whether so. */
+    boolean awaitFollowersIfDiskIsFull() {
+        awaitsFollowers = appendedTo != null
+                && appendedTo.log().isOnFullDisk()
+                && !appendedTo.followers().areTooFew();
+        return awaitsFollowers;
+    }
+
     /** For a moment at which the broker is sure of its roles. */
     void confirmAsLeader() {
-        if (confirmation != null && appendedTo != null && write != null) {
+        if (!awaitsFollowers && confirmation != null && appendedTo != null && write != null) {
             confirmation.complete(appendedTo.hasLedSince(write) ? ErrorCode.NONE : ErrorCode.NOT_LEADER_OR_FOLLOWER);
         }
     }

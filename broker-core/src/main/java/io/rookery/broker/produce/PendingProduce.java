@@ -174,7 +174,8 @@ final class PendingProduce {
             timeout.cancel();
             if (request.acks() != 1) {
                 answer();
-            } else if (context.registrationCheck().isSure()) {
+            } else if (!awaitFollowersOnFullDisks()
+                    && context.registrationCheck().isSure()) {
                 confirmAsLeader();
                 answer();
             } else {
@@ -199,6 +200,14 @@ final class PendingProduce {
             sure.cancel(false);
             partitions.forEach(PartitionProduce::stopWaiting);
         });
+    }
+
+    private boolean awaitFollowersOnFullDisks() {
+        boolean any = false;
+        for (PartitionProduce partition : partitions) {
+            any |= partition.awaitFollowersIfDiskIsFull();
+        }
+        return any;
     }
 
     private void confirmAsLeader() {

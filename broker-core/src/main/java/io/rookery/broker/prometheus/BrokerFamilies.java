@@ -158,11 +158,13 @@ record BrokerFamilies(Vitals vitals, Families out) {
     private void addDirectories(List<DirectoryUsage> directories) {
         Map<String, Long> byTopic = new HashMap<>();
         Map<Labels, Integer> online = new HashMap<>();
+        Map<Labels, Integer> full = new HashMap<>();
         Map<Labels, Long> capacity = new HashMap<>();
         Map<Labels, Long> usable = new HashMap<>();
         for (DirectoryUsage directory : directories) {
             Labels labels = Labels.of("directory", directory.path().toString());
             online.put(labels, directory.space().isPresent() ? 1 : 0);
+            full.put(labels, directory.isFull() ? 1 : 0);
             directory.space().ifPresent(space -> {
                 capacity.put(labels, space.totalBytes());
                 usable.put(labels, space.usableBytes());
@@ -173,6 +175,7 @@ record BrokerFamilies(Vitals vitals, Families out) {
         byTopic.forEach((topic, bytes) -> sizes.put(Labels.of("topic", topic), bytes));
         out.gauges("rookery_log_size_bytes", "The size of a topic's replicas on this broker.", sizes);
         out.gauges("rookery_log_directory_online", "0 once a log directory has failed.", online);
+        out.gauges("rookery_log_directory_full", "1 while a log directory is running out of room.", full);
         out.gauges("rookery_log_directory_capacity_bytes", "The size of a log directory's file system.", capacity);
         out.gauges("rookery_log_directory_usable_bytes", "The room left on a log directory's file system.", usable);
     }

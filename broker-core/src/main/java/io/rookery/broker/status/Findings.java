@@ -6,10 +6,10 @@ import io.rookery.broker.metadata.PartitionState;
 import io.rookery.broker.metadata.TopicState;
 import io.rookery.broker.status.Report.Condition;
 import io.rookery.broker.survey.GroupOffsets;
+import io.rookery.broker.survey.LogDirectorySurvey;
 import io.rookery.broker.survey.Move;
 import io.rookery.broker.survey.Roster;
 import io.rookery.broker.survey.Span;
-import io.rookery.broker.survey.StrayCount;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
@@ -26,7 +26,7 @@ record Findings(
         Roster roster,
         Map<TopicPartition, Span> spans,
         Optional<List<Move>> moves,
-        List<StrayCount> strays,
+        LogDirectorySurvey directories,
         Map<String, MinimumIsr> minimumIsrs) {
 
     Report report(Report.Source source, String listener) {
@@ -44,7 +44,8 @@ record Findings(
                         .toList(),
                 roster.groups().stream().map(this::group).toList(),
                 roster.silent(),
-                strays,
+                directories.strays(),
+                directories.fullDisks(),
                 moves.orElse(null));
     }
 

@@ -7,6 +7,7 @@ import io.rookery.network.Site.Page;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.replication.replica.Replica;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
@@ -15,7 +16,20 @@ record Health(Vitals vitals, boolean namesTopics) {
     private static final int MOST_NAMED = 10;
 
     Page ready() {
-        return unreadiness().orElse(Page.text(200, "Ready."));
+        return unreadiness().orElseGet(this::readinessOfDisks);
+    }
+
+    /** Clients must go on reaching a broker that still leads: to read, and to delete what fills it. */
+    private Page readinessOfDisks() {
+        List<Path> full = vitals.logs().fullDirectories();
+        if (full.isEmpty()) {
+            return Page.text(200, "Ready.");
+        }
+        String disks =
+                namesTopics ? "The disk of " + full + " is nearly full." : "A log directory's disk is nearly full.";
+        return vitals.logs().hasDirectoryWithRoom() || vitals.leaders() > 0
+                ? Page.text(200, "Ready. " + disks)
+                : Page.text(503, disks + " Free some space.");
     }
 
     /** A broker that is out of touch may hold an old picture of the ISRs, so it does not say yes. */

@@ -1,5 +1,6 @@
 package io.rookery.broker.status;
 
+import io.rookery.broker.survey.LogDirectorySurvey;
 import io.rookery.broker.survey.Move;
 import io.rookery.broker.survey.StrayCount;
 import java.util.List;
@@ -19,6 +20,7 @@ record Report(
         List<Group> groups,
         List<Integer> silent,
         List<StrayCount> strays,
+        List<LogDirectorySurvey.FullDisk> fullDisks,
         @Nullable List<Move> moves) {
 
     /** The broker that made the report. */

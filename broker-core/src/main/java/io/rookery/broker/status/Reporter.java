@@ -11,10 +11,10 @@ import io.rookery.broker.metrics.Traffic;
 import io.rookery.broker.metrics.Vitals;
 import io.rookery.broker.survey.Asker;
 import io.rookery.broker.survey.Cached;
+import io.rookery.broker.survey.LogDirectorySurvey;
 import io.rookery.broker.survey.Move;
 import io.rookery.broker.survey.Roster;
 import io.rookery.broker.survey.Spans;
-import io.rookery.broker.survey.StrayCount;
 import io.rookery.network.Site.Page;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
@@ -67,10 +67,12 @@ final class Reporter {
         var roster = Roster.of(cluster.brokers().keySet(), asker);
         var spans = Spans.of(partitions(cluster), asker);
         var moves = Move.running(asker);
-        var strays = StrayCount.on(cluster.brokers().keySet(), asker);
+        var directories = LogDirectorySurvey.of(cluster.brokers().keySet(), asker);
         var minimums = minimumIsrs(cluster);
-        return roster.thenCompose(groups -> spans.thenCompose(ends -> strays.thenCompose(aside -> moves.thenCombine(
-                        minimums, (moving, least) -> new Findings(cluster, groups, ends, moving, aside, least)))))
+        return roster.thenCompose(groups ->
+                        spans.thenCompose(ends -> directories.thenCompose(disks -> moves.thenCombine(
+                                minimums,
+                                (moving, least) -> new Findings(cluster, groups, ends, moving, disks, least)))))
                 .thenApplyAsync(findings -> write(findings.report(source, asker.listener())), asker.lane());
     }
 

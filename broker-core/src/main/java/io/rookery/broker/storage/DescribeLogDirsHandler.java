@@ -87,7 +87,8 @@ record DescribeLogDirsHandler(LogManager logs, Replicas replicas, Supplier<Coord
 
     private DescribeLogDirsResponse.Directory answer(DirectoryUsage directory, boolean withHistory) {
         var answer = DescribeLogDirsResponse.Directory.builder()
-                .logDir(directory.path().toString());
+                .logDir(directory.path().toString())
+                .isFull(withHistory && directory.isFull());
         directory
                 .space()
                 .ifPresentOrElse(

@@ -30,6 +30,10 @@ export function trouble(report) {
   for (const broker of report.brokers.filter(each => each.address === null)) {
     add('bad', `Broker ${broker.id} is down.`, `It holds ${plural(broker.replicas, 'replica')}.`);
   }
+  for (const disk of report.fullDisks) {
+    add('bad', `The disk of ${disk.directory} on broker ${disk.broker} is nearly full.`,
+      'Partitions that no other replica can take over refuse writes once it is full. Free some space.');
+  }
   for (const fault of FAULTS) {
     const hit = report.topics.filter(topic => having(topic, fault));
     if (hit.length) {

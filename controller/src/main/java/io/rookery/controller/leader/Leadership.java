@@ -96,9 +96,14 @@ public final class Leadership {
         return elect(kept(candidates), partition -> next(partition, true));
     }
 
-    /** Hands each partition to its first replica, if that is in sync. */
+    /** Hands each partition to its first replica, if that is in sync and has room. */
     CompletionStage<Void> electPreferred(List<Partition> candidates) {
-        return elect(kept(candidates), partition -> partition.state().flatMap(context.election(partition)::preferred));
+        return elect(
+                kept(candidates),
+                partition -> partition
+                        .state()
+                        .flatMap(context.election(partition)::preferred)
+                        .filter(next -> !partition.onFullDisks().contains(next.leader())));
     }
 
     /** Stores a new leader epoch for each partition, with a leader and an ISR from the replicas that it is to have. */

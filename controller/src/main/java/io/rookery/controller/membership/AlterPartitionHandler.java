@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.IntPredicate;
 
-/** Answers AlterPartition: stores the ISR changes that leaders propose. */
+/** Answers AlterPartition: stores the ISR changes that leaders propose, and takes reports of full disks. */
 public record AlterPartitionHandler(Context context, Membership membership, Leadership leadership) {
     // The same version brought the error INELIGIBLE_REPLICA.
     private static final int FIRST_VERSION_WITH_TOPIC_IDS = 2;
@@ -37,7 +37,9 @@ public record AlterPartitionHandler(Context context, Membership membership, Lead
                         .thenComposeAsync(
                                 broker -> broker.filter(found -> found.epoch() == request.brokerEpoch())
                                                 .isPresent()
-                                        ? alter(request, version)
+                                        ? new FullDisks(context, leadership)
+                                                .takeReport(request)
+                                                .thenComposeAsync(done -> alter(request, version), context.events())
                                         : completedFuture(refuse(ErrorCode.STALE_BROKER_EPOCH)),
                                 context.events()));
     }
@@ -108,7 +110,10 @@ public record AlterPartitionHandler(Context context, Membership membership, Lead
 
     // A leader that names an older epoch saw the follower catch up before a restart, which may have cost it its log.
     private IntPredicate mayJoin(Partition partition, AlterPartitionRequest.Partition wish) {
+        PartitionState state = partition.state().orElseThrow();
+        boolean lacksMembers = state.isr().size() < state.eligibility().minimumIsr();
         return broker -> partition.phaseOf(broker).isServing()
+                && (lacksMembers || !partition.onFullDisks().contains(broker))
                 && wish.newIsrWithEpochs().stream()
                         .filter(member -> member.brokerId() == broker && member.brokerEpoch() != UNKNOWN_EPOCH)
                         .allMatch(member -> member.brokerEpoch()

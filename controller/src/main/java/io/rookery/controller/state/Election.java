@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 
@@ -74,6 +75,28 @@ public record Election(
         }
         // Kafka's controller could elect from an empty ISR only uncleanly, so the members stay in it.
         return change(current, NO_LEADER, current.isr());
+    }
+
+    /**
+     * Takes the lead from a replica on a full disk, and such replicas out of the ISR as far as its minimum allows: each
+     * can copy for a while yet, and below the minimum writes would stop at once. Empty unless a member has room.
+     */
+    public Optional<PartitionState> relieve(PartitionState current, Set<Integer> onFullDisks) {
+        List<Integer> inSync = trusted(current, current.isr(), ReplicaPhase::isServing);
+        List<Integer> withRoom =
+                inSync.stream().filter(member -> !onFullDisks.contains(member)).toList();
+        if (!current.hasLeader() || withRoom.isEmpty() || withRoom.size() == inSync.size()) {
+            return Optional.empty();
+        }
+        int leader = leaderAmong(withRoom, current);
+        List<Integer> leaving = inSync.stream()
+                .filter(onFullDisks::contains)
+                .skip(Math.max(0, minimumIsr(current, leader) - withRoom.size()))
+                .toList();
+        return change(
+                current,
+                leader,
+                inSync.stream().filter(member -> !leaving.contains(member)).toList());
     }
 
     /** Hands over to the first replica; empty if that leads already, or is not in sync. */

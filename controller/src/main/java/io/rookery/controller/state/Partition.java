@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One partition and its replicas, as state machines. An illegal move throws. */
@@ -22,6 +24,7 @@ public final class Partition {
     private @Nullable PartitionState state;
     private Map<Integer, LogEnd> logEnds = Map.of();
     private OptionalInt firstEpoch = OptionalInt.empty();
+    private Set<Integer> onFullDisks = Set.of();
 
     Partition(TopicPartition id, Uuid topicId, Assignment assignment, IntFunction<ReplicaPhase> firstPhase) {
         this.id = id;
@@ -108,6 +111,19 @@ public final class Partition {
         logEnds.put(broker, end);
     }
 
+    /** The replicas whose brokers have reported that their disks are running out of room. */
+    public Set<Integer> onFullDisks() {
+        return onFullDisks;
+    }
+
+    public void noteDisk(int broker, boolean full) {
+        if (onFullDisks.contains(broker) != full) {
+            onFullDisks = replicas().stream()
+                    .filter(replica -> replica == broker ? full : onFullDisks.contains(replica))
+                    .collect(Collectors.toUnmodifiableSet());
+        }
+    }
+
     void reassign(Assignment next, IntFunction<ReplicaPhase> firstPhase) {
         replicaPhases = next.replicas().stream()
                 .map(broker -> replicas().contains(broker) ? phaseOf(broker) : firstPhase.apply(broker))
@@ -132,6 +148,7 @@ public final class Partition {
     }
 
     public void brokerDied(int broker) {
+        noteDisk(broker, false);
         logEnds = Map.of();
         if (phaseOf(broker).isRunning()) {
             moveReplica(broker, ReplicaPhase.OFFLINE);

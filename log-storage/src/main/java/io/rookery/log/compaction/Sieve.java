@@ -112,6 +112,15 @@ public final class Sieve {
         }
     }
 
+    /** Notes where the sifting stands. The result takes it back there, so that batches can be sifted again. */
+    public Runnable mark() {
+        Set<Long> marked = Set.copyOf(awaitingMarker);
+        return () -> {
+            awaitingMarker.clear();
+            awaitingMarker.addAll(marked);
+        };
+    }
+
     private void siftRecords(RecordBatch stored, RecordBatch batch, boolean staysEmptied, ByteBuf output) {
         // A tombstone's time starts only once the pass has removed all that it deletes.
         boolean agesTombstones = batch.lastOffset() < learnedEnd;

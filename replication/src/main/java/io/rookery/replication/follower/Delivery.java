@@ -15,8 +15,12 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A leader's answer for one partition, and what it does to the follower's log. */
-record Delivery(Followed partition, FetchResponse.Partition answer) {
+/**
+ * A leader's answer for one partition, and what it does to the follower's log.
+ *
+ * @param suspended whether the follower takes only the offsets from it, and no records
+ */
+record Delivery(Followed partition, FetchResponse.Partition answer, boolean suspended) {
     private static final Logger LOG = LoggerFactory.getLogger(Delivery.class);
 
     /** Whether {@link #apply} may run on an event loop. */
@@ -54,6 +58,9 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
     private Consumer<Log> change() {
         if (diverges()) {
             return this::truncate;
+        }
+        if (suspended) {
+            return this::takeOffsets;
         }
         if (!catchesUpOnCompacted()) {
             partition.absence().end(log());
@@ -96,6 +103,10 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
             requireOwnTerm();
             log.appendAsFollower(batches());
         }
+        takeOffsets(log);
+    }
+
+    private void takeOffsets(Log log) {
         log.setHighWatermark(answer.highWatermark());
         log.raiseStartOffset(answer.logStartOffset());
     }
@@ -150,7 +161,9 @@ record Delivery(Followed partition, FetchResponse.Partition answer) {
     }
 
     private ByteBuf batches() {
-        return answer.records() instanceof Records.InBuffer records ? records.buffer() : Unpooled.EMPTY_BUFFER;
+        return !suspended && answer.records() instanceof Records.InBuffer records
+                ? records.buffer()
+                : Unpooled.EMPTY_BUFFER;
     }
 
     private Log log() {

@@ -23,6 +23,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,7 +33,9 @@ final class Fetcher {
     private static final Logger LOG = LoggerFactory.getLogger(Fetcher.class);
 
     private static final long NOTE_FETCHES_MILLIS = 5000;
+    private static final long SUSPENDED_PAUSE_MILLIS = 2000;
 
+    private final FetcherContext context;
     private final Address leader;
     private final RequestChannel channel;
     private final LongSupplier brokerEpoch;
@@ -53,6 +56,7 @@ final class Fetcher {
     private volatile boolean closed;
 
     Fetcher(FetcherContext context, Address leader, RequestChannel channel) {
+        this.context = context;
         this.leader = leader;
         this.channel = channel;
         this.brokerEpoch = context.brokerEpoch();
@@ -70,7 +74,12 @@ final class Fetcher {
         channel.loop().execute(() -> {
             removed.stream().map(assigned::remove).filter(Objects::nonNull).forEach(turns::remove);
             added.forEach(partition -> assigned.put(partition.replica().id(), partition));
-            admit(added);
+            // Seen level just after it has left the ISR, a follower would be waited for as one that is about to join.
+            Map<Boolean, List<Followed>> byFull = added.stream()
+                    .collect(Collectors.partitioningBy(partition ->
+                            partition.lags() && partition.replica().log().isOnFullDisk()));
+            byFull.getOrDefault(true, List.of()).forEach(partition -> admitAfter(SUSPENDED_PAUSE_MILLIS, partition));
+            admit(byFull.getOrDefault(false, List.of()));
         });
     }
 
@@ -165,7 +174,7 @@ final class Fetcher {
                 Followed partition =
                         session.find(new FetchKey(topic.topic(), topic.topicId(), answer.partitionIndex()));
                 if (partition != null) {
-                    var delivery = new Delivery(partition, answer);
+                    var delivery = new Delivery(partition, answer, context.isSuspended(partition.replica()));
                     deliveries.add(delivery);
                     quick &= delivery.isQuick();
                 }
@@ -211,6 +220,10 @@ final class Fetcher {
                 if (partition.replica().isFlushDueBeforeFetch()) {
                     chores.add(CompletableFuture.runAsync(log::flush, scheduler.diskWorkers()));
                 }
+                if (deliveries.get(i).suspended() && isAssigned(partition)) {
+                    turns.remove(partition);
+                    admitAfter(SUSPENDED_PAUSE_MILLIS, partition);
+                }
             } else if (isAssigned(partition)) {
                 pause(partition, outcome);
                 if (outcome == ErrorCode.OFFSET_OUT_OF_RANGE) {
@@ -233,8 +246,11 @@ final class Fetcher {
                     error);
         }
         turns.remove(partition);
-        scheduler.after(
-                partition.backoff().nextMillis(), () -> channel.loop().execute(() -> admit(List.of(partition))));
+        admitAfter(partition.backoff().nextMillis(), partition);
+    }
+
+    private void admitAfter(long millis, Followed partition) {
+        scheduler.after(millis, () -> channel.loop().execute(() -> admit(List.of(partition))));
     }
 
     private boolean isAssigned(Followed partition) {

@@ -1,8 +1,11 @@
 package io.rookery.replication.follower;
 
+import io.rookery.replication.replica.ClusterView;
+import io.rookery.replication.replica.Replica;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.RateLimit;
 import io.rookery.runtime.Scheduler;
+import java.util.List;
 import java.util.function.LongSupplier;
 
 /** What the fetchers of a broker share. */
@@ -11,5 +14,19 @@ public record FetcherContext(
         FollowerConfig config,
         RateLimit throttle,
         LongSupplier brokerEpoch,
+        ClusterView cluster,
         Clock clock,
-        Scheduler scheduler) {}
+        Scheduler scheduler) {
+    /**
+     * Whether a replica takes no records for now, as its disk is full and the ISR does without it. It still fetches now
+     * and then, to learn what its leader has deleted.
+     */
+    boolean isSuspended(Replica replica) {
+        if (!replica.log().isOnFullDisk()) {
+            return false;
+        }
+        List<Integer> isr = cluster.isrOf(replica.id());
+        return !isr.contains(brokerId)
+                && isr.size() >= replica.policy().minInSyncReplicas().forReplicas(cluster.replicaCountOf(replica.id()));
+    }
+}

@@ -50,6 +50,10 @@ record RangeRepair(int brokerId, RequestChannel leader, Executor workers) {
 
     private static void announce(Log log, long leaderStart, long leaderEnd) {
         if (log.endOffset() < leaderStart) {
+            // A restart needs some room. On a full disk, this lets retention make it.
+            if (log.isOnFullDisk()) {
+                log.raiseStartOffset(leaderStart);
+            }
             log.expectRestart();
         } else {
             Truncation.announce(log, leaderEnd);

@@ -2,6 +2,7 @@ package io.rookery.replication.replica;
 
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
+import java.util.List;
 import java.util.Optional;
 
 /** What replication needs to know of partitions and brokers other than its own. Any thread may ask. */
@@ -10,6 +11,12 @@ public interface ClusterView {
 
     /** Empty if there is no such partition. */
     Optional<Term> termOf(TopicPartition partition);
+
+    /** As the controller last told all brokers. Empty if there is no such partition. */
+    List<Integer> isrOf(TopicPartition partition);
+
+    /** 0 if there is no such partition. */
+    int replicaCountOf(TopicPartition partition);
 
     Optional<String> rackOf(int brokerId);
 
