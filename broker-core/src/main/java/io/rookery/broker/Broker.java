@@ -1,5 +1,6 @@
 package io.rookery.broker;
 
+import io.rookery.broker.takeover.Obstacles;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -56,6 +57,7 @@ final class Broker {
     private final LogManager logs;
     private final MetadataBackup backup;
     private final BrokerRegistration registration;
+    private final DynamicListeners listeners;
     private final Services services;
     private final Optional<Lookout> lookout;
     private final CompletableFuture<String> halted = new CompletableFuture<>();
@@ -84,7 +86,8 @@ final class Broker {
                 self(),
                 failover.map(config -> new BrokerRegistration.Leasing(
                         world.environment().random(), config.answerMillis(), config.noticeMillis())));
-        this.services = new Services(settings, inForce, world, identity, security, logs, backup, registration);
+        this.listeners = new DynamicListeners(inForce, ports, security, registration, world.scheduler());
+        this.services = new Services(settings, inForce, world, identity, security, listeners, logs, backup, registration);
         this.lookout = failover.map(config -> new Lookout(
                 config,
                 world.registry(),
@@ -150,11 +153,17 @@ final class Broker {
     private static CompletionStage<Broker> load(
             BrokerSettings settings, World world, LogDirectories directories, MetadataBackup backup) {
         // Bound first, so that a port in use is found before anything is written.
-        var ports = new Ports(settings, world);
+        return backup.verifyZooKeeper()
+                .thenCompose(verified -> new Obstacles(settings, directories, world.registry()).storedSettings())
+                .thenApplyAsync(stored -> new Ports(settings.with(stored), world), world.scheduler().diskWorkers())
+                .thenCompose(ports -> load(settings, world, directories, backup, ports));
+    }
+
+    private static CompletionStage<Broker> load(
+            BrokerSettings settings, World world, LogDirectories directories, MetadataBackup backup, Ports ports) {
         var broker = new CompletableFuture<Broker>();
         StorageListener listener = new StorageEvents(broker);
-        return backup.verifyZooKeeper()
-                .thenCompose(verified -> Identity.establish(settings, directories, world))
+        return Identity.establish(settings, directories, world)
                 .thenCompose(identity -> backup.mergeIfRestored(identity.brokerId(), directories.partitions())
                         .thenApply(merged -> identity))
                 .thenCompose(identity -> new StoredBrokerSettings(
@@ -196,11 +205,10 @@ final class Broker {
         });
         return services.watchSettings()
                 .thenCompose(watching -> {
-                    security.start();
                     backup.startCopying(id(), services.metadata());
-                    ports.accept(services::securityOf, services::newSession);
-                    return registration.register();
+                    return listeners.start(services);
                 })
+                .thenCompose(listening -> registration.register())
                 .thenCompose(registered -> {
                     logs.noteIntactSince(registration.intactSince());
                     services.queue().onRegistered();
@@ -250,7 +258,15 @@ final class Broker {
         services.showOn(site);
     }
 
-    Doorkeeper doorkeeper(String listener) {
+    List<Endpoint> boundListeners() {
+        return ports.bound();
+    }
+
+    CompletionStage<?> observeListeners(Consumer<BrokerSettings> observer) {
+        return listeners.observe(observer);
+    }
+
+    Optional<Doorkeeper> doorkeeper(String listener) {
         return services.doorkeeper(listener);
     }
 
@@ -269,7 +285,7 @@ final class Broker {
                 .thenRun(() -> lookout.ifPresent(Lookout::close))
                 .thenCompose(done -> services.controller().close())
                 .thenCompose(done -> registration.close())
-                .thenCompose(done -> ports.close())
+                .thenCompose(done -> listeners.close())
                 .thenCompose(done -> services.close())
                 .thenCompose(done -> backup.close(true))
                 .thenCompose(done -> logs.shutdown())
@@ -279,7 +295,7 @@ final class Broker {
     /** Ends as a killed process does, but for its znodes, which go now and not when the session times out. */
     CompletionStage<Void> kill() {
         lookout.ifPresent(Lookout::close);
-        return ports.close()
+        return listeners.close()
                 .thenCompose(done -> services.controller().close())
                 .thenCompose(done -> registration.close())
                 .thenCompose(done -> services.close())

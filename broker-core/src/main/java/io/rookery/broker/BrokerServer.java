@@ -41,7 +41,7 @@ public final class BrokerServer implements AutoCloseable {
         this.world = world;
         this.broker = broker;
         this.http = http;
-        http.ifPresent(port -> port.show(broker));
+        http.ifPresent(port -> join(port.show(broker)));
         beans = new KafkaBeans(broker.vitals(), world.environment(), ManagementFactory::getPlatformMBeanServer);
     }
 
@@ -89,6 +89,11 @@ public final class BrokerServer implements AutoCloseable {
     /** As advertised, with the ports that were bound. */
     public List<Endpoint> endpoints() {
         return broker.endpoints();
+    }
+
+    /** The open listeners, as the settings give them. */
+    public List<Endpoint> listeners() {
+        return broker.boundListeners();
     }
 
     /** Where the status page, the metrics and the health routes are served, with the port that was bound. */

@@ -1,5 +1,6 @@
 package io.rookery.broker;
 
+import java.util.concurrent.CompletionStage;
 import io.rookery.broker.security.HttpPolicy;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.NetworkSettings;
@@ -12,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A broker's HTTP listener, and what it serves. */
-record HttpPort(HttpPolicy policy, StatusSite site, GuardedSite guard, NettyHttpServer server) {
+record HttpPort(StatusSite site, GuardedSite guard, NettyHttpServer server) {
     private static final Logger LOG = LoggerFactory.getLogger(HttpPort.class);
 
     static HttpPort open(Address address, BrokerSettings settings, String threadPrefix) {
@@ -27,11 +28,18 @@ record HttpPort(HttpPolicy policy, StatusSite site, GuardedSite guard, NettyHttp
                     "Nobody can log in to the status page. That needs a SASL_SSL listener with PLAIN or SCRAM, or an SSL"
                             + " listener that asks for certificates. Add one, or set rookery.http.open.");
         }
-        return new HttpPort(policy, site, guard, server);
+        return new HttpPort(site, guard, server);
     }
 
-    void show(Broker broker) {
-        broker.showOn(site);
-        guard.started(policy.loginListener().map(broker::doorkeeper));
+    /** Stored listeners may secure a broker that its file leaves open, so nothing is shown before they are known. */
+    CompletionStage<?> show(Broker broker) {
+        return broker.observeListeners(settings -> follow(HttpPolicy.following(settings), broker))
+                .thenRun(() -> broker.showOn(site));
+    }
+
+    private void follow(HttpPolicy policy, Broker broker) {
+        site.nameTopicsInHealth(policy.open() == OpenRoutes.ALL);
+        guard.open(policy.open());
+        guard.started(policy.loginListener().flatMap(broker::doorkeeper));
     }
 }

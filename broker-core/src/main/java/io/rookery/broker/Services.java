@@ -1,5 +1,7 @@
 package io.rookery.broker;
 
+import io.rookery.broker.config.ListenerCheck;
+import java.util.Optional;
 import io.rookery.broker.access.AccessService;
 import io.rookery.broker.api.Features;
 import io.rookery.broker.api.Router;
@@ -101,6 +103,7 @@ final class Services {
             World world,
             Identity identity,
             LinkSecurity security,
+            ListenerCheck listenerCheck,
             LogManager logs,
             MetadataBackup backup,
             BrokerRegistration registration) {
@@ -156,9 +159,10 @@ final class Services {
         access = new AccessService(settings, world.registry(), metadata, world.environment());
         router = access.newRouter(features, () -> new ProducePipeline(produce));
         routeClients();
-        new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels(), security::check, random)
+        new ConfigApis(id, world.registry(), inForce, metadata, world.logLevels(), listenerCheck, random)
                 .addTo(router, world.scheduler());
-        new StorageAdministration(logs, replicas, metadata, vitals::coordination, world.scheduler()).addTo(router, inForce);
+        new StorageAdministration(logs, replicas, metadata, vitals::coordination, world.scheduler())
+                .addTo(router, inForce);
         routeCommands(logs);
         new LoginApis(world.registry(), world.scheduler().workers()).addTo(router);
         new ControllerApis(controller, metadata).addTo(router);
@@ -239,8 +243,8 @@ final class Services {
         return vitals;
     }
 
-    Doorkeeper doorkeeper(String listener) {
-        return new Doorkeeper(security.toBorrow(listener), access::mayLookOverHttp, access.audit(), world.scheduler());
+    Optional<Doorkeeper> doorkeeper(String listener) {
+        return security.toBorrow(listener).map(logins -> new Doorkeeper(logins, access::mayLookOverHttp, access.audit(), world.scheduler()));
     }
 
     void showOn(StatusSite site) {

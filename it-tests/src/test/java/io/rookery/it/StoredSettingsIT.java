@@ -1,5 +1,8 @@
 package io.rookery.it;
 
+import io.rookery.broker.settings.TlsSettings;
+import org.apache.kafka.clients.admin.DescribeConfigsOptions;
+import java.util.Objects;
 import static io.rookery.it.harness.OddValues.padded;
 import static io.rookery.it.harness.OddValues.pick;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -71,7 +74,7 @@ class StoredSettingsIT {
     @BeforeEach
     void start(@TempDir Path folder) throws IOException {
         brokers = new EmbeddedBrokers(folder);
-        String lines = "listeners=PLAINTEXT://127.0.0.1:0";
+        String lines = "listeners=PLAINTEXT://127.0.0.1:0\npassword.encoder.secret=secret";
         BrokerServer broker = brokers.start(1, lines);
         admin = Admin.create(EmbeddedBrokers.client(broker, "PLAINTEXT", ""));
         connection = new RawConnection(broker.endpoints().get(0).address().port());
@@ -153,6 +156,49 @@ class StoredSettingsIT {
     }
 
     @Test
+    void everyKeyThatKafkaChangesIsTakenButForPlugIns() {
+        Map<String, String> samples = Map.of(
+                "listeners", "PLAINTEXT://127.0.0.1:0",
+                "advertised.listeners", "PLAINTEXT://127.0.0.1:0",
+                "principal.builder.class", "com.example.Builder",
+                "ssl.engine.factory.class", "com.example.Factory");
+        Config defaults = describeBroker();
+        List<String> refused = new ArrayList<>();
+        List<String> withoutEffect = new ArrayList<>();
+        for (String key : KAFKA.dynamicKeys()) {
+            String name = TlsSettings.namesStore(key) ? "listener.name.later." + key : key;
+            Map<String, String> wanted = Map.of(
+                    name,
+                    samples.getOrDefault(key, Objects.toString(defaults.get(key).value(), "86400000")));
+            if (!replace(BROKER, wanted)) {
+                refused.add(key);
+                continue;
+            }
+            accepted++;
+            ConfigEntry described = describeBroker().get(name);
+            assertThat(described.source()).as(name).isEqualTo(ConfigEntry.ConfigSource.DYNAMIC_BROKER_CONFIG);
+            assertThat(described.isReadOnly()).as(name).isFalse();
+            assertThat(KAFKA.readBroker(Map.of(), stored(BROKER))).as(name).isPresent();
+            if (described.documentation().contains("no effect")) {
+                withoutEffect.add(key);
+            }
+        }
+
+        assertThat(refused).containsExactly("principal.builder.class", "ssl.engine.factory.class", "ssl.provider");
+        assertThat(replace(BROKER, Map.of("metric.reporters", "com.example.Reporter"))).isFalse();
+        assertThat(String.join(" ", withoutEffect)).isEqualToIgnoringWhitespace("""
+                log.local.retention.bytes log.local.retention.ms max.connection.creation.rate metric.reporters
+                num.io.threads num.network.threads remote.fetch.max.wait.ms
+                remote.log.index.file.cache.total.size.bytes remote.log.manager.copy.max.bytes.per.second
+                remote.log.manager.fetch.max.bytes.per.second sasl.kerberos.kinit.cmd
+                sasl.kerberos.min.time.before.relogin sasl.kerberos.ticket.renew.jitter
+                sasl.kerberos.ticket.renew.window.factor sasl.login.refresh.buffer.seconds
+                sasl.login.refresh.min.period.seconds sasl.login.refresh.window.factor
+                sasl.login.refresh.window.jitter ssl.protocol ssl.secure.random.implementation
+                """);
+    }
+
+    @Test
     void quotasAndCredentials() {
         var user = new ClientQuotaEntity(Map.of(ClientQuotaEntity.USER, "ann"));
         var node = new ConfigEntity("users", "ann");
@@ -184,6 +230,15 @@ class StoredSettingsIT {
             }
         }
         assertThat(KAFKA.readQuotas(read(node))).isPresent();
+    }
+
+    private Config describeBroker() {
+        return admin.describeConfigs(List.of(BROKER), new DescribeConfigsOptions().includeDocumentation(true))
+                .all()
+                .toCompletionStage()
+                .toCompletableFuture()
+                .join()
+                .get(BROKER);
     }
 
     private void judgeTopic(ConfigResource topic, Map<String, String> wanted, boolean taken) {

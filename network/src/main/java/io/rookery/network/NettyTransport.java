@@ -67,7 +67,10 @@ public final class NettyTransport implements Transport {
                 .group(controlPlane ? newGroup("control-plane", 1) : shared)
                 .channelFactory(sockets.listening())
                 .childOption(ChannelOption.ALLOCATOR, allocator);
-        var listener = new NettyListener(bootstrap, endpoint, config, commons, newLoginPool());
+        // It has no threads until a login, so a bind that fails leaves nothing behind.
+        ExecutorService logins = newLoginPool();
+        var listener = new NettyListener(bootstrap, endpoint, config, commons, logins);
+        loginPools.add(logins);
         listeners.add(listener);
         return listener;
     }
@@ -126,7 +129,6 @@ public final class NettyTransport implements Transport {
         var pool = new ThreadPoolExecutor(
                 size, size, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), threads("login"));
         pool.allowCoreThreadTimeOut(true);
-        loginPools.add(pool);
         return pool;
     }
 

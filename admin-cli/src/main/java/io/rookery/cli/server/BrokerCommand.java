@@ -53,7 +53,7 @@ public final class BrokerCommand implements Callable<Integer> {
         BrokerSettings settings = BrokerSettings.load(settingsFile, overFile);
         settings.warnings().forEach(LoggerFactory.getLogger(BrokerSettings.class)::warn);
         BrokerServer broker = BrokerServer.start(settings);
-        settings.listeners().stream()
+        broker.listeners().stream()
                 .filter(endpoint -> endpoint.listener().equals(settings.interBrokerListener()))
                 .forEach(endpoint -> container.announceBroker(broker, endpoint));
         return broker;

@@ -149,7 +149,7 @@ class TakeoverCommandsTest {
             /migration                       | {}                                                    | migrated to KRaft
             /controller                      | {'version':2,'brokerid':3000,'kraftControllerEpoch':4} | migrated to KRaft
             /config/topics/orders            | {'config':{'remote.storage.enable':'TRUE'}}           | tiered storage
-            /config/brokers/1                | {'config':{'advertised.listeners':'PLAINTEXT://a:1'}} | only from the file
+            /config/brokers/1                | {'config':{'advertised.listeners':'SSL://a:1'}}       | may only name the listeners
             /rookery/features                | {'version':2}                                         | a later release
             /cluster/id                      | {'version':'1','id':'other'}                          | belongs to cluster
             meta.properties                  | version=1                                             | KRaft

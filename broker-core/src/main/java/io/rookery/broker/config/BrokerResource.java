@@ -1,5 +1,9 @@
 package io.rookery.broker.config;
 
+import io.rookery.broker.settings.ListenerChanges;
+import io.rookery.runtime.StartupException;
+import io.rookery.runtime.Quoting;
+import java.util.Optional;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.settings.BrokerChanges;
@@ -24,14 +28,12 @@ import java.util.random.RandomGenerator;
 
 /**
  * The settings of this broker, or those that all brokers have by default.
- *
- * @param storeCheck refuses settings whose key stores or trust stores will not do
  */
 record BrokerResource(
         ConfigEntity entity,
         BrokerSettings latest,
         Registry registry,
-        Consumer<BrokerSettings> storeCheck,
+        ListenerCheck listenerCheck,
         RandomGenerator random)
         implements Resource {
     @Override
@@ -44,7 +46,7 @@ record BrokerResource(
     public CompletionStage<Void> alter(Change asked) {
         var change = new Change(
                 asked.edits().stream().map(this::encrypt).toList(), asked.replacesAll(), asked.validateOnly());
-        checkStores(change);
+        checkListeners(change);
         return isCluster() ? checkEachBroker(change).thenCompose(suits -> store(change)) : store(change);
     }
 
@@ -81,21 +83,30 @@ record BrokerResource(
     }
 
     // Here, on a worker, and not with the other checks: it reads files.
-    private void checkStores(Change change) {
+    private void checkListeners(Change change) {
         Map<String, String> before =
                 isCluster() ? latest.stored().cluster() : latest.stored().own();
         Map<String, String> after = apply(change, before);
-        boolean setsStore = change.edits().stream()
-                .anyMatch(edit -> edit.kind() == Edit.Kind.SET && TlsSettings.namesStore(edit.name()));
-        if (setsStore && isCluster()) {
+        Optional<String> set = change.edits().stream()
+                .filter(edit -> edit.kind() != Edit.Kind.DELETE)
+                .map(Edit::name)
+                .filter(ListenerChanges::concerns)
+                .findFirst();
+        if (set.isPresent() && isCluster()) {
             throw new ApiException(
                     ErrorCode.INVALID_REQUEST,
-                    "A store is a file that only its broker can check. Set it for each broker.");
+                    "%s is about listeners, which only their broker can check. Set it for each broker."
+                            .formatted(Quoting.quote(set.get())));
         }
-        if (setsStore
-                || before.keySet().stream().anyMatch(key -> TlsSettings.namesStore(key) && !after.containsKey(key))) {
-            storeCheck.accept(
+        if (set.isEmpty() && before.keySet().stream().filter(ListenerChanges::concerns).allMatch(after::containsKey)) {
+            return;
+        }
+        try {
+            listenerCheck.check(
+                    latest,
                     isCluster() ? latest.with(new StoredSettings(latest.stored().own(), after)) : settingsWith(after));
+        } catch (StartupException refused) {
+            throw new ApiException(ErrorCode.INVALID_REQUEST, String.valueOf(refused.getMessage()));
         }
     }
 

@@ -24,9 +24,9 @@ public final class ConfigApis {
             SettingsInForce settings,
             MetadataCache metadata,
             Optional<LogLevels> logLevels,
-            Consumer<BrokerSettings> storeCheck,
+            ListenerCheck listenerCheck,
             RandomGenerator random) {
-        resources = new Resources(brokerId, registry, settings, metadata, logLevels, storeCheck, random);
+        resources = new Resources(brokerId, registry, settings, metadata, logLevels, listenerCheck, random);
     }
 
     public void addTo(Router router, Scheduler scheduler) {

@@ -21,7 +21,7 @@ final class Resources {
     private final SettingsInForce settings;
     private final MetadataCache metadata;
     private final Optional<LogLevels> logLevels;
-    private final Consumer<BrokerSettings> storeCheck;
+    private final ListenerCheck listenerCheck;
     private final RandomGenerator random;
 
     Resources(
@@ -30,10 +30,10 @@ final class Resources {
             SettingsInForce settings,
             MetadataCache metadata,
             Optional<LogLevels> logLevels,
-            Consumer<BrokerSettings> storeCheck,
+            ListenerCheck listenerCheck,
             RandomGenerator random) {
         this.random = random;
-        this.storeCheck = storeCheck;
+        this.listenerCheck = listenerCheck;
         this.brokerId = brokerId;
         this.registry = registry;
         this.settings = settings;
@@ -60,7 +60,7 @@ final class Resources {
                         id.name().isEmpty() ? ConfigEntity.CLUSTER_DEFAULT : thisBroker(id.name()),
                         latest,
                         registry,
-                        storeCheck,
+                        listenerCheck,
                         random);
             case ResourceId.LOGGERS -> {
                 thisBroker(id.name());

@@ -58,8 +58,13 @@ final class Certificates {
 
     /** Takes on stores that have changed. Those that will not do, such as a half-written file, are tried again later. */
     synchronized void refresh(Supplier<BrokerSettings> settings) {
+        BrokerSettings current = settings.get();
+        // A listener that is about to close may have lost its own keys, and must not fall back to the general ones.
+        if (current.listeners().stream().noneMatch(each -> each.listener().equals(endpoint.listener()))) {
+            return;
+        }
         try {
-            successor(settings.get()).ifPresent(next -> {
+            successor(current).ifPresent(next -> {
                 inUse = next;
                 announce();
             });

@@ -23,6 +23,18 @@ import java.util.Optional;
 public record HttpPolicy(OpenRoutes open, Optional<String> loginListener) {
     /** A named listener that cannot log anybody in is a {@link StartupException}. */
     public static HttpPolicy of(BrokerSettings settings) {
+        HttpPolicy policy = following(settings);
+        Optional<String> named = settings.get(NetworkSettings.HTTP_LOGIN_LISTENER);
+        if (named.isPresent() && policy.loginListener().isEmpty()) {
+            throw new StartupException(
+                    "%s is %s, but it must name a SASL_SSL listener with PLAIN or SCRAM, or an SSL listener that asks for certificates."
+                            .formatted(NetworkSettings.HTTP_LOGIN_LISTENER.name(), Quoting.quote(named.get())));
+        }
+        return policy;
+    }
+
+    /** For listeners that have changed: if the named one has gone, nobody can log in. */
+    public static HttpPolicy following(BrokerSettings settings) {
         List<ListenerSettings> listeners = settings.listeners().stream()
                 .map(endpoint -> new ListenerSettings(settings, endpoint))
                 .toList();
@@ -35,11 +47,6 @@ public record HttpPolicy(OpenRoutes open, Optional<String> loginListener) {
                 // Browsers are readier with a password than with a certificate.
                 .min(Comparator.comparing(listener -> !listener.hasLogins()))
                 .map(ListenerSettings::name);
-        if (named.isPresent() && chosen.isEmpty()) {
-            throw new StartupException(
-                    "%s is %s, but it must name a SASL_SSL listener with PLAIN or SCRAM, or an SSL listener that asks for certificates."
-                            .formatted(NetworkSettings.HTTP_LOGIN_LISTENER.name(), Quoting.quote(named.get())));
-        }
         return new HttpPolicy(secured ? settings.get(NetworkSettings.HTTP_OPEN) : OpenRoutes.ALL, chosen);
     }
 

@@ -1,5 +1,8 @@
 package io.rookery.broker.security;
 
+import io.rookery.broker.settings.ListenerSecurityKeys;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.ConcurrentSkipListMap;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -32,10 +35,11 @@ import java.util.stream.Stream;
 /** The TLS and the logins of a broker's listeners, for the connections that it accepts and for those that it opens. */
 public final class LinkSecurity {
     private record Link(
-            ListenerSettings settings, Optional<Certificates> certificates, Optional<ListenerLogins> logins) {
+            ListenerSettings settings, ListenerSecurityKeys keys, Optional<Certificates> certificates, Optional<ListenerLogins> logins) {
         static Link of(ListenerSettings listener, Disk disk, ScramDirectory users, RandomGenerator random) {
             return new Link(
                     listener,
+                    listener.broker().securityOf(listener.endpoint()),
                     listener.hasTls() ? Optional.of(new Certificates(listener, disk)) : Optional.empty(),
                     listener.hasLogins()
                             ? Optional.of(new ListenerLogins(listener, disk, users, random))
@@ -43,33 +47,33 @@ public final class LinkSecurity {
         }
     }
 
-    private final Map<String, Link> links = new LinkedHashMap<>();
+    private final Map<String, Link> links = new ConcurrentSkipListMap<>();
     private final SettingsInForce inForce;
+    private final Disk disk;
     private final Environment environment;
     private final ScramDirectory directory;
+    private @Nullable CompletionStage<?> usersLoaded;
+    private boolean followsStores;
 
     private LinkSecurity(SettingsInForce inForce, Disk disk, Registry registry, Environment environment) {
         this.inForce = inForce;
+        this.disk = disk;
         this.environment = environment;
         directory = new ScramDirectory(registry);
-        for (Endpoint endpoint : inForce.current().listeners()) {
-            var listener = new ListenerSettings(inForce.current(), endpoint);
-            links.put(listener.name(), Link.of(listener, disk, directory, environment.random()));
-        }
     }
 
-    /** Fails with a {@link StartupException} unless every listener can be secured as its settings ask. */
+    /** Fails with a {@link StartupException} unless every listener that the broker needs can be secured as its settings ask. */
     public static CompletionStage<LinkSecurity> load(
             SettingsInForce inForce, Disk disk, Registry registry, Environment environment) {
-        Executor workers = environment.scheduler().diskWorkers();
-        return CompletableFuture.supplyAsync(() -> new LinkSecurity(inForce, disk, registry, environment), workers)
-                .thenCompose(security -> security.loadUsers()
-                        .thenApplyAsync(
-                                loaded -> {
-                                    security.logins().forEach(ListenerLogins::requireOwnLogin);
-                                    return security;
-                                },
-                                workers));
+        var security = new LinkSecurity(inForce, disk, registry, environment);
+        BrokerSettings settings = inForce.current();
+        CompletionStage<Void> secured = completedFuture(null);
+        for (Endpoint endpoint : settings.listeners()) {
+            if (settings.isRequired(endpoint)) {
+                secured = secured.thenCompose(done -> security.secure(settings, endpoint));
+            }
+        }
+        return secured.thenApply(done -> security);
     }
 
     /** Reads the stores and the JAAS texts as a start would, and throws a {@link StartupException} if it cannot. */
@@ -79,13 +83,34 @@ public final class LinkSecurity {
         }
     }
 
-    /** Follows the key stores and trust stores until the scheduler closes. */
-    public void start() {
-        if (certificates().findAny().isPresent()) {
-            Scheduler scheduler = environment.scheduler();
-            Runnable refresh = () -> certificates().forEach(each -> each.refresh(inForce::current));
-            scheduler.every(inForce.current().get(TlsSettings.RELOAD_INTERVAL_MS), scheduler.diskWorkers(), refresh);
-            inForce.onChange(changed -> scheduler.diskWorkers().execute(refresh));
+    /** Makes the listener ready to accept as these settings ask, or fails with a {@link StartupException}. */
+    public CompletionStage<Void> secure(BrokerSettings settings, Endpoint endpoint) {
+        if (isSecured(settings, endpoint)) {
+            return completedFuture(null);
+        }
+        Executor workers = environment.scheduler().diskWorkers();
+        return CompletableFuture.supplyAsync(() -> newLink(settings, endpoint), workers)
+                .thenCompose(link -> loadUsers(link)
+                        .thenRunAsync(
+                                () -> {
+                                    link.logins().ifPresent(ListenerLogins::requireOwnLogin);
+                                    links.put(endpoint.listener(), link);
+                                    link.certificates().ifPresent(any -> followStores());
+                                },
+                                workers));
+    }
+
+    /** Whether the listener's TLS and logins are those that these settings ask for. */
+    public boolean isSecured(BrokerSettings settings, Endpoint endpoint) {
+        Link link = links.get(endpoint.listener());
+        return link != null && link.keys().actsAs(settings.securityOf(endpoint));
+    }
+
+    /** For a listener that has closed. A later one of its name starts afresh. */
+    public void forget(String listener) {
+        // The broker still connects to the others with these.
+        if (!inForce.current().joinsBrokers(listener)) {
+            links.remove(listener);
         }
     }
 
@@ -103,44 +128,66 @@ public final class LinkSecurity {
                         audit.loginFailed(peer, mechanism, failure.user(), String.valueOf(failure.getMessage())));
     }
 
-    /** The listener must have TLS. */
-    public BorrowedLogins toBorrow(String listener) {
-        Link link = requireNonNull(links.get(listener));
-        return new BorrowedLogins(
-                link.certificates().orElseThrow()::server,
-                link.settings().get(TlsSettings.MAPPING_RULES)::userFor,
-                link.logins().map(logins -> logins::accepts),
-                link.settings().get(LoginSettings.FAILURE_DELAY_MS));
+    /** Empty unless the listener is secured, and with TLS. */
+    public Optional<BorrowedLogins> toBorrow(String listener) {
+        return Optional.ofNullable(links.get(listener))
+                .flatMap(link -> link.certificates()
+                        .map(certificates -> new BorrowedLogins(
+                                certificates::server,
+                                link.settings().get(TlsSettings.MAPPING_RULES)::userFor,
+                                link.logins().map(logins -> logins::accepts),
+                                link.settings().get(LoginSettings.FAILURE_DELAY_MS))));
     }
 
     /** For the inter-broker or the control-plane listener of any broker. */
     public ClientSecurity toDial(String listener) {
         Link link = requireNonNull(links.get(listener));
         return new ClientSecurity(
-                link.certificates().map(certificates -> certificates::client),
+                link.certificates().map(first -> () -> requireNonNull(links.get(listener)).certificates().orElse(first).client()),
                 link.logins().flatMap(ListenerLogins::client));
     }
 
-    /** Throws an {@link ApiException} unless the running broker could take on the stores that these settings name. It reads files. */
+    /** Throws a {@link StartupException} unless the running broker could secure its listeners so. It reads files. */
     public void check(BrokerSettings proposed) {
-        try {
-            certificates().forEach(each -> each.check(proposed));
-        } catch (StartupException refused) {
-            throw new ApiException(ErrorCode.INVALID_REQUEST, String.valueOf(refused.getMessage()));
+        for (Endpoint endpoint : proposed.listeners()) {
+            Link link = links.get(endpoint.listener());
+            if (link != null) {
+                link.certificates().ifPresent(certificates -> certificates.check(proposed));
+            }
+            if (!isSecured(proposed, endpoint)) {
+                newLink(proposed, endpoint).logins().ifPresent(ListenerLogins::requireOwnLogin);
+            }
         }
     }
 
-    private CompletionStage<?> loadUsers() {
-        boolean hasScram = logins().flatMap(logins -> logins.server().offers().keySet().stream())
+    private Link newLink(BrokerSettings settings, Endpoint endpoint) {
+        return Link.of(new ListenerSettings(settings, endpoint), disk, directory, environment.random());
+    }
+
+    private synchronized CompletionStage<?> loadUsers(Link link) {
+        boolean hasScram = link.logins().stream()
+                .flatMap(logins -> logins.server().offers().keySet().stream())
                 .anyMatch(mechanism -> Scram.of(mechanism).isPresent());
-        return hasScram ? directory.start(environment.random()) : completedFuture(null);
+        if (!hasScram) {
+            return completedFuture(null);
+        }
+        if (usersLoaded == null || usersLoaded.toCompletableFuture().isCompletedExceptionally()) {
+            usersLoaded = directory.start(environment.random());
+        }
+        return usersLoaded;
     }
 
-    private Stream<Certificates> certificates() {
-        return links.values().stream().flatMap(link -> link.certificates().stream());
+    /** From the first listener with TLS until the scheduler closes. */
+    private synchronized void followStores() {
+        if (!followsStores) {
+            followsStores = true;
+            Scheduler scheduler = environment.scheduler();
+            scheduler.every(inForce.current().get(TlsSettings.RELOAD_INTERVAL_MS), scheduler.diskWorkers(), this::refreshStores);
+            inForce.onChange(changed -> scheduler.diskWorkers().execute(this::refreshStores));
+        }
     }
 
-    private Stream<ListenerLogins> logins() {
-        return links.values().stream().flatMap(link -> link.logins().stream());
+    private void refreshStores() {
+        links.values().forEach(link -> link.certificates().ifPresent(each -> each.refresh(inForce::current)));
     }
 }

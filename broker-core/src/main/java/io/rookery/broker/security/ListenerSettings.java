@@ -26,8 +26,7 @@ record ListenerSettings(BrokerSettings broker, Endpoint endpoint) {
 
     /** Whether brokers connect to each other through it. */
     boolean joinsBrokers() {
-        return name().equals(broker.interBrokerListener())
-                || broker.controlPlaneListener().equals(Optional.of(name()));
+        return broker.joinsBrokers(name());
     }
 
     <T> T get(Setting<T> setting) {

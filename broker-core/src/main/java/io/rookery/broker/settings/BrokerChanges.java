@@ -37,7 +37,10 @@ public final class BrokerChanges {
                 .flatMap(entry ->
                         objection(entry.getKey(), entry.getValue()).or(() -> threadsObjection(entry, now)).stream())
                 .findFirst()
-                .or(() -> newConflict(now, settingsWith.apply(after)))
+                .or(() -> {
+                    BrokerSettings next = settingsWith.apply(after);
+                    return newConflict(now, next).or(() -> ListenerChanges.objection(now, next));
+                })
                 .ifPresent(objection -> {
                     throw new ApiException(ErrorCode.INVALID_REQUEST, objection);
                 });

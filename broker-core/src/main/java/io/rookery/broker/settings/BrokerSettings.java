@@ -20,8 +20,10 @@ public final class BrokerSettings {
     private final List<Layer> layers;
     private final Resolution values;
     private final Listeners listeners;
+    private final Listeners fileListeners;
+    private final Optional<String> listenerConflict;
 
-    private BrokerSettings(CheckedFile file, StoredSettings stored, Map<String, String> localDefaults) {
+    private BrokerSettings(CheckedFile file, StoredSettings stored, Map<String, String> localDefaults, Listeners fileListeners, Listeners earlier) {
         this.file = file;
         this.stored = stored;
         this.localDefaults = localDefaults;
@@ -30,7 +32,16 @@ public final class BrokerSettings {
                         Stream.of(new Layer(SettingSource.DEFAULT, localDefaults)))
                 .toList();
         this.values = Resolution.ofBroker(layers);
-        this.listeners = Listeners.of(values);
+        this.fileListeners = fileListeners;
+        Listeners parsed = earlier;
+        Optional<String> conflict = Optional.empty();
+        try {
+            parsed = Listeners.of(values);
+        } catch (StartupException refused) {
+            conflict = Optional.ofNullable(refused.getMessage());
+        }
+        this.listeners = parsed;
+        this.listenerConflict = conflict;
     }
 
     /** Checks the settings, and throws a {@link StartupException} for the first thing that is wrong. */
@@ -39,7 +50,8 @@ public final class BrokerSettings {
         file.refusals().values().stream().findFirst().ifPresent(refusal -> {
             throw new StartupException(refusal);
         });
-        var settings = new BrokerSettings(file, StoredSettings.NONE, Map.of());
+        Listeners listeners = Listeners.of(Resolution.ofBroker(StoredSettings.NONE.layersOver(file.sound())));
+        var settings = new BrokerSettings(file, StoredSettings.NONE, Map.of(), listeners, listeners);
         CrossChecks.check(file.sound(), settings.values);
         return settings;
     }
@@ -61,9 +73,9 @@ public final class BrokerSettings {
         return IgnoredKeys.warning(name.strip());
     }
 
-    /** The same file, under these stored settings in place of any earlier ones. */
+    /** The same file, under these stored settings in place of any earlier ones. Listeners that do not fit together stay as they were. */
     public BrokerSettings with(StoredSettings nowStored) {
-        return nowStored.equals(stored) ? this : new BrokerSettings(file, nowStored, localDefaults);
+        return nowStored.equals(stored) ? this : new BrokerSettings(file, nowStored, localDefaults, fileListeners, listeners);
     }
 
     /** With the default of log.dirs decided from what is on this disk. Throws a {@link StartupException} if it cannot be. */
@@ -77,7 +89,7 @@ public final class BrokerSettings {
                 : new BrokerSettings(
                         file,
                         stored,
-                        Map.of("log.dir", DefaultLogDirectory.choose(disk, home).toString()));
+                        Map.of("log.dir", DefaultLogDirectory.choose(disk, home).toString()), fileListeners, listeners);
     }
 
     /** Whether the data is in Kafka's temporary folder, and nobody has said that it should be. */
@@ -90,9 +102,21 @@ public final class BrokerSettings {
         return stored.vitalButUnusable(file.sound());
     }
 
+    /** Why the listeners cannot be as the stored settings want them, if they cannot. No listener is opened then. */
+    public Optional<String> listenerObstacle() {
+        List<String> missed = missedStoredSettings().stream().map(Quoting::quote).toList();
+        if (!missed.isEmpty()) {
+            return Optional.of("Rookery cannot use these stored settings, or password.encoder.secret does not open them: %s. Delete them, or set them again for this broker."
+                    .formatted(String.join(", ", missed)));
+        }
+        return listenerConflict.or(() -> file.firstMissedUnder(texts())
+                .map(name -> "Rookery cannot use %s in server.properties, and without it a stored listener might be open. Correct or remove it, and restart the broker."
+                        .formatted(Quoting.quote(name))));
+    }
+
     /** A message for each fault in the stored settings, which other software or an earlier release may have left. */
     public List<String> storedProblems() {
-        Optional<String> conflict = BrokerChanges.newConflict(with(StoredSettings.NONE), this)
+        Optional<String> conflict = BrokerChanges.newConflict(withoutStored(), this)
                 .map(found -> found + " Change one of them: Kafka would drop the stored settings, or not start.");
         return Stream.concat(stored.problems().stream(), conflict.stream()).toList();
     }
@@ -154,6 +178,25 @@ public final class BrokerSettings {
         return listeners.advertised();
     }
 
+    /** The same file, with nothing stored over it. */
+    public BrokerSettings withoutStored() {
+        return with(StoredSettings.NONE);
+    }
+
+    /** A broker does not start without such a listener. Any other is only stored, so the file could not cure its faults. */
+    public boolean isRequired(Endpoint listener) {
+        return joinsBrokers(listener.listener()) || fileListeners.bound().contains(listener);
+    }
+
+    /** Whether brokers connect to each other through the listener. */
+    public boolean joinsBrokers(String listener) {
+        return listener.equals(interBrokerListener()) || controlPlaneListener().equals(Optional.of(listener));
+    }
+
+    public ListenerSecurityKeys securityOf(Endpoint listener) {
+        return ListenerSecurityKeys.of(this, listener);
+    }
+
     public String interBrokerListener() {
         return listeners.interBroker();
     }
@@ -185,6 +228,13 @@ public final class BrokerSettings {
 
     List<Layer> layers() {
         return layers;
+    }
+
+    /** Each key that is set, with its strongest text. */
+    Map<String, String> texts() {
+        Map<String, String> texts = new TreeMap<>();
+        layers.forEach(layer -> layer.texts().forEach(texts::putIfAbsent));
+        return texts;
     }
 
     Resolution values() {

@@ -57,10 +57,11 @@ final class Catalog {
                 .or(() -> Optional.ofNullable(BROKER_KEYS.get(name)));
     }
 
+    /** As in Kafka, any key can be stored in its form for one listener. */
     static boolean isChangeable(String brokerKey) {
-        return ownerOf(brokerKey)
+        return ListenerKey.parse(brokerKey).isPresent() || ownerOf(brokerKey)
                 .changeableKey()
-                .filter(key -> key.name().equals(withoutListener(brokerKey)))
+                .filter(key -> key.name().equals(brokerKey))
                 .isPresent();
     }
 

@@ -36,6 +36,14 @@ public record CheckedFile(Map<String, String> sound, Map<String, String> refusal
         return new CheckedFile(sound, refusals, unused);
     }
 
+    /** The first key that was ignored as unused, and that a broker with these texts in force would need. */
+    Optional<String> firstMissedUnder(Map<String, String> inForce) {
+        return unused.keySet().stream()
+                .filter(name -> !inForce.containsKey(name))
+                .filter(name -> KeyUsage.of(inForce).filter(usage -> usage.matters(name)).isPresent())
+                .findFirst();
+    }
+
     /** A placeholder in one shows that a step of the deployment has failed, whatever uses the secret. */
     private static boolean isSecret(String name) {
         return Catalog.brokerKey(name)

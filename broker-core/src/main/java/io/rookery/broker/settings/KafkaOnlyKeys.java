@@ -19,10 +19,6 @@ final class KafkaOnlyKeys {
                     sasl.client.callback.handler.class sasl.login.callback.handler.class sasl.login.class
                     sasl.server.callback.handler.class ssl.engine.factory.class
                     """),
-                    keys(DataType.DOUBLE, """
-                    sasl.kerberos.ticket.renew.jitter=0.05 sasl.kerberos.ticket.renew.window.factor=0.8
-                    sasl.login.refresh.window.factor=0.8 sasl.login.refresh.window.jitter=0.05
-                    """),
                     keys(DataType.INT, """
                     alter.log.dirs.replication.quota.window.num=11
                     alter.log.dirs.replication.quota.window.size.seconds=1 broker.heartbeat.interval.ms=2000
@@ -65,7 +61,7 @@ final class KafkaOnlyKeys {
                     metadata.log.max.snapshot.interval.ms=3600000 metadata.log.segment.ms=604800000
                     metadata.max.retention.bytes=104857600 metadata.max.retention.ms=604800000
                     metrics.sample.window.ms=30000 queued.max.request.bytes=-1 remote.log.manager.task.interval.ms=30000
-                    sasl.kerberos.min.time.before.relogin=60000 sasl.login.retry.backoff.max.ms=10000
+                    sasl.login.retry.backoff.max.ms=10000
                     sasl.login.retry.backoff.ms=100 sasl.oauthbearer.jwks.endpoint.refresh.ms=3600000
                     sasl.oauthbearer.jwks.endpoint.retry.backoff.max.ms=10000
                     sasl.oauthbearer.jwks.endpoint.retry.backoff.ms=100 socket.connection.setup.timeout.max.ms=30000
@@ -76,7 +72,6 @@ final class KafkaOnlyKeys {
                     """),
                     keys(DataType.SHORT, """
                     group.share.max.groups=10 group.share.max.size=200 offsets.commit.required.acks=-1
-                    sasl.login.refresh.buffer.seconds=300 sasl.login.refresh.min.period.seconds=60
                     """),
                     keys(DataType.STRING, """
                     controller.listener.names early.start.listeners metadata.log.dir metrics.recording.level=INFO
@@ -85,11 +80,10 @@ final class KafkaOnlyKeys {
                     remote.log.metadata.manager.class.path remote.log.metadata.manager.impl.prefix=rlmm.config.
                     remote.log.metadata.manager.listener.name remote.log.storage.manager.class.name
                     remote.log.storage.manager.class.path remote.log.storage.manager.impl.prefix=rsm.config.
-                    sasl.kerberos.kinit.cmd=/usr/bin/kinit sasl.mechanism.controller.protocol=GSSAPI
+                    sasl.mechanism.controller.protocol=GSSAPI
                     sasl.oauthbearer.expected.issuer sasl.oauthbearer.jwks.endpoint.url
                     sasl.oauthbearer.scope.claim.name=scope sasl.oauthbearer.sub.claim.name=sub
-                    sasl.oauthbearer.token.endpoint.url security.providers ssl.protocol=TLSv1.3 ssl.provider
-                    ssl.secure.random.implementation
+                    sasl.oauthbearer.token.endpoint.url security.providers ssl.provider
                     """))
             .flatMap(keys -> keys));
 

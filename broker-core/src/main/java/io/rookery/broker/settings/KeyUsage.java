@@ -39,6 +39,9 @@ final class KeyUsage {
 
     /** Whether the broker would act on the key or, for one that it does not know, could be weaker without it. */
     boolean matters(String name) {
+        if (Catalog.brokerKey(name).isPresent() && !Catalog.ownerOf(name).isActedOn()) {
+            return false;
+        }
         Matcher parts = SECURITY_KEY.matcher(name);
         if (parts.matches()) {
             String key = parts.group("key");
@@ -59,7 +62,7 @@ final class KeyUsage {
         if (name.equals(TlsSettings.ENCODER_CIPHER.name())) {
             return values.get(TlsSettings.ENCODER_SECRET).isPresent();
         }
-        return Catalog.brokerKey(name).isEmpty() || Catalog.ownerOf(name).isActedOn();
+        return true;
     }
 
     /** A name that fits no listener may be misspelt, and so meant for any. */
@@ -117,11 +120,11 @@ final class KeyUsage {
                 .map(file::get);
     }
 
-    private static boolean hasTls(Endpoint listener) {
+    static boolean hasTls(Endpoint listener) {
         return listener.protocol() == SecurityProtocol.SSL || listener.protocol() == SecurityProtocol.SASL_SSL;
     }
 
-    private static boolean hasLogins(Endpoint listener) {
+    static boolean hasLogins(Endpoint listener) {
         return listener.protocol() == SecurityProtocol.SASL_PLAINTEXT
                 || listener.protocol() == SecurityProtocol.SASL_SSL;
     }

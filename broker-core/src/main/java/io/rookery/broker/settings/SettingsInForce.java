@@ -18,7 +18,7 @@ public final class SettingsInForce {
         return current;
     }
 
-    /** The listener is given the new settings after each change, in the control queue. It must be added before the broker serves. */
+    /** The listener is given the new settings after each change, in the control queue. One that is added late must also read {@link #current}. */
     public void onChange(Consumer<BrokerSettings> listener) {
         listeners.add(listener);
     }

@@ -12,8 +12,6 @@ import java.util.stream.Stream;
 public record StoredSettings(Map<String, String> own, Map<String, String> cluster) {
     public static final StoredSettings NONE = new StoredSettings(Map.of(), Map.of());
 
-    private static final Pattern VITAL = Pattern.compile(
-            "(advertised\\.)?listeners|listener\\.security\\.protocol\\.map|(listener\\.name\\..+\\.)?(ssl|sasl|principal)\\..+");
 
     /** The names that a broker passes over, or that have no effect. Kafka may have stored them. */
     public List<String> withoutEffect() {
@@ -42,8 +40,9 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
         Map<String, String> inForce = new TreeMap<>(cluster);
         inForce.putAll(own);
         return inForce.entrySet().stream()
-                .filter(entry -> VITAL.matcher(entry.getKey()).matches())
+                .filter(entry -> isVital(entry.getKey(), entry.getValue()))
                 .filter(entry -> !isUsable(entry)
+                        || (!own.containsKey(entry.getKey()) && isPassedOverForCluster(entry.getKey()))
                         || StoredPasswords.decrypt(file, entry.getKey(), entry.getValue())
                                 .isEmpty())
                 .filter(entry -> !entry.getValue().strip().equals(file.get(entry.getKey())))
@@ -53,10 +52,23 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
 
     /** Strongest first. */
     List<Layer> layersOver(Map<String, String> file) {
+        Map<String, String> defaults = usable(StoredPasswords.decrypt(file, cluster));
+        defaults.keySet().removeIf(StoredSettings::isPassedOverForCluster);
         return List.of(
                 new Layer(SettingSource.DYNAMIC_BROKER, usable(StoredPasswords.decrypt(file, own))),
-                new Layer(SettingSource.DYNAMIC_CLUSTER, usable(StoredPasswords.decrypt(file, cluster))),
+                new Layer(SettingSource.DYNAMIC_CLUSTER, defaults),
                 new Layer(SettingSource.STATIC_BROKER, file));
+    }
+
+    private static boolean isVital(String name, String text) {
+        return ListenerChanges.concerns(name)
+                && (Catalog.brokerKey(name).isPresent()
+                        ? Catalog.ownerOf(name).isActedOn()
+                        : RefusedKeys.objection(name, text).isPresent());
+    }
+
+    private static boolean isPassedOverForCluster(String name) {
+        return ListenerChanges.concerns(name) && !TlsSettings.namesStore(name);
     }
 
     private static Map<String, String> usable(Map<String, String> texts) {

@@ -12,7 +12,7 @@ import java.util.concurrent.CompletionStage;
 /** Puts a login before the routes that name topics and groups, unless they are open. */
 public final class GuardedSite implements Site {
     private final StatusSite site;
-    private final OpenRoutes open;
+    private volatile OpenRoutes open;
     private volatile Optional<Doorkeeper> doorkeeper = Optional.empty();
     private volatile Page withoutDoorkeeper = Page.text(503, "This broker is starting.");
 
@@ -21,7 +21,11 @@ public final class GuardedSite implements Site {
         this.open = open;
     }
 
-    /** Call it once the broker knows its users and ACLs; with nobody, if no listener can lend its logins. */
+    public void open(OpenRoutes routes) {
+        open = routes;
+    }
+
+    /** Call it once the broker knows its users and ACLs, and when its listeners change; with nobody, if no listener can lend its logins. */
     public void started(Optional<Doorkeeper> keeper) {
         doorkeeper = keeper;
         if (keeper.isEmpty()) {

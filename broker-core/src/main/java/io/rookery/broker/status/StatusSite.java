@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes of the HTTP listener. It answers from before the logs are loaded until after they are closed. */
 public final class StatusSite {
-    private record Running(Health health, Scraper scraper, Reporter reporter, Executor lane) {}
+    private record Running(Vitals vitals, Scraper scraper, Reporter reporter, Executor lane) {}
 
-    private final boolean healthNamesTopics;
+    private volatile boolean healthNamesTopics;
     private volatile @Nullable Running running;
     private volatile boolean stopping;
 
@@ -34,10 +34,14 @@ public final class StatusSite {
     /** Call it once the broker serves. */
     public void started(Vitals vitals, Asker asker, StoredTopics topics, Environment environment) {
         running = new Running(
-                new Health(vitals, healthNamesTopics),
+                vitals,
                 new Scraper(vitals, asker, environment.clock()),
                 new Reporter(vitals, asker, topics, environment),
                 asker.lane());
+    }
+
+    public void nameTopicsInHealth(boolean named) {
+        healthNamesTopics = named;
     }
 
     public void stopping() {
@@ -49,9 +53,9 @@ public final class StatusSite {
         return switch (path) {
             case "/health/live" -> completedFuture(Page.text(200, "Alive."));
             case "/health/ready" ->
-                whileRunning(broker -> completedFuture(broker.health().ready()));
+                whileRunning(broker -> completedFuture(health(broker).ready()));
             case "/health/stoppable" ->
-                whileRunning(broker -> CompletableFuture.supplyAsync(broker.health()::stoppable, broker.lane()));
+                whileRunning(broker -> CompletableFuture.supplyAsync(health(broker)::stoppable, broker.lane()));
             case "/metrics" -> whileRunning(broker -> broker.scraper().scrape());
             case "/page/status.json" -> whileRunning(broker -> broker.reporter().report());
             case "/" -> file("index.html", "text/html");
@@ -64,6 +68,10 @@ public final class StatusSite {
                         404,
                         "There is no such page. Try /, /metrics, /health/live, /health/ready or /health/stoppable."));
         };
+    }
+
+    private Health health(Running broker) {
+        return new Health(broker.vitals(), healthNamesTopics);
     }
 
     private CompletionStage<Page> whileRunning(Function<Running, CompletionStage<Page>> route) {

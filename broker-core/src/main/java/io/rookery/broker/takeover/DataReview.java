@@ -38,11 +38,10 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
     private CompletionStage<List<Finding>> review() {
         List<Finding> findings = new ArrayList<>();
         var obstacles = new Obstacles(settings, inspect(findings), registry);
-        Finding.refusalOf("listeners", () -> LinkSecurity.inspect(settings, disk, registry, random))
-                .ifPresent(findings::add);
         return obstacles.find().thenCompose(found -> {
             findings.addAll(found);
             return Stages.all(Stream.of(
+                                    listeners(obstacles),
                                     cluster(),
                                     storedSettings(obstacles),
                                     topicSettings(),
@@ -105,6 +104,16 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
                                                 .formatted(found, topics.size())))
                                 .stream()
                                 .toList());
+    }
+
+    private CompletionStage<List<Finding>> listeners(Obstacles obstacles) {
+        return obstacles
+                .storedSettings()
+                .thenApply(settings::with)
+                .exceptionally(unreadable -> settings)
+                .thenApply(inForce -> Finding.refusalOf("listeners", () -> LinkSecurity.inspect(inForce, disk, registry, random))
+                        .stream()
+                        .toList());
     }
 
     private CompletionStage<List<Finding>> storedSettings(Obstacles obstacles) {

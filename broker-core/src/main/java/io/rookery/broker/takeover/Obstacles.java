@@ -49,7 +49,7 @@ public record Obstacles(BrokerSettings settings, LogDirectories directories, Reg
                         found.stream().flatMap(Optional::stream).distinct().toList());
     }
 
-    CompletionStage<StoredSettings> storedSettings() {
+    public CompletionStage<StoredSettings> storedSettings() {
         var store = new ConfigStore(registry);
         return store.read(ConfigEntity.broker(brokerId().orElse(-1)))
                 .thenCombine(store.read(ConfigEntity.CLUSTER_DEFAULT), StoredSettings::new);
@@ -114,14 +114,9 @@ public record Obstacles(BrokerSettings settings, LogDirectories directories, Reg
     }
 
     private CompletionStage<Optional<Finding>> missedSettings() {
-        return storedSettings()
-                .thenApply(
-                        stored -> unlessNone(
-                                settings.with(stored).missedStoredSettings().stream()
-                                        .map(Quoting::quote)
-                                        .toList(),
-                                "stored settings",
-                                "These settings are stored in ZooKeeper, but Rookery takes them only from the file, or password.encoder.secret does not open them: %s. Put them in server.properties, and delete the stored ones with kafka-configs.sh."));
+        return storedSettings().thenApply(stored -> settings.with(stored).listenerObstacle().map(obstacle -> Finding.blocks("stored settings",
+            "The listeners cannot be opened with the settings that are stored in ZooKeeper. " + obstacle
+            + " Stored settings change with kafka-configs.sh, and with its --zookeeper option while the broker is down.")));
     }
 
     private static Optional<Finding> unlessNone(List<String> names, String subject, String text) {

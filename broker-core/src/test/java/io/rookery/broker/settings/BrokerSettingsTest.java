@@ -168,13 +168,17 @@ class BrokerSettingsTest {
     @ValueSource(
             strings = {
                 "zookeeper.metadata.migration.enable=False",
-                "ssl.protocol=TLSv1.2",
                 "authorizer.zookeeper.session.timeout.ms=9000",
-                "sasl.kerberos.ticket.renew.jitter=0.1",
                 "sasl.oauthbearer.sub.claim.name=sub"
             })
     void aSecuritySettingThatAsksForNothingOnlyWarns(String line) {
         assertThat(broker(line).warnings()).singleElement().asString().contains("does not honour");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ssl.protocol=TLSv1.2", "sasl.kerberos.ticket.renew.jitter=0.1"})
+    void aSecuritySettingWithoutEffectOnlyWarns(String line) {
+        assertThat(broker(line).warnings()).singleElement().asString().contains("no effect");
     }
 
     @ParameterizedTest

@@ -36,7 +36,7 @@ class SettingsPageTest {
             ## Changing settings while the cluster runs
 
             Every topic key can change at any time, and so can each broker key in **bold**, for one broker or for the whole cluster.
-            Any other broker key is refused, also the listeners, which Kafka can change. Changes are stored in ZooKeeper, as Kafka stores them, and outlast a restart.
+            The [listeners and their `ssl.` and `sasl.` keys](security.md#changing-listeners) are set for one broker only. Any other broker key is refused. Changes are stored in ZooKeeper, as Kafka stores them, and outlast a restart.
 
             ```sh
             kafka-configs.sh --bootstrap-server localhost:9092 --alter --topic orders --add-config retention.ms=86400000

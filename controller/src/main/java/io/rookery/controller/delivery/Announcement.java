@@ -29,6 +29,10 @@ public final class Announcement {
         brokersChanged = true;
     }
 
+    public void endpointsChanged() {
+        brokersChanged = true;
+    }
+
     /** Only a list of everything can take a topic out of the metadata without saying that it was deleted. */
     public void topicVanished() {
         topicVanished = true;

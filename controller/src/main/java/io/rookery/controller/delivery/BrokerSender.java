@@ -24,10 +24,10 @@ final class BrokerSender {
 
     private final Queue<Letter<?>> queue = new ArrayDeque<>();
     private final int brokerId;
-    private final RequestChannel channel;
     private final Scheduler scheduler;
     private final Executor lane;
     private CompletableFuture<Void> lastSettled = completedFuture(null);
+    private RequestChannel channel;
     private boolean failing;
     private boolean closed;
 
@@ -56,6 +56,13 @@ final class BrokerSender {
 
     boolean isFailing() {
         return failing;
+    }
+
+    /** A request that is under way fails, and so is sent again. */
+    void redirect(RequestChannel next) {
+        RequestChannel old = channel;
+        channel = next;
+        old.close();
     }
 
     void close() {

@@ -48,6 +48,13 @@ public final class Senders {
                                 listener));
     }
 
+    /** What the broker has not answered yet goes to its new address, if it has one. */
+    public void follow(BrokerInfo before, BrokerInfo after) {
+        after.endpoint(listener)
+                .filter(endpoint -> !before.endpoint(listener).equals(Optional.of(endpoint)))
+                .ifPresent(endpoint -> to(after.id()).ifPresent(sender -> sender.redirect(channels.open(endpoint.address()))));
+    }
+
     /** Drops what the broker has not answered yet: its successor is told everything afresh. */
     public void close(int broker) {
         BrokerSender sender = senders.remove(broker);

@@ -1,5 +1,6 @@
 package io.rookery.controller.membership;
 
+import io.rookery.registry.cluster.BrokerInfo;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.Context;
@@ -69,6 +70,8 @@ public final class Membership {
             if (!cluster.isLive(broker)) {
                 started.add(broker.id());
                 add(broker);
+            } else {
+                followEndpoints(broker);
             }
         }
         List<Partition> touched = cluster.partitions().stream()
@@ -91,6 +94,16 @@ public final class Membership {
         cluster.add(broker);
         senders.open(broker.info());
         context.news().brokerJoined(broker.id());
+    }
+
+    private void followEndpoints(LiveBroker broker) {
+        BrokerInfo known = cluster.broker(broker.id()).orElseThrow().info();
+        if (!known.endpoints().equals(broker.info().endpoints())) {
+            LOG.info("Broker {} now advertises {}", broker.id(), broker.info().endpoints());
+            cluster.add(broker);
+            senders.follow(known, broker.info());
+            context.news().endpointsChanged();
+        }
     }
 
     private void moveReplicas(Partition partition, Set<Integer> died, Set<Integer> started) {

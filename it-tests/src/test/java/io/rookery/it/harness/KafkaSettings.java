@@ -1,5 +1,6 @@
 package io.rookery.it.harness;
 
+import java.util.TreeSet;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.InvocationTargetException;
@@ -45,6 +46,12 @@ public final class KafkaSettings {
     /** The broker keys that can change while Kafka runs. */
     public Map<String, String> changeableKeys() {
         return types(call(module("kafka.server.DynamicConfig$Broker"), "configKeys"));
+    }
+
+    /** Kafka's own list of the keys that its parts follow while it runs. */
+    public Set<String> dynamicKeys() {
+        Object keys = call(module("kafka.server.DynamicBrokerConfig"), "AllDynamicConfigs");
+        return new TreeSet<>(List.of(call(keys, "mkString", ",").toString().split(",")));
     }
 
     /** The broker keys that Kafka describes, each with the name of its type. */

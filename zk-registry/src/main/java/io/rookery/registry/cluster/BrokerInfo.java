@@ -33,6 +33,10 @@ public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack
                 .findFirst();
     }
 
+    BrokerInfo with(List<Endpoint> advertised) {
+        return new BrokerInfo(id, advertised, rack, rookery);
+    }
+
     /** As it stands once the broker has been registered with this epoch. */
     BrokerInfo at(long epoch) {
         return new BrokerInfo(id, endpoints, rack, rookery.map(info -> info.at(epoch)));

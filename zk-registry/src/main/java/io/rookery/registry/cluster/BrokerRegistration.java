@@ -53,6 +53,7 @@ public final class BrokerRegistration {
     private volatile Runnable lossListener = () -> {};
     private volatile Optional<Lease> lease = Optional.empty();
     private volatile BrokerInfo self;
+    private volatile List<Endpoint> advertised;
     private volatile long epoch = NO_EPOCH;
     private volatile long awaitedZxid = NO_EPOCH;
 
@@ -62,6 +63,7 @@ public final class BrokerRegistration {
         this.scheduler = scheduler;
         this.clock = clock;
         this.self = self;
+        this.advertised = self.endpoints();
         this.leasing = leasing;
         this.leases = new LeaseStore(registry);
         this.path = ZnodePaths.broker(self.id());
@@ -72,6 +74,15 @@ public final class BrokerRegistration {
     public CompletionStage<Void> register() {
         watch.start();
         return registered;
+    }
+
+    /** Changes the endpoints in place, so that the broker keeps its epoch and its roles. One thread at a time may call it. */
+    public void advertise(List<Endpoint> endpoints) {
+        boolean changed = !endpoints.equals(advertised);
+        advertised = endpoints;
+        if (changed && epoch != NO_EPOCH) {
+            watch.lookAgain();
+        }
     }
 
     /** The listener runs when the broker finds that others may have taken its place, before it registers again. */
@@ -155,7 +166,7 @@ public final class BrokerRegistration {
         }
         if (node.owner() == Owner.THIS_SESSION) {
             adopt(node);
-            return lease.map(own -> leases.answer(own, onChange)).orElseGet(() -> completedFuture(null));
+            return lease.map(own -> leases.answer(own, onChange)).orElseGet(() -> completedFuture(null)).thenCompose(answered -> updateEndpoints(node));
         }
         awaitDeparture(node);
         return completedFuture(null);
@@ -164,7 +175,7 @@ public final class BrokerRegistration {
     private CompletionStage<Void> create(List<Operation> preparation) {
         giveUpLease();
         lease = leasing.map(terms -> Lease.random(self.id(), terms.random()));
-        String json = self.toJson(clock.wallMillis(), lease, noticeMillis());
+        String json = json();
         List<Operation> operations = new ArrayList<>(preparation);
         operations.add(Operation.createEphemeral(path, json));
         // Kafka's registrations start at version 1.
@@ -178,6 +189,22 @@ public final class BrokerRegistration {
         });
     }
 
+    // If the write is refused, the node has changed, and the watch brings another look.
+    private CompletionStage<Void> updateEndpoints(Znode node) {
+        if (BrokerInfo.of(node).endpoints().equals(advertised)) {
+            return completedFuture(null);
+        }
+        List<Operation> operations = new ArrayList<>();
+        // The version alone would also fit a successor's registration.
+        lease.ifPresent(own -> operations.add(Operation.check(own.path(), Operation.ANY_VERSION)));
+        operations.add(Operation.set(path, json(), node.version()));
+        return registry.write(operations).thenAccept(outcome -> {});
+    }
+
+    private String json() {
+        return self.with(advertised).toJson(clock.wallMillis(), lease, noticeMillis());
+    }
+
     // A lease that outlived its registration would let an accuser remove the next one.
     private void giveUpLease() {
         lease.ifPresent(own -> registry.write(List.of(Operation.delete(own.path(), Operation.ANY_VERSION))));
@@ -188,7 +215,7 @@ public final class BrokerRegistration {
             epoch = node.createdZxid();
             // A lost session costs the logs nothing, so later registrations point back to this one.
             self = self.at(epoch);
-            LOG.info("Registered as broker {} with epoch {} at {}", self.id(), epoch, self.endpoints());
+            LOG.info("Registered as broker {} with epoch {} at {}", self.id(), epoch, advertised);
             registered.complete(null);
         }
     }

@@ -25,11 +25,11 @@ public final class BrokerStore {
                         + outcome.orThrow(ZnodePaths.BROKER_SEQUENCE).versions().get(0));
     }
 
-    /** In order of id. The watch is for the next arrival or departure. */
+    /** In order of id. The watch is for the next arrival, departure or change of endpoints. */
     public CompletionStage<List<LiveBroker>> readLive(@Nullable Runnable watch) {
         return registry.children(ZnodePaths.BROKER_IDS, watch)
                 .thenCompose(ids -> Stages.all(ids.stream()
-                        .map(id -> registry.read(ZnodePaths.BROKER_IDS + "/" + id))
+                        .map(id -> registry.read(ZnodePaths.BROKER_IDS + "/" + id, watch))
                         .toList()))
                 .thenApply(nodes -> nodes.stream()
                         .flatMap(Optional::stream)
