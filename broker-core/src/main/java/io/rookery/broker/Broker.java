@@ -1,6 +1,5 @@
 package io.rookery.broker;
 
-import io.rookery.broker.takeover.Obstacles;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -16,6 +15,7 @@ import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.broker.status.Doorkeeper;
 import io.rookery.broker.status.StatusSite;
+import io.rookery.broker.takeover.Obstacles;
 import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.log.LogDirectories;
 import io.rookery.log.LogManager;
@@ -87,7 +87,8 @@ final class Broker {
                 failover.map(config -> new BrokerRegistration.Leasing(
                         world.environment().random(), config.answerMillis(), config.noticeMillis())));
         this.listeners = new DynamicListeners(inForce, ports, security, registration, world.scheduler());
-        this.services = new Services(settings, inForce, world, identity, security, listeners, logs, backup, registration);
+        this.services =
+                new Services(settings, inForce, world, identity, security, listeners, logs, backup, registration);
         this.lookout = failover.map(config -> new Lookout(
                 config,
                 world.registry(),
@@ -155,7 +156,9 @@ final class Broker {
         // Bound first, so that a port in use is found before anything is written.
         return backup.verifyZooKeeper()
                 .thenCompose(verified -> new Obstacles(settings, directories, world.registry()).storedSettings())
-                .thenApplyAsync(stored -> new Ports(settings.with(stored), world), world.scheduler().diskWorkers())
+                .thenApplyAsync(
+                        stored -> new Ports(settings.with(stored), world),
+                        world.scheduler().diskWorkers())
                 .thenCompose(ports -> load(settings, world, directories, backup, ports));
     }
 
@@ -295,7 +298,8 @@ final class Broker {
     /** Ends as a killed process does, but for its znodes, which go now and not when the session times out. */
     CompletionStage<Void> kill() {
         lookout.ifPresent(Lookout::close);
-        return listeners.close()
+        return listeners
+                .close()
                 .thenCompose(done -> services.controller().close())
                 .thenCompose(done -> registration.close())
                 .thenCompose(done -> services.close())

@@ -1,6 +1,5 @@
 package io.rookery.broker;
 
-import java.util.function.Supplier;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.config.ListenerCheck;
@@ -25,6 +24,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -127,14 +127,16 @@ final class DynamicListeners implements ListenerCheck {
     }
 
     private synchronized CompletionStage<Void> inTurn(Supplier<CompletionStage<Void>> job) {
-        CompletionStage<Void> result = last.thenComposeAsync(previous -> closed ? completedFuture(null) : job.get(), lane);
+        CompletionStage<Void> result =
+                last.thenComposeAsync(previous -> closed ? completedFuture(null) : job.get(), lane);
         last = result.exceptionally(failure -> null);
         return result;
     }
 
     private CompletionStage<Void> apply(BrokerSettings settings) {
         retry.cancel();
-        List<String> names = settings.listeners().stream().map(Endpoint::listener).toList();
+        List<String> names =
+                settings.listeners().stream().map(Endpoint::listener).toList();
         complaints.keySet().stream().filter(name -> !names.contains(name)).forEach(security::forget);
         complaints.keySet().retainAll(names);
         List<Endpoint> outdated = ports.wanted().stream()
@@ -185,7 +187,9 @@ final class DynamicListeners implements ListenerCheck {
                                 if (!security.isSecured(settings, endpoint)) {
                                     security.forget(name);
                                 }
-                                complain(name, String.valueOf(Stages.cause(failure).getMessage()));
+                                complain(
+                                        name,
+                                        String.valueOf(Stages.cause(failure).getMessage()));
                             }
                             return null;
                         },

@@ -1,6 +1,5 @@
 package io.rookery.broker;
 
-import java.util.concurrent.CompletionStage;
 import io.rookery.broker.security.HttpPolicy;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.NetworkSettings;
@@ -9,6 +8,7 @@ import io.rookery.broker.status.GuardedSite;
 import io.rookery.broker.status.StatusSite;
 import io.rookery.network.NettyHttpServer;
 import io.rookery.protocol.Address;
+import java.util.concurrent.CompletionStage;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -1,6 +1,7 @@
 package io.rookery.broker;
 
 import static java.util.Objects.requireNonNull;
+
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.network.Listener;
 import io.rookery.network.ServerSecurity;
@@ -62,7 +63,8 @@ final class Ports {
     }
 
     /** Binds the listener unless it is bound, and serves it. Throws a {@link StartupException} if it cannot. */
-    synchronized void open(BrokerSettings settings, Endpoint endpoint, ServerSecurity security, Supplier<Session> sessions) {
+    synchronized void open(
+            BrokerSettings settings, Endpoint endpoint, ServerSecurity security, Supplier<Session> sessions) {
         if (!closed) {
             Port port = Optional.ofNullable(ports.get(endpoint.listener())).orElseGet(() -> bind(settings, endpoint));
             port.listener().accept(security, peer -> sessions.get());
@@ -71,7 +73,8 @@ final class Ports {
 
     /** Throws a {@link StartupException} if the address is not to be had. A port that this broker holds may be about to be free. */
     synchronized void tryBinding(Endpoint endpoint) {
-        if (ports.values().stream().noneMatch(port -> port.listener().port() == endpoint.address().port())) {
+        if (ports.values().stream()
+                .noneMatch(port -> port.listener().port() == endpoint.address().port())) {
             world.transport().bind(endpoint, false).close();
         }
     }
@@ -93,7 +96,8 @@ final class Ports {
 
     synchronized CompletionStage<?> close() {
         closed = true;
-        return Stages.all(ports.values().stream().map(port -> port.listener().close()).toList());
+        return Stages.all(
+                ports.values().stream().map(port -> port.listener().close()).toList());
     }
 
     private Port bind(BrokerSettings settings, Endpoint wanted) {
@@ -103,7 +107,10 @@ final class Ports {
         } catch (StartupException refused) {
             Endpoint spare = spareFor(settings, wanted).orElseThrow(() -> refused);
             port = new Port(wanted, spare, listen(settings, spare));
-            LOG.error("{} That address is stored in ZooKeeper, so the broker listens on the file's {}.", refused.getMessage(), spare);
+            LOG.error(
+                    "{} That address is stored in ZooKeeper, so the broker listens on the file's {}.",
+                    refused.getMessage(),
+                    spare);
         }
         ports.put(wanted.listener(), port);
         return port;
@@ -111,7 +118,9 @@ final class Ports {
 
     private Listener listen(BrokerSettings settings, Endpoint endpoint) {
         Integer former = formerPorts.remove(endpoint);
-        Address address = former == null ? endpoint.address() : new Address(endpoint.address().host(), former);
+        Address address = former == null
+                ? endpoint.address()
+                : new Address(endpoint.address().host(), former);
         return world.transport()
                 .bind(
                         new Endpoint(endpoint.listener(), address, endpoint.protocol()),

@@ -1,12 +1,11 @@
 package io.rookery.broker;
 
-import io.rookery.broker.config.ListenerCheck;
-import java.util.Optional;
 import io.rookery.broker.access.AccessService;
 import io.rookery.broker.api.Features;
 import io.rookery.broker.api.Router;
 import io.rookery.broker.backup.MetadataBackup;
 import io.rookery.broker.config.ConfigApis;
+import io.rookery.broker.config.ListenerCheck;
 import io.rookery.broker.config.Refresher;
 import io.rookery.broker.config.StoredBrokerSettings;
 import io.rookery.broker.config.StoredFormMigration;
@@ -69,6 +68,7 @@ import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.configs.NoticePurger;
 import io.rookery.replication.ReplicaManager;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
@@ -244,7 +244,8 @@ final class Services {
     }
 
     Optional<Doorkeeper> doorkeeper(String listener) {
-        return security.toBorrow(listener).map(logins -> new Doorkeeper(logins, access::mayLookOverHttp, access.audit(), world.scheduler()));
+        return security.toBorrow(listener)
+                .map(logins -> new Doorkeeper(logins, access::mayLookOverHttp, access.audit(), world.scheduler()));
     }
 
     void showOn(StatusSite site) {

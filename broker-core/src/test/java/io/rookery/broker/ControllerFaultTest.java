@@ -15,17 +15,22 @@ class ControllerFaultTest {
     void monitoringShowsThatNoBrokerCanBeTheController() throws IOException {
         cluster.start(1, 2);
         for (int id : List.of(1, 2)) {
-            cluster.session(id).answerWrites(
-                    operations -> operations.stream().anyMatch(operation -> operation.path().equals("/controller")),
-                    CompletableFuture.failedStage(new RegistryException("NOAUTH")));
+            cluster.session(id)
+                    .answerWrites(
+                            operations -> operations.stream()
+                                    .anyMatch(operation -> operation.path().equals("/controller")),
+                            CompletableFuture.failedStage(new RegistryException("NOAUTH")));
         }
         cluster.zooKeeper.delete("/controller");
         cluster.simulation.runFor(10_000);
 
         var onlooker = new Onlooker(cluster, 2);
-        assertThat(onlooker.report().at("/source/hasController").asBoolean(true)).isFalse();
+        assertThat(onlooker.report().at("/source/hasController").asBoolean(true))
+                .isFalse();
         assertThat(onlooker.report().at("/source/controllerFault").asText()).isEqualTo("NOAUTH");
-        assertThat(onlooker.metrics()).containsEntry("rookery_controller_active", 0.0).containsEntry("rookery_controller_faults_total", 4.0);
+        assertThat(onlooker.metrics())
+                .containsEntry("rookery_controller_active", 0.0)
+                .containsEntry("rookery_controller_faults_total", 4.0);
         assertThat(onlooker.get("/health/ready")).startsWith("200 ");
         assertThat(onlooker.get("/health/stoppable")).startsWith("503 There is no controller");
 

@@ -172,7 +172,8 @@ class StoredListenersTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"ssl.client.auth=requird", "listener.name.outside.ssl.provider=other", "advertised.listeners=SSL://a:1"})
+    @CsvSource({"ssl.client.auth=requird", "listener.name.outside.ssl.provider=other", "advertised.listeners=SSL://a:1"
+    })
     void nothingOpensBesideAStoredSettingThatCannotBeUsedUntilItIsDeleted(String fault) {
         cluster.start(1, 2);
         store("2", MAP, BOTH, fault);

@@ -52,9 +52,11 @@ class StoredListenersIT {
             BrokerServer broker = brokers.start(1, FILE);
             Map<String, Object> operator = client(broker, "PLAINTEXT", "");
             var strength = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_256, 4096);
-            ask(operator, admin -> admin.alterUserScramCredentials(
-                            List.of(new UserScramCredentialUpsertion("bob", strength, "bob-secret")))
-                    .all());
+            ask(
+                    operator,
+                    admin -> admin.alterUserScramCredentials(
+                                    List.of(new UserScramCredentialUpsertion("bob", strength, "bob-secret")))
+                            .all());
 
             alter(operator, 1, stores("sasl_ssl") + """
                     listeners=PLAINTEXT://127.0.0.1:0,SASL_SSL://127.0.0.1:0
@@ -77,17 +79,21 @@ class StoredListenersIT {
     @Test
     void aGeneralKeyReachesAListenerThatIsOpen() throws Exception {
         try (var brokers = new EmbeddedBrokers(folder)) {
-            BrokerServer broker = brokers.start(1, FILE + stores("ssl") + "listeners=PLAINTEXT://127.0.0.1:0,SSL://127.0.0.1:0");
+            BrokerServer broker =
+                    brokers.start(1, FILE + stores("ssl") + "listeners=PLAINTEXT://127.0.0.1:0,SSL://127.0.0.1:0");
             Map<String, Object> stranger = client(broker, "SSL", trust());
             Path keys = authority.issue("CN=ann").writeKeyStore(folder.resolve("ann.jks"), "JKS");
             Map<String, Object> holder = client(
-                    broker, "SSL", trust() + "ssl.keystore.location=%s\nssl.keystore.password=%s".formatted(keys, PASSWORD));
+                    broker,
+                    "SSL",
+                    trust() + "ssl.keystore.location=%s\nssl.keystore.password=%s".formatted(keys, PASSWORD));
             assertThat(countBrokers(stranger)).isEqualTo(1);
 
             alter(client(broker, "PLAINTEXT", ""), 1, "ssl.client.auth=required");
 
-            waitFor("the refusal").untilAsserted(() ->
-                    assertThatThrownBy(() -> countBrokers(stranger)).hasCauseInstanceOf(AuthenticationException.class));
+            waitFor("the refusal")
+                    .untilAsserted(() -> assertThatThrownBy(() -> countBrokers(stranger))
+                            .hasCauseInstanceOf(AuthenticationException.class));
             assertThat(countBrokers(holder)).isEqualTo(1);
         }
     }
@@ -129,16 +135,21 @@ class StoredListenersIT {
             cluster.waitFor("Rookery").until(() -> cluster.liveBrokers().contains(2));
             String address = Ports.HOST + ":" + Ports.free(1);
             Map<String, Object> ann = Map.of(
-                    "bootstrap.servers", address,
-                    "security.protocol", "SASL_PLAINTEXT",
-                    "sasl.mechanism", "PLAIN",
-                    "sasl.jaas.config", MODULES + "plain.PlainLoginModule required username=ann password=\"ann-secret\";");
+                    "bootstrap.servers",
+                    address,
+                    "security.protocol",
+                    "SASL_PLAINTEXT",
+                    "sasl.mechanism",
+                    "PLAIN",
+                    "sasl.jaas.config",
+                    MODULES + "plain.PlainLoginModule required username=ann password=\"ann-secret\";");
 
             alter(Map.of("bootstrap.servers", cluster.address(2)), 2, """
                     listeners=PLAINTEXT://%s,SASL_PLAINTEXT://%s
                     listener.name.sasl_plaintext.sasl.enabled.mechanisms=plain
                     listener.name.sasl_plaintext.plain.sasl.jaas.config=%s
-                    """.formatted(cluster.address(2), address, USERS));
+                    """.formatted(
+                            cluster.address(2), address, USERS));
             cluster.waitFor("the listener on Rookery").until(() -> countBrokers(ann) == 1);
 
             cluster.stop(2);
@@ -186,7 +197,9 @@ class StoredListenersIT {
     }
 
     private static void awaitListeners(BrokerServer broker, String... names) {
-        waitFor("the listeners").untilAsserted(() -> assertThat(broker.endpoints()).map(Endpoint::listener).containsExactly(names));
+        waitFor("the listeners")
+                .untilAsserted(() ->
+                        assertThat(broker.endpoints()).map(Endpoint::listener).containsExactly(names));
     }
 
     /** A line is key=value, or a key to delete. */
@@ -198,6 +211,8 @@ class StoredListenersIT {
                         : new AlterConfigOp(new ConfigEntry(parts[0], null), OpType.DELETE))
                 .toList();
         var resource = new ConfigResource(ConfigResource.Type.BROKER, String.valueOf(broker));
-        ask(client, admin -> admin.incrementalAlterConfigs(Map.of(resource, edits)).all());
+        ask(
+                client,
+                admin -> admin.incrementalAlterConfigs(Map.of(resource, edits)).all());
     }
 }

@@ -1,13 +1,11 @@
 package io.rookery.it;
 
-import io.rookery.broker.settings.TlsSettings;
-import org.apache.kafka.clients.admin.DescribeConfigsOptions;
-import java.util.Objects;
 import static io.rookery.it.harness.OddValues.padded;
 import static io.rookery.it.harness.OddValues.pick;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.broker.BrokerServer;
+import io.rookery.broker.settings.TlsSettings;
 import io.rookery.it.harness.EmbeddedBrokers;
 import io.rookery.it.harness.KafkaSettings;
 import io.rookery.it.harness.OddValues;
@@ -25,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
@@ -36,6 +35,7 @@ import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.ScramMechanism;
@@ -185,7 +185,8 @@ class StoredSettingsIT {
         }
 
         assertThat(refused).containsExactly("principal.builder.class", "ssl.engine.factory.class", "ssl.provider");
-        assertThat(replace(BROKER, Map.of("metric.reporters", "com.example.Reporter"))).isFalse();
+        assertThat(replace(BROKER, Map.of("metric.reporters", "com.example.Reporter")))
+                .isFalse();
         assertThat(String.join(" ", withoutEffect)).isEqualToIgnoringWhitespace("""
                 log.local.retention.bytes log.local.retention.ms max.connection.creation.rate metric.reporters
                 num.io.threads num.network.threads remote.fetch.max.wait.ms

@@ -41,15 +41,18 @@ record CoordinationHealth(List<String> problems, List<String> faults, List<Integ
             if (!state.isConnected()) {
                 cutOff.add(id);
                 String trouble = state.zooKeeperTrouble();
-                troubles.computeIfAbsent(trouble == null ? "" : trouble, first -> new ArrayList<>()).add(id);
+                troubles.computeIfAbsent(trouble == null ? "" : trouble, first -> new ArrayList<>())
+                        .add(id);
             }
             if (state.controllerFault() != null) {
-                faults.add("Broker %d has failed as the controller: %s".formatted(id, sentence(state.controllerFault())));
+                faults.add(
+                        "Broker %d has failed as the controller: %s".formatted(id, sentence(state.controllerFault())));
             }
         });
-        troubles.forEach((reason, ids) -> problems.add(reason.isEmpty()
-                ? "Brokers with no connection to ZooKeeper: " + Words.some(ids) + "."
-                : "Brokers that refuse their ZooKeeper: " + Words.some(ids) + ". " + sentence(reason)));
+        troubles.forEach((reason, ids) -> problems.add(
+                reason.isEmpty()
+                        ? "Brokers with no connection to ZooKeeper: " + Words.some(ids) + "."
+                        : "Brokers that refuse their ZooKeeper: " + Words.some(ids) + ". " + sentence(reason)));
         if (!told.isEmpty()) {
             Set<Integer> answered = answers.keySet().stream().map(Node::id).collect(Collectors.toSet());
             controllerProblem(told, answered).ifPresent(problems::add);
@@ -65,16 +68,22 @@ record CoordinationHealth(List<String> problems, List<String> faults, List<Integ
 
     /** Empty, or sentences that each follow a space. */
     String describe() {
-        return Stream.concat(problems.stream(), faults.stream()).map(line -> " " + line).collect(Collectors.joining());
+        return Stream.concat(problems.stream(), faults.stream())
+                .map(line -> " " + line)
+                .collect(Collectors.joining());
     }
 
     private static Optional<String> controllerProblem(SortedMap<Integer, Coordination> told, Set<Integer> answered) {
         // What a broker without ZooKeeper says of the controller may be old.
-        List<Coordination> current = told.values().stream().filter(Coordination::isConnected).toList();
+        List<Coordination> current =
+                told.values().stream().filter(Coordination::isConnected).toList();
         if (current.stream().anyMatch(Coordination::isWorkingController)) {
             return Optional.empty();
         }
-        Optional<Integer> holder = current.stream().map(Coordination::controllerId).filter(id -> id >= 0).findFirst();
+        Optional<Integer> holder = current.stream()
+                .map(Coordination::controllerId)
+                .filter(id -> id >= 0)
+                .findFirst();
         if (holder.isEmpty()) {
             // In a mixed cluster, one of Kafka's brokers may be in office without these knowing it.
             return current.isEmpty() && answered.size() > told.size() ? Optional.empty() : Optional.of(NO_CONTROLLER);

@@ -1,29 +1,27 @@
 package io.rookery.broker.config;
 
-import io.rookery.broker.settings.ListenerChanges;
-import io.rookery.runtime.StartupException;
-import io.rookery.runtime.Quoting;
-import java.util.Optional;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.settings.BrokerChanges;
 import io.rookery.broker.settings.BrokerDescriptions;
 import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.ListenerChanges;
 import io.rookery.broker.settings.SettingDescription;
 import io.rookery.broker.settings.StoredForm;
 import io.rookery.broker.settings.StoredPasswords;
 import io.rookery.broker.settings.StoredSettings;
-import io.rookery.broker.settings.TlsSettings;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.registry.Registry;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.configs.ConfigWriter;
+import io.rookery.runtime.Quoting;
+import io.rookery.runtime.StartupException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
 /**
@@ -98,7 +96,8 @@ record BrokerResource(
                     "%s is about listeners, which only their broker can check. Set it for each broker."
                             .formatted(Quoting.quote(set.get())));
         }
-        if (set.isEmpty() && before.keySet().stream().filter(ListenerChanges::concerns).allMatch(after::containsKey)) {
+        if (set.isEmpty()
+                && before.keySet().stream().filter(ListenerChanges::concerns).allMatch(after::containsKey)) {
             return;
         }
         try {

@@ -2,7 +2,6 @@ package io.rookery.broker.config;
 
 import io.rookery.broker.api.Router;
 import io.rookery.broker.metadata.MetadataCache;
-import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.protocol.message.AlterConfigsRequest;
 import io.rookery.protocol.message.Api;
@@ -11,7 +10,6 @@ import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
 import io.rookery.registry.Registry;
 import io.rookery.runtime.Scheduler;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
 /** The APIs that describe and change settings. */

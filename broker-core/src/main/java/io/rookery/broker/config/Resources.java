@@ -11,7 +11,6 @@ import io.rookery.registry.configs.ConfigStore;
 import io.rookery.runtime.Quoting;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
 /** Finds the resources that requests name. */

@@ -1,12 +1,12 @@
 package io.rookery.broker.metrics;
 
-import io.rookery.controller.ControllerStatus;
-import io.rookery.protocol.message.DescribeLogDirsResponse.Coordination;
 import io.rookery.broker.metadata.ClusterSnapshot;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.controller.Controller;
+import io.rookery.controller.ControllerStatus;
 import io.rookery.coordinator.transaction.TransactionCoordinator;
 import io.rookery.log.LogManager;
+import io.rookery.protocol.message.DescribeLogDirsResponse.Coordination;
 import io.rookery.registry.Registry;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.Replicas;

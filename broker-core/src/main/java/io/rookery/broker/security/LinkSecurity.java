@@ -1,13 +1,11 @@
 package io.rookery.broker.security;
 
-import io.rookery.broker.settings.ListenerSecurityKeys;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.ConcurrentSkipListMap;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.audit.AuditLog;
 import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.ListenerSecurityKeys;
 import io.rookery.broker.settings.LoginSettings;
 import io.rookery.broker.settings.SettingsInForce;
 import io.rookery.broker.settings.TlsSettings;
@@ -15,27 +13,28 @@ import io.rookery.network.ClientSecurity;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.naming.UserRules;
 import io.rookery.network.sasl.Scram;
-import io.rookery.protocol.ApiException;
 import io.rookery.protocol.Endpoint;
-import io.rookery.protocol.ErrorCode;
 import io.rookery.registry.Registry;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.StartupException;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The TLS and the logins of a broker's listeners, for the connections that it accepts and for those that it opens. */
 public final class LinkSecurity {
     private record Link(
-            ListenerSettings settings, ListenerSecurityKeys keys, Optional<Certificates> certificates, Optional<ListenerLogins> logins) {
+            ListenerSettings settings,
+            ListenerSecurityKeys keys,
+            Optional<Certificates> certificates,
+            Optional<ListenerLogins> logins) {
         static Link of(ListenerSettings listener, Disk disk, ScramDirectory users, RandomGenerator random) {
             return new Link(
                     listener,
@@ -143,7 +142,11 @@ public final class LinkSecurity {
     public ClientSecurity toDial(String listener) {
         Link link = requireNonNull(links.get(listener));
         return new ClientSecurity(
-                link.certificates().map(first -> () -> requireNonNull(links.get(listener)).certificates().orElse(first).client()),
+                link.certificates()
+                        .map(first -> () -> requireNonNull(links.get(listener))
+                                .certificates()
+                                .orElse(first)
+                                .client()),
                 link.logins().flatMap(ListenerLogins::client));
     }
 
@@ -182,7 +185,10 @@ public final class LinkSecurity {
         if (!followsStores) {
             followsStores = true;
             Scheduler scheduler = environment.scheduler();
-            scheduler.every(inForce.current().get(TlsSettings.RELOAD_INTERVAL_MS), scheduler.diskWorkers(), this::refreshStores);
+            scheduler.every(
+                    inForce.current().get(TlsSettings.RELOAD_INTERVAL_MS),
+                    scheduler.diskWorkers(),
+                    this::refreshStores);
             inForce.onChange(changed -> scheduler.diskWorkers().execute(this::refreshStores));
         }
     }

@@ -23,7 +23,12 @@ public final class BrokerSettings {
     private final Listeners fileListeners;
     private final Optional<String> listenerConflict;
 
-    private BrokerSettings(CheckedFile file, StoredSettings stored, Map<String, String> localDefaults, Listeners fileListeners, Listeners earlier) {
+    private BrokerSettings(
+            CheckedFile file,
+            StoredSettings stored,
+            Map<String, String> localDefaults,
+            Listeners fileListeners,
+            Listeners earlier) {
         this.file = file;
         this.stored = stored;
         this.localDefaults = localDefaults;
@@ -75,7 +80,9 @@ public final class BrokerSettings {
 
     /** The same file, under these stored settings in place of any earlier ones. Listeners that do not fit together stay as they were. */
     public BrokerSettings with(StoredSettings nowStored) {
-        return nowStored.equals(stored) ? this : new BrokerSettings(file, nowStored, localDefaults, fileListeners, listeners);
+        return nowStored.equals(stored)
+                ? this
+                : new BrokerSettings(file, nowStored, localDefaults, fileListeners, listeners);
     }
 
     /** With the default of log.dirs decided from what is on this disk. Throws a {@link StartupException} if it cannot be. */
@@ -89,7 +96,9 @@ public final class BrokerSettings {
                 : new BrokerSettings(
                         file,
                         stored,
-                        Map.of("log.dir", DefaultLogDirectory.choose(disk, home).toString()), fileListeners, listeners);
+                        Map.of("log.dir", DefaultLogDirectory.choose(disk, home).toString()),
+                        fileListeners,
+                        listeners);
     }
 
     /** Whether the data is in Kafka's temporary folder, and nobody has said that it should be. */
@@ -104,14 +113,17 @@ public final class BrokerSettings {
 
     /** Why the listeners cannot be as the stored settings want them, if they cannot. No listener is opened then. */
     public Optional<String> listenerObstacle() {
-        List<String> missed = missedStoredSettings().stream().map(Quoting::quote).toList();
+        List<String> missed =
+                missedStoredSettings().stream().map(Quoting::quote).toList();
         if (!missed.isEmpty()) {
-            return Optional.of("Rookery cannot use these stored settings, or password.encoder.secret does not open them: %s. Delete them, or set them again for this broker."
-                    .formatted(String.join(", ", missed)));
+            return Optional.of(
+                    "Rookery cannot use these stored settings, or password.encoder.secret does not open them: %s. Delete them, or set them again for this broker."
+                            .formatted(String.join(", ", missed)));
         }
         return listenerConflict.or(() -> file.firstMissedUnder(texts())
-                .map(name -> "Rookery cannot use %s in server.properties, and without it a stored listener might be open. Correct or remove it, and restart the broker."
-                        .formatted(Quoting.quote(name))));
+                .map(name ->
+                        "Rookery cannot use %s in server.properties, and without it a stored listener might be open. Correct or remove it, and restart the broker."
+                                .formatted(Quoting.quote(name))));
     }
 
     /** A message for each fault in the stored settings, which other software or an earlier release may have left. */

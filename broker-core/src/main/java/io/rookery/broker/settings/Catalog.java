@@ -59,10 +59,11 @@ final class Catalog {
 
     /** As in Kafka, any key can be stored in its form for one listener. */
     static boolean isChangeable(String brokerKey) {
-        return ListenerKey.parse(brokerKey).isPresent() || ownerOf(brokerKey)
-                .changeableKey()
-                .filter(key -> key.name().equals(brokerKey))
-                .isPresent();
+        return ListenerKey.parse(brokerKey).isPresent()
+                || ownerOf(brokerKey)
+                        .changeableKey()
+                        .filter(key -> key.name().equals(brokerKey))
+                        .isPresent();
     }
 
     static List<Setting<?>> declaredIn(Class<?> group) {

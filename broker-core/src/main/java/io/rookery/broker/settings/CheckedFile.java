@@ -40,7 +40,9 @@ public record CheckedFile(Map<String, String> sound, Map<String, String> refusal
     Optional<String> firstMissedUnder(Map<String, String> inForce) {
         return unused.keySet().stream()
                 .filter(name -> !inForce.containsKey(name))
-                .filter(name -> KeyUsage.of(inForce).filter(usage -> usage.matters(name)).isPresent())
+                .filter(name -> KeyUsage.of(inForce)
+                        .filter(usage -> usage.matters(name))
+                        .isPresent())
                 .findFirst();
     }
 

@@ -7,8 +7,9 @@ import java.util.regex.Pattern;
 
 /** The rules for changing the listeners of a running broker. */
 public final class ListenerChanges {
-    private static final Pattern KEYS = Pattern.compile("(advertised\\.)?listeners|listener\\.security\\.protocol\\.map"
-            + "|(listener\\.name\\..+\\.)?(ssl|sasl|principal)\\..+|listener\\.name\\..+\\.connections\\.max\\.reauth\\.ms");
+    private static final Pattern KEYS = Pattern.compile(
+            "(advertised\\.)?listeners|listener\\.security\\.protocol\\.map"
+                    + "|(listener\\.name\\..+\\.)?(ssl|sasl|principal)\\..+|listener\\.name\\..+\\.connections\\.max\\.reauth\\.ms");
 
     private ListenerChanges() {}
 
@@ -40,12 +41,14 @@ public final class ListenerChanges {
                     .formatted(endpoint.listener(), old.protocol(), next.protocol(), cure));
         }
         if (!old.interBrokerMechanism().equals(next.interBrokerMechanism())) {
-            return Optional.of("Brokers log in to each other through listener %s, so sasl.mechanism.inter.broker.protocol changes only in server.properties, with a restart."
-                    .formatted(endpoint.listener()));
+            return Optional.of(
+                    "Brokers log in to each other through listener %s, so sasl.mechanism.inter.broker.protocol changes only in server.properties, with a restart."
+                            .formatted(endpoint.listener()));
         }
         if (!old.actsAs(next) && !old.own().equals(next.own())) {
-            return Optional.of("Of listener %s's own TLS and SASL settings, only the stores can change while it exists. %s"
-                    .formatted(endpoint.listener(), cure));
+            return Optional.of(
+                    "Of listener %s's own TLS and SASL settings, only the stores can change while it exists. %s"
+                            .formatted(endpoint.listener(), cure));
         }
         return Optional.empty();
     }

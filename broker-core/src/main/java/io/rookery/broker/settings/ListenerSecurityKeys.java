@@ -29,12 +29,14 @@ public record ListenerSecurityKeys(
                 .filter(setting -> bearsOn(listener, setting) && hasGeneralForm(listener, setting))
                 .forEach(setting -> inForce.put(
                         setting.name(),
-                        texts.getOrDefault(setting.name(), Objects.toString(setting.key().defaultText(), ""))));
+                        texts.getOrDefault(
+                                setting.name(), Objects.toString(setting.key().defaultText(), ""))));
         // Strongest first, since a listener's name can be spelt in several ways.
         for (Layer layer : settings.layers()) {
-            layer.texts().forEach((name, text) -> ListenerKey.parse(name)
-                    .filter(key -> key.counts(listener.listener()) && bearsOn(listener, key.setting()))
-                    .ifPresent(key -> own.putIfAbsent(withoutListener(key, listener), text)));
+            layer.texts()
+                    .forEach((name, text) -> ListenerKey.parse(name)
+                            .filter(key -> key.counts(listener.listener()) && bearsOn(listener, key.setting()))
+                            .ifPresent(key -> own.putIfAbsent(withoutListener(key, listener), text)));
         }
         inForce.putAll(own);
         return new ListenerSecurityKeys(
@@ -62,8 +64,10 @@ public record ListenerSecurityKeys(
         if (!setting.isPerListener() || TlsSettings.namesStore(setting.name())) {
             return false;
         }
-        return (KeyUsage.hasTls(listener) && Catalog.declaredIn(TlsSettings.class).contains(setting))
-                || (KeyUsage.hasLogins(listener) && Catalog.declaredIn(LoginSettings.class).contains(setting));
+        return (KeyUsage.hasTls(listener)
+                        && Catalog.declaredIn(TlsSettings.class).contains(setting))
+                || (KeyUsage.hasLogins(listener)
+                        && Catalog.declaredIn(LoginSettings.class).contains(setting));
     }
 
     private static boolean hasGeneralForm(Endpoint listener, Setting<?> setting) {

@@ -18,28 +18,33 @@ public final class LoginSettings {
     private static final ValueType<Mechanism> MECHANISM = new ValueType<>(
             DataType.STRING,
             "one of GSSAPI, PLAIN, SCRAM-SHA-256, SCRAM-SHA-512",
-            name -> Mechanism.named(name.toUpperCase(Locale.ROOT)), name -> name.toUpperCase(Locale.ROOT));
+            name -> Mechanism.named(name.toUpperCase(Locale.ROOT)),
+            name -> name.toUpperCase(Locale.ROOT));
 
     public static final Setting<List<Mechanism>> MECHANISMS = broker(
                     "sasl.enabled.mechanisms", MECHANISM.list(), "GSSAPI", "The ways in which clients may log in.")
-            .perListener().changeable();
+            .perListener()
+            .changeable();
     public static final Setting<Mechanism> INTER_BROKER_MECHANISM = broker(
-            "sasl.mechanism.inter.broker.protocol",
-            MECHANISM,
-            "GSSAPI",
-            "The way in which brokers log in to each other.").changeable();
+                    "sasl.mechanism.inter.broker.protocol",
+                    MECHANISM,
+                    "GSSAPI",
+                    "The way in which brokers log in to each other.")
+            .changeable();
     public static final Setting<Optional<String>> JAAS = broker(
                     "sasl.jaas.config",
                     secret(),
                     null,
                     "A mechanism's login module and its options. It counts only as listener.name.NAME.MECHANISM.sasl.jaas.config.")
-            .perListener().changeable();
+            .perListener()
+            .changeable();
     public static final Setting<Optional<String>> KERBEROS_SERVICE = broker(
                     "sasl.kerberos.service.name",
                     text().optional(),
                     null,
                     "The first part of the other brokers' Kerberos principals; by default, that of this broker's.")
-            .perListener().changeable();
+            .perListener()
+            .changeable();
     public static final Setting<UserRules> KERBEROS_RULES = broker(
                     "sasl.kerberos.principal.to.local.rules",
                     new ValueType<>(
@@ -48,7 +53,8 @@ public final class LoginSettings {
                             KerberosRules::parse),
                     "DEFAULT",
                     "How a Kerberos principal becomes a user's name; DEFAULT takes the first part of one in the default realm.")
-            .perListener().changeable();
+            .perListener()
+            .changeable();
     public static final Setting<Long> MAX_REAUTH_MS = broker(
                     "connections.max.reauth.ms",
                     longs(),

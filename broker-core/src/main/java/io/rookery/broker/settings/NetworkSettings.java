@@ -19,20 +19,23 @@ public final class NetworkSettings {
             integers(-1).where(bytes -> bytes != 0, integers(1).allowed() + ", or -1");
 
     public static final Setting<List<String>> LISTENERS = broker(
-            "listeners",
-            ENTRIES,
-            "PLAINTEXT://:9092",
-            "Where the broker listens, as NAME://host:port; an empty host is every interface, and port 0 any free port.").changeable();
+                    "listeners",
+                    ENTRIES,
+                    "PLAINTEXT://:9092",
+                    "Where the broker listens, as NAME://host:port; an empty host is every interface, and port 0 any free port.")
+            .changeable();
     public static final Setting<List<String>> ADVERTISED_LISTENERS = broker(
-            "advertised.listeners",
-            ENTRIES,
-            null,
-            "Where clients and brokers are told to connect, in the same form; by default, the listeners.").changeable();
+                    "advertised.listeners",
+                    ENTRIES,
+                    null,
+                    "Where clients and brokers are told to connect, in the same form; by default, the listeners.")
+            .changeable();
     public static final Setting<List<String>> LISTENER_PROTOCOLS = broker(
-            "listener.security.protocol.map",
-            ENTRIES,
-            "SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT",
-            "The security protocol of each listener, as NAME:PROTOCOL.").changeable();
+                    "listener.security.protocol.map",
+                    ENTRIES,
+                    "SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT",
+                    "The security protocol of each listener, as NAME:PROTOCOL.")
+            .changeable();
     public static final Setting<Optional<String>> INTER_BROKER_LISTENER = broker(
             "inter.broker.listener.name",
             text().optional(),

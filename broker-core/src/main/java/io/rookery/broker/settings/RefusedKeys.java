@@ -39,9 +39,10 @@ final class RefusedKeys {
             """.lines().toList();
 
     /** Kafka's, but a broker is as safe without them: they tune what Rookery does otherwise, or belong to clients. */
-    private static final Pattern HARMLESS = Pattern.compile("authorizer\\.zookeeper\\.((connection|session)\\.timeout\\.ms|max\\.in\\.flight\\.requests)"
-            + "|sasl\\.mechanism(\\.controller\\.protocol)?|sasl\\.login\\.(refresh|retry|connect|read)\\..+"
-            + "|sasl\\.kerberos\\.ticket\\.renew\\..+");
+    private static final Pattern HARMLESS = Pattern.compile(
+            "authorizer\\.zookeeper\\.((connection|session)\\.timeout\\.ms|max\\.in\\.flight\\.requests)"
+                    + "|sasl\\.mechanism(\\.controller\\.protocol)?|sasl\\.login\\.(refresh|retry|connect|read)\\..+"
+                    + "|sasl\\.kerberos\\.ticket\\.renew\\..+");
 
     private record Refusal(Pattern names, String feature) {
         Refusal(String names, String feature) {

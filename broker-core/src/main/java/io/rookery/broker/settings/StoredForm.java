@@ -30,8 +30,10 @@ public final class StoredForm {
             return Optional.of("%s is %s, which has an empty entry. Remove the comma, or name a policy there."
                     .formatted(key.name(), Quoting.quote(text)));
         }
-        if (setting == NetworkSettings.ADVERTISED_LISTENERS && text.replace(',', ' ').isBlank()) {
-            return Optional.of("advertised.listeners is empty, and Kafka would not start with that. Name the listeners, or delete it.");
+        if (setting == NetworkSettings.ADVERTISED_LISTENERS
+                && text.replace(',', ' ').isBlank()) {
+            return Optional.of(
+                    "advertised.listeners is empty, and Kafka would not start with that. Name the listeners, or delete it.");
         }
         return key.objection(text);
     }

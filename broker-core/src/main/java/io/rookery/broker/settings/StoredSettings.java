@@ -5,13 +5,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The broker settings in ZooKeeper that concern one broker, as they are stored. */
 public record StoredSettings(Map<String, String> own, Map<String, String> cluster) {
     public static final StoredSettings NONE = new StoredSettings(Map.of(), Map.of());
-
 
     /** The names that a broker passes over, or that have no effect. Kafka may have stored them. */
     public List<String> withoutEffect() {

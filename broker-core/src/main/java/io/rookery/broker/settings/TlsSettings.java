@@ -21,10 +21,12 @@ public final class TlsSettings {
     private static final List<String> PROTOCOLS = List.of("TLSv1.2", "TLSv1.3");
     private static final ValueType<String> STORE_TYPE = matching(
                     "(?i)JKS|JCEKS|PKCS12|PEM", "one of JKS, JCEKS, PKCS12, PEM")
-            .map(type -> type.toUpperCase(Locale.ROOT)).normalizedBy(type -> type.toUpperCase(Locale.ROOT));
+            .map(type -> type.toUpperCase(Locale.ROOT))
+            .normalizedBy(type -> type.toUpperCase(Locale.ROOT));
     static final ValueType<Optional<Path>> FILE =
             matching("[^\\x00]+", "a file's path").map(Path::of).optional();
-    static final ValueType<List<String>> VERSIONS = matching("(?i)TLSv1(\\.[123])?", "").normalizedBy(version -> "TLSv" + version.substring("TLSv".length()))
+    static final ValueType<List<String>> VERSIONS = matching("(?i)TLSv1(\\.[123])?", "")
+            .normalizedBy(version -> "TLSv" + version.substring("TLSv".length()))
             .list()
             .map(TlsSettings::current)
             .where(protocols -> !protocols.isEmpty(), "a comma-separated list with TLSv1.2 or TLSv1.3 in it");
@@ -83,10 +85,12 @@ public final class TlsSettings {
     public static final Setting<ClientCertificates> CLIENT_AUTH = broker(
                     "ssl.client.auth",
                     matching("(?i)none|requested|required", "one of none, requested, required")
-                            .map(word -> ClientCertificates.valueOf(word.toUpperCase(Locale.ROOT))).normalizedBy(word -> word.toLowerCase(Locale.ROOT)),
+                            .map(word -> ClientCertificates.valueOf(word.toUpperCase(Locale.ROOT)))
+                            .normalizedBy(word -> word.toLowerCase(Locale.ROOT)),
                     "none",
                     "Whether clients show a certificate. A SASL_SSL listener heeds only its own form of this key.")
-            .perListener().changeable();
+            .perListener()
+            .changeable();
     public static final Setting<UserRules> MAPPING_RULES = broker(
                     "ssl.principal.mapping.rules",
                     new ValueType<>(
@@ -101,28 +105,33 @@ public final class TlsSettings {
                     VERSIONS,
                     "TLSv1.2,TLSv1.3",
                     "The versions of TLS. Older ones may be listed, but are never used.")
-            .perListener().changeable();
+            .perListener()
+            .changeable();
     public static final Setting<List<String>> CIPHER_SUITES = broker(
                     "ssl.cipher.suites",
                     text().list().describedAs("a comma-separated list"),
                     "",
                     "The cipher suites, by their Java names. Naming any selects the JDK's TLS in place of BoringSSL.")
-            .perListener().changeable();
+            .perListener()
+            .changeable();
     public static final Setting<Boolean> CHECK_HOST_NAMES = broker(
                     "ssl.endpoint.identification.algorithm",
                     HOST_NAME_CHECK,
                     "https",
                     "Whether another broker's certificate must name the host that was dialled.")
-            .perListener().changeable();
+            .perListener()
+            .changeable();
     public static final Setting<String> KEY_MANAGER = broker(
                     "ssl.keymanager.algorithm",
                     text(),
                     "SunX509",
                     "Java's algorithm for choosing among a store's keys.")
-            .perListener().changeable();
+            .perListener()
+            .changeable();
     public static final Setting<String> TRUST_MANAGER = broker(
                     "ssl.trustmanager.algorithm", text(), "PKIX", "Java's algorithm for checking certificates.")
-            .perListener().changeable();
+            .perListener()
+            .changeable();
     public static final Setting<Boolean> ALLOW_NEW_SUBJECT = broker(
                     "ssl.allow.dn.changes",
                     flag(),

@@ -1,7 +1,5 @@
 package io.rookery.broker.storage;
 
-import java.util.function.Supplier;
-import io.rookery.protocol.message.DescribeLogDirsResponse.Coordination;
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
 import io.rookery.log.DirectoryUsage;
@@ -13,6 +11,7 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.DescribeLogDirsRequest;
 import io.rookery.protocol.message.DescribeLogDirsResponse;
+import io.rookery.protocol.message.DescribeLogDirsResponse.Coordination;
 import io.rookery.replication.replica.Replicas;
 import java.util.HashSet;
 import java.util.List;
@@ -22,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** Tells what each log directory holds, and how much room is left. */
 record DescribeLogDirsHandler(LogManager logs, Replicas replicas, Supplier<Coordination> coordination, Executor workers)
@@ -42,7 +42,7 @@ record DescribeLogDirsHandler(LogManager logs, Replicas replicas, Supplier<Coord
                         .map(directory -> answer(directory, request.withHistory()))
                         .toList(),
                 request.withHistory() ? strays(List.of().equals(request.topics()) ? any -> true : wanted) : null,
- request.withHistory() ? coordination.get() : Coordination.DEFAULT);
+                request.withHistory() ? coordination.get() : Coordination.DEFAULT);
     }
 
     private List<DescribeLogDirsResponse.StrayLog> strays(Predicate<TopicPartition> wanted) {

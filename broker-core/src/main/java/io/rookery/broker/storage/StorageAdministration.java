@@ -1,7 +1,5 @@
 package io.rookery.broker.storage;
 
-import java.util.function.Supplier;
-import io.rookery.protocol.message.DescribeLogDirsResponse.Coordination;
 import io.rookery.broker.api.Router;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.settings.BrokerSettings;
@@ -12,13 +10,19 @@ import io.rookery.protocol.message.AlterReplicaLogDirsRequest;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DeleteRecordsRequest;
 import io.rookery.protocol.message.DescribeLogDirsRequest;
+import io.rookery.protocol.message.DescribeLogDirsResponse.Coordination;
 import io.rookery.replication.ReplicaManager;
 import io.rookery.replication.trim.Trims;
 import io.rookery.runtime.Scheduler;
+import java.util.function.Supplier;
 
 /** Plugs the requests and settings of this package into a broker. */
 public record StorageAdministration(
-        LogManager logs, ReplicaManager replicas, MetadataCache metadata, Supplier<Coordination> coordination, Scheduler scheduler) {
+        LogManager logs,
+        ReplicaManager replicas,
+        MetadataCache metadata,
+        Supplier<Coordination> coordination,
+        Scheduler scheduler) {
     public void addTo(Router router, SettingsInForce settings) {
         var trims = new Trims(replicas.replicas(), metadata, scheduler);
         metadata.onChange((before, after) -> {

@@ -111,9 +111,10 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
                 .storedSettings()
                 .thenApply(settings::with)
                 .exceptionally(unreadable -> settings)
-                .thenApply(inForce -> Finding.refusalOf("listeners", () -> LinkSecurity.inspect(inForce, disk, registry, random))
-                        .stream()
-                        .toList());
+                .thenApply(inForce ->
+                        Finding.refusalOf("listeners", () -> LinkSecurity.inspect(inForce, disk, registry, random))
+                                .stream()
+                                .toList());
     }
 
     private CompletionStage<List<Finding>> storedSettings(Obstacles obstacles) {

@@ -11,7 +11,6 @@ import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.topics.TopicStore;
-import io.rookery.runtime.Quoting;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import java.util.List;
@@ -114,9 +113,16 @@ public record Obstacles(BrokerSettings settings, LogDirectories directories, Reg
     }
 
     private CompletionStage<Optional<Finding>> missedSettings() {
-        return storedSettings().thenApply(stored -> settings.with(stored).listenerObstacle().map(obstacle -> Finding.blocks("stored settings",
-            "The listeners cannot be opened with the settings that are stored in ZooKeeper. " + obstacle
-            + " Stored settings change with kafka-configs.sh, and with its --zookeeper option while the broker is down.")));
+        return storedSettings()
+                .thenApply(
+                        stored -> settings.with(stored)
+                                .listenerObstacle()
+                                .map(
+                                        obstacle -> Finding.blocks(
+                                                "stored settings",
+                                                "The listeners cannot be opened with the settings that are stored in ZooKeeper. "
+                                                        + obstacle
+                                                        + " Stored settings change with kafka-configs.sh, and with its --zookeeper option while the broker is down.")));
     }
 
     private static Optional<Finding> unlessNone(List<String> names, String subject, String text) {

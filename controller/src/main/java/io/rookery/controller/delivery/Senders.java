@@ -52,7 +52,8 @@ public final class Senders {
     public void follow(BrokerInfo before, BrokerInfo after) {
         after.endpoint(listener)
                 .filter(endpoint -> !before.endpoint(listener).equals(Optional.of(endpoint)))
-                .ifPresent(endpoint -> to(after.id()).ifPresent(sender -> sender.redirect(channels.open(endpoint.address()))));
+                .ifPresent(endpoint ->
+                        to(after.id()).ifPresent(sender -> sender.redirect(channels.open(endpoint.address()))));
     }
 
     /** Drops what the broker has not answered yet: its successor is told everything afresh. */

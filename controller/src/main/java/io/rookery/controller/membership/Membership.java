@@ -1,6 +1,5 @@
 package io.rookery.controller.membership;
 
-import io.rookery.registry.cluster.BrokerInfo;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.Context;
@@ -9,6 +8,7 @@ import io.rookery.controller.leader.Leadership;
 import io.rookery.controller.state.Cluster;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.ReplicaPhase;
+import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.BrokerStore;
 import io.rookery.registry.cluster.LiveBroker;
 import java.util.HashSet;

@@ -20,7 +20,14 @@ import org.jspecify.annotations.Nullable;
 final class FieldComparison {
     /** Kafka carries these as unknown tags, which the comparison of the bytes covers. */
     private static final Set<String> OWN_TAGGED_FIELDS = Set.of(
-            "minimumIsr", "refusalReason", "withHistory", "logTopicId", "highestEpoch", "strayLogs", "restoredId", "coordination");
+            "minimumIsr",
+            "refusalReason",
+            "withHistory",
+            "logTopicId",
+            "highestEpoch",
+            "strayLogs",
+            "restoredId",
+            "coordination");
 
     private static final Map<String, String> RENAMED_AFTER_3_9 = Map.of("generationId", "generationIdOrMemberEpoch");
 

@@ -166,7 +166,9 @@ public final class BrokerRegistration {
         }
         if (node.owner() == Owner.THIS_SESSION) {
             adopt(node);
-            return lease.map(own -> leases.answer(own, onChange)).orElseGet(() -> completedFuture(null)).thenCompose(answered -> updateEndpoints(node));
+            return lease.map(own -> leases.answer(own, onChange))
+                    .orElseGet(() -> completedFuture(null))
+                    .thenCompose(answered -> updateEndpoints(node));
         }
         awaitDeparture(node);
         return completedFuture(null);
