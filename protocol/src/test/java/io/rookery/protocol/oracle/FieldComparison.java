@@ -27,7 +27,10 @@ final class FieldComparison {
             "highestEpoch",
             "strayLogs",
             "restoredId",
-            "coordination");
+            "coordination",
+            "isFull",
+            "fullReplicas",
+            "hasRoomAgain");
 
     private static final Map<String, String> RENAMED_AFTER_3_9 = Map.of("generationId", "generationIdOrMemberEpoch");
 
