@@ -18,15 +18,15 @@
   </licenses>
 
   <modules>
-    <module>runtime</module>
-    <module>codec-generator</module>
-    <module>protocol</module>
+    <module>base/runtime</module>
+    <module>base/codec-generator</module>
+    <module>base/protocol</module>
     <module>log-storage</module>
     <module>network</module>
     <module>zk-registry</module>
     <module>controller</module>
     <module>replication</module>
-    <module>coordinator</module>
+    <module>features/coordinator</module>
     <module>broker-core</module>
     <module>admin-cli</module>
     <module>distribution</module>
