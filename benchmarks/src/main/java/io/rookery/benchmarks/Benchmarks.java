@@ -16,8 +16,8 @@ public final class Benchmarks {
             Map.entry("join", new GroupJoin()),
             Map.entry("load", new CoordinatorLoad()),
             Map.entry("compaction", new Compaction()),
-            Map.entry("move", new Move()),
-            Map.entry("transactions", new Transactions()),
+            Map.entry("move", new ReassignmentWorkload()),
+            Map.entry("transactions", new TransactionWorkload()),
             Map.entry("bulk", new Bulk()),
             Map.entry("acls", new ManyAcls()),
             Map.entry("partitions", ManyPartitions.CREATE),
@@ -40,7 +40,7 @@ public final class Benchmarks {
             System.err.println("Give a bootstrap address, then any of " + new TreeSet<>(WORKLOADS.keySet()) + ".");
             System.exit(2);
         }
-        try (var cluster = new Cluster(arguments[0])) {
+        try (var cluster = new ClusterUnderTest(arguments[0])) {
             for (String name : names) {
                 new TreeMap<>(requireNonNull(WORKLOADS.get(name)).run(cluster))
                         .forEach((figure, value) -> System.out.printf(Locale.ROOT, "%s %.3f%n", figure, value));

@@ -17,7 +17,7 @@ record Bulk() implements Workload {
     private static final int ROUNDS = 5;
 
     @Override
-    public Map<String, Double> run(Cluster cluster) throws Exception {
+    public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
         var rounds = new AtomicLong();
         Timing.median(WARM_UP_ROUNDS, () -> megabytesPerSecond(cluster, "bulk-" + rounds.incrementAndGet()));
         return Map.of(
@@ -25,12 +25,12 @@ record Bulk() implements Workload {
                 Timing.median(ROUNDS, () -> megabytesPerSecond(cluster, "bulk-" + rounds.incrementAndGet())));
     }
 
-    private static double megabytesPerSecond(Cluster cluster, String topic) throws Exception {
+    private static double megabytesPerSecond(ClusterUnderTest cluster, String topic) throws Exception {
         List<TopicPartition> partitions = cluster.create(topic, PARTITIONS);
         byte[] value = new byte[RECORD_BYTES];
         new Random(1).nextBytes(value);
         var read = new AtomicLong();
-        try (var crowd = new Crowd()) {
+        try (var crowd = new ConsumerThreads()) {
             var consumer = cluster.consumer(Map.of("auto.offset.reset", "earliest", "receive.buffer.bytes", -1));
             consumer.assign(partitions);
             crowd.add(

@@ -13,11 +13,11 @@ record Commits() implements Workload {
     private static final long ROUND_MILLIS = 4000;
 
     @Override
-    public Map<String, Double> run(Cluster cluster) throws Exception {
+    public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
         TopicPartition partition =
                 cluster.create("commits", 1, List.of(1, 2, 3), Map.of()).get(0);
         var commits = new AtomicLong();
-        try (var crowd = new Crowd()) {
+        try (var crowd = new ConsumerThreads()) {
             for (int i = 0; i < CONSUMERS; i++) {
                 var consumer = cluster.consumer(Map.of("group.id", "commits-" + i));
                 consumer.assign(List.of(partition));

@@ -15,7 +15,7 @@ record Compaction() implements Workload {
     private static final long CHECK_MILLIS = 250;
 
     @Override
-    public Map<String, Double> run(Cluster cluster) throws Exception {
+    public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
         TopicPartition partition = cluster.create(
                         TOPIC,
                         1,

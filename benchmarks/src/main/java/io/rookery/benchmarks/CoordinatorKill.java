@@ -11,7 +11,7 @@ import org.apache.kafka.common.TopicPartition;
 enum CoordinatorKill implements Workload {
     OF_GROUP {
         @Override
-        public Map<String, Double> run(Cluster cluster) throws Exception {
+        public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
             var offsets = Map.of(cluster.create(NAME, 1).get(0), new OffsetAndMetadata(1));
             try (var consumer = cluster.consumer(Map.of("group.id", NAME))) {
                 Runnable commit = () -> consumer.commitSync(offsets);
@@ -29,11 +29,11 @@ enum CoordinatorKill implements Workload {
     },
     OF_TRANSACTION {
         @Override
-        public Map<String, Double> run(Cluster cluster) throws Exception {
+        public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
             List<TopicPartition> partitions = cluster.create(NAME, 3);
             try (var producer = cluster.producer(Map.of("transactional.id", NAME, "linger.ms", 0))) {
                 producer.initTransactions();
-                Runnable commit = () -> Transactions.commitOne(producer, partitions);
+                Runnable commit = () -> TransactionWorkload.commitOne(producer, partitions);
                 longestSeconds(commit);
                 cluster.kill(cluster.admin()
                         .describeTransactions(List.of(NAME))

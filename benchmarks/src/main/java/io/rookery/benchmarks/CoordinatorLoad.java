@@ -21,7 +21,7 @@ record CoordinatorLoad() implements Workload {
     private static final int OFFSETS_PER_GROUP = 200;
 
     @Override
-    public Map<String, Double> run(Cluster cluster) throws Exception {
+    public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
         Map<TopicPartition, OffsetAndMetadata> offsets =
                 cluster.create("load", OFFSETS_PER_GROUP, List.of(1), Map.of()).stream()
                         .collect(Collectors.toMap(partition -> partition, partition -> new OffsetAndMetadata(7)));
@@ -60,7 +60,7 @@ record CoordinatorLoad() implements Workload {
         }));
     }
 
-    private static TopicPartitionInfo describe(Cluster cluster) throws Exception {
+    private static TopicPartitionInfo describe(ClusterUnderTest cluster) throws Exception {
         return cluster.describe(OFFSETS.topic()).get(OFFSETS.partition());
     }
 }

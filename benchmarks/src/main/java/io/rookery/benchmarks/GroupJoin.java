@@ -19,10 +19,10 @@ record GroupJoin() implements Workload {
     private record Holding(int generation, int partitions) {}
 
     @Override
-    public Map<String, Double> run(Cluster cluster) throws Exception {
+    public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
         cluster.create(TOPIC, PARTITIONS, List.of(1), Map.of());
         List<AtomicReference<Holding>> members = new ArrayList<>();
-        try (var crowd = new Crowd()) {
+        try (var crowd = new ConsumerThreads()) {
             for (int i = 0; i < MEMBERS; i++) {
                 members.add(join(cluster, crowd));
             }
@@ -36,7 +36,7 @@ record GroupJoin() implements Workload {
         }
     }
 
-    private static AtomicReference<Holding> join(Cluster cluster, Crowd crowd) {
+    private static AtomicReference<Holding> join(ClusterUnderTest cluster, ConsumerThreads crowd) {
         var consumer = cluster.consumer(Map.of("group.id", TOPIC, "heartbeat.interval.ms", HEARTBEAT_MILLIS));
         var holding = new AtomicReference<>(new Holding(-1, 0));
         consumer.subscribe(List.of(TOPIC));

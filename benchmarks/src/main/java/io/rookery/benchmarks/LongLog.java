@@ -13,7 +13,7 @@ import org.apache.kafka.common.TopicPartition;
 enum LongLog implements Workload {
     FILL {
         @Override
-        public Map<String, Double> run(Cluster cluster) throws Exception {
+        public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
             cluster.create(PARTITION.topic(), 1, List.of(1), Map.of("min.insync.replicas", "1"));
             byte[] value = new byte[RECORD_BYTES];
             new Random(1).nextBytes(value);
@@ -28,7 +28,7 @@ enum LongLog implements Workload {
 
     SEEK {
         @Override
-        public Map<String, Double> run(Cluster cluster) throws Exception {
+        public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
             var random = new Random();
             int count = RECORDS * cluster.scale();
             // Without a wait, no fetch is still held when the next seek comes.
@@ -57,7 +57,7 @@ enum LongLog implements Workload {
         return consumer.poll(Duration.ofMinutes(1)).iterator().next().timestamp();
     }
 
-    private static double secondsToFind(Cluster cluster, long firstMillis, long offset) throws Exception {
+    private static double secondsToFind(ClusterUnderTest cluster, long firstMillis, long offset) throws Exception {
         long began = System.nanoTime();
         long found = cluster.admin()
                 .listOffsets(Map.of(PARTITION, OffsetSpec.forTimestamp(firstMillis + offset)))

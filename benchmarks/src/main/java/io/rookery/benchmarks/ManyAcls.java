@@ -17,7 +17,7 @@ record ManyAcls() implements Workload {
     private static final int USERS = 5;
 
     @Override
-    public Map<String, Double> run(Cluster cluster) throws Exception {
+    public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
         long began = System.nanoTime();
         List<AclBinding> acls = IntStream.range(0, ACLS)
                 .mapToObj(number -> allow(

@@ -14,7 +14,7 @@ record ManyConnections() implements Workload {
     private static final int REQUESTS = 50_000;
 
     @Override
-    public Map<String, Double> run(Cluster cluster) throws Exception {
+    public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
         Node broker = cluster.admin().describeCluster().controller().get();
         List<Socket> sockets = new ArrayList<>();
         try {

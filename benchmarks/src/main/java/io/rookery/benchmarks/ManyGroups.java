@@ -12,11 +12,11 @@ record ManyGroups() implements Workload {
     private static final double COMMIT_SECONDS = 5;
 
     @Override
-    public Map<String, Double> run(Cluster cluster) throws Exception {
+    public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
         cluster.create(TOPIC, 3);
         var commits = new ConcurrentHashMap<String, Long>();
         int count = GROUPS * cluster.scale();
-        try (var crowd = new Crowd()) {
+        try (var crowd = new ConsumerThreads()) {
             long began = System.nanoTime();
             for (int number = 0; number < count; number++) {
                 join(cluster, crowd, TOPIC + "-" + number, commits);
@@ -26,7 +26,7 @@ record ManyGroups() implements Workload {
         }
     }
 
-    private static void join(Cluster cluster, Crowd crowd, String group, Map<String, Long> commits) {
+    private static void join(ClusterUnderTest cluster, ConsumerThreads crowd, String group, Map<String, Long> commits) {
         var consumer = cluster.consumer(Map.of("group.id", group, "retry.backoff.max.ms", 1000));
         consumer.subscribe(List.of(TOPIC));
         crowd.add(consumer, () -> {

@@ -11,7 +11,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 enum ManyPartitions implements Workload {
     CREATE {
         @Override
-        public Map<String, Double> run(Cluster cluster) throws Exception {
+        public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
             long began = System.nanoTime();
             for (String topic : TOPICS) {
                 var wish = new NewTopic(topic, PARTITIONS_PER_TOPIC * cluster.scale(), (short) 3);
@@ -27,7 +27,7 @@ enum ManyPartitions implements Workload {
     /** It leaves the controller's broker dead. */
     KILL_CONTROLLER {
         @Override
-        public Map<String, Double> run(Cluster cluster) throws Exception {
+        public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
             try (var producer = producer(cluster)) {
                 double undisturbed = secondsToWriteAll(cluster, producer);
                 cluster.kill(
@@ -40,7 +40,7 @@ enum ManyPartitions implements Workload {
 
     AWAIT_SYNC {
         @Override
-        public Map<String, Double> run(Cluster cluster) throws Exception {
+        public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
             long began = System.nanoTime();
             for (String topic : TOPICS) {
                 Timing.waitUntil(
@@ -58,17 +58,17 @@ enum ManyPartitions implements Workload {
     private static final int PARTITIONS_PER_TOPIC = 250;
 
     // The producer takes a whole batch of its memory for each partition.
-    private static KafkaProducer<byte[], byte[]> producer(Cluster cluster) {
+    private static KafkaProducer<byte[], byte[]> producer(ClusterUnderTest cluster) {
         var producer =
                 cluster.producer(Map.of("batch.size", 256, "retry.backoff.ms", 100, "retry.backoff.max.ms", 200));
         TOPICS.forEach(producer::partitionsFor);
         return producer;
     }
 
-    private static double secondsToWriteAll(Cluster cluster, KafkaProducer<byte[], byte[]> producer) {
+    private static double secondsToWriteAll(ClusterUnderTest cluster, KafkaProducer<byte[], byte[]> producer) {
         int width = PARTITIONS_PER_TOPIC * cluster.scale();
         long began = System.nanoTime();
-        Cluster.write(
+        ClusterUnderTest.write(
                 producer,
                 TOPICS.size() * width,
                 index -> new ProducerRecord<>(TOPICS.get(index / width), index % width, null, new byte[1]));

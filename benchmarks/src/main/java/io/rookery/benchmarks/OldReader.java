@@ -22,7 +22,7 @@ final class OldReader implements AutoCloseable {
     private final BufferedReader answers;
 
     /** Returns once the reader's code is compiled. */
-    OldReader(Cluster cluster) throws IOException {
+    OldReader(ClusterUnderTest cluster) throws IOException {
         List<String> command = new ArrayList<>();
         String cores = System.getProperty("reader.cores");
         if (cores != null) {
@@ -66,7 +66,7 @@ final class OldReader implements AutoCloseable {
 
     /** Reads for a turn whenever a byte comes in, and then prints the megabytes. */
     public static void main(String[] arguments) throws IOException {
-        try (var cluster = new Cluster(arguments[0]);
+        try (var cluster = new ClusterUnderTest(arguments[0]);
                 var consumer = cluster.consumer(Map.of())) {
             consumer.assign(List.of(LongLog.PARTITION));
             warmUp(consumer);

@@ -18,7 +18,7 @@ record OldReads() implements Workload {
     private static final long PAUSE_NANOS = 1_000_000;
 
     @Override
-    public Map<String, Double> run(Cluster cluster) throws Exception {
+    public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
         cluster.create(TOPIC, 1, List.of(1, 2, 3), Map.of());
         var alone = DoubleStream.builder();
         var beside = DoubleStream.builder();

@@ -26,7 +26,7 @@ public final class SideBySide {
     public static void main(String[] addresses) throws Exception {
         List<KafkaProducer<byte[], byte[]>> producers = new ArrayList<>();
         for (String address : addresses) {
-            try (var cluster = new Cluster(address)) {
+            try (var cluster = new ClusterUnderTest(address)) {
                 cluster.create(TOPIC, PARTITIONS);
                 producers.add(cluster.producer(Map.of("batch.size", 0, "linger.ms", 0)));
             }
@@ -45,7 +45,7 @@ public final class SideBySide {
         for (int turn = 0; turn < turns * seconds.length; turn++) {
             int whose = turn % seconds.length;
             long began = System.nanoTime();
-            Cluster.write(
+            ClusterUnderTest.write(
                     producers.get(whose),
                     REQUESTS_PER_TURN,
                     index -> new ProducerRecord<>(TOPIC, index % PARTITIONS, null, value));

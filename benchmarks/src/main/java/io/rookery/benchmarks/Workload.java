@@ -4,5 +4,5 @@ import java.util.Map;
 
 /** One measurement. It makes its own topics. */
 interface Workload {
-    Map<String, Double> run(Cluster cluster) throws Exception;
+    Map<String, Double> run(ClusterUnderTest cluster) throws Exception;
 }

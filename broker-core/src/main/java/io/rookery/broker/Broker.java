@@ -7,15 +7,15 @@ import io.rookery.broker.backup.LocalCopies;
 import io.rookery.broker.backup.MetadataBackup;
 import io.rookery.broker.config.StoredBrokerSettings;
 import io.rookery.broker.failover.FailoverConfig;
-import io.rookery.broker.failover.Lookout;
-import io.rookery.broker.metrics.Vitals;
-import io.rookery.broker.security.LinkSecurity;
+import io.rookery.broker.failover.FailureDetector;
+import io.rookery.broker.metrics.BrokerMetrics;
+import io.rookery.broker.security.ListenerSecurity;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.SettingsInForce;
-import io.rookery.broker.status.Doorkeeper;
-import io.rookery.broker.status.StatusSite;
-import io.rookery.broker.takeover.Obstacles;
+import io.rookery.broker.status.HttpAuthenticator;
+import io.rookery.broker.status.HttpRoutes;
+import io.rookery.broker.takeover.StartObstacles;
 import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.log.LogDirectories;
 import io.rookery.log.LogManager;
@@ -50,25 +50,25 @@ final class Broker {
     private static final long SILENCE_MILLIS = 10_000;
 
     private final BrokerSettings settings;
-    private final World world;
-    private final Identity identity;
+    private final BrokerEnvironment world;
+    private final BrokerIdentity identity;
     private final Ports ports;
-    private final LinkSecurity security;
+    private final ListenerSecurity security;
     private final LogManager logs;
     private final MetadataBackup backup;
     private final BrokerRegistration registration;
     private final DynamicListeners listeners;
     private final Services services;
-    private final Optional<Lookout> lookout;
+    private final Optional<FailureDetector> lookout;
     private final CompletableFuture<String> halted = new CompletableFuture<>();
 
     private Broker(
             BrokerSettings settings,
             SettingsInForce inForce,
-            World world,
-            Identity identity,
+            BrokerEnvironment world,
+            BrokerIdentity identity,
             Ports ports,
-            LinkSecurity security,
+            ListenerSecurity security,
             LogManager logs,
             MetadataBackup backup) {
         this.backup = backup;
@@ -78,7 +78,7 @@ final class Broker {
         this.ports = ports;
         this.security = security;
         this.logs = logs;
-        Optional<FailoverConfig> failover = new ModuleConfigs(settings).failover(identity.brokerId());
+        Optional<FailoverConfig> failover = new ComponentConfigs(settings).failover(identity.brokerId());
         this.registration = new BrokerRegistration(
                 world.registry(),
                 world.scheduler(),
@@ -89,7 +89,7 @@ final class Broker {
         this.listeners = new DynamicListeners(inForce, ports, security, registration, world.scheduler());
         this.services =
                 new Services(settings, inForce, world, identity, security, listeners, logs, backup, registration);
-        this.lookout = failover.map(config -> new Lookout(
+        this.lookout = failover.map(config -> new FailureDetector(
                 config,
                 world.registry(),
                 world.environment(),
@@ -97,7 +97,7 @@ final class Broker {
                 () -> services.metadata().snapshot().partitionCount(),
                 services.vitals().meters()::countEviction));
         registration.onLoss(() -> services.queue().run(services.replicas()::stepDown));
-        inForce.onChange(changed -> logs.configure(new ModuleConfigs(changed).storage()));
+        inForce.onChange(changed -> logs.configure(new ComponentConfigs(changed).storage()));
         backup.untilAllHaveMerged().ifPresent(logs::pauseCleanup);
         backup.verifier().onRejected(this::holdStill);
         backup.verifier().restored().thenAccept(halted::complete);
@@ -119,7 +119,7 @@ final class Broker {
     }
 
     /** The stage completes once the controller has told this broker of the cluster. */
-    static CompletionStage<Broker> start(BrokerSettings settings, World world) {
+    static CompletionStage<Broker> start(BrokerSettings settings, BrokerEnvironment world) {
         return CompletableFuture.supplyAsync(
                         () -> settings.locateLogs(world.disk()),
                         world.scheduler().diskWorkers())
@@ -130,7 +130,7 @@ final class Broker {
                         world.scheduler().diskWorkers());
     }
 
-    private static CompletionStage<Broker> open(BrokerSettings settings, World world) {
+    private static CompletionStage<Broker> open(BrokerSettings settings, BrokerEnvironment world) {
         return CompletableFuture.supplyAsync(
                         () -> LogDirectories.lock(world.disk(), settings.logDirectories()),
                         world.scheduler().diskWorkers())
@@ -152,10 +152,10 @@ final class Broker {
     }
 
     private static CompletionStage<Broker> load(
-            BrokerSettings settings, World world, LogDirectories directories, MetadataBackup backup) {
+            BrokerSettings settings, BrokerEnvironment world, LogDirectories directories, MetadataBackup backup) {
         // Bound first, so that a port in use is found before anything is written.
         return backup.verifyZooKeeper()
-                .thenCompose(verified -> new Obstacles(settings, directories, world.registry()).storedSettings())
+                .thenCompose(verified -> new StartObstacles(settings, directories, world.registry()).storedSettings())
                 .thenApplyAsync(
                         stored -> new Ports(settings.with(stored), world),
                         world.scheduler().diskWorkers())
@@ -163,16 +163,20 @@ final class Broker {
     }
 
     private static CompletionStage<Broker> load(
-            BrokerSettings settings, World world, LogDirectories directories, MetadataBackup backup, Ports ports) {
+            BrokerSettings settings,
+            BrokerEnvironment world,
+            LogDirectories directories,
+            MetadataBackup backup,
+            Ports ports) {
         var broker = new CompletableFuture<Broker>();
         StorageListener listener = new StorageEvents(broker);
-        return Identity.establish(settings, directories, world)
+        return BrokerIdentity.establish(settings, directories, world)
                 .thenCompose(identity -> backup.mergeIfRestored(identity.brokerId(), directories.partitions())
                         .thenApply(merged -> identity))
                 .thenCompose(identity -> new StoredBrokerSettings(
                                 new ConfigStore(world.registry()), identity.brokerId())
                         .load(settings)
-                        .thenCompose(inForce -> LinkSecurity.load(
+                        .thenCompose(inForce -> ListenerSecurity.load(
                                         inForce, world.disk(), world.registry(), world.environment())
                                 .thenCompose(security -> loadLogs(inForce, world, directories, listener)
                                         .thenCompose(logs -> {
@@ -183,16 +187,16 @@ final class Broker {
     }
 
     private static CompletionStage<LogManager> loadLogs(
-            SettingsInForce inForce, World world, LogDirectories directories, StorageListener listener) {
+            SettingsInForce inForce, BrokerEnvironment world, LogDirectories directories, StorageListener listener) {
         Consumer<BrokerSettings> resize =
-                settings -> world.scheduler().resizeDiskPools(new ModuleConfigs(settings).workerThreads());
+                settings -> world.scheduler().resizeDiskPools(new ComponentConfigs(settings).workerThreads());
         resize.accept(inForce.current());
         inForce.onChange(resize);
         return new RegisteredTopics(inForce, world.registry())
                 .policies(directories.topics())
                 .thenCompose(policies -> LogManager.load(
                         directories,
-                        new ModuleConfigs(inForce.current()).storage(),
+                        new ComponentConfigs(inForce.current()).storage(),
                         topic -> requireNonNull(policies.get(topic)).log(),
                         world.clock(),
                         world.scheduler(),
@@ -216,7 +220,7 @@ final class Broker {
                     logs.noteIntactSince(registration.intactSince());
                     services.queue().onRegistered();
                     services.controller().start();
-                    lookout.ifPresent(Lookout::start);
+                    lookout.ifPresent(FailureDetector::start);
                     halted.thenAccept(reason -> known.completeExceptionally(new StartupException(reason)));
                     Timer warning = world.scheduler()
                             .after(
@@ -253,11 +257,11 @@ final class Broker {
         return world.transport().connect(own.address(), security.toDial(listener), clientId, timeoutMillis);
     }
 
-    Vitals vitals() {
+    BrokerMetrics vitals() {
         return services.vitals();
     }
 
-    void showOn(StatusSite site) {
+    void showOn(HttpRoutes site) {
         services.showOn(site);
     }
 
@@ -269,7 +273,7 @@ final class Broker {
         return listeners.observe(observer);
     }
 
-    Optional<Doorkeeper> doorkeeper(String listener) {
+    Optional<HttpAuthenticator> doorkeeper(String listener) {
         return services.doorkeeper(listener);
     }
 
@@ -285,7 +289,7 @@ final class Broker {
                 ? services.handover().run()
                 : completedFuture(null);
         return handedOver
-                .thenRun(() -> lookout.ifPresent(Lookout::close))
+                .thenRun(() -> lookout.ifPresent(FailureDetector::close))
                 .thenCompose(done -> services.controller().close())
                 .thenCompose(done -> registration.close())
                 .thenCompose(done -> listeners.close())
@@ -297,7 +301,7 @@ final class Broker {
 
     /** Ends as a killed process does, but for its znodes, which go now and not when the session times out. */
     CompletionStage<Void> kill() {
-        lookout.ifPresent(Lookout::close);
+        lookout.ifPresent(FailureDetector::close);
         return listeners
                 .close()
                 .thenCompose(done -> services.controller().close())
@@ -315,7 +319,7 @@ final class Broker {
     }
 
     private void limitConnections(BrokerSettings current) {
-        world.transport().limit(new ModuleConfigs(current).connections(Capacity.ofThisProcess()));
+        world.transport().limit(new ComponentConfigs(current).connections(Capacity.ofThisProcess()));
     }
 
     private void directoryFailed(Path directory, List<TopicPartition> partitions, boolean wasLast) {

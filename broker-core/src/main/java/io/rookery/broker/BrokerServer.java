@@ -31,13 +31,13 @@ import java.util.function.Supplier;
 
 /** A broker on real threads, disks, sockets and ZooKeeper. Several can run in one JVM. */
 public final class BrokerServer implements AutoCloseable {
-    private final World world;
+    private final BrokerEnvironment world;
     private final Broker broker;
     private final Optional<HttpPort> http;
     private final KafkaBeans beans;
     private boolean closed;
 
-    private BrokerServer(World world, Broker broker, Optional<HttpPort> http) {
+    private BrokerServer(BrokerEnvironment world, Broker broker, Optional<HttpPort> http) {
         this.world = world;
         this.broker = broker;
         this.http = http;
@@ -60,7 +60,7 @@ public final class BrokerServer implements AutoCloseable {
 
     private static BrokerServer start(BrokerSettings settings, Optional<HttpPort> http) {
         CuratorRegistry registry = connectToZooKeeper(settings);
-        World world = realWorld(settings, registry);
+        BrokerEnvironment world = realWorld(settings, registry);
         try {
             Broker broker = join(Broker.start(settings, world));
             secretNodes(settings, registry)
@@ -74,7 +74,7 @@ public final class BrokerServer implements AutoCloseable {
 
     /** A session such as this broker would have, for tools. The caller closes it. */
     public static CuratorRegistry connectToZooKeeper(BrokerSettings settings) {
-        return CuratorRegistry.connect(new ModuleConfigs(settings).zooKeeper());
+        return CuratorRegistry.connect(new ComponentConfigs(settings).zooKeeper());
     }
 
     /** Empty unless the session has a login, and the settings want the secrets closed to others. */
@@ -146,12 +146,12 @@ public final class BrokerServer implements AutoCloseable {
         return id < 0 ? "rookery" : "rookery-" + id;
     }
 
-    private static World realWorld(BrokerSettings settings, Registry registry) {
-        var configs = new ModuleConfigs(settings);
+    private static BrokerEnvironment realWorld(BrokerSettings settings, Registry registry) {
+        var configs = new ComponentConfigs(settings);
         String name = threadPrefix(settings);
         var environment = new Environment(
                 new SystemClock(), new ThreadScheduler(name, configs.workerThreads()), new SecureRandom());
-        return new World(
+        return new BrokerEnvironment(
                 environment,
                 new FileSystemDisk(),
                 new NettyTransport(configs.network(name)),
@@ -160,7 +160,7 @@ public final class BrokerServer implements AutoCloseable {
                 ServiceLoader.load(LogLevels.class).findFirst());
     }
 
-    private static void close(World world) {
+    private static void close(BrokerEnvironment world) {
         world.registry().close();
         world.transport().close();
         world.scheduler().close();

@@ -4,7 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.config.ListenerCheck;
 import io.rookery.broker.security.HttpPolicy;
-import io.rookery.broker.security.LinkSecurity;
+import io.rookery.broker.security.ListenerSecurity;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.NetworkSettings;
 import io.rookery.broker.settings.SettingsInForce;
@@ -38,7 +38,7 @@ final class DynamicListeners implements ListenerCheck {
 
     private final SettingsInForce inForce;
     private final Ports ports;
-    private final LinkSecurity security;
+    private final ListenerSecurity security;
     private final BrokerRegistration registration;
     private final Scheduler scheduler;
     private final Executor lane;
@@ -54,7 +54,7 @@ final class DynamicListeners implements ListenerCheck {
     DynamicListeners(
             SettingsInForce inForce,
             Ports ports,
-            LinkSecurity security,
+            ListenerSecurity security,
             BrokerRegistration registration,
             Scheduler scheduler) {
         this.inForce = inForce;

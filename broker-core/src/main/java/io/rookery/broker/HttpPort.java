@@ -4,8 +4,8 @@ import io.rookery.broker.security.HttpPolicy;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.NetworkSettings;
 import io.rookery.broker.settings.OpenRoutes;
-import io.rookery.broker.status.GuardedSite;
-import io.rookery.broker.status.StatusSite;
+import io.rookery.broker.status.AuthenticatedRoutes;
+import io.rookery.broker.status.HttpRoutes;
 import io.rookery.network.NettyHttpServer;
 import io.rookery.protocol.Address;
 import java.util.concurrent.CompletionStage;
@@ -13,13 +13,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A broker's HTTP listener, and what it serves. */
-record HttpPort(StatusSite site, GuardedSite guard, NettyHttpServer server) {
+record HttpPort(HttpRoutes site, AuthenticatedRoutes guard, NettyHttpServer server) {
     private static final Logger LOG = LoggerFactory.getLogger(HttpPort.class);
 
     static HttpPort open(Address address, BrokerSettings settings, String threadPrefix) {
         HttpPolicy policy = HttpPolicy.of(settings);
-        var site = new StatusSite(policy.open() == OpenRoutes.ALL);
-        var guard = new GuardedSite(site, policy.open());
+        var site = new HttpRoutes(policy.open() == OpenRoutes.ALL);
+        var guard = new AuthenticatedRoutes(site, policy.open());
         var server = new NettyHttpServer(
                 address, settings.get(NetworkSettings.HTTP_ALLOWED_HOSTS), threadPrefix + "-http", guard);
         LOG.info("Serving HTTP at {}", server.address());

@@ -38,12 +38,12 @@ final class Ports {
     private final Map<String, Port> ports = new LinkedHashMap<>();
     // So that a listener on port 0 keeps its port when it is opened again.
     private final Map<Endpoint, Integer> formerPorts = new HashMap<>();
-    private final World world;
+    private final BrokerEnvironment world;
     private volatile List<Endpoint> advertised = List.of();
     private boolean closed;
 
     /** Binds the listeners that the broker cannot start without. */
-    Ports(BrokerSettings settings, World world) {
+    Ports(BrokerSettings settings, BrokerEnvironment world) {
         this.world = world;
         settings.listeners().stream().filter(settings::isRequired).forEach(endpoint -> bind(settings, endpoint));
         advertise(settings);

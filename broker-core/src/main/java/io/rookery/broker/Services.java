@@ -1,12 +1,12 @@
 package io.rookery.broker;
 
 import io.rookery.broker.access.AccessService;
-import io.rookery.broker.api.Features;
+import io.rookery.broker.api.FeatureState;
 import io.rookery.broker.api.Router;
 import io.rookery.broker.backup.MetadataBackup;
 import io.rookery.broker.config.ConfigApis;
+import io.rookery.broker.config.ConfigRefresher;
 import io.rookery.broker.config.ListenerCheck;
-import io.rookery.broker.config.Refresher;
 import io.rookery.broker.config.StoredBrokerSettings;
 import io.rookery.broker.config.StoredFormMigration;
 import io.rookery.broker.consume.FetchHandler;
@@ -14,12 +14,12 @@ import io.rookery.broker.consume.ListOffsetsHandler;
 import io.rookery.broker.consume.OffsetForLeaderEpochHandler;
 import io.rookery.broker.consume.OldFetches;
 import io.rookery.broker.control.ControlQueue;
+import io.rookery.broker.control.ControlledShutdown;
 import io.rookery.broker.control.ControllerApis;
-import io.rookery.broker.control.Handover;
+import io.rookery.broker.control.InterBrokerConnections;
 import io.rookery.broker.control.LeaderAndIsrHandler;
-import io.rookery.broker.control.PeerLinks;
 import io.rookery.broker.control.StopReplicaHandler;
-import io.rookery.broker.control.StraySweeper;
+import io.rookery.broker.control.StrayLogReconciler;
 import io.rookery.broker.control.UpdateMetadataHandler;
 import io.rookery.broker.coordinator.CoordinatorHost;
 import io.rookery.broker.coordinator.CoordinatorTopic;
@@ -29,20 +29,20 @@ import io.rookery.broker.group.GroupService;
 import io.rookery.broker.metadata.DescribeClusterHandler;
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.broker.metadata.MetadataHandler;
-import io.rookery.broker.metrics.Meters;
-import io.rookery.broker.metrics.Vitals;
+import io.rookery.broker.metrics.BrokerCounters;
+import io.rookery.broker.metrics.BrokerMetrics;
 import io.rookery.broker.produce.ProduceContext;
 import io.rookery.broker.produce.ProducePipeline;
 import io.rookery.broker.produce.SequenceGaps;
-import io.rookery.broker.security.LinkSecurity;
+import io.rookery.broker.security.ListenerSecurity;
 import io.rookery.broker.security.LoginApis;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.SettingsInForce;
-import io.rookery.broker.status.Doorkeeper;
-import io.rookery.broker.status.StatusSite;
+import io.rookery.broker.status.HttpAuthenticator;
+import io.rookery.broker.status.HttpRoutes;
 import io.rookery.broker.storage.StorageAdministration;
-import io.rookery.broker.survey.Asker;
+import io.rookery.broker.survey.BrokerQueries;
 import io.rookery.broker.topic.AutomaticCreation;
 import io.rookery.broker.topic.CreationLimits;
 import io.rookery.broker.topic.RegisteredTopics;
@@ -77,15 +77,15 @@ import java.util.random.RandomGenerator;
 final class Services {
     private final BrokerSettings settings;
     private final SettingsInForce inForce;
-    private final World world;
-    private final Identity identity;
-    private final LinkSecurity security;
+    private final BrokerEnvironment world;
+    private final BrokerIdentity identity;
+    private final ListenerSecurity security;
     private final MetadataBackup backup;
     private final MetadataCache metadata = new MetadataCache();
-    private final Features features = new Features();
+    private final FeatureState features = new FeatureState();
     private final ControlQueue queue;
     private final RegistrationCheck registrationCheck;
-    private final PeerLinks peers;
+    private final InterBrokerConnections peers;
     private final RegisteredTopics topics;
     private final ReplicaManager replicas;
     private final Controller controller;
@@ -94,15 +94,15 @@ final class Services {
     private final TransactionService transactions;
     private final AccessService access;
     private final Router router;
-    private final Meters meters;
-    private final Vitals vitals;
+    private final BrokerCounters meters;
+    private final BrokerMetrics vitals;
 
     Services(
             BrokerSettings settings,
             SettingsInForce inForce,
-            World world,
-            Identity identity,
-            LinkSecurity security,
+            BrokerEnvironment world,
+            BrokerIdentity identity,
+            ListenerSecurity security,
             ListenerCheck listenerCheck,
             LogManager logs,
             MetadataBackup backup,
@@ -115,12 +115,12 @@ final class Services {
         this.security = security;
         this.backup = backup;
         int id = identity.brokerId();
-        var configs = new ModuleConfigs(settings);
+        var configs = new ComponentConfigs(settings);
         var rules = new SettingsRules(inForce, logs.ignoresCase());
         RandomGenerator random = world.environment().random();
         queue = new ControlQueue(world.scheduler().lane("control"), brokerEpoch);
         registrationCheck = new RegistrationCheck(registration, world.clock(), world.scheduler());
-        peers = new PeerLinks(configs.peers(id, security), world.transport(), metadata, brokerEpoch);
+        peers = new InterBrokerConnections(configs.peers(id, security), world.transport(), metadata, brokerEpoch);
         topics = new RegisteredTopics(inForce, world.registry());
         replicas = new ReplicaManager(configs.replication(id), logs, metadata, peers, world.environment());
         controller = new Controller(
@@ -136,8 +136,8 @@ final class Services {
         groups = new GroupService(settings, host, features);
         transactions =
                 new TransactionService(id, inForce, host, peers, world.registry(), groups.coordinator(), features);
-        meters = new Meters(id, metadata, world.registry(), world.clock());
-        vitals = new Vitals(
+        meters = new BrokerCounters(id, metadata, world.registry(), world.clock());
+        vitals = new BrokerMetrics(
                 identity.clusterId(),
                 id,
                 meters,
@@ -206,7 +206,7 @@ final class Services {
     }
 
     private void routeCommands(LogManager logs) {
-        var strays = new StraySweeper(identity.brokerId(), queue, metadata, logs, replicas, world.registry());
+        var strays = new StrayLogReconciler(identity.brokerId(), queue, metadata, logs, replicas, world.registry());
         router.add(
                 Api.LEADER_AND_ISR,
                 LeaderAndIsrRequest.class,
@@ -225,7 +225,7 @@ final class Services {
         new NoticePurger(world.registry(), world.clock()).start(world.scheduler());
         new StoredFormMigration(world.registry()).start();
         var stored = new StoredBrokerSettings(new ConfigStore(world.registry()), identity.brokerId());
-        return new Refresher(stored, inForce, queue, topics, replicas)
+        return new ConfigRefresher(stored, inForce, queue, topics, replicas)
                 .start()
                 .thenCompose(watching -> new ClusterStore(world.registry()).watchFeatureSwitch(features::follow))
                 .thenCompose(watching -> access.start());
@@ -239,17 +239,18 @@ final class Services {
         return security.toAccept(listener, access.audit());
     }
 
-    Vitals vitals() {
+    BrokerMetrics vitals() {
         return vitals;
     }
 
-    Optional<Doorkeeper> doorkeeper(String listener) {
+    Optional<HttpAuthenticator> doorkeeper(String listener) {
         return security.toBorrow(listener)
-                .map(logins -> new Doorkeeper(logins, access::mayLookOverHttp, access.audit(), world.scheduler()));
+                .map(logins ->
+                        new HttpAuthenticator(logins, access::mayLookOverHttp, access.audit(), world.scheduler()));
     }
 
-    void showOn(StatusSite site) {
-        var asker = new Asker(
+    void showOn(HttpRoutes site) {
+        var asker = new BrokerQueries(
                 world.transport(),
                 security.toDial(settings.interBrokerListener()),
                 metadata,
@@ -262,7 +263,7 @@ final class Services {
         return metadata;
     }
 
-    PeerLinks peers() {
+    InterBrokerConnections peers() {
         return peers;
     }
 
@@ -278,8 +279,8 @@ final class Services {
         return controller;
     }
 
-    Handover handover() {
-        return new Handover(
+    ControlledShutdown handover() {
+        return new ControlledShutdown(
                 identity.brokerId(),
                 replicas(),
                 peers,

@@ -26,7 +26,7 @@ class ConnectionSettingsTest {
     void byDefaultConnectionsLeaveFilesForLogsAndHeapForWork(long files, int connections) {
         var capacity = new Capacity(files, DEFAULT_HEAP);
 
-        ConnectionLimits limits = new ModuleConfigs(settings(Map.of())).connections(capacity);
+        ConnectionLimits limits = new ComponentConfigs(settings(Map.of())).connections(capacity);
 
         assertThat(limits.total()).isEqualTo(connections);
         assertThat(limits.totalCure()).contains("file limit");
@@ -41,8 +41,9 @@ class ConnectionSettingsTest {
 
         assertThat(shares.receiving()).isEqualTo(receiving << 20);
         assertThat(shares.backlog()).isEqualTo(backlog << 20);
-        assertThat(new ModuleConfigs(settings(Map.of())).cleanerBytes(shares)).isEqualTo(cleaner << 20);
-        assertThat(new ModuleConfigs(settings(Map.of("log.cleaner.dedupe.buffer.size", "200000000")))
+        assertThat(new ComponentConfigs(settings(Map.of())).cleanerBytes(shares))
+                .isEqualTo(cleaner << 20);
+        assertThat(new ComponentConfigs(settings(Map.of("log.cleaner.dedupe.buffer.size", "200000000")))
                         .cleanerBytes(shares))
                 .isEqualTo(200_000_000);
     }
@@ -59,7 +60,7 @@ class ConnectionSettingsTest {
         BrokerSettings settings =
                 file.with(new StoredSettings(own, Map.of(OUTSIDE_LIMIT, "9", "max.connections", "50")));
 
-        assertThat(new ModuleConfigs(settings).connections(new Capacity(20_000, DEFAULT_HEAP)))
+        assertThat(new ComponentConfigs(settings).connections(new Capacity(20_000, DEFAULT_HEAP)))
                 .isEqualTo(new ConnectionLimits(
                         50,
                         "Close some, or raise max.connections",

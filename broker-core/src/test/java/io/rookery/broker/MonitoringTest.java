@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.netty.buffer.ByteBuf;
-import io.rookery.broker.metrics.Requests;
-import io.rookery.broker.status.StatusSite;
+import io.rookery.broker.metrics.RequestMetrics;
+import io.rookery.broker.status.HttpRoutes;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
 import io.rookery.protocol.message.Api;
@@ -127,7 +127,7 @@ class MonitoringTest {
     void aSecuredBrokersHealthNamesNoTopic() {
         client.create("pair", List.of(3, 2));
 
-        assertThat(new Onlooker(cluster, 2, new StatusSite(false)).get("/health/stoppable"))
+        assertThat(new Onlooker(cluster, 2, new HttpRoutes(false)).get("/health/stoppable"))
                 .startsWith("503")
                 .contains("1 of its partitions")
                 .doesNotContain("pair");
@@ -169,7 +169,7 @@ class MonitoringTest {
 
     @Test
     void brokersAreAskedOnlyWhenSomebodyLooksAndOnceForAllWhoDo() {
-        Requests requests = cluster.broker(3).vitals().meters().requests();
+        RequestMetrics requests = cluster.broker(3).vitals().meters().requests();
         leader.get("/page/status.json");
         leader.get("/page/status.json");
         cluster.simulation.runFor(60_000);
@@ -207,7 +207,7 @@ class MonitoringTest {
 
     @Test
     void aBrokerIsAliveThroughoutAndReadyOnlyWhileItIsInTheCluster() {
-        var starting = new StatusSite(true);
+        var starting = new HttpRoutes(true);
         assertThat(cluster.simulation.resultOf(starting.get("/health/live")).status())
                 .isEqualTo(200);
         assertThat(cluster.simulation.resultOf(starting.get("/health/ready")).status())

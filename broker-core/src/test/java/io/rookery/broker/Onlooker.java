@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.rookery.broker.status.StatusSite;
-import io.rookery.network.Site.Page;
+import io.rookery.broker.status.HttpRoutes;
+import io.rookery.network.HttpHandler.Page;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
@@ -16,19 +16,19 @@ final class Onlooker {
     private static final long PAST_THE_CACHE_MILLIS = 1000;
 
     private final SimulatedCluster cluster;
-    private final StatusSite site;
+    private final HttpRoutes site;
 
     Onlooker(SimulatedCluster cluster, int broker) {
-        this(cluster, broker, new StatusSite(true));
+        this(cluster, broker, new HttpRoutes(true));
     }
 
-    Onlooker(SimulatedCluster cluster, int broker, StatusSite site) {
+    Onlooker(SimulatedCluster cluster, int broker, HttpRoutes site) {
         this.site = site;
         this.cluster = cluster;
         cluster.broker(broker).showOn(site);
     }
 
-    StatusSite site() {
+    HttpRoutes site() {
         return site;
     }
 

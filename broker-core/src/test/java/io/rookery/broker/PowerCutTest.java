@@ -6,7 +6,7 @@ import static io.rookery.broker.SimulatedClient.only;
 import static io.rookery.broker.SimulatedClient.position;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.log.producer.Admission;
+import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
@@ -15,8 +15,8 @@ import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.replication.replica.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
-import io.rookery.replication.replica.Term;
 import io.rookery.runtime.MemoryDisk;
 import java.util.ArrayList;
 import java.util.List;
@@ -192,8 +192,8 @@ class PowerCutTest {
                 .mapToObj(index -> leader.append(
                                 TestBatches.at(cluster.simulation.wallMillis(), "v"),
                                 true,
-                                Term.NO_EPOCH,
-                                Admission.CLIENT)
+                                LeaderAndEpoch.NO_EPOCH,
+                                ProducerRequirements.CLIENT)
                         .outcome())
                 .toList();
 

@@ -6,7 +6,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.broker.backup.LocalCopies;
 import io.rookery.broker.config.LogLevels;
-import io.rookery.broker.metrics.Vitals;
+import io.rookery.broker.metrics.BrokerMetrics;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.network.MemoryNetwork;
 import io.rookery.network.Transport;
@@ -119,7 +119,7 @@ public final class SimulatedCluster {
         Simulation.Threads scheduler = simulation.newProcess(host(id));
         Transport transport = network.transport(host(id), scheduler);
         MemoryRegistry registry = zooKeeper.connect(scheduler);
-        var world = new World(
+        var world = new BrokerEnvironment(
                 new Environment(simulation, scheduler, simulation.random()),
                 disk(id),
                 transport,
@@ -163,7 +163,7 @@ public final class SimulatedCluster {
         return new Restore(zooKeeper.connect(), copy).run(simulation.wallMillis());
     }
 
-    public Vitals vitals(int broker) {
+    public BrokerMetrics vitals(int broker) {
         return broker(broker).vitals();
     }
 

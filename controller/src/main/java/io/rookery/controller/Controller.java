@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerConfig;
-import io.rookery.controller.context.ElectionTally;
-import io.rookery.controller.context.TermEndedException;
+import io.rookery.controller.context.ControllerMovedException;
+import io.rookery.controller.context.ElectionCounter;
 import io.rookery.controller.delivery.ChannelFactory;
 import io.rookery.controller.leader.ElectLeadersHandler;
 import io.rookery.controller.membership.AllocateProducerIdsHandler;
@@ -44,8 +44,8 @@ import io.rookery.registry.RegistryClosedException;
 import io.rookery.registry.RegistryException;
 import io.rookery.registry.TooLargeException;
 import io.rookery.registry.Waits;
-import io.rookery.registry.cluster.Candidacy;
-import io.rookery.registry.cluster.Mandate;
+import io.rookery.registry.cluster.ControllerElector;
+import io.rookery.registry.cluster.ControllerEpoch;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
@@ -70,11 +70,11 @@ public final class Controller {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
     private static final int CLOSE_WAIT_MILLIS = 2_000;
 
-    private final Surroundings surroundings;
+    private final ControllerDependencies surroundings;
     private final Executor lane;
-    private final Candidacy candidacy;
+    private final ControllerElector candidacy;
     private final FaultHistory faults;
-    private volatile @Nullable Term term;
+    private volatile @Nullable ActiveController term;
 
     public Controller(
             ControllerConfig config,
@@ -85,10 +85,10 @@ public final class Controller {
             ChannelFactory channels,
             TopicConfigRules topicConfigs) {
         lane = scheduler.lane("controller");
-        surroundings = new Surroundings(
-                config, registry, scheduler, lane, random, channels, topicConfigs, new ElectionTally());
+        surroundings = new ControllerDependencies(
+                config, registry, scheduler, lane, random, channels, topicConfigs, new ElectionCounter());
         faults = new FaultHistory(clock);
-        candidacy = new Candidacy(registry, scheduler, lane, clock, config.brokerId(), new Office());
+        candidacy = new ControllerElector(registry, scheduler, lane, clock, config.brokerId(), new Office());
     }
 
     /** Call it once the broker is registered. The stage completes when it, or another broker, is in office. */
@@ -102,14 +102,14 @@ public final class Controller {
     }
 
     public ControllerCounts counts() {
-        Term current = term;
-        ElectionTally elections = surroundings.elections();
+        ActiveController current = term;
+        ElectionCounter elections = surroundings.elections();
         return new ControllerCounts(
                 current != null, current == null ? 0 : current.queuedEvents(), elections.all(), elections.unclean());
     }
 
     public ControllerStatus status() {
-        Term current = term;
+        ActiveController current = term;
         return new ControllerStatus(
                 candidacy.holder(), current != null && current.isLoaded(), faults.recent(), faults.count());
     }
@@ -169,17 +169,17 @@ public final class Controller {
     }
 
     private <R> CompletionStage<R> ask(
-            Function<Term.Handlers, CompletionStage<R>> handler, Function<ApiError, R> refusal) {
+            Function<ActiveController.Handlers, CompletionStage<R>> handler, Function<ApiError, R> refusal) {
         var notController = new ApiError(
                 ErrorCode.NOT_CONTROLLER,
                 "Broker %d is not the controller. Refresh the metadata and ask the broker that it names."
                         .formatted(surroundings.config().brokerId()));
         return onLane(() -> Optional.ofNullable(term)
-                        .map(Term::handlers)
+                        .map(ActiveController::handlers)
                         .map(handler)
                         .orElseGet(() -> completedFuture(refusal.apply(notController))))
                 .exceptionally(failure -> {
-                    if (Stages.cause(failure) instanceof TermEndedException) {
+                    if (Stages.cause(failure) instanceof ControllerMovedException) {
                         return refusal.apply(notController);
                     }
                     if (Stages.cause(failure) instanceof TooLargeException tooLarge) {
@@ -216,14 +216,14 @@ public final class Controller {
         candidacy.abstain(pauseMillis);
     }
 
-    private final class Office implements Candidacy.Listener {
+    private final class Office implements ControllerElector.Listener {
         @Override
-        public void elected(Mandate mandate) {
+        public void elected(ControllerEpoch mandate) {
             LOG.info(
                     "Broker {} is the controller, with epoch {}",
                     surroundings.config().brokerId(),
                     mandate.epoch());
-            term = new Term(surroundings, mandate, Controller.this::failed);
+            term = new ActiveController(surroundings, mandate, Controller.this::failed);
             term.begin();
         }
 

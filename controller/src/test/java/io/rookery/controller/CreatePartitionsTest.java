@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.CreatePartitionsRequest;
 import io.rookery.protocol.message.CreatePartitionsResponse;
-import io.rookery.registry.topics.Assignment;
+import io.rookery.registry.topics.ReplicaAssignment;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -28,7 +28,7 @@ class CreatePartitionsTest {
 
     private List<List<Integer>> replicas() {
         return cluster.layout("orders").partitions().values().stream()
-                .map(Assignment::replicas)
+                .map(ReplicaAssignment::replicas)
                 .toList();
     }
 

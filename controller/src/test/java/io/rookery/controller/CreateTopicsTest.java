@@ -12,8 +12,8 @@ import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.CreateTopicsResponse;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
-import io.rookery.registry.topics.Assignment;
 import io.rookery.registry.topics.PartitionState;
+import io.rookery.registry.topics.ReplicaAssignment;
 import io.rookery.registry.topics.TopicLayout;
 import io.rookery.runtime.Stages;
 import java.util.List;
@@ -246,7 +246,8 @@ class CreateTopicsTest {
 
         TopicLayout layout = cluster.layout("old");
         assertThat(layout.id()).isNotEqualTo(Uuid.ZERO);
-        assertThat(layout.partitions().get(0)).isEqualTo(new Assignment(List.of(4, 1, 2), List.of(4), List.of(2)));
+        assertThat(layout.partitions().get(0))
+                .isEqualTo(new ReplicaAssignment(List.of(4, 1, 2), List.of(4), List.of(2)));
         LeaderAndIsrRequest.Partition role = cluster.broker(1).roles.get(new TopicPartition("old", 0));
         assertThat(List.of(role.addingReplicas(), role.removingReplicas())).containsExactly(List.of(4), List.of(2));
 

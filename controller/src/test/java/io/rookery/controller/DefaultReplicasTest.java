@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
-import io.rookery.registry.topics.Assignment;
+import io.rookery.registry.topics.ReplicaAssignment;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -55,7 +55,7 @@ class DefaultReplicasTest {
         cluster.settle();
 
         assertThat(assignment().replicas()).containsExactlyInAnyOrder(1, 2, 3);
-        assertThat(assignment()).isEqualTo(Assignment.of(assignment().replicas()));
+        assertThat(assignment()).isEqualTo(ReplicaAssignment.of(assignment().replicas()));
     }
 
     @Test
@@ -70,10 +70,10 @@ class DefaultReplicasTest {
                 "{\"version\":3,\"topic_id\":\"%s\",\"partitions\":{\"0\":[1]}}".formatted(id));
         cluster.start(1, 2, 3);
 
-        assertThat(assignment()).isEqualTo(Assignment.of(List.of(1)));
+        assertThat(assignment()).isEqualTo(ReplicaAssignment.of(List.of(1)));
     }
 
-    private Assignment assignment() {
+    private ReplicaAssignment assignment() {
         return cluster.layout("orders").partitions().get(0);
     }
 

@@ -8,9 +8,9 @@ import io.rookery.protocol.message.CreatePartitionsRequest;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.registry.MemoryZooKeeper;
 import io.rookery.registry.Operation;
-import io.rookery.registry.Outcome;
 import io.rookery.registry.RegistryException;
 import io.rookery.registry.TooLargeException;
+import io.rookery.registry.WriteOutcome;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -19,9 +19,9 @@ import org.junit.jupiter.api.Test;
 
 /** A controller whose writes fail, though its session lives. */
 class FailingWritesTest {
-    private static final CompletionStage<Outcome> DENIED =
+    private static final CompletionStage<WriteOutcome> DENIED =
             CompletableFuture.failedStage(new RegistryException("NOAUTH"));
-    private static final CompletionStage<Outcome> TOO_LARGE =
+    private static final CompletionStage<WriteOutcome> TOO_LARGE =
             CompletableFuture.failedStage(new TooLargeException("Raise jute.maxbuffer"));
 
     private final TestCluster cluster = new TestCluster(1);

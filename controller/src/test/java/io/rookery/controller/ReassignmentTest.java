@@ -12,7 +12,7 @@ import io.rookery.protocol.message.AlterPartitionRequest;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.registry.MemoryZooKeeper;
-import io.rookery.registry.topics.Assignment;
+import io.rookery.registry.topics.ReplicaAssignment;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -46,7 +46,7 @@ class ReassignmentTest {
         cluster.settle();
     }
 
-    private Assignment stored() {
+    private ReplicaAssignment stored() {
         return cluster.layout("orders").partitions().get(0);
     }
 
@@ -84,7 +84,7 @@ class ReassignmentTest {
     @Test
     void oldReplicasStayUntilTheWholeTargetIsInSync() {
         move(4, 5);
-        assertThat(stored()).isEqualTo(new Assignment(List.of(4, 5, 2, 3), List.of(4, 5), List.of(2, 3)));
+        assertThat(stored()).isEqualTo(new ReplicaAssignment(List.of(4, 5, 2, 3), List.of(4, 5), List.of(2, 3)));
 
         catchUp(2, 3, 5);
         assertOn(2, 4, 5, 2, 3);
@@ -276,7 +276,7 @@ class ReassignmentTest {
 
         assertThat(cluster.layout("wide").partitions().values())
                 .hasSize(count)
-                .containsOnly(Assignment.of(List.of(4, 3)));
+                .containsOnly(ReplicaAssignment.of(List.of(4, 3)));
         assertThat(writes).hasValueLessThan(20);
         assertThat(cluster.broker(4).received(LeaderAndIsrRequest.class)).hasSize(2);
         assertThat(cluster.broker(2).received(StopReplicaRequest.class)).hasSize(1);

@@ -22,9 +22,9 @@ import io.rookery.protocol.message.CreateTopicsResponse;
 import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.protocol.message.DeleteTopicsResponse;
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Json;
 import io.rookery.registry.MemoryZooKeeper;
 import io.rookery.registry.Registry;
+import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.cluster.Durability;
 import io.rookery.registry.cluster.RookeryInfo;
@@ -154,7 +154,7 @@ final class TestCluster {
     }
 
     int controllerId() {
-        return Json.parse(
+        return ZnodeJson.parse(
                 resultOf(observer.read("/controller")).orElseThrow(),
                 json -> json.path("brokerid").asInt());
     }

@@ -1,9 +1,9 @@
 package io.rookery.log;
 
 import io.netty.buffer.ByteBuf;
-import io.rookery.log.producer.Admission;
 import io.rookery.log.producer.ProducerBatch;
-import io.rookery.log.segment.Abort;
+import io.rookery.log.producer.ProducerRequirements;
+import io.rookery.log.segment.AbortedTransaction;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.ApiException;
@@ -17,10 +17,10 @@ final class Appender {
     private static final int BYTES_THROUGH_MAGIC = 17;
 
     private final LogState log;
-    private final Roller roller;
+    private final SegmentRoller roller;
     private final Flusher flusher;
 
-    Appender(LogState log, Roller roller, Flusher flusher) {
+    Appender(LogState log, SegmentRoller roller, Flusher flusher) {
         this.log = log;
         this.roller = roller;
         this.flusher = flusher;
@@ -44,7 +44,7 @@ final class Appender {
         log.directory.freeSpace().refresh();
     }
 
-    Appended appendAsLeader(ByteBuf buffer, int leaderEpoch, Admission admission) throws IOException {
+    Appended appendAsLeader(ByteBuf buffer, int leaderEpoch, ProducerRequirements admission) throws IOException {
         RecordBatch batch = RecordBatch.first(buffer);
         if (isTooLarge(batch)) {
             throw new ApiException(
@@ -181,7 +181,7 @@ final class Appender {
             active.track(batch, config);
             recent.noteEnd();
             epochs = epochs.with(batch.leaderEpoch(), batch.baseOffset());
-            Abort abort = log.producers.track(batch);
+            AbortedTransaction abort = log.producers.track(batch);
             if (abort != null) {
                 active.aborts().add(abort);
             }

@@ -1,6 +1,6 @@
 package io.rookery.log;
 
-import io.rookery.log.compaction.Throttle;
+import io.rookery.log.compaction.CleanerThrottle;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Timer;
 import java.util.ArrayList;
@@ -21,24 +21,29 @@ final class Cleaner {
     private record Due(LocalLog log, double dirtyRatio, boolean finishesEarlierPass) {}
 
     private final StorageConfig.Cleaner config;
-    private final Services services;
+    private final StorageContext services;
     private final Collection<LocalLog> logs;
     private final int share;
     private final Executor lane;
-    private final Throttle throttle;
+    private final CleanerThrottle throttle;
     private final List<Due> round = new ArrayList<>();
     private @Nullable CleaningPass pass;
     private Timer timer = Timer.NONE;
     private volatile boolean stopping;
 
     /** A partition's name decides its share, so not even a deleted log and its successor are cleaned at once. */
-    Cleaner(StorageConfig.Cleaner config, Services services, Collection<LocalLog> logs, int share, Executor lane) {
+    Cleaner(
+            StorageConfig.Cleaner config,
+            StorageContext services,
+            Collection<LocalLog> logs,
+            int share,
+            Executor lane) {
         this.config = config;
         this.services = services;
         this.logs = logs;
         this.share = share;
         this.lane = lane;
-        throttle = new Throttle(config.maxBytesPerSecond() / config.threads());
+        throttle = new CleanerThrottle(config.maxBytesPerSecond() / config.threads());
     }
 
     synchronized void start() {

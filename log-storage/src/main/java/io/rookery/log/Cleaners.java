@@ -11,7 +11,7 @@ import java.util.concurrent.Executor;
 
 /** The cleaners of a broker, which are replaced when their settings change. */
 final class Cleaners {
-    private final Services services;
+    private final StorageContext services;
     private final Collection<LocalLog> logs;
     // A lane lives as long as its scheduler, so the next cleaners use these again.
     private final List<Executor> lanes = new ArrayList<>();
@@ -21,7 +21,7 @@ final class Cleaners {
     private boolean stopped;
     private boolean paused;
 
-    Cleaners(StorageConfig.Cleaner config, Services services, Collection<LocalLog> logs) {
+    Cleaners(StorageConfig.Cleaner config, StorageContext services, Collection<LocalLog> logs) {
         this.config = config;
         this.services = services;
         this.logs = logs;

@@ -3,9 +3,9 @@ package io.rookery.log;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.log.compaction.BatchWalk;
-import io.rookery.log.compaction.KeyMap;
-import io.rookery.log.compaction.Outcomes;
-import io.rookery.log.compaction.Sieve;
+import io.rookery.log.compaction.CompactionFilter;
+import io.rookery.log.compaction.OffsetMap;
+import io.rookery.log.compaction.TransactionOutcomes;
 import io.rookery.log.segment.Segment;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -33,8 +33,8 @@ final class CleaningPass implements AutoCloseable {
     private final LogState log;
     private final CleaningPlan plan;
     private final int stepBytes;
-    private final KeyMap keys;
-    private final Sieve sieve;
+    private final OffsetMap keys;
+    private final CompactionFilter sieve;
     private final LeaderEpochs epochs;
     private final ByteBuf output = Unpooled.buffer();
     private int generation;
@@ -54,12 +54,12 @@ final class CleaningPass implements AutoCloseable {
         this.log = owner.state;
         this.plan = plan;
         stepBytes = Math.max(RecordBatch.HEADER_BYTES, config.bufferBytes() / config.threads() / 2);
-        var outcomes = new Outcomes(log.segments.abortsIn(0, plan.end()));
-        keys = new KeyMap(plan.firstDirty(), config.mapBytes() / config.threads(), config.loadFactor());
+        var outcomes = new TransactionOutcomes(log.segments.abortsIn(0, plan.end()));
+        keys = new OffsetMap(plan.firstDirty(), config.mapBytes() / config.threads(), config.loadFactor());
         synchronized (log) {
             generation = log.generation;
             epochs = log.epochs;
-            sieve = new Sieve(
+            sieve = new CompactionFilter(
                     keys,
                     plan.firstDirty(),
                     plan.end(),

@@ -26,12 +26,12 @@ record DirectoryLoader(
     private static final long ROOM_WAIT_MILLIS = 10_000;
 
     /** Yields what the last stop left, if that was clean. */
-    CompletionStage<Optional<CleanMarker>> load() {
-        Services services = directory.services();
+    CompletionStage<Optional<CleanShutdownFile>> load() {
+        StorageContext services = directory.services();
         long startMillis = services.clock().monotonicMillis();
         try {
             StoredOffsets stored = StoredOffsets.read(services.disk(), found.path());
-            Optional<CleanMarker> marker = CleanMarker.take(services.disk(), found.path());
+            Optional<CleanShutdownFile> marker = CleanShutdownFile.take(services.disk(), found.path());
             boolean clean = marker.isPresent();
             List<CompletableFuture<Void>> loads = new ArrayList<>();
             for (Map.Entry<TopicPartition, Path> log : logsToLoad().entrySet()) {

@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 public final class DirectoryMoves {
     private static final Logger LOG = LoggerFactory.getLogger(DirectoryMoves.class);
 
-    private final Placement placement;
+    private final DirectoryChooser placement;
     private final Function<TopicPartition, Optional<LocalLog>> logs;
     private final Scheduler scheduler;
     private final Executor lane;
@@ -36,7 +36,8 @@ public final class DirectoryMoves {
     private boolean stepping;
 
     /** The function refuses a partition whose directory is offline. */
-    DirectoryMoves(Placement placement, Function<TopicPartition, Optional<LocalLog>> logs, Services services) {
+    DirectoryMoves(
+            DirectoryChooser placement, Function<TopicPartition, Optional<LocalLog>> logs, StorageContext services) {
         this.placement = placement;
         this.logs = logs;
         scheduler = services.scheduler();

@@ -1,6 +1,6 @@
 package io.rookery.log;
 
-import io.rookery.log.producer.Snapshot;
+import io.rookery.log.producer.ProducerSnapshot;
 import io.rookery.log.segment.Segment;
 import io.rookery.protocol.Uuid;
 import io.rookery.runtime.Shortage;
@@ -18,7 +18,7 @@ final class Flusher {
     private final LogState log;
 
     // Guarded by the log's lock.
-    private @Nullable Snapshot toSecure;
+    private @Nullable ProducerSnapshot toSecure;
     private boolean namesUnsynced;
     private boolean flushPlanned;
     private boolean indexWritePlanned;
@@ -105,7 +105,7 @@ final class Flusher {
 
     /** Moves the recovery point to the offset that was last marked, if any. */
     void secure() throws IOException {
-        Snapshot snapshot;
+        ProducerSnapshot snapshot;
         Segments segments;
         synchronized (log) {
             snapshot = toSecure;
@@ -125,7 +125,7 @@ final class Flusher {
         }
     }
 
-    private void secure(Snapshot snapshot, Segments segments) throws IOException {
+    private void secure(ProducerSnapshot snapshot, Segments segments) throws IOException {
         long offset = snapshot.offset();
         long securedBytes = 0;
         for (Segment segment : segments.from(log.recoveryPoint)) {
@@ -220,7 +220,7 @@ final class Flusher {
 
     private void markEnd() {
         log.segments.active().indexMaxTimestamp();
-        toSecure = Snapshot.of(log.producers, log.endOffset);
+        toSecure = ProducerSnapshot.of(log.producers, log.endOffset);
         namesUnsynced = true;
     }
 

@@ -28,7 +28,7 @@ final class FreeSpace {
     private static final long MIN_FULL_MILLIS = 5000;
     private static final String TRIAL_FILE = ".free-space-trial";
 
-    private final Services services;
+    private final StorageContext services;
     private final Path directory;
     // Counted down between measurements, so that no rate of writes can outrun them.
     private final AtomicLong spare = new AtomicLong(Long.MAX_VALUE);
@@ -39,7 +39,7 @@ final class FreeSpace {
     private boolean writeHasFailed;
     private long nextWarningMillis;
 
-    FreeSpace(Services services, Path directory) {
+    FreeSpace(StorageContext services, Path directory) {
         this.services = services;
         this.directory = directory;
     }

@@ -15,7 +15,7 @@ record FutureName(TopicPartition partition, Path path) {
     }
 
     static boolean fits(TopicPartition partition) {
-        return of(partition, 0).length() <= Trash.MAX_NAME_LENGTH;
+        return of(partition, 0).length() <= AsyncDeleter.MAX_NAME_LENGTH;
     }
 
     static Optional<FutureName> parse(Path directory, String name) {

@@ -1,7 +1,7 @@
 package io.rookery.log;
 
 import io.netty.buffer.ByteBuf;
-import io.rookery.log.producer.Admission;
+import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.log.producer.ProducerSummary;
 import io.rookery.log.segment.Segment;
 import io.rookery.protocol.TopicPartition;
@@ -21,7 +21,7 @@ final class LocalLog implements Log {
 
     final LogState state;
     final Flusher flusher;
-    final Roller roller;
+    final SegmentRoller roller;
     private final Appender appender;
     private final LogReader reader;
     private final Truncator truncator;
@@ -29,7 +29,7 @@ final class LocalLog implements Log {
     LocalLog(LogState state, Flusher flusher) {
         this.state = state;
         this.flusher = flusher;
-        roller = new Roller(state, flusher);
+        roller = new SegmentRoller(state, flusher);
         appender = new Appender(state, roller, flusher);
         reader = new LogReader(state);
         truncator = new Truncator(state, flusher);
@@ -114,7 +114,7 @@ final class LocalLog implements Log {
     }
 
     @Override
-    public Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch, Admission admission) {
+    public Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch, ProducerRequirements admission) {
         return guarded(() -> appender.appendAsLeader(validBatch, leaderEpoch, admission));
     }
 

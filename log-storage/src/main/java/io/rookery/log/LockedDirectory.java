@@ -31,7 +31,7 @@ record LockedDirectory(
         List<String> strays,
         List<String> foreign) {
     private static final Pattern LOG_NAME = Pattern.compile("([\\w.-]+)-(0|[1-9]\\d{0,8})");
-    private static final Pattern DELETED_NAME = Pattern.compile(".+-\\d+\\.[0-9a-f]{32}" + Trash.LOG_SUFFIX);
+    private static final Pattern DELETED_NAME = Pattern.compile(".+-\\d+\\.[0-9a-f]{32}" + AsyncDeleter.LOG_SUFFIX);
     private static final String REMOTE_INDEX_CACHE = "remote-log-index-cache";
 
     static LockedDirectory lock(Disk disk, Path path) throws IOException {

@@ -1,7 +1,7 @@
 package io.rookery.log;
 
 import io.netty.buffer.ByteBuf;
-import io.rookery.log.producer.Admission;
+import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.log.producer.ProducerSummary;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -55,10 +55,10 @@ public interface Log {
     void prepareFor(ByteBuf batches);
 
     /** Checks the batch's producer epoch and sequence, gives it its offset in place, and writes it. */
-    Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch, Admission admission);
+    Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch, ProducerRequirements admission);
 
     default Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch) {
-        return appendAsLeader(validBatch, leaderEpoch, Admission.CLIENT);
+        return appendAsLeader(validBatch, leaderEpoch, ProducerRequirements.CLIENT);
     }
 
     /** Ignores a cut last batch. A bad checksum or offset is CORRUPT_MESSAGE, and appends nothing. */

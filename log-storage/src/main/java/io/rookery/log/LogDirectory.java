@@ -30,12 +30,12 @@ final class LogDirectory {
     private static final Logger LOG = LoggerFactory.getLogger(LogDirectory.class);
 
     private final Path path;
-    private final Services services;
+    private final StorageContext services;
     private final Consumer<LogDirectory> onFailure;
     private final Executor background;
     private final Map<TopicPartition, LocalLog> logs = new ConcurrentHashMap<>();
     private final CheckpointWriter checkpoints;
-    private final Trash trash;
+    private final AsyncDeleter trash;
     private final StrayStore strays;
     private final FetchTimes fetchTimes;
     private final FreeSpace freeSpace;
@@ -45,13 +45,13 @@ final class LogDirectory {
     private volatile boolean stopping;
     private volatile boolean leftUnsynced;
 
-    LogDirectory(Path path, Services services, Consumer<LogDirectory> onFailure) {
+    LogDirectory(Path path, StorageContext services, Consumer<LogDirectory> onFailure) {
         this.path = path;
         this.services = services;
         this.onFailure = onFailure;
         background = services.scheduler().lane("log-flush");
         checkpoints = new CheckpointWriter(services.disk(), path, logs);
-        trash = new Trash(this, services.disk());
+        trash = new AsyncDeleter(this, services.disk());
         strays = new StrayStore(this, services.disk());
         fetchTimes = new FetchTimes(this, services.disk());
         freeSpace = new FreeSpace(services, path);
@@ -65,7 +65,7 @@ final class LogDirectory {
         return path.resolve(partition.toString());
     }
 
-    Services services() {
+    StorageContext services() {
         return services;
     }
 
@@ -91,7 +91,7 @@ final class LogDirectory {
         return freeSpace;
     }
 
-    Trash trash() {
+    AsyncDeleter trash() {
         return trash;
     }
 
@@ -282,7 +282,7 @@ final class LogDirectory {
     }
 
     /** The logs must be closed. A directory that failed or lacks room gets no marker, so its next start recovers. */
-    void close(CleanMarker marker) {
+    void close(CleanShutdownFile marker) {
         boolean written = !leftUnsynced
                 && tryIfOpen(() -> {
                     checkpoints.writeChanged(List.of(Checkpoint.values()));

@@ -58,7 +58,7 @@ final class LogLoader {
     }
 
     LocalLog load() throws IOException {
-        List<FileName> files = new Leftovers(directory.services(), path).resolve();
+        List<FileName> files = new InterruptedFileOperations(directory.services(), path).resolve();
         var log = new LogState(partition, directory, path, config, adoptSegments(files));
         files.stream().filter(file -> file.kind() == Kind.SNAPSHOT).forEach(file -> log.snapshots.adopt(file.offset()));
         log.topicId = TopicIdFile.read(disk, path);

@@ -31,20 +31,20 @@ import org.jspecify.annotations.Nullable;
 /** The logs of one broker, over all its directories. Every method is thread-safe. */
 public final class LogManager {
     private final LogDirectories locks;
-    private final Services services;
+    private final StorageContext services;
     private final StorageListener listener;
     private final List<LogDirectory> directories = new ArrayList<>();
     private final Map<TopicPartition, LocalLog> logs = new ConcurrentHashMap<>();
     private final Set<TopicPartition> unloaded = ConcurrentHashMap.newKeySet();
-    private final Placement placement = new Placement(directories);
-    private final Strays strays = new Strays(directories);
+    private final DirectoryChooser placement = new DirectoryChooser(directories);
+    private final StrayLogs strays = new StrayLogs(directories);
     private final DirectoryMoves moves;
-    private final Housekeeping housekeeping;
+    private final StorageTimers housekeeping;
     private volatile boolean loaded;
     private volatile OptionalLong intactSince = OptionalLong.empty();
     private @Nullable CompletionStage<Void> stopped;
 
-    private LogManager(LogDirectories locks, StorageConfig config, Services services, StorageListener listener) {
+    private LogManager(LogDirectories locks, StorageConfig config, StorageContext services, StorageListener listener) {
         this.locks = locks;
         this.services = services;
         this.listener = listener;
@@ -54,7 +54,7 @@ public final class LogManager {
                         .filter(directory -> file.startsWith(directory.path()))
                         .forEach(directory -> directory.fail(failure)));
         moves = new DirectoryMoves(placement, this::findOnline, services);
-        housekeeping = new Housekeeping(config, services, directories, logs.values(), listener);
+        housekeeping = new StorageTimers(config, services, directories, logs.values(), listener);
     }
 
     /**
@@ -75,10 +75,11 @@ public final class LogManager {
         var manager = new LogManager(
                 directories,
                 config,
-                new Services(directories.disk(), clock, scheduler, files, new CleanerTally(), new ProducerCount()),
+                new StorageContext(
+                        directories.disk(), clock, scheduler, files, new CleanerCounter(), new ProducerCount()),
                 listener);
         var futures = new FoundFutures(directories.all());
-        List<CompletionStage<Optional<CleanMarker>>> loads = new ArrayList<>();
+        List<CompletionStage<Optional<CleanShutdownFile>>> loads = new ArrayList<>();
         for (int index = 0; index < manager.directories.size(); index++) {
             var loader =
                     new DirectoryLoader(directories.all().get(index), manager.directories.get(index), futures, configs);
@@ -150,7 +151,7 @@ public final class LogManager {
         housekeeping.configure(next);
     }
 
-    public Strays strays() {
+    public StrayLogs strays() {
         return strays;
     }
 
@@ -193,7 +194,7 @@ public final class LogManager {
         return log;
     }
 
-    /** Slow. Makes a stray log the log of a partition that has none, as {@link Strays#find} has offered it. */
+    /** Slow. Makes a stray log the log of a partition that has none, as {@link StrayLogs#find} has offered it. */
     public synchronized void restore(StrayLog stray, TopicPartition partition, Uuid topicId, LogConfig config) {
         prepareToAdd(partition);
         if (!logs.containsKey(partition)) {
@@ -278,11 +279,12 @@ public final class LogManager {
 
     private void closeDirectories(boolean clean) {
 
-        CleanMarker marker = CleanMarker.of(isWhollyOnline() ? intactSince : OptionalLong.empty(), logs.values());
+        CleanShutdownFile marker =
+                CleanShutdownFile.of(isWhollyOnline() ? intactSince : OptionalLong.empty(), logs.values());
         directories.forEach(clean ? directory -> directory.close(marker) : LogDirectory::abandon);
     }
 
-    private LogManager start(List<Optional<CleanMarker>> markers) {
+    private LogManager start(List<Optional<CleanShutdownFile>> markers) {
         if (directories.stream().noneMatch(LogDirectory::isOnline)) {
             throw new StartupException(
                     "Every log directory failed while it was loaded. Mend the disks, or change log.dirs.");

@@ -1,6 +1,6 @@
 package io.rookery.log;
 
-import io.rookery.log.segment.Abort;
+import io.rookery.log.segment.AbortedTransaction;
 import io.rookery.protocol.Records;
 import java.util.List;
 
@@ -9,7 +9,7 @@ import java.util.List;
  *
  * @param aborts for a read of committed records, at least the aborted transactions among the batches
  */
-public record LogRead(Records records, boolean more, List<Abort> aborts) {
+public record LogRead(Records records, boolean more, List<AbortedTransaction> aborts) {
     public static final LogRead EMPTY = new LogRead(Records.EMPTY, false);
 
     LogRead(Records records, boolean more) {

@@ -1,6 +1,6 @@
 package io.rookery.log;
 
-import io.rookery.log.segment.Abort;
+import io.rookery.log.segment.AbortedTransaction;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentSearch;
 import io.rookery.protocol.ApiException;
@@ -46,7 +46,7 @@ final class LogReader {
                 if (!withAborts) {
                     return recent.read(offset, limitOffset, maxBytes, atLeastOneBatch);
                 }
-                List<Abort> aborts = log.segments.abortsIn(offset, limitOffset);
+                List<AbortedTransaction> aborts = log.segments.abortsIn(offset, limitOffset);
                 LogRead read = recent.read(offset, limitOffset, maxBytes, atLeastOneBatch);
                 return new LogRead(read.records(), read.more(), aborts);
             }
@@ -98,7 +98,7 @@ final class LogReader {
                 long end = Math.min(
                         span.nextOffset(),
                         laterSegment ? segments.get(index + 1).baseOffset() : limit);
-                List<Abort> aborts = withAborts ? view.segments().abortsIn(offset, end) : List.of();
+                List<AbortedTransaction> aborts = withAborts ? view.segments().abortsIn(offset, end) : List.of();
                 return new LogRead(prefetched(search.segment(), span), more, aborts);
             }
         }

@@ -1,8 +1,8 @@
 package io.rookery.log;
 
-import io.rookery.log.producer.Producers;
+import io.rookery.log.producer.ProducerStateManager;
 import io.rookery.log.producer.SnapshotFiles;
-import io.rookery.log.segment.Abort;
+import io.rookery.log.segment.AbortedTransaction;
 import io.rookery.log.segment.BatchScanner;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentSearch;
@@ -37,7 +37,7 @@ final class LogState {
     final Object rollLock = new Object();
 
     final TopicPartition partition;
-    final Services services;
+    final StorageContext services;
     /** Whether it is the copy of a log that is moving to its directory. */
     final boolean isFuture;
 
@@ -82,7 +82,7 @@ final class LogState {
     volatile boolean uncleanable;
     volatile boolean closed;
 
-    Producers producers = new Producers();
+    ProducerStateManager producers = new ProducerStateManager();
     /** Null while the log is idle. */
     @Nullable
     RecentBatches recent;
@@ -230,10 +230,10 @@ final class LogState {
      * The producers at the end offset, by way of the latest snapshot up to an offset. The aborts on the way that an index
      * lacks are added to it.
      */
-    Producers replayProducers(long maxSnapshotOffset) throws IOException {
+    ProducerStateManager replayProducers(long maxSnapshotOffset) throws IOException {
         SnapshotFiles.Restored restored = snapshots.restore(maxSnapshotOffset);
         replay(restored.offset(), batch -> {
-            Abort abort = restored.producers().track(batch);
+            AbortedTransaction abort = restored.producers().track(batch);
             restored.producers().settle(highWatermark);
             if (abort != null) {
                 segments.get(segments.indexOf(abort.markerOffset())).aborts().add(abort);

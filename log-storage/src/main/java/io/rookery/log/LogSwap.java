@@ -1,6 +1,6 @@
 package io.rookery.log;
 
-import io.rookery.log.producer.Snapshot;
+import io.rookery.log.producer.ProducerSnapshot;
 import io.rookery.log.segment.Segment;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -57,9 +57,9 @@ final class LogSwap {
 
     /** Leaves the copy as a clean stop would have left the log. */
     private void seal() throws IOException {
-        Snapshot producers;
+        ProducerSnapshot producers;
         synchronized (log) {
-            producers = Snapshot.of(log.producers, log.endOffset);
+            producers = ProducerSnapshot.of(log.producers, log.endOffset);
             copy.epochs = log.epochs;
             copy.cleanedOffset = log.cleanedOffset;
             copy.setHighWatermark(log.highWatermark);

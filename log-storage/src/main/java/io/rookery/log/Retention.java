@@ -8,7 +8,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Deletes a log's oldest segments once its settings allow. The caller holds the upkeep lock. */
-record Retention(LogState log, Roller roller, Flusher flusher) {
+record Retention(LogState log, SegmentRoller roller, Flusher flusher) {
     private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
 
     /** Returns how many segments went. */

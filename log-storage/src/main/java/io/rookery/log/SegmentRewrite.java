@@ -1,7 +1,7 @@
 package io.rookery.log;
 
 import io.netty.buffer.ByteBuf;
-import io.rookery.log.segment.Abort;
+import io.rookery.log.segment.AbortedTransaction;
 import io.rookery.log.segment.FileName.Stage;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentConfig;
@@ -45,7 +45,7 @@ final class SegmentRewrite {
         }
     }
 
-    void add(Abort abort) {
+    void add(AbortedTransaction abort) {
         target.aborts().add(abort);
     }
 

@@ -1,6 +1,6 @@
 package io.rookery.log;
 
-import io.rookery.log.segment.Abort;
+import io.rookery.log.segment.AbortedTransaction;
 import io.rookery.log.segment.Segment;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -50,8 +50,8 @@ record Segments(List<Segment> all) {
     }
 
     /** The aborted transactions that overlap the offsets from one up to another, which must be stable. */
-    List<Abort> abortsIn(long from, long to) throws IOException {
-        List<Abort> found = new ArrayList<>();
+    List<AbortedTransaction> abortsIn(long from, long to) throws IOException {
+        List<AbortedTransaction> found = new ArrayList<>();
         for (Segment segment : from(from)) {
             if (!segment.aborts().collect(from, to, found)) {
                 break;

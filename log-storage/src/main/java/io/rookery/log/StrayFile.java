@@ -34,7 +34,7 @@ final class StrayFile {
     static String directoryName(TopicPartition partition, long nowMillis, long mark) {
         String suffix = "-%d.%016x%016x-stray".formatted(partition.partition(), nowMillis, mark);
         String topic = PREFIX + partition.topic();
-        return topic.substring(0, Math.min(topic.length(), Trash.MAX_NAME_LENGTH - suffix.length())) + suffix;
+        return topic.substring(0, Math.min(topic.length(), AsyncDeleter.MAX_NAME_LENGTH - suffix.length())) + suffix;
     }
 
     /** Durably, into the directory that the log has now. */

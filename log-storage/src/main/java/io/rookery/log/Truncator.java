@@ -1,6 +1,6 @@
 package io.rookery.log;
 
-import io.rookery.log.producer.Producers;
+import io.rookery.log.producer.ProducerStateManager;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentRecovery;
 import io.rookery.log.segment.SegmentSearch;
@@ -122,7 +122,7 @@ final class Truncator {
 
                 log.segments =
                         new Segments(List.of(log.directory.createSegment(log.path, offset, log.config.segments())));
-                log.producers = new Producers();
+                log.producers = new ProducerStateManager();
                 log.lowestCut = 0;
                 log.endOffset = offset;
                 log.highWatermark = offset;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.rookery.log.segment.Abort;
+import io.rookery.log.segment.AbortedTransaction;
 import io.rookery.protocol.records.Marker;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.RecordCursor;
@@ -49,8 +49,9 @@ final class CommittedReader {
         return entries;
     }
 
-    private static void addCommitted(List<RecordBatch> batches, List<Abort> aborts, List<String> found) {
-        Queue<Abort> ahead = new PriorityQueue<>(Comparator.comparingLong(Abort::firstOffset));
+    private static void addCommitted(List<RecordBatch> batches, List<AbortedTransaction> aborts, List<String> found) {
+        Queue<AbortedTransaction> ahead =
+                new PriorityQueue<>(Comparator.comparingLong(AbortedTransaction::firstOffset));
         ahead.addAll(aborts);
         Set<Long> aborting = new HashSet<>();
         for (RecordBatch batch : batches) {

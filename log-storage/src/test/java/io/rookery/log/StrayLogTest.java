@@ -147,7 +147,7 @@ class StrayLogTest {
     void recoveryKeepsWhatLiesBeyondDamage() throws IOException {
         storage.append("a", "b", "c", "d", "e");
         storage.stop();
-        storage.disk.delete(FIRST.resolve(CleanMarker.NAME));
+        storage.disk.delete(FIRST.resolve(CleanShutdownFile.NAME));
         storage.disk.delete(FIRST.resolve(Checkpoint.RECOVERY_POINT.fileName));
         int size = storage.read(file(0, "log")).length;
         storage.flipByte(file(0, "log"), size - 2);

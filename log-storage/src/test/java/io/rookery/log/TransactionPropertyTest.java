@@ -6,7 +6,7 @@ import static io.rookery.log.TestStorage.ORDERS;
 import static io.rookery.log.TestStorage.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.log.producer.Admission;
+import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.records.Marker;
 import io.rookery.protocol.records.TestBatches;
@@ -111,7 +111,8 @@ class TransactionPropertyTest {
 
     private void end(int producer) {
         var marker = new Marker(producer, (short) 0, 0, random.nextBoolean());
-        storage.log().appendAsLeader(marker.toBatch(storage.simulation.wallMillis()), 0, Admission.marker(false));
+        storage.log()
+                .appendAsLeader(marker.toBatch(storage.simulation.wallMillis()), 0, ProducerRequirements.marker(false));
         written.add(new Entry(producer, marker.commits() ? COMMIT : ABORT));
     }
 

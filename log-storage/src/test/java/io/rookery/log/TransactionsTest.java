@@ -11,7 +11,7 @@ import static io.rookery.protocol.ErrorCode.TRANSACTION_COORDINATOR_FENCED;
 import static io.rookery.protocol.records.TestBatches.transactional;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.log.producer.Admission;
+import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.log.producer.ProducerSummary;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.records.Marker;
@@ -78,14 +78,17 @@ class TransactionsTest {
         write(7, 0, "a=1");
         mark(marker, true);
         mark(marker, true);
-        storage.log().appendAsLeader(transactional(7, 1, 0, "a=2"), 0, Admission.CLIENT_WITH_EPOCH_PER_TRANSACTION);
+        storage.log()
+                .appendAsLeader(
+                        transactional(7, 1, 0, "a=2"), 0, ProducerRequirements.CLIENT_WITH_EPOCH_PER_TRANSACTION);
 
         assertRefused(INVALID_PRODUCER_EPOCH, () -> mark(marker, true));
     }
 
     @Test
     void aWriteIsRefusedIfAMarkerCameAfterItsVerificationEvenOnceTheProducerHasExpired() {
-        Admission verified = Admission.verifiedAt(storage.log().endOffset());
+        ProducerRequirements verified =
+                ProducerRequirements.verifiedAt(storage.log().endOffset());
         abort(7);
         Runnable late = () -> storage.log().appendAsLeader(transactional(7, 0, 0, "a=late"), 0, verified);
         assertRefused(INVALID_TXN_STATE, late);
@@ -113,7 +116,10 @@ class TransactionsTest {
         assertRefused(
                 OUT_OF_ORDER_SEQUENCE_NUMBER,
                 () -> storage.log()
-                        .appendAsLeader(transactional(8, 0, 1, "b=2"), 0, Admission.CLIENT_WITH_EPOCH_PER_TRANSACTION));
+                        .appendAsLeader(
+                                transactional(8, 0, 1, "b=2"),
+                                0,
+                                ProducerRequirements.CLIENT_WITH_EPOCH_PER_TRANSACTION));
     }
 
     @Test
@@ -230,7 +236,9 @@ class TransactionsTest {
     }
 
     private void mark(Marker marker, boolean raisesEpoch) {
-        storage.log().appendAsLeader(marker.toBatch(storage.simulation.wallMillis()), 0, Admission.marker(raisesEpoch));
+        storage.log()
+                .appendAsLeader(
+                        marker.toBatch(storage.simulation.wallMillis()), 0, ProducerRequirements.marker(raisesEpoch));
     }
 
     private void replicate() {

@@ -62,7 +62,7 @@ class WriteBackTest {
         storage.stop();
 
         assertThat(storage.events).containsExactly("/data/a failed with [orders-0], the last");
-        assertThat(storage.disk.list(TestStorage.FIRST)).doesNotContain(CleanMarker.NAME);
+        assertThat(storage.disk.list(TestStorage.FIRST)).doesNotContain(CleanShutdownFile.NAME);
     }
 
     private List<Path> watchSyncs() {

@@ -12,7 +12,7 @@ public final class BrokerRequests {
     private BrokerRequests() {}
 
     /** Whether an authorizer refuses it to all but brokers. */
-    public static boolean needsClusterRights(Call call, Request<?> request) {
+    public static boolean needsClusterRights(RequestContext call, Request<?> request) {
         if (request instanceof FetchRequest fetch) {
             return fetch.replicaId() >= 0 || fetch.replicaState().replicaId() >= 0;
         }
@@ -29,7 +29,7 @@ public final class BrokerRequests {
         };
     }
 
-    static boolean includes(Call call, Request<?> request) {
+    static boolean includes(RequestContext call, Request<?> request) {
         return needsClusterRights(call, request)
                 || (request instanceof ListOffsetsRequest offsets && offsets.replicaId() >= 0)
                 || (request instanceof OffsetForLeaderEpochRequest epochs && epochs.replicaId() >= 0);

@@ -42,7 +42,7 @@ final class ClientPipeline implements RequestChannel {
 
     private final Target target;
     private final Loop loop;
-    private final Dialer dialer;
+    private final Connector dialer;
     private final Consumer<ClientPipeline> onClosed;
     private final Queue<Pending<?>> unsent = new ConcurrentLinkedQueue<>();
     private final AtomicInteger correlationIds = new AtomicInteger();
@@ -51,7 +51,7 @@ final class ClientPipeline implements RequestChannel {
     private volatile boolean closed;
     private @Nullable Connection connection;
 
-    ClientPipeline(Target target, Loop loop, Dialer dialer, Consumer<ClientPipeline> onClosed) {
+    ClientPipeline(Target target, Loop loop, Connector dialer, Consumer<ClientPipeline> onClosed) {
         this.target = target;
         this.loop = loop;
         this.dialer = dialer;
@@ -124,9 +124,9 @@ final class ClientPipeline implements RequestChannel {
         return new IOException("The channel to " + target.address() + " is closed");
     }
 
-    private final class Connection implements Dialer.Receiver {
+    private final class Connection implements Connector.Receiver {
         private final Queue<Pending<?>> awaited = new ArrayDeque<>();
-        private final Wire wire;
+        private final ConnectionChannel wire;
         private @Nullable Timer timer;
         private long waitingSince;
         private boolean ended;

@@ -17,7 +17,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the frames of one loop turn in one buffer. Long runs of records stay where they are, in a file or not. */
-final class FrameWriter implements Wire {
+final class FrameWriter implements ConnectionChannel {
     private static final int MIN_BUFFER_BYTES = 512;
     private static final int MAX_INITIAL_BYTES = 32_768;
     // Below this, copying is cheaper than the two system calls that sendfile adds.

@@ -15,7 +15,7 @@ final class HeapEstimate {
 
     private HeapEstimate() {}
 
-    static long of(Call call, Request<?> request, int frameBytes) {
+    static long of(RequestContext call, Request<?> request, int frameBytes) {
         long partitions = 0;
         if (request instanceof ProduceRequest produce) {
             // Its records are freed at the append, and are the session's to count until then.

@@ -5,7 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.network.sasl.LoginFailure;
 import io.rookery.network.sasl.Mechanism;
-import io.rookery.network.sasl.Verifier;
+import io.rookery.network.sasl.ServerAuthenticator;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Principal;
@@ -37,14 +37,14 @@ final class Login {
      *
      * @param bare whether its tokens travel without a request around them, as after a handshake in version 0
      */
-    private record Attempt(Mechanism mechanism, Verifier verifier, long sessionMillis, boolean bare) {}
+    private record Attempt(Mechanism mechanism, ServerAuthenticator verifier, long sessionMillis, boolean bare) {}
 
     private record Proved(Mechanism mechanism, Principal principal) {}
 
     private final ServerSecurity.Logins logins;
     private final Loop loop;
     private final Executor workers;
-    private final Gate.Door door;
+    private final AuthenticatingSession.Door door;
     private final Outcomes outcomes;
     private @Nullable Attempt attempt;
     private @Nullable Proved proved;
@@ -52,7 +52,12 @@ final class Login {
     private boolean checking;
     private volatile boolean over;
 
-    Login(ServerSecurity.Logins logins, Loop loop, Executor workers, Gate.Door door, Outcomes outcomes) {
+    Login(
+            ServerSecurity.Logins logins,
+            Loop loop,
+            Executor workers,
+            AuthenticatingSession.Door door,
+            Outcomes outcomes) {
         this.logins = logins;
         this.loop = loop;
         this.workers = workers;
@@ -144,7 +149,7 @@ final class Login {
     }
 
     /** The stage completes on the loop, and not before this returns. */
-    private CompletionStage<Verifier.Step> check(Attempt current, Bytes token) {
+    private CompletionStage<ServerAuthenticator.Step> check(Attempt current, Bytes token) {
         checking = true;
         return CompletableFuture.supplyAsync(() -> step(current, token), workers)
                 .whenCompleteAsync(
@@ -158,7 +163,7 @@ final class Login {
     }
 
     // In a storm of logins, no time goes to those whose clients have given up.
-    private Verifier.Step step(Attempt current, Bytes token) {
+    private ServerAuthenticator.Step step(Attempt current, Bytes token) {
         if (over) {
             throw new LoginFailure("the client has left");
         }

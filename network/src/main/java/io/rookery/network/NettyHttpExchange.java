@@ -17,7 +17,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.ssl.SslHandler;
-import io.rookery.network.Site.Page;
+import io.rookery.network.HttpHandler.Page;
 import io.rookery.runtime.Stages;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
@@ -39,11 +39,11 @@ final class NettyHttpExchange extends SimpleChannelInboundHandler<HttpObject> {
 
     private static final String BASIC = "Basic ";
 
-    private final Site site;
+    private final HttpHandler site;
     private final Predicate<String> hosts;
     private boolean asked;
 
-    NettyHttpExchange(Site site, Predicate<String> hosts) {
+    NettyHttpExchange(HttpHandler site, Predicate<String> hosts) {
         this.site = site;
         this.hosts = hosts;
     }
@@ -83,7 +83,7 @@ final class NettyHttpExchange extends SimpleChannelInboundHandler<HttpObject> {
         }
         Optional<SslHandler> tls = Optional.ofNullable(channel.pipeline().get(SslHandler.class));
         String host = ((InetSocketAddress) channel.remoteAddress()).getAddress().getHostAddress();
-        return site.get(new Visit(
+        return site.get(new HttpCall(
                 new QueryStringDecoder(request.uri()).rawPath(),
                 new Peer("HTTP", host, channel.eventLoop()),
                 tls.isPresent(),
@@ -91,7 +91,7 @@ final class NettyHttpExchange extends SimpleChannelInboundHandler<HttpObject> {
                 password(request.headers().get(HttpHeaderNames.AUTHORIZATION, ""))));
     }
 
-    private static Optional<Visit.Password> password(String header) {
+    private static Optional<HttpCall.Password> password(String header) {
         if (!header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
             return Optional.empty();
         }
@@ -101,7 +101,7 @@ final class NettyHttpExchange extends SimpleChannelInboundHandler<HttpObject> {
             String[] parts = new String(decoded, StandardCharsets.UTF_8).split(":", 2);
             return parts.length < 2 || parts[1].isEmpty()
                     ? Optional.empty()
-                    : Optional.of(new Visit.Password(parts[0], parts[1]));
+                    : Optional.of(new HttpCall.Password(parts[0], parts[1]));
         } catch (IllegalArgumentException malformed) {
             return Optional.empty();
         }

@@ -32,7 +32,7 @@ public final class NettyHttpServer implements AutoCloseable {
      * @param otherHosts what a request may call the listener, besides loopback and its own host. With none, a listener
      *     that is not on loopback takes any name
      */
-    public NettyHttpServer(Address wanted, List<String> otherHosts, String threadName, Site site) {
+    public NettyHttpServer(Address wanted, List<String> otherHosts, String threadName, HttpHandler site) {
         InetSocketAddress local = wanted.host().isEmpty()
                 ? new InetSocketAddress(wanted.port())
                 : new InetSocketAddress(wanted.host(), wanted.port());

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class NettyListener implements Listener {
     private final Endpoint endpoint;
     private final NetworkConfig config;
-    private final Commons commons;
+    private final ServerContext commons;
     private final Executor logins;
     private final Channel channel;
     private final int port;
@@ -35,7 +35,11 @@ final class NettyListener implements Listener {
 
     /** The bootstrap brings the loops, the kind of socket and the allocator. */
     NettyListener(
-            ServerBootstrap bootstrap, Endpoint endpoint, NetworkConfig config, Commons commons, Executor logins) {
+            ServerBootstrap bootstrap,
+            Endpoint endpoint,
+            NetworkConfig config,
+            ServerContext commons,
+            Executor logins) {
         this.logins = logins;
         this.endpoint = endpoint;
         this.commons = commons;
@@ -94,7 +98,7 @@ final class NettyListener implements Listener {
         var loop = new NettyLoop(accepted.eventLoop());
         var peer = new Peer(
                 endpoint.listener(), accepted.remoteAddress().getAddress().getHostAddress(), loop);
-        Admissions.Place place =
+        ConnectionQuotas.Place place =
                 commons.admissions().admit(peer, accepted::close).orElse(null);
         if (place != null) {
             accepted.closeFuture().addListener(closed -> place.leave());

@@ -11,9 +11,9 @@ import java.util.function.Supplier;
 final class NettyOptionalTls extends ByteToMessageDecoder {
     private static final byte HANDSHAKE_RECORD = 22;
 
-    private final Supplier<Optional<Site.Tls>> tls;
+    private final Supplier<Optional<HttpHandler.Tls>> tls;
 
-    NettyOptionalTls(Supplier<Optional<Site.Tls>> tls) {
+    NettyOptionalTls(Supplier<Optional<HttpHandler.Tls>> tls) {
         this.tls = tls;
     }
 

@@ -38,7 +38,7 @@ final class NettyTls {
     private NettyTls() {}
 
     /** The gate hears how the handshake ends, before any frame comes. */
-    static void accept(Channel channel, TlsContext context, Executor handshakes, Gate gate) {
+    static void accept(Channel channel, TlsContext context, Executor handshakes, AuthenticatingSession gate) {
         SslHandler tls = context.accept(channel.alloc(), handshakes);
         install(channel, tls);
         tls.handshakeFuture().addListener(handshake -> {

@@ -31,7 +31,7 @@ public final class NettyTransport implements Transport {
 
     private final NetworkConfig config;
     private final SocketKind sockets;
-    private final Commons commons;
+    private final ServerContext commons;
     private final ByteBufAllocator allocator;
     private final List<EventLoopGroup> groups = new CopyOnWriteArrayList<>();
     private final EventLoopGroup shared;
@@ -49,7 +49,7 @@ public final class NettyTransport implements Transport {
     NettyTransport(NetworkConfig config, SocketKind sockets, ByteBufAllocator allocator) {
         this.config = config;
         this.sockets = sockets;
-        this.commons = Commons.of(config.stalls(), new SystemClock()::monotonicMillis);
+        this.commons = ServerContext.of(config.stalls(), new SystemClock()::monotonicMillis);
         this.allocator = allocator;
         shared = newGroup("network", config.loops());
         resolver = Executors.newCachedThreadPool(threads("resolver"));
@@ -90,9 +90,9 @@ public final class NettyTransport implements Transport {
         var target = new ClientPipeline.Target(address, clientId, timeoutMillis);
         // The broker's own logins may wait for a KDC, and must not queue behind its clients', so they go with the
         // lookups.
-        Dialer dialer = new NettyDialer(bootstrap, allocator, loop, resolver, address, security.tls());
+        Connector dialer = new NettyConnector(bootstrap, allocator, loop, resolver, address, security.tls());
         if (security.login().isPresent()) {
-            dialer = new LoginDialer(dialer, security.login().get(), target, loop, resolver);
+            dialer = new LoginConnector(dialer, security.login().get(), target, loop, resolver);
         }
         var channel = new ClientPipeline(target, loop, dialer, channels::remove);
         channels.add(channel);

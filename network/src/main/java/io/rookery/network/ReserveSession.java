@@ -7,9 +7,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 
 /** Tells, by its requests, whether a connection in the reserve is a broker's. */
-record ReserveSession(Session session, Admissions.Place place) implements Session {
+record ReserveSession(Session session, ConnectionQuotas.Place place) implements Session {
     @Override
-    public CompletionStage<Reply> handle(Call call, Request<?> request) {
+    public CompletionStage<Reply> handle(RequestContext call, Request<?> request) {
         if (place.isInReserve() && !isGreeting(request)) {
             Optional<String> objection =
                     BrokerRequests.includes(call, request) ? place.heardBroker() : place.heardClient();

@@ -26,7 +26,7 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
     private final Peer peer;
     private final FrameReader reader;
     private final ServerPipeline pipeline;
-    private final @Nullable Gate gate;
+    private final @Nullable AuthenticatingSession gate;
     private final Backlog backlog;
     private final long idlePeriodMillis;
     private final long maxStallMillis;
@@ -44,7 +44,7 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
             Peer peer,
             Session session,
             NetworkConfig config,
-            Commons commons,
+            ServerContext commons,
             ServerSecurity security,
             Executor logins) {
         loop = new NettyLoop(channel.eventLoop());
@@ -57,7 +57,7 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
         var caps = new ServerPipeline.Caps(config.maxRequestsInFlight(), config.maxBytesInFlight());
         gate = security.protocol() == SecurityProtocol.PLAINTEXT
                 ? null
-                : new Gate(security, peer, loop, logins, session, new Door(channel));
+                : new AuthenticatingSession(security, peer, loop, logins, session, new Door(channel));
         pipeline = new ServerPipeline(
                 peer,
                 gate == null ? session : gate,
@@ -179,7 +179,7 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private final class Door implements Gate.Door {
+    private final class Door implements AuthenticatingSession.Door {
         private final SocketChannel channel;
 
         Door(SocketChannel channel) {

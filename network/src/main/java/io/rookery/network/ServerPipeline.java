@@ -36,12 +36,12 @@ final class ServerPipeline implements FlowControl {
 
     private final Peer peer;
     private final Session session;
-    private final Wire wire;
+    private final ConnectionChannel wire;
     private final Caps caps;
     private final HangUpLog log;
     private final Runnable onFinished;
-    private final Deque<Exchange> waiting = new ArrayDeque<>(2);
-    private final Deque<Exchange> serving = new ArrayDeque<>(2);
+    private final Deque<InFlightRequest> waiting = new ArrayDeque<>(2);
+    private final Deque<InFlightRequest> serving = new ArrayDeque<>(2);
     private final AtomicBoolean wakeUpPending = new AtomicBoolean();
     private final Runnable wakeUpTask = this::onWakeUp;
 
@@ -61,7 +61,7 @@ final class ServerPipeline implements FlowControl {
     private long unsentBytes;
 
     /** The task runs once the session has been told of the close. */
-    ServerPipeline(Peer peer, Session session, Wire wire, Caps caps, HangUpLog log, Runnable onFinished) {
+    ServerPipeline(Peer peer, Session session, ConnectionChannel wire, Caps caps, HangUpLog log, Runnable onFinished) {
         this.peer = peer;
         this.session = session;
         this.wire = wire;
@@ -70,7 +70,7 @@ final class ServerPipeline implements FlowControl {
         this.onFinished = onFinished;
     }
 
-    /** See {@link Call#repliesSent}. */
+    /** See {@link RequestContext#repliesSent}. */
     long repliesSent() {
         return unsentBytes == 0 ? answered : sent;
     }
@@ -106,10 +106,10 @@ final class ServerPipeline implements FlowControl {
         }
         // Even a tiny frame may keep the whole buffer that it was read into.
         int memory = Math.max(FrameReader.MIN_READ_BYTES, frame.readableBytes());
-        Exchange exchange;
+        InFlightRequest exchange;
         try {
-            exchange = new Exchange(
-                    new Call(
+            exchange = new InFlightRequest(
+                    new RequestContext(
                             peer,
                             Principal.ANONYMOUS,
                             RequestHeader.read(frame),
@@ -189,7 +189,7 @@ final class ServerPipeline implements FlowControl {
         }
     }
 
-    private boolean mayHandOver(Exchange next) {
+    private boolean mayHandOver(InFlightRequest next) {
         if (state == State.OPEN && unsentBytes > MAX_UNSENT_BYTES) {
             return false;
         }
@@ -198,7 +198,7 @@ final class ServerPipeline implements FlowControl {
                 || (next.isProduce() && serving.element().isProduce() && serving.size() < caps.requests());
     }
 
-    private void handOver(Exchange exchange) {
+    private void handOver(InFlightRequest exchange) {
         frameBytes -= exchange.call().memory();
         serving.add(exchange);
         Request<?> request = exchange.decode();
@@ -247,12 +247,12 @@ final class ServerPipeline implements FlowControl {
         }
     }
 
-    private void send(Exchange exchange, Reply reply) {
+    private void send(InFlightRequest exchange, Reply reply) {
         bytesInFlight -= exchange.sizeInBytes();
         heapBytes -= exchange.heapBytes();
         answered++;
         if (state != State.OPEN) {
-            Exchange.release(reply);
+            InFlightRequest.release(reply);
         } else if (reply instanceof Reply.Answer answer) {
             int bytes = wire.write(exchange.replyHeader(), answer.response());
             unflushedBytes += bytes;
@@ -301,7 +301,7 @@ final class ServerPipeline implements FlowControl {
         return frameBytes > 0 || serving.size() > 1;
     }
 
-    private void abandon(Exchange exchange) {
+    private void abandon(InFlightRequest exchange) {
         exchange.abandon();
         exchange.afterWait(() -> peer.loop().execute(() -> {
             heapBytes -= exchange.heapBytes();
@@ -314,7 +314,7 @@ final class ServerPipeline implements FlowControl {
             return;
         }
         state = State.FINISHED;
-        for (Exchange unserved : waiting) {
+        for (InFlightRequest unserved : waiting) {
             frameBytes -= unserved.call().memory();
             unserved.discardFrame();
         }

@@ -2,7 +2,7 @@ package io.rookery.network;
 
 import io.rookery.network.sasl.LoginFailure;
 import io.rookery.network.sasl.Mechanism;
-import io.rookery.network.sasl.Verifier;
+import io.rookery.network.sasl.ServerAuthenticator;
 import io.rookery.network.tls.TlsContext;
 import io.rookery.protocol.SecurityProtocol;
 import java.util.Map;
@@ -40,7 +40,7 @@ public record ServerSecurity(Optional<Tls> tls, Optional<Logins> logins, long ti
      *
      * @param sessionMillis how long a login holds; 0 is for ever
      */
-    public record Offer(Supplier<Verifier> verifiers, long sessionMillis, Deletions deletions) {}
+    public record Offer(Supplier<ServerAuthenticator> verifiers, long sessionMillis, Deletions deletions) {}
 
     /** Tells a connection that the user who logged in on it has been deleted. */
     public interface Deletions {

@@ -7,7 +7,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.network.sasl.Mechanism;
 import io.rookery.network.sasl.Plain;
-import io.rookery.network.sasl.Verifier;
+import io.rookery.network.sasl.ServerAuthenticator;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
@@ -108,8 +108,8 @@ class LoginTest {
     @Test
     void loginsOnOneListenerDoNotHoldUpThoseOnAnother() throws IOException {
         var begun = new CompletableFuture<Void>();
-        var stuck = new CompletableFuture<Verifier.Step>();
-        Verifier slow = token -> {
+        var stuck = new CompletableFuture<ServerAuthenticator.Step>();
+        ServerAuthenticator slow = token -> {
             begun.complete(null);
             return stuck.join();
         };
@@ -211,14 +211,14 @@ class LoginTest {
     }
 
     private int listen(long sessionMillis, long timeoutMillis) {
-        Verifier noting = token -> {
+        ServerAuthenticator noting = token -> {
             checkedOn.add(Thread.currentThread().getName());
             return USERS.next(token);
         };
         return listen(noting, sessionMillis, timeoutMillis);
     }
 
-    private int listen(Verifier verifier, long sessionMillis, long timeoutMillis) {
+    private int listen(ServerAuthenticator verifier, long sessionMillis, long timeoutMillis) {
         var logins = new ServerSecurity.Logins(
                 Map.of(
                         Mechanism.PLAIN,

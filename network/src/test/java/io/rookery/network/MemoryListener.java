@@ -68,7 +68,7 @@ final class MemoryListener implements Listener {
                 .thenAccept(finished -> {});
     }
 
-    private final class Connection implements Dialer.Receiver {
+    private final class Connection implements Connector.Receiver {
         private final Peer peer;
         private final MemorySocket socket;
         private @Nullable ServerPipeline pipeline;

@@ -16,8 +16,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One end of a connection on a {@link MemoryNetwork}. */
-final class MemorySocket implements Wire {
-    private record Arrival(long dueMillis, Consumer<Dialer.Receiver> event) {}
+final class MemorySocket implements ConnectionChannel {
+    private record Arrival(long dueMillis, Consumer<Connector.Receiver> event) {}
 
     private final MemoryNetwork network;
     private final String node;
@@ -27,7 +27,7 @@ final class MemorySocket implements Wire {
     private final Queue<Arrival> inbox = new ArrayDeque<>();
     private String remoteNode;
     private @Nullable MemorySocket remote;
-    private Dialer.@Nullable Receiver receiver;
+    private Connector.@Nullable Receiver receiver;
     private boolean established;
     private boolean reading = true;
     private boolean awaitingDelay;
@@ -63,7 +63,7 @@ final class MemorySocket implements Wire {
         arrive(to -> to.broken(new SocketException("Connection reset")));
     }
 
-    void deliverTo(Dialer.Receiver target) {
+    void deliverTo(Connector.Receiver target) {
         receiver = target;
         deliverSoon();
     }
@@ -123,7 +123,7 @@ final class MemorySocket implements Wire {
         }
     }
 
-    private void arrive(Consumer<Dialer.Receiver> event) {
+    private void arrive(Consumer<Connector.Receiver> event) {
         if (!closed) {
             long delayMillis = network.nextDelayMillis();
             inbox.add(new Arrival(loop.monotonicMillis() + delayMillis, event));

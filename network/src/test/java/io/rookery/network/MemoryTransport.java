@@ -90,7 +90,7 @@ final class MemoryTransport implements Transport {
     public RequestChannel connect(Address address, ClientSecurity security, String clientId, int timeoutMillis) {
         assertThat(security).as("simulated connections are plaintext").isEqualTo(ClientSecurity.NONE);
         Loop loop = nextLoop();
-        Dialer dialer = receiver -> {
+        Connector dialer = receiver -> {
             var socket = new MemorySocket(network, node, loop, dialled::remove);
             dialled.add(socket);
             socket.deliverTo(receiver);

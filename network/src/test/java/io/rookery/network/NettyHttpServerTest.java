@@ -23,7 +23,7 @@ class NettyHttpServerTest {
                 if (path.equals("/broken")) {
                     throw new IllegalStateException("a private detail");
                 }
-                return completedFuture(Site.Page.text(
+                return completedFuture(HttpHandler.Page.text(
                         200,
                         "You asked for " + path
                                 + visit.password()
@@ -83,7 +83,7 @@ class NettyHttpServerTest {
                 new Address("127.0.0.1", 0),
                 allowed.isEmpty() ? List.of() : List.of(allowed),
                 "other-http",
-                visit -> completedFuture(Site.Page.text(200, "Welcome")))) {
+                visit -> completedFuture(HttpHandler.Page.text(200, "Welcome")))) {
             assertThat(exchange(other, "GET / HTTP/1.1\r\nHost: other.example")).startsWith("HTTP/1.1 " + status);
         }
     }

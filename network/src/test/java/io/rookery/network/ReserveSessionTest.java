@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ReserveSessionTest {
-    private final Admissions admissions = new Admissions(new HangUpLog(() -> 0));
+    private final ConnectionQuotas admissions = new ConnectionQuotas(new HangUpLog(() -> 0));
     private final Peer peer = new Peer("PLAIN", "127.0.0.1", new ManualLoop());
 
     @ParameterizedTest
@@ -33,7 +33,7 @@ class ReserveSessionTest {
     }
 
     private Reply replyOf(Session session, FetchRequest request) {
-        var call = new Call(peer, Principal.ANONYMOUS, Samples.header(request, 0), 0, 0, 0, FlowControl.NONE);
+        var call = new RequestContext(peer, Principal.ANONYMOUS, Samples.header(request, 0), 0, 0, 0, FlowControl.NONE);
         return session.handle(call, request).toCompletableFuture().join();
     }
 }

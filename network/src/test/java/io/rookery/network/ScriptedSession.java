@@ -12,17 +12,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Notes what it is handed, and answers by a script or leaves the reply to the test. It may serve many connections. */
 final class ScriptedSession implements Session {
-    record Handled(Call call, Thread thread, CompletableFuture<Reply> reply) {}
+    record Handled(RequestContext call, Thread thread, CompletableFuture<Reply> reply) {}
 
     final List<Handled> handled = new CopyOnWriteArrayList<>();
     final List<Boolean> endedWaits = new CopyOnWriteArrayList<>();
     final List<Boolean> aborts = new CopyOnWriteArrayList<>();
 
     /** A null leaves the reply to {@link #answer}. */
-    volatile BiFunction<Call, Request<?>, @Nullable Reply> script = (call, request) -> null;
+    volatile BiFunction<RequestContext, Request<?>, @Nullable Reply> script = (call, request) -> null;
 
     @Override
-    public CompletionStage<Reply> handle(Call call, Request<?> request) {
+    public CompletionStage<Reply> handle(RequestContext call, Request<?> request) {
         try {
             var reply = new CompletableFuture<Reply>();
             Optional.ofNullable(script.apply(call, request)).ifPresent(reply::complete);

@@ -276,7 +276,7 @@ class ServerPipelineTest {
         }
     }
 
-    private final class NotingWire implements Wire {
+    private final class NotingWire implements ConnectionChannel {
         @Override
         public int write(RequestHeader header, Message message) {
             wire.add(String.valueOf(header.correlationId()));

@@ -26,7 +26,7 @@ final class FullDiskReporter implements AutoCloseable {
     private final int brokerId;
     private final LogManager logs;
     private final Replicas replicas;
-    private final Peers peers;
+    private final BrokerConnections peers;
     private final Executor lane;
     private final Timer timer;
     /** For each replica on a full disk, its end offset when that was first seen. */
@@ -39,7 +39,12 @@ final class FullDiskReporter implements AutoCloseable {
     private boolean busy;
 
     FullDiskReporter(
-            int brokerId, LogManager logs, Replicas replicas, Peers peers, Executor lane, Scheduler scheduler) {
+            int brokerId,
+            LogManager logs,
+            Replicas replicas,
+            BrokerConnections peers,
+            Executor lane,
+            Scheduler scheduler) {
         this.brokerId = brokerId;
         this.logs = logs;
         this.replicas = replicas;

@@ -27,13 +27,13 @@ final class IsrReporter {
     private record Key(String topic, Uuid topicId, int partition) {}
 
     private final int brokerId;
-    private final Peers peers;
+    private final BrokerConnections peers;
     private final Scheduler scheduler;
     private final Executor lane;
     private final List<IsrProposal> unsent = new ArrayList<>();
     private boolean busy;
 
-    IsrReporter(int brokerId, Peers peers, Executor lane, Scheduler scheduler) {
+    IsrReporter(int brokerId, BrokerConnections peers, Executor lane, Scheduler scheduler) {
         this.brokerId = brokerId;
         this.peers = peers;
         this.scheduler = scheduler;

@@ -9,14 +9,14 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.replication.fetch.FetchService;
 import io.rookery.replication.follower.FetcherContext;
-import io.rookery.replication.follower.Fetchers;
-import io.rookery.replication.replica.Assignment;
+import io.rookery.replication.follower.ReplicaFetcherManager;
 import io.rookery.replication.replica.ClusterView;
+import io.rookery.replication.replica.LeaderAndEpoch;
+import io.rookery.replication.replica.LeaderAndIsr;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.ReplicaContext;
 import io.rookery.replication.replica.ReplicaWatcher;
 import io.rookery.replication.replica.Replicas;
-import io.rookery.replication.replica.Term;
 import io.rookery.replication.replica.ThrottledReplicas;
 import io.rookery.replication.replica.TopicPolicy;
 import io.rookery.runtime.Environment;
@@ -48,13 +48,17 @@ public final class ReplicaManager implements AutoCloseable {
     private final ReplicaContext context;
     private final Replicas replicas;
     private final FetchService fetches;
-    private final Fetchers fetchers;
+    private final ReplicaFetcherManager fetchers;
     private final Timer lagCheck;
     private final FullDiskReporter fullDisks;
     private volatile boolean leaving;
 
     public ReplicaManager(
-            ReplicationConfig config, LogManager logs, ClusterView cluster, Peers peers, Environment environment) {
+            ReplicationConfig config,
+            LogManager logs,
+            ClusterView cluster,
+            BrokerConnections peers,
+            Environment environment) {
         Scheduler scheduler = environment.scheduler();
         Executor isrLane = scheduler.lane("isr");
         this.logs = logs;
@@ -67,7 +71,7 @@ public final class ReplicaManager implements AutoCloseable {
                 new IsrReporter(config.brokerId(), peers, isrLane, scheduler)::submit);
         this.replicas = new Replicas(cluster, logs::isOffline);
         this.fetches = new FetchService(config.fetches(), replicas, cluster, environment);
-        this.fetchers = new Fetchers(
+        this.fetchers = new ReplicaFetcherManager(
                 new FetcherContext(
                         config.brokerId(),
                         config.followers(),
@@ -93,7 +97,7 @@ public final class ReplicaManager implements AutoCloseable {
     }
 
     /** Whether the log that is here under this name belongs to another topic than the assignment's. */
-    public boolean holdsOtherTopic(Assignment assignment) {
+    public boolean holdsOtherTopic(LeaderAndIsr assignment) {
         return !assignment.topicId().isZero()
                 && logs.find(assignment.id())
                         .map(Log::topicId)
@@ -103,12 +107,12 @@ public final class ReplicaManager implements AutoCloseable {
 
     /** Gives each replica its role, creating those that are new, and returns the outcomes in order. */
     public Map<TopicPartition, ErrorCode> assign(
-            List<Assignment> assignments, Map<Integer, Address> leaders, Function<String, TopicPolicy> policies) {
+            List<LeaderAndIsr> assignments, Map<Integer, Address> leaders, Function<String, TopicPolicy> policies) {
         Map<TopicPartition, ErrorCode> outcomes = new LinkedHashMap<>();
         Set<Integer> followers = new TreeSet<>();
         int led = 0;
         int followed = 0;
-        for (Assignment assignment : assignments) {
+        for (LeaderAndIsr assignment : assignments) {
             ErrorCode outcome = outcomeOf(
                     () -> assign(assignment, leaders.get(assignment.term().leader()), policies));
             outcomes.put(assignment.id(), outcome);
@@ -131,7 +135,8 @@ public final class ReplicaManager implements AutoCloseable {
         return outcomes;
     }
 
-    private ErrorCode assign(Assignment assignment, @Nullable Address leader, Function<String, TopicPolicy> policies) {
+    private ErrorCode assign(
+            LeaderAndIsr assignment, @Nullable Address leader, Function<String, TopicPolicy> policies) {
         if (!assignment.replicas().contains(context.brokerId())) {
             return ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
         }
@@ -139,9 +144,10 @@ public final class ReplicaManager implements AutoCloseable {
             return ErrorCode.INCONSISTENT_TOPIC_ID;
         }
         Replica replica = open(assignment, policies);
-        Term current = replica.term();
-        Term next = assignment.term();
-        if (next.epoch() < current.epoch() || (next.epoch() == current.epoch() && current.leader() != Term.NO_LEADER)) {
+        LeaderAndEpoch current = replica.term();
+        LeaderAndEpoch next = assignment.term();
+        if (next.epoch() < current.epoch()
+                || (next.epoch() == current.epoch() && current.leader() != LeaderAndEpoch.NO_LEADER)) {
             replica.adoptIsr(next.epoch(), assignment.partitionEpoch(), assignment.isr());
             return ErrorCode.STALE_CONTROLLER_EPOCH;
         }
@@ -153,7 +159,7 @@ public final class ReplicaManager implements AutoCloseable {
         if (next.leader() == context.brokerId()) {
             replica.lead(assignment);
         } else if (leader == null || (leaving && !inSync)) {
-            replica.follow(new Term(Term.NO_LEADER, next.epoch()));
+            replica.follow(new LeaderAndEpoch(LeaderAndEpoch.NO_LEADER, next.epoch()));
         } else {
             replica.follow(next);
             replica.expectToBeAlone(assignment.isMovingToOnly(context.brokerId()));
@@ -162,7 +168,7 @@ public final class ReplicaManager implements AutoCloseable {
         return ErrorCode.NONE;
     }
 
-    private Replica open(Assignment assignment, Function<String, TopicPolicy> policies) {
+    private Replica open(LeaderAndIsr assignment, Function<String, TopicPolicy> policies) {
         Optional<Replica> hosted = replicas.find(assignment.id());
         TopicPolicy policy = hosted.map(Replica::policy)
                 .orElseGet(() -> policies.apply(assignment.id().topic()));
@@ -179,7 +185,7 @@ public final class ReplicaManager implements AutoCloseable {
     }
 
     // One with a later epoch than the assignment's is from another history of the partition.
-    private void takeBackStray(Assignment assignment, TopicPolicy policy) {
+    private void takeBackStray(LeaderAndIsr assignment, TopicPolicy policy) {
         logs.strays()
                 .find(assignment.id(), assignment.topicId())
                 .filter(stray ->
@@ -203,17 +209,17 @@ public final class ReplicaManager implements AutoCloseable {
     }
 
     /** Stops each replica, deletes those that are marked so, and returns the outcomes in order. */
-    public Map<TopicPartition, ErrorCode> stop(List<StopOrder> orders) {
+    public Map<TopicPartition, ErrorCode> stop(List<StopReplicaCommand> orders) {
         Map<TopicPartition, ErrorCode> outcomes = new LinkedHashMap<>();
         orders.forEach(order -> outcomes.put(order.id(), outcomeOf(() -> stop(order))));
         fetchers.applyChanges();
-        if (orders.stream().anyMatch(StopOrder::delete)) {
+        if (orders.stream().anyMatch(StopReplicaCommand::delete)) {
             logs.syncDeletions();
         }
         return outcomes;
     }
 
-    private ErrorCode stop(StopOrder order) {
+    private ErrorCode stop(StopReplicaCommand order) {
         Optional<Replica> replica = replicas.find(order.id());
         if (order.leaderEpoch() >= 0
                 && replica.filter(hosted -> hosted.term().epoch() > order.leaderEpoch())

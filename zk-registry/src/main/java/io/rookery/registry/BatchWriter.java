@@ -120,7 +120,7 @@ public final class BatchWriter {
         if (changes.stream().allMatch(List::isEmpty)) {
             return completedFuture(Collections.nCopies(changes.size(), true));
         }
-        CompletionStage<List<Outcome>> write = registry.writeEach(fence, changes);
+        CompletionStage<List<WriteOutcome>> write = registry.writeEach(fence, changes);
         observer.accept(write);
         return write.thenApply(outcomes -> {
             if (outcomes.stream().anyMatch(outcome -> !outcome.isApplied() && outcome.refusedIndex() < fence.size())) {

@@ -37,7 +37,8 @@ public final class MemoryRegistry implements Registry {
     private final Set<Long> ownSessions = new HashSet<>();
     private Predicate<List<Operation>> losesReply = operations -> false;
     private Consumer<List<Operation>> beforeWrite = operations -> {};
-    private Function<List<Operation>, Optional<CompletionStage<Outcome>>> interceptor = operations -> Optional.empty();
+    private Function<List<Operation>, Optional<CompletionStage<WriteOutcome>>> interceptor =
+            operations -> Optional.empty();
     private Timer expiry = Timer.NONE;
     private @Nullable ConnectionCheck check;
     private long connection;
@@ -107,7 +108,7 @@ public final class MemoryRegistry implements Registry {
     }
 
     /** From now on the writes that match are not applied, and end as this stage does, which may be never. */
-    public void answerWrites(Predicate<List<Operation>> which, CompletionStage<Outcome> answer) {
+    public void answerWrites(Predicate<List<Operation>> which, CompletionStage<WriteOutcome> answer) {
         interceptor = operations -> which.test(operations) ? Optional.of(answer) : Optional.empty();
     }
 
@@ -165,11 +166,11 @@ public final class MemoryRegistry implements Registry {
     }
 
     @Override
-    public CompletionStage<Outcome> write(List<Operation> operations) {
+    public CompletionStage<WriteOutcome> write(List<Operation> operations) {
         if (Operation.sizeInBytes(operations) > MAX_WRITE_BYTES) {
             return CompletableFuture.failedFuture(new TooLargeException("The write exceeds ZooKeeper's limit"));
         }
-        Optional<CompletionStage<Outcome>> instead = interceptor.apply(operations);
+        Optional<CompletionStage<WriteOutcome>> instead = interceptor.apply(operations);
         if (instead.isPresent()) {
             return catchUp().thenCompose(inTurn -> instead.get());
         }
@@ -184,7 +185,7 @@ public final class MemoryRegistry implements Registry {
     }
 
     @Override
-    public CompletionStage<List<Outcome>> writeEach(List<Operation> guard, List<List<Operation>> changes) {
+    public CompletionStage<List<WriteOutcome>> writeEach(List<Operation> guard, List<List<Operation>> changes) {
         List<Operation> operations = new ArrayList<>(guard);
         changes.forEach(operations::addAll);
         return write(operations).thenApply(outcome -> Collections.nCopies(changes.size(), outcome));

@@ -45,9 +45,9 @@ class MemoryRegistryTest extends RegistryContract {
         MemoryRegistry registry = zooKeeper.connect();
         registry.loseNextReply("/a");
 
-        Outcome outcome = resultOf(registry.write(List.of(Operation.create("/a", "mine"))));
+        WriteOutcome outcome = resultOf(registry.write(List.of(Operation.create("/a", "mine"))));
 
-        assertThat(outcome.status()).isEqualTo(Outcome.Status.NODE_EXISTS);
+        assertThat(outcome.status()).isEqualTo(WriteOutcome.Status.NODE_EXISTS);
         assertThat(zooKeeper.text("/a")).contains("mine");
     }
 }

@@ -2,7 +2,7 @@ package io.rookery.registry;
 
 import static io.rookery.registry.ZnodePaths.parent;
 
-import io.rookery.registry.Outcome.Status;
+import io.rookery.registry.WriteOutcome.Status;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Simulation;
 import java.util.ArrayDeque;
@@ -194,7 +194,7 @@ public final class MemoryZooKeeper {
         }
     }
 
-    Outcome apply(long session, List<Operation> operations) {
+    WriteOutcome apply(long session, List<Operation> operations) {
         zxid++;
         Deque<Runnable> undo = new ArrayDeque<>();
         List<Runnable> notifications = new ArrayList<>();
@@ -207,7 +207,7 @@ public final class MemoryZooKeeper {
             Status status = judge(operation, path, before);
             if (status != Status.APPLIED) {
                 undo.forEach(Runnable::run);
-                return Outcome.refused(status, versions.size());
+                return WriteOutcome.refused(status, versions.size());
             }
             Node after = successor(operation, before, session);
             versions.add(operation.kind() == Operation.Kind.SET ? after.version() : 0);
@@ -218,7 +218,7 @@ public final class MemoryZooKeeper {
             }
         }
         notifications.forEach(Runnable::run);
-        return Outcome.applied(versions);
+        return WriteOutcome.applied(versions);
     }
 
     private Status judge(Operation operation, String path, @Nullable Node node) {

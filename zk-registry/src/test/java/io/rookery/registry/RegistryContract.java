@@ -3,7 +3,7 @@ package io.rookery.registry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rookery.registry.Outcome.Status;
+import io.rookery.registry.WriteOutcome.Status;
 import io.rookery.registry.Znode.Owner;
 import io.rookery.runtime.Stages;
 import java.util.List;
@@ -24,7 +24,7 @@ public abstract class RegistryContract {
 
     protected abstract void expireSession(Registry registry) throws Exception;
 
-    private Outcome write(Registry registry, Operation... operations) {
+    private WriteOutcome write(Registry registry, Operation... operations) {
         return resultOf(registry.write(List.of(operations)));
     }
 
@@ -64,7 +64,7 @@ public abstract class RegistryContract {
         Registry registry = connect();
         write(registry, Operation.create("/a", "0"));
 
-        Outcome outcome = write(registry, Operation.create("/b", ""), Operation.set("/a", "1", 0));
+        WriteOutcome outcome = write(registry, Operation.create("/b", ""), Operation.set("/a", "1", 0));
 
         assertThat(outcome.versions()).containsExactly(0, 1);
         assertThat(read(registry, "/a").modifiedZxid())
@@ -79,10 +79,13 @@ public abstract class RegistryContract {
         Operation first = Operation.set("/a", "lost", 0);
 
         assertThat(write(registry, first, Operation.create("/a", "")))
-                .isEqualTo(Outcome.refused(Status.NODE_EXISTS, 1));
-        assertThat(write(registry, first, Operation.create("/x/y", ""))).isEqualTo(Outcome.refused(Status.NO_NODE, 1));
-        assertThat(write(registry, first, Operation.delete("/a", 1))).isEqualTo(Outcome.refused(Status.NOT_EMPTY, 1));
-        assertThat(write(registry, Operation.check("/a", 7), first)).isEqualTo(Outcome.refused(Status.BAD_VERSION, 0));
+                .isEqualTo(WriteOutcome.refused(Status.NODE_EXISTS, 1));
+        assertThat(write(registry, first, Operation.create("/x/y", "")))
+                .isEqualTo(WriteOutcome.refused(Status.NO_NODE, 1));
+        assertThat(write(registry, first, Operation.delete("/a", 1)))
+                .isEqualTo(WriteOutcome.refused(Status.NOT_EMPTY, 1));
+        assertThat(write(registry, Operation.check("/a", 7), first))
+                .isEqualTo(WriteOutcome.refused(Status.BAD_VERSION, 0));
         assertThat(read(registry, "/a").text()).isEqualTo("kept");
     }
 
@@ -176,7 +179,7 @@ public abstract class RegistryContract {
                 .mapToObj(version -> registry.write(List.of(Operation.set("/a", "", version))))
                 .toList();
 
-        assertThat(resultOf(Stages.all(writes))).allMatch(Outcome::isApplied);
+        assertThat(resultOf(Stages.all(writes))).allMatch(WriteOutcome::isApplied);
     }
 
     @Test

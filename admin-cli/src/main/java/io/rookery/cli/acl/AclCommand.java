@@ -7,6 +7,6 @@ import picocli.CommandLine.Command;
         name = "acl",
         header = "Show and change who may do what.",
         synopsisSubcommandLabel = "VERB",
-        subcommands = {ListCommand.class, AllowCommand.class, DenyCommand.class, RemoveCommand.class},
+        subcommands = {AclListCommand.class, AclAllowCommand.class, AclDenyCommand.class, AclRemoveCommand.class},
         footer = {"%nExample:", "  rookery acl allow alice read --topic orders --group billing"})
 public final class AclCommand {}

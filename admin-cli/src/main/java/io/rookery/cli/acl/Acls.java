@@ -1,6 +1,6 @@
 package io.rookery.cli.acl;
 
-import io.rookery.cli.client.Connection;
+import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.console.Table;
 import java.util.Arrays;
 import java.util.Collection;
@@ -12,7 +12,7 @@ import org.apache.kafka.common.acl.AclBindingFilter;
 final class Acls {
     private Acls() {}
 
-    static List<AclBinding> find(Connection connection, List<AclBindingFilter> filters) {
+    static List<AclBinding> find(AdminConnection connection, List<AclBindingFilter> filters) {
         return filters.stream()
                 .flatMap(filter ->
                         connection.await(connection.admin().describeAcls(filter).values(), "list the ACLs").stream())
@@ -24,13 +24,13 @@ final class Acls {
         var table = new Table("RESOURCE", "NAME", "PATTERN", "PRINCIPAL", "HOST", "OPERATION", "PERMISSION");
         acls.stream()
                 .map(acl -> new String[] {
-                    Spellings.word(acl.pattern().resourceType()),
+                    AclSpellings.word(acl.pattern().resourceType()),
                     acl.pattern().name(),
-                    Spellings.word(acl.pattern().patternType()),
+                    AclSpellings.word(acl.pattern().patternType()),
                     acl.entry().principal(),
                     acl.entry().host(),
-                    Spellings.word(acl.entry().operation()),
-                    Spellings.word(acl.entry().permissionType())
+                    AclSpellings.word(acl.entry().operation()),
+                    AclSpellings.word(acl.entry().permissionType())
                 })
                 .sorted(Arrays::compare)
                 .forEach(row -> table.add((Object[]) row));

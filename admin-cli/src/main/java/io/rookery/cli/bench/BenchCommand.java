@@ -1,7 +1,7 @@
 package io.rookery.cli.bench;
 
+import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
-import io.rookery.cli.client.Connection;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.StopSignal;
 import java.time.Duration;
@@ -29,19 +29,19 @@ public final class BenchCommand implements Runnable {
     Console console;
 
     @Mixin
-    Load load;
+    LoadOptions load;
 
     @Mixin
-    Target target;
+    TargetOptions target;
 
     @Override
     public void run() {
         load.check();
         target.check();
         try (StopSignal stop = StopSignal.listen(STOP_PATIENCE);
-                Connection connection = cluster.connect();
+                AdminConnection connection = cluster.connect();
                 BenchTopic topic = target.open(connection);
-                var run = new Run(cluster, load, topic.partitions())) {
+                var run = new BenchRun(cluster, load, topic.partitions())) {
             run.drive(console::progress, stop.received()).showOn(console);
         }
     }

@@ -1,6 +1,6 @@
 package io.rookery.cli.bench;
 
-import io.rookery.cli.client.Connection;
+import io.rookery.cli.client.AdminConnection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -10,13 +10,14 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.TopicPartition;
 
 /** The topic of a run. Closing it deletes the topic if the run made it. */
-record BenchTopic(Connection connection, String name, int partitionCount, boolean temporary) implements AutoCloseable {
-    static BenchTopic existing(Connection connection, String name) {
+record BenchTopic(AdminConnection connection, String name, int partitionCount, boolean temporary)
+        implements AutoCloseable {
+    static BenchTopic existing(AdminConnection connection, String name) {
         return new BenchTopic(
                 connection, name, connection.partitions(name, List.of()).size(), false);
     }
 
-    static BenchTopic create(Connection connection, int partitions, int replicas) {
+    static BenchTopic create(AdminConnection connection, int partitions, int replicas) {
         String name = "rookery-bench-" + UUID.randomUUID();
         // The age is a limit on what a run that is killed leaves behind.
         var topic = new NewTopic(name, partitions, (short) replicas)

@@ -61,12 +61,12 @@ public final class ClusterOptions {
     }
 
     /** Returns once the cluster has answered; left alone, Kafka's client would keep trying for minutes. */
-    public Connection connect() {
+    public AdminConnection connect() {
         Map<String, Object> properties = clientProperties(
                 setsRequestTimeout()
                         ? Map.of()
                         : Map.of(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, PATIENCE_MILLIS));
-        Connection connection = create(() -> Connection.open(properties));
+        AdminConnection connection = create(() -> AdminConnection.open(properties));
         try {
             var briefly = new DescribeClusterOptions().timeoutMs(REACH_SECONDS * 1000);
             connection.await(

@@ -15,12 +15,12 @@ import org.apache.kafka.common.errors.EligibleLeadersNotAvailableException;
 import org.apache.kafka.common.errors.PreferredLeaderNotAvailableException;
 
 /** Asks the controller for leader elections. */
-public record Elections(Connection connection) {
+public record Elections(AdminConnection connection) {
     /** The partitions that got a new leader, and why others could not. One that needed none is in neither. */
     public record Outcome(List<TopicPartition> elected, Map<TopicPartition, String> refused) {}
 
     public Outcome hold(ElectionType type, Set<TopicPartition> partitions) {
-        SortedMap<TopicPartition, Optional<Throwable>> answers = new TreeMap<>(PartitionState.ORDER);
+        SortedMap<TopicPartition, Optional<Throwable>> answers = new TreeMap<>(DescribedPartition.ORDER);
         if (!partitions.isEmpty()) {
             answers.putAll(connection.await(
                     connection.admin().electLeaders(type, partitions).partitions(), "elect leaders"));

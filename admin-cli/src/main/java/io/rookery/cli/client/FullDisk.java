@@ -43,7 +43,7 @@ public record FullDisk(int broker, String directory, Set<TopicPartition> replica
                 .collect(Collectors.joining(" ", "", " Free some space, or lower the topics' retention."));
     }
 
-    public boolean holdsLeaderOf(PartitionState partition) {
+    public boolean holdsLeaderOf(DescribedPartition partition) {
         return partition.leader().filter(leader -> leader == broker).isPresent() && replicas.contains(partition.id());
     }
 

@@ -1,6 +1,6 @@
 package io.rookery.cli.client;
 
-import io.rookery.broker.survey.Span;
+import io.rookery.broker.survey.OffsetRange;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Words;
 import java.util.HashMap;
@@ -16,8 +16,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
 /** Turns positions into offsets. With READ_COMMITTED, a partition ends where its oldest open transaction begins. */
-public record Offsets(Connection connection, IsolationLevel isolation) {
-    public Offsets(Connection connection) {
+public record Offsets(AdminConnection connection, IsolationLevel isolation) {
+    public Offsets(AdminConnection connection) {
         this(connection, IsolationLevel.READ_UNCOMMITTED);
     }
 
@@ -34,17 +34,17 @@ public record Offsets(Connection connection, IsolationLevel isolation) {
         }
     }
 
-    public List<Found> find(List<PartitionState> states, Position position) {
+    public List<Found> find(List<DescribedPartition> states, Position position) {
         List<TopicPartition> offline = states.stream()
                 .filter(state -> state.leader().isEmpty())
-                .map(PartitionState::id)
+                .map(DescribedPartition::id)
                 .toList();
         if (!offline.isEmpty()) {
             throw new CommandException("There is no leader for %s. 'rookery health' shows the brokers that are down."
                     .formatted(Words.some(offline)));
         }
         List<TopicPartition> partitions =
-                states.stream().map(PartitionState::id).toList();
+                states.stream().map(DescribedPartition::id).toList();
         ListOffsetsResult starts = ask(partitions, OffsetSpec.earliest());
         ListOffsetsResult ends = ask(partitions, OffsetSpec.latest());
         ListOffsetsResult sought = position instanceof Position.Time at
@@ -61,26 +61,26 @@ public record Offsets(Connection connection, IsolationLevel isolation) {
     }
 
     /** The starts and ends of those partitions whose leaders answer soon. */
-    public Map<TopicPartition, Span> knownSpans(List<PartitionState> states) {
+    public Map<TopicPartition, OffsetRange> knownSpans(List<DescribedPartition> states) {
         ListOffsetsResult starts = askBriefly(states, OffsetSpec.earliest());
         ListOffsetsResult ends = askBriefly(states, OffsetSpec.latest());
-        Map<TopicPartition, Span> spans = new HashMap<>();
+        Map<TopicPartition, OffsetRange> spans = new HashMap<>();
         states.stream()
                 .filter(state -> state.leader().isPresent())
-                .map(PartitionState::id)
+                .map(DescribedPartition::id)
                 .forEach(partition -> offsetIfKnown(starts, partition)
-                        .flatMap(start -> offsetIfKnown(ends, partition).map(end -> new Span(start, end)))
+                        .flatMap(start -> offsetIfKnown(ends, partition).map(end -> new OffsetRange(start, end)))
                         .ifPresent(span -> spans.put(partition, span)));
         return spans;
     }
 
-    private ListOffsetsResult askBriefly(List<PartitionState> states, OffsetSpec wanted) {
+    private ListOffsetsResult askBriefly(List<DescribedPartition> states, OffsetSpec wanted) {
         Map<TopicPartition, OffsetSpec> led = states.stream()
                 .filter(state -> state.leader().isPresent())
-                .collect(Collectors.toMap(PartitionState::id, state -> wanted));
+                .collect(Collectors.toMap(DescribedPartition::id, state -> wanted));
         return connection
                 .admin()
-                .listOffsets(led, new ListOffsetsOptions(isolation).timeoutMs(Connection.BRIEFLY_MILLIS));
+                .listOffsets(led, new ListOffsetsOptions(isolation).timeoutMs(AdminConnection.BRIEFLY_MILLIS));
     }
 
     private Optional<Long> offsetIfKnown(ListOffsetsResult answers, TopicPartition partition) {

@@ -15,7 +15,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Reads and changes the settings of topics and brokers. */
-public record Settings(Connection connection) {
+public record Settings(AdminConnection connection) {
     public static ConfigResource topic(String name) {
         return new ConfigResource(ConfigResource.Type.TOPIC, name);
     }

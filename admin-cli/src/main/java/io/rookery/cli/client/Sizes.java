@@ -13,12 +13,12 @@ import org.apache.kafka.common.errors.RetriableException;
 
 /** The bytes of each replica, by broker. A broker that did not answer soon is missing. */
 public record Sizes(Map<Integer, Map<TopicPartition, Long>> byBroker) {
-    public static Sizes read(Connection connection, Collection<Integer> brokers) {
-        return read(connection, brokers, new DescribeLogDirsOptions().timeoutMs(Connection.BRIEFLY_MILLIS));
+    public static Sizes read(AdminConnection connection, Collection<Integer> brokers) {
+        return read(connection, brokers, new DescribeLogDirsOptions().timeoutMs(AdminConnection.BRIEFLY_MILLIS));
     }
 
     /** Waits as long as for any answer, and fails rather than leave a broker out. */
-    public static Sizes readAll(Connection connection, Collection<Integer> brokers) {
+    public static Sizes readAll(AdminConnection connection, Collection<Integer> brokers) {
         Sizes sizes = read(connection, brokers, new DescribeLogDirsOptions());
         for (int broker : brokers) {
             if (!sizes.byBroker.containsKey(broker)) {
@@ -46,7 +46,7 @@ public record Sizes(Map<Integer, Map<TopicPartition, Long>> byBroker) {
                         replicas.values().stream().mapToLong(Long::longValue).sum());
     }
 
-    private static Sizes read(Connection connection, Collection<Integer> brokers, DescribeLogDirsOptions options) {
+    private static Sizes read(AdminConnection connection, Collection<Integer> brokers, DescribeLogDirsOptions options) {
         Map<Integer, Map<TopicPartition, Long>> byBroker = new HashMap<>();
         connection
                 .admin()

@@ -1,7 +1,7 @@
 package io.rookery.cli.cluster;
 
+import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
-import io.rookery.cli.client.Connection;
 import io.rookery.cli.console.Console;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,7 +21,7 @@ public final class BrokerListCommand implements Runnable {
 
     @Override
     public void run() {
-        try (Connection connection = cluster.connect()) {
+        try (AdminConnection connection = cluster.connect()) {
             console.show(BrokerTable.read(connection));
         }
     }

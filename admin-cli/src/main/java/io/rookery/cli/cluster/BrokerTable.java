@@ -1,7 +1,7 @@
 package io.rookery.cli.cluster;
 
-import io.rookery.cli.client.Connection;
-import io.rookery.cli.client.PartitionState;
+import io.rookery.cli.client.AdminConnection;
+import io.rookery.cli.client.DescribedPartition;
 import io.rookery.cli.client.Sizes;
 import io.rookery.cli.console.ByteSize;
 import io.rookery.cli.console.Table;
@@ -16,7 +16,7 @@ import org.apache.kafka.common.Node;
 final class BrokerTable {
     private BrokerTable() {}
 
-    static Table read(Connection connection) {
+    static Table read(AdminConnection connection) {
         var table = new Table("ID", "RUNNING", "CONTROLLER", "ADDRESS", "RACK", "REPLICAS", "LEADERS", "BYTES");
         Optional<Integer> controller = Optional.ofNullable(
                         connection.await(connection.admin().describeCluster().controller(), "list the brokers"))
@@ -25,7 +25,7 @@ final class BrokerTable {
         SortedMap<Integer, Integer> replicas = new TreeMap<>();
         Map<Integer, Integer> leaders = new HashMap<>();
         running.keySet().forEach(id -> replicas.put(id, 0));
-        for (PartitionState partition : connection.allPartitions()) {
+        for (DescribedPartition partition : connection.allPartitions()) {
             partition.replicas().forEach(id -> replicas.merge(id, 1, Integer::sum));
             partition.leader().ifPresent(id -> leaders.merge(id, 1, Integer::sum));
         }

@@ -1,9 +1,9 @@
 package io.rookery.cli.cluster;
 
+import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
-import io.rookery.cli.client.Connection;
+import io.rookery.cli.client.DescribedPartition;
 import io.rookery.cli.client.Elections;
-import io.rookery.cli.client.PartitionState;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Table;
 import java.util.ArrayList;
@@ -48,14 +48,14 @@ final class ElectCommand implements Callable<Integer> {
         if (topic.isEmpty() && (unclean || !partitions.isEmpty())) {
             throw console.wrongUse((unclean ? "--unclean" : "--partition") + " needs --topic");
         }
-        try (Connection connection = cluster.connect()) {
+        try (AdminConnection connection = cluster.connect()) {
             Set<TopicPartition> needy =
                     topic
                             .map(name -> connection.partitions(name, partitions))
                             .orElseGet(connection::allPartitions)
                             .stream()
                             .filter(partition -> unclean ? partition.leader().isEmpty() : !partition.isLedByPreferred())
-                            .map(PartitionState::id)
+                            .map(DescribedPartition::id)
                             .collect(Collectors.toSet());
             Elections.Outcome outcome =
                     new Elections(connection).hold(unclean ? ElectionType.UNCLEAN : ElectionType.PREFERRED, needy);

@@ -1,11 +1,11 @@
 package io.rookery.cli.cluster;
 
 import io.rookery.broker.settings.TopicDescriptions;
+import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.BrokerCalls;
 import io.rookery.cli.client.ClusterOptions;
-import io.rookery.cli.client.Connection;
+import io.rookery.cli.client.DescribedPartition;
 import io.rookery.cli.client.FullDisk;
-import io.rookery.cli.client.PartitionState;
 import io.rookery.cli.client.Settings;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
@@ -14,7 +14,7 @@ import io.rookery.cli.console.Words;
 import io.rookery.cli.stray.Stray;
 import io.rookery.cli.stray.StrayListing;
 import io.rookery.protocol.MinimumIsr;
-import io.rookery.registry.topics.Assignment;
+import io.rookery.registry.topics.ReplicaAssignment;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,14 +51,15 @@ public final class HealthCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        try (Connection connection = cluster.connect()) {
+        try (AdminConnection connection = cluster.connect()) {
             SortedMap<Integer, Node> brokers = connection.brokers();
             Set<Integer> running = brokers.keySet();
-            List<PartitionState> partitions = connection.allPartitions();
-            var calls = new BrokerCalls(cluster, Connection.BRIEFLY_MILLIS);
+            List<DescribedPartition> partitions = connection.allPartitions();
+            var calls = new BrokerCalls(cluster, AdminConnection.BRIEFLY_MILLIS);
             var directories = calls.describeLogDirs(brokers.values());
             List<FullDisk> full = FullDisk.among(directories, calls);
-            Map<PartitionState, Ailment> ailing = withFullDisks(diagnose(connection, partitions), partitions, full);
+            Map<DescribedPartition, PartitionProblem> ailing =
+                    withFullDisks(diagnose(connection, partitions), partitions, full);
             List<String> awaiting = awaitingReplicas(
                     connection,
                     partitions,
@@ -69,15 +70,16 @@ public final class HealthCommand implements Callable<Integer> {
         }
     }
 
-    private static Map<PartitionState, Ailment> diagnose(Connection connection, List<PartitionState> partitions) {
-        List<PartitionState> suspects = partitions.stream()
-                .filter(partition -> Ailment.of(partition, 0, 1).isPresent())
+    private static Map<DescribedPartition, PartitionProblem> diagnose(
+            AdminConnection connection, List<DescribedPartition> partitions) {
+        List<DescribedPartition> suspects = partitions.stream()
+                .filter(partition -> PartitionProblem.of(partition, 0, 1).isPresent())
                 .toList();
         if (suspects.isEmpty()) {
             return Map.of();
         }
         // A cluster in trouble may have no controller to ask.
-        var briefly = new ListPartitionReassignmentsOptions().timeoutMs(Connection.BRIEFLY_MILLIS);
+        var briefly = new ListPartitionReassignmentsOptions().timeoutMs(AdminConnection.BRIEFLY_MILLIS);
         Map<TopicPartition, PartitionReassignment> moves = connection
                 .awaitUnless(
                         RetriableException.class,
@@ -89,13 +91,13 @@ public final class HealthCommand implements Callable<Integer> {
                         .map(partition -> Settings.topic(partition.id().topic()))
                         .distinct()
                         .toList());
-        Map<PartitionState, Ailment> ailing = new LinkedHashMap<>();
-        for (PartitionState partition : suspects) {
+        Map<DescribedPartition, PartitionProblem> ailing = new LinkedHashMap<>();
+        for (DescribedPartition partition : suspects) {
             PartitionReassignment move = moves.get(partition.id());
             Config config = settings.get(Settings.topic(partition.id().topic()));
             if (config != null) {
                 int adding = move == null ? 0 : move.addingReplicas().size();
-                Ailment.of(
+                PartitionProblem.of(
                                 partition,
                                 adding,
                                 minimumInSync(config, partition.replicas().size() - adding))
@@ -106,14 +108,16 @@ public final class HealthCommand implements Callable<Integer> {
     }
 
     /** To be led from a full disk is worse than to lack a replica, and not as bad as to refuse writes already. */
-    private static Map<PartitionState, Ailment> withFullDisks(
-            Map<PartitionState, Ailment> diagnosed, List<PartitionState> partitions, List<FullDisk> full) {
-        Map<PartitionState, Ailment> ailing = new LinkedHashMap<>();
-        for (PartitionState partition : partitions) {
-            Ailment ailment = diagnosed.get(partition);
-            if ((ailment == null || ailment == Ailment.UNDER_REPLICATED)
+    private static Map<DescribedPartition, PartitionProblem> withFullDisks(
+            Map<DescribedPartition, PartitionProblem> diagnosed,
+            List<DescribedPartition> partitions,
+            List<FullDisk> full) {
+        Map<DescribedPartition, PartitionProblem> ailing = new LinkedHashMap<>();
+        for (DescribedPartition partition : partitions) {
+            PartitionProblem ailment = diagnosed.get(partition);
+            if ((ailment == null || ailment == PartitionProblem.UNDER_REPLICATED)
                     && full.stream().anyMatch(disk -> disk.holdsLeaderOf(partition))) {
-                ailing.put(partition, Ailment.DISK_FULL);
+                ailing.put(partition, PartitionProblem.DISK_FULL);
             } else if (ailment != null) {
                 ailing.put(partition, ailment);
             }
@@ -129,8 +133,9 @@ public final class HealthCommand implements Callable<Integer> {
     }
 
     /** The topics that got fewer replicas by default than the cluster's brokers, running or not, have room for. */
-    private static List<String> awaitingReplicas(Connection connection, List<PartitionState> partitions, int brokers) {
-        int possible = Math.min(brokers, Assignment.DEFAULT_REPLICAS);
+    private static List<String> awaitingReplicas(
+            AdminConnection connection, List<DescribedPartition> partitions, int brokers) {
+        int possible = Math.min(brokers, ReplicaAssignment.DEFAULT_REPLICAS);
         List<ConfigResource> small = partitions.stream()
                 .filter(partition -> partition.replicas().size() < possible)
                 .map(partition -> Settings.topic(partition.id().topic()))
@@ -146,7 +151,7 @@ public final class HealthCommand implements Callable<Integer> {
                         .toList();
     }
 
-    private static List<Integer> down(Set<Integer> running, List<PartitionState> partitions) {
+    private static List<Integer> down(Set<Integer> running, List<DescribedPartition> partitions) {
         return partitions.stream()
                 .flatMap(partition -> partition.replicas().stream())
                 .filter(id -> !running.contains(id))
@@ -157,8 +162,8 @@ public final class HealthCommand implements Callable<Integer> {
 
     private void show(
             Set<Integer> running,
-            List<PartitionState> partitions,
-            Map<PartitionState, Ailment> ailing,
+            List<DescribedPartition> partitions,
+            Map<DescribedPartition, PartitionProblem> ailing,
             List<String> awaiting,
             List<FullDisk> full,
             List<Stray> strays) {
@@ -171,10 +176,10 @@ public final class HealthCommand implements Callable<Integer> {
                 partition.leader(),
                 partition.replicas(),
                 partition.inSync()));
-        int offline = Collections.frequency(ailing.values(), Ailment.OFFLINE);
-        int belowMinimum = Collections.frequency(ailing.values(), Ailment.BELOW_MINIMUM);
-        int underReplicated = Collections.frequency(ailing.values(), Ailment.UNDER_REPLICATED);
-        int diskFull = Collections.frequency(ailing.values(), Ailment.DISK_FULL);
+        int offline = Collections.frequency(ailing.values(), PartitionProblem.OFFLINE);
+        int belowMinimum = Collections.frequency(ailing.values(), PartitionProblem.BELOW_MINIMUM);
+        int underReplicated = Collections.frequency(ailing.values(), PartitionProblem.UNDER_REPLICATED);
+        int diskFull = Collections.frequency(ailing.values(), PartitionProblem.DISK_FULL);
         boolean healthy = ailing.isEmpty() && awaiting.isEmpty() && full.isEmpty();
         Object data = Json.object(
                 "healthy",

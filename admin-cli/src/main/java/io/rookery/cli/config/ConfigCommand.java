@@ -7,6 +7,6 @@ import picocli.CommandLine.Command;
         name = "config",
         header = "Show and change settings while the cluster runs.",
         synopsisSubcommandLabel = "VERB",
-        subcommands = {GetCommand.class, SetCommand.class, UnsetCommand.class},
+        subcommands = {ConfigGetCommand.class, ConfigSetCommand.class, ConfigUnsetCommand.class},
         footer = {"%nExample:", "  rookery config set --topic orders retention.ms=86400000"})
 public final class ConfigCommand {}

@@ -7,6 +7,11 @@ import picocli.CommandLine.Command;
         name = "group",
         header = "Inspect, rewind and delete consumer groups.",
         synopsisSubcommandLabel = "VERB",
-        subcommands = {ListCommand.class, DescribeCommand.class, SeekCommand.class, DeleteCommand.class},
+        subcommands = {
+            GroupListCommand.class,
+            GroupDescribeCommand.class,
+            GroupSeekCommand.class,
+            GroupDeleteCommand.class
+        },
         footer = {"%nExample:", "  rookery group describe billing"})
 public final class GroupCommand {}

@@ -2,7 +2,7 @@ package io.rookery.cli.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rookery.cli.client.PartitionState;
+import io.rookery.cli.client.DescribedPartition;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,30 +20,30 @@ import org.apache.kafka.common.TopicPartition;
 
 /** A layout that is being changed. Partitions are numbered by rising size, so a search by size is one by number. */
 final class Draft {
-    private final List<Placement> original;
+    private final List<PartitionPlacement> original;
     private final long[] sizes;
-    private final List<List<Host>> replicas = new ArrayList<>();
-    private final SortedMap<Integer, Host> hosts = new TreeMap<>();
+    private final List<List<DraftBroker>> replicas = new ArrayList<>();
+    private final SortedMap<Integer, DraftBroker> hosts = new TreeMap<>();
 
     Draft(Layout layout) {
         original = layout.placements().stream()
-                .sorted(Comparator.comparingLong(Placement::bytes)
+                .sorted(Comparator.comparingLong(PartitionPlacement::bytes)
                         .thenComparingInt(Draft::shuffled)
-                        .thenComparing(Placement::partition, PartitionState.ORDER))
+                        .thenComparing(PartitionPlacement::partition, DescribedPartition.ORDER))
                 .toList();
-        sizes = original.stream().mapToLong(Placement::bytes).toArray();
+        sizes = original.stream().mapToLong(PartitionPlacement::bytes).toArray();
         Map<String, Rack> racks = new HashMap<>();
-        for (Broker broker : layout.brokers()) {
+        for (RunningBroker broker : layout.brokers()) {
             Rack rack = racks.computeIfAbsent(broker.rack(), name -> new Rack(size()));
-            hosts.put(broker.id(), new Host(broker.id(), true, rack, size()));
+            hosts.put(broker.id(), new DraftBroker(broker.id(), true, rack, size()));
         }
         var unknown = new Rack(size());
-        layout.down().forEach(id -> hosts.put(id, new Host(id, false, unknown, size())));
+        layout.down().forEach(id -> hosts.put(id, new DraftBroker(id, false, unknown, size())));
         for (int partition = 0; partition < size(); partition++) {
-            List<Host> holders = new ArrayList<>(originalReplicas(partition));
+            List<DraftBroker> holders = new ArrayList<>(originalReplicas(partition));
             replicas.add(holders);
             holders.get(0).leaders++;
-            for (Host host : holders) {
+            for (DraftBroker host : holders) {
                 add(partition, host);
             }
         }
@@ -53,7 +53,7 @@ final class Draft {
         return sizes.length;
     }
 
-    List<Host> hosts() {
+    List<DraftBroker> hosts() {
         return List.copyOf(hosts.values());
     }
 
@@ -65,22 +65,22 @@ final class Draft {
         return sizes[partition];
     }
 
-    List<Host> replicas(int partition) {
+    List<DraftBroker> replicas(int partition) {
         return Collections.unmodifiableList(replicas.get(partition));
     }
 
     /** The smallest partition of at least this size that may move between the two, or {@link Bits#NONE}. */
-    int movableAtLeast(Host from, Host to, long bytes) {
+    int movableAtLeast(DraftBroker from, DraftBroker to, long bytes) {
         return Bits.next(movable(from, to), countSmallerThan(bytes), size());
     }
 
     /** The largest partition of at most this size that may move between the two, or {@link Bits#NONE}. */
-    int movableAtMost(Host from, Host to, long bytes) {
+    int movableAtMost(DraftBroker from, DraftBroker to, long bytes) {
         return Bits.previous(movable(from, to), countSmallerThan(bytes + 1));
     }
 
-    void move(int partition, Host from, Host to) {
-        List<Host> changed = new ArrayList<>(replicas.get(partition));
+    void move(int partition, DraftBroker from, DraftBroker to) {
+        List<DraftBroker> changed = new ArrayList<>(replicas.get(partition));
         changed.set(changed.indexOf(from), to);
         arrange(partition, changed);
         from.partitions.flip(partition);
@@ -90,8 +90,8 @@ final class Draft {
         add(partition, to);
     }
 
-    void prefer(int partition, Host leader) {
-        List<Host> changed = new ArrayList<>(replicas.get(partition));
+    void prefer(int partition, DraftBroker leader) {
+        List<DraftBroker> changed = new ArrayList<>(replicas.get(partition));
         Collections.swap(changed, 0, changed.indexOf(leader));
         arrange(partition, changed);
     }
@@ -99,9 +99,9 @@ final class Draft {
     /** Gives a replica that left and came back its old place, so that no leader changes for nothing. */
     void restoreOrder() {
         for (int partition = 0; partition < size(); partition++) {
-            List<Host> before = originalReplicas(partition);
-            List<Host> now = replicas.get(partition);
-            Deque<Host> newcomers = new ArrayDeque<>(now);
+            List<DraftBroker> before = originalReplicas(partition);
+            List<DraftBroker> now = replicas.get(partition);
+            Deque<DraftBroker> newcomers = new ArrayDeque<>(now);
             newcomers.removeAll(before);
             arrange(
                     partition,
@@ -111,44 +111,44 @@ final class Draft {
         }
     }
 
-    List<Move> moves() {
+    List<PlannedReassignment> moves() {
         return IntStream.range(0, size())
-                .mapToObj(partition -> new Move(
+                .mapToObj(partition -> new PlannedReassignment(
                         name(partition),
                         original.get(partition).replicas(),
                         replicas.get(partition).stream().map(host -> host.id).toList(),
                         bytes(partition)))
                 .filter(move -> !move.from().equals(move.to()))
-                .sorted(Comparator.comparing(Move::partition, PartitionState.ORDER))
+                .sorted(Comparator.comparing(PlannedReassignment::partition, DescribedPartition.ORDER))
                 .toList();
     }
 
     /** Among partitions of one size, this mixes the topics, so that a new broker gets some of each. */
-    private static int shuffled(Placement placement) {
+    private static int shuffled(PartitionPlacement placement) {
         return new SplittableRandom(placement.partition().toString().hashCode()).nextInt();
     }
 
-    private static IntToLongFunction movable(Host from, Host to) {
+    private static IntToLongFunction movable(DraftBroker from, DraftBroker to) {
         return word -> {
             long lacking = from.partitions.word(word) & ~to.partitions.word(word);
             return lacking == 0 ? 0 : lacking & from.rack.mayGiveTo(to.rack, word);
         };
     }
 
-    private List<Host> originalReplicas(int partition) {
+    private List<DraftBroker> originalReplicas(int partition) {
         return original.get(partition).replicas().stream()
                 .map(id -> requireNonNull(hosts.get(id)))
                 .toList();
     }
 
-    private void add(int partition, Host host) {
+    private void add(int partition, DraftBroker host) {
         host.partitions.flip(partition);
         host.rack.add(partition);
         host.replicas++;
         host.bytes += bytes(partition);
     }
 
-    private void arrange(int partition, List<Host> order) {
+    private void arrange(int partition, List<DraftBroker> order) {
         replicas.set(partition, order).get(0).leaders--;
         order.get(0).leaders++;
     }

@@ -8,9 +8,9 @@ import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 
 /** The running brokers and every partition. A replica may be on a broker that is down. */
-public record Layout(List<Broker> brokers, List<Placement> placements) {
+public record Layout(List<RunningBroker> brokers, List<PartitionPlacement> placements) {
     public SortedSet<Integer> running() {
-        return brokers.stream().map(Broker::id).collect(Collectors.toCollection(TreeSet::new));
+        return brokers.stream().map(RunningBroker::id).collect(Collectors.toCollection(TreeSet::new));
     }
 
     /** The brokers that hold replicas and do not run. */
@@ -21,13 +21,13 @@ public record Layout(List<Broker> brokers, List<Placement> placements) {
         return down;
     }
 
-    public Layout after(List<Move> moves) {
+    public Layout after(List<PlannedReassignment> moves) {
         Map<TopicPartition, List<Integer>> targets =
-                moves.stream().collect(Collectors.toMap(Move::partition, Move::to));
+                moves.stream().collect(Collectors.toMap(PlannedReassignment::partition, PlannedReassignment::to));
         return new Layout(
                 brokers,
                 placements.stream()
-                        .map(old -> new Placement(
+                        .map(old -> new PartitionPlacement(
                                 old.partition(), targets.getOrDefault(old.partition(), old.replicas()), old.bytes()))
                         .toList());
     }

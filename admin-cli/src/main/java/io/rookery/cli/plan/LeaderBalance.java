@@ -18,11 +18,11 @@ import java.util.stream.IntStream;
  * an idler one passes a leadership along a chain, so the result is as even as the replicas allow.
  */
 final class LeaderBalance {
-    private static final Comparator<Host> BY_LEADERS = Comparator.comparingInt(host -> host.leaders);
+    private static final Comparator<DraftBroker> BY_LEADERS = Comparator.comparingInt(host -> host.leaders);
 
     private final Draft draft;
     /** By leader and follower, the partitions that could pass between them. Stale ones are dropped when met. */
-    private final Map<Host, Map<Host, Deque<Integer>>> offers = new HashMap<>();
+    private final Map<DraftBroker, Map<DraftBroker, Deque<Integer>>> offers = new HashMap<>();
 
     LeaderBalance(Draft draft) {
         this.draft = draft;
@@ -30,9 +30,9 @@ final class LeaderBalance {
     }
 
     void run() {
-        List<Host> open = new ArrayList<>(draft.hosts());
+        List<DraftBroker> open = new ArrayList<>(draft.hosts());
         while (!open.isEmpty()) {
-            Host busiest = Collections.max(open, BY_LEADERS);
+            DraftBroker busiest = Collections.max(open, BY_LEADERS);
             if (!relieve(busiest)) {
                 open.remove(busiest);
             }
@@ -40,11 +40,11 @@ final class LeaderBalance {
     }
 
     /** Searches breadth first, so the shortest chain is taken. */
-    private boolean relieve(Host busiest) {
-        Map<Host, Host> givers = new HashMap<>(Map.of(busiest, busiest));
-        List<Host> reached = List.of(busiest);
+    private boolean relieve(DraftBroker busiest) {
+        Map<DraftBroker, DraftBroker> givers = new HashMap<>(Map.of(busiest, busiest));
+        List<DraftBroker> reached = List.of(busiest);
         while (!reached.isEmpty()) {
-            Host idlest = Collections.min(reached, BY_LEADERS);
+            DraftBroker idlest = Collections.min(reached, BY_LEADERS);
             if (idlest.leaders < busiest.leaders - 1) {
                 passAlong(givers, busiest, idlest);
                 return true;
@@ -54,9 +54,9 @@ final class LeaderBalance {
         return false;
     }
 
-    private List<Host> takersFrom(List<Host> leaders, Map<Host, Host> givers) {
-        List<Host> takers = new ArrayList<>();
-        for (Host leader : leaders) {
+    private List<DraftBroker> takersFrom(List<DraftBroker> leaders, Map<DraftBroker, DraftBroker> givers) {
+        List<DraftBroker> takers = new ArrayList<>();
+        for (DraftBroker leader : leaders) {
             offersOf(leader).forEach((follower, partitions) -> {
                 if (!givers.containsKey(follower) && stillLeadsAny(leader, partitions)) {
                     givers.put(follower, leader);
@@ -67,10 +67,10 @@ final class LeaderBalance {
         return takers;
     }
 
-    private void passAlong(Map<Host, Host> givers, Host first, Host last) {
-        Host taker = last;
+    private void passAlong(Map<DraftBroker, DraftBroker> givers, DraftBroker first, DraftBroker last) {
+        DraftBroker taker = last;
         while (!taker.equals(first)) {
-            Host giver = requireNonNull(givers.get(taker));
+            DraftBroker giver = requireNonNull(givers.get(taker));
             int partition = requireNonNull(offersOf(giver).get(taker)).remove();
             draft.prefer(partition, taker);
             offer(partition);
@@ -78,7 +78,7 @@ final class LeaderBalance {
         }
     }
 
-    private boolean stillLeadsAny(Host leader, Deque<Integer> partitions) {
+    private boolean stillLeadsAny(DraftBroker leader, Deque<Integer> partitions) {
         while (!partitions.isEmpty()
                 && !draft.replicas(partitions.element()).get(0).equals(leader)) {
             partitions.remove();
@@ -87,15 +87,15 @@ final class LeaderBalance {
     }
 
     private void offer(int partition) {
-        List<Host> replicas = draft.replicas(partition);
-        for (Host follower : replicas.subList(1, replicas.size())) {
+        List<DraftBroker> replicas = draft.replicas(partition);
+        for (DraftBroker follower : replicas.subList(1, replicas.size())) {
             offersOf(replicas.get(0))
                     .computeIfAbsent(follower, host -> new ArrayDeque<>())
                     .push(partition);
         }
     }
 
-    private Map<Host, Deque<Integer>> offersOf(Host leader) {
+    private Map<DraftBroker, Deque<Integer>> offersOf(DraftBroker leader) {
         return offers.computeIfAbsent(leader, host -> new LinkedHashMap<>());
     }
 }

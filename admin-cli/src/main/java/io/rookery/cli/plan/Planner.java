@@ -14,9 +14,9 @@ public final class Planner {
      *
      * @throws CommandException if too few brokers would remain
      */
-    public static List<Move> drain(Layout layout, Set<Integer> leaving) {
+    public static List<PlannedReassignment> drain(Layout layout, Set<Integer> leaving) {
         var draft = new Draft(layout);
-        new Evacuation(draft, leaving).run();
+        new DrainPlanner(draft, leaving).run();
         return draft.moves();
     }
 
@@ -26,7 +26,7 @@ public final class Planner {
      *
      * @throws CommandException if a broker that holds replicas is down
      */
-    public static List<Move> rebalance(Layout layout) {
+    public static List<PlannedReassignment> rebalance(Layout layout) {
         SortedSet<Integer> down = layout.down();
         if (!down.isEmpty()) {
             throw new CommandException(

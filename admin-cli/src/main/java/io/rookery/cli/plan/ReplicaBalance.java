@@ -20,11 +20,11 @@ final class ReplicaBalance {
     private static final int MOST_COPIED_PER_BYTE_GAINED = 10;
 
     private interface Step {
-        boolean narrow(Host fuller, Host emptier);
+        boolean narrow(DraftBroker fuller, DraftBroker emptier);
     }
 
     private final Draft draft;
-    private final List<Host> hosts;
+    private final List<DraftBroker> hosts;
     private final long tolerance;
 
     ReplicaBalance(Draft draft) {
@@ -36,9 +36,9 @@ final class ReplicaBalance {
     }
 
     void run() {
-        Comparator<Host> byBytes = Comparator.comparingLong(host -> host.bytes);
-        Comparator<Host> byReplicas =
-                Comparator.<Host>comparingInt(host -> host.replicas).thenComparing(byBytes);
+        Comparator<DraftBroker> byBytes = Comparator.comparingLong(host -> host.bytes);
+        Comparator<DraftBroker> byReplicas =
+                Comparator.<DraftBroker>comparingInt(host -> host.replicas).thenComparing(byBytes);
         boolean changed = true;
         while (changed) {
             changed = sweep(byReplicas, this::handOver) || sweep(byBytes, this::exchange);
@@ -46,14 +46,14 @@ final class ReplicaBalance {
     }
 
     /** Fills the emptiest broker from the fullest, again and again. A pair that is stuck waits for the next sweep. */
-    private boolean sweep(Comparator<Host> load, Step step) {
-        Map<Host, List<Host>> givers = new LinkedHashMap<>();
+    private boolean sweep(Comparator<DraftBroker> load, Step step) {
+        Map<DraftBroker, List<DraftBroker>> givers = new LinkedHashMap<>();
         hosts.forEach(host -> givers.put(host, new ArrayList<>(hosts)));
         boolean changed = false;
         while (!givers.isEmpty()) {
-            Host emptier = Collections.min(givers.keySet(), load);
-            List<Host> candidates = requireNonNull(givers.get(emptier));
-            Host fuller = Collections.max(candidates, load);
+            DraftBroker emptier = Collections.min(givers.keySet(), load);
+            List<DraftBroker> candidates = requireNonNull(givers.get(emptier));
+            DraftBroker fuller = Collections.max(candidates, load);
             if (load.compare(fuller, emptier) <= 0) {
                 givers.remove(emptier);
             } else if (step.narrow(fuller, emptier)) {
@@ -66,7 +66,7 @@ final class ReplicaBalance {
     }
 
     /** Moves one replica, of a size that lets the gap in bytes close along with the gap in replicas. */
-    private boolean handOver(Host fuller, Host emptier) {
+    private boolean handOver(DraftBroker fuller, DraftBroker emptier) {
         int replicaGap = fuller.replicas - emptier.replicas;
         int smallest = replicaGap < 2 ? Bits.NONE : draft.movableAtLeast(fuller, emptier, 0);
         if (smallest == Bits.NONE) {
@@ -85,7 +85,7 @@ final class ReplicaBalance {
     }
 
     /** Moves a large replica, and takes the smallest back unless the heavier broker has one to spare. */
-    private boolean exchange(Host heavier, Host lighter) {
+    private boolean exchange(DraftBroker heavier, DraftBroker lighter) {
         long gap = heavier.bytes - lighter.bytes;
         if (gap <= tolerance) {
             return false;

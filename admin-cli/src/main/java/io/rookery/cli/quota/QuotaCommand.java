@@ -7,6 +7,6 @@ import picocli.CommandLine.Command;
         name = "quota",
         header = "Show and change how much clients may use.",
         synopsisSubcommandLabel = "VERB",
-        subcommands = {ListCommand.class, SetCommand.class, UnsetCommand.class},
+        subcommands = {QuotaListCommand.class, QuotaSetCommand.class, QuotaUnsetCommand.class},
         footer = {"%nExample:", "  rookery quota set --user alice --produce 10MB"})
 public final class QuotaCommand {}

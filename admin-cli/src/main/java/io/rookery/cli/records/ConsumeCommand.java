@@ -2,11 +2,11 @@ package io.rookery.cli.records;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClientFailures;
 import io.rookery.cli.client.ClusterOptions;
-import io.rookery.cli.client.Connection;
+import io.rookery.cli.client.DescribedPartition;
 import io.rookery.cli.client.Offsets;
-import io.rookery.cli.client.PartitionState;
 import io.rookery.cli.client.Position;
 import io.rookery.cli.console.Bounds;
 import io.rookery.cli.console.CommandException;
@@ -100,10 +100,10 @@ public final class ConsumeCommand implements Runnable {
     @Override
     public void run() {
         checkOptions();
-        List<PartitionState> partitions;
+        List<DescribedPartition> partitions;
         List<Offsets.Found> bounds;
         // A consumer would wait for a missing topic or coordinator without a word.
-        try (Connection connection = cluster.connect()) {
+        try (AdminConnection connection = cluster.connect()) {
             partitions = connection.partitions(topic, range.partitions);
             bounds = range.find(connection, partitions, isolation());
             if (group != null) {
@@ -137,13 +137,14 @@ public final class ConsumeCommand implements Runnable {
         }
     }
 
-    private void consume(List<PartitionState> partitions, List<Offsets.Found> bounds, CompletableFuture<Void> stopped)
+    private void consume(
+            List<DescribedPartition> partitions, List<Offsets.Found> bounds, CompletableFuture<Void> stopped)
             throws IOException {
         Consumer<byte[], byte[]> consumer = cluster.create(
                 () -> new KafkaConsumer<>(properties(), new ByteArrayDeserializer(), new ByteArrayDeserializer()));
         try {
             if (group == null) {
-                consumer.assign(partitions.stream().map(PartitionState::id).toList());
+                consumer.assign(partitions.stream().map(DescribedPartition::id).toList());
             } else {
                 consumer.subscribe(List.of(topic));
             }
@@ -177,7 +178,7 @@ public final class ConsumeCommand implements Runnable {
         }
     }
 
-    private static void awaitCoordinator(Connection connection, String groupId) {
+    private static void awaitCoordinator(AdminConnection connection, String groupId) {
         var patiently = new ListConsumerGroupOffsetsOptions().timeoutMs(COORDINATOR_PATIENCE_SECONDS * 1000);
         try {
             connection.await(

@@ -1,7 +1,7 @@
 package io.rookery.cli.records;
 
+import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClientFailures;
-import io.rookery.cli.client.Connection;
 import io.rookery.cli.client.FullDisk;
 import io.rookery.cli.console.CommandException;
 import java.io.IOException;
@@ -74,7 +74,7 @@ final class LineSender {
     private void send(long number, ProducerRecord<byte[], byte[]> record, int bytes) {
         if (record.partition() != null) {
             // The producer would wait for the partition to appear.
-            Connection.requirePartition(
+            AdminConnection.requirePartition(
                     topic, record.partition(), producer.partitionsFor(topic).size());
         }
         room.acquireUninterruptibly(bytes);

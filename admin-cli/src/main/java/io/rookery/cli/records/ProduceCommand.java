@@ -1,8 +1,8 @@
 package io.rookery.cli.records;
 
+import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.BrokerCalls;
 import io.rookery.cli.client.ClusterOptions;
-import io.rookery.cli.client.Connection;
 import io.rookery.cli.client.FullDisk;
 import io.rookery.cli.console.StopSignal;
 import io.rookery.cli.console.Streams;
@@ -56,10 +56,10 @@ public final class ProduceCommand implements Runnable {
     public void run() {
         format.check(command);
         Collection<Node> brokers;
-        try (Connection connection = cluster.connect()) {
+        try (AdminConnection connection = cluster.connect()) {
             brokers = connection.brokers().values();
         }
-        var calls = new BrokerCalls(cluster, Connection.BRIEFLY_MILLIS);
+        var calls = new BrokerCalls(cluster, AdminConnection.BRIEFLY_MILLIS);
         try (StopSignal stop = StopSignal.listen(STOP_PATIENCE);
                 Producer<byte[], byte[]> producer = cluster.create(() ->
                         new KafkaProducer<>(properties(), new ByteArraySerializer(), new ByteArraySerializer()))) {

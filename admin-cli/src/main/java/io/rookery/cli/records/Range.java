@@ -1,8 +1,8 @@
 package io.rookery.cli.records;
 
-import io.rookery.cli.client.Connection;
+import io.rookery.cli.client.AdminConnection;
+import io.rookery.cli.client.DescribedPartition;
 import io.rookery.cli.client.Offsets;
-import io.rookery.cli.client.PartitionState;
 import io.rookery.cli.client.Position;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +40,7 @@ final class Range {
     }
 
     /** Empty if the consumer's own reset will do, which needs no partition to have a leader yet. */
-    List<Offsets.Found> find(Connection connection, List<PartitionState> chosen, IsolationLevel isolation) {
+    List<Offsets.Found> find(AdminConnection connection, List<DescribedPartition> chosen, IsolationLevel isolation) {
         return untilEnd || !(start() instanceof Position.Edge)
                 ? new Offsets(connection, isolation).find(chosen, start())
                 : List.of();

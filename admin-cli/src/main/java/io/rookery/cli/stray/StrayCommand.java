@@ -7,6 +7,6 @@ import picocli.CommandLine.Command;
         name = "stray",
         header = "List, restore and delete the logs that brokers have set aside.",
         synopsisSubcommandLabel = "VERB",
-        subcommands = {ListCommand.class, RestoreCommand.class, DeleteCommand.class},
+        subcommands = {StrayListCommand.class, StrayRestoreCommand.class, StrayDeleteCommand.class},
         footer = {"%nExample:", "  rookery stray list"})
 public final class StrayCommand {}

@@ -2,9 +2,9 @@ package io.rookery.cli.takeover;
 
 import io.rookery.broker.BrokerServer;
 import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.takeover.Progress;
-import io.rookery.broker.takeover.ProgressReader;
 import io.rookery.broker.takeover.SettingsReview;
+import io.rookery.broker.takeover.TakeoverProgress;
+import io.rookery.broker.takeover.TakeoverProgressReader;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Logging;
 import io.rookery.registry.Registry;
@@ -49,7 +49,7 @@ public final class BrokerFile {
         return review().settings().orElseGet(() -> BrokerSettings.load(file, overrides));
     }
 
-    Progress progress(BrokerSettings settings) {
+    TakeoverProgress progress(BrokerSettings settings) {
         return ask(
                 settings,
                 registry -> new ClusterStore(registry).readClusterId().thenCompose(id -> {
@@ -57,7 +57,7 @@ public final class BrokerFile {
                         throw new CommandException("ZooKeeper at %s has no cluster. Correct zookeeper.connect in %s."
                                 .formatted(settings.zooKeeperConnect(), file));
                     }
-                    return new ProgressReader(settings, registry).read();
+                    return new TakeoverProgressReader(settings, registry).read();
                 }));
     }
 

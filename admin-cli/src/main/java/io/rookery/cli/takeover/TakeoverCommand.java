@@ -7,6 +7,6 @@ import picocli.CommandLine.Command;
         name = "takeover",
         header = "Replace the brokers of a Kafka 3.9 cluster, in place.",
         synopsisSubcommandLabel = "VERB",
-        subcommands = {CheckCommand.class, StatusCommand.class, FinishCommand.class},
+        subcommands = {TakeoverCheckCommand.class, TakeoverStatusCommand.class, TakeoverFinishCommand.class},
         footer = {"%nExample:", "  rookery takeover check server.properties"})
 public final class TakeoverCommand {}

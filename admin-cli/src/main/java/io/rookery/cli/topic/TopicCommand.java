@@ -8,13 +8,13 @@ import picocli.CommandLine.Command;
         header = "Create, inspect, change and delete topics.",
         synopsisSubcommandLabel = "VERB",
         subcommands = {
-            CreateCommand.class,
-            ListCommand.class,
-            DescribeCommand.class,
-            AlterCommand.class,
-            AddPartitionsCommand.class,
-            TrimCommand.class,
-            DeleteCommand.class
+            TopicCreateCommand.class,
+            TopicListCommand.class,
+            TopicDescribeCommand.class,
+            TopicAlterCommand.class,
+            TopicAddPartitionsCommand.class,
+            TopicTrimCommand.class,
+            TopicDeleteCommand.class
         },
         footer = {"%nExample:", "  rookery topic create orders --partitions 6"})
 public final class TopicCommand {}

@@ -7,6 +7,6 @@ import picocli.CommandLine.Command;
         name = "txn",
         header = "Inspect and abort transactions.",
         synopsisSubcommandLabel = "VERB",
-        subcommands = {ListCommand.class, DescribeCommand.class, AbortCommand.class},
+        subcommands = {TxnListCommand.class, TxnDescribeCommand.class, TxnAbortCommand.class},
         footer = {"%nExample:", "  rookery txn list --open"})
 public final class TxnCommand {}

@@ -7,6 +7,6 @@ import picocli.CommandLine.Command;
         name = "user",
         header = "Manage the users who log in with SCRAM.",
         synopsisSubcommandLabel = "VERB",
-        subcommands = {SetCommand.class, ListCommand.class, DeleteCommand.class},
+        subcommands = {UserSetCommand.class, UserListCommand.class, UserDeleteCommand.class},
         footer = {"%nExample:", "  rookery user set ann"})
 public final class UserCommand {}

@@ -22,7 +22,12 @@ import picocli.CommandLine.Parameters;
         name = "znodes",
         header = "Back up, restore or secure a cluster's znodes.",
         synopsisSubcommandLabel = "VERB",
-        subcommands = {BackupCommand.class, RestoreCommand.class, ZnodesCommand.Secure.class, ZnodesCommand.Open.class},
+        subcommands = {
+            ZnodesBackupCommand.class,
+            ZnodesRestoreCommand.class,
+            ZnodesCommand.Secure.class,
+            ZnodesCommand.Open.class
+        },
         footer = {"%nExample:", "  rookery znodes secure server.properties"})
 public final class ZnodesCommand {
 

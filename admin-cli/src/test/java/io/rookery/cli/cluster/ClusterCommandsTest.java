@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rookery.cli.Cli;
 import io.rookery.cli.SharedCluster;
-import io.rookery.cli.client.PartitionState;
+import io.rookery.cli.client.DescribedPartition;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
@@ -48,14 +48,14 @@ class ClusterCommandsTest {
         "false,1,0,1,OFFLINE"
     })
     void aPartitionWithThreeReplicasHasItsWorstAilment(
-            boolean led, int inSync, int adding, int minimum, Ailment expected) {
+            boolean led, int inSync, int adding, int minimum, PartitionProblem expected) {
         List<Integer> replicas = List.of(1, 2, 3);
-        var partition = new PartitionState(
+        var partition = new DescribedPartition(
                 new TopicPartition("t", 0),
                 led ? Optional.of(1) : Optional.empty(),
                 replicas,
                 replicas.subList(0, inSync));
 
-        assertThat(Ailment.of(partition, adding, minimum)).isEqualTo(Optional.ofNullable(expected));
+        assertThat(PartitionProblem.of(partition, adding, minimum)).isEqualTo(Optional.ofNullable(expected));
     }
 }

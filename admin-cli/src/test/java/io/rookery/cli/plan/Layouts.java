@@ -31,23 +31,23 @@ final class Layouts {
             LongSupplier bytes) {
         List<Integer> ids =
                 new ArrayList<>(IntStream.rangeClosed(1, occupied).boxed().toList());
-        List<Placement> placements = new ArrayList<>();
+        List<PartitionPlacement> placements = new ArrayList<>();
         for (int index = 0; index < partitions; index++) {
             Collections.shuffle(ids, random);
-            placements.add(new Placement(
+            placements.add(new PartitionPlacement(
                     new TopicPartition("topic" + index / 10, index % 10),
                     List.copyOf(ids.subList(0, replicas.getAsInt())),
                     bytes.getAsLong()));
         }
         return new Layout(
                 IntStream.rangeClosed(1, brokers)
-                        .mapToObj(id -> new Broker(id, "rack" + id % racks))
+                        .mapToObj(id -> new RunningBroker(id, "rack" + id % racks))
                         .toList(),
                 placements);
     }
 
     static Map<Integer, Long> replicas(Layout layout) {
-        return sum(layout, Placement::replicas, placement -> 1);
+        return sum(layout, PartitionPlacement::replicas, placement -> 1);
     }
 
     static Map<Integer, Long> leaders(Layout layout) {
@@ -55,7 +55,7 @@ final class Layouts {
     }
 
     static Map<Integer, Long> bytes(Layout layout) {
-        return sum(layout, Placement::replicas, Placement::bytes);
+        return sum(layout, PartitionPlacement::replicas, PartitionPlacement::bytes);
     }
 
     static long spread(Map<Integer, Long> loads) {
@@ -78,7 +78,9 @@ final class Layouts {
     }
 
     private static Map<Integer, Long> sum(
-            Layout layout, Function<Placement, List<Integer>> brokers, ToLongFunction<Placement> amount) {
+            Layout layout,
+            Function<PartitionPlacement, List<Integer>> brokers,
+            ToLongFunction<PartitionPlacement> amount) {
         Map<Integer, Long> sums = new TreeMap<>();
         layout.running().forEach(id -> sums.put(id, 0L));
         layout.placements()

@@ -46,13 +46,13 @@ class PlannerPropertiesTest {
 
     @Property(tries = 200, seed = "1")
     void aDrainReplacesTheLeavingReplicasAndNoOther(@ForAll("layouts") Layout layout) {
-        List<Move> moves = Planner.drain(layout, Set.of(1));
+        List<PlannedReassignment> moves = Planner.drain(layout, Set.of(1));
 
         assertSound(layout, moves);
         assertThat(replicas(layout.after(moves))).containsEntry(1, 0L);
-        assertThat(moves.stream().mapToLong(Move::bytesToCopy).sum())
+        assertThat(moves.stream().mapToLong(PlannedReassignment::bytesToCopy).sum())
                 .isEqualTo(bytes(layout).get(1));
-        for (Move move : moves) {
+        for (PlannedReassignment move : moves) {
             assertThat(move.from()).contains(1);
             assertThat(move.added()).hasSize(1);
             assertThat(move.from().get(0)).isIn(1, move.to().get(0));
@@ -61,7 +61,7 @@ class PlannerPropertiesTest {
 
     @Property(tries = 200, seed = "2")
     void aDrainSpreadsOverRacksAsWellAsAnyChoiceCould(@ForAll("layouts") Layout layout) {
-        for (Move move : Planner.drain(layout, Set.of(1))) {
+        for (PlannedReassignment move : Planner.drain(layout, Set.of(1))) {
             for (int other : layout.running()) {
                 if (!move.from().contains(other)) {
                     assertThat(crowding(layout, move.to()))
@@ -80,7 +80,7 @@ class PlannerPropertiesTest {
 
     @Property(tries = 300, seed = "4")
     void aRebalanceCrowdsNoRackAndLeavesNothingForASecond(@ForAll("layouts") Layout layout) {
-        List<Move> moves = Planner.rebalance(layout);
+        List<PlannedReassignment> moves = Planner.rebalance(layout);
 
         assertSound(layout, moves);
         moves.forEach(
@@ -93,7 +93,7 @@ class PlannerPropertiesTest {
         Layout after = layout.after(Planner.rebalance(layout));
 
         Map<Integer, Long> counts = replicas(after);
-        for (Placement placement : after.placements()) {
+        for (PartitionPlacement placement : after.placements()) {
             List<Integer> replicas = placement.replicas();
             for (int from : replicas) {
                 counts.forEach((to, count) -> {
@@ -114,7 +114,7 @@ class PlannerPropertiesTest {
         Layout layout = Layouts.random(
                 random, all, old, 1, 200, () -> 3, () -> (long) (random.nextExponential() * 100 * MEGABYTE));
 
-        List<Move> moves = Planner.rebalance(layout);
+        List<PlannedReassignment> moves = Planner.rebalance(layout);
 
         Layout after = layout.after(moves);
         long mean = bytes(layout).values().stream().mapToLong(Long::longValue).sum() / all;
@@ -124,21 +124,23 @@ class PlannerPropertiesTest {
         assertThat(spread(replicas(after))).isLessThanOrEqualTo(1);
         assertThat(spread(leaders(after))).isLessThanOrEqualTo(1);
         assertThat(spread(bytes(after))).isLessThanOrEqualTo(mean / 10);
-        assertThat(moves.stream().mapToLong(Move::bytesToCopy).sum()).isLessThanOrEqualTo(lacking * 11 / 10);
+        assertThat(moves.stream().mapToLong(PlannedReassignment::bytesToCopy).sum())
+                .isLessThanOrEqualTo(lacking * 11 / 10);
     }
 
     @Property(tries = 100, seed = "7")
     void thePlanDoesNotDependOnTheOrderOfItsInput(@ForAll("layouts") Layout layout) {
-        List<Placement> reversed = new ArrayList<>(layout.placements());
+        List<PartitionPlacement> reversed = new ArrayList<>(layout.placements());
         Collections.reverse(reversed);
 
         assertThat(Planner.rebalance(new Layout(layout.brokers(), reversed))).isEqualTo(Planner.rebalance(layout));
     }
 
-    private static void assertSound(Layout layout, List<Move> moves) {
-        assertThat(moves).extracting(Move::partition).doesNotHaveDuplicates();
-        for (Move move : moves) {
-            assertThat(layout.placements()).contains(new Placement(move.partition(), move.from(), move.bytes()));
+    private static void assertSound(Layout layout, List<PlannedReassignment> moves) {
+        assertThat(moves).extracting(PlannedReassignment::partition).doesNotHaveDuplicates();
+        for (PlannedReassignment move : moves) {
+            assertThat(layout.placements())
+                    .contains(new PartitionPlacement(move.partition(), move.from(), move.bytes()));
             assertThat(move.to())
                     .doesNotHaveDuplicates()
                     .hasSameSizeAs(move.from())

@@ -18,7 +18,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 class PlannerTest {
-    private final List<Placement> placements = new ArrayList<>();
+    private final List<PartitionPlacement> placements = new ArrayList<>();
 
     @Test
     void aDrainThatLeavesTooFewBrokersIsRefused() {
@@ -88,7 +88,7 @@ class PlannerTest {
         place(1, 3, 4);
         Layout layout = layout("", "", "", "");
 
-        List<Move> moves = Planner.rebalance(layout);
+        List<PlannedReassignment> moves = Planner.rebalance(layout);
 
         assertThat(moves).hasSize(2).allMatch(move -> move.added().isEmpty());
         assertThat(leaders(layout.after(moves)).values()).containsOnly(1L);
@@ -106,14 +106,14 @@ class PlannerTest {
     }
 
     private void place(long megabytes, Integer... replicas) {
-        placements.add(
-                new Placement(new TopicPartition("t", placements.size()), List.of(replicas), megabytes * MEGABYTE));
+        placements.add(new PartitionPlacement(
+                new TopicPartition("t", placements.size()), List.of(replicas), megabytes * MEGABYTE));
     }
 
     private Layout layout(String... racks) {
         return new Layout(
                 IntStream.range(0, racks.length)
-                        .mapToObj(index -> new Broker(index + 1, racks[index]))
+                        .mapToObj(index -> new RunningBroker(index + 1, racks[index]))
                         .toList(),
                 placements);
     }

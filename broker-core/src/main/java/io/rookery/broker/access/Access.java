@@ -8,14 +8,14 @@ import static io.rookery.protocol.acl.ResourceType.TOPIC;
 import io.rookery.broker.acl.Grants;
 import io.rookery.broker.api.AuthorizedOperations;
 import io.rookery.broker.audit.AuditLog;
-import io.rookery.network.Call;
+import io.rookery.network.RequestContext;
 import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.acl.ResourceType;
 import io.rookery.runtime.Quoting;
 import java.util.Locale;
 
 /** One request's questions about its sender's rights. */
-record Access(Call call, Grants grants, AuditLog audit) {
+record Access(RequestContext call, Grants grants, AuditLog audit) {
     int version() {
         return call.version();
     }

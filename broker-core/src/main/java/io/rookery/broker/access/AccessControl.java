@@ -5,8 +5,8 @@ import io.rookery.broker.acl.Grants;
 import io.rookery.broker.api.Gatekeeper;
 import io.rookery.broker.audit.AuditLog;
 import io.rookery.broker.metadata.MetadataCache;
-import io.rookery.network.Call;
 import io.rookery.network.Reply;
+import io.rookery.network.RequestContext;
 import io.rookery.protocol.Request;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.MetadataRequest;
@@ -51,7 +51,7 @@ public final class AccessControl implements Gatekeeper {
             private @Nullable Grants grants;
 
             @Override
-            public CompletionStage<Reply> admit(Call call, Request<?> request) {
+            public CompletionStage<Reply> admit(RequestContext call, Request<?> request) {
                 Grants current = authorizer.grants(call, grants);
                 grants = current;
                 return check(

@@ -4,14 +4,14 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.acl.AclApis;
 import io.rookery.broker.acl.Authorizer;
-import io.rookery.broker.api.Features;
+import io.rookery.broker.api.FeatureState;
 import io.rookery.broker.api.Gatekeeper;
 import io.rookery.broker.api.Router;
 import io.rookery.broker.audit.AuditLog;
 import io.rookery.broker.audit.ChangeAudit;
 import io.rookery.broker.metadata.MetadataCache;
-import io.rookery.broker.quota.Quotas;
-import io.rookery.broker.quota.Windows;
+import io.rookery.broker.quota.ClientQuotaManager;
+import io.rookery.broker.quota.QuotaWindows;
 import io.rookery.broker.settings.AccessSettings;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
@@ -37,7 +37,7 @@ public final class AccessService {
     private final AuditLog audit;
     private final Optional<Authorizer> authorizer;
     private final Optional<Gatekeeper> gatekeeper;
-    private final Quotas quotas;
+    private final ClientQuotaManager quotas;
 
     public AccessService(BrokerSettings settings, Registry registry, MetadataCache metadata, Environment environment) {
         this.registry = registry;
@@ -51,9 +51,9 @@ public final class AccessService {
                 : Optional.empty();
         gatekeeper = authorizer.map(
                 acls -> new AccessControl(acls, audit, metadata, settings.get(ClusterSettings.AUTO_CREATE_TOPICS)));
-        var windows = new Windows(
+        var windows = new QuotaWindows(
                 settings.get(AccessSettings.QUOTA_WINDOWS), settings.get(AccessSettings.QUOTA_WINDOW_SECONDS) * 1000L);
-        quotas = new Quotas(windows, new QuotaStore(registry), environment);
+        quotas = new ClientQuotaManager(windows, new QuotaStore(registry), environment);
     }
 
     public AuditLog audit() {
@@ -61,7 +61,7 @@ public final class AccessService {
     }
 
     /** A router that is guarded and audited, and serves the APIs for ACLs and quotas. */
-    public Router newRouter(Features features, Supplier<Session> producePipelines) {
+    public Router newRouter(FeatureState features, Supplier<Session> producePipelines) {
         var router = new Router(features, producePipelines, gatekeeper, new ChangeAudit(audit));
         authorizer.ifPresentOrElse(
                 acls -> AclApis.addTo(router, acls, environment.scheduler().workers()),

@@ -100,7 +100,9 @@ final class ClusterGuards {
                 Api.ALTER_CLIENT_QUOTAS,
                 AlterClientQuotasRequest.class,
                 (request, error) -> new AlterClientQuotasResponse(
-                        0, Split.each(request.entries(), entry -> AlterClientQuotasHandler.result(entry, error))));
+                        0,
+                        AuthorizedItems.each(
+                                request.entries(), entry -> AlterClientQuotasHandler.result(entry, error))));
         guards.requireOnCluster(
                 DESCRIBE,
                 Api.DESCRIBE_USER_SCRAM_CREDENTIALS,
@@ -126,11 +128,11 @@ final class ClusterGuards {
         return new ElectLeadersResponse(
                 0,
                 error.code(),
-                Split.each(
+                AuthorizedItems.each(
                         requireNonNullElse(request.topicPartitions(), List.of()),
                         topic -> new ElectLeadersResponse.Topic(
                                 topic.topic(),
-                                Split.each(
+                                AuthorizedItems.each(
                                         topic.partitions(),
                                         index -> new ElectLeadersResponse.Partition(
                                                 index, error.code(), error.message())))));
@@ -143,11 +145,11 @@ final class ClusterGuards {
                         .flatMap(directory -> directory.topics().stream())
                         .map(topic -> new AlterReplicaLogDirsResponse.Topic(
                                 topic.name(),
-                                Split.each(
+                                AuthorizedItems.each(
                                         topic.partitions(),
                                         index -> new AlterReplicaLogDirsResponse.Partition(index, error.code()))))
                         .toList(),
-                Split.each(
+                AuthorizedItems.each(
                         request.strayLogs(),
                         stray ->
                                 new AlterReplicaLogDirsResponse.StrayLog(stray.path(), error.code(), error.message())));

@@ -36,7 +36,7 @@ final class ConfigGuards {
             Access access,
             DescribeConfigsRequest request,
             Function<DescribeConfigsRequest, CompletionStage<DescribeConfigsResponse>> handler) {
-        var resources = Split.of(
+        var resources = AuthorizedItems.of(
                 request.resources(),
                 asked -> allows(access, DESCRIBE_CONFIGS, asked.resourceType(), asked.resourceName()));
         return resources.serve(
@@ -58,7 +58,7 @@ final class ConfigGuards {
             Access access,
             AlterConfigsRequest request,
             Function<AlterConfigsRequest, CompletionStage<AlterConfigsResponse>> handler) {
-        var resources = Split.of(
+        var resources = AuthorizedItems.of(
                 request.resources(),
                 asked -> allows(access, ALTER_CONFIGS, asked.resourceType(), asked.resourceName()));
         return resources.serve(
@@ -79,7 +79,7 @@ final class ConfigGuards {
             Access access,
             IncrementalAlterConfigsRequest request,
             Function<IncrementalAlterConfigsRequest, CompletionStage<IncrementalAlterConfigsResponse>> handler) {
-        var resources = Split.of(
+        var resources = AuthorizedItems.of(
                 request.resources(),
                 asked -> allows(access, ALTER_CONFIGS, asked.resourceType(), asked.resourceName()));
         return resources.serve(

@@ -37,7 +37,7 @@ record FindCoordinatorGuard() implements Guard<FindCoordinatorRequest, FindCoord
             // The handler would create the internal topic, for a sender who has shown no right at all.
             return completedFuture(FindCoordinatorResponse.DEFAULT);
         }
-        var keys = Split.of(request.coordinatorKeys(), key -> access.allows(DESCRIBE, type, key));
+        var keys = AuthorizedItems.of(request.coordinatorKeys(), key -> access.allows(DESCRIBE, type, key));
         return keys.serve(
                 allowed -> handler.apply(
                         request.toBuilder().coordinatorKeys(allowed).build()),

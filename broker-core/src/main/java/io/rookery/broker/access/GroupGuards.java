@@ -105,12 +105,12 @@ final class GroupGuards {
             Access access,
             DescribeGroupsRequest request,
             Function<DescribeGroupsRequest, CompletionStage<DescribeGroupsResponse>> handler) {
-        var groups = Split.of(request.groups(), id -> access.allows(DESCRIBE, GROUP, id));
+        var groups = AuthorizedItems.of(request.groups(), id -> access.allows(DESCRIBE, GROUP, id));
         var refused = DescribeGroupsResponse.Group.builder().errorCode(GROUP_AUTHORIZATION_FAILED);
         return groups.serve(
                 allowed -> handler.apply(request.toBuilder().groups(allowed).build())
                         .thenApply(response -> new DescribeGroupsResponse(
-                                0, Split.each(response.groups(), group -> narrow(access, group)))),
+                                0, AuthorizedItems.each(response.groups(), group -> narrow(access, group)))),
                 DescribeGroupsResponse.DEFAULT,
                 response -> new DescribeGroupsResponse(
                         0,
@@ -122,12 +122,12 @@ final class GroupGuards {
             Access access,
             ConsumerGroupDescribeRequest request,
             Function<ConsumerGroupDescribeRequest, CompletionStage<ConsumerGroupDescribeResponse>> handler) {
-        var groups = Split.of(request.groupIds(), id -> access.allows(DESCRIBE, GROUP, id));
+        var groups = AuthorizedItems.of(request.groupIds(), id -> access.allows(DESCRIBE, GROUP, id));
         var refused = ConsumerGroupDescribeResponse.Group.builder().errorCode(GROUP_AUTHORIZATION_FAILED);
         return groups.serve(
                 allowed -> handler.apply(request.toBuilder().groupIds(allowed).build())
                         .thenApply(response -> new ConsumerGroupDescribeResponse(
-                                0, Split.each(response.groups(), group -> narrow(access, group)))),
+                                0, AuthorizedItems.each(response.groups(), group -> narrow(access, group)))),
                 ConsumerGroupDescribeResponse.DEFAULT,
                 response -> new ConsumerGroupDescribeResponse(
                         0,
@@ -162,7 +162,7 @@ final class GroupGuards {
             Access access,
             DeleteGroupsRequest request,
             Function<DeleteGroupsRequest, CompletionStage<DeleteGroupsResponse>> handler) {
-        var groups = Split.of(request.groupsNames(), id -> access.allows(DELETE, GROUP, id));
+        var groups = AuthorizedItems.of(request.groupsNames(), id -> access.allows(DELETE, GROUP, id));
         return groups.serve(
                 allowed -> handler.apply(new DeleteGroupsRequest(allowed)),
                 DeleteGroupsResponse.DEFAULT,

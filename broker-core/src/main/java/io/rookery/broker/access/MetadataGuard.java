@@ -37,7 +37,7 @@ record MetadataGuard(boolean createsTopics) implements Guard<MetadataRequest, Me
                             response.topics().stream()
                                     .filter(topic -> access.holds(DESCRIBE, TOPIC, requireNonNull(topic.name())))));
         }
-        var topics = Split.of(
+        var topics = AuthorizedItems.of(
                 asked.stream().distinct().toList(),
                 topic -> topic.name() == null
                         || !topic.topicId().isZero()
@@ -47,7 +47,7 @@ record MetadataGuard(boolean createsTopics) implements Guard<MetadataRequest, Me
             // In version 0, no topics means all.
             List<MetadataResponse.Topic> found = topics.allowed().isEmpty() ? List.of() : response.topics();
             List<MetadataResponse.Topic> answers = topics.withRefusals(
-                    Split.each(found, topic -> hideIfFoundById(access, topic)),
+                    AuthorizedItems.each(found, topic -> hideIfFoundById(access, topic)),
                     topic -> refusal(topic.name(), Uuid.ZERO));
             return (createsTopics && request.allowAutoTopicCreation()
                             ? createMissing(access, request, answers, handler)

@@ -42,7 +42,7 @@ record OffsetFetchGuard() implements Guard<OffsetFetchRequest, OffsetFetchRespon
                 .topics(
                         asked == null || access.version() >= FIRST_VERSION_WITH_GROUP_ERROR
                                 ? List.of()
-                                : Split.each(
+                                : AuthorizedItems.each(
                                         asked,
                                         topic -> refusal(
                                                 topic.name(), topic.partitionIndexes(), GROUP_AUTHORIZATION_FAILED)))
@@ -53,7 +53,7 @@ record OffsetFetchGuard() implements Guard<OffsetFetchRequest, OffsetFetchRespon
             Access access,
             OffsetFetchRequest request,
             Function<OffsetFetchRequest, CompletionStage<OffsetFetchResponse>> handler) {
-        var groups = Split.of(request.groups(), group -> access.allows(DESCRIBE, GROUP, group.groupId()));
+        var groups = AuthorizedItems.of(request.groups(), group -> access.allows(DESCRIBE, GROUP, group.groupId()));
         Set<String> wholeGroups = groups.allowed().stream()
                 .filter(group -> group.topics() == null)
                 .map(OffsetFetchRequest.Group::groupId)
@@ -64,7 +64,7 @@ record OffsetFetchGuard() implements Guard<OffsetFetchRequest, OffsetFetchRespon
         return groups.serve(
                 allowed -> handler.apply(request.toBuilder().groups(allowed).build())
                         .thenApply(response -> response.toBuilder()
-                                .groups(Split.each(response.groups(), filter))
+                                .groups(AuthorizedItems.each(response.groups(), filter))
                                 .build()),
                 OffsetFetchResponse.DEFAULT,
                 response -> response.toBuilder()
@@ -82,18 +82,19 @@ record OffsetFetchGuard() implements Guard<OffsetFetchRequest, OffsetFetchRespon
                     .filter(topic -> access.holds(DESCRIBE, TOPIC, topic.name()))
                     .toList();
         }
-        return Split.each(
+        return AuthorizedItems.each(
                 answers,
                 topic -> access.allows(DESCRIBE, TOPIC, topic.name())
                         ? topic
                         : refusal(
                                 topic.name(),
-                                Split.each(topic.partitions(), OffsetFetchResponse.Partition::partitionIndex),
+                                AuthorizedItems.each(topic.partitions(), OffsetFetchResponse.Partition::partitionIndex),
                                 TOPIC_AUTHORIZATION_FAILED));
     }
 
     private static OffsetFetchResponse.Topic refusal(String topic, List<Integer> partitions, ErrorCode error) {
         return new OffsetFetchResponse.Topic(
-                topic, Split.each(partitions, index -> new OffsetFetchResponse.Partition(index, -1, -1, "", error)));
+                topic,
+                AuthorizedItems.each(partitions, index -> new OffsetFetchResponse.Partition(index, -1, -1, "", error)));
     }
 }

@@ -35,9 +35,9 @@ final class OffsetGuards {
             Function<OffsetCommitRequest, CompletionStage<OffsetCommitResponse>> handler) {
         if (!access.allows(READ, GROUP, request.groupId())) {
             return completedFuture(new OffsetCommitResponse(
-                    0, Split.each(request.topics(), topic -> refusal(topic, GROUP_AUTHORIZATION_FAILED))));
+                    0, AuthorizedItems.each(request.topics(), topic -> refusal(topic, GROUP_AUTHORIZATION_FAILED))));
         }
-        var topics = Split.of(request.topics(), topic -> access.allows(READ, TOPIC, topic.name()));
+        var topics = AuthorizedItems.of(request.topics(), topic -> access.allows(READ, TOPIC, topic.name()));
         return topics.serve(
                 allowed -> handler.apply(request.toBuilder().topics(allowed).build()),
                 OffsetCommitResponse.DEFAULT,
@@ -49,7 +49,7 @@ final class OffsetGuards {
     private static OffsetCommitResponse.Topic refusal(OffsetCommitRequest.Topic topic, ErrorCode error) {
         return new OffsetCommitResponse.Topic(
                 topic.name(),
-                Split.each(
+                AuthorizedItems.each(
                         topic.partitions(),
                         asked -> new OffsetCommitResponse.Partition(asked.partitionIndex(), error)));
     }
@@ -61,7 +61,7 @@ final class OffsetGuards {
         if (!access.allows(DELETE, GROUP, request.groupId())) {
             return completedFuture(new OffsetDeleteResponse(GROUP_AUTHORIZATION_FAILED, 0, List.of()));
         }
-        var topics = Split.of(request.topics(), topic -> access.allows(READ, TOPIC, topic.name()));
+        var topics = AuthorizedItems.of(request.topics(), topic -> access.allows(READ, TOPIC, topic.name()));
         return topics.serve(
                 allowed -> handler.apply(request.toBuilder().topics(allowed).build()),
                 OffsetDeleteResponse.DEFAULT,
@@ -73,7 +73,7 @@ final class OffsetGuards {
     private static OffsetDeleteResponse.Topic refusal(OffsetDeleteRequest.Topic topic) {
         return new OffsetDeleteResponse.Topic(
                 topic.name(),
-                Split.each(
+                AuthorizedItems.each(
                         topic.partitions(),
                         asked -> new OffsetDeleteResponse.Partition(
                                 asked.partitionIndex(), TOPIC_AUTHORIZATION_FAILED)));

@@ -26,9 +26,9 @@ final class ProduceGuard {
         String id = request.transactionalId();
         if (isTransactional(request) && (id == null || !access.allows(WRITE, TRANSACTIONAL_ID, id))) {
             var error = new ApiError(TRANSACTIONAL_ID_AUTHORIZATION_FAILED, access.lacks(WRITE, TRANSACTIONAL_ID));
-            return refuse(request, new Split<>(List.of(), request.topicData()), error, pipeline);
+            return refuse(request, new AuthorizedItems<>(List.of(), request.topicData()), error, pipeline);
         }
-        var topics = Split.of(request.topicData(), topic -> access.allows(WRITE, TOPIC, topic.name()));
+        var topics = AuthorizedItems.of(request.topicData(), topic -> access.allows(WRITE, TOPIC, topic.name()));
         return topics.denied().isEmpty()
                 ? pipeline.apply(request)
                 : refuse(
@@ -53,7 +53,7 @@ final class ProduceGuard {
 
     private static CompletionStage<Reply> refuse(
             ProduceRequest request,
-            Split<ProduceRequest.Topic> topics,
+            AuthorizedItems<ProduceRequest.Topic> topics,
             ApiError error,
             Function<Request<?>, CompletionStage<Reply>> pipeline) {
         topics.denied().forEach(ProduceRequest.Topic::release);
@@ -76,7 +76,7 @@ final class ProduceGuard {
                 .baseOffset(-1);
         return new ProduceResponse.Topic(
                 topic.name(),
-                Split.each(
+                AuthorizedItems.each(
                         topic.partitionData(),
                         partition -> refused.index(partition.index()).build()));
     }

@@ -63,7 +63,8 @@ record ReadingGuards(MetadataCache metadata) {
             Function<ListOffsetsRequest, CompletionStage<ListOffsetsResponse>> handler) {
         // Followers and the controller ask too, and a broker need have no right on any topic.
         boolean fromBroker = request.replicaId() != CONSUMER && access.holdsOnCluster(CLUSTER_ACTION);
-        var topics = Split.of(request.topics(), topic -> fromBroker || access.allows(DESCRIBE, TOPIC, topic.name()));
+        var topics = AuthorizedItems.of(
+                request.topics(), topic -> fromBroker || access.allows(DESCRIBE, TOPIC, topic.name()));
         return topics.serve(
                 allowed -> handler.apply(request.toBuilder().topics(allowed).build()),
                 ListOffsetsResponse.DEFAULT,
@@ -74,7 +75,7 @@ record ReadingGuards(MetadataCache metadata) {
         var refused = ListOffsetsResponse.Partition.builder().errorCode(TOPIC_AUTHORIZATION_FAILED);
         return new ListOffsetsResponse.Topic(
                 topic.name(),
-                Split.each(
+                AuthorizedItems.each(
                         topic.partitions(),
                         asked -> refused.partitionIndex(asked.partitionIndex()).build()));
     }
@@ -83,7 +84,7 @@ record ReadingGuards(MetadataCache metadata) {
             Access access,
             OffsetForLeaderEpochRequest request,
             Function<OffsetForLeaderEpochRequest, CompletionStage<OffsetForLeaderEpochResponse>> handler) {
-        var topics = Split.of(
+        var topics = AuthorizedItems.of(
                 request.topics(),
                 topic -> access.holdsOnCluster(CLUSTER_ACTION) || access.allows(DESCRIBE, TOPIC, topic.topic()));
         return topics.serve(
@@ -97,7 +98,7 @@ record ReadingGuards(MetadataCache metadata) {
         var refused = OffsetForLeaderEpochResponse.Partition.builder().errorCode(TOPIC_AUTHORIZATION_FAILED);
         return new OffsetForLeaderEpochResponse.Topic(
                 topic.topic(),
-                Split.each(
+                AuthorizedItems.each(
                         topic.partitions(),
                         asked -> refused.partition(asked.partition()).build()));
     }

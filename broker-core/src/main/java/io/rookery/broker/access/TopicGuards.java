@@ -40,7 +40,7 @@ record TopicGuards(MetadataCache metadata) {
             Access access,
             CreateTopicsRequest request,
             Function<CreateTopicsRequest, CompletionStage<CreateTopicsResponse>> handler) {
-        var topics = Split.of(
+        var topics = AuthorizedItems.of(
                 request.topics(),
                 topic -> access.allowsCreating(topic.name())
                         && (topic.restoredId().isZero() || access.allowsOnCluster(ALTER)));
@@ -50,7 +50,7 @@ record TopicGuards(MetadataCache metadata) {
         return topics.serve(
                 allowed -> handler.apply(request.toBuilder().topics(allowed).build())
                         .thenApply(response -> new CreateTopicsResponse(
-                                0, Split.each(response.topics(), topic -> hideSettings(access, topic)))),
+                                0, AuthorizedItems.each(response.topics(), topic -> hideSettings(access, topic)))),
                 CreateTopicsResponse.DEFAULT,
                 response -> new CreateTopicsResponse(
                         0,
@@ -74,7 +74,7 @@ record TopicGuards(MetadataCache metadata) {
             Access access,
             CreatePartitionsRequest request,
             Function<CreatePartitionsRequest, CompletionStage<CreatePartitionsResponse>> handler) {
-        var topics = Split.of(request.topics(), topic -> access.allows(ALTER, TOPIC, topic.name()));
+        var topics = AuthorizedItems.of(request.topics(), topic -> access.allows(ALTER, TOPIC, topic.name()));
         return topics.serve(
                 allowed -> handler.apply(request.toBuilder().topics(allowed).build()),
                 CreatePartitionsResponse.DEFAULT,
@@ -90,7 +90,7 @@ record TopicGuards(MetadataCache metadata) {
             Access access,
             DeleteRecordsRequest request,
             Function<DeleteRecordsRequest, CompletionStage<DeleteRecordsResponse>> handler) {
-        var topics = Split.of(request.topics(), topic -> access.allows(DELETE, TOPIC, topic.name()));
+        var topics = AuthorizedItems.of(request.topics(), topic -> access.allows(DELETE, TOPIC, topic.name()));
         return topics.serve(
                 allowed -> handler.apply(request.toBuilder().topics(allowed).build()),
                 DeleteRecordsResponse.DEFAULT,
@@ -100,7 +100,7 @@ record TopicGuards(MetadataCache metadata) {
     private static DeleteRecordsResponse.Topic refusal(DeleteRecordsRequest.Topic topic) {
         return new DeleteRecordsResponse.Topic(
                 topic.name(),
-                Split.each(
+                AuthorizedItems.each(
                         topic.partitions(),
                         asked -> new DeleteRecordsResponse.Partition(
                                 asked.partitionIndex(), -1, TOPIC_AUTHORIZATION_FAILED)));
@@ -114,7 +114,7 @@ record TopicGuards(MetadataCache metadata) {
         Map<Uuid, String> names = metadata.snapshot().topicNames();
         Function<DeleteTopicsRequest.Topic, Optional<String>> nameOf =
                 topic -> Optional.ofNullable(topic.name() != null ? topic.name() : names.get(topic.topicId()));
-        var topics = Split.of(
+        var topics = AuthorizedItems.of(
                 Stream.concat(
                                 request.topics().stream(),
                                 request.topicNames().stream()

@@ -85,15 +85,16 @@ final class TransactionGuards {
         }
         List<AddPartitionsToTxnResponse.Topic> refusals;
         if (access.allows(WRITE, TRANSACTIONAL_ID, request.v3AndBelowTransactionalId())) {
-            var topics = Split.of(request.v3AndBelowTopics(), topic -> access.allows(WRITE, TOPIC, topic.name()));
+            var topics =
+                    AuthorizedItems.of(request.v3AndBelowTopics(), topic -> access.allows(WRITE, TOPIC, topic.name()));
             if (topics.denied().isEmpty()) {
                 return handler.apply(request);
             }
             refusals = topics.withRefusals(
-                    Split.each(topics.allowed(), topic -> refusal(topic, ErrorCode.OPERATION_NOT_ATTEMPTED)),
+                    AuthorizedItems.each(topics.allowed(), topic -> refusal(topic, ErrorCode.OPERATION_NOT_ATTEMPTED)),
                     topic -> refusal(topic, TOPIC_AUTHORIZATION_FAILED));
         } else {
-            refusals = Split.each(
+            refusals = AuthorizedItems.each(
                     request.v3AndBelowTopics(), topic -> refusal(topic, TRANSACTIONAL_ID_AUTHORIZATION_FAILED));
         }
         return completedFuture(AddPartitionsToTxnResponse.builder()
@@ -104,7 +105,8 @@ final class TransactionGuards {
     private static AddPartitionsToTxnResponse.Topic refusal(AddPartitionsToTxnRequest.Topic topic, ErrorCode error) {
         return new AddPartitionsToTxnResponse.Topic(
                 topic.name(),
-                Split.each(topic.partitions(), index -> new AddPartitionsToTxnResponse.Partition(index, error)));
+                AuthorizedItems.each(
+                        topic.partitions(), index -> new AddPartitionsToTxnResponse.Partition(index, error)));
     }
 
     private static ErrorCode checkGroup(Access access, String transactionalId, String groupId) {
@@ -120,10 +122,10 @@ final class TransactionGuards {
             Function<TxnOffsetCommitRequest, CompletionStage<TxnOffsetCommitResponse>> handler) {
         ErrorCode error = checkGroup(access, request.transactionalId(), request.groupId());
         if (error != ErrorCode.NONE) {
-            return completedFuture(
-                    new TxnOffsetCommitResponse(0, Split.each(request.topics(), topic -> refusal(topic, error))));
+            return completedFuture(new TxnOffsetCommitResponse(
+                    0, AuthorizedItems.each(request.topics(), topic -> refusal(topic, error))));
         }
-        var topics = Split.of(request.topics(), topic -> access.allows(READ, TOPIC, topic.name()));
+        var topics = AuthorizedItems.of(request.topics(), topic -> access.allows(READ, TOPIC, topic.name()));
         return topics.serve(
                 allowed -> handler.apply(request.toBuilder().topics(allowed).build()),
                 TxnOffsetCommitResponse.DEFAULT,
@@ -135,7 +137,7 @@ final class TransactionGuards {
     private static TxnOffsetCommitResponse.Topic refusal(TxnOffsetCommitRequest.Topic topic, ErrorCode error) {
         return new TxnOffsetCommitResponse.Topic(
                 topic.name(),
-                Split.each(
+                AuthorizedItems.each(
                         topic.partitions(),
                         asked -> new TxnOffsetCommitResponse.Partition(asked.partitionIndex(), error)));
     }

@@ -32,7 +32,8 @@ final class TransactionStateGuards {
                 Api.WRITE_TXN_MARKERS,
                 WriteTxnMarkersRequest.class,
                 (access, request) -> access.holdsOnCluster(ALTER) || access.allowsOnCluster(CLUSTER_ACTION),
-                request -> new WriteTxnMarkersResponse(Split.each(request.markers(), TransactionStateGuards::refusal)));
+                request -> new WriteTxnMarkersResponse(
+                        AuthorizedItems.each(request.markers(), TransactionStateGuards::refusal)));
         guards.add(Api.DESCRIBE_PRODUCERS, DescribeProducersRequest.class, TransactionStateGuards::describeProducers);
         guards.add(Api.DESCRIBE_TRANSACTIONS, DescribeTransactionsRequest.class, TransactionStateGuards::describe);
         guards.add(
@@ -50,11 +51,11 @@ final class TransactionStateGuards {
     private static WriteTxnMarkersResponse.Marker refusal(WriteTxnMarkersRequest.Marker marker) {
         return new WriteTxnMarkersResponse.Marker(
                 marker.producerId(),
-                Split.each(
+                AuthorizedItems.each(
                         marker.topics(),
                         topic -> new WriteTxnMarkersResponse.Topic(
                                 topic.name(),
-                                Split.each(
+                                AuthorizedItems.each(
                                         topic.partitionIndexes(),
                                         index -> new WriteTxnMarkersResponse.Partition(
                                                 index, CLUSTER_AUTHORIZATION_FAILED)))));
@@ -64,7 +65,7 @@ final class TransactionStateGuards {
             Access access,
             DescribeProducersRequest request,
             Function<DescribeProducersRequest, CompletionStage<DescribeProducersResponse>> handler) {
-        var topics = Split.of(request.topics(), topic -> access.allows(READ, TOPIC, topic.name()));
+        var topics = AuthorizedItems.of(request.topics(), topic -> access.allows(READ, TOPIC, topic.name()));
         return topics.serve(
                 allowed -> handler.apply(new DescribeProducersRequest(allowed)),
                 DescribeProducersResponse.DEFAULT,
@@ -75,7 +76,7 @@ final class TransactionStateGuards {
     private static DescribeProducersResponse.Topic refusal(DescribeProducersRequest.Topic topic, String message) {
         return new DescribeProducersResponse.Topic(
                 topic.name(),
-                Split.each(
+                AuthorizedItems.each(
                         topic.partitionIndexes(),
                         index -> new DescribeProducersResponse.Partition(
                                 index, TOPIC_AUTHORIZATION_FAILED, message, List.of())));
@@ -85,12 +86,14 @@ final class TransactionStateGuards {
             Access access,
             DescribeTransactionsRequest request,
             Function<DescribeTransactionsRequest, CompletionStage<DescribeTransactionsResponse>> handler) {
-        var ids = Split.of(request.transactionalIds(), id -> access.allows(DESCRIBE, TRANSACTIONAL_ID, id));
+        var ids = AuthorizedItems.of(request.transactionalIds(), id -> access.allows(DESCRIBE, TRANSACTIONAL_ID, id));
         var refused = DescribeTransactionsResponse.State.builder().errorCode(TRANSACTIONAL_ID_AUTHORIZATION_FAILED);
         return ids.serve(
                 allowed -> handler.apply(new DescribeTransactionsRequest(allowed))
                         .thenApply(response -> new DescribeTransactionsResponse(
-                                0, Split.each(response.transactionStates(), state -> hideTopics(access, state)))),
+                                0,
+                                AuthorizedItems.each(
+                                        response.transactionStates(), state -> hideTopics(access, state)))),
                 DescribeTransactionsResponse.DEFAULT,
                 response -> new DescribeTransactionsResponse(
                         0,

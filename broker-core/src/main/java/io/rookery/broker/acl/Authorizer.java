@@ -1,10 +1,10 @@
 package io.rookery.broker.acl;
 
-import io.rookery.network.Call;
+import io.rookery.network.RequestContext;
 import io.rookery.protocol.Principal;
 import io.rookery.protocol.acl.AclEntry;
 import io.rookery.protocol.acl.ResourcePattern;
-import io.rookery.registry.Mirror;
+import io.rookery.registry.ZnodeCache;
 import io.rookery.registry.acls.AclStore;
 import java.util.List;
 import java.util.Set;
@@ -23,13 +23,13 @@ public final class Authorizer {
 
     private final Policy policy;
     private final AclStore store;
-    private final Mirror<ResourcePattern, Set<AclEntry>> mirror;
+    private final ZnodeCache<ResourcePattern, Set<AclEntry>> mirror;
     private volatile AclIndex index = AclIndex.EMPTY;
 
     public Authorizer(Policy policy, AclStore store, Executor workers) {
         this.policy = policy;
         this.store = store;
-        this.mirror = new Mirror<>("ACLs", store, workers, acls -> index = new AclIndex(acls));
+        this.mirror = new ZnodeCache<>("ACLs", store, workers, acls -> index = new AclIndex(acls));
     }
 
     /** No request may be served before the stage completes. */
@@ -38,7 +38,7 @@ public final class Authorizer {
     }
 
     /** Returns the earlier grants of the same connection while they hold. */
-    public Grants grants(Call call, @Nullable Grants earlier) {
+    public Grants grants(RequestContext call, @Nullable Grants earlier) {
         AclIndex current = index;
         return earlier != null && earlier.areFor(current, call.principal())
                 ? earlier

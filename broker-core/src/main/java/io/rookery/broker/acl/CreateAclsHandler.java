@@ -2,9 +2,9 @@ package io.rookery.broker.acl;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.broker.api.ApiErrors;
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
-import io.rookery.broker.api.Outcomes;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -48,7 +48,7 @@ record CreateAclsHandler(Authorizer authorizer) implements Handler<CreateAclsReq
         additions.forEach((pattern, addition) -> authorizer
                 .store()
                 .update(pattern, entries -> entries.addAll(addition.entries()))
-                .whenComplete((stored, failure) -> addition.outcome().complete(Outcomes.of(failure))));
+                .whenComplete((stored, failure) -> addition.outcome().complete(ApiErrors.of(failure))));
         return Stages.all(outcomes)
                 .thenCompose(errors -> authorizer
                         .refresh(List.copyOf(additions.keySet()))

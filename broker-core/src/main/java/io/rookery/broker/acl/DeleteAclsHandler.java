@@ -1,8 +1,8 @@
 package io.rookery.broker.acl;
 
+import io.rookery.broker.api.ApiErrors;
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
-import io.rookery.broker.api.Outcomes;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.acl.AclEntry;
 import io.rookery.protocol.acl.ResourcePattern;
@@ -63,7 +63,7 @@ record DeleteAclsHandler(Authorizer authorizer, Executor workers)
                     }
                     return matched.stream()
                             .map(entry -> new Deletion(
-                                    pattern, entry, firstMatch(filters, pattern, entry), Outcomes.of(failure)))
+                                    pattern, entry, firstMatch(filters, pattern, entry), ApiErrors.of(failure)))
                             .toList();
                 });
     }

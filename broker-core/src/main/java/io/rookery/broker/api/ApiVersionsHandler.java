@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Advertises exactly what is served. */
-record ApiVersionsHandler(Predicate<Api> served, Features features)
+record ApiVersionsHandler(Predicate<Api> served, FeatureState features)
         implements Handler<ApiVersionsRequest, ApiVersionsResponse> {
     private static final int FIRST_VERSION_WITH_SOFTWARE = 3;
     private static final String TRANSACTION_VERSION = "transaction.version";
@@ -56,6 +56,7 @@ record ApiVersionsHandler(Predicate<Api> served, Features features)
     }
 
     private static ApiVersionsResponse.ApiRange range(Api api, FeatureSwitch state) {
-        return new ApiVersionsResponse.ApiRange(api.key(), api.minVersion(), Features.maxVersion(api, state.enabled()));
+        return new ApiVersionsResponse.ApiRange(
+                api.key(), api.minVersion(), FeatureState.maxVersion(api, state.enabled()));
     }
 }

@@ -1,6 +1,6 @@
 package io.rookery.broker.api;
 
-import io.rookery.network.Call;
+import io.rookery.network.RequestContext;
 import io.rookery.protocol.Principal;
 import java.util.Objects;
 import java.util.concurrent.Executor;
@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Who sent a request, and how. */
 public final class Caller {
-    private final Call call;
-    private final Connection connection;
+    private final RequestContext call;
+    private final RouterSession connection;
     private final @Nullable Rights rights;
 
-    Caller(Call call, Connection connection, @Nullable Rights rights) {
+    Caller(RequestContext call, RouterSession connection, @Nullable Rights rights) {
         this.rights = rights;
         this.call = call;
         this.connection = connection;
@@ -27,7 +27,7 @@ public final class Caller {
         return call.version();
     }
 
-    Call call() {
+    RequestContext call() {
         return call;
     }
 

@@ -1,7 +1,7 @@
 package io.rookery.broker.api;
 
-import io.rookery.network.Call;
 import io.rookery.network.Reply;
+import io.rookery.network.RequestContext;
 import io.rookery.protocol.Request;
 import io.rookery.protocol.message.Api;
 import java.util.concurrent.CompletionStage;
@@ -11,12 +11,12 @@ public interface Gatekeeper {
     /** One connection's gate, which lives on its loop. */
     interface Gate {
         /** Takes over the request. It answers it, or passes all or part of it to the handlers. */
-        CompletionStage<Reply> admit(Call call, Request<?> request);
+        CompletionStage<Reply> admit(RequestContext call, Request<?> request);
     }
 
     /** What lies behind a gate. */
     interface Handlers {
-        CompletionStage<Reply> serve(Call call, Request<?> request, Rights rights);
+        CompletionStage<Reply> serve(RequestContext call, Request<?> request, Rights rights);
     }
 
     /** An API without a guard is not served. */

@@ -23,7 +23,7 @@ public final class Router {
     private record Route(BooleanSupplier served, BiFunction<Caller, Request<?>, CompletionStage<Reply>> action) {}
 
     private final Map<Api, Route> routes = new EnumMap<>(Api.class);
-    private final Features features;
+    private final FeatureState features;
     private final Supplier<Session> producePipelines;
     private final Optional<Gatekeeper> gatekeeper;
     private final ChangeAudit changes;
@@ -31,7 +31,7 @@ public final class Router {
 
     /** Produce has no handler: its requests overlap, so each connection has a pipeline that keeps their order. */
     public Router(
-            Features features,
+            FeatureState features,
             Supplier<Session> producePipelines,
             Optional<Gatekeeper> gatekeeper,
             ChangeAudit changes) {
@@ -69,7 +69,7 @@ public final class Router {
     }
 
     public Session newSession() {
-        return new Connection(this, connections.incrementAndGet(), features, producePipelines.get(), gatekeeper);
+        return new RouterSession(this, connections.incrementAndGet(), features, producePipelines.get(), gatekeeper);
     }
 
     CompletionStage<Reply> route(Caller caller, Request<?> request) {

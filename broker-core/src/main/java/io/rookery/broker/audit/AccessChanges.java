@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 final class AccessChanges {
     private AccessChanges() {}
 
-    static Stream<Change> createdAcls(CreateAclsRequest request, CreateAclsResponse response) {
+    static Stream<AuditEntry> createdAcls(CreateAclsRequest request, CreateAclsResponse response) {
         return IntStream.range(0, request.creations().size()).mapToObj(at -> {
             var asked = request.creations().get(at);
             return acl(new DeleteAclsResponse.Match(
@@ -37,19 +37,19 @@ final class AccessChanges {
         });
     }
 
-    static Stream<Change> deletedAcls(DeleteAclsResponse response) {
+    static Stream<AuditEntry> deletedAcls(DeleteAclsResponse response) {
         return response.filterResults().stream()
                 .flatMap(result -> result.matchingAcls().stream())
                 .map(AccessChanges::acl);
     }
 
-    static Stream<Change> quotas(AlterClientQuotasRequest request, AlterClientQuotasResponse response) {
+    static Stream<AuditEntry> quotas(AlterClientQuotasRequest request, AlterClientQuotasResponse response) {
         return IntStream.range(0, request.validateOnly() ? 0 : request.entries().size())
                 .boxed()
                 .flatMap(at -> {
                     var entry = request.entries().get(at);
                     return entry.ops().stream()
-                            .map(change -> Change.of(
+                            .map(change -> AuditEntry.of(
                                     response.entries().get(at).errorCode(),
                                     "user",
                                     part(entry, "user"),
@@ -62,11 +62,11 @@ final class AccessChanges {
                 });
     }
 
-    static Stream<Change> passwords(
+    static Stream<AuditEntry> passwords(
             AlterUserScramCredentialsRequest request, AlterUserScramCredentialsResponse response) {
-        var set = Change.index(request.upsertions(), AlterUserScramCredentialsRequest.Upsertion::name);
+        var set = AuditEntry.index(request.upsertions(), AlterUserScramCredentialsRequest.Upsertion::name);
         return response.results().stream()
-                .map(result -> Change.of(
+                .map(result -> AuditEntry.of(
                         result.errorCode(),
                         "user",
                         result.user(),
@@ -74,8 +74,8 @@ final class AccessChanges {
                         set.containsKey(result.user()) ? "set" : "deleted"));
     }
 
-    private static Change acl(DeleteAclsResponse.Match acl) {
-        return Change.of(
+    private static AuditEntry acl(DeleteAclsResponse.Match acl) {
+        return AuditEntry.of(
                 acl.errorCode(),
                 "permission",
                 word(Permission.values(), acl.permissionType()),

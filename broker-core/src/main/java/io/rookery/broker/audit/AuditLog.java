@@ -1,7 +1,7 @@
 package io.rookery.broker.audit;
 
-import io.rookery.network.Call;
 import io.rookery.network.Peer;
+import io.rookery.network.RequestContext;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Principal;
 import io.rookery.protocol.acl.AclOperation;
@@ -50,7 +50,7 @@ public final class AuditLog {
 
     private final Scheduler scheduler;
     private final Consumer<String> sink;
-    private final Map<Event, Allowance> allowances = new EnumMap<>(Event.class);
+    private final Map<Event, AuditRateLimit> allowances = new EnumMap<>(Event.class);
     private final Queue<Supplier<String>> unwritten = new ArrayDeque<>();
     private boolean periodIsOpen;
     private boolean writing;
@@ -77,7 +77,7 @@ public final class AuditLog {
                 () -> field("user", user) + origin(peer) + field("mechanism", mechanism) + field("reason", reason));
     }
 
-    public void denied(Call call, AclOperation operation, ResourceType resourceType, String name) {
+    public void denied(RequestContext call, AclOperation operation, ResourceType resourceType, String name) {
         add(
                 Event.DENIED,
                 source(call),
@@ -94,7 +94,7 @@ public final class AuditLog {
     }
 
     /** The details are pairs of a label of ours and a text of anybody's. */
-    void changed(Call call, ErrorCode outcome, List<String> details) {
+    void changed(RequestContext call, ErrorCode outcome, List<String> details) {
         add(Event.CHANGE, source(call), () -> {
             var line = new StringBuilder(sender(call));
             for (int index = 0; index < details.size(); index += 2) {
@@ -109,7 +109,8 @@ public final class AuditLog {
             periodIsOpen = true;
             scheduler.after(PERIOD_MILLIS, this::endPeriod);
         }
-        Allowance allowance = allowances.computeIfAbsent(event, kind -> new Allowance(kind.perPeriod, kind.perSource));
+        AuditRateLimit allowance =
+                allowances.computeIfAbsent(event, kind -> new AuditRateLimit(kind.perPeriod, kind.perSource));
         if (unwritten.size() < MAX_UNWRITTEN && allowance.take(source)) {
             enqueue(() -> event.word() + fields.get());
         } else {
@@ -146,11 +147,11 @@ public final class AuditLog {
         return unwritten.poll();
     }
 
-    private static String source(Call call) {
+    private static String source(RequestContext call) {
         return call.peer().host() + " " + call.principal();
     }
 
-    private static String sender(Call call) {
+    private static String sender(RequestContext call) {
         return field("principal", call.principal().toString()) + origin(call.peer()) + " request="
                 + call.header().api();
     }

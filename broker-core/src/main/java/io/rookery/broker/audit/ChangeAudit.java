@@ -2,7 +2,7 @@ package io.rookery.broker.audit;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rookery.network.Call;
+import io.rookery.network.RequestContext;
 import io.rookery.protocol.Request;
 import io.rookery.protocol.Response;
 import io.rookery.protocol.message.AlterClientQuotasRequest;
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 /** Knows the requests that change a cluster, and puts each of their items into the audit log. */
 public final class ChangeAudit {
     private final AuditLog log;
-    private final Map<Api, BiFunction<Request<?>, Response, Stream<Change>>> readers = new EnumMap<>(Api.class);
+    private final Map<Api, BiFunction<Request<?>, Response, Stream<AuditEntry>>> readers = new EnumMap<>(Api.class);
 
     public ChangeAudit(AuditLog log) {
         this.log = log;
@@ -61,7 +61,7 @@ public final class ChangeAudit {
         return readers.containsKey(api);
     }
 
-    public <R extends Response> void record(Call call, Request<R> request, R response) {
+    public <R extends Response> void record(RequestContext call, Request<R> request, R response) {
         requireNonNull(readers.get(request.api()))
                 .apply(request, response)
                 .forEach(change -> log.changed(call, change.outcome(), change.details()));
@@ -69,7 +69,7 @@ public final class ChangeAudit {
 
     @SuppressWarnings("unchecked") // The signature of record ties a response to its request.
     private <Q extends Request<R>, R extends Response> void add(
-            Api api, Class<Q> type, BiFunction<Q, R, Stream<Change>> reader) {
+            Api api, Class<Q> type, BiFunction<Q, R, Stream<AuditEntry>> reader) {
         readers.put(api, (request, response) -> reader.apply(type.cast(request), (R) response));
     }
 }

@@ -22,16 +22,18 @@ final class ClusterChanges {
 
     private record Owner(byte type, String name) {
         /** A line for each key, since a long list would be cut short. */
-        Stream<Change> changes(ErrorCode outcome, List<String> keys) {
+        Stream<AuditEntry> changes(ErrorCode outcome, List<String> keys) {
             return (keys.isEmpty() ? List.of("") : keys)
-                    .stream().map(key -> Change.of(outcome, OWNERS.getOrDefault(type, "resource"), name, "key", key));
+                    .stream()
+                            .map(key ->
+                                    AuditEntry.of(outcome, OWNERS.getOrDefault(type, "resource"), name, "key", key));
         }
     }
 
     private ClusterChanges() {}
 
-    static Stream<Change> replacedSettings(AlterConfigsRequest request, AlterConfigsResponse response) {
-        var asked = Change.index(request.resources(), item -> new Owner(item.resourceType(), item.resourceName()));
+    static Stream<AuditEntry> replacedSettings(AlterConfigsRequest request, AlterConfigsResponse response) {
+        var asked = AuditEntry.index(request.resources(), item -> new Owner(item.resourceType(), item.resourceName()));
         return response.responses().stream()
                 .filter(result -> !request.validateOnly())
                 .flatMap(result -> {
@@ -46,9 +48,9 @@ final class ClusterChanges {
                 });
     }
 
-    static Stream<Change> editedSettings(
+    static Stream<AuditEntry> editedSettings(
             IncrementalAlterConfigsRequest request, IncrementalAlterConfigsResponse response) {
-        var asked = Change.index(request.resources(), item -> new Owner(item.resourceType(), item.resourceName()));
+        var asked = AuditEntry.index(request.resources(), item -> new Owner(item.resourceType(), item.resourceName()));
         return response.responses().stream()
                 .filter(result -> !request.validateOnly())
                 .flatMap(result -> {
@@ -63,7 +65,7 @@ final class ClusterChanges {
                 });
     }
 
-    static Stream<Change> moves(
+    static Stream<AuditEntry> moves(
             AlterPartitionReassignmentsRequest request, AlterPartitionReassignmentsResponse response) {
         Map<String, ErrorCode> outcomes = new HashMap<>();
         response.responses()
@@ -74,26 +76,26 @@ final class ClusterChanges {
                 .flatMap(topic -> topic.partitions().stream().map(partition -> {
                     String id = topic.name() + "-" + partition.partitionIndex();
                     Object target = partition.replicas() == null ? "cancel" : partition.replicas();
-                    return Change.of(
+                    return AuditEntry.of(
                             outcomes.getOrDefault(id, response.errorCode()), "partition", id, "replicas", target);
                 }));
     }
 
-    static Stream<Change> diskMoves(AlterReplicaLogDirsResponse response) {
+    static Stream<AuditEntry> diskMoves(AlterReplicaLogDirsResponse response) {
         return response.results().stream()
                 .flatMap(topic -> topic.partitions().stream()
-                        .map(partition -> Change.of(
+                        .map(partition -> AuditEntry.of(
                                 partition.errorCode(),
                                 "partition",
                                 topic.topicName() + "-" + partition.partitionIndex())));
     }
 
-    static Stream<Change> elections(ElectLeadersRequest request, ElectLeadersResponse response) {
+    static Stream<AuditEntry> elections(ElectLeadersRequest request, ElectLeadersResponse response) {
         String kind = request.electionType() == UNCLEAN ? "unclean" : "preferred";
         return response.replicaElectionResults().stream()
                 .flatMap(topic -> topic.partitionResult().stream()
                         .filter(partition -> partition.errorCode() != ErrorCode.ELECTION_NOT_NEEDED)
-                        .map(partition -> Change.of(
+                        .map(partition -> AuditEntry.of(
                                 partition.errorCode(),
                                 "partition",
                                 topic.topic() + "-" + partition.partitionId(),

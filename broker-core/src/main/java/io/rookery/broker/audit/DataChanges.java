@@ -21,24 +21,24 @@ import java.util.stream.Stream;
 final class DataChanges {
     private DataChanges() {}
 
-    static Stream<Change> createdTopics(CreateTopicsRequest request, CreateTopicsResponse response) {
+    static Stream<AuditEntry> createdTopics(CreateTopicsRequest request, CreateTopicsResponse response) {
         return request.validateOnly()
                 ? Stream.empty()
-                : response.topics().stream().map(topic -> Change.of(topic.errorCode(), "topic", topic.name()));
+                : response.topics().stream().map(topic -> AuditEntry.of(topic.errorCode(), "topic", topic.name()));
     }
 
-    static Stream<Change> deletedTopics(DeleteTopicsResponse response) {
+    static Stream<AuditEntry> deletedTopics(DeleteTopicsResponse response) {
         return response.responses().stream()
                 .map(topic -> topic.name() == null
-                        ? Change.of(topic.errorCode(), "topic-id", topic.topicId())
-                        : Change.of(topic.errorCode(), "topic", topic.name()));
+                        ? AuditEntry.of(topic.errorCode(), "topic-id", topic.topicId())
+                        : AuditEntry.of(topic.errorCode(), "topic", topic.name()));
     }
 
-    static Stream<Change> grownTopics(CreatePartitionsRequest request, CreatePartitionsResponse response) {
-        var outcomes = Change.index(response.results(), CreatePartitionsResponse.Topic::name);
+    static Stream<AuditEntry> grownTopics(CreatePartitionsRequest request, CreatePartitionsResponse response) {
+        var outcomes = AuditEntry.index(response.results(), CreatePartitionsResponse.Topic::name);
         return request.topics().stream()
                 .filter(topic -> !request.validateOnly() && outcomes.containsKey(topic.name()))
-                .map(topic -> Change.of(
+                .map(topic -> AuditEntry.of(
                         requireNonNull(outcomes.get(topic.name())).errorCode(),
                         "topic",
                         topic.name(),
@@ -46,10 +46,10 @@ final class DataChanges {
                         topic.count()));
     }
 
-    static Stream<Change> deletedRecords(DeleteRecordsResponse response) {
+    static Stream<AuditEntry> deletedRecords(DeleteRecordsResponse response) {
         return response.topics().stream()
                 .flatMap(topic -> topic.partitions().stream()
-                        .map(partition -> Change.of(
+                        .map(partition -> AuditEntry.of(
                                 partition.errorCode(),
                                 "partition",
                                 topic.name() + "-" + partition.partitionIndex(),
@@ -58,27 +58,27 @@ final class DataChanges {
     }
 
     /** The answer has an item for each that the request names, in the same order. */
-    static Stream<Change> strayLogs(AlterReplicaLogDirsRequest request, AlterReplicaLogDirsResponse response) {
+    static Stream<AuditEntry> strayLogs(AlterReplicaLogDirsRequest request, AlterReplicaLogDirsResponse response) {
         return IntStream.range(0, response.strayLogs().size()).mapToObj(index -> {
             var wish = request.strayLogs().get(index);
             ErrorCode outcome = response.strayLogs().get(index).errorCode();
             return wish.delete()
-                    ? Change.of(outcome, "delete-stray", wish.path())
-                    : Change.of(outcome, "restore-stray", wish.path(), "topic", wish.restoreTopic());
+                    ? AuditEntry.of(outcome, "delete-stray", wish.path())
+                    : AuditEntry.of(outcome, "restore-stray", wish.path(), "topic", wish.restoreTopic());
         });
     }
 
-    static Stream<Change> deletedGroups(DeleteGroupsResponse response) {
-        return response.results().stream().map(group -> Change.of(group.errorCode(), "group", group.groupId()));
+    static Stream<AuditEntry> deletedGroups(DeleteGroupsResponse response) {
+        return response.results().stream().map(group -> AuditEntry.of(group.errorCode(), "group", group.groupId()));
     }
 
-    static Stream<Change> deletedOffsets(OffsetDeleteRequest request, OffsetDeleteResponse response) {
+    static Stream<AuditEntry> deletedOffsets(OffsetDeleteRequest request, OffsetDeleteResponse response) {
         if (response.errorCode() != ErrorCode.NONE) {
-            return Stream.of(Change.of(response.errorCode(), "group", request.groupId()));
+            return Stream.of(AuditEntry.of(response.errorCode(), "group", request.groupId()));
         }
         return response.topics().stream()
                 .flatMap(topic -> topic.partitions().stream()
-                        .map(partition -> Change.of(
+                        .map(partition -> AuditEntry.of(
                                 partition.errorCode(),
                                 "group",
                                 request.groupId(),

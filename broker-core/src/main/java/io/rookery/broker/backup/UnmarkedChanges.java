@@ -1,7 +1,7 @@
 package io.rookery.broker.backup;
 
 import io.rookery.broker.metadata.ClusterSnapshot;
-import io.rookery.broker.metadata.PartitionState;
+import io.rookery.broker.metadata.PartitionMetadata;
 import io.rookery.broker.metadata.TopicState;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.backup.SeenPartition;
@@ -44,7 +44,7 @@ record UnmarkedChanges(ClusterSnapshot marked, ClusterSnapshot current) {
 
     private static List<List<Integer>> replicasOf(TopicState topic) {
         return topic.partitions().values().stream()
-                .map(PartitionState::replicas)
+                .map(PartitionMetadata::replicas)
                 .toList();
     }
 }

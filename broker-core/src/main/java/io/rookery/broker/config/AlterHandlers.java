@@ -2,7 +2,7 @@ package io.rookery.broker.config;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.api.Outcomes;
+import io.rookery.broker.api.ApiErrors;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
@@ -22,19 +22,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Serves AlterConfigs and IncrementalAlterConfigs. Each resource is changed as a whole or not at all. */
-record AlterHandlers(Resources resources, Executor workers) {
+record AlterHandlers(ConfigResources resources, Executor workers) {
     private static final Logger LOG = LoggerFactory.getLogger(AlterHandlers.class);
 
     /** The change is built late, so that a malformed one fails only its own resource. */
-    private record Wanted(ResourceId id, Supplier<Change> change) {}
+    private record Wanted(ConfigResourceId id, Supplier<ConfigChange> change) {}
 
-    private record Outcome(ResourceId id, ApiError error) {}
+    private record Outcome(ConfigResourceId id, ApiError error) {}
 
     CompletionStage<AlterConfigsResponse> replace(AlterConfigsRequest request) {
         List<Wanted> wanted = request.resources().stream()
                 .map(asked -> new Wanted(
-                        new ResourceId(asked.resourceType(), asked.resourceName()),
-                        () -> new Change(edits(asked), true, request.validateOnly())))
+                        new ConfigResourceId(asked.resourceType(), asked.resourceName()),
+                        () -> new ConfigChange(edits(asked), true, request.validateOnly())))
                 .toList();
         return alter(
                         wanted,
@@ -47,8 +47,8 @@ record AlterHandlers(Resources resources, Executor workers) {
     CompletionStage<IncrementalAlterConfigsResponse> edit(IncrementalAlterConfigsRequest request) {
         List<Wanted> wanted = request.resources().stream()
                 .map(asked -> new Wanted(
-                        new ResourceId(asked.resourceType(), asked.resourceName()),
-                        () -> new Change(edits(asked), false, request.validateOnly())))
+                        new ConfigResourceId(asked.resourceType(), asked.resourceName()),
+                        () -> new ConfigChange(edits(asked), false, request.validateOnly())))
                 .toList();
         return alter(
                         wanted,
@@ -59,8 +59,9 @@ record AlterHandlers(Resources resources, Executor workers) {
     }
 
     private <R> CompletionStage<List<R>> alter(
-            List<Wanted> all, boolean validateOnly, BiFunction<ResourceId, ApiError, R> result) {
-        Map<ResourceId, Long> mentions = all.stream().collect(Collectors.groupingBy(Wanted::id, Collectors.counting()));
+            List<Wanted> all, boolean validateOnly, BiFunction<ConfigResourceId, ApiError, R> result) {
+        Map<ConfigResourceId, Long> mentions =
+                all.stream().collect(Collectors.groupingBy(Wanted::id, Collectors.counting()));
         CompletionStage<BrokerSettings> latest = resources.latestSettings();
         return Stages.all(all.stream()
                         .map(wanted -> alter(wanted, mentions.getOrDefault(wanted.id(), 0L) > 1, latest))
@@ -88,11 +89,11 @@ record AlterHandlers(Resources resources, Executor workers) {
                                 .find(wanted.id(), settings)
                                 .alter(wanted.change().get()),
                         workers)
-                .handle((done, failure) -> new Outcome(wanted.id(), Outcomes.of(failure)));
+                .handle((done, failure) -> new Outcome(wanted.id(), ApiErrors.of(failure)));
     }
 
     private static void log(List<Outcome> outcomes) {
-        List<ResourceId> changed = outcomes.stream()
+        List<ConfigResourceId> changed = outcomes.stream()
                 .filter(outcome -> !outcome.error().isFailure())
                 .map(Outcome::id)
                 .toList();
@@ -104,15 +105,15 @@ record AlterHandlers(Resources resources, Executor workers) {
         }
     }
 
-    private static List<Edit> edits(AlterConfigsRequest.Resource asked) {
+    private static List<ConfigEdit> edits(AlterConfigsRequest.Resource asked) {
         return asked.configs().stream()
-                .map(config -> Edit.of(Edit.Kind.SET, config.name(), config.value()))
+                .map(config -> ConfigEdit.of(ConfigEdit.Kind.SET, config.name(), config.value()))
                 .toList();
     }
 
-    private static List<Edit> edits(IncrementalAlterConfigsRequest.Resource asked) {
+    private static List<ConfigEdit> edits(IncrementalAlterConfigsRequest.Resource asked) {
         return asked.configs().stream()
-                .map(config -> Edit.of(config.configOperation(), config.name(), config.value()))
+                .map(config -> ConfigEdit.of(config.configOperation(), config.name(), config.value()))
                 .toList();
     }
 }

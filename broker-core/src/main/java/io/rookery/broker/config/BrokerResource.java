@@ -33,7 +33,7 @@ record BrokerResource(
         Registry registry,
         ListenerCheck listenerCheck,
         RandomGenerator random)
-        implements Resource {
+        implements ConfigResource {
     @Override
     public CompletionStage<List<SettingDescription>> describe() {
         return completedFuture(
@@ -41,21 +41,22 @@ record BrokerResource(
     }
 
     @Override
-    public CompletionStage<Void> alter(Change asked) {
-        var change = new Change(
+    public CompletionStage<Void> alter(ConfigChange asked) {
+        var change = new ConfigChange(
                 asked.edits().stream().map(this::encrypt).toList(), asked.replacesAll(), asked.validateOnly());
         checkListeners(change);
         return isCluster() ? checkEachBroker(change).thenCompose(suits -> store(change)) : store(change);
     }
 
-    private Edit encrypt(Edit edit) {
-        return edit.kind() == Edit.Kind.SET
-                ? new Edit(edit.kind(), edit.name(), StoredPasswords.encrypt(latest, edit.name(), edit.value(), random))
+    private ConfigEdit encrypt(ConfigEdit edit) {
+        return edit.kind() == ConfigEdit.Kind.SET
+                ? new ConfigEdit(
+                        edit.kind(), edit.name(), StoredPasswords.encrypt(latest, edit.name(), edit.value(), random))
                 : edit;
     }
 
     /** A broker's own settings lie over the cluster's, so each must go together with the new ones. */
-    private CompletionStage<Void> checkEachBroker(Change change) {
+    private CompletionStage<Void> checkEachBroker(ConfigChange change) {
         Map<String, String> before = latest.stored().cluster();
         Map<String, String> after = apply(change, before);
         var store = new ConfigStore(registry);
@@ -72,7 +73,7 @@ record BrokerResource(
                         })));
     }
 
-    private CompletionStage<Void> store(Change change) {
+    private CompletionStage<Void> store(ConfigChange change) {
         return change.validateOnly()
                 ? new ConfigStore(registry).read(entity).thenAccept(stored -> apply(change, stored))
                 : new ConfigWriter(registry)
@@ -81,13 +82,13 @@ record BrokerResource(
     }
 
     // Here, on a worker, and not with the other checks: it reads files.
-    private void checkListeners(Change change) {
+    private void checkListeners(ConfigChange change) {
         Map<String, String> before =
                 isCluster() ? latest.stored().cluster() : latest.stored().own();
         Map<String, String> after = apply(change, before);
         Optional<String> set = change.edits().stream()
-                .filter(edit -> edit.kind() != Edit.Kind.DELETE)
-                .map(Edit::name)
+                .filter(edit -> edit.kind() != ConfigEdit.Kind.DELETE)
+                .map(ConfigEdit::name)
                 .filter(ListenerChanges::concerns)
                 .findFirst();
         if (set.isPresent() && isCluster()) {
@@ -109,7 +110,7 @@ record BrokerResource(
         }
     }
 
-    private Map<String, String> apply(Change change, Map<String, String> before) {
+    private Map<String, String> apply(ConfigChange change, Map<String, String> before) {
         Map<String, String> after = change.applyTo(before, () -> BrokerDescriptions.ofBroker(settingsWith(Map.of())));
         BrokerChanges.validate(before, after, this::settingsWith);
         return StoredForm.ofBroker(after);

@@ -14,7 +14,7 @@ import java.util.random.RandomGenerator;
 
 /** The APIs that describe and change settings. */
 public final class ConfigApis {
-    private final Resources resources;
+    private final ConfigResources resources;
 
     public ConfigApis(
             int brokerId,
@@ -24,7 +24,7 @@ public final class ConfigApis {
             Optional<LogLevels> logLevels,
             ListenerCheck listenerCheck,
             RandomGenerator random) {
-        resources = new Resources(brokerId, registry, settings, metadata, logLevels, listenerCheck, random);
+        resources = new ConfigResources(brokerId, registry, settings, metadata, logLevels, listenerCheck, random);
     }
 
     public void addTo(Router router, Scheduler scheduler) {

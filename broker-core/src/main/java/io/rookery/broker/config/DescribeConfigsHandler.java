@@ -2,9 +2,9 @@ package io.rookery.broker.config;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.broker.api.ApiErrors;
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
-import io.rookery.broker.api.Outcomes;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.SettingDescription;
 import io.rookery.broker.settings.SettingSource;
@@ -29,7 +29,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Function;
 
 /** Serves DescribeConfigs. */
-record DescribeConfigsHandler(Resources resources, Executor workers)
+record DescribeConfigsHandler(ConfigResources resources, Executor workers)
         implements Handler<DescribeConfigsRequest, DescribeConfigsResponse> {
     // As many as the cluster may have partitions by default, so that a tool can ask for all of its topics at once.
     private static final long MAX_TOPICS = Math.max(40_000, Runtime.getRuntime().maxMemory() / 8192);
@@ -48,14 +48,16 @@ record DescribeConfigsHandler(Resources resources, Executor workers)
                 request.resources().stream().distinct().toList();
         int topicCost = request.includeSynonyms() || request.includeDocumentation() ? COST_OF_DETAILS : 1;
         long cost = distinct.stream()
-                .mapToLong(asked -> asked.resourceType() == ResourceId.TOPIC ? topicCost : TOPICS_PER_BROKER)
+                .mapToLong(asked -> asked.resourceType() == ConfigResourceId.TOPIC ? topicCost : TOPICS_PER_BROKER)
                 .sum();
         if (cost > MAX_TOPICS) {
             return completedFuture(new DescribeConfigsResponse(
                     0,
                     distinct.stream()
                             .map(asked -> result(
-                                    new ResourceId(asked.resourceType(), asked.resourceName()), TOO_MANY, List.of()))
+                                    new ConfigResourceId(asked.resourceType(), asked.resourceName()),
+                                    TOO_MANY,
+                                    List.of()))
                             .toList()));
         }
         CompletionStage<BrokerSettings> latest = resources.latestSettings();
@@ -80,7 +82,7 @@ record DescribeConfigsHandler(Resources resources, Executor workers)
             DescribeConfigsRequest.Resource asked,
             CompletionStage<BrokerSettings> latest,
             Function<SettingDescription, Config> toConfig) {
-        var id = new ResourceId(asked.resourceType(), asked.resourceName());
+        var id = new ConfigResourceId(asked.resourceType(), asked.resourceName());
         Set<String> keys = new HashSet<>(Objects.requireNonNullElse(asked.configurationKeys(), List.of()));
         return latest.thenComposeAsync(settings -> resources.find(id, settings).describe(), workers)
                 .thenApplyAsync(
@@ -92,10 +94,10 @@ record DescribeConfigsHandler(Resources resources, Executor workers)
                                         .map(toConfig)
                                         .toList()),
                         workers)
-                .exceptionally(failure -> result(id, Outcomes.of(failure), List.of()));
+                .exceptionally(failure -> result(id, ApiErrors.of(failure), List.of()));
     }
 
-    private static Result result(ResourceId id, ApiError error, List<Config> configs) {
+    private static Result result(ConfigResourceId id, ApiError error, List<Config> configs) {
         return new Result(error.code(), error.message(), id.type(), id.name(), configs);
     }
 

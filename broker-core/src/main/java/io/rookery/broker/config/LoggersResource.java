@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.concurrent.CompletionStage;
 
 /** This broker's log levels. As in Kafka they are not stored, and last until the process ends. */
-record LoggersResource(LogLevels loggers) implements Resource {
+record LoggersResource(LogLevels loggers) implements ConfigResource {
     @Override
     public CompletionStage<List<SettingDescription>> describe() {
         return completedFuture(loggers.levels().entrySet().stream()
@@ -27,7 +27,7 @@ record LoggersResource(LogLevels loggers) implements Resource {
     }
 
     @Override
-    public CompletionStage<Void> alter(Change change) {
+    public CompletionStage<Void> alter(ConfigChange change) {
         if (change.replacesAll()) {
             throw new ApiException(
                     ErrorCode.INVALID_REQUEST, "AlterConfigs cannot change log levels. Use IncrementalAlterConfigs.");
@@ -41,9 +41,9 @@ record LoggersResource(LogLevels loggers) implements Resource {
         return completedFuture(null);
     }
 
-    private Runnable step(Edit edit, Set<String> known) {
+    private Runnable step(ConfigEdit edit, Set<String> known) {
         String logger = edit.name();
-        if (edit.kind() == Edit.Kind.APPEND || edit.kind() == Edit.Kind.SUBTRACT) {
+        if (edit.kind() == ConfigEdit.Kind.APPEND || edit.kind() == ConfigEdit.Kind.SUBTRACT) {
             throw new ApiException(ErrorCode.INVALID_REQUEST, "A log level is not a list. Set it or delete it.");
         }
         if (!known.contains(logger)) {
@@ -52,7 +52,7 @@ record LoggersResource(LogLevels loggers) implements Resource {
                     "There is no logger %s. Describe the broker's loggers to see their names; io.rookery covers the whole broker."
                             .formatted(Quoting.quote(logger)));
         }
-        if (edit.kind() == Edit.Kind.SET) {
+        if (edit.kind() == ConfigEdit.Kind.SET) {
             Level level = level(edit);
             return () -> loggers.set(logger, level);
         }
@@ -63,7 +63,7 @@ record LoggersResource(LogLevels loggers) implements Resource {
         return () -> loggers.unset(logger);
     }
 
-    private static Level level(Edit edit) {
+    private static Level level(ConfigEdit edit) {
         try {
             return Level.valueOf(edit.value());
         } catch (IllegalArgumentException unknown) {

@@ -25,7 +25,7 @@ import java.util.concurrent.CompletionStage;
 
 /** A topic's settings. */
 record TopicResource(String name, BrokerSettings broker, Registry registry, MetadataCache metadata)
-        implements Resource {
+        implements ConfigResource {
     @Override
     public CompletionStage<List<SettingDescription>> describe() {
         TopicNames.validate(name);
@@ -41,7 +41,7 @@ record TopicResource(String name, BrokerSettings broker, Registry registry, Meta
     }
 
     @Override
-    public CompletionStage<Void> alter(Change change) {
+    public CompletionStage<Void> alter(ConfigChange change) {
         if (name.isEmpty()) {
             throw new ApiException(
                     ErrorCode.INVALID_REQUEST,
@@ -61,7 +61,7 @@ record TopicResource(String name, BrokerSettings broker, Registry registry, Meta
                 .thenAccept(this::require);
     }
 
-    private Map<String, String> apply(Change change, Map<String, String> before) {
+    private Map<String, String> apply(ConfigChange change, Map<String, String> before) {
         Map<String, String> after = change.applyTo(
                 before, () -> TopicSettings.resolve(broker, Map.of()).describe());
         TopicSettings.validateChange(broker, before, after);

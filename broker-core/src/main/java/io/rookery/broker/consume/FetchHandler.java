@@ -12,9 +12,9 @@ import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
-import io.rookery.replication.fetch.Clearance;
-import io.rookery.replication.fetch.Fetch;
+import io.rookery.replication.fetch.FetchOrigin;
 import io.rookery.replication.fetch.FetchService;
+import io.rookery.replication.fetch.PendingFetch;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 
@@ -26,7 +26,7 @@ public record FetchHandler(FetchService fetches, OldFetches oldFetches, Metadata
     @Override
     public CompletionStage<FetchResponse> handle(Caller caller, FetchRequest request) {
         boolean isOld = caller.version() < FIRST_VERSION_WITH_BATCHES;
-        Fetch fetch = fetches.fetch(
+        PendingFetch fetch = fetches.fetch(
                 isOld ? OldFetches.capped(request) : request,
                 caller.version(),
                 clearance(caller, request),
@@ -44,14 +44,14 @@ public record FetchHandler(FetchService fetches, OldFetches oldFetches, Metadata
         return request.replicaId() >= 0 || request.replicaState().replicaId() >= 0;
     }
 
-    private static Clearance clearance(Caller caller, FetchRequest request) {
+    private static FetchOrigin clearance(Caller caller, FetchRequest request) {
         Rights rights = caller.rights();
         if (rights == null) {
-            return Clearance.UNCHECKED;
+            return FetchOrigin.UNCHECKED;
         }
-        return new Clearance(
+        return new FetchOrigin(
                 caller.principal(),
-                isFromFollower(request) ? Clearance.ALL_TOPICS : rights.onTopics(AclOperation.READ));
+                isFromFollower(request) ? FetchOrigin.ALL_TOPICS : rights.onTopics(AclOperation.READ));
     }
 
     private void count(FetchResponse response, boolean toFollower) {

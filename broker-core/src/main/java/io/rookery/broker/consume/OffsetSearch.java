@@ -6,8 +6,8 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.ListOffsetsRequest;
 import io.rookery.protocol.message.ListOffsetsResponse;
+import io.rookery.replication.replica.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
-import io.rookery.replication.replica.Term;
 import java.util.Map;
 import java.util.Optional;
 
@@ -33,7 +33,7 @@ record OffsetSearch(int version, int replicaId, boolean readCommitted) {
         if (time < 0 && version < FIRST_VERSIONS.getOrDefault(time, Integer.MAX_VALUE)) {
             throw new ApiException(ErrorCode.UNSUPPORTED_VERSION, "This version has no search " + time + ".");
         }
-        Term term = replicaId == DEBUGGING_REPLICA
+        LeaderAndEpoch term = replicaId == DEBUGGING_REPLICA
                 ? replica.requireEpoch(asked.currentLeaderEpoch())
                 : replica.requireLeader(asked.currentLeaderEpoch());
         // Asked first: the high watermark that is read next can then only be the current one or later.
@@ -65,7 +65,7 @@ record OffsetSearch(int version, int replicaId, boolean readCommitted) {
                     "The new leader does not yet know how much is committed.");
         }
         // The controller compares the logs of a leaderless partition by the epochs of their last records.
-        int epoch = term.leader() == Term.NO_LEADER ? log.epochAt(end - 1) : term.epoch();
+        int epoch = term.leader() == LeaderAndEpoch.NO_LEADER ? log.epochAt(end - 1) : term.epoch();
         return time == LATEST ? answer.offset(end).leaderEpoch(epoch) : answer;
     }
 

@@ -13,8 +13,8 @@ import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.LeaderAndIsrResponse;
 import io.rookery.replication.ReplicaManager;
-import io.rookery.replication.replica.Assignment;
-import io.rookery.replication.replica.Term;
+import io.rookery.replication.replica.LeaderAndEpoch;
+import io.rookery.replication.replica.LeaderAndIsr;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +30,7 @@ public record LeaderAndIsrHandler(
         ControlQueue queue,
         ReplicaManager replicas,
         StoredTopics topics,
-        StraySweeper strays,
+        StrayLogReconciler strays,
         Function<Collection<String>, CompletionStage<Void>> copyMetadata,
         MetadataCache metadata,
         String interBrokerListener)
@@ -40,13 +40,13 @@ public record LeaderAndIsrHandler(
     @Override
     public CompletionStage<LeaderAndIsrResponse> handle(Caller caller, LeaderAndIsrRequest request) {
         return queue.command(
-                new Postmark(caller, request.controllerEpoch(), request.brokerEpoch()),
+                new CommandEpochs(caller, request.controllerEpoch(), request.brokerEpoch()),
                 error -> LeaderAndIsrResponse.builder().errorCode(error).build(),
                 () -> apply(request));
     }
 
     private CompletionStage<LeaderAndIsrResponse> apply(LeaderAndIsrRequest request) {
-        List<Assignment> assignments = assignments(request);
+        List<LeaderAndIsr> assignments = assignments(request);
         Map<Integer, Address> leaders = new HashMap<>();
         request.liveLeaders().forEach(leader -> leaders.put(leader.brokerId(), addressOf(leader)));
         return setAsidePredecessors(assignments)
@@ -73,8 +73,8 @@ public record LeaderAndIsrHandler(
     }
 
     /** A log of another topic id is in the way, but only ZooKeeper can prove that the command is the newer. */
-    private CompletionStage<?> setAsidePredecessors(List<Assignment> assignments) {
-        List<Assignment> blocked =
+    private CompletionStage<?> setAsidePredecessors(List<LeaderAndIsr> assignments) {
+        List<LeaderAndIsr> blocked =
                 assignments.stream().filter(replicas::holdsOtherTopic).toList();
         return topics.ids(blocked.stream()
                         .map(assignment -> assignment.id().topic())
@@ -85,7 +85,7 @@ public record LeaderAndIsrHandler(
                                 .filter(assignment -> assignment
                                         .topicId()
                                         .equals(ids.get(assignment.id().topic())))
-                                .map(Assignment::id)
+                                .map(LeaderAndIsr::id)
                                 .toList()),
                         queue.lane());
     }
@@ -102,7 +102,7 @@ public record LeaderAndIsrHandler(
     }
 
     /** Until the broker's copy of the metadata has their assignments, a restore could not find their records. */
-    private List<String> topicsGainingReplicas(List<Assignment> assignments) {
+    private List<String> topicsGainingReplicas(List<LeaderAndIsr> assignments) {
         return assignments.stream()
                 .filter(assignment -> !assignment.adding().isEmpty()
                         || replicas.replicas().find(assignment.id()).isEmpty())
@@ -111,16 +111,16 @@ public record LeaderAndIsrHandler(
                 .toList();
     }
 
-    private List<String> topicsWithNewReplicas(List<Assignment> assignments) {
+    private List<String> topicsWithNewReplicas(List<LeaderAndIsr> assignments) {
         return assignments.stream()
-                .map(Assignment::id)
+                .map(LeaderAndIsr::id)
                 .filter(id -> replicas.replicas().find(id).isEmpty())
                 .map(TopicPartition::topic)
                 .distinct()
                 .toList();
     }
 
-    private static List<Assignment> assignments(LeaderAndIsrRequest request) {
+    private static List<LeaderAndIsr> assignments(LeaderAndIsrRequest request) {
         return Stream.concat(
                         request.ungroupedPartitionStates().stream()
                                 .map(state -> assignment(state.topicName(), Uuid.ZERO, state)),
@@ -130,11 +130,11 @@ public record LeaderAndIsrHandler(
                 .toList();
     }
 
-    private static Assignment assignment(String topic, Uuid topicId, LeaderAndIsrRequest.Partition state) {
-        return new Assignment(
+    private static LeaderAndIsr assignment(String topic, Uuid topicId, LeaderAndIsrRequest.Partition state) {
+        return new LeaderAndIsr(
                 new TopicPartition(topic, state.partitionIndex()),
                 topicId,
-                new Term(state.leader(), state.leaderEpoch()),
+                new LeaderAndEpoch(state.leader(), state.leaderEpoch()),
                 state.partitionEpoch(),
                 state.replicas(),
                 state.addingReplicas(),
@@ -144,9 +144,10 @@ public record LeaderAndIsrHandler(
     }
 
     // Old versions carry the flat list, and new ones the grouped.
-    private static LeaderAndIsrResponse answer(List<Assignment> assignments, Map<TopicPartition, ErrorCode> outcomes) {
-        Function<List<Assignment>, List<LeaderAndIsrResponse.Partition>> answers = some -> some.stream()
-                .map(Assignment::id)
+    private static LeaderAndIsrResponse answer(
+            List<LeaderAndIsr> assignments, Map<TopicPartition, ErrorCode> outcomes) {
+        Function<List<LeaderAndIsr>, List<LeaderAndIsrResponse.Partition>> answers = some -> some.stream()
+                .map(LeaderAndIsr::id)
                 .map(id -> new LeaderAndIsrResponse.Partition(
                         id.topic(), id.partition(), requireNonNull(outcomes.get(id))))
                 .toList();
@@ -155,7 +156,7 @@ public record LeaderAndIsrHandler(
                 answers.apply(assignments),
                 Grouping.byTopic(
                         assignments,
-                        Assignment::topicId,
+                        LeaderAndIsr::topicId,
                         (topicId, ofTopic) -> new LeaderAndIsrResponse.Topic(topicId, answers.apply(ofTopic))));
     }
 }

@@ -9,8 +9,8 @@ import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.protocol.message.StopReplicaResponse;
 import io.rookery.replication.ReplicaManager;
-import io.rookery.replication.StopOrder;
-import io.rookery.replication.replica.Term;
+import io.rookery.replication.StopReplicaCommand;
+import io.rookery.replication.replica.LeaderAndEpoch;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,19 +22,19 @@ import org.slf4j.LoggerFactory;
 
 /** Stops replicas, and deletes them if told to. The order names no topic id, so a log that it cannot mean is set aside. */
 public record StopReplicaHandler(
-        ControlQueue queue, ReplicaManager replicas, LogManager logs, StoredTopics topics, StraySweeper strays)
+        ControlQueue queue, ReplicaManager replicas, LogManager logs, StoredTopics topics, StrayLogReconciler strays)
         implements Handler<StopReplicaRequest, StopReplicaResponse> {
     private static final Logger LOG = LoggerFactory.getLogger(StopReplicaHandler.class);
 
     @Override
     public CompletionStage<StopReplicaResponse> handle(Caller caller, StopReplicaRequest request) {
         return queue.command(
-                new Postmark(caller, request.controllerEpoch(), request.brokerEpoch()),
+                new CommandEpochs(caller, request.controllerEpoch(), request.brokerEpoch()),
                 error -> new StopReplicaResponse(error, List.of()),
                 () -> apply(orders(request)));
     }
 
-    private CompletionStage<StopReplicaResponse> apply(List<StopOrder> orders) {
+    private CompletionStage<StopReplicaResponse> apply(List<StopReplicaCommand> orders) {
         List<String> losingLogs = orders.stream()
                 .filter(order -> order.delete() && logs.find(order.id()).isPresent())
                 .map(order -> order.id().topic())
@@ -46,11 +46,11 @@ public record StopReplicaHandler(
                 .thenApplyAsync(ids -> answer(stop(orders, ids)), queue.lane());
     }
 
-    private Map<TopicPartition, ErrorCode> stop(List<StopOrder> orders, Map<String, Uuid> ids) {
-        Map<Boolean, List<StopOrder>> byMistaken = orders.stream()
+    private Map<TopicPartition, ErrorCode> stop(List<StopReplicaCommand> orders, Map<String, Uuid> ids) {
+        Map<Boolean, List<StopReplicaCommand>> byMistaken = orders.stream()
                 .collect(Collectors.partitioningBy(order -> order.delete() && isForAnotherLog(order, ids)));
         List<TopicPartition> spared = byMistaken.getOrDefault(true, List.of()).stream()
-                .map(StopOrder::id)
+                .map(StopReplicaCommand::id)
                 .toList();
         if (!spared.isEmpty()) {
             LOG.warn(
@@ -61,14 +61,14 @@ public record StopReplicaHandler(
         Map<TopicPartition, ErrorCode> outcomes =
                 new LinkedHashMap<>(replicas.stop(byMistaken.getOrDefault(false, List.of())));
         outcomes.putAll(replicas.setAside(spared));
-        if (orders.stream().anyMatch(StopOrder::delete)) {
+        if (orders.stream().anyMatch(StopReplicaCommand::delete)) {
             strays.sweepRemovals();
         }
         return outcomes;
     }
 
     // A replica that has a role refuses an order from an earlier epoch by itself.
-    private boolean isForAnotherLog(StopOrder order, Map<String, Uuid> ids) {
+    private boolean isForAnotherLog(StopReplicaCommand order, Map<String, Uuid> ids) {
         boolean hasRole = replicas.replicas().find(order.id()).isPresent();
         return logs.find(order.id())
                 .filter(log -> (!log.topicId().isZero()
@@ -79,22 +79,24 @@ public record StopReplicaHandler(
     }
 
     // Each version fills just one of the three lists.
-    private static List<StopOrder> orders(StopReplicaRequest request) {
-        List<StopOrder> orders = new ArrayList<>();
+    private static List<StopReplicaCommand> orders(StopReplicaRequest request) {
+        List<StopReplicaCommand> orders = new ArrayList<>();
         for (var partition : request.ungroupedPartitions()) {
-            orders.add(new StopOrder(
+            orders.add(new StopReplicaCommand(
                     new TopicPartition(partition.topicName(), partition.partitionIndex()),
-                    Term.NO_EPOCH,
+                    LeaderAndEpoch.NO_EPOCH,
                     request.deletePartitions()));
         }
         for (var topic : request.topics()) {
             topic.partitionIndexes()
-                    .forEach(index -> orders.add(new StopOrder(
-                            new TopicPartition(topic.name(), index), Term.NO_EPOCH, request.deletePartitions())));
+                    .forEach(index -> orders.add(new StopReplicaCommand(
+                            new TopicPartition(topic.name(), index),
+                            LeaderAndEpoch.NO_EPOCH,
+                            request.deletePartitions())));
         }
         for (var topic : request.topicStates()) {
             topic.partitionStates()
-                    .forEach(partition -> orders.add(new StopOrder(
+                    .forEach(partition -> orders.add(new StopReplicaCommand(
                             new TopicPartition(topic.topicName(), partition.partitionIndex()),
                             partition.leaderEpoch(),
                             partition.deletePartition())));

@@ -10,12 +10,12 @@ import io.rookery.protocol.message.UpdateMetadataResponse;
 import java.util.concurrent.CompletionStage;
 
 /** Takes on the controller's picture of the cluster. */
-public record UpdateMetadataHandler(ControlQueue queue, MetadataCache metadata, StraySweeper strays)
+public record UpdateMetadataHandler(ControlQueue queue, MetadataCache metadata, StrayLogReconciler strays)
         implements Handler<UpdateMetadataRequest, UpdateMetadataResponse> {
     @Override
     public CompletionStage<UpdateMetadataResponse> handle(Caller caller, UpdateMetadataRequest request) {
         return queue.command(
-                new Postmark(caller, request.controllerEpoch(), request.brokerEpoch()),
+                new CommandEpochs(caller, request.controllerEpoch(), request.brokerEpoch()),
                 UpdateMetadataResponse::new,
                 () -> {
                     // Kafka's controller does not mark its requests as complete, but its first one to a broker is.

@@ -2,13 +2,13 @@ package io.rookery.broker.coordinator;
 
 import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.coordinator.PartitionLog;
-import io.rookery.coordinator.TopicView;
-import io.rookery.coordinator.shard.Roles;
+import io.rookery.coordinator.TopicsImage;
+import io.rookery.coordinator.shard.LeadershipListener;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.replication.replica.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.ReplicaWatcher;
 import io.rookery.replication.replica.Replicas;
-import io.rookery.replication.replica.Term;
 import io.rookery.runtime.Environment;
 import java.util.Optional;
 import java.util.concurrent.Executor;
@@ -31,7 +31,7 @@ public record CoordinatorHost(
                 writeTimeoutMillis);
     }
 
-    public void follow(String topic, Roles roles, Consumer<TopicView> topicsChanged) {
+    public void follow(String topic, LeadershipListener roles, Consumer<TopicsImage> topicsChanged) {
         metadata.onChange((before, after) -> {
             var topics = new SnapshotTopics(after);
             if (!topics.hasSameTopicsAs(new SnapshotTopics(before))) {
@@ -54,13 +54,13 @@ public record CoordinatorHost(
         return new SnapshotTopics(metadata.snapshot()).partitionOf(topic, id);
     }
 
-    private static void followRole(Replica replica, Roles roles) {
-        Term term = replica.term();
+    private static void followRole(Replica replica, LeadershipListener roles) {
+        LeaderAndEpoch term = replica.term();
         if (replica.isLeader()) {
             roles.elected(replica.id().partition(), term.epoch());
         } else {
             // If the topic is created again, its epochs start afresh.
-            roles.resigned(replica.id().partition(), replica.isRemoved() ? Term.NO_EPOCH : term.epoch());
+            roles.resigned(replica.id().partition(), replica.isRemoved() ? LeaderAndEpoch.NO_EPOCH : term.epoch());
         }
     }
 }

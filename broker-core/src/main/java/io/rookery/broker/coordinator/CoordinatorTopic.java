@@ -11,7 +11,7 @@ import io.rookery.broker.settings.TransactionSettings;
 import io.rookery.controller.topic.TopicCreator;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
-import io.rookery.registry.topics.Assignment;
+import io.rookery.registry.topics.ReplicaAssignment;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -77,7 +77,7 @@ public final class CoordinatorTopic {
                 "unclean.leader.election.enable", "false",
                 "segment.bytes", String.valueOf(settings.get(TransactionSettings.LOG_SEGMENT_BYTES))));
         // With fewer replicas nothing is stored, so that the minimum rises with them as any topic's does.
-        if (replicas >= Assignment.DEFAULT_REPLICAS
+        if (replicas >= ReplicaAssignment.DEFAULT_REPLICAS
                 || settings.ifSet(TransactionSettings.LOG_MIN_ISR).isPresent()) {
             configs.put("min.insync.replicas", String.valueOf(settings.get(TransactionSettings.LOG_MIN_ISR)));
         }

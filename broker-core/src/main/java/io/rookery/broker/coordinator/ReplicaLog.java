@@ -3,7 +3,7 @@ package io.rookery.broker.coordinator;
 import io.netty.buffer.ByteBuf;
 import io.rookery.coordinator.PartitionLog;
 import io.rookery.log.Log;
-import io.rookery.log.producer.Admission;
+import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
@@ -21,15 +21,15 @@ record ReplicaLog(TopicPartition id, Replicas replicas, Scheduler scheduler, Clo
         implements PartitionLog {
     @Override
     public CompletionStage<?> append(ByteBuf batch, int leaderEpoch) {
-        return append(batch, leaderEpoch, Admission.COORDINATOR);
+        return append(batch, leaderEpoch, ProducerRequirements.COORDINATOR);
     }
 
     @Override
     public CompletionStage<?> appendMarker(Marker marker, boolean raisesEpoch, int leaderEpoch) {
-        return append(marker.toBatch(clock.wallMillis()), leaderEpoch, Admission.marker(raisesEpoch));
+        return append(marker.toBatch(clock.wallMillis()), leaderEpoch, ProducerRequirements.marker(raisesEpoch));
     }
 
-    private CompletionStage<?> append(ByteBuf batch, int leaderEpoch, Admission admission) {
+    private CompletionStage<?> append(ByteBuf batch, int leaderEpoch, ProducerRequirements admission) {
         var replicated = new CompletableFuture<Void>();
         if (isQuick(batch)) {
             append(batch, leaderEpoch, admission, replicated);
@@ -64,7 +64,8 @@ record ReplicaLog(TopicPartition id, Replicas replicas, Scheduler scheduler, Clo
     }
 
     /** The time-out starts only once the batch is in the log, so the next batch cannot overtake it. */
-    private void append(ByteBuf batch, int leaderEpoch, Admission admission, CompletableFuture<Void> replicated) {
+    private void append(
+            ByteBuf batch, int leaderEpoch, ProducerRequirements admission, CompletableFuture<Void> replicated) {
         CompletableFuture<ErrorCode> outcome;
         try {
             outcome =

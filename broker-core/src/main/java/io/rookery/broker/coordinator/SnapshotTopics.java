@@ -1,8 +1,8 @@
 package io.rookery.broker.coordinator;
 
 import io.rookery.broker.metadata.ClusterSnapshot;
-import io.rookery.coordinator.Topic;
-import io.rookery.coordinator.TopicView;
+import io.rookery.coordinator.TopicMetadata;
+import io.rookery.coordinator.TopicsImage;
 import io.rookery.coordinator.shard.Shards;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -10,21 +10,21 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The topics of one picture of the cluster. */
-record SnapshotTopics(ClusterSnapshot cluster) implements TopicView {
+record SnapshotTopics(ClusterSnapshot cluster) implements TopicsImage {
     @Override
     public Set<String> names() {
         return cluster.topics().keySet();
     }
 
     @Override
-    public Optional<Topic> named(String name) {
+    public Optional<TopicMetadata> named(String name) {
         return cluster.topic(name)
-                .map(topic ->
-                        new Topic(topic.name(), topic.id(), topic.partitions().lastKey() + 1));
+                .map(topic -> new TopicMetadata(
+                        topic.name(), topic.id(), topic.partitions().lastKey() + 1));
     }
 
     @Override
-    public Optional<Topic> withId(Uuid id) {
+    public Optional<TopicMetadata> withId(Uuid id) {
         return Optional.ofNullable(cluster.topicNames().get(id)).flatMap(this::named);
     }
 

@@ -8,7 +8,7 @@ import io.rookery.broker.settings.StorageSettings;
 import io.rookery.broker.settings.ZooKeeperSettings;
 import io.rookery.network.NettyTransport;
 import io.rookery.protocol.Address;
-import io.rookery.registry.Json;
+import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.embedded.EmbeddedZooKeeper;
 import io.rookery.runtime.Stages;
 import java.nio.file.Path;
@@ -54,7 +54,7 @@ public final class LocalCluster implements AutoCloseable {
     public static LocalCluster start(Path data, int size, int firstPort, IntFunction<Map<String, String>> overrides) {
         // Netty and Jackson are a fifth of a cold start, and another core can load them while ZooKeeper starts.
         CompletableFuture<Void> netty = CompletableFuture.runAsync(NettyTransport::load, LocalCluster::onOwnThread);
-        netty.thenRunAsync(Json::object, LocalCluster::onOwnThread);
+        netty.thenRunAsync(ZnodeJson::object, LocalCluster::onOwnThread);
         DataFolder folder = DataFolder.open(data, size);
         LocalCluster cluster;
         try {

@@ -4,7 +4,7 @@ import io.rookery.broker.api.AuthorizedOperations;
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Rights;
 import io.rookery.broker.api.Router;
-import io.rookery.coordinator.Client;
+import io.rookery.coordinator.GroupClient;
 import io.rookery.coordinator.group.GroupCoordinator;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.acl.AclOperation;
@@ -89,12 +89,12 @@ record GroupRoutes(GroupCoordinator groups, BooleanSupplier consumerProtocolIsOn
                                 .toList()));
     }
 
-    private static Client client(Caller caller) {
+    private static GroupClient client(Caller caller) {
         Rights rights = caller.rights();
-        return new Client(
+        return new GroupClient(
                 caller.clientId(),
                 "/" + caller.host(),
                 caller.version(),
-                rights == null ? Client.ALL_TOPICS : rights.onTopics(AclOperation.DESCRIBE));
+                rights == null ? GroupClient.ALL_TOPICS : rights.onTopics(AclOperation.DESCRIBE));
     }
 }

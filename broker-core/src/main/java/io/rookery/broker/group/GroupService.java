@@ -1,6 +1,6 @@
 package io.rookery.broker.group;
 
-import io.rookery.broker.api.Features;
+import io.rookery.broker.api.FeatureState;
 import io.rookery.broker.api.Router;
 import io.rookery.broker.coordinator.CoordinatorHost;
 import io.rookery.broker.metadata.InternalTopics;
@@ -16,9 +16,9 @@ import java.util.concurrent.TimeUnit;
 /** A broker's group coordinator, kept abreast of the broker's roles, the topics and the feature switch. */
 public final class GroupService implements AutoCloseable {
     private final GroupCoordinator coordinator;
-    private final Features features;
+    private final FeatureState features;
 
-    public GroupService(BrokerSettings settings, CoordinatorHost host, Features features) {
+    public GroupService(BrokerSettings settings, CoordinatorHost host, FeatureState features) {
         this.features = features;
         coordinator = new GroupCoordinator(
                 config(settings),

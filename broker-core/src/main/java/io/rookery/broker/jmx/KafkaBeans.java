@@ -1,8 +1,8 @@
 package io.rookery.broker.jmx;
 
+import io.rookery.broker.metrics.BrokerMetrics;
 import io.rookery.broker.metrics.TopicTraffic;
 import io.rookery.broker.metrics.TopicTraffic.Flow;
-import io.rookery.broker.metrics.Vitals;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.Timer;
@@ -40,7 +40,7 @@ public final class KafkaBeans implements AutoCloseable {
             new Rate("BytesOutPerSec", Flow.BYTES_OUT, "bytes"),
             new Rate("MessagesInPerSec", Flow.RECORDS_IN, "messages"));
 
-    private final Vitals vitals;
+    private final BrokerMetrics vitals;
     private final Clock clock;
     private final Supplier<MBeanServer> server;
     private final Timer ticks;
@@ -51,7 +51,7 @@ public final class KafkaBeans implements AutoCloseable {
     private boolean closed;
 
     /** The beans appear a moment later: making the JVM's bean server is too slow to hold a start up for. */
-    public KafkaBeans(Vitals vitals, Environment environment, Supplier<MBeanServer> server) {
+    public KafkaBeans(BrokerMetrics vitals, Environment environment, Supplier<MBeanServer> server) {
         this.vitals = vitals;
         this.clock = environment.clock();
         this.server = server;

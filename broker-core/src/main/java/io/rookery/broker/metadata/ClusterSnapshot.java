@@ -20,7 +20,7 @@ public record ClusterSnapshot(
         return Optional.ofNullable(topics.get(name));
     }
 
-    public Optional<PartitionState> partition(TopicPartition id) {
+    public Optional<PartitionMetadata> partition(TopicPartition id) {
         return topic(id.topic()).map(topic -> topic.partitions().get(id.partition()));
     }
 

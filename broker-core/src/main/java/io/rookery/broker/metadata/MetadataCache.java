@@ -4,7 +4,7 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.UpdateMetadataRequest;
 import io.rookery.replication.replica.ClusterView;
-import io.rookery.replication.replica.Term;
+import io.rookery.replication.replica.LeaderAndEpoch;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -56,13 +56,13 @@ public final class MetadataCache implements ClusterView {
     }
 
     @Override
-    public Optional<Term> termOf(TopicPartition partition) {
-        return snapshot.partition(partition).map(PartitionState::term);
+    public Optional<LeaderAndEpoch> termOf(TopicPartition partition) {
+        return snapshot.partition(partition).map(PartitionMetadata::term);
     }
 
     @Override
     public List<Integer> isrOf(TopicPartition partition) {
-        return snapshot.partition(partition).map(PartitionState::isr).orElse(List.of());
+        return snapshot.partition(partition).map(PartitionMetadata::isr).orElse(List.of());
     }
 
     @Override

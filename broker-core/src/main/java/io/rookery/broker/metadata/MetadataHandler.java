@@ -8,7 +8,7 @@ import io.rookery.broker.api.Handler;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.MetadataResponse;
-import io.rookery.replication.replica.Term;
+import io.rookery.replication.replica.LeaderAndEpoch;
 import io.rookery.runtime.Stages;
 import java.util.ArrayList;
 import java.util.List;
@@ -100,7 +100,7 @@ public record MetadataHandler(String clusterId, MetadataCache cache, MissingTopi
     }
 
     private static MetadataResponse.Partition describe(
-            Caller caller, ClusterSnapshot cluster, int index, PartitionState state) {
+            Caller caller, ClusterSnapshot cluster, int index, PartitionMetadata state) {
         Predicate<Integer> reachable = id -> cluster.node(id, caller.listener()).isPresent();
         // Version 0 clients look every replica up among the listed brokers.
         UnaryOperator<List<Integer>> listed =
@@ -112,7 +112,7 @@ public record MetadataHandler(String clusterId, MetadataCache cache, MissingTopi
             boolean lacksListener =
                     cluster.brokers().containsKey(leader) && caller.version() >= FIRST_VERSION_WITH_LISTENER_ERROR;
             error = lacksListener ? ErrorCode.LISTENER_NOT_FOUND : ErrorCode.LEADER_NOT_AVAILABLE;
-            leader = Term.NO_LEADER;
+            leader = LeaderAndEpoch.NO_LEADER;
         }
         return new MetadataResponse.Partition(
                 error,

@@ -5,7 +5,7 @@ import io.rookery.protocol.Grouping;
 import io.rookery.protocol.SecurityProtocol;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.UpdateMetadataRequest;
-import io.rookery.replication.replica.Term;
+import io.rookery.replication.replica.LeaderAndEpoch;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +66,7 @@ final class MetadataUpdate {
     }
 
     private void change(UpdateMetadataRequest.Topic change) {
-        NavigableMap<Integer, PartitionState> partitions = new TreeMap<>();
+        NavigableMap<Integer, PartitionMetadata> partitions = new TreeMap<>();
         Uuid id = change.topicId();
         TopicState known = topics.remove(change.topicName());
         if (known != null) {
@@ -82,8 +82,8 @@ final class MetadataUpdate {
             } else {
                 partitions.put(
                         partition.partitionIndex(),
-                        new PartitionState(
-                                new Term(partition.leader(), partition.leaderEpoch()),
+                        new PartitionMetadata(
+                                new LeaderAndEpoch(partition.leader(), partition.leaderEpoch()),
                                 partition.zkVersion(),
                                 shared(partition.replicas()),
                                 shared(partition.isr()),

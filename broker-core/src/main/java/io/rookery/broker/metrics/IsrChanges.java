@@ -2,7 +2,7 @@ package io.rookery.broker.metrics;
 
 import io.rookery.broker.metadata.ClusterSnapshot;
 import io.rookery.broker.metadata.MetadataCache;
-import io.rookery.broker.metadata.PartitionState;
+import io.rookery.broker.metadata.PartitionMetadata;
 import io.rookery.broker.metadata.TopicState;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +37,7 @@ public final class IsrChanges {
         }
     }
 
-    private void compare(@Nullable PartitionState before, PartitionState after) {
+    private void compare(@Nullable PartitionMetadata before, PartitionMetadata after) {
         if (before == null || before.isr().isEmpty() || after.term().leader() != brokerId) {
             return;
         }

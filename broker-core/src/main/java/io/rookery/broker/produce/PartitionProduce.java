@@ -6,8 +6,8 @@ import io.rookery.broker.metadata.InternalTopics;
 import io.rookery.broker.metrics.TopicTraffic;
 import io.rookery.broker.metrics.TopicTraffic.Flow;
 import io.rookery.broker.metrics.Traffic;
-import io.rookery.log.producer.Admission;
-import io.rookery.network.Call;
+import io.rookery.log.producer.ProducerRequirements;
+import io.rookery.network.RequestContext;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
@@ -19,10 +19,10 @@ import io.rookery.protocol.records.Codec;
 import io.rookery.protocol.records.InvalidRecordsException;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.Upgrade;
+import io.rookery.replication.replica.AppendedWrite;
+import io.rookery.replication.replica.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.Replicas;
-import io.rookery.replication.replica.Term;
-import io.rookery.replication.replica.Write;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -36,10 +36,10 @@ final class PartitionProduce {
 
     private final TopicPartition id;
     private final ByteBuf records;
-    private Admission admission = Admission.CLIENT;
-    private int leaderEpoch = Term.NO_EPOCH;
+    private ProducerRequirements admission = ProducerRequirements.CLIENT;
+    private int leaderEpoch = LeaderAndEpoch.NO_EPOCH;
     private @Nullable ApiException barredBy;
-    private @Nullable Write write;
+    private @Nullable AppendedWrite write;
     private @Nullable Replica appendedTo;
     // An acks=1 write also waits for this: the proof that it was not appended by a deposed leader.
     private @Nullable CompletableFuture<ErrorCode> confirmation;
@@ -61,7 +61,7 @@ final class PartitionProduce {
     }
 
     /** Whether it belongs to a transaction and is fit to be put to the coordinator. */
-    boolean isTransactional(Call call, ProduceRequest request) {
+    boolean isTransactional(RequestContext call, ProduceRequest request) {
         try {
             requireAllowed(call, request, batch());
             return batch().isTransactional();
@@ -71,7 +71,7 @@ final class PartitionProduce {
     }
 
     /** Sets the terms of the append, which hold only in this leader epoch. */
-    void admit(Admission terms, int epoch) {
+    void admit(ProducerRequirements terms, int epoch) {
         admission = terms;
         leaderEpoch = epoch;
     }
@@ -103,7 +103,7 @@ final class PartitionProduce {
         }
     }
 
-    void append(Call call, ProduceRequest request, Replicas replicas, Refusals refusals) {
+    void append(RequestContext call, ProduceRequest request, Replicas replicas, RetriableRefusals refusals) {
         var batch = RecordBatch.first(records);
         try {
             requireAllowed(call, request, batch);
@@ -137,7 +137,7 @@ final class PartitionProduce {
         return records.isReadable(RecordBatch.MIN_BYTES) && batch().isOld();
     }
 
-    private void requireAllowed(Call call, ProduceRequest request, RecordBatch batch) {
+    private void requireAllowed(RequestContext call, ProduceRequest request, RecordBatch batch) {
         short acks = request.acks();
         if (acks < -1 || acks > 1) {
             throw new ApiException(ErrorCode.INVALID_REQUIRED_ACKS, "acks is " + acks + ". Use 0, 1 or -1.");
@@ -263,7 +263,7 @@ final class PartitionProduce {
                     .toList());
         }
         if (error != ErrorCode.NONE) {
-            Term hint = replicas.leaderHint(id, error);
+            LeaderAndEpoch hint = replicas.leaderHint(id, error);
             boolean tooNew = error == ErrorCode.KAFKA_STORAGE_ERROR && version < FIRST_VERSION_WITH_STORAGE_ERROR;
             answer.errorCode(tooNew ? ErrorCode.NOT_LEADER_OR_FOLLOWER : error)
                     .currentLeader(new ProduceResponse.Leader(hint.leader(), hint.epoch()));

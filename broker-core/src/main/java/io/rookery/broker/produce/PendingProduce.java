@@ -1,7 +1,7 @@
 package io.rookery.broker.produce;
 
-import io.rookery.network.Call;
 import io.rookery.network.Reply;
+import io.rookery.network.RequestContext;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ProduceRequest;
@@ -25,7 +25,7 @@ final class PendingProduce {
 
     private record TopicProduce(String name, List<PartitionProduce> partitions) {}
 
-    private final Call call;
+    private final RequestContext call;
     private final ProduceRequest request;
     private final ProduceContext context;
     private final List<TopicProduce> topics;
@@ -39,7 +39,7 @@ final class PendingProduce {
     private boolean counted;
     private @Nullable CompletableFuture<?> atGate;
 
-    PendingProduce(Call call, ProduceRequest request, ProduceContext context) {
+    PendingProduce(RequestContext call, ProduceRequest request, ProduceContext context) {
         this.call = call;
         this.request = request;
         this.context = context;
@@ -93,7 +93,7 @@ final class PendingProduce {
     }
 
     /** Called on arrival, so that the checks of queued requests overlap. */
-    void approach(TransactionGate gate) {
+    void approach(TransactionVerifier gate) {
         String transactionalId = request.transactionalId();
         if (transactionalId != null) {
             atGate = gate.pass(
@@ -125,7 +125,7 @@ final class PendingProduce {
     }
 
     /** Appends every batch and frees the request's bytes. It never throws: a fault fails the reply. */
-    void append(Refusals refusals) {
+    void append(RetriableRefusals refusals) {
         try {
             int roomForFaults = MAX_FAULTS;
             for (PartitionProduce partition : partitions) {

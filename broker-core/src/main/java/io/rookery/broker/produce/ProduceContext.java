@@ -9,7 +9,7 @@ import io.rookery.runtime.Scheduler;
 /** What the produce requests of a broker share. */
 public record ProduceContext(
         Replicas replicas,
-        TransactionGate gate,
+        TransactionVerifier gate,
         SequenceGaps gaps,
         RegistrationCheck registrationCheck,
         MetadataCache metadata,

@@ -1,7 +1,7 @@
 package io.rookery.broker.produce;
 
-import io.rookery.network.Call;
 import io.rookery.network.Reply;
+import io.rookery.network.RequestContext;
 import io.rookery.network.Session;
 import io.rookery.protocol.Request;
 import io.rookery.protocol.message.ProduceRequest;
@@ -22,18 +22,18 @@ import java.util.stream.Stream;
  */
 public final class ProducePipeline implements Session {
     private final ProduceContext context;
-    private final Refusals refusals;
+    private final RetriableRefusals refusals;
     // The head is the one that is on a worker or at the gate.
     private final Queue<PendingProduce> queue = new ArrayDeque<>(0);
     private boolean peerClosed;
 
     public ProducePipeline(ProduceContext context) {
         this.context = context;
-        this.refusals = new Refusals(context.gaps());
+        this.refusals = new RetriableRefusals(context.gaps());
     }
 
     @Override
-    public CompletionStage<Reply> handle(Call call, Request<?> request) {
+    public CompletionStage<Reply> handle(RequestContext call, Request<?> request) {
         var produce = new PendingProduce(call, (ProduceRequest) request, context);
         if (peerClosed && produce.expectsAnswer()) {
             produce.drop();

@@ -6,19 +6,19 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.AllocateProducerIdsRequest;
 import io.rookery.protocol.message.AllocateProducerIdsResponse;
-import io.rookery.replication.Peers;
+import io.rookery.replication.BrokerConnections;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** Hands out producer ids from blocks that the controller grants. What a restart leaves of a block is never used. */
 public final class ProducerIds {
     private final int brokerId;
-    private final Peers peers;
+    private final BrokerConnections peers;
     private long next;
     private long end;
     private CompletableFuture<Void> refill = completedFuture(null);
 
-    public ProducerIds(int brokerId, Peers peers) {
+    public ProducerIds(int brokerId, BrokerConnections peers) {
         this.brokerId = brokerId;
         this.peers = peers;
     }

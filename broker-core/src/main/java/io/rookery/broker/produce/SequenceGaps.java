@@ -6,7 +6,7 @@ import io.rookery.controller.state.TopicNames;
 import io.rookery.log.producer.SequenceGap;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.RecordBatch;
-import io.rookery.replication.replica.TermStart;
+import io.rookery.replication.replica.LeaderEpochStart;
 import io.rookery.runtime.Clock;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -59,7 +59,7 @@ public final class SequenceGaps {
 
     /** Whether the batch must be sent again, behind those that are missing. */
     synchronized boolean awaitsRetry(
-            TopicPartition partition, RecordBatch batch, SequenceGap gap, int leaderEpoch, TermStart termStart) {
+            TopicPartition partition, RecordBatch batch, SequenceGap gap, int leaderEpoch, LeaderEpochStart termStart) {
         Key key = Key.of(partition, batch);
         Attempts known = attempts.get(key);
         if (!wasRefusedHere(known, batch, gap) && !mayPredateTerm(gap, leaderEpoch, termStart)) {
@@ -75,7 +75,7 @@ public final class SequenceGaps {
     }
 
     /** An earlier leader may have refused the missing batch, or appended it without this broker getting a copy. */
-    private boolean mayPredateTerm(SequenceGap gap, int leaderEpoch, TermStart termStart) {
+    private boolean mayPredateTerm(SequenceGap gap, int leaderEpoch, LeaderEpochStart termStart) {
         boolean hadPredecessor = leaderEpoch > 0 || termStart.offset() > 0;
         // A producer that has expired is spared the retry once nothing from before the term can be in flight.
         return hadPredecessor

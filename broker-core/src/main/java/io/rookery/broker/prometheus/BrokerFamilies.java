@@ -1,13 +1,13 @@
 package io.rookery.broker.prometheus;
 
 import io.prometheus.metrics.model.snapshots.Labels;
+import io.rookery.broker.metrics.BrokerMetrics;
 import io.rookery.broker.metrics.Histogram;
 import io.rookery.broker.metrics.IsrChanges;
-import io.rookery.broker.metrics.Requests;
+import io.rookery.broker.metrics.RequestMetrics;
 import io.rookery.broker.metrics.TopicTraffic;
 import io.rookery.broker.metrics.TopicTraffic.Flow;
 import io.rookery.broker.metrics.Traffic;
-import io.rookery.broker.metrics.Vitals;
 import io.rookery.controller.ControllerCounts;
 import io.rookery.log.CleanerCounts;
 import io.rookery.log.DirectoryUsage;
@@ -19,7 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Names and describes what a broker knows of itself. */
-record BrokerFamilies(Vitals vitals, Families out) {
+record BrokerFamilies(BrokerMetrics vitals, Families out) {
     void addAll() {
         addTraffic(vitals.meters().traffic());
         addRequests(vitals.meters().requests());
@@ -65,7 +65,7 @@ record BrokerFamilies(Vitals vitals, Families out) {
         out.counters(name, help, series);
     }
 
-    private void addRequests(Requests requests) {
+    private void addRequests(RequestMetrics requests) {
         Map<Labels, Long> counts = new HashMap<>();
         Map<Labels, Histogram> durations = new HashMap<>();
         for (Api api : Api.values()) {

@@ -8,14 +8,14 @@ import io.prometheus.metrics.instrumentation.jvm.JvmThreadsMetrics;
 import io.prometheus.metrics.instrumentation.jvm.ProcessMetrics;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.prometheus.metrics.model.snapshots.Labels;
-import io.rookery.broker.metrics.Vitals;
-import io.rookery.broker.survey.Asker;
+import io.rookery.broker.metrics.BrokerMetrics;
+import io.rookery.broker.survey.BrokerQueries;
 import io.rookery.broker.survey.Cached;
+import io.rookery.broker.survey.GroupListing;
 import io.rookery.broker.survey.GroupOffsets;
-import io.rookery.broker.survey.Roster;
-import io.rookery.broker.survey.Span;
-import io.rookery.broker.survey.Spans;
-import io.rookery.network.Site.Page;
+import io.rookery.broker.survey.OffsetRange;
+import io.rookery.broker.survey.OffsetRanges;
+import io.rookery.network.HttpHandler.Page;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Clock;
 import java.io.ByteArrayOutputStream;
@@ -31,12 +31,12 @@ import java.util.concurrent.CompletionStage;
 public final class Scraper {
     private record Lag(Map<Labels, Long> series, Map<Labels, Long> missed, boolean isComplete) {}
 
-    private final Vitals vitals;
-    private final Asker asker;
+    private final BrokerMetrics vitals;
+    private final BrokerQueries asker;
     private final Cached<Lag> lag;
     private final PrometheusRegistry jvm = new PrometheusRegistry();
 
-    public Scraper(Vitals vitals, Asker asker, Clock clock) {
+    public Scraper(BrokerMetrics vitals, BrokerQueries asker, Clock clock) {
         this.vitals = vitals;
         this.asker = asker;
         lag = new Cached<>(clock, asker.lane(), this::surveyLag);
@@ -55,16 +55,17 @@ public final class Scraper {
     }
 
     private CompletionStage<Lag> surveyLag() {
-        return Roster.of(List.of(vitals.brokerId()), asker)
-                .thenCompose(roster -> Spans.of(roster.partitions(), asker).thenApply(spans -> lagOf(roster, spans)));
+        return GroupListing.of(List.of(vitals.brokerId()), asker)
+                .thenCompose(
+                        roster -> OffsetRanges.of(roster.partitions(), asker).thenApply(spans -> lagOf(roster, spans)));
     }
 
-    private static Lag lagOf(Roster roster, Map<TopicPartition, Span> spans) {
+    private static Lag lagOf(GroupListing roster, Map<TopicPartition, OffsetRange> spans) {
         Map<Labels, Long> series = new HashMap<>();
         Map<Labels, Long> missed = new HashMap<>();
         for (GroupOffsets group : roster.groups()) {
             group.committed().forEach((id, offset) -> {
-                Span span = spans.get(id);
+                OffsetRange span = spans.get(id);
                 if (span != null) {
                     var labels = Labels.of(
                             "group", group.id(), "topic", id.topic(), "partition", String.valueOf(id.partition()));

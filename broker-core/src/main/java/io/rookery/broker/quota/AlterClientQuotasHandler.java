@@ -2,15 +2,15 @@ package io.rookery.broker.quota;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.broker.api.ApiErrors;
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
-import io.rookery.broker.api.Outcomes;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.AlterClientQuotasRequest;
 import io.rookery.protocol.message.AlterClientQuotasResponse;
-import io.rookery.registry.Mirror;
+import io.rookery.registry.ZnodeCache;
 import io.rookery.registry.configs.QuotaEntity;
 import io.rookery.registry.configs.QuotaEntity.Name;
 import io.rookery.registry.configs.QuotaStore;
@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 
 /** Stores quotas, an entity's all or none. They are in force on this broker when it answers. */
-public record AlterClientQuotasHandler(QuotaStore store, Mirror<QuotaEntity, Map<String, Double>> mirror)
+public record AlterClientQuotasHandler(QuotaStore store, ZnodeCache<QuotaEntity, Map<String, Double>> mirror)
         implements Handler<AlterClientQuotasRequest, AlterClientQuotasResponse> {
     /** Rates travel as doubles, and Kafka takes one that is this close to a whole number. */
     private static final double ROUNDING_ERROR = 1e-6;
@@ -36,7 +36,7 @@ public record AlterClientQuotasHandler(QuotaStore store, Mirror<QuotaEntity, Map
         return Stages.all(request.entries().stream()
                         .map(entry -> completedFuture(entry)
                                 .thenCompose(asked -> alter(entity(asked), changes(asked), request.validateOnly()))
-                                .handle((stored, failure) -> result(entry, Outcomes.of(failure))))
+                                .handle((stored, failure) -> result(entry, ApiErrors.of(failure))))
                         .toList())
                 .thenApply(results -> new AlterClientQuotasResponse(0, results));
     }

@@ -2,9 +2,9 @@ package io.rookery.broker.quota;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.broker.api.ApiErrors;
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
-import io.rookery.broker.api.Outcomes;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -41,7 +41,7 @@ record DescribeClientQuotasHandler(QuotaStore store)
                                 .map(this::describe)
                                 .toList())))
                 .handle((entries, failure) -> {
-                    ApiError error = Outcomes.of(failure);
+                    ApiError error = ApiErrors.of(failure);
                     return new DescribeClientQuotasResponse(
                             0,
                             error.code(),

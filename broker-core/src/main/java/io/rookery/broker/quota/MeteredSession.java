@@ -3,8 +3,8 @@ package io.rookery.broker.quota;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rookery.network.BrokerRequests;
-import io.rookery.network.Call;
 import io.rookery.network.Reply;
+import io.rookery.network.RequestContext;
 import io.rookery.network.Session;
 import io.rookery.protocol.Principal;
 import io.rookery.protocol.Records;
@@ -22,26 +22,27 @@ import org.jspecify.annotations.Nullable;
  * with a throttle time, and the connection is not read for that long.
  */
 final class MeteredSession implements Session {
-    private record Resolved(Quotas.Table table, Principal principal, String clientId, Limits limits) {}
+    private record Resolved(
+            ClientQuotaManager.Table table, Principal principal, String clientId, ClientLimits limits) {}
 
     private final Session session;
-    private final Quotas quotas;
-    private final Ledger ledger;
+    private final ClientQuotaManager quotas;
+    private final QuotaUsages ledger;
     private final Clock clock;
-    private final Mute mute;
+    private final ThrottledChannel mute;
     private @Nullable Resolved resolved;
     private boolean hasFetched;
 
-    MeteredSession(Session session, Quotas quotas, Ledger ledger, Environment environment) {
+    MeteredSession(Session session, ClientQuotaManager quotas, QuotaUsages ledger, Environment environment) {
         this.session = session;
         this.quotas = quotas;
         this.ledger = ledger;
         this.clock = environment.clock();
-        this.mute = new Mute(this::serve, () -> quotas.table() != null, environment);
+        this.mute = new ThrottledChannel(this::serve, () -> quotas.table() != null, environment);
     }
 
     @Override
-    public CompletionStage<Reply> handle(Call call, Request<?> request) {
+    public CompletionStage<Reply> handle(RequestContext call, Request<?> request) {
         if (quotas.table() == null && !mute.holdsAny()) {
             return session.handle(call, request);
         }
@@ -67,15 +68,15 @@ final class MeteredSession implements Session {
         session.closed(aborted);
     }
 
-    private CompletionStage<Reply> serve(Call call, Request<?> request) {
-        Limits limits = limitsOf(call, request);
+    private CompletionStage<Reply> serve(RequestContext call, Request<?> request) {
+        ClientLimits limits = limitsOf(call, request);
         if (limits.isEmpty()) {
             return session.handle(call, request);
         }
         // Charged before the append, so that the writes that are sent behind this one wait.
         long forWriting =
                 request instanceof ProduceRequest produce ? ledger.charge(limits.produce(), bytesOf(produce)) : 0;
-        Limit reading = request instanceof FetchRequest ? limits.fetch() : null;
+        QuotaLimit reading = request instanceof FetchRequest ? limits.fetch() : null;
         long startNanos = clock.monotonicNanos();
         CompletionStage<Reply> reply =
                 session.handle(call, reading == null ? request : capped((FetchRequest) request, ledger.burst(reading)));
@@ -89,7 +90,7 @@ final class MeteredSession implements Session {
                 ready -> ready instanceof Reply.Answer answer ? throttled(call, answer, pause, reading) : ready);
     }
 
-    private Reply throttled(Call call, Reply.Answer answer, long pauseMillis, @Nullable Limit reading) {
+    private Reply throttled(RequestContext call, Reply.Answer answer, long pauseMillis, @Nullable QuotaLimit reading) {
         long forReading =
                 answer.response() instanceof FetchResponse fetched ? ledger.charge(reading, bytesOf(fetched)) : 0;
         long millis = Math.max(pauseMillis, pause(forReading));
@@ -108,11 +109,11 @@ final class MeteredSession implements Session {
     }
 
     @SuppressWarnings("ReferenceEquality") // Tables are replaced, never changed.
-    private Limits limitsOf(Call call, Request<?> request) {
-        Quotas.Table table = quotas.table();
+    private ClientLimits limitsOf(RequestContext call, Request<?> request) {
+        ClientQuotaManager.Table table = quotas.table();
         // Slowing a broker would slow the cluster.
         if (table == null || BrokerRequests.needsClusterRights(call, request)) {
-            return Limits.NONE;
+            return ClientLimits.NONE;
         }
         String clientId = requireNonNullElse(call.header().clientId(), "");
         if (resolved == null
@@ -123,7 +124,7 @@ final class MeteredSession implements Session {
                     table,
                     call.principal(),
                     clientId,
-                    Limits.of(table.stored, call.principal().name(), clientId));
+                    ClientLimits.of(table.stored, call.principal().name(), clientId));
         }
         return resolved.limits();
     }

@@ -1,8 +1,8 @@
 package io.rookery.broker.security;
 
+import io.rookery.broker.api.ApiErrors;
 import io.rookery.broker.api.Caller;
 import io.rookery.broker.api.Handler;
-import io.rookery.broker.api.Outcomes;
 import io.rookery.network.sasl.Scram;
 import io.rookery.network.sasl.ScramCredential;
 import io.rookery.protocol.ApiError;
@@ -51,7 +51,7 @@ record AlterUsersHandler(StoredCredentials credentials, Executor workers)
         return CompletableFuture.supplyAsync(() -> changes(alterations), workers)
                 .thenCompose(changes -> credentials.alter(user, changes))
                 .handle((done, failure) -> {
-                    ApiError error = Outcomes.of(failure);
+                    ApiError error = ApiErrors.of(failure);
                     return new Result(user, error.code(), error.message());
                 });
     }

@@ -2,9 +2,9 @@ package io.rookery.broker.security;
 
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.TlsSettings;
-import io.rookery.network.tls.Identity;
 import io.rookery.network.tls.TlsConfig;
 import io.rookery.network.tls.TlsContext;
+import io.rookery.network.tls.TlsKeys;
 import io.rookery.protocol.Endpoint;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.Quoting;
@@ -29,7 +29,7 @@ import org.slf4j.event.Level;
 final class Certificates {
     private static final Logger LOG = LoggerFactory.getLogger(Certificates.class);
 
-    private record InUse(Stores stores, List<X509Certificate> own, TlsContext server, TlsContext client) {}
+    private record InUse(KeyStores stores, List<X509Certificate> own, TlsContext server, TlsContext client) {}
 
     private final Endpoint endpoint;
     private final Disk disk;
@@ -39,7 +39,7 @@ final class Certificates {
     Certificates(ListenerSettings listener, Disk disk) {
         this.endpoint = listener.endpoint();
         this.disk = disk;
-        inUse = open(listener, Stores.read(listener, disk));
+        inUse = open(listener, KeyStores.read(listener, disk));
         announce();
     }
 
@@ -80,7 +80,7 @@ final class Certificates {
 
     private Optional<InUse> successor(BrokerSettings settings) {
         var listener = new ListenerSettings(settings, endpoint);
-        Stores stores = Stores.read(listener, disk);
+        KeyStores stores = KeyStores.read(listener, disk);
         InUse old = inUse;
         if (stores.equals(old.stores())) {
             return Optional.empty();
@@ -110,9 +110,9 @@ final class Certificates {
         return Optional.empty();
     }
 
-    private static InUse open(ListenerSettings listener, Stores stores) {
+    private static InUse open(ListenerSettings listener, KeyStores stores) {
         TlsConfig config = stores.open(listener);
-        List<Identity.Key> keys = config.identity().orElseThrow().keys();
+        List<TlsKeys.Key> keys = config.identity().orElseThrow().keys();
         // The controller connects to its own broker too.
         if (listener.joinsBrokers() && keys.stream().noneMatch(key -> config.trusts(key.chain()))) {
             throw listener.cannotUse(
@@ -122,7 +122,7 @@ final class Certificates {
         try {
             return new InUse(
                     stores,
-                    keys.stream().map(Identity.Key::certificate).toList(),
+                    keys.stream().map(TlsKeys.Key::certificate).toList(),
                     TlsContext.server(config),
                     TlsContext.client(config));
         } catch (GeneralSecurityException | IOException | IllegalArgumentException unusable) {

@@ -6,15 +6,15 @@ import io.rookery.broker.settings.LoginSettings;
 import io.rookery.network.ClientSecurity;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.naming.UserRules;
+import io.rookery.network.sasl.ClientAuthenticator;
 import io.rookery.network.sasl.Kerberos;
 import io.rookery.network.sasl.LoginFailure;
 import io.rookery.network.sasl.Mechanism;
 import io.rookery.network.sasl.Plain;
-import io.rookery.network.sasl.Prover;
 import io.rookery.network.sasl.Scram;
-import io.rookery.network.sasl.ScramProver;
-import io.rookery.network.sasl.ScramVerifier;
-import io.rookery.network.sasl.Verifier;
+import io.rookery.network.sasl.ScramClientAuthenticator;
+import io.rookery.network.sasl.ScramServerAuthenticator;
+import io.rookery.network.sasl.ServerAuthenticator;
 import io.rookery.protocol.Bytes;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.Quoting;
@@ -89,8 +89,8 @@ final class ListenerLogins {
     /** Throws unless this broker could log in to itself. Otherwise it would wait for a controller for ever. */
     void requireOwnLogin() {
         own.filter(login -> login.mechanism() != Mechanism.GSSAPI).ifPresent(login -> {
-            Prover prover = login.provers().apply("");
-            Verifier verifier =
+            ClientAuthenticator prover = login.provers().apply("");
+            ServerAuthenticator verifier =
                     requireNonNull(offers.get(login.mechanism())).verifiers().get();
             try {
                 Optional<Bytes> token = prover.next(Bytes.EMPTY);
@@ -110,7 +110,8 @@ final class ListenerLogins {
     }
 
     /** The provers are made only if they are needed, since only then must the module name an account. */
-    private record Ends(Supplier<Verifier> verifiers, Supplier<Function<String, Prover>> provers) {}
+    private record Ends(
+            Supplier<ServerAuthenticator> verifiers, Supplier<Function<String, ClientAuthenticator>> provers) {}
 
     private Ends ends(LoginModules modules) {
         return switch (modules.mechanism()) {
@@ -125,14 +126,16 @@ final class ListenerLogins {
                 passwordChecks.add((user, password) -> directory.users(scram).accepts(user, password));
                 yield withPassword(
                         modules,
-                        () -> new ScramVerifier(directory.users(scram), random),
-                        (user, password) -> new ScramProver(scram, user, password, random));
+                        () -> new ScramServerAuthenticator(directory.users(scram), random),
+                        (user, password) -> new ScramClientAuthenticator(scram, user, password, random));
             }
         };
     }
 
     private static Ends withPassword(
-            LoginModules modules, Supplier<Verifier> verifiers, BiFunction<String, String, Prover> provers) {
+            LoginModules modules,
+            Supplier<ServerAuthenticator> verifiers,
+            BiFunction<String, String, ClientAuthenticator> provers) {
         return new Ends(verifiers, () -> {
             LoginModules.Account account = modules.account();
             return host -> provers.apply(account.user(), account.password());

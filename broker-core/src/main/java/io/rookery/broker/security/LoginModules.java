@@ -70,7 +70,7 @@ record LoginModules(ListenerSettings listener, Mechanism mechanism, String origi
         }
         String origin = "the JAAS file " + Quoting.quote(file);
         // The JDK takes a URL too, and a leading = for "this file alone".
-        byte[] content = Stores.content(listener, disk, Path.of(file.replaceFirst("^=?(file:)?", "")), origin);
+        byte[] content = KeyStores.content(listener, disk, Path.of(file.replaceFirst("^=?(file:)?", "")), origin);
         String text = new String(content, UTF_8).replaceFirst("^\\x{FEFF}", "");
         Map<String, List<Jaas.Module>> sections =
                 parse(listener, origin, () -> Jaas.file(text, value -> expand(value, properties)));

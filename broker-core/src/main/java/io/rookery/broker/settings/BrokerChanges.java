@@ -94,7 +94,7 @@ public final class BrokerChanges {
     }
 
     private static Optional<String> objection(String name, String text) {
-        Key<?> key = Catalog.brokerKey(name).orElse(null);
+        Key<?> key = SettingCatalog.brokerKey(name).orElse(null);
         if (key == null) {
             return Optional.of("Cannot set %s: %s".formatted(Quoting.quote(name), IgnoredKeys.whyUndeclared(name)));
         }
@@ -102,10 +102,10 @@ public final class BrokerChanges {
             return Optional.of(
                     "On a running broker, %s is set for one listener, as listener.name.NAME.%s.".formatted(name, name));
         }
-        if (Catalog.isChangeable(name)) {
-            return StoredForm.objection(Catalog.ownerOf(name), key, text);
+        if (SettingCatalog.isChangeable(name)) {
+            return StoredForm.objection(SettingCatalog.ownerOf(name), key, text);
         }
-        String cure = Catalog.ownerOf(name)
+        String cure = SettingCatalog.ownerOf(name)
                 .changeableKey()
                 .map(other -> "Set " + other.name() + " instead.")
                 .orElse("Set it in the broker's server.properties, and restart the broker.");

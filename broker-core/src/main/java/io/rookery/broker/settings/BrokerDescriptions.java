@@ -14,10 +14,10 @@ public final class BrokerDescriptions {
     /** Every key of Rookery or of Kafka, and any other that is stored for this broker or its cluster. */
     public static List<SettingDescription> ofBroker(BrokerSettings settings) {
         Map<String, SettingDescription> byName = new TreeMap<>();
-        for (Key<?> key : Catalog.BROKER_KEYS.values()) {
+        for (Key<?> key : SettingCatalog.BROKER_KEYS.values()) {
             SettingDescription description = describe(key, synonyms(key, settings.layers()));
             if (description.inForce().source() != SettingSource.DEFAULT
-                    || Catalog.ownerOf(key.name()).isListedUnset()) {
+                    || SettingCatalog.ownerOf(key.name()).isListedUnset()) {
                 byName.put(key.name(), description);
             }
         }
@@ -31,7 +31,7 @@ public final class BrokerDescriptions {
     /** Only what is stored for the cluster as a whole. */
     public static List<SettingDescription> ofCluster(BrokerSettings settings) {
         Map<String, SettingDescription> byName = new TreeMap<>();
-        for (Key<?> key : Catalog.BROKER_KEYS.values()) {
+        for (Key<?> key : SettingCatalog.BROKER_KEYS.values()) {
             List<SettingValue> stored = synonyms(key, settings.layers()).stream()
                     .filter(value -> value.source() == SettingSource.DYNAMIC_CLUSTER)
                     .toList();
@@ -50,7 +50,7 @@ public final class BrokerDescriptions {
 
     /** A key's own strongest value, and all that this one hides. None if the key itself has no value. */
     private static List<SettingValue> synonyms(Key<?> key, List<Layer> layers) {
-        Setting<?> owner = Catalog.ownerOf(key.name());
+        Setting<?> owner = SettingCatalog.ownerOf(key.name());
         return owner.brokerValues(layers).stream()
                 .filter(value -> owner.isPerTopic() || value.name().equals(key.name()))
                 .dropWhile(value -> !value.name().equals(key.name()))
@@ -68,11 +68,11 @@ public final class BrokerDescriptions {
     }
 
     private static SettingDescription describe(Key<?> key, List<SettingValue> values) {
-        Setting<?> owner = Catalog.ownerOf(key.name());
+        Setting<?> owner = SettingCatalog.ownerOf(key.name());
         return describe(
                 key,
                 values,
-                !Catalog.isChangeable(key.name()),
+                !SettingCatalog.isChangeable(key.name()),
                 owner.documentation() + (owner.isActedOn() ? "" : " " + NO_EFFECT));
     }
 

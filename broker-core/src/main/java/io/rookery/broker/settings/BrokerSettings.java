@@ -138,7 +138,7 @@ public final class BrokerSettings {
     }
 
     public boolean hasTopicDefaultsOf(BrokerSettings other) {
-        return Catalog.TOPIC_SETTINGS.values().stream()
+        return SettingCatalog.TOPIC_SETTINGS.values().stream()
                 .allMatch(setting -> ifSet(setting).equals(other.ifSet(setting)));
     }
 
@@ -158,7 +158,7 @@ public final class BrokerSettings {
     /** For each setting that is left at a default which is not Kafka's, its broker key and the difference. */
     public Map<String, String> differencesFromKafka() {
         Map<String, String> differences = new TreeMap<>();
-        Catalog.ALL.stream()
+        SettingCatalog.ALL.stream()
                 .filter(setting -> !values.isGiven(setting))
                 .forEach(setting -> setting.differenceFromKafka()
                         .ifPresent(text -> differences.put(

@@ -18,7 +18,7 @@ public record CheckedFile(Map<String, String> sound, Map<String, String> refusal
         given.forEach((name, text) -> sound.put(name.strip(), ValueType.unpadded(text)));
         Map<String, String> refusals = new TreeMap<>();
         sound.forEach((name, text) -> RefusedKeys.objection(name, text)
-                .or(() -> Catalog.brokerKey(name).flatMap(key -> key.objection(text)))
+                .or(() -> SettingCatalog.brokerKey(name).flatMap(key -> key.objection(text)))
                 .ifPresent(objection -> refusals.put(name, objection)));
         sound.keySet().removeAll(refusals.keySet());
 
@@ -48,7 +48,7 @@ public record CheckedFile(Map<String, String> sound, Map<String, String> refusal
 
     /** A placeholder in one shows that a step of the deployment has failed, whatever uses the secret. */
     private static boolean isSecret(String name) {
-        return Catalog.brokerKey(name)
+        return SettingCatalog.brokerKey(name)
                 .filter(key -> key.type().dataType() == DataType.PASSWORD)
                 .isPresent();
     }

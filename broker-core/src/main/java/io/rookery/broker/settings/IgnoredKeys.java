@@ -29,7 +29,7 @@ final class IgnoredKeys {
             return Optional.of("Ignoring " + quoted + ": as in Kafka, it counts only as listener.name.NAME.MECHANISM."
                     + name + ".");
         }
-        if (Catalog.brokerKey(name).isPresent()) {
+        if (SettingCatalog.brokerKey(name).isPresent()) {
             return isActedOn(name)
                     ? Optional.empty()
                     : Optional.of("Ignoring " + quoted + ": it has no effect on Rookery.");
@@ -47,20 +47,20 @@ final class IgnoredKeys {
     }
 
     private static boolean isActedOn(String name) {
-        return Catalog.ALL.stream()
+        return SettingCatalog.ALL.stream()
                 .filter(Setting::isActedOn)
                 .flatMap(setting -> setting.brokerKeys().stream())
                 .anyMatch(key -> key.name().equals(name));
     }
 
     private static String nearest(String name) {
-        Setting<?> topicSetting = Catalog.TOPIC_SETTINGS.get(name);
+        Setting<?> topicSetting = SettingCatalog.TOPIC_SETTINGS.get(name);
         if (topicSetting != null && !topicSetting.synonyms().isEmpty()) {
             return topicSetting.synonyms().get(0).name();
         }
         return Spelling.nearest(
                 name,
-                Stream.concat(Catalog.BROKER_KEYS.keySet().stream(), KafkaOnlyKeys.BY_NAME.keySet().stream())
+                Stream.concat(SettingCatalog.BROKER_KEYS.keySet().stream(), KafkaOnlyKeys.BY_NAME.keySet().stream())
                         .toList());
     }
 

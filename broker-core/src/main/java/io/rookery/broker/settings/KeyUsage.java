@@ -39,7 +39,8 @@ final class KeyUsage {
 
     /** Whether the broker would act on the key or, for one that it does not know, could be weaker without it. */
     boolean matters(String name) {
-        if (Catalog.brokerKey(name).isPresent() && !Catalog.ownerOf(name).isActedOn()) {
+        if (SettingCatalog.brokerKey(name).isPresent()
+                && !SettingCatalog.ownerOf(name).isActedOn()) {
             return false;
         }
         Matcher parts = SECURITY_KEY.matcher(name);
@@ -56,7 +57,7 @@ final class KeyUsage {
         if (name.toLowerCase(Locale.ROOT).startsWith("zookeeper.ssl.")) {
             // Any other unknown key may have been meant to switch TLS on.
             boolean needsTls = name.matches("(?i)zookeeper\\.ssl\\.(key|trust)store\\..+")
-                    || (Catalog.BROKER_KEYS.containsKey(name) && !name.equals(ZooKeeperSettings.TLS.name()));
+                    || (SettingCatalog.BROKER_KEYS.containsKey(name) && !name.equals(ZooKeeperSettings.TLS.name()));
             return !needsTls || values.get(ZooKeeperSettings.TLS) || Boolean.getBoolean("zookeeper.client.secure");
         }
         if (name.equals(TlsSettings.ENCODER_CIPHER.name())) {
@@ -89,7 +90,7 @@ final class KeyUsage {
                     && get(listener, TlsSettings.TRUSTED).isEmpty();
         }
         // A listener that lacks its key or a password does not start at all.
-        return Catalog.BROKER_KEYS.containsKey(key)
+        return SettingCatalog.BROKER_KEYS.containsKey(key)
                 || !key.matches("ssl\\.key(store)?\\..+|ssl\\.truststore\\.credentials");
     }
 

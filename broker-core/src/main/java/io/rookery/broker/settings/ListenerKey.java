@@ -14,7 +14,7 @@ record ListenerKey(String listener, Setting<?> setting) {
             return Optional.empty();
         }
         String rest = name.substring(PREFIX.length());
-        return Catalog.ALL.stream()
+        return SettingCatalog.ALL.stream()
                 .filter(setting -> setting.isPerListener() && rest.endsWith("." + setting.name()))
                 .findFirst()
                 .map(setting -> new ListenerKey(

@@ -25,7 +25,7 @@ public record ListenerSecurityKeys(
         Map<String, String> inForce = new HashMap<>();
         Map<String, String> texts = settings.texts();
         Stream.of(TlsSettings.class, LoginSettings.class)
-                .flatMap(group -> Catalog.declaredIn(group).stream())
+                .flatMap(group -> SettingCatalog.declaredIn(group).stream())
                 .filter(setting -> bearsOn(listener, setting) && hasGeneralForm(listener, setting))
                 .forEach(setting -> inForce.put(
                         setting.name(),
@@ -65,9 +65,9 @@ public record ListenerSecurityKeys(
             return false;
         }
         return (KeyUsage.hasTls(listener)
-                        && Catalog.declaredIn(TlsSettings.class).contains(setting))
+                        && SettingCatalog.declaredIn(TlsSettings.class).contains(setting))
                 || (KeyUsage.hasLogins(listener)
-                        && Catalog.declaredIn(LoginSettings.class).contains(setting));
+                        && SettingCatalog.declaredIn(LoginSettings.class).contains(setting));
     }
 
     private static boolean hasGeneralForm(Endpoint listener, Setting<?> setting) {

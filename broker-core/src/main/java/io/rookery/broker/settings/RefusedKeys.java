@@ -54,7 +54,7 @@ final class RefusedKeys {
 
     /** The message leaves the value out unless it names a class, because many of these are secrets. */
     static Optional<String> objection(String name, String text) {
-        if (Catalog.brokerKey(name).isPresent()
+        if (SettingCatalog.brokerKey(name).isPresent()
                 || HARMLESS.matcher(withoutListener(name)).matches()) {
             return Optional.empty();
         }
@@ -77,7 +77,7 @@ final class RefusedKeys {
                             .formatted(
                                     Quoting.quote(name),
                                     Spelling.nearest(
-                                            withoutListener(name), List.copyOf(Catalog.BROKER_KEYS.keySet()))));
+                                            withoutListener(name), List.copyOf(SettingCatalog.BROKER_KEYS.keySet()))));
         }
         return Optional.empty();
     }

@@ -20,7 +20,7 @@ final class Resolution {
 
     static Resolution ofBroker(List<Layer> layers) {
         Map<Setting<?>, Resolved<?>> values = new HashMap<>();
-        Catalog.ALL.forEach(setting -> values.put(setting, setting.resolve(layers)));
+        SettingCatalog.ALL.forEach(setting -> values.put(setting, setting.resolve(layers)));
         return new Resolution(values, Map.of());
     }
 

@@ -15,12 +15,14 @@ public final class StoredForm {
     public static Map<String, String> ofTopic(Map<String, String> overrides) {
         return normalize(
                 overrides,
-                name -> Optional.ofNullable(Catalog.TOPIC_SETTINGS.get(name)).map(Setting::key));
+                name -> Optional.ofNullable(SettingCatalog.TOPIC_SETTINGS.get(name))
+                        .map(Setting::key));
     }
 
     /** Likewise, for the settings of a broker or of the cluster. */
     public static Map<String, String> ofBroker(Map<String, String> stored) {
-        return normalize(stored, name -> Catalog.brokerKey(name).filter(key -> Catalog.isChangeable(name)));
+        return normalize(
+                stored, name -> SettingCatalog.brokerKey(name).filter(key -> SettingCatalog.isChangeable(name)));
     }
 
     /** Why a client may not store this text, if it may not. */

@@ -21,7 +21,7 @@ public final class StoredPasswords {
         if (!isPassword(name)) {
             return text;
         }
-        Catalog.brokerKey(name).flatMap(key -> key.objection(text)).ifPresent(objection -> {
+        SettingCatalog.brokerKey(name).flatMap(key -> key.objection(text)).ifPresent(objection -> {
             throw new ApiException(ErrorCode.INVALID_REQUEST, objection);
         });
         String secret = broker.get(TlsSettings.ENCODER_SECRET)
@@ -51,8 +51,8 @@ public final class StoredPasswords {
     }
 
     private static boolean isPassword(String name) {
-        return Catalog.brokerKey(name)
-                .filter(key -> key.type().dataType() == DataType.PASSWORD && Catalog.isChangeable(name))
+        return SettingCatalog.brokerKey(name)
+                .filter(key -> key.type().dataType() == DataType.PASSWORD && SettingCatalog.isChangeable(name))
                 .isPresent();
     }
 }

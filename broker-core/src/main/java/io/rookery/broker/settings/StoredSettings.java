@@ -16,7 +16,7 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
         return Stream.of(own, cluster)
                 .flatMap(texts -> texts.entrySet().stream())
                 .filter(entry -> changeableKey(entry.getKey()).isEmpty()
-                        || !Catalog.ownerOf(entry.getKey()).isActedOn())
+                        || !SettingCatalog.ownerOf(entry.getKey()).isActedOn())
                 .map(entry -> Quoting.quote(entry.getKey()))
                 .distinct()
                 .sorted()
@@ -60,8 +60,8 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
 
     private static boolean isVital(String name, String text) {
         return ListenerChanges.concerns(name)
-                && (Catalog.brokerKey(name).isPresent()
-                        ? Catalog.ownerOf(name).isActedOn()
+                && (SettingCatalog.brokerKey(name).isPresent()
+                        ? SettingCatalog.ownerOf(name).isActedOn()
                         : RefusedKeys.objection(name, text).isPresent());
     }
 
@@ -76,7 +76,7 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
                 usable.put(entry.getKey(), entry.getValue());
             } else {
                 changeableKey(entry.getKey())
-                        .flatMap(key -> UnreadableValues.substitute(Catalog.ownerOf(key.name())))
+                        .flatMap(key -> UnreadableValues.substitute(SettingCatalog.ownerOf(key.name())))
                         .ifPresent(keeping -> usable.put(entry.getKey(), keeping));
             }
         }
@@ -85,11 +85,11 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
 
     private static Optional<String> problem(Map.Entry<String, String> entry) {
         return changeableKey(entry.getKey())
-                .flatMap(key -> UnreadableValues.problem(Catalog.ownerOf(key.name()), key, entry.getValue()));
+                .flatMap(key -> UnreadableValues.problem(SettingCatalog.ownerOf(key.name()), key, entry.getValue()));
     }
 
     private static Optional<Key<?>> changeableKey(String name) {
-        return Catalog.brokerKey(name).filter(key -> Catalog.isChangeable(name));
+        return SettingCatalog.brokerKey(name).filter(key -> SettingCatalog.isChangeable(name));
     }
 
     static boolean isUsable(Map.Entry<String, String> entry) {

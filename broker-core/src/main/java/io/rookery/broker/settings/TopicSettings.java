@@ -65,7 +65,7 @@ public final class TopicSettings {
         Set<String> notActedOn = new TreeSet<>();
         Set<String> problems = new TreeSet<>();
         overrides.forEach((name, text) -> {
-            Setting<?> setting = Catalog.TOPIC_SETTINGS.get(name);
+            Setting<?> setting = SettingCatalog.TOPIC_SETTINGS.get(name);
             if (setting == null) {
                 return;
             }
@@ -108,10 +108,10 @@ public final class TopicSettings {
     /** Every topic setting by name, and then the stored names that are none. */
     public List<SettingDescription> describe() {
         Stream<SettingDescription> unknown = stored.stream()
-                .filter(name -> !Catalog.TOPIC_SETTINGS.containsKey(name))
+                .filter(name -> !SettingCatalog.TOPIC_SETTINGS.containsKey(name))
                 .sorted()
                 .map(name -> SettingDescription.passedOver(name, SettingSource.TOPIC));
-        return Stream.concat(Catalog.TOPIC_SETTINGS.values().stream().map(this::describe), unknown)
+        return Stream.concat(SettingCatalog.TOPIC_SETTINGS.values().stream().map(this::describe), unknown)
                 .toList();
     }
 
@@ -148,10 +148,10 @@ public final class TopicSettings {
     }
 
     private static String check(String name, @Nullable String text) {
-        Setting<?> setting = Catalog.TOPIC_SETTINGS.get(name);
+        Setting<?> setting = SettingCatalog.TOPIC_SETTINGS.get(name);
         if (setting == null) {
             throw invalid("A topic has no setting %s. The nearest is %s."
-                    .formatted(Quoting.quote(name), Spelling.nearest(name, Catalog.TOPIC_SETTINGS.keySet())));
+                    .formatted(Quoting.quote(name), Spelling.nearest(name, SettingCatalog.TOPIC_SETTINGS.keySet())));
         }
         if (text == null) {
             throw invalid("%s has no value, but it must be %s."

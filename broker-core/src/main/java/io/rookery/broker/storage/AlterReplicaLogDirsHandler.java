@@ -6,7 +6,7 @@ import io.rookery.broker.metadata.MetadataCache;
 import io.rookery.controller.state.TopicNames;
 import io.rookery.log.DirectoryMoves;
 import io.rookery.log.StrayLog;
-import io.rookery.log.Strays;
+import io.rookery.log.StrayLogs;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Starts moves between this broker's log directories, and deletes its stray logs or gives them to a topic. Of a partition that is named twice, the last mention counts.
  */
-record AlterReplicaLogDirsHandler(DirectoryMoves moves, Strays strays, MetadataCache metadata, Executor workers)
+record AlterReplicaLogDirsHandler(DirectoryMoves moves, StrayLogs strays, MetadataCache metadata, Executor workers)
         implements Handler<AlterReplicaLogDirsRequest, AlterReplicaLogDirsResponse> {
     private static final Logger LOG = LoggerFactory.getLogger(AlterReplicaLogDirsHandler.class);
 

@@ -11,8 +11,8 @@ import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.DeleteRecordsRequest;
 import io.rookery.protocol.message.DeleteRecordsResponse;
-import io.rookery.replication.trim.Trimmed;
-import io.rookery.replication.trim.Trims;
+import io.rookery.replication.trim.DeleteRecordsResult;
+import io.rookery.replication.trim.RecordDeleter;
 import io.rookery.runtime.Stages;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,9 +21,9 @@ import java.util.Map;
 import java.util.concurrent.CompletionStage;
 
 /** Deletes the records below an offset. Of a partition that is named twice, the last mention counts. */
-record DeleteRecordsHandler(Trims trims, MetadataCache metadata)
+record DeleteRecordsHandler(RecordDeleter trims, MetadataCache metadata)
         implements Handler<DeleteRecordsRequest, DeleteRecordsResponse> {
-    private record Outcome(TopicPartition id, Trimmed trimmed) {
+    private record Outcome(TopicPartition id, DeleteRecordsResult trimmed) {
         DeleteRecordsResponse.Partition answer() {
             return new DeleteRecordsResponse.Partition(id.partition(), trimmed.lowWatermark(), trimmed.error());
         }
@@ -43,12 +43,12 @@ record DeleteRecordsHandler(Trims trims, MetadataCache metadata)
         return Stages.all(outcomes).thenApply(DeleteRecordsHandler::answer);
     }
 
-    private CompletionStage<Trimmed> trim(TopicPartition id, long offset, int timeoutMillis) {
+    private CompletionStage<DeleteRecordsResult> trim(TopicPartition id, long offset, int timeoutMillis) {
         if (metadata.termOf(id).isEmpty()) {
-            return completedFuture(Trimmed.refused(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION));
+            return completedFuture(DeleteRecordsResult.refused(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION));
         }
         if (InternalTopics.contains(id.topic())) {
-            return completedFuture(Trimmed.refused(ErrorCode.INVALID_TOPIC_EXCEPTION));
+            return completedFuture(DeleteRecordsResult.refused(ErrorCode.INVALID_TOPIC_EXCEPTION));
         }
         return trims.trim(id, offset, timeoutMillis);
     }

@@ -12,7 +12,7 @@ import io.rookery.protocol.message.DeleteRecordsRequest;
 import io.rookery.protocol.message.DescribeLogDirsRequest;
 import io.rookery.protocol.message.DescribeLogDirsResponse.Coordination;
 import io.rookery.replication.ReplicaManager;
-import io.rookery.replication.trim.Trims;
+import io.rookery.replication.trim.RecordDeleter;
 import io.rookery.runtime.Scheduler;
 import java.util.function.Supplier;
 
@@ -24,7 +24,7 @@ public record StorageAdministration(
         Supplier<Coordination> coordination,
         Scheduler scheduler) {
     public void addTo(Router router, SettingsInForce settings) {
-        var trims = new Trims(replicas.replicas(), metadata, scheduler);
+        var trims = new RecordDeleter(replicas.replicas(), metadata, scheduler);
         metadata.onChange((before, after) -> {
             if (!before.brokers().keySet().equals(after.brokers().keySet())) {
                 trims.onBrokersChanged();

@@ -16,7 +16,7 @@ public record LogDirectorySurvey(List<StrayCount> strays, List<FullDisk> fullDis
     /** A log directory that is running out of room. */
     public record FullDisk(int broker, String directory) {}
 
-    public static CompletionStage<LogDirectorySurvey> of(Collection<Integer> brokers, Asker asker) {
+    public static CompletionStage<LogDirectorySurvey> of(Collection<Integer> brokers, BrokerQueries asker) {
         var request = new DescribeLogDirsRequest(List.of(), true);
         return Stages.all(brokers.stream()
                         .map(broker -> asker.ask(broker, request, VERSION)

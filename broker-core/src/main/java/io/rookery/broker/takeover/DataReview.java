@@ -1,6 +1,6 @@
 package io.rookery.broker.takeover;
 
-import io.rookery.broker.security.LinkSecurity;
+import io.rookery.broker.security.ListenerSecurity;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.TopicSettings;
 import io.rookery.log.LogDirectories;
@@ -37,7 +37,7 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
 
     private CompletionStage<List<Finding>> review() {
         List<Finding> findings = new ArrayList<>();
-        var obstacles = new Obstacles(settings, inspect(findings), registry);
+        var obstacles = new StartObstacles(settings, inspect(findings), registry);
         return obstacles.find().thenCompose(found -> {
             findings.addAll(found);
             return Stages.all(Stream.of(
@@ -106,18 +106,18 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
                                 .toList());
     }
 
-    private CompletionStage<List<Finding>> listeners(Obstacles obstacles) {
+    private CompletionStage<List<Finding>> listeners(StartObstacles obstacles) {
         return obstacles
                 .storedSettings()
                 .thenApply(settings::with)
                 .exceptionally(unreadable -> settings)
                 .thenApply(inForce ->
-                        Finding.refusalOf("listeners", () -> LinkSecurity.inspect(inForce, disk, registry, random))
+                        Finding.refusalOf("listeners", () -> ListenerSecurity.inspect(inForce, disk, registry, random))
                                 .stream()
                                 .toList());
     }
 
-    private CompletionStage<List<Finding>> storedSettings(Obstacles obstacles) {
+    private CompletionStage<List<Finding>> storedSettings(StartObstacles obstacles) {
         return obstacles.storedSettings().thenApply(stored -> {
             List<String> missed = settings.with(stored).missedStoredSettings().stream()
                     .map(Quoting::quote)
@@ -160,7 +160,7 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
                                     .map(entry -> Finding.ignored(
                                             entry.getKey(),
                                             "It has no effect on Rookery, and is set on %s. It stays stored, for Kafka."
-                                                    .formatted(Obstacles.some(entry.getValue()))));
+                                                    .formatted(StartObstacles.some(entry.getValue()))));
                             return Stream.concat(problems.stream(), withoutEffect)
                                     .toList();
                         }));

@@ -47,6 +47,8 @@ record TopicReview(Registry registry) {
     }
 
     private static List<Finding> finding(String subject, List<String> topics, String text) {
-        return topics.isEmpty() ? List.of() : List.of(Finding.ignored(subject, text.formatted(Obstacles.some(topics))));
+        return topics.isEmpty()
+                ? List.of()
+                : List.of(Finding.ignored(subject, text.formatted(StartObstacles.some(topics))));
     }
 }

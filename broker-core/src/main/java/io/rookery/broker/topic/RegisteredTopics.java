@@ -127,6 +127,6 @@ public final class RegisteredTopics implements StoredTopics {
         settings.problems().stream()
                 .filter(warnedOf::add)
                 .forEach(problem -> LOG.warn("In the settings of topic {}: {}", topic, problem));
-        return Policies.of(settings);
+        return TopicPolicies.of(settings);
     }
 }

@@ -11,7 +11,7 @@ import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AddPartitionsToTxnRequest;
 import io.rookery.protocol.message.AddPartitionsToTxnResponse;
-import io.rookery.replication.replica.Term;
+import io.rookery.replication.replica.LeaderAndEpoch;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,7 +27,7 @@ public final class CoordinatorChecks implements TransactionChecks {
     private final MetadataCache metadata;
     private final Function<Address, RequestChannel> connect;
     private final Function<AddPartitionsToTxnRequest, CompletionStage<AddPartitionsToTxnResponse>> local;
-    private final Map<Integer, CoordinatorLine> lines = new ConcurrentHashMap<>();
+    private final Map<Integer, VerificationSender> lines = new ConcurrentHashMap<>();
 
     /**
      * Other brokers are reached on the listener of this name.
@@ -50,13 +50,15 @@ public final class CoordinatorChecks implements TransactionChecks {
 
     @Override
     public CompletionStage<Map<TopicPartition, ApiError>> ask(Question question) {
-        var inquiry = new Inquiry(question, new CompletableFuture<>());
-        List<Inquiry> alone = List.of(inquiry);
+        var inquiry = new PendingVerification(question, new CompletableFuture<>());
+        List<PendingVerification> alone = List.of(inquiry);
         int coordinator = coordinatorOf(question.transactionalId(), metadata.snapshot());
         if (coordinator == brokerId) {
-            local.apply(Inquiry.request(alone)).whenComplete((response, failure) -> Inquiry.settle(alone, response));
+            local.apply(PendingVerification.request(alone))
+                    .whenComplete((response, failure) -> PendingVerification.settle(alone, response));
         } else {
-            lineTo(coordinator).ifPresentOrElse(line -> line.ask(inquiry), () -> Inquiry.settle(alone, null));
+            lineTo(coordinator)
+                    .ifPresentOrElse(line -> line.ask(inquiry), () -> PendingVerification.settle(alone, null));
         }
         return inquiry.answer();
     }
@@ -67,12 +69,12 @@ public final class CoordinatorChecks implements TransactionChecks {
                         .get(Shards.partitionOf(
                                 transactionalId, topic.partitions().size())))
                 .map(partition -> partition.term().leader())
-                .orElse(Term.NO_LEADER);
+                .orElse(LeaderAndEpoch.NO_LEADER);
     }
 
-    private Optional<CoordinatorLine> lineTo(int broker) {
+    private Optional<VerificationSender> lineTo(int broker) {
         return addressOf(broker, metadata.snapshot())
-                .map(address -> lines.computeIfAbsent(broker, id -> new CoordinatorLine(address, connect)));
+                .map(address -> lines.computeIfAbsent(broker, id -> new VerificationSender(address, connect)));
     }
 
     // Closing fails what waits for a broker that has gone, which may be frozen and never answer.

@@ -4,16 +4,16 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.buffer.ByteBuf;
 import io.rookery.broker.metadata.InternalTopics;
-import io.rookery.log.producer.Admission;
+import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.WriteTxnMarkersRequest;
 import io.rookery.protocol.message.WriteTxnMarkersResponse;
 import io.rookery.protocol.records.Marker;
+import io.rookery.replication.replica.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.Replicas;
-import io.rookery.replication.replica.Term;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.Timer;
@@ -85,7 +85,8 @@ public record ReplicaMarkers(Replicas replicas, PartitionMarkers.ForOffsets offs
                     default ->
                         completedFuture(id)
                                 .thenApply(replicas::get)
-                                .thenCompose(replica -> write(replica, marker, Admission.marker(raisesEpoch)));
+                                .thenCompose(
+                                        replica -> write(replica, marker, ProducerRequirements.marker(raisesEpoch)));
                 };
         return outcome.handle(
                 (code, failure) -> forCoordinator(failure == null ? code : codeOf(Stages.cause(failure))));
@@ -106,7 +107,7 @@ public record ReplicaMarkers(Replicas replicas, PartitionMarkers.ForOffsets offs
         };
     }
 
-    private CompletionStage<ErrorCode> write(Replica replica, Marker marker, Admission admission) {
+    private CompletionStage<ErrorCode> write(Replica replica, Marker marker, ProducerRequirements admission) {
         ByteBuf batch = marker.toBatch(environment.clock().wallMillis());
         Executor thread = replica.log().isReadyFor(batch)
                 ? Runnable::run
@@ -115,9 +116,10 @@ public record ReplicaMarkers(Replicas replicas, PartitionMarkers.ForOffsets offs
                 .thenCompose(this::inTime);
     }
 
-    private static CompletableFuture<ErrorCode> append(Replica replica, ByteBuf batch, Admission admission) {
+    private static CompletableFuture<ErrorCode> append(Replica replica, ByteBuf batch, ProducerRequirements admission) {
         try {
-            return replica.append(batch, true, Term.NO_EPOCH, admission).outcome();
+            return replica.append(batch, true, LeaderAndEpoch.NO_EPOCH, admission)
+                    .outcome();
         } finally {
             batch.release();
         }

@@ -1,14 +1,14 @@
 package io.rookery.broker.transaction;
 
-import io.rookery.broker.api.Features;
+import io.rookery.broker.api.FeatureState;
 import io.rookery.broker.api.Router;
-import io.rookery.broker.control.PeerLinks;
+import io.rookery.broker.control.InterBrokerConnections;
 import io.rookery.broker.coordinator.CoordinatorHost;
 import io.rookery.broker.coordinator.CoordinatorTopic;
 import io.rookery.broker.metadata.InternalTopics;
 import io.rookery.broker.produce.InitProducerIdHandler;
 import io.rookery.broker.produce.ProducerIds;
-import io.rookery.broker.produce.TransactionGate;
+import io.rookery.broker.produce.TransactionVerifier;
 import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.LimitSettings;
 import io.rookery.broker.settings.ProducerSettings;
@@ -48,10 +48,10 @@ public final class TransactionService implements AutoCloseable {
             int brokerId,
             SettingsInForce inForce,
             CoordinatorHost host,
-            PeerLinks peers,
+            InterBrokerConnections peers,
             Registry registry,
             GroupCoordinator groups,
-            Features features) {
+            FeatureState features) {
         this.host = host;
         this.groups = groups;
         BrokerSettings settings = inForce.current();
@@ -62,8 +62,8 @@ public final class TransactionService implements AutoCloseable {
         coordinator = new TransactionCoordinator(
                 config(settings),
                 host.logsOf(InternalTopics.TRANSACTIONS, WRITE_TIMEOUT_MILLIS),
-                new MarkerCourier(
-                        new MarkerCourier.Routes(brokerId, listener, markers, peers::connectForMarkers),
+                new MarkerChannelManager(
+                        new MarkerChannelManager.Routes(brokerId, listener, markers, peers::connectForMarkers),
                         host.metadata(),
                         new AwaitedBrokers(registry),
                         host.environment().scheduler()),
@@ -79,8 +79,8 @@ public final class TransactionService implements AutoCloseable {
                 request -> coordinator.addPartitions(Api.ADD_PARTITIONS_TO_TXN.maxVersion(), request));
     }
 
-    public TransactionGate gate() {
-        return new TransactionGate(host.replicas(), checks, verifies);
+    public TransactionVerifier gate() {
+        return new TransactionVerifier(host.replicas(), checks, verifies);
     }
 
     public TransactionCoordinator coordinator() {

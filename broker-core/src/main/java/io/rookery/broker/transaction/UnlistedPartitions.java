@@ -27,12 +27,12 @@ final class UnlistedPartitions {
     private static final int MOST_REMEMBERED = 1000;
 
     private final MetadataCache metadata;
-    private final MarkerCourier.Routes routes;
+    private final MarkerChannelManager.Routes routes;
     private final AwaitedBrokers awaited;
     // The topics of whose deletion the controller has told this broker, oldest first.
     private final Deque<String> deleted = new ConcurrentLinkedDeque<>();
 
-    UnlistedPartitions(MetadataCache metadata, MarkerCourier.Routes routes, AwaitedBrokers awaited) {
+    UnlistedPartitions(MetadataCache metadata, MarkerChannelManager.Routes routes, AwaitedBrokers awaited) {
         this.metadata = metadata;
         this.routes = routes;
         this.awaited = awaited;

@@ -2,9 +2,9 @@ package io.rookery.broker.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.network.Call;
 import io.rookery.network.FlowControl;
 import io.rookery.network.Peer;
+import io.rookery.network.RequestContext;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Principal;
 import io.rookery.protocol.Request;
@@ -89,8 +89,8 @@ class ChangeAuditTest {
         simulation.runReady();
     }
 
-    private static Call call(Api api, String user) {
-        return new Call(
+    private static RequestContext call(Api api, String user) {
+        return new RequestContext(
                 new Peer("CLIENTS", "10.0.0.7", Runnable::run),
                 Principal.user(user),
                 new RequestHeader(api, 1, 0, "app"),

@@ -6,7 +6,7 @@ import io.rookery.log.producer.SequenceGap;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.TestBatches;
-import io.rookery.replication.replica.TermStart;
+import io.rookery.replication.replica.LeaderEpochStart;
 import io.rookery.runtime.Simulation;
 import org.junit.jupiter.api.Test;
 
@@ -39,7 +39,11 @@ class SequenceGapsTest {
 
     private boolean awaitsRetry(long producerId, int expected, int sequence) {
         return gaps.awaitsRetry(
-                ORDERS, batch(producerId, sequence), new SequenceGap(expected, 4, false), 0, new TermStart(0, 0));
+                ORDERS,
+                batch(producerId, sequence),
+                new SequenceGap(expected, 4, false),
+                0,
+                new LeaderEpochStart(0, 0));
     }
 
     private static RecordBatch batch(long producerId, int sequence) {

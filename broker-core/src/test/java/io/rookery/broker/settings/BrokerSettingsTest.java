@@ -200,7 +200,7 @@ class BrokerSettingsTest {
 
     @Test
     void aPlaceholderInAnySecretStopsTheStartWithoutBeingShown() {
-        List<String> secrets = Catalog.BROKER_KEYS.values().stream()
+        List<String> secrets = SettingCatalog.BROKER_KEYS.values().stream()
                 .filter(key -> key.type().dataType() == DataType.PASSWORD)
                 .map(Key::name)
                 .collect(Collectors.toCollection(ArrayList::new));

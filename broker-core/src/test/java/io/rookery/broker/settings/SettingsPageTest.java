@@ -59,7 +59,7 @@ class SettingsPageTest {
     @Test
     void thePageIsCurrent() throws IOException {
         String page = INTRODUCTION
-                + Catalog.GROUPS.stream().map(SettingsPageTest::section).collect(Collectors.joining());
+                + SettingCatalog.GROUPS.stream().map(SettingsPageTest::section).collect(Collectors.joining());
         if (Boolean.getBoolean("regenerate")) {
             Files.writeString(PAGE, page);
         }
@@ -86,7 +86,9 @@ class SettingsPageTest {
                     default -> group.getSimpleName().replace("Settings", "");
                 };
         return "\n## " + title + "\n\n| Topic key | Broker key | Default | Allowed | Meaning |\n|---|---|---|---|---|\n"
-                + Catalog.declaredIn(group).stream().map(SettingsPageTest::row).collect(Collectors.joining());
+                + SettingCatalog.declaredIn(group).stream()
+                        .map(SettingsPageTest::row)
+                        .collect(Collectors.joining());
     }
 
     private static String row(Setting<?> setting) {

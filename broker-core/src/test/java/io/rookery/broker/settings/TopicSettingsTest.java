@@ -84,7 +84,7 @@ class TopicSettingsTest {
             """)
     void aStoredLimitThatCannotBeReadKeepsRecords(String topicKey, String brokerKey, String keeping) {
         var broker = broker("log.retention.ms=5", "log.retention.bytes=5");
-        Setting<?> setting = Catalog.TOPIC_SETTINGS.get(topicKey);
+        Setting<?> setting = SettingCatalog.TOPIC_SETTINGS.get(topicKey);
         var cluster = broker.with(new StoredSettings(Map.of(), Map.of(brokerKey, "for ever")));
 
         assertThat(TopicSettings.resolve(broker, Map.of(topicKey, "for ever")).get(setting))

@@ -1,13 +1,13 @@
 package io.rookery.broker.simulator;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rookery.broker.metadata.PartitionState;
-import io.rookery.broker.metrics.Vitals;
+import io.rookery.broker.metadata.PartitionMetadata;
+import io.rookery.broker.metrics.BrokerMetrics;
 import io.rookery.log.Log;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.MemoryZooKeeper;
+import io.rookery.replication.replica.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
-import io.rookery.replication.replica.Term;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -15,14 +15,15 @@ import java.util.Set;
 /** Says what still keeps a cluster from being whole. */
 record Health(Stage stage) {
     Optional<String> complaint() {
-        List<Vitals> brokers = stage.machines().stream()
+        List<BrokerMetrics> brokers = stage.machines().stream()
                 .flatMap(machine -> machine.vitals().stream())
                 .toList();
         if (brokers.size() < stage.machines().size()) {
             return Optional.of("only brokers %s have started"
-                    .formatted(brokers.stream().map(Vitals::brokerId).toList()));
+                    .formatted(brokers.stream().map(BrokerMetrics::brokerId).toList()));
         }
-        int controllers = brokers.stream().mapToInt(Vitals::activeControllers).sum();
+        int controllers =
+                brokers.stream().mapToInt(BrokerMetrics::activeControllers).sum();
         if (controllers != 1) {
             return Optional.of("there are " + controllers + " controllers");
         }
@@ -45,13 +46,13 @@ record Health(Stage stage) {
                 .findFirst();
     }
 
-    private Optional<String> complaint(Vitals broker, TopicPartition id) {
-        Optional<PartitionState> known = broker.metadata().snapshot().partition(id);
+    private Optional<String> complaint(BrokerMetrics broker, TopicPartition id) {
+        Optional<PartitionMetadata> known = broker.metadata().snapshot().partition(id);
         if (stage.cluster().zooKeeper.text("/brokers/topics/" + id.topic()).isEmpty()) {
             return known.map(state -> "still has the metadata " + state);
         }
         JsonNode stored = stage.cluster().state(id);
-        var term = new Term(
+        var term = new LeaderAndEpoch(
                 stored.path("leader").asInt(), stored.path("leader_epoch").asInt());
         Set<Integer> isr = stage.cluster().isr(id);
         boolean settled = known.filter(state -> state.term().equals(term)
@@ -64,7 +65,7 @@ record Health(Stage stage) {
         }
         Optional<Replica> replica = broker.replicas().find(id);
         if (!isr.contains(broker.brokerId())) {
-            return replica.filter(stray -> stray.term().leader() != Term.NO_LEADER)
+            return replica.filter(stray -> stray.term().leader() != LeaderAndEpoch.NO_LEADER)
                     .map(stray -> "still has the role " + stray.term());
         }
         if (replica.filter(hosted -> hosted.term().equals(term)).isEmpty()) {

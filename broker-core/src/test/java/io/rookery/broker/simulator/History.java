@@ -3,8 +3,8 @@ package io.rookery.broker.simulator;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.replication.replica.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
-import io.rookery.replication.replica.Term;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ final class History {
 
     private long endOffset;
     private long unreadEndOffset;
-    private int epochOfLastCommit = Term.NO_EPOCH;
+    private int epochOfLastCommit = LeaderAndEpoch.NO_EPOCH;
 
     History(TopicPartition partition, Set<String> committedAnywhere) {
         this.partition = partition;

@@ -1,7 +1,7 @@
 package io.rookery.broker.simulator;
 
 import io.rookery.broker.SimulatedCluster;
-import io.rookery.broker.metrics.Vitals;
+import io.rookery.broker.metrics.BrokerMetrics;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.MemoryRegistry;
 import io.rookery.replication.replica.Replica;
@@ -36,7 +36,7 @@ final class Machine {
     private boolean stopping;
     private boolean diskIsSpared;
     private boolean diskHasFailed;
-    private @Nullable Vitals vitals;
+    private @Nullable BrokerMetrics vitals;
     private @Nullable Runnable ending;
 
     Machine(int id, SimulatedCluster cluster, Dice dice, Histories histories) {
@@ -60,7 +60,7 @@ final class Machine {
     }
 
     /** Empty until the broker has started. */
-    Optional<Vitals> vitals() {
+    Optional<BrokerMetrics> vitals() {
         return Optional.ofNullable(vitals);
     }
 

@@ -4,8 +4,8 @@ import io.rookery.log.Log;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.records.RecordBatch;
+import io.rookery.replication.replica.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
-import io.rookery.replication.replica.Term;
 import java.util.List;
 
 /** Compares one replica with its partition's history after each task, so that a fault shows in the step that causes it. */
@@ -14,7 +14,7 @@ final class ReplicaCheck {
     private final Replica replica;
     private final Log log;
     private final History history;
-    private Term term = Term.UNKNOWN;
+    private LeaderAndEpoch term = LeaderAndEpoch.UNKNOWN;
     private long checkedOffset;
 
     ReplicaCheck(int broker, Replica replica, History history) {

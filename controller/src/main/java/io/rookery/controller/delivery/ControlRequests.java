@@ -1,6 +1,6 @@
 package io.rookery.controller.delivery;
 
-import io.rookery.controller.state.Cluster;
+import io.rookery.controller.state.ClusterState;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Builds the three control requests. The broker's epoch is left for the caller to fill in. */
-record ControlRequests(int controllerId, int controllerEpoch, String interBrokerListener, Cluster cluster) {
+record ControlRequests(int controllerId, int controllerEpoch, String interBrokerListener, ClusterState cluster) {
     static final int LEADER_AND_ISR_VERSION = 7;
     static final int UPDATE_METADATA_VERSION = 8;
     static final int STOP_REPLICA_VERSION = 4;

@@ -41,7 +41,8 @@ public final class LogInventory {
     private LogInventory() {}
 
     /** Asks the brokers that these partitions are assigned to, and completes when each has answered or cannot. */
-    public static CompletionStage<LogInventory> take(Map<TopicPartition, List<Integer>> replicas, Senders senders) {
+    public static CompletionStage<LogInventory> take(
+            Map<TopicPartition, List<Integer>> replicas, ControllerChannelManager senders) {
         Map<Integer, List<TopicPartition>> questions = new TreeMap<>();
         replicas.forEach((partition, brokers) -> brokers.forEach(broker ->
                 questions.computeIfAbsent(broker, any -> new ArrayList<>()).add(partition)));

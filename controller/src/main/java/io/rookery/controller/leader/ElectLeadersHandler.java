@@ -2,9 +2,9 @@ package io.rookery.controller.leader;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
-import io.rookery.controller.delivery.Senders;
-import io.rookery.controller.state.Cluster;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.delivery.ControllerChannelManager;
+import io.rookery.controller.state.ClusterState;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.PartitionPhase;
 import io.rookery.protocol.ApiError;
@@ -22,7 +22,8 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Answers ElectLeaders, once the brokers know of the new leaders. */
-public record ElectLeadersHandler(Context context, Leadership leadership, Senders senders) {
+public record ElectLeadersHandler(
+        ControllerContext context, PartitionLeaders leadership, ControllerChannelManager senders) {
     private static final byte PREFERRED = 0;
     private static final byte UNCLEAN = 1;
     private static final ApiError NOT_NEEDED =
@@ -93,7 +94,7 @@ public record ElectLeadersHandler(Context context, Leadership leadership, Sender
                                                 .partition(id)
                                                 .map(verdict)
                                                 .orElseGet(() ->
-                                                        Cluster.unknown(id).error())))
+                                                        ClusterState.unknown(id).error())))
                                 .toList(),
                         context.events());
     }

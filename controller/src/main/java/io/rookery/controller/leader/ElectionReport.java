@@ -1,6 +1,6 @@
 package io.rookery.controller.leader;
 
-import io.rookery.controller.context.Context;
+import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.registry.topics.PartitionState;
@@ -18,10 +18,10 @@ final class ElectionReport {
 
     private record Before(Partition partition, Optional<PartitionState> state, int leader, boolean hasReturner) {}
 
-    private final Context context;
+    private final ControllerContext context;
     private final List<Before> partitions;
 
-    ElectionReport(Context context, List<Partition> partitions) {
+    ElectionReport(ControllerContext context, List<Partition> partitions) {
         this.context = context;
         this.partitions = partitions.stream()
                 .map(partition -> new Before(

@@ -2,8 +2,8 @@ package io.rookery.controller.leader;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
-import io.rookery.controller.state.Cluster;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.state.ClusterState;
 import io.rookery.controller.state.MinimumIsrs;
 import io.rookery.controller.state.Partition;
 import io.rookery.registry.Subscription;
@@ -16,11 +16,11 @@ import java.util.stream.Stream;
 
 /** Follows the stored settings that elections depend on. */
 public final class LeaderSettings {
-    private final Context context;
-    private final Cluster cluster;
+    private final ControllerContext context;
+    private final ClusterState cluster;
     private final ConfigStore configs;
 
-    public LeaderSettings(Context context) {
+    public LeaderSettings(ControllerContext context) {
         this.context = context;
         this.cluster = context.cluster();
         this.configs = new ConfigStore(context.registry());

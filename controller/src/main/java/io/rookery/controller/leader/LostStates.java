@@ -2,9 +2,9 @@ package io.rookery.controller.leader;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.delivery.LogInventory;
-import io.rookery.controller.delivery.Senders;
 import io.rookery.controller.state.Partition;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.topics.PartitionStateStore;
@@ -31,15 +31,15 @@ final class LostStates {
     // Epochs in which nothing was written are on no disk, but clients remember them and ignore any lower one.
     private static final int EPOCH_MARGIN = 1000;
 
-    private final Context context;
-    private final Senders senders;
+    private final ControllerContext context;
+    private final ControllerChannelManager senders;
     private final PartitionStateStore states;
     private final Function<List<Partition>, CompletionStage<Void>> settle;
     private final Set<Partition> underWay = new HashSet<>();
 
     LostStates(
-            Context context,
-            Senders senders,
+            ControllerContext context,
+            ControllerChannelManager senders,
             PartitionStateStore states,
             Function<List<Partition>, CompletionStage<Void>> settle) {
         this.context = context;

@@ -2,8 +2,8 @@ package io.rookery.controller.leader;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
 import io.rookery.controller.context.ControllerConfig;
+import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.state.Partition;
 import io.rookery.registry.topics.TriggerStore;
 import java.util.List;
@@ -17,12 +17,12 @@ public final class PreferredLeaders {
     // Soon after the controller's election, which often follows a restart, but with time for the replicas to catch up.
     private static final long FIRST_CHECK_MILLIS = 5_000;
 
-    private final Context context;
-    private final Leadership leadership;
+    private final ControllerContext context;
+    private final PartitionLeaders leadership;
     private final TriggerStore triggers;
     private final Runnable watch;
 
-    public PreferredLeaders(Context context, Leadership leadership) {
+    public PreferredLeaders(ControllerContext context, PartitionLeaders leadership) {
         this.context = context;
         this.leadership = leadership;
         this.triggers = new TriggerStore(context.registry(), context.writer());

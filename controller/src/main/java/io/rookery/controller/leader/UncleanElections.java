@@ -1,6 +1,6 @@
 package io.rookery.controller.leader;
 
-import io.rookery.controller.context.Context;
+import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.state.Partition;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
@@ -21,10 +21,10 @@ final class UncleanElections {
     private static final Logger LOG = LoggerFactory.getLogger(UncleanElections.class);
     private static final String SETTING = "unclean.leader.election.enable";
 
-    private final Context context;
+    private final ControllerContext context;
     private final ConfigStore configs;
 
-    UncleanElections(Context context) {
+    UncleanElections(ControllerContext context) {
         this.context = context;
         this.configs = new ConfigStore(context.registry());
     }

@@ -2,7 +2,7 @@ package io.rookery.controller.membership;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
+import io.rookery.controller.context.ControllerContext;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.AllocateProducerIdsRequest;
 import io.rookery.protocol.message.AllocateProducerIdsResponse;
@@ -10,7 +10,7 @@ import io.rookery.registry.cluster.ProducerIdStore;
 import java.util.concurrent.CompletionStage;
 
 /** Answers AllocateProducerIds with a block that no other broker has. */
-public record AllocateProducerIdsHandler(Context context, Membership membership) {
+public record AllocateProducerIdsHandler(ControllerContext context, BrokerMembership membership) {
     public static AllocateProducerIdsResponse refuse(ErrorCode error) {
         return AllocateProducerIdsResponse.builder().errorCode(error).build();
     }

@@ -3,11 +3,11 @@ package io.rookery.controller.membership;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
-import io.rookery.controller.leader.Leadership;
-import io.rookery.controller.state.IsrProposal;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.leader.PartitionLeaders;
+import io.rookery.controller.state.ControlledTopic;
+import io.rookery.controller.state.IsrChangeRequest;
 import io.rookery.controller.state.Partition;
-import io.rookery.controller.state.Topic;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.AlterPartitionRequest;
 import io.rookery.protocol.message.AlterPartitionResponse;
@@ -20,7 +20,8 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.IntPredicate;
 
 /** Answers AlterPartition: stores the ISR changes that leaders propose, and takes reports of full disks. */
-public record AlterPartitionHandler(Context context, Membership membership, Leadership leadership) {
+public record AlterPartitionHandler(
+        ControllerContext context, BrokerMembership membership, PartitionLeaders leadership) {
     // The same version brought the error INELIGIBLE_REPLICA.
     private static final int FIRST_VERSION_WITH_TOPIC_IDS = 2;
     private static final int FIRST_VERSION_WITH_MEMBER_EPOCHS = 3;
@@ -48,7 +49,7 @@ public record AlterPartitionHandler(Context context, Membership membership, Lead
     private CompletionStage<AlterPartitionResponse> alter(AlterPartitionRequest request, int version) {
         Map<Partition, AlterPartitionRequest.Partition> wishes = new LinkedHashMap<>();
         for (AlterPartitionRequest.Topic topic : request.topics()) {
-            Optional<Topic> known = topic(topic, version);
+            Optional<ControlledTopic> known = topic(topic, version);
             topic.partitions()
                     .forEach(
                             wish -> partition(known, wish).ifPresent(partition -> wishes.putIfAbsent(partition, wish)));
@@ -80,7 +81,10 @@ public record AlterPartitionHandler(Context context, Membership membership, Lead
     }
 
     private AlterPartitionResponse.Partition answer(
-            AlterPartitionRequest request, Optional<Topic> topic, AlterPartitionRequest.Partition wish, int version) {
+            AlterPartitionRequest request,
+            Optional<ControlledTopic> topic,
+            AlterPartitionRequest.Partition wish,
+            int version) {
         var answer = AlterPartitionResponse.Partition.builder().partitionIndex(wish.partitionIndex());
         boolean modern = version >= FIRST_VERSION_WITH_TOPIC_IDS;
         Optional<Partition> partition = partition(topic, wish);
@@ -123,26 +127,27 @@ public record AlterPartitionHandler(Context context, Membership membership, Lead
                                         .epoch());
     }
 
-    private Optional<Topic> topic(AlterPartitionRequest.Topic topic, int version) {
+    private Optional<ControlledTopic> topic(AlterPartitionRequest.Topic topic, int version) {
         return version >= FIRST_VERSION_WITH_TOPIC_IDS
                 ? context.cluster().topic(topic.topicId())
                 : context.cluster().topic(topic.topicName());
     }
 
-    private static Optional<Partition> partition(Optional<Topic> topic, AlterPartitionRequest.Partition wish) {
+    private static Optional<Partition> partition(
+            Optional<ControlledTopic> topic, AlterPartitionRequest.Partition wish) {
         return topic.flatMap(known -> known.partition(wish.partitionIndex()))
                 .filter(partition ->
                         !partition.isDeleting() && partition.state().isPresent());
     }
 
-    private static IsrProposal proposal(
+    private static IsrChangeRequest proposal(
             AlterPartitionRequest request, AlterPartitionRequest.Partition wish, int version) {
         List<Integer> isr = version >= FIRST_VERSION_WITH_MEMBER_EPOCHS
                 ? wish.newIsrWithEpochs().stream()
                         .map(AlterPartitionRequest.Member::brokerId)
                         .toList()
                 : wish.newIsr();
-        return new IsrProposal(
+        return new IsrChangeRequest(
                 request.brokerId(), wish.leaderEpoch(), wish.partitionEpoch(), isr, wish.leaderRecoveryState() != 0);
     }
 }

@@ -2,9 +2,9 @@ package io.rookery.controller.membership;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
-import io.rookery.controller.delivery.Senders;
-import io.rookery.controller.leader.Leadership;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.delivery.ControllerChannelManager;
+import io.rookery.controller.leader.PartitionLeaders;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.protocol.ErrorCode;
@@ -20,7 +20,10 @@ import org.slf4j.LoggerFactory;
 
 /** Answers ControlledShutdown: moves a broker's leaderships away, and takes it out of the ISRs, before it stops. */
 public record ControlledShutdownHandler(
-        Context context, Membership membership, Leadership leadership, Senders senders) {
+        ControllerContext context,
+        BrokerMembership membership,
+        PartitionLeaders leadership,
+        ControllerChannelManager senders) {
     private static final Logger LOG = LoggerFactory.getLogger(ControlledShutdownHandler.class);
     private static final long UNKNOWN_EPOCH = -1;
 

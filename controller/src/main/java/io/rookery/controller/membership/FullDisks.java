@@ -2,8 +2,8 @@ package io.rookery.controller.membership;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
-import io.rookery.controller.leader.Leadership;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.leader.PartitionLeaders;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.protocol.TopicPartition;
@@ -17,7 +17,7 @@ import java.util.concurrent.CompletionStage;
  * Acts on a broker's report of its replicas on full disks. Nothing is stored: a broker repeats its report for as long as
  * it has any, so a new controller soon knows them, and a replica that has caught up meanwhile soon takes over.
  */
-record FullDisks(Context context, Leadership leadership) {
+record FullDisks(ControllerContext context, PartitionLeaders leadership) {
     /** Does nothing for a request without a report. */
     CompletionStage<Void> takeReport(AlterPartitionRequest request) {
         List<AlterPartitionRequest.FullTopic> report = request.fullReplicas();

@@ -2,8 +2,8 @@ package io.rookery.controller.membership;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
-import io.rookery.controller.leader.Leadership;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.leader.PartitionLeaders;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.protocol.ErrorCode;
@@ -19,12 +19,12 @@ import org.slf4j.LoggerFactory;
 public final class StorageFailures {
     private static final Logger LOG = LoggerFactory.getLogger(StorageFailures.class);
 
-    private final Context context;
-    private final Leadership leadership;
+    private final ControllerContext context;
+    private final PartitionLeaders leadership;
     private final LogDirectoryNotices notices;
     private final Runnable watch;
 
-    public StorageFailures(Context context, Leadership leadership) {
+    public StorageFailures(ControllerContext context, PartitionLeaders leadership) {
         this.context = context;
         this.leadership = leadership;
         this.notices = new LogDirectoryNotices(context.registry());

@@ -17,7 +17,7 @@ public final class AddedReplicas {
      *
      * @param load without this partition
      */
-    public static List<Integer> place(List<Integer> replicas, int factor, List<BrokerInfo> hosts, Load load) {
+    public static List<Integer> place(List<Integer> replicas, int factor, List<BrokerInfo> hosts, BrokerLoad load) {
         List<Integer> target = new ArrayList<>(replicas);
         while (target.size() < factor) {
             Optional<BrokerInfo> next = hosts.stream()

@@ -1,8 +1,8 @@
 package io.rookery.controller.reassignment;
 
-import io.rookery.controller.context.Context;
-import io.rookery.controller.delivery.Senders;
-import io.rookery.controller.state.Cluster;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.delivery.ControllerChannelManager;
+import io.rookery.controller.state.ClusterState;
 import io.rookery.controller.state.Partition;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
@@ -20,7 +20,10 @@ import java.util.stream.Collectors;
 
 /** Answers AlterPartitionReassignments, once the moves are stored and the brokers know of them. */
 public record AlterReassignmentsHandler(
-        Context context, Reassignments reassignments, ReassignmentNode node, Senders senders) {
+        ControllerContext context,
+        Reassignments reassignments,
+        ReassignmentNode node,
+        ControllerChannelManager senders) {
     public static AlterPartitionReassignmentsResponse refuse(ApiError error) {
         return new AlterPartitionReassignmentsResponse(0, error.code(), error.message(), List.of());
     }
@@ -39,9 +42,9 @@ public record AlterReassignmentsHandler(
                         .thenApply(done -> answer(wishes.keySet(), targets.refused())));
     }
 
-    private CompletionStage<Targets> start(Map<TopicPartition, Optional<List<Integer>>> wishes) {
-        Cluster cluster = context.cluster();
-        Targets targets = Targets.judge(
+    private CompletionStage<ReassignmentTargets> start(Map<TopicPartition, Optional<List<Integer>>> wishes) {
+        ClusterState cluster = context.cluster();
+        ReassignmentTargets targets = ReassignmentTargets.judge(
                 wishes, cluster, broker -> cluster.broker(broker).isPresent() && !cluster.isLeaving(broker));
         return node.withdraw(
                         targets.accepted().keySet().stream().map(Partition::id).collect(Collectors.toSet()))

@@ -2,8 +2,8 @@ package io.rookery.controller.reassignment;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
-import io.rookery.controller.delivery.Senders;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.state.Partition;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
@@ -16,7 +16,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 
 /** Answers ListPartitionReassignments. A partition that is not moving, or does not exist, is left out. */
-public record ListReassignmentsHandler(Context context, Senders senders) {
+public record ListReassignmentsHandler(ControllerContext context, ControllerChannelManager senders) {
     public static ListPartitionReassignmentsResponse refuse(ApiError error) {
         return new ListPartitionReassignmentsResponse(0, error.code(), error.message(), List.of());
     }

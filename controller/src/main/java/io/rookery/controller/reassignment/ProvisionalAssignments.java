@@ -1,15 +1,15 @@
 package io.rookery.controller.reassignment;
 
-import io.rookery.controller.context.Context;
+import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.placement.AddedReplicas;
-import io.rookery.controller.placement.Load;
-import io.rookery.controller.state.Cluster;
+import io.rookery.controller.placement.BrokerLoad;
+import io.rookery.controller.state.ClusterState;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.PartitionPhase;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.LiveBroker;
-import io.rookery.registry.topics.Assignment;
 import io.rookery.registry.topics.NewTopic;
+import io.rookery.registry.topics.ReplicaAssignment;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -27,14 +27,14 @@ import org.slf4j.LoggerFactory;
 public final class ProvisionalAssignments {
     private static final Logger LOG = LoggerFactory.getLogger(ProvisionalAssignments.class);
 
-    private final Context context;
-    private final Cluster cluster;
+    private final ControllerContext context;
+    private final ClusterState cluster;
     private final Reassignments reassignments;
     private final Set<Partition> due = new LinkedHashSet<>();
     private List<BrokerInfo> lastHosts = List.of();
     private boolean warned;
 
-    public ProvisionalAssignments(Context context, Reassignments reassignments) {
+    public ProvisionalAssignments(ControllerContext context, Reassignments reassignments) {
         this.context = context;
         this.cluster = context.cluster();
         this.reassignments = reassignments;
@@ -48,7 +48,7 @@ public final class ProvisionalAssignments {
                         "Topic {} has replication factor {}, as no more brokers are running. It gains replicas as brokers join, until it has {}",
                         topic.name(),
                         factor,
-                        Assignment.DEFAULT_REPLICAS));
+                        ReplicaAssignment.DEFAULT_REPLICAS));
     }
 
     /** Call it with the partitions that an event has changed. Those that can grow now do so in one later event. */
@@ -73,25 +73,26 @@ public final class ProvisionalAssignments {
 
     private CompletionStage<Void> grow() {
         List<BrokerInfo> hosts = hosts();
-        Load load = cluster.load();
-        Map<Partition, Assignment> moves = new LinkedHashMap<>();
+        BrokerLoad load = cluster.load();
+        Map<Partition, ReplicaAssignment> moves = new LinkedHashMap<>();
         for (Partition partition : due) {
             if (canGrow(partition, hosts)) {
                 load.remove(partition.replicas());
-                List<Integer> target = AddedReplicas.place(kept(partition), Assignment.DEFAULT_REPLICAS, hosts, load);
+                List<Integer> target =
+                        AddedReplicas.place(kept(partition), ReplicaAssignment.DEFAULT_REPLICAS, hosts, load);
                 load.add(target);
                 moves.put(partition, partition.assignment().growingTo(target));
             }
         }
         due.clear();
-        return reassignments.start(Targets.ofMoves(moves, cluster).accepted());
+        return reassignments.start(ReassignmentTargets.ofMoves(moves, cluster).accepted());
     }
 
     // Without a leader there is nothing to copy from. The election that gives it one brings the partition here again.
     private boolean canGrow(Partition partition, List<BrokerInfo> hosts) {
         return partition.assignment().provisional()
                 && partition.phase() == PartitionPhase.ONLINE
-                && kept(partition).size() < Assignment.DEFAULT_REPLICAS
+                && kept(partition).size() < ReplicaAssignment.DEFAULT_REPLICAS
                 && hosts.stream().anyMatch(host -> !partition.replicas().contains(host.id()));
     }
 
@@ -118,7 +119,7 @@ public final class ProvisionalAssignments {
                 .filter(broker -> cluster.broker(broker).isEmpty())
                 .toList();
         List<Partition> waiting = provisional.stream()
-                .filter(partition -> partition.replicas().size() < Assignment.DEFAULT_REPLICAS
+                .filter(partition -> partition.replicas().size() < ReplicaAssignment.DEFAULT_REPLICAS
                         && !partition.replicas().containsAll(absent))
                 .toList();
         if (!waiting.isEmpty()) {
@@ -127,7 +128,7 @@ public final class ProvisionalAssignments {
                     "{} partitions, such as {}, have fewer than {} replicas because the brokers {} are down. Start those or others, and the replicas are added.",
                     waiting.size(),
                     waiting.get(0),
-                    Assignment.DEFAULT_REPLICAS,
+                    ReplicaAssignment.DEFAULT_REPLICAS,
                     absent);
         }
     }

@@ -2,7 +2,7 @@ package io.rookery.controller.reassignment;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
+import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.state.Partition;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.ZnodePaths;
@@ -23,13 +23,13 @@ import org.slf4j.LoggerFactory;
 public final class ReassignmentNode {
     private static final Logger LOG = LoggerFactory.getLogger(ReassignmentNode.class);
 
-    private final Context context;
+    private final ControllerContext context;
     private final Reassignments reassignments;
     private final TriggerStore store;
     private final Runnable watch;
     private Set<TopicPartition> listed = Set.of();
 
-    public ReassignmentNode(Context context, Reassignments reassignments) {
+    public ReassignmentNode(ControllerContext context, Reassignments reassignments) {
         this.context = context;
         this.reassignments = reassignments;
         this.store = new TriggerStore(context.registry(), context.writer());
@@ -65,7 +65,7 @@ public final class ReassignmentNode {
         Map<TopicPartition, Optional<List<Integer>>> wishes = new LinkedHashMap<>();
         moves.forEach((id, target) -> wishes.put(id, Optional.of(target)));
         // As in Kafka, a move that is asked for here may wait for a broker that is not running.
-        Targets targets = Targets.judge(wishes, context.cluster(), broker -> true);
+        ReassignmentTargets targets = ReassignmentTargets.judge(wishes, context.cluster(), broker -> true);
         targets.refused().values().stream()
                 .findFirst()
                 .ifPresent(first -> LOG.warn(

@@ -2,15 +2,15 @@ package io.rookery.controller.reassignment;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
-import io.rookery.controller.leader.Leadership;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.leader.PartitionLeaders;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.PartitionPhase;
 import io.rookery.protocol.Uuid;
-import io.rookery.registry.topics.Assignment;
 import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.Removal;
 import io.rookery.registry.topics.RemovalStore;
+import io.rookery.registry.topics.ReplicaAssignment;
 import io.rookery.registry.topics.TopicLayout;
 import io.rookery.registry.topics.TopicStore;
 import java.util.Collection;
@@ -36,12 +36,12 @@ import org.slf4j.LoggerFactory;
 public final class Reassignments {
     private static final Logger LOG = LoggerFactory.getLogger(Reassignments.class);
 
-    private final Context context;
-    private final Leadership leadership;
+    private final ControllerContext context;
+    private final PartitionLeaders leadership;
     private final TopicStore topics;
     private final Set<Partition> caughtUp = new LinkedHashSet<>();
 
-    public Reassignments(Context context, Leadership leadership) {
+    public Reassignments(ControllerContext context, PartitionLeaders leadership) {
         this.context = context;
         this.leadership = leadership;
         this.topics = new TopicStore(context.registry());
@@ -49,7 +49,7 @@ public final class Reassignments {
 
     /** Kafka's controller stores the assignment first, so it may have died before it raised the leader epoch. */
     public CompletionStage<Void> resume() {
-        Map<Partition, Assignment> moving = new LinkedHashMap<>();
+        Map<Partition, ReplicaAssignment> moving = new LinkedHashMap<>();
         context.cluster().partitions().stream()
                 .filter(partition -> partition.isMoving() && partition.phase() == PartitionPhase.ONLINE)
                 .forEach(partition -> moving.put(partition, partition.assignment()));
@@ -65,11 +65,11 @@ public final class Reassignments {
         }
     }
 
-    /** Sets each partition on its way to the target that {@link Targets} has accepted for it. */
-    CompletionStage<Void> start(Map<Partition, Assignment> moves) {
-        Map<Partition, Assignment> steps = new LinkedHashMap<>();
+    /** Sets each partition on its way to the target that {@link ReassignmentTargets} has accepted for it. */
+    CompletionStage<Void> start(Map<Partition, ReplicaAssignment> moves) {
+        Map<Partition, ReplicaAssignment> steps = new LinkedHashMap<>();
         moves.forEach((partition, move) -> {
-            Assignment next = isInSync(partition, move.target()) ? move.finished() : move;
+            ReplicaAssignment next = isInSync(partition, move.target()) ? move.finished() : move;
             if (!next.equals(partition.assignment())) {
                 steps.put(partition, next);
             }
@@ -78,7 +78,7 @@ public final class Reassignments {
     }
 
     private CompletionStage<Void> finish() {
-        Map<Partition, Assignment> steps = new LinkedHashMap<>();
+        Map<Partition, ReplicaAssignment> steps = new LinkedHashMap<>();
         caughtUp.stream()
                 .filter(Reassignments::canFinish)
                 .forEach(
@@ -87,11 +87,11 @@ public final class Reassignments {
         return take(steps);
     }
 
-    private CompletionStage<Void> take(Map<Partition, Assignment> steps) {
+    private CompletionStage<Void> take(Map<Partition, ReplicaAssignment> steps) {
         if (steps.isEmpty()) {
             return completedFuture(null);
         }
-        Map<Partition, Assignment> newSets = new LinkedHashMap<>(steps);
+        Map<Partition, ReplicaAssignment> newSets = new LinkedHashMap<>(steps);
         newSets.entrySet().removeIf(step -> isReordering(step.getKey().assignment(), step.getValue()));
         return leadership
                 .beginEpochs(newSets)
@@ -106,19 +106,19 @@ public final class Reassignments {
                         context.events());
     }
 
-    private void adopt(Partition partition, Assignment next) {
+    private void adopt(Partition partition, ReplicaAssignment next) {
         List<Integer> dropped = dropped(partition, next);
         context.cluster().reassign(partition, next);
         context.news().reassigned(partition, dropped);
     }
 
-    private static List<Integer> dropped(Partition partition, Assignment next) {
+    private static List<Integer> dropped(Partition partition, ReplicaAssignment next) {
         return partition.replicas().stream()
                 .filter(broker -> !next.replicas().contains(broker))
                 .toList();
     }
 
-    private List<RemovalStore.Order> removals(Map<Partition, Assignment> steps) {
+    private List<RemovalStore.Order> removals(Map<Partition, ReplicaAssignment> steps) {
         Map<Map.Entry<Integer, Uuid>, RemovalStore.Order> orders = new LinkedHashMap<>();
         steps.forEach((partition, next) -> dropped(partition, next).stream()
                 .filter(context.cluster()::mayReadRemovals)
@@ -139,7 +139,7 @@ public final class Reassignments {
         return List.copyOf(orders.values());
     }
 
-    private static Map<String, TopicLayout> layouts(Map<Partition, Assignment> steps) {
+    private static Map<String, TopicLayout> layouts(Map<Partition, ReplicaAssignment> steps) {
         Map<String, TopicLayout> layouts = new LinkedHashMap<>();
         steps.forEach((partition, next) -> layouts.computeIfAbsent(
                         partition.id().topic(), topic -> new TopicLayout(partition.topicId(), new TreeMap<>()))
@@ -148,7 +148,7 @@ public final class Reassignments {
         return layouts;
     }
 
-    private static boolean isReordering(Assignment current, Assignment next) {
+    private static boolean isReordering(ReplicaAssignment current, ReplicaAssignment next) {
         return !current.isMoving()
                 && !next.isMoving()
                 && Set.copyOf(current.replicas()).equals(Set.copyOf(next.replicas()));
@@ -168,7 +168,7 @@ public final class Reassignments {
                         .isPresent();
     }
 
-    private static void log(Map<Partition, Assignment> steps) {
+    private static void log(Map<Partition, ReplicaAssignment> steps) {
         Map<Boolean, List<Partition>> byMoving =
                 steps.keySet().stream().collect(Collectors.partitioningBy(Partition::isMoving));
         byMoving.forEach((moving, partitions) -> {

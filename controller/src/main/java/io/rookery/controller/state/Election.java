@@ -18,7 +18,7 @@ import java.util.function.Predicate;
  * every cause: a broker's death, return or shutdown, a failed disk, a new controller.
  */
 public record Election(
-        List<Integer> replicas, IntFunction<ReplicaPhase> phases, Evidence evidence, int controllerEpoch) {
+        List<Integer> replicas, IntFunction<ReplicaPhase> phases, ReplicaLogFacts evidence, int controllerEpoch) {
     /** The state of a new partition; empty while none of its brokers can serve. */
     public Optional<PartitionState> first() {
         List<Integer> serving = those(replicas, ReplicaPhase::isServing);

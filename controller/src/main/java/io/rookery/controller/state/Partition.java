@@ -2,8 +2,8 @@ package io.rookery.controller.state;
 
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
-import io.rookery.registry.topics.Assignment;
 import io.rookery.registry.topics.PartitionState;
+import io.rookery.registry.topics.ReplicaAssignment;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Partition {
     private final TopicPartition id;
     private final Uuid topicId;
-    private Assignment assignment;
+    private ReplicaAssignment assignment;
     private ReplicaPhase[] replicaPhases;
     private PartitionPhase phase = PartitionPhase.NEW;
     private @Nullable PartitionState state;
@@ -26,7 +26,7 @@ public final class Partition {
     private OptionalInt firstEpoch = OptionalInt.empty();
     private Set<Integer> onFullDisks = Set.of();
 
-    Partition(TopicPartition id, Uuid topicId, Assignment assignment, IntFunction<ReplicaPhase> firstPhase) {
+    Partition(TopicPartition id, Uuid topicId, ReplicaAssignment assignment, IntFunction<ReplicaPhase> firstPhase) {
         this.id = id;
         this.topicId = topicId;
         this.assignment = assignment;
@@ -42,7 +42,7 @@ public final class Partition {
         return topicId;
     }
 
-    public Assignment assignment() {
+    public ReplicaAssignment assignment() {
         return assignment;
     }
 
@@ -124,7 +124,7 @@ public final class Partition {
         }
     }
 
-    void reassign(Assignment next, IntFunction<ReplicaPhase> firstPhase) {
+    void reassign(ReplicaAssignment next, IntFunction<ReplicaPhase> firstPhase) {
         replicaPhases = next.replicas().stream()
                 .map(broker -> replicas().contains(broker) ? phaseOf(broker) : firstPhase.apply(broker))
                 .toArray(ReplicaPhase[]::new);

@@ -2,8 +2,8 @@ package io.rookery.controller.topic;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
-import io.rookery.controller.delivery.Senders;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -23,7 +23,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Answers CreatePartitions, once the brokers serve the new partitions. */
-public record CreatePartitionsHandler(Context context, TopicTracker tracker, Senders senders, RandomGenerator random) {
+public record CreatePartitionsHandler(
+        ControllerContext context, TopicTracker tracker, ControllerChannelManager senders, RandomGenerator random) {
     private static final Logger LOG = LoggerFactory.getLogger(CreatePartitionsHandler.class);
     private static final ApiError NO_TIME = new ApiError(
             ErrorCode.REQUEST_TIMED_OUT,
@@ -62,7 +63,7 @@ public record CreatePartitionsHandler(Context context, TopicTracker tracker, Sen
     private Batch plan(CreatePartitionsRequest request) {
         var batch = new Batch(new LinkedHashMap<>(), new HashMap<>());
         var planner = new GrowthPlanner(context.cluster(), random);
-        var room = new PartitionRoom(context);
+        var room = new PartitionAllowance(context);
         Map<String, Long> mentions = request.topics().stream()
                 .collect(Collectors.groupingBy(CreatePartitionsRequest.Topic::name, Collectors.counting()));
         for (CreatePartitionsRequest.Topic wish : request.topics()) {

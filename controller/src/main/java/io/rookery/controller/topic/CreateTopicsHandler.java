@@ -3,12 +3,12 @@ package io.rookery.controller.topic;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
-import io.rookery.controller.delivery.Senders;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.reassignment.ProvisionalAssignments;
-import io.rookery.controller.state.Cluster;
+import io.rookery.controller.state.ClusterState;
+import io.rookery.controller.state.ControlledTopic;
 import io.rookery.controller.state.PartitionPhase;
-import io.rookery.controller.state.Topic;
 import io.rookery.controller.state.TopicNames;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
@@ -36,7 +36,11 @@ import org.slf4j.LoggerFactory;
 
 /** Answers CreateTopics, once the brokers serve the new topics. */
 public record CreateTopicsHandler(
-        Context context, TopicPlanner planner, TopicConfigRules configRules, TopicTracker tracker, Senders senders) {
+        ControllerContext context,
+        TopicPlanner planner,
+        TopicConfigRules configRules,
+        TopicTracker tracker,
+        ControllerChannelManager senders) {
     private static final Logger LOG = LoggerFactory.getLogger(CreateTopicsHandler.class);
     private static final String KRAFT_LOG = "__cluster_metadata";
 
@@ -78,7 +82,7 @@ public record CreateTopicsHandler(
     }
 
     private Batch plan(CreateTopicsRequest request) {
-        Cluster cluster = context.cluster();
+        ClusterState cluster = context.cluster();
         var batch = new Batch(new LinkedHashMap<>(), new HashMap<>(), new HashMap<>());
         Map<String, String> plannedByKey = new HashMap<>();
         var site = new TopicPlanner.Site(
@@ -86,10 +90,11 @@ public record CreateTopicsHandler(
                 cluster::isLeaving,
                 cluster.load(),
                 key -> cluster.topicWithCollisionKey(key).or(() -> Optional.ofNullable(plannedByKey.get(key))),
-                () -> Stream.concat(cluster.topics().stream().map(Topic::name), plannedByKey.values().stream()));
+                () -> Stream.concat(
+                        cluster.topics().stream().map(ControlledTopic::name), plannedByKey.values().stream()));
         Map<String, Long> mentions = request.topics().stream()
                 .collect(Collectors.groupingBy(CreateTopicsRequest.Topic::name, Collectors.counting()));
-        var room = new PartitionRoom(context);
+        var room = new PartitionAllowance(context);
         for (CreateTopicsRequest.Topic wish : request.topics()) {
             try {
                 checkName(wish.name(), mentions.getOrDefault(wish.name(), 0L));

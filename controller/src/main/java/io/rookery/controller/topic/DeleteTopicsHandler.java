@@ -2,9 +2,9 @@ package io.rookery.controller.topic;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
-import io.rookery.controller.delivery.Senders;
-import io.rookery.controller.state.Topic;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.delivery.ControllerChannelManager;
+import io.rookery.controller.state.ControlledTopic;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Uuid;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Answers DeleteTopics, once the live brokers have dropped the topics. If all their replicas were alive, the names are
  * free again by then; otherwise the deletion goes on after the answer.
  */
-public record DeleteTopicsHandler(Context context, TopicDeletion deletion, Senders senders) {
+public record DeleteTopicsHandler(ControllerContext context, TopicDeletion deletion, ControllerChannelManager senders) {
     private static final int FIRST_VERSION_WITH_DISABLED_ERROR = 3;
     private static final ApiError NO_TIME = new ApiError(
             ErrorCode.REQUEST_TIMED_OUT,
@@ -66,11 +66,11 @@ public record DeleteTopicsHandler(Context context, TopicDeletion deletion, Sende
     }
 
     private CompletionStage<Accepted> begin(DeleteTopicsRequest request) {
-        Set<Topic> doomed = new LinkedHashSet<>();
+        Set<ControlledTopic> doomed = new LinkedHashSet<>();
         List<DeleteTopicsResponse.Topic> results = new ArrayList<>();
         for (DeleteTopicsRequest.Topic target : targets(request)) {
             String name = target.name();
-            Optional<Topic> found = name == null
+            Optional<ControlledTopic> found = name == null
                     ? context.cluster().topic(target.topicId())
                     : context.cluster().topic(name);
             if (name == null && target.topicId().isZero()) {

@@ -1,16 +1,16 @@
 package io.rookery.controller.topic;
 
-import io.rookery.controller.placement.Load;
-import io.rookery.controller.placement.Placement;
-import io.rookery.controller.state.Cluster;
+import io.rookery.controller.placement.BrokerLoad;
+import io.rookery.controller.placement.ReplicaPlacer;
+import io.rookery.controller.state.ClusterState;
+import io.rookery.controller.state.ControlledTopic;
 import io.rookery.controller.state.Partition;
-import io.rookery.controller.state.Topic;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.CreatePartitionsRequest;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.LiveBroker;
-import io.rookery.registry.topics.Assignment;
+import io.rookery.registry.topics.ReplicaAssignment;
 import io.rookery.registry.topics.TopicLayout;
 import java.util.List;
 import java.util.TreeMap;
@@ -22,12 +22,12 @@ import java.util.stream.IntStream;
  * The checks are in Kafka's order, which decides the code when several fail.
  */
 final class GrowthPlanner {
-    private final Cluster cluster;
+    private final ClusterState cluster;
     private final RandomGenerator random;
-    private final Load load;
+    private final BrokerLoad load;
     private int room = TopicPlanner.MAX_NEW_PARTITIONS;
 
-    GrowthPlanner(Cluster cluster, RandomGenerator random) {
+    GrowthPlanner(ClusterState cluster, RandomGenerator random) {
         this.cluster = cluster;
         this.random = random;
         this.load = cluster.load();
@@ -35,7 +35,7 @@ final class GrowthPlanner {
 
     /** The new partitions alone. */
     TopicLayout plan(CreatePartitionsRequest.Topic wish) {
-        Topic topic = growable(wish.name());
+        ControlledTopic topic = growable(wish.name());
         List<List<Integer>> existing =
                 topic.partitions().stream().map(Partition::replicas).toList();
         int count = countToAdd(wish, existing.size());
@@ -57,7 +57,7 @@ final class GrowthPlanner {
         replicas.forEach(brokers -> added.partitions()
                 .put(
                         existing.size() + added.partitions().size(),
-                        provisional ? Assignment.byDefault(brokers) : Assignment.of(brokers)));
+                        provisional ? ReplicaAssignment.byDefault(brokers) : ReplicaAssignment.of(brokers)));
         if (!topic.layout(Partition::assignment).with(added).fits()) {
             throw refusal(
                     ErrorCode.INVALID_PARTITIONS,
@@ -69,8 +69,8 @@ final class GrowthPlanner {
         return added;
     }
 
-    private Topic growable(String name) {
-        Topic topic = cluster.topic(name)
+    private ControlledTopic growable(String name) {
+        ControlledTopic topic = cluster.topic(name)
                 .filter(known -> !known.partitions().isEmpty())
                 .orElseThrow(() -> refusal(
                         ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, name, "there is no such topic. Create it first."));
@@ -114,7 +114,7 @@ final class GrowthPlanner {
         return wish.count() - existing;
     }
 
-    private List<List<Integer>> place(Topic topic, List<List<Integer>> existing, int count) {
+    private List<List<Integer>> place(ControlledTopic topic, List<List<Integer>> existing, int count) {
         int factor = existing.get(0).size();
         List<BrokerInfo> live = cluster.brokers().stream().map(LiveBroker::info).toList();
         if (factor > live.size()) {
@@ -124,11 +124,11 @@ final class GrowthPlanner {
                     "its replication factor, %d, exceeds the live broker count, %d. Start %d more."
                             .formatted(factor, live.size(), factor - live.size()));
         }
-        return Placement.extend(
+        return ReplicaPlacer.extend(
                 existing, count, factor, TopicPlanner.hosts(live, cluster::isLeaving, factor), load, random);
     }
 
-    private List<List<Integer>> checked(Topic topic, List<List<Integer>> given, int count, int factor) {
+    private List<List<Integer>> checked(ControlledTopic topic, List<List<Integer>> given, int count, int factor) {
         if (given.size() != count) {
             throw refusal(
                     ErrorCode.INVALID_REPLICA_ASSIGNMENT,
@@ -137,7 +137,7 @@ final class GrowthPlanner {
                             .formatted(count, given.size()));
         }
         for (List<Integer> brokers : given) {
-            if (brokers.size() != factor || !Assignment.isWellFormed(brokers)) {
+            if (brokers.size() != factor || !ReplicaAssignment.isWellFormed(brokers)) {
                 throw refusal(
                         ErrorCode.INVALID_REPLICA_ASSIGNMENT,
                         topic.name(),

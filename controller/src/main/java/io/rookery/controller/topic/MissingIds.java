@@ -3,9 +3,9 @@ package io.rookery.controller.topic;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.delivery.LogInventory;
-import io.rookery.controller.delivery.Senders;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.topics.TopicLayout;
@@ -31,8 +31,8 @@ final class MissingIds {
     private static final Logger LOG = LoggerFactory.getLogger(MissingIds.class);
     private static final long RETRY_MILLIS = 1000;
 
-    private final Context context;
-    private final Senders senders;
+    private final ControllerContext context;
+    private final ControllerChannelManager senders;
     private final RandomGenerator random;
     private final TopicStore store;
     private final Function<List<String>, CompletionStage<Void>> onAssigned;
@@ -41,8 +41,8 @@ final class MissingIds {
     private boolean searching;
 
     MissingIds(
-            Context context,
-            Senders senders,
+            ControllerContext context,
+            ControllerChannelManager senders,
             RandomGenerator random,
             Function<List<String>, CompletionStage<Void>> onAssigned) {
         this.context = context;

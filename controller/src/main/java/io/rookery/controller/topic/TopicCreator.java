@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerConfig;
-import io.rookery.controller.placement.Load;
+import io.rookery.controller.placement.BrokerLoad;
 import io.rookery.controller.reassignment.ProvisionalAssignments;
 import io.rookery.controller.state.TopicNames;
 import io.rookery.protocol.ApiError;
@@ -46,7 +46,7 @@ public final class TopicCreator {
     private final Executor workers;
     private final Map<String, CompletableFuture<ApiError>> underWay = new ConcurrentHashMap<>();
     // If each broker spreads its own topics evenly, the sum is even too.
-    private final Load placedHere = new Load();
+    private final BrokerLoad placedHere = new BrokerLoad();
 
     public TopicCreator(
             ControllerConfig config,

@@ -2,11 +2,11 @@ package io.rookery.controller.topic;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
-import io.rookery.controller.state.Cluster;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.state.ClusterState;
+import io.rookery.controller.state.ControlledTopic;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.ReplicaPhase;
-import io.rookery.controller.state.Topic;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.StopReplicaResponse;
@@ -31,13 +31,13 @@ public final class TopicDeletion {
     private static final Logger LOG = LoggerFactory.getLogger(TopicDeletion.class);
     private static final int RETRY_MILLIS = 5_000;
 
-    private final Context context;
-    private final Cluster cluster;
+    private final ControllerContext context;
+    private final ClusterState cluster;
     private final TopicTracker tracker;
     private final TopicDeletionStore store;
     private final Runnable watch;
 
-    public TopicDeletion(Context context, TopicTracker tracker) {
+    public TopicDeletion(ControllerContext context, TopicTracker tracker) {
         this.context = context;
         this.cluster = context.cluster();
         this.tracker = tracker;
@@ -50,7 +50,7 @@ public final class TopicDeletion {
         return store.readMarks(watch).thenComposeAsync(this::onMarks, context.events());
     }
 
-    CompletionStage<Void> request(List<Topic> topics) {
+    CompletionStage<Void> request(List<ControlledTopic> topics) {
         return store.mark(names(topics)).thenComposeAsync(done -> begin(topics), context.events());
     }
 
@@ -107,14 +107,14 @@ public final class TopicDeletion {
                         context.events());
     }
 
-    private CompletionStage<Void> begin(List<Topic> topics) {
+    private CompletionStage<Void> begin(List<ControlledTopic> topics) {
         return new RemovalStore(context.registry())
                 .write(topics.stream().flatMap(this::orders).toList(), context.writer())
                 .thenComposeAsync(done -> stopReplicas(topics), context.events());
     }
 
     // They outlive the topic's nodes, which somebody may remove by hand while a broker is away.
-    private Stream<RemovalStore.Order> orders(Topic topic) {
+    private Stream<RemovalStore.Order> orders(ControlledTopic topic) {
         return topic.partitions().stream()
                 .flatMap(partition -> partition.replicas().stream())
                 .distinct()
@@ -122,8 +122,8 @@ public final class TopicDeletion {
                 .map(broker -> new RemovalStore.Order(broker, Removal.ofTopic(topic.name(), topic.id())));
     }
 
-    private CompletionStage<Void> stopReplicas(List<Topic> topics) {
-        for (Topic topic : topics) {
+    private CompletionStage<Void> stopReplicas(List<ControlledTopic> topics) {
+        for (ControlledTopic topic : topics) {
             topic.beginDeletion();
             topic.partitions().forEach(context.news()::deletionBegan);
             List<Integer> awaited = topic.partitions().stream()
@@ -150,8 +150,9 @@ public final class TopicDeletion {
         return completedFuture(null);
     }
 
-    private CompletionStage<Void> eraseDeleted(List<Topic> candidates) {
-        List<Topic> deleted = candidates.stream().filter(Topic::isDeleted).toList();
+    private CompletionStage<Void> eraseDeleted(List<ControlledTopic> candidates) {
+        List<ControlledTopic> deleted =
+                candidates.stream().filter(ControlledTopic::isDeleted).toList();
         return store.erase(names(deleted))
                 .thenRunAsync(
                         () -> {
@@ -169,7 +170,7 @@ public final class TopicDeletion {
                 .toList();
     }
 
-    private static List<String> names(List<Topic> topics) {
-        return topics.stream().map(Topic::name).toList();
+    private static List<String> names(List<ControlledTopic> topics) {
+        return topics.stream().map(ControlledTopic::name).toList();
     }
 }

@@ -9,16 +9,16 @@ import static io.rookery.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
 import static io.rookery.protocol.ErrorCode.TOPIC_ALREADY_EXISTS;
 
 import io.rookery.controller.context.ControllerConfig;
-import io.rookery.controller.placement.Load;
-import io.rookery.controller.placement.Placement;
+import io.rookery.controller.placement.BrokerLoad;
+import io.rookery.controller.placement.ReplicaPlacer;
 import io.rookery.controller.state.TopicNames;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.registry.cluster.BrokerInfo;
-import io.rookery.registry.topics.Assignment;
 import io.rookery.registry.topics.NewTopic;
+import io.rookery.registry.topics.ReplicaAssignment;
 import io.rookery.registry.topics.TopicLayout;
 import java.util.Comparator;
 import java.util.List;
@@ -51,7 +51,7 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
     record Site(
             List<BrokerInfo> brokers,
             IntPredicate isLeaving,
-            Load load,
+            BrokerLoad load,
             Function<String, Optional<String>> topicWithCollisionKey,
             Supplier<Stream<String>> topicNames) {}
 
@@ -158,7 +158,7 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
 
     private List<List<Integer>> place(CreateTopicsRequest.Topic wish, int count, OptionalInt chosenFactor, Site site) {
         int live = site.brokers().size();
-        int factor = chosenFactor.orElse(Math.max(1, Math.min(live, Assignment.DEFAULT_REPLICAS)));
+        int factor = chosenFactor.orElse(Math.max(1, Math.min(live, ReplicaAssignment.DEFAULT_REPLICAS)));
         if (factor < 1) {
             throw refusal(
                     INVALID_REPLICATION_FACTOR,
@@ -172,7 +172,7 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
                     "replication factor %d exceeds the live broker count, %d. Start %d more, or lower the replication factor."
                             .formatted(factor, live, factor - live));
         }
-        return Placement.place(count, factor, hosts(site.brokers(), site.isLeaving(), factor), site.load(), random);
+        return ReplicaPlacer.place(count, factor, hosts(site.brokers(), site.isLeaving(), factor), site.load(), random);
     }
 
     // As in Kafka, a broker in an explicit assignment need not be alive.
@@ -195,7 +195,7 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
                         wish.name(),
                         "the assignment must list each of the partitions 0 to %d once.".formatted(sorted.size() - 1));
             }
-            if (!Assignment.isWellFormed(brokers)) {
+            if (!ReplicaAssignment.isWellFormed(brokers)) {
                 throw refusal(
                         INVALID_REPLICA_ASSIGNMENT,
                         wish.name(),

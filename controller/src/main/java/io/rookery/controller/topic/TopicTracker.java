@@ -2,12 +2,12 @@ package io.rookery.controller.topic;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.controller.context.Context;
-import io.rookery.controller.delivery.Senders;
-import io.rookery.controller.leader.Leadership;
-import io.rookery.controller.state.Cluster;
+import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.delivery.ControllerChannelManager;
+import io.rookery.controller.leader.PartitionLeaders;
+import io.rookery.controller.state.ClusterState;
+import io.rookery.controller.state.ControlledTopic;
 import io.rookery.controller.state.Partition;
-import io.rookery.controller.state.Topic;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.topics.TopicLayout;
@@ -33,9 +33,9 @@ public final class TopicTracker {
     private static final Logger LOG = LoggerFactory.getLogger(TopicTracker.class);
     private static final int TOPICS_PER_MILLISECOND_OF_PAUSE = 100;
 
-    private final Context context;
-    private final Cluster cluster;
-    private final Leadership leadership;
+    private final ControllerContext context;
+    private final ClusterState cluster;
+    private final PartitionLeaders leadership;
 
     private final TopicStore store;
     private final Set<String> unreadable = new HashSet<>();
@@ -51,7 +51,11 @@ public final class TopicTracker {
         }
     }
 
-    public TopicTracker(Context context, Leadership leadership, Senders senders, RandomGenerator random) {
+    public TopicTracker(
+            ControllerContext context,
+            PartitionLeaders leadership,
+            ControllerChannelManager senders,
+            RandomGenerator random) {
         this.context = context;
         this.cluster = context.cluster();
         this.leadership = leadership;
@@ -175,7 +179,7 @@ public final class TopicTracker {
         if (found.isEmpty()) {
             return List.of();
         }
-        Topic topic = cluster.topic(name)
+        ControlledTopic topic = cluster.topic(name)
                 .orElseGet(() -> cluster.addTopic(name, found.get().id()));
         List<Partition> added = new ArrayList<>();
         found.get().partitions().forEach((index, assignment) -> {
@@ -190,7 +194,7 @@ public final class TopicTracker {
     }
 
     // Nobody asked for a deletion. Brokers that were told of one would drop the groups' offsets.
-    private void forget(Topic topic) {
+    private void forget(ControlledTopic topic) {
         LOG.warn(
                 "Topic {} with id {} has gone from ZooKeeper without a deletion. Brokers set its logs aside: see `rookery stray list`.",
                 topic.name(),

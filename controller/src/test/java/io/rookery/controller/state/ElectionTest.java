@@ -16,7 +16,7 @@ import net.jqwik.api.Provide;
 class ElectionTest {
     private static final List<Integer> REPLICAS = List.of(0, 1, 2, 3);
 
-    private static final Evidence ALL_INTACT = new Evidence(broker -> 0, leader -> 1, Map.of());
+    private static final ReplicaLogFacts ALL_INTACT = new ReplicaLogFacts(broker -> 0, leader -> 1, Map.of());
 
     record Situation(List<ReplicaPhase> phases, PartitionState state) {
         ReplicaPhase phase(int broker) {

@@ -6,18 +6,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.LiveBroker;
-import io.rookery.registry.topics.Assignment;
 import io.rookery.registry.topics.PartitionState;
+import io.rookery.registry.topics.ReplicaAssignment;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class PartitionTest {
-    private final Cluster cluster = new Cluster();
+    private final ClusterState cluster = new ClusterState();
 
     private Partition partitionOnLiveAndDeadBroker() {
         cluster.add(new LiveBroker(new BrokerInfo(1, List.of(), Optional.empty()), 10));
-        return cluster.addPartition(cluster.addTopic("orders", new Uuid(1, 1)), 0, Assignment.of(List.of(1, 2)));
+        return cluster.addPartition(cluster.addTopic("orders", new Uuid(1, 1)), 0, ReplicaAssignment.of(List.of(1, 2)));
     }
 
     @Test

@@ -7,17 +7,17 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** Topics for tests. Each change makes a new view. */
-public record FakeTopics(Map<String, Topic> byName) implements TopicView {
+public record FakeTopics(Map<String, TopicMetadata> byName) implements TopicsImage {
     public static final FakeTopics NONE = new FakeTopics(Map.of());
 
-    public FakeTopics with(Topic topic) {
-        Map<String, Topic> next = new TreeMap<>(byName);
+    public FakeTopics with(TopicMetadata topic) {
+        Map<String, TopicMetadata> next = new TreeMap<>(byName);
         next.put(topic.name(), topic);
         return new FakeTopics(next);
     }
 
     public FakeTopics without(String name) {
-        Map<String, Topic> next = new TreeMap<>(byName);
+        Map<String, TopicMetadata> next = new TreeMap<>(byName);
         next.remove(name);
         return new FakeTopics(next);
     }
@@ -28,12 +28,12 @@ public record FakeTopics(Map<String, Topic> byName) implements TopicView {
     }
 
     @Override
-    public Optional<Topic> named(String name) {
+    public Optional<TopicMetadata> named(String name) {
         return Optional.ofNullable(byName.get(name));
     }
 
     @Override
-    public Optional<Topic> withId(Uuid id) {
+    public Optional<TopicMetadata> withId(Uuid id) {
         return byName.values().stream().filter(topic -> topic.id().equals(id)).findFirst();
     }
 }

@@ -9,7 +9,7 @@ import io.rookery.protocol.records.RecordBatch;
 final class ProducerChecks {
     private ProducerChecks() {}
 
-    static void checkKnown(Producer producer, RecordBatch batch, Admission admission) {
+    static void checkKnown(ProducerStateEntry producer, RecordBatch batch, ProducerRequirements admission) {
         if (batch.producerEpoch() < producer.epoch) {
             throw new ApiException(
                     ErrorCode.INVALID_PRODUCER_EPOCH,
@@ -33,7 +33,7 @@ final class ProducerChecks {
             }
             checkSequence(batch, expected);
         }
-        if (producer.transactionStart != Producer.NO_TRANSACTION && !batch.isTransactional()) {
+        if (producer.transactionStart != ProducerStateEntry.NO_TRANSACTION && !batch.isTransactional()) {
             throw new ApiException(
                     ErrorCode.INVALID_TXN_STATE,
                     "Producer %d has had a transaction open since offset %d, but wrote outside it."
@@ -42,7 +42,7 @@ final class ProducerChecks {
     }
 
     /** An unknown producer may have expired, so it may start anywhere, unless each of its transactions starts at 0. */
-    static void checkUnknown(long lastExpiredTurn, RecordBatch batch, Admission admission) {
+    static void checkUnknown(long lastExpiredTurn, RecordBatch batch, ProducerRequirements admission) {
         checkNoMarkerSince(lastExpiredTurn, batch, admission);
         if (!admission.fromClient() || batch.baseSequence() == 0) {
             return;
@@ -53,7 +53,7 @@ final class ProducerChecks {
         }
     }
 
-    private static void checkMarker(Producer producer, Marker marker, Admission admission) {
+    private static void checkMarker(ProducerStateEntry producer, Marker marker, ProducerRequirements admission) {
         // The last epoch cannot be raised, so its marker keeps it.
         if (admission.epochPerTransaction()
                 && producer.hasTransactionIn(marker.producerEpoch())
@@ -71,7 +71,7 @@ final class ProducerChecks {
         }
     }
 
-    private static void checkNoMarkerSince(long lastTurn, RecordBatch batch, Admission admission) {
+    private static void checkNoMarkerSince(long lastTurn, RecordBatch batch, ProducerRequirements admission) {
         if (lastTurn >= admission.verifiedAt()) {
             throw new ApiException(
                     ErrorCode.INVALID_TXN_STATE,

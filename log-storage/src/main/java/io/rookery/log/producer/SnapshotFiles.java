@@ -18,7 +18,7 @@ public final class SnapshotFiles {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotFiles.class);
 
     /** The producers as of an offset, from which the log must be replayed. */
-    public record Restored(long offset, Producers producers) {}
+    public record Restored(long offset, ProducerStateManager producers) {}
 
     private final Disk disk;
     private final Path directory;
@@ -49,18 +49,18 @@ public final class SnapshotFiles {
     /** The latest intact snapshot at or below the offset; without one, no producers at offset 0. */
     public Restored restore(long maxOffset) throws IOException {
         for (long offset : offsets.headSet(maxOffset, true).descendingSet()) {
-            Optional<Producers> producers =
-                    disk.readAll(path(offset)).flatMap(bytes -> new Snapshot(offset, bytes).producers());
+            Optional<ProducerStateManager> producers =
+                    disk.readAll(path(offset)).flatMap(bytes -> new ProducerSnapshot(offset, bytes).producers());
             if (producers.isPresent()) {
                 return new Restored(offset, producers.get());
             }
             LOG.warn("{} is damaged; the producers are rebuilt from earlier in the log", path(offset));
         }
-        return new Restored(0, new Producers());
+        return new Restored(0, new ProducerStateManager());
     }
 
     /** A torn file fails its checksum, so it needs no temporary name. */
-    public void write(Snapshot snapshot) throws IOException {
+    public void write(ProducerSnapshot snapshot) throws IOException {
         try (DiskFile file = disk.create(path(snapshot.offset()))) {
             file.write(ByteBuffer.wrap(snapshot.bytes()), 0);
             file.sync();

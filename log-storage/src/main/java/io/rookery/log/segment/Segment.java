@@ -25,7 +25,7 @@ public final class Segment {
     /** What the last search through all batches has found, so that a periodic check need not repeat it. */
     volatile TimestampGap timestampGap = TimestampGap.UNKNOWN;
 
-    private final AbortIndex aborts;
+    private final TransactionIndex aborts;
 
     private final long baseOffset;
     private volatile int size;
@@ -45,7 +45,7 @@ public final class Segment {
                 new CachedFile(cache, directory, new FileName(baseOffset, Kind.INDEX, stage)), Integer.BYTES);
         times = new IndexFile(
                 new CachedFile(cache, directory, new FileName(baseOffset, Kind.TIMEINDEX, stage)), Long.BYTES);
-        aborts = new AbortIndex(new CachedFile(cache, directory, new FileName(baseOffset, Kind.TXNINDEX, stage)));
+        aborts = new TransactionIndex(new CachedFile(cache, directory, new FileName(baseOffset, Kind.TXNINDEX, stage)));
     }
 
     /** Creates the file for the batches; those of the indexes follow when they are first written. */
@@ -82,7 +82,7 @@ public final class Segment {
         return size;
     }
 
-    public AbortIndex aborts() {
+    public TransactionIndex aborts() {
         return aborts;
     }
 

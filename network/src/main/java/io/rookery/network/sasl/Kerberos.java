@@ -73,11 +73,11 @@ public final class Kerberos {
     }
 
     /** The function gives the user that a Kerberos principal stands for, if any. */
-    public Verifier verifier(Function<String, Optional<String>> users) {
+    public ServerAuthenticator verifier(Function<String, Optional<String>> users) {
         return new Accepting(users);
     }
 
-    public Prover prover(String service, String host) {
+    public ClientAuthenticator prover(String service, String host) {
         return new Initiating(service, host);
     }
 
@@ -123,7 +123,7 @@ public final class Kerberos {
         }
     }
 
-    private final class Accepting implements Verifier {
+    private final class Accepting implements ServerAuthenticator {
         private final Function<String, Optional<String>> users;
         private @Nullable SaslServer server;
 
@@ -162,7 +162,7 @@ public final class Kerberos {
         }
     }
 
-    private final class Initiating implements Prover {
+    private final class Initiating implements ClientAuthenticator {
         private final String service;
         private final String host;
         private @Nullable SaslClient client;

@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** SASL PLAIN (RFC 4616), for a fixed set of users. */
-public final class Plain implements Verifier {
+public final class Plain implements ServerAuthenticator {
     private static final Pattern TOKEN =
             Pattern.compile("(?<actingAs>[^\\x00]*)\\x00(?<user>[^\\x00]+)\\x00(?<password>[^\\x00]+)");
 
@@ -22,7 +22,7 @@ public final class Plain implements Verifier {
         this.passwords = Map.copyOf(passwords);
     }
 
-    public static Prover prover(String user, String password) {
+    public static ClientAuthenticator prover(String user, String password) {
         Iterator<Bytes> tokens =
                 List.of(Tokens.of("\0" + user + "\0" + password)).iterator();
         return challenge -> tokens.hasNext() ? Optional.of(tokens.next()) : Optional.empty();

@@ -12,7 +12,7 @@ import javax.net.ssl.SSLEngine;
  * Does BoringSSL's work with the private key. BoringSSL's own would be done inside the handshake, on the loop; this is
  * handed out as a task.
  */
-record KeySigner(Identity.Key key) implements OpenSslPrivateKeyMethod {
+record KeySigner(TlsKeys.Key key) implements OpenSslPrivateKeyMethod {
     private static final Map<Integer, String> SIGNATURES = Map.of(
             SSL_SIGN_RSA_PKCS1_SHA1, "SHA1withRSA",
             SSL_SIGN_RSA_PKCS1_SHA256, "SHA256withRSA",

@@ -16,7 +16,7 @@ import javax.net.ssl.X509TrustManager;
  * @param checksHostName whether a client requires the server's certificate to name the host that it dialled
  */
 public record TlsConfig(
-        Optional<Identity> identity,
+        Optional<TlsKeys> identity,
         TrustManagerFactory trust,
         List<String> protocols,
         List<String> cipherSuites,

@@ -54,8 +54,8 @@ public final class TlsContext {
 
     /** The config must have an identity. */
     public static TlsContext server(TlsConfig config) throws GeneralSecurityException, IOException {
-        Identity identity = config.identity().orElseThrow();
-        Identity.Key key = identity.keys().get(0);
+        TlsKeys identity = config.identity().orElseThrow();
+        TlsKeys.Key key = identity.keys().get(0);
         SslContextBuilder builder = isNative(config)
                 ? SslContextBuilder.forServer(OpenSslX509KeyManagerFactory.newKeyless(
                                 key.chain().toArray(X509Certificate[]::new)))
@@ -79,7 +79,7 @@ public final class TlsContext {
 
     /** BoringSSL is the faster engine, but it cannot limit TLS 1.3's suites, and {@link KeySigner} serves one key. */
     private static boolean isNative(TlsConfig config) {
-        List<Identity.Key> keys = config.identity().map(Identity::keys).orElse(List.of());
+        List<TlsKeys.Key> keys = config.identity().map(TlsKeys::keys).orElse(List.of());
         return config.cipherSuites().isEmpty()
                 && keys.size() <= 1
                 && keys.stream()

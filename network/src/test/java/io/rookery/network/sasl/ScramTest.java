@@ -26,21 +26,23 @@ class ScramTest {
             Scram.SHA_256.credential(Scram.SHA_256.salted("pencil", SALT, 4096), SALT, 4096);
     private static final ScramUsers USERS = new ScramUsers(Scram.SHA_256, Map.of("user", PENCIL), SECRET);
 
-    private final Verifier verifier = new ScramVerifier(USERS, SERVER_NONCE);
-    private final Prover prover = new ScramProver(Scram.SHA_256, "user", "pencil", CLIENT_NONCE);
+    private final ServerAuthenticator verifier = new ScramServerAuthenticator(USERS, SERVER_NONCE);
+    private final ClientAuthenticator prover =
+            new ScramClientAuthenticator(Scram.SHA_256, "user", "pencil", CLIENT_NONCE);
 
     @Test
     void bothEndsSpeakAsTheStandardDoes() {
         assertThat(prover.next(Bytes.EMPTY).map(Tokens::text)).contains(FIRST);
-        assertThat(verifier.next(Tokens.of(FIRST))).isEqualTo(Verifier.Step.ask(Tokens.of(CHALLENGE)));
+        assertThat(verifier.next(Tokens.of(FIRST))).isEqualTo(ServerAuthenticator.Step.ask(Tokens.of(CHALLENGE)));
         assertThat(prover.next(Tokens.of(CHALLENGE)).map(Tokens::text)).contains(PROOF);
-        assertThat(verifier.next(Tokens.of(PROOF))).isEqualTo(Verifier.Step.admit(Tokens.of(LAST_WORD), "user"));
+        assertThat(verifier.next(Tokens.of(PROOF)))
+                .isEqualTo(ServerAuthenticator.Step.admit(Tokens.of(LAST_WORD), "user"));
         assertThat(prover.next(Tokens.of(LAST_WORD))).isEmpty();
     }
 
     @Test
     void aProofIsGoodForOneLoginOnly() {
-        Verifier later = new ScramVerifier(USERS, "another");
+        ServerAuthenticator later = new ScramServerAuthenticator(USERS, "another");
         later.next(Tokens.of(FIRST));
 
         assertThatThrownBy(() -> later.next(Tokens.of(PROOF))).hasMessage("the proof does not answer the challenge");

@@ -18,8 +18,7 @@ class PemTest {
         String text =
                 ("\uFEFFBag Attributes\n" + BROKER.chainPem() + BROKER.encryptedKeyPem()).replaceAll("\\R", lineEnd);
 
-        Identity identity =
-                Identity.of(Pem.keyStore(text, text, TestAuthority.PASSWORD), TestAuthority.PASSWORD, "PKIX");
+        TlsKeys identity = TlsKeys.of(Pem.keyStore(text, text, TestAuthority.PASSWORD), TestAuthority.PASSWORD, "PKIX");
 
         assertThat(identity.keys().get(0).certificate()).isEqualTo(BROKER.certificate());
         assertThat(identity.keys().get(0).secret())

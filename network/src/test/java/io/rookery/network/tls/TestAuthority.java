@@ -104,8 +104,8 @@ public final class TestAuthority {
                             bundle.getCertificatePath()));
         }
 
-        Identity identity() {
-            return call(() -> Identity.of(Pem.keyStore(keyPem(), chainPem(), ""), "", "SunX509"));
+        TlsKeys identity() {
+            return call(() -> TlsKeys.of(Pem.keyStore(keyPem(), chainPem(), ""), "", "SunX509"));
         }
     }
 

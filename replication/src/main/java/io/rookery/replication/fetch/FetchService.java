@@ -26,7 +26,7 @@ public final class FetchService {
     private final FetchLimits limits;
     private final RateLimit throttle;
     private final Environment environment;
-    private final SessionCache sessions;
+    private final FetchSessionCache sessions;
     private final PartitionReader reader;
     private volatile long hurryUntilMillis;
 
@@ -34,7 +34,7 @@ public final class FetchService {
         this.limits = limits;
         this.environment = environment;
         this.throttle = new RateLimit(environment.clock());
-        this.sessions = new SessionCache(limits, throttle, environment);
+        this.sessions = new FetchSessionCache(limits, throttle, environment);
         this.reader = new PartitionReader(replicas, cluster, limits.rackAware());
         environment.scheduler().every(SWEEP_MILLIS, environment.scheduler().workers(), sessions::closeStale);
     }
@@ -45,8 +45,8 @@ public final class FetchService {
     }
 
     /** Called on the loop of the connection. */
-    public Fetch fetch(FetchRequest request, int version, Clearance clearance, Executor loop) {
-        var call = FetchCall.of(request, version, clearance, limits.maxResponseBytes());
+    public PendingFetch fetch(FetchRequest request, int version, FetchOrigin clearance, Executor loop) {
+        var call = FetchParams.of(request, version, clearance, limits.maxResponseBytes());
         boolean incremental = request.sessionEpoch() != OPENING_EPOCH && request.sessionEpoch() != SESSIONLESS_EPOCH;
         FetchSession session;
         try {
@@ -54,7 +54,7 @@ public final class FetchService {
                     ? sessions.resume(request.sessionId(), request.sessionEpoch(), call)
                     : open(request, call);
         } catch (ApiException refusal) {
-            return new Fetch(completedFuture(refusal(refusal.code())), () -> {});
+            return new PendingFetch(completedFuture(refusal(refusal.code())), () -> {});
         }
         var fetch = new WaitingFetch(
                 call, session, incremental, reader, new WaitingFetch.Threads(loop, environment.scheduler()));
@@ -62,7 +62,7 @@ public final class FetchService {
         if (session.id() == FetchSession.NO_ID) {
             answer.whenComplete((response, failure) -> session.close());
         }
-        return new Fetch(answer, fetch::expire);
+        return new PendingFetch(answer, fetch::expire);
     }
 
     /**
@@ -76,12 +76,12 @@ public final class FetchService {
         }
     }
 
-    private long maxWaitMillis(FetchRequest request, FetchCall call) {
+    private long maxWaitMillis(FetchRequest request, FetchParams call) {
         boolean hurried = call.isFromFollower() && environment.clock().monotonicMillis() < hurryUntilMillis;
         return hurried ? Math.min(request.maxWaitMs(), HURRIED_WAIT_MILLIS) : request.maxWaitMs();
     }
 
-    private FetchSession open(FetchRequest request, FetchCall call) {
+    private FetchSession open(FetchRequest request, FetchParams call) {
         if (request.sessionId() != FetchSession.NO_ID) {
             sessions.closeFor(call, request.sessionId());
         }

@@ -41,15 +41,15 @@ final class FetchSession {
     // Its lock guards these four, and may be held during a read from disk.
     private final Map<FetchKey, SessionPartition> partitions = new LinkedHashMap<>();
     private final Set<SessionPartition> active = new LinkedHashSet<>();
-    private final Ration ration;
+    private final FetchByteBudget ration;
     private Predicate<String> readable;
     private volatile @Nullable WaitingFetch current;
     private volatile int size;
     private volatile boolean closed;
 
-    FetchSession(int id, FetchCall call, boolean rackAware, RateLimit throttle) {
+    FetchSession(int id, FetchParams call, boolean rackAware, RateLimit throttle) {
         this.id = id;
-        this.ration = new Ration(throttle);
+        this.ration = new FetchByteBudget(throttle);
         this.replicaId = call.replicaId();
         this.owner = call.clearance().principal();
         this.readable = call.clearance().readable();
@@ -71,7 +71,7 @@ final class FetchSession {
         return replicaId >= 0 ? scheduler.brokerReaders() : scheduler.clientReaders();
     }
 
-    boolean belongsTo(FetchCall call) {
+    boolean belongsTo(FetchParams call) {
         return owner.equals(call.clearance().principal());
     }
 
@@ -83,7 +83,7 @@ final class FetchSession {
         return size;
     }
 
-    Ration ration() {
+    FetchByteBudget ration() {
         return ration;
     }
 
@@ -165,7 +165,7 @@ final class FetchSession {
         if (closed || fetch != current) {
             return Optional.of(FetchService.refusal(ErrorCode.FETCH_SESSION_ID_NOT_FOUND));
         }
-        FetchCall call = fetch.call();
+        FetchParams call = fetch.call();
         List<PartitionRead> reads = new ArrayList<>(active.size());
         int bytes = 0;
         int withRecords = 0;

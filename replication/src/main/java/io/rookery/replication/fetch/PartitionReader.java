@@ -14,10 +14,10 @@ import io.rookery.protocol.message.FetchResponse;
 import io.rookery.protocol.records.Codec;
 import io.rookery.replication.replica.ClusterView;
 import io.rookery.replication.replica.FollowerPosition;
+import io.rookery.replication.replica.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.ReplicaWatcher;
 import io.rookery.replication.replica.Replicas;
-import io.rookery.replication.replica.Term;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -51,14 +51,14 @@ final class PartitionReader {
 
     /** Only the first read for a request counts as a follower's progress: it may have died since. */
     PartitionRead read(
-            FetchCall call, SessionPartition partition, int room, boolean atLeastOneBatch, boolean firstRead) {
+            FetchParams call, SessionPartition partition, int room, boolean atLeastOneBatch, boolean firstRead) {
         try {
             if (call.clearance().isLimited()) {
                 requireReadable(call.clearance(), partition.key());
             }
             Replica replica = partition.replica(lookUp);
             FetchRequest.Partition wanted = partition.wanted();
-            Term term = call.needsLeader()
+            LeaderAndEpoch term = call.needsLeader()
                     ? replica.requireLeader(wanted.currentLeaderEpoch())
                     : replica.requireEpoch(wanted.currentLeaderEpoch());
             requireServable(call, replica, term);
@@ -76,7 +76,7 @@ final class PartitionReader {
             Log log = replica.log();
             long limit = call.isFromFollower() ? log.endOffset() : log.highWatermark();
             int maxBytes = Math.max(0, Math.min(room, wanted.partitionMaxBytes()));
-            Ration ration = partition.ration();
+            FetchByteBudget ration = partition.ration();
             boolean throttled = ration.isLimited() && wanted.fetchOffset() < limit && isThrottled(call, replica, term);
             if (throttled && ration.left() == 0) {
                 return new PartitionRead(
@@ -109,7 +109,7 @@ final class PartitionReader {
         }
     }
 
-    private void requireReadable(Clearance clearance, FetchKey key) {
+    private void requireReadable(FetchOrigin clearance, FetchKey key) {
         if (!clearance
                 .readable()
                 .test(resolve(key).orElseThrow(PartitionReader::unknownId).topic())) {
@@ -117,14 +117,14 @@ final class PartitionReader {
         }
     }
 
-    private static boolean isThrottled(FetchCall call, Replica replica, Term term) {
+    private static boolean isThrottled(FetchParams call, Replica replica, LeaderAndEpoch term) {
         return call.isFromFollower()
                 && replica.policy().throttledLeaders().contains(replica.id().partition(), term.leader())
                 && !replica.followers().awaits(call.replicaId());
     }
 
-    private static void requireServable(FetchCall call, Replica replica, Term term) {
-        if (term.leader() == Term.NO_LEADER) {
+    private static void requireServable(FetchParams call, Replica replica, LeaderAndEpoch term) {
+        if (term.leader() == LeaderAndEpoch.NO_LEADER) {
             throw new ApiException(ErrorCode.NOT_LEADER_OR_FOLLOWER, "The replica is stopped.");
         }
         if (call.version() < FIRST_VERSION_WITH_ZSTD
@@ -140,7 +140,7 @@ final class PartitionReader {
 
     /** Fills in the answer if the reader must first cut its log, or read from another broker. */
     private boolean redirects(
-            FetchCall call, Replica replica, FetchRequest.Partition wanted, FetchResponse.Partition.Builder answer) {
+            FetchParams call, Replica replica, FetchRequest.Partition wanted, FetchResponse.Partition.Builder answer) {
         if (wanted.lastFetchedEpoch() >= 0) {
             EpochEnd end = replica.log().endOfEpoch(wanted.lastFetchedEpoch());
             if (end.endOffset() < 0 || wanted.fetchOffset() < replica.log().startOffset()) {
@@ -170,7 +170,8 @@ final class PartitionReader {
                 .map(FollowerPosition::brokerId);
     }
 
-    private static boolean recordProgress(FetchCall call, Replica replica, Term term, FetchRequest.Partition wanted) {
+    private static boolean recordProgress(
+            FetchParams call, Replica replica, LeaderAndEpoch term, FetchRequest.Partition wanted) {
         if (wanted.fetchOffset() < replica.log().startOffset()
                 || wanted.fetchOffset() > replica.log().endOffset()) {
             throw outOfRange();
@@ -182,7 +183,7 @@ final class PartitionReader {
     }
 
     private static FetchResponse.Partition.Builder withOffsets(
-            FetchCall call, Log log, FetchResponse.Partition.Builder answer) {
+            FetchParams call, Log log, FetchResponse.Partition.Builder answer) {
         return answer.lastStableOffset(log.lastStableOffset())
                 .highWatermark(log.highWatermark())
                 .logStartOffset(log.startOffset())
@@ -198,11 +199,11 @@ final class PartitionReader {
         }
     }
 
-    private FetchResponse.Partition refusal(FetchCall call, FetchKey key, ErrorCode error) {
+    private FetchResponse.Partition refusal(FetchParams call, FetchKey key, ErrorCode error) {
         boolean tooNew = error == ErrorCode.KAFKA_STORAGE_ERROR && call.version() < FIRST_VERSION_WITH_STORAGE_ERROR;
-        Term hint = call.version() < FIRST_VERSION_WITH_HINTS
-                ? Term.UNKNOWN
-                : resolve(key).map(id -> replicas.leaderHint(id, error)).orElse(Term.UNKNOWN);
+        LeaderAndEpoch hint = call.version() < FIRST_VERSION_WITH_HINTS
+                ? LeaderAndEpoch.UNKNOWN
+                : resolve(key).map(id -> replicas.leaderHint(id, error)).orElse(LeaderAndEpoch.UNKNOWN);
         return FetchResponse.Partition.builder()
                 .partitionIndex(key.partition())
                 .errorCode(tooNew ? ErrorCode.NOT_LEADER_OR_FOLLOWER : error)

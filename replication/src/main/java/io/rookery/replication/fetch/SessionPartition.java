@@ -39,7 +39,7 @@ final class SessionPartition implements ReplicaWatcher {
         return wanted;
     }
 
-    Ration ration() {
+    FetchByteBudget ration() {
         return session.ration();
     }
 

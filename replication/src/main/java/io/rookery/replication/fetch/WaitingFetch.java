@@ -15,7 +15,7 @@ final class WaitingFetch {
     /** Where a fetch runs: on the loop of its connection, and on a reader thread when it must wait for the disk. */
     record Threads(Executor loop, Scheduler scheduler) {}
 
-    private final FetchCall call;
+    private final FetchParams call;
     private final FetchSession session;
     private final boolean incremental;
     private final PartitionReader reader;
@@ -29,7 +29,7 @@ final class WaitingFetch {
     private Timer timer = Timer.NONE;
     private Timer alarm = Timer.NONE;
 
-    WaitingFetch(FetchCall call, FetchSession session, boolean incremental, PartitionReader reader, Threads threads) {
+    WaitingFetch(FetchParams call, FetchSession session, boolean incremental, PartitionReader reader, Threads threads) {
         this.call = call;
         this.session = session;
         this.incremental = incremental;
@@ -48,7 +48,7 @@ final class WaitingFetch {
         return answer;
     }
 
-    FetchCall call() {
+    FetchParams call() {
         return call;
     }
 

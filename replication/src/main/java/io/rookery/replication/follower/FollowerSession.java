@@ -19,9 +19,9 @@ final class FollowerSession {
 
     private final int brokerId;
     private final FollowerConfig config;
-    private final Map<TopicPartition, Followed> partitions = new LinkedHashMap<>();
-    private final Map<FetchKey, Followed> byKey = new HashMap<>();
-    private final Set<Followed> changed = new LinkedHashSet<>();
+    private final Map<TopicPartition, PartitionFetchState> partitions = new LinkedHashMap<>();
+    private final Map<FetchKey, PartitionFetchState> byKey = new HashMap<>();
+    private final Set<PartitionFetchState> changed = new LinkedHashSet<>();
     private final Set<FetchKey> forgotten = new LinkedHashSet<>();
     private boolean byId = true;
     private int id;
@@ -37,7 +37,7 @@ final class FollowerSession {
     }
 
     /** Not while a request is in flight, so that each answer meets the partition that it was asked for. */
-    void add(Followed partition) {
+    void add(PartitionFetchState partition) {
         partitions.put(partition.replica().id(), partition);
         if (byId && !partition.hasTopicId()) {
             reset();
@@ -49,19 +49,19 @@ final class FollowerSession {
     }
 
     /** A leader that has yet to be told to forget the partition would answer for it only once it changes. */
-    void addExpectingAnswer(Followed partition) {
+    void addExpectingAnswer(PartitionFetchState partition) {
         if (forgotten.contains(partition.key(byId))) {
             reset();
         }
         add(partition);
     }
 
-    boolean contains(Followed partition) {
+    boolean contains(PartitionFetchState partition) {
         return partition.equals(partitions.get(partition.replica().id()));
     }
 
     void remove(TopicPartition partition) {
-        Followed removed = partitions.remove(partition);
+        PartitionFetchState removed = partitions.remove(partition);
         if (removed != null) {
             byKey.remove(removed.key(byId));
             changed.remove(removed);
@@ -71,12 +71,12 @@ final class FollowerSession {
 
     /** Null if the partition has been removed since it was asked for. */
     @Nullable
-    Followed find(FetchKey key) {
+    PartitionFetchState find(FetchKey key) {
         return byKey.get(key);
     }
 
     /** Its log has changed. It also goes to the back of a full request, so that it cannot starve the others. */
-    void moved(Followed partition) {
+    void moved(PartitionFetchState partition) {
         if (partitions.remove(partition.replica().id(), partition)) {
             partitions.put(partition.replica().id(), partition);
             changed.add(partition);
@@ -128,17 +128,17 @@ final class FollowerSession {
     }
 
     private void startOver() {
-        byId = partitions.values().stream().allMatch(Followed::hasTopicId);
+        byId = partitions.values().stream().allMatch(PartitionFetchState::hasTopicId);
         byKey.clear();
         changed.clear();
         forgotten.clear();
-        for (Followed partition : partitions.values()) {
+        for (PartitionFetchState partition : partitions.values()) {
             byKey.put(partition.key(byId), partition);
             changed.add(partition);
         }
     }
 
-    private FetchRequest.Partition position(Followed partition) {
+    private FetchRequest.Partition position(PartitionFetchState partition) {
         var log = partition.replica().log();
         return new FetchRequest.Partition(
                 log.partition().partition(),

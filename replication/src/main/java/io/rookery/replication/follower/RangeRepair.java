@@ -26,7 +26,7 @@ record RangeRepair(int brokerId, RequestChannel leader, Executor workers) {
     }
 
     /** A partition that the leader does not answer for is left as it is, and will be out of range again. */
-    CompletionStage<Void> repair(List<Followed> partitions) {
+    CompletionStage<Void> repair(List<PartitionFetchState> partitions) {
         return offsets(partitions, EARLIEST)
                 .thenAcceptBothAsync(
                         offsets(partitions, LATEST),
@@ -38,8 +38,11 @@ record RangeRepair(int brokerId, RequestChannel leader, Executor workers) {
     }
 
     private static void forEach(
-            List<Followed> partitions, Map<TopicPartition, Long> starts, Map<TopicPartition, Long> ends, Step step) {
-        for (Followed partition : partitions) {
+            List<PartitionFetchState> partitions,
+            Map<TopicPartition, Long> starts,
+            Map<TopicPartition, Long> ends,
+            Step step) {
+        for (PartitionFetchState partition : partitions) {
             Long start = starts.get(partition.replica().id());
             Long end = ends.get(partition.replica().id());
             if (start != null && end != null) {
@@ -56,7 +59,7 @@ record RangeRepair(int brokerId, RequestChannel leader, Executor workers) {
             }
             log.expectRestart();
         } else {
-            Truncation.announce(log, leaderEnd);
+            FollowerTruncation.announce(log, leaderEnd);
         }
     }
 
@@ -67,7 +70,7 @@ record RangeRepair(int brokerId, RequestChannel leader, Executor workers) {
                     log.partition(),
                     log.endOffset(),
                     leaderEnd);
-            Truncation.apply(log, leaderEnd);
+            FollowerTruncation.apply(log, leaderEnd);
         } else if (log.endOffset() < leaderStart) {
             LOG.info(
                     "Restarting {} at offset {}: its leader no longer has what follows {}",
@@ -78,7 +81,7 @@ record RangeRepair(int brokerId, RequestChannel leader, Executor workers) {
         }
     }
 
-    private CompletionStage<Map<TopicPartition, Long>> offsets(List<Followed> partitions, long which) {
+    private CompletionStage<Map<TopicPartition, Long>> offsets(List<PartitionFetchState> partitions, long which) {
         List<ListOffsetsRequest.Topic> topics = Grouping.byTopic(
                 partitions,
                 partition -> partition.replica().id().topic(),

@@ -13,14 +13,14 @@ final class StartOffsets {
 
     private final FollowerSession session;
     private final Executor loop;
-    private final Set<Followed> storing = new HashSet<>();
+    private final Set<PartitionFetchState> storing = new HashSet<>();
 
     StartOffsets(FollowerSession session, Executor loop) {
         this.session = session;
         this.loop = loop;
     }
 
-    void storeIfRaised(Followed partition) {
+    void storeIfRaised(PartitionFetchState partition) {
         long offset = partition.replica().log().startOffset();
         if (offset < partition.storedStartOffset()) {
             partition.setStoredStartOffset(offset);

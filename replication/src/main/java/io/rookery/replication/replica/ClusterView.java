@@ -10,7 +10,7 @@ public interface ClusterView {
     Optional<String> topicName(Uuid topicId);
 
     /** Empty if there is no such partition. */
-    Optional<Term> termOf(TopicPartition partition);
+    Optional<LeaderAndEpoch> termOf(TopicPartition partition);
 
     /** As the controller last told all brokers. Empty if there is no such partition. */
     List<Integer> isrOf(TopicPartition partition);

@@ -15,16 +15,16 @@ public final class Followers {
 
     /** The offsets of one that has not fetched in this term are -1. */
     public List<FollowerPosition> all() {
-        return replica.ask(Leadership::followers, List.of());
+        return replica.ask(LeaderState::followers, List.of());
     }
 
     public List<FollowerPosition> inSync() {
-        return replica.ask(Leadership::inSyncFollowers, List.of());
+        return replica.ask(LeaderState::inSyncFollowers, List.of());
     }
 
     /** Whether the ISR lacks a replica, not counting those that a move is adding. */
     public boolean areMissing() {
-        return replica.ask(Leadership::isUnderReplicated, false);
+        return replica.ask(LeaderState::isUnderReplicated, false);
     }
 
     /** Whether the ISR is below {@code min.insync.replicas}. */

@@ -5,7 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.netty.buffer.ByteBuf;
 import io.rookery.log.Appended;
 import io.rookery.log.Log;
-import io.rookery.log.producer.Admission;
+import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
@@ -35,10 +35,10 @@ public final class Replica {
     private final WaitingWrites unconfirmed = new WaitingWrites();
     private volatile int stepDowns;
     private volatile TopicPolicy policy;
-    private volatile Term term = Term.UNKNOWN;
+    private volatile LeaderAndEpoch term = LeaderAndEpoch.UNKNOWN;
     private volatile boolean removed;
     private volatile boolean flushesCopies;
-    private @Nullable Leadership leadership;
+    private @Nullable LeaderState leadership;
 
     public Replica(Log log, TopicPolicy policy, ReplicaContext context) {
         this.log = log;
@@ -59,8 +59,8 @@ public final class Replica {
         return policy;
     }
 
-    /** Its leader is {@link Term#NO_LEADER} while this replica neither leads nor follows. */
-    public Term term() {
+    /** Its leader is {@link LeaderAndEpoch#NO_LEADER} while this replica neither leads nor follows. */
+    public LeaderAndEpoch term() {
         return term;
     }
 
@@ -94,10 +94,10 @@ public final class Replica {
     }
 
     /** Writes that wait stay waiting if this broker led before too, since its log has not been cut. */
-    public void lead(Assignment assignment) {
+    public void lead(LeaderAndIsr assignment) {
         synchronized (this) {
             log.beginEpoch(assignment.term().epoch());
-            leadership = new Leadership(assignment, log.endOffset(), now());
+            leadership = new LeaderState(assignment, log.endOffset(), now());
             term = assignment.term();
         }
         flushIfSoleCopy(assignment.isr());
@@ -106,7 +106,7 @@ public final class Replica {
     }
 
     /** Fails the waiting writes: the log may now be cut, and other records may take their offsets. */
-    public void follow(Term next) {
+    public void follow(LeaderAndEpoch next) {
         List<CompletableFuture<ErrorCode>> failed = new ArrayList<>();
         synchronized (this) {
             leadership = null;
@@ -130,7 +130,7 @@ public final class Replica {
     }
 
     public void stop() {
-        follow(new Term(Term.NO_LEADER, term.epoch()));
+        follow(new LeaderAndEpoch(LeaderAndEpoch.NO_LEADER, term.epoch()));
     }
 
     public void remove() {
@@ -139,9 +139,9 @@ public final class Replica {
     }
 
     /** Returns the term, if the epoch that a request names is its own. */
-    public Term requireEpoch(int requestEpoch) {
-        Term current = term;
-        if (requestEpoch == Term.NO_EPOCH || requestEpoch == current.epoch()) {
+    public LeaderAndEpoch requireEpoch(int requestEpoch) {
+        LeaderAndEpoch current = term;
+        if (requestEpoch == LeaderAndEpoch.NO_EPOCH || requestEpoch == current.epoch()) {
             return current;
         }
         throw new ApiException(
@@ -149,8 +149,8 @@ public final class Replica {
                 "%s is in leader epoch %d on this broker, not %d.".formatted(id(), current.epoch(), requestEpoch));
     }
 
-    public Term requireLeader(int requestEpoch) {
-        Term current = requireEpoch(requestEpoch);
+    public LeaderAndEpoch requireLeader(int requestEpoch) {
+        LeaderAndEpoch current = requireEpoch(requestEpoch);
         if (current.leader() != context.brokerId()) {
             throw notLeader();
         }
@@ -158,7 +158,7 @@ public final class Replica {
     }
 
     /** Throws unless this broker leads. */
-    public synchronized TermStart termStart() {
+    public synchronized LeaderEpochStart termStart() {
         return leadership().start();
     }
 
@@ -168,7 +168,8 @@ public final class Replica {
     }
 
     /** Checks a producer's batch or a coordinator's marker, and appends it. The caller keeps its buffer. */
-    public Write append(ByteBuf records, boolean awaitReplicas, int leaderEpoch, Admission admission) {
+    public AppendedWrite append(
+            ByteBuf records, boolean awaitReplicas, int leaderEpoch, ProducerRequirements admission) {
         requireLeader(leaderEpoch);
         BatchRules rules = policy.batches();
         // No setting of the topic may keep a transaction from ending.
@@ -193,7 +194,7 @@ public final class Replica {
         }
         announce(Change.END_OFFSET);
         settle();
-        return new Write(
+        return new AppendedWrite(
                 appended.baseOffset(),
                 appended.lastOffset() + 1,
                 stepDownsBefore,
@@ -203,12 +204,12 @@ public final class Replica {
     }
 
     /** Whether this replica has led without a break since it appended the write, which is thus still in its log. */
-    public boolean hasLedSince(Write write) {
+    public boolean hasLedSince(AppendedWrite write) {
         return stepDowns == write.stepDowns();
     }
 
     /** Completes the outcome when the high watermark passes the write, or this replica stops leading. */
-    public void completeWhenReplicated(Write write, CompletableFuture<ErrorCode> outcome) {
+    public void completeWhenReplicated(AppendedWrite write, CompletableFuture<ErrorCode> outcome) {
         ErrorCode decided;
         synchronized (this) {
             if (hasLedSince(write) && log.highWatermark() < write.endOffset()) {
@@ -220,8 +221,8 @@ public final class Replica {
         outcome.complete(decided);
     }
 
-    private Appended appendInTerm(ByteBuf batch, boolean awaitReplicas, Admission admission) {
-        Leadership current = leadership();
+    private Appended appendInTerm(ByteBuf batch, boolean awaitReplicas, ProducerRequirements admission) {
+        LeaderState current = leadership();
         if (awaitReplicas && current.isBelow(policy.minInSyncReplicas())) {
             throw new ApiException(
                     ErrorCode.NOT_ENOUGH_REPLICAS,
@@ -233,26 +234,26 @@ public final class Replica {
     }
 
     /** Notes a follower's progress, which must not diverge from this log. Returns whether it is in the ISR. */
-    public boolean recordFetch(Term fetchedIn, FollowerPosition position) {
-        Leadership.Standing standing;
+    public boolean recordFetch(LeaderAndEpoch fetchedIn, FollowerPosition position) {
+        LeaderState.Standing standing;
         synchronized (this) {
             requireLeader(fetchedIn.epoch());
-            Leadership current = leadership();
+            LeaderState current = leadership();
             // A leader that is fetched from has missed nothing, which matters if it comes back as a follower.
             log.noteFetch();
             standing = current.fetched(position, log.endOffset(), log.highWatermark(), now());
-            if (standing == Leadership.Standing.MAY_JOIN) {
+            if (standing == LeaderState.Standing.MAY_JOIN) {
                 current.proposeJoining(position.brokerId(), now()).ifPresent(this::propose);
             }
         }
-        if (standing == Leadership.Standing.ABOUT_TO_JOIN) {
+        if (standing == LeaderState.Standing.ABOUT_TO_JOIN) {
             context.scheduler()
                     .after(
-                            Leadership.JOIN_GRACE_MILLIS + 1,
+                            LeaderState.JOIN_GRACE_MILLIS + 1,
                             () -> context.scheduler().workers().execute(this::settle));
         }
         settle();
-        return standing == Leadership.Standing.IN_SYNC;
+        return standing == LeaderState.Standing.IN_SYNC;
     }
 
     public synchronized void dropLaggards() {
@@ -300,7 +301,7 @@ public final class Replica {
         return new Followers(this, context.clock());
     }
 
-    synchronized <T> T ask(Function<Leadership, T> question, T unlessLeading) {
+    synchronized <T> T ask(Function<LeaderState, T> question, T unlessLeading) {
         return leadership == null ? unlessLeading : question.apply(leadership);
     }
 
@@ -310,7 +311,7 @@ public final class Replica {
     }
 
     /** Runs a follower's change of the log, unless the term in which it was fetched is over. */
-    public void asFollower(Term fetchedIn, Consumer<Log> change) {
+    public void asFollower(LeaderAndEpoch fetchedIn, Consumer<Log> change) {
         long highWatermark = log.highWatermark();
         long startOffset = log.startOffset();
         synchronized (this) {
@@ -369,7 +370,7 @@ public final class Replica {
         }
     }
 
-    private Leadership leadership() {
+    private LeaderState leadership() {
         if (leadership == null) {
             throw notLeader();
         }

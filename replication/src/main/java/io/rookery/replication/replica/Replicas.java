@@ -50,14 +50,14 @@ public final class Replicas {
     }
 
     /** Where to send a client that got this error. A replica hears of a new leader before the metadata does. */
-    public Term leaderHint(TopicPartition id, ErrorCode error) {
+    public LeaderAndEpoch leaderHint(TopicPartition id, ErrorCode error) {
         if (error != ErrorCode.NOT_LEADER_OR_FOLLOWER && error != ErrorCode.FENCED_LEADER_EPOCH) {
-            return Term.UNKNOWN;
+            return LeaderAndEpoch.UNKNOWN;
         }
         return find(id).map(Replica::term)
-                .filter(term -> term.leader() != Term.NO_LEADER)
+                .filter(term -> term.leader() != LeaderAndEpoch.NO_LEADER)
                 .or(() -> cluster.termOf(id))
-                .orElse(Term.UNKNOWN);
+                .orElse(LeaderAndEpoch.UNKNOWN);
     }
 
     /** The listener gets each later replica before that has a role, and so can watch all of its changes. */

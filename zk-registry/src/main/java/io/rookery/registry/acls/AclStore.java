@@ -12,12 +12,12 @@ import io.rookery.protocol.acl.ResourcePattern;
 import io.rookery.protocol.acl.ResourceType;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.MalformedZnodeException;
-import io.rookery.registry.Mirror;
 import io.rookery.registry.NameLimit;
 import io.rookery.registry.NoticeWatch;
 import io.rookery.registry.Operation;
-import io.rookery.registry.Outcome;
 import io.rookery.registry.Registry;
+import io.rookery.registry.WriteOutcome;
+import io.rookery.registry.ZnodeCache;
 import io.rookery.runtime.Quoting;
 import io.rookery.runtime.Stages;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The stored ACLs: one znode for each pattern that has any. */
-public final class AclStore implements Mirror.Source<ResourcePattern, Set<AclEntry>> {
+public final class AclStore implements ZnodeCache.Source<ResourcePattern, Set<AclEntry>> {
     /** The folders whose notices must be purged. */
     public static final List<String> NOTICE_FOLDERS = List.of(AclZnodes.LITERAL_CHANGES, AclZnodes.PREFIXED_CHANGES);
 
@@ -134,9 +134,9 @@ public final class AclStore implements Mirror.Source<ResourcePattern, Set<AclEnt
         });
     }
 
-    private static boolean lostRace(Outcome outcome, boolean existed) {
+    private static boolean lostRace(WriteOutcome outcome, boolean existed) {
         return outcome.refusedIndex() == 0
-                && outcome.status() != Outcome.Status.NOT_EMPTY
-                && (existed || outcome.status() == Outcome.Status.NODE_EXISTS);
+                && outcome.status() != WriteOutcome.Status.NOT_EMPTY
+                && (existed || outcome.status() == WriteOutcome.Status.NODE_EXISTS);
     }
 }

@@ -9,10 +9,10 @@ import io.rookery.protocol.acl.PatternType;
 import io.rookery.protocol.acl.Permission;
 import io.rookery.protocol.acl.ResourcePattern;
 import io.rookery.protocol.acl.ResourceType;
-import io.rookery.registry.Json;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.ZnodePaths;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -63,19 +63,19 @@ final class AclZnodes {
     }
 
     static String toJson(Set<AclEntry> entries) {
-        ObjectNode json = Json.versioned(1);
+        ObjectNode json = ZnodeJson.versioned(1);
         ArrayNode acls = json.putArray("acls");
         entries.forEach(entry -> acls.addObject()
                 .put("principal", entry.principal())
                 .put("permissionType", spelling(entry.permission()))
                 .put("operation", spelling(entry.operation()))
                 .put("host", entry.host()));
-        return Json.text(json);
+        return ZnodeJson.text(json);
     }
 
     static Set<AclEntry> parse(Optional<Znode> node) {
         return node.filter(found -> !found.text().isEmpty())
-                .map(found -> Json.parse(found, AclZnodes::entries))
+                .map(found -> ZnodeJson.parse(found, AclZnodes::entries))
                 .orElse(Set.of());
     }
 
@@ -83,11 +83,11 @@ final class AclZnodes {
         if (pattern.kind() == PatternType.LITERAL) {
             return Operation.createSequential(LITERAL_CHANGES + NOTICE, pattern.type() + ":" + pattern.name());
         }
-        ObjectNode json = Json.versioned(1)
+        ObjectNode json = ZnodeJson.versioned(1)
                 .put("resourceType", pattern.type().name())
                 .put("name", pattern.name())
                 .put("patternType", pattern.kind().name());
-        return Operation.createSequential(PREFIXED_CHANGES + NOTICE, Json.text(json));
+        return Operation.createSequential(PREFIXED_CHANGES + NOTICE, ZnodeJson.text(json));
     }
 
     static ResourcePattern readLiteralNotice(Znode notice) {
@@ -99,7 +99,7 @@ final class AclZnodes {
     }
 
     static ResourcePattern readPrefixedNotice(Znode notice) {
-        return Json.parse(notice, json -> {
+        return ZnodeJson.parse(notice, json -> {
             String name = json.required("name").asText();
             if (!AclStore.canStore(name)) {
                 throw new IllegalArgumentException("it names no resource");
@@ -112,7 +112,7 @@ final class AclZnodes {
     }
 
     private static Set<AclEntry> entries(JsonNode json) {
-        if (Json.integer(json.required("version")) != 1
+        if (ZnodeJson.integer(json.required("version")) != 1
                 || !json.required("acls").isArray()) {
             throw new IllegalArgumentException("it is not a list of ACLs in version 1");
         }

@@ -10,9 +10,9 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
-import io.rookery.registry.Json;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.runtime.Disk;
 import java.io.IOException;
@@ -44,11 +44,11 @@ public record MetadataCopyFile(Disk disk, Path path) {
     }
 
     private static ObjectNode encode(MetadataCopy copy) {
-        ObjectNode json = Json.versioned(VERSION)
+        ObjectNode json = ZnodeJson.versioned(VERSION)
                 .put("zxid", copy.zxid())
                 .put("saved_ms", copy.savedMillis())
                 .put("highest_leader_epoch", copy.highestLeaderEpoch());
-        json.set("brokers", Json.array(copy.brokers()));
+        json.set("brokers", ZnodeJson.array(copy.brokers()));
         ArrayNode unmarked = json.putArray("unmarked_states");
         copy.unmarked()
                 .forEach(seen -> unmarked.addObject()
@@ -68,7 +68,7 @@ public record MetadataCopyFile(Disk disk, Path path) {
     }
 
     private static MetadataCopy decode(JsonNode json) throws IOException {
-        if (Json.integer(json.required("version")) > VERSION) {
+        if (ZnodeJson.integer(json.required("version")) > VERSION) {
             throw new IOException("a later release of Rookery wrote it");
         }
         long stated = json.required("crc32c").asLong();
@@ -82,7 +82,7 @@ public record MetadataCopyFile(Disk disk, Path path) {
                         new Znode(
                                 path,
                                 node.required("text").asText(),
-                                Json.integer(node.required("version")),
+                                ZnodeJson.integer(node.required("version")),
                                 node.required("czxid").asLong(),
                                 node.required("mzxid").asLong(),
                                 Znode.Owner.NONE,
@@ -92,8 +92,8 @@ public record MetadataCopyFile(Disk disk, Path path) {
         return new MetadataCopy(
                 json.required("zxid").asLong(),
                 json.required("saved_ms").asLong(),
-                Json.integer(json.required("highest_leader_epoch")),
-                Json.integers(json.required("brokers")),
+                ZnodeJson.integer(json.required("highest_leader_epoch")),
+                ZnodeJson.integers(json.required("brokers")),
                 json.required("unmarked_states")
                         .valueStream()
                         .map(MetadataCopyFile::seenPartition)
@@ -103,16 +103,16 @@ public record MetadataCopyFile(Disk disk, Path path) {
 
     private static SeenPartition seenPartition(JsonNode json) {
         return new SeenPartition(
-                new TopicPartition(json.required("topic").asText(), Json.integer(json.required("partition"))),
+                new TopicPartition(json.required("topic").asText(), ZnodeJson.integer(json.required("partition"))),
                 Uuid.parse(json.required("topic_id").asText()),
-                Json.integer(json.required("leader_epoch")),
-                Json.integer(json.required("partition_epoch")));
+                ZnodeJson.integer(json.required("leader_epoch")),
+                ZnodeJson.integer(json.required("partition_epoch")));
     }
 
     // Of the content and not the bytes, so that line ends and indentation do not count.
     private static long checksum(JsonNode json) {
         var crc = new CRC32C();
-        crc.update(Json.text(json).getBytes(UTF_8));
+        crc.update(ZnodeJson.text(json).getBytes(UTF_8));
         return crc.getValue();
     }
 }

@@ -3,9 +3,9 @@ package io.rookery.registry.backup;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
-import io.rookery.registry.topics.Assignment;
 import io.rookery.registry.topics.Eligibility;
 import io.rookery.registry.topics.PartitionState;
+import io.rookery.registry.topics.ReplicaAssignment;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  */
 record RestoredStates(int leaderEpoch, int controllerEpoch) {
     /** The texts by path, parents first. */
-    Map<String, String> nodes(TopicPartition partition, Assignment assignment) {
+    Map<String, String> nodes(TopicPartition partition, ReplicaAssignment assignment) {
         var holders = new Eligibility(
                 1, assignment.replicas().stream().distinct().collect(Collectors.toMap(broker -> broker, broker -> 0L)));
         var state = new PartitionState(

@@ -12,7 +12,7 @@ import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.cluster.ClusterId;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.cluster.MetadataVersion;
-import io.rookery.registry.topics.Assignment;
+import io.rookery.registry.topics.ReplicaAssignment;
 import io.rookery.registry.topics.TopicLayout;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -88,7 +88,7 @@ record TopicMerge(Registry registry, MetadataCopy own, ClusterId.RestoreRecord r
             // Another id means that the restored topic has been deleted since, and created again.
             boolean whole = node.isEmpty() || !stored.id().equals(copied.id());
             TopicLayout base = whole ? new TopicLayout(copied.id(), new TreeMap<>()) : stored;
-            NavigableMap<Integer, Assignment> changes = changes(base, copied);
+            NavigableMap<Integer, ReplicaAssignment> changes = changes(base, copied);
             changes.keySet().removeIf(hasHadLeader);
             if (changes.isEmpty()
                     || (whole && stored.partitions().keySet().stream().anyMatch(hasHadLeader))) {
@@ -119,10 +119,10 @@ record TopicMerge(Registry registry, MetadataCopy own, ClusterId.RestoreRecord r
         });
     }
 
-    private static NavigableMap<Integer, Assignment> changes(TopicLayout stored, TopicLayout copied) {
-        NavigableMap<Integer, Assignment> changes = new TreeMap<>();
+    private static NavigableMap<Integer, ReplicaAssignment> changes(TopicLayout stored, TopicLayout copied) {
+        NavigableMap<Integer, ReplicaAssignment> changes = new TreeMap<>();
         copied.partitions().forEach((index, newer) -> {
-            Assignment older = stored.partitions().get(index);
+            ReplicaAssignment older = stored.partitions().get(index);
             if (older == null) {
                 changes.put(index, newer);
             } else if (!older.replicas().containsAll(newer.replicas())) {
@@ -133,11 +133,11 @@ record TopicMerge(Registry registry, MetadataCopy own, ClusterId.RestoreRecord r
     }
 
     /** The records may be on the replicas of either, so all of them stay until the newer ones are in sync. */
-    private static Assignment reassignment(Assignment older, Assignment newer) {
+    private static ReplicaAssignment reassignment(ReplicaAssignment older, ReplicaAssignment newer) {
         List<Integer> all = Stream.concat(newer.replicas().stream(), older.replicas().stream())
                 .distinct()
                 .toList();
-        return new Assignment(
+        return new ReplicaAssignment(
                 all,
                 List.of(),
                 all.stream().filter(broker -> !newer.target().contains(broker)).toList());

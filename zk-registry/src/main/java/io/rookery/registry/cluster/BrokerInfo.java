@@ -6,8 +6,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.SecurityProtocol;
-import io.rookery.registry.Json;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -47,7 +47,7 @@ public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack
                 .filter(endpoint -> endpoint.protocol() == SecurityProtocol.PLAINTEXT)
                 .map(Endpoint::address)
                 .findFirst();
-        ObjectNode json = Json.versioned(5)
+        ObjectNode json = ZnodeJson.versioned(5)
                 .put("host", plain.map(Address::host).orElse(null))
                 .put("port", plain.map(Address::port).orElse(-1))
                 .put("jmx_port", -1)
@@ -62,12 +62,12 @@ public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack
         rack.ifPresent(name -> json.put("rack", name));
         rookery.ifPresent(info -> info.addTo(json));
         lease.ifPresent(held -> held.addTo(json, noticeMillis));
-        return Json.text(json);
+        return ZnodeJson.text(json);
     }
 
     static BrokerInfo of(Znode node) {
         String name = node.path().substring(node.path().lastIndexOf('/') + 1);
-        return Json.parse(
+        return ZnodeJson.parse(
                 node,
                 json -> new BrokerInfo(
                         Integer.parseInt(name),

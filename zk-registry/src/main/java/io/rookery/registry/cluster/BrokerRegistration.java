@@ -4,10 +4,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.protocol.Endpoint;
 import io.rookery.registry.Operation;
-import io.rookery.registry.Outcome;
 import io.rookery.registry.Registry;
 import io.rookery.registry.StandingWatch;
 import io.rookery.registry.Waits;
+import io.rookery.registry.WriteOutcome;
 import io.rookery.registry.Znode;
 import io.rookery.registry.Znode.Owner;
 import io.rookery.registry.ZnodePaths;
@@ -185,7 +185,7 @@ public final class BrokerRegistration {
         lease.ifPresent(own -> operations.add(Operation.createEphemeral(own.path(), "")));
         CompletionStage<Void> ready = lease.isPresent() ? leases.createParent() : completedFuture(null);
         return ready.thenCompose(done -> registry.write(operations)).thenAccept(outcome -> {
-            if (outcome.status() == Outcome.Status.NO_NODE && preparation.isEmpty()) {
+            if (outcome.status() == WriteOutcome.Status.NO_NODE && preparation.isEmpty()) {
                 outcome.orThrow(path);
             }
         });

@@ -1,8 +1,8 @@
 package io.rookery.registry.cluster;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rookery.registry.Json;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import java.util.Optional;
 
 /** The node {@code /cluster/id}. Kafka never rewrites it, and ignores the field that tells of the latest restore. */
@@ -19,7 +19,7 @@ public record ClusterId(String id, Optional<RestoreRecord> restore) {
     public record RestoreRecord(long generation, boolean finished, MetadataVersion source, int leaderEpoch) {}
 
     public static ClusterId of(Znode node) {
-        return Json.parse(
+        return ZnodeJson.parse(
                 node,
                 json -> new ClusterId(
                         json.required("id").asText(),
@@ -31,7 +31,7 @@ public record ClusterId(String id, Optional<RestoreRecord> restore) {
                                                 restore.required("source_generation")
                                                         .asLong(),
                                                 restore.required("source_zxid").asLong()),
-                                        Json.integer(restore.required("leader_epoch"))))));
+                                        ZnodeJson.integer(restore.required("leader_epoch"))))));
     }
 
     /** Zero for a ZooKeeper that has never been restored. */
@@ -44,13 +44,13 @@ public record ClusterId(String id, Optional<RestoreRecord> restore) {
     }
 
     public String toJson() {
-        ObjectNode json = Json.object().put("version", "1").put("id", id);
+        ObjectNode json = ZnodeJson.object().put("version", "1").put("id", id);
         restore.ifPresent(latest -> json.putObject(FIELD)
                 .put("generation", latest.generation())
                 .put("finished", latest.finished())
                 .put("source_generation", latest.source().generation())
                 .put("source_zxid", latest.source().zxid())
                 .put("leader_epoch", latest.leaderEpoch()));
-        return Json.text(json);
+        return ZnodeJson.text(json);
     }
 }

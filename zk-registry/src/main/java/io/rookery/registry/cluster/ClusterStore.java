@@ -2,13 +2,13 @@ package io.rookery.registry.cluster;
 
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Json;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.StandingWatch;
 import io.rookery.registry.Subscription;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.ZnodePaths;
 import java.util.List;
 import java.util.Optional;
@@ -97,7 +97,7 @@ public final class ClusterStore {
 
     /** Writes the node that Kafka's brokers expect of a controller. Any feature in it would make them exit. */
     public CompletionStage<Void> createKafkaFeatures(BatchWriter controller) {
-        String none = Json.text(Json.versioned(2).put("status", 1).set("features", Json.object()));
+        String none = ZnodeJson.text(ZnodeJson.versioned(2).put("status", 1).set("features", ZnodeJson.object()));
         return controller.createMissing(List.of(ZnodePaths.KAFKA_FEATURES), none);
     }
 
@@ -118,7 +118,7 @@ public final class ClusterStore {
     }
 
     private static boolean isKraftController(Znode node) {
-        return Json.parse(node, json -> json.path("kraftControllerEpoch").asInt(-1) >= 0);
+        return ZnodeJson.parse(node, json -> json.path("kraftControllerEpoch").asInt(-1) >= 0);
     }
 
     private CompletionStage<Subscription> follow(String path, Consumer<Optional<Znode>> listener) {
@@ -135,6 +135,6 @@ public final class ClusterStore {
     }
 
     static OptionalInt controllerId(Znode node) {
-        return Json.parse(node, json -> OptionalInt.of(Json.integer(json.required("brokerid"))));
+        return ZnodeJson.parse(node, json -> OptionalInt.of(ZnodeJson.integer(json.required("brokerid"))));
     }
 }

@@ -1,9 +1,9 @@
 package io.rookery.registry.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rookery.registry.Json;
 import io.rookery.registry.RegistryException;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.ZnodePaths;
 import java.util.Optional;
 
@@ -15,18 +15,19 @@ public record FeatureSwitch(boolean enabled, int epoch) {
     private static final int VERSION = 1;
 
     public static FeatureSwitch of(Optional<Znode> node) {
-        return node.map(found -> Json.parse(found, FeatureSwitch::read)).orElse(OFF);
+        return node.map(found -> ZnodeJson.parse(found, FeatureSwitch::read)).orElse(OFF);
     }
 
     String toJson() {
-        return Json.text(Json.versioned(VERSION).put("enabled", enabled).put("epoch", epoch));
+        return ZnodeJson.text(
+                ZnodeJson.versioned(VERSION).put("enabled", enabled).put("epoch", epoch));
     }
 
     private static FeatureSwitch read(JsonNode json) {
-        if (Json.integer(json.required("version")) != VERSION) {
+        if (ZnodeJson.integer(json.required("version")) != VERSION) {
             throw new RegistryException("%s has version %s, which a later release of Rookery wrote. Start that release."
                     .formatted(ZnodePaths.FEATURE_SWITCH, json.get("version")));
         }
-        return new FeatureSwitch(json.required("enabled").booleanValue(), Json.integer(json.required("epoch")));
+        return new FeatureSwitch(json.required("enabled").booleanValue(), ZnodeJson.integer(json.required("epoch")));
     }
 }

@@ -1,8 +1,8 @@
 package io.rookery.registry.cluster;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rookery.registry.Json;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.ZnodePaths;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
@@ -21,14 +21,14 @@ public record Lease(int brokerId, String token) {
 
     /** Empty for a Kafka broker, and for one that has fast failover turned off. */
     static Optional<Lease> of(Znode registration) {
-        return Json.parse(
+        return ZnodeJson.parse(
                 registration,
                 json -> named(json.path(RookeryInfo.FIELD).path(FIELD).asText()));
     }
 
     /** How long a challenge of this registration must stay open; 0 if it does not say. */
     static long noticeMillisOf(Znode registration) {
-        return Json.parse(
+        return ZnodeJson.parse(
                 registration,
                 json -> json.path(RookeryInfo.FIELD).path(NOTICE_FIELD).asLong());
     }

@@ -3,11 +3,11 @@ package io.rookery.registry.cluster;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Json;
 import io.rookery.registry.Operation;
-import io.rookery.registry.Outcome;
 import io.rookery.registry.Registry;
+import io.rookery.registry.WriteOutcome;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.ZnodePaths;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -73,7 +73,7 @@ public final class LeaseStore {
                 return completedFuture(node.map(Znode::version));
             }
             int version = node.get().version();
-            String text = Json.text(Json.object().put("challenger", accuser));
+            String text = ZnodeJson.text(ZnodeJson.object().put("challenger", accuser));
             return registry.write(List.of(Operation.set(lease.path(), text, version)))
                     .thenCompose(outcome ->
                             outcome.isApplied() ? completedFuture(Optional.of(version + 1)) : open(lease, accuser));
@@ -86,7 +86,7 @@ public final class LeaseStore {
         List<Operation> removal = List.of(
                 Operation.delete(challenge.lease().path(), challenge.version()),
                 Operation.delete(ZnodePaths.broker(brokerId), Operation.ANY_VERSION));
-        return Ballot.read(registry, null)
+        return ControllerNode.read(registry, null)
                 .thenCompose(ballot -> {
                     List<Operation> operations = new ArrayList<>(removal);
                     operations.addAll(ballot.isHeldBy(brokerId) ? ballot.vacate() : ballot.unchanged());
@@ -113,7 +113,7 @@ public final class LeaseStore {
         return !lease.text().isEmpty();
     }
 
-    private static Verdict verdict(Outcome outcome) {
+    private static Verdict verdict(WriteOutcome outcome) {
         return switch (outcome.status()) {
             case APPLIED -> Verdict.EVICTED;
             case BAD_VERSION -> Verdict.ANSWERED;

@@ -1,11 +1,11 @@
 package io.rookery.registry.cluster;
 
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Json;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.runtime.Stages;
 import java.util.List;
@@ -28,7 +28,8 @@ public final class LogDirectoryNotices {
     }
 
     public CompletionStage<Void> report(int brokerId) {
-        String json = Json.text(Json.versioned(1).put("broker", brokerId).put("event", FAILURE));
+        String json =
+                ZnodeJson.text(ZnodeJson.versioned(1).put("broker", brokerId).put("event", FAILURE));
         return registry.write(List.of(Operation.createSequential(PREFIX, json)))
                 .thenAccept(outcome -> outcome.orThrow(PREFIX));
     }
@@ -52,7 +53,7 @@ public final class LogDirectoryNotices {
 
     private static Stream<Integer> broker(Znode notice) {
         try {
-            return Json.parse(notice, json -> Stream.of(Json.integer(json.required("broker"))));
+            return ZnodeJson.parse(notice, json -> Stream.of(ZnodeJson.integer(json.required("broker"))));
         } catch (MalformedZnodeException malformed) {
             LOG.warn("Dropped the unreadable notice {}", notice.path());
             return Stream.empty();

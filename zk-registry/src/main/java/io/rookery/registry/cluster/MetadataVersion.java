@@ -1,7 +1,7 @@
 package io.rookery.registry.cluster;
 
-import io.rookery.registry.Json;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import java.util.Optional;
 
 /** A point in a cluster's history. A restore begins a new generation, in which zxids may start again. */
@@ -10,7 +10,7 @@ public record MetadataVersion(long generation, long zxid) {
     public static Optional<MetadataVersion> of(Znode node) {
         return node.text().isEmpty()
                 ? Optional.empty()
-                : Optional.of(Json.parse(
+                : Optional.of(ZnodeJson.parse(
                         node,
                         json -> new MetadataVersion(
                                 json.required("generation").asLong(),
@@ -18,7 +18,7 @@ public record MetadataVersion(long generation, long zxid) {
     }
 
     public String toJson() {
-        return Json.text(Json.object().put("generation", generation).put("zxid", zxid));
+        return ZnodeJson.text(ZnodeJson.object().put("generation", generation).put("zxid", zxid));
     }
 
     public boolean isAfter(MetadataVersion other) {

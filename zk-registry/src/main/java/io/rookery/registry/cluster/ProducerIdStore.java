@@ -3,10 +3,10 @@ package io.rookery.registry.cluster;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Json;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.ZnodePaths;
 import java.util.List;
 import java.util.Optional;
@@ -42,14 +42,14 @@ public final class ProducerIdStore {
     }
 
     public static String blockJson(int brokerId, long start) {
-        return Json.text(Json.versioned(1)
+        return ZnodeJson.text(ZnodeJson.versioned(1)
                 .put("broker", brokerId)
                 .put("block_start", Long.toString(start))
                 .put("block_end", Long.toString(start + BLOCK_SIZE - 1)));
     }
 
     private static long lastId(Znode node) {
-        return Json.parse(
+        return ZnodeJson.parse(
                 node, json -> Long.parseLong(json.required("block_end").asText()));
     }
 }

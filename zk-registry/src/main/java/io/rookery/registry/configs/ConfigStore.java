@@ -4,12 +4,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rookery.registry.Json;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.NoticeWatch;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Subscription;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.ZnodePaths;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -100,9 +100,9 @@ public final class ConfigStore {
 
     /** The content of an entity's node. */
     public static String toJson(Map<String, String> configs) {
-        ObjectNode json = Json.versioned(1);
+        ObjectNode json = ZnodeJson.versioned(1);
         new TreeMap<>(configs).forEach(json.putObject("config")::put);
-        return Json.text(json);
+        return ZnodeJson.text(json);
     }
 
     CompletionStage<Map<String, String>> settingsIn(ConfigEntity entity, Optional<Znode> node) {
@@ -119,13 +119,13 @@ public final class ConfigStore {
     static Map<String, String> parse(Optional<Znode> node) {
         Map<String, String> configs = new TreeMap<>();
         node.filter(found -> !found.text().isEmpty())
-                .map(found -> Json.parse(found, json -> json.required("config")))
+                .map(found -> ZnodeJson.parse(found, json -> json.required("config")))
                 .ifPresent(json -> json.forEachEntry((key, value) -> configs.put(key, value.asText())));
         return Collections.unmodifiableMap(configs);
     }
 
     private static ConfigEntity readNotice(Znode notice) {
-        String[] parts = Json.parse(notice, ConfigStore::entityPath).split("/", 2);
+        String[] parts = ZnodeJson.parse(notice, ConfigStore::entityPath).split("/", 2);
         if (parts.length < 2) {
             throw new MalformedZnodeException(notice.path(), "it names no entity");
         }

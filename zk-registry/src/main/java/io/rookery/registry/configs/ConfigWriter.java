@@ -2,10 +2,10 @@ package io.rookery.registry.configs;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.registry.Json;
 import io.rookery.registry.Operation;
-import io.rookery.registry.Outcome;
 import io.rookery.registry.Registry;
+import io.rookery.registry.WriteOutcome;
+import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.ZnodePaths;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +45,7 @@ public final class ConfigWriter {
                                     return completedFuture(false);
                                 }
                                 if (outcome.refusedIndex() == 1
-                                        && (node.isPresent() || outcome.status() == Outcome.Status.NODE_EXISTS)) {
+                                        && (node.isPresent() || outcome.status() == WriteOutcome.Status.NODE_EXISTS)) {
                                     return update(entity, change);
                                 }
                                 return completedFuture(
@@ -68,6 +68,6 @@ public final class ConfigWriter {
     }
 
     private static String notice(ConfigEntity entity) {
-        return Json.text(Json.versioned(2).put("entity_path", entity.toString()));
+        return ZnodeJson.text(ZnodeJson.versioned(2).put("entity_path", entity.toString()));
     }
 }

@@ -3,9 +3,9 @@ package io.rookery.registry.configs;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.MalformedZnodeException;
-import io.rookery.registry.Mirror;
 import io.rookery.registry.NoticeWatch;
 import io.rookery.registry.Registry;
+import io.rookery.registry.ZnodeCache;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.configs.QuotaEntity.Name;
 import io.rookery.runtime.Quoting;
@@ -23,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The quotas of users and client ids. A user's node also holds its passwords, which are neither read out nor touched. */
-public record QuotaStore(Registry registry) implements Mirror.Source<QuotaEntity, Map<String, Double>> {
+public record QuotaStore(Registry registry) implements ZnodeCache.Source<QuotaEntity, Map<String, Double>> {
     public static final String PRODUCE_RATE = "producer_byte_rate";
     public static final String FETCH_RATE = "consumer_byte_rate";
     public static final String REQUEST_PERCENTAGE = "request_percentage";

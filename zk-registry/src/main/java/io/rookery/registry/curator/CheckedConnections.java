@@ -18,15 +18,15 @@ import org.jspecify.annotations.Nullable;
  * ZooKeeper that was restored from a backup can still know the session.
  */
 final class CheckedConnections {
-    private final Pipeline pipeline;
-    private final Function<String, Pipeline.Request<Optional<Znode>>> reads;
+    private final RequestPipeline pipeline;
+    private final Function<String, RequestPipeline.Request<Optional<Znode>>> reads;
     private @Nullable ConnectionCheck check;
     private @Nullable ZooKeeper handle;
     // Rises with each connection and each new check, which voids the check that is under way.
     private long attempt;
     private volatile boolean admitted;
 
-    CheckedConnections(Pipeline pipeline, Function<String, Pipeline.Request<Optional<Znode>>> reads) {
+    CheckedConnections(RequestPipeline pipeline, Function<String, RequestPipeline.Request<Optional<Znode>>> reads) {
         this.pipeline = pipeline;
         this.reads = reads;
     }
@@ -84,10 +84,10 @@ final class CheckedConnections {
         // The server may lag behind its ensemble. It answers a client's requests in order.
         target.sync("/", (code, synced, context) -> {}, null);
         reads.apply(path).send(target, (code, reader) -> {
-            if (Pipeline.isLoss(Code.get(code)) || !isCurrent(own)) {
+            if (RequestPipeline.isLoss(Code.get(code)) || !isCurrent(own)) {
                 result.completeExceptionally(new RegistryClosedException());
             } else {
-                Pipeline.complete(result, Code.get(code), reader);
+                RequestPipeline.complete(result, Code.get(code), reader);
             }
         });
         return result;

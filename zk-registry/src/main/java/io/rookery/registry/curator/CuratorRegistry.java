@@ -1,18 +1,18 @@
 package io.rookery.registry.curator;
 
-import static io.rookery.registry.curator.Denials.denied;
+import static io.rookery.registry.curator.AuthFailureMessages.denied;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.registry.ConnectionCheck;
 import io.rookery.registry.Operation;
-import io.rookery.registry.Outcome;
-import io.rookery.registry.Outcome.Status;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Subscription;
 import io.rookery.registry.TooLargeException;
+import io.rookery.registry.WriteOutcome;
+import io.rookery.registry.WriteOutcome.Status;
 import io.rookery.registry.Znode;
-import io.rookery.registry.curator.Call.Reply;
+import io.rookery.registry.curator.ZooKeeperRequest.Reply;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ public final class CuratorRegistry implements Registry {
     private static final int BYTES_PER_READ_REPLY = 30_000_000;
 
     private final ConnectString target;
-    private final Pipeline pipeline;
+    private final RequestPipeline pipeline;
     private final CheckedConnections connections;
     private final Sessions sessions;
     private final NodeRights rights;
@@ -51,7 +51,7 @@ public final class CuratorRegistry implements Registry {
     private CuratorRegistry(ZooKeeperConfig config, NodeRights rights, int replyBytes) {
         this.rights = rights;
         target = ConnectString.parse(config.connect());
-        pipeline = new Pipeline(config.maxRequestsInFlight(), new SizeLimits(replyBytes));
+        pipeline = new RequestPipeline(config.maxRequestsInFlight(), new SizeLimits(replyBytes));
         connections = new CheckedConnections(pipeline, path -> readRequest(path, null));
         sessions = new Sessions(target.servers(), config, replyBytes, connections::onConnection);
         secrets = new SecretNodes(this, new NodeAcls(pipeline, target), rights);
@@ -102,7 +102,7 @@ public final class CuratorRegistry implements Registry {
         List<CompletionStage<List<Optional<Znode>>>> batches = new ArrayList<>();
         for (int start = 0; start < paths.size(); start += count) {
             List<String> batch = paths.subList(start, Math.min(paths.size(), start + count));
-            batches.add(pipeline.submit(Call.forEach(batch, this::readCall)));
+            batches.add(pipeline.submit(ZooKeeperRequest.forEach(batch, this::readCall)));
         }
         return Stages.all(batches)
                 .thenApply(all -> all.stream().flatMap(List::stream).toList());
@@ -154,12 +154,12 @@ public final class CuratorRegistry implements Registry {
     }
 
     @Override
-    public CompletionStage<Outcome> write(List<Operation> operations) {
+    public CompletionStage<WriteOutcome> write(List<Operation> operations) {
         return writeEach(List.of(), List.of(operations)).thenApply(outcomes -> outcomes.get(0));
     }
 
     @Override
-    public CompletionStage<List<Outcome>> writeEach(List<Operation> guard, List<List<Operation>> changes) {
+    public CompletionStage<List<WriteOutcome>> writeEach(List<Operation> guard, List<List<Operation>> changes) {
         for (List<Operation> change : changes) {
             int size = Operation.sizeInBytes(guard) + Operation.sizeInBytes(change);
             if (size > MAX_WRITE_BYTES) {
@@ -171,7 +171,7 @@ public final class CuratorRegistry implements Registry {
             createWithParents(target.chroot());
             hasWritten = true;
         }
-        return pipeline.submit(Call.forEach(changes, some -> writeCall(guard, some)));
+        return pipeline.submit(ZooKeeperRequest.forEach(changes, some -> writeCall(guard, some)));
     }
 
     @Override
@@ -204,12 +204,12 @@ public final class CuratorRegistry implements Registry {
         return sessions;
     }
 
-    private <T> CompletionStage<T> submit(String path, Reply reply, Pipeline.Request<T> request) {
-        return pipeline.submit(Call.on(target.resolve(path), reply, request));
+    private <T> CompletionStage<T> submit(String path, Reply reply, RequestPipeline.Request<T> request) {
+        return pipeline.submit(ZooKeeperRequest.on(target.resolve(path), reply, request));
     }
 
-    private Call<List<Optional<Znode>>> readCall(List<String> paths) {
-        return Call.multi(
+    private ZooKeeperRequest<List<Optional<Znode>>> readCall(List<String> paths) {
+        return ZooKeeperRequest.multi(
                 target.resolve(paths.get(0)),
                 Reply.DATA,
                 () -> paths.stream()
@@ -221,7 +221,7 @@ public final class CuratorRegistry implements Registry {
                         null));
     }
 
-    private Call<List<Outcome>> writeCall(List<Operation> guard, List<List<Operation>> changes) {
+    private ZooKeeperRequest<List<WriteOutcome>> writeCall(List<Operation> guard, List<List<Operation>> changes) {
         List<Operation> operations = Stream.concat(
                         guard.stream(), changes.stream().flatMap(List::stream))
                 .toList();
@@ -229,7 +229,7 @@ public final class CuratorRegistry implements Registry {
                 .max(Comparator.comparingInt(operation -> operation.text().length()))
                 .map(Operation::path)
                 .orElse("/");
-        return Call.multi(
+        return ZooKeeperRequest.multi(
                 target.resolve(largest),
                 Reply.SMALL,
                 () -> operations.stream().map(this::translate).toList(),
@@ -281,7 +281,7 @@ public final class CuratorRegistry implements Registry {
                         null));
     }
 
-    private Pipeline.Request<Optional<Znode>> readRequest(String path, @Nullable Runnable watch) {
+    private RequestPipeline.Request<Optional<Znode>> readRequest(String path, @Nullable Runnable watch) {
         return (handle, answer) -> handle.getData(
                 target.resolve(path),
                 watcher(watch),
@@ -359,12 +359,12 @@ public final class CuratorRegistry implements Registry {
         return Op.create(target.resolve(path), data.length == 0 ? null : data, acl, mode);
     }
 
-    private static Outcome outcome(Code code, @Nullable List<OpResult> results, List<Operation> operations) {
+    private static WriteOutcome outcome(Code code, @Nullable List<OpResult> results, List<Operation> operations) {
         if (results == null) {
             throw denied(code, operations.get(0).path());
         }
         if (code == Code.OK) {
-            return Outcome.applied(results.stream()
+            return WriteOutcome.applied(results.stream()
                     .map(result -> result instanceof OpResult.SetDataResult set
                             ? set.getStat().getVersion()
                             : 0)
@@ -379,7 +379,7 @@ public final class CuratorRegistry implements Registry {
                     case NOTEMPTY -> Status.NOT_EMPTY;
                     default -> throw denied(code, operations.get(index).path());
                 };
-        return Outcome.refused(status, index);
+        return WriteOutcome.refused(status, index);
     }
 
     private static boolean exists(Code code, String path) {

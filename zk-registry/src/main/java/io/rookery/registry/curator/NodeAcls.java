@@ -1,6 +1,6 @@
 package io.rookery.registry.curator;
 
-import static io.rookery.registry.curator.Denials.denied;
+import static io.rookery.registry.curator.AuthFailureMessages.denied;
 
 import io.rookery.registry.Operation;
 import java.util.List;
@@ -9,12 +9,12 @@ import java.util.concurrent.CompletionStage;
 import org.apache.zookeeper.data.ACL;
 
 /** Reads and sets the ACL of one znode. */
-record NodeAcls(Pipeline pipeline, ConnectString target) {
+record NodeAcls(RequestPipeline pipeline, ConnectString target) {
     /** Empty if there is no such node. */
     CompletionStage<Optional<List<ACL>>> read(String path) {
-        return pipeline.submit(Call.on(
+        return pipeline.submit(ZooKeeperRequest.on(
                 target.resolve(path),
-                Call.Reply.SMALL,
+                ZooKeeperRequest.Reply.SMALL,
                 (handle, answer) -> handle.getACL(
                         target.resolve(path),
                         null,
@@ -28,9 +28,9 @@ record NodeAcls(Pipeline pipeline, ConnectString target) {
 
     /** False if the ACL names the creator, and the server knows no identity for this session. A missing node is passed over. */
     CompletionStage<Boolean> set(String path, List<ACL> acl) {
-        return pipeline.submit(Call.on(
+        return pipeline.submit(ZooKeeperRequest.on(
                 target.resolve(path),
-                Call.Reply.SMALL,
+                ZooKeeperRequest.Reply.SMALL,
                 (handle, answer) -> handle.setACL(
                         target.resolve(path),
                         acl,

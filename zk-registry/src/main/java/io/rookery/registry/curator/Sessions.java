@@ -29,7 +29,7 @@ final class Sessions {
 
     private final String servers;
     private final ClientSetup setup;
-    private final Handles handles;
+    private final ZooKeeperClientFactory handles;
     private final CuratorZookeeperClient curator;
     private final Consumer<@Nullable ZooKeeper> onConnection;
     private final List<Runnable> expiryListeners = new CopyOnWriteArrayList<>();
@@ -46,7 +46,7 @@ final class Sessions {
         this.onConnection = onConnection;
         this.servers = servers;
         setup = ClientSetup.of(config, replyBytes);
-        handles = new Handles(setup.properties());
+        handles = new ZooKeeperClientFactory(setup.properties());
         curator = new CuratorZookeeperClient(
                 handles,
                 new FixedEnsembleProvider(servers, false),

@@ -1,8 +1,8 @@
 package io.rookery.registry.topics;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rookery.registry.Json;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import java.util.List;
 
 /**
@@ -45,15 +45,15 @@ public record PartitionState(
     }
 
     public static PartitionState of(Znode node) {
-        return Json.parse(node, json -> {
-            int leader = Json.integer(json.required("leader"));
-            List<Integer> isr = Json.integers(json.required("isr"));
+        return ZnodeJson.parse(node, json -> {
+            int leader = ZnodeJson.integer(json.required("leader"));
+            List<Integer> isr = ZnodeJson.integers(json.required("isr"));
             return new PartitionState(
                     leader,
-                    Json.integer(json.required("leader_epoch")),
+                    ZnodeJson.integer(json.required("leader_epoch")),
                     isr,
                     json.path("leader_recovery_state").asInt() == 1,
-                    Json.integer(json.required("controller_epoch")),
+                    ZnodeJson.integer(json.required("controller_epoch")),
                     node.version(),
                     // Kafka keeps the last member of a leaderless ISR, whatever has become of its log.
                     Eligibility.of(json, isr, leader == NO_LEADER ? 0 : node.modifiedZxid()));
@@ -61,15 +61,15 @@ public record PartitionState(
     }
 
     public String toJson() {
-        ObjectNode json = Json.versioned(1)
+        ObjectNode json = ZnodeJson.versioned(1)
                 .put("leader", leader)
                 .put("leader_epoch", leaderEpoch)
                 .put("controller_epoch", controllerEpoch)
-                .set("isr", Json.array(isr));
+                .set("isr", ZnodeJson.array(isr));
         if (recovering) {
             json.put("leader_recovery_state", leaderRecoveryState());
         }
         eligibility.addTo(json);
-        return Json.text(json);
+        return ZnodeJson.text(json);
     }
 }

@@ -2,8 +2,8 @@ package io.rookery.registry.topics;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rookery.protocol.Uuid;
-import io.rookery.registry.Json;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -26,10 +26,11 @@ public record Removal(String topic, Uuid topicId, boolean topicDeleted, Map<Inte
     }
 
     static Removal of(Znode node) {
-        return Json.parse(node, json -> {
+        return ZnodeJson.parse(node, json -> {
             Map<Integer, Integer> epochs = new TreeMap<>();
             json.path("leader_epochs")
-                    .forEachEntry((partition, epoch) -> epochs.put(Integer.valueOf(partition), Json.integer(epoch)));
+                    .forEachEntry(
+                            (partition, epoch) -> epochs.put(Integer.valueOf(partition), ZnodeJson.integer(epoch)));
             return new Removal(
                     json.required("topic").asText(),
                     Uuid.parse(json.required("topic_id").asText()),
@@ -39,12 +40,12 @@ public record Removal(String topic, Uuid topicId, boolean topicDeleted, Map<Inte
     }
 
     String toJson() {
-        ObjectNode json = Json.versioned(1)
+        ObjectNode json = ZnodeJson.versioned(1)
                 .put("topic", topic)
                 .put("topic_id", topicId.toString())
                 .put("topic_deleted", topicDeleted);
         ObjectNode epochs = json.putObject("leader_epochs");
         new TreeMap<>(leaderEpochs).forEach((partition, epoch) -> epochs.put(partition.toString(), epoch));
-        return Json.text(json);
+        return ZnodeJson.text(json);
     }
 }

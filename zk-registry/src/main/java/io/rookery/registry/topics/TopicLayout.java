@@ -3,9 +3,9 @@ package io.rookery.registry.topics;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rookery.protocol.Uuid;
-import io.rookery.registry.Json;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.OptionalInt;
@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 
 /** A topic's node. The id is {@link Uuid#ZERO} if an old tool wrote it and no controller has added one yet. */
-public record TopicLayout(Uuid id, NavigableMap<Integer, Assignment> partitions) {
+public record TopicLayout(Uuid id, NavigableMap<Integer, ReplicaAssignment> partitions) {
     /** For all that one write stores of a topic. It leaves room for the controller's fence. */
     public static final int MAX_BYTES = Registry.MAX_WRITE_BYTES - 1_000;
 
@@ -23,23 +23,24 @@ public record TopicLayout(Uuid id, NavigableMap<Integer, Assignment> partitions)
 
     /** The lists are the replicas of partitions 0, 1 and so on. */
     public static TopicLayout of(Uuid id, List<List<Integer>> replicas) {
-        return of(id, replicas, Assignment::of);
+        return of(id, replicas, ReplicaAssignment::of);
     }
 
     /** Likewise, for replicas whose number nobody has chosen. */
     public static TopicLayout byDefault(Uuid id, List<List<Integer>> replicas) {
-        return of(id, replicas, Assignment::byDefault);
+        return of(id, replicas, ReplicaAssignment::byDefault);
     }
 
-    private static TopicLayout of(Uuid id, List<List<Integer>> replicas, Function<List<Integer>, Assignment> assign) {
-        NavigableMap<Integer, Assignment> partitions = new TreeMap<>();
+    private static TopicLayout of(
+            Uuid id, List<List<Integer>> replicas, Function<List<Integer>, ReplicaAssignment> assign) {
+        NavigableMap<Integer, ReplicaAssignment> partitions = new TreeMap<>();
         replicas.forEach(brokers -> partitions.put(partitions.size(), assign.apply(brokers)));
         return new TopicLayout(id, partitions);
     }
 
     /** This layout, with the other's partitions added or replaced. */
     public TopicLayout with(TopicLayout changes) {
-        NavigableMap<Integer, Assignment> merged = new TreeMap<>(partitions);
+        NavigableMap<Integer, ReplicaAssignment> merged = new TreeMap<>(partitions);
         merged.putAll(changes.partitions);
         return new TopicLayout(id, merged);
     }
@@ -47,7 +48,7 @@ public record TopicLayout(Uuid id, NavigableMap<Integer, Assignment> partitions)
     /** The fewest replicas that one of its provisional assignments has; empty if it has none. */
     public OptionalInt provisionalFactor() {
         return partitions.values().stream()
-                .filter(Assignment::provisional)
+                .filter(ReplicaAssignment::provisional)
                 .mapToInt(assignment -> assignment.replicas().size())
                 .min();
     }
@@ -58,15 +59,15 @@ public record TopicLayout(Uuid id, NavigableMap<Integer, Assignment> partitions)
     }
 
     public static TopicLayout of(Znode node) {
-        return Json.parse(node, json -> {
-            NavigableMap<Integer, Assignment> partitions = new TreeMap<>();
+        return ZnodeJson.parse(node, json -> {
+            NavigableMap<Integer, ReplicaAssignment> partitions = new TreeMap<>();
             Set<Integer> provisional =
                     Set.copyOf(integersIfAny(json.path(OWN_FIELD).path("provisional")));
             json.required("partitions")
                     .forEachEntry((index, replicas) -> partitions.put(
                             Integer.parseInt(index),
-                            new Assignment(
-                                    Json.integers(replicas),
+                            new ReplicaAssignment(
+                                    ZnodeJson.integers(replicas),
                                     integersIfAny(json.path("adding_replicas").path(index)),
                                     integersIfAny(json.path("removing_replicas").path(index)),
                                     provisional.contains(Integer.valueOf(index)))));
@@ -79,17 +80,17 @@ public record TopicLayout(Uuid id, NavigableMap<Integer, Assignment> partitions)
     }
 
     public String toJson() {
-        ObjectNode json = Json.versioned(3).put("topic_id", id.toString());
+        ObjectNode json = ZnodeJson.versioned(3).put("topic_id", id.toString());
         ObjectNode replicas = json.putObject("partitions");
         ObjectNode adding = json.putObject("adding_replicas");
         ObjectNode removing = json.putObject("removing_replicas");
         partitions.forEach((index, assignment) -> {
-            replicas.set(index.toString(), Json.array(assignment.replicas()));
+            replicas.set(index.toString(), ZnodeJson.array(assignment.replicas()));
             if (!assignment.adding().isEmpty()) {
-                adding.set(index.toString(), Json.array(assignment.adding()));
+                adding.set(index.toString(), ZnodeJson.array(assignment.adding()));
             }
             if (!assignment.removing().isEmpty()) {
-                removing.set(index.toString(), Json.array(assignment.removing()));
+                removing.set(index.toString(), ZnodeJson.array(assignment.removing()));
             }
             if (assignment.provisional()) {
                 json.withObjectProperty(OWN_FIELD)
@@ -97,10 +98,10 @@ public record TopicLayout(Uuid id, NavigableMap<Integer, Assignment> partitions)
                         .add(index);
             }
         });
-        return Json.text(json);
+        return ZnodeJson.text(json);
     }
 
     private static List<Integer> integersIfAny(JsonNode array) {
-        return array.isMissingNode() ? List.of() : Json.integers(array);
+        return array.isMissingNode() ? List.of() : ZnodeJson.integers(array);
     }
 }

@@ -7,11 +7,11 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Json;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.ZnodePaths;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -66,14 +66,14 @@ public final class TriggerStore {
     private static List<Operation> planRemoval(
             Znode node, Map<TopicPartition, List<Integer>> moves, BiPredicate<TopicPartition, List<Integer>> unwanted) {
         // Kafka refuses this node if it has any other field.
-        ObjectNode json = Json.versioned(1);
+        ObjectNode json = ZnodeJson.versioned(1);
         ArrayNode kept = json.putArray("partitions");
         moves.forEach((id, target) -> {
             if (!unwanted.test(id, target)) {
                 kept.addObject()
                         .put("topic", id.topic())
                         .put("partition", id.partition())
-                        .set("replicas", Json.array(target));
+                        .set("replicas", ZnodeJson.array(target));
             }
         });
         if (kept.isEmpty()) {
@@ -81,11 +81,11 @@ public final class TriggerStore {
         }
         return kept.size() == moves.size()
                 ? List.of()
-                : List.of(Operation.set(node.path(), Json.text(json), node.version()));
+                : List.of(Operation.set(node.path(), ZnodeJson.text(json), node.version()));
     }
 
     private static Optional<Map<TopicPartition, List<Integer>>> moves(Znode node) {
-        return entries(node, entry -> Map.entry(partition(entry), Json.integers(entry.required("replicas"))))
+        return entries(node, entry -> Map.entry(partition(entry), ZnodeJson.integers(entry.required("replicas"))))
                 .map(entries -> entries.stream()
                         .collect(Collectors.toMap(
                                 Map.Entry::getKey,
@@ -97,7 +97,7 @@ public final class TriggerStore {
     // People write these nodes by hand, and a slip must not cost the cluster its controller.
     private static <T> Optional<List<T>> entries(Znode node, Function<JsonNode, T> reader) {
         try {
-            return Optional.of(Json.parse(node, json -> {
+            return Optional.of(ZnodeJson.parse(node, json -> {
                 JsonNode entries = json.required("partitions");
                 if (!entries.isArray()) {
                     throw new IllegalArgumentException("'partitions' is not a list");
@@ -111,6 +111,6 @@ public final class TriggerStore {
     }
 
     private static TopicPartition partition(JsonNode entry) {
-        return new TopicPartition(entry.required("topic").asText(), Json.integer(entry.required("partition")));
+        return new TopicPartition(entry.required("topic").asText(), ZnodeJson.integer(entry.required("partition")));
     }
 }

@@ -6,11 +6,11 @@ import static org.awaitility.Awaitility.await;
 
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.Operation;
-import io.rookery.registry.Outcome;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryContract;
 import io.rookery.registry.RegistryException;
 import io.rookery.registry.TooLargeException;
+import io.rookery.registry.WriteOutcome;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
@@ -108,7 +108,7 @@ class CuratorRegistryTest extends RegistryContract {
                 .toList();
         server.restart();
 
-        assertThat(resultOf(Stages.all(writes))).allMatch(Outcome::isApplied);
+        assertThat(resultOf(Stages.all(writes))).allMatch(WriteOutcome::isApplied);
         resultOf(changed);
         assertThat(registry.isConnected()).isTrue();
     }

@@ -7,9 +7,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.Operation;
-import io.rookery.registry.Outcome;
 import io.rookery.registry.Registry;
 import io.rookery.registry.TooLargeException;
+import io.rookery.registry.WriteOutcome;
 import io.rookery.registry.Znode;
 import io.rookery.runtime.Stages;
 import java.io.IOException;
@@ -105,7 +105,7 @@ class SizeLimitsTest {
                 .isInstanceOf(TooLargeException.class)
                 .hasMessageContainingAll("/large", "20001", "Raise jute.maxbuffer");
         resultOf(before);
-        assertThat(resultOf(Stages.all(after))).allMatch(Outcome::isApplied);
+        assertThat(resultOf(Stages.all(after))).allMatch(WriteOutcome::isApplied);
         int connections = relay.connections();
         assertThatThrownBy(() -> resultOf(registry.write(creationOfSize("/larger", 500_000))))
                 .hasCauseInstanceOf(TooLargeException.class);

@@ -1,7 +1,7 @@
 package io.rookery.coordinator.assignor;
 
-import io.rookery.coordinator.format.PartitionId;
-import io.rookery.coordinator.format.Partitions;
+import io.rookery.coordinator.format.PartitionSet;
+import io.rookery.coordinator.format.TopicIdPartition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -12,21 +12,21 @@ import java.util.stream.Stream;
  */
 final class RangeAssignor implements Assignor {
     @Override
-    public List<Partitions> assign(List<Subscriber> subscribers) {
-        List<List<PartitionId>> shares = Stream.<List<PartitionId>>generate(ArrayList::new)
+    public List<PartitionSet> assign(List<MemberSubscription> subscribers) {
+        List<List<TopicIdPartition>> shares = Stream.<List<TopicIdPartition>>generate(ArrayList::new)
                 .limit(subscribers.size())
                 .toList();
-        Audiences.of(subscribers).forEach((topic, audience) -> {
+        TopicSubscribers.of(subscribers).forEach((topic, audience) -> {
             int waiting = audience.cardinality();
             int next = 0;
             for (int member : audience.stream().toArray()) {
                 int end = next + (topic.partitionCount() - next + waiting - 1) / waiting;
                 while (next < end) {
-                    shares.get(member).add(new PartitionId(topic.id(), next++));
+                    shares.get(member).add(new TopicIdPartition(topic.id(), next++));
                 }
                 waiting--;
             }
         });
-        return shares.stream().map(Partitions::new).toList();
+        return shares.stream().map(PartitionSet::new).toList();
     }
 }

@@ -1,7 +1,7 @@
 package io.rookery.coordinator.assignor;
 
-import io.rookery.coordinator.format.PartitionId;
-import io.rookery.coordinator.format.Partitions;
+import io.rookery.coordinator.format.PartitionSet;
+import io.rookery.coordinator.format.TopicIdPartition;
 import io.rookery.protocol.Uuid;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -18,42 +18,43 @@ import java.util.stream.Stream;
  */
 final class UniformAssignor implements Assignor {
     @Override
-    public List<Partitions> assign(List<Subscriber> subscribers) {
+    public List<PartitionSet> assign(List<MemberSubscription> subscribers) {
         int[] loads = new int[subscribers.size()];
-        Map<BitSet, Pool> byAudience = new LinkedHashMap<>();
-        Map<Uuid, Pool> byTopic = new HashMap<>();
-        Audiences.of(subscribers).forEach((topic, audience) -> {
-            Pool pool = byAudience.computeIfAbsent(audience, members -> new Pool(members, loads));
+        Map<BitSet, SharedPartitions> byAudience = new LinkedHashMap<>();
+        Map<Uuid, SharedPartitions> byTopic = new HashMap<>();
+        TopicSubscribers.of(subscribers).forEach((topic, audience) -> {
+            SharedPartitions pool =
+                    byAudience.computeIfAbsent(audience, members -> new SharedPartitions(members, loads));
             pool.offer(topic);
             byTopic.put(topic.id(), pool);
         });
         for (int member = 0; member < subscribers.size(); member++) {
             // Members give from the end, and in this order that takes from all of their topics alike.
-            List<PartitionId> previous =
+            List<TopicIdPartition> previous =
                     new ArrayList<>(subscribers.get(member).previous().list());
-            previous.sort(Comparator.comparingInt(PartitionId::index));
-            for (PartitionId partition : previous) {
-                Pool pool = byTopic.get(partition.topicId());
+            previous.sort(Comparator.comparingInt(TopicIdPartition::index));
+            for (TopicIdPartition partition : previous) {
+                SharedPartitions pool = byTopic.get(partition.topicId());
                 if (pool != null) {
                     pool.keep(member, partition);
                 }
             }
         }
         // Partitions with few takers go first, while those still have room.
-        List<Pool> pools = new ArrayList<>(byAudience.values());
-        pools.sort(Comparator.comparingInt(Pool::audienceSize));
-        pools.forEach(Pool::shareOutUnowned);
+        List<SharedPartitions> pools = new ArrayList<>(byAudience.values());
+        pools.sort(Comparator.comparingInt(SharedPartitions::audienceSize));
+        pools.forEach(SharedPartitions::shareOutUnowned);
         boolean moved = true;
         while (moved) {
             moved = false;
-            for (Pool pool : pools) {
+            for (SharedPartitions pool : pools) {
                 moved |= pool.level();
             }
         }
-        List<List<PartitionId>> shares = Stream.<List<PartitionId>>generate(ArrayList::new)
+        List<List<TopicIdPartition>> shares = Stream.<List<TopicIdPartition>>generate(ArrayList::new)
                 .limit(subscribers.size())
                 .toList();
         pools.forEach(pool -> pool.addSharesTo(shares));
-        return shares.stream().map(Partitions::new).toList();
+        return shares.stream().map(PartitionSet::new).toList();
     }
 }

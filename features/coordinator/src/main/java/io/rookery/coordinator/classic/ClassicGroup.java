@@ -1,13 +1,13 @@
 package io.rookery.coordinator.classic;
 
-import io.rookery.coordinator.Client;
+import io.rookery.coordinator.GroupClient;
 import io.rookery.coordinator.format.ClassicSnapshot;
 import io.rookery.coordinator.format.ConsumerProtocol;
 import io.rookery.coordinator.format.RecordValue;
 import io.rookery.coordinator.membership.ClassicReplies;
 import io.rookery.coordinator.membership.GroupHost;
-import io.rookery.coordinator.membership.Membership;
-import io.rookery.coordinator.membership.Weights;
+import io.rookery.coordinator.membership.GroupMembership;
+import io.rookery.coordinator.membership.HeapSizes;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.DescribeGroupsResponse;
@@ -28,7 +28,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The members of a classic group, and the rules for their requests. */
-public final class ClassicGroup implements Membership {
+public final class ClassicGroup implements GroupMembership {
     /** What the log would say of a group that has never had a member. */
     public static final ClassicSnapshot UNUSED = emptySince(RecordValue.NO_TIME);
 
@@ -53,20 +53,20 @@ public final class ClassicGroup implements Membership {
     }
 
     /** The group as the other protocol needs it to take over: each member with all of its offers. */
-    public Handover handover() {
+    public ClassicGroupExport handover() {
         Generation generation = group.generation();
-        return new Handover(
+        return new ClassicGroupExport(
                 generation.protocolType(),
                 generation.number(),
                 group.members.all().stream()
-                        .map(member -> new Handover.Member(
+                        .map(member -> new ClassicGroupExport.Member(
                                 member.stored(generation.protocol(), member.assignment()), member.protocols()))
                         .toList());
     }
 
     @Override
-    public void join(Client client, JoinGroupRequest request, Consumer<JoinGroupResponse> reply) {
-        new Admission(host, group).join(client, request, reply);
+    public void join(GroupClient client, JoinGroupRequest request, Consumer<JoinGroupResponse> reply) {
+        new JoinRules(host, group).join(client, request, reply);
     }
 
     @Override
@@ -75,7 +75,7 @@ public final class ClassicGroup implements Membership {
         ErrorCode error = hearFrom(request.memberId(), request.groupInstanceId(), request.generationId());
         if (error == ErrorCode.NONE && !generation.matches(request)) {
             error = ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
-        } else if (error == ErrorCode.NONE && group.phase() == Phase.JOINING) {
+        } else if (error == ErrorCode.NONE && group.phase() == ClassicGroupState.JOINING) {
             error = ErrorCode.REBALANCE_IN_PROGRESS;
         }
         if (error != ErrorCode.NONE) {
@@ -85,7 +85,7 @@ public final class ClassicGroup implements Membership {
         ClassicMember member = group.members.get(request.memberId());
         long nowMillis = host.clock().monotonicMillis();
         member.awaitSync(reply, nowMillis);
-        if (group.phase() == Phase.STABLE) {
+        if (group.phase() == ClassicGroupState.STABLE) {
             member.answerSync(generation.synced(member), nowMillis);
         } else if (member.id().equals(generation.leader())) {
             group.assign(request.assignments());
@@ -95,7 +95,9 @@ public final class ClassicGroup implements Membership {
     @Override
     public ErrorCode heartbeat(HeartbeatRequest request) {
         ErrorCode error = hearFrom(request.memberId(), request.groupInstanceId(), request.generationId());
-        return error == ErrorCode.NONE && group.phase() == Phase.JOINING ? ErrorCode.REBALANCE_IN_PROGRESS : error;
+        return error == ErrorCode.NONE && group.phase() == ClassicGroupState.JOINING
+                ? ErrorCode.REBALANCE_IN_PROGRESS
+                : error;
     }
 
     @Override
@@ -107,24 +109,26 @@ public final class ClassicGroup implements Membership {
     public ErrorCode admitCommit(OffsetCommitRequest request, int version) {
         ErrorCode error = hearFrom(request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
         // The member has the new generation's number but not yet its partitions.
-        return error == ErrorCode.NONE && group.phase() == Phase.SYNCING ? ErrorCode.REBALANCE_IN_PROGRESS : error;
+        return error == ErrorCode.NONE && group.phase() == ClassicGroupState.SYNCING
+                ? ErrorCode.REBALANCE_IN_PROGRESS
+                : error;
     }
 
     @Override
     public boolean isEmpty() {
-        return group.phase() == Phase.EMPTY;
+        return group.phase() == ClassicGroupState.EMPTY;
     }
 
     @Override
     public long weight() {
-        return Weights.of(group.generation().protocolType())
+        return HeapSizes.of(group.generation().protocolType())
                 + group.members.all().stream().mapToLong(ClassicMember::weight).sum()
-                + group.invitations.size() * (long) Weights.MEMBER;
+                + group.invitations.size() * (long) HeapSizes.MEMBER;
     }
 
     @Override
     public boolean isStable() {
-        return group.phase() == Phase.STABLE;
+        return group.phase() == ClassicGroupState.STABLE;
     }
 
     @Override

@@ -1,11 +1,11 @@
 package io.rookery.coordinator.classic;
 
-import io.rookery.coordinator.Client;
+import io.rookery.coordinator.GroupClient;
 import io.rookery.coordinator.format.ClassicSnapshot;
 import io.rookery.coordinator.membership.ClassicReplies;
-import io.rookery.coordinator.membership.Membership;
-import io.rookery.coordinator.membership.Roll;
-import io.rookery.coordinator.membership.Weights;
+import io.rookery.coordinator.membership.GroupMembership;
+import io.rookery.coordinator.membership.HeapSizes;
+import io.rookery.coordinator.membership.MemberIndex;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.JoinGroupRequest;
@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One member of a classic group, with the requests of its that are waiting. */
-final class ClassicMember implements Roll.Entry {
+final class ClassicMember implements MemberIndex.Entry {
     // A newcomer that gave up on a long rebalance comes back under another id, so its first self must not linger.
     private static final long NEWCOMER_PATIENCE_MILLIS = 300_000;
 
@@ -36,7 +36,7 @@ final class ClassicMember implements Roll.Entry {
     private boolean owesSync;
     private long heardMillis;
 
-    ClassicMember(String id, @Nullable String instanceId, Client client) {
+    ClassicMember(String id, @Nullable String instanceId, GroupClient client) {
         this.id = id;
         this.instanceId = instanceId;
         this.clientId = client.id();
@@ -67,11 +67,11 @@ final class ClassicMember implements Roll.Entry {
     }
 
     long weight() {
-        return Weights.MEMBER
-                + Weights.of(id)
-                + Weights.of(instanceId)
-                + Weights.of(clientId)
-                + Weights.ofProtocols(protocols)
+        return HeapSizes.MEMBER
+                + HeapSizes.of(id)
+                + HeapSizes.of(instanceId)
+                + HeapSizes.of(clientId)
+                + HeapSizes.ofProtocols(protocols)
                 + assignment.size();
     }
 
@@ -114,7 +114,7 @@ final class ClassicMember implements Roll.Entry {
         if (newcomer) {
             return heardMillis + NEWCOMER_PATIENCE_MILLIS;
         }
-        return isJoining() || syncReply != null ? Membership.NEVER : heardMillis + sessionMillis;
+        return isJoining() || syncReply != null ? GroupMembership.NEVER : heardMillis + sessionMillis;
     }
 
     boolean isJoining() {

@@ -4,8 +4,8 @@ import io.rookery.coordinator.format.ClassicSnapshot;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.membership.ClassicReplies;
 import io.rookery.coordinator.membership.GroupHost;
-import io.rookery.coordinator.membership.Membership;
-import io.rookery.coordinator.membership.Roll;
+import io.rookery.coordinator.membership.GroupMembership;
+import io.rookery.coordinator.membership.MemberIndex;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.SyncGroupRequest;
@@ -28,27 +28,27 @@ final class Rebalancer {
     // A rebalance time-out of zero must not make a group that waits for its static members spin.
     private static final int MIN_WAIT_MILLIS = 1000;
 
-    final Roll<ClassicMember> members = new Roll<>();
+    final MemberIndex<ClassicMember> members = new MemberIndex<>();
     /** Ids that were handed out and have not been joined with yet, with their deadlines. */
     final Map<String, Long> invitations = new HashMap<>();
 
     private final GroupHost host;
-    private Phase phase;
+    private ClassicGroupState phase;
     private long phaseSinceMillis;
     private Generation generation;
-    private JoinWindow window = JoinWindow.NONE;
-    private long syncDeadline = Membership.NEVER;
+    private JoinDeadline window = JoinDeadline.NONE;
+    private long syncDeadline = GroupMembership.NEVER;
 
     Rebalancer(GroupHost host, ClassicSnapshot stored) {
         this.host = host;
         generation = new Generation(stored.generation(), stored.protocolType(), stored.protocol(), stored.leader());
         String protocol = Objects.requireNonNullElse(stored.protocol(), "");
         stored.members().forEach(member -> members.add(new ClassicMember(member, protocol, now())));
-        phase = members.isEmpty() ? Phase.EMPTY : Phase.STABLE;
+        phase = members.isEmpty() ? ClassicGroupState.EMPTY : ClassicGroupState.STABLE;
         phaseSinceMillis = stored.stateMillis();
     }
 
-    Phase phase() {
+    ClassicGroupState phase() {
         return phase;
     }
 
@@ -91,7 +91,7 @@ final class Rebalancer {
 
     /** Starts a rebalance unless one is collecting joins, and ends the collecting if all have joined. */
     void rebalance(ClassicMember cause, String deed) {
-        if (phase != Phase.JOINING) {
+        if (phase != ClassicGroupState.JOINING) {
             begin("member " + Quoting.quote(cause.id()) + " " + deed);
         }
         completeJoinIfAllCame();
@@ -101,20 +101,20 @@ final class Rebalancer {
         LOG.info("Group {} rebalances after generation {}: {}", name(), generation.number(), reason);
         refuseSyncs(ErrorCode.REBALANCE_IN_PROGRESS);
         int delayMillis = host.config().classic().initialDelayMillis();
-        if (phase != Phase.EMPTY) {
-            window = JoinWindow.until(rebalanceDeadline());
+        if (phase != ClassicGroupState.EMPTY) {
+            window = JoinDeadline.until(rebalanceDeadline());
         } else if (delayMillis > 0) {
-            window = JoinWindow.initial(now() + delayMillis, rebalanceDeadline());
+            window = JoinDeadline.initial(now() + delayMillis, rebalanceDeadline());
         } else {
             // An empty group waits for nobody, not even for a client that was given an id and may never use it.
-            window = JoinWindow.until(now());
+            window = JoinDeadline.until(now());
         }
-        syncDeadline = Membership.NEVER;
-        enter(Phase.JOINING);
+        syncDeadline = GroupMembership.NEVER;
+        enter(ClassicGroupState.JOINING);
     }
 
     void completeJoinIfAllCame() {
-        if (phase == Phase.JOINING
+        if (phase == ClassicGroupState.JOINING
                 && !window.initial()
                 && invitations.isEmpty()
                 && members.all().stream().allMatch(ClassicMember::isJoining)) {
@@ -129,7 +129,7 @@ final class Rebalancer {
         Function<ClassicMember, Bytes> shareOf = member -> shares.getOrDefault(member.id(), Bytes.EMPTY);
         int number = generation.number();
         save(shareOf, outcome -> {
-            if (phase != Phase.SYNCING || generation.number() != number) {
+            if (phase != ClassicGroupState.SYNCING || generation.number() != number) {
                 return;
             }
             if (outcome != ErrorCode.NONE) {
@@ -141,7 +141,7 @@ final class Rebalancer {
                 member.assign(shareOf.apply(member));
                 member.answerSync(generation.synced(member), now());
             }
-            enter(Phase.STABLE);
+            enter(ClassicGroupState.STABLE);
             LOG.info("Group {} is stable in generation {} with {} members", name(), number, members.size());
         });
     }
@@ -164,7 +164,7 @@ final class Rebalancer {
         invitations.values().removeIf(deadline -> deadline <= nowMillis);
         expel(member -> member.sessionDeadline() <= nowMillis, "sent no heartbeat for its session time-out");
         if (syncDeadline <= nowMillis) {
-            syncDeadline = Membership.NEVER;
+            syncDeadline = GroupMembership.NEVER;
             expel(ClassicMember::owesSync, "did not sync within the rebalance time-out");
         }
         if (window.closesMillis() <= nowMillis) {
@@ -184,14 +184,14 @@ final class Rebalancer {
     }
 
     void dissolve(ErrorCode reason) {
-        phase = Phase.DISSOLVED;
+        phase = ClassicGroupState.DISSOLVED;
         members.all().forEach(member -> member.refuseWaiting(reason, now()));
     }
 
     private void expel(Predicate<ClassicMember> overdue, String deed) {
         for (ClassicMember member : members.all().stream().filter(overdue).toList()) {
             remove(member);
-            if (phase != Phase.JOINING) {
+            if (phase != ClassicGroupState.JOINING) {
                 begin("member " + Quoting.quote(member.id()) + " " + deed);
             } else {
                 LOG.info("Group {} drops member {}, which {}", name(), Quoting.quote(member.id()), deed);
@@ -209,18 +209,18 @@ final class Rebalancer {
                 .map(ClassicMember::id)
                 .min(Comparator.comparing(id -> !id.equals(generation.leader())));
         if (leader.isEmpty() && !members.isEmpty()) {
-            window = JoinWindow.until(Math.max(rebalanceDeadline(), now() + MIN_WAIT_MILLIS));
+            window = JoinDeadline.until(Math.max(rebalanceDeadline(), now() + MIN_WAIT_MILLIS));
             host.wakeBy(window.closesMillis());
             return;
         }
-        window = JoinWindow.NONE;
+        window = JoinDeadline.NONE;
         generation = new Generation(
                 generation.number() + 1,
                 generation.protocolType(),
                 electProtocol().orElse(null),
                 leader.orElse(null));
         if (members.isEmpty()) {
-            enter(Phase.EMPTY);
+            enter(ClassicGroupState.EMPTY);
             LOG.info("Group {} is empty in generation {}", name(), generation.number());
             // If this is lost, a later coordinator finds the old members silent and comes to the same end.
             save(ClassicMember::assignment, outcome -> {});
@@ -231,14 +231,14 @@ final class Rebalancer {
             member.answerJoin(generation.joined(member, members.all()), now());
         }
         syncDeadline = rebalanceDeadline();
-        enter(Phase.SYNCING);
+        enter(ClassicGroupState.SYNCING);
     }
 
     private void refuseSyncs(ErrorCode error) {
         members.all().forEach(member -> member.answerSync(ClassicReplies.syncRefused(error), now()));
     }
 
-    private void enter(Phase next) {
+    private void enter(ClassicGroupState next) {
         phase = next;
         phaseSinceMillis = host.clock().wallMillis();
         watchDeadlines();

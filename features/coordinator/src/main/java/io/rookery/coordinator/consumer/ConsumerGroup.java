@@ -1,13 +1,13 @@
 package io.rookery.coordinator.consumer;
 
-import io.rookery.coordinator.Client;
-import io.rookery.coordinator.classic.Handover;
+import io.rookery.coordinator.GroupClient;
+import io.rookery.coordinator.classic.ClassicGroupExport;
 import io.rookery.coordinator.format.ClassicSnapshot;
 import io.rookery.coordinator.format.ConsumerMember;
 import io.rookery.coordinator.format.GroupEpoch;
 import io.rookery.coordinator.membership.ClassicReplies;
 import io.rookery.coordinator.membership.GroupHost;
-import io.rookery.coordinator.membership.Membership;
+import io.rookery.coordinator.membership.GroupMembership;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -34,29 +34,32 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The members of a KIP-848 group, and the rules for their requests. */
-public final class ConsumerGroup implements Membership {
+public final class ConsumerGroup implements GroupMembership {
     private static final int FIRST_COMMIT_VERSION_WITH_EPOCH = 9;
 
     private final GroupHost host;
-    private final Roster roster;
+    private final ConsumerGroupState roster;
 
     /** Every member starts a fresh session. */
     public ConsumerGroup(GroupHost host, GroupEpoch epoch, Map<String, ConsumerMember> members) {
         this.host = host;
-        roster = new Roster(host, epoch, members);
+        roster = new ConsumerGroupState(host, epoch, members);
     }
 
     /** The group that a KIP-848 member's join makes of a classic one. Throws an ApiException if there can be none. */
-    public static ConsumerGroup takeOver(GroupHost host, Handover classic, @Nullable String joiningInstanceId) {
+    public static ConsumerGroup takeOver(
+            GroupHost host, ClassicGroupExport classic, @Nullable String joiningInstanceId) {
         long others = classic.members().stream()
                 .filter(member -> joiningInstanceId == null
                         || !joiningInstanceId.equals(member.stored().instanceId()))
                 .count();
-        Heartbeats.checkRoom((int) others, host.config().consumer());
+        ConsumerHeartbeats.checkRoom((int) others, host.config().consumer());
         // The classic members stay an epoch behind, so each joins once and reports what it really owns.
         int epoch = classic.generation() + (classic.members().isEmpty() ? 0 : 1);
         return new ConsumerGroup(
-                host, new GroupEpoch(epoch, host.clock().wallMillis()), Migration.fromClassic(classic, host.topics()));
+                host,
+                new GroupEpoch(epoch, host.clock().wallMillis()),
+                GroupMigration.fromClassic(classic, host.topics()));
     }
 
     /**
@@ -65,31 +68,31 @@ public final class ConsumerGroup implements Membership {
      */
     public Optional<ClassicSnapshot> asClassic() {
         int epoch = roster.epoch().number();
-        for (Seat seat : roster.seats.all()) {
+        for (LiveMember seat : roster.seats.all()) {
             if (!seat.isClassic() || !seat.isAtTarget(epoch) || seat.rebalanceDeadline != NEVER) {
                 return Optional.empty();
             }
         }
         return isEmpty()
                 ? Optional.empty()
-                : Optional.of(
-                        Migration.toClassic(roster, host.topics(), host.clock().wallMillis()));
+                : Optional.of(GroupMigration.toClassic(
+                        roster, host.topics(), host.clock().wallMillis()));
     }
 
     /** The request has passed {@link HeartbeatRules#check}. */
     public void heartbeat(
-            Client client, ConsumerGroupHeartbeatRequest request, Consumer<ConsumerGroupHeartbeatResponse> reply) {
+            GroupClient client, ConsumerGroupHeartbeatRequest request, Consumer<ConsumerGroupHeartbeatResponse> reply) {
         ConsumerGroupHeartbeatResponse response = answer(client, request);
         roster.whenDurable(outcome -> reply.accept(outcome == ErrorCode.NONE ? response : notStored(outcome)));
     }
 
     public ConsumerGroupDescribeResponse.Group describeInFull() {
-        return new Descriptions(host, roster).inFull();
+        return new ConsumerGroupDescriptions(host, roster).inFull();
     }
 
     @Override
-    public void join(Client client, JoinGroupRequest request, Consumer<JoinGroupResponse> reply) {
-        JoinGroupResponse response = new ClassicGuests(host, roster).join(client, request);
+    public void join(GroupClient client, JoinGroupRequest request, Consumer<JoinGroupResponse> reply) {
+        JoinGroupResponse response = new ClassicMemberRequests(host, roster).join(client, request);
         roster.whenDurable(outcome -> reply.accept(
                 outcome == ErrorCode.NONE
                         ? response
@@ -98,7 +101,7 @@ public final class ConsumerGroup implements Membership {
 
     @Override
     public void sync(SyncGroupRequest request, Consumer<SyncGroupResponse> reply) {
-        SyncGroupResponse response = new ClassicGuests(host, roster).sync(request);
+        SyncGroupResponse response = new ClassicMemberRequests(host, roster).sync(request);
         roster.whenDurable(outcome -> reply.accept(
                 outcome == ErrorCode.NONE
                         ? response
@@ -107,7 +110,7 @@ public final class ConsumerGroup implements Membership {
 
     @Override
     public ErrorCode heartbeat(HeartbeatRequest request) {
-        return new ClassicGuests(host, roster).heartbeat(request);
+        return new ClassicMemberRequests(host, roster).heartbeat(request);
     }
 
     @Override
@@ -126,7 +129,7 @@ public final class ConsumerGroup implements Membership {
         if (error != ErrorCode.NONE) {
             return error;
         }
-        Seat seat = roster.seats.get(request.memberId());
+        LiveMember seat = roster.seats.get(request.memberId());
         if (!seat.isClassic() && version < FIRST_COMMIT_VERSION_WITH_EPOCH) {
             return ErrorCode.UNSUPPORTED_VERSION;
         }
@@ -153,12 +156,12 @@ public final class ConsumerGroup implements Membership {
 
     @Override
     public long weight() {
-        return roster.seats.all().stream().mapToLong(Seat::weight).sum();
+        return roster.seats.all().stream().mapToLong(LiveMember::weight).sum();
     }
 
     @Override
     public boolean isStable() {
-        return new Descriptions(host, roster).isStable();
+        return new ConsumerGroupDescriptions(host, roster).isStable();
     }
 
     @Override
@@ -178,19 +181,19 @@ public final class ConsumerGroup implements Membership {
 
     @Override
     public ListGroupsResponse.Group summary() {
-        return new Descriptions(host, roster).summary();
+        return new ConsumerGroupDescriptions(host, roster).summary();
     }
 
     @Override
     public DescribeGroupsResponse.Group describe() {
-        return new Descriptions(host, roster).asClassic();
+        return new ConsumerGroupDescriptions(host, roster).asClassic();
     }
 
     @Override
     public void onTime() {
         long nowMillis = host.clock().monotonicMillis();
         long next = NEVER;
-        for (Seat seat : List.copyOf(roster.seats.all())) {
+        for (LiveMember seat : List.copyOf(roster.seats.all())) {
             if (seat.sessionDeadline <= nowMillis) {
                 roster.remove(seat, "sent no heartbeat for its session time-out");
             } else if (seat.rebalanceDeadline <= nowMillis) {
@@ -207,9 +210,9 @@ public final class ConsumerGroup implements Membership {
     @Override
     public void dissolve(ErrorCode reason) {}
 
-    private ConsumerGroupHeartbeatResponse answer(Client client, ConsumerGroupHeartbeatRequest request) {
+    private ConsumerGroupHeartbeatResponse answer(GroupClient client, ConsumerGroupHeartbeatRequest request) {
         try {
-            return new Heartbeats(host, roster).answer(client, request);
+            return new ConsumerHeartbeats(host, roster).answer(client, request);
         } catch (ApiException refusal) {
             return HeartbeatRules.refused(refusal.error());
         }
@@ -224,17 +227,17 @@ public final class ConsumerGroup implements Membership {
         return error;
     }
 
-    private boolean isAllAssigned(OffsetCommitRequest request, Seat seat) {
+    private boolean isAllAssigned(OffsetCommitRequest request, LiveMember seat) {
         List<TopicPartition> partitions = request.topics().stream()
                 .flatMap(topic -> topic.partitions().stream()
                         .map(partition -> new TopicPartition(topic.name(), partition.partitionIndex())))
                 .toList();
-        return Migration.byId(partitions, host.topics())
+        return GroupMigration.byId(partitions, host.topics())
                 .minus(seat.holding().assigned())
                 .isEmpty();
     }
 
-    private static ErrorCode checkEpoch(Seat seat, int epoch) {
+    private static ErrorCode checkEpoch(LiveMember seat, int epoch) {
         if (epoch == seat.holding().epoch()) {
             return ErrorCode.NONE;
         }

@@ -29,8 +29,10 @@ public final class HeartbeatRules {
                 "The member id is empty. A client must choose one and send it every time.");
         require(isAbsentOrText(request.instanceId()), "The instance id is empty. Set group.instance.id, or omit it.");
         require(isAbsentOrText(request.rackId()), "The rack id is empty. Set client.rack, or omit it.");
-        require(epoch >= Seat.AWAY, "The member epoch is below -2, which has no meaning.");
-        require(epoch != Seat.AWAY || request.instanceId() != null, "Only a static member may leave with epoch -2.");
+        require(epoch >= LiveMember.AWAY, "The member epoch is below -2, which has no meaning.");
+        require(
+                epoch != LiveMember.AWAY || request.instanceId() != null,
+                "Only a static member may leave with epoch -2.");
         require(request.rebalanceTimeoutMs() >= UNCHANGED, "The rebalance time-out is negative.");
         if (epoch == JOIN) {
             require(request.rebalanceTimeoutMs() != UNCHANGED, "A member that joins must send its rebalance time-out.");

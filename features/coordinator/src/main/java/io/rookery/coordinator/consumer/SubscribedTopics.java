@@ -1,7 +1,7 @@
 package io.rookery.coordinator.consumer;
 
-import io.rookery.coordinator.Topic;
-import io.rookery.coordinator.TopicView;
+import io.rookery.coordinator.TopicMetadata;
+import io.rookery.coordinator.TopicsImage;
 import io.rookery.coordinator.format.ConsumerMember.Subscription;
 import java.util.Collection;
 import java.util.HashMap;
@@ -17,10 +17,10 @@ final class SubscribedTopics {
     private Map<String, TopicPattern> patterns = Map.of();
 
     /** The topics of each subscription, in order of name. Patterns that are no longer among them are forgotten. */
-    Map<Subscription, List<Topic>> resolve(Collection<Subscription> subscriptions, TopicView view) {
+    Map<Subscription, List<TopicMetadata>> resolve(Collection<Subscription> subscriptions, TopicsImage view) {
         Map<String, TopicPattern> inUse = new HashMap<>();
         Map<String, Set<String>> matches = new HashMap<>();
-        Map<Subscription, List<Topic>> resolved = new HashMap<>();
+        Map<Subscription, List<TopicMetadata>> resolved = new HashMap<>();
         for (Subscription subscription : new HashSet<>(subscriptions)) {
             Set<String> names = new TreeSet<>(subscription.topics());
             if (!subscription.pattern().isEmpty()) {

@@ -2,7 +2,7 @@ package io.rookery.coordinator.consumer;
 
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
-import io.rookery.coordinator.TopicView;
+import io.rookery.coordinator.TopicsImage;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Quoting;
@@ -39,7 +39,7 @@ final class TopicPattern {
     }
 
     /** Only names that are new since the last call are matched, since a cluster may have very many. */
-    Set<String> matchesIn(TopicView topics) {
+    Set<String> matchesIn(TopicsImage topics) {
         Set<String> names = topics.names();
         matched = names.stream()
                 .filter(name -> seen.contains(name) ? matched.contains(name) : pattern.matches(name))

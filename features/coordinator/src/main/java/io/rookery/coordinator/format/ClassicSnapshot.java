@@ -20,7 +20,7 @@ public record ClassicSnapshot(
         long stateMillis,
         List<Member> members)
         implements RecordValue {
-    private static final Versioned FRAME = new Versioned("a group", 4, 4);
+    private static final VersionedValue FRAME = new VersionedValue("a group", 4, 4);
     private static final int WRITTEN_VERSION = 3;
 
     /** The subscription is the member's metadata for the group's protocol. */

@@ -10,7 +10,7 @@ import io.rookery.protocol.MessageWriter;
  */
 public record CommittedOffset(long offset, int leaderEpoch, String metadata, long commitMillis, long expireMillis)
         implements RecordValue {
-    private static final Versioned FRAME = new Versioned("an offset", 4, 4);
+    private static final VersionedValue FRAME = new VersionedValue("an offset", 4, 4);
     private static final int WITH_EXPIRY = 1;
     private static final int WITH_LEADER_EPOCH = 3;
 

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 public record ConsumerMember(
         Profile profile,
         Subscription subscription,
-        Holding holding,
+        CurrentAssignment holding,
         @Nullable Classic classic) implements RecordValue {
-    private static final Versioned FRAME = new Versioned("a consumer group's member", 0, 0);
+    private static final VersionedValue FRAME = new VersionedValue("a consumer group's member", 0, 0);
 
     /** Who the member is, and how long it may take to give up a partition. */
     public record Profile(
@@ -42,7 +42,7 @@ public record ConsumerMember(
     /** What it takes to turn the member back into one of a classic group. */
     public record Classic(int sessionMillis, List<Protocol> protocols) {}
 
-    public ConsumerMember with(Holding next) {
+    public ConsumerMember with(CurrentAssignment next) {
         return new ConsumerMember(profile, subscription, next, classic);
     }
 
@@ -52,7 +52,7 @@ public record ConsumerMember(
                 in -> new ConsumerMember(
                         new Profile(in.nullableString(), in.nullableString(), in.string(), in.string(), in.int32()),
                         new Subscription(in.array(MessageReader::string), in.string(), in.nullableString()),
-                        new Holding(in.int32(), in.int32(), Partitions.read(in), Partitions.read(in)),
+                        new CurrentAssignment(in.int32(), in.int32(), PartitionSet.read(in), PartitionSet.read(in)),
                         in.nullableStruct(terms -> new Classic(
                                 terms.int32(), terms.array(each -> new Protocol(each.string(), each.bytes()))))));
     }

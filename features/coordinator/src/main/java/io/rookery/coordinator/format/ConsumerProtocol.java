@@ -3,7 +3,7 @@ package io.rookery.coordinator.format;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
-import io.rookery.coordinator.TopicView;
+import io.rookery.coordinator.TopicsImage;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.MalformedMessageException;
 import io.rookery.protocol.MessageReader;
@@ -69,7 +69,7 @@ public final class ConsumerProtocol {
     }
 
     /** Partitions of topics that no longer exist are left out. */
-    public static Bytes assignment(Partitions partitions, TopicView topics) {
+    public static Bytes assignment(PartitionSet partitions, TopicsImage topics) {
         List<Map.Entry<String, List<Integer>>> named =
                 partitions
                         .byTopic((id, indexes) -> topics.withId(id).map(topic -> Map.entry(topic.name(), indexes)))

@@ -1,7 +1,7 @@
 package io.rookery.coordinator.group;
 
 import io.rookery.coordinator.GroupConfig;
-import io.rookery.coordinator.TopicView;
+import io.rookery.coordinator.TopicsImage;
 import io.rookery.coordinator.classic.ClassicGroup;
 import io.rookery.coordinator.consumer.ConsumerGroup;
 import io.rookery.coordinator.format.ClassicSnapshot;
@@ -12,9 +12,9 @@ import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
 import io.rookery.coordinator.membership.GroupHost;
-import io.rookery.coordinator.membership.Membership;
-import io.rookery.coordinator.membership.Weights;
-import io.rookery.coordinator.shard.Term;
+import io.rookery.coordinator.membership.GroupMembership;
+import io.rookery.coordinator.membership.HeapSizes;
+import io.rookery.coordinator.shard.ShardTerm;
 import io.rookery.coordinator.store.MembershipStore;
 import io.rookery.coordinator.store.OffsetTable;
 import io.rookery.protocol.ErrorCode;
@@ -48,24 +48,24 @@ final class Group implements GroupHost {
     boolean deleting;
 
     private final String id;
-    private final Term term;
-    private final Shared shared;
+    private final ShardTerm term;
+    private final GroupContext shared;
     private final MembershipStore store;
     // Null while the group is as the log has it and has no members. Most groups are, and so they cost little.
-    private @Nullable Membership membership;
+    private @Nullable GroupMembership membership;
     private Timer timer = Timer.NONE;
-    private long wakeMillis = Membership.NEVER;
+    private long wakeMillis = GroupMembership.NEVER;
     private long weight;
     private long membersWeight;
     private boolean dissolved;
 
-    Group(String id, Term term, Shared shared, OffsetTable offsets, Map<RecordKey, RecordValue> stored) {
+    Group(String id, ShardTerm term, GroupContext shared, OffsetTable offsets, Map<RecordKey, RecordValue> stored) {
         this.id = id;
         this.term = term;
         this.shared = shared;
         this.offsets = offsets;
         store = new MembershipStore(term.writer(), stored);
-        addWeight(Weights.GROUP + Weights.of(id));
+        addWeight(HeapSizes.GROUP + HeapSizes.of(id));
         offsets.weighOn(this::addWeight);
         restore();
     }
@@ -78,13 +78,13 @@ final class Group implements GroupHost {
     }
 
     /** For any use but a join, which needs {@link #joinable}. */
-    Membership members() {
+    GroupMembership members() {
         return membership != null ? membership : fromLog();
     }
 
     /** What a classic client joins. An empty group has no protocol to keep. */
-    Membership joinable() {
-        Membership current = members();
+    GroupMembership joinable() {
+        GroupMembership current = members();
         membership = current instanceof ConsumerGroup && current.isEmpty()
                 ? new ClassicGroup(this, ClassicGroup.emptySince(current.emptySinceMillis()))
                 : current;
@@ -93,7 +93,7 @@ final class Group implements GroupHost {
 
     /** What a KIP-848 client joins. Throws an ApiException if a classic group cannot become that. */
     ConsumerGroup joinableAsConsumer(@Nullable String instanceId) {
-        Membership current = members();
+        GroupMembership current = members();
         ConsumerGroup group = current instanceof ClassicGroup classic
                 ? ConsumerGroup.takeOver(this, classic.handover(), instanceId)
                 : (ConsumerGroup) current;
@@ -174,7 +174,7 @@ final class Group implements GroupHost {
     }
 
     @Override
-    public TopicView topics() {
+    public TopicsImage topics() {
         return shared.topics().get();
     }
 
@@ -210,7 +210,7 @@ final class Group implements GroupHost {
     }
 
     private Consumer<ErrorCode> undoingOnFailure(Consumer<ErrorCode> then) {
-        Membership author = membership;
+        GroupMembership author = membership;
         return outcome -> {
             if (outcome == ErrorCode.MESSAGE_TOO_LARGE) {
                 LOG.warn(
@@ -231,7 +231,7 @@ final class Group implements GroupHost {
 
     private void wake() {
         timer.cancel();
-        wakeMillis = Membership.NEVER;
+        wakeMillis = GroupMembership.NEVER;
         if (membership != null) {
             membership.onTime();
             weighMembers();
@@ -239,7 +239,7 @@ final class Group implements GroupHost {
     }
 
     private void restore() {
-        Membership stored = fromLog();
+        GroupMembership stored = fromLog();
         membership = stored.isEmpty() ? null : stored;
         weighMembers();
     }
@@ -251,7 +251,7 @@ final class Group implements GroupHost {
         }
     }
 
-    private Membership fromLog() {
+    private GroupMembership fromLog() {
         // Records of both protocols are there if Kafka, which skips ours, has served the group since. The later count.
         RecordValue head = ClassicGroup.UNUSED;
         Map<String, ConsumerMember> members = new LinkedHashMap<>();

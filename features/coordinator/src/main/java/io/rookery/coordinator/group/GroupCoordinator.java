@@ -2,17 +2,17 @@ package io.rookery.coordinator.group;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.coordinator.Client;
+import io.rookery.coordinator.GroupClient;
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.PartitionLog;
-import io.rookery.coordinator.Producer;
-import io.rookery.coordinator.TopicView;
+import io.rookery.coordinator.ProducerIdAndEpoch;
+import io.rookery.coordinator.TopicsImage;
 import io.rookery.coordinator.consumer.HeartbeatRules;
 import io.rookery.coordinator.membership.ClassicReplies;
-import io.rookery.coordinator.shard.Roles;
+import io.rookery.coordinator.shard.LeadershipListener;
 import io.rookery.coordinator.shard.Shards;
 import io.rookery.coordinator.shard.StateTopic;
-import io.rookery.coordinator.store.Replay;
+import io.rookery.coordinator.store.GroupReplay;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -71,8 +71,8 @@ public final class GroupCoordinator implements AutoCloseable {
     private final GroupConfig config;
     private final BooleanSupplier consumerProtocolIsOn;
     private final Clock clock;
-    private final Shards<Groups> shards;
-    private volatile TopicView topics = TopicView.empty();
+    private final Shards<GroupShard> shards;
+    private volatile TopicsImage topics = TopicsImage.empty();
 
     /** The random generator must be safe to use from any thread. */
     public GroupCoordinator(
@@ -83,7 +83,7 @@ public final class GroupCoordinator implements AutoCloseable {
         this.config = config;
         this.consumerProtocolIsOn = consumerProtocolIsOn;
         clock = environment.clock();
-        var shared = new Shared(
+        var shared = new GroupContext(
                 config,
                 clock,
                 environment.scheduler(),
@@ -91,22 +91,22 @@ public final class GroupCoordinator implements AutoCloseable {
                 () -> topics,
                 new GroupMemory(config.maxBytes(), clock));
         shards = new Shards<>(
-                new StateTopic<Replay.Contents, Groups>(
+                new StateTopic<GroupReplay.Contents, GroupShard>(
                         TOPIC,
                         config.offsets().loadChunkBytes(),
                         config.offsets().compression(),
-                        Replay::new,
-                        (term, loaded) -> new Groups(term, shared, loaded)),
+                        GroupReplay::new,
+                        (term, loaded) -> new GroupShard(term, shared, loaded)),
                 logs,
                 environment);
     }
 
-    public Roles roles() {
+    public LeadershipListener roles() {
         return shards;
     }
 
     /** Groups follow the new view at their next heartbeat. None is served until a view has the offsets topic. */
-    public void topicsChanged(TopicView view) {
+    public void topicsChanged(TopicsImage view) {
         topics = view;
         shards.countPartitions(view);
     }
@@ -123,7 +123,7 @@ public final class GroupCoordinator implements AutoCloseable {
         shards.close();
     }
 
-    public CompletionStage<JoinGroupResponse> joinGroup(Client client, JoinGroupRequest request) {
+    public CompletionStage<JoinGroupResponse> joinGroup(GroupClient client, JoinGroupRequest request) {
         return askNamed(
                 request.groupId(),
                 error -> ClassicReplies.joinRefused(request.memberId(), error),
@@ -147,7 +147,7 @@ public final class GroupCoordinator implements AutoCloseable {
                         reply.accept(new HeartbeatResponse(0, new MemberRequests(groups).heartbeat(request))));
     }
 
-    public CompletionStage<LeaveGroupResponse> leaveGroup(Client client, LeaveGroupRequest request) {
+    public CompletionStage<LeaveGroupResponse> leaveGroup(GroupClient client, LeaveGroupRequest request) {
         return askNamed(
                 request.groupId(),
                 error -> new LeaveGroupResponse(0, error, List.of()),
@@ -155,7 +155,7 @@ public final class GroupCoordinator implements AutoCloseable {
     }
 
     public CompletionStage<ConsumerGroupHeartbeatResponse> consumerGroupHeartbeat(
-            Client client, ConsumerGroupHeartbeatRequest request) {
+            GroupClient client, ConsumerGroupHeartbeatRequest request) {
         if (!consumerProtocolIsOn.getAsBoolean()) {
             return completedFuture(HeartbeatRules.refused(SWITCHED_OFF));
         }
@@ -170,18 +170,19 @@ public final class GroupCoordinator implements AutoCloseable {
                 (groups, reply) -> new MemberRequests(groups).heartbeat(client, request, reply));
     }
 
-    public CompletionStage<OffsetCommitResponse> offsetCommit(Client client, OffsetCommitRequest request) {
+    public CompletionStage<OffsetCommitResponse> offsetCommit(GroupClient client, OffsetCommitRequest request) {
         return shards.ask(
                 request.groupId(),
-                error -> new Commit(request, topics, config.offsets()).refused(error),
-                (groups, reply) -> new Commit(request, topics, config.offsets()).run(groups, client.version(), reply));
+                error -> new PendingOffsetCommit(request, topics, config.offsets()).refused(error),
+                (groups, reply) -> new PendingOffsetCommit(request, topics, config.offsets())
+                        .run(groups, client.version(), reply));
     }
 
     /** The offsets count once a marker commits them. The check is made for a transaction's first commit here. */
     public CompletionStage<TxnOffsetCommitResponse> txnOffsetCommit(
             TxnOffsetCommitRequest request, TransactionCheck check) {
-        var commit = new Commit(TransactionalCommits.plain(request), topics, config.offsets());
-        var producer = new Producer(request.producerId(), request.producerEpoch());
+        var commit = new PendingOffsetCommit(TransactionalCommits.plain(request), topics, config.offsets());
+        var producer = new ProducerIdAndEpoch(request.producerId(), request.producerEpoch());
         if (producer.id() < 0) {
             return completedFuture(
                     TransactionalCommits.transactional(commit.refused(ErrorCode.INVALID_PRODUCER_ID_MAPPING)));
@@ -199,7 +200,7 @@ public final class GroupCoordinator implements AutoCloseable {
                 partition, error -> error, (groups, reply) -> groups.transactions.end(marker, raisesEpoch, reply));
     }
 
-    public CompletionStage<OffsetFetchResponse> offsetFetch(Client client, OffsetFetchRequest request) {
+    public CompletionStage<OffsetFetchResponse> offsetFetch(GroupClient client, OffsetFetchRequest request) {
         return each(
                         OffsetLookup.of(request, client.version()),
                         lookup -> shards.<OffsetFetchResponse.Group>ask(
@@ -212,8 +213,8 @@ public final class GroupCoordinator implements AutoCloseable {
     public CompletionStage<OffsetDeleteResponse> offsetDelete(OffsetDeleteRequest request) {
         return askNamed(
                 request.groupId(),
-                Eraser::refused,
-                (groups, reply) -> new Eraser(groups).deleteOffsets(request, reply));
+                GroupDeleter::refused,
+                (groups, reply) -> new GroupDeleter(groups).deleteOffsets(request, reply));
     }
 
     public CompletionStage<DeleteGroupsResponse> deleteGroups(DeleteGroupsRequest request) {
@@ -222,7 +223,7 @@ public final class GroupCoordinator implements AutoCloseable {
                         id -> shards.<ErrorCode>ask(
                                         id,
                                         error -> error,
-                                        (groups, reply) -> new Eraser(groups).deleteGroup(id, reply))
+                                        (groups, reply) -> new GroupDeleter(groups).deleteGroup(id, reply))
                                 .thenApply(error -> new DeleteGroupsResponse.Result(id, error)))
                 .thenApply(results -> new DeleteGroupsResponse(0, results));
     }
@@ -231,9 +232,9 @@ public final class GroupCoordinator implements AutoCloseable {
         return each(
                         shards.all(),
                         shard -> shard.<ListGroupsResponse>ask(
-                                Inspection::notListed,
-                                (groups, reply) -> reply.accept(Inspection.list(groups, request))))
-                .thenApply(Inspection::merge);
+                                GroupDescriber::notListed,
+                                (groups, reply) -> reply.accept(GroupDescriber.list(groups, request))))
+                .thenApply(GroupDescriber::merge);
     }
 
     public CompletionStage<DescribeGroupsResponse> describeGroups(DescribeGroupsRequest request) {
@@ -241,8 +242,8 @@ public final class GroupCoordinator implements AutoCloseable {
                         request.groups().stream().distinct().toList(),
                         id -> shards.<DescribeGroupsResponse.Group>ask(
                                 id,
-                                error -> Inspection.notDescribed(id, error),
-                                (groups, reply) -> reply.accept(Inspection.describe(groups, id))))
+                                error -> GroupDescriber.notDescribed(id, error),
+                                (groups, reply) -> reply.accept(GroupDescriber.describe(groups, id))))
                 .thenApply(groups -> new DescribeGroupsResponse(0, groups));
     }
 
@@ -253,17 +254,17 @@ public final class GroupCoordinator implements AutoCloseable {
 
     private CompletionStage<ConsumerGroupDescribeResponse.Group> describeInFull(String id) {
         if (!consumerProtocolIsOn.getAsBoolean()) {
-            return completedFuture(Inspection.notDescribedInFull(id, SWITCHED_OFF.code()));
+            return completedFuture(GroupDescriber.notDescribedInFull(id, SWITCHED_OFF.code()));
         }
         return askNamed(
                 id,
-                error -> Inspection.notDescribedInFull(id, error),
-                (groups, reply) -> reply.accept(Inspection.describeInFull(groups, id)));
+                error -> GroupDescriber.notDescribedInFull(id, error),
+                (groups, reply) -> reply.accept(GroupDescriber.describeInFull(groups, id)));
     }
 
     /** For requests about members. Offsets may be kept under the empty id, which was once the clients' default. */
     private <R> CompletionStage<R> askNamed(
-            String groupId, Function<ErrorCode, R> refusal, BiConsumer<Groups, Consumer<R>> action) {
+            String groupId, Function<ErrorCode, R> refusal, BiConsumer<GroupShard, Consumer<R>> action) {
         return groupId.isEmpty()
                 ? completedFuture(refusal.apply(ErrorCode.INVALID_GROUP_ID))
                 : shards.ask(groupId, refusal, action);

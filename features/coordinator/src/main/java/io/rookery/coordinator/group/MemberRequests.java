@@ -1,11 +1,11 @@
 package io.rookery.coordinator.group;
 
-import io.rookery.coordinator.Client;
+import io.rookery.coordinator.GroupClient;
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.consumer.ConsumerGroup;
 import io.rookery.coordinator.consumer.HeartbeatRules;
 import io.rookery.coordinator.membership.ClassicReplies;
-import io.rookery.coordinator.membership.Weights;
+import io.rookery.coordinator.membership.HeapSizes;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.ConsumerGroupHeartbeatRequest;
@@ -24,12 +24,12 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** The requests by which clients become, stay and cease to be members. */
-record MemberRequests(Groups groups) {
+record MemberRequests(GroupShard groups) {
     private static final int FIRST_BATCHED_LEAVE = 3;
 
-    void join(Client client, JoinGroupRequest request, Consumer<JoinGroupResponse> reply) {
+    void join(GroupClient client, JoinGroupRequest request, Consumer<JoinGroupResponse> reply) {
         ErrorCode error = check(request);
-        long weight = Weights.MEMBER + Weights.ofProtocols(request.protocols());
+        long weight = HeapSizes.MEMBER + HeapSizes.ofProtocols(request.protocols());
         if (error == ErrorCode.NONE
                 && !groups.hasRoom(request.groupId(), !request.memberId().isEmpty(), weight)) {
             error = ErrorCode.GROUP_MAX_SIZE_REACHED;
@@ -86,7 +86,7 @@ record MemberRequests(Groups groups) {
     }
 
     void heartbeat(
-            Client client, ConsumerGroupHeartbeatRequest request, Consumer<ConsumerGroupHeartbeatResponse> reply) {
+            GroupClient client, ConsumerGroupHeartbeatRequest request, Consumer<ConsumerGroupHeartbeatResponse> reply) {
         ConsumerGroup group;
         try {
             group = groupFor(request);
@@ -102,10 +102,10 @@ record MemberRequests(Groups groups) {
     }
 
     private static long weightOf(ConsumerGroupHeartbeatRequest request) {
-        return (request.memberEpoch() == HeartbeatRules.JOIN ? Weights.MEMBER : 0)
-                + Weights.of(request.rackId())
-                + Weights.of(request.subscribedTopicRegex())
-                + Weights.ofTopics(request.subscribedTopicNames());
+        return (request.memberEpoch() == HeartbeatRules.JOIN ? HeapSizes.MEMBER : 0)
+                + HeapSizes.of(request.rackId())
+                + HeapSizes.of(request.subscribedTopicRegex())
+                + HeapSizes.ofTopics(request.subscribedTopicNames());
     }
 
     private ConsumerGroup groupFor(ConsumerGroupHeartbeatRequest request) {

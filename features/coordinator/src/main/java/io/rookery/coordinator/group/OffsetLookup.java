@@ -45,7 +45,7 @@ record OffsetLookup(OffsetFetchRequest.Group asked, boolean requireStable, int v
                         .build();
     }
 
-    OffsetFetchResponse.Group answer(Groups groups) {
+    OffsetFetchResponse.Group answer(GroupShard groups) {
         Optional<Group> group = groups.find(asked.groupId());
         ErrorCode refusal = group.map(known -> known.members().admitFetch(asked.memberId(), asked.memberEpoch()))
                 .orElse(ErrorCode.NONE);

@@ -1,6 +1,6 @@
 package io.rookery.coordinator.group;
 
-import io.rookery.coordinator.Producer;
+import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
@@ -22,13 +22,17 @@ import java.util.function.Consumer;
 /** The offsets that transactions commit in one partition: checked, written, and held back until their marker. */
 final class TransactionalCommits {
     private static final class Attempt {
-        final Commit commit;
-        final Producer producer;
+        final PendingOffsetCommit commit;
+        final ProducerIdAndEpoch producer;
         final TransactionCheck check;
         final Consumer<OffsetCommitResponse> reply;
         boolean overtaken;
 
-        Attempt(Commit commit, Producer producer, TransactionCheck check, Consumer<OffsetCommitResponse> reply) {
+        Attempt(
+                PendingOffsetCommit commit,
+                ProducerIdAndEpoch producer,
+                TransactionCheck check,
+                Consumer<OffsetCommitResponse> reply) {
             this.commit = commit;
             this.producer = producer;
             this.check = check;
@@ -36,14 +40,14 @@ final class TransactionalCommits {
         }
     }
 
-    private final Groups groups;
+    private final GroupShard groups;
     private final Set<Attempt> beingChecked = new LinkedHashSet<>();
     // By producer id, the epoch of a transaction that is known to cover this partition, until its marker comes.
     private final Map<Long, Short> checked = new HashMap<>();
     // How many writes of each key the log has not answered yet.
     private final Map<RecordKey, Integer> arriving = new HashMap<>();
 
-    TransactionalCommits(Groups groups) {
+    TransactionalCommits(GroupShard groups) {
         this.groups = groups;
     }
 
@@ -85,7 +89,11 @@ final class TransactionalCommits {
         return arriving.containsKey(key) || groups.undecided.of(key.groupId()).containsKey(key);
     }
 
-    void commit(Commit commit, Producer producer, TransactionCheck check, Consumer<OffsetCommitResponse> reply) {
+    void commit(
+            PendingOffsetCommit commit,
+            ProducerIdAndEpoch producer,
+            TransactionCheck check,
+            Consumer<OffsetCommitResponse> reply) {
         var attempt = new Attempt(commit, producer, check, reply);
         if (Objects.equals(checked.get(producer.id()), producer.epoch())) {
             write(attempt);
@@ -129,7 +137,7 @@ final class TransactionalCommits {
 
     /** The member is looked at only now, since it may have lost its partitions during the check. */
     private void write(Attempt attempt) {
-        Commit commit = attempt.commit;
+        PendingOffsetCommit commit = attempt.commit;
         String groupId = commit.request().groupId();
         ErrorCode refusal = groups.find(groupId)
                 .map(group -> group.admitInTransaction(commit.request()))

@@ -1,7 +1,7 @@
 package io.rookery.coordinator.membership;
 
 import io.rookery.coordinator.GroupConfig;
-import io.rookery.coordinator.TopicView;
+import io.rookery.coordinator.TopicsImage;
 import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
@@ -19,12 +19,12 @@ public interface GroupHost {
 
     Clock clock();
 
-    TopicView topics();
+    TopicsImage topics();
 
     /** An id that no member has had, which starts with the given name. */
     String newMemberId(String name);
 
-    /** Has {@link Membership#onTime} called no later than this monotonic time. */
+    /** Has {@link GroupMembership#onTime} called no later than this monotonic time. */
     void wakeBy(long deadlineMillis);
 
     /** Makes these the group's only membership records. Outcomes are those of {@code LogWriter.write}. */

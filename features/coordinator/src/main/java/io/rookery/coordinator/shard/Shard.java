@@ -19,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One partition of a coordinator's topic: loads it when this broker leads it, and then lets requests in. */
-public final class Shard<T extends Served> {
+public final class Shard<T extends ShardState> {
     private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
     private static final int RELOAD_PAUSE_MILLIS = 10_000;
 
@@ -33,7 +33,7 @@ public final class Shard<T extends Served> {
     // Only the mailbox changes what follows.
     private final List<Consumer<T>> afterLoad = new ArrayList<>();
     private int leaderEpoch = -1;
-    private @Nullable Term term;
+    private @Nullable ShardTerm term;
     private @Nullable CompletableFuture<?> loading;
     private volatile @Nullable T loaded;
     private ErrorCode excuse = ErrorCode.NOT_COORDINATOR;
@@ -57,7 +57,8 @@ public final class Shard<T extends Served> {
                 term.writer().continueIn(epoch);
             } else {
                 unload();
-                term = new Term(scheduler, mailbox, new LogWriter(log, epoch, topic.compression(), clock, mailbox));
+                term = new ShardTerm(
+                        scheduler, mailbox, new CoordinatorWriter(log, epoch, topic.compression(), clock, mailbox));
                 excuse = ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
                 load(topic, term);
             }
@@ -111,9 +112,9 @@ public final class Shard<T extends Served> {
         return answer;
     }
 
-    private <L> void load(StateTopic<L, T> kind, Term current) {
+    private <L> void load(StateTopic<L, T> kind, ShardTerm current) {
         long startMillis = clock.monotonicMillis();
-        CompletableFuture<L> reading = LogLoader.load(
+        CompletableFuture<L> reading = CoordinatorLoader.load(
                 log,
                 kind.loadChunkBytes(),
                 scheduler.brokerReaders(),
@@ -143,7 +144,7 @@ public final class Shard<T extends Served> {
     }
 
     /** Serving a part of the log would send consumers back to older offsets, or leave transactions open for good. */
-    private void failToLoad(Term current, Throwable failure) {
+    private void failToLoad(ShardTerm current, Throwable failure) {
         if (excuse != ErrorCode.COORDINATOR_NOT_AVAILABLE) {
             LOG.error(
                     "Cannot load {}-{}: {}. What it holds is unavailable until it can be read;"
@@ -157,7 +158,7 @@ public final class Shard<T extends Served> {
     }
 
     private void unload() {
-        peek().ifPresent(Served::stop);
+        peek().ifPresent(ShardState::stop);
         if (term != null) {
             term.end();
         }

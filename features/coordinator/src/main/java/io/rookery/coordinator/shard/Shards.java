@@ -3,7 +3,7 @@ package io.rookery.coordinator.shard;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.coordinator.PartitionLog;
-import io.rookery.coordinator.TopicView;
+import io.rookery.coordinator.TopicsImage;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Environment;
 import java.util.Collection;
@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 
 /** The partitions of a coordinator's topic that this broker has heard of, and the way from an id to its own. */
-public final class Shards<T extends Served> implements Roles {
+public final class Shards<T extends ShardState> implements LeadershipListener {
     private final StateTopic<?, T> topic;
     private final IntFunction<PartitionLog> logs;
     private final Environment environment;
@@ -36,7 +36,7 @@ public final class Shards<T extends Served> implements Roles {
     }
 
     /** No id is served until a view has the topic. */
-    public void countPartitions(TopicView view) {
+    public void countPartitions(TopicsImage view) {
         view.named(topic.name()).ifPresent(known -> partitionCount = known.partitionCount());
     }
 

@@ -11,9 +11,9 @@ import java.util.function.Supplier;
  * @param <L> what a partition's log holds
  * @param <T> what serves it
  */
-public record StateTopic<L, T extends Served>(
+public record StateTopic<L, T extends ShardState>(
         String name,
         int loadChunkBytes,
         Compression compression,
         Supplier<Replayer<L>> replayers,
-        BiFunction<Term, L, T> serve) {}
+        BiFunction<ShardTerm, L, T> serve) {}

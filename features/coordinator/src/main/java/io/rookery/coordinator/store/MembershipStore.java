@@ -3,7 +3,7 @@ package io.rookery.coordinator.store;
 import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
-import io.rookery.coordinator.shard.LogWriter;
+import io.rookery.coordinator.shard.CoordinatorWriter;
 import io.rookery.protocol.ErrorCode;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * only those that differ from the log's are written. Everything runs in the partition's mailbox.
  */
 public final class MembershipStore {
-    private final LogWriter writer;
+    private final CoordinatorWriter writer;
     private Map<RecordKey, RecordValue> durable;
     // A write that failed may be in the log all the same, so its keys are written again whatever they hold.
     private Set<RecordKey> doubtful;
@@ -32,7 +32,7 @@ public final class MembershipStore {
     private record Save(boolean whole, Map<RecordKey, GroupRecord> records, List<Consumer<ErrorCode>> waiters) {}
 
     /** Takes over the map, and changes it unless it is empty. */
-    public MembershipStore(LogWriter writer, Map<RecordKey, RecordValue> durable) {
+    public MembershipStore(CoordinatorWriter writer, Map<RecordKey, RecordValue> durable) {
         this.writer = writer;
         this.durable = durable;
         this.doubtful = Set.of();

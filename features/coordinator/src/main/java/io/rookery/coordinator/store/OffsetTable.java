@@ -2,7 +2,7 @@ package io.rookery.coordinator.store;
 
 import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.format.RecordValue;
-import io.rookery.coordinator.membership.Weights;
+import io.rookery.coordinator.membership.HeapSizes;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +41,7 @@ public final class OffsetTable {
     private long weight;
     private LongConsumer scale = change -> {};
 
-    /** See {@link Weights}. */
+    /** See {@link HeapSizes}. */
     public static long weightOf(CommittedOffset offset) {
         return weightOf(extrasOf(offset));
     }
@@ -125,7 +125,7 @@ public final class OffsetTable {
         if (extra == null) {
             return 0;
         }
-        return ROW_WEIGHT + (PLAIN.equals(extra) ? 0 : EXTRAS_WEIGHT + Weights.of(extra.metadata()));
+        return ROW_WEIGHT + (PLAIN.equals(extra) ? 0 : EXTRAS_WEIGHT + HeapSizes.of(extra.metadata()));
     }
 
     private @Nullable CommittedOffset offsetIn(int row) {

@@ -1,6 +1,6 @@
 package io.rookery.coordinator.transaction;
 
-import io.rookery.coordinator.Producer;
+import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.Marker;
@@ -21,18 +21,18 @@ final class Transaction {
     private static final int MAX_HOLD_MILLIS = 1000;
 
     private static final class Held {
-        final Command command;
-        final Consumer<Outcome> reply;
+        final TransactionCommand command;
+        final Consumer<TransactionResult> reply;
         Timer deadline = Timer.NONE;
 
-        Held(Command command, Consumer<Outcome> reply) {
+        Held(TransactionCommand command, Consumer<TransactionResult> reply) {
             this.command = command;
             this.reply = reply;
         }
     }
 
     private final String id;
-    private final Transactions home;
+    private final TransactionShard home;
     private final List<Held> held = new ArrayList<>(0);
     private @Nullable TransactionState state;
     private int changesUnderWay;
@@ -40,7 +40,7 @@ final class Transaction {
     private @Nullable TransactionState growing;
     private @Nullable CompletableFuture<?> markers;
 
-    Transaction(String id, Transactions home) {
+    Transaction(String id, TransactionShard home) {
         this.id = id;
         this.home = home;
     }
@@ -58,13 +58,13 @@ final class Transaction {
     }
 
     /** A request that cannot be decided yet is held, since a client that is refused would back off. */
-    void submit(Command command, Consumer<Outcome> reply) {
+    void submit(TransactionCommand command, Consumer<TransactionResult> reply) {
         if (!attempt(command, reply)) {
             var waiting = new Held(command, reply);
             held.add(waiting);
             waiting.deadline = home.term.after(MAX_HOLD_MILLIS, () -> {
                 if (held.remove(waiting)) {
-                    reply.accept(Outcome.refused(
+                    reply.accept(TransactionResult.refused(
                             home.isConfirmed()
                                     ? ErrorCode.CONCURRENT_TRANSACTIONS
                                     : ErrorCode.COORDINATOR_NOT_AVAILABLE));
@@ -91,13 +91,17 @@ final class Transaction {
     }
 
     /** The state changes only if the write is replicated. Should a failed one be in the log, the next overrides it. */
-    void store(@Nullable TransactionState next, Consumer<Outcome> then) {
+    void store(@Nullable TransactionState next, Consumer<TransactionResult> then) {
         changesUnderWay++;
         home.term.writer().write(List.of(new TransactionRecord(id, next)), outcome -> {
             if (outcome == ErrorCode.NONE) {
                 adopt(next);
             }
-            finishChange(outcome == ErrorCode.NONE ? Outcome.granted(next) : Outcome.refused(forClient(outcome)), then);
+            finishChange(
+                    outcome == ErrorCode.NONE
+                            ? TransactionResult.granted(next)
+                            : TransactionResult.refused(forClient(outcome)),
+                    then);
         });
     }
 
@@ -108,27 +112,27 @@ final class Transaction {
         }
         for (Held waiting : held) {
             waiting.deadline.cancel();
-            waiting.reply.accept(Outcome.refused(ErrorCode.NOT_COORDINATOR));
+            waiting.reply.accept(TransactionResult.refused(ErrorCode.NOT_COORDINATOR));
         }
         held.clear();
     }
 
     /** False if the request must wait. */
-    private boolean attempt(Command command, Consumer<Outcome> reply) {
-        Step step = decide(command);
+    private boolean attempt(TransactionCommand command, Consumer<TransactionResult> reply) {
+        TransactionStep step = decide(command);
         if (!home.shared.memory().admits(id, state, step)) {
-            reply.accept(new Outcome(ErrorCode.POLICY_VIOLATION, null, TransactionMemory.FULL));
-        } else if (step instanceof Step.Answer answer) {
+            reply.accept(new TransactionResult(ErrorCode.POLICY_VIOLATION, null, TransactionMemory.FULL));
+        } else if (step instanceof TransactionStep.Answer answer) {
             reply.accept(
                     answer.error() == ErrorCode.NONE
-                            ? Outcome.granted(state)
+                            ? TransactionResult.granted(state)
                             : refusal(answer.error(), command.producer()));
-        } else if (step instanceof Step.Store store) {
-            growing = command instanceof Command.Add ? store.next() : null;
+        } else if (step instanceof TransactionStep.Store store) {
+            growing = command instanceof TransactionCommand.Add ? store.next() : null;
             store(store.next(), reply);
-        } else if (step instanceof Step.StoreWithNewId store) {
+        } else if (step instanceof TransactionStep.StoreWithNewId store) {
             storeWithNewId(store, reply);
-        } else if (step instanceof Step.EndFirst end) {
+        } else if (step instanceof TransactionStep.EndFirst end) {
             store(end.next(), outcome -> {
                 if (outcome.error() == ErrorCode.NONE) {
                     submit(command, reply);
@@ -137,13 +141,13 @@ final class Transaction {
                 }
             });
         }
-        return !step.equals(Step.WAIT);
+        return !step.equals(TransactionStep.WAIT);
     }
 
-    private Outcome refusal(ErrorCode error, Producer asker) {
+    private TransactionResult refusal(ErrorCode error, ProducerIdAndEpoch asker) {
         return state != null && state.hasTimedOut(asker)
-                ? new Outcome(error, null, describeTimeOut(state))
-                : Outcome.refused(error);
+                ? new TransactionResult(error, null, describeTimeOut(state))
+                : TransactionResult.refused(error);
     }
 
     String describeTimeOut(TransactionState aborted) {
@@ -151,24 +155,28 @@ final class Transaction {
                 .formatted(Quoting.quote(id), aborted.ageMillis(), aborted.timeoutMillis());
     }
 
-    private Step decide(Command command) {
+    private TransactionStep decide(TransactionCommand command) {
         if (!home.isConfirmed()) {
-            return Step.WAIT;
+            return TransactionStep.WAIT;
         }
         long nowMillis = home.shared.clock().wallMillis();
         if (!isChanging()) {
             return command.decide(state, nowMillis);
         }
         // The leaders of several partitions add theirs at the same moment, and those writes should share a batch.
-        if (growing != null && (command instanceof Command.Add || command instanceof Command.Verify)) {
-            Step onStored = command.decide(state, nowMillis);
-            Step onLatest = onStored instanceof Step.Store ? command.decide(growing, nowMillis) : onStored;
-            return onStored instanceof Step.Store && !(onLatest instanceof Step.Store) ? Step.WAIT : onLatest;
+        if (growing != null
+                && (command instanceof TransactionCommand.Add || command instanceof TransactionCommand.Verify)) {
+            TransactionStep onStored = command.decide(state, nowMillis);
+            TransactionStep onLatest =
+                    onStored instanceof TransactionStep.Store ? command.decide(growing, nowMillis) : onStored;
+            return onStored instanceof TransactionStep.Store && !(onLatest instanceof TransactionStep.Store)
+                    ? TransactionStep.WAIT
+                    : onLatest;
         }
-        return Step.WAIT;
+        return TransactionStep.WAIT;
     }
 
-    private void storeWithNewId(Step.StoreWithNewId step, Consumer<Outcome> reply) {
+    private void storeWithNewId(TransactionStep.StoreWithNewId step, Consumer<TransactionResult> reply) {
         changesUnderWay++;
         home.shared
                 .producerIds()
@@ -176,14 +184,14 @@ final class Transaction {
                 .whenComplete((producerId, failure) -> home.term.mailbox().execute(() -> {
                     if (failure == null) {
                         changesUnderWay--;
-                        store(step.next().apply(new Producer(producerId, (short) 0)), reply);
+                        store(step.next().apply(new ProducerIdAndEpoch(producerId, (short) 0)), reply);
                     } else {
-                        finishChange(Outcome.refused(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS), reply);
+                        finishChange(TransactionResult.refused(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS), reply);
                     }
                 }));
     }
 
-    private void finishChange(Outcome outcome, Consumer<Outcome> then) {
+    private void finishChange(TransactionResult outcome, Consumer<TransactionResult> then) {
         changesUnderWay--;
         if (!isChanging()) {
             growing = null;
@@ -195,12 +203,12 @@ final class Transaction {
     private void sendMarkers() {
         TransactionState ending = state;
         if (ending != null && ending.status().isEnding()) {
-            Producer producer = ending.producer();
+            ProducerIdAndEpoch producer = ending.producer();
             var marker = new Marker(
                     producer.id(),
                     producer.epoch(),
                     home.term.writer().leaderEpoch(),
-                    ending.status() == Status.PREPARE_COMMIT);
+                    ending.status() == TransactionStatus.PREPARE_COMMIT);
             // A stored state may name the coordinators' own topic, which holds no transaction and takes no marker.
             List<TopicPartition> partitions = ending.partitions().stream()
                     .filter(partition -> !partition.topic().equals(TransactionCoordinator.TOPIC))

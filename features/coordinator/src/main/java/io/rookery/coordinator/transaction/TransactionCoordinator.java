@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.coordinator.PartitionLog;
-import io.rookery.coordinator.Producer;
-import io.rookery.coordinator.TopicView;
-import io.rookery.coordinator.shard.Roles;
+import io.rookery.coordinator.ProducerIdAndEpoch;
+import io.rookery.coordinator.TopicsImage;
+import io.rookery.coordinator.shard.LeadershipListener;
 import io.rookery.coordinator.shard.Shards;
 import io.rookery.coordinator.shard.StateTopic;
 import io.rookery.protocol.ErrorCode;
@@ -45,10 +45,10 @@ public final class TransactionCoordinator implements AutoCloseable {
     private static final int FIRST_WITH_FENCED = 2;
     private static final int FIRST_END_WITH_EPOCH = 5;
 
-    private final Shared shared;
+    private final TransactionContext shared;
     private final BooleanSupplier version2IsOn;
-    private final Shards<Transactions> shards;
-    private volatile TopicView topics = TopicView.empty();
+    private final Shards<TransactionShard> shards;
+    private volatile TopicsImage topics = TopicsImage.empty();
 
     /** Each producer id that is supplied must be one that was never used. */
     public TransactionCoordinator(
@@ -58,7 +58,7 @@ public final class TransactionCoordinator implements AutoCloseable {
             Supplier<CompletionStage<Long>> producerIds,
             BooleanSupplier version2IsOn,
             Environment environment) {
-        var common = new Shared(
+        var common = new TransactionContext(
                 config,
                 environment.clock(),
                 new TransactionMemory(config.maxBytes(), environment.clock()),
@@ -67,22 +67,22 @@ public final class TransactionCoordinator implements AutoCloseable {
         shared = common;
         this.version2IsOn = version2IsOn;
         shards = new Shards<>(
-                new StateTopic<Map<String, TransactionState>, Transactions>(
+                new StateTopic<Map<String, TransactionState>, TransactionShard>(
                         TOPIC,
                         config.loadChunkBytes(),
                         Compression.of(Codec.NONE),
                         TransactionReplay::new,
-                        (term, loaded) -> Transactions.resume(term, common, loaded)),
+                        (term, loaded) -> TransactionShard.resume(term, common, loaded)),
                 logs,
                 environment);
     }
 
-    public Roles roles() {
+    public LeadershipListener roles() {
         return shards;
     }
 
     /** No id is served until a view has the transaction topic. */
-    public void topicsChanged(TopicView view) {
+    public void topicsChanged(TopicsImage view) {
         topics = view;
         shards.countPartitions(view);
     }
@@ -96,8 +96,9 @@ public final class TransactionCoordinator implements AutoCloseable {
     /** For a request that has a transactional id. */
     public CompletionStage<InitProducerIdResponse> initProducerId(int version, InitProducerIdRequest request) {
         int timeoutMillis = request.transactionTimeoutMs();
-        var init = new Command.Init(new Producer(request.producerId(), request.producerEpoch()), timeoutMillis);
-        CompletionStage<Outcome> decided =
+        var init = new TransactionCommand.Init(
+                new ProducerIdAndEpoch(request.producerId(), request.producerEpoch()), timeoutMillis);
+        CompletionStage<TransactionResult> decided =
                 timeoutMillis <= 0 || timeoutMillis > shared.config().maxTimeoutMillis()
                         ? refused(ErrorCode.INVALID_TRANSACTION_TIMEOUT)
                         : submit(requireNonNull(request.transactionalId()), init);
@@ -109,10 +110,10 @@ public final class TransactionCoordinator implements AutoCloseable {
     }
 
     public CompletionStage<AddPartitionsToTxnResponse> addPartitions(int version, AddPartitionsToTxnRequest request) {
-        return Stages.all(Addition.of(request, version, topics).stream()
+        return Stages.all(PartitionAddition.of(request, version, topics).stream()
                         .map(this::add)
                         .toList())
-                .thenApply(parts -> Addition.response(parts, version));
+                .thenApply(parts -> PartitionAddition.response(parts, version));
     }
 
     public CompletionStage<AddOffsetsToTxnResponse> addOffsets(int version, AddOffsetsToTxnRequest request) {
@@ -121,8 +122,8 @@ public final class TransactionCoordinator implements AutoCloseable {
                         OFFSETS_TOPIC, Shards.partitionOf(request.groupId(), offsets.partitionCount())))
                 .map(partition -> submit(
                         request.transactionalId(),
-                        new Command.Add(
-                                new Producer(request.producerId(), request.producerEpoch()),
+                        new TransactionCommand.Add(
+                                new ProducerIdAndEpoch(request.producerId(), request.producerEpoch()),
                                 List.of(partition),
                                 false)))
                 .orElseGet(() -> refused(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS))
@@ -131,8 +132,8 @@ public final class TransactionCoordinator implements AutoCloseable {
 
     /** Answers once the decision is replicated. The markers follow. */
     public CompletionStage<EndTxnResponse> endTxn(int version, EndTxnRequest request) {
-        var end = new Command.End(
-                new Producer(request.producerId(), request.producerEpoch()),
+        var end = new TransactionCommand.End(
+                new ProducerIdAndEpoch(request.producerId(), request.producerEpoch()),
                 request.committed(),
                 version >= FIRST_END_WITH_EPOCH);
         return submit(request.transactionalId(), end)
@@ -154,10 +155,11 @@ public final class TransactionCoordinator implements AutoCloseable {
     public CompletionStage<ListTransactionsResponse> list(ListTransactionsRequest request) {
         return Stages.all(shards.all().stream()
                         .map(shard -> shard.<ListTransactionsResponse>ask(
-                                Inspection::notListed,
-                                (transactions, reply) -> reply.accept(Inspection.list(transactions, request))))
+                                TransactionDescriber::notListed,
+                                (transactions, reply) ->
+                                        reply.accept(TransactionDescriber.list(transactions, request))))
                         .toList())
-                .thenApply(parts -> Inspection.merge(parts, request));
+                .thenApply(parts -> TransactionDescriber.merge(parts, request));
     }
 
     /** The age of the oldest transaction that is coordinated here and lacks a marker; 0 if there is none. */
@@ -166,12 +168,12 @@ public final class TransactionCoordinator implements AutoCloseable {
         return nowMillis
                 - shards.all().stream()
                         .flatMap(shard -> shard.peek().stream())
-                        .flatMap(Transactions::openSinceMillis)
+                        .flatMap(TransactionShard::openSinceMillis)
                         .reduce(nowMillis, Math::min);
     }
 
-    private CompletionStage<AddPartitionsToTxnResponse.Transaction> add(Addition addition) {
-        CompletionStage<Outcome> decided = addition.isPossible()
+    private CompletionStage<AddPartitionsToTxnResponse.Transaction> add(PartitionAddition addition) {
+        CompletionStage<TransactionResult> decided = addition.isPossible()
                 ? submit(addition.asked().transactionalId(), addition.command(version2IsOn.getAsBoolean()))
                 : refused(ErrorCode.OPERATION_NOT_ATTEMPTED);
         return decided.thenApply(addition::answer);
@@ -180,20 +182,20 @@ public final class TransactionCoordinator implements AutoCloseable {
     private CompletionStage<DescribeTransactionsResponse.State> describe(String id) {
         return shards.ask(
                 id,
-                error -> Inspection.notDescribed(id, error),
-                (transactions, reply) -> reply.accept(Inspection.describe(transactions, id)));
+                error -> TransactionDescriber.notDescribed(id, error),
+                (transactions, reply) -> reply.accept(TransactionDescriber.describe(transactions, id)));
     }
 
-    private CompletionStage<Outcome> submit(String id, Command command) {
+    private CompletionStage<TransactionResult> submit(String id, TransactionCommand command) {
         return id.isEmpty()
                 ? refused(ErrorCode.INVALID_REQUEST)
                 : shards.ask(
                         id,
-                        Outcome::refused,
+                        TransactionResult::refused,
                         (transactions, reply) -> transactions.findOrCreate(id).submit(command, reply));
     }
 
-    private static CompletionStage<Outcome> refused(ErrorCode error) {
-        return completedFuture(Outcome.refused(error));
+    private static CompletionStage<TransactionResult> refused(ErrorCode error) {
+        return completedFuture(TransactionResult.refused(error));
     }
 }

@@ -1,6 +1,6 @@
 package io.rookery.coordinator.transaction;
 
-import io.rookery.coordinator.membership.Weights;
+import io.rookery.coordinator.membership.HeapSizes;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.LogThrottle;
 import io.rookery.runtime.Quoting;
@@ -43,11 +43,12 @@ final class TransactionMemory {
     }
 
     /** New ids are refused first, so that a flood of them leaves room for the transactions of those that exist. */
-    boolean admits(String id, @Nullable TransactionState state, Step step) {
-        if (state == null && step instanceof Step.StoreWithNewId) {
+    boolean admits(String id, @Nullable TransactionState state, TransactionStep step) {
+        if (state == null && step instanceof TransactionStep.StoreWithNewId) {
             return fits(id, weighIdle(id), limit / 8 * 7);
         }
-        return !(step instanceof Step.Store store) || fits(id, weigh(id, store.next()) - weigh(id, state), limit);
+        return !(step instanceof TransactionStep.Store store)
+                || fits(id, weigh(id, store.next()) - weigh(id, state), limit);
     }
 
     void noteEarlyExpiry(long idleMillis) {
@@ -64,6 +65,6 @@ final class TransactionMemory {
     }
 
     private static long weighIdle(String id) {
-        return ID_BYTES + Weights.of(id);
+        return ID_BYTES + HeapSizes.of(id);
     }
 }

@@ -1,9 +1,9 @@
 package io.rookery.coordinator.transaction;
 
 import io.netty.buffer.ByteBuf;
-import io.rookery.coordinator.LogRecord;
-import io.rookery.coordinator.Producer;
-import io.rookery.coordinator.format.Versioned;
+import io.rookery.coordinator.CoordinatorRecord;
+import io.rookery.coordinator.ProducerIdAndEpoch;
+import io.rookery.coordinator.format.VersionedValue;
 import io.rookery.protocol.Grouping;
 import io.rookery.protocol.MessageReader;
 import io.rookery.protocol.MessageWriter;
@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
  * One record of the transaction topic; without a state it deletes its id. What Kafka 3.9 has no field for goes in
  * tagged fields of version 1, which it reads and skips.
  */
-record TransactionRecord(String transactionalId, @Nullable TransactionState state) implements LogRecord {
+record TransactionRecord(String transactionalId, @Nullable TransactionState state) implements CoordinatorRecord {
     private static final short KEY_VERSION = 0;
     private static final int WITH_TAGS = 1;
-    private static final Versioned FRAME = new Versioned("a transaction", WITH_TAGS, WITH_TAGS);
+    private static final VersionedValue FRAME = new VersionedValue("a transaction", WITH_TAGS, WITH_TAGS);
     // Kafka 4's tag, and one far above any of Kafka's.
     private static final int TRANSACTION_VERSION_TAG = 2;
     private static final int PREVIOUS_PRODUCER_TAG = 21_000;
@@ -52,14 +52,14 @@ record TransactionRecord(String transactionalId, @Nullable TransactionState stat
     }
 
     private static void writeFields(TransactionState state, ByteBuf target) {
-        boolean hasPrevious = !state.previous().equals(Producer.NONE);
+        boolean hasPrevious = !state.previous().equals(ProducerIdAndEpoch.NONE);
         int tags = (state.epochPerTransaction() ? 1 : 0) + (hasPrevious ? 1 : 0);
         MessageWriter out = FRAME.start(target, tags == 0 ? 0 : WITH_TAGS);
         writeProducer(out, state.producer());
         out.int32(state.timeoutMillis());
         out.int8(state.status().code());
         out.nullableArray(
-                state.status() == Status.EMPTY
+                state.status() == TransactionStatus.EMPTY
                         ? null
                         : Grouping.byTopic(state.partitions(), TopicPartition::topic, Map::entry),
                 (each, topic) -> {
@@ -78,15 +78,15 @@ record TransactionRecord(String transactionalId, @Nullable TransactionState stat
         }
     }
 
-    private static void writeProducer(MessageWriter out, Producer producer) {
+    private static void writeProducer(MessageWriter out, ProducerIdAndEpoch producer) {
         out.int64(producer.id());
         out.int16(producer.epoch());
     }
 
     private static TransactionState readFields(MessageReader in) {
-        var producer = new Producer(in.int64(), in.int16());
+        var producer = new ProducerIdAndEpoch(in.int64(), in.int16());
         int timeoutMillis = in.int32();
-        Status status = Status.of(in.int8());
+        TransactionStatus status = TransactionStatus.of(in.int8());
         NavigableSet<TopicPartition> partitions = new TreeSet<>();
         List<List<TopicPartition>> topics = in.nullableArray(TransactionRecord::readTopic);
         if (topics != null) {
@@ -94,7 +94,7 @@ record TransactionRecord(String transactionalId, @Nullable TransactionState stat
         }
         long updatedMillis = in.int64();
         long startedMillis = in.int64();
-        Producer previous = Producer.NONE;
+        ProducerIdAndEpoch previous = ProducerIdAndEpoch.NONE;
         boolean epochPerTransaction = false;
         for (int left = in.taggedFieldCount(); left > 0; left--) {
             int tag = in.tag();
@@ -102,7 +102,7 @@ record TransactionRecord(String transactionalId, @Nullable TransactionState stat
             if (tag == TRANSACTION_VERSION_TAG) {
                 epochPerTransaction = field.int16() >= EPOCH_PER_TRANSACTION;
             } else if (tag == PREVIOUS_PRODUCER_TAG) {
-                previous = new Producer(field.int64(), field.int16());
+                previous = new ProducerIdAndEpoch(field.int64(), field.int16());
             }
         }
         return new TransactionState(

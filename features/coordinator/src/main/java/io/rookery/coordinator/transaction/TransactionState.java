@@ -1,6 +1,6 @@
 package io.rookery.coordinator.transaction;
 
-import io.rookery.coordinator.Producer;
+import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.protocol.TopicPartition;
 import java.util.Collection;
 import java.util.Collections;
@@ -15,22 +15,23 @@ import java.util.TreeSet;
  * @param epochPerTransaction whether this transaction follows version 2
  */
 record TransactionState(
-        Producer producer,
-        Producer previous,
+        ProducerIdAndEpoch producer,
+        ProducerIdAndEpoch previous,
         int timeoutMillis,
-        Status status,
+        TransactionStatus status,
         NavigableSet<TopicPartition> partitions,
         long updatedMillis,
         long startedMillis,
         boolean epochPerTransaction) {
     static final long NOT_STARTED = -1;
 
-    static TransactionState empty(Producer producer, Producer previous, int timeoutMillis, long nowMillis) {
+    static TransactionState empty(
+            ProducerIdAndEpoch producer, ProducerIdAndEpoch previous, int timeoutMillis, long nowMillis) {
         return new TransactionState(
                 producer,
                 previous,
                 timeoutMillis,
-                Status.EMPTY,
+                TransactionStatus.EMPTY,
                 Collections.emptyNavigableSet(),
                 nowMillis,
                 NOT_STARTED,
@@ -43,7 +44,7 @@ record TransactionState(
     }
 
     /** Whether this producer's last transaction was aborted past its time-out, and nothing has happened since. */
-    boolean hasTimedOut(Producer asker) {
+    boolean hasTimedOut(ProducerIdAndEpoch asker) {
         return asker.equals(previous) && status.isDecidedAs(false) && ageMillis() > timeoutMillis;
     }
 
@@ -52,19 +53,19 @@ record TransactionState(
         return updatedMillis - startedMillis;
     }
 
-    Producer raised() {
-        return new Producer(producer.id(), (short) Math.min(producer.epoch() + 1, Short.MAX_VALUE));
+    ProducerIdAndEpoch raised() {
+        return new ProducerIdAndEpoch(producer.id(), (short) Math.min(producer.epoch() + 1, Short.MAX_VALUE));
     }
 
     TransactionState adding(Collection<TopicPartition> more, boolean version2, long nowMillis) {
-        boolean begun = status == Status.ONGOING;
+        boolean begun = status == TransactionStatus.ONGOING;
         NavigableSet<TopicPartition> all = begun ? new TreeSet<>(partitions) : new TreeSet<>();
         all.addAll(more);
         return new TransactionState(
                 producer,
-                Producer.NONE,
+                ProducerIdAndEpoch.NONE,
                 timeoutMillis,
-                Status.ONGOING,
+                TransactionStatus.ONGOING,
                 all,
                 nowMillis,
                 begun ? startedMillis : nowMillis,
@@ -72,12 +73,12 @@ record TransactionState(
     }
 
     TransactionState ending(boolean commit, boolean version2, long nowMillis) {
-        boolean begun = status == Status.ONGOING;
+        boolean begun = status == TransactionStatus.ONGOING;
         return new TransactionState(
                 producer,
                 previous,
                 timeoutMillis,
-                commit ? Status.PREPARE_COMMIT : Status.PREPARE_ABORT,
+                commit ? TransactionStatus.PREPARE_COMMIT : TransactionStatus.PREPARE_ABORT,
                 begun ? partitions : Collections.emptyNavigableSet(),
                 nowMillis,
                 begun ? startedMillis : nowMillis,
@@ -85,7 +86,7 @@ record TransactionState(
     }
 
     /** The markers get a higher epoch, so partitions refuse whatever the producer still sends. */
-    TransactionState fencing(Producer mayGoOn, long nowMillis) {
+    TransactionState fencing(ProducerIdAndEpoch mayGoOn, long nowMillis) {
         return ending(false, epochPerTransaction, nowMillis).heldBy(raised(), mayGoOn);
     }
 
@@ -94,14 +95,16 @@ record TransactionState(
                 producer,
                 previous,
                 timeoutMillis,
-                status == Status.PREPARE_COMMIT ? Status.COMPLETE_COMMIT : Status.COMPLETE_ABORT,
+                status == TransactionStatus.PREPARE_COMMIT
+                        ? TransactionStatus.COMPLETE_COMMIT
+                        : TransactionStatus.COMPLETE_ABORT,
                 Collections.emptyNavigableSet(),
                 nowMillis,
                 startedMillis,
                 epochPerTransaction);
     }
 
-    TransactionState heldBy(Producer next, Producer before) {
+    TransactionState heldBy(ProducerIdAndEpoch next, ProducerIdAndEpoch before) {
         return new TransactionState(
                 next, before, timeoutMillis, status, partitions, updatedMillis, startedMillis, epochPerTransaction);
     }

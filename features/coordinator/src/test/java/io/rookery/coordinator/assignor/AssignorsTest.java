@@ -2,8 +2,8 @@ package io.rookery.coordinator.assignor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.coordinator.Topic;
-import io.rookery.coordinator.format.Partitions;
+import io.rookery.coordinator.TopicMetadata;
+import io.rookery.coordinator.format.PartitionSet;
 import io.rookery.protocol.Uuid;
 import java.util.Iterator;
 import java.util.List;
@@ -21,10 +21,10 @@ class AssignorsTest {
     @Property(tries = 300, seed = "1")
     void uniformStaysCompleteAndBalancedThroughChanges(@ForAll long seed) {
         var random = new Random(seed);
-        List<Partitions> shares = List.of();
+        List<PartitionSet> shares = List.of();
         for (int round = 0; round < 4; round++) {
-            List<Topic> topics = topics(random);
-            List<Subscriber> members = members(1 + random.nextInt(8), () -> someOf(topics, random), shares);
+            List<TopicMetadata> topics = topics(random);
+            List<MemberSubscription> members = members(1 + random.nextInt(8), () -> someOf(topics, random), shares);
             shares = uniform.assign(members);
 
             assertComplete(members, shares);
@@ -45,12 +45,12 @@ class AssignorsTest {
     @Property(tries = 300, seed = "2")
     void uniformMovesOnlyWhatANewcomerNeedsAndNothingWhenOneLeaves(@ForAll long seed) {
         var random = new Random(seed);
-        List<Topic> topics = topics(random);
+        List<TopicMetadata> topics = topics(random);
         int size = 1 + random.nextInt(8);
-        List<Partitions> before = uniform.assign(members(size, () -> topics, List.of()));
+        List<PartitionSet> before = uniform.assign(members(size, () -> topics, List.of()));
 
-        List<Partitions> grown = uniform.assign(members(size + 1, () -> topics, before));
-        List<Partitions> shrunk = uniform.assign(members(size, () -> topics, grown.subList(1, size + 1)));
+        List<PartitionSet> grown = uniform.assign(members(size + 1, () -> topics, before));
+        List<PartitionSet> shrunk = uniform.assign(members(size, () -> topics, grown.subList(1, size + 1)));
 
         assertThat(grown.get(size).list()).hasSize(allOf(topics).list().size() / (size + 1));
         for (int member = 0; member < size; member++) {
@@ -63,17 +63,17 @@ class AssignorsTest {
     @Property(tries = 200, seed = "3")
     void rangeIsComplete(@ForAll long seed) {
         var random = new Random(seed);
-        List<Topic> topics = topics(random);
-        List<Subscriber> members = members(1 + random.nextInt(8), () -> someOf(topics, random), List.of());
+        List<TopicMetadata> topics = topics(random);
+        List<MemberSubscription> members = members(1 + random.nextInt(8), () -> someOf(topics, random), List.of());
 
         assertComplete(members, range.assign(members));
     }
 
     @Test
     void rangeCutsLikeTopicsAlike() {
-        List<Topic> topics = List.of(topic(1, 5), topic(2, 5));
+        List<TopicMetadata> topics = List.of(topic(1, 5), topic(2, 5));
 
-        List<Partitions> shares = range.assign(members(3, () -> topics, List.of()));
+        List<PartitionSet> shares = range.assign(members(3, () -> topics, List.of()));
 
         assertThat(shares.stream()
                         .map(share -> share.byTopic((id, indexes) -> indexes).toString()))
@@ -82,16 +82,16 @@ class AssignorsTest {
 
     @Test
     void uniformGivesANewcomerSomeOfEachTopic() {
-        List<Topic> topics = List.of(topic(1, 4), topic(2, 4));
+        List<TopicMetadata> topics = List.of(topic(1, 4), topic(2, 4));
 
-        Partitions newcomer =
+        PartitionSet newcomer =
                 uniform.assign(members(2, () -> topics, List.of(allOf(topics)))).get(1);
 
         assertThat(newcomer.byTopic((id, indexes) -> indexes.size())).containsExactly(2, 2);
     }
 
-    private static void assertComplete(List<Subscriber> members, List<Partitions> shares) {
-        Partitions wanted = allOf(
+    private static void assertComplete(List<MemberSubscription> members, List<PartitionSet> shares) {
+        PartitionSet wanted = allOf(
                 members.stream().flatMap(member -> member.topics().stream()).toList());
         assertThat(shares.stream()
                         .flatMap(share -> share.list().stream())
@@ -100,38 +100,40 @@ class AssignorsTest {
                 .isEqualTo(wanted.list());
         for (int member = 0; member < members.size(); member++) {
             assertThat(shares.get(member).minus(allOf(members.get(member).topics())))
-                    .isEqualTo(Partitions.NONE);
+                    .isEqualTo(PartitionSet.NONE);
         }
     }
 
-    private static List<Subscriber> members(int count, Supplier<List<Topic>> topics, List<Partitions> previous) {
+    private static List<MemberSubscription> members(
+            int count, Supplier<List<TopicMetadata>> topics, List<PartitionSet> previous) {
         return IntStream.range(0, count)
-                .mapToObj(i -> new Subscriber(topics.get(), i < previous.size() ? previous.get(i) : Partitions.NONE))
+                .mapToObj(i ->
+                        new MemberSubscription(topics.get(), i < previous.size() ? previous.get(i) : PartitionSet.NONE))
                 .toList();
     }
 
-    private static List<Subscriber> again(List<Subscriber> members, List<Partitions> shares) {
-        Iterator<Subscriber> same = members.iterator();
+    private static List<MemberSubscription> again(List<MemberSubscription> members, List<PartitionSet> shares) {
+        Iterator<MemberSubscription> same = members.iterator();
         return members(members.size(), () -> same.next().topics(), shares);
     }
 
-    private static List<Topic> topics(Random random) {
+    private static List<TopicMetadata> topics(Random random) {
         return IntStream.rangeClosed(1, 1 + random.nextInt(5))
                 .mapToObj(number -> topic(number, 1 + random.nextInt(12)))
                 .toList();
     }
 
-    private static List<Topic> someOf(List<Topic> topics, Random random) {
+    private static List<TopicMetadata> someOf(List<TopicMetadata> topics, Random random) {
         return topics.stream().filter(topic -> random.nextInt(3) > 0).toList();
     }
 
-    private static Topic topic(int number, int partitions) {
-        return new Topic("t" + number, new Uuid(1, number), partitions);
+    private static TopicMetadata topic(int number, int partitions) {
+        return new TopicMetadata("t" + number, new Uuid(1, number), partitions);
     }
 
-    private static Partitions allOf(List<Topic> topics) {
-        return Partitions.union(topics.stream()
-                .map(topic -> Partitions.of(
+    private static PartitionSet allOf(List<TopicMetadata> topics) {
+        return PartitionSet.union(topics.stream()
+                .map(topic -> PartitionSet.of(
                         topic.id(),
                         IntStream.range(0, topic.partitionCount()).boxed().toList()))
                 .toList());

@@ -91,7 +91,7 @@ class RecordFormatsTest {
         var member = new ConsumerMember(
                 new ConsumerMember.Profile("i", null, "k", "h", 1),
                 new ConsumerMember.Subscription(List.of("t"), "r", "a"),
-                new Holding(4, 3, Partitions.of(new Uuid(1, 2), List.of(5, 6)), Partitions.NONE),
+                new CurrentAssignment(4, 3, PartitionSet.of(new Uuid(1, 2), List.of(5, 6)), PartitionSet.NONE),
                 new ConsumerMember.Classic(2, List.of(new Protocol("p", AA))));
         assertValue(
                 new RecordKey.Member("g", "m"),

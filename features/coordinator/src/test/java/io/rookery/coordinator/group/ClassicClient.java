@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
-import io.rookery.coordinator.Topic;
+import io.rookery.coordinator.TopicMetadata;
 import io.rookery.coordinator.format.ConsumerProtocol;
-import io.rookery.coordinator.format.Partitions;
+import io.rookery.coordinator.format.PartitionSet;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.MessageWriter;
@@ -191,7 +191,7 @@ final class ClassicClient implements Participant {
 
     /** Deals the partitions out in turn, but holds back one that another member still owns. */
     private List<SyncGroupRequest.Assignment> assignments() {
-        Topic orders = rig.topics.named("orders").orElseThrow();
+        TopicMetadata orders = rig.topics.named("orders").orElseThrow();
         List<JoinGroupResponse.Member> members = followers.stream()
                 .sorted(Comparator.comparing(JoinGroupResponse.Member::memberId))
                 .toList();
@@ -203,7 +203,7 @@ final class ClassicClient implements Participant {
                     .boxed()
                     .toList();
             assignments.add(new SyncGroupRequest.Assignment(
-                    member.memberId(), ConsumerProtocol.assignment(Partitions.of(orders.id(), share), rig.topics)));
+                    member.memberId(), ConsumerProtocol.assignment(PartitionSet.of(orders.id(), share), rig.topics)));
         }
         return assignments;
     }

@@ -2,7 +2,7 @@ package io.rookery.coordinator.group;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.coordinator.format.Partitions;
+import io.rookery.coordinator.format.PartitionSet;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.ConsumerGroupHeartbeatRequest;
@@ -26,8 +26,8 @@ final class ConsumerClient implements Participant {
 
     List<String> topics = List.of("orders");
     int epoch;
-    Partitions told = Partitions.NONE;
-    Partitions held = Partitions.NONE;
+    PartitionSet told = PartitionSet.NONE;
+    PartitionSet held = PartitionSet.NONE;
     private final Rig rig;
     private CompletableFuture<?> waiting = completedFuture(null);
     private boolean mustSendAll = true;
@@ -101,7 +101,7 @@ final class ConsumerClient implements Participant {
 
     @Override
     public void leave() {
-        held = Partitions.NONE;
+        held = PartitionSet.NONE;
         send(bareRequest().instanceId(instanceId).memberEpoch(instanceId == null ? -1 : -2));
     }
 
@@ -122,12 +122,12 @@ final class ConsumerClient implements Participant {
             epoch = response.memberEpoch();
         } else if (error == ErrorCode.UNKNOWN_MEMBER_ID || error == ErrorCode.FENCED_MEMBER_EPOCH) {
             epoch = 0;
-            held = Partitions.NONE;
-            told = Partitions.NONE;
+            held = PartitionSet.NONE;
+            told = PartitionSet.NONE;
         }
         if (response.assignment() != null) {
-            told = Partitions.union(response.assignment().topicPartitions().stream()
-                    .map(topic -> Partitions.of(topic.topicId(), topic.partitions()))
+            told = PartitionSet.union(response.assignment().topicPartitions().stream()
+                    .map(topic -> PartitionSet.of(topic.topicId(), topic.partitions()))
                     .toList());
         }
         return response;

@@ -4,7 +4,7 @@ import static io.rookery.coordinator.group.Participant.settle;
 import static io.rookery.coordinator.group.Rig.now;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.coordinator.format.Partitions;
+import io.rookery.coordinator.format.PartitionSet;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.ConsumerGroupDescribeResponse;
@@ -106,7 +106,7 @@ class ConsumerProtocolTest {
         settle(first);
         assertThat(first.held.list()).hasSize(2);
 
-        Partitions ofTheOldTopic = first.held;
+        PartitionSet ofTheOldTopic = first.held;
         rig.deleteTopic("audit-1");
         rig.setTopic("audit-1", 2);
         settle(first);

@@ -2,11 +2,11 @@ package io.rookery.coordinator.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.coordinator.Client;
 import io.rookery.coordinator.FakeLog;
 import io.rookery.coordinator.FakeTopics;
+import io.rookery.coordinator.GroupClient;
 import io.rookery.coordinator.GroupConfig;
-import io.rookery.coordinator.Topic;
+import io.rookery.coordinator.TopicMetadata;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.ConsumerGroupDescribeRequest;
@@ -56,8 +56,8 @@ final class Rig {
         setTopic("orders", 4);
     }
 
-    static Client client(int version) {
-        return new Client("app", "/127.0.0.1", version);
+    static GroupClient client(int version) {
+        return new GroupClient("app", "/127.0.0.1", version);
     }
 
     /** The answer, which must have come already. */
@@ -95,8 +95,8 @@ final class Rig {
 
     /** Creates the topic, or grows it. */
     void setTopic(String name, int partitions) {
-        Uuid id = topics.named(name).map(Topic::id).orElseGet(() -> Uuid.random(simulation.random()));
-        topics = topics.with(new Topic(name, id, partitions));
+        Uuid id = topics.named(name).map(TopicMetadata::id).orElseGet(() -> Uuid.random(simulation.random()));
+        topics = topics.with(new TopicMetadata(name, id, partitions));
         coordinator.topicsChanged(topics);
     }
 

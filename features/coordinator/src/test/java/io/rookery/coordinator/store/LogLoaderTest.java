@@ -8,7 +8,7 @@ import io.netty.buffer.Unpooled;
 import io.rookery.coordinator.FakeLog;
 import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.format.RecordKey;
-import io.rookery.coordinator.shard.LogLoader;
+import io.rookery.coordinator.shard.CoordinatorLoader;
 import io.rookery.protocol.MessageWriter;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.records.BatchBuilder;
@@ -93,8 +93,8 @@ class LogLoaderTest {
     private Map<Integer, Long> load(int chunkBytes) {
         Map<Integer, Long> offsets = new TreeMap<>();
         simulation
-                .resultOf(LogLoader.load(
-                        log, chunkBytes, simulation.newScheduler().workers(), new Replay()))
+                .resultOf(CoordinatorLoader.load(
+                        log, chunkBytes, simulation.newScheduler().workers(), new GroupReplay()))
                 .groups()
                 .get("g")
                 .offsets()

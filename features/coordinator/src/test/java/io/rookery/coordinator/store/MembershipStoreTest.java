@@ -8,8 +8,8 @@ import io.rookery.coordinator.format.GroupEpoch;
 import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
-import io.rookery.coordinator.shard.LogLoader;
-import io.rookery.coordinator.shard.LogWriter;
+import io.rookery.coordinator.shard.CoordinatorLoader;
+import io.rookery.coordinator.shard.CoordinatorWriter;
 import io.rookery.protocol.records.Codec;
 import io.rookery.protocol.records.Compression;
 import io.rookery.runtime.Simulation;
@@ -22,7 +22,8 @@ class MembershipStoreTest {
     private final Simulation simulation = new Simulation(1);
     private final FakeLog log = new FakeLog();
     private final MembershipStore store = new MembershipStore(
-            new LogWriter(log, 0, Compression.of(Codec.NONE), simulation, new Mailbox(Runnable::run)), Map.of());
+            new CoordinatorWriter(log, 0, Compression.of(Codec.NONE), simulation, new Mailbox(Runnable::run)),
+            Map.of());
 
     @Test
     void amendmentsThatWaitAreMergedAndLeaveTheOtherRecordsAlone() {
@@ -56,7 +57,8 @@ class MembershipStoreTest {
     private void assertStored(Map<RecordKey, RecordValue> expected) {
         Map<RecordKey, RecordValue> loaded = new HashMap<>();
         simulation
-                .resultOf(LogLoader.load(log, 1000, simulation.newScheduler().workers(), new Replay()))
+                .resultOf(CoordinatorLoader.load(
+                        log, 1000, simulation.newScheduler().workers(), new GroupReplay()))
                 .groups()
                 .values()
                 .forEach(group -> loaded.putAll(group.membership()));

@@ -11,7 +11,7 @@ import static io.rookery.protocol.ErrorCode.NOT_COORDINATOR;
 import static io.rookery.protocol.ErrorCode.PRODUCER_FENCED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.coordinator.Producer;
+import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.DescribeTransactionsResponse;
 import io.rookery.protocol.records.Marker;
@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 class EndingTest {
     private final Rig rig = new Rig();
-    private final Producer first = rig.start();
+    private final ProducerIdAndEpoch first = rig.start();
 
     @Test
     void noMarkerLeavesAndNobodyIsAnsweredBeforeTheDecisionIsReplicated() {
@@ -91,7 +91,7 @@ class EndingTest {
     @Test
     void aBusyProducersAdditionsShareBatchesAndItsCompletionsNeedNone() {
         rig.ask(first, false, 0);
-        Producer second = now(rig.end(first, true, VERSION_2)).producer();
+        ProducerIdAndEpoch second = now(rig.end(first, true, VERSION_2)).producer();
         int before = rig.log.batches().size();
         rig.log.hold();
 
@@ -160,7 +160,7 @@ class EndingTest {
 
     @Test
     void inVersion2TheLastEpochEndsUnderTheOldIdAndLeadsToANewOne() {
-        Producer worn = producer(7, Short.MAX_VALUE - 1);
+        ProducerIdAndEpoch worn = producer(7, Short.MAX_VALUE - 1);
         rig.loadWith(worn);
         rig.ask(worn, false, 0);
 

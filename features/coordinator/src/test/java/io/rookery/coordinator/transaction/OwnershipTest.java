@@ -10,7 +10,7 @@ import static io.rookery.protocol.ErrorCode.NOT_COORDINATOR;
 import static io.rookery.protocol.ErrorCode.PRODUCER_FENCED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.coordinator.Producer;
+import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AddPartitionsToTxnRequest;
@@ -22,13 +22,13 @@ import org.junit.jupiter.api.Test;
 
 class OwnershipTest {
     private final Rig rig = new Rig();
-    private final Producer first = rig.start();
+    private final ProducerIdAndEpoch first = rig.start();
 
     @Test
     void aNewProducerGetsTheIdOnlyOnceTheOldOnesWorkIsAborted() {
         rig.add(first, 0);
 
-        var takeover = rig.init(Producer.NONE);
+        var takeover = rig.init(ProducerIdAndEpoch.NONE);
         assertThat(takeover).isNotDone();
         assertThat(rig.last().marker()).isEqualTo(new Marker(100, (short) 1, 1, false));
         assertThat(now(rig.end(first, false, VERSION_2)).error()).isEqualTo(PRODUCER_FENCED);
@@ -39,7 +39,7 @@ class OwnershipTest {
 
     @Test
     void refusalsHaveKafkasCodesAndWriteNothing() {
-        Producer heir = rig.start();
+        ProducerIdAndEpoch heir = rig.start();
         long endOffset = rig.log.endOffset();
 
         assertThat(now(rig.add(first, 0))).containsExactly(PRODUCER_FENCED);
@@ -47,12 +47,12 @@ class OwnershipTest {
         assertThat(now(rig.init(first, 1000, 3)).error()).isEqualTo(ErrorCode.INVALID_PRODUCER_EPOCH);
         assertThat(now(rig.end(first, true, 1)).error()).isEqualTo(ErrorCode.INVALID_PRODUCER_EPOCH);
         assertThat(now(rig.add(producer(5, 1), 0))).containsExactly(ErrorCode.INVALID_PRODUCER_ID_MAPPING);
-        assertThat(now(rig.add(Producer.NONE, 0))).containsExactly(ErrorCode.INVALID_PRODUCER_ID_MAPPING);
+        assertThat(now(rig.add(ProducerIdAndEpoch.NONE, 0))).containsExactly(ErrorCode.INVALID_PRODUCER_ID_MAPPING);
         assertThat(now(rig.end(heir, true, VERSION_1)).error()).isEqualTo(INVALID_TXN_STATE);
         assertThat(now(rig.add(heir, 0, 4)))
                 .containsExactly(ErrorCode.OPERATION_NOT_ATTEMPTED, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
         for (int timeoutMillis : List.of(0, -1, 60_001)) {
-            assertThat(now(rig.init(Producer.NONE, timeoutMillis, 5)).error())
+            assertThat(now(rig.init(ProducerIdAndEpoch.NONE, timeoutMillis, 5)).error())
                     .isEqualTo(ErrorCode.INVALID_TRANSACTION_TIMEOUT);
         }
 
@@ -76,7 +76,7 @@ class OwnershipTest {
     void aStoredTransactionThatNamesTheTransactionTopicEndsWithoutAMarkerThere() {
         long nowMillis = rig.simulation.wallMillis();
         var orders = new TopicPartition("orders", 0);
-        rig.loadWith(TransactionState.empty(first, Producer.NONE, Rig.TIMEOUT_MILLIS, nowMillis)
+        rig.loadWith(TransactionState.empty(first, ProducerIdAndEpoch.NONE, Rig.TIMEOUT_MILLIS, nowMillis)
                 .adding(List.of(orders, new TopicPartition("__transaction_state", 0)), false, nowMillis)
                 .ending(false, false, nowMillis));
 
@@ -168,7 +168,7 @@ class OwnershipTest {
 
     @Test
     void theProducerIdChangesBeforeTheEpochOverflows() {
-        Producer worn = producer(7, Short.MAX_VALUE - 1);
+        ProducerIdAndEpoch worn = producer(7, Short.MAX_VALUE - 1);
         rig.loadWith(worn);
         rig.add(worn, 0);
 

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.coordinator.FakeLog;
 import io.rookery.coordinator.FakeTopics;
-import io.rookery.coordinator.Producer;
-import io.rookery.coordinator.Topic;
-import io.rookery.coordinator.shard.LogWriter;
+import io.rookery.coordinator.ProducerIdAndEpoch;
+import io.rookery.coordinator.TopicMetadata;
+import io.rookery.coordinator.shard.CoordinatorWriter;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -38,7 +38,7 @@ final class Rig {
     record Sent(Marker marker, boolean raisesEpoch, List<TopicPartition> partitions, CompletableFuture<Void> done) {}
 
     /** An answer that may name a producer. */
-    record Answer(ErrorCode error, Producer producer) {}
+    record Answer(ErrorCode error, ProducerIdAndEpoch producer) {}
 
     final Simulation simulation = new Simulation(1);
     final FakeLog log = new FakeLog();
@@ -58,8 +58,8 @@ final class Rig {
         return answer.join();
     }
 
-    static Producer producer(long id, int epoch) {
-        return new Producer(id, (short) epoch);
+    static ProducerIdAndEpoch producer(long id, int epoch) {
+        return new ProducerIdAndEpoch(id, (short) epoch);
     }
 
     void failOver() {
@@ -77,20 +77,20 @@ final class Rig {
                 () -> true,
                 new Environment(simulation, simulation.newScheduler(), simulation.random()));
         coordinator.topicsChanged(FakeTopics.NONE
-                .with(new Topic("__transaction_state", Uuid.ZERO, 1))
-                .with(new Topic("__consumer_offsets", Uuid.ZERO, 1))
-                .with(new Topic("orders", Uuid.ZERO, 4)));
+                .with(new TopicMetadata("__transaction_state", Uuid.ZERO, 1))
+                .with(new TopicMetadata("__consumer_offsets", Uuid.ZERO, 1))
+                .with(new TopicMetadata("orders", Uuid.ZERO, 4)));
         coordinator.roles().elected(0, ++leaderEpoch);
         simulation.runReady();
     }
 
     /** A new coordinator finds the id held by this producer. */
-    void loadWith(Producer producer) {
-        loadWith(TransactionState.empty(producer, Producer.NONE, TIMEOUT_MILLIS, simulation.wallMillis()));
+    void loadWith(ProducerIdAndEpoch producer) {
+        loadWith(TransactionState.empty(producer, ProducerIdAndEpoch.NONE, TIMEOUT_MILLIS, simulation.wallMillis()));
     }
 
     void loadWith(TransactionState state) {
-        new LogWriter(log, 0, Compression.of(Codec.NONE), simulation, Runnable::run)
+        new CoordinatorWriter(log, 0, Compression.of(Codec.NONE), simulation, Runnable::run)
                 .write(List.of(new TransactionRecord(ID, state)), outcome -> {});
         failOver();
     }
@@ -103,15 +103,15 @@ final class Rig {
         last().done().complete(null);
     }
 
-    Producer start() {
-        return now(init(Producer.NONE)).producer();
+    ProducerIdAndEpoch start() {
+        return now(init(ProducerIdAndEpoch.NONE)).producer();
     }
 
-    CompletableFuture<Answer> init(Producer known) {
+    CompletableFuture<Answer> init(ProducerIdAndEpoch known) {
         return init(known, TIMEOUT_MILLIS, 5);
     }
 
-    CompletableFuture<Answer> init(Producer known, int timeoutMillis, int version) {
+    CompletableFuture<Answer> init(ProducerIdAndEpoch known, int timeoutMillis, int version) {
         return coordinator
                 .initProducerId(version, new InitProducerIdRequest(ID, timeoutMillis, known.id(), known.epoch()))
                 .thenApply(response ->
@@ -120,11 +120,11 @@ final class Rig {
     }
 
     /** As a client of version 1 adds them. */
-    CompletableFuture<List<ErrorCode>> add(Producer producer, Integer... partitions) {
+    CompletableFuture<List<ErrorCode>> add(ProducerIdAndEpoch producer, Integer... partitions) {
         return add(producer, orders(partitions));
     }
 
-    CompletableFuture<List<ErrorCode>> add(Producer producer, List<AddPartitionsToTxnRequest.Topic> topics) {
+    CompletableFuture<List<ErrorCode>> add(ProducerIdAndEpoch producer, List<AddPartitionsToTxnRequest.Topic> topics) {
         var request = new AddPartitionsToTxnRequest(List.of(), ID, producer.id(), producer.epoch(), topics);
         return coordinator
                 .addPartitions(3, request)
@@ -133,7 +133,7 @@ final class Rig {
     }
 
     /** As the leader of the partition asks. */
-    CompletableFuture<ErrorCode> ask(Producer producer, boolean verifyOnly, int partition) {
+    CompletableFuture<ErrorCode> ask(ProducerIdAndEpoch producer, boolean verifyOnly, int partition) {
         var asked = new AddPartitionsToTxnRequest.Transaction(
                 ID, producer.id(), producer.epoch(), verifyOnly, orders(partition));
         return coordinator
@@ -148,7 +148,7 @@ final class Rig {
                 .toCompletableFuture();
     }
 
-    CompletableFuture<Answer> end(Producer producer, boolean commit, int version) {
+    CompletableFuture<Answer> end(ProducerIdAndEpoch producer, boolean commit, int version) {
         return coordinator
                 .endTxn(version, new EndTxnRequest(ID, producer.id(), producer.epoch(), commit))
                 .thenApply(response ->

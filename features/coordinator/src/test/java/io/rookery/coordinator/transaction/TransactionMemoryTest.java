@@ -6,7 +6,7 @@ import static io.rookery.protocol.ErrorCode.NONE;
 import static io.rookery.protocol.ErrorCode.POLICY_VIOLATION;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.coordinator.Producer;
+import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.ListTransactionsRequest;
@@ -18,7 +18,7 @@ class TransactionMemoryTest {
     private static final long LIMIT = 1700;
 
     private final Rig rig = new Rig();
-    private final Producer first = rig.start();
+    private final ProducerIdAndEpoch first = rig.start();
 
     @BeforeEach
     void fill() {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
-import io.rookery.coordinator.Producer;
+import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.protocol.MessageWriter;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.TopicPartition;
@@ -14,8 +14,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class TransactionRecordTest {
-    private static final Producer PRODUCER = new Producer(7, (short) 2);
-    private static final TransactionState EMPTY = TransactionState.empty(PRODUCER, Producer.NONE, 1000, 9);
+    private static final ProducerIdAndEpoch PRODUCER = new ProducerIdAndEpoch(7, (short) 2);
+    private static final TransactionState EMPTY = TransactionState.empty(PRODUCER, ProducerIdAndEpoch.NONE, 1000, 9);
     private static final TransactionState ONGOING =
             EMPTY.adding(List.of(new TopicPartition("t", 5), new TopicPartition("t", 3)), false, 10);
 

@@ -1,5 +1,0 @@
-/** Internal. The commands that move replicas. They keep no state: what is under way is read from the cluster. */
-@NullMarked
-package io.rookery.cli.move;
-
-import org.jspecify.annotations.NullMarked;

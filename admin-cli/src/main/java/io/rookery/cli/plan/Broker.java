@@ -1,4 +1,0 @@
-package io.rookery.cli.plan;
-
-/** A running broker. Those that name no rack share the empty one. */
-public record Broker(int id, String rack) {}

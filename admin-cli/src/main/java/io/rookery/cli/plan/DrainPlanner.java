@@ -1,0 +1,80 @@
+package io.rookery.cli.plan;
+
+import io.rookery.cli.console.CommandException;
+import io.rookery.cli.console.Words;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Finds a new broker for each replica on the leaving ones: in the partition's least used rack, the least loaded. */
+final class DrainPlanner {
+    private final Draft draft;
+    private final Set<Integer> leaving;
+    private final List<DraftBroker> staying;
+    /** What a replica weighs besides its bytes. Without it, one broker would get all the empty partitions. */
+    private final long replicaWeight;
+
+    DrainPlanner(Draft draft, Set<Integer> leaving) {
+        this.draft = draft;
+        this.leaving = leaving;
+        this.staying = draft.hosts().stream()
+                .filter(host -> host.running && !isLeaving(host))
+                .toList();
+        this.replicaWeight = 1
+                + (long) IntStream.range(0, draft.size())
+                        .mapToLong(draft::bytes)
+                        .average()
+                        .orElse(0);
+    }
+
+    void run() {
+        // The largest go first, which leaves the small ones to fill the gaps.
+        for (int partition = draft.size() - 1; partition >= 0; partition--) {
+            List<DraftBroker> before = draft.replicas(partition);
+            for (DraftBroker host : before) {
+                if (isLeaving(host)) {
+                    draft.move(partition, host, destination(partition));
+                }
+            }
+            if (isLeaving(before.get(0))) {
+                chooseLeader(partition);
+            }
+        }
+    }
+
+    private DraftBroker destination(int partition) {
+        List<DraftBroker> kept = draft.replicas(partition).stream()
+                .filter(host -> !isLeaving(host))
+                .toList();
+        List<Rack> racks = kept.stream().map(host -> host.rack).toList();
+        return staying.stream()
+                .filter(host -> !kept.contains(host))
+                .min(Comparator.<DraftBroker>comparingInt(host -> Collections.frequency(racks, host.rack))
+                        .thenComparingLong(host -> host.bytes + host.replicas * replicaWeight))
+                .orElseThrow(() -> tooFewBrokers(partition));
+    }
+
+    private void chooseLeader(int partition) {
+        List<DraftBroker> replicas = draft.replicas(partition);
+        DraftBroker first = replicas.get(0);
+        replicas.stream()
+                .filter(host -> host.running && host.leaders < first.leaders - 1)
+                .min(Comparator.comparingInt(host -> host.leaders))
+                .ifPresent(host -> draft.prefer(partition, host));
+    }
+
+    private boolean isLeaving(DraftBroker host) {
+        return leaving.contains(host.id);
+    }
+
+    private CommandException tooFewBrokers(int partition) {
+        return new CommandException(
+                "Cannot drain: %s has %s, but only %s would be left running. Nothing has moved. Add a broker first, or give the topic fewer replicas with 'rookery reassign start'."
+                        .formatted(
+                                draft.name(partition),
+                                Words.count(draft.replicas(partition).size(), "replica"),
+                                Words.count(staying.size(), "broker")));
+    }
+}

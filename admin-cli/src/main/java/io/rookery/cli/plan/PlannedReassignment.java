@@ -1,0 +1,16 @@
+package io.rookery.cli.plan;
+
+import java.util.List;
+import org.apache.kafka.common.TopicPartition;
+
+/** A partition's way from one list of replicas to another. The bytes are those of one replica. */
+public record PlannedReassignment(TopicPartition partition, List<Integer> from, List<Integer> to, long bytes) {
+    /** The brokers that must copy the partition: none if only the preferred leader changes. */
+    public List<Integer> added() {
+        return to.stream().filter(broker -> !from.contains(broker)).toList();
+    }
+
+    public long bytesToCopy() {
+        return bytes * added().size();
+    }
+}

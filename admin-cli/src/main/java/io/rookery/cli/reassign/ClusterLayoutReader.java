@@ -1,0 +1,73 @@
+package io.rookery.cli.reassign;
+
+import io.rookery.cli.client.AdminConnection;
+import io.rookery.cli.client.DescribedPartition;
+import io.rookery.cli.client.Sizes;
+import io.rookery.cli.plan.Layout;
+import io.rookery.cli.plan.PartitionPlacement;
+import io.rookery.cli.plan.PlannedReassignment;
+import io.rookery.cli.plan.RunningBroker;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.PartitionReassignment;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * A cluster as it will be once its running moves have ended. Plans start from there, which is how a command that is
+ * run again carries on.
+ */
+record ClusterLayoutReader(Layout layout, List<PlannedReassignment> running) {
+    static ClusterLayoutReader take(AdminConnection connection) {
+        // In this order, a move that ends between the questions is still known by its target.
+        Map<TopicPartition, PartitionReassignment> reassignments = new ReassignmentCalls(connection).list();
+        List<DescribedPartition> partitions = connection.allPartitions();
+        Map<Integer, Node> nodes = connection.brokers();
+        Sizes sizes = Sizes.readAll(connection, nodes.keySet());
+
+        List<PartitionPlacement> placements = new ArrayList<>();
+        List<PlannedReassignment> running = new ArrayList<>();
+        for (DescribedPartition partition : partitions) {
+            long bytes = sizes.largest(partition.id(), partition.replicas()).orElse(0L);
+            Optional<PlannedReassignment> move = Optional.ofNullable(reassignments.get(partition.id()))
+                    .map(reassignment -> ReassignmentCalls.asMove(partition.id(), reassignment, bytes));
+            move.ifPresent(running::add);
+            placements.add(new PartitionPlacement(
+                    partition.id(), move.map(PlannedReassignment::to).orElse(partition.replicas()), bytes));
+        }
+        List<RunningBroker> brokers = nodes.values().stream()
+                .map(node -> new RunningBroker(node.id(), node.hasRack() ? node.rack() : ""))
+                .toList();
+        return new ClusterLayoutReader(new Layout(brokers, placements), running);
+    }
+
+    /** The planned moves and the running ones that are wanted. A planned move of a moving partition redirects it. */
+    List<PlannedReassignment> merge(List<PlannedReassignment> planned, Predicate<PlannedReassignment> wanted) {
+        Map<TopicPartition, PlannedReassignment> redirecting = new HashMap<>();
+        SortedMap<TopicPartition, PlannedReassignment> moves = new TreeMap<>(DescribedPartition.ORDER);
+        for (PlannedReassignment move : running) {
+            redirecting.put(move.partition(), move);
+            if (wanted.test(move)) {
+                moves.put(move.partition(), move);
+            }
+        }
+        for (PlannedReassignment move : planned) {
+            List<Integer> origin =
+                    redirecting.getOrDefault(move.partition(), move).from();
+            moves.put(move.partition(), new PlannedReassignment(move.partition(), origin, move.to(), move.bytes()));
+        }
+        return List.copyOf(moves.values());
+    }
+
+    Map<TopicPartition, PartitionPlacement> placements() {
+        return layout.placements().stream()
+                .collect(Collectors.toMap(PartitionPlacement::partition, placement -> placement));
+    }
+}

@@ -1,0 +1,105 @@
+package io.rookery.cli.reassign;
+
+import io.rookery.cli.client.AdminConnection;
+import io.rookery.cli.client.ClusterOptions;
+import io.rookery.cli.console.CommandException;
+import io.rookery.cli.console.Console;
+import io.rookery.cli.console.Words;
+import io.rookery.cli.plan.PlannedReassignment;
+import io.rookery.cli.plan.Planner;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.apache.kafka.common.TopicPartition;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** {@code rookery drain}. */
+@Command(
+        name = "drain",
+        header = "Move every replica off brokers, and wait until they are empty.",
+        description =
+                "Internal topics are included, and a broker may be down. Each replica goes to the least loaded broker in the rack that its partition uses least.",
+        footer = {"%nExample:", "  rookery drain 4 --throttle 50MB"})
+public final class DrainCommand implements Runnable {
+    @Mixin
+    ClusterOptions cluster;
+
+    @Mixin
+    Console console;
+
+    @Mixin
+    ReassignmentOptions options;
+
+    @Mixin
+    Approval approval;
+
+    @Parameters(
+            paramLabel = "ID",
+            arity = "1..*",
+            description = "All the brokers that are to be empty; any other may get replicas.")
+    SortedSet<Integer> leaving = new TreeSet<>();
+
+    @Override
+    public void run() {
+        try (AdminConnection connection = cluster.connect()) {
+            ClusterLayoutReader survey = ClusterLayoutReader.take(connection);
+            requireKnown(connection, survey);
+            List<PlannedReassignment> planned = Planner.drain(survey.layout(), leaving);
+            List<PlannedReassignment> moves = survey.merge(planned, this::isLeaving);
+            PlanView.show(console, survey.layout(), moves, options.dryRun);
+            if (!options.dryRun) {
+                approval.require(connection, console, planned);
+                empty(connection, moves);
+                console.tell("No replica is left on %s %s."
+                        .formatted(leaving.size() == 1 ? "broker" : "brokers", Words.some(leaving)));
+            }
+        }
+    }
+
+    private void empty(AdminConnection connection, List<PlannedReassignment> first) {
+        var mover = new ReassignmentRunner(connection, console);
+        Set<TopicPartition> moved = new HashSet<>();
+        List<PlannedReassignment> moves = first;
+        do {
+            mover.complete(moves, options.throttle);
+            moves.forEach(move -> moved.add(move.partition()));
+            // A topic that was created meanwhile may have replicas here.
+            ClusterLayoutReader survey = ClusterLayoutReader.take(connection);
+            moves = survey.merge(Planner.drain(survey.layout(), leaving), this::isLeaving).stream()
+                    .filter(move -> !moved.contains(move.partition()))
+                    .toList();
+        } while (!moves.isEmpty());
+        // All of them: the moves that ended while no command was waiting cannot be told from the rest.
+        mover.preferLeaders(partition -> true);
+    }
+
+    private boolean isLeaving(PlannedReassignment move) {
+        return !Collections.disjoint(move.from(), leaving);
+    }
+
+    /** A mistyped id must not pass for an empty broker. */
+    private void requireKnown(AdminConnection connection, ClusterLayoutReader survey) {
+        SortedSet<Integer> known = survey.layout().running();
+        known.addAll(survey.layout().down());
+        survey.running().forEach(move -> known.addAll(move.from()));
+        if (!known.containsAll(leaving)) {
+            // It may also be a dead broker, whose interrupted drain has ended since.
+            if (!options.dryRun) {
+                new Throttles(connection, console).release();
+            }
+            throw new CommandException(
+                    "Broker %d is not running and has no replicas, so there is nothing to drain. The brokers are %s."
+                            .formatted(
+                                    leaving.stream()
+                                            .filter(id -> !known.contains(id))
+                                            .findFirst()
+                                            .orElseThrow(),
+                                    Words.some(known)));
+        }
+    }
+}

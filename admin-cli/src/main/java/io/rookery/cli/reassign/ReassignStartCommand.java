@@ -1,0 +1,111 @@
+package io.rookery.cli.reassign;
+
+import io.rookery.cli.client.AdminConnection;
+import io.rookery.cli.client.ClusterOptions;
+import io.rookery.cli.console.Console;
+import io.rookery.cli.plan.PlannedReassignment;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "start",
+        header = "Start moves, from options or from Kafka's plan file.",
+        description =
+                "More or fewer replicas than now change the replication factor. A partition that is moving gets a new target. A plan with any fault is refused whole.",
+        footer = {"%nExample:", "  rookery reassign start --plan plan.json --throttle 50MB --wait"})
+final class ReassignStartCommand implements Runnable {
+    @Mixin
+    ClusterOptions cluster;
+
+    @Mixin
+    Console console;
+
+    @Mixin
+    ReassignmentOptions options;
+
+    @Option(
+            names = "--plan",
+            paramLabel = "FILE",
+            description = "Kafka's reassignment JSON, instead of --topic and --replicas.")
+    Optional<Path> plan = Optional.empty();
+
+    @Option(names = "--topic", paramLabel = "NAME", description = "The topic to move.")
+    Optional<String> topic = Optional.empty();
+
+    @Option(names = "--partition", paramLabel = "N", split = ",", description = "Only these partitions of it.")
+    List<Integer> partitions = new ArrayList<>();
+
+    @Option(
+            names = "--replicas",
+            paramLabel = "ID",
+            split = ",",
+            description = "The brokers to move to, the preferred leader first.")
+    List<Integer> replicas = new ArrayList<>();
+
+    @Option(
+            names = "--wait",
+            description =
+                    "Show progress until the moves end, then elect the preferred leaders and remove the throttles.")
+    boolean await;
+
+    @Override
+    public void run() {
+        if (plan.isPresent()
+                ? topic.isPresent() || !partitions.isEmpty() || !replicas.isEmpty()
+                : topic.isEmpty() || replicas.isEmpty()) {
+            throw console.wrongUse("Give either --plan, or --topic and --replicas");
+        }
+        Optional<List<TargetReplicas>> fromFile = plan.map(PlanFile::read);
+        try (AdminConnection connection = cluster.connect()) {
+            List<TargetReplicas> targets = fromFile.orElseGet(() -> fromOptions(connection));
+            Set<TopicPartition> named =
+                    targets.stream().map(TargetReplicas::partition).collect(Collectors.toSet());
+            ClusterLayoutReader survey = ClusterLayoutReader.take(connection);
+            List<PlannedReassignment> moves = survey.merge(
+                    TargetReplicas.toMoves(targets, survey), running -> named.contains(running.partition()));
+            var directories =
+                    DirectoryChoices.check(connection, targets, survey.layout().running());
+            PlanView.show(console, survey.layout(), moves, options.dryRun);
+            if (!directories.wanted().isEmpty()) {
+                console.note("The plan also chooses the log directories of %d replicas."
+                        .formatted(directories.wanted().size()));
+            }
+            if (!options.dryRun) {
+                carryOut(new ReassignmentRunner(connection, console), moves, directories, named);
+            }
+        }
+    }
+
+    private void carryOut(
+            ReassignmentRunner mover,
+            List<PlannedReassignment> moves,
+            DirectoryChoices directories,
+            Set<TopicPartition> named) {
+        directories.apply();
+        if (await) {
+            mover.complete(moves, options.throttle);
+            mover.preferLeaders(named::contains);
+            directories.complete();
+            console.tell("Done.");
+        } else if (!moves.isEmpty()) {
+            mover.start(moves, options.throttle);
+            console.tell("Started. 'rookery reassign status --wait' follows the moves"
+                    + (options.throttle.isPresent() ? ", and removes the throttles, which stay until then." : "."));
+        }
+    }
+
+    private List<TargetReplicas> fromOptions(AdminConnection connection) {
+        return connection.partitions(topic.orElseThrow(), partitions).stream()
+                .map(partition -> new TargetReplicas("--replicas", partition.id(), replicas, Map.of()))
+                .toList();
+    }
+}

@@ -1,0 +1,23 @@
+package io.rookery.cli.reassign;
+
+import io.rookery.cli.console.ByteSize;
+import io.rookery.cli.console.Rate;
+import java.util.Optional;
+import picocli.CommandLine.Option;
+
+/** The options of every command that starts moves. */
+final class ReassignmentOptions {
+    @Option(
+            names = "--dry-run",
+            description =
+                    "Show the plan, and change nothing. With --json, it is a file for 'rookery reassign start --plan'.")
+    boolean dryRun;
+
+    @Option(
+            names = "--throttle",
+            paramLabel = "RATE",
+            converter = Rate.class,
+            description =
+                    "The bytes a second that each broker may send, and receive, for the moves, such as 50MB or 1GiB. It also changes the rate of those that run already.")
+    Optional<ByteSize> throttle = Optional.empty();
+}

@@ -1,0 +1,48 @@
+package io.rookery.cli.reassign;
+
+import io.rookery.cli.client.AdminConnection;
+import io.rookery.cli.client.ClusterOptions;
+import io.rookery.cli.console.Console;
+import io.rookery.cli.plan.PlannedReassignment;
+import io.rookery.cli.plan.Planner;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** {@code rookery rebalance}. */
+@Command(
+        name = "rebalance",
+        header = "Even out replicas, leaders and bytes, and wait until that is done.",
+        description =
+                "As far as racks and the sizes of partitions allow, brokers end within one replica and one leader of each other, and within a tenth of the mean in bytes. No partition ends up in fewer racks.",
+        footer = {"%nExample:", "  rookery rebalance --dry-run"})
+public final class RebalanceCommand implements Runnable {
+    @Mixin
+    ClusterOptions cluster;
+
+    @Mixin
+    Console console;
+
+    @Mixin
+    ReassignmentOptions options;
+
+    @Mixin
+    Approval approval;
+
+    @Override
+    public void run() {
+        try (AdminConnection connection = cluster.connect()) {
+            ClusterLayoutReader survey = ClusterLayoutReader.take(connection);
+            List<PlannedReassignment> planned = Planner.rebalance(survey.layout());
+            List<PlannedReassignment> moves = survey.merge(planned, running -> true);
+            PlanView.show(console, survey.layout(), moves, options.dryRun);
+            if (!options.dryRun) {
+                approval.require(connection, console, planned);
+                var mover = new ReassignmentRunner(connection, console);
+                mover.complete(moves, options.throttle);
+                mover.preferLeaders(partition -> true);
+                console.tell("The cluster is balanced.");
+            }
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package io.rookery.cli.topic;
+
+import io.rookery.cli.client.AdminConnection;
+import io.rookery.cli.client.ClusterOptions;
+import io.rookery.cli.console.Console;
+import io.rookery.cli.console.Json;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "delete",
+        header = "Delete a topic and its records.",
+        footer = {"%nExample:", "  rookery topic delete orders"})
+final class TopicDeleteCommand implements Runnable {
+    @Mixin
+    ClusterOptions cluster;
+
+    @Mixin
+    Console console;
+
+    @Parameters(paramLabel = "NAME", description = "The topic.")
+    String name;
+
+    @Override
+    public void run() {
+        try (AdminConnection connection = cluster.connect()) {
+            connection.await(connection.admin().deleteTopics(List.of(name)).all(), "delete topic '" + name + "'");
+        }
+        console.show(Json.object("name", name), "Deleted topic " + name + ".");
+    }
+}

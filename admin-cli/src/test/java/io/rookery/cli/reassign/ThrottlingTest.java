@@ -1,0 +1,62 @@
+package io.rookery.cli.reassign;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.cli.console.Rate;
+import io.rookery.cli.plan.PlannedReassignment;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ThrottlingTest {
+    @ParameterizedTest
+    @CsvSource({"5000,5000", "50MB,50000000", "1.5 kib,1536", "1GiB/s,1073741824", "10m,10000000"})
+    void aRateHasAnOptionalUnit(String text, long bytes) {
+        assertThat(new Rate().convert(text).bytes()).isEqualTo(bytes);
+    }
+
+    @Test
+    void anOperatorsEntriesSurviveOursEvenForTheSameReplica() {
+        ThrottleList both = ThrottleList.parse("0:4, 10:1").with(List.of(move(0), move(1)), PlannedReassignment::added);
+
+        assertThat(both.value()).isEqualTo("0:4,10:1,00:4,01:4");
+        assertThat(both.with(List.of(move(1)), PlannedReassignment::added)).isEqualTo(both);
+        assertThat(both.withoutOurs(partition -> partition == 1).value()).isEqualTo("0:4,10:1,01:4");
+        assertThat(both.withoutOurs(partition -> false).value()).isEqualTo("0:4,10:1");
+    }
+
+    @Test
+    void aStarCoversOursAndStays() {
+        assertThat(ThrottleList.parse("*")
+                        .with(List.of(move(0)), PlannedReassignment::added)
+                        .withoutOurs(partition -> false)
+                        .value())
+                .isEqualTo("*");
+    }
+
+    @Test
+    void aLargeTopicMovesInRoundsWhoseListsFitInASetting() {
+        List<PlannedReassignment> moves =
+                IntStream.range(0, 20_000).mapToObj(ThrottlingTest::move).toList();
+
+        List<List<PlannedReassignment>> rounds = ReassignmentRunner.rounds(moves);
+
+        assertThat(rounds.stream().flatMap(List::stream).toList()).isEqualTo(moves);
+        rounds.forEach(round -> assertThat(ThrottleList.parse("")
+                        .with(round, PlannedReassignment::from)
+                        .value()
+                        .length())
+                .isLessThan(Short.MAX_VALUE));
+    }
+
+    private static PlannedReassignment move(int partition) {
+        return new PlannedReassignment(
+                new TopicPartition("t", partition),
+                List.of(1_000_001, 1_000_002, 3),
+                List.of(1_000_001, 1_000_002, 4),
+                0);
+    }
+}

@@ -1,0 +1,63 @@
+package io.rookery.benchmarks;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/** One producer commits transactions of a record in each of three partitions, and a consumer waits to see them. */
+record TransactionWorkload() implements Workload {
+    private static final double WARM_UP_SECONDS = 40;
+    private static final double ROUND_SECONDS = 4;
+    private static final int VALUE_BYTES = 100;
+
+    @Override
+    public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
+        List<TopicPartition> partitions = cluster.create("transactions", 3);
+        Queue<Long> delays = new ConcurrentLinkedQueue<>();
+        try (var producer = cluster.producer(Map.of("transactional.id", "transactions", "linger.ms", 0));
+                var crowd = new ConsumerThreads()) {
+            var consumer =
+                    cluster.consumer(Map.of("isolation.level", "read_committed", "auto.offset.reset", "earliest"));
+            consumer.assign(partitions);
+            crowd.add(
+                    consumer,
+                    () -> consumer.poll(Duration.ofMillis(100))
+                            .forEach(record -> delays.add(System.nanoTime()
+                                    - ByteBuffer.wrap(record.value()).getLong())));
+            producer.initTransactions();
+            commitFor(WARM_UP_SECONDS, producer, partitions);
+            delays.clear();
+            double rate = Timing.median(3, () -> commitFor(ROUND_SECONDS, producer, partitions));
+            List<Long> sorted = delays.stream().sorted().toList();
+            return Map.of(
+                    "transactions_per_s", rate,
+                    "transaction_seen_p50_ms", sorted.get(sorted.size() / 2) / 1e6,
+                    "transaction_seen_p99_ms", sorted.get(sorted.size() * 99 / 100) / 1e6);
+        }
+    }
+
+    /** Each value starts with the time at which its transaction began. */
+    static void commitOne(Producer<byte[], byte[]> producer, List<TopicPartition> partitions) {
+        byte[] value =
+                ByteBuffer.allocate(VALUE_BYTES).putLong(System.nanoTime()).array();
+        producer.beginTransaction();
+        partitions.forEach(to -> producer.send(new ProducerRecord<>(to.topic(), to.partition(), null, value)));
+        producer.commitTransaction();
+    }
+
+    private static double commitFor(
+            double seconds, Producer<byte[], byte[]> producer, List<TopicPartition> partitions) {
+        long began = System.nanoTime();
+        int commits = 0;
+        for (; Timing.secondsSince(began) < seconds; commits++) {
+            commitOne(producer, partitions);
+        }
+        return commits / Timing.secondsSince(began);
+    }
+}

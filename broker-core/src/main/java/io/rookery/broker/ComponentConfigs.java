@@ -1,0 +1,215 @@
+package io.rookery.broker;
+
+import io.rookery.broker.control.InterBrokerConnections;
+import io.rookery.broker.failover.FailoverConfig;
+import io.rookery.broker.security.ListenerSecurity;
+import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.broker.settings.ClusterSettings;
+import io.rookery.broker.settings.ConnectionSettings;
+import io.rookery.broker.settings.FailoverSettings;
+import io.rookery.broker.settings.LimitSettings;
+import io.rookery.broker.settings.NetworkSettings;
+import io.rookery.broker.settings.ProducerSettings;
+import io.rookery.broker.settings.ReplicationSettings;
+import io.rookery.broker.settings.RetentionSettings;
+import io.rookery.broker.settings.StorageSettings;
+import io.rookery.broker.settings.ZooKeeperSettings;
+import io.rookery.controller.context.ControllerConfig;
+import io.rookery.log.StorageConfig;
+import io.rookery.network.ConnectionLimits;
+import io.rookery.network.NetworkConfig;
+import io.rookery.protocol.Endpoint;
+import io.rookery.registry.curator.ZooKeeperConfig;
+import io.rookery.registry.curator.ZooKeeperTls;
+import io.rookery.replication.ReplicationConfig;
+import io.rookery.replication.fetch.FetchLimits;
+import io.rookery.replication.follower.FollowerConfig;
+import io.rookery.runtime.Capacity;
+import io.rookery.runtime.OffHeapShares;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/** Turns a broker's settings into each module's own record. */
+record ComponentConfigs(BrokerSettings settings) {
+    // Enough to keep a producer's pipeline full, while a few connections cannot take all the memory.
+    private static final int MAX_REQUESTS_IN_FLIGHT = 256;
+    private static final long MAX_BYTES_IN_FLIGHT = 16 << 20;
+
+    NetworkConfig network(String threadPrefix) {
+        return new NetworkConfig(
+                threadPrefix,
+                settings.get(NetworkSettings.EVENT_LOOPS),
+                settings.get(NetworkSettings.REQUEST_MAX_BYTES),
+                settings.get(NetworkSettings.SEND_BUFFER_BYTES),
+                settings.get(NetworkSettings.RECEIVE_BUFFER_BYTES),
+                settings.get(NetworkSettings.LISTEN_BACKLOG),
+                settings.get(NetworkSettings.CONNECTIONS_MAX_IDLE_MS),
+                MAX_REQUESTS_IN_FLIGHT,
+                MAX_BYTES_IN_FLIGHT,
+                new NetworkConfig.Stalls(
+                        settings.get(ConnectionSettings.MAX_RECEIVING_BYTES),
+                        settings.get(ConnectionSettings.MAX_BACKLOG_BYTES),
+                        settings.get(ConnectionSettings.MAX_REQUEST_STALL_MS)));
+    }
+
+    ConnectionLimits connections(Capacity capacity) {
+        int wanted = settings.get(ConnectionSettings.MAX_CONNECTIONS);
+        int possible = capacity.connections(settings.get(StorageSettings.MAX_OPEN_FILES));
+        List<String> listeners =
+                settings.listeners().stream().map(Endpoint::listener).toList();
+        Map<String, Integer> byListener = new HashMap<>();
+        listeners.forEach(listener -> settings.forListener(listener, ConnectionSettings.MAX_CONNECTIONS)
+                .ifPresent(limit -> byListener.put(listener, limit)));
+        Set<String> forBrokers = Set.copyOf(List.of(settings.interBrokerListener(), controlListener()));
+        return new ConnectionLimits(
+                Math.min(wanted, possible),
+                wanted <= possible
+                        ? "Close some, or raise max.connections"
+                        : "Close some, or raise the process's file limit and its heap",
+                settings.get(ConnectionSettings.MAX_PER_ADDRESS),
+                settings.get(ConnectionSettings.MAX_BY_ADDRESS),
+                byListener,
+                new ConnectionLimits.Reserve(
+                        capacity.reservedConnections(), forBrokers, forBrokers.containsAll(listeners)));
+    }
+
+    ZooKeeperConfig zooKeeper() {
+        return new ZooKeeperConfig(
+                settings.zooKeeperConnect(),
+                settings.get(ZooKeeperSettings.SESSION_TIMEOUT_MS),
+                settings.get(ZooKeeperSettings.CONNECTION_TIMEOUT_MS),
+                settings.get(ZooKeeperSettings.MAX_IN_FLIGHT_REQUESTS),
+                settings.get(ZooKeeperSettings.SOCKET),
+                zooKeeperTls(),
+                settings.get(ZooKeeperSettings.SET_ACL));
+    }
+
+    private ZooKeeperTls zooKeeperTls() {
+        return new ZooKeeperTls(
+                settings.get(ZooKeeperSettings.TLS),
+                new ZooKeeperTls.Store(
+                        settings.get(ZooKeeperSettings.KEY_STORE),
+                        settings.get(ZooKeeperSettings.KEY_STORE_TYPE),
+                        settings.get(ZooKeeperSettings.KEY_STORE_PASSWORD)),
+                new ZooKeeperTls.Store(
+                        settings.get(ZooKeeperSettings.TRUST_STORE),
+                        settings.get(ZooKeeperSettings.TRUST_STORE_TYPE),
+                        settings.get(ZooKeeperSettings.TRUST_STORE_PASSWORD)),
+                settings.get(ZooKeeperSettings.ENABLED_PROTOCOLS)
+                        .orElse(List.of(settings.get(ZooKeeperSettings.PROTOCOL))),
+                settings.get(ZooKeeperSettings.CIPHER_SUITES).orElse(List.of()),
+                new ZooKeeperTls.Checks(
+                        settings.get(ZooKeeperSettings.CHECK_HOST_NAMES),
+                        settings.get(ZooKeeperSettings.CHECK_REVOCATION_LISTS),
+                        settings.get(ZooKeeperSettings.CHECK_OCSP)));
+    }
+
+    /** Recovery runs on the workers too. */
+    int workerThreads() {
+        return Math.max(
+                settings.get(ClusterSettings.BACKGROUND_THREADS),
+                settings.get(StorageSettings.RECOVERY_THREADS)
+                        * settings.get(StorageSettings.LOG_DIRECTORIES).size());
+    }
+
+    long cleanerBytes(OffHeapShares shares) {
+        return settings.ifSet(RetentionSettings.CLEANER_DEDUPE_BUFFER_BYTES)
+                .orElse(Math.min(settings.get(RetentionSettings.CLEANER_DEDUPE_BUFFER_BYTES), shares.cleaner()));
+    }
+
+    StorageConfig storage() {
+        return new StorageConfig(
+                new StorageConfig.Checkpoints(
+                        settings.get(ReplicationSettings.HIGH_WATERMARK_CHECKPOINT_INTERVAL_MS),
+                        settings.get(StorageSettings.RECOVERY_POINT_CHECKPOINT_INTERVAL_MS),
+                        settings.get(StorageSettings.START_OFFSET_CHECKPOINT_INTERVAL_MS)),
+                new StorageConfig.ProducerExpiry(
+                        settings.get(ProducerSettings.ID_EXPIRATION_MS),
+                        settings.get(ProducerSettings.ID_EXPIRATION_CHECK_INTERVAL_MS),
+                        settings.get(LimitSettings.MAX_PRODUCER_IDS)),
+                new StorageConfig.RetentionChecks(
+                        settings.get(RetentionSettings.INITIAL_TASK_DELAY_MS),
+                        settings.get(RetentionSettings.CHECK_INTERVAL_MS)),
+                new StorageConfig.Cleaner(
+                        settings.get(RetentionSettings.CLEANER_ENABLED),
+                        settings.get(RetentionSettings.CLEANER_THREADS),
+                        settings.get(RetentionSettings.CLEANER_BACKOFF_MS),
+                        cleanerBytes(OffHeapShares.ofThisProcess()),
+                        settings.get(RetentionSettings.CLEANER_IO_BUFFER_BYTES),
+                        settings.get(RetentionSettings.CLEANER_LOAD_FACTOR),
+                        settings.get(RetentionSettings.CLEANER_MAX_BYTES_PER_SECOND)),
+                Capacity.ofThisProcess().logFiles(settings.get(StorageSettings.MAX_OPEN_FILES)));
+    }
+
+    ReplicationConfig replication(int brokerId) {
+        return new ReplicationConfig(
+                brokerId,
+                settings.get(ReplicationSettings.LAG_TIME_MAX_MS),
+                settings.get(ReplicationSettings.FLUSH_BEFORE_ACK),
+                new FetchLimits(
+                        settings.get(NetworkSettings.FETCH_MAX_BYTES),
+                        settings.get(NetworkSettings.FETCH_SESSION_SLOTS),
+                        settings.get(ReplicationSettings.REPLICA_SELECTOR).isPresent()),
+                new FollowerConfig(
+                        settings.get(ReplicationSettings.FETCHERS),
+                        settings.get(ReplicationSettings.FETCH_WAIT_MAX_MS),
+                        settings.get(ReplicationSettings.FETCH_MIN_BYTES),
+                        settings.get(ReplicationSettings.FETCH_MAX_BYTES),
+                        settings.get(ReplicationSettings.FETCH_RESPONSE_MAX_BYTES),
+                        settings.get(ReplicationSettings.FETCH_BACKOFF_MS)));
+    }
+
+    InterBrokerConnections.Config peers(int brokerId, ListenerSecurity security) {
+        return new InterBrokerConnections.Config(
+                brokerId,
+                controlListener(),
+                security.toDial(controlListener()),
+                security.toDial(settings.interBrokerListener()),
+                settings.get(ClusterSettings.CONTROLLER_SOCKET_TIMEOUT_MS),
+                settings.get(ReplicationSettings.SOCKET_TIMEOUT_MS));
+    }
+
+    Optional<FailoverConfig> failover(int brokerId) {
+        return settings.get(FailoverSettings.ENABLED)
+                ? Optional.of(new FailoverConfig(
+                        brokerId,
+                        settings.interBrokerListener(),
+                        settings.get(FailoverSettings.SILENCE_MS),
+                        settings.get(FailoverSettings.REFUSAL_MS),
+                        settings.get(FailoverSettings.MAX_EVICTIONS_PER_MINUTE)))
+                : Optional.empty();
+    }
+
+    ControllerConfig controller(int brokerId) {
+        return new ControllerConfig(
+                brokerId,
+                settings.interBrokerListener(),
+                settings.controlPlaneListener(),
+                settings.get(ClusterSettings.DEFAULT_PARTITIONS),
+                settings.ifSet(ClusterSettings.DEFAULT_REPLICATION_FACTOR)
+                        .map(OptionalInt::of)
+                        .orElse(OptionalInt.empty()),
+                settings.get(LimitSettings.MAX_PARTITIONS),
+                settings.get(ReplicationSettings.UNCLEAN_LEADER_ELECTION),
+                settings.get(ClusterSettings.DELETE_TOPICS),
+                leaderBalance());
+    }
+
+    private Optional<ControllerConfig.LeaderBalance> leaderBalance() {
+        // Kafka allows any number of seconds, and people write the largest to mean never.
+        long seconds = Math.min(settings.get(ClusterSettings.LEADER_IMBALANCE_CHECK_SECONDS), Integer.MAX_VALUE);
+        return settings.get(ClusterSettings.AUTO_LEADER_REBALANCE)
+                ? Optional.of(new ControllerConfig.LeaderBalance(
+                        TimeUnit.SECONDS.toMillis(seconds), settings.get(ClusterSettings.LEADER_IMBALANCE_PERCENTAGE)))
+                : Optional.empty();
+    }
+
+    private String controlListener() {
+        return settings.controlPlaneListener().orElse(settings.interBrokerListener());
+    }
+}

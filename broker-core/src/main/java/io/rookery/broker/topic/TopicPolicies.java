@@ -1,0 +1,81 @@
+package io.rookery.broker.topic;
+
+import io.rookery.broker.settings.CleanupPolicy;
+import io.rookery.broker.settings.RecordSettings;
+import io.rookery.broker.settings.ReplicationSettings;
+import io.rookery.broker.settings.RetentionSettings;
+import io.rookery.broker.settings.StorageSettings;
+import io.rookery.broker.settings.TimestampType;
+import io.rookery.broker.settings.TopicSettings;
+import io.rookery.log.LogConfig;
+import io.rookery.log.segment.SegmentConfig;
+import io.rookery.protocol.records.BatchRules;
+import io.rookery.protocol.records.Codec;
+import io.rookery.protocol.records.Compression;
+import io.rookery.replication.replica.ThrottledReplicas;
+import io.rookery.replication.replica.TopicPolicy;
+import java.util.List;
+import java.util.Optional;
+
+/** Turns a topic's settings into the records that storage and replication act on. */
+final class TopicPolicies {
+    private TopicPolicies() {}
+
+    static TopicPolicy of(TopicSettings topic) {
+        return new TopicPolicy(
+                log(topic),
+                batches(topic),
+                topic.minimumIsr(),
+                topic.get(RetentionSettings.CLEANUP_POLICY).contains(CleanupPolicy.DELETE),
+                topic.get(RecordSettings.DOWNCONVERSION),
+                ThrottledReplicas.of(topic.get(ReplicationSettings.LEADER_THROTTLED_REPLICAS)),
+                ThrottledReplicas.of(topic.get(ReplicationSettings.FOLLOWER_THROTTLED_REPLICAS)));
+    }
+
+    private static LogConfig log(TopicSettings topic) {
+        List<CleanupPolicy> cleanup = topic.get(RetentionSettings.CLEANUP_POLICY);
+        return new LogConfig(
+                new SegmentConfig(
+                        topic.get(StorageSettings.SEGMENT_BYTES),
+                        topic.get(StorageSettings.SEGMENT_MS),
+                        topic.get(StorageSettings.SEGMENT_JITTER_MS),
+                        topic.get(StorageSettings.INDEX_MAX_BYTES),
+                        topic.get(StorageSettings.INDEX_INTERVAL_BYTES),
+                        topic.get(StorageSettings.PREALLOCATE)),
+                new LogConfig.Flush(topic.get(StorageSettings.FLUSH_MESSAGES), topic.get(StorageSettings.FLUSH_MS)),
+                cleanup.contains(CleanupPolicy.DELETE)
+                        ? new LogConfig.Retention(
+                                topic.get(RetentionSettings.RETENTION_MS), topic.get(RetentionSettings.RETENTION_BYTES))
+                        : LogConfig.Retention.FOREVER,
+                new LogConfig.Compaction(
+                        cleanup.contains(CleanupPolicy.COMPACT),
+                        topic.get(RetentionSettings.MIN_CLEANABLE_RATIO),
+                        topic.get(RetentionSettings.MIN_COMPACTION_LAG_MS),
+                        topic.get(RetentionSettings.MAX_COMPACTION_LAG_MS),
+                        topic.get(RetentionSettings.DELETE_RETENTION_MS)),
+                topic.get(StorageSettings.FILE_DELETE_DELAY_MS),
+                topic.maxFutureMillis() == Long.MAX_VALUE ? 0 : topic.maxFutureMillis());
+    }
+
+    private static BatchRules batches(TopicSettings topic) {
+        return new BatchRules(
+                topic.get(RecordSettings.MAX_MESSAGE_BYTES),
+                compression(topic),
+                topic.get(RecordSettings.TIMESTAMP_TYPE) == TimestampType.LOG_APPEND_TIME,
+                topic.maxPastMillis(),
+                topic.maxFutureMillis(),
+                topic.get(RetentionSettings.CLEANUP_POLICY).contains(CleanupPolicy.COMPACT),
+                topic.get(RecordSettings.MAX_INFLATED_BATCH_BYTES));
+    }
+
+    private static Optional<Compression> compression(TopicSettings topic) {
+        return switch (topic.get(RecordSettings.COMPRESSION_TYPE)) {
+            case PRODUCER -> Optional.empty();
+            case UNCOMPRESSED -> Optional.of(Compression.of(Codec.NONE));
+            case GZIP -> Optional.of(new Compression(Codec.GZIP, topic.get(RecordSettings.GZIP_LEVEL)));
+            case SNAPPY -> Optional.of(Compression.of(Codec.SNAPPY));
+            case LZ4 -> Optional.of(new Compression(Codec.LZ4, topic.get(RecordSettings.LZ4_LEVEL)));
+            case ZSTD -> Optional.of(new Compression(Codec.ZSTD, topic.get(RecordSettings.ZSTD_LEVEL)));
+        };
+    }
+}

@@ -1,0 +1,21 @@
+package io.rookery.controller;
+
+import io.rookery.controller.context.ControllerConfig;
+import io.rookery.controller.context.ElectionCounter;
+import io.rookery.controller.delivery.ChannelFactory;
+import io.rookery.controller.topic.TopicConfigRules;
+import io.rookery.registry.Registry;
+import io.rookery.runtime.Scheduler;
+import java.util.concurrent.Executor;
+import java.util.random.RandomGenerator;
+
+/** What the broker has given the controller, and what every term uses. */
+record ControllerDependencies(
+        ControllerConfig config,
+        Registry registry,
+        Scheduler scheduler,
+        Executor lane,
+        RandomGenerator random,
+        ChannelFactory channels,
+        TopicConfigRules topicConfigs,
+        ElectionCounter elections) {}

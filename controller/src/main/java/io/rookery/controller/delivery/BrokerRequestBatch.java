@@ -1,0 +1,121 @@
+package io.rookery.controller.delivery;
+
+import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ReplicaPhase;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What the brokers must hear of one event. It notes partitions, not states, so only the final state is sent. */
+public final class BrokerRequestBatch {
+    private final Set<Partition> metadata = new LinkedHashSet<>();
+    private final Map<Integer, Map<Partition, Boolean>> roles = new HashMap<>();
+    private final Map<Integer, Set<Partition>> stops = new HashMap<>();
+    private final Set<Integer> newcomers = new HashSet<>();
+    private boolean brokersChanged;
+    private boolean topicVanished;
+
+    public void brokerJoined(int broker) {
+        newcomers.add(broker);
+        brokersChanged = true;
+    }
+
+    public void brokerLeft() {
+        brokersChanged = true;
+    }
+
+    public void endpointsChanged() {
+        brokersChanged = true;
+    }
+
+    /** Only a list of everything can take a topic out of the metadata without saying that it was deleted. */
+    public void topicVanished() {
+        topicVanished = true;
+    }
+
+    /** Clients should see the partition's present state. */
+    public void describe(Partition partition) {
+        metadata.add(partition);
+    }
+
+    /** The partition has a new leader epoch. */
+    public void leadershipChanged(Partition partition, int formerLeader) {
+        describe(partition);
+        for (int broker : partition.replicas()) {
+            ReplicaPhase phase = partition.phaseOf(broker);
+            boolean isOrWasLeader = broker == partition.leader() || broker == formerLeader;
+            if (phase.isRunning() && (phase != ReplicaPhase.LEAVING || isOrWasLeader)) {
+                assignRole(broker, partition);
+            }
+        }
+    }
+
+    /** The broker should lead or follow as the partition's state says. */
+    public void assignRole(int broker, Partition partition) {
+        if (partition.state().isPresent()) {
+            roles.computeIfAbsent(broker, key -> new LinkedHashMap<>())
+                    .merge(partition, partition.phaseOf(broker) == ReplicaPhase.NEW, Boolean::logicalOr);
+        }
+    }
+
+    /** The broker should stop its replica, and delete it if the partition is being deleted or has moved away. */
+    public void stop(int broker, Partition partition) {
+        stops.computeIfAbsent(broker, key -> new LinkedHashSet<>()).add(partition);
+    }
+
+    public void deletionBegan(Partition partition) {
+        describe(partition);
+        partition.replicasIn(ReplicaPhase.DELETING).forEach(broker -> stop(broker, partition));
+    }
+
+    /** The partition has a new assignment, without these brokers. */
+    public void reassigned(Partition partition, List<Integer> dropped) {
+        describe(partition);
+        for (int broker : dropped) {
+            if (roles.containsKey(broker)) {
+                roles.get(broker).remove(partition);
+            }
+            stop(broker, partition);
+        }
+    }
+
+    /** The partitions that the event has changed. */
+    public Set<Partition> metadata() {
+        return Collections.unmodifiableSet(metadata);
+    }
+
+    /** Each with whether the replica is new. */
+    Map<Partition, Boolean> roles(int broker) {
+        return roles.getOrDefault(broker, Map.of());
+    }
+
+    Set<Partition> stops(int broker) {
+        return stops.getOrDefault(broker, Set.of());
+    }
+
+    boolean needsEverything(int broker) {
+        return topicVanished || newcomers.contains(broker);
+    }
+
+    boolean anyNeedsEverything() {
+        return topicVanished || !newcomers.isEmpty();
+    }
+
+    boolean hasMetadata() {
+        return brokersChanged || !metadata.isEmpty();
+    }
+
+    public void clear() {
+        metadata.clear();
+        roles.clear();
+        stops.clear();
+        newcomers.clear();
+        brokersChanged = false;
+        topicVanished = false;
+    }
+}

@@ -1,0 +1,180 @@
+package io.rookery.controller.state;
+
+import io.rookery.controller.placement.BrokerLoad;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.registry.cluster.LiveBroker;
+import io.rookery.registry.configs.ConfigEntity;
+import io.rookery.registry.topics.ReplicaAssignment;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** The brokers and topics as one controller knows them. Only its lane touches this. */
+public final class ClusterState {
+    private final NavigableMap<Integer, LiveBroker> brokers = new TreeMap<>();
+    private final Set<Integer> leaving = new HashSet<>();
+    private final Map<String, ControlledTopic> topics = new LinkedHashMap<>();
+    private final Map<Uuid, ControlledTopic> topicsById = new HashMap<>();
+    private final Map<String, String> namesByCollisionKey = new HashMap<>();
+    private final BrokerLoad load = new BrokerLoad();
+    private final MinimumIsrs minimumIsrs = new MinimumIsrs();
+
+    /** The answer to a request about a partition that is not here. */
+    public static ApiException unknown(TopicPartition id) {
+        return new ApiException(
+                ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
+                "There is no partition %d of a topic '%.300s'. Check the name and the number."
+                        .formatted(id.partition(), id.topic()));
+    }
+
+    public List<LiveBroker> brokers() {
+        return List.copyOf(brokers.values());
+    }
+
+    public Optional<LiveBroker> broker(int id) {
+        return Optional.ofNullable(brokers.get(id));
+    }
+
+    /** Whether this very registration is still in force. */
+    public boolean isLive(LiveBroker broker) {
+        return broker(broker.id())
+                .filter(current -> current.epoch() == broker.epoch())
+                .isPresent();
+    }
+
+    /** False for a broker that is known to be Kafka, which would leave the records of its removals in ZooKeeper for ever. */
+    public boolean mayReadRemovals(int broker) {
+        return broker(broker).filter(LiveBroker::isKafka).isEmpty();
+    }
+
+    public boolean isLeaving(int broker) {
+        return leaving.contains(broker);
+    }
+
+    public void add(LiveBroker broker) {
+        brokers.put(broker.id(), broker);
+    }
+
+    public void remove(LiveBroker broker) {
+        brokers.remove(broker.id());
+        leaving.remove(broker.id());
+    }
+
+    /** Returns whether this is news. */
+    public boolean markLeaving(int broker) {
+        return leaving.add(broker);
+    }
+
+    public Collection<ControlledTopic> topics() {
+        return Collections.unmodifiableCollection(topics.values());
+    }
+
+    public Optional<ControlledTopic> topic(String name) {
+        return Optional.ofNullable(topics.get(name));
+    }
+
+    public Optional<ControlledTopic> topic(Uuid id) {
+        return Optional.ofNullable(topicsById.get(id));
+    }
+
+    /** The name of a topic that has this {@link TopicNames#collisionKey}. */
+    public Optional<String> topicWithCollisionKey(String key) {
+        return Optional.ofNullable(namesByCollisionKey.get(key));
+    }
+
+    public Optional<Partition> partition(TopicPartition id) {
+        return topic(id.topic()).flatMap(topic -> topic.partition(id.partition()));
+    }
+
+    public List<Partition> partitions() {
+        return topics.values().stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .toList();
+    }
+
+    public List<Partition> partitionsOn(int broker) {
+        return partitions().stream()
+                .filter(partition -> partition.replicas().contains(broker))
+                .toList();
+    }
+
+    public MinimumIsrs minimumIsrs() {
+        return minimumIsrs;
+    }
+
+    public Election election(Partition partition, int controllerEpoch) {
+        return election(partition, partition.assignment(), controllerEpoch);
+    }
+
+    /** For a partition that is about to have this assignment. */
+    public Election election(Partition partition, ReplicaAssignment assignment, int controllerEpoch) {
+        // A replica that a move is still filling must not raise the bar for writes.
+        int settled = assignment.replicas().size() - assignment.adding().size();
+        var evidence = new ReplicaLogFacts(
+                id -> broker(id).map(LiveBroker::intactSince).orElse(Long.MAX_VALUE),
+                id -> broker(id)
+                        .map(leader ->
+                                minimumIsrs.of(partition.id().topic(), leader).forReplicas(settled))
+                        .orElse(1),
+                partition.logEnds());
+        return new Election(assignment.replicas(), partition::phaseOf, evidence, controllerEpoch);
+    }
+
+    /** A copy, to plan on. */
+    public BrokerLoad load() {
+        return load.copy();
+    }
+
+    public ControlledTopic addTopic(String name, Uuid id) {
+        var topic = new ControlledTopic(name, id);
+        topics.put(name, topic);
+        topicsById.put(id, topic);
+        namesByCollisionKey.put(TopicNames.collisionKey(name), name);
+        return topic;
+    }
+
+    public Partition addPartition(ControlledTopic topic, int index, ReplicaAssignment assignment) {
+        var partition =
+                new Partition(new TopicPartition(topic.name(), index), topic.id(), assignment, this::firstPhase);
+        topic.add(partition);
+        load.add(assignment.replicas());
+        return partition;
+    }
+
+    public void reassign(Partition partition, ReplicaAssignment next) {
+        load.remove(partition.replicas());
+        partition.reassign(next, this::firstPhase);
+        load.add(partition.replicas());
+    }
+
+    public void remove(ControlledTopic topic) {
+        topics.remove(topic.name());
+        topicsById.remove(topic.id());
+        minimumIsrs.forget(ConfigEntity.topic(topic.name()));
+        namesByCollisionKey.remove(TopicNames.collisionKey(topic.name()), topic.name());
+        topic.partitions().forEach(partition -> load.remove(partition.replicas()));
+    }
+
+    /** For a term that is over. */
+    public void forgetTopics() {
+        List.copyOf(topics.values()).forEach(this::remove);
+    }
+
+    private ReplicaPhase firstPhase(int broker) {
+        if (!brokers.containsKey(broker)) {
+            return ReplicaPhase.OFFLINE;
+        }
+        return isLeaving(broker) ? ReplicaPhase.LEAVING : ReplicaPhase.NEW;
+    }
+}

@@ -1,0 +1,18 @@
+package io.rookery.coordinator;
+
+import java.util.function.Predicate;
+
+/**
+ * Who sent a request, and in which version.
+ *
+ * @param host as tools show it, such as {@code /10.0.0.7}
+ * @param visibleTopics those that its pattern may match; equal for as long as its rights are the same
+ */
+public record GroupClient(String id, String host, int version, Predicate<String> visibleTopics) {
+    public static final Predicate<String> ALL_TOPICS = topic -> true;
+
+    /** One that may know of every topic. */
+    public GroupClient(String id, String host, int version) {
+        this(id, host, version, ALL_TOPICS);
+    }
+}

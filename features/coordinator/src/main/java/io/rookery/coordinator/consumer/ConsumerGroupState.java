@@ -1,0 +1,249 @@
+package io.rookery.coordinator.consumer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rookery.coordinator.TopicMetadata;
+import io.rookery.coordinator.TopicsImage;
+import io.rookery.coordinator.assignor.Assignor;
+import io.rookery.coordinator.assignor.MemberSubscription;
+import io.rookery.coordinator.format.ConsumerMember;
+import io.rookery.coordinator.format.ConsumerMember.Subscription;
+import io.rookery.coordinator.format.GroupEpoch;
+import io.rookery.coordinator.format.GroupRecord;
+import io.rookery.coordinator.format.PartitionSet;
+import io.rookery.coordinator.format.RecordKey;
+import io.rookery.coordinator.format.RecordValue;
+import io.rookery.coordinator.format.TopicIdPartition;
+import io.rookery.coordinator.membership.GroupHost;
+import io.rookery.coordinator.membership.GroupMembership;
+import io.rookery.coordinator.membership.MemberIndex;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.runtime.Quoting;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The state of a KIP-848 group: its epoch, its members, their targets, and who holds which partition. */
+final class ConsumerGroupState {
+    private static final Logger LOG = LoggerFactory.getLogger(ConsumerGroupState.class);
+
+    final MemberIndex<LiveMember> seats = new MemberIndex<>();
+
+    private final GroupHost host;
+    private final Set<TopicIdPartition> held = new HashSet<>();
+    private final SubscribedTopics subscribed = new SubscribedTopics();
+    // The ids of the members that have come, changed or gone since the last save.
+    private final Set<String> touched = new LinkedHashSet<>();
+    private GroupEpoch epoch;
+    private int targetEpoch;
+    private int savedEpoch;
+    // The log may still hold what this roster was made from, such as a classic group, so its first save is whole.
+    private boolean savedWhole;
+    // What the targets were made from. The view is null while they are not to be trusted.
+    private @Nullable TopicsImage targetView;
+    private Map<Subscription, List<TopicMetadata>> targetTopics = Map.of();
+
+    ConsumerGroupState(GroupHost host, GroupEpoch epoch, Map<String, ConsumerMember> members) {
+        this.host = host;
+        this.epoch = epoch;
+        targetEpoch = epoch.number();
+        savedEpoch = epoch.number();
+        members.forEach(this::seat);
+    }
+
+    GroupEpoch epoch() {
+        return epoch;
+    }
+
+    int targetEpoch() {
+        return targetEpoch;
+    }
+
+    /** The one that most members ask for. */
+    String assignor() {
+        List<String> offered = host.config().consumer().assignors();
+        List<@Nullable String> wishes = seats.all().stream()
+                .map(seat -> seat.member.subscription().assignor())
+                .toList();
+        return Collections.max(offered, Comparator.comparingInt(name -> Collections.frequency(wishes, name)));
+    }
+
+    Map<Subscription, List<TopicMetadata>> topicsBySubscription() {
+        return subscribed.resolve(
+                seats.all().stream().map(seat -> seat.member.subscription()).toList(), host.topics());
+    }
+
+    LiveMember add(String id, ConsumerMember member) {
+        raiseEpoch("member " + Quoting.quote(id) + " joined");
+        touched.add(id);
+        return seat(id, member);
+    }
+
+    /** Gives a static member's place, with its partitions, to its next incarnation. */
+    LiveMember rename(LiveMember old, String id) {
+        seats.remove(old);
+        LiveMember seat = seat(id, old.member);
+        seat.target = old.target;
+        touched.add(old.id());
+        touched.add(id);
+        return seat;
+    }
+
+    void update(LiveMember seat, ConsumerMember next) {
+        ConsumerMember old = seat.member;
+        if (next.equals(old)) {
+            return;
+        }
+        old.holding().all().list().forEach(held::remove);
+        held.addAll(next.holding().all().list());
+        seat.member = next;
+        touched.add(seat.id());
+        if (!next.subscription().equals(old.subscription())) {
+            raiseEpoch("member " + Quoting.quote(seat.id()) + " changed its subscription");
+        }
+    }
+
+    void reveal(LiveMember seat, Predicate<String> visibleTopics) {
+        if (visibleTopics.equals(seat.visibleTopics)) {
+            return;
+        }
+        List<TopicMetadata> subscribedTopics = targetTopics.getOrDefault(seat.member.subscription(), List.of());
+        List<TopicMetadata> before = seat.visibleOf(subscribedTopics);
+        seat.visibleTopics = visibleTopics;
+        if (!before.equals(seat.visibleOf(subscribedTopics))) {
+            targetView = null;
+        }
+    }
+
+    void remove(LiveMember seat, String deed) {
+        seats.remove(seat);
+        touched.add(seat.id());
+        seat.holding().all().list().forEach(held::remove);
+        raiseEpoch("member " + Quoting.quote(seat.id()) + " " + deed);
+        if (seats.isEmpty()) {
+            // No heartbeat will come to do it, and the old targets keep a view of the topics alive.
+            targetTopics = topicsBySubscription();
+            targetEpoch = epoch.number();
+        }
+    }
+
+    /** The member's next step, after bringing the targets up to date. */
+    Reconciliation reconciliationOf(LiveMember seat) {
+        retarget();
+        return new Reconciliation(epoch.number(), seat.target, held::contains);
+    }
+
+    void renewSession(LiveMember seat) {
+        ConsumerMember.Classic classic = seat.member.classic();
+        int sessionMillis = classic != null
+                ? classic.sessionMillis()
+                : host.config().consumer().sessionMillis();
+        seat.sessionDeadline = host.clock().monotonicMillis() + sessionMillis;
+        host.wakeBy(seat.sessionDeadline);
+    }
+
+    /** Starts the member's rebalance time-out, unless that is running. */
+    void expectProgress(LiveMember seat) {
+        if (seat.rebalanceDeadline == GroupMembership.NEVER) {
+            seat.rebalanceDeadline =
+                    host.clock().monotonicMillis() + seat.member.profile().rebalanceMillis();
+            host.wakeBy(seat.rebalanceDeadline);
+        }
+    }
+
+    /** No answer may show a state that the log does not hold, whichever request caused it. */
+    void whenDurable(Consumer<ErrorCode> then) {
+        if (touched.isEmpty() && savedEpoch == epoch.number()) {
+            host.whenSaved(then);
+            return;
+        }
+        List<GroupRecord> changes = takeChanges();
+        if (savedWhole) {
+            host.amend(changes, then);
+            return;
+        }
+        savedWhole = true;
+        Map<RecordKey, RecordValue> records = new LinkedHashMap<>();
+        seats.all().forEach(seat -> records.put(new RecordKey.Member(host.groupId(), seat.id()), seat.member));
+        records.put(new RecordKey.ConsumerGroup(host.groupId()), epoch);
+        host.save(records, then);
+    }
+
+    private List<GroupRecord> takeChanges() {
+        List<GroupRecord> changes = new ArrayList<>();
+        for (String id : touched) {
+            ConsumerMember member = seats.find(id).map(seat -> seat.member).orElse(null);
+            changes.add(new GroupRecord(new RecordKey.Member(host.groupId(), id), member));
+        }
+        changes.add(new GroupRecord(new RecordKey.ConsumerGroup(host.groupId()), epoch));
+        touched.clear();
+        savedEpoch = epoch.number();
+        return changes;
+    }
+
+    private LiveMember seat(String id, ConsumerMember member) {
+        var seat = new LiveMember(id, member);
+        seats.add(seat);
+        held.addAll(member.holding().all().list());
+        renewSession(seat);
+        if (!member.holding().revoking().isEmpty()) {
+            expectProgress(seat);
+        }
+        return seat;
+    }
+
+    private void raiseEpoch(String reason) {
+        epoch = new GroupEpoch(epoch.number() + 1, host.clock().wallMillis());
+        targetView = null;
+        LOG.info("Group {} enters epoch {}: {}", Quoting.quote(host.groupId()), epoch.number(), reason);
+    }
+
+    /** Done when a member asks, so many changes in a row cost one assignment, and an idle group none. */
+    @SuppressWarnings("ReferenceEquality") // A view never changes, and comparing contents would cost what this saves.
+    private void retarget() {
+        TopicsImage view = host.topics();
+        if (view == targetView) {
+            return;
+        }
+        Map<Subscription, List<TopicMetadata>> topics = topicsBySubscription();
+        if (targetView == null || !topics.equals(targetTopics)) {
+            targetTopics = topics;
+            if (assign() && targetEpoch == epoch.number()) {
+                raiseEpoch("the partitions to share out changed");
+            }
+        }
+        targetView = view;
+        targetEpoch = epoch.number();
+    }
+
+    /** False if every target stays as it is. */
+    private boolean assign() {
+        // By instance id first, so that a static member's range does not depend on its incarnation.
+        List<LiveMember> ordered = seats.all().stream()
+                .sorted(Comparator.comparing(seat -> Objects.requireNonNullElse(seat.instanceId(), seat.id())))
+                .toList();
+        List<MemberSubscription> subscribers = ordered.stream()
+                .map(seat -> new MemberSubscription(
+                        seat.visibleOf(requireNonNull(targetTopics.get(seat.member.subscription()))), seat.target))
+                .toList();
+        List<PartitionSet> targets = Assignor.named(assignor()).assign(subscribers);
+        boolean changed = false;
+        for (int i = 0; i < ordered.size(); i++) {
+            changed |= !ordered.get(i).target.equals(targets.get(i));
+            ordered.get(i).target = targets.get(i);
+        }
+        return changed;
+    }
+}

@@ -1,0 +1,21 @@
+package io.rookery.coordinator.group;
+
+import io.rookery.coordinator.GroupConfig;
+import io.rookery.coordinator.TopicsImage;
+import io.rookery.runtime.Clock;
+import io.rookery.runtime.Scheduler;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+
+/**
+ * What all partitions of one broker's coordinator share.
+ *
+ * @param random safe to use from any thread
+ */
+record GroupContext(
+        GroupConfig config,
+        Clock clock,
+        Scheduler scheduler,
+        RandomGenerator random,
+        Supplier<TopicsImage> topics,
+        GroupMemory memory) {}

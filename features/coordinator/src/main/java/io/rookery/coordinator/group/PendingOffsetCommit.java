@@ -1,0 +1,151 @@
+package io.rookery.coordinator.group;
+
+import io.rookery.coordinator.GroupConfig;
+import io.rookery.coordinator.TopicMetadata;
+import io.rookery.coordinator.TopicsImage;
+import io.rookery.coordinator.format.CommittedOffset;
+import io.rookery.coordinator.format.GroupRecord;
+import io.rookery.coordinator.format.RecordKey;
+import io.rookery.coordinator.format.RecordValue;
+import io.rookery.coordinator.store.OffsetTable;
+import io.rookery.coordinator.store.UndecidedOffsets;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.OffsetCommitRequest;
+import io.rookery.protocol.message.OffsetCommitResponse;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** One OffsetCommit request on its way through the log. It is the hot path, hence the plain loops. */
+record PendingOffsetCommit(OffsetCommitRequest request, TopicsImage topics, GroupConfig.Offsets config) {
+    void run(GroupShard groups, int version, Consumer<OffsetCommitResponse> reply) {
+        ErrorCode refusal = admit(groups.find(request.groupId()), version);
+        if (refusal != ErrorCode.NONE) {
+            reply.accept(refused(refusal));
+            return;
+        }
+        List<GroupRecord> records = records(groups.shared.clock().wallMillis());
+        if (records.isEmpty()) {
+            reply.accept(written(ErrorCode.NONE));
+            return;
+        }
+        if (!fits(records, groups)) {
+            reply.accept(written(ErrorCode.POLICY_VIOLATION));
+            return;
+        }
+        Group group = groups.findOrCreate(request.groupId());
+        group.pendingCommits++;
+        groups.term.writer().write(records, outcome -> {
+            group.pendingCommits--;
+            if (outcome != ErrorCode.MESSAGE_TOO_LARGE) {
+                apply(records, group, groups.undecided, outcome == ErrorCode.NONE);
+            }
+            reply.accept(written(outcome));
+        });
+    }
+
+    OffsetCommitResponse refused(ErrorCode error) {
+        return response(error, false);
+    }
+
+    OffsetCommitResponse written(ErrorCode outcome) {
+        return response(outcome == ErrorCode.MESSAGE_TOO_LARGE ? ErrorCode.INVALID_COMMIT_OFFSET_SIZE : outcome, true);
+    }
+
+    ErrorCode admitToNewGroup() {
+        return request.generationIdOrMemberEpoch() < 0 ? ErrorCode.NONE : ErrorCode.ILLEGAL_GENERATION;
+    }
+
+    private ErrorCode admit(Optional<Group> group, int version) {
+        return group.isEmpty() ? admitToNewGroup() : group.get().admitCommit(request, version);
+    }
+
+    List<GroupRecord> records(long nowMillis) {
+        long retention = request.retentionTimeMs();
+        long expireMillis = retention == RecordValue.NO_TIME
+                ? RecordValue.NO_TIME
+                : nowMillis + Math.min(retention, Long.MAX_VALUE - nowMillis);
+        List<GroupRecord> records = new ArrayList<>();
+        for (OffsetCommitRequest.Topic asked : request.topics()) {
+            TopicMetadata topic = topics.named(asked.name()).orElse(null);
+            for (OffsetCommitRequest.Partition partition : asked.partitions()) {
+                if (topic != null && topic.has(partition.partitionIndex()) && !hasOversizedMetadata(partition)) {
+                    records.add(new GroupRecord(
+                            // The view's string, so that all offsets of a topic share one.
+                            new RecordKey.Offset(request.groupId(), topic.name(), partition.partitionIndex()),
+                            new CommittedOffset(
+                                    partition.committedOffset(),
+                                    Math.max(partition.committedLeaderEpoch(), -1),
+                                    Objects.requireNonNullElse(partition.committedMetadata(), ""),
+                                    partition.commitTimestamp() == RecordValue.NO_TIME
+                                            ? nowMillis
+                                            : partition.commitTimestamp(),
+                                    expireMillis)));
+                }
+            }
+        }
+        return records;
+    }
+
+    /** A commit that only moves offsets on takes no more memory, and is never refused for the lack of it. */
+    boolean fits(List<GroupRecord> records, GroupShard groups) {
+        return !groups.shared.memory().isHalfFull()
+                || groups.hasRoom(request.groupId(), false, growth(records, groups));
+    }
+
+    private long growth(List<GroupRecord> records, GroupShard groups) {
+        OffsetTable offsets =
+                groups.find(request.groupId()).map(group -> group.offsets).orElseGet(OffsetTable::new);
+        long growth = 0;
+        for (GroupRecord record : records) {
+            if (record.key() instanceof RecordKey.Offset key && record.value() instanceof CommittedOffset offset) {
+                growth += OffsetTable.weightOf(offset)
+                        - offsets.get(key.topic(), key.partition())
+                                .map(OffsetTable::weightOf)
+                                .orElse(0L);
+            }
+        }
+        return growth;
+    }
+
+    private static void apply(List<GroupRecord> records, Group group, UndecidedOffsets undecided, boolean replicated) {
+        for (GroupRecord record : records) {
+            if (record.key() instanceof RecordKey.Offset key && record.value() instanceof CommittedOffset offset) {
+                if (replicated) {
+                    group.commit(key, offset);
+                    undecided.supersede(key);
+                } else if (group.offsets.get(key.topic(), key.partition()).isEmpty()) {
+                    group.doubtfulOffsets.put(key, offset);
+                }
+            }
+        }
+    }
+
+    private OffsetCommitResponse response(ErrorCode outcome, boolean admitted) {
+        List<OffsetCommitResponse.Topic> answers =
+                new ArrayList<>(request.topics().size());
+        for (OffsetCommitRequest.Topic asked : request.topics()) {
+            TopicMetadata topic = topics.named(asked.name()).orElse(null);
+            List<OffsetCommitResponse.Partition> partitions =
+                    new ArrayList<>(asked.partitions().size());
+            for (OffsetCommitRequest.Partition partition : asked.partitions()) {
+                ErrorCode error = outcome;
+                if (topic == null || !topic.has(partition.partitionIndex())) {
+                    error = ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+                } else if (admitted && hasOversizedMetadata(partition)) {
+                    error = ErrorCode.OFFSET_METADATA_TOO_LARGE;
+                }
+                partitions.add(new OffsetCommitResponse.Partition(partition.partitionIndex(), error));
+            }
+            answers.add(new OffsetCommitResponse.Topic(asked.name(), partitions));
+        }
+        return new OffsetCommitResponse(0, answers);
+    }
+
+    private boolean hasOversizedMetadata(OffsetCommitRequest.Partition partition) {
+        String metadata = partition.committedMetadata();
+        return metadata != null && metadata.length() > config.maxMetadataLength();
+    }
+}

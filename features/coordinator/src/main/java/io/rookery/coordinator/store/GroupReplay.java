@@ -1,0 +1,66 @@
+package io.rookery.coordinator.store;
+
+import io.netty.buffer.ByteBuf;
+import io.rookery.coordinator.format.CommittedOffset;
+import io.rookery.coordinator.format.RecordKey;
+import io.rookery.coordinator.format.RecordValue;
+import io.rookery.coordinator.shard.Replayer;
+import io.rookery.protocol.records.Marker;
+import io.rookery.protocol.records.RecordBatch;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Folds a partition of the offsets topic into the groups that it describes. */
+public final class GroupReplay implements Replayer<GroupReplay.Contents> {
+    /** The groups by id, and the offsets of open transactions. */
+    public record Contents(Map<String, LoadedGroup> groups, UndecidedOffsets undecided) {}
+
+    private final Map<String, LoadedGroup> groups = new LinkedHashMap<>();
+    private final Map<String, String> topicNames = new HashMap<>();
+    private final UndecidedOffsets undecided = new UndecidedOffsets();
+
+    @Override
+    public void add(RecordBatch batch, ByteBuf key, @Nullable ByteBuf value) {
+        RecordKey.read(key).ifPresent(known -> add(batch, known, value == null ? null : known.readValue(value)));
+    }
+
+    @Override
+    public void add(Marker marker) {
+        undecided.end(marker, this::apply);
+    }
+
+    @Override
+    public Contents result() {
+        return new Contents(groups, undecided);
+    }
+
+    private void add(RecordBatch batch, RecordKey key, @Nullable RecordValue value) {
+        if (key instanceof RecordKey.Offset offset) {
+            if (batch.isTransactional() && value instanceof CommittedOffset committed) {
+                undecided.add(batch.producerId(), offset, committed);
+                return;
+            }
+            undecided.supersede(offset);
+        }
+        apply(key, value);
+    }
+
+    private void apply(RecordKey key, @Nullable RecordValue value) {
+        LoadedGroup group = groups.computeIfAbsent(key.groupId(), id -> new LoadedGroup());
+        if (key instanceof RecordKey.Offset offset) {
+            if (value instanceof CommittedOffset committed) {
+                String topic = topicNames.computeIfAbsent(offset.topic(), name -> name);
+                group.offsets().put(topic, offset.partition(), committed);
+            } else {
+                group.offsets().remove(offset.topic(), offset.partition());
+            }
+        } else {
+            group.replayMembership(key, value);
+        }
+        if (group.isEmpty()) {
+            groups.remove(key.groupId());
+        }
+    }
+}

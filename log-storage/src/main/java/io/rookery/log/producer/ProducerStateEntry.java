@@ -1,0 +1,121 @@
+package io.rookery.log.producer;
+
+import io.rookery.protocol.records.Marker;
+import io.rookery.protocol.records.RecordBatch;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One producer's epoch and latest batches. */
+final class ProducerStateEntry {
+    static final long NO_TRANSACTION = -1;
+    private static final long NOT_IDLE = Long.MAX_VALUE;
+
+    /**
+     * A producer has up to five batches in flight. With one more, a truncation of all five still leaves its place in
+     * the sequence, and need not read the log.
+     */
+    private static final int REMEMBERED = 6;
+
+    /** Oldest first. */
+    final List<ProducerBatch> batches = new ArrayList<>(2);
+
+    short epoch;
+    long lastTimestamp;
+    /** By the broker's clock, the first check after its last batch. Timestamps are the producer's to choose. */
+    long idleSinceMillis = NOT_IDLE;
+
+    int coordinatorEpoch = -1;
+    long transactionStart = NO_TRANSACTION;
+    /** A truncation at or below this offset would undo more than {@link #batches} tells. */
+    long lastTurn = -1;
+    /** Whether the log holds no batch of this producer from before those remembered. */
+    boolean isWhole;
+
+    ProducerStateEntry(short epoch, boolean isWhole) {
+        this.epoch = epoch;
+        this.isWhole = isWhole;
+    }
+
+    ProducerStateEntry copy() {
+        var copy = new ProducerStateEntry(epoch, isWhole);
+        copy.batches.addAll(batches);
+        copy.lastTimestamp = lastTimestamp;
+        copy.idleSinceMillis = idleSinceMillis;
+        copy.coordinatorEpoch = coordinatorEpoch;
+        copy.transactionStart = transactionStart;
+        copy.lastTurn = lastTurn;
+        return copy;
+    }
+
+    ProducerSummary summary(long id, long batchesBelow) {
+        ProducerBatch last = batches.stream()
+                .filter(batch -> batch.lastOffset() < batchesBelow)
+                .reduce(ProducerBatch.NONE, (earlier, later) -> later);
+        return new ProducerSummary(
+                id, epoch, last.lastSequence(), last.lastOffset(), lastTimestamp, coordinatorEpoch, transactionStart);
+    }
+
+    boolean hasTransactionIn(short askedEpoch) {
+        return transactionStart != NO_TRANSACTION && epoch == askedEpoch;
+    }
+
+    ProducerBatch last() {
+        return batches.isEmpty() ? ProducerBatch.NONE : batches.get(batches.size() - 1);
+    }
+
+    @Nullable
+    ProducerBatch firstAppendOf(RecordBatch batch) {
+        if (batch.producerEpoch() == epoch) {
+            for (int index = batches.size() - 1; index >= 0; index--) {
+                ProducerBatch known = batches.get(index);
+                if (known.lastSequence() == batch.lastSequence() && known.offsetDelta() == batch.lastOffsetDelta()) {
+                    return known;
+                }
+            }
+        }
+        return null;
+    }
+
+    void track(RecordBatch batch) {
+        if (batch.producerEpoch() != epoch) {
+            epoch = batch.producerEpoch();
+            batches.clear();
+            isWhole = false;
+            lastTurn = batch.lastOffset();
+        }
+        lastTimestamp = batch.maxTimestamp();
+        idleSinceMillis = NOT_IDLE;
+        if (batch.isControl()) {
+            coordinatorEpoch = Marker.in(batch).map(Marker::coordinatorEpoch).orElse(coordinatorEpoch);
+            transactionStart = NO_TRANSACTION;
+            lastTurn = batch.lastOffset();
+            return;
+        }
+        if (batch.isTransactional() && transactionStart == NO_TRANSACTION) {
+            transactionStart = batch.baseOffset();
+            lastTurn = batch.lastOffset();
+        }
+        remember(new ProducerBatch(batch.lastSequence(), batch.lastOffset(), batch.lastOffsetDelta(), lastTimestamp));
+    }
+
+    void remember(ProducerBatch batch) {
+        if (batches.size() == REMEMBERED) {
+            batches.remove(0);
+            isWhole = false;
+        }
+        batches.add(batch);
+    }
+
+    /** Forgets the batches from the offset on; false if only the log can tell what was known before them. */
+    boolean rollBackTo(long offset) {
+        if (lastTurn >= offset) {
+            return false;
+        }
+        if (!batches.removeIf(batch -> batch.lastOffset() >= offset)) {
+            return true;
+        }
+        lastTimestamp = last().timestamp();
+        return isWhole || !batches.isEmpty();
+    }
+}

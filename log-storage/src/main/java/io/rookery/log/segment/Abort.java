@@ -1,8 +1,0 @@
-package io.rookery.log.segment;
-
-/**
- * An aborted transaction, whose producer's records from the first offset up to the marker do not count.
- *
- * @param stableOffset every transaction that starts below it had ended once the marker was written
- */
-public record Abort(long producerId, long firstOffset, long markerOffset, long stableOffset) {}

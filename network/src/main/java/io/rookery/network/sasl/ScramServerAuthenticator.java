@@ -1,0 +1,75 @@
+package io.rookery.network.sasl;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rookery.protocol.Bytes;
+import java.util.Objects;
+import java.util.random.RandomGenerator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The broker's end of a SCRAM login. An unknown user is led on to the last step, where a wrong password fails too. */
+public final class ScramServerAuthenticator implements ServerAuthenticator {
+    private static final Pattern FIRST = Pattern.compile(
+            "(?<header>[ny],(?:a=(?<actingAs>[^,]+))?,)(?<bare>n=(?<user>[^,]+),r=(?<nonce>[!-+\\--~]+)(?<more>,.*)?)");
+    private static final Pattern FINAL =
+            Pattern.compile("(?<unproved>c=(?<header>[^,]+),r=(?<nonce>[^,]+)(?:,.*)?),p=(?<proof>[^,]+)");
+
+    private record Challenged(
+            String user, ScramCredential credential, String header, String nonce, String transcript) {}
+
+    private final ScramUsers users;
+    private final String ownNonce;
+    private @Nullable Challenged challenged;
+
+    public ScramServerAuthenticator(ScramUsers users, RandomGenerator random) {
+        this(users, Scram.nonce(random));
+    }
+
+    ScramServerAuthenticator(ScramUsers users, String ownNonce) {
+        this.users = users;
+        this.ownNonce = ownNonce;
+    }
+
+    @Override
+    public Step next(Bytes token) {
+        return challenged == null
+                ? challenge(Tokens.parse(FIRST, token))
+                : check(challenged, Tokens.parse(FINAL, token));
+    }
+
+    private Step challenge(Matcher first) {
+        String user = first.group("user").replace("=2C", ",").replace("=3D", "=");
+        if (first.group("actingAs") != null && !first.group("actingAs").equals(first.group("user"))) {
+            throw new LoginFailure(user, "it asked to act as another user");
+        }
+        if (Objects.toString(first.group("more"), "").contains(",tokenauth=true")) {
+            throw new LoginFailure(user, "delegation tokens are not supported");
+        }
+        ScramCredential credential = users.credentialOrDecoy(user);
+        String nonce = first.group("nonce") + ownNonce;
+        String challenge =
+                "r=" + nonce + ",s=" + Tokens.base64(credential.salt().toArray()) + ",i=" + credential.iterations();
+        challenged =
+                new Challenged(user, credential, first.group("header"), nonce, first.group("bare") + "," + challenge);
+        return Step.ask(Tokens.of(challenge));
+    }
+
+    private Step check(Challenged asked, Matcher last) {
+        Scram scram = users.scram();
+        byte[] proof = Tokens.fromBase64(last.group("proof"));
+        // librdkafka before 2.6.1 puts its own nonce in front once more.
+        if (!last.group("nonce").endsWith(asked.nonce())
+                || !last.group("header").equals(Tokens.base64(asked.header().getBytes(UTF_8)))
+                || proof.length != scram.hashBytes()) {
+            throw new LoginFailure(asked.user(), "the proof does not answer the challenge");
+        }
+        String transcript = asked.transcript() + "," + last.group("unproved");
+        if (!users.opens(scram.mask(proof, asked.credential(), transcript), asked.credential())
+                || !users.knows(asked.user())) {
+            throw new LoginFailure(asked.user(), users.knows(asked.user()) ? "wrong password" : "unknown user");
+        }
+        return Step.admit(Tokens.of(scram.serverFinal(asked.credential(), transcript)), asked.user());
+    }
+}

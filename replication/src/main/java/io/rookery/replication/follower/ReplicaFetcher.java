@@ -1,0 +1,272 @@
+package io.rookery.replication.follower;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.log.Log;
+import io.rookery.protocol.Address;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.FetchKey;
+import io.rookery.protocol.RequestChannel;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.FetchRequest;
+import io.rookery.protocol.message.FetchResponse;
+import io.rookery.runtime.Clock;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Stages;
+import io.rookery.runtime.Timer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Copies partitions from one leader over one connection, one request at a time. Its channel's loop owns its state. */
+final class ReplicaFetcher {
+    private static final Logger LOG = LoggerFactory.getLogger(ReplicaFetcher.class);
+
+    private static final long NOTE_FETCHES_MILLIS = 5000;
+    private static final long SUSPENDED_PAUSE_MILLIS = 2000;
+
+    private final FetcherContext context;
+    private final Address leader;
+    private final RequestChannel channel;
+    private final LongSupplier brokerEpoch;
+    private final Clock clock;
+    private final Scheduler scheduler;
+    private final FollowerSession session;
+    private final FollowerThrottle turns;
+    private final StartOffsets startOffsets;
+    private final RangeRepair rangeRepair;
+    private final Backoff backoff;
+    private final Map<TopicPartition, PartitionFetchState> assigned = new HashMap<>();
+    // Assigned and not pausing, but yet to enter the session.
+    private final List<PartitionFetchState> ready = new ArrayList<>();
+    private boolean busy;
+    private boolean throttleChanged;
+    private long nextNoteMillis;
+    private Timer nextTurn = Timer.NONE;
+    private volatile boolean closed;
+
+    ReplicaFetcher(FetcherContext context, Address leader, RequestChannel channel) {
+        this.context = context;
+        this.leader = leader;
+        this.channel = channel;
+        this.brokerEpoch = context.brokerEpoch();
+        this.clock = context.clock();
+        this.scheduler = context.scheduler();
+        this.session = new FollowerSession(context.brokerId(), context.config());
+        this.turns = new FollowerThrottle(context.brokerId(), context.throttle(), session);
+        this.startOffsets = new StartOffsets(session, channel.loop());
+        this.rangeRepair = new RangeRepair(context.brokerId(), channel, scheduler.diskWorkers());
+        this.backoff = new Backoff(context.config().maxBackoffMillis());
+    }
+
+    /** Any thread may call it. The removals come first. */
+    void change(List<TopicPartition> removed, List<PartitionFetchState> added) {
+        channel.loop().execute(() -> {
+            removed.stream().map(assigned::remove).filter(Objects::nonNull).forEach(turns::remove);
+            added.forEach(partition -> assigned.put(partition.replica().id(), partition));
+            // Seen level just after it has left the ISR, a follower would be waited for as one that is about to join.
+            Map<Boolean, List<PartitionFetchState>> byFull = added.stream()
+                    .collect(Collectors.partitioningBy(partition ->
+                            partition.lags() && partition.replica().log().isOnFullDisk()));
+            byFull.getOrDefault(true, List.of()).forEach(partition -> admitAfter(SUSPENDED_PAUSE_MILLIS, partition));
+            admit(byFull.getOrDefault(false, List.of()));
+        });
+    }
+
+    /** Any thread may call it. */
+    void onThrottleChanged() {
+        channel.loop().execute(() -> {
+            throttleChanged = true;
+            fetchIfIdle();
+        });
+    }
+
+    void close() {
+        closed = true;
+        channel.close();
+    }
+
+    private void admit(List<PartitionFetchState> partitions) {
+        ready.addAll(partitions);
+        fetchIfIdle();
+    }
+
+    private void fetchIfIdle() {
+        if (!busy) {
+            fetch();
+        }
+    }
+
+    private void fetch() {
+        if (!ready.isEmpty()) {
+            ready.stream().filter(this::isAssigned).forEach(turns::add);
+            ready.clear();
+        }
+        if (throttleChanged) {
+            throttleChanged = false;
+            turns.review(assigned.values());
+        }
+        long turnMillis = closed ? Long.MAX_VALUE : turns.beginRound();
+        busy = !closed && !session.isEmpty();
+        if (busy) {
+            FetchRequest request =
+                    session.nextRequest(brokerEpoch.getAsLong(), Math.min(turnMillis, startOffsets.maxWaitMillis()));
+            channel.send(request, session.version()).thenCompose(this::receive).whenComplete(this::fetchAgain);
+        } else if (turnMillis != Long.MAX_VALUE) {
+            nextTurn.cancel();
+            nextTurn = scheduler.after(turnMillis, () -> channel.loop().execute(this::fetchIfIdle));
+        }
+    }
+
+    private void fetchAgain(@Nullable Object done, @Nullable Throwable failure) {
+        if (failure == null) {
+            noteIdleFetches();
+            turns.endRound();
+            backoff.reset();
+            fetch();
+            return;
+        }
+        // A failure can come from a worker too.
+        channel.loop().execute(() -> {
+            if (!closed && backoff.isAboutToPeak()) {
+                LOG.warn(
+                        "Cannot fetch from the leader at {}, and will keep trying: {}",
+                        leader,
+                        Stages.cause(failure).toString());
+            }
+            turns.endRound();
+            session.reset();
+            scheduler.after(backoff.nextMillis(), () -> channel.loop().execute(this::fetch));
+        });
+    }
+
+    /** A leader says nothing of a partition that has no news, but that was fetched all the same. */
+    private void noteIdleFetches() {
+        long nowMillis = clock.monotonicMillis();
+        if (nowMillis >= nextNoteMillis) {
+            nextNoteMillis = nowMillis + NOTE_FETCHES_MILLIS;
+            assigned.values().stream()
+                    .filter(partition -> partition.hasHeard() && !partition.lags() && session.contains(partition))
+                    .forEach(partition -> partition.replica().log().noteFetch());
+        }
+    }
+
+    /** The stage completes on the loop when the next request may go. */
+    private CompletionStage<Void> receive(FetchResponse response) {
+        if (response.errorCode() != ErrorCode.NONE) {
+            throw new ApiException(response.errorCode(), "the leader answered " + response.errorCode());
+        }
+        session.answered(response);
+        List<FetchedPartition> deliveries = new ArrayList<>();
+        boolean quick = true;
+        for (var topic : response.responses()) {
+            for (var answer : topic.partitions()) {
+                PartitionFetchState partition =
+                        session.find(new FetchKey(topic.topic(), topic.topicId(), answer.partitionIndex()));
+                if (partition != null) {
+                    var delivery = new FetchedPartition(partition, answer, context.isSuspended(partition.replica()));
+                    deliveries.add(delivery);
+                    quick &= delivery.isQuick();
+                }
+            }
+        }
+        if (quick) {
+            return conclude(deliveries, apply(deliveries, response));
+        }
+        return CompletableFuture.supplyAsync(() -> applySlowly(deliveries, response), scheduler.diskWorkers())
+                .thenComposeAsync(outcomes -> conclude(deliveries, outcomes), channel.loop());
+    }
+
+    private static List<ErrorCode> applySlowly(List<FetchedPartition> deliveries, FetchResponse response) {
+        deliveries.forEach(FetchedPartition::announce);
+        return apply(deliveries, response);
+    }
+
+    private static List<ErrorCode> apply(List<FetchedPartition> deliveries, FetchResponse response) {
+        try {
+            List<ErrorCode> outcomes = new ArrayList<>(deliveries.size());
+            for (FetchedPartition delivery : deliveries) {
+                outcomes.add(delivery.apply());
+            }
+            return outcomes;
+        } finally {
+            response.release();
+        }
+    }
+
+    private CompletionStage<Void> conclude(List<FetchedPartition> deliveries, List<ErrorCode> outcomes) {
+        List<CompletionStage<Void>> chores = new ArrayList<>(0);
+        List<PartitionFetchState> outOfRange = new ArrayList<>(0);
+        for (int i = 0; i < deliveries.size(); i++) {
+            PartitionFetchState partition = deliveries.get(i).partition();
+            ErrorCode outcome = outcomes.get(i);
+            Log log = partition.replica().log();
+            if (outcome == ErrorCode.NONE) {
+                partition.backoff().reset();
+                partition.heardOf(deliveries.get(i).answer().highWatermark());
+                turns.delivered(partition, deliveries.get(i).bytes());
+                startOffsets.storeIfRaised(partition);
+                session.moved(partition);
+                if (partition.replica().isFlushDueBeforeFetch()) {
+                    chores.add(CompletableFuture.runAsync(log::flush, scheduler.diskWorkers()));
+                }
+                if (deliveries.get(i).suspended() && isAssigned(partition)) {
+                    turns.remove(partition);
+                    admitAfter(SUSPENDED_PAUSE_MILLIS, partition);
+                }
+            } else if (isAssigned(partition)) {
+                pause(partition, outcome);
+                if (outcome == ErrorCode.OFFSET_OUT_OF_RANGE) {
+                    outOfRange.add(partition);
+                }
+            }
+        }
+        if (!outOfRange.isEmpty()) {
+            chores.add(rangeRepair.repair(outOfRange));
+        }
+        return chores.isEmpty() ? completedFuture(null) : Stages.all(chores).thenRunAsync(() -> {}, channel.loop());
+    }
+
+    private void pause(PartitionFetchState partition, ErrorCode error) {
+        if (partition.backoff().isAboutToPeak() && !isPassing(error)) {
+            LOG.warn(
+                    "Cannot copy {} from the leader at {}, and will keep trying: {}",
+                    partition.replica().id(),
+                    leader,
+                    error);
+        }
+        turns.remove(partition);
+        admitAfter(partition.backoff().nextMillis(), partition);
+    }
+
+    private void admitAfter(long millis, PartitionFetchState partition) {
+        scheduler.after(millis, () -> channel.loop().execute(() -> admit(List.of(partition))));
+    }
+
+    private boolean isAssigned(PartitionFetchState partition) {
+        return partition.equals(assigned.get(partition.replica().id()));
+    }
+
+    /** Whether the error only means that one of the two brokers has yet to hear from the controller. */
+    private static boolean isPassing(ErrorCode error) {
+        return switch (error) {
+            case NOT_LEADER_OR_FOLLOWER,
+                    FENCED_LEADER_EPOCH,
+                    UNKNOWN_LEADER_EPOCH,
+                    UNKNOWN_TOPIC_OR_PARTITION,
+                    UNKNOWN_TOPIC_ID,
+                    INCONSISTENT_TOPIC_ID -> true;
+            default -> false;
+        };
+    }
+}

@@ -1,0 +1,192 @@
+package io.rookery.replication.replica;
+
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.MinimumIsr;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The ISR rules of one term as leader. It does no I/O, and its replica's lock guards it. */
+final class LeaderState {
+    /** How long the high watermark waits for a follower that is about to join. */
+    static final long JOIN_GRACE_MILLIS = 1000;
+
+    private static final long PAUSE_AFTER_REFUSAL_MILLIS = 200;
+
+    /** What follows from a fetch. */
+    enum Standing {
+        IN_SYNC,
+        MAY_JOIN,
+        ABOUT_TO_JOIN,
+        OUT_OF_SYNC
+    }
+
+    private final int leader;
+    private final LeaderEpochStart start;
+    private final int settledReplicas;
+    private final int promisedMinimum;
+    private final List<FollowerProgress> followers;
+    private final Map<Integer, Long> joinDeadlines = new HashMap<>(0);
+    private List<Integer> isr = List.of();
+    private int partitionEpoch;
+    private @Nullable List<Integer> proposedIsr;
+    private long pausedUntilMillis;
+
+    LeaderState(LeaderAndIsr assignment, long startOffset, long nowMillis) {
+        this.leader = assignment.term().leader();
+        this.start = new LeaderEpochStart(startOffset, nowMillis);
+        this.promisedMinimum = assignment.minimumIsr();
+        // A replica that a move is still filling must not raise the bar for writes.
+        this.settledReplicas =
+                assignment.replicas().size() - assignment.adding().size();
+        this.followers = assignment.replicas().stream()
+                .filter(id -> id != leader)
+                .map(FollowerProgress::new)
+                .toList();
+        adopt(assignment.isr(), assignment.partitionEpoch(), nowMillis);
+    }
+
+    LeaderEpochStart start() {
+        return start;
+    }
+
+    List<Integer> isr() {
+        return isr;
+    }
+
+    int partitionEpoch() {
+        return partitionEpoch;
+    }
+
+    boolean isUnderReplicated() {
+        return isr.size() < settledReplicas;
+    }
+
+    /** A lower setting counts only from the next term, when the controller has stopped relying on the higher one. */
+    int minimumIsr(MinimumIsr setting) {
+        return Math.max(promisedMinimum, setting.forReplicas(settledReplicas));
+    }
+
+    boolean isBelow(MinimumIsr setting) {
+        return isr.size() < minimumIsr(setting);
+    }
+
+    List<FollowerPosition> followers() {
+        return followers.stream().map(FollowerProgress::position).toList();
+    }
+
+    List<FollowerPosition> inSyncFollowers() {
+        return followers.stream()
+                .filter(follower -> isr.contains(follower.brokerId()))
+                .map(FollowerProgress::position)
+                .toList();
+    }
+
+    /** The offset below which every possible next leader has the log; -1 until each has fetched. */
+    long replicatedOffset(long logEnd, long nowMillis) {
+        long replicated = logEnd;
+        for (int i = 0; i < followers.size(); i++) {
+            FollowerProgress follower = followers.get(i);
+            if (isAwaited(follower.brokerId(), nowMillis)) {
+                replicated = Math.min(replicated, follower.position().endOffset());
+            }
+        }
+        return replicated;
+    }
+
+    // While an ISR change is in flight either set may be the stored one, and any member of it could be elected.
+    boolean isAwaited(Integer follower, long nowMillis) {
+        return isr.contains(follower)
+                || (proposedIsr != null && proposedIsr.contains(follower))
+                || joinDeadlines.getOrDefault(follower, -1L) > nowMillis;
+    }
+
+    /** Fetch sessions skip idle partitions, so a level follower's lag is counted from the append that ends the idling. */
+    void appendedAt(long previousEnd, long nowMillis) {
+        for (int i = 0; i < followers.size(); i++) {
+            if (followers.get(i).position().endOffset() == previousEnd) {
+                followers.get(i).caughtUpAt(nowMillis);
+            }
+        }
+    }
+
+    Standing fetched(FollowerPosition position, long logEnd, long highWatermark, long nowMillis) {
+        boolean keepsPace = follower(position.brokerId()).fetched(position, logEnd, nowMillis);
+        if (isr.contains(position.brokerId())) {
+            return Standing.IN_SYNC;
+        }
+        // A new leader's high watermark may lag, so only the term's start proves that nothing committed is missing.
+        if (position.endOffset() >= Math.max(highWatermark, start.offset())) {
+            return Standing.MAY_JOIN;
+        }
+        if (!keepsPace) {
+            return Standing.OUT_OF_SYNC;
+        }
+        // Without this wait, a high watermark that moves with every write would always be one fetch ahead of it.
+        joinDeadlines.put(position.brokerId(), nowMillis + JOIN_GRACE_MILLIS);
+        return Standing.ABOUT_TO_JOIN;
+    }
+
+    Optional<List<IsrProposal.Member>> proposeJoining(int follower, long nowMillis) {
+        return propose(Stream.concat(isr.stream(), Stream.of(follower)).toList(), nowMillis);
+    }
+
+    Optional<List<IsrProposal.Member>> proposeDroppingLaggards(long logEnd, long maxLagMillis, long nowMillis) {
+        List<Integer> kept = new ArrayList<>(isr);
+        for (FollowerProgress follower : followers) {
+            if (follower.lags(logEnd, nowMillis - maxLagMillis)) {
+                kept.remove(Integer.valueOf(follower.brokerId()));
+            }
+        }
+        return kept.size() < isr.size() ? propose(kept, nowMillis) : Optional.empty();
+    }
+
+    private Optional<List<IsrProposal.Member>> propose(List<Integer> members, long nowMillis) {
+        if (proposedIsr != null || nowMillis < pausedUntilMillis) {
+            return Optional.empty();
+        }
+        proposedIsr = members;
+        return Optional.of(members.stream()
+                .map(id -> new IsrProposal.Member(
+                        id, id == leader ? -1 : follower(id).position().brokerEpoch()))
+                .toList());
+    }
+
+    boolean awaitsAnswerTo(IsrProposal proposal) {
+        return proposal.partitionEpoch() == partitionEpoch && proposal.isr().equals(proposedIsr);
+    }
+
+    /** Takes on the stored state. A proposal against an older partition epoch can no longer succeed. */
+    void adopt(List<Integer> storedIsr, int storedPartitionEpoch, long nowMillis) {
+        for (FollowerProgress follower : followers) {
+            if (storedIsr.contains(follower.brokerId()) && !isr.contains(follower.brokerId())) {
+                follower.caughtUpAt(nowMillis);
+                joinDeadlines.remove(follower.brokerId());
+            }
+        }
+        isr = List.copyOf(storedIsr);
+        partitionEpoch = storedPartitionEpoch;
+        proposedIsr = null;
+    }
+
+    void proposalRefused(long nowMillis) {
+        proposedIsr = null;
+        pausedUntilMillis = nowMillis + PAUSE_AFTER_REFUSAL_MILLIS;
+    }
+
+    private FollowerProgress follower(int brokerId) {
+        for (int i = 0; i < followers.size(); i++) {
+            if (followers.get(i).brokerId() == brokerId) {
+                return followers.get(i);
+            }
+        }
+        // The follower has heard of an assignment that this leader has not.
+        throw new ApiException(
+                ErrorCode.UNKNOWN_LEADER_EPOCH, "Broker " + brokerId + " is not a follower of this partition.");
+    }
+}

@@ -1,4 +1,0 @@
-package io.rookery.replication.replica;
-
-/** Where the log ended, and what the monotonic clock read, when a broker began to lead. */
-public record TermStart(long offset, long millis) {}

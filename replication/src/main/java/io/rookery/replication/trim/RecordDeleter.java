@@ -1,0 +1,67 @@
+package io.rookery.replication.trim;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.replication.replica.ClusterView;
+import io.rookery.replication.replica.LeaderAndEpoch;
+import io.rookery.replication.replica.Replica;
+import io.rookery.replication.replica.ReplicaWatcher;
+import io.rookery.replication.replica.Replicas;
+import io.rookery.runtime.Scheduler;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+
+/** Raises leaders' start offsets. Any thread may call it. */
+public final class RecordDeleter {
+    private static final long HIGH_WATERMARK = -1;
+
+    private final Replicas replicas;
+    private final ClusterView cluster;
+    private final Scheduler scheduler;
+    private final Set<WaitingDeleteRecords> waiting = Collections.synchronizedSet(new LinkedHashSet<>());
+
+    public RecordDeleter(Replicas replicas, ClusterView cluster, Scheduler scheduler) {
+        this.replicas = replicas;
+        this.cluster = cluster;
+        this.scheduler = scheduler;
+    }
+
+    /** The stage completes, never exceptionally, once every live replica has stored the start offset or the time is up. */
+    public CompletionStage<DeleteRecordsResult> trim(TopicPartition id, long offset, long timeoutMillis) {
+        try {
+            Replica replica = replicas.get(id);
+            var trim = new WaitingDeleteRecords(replica, raiseStartOffset(replica, offset), cluster, scheduler);
+            waiting.add(trim);
+            return trim.start(timeoutMillis).whenComplete((outcome, failure) -> waiting.remove(trim));
+        } catch (ApiException refusal) {
+            return completedFuture(DeleteRecordsResult.refused(refusal.code()));
+        }
+    }
+
+    /** A follower that has died is no longer waited for. */
+    public void onBrokersChanged() {
+        waiting.forEach(WaitingDeleteRecords::checkSoon);
+    }
+
+    private static long raiseStartOffset(Replica replica, long asked) {
+        replica.requireLeader(LeaderAndEpoch.NO_EPOCH);
+        if (!replica.policy().trimmable()) {
+            throw new ApiException(
+                    ErrorCode.POLICY_VIOLATION, "The cleanup.policy of " + replica.id() + " lacks delete.");
+        }
+        long highWatermark = replica.log().highWatermark();
+        long offset = asked == HIGH_WATERMARK ? highWatermark : asked;
+        if (offset < 0 || offset > highWatermark) {
+            throw new ApiException(
+                    ErrorCode.OFFSET_OUT_OF_RANGE, "The offset must lie between 0 and " + highWatermark + ".");
+        }
+        replica.log().raiseStartOffset(offset);
+        replica.announce(ReplicaWatcher.Change.START_OFFSET);
+        return offset;
+    }
+}

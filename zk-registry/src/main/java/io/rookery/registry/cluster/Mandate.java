@@ -1,4 +1,0 @@
-package io.rookery.registry.cluster;
-
-/** The right to act as controller. It lasts while {@code /controller_epoch} stays at the given version. */
-public record Mandate(int epoch, int epochNodeVersion) {}
