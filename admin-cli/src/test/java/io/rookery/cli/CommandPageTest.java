@@ -18,14 +18,14 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** Writes the manual's reference page from the commands' own help, and fails while the committed page differs. */
 class CommandPageTest {
-    private static final Path PAGE = Path.of("../docs/command.md");
+    private static final Path PAGE = Path.of("../docs/reference/command.md");
     private static final List<String> SHARED = List.of("--bootstrap-server", "--command-config", "--help");
     private static final String INTRODUCTION = """
             # The `rookery` command
 
             <!-- CommandPageTest generates this page from the commands in io.rookery.cli. -->
 
-            Apart from `cluster`, `broker FILE` and `zookeeper`, which run servers, and `takeover`, `znodes` and `user set --broker-config`, which use ZooKeeper, the commands use only Kafka's protocol, so they also work on a Kafka cluster. Only `stray` needs Rookery brokers. [Operations](operations.md) shows them at work.
+            Apart from `cluster`, `broker FILE` and `zookeeper`, which run servers, and `takeover`, `znodes` and `user set --broker-config`, which use ZooKeeper, the commands use only Kafka's protocol, so they also work on a Kafka cluster. Only `stray` needs Rookery brokers. [Operations](../operate/operations.md) shows them at work.
 
             | Exit code | Meaning |
             |---|---|
@@ -60,7 +60,7 @@ class CommandPageTest {
         }
 
         assertThat(PAGE)
-                .as("docs/command.md; to rewrite it, run this test with -Dregenerate=true")
+                .as("docs/reference/command.md; to rewrite it, run this test with -Dregenerate=true")
                 .usingCharset(UTF_8)
                 .hasContent(page);
     }

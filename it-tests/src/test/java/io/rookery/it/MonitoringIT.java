@@ -36,7 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Holds the alert rules, the dashboard and the manual to what {@code rookery cluster} really serves. */
 class MonitoringIT {
     private static final Path FILES = Path.of("../monitoring").toAbsolutePath();
-    private static final Path MANUAL = Path.of("../docs/monitoring.md");
+    private static final Path MANUAL = Path.of("../docs/operate/monitoring.md");
     private static final Pattern METRIC = Pattern.compile("\\b(rookery|jvm|process)_\\w+");
 
     @TempDir

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** An installation as docs/deploying.md makes it is closed to the machine's other users. */
+/** An installation as docs/start/deploying.md makes it is closed to the machine's other users. */
 class SystemdIT {
     private static final Path FILES = Path.of("../distribution/src").toAbsolutePath();
 
@@ -27,7 +27,7 @@ class SystemdIT {
     @Test
     void theManualsStepsCloseTheSettings(@TempDir Path folder) throws IOException {
         Path settings = folder.resolve("etc");
-        String steps = Files.readAllLines(Path.of("../docs/deploying.md")).stream()
+        String steps = Files.readAllLines(Path.of("../docs/start/deploying.md")).stream()
                 .filter(line -> line.startsWith("sudo ") && line.endsWith(" /etc/rookery"))
                 .map(line -> line.replace("sudo ", "")
                         .replace("-g rookery", "-g $(id -g)")

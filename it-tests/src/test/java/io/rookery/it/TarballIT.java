@@ -50,7 +50,7 @@ class TarballIT {
     @Test
     void oneFolderHoldsEveryLibraryAndItsLicence() throws IOException {
         assertThat(home.getParent().toFile().list()).containsExactly(NAME);
-        assertThat(List.of("LICENSE", "systemd/rookery.service", "docs/deploying.md"))
+        assertThat(List.of("LICENSE", "systemd/rookery.service", "docs/start/deploying.md"))
                 .allSatisfy(name -> assertThat(home.resolve(name)).isNotEmptyFile());
 
         List<String> libraries = List.of(home.resolve("lib").toFile().list());

@@ -29,7 +29,10 @@ public final class BrokerCommand implements Callable<Integer> {
     @Spec
     CommandSpec command;
 
-    @Parameters(paramLabel = "FILE", arity = "0..1", description = "The settings, which docs/settings.md lists.")
+    @Parameters(
+            paramLabel = "FILE",
+            arity = "0..1",
+            description = "The settings, which docs/reference/settings.md lists.")
     Optional<Path> file = Optional.empty();
 
     @Option(

@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads the notation that {@code docs/protocol.md} describes. */
+/** Reads the notation that {@code docs/contribute/protocol.md} describes. */
 final class DefinitionParser {
     private static final int INDENT = 2;
     private static final Pattern API = Pattern.compile(

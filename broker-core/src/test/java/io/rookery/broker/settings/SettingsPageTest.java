@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 /** Writes the manual's reference page from the declarations, and fails while the committed page differs. */
 class SettingsPageTest {
-    private static final Path PAGE = Path.of("../docs/settings.md");
+    private static final Path PAGE = Path.of("../docs/reference/settings.md");
     private static final String INTRODUCTION = """
             # Settings
 
@@ -36,7 +36,7 @@ class SettingsPageTest {
             ## Changing settings while the cluster runs
 
             Every topic key can change at any time, and so can each broker key in **bold**, for one broker or for the whole cluster.
-            The [listeners and their `ssl.` and `sasl.` keys](security.md#changing-listeners) are set for one broker only. Any other broker key is refused. Changes are stored in ZooKeeper, as Kafka stores them, and outlast a restart.
+            The [listeners and their `ssl.` and `sasl.` keys](../secure/authentication.md#changing-listeners) are set for one broker only. Any other broker key is refused. Changes are stored in ZooKeeper, as Kafka stores them, and outlast a restart.
 
             ```sh
             kafka-configs.sh --bootstrap-server localhost:9092 --alter --topic orders --add-config retention.ms=86400000
@@ -46,7 +46,7 @@ class SettingsPageTest {
 
             - A topic's value wins over its broker's stored one, that over the cluster's, and that over the file.
             - Every broker describes a change as soon as it is confirmed, and acts on it a moment later.
-            - A key store or trust store is changed for one listener of one broker: see [Security](security.md#replacing-certificates).
+            - A key store or trust store is changed for one listener of one broker: see [Security](../secure/authentication.md#replacing-certificates).
             - An append to a list, or a subtraction, starts from the value that is inherited if none is stored.
             - A number of threads or fetchers can at most double in one step. A change to the cleaner's settings restarts the compaction under way.
             - A stored key that Rookery passes over, such as one left by Kafka, is listed without its value, and can be deleted.
@@ -65,7 +65,7 @@ class SettingsPageTest {
         }
 
         assertThat(PAGE)
-                .as("docs/settings.md; to rewrite it, run this test with -Dregenerate=true")
+                .as("docs/reference/settings.md; to rewrite it, run this test with -Dregenerate=true")
                 .usingCharset(StandardCharsets.UTF_8)
                 .hasContent(page);
     }
