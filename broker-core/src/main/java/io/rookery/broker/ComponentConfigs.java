@@ -41,20 +41,22 @@ record ComponentConfigs(BrokerSettings settings) {
     private static final long MAX_BYTES_IN_FLIGHT = 16 << 20;
 
     NetworkConfig network(String threadPrefix) {
-        return new NetworkConfig(
-                threadPrefix,
-                settings.get(NetworkSettings.EVENT_LOOPS),
-                settings.get(NetworkSettings.REQUEST_MAX_BYTES),
-                settings.get(NetworkSettings.SEND_BUFFER_BYTES),
-                settings.get(NetworkSettings.RECEIVE_BUFFER_BYTES),
-                settings.get(NetworkSettings.LISTEN_BACKLOG),
-                settings.get(NetworkSettings.CONNECTIONS_MAX_IDLE_MS),
-                MAX_REQUESTS_IN_FLIGHT,
-                MAX_BYTES_IN_FLIGHT,
-                new NetworkConfig.Stalls(
-                        settings.get(ConnectionSettings.MAX_RECEIVING_BYTES),
-                        settings.get(ConnectionSettings.MAX_BACKLOG_BYTES),
-                        settings.get(ConnectionSettings.MAX_REQUEST_STALL_MS)));
+        return NetworkConfig.builder()
+                .threadPrefix(threadPrefix)
+                .loops(settings.get(NetworkSettings.EVENT_LOOPS))
+                .maxRequestBytes(settings.get(NetworkSettings.REQUEST_MAX_BYTES))
+                .sendBufferBytes(settings.get(NetworkSettings.SEND_BUFFER_BYTES))
+                .receiveBufferBytes(settings.get(NetworkSettings.RECEIVE_BUFFER_BYTES))
+                .backlog(settings.get(NetworkSettings.LISTEN_BACKLOG))
+                .maxIdleMillis(settings.get(NetworkSettings.CONNECTIONS_MAX_IDLE_MS))
+                .maxRequestsInFlight(MAX_REQUESTS_IN_FLIGHT)
+                .maxBytesInFlight(MAX_BYTES_IN_FLIGHT)
+                .stalls(NetworkConfig.Stalls.builder()
+                        .maxReceivingBytes(settings.get(ConnectionSettings.MAX_RECEIVING_BYTES))
+                        .maxBacklogBytes(settings.get(ConnectionSettings.MAX_BACKLOG_BYTES))
+                        .maxMillis(settings.get(ConnectionSettings.MAX_REQUEST_STALL_MS))
+                        .build())
+                .build();
     }
 
     ConnectionLimits connections(Capacity capacity) {
@@ -66,16 +68,21 @@ record ComponentConfigs(BrokerSettings settings) {
         listeners.forEach(listener -> settings.forListener(listener, ConnectionSettings.MAX_CONNECTIONS)
                 .ifPresent(limit -> byListener.put(listener, limit)));
         Set<String> forBrokers = Set.copyOf(List.of(settings.interBrokerListener(), controlListener()));
-        return new ConnectionLimits(
-                Math.min(wanted, possible),
-                wanted <= possible
-                        ? "Close some, or raise max.connections"
-                        : "Close some, or raise the process's file limit and its heap",
-                settings.get(ConnectionSettings.MAX_PER_ADDRESS),
-                settings.get(ConnectionSettings.MAX_BY_ADDRESS),
-                byListener,
-                new ConnectionLimits.Reserve(
-                        capacity.reservedConnections(), forBrokers, forBrokers.containsAll(listeners)));
+        return ConnectionLimits.builder()
+                .total(Math.min(wanted, possible))
+                .totalCure(
+                        wanted <= possible
+                                ? "Close some, or raise max.connections"
+                                : "Close some, or raise the process's file limit and its heap")
+                .perAddress(settings.get(ConnectionSettings.MAX_PER_ADDRESS))
+                .byAddress(settings.get(ConnectionSettings.MAX_BY_ADDRESS))
+                .byListener(byListener)
+                .reserve(ConnectionLimits.Reserve.builder()
+                        .places(capacity.reservedConnections())
+                        .listeners(forBrokers)
+                        .brokersOnly(forBrokers.containsAll(listeners))
+                        .build())
+                .build();
     }
 
     ZooKeeperConfig zooKeeper() {
@@ -147,21 +154,25 @@ record ComponentConfigs(BrokerSettings settings) {
     }
 
     ReplicationConfig replication(int brokerId) {
-        return new ReplicationConfig(
-                brokerId,
-                settings.get(ReplicationSettings.LAG_TIME_MAX_MS),
-                settings.get(ReplicationSettings.FLUSH_BEFORE_ACK),
-                new FetchLimits(
-                        settings.get(NetworkSettings.FETCH_MAX_BYTES),
-                        settings.get(NetworkSettings.FETCH_SESSION_SLOTS),
-                        settings.get(ReplicationSettings.REPLICA_SELECTOR).isPresent()),
-                new FollowerConfig(
-                        settings.get(ReplicationSettings.FETCHERS),
-                        settings.get(ReplicationSettings.FETCH_WAIT_MAX_MS),
-                        settings.get(ReplicationSettings.FETCH_MIN_BYTES),
-                        settings.get(ReplicationSettings.FETCH_MAX_BYTES),
-                        settings.get(ReplicationSettings.FETCH_RESPONSE_MAX_BYTES),
-                        settings.get(ReplicationSettings.FETCH_BACKOFF_MS)));
+        return ReplicationConfig.builder()
+                .brokerId(brokerId)
+                .maxLagMillis(settings.get(ReplicationSettings.LAG_TIME_MAX_MS))
+                .flushBeforeAck(settings.get(ReplicationSettings.FLUSH_BEFORE_ACK))
+                .fetches(FetchLimits.builder()
+                        .maxResponseBytes(settings.get(NetworkSettings.FETCH_MAX_BYTES))
+                        .maxSessions(settings.get(NetworkSettings.FETCH_SESSION_SLOTS))
+                        .rackAware(settings.get(ReplicationSettings.REPLICA_SELECTOR)
+                                .isPresent())
+                        .build())
+                .followers(FollowerConfig.builder()
+                        .fetchersPerLeader(settings.get(ReplicationSettings.FETCHERS))
+                        .maxWaitMillis(settings.get(ReplicationSettings.FETCH_WAIT_MAX_MS))
+                        .minBytes(settings.get(ReplicationSettings.FETCH_MIN_BYTES))
+                        .maxPartitionBytes(settings.get(ReplicationSettings.FETCH_MAX_BYTES))
+                        .maxResponseBytes(settings.get(ReplicationSettings.FETCH_RESPONSE_MAX_BYTES))
+                        .maxBackoffMillis(settings.get(ReplicationSettings.FETCH_BACKOFF_MS))
+                        .build())
+                .build();
     }
 
     InterBrokerConnections.Config peers(int brokerId, ListenerSecurity security) {

@@ -61,13 +61,18 @@ class ConnectionSettingsTest {
                 file.with(new StoredSettings(own, Map.of(OUTSIDE_LIMIT, "9", "max.connections", "50")));
 
         assertThat(new ComponentConfigs(settings).connections(new Capacity(20_000, DEFAULT_HEAP)))
-                .isEqualTo(new ConnectionLimits(
-                        50,
-                        "Close some, or raise max.connections",
-                        3,
-                        Map.of("gateway", 200, "::1", 5),
-                        Map.of("OUTSIDE", 7),
-                        new ConnectionLimits.Reserve(512, Set.of("INSIDE"), false)));
+                .isEqualTo(ConnectionLimits.builder()
+                        .total(50)
+                        .totalCure("Close some, or raise max.connections")
+                        .perAddress(3)
+                        .byAddress(Map.of("gateway", 200, "::1", 5))
+                        .byListener(Map.of("OUTSIDE", 7))
+                        .reserve(ConnectionLimits.Reserve.builder()
+                                .places(512)
+                                .listeners(Set.of("INSIDE"))
+                                .brokersOnly(false)
+                                .build())
+                        .build());
         assertThat(settings.stored().withoutEffect()).isEmpty();
         assertThat(BrokerDescriptions.ofBroker(settings))
                 .filteredOn(description -> description.inForce().name().equals(OUTSIDE_LIMIT))

@@ -1,7 +1,10 @@
 package io.rookery.network;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How many connections a transport accepts.
@@ -18,8 +21,7 @@ public record ConnectionLimits(
         Map<String, Integer> byAddress,
         Map<String, Integer> byListener,
         Reserve reserve) {
-    static final ConnectionLimits NONE = new ConnectionLimits(
-            Integer.MAX_VALUE, "", Integer.MAX_VALUE, Map.of(), Map.of(), new Reserve(0, Set.of(), false));
+    static final ConnectionLimits NONE = builder().build();
 
     /**
      * Places beyond the total, so that clients cannot shut out the other brokers.
@@ -28,5 +30,94 @@ public record ConnectionLimits(
      * @param brokersOnly whether a request that only clients send loses its place, as it must if they have no listener
      *     of their own
      */
-    public record Reserve(int places, Set<String> listeners, boolean brokersOnly) {}
+    public record Reserve(int places, Set<String> listeners, boolean brokersOnly) {
+        static final Reserve NONE = new Reserve(0, Set.of(), false);
+
+        /** Every value must be given. */
+        public static Builder builder() {
+            return new Builder();
+        }
+
+        /** Takes the values by name. */
+        public static final class Builder {
+            private @Nullable Integer places;
+            private @Nullable Set<String> listeners;
+            private @Nullable Boolean brokersOnly;
+
+            private Builder() {}
+
+            public Builder places(int value) {
+                places = value;
+                return this;
+            }
+
+            public Builder listeners(Set<String> value) {
+                listeners = value;
+                return this;
+            }
+
+            public Builder brokersOnly(boolean value) {
+                brokersOnly = value;
+                return this;
+            }
+
+            public Reserve build() {
+                return new Reserve(
+                        requireNonNull(places, "places"),
+                        requireNonNull(listeners, "listeners"),
+                        requireNonNull(brokersOnly, "brokersOnly"));
+            }
+        }
+    }
+
+    /** Starts from no limits at all. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Takes the values by name. */
+    public static final class Builder {
+        private int total = Integer.MAX_VALUE;
+        private String totalCure = "";
+        private int perAddress = Integer.MAX_VALUE;
+        private Map<String, Integer> byAddress = Map.of();
+        private Map<String, Integer> byListener = Map.of();
+        private Reserve reserve = Reserve.NONE;
+
+        private Builder() {}
+
+        public Builder total(int value) {
+            total = value;
+            return this;
+        }
+
+        public Builder totalCure(String value) {
+            totalCure = value;
+            return this;
+        }
+
+        public Builder perAddress(int value) {
+            perAddress = value;
+            return this;
+        }
+
+        public Builder byAddress(Map<String, Integer> value) {
+            byAddress = value;
+            return this;
+        }
+
+        public Builder byListener(Map<String, Integer> value) {
+            byListener = value;
+            return this;
+        }
+
+        public Builder reserve(Reserve value) {
+            reserve = value;
+            return this;
+        }
+
+        public ConnectionLimits build() {
+            return new ConnectionLimits(total, totalCure, perAddress, byAddress, byListener, reserve);
+        }
+    }
 }

@@ -24,21 +24,29 @@ final class LoopbackBroker implements AutoCloseable {
     final Listener listener;
 
     LoopbackBroker(SocketKind sockets, long maxIdleMillis) {
-        this(sockets, maxIdleMillis, new NetworkConfig.Stalls(1L << 30, 1L << 30, 60_000));
+        this(
+                sockets,
+                maxIdleMillis,
+                NetworkConfig.Stalls.builder()
+                        .maxReceivingBytes(1L << 30)
+                        .maxBacklogBytes(1L << 30)
+                        .maxMillis(60_000)
+                        .build());
     }
 
     LoopbackBroker(SocketKind sockets, long maxIdleMillis, NetworkConfig.Stalls stalls) {
-        var config = new NetworkConfig(
-                THREAD_PREFIX,
-                2,
-                100 << 20,
-                65_536,
-                NetworkConfig.SYSTEM_DEFAULT,
-                50,
-                maxIdleMillis,
-                MAX_REQUESTS,
-                8 << 20,
-                stalls);
+        var config = NetworkConfig.builder()
+                .threadPrefix(THREAD_PREFIX)
+                .loops(2)
+                .maxRequestBytes(100 << 20)
+                .sendBufferBytes(65_536)
+                .receiveBufferBytes(NetworkConfig.SYSTEM_DEFAULT)
+                .backlog(50)
+                .maxIdleMillis(maxIdleMillis)
+                .maxRequestsInFlight(MAX_REQUESTS)
+                .maxBytesInFlight(8 << 20)
+                .stalls(stalls)
+                .build();
         transport = new NettyTransport(config, sockets, allocator);
         listener = transport.bind(ANY_PORT, false);
         listener.accept(peer -> session);

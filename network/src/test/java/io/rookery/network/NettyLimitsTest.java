@@ -71,8 +71,16 @@ class NettyLimitsTest {
         Listener internal = broker.transport.bind(
                 new Endpoint("INTERNAL", LoopbackBroker.ANY_PORT.address(), SecurityProtocol.PLAINTEXT), false);
         internal.accept(peer -> broker.session);
-        var reserve = new ConnectionLimits.Reserve(5, Set.of("INTERNAL"), false);
-        broker.transport.limit(new ConnectionLimits(0, "", ANY, Map.of(), Map.of("INTERNAL", 1), reserve));
+        var reserve = ConnectionLimits.Reserve.builder()
+                .places(5)
+                .listeners(Set.of("INTERNAL"))
+                .brokersOnly(false)
+                .build();
+        broker.transport.limit(ConnectionLimits.builder()
+                .total(0)
+                .byListener(Map.of("INTERNAL", 1))
+                .reserve(reserve)
+                .build());
 
         assertThat(connect(broker.listener).isHungUp()).isTrue();
         assertThat(isServed(connect(internal), produce())).isTrue();
@@ -81,7 +89,15 @@ class NettyLimitsTest {
 
     @Test
     void onASharedListenerOnlyBrokersKeepAPlaceInTheReserve() throws IOException {
-        limit(0, ANY, Map.of(), new ConnectionLimits.Reserve(1, Set.of("PLAIN"), true));
+        limit(
+                0,
+                ANY,
+                Map.of(),
+                ConnectionLimits.Reserve.builder()
+                        .places(1)
+                        .listeners(Set.of("PLAIN"))
+                        .brokersOnly(true)
+                        .build());
         assertThat(isServed(connect(broker.listener), produce())).isFalse();
         assertThat(isServed(connect(broker.listener), FetchRequest.DEFAULT)).isFalse();
         RawClient silent = connect(broker.listener);
@@ -142,15 +158,26 @@ class NettyLimitsTest {
     }
 
     private static LoopbackBroker start(long maxStallMillis) {
-        var started =
-                new LoopbackBroker(SocketKind.best(), 0, new NetworkConfig.Stalls(1L << 30, 8 << 20, maxStallMillis));
+        var started = new LoopbackBroker(
+                SocketKind.best(),
+                0,
+                NetworkConfig.Stalls.builder()
+                        .maxReceivingBytes(1L << 30)
+                        .maxBacklogBytes(8 << 20)
+                        .maxMillis(maxStallMillis)
+                        .build());
         started.session.script =
                 (call, request) -> request instanceof FetchRequest ? Samples.fetched() : Samples.produced(0);
         return started;
     }
 
     private void limit(int total, int perAddress, Map<String, Integer> byAddress, ConnectionLimits.Reserve reserve) {
-        broker.transport.limit(new ConnectionLimits(total, "", perAddress, byAddress, Map.of(), reserve));
+        broker.transport.limit(ConnectionLimits.builder()
+                .total(total)
+                .perAddress(perAddress)
+                .byAddress(byAddress)
+                .reserve(reserve)
+                .build());
     }
 
     private RawClient connect(Listener listener) throws IOException {

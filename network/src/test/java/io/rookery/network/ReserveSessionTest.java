@@ -16,8 +16,12 @@ class ReserveSessionTest {
     @ParameterizedTest
     @ValueSource(ints = {2, -1})
     void aRequestThatIsReadBetweenAnEvictionAndItsCloseIsNotServed(int replicaId) {
-        var reserve = new ConnectionLimits.Reserve(1, Set.of("PLAIN"), false);
-        admissions.limit(new ConnectionLimits(0, "", Integer.MAX_VALUE, Map.of(), Map.of(), reserve), Map.of());
+        var reserve = ConnectionLimits.Reserve.builder()
+                .places(1)
+                .listeners(Set.of("PLAIN"))
+                .brokersOnly(false)
+                .build();
+        admissions.limit(ConnectionLimits.builder().total(0).reserve(reserve).build(), Map.of());
         var request = FetchRequest.builder().replicaId(replicaId).build();
         Session evicted = admit();
         Session successor = admit();

@@ -3,7 +3,6 @@ package io.rookery.benchmarks.micro;
 import io.netty.buffer.ByteBuf;
 import io.rookery.protocol.records.BatchRules;
 import io.rookery.protocol.records.BatchValidator;
-import java.util.Optional;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
@@ -11,8 +10,7 @@ import org.openjdk.jmh.annotations.State;
 /** The checks of a produced batch: its checksum, and a walk over its records. */
 @State(Scope.Thread)
 public class ValidationBenchmark {
-    private static final BatchRules RULES = new BatchRules(
-            Integer.MAX_VALUE, Optional.empty(), false, Long.MAX_VALUE, Long.MAX_VALUE, false, Long.MAX_VALUE);
+    private static final BatchRules RULES = BatchRules.builder().build();
 
     private final ByteBuf small = Batches.of(1);
     private final ByteBuf large = Batches.of(1000);

@@ -44,23 +44,27 @@ public final class GroupService implements AutoCloseable {
 
     private static GroupConfig config(BrokerSettings settings) {
         return new GroupConfig(
-                new GroupConfig.Offsets(
-                        settings.get(GroupSettings.OFFSET_METADATA_MAX_BYTES),
-                        TimeUnit.MINUTES.toMillis(settings.get(GroupSettings.OFFSETS_RETENTION_MINUTES)),
-                        settings.get(GroupSettings.OFFSETS_RETENTION_CHECK_INTERVAL_MS),
-                        settings.get(GroupSettings.OFFSETS_LOAD_BUFFER_BYTES),
-                        Compression.of(Codec.of(settings.get(GroupSettings.OFFSETS_COMPRESSION_CODEC))
-                                .orElseThrow())),
-                new GroupConfig.Classic(
-                        settings.get(GroupSettings.MIN_SESSION_TIMEOUT_MS),
-                        settings.get(GroupSettings.MAX_SESSION_TIMEOUT_MS),
-                        settings.get(GroupSettings.INITIAL_REBALANCE_DELAY_MS),
-                        settings.get(GroupSettings.MAX_SIZE)),
-                new GroupConfig.Consumer(
-                        settings.get(GroupSettings.CONSUMER_SESSION_TIMEOUT_MS),
-                        settings.get(GroupSettings.CONSUMER_HEARTBEAT_INTERVAL_MS),
-                        settings.get(GroupSettings.CONSUMER_MAX_SIZE),
-                        settings.get(GroupSettings.CONSUMER_ASSIGNORS)),
+                GroupConfig.Offsets.builder()
+                        .maxMetadataLength(settings.get(GroupSettings.OFFSET_METADATA_MAX_BYTES))
+                        .retentionMillis(
+                                TimeUnit.MINUTES.toMillis(settings.get(GroupSettings.OFFSETS_RETENTION_MINUTES)))
+                        .retentionCheckMillis(settings.get(GroupSettings.OFFSETS_RETENTION_CHECK_INTERVAL_MS))
+                        .loadChunkBytes(settings.get(GroupSettings.OFFSETS_LOAD_BUFFER_BYTES))
+                        .compression(Compression.of(Codec.of(settings.get(GroupSettings.OFFSETS_COMPRESSION_CODEC))
+                                .orElseThrow()))
+                        .build(),
+                GroupConfig.Classic.builder()
+                        .minSessionMillis(settings.get(GroupSettings.MIN_SESSION_TIMEOUT_MS))
+                        .maxSessionMillis(settings.get(GroupSettings.MAX_SESSION_TIMEOUT_MS))
+                        .initialDelayMillis(settings.get(GroupSettings.INITIAL_REBALANCE_DELAY_MS))
+                        .maxSize(settings.get(GroupSettings.MAX_SIZE))
+                        .build(),
+                GroupConfig.Consumer.builder()
+                        .sessionMillis(settings.get(GroupSettings.CONSUMER_SESSION_TIMEOUT_MS))
+                        .heartbeatMillis(settings.get(GroupSettings.CONSUMER_HEARTBEAT_INTERVAL_MS))
+                        .maxSize(settings.get(GroupSettings.CONSUMER_MAX_SIZE))
+                        .assignors(settings.get(GroupSettings.CONSUMER_ASSIGNORS))
+                        .build(),
                 settings.get(LimitSettings.MAX_GROUP_BYTES));
     }
 }

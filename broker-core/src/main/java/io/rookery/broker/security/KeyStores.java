@@ -83,16 +83,18 @@ record KeyStores(Store keys, Optional<String> keyPassword, Optional<Store> trust
     }
 
     TlsConfig open(ListenerSettings listener) {
-        return new TlsConfig(
-                Optional.of(identity(listener)),
-                trust(listener),
-                listener.get(TlsSettings.ENABLED_PROTOCOLS),
-                listener.get(TlsSettings.CIPHER_SUITES),
+        return TlsConfig.builder()
+                .identity(Optional.of(identity(listener)))
+                .trust(trust(listener))
+                .protocols(listener.get(TlsSettings.ENABLED_PROTOCOLS))
+                .cipherSuites(listener.get(TlsSettings.CIPHER_SUITES))
                 // As in Kafka: the general key is for the listeners on which a certificate is the login.
-                listener.hasLogins()
-                        ? listener.own(TlsSettings.CLIENT_AUTH).orElse(TlsConfig.ClientCertificates.NONE)
-                        : listener.get(TlsSettings.CLIENT_AUTH),
-                listener.get(TlsSettings.CHECK_HOST_NAMES));
+                .clientAuth(
+                        listener.hasLogins()
+                                ? listener.own(TlsSettings.CLIENT_AUTH).orElse(TlsConfig.ClientCertificates.NONE)
+                                : listener.get(TlsSettings.CLIENT_AUTH))
+                .checksHostName(listener.get(TlsSettings.CHECK_HOST_NAMES))
+                .build();
     }
 
     @Override

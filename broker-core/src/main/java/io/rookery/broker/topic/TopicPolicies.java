@@ -22,14 +22,15 @@ final class TopicPolicies {
     private TopicPolicies() {}
 
     static TopicPolicy of(TopicSettings topic) {
-        return new TopicPolicy(
-                log(topic),
-                batches(topic),
-                topic.minimumIsr(),
-                topic.get(RetentionSettings.CLEANUP_POLICY).contains(CleanupPolicy.DELETE),
-                topic.get(RecordSettings.DOWNCONVERSION),
-                ThrottledReplicas.of(topic.get(ReplicationSettings.LEADER_THROTTLED_REPLICAS)),
-                ThrottledReplicas.of(topic.get(ReplicationSettings.FOLLOWER_THROTTLED_REPLICAS)));
+        return TopicPolicy.builder()
+                .log(log(topic))
+                .batches(batches(topic))
+                .minInSyncReplicas(topic.minimumIsr())
+                .trimmable(topic.get(RetentionSettings.CLEANUP_POLICY).contains(CleanupPolicy.DELETE))
+                .convertsDown(topic.get(RecordSettings.DOWNCONVERSION))
+                .throttledLeaders(ThrottledReplicas.of(topic.get(ReplicationSettings.LEADER_THROTTLED_REPLICAS)))
+                .throttledFollowers(ThrottledReplicas.of(topic.get(ReplicationSettings.FOLLOWER_THROTTLED_REPLICAS)))
+                .build();
     }
 
     private static LogConfig log(TopicSettings topic) {
@@ -58,14 +59,15 @@ final class TopicPolicies {
     }
 
     private static BatchRules batches(TopicSettings topic) {
-        return new BatchRules(
-                topic.get(RecordSettings.MAX_MESSAGE_BYTES),
-                compression(topic),
-                topic.get(RecordSettings.TIMESTAMP_TYPE) == TimestampType.LOG_APPEND_TIME,
-                topic.maxPastMillis(),
-                topic.maxFutureMillis(),
-                topic.get(RetentionSettings.CLEANUP_POLICY).contains(CleanupPolicy.COMPACT),
-                topic.get(RecordSettings.MAX_INFLATED_BATCH_BYTES));
+        return BatchRules.builder()
+                .maxBatchBytes(topic.get(RecordSettings.MAX_MESSAGE_BYTES))
+                .compression(compression(topic))
+                .appendTime(topic.get(RecordSettings.TIMESTAMP_TYPE) == TimestampType.LOG_APPEND_TIME)
+                .maxPastMillis(topic.maxPastMillis())
+                .maxFutureMillis(topic.maxFutureMillis())
+                .requiresKeys(topic.get(RetentionSettings.CLEANUP_POLICY).contains(CleanupPolicy.COMPACT))
+                .maxInflatedBytes(topic.get(RecordSettings.MAX_INFLATED_BATCH_BYTES))
+                .build();
     }
 
     private static Optional<Compression> compression(TopicSettings topic) {

@@ -121,12 +121,13 @@ public final class TransactionService implements AutoCloseable {
     }
 
     private static TransactionConfig config(BrokerSettings settings) {
-        return new TransactionConfig(
-                settings.get(TransactionSettings.MAX_TIMEOUT_MS),
-                settings.get(TransactionSettings.TIMEOUT_CHECK_INTERVAL_MS),
-                settings.get(TransactionSettings.ID_EXPIRATION_MS),
-                settings.get(TransactionSettings.ID_EXPIRATION_CHECK_INTERVAL_MS),
-                settings.get(TransactionSettings.LOG_LOAD_BUFFER_BYTES),
-                settings.get(LimitSettings.MAX_TRANSACTION_BYTES));
+        return TransactionConfig.builder()
+                .maxTimeoutMillis(settings.get(TransactionSettings.MAX_TIMEOUT_MS))
+                .timeoutCheckMillis(settings.get(TransactionSettings.TIMEOUT_CHECK_INTERVAL_MS))
+                .idExpiryMillis(settings.get(TransactionSettings.ID_EXPIRATION_MS))
+                .idExpiryCheckMillis(settings.get(TransactionSettings.ID_EXPIRATION_CHECK_INTERVAL_MS))
+                .loadChunkBytes(settings.get(TransactionSettings.LOG_LOAD_BUFFER_BYTES))
+                .maxBytes(settings.get(LimitSettings.MAX_TRANSACTION_BYTES))
+                .build();
     }
 }

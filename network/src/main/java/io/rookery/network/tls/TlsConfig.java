@@ -1,11 +1,14 @@
 package io.rookery.network.tls;
 
+import static java.util.Objects.requireNonNull;
+
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that one end of a TLS connection needs. It is made of the JDK's types, so any library can take it.
@@ -38,6 +41,63 @@ public record TlsConfig(
             return true;
         } catch (CertificateException untrusted) {
             return false;
+        }
+    }
+
+    /** Every value must be given. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Takes the values by name. */
+    public static final class Builder {
+        private @Nullable Optional<TlsKeys> identity;
+        private @Nullable TrustManagerFactory trust;
+        private @Nullable List<String> protocols;
+        private @Nullable List<String> cipherSuites;
+        private @Nullable ClientCertificates clientAuth;
+        private @Nullable Boolean checksHostName;
+
+        private Builder() {}
+
+        public Builder identity(Optional<TlsKeys> value) {
+            identity = value;
+            return this;
+        }
+
+        public Builder trust(TrustManagerFactory value) {
+            trust = value;
+            return this;
+        }
+
+        public Builder protocols(List<String> value) {
+            protocols = value;
+            return this;
+        }
+
+        public Builder cipherSuites(List<String> value) {
+            cipherSuites = value;
+            return this;
+        }
+
+        public Builder clientAuth(ClientCertificates value) {
+            clientAuth = value;
+            return this;
+        }
+
+        public Builder checksHostName(boolean value) {
+            checksHostName = value;
+            return this;
+        }
+
+        public TlsConfig build() {
+            return new TlsConfig(
+                    requireNonNull(identity, "identity"),
+                    requireNonNull(trust, "trust"),
+                    requireNonNull(protocols, "protocols"),
+                    requireNonNull(cipherSuites, "cipherSuites"),
+                    requireNonNull(clientAuth, "clientAuth"),
+                    requireNonNull(checksHostName, "checksHostName"));
         }
     }
 }

@@ -58,7 +58,14 @@ public final class TestAuthority {
         return call(() -> {
             TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
             trust.init(Pem.trustStore(pem()));
-            return new TlsConfig(shown.map(Issued::identity), trust, List.of(protocol), List.of(suites), asked, true);
+            return TlsConfig.builder()
+                    .identity(shown.map(Issued::identity))
+                    .trust(trust)
+                    .protocols(List.of(protocol))
+                    .cipherSuites(List.of(suites))
+                    .clientAuth(asked)
+                    .checksHostName(true)
+                    .build();
         });
     }
 

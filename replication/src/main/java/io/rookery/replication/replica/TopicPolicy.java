@@ -1,8 +1,11 @@
 package io.rookery.replication.replica;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rookery.log.LogConfig;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.records.BatchRules;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of a topic, as its replicas need them.
@@ -17,4 +20,68 @@ public record TopicPolicy(
         boolean trimmable,
         boolean convertsDown,
         ThrottledReplicas throttledLeaders,
-        ThrottledReplicas throttledFollowers) {}
+        ThrottledReplicas throttledFollowers) {
+    /** Every value must be given. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Takes the values by name. */
+    public static final class Builder {
+        private @Nullable LogConfig log;
+        private @Nullable BatchRules batches;
+        private @Nullable MinimumIsr minInSyncReplicas;
+        private @Nullable Boolean trimmable;
+        private @Nullable Boolean convertsDown;
+        private @Nullable ThrottledReplicas throttledLeaders;
+        private @Nullable ThrottledReplicas throttledFollowers;
+
+        private Builder() {}
+
+        public Builder log(LogConfig value) {
+            log = value;
+            return this;
+        }
+
+        public Builder batches(BatchRules value) {
+            batches = value;
+            return this;
+        }
+
+        public Builder minInSyncReplicas(MinimumIsr value) {
+            minInSyncReplicas = value;
+            return this;
+        }
+
+        public Builder trimmable(boolean value) {
+            trimmable = value;
+            return this;
+        }
+
+        public Builder convertsDown(boolean value) {
+            convertsDown = value;
+            return this;
+        }
+
+        public Builder throttledLeaders(ThrottledReplicas value) {
+            throttledLeaders = value;
+            return this;
+        }
+
+        public Builder throttledFollowers(ThrottledReplicas value) {
+            throttledFollowers = value;
+            return this;
+        }
+
+        public TopicPolicy build() {
+            return new TopicPolicy(
+                    requireNonNull(log, "log"),
+                    requireNonNull(batches, "batches"),
+                    requireNonNull(minInSyncReplicas, "minInSyncReplicas"),
+                    requireNonNull(trimmable, "trimmable"),
+                    requireNonNull(convertsDown, "convertsDown"),
+                    requireNonNull(throttledLeaders, "throttledLeaders"),
+                    requireNonNull(throttledFollowers, "throttledFollowers"));
+        }
+    }
+}

@@ -14,7 +14,11 @@ import org.junit.jupiter.api.Test;
 class FetchSessionCacheTest {
     private final Simulation simulation = new Simulation(1);
     private final FetchSessionCache sessions = new FetchSessionCache(
-            new FetchLimits(10, 10, false),
+            FetchLimits.builder()
+                    .maxResponseBytes(10)
+                    .maxSessions(10)
+                    .rackAware(false)
+                    .build(),
             new RateLimit(simulation),
             new Environment(simulation, simulation.newScheduler(), simulation.random()));
 

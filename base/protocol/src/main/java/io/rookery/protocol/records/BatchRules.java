@@ -16,4 +16,68 @@ public record BatchRules(
         long maxPastMillis,
         long maxFutureMillis,
         boolean requiresKeys,
-        long maxInflatedBytes) {}
+        long maxInflatedBytes) {
+    /** Starts from rules that every well-formed batch meets. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Takes the values by name. */
+    public static final class Builder {
+        private int maxBatchBytes = Integer.MAX_VALUE;
+        private Optional<Compression> compression = Optional.empty();
+        private boolean appendTime;
+        private long maxPastMillis = Long.MAX_VALUE;
+        private long maxFutureMillis = Long.MAX_VALUE;
+        private boolean requiresKeys;
+        private long maxInflatedBytes = Long.MAX_VALUE;
+
+        private Builder() {}
+
+        public Builder maxBatchBytes(int value) {
+            maxBatchBytes = value;
+            return this;
+        }
+
+        public Builder compression(Optional<Compression> value) {
+            compression = value;
+            return this;
+        }
+
+        public Builder appendTime(boolean value) {
+            appendTime = value;
+            return this;
+        }
+
+        public Builder maxPastMillis(long value) {
+            maxPastMillis = value;
+            return this;
+        }
+
+        public Builder maxFutureMillis(long value) {
+            maxFutureMillis = value;
+            return this;
+        }
+
+        public Builder requiresKeys(boolean value) {
+            requiresKeys = value;
+            return this;
+        }
+
+        public Builder maxInflatedBytes(long value) {
+            maxInflatedBytes = value;
+            return this;
+        }
+
+        public BatchRules build() {
+            return new BatchRules(
+                    maxBatchBytes,
+                    compression,
+                    appendTime,
+                    maxPastMillis,
+                    maxFutureMillis,
+                    requiresKeys,
+                    maxInflatedBytes);
+        }
+    }
+}

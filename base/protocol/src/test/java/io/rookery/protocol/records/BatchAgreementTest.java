@@ -17,8 +17,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Rookery stores nothing that Kafka's consumer stops at, and every producer's batch that it can read. */
 class BatchAgreementTest {
     private static final int ROUNDS = Integer.getInteger("rookery.rounds", 1000);
-    private static final BatchRules RULES =
-            new BatchRules(1 << 20, Optional.empty(), false, Long.MAX_VALUE, Long.MAX_VALUE, false, 1 << 20);
+    private static final BatchRules RULES = BatchRules.builder()
+            .maxBatchBytes(1 << 20)
+            .maxInflatedBytes(1 << 20)
+            .build();
 
     static Stream<Arguments> formats() {
         return IntStream.rangeClosed(0, RecordBatch.MAGIC)

@@ -68,13 +68,13 @@ public class BatchFuzzTest {
     }
 
     private static BatchRules rules(int flags) {
-        return new BatchRules(
-                1 << 20,
-                (flags & REENCODE) == 0 ? Optional.empty() : Optional.of(Compression.of(Codec.SNAPPY)),
-                (flags & APPEND_TIME) != 0,
-                Long.MAX_VALUE,
-                3_600_000,
-                (flags & KEYS) != 0,
-                1 << 20);
+        return BatchRules.builder()
+                .maxBatchBytes(1 << 20)
+                .compression((flags & REENCODE) == 0 ? Optional.empty() : Optional.of(Compression.of(Codec.SNAPPY)))
+                .appendTime((flags & APPEND_TIME) != 0)
+                .maxFutureMillis(3_600_000)
+                .requiresKeys((flags & KEYS) != 0)
+                .maxInflatedBytes(1 << 20)
+                .build();
     }
 }

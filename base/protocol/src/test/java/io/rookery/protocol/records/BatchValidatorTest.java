@@ -22,9 +22,26 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class BatchValidatorTest {
     private static final long NOW = TestBatches.TIMESTAMP;
-    private static final BatchRules RULES = new BatchRules(20_000, Optional.empty(), false, 1000, 100, false, 1 << 20);
-    private static final BatchRules APPEND_TIME = new BatchRules(20_000, Optional.empty(), true, 0, 0, false, 1 << 20);
-    private static final BatchRules KEYED = new BatchRules(20_000, Optional.empty(), false, 1000, 100, true, 1 << 20);
+    private static final BatchRules RULES = BatchRules.builder()
+            .maxBatchBytes(20_000)
+            .maxPastMillis(1000)
+            .maxFutureMillis(100)
+            .maxInflatedBytes(1 << 20)
+            .build();
+    private static final BatchRules APPEND_TIME = BatchRules.builder()
+            .maxBatchBytes(20_000)
+            .appendTime(true)
+            .maxPastMillis(0)
+            .maxFutureMillis(0)
+            .maxInflatedBytes(1 << 20)
+            .build();
+    private static final BatchRules KEYED = BatchRules.builder()
+            .maxBatchBytes(20_000)
+            .maxPastMillis(1000)
+            .maxFutureMillis(100)
+            .requiresKeys(true)
+            .maxInflatedBytes(1 << 20)
+            .build();
 
     private final ByteBuf batch = TestBatches.of("a", "b");
 
@@ -39,7 +56,13 @@ class BatchValidatorTest {
         ByteBuf packed = new BatchBuilder(Compression.of(Codec.GZIP))
                 .add(NOW, null, Unpooled.wrappedBuffer(new byte[500_000]))
                 .build();
-        var uncompressed = new BatchRules(20_000, Optional.of(Compression.of(Codec.NONE)), false, 0, 0, false, 1 << 20);
+        var uncompressed = BatchRules.builder()
+                .maxBatchBytes(20_000)
+                .compression(Optional.of(Compression.of(Codec.NONE)))
+                .maxPastMillis(0)
+                .maxFutureMillis(0)
+                .maxInflatedBytes(1 << 20)
+                .build();
 
         assertThat(BatchValidator.validate(packed, RULES, NOW)).isSameAs(packed);
         assertRefused(packed, uncompressed, MESSAGE_TOO_LARGE);
@@ -173,7 +196,13 @@ class BatchValidatorTest {
 
     @Test
     void workThatCouldBeLongIsCostly() {
-        var reencoding = new BatchRules(20_000, Optional.of(Compression.of(Codec.LZ4)), false, 0, 0, false, 1 << 20);
+        var reencoding = BatchRules.builder()
+                .maxBatchBytes(20_000)
+                .compression(Optional.of(Compression.of(Codec.LZ4)))
+                .maxPastMillis(0)
+                .maxFutureMillis(0)
+                .maxInflatedBytes(1 << 20)
+                .build();
         ByteBuf large = TestBatches.of("x".repeat(10_000));
 
         assertThat(BatchValidator.isCostly(large, RULES)).isFalse();

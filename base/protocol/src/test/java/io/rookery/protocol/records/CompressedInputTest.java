@@ -17,7 +17,6 @@ import java.lang.management.ManagementFactory;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
@@ -31,8 +30,10 @@ import org.xerial.snappy.Snappy;
 /** The framings of other clients, and compressed bytes that lie. */
 class CompressedInputTest {
     private static final long NOW = TestBatches.TIMESTAMP;
-    private static final BatchRules RULES =
-            new BatchRules(8 << 20, Optional.empty(), false, Long.MAX_VALUE, Long.MAX_VALUE, false, 1 << 20);
+    private static final BatchRules RULES = BatchRules.builder()
+            .maxBatchBytes(8 << 20)
+            .maxInflatedBytes(1 << 20)
+            .build();
     private static final List<String> VALUES = List.of("one", "two".repeat(50_000), "three");
 
     private final ByteBuf plain = TestBatches.of(VALUES.toArray(String[]::new));
@@ -152,10 +153,26 @@ class CompressedInputTest {
         ByteBuf huge = new BatchBuilder(Compression.of(Codec.LZ4))
                 .add(NOW, Unpooled.copyInt(1), Unpooled.wrappedBuffer(new byte[64 << 20]))
                 .build();
-        BatchValidator.validate(huge, new BatchRules(8 << 20, Optional.empty(), false, 0, 0, false, 128 << 20), NOW);
+        BatchValidator.validate(
+                huge,
+                BatchRules.builder()
+                        .maxBatchBytes(8 << 20)
+                        .maxPastMillis(0)
+                        .maxFutureMillis(0)
+                        .maxInflatedBytes(128 << 20)
+                        .build(),
+                NOW);
 
         assertThatThrownBy(() -> BatchValidator.validate(
-                        huge, new BatchRules(8 << 20, Optional.empty(), false, 0, 0, true, 128 << 20), NOW))
+                        huge,
+                        BatchRules.builder()
+                                .maxBatchBytes(8 << 20)
+                                .maxPastMillis(0)
+                                .maxFutureMillis(0)
+                                .requiresKeys(true)
+                                .maxInflatedBytes(128 << 20)
+                                .build(),
+                        NOW))
                 .hasMessageContaining("can be compacted");
         assertThatThrownBy(() -> TestBatches.values(huge)).hasMessageContaining("can be compacted");
     }

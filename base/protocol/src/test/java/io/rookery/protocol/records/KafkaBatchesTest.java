@@ -154,7 +154,13 @@ class KafkaBatchesTest {
 
     @Test
     void aSecondFilteringKeepsTheHorizonAndTheAppendTime() {
-        var rules = new BatchRules(1000, Optional.empty(), true, 0, 0, false, 1000);
+        var rules = BatchRules.builder()
+                .maxBatchBytes(1000)
+                .appendTime(true)
+                .maxPastMillis(0)
+                .maxFutureMillis(0)
+                .maxInflatedBytes(1000)
+                .build();
         ByteBuf stamped = BatchValidator.validate(TestBatches.keyed(5, "a=1", "b", "c"), rules, NOW);
 
         ByteBuf once =
@@ -200,7 +206,11 @@ class KafkaBatchesTest {
     }
 
     private static BatchRules rules(Optional<Compression> compression) {
-        return new BatchRules(8 << 20, compression, false, Long.MAX_VALUE, Long.MAX_VALUE, false, 8 << 20);
+        return BatchRules.builder()
+                .maxBatchBytes(8 << 20)
+                .compression(compression)
+                .maxInflatedBytes(8 << 20)
+                .build();
     }
 
     private static ByteBuf byKafka(Codec codec, long baseOffset, List<SimpleRecord> records) {

@@ -17,7 +17,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -187,8 +186,10 @@ class OldFormatsTest {
     }
 
     private static BatchRules rules(int maxBytes, long maxInflatedBytes) {
-        return new BatchRules(
-                maxBytes, Optional.empty(), false, Long.MAX_VALUE, Long.MAX_VALUE, false, maxInflatedBytes);
+        return BatchRules.builder()
+                .maxBatchBytes(maxBytes)
+                .maxInflatedBytes(maxInflatedBytes)
+                .build();
     }
 
     private static ByteBuf wrapper(int magic, Codec codec, ByteBuf content) {

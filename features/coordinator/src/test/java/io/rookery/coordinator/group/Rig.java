@@ -80,9 +80,25 @@ final class Rig {
         scheduler.close();
         scheduler = simulation.newScheduler();
         var config = new GroupConfig(
-                new GroupConfig.Offsets(10, RETENTION_MILLIS, RETENTION_CHECK_MILLIS, 4096, Compression.of(Codec.NONE)),
-                new GroupConfig.Classic(1000, 60_000, initialDelayMillis, maxSize),
-                new GroupConfig.Consumer(SESSION_MILLIS, 500, maxSize, List.of("uniform", "range")),
+                GroupConfig.Offsets.builder()
+                        .maxMetadataLength(10)
+                        .retentionMillis(RETENTION_MILLIS)
+                        .retentionCheckMillis(RETENTION_CHECK_MILLIS)
+                        .loadChunkBytes(4096)
+                        .compression(Compression.of(Codec.NONE))
+                        .build(),
+                GroupConfig.Classic.builder()
+                        .minSessionMillis(1000)
+                        .maxSessionMillis(60_000)
+                        .initialDelayMillis(initialDelayMillis)
+                        .maxSize(maxSize)
+                        .build(),
+                GroupConfig.Consumer.builder()
+                        .sessionMillis(SESSION_MILLIS)
+                        .heartbeatMillis(500)
+                        .maxSize(maxSize)
+                        .assignors(List.of("uniform", "range"))
+                        .build(),
                 maxBytes);
         coordinator = new GroupCoordinator(
                 config,

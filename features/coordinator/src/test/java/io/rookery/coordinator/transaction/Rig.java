@@ -67,7 +67,14 @@ final class Rig {
             coordinator.close();
         }
         coordinator = new TransactionCoordinator(
-                new TransactionConfig(60_000, 1000, idExpiryMillis, 60_000, 4096, maxBytes),
+                TransactionConfig.builder()
+                        .maxTimeoutMillis(60_000)
+                        .timeoutCheckMillis(1000)
+                        .idExpiryMillis(idExpiryMillis)
+                        .idExpiryCheckMillis(60_000)
+                        .loadChunkBytes(4096)
+                        .maxBytes(maxBytes)
+                        .build(),
                 partition -> log,
                 (marker, raisesEpoch, partitions) -> {
                     sent.add(new Sent(marker, raisesEpoch, List.copyOf(partitions), new CompletableFuture<>()));
