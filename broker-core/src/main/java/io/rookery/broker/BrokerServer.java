@@ -6,7 +6,7 @@ import io.rookery.broker.settings.BrokerSettings;
 import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.NetworkSettings;
 import io.rookery.broker.settings.ZooKeeperSettings;
-import io.rookery.network.NettyTransport;
+import io.rookery.network.netty.NettyTransport;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.RequestChannel;

@@ -6,7 +6,7 @@ import io.rookery.broker.settings.NetworkSettings;
 import io.rookery.broker.settings.OpenRoutes;
 import io.rookery.broker.status.AuthenticatedRoutes;
 import io.rookery.broker.status.HttpRoutes;
-import io.rookery.network.NettyHttpServer;
+import io.rookery.network.http.NettyHttpServer;
 import io.rookery.protocol.Address;
 import java.util.concurrent.CompletionStage;
 import org.slf4j.Logger;

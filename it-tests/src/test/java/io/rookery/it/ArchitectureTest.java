@@ -36,11 +36,12 @@ class ArchitectureTest {
     private static final DescribedPredicate<JavaClass> SCHEDULER = named("runtime.ThreadScheduler");
     private static final DescribedPredicate<JavaClass> DISK = named("runtime.FileSystemDisk", "runtime.ChannelFile");
     private static final DescribedPredicate<JavaClass> TRANSPORT = named(
-            "network.Netty",
-            "network.SocketKind",
-            "network.ServerConnection",
-            "network.FrameReader",
-            "network.FrameWriter");
+            "network.netty.Netty",
+            "network.http.Netty",
+            "network.netty.SocketKind",
+            "network.netty.ServerConnection",
+            "network.netty.FrameReader",
+            "network.netty.FrameWriter");
     private static final DescribedPredicate<JavaClass> REGISTRY = named("registry.curator.");
 
     @ParameterizedTest(name = "{0} uses only runtime and {1}")
@@ -104,7 +105,7 @@ class ArchitectureTest {
         // The two exceptions take the result of a stage that is already complete.
         confine(
                 "java.util.concurrent.\\w*Future.(get|join)|java.util.concurrent.(CountDownLatch|Semaphore|locks.Condition|locks.LockSupport)\\..*|java.lang.Object.wait",
-                SCHEDULER.or(TRANSPORT).or(REGISTRY).or(named("runtime.Stages", "network.ServerPipeline")));
+                SCHEDULER.or(TRANSPORT).or(REGISTRY).or(named("runtime.Stages", "network.pipeline.ServerPipeline")));
     }
 
     @Test

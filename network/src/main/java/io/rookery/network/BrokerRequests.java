@@ -12,7 +12,7 @@ public final class BrokerRequests {
     private BrokerRequests() {}
 
     /** Whether an authorizer refuses it to all but brokers. */
-    public static boolean needsClusterRights(RequestContext call, Request<?> request) {
+    public static boolean needsClusterRights(RequestContext context, Request<?> request) {
         if (request instanceof FetchRequest fetch) {
             return fetch.replicaId() >= 0 || fetch.replicaState().replicaId() >= 0;
         }
@@ -24,13 +24,14 @@ public final class BrokerRequests {
                     ALTER_PARTITION,
                     ALLOCATE_PRODUCER_IDS,
                     WRITE_TXN_MARKERS -> true;
-            case ADD_PARTITIONS_TO_TXN -> call.version() >= FIRST_ADD_PARTITIONS_FROM_LEADERS;
+            case ADD_PARTITIONS_TO_TXN -> context.version() >= FIRST_ADD_PARTITIONS_FROM_LEADERS;
             default -> false;
         };
     }
 
-    static boolean includes(RequestContext call, Request<?> request) {
-        return needsClusterRights(call, request)
+    /** Also those that a broker marks as its own, but that need no right to the cluster. */
+    public static boolean includes(RequestContext context, Request<?> request) {
+        return needsClusterRights(context, request)
                 || (request instanceof ListOffsetsRequest offsets && offsets.replicaId() >= 0)
                 || (request instanceof OffsetForLeaderEpochRequest epochs && epochs.replicaId() >= 0);
     }

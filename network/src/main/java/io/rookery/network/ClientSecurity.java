@@ -18,7 +18,7 @@ public record ClientSecurity(Optional<Supplier<TlsContext>> tls, Optional<Login>
     /**
      * SASL.
      *
-     * @param provers begins a login to the host that it is given
+     * @param authenticators begins a login to the host that it is given
      */
-    public record Login(Mechanism mechanism, Function<String, ClientAuthenticator> provers) {}
+    public record Login(Mechanism mechanism, Function<String, ClientAuthenticator> authenticators) {}
 }

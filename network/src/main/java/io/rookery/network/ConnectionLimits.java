@@ -21,7 +21,7 @@ public record ConnectionLimits(
         Map<String, Integer> byAddress,
         Map<String, Integer> byListener,
         Reserve reserve) {
-    static final ConnectionLimits NONE = builder().build();
+    public static final ConnectionLimits NONE = builder().build();
 
     /**
      * Places beyond the total, so that clients cannot shut out the other brokers.

@@ -2,6 +2,7 @@ package io.rookery.network;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rookery.network.netty.NettyTransport;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -19,7 +19,8 @@ public record RequestContext(
         long repliesSent,
         int memory,
         FlowControl flow) {
-    RequestContext by(Principal known) {
+    /** The same request, from a peer that has logged in. */
+    public RequestContext by(Principal known) {
         return new RequestContext(peer, known, header, number, repliesSent, memory, flow);
     }
 

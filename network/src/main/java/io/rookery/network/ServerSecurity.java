@@ -40,7 +40,7 @@ public record ServerSecurity(Optional<Tls> tls, Optional<Logins> logins, long ti
      *
      * @param sessionMillis how long a login holds; 0 is for ever
      */
-    public record Offer(Supplier<ServerAuthenticator> verifiers, long sessionMillis, Deletions deletions) {}
+    public record Offer(Supplier<ServerAuthenticator> authenticators, long sessionMillis, Deletions deletions) {}
 
     /** Tells a connection that the user who logged in on it has been deleted. */
     public interface Deletions {

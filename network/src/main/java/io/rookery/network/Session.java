@@ -11,7 +11,7 @@ public interface Session {
      * ready. Any thread may complete the stage. Replies leave in request order, and the transport releases them. A
      * failure, thrown or in the stage, closes the connection.
      */
-    CompletionStage<Reply> handle(RequestContext call, Request<?> request);
+    CompletionStage<Reply> handle(RequestContext context, Request<?> request);
 
     /**
      * Asks that whatever waits by choice, as a fetch does for records, be answered now: requests are piling up behind

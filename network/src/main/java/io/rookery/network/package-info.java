@@ -1,4 +1,4 @@
-/** Internal. How requests reach a broker and leave it. */
+/** The transport as a broker sees it: listeners, the sessions that serve their connections, and their settings. */
 @NullMarked
 package io.rookery.network;
 

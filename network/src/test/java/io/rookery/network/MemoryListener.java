@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
+import io.rookery.network.pipeline.ConnectionLoop;
+import io.rookery.network.pipeline.Connector;
+import io.rookery.network.pipeline.DisconnectLog;
+import io.rookery.network.pipeline.ServerPipeline;
 import io.rookery.protocol.Endpoint;
 import io.rookery.runtime.Stages;
 import java.util.LinkedHashSet;
@@ -18,17 +22,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A bound address on a {@link MemoryNetwork}. */
 final class MemoryListener implements Listener {
-    private static final ServerPipeline.Caps CAPS = new ServerPipeline.Caps(64, 8 << 20);
+    private static final ServerPipeline.InFlightLimits CAPS = new ServerPipeline.InFlightLimits(64, 8 << 20);
 
-    private final HangUpLog log = new HangUpLog(() -> 0);
+    private final DisconnectLog log = new DisconnectLog(() -> 0);
     private final MemoryNetwork network;
     private final String node;
     private final Endpoint endpoint;
-    private final Supplier<Loop> loops;
+    private final Supplier<ConnectionLoop> loops;
     private final Set<Connection> connections = new LinkedHashSet<>();
     private @Nullable Function<Peer, Session> sessions;
 
-    MemoryListener(MemoryNetwork network, String node, Endpoint endpoint, Supplier<Loop> loops) {
+    MemoryListener(MemoryNetwork network, String node, Endpoint endpoint, Supplier<ConnectionLoop> loops) {
         this.network = network;
         this.node = node;
         this.endpoint = endpoint;
@@ -73,7 +77,7 @@ final class MemoryListener implements Listener {
         private final MemorySocket socket;
         private @Nullable ServerPipeline pipeline;
 
-        Connection(String host, Loop loop) {
+        Connection(String host, ConnectionLoop loop) {
             peer = new Peer(endpoint.listener(), host, loop);
             socket = new MemorySocket(network, node, loop, closed -> {});
         }

@@ -44,7 +44,7 @@ class MemoryNetworkTest {
         assertThat(simulation.resultOf(answers))
                 .map(ProduceResponse::throttleTimeMs)
                 .isEqualTo(IntStream.range(0, 200).boxed().toList());
-        assertThat(session.handled.get(0).call().peer().host()).isEqualTo("client");
+        assertThat(session.handled.get(0).context().peer().host()).isEqualTo("client");
     }
 
     @Test

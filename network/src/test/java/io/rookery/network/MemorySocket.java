@@ -2,6 +2,9 @@ package io.rookery.network;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.rookery.network.pipeline.ConnectionChannel;
+import io.rookery.network.pipeline.ConnectionLoop;
+import io.rookery.network.pipeline.Connector;
 import io.rookery.protocol.Message;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.RequestHeader;
@@ -21,7 +24,7 @@ final class MemorySocket implements ConnectionChannel {
 
     private final MemoryNetwork network;
     private final String node;
-    private final Loop loop;
+    private final ConnectionLoop loop;
     private final Consumer<MemorySocket> onClosed;
     private final List<ByteBuf> unflushed = new ArrayList<>();
     private final Queue<Arrival> inbox = new ArrayDeque<>();
@@ -33,7 +36,7 @@ final class MemorySocket implements ConnectionChannel {
     private boolean awaitingDelay;
     private boolean closed;
 
-    MemorySocket(MemoryNetwork network, String node, Loop loop, Consumer<MemorySocket> onClosed) {
+    MemorySocket(MemoryNetwork network, String node, ConnectionLoop loop, Consumer<MemorySocket> onClosed) {
         this.network = network;
         this.node = node;
         this.loop = loop;

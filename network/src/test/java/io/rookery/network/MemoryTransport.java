@@ -2,6 +2,9 @@ package io.rookery.network;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.network.pipeline.ClientPipeline;
+import io.rookery.network.pipeline.ConnectionLoop;
+import io.rookery.network.pipeline.Connector;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.RequestChannel;
@@ -21,7 +24,7 @@ import java.util.stream.Stream;
 final class MemoryTransport implements Transport {
     private static final int LOOPS = 2;
 
-    private record Lane(Executor lane, Scheduler scheduler, Clock clock) implements Loop {
+    private record Lane(Executor lane, Scheduler scheduler, Clock clock) implements ConnectionLoop {
         @Override
         public boolean offer(Runnable task) {
             lane.execute(task);
@@ -52,8 +55,8 @@ final class MemoryTransport implements Transport {
 
     private final MemoryNetwork network;
     private final String node;
-    private final Supplier<Loop> newLoop;
-    private final List<Loop> loops;
+    private final Supplier<ConnectionLoop> newLoop;
+    private final List<ConnectionLoop> loops;
     private final List<Listener> listeners = new ArrayList<>();
     private final Set<RequestChannel> channels = new LinkedHashSet<>();
     private final Set<MemorySocket> dialled = new LinkedHashSet<>();
@@ -70,7 +73,7 @@ final class MemoryTransport implements Transport {
     @Override
     public Listener bind(Endpoint endpoint, boolean controlPlane) {
         Address address = network.freeAddress(endpoint.address(), node);
-        Loop own = newLoop.get();
+        ConnectionLoop own = newLoop.get();
         var listener = new MemoryListener(
                 network,
                 node,
@@ -89,8 +92,8 @@ final class MemoryTransport implements Transport {
     @Override
     public RequestChannel connect(Address address, ClientSecurity security, String clientId, int timeoutMillis) {
         assertThat(security).as("simulated connections are plaintext").isEqualTo(ClientSecurity.NONE);
-        Loop loop = nextLoop();
-        Connector dialer = receiver -> {
+        ConnectionLoop loop = nextLoop();
+        Connector connector = receiver -> {
             var socket = new MemorySocket(network, node, loop, dialled::remove);
             dialled.add(socket);
             socket.deliverTo(receiver);
@@ -98,7 +101,7 @@ final class MemoryTransport implements Transport {
             return socket;
         };
         var channel = new ClientPipeline(
-                new ClientPipeline.Target(address, clientId, timeoutMillis), loop, dialer, channels::remove);
+                new ClientPipeline.Target(address, clientId, timeoutMillis), loop, connector, channels::remove);
         channels.add(channel);
         if (closed) {
             channel.close();
@@ -114,7 +117,7 @@ final class MemoryTransport implements Transport {
         List.copyOf(dialled).forEach(MemorySocket::close);
     }
 
-    private Loop nextLoop() {
+    private ConnectionLoop nextLoop() {
         return loops.get(turn++ % LOOPS);
     }
 }

@@ -11,7 +11,7 @@ import java.net.Socket;
 import java.net.SocketException;
 
 /** A blocking loopback socket that sends whatever it is told to. */
-final class RawClient implements AutoCloseable {
+public final class RawClient implements AutoCloseable {
     private static final int PATIENCE_MILLIS = 30_000;
 
     private final Socket socket;
@@ -19,11 +19,11 @@ final class RawClient implements AutoCloseable {
     private int sent;
     private int answered;
 
-    RawClient(int port) throws IOException {
+    public RawClient(int port) throws IOException {
         this(new Socket("127.0.0.1", port));
     }
 
-    RawClient(Socket socket) throws IOException {
+    public RawClient(Socket socket) throws IOException {
         this.socket = socket;
         socket.setSoTimeout(PATIENCE_MILLIS);
         socket.setTcpNoDelay(true);
@@ -31,7 +31,7 @@ final class RawClient implements AutoCloseable {
     }
 
     /** In one write. Correlation ids count up from 0. */
-    void send(Request<?>... requests) throws IOException {
+    public void send(Request<?>... requests) throws IOException {
         ByteBuf frames = Unpooled.buffer();
         for (Request<?> request : requests) {
             frames.writeBytes(Samples.prefixed(Samples.frame(request, sent++)));
@@ -39,21 +39,21 @@ final class RawClient implements AutoCloseable {
         sendBytes(frames);
     }
 
-    void sendBytes(ByteBuf bytes) throws IOException {
+    public void sendBytes(ByteBuf bytes) throws IOException {
         socket.getOutputStream().write(ByteBufUtil.getBytes(bytes));
     }
 
     /** The answer to the oldest request, which was of this one's kind. */
-    <R extends Response> R receive(Request<R> kind) throws IOException {
+    public <R extends Response> R receive(Request<R> kind) throws IOException {
         return Samples.header(kind, answered++).readResponse(kind, receiveFrame());
     }
 
-    ByteBuf receiveFrame() throws IOException {
+    public ByteBuf receiveFrame() throws IOException {
         return Unpooled.wrappedBuffer(input.readNBytes(input.readInt()));
     }
 
     /** Waits for the other end to close the connection, or to send something. */
-    boolean isHungUp() throws IOException {
+    public boolean isHungUp() throws IOException {
         try {
             return input.read() < 0;
         } catch (SocketException reset) {

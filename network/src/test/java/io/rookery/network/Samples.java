@@ -18,14 +18,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Small messages whose content tells them apart. */
-final class Samples {
-    static final int PRODUCE_VERSION = 9;
-    static final int FETCH_VERSION = 12;
-    static final Reply SILENCE = new Reply.Silence();
+public final class Samples {
+    public static final int PRODUCE_VERSION = 9;
+    public static final int FETCH_VERSION = 12;
+    public static final Reply SILENCE = new Reply.Silence();
 
     private Samples() {}
 
-    static ProduceRequest produce(ByteBuf records) {
+    public static ProduceRequest produce(ByteBuf records) {
         var partition = new ProduceRequest.Partition(0, new Records.InBuffer(records));
         return ProduceRequest.builder()
                 .acks((short) -1)
@@ -33,11 +33,11 @@ final class Samples {
                 .build();
     }
 
-    static ProduceRequest produce() {
+    public static ProduceRequest produce() {
         return produce(bytes(10));
     }
 
-    static FetchRequest fetch(int partitions, int replicaId) {
+    public static FetchRequest fetch(int partitions, int replicaId) {
         var wanted =
                 Collections.nCopies(partitions, FetchRequest.Partition.builder().build());
         return FetchRequest.builder()
@@ -46,11 +46,11 @@ final class Samples {
                 .build();
     }
 
-    static Reply produced(int mark) {
+    public static Reply produced(int mark) {
         return new Reply.Answer(ProduceResponse.builder().throttleTimeMs(mark).build());
     }
 
-    static Reply fetched(Records... records) {
+    public static Reply fetched(Records... records) {
         var partitions = Stream.of(records)
                 .map(each -> FetchResponse.Partition.builder().records(each).build())
                 .toList();
@@ -60,7 +60,7 @@ final class Samples {
                 .build());
     }
 
-    static ByteBuf recordsOf(Request<?> produce) {
+    public static ByteBuf recordsOf(Request<?> produce) {
         return bufferOf(((ProduceRequest) produce)
                 .topicData()
                 .get(0)
@@ -69,20 +69,20 @@ final class Samples {
                 .records());
     }
 
-    static List<ByteBuf> recordsOf(FetchResponse response) {
+    public static List<ByteBuf> recordsOf(FetchResponse response) {
         return response.responses().get(0).partitions().stream()
                 .map(each -> bufferOf(each.records()))
                 .toList();
     }
 
     /** The same bytes for the same size. */
-    static ByteBuf bytes(int size) {
+    public static ByteBuf bytes(int size) {
         byte[] bytes = new byte[size];
         new Random(size).nextBytes(bytes);
         return Unpooled.wrappedBuffer(bytes);
     }
 
-    static RequestHeader header(Request<?> request, int correlationId) {
+    public static RequestHeader header(Request<?> request, int correlationId) {
         int version =
                 switch (request.api()) {
                     case PRODUCE -> PRODUCE_VERSION;
@@ -93,13 +93,13 @@ final class Samples {
     }
 
     /** Without the size prefix. */
-    static ByteBuf frame(Request<?> request, int correlationId) {
+    public static ByteBuf frame(Request<?> request, int correlationId) {
         ByteBuf frame = Unpooled.buffer();
         header(request, correlationId).writeRequest(request, frame, Records::copyTo);
         return frame;
     }
 
-    static ByteBuf prefixed(ByteBuf frame) {
+    public static ByteBuf prefixed(ByteBuf frame) {
         return Unpooled.buffer().writeInt(frame.readableBytes()).writeBytes(frame.slice());
     }
 

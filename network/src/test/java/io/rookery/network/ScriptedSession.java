@@ -11,22 +11,22 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Notes what it is handed, and answers by a script or leaves the reply to the test. It may serve many connections. */
-final class ScriptedSession implements Session {
-    record Handled(RequestContext call, Thread thread, CompletableFuture<Reply> reply) {}
+public final class ScriptedSession implements Session {
+    public record Handled(RequestContext context, Thread thread, CompletableFuture<Reply> reply) {}
 
-    final List<Handled> handled = new CopyOnWriteArrayList<>();
-    final List<Boolean> endedWaits = new CopyOnWriteArrayList<>();
-    final List<Boolean> aborts = new CopyOnWriteArrayList<>();
+    public final List<Handled> handled = new CopyOnWriteArrayList<>();
+    public final List<Boolean> endedWaits = new CopyOnWriteArrayList<>();
+    public final List<Boolean> aborts = new CopyOnWriteArrayList<>();
 
     /** A null leaves the reply to {@link #answer}. */
-    volatile BiFunction<RequestContext, Request<?>, @Nullable Reply> script = (call, request) -> null;
+    public volatile BiFunction<RequestContext, Request<?>, @Nullable Reply> script = (context, request) -> null;
 
     @Override
-    public CompletionStage<Reply> handle(RequestContext call, Request<?> request) {
+    public CompletionStage<Reply> handle(RequestContext context, Request<?> request) {
         try {
             var reply = new CompletableFuture<Reply>();
-            Optional.ofNullable(script.apply(call, request)).ifPresent(reply::complete);
-            handled.add(new Handled(call, Thread.currentThread(), reply));
+            Optional.ofNullable(script.apply(context, request)).ifPresent(reply::complete);
+            handled.add(new Handled(context, Thread.currentThread(), reply));
             return reply;
         } finally {
             request.release();
@@ -43,13 +43,13 @@ final class ScriptedSession implements Session {
         aborts.add(aborted);
     }
 
-    void answer(int index, Reply reply) {
+    public void answer(int index, Reply reply) {
         handled.get(index).reply().complete(reply);
     }
 
-    void answerProducesAtOnce() {
-        script = (call, request) -> request instanceof ProduceRequest
-                ? Samples.produced(call.header().correlationId())
+    public void answerProducesAtOnce() {
+        script = (context, request) -> request instanceof ProduceRequest
+                ? Samples.produced(context.header().correlationId())
                 : null;
     }
 }

@@ -6,7 +6,7 @@ import io.rookery.broker.settings.NetworkSettings;
 import io.rookery.broker.settings.ReplicationSettings;
 import io.rookery.broker.settings.StorageSettings;
 import io.rookery.broker.settings.ZooKeeperSettings;
-import io.rookery.network.NettyTransport;
+import io.rookery.network.netty.NettyTransport;
 import io.rookery.protocol.Address;
 import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.embedded.EmbeddedZooKeeper;

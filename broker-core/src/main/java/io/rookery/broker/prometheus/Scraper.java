@@ -15,7 +15,7 @@ import io.rookery.broker.survey.GroupListing;
 import io.rookery.broker.survey.GroupOffsets;
 import io.rookery.broker.survey.OffsetRange;
 import io.rookery.broker.survey.OffsetRanges;
-import io.rookery.network.HttpHandler.Page;
+import io.rookery.network.http.HttpHandler.Page;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Clock;
 import java.io.ByteArrayOutputStream;

@@ -89,9 +89,10 @@ final class ListenerLogins {
     /** Throws unless this broker could log in to itself. Otherwise it would wait for a controller for ever. */
     void requireOwnLogin() {
         own.filter(login -> login.mechanism() != Mechanism.GSSAPI).ifPresent(login -> {
-            ClientAuthenticator prover = login.provers().apply("");
-            ServerAuthenticator verifier =
-                    requireNonNull(offers.get(login.mechanism())).verifiers().get();
+            ClientAuthenticator prover = login.authenticators().apply("");
+            ServerAuthenticator verifier = requireNonNull(offers.get(login.mechanism()))
+                    .authenticators()
+                    .get();
             try {
                 Optional<Bytes> token = prover.next(Bytes.EMPTY);
                 while (token.isPresent()) {
@@ -119,7 +120,7 @@ final class ListenerLogins {
             case PLAIN -> {
                 var users = new Plain(modules.passwords());
                 passwordChecks.add(users::accepts);
-                yield withPassword(modules, () -> users, Plain::prover);
+                yield withPassword(modules, () -> users, Plain::client);
             }
             case SCRAM_SHA_256, SCRAM_SHA_512 -> {
                 Scram scram = Scram.of(modules.mechanism()).orElseThrow();
@@ -149,7 +150,7 @@ final class ListenerLogins {
             UserRules rules = listener.get(LoginSettings.KERBEROS_RULES);
             String service = listener.get(LoginSettings.KERBEROS_SERVICE)
                     .orElse(options.getOrDefault("serviceName", kerberos.service()));
-            return new Ends(() -> kerberos.verifier(rules::userFor), () -> host -> kerberos.prover(service, host));
+            return new Ends(() -> kerberos.server(rules::userFor), () -> host -> kerberos.client(service, host));
         } catch (LoginFailure refused) {
             throw listener.cannotUse("the Kerberos login in " + modules.origin(), String.valueOf(refused.getMessage()));
         }

@@ -3,9 +3,9 @@ package io.rookery.broker.status;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.settings.OpenRoutes;
-import io.rookery.network.HttpCall;
-import io.rookery.network.HttpHandler;
-import io.rookery.network.HttpHandler.Page;
+import io.rookery.network.http.HttpCall;
+import io.rookery.network.http.HttpHandler;
+import io.rookery.network.http.HttpHandler.Page;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 

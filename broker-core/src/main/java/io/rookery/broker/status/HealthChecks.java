@@ -3,7 +3,7 @@ package io.rookery.broker.status;
 import io.rookery.broker.metadata.ClusterSnapshot;
 import io.rookery.broker.metadata.PartitionMetadata;
 import io.rookery.broker.metrics.BrokerMetrics;
-import io.rookery.network.HttpHandler.Page;
+import io.rookery.network.http.HttpHandler.Page;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.replication.replica.Replica;

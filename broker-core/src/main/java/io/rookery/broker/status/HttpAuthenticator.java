@@ -4,10 +4,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.audit.AuditLog;
 import io.rookery.broker.security.HttpCredentials;
-import io.rookery.network.HttpCall;
-import io.rookery.network.HttpHandler;
-import io.rookery.network.HttpHandler.Page;
 import io.rookery.network.Peer;
+import io.rookery.network.http.HttpCall;
+import io.rookery.network.http.HttpHandler;
+import io.rookery.network.http.HttpHandler.Page;
 import io.rookery.runtime.Scheduler;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -7,7 +7,7 @@ import io.rookery.broker.control.StoredTopics;
 import io.rookery.broker.metrics.BrokerMetrics;
 import io.rookery.broker.prometheus.Scraper;
 import io.rookery.broker.survey.BrokerQueries;
-import io.rookery.network.HttpHandler.Page;
+import io.rookery.network.http.HttpHandler.Page;
 import io.rookery.runtime.Environment;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -15,7 +15,7 @@ import io.rookery.broker.survey.GroupListing;
 import io.rookery.broker.survey.LogDirectorySurvey;
 import io.rookery.broker.survey.OffsetRanges;
 import io.rookery.broker.survey.RunningReassignment;
-import io.rookery.network.HttpHandler.Page;
+import io.rookery.network.http.HttpHandler.Page;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Environment;

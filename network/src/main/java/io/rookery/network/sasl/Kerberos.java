@@ -73,12 +73,12 @@ public final class Kerberos {
     }
 
     /** The function gives the user that a Kerberos principal stands for, if any. */
-    public ServerAuthenticator verifier(Function<String, Optional<String>> users) {
-        return new Accepting(users);
+    public ServerAuthenticator server(Function<String, Optional<String>> users) {
+        return new GssAcceptor(users);
     }
 
-    public ClientAuthenticator prover(String service, String host) {
-        return new Initiating(service, host);
+    public ClientAuthenticator client(String service, String host) {
+        return new GssInitiator(service, host);
     }
 
     // No thread renews tickets: the first login to need one after its end gets another.
@@ -123,11 +123,11 @@ public final class Kerberos {
         }
     }
 
-    private final class Accepting implements ServerAuthenticator {
+    private final class GssAcceptor implements ServerAuthenticator {
         private final Function<String, Optional<String>> users;
         private @Nullable SaslServer server;
 
-        Accepting(Function<String, Optional<String>> users) {
+        GssAcceptor(Function<String, Optional<String>> users) {
             this.users = users;
         }
 
@@ -162,12 +162,12 @@ public final class Kerberos {
         }
     }
 
-    private final class Initiating implements ClientAuthenticator {
+    private final class GssInitiator implements ClientAuthenticator {
         private final String service;
         private final String host;
         private @Nullable SaslClient client;
 
-        Initiating(String service, String host) {
+        GssInitiator(String service, String host) {
             this.service = service;
             this.host = host;
         }

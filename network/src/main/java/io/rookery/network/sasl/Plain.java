@@ -22,9 +22,9 @@ public final class Plain implements ServerAuthenticator {
         this.passwords = Map.copyOf(passwords);
     }
 
-    public static ClientAuthenticator prover(String user, String password) {
+    public static ClientAuthenticator client(String user, String password) {
         Iterator<Bytes> tokens =
-                List.of(Tokens.of("\0" + user + "\0" + password)).iterator();
+                List.of(SaslTokens.of("\0" + user + "\0" + password)).iterator();
         return challenge -> tokens.hasNext() ? Optional.of(tokens.next()) : Optional.empty();
     }
 
@@ -36,7 +36,7 @@ public final class Plain implements ServerAuthenticator {
 
     @Override
     public Step next(Bytes token) {
-        Matcher parts = Tokens.parse(TOKEN, token);
+        Matcher parts = SaslTokens.parse(TOKEN, token);
         String user = parts.group("user");
         if (!accepts(user, parts.group("password"))) {
             throw new LoginFailure(user, passwords.containsKey(user) ? "wrong password" : "unknown user");

@@ -58,7 +58,7 @@ public enum Scram {
     }
 
     public ScramCredential credential(String password, int iterations, RandomGenerator random) {
-        Bytes salt = Tokens.of(nonce(random));
+        Bytes salt = SaslTokens.of(nonce(random));
         return credential(salted(password, salt, iterations), salt, iterations);
     }
 
@@ -113,7 +113,7 @@ public enum Scram {
     }
 
     String serverFinal(ScramCredential credential, String transcript) {
-        return "v=" + Tokens.base64(hmac(credential.serverKey(), transcript));
+        return "v=" + SaslTokens.base64(hmac(credential.serverKey(), transcript));
     }
 
     static String nonce(RandomGenerator random) {

@@ -38,10 +38,10 @@ public final class ScramClientAuthenticator implements ClientAuthenticator {
     public Optional<Bytes> next(Bytes challenge) {
         if (!begun) {
             begun = true;
-            return Optional.of(Tokens.of(HEADER + first));
+            return Optional.of(SaslTokens.of(HEADER + first));
         }
         if (expectedLastWord == null) {
-            return Optional.of(prove(Tokens.parse(CHALLENGE, challenge)));
+            return Optional.of(prove(SaslTokens.parse(CHALLENGE, challenge)));
         }
         if (!MessageDigest.isEqual(expectedLastWord.getBytes(UTF_8), challenge.toArray())) {
             throw new LoginFailure("the other end does not hold this user's credential");
@@ -58,12 +58,13 @@ public final class ScramClientAuthenticator implements ClientAuthenticator {
             throw new LoginFailure("the credential has %d iterations, but it must have from %d to %d"
                     .formatted(iterations, Scram.MIN_ITERATIONS, Scram.MAX_ITERATIONS));
         }
-        Bytes salt = Bytes.wrap(Tokens.fromBase64(challenge.group("salt")));
+        Bytes salt = Bytes.wrap(SaslTokens.fromBase64(challenge.group("salt")));
         Bytes salted = scram.salted(password, salt, iterations);
         ScramCredential credential = scram.credential(salted, salt, iterations);
-        String unproved = "c=" + Tokens.base64(HEADER.getBytes(UTF_8)) + ",r=" + challenge.group("nonce");
+        String unproved = "c=" + SaslTokens.base64(HEADER.getBytes(UTF_8)) + ",r=" + challenge.group("nonce");
         String transcript = String.join(",", first, challenge.group(), unproved);
         expectedLastWord = scram.serverFinal(credential, transcript);
-        return Tokens.of(unproved + ",p=" + Tokens.base64(scram.mask(scram.clientKey(salted), credential, transcript)));
+        return SaslTokens.of(
+                unproved + ",p=" + SaslTokens.base64(scram.mask(scram.clientKey(salted), credential, transcript)));
     }
 }

@@ -13,11 +13,11 @@ public record ScramCredential(Bytes salt, Bytes storedKey, Bytes serverKey, int 
     /** Reads what {@link #toStored} writes; empty for anything else. */
     public static Optional<ScramCredential> fromStored(String text) {
         try {
-            Matcher parts = Tokens.parse(STORED, Tokens.of(text));
+            Matcher parts = SaslTokens.parse(STORED, SaslTokens.of(text));
             return Optional.of(new ScramCredential(
-                    Bytes.wrap(Tokens.fromBase64(parts.group(1))),
-                    Bytes.wrap(Tokens.fromBase64(parts.group(2))),
-                    Bytes.wrap(Tokens.fromBase64(parts.group(3))),
+                    Bytes.wrap(SaslTokens.fromBase64(parts.group(1))),
+                    Bytes.wrap(SaslTokens.fromBase64(parts.group(2))),
+                    Bytes.wrap(SaslTokens.fromBase64(parts.group(3))),
                     Integer.parseInt(parts.group(4))));
         } catch (LoginFailure malformed) {
             return Optional.empty();
@@ -28,9 +28,9 @@ public record ScramCredential(Bytes salt, Bytes storedKey, Bytes serverKey, int 
     public String toStored() {
         return "salt=%s,stored_key=%s,server_key=%s,iterations=%s"
                 .formatted(
-                        Tokens.base64(salt.toArray()),
-                        Tokens.base64(storedKey.toArray()),
-                        Tokens.base64(serverKey.toArray()),
+                        SaslTokens.base64(salt.toArray()),
+                        SaslTokens.base64(storedKey.toArray()),
+                        SaslTokens.base64(serverKey.toArray()),
                         iterations);
     }
 }

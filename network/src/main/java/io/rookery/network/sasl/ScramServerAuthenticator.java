@@ -35,8 +35,8 @@ public final class ScramServerAuthenticator implements ServerAuthenticator {
     @Override
     public Step next(Bytes token) {
         return challenged == null
-                ? challenge(Tokens.parse(FIRST, token))
-                : check(challenged, Tokens.parse(FINAL, token));
+                ? challenge(SaslTokens.parse(FIRST, token))
+                : check(challenged, SaslTokens.parse(FINAL, token));
     }
 
     private Step challenge(Matcher first) {
@@ -50,18 +50,18 @@ public final class ScramServerAuthenticator implements ServerAuthenticator {
         ScramCredential credential = users.credentialOrDecoy(user);
         String nonce = first.group("nonce") + ownNonce;
         String challenge =
-                "r=" + nonce + ",s=" + Tokens.base64(credential.salt().toArray()) + ",i=" + credential.iterations();
+                "r=" + nonce + ",s=" + SaslTokens.base64(credential.salt().toArray()) + ",i=" + credential.iterations();
         challenged =
                 new Challenged(user, credential, first.group("header"), nonce, first.group("bare") + "," + challenge);
-        return Step.ask(Tokens.of(challenge));
+        return Step.ask(SaslTokens.of(challenge));
     }
 
     private Step check(Challenged asked, Matcher last) {
         Scram scram = users.scram();
-        byte[] proof = Tokens.fromBase64(last.group("proof"));
+        byte[] proof = SaslTokens.fromBase64(last.group("proof"));
         // librdkafka before 2.6.1 puts its own nonce in front once more.
         if (!last.group("nonce").endsWith(asked.nonce())
-                || !last.group("header").equals(Tokens.base64(asked.header().getBytes(UTF_8)))
+                || !last.group("header").equals(SaslTokens.base64(asked.header().getBytes(UTF_8)))
                 || proof.length != scram.hashBytes()) {
             throw new LoginFailure(asked.user(), "the proof does not answer the challenge");
         }
@@ -70,6 +70,6 @@ public final class ScramServerAuthenticator implements ServerAuthenticator {
                 || !users.knows(asked.user())) {
             throw new LoginFailure(asked.user(), users.knows(asked.user()) ? "wrong password" : "unknown user");
         }
-        return Step.admit(Tokens.of(scram.serverFinal(asked.credential(), transcript)), asked.user());
+        return Step.admit(SaslTokens.of(scram.serverFinal(asked.credential(), transcript)), asked.user());
     }
 }

@@ -47,7 +47,7 @@ public final class ScramUsers {
 
     /** The decoy is worked out for real users too, so that both take the same time. */
     ScramCredential credentialOrDecoy(String user) {
-        Bytes salt = Tokens.of(Scram.printable(scram.hmac(decoySecret, user)));
+        Bytes salt = SaslTokens.of(Scram.printable(scram.hmac(decoySecret, user)));
         Bytes noKey = Bytes.wrap(new byte[scram.hashBytes()]);
         return credentials.getOrDefault(user, new ScramCredential(salt, noKey, noKey, usualIterations));
     }

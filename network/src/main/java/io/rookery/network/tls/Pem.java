@@ -49,7 +49,7 @@ public final class Pem {
         return store;
     }
 
-    /** The password opens the key if that is encrypted, and guards it in the store. The two texts may be the same. */
+    /** The password opens the key if that is encrypted, and protects it in the store. The two texts may be the same. */
     public static KeyStore keyStore(String key, String chain, String password)
             throws GeneralSecurityException, IOException {
         List<X509Certificate> certificates = certificates(chain);

@@ -20,40 +20,41 @@ class ScramTest {
     private static final String PROOF =
             "c=biws,r=" + CLIENT_NONCE + SERVER_NONCE + ",p=dHzbZapWIk4jUhN+Ute9ytag9zjfMHgsqmmiz7AndVQ=";
     private static final String LAST_WORD = "v=6rriTRBi23WpRR/wtup+mMhUZUn/dB5nLTJRsjl95G4=";
-    private static final Bytes SALT = Bytes.wrap(Tokens.fromBase64("W22ZaJ0SNY7soEsUEjb6gQ=="));
-    private static final Bytes SECRET = Tokens.of("decoy secret");
+    private static final Bytes SALT = Bytes.wrap(SaslTokens.fromBase64("W22ZaJ0SNY7soEsUEjb6gQ=="));
+    private static final Bytes SECRET = SaslTokens.of("decoy secret");
     private static final ScramCredential PENCIL =
             Scram.SHA_256.credential(Scram.SHA_256.salted("pencil", SALT, 4096), SALT, 4096);
     private static final ScramUsers USERS = new ScramUsers(Scram.SHA_256, Map.of("user", PENCIL), SECRET);
 
-    private final ServerAuthenticator verifier = new ScramServerAuthenticator(USERS, SERVER_NONCE);
-    private final ClientAuthenticator prover =
+    private final ServerAuthenticator server = new ScramServerAuthenticator(USERS, SERVER_NONCE);
+    private final ClientAuthenticator client =
             new ScramClientAuthenticator(Scram.SHA_256, "user", "pencil", CLIENT_NONCE);
 
     @Test
     void bothEndsSpeakAsTheStandardDoes() {
-        assertThat(prover.next(Bytes.EMPTY).map(Tokens::text)).contains(FIRST);
-        assertThat(verifier.next(Tokens.of(FIRST))).isEqualTo(ServerAuthenticator.Step.ask(Tokens.of(CHALLENGE)));
-        assertThat(prover.next(Tokens.of(CHALLENGE)).map(Tokens::text)).contains(PROOF);
-        assertThat(verifier.next(Tokens.of(PROOF)))
-                .isEqualTo(ServerAuthenticator.Step.admit(Tokens.of(LAST_WORD), "user"));
-        assertThat(prover.next(Tokens.of(LAST_WORD))).isEmpty();
+        assertThat(client.next(Bytes.EMPTY).map(SaslTokens::text)).contains(FIRST);
+        assertThat(server.next(SaslTokens.of(FIRST))).isEqualTo(ServerAuthenticator.Step.ask(SaslTokens.of(CHALLENGE)));
+        assertThat(client.next(SaslTokens.of(CHALLENGE)).map(SaslTokens::text)).contains(PROOF);
+        assertThat(server.next(SaslTokens.of(PROOF)))
+                .isEqualTo(ServerAuthenticator.Step.admit(SaslTokens.of(LAST_WORD), "user"));
+        assertThat(client.next(SaslTokens.of(LAST_WORD))).isEmpty();
     }
 
     @Test
     void aProofIsGoodForOneLoginOnly() {
         ServerAuthenticator later = new ScramServerAuthenticator(USERS, "another");
-        later.next(Tokens.of(FIRST));
+        later.next(SaslTokens.of(FIRST));
 
-        assertThatThrownBy(() -> later.next(Tokens.of(PROOF))).hasMessage("the proof does not answer the challenge");
+        assertThatThrownBy(() -> later.next(SaslTokens.of(PROOF)))
+                .hasMessage("the proof does not answer the challenge");
     }
 
     @Test
     void aClientRefusesABrokerThatLacksTheCredential() {
-        prover.next(Bytes.EMPTY);
-        prover.next(Tokens.of(CHALLENGE));
+        client.next(Bytes.EMPTY);
+        client.next(SaslTokens.of(CHALLENGE));
 
-        assertThatThrownBy(() -> prover.next(Tokens.of("v=AAAA"))).hasMessageContaining("does not hold");
+        assertThatThrownBy(() -> client.next(SaslTokens.of("v=AAAA"))).hasMessageContaining("does not hold");
     }
 
     @Test
@@ -68,14 +69,15 @@ class ScramTest {
                 .isNotEqualTo(otherBroker.credentialOrDecoy("no one").salt());
         assertThat(decoy.iterations()).isEqualTo(5000);
         assertThat(List.of(decoy, real.get("ann")))
-                .allSatisfy(each -> assertThat(Tokens.text(each.salt())).matches("[0-9a-z]{24,26}"));
+                .allSatisfy(each -> assertThat(SaslTokens.text(each.salt())).matches("[0-9a-z]{24,26}"));
     }
 
     @Test
     void anUnknownUserFailsOnlyAtTheProof() {
-        assertThat(verifier.next(Tokens.of(FIRST.replace("user", "no=2Cbody"))).challenge())
+        assertThat(server.next(SaslTokens.of(FIRST.replace("user", "no=2Cbody")))
+                        .challenge())
                 .isPresent();
-        assertThatThrownBy(() -> verifier.next(Tokens.of(PROOF)))
+        assertThatThrownBy(() -> server.next(SaslTokens.of(PROOF)))
                 .isInstanceOfSatisfying(
                         LoginFailure.class,
                         failure -> assertThat(failure.user()).isEqualTo("no,body"));
@@ -91,7 +93,7 @@ class ScramTest {
                 "n,,m=x,n=user,r=x"
             })
     void refusesAnOpeningThatItCannotHonour(String first) {
-        assertThatThrownBy(() -> verifier.next(Tokens.of(first))).isInstanceOf(LoginFailure.class);
+        assertThatThrownBy(() -> server.next(SaslTokens.of(first))).isInstanceOf(LoginFailure.class);
     }
 
     @Test

@@ -1,0 +1,120 @@
+package io.rookery.network.http;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rookery.protocol.Address;
+import io.rookery.runtime.StartupException;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class NettyHttpServerTest {
+    private final NettyHttpServer server =
+            new NettyHttpServer(new Address("127.0.0.1", 0), List.of("Proxy.example"), "test-http", call -> {
+                String path = call.path();
+                if (path.equals("/broken")) {
+                    throw new IllegalStateException("a private detail");
+                }
+                return completedFuture(HttpHandler.Page.text(
+                        200,
+                        "You asked for " + path
+                                + call.password()
+                                        .map(given -> " as " + given.user() + "/" + given.secret())
+                                        .orElse("")));
+            });
+
+    @AfterEach
+    void close() {
+        server.close();
+    }
+
+    @Test
+    void aPageComesWithAStrictPolicyAndIgnoresTheQuery() throws IOException {
+        assertThat(exchange("GET /page?x=1 HTTP/1.1"))
+                .startsWith("HTTP/1.1 200")
+                .contains("content-security-policy: default-src 'none'", "nosniff")
+                .doesNotContain("unsafe")
+                .endsWith("You asked for /page\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "Basic YW5uOmE6Yg==, / as ann/a:b",
+        "basic   YW5uOsOk, / as ann/ä",
+        "Basic YW5u, /",
+        "Basic YW5uOg==, /",
+        "Basic !, /",
+        "Bearer YW5uOmE6Yg==, /"
+    })
+    void onlyAWellFormedPasswordIsPassedOn(String header, String seen) throws IOException {
+        assertThat(exchange("GET / HTTP/1.1\r\nAuthorization: " + header)).endsWith("for " + seen + "\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "localhost:9, 200",
+        "LOCALHOST., 200",
+        "broker.localhost, 200",
+        "127.0.0.2:8092, 200",
+        "[::1]:8092, 200",
+        "proxy.example:443, 200",
+        "other.example:8092, 403",
+        "localhost.other.example, 403",
+        "127.0.0.1.other.example, 403",
+        "192.0.2.1, 403",
+        "[2001:db8::1], 403"
+    })
+    void aForeignHostIsRefused(String host, int status) throws IOException {
+        assertThat(exchange("GET / HTTP/1.1\r\nHost: " + host)).startsWith("HTTP/1.1 " + status);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', 403", "*, 200"})
+    void loopbackRefusesAForeignHostUnlessAnyIsAllowed(String allowed, int status) throws IOException {
+        try (var other = new NettyHttpServer(
+                new Address("127.0.0.1", 0),
+                allowed.isEmpty() ? List.of() : List.of(allowed),
+                "other-http",
+                call -> completedFuture(HttpHandler.Page.text(200, "Welcome")))) {
+            assertThat(exchange(other, "GET / HTTP/1.1\r\nHost: other.example")).startsWith("HTTP/1.1 " + status);
+        }
+    }
+
+    @Test
+    void headHasNoBody() throws IOException {
+        assertThat(exchange("HEAD / HTTP/1.1")).startsWith("HTTP/1.1 200").endsWith("\r\n\r\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"POST / HTTP/1.1, 405", "not a request at all, 400", "GET /broken HTTP/1.1, 500"})
+    void whatCannotBeServedIsRefused(String line, int status) throws IOException {
+        assertThat(exchange(line)).startsWith("HTTP/1.1 " + status).doesNotContain("private");
+    }
+
+    @Test
+    void aTakenPortIsNamed() {
+        assertThatThrownBy(() ->
+                        new NettyHttpServer(server.address(), List.of(), "second", path -> new CompletableFuture<>()))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining(server.address().toString());
+    }
+
+    private String exchange(String requestLine) throws IOException {
+        return exchange(server, requestLine);
+    }
+
+    private static String exchange(NettyHttpServer server, String requestLine) throws IOException {
+        try (var socket = new Socket(server.address().host(), server.address().port())) {
+            socket.getOutputStream().write((requestLine + "\r\n\r\n").getBytes(StandardCharsets.UTF_8));
+            return new String(socket.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        }
+    }
+}
