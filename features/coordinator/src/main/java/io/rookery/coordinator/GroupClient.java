@@ -10,9 +10,4 @@ import java.util.function.Predicate;
  */
 public record GroupClient(String id, String host, int version, Predicate<String> visibleTopics) {
     public static final Predicate<String> ALL_TOPICS = topic -> true;
-
-    /** One that may know of every topic. */
-    public GroupClient(String id, String host, int version) {
-        this(id, host, version, ALL_TOPICS);
-    }
 }

@@ -21,7 +21,7 @@ public final class FakeLog implements PartitionLog {
     private final List<ByteBuf> batches = new ArrayList<>();
     private final Queue<CompletableFuture<Void>> held = new ArrayDeque<>();
     private long endOffset;
-    private boolean holding;
+    private boolean assignment;
     private @Nullable ErrorCode refusal;
     private int lastEpoch = -1;
 
@@ -37,7 +37,7 @@ public final class FakeLog implements PartitionLog {
             batch.release();
         }
         var replicated = new CompletableFuture<Void>();
-        if (holding) {
+        if (assignment) {
             held.add(replicated);
         } else {
             replicated.complete(null);
@@ -98,12 +98,12 @@ public final class FakeLog implements PartitionLog {
 
     /** Appends go into the log, but are not answered. */
     public void hold() {
-        holding = true;
+        assignment = true;
     }
 
     /** Answers what was held, and holds no more. */
     public void replicate() {
-        holding = false;
+        assignment = false;
         while (!held.isEmpty()) {
             held.remove().complete(null);
         }
@@ -111,7 +111,7 @@ public final class FakeLog implements PartitionLog {
 
     /** Fails what was held, which stays in the log, and holds no more. */
     public void timeOut() {
-        holding = false;
+        assignment = false;
         while (!held.isEmpty()) {
             held.remove().completeExceptionally(new ApiException(ErrorCode.REQUEST_TIMED_OUT, "timed out"));
         }

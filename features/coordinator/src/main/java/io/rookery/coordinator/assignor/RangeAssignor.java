@@ -16,10 +16,10 @@ final class RangeAssignor implements Assignor {
         List<List<TopicIdPartition>> shares = Stream.<List<TopicIdPartition>>generate(ArrayList::new)
                 .limit(subscribers.size())
                 .toList();
-        TopicSubscribers.of(subscribers).forEach((topic, audience) -> {
-            int waiting = audience.cardinality();
+        TopicSubscribers.of(subscribers).forEach((topic, subscribed) -> {
+            int waiting = subscribed.cardinality();
             int next = 0;
-            for (int member : audience.stream().toArray()) {
+            for (int member : subscribed.stream().toArray()) {
                 int end = next + (topic.partitionCount() - next + waiting - 1) / waiting;
                 while (next < end) {
                     shares.get(member).add(new TopicIdPartition(topic.id(), next++));

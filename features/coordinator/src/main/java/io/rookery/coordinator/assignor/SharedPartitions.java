@@ -18,21 +18,21 @@ import java.util.TreeSet;
 
 /** The partitions of all topics that have the same subscribers. Any of them may go to any of those. */
 final class SharedPartitions {
-    private final BitSet audience;
+    private final BitSet subscribers;
     // By member, over all pools.
     private final int[] loads;
     private final Comparator<Integer> byLoad;
     private final Set<TopicIdPartition> unowned = new LinkedHashSet<>();
     private final Map<Integer, Deque<TopicIdPartition>> shares = new HashMap<>();
 
-    SharedPartitions(BitSet audience, int[] loads) {
-        this.audience = audience;
+    SharedPartitions(BitSet subscribers, int[] loads) {
+        this.subscribers = subscribers;
         this.loads = loads;
         byLoad = Comparator.<Integer>comparingInt(member -> loads[member]).thenComparingInt(member -> member);
     }
 
-    int audienceSize() {
-        return audience.cardinality();
+    int subscriberCount() {
+        return subscribers.cardinality();
     }
 
     void offer(TopicMetadata topic) {
@@ -43,14 +43,14 @@ final class SharedPartitions {
 
     /** Leaves the partition with the member, if it still exists and the member still subscribes. */
     void keep(int member, TopicIdPartition partition) {
-        if (audience.get(member) && unowned.remove(partition)) {
+        if (subscribers.get(member) && unowned.remove(partition)) {
             give(member, partition);
         }
     }
 
     void shareOutUnowned() {
         PriorityQueue<Integer> takers = new PriorityQueue<>(byLoad);
-        audience.stream().forEach(takers::add);
+        subscribers.stream().forEach(takers::add);
         for (TopicIdPartition partition : unowned) {
             int taker = takers.remove();
             give(taker, partition);
@@ -61,7 +61,7 @@ final class SharedPartitions {
     /** Moves partitions from the most to the least loaded for as long as that narrows a gap; false if none moved. */
     boolean level() {
         TreeSet<Integer> takers = new TreeSet<>(byLoad);
-        audience.stream().forEach(takers::add);
+        subscribers.stream().forEach(takers::add);
         TreeSet<Integer> givers = new TreeSet<>(byLoad);
         givers.addAll(shares.keySet());
         boolean moved = false;

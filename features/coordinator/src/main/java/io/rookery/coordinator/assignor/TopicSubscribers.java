@@ -14,14 +14,14 @@ final class TopicSubscribers {
 
     /** For each topic, in order of name, the positions of its subscribers. */
     static Map<TopicMetadata, BitSet> of(List<MemberSubscription> subscribers) {
-        Map<TopicMetadata, BitSet> audiences = new HashMap<>();
+        Map<TopicMetadata, BitSet> byTopic = new HashMap<>();
         for (int member = 0; member < subscribers.size(); member++) {
             for (TopicMetadata topic : subscribers.get(member).topics()) {
-                audiences.computeIfAbsent(topic, first -> new BitSet()).set(member);
+                byTopic.computeIfAbsent(topic, first -> new BitSet()).set(member);
             }
         }
         Map<TopicMetadata, BitSet> sorted = new TreeMap<>(Comparator.comparing(TopicMetadata::name));
-        sorted.putAll(audiences);
+        sorted.putAll(byTopic);
         return sorted;
     }
 }

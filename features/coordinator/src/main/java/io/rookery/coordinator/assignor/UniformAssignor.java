@@ -20,11 +20,11 @@ final class UniformAssignor implements Assignor {
     @Override
     public List<PartitionSet> assign(List<MemberSubscription> subscribers) {
         int[] loads = new int[subscribers.size()];
-        Map<BitSet, SharedPartitions> byAudience = new LinkedHashMap<>();
+        Map<BitSet, SharedPartitions> bySubscribers = new LinkedHashMap<>();
         Map<Uuid, SharedPartitions> byTopic = new HashMap<>();
-        TopicSubscribers.of(subscribers).forEach((topic, audience) -> {
+        TopicSubscribers.of(subscribers).forEach((topic, subscribed) -> {
             SharedPartitions pool =
-                    byAudience.computeIfAbsent(audience, members -> new SharedPartitions(members, loads));
+                    bySubscribers.computeIfAbsent(subscribed, members -> new SharedPartitions(members, loads));
             pool.offer(topic);
             byTopic.put(topic.id(), pool);
         });
@@ -41,8 +41,8 @@ final class UniformAssignor implements Assignor {
             }
         }
         // Partitions with few takers go first, while those still have room.
-        List<SharedPartitions> pools = new ArrayList<>(byAudience.values());
-        pools.sort(Comparator.comparingInt(SharedPartitions::audienceSize));
+        List<SharedPartitions> pools = new ArrayList<>(bySubscribers.values());
+        pools.sort(Comparator.comparingInt(SharedPartitions::subscriberCount));
         pools.forEach(SharedPartitions::shareOutUnowned);
         boolean moved = true;
         while (moved) {

@@ -33,18 +33,18 @@ public final class ClassicGroup implements GroupMembership {
     public static final ClassicSnapshot UNUSED = emptySince(RecordValue.NO_TIME);
 
     private final GroupHost host;
-    private final Rebalancer group;
+    private final ClassicRebalancer rebalancer;
 
     /** Every member starts a fresh session. */
     public ClassicGroup(GroupHost host, ClassicSnapshot stored) {
         this.host = host;
-        group = new Rebalancer(host, stored);
-        if (group.members.size() > host.config().classic().maxSize()) {
-            group.begin("it has more members than group.max.size allows");
-        } else if (!group.members.isEmpty() && stored.leader() == null) {
-            group.begin("it has returned to the classic protocol and needs a leader");
+        rebalancer = new ClassicRebalancer(host, stored);
+        if (rebalancer.members.size() > host.config().classic().maxSize()) {
+            rebalancer.begin("it has more members than group.max.size allows");
+        } else if (!rebalancer.members.isEmpty() && stored.leader() == null) {
+            rebalancer.begin("it has returned to the classic protocol and needs a leader");
         }
-        group.watchDeadlines();
+        rebalancer.watchDeadlines();
     }
 
     /** A group without a classic past, whose offsets age from the given wall time. */
@@ -53,49 +53,54 @@ public final class ClassicGroup implements GroupMembership {
     }
 
     /** The group as the other protocol needs it to take over: each member with all of its offers. */
-    public ClassicGroupExport handover() {
-        Generation generation = group.generation();
+    public ClassicGroupExport export() {
+        Generation generation = rebalancer.generation();
         return new ClassicGroupExport(
                 generation.protocolType(),
                 generation.number(),
-                group.members.all().stream()
+                rebalancer.members.all().stream()
                         .map(member -> new ClassicGroupExport.Member(
                                 member.stored(generation.protocol(), member.assignment()), member.protocols()))
                         .toList());
     }
 
     @Override
+    public ClassicGroupType type() {
+        return ClassicGroupType.INSTANCE;
+    }
+
+    @Override
     public void join(GroupClient client, JoinGroupRequest request, Consumer<JoinGroupResponse> reply) {
-        new JoinRules(host, group).join(client, request, reply);
+        new JoinRules(host, rebalancer).join(client, request, reply);
     }
 
     @Override
     public void sync(SyncGroupRequest request, Consumer<SyncGroupResponse> reply) {
-        Generation generation = group.generation();
+        Generation generation = rebalancer.generation();
         ErrorCode error = hearFrom(request.memberId(), request.groupInstanceId(), request.generationId());
         if (error == ErrorCode.NONE && !generation.matches(request)) {
             error = ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
-        } else if (error == ErrorCode.NONE && group.phase() == ClassicGroupState.JOINING) {
+        } else if (error == ErrorCode.NONE && rebalancer.state() == ClassicGroupState.PREPARING_REBALANCE) {
             error = ErrorCode.REBALANCE_IN_PROGRESS;
         }
         if (error != ErrorCode.NONE) {
             reply.accept(ClassicReplies.syncRefused(error));
             return;
         }
-        ClassicMember member = group.members.get(request.memberId());
+        ClassicMember member = rebalancer.members.get(request.memberId());
         long nowMillis = host.clock().monotonicMillis();
         member.awaitSync(reply, nowMillis);
-        if (group.phase() == ClassicGroupState.STABLE) {
+        if (rebalancer.state() == ClassicGroupState.STABLE) {
             member.answerSync(generation.synced(member), nowMillis);
         } else if (member.id().equals(generation.leader())) {
-            group.assign(request.assignments());
+            rebalancer.assign(request.assignments());
         }
     }
 
     @Override
     public ErrorCode heartbeat(HeartbeatRequest request) {
         ErrorCode error = hearFrom(request.memberId(), request.groupInstanceId(), request.generationId());
-        return error == ErrorCode.NONE && group.phase() == ClassicGroupState.JOINING
+        return error == ErrorCode.NONE && rebalancer.state() == ClassicGroupState.PREPARING_REBALANCE
                 ? ErrorCode.REBALANCE_IN_PROGRESS
                 : error;
     }
@@ -109,40 +114,42 @@ public final class ClassicGroup implements GroupMembership {
     public ErrorCode admitCommit(OffsetCommitRequest request, int version) {
         ErrorCode error = hearFrom(request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
         // The member has the new generation's number but not yet its partitions.
-        return error == ErrorCode.NONE && group.phase() == ClassicGroupState.SYNCING
+        return error == ErrorCode.NONE && rebalancer.state() == ClassicGroupState.COMPLETING_REBALANCE
                 ? ErrorCode.REBALANCE_IN_PROGRESS
                 : error;
     }
 
     @Override
     public boolean isEmpty() {
-        return group.phase() == ClassicGroupState.EMPTY;
+        return rebalancer.state() == ClassicGroupState.EMPTY;
     }
 
     @Override
     public long weight() {
-        return HeapSizes.of(group.generation().protocolType())
-                + group.members.all().stream().mapToLong(ClassicMember::weight).sum()
-                + group.invitations.size() * (long) HeapSizes.MEMBER;
+        return HeapSizes.of(rebalancer.generation().protocolType())
+                + rebalancer.members.all().stream()
+                        .mapToLong(ClassicMember::weight)
+                        .sum()
+                + rebalancer.pendingMembers.size() * (long) HeapSizes.MEMBER;
     }
 
     @Override
     public boolean isStable() {
-        return group.phase() == ClassicGroupState.STABLE;
+        return rebalancer.state() == ClassicGroupState.STABLE;
     }
 
     @Override
     public long emptySinceMillis() {
-        return group.phaseSinceMillis();
+        return rebalancer.stateSinceMillis();
     }
 
     @Override
     public Optional<Set<String>> subscribedTopics() {
-        if (!group.generation().protocolType().equals(ConsumerProtocol.TYPE)) {
+        if (!rebalancer.generation().protocolType().equals(ConsumerProtocol.TYPE)) {
             return Optional.empty();
         }
         Set<String> topics = new HashSet<>();
-        for (ClassicMember member : group.members.all()) {
+        for (ClassicMember member : rebalancer.members.all()) {
             for (JoinGroupRequest.Protocol protocol : member.protocols()) {
                 Optional<List<String>> wanted = ConsumerProtocol.readTopics(protocol.metadata());
                 if (wanted.isEmpty()) {
@@ -157,19 +164,19 @@ public final class ClassicGroup implements GroupMembership {
     @Override
     public ListGroupsResponse.Group summary() {
         return new ListGroupsResponse.Group(
-                host.groupId(), group.generation().protocolType(), group.phase().label, "classic");
+                host.groupId(), rebalancer.generation().protocolType(), rebalancer.state().label, type().name());
     }
 
     /** Protocol, subscriptions and assignments are shown only once they are settled. */
     @Override
     public DescribeGroupsResponse.Group describe() {
-        String protocol = isStable() ? group.generation().protocol() : null;
+        String protocol = isStable() ? rebalancer.generation().protocol() : null;
         return DescribeGroupsResponse.Group.builder()
                 .groupId(host.groupId())
-                .groupState(group.phase().label)
-                .protocolType(group.generation().protocolType())
+                .groupState(rebalancer.state().label)
+                .protocolType(rebalancer.generation().protocolType())
                 .protocolData(Objects.requireNonNullElse(protocol, ""))
-                .members(group.members.all().stream()
+                .members(rebalancer.members.all().stream()
                         .map(member -> member.stored(protocol, isStable() ? member.assignment() : Bytes.EMPTY))
                         .map(member -> new DescribeGroupsResponse.Member(
                                 member.id(),
@@ -184,38 +191,38 @@ public final class ClassicGroup implements GroupMembership {
 
     @Override
     public void onTime() {
-        group.onTime();
+        rebalancer.onTime();
     }
 
     @Override
     public void dissolve(ErrorCode reason) {
-        group.dissolve(reason);
+        rebalancer.dissolve(reason);
     }
 
     /** Any request from a current member shows that it is alive. */
     private ErrorCode hearFrom(String memberId, @Nullable String instanceId, int generation) {
-        ErrorCode error = group.members.identify(memberId, instanceId);
+        ErrorCode error = rebalancer.members.identify(memberId, instanceId);
         if (error != ErrorCode.NONE) {
             return error;
         }
-        if (generation != group.generation().number()) {
+        if (generation != rebalancer.generation().number()) {
             return ErrorCode.ILLEGAL_GENERATION;
         }
-        group.members.get(memberId).heardAt(host.clock().monotonicMillis());
+        rebalancer.members.get(memberId).heardAt(host.clock().monotonicMillis());
         return ErrorCode.NONE;
     }
 
     private ErrorCode leave(LeaveGroupRequest.Member leaver) {
-        if (group.invitations.remove(leaver.memberId()) != null) {
-            group.completeJoinIfAllCame();
+        if (rebalancer.pendingMembers.remove(leaver.memberId()) != null) {
+            rebalancer.completeJoinIfAllCame();
             return ErrorCode.NONE;
         }
-        String memberId = group.members.idOf(leaver);
-        ErrorCode error = group.members.identify(memberId, leaver.groupInstanceId());
+        String memberId = rebalancer.members.idOf(leaver);
+        ErrorCode error = rebalancer.members.identify(memberId, leaver.groupInstanceId());
         if (error == ErrorCode.NONE) {
-            ClassicMember member = group.members.get(memberId);
-            group.remove(member);
-            group.rebalance(member, "left");
+            ClassicMember member = rebalancer.members.get(memberId);
+            rebalancer.remove(member);
+            rebalancer.rebalance(member, "left");
         }
         return error;
     }

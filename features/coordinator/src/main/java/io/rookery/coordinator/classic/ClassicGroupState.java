@@ -6,11 +6,11 @@ import io.rookery.coordinator.membership.GroupMembership;
 enum ClassicGroupState {
     EMPTY(GroupMembership.EMPTY),
     /** Waits for every member to join. */
-    JOINING("PreparingRebalance"),
+    PREPARING_REBALANCE("PreparingRebalance"),
     /** Waits for the leader's assignment, and then for the log to hold it. */
-    SYNCING("CompletingRebalance"),
+    COMPLETING_REBALANCE("CompletingRebalance"),
     STABLE("Stable"),
-    DISSOLVED("Dead");
+    DEAD("Dead");
 
     /** As clients and tools know it. */
     final String label;

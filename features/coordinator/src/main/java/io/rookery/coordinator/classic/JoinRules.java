@@ -14,30 +14,30 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** Decides what a JoinGroup request does to a classic group. */
-record JoinRules(GroupHost host, Rebalancer group) {
-    private static final int FIRST_VERSION_WITH_INVITATION = 4;
+record JoinRules(GroupHost host, ClassicRebalancer rebalancer) {
+    private static final int FIRST_VERSION_THAT_REQUIRES_MEMBER_ID = 4;
     private static final int FIRST_VERSION_THAT_CAN_SKIP_ASSIGNING = 9;
 
     void join(GroupClient client, JoinGroupRequest request, Consumer<JoinGroupResponse> reply) {
         String memberId = request.memberId();
         Optional<ClassicMember> known = memberId.isEmpty()
-                ? group.members.findInstance(request.groupInstanceId())
-                : group.members.find(memberId);
+                ? rebalancer.members.findInstance(request.groupInstanceId())
+                : rebalancer.members.find(memberId);
         if (!hasRoomFor(known)) {
             reply.accept(ClassicReplies.joinRefused("", ErrorCode.GROUP_MAX_SIZE_REACHED));
-            group.invitations.remove(memberId);
-            known.ifPresent(group::remove);
-            group.completeJoinIfAllCame();
+            rebalancer.pendingMembers.remove(memberId);
+            known.ifPresent(rebalancer::remove);
+            rebalancer.completeJoinIfAllCame();
         } else if (!sharesProtocol(request)) {
             reply.accept(ClassicReplies.joinRefused(memberId, ErrorCode.INCONSISTENT_GROUP_PROTOCOL));
         } else if (memberId.isEmpty()) {
             joinWithoutId(known, client, request, reply);
-        } else if (request.groupInstanceId() == null && group.invitations.remove(memberId) != null) {
+        } else if (request.groupInstanceId() == null && rebalancer.pendingMembers.remove(memberId) != null) {
             add(new ClassicMember(memberId, null, client), request, reply);
         } else {
-            ErrorCode error = group.members.identify(memberId, request.groupInstanceId());
+            ErrorCode error = rebalancer.members.identify(memberId, request.groupInstanceId());
             if (error == ErrorCode.NONE) {
-                rejoin(group.members.get(memberId), request, reply);
+                rejoin(rebalancer.members.get(memberId), request, reply);
             } else {
                 reply.accept(ClassicReplies.joinRefused(memberId, error));
             }
@@ -47,22 +47,25 @@ record JoinRules(GroupHost host, Rebalancer group) {
     /** In a rebalance the places go to those who come first, which shrinks a group that is over a lowered limit. */
     private boolean hasRoomFor(Optional<ClassicMember> known) {
         int maxSize = host.config().classic().maxSize();
-        if (group.members.size() < maxSize) {
+        if (rebalancer.members.size() < maxSize) {
             return true;
         }
-        if (group.phase() != ClassicGroupState.JOINING) {
+        if (rebalancer.state() != ClassicGroupState.PREPARING_REBALANCE) {
             return known.isPresent();
         }
         return known.filter(ClassicMember::isJoining).isPresent()
-                || group.members.all().stream().filter(ClassicMember::isJoining).count() < maxSize;
+                || rebalancer.members.all().stream()
+                                .filter(ClassicMember::isJoining)
+                                .count()
+                        < maxSize;
     }
 
     private boolean sharesProtocol(JoinGroupRequest request) {
-        if (group.members.isEmpty()) {
+        if (rebalancer.members.isEmpty()) {
             return true;
         }
-        var offers = group.members.all().stream().map(ClassicMember::protocols);
-        return request.protocolType().equals(group.generation().protocolType())
+        var offers = rebalancer.members.all().stream().map(ClassicMember::protocols);
+        return request.protocolType().equals(rebalancer.generation().protocolType())
                 && ProtocolVote.admits(request.protocols(), offers);
     }
 
@@ -73,9 +76,9 @@ record JoinRules(GroupHost host, Rebalancer group) {
             Consumer<JoinGroupResponse> reply) {
         String instanceId = request.groupInstanceId();
         String id = host.newMemberId(instanceId == null ? client.id() : instanceId);
-        if (instanceId == null && client.version() >= FIRST_VERSION_WITH_INVITATION) {
+        if (instanceId == null && client.version() >= FIRST_VERSION_THAT_REQUIRES_MEMBER_ID) {
             long deadline = now() + request.sessionTimeoutMs();
-            group.invitations.put(id, deadline);
+            rebalancer.pendingMembers.put(id, deadline);
             host.wakeBy(deadline);
             reply.accept(ClassicReplies.joinRefused(id, ErrorCode.MEMBER_ID_REQUIRED));
             return;
@@ -92,60 +95,60 @@ record JoinRules(GroupHost host, Rebalancer group) {
     private void add(ClassicMember member, JoinGroupRequest request, Consumer<JoinGroupResponse> reply) {
         member.awaitJoin(request, reply, now());
         host.wakeBy(member.sessionDeadline());
-        group.add(member, request.protocolType());
-        group.rebalance(member, "joined");
+        rebalancer.add(member, request.protocolType());
+        rebalancer.rebalance(member, "joined");
     }
 
     private void rejoin(ClassicMember member, JoinGroupRequest request, Consumer<JoinGroupResponse> reply) {
         // A leader joins a stable group to have partitions assigned anew. Others may only have missed an answer.
-        boolean settled = group.phase() == ClassicGroupState.SYNCING
-                || (group.phase() == ClassicGroupState.STABLE
-                        && !member.id().equals(group.generation().leader()));
+        boolean settled = rebalancer.state() == ClassicGroupState.COMPLETING_REBALANCE
+                || (rebalancer.state() == ClassicGroupState.STABLE
+                        && !member.id().equals(rebalancer.generation().leader()));
         if (settled && member.protocols().equals(request.protocols())) {
             member.heardAt(now());
-            reply.accept(group.generation().joined(member, group.members.all()));
+            reply.accept(rebalancer.generation().joined(member, rebalancer.members.all()));
             return;
         }
         member.awaitJoin(request, reply, now());
         String reason = request.reason();
-        group.rebalance(
+        rebalancer.rebalance(
                 member,
                 "joined again" + (reason == null || reason.isEmpty() ? "" : ", saying " + Quoting.quote(reason)));
     }
 
     /** A static member that restarts takes up its old assignment, if that still fits, and nobody else notices. */
     private void succeed(ClassicMember old, ClassicMember member, int version) {
-        Generation before = group.generation();
-        group.replace(old, member);
-        if (group.phase() != ClassicGroupState.STABLE
-                || !group.electProtocol().equals(Optional.ofNullable(before.protocol()))
+        Generation before = rebalancer.generation();
+        rebalancer.replace(old, member);
+        if (rebalancer.state() != ClassicGroupState.STABLE
+                || !rebalancer.electProtocol().equals(Optional.ofNullable(before.protocol()))
                 || !topicsOf(old).equals(topicsOf(member))) {
-            group.rebalance(member, "restarted");
+            rebalancer.rebalance(member, "restarted");
             return;
         }
-        group.save(ClassicMember::assignment, outcome -> {
-            if (group.phase() != ClassicGroupState.STABLE
-                    || group.generation().number() != before.number()
+        rebalancer.save(ClassicMember::assignment, outcome -> {
+            if (rebalancer.state() != ClassicGroupState.STABLE
+                    || rebalancer.generation().number() != before.number()
                     || !member.isJoining()) {
                 return;
             }
             if (outcome != ErrorCode.NONE) {
                 member.answerJoin(ClassicReplies.joinRefused("", ClassicReplies.afterFailedSave(outcome)), now());
-                group.replace(member, old);
+                rebalancer.replace(member, old);
             } else if (version >= FIRST_VERSION_THAT_CAN_SKIP_ASSIGNING) {
-                JoinGroupResponse joined = group.generation().joined(member, group.members.all());
+                JoinGroupResponse joined = rebalancer.generation().joined(member, rebalancer.members.all());
                 boolean leads = joined.leader().equals(member.id());
                 member.answerJoin(joined.toBuilder().skipAssignment(leads).build(), now());
             } else {
                 // Told that it leads, an older client would make an assignment that nobody will fetch.
                 member.answerJoin(before.joined(member, List.of()), now());
             }
-            group.watchDeadlines();
+            rebalancer.watchDeadlines();
         });
     }
 
     private Optional<Set<String>> topicsOf(ClassicMember member) {
-        Generation generation = group.generation();
+        Generation generation = rebalancer.generation();
         return generation.protocolType().equals(ConsumerProtocol.TYPE)
                 ? ConsumerProtocol.readTopics(member.metadataFor(generation.protocol()))
                         .map(Set::copyOf)

@@ -27,25 +27,25 @@ import org.jspecify.annotations.Nullable;
  * Serves classic clients in a KIP-848 group. Each has its own rebalances, in which it is never the leader: its epoch
  * is its generation, its join reports what it owns, and its sync fetches what the broker has assigned.
  */
-record ClassicMemberRequests(GroupHost host, ConsumerGroupState roster) {
+record ClassicMemberRequests(GroupHost host, ConsumerGroupState group) {
     JoinGroupResponse join(GroupClient client, JoinGroupRequest request) {
-        Optional<ConsumerProtocol.Request> wish = GroupMigration.wishOf(request.protocols());
-        ErrorCode error = wish.isPresent() ? admit(request) : ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
+        Optional<ConsumerProtocol.Request> subscription = GroupMigration.subscriptionOf(request.protocols());
+        ErrorCode error = subscription.isPresent() ? admit(request) : ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
         if (error != ErrorCode.NONE) {
             return ClassicReplies.joinRefused(request.memberId(), error);
         }
-        LiveMember seat = takeSeat(client, request, wish.orElseThrow());
-        PartitionSet owned = GroupMigration.byId(wish.orElseThrow().owned(), host.topics());
-        CurrentAssignment next = roster.reconciliationOf(seat).nextOnJoin(seat.holding(), owned);
-        roster.update(seat, seat.member.with(next));
-        roster.renewSession(seat);
-        seat.rebalanceDeadline = GroupMembership.NEVER;
-        roster.expectProgress(seat);
+        LiveMember member = findOrAdd(client, request, subscription.orElseThrow());
+        PartitionSet owned = GroupMigration.byId(subscription.orElseThrow().owned(), host.topics());
+        CurrentAssignment next = group.reconciliationOf(member).nextOnJoin(member.assignment(), owned);
+        group.update(member, member.stored.with(next));
+        group.renewSession(member);
+        member.rebalanceDeadline = GroupMembership.NEVER;
+        group.expectProgress(member);
         return JoinGroupResponse.builder()
                 .generationId(next.epoch())
                 .protocolType(ConsumerProtocol.TYPE)
                 .protocolName(request.protocols().get(0).name())
-                .memberId(seat.id())
+                .memberId(member.id())
                 .build();
     }
 
@@ -54,12 +54,12 @@ record ClassicMemberRequests(GroupHost host, ConsumerGroupState roster) {
         if (error != ErrorCode.NONE) {
             return ClassicReplies.syncRefused(error);
         }
-        LiveMember seat = roster.seats.get(request.memberId());
+        LiveMember member = group.members.get(request.memberId());
         if (request.protocolType() != null && !ConsumerProtocol.TYPE.equals(request.protocolType())) {
             return ClassicReplies.syncRefused(ErrorCode.INCONSISTENT_GROUP_PROTOCOL);
         }
-        seat.rebalanceDeadline = GroupMembership.NEVER;
-        Bytes assignment = ConsumerProtocol.assignment(seat.holding().assigned(), host.topics());
+        member.rebalanceDeadline = GroupMembership.NEVER;
+        Bytes assignment = ConsumerProtocol.assignment(member.assignment().assigned(), host.topics());
         return new SyncGroupResponse(0, ErrorCode.NONE, ConsumerProtocol.TYPE, request.protocolName(), assignment);
     }
 
@@ -69,20 +69,20 @@ record ClassicMemberRequests(GroupHost host, ConsumerGroupState roster) {
         if (error != ErrorCode.NONE) {
             return error;
         }
-        LiveMember seat = roster.seats.get(request.memberId());
-        Reconciliation reconciliation = roster.reconciliationOf(seat);
-        if (seat.isAtTarget(roster.epoch().number())
-                || reconciliation.next(seat.holding(), PartitionSet.NONE).equals(seat.holding())) {
+        LiveMember member = group.members.get(request.memberId());
+        Reconciliation reconciliation = group.reconciliationOf(member);
+        if (member.isAtTarget(group.epoch().number())
+                || reconciliation.next(member.assignment(), PartitionSet.NONE).equals(member.assignment())) {
             return ErrorCode.NONE;
         }
-        roster.expectProgress(seat);
+        group.expectProgress(member);
         return ErrorCode.REBALANCE_IN_PROGRESS;
     }
 
     private ErrorCode admit(JoinGroupRequest request) {
-        // The guests must keep a protocol in common, or the group could not become classic again.
-        Stream<List<Protocol>> offers = roster.seats.all().stream()
-                .flatMap(seat -> Stream.ofNullable(seat.member.classic()))
+        // The classic members must keep a protocol in common, or the group could not become classic again.
+        Stream<List<Protocol>> offers = group.members.all().stream()
+                .flatMap(member -> Stream.ofNullable(member.stored.classic()))
                 .map(ConsumerMember.Classic::protocols);
         if (!request.protocolType().equals(ConsumerProtocol.TYPE)
                 || !ProtocolVote.admits(request.protocols(), offers)) {
@@ -91,30 +91,34 @@ record ClassicMemberRequests(GroupHost host, ConsumerGroupState roster) {
         if (!request.memberId().isEmpty()) {
             return identify(request.memberId(), request.groupInstanceId());
         }
-        boolean fits = roster.seats.size() < host.config().consumer().maxSize()
-                || roster.seats.findInstance(request.groupInstanceId()).isPresent();
+        boolean fits = group.members.size() < host.config().consumer().maxSize()
+                || group.members.findInstance(request.groupInstanceId()).isPresent();
         return fits ? ErrorCode.NONE : ErrorCode.GROUP_MAX_SIZE_REACHED;
     }
 
     /** The join is answered at once, so a client need not be sent to fetch an id first. */
-    private LiveMember takeSeat(GroupClient client, JoinGroupRequest request, ConsumerProtocol.Request wish) {
-        Optional<LiveMember> known = roster.seats.find(request.memberId());
+    private LiveMember findOrAdd(GroupClient client, JoinGroupRequest request, ConsumerProtocol.Request subscription) {
+        Optional<LiveMember> known = group.members.find(request.memberId());
         String instanceId = known.isPresent() ? known.get().instanceId() : request.groupInstanceId();
-        var member = new ConsumerMember(
+        var stored = new ConsumerMember(
                 new ConsumerMember.Profile(
-                        instanceId, wish.rackId(), client.id(), client.host(), ClassicReplies.rebalanceMillis(request)),
-                new ConsumerMember.Subscription(wish.topics(), "", null),
+                        instanceId,
+                        subscription.rackId(),
+                        client.id(),
+                        client.host(),
+                        ClassicReplies.rebalanceMillis(request)),
+                new ConsumerMember.Subscription(subscription.topics(), "", null),
                 CurrentAssignment.NONE,
                 new ConsumerMember.Classic(request.sessionTimeoutMs(), request.protocols()));
-        LiveMember seat = known.orElseGet(() -> {
+        LiveMember member = known.orElseGet(() -> {
             String id = host.newMemberId(Objects.requireNonNullElse(instanceId, client.id()));
-            return roster.seats
+            return group.members
                     .findInstance(instanceId)
-                    .map(predecessor -> roster.rename(predecessor, id))
-                    .orElseGet(() -> roster.add(id, member));
+                    .map(predecessor -> group.rename(predecessor, id))
+                    .orElseGet(() -> group.add(id, stored));
         });
-        roster.update(seat, member.with(seat.holding()));
-        return seat;
+        group.update(member, stored.with(member.assignment()));
+        return member;
     }
 
     private ErrorCode hearFrom(String memberId, @Nullable String instanceId, int generation) {
@@ -122,16 +126,18 @@ record ClassicMemberRequests(GroupHost host, ConsumerGroupState roster) {
         if (error != ErrorCode.NONE) {
             return error;
         }
-        LiveMember seat = roster.seats.get(memberId);
-        if (generation != seat.holding().epoch()) {
+        LiveMember member = group.members.get(memberId);
+        if (generation != member.assignment().epoch()) {
             return ErrorCode.ILLEGAL_GENERATION;
         }
-        roster.renewSession(seat);
+        group.renewSession(member);
         return ErrorCode.NONE;
     }
 
     private ErrorCode identify(String memberId, @Nullable String instanceId) {
-        ErrorCode error = roster.seats.identify(memberId, instanceId);
-        return error == ErrorCode.NONE && !roster.seats.get(memberId).isClassic() ? ErrorCode.UNKNOWN_MEMBER_ID : error;
+        ErrorCode error = group.members.identify(memberId, instanceId);
+        return error == ErrorCode.NONE && !group.members.get(memberId).isClassic()
+                ? ErrorCode.UNKNOWN_MEMBER_ID
+                : error;
     }
 }

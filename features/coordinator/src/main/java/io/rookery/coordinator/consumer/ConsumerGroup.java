@@ -1,7 +1,9 @@
 package io.rookery.coordinator.consumer;
 
 import io.rookery.coordinator.GroupClient;
+import io.rookery.coordinator.classic.ClassicGroup;
 import io.rookery.coordinator.classic.ClassicGroupExport;
+import io.rookery.coordinator.classic.ClassicGroupType;
 import io.rookery.coordinator.format.ClassicSnapshot;
 import io.rookery.coordinator.format.ConsumerMember;
 import io.rookery.coordinator.format.GroupEpoch;
@@ -38,17 +40,23 @@ public final class ConsumerGroup implements GroupMembership {
     private static final int FIRST_COMMIT_VERSION_WITH_EPOCH = 9;
 
     private final GroupHost host;
-    private final ConsumerGroupState roster;
+    private final ConsumerGroupState group;
 
     /** Every member starts a fresh session. */
-    public ConsumerGroup(GroupHost host, GroupEpoch epoch, Map<String, ConsumerMember> members) {
+    ConsumerGroup(GroupHost host, GroupEpoch epoch, Map<String, ConsumerMember> members) {
         this.host = host;
-        roster = new ConsumerGroupState(host, epoch, members);
+        group = new ConsumerGroupState(host, epoch, members);
     }
 
     /** The group that a KIP-848 member's join makes of a classic one. Throws an ApiException if there can be none. */
-    public static ConsumerGroup takeOver(
-            GroupHost host, ClassicGroupExport classic, @Nullable String joiningInstanceId) {
+    public static ConsumerGroup takeOver(GroupHost host, GroupMembership current, @Nullable String joiningInstanceId) {
+        ClassicGroupExport classic = ClassicGroupType.INSTANCE
+                .cast(current)
+                .map(ClassicGroup::export)
+                .orElseThrow(() -> new ApiException(
+                        ErrorCode.GROUP_ID_NOT_FOUND,
+                        "The group is of type %s, which takes no consumers. Use another group id."
+                                .formatted(current.type().name())));
         long others = classic.members().stream()
                 .filter(member -> joiningInstanceId == null
                         || !joiningInstanceId.equals(member.stored().instanceId()))
@@ -66,34 +74,40 @@ public final class ConsumerGroup implements GroupMembership {
      * The classic group that this one can become, once only classic members are left and all have their partitions.
      * Any earlier, those in an older epoch would lose theirs.
      */
+    @Override
     public Optional<ClassicSnapshot> asClassic() {
-        int epoch = roster.epoch().number();
-        for (LiveMember seat : roster.seats.all()) {
-            if (!seat.isClassic() || !seat.isAtTarget(epoch) || seat.rebalanceDeadline != NEVER) {
+        int epoch = group.epoch().number();
+        for (LiveMember member : group.members.all()) {
+            if (!member.isClassic() || !member.isAtTarget(epoch) || member.rebalanceDeadline != NEVER) {
                 return Optional.empty();
             }
         }
         return isEmpty()
                 ? Optional.empty()
                 : Optional.of(GroupMigration.toClassic(
-                        roster, host.topics(), host.clock().wallMillis()));
+                        group, host.topics(), host.clock().wallMillis()));
     }
 
     /** The request has passed {@link HeartbeatRules#check}. */
     public void heartbeat(
             GroupClient client, ConsumerGroupHeartbeatRequest request, Consumer<ConsumerGroupHeartbeatResponse> reply) {
         ConsumerGroupHeartbeatResponse response = answer(client, request);
-        roster.whenDurable(outcome -> reply.accept(outcome == ErrorCode.NONE ? response : notStored(outcome)));
+        group.whenDurable(outcome -> reply.accept(outcome == ErrorCode.NONE ? response : notStored(outcome)));
     }
 
     public ConsumerGroupDescribeResponse.Group describeInFull() {
-        return new ConsumerGroupDescriptions(host, roster).inFull();
+        return new ConsumerGroupDescriptions(host, group).inFull();
+    }
+
+    @Override
+    public ConsumerGroupType type() {
+        return ConsumerGroupType.INSTANCE;
     }
 
     @Override
     public void join(GroupClient client, JoinGroupRequest request, Consumer<JoinGroupResponse> reply) {
-        JoinGroupResponse response = new ClassicMemberRequests(host, roster).join(client, request);
-        roster.whenDurable(outcome -> reply.accept(
+        JoinGroupResponse response = new ClassicMemberRequests(host, group).join(client, request);
+        group.whenDurable(outcome -> reply.accept(
                 outcome == ErrorCode.NONE
                         ? response
                         : ClassicReplies.joinRefused(request.memberId(), ClassicReplies.afterFailedSave(outcome))));
@@ -101,8 +115,8 @@ public final class ConsumerGroup implements GroupMembership {
 
     @Override
     public void sync(SyncGroupRequest request, Consumer<SyncGroupResponse> reply) {
-        SyncGroupResponse response = new ClassicMemberRequests(host, roster).sync(request);
-        roster.whenDurable(outcome -> reply.accept(
+        SyncGroupResponse response = new ClassicMemberRequests(host, group).sync(request);
+        group.whenDurable(outcome -> reply.accept(
                 outcome == ErrorCode.NONE
                         ? response
                         : ClassicReplies.syncRefused(ClassicReplies.afterFailedSave(outcome))));
@@ -110,13 +124,13 @@ public final class ConsumerGroup implements GroupMembership {
 
     @Override
     public ErrorCode heartbeat(HeartbeatRequest request) {
-        return new ClassicMemberRequests(host, roster).heartbeat(request);
+        return new ClassicMemberRequests(host, group).heartbeat(request);
     }
 
     @Override
     public void leave(List<LeaveGroupRequest.Member> members, Consumer<List<ErrorCode>> reply) {
         List<ErrorCode> errors = members.stream().map(this::leave).toList();
-        roster.whenDurable(outcome -> reply.accept(
+        group.whenDurable(outcome -> reply.accept(
                 outcome == ErrorCode.NONE
                         ? errors
                         : Collections.nCopies(errors.size(), notStored(outcome).errorCode())));
@@ -125,17 +139,17 @@ public final class ConsumerGroup implements GroupMembership {
     @Override
     public ErrorCode admitCommit(OffsetCommitRequest request, int version) {
         int epoch = request.generationIdOrMemberEpoch();
-        ErrorCode error = roster.seats.identify(request.memberId(), request.groupInstanceId());
+        ErrorCode error = group.members.identify(request.memberId(), request.groupInstanceId());
         if (error != ErrorCode.NONE) {
             return error;
         }
-        LiveMember seat = roster.seats.get(request.memberId());
-        if (!seat.isClassic() && version < FIRST_COMMIT_VERSION_WITH_EPOCH) {
+        LiveMember member = group.members.get(request.memberId());
+        if (!member.isClassic() && version < FIRST_COMMIT_VERSION_WITH_EPOCH) {
             return ErrorCode.UNSUPPORTED_VERSION;
         }
         // A commit may cross the answer that raises the epoch. That is harmless for partitions that the member kept.
-        boolean crossed = epoch > 0 && epoch == seat.holding().previousEpoch() && isAllAssigned(request, seat);
-        return crossed ? ErrorCode.NONE : checkEpoch(seat, epoch);
+        boolean crossed = epoch > 0 && epoch == member.assignment().previousEpoch() && isAllAssigned(request, member);
+        return crossed ? ErrorCode.NONE : checkEpoch(member, epoch);
     }
 
     @Override
@@ -144,35 +158,35 @@ public final class ConsumerGroup implements GroupMembership {
             return ErrorCode.NONE;
         }
         return Optional.ofNullable(memberId)
-                .flatMap(roster.seats::find)
-                .map(seat -> checkEpoch(seat, memberEpoch))
+                .flatMap(group.members::find)
+                .map(member -> checkEpoch(member, memberEpoch))
                 .orElse(ErrorCode.UNKNOWN_MEMBER_ID);
     }
 
     @Override
     public boolean isEmpty() {
-        return roster.seats.isEmpty();
+        return group.members.isEmpty();
     }
 
     @Override
     public long weight() {
-        return roster.seats.all().stream().mapToLong(LiveMember::weight).sum();
+        return group.members.all().stream().mapToLong(LiveMember::weight).sum();
     }
 
     @Override
     public boolean isStable() {
-        return new ConsumerGroupDescriptions(host, roster).isStable();
+        return new ConsumerGroupDescriptions(host, group).isStable();
     }
 
     @Override
     public long emptySinceMillis() {
-        return roster.epoch().sinceMillis();
+        return group.epoch().sinceMillis();
     }
 
     @Override
     public Optional<Set<String>> subscribedTopics() {
         Set<String> names = new HashSet<>();
-        roster.topicsBySubscription().forEach((subscription, topics) -> {
+        group.topicsBySubscription().forEach((subscription, topics) -> {
             names.addAll(subscription.topics());
             topics.forEach(topic -> names.add(topic.name()));
         });
@@ -181,29 +195,29 @@ public final class ConsumerGroup implements GroupMembership {
 
     @Override
     public ListGroupsResponse.Group summary() {
-        return new ConsumerGroupDescriptions(host, roster).summary();
+        return new ConsumerGroupDescriptions(host, group).summary();
     }
 
     @Override
     public DescribeGroupsResponse.Group describe() {
-        return new ConsumerGroupDescriptions(host, roster).asClassic();
+        return new ConsumerGroupDescriptions(host, group).asClassic();
     }
 
     @Override
     public void onTime() {
         long nowMillis = host.clock().monotonicMillis();
         long next = NEVER;
-        for (LiveMember seat : List.copyOf(roster.seats.all())) {
-            if (seat.sessionDeadline <= nowMillis) {
-                roster.remove(seat, "sent no heartbeat for its session time-out");
-            } else if (seat.rebalanceDeadline <= nowMillis) {
-                roster.remove(seat, "did not follow its assignment within its rebalance time-out");
+        for (LiveMember member : List.copyOf(group.members.all())) {
+            if (member.sessionDeadline <= nowMillis) {
+                group.remove(member, "sent no heartbeat for its session time-out");
+            } else if (member.rebalanceDeadline <= nowMillis) {
+                group.remove(member, "did not follow its assignment within its rebalance time-out");
             } else {
-                next = Math.min(next, Math.min(seat.sessionDeadline, seat.rebalanceDeadline));
+                next = Math.min(next, Math.min(member.sessionDeadline, member.rebalanceDeadline));
             }
         }
         host.wakeBy(next);
-        roster.whenDurable(outcome -> {});
+        group.whenDurable(outcome -> {});
     }
 
     /** Requests wait here only for the log, which answers them itself. */
@@ -212,36 +226,36 @@ public final class ConsumerGroup implements GroupMembership {
 
     private ConsumerGroupHeartbeatResponse answer(GroupClient client, ConsumerGroupHeartbeatRequest request) {
         try {
-            return new ConsumerHeartbeats(host, roster).answer(client, request);
+            return new ConsumerHeartbeats(host, group).answer(client, request);
         } catch (ApiException refusal) {
             return HeartbeatRules.refused(refusal.error());
         }
     }
 
     private ErrorCode leave(LeaveGroupRequest.Member leaver) {
-        String memberId = roster.seats.idOf(leaver);
-        ErrorCode error = roster.seats.identify(memberId, leaver.groupInstanceId());
+        String memberId = group.members.idOf(leaver);
+        ErrorCode error = group.members.identify(memberId, leaver.groupInstanceId());
         if (error == ErrorCode.NONE) {
-            roster.remove(roster.seats.get(memberId), "left");
+            group.remove(group.members.get(memberId), "left");
         }
         return error;
     }
 
-    private boolean isAllAssigned(OffsetCommitRequest request, LiveMember seat) {
+    private boolean isAllAssigned(OffsetCommitRequest request, LiveMember member) {
         List<TopicPartition> partitions = request.topics().stream()
                 .flatMap(topic -> topic.partitions().stream()
                         .map(partition -> new TopicPartition(topic.name(), partition.partitionIndex())))
                 .toList();
         return GroupMigration.byId(partitions, host.topics())
-                .minus(seat.holding().assigned())
+                .minus(member.assignment().assigned())
                 .isEmpty();
     }
 
-    private static ErrorCode checkEpoch(LiveMember seat, int epoch) {
-        if (epoch == seat.holding().epoch()) {
+    private static ErrorCode checkEpoch(LiveMember member, int epoch) {
+        if (epoch == member.assignment().epoch()) {
             return ErrorCode.NONE;
         }
-        return seat.isClassic() ? ErrorCode.ILLEGAL_GENERATION : ErrorCode.STALE_MEMBER_EPOCH;
+        return member.isClassic() ? ErrorCode.ILLEGAL_GENERATION : ErrorCode.STALE_MEMBER_EPOCH;
     }
 
     private static ConsumerGroupHeartbeatResponse notStored(ErrorCode outcome) {

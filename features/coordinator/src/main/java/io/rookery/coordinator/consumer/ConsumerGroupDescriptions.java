@@ -11,7 +11,7 @@ import io.rookery.protocol.message.ListGroupsResponse;
 import java.util.Optional;
 
 /** A KIP-848 group as tools see it. */
-record ConsumerGroupDescriptions(GroupHost host, ConsumerGroupState roster) {
+record ConsumerGroupDescriptions(GroupHost host, ConsumerGroupState group) {
     private static final String STABLE = "Stable";
     private static final byte CLASSIC_MEMBER = 0;
     private static final byte CONSUMER_MEMBER = 1;
@@ -21,17 +21,18 @@ record ConsumerGroupDescriptions(GroupHost host, ConsumerGroupState roster) {
     }
 
     ListGroupsResponse.Group summary() {
-        return new ListGroupsResponse.Group(host.groupId(), ConsumerProtocol.TYPE, state(), "consumer");
+        return new ListGroupsResponse.Group(
+                host.groupId(), ConsumerProtocol.TYPE, state(), ConsumerGroupType.INSTANCE.name());
     }
 
     ConsumerGroupDescribeResponse.Group inFull() {
         return ConsumerGroupDescribeResponse.Group.builder()
                 .groupId(host.groupId())
                 .groupState(state())
-                .groupEpoch(roster.epoch().number())
-                .assignmentEpoch(roster.targetEpoch())
-                .assignorName(roster.assignor())
-                .members(roster.seats.all().stream().map(this::inFull).toList())
+                .groupEpoch(group.epoch().number())
+                .assignmentEpoch(group.targetEpoch())
+                .assignorName(group.assignor())
+                .members(group.members.all().stream().map(this::inFull).toList())
                 .build();
     }
 
@@ -39,51 +40,51 @@ record ConsumerGroupDescriptions(GroupHost host, ConsumerGroupState roster) {
     DescribeGroupsResponse.Group asClassic() {
         return DescribeGroupsResponse.Group.builder()
                 .groupId(host.groupId())
-                .groupState(roster.seats.isEmpty() || isStable() ? state() : "CompletingRebalance")
+                .groupState(group.members.isEmpty() || isStable() ? state() : "CompletingRebalance")
                 .protocolType(ConsumerProtocol.TYPE)
-                .protocolData(roster.seats.isEmpty() ? "" : roster.assignor())
-                .members(roster.seats.all().stream().map(this::asClassic).toList())
+                .protocolData(group.members.isEmpty() ? "" : group.assignor())
+                .members(group.members.all().stream().map(this::asClassic).toList())
                 .build();
     }
 
     private String state() {
-        int epoch = roster.epoch().number();
-        if (roster.seats.isEmpty()) {
+        int epoch = group.epoch().number();
+        if (group.members.isEmpty()) {
             return GroupMembership.EMPTY;
         }
-        if (roster.targetEpoch() < epoch) {
+        if (group.targetEpoch() < epoch) {
             return "Assigning";
         }
-        return roster.seats.all().stream().allMatch(seat -> seat.isAtTarget(epoch)) ? STABLE : "Reconciling";
+        return group.members.all().stream().allMatch(member -> member.isAtTarget(epoch)) ? STABLE : "Reconciling";
     }
 
-    private ConsumerGroupDescribeResponse.Member inFull(LiveMember seat) {
-        ConsumerMember.Profile profile = seat.member.profile();
-        ConsumerMember.Subscription subscription = seat.member.subscription();
+    private ConsumerGroupDescribeResponse.Member inFull(LiveMember member) {
+        ConsumerMember.Profile profile = member.stored.profile();
+        ConsumerMember.Subscription subscription = member.stored.subscription();
         return ConsumerGroupDescribeResponse.Member.builder()
-                .memberId(seat.id())
+                .memberId(member.id())
                 .instanceId(profile.instanceId())
                 .rackId(profile.rackId())
-                .memberEpoch(seat.holding().epoch())
+                .memberEpoch(member.assignment().epoch())
                 .clientId(profile.clientId())
                 .clientHost(profile.clientHost())
                 .subscribedTopicNames(subscription.topics())
                 .subscribedTopicRegex(subscription.pattern().isEmpty() ? null : subscription.pattern())
-                .assignment(named(seat.holding().assigned()))
-                .targetAssignment(named(seat.target))
-                .memberType(seat.isClassic() ? CLASSIC_MEMBER : CONSUMER_MEMBER)
+                .assignment(named(member.assignment().assigned()))
+                .targetAssignment(named(member.target))
+                .memberType(member.isClassic() ? CLASSIC_MEMBER : CONSUMER_MEMBER)
                 .build();
     }
 
-    private DescribeGroupsResponse.Member asClassic(LiveMember seat) {
-        ConsumerMember.Profile profile = seat.member.profile();
+    private DescribeGroupsResponse.Member asClassic(LiveMember member) {
+        ConsumerMember.Profile profile = member.stored.profile();
         return new DescribeGroupsResponse.Member(
-                seat.id(),
+                member.id(),
                 profile.instanceId(),
                 profile.clientId(),
                 profile.clientHost(),
-                ConsumerProtocol.subscription(seat.member.subscription().topics()),
-                ConsumerProtocol.assignment(seat.holding().assigned(), host.topics()));
+                ConsumerProtocol.subscription(member.stored.subscription().topics()),
+                ConsumerProtocol.assignment(member.assignment().assigned(), host.topics()));
     }
 
     private ConsumerGroupDescribeResponse.Assignment named(PartitionSet partitions) {

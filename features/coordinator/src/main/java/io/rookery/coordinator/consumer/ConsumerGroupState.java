@@ -39,7 +39,7 @@ import org.slf4j.LoggerFactory;
 final class ConsumerGroupState {
     private static final Logger LOG = LoggerFactory.getLogger(ConsumerGroupState.class);
 
-    final MemberIndex<LiveMember> seats = new MemberIndex<>();
+    final MemberIndex<LiveMember> members = new MemberIndex<>();
 
     private final GroupHost host;
     private final Set<TopicIdPartition> held = new HashSet<>();
@@ -49,18 +49,18 @@ final class ConsumerGroupState {
     private GroupEpoch epoch;
     private int targetEpoch;
     private int savedEpoch;
-    // The log may still hold what this roster was made from, such as a classic group, so its first save is whole.
+    // The log may still hold what this state was made from, such as a classic group, so its first save is whole.
     private boolean savedWhole;
     // What the targets were made from. The view is null while they are not to be trusted.
     private @Nullable TopicsImage targetView;
     private Map<Subscription, List<TopicMetadata>> targetTopics = Map.of();
 
-    ConsumerGroupState(GroupHost host, GroupEpoch epoch, Map<String, ConsumerMember> members) {
+    ConsumerGroupState(GroupHost host, GroupEpoch epoch, Map<String, ConsumerMember> storedMembers) {
         this.host = host;
         this.epoch = epoch;
         targetEpoch = epoch.number();
         savedEpoch = epoch.number();
-        members.forEach(this::seat);
+        storedMembers.forEach(this::register);
     }
 
     GroupEpoch epoch() {
@@ -74,65 +74,68 @@ final class ConsumerGroupState {
     /** The one that most members ask for. */
     String assignor() {
         List<String> offered = host.config().consumer().assignors();
-        List<@Nullable String> wishes = seats.all().stream()
-                .map(seat -> seat.member.subscription().assignor())
+        List<@Nullable String> preferences = members.all().stream()
+                .map(member -> member.stored.subscription().assignor())
                 .toList();
-        return Collections.max(offered, Comparator.comparingInt(name -> Collections.frequency(wishes, name)));
+        return Collections.max(offered, Comparator.comparingInt(name -> Collections.frequency(preferences, name)));
     }
 
     Map<Subscription, List<TopicMetadata>> topicsBySubscription() {
         return subscribed.resolve(
-                seats.all().stream().map(seat -> seat.member.subscription()).toList(), host.topics());
+                members.all().stream()
+                        .map(member -> member.stored.subscription())
+                        .toList(),
+                host.topics());
     }
 
-    LiveMember add(String id, ConsumerMember member) {
+    LiveMember add(String id, ConsumerMember stored) {
         raiseEpoch("member " + Quoting.quote(id) + " joined");
         touched.add(id);
-        return seat(id, member);
+        return register(id, stored);
     }
 
     /** Gives a static member's place, with its partitions, to its next incarnation. */
     LiveMember rename(LiveMember old, String id) {
-        seats.remove(old);
-        LiveMember seat = seat(id, old.member);
-        seat.target = old.target;
+        members.remove(old);
+        LiveMember member = register(id, old.stored);
+        member.target = old.target;
         touched.add(old.id());
         touched.add(id);
-        return seat;
+        return member;
     }
 
-    void update(LiveMember seat, ConsumerMember next) {
-        ConsumerMember old = seat.member;
+    void update(LiveMember member, ConsumerMember next) {
+        ConsumerMember old = member.stored;
         if (next.equals(old)) {
             return;
         }
-        old.holding().all().list().forEach(held::remove);
-        held.addAll(next.holding().all().list());
-        seat.member = next;
-        touched.add(seat.id());
+        old.assignment().all().list().forEach(held::remove);
+        held.addAll(next.assignment().all().list());
+        member.stored = next;
+        touched.add(member.id());
         if (!next.subscription().equals(old.subscription())) {
-            raiseEpoch("member " + Quoting.quote(seat.id()) + " changed its subscription");
+            raiseEpoch("member " + Quoting.quote(member.id()) + " changed its subscription");
         }
     }
 
-    void reveal(LiveMember seat, Predicate<String> visibleTopics) {
-        if (visibleTopics.equals(seat.visibleTopics)) {
+    void setVisibleTopics(LiveMember member, Predicate<String> visibleTopics) {
+        if (visibleTopics.equals(member.visibleTopics)) {
             return;
         }
-        List<TopicMetadata> subscribedTopics = targetTopics.getOrDefault(seat.member.subscription(), List.of());
-        List<TopicMetadata> before = seat.visibleOf(subscribedTopics);
-        seat.visibleTopics = visibleTopics;
-        if (!before.equals(seat.visibleOf(subscribedTopics))) {
+        List<TopicMetadata> subscribedTopics = targetTopics.getOrDefault(member.stored.subscription(), List.of());
+        List<TopicMetadata> before = member.visibleOf(subscribedTopics);
+        member.visibleTopics = visibleTopics;
+        if (!before.equals(member.visibleOf(subscribedTopics))) {
             targetView = null;
         }
     }
 
-    void remove(LiveMember seat, String deed) {
-        seats.remove(seat);
-        touched.add(seat.id());
-        seat.holding().all().list().forEach(held::remove);
-        raiseEpoch("member " + Quoting.quote(seat.id()) + " " + deed);
-        if (seats.isEmpty()) {
+    void remove(LiveMember member, String reason) {
+        members.remove(member);
+        touched.add(member.id());
+        member.assignment().all().list().forEach(held::remove);
+        raiseEpoch("member " + Quoting.quote(member.id()) + " " + reason);
+        if (members.isEmpty()) {
             // No heartbeat will come to do it, and the old targets keep a view of the topics alive.
             targetTopics = topicsBySubscription();
             targetEpoch = epoch.number();
@@ -140,26 +143,26 @@ final class ConsumerGroupState {
     }
 
     /** The member's next step, after bringing the targets up to date. */
-    Reconciliation reconciliationOf(LiveMember seat) {
+    Reconciliation reconciliationOf(LiveMember member) {
         retarget();
-        return new Reconciliation(epoch.number(), seat.target, held::contains);
+        return new Reconciliation(epoch.number(), member.target, held::contains);
     }
 
-    void renewSession(LiveMember seat) {
-        ConsumerMember.Classic classic = seat.member.classic();
+    void renewSession(LiveMember member) {
+        ConsumerMember.Classic classic = member.stored.classic();
         int sessionMillis = classic != null
                 ? classic.sessionMillis()
                 : host.config().consumer().sessionMillis();
-        seat.sessionDeadline = host.clock().monotonicMillis() + sessionMillis;
-        host.wakeBy(seat.sessionDeadline);
+        member.sessionDeadline = host.clock().monotonicMillis() + sessionMillis;
+        host.wakeBy(member.sessionDeadline);
     }
 
     /** Starts the member's rebalance time-out, unless that is running. */
-    void expectProgress(LiveMember seat) {
-        if (seat.rebalanceDeadline == GroupMembership.NEVER) {
-            seat.rebalanceDeadline =
-                    host.clock().monotonicMillis() + seat.member.profile().rebalanceMillis();
-            host.wakeBy(seat.rebalanceDeadline);
+    void expectProgress(LiveMember member) {
+        if (member.rebalanceDeadline == GroupMembership.NEVER) {
+            member.rebalanceDeadline =
+                    host.clock().monotonicMillis() + member.stored.profile().rebalanceMillis();
+            host.wakeBy(member.rebalanceDeadline);
         }
     }
 
@@ -176,32 +179,35 @@ final class ConsumerGroupState {
         }
         savedWhole = true;
         Map<RecordKey, RecordValue> records = new LinkedHashMap<>();
-        seats.all().forEach(seat -> records.put(new RecordKey.Member(host.groupId(), seat.id()), seat.member));
-        records.put(new RecordKey.ConsumerGroup(host.groupId()), epoch);
+        members.all()
+                .forEach(member ->
+                        records.put(new RecordKey.ConsumerGroupMember(host.groupId(), member.id()), member.stored));
+        records.put(new RecordKey.ConsumerGroupMetadata(host.groupId()), epoch);
         host.save(records, then);
     }
 
     private List<GroupRecord> takeChanges() {
         List<GroupRecord> changes = new ArrayList<>();
         for (String id : touched) {
-            ConsumerMember member = seats.find(id).map(seat -> seat.member).orElse(null);
-            changes.add(new GroupRecord(new RecordKey.Member(host.groupId(), id), member));
+            ConsumerMember stored =
+                    members.find(id).map(member -> member.stored).orElse(null);
+            changes.add(new GroupRecord(new RecordKey.ConsumerGroupMember(host.groupId(), id), stored));
         }
-        changes.add(new GroupRecord(new RecordKey.ConsumerGroup(host.groupId()), epoch));
+        changes.add(new GroupRecord(new RecordKey.ConsumerGroupMetadata(host.groupId()), epoch));
         touched.clear();
         savedEpoch = epoch.number();
         return changes;
     }
 
-    private LiveMember seat(String id, ConsumerMember member) {
-        var seat = new LiveMember(id, member);
-        seats.add(seat);
-        held.addAll(member.holding().all().list());
-        renewSession(seat);
-        if (!member.holding().revoking().isEmpty()) {
-            expectProgress(seat);
+    private LiveMember register(String id, ConsumerMember stored) {
+        var member = new LiveMember(id, stored);
+        members.add(member);
+        held.addAll(stored.assignment().all().list());
+        renewSession(member);
+        if (!stored.assignment().revoking().isEmpty()) {
+            expectProgress(member);
         }
-        return seat;
+        return member;
     }
 
     private void raiseEpoch(String reason) {
@@ -231,12 +237,13 @@ final class ConsumerGroupState {
     /** False if every target stays as it is. */
     private boolean assign() {
         // By instance id first, so that a static member's range does not depend on its incarnation.
-        List<LiveMember> ordered = seats.all().stream()
-                .sorted(Comparator.comparing(seat -> Objects.requireNonNullElse(seat.instanceId(), seat.id())))
+        List<LiveMember> ordered = members.all().stream()
+                .sorted(Comparator.comparing(member -> Objects.requireNonNullElse(member.instanceId(), member.id())))
                 .toList();
         List<MemberSubscription> subscribers = ordered.stream()
-                .map(seat -> new MemberSubscription(
-                        seat.visibleOf(requireNonNull(targetTopics.get(seat.member.subscription()))), seat.target))
+                .map(member -> new MemberSubscription(
+                        member.visibleOf(requireNonNull(targetTopics.get(member.stored.subscription()))),
+                        member.target))
                 .toList();
         List<PartitionSet> targets = Assignor.named(assignor()).assign(subscribers);
         boolean changed = false;

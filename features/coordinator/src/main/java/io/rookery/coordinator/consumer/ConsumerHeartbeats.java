@@ -22,49 +22,51 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Serves the members that speak KIP-848. A refusal is an ApiException, thrown before anything has changed. */
-record ConsumerHeartbeats(GroupHost host, ConsumerGroupState roster) {
+record ConsumerHeartbeats(GroupHost host, ConsumerGroupState group) {
     ConsumerGroupHeartbeatResponse answer(GroupClient client, ConsumerGroupHeartbeatRequest request) {
         return switch (request.memberEpoch()) {
             case HeartbeatRules.JOIN -> join(client, request);
             case HeartbeatRules.LEAVE, LiveMember.AWAY -> leave(request);
-            default -> carryOn(client, request);
+            default -> continueSession(client, request);
         };
     }
 
     private ConsumerGroupHeartbeatResponse join(GroupClient client, ConsumerGroupHeartbeatRequest request) {
         String id = request.memberId().isEmpty() ? host.newMemberId(client.id()) : request.memberId();
-        LiveMember seat = takeSeat(id, client, request);
-        roster.update(seat, described(seat.member, client, request));
-        roster.reveal(seat, client.visibleTopics());
-        CurrentAssignment next = roster.reconciliationOf(seat).nextOnJoin(seat.holding(), PartitionSet.NONE);
+        LiveMember member = findOrAdd(id, client, request);
+        group.update(member, described(member.stored, client, request));
+        group.setVisibleTopics(member, client.visibleTopics());
+        CurrentAssignment next = group.reconciliationOf(member).nextOnJoin(member.assignment(), PartitionSet.NONE);
         return advance(
-                seat, new CurrentAssignment(next.epoch(), HeartbeatRules.JOIN, next.assigned(), next.revoking()), true);
+                member,
+                new CurrentAssignment(next.epoch(), HeartbeatRules.JOIN, next.assigned(), next.revoking()),
+                true);
     }
 
-    private LiveMember takeSeat(String id, GroupClient client, ConsumerGroupHeartbeatRequest request) {
-        Optional<LiveMember> same = roster.seats.find(id);
+    private LiveMember findOrAdd(String id, GroupClient client, ConsumerGroupHeartbeatRequest request) {
+        Optional<LiveMember> same = group.members.find(id);
         if (same.isPresent()) {
             if (!Objects.equals(same.get().instanceId(), request.instanceId())) {
                 throw refusal(ErrorCode.FENCED_INSTANCE_ID, id, "is in the group under another instance id");
             }
             return same.get();
         }
-        Optional<LiveMember> predecessor = roster.seats.findInstance(request.instanceId());
+        Optional<LiveMember> predecessor = group.members.findInstance(request.instanceId());
         if (predecessor.isPresent()) {
             LiveMember old = predecessor.get();
             // A classic member stops without a word, so its successor cannot be made to wait for one.
-            if (old.holding().epoch() != LiveMember.AWAY && !old.isClassic()) {
+            if (old.assignment().epoch() != LiveMember.AWAY && !old.isClassic()) {
                 throw refusal(
                         ErrorCode.UNRELEASED_INSTANCE_ID,
                         old.id(),
                         "still has this instance id. Stop it, wait for its session to end, or set another"
                                 + " group.instance.id");
             }
-            return roster.rename(old, id);
+            return group.rename(old, id);
         }
-        checkRoom(roster.seats.size(), host.config().consumer());
+        checkRoom(group.members.size(), host.config().consumer());
         var profile = new Profile(request.instanceId(), null, client.id(), client.host(), 0);
-        return roster.add(
+        return group.add(
                 id,
                 described(
                         new ConsumerMember(profile, Subscription.NONE, CurrentAssignment.NONE, null), client, request));
@@ -78,45 +80,46 @@ record ConsumerHeartbeats(GroupHost host, ConsumerGroupState roster) {
         }
     }
 
-    private ConsumerGroupHeartbeatResponse carryOn(GroupClient client, ConsumerGroupHeartbeatRequest request) {
-        LiveMember seat = identify(request);
-        CurrentAssignment holding = seat.holding();
+    private ConsumerGroupHeartbeatResponse continueSession(GroupClient client, ConsumerGroupHeartbeatRequest request) {
+        LiveMember member = identify(request);
+        CurrentAssignment assignment = member.assignment();
         PartitionSet owned = ownedBy(request);
-        boolean missedAnswer = request.memberEpoch() != holding.epoch();
+        boolean missedAnswer = request.memberEpoch() != assignment.epoch();
         if (missedAnswer
-                && (request.memberEpoch() != holding.previousEpoch()
+                && (request.memberEpoch() != assignment.previousEpoch()
                         || owned == null
-                        || !owned.minus(holding.all()).isEmpty())) {
+                        || !owned.minus(assignment.all()).isEmpty())) {
             throw refusal(
                     ErrorCode.FENCED_MEMBER_EPOCH,
-                    seat.id(),
+                    member.id(),
                     "is in epoch %d, not %d. It must give up its partitions and join again"
-                            .formatted(holding.epoch(), request.memberEpoch()));
+                            .formatted(assignment.epoch(), request.memberEpoch()));
         }
-        roster.update(seat, described(seat.member, client, request));
-        roster.reveal(seat, client.visibleTopics());
-        Reconciliation reconciliation = roster.reconciliationOf(seat);
+        group.update(member, described(member.stored, client, request));
+        group.setVisibleTopics(member, client.visibleTopics());
+        Reconciliation reconciliation = group.reconciliationOf(member);
         CurrentAssignment next =
-                seat.isAtTarget(roster.epoch().number()) ? holding : reconciliation.next(holding, owned);
+                member.isAtTarget(group.epoch().number()) ? assignment : reconciliation.next(assignment, owned);
         if (missedAnswer) {
             // This answer may be lost too.
             next = new CurrentAssignment(next.epoch(), request.memberEpoch(), next.assigned(), next.revoking());
         }
-        return advance(seat, next, missedAnswer || HeartbeatRules.isComplete(request));
+        return advance(member, next, missedAnswer || HeartbeatRules.isComplete(request));
     }
 
-    private ConsumerGroupHeartbeatResponse advance(LiveMember seat, CurrentAssignment next, boolean repeatAssignment) {
-        CurrentAssignment before = seat.holding();
-        roster.update(seat, seat.member.with(next));
-        roster.renewSession(seat);
+    private ConsumerGroupHeartbeatResponse advance(
+            LiveMember member, CurrentAssignment next, boolean repeatAssignment) {
+        CurrentAssignment before = member.assignment();
+        group.update(member, member.stored.with(next));
+        group.renewSession(member);
         if (next.revoking().isEmpty() || !next.revoking().equals(before.revoking())) {
-            seat.rebalanceDeadline = GroupMembership.NEVER;
+            member.rebalanceDeadline = GroupMembership.NEVER;
         }
         if (!next.revoking().isEmpty()) {
-            roster.expectProgress(seat);
+            group.expectProgress(member);
         }
         var response = ConsumerGroupHeartbeatResponse.builder()
-                .memberId(seat.id())
+                .memberId(member.id())
                 .memberEpoch(next.epoch())
                 .heartbeatIntervalMs(host.config().consumer().heartbeatMillis());
         if (repeatAssignment || !next.assigned().equals(before.assigned())) {
@@ -127,32 +130,32 @@ record ConsumerHeartbeats(GroupHost host, ConsumerGroupState roster) {
     }
 
     private ConsumerGroupHeartbeatResponse leave(ConsumerGroupHeartbeatRequest request) {
-        LiveMember seat = identify(request);
+        LiveMember member = identify(request);
         if (request.memberEpoch() == LiveMember.AWAY) {
             var kept = new CurrentAssignment(
-                    LiveMember.AWAY, LiveMember.AWAY, seat.holding().assigned(), PartitionSet.NONE);
-            roster.update(seat, seat.member.with(kept));
-            roster.renewSession(seat);
-            seat.rebalanceDeadline = GroupMembership.NEVER;
+                    LiveMember.AWAY, LiveMember.AWAY, member.assignment().assigned(), PartitionSet.NONE);
+            group.update(member, member.stored.with(kept));
+            group.renewSession(member);
+            member.rebalanceDeadline = GroupMembership.NEVER;
         } else {
-            roster.remove(seat, "left");
+            group.remove(member, "left");
         }
         return ConsumerGroupHeartbeatResponse.builder()
-                .memberId(seat.id())
+                .memberId(member.id())
                 .memberEpoch(request.memberEpoch())
                 .build();
     }
 
     private LiveMember identify(ConsumerGroupHeartbeatRequest request) {
         String id = request.memberId();
-        ErrorCode error = roster.seats.identify(id, request.instanceId());
+        ErrorCode error = group.members.identify(id, request.instanceId());
         if (error == ErrorCode.FENCED_INSTANCE_ID) {
             throw refusal(error, id, "has lost its instance id to another. Give each its own group.instance.id");
         }
-        if (error != ErrorCode.NONE || roster.seats.get(id).isClassic()) {
+        if (error != ErrorCode.NONE || group.members.get(id).isClassic()) {
             throw refusal(ErrorCode.UNKNOWN_MEMBER_ID, id, "is not in the group. It must join again");
         }
-        return roster.seats.get(id);
+        return group.members.get(id);
     }
 
     /** The member with what the request changes. */
@@ -179,7 +182,7 @@ record ConsumerHeartbeats(GroupHost host, ConsumerGroupState roster) {
                 request.rebalanceTimeoutMs() == HeartbeatRules.UNCHANGED
                         ? old.profile().rebalanceMillis()
                         : request.rebalanceTimeoutMs());
-        return new ConsumerMember(profile, subscription, old.holding(), null);
+        return new ConsumerMember(profile, subscription, old.assignment(), null);
     }
 
     private static @Nullable PartitionSet ownedBy(ConsumerGroupHeartbeatRequest request) {

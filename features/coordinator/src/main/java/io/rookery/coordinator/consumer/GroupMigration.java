@@ -46,20 +46,20 @@ final class GroupMigration {
         Map<String, ConsumerMember> members = new LinkedHashMap<>();
         for (ClassicGroupExport.Member member : group.members()) {
             ClassicSnapshot.Member stored = member.stored();
-            ConsumerProtocol.Request wish =
-                    wishOf(member.protocols()).orElseThrow(() -> unfit("a member's subscription cannot be read"));
+            ConsumerProtocol.Request subscription = subscriptionOf(member.protocols())
+                    .orElseThrow(() -> unfit("a member's subscription cannot be read"));
             // Between the two rounds of a cooperative rebalance, a member owns partitions that are assigned to nobody.
-            PartitionSet revoking = byId(wish.owned(), topics).where(taken::add);
+            PartitionSet revoking = byId(subscription.owned(), topics).where(taken::add);
             members.put(
                     stored.id(),
                     new ConsumerMember(
                             new ConsumerMember.Profile(
                                     stored.instanceId(),
-                                    wish.rackId(),
+                                    subscription.rackId(),
                                     stored.clientId(),
                                     stored.clientHost(),
                                     stored.rebalanceMillis()),
-                            new ConsumerMember.Subscription(wish.topics(), "", null),
+                            new ConsumerMember.Subscription(subscription.topics(), "", null),
                             new CurrentAssignment(
                                     group.generation(), 0, requireNonNull(assigned.get(stored.id())), revoking),
                             new ConsumerMember.Classic(stored.sessionMillis(), member.protocols())));
@@ -68,19 +68,19 @@ final class GroupMigration {
     }
 
     /** For a group whose members are all classic and in its epoch. Having no leader, the result rebalances. */
-    static ClassicSnapshot toClassic(ConsumerGroupState roster, TopicsImage topics, long wallMillis) {
-        List<List<Protocol>> offers = roster.seats.all().stream()
-                .map(seat -> requireNonNull(seat.member.classic()).protocols())
+    static ClassicSnapshot toClassic(ConsumerGroupState group, TopicsImage topics, long wallMillis) {
+        List<List<Protocol>> offers = group.members.all().stream()
+                .map(live -> requireNonNull(live.stored.classic()).protocols())
                 .toList();
         String protocol = ProtocolVote.winner(offers).orElseThrow();
-        List<ClassicSnapshot.Member> members = roster.seats.all().stream()
-                .map(seat -> toClassic(seat, protocol, topics))
+        List<ClassicSnapshot.Member> members = group.members.all().stream()
+                .map(live -> toClassic(live, protocol, topics))
                 .toList();
-        return new ClassicSnapshot(ConsumerProtocol.TYPE, roster.epoch().number(), protocol, null, wallMillis, members);
+        return new ClassicSnapshot(ConsumerProtocol.TYPE, group.epoch().number(), protocol, null, wallMillis, members);
     }
 
     /** A consumer sends the same topics and partitions with each of its protocols. */
-    static Optional<ConsumerProtocol.Request> wishOf(List<Protocol> protocols) {
+    static Optional<ConsumerProtocol.Request> subscriptionOf(List<Protocol> protocols) {
         return ConsumerProtocol.readRequest(protocols.get(0).metadata());
     }
 
@@ -92,22 +92,22 @@ final class GroupMigration {
                 .toList());
     }
 
-    private static ClassicSnapshot.Member toClassic(LiveMember seat, String protocol, TopicsImage topics) {
-        ConsumerMember.Profile profile = seat.member.profile();
-        ConsumerMember.Classic classic = requireNonNull(seat.member.classic());
+    private static ClassicSnapshot.Member toClassic(LiveMember live, String protocol, TopicsImage topics) {
+        ConsumerMember.Profile profile = live.stored.profile();
+        ConsumerMember.Classic classic = requireNonNull(live.stored.classic());
         Protocol offer = classic.protocols().stream()
                 .filter(each -> each.name().equals(protocol))
                 .findFirst()
                 .orElseThrow();
         return new ClassicSnapshot.Member(
-                seat.id(),
+                live.id(),
                 profile.instanceId(),
                 profile.clientId(),
                 profile.clientHost(),
                 profile.rebalanceMillis(),
                 classic.sessionMillis(),
                 offer.metadata(),
-                ConsumerProtocol.assignment(seat.holding().assigned(), topics));
+                ConsumerProtocol.assignment(live.assignment().assigned(), topics));
     }
 
     private static ApiException unfit(String reason) {

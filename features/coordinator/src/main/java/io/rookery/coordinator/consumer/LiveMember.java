@@ -18,8 +18,8 @@ final class LiveMember implements MemberIndex.Entry {
     static final int AWAY = -2;
 
     private final String id;
-    // Changed only through the roster, which tracks who holds what.
-    ConsumerMember member;
+    // Changed only through the group's state, which tracks who holds what.
+    ConsumerMember stored;
     PartitionSet target;
     /** Not stored: each heartbeat brings it, before the member is given anything. */
     Predicate<String> visibleTopics = GroupClient.ALL_TOPICS;
@@ -28,10 +28,10 @@ final class LiveMember implements MemberIndex.Entry {
     /** By when it must have given up partitions or, if it is a classic member, have joined or synced. */
     long rebalanceDeadline = GroupMembership.NEVER;
 
-    LiveMember(String id, ConsumerMember member) {
+    LiveMember(String id, ConsumerMember stored) {
         this.id = id;
-        this.member = member;
-        this.target = member.holding().assigned();
+        this.stored = stored;
+        this.target = stored.assignment().assigned();
     }
 
     @Override
@@ -41,25 +41,25 @@ final class LiveMember implements MemberIndex.Entry {
 
     @Override
     public @Nullable String instanceId() {
-        return member.profile().instanceId();
+        return stored.profile().instanceId();
     }
 
-    CurrentAssignment holding() {
-        return member.holding();
+    CurrentAssignment assignment() {
+        return stored.assignment();
     }
 
     long weight() {
-        ConsumerMember.Profile profile = member.profile();
-        ConsumerMember.Classic classic = member.classic();
+        ConsumerMember.Profile profile = stored.profile();
+        ConsumerMember.Classic classic = stored.classic();
         long partitions =
-                (long) target.list().size() + holding().assigned().list().size();
+                (long) target.list().size() + assignment().assigned().list().size();
         return HeapSizes.MEMBER
                 + HeapSizes.of(id)
                 + HeapSizes.of(profile.instanceId())
                 + HeapSizes.of(profile.rackId())
                 + HeapSizes.of(profile.clientId())
-                + HeapSizes.of(member.subscription().pattern())
-                + HeapSizes.ofTopics(member.subscription().topics())
+                + HeapSizes.of(stored.subscription().pattern())
+                + HeapSizes.ofTopics(stored.subscription().topics())
                 + partitions * HeapSizes.PARTITION
                 + (classic == null ? 0 : HeapSizes.ofProtocols(classic.protocols()));
     }
@@ -67,22 +67,22 @@ final class LiveMember implements MemberIndex.Entry {
     /** Its subscription's topics, without those that only its pattern brings in and that it may not know of. */
     List<TopicMetadata> visibleOf(List<TopicMetadata> subscribed) {
         return visibleTopics.equals(GroupClient.ALL_TOPICS)
-                        || member.subscription().pattern().isEmpty()
+                        || stored.subscription().pattern().isEmpty()
                 ? subscribed
                 : subscribed.stream()
                         .filter(topic -> visibleTopics.test(topic.name())
-                                || member.subscription().topics().contains(topic.name()))
+                                || stored.subscription().topics().contains(topic.name()))
                         .toList();
     }
 
     boolean isClassic() {
-        return member.classic() != null;
+        return stored.classic() != null;
     }
 
     boolean isAtTarget(int groupEpoch) {
-        CurrentAssignment holding = holding();
-        return holding.epoch() == groupEpoch
-                && holding.revoking().isEmpty()
-                && holding.assigned().equals(target);
+        CurrentAssignment assignment = assignment();
+        return assignment.epoch() == groupEpoch
+                && assignment.revoking().isEmpty()
+                && assignment.assigned().equals(target);
     }
 }

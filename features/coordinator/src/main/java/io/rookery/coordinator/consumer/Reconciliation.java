@@ -12,26 +12,29 @@ import org.jspecify.annotations.Nullable;
  */
 record Reconciliation(int groupEpoch, PartitionSet target, Predicate<TopicIdPartition> isHeld) {
     /** A member that has not said what it owns may own all that it was ever given. */
-    CurrentAssignment next(CurrentAssignment holding, @Nullable PartitionSet owned) {
-        if (!holding.revoking().isEmpty() && (owned == null || owned.overlaps(holding.revoking()))) {
-            return holding;
+    CurrentAssignment next(CurrentAssignment assignment, @Nullable PartitionSet owned) {
+        if (!assignment.revoking().isEmpty() && (owned == null || owned.overlaps(assignment.revoking()))) {
+            return assignment;
         }
-        PartitionSet surplus = holding.assigned().minus(target);
+        PartitionSet surplus = assignment.assigned().minus(target);
         if (!surplus.isEmpty()) {
             // Even if it does not own them yet, the answer that gave them to it may still take effect.
             return new CurrentAssignment(
-                    holding.epoch(), holding.previousEpoch(), holding.assigned().minus(surplus), surplus);
+                    assignment.epoch(),
+                    assignment.previousEpoch(),
+                    assignment.assigned().minus(surplus),
+                    surplus);
         }
-        PartitionSet assigned = target.where(partition -> holding.assigned().contains(partition)
-                || holding.revoking().contains(partition)
+        PartitionSet assigned = target.where(partition -> assignment.assigned().contains(partition)
+                || assignment.revoking().contains(partition)
                 || !isHeld.test(partition));
-        int previousEpoch = holding.epoch() == groupEpoch ? holding.previousEpoch() : holding.epoch();
+        int previousEpoch = assignment.epoch() == groupEpoch ? assignment.previousEpoch() : assignment.epoch();
         return new CurrentAssignment(groupEpoch, previousEpoch, assigned, PartitionSet.NONE);
     }
 
     /** A member that joins has stopped to do so, and takes up nothing from earlier answers: its word is final. */
-    CurrentAssignment nextOnJoin(CurrentAssignment holding, PartitionSet owned) {
-        CurrentAssignment told = next(holding, owned);
+    CurrentAssignment nextOnJoin(CurrentAssignment assignment, PartitionSet owned) {
+        CurrentAssignment told = next(assignment, owned);
         return told.revoking().isEmpty() ? told : next(told, owned);
     }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record ConsumerMember(
         Profile profile,
         Subscription subscription,
-        CurrentAssignment holding,
+        CurrentAssignment assignment,
         @Nullable Classic classic) implements RecordValue {
     private static final VersionedValue FRAME = new VersionedValue("a consumer group's member", 0, 0);
 
@@ -68,10 +68,10 @@ public record ConsumerMember(
         out.array(subscription.topics(), MessageWriter::string);
         out.string(subscription.pattern());
         out.nullableString(subscription.assignor());
-        out.int32(holding.epoch());
-        out.int32(holding.previousEpoch());
-        holding.assigned().write(out);
-        holding.revoking().write(out);
+        out.int32(assignment.epoch());
+        out.int32(assignment.previousEpoch());
+        assignment.assigned().write(out);
+        assignment.revoking().write(out);
         out.nullableStruct(classic, ConsumerMember::writeClassic);
         out.taggedFieldCount(0);
     }

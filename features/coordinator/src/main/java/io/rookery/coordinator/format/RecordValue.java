@@ -3,7 +3,7 @@ package io.rookery.coordinator.format;
 import io.netty.buffer.ByteBuf;
 
 /** What a record says. Each kind writes its version first. */
-public sealed interface RecordValue permits CommittedOffset, ClassicSnapshot, GroupEpoch, ConsumerMember {
+public interface RecordValue {
     /** Stands for a time that a record does not have. */
     long NO_TIME = -1;
 

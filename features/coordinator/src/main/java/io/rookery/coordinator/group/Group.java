@@ -3,16 +3,14 @@ package io.rookery.coordinator.group;
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.TopicsImage;
 import io.rookery.coordinator.classic.ClassicGroup;
-import io.rookery.coordinator.consumer.ConsumerGroup;
-import io.rookery.coordinator.format.ClassicSnapshot;
+import io.rookery.coordinator.classic.ClassicGroupType;
 import io.rookery.coordinator.format.CommittedOffset;
-import io.rookery.coordinator.format.ConsumerMember;
-import io.rookery.coordinator.format.GroupEpoch;
 import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
 import io.rookery.coordinator.membership.GroupHost;
 import io.rookery.coordinator.membership.GroupMembership;
+import io.rookery.coordinator.membership.GroupType;
 import io.rookery.coordinator.membership.HeapSizes;
 import io.rookery.coordinator.shard.ShardTerm;
 import io.rookery.coordinator.store.MembershipStore;
@@ -29,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -49,7 +48,7 @@ final class Group implements GroupHost {
 
     private final String id;
     private final ShardTerm term;
-    private final GroupContext shared;
+    private final GroupContext context;
     private final MembershipStore store;
     // Null while the group is as the log has it and has no members. Most groups are, and so they cost little.
     private @Nullable GroupMembership membership;
@@ -59,10 +58,10 @@ final class Group implements GroupHost {
     private long membersWeight;
     private boolean dissolved;
 
-    Group(String id, ShardTerm term, GroupContext shared, OffsetTable offsets, Map<RecordKey, RecordValue> stored) {
+    Group(String id, ShardTerm term, GroupContext context, OffsetTable offsets, Map<RecordKey, RecordValue> stored) {
         this.id = id;
         this.term = term;
-        this.shared = shared;
+        this.context = context;
         this.offsets = offsets;
         store = new MembershipStore(term.writer(), stored);
         addWeight(HeapSizes.GROUP + HeapSizes.of(id));
@@ -77,40 +76,41 @@ final class Group implements GroupHost {
         membersWeight = next;
     }
 
-    /** For any use but a join, which needs {@link #joinable}. */
+    /** For any use but a join, which needs {@link #joinable} or {@link #joinableAs}. */
     GroupMembership members() {
         return membership != null ? membership : fromLog();
     }
 
-    /** What a classic client joins. An empty group has no protocol to keep. */
+    /** What a classic client joins. An empty group has no type to keep. */
     GroupMembership joinable() {
         GroupMembership current = members();
-        membership = current instanceof ConsumerGroup && current.isEmpty()
-                ? new ClassicGroup(this, ClassicGroup.emptySince(current.emptySinceMillis()))
-                : current;
-        return membership;
+        if (current.isEmpty()) {
+            return joinableAs(
+                    ClassicGroupType.INSTANCE,
+                    empty -> new ClassicGroup(this, ClassicGroup.emptySince(empty.emptySinceMillis())));
+        }
+        membership = current;
+        return current;
     }
 
-    /** What a KIP-848 client joins. Throws an ApiException if a classic group cannot become that. */
-    ConsumerGroup joinableAsConsumer(@Nullable String instanceId) {
+    /** The group as this type. One of another type is given to the conversion, which may throw an ApiException. */
+    <M extends GroupMembership> M joinableAs(GroupType<M> type, Function<GroupMembership, M> conversion) {
         GroupMembership current = members();
-        ConsumerGroup group = current instanceof ClassicGroup classic
-                ? ConsumerGroup.takeOver(this, classic.handover(), instanceId)
-                : (ConsumerGroup) current;
-        if (current instanceof ClassicGroup && !current.isEmpty()) {
-            LOG.info("Group {} changes to the consumer protocol", Quoting.quote(id));
+        M joinable = type.cast(current).orElseGet(() -> conversion.apply(current));
+        if (!type.equals(current.type()) && !current.isEmpty()) {
+            LOG.info("Group {} changes to the {} protocol", Quoting.quote(id), type.name());
             current.dissolve(ErrorCode.REBALANCE_IN_PROGRESS);
         }
-        membership = group;
-        return group;
+        membership = joinable;
+        return joinable;
     }
 
     ErrorCode heartbeat(HeartbeatRequest request) {
-        if (membership instanceof ConsumerGroup group) {
-            group.asClassic().ifPresent(snapshot -> {
+        if (membership != null) {
+            membership.asClassic().ifPresent(snapshot -> {
                 membership = new ClassicGroup(this, snapshot);
                 // If this is lost, the rebalance that has just begun stores the group again.
-                save(Map.of(new RecordKey.ClassicGroup(id), snapshot), outcome -> {});
+                save(Map.of(new RecordKey.GroupMetadata(id), snapshot), outcome -> {});
             });
         }
         return members().heartbeat(request);
@@ -165,22 +165,22 @@ final class Group implements GroupHost {
 
     @Override
     public GroupConfig config() {
-        return shared.config();
+        return context.config();
     }
 
     @Override
     public Clock clock() {
-        return shared.clock();
+        return context.clock();
     }
 
     @Override
     public TopicsImage topics() {
-        return shared.topics().get();
+        return context.topics().get();
     }
 
     @Override
     public String newMemberId(String name) {
-        RandomGenerator random = shared.random();
+        RandomGenerator random = context.random();
         return (name.length() <= MAX_NAME_IN_MEMBER_ID ? name : "") + "-"
                 + new UUID(random.nextLong(), random.nextLong());
     }
@@ -217,13 +217,15 @@ final class Group implements GroupHost {
                         "Group {} is too large to store. Raise max.message.bytes of __consumer_offsets, to at most 16 MiB",
                         Quoting.quote(id));
             }
-            // A classic group changes nothing until the outcome. A KIP-848 group acts first, so it must go back.
-            if (outcome != ErrorCode.NONE && author instanceof ConsumerGroup && author.equals(membership)) {
+            if (outcome != ErrorCode.NONE
+                    && author != null
+                    && author.type().changesBeforeSaving()
+                    && author.equals(membership)) {
                 restore();
             }
             then.accept(outcome);
-            // A classic group takes up its assignment only now.
-            if (membership instanceof ClassicGroup) {
+            // Such a group takes up its assignment only now.
+            if (membership != null && !membership.type().changesBeforeSaving()) {
                 weighMembers();
             }
         };
@@ -247,23 +249,13 @@ final class Group implements GroupHost {
     private void addWeight(long change) {
         if (!dissolved && change != 0) {
             weight += change;
-            shared.memory().add(change);
+            context.memory().add(change);
         }
     }
 
     private GroupMembership fromLog() {
-        // Records of both protocols are there if Kafka, which skips ours, has served the group since. The later count.
-        RecordValue head = ClassicGroup.UNUSED;
-        Map<String, ConsumerMember> members = new LinkedHashMap<>();
-        for (Map.Entry<RecordKey, RecordValue> record : store.durable().entrySet()) {
-            if (record.getKey() instanceof RecordKey.Member key) {
-                members.put(key.memberId(), (ConsumerMember) record.getValue());
-            } else {
-                head = record.getValue();
-            }
-        }
-        return head instanceof GroupEpoch epoch
-                ? new ConsumerGroup(this, epoch, members)
-                : new ClassicGroup(this, (ClassicSnapshot) head);
+        return context.types()
+                .restore(this, store.durable())
+                .orElseGet(() -> new ClassicGroup(this, ClassicGroup.UNUSED));
     }
 }

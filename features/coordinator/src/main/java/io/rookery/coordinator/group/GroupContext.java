@@ -2,6 +2,7 @@ package io.rookery.coordinator.group;
 
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.TopicsImage;
+import io.rookery.coordinator.membership.GroupTypes;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
 import java.util.function.Supplier;
@@ -14,6 +15,7 @@ import java.util.random.RandomGenerator;
  */
 record GroupContext(
         GroupConfig config,
+        GroupTypes types,
         Clock clock,
         Scheduler scheduler,
         RandomGenerator random,

@@ -7,8 +7,11 @@ import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.PartitionLog;
 import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.coordinator.TopicsImage;
+import io.rookery.coordinator.classic.ClassicGroupType;
+import io.rookery.coordinator.consumer.ConsumerGroupType;
 import io.rookery.coordinator.consumer.HeartbeatRules;
 import io.rookery.coordinator.membership.ClassicReplies;
+import io.rookery.coordinator.membership.GroupTypes;
 import io.rookery.coordinator.shard.LeadershipListener;
 import io.rookery.coordinator.shard.Shards;
 import io.rookery.coordinator.shard.StateTopic;
@@ -83,8 +86,10 @@ public final class GroupCoordinator implements AutoCloseable {
         this.config = config;
         this.consumerProtocolIsOn = consumerProtocolIsOn;
         clock = environment.clock();
-        var shared = new GroupContext(
+        var types = new GroupTypes(List.of(ClassicGroupType.INSTANCE, ConsumerGroupType.INSTANCE));
+        var context = new GroupContext(
                 config,
+                types,
                 clock,
                 environment.scheduler(),
                 environment.random(),
@@ -95,8 +100,8 @@ public final class GroupCoordinator implements AutoCloseable {
                         TOPIC,
                         config.offsets().loadChunkBytes(),
                         config.offsets().compression(),
-                        GroupReplay::new,
-                        (term, loaded) -> new GroupShard(term, shared, loaded)),
+                        () -> new GroupReplay(types),
+                        (term, loaded) -> new GroupShard(term, context, loaded)),
                 logs,
                 environment);
     }
@@ -114,7 +119,7 @@ public final class GroupCoordinator implements AutoCloseable {
     /** Drops the topics' offsets. They must already be gone from the view, so that no new commit gets in. */
     public void topicsDeleted(Set<String> names) {
         long deletedMillis = clock.wallMillis();
-        shards.all().forEach(shard -> shard.whenLoaded(groups -> groups.housekeeping.dropTopics(names, deletedMillis)));
+        shards.all().forEach(shard -> shard.whenLoaded(groups -> groups.expiration.dropTopics(names, deletedMillis)));
     }
 
     /** Answers every waiting request with NOT_COORDINATOR. */
@@ -127,7 +132,7 @@ public final class GroupCoordinator implements AutoCloseable {
         return askNamed(
                 request.groupId(),
                 error -> ClassicReplies.joinRefused(request.memberId(), error),
-                (groups, reply) -> new MemberRequests(groups).join(client, request, reply));
+                (groups, reply) -> new ClassicGroupRequests(groups).join(client, request, reply));
     }
 
     public CompletionStage<SyncGroupResponse> syncGroup(SyncGroupRequest request) {
@@ -135,7 +140,7 @@ public final class GroupCoordinator implements AutoCloseable {
         return askNamed(
                 request.groupId(),
                 error -> ClassicReplies.syncRefused(isLoading(error) ? ErrorCode.REBALANCE_IN_PROGRESS : error),
-                (groups, reply) -> new MemberRequests(groups).sync(request, reply));
+                (groups, reply) -> new ClassicGroupRequests(groups).sync(request, reply));
     }
 
     public CompletionStage<HeartbeatResponse> heartbeat(HeartbeatRequest request) {
@@ -144,14 +149,14 @@ public final class GroupCoordinator implements AutoCloseable {
                 request.groupId(),
                 error -> new HeartbeatResponse(0, isLoading(error) ? ErrorCode.NONE : error),
                 (groups, reply) ->
-                        reply.accept(new HeartbeatResponse(0, new MemberRequests(groups).heartbeat(request))));
+                        reply.accept(new HeartbeatResponse(0, new ClassicGroupRequests(groups).heartbeat(request))));
     }
 
     public CompletionStage<LeaveGroupResponse> leaveGroup(GroupClient client, LeaveGroupRequest request) {
         return askNamed(
                 request.groupId(),
                 error -> new LeaveGroupResponse(0, error, List.of()),
-                (groups, reply) -> new MemberRequests(groups).leave(request, client.version(), reply));
+                (groups, reply) -> new ClassicGroupRequests(groups).leave(request, client.version(), reply));
     }
 
     public CompletionStage<ConsumerGroupHeartbeatResponse> consumerGroupHeartbeat(
@@ -167,7 +172,7 @@ public final class GroupCoordinator implements AutoCloseable {
         return shards.ask(
                 request.groupId(),
                 error -> HeartbeatRules.refused(new ApiError(error, null)),
-                (groups, reply) -> new MemberRequests(groups).heartbeat(client, request, reply));
+                (groups, reply) -> new ConsumerGroupRequests(groups).heartbeat(client, request, reply));
     }
 
     public CompletionStage<OffsetCommitResponse> offsetCommit(GroupClient client, OffsetCommitRequest request) {
@@ -254,12 +259,12 @@ public final class GroupCoordinator implements AutoCloseable {
 
     private CompletionStage<ConsumerGroupDescribeResponse.Group> describeInFull(String id) {
         if (!consumerProtocolIsOn.getAsBoolean()) {
-            return completedFuture(GroupDescriber.notDescribedInFull(id, SWITCHED_OFF.code()));
+            return completedFuture(ConsumerGroupRequests.notDescribed(id, SWITCHED_OFF.code()));
         }
         return askNamed(
                 id,
-                error -> GroupDescriber.notDescribedInFull(id, error),
-                (groups, reply) -> reply.accept(GroupDescriber.describeInFull(groups, id)));
+                error -> ConsumerGroupRequests.notDescribed(id, error),
+                (groups, reply) -> reply.accept(new ConsumerGroupRequests(groups).describe(id)));
     }
 
     /** For requests about members. Offsets may be kept under the empty id, which was once the clients' default. */

@@ -22,12 +22,12 @@ record GroupDeleter(GroupShard groups) {
     private static final int TOMBSTONE_OVERHEAD = 20;
 
     /** Picks offsets by what they are. */
-    interface Filter {
+    interface OffsetFilter {
         boolean picks(String topic, CommittedOffset offset);
     }
 
     /** With those of open transactions, which would otherwise bring back what was deleted. */
-    List<RecordKey.Offset> offsetsOf(Group group, Filter filter) {
+    List<RecordKey.Offset> offsetsOf(Group group, OffsetFilter filter) {
         Set<RecordKey.Offset> keys = new LinkedHashSet<>();
         group.offsets.forEach((topic, partition, offset) -> {
             if (filter.picks(topic, offset)) {

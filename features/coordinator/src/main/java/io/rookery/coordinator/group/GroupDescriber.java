@@ -1,12 +1,9 @@
 package io.rookery.coordinator.group;
 
-import io.rookery.coordinator.consumer.ConsumerGroup;
 import io.rookery.protocol.ErrorCode;
-import io.rookery.protocol.message.ConsumerGroupDescribeResponse;
 import io.rookery.protocol.message.DescribeGroupsResponse;
 import io.rookery.protocol.message.ListGroupsRequest;
 import io.rookery.protocol.message.ListGroupsResponse;
-import io.rookery.runtime.Quoting;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -54,23 +51,6 @@ final class GroupDescriber {
 
     static DescribeGroupsResponse.Group notDescribed(String groupId, ErrorCode error) {
         return DescribeGroupsResponse.Group.builder()
-                .groupId(groupId)
-                .errorCode(error)
-                .build();
-    }
-
-    /** On GROUP_ID_NOT_FOUND, clients go on to ask about a classic group. */
-    static ConsumerGroupDescribeResponse.Group describeInFull(GroupShard groups, String groupId) {
-        if (groups.find(groupId).map(Group::members).orElse(null) instanceof ConsumerGroup group) {
-            return group.describeInFull();
-        }
-        return notDescribedInFull(groupId, ErrorCode.GROUP_ID_NOT_FOUND).toBuilder()
-                .errorMessage("No group " + Quoting.quote(groupId) + " uses the consumer protocol.")
-                .build();
-    }
-
-    static ConsumerGroupDescribeResponse.Group notDescribedInFull(String groupId, ErrorCode error) {
-        return ConsumerGroupDescribeResponse.Group.builder()
                 .groupId(groupId)
                 .errorCode(error)
                 .build();

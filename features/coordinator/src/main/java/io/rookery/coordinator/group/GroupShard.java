@@ -1,6 +1,8 @@
 package io.rookery.coordinator.group;
 
 import io.rookery.coordinator.group.GroupMemory.Claim;
+import io.rookery.coordinator.membership.GroupMembership;
+import io.rookery.coordinator.membership.GroupType;
 import io.rookery.coordinator.membership.HeapSizes;
 import io.rookery.coordinator.shard.ShardState;
 import io.rookery.coordinator.shard.ShardTerm;
@@ -17,26 +19,26 @@ import java.util.Optional;
 /** The groups of one loaded partition, for one term. */
 final class GroupShard implements ShardState {
     final ShardTerm term;
-    final GroupContext shared;
+    final GroupContext context;
     final UndecidedOffsets undecided;
     final TransactionalCommits transactions;
-    final OffsetExpiration housekeeping;
+    final OffsetExpiration expiration;
     private final Map<String, Group> byId = new LinkedHashMap<>();
 
     /** Empties the loaded map as it goes, so that no group is in memory twice. */
-    GroupShard(ShardTerm term, GroupContext shared, GroupReplay.Contents loaded) {
+    GroupShard(ShardTerm term, GroupContext context, GroupReplay.Contents loaded) {
         this.term = term;
-        this.shared = shared;
+        this.context = context;
         undecided = loaded.undecided();
         for (var entries = loaded.groups().entrySet().iterator(); entries.hasNext(); entries.remove()) {
             Map.Entry<String, LoadedGroup> entry = entries.next();
             LoadedGroup group = entry.getValue();
-            byId.put(entry.getKey(), new Group(entry.getKey(), term, shared, group.offsets(), group.membership()));
+            byId.put(entry.getKey(), new Group(entry.getKey(), term, context, group.offsets(), group.membership()));
         }
         transactions = new TransactionalCommits(this);
-        housekeeping = new OffsetExpiration(this);
+        expiration = new OffsetExpiration(this);
         undecided.groupIds().forEach(this::findOrCreate);
-        housekeeping.start();
+        expiration.start();
     }
 
     Collection<Group> all() {
@@ -47,13 +49,18 @@ final class GroupShard implements ShardState {
         return Optional.ofNullable(byId.get(groupId));
     }
 
+    /** Empty also if the group is of another type. */
+    <M extends GroupMembership> Optional<M> find(String groupId, GroupType<M> type) {
+        return find(groupId).flatMap(group -> type.cast(group.members()));
+    }
+
     Group findOrCreate(String groupId) {
-        return byId.computeIfAbsent(groupId, id -> new Group(id, term, shared, new OffsetTable(), Map.of()));
+        return byId.computeIfAbsent(groupId, id -> new Group(id, term, context, new OffsetTable(), Map.of()));
     }
 
     /** Whether the group, which need not exist, may take so much more of the heap. */
     boolean hasRoom(String groupId, boolean forKnownMember, long moreBytes) {
-        GroupMemory memory = shared.memory();
+        GroupMemory memory = context.memory();
         if (!byId.containsKey(groupId)) {
             return memory.admits(groupId, Claim.NEW_GROUP, HeapSizes.GROUP + HeapSizes.of(groupId) + moreBytes);
         }
@@ -73,7 +80,7 @@ final class GroupShard implements ShardState {
 
     @Override
     public void stop() {
-        housekeeping.stop();
+        expiration.stop();
         all().forEach(group -> group.dissolve(ErrorCode.NOT_COORDINATOR));
     }
 }

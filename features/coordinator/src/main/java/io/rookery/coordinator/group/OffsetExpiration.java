@@ -27,15 +27,15 @@ final class OffsetExpiration {
 
     private final GroupShard groups;
     private final ShardTerm term;
-    private final GroupDeleter eraser;
+    private final GroupDeleter deleter;
     private final GroupConfig.Offsets config;
     private Timer nextCheck = Timer.NONE;
 
     OffsetExpiration(GroupShard groups) {
         this.groups = groups;
         term = groups.term;
-        eraser = new GroupDeleter(groups);
-        config = groups.shared.config().offsets();
+        deleter = new GroupDeleter(groups);
+        config = groups.context.config().offsets();
     }
 
     void start() {
@@ -55,7 +55,7 @@ final class OffsetExpiration {
         // Memory does not show a commit that is on its way, and the tombstone would land on top of it.
         boolean blind = group.pendingCommits > 0
                 && topics.stream().anyMatch(topic -> group.topics().named(topic).isPresent());
-        List<RecordKey.Offset> keys = eraser.offsetsOf(
+        List<RecordKey.Offset> keys = deleter.offsetsOf(
                 group,
                 (topic, offset) -> topics.contains(topic)
                         && (offset.commitMillis() <= deletedMillis
@@ -68,7 +68,7 @@ final class OffsetExpiration {
             retry.run();
             return;
         }
-        eraser.erase(group, keys, outcome -> {
+        deleter.erase(group, keys, outcome -> {
             if (outcome != ErrorCode.NONE) {
                 retry.run();
             }
@@ -82,25 +82,25 @@ final class OffsetExpiration {
         }
         GroupMembership members = group.members();
         Set<RecordKey.Offset> undecided = groups.undecided.of(group.groupId()).keySet();
-        List<RecordKey.Offset> expired = eraser.offsetsOf(group, expiredUnder(members)).stream()
+        List<RecordKey.Offset> expired = deleter.offsetsOf(group, expiredUnder(members)).stream()
                 .filter(key -> !undecided.contains(key))
                 .toList();
         if (members.isEmpty()
                 && undecided.isEmpty()
                 && expired.size() == group.offsets.size() + group.doubtfulOffsets.size()) {
-            eraser.erase(group, outcome -> report(group, expired.size(), outcome));
+            deleter.erase(group, outcome -> report(group, expired.size(), outcome));
         } else if (!expired.isEmpty()) {
-            eraser.erase(group, expired, outcome -> report(group, expired.size(), outcome));
+            deleter.erase(group, expired, outcome -> report(group, expired.size(), outcome));
         }
     }
 
     /** An offset ages from its commit, or from when its group became empty, and never while a member may need it. */
-    private GroupDeleter.Filter expiredUnder(GroupMembership members) {
+    private GroupDeleter.OffsetFilter expiredUnder(GroupMembership members) {
         Optional<Set<String>> inUse = members.isEmpty()
                 ? Optional.of(Set.of())
                 : members.subscribedTopics().filter(topics -> members.isStable());
         long idleSinceMillis = members.isEmpty() ? members.emptySinceMillis() : RecordValue.NO_TIME;
-        long nowMillis = groups.shared.clock().wallMillis();
+        long nowMillis = groups.context.clock().wallMillis();
         return (topic, offset) -> inUse.isPresent()
                 && !inUse.get().contains(topic)
                 && (offset.expireMillis() == RecordValue.NO_TIME
@@ -120,7 +120,7 @@ final class OffsetExpiration {
 
     /** Each step waits for the writes before it, and is taken by a worker rather than by an event loop. */
     private void step(Queue<Group> left, Consumer<Group> visit, Runnable then) {
-        Executor workers = groups.shared.scheduler().workers();
+        Executor workers = groups.context.scheduler().workers();
         term.writer()
                 .afterPending(() -> workers.execute(() -> term.run(() -> {
                     for (int seen = 0; seen < OFFSETS_PER_STEP && !left.isEmpty(); ) {

@@ -26,7 +26,7 @@ record PendingOffsetCommit(OffsetCommitRequest request, TopicsImage topics, Grou
             reply.accept(refused(refusal));
             return;
         }
-        List<GroupRecord> records = records(groups.shared.clock().wallMillis());
+        List<GroupRecord> records = records(groups.context.clock().wallMillis());
         if (records.isEmpty()) {
             reply.accept(written(ErrorCode.NONE));
             return;
@@ -91,7 +91,7 @@ record PendingOffsetCommit(OffsetCommitRequest request, TopicsImage topics, Grou
 
     /** A commit that only moves offsets on takes no more memory, and is never refused for the lack of it. */
     boolean fits(List<GroupRecord> records, GroupShard groups) {
-        return !groups.shared.memory().isHalfFull()
+        return !groups.context.memory().isHalfFull()
                 || groups.hasRoom(request.groupId(), false, growth(records, groups));
     }
 

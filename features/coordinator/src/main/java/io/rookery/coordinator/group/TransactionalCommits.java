@@ -21,14 +21,14 @@ import java.util.function.Consumer;
 
 /** The offsets that transactions commit in one partition: checked, written, and held back until their marker. */
 final class TransactionalCommits {
-    private static final class Attempt {
+    private static final class CommitAttempt {
         final PendingOffsetCommit commit;
         final ProducerIdAndEpoch producer;
         final TransactionCheck check;
         final Consumer<OffsetCommitResponse> reply;
         boolean overtaken;
 
-        Attempt(
+        CommitAttempt(
                 PendingOffsetCommit commit,
                 ProducerIdAndEpoch producer,
                 TransactionCheck check,
@@ -41,7 +41,7 @@ final class TransactionalCommits {
     }
 
     private final GroupShard groups;
-    private final Set<Attempt> beingChecked = new LinkedHashSet<>();
+    private final Set<CommitAttempt> beingChecked = new LinkedHashSet<>();
     // By producer id, the epoch of a transaction that is known to cover this partition, until its marker comes.
     private final Map<Long, Short> checked = new HashMap<>();
     // How many writes of each key the log has not answered yet.
@@ -94,7 +94,7 @@ final class TransactionalCommits {
             ProducerIdAndEpoch producer,
             TransactionCheck check,
             Consumer<OffsetCommitResponse> reply) {
-        var attempt = new Attempt(commit, producer, check, reply);
+        var attempt = new CommitAttempt(commit, producer, check, reply);
         if (Objects.equals(checked.get(producer.id()), producer.epoch())) {
             write(attempt);
         } else {
@@ -115,7 +115,7 @@ final class TransactionalCommits {
         });
     }
 
-    private void check(Attempt attempt) {
+    private void check(CommitAttempt attempt) {
         attempt.overtaken = false;
         beingChecked.add(attempt);
         attempt.check
@@ -136,7 +136,7 @@ final class TransactionalCommits {
     }
 
     /** The member is looked at only now, since it may have lost its partitions during the check. */
-    private void write(Attempt attempt) {
+    private void write(CommitAttempt attempt) {
         PendingOffsetCommit commit = attempt.commit;
         String groupId = commit.request().groupId();
         ErrorCode refusal = groups.find(groupId)
@@ -146,7 +146,7 @@ final class TransactionalCommits {
             attempt.reply.accept(commit.refused(refusal));
             return;
         }
-        List<GroupRecord> records = commit.records(groups.shared.clock().wallMillis());
+        List<GroupRecord> records = commit.records(groups.context.clock().wallMillis());
         if (!commit.fits(records, groups)) {
             attempt.reply.accept(commit.written(ErrorCode.POLICY_VIOLATION));
             return;

@@ -27,7 +27,7 @@ public interface GroupHost {
     /** Has {@link GroupMembership#onTime} called no later than this monotonic time. */
     void wakeBy(long deadlineMillis);
 
-    /** Makes these the group's only membership records. Outcomes are those of {@code LogWriter.write}. */
+    /** Makes these the group's only membership records. Outcomes are those of {@code CoordinatorWriter.write}. */
     void save(Map<RecordKey, RecordValue> records, Consumer<ErrorCode> then);
 
     /** As {@link #save}, but changes only these records. */

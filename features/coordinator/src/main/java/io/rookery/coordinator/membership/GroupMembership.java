@@ -1,6 +1,7 @@
 package io.rookery.coordinator.membership;
 
 import io.rookery.coordinator.GroupClient;
+import io.rookery.coordinator.format.ClassicSnapshot;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.DescribeGroupsResponse;
 import io.rookery.protocol.message.HeartbeatRequest;
@@ -18,8 +19,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The members of one group, under either protocol. Both kinds serve classic clients. All calls come from the
- * mailbox of the group's partition, and every reply is given exactly once.
+ * The members of one group, of any {@link GroupType}. The requests of classic clients reach every type, which
+ * serves or refuses them. All calls come from the mailbox of the group's partition, and every reply is given exactly
+ * once.
  */
 public interface GroupMembership {
     /** A deadline that never comes. */
@@ -27,6 +29,8 @@ public interface GroupMembership {
 
     /** The state of a group without members. */
     String EMPTY = "Empty";
+
+    GroupType<?> type();
 
     void join(GroupClient client, JoinGroupRequest request, Consumer<JoinGroupResponse> reply);
 
@@ -43,6 +47,11 @@ public interface GroupMembership {
     /** Whether the sender may read the group's offsets. */
     default ErrorCode admitFetch(@Nullable String memberId, int memberEpoch) {
         return ErrorCode.NONE;
+    }
+
+    /** The classic group that this one should become now, if any. */
+    default Optional<ClassicSnapshot> asClassic() {
+        return Optional.empty();
     }
 
     boolean isEmpty();

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
+import io.rookery.coordinator.membership.GroupTypes;
 import io.rookery.coordinator.shard.Replayer;
 import io.rookery.protocol.records.Marker;
 import io.rookery.protocol.records.RecordBatch;
@@ -17,13 +18,18 @@ public final class GroupReplay implements Replayer<GroupReplay.Contents> {
     /** The groups by id, and the offsets of open transactions. */
     public record Contents(Map<String, LoadedGroup> groups, UndecidedOffsets undecided) {}
 
+    private final GroupTypes types;
     private final Map<String, LoadedGroup> groups = new LinkedHashMap<>();
     private final Map<String, String> topicNames = new HashMap<>();
     private final UndecidedOffsets undecided = new UndecidedOffsets();
 
+    public GroupReplay(GroupTypes types) {
+        this.types = types;
+    }
+
     @Override
     public void add(RecordBatch batch, ByteBuf key, @Nullable ByteBuf value) {
-        RecordKey.read(key).ifPresent(known -> add(batch, known, value == null ? null : known.readValue(value)));
+        types.readKey(key).ifPresent(known -> add(batch, known, value == null ? null : known.readValue(value)));
     }
 
     @Override

@@ -20,29 +20,29 @@ final class Transaction {
     private static final Logger LOG = LoggerFactory.getLogger(Transaction.class);
     private static final int MAX_HOLD_MILLIS = 1000;
 
-    private static final class Held {
+    private static final class WaitingCommand {
         final TransactionCommand command;
         final Consumer<TransactionResult> reply;
         Timer deadline = Timer.NONE;
 
-        Held(TransactionCommand command, Consumer<TransactionResult> reply) {
+        WaitingCommand(TransactionCommand command, Consumer<TransactionResult> reply) {
             this.command = command;
             this.reply = reply;
         }
     }
 
     private final String id;
-    private final TransactionShard home;
-    private final List<Held> held = new ArrayList<>(0);
+    private final TransactionShard shard;
+    private final List<WaitingCommand> held = new ArrayList<>(0);
     private @Nullable TransactionState state;
     private int changesUnderWay;
     // While all of those changes add partitions, the last of them. Further additions build on it.
     private @Nullable TransactionState growing;
     private @Nullable CompletableFuture<?> markers;
 
-    Transaction(String id, TransactionShard home) {
+    Transaction(String id, TransactionShard shard) {
         this.id = id;
-        this.home = home;
+        this.shard = shard;
     }
 
     String id() {
@@ -60,12 +60,12 @@ final class Transaction {
     /** A request that cannot be decided yet is held, since a client that is refused would back off. */
     void submit(TransactionCommand command, Consumer<TransactionResult> reply) {
         if (!attempt(command, reply)) {
-            var waiting = new Held(command, reply);
+            var waiting = new WaitingCommand(command, reply);
             held.add(waiting);
-            waiting.deadline = home.term.after(MAX_HOLD_MILLIS, () -> {
+            waiting.deadline = shard.term.after(MAX_HOLD_MILLIS, () -> {
                 if (held.remove(waiting)) {
                     reply.accept(TransactionResult.refused(
-                            home.isConfirmed()
+                            shard.isConfirmed()
                                     ? ErrorCode.CONCURRENT_TRANSACTIONS
                                     : ErrorCode.COORDINATOR_NOT_AVAILABLE));
                 }
@@ -76,10 +76,10 @@ final class Transaction {
 
     /** Takes on a state that the log holds; null if the id is deleted. */
     void adopt(@Nullable TransactionState next) {
-        home.shared.memory().add(TransactionMemory.weigh(id, next) - TransactionMemory.weigh(id, state));
+        shard.context.memory().add(TransactionMemory.weigh(id, next) - TransactionMemory.weigh(id, state));
         state = next;
-        home.noteState(this, next);
-        if (home.isConfirmed()) {
+        shard.noteState(this, next);
+        if (shard.isConfirmed()) {
             sendMarkers();
         }
     }
@@ -93,7 +93,7 @@ final class Transaction {
     /** The state changes only if the write is replicated. Should a failed one be in the log, the next overrides it. */
     void store(@Nullable TransactionState next, Consumer<TransactionResult> then) {
         changesUnderWay++;
-        home.term.writer().write(List.of(new TransactionRecord(id, next)), outcome -> {
+        shard.term.writer().write(List.of(new TransactionRecord(id, next)), outcome -> {
             if (outcome == ErrorCode.NONE) {
                 adopt(next);
             }
@@ -106,11 +106,11 @@ final class Transaction {
     }
 
     void stop() {
-        home.shared.memory().add(-TransactionMemory.weigh(id, state));
+        shard.context.memory().add(-TransactionMemory.weigh(id, state));
         if (markers != null) {
             markers.cancel(false);
         }
-        for (Held waiting : held) {
+        for (WaitingCommand waiting : held) {
             waiting.deadline.cancel();
             waiting.reply.accept(TransactionResult.refused(ErrorCode.NOT_COORDINATOR));
         }
@@ -120,7 +120,7 @@ final class Transaction {
     /** False if the request must wait. */
     private boolean attempt(TransactionCommand command, Consumer<TransactionResult> reply) {
         TransactionStep step = decide(command);
-        if (!home.shared.memory().admits(id, state, step)) {
+        if (!shard.context.memory().admits(id, state, step)) {
             reply.accept(new TransactionResult(ErrorCode.POLICY_VIOLATION, null, TransactionMemory.FULL));
         } else if (step instanceof TransactionStep.Answer answer) {
             reply.accept(
@@ -144,8 +144,8 @@ final class Transaction {
         return !step.equals(TransactionStep.WAIT);
     }
 
-    private TransactionResult refusal(ErrorCode error, ProducerIdAndEpoch asker) {
-        return state != null && state.hasTimedOut(asker)
+    private TransactionResult refusal(ErrorCode error, ProducerIdAndEpoch requester) {
+        return state != null && state.hasTimedOut(requester)
                 ? new TransactionResult(error, null, describeTimeOut(state))
                 : TransactionResult.refused(error);
     }
@@ -156,10 +156,10 @@ final class Transaction {
     }
 
     private TransactionStep decide(TransactionCommand command) {
-        if (!home.isConfirmed()) {
+        if (!shard.isConfirmed()) {
             return TransactionStep.WAIT;
         }
-        long nowMillis = home.shared.clock().wallMillis();
+        long nowMillis = shard.context.clock().wallMillis();
         if (!isChanging()) {
             return command.decide(state, nowMillis);
         }
@@ -178,10 +178,10 @@ final class Transaction {
 
     private void storeWithNewId(TransactionStep.StoreWithNewId step, Consumer<TransactionResult> reply) {
         changesUnderWay++;
-        home.shared
+        shard.context
                 .producerIds()
                 .get()
-                .whenComplete((producerId, failure) -> home.term.mailbox().execute(() -> {
+                .whenComplete((producerId, failure) -> shard.term.mailbox().execute(() -> {
                     if (failure == null) {
                         changesUnderWay--;
                         store(step.next().apply(new ProducerIdAndEpoch(producerId, (short) 0)), reply);
@@ -207,28 +207,28 @@ final class Transaction {
             var marker = new Marker(
                     producer.id(),
                     producer.epoch(),
-                    home.term.writer().leaderEpoch(),
+                    shard.term.writer().leaderEpoch(),
                     ending.status() == TransactionStatus.PREPARE_COMMIT);
             // A stored state may name the coordinators' own topic, which holds no transaction and takes no marker.
             List<TopicPartition> partitions = ending.partitions().stream()
                     .filter(partition -> !partition.topic().equals(TransactionCoordinator.TOPIC))
                     .toList();
-            markers = home.shared.markers().send(marker, ending.epochPerTransaction(), partitions);
-            markers.thenRun(() -> home.term.run(() -> complete(ending)));
+            markers = shard.context.markers().send(marker, ending.epochPerTransaction(), partitions);
+            markers.thenRun(() -> shard.term.run(() -> complete(ending)));
         }
     }
 
     /** Nobody waits for this to be written. If it is lost, so is all that followed, and the markers are sent again. */
     private void complete(TransactionState ending) {
         markers = null;
-        adopt(ending.completed(home.shared.clock().wallMillis()));
-        home.recordSoon(this);
+        adopt(ending.completed(shard.context.clock().wallMillis()));
+        shard.recordSoon(this);
         release();
     }
 
     private void release() {
-        List<Held> waiting = List.copyOf(held);
-        for (Held each : waiting) {
+        List<WaitingCommand> waiting = List.copyOf(held);
+        for (WaitingCommand each : waiting) {
             // A write that fails at once comes back here, and may have dealt with this request already.
             if (held.remove(each)) {
                 if (attempt(each.command, each.reply)) {
@@ -243,7 +243,7 @@ final class Transaction {
 
     private void forgetIfUnused() {
         if (state == null && !isChanging() && held.isEmpty()) {
-            home.forget(this);
+            shard.forget(this);
         }
     }
 

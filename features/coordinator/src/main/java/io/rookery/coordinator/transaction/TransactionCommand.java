@@ -15,9 +15,9 @@ sealed interface TransactionCommand {
     TransactionStep decide(@Nullable TransactionState state, long nowMillis);
 
     /** The refusal for anybody but the id's present holder. */
-    private static TransactionStep refuse(TransactionState state, ProducerIdAndEpoch stranger) {
-        boolean known = stranger.id() == state.producer().id()
-                || (stranger.id() >= 0 && stranger.id() == state.previous().id());
+    private static TransactionStep refuse(TransactionState state, ProducerIdAndEpoch requester) {
+        boolean known = requester.id() == state.producer().id()
+                || (requester.id() >= 0 && requester.id() == state.previous().id());
         return new TransactionStep.Answer(known ? ErrorCode.PRODUCER_FENCED : ErrorCode.INVALID_PRODUCER_ID_MAPPING);
     }
 

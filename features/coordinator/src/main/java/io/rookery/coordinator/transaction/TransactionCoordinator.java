@@ -45,7 +45,7 @@ public final class TransactionCoordinator implements AutoCloseable {
     private static final int FIRST_WITH_FENCED = 2;
     private static final int FIRST_END_WITH_EPOCH = 5;
 
-    private final TransactionContext shared;
+    private final TransactionContext context;
     private final BooleanSupplier version2IsOn;
     private final Shards<TransactionShard> shards;
     private volatile TopicsImage topics = TopicsImage.empty();
@@ -64,7 +64,7 @@ public final class TransactionCoordinator implements AutoCloseable {
                 new TransactionMemory(config.maxBytes(), environment.clock()),
                 markers,
                 producerIds);
-        shared = common;
+        context = common;
         this.version2IsOn = version2IsOn;
         shards = new Shards<>(
                 new StateTopic<Map<String, TransactionState>, TransactionShard>(
@@ -99,7 +99,7 @@ public final class TransactionCoordinator implements AutoCloseable {
         var init = new TransactionCommand.Init(
                 new ProducerIdAndEpoch(request.producerId(), request.producerEpoch()), timeoutMillis);
         CompletionStage<TransactionResult> decided =
-                timeoutMillis <= 0 || timeoutMillis > shared.config().maxTimeoutMillis()
+                timeoutMillis <= 0 || timeoutMillis > context.config().maxTimeoutMillis()
                         ? refused(ErrorCode.INVALID_TRANSACTION_TIMEOUT)
                         : submit(requireNonNull(request.transactionalId()), init);
         return decided.thenApply(outcome -> new InitProducerIdResponse(
@@ -164,7 +164,7 @@ public final class TransactionCoordinator implements AutoCloseable {
 
     /** The age of the oldest transaction that is coordinated here and lacks a marker; 0 if there is none. */
     public long oldestOpenMillis() {
-        long nowMillis = shared.clock().wallMillis();
+        long nowMillis = context.clock().wallMillis();
         return nowMillis
                 - shards.all().stream()
                         .flatMap(shard -> shard.peek().stream())

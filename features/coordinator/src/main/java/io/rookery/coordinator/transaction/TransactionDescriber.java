@@ -18,7 +18,7 @@ final class TransactionDescriber {
     static ListTransactionsResponse list(TransactionShard transactions, ListTransactionsRequest request) {
         Set<String> statuses = Set.copyOf(request.stateFilters());
         Set<Long> producerIds = Set.copyOf(request.producerIdFilters());
-        long nowMillis = transactions.shared.clock().wallMillis();
+        long nowMillis = transactions.context.clock().wallMillis();
         List<ListTransactionsResponse.State> listed = new ArrayList<>();
         transactions.forEach((id, state) -> {
             if ((statuses.isEmpty() || statuses.contains(state.status().label()))

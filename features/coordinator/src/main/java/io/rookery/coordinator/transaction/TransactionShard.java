@@ -30,7 +30,7 @@ final class TransactionShard implements ShardState {
     private static final TransactionRecord NO_CHANGE = new TransactionRecord("", null);
 
     final ShardTerm term;
-    final TransactionContext shared;
+    final TransactionContext context;
     private final Map<String, Transaction> byId = new LinkedHashMap<>();
     // When each open transaction began. Metrics read it from another thread.
     private final Map<String, Long> openSince = new ConcurrentHashMap<>();
@@ -40,13 +40,13 @@ final class TransactionShard implements ShardState {
     private Timer timeoutCheck = Timer.NONE;
     private Timer expiryCheck = Timer.NONE;
 
-    private TransactionShard(ShardTerm term, TransactionContext shared) {
+    private TransactionShard(ShardTerm term, TransactionContext context) {
         this.term = term;
-        this.shared = shared;
+        this.context = context;
     }
 
-    static TransactionShard resume(ShardTerm term, TransactionContext shared, Map<String, TransactionState> loaded) {
-        var transactions = new TransactionShard(term, shared);
+    static TransactionShard resume(ShardTerm term, TransactionContext context, Map<String, TransactionState> loaded) {
+        var transactions = new TransactionShard(term, context);
         loaded.forEach((id, state) -> transactions.findOrCreate(id).adopt(state));
         if (loaded.isEmpty()) {
             transactions.confirmed = true;
@@ -143,15 +143,15 @@ final class TransactionShard implements ShardState {
     }
 
     private void check() {
-        timeoutCheck = term.after(shared.config().timeoutCheckMillis(), this::check);
+        timeoutCheck = term.after(context.config().timeoutCheckMillis(), this::check);
         abortOverdue();
-        if (confirmed && shared.memory().isNearlyFull()) {
+        if (confirmed && context.memory().isNearlyFull()) {
             makeRoom();
         }
     }
 
     private void abortOverdue() {
-        long nowMillis = shared.clock().wallMillis();
+        long nowMillis = context.clock().wallMillis();
         for (String id : List.copyOf(openSince.keySet())) {
             Transaction transaction = findOrCreate(id);
             TransactionState state = transaction.state().orElseThrow();
@@ -167,12 +167,12 @@ final class TransactionShard implements ShardState {
     }
 
     private void planExpiry() {
-        expiryCheck = term.after(shared.config().idExpiryCheckMillis(), this::expireIds);
+        expiryCheck = term.after(context.config().idExpiryCheckMillis(), this::expireIds);
     }
 
     private void expireIds() {
         planExpiry();
-        idleFor(shared.config().idExpiryMillis()).forEach(TransactionShard::delete);
+        idleFor(context.config().idExpiryMillis()).forEach(TransactionShard::delete);
     }
 
     /** Some clients, such as Flink's sink, take a new id for every transaction. The longest idle go first. */
@@ -182,13 +182,14 @@ final class TransactionShard implements ShardState {
                 .limit(1 + byId.size() / SHARE_FORGOTTEN_AT_ONCE)
                 .toList();
         if (!oldest.isEmpty()) {
-            shared.memory().noteEarlyExpiry(shared.clock().wallMillis() - updatedMillis(oldest.get(oldest.size() - 1)));
+            context.memory()
+                    .noteEarlyExpiry(context.clock().wallMillis() - updatedMillis(oldest.get(oldest.size() - 1)));
             oldest.forEach(TransactionShard::delete);
         }
     }
 
     private List<Transaction> idleFor(long millis) {
-        long cutoffMillis = shared.clock().wallMillis() - millis;
+        long cutoffMillis = context.clock().wallMillis() - millis;
         return byId.values().stream()
                 .filter(transaction -> !transaction.isChanging()
                         && transaction

@@ -44,8 +44,8 @@ record TransactionState(
     }
 
     /** Whether this producer's last transaction was aborted past its time-out, and nothing has happened since. */
-    boolean hasTimedOut(ProducerIdAndEpoch asker) {
-        return asker.equals(previous) && status.isDecidedAs(false) && ageMillis() > timeoutMillis;
+    boolean hasTimedOut(ProducerIdAndEpoch requester) {
+        return requester.equals(previous) && status.isDecidedAs(false) && ageMillis() > timeoutMillis;
     }
 
     /** The transaction's age at its last change. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import io.rookery.coordinator.TestGroupTypes;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.MessageWriter;
 import io.rookery.protocol.Records;
@@ -21,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class RecordFormatsTest {
     private static final RecordKey OFFSET = new RecordKey.Offset("g", "t", 5);
-    private static final RecordKey GROUP = new RecordKey.ClassicGroup("g");
+    private static final RecordKey GROUP = new RecordKey.GroupMetadata("g");
     private static final Bytes AA = Bytes.wrap(new byte[] {(byte) 0xaa});
     private static final Bytes BB = Bytes.wrap(new byte[] {(byte) 0xbb});
 
@@ -29,10 +30,11 @@ class RecordFormatsTest {
     void keys() {
         assertKey(OFFSET, "0001 000167 000174 00000005");
         assertKey(GROUP, "0002 000167");
-        assertKey(new RecordKey.ConsumerGroup("g"), "5208 000167");
-        assertKey(new RecordKey.Member("g", "m"), "5209 000167 00016d");
-        assertThat(RecordKey.read(bytes("0000 000167 000174 00000005"))).contains(OFFSET);
-        assertThat(RecordKey.read(bytes("0003 000167"))).isEmpty();
+        assertKey(new RecordKey.ConsumerGroupMetadata("g"), "5208 000167");
+        assertKey(new RecordKey.ConsumerGroupMember("g", "m"), "5209 000167 00016d");
+        assertThat(TestGroupTypes.ALL.readKey(bytes("0000 000167 000174 00000005")))
+                .contains(OFFSET);
+        assertThat(TestGroupTypes.ALL.readKey(bytes("0003 000167"))).isEmpty();
     }
 
     @Test
@@ -87,14 +89,15 @@ class RecordFormatsTest {
 
     @Test
     void consumerGroupsAndTheirMembers() {
-        assertValue(new RecordKey.ConsumerGroup("g"), new GroupEpoch(4, 9), "0000 00000004 0000000000000009 00");
+        assertValue(
+                new RecordKey.ConsumerGroupMetadata("g"), new GroupEpoch(4, 9), "0000 00000004 0000000000000009 00");
         var member = new ConsumerMember(
                 new ConsumerMember.Profile("i", null, "k", "h", 1),
                 new ConsumerMember.Subscription(List.of("t"), "r", "a"),
                 new CurrentAssignment(4, 3, PartitionSet.of(new Uuid(1, 2), List.of(5, 6)), PartitionSet.NONE),
                 new ConsumerMember.Classic(2, List.of(new Protocol("p", AA))));
         assertValue(
-                new RecordKey.Member("g", "m"),
+                new RecordKey.ConsumerGroupMember("g", "m"),
                 member,
                 "0000 0269 00 026b 0268 00000001 020274 0272 0261 00000004 00000003"
                         + " 02 00000000000000010000000000000002 03 00000005 00000006 01"
@@ -125,7 +128,7 @@ class RecordFormatsTest {
         ByteBuf written = Unpooled.buffer();
         key.write(new MessageWriter(written, 0, false, Records::copyTo));
         assertThat(ByteBufUtil.hexDump(written)).isEqualTo(hex.replace(" ", ""));
-        assertThat(RecordKey.read(written)).contains(key);
+        assertThat(TestGroupTypes.ALL.readKey(written)).contains(key);
     }
 
     private static void assertValue(RecordKey key, RecordValue value, String hex) {

@@ -13,24 +13,24 @@ import net.jqwik.api.Property;
 class ChurnTest {
     @Property(tries = 100, seed = "1")
     void noPartitionEverHasTwoOwnersAndInTheEndEachHasOne(@ForAll long seed) {
-        var rig = new Rig(seed);
-        Random random = rig.simulation.random();
-        List<Participant> clients = new ArrayList<>(List.of(newClient(rig, 0)));
+        var fixture = new GroupFixture(seed);
+        Random random = fixture.simulation.random();
+        List<Participant> clients = new ArrayList<>(List.of(newClient(fixture, 0)));
         int partitions = 4;
         for (int event = 1; event <= 400; event++) {
             Participant client = clients.get(random.nextInt(clients.size()));
             switch (random.nextInt(50)) {
-                case 0, 1 -> clients.add(newClient(rig, event));
+                case 0, 1 -> clients.add(newClient(fixture, event));
                 case 2, 3 -> {
                     if (clients.size() > 1) {
                         clients.remove(client);
                         client.leave();
                     }
                 }
-                case 4 -> rig.failOver();
-                case 5 -> rig.log.hold();
-                case 6 -> rig.log.timeOut();
-                case 7, 8, 9 -> rig.log.replicate();
+                case 4 -> fixture.failOver();
+                case 5 -> fixture.log.hold();
+                case 6 -> fixture.log.timeOut();
+                case 7, 8, 9 -> fixture.log.replicate();
                 case 10, 11 -> {
                     if (client instanceof ConsumerClient consumer) {
                         consumer.stepAndLoseTheAnswer();
@@ -39,31 +39,31 @@ class ChurnTest {
                 case 12 -> {
                     // In a classic group, it is the leader's business to notice new partitions.
                     if (clients.stream().allMatch(ConsumerClient.class::isInstance)) {
-                        rig.setTopic("orders", ++partitions);
+                        fixture.setTopic("orders", ++partitions);
                     }
                 }
                 default -> client.step();
             }
-            rig.simulation.runReady();
+            fixture.simulation.runReady();
             assertThat(owned(clients)).as("after event %d", event).doesNotHaveDuplicates();
         }
 
-        rig.log.replicate();
-        rig.pass(2 * Rig.REBALANCE_MILLIS, () -> clients.forEach(Participant::step));
+        fixture.log.replicate();
+        fixture.pass(2 * GroupFixture.REBALANCE_MILLIS, () -> clients.forEach(Participant::step));
 
         assertThat(owned(clients)).doesNotHaveDuplicates().hasSize(partitions);
-        assertThat(rig.state()).isEqualTo("Stable");
-        assertThat(rig.memberIds()).hasSameSizeAs(clients);
+        assertThat(fixture.state()).isEqualTo("Stable");
+        assertThat(fixture.memberIds()).hasSameSizeAs(clients);
     }
 
-    private static Participant newClient(Rig rig, int number) {
-        Random random = rig.simulation.random();
+    private static Participant newClient(GroupFixture fixture, int number) {
+        Random random = fixture.simulation.random();
         if (random.nextBoolean()) {
-            var consumer = new ConsumerClient(rig, "member-" + number);
+            var consumer = new ConsumerClient(fixture, "member-" + number);
             consumer.assignor = random.nextInt(4) == 0 ? "range" : null;
             return consumer;
         }
-        var classic = new ClassicClient(rig);
+        var classic = new ClassicClient(fixture);
         classic.cooperative = random.nextBoolean();
         return classic;
     }

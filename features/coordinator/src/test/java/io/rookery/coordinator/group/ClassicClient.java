@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A classic consumer of "orders". A test sends its requests one by one, or lets {@link #step} choose them. */
 final class ClassicClient implements Participant {
-    private final Rig rig;
+    private final GroupFixture fixture;
 
     @Nullable
     String instanceId;
@@ -49,8 +49,8 @@ final class ClassicClient implements Participant {
     private CompletableFuture<?> waiting = completedFuture(null);
     private Runnable nextStep = this::stepJoin;
 
-    ClassicClient(Rig rig) {
-        this.rig = rig;
+    ClassicClient(GroupFixture fixture) {
+        this.fixture = fixture;
     }
 
     ClassicClient asStatic(String name) {
@@ -65,14 +65,14 @@ final class ClassicClient implements Participant {
         }
         List<CompletableFuture<SyncGroupResponse>> syncs =
                 Stream.of(clients).map(ClassicClient::sync).toList();
-        syncs.forEach(sync -> assertThat(Rig.now(sync).errorCode()).isEqualTo(ErrorCode.NONE));
+        syncs.forEach(sync -> assertThat(GroupFixture.now(sync).errorCode()).isEqualTo(ErrorCode.NONE));
     }
 
     JoinGroupRequest.Builder joinRequest() {
         return JoinGroupRequest.builder()
-                .groupId(Rig.GROUP)
-                .sessionTimeoutMs(Rig.SESSION_MILLIS)
-                .rebalanceTimeoutMs(Rig.REBALANCE_MILLIS)
+                .groupId(GroupFixture.GROUP)
+                .sessionTimeoutMs(GroupFixture.SESSION_MILLIS)
+                .rebalanceTimeoutMs(GroupFixture.REBALANCE_MILLIS)
                 .memberId(id)
                 .groupInstanceId(instanceId)
                 .protocolType(protocolType)
@@ -82,7 +82,9 @@ final class ClassicClient implements Participant {
     }
 
     CompletableFuture<JoinGroupResponse> send(JoinGroupRequest.Builder request) {
-        return rig.coordinator.joinGroup(Rig.client(version), request.build()).toCompletableFuture();
+        return fixture.coordinator
+                .joinGroup(GroupFixture.client(version), request.build())
+                .toCompletableFuture();
     }
 
     /** Fetches an id first, if it is told to. */
@@ -94,7 +96,7 @@ final class ClassicClient implements Participant {
 
     SyncGroupRequest.Builder syncRequest() {
         return SyncGroupRequest.builder()
-                .groupId(Rig.GROUP)
+                .groupId(GroupFixture.GROUP)
                 .generationId(generation)
                 .memberId(id)
                 .groupInstanceId(instanceId)
@@ -102,7 +104,7 @@ final class ClassicClient implements Participant {
     }
 
     CompletableFuture<SyncGroupResponse> sync() {
-        return rig.coordinator
+        return fixture.coordinator
                 .syncGroup(syncRequest().build())
                 .toCompletableFuture()
                 .thenApply(response -> {
@@ -116,12 +118,13 @@ final class ClassicClient implements Participant {
     }
 
     ErrorCode heartbeat() {
-        return Rig.now(rig.coordinator.heartbeat(new HeartbeatRequest(Rig.GROUP, generation, id, instanceId)))
+        return GroupFixture.now(fixture.coordinator.heartbeat(
+                        new HeartbeatRequest(GroupFixture.GROUP, generation, id, instanceId)))
                 .errorCode();
     }
 
     ErrorCode commit(long offset) {
-        return Rig.now(rig.send(Rig.commitOf("orders", 0, offset)
+        return GroupFixture.now(fixture.send(GroupFixture.commitOf("orders", 0, offset)
                 .memberId(id)
                 .groupInstanceId(instanceId)
                 .generationIdOrMemberEpoch(generation)));
@@ -130,8 +133,8 @@ final class ClassicClient implements Participant {
     @Override
     public void leave() {
         owned = List.of();
-        var request = LeaveGroupRequest.builder().groupId(Rig.GROUP).memberId(id);
-        rig.coordinator.leaveGroup(Rig.client(2), request.build());
+        var request = LeaveGroupRequest.builder().groupId(GroupFixture.GROUP).memberId(id);
+        fixture.coordinator.leaveGroup(GroupFixture.client(2), request.build());
     }
 
     @Override
@@ -191,7 +194,7 @@ final class ClassicClient implements Participant {
 
     /** Deals the partitions out in turn, but holds back one that another member still owns. */
     private List<SyncGroupRequest.Assignment> assignments() {
-        TopicMetadata orders = rig.topics.named("orders").orElseThrow();
+        TopicMetadata orders = fixture.topics.named("orders").orElseThrow();
         List<JoinGroupResponse.Member> members = followers.stream()
                 .sorted(Comparator.comparing(JoinGroupResponse.Member::memberId))
                 .toList();
@@ -203,7 +206,8 @@ final class ClassicClient implements Participant {
                     .boxed()
                     .toList();
             assignments.add(new SyncGroupRequest.Assignment(
-                    member.memberId(), ConsumerProtocol.assignment(PartitionSet.of(orders.id(), share), rig.topics)));
+                    member.memberId(),
+                    ConsumerProtocol.assignment(PartitionSet.of(orders.id(), share), fixture.topics)));
         }
         return assignments;
     }

@@ -1,7 +1,7 @@
 package io.rookery.coordinator.group;
 
 import static io.rookery.coordinator.group.ClassicClient.formGroup;
-import static io.rookery.coordinator.group.Rig.now;
+import static io.rookery.coordinator.group.GroupFixture.now;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.Bytes;
@@ -18,25 +18,25 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ClassicRebalanceTest {
-    private final Rig rig = new Rig(1);
-    private final ClassicClient first = new ClassicClient(rig);
-    private final ClassicClient second = new ClassicClient(rig);
+    private final GroupFixture fixture = new GroupFixture(1);
+    private final ClassicClient first = new ClassicClient(fixture);
+    private final ClassicClient second = new ClassicClient(fixture);
 
     @Test
     void aNewMemberFetchesItsIdFirstUnlessItsVersionIsOld() {
         JoinGroupResponse invitation = now(first.send(first.joinRequest()));
         assertThat(invitation.errorCode()).isEqualTo(ErrorCode.MEMBER_ID_REQUIRED);
         assertThat(invitation.memberId()).startsWith("app-");
-        assertThat(rig.state()).isEqualTo("Empty");
+        assertThat(fixture.state()).isEqualTo("Empty");
 
         second.version = 3;
         var joined = second.send(second.joinRequest());
-        rig.simulation.runFor(20);
+        fixture.simulation.runFor(20);
         assertThat(now(joined).members())
                 .as("an empty group does not wait for the unused id")
                 .hasSize(1);
 
-        rig.simulation.runFor(Rig.SESSION_MILLIS);
+        fixture.simulation.runFor(GroupFixture.SESSION_MILLIS);
         assertThat(now(first.send(first.joinRequest().memberId(invitation.memberId())))
                         .errorCode())
                 .isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
@@ -48,7 +48,7 @@ class ClassicRebalanceTest {
         String id = now(second.send(second.joinRequest())).memberId();
 
         var rejoined = first.join();
-        rig.simulation.runFor(100);
+        fixture.simulation.runFor(100);
         assertThat(rejoined).isNotDone();
 
         second.send(second.joinRequest().memberId(id));
@@ -74,7 +74,7 @@ class ClassicRebalanceTest {
         first.sync();
         assertThat(now(secondSync).protocolName()).isEqualTo("range");
         assertThat(second.owned).hasSize(2).doesNotContainAnyElementsOf(first.owned);
-        assertThat(rig.state()).isEqualTo("Stable");
+        assertThat(fixture.state()).isEqualTo("Stable");
     }
 
     @Test
@@ -96,33 +96,33 @@ class ClassicRebalanceTest {
         formGroup(first, second);
 
         assertThat(now(second.join()).generationId()).isEqualTo(first.generation);
-        assertThat(rig.state()).isEqualTo("Stable");
+        assertThat(fixture.state()).isEqualTo("Stable");
         first.join();
-        assertThat(rig.state()).isEqualTo("PreparingRebalance");
+        assertThat(fixture.state()).isEqualTo("PreparingRebalance");
     }
 
     @Test
     void theInitialDelayStartsAgainForEachNewcomer() {
-        rig.initialDelayMillis = 3000;
-        rig.failOver();
+        fixture.initialDelayMillis = 3000;
+        fixture.failOver();
         var joined = first.join();
-        rig.simulation.runFor(2000);
+        fixture.simulation.runFor(2000);
         second.join();
 
-        rig.simulation.runFor(3999);
+        fixture.simulation.runFor(3999);
         assertThat(joined).isNotDone();
-        rig.simulation.runFor(1);
+        fixture.simulation.runFor(1);
         assertThat(now(joined).members()).hasSize(2);
         assertThat(first.generation).isEqualTo(1);
     }
 
     @Test
     void theInitialDelayEndsWithTheRebalanceTimeOut() {
-        rig.initialDelayMillis = 3000;
-        rig.failOver();
+        fixture.initialDelayMillis = 3000;
+        fixture.failOver();
         var joined = first.join();
 
-        rig.pass(Rig.REBALANCE_MILLIS, () -> new ClassicClient(rig).join());
+        fixture.pass(GroupFixture.REBALANCE_MILLIS, () -> new ClassicClient(fixture).join());
 
         assertThat(now(joined).members()).hasSize(31);
     }
@@ -131,9 +131,9 @@ class ClassicRebalanceTest {
     void aSilentMemberIsDroppedAfterItsSession() {
         formGroup(first, second);
 
-        rig.pass(Rig.SESSION_MILLIS - 1, first::heartbeat);
-        assertThat(rig.state()).isEqualTo("Stable");
-        rig.simulation.runFor(1);
+        fixture.pass(GroupFixture.SESSION_MILLIS - 1, first::heartbeat);
+        assertThat(fixture.state()).isEqualTo("Stable");
+        fixture.simulation.runFor(1);
 
         assertThat(first.heartbeat()).isEqualTo(ErrorCode.REBALANCE_IN_PROGRESS);
         assertThat(second.heartbeat()).isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
@@ -144,10 +144,10 @@ class ClassicRebalanceTest {
         formGroup(first);
         var joined = second.join();
 
-        rig.pass(Rig.REBALANCE_MILLIS, first::heartbeat);
+        fixture.pass(GroupFixture.REBALANCE_MILLIS, first::heartbeat);
 
         assertThat(now(joined).leader()).isEqualTo(second.id);
-        assertThat(rig.memberIds()).containsExactly(second.id);
+        assertThat(fixture.memberIds()).containsExactly(second.id);
     }
 
     @Test
@@ -157,28 +157,28 @@ class ClassicRebalanceTest {
         first.join();
         var synced = second.sync();
 
-        rig.pass(Rig.REBALANCE_MILLIS, first::heartbeat);
+        fixture.pass(GroupFixture.REBALANCE_MILLIS, first::heartbeat);
 
         assertThat(now(synced).errorCode()).isEqualTo(ErrorCode.REBALANCE_IN_PROGRESS);
-        assertThat(rig.memberIds()).containsExactly(second.id);
+        assertThat(fixture.memberIds()).containsExactly(second.id);
     }
 
     @Test
     void theAssignmentIsToldOnlyOnceItIsStoredAndThenSurvivesAFailover() {
         first.join();
-        rig.log.hold();
+        fixture.log.hold();
         var synced = first.sync();
         assertThat(synced).isNotDone();
-        rig.log.replicate();
+        fixture.log.replicate();
 
-        rig.failOver();
+        fixture.failOver();
 
         assertThat(first.heartbeat()).isEqualTo(ErrorCode.NONE);
-        assertThat(rig.describe().members().get(0).memberAssignment())
+        assertThat(fixture.describe().members().get(0).memberAssignment())
                 .isEqualTo(now(synced).assignment());
-        rig.simulation.runFor(Rig.SESSION_MILLIS);
-        rig.failOver();
-        assertThat(rig.state()).isEqualTo("Empty");
+        fixture.simulation.runFor(GroupFixture.SESSION_MILLIS);
+        fixture.failOver();
+        assertThat(fixture.state()).isEqualTo("Empty");
     }
 
     @ParameterizedTest
@@ -190,15 +190,15 @@ class ClassicRebalanceTest {
     })
     void anAssignmentThatCannotBeStoredStartsAnotherRebalance(ErrorCode fault, ErrorCode told) {
         first.join();
-        rig.log.refuseWith(fault);
+        fixture.log.refuseWith(fault);
 
         assertThat(now(first.sync()).errorCode()).isEqualTo(told);
-        assertThat(rig.state()).isEqualTo("PreparingRebalance");
+        assertThat(fixture.state()).isEqualTo("PreparingRebalance");
     }
 
     @Test
     void theProtocolThatMostPreferAmongThoseThatAllHaveIsChosen() {
-        var third = new ClassicClient(rig);
+        var third = new ClassicClient(fixture);
         first.protocols = List.of("lonely", "range", "sticky");
         second.protocols = List.of("sticky", "range");
         third.protocols = List.of("sticky", "range");
@@ -206,8 +206,8 @@ class ClassicRebalanceTest {
 
         formGroup(first, second, third);
 
-        assertThat(rig.describe().protocolData()).isEqualTo("sticky");
-        assertThat(rig.describe().protocolType()).isEqualTo("connect");
+        assertThat(fixture.describe().protocolData()).isEqualTo("sticky");
+        assertThat(fixture.describe().protocolType()).isEqualTo("connect");
     }
 
     @Test
@@ -224,8 +224,8 @@ class ClassicRebalanceTest {
         assertJoin(second.joinRequest().memberId("stranger"), ErrorCode.UNKNOWN_MEMBER_ID);
         assertJoin(second.joinRequest().groupId("new").memberId("stranger"), ErrorCode.UNKNOWN_MEMBER_ID);
 
-        assertThat(rig.list())
-                .containsExactly(new ListGroupsResponse.Group(Rig.GROUP, "consumer", "Stable", "classic"));
+        assertThat(fixture.list())
+                .containsExactly(new ListGroupsResponse.Group(GroupFixture.GROUP, "consumer", "Stable", "classic"));
     }
 
     @Test
@@ -236,19 +236,19 @@ class ClassicRebalanceTest {
         assertSync(first.syncRequest().memberId("stranger"), ErrorCode.UNKNOWN_MEMBER_ID);
         assertSync(first.syncRequest().groupId("unknown"), ErrorCode.UNKNOWN_MEMBER_ID);
         assertSync(first.syncRequest().protocolName("other"), ErrorCode.INCONSISTENT_GROUP_PROTOCOL);
-        assertThat(rig.state()).isEqualTo("CompletingRebalance");
+        assertThat(fixture.state()).isEqualTo("CompletingRebalance");
     }
 
     @Test
     void aFullGroupRefusesNewcomersAndALoweredLimitShrinksIt() {
         formGroup(first, second);
-        rig.maxSize = 2;
-        rig.failOver();
-        assertThat(now(new ClassicClient(rig).join()).errorCode()).isEqualTo(ErrorCode.GROUP_MAX_SIZE_REACHED);
-        assertThat(rig.state()).isEqualTo("Stable");
+        fixture.maxSize = 2;
+        fixture.failOver();
+        assertThat(now(new ClassicClient(fixture).join()).errorCode()).isEqualTo(ErrorCode.GROUP_MAX_SIZE_REACHED);
+        assertThat(fixture.state()).isEqualTo("Stable");
 
-        rig.maxSize = 1;
-        rig.failOver();
+        fixture.maxSize = 1;
+        fixture.failOver();
         var joined = second.join();
 
         assertThat(now(first.join()).errorCode()).isEqualTo(ErrorCode.GROUP_MAX_SIZE_REACHED);
@@ -263,12 +263,13 @@ class ClassicRebalanceTest {
         assertThat(now(second.join()).leader()).isEqualTo(second.id);
         second.leave();
 
-        assertThat(rig.state()).isEqualTo("Empty");
+        assertThat(fixture.state()).isEqualTo("Empty");
         var again = LeaveGroupRequest.builder()
-                .groupId(Rig.GROUP)
+                .groupId(GroupFixture.GROUP)
                 .memberId(second.id)
                 .build();
-        assertThat(now(rig.coordinator.leaveGroup(Rig.client(2), again)).errorCode())
+        assertThat(now(fixture.coordinator.leaveGroup(GroupFixture.client(2), again))
+                        .errorCode())
                 .isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
     }
 
@@ -277,6 +278,7 @@ class ClassicRebalanceTest {
     }
 
     private void assertSync(SyncGroupRequest.Builder request, ErrorCode expected) {
-        assertThat(now(rig.coordinator.syncGroup(request.build())).errorCode()).isEqualTo(expected);
+        assertThat(now(fixture.coordinator.syncGroup(request.build())).errorCode())
+                .isEqualTo(expected);
     }
 }

@@ -1,6 +1,6 @@
 package io.rookery.coordinator.group;
 
-import static io.rookery.coordinator.group.Rig.now;
+import static io.rookery.coordinator.group.GroupFixture.now;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
@@ -12,9 +12,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class ClassicStaticMembersTest {
-    private final Rig rig = new Rig(1);
-    private final ClassicClient leader = new ClassicClient(rig).asStatic("a");
-    private final ClassicClient follower = new ClassicClient(rig).asStatic("b");
+    private final GroupFixture fixture = new GroupFixture(1);
+    private final ClassicClient leader = new ClassicClient(fixture).asStatic("a");
+    private final ClassicClient follower = new ClassicClient(fixture).asStatic("b");
 
     @BeforeEach
     void formGroup() {
@@ -23,11 +23,11 @@ class ClassicStaticMembersTest {
 
     @Test
     void aRestartKeepsThePartitionsAndFencesTheOldIncarnationForGood() {
-        var restarted = new ClassicClient(rig).asStatic("b");
+        var restarted = new ClassicClient(fixture).asStatic("b");
 
         assertThat(now(restarted.join()).generationId()).isEqualTo(leader.generation);
         restarted.sync();
-        rig.failOver();
+        fixture.failOver();
 
         assertThat(restarted.owned).isEqualTo(follower.owned);
         assertThat(restarted.heartbeat()).isEqualTo(ErrorCode.NONE);
@@ -39,21 +39,21 @@ class ClassicStaticMembersTest {
 
     @Test
     void aRestartedLeaderIsKeptFromAssigning() {
-        var recent = new ClassicClient(rig).asStatic("a");
+        var recent = new ClassicClient(fixture).asStatic("a");
         JoinGroupResponse told = now(recent.join());
         assertThat(told.leader()).isEqualTo(recent.id);
         assertThat(told.skipAssignment()).isTrue();
         assertThat(told.members()).hasSize(2);
 
-        var old = new ClassicClient(rig).asStatic("a");
+        var old = new ClassicClient(fixture).asStatic("a");
         old.version = 8;
         assertThat(now(old.join()).leader()).isNotEqualTo(old.id);
-        assertThat(rig.state()).isEqualTo("Stable");
+        assertThat(fixture.state()).isEqualTo("Stable");
     }
 
     @Test
     void aRestartWithOtherTopicsRebalances() {
-        var restarted = new ClassicClient(rig).asStatic("b");
+        var restarted = new ClassicClient(fixture).asStatic("b");
         restarted.topic = "refunds";
 
         restarted.join();
@@ -63,9 +63,9 @@ class ClassicStaticMembersTest {
 
     @Test
     void aRestartThatCannotBeStoredLeavesTheOldIncarnationInPlace() {
-        rig.log.refuseWith(ErrorCode.NOT_ENOUGH_REPLICAS);
+        fixture.log.refuseWith(ErrorCode.NOT_ENOUGH_REPLICAS);
 
-        assertThat(now(new ClassicClient(rig).asStatic("b").join()).errorCode())
+        assertThat(now(new ClassicClient(fixture).asStatic("b").join()).errorCode())
                 .isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
         assertThat(follower.heartbeat()).isEqualTo(ErrorCode.NONE);
     }
@@ -74,7 +74,7 @@ class ClassicStaticMembersTest {
     void aTwinFencesAJoinThatIsWaiting() {
         var waiting = leader.join();
 
-        new ClassicClient(rig).asStatic("a").join();
+        new ClassicClient(fixture).asStatic("a").join();
 
         assertThat(now(waiting).errorCode()).isEqualTo(ErrorCode.FENCED_INSTANCE_ID);
     }
@@ -84,7 +84,7 @@ class ClassicStaticMembersTest {
         follower.protocols = List.of("range", "sticky");
         var joined = follower.join();
 
-        rig.pass(Rig.REBALANCE_MILLIS, leader::heartbeat);
+        fixture.pass(GroupFixture.REBALANCE_MILLIS, leader::heartbeat);
 
         assertThat(now(joined).leader()).isEqualTo(follower.id);
         assertThat(now(joined).members()).hasSize(2);
@@ -93,17 +93,17 @@ class ClassicStaticMembersTest {
     @Test
     void anAdministratorRemovesOneByItsInstanceId() {
         var request = LeaveGroupRequest.builder()
-                .groupId(Rig.GROUP)
+                .groupId(GroupFixture.GROUP)
                 .members(List.of(
                         new LeaveGroupRequest.Member("", "b", null),
                         new LeaveGroupRequest.Member("", "unknown", null),
                         new LeaveGroupRequest.Member("impostor", "a", null)));
 
-        LeaveGroupResponse response = now(rig.coordinator.leaveGroup(Rig.client(5), request.build()));
+        LeaveGroupResponse response = now(fixture.coordinator.leaveGroup(GroupFixture.client(5), request.build()));
 
         assertThat(response.members())
                 .extracting(LeaveGroupResponse.Member::errorCode)
                 .containsExactly(ErrorCode.NONE, ErrorCode.UNKNOWN_MEMBER_ID, ErrorCode.FENCED_INSTANCE_ID);
-        assertThat(rig.memberIds()).containsExactly(leader.id);
+        assertThat(fixture.memberIds()).containsExactly(leader.id);
     }
 }

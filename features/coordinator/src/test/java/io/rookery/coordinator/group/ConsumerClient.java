@@ -28,13 +28,13 @@ final class ConsumerClient implements Participant {
     int epoch;
     PartitionSet told = PartitionSet.NONE;
     PartitionSet held = PartitionSet.NONE;
-    private final Rig rig;
+    private final GroupFixture fixture;
     private CompletableFuture<?> waiting = completedFuture(null);
     private boolean mustSendAll = true;
     private boolean mustReport;
 
-    ConsumerClient(Rig rig, String id) {
-        this.rig = rig;
+    ConsumerClient(GroupFixture fixture, String id) {
+        this.fixture = fixture;
         this.id = id;
     }
 
@@ -46,7 +46,7 @@ final class ConsumerClient implements Participant {
     ConsumerGroupHeartbeatRequest.Builder fullRequest() {
         return bareRequest()
                 .instanceId(instanceId)
-                .rebalanceTimeoutMs(Rig.REBALANCE_MILLIS)
+                .rebalanceTimeoutMs(GroupFixture.REBALANCE_MILLIS)
                 .subscribedTopicNames(topics)
                 .subscribedTopicRegex(pattern)
                 .serverAssignor(assignor)
@@ -55,7 +55,7 @@ final class ConsumerClient implements Participant {
 
     ConsumerGroupHeartbeatRequest.Builder bareRequest() {
         return ConsumerGroupHeartbeatRequest.builder()
-                .groupId(Rig.GROUP)
+                .groupId(GroupFixture.GROUP)
                 .memberId(id)
                 .memberEpoch(epoch);
     }
@@ -63,19 +63,19 @@ final class ConsumerClient implements Participant {
     /** The client does not see the answer. */
     CompletableFuture<ConsumerGroupHeartbeatResponse> send(ConsumerGroupHeartbeatRequest.Builder request) {
         mustSendAll = true;
-        return rig.coordinator
-                .consumerGroupHeartbeat(Rig.client(1), request.build())
+        return fixture.coordinator
+                .consumerGroupHeartbeat(GroupFixture.client(1), request.build())
                 .toCompletableFuture();
     }
 
     /** A full heartbeat, without first taking up what it was told. */
     ConsumerGroupHeartbeatResponse heartbeat() {
-        return Rig.now(send(fullRequest()).thenApply(this::note));
+        return GroupFixture.now(send(fullRequest()).thenApply(this::note));
     }
 
     ErrorCode commit(int inEpoch, int partition) {
-        return Rig.now(
-                rig.send(Rig.commitOf("orders", partition, 1).memberId(id).generationIdOrMemberEpoch(inEpoch)));
+        return GroupFixture.now(fixture.send(
+                GroupFixture.commitOf("orders", partition, 1).memberId(id).generationIdOrMemberEpoch(inEpoch)));
     }
 
     @Override
@@ -108,7 +108,7 @@ final class ConsumerClient implements Participant {
     @Override
     public List<TopicPartition> owned() {
         return held.list().stream()
-                .flatMap(partition -> rig.topics.withId(partition.topicId()).stream()
+                .flatMap(partition -> fixture.topics.withId(partition.topicId()).stream()
                         .map(topic -> new TopicPartition(topic.name(), partition.index())))
                 .sorted()
                 .toList();

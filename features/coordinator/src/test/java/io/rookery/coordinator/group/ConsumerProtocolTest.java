@@ -1,7 +1,7 @@
 package io.rookery.coordinator.group;
 
+import static io.rookery.coordinator.group.GroupFixture.now;
 import static io.rookery.coordinator.group.Participant.settle;
-import static io.rookery.coordinator.group.Rig.now;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.coordinator.format.PartitionSet;
@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 class ConsumerProtocolTest {
-    private final Rig rig = new Rig(1);
-    private final ConsumerClient first = new ConsumerClient(rig, "first");
-    private final ConsumerClient second = new ConsumerClient(rig, "second");
+    private final GroupFixture fixture = new GroupFixture(1);
+    private final ConsumerClient first = new ConsumerClient(fixture, "first");
+    private final ConsumerClient second = new ConsumerClient(fixture, "second");
 
     @Test
     void aNewcomerGetsPartitionsOnlyAfterTheirOwnerHasLetGo() {
@@ -31,34 +31,34 @@ class ConsumerProtocolTest {
         assertThat(first.epoch).as("it stays behind while it revokes").isEqualTo(1);
         first.heartbeat();
         assertThat(second.heartbeat().assignment().topicPartitions()).isEmpty();
-        assertThat(rig.describeInFull().groupState()).isEqualTo("Reconciling");
+        assertThat(fixture.describeInFull().groupState()).isEqualTo("Reconciling");
 
         settle(first, second);
         assertThat(List.of(first.epoch, second.epoch)).containsOnly(2);
         assertThat(second.owned()).hasSize(2).doesNotContainAnyElementsOf(first.owned());
-        assertThat(rig.list())
-                .containsExactly(new ListGroupsResponse.Group(Rig.GROUP, "consumer", "Stable", "consumer"));
+        assertThat(fixture.list())
+                .containsExactly(new ListGroupsResponse.Group(GroupFixture.GROUP, "consumer", "Stable", "consumer"));
     }
 
     @Test
     void aSettledGroupWritesNothingAndDoesNotNoticeAFailover() {
         settle(first, second);
-        ConsumerGroupDescribeResponse.Group before = rig.describeInFull();
-        long endOffset = rig.log.endOffset();
+        ConsumerGroupDescribeResponse.Group before = fixture.describeInFull();
+        long endOffset = fixture.log.endOffset();
 
-        rig.failOver();
-        rig.setTopic("unrelated", 1);
-        rig.pass(3 * Rig.SESSION_MILLIS, () -> settle(first, second));
+        fixture.failOver();
+        fixture.setTopic("unrelated", 1);
+        fixture.pass(3 * GroupFixture.SESSION_MILLIS, () -> settle(first, second));
 
-        assertThat(rig.describeInFull()).isEqualTo(before);
-        assertThat(rig.log.endOffset()).isEqualTo(endOffset);
+        assertThat(fixture.describeInFull()).isEqualTo(before);
+        assertThat(fixture.log.endOffset()).isEqualTo(endOffset);
         assertThat(now(first.send(first.bareRequest())).assignment()).isNull();
     }
 
     @Test
     void aMemberThatIsSilentOrDoesNotLetGoIsDropped() {
         settle(first);
-        rig.pass(Rig.REBALANCE_MILLIS, () -> {
+        fixture.pass(GroupFixture.REBALANCE_MILLIS, () -> {
             second.step();
             first.heartbeat();
         });
@@ -66,19 +66,19 @@ class ConsumerProtocolTest {
         settle(second);
         assertThat(second.owned()).hasSize(4);
 
-        rig.simulation.runFor(Rig.SESSION_MILLIS);
-        rig.failOver();
-        assertThat(rig.describeInFull().groupState()).isEqualTo("Empty");
-        rig.simulation.runFor(Rig.RETENTION_MILLIS);
-        rig.failOver();
-        assertThat(rig.list()).isEmpty();
+        fixture.simulation.runFor(GroupFixture.SESSION_MILLIS);
+        fixture.failOver();
+        assertThat(fixture.describeInFull().groupState()).isEqualTo("Empty");
+        fixture.simulation.runFor(GroupFixture.RETENTION_MILLIS);
+        fixture.failOver();
+        assertThat(fixture.list()).isEmpty();
     }
 
     @Test
     void lostAnswersAreForgivenButOtherEpochsAreFenced() {
         settle(first);
         for (int partitions = 5; partitions <= 6; partitions++) {
-            rig.setTopic("orders", partitions);
+            fixture.setTopic("orders", partitions);
             first.stepAndLoseTheAnswer();
         }
         assertRefused(first.fullRequest().memberEpoch(2), ErrorCode.FENCED_MEMBER_EPOCH);
@@ -95,27 +95,27 @@ class ConsumerProtocolTest {
         settle(first);
         assertThat(first.owned()).isEmpty();
 
-        rig.setTopic("refunds", 1);
-        rig.setTopic("audit-1", 1);
-        rig.setTopic("old-audit-1", 1);
+        fixture.setTopic("refunds", 1);
+        fixture.setTopic("audit-1", 1);
+        fixture.setTopic("old-audit-1", 1);
         settle(first);
         assertThat(first.owned()).hasToString("[audit-1-0, refunds-0]");
 
-        rig.setTopic("audit-1", 2);
-        rig.deleteTopic("refunds");
+        fixture.setTopic("audit-1", 2);
+        fixture.deleteTopic("refunds");
         settle(first);
         assertThat(first.held.list()).hasSize(2);
 
         PartitionSet ofTheOldTopic = first.held;
-        rig.deleteTopic("audit-1");
-        rig.setTopic("audit-1", 2);
+        fixture.deleteTopic("audit-1");
+        fixture.setTopic("audit-1", 2);
         settle(first);
         assertThat(first.held.list()).hasSize(2).doesNotContainAnyElementsOf(ofTheOldTopic.list());
     }
 
     @Test
     void membersChooseTheAssignor() {
-        rig.setTopic("refunds", 4);
+        fixture.setTopic("refunds", 4);
         for (ConsumerClient client : List.of(first, second)) {
             client.topics = List.of("orders", "refunds");
         }
@@ -123,7 +123,7 @@ class ConsumerProtocolTest {
 
         settle(first, second);
 
-        assertThat(rig.describeInFull().assignorName()).isEqualTo("range");
+        assertThat(fixture.describeInFull().assignorName()).isEqualTo("range");
         assertThat(second.owned()).hasToString("[orders-2, orders-3, refunds-2, refunds-3]");
     }
 
@@ -132,11 +132,11 @@ class ConsumerProtocolTest {
         first.asStatic("a");
         settle(first, second);
         List<TopicPartition> owned = first.owned();
-        var restarted = new ConsumerClient(rig, "restarted").asStatic("a");
+        var restarted = new ConsumerClient(fixture, "restarted").asStatic("a");
         assertRefused(restarted.fullRequest(), ErrorCode.UNRELEASED_INSTANCE_ID);
 
         first.leave();
-        rig.failOver();
+        fixture.failOver();
         settle(second);
         settle(restarted, second);
 
@@ -145,7 +145,7 @@ class ConsumerProtocolTest {
         assertRefused(first.fullRequest(), ErrorCode.FENCED_INSTANCE_ID);
 
         restarted.leave();
-        rig.pass(Rig.SESSION_MILLIS + 3000, second::step);
+        fixture.pass(GroupFixture.SESSION_MILLIS + 3000, second::step);
         assertThat(second.owned()).hasSize(4);
     }
 
@@ -160,7 +160,7 @@ class ConsumerProtocolTest {
         assertThat(first.commit(1, kept)).as("crossed the new epoch").isEqualTo(ErrorCode.NONE);
         assertThat(first.commit(1, lost)).isEqualTo(ErrorCode.STALE_MEMBER_EPOCH);
         assertThat(first.commit(3, kept)).isEqualTo(ErrorCode.STALE_MEMBER_EPOCH);
-        assertThat(rig.commit("orders", 0, 1)).isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
+        assertThat(fixture.commit("orders", 0, 1)).isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
         assertThat(List.of(fetch("first", 2), fetch("first", 1), fetch("stranger", 2), fetch(null, -1)))
                 .containsExactly(
                         ErrorCode.NONE, ErrorCode.STALE_MEMBER_EPOCH, ErrorCode.UNKNOWN_MEMBER_ID, ErrorCode.NONE);
@@ -169,37 +169,37 @@ class ConsumerProtocolTest {
     @Test
     void noAnswerShowsAChangeThatTheLogMayLose() {
         settle(first);
-        rig.log.hold();
+        fixture.log.hold();
         var join = second.send(second.fullRequest());
         var heartbeat = first.send(first.fullRequest());
         assertThat(heartbeat).isNotDone();
 
-        rig.log.timeOut();
+        fixture.log.timeOut();
 
         assertThat(List.of(now(join).errorCode(), now(heartbeat).errorCode()))
                 .containsOnly(ErrorCode.COORDINATOR_NOT_AVAILABLE);
-        assertThat(rig.memberIds()).containsExactly("first");
+        assertThat(fixture.memberIds()).containsExactly("first");
         assertThat(first.heartbeat().memberEpoch()).isEqualTo(1);
     }
 
     @Test
     void aFailedWriteThatReachedTheLogIsUndoneByTheNext() {
-        rig.log.hold();
+        fixture.log.hold();
         second.send(second.fullRequest());
-        rig.log.timeOut();
+        fixture.log.timeOut();
 
         settle(first);
-        rig.failOver();
+        fixture.failOver();
 
-        assertThat(rig.memberIds()).as("or both would own every partition").containsExactly("first");
+        assertThat(fixture.memberIds()).as("or both would own every partition").containsExactly("first");
     }
 
     @Test
     void badHeartbeatsChangeNothing() {
-        rig.maxSize = 1;
-        rig.failOver();
+        fixture.maxSize = 1;
+        fixture.failOver();
         settle(first);
-        long endOffset = rig.log.endOffset();
+        long endOffset = fixture.log.endOffset();
 
         assertRefused(second.fullRequest().groupId(""), ErrorCode.INVALID_REQUEST);
         assertRefused(second.fullRequest().memberId(""), ErrorCode.INVALID_REQUEST);
@@ -216,18 +216,18 @@ class ConsumerProtocolTest {
                 List.of("orders[", "(?<=a)b", "((a{999}){999}){999}", "a{999}\\Q\\E{999}", "a".repeat(10_001))) {
             assertRefused(first.fullRequest().subscribedTopicRegex(pattern), ErrorCode.INVALID_REGULAR_EXPRESSION);
         }
-        rig.consumerProtocolIsOn = false;
+        fixture.consumerProtocolIsOn = false;
         assertRefused(first.fullRequest(), ErrorCode.UNSUPPORTED_VERSION);
 
-        assertThat(rig.log.endOffset()).isEqualTo(endOffset);
-        assertThat(rig.list()).hasSize(1);
+        assertThat(fixture.log.endOffset()).isEqualTo(endOffset);
+        assertThat(fixture.list()).hasSize(1);
     }
 
     @Test
     void version0GetsItsMemberIdFromTheBroker() {
         var request = first.fullRequest().memberId("").build();
 
-        assertThat(now(rig.coordinator.consumerGroupHeartbeat(Rig.client(0), request))
+        assertThat(now(fixture.coordinator.consumerGroupHeartbeat(GroupFixture.client(0), request))
                         .memberId())
                 .startsWith("app-");
     }
@@ -240,8 +240,8 @@ class ConsumerProtocolTest {
 
     private ErrorCode fetch(@Nullable String memberId, int epoch) {
         var request = OffsetFetchRequest.builder()
-                .groups(List.of(new OffsetFetchRequest.Group(Rig.GROUP, memberId, epoch, null)));
-        return now(rig.coordinator.offsetFetch(Rig.client(9), request.build()))
+                .groups(List.of(new OffsetFetchRequest.Group(GroupFixture.GROUP, memberId, epoch, null)));
+        return now(fixture.coordinator.offsetFetch(GroupFixture.client(9), request.build()))
                 .groups()
                 .get(0)
                 .errorCode();

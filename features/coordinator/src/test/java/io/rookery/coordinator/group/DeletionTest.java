@@ -1,6 +1,6 @@
 package io.rookery.coordinator.group;
 
-import static io.rookery.coordinator.group.Rig.now;
+import static io.rookery.coordinator.group.GroupFixture.now;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
@@ -14,69 +14,70 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class DeletionTest {
-    private final Rig rig = new Rig(1);
-    private final ClassicClient member = new ClassicClient(rig);
+    private final GroupFixture fixture = new GroupFixture(1);
+    private final ClassicClient member = new ClassicClient(fixture);
 
     @BeforeEach
     void commitToTwoTopics() {
-        rig.setTopic("refunds", 1);
-        rig.commit("orders", 0, 5);
-        rig.commit("refunds", 0, 7);
+        fixture.setTopic("refunds", 1);
+        fixture.commit("orders", 0, 5);
+        fixture.commit("refunds", 0, 7);
     }
 
     @Test
     void onlyAnEmptyGroupIsDeleted() {
         ClassicClient.formGroup(member);
-        assertThat(now(rig.deleteGroup())).isEqualTo(ErrorCode.NON_EMPTY_GROUP);
+        assertThat(now(fixture.deleteGroup())).isEqualTo(ErrorCode.NON_EMPTY_GROUP);
         member.leave();
 
-        assertThat(now(rig.deleteGroup())).isEqualTo(ErrorCode.NONE);
+        assertThat(now(fixture.deleteGroup())).isEqualTo(ErrorCode.NONE);
 
-        assertThat(now(rig.deleteGroup())).isEqualTo(ErrorCode.GROUP_ID_NOT_FOUND);
-        rig.failOver();
-        assertThat(rig.state()).isEqualTo("Dead");
-        assertThat(rig.committed()).isEmpty();
+        assertThat(now(fixture.deleteGroup())).isEqualTo(ErrorCode.GROUP_ID_NOT_FOUND);
+        fixture.failOver();
+        assertThat(fixture.state()).isEqualTo("Dead");
+        assertThat(fixture.committed()).isEmpty();
     }
 
     @Test
     void aDeletionTakesInACommitThatIsOnItsWayAndHoldsOffLaterOnes() {
-        rig.log.hold();
-        rig.send(Rig.commitOf("orders", 1, 6));
-        var deleted = rig.deleteGroup();
-        assertThat(rig.commit("orders", 2, 1)).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
+        fixture.log.hold();
+        fixture.send(GroupFixture.commitOf("orders", 1, 6));
+        var deleted = fixture.deleteGroup();
+        assertThat(fixture.commit("orders", 2, 1)).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
         assertThat(now(member.join()).errorCode()).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
 
-        rig.log.replicate();
+        fixture.log.replicate();
 
         assertThat(now(deleted)).isEqualTo(ErrorCode.NONE);
-        rig.failOver();
-        assertThat(rig.list()).isEmpty();
+        fixture.failOver();
+        assertThat(fixture.list()).isEmpty();
     }
 
     @Test
     void aFailedDeletionLeavesTheGroupInUse() {
-        rig.log.refuseWith(ErrorCode.NOT_ENOUGH_REPLICAS);
-        assertThat(now(rig.deleteGroup())).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
-        rig.log.refuseWith(null);
+        fixture.log.refuseWith(ErrorCode.NOT_ENOUGH_REPLICAS);
+        assertThat(now(fixture.deleteGroup())).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
+        fixture.log.refuseWith(null);
 
-        assertThat(rig.commit("orders", 0, 6)).isEqualTo(ErrorCode.NONE);
-        assertThat(rig.committed()).containsExactly("orders-0@6", "refunds-0@7");
+        assertThat(fixture.commit("orders", 0, 6)).isEqualTo(ErrorCode.NONE);
+        assertThat(fixture.committed()).containsExactly("orders-0@6", "refunds-0@7");
     }
 
     @Test
     void aLargeGroupIsDeletedInBatchesThatFit() {
-        rig.setTopic("wide", 50_000);
+        fixture.setTopic("wide", 50_000);
         var partitions = IntStream.range(0, 50_000)
                 .mapToObj(index -> new OffsetCommitRequest.Partition(index, 1, -1, -1, ""))
                 .toList();
-        rig.send(Rig.commitOf("wide", 0, 0).topics(List.of(new OffsetCommitRequest.Topic("wide", partitions))));
-        int before = rig.log.batches().size();
+        fixture.send(
+                GroupFixture.commitOf("wide", 0, 0).topics(List.of(new OffsetCommitRequest.Topic("wide", partitions))));
+        int before = fixture.log.batches().size();
 
-        assertThat(rig.simulation.resultOf(rig.deleteGroup())).isEqualTo(ErrorCode.NONE);
+        assertThat(fixture.simulation.resultOf(fixture.deleteGroup())).isEqualTo(ErrorCode.NONE);
 
-        assertThat(rig.log.batches().stream().skip(before)).allMatch(batch -> batch.readableBytes() < 500_000);
-        rig.failOver();
-        assertThat(rig.list()).isEmpty();
+        assertThat(fixture.log.batches().stream().skip(before)).allMatch(batch -> batch.readableBytes() < 500_000);
+        fixture.failOver();
+        assertThat(fixture.list()).isEmpty();
     }
 
     @Test
@@ -87,9 +88,9 @@ class DeletionTest {
                 .extracting(topic -> topic.partitions().get(0).errorCode())
                 .containsExactly(
                         ErrorCode.GROUP_SUBSCRIBED_TO_TOPIC, ErrorCode.NONE, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
-        assertThat(rig.committed()).containsExactly("orders-0@5");
-        rig.failOver();
-        assertThat(rig.committed()).containsExactly("orders-0@5");
+        assertThat(fixture.committed()).containsExactly("orders-0@5");
+        fixture.failOver();
+        assertThat(fixture.committed()).containsExactly("orders-0@5");
     }
 
     @Test
@@ -98,129 +99,129 @@ class DeletionTest {
         ClassicClient.formGroup(member);
         assertThat(deleteOffsets("refunds").errorCode()).isEqualTo(ErrorCode.NON_EMPTY_GROUP);
 
-        rig.pass(2 * Rig.RETENTION_MILLIS, member::heartbeat);
-        assertThat(rig.committed()).hasSize(2);
+        fixture.pass(2 * GroupFixture.RETENTION_MILLIS, member::heartbeat);
+        assertThat(fixture.committed()).hasSize(2);
 
         member.leave();
-        rig.deleteGroup();
+        fixture.deleteGroup();
         assertThat(deleteOffsets("refunds").errorCode()).isEqualTo(ErrorCode.GROUP_ID_NOT_FOUND);
     }
 
     @Test
     void aDeletedTopicsOffsetsGoEvenIfOneIsOnItsWay() {
-        rig.log.hold();
-        rig.send(Rig.commitOf("orders", 1, 6));
-        rig.deleteTopic("orders");
-        rig.log.replicate();
-        rig.simulation.runReady();
+        fixture.log.hold();
+        fixture.send(GroupFixture.commitOf("orders", 1, 6));
+        fixture.deleteTopic("orders");
+        fixture.log.replicate();
+        fixture.simulation.runReady();
 
-        assertThat(rig.committed()).containsExactly("refunds-0@7");
-        rig.failOver();
-        assertThat(rig.committed()).containsExactly("refunds-0@7");
+        assertThat(fixture.committed()).containsExactly("refunds-0@7");
+        fixture.failOver();
+        assertThat(fixture.committed()).containsExactly("refunds-0@7");
     }
 
     @Test
     void aTopicThatIsDeletedDuringLoadingOrAnOutageLosesItsOffsetsLater() {
-        rig.elect();
-        rig.log.refuseWith(ErrorCode.NOT_ENOUGH_REPLICAS);
-        rig.deleteTopic("orders");
-        rig.log.refuseWith(null);
-        rig.simulation.runFor(1);
-        rig.setTopic("orders", 2);
-        rig.commit("orders", 1, 1);
+        fixture.elect();
+        fixture.log.refuseWith(ErrorCode.NOT_ENOUGH_REPLICAS);
+        fixture.deleteTopic("orders");
+        fixture.log.refuseWith(null);
+        fixture.simulation.runFor(1);
+        fixture.setTopic("orders", 2);
+        fixture.commit("orders", 1, 1);
 
-        rig.simulation.runFor(10_000);
+        fixture.simulation.runFor(10_000);
 
-        assertThat(rig.committed()).containsExactly("orders-1@1", "refunds-0@7");
+        assertThat(fixture.committed()).containsExactly("orders-1@1", "refunds-0@7");
     }
 
     @Test
     void offsetsWithoutMembersExpireOneByOneAndTheGroupGoesWithTheLast() {
-        rig.simulation.runFor(Rig.RETENTION_MILLIS - 1);
-        rig.commit("orders", 0, 6);
-        rig.simulation.runFor(1);
-        assertThat(rig.committed()).containsExactly("orders-0@6");
+        fixture.simulation.runFor(GroupFixture.RETENTION_MILLIS - 1);
+        fixture.commit("orders", 0, 6);
+        fixture.simulation.runFor(1);
+        assertThat(fixture.committed()).containsExactly("orders-0@6");
 
-        rig.simulation.runFor(Rig.RETENTION_MILLIS);
-        assertThat(rig.list()).isEmpty();
-        rig.failOver();
-        assertThat(rig.list()).isEmpty();
+        fixture.simulation.runFor(GroupFixture.RETENTION_MILLIS);
+        assertThat(fixture.list()).isEmpty();
+        fixture.failOver();
+        assertThat(fixture.list()).isEmpty();
     }
 
     @Test
     void subscribedOffsetsAgeOnlyFromWhenTheGroupEmpties() {
         ClassicClient.formGroup(member);
-        rig.pass(2 * Rig.RETENTION_MILLIS, member::heartbeat);
-        assertThat(rig.committed()).containsExactly("orders-0@5");
+        fixture.pass(2 * GroupFixture.RETENTION_MILLIS, member::heartbeat);
+        assertThat(fixture.committed()).containsExactly("orders-0@5");
 
         member.leave();
-        rig.failOver();
-        rig.simulation.runFor(Rig.RETENTION_MILLIS - 1);
-        assertThat(rig.committed()).containsExactly("orders-0@5");
-        rig.simulation.runFor(1);
-        rig.failOver();
-        assertThat(rig.list()).isEmpty();
+        fixture.failOver();
+        fixture.simulation.runFor(GroupFixture.RETENTION_MILLIS - 1);
+        assertThat(fixture.committed()).containsExactly("orders-0@5");
+        fixture.simulation.runFor(1);
+        fixture.failOver();
+        assertThat(fixture.list()).isEmpty();
     }
 
     @Test
     void anOldClientsOwnRetentionCounts() {
-        rig.send(Rig.commitOf("orders", 0, 6).retentionTimeMs(1000));
-        rig.send(Rig.commitOf("refunds", 0, 8).retentionTimeMs(Long.MAX_VALUE));
-        rig.failOver();
+        fixture.send(GroupFixture.commitOf("orders", 0, 6).retentionTimeMs(1000));
+        fixture.send(GroupFixture.commitOf("refunds", 0, 8).retentionTimeMs(Long.MAX_VALUE));
+        fixture.failOver();
 
-        rig.simulation.runFor(Rig.RETENTION_CHECK_MILLIS);
-        assertThat(rig.committed()).containsExactly("refunds-0@8");
-        rig.simulation.runFor(Rig.RETENTION_MILLIS);
-        assertThat(rig.committed()).containsExactly("refunds-0@8");
+        fixture.simulation.runFor(GroupFixture.RETENTION_CHECK_MILLIS);
+        assertThat(fixture.committed()).containsExactly("refunds-0@8");
+        fixture.simulation.runFor(GroupFixture.RETENTION_MILLIS);
+        assertThat(fixture.committed()).containsExactly("refunds-0@8");
     }
 
     @Test
     void expiryDoesNotBuryACommitThatIsOnItsWay() {
-        rig.simulation.runFor(Rig.RETENTION_MILLIS - 1);
-        rig.log.hold();
-        rig.send(Rig.commitOf("refunds", 0, 8));
-        rig.simulation.runFor(1);
-        rig.send(Rig.commitOf("orders", 0, 6));
-        rig.log.replicate();
-        rig.simulation.runReady();
+        fixture.simulation.runFor(GroupFixture.RETENTION_MILLIS - 1);
+        fixture.log.hold();
+        fixture.send(GroupFixture.commitOf("refunds", 0, 8));
+        fixture.simulation.runFor(1);
+        fixture.send(GroupFixture.commitOf("orders", 0, 6));
+        fixture.log.replicate();
+        fixture.simulation.runReady();
 
-        rig.failOver();
-        assertThat(rig.committed()).containsExactly("orders-0@6", "refunds-0@8");
+        fixture.failOver();
+        assertThat(fixture.committed()).containsExactly("orders-0@6", "refunds-0@8");
     }
 
     @Test
     void aCommitThatTimedOutDoesNotOutliveItsGroup() {
         commitAndTimeOut("orders", 1);
 
-        assertThat(now(rig.deleteGroup())).isEqualTo(ErrorCode.NONE);
-        rig.failOver();
+        assertThat(now(fixture.deleteGroup())).isEqualTo(ErrorCode.NONE);
+        fixture.failOver();
 
-        assertThat(rig.list()).isEmpty();
+        assertThat(fixture.list()).isEmpty();
     }
 
     @Test
     void aCommitThatTimedOutDoesNotOutliveItsTopic() {
         commitAndTimeOut("orders", 1);
 
-        rig.deleteTopic("orders");
-        rig.failOver();
+        fixture.deleteTopic("orders");
+        fixture.failOver();
 
-        assertThat(rig.committed()).containsExactly("refunds-0@7");
+        assertThat(fixture.committed()).containsExactly("refunds-0@7");
     }
 
     @Test
     void anOffsetThatIsNamedOverAndOverGetsOneTombstone() {
-        long endOffset = rig.log.endOffset();
+        long endOffset = fixture.log.endOffset();
 
         deleteOffsets("orders", "orders", "orders");
 
-        assertThat(rig.log.endOffset()).isEqualTo(endOffset + 1);
+        assertThat(fixture.log.endOffset()).isEqualTo(endOffset + 1);
     }
 
     private void commitAndTimeOut(String topic, int partition) {
-        rig.log.hold();
-        var commit = rig.send(Rig.commitOf(topic, partition, 6));
-        rig.log.timeOut();
+        fixture.log.hold();
+        var commit = fixture.send(GroupFixture.commitOf(topic, partition, 6));
+        fixture.log.timeOut();
         assertThat(now(commit)).isEqualTo(ErrorCode.REQUEST_TIMED_OUT);
     }
 
@@ -228,6 +229,6 @@ class DeletionTest {
         var asked = Stream.of(topics)
                 .map(name -> new OffsetDeleteRequest.Topic(name, List.of(new OffsetDeleteRequest.Partition(0))))
                 .toList();
-        return now(rig.coordinator.offsetDelete(new OffsetDeleteRequest(Rig.GROUP, asked)));
+        return now(fixture.coordinator.offsetDelete(new OffsetDeleteRequest(GroupFixture.GROUP, asked)));
     }
 }

@@ -11,26 +11,27 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class GroupMemoryTest {
-    private final Rig rig = new Rig(1);
+    private final GroupFixture fixture = new GroupFixture(1);
 
     @BeforeEach
     void leaveLittleRoom() {
-        rig.maxBytes = 40_000;
-        rig.setTopic("wide", 1000);
-        rig.failOver();
+        fixture.maxBytes = 40_000;
+        fixture.setTopic("wide", 1000);
+        fixture.failOver();
     }
 
     @Test
     void aFloodOfGroupsIsRefusedWhileThoseThatExistGoOn() {
-        var member = new ClassicClient(rig);
+        var member = new ClassicClient(fixture);
         ClassicClient.formGroup(member);
 
         assertThat(groupsThatFit("flood")).isBetween(40, 70);
 
         assertThat(member.commit(5)).isEqualTo(ErrorCode.NONE);
-        ClassicClient.formGroup(member, new ClassicClient(rig));
-        assertThat(rig.memberIds()).hasSize(2);
-        assertThat(Rig.now(member.send(member.joinRequest().groupId("late").memberId("")))
+        ClassicClient.formGroup(member, new ClassicClient(fixture));
+        assertThat(fixture.memberIds()).hasSize(2);
+        assertThat(GroupFixture.now(
+                                member.send(member.joinRequest().groupId("late").memberId("")))
                         .errorCode())
                 .isEqualTo(ErrorCode.GROUP_MAX_SIZE_REACHED);
     }
@@ -38,31 +39,32 @@ class GroupMemoryTest {
     @Test
     void atTheLimitOffsetsStillMoveOnButNoneIsAdded() {
         int stored = (int) IntStream.range(0, 1000)
-                .takeWhile(partition -> rig.commit("wide", partition, 1) == ErrorCode.NONE)
+                .takeWhile(partition -> fixture.commit("wide", partition, 1) == ErrorCode.NONE)
                 .count();
 
-        assertThat(rig.commit("wide", stored, 1)).isEqualTo(ErrorCode.POLICY_VIOLATION);
-        assertThat(rig.commit("wide", 0, 2)).isEqualTo(ErrorCode.NONE);
+        assertThat(fixture.commit("wide", stored, 1)).isEqualTo(ErrorCode.POLICY_VIOLATION);
+        assertThat(fixture.commit("wide", 0, 2)).isEqualTo(ErrorCode.NONE);
 
-        rig.maxBytes = 1000;
-        rig.failOver();
-        assertThat(rig.commit("wide", 1, 2)).isEqualTo(ErrorCode.NONE);
-        assertThat(rig.committed()).hasSize(stored).contains("wide-0@2", "wide-1@2");
+        fixture.maxBytes = 1000;
+        fixture.failOver();
+        assertThat(fixture.commit("wide", 1, 2)).isEqualTo(ErrorCode.NONE);
+        assertThat(fixture.committed()).hasSize(stored).contains("wide-0@2", "wide-1@2");
     }
 
     @Test
     void membersOfEitherProtocolCountWithWhatTheyBring() {
-        var bulky = new ClassicClient(rig);
+        var bulky = new ClassicClient(fixture);
         JoinGroupRequest.Builder join = bulky.joinRequest()
                 .groupId("bulky")
                 .groupInstanceId("first")
                 .protocols(List.of(new JoinGroupRequest.Protocol("range", Bytes.wrap(new byte[25_000]))));
-        assertThat(Rig.now(bulky.send(join)).errorCode()).isEqualTo(ErrorCode.NONE);
+        assertThat(GroupFixture.now(bulky.send(join)).errorCode()).isEqualTo(ErrorCode.NONE);
 
-        assertThat(Rig.now(bulky.send(join.groupInstanceId("second"))).errorCode())
+        assertThat(GroupFixture.now(bulky.send(join.groupInstanceId("second"))).errorCode())
                 .isEqualTo(ErrorCode.GROUP_MAX_SIZE_REACHED);
-        var consumer = new ConsumerClient(rig, "c");
-        var refusal = Rig.now(consumer.send(consumer.fullRequest().subscribedTopicNames(List.of("t".repeat(20_000)))));
+        var consumer = new ConsumerClient(fixture, "c");
+        var refusal = GroupFixture.now(
+                consumer.send(consumer.fullRequest().subscribedTopicNames(List.of("t".repeat(20_000)))));
         assertThat(refusal.errorCode()).isEqualTo(ErrorCode.GROUP_MAX_SIZE_REACHED);
         assertThat(refusal.errorMessage()).contains("rookery.max.group.bytes");
     }
@@ -70,21 +72,22 @@ class GroupMemoryTest {
     @Test
     void whatExpiresOrIsLedElsewhereGivesAllItsRoomBack() {
         int fitting = groupsThatFit("first");
-        rig.coordinator.roles().resigned(0, ++rig.leaderEpoch);
-        rig.coordinator.roles().elected(0, ++rig.leaderEpoch);
-        rig.simulation.runFor(2 * Rig.RETENTION_MILLIS);
-        ClassicClient.formGroup(new ClassicClient(rig));
-        var consumer = new ConsumerClient(rig, "c");
+        fixture.coordinator.roles().resigned(0, ++fixture.leaderEpoch);
+        fixture.coordinator.roles().elected(0, ++fixture.leaderEpoch);
+        fixture.simulation.runFor(2 * GroupFixture.RETENTION_MILLIS);
+        ClassicClient.formGroup(new ClassicClient(fixture));
+        var consumer = new ConsumerClient(fixture, "c");
         consumer.send(consumer.fullRequest().groupId("other"));
-        rig.simulation.runFor(2 * Rig.RETENTION_MILLIS);
+        fixture.simulation.runFor(2 * GroupFixture.RETENTION_MILLIS);
 
         assertThat(groupsThatFit("again")).isEqualTo(fitting);
     }
 
     private int groupsThatFit(String prefix) {
         return (int) IntStream.range(0, 1000)
-                .takeWhile(index ->
-                        Rig.now(rig.send(Rig.commitOf("orders", 0, 1).groupId(prefix + index))) == ErrorCode.NONE)
+                .takeWhile(index -> GroupFixture.now(fixture.send(
+                                GroupFixture.commitOf("orders", 0, 1).groupId(prefix + index)))
+                        == ErrorCode.NONE)
                 .count();
     }
 }

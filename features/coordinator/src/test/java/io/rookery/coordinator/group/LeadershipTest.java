@@ -1,6 +1,6 @@
 package io.rookery.coordinator.group;
 
-import static io.rookery.coordinator.group.Rig.now;
+import static io.rookery.coordinator.group.GroupFixture.now;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
@@ -13,87 +13,88 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class LeadershipTest {
-    private final Rig rig = new Rig(1);
-    private final ClassicClient member = new ClassicClient(rig);
+    private final GroupFixture fixture = new GroupFixture(1);
+    private final ClassicClient member = new ClassicClient(fixture);
 
     @Test
     void nothingIsServedUntilTheWholeLogIsLoaded() {
         ClassicClient.formGroup(member);
         LongStream.rangeClosed(1, 500).forEach(member::commit);
 
-        rig.elect();
+        fixture.elect();
 
-        assertThat(rig.fetchAll().errorCode()).isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
+        assertThat(fixture.fetchAll().errorCode()).isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
         assertThat(member.commit(1)).isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
         assertThat(now(member.join()).errorCode()).isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
-        assertThat(now(rig.coordinator.listGroups(ListGroupsRequest.DEFAULT)).errorCode())
+        assertThat(now(fixture.coordinator.listGroups(ListGroupsRequest.DEFAULT))
+                        .errorCode())
                 .isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
         assertThat(now(member.sync()).errorCode()).isEqualTo(ErrorCode.REBALANCE_IN_PROGRESS);
         assertThat(member.heartbeat()).isEqualTo(ErrorCode.NONE);
-        rig.simulation.runUntil(() -> rig.fetchAll().errorCode() == ErrorCode.NONE);
-        assertThat(rig.committed()).containsExactly("orders-0@500");
+        fixture.simulation.runUntil(() -> fixture.fetchAll().errorCode() == ErrorCode.NONE);
+        assertThat(fixture.committed()).containsExactly("orders-0@500");
     }
 
     @Test
     void aLogThatCannotBeReadIsNotServedUntilItCan() {
-        rig.commit("orders", 0, 1);
-        rig.commit("orders", 0, 2);
-        ByteBuf last = rig.log.batches().get(1);
+        fixture.commit("orders", 0, 1);
+        fixture.commit("orders", 0, 2);
+        ByteBuf last = fixture.log.batches().get(1);
         int at = last.writerIndex() - 3;
         last.setByte(at, ~last.getByte(at));
 
-        rig.failOver();
-        assertThat(rig.fetchAll().errorCode()).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
+        fixture.failOver();
+        assertThat(fixture.fetchAll().errorCode()).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
 
         last.setByte(at, ~last.getByte(at));
-        rig.simulation.runUntil(() -> rig.fetchAll().errorCode() == ErrorCode.NONE);
-        assertThat(rig.committed()).containsExactly("orders-0@2");
+        fixture.simulation.runUntil(() -> fixture.fetchAll().errorCode() == ErrorCode.NONE);
+        assertThat(fixture.committed()).containsExactly("orders-0@2");
     }
 
     @Test
     void resigningAnswersEverythingThatWaits() {
         ClassicClient.formGroup(member);
-        var join = new ClassicClient(rig).join();
-        rig.log.hold();
-        var inFlight = rig.send(Rig.commitOf("orders", 0, 1).groupId("other"));
-        var queued = rig.send(Rig.commitOf("orders", 0, 2).groupId("other"));
+        var join = new ClassicClient(fixture).join();
+        fixture.log.hold();
+        var inFlight = fixture.send(GroupFixture.commitOf("orders", 0, 1).groupId("other"));
+        var queued = fixture.send(GroupFixture.commitOf("orders", 0, 2).groupId("other"));
 
-        rig.coordinator.roles().resigned(0, rig.leaderEpoch + 1);
-        rig.log.replicate();
+        fixture.coordinator.roles().resigned(0, fixture.leaderEpoch + 1);
+        fixture.log.replicate();
 
         assertThat(List.of(now(join).errorCode(), now(inFlight), now(queued), member.heartbeat()))
                 .containsOnly(ErrorCode.NOT_COORDINATOR);
-        assertThat(rig.list()).isEmpty();
+        assertThat(fixture.list()).isEmpty();
     }
 
     @Test
     void lateNewsOfAnEarlierEpochIsIgnored() {
-        rig.coordinator.roles().resigned(0, rig.leaderEpoch - 1);
-        assertThat(rig.commit("orders", 0, 1)).isEqualTo(ErrorCode.NONE);
+        fixture.coordinator.roles().resigned(0, fixture.leaderEpoch - 1);
+        assertThat(fixture.commit("orders", 0, 1)).isEqualTo(ErrorCode.NONE);
 
-        rig.coordinator.roles().resigned(0, 7);
-        rig.coordinator.roles().elected(0, 6);
-        rig.simulation.runReady();
-        assertThat(rig.commit("orders", 0, 2)).isEqualTo(ErrorCode.NOT_COORDINATOR);
+        fixture.coordinator.roles().resigned(0, 7);
+        fixture.coordinator.roles().elected(0, 6);
+        fixture.simulation.runReady();
+        assertThat(fixture.commit("orders", 0, 2)).isEqualTo(ErrorCode.NOT_COORDINATOR);
     }
 
     @Test
     void aLoadThatIsOvertakenByAResignationServesNothing() {
-        rig.elect();
-        rig.coordinator.roles().resigned(0, rig.leaderEpoch + 1);
-        rig.simulation.runReady();
+        fixture.elect();
+        fixture.coordinator.roles().resigned(0, fixture.leaderEpoch + 1);
+        fixture.simulation.runReady();
 
-        assertThat(rig.fetchAll().errorCode()).isEqualTo(ErrorCode.NOT_COORDINATOR);
+        assertThat(fixture.fetchAll().errorCode()).isEqualTo(ErrorCode.NOT_COORDINATOR);
     }
 
     @Test
     void theNextEpochCarriesOnButALaterOneLoadsAgain() {
-        rig.coordinator.roles().elected(0, rig.leaderEpoch + 1);
-        assertThat(rig.commit("orders", 0, 1)).isEqualTo(ErrorCode.NONE);
-        assertThat(rig.log.lastEpoch()).isEqualTo(rig.leaderEpoch + 1);
+        fixture.coordinator.roles().elected(0, fixture.leaderEpoch + 1);
+        assertThat(fixture.commit("orders", 0, 1)).isEqualTo(ErrorCode.NONE);
+        assertThat(fixture.log.lastEpoch()).isEqualTo(fixture.leaderEpoch + 1);
 
-        rig.coordinator.roles().elected(0, rig.leaderEpoch + 3);
-        assertThat(rig.commit("orders", 0, 2)).isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
+        fixture.coordinator.roles().elected(0, fixture.leaderEpoch + 3);
+        assertThat(fixture.commit("orders", 0, 2)).isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
     }
 
     @Test
@@ -105,40 +106,40 @@ class LeadershipTest {
                 .as("the smallest hash")
                 .isZero();
 
-        rig.setTopic("__consumer_offsets", 50);
-        assertThat(rig.commit("orders", 0, 1)).isEqualTo(ErrorCode.NOT_COORDINATOR);
+        fixture.setTopic("__consumer_offsets", 50);
+        assertThat(fixture.commit("orders", 0, 1)).isEqualTo(ErrorCode.NOT_COORDINATOR);
     }
 
     @Test
     void listsAreFilteredByStateAndTypeInAnyCase() {
         ClassicClient.formGroup(member);
-        rig.send(Rig.commitOf("orders", 0, 1).groupId("idle"));
+        fixture.send(GroupFixture.commitOf("orders", 0, 1).groupId("idle"));
 
-        assertThat(list(List.of(" sTABLE "), List.of())).containsExactly(Rig.GROUP);
-        assertThat(list(List.of(), List.of("Classic"))).containsExactly(Rig.GROUP, "idle");
+        assertThat(list(List.of(" sTABLE "), List.of())).containsExactly(GroupFixture.GROUP);
+        assertThat(list(List.of(), List.of("Classic"))).containsExactly(GroupFixture.GROUP, "idle");
         assertThat(list(List.of("Empty"), List.of("Consumer"))).isEmpty();
     }
 
     @Test
     void aWriteThatIsFencedBeforeNewsOfTheEpochWaitsForThatNews() {
-        rig.log.refuseWith(ErrorCode.FENCED_LEADER_EPOCH);
-        var first = rig.send(Rig.commitOf("orders", 0, 1));
-        var second = rig.send(Rig.commitOf("orders", 1, 2));
-        rig.log.refuseWith(null);
-        rig.coordinator.roles().elected(0, ++rig.leaderEpoch);
+        fixture.log.refuseWith(ErrorCode.FENCED_LEADER_EPOCH);
+        var first = fixture.send(GroupFixture.commitOf("orders", 0, 1));
+        var second = fixture.send(GroupFixture.commitOf("orders", 1, 2));
+        fixture.log.refuseWith(null);
+        fixture.coordinator.roles().elected(0, ++fixture.leaderEpoch);
         assertThat(List.of(now(first), now(second))).containsOnly(ErrorCode.NONE);
 
-        rig.log.refuseWith(ErrorCode.FENCED_LEADER_EPOCH);
-        var deposed = rig.send(Rig.commitOf("orders", 0, 3));
-        rig.coordinator.roles().resigned(0, ++rig.leaderEpoch);
+        fixture.log.refuseWith(ErrorCode.FENCED_LEADER_EPOCH);
+        var deposed = fixture.send(GroupFixture.commitOf("orders", 0, 3));
+        fixture.coordinator.roles().resigned(0, ++fixture.leaderEpoch);
         assertThat(now(deposed)).isEqualTo(ErrorCode.NOT_COORDINATOR);
 
-        rig.failOver();
-        assertThat(rig.committed()).containsExactly("orders-0@1", "orders-1@2");
+        fixture.failOver();
+        assertThat(fixture.committed()).containsExactly("orders-0@1", "orders-1@2");
     }
 
     private List<String> list(List<String> states, List<String> types) {
-        return now(rig.coordinator.listGroups(new ListGroupsRequest(states, types))).groups().stream()
+        return now(fixture.coordinator.listGroups(new ListGroupsRequest(states, types))).groups().stream()
                 .map(ListGroupsResponse.Group::groupId)
                 .toList();
     }

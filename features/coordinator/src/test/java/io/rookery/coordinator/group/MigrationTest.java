@@ -1,7 +1,7 @@
 package io.rookery.coordinator.group;
 
+import static io.rookery.coordinator.group.GroupFixture.now;
 import static io.rookery.coordinator.group.Participant.settle;
-import static io.rookery.coordinator.group.Rig.now;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
@@ -15,39 +15,39 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MigrationTest {
-    private final Rig rig = new Rig(1);
-    private final ClassicClient first = new ClassicClient(rig);
-    private final ClassicClient second = new ClassicClient(rig);
-    private final ConsumerClient modern = new ConsumerClient(rig, "modern");
+    private final GroupFixture fixture = new GroupFixture(1);
+    private final ClassicClient first = new ClassicClient(fixture);
+    private final ClassicClient second = new ClassicClient(fixture);
+    private final ConsumerClient modern = new ConsumerClient(fixture, "modern");
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aLiveGroupGoesOverMemberByMemberAndComesBack(boolean cooperative) {
-        rig.setTopic("orders", 6);
+        fixture.setTopic("orders", 6);
         first.cooperative = cooperative;
         second.cooperative = cooperative;
         settle(first, second);
         first.commit(5);
-        List<String> ids = rig.memberIds();
+        List<String> ids = fixture.memberIds();
 
         settle(first, second, modern);
-        rig.failOver();
+        fixture.failOver();
         assertThat(Stream.of(first, second, modern))
                 .allMatch(client -> client.owned().size() == 2);
-        assertThat(rig.describeInFull().members())
+        assertThat(fixture.describeInFull().members())
                 .extracting(member -> (int) member.memberType())
                 .containsExactlyInAnyOrder(0, 0, 1);
         assertThat(first.commit(6)).isEqualTo(ErrorCode.NONE);
 
         modern.leave();
         settle(first, second);
-        rig.failOver();
+        fixture.failOver();
 
-        assertThat(rig.list())
-                .containsExactly(new ListGroupsResponse.Group(Rig.GROUP, "consumer", "Stable", "classic"));
-        assertThat(rig.memberIds()).containsExactlyInAnyOrderElementsOf(ids);
+        assertThat(fixture.list())
+                .containsExactly(new ListGroupsResponse.Group(GroupFixture.GROUP, "consumer", "Stable", "classic"));
+        assertThat(fixture.memberIds()).containsExactlyInAnyOrderElementsOf(ids);
         assertThat(Stream.of(first, second)).allMatch(client -> client.owned().size() == 3);
-        assertThat(rig.committed()).containsExactly("orders-0@6");
+        assertThat(fixture.committed()).containsExactly("orders-0@6");
     }
 
     @Test
@@ -84,7 +84,7 @@ class MigrationTest {
         assertThat(modern.owned()).isEqualTo(owned);
 
         modern.leave();
-        var classicAgain = new ClassicClient(rig).asStatic("a");
+        var classicAgain = new ClassicClient(fixture).asStatic("a");
         classicAgain.join();
         classicAgain.sync();
         assertThat(classicAgain.owned()).isEqualTo(owned);
@@ -105,10 +105,10 @@ class MigrationTest {
     @Test
     void aChangeThatCannotBeStoredLeavesTheGroupClassic() {
         settle(first);
-        rig.log.refuseWith(ErrorCode.NOT_ENOUGH_REPLICAS);
+        fixture.log.refuseWith(ErrorCode.NOT_ENOUGH_REPLICAS);
 
         assertThat(modern.heartbeat().errorCode()).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
-        assertThat(rig.describeInFull().errorCode()).isEqualTo(ErrorCode.GROUP_ID_NOT_FOUND);
+        assertThat(fixture.describeInFull().errorCode()).isEqualTo(ErrorCode.GROUP_ID_NOT_FOUND);
         assertThat(first.heartbeat()).isEqualTo(ErrorCode.NONE);
     }
 
@@ -120,20 +120,21 @@ class MigrationTest {
 
         modern.leave();
         settle(first);
-        rig.failOver();
+        fixture.failOver();
 
-        assertThat(rig.list()).containsExactly(new ListGroupsResponse.Group(Rig.GROUP, "connect", "Stable", "classic"));
+        assertThat(fixture.list())
+                .containsExactly(new ListGroupsResponse.Group(GroupFixture.GROUP, "connect", "Stable", "classic"));
     }
 
     @Test
     void aClassicJoinThatIsNeverFinishedDoesNotAgeTheOffsets() {
-        rig.commit("orders", 0, 5);
-        rig.pass(2 * Rig.RETENTION_MILLIS, modern::step);
+        fixture.commit("orders", 0, 5);
+        fixture.pass(2 * GroupFixture.RETENTION_MILLIS, modern::step);
         modern.leave();
 
         first.send(first.joinRequest());
-        rig.simulation.runFor(2 * Rig.RETENTION_CHECK_MILLIS);
+        fixture.simulation.runFor(2 * GroupFixture.RETENTION_CHECK_MILLIS);
 
-        assertThat(rig.committed()).containsExactly("orders-0@5");
+        assertThat(fixture.committed()).containsExactly("orders-0@5");
     }
 }

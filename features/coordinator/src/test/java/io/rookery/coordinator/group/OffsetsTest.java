@@ -1,6 +1,6 @@
 package io.rookery.coordinator.group;
 
-import static io.rookery.coordinator.group.Rig.now;
+import static io.rookery.coordinator.group.GroupFixture.now;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
@@ -17,36 +17,36 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class OffsetsTest {
-    private final Rig rig = new Rig(1);
+    private final GroupFixture fixture = new GroupFixture(1);
 
     @Test
     void aCommitIsAnsweredAndSeenOnlyOnceItIsReplicated() {
-        rig.log.hold();
-        var commit = rig.send(Rig.commitOf("orders", 0, 5));
+        fixture.log.hold();
+        var commit = fixture.send(GroupFixture.commitOf("orders", 0, 5));
         assertThat(commit).isNotDone();
-        assertThat(rig.committed()).isEmpty();
+        assertThat(fixture.committed()).isEmpty();
 
-        rig.log.replicate();
+        fixture.log.replicate();
 
         assertThat(now(commit)).isEqualTo(ErrorCode.NONE);
-        assertThat(rig.committed()).containsExactly("orders-0@5");
+        assertThat(fixture.committed()).containsExactly("orders-0@5");
     }
 
     @Test
     void commitsThatArriveDuringAWriteShareTheNextBatchAndTheLastWins() {
-        rig.log.hold();
+        fixture.log.hold();
         var commits = LongStream.rangeClosed(1, 100)
-                .mapToObj(offset -> rig.send(Rig.commitOf("orders", 0, 101 - offset)))
+                .mapToObj(offset -> fixture.send(GroupFixture.commitOf("orders", 0, 101 - offset)))
                 .toList();
 
-        rig.log.replicate();
-        rig.simulation.runReady();
+        fixture.log.replicate();
+        fixture.simulation.runReady();
 
         assertThat(commits).allMatch(commit -> now(commit) == ErrorCode.NONE);
-        assertThat(rig.log.batches()).hasSize(2);
-        assertThat(rig.committed()).containsExactly("orders-0@1");
-        rig.failOver();
-        assertThat(rig.committed()).containsExactly("orders-0@1");
+        assertThat(fixture.log.batches()).hasSize(2);
+        assertThat(fixture.committed()).containsExactly("orders-0@1");
+        fixture.failOver();
+        assertThat(fixture.committed()).containsExactly("orders-0@1");
     }
 
     @ParameterizedTest
@@ -61,29 +61,29 @@ class OffsetsTest {
         "RECORD_LIST_TOO_LARGE, INVALID_COMMIT_OFFSET_SIZE"
     })
     void aFailedCommitChangesNothing(ErrorCode fault, ErrorCode told) {
-        rig.commit("orders", 0, 5);
-        rig.log.refuseWith(fault);
+        fixture.commit("orders", 0, 5);
+        fixture.log.refuseWith(fault);
 
-        assertThat(rig.commit("orders", 0, 6)).isEqualTo(told);
-        assertThat(rig.committed()).containsExactly("orders-0@5");
+        assertThat(fixture.commit("orders", 0, 6)).isEqualTo(told);
+        assertThat(fixture.committed()).containsExactly("orders-0@5");
     }
 
     @Test
     void onlyCurrentMembersCommitForAGroupThatHasMembers() {
-        var member = new ClassicClient(rig);
+        var member = new ClassicClient(fixture);
         member.generation = 1;
         assertThat(member.commit(1)).as("no such group").isEqualTo(ErrorCode.ILLEGAL_GENERATION);
         ClassicClient.formGroup(member);
         assertThat(member.commit(5)).isEqualTo(ErrorCode.NONE);
 
-        assertThat(rig.commit("orders", 0, 6)).isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
+        assertThat(fixture.commit("orders", 0, 6)).isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
         member.generation++;
         assertThat(member.commit(7)).isEqualTo(ErrorCode.ILLEGAL_GENERATION);
         member.leave();
         assertThat(member.commit(8)).isEqualTo(ErrorCode.UNKNOWN_MEMBER_ID);
 
-        assertThat(rig.committed()).containsExactly("orders-0@5");
-        assertThat(rig.commit("orders", 0, 9)).isEqualTo(ErrorCode.NONE);
+        assertThat(fixture.committed()).containsExactly("orders-0@5");
+        assertThat(fixture.commit("orders", 0, 9)).isEqualTo(ErrorCode.NONE);
     }
 
     @Test
@@ -95,10 +95,10 @@ class OffsetsTest {
                 new OffsetCommitRequest.Partition(4, 5, 3, -1, ""),
                 new OffsetCommitRequest.Partition(-1, 5, 3, -1, ""));
         var request = OffsetCommitRequest.builder()
-                .groupId(Rig.GROUP)
+                .groupId(GroupFixture.GROUP)
                 .topics(List.of(new OffsetCommitRequest.Topic("orders", partitions)));
 
-        OffsetCommitResponse response = now(rig.coordinator.offsetCommit(Rig.client(9), request.build()));
+        OffsetCommitResponse response = now(fixture.coordinator.offsetCommit(GroupFixture.client(9), request.build()));
 
         assertThat(response.topics().get(0).partitions())
                 .extracting(OffsetCommitResponse.Partition::errorCode)
@@ -108,8 +108,8 @@ class OffsetsTest {
                         ErrorCode.NONE,
                         ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
                         ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
-        rig.failOver();
-        assertThat(rig.fetchAll().topics().get(0).partitions())
+        fixture.failOver();
+        assertThat(fixture.fetchAll().topics().get(0).partitions())
                 .containsExactly(
                         new OffsetFetchResponse.Partition(0, 5, 3, "0123456789", ErrorCode.NONE),
                         new OffsetFetchResponse.Partition(2, 6, -1, "", ErrorCode.NONE));
@@ -117,22 +117,22 @@ class OffsetsTest {
 
     @Test
     void aCommitWithNothingToStoreCreatesNoGroup() {
-        assertThat(rig.commit("unknown", 0, 5)).isEqualTo(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+        assertThat(fixture.commit("unknown", 0, 5)).isEqualTo(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
 
-        assertThat(rig.list()).isEmpty();
-        assertThat(rig.log.batches()).isEmpty();
+        assertThat(fixture.list()).isEmpty();
+        assertThat(fixture.log.batches()).isEmpty();
     }
 
     @Test
     void aBatchedFetchAnswersEachGroup() {
-        rig.commit("orders", 1, 5);
+        fixture.commit("orders", 1, 5);
         var topics = List.of(new OffsetFetchRequest.Topic("orders", List.of(1)));
         var request = OffsetFetchRequest.builder()
                 .groups(List.of(
-                        new OffsetFetchRequest.Group(Rig.GROUP, null, -1, topics),
+                        new OffsetFetchRequest.Group(GroupFixture.GROUP, null, -1, topics),
                         new OffsetFetchRequest.Group("unknown", null, -1, topics)));
 
-        OffsetFetchResponse response = now(rig.coordinator.offsetFetch(Rig.client(8), request.build()));
+        OffsetFetchResponse response = now(fixture.coordinator.offsetFetch(GroupFixture.client(8), request.build()));
 
         assertThat(response.groups())
                 .extracting(group -> group.topics().get(0).partitions().get(0).committedOffset())
@@ -141,12 +141,12 @@ class OffsetsTest {
 
     @Test
     void anOldFetchGetsItsErrorForEachPartition() {
-        rig.elect();
+        fixture.elect();
         var request = OffsetFetchRequest.builder()
-                .groupId(Rig.GROUP)
+                .groupId(GroupFixture.GROUP)
                 .topics(List.of(new OffsetFetchRequest.Topic("orders", List.of(1))));
 
-        OffsetFetchResponse response = now(rig.coordinator.offsetFetch(Rig.client(1), request.build()));
+        OffsetFetchResponse response = now(fixture.coordinator.offsetFetch(GroupFixture.client(1), request.build()));
 
         assertThat(response.topics().get(0).partitions().get(0).errorCode())
                 .isEqualTo(ErrorCode.COORDINATOR_LOAD_IN_PROGRESS);
@@ -159,14 +159,14 @@ class OffsetsTest {
                 .groupId("g".repeat(30_000))
                 .topics(List.of(new OffsetCommitRequest.Topic("orders", partitions)));
 
-        assertThat(now(rig.send(commit))).isEqualTo(ErrorCode.INVALID_COMMIT_OFFSET_SIZE);
-        assertThat(rig.log.batches()).isEmpty();
+        assertThat(now(fixture.send(commit))).isEqualTo(ErrorCode.INVALID_COMMIT_OFFSET_SIZE);
+        assertThat(fixture.log.batches()).isEmpty();
     }
 
     @Test
     void aGroupThatIsNamedOverAndOverIsDescribedOnce() {
-        var request = new DescribeGroupsRequest(Collections.nCopies(1000, Rig.GROUP), false);
+        var request = new DescribeGroupsRequest(Collections.nCopies(1000, GroupFixture.GROUP), false);
 
-        assertThat(now(rig.coordinator.describeGroups(request)).groups()).hasSize(1);
+        assertThat(now(fixture.coordinator.describeGroups(request)).groups()).hasSize(1);
     }
 }

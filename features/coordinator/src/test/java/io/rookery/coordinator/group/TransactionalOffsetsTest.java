@@ -1,6 +1,6 @@
 package io.rookery.coordinator.group;
 
-import static io.rookery.coordinator.group.Rig.now;
+import static io.rookery.coordinator.group.GroupFixture.now;
 import static io.rookery.protocol.ErrorCode.INVALID_TXN_STATE;
 import static io.rookery.protocol.ErrorCode.NONE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -19,47 +19,47 @@ class TransactionalOffsetsTest {
     private static final TransactionCheck COVERED = () -> completedFuture(NONE);
     private static final String UNSTABLE = "UNSTABLE_OFFSET_COMMIT@-1";
 
-    private final Rig rig = new Rig(1);
+    private final GroupFixture fixture = new GroupFixture(1);
 
     @Test
     void anOffsetIsUnstableFromItsAppendUntilItsMarkerIsReplicated() {
-        rig.commit("orders", 0, 5);
-        rig.log.hold();
+        fixture.commit("orders", 0, 5);
+        fixture.log.hold();
         var commit = send(commitOf(1, 9), COVERED);
         assertThat(stable()).isEqualTo(UNSTABLE);
-        rig.log.replicate();
+        fixture.log.replicate();
         assertThat(now(commit)).isEqualTo(NONE);
 
-        rig.failOver();
+        fixture.failOver();
         assertThat(stable()).isEqualTo(UNSTABLE);
-        assertThat(rig.committed()).containsExactly("orders-0@5");
+        assertThat(fixture.committed()).containsExactly("orders-0@5");
 
-        rig.log.hold();
+        fixture.log.hold();
         var marker = end(1, true);
         assertThat(stable()).isEqualTo(UNSTABLE);
-        rig.log.replicate();
+        fixture.log.replicate();
         assertThat(now(marker)).isEqualTo(NONE);
         assertSettledAt(9);
     }
 
     @Test
     void atTheLimitOnMemoryAnOffsetMovesOnButNoneIsAdded() {
-        rig.send(Rig.commitOf("orders", 0, 1).groupId("other"));
-        rig.maxBytes = 1;
-        rig.failOver();
+        fixture.send(GroupFixture.commitOf("orders", 0, 1).groupId("other"));
+        fixture.maxBytes = 1;
+        fixture.failOver();
         assertThat(now(send(commitOf(1, 9), COVERED))).isEqualTo(ErrorCode.POLICY_VIOLATION);
 
-        rig.maxBytes = Long.MAX_VALUE;
-        rig.failOver();
-        rig.commit("orders", 0, 5);
-        rig.maxBytes = 1;
-        rig.failOver();
+        fixture.maxBytes = Long.MAX_VALUE;
+        fixture.failOver();
+        fixture.commit("orders", 0, 5);
+        fixture.maxBytes = 1;
+        fixture.failOver();
         assertThat(now(send(commitOf(1, 9), COVERED))).isEqualTo(NONE);
     }
 
     @Test
     void anAbortLeavesTheOldOffset() {
-        rig.commit("orders", 0, 5);
+        fixture.commit("orders", 0, 5);
         send(commitOf(1, 9), COVERED);
 
         end(1, false);
@@ -76,7 +76,7 @@ class TransactionalOffsetsTest {
         assertSettledAt(20);
 
         send(commitOf(1, 30), COVERED);
-        rig.commit("orders", 0, 40);
+        fixture.commit("orders", 0, 40);
         end(1, true);
         assertSettledAt(40);
     }
@@ -108,12 +108,12 @@ class TransactionalOffsetsTest {
 
     @Test
     void aClassicMemberThatLosesItsGenerationDuringTheCheckIsRefused() {
-        var owner = new ClassicClient(rig);
+        var owner = new ClassicClient(fixture);
         ClassicClient.formGroup(owner);
         var verdict = new CompletableFuture<ErrorCode>();
         var commit = send(commitOf(1, 9).memberId(owner.id).generationId(owner.generation), () -> verdict);
 
-        new ClassicClient(rig).asStatic("newcomer").join();
+        new ClassicClient(fixture).asStatic("newcomer").join();
         owner.join();
         verdict.complete(NONE);
 
@@ -130,7 +130,7 @@ class TransactionalOffsetsTest {
 
     @Test
     void aConsumerProtocolMemberNeedsItsEpoch() {
-        var member = new ConsumerClient(rig, "a");
+        var member = new ConsumerClient(fixture, "a");
         member.heartbeat();
 
         assertThat(now(send(commitOf(1, 9).memberId("a").generationId(member.epoch + 1), COVERED)))
@@ -141,12 +141,12 @@ class TransactionalOffsetsTest {
 
     @Test
     void nothingExpiresUnderAnOpenTransaction() {
-        rig.commit("orders", 0, 5);
-        rig.commit("orders", 1, 5);
+        fixture.commit("orders", 0, 5);
+        fixture.commit("orders", 1, 5);
         send(commitOf(1, 9), COVERED);
 
-        rig.simulation.runFor(2 * Rig.RETENTION_MILLIS);
-        assertThat(rig.committed()).containsExactly("orders-0@5");
+        fixture.simulation.runFor(2 * GroupFixture.RETENTION_MILLIS);
+        assertThat(fixture.committed()).containsExactly("orders-0@5");
 
         end(1, true);
         assertSettledAt(9);
@@ -155,19 +155,19 @@ class TransactionalOffsetsTest {
     @Test
     void aCommitDoesNotBringBackADeletedGroupOrTopic() {
         send(commitOf(1, 9), COVERED);
-        assertThat(now(rig.deleteGroup())).isEqualTo(NONE);
+        assertThat(now(fixture.deleteGroup())).isEqualTo(NONE);
         end(1, true);
-        assertThat(rig.list()).isEmpty();
+        assertThat(fixture.list()).isEmpty();
 
         send(commitOf(1, 9), COVERED);
-        rig.deleteTopic("orders");
+        fixture.deleteTopic("orders");
         end(1, true);
         assertSettledAt(-1);
     }
 
     private void assertSettledAt(long offset) {
         assertThat(stable()).isEqualTo("NONE@" + offset);
-        rig.failOver();
+        fixture.failOver();
         assertThat(stable()).as("once loaded").isEqualTo("NONE@" + offset);
     }
 
@@ -175,13 +175,13 @@ class TransactionalOffsetsTest {
         var position = new TxnOffsetCommitRequest.Partition(0, offset, -1, "");
         return TxnOffsetCommitRequest.builder()
                 .transactionalId("till")
-                .groupId(Rig.GROUP)
+                .groupId(GroupFixture.GROUP)
                 .producerId(producerId)
                 .topics(List.of(new TxnOffsetCommitRequest.Topic("orders", List.of(position))));
     }
 
     private CompletableFuture<ErrorCode> send(TxnOffsetCommitRequest.Builder commit, TransactionCheck check) {
-        return rig.coordinator
+        return fixture.coordinator
                 .txnOffsetCommit(commit.build(), check)
                 .thenApply(
                         response -> response.topics().get(0).partitions().get(0).errorCode())
@@ -189,15 +189,15 @@ class TransactionalOffsetsTest {
     }
 
     private CompletionStage<ErrorCode> end(long producerId, boolean commit) {
-        return rig.coordinator.writeMarker(0, new Marker(producerId, (short) 0, 0, commit), false);
+        return fixture.coordinator.writeMarker(0, new Marker(producerId, (short) 0, 0, commit), false);
     }
 
     private String stable() {
         var request = OffsetFetchRequest.builder()
-                .groupId(Rig.GROUP)
+                .groupId(GroupFixture.GROUP)
                 .topics(List.of(new OffsetFetchRequest.Topic("orders", List.of(0))))
                 .requireStable(true);
-        var answer = now(rig.coordinator.offsetFetch(Rig.client(7), request.build()))
+        var answer = now(fixture.coordinator.offsetFetch(GroupFixture.client(7), request.build()))
                 .topics()
                 .get(0)
                 .partitions()

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.coordinator.FakeLog;
 import io.rookery.coordinator.Mailbox;
+import io.rookery.coordinator.TestGroupTypes;
 import io.rookery.coordinator.format.GroupEpoch;
 import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
@@ -58,7 +59,7 @@ class MembershipStoreTest {
         Map<RecordKey, RecordValue> loaded = new HashMap<>();
         simulation
                 .resultOf(CoordinatorLoader.load(
-                        log, 1000, simulation.newScheduler().workers(), new GroupReplay()))
+                        log, 1000, simulation.newScheduler().workers(), new GroupReplay(TestGroupTypes.ALL)))
                 .groups()
                 .values()
                 .forEach(group -> loaded.putAll(group.membership()));
@@ -66,7 +67,7 @@ class MembershipStoreTest {
     }
 
     private static RecordKey key(String name) {
-        return new RecordKey.ConsumerGroup(name);
+        return new RecordKey.ConsumerGroupMetadata(name);
     }
 
     private static RecordValue value(int number) {

@@ -1,9 +1,9 @@
 package io.rookery.coordinator.transaction;
 
-import static io.rookery.coordinator.transaction.Rig.VERSION_1;
-import static io.rookery.coordinator.transaction.Rig.VERSION_2;
-import static io.rookery.coordinator.transaction.Rig.now;
-import static io.rookery.coordinator.transaction.Rig.producer;
+import static io.rookery.coordinator.transaction.TransactionFixture.VERSION_1;
+import static io.rookery.coordinator.transaction.TransactionFixture.VERSION_2;
+import static io.rookery.coordinator.transaction.TransactionFixture.now;
+import static io.rookery.coordinator.transaction.TransactionFixture.producer;
 import static io.rookery.protocol.ErrorCode.CONCURRENT_TRANSACTIONS;
 import static io.rookery.protocol.ErrorCode.INVALID_TXN_STATE;
 import static io.rookery.protocol.ErrorCode.NONE;
@@ -21,192 +21,194 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class EndingTest {
-    private final Rig rig = new Rig();
-    private final ProducerIdAndEpoch first = rig.start();
+    private final TransactionFixture fixture = new TransactionFixture();
+    private final ProducerIdAndEpoch first = fixture.start();
 
     @Test
     void noMarkerLeavesAndNobodyIsAnsweredBeforeTheDecisionIsReplicated() {
-        rig.add(first, 2, 0);
-        rig.log.hold();
+        fixture.add(first, 2, 0);
+        fixture.log.hold();
 
-        var commit = rig.end(first, true, VERSION_1);
+        var commit = fixture.end(first, true, VERSION_1);
         assertThat(commit).isNotDone();
-        assertThat(rig.sent).isEmpty();
+        assertThat(fixture.sent).isEmpty();
 
-        rig.log.replicate();
+        fixture.log.replicate();
         assertThat(now(commit).error()).isEqualTo(NONE);
-        assertThat(rig.last().marker()).isEqualTo(new Marker(100, (short) 0, rig.leaderEpoch, true));
-        assertThat(rig.last().partitions()).hasToString("[orders-0, orders-2]");
-        assertThat(rig.status()).isEqualTo("PrepareCommit");
+        assertThat(fixture.last().marker()).isEqualTo(new Marker(100, (short) 0, fixture.leaderEpoch, true));
+        assertThat(fixture.last().partitions()).hasToString("[orders-0, orders-2]");
+        assertThat(fixture.status()).isEqualTo("PrepareCommit");
     }
 
     @Test
     void theNextCoordinatorSendsTheMarkersAgainAndTheOldOneStops() {
-        rig.add(first, 0);
-        rig.end(first, true, VERSION_1);
+        fixture.add(first, 0);
+        fixture.end(first, true, VERSION_1);
 
-        rig.failOver();
+        fixture.failOver();
 
-        assertThat(rig.sent.get(0).done()).isCancelled();
-        assertThat(rig.last().marker()).isEqualTo(new Marker(100, (short) 0, 2, true));
-        assertThat(now(rig.end(first, true, VERSION_1)).error()).isEqualTo(NONE);
-        assertThat(now(rig.end(first, false, VERSION_1)).error()).isEqualTo(INVALID_TXN_STATE);
+        assertThat(fixture.sent.get(0).done()).isCancelled();
+        assertThat(fixture.last().marker()).isEqualTo(new Marker(100, (short) 0, 2, true));
+        assertThat(now(fixture.end(first, true, VERSION_1)).error()).isEqualTo(NONE);
+        assertThat(now(fixture.end(first, false, VERSION_1)).error()).isEqualTo(INVALID_TXN_STATE);
 
-        rig.acknowledgeMarkers();
-        rig.simulation.runFor(200);
-        rig.failOver();
-        assertThat(rig.status()).isEqualTo("CompleteCommit");
-        assertThat(rig.sent).hasSize(2);
+        fixture.acknowledgeMarkers();
+        fixture.simulation.runFor(200);
+        fixture.failOver();
+        assertThat(fixture.status()).isEqualTo("CompleteCommit");
+        assertThat(fixture.sent).hasSize(2);
     }
 
     @Test
     void aRequestIsHeldWhileMarkersAreWrittenAndRefusedOnlyAfterASecond() {
-        rig.add(first, 0);
-        rig.end(first, true, VERSION_1);
+        fixture.add(first, 0);
+        fixture.end(first, true, VERSION_1);
 
-        var impatient = rig.add(first, 1);
-        rig.simulation.runFor(990);
-        var patient = rig.add(first, 1);
+        var impatient = fixture.add(first, 1);
+        fixture.simulation.runFor(990);
+        var patient = fixture.add(first, 1);
         assertThat(impatient).isNotDone();
-        rig.simulation.runFor(20);
+        fixture.simulation.runFor(20);
         assertThat(now(impatient)).containsExactly(CONCURRENT_TRANSACTIONS);
 
-        rig.acknowledgeMarkers();
+        fixture.acknowledgeMarkers();
         assertThat(now(patient)).containsExactly(NONE);
-        assertThat(rig.describe().topics())
+        assertThat(fixture.describe().topics())
                 .containsExactly(new DescribeTransactionsResponse.Topic("orders", List.of(1)));
     }
 
     @Test
     void aHeldRequestHearsOfAChangeOfCoordinator() {
-        rig.add(first, 0);
-        rig.end(first, true, VERSION_1);
-        var held = rig.add(first, 1);
+        fixture.add(first, 0);
+        fixture.end(first, true, VERSION_1);
+        var held = fixture.add(first, 1);
 
-        rig.failOver();
+        fixture.failOver();
 
         assertThat(now(held)).containsExactly(NOT_COORDINATOR);
     }
 
     @Test
     void aBusyProducersAdditionsShareBatchesAndItsCompletionsNeedNone() {
-        rig.ask(first, false, 0);
-        ProducerIdAndEpoch second = now(rig.end(first, true, VERSION_2)).producer();
-        int before = rig.log.batches().size();
-        rig.log.hold();
+        fixture.ask(first, false, 0);
+        ProducerIdAndEpoch second = now(fixture.end(first, true, VERSION_2)).producer();
+        int before = fixture.log.batches().size();
+        fixture.log.hold();
 
         var additions = Stream.of(0, 1, 2, 3, 3)
-                .map(partition -> rig.ask(second, false, partition))
+                .map(partition -> fixture.ask(second, false, partition))
                 .toList();
-        rig.acknowledgeMarkers();
+        fixture.acknowledgeMarkers();
         assertThat(additions).noneMatch(CompletableFuture::isDone);
-        rig.log.replicate();
-        rig.simulation.runFor(500);
+        fixture.log.replicate();
+        fixture.simulation.runFor(500);
 
-        assertThat(additions).map(Rig::now).containsOnly(NONE);
-        assertThat(rig.log.batches()).hasSize(before + 2);
-        rig.failOver();
-        assertThat(rig.describe().topics().get(0).partitions()).containsExactly(0, 1, 2, 3);
+        assertThat(additions).map(TransactionFixture::now).containsOnly(NONE);
+        assertThat(fixture.log.batches()).hasSize(before + 2);
+        fixture.failOver();
+        assertThat(fixture.describe().topics().get(0).partitions()).containsExactly(0, 1, 2, 3);
     }
 
     @Test
     void aDecisionThatWasNotReplicatedSendsNothingAndCanBeAskedForAgain() {
-        rig.add(first, 0);
-        rig.log.hold();
-        var commit = rig.end(first, true, VERSION_1);
+        fixture.add(first, 0);
+        fixture.log.hold();
+        var commit = fixture.end(first, true, VERSION_1);
 
-        rig.log.timeOut();
+        fixture.log.timeOut();
 
         assertThat(now(commit).error()).isEqualTo(ErrorCode.COORDINATOR_NOT_AVAILABLE);
-        assertThat(rig.sent).isEmpty();
-        assertThat(now(rig.end(first, true, VERSION_1)).error()).isEqualTo(NONE);
+        assertThat(fixture.sent).isEmpty();
+        assertThat(now(fixture.end(first, true, VERSION_1)).error()).isEqualTo(NONE);
     }
 
     @Test
     void inVersion1AnAdditionOfNothingBeginsATransactionThatCanBeCommitted() {
-        now(rig.add(first));
+        now(fixture.add(first));
 
-        assertThat(now(rig.end(first, true, VERSION_1)).error()).isEqualTo(NONE);
+        assertThat(now(fixture.end(first, true, VERSION_1)).error()).isEqualTo(NONE);
     }
 
     @Test
     void inVersion2AnEndIsRepeatedSafelyUntilTheNextTransactionBegins() {
-        rig.ask(first, false, 0);
-        var granted = new Rig.Answer(NONE, producer(100, 1));
-        assertThat(now(rig.end(first, true, VERSION_2))).isEqualTo(granted);
-        assertThat(rig.last().marker().producerEpoch()).isEqualTo((short) 1);
+        fixture.ask(first, false, 0);
+        var granted = new TransactionFixture.Answer(NONE, producer(100, 1));
+        assertThat(now(fixture.end(first, true, VERSION_2))).isEqualTo(granted);
+        assertThat(fixture.last().marker().producerEpoch()).isEqualTo((short) 1);
 
-        rig.failOver();
-        assertThat(rig.last().raisesEpoch()).isTrue();
-        assertThat(now(rig.end(first, true, VERSION_2))).isEqualTo(granted);
-        rig.acknowledgeMarkers();
-        assertThat(now(rig.end(first, true, VERSION_2))).isEqualTo(granted);
-        assertThat(now(rig.end(first, false, VERSION_2)).error()).isEqualTo(INVALID_TXN_STATE);
-        assertThat(now(rig.ask(first, false, 1))).as("a delayed write").isEqualTo(PRODUCER_FENCED);
+        fixture.failOver();
+        assertThat(fixture.last().raisesEpoch()).isTrue();
+        assertThat(now(fixture.end(first, true, VERSION_2))).isEqualTo(granted);
+        fixture.acknowledgeMarkers();
+        assertThat(now(fixture.end(first, true, VERSION_2))).isEqualTo(granted);
+        assertThat(now(fixture.end(first, false, VERSION_2)).error()).isEqualTo(INVALID_TXN_STATE);
+        assertThat(now(fixture.ask(first, false, 1))).as("a delayed write").isEqualTo(PRODUCER_FENCED);
 
-        rig.ask(granted.producer(), false, 0);
-        assertThat(now(rig.end(first, true, VERSION_2)).error()).isEqualTo(PRODUCER_FENCED);
-        assertThat(rig.status()).isEqualTo("Ongoing");
+        fixture.ask(granted.producer(), false, 0);
+        assertThat(now(fixture.end(first, true, VERSION_2)).error()).isEqualTo(PRODUCER_FENCED);
+        assertThat(fixture.status()).isEqualTo("Ongoing");
     }
 
     @Test
     void inVersion2AnEmptyTransactionCanBeAbortedButNotCommitted() {
-        assertThat(now(rig.end(first, true, VERSION_2)).error()).isEqualTo(INVALID_TXN_STATE);
-        assertThat(now(rig.end(first, false, VERSION_1)).error()).isEqualTo(INVALID_TXN_STATE);
+        assertThat(now(fixture.end(first, true, VERSION_2)).error()).isEqualTo(INVALID_TXN_STATE);
+        assertThat(now(fixture.end(first, false, VERSION_1)).error()).isEqualTo(INVALID_TXN_STATE);
 
-        assertThat(now(rig.end(first, false, VERSION_2))).isEqualTo(new Rig.Answer(NONE, producer(100, 1)));
-        assertThat(rig.last().partitions()).isEmpty();
+        assertThat(now(fixture.end(first, false, VERSION_2)))
+                .isEqualTo(new TransactionFixture.Answer(NONE, producer(100, 1)));
+        assertThat(fixture.last().partitions()).isEmpty();
     }
 
     @Test
     void inVersion2TheLastEpochEndsUnderTheOldIdAndLeadsToANewOne() {
         ProducerIdAndEpoch worn = producer(7, Short.MAX_VALUE - 1);
-        rig.loadWith(worn);
-        rig.ask(worn, false, 0);
+        fixture.loadWith(worn);
+        fixture.ask(worn, false, 0);
 
-        var commit = rig.end(worn, true, VERSION_2);
-        assertThat(rig.last().marker()).isEqualTo(new Marker(7, Short.MAX_VALUE, 2, true));
-        rig.acknowledgeMarkers();
+        var commit = fixture.end(worn, true, VERSION_2);
+        assertThat(fixture.last().marker()).isEqualTo(new Marker(7, Short.MAX_VALUE, 2, true));
+        fixture.acknowledgeMarkers();
 
-        var granted = new Rig.Answer(NONE, producer(101, 0));
+        var granted = new TransactionFixture.Answer(NONE, producer(101, 0));
         assertThat(now(commit)).isEqualTo(granted);
-        rig.failOver();
-        assertThat(now(rig.end(worn, true, VERSION_2))).isEqualTo(granted);
-        assertThat(now(rig.ask(granted.producer(), false, 0))).isEqualTo(NONE);
+        fixture.failOver();
+        assertThat(now(fixture.end(worn, true, VERSION_2))).isEqualTo(granted);
+        assertThat(now(fixture.ask(granted.producer(), false, 0))).isEqualTo(NONE);
     }
 
     @Test
     void aWriteIsVerifiedOnlyWhileItsPartitionIsInAnUndecidedTransaction() {
-        rig.add(first, 0);
-        assertThat(now(rig.ask(first, true, 0))).isEqualTo(NONE);
-        assertThat(now(rig.ask(first, true, 1))).isEqualTo(ErrorCode.TRANSACTION_ABORTABLE);
+        fixture.add(first, 0);
+        assertThat(now(fixture.ask(first, true, 0))).isEqualTo(NONE);
+        assertThat(now(fixture.ask(first, true, 1))).isEqualTo(ErrorCode.TRANSACTION_ABORTABLE);
 
-        rig.log.hold();
-        rig.end(first, false, VERSION_1);
-        var late = rig.ask(first, true, 0);
-        rig.log.replicate();
-        rig.acknowledgeMarkers();
+        fixture.log.hold();
+        fixture.end(first, false, VERSION_1);
+        var late = fixture.ask(first, true, 0);
+        fixture.log.replicate();
+        fixture.acknowledgeMarkers();
 
         assertThat(now(late)).isEqualTo(ErrorCode.TRANSACTION_ABORTABLE);
     }
 
     @Test
     void aTransactionIsAbortedAtItsTimeOutAlsoByTheNextCoordinator() {
-        rig.ask(first, false, 0);
-        rig.simulation.runFor(Rig.TIMEOUT_MILLIS - 500);
-        rig.ask(first, false, 1);
-        rig.failOver();
-        assertThat(rig.coordinator.oldestOpenMillis()).isEqualTo(Rig.TIMEOUT_MILLIS - 500);
-        assertThat(rig.sent).isEmpty();
+        fixture.ask(first, false, 0);
+        fixture.simulation.runFor(TransactionFixture.TIMEOUT_MILLIS - 500);
+        fixture.ask(first, false, 1);
+        fixture.failOver();
+        assertThat(fixture.coordinator.oldestOpenMillis()).isEqualTo(TransactionFixture.TIMEOUT_MILLIS - 500);
+        assertThat(fixture.sent).isEmpty();
 
-        rig.simulation.runFor(1100);
-        assertThat(rig.last().marker()).isEqualTo(new Marker(100, (short) 1, 2, false));
-        rig.acknowledgeMarkers();
+        fixture.simulation.runFor(1100);
+        assertThat(fixture.last().marker()).isEqualTo(new Marker(100, (short) 1, 2, false));
+        fixture.acknowledgeMarkers();
 
-        assertThat(rig.coordinator.oldestOpenMillis()).isZero();
-        assertThat(now(rig.end(first, true, VERSION_1)).error()).isEqualTo(PRODUCER_FENCED);
-        assertThat(now(rig.end(first, true, VERSION_2)).error()).isEqualTo(PRODUCER_FENCED);
-        assertThat(now(rig.end(first, false, VERSION_2))).isEqualTo(new Rig.Answer(NONE, producer(100, 1)));
-        assertThat(now(rig.init(first))).isEqualTo(new Rig.Answer(NONE, producer(100, 2)));
+        assertThat(fixture.coordinator.oldestOpenMillis()).isZero();
+        assertThat(now(fixture.end(first, true, VERSION_1)).error()).isEqualTo(PRODUCER_FENCED);
+        assertThat(now(fixture.end(first, true, VERSION_2)).error()).isEqualTo(PRODUCER_FENCED);
+        assertThat(now(fixture.end(first, false, VERSION_2)))
+                .isEqualTo(new TransactionFixture.Answer(NONE, producer(100, 1)));
+        assertThat(now(fixture.init(first))).isEqualTo(new TransactionFixture.Answer(NONE, producer(100, 2)));
     }
 }

@@ -1,7 +1,7 @@
 package io.rookery.coordinator.transaction;
 
-import static io.rookery.coordinator.transaction.Rig.VERSION_1;
-import static io.rookery.coordinator.transaction.Rig.now;
+import static io.rookery.coordinator.transaction.TransactionFixture.VERSION_1;
+import static io.rookery.coordinator.transaction.TransactionFixture.now;
 import static io.rookery.protocol.ErrorCode.NONE;
 import static io.rookery.protocol.ErrorCode.POLICY_VIOLATION;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,70 +17,70 @@ class TransactionMemoryTest {
     // Seven eighths of it hold three ids, and what is then left holds two partitions.
     private static final long LIMIT = 1700;
 
-    private final Rig rig = new Rig();
-    private final ProducerIdAndEpoch first = rig.start();
+    private final TransactionFixture fixture = new TransactionFixture();
+    private final ProducerIdAndEpoch first = fixture.start();
 
     @BeforeEach
     void fill() {
-        rig.maxBytes = LIMIT;
-        rig.failOver();
+        fixture.maxBytes = LIMIT;
+        fixture.failOver();
         assertThat(start("a")).isEqualTo(NONE);
         assertThat(start("b")).isEqualTo(NONE);
     }
 
     @Test
     void aNewIdIsRefusedUntilOthersExpireWhileAKnownOneCanBeTakenOver() {
-        long endOffset = rig.log.endOffset();
+        long endOffset = fixture.log.endOffset();
         assertThat(start("c")).isEqualTo(POLICY_VIOLATION);
-        assertThat(rig.log.endOffset()).isEqualTo(endOffset);
+        assertThat(fixture.log.endOffset()).isEqualTo(endOffset);
         assertThat(start("a")).isEqualTo(NONE);
 
-        rig.simulation.runFor(2L * Rig.ID_EXPIRY_MILLIS);
+        fixture.simulation.runFor(2L * TransactionFixture.ID_EXPIRY_MILLIS);
         assertThat(start("c")).isEqualTo(NONE);
     }
 
     @Test
     void idsThatHaveBeenIdleForAnHourMakeRoomTheOldestFirst() {
-        rig.idExpiryMillis = Integer.MAX_VALUE;
-        rig.failOver();
-        rig.simulation.runFor(500);
+        fixture.idExpiryMillis = Integer.MAX_VALUE;
+        fixture.failOver();
+        fixture.simulation.runFor(500);
         start("b");
-        rig.start();
-        rig.simulation.runFor(3_590_000);
+        fixture.start();
+        fixture.simulation.runFor(3_590_000);
         assertThat(start("c")).isEqualTo(POLICY_VIOLATION);
 
-        rig.simulation.runFor(20_000);
+        fixture.simulation.runFor(20_000);
 
         assertThat(start("c")).isEqualTo(NONE);
-        assertThat(now(rig.coordinator.list(ListTransactionsRequest.DEFAULT).toCompletableFuture())
+        assertThat(now(fixture.coordinator.list(ListTransactionsRequest.DEFAULT).toCompletableFuture())
                         .transactionStates())
                 .map(state -> state.transactionalId())
-                .containsExactlyInAnyOrder(Rig.ID, "b", "c");
+                .containsExactlyInAnyOrder(TransactionFixture.ID, "b", "c");
     }
 
     @Test
     void aTransactionThatCannotGrowCanEndAndItsRoomComesBack() {
-        assertThat(now(rig.add(first, 0, 1))).containsOnly(NONE);
-        assertThat(now(rig.add(first, 2))).containsOnly(POLICY_VIOLATION);
+        assertThat(now(fixture.add(first, 0, 1))).containsOnly(NONE);
+        assertThat(now(fixture.add(first, 2))).containsOnly(POLICY_VIOLATION);
 
-        assertThat(now(rig.end(first, true, VERSION_1)).error()).isEqualTo(NONE);
-        rig.acknowledgeMarkers();
-        assertThat(now(rig.add(first, 2, 3))).containsOnly(NONE);
+        assertThat(now(fixture.end(first, true, VERSION_1)).error()).isEqualTo(NONE);
+        fixture.acknowledgeMarkers();
+        assertThat(now(fixture.add(first, 2, 3))).containsOnly(NONE);
     }
 
     @Test
     void aPartitionThatIsGivenUpAndLoadedAgainCountsOnce() {
-        rig.coordinator.roles().resigned(0, ++rig.leaderEpoch);
-        rig.coordinator.roles().elected(0, ++rig.leaderEpoch);
-        rig.simulation.runReady();
+        fixture.coordinator.roles().resigned(0, ++fixture.leaderEpoch);
+        fixture.coordinator.roles().elected(0, ++fixture.leaderEpoch);
+        fixture.simulation.runReady();
 
-        assertThat(now(rig.add(first, 0, 1))).containsOnly(NONE);
+        assertThat(now(fixture.add(first, 0, 1))).containsOnly(NONE);
         assertThat(start("c")).isEqualTo(POLICY_VIOLATION);
     }
 
     private ErrorCode start(String id) {
-        var request = new InitProducerIdRequest(id, Rig.TIMEOUT_MILLIS, -1, (short) -1);
-        return now(rig.coordinator.initProducerId(5, request).toCompletableFuture())
+        var request = new InitProducerIdRequest(id, TransactionFixture.TIMEOUT_MILLIS, -1, (short) -1);
+        return now(fixture.coordinator.initProducerId(5, request).toCompletableFuture())
                 .errorCode();
     }
 }

@@ -23,37 +23,37 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes a classic group from one generation to the next. */
-final class Rebalancer {
-    private static final Logger LOG = LoggerFactory.getLogger(Rebalancer.class);
+final class ClassicRebalancer {
+    private static final Logger LOG = LoggerFactory.getLogger(ClassicRebalancer.class);
     // A rebalance time-out of zero must not make a group that waits for its static members spin.
     private static final int MIN_WAIT_MILLIS = 1000;
 
     final MemberIndex<ClassicMember> members = new MemberIndex<>();
     /** Ids that were handed out and have not been joined with yet, with their deadlines. */
-    final Map<String, Long> invitations = new HashMap<>();
+    final Map<String, Long> pendingMembers = new HashMap<>();
 
     private final GroupHost host;
-    private ClassicGroupState phase;
-    private long phaseSinceMillis;
+    private ClassicGroupState state;
+    private long stateSinceMillis;
     private Generation generation;
-    private JoinDeadline window = JoinDeadline.NONE;
+    private JoinDeadline joinDeadline = JoinDeadline.NONE;
     private long syncDeadline = GroupMembership.NEVER;
 
-    Rebalancer(GroupHost host, ClassicSnapshot stored) {
+    ClassicRebalancer(GroupHost host, ClassicSnapshot stored) {
         this.host = host;
         generation = new Generation(stored.generation(), stored.protocolType(), stored.protocol(), stored.leader());
         String protocol = Objects.requireNonNullElse(stored.protocol(), "");
         stored.members().forEach(member -> members.add(new ClassicMember(member, protocol, now())));
-        phase = members.isEmpty() ? ClassicGroupState.EMPTY : ClassicGroupState.STABLE;
-        phaseSinceMillis = stored.stateMillis();
+        state = members.isEmpty() ? ClassicGroupState.EMPTY : ClassicGroupState.STABLE;
+        stateSinceMillis = stored.stateMillis();
     }
 
-    ClassicGroupState phase() {
-        return phase;
+    ClassicGroupState state() {
+        return state;
     }
 
-    long phaseSinceMillis() {
-        return phaseSinceMillis;
+    long stateSinceMillis() {
+        return stateSinceMillis;
     }
 
     Generation generation() {
@@ -70,7 +70,7 @@ final class Rebalancer {
             generation = new Generation(generation.number(), protocolType, null, member.id());
         }
         members.add(member);
-        window = window.withNewcomer();
+        joinDeadline = joinDeadline.withNewcomer();
     }
 
     /** Gives a static member's place, and its lead if it has that, to another incarnation. */
@@ -90,9 +90,9 @@ final class Rebalancer {
     }
 
     /** Starts a rebalance unless one is collecting joins, and ends the collecting if all have joined. */
-    void rebalance(ClassicMember cause, String deed) {
-        if (phase != ClassicGroupState.JOINING) {
-            begin("member " + Quoting.quote(cause.id()) + " " + deed);
+    void rebalance(ClassicMember cause, String reason) {
+        if (state != ClassicGroupState.PREPARING_REBALANCE) {
+            begin("member " + Quoting.quote(cause.id()) + " " + reason);
         }
         completeJoinIfAllCame();
     }
@@ -101,22 +101,22 @@ final class Rebalancer {
         LOG.info("Group {} rebalances after generation {}: {}", name(), generation.number(), reason);
         refuseSyncs(ErrorCode.REBALANCE_IN_PROGRESS);
         int delayMillis = host.config().classic().initialDelayMillis();
-        if (phase != ClassicGroupState.EMPTY) {
-            window = JoinDeadline.until(rebalanceDeadline());
+        if (state != ClassicGroupState.EMPTY) {
+            joinDeadline = JoinDeadline.until(rebalanceDeadline());
         } else if (delayMillis > 0) {
-            window = JoinDeadline.initial(now() + delayMillis, rebalanceDeadline());
+            joinDeadline = JoinDeadline.initial(now() + delayMillis, rebalanceDeadline());
         } else {
             // An empty group waits for nobody, not even for a client that was given an id and may never use it.
-            window = JoinDeadline.until(now());
+            joinDeadline = JoinDeadline.until(now());
         }
         syncDeadline = GroupMembership.NEVER;
-        enter(ClassicGroupState.JOINING);
+        enter(ClassicGroupState.PREPARING_REBALANCE);
     }
 
     void completeJoinIfAllCame() {
-        if (phase == ClassicGroupState.JOINING
-                && !window.initial()
-                && invitations.isEmpty()
+        if (state == ClassicGroupState.PREPARING_REBALANCE
+                && !joinDeadline.initial()
+                && pendingMembers.isEmpty()
                 && members.all().stream().allMatch(ClassicMember::isJoining)) {
             completeJoin();
         }
@@ -129,7 +129,7 @@ final class Rebalancer {
         Function<ClassicMember, Bytes> shareOf = member -> shares.getOrDefault(member.id(), Bytes.EMPTY);
         int number = generation.number();
         save(shareOf, outcome -> {
-            if (phase != ClassicGroupState.SYNCING || generation.number() != number) {
+            if (state != ClassicGroupState.COMPLETING_REBALANCE || generation.number() != number) {
                 return;
             }
             if (outcome != ErrorCode.NONE) {
@@ -152,56 +152,57 @@ final class Rebalancer {
                 generation.number(),
                 generation.protocol(),
                 generation.leader(),
-                phaseSinceMillis,
+                stateSinceMillis,
                 members.all().stream()
                         .map(member -> member.stored(generation.protocol(), shareOf.apply(member)))
                         .toList());
-        host.save(Map.of(new RecordKey.ClassicGroup(host.groupId()), snapshot), then);
+        host.save(Map.of(new RecordKey.GroupMetadata(host.groupId()), snapshot), then);
     }
 
     void onTime() {
         long nowMillis = now();
-        invitations.values().removeIf(deadline -> deadline <= nowMillis);
-        expel(member -> member.sessionDeadline() <= nowMillis, "sent no heartbeat for its session time-out");
+        pendingMembers.values().removeIf(deadline -> deadline <= nowMillis);
+        removeMembers(member -> member.sessionDeadline() <= nowMillis, "sent no heartbeat for its session time-out");
         if (syncDeadline <= nowMillis) {
             syncDeadline = GroupMembership.NEVER;
-            expel(ClassicMember::owesSync, "did not sync within the rebalance time-out");
+            removeMembers(ClassicMember::owesSync, "did not sync within the rebalance time-out");
         }
-        if (window.closesMillis() <= nowMillis) {
-            window.extended(nowMillis, host.config().classic().initialDelayMillis())
-                    .ifPresentOrElse(longer -> window = longer, this::completeJoin);
+        if (joinDeadline.closesMillis() <= nowMillis) {
+            joinDeadline
+                    .extended(nowMillis, host.config().classic().initialDelayMillis())
+                    .ifPresentOrElse(longer -> joinDeadline = longer, this::completeJoin);
         }
         completeJoinIfAllCame();
         watchDeadlines();
     }
 
     void watchDeadlines() {
-        long next = Math.min(window.closesMillis(), syncDeadline);
+        long next = Math.min(joinDeadline.closesMillis(), syncDeadline);
         for (ClassicMember member : members.all()) {
             next = Math.min(next, member.sessionDeadline());
         }
-        host.wakeBy(invitations.values().stream().reduce(next, Math::min));
+        host.wakeBy(pendingMembers.values().stream().reduce(next, Math::min));
     }
 
     void dissolve(ErrorCode reason) {
-        phase = ClassicGroupState.DISSOLVED;
+        state = ClassicGroupState.DEAD;
         members.all().forEach(member -> member.refuseWaiting(reason, now()));
     }
 
-    private void expel(Predicate<ClassicMember> overdue, String deed) {
+    private void removeMembers(Predicate<ClassicMember> overdue, String reason) {
         for (ClassicMember member : members.all().stream().filter(overdue).toList()) {
             remove(member);
-            if (phase != ClassicGroupState.JOINING) {
-                begin("member " + Quoting.quote(member.id()) + " " + deed);
+            if (state != ClassicGroupState.PREPARING_REBALANCE) {
+                begin("member " + Quoting.quote(member.id()) + " " + reason);
             } else {
-                LOG.info("Group {} drops member {}, which {}", name(), Quoting.quote(member.id()), deed);
+                LOG.info("Group {} drops member {}, which {}", name(), Quoting.quote(member.id()), reason);
             }
         }
     }
 
     private void completeJoin() {
         // A static member keeps its place until its session ends, since it may only be restarting.
-        expel(
+        removeMembers(
                 member -> !member.isJoining() && member.instanceId() == null,
                 "did not join within the rebalance time-out");
         Optional<String> leader = members.all().stream()
@@ -209,11 +210,11 @@ final class Rebalancer {
                 .map(ClassicMember::id)
                 .min(Comparator.comparing(id -> !id.equals(generation.leader())));
         if (leader.isEmpty() && !members.isEmpty()) {
-            window = JoinDeadline.until(Math.max(rebalanceDeadline(), now() + MIN_WAIT_MILLIS));
-            host.wakeBy(window.closesMillis());
+            joinDeadline = JoinDeadline.until(Math.max(rebalanceDeadline(), now() + MIN_WAIT_MILLIS));
+            host.wakeBy(joinDeadline.closesMillis());
             return;
         }
-        window = JoinDeadline.NONE;
+        joinDeadline = JoinDeadline.NONE;
         generation = new Generation(
                 generation.number() + 1,
                 generation.protocolType(),
@@ -231,7 +232,7 @@ final class Rebalancer {
             member.answerJoin(generation.joined(member, members.all()), now());
         }
         syncDeadline = rebalanceDeadline();
-        enter(ClassicGroupState.SYNCING);
+        enter(ClassicGroupState.COMPLETING_REBALANCE);
     }
 
     private void refuseSyncs(ErrorCode error) {
@@ -239,8 +240,8 @@ final class Rebalancer {
     }
 
     private void enter(ClassicGroupState next) {
-        phase = next;
-        phaseSinceMillis = host.clock().wallMillis();
+        state = next;
+        stateSinceMillis = host.clock().wallMillis();
         watchDeadlines();
     }
 

@@ -2,14 +2,9 @@ package io.rookery.coordinator.group;
 
 import io.rookery.coordinator.GroupClient;
 import io.rookery.coordinator.GroupConfig;
-import io.rookery.coordinator.consumer.ConsumerGroup;
-import io.rookery.coordinator.consumer.HeartbeatRules;
 import io.rookery.coordinator.membership.ClassicReplies;
 import io.rookery.coordinator.membership.HeapSizes;
-import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
-import io.rookery.protocol.message.ConsumerGroupHeartbeatRequest;
-import io.rookery.protocol.message.ConsumerGroupHeartbeatResponse;
 import io.rookery.protocol.message.HeartbeatRequest;
 import io.rookery.protocol.message.JoinGroupRequest;
 import io.rookery.protocol.message.JoinGroupResponse;
@@ -23,8 +18,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** The requests by which clients become, stay and cease to be members. */
-record MemberRequests(GroupShard groups) {
+/** The requests by which classic clients become, stay and cease to be members, of a group of any type. */
+record ClassicGroupRequests(GroupShard groups) {
     private static final int FIRST_BATCHED_LEAVE = 3;
 
     void join(GroupClient client, JoinGroupRequest request, Consumer<JoinGroupResponse> reply) {
@@ -85,54 +80,8 @@ record MemberRequests(GroupShard groups) {
                         () -> answer.accept(Collections.nCopies(members.size(), ErrorCode.UNKNOWN_MEMBER_ID)));
     }
 
-    void heartbeat(
-            GroupClient client, ConsumerGroupHeartbeatRequest request, Consumer<ConsumerGroupHeartbeatResponse> reply) {
-        ConsumerGroup group;
-        try {
-            group = groupFor(request);
-        } catch (ApiException refusal) {
-            reply.accept(HeartbeatRules.refused(refusal.error()));
-            return;
-        }
-        group.heartbeat(client, request, reply);
-        // A heartbeat that only says that its member lives must stay cheap.
-        if (request.memberEpoch() <= HeartbeatRules.JOIN || weightOf(request) > 0) {
-            groups.find(request.groupId()).ifPresent(Group::weighMembers);
-        }
-    }
-
-    private static long weightOf(ConsumerGroupHeartbeatRequest request) {
-        return (request.memberEpoch() == HeartbeatRules.JOIN ? HeapSizes.MEMBER : 0)
-                + HeapSizes.of(request.rackId())
-                + HeapSizes.of(request.subscribedTopicRegex())
-                + HeapSizes.ofTopics(request.subscribedTopicNames());
-    }
-
-    private ConsumerGroup groupFor(ConsumerGroupHeartbeatRequest request) {
-        int epoch = request.memberEpoch();
-        if (epoch >= HeartbeatRules.JOIN
-                && weightOf(request) > 0
-                && !groups.hasRoom(request.groupId(), epoch > HeartbeatRules.JOIN, weightOf(request))) {
-            throw new ApiException(ErrorCode.GROUP_MAX_SIZE_REACHED, GroupMemory.FULL);
-        }
-        if (request.memberEpoch() == HeartbeatRules.JOIN) {
-            Group group = groups.findOrCreate(request.groupId());
-            if (group.deleting) {
-                throw new ApiException(ErrorCode.COORDINATOR_NOT_AVAILABLE, "The group is being deleted. Try again.");
-            }
-            return group.joinableAsConsumer(request.instanceId());
-        }
-        Group group = groups.find(request.groupId())
-                .orElseThrow(() -> new ApiException(
-                        ErrorCode.GROUP_ID_NOT_FOUND, "The group does not exist. Join with epoch 0 to create it."));
-        if (group.members() instanceof ConsumerGroup consumers) {
-            return consumers;
-        }
-        throw new ApiException(ErrorCode.UNKNOWN_MEMBER_ID, "The member is not in the group. It must join again.");
-    }
-
     private ErrorCode check(JoinGroupRequest request) {
-        GroupConfig.Classic config = groups.shared.config().classic();
+        GroupConfig.Classic config = groups.context.config().classic();
         if (request.sessionTimeoutMs() < config.minSessionMillis()
                 || request.sessionTimeoutMs() > config.maxSessionMillis()) {
             return ErrorCode.INVALID_SESSION_TIMEOUT;

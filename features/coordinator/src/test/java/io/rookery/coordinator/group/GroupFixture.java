@@ -30,7 +30,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** A coordinator that leads a one-partition offsets topic, with the topic "orders" of four partitions. */
-final class Rig {
+final class GroupFixture {
     static final String GROUP = "billing";
     static final int SESSION_MILLIS = 10_000;
     static final int REBALANCE_MILLIS = 30_000;
@@ -48,7 +48,7 @@ final class Rig {
     int leaderEpoch;
     private Scheduler scheduler;
 
-    Rig(long seed) {
+    GroupFixture(long seed) {
         simulation = new Simulation(seed);
         scheduler = simulation.newScheduler();
         failOver();
@@ -57,7 +57,7 @@ final class Rig {
     }
 
     static GroupClient client(int version) {
-        return new GroupClient("app", "/127.0.0.1", version);
+        return new GroupClient("app", "/127.0.0.1", version, GroupClient.ALL_TOPICS);
     }
 
     /** The answer, which must have come already. */

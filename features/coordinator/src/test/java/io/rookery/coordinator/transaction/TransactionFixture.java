@@ -27,7 +27,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** A coordinator that leads a one-partition transaction topic, and a producer's requests to it. */
-final class Rig {
+final class TransactionFixture {
     static final String ID = "till";
     static final int TIMEOUT_MILLIS = 10_000;
     static final int ID_EXPIRY_MILLIS = 600_000;
@@ -49,7 +49,7 @@ final class Rig {
     int leaderEpoch;
     private long nextProducerId = 100;
 
-    Rig() {
+    TransactionFixture() {
         failOver();
     }
 

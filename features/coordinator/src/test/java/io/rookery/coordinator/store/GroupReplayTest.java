@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.coordinator.FakeLog;
+import io.rookery.coordinator.TestGroupTypes;
 import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.shard.CoordinatorLoader;
@@ -22,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class LogLoaderTest {
+class GroupReplayTest {
     private static final int ATTRIBUTES_AT = 21;
     private static final int TRANSACTIONAL = 0x10;
     private static final int CONTROL = 0x20;
@@ -94,7 +95,7 @@ class LogLoaderTest {
         Map<Integer, Long> offsets = new TreeMap<>();
         simulation
                 .resultOf(CoordinatorLoader.load(
-                        log, chunkBytes, simulation.newScheduler().workers(), new GroupReplay()))
+                        log, chunkBytes, simulation.newScheduler().workers(), new GroupReplay(TestGroupTypes.ALL)))
                 .groups()
                 .get("g")
                 .offsets()
