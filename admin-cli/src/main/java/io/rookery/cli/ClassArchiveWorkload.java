@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rookery.broker.BrokerServer;
 import io.rookery.broker.embedded.LocalCluster;
-import io.rookery.cli.console.Streams;
+import io.rookery.cli.console.StandardStreams;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -50,7 +50,7 @@ final class ClassArchiveWorkload {
     }
 
     private static void run(int expectedExitCode, String... arguments) {
-        var streams = new Streams(
+        var streams = new StandardStreams(
                 new ByteArrayInputStream("line\n".getBytes(UTF_8)), OutputStream.nullOutputStream(), false, false);
         int exitCode = Rookery.commandLine(streams, arguments)
                 .setOut(new PrintWriter(streams.output(), false, UTF_8))

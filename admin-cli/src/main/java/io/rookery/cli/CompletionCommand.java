@@ -1,6 +1,6 @@
 package io.rookery.cli;
 
-import io.rookery.cli.console.Streams;
+import io.rookery.cli.console.StandardStreams;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -19,7 +19,7 @@ final class CompletionCommand implements Runnable {
     public void run() {
         command.commandLine()
                 .getOut()
-                .append(AutoComplete.bash("rookery", Rookery.commandLine(Streams.of(command))))
+                .append(AutoComplete.bash("rookery", Rookery.commandLine(StandardStreams.of(command))))
                 .flush();
     }
 }

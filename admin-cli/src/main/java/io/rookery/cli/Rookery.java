@@ -5,7 +5,7 @@ import io.rookery.cli.bench.BenchCommand;
 import io.rookery.cli.cluster.HealthCommand;
 import io.rookery.cli.cluster.LeadersCommand;
 import io.rookery.cli.config.ConfigCommand;
-import io.rookery.cli.console.Streams;
+import io.rookery.cli.console.StandardStreams;
 import io.rookery.cli.group.GroupCommand;
 import io.rookery.cli.quota.QuotaCommand;
 import io.rookery.cli.reassign.DrainCommand;
@@ -41,7 +41,7 @@ import picocli.CommandLine.ScopeType;
             "  echo hello | rookery produce greetings",
             "  rookery consume greetings --from-beginning"
         })
-public final class Rookery implements Streams.Owner {
+public final class Rookery implements StandardStreams.Owner {
     private static final List<Class<?>> COMMANDS = List.of(
             ClusterCommand.class,
             BrokerCommand.class,
@@ -76,27 +76,27 @@ public final class Rookery implements Streams.Owner {
     @Option(names = "--version", versionHelp = true, description = "Show the version.")
     boolean version;
 
-    private final Streams streams;
+    private final StandardStreams streams;
 
-    private Rookery(Streams streams) {
+    private Rookery(StandardStreams streams) {
         this.streams = streams;
     }
 
     public static void main(String[] arguments) {
-        System.exit(commandLine(Streams.standard(), arguments).execute(arguments));
+        System.exit(commandLine(StandardStreams.standard(), arguments).execute(arguments));
     }
 
     @Override
-    public Streams streams() {
+    public StandardStreams streams() {
         return streams;
     }
 
-    static CommandLine commandLine(Streams streams, String... arguments) {
+    static CommandLine commandLine(StandardStreams streams, String... arguments) {
         var root = new CommandLine(new Rookery(streams));
         commandsFor(arguments).forEach(root::addSubcommand);
         return root.setExpandAtFiles(false)
-                .setParameterExceptionHandler(Failures::reportWrongUse)
-                .setExecutionExceptionHandler(Failures::reportFailure);
+                .setParameterExceptionHandler(CommandFailureHandler::reportWrongUse)
+                .setExecutionExceptionHandler(CommandFailureHandler::reportFailure);
     }
 
     /** Modelling a command loads its classes, so a broker that is starting is spared the others and Kafka's client. */

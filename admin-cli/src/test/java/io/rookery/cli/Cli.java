@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.rookery.cli.console.Streams;
+import io.rookery.cli.console.StandardStreams;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -65,7 +65,8 @@ public record Cli(List<String> everyTime, byte[] input, boolean interactive) {
         var output = new ByteArrayOutputStream();
         var errors = new StringWriter();
         int exitCode = Rookery.commandLine(
-                        new Streams(new ByteArrayInputStream(input), output, interactive, interactive), arguments)
+                        new StandardStreams(new ByteArrayInputStream(input), output, interactive, interactive),
+                        arguments)
                 .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
                 .setOut(new PrintWriter(output, true, UTF_8))
                 .setErr(new PrintWriter(errors, true))
@@ -101,7 +102,7 @@ public record Cli(List<String> everyTime, byte[] input, boolean interactive) {
 
     /** Every command and verb, the root first. */
     static Stream<CommandLine> allCommands() {
-        return withDescendants(Rookery.commandLine(Streams.standard()));
+        return withDescendants(Rookery.commandLine(StandardStreams.standard()));
     }
 
     private static Stream<CommandLine> withDescendants(CommandLine command) {

@@ -2,7 +2,7 @@ package io.rookery.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.cli.console.Streams;
+import io.rookery.cli.console.StandardStreams;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,7 +82,8 @@ class RookeryTest {
 
     @Test
     void onlyTheNamedCommandIsModelled() {
-        assertThat(Rookery.commandLine(Streams.standard(), "broker", "file").getSubcommands())
+        assertThat(Rookery.commandLine(StandardStreams.standard(), "broker", "file")
+                        .getSubcommands())
                 .containsOnlyKeys("broker");
     }
 

@@ -35,7 +35,7 @@ final class BenchProducer {
     }
 
     /** Returns after {@link #stop}, once all that was sent is answered. Without a schedule, a record is due at once. */
-    void write(int recordBytes, Optional<Schedule> schedule) {
+    void write(int recordBytes, Optional<SendSchedule> schedule) {
         var random = ThreadLocalRandom.current();
         byte[] noise = new byte[NOISE_BYTES + recordBytes];
         random.nextBytes(noise);

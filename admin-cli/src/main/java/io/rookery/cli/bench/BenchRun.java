@@ -114,7 +114,7 @@ final class BenchRun implements AutoCloseable {
                 .mapToObj(index -> inBackground(() -> writers.get(index)
                         .write(
                                 load.recordBytes,
-                                load.rate.map(rate -> new Schedule(startNanos, rate, index, writers.size())))))
+                                load.rate.map(rate -> new SendSchedule(startNanos, rate, index, writers.size())))))
                 .toArray(CompletableFuture<?>[]::new));
     }
 

@@ -1,6 +1,6 @@
 package io.rookery.cli.bench;
 
-import io.rookery.cli.console.Bounds;
+import io.rookery.cli.console.OptionBounds;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -45,11 +45,11 @@ final class LoadOptions {
     boolean writeOnly;
 
     void check() {
-        Bounds.require(command, "--record-size", recordBytes, ValueHeader.BYTES, LARGEST_RECORD);
-        rate.ifPresent(perSecond -> Bounds.require(command, "--rate", perSecond, 1, Integer.MAX_VALUE));
-        Bounds.require(command, "--producers", producers, 1, MOST_PRODUCERS);
-        Bounds.require(command, "--seconds", seconds, 1, DAY_SECONDS);
-        Bounds.require(command, "--warm-up", warmUpSeconds, 0, DAY_SECONDS);
+        OptionBounds.require(command, "--record-size", recordBytes, ValueHeader.BYTES, LARGEST_RECORD);
+        rate.ifPresent(perSecond -> OptionBounds.require(command, "--rate", perSecond, 1, Integer.MAX_VALUE));
+        OptionBounds.require(command, "--producers", producers, 1, MOST_PRODUCERS);
+        OptionBounds.require(command, "--seconds", seconds, 1, DAY_SECONDS);
+        OptionBounds.require(command, "--warm-up", warmUpSeconds, 0, DAY_SECONDS);
         if (!Set.of("all", "-1", "1", "0").contains(acks())) {
             throw new ParameterException(command.commandLine(), "--acks is '" + acks + "', but it must be all, 1 or 0");
         }

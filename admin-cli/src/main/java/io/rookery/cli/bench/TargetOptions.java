@@ -1,7 +1,7 @@
 package io.rookery.cli.bench;
 
 import io.rookery.cli.client.AdminConnection;
-import io.rookery.cli.console.Bounds;
+import io.rookery.cli.console.OptionBounds;
 import java.util.Optional;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -32,8 +32,8 @@ final class TargetOptions {
     Optional<Integer> replicas = Optional.empty();
 
     void check() {
-        partitions.ifPresent(count -> Bounds.require(command, "--partitions", count, 1, Integer.MAX_VALUE));
-        replicas.ifPresent(count -> Bounds.require(command, "--replication-factor", count, 1, Short.MAX_VALUE));
+        partitions.ifPresent(count -> OptionBounds.require(command, "--partitions", count, 1, Integer.MAX_VALUE));
+        replicas.ifPresent(count -> OptionBounds.require(command, "--replication-factor", count, 1, Short.MAX_VALUE));
         if (topic.isPresent() && (partitions.isPresent() || replicas.isPresent())) {
             throw new ParameterException(
                     command.commandLine(),

@@ -75,7 +75,8 @@ public final class ClusterOptions {
         } catch (CommandException e) {
             try (connection) {
                 throw e.getCause() instanceof TimeoutException
-                        ? new CommandException(Unreachable.explain(connection.admin(), properties, REACH_SECONDS), e)
+                        ? new CommandException(
+                                ConnectionDiagnosis.explain(connection.admin(), properties, REACH_SECONDS), e)
                         : e;
             }
         }
@@ -95,7 +96,7 @@ public final class ClusterOptions {
     private Map<String, String> fromFile() {
         if (fromFile == null) {
             Consumer<String> warn = warning -> command.commandLine().getErr().println(Printable.line(warning));
-            fromFile = file.map(path -> ClientFile.read(path, warn)).orElse(Map.of());
+            fromFile = file.map(path -> ClientPropertiesFile.read(path, warn)).orElse(Map.of());
         }
         return fromFile;
     }

@@ -2,7 +2,7 @@ package io.rookery.cli.cluster;
 
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.DescribedPartition;
-import io.rookery.cli.client.Sizes;
+import io.rookery.cli.client.ReplicaSizes;
 import io.rookery.cli.console.ByteSize;
 import io.rookery.cli.console.Table;
 import java.util.HashMap;
@@ -29,7 +29,7 @@ final class BrokerTable {
             partition.replicas().forEach(id -> replicas.merge(id, 1, Integer::sum));
             partition.leader().ifPresent(id -> leaders.merge(id, 1, Integer::sum));
         }
-        Sizes sizes = Sizes.read(connection, running.keySet());
+        ReplicaSizes sizes = ReplicaSizes.read(connection, running.keySet());
         replicas.forEach((id, count) -> {
             Optional<Node> node = Optional.ofNullable(running.get(id));
             table.add(

@@ -3,7 +3,7 @@ package io.rookery.cli.cluster;
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.client.DescribedPartition;
-import io.rookery.cli.client.Elections;
+import io.rookery.cli.client.ElectionCalls;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Table;
 import java.util.ArrayList;
@@ -57,8 +57,8 @@ final class ElectCommand implements Callable<Integer> {
                             .filter(partition -> unclean ? partition.leader().isEmpty() : !partition.isLedByPreferred())
                             .map(DescribedPartition::id)
                             .collect(Collectors.toSet());
-            Elections.Outcome outcome =
-                    new Elections(connection).hold(unclean ? ElectionType.UNCLEAN : ElectionType.PREFERRED, needy);
+            ElectionCalls.Outcome outcome =
+                    new ElectionCalls(connection).hold(unclean ? ElectionType.UNCLEAN : ElectionType.PREFERRED, needy);
             var table = new Table("TOPIC", "PARTITION", "ELECTED", "REASON");
             outcome.elected()
                     .forEach(partition -> table.add(partition.topic(), partition.partition(), true, Optional.empty()));

@@ -4,9 +4,9 @@ import io.rookery.broker.settings.TopicDescriptions;
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.BrokerCalls;
 import io.rookery.cli.client.ClusterOptions;
+import io.rookery.cli.client.ConfigCalls;
 import io.rookery.cli.client.DescribedPartition;
 import io.rookery.cli.client.FullDisk;
-import io.rookery.cli.client.Settings;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Table;
@@ -86,15 +86,15 @@ public final class HealthCommand implements Callable<Integer> {
                         connection.admin().listPartitionReassignments(briefly).reassignments(),
                         "list the moves")
                 .orElse(Map.of());
-        Map<ConfigResource, Config> settings = new Settings(connection)
+        Map<ConfigResource, Config> settings = new ConfigCalls(connection)
                 .readAvailable(suspects.stream()
-                        .map(partition -> Settings.topic(partition.id().topic()))
+                        .map(partition -> ConfigCalls.topic(partition.id().topic()))
                         .distinct()
                         .toList());
         Map<DescribedPartition, PartitionProblem> ailing = new LinkedHashMap<>();
         for (DescribedPartition partition : suspects) {
             PartitionReassignment move = moves.get(partition.id());
-            Config config = settings.get(Settings.topic(partition.id().topic()));
+            Config config = settings.get(ConfigCalls.topic(partition.id().topic()));
             if (config != null) {
                 int adding = move == null ? 0 : move.addingReplicas().size();
                 PartitionProblem.of(
@@ -138,10 +138,10 @@ public final class HealthCommand implements Callable<Integer> {
         int possible = Math.min(brokers, ReplicaAssignment.DEFAULT_REPLICAS);
         List<ConfigResource> small = partitions.stream()
                 .filter(partition -> partition.replicas().size() < possible)
-                .map(partition -> Settings.topic(partition.id().topic()))
+                .map(partition -> ConfigCalls.topic(partition.id().topic()))
                 .distinct()
                 .toList();
-        return new Settings(connection)
+        return new ConfigCalls(connection)
                 .readAvailable(small).entrySet().stream()
                         .filter(topic -> Optional.ofNullable(topic.getValue().get(TopicDescriptions.PROVISIONAL_FACTOR))
                                 .filter(factor -> Integer.parseInt(factor.value()) < possible)

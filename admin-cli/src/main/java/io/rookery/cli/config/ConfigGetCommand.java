@@ -2,7 +2,7 @@ package io.rookery.cli.config;
 
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
-import io.rookery.cli.client.Settings;
+import io.rookery.cli.client.ConfigCalls;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Table;
@@ -47,7 +47,7 @@ final class ConfigGetCommand implements Runnable {
         var table = new Table("KEY", "VALUE", "SOURCE");
         try (AdminConnection connection = cluster.connect()) {
             ConfigResource resource = owner.resolve(connection);
-            chosen(new Settings(connection).read(resource), resource)
+            chosen(new ConfigCalls(connection).read(resource), resource)
                     .forEach(entry -> table.add(entry.name(), Optional.ofNullable(entry.value()), source(entry)));
         }
         console.show(table);
@@ -63,7 +63,7 @@ final class ConfigGetCommand implements Runnable {
                 .map(key -> Optional.ofNullable(config.get(key))
                         .orElseThrow(() -> new CommandException(
                                 "There is no setting '%s' for %s. Leave the key out, and --all shows those that there are."
-                                        .formatted(key, Settings.nameOf(resource)))));
+                                        .formatted(key, ConfigCalls.nameOf(resource)))));
     }
 
     private static String source(ConfigEntry entry) {

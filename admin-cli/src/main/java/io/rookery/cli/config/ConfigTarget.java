@@ -1,7 +1,7 @@
 package io.rookery.cli.config;
 
 import io.rookery.cli.client.AdminConnection;
-import io.rookery.cli.client.Settings;
+import io.rookery.cli.client.ConfigCalls;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Words;
 import java.util.Set;
@@ -28,7 +28,7 @@ final class ConfigTarget {
 
     ConfigResource resolve(AdminConnection connection) {
         if (topic != null) {
-            return Settings.topic(topic);
+            return ConfigCalls.topic(topic);
         }
         if (broker != null) {
             return new ConfigResource(ConfigResource.Type.BROKER, running(connection, broker));

@@ -1,7 +1,7 @@
 package io.rookery.cli.config;
 
 import io.rookery.cli.client.AdminConnection;
-import io.rookery.cli.client.Settings;
+import io.rookery.cli.client.ConfigCalls;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
 import java.util.ArrayList;
@@ -13,10 +13,10 @@ import org.apache.kafka.common.config.ConfigResource;
 /** Settings to give values, and others to return to their defaults, all at once or not at all. */
 public record SettingChanges(Map<String, String> set, List<String> unset) {
     public void apply(AdminConnection connection, ConfigResource owner, Console console) {
-        var settings = new Settings(connection);
+        var settings = new ConfigCalls(connection);
         List<AlterConfigOp> operations = new ArrayList<>();
-        set.forEach((key, value) -> operations.add(Settings.set(key, value)));
-        unset.stream().distinct().forEach(key -> operations.add(Settings.unset(key)));
+        set.forEach((key, value) -> operations.add(ConfigCalls.set(key, value)));
+        unset.stream().distinct().forEach(key -> operations.add(ConfigCalls.unset(key)));
         settings.change(Map.of(owner, operations));
         // The values stay out of the answer, since one may be a password.
         List<String> keys = operations.stream()
@@ -24,6 +24,6 @@ public record SettingChanges(Map<String, String> set, List<String> unset) {
                 .toList();
         console.show(
                 Json.object("set", set.keySet(), "unset", unset),
-                "Changed %s for %s.".formatted(String.join(", ", keys), Settings.nameOf(owner)));
+                "Changed %s for %s.".formatted(String.join(", ", keys), ConfigCalls.nameOf(owner)));
     }
 }

@@ -76,15 +76,16 @@ public final class Console {
     }
 
     public boolean isInteractive() {
-        return Streams.of(command).interactive();
+        return StandardStreams.of(command).interactive();
     }
 
     /** Whether the answer is yes. */
     public boolean ask(String question) {
         errors().append(question).append(" [y/N] ").flush();
         try {
-            String answer =
-                    new BufferedReader(new InputStreamReader(Streams.of(command).input(), UTF_8)).readLine();
+            String answer = new BufferedReader(
+                            new InputStreamReader(StandardStreams.of(command).input(), UTF_8))
+                    .readLine();
             return answer != null && answer.strip().matches("(?i)y|yes");
         } catch (IOException e) {
             throw new CommandException("Cannot read the answer: " + e.getMessage() + ". --yes skips the question.", e);

@@ -5,7 +5,7 @@ import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClientFailures;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.client.DescribedPartition;
-import io.rookery.cli.client.Offsets;
+import io.rookery.cli.client.OffsetResolver;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Table;
@@ -53,7 +53,7 @@ final class GroupDescribeCommand implements Runnable {
             SortedSet<TopicPartition> partitions = new TreeSet<>(DescribedPartition.ORDER);
             partitions.addAll(readers.keySet());
             partitions.addAll(group.committed().keySet());
-            Map<TopicPartition, OffsetRange> spans = new Offsets(connection)
+            Map<TopicPartition, OffsetRange> spans = new OffsetResolver(connection)
                     .knownSpans(connection.partitionsOf(
                             partitions.stream().map(TopicPartition::topic).toList()));
 

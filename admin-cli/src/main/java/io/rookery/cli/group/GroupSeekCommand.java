@@ -3,7 +3,7 @@ package io.rookery.cli.group;
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.client.DescribedPartition;
-import io.rookery.cli.client.Offsets;
+import io.rookery.cli.client.OffsetResolver;
 import io.rookery.cli.client.Position;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
@@ -68,7 +68,7 @@ final class GroupSeekCommand implements Runnable {
                         .formatted(name, Words.count(group.members().size(), "member")));
             }
             Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-            for (Offsets.Found found : new Offsets(connection).find(chosen(connection, group), to)) {
+            for (OffsetResolver.Found found : new OffsetResolver(connection).find(chosen(connection, group), to)) {
                 if (to instanceof Position.Offset && found.offset() != found.nearest()) {
                     throw found.outside();
                 }

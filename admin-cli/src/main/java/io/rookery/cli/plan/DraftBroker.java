@@ -5,7 +5,7 @@ final class DraftBroker {
     final int id;
     final boolean running;
     final Rack rack;
-    final Bits partitions;
+    final PartitionBitSet partitions;
     int replicas;
     int leaders;
     long bytes;
@@ -14,6 +14,6 @@ final class DraftBroker {
         this.id = id;
         this.running = running;
         this.rack = rack;
-        this.partitions = new Bits(capacity);
+        this.partitions = new PartitionBitSet(capacity);
     }
 }

@@ -10,13 +10,13 @@ import java.util.stream.IntStream;
 
 /** Finds a new broker for each replica on the leaving ones: in the partition's least used rack, the least loaded. */
 final class DrainPlanner {
-    private final Draft draft;
+    private final DraftLayout draft;
     private final Set<Integer> leaving;
     private final List<DraftBroker> staying;
     /** What a replica weighs besides its bytes. Without it, one broker would get all the empty partitions. */
     private final long replicaWeight;
 
-    DrainPlanner(Draft draft, Set<Integer> leaving) {
+    DrainPlanner(DraftLayout draft, Set<Integer> leaving) {
         this.draft = draft;
         this.leaving = leaving;
         this.staying = draft.hosts().stream()

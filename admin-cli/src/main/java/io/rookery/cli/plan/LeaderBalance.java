@@ -20,11 +20,11 @@ import java.util.stream.IntStream;
 final class LeaderBalance {
     private static final Comparator<DraftBroker> BY_LEADERS = Comparator.comparingInt(host -> host.leaders);
 
-    private final Draft draft;
+    private final DraftLayout draft;
     /** By leader and follower, the partitions that could pass between them. Stale ones are dropped when met. */
     private final Map<DraftBroker, Map<DraftBroker, Deque<Integer>>> offers = new HashMap<>();
 
-    LeaderBalance(Draft draft) {
+    LeaderBalance(DraftLayout draft) {
         this.draft = draft;
         IntStream.range(0, draft.size()).forEach(this::offer);
     }

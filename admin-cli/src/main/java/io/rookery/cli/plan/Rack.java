@@ -7,7 +7,7 @@ import java.util.List;
 final class Rack {
     private final int[] replicas;
     /** Level n has the partitions with more than n replicas here. */
-    private final List<Bits> levels = new ArrayList<>();
+    private final List<PartitionBitSet> levels = new ArrayList<>();
 
     Rack(int capacity) {
         replicas = new int[capacity];
@@ -15,7 +15,7 @@ final class Rack {
 
     void add(int partition) {
         if (replicas[partition] == levels.size()) {
-            levels.add(new Bits(replicas.length));
+            levels.add(new PartitionBitSet(replicas.length));
         }
         levels.get(replicas[partition]++).flip(partition);
     }

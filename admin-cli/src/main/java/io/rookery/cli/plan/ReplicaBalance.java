@@ -23,11 +23,11 @@ final class ReplicaBalance {
         boolean narrow(DraftBroker fuller, DraftBroker emptier);
     }
 
-    private final Draft draft;
+    private final DraftLayout draft;
     private final List<DraftBroker> hosts;
     private final long tolerance;
 
-    ReplicaBalance(Draft draft) {
+    ReplicaBalance(DraftLayout draft) {
         this.draft = draft;
         this.hosts = draft.hosts();
         double meanBytes =
@@ -68,8 +68,8 @@ final class ReplicaBalance {
     /** Moves one replica, of a size that lets the gap in bytes close along with the gap in replicas. */
     private boolean handOver(DraftBroker fuller, DraftBroker emptier) {
         int replicaGap = fuller.replicas - emptier.replicas;
-        int smallest = replicaGap < 2 ? Bits.NONE : draft.movableAtLeast(fuller, emptier, 0);
-        if (smallest == Bits.NONE) {
+        int smallest = replicaGap < 2 ? PartitionBitSet.NONE : draft.movableAtLeast(fuller, emptier, 0);
+        if (smallest == PartitionBitSet.NONE) {
             return false;
         }
         long byteGap = fuller.bytes - emptier.bytes;
@@ -77,7 +77,7 @@ final class ReplicaBalance {
         if (byteGap > tolerance) {
             long share = byteGap / replicaGap;
             int above = draft.movableAtLeast(fuller, emptier, share);
-            boolean fits = above != Bits.NONE && draft.bytes(above) <= byteGap / 2;
+            boolean fits = above != PartitionBitSet.NONE && draft.bytes(above) <= byteGap / 2;
             chosen = fits ? above : Math.max(smallest, draft.movableAtMost(fuller, emptier, share));
         }
         draft.move(chosen, fuller, emptier);
@@ -91,8 +91,8 @@ final class ReplicaBalance {
             return false;
         }
         boolean oneWay = heavier.replicas > lighter.replicas;
-        int back = oneWay ? Bits.NONE : draft.movableAtLeast(lighter, heavier, 0);
-        if (!oneWay && back == Bits.NONE) {
+        int back = oneWay ? PartitionBitSet.NONE : draft.movableAtLeast(lighter, heavier, 0);
+        if (!oneWay && back == PartitionBitSet.NONE) {
             return false;
         }
         long backBytes = oneWay ? 0 : draft.bytes(back);
@@ -111,7 +111,7 @@ final class ReplicaBalance {
     }
 
     private boolean isWorthwhile(int forth, long backBytes, long gap) {
-        if (forth == Bits.NONE) {
+        if (forth == PartitionBitSet.NONE) {
             return false;
         }
         long shifted = draft.bytes(forth) - backBytes;

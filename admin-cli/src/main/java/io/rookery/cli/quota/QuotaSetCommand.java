@@ -1,9 +1,9 @@
 package io.rookery.cli.quota;
 
 import io.rookery.cli.client.ClusterOptions;
+import io.rookery.cli.console.ByteRateConverter;
 import io.rookery.cli.console.ByteSize;
 import io.rookery.cli.console.Console;
-import io.rookery.cli.console.Rate;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.quota.ClientQuotaAlteration;
@@ -33,12 +33,16 @@ final class QuotaSetCommand implements Runnable {
     @Option(
             names = "--produce",
             paramLabel = "RATE",
-            converter = Rate.class,
+            converter = ByteRateConverter.class,
             description = "Bytes written each second, such as 500KB, 50MB or 1GiB.")
     @Nullable
     ByteSize produce;
 
-    @Option(names = "--fetch", paramLabel = "RATE", converter = Rate.class, description = "Bytes read each second.")
+    @Option(
+            names = "--fetch",
+            paramLabel = "RATE",
+            converter = ByteRateConverter.class,
+            description = "Bytes read each second.")
     @Nullable
     ByteSize fetch;
 

@@ -2,8 +2,8 @@ package io.rookery.cli.reassign;
 
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.DescribedPartition;
-import io.rookery.cli.client.Sizes;
-import io.rookery.cli.plan.Layout;
+import io.rookery.cli.client.ReplicaSizes;
+import io.rookery.cli.plan.ClusterLayout;
 import io.rookery.cli.plan.PartitionPlacement;
 import io.rookery.cli.plan.PlannedReassignment;
 import io.rookery.cli.plan.RunningBroker;
@@ -24,13 +24,13 @@ import org.apache.kafka.common.TopicPartition;
  * A cluster as it will be once its running moves have ended. Plans start from there, which is how a command that is
  * run again carries on.
  */
-record ClusterLayoutReader(Layout layout, List<PlannedReassignment> running) {
+record ClusterLayoutReader(ClusterLayout layout, List<PlannedReassignment> running) {
     static ClusterLayoutReader take(AdminConnection connection) {
         // In this order, a move that ends between the questions is still known by its target.
         Map<TopicPartition, PartitionReassignment> reassignments = new ReassignmentCalls(connection).list();
         List<DescribedPartition> partitions = connection.allPartitions();
         Map<Integer, Node> nodes = connection.brokers();
-        Sizes sizes = Sizes.readAll(connection, nodes.keySet());
+        ReplicaSizes sizes = ReplicaSizes.readAll(connection, nodes.keySet());
 
         List<PartitionPlacement> placements = new ArrayList<>();
         List<PlannedReassignment> running = new ArrayList<>();
@@ -45,7 +45,7 @@ record ClusterLayoutReader(Layout layout, List<PlannedReassignment> running) {
         List<RunningBroker> brokers = nodes.values().stream()
                 .map(node -> new RunningBroker(node.id(), node.hasRack() ? node.rack() : ""))
                 .toList();
-        return new ClusterLayoutReader(new Layout(brokers, placements), running);
+        return new ClusterLayoutReader(new ClusterLayout(brokers, placements), running);
     }
 
     /** The planned moves and the running ones that are wanted. A planned move of a moving partition redirects it. */

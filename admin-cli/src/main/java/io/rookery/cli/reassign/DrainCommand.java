@@ -6,7 +6,7 @@ import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Words;
 import io.rookery.cli.plan.PlannedReassignment;
-import io.rookery.cli.plan.Planner;
+import io.rookery.cli.plan.ReassignmentPlanner;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -36,7 +36,7 @@ public final class DrainCommand implements Runnable {
     ReassignmentOptions options;
 
     @Mixin
-    Approval approval;
+    PlanApproval approval;
 
     @Parameters(
             paramLabel = "ID",
@@ -49,7 +49,7 @@ public final class DrainCommand implements Runnable {
         try (AdminConnection connection = cluster.connect()) {
             ClusterLayoutReader survey = ClusterLayoutReader.take(connection);
             requireKnown(connection, survey);
-            List<PlannedReassignment> planned = Planner.drain(survey.layout(), leaving);
+            List<PlannedReassignment> planned = ReassignmentPlanner.drain(survey.layout(), leaving);
             List<PlannedReassignment> moves = survey.merge(planned, this::isLeaving);
             PlanView.show(console, survey.layout(), moves, options.dryRun);
             if (!options.dryRun) {
@@ -70,7 +70,7 @@ public final class DrainCommand implements Runnable {
             moves.forEach(move -> moved.add(move.partition()));
             // A topic that was created meanwhile may have replicas here.
             ClusterLayoutReader survey = ClusterLayoutReader.take(connection);
-            moves = survey.merge(Planner.drain(survey.layout(), leaving), this::isLeaving).stream()
+            moves = survey.merge(ReassignmentPlanner.drain(survey.layout(), leaving), this::isLeaving).stream()
                     .filter(move -> !moved.contains(move.partition()))
                     .toList();
         } while (!moves.isEmpty());

@@ -5,7 +5,7 @@ import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Table;
 import io.rookery.cli.console.Words;
-import io.rookery.cli.plan.Layout;
+import io.rookery.cli.plan.ClusterLayout;
 import io.rookery.cli.plan.PartitionPlacement;
 import io.rookery.cli.plan.PlannedReassignment;
 import java.util.HashMap;
@@ -25,7 +25,7 @@ final class PlanView {
 
     private PlanView() {}
 
-    static void show(Console console, Layout layout, List<PlannedReassignment> moves, boolean inFull) {
+    static void show(Console console, ClusterLayout layout, List<PlannedReassignment> moves, boolean inFull) {
         Object file = Json.object(
                 "version",
                 1,
@@ -68,7 +68,7 @@ final class PlanView {
         console.show(file, table, brokers(layout, moves), summary);
     }
 
-    private static Table brokers(Layout layout, List<PlannedReassignment> moves) {
+    private static Table brokers(ClusterLayout layout, List<PlannedReassignment> moves) {
         List<PlannedReassignment> undone = moves.stream()
                 .map(move -> new PlannedReassignment(move.partition(), move.to(), move.from(), move.bytes()))
                 .toList();
@@ -89,7 +89,7 @@ final class PlanView {
         return table;
     }
 
-    private static Map<Integer, Load> loads(Layout layout) {
+    private static Map<Integer, Load> loads(ClusterLayout layout) {
         Map<Integer, Load> loads = new HashMap<>();
         for (PartitionPlacement placement : layout.placements()) {
             for (int broker : placement.replicas()) {

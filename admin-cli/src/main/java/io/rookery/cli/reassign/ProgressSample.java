@@ -2,7 +2,7 @@ package io.rookery.cli.reassign;
 
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.DescribedPartition;
-import io.rookery.cli.client.Sizes;
+import io.rookery.cli.client.ReplicaSizes;
 import io.rookery.cli.console.Words;
 import io.rookery.cli.plan.PlannedReassignment;
 import java.util.Collection;
@@ -18,7 +18,7 @@ record ProgressSample(
         Set<TopicPartition> moving,
         Map<TopicPartition, DescribedPartition> partitions,
         Set<Integer> running,
-        Sizes sizes) {
+        ReplicaSizes sizes) {
     static ProgressSample take(AdminConnection connection, Collection<PlannedReassignment> moves) {
         Set<TopicPartition> moving = new ReassignmentCalls(connection).list().keySet();
         Map<TopicPartition, DescribedPartition> partitions =
@@ -29,7 +29,7 @@ record ProgressSample(
                         .stream()
                         .collect(Collectors.toMap(DescribedPartition::id, state -> state));
         Set<Integer> running = connection.brokers().keySet();
-        return new ProgressSample(moving, partitions, running, Sizes.read(connection, running));
+        return new ProgressSample(moving, partitions, running, ReplicaSizes.read(connection, running));
     }
 
     /** The move with its partition's size of now. */

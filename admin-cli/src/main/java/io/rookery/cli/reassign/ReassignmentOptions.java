@@ -1,7 +1,7 @@
 package io.rookery.cli.reassign;
 
+import io.rookery.cli.console.ByteRateConverter;
 import io.rookery.cli.console.ByteSize;
-import io.rookery.cli.console.Rate;
 import java.util.Optional;
 import picocli.CommandLine.Option;
 
@@ -16,7 +16,7 @@ final class ReassignmentOptions {
     @Option(
             names = "--throttle",
             paramLabel = "RATE",
-            converter = Rate.class,
+            converter = ByteRateConverter.class,
             description =
                     "The bytes a second that each broker may send, and receive, for the moves, such as 50MB or 1GiB. It also changes the rate of those that run already.")
     Optional<ByteSize> throttle = Optional.empty();

@@ -2,7 +2,7 @@ package io.rookery.cli.reassign;
 
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.DescribedPartition;
-import io.rookery.cli.client.Elections;
+import io.rookery.cli.client.ElectionCalls;
 import io.rookery.cli.console.ByteSize;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
@@ -91,7 +91,7 @@ final class ReassignmentRunner {
                 .filter(partition -> wanted.test(partition.id()) && !partition.isLedByPreferred())
                 .map(DescribedPartition::id)
                 .collect(Collectors.toSet());
-        Set<TopicPartition> refused = new Elections(connection)
+        Set<TopicPartition> refused = new ElectionCalls(connection)
                 .hold(ElectionType.PREFERRED, misled)
                 .refused()
                 .keySet();

@@ -4,7 +4,7 @@ import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.plan.PlannedReassignment;
-import io.rookery.cli.plan.Planner;
+import io.rookery.cli.plan.ReassignmentPlanner;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,13 +27,13 @@ public final class RebalanceCommand implements Runnable {
     ReassignmentOptions options;
 
     @Mixin
-    Approval approval;
+    PlanApproval approval;
 
     @Override
     public void run() {
         try (AdminConnection connection = cluster.connect()) {
             ClusterLayoutReader survey = ClusterLayoutReader.take(connection);
-            List<PlannedReassignment> planned = Planner.rebalance(survey.layout());
+            List<PlannedReassignment> planned = ReassignmentPlanner.rebalance(survey.layout());
             List<PlannedReassignment> moves = survey.merge(planned, running -> true);
             PlanView.show(console, survey.layout(), moves, options.dryRun);
             if (!options.dryRun) {

@@ -1,7 +1,7 @@
 package io.rookery.cli.reassign;
 
 import io.rookery.cli.client.AdminConnection;
-import io.rookery.cli.client.Settings;
+import io.rookery.cli.client.ConfigCalls;
 import io.rookery.cli.console.ByteSize;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
@@ -36,12 +36,12 @@ final class Throttles {
     private static final Duration CHECK_PAUSE = Duration.ofMillis(50);
 
     private final AdminConnection connection;
-    private final Settings settings;
+    private final ConfigCalls settings;
     private final Console console;
 
     Throttles(AdminConnection connection, Console console) {
         this.connection = connection;
-        this.settings = new Settings(connection);
+        this.settings = new ConfigCalls(connection);
         this.console = console;
     }
 
@@ -50,7 +50,7 @@ final class Throttles {
                 moves.stream().filter(move -> !move.added().isEmpty()).toList();
         Map<ConfigResource, List<PlannedReassignment>> byTopic = copies.stream()
                 .collect(Collectors.groupingBy(
-                        move -> Settings.topic(move.partition().topic())));
+                        move -> ConfigCalls.topic(move.partition().topic())));
         Map<ConfigResource, Collection<AlterConfigOp>> changes = new HashMap<>();
         settings.readAvailable(byTopic.keySet()).forEach((topic, config) -> {
             List<PlannedReassignment> ofTopic = byTopic.getOrDefault(topic, List.of());
@@ -75,7 +75,7 @@ final class Throttles {
         Map<TopicPartition, PartitionReassignment> running = new ReassignmentCalls(connection).list();
         Map<ConfigResource, Collection<AlterConfigOp>> changes = new HashMap<>();
         settings.readAvailable(connection.topicNames(true).stream()
-                        .map(Settings::topic)
+                        .map(ConfigCalls::topic)
                         .toList())
                 .forEach((topic, config) -> {
                     for (String key : List.of(LEADERS, FOLLOWERS)) {
@@ -96,7 +96,7 @@ final class Throttles {
                                 .filter(key -> ownValue(config, key)
                                         .filter(ThrottleList::isMarked)
                                         .isPresent())
-                                .map(Settings::unset)
+                                .map(ConfigCalls::unset)
                                 .toList()));
         apply(changes);
     }
@@ -111,7 +111,7 @@ final class Throttles {
                             value -> console.note(
                                     "Broker %s keeps its own %s of %s. For --throttle to count there: rookery config unset --broker %1$s %2$s"
                                             .formatted(broker.name(), key, value)),
-                            () -> operations.add(Settings.set(key, ThrottleList.MARK + rate.bytes())));
+                            () -> operations.add(ConfigCalls.set(key, ThrottleList.MARK + rate.bytes())));
         }
         return operations;
     }
@@ -119,7 +119,7 @@ final class Throttles {
     private Map<ConfigResource, Config> brokerSettings(Predicate<Integer> wanted) {
         return settings.readAvailable(connection.brokers().keySet().stream()
                 .filter(wanted)
-                .map(Settings::broker)
+                .map(ConfigCalls::broker)
                 .toList());
     }
 
@@ -161,7 +161,7 @@ final class Throttles {
     }
 
     private static AlterConfigOp write(String key, ThrottleList list) {
-        return list.entries().isEmpty() ? Settings.unset(key) : Settings.set(key, list.value());
+        return list.entries().isEmpty() ? ConfigCalls.unset(key) : ConfigCalls.set(key, list.value());
     }
 
     private static ThrottleList list(Config config, String key) {

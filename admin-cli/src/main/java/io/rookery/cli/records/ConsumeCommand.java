@@ -6,12 +6,12 @@ import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClientFailures;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.client.DescribedPartition;
-import io.rookery.cli.client.Offsets;
+import io.rookery.cli.client.OffsetResolver;
 import io.rookery.cli.client.Position;
-import io.rookery.cli.console.Bounds;
 import io.rookery.cli.console.CommandException;
+import io.rookery.cli.console.OptionBounds;
+import io.rookery.cli.console.StandardStreams;
 import io.rookery.cli.console.StopSignal;
-import io.rookery.cli.console.Streams;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -66,7 +66,7 @@ public final class ConsumeCommand implements Runnable {
     String topic;
 
     @Mixin
-    Range range;
+    ConsumeRangeOptions range;
 
     @Option(
             names = "--key-separator",
@@ -101,7 +101,7 @@ public final class ConsumeCommand implements Runnable {
     public void run() {
         checkOptions();
         List<DescribedPartition> partitions;
-        List<Offsets.Found> bounds;
+        List<OffsetResolver.Found> bounds;
         // A consumer would wait for a missing topic or coordinator without a word.
         try (AdminConnection connection = cluster.connect()) {
             partitions = connection.partitions(topic, range.partitions);
@@ -122,7 +122,7 @@ public final class ConsumeCommand implements Runnable {
     }
 
     private void checkOptions() {
-        Bounds.require(command, "--max-messages", maxMessages, 0, Long.MAX_VALUE);
+        OptionBounds.require(command, "--max-messages", maxMessages, 0, Long.MAX_VALUE);
         refuseIf(group != null && group.isBlank(), "--group is empty, but it must name a group");
         refuseIf(
                 group != null && range.isExact(),
@@ -138,7 +138,7 @@ public final class ConsumeCommand implements Runnable {
     }
 
     private void consume(
-            List<DescribedPartition> partitions, List<Offsets.Found> bounds, CompletableFuture<Void> stopped)
+            List<DescribedPartition> partitions, List<OffsetResolver.Found> bounds, CompletableFuture<Void> stopped)
             throws IOException {
         Consumer<byte[], byte[]> consumer = cluster.create(
                 () -> new KafkaConsumer<>(properties(), new ByteArrayDeserializer(), new ByteArrayDeserializer()));
@@ -150,17 +150,18 @@ public final class ConsumeCommand implements Runnable {
             }
             bounds.forEach(bound -> consumer.seek(bound.partition(), bound.nearest()));
             Map<TopicPartition, Long> ends = range.untilEnd
-                    ? bounds.stream().collect(Collectors.toMap(Offsets.Found::partition, Offsets.Found::end))
+                    ? bounds.stream()
+                            .collect(Collectors.toMap(OffsetResolver.Found::partition, OffsetResolver.Found::end))
                     : Map.of();
-            copy(new Reading(consumer, ends, maxMessages), stopped);
+            copy(new BoundedConsumer(consumer, ends, maxMessages), stopped);
         } finally {
             // A fetch is usually waiting at the broker, and only a group needs to be told of the end.
             consumer.close(CloseOptions.timeout(group == null ? Duration.ZERO : LEAVE_PATIENCE));
         }
     }
 
-    private void copy(Reading reading, CompletableFuture<Void> stopped) throws IOException {
-        Streams streams = Streams.of(command);
+    private void copy(BoundedConsumer reading, CompletableFuture<Void> stopped) throws IOException {
+        StandardStreams streams = StandardStreams.of(command);
         var printer = new RecordPrinter(streams.output(), streams.terminal());
         while (!reading.isOver() && !stopped.isDone()) {
             List<ConsumerRecord<byte[], byte[]>> records = reading.next();

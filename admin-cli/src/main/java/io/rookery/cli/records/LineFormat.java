@@ -2,7 +2,7 @@ package io.rookery.cli.records;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rookery.cli.console.Bounds;
+import io.rookery.cli.console.OptionBounds;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -47,7 +47,7 @@ final class LineFormat {
                     command.commandLine(), "--key-separator cannot be empty, nor go with --key or --json");
         }
         if (partition != null) {
-            Bounds.require(command, "--partition", partition, 0, Integer.MAX_VALUE);
+            OptionBounds.require(command, "--partition", partition, 0, Integer.MAX_VALUE);
         }
     }
 

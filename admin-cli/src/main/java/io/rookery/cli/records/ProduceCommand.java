@@ -4,8 +4,8 @@ import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.BrokerCalls;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.client.FullDisk;
+import io.rookery.cli.console.StandardStreams;
 import io.rookery.cli.console.StopSignal;
-import io.rookery.cli.console.Streams;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -66,7 +66,7 @@ public final class ProduceCommand implements Runnable {
             // This thread may be stuck in a read, so the signal's thread delivers what has been read.
             stop.received().thenRun(producer::flush).whenComplete((flushed, failure) -> stop.close());
             new LineSender(producer, topic, format, () -> FullDisk.on(brokers, calls))
-                    .sendAll(new LineReader(Streams.of(command).input(), LONGEST_LINE));
+                    .sendAll(new LineReader(StandardStreams.of(command).input(), LONGEST_LINE));
         }
     }
 

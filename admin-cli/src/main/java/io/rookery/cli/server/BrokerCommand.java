@@ -45,12 +45,12 @@ public final class BrokerCommand implements Callable<Integer> {
     public Integer call() throws Exception {
         Path settings = file.orElseThrow(() ->
                 new ParameterException(command.commandLine(), "Give the broker's settings file, or the verb 'list'"));
-        Foreground.run("The broker", () -> start(settings), BrokerServer::halted);
+        ForegroundServer.run("The broker", () -> start(settings), BrokerServer::halted);
         return ExitCode.OK;
     }
 
     private BrokerServer start(Path settingsFile) {
-        var container = new Container(System.getenv());
+        var container = new ContainerSupport(System.getenv());
         Map<String, String> overFile = new LinkedHashMap<>(container.settings());
         overFile.putAll(overrides);
         BrokerSettings settings = BrokerSettings.load(settingsFile, overFile);

@@ -2,8 +2,8 @@ package io.rookery.cli.server;
 
 import io.rookery.broker.embedded.LocalCluster;
 import io.rookery.broker.settings.NetworkSettings;
-import io.rookery.cli.console.Bounds;
 import io.rookery.cli.console.Logging;
+import io.rookery.cli.console.OptionBounds;
 import io.rookery.cli.console.Printable;
 import java.nio.file.Path;
 import java.util.Map;
@@ -46,10 +46,10 @@ public final class ClusterCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        Bounds.require(command, "--brokers", brokers, 1, MOST_BROKERS);
-        Bounds.require(command, "--port", port, HTTP_PORTS_BELOW + 1, HIGHEST_PORT - brokers + 1);
+        OptionBounds.require(command, "--brokers", brokers, 1, MOST_BROKERS);
+        OptionBounds.require(command, "--port", port, HTTP_PORTS_BELOW + 1, HIGHEST_PORT - brokers + 1);
         Logging.showOnlyTrouble();
-        Foreground.run(
+        ForegroundServer.run(
                 "The broker",
                 () -> LocalCluster.start(
                         data, brokers, port, id -> Map.of(NetworkSettings.HTTP_LISTENER.name(), httpAddress(id))),

@@ -45,7 +45,7 @@ public final class ZooKeeperCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        Foreground.run("ZooKeeper", this::start, ConfiguredZooKeeper::halted);
+        ForegroundServer.run("ZooKeeper", this::start, ConfiguredZooKeeper::halted);
         return ExitCode.OK;
     }
 
@@ -53,7 +53,7 @@ public final class ZooKeeperCommand implements Callable<Integer> {
         Map<String, String> settings = readFile();
         settings.putAll(overrides);
         var server = ConfiguredZooKeeper.start(settings, id == null ? OptionalInt.empty() : OptionalInt.of(id));
-        new Container(System.getenv()).announceZooKeeper(server.address());
+        new ContainerSupport(System.getenv()).announceZooKeeper(server.address());
         return server;
     }
 

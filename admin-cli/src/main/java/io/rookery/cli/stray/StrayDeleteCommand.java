@@ -23,7 +23,7 @@ final class StrayDeleteCommand implements Runnable {
     Console console;
 
     @Mixin
-    Selection selection;
+    StraySelection selection;
 
     @Override
     public void run() {
@@ -32,7 +32,7 @@ final class StrayDeleteCommand implements Runnable {
             List<Stray> strays = selection.among(
                     StrayListing.takeOrExplain(connection.brokers().values(), calls, console));
             selection.confirm(console, strays, "Delete these logs for good?");
-            Selection.alter(
+            StraySelection.alter(
                     strays,
                     AlterReplicaLogDirsRequest.StrayLog.builder().delete(true).build(),
                     calls,

@@ -43,7 +43,7 @@ final class StrayRestoreCommand implements Runnable {
     Console console;
 
     @Mixin
-    Selection selection;
+    StraySelection selection;
 
     @Option(names = "--as", paramLabel = "NAME", description = "The new topic's name. Default: that of the earlier one")
     Optional<String> newName = Optional.empty();
@@ -64,7 +64,7 @@ final class StrayRestoreCommand implements Runnable {
                         .formatted(Words.some(plan.empty())));
             }
             selection.confirm(console, plan.copies(), "Make topic " + name + " of these logs?");
-            Selection.alter(
+            StraySelection.alter(
                     plan.copies(),
                     AlterReplicaLogDirsRequest.StrayLog.builder()
                             .restoreTopic(name)

@@ -30,7 +30,7 @@ import picocli.CommandLine.Mixin;
         footer = {"%nExample:", "  rookery takeover check /etc/kafka/server.properties"})
 public final class TakeoverCheckCommand implements Callable<Integer> {
     @Mixin
-    BrokerFile broker;
+    BrokerConfigFile broker;
 
     @Mixin
     Console console;
@@ -59,7 +59,7 @@ public final class TakeoverCheckCommand implements Callable<Integer> {
 
     private static List<Finding> reviewData(BrokerSettings settings) {
         try {
-            return BrokerFile.ask(
+            return BrokerConfigFile.ask(
                     settings,
                     registry ->
                             new DataReview(settings, new FileSystemDisk(), registry, new SecureRandom()).findings());

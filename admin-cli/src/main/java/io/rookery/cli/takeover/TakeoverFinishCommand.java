@@ -24,7 +24,7 @@ public final class TakeoverFinishCommand implements Runnable {
             "There is no way back: once the takeover is finished, Kafka can never serve this cluster again.";
 
     @Mixin
-    BrokerFile broker;
+    BrokerConfigFile broker;
 
     @Mixin
     Console console;
@@ -51,7 +51,7 @@ public final class TakeoverFinishCommand implements Runnable {
             // The question may have waited for hours.
             requireOnlyRookery(broker.progress(settings));
         }
-        BrokerFile.ask(settings, registry -> new ClusterStore(registry).turnFeaturesOn());
+        BrokerConfigFile.ask(settings, registry -> new ClusterStore(registry).turnFeaturesOn());
         console.show(
                 Json.object("finished", true, "changed", true),
                 "The takeover is finished. Clients find the new features when they next connect.");

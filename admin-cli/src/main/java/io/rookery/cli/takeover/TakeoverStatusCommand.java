@@ -20,7 +20,7 @@ import picocli.CommandLine.Mixin;
         footer = {"%nExample:", "  rookery takeover status /etc/kafka/server.properties"})
 public final class TakeoverStatusCommand implements Runnable {
     @Mixin
-    BrokerFile broker;
+    BrokerConfigFile broker;
 
     @Mixin
     Console console;

@@ -2,9 +2,9 @@ package io.rookery.cli.topic;
 
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
-import io.rookery.cli.console.Bounds;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
+import io.rookery.cli.console.OptionBounds;
 import java.util.Map;
 import org.apache.kafka.clients.admin.NewPartitions;
 import picocli.CommandLine.Command;
@@ -38,7 +38,7 @@ final class TopicAddPartitionsCommand implements Runnable {
 
     @Override
     public void run() {
-        Bounds.require(command, "--total", total, 1, Integer.MAX_VALUE);
+        OptionBounds.require(command, "--total", total, 1, Integer.MAX_VALUE);
         try (AdminConnection connection = cluster.connect()) {
             connection.await(
                     connection

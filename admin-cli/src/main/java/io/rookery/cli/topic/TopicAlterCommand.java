@@ -2,7 +2,7 @@ package io.rookery.cli.topic;
 
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
-import io.rookery.cli.client.Settings;
+import io.rookery.cli.client.ConfigCalls;
 import io.rookery.cli.config.SettingChanges;
 import io.rookery.cli.console.Console;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ final class TopicAlterCommand implements Runnable {
             throw console.wrongUse("Say what to change, with --config or --unset");
         }
         try (AdminConnection connection = cluster.connect()) {
-            new SettingChanges(set, unset).apply(connection, Settings.topic(name), console);
+            new SettingChanges(set, unset).apply(connection, ConfigCalls.topic(name), console);
         }
     }
 }

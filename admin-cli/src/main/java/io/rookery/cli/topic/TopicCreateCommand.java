@@ -2,9 +2,9 @@ package io.rookery.cli.topic;
 
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
-import io.rookery.cli.console.Bounds;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
+import io.rookery.cli.console.OptionBounds;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,9 +48,9 @@ final class TopicCreateCommand implements Runnable {
 
     @Override
     public void run() {
-        partitions.ifPresent(count -> Bounds.require(command, "--partitions", count, 1, Integer.MAX_VALUE));
+        partitions.ifPresent(count -> OptionBounds.require(command, "--partitions", count, 1, Integer.MAX_VALUE));
         replicationFactor.ifPresent(
-                count -> Bounds.require(command, "--replication-factor", count, 1, Short.MAX_VALUE));
+                count -> OptionBounds.require(command, "--replication-factor", count, 1, Short.MAX_VALUE));
         NewTopic topic = new NewTopic(name, partitions, replicationFactor.map(Integer::shortValue)).configs(settings);
         try (AdminConnection connection = cluster.connect()) {
             connection.await(connection.admin().createTopics(List.of(topic)).all(), "create topic '" + name + "'");

@@ -2,7 +2,7 @@ package io.rookery.cli.topic;
 
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
-import io.rookery.cli.client.Offsets;
+import io.rookery.cli.client.OffsetResolver;
 import io.rookery.cli.client.Position;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Table;
@@ -50,7 +50,8 @@ final class TopicTrimCommand implements Runnable {
         var table = new Table("PARTITION", "OLD-START", "NEW-START", "END");
         try (AdminConnection connection = cluster.connect()) {
             Map<TopicPartition, RecordsToDelete> cuts = new HashMap<>();
-            for (Offsets.Found found : new Offsets(connection).find(connection.partitions(name, partitions), before)) {
+            for (OffsetResolver.Found found :
+                    new OffsetResolver(connection).find(connection.partitions(name, partitions), before)) {
                 if (before instanceof Position.Offset && found.offset() > found.end()) {
                     throw found.outside();
                 }

@@ -31,19 +31,19 @@ final class UserDeleteCommand implements Runnable {
     String name;
 
     @Mixin
-    Mechanisms mechanisms;
+    MechanismOption mechanisms;
 
     @Override
     public void run() {
         List<Scram> chosen = mechanisms.chosen();
         List<String> deleted;
         try (AdminConnection connection = cluster.connect()) {
-            deleted = Mechanisms.names(
+            deleted = MechanismOption.names(
                     chosen.stream().filter(scram -> delete(connection, scram)).toList());
         }
         if (deleted.isEmpty()) {
             throw new CommandException("User '%s' has no password for %s. 'rookery user list' shows who has."
-                    .formatted(name, String.join(" or ", Mechanisms.names(chosen))));
+                    .formatted(name, String.join(" or ", MechanismOption.names(chosen))));
         }
         console.show(
                 Json.object("name", name, "mechanisms", deleted),

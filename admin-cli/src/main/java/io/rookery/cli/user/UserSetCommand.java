@@ -56,7 +56,7 @@ final class UserSetCommand implements Runnable {
     PasswordOptions password;
 
     @Mixin
-    Mechanisms mechanisms;
+    MechanismOption mechanisms;
 
     @Option(
             names = "--iterations",
@@ -79,7 +79,7 @@ final class UserSetCommand implements Runnable {
         }
         String secret = password.read(console);
         brokerConfig.ifPresentOrElse(file -> storeInZooKeeper(file, chosen, secret), () -> send(chosen, secret));
-        List<String> names = Mechanisms.names(chosen);
+        List<String> names = MechanismOption.names(chosen);
         console.show(
                 Json.object("name", name, "mechanisms", names),
                 "Set the password of user %s for %s.".formatted(name, String.join(" and ", names)));

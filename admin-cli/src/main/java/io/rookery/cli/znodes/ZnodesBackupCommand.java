@@ -7,7 +7,7 @@ import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Words;
-import io.rookery.cli.takeover.BrokerFile;
+import io.rookery.cli.takeover.BrokerConfigFile;
 import io.rookery.registry.Registry;
 import io.rookery.registry.backup.MetadataCopy;
 import io.rookery.registry.backup.MetadataCopyFile;
@@ -29,7 +29,7 @@ import picocli.CommandLine.Option;
         footer = {"%nExample:", "  rookery znodes backup server.properties --to metadata.json"})
 final class ZnodesBackupCommand implements Runnable {
     @Mixin
-    BrokerFile broker;
+    BrokerConfigFile broker;
 
     @Mixin
     Console console;
@@ -43,9 +43,9 @@ final class ZnodesBackupCommand implements Runnable {
         var disk = new FileSystemDisk();
         var file = new MetadataCopyFile(disk, target);
         Optional<MetadataCopy> earlier = readEarlier(file);
-        MetadataCopy copy = BrokerFile.ask(
+        MetadataCopy copy = BrokerConfigFile.ask(
                         settings,
-                        BrokerFile.LONG_PATIENCE,
+                        BrokerConfigFile.LONG_PATIENCE,
                         registry -> requireNotBehind(earlier, registry)
                                 .thenCompose(checked -> MetadataCopy.take(registry, System.currentTimeMillis())))
                 .orElseThrow(() -> new CommandException(

@@ -9,7 +9,7 @@ import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Words;
-import io.rookery.cli.takeover.BrokerFile;
+import io.rookery.cli.takeover.BrokerConfigFile;
 import io.rookery.registry.backup.MetadataCopy;
 import io.rookery.registry.backup.MetadataCopyFile;
 import io.rookery.registry.backup.Restore;
@@ -37,7 +37,7 @@ import picocli.CommandLine.Option;
         })
 final class ZnodesRestoreCommand implements Runnable {
     @Mixin
-    BrokerFile broker;
+    BrokerConfigFile broker;
 
     @Mixin
     Console console;
@@ -57,8 +57,8 @@ final class ZnodesRestoreCommand implements Runnable {
     public void run() {
         BrokerSettings settings = broker.settings();
         MetadataCopy copy = chooseCopy(settings);
-        Restore.Plan plan =
-                BrokerFile.ask(settings, BrokerFile.LONG_PATIENCE, registry -> new Restore(registry, copy).plan());
+        Restore.Plan plan = BrokerConfigFile.ask(
+                settings, BrokerConfigFile.LONG_PATIENCE, registry -> new Restore(registry, copy).plan());
         if (!isNeeded(plan, settings)) {
             show(
                     copy,
@@ -73,7 +73,7 @@ final class ZnodesRestoreCommand implements Runnable {
         if (!yes && (!console.isInteractive() || !console.ask("Restore it?"))) {
             throw new CommandException("Nothing has changed. Give --yes to restore without being asked.");
         }
-        BrokerFile.ask(settings, BrokerFile.LONG_PATIENCE, registry -> {
+        BrokerConfigFile.ask(settings, BrokerConfigFile.LONG_PATIENCE, registry -> {
             var restore = new Restore(registry, copy);
             // The question may have waited for hours.
             return restore.plan().thenCompose(now -> {

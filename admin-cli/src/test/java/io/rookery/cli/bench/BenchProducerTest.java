@@ -31,14 +31,14 @@ class BenchProducerTest {
         writer = new BenchProducer(
                 producer, List.of(new TopicPartition("t", 0)), new ValueHeader(1), acknowledged, failure -> {});
 
-        writer.write(100, Optional.of(new Schedule(anHourAgo, 1, 0, 1)));
+        writer.write(100, Optional.of(new SendSchedule(anHourAgo, 1, 0, 1)));
 
         assertThat(acknowledged.collect(false).getMaxValue()).isGreaterThanOrEqualTo(TimeUnit.HOURS.toNanos(1));
     }
 
     @Test
     void producersTakeTurns() {
-        var second = new Schedule(0, 1000, 1, 4);
+        var second = new SendSchedule(0, 1000, 1, 4);
 
         assertThat(List.of(second.dueNanos(0), second.dueNanos(1))).containsExactly(1_000_000L, 5_000_000L);
     }

@@ -21,7 +21,7 @@ final class Layouts {
     private Layouts() {}
 
     /** Brokers 1 to n, in racks by turns. The partitions are on the first few of them. */
-    static Layout random(
+    static ClusterLayout random(
             Random random,
             int brokers,
             int occupied,
@@ -39,22 +39,22 @@ final class Layouts {
                     List.copyOf(ids.subList(0, replicas.getAsInt())),
                     bytes.getAsLong()));
         }
-        return new Layout(
+        return new ClusterLayout(
                 IntStream.rangeClosed(1, brokers)
                         .mapToObj(id -> new RunningBroker(id, "rack" + id % racks))
                         .toList(),
                 placements);
     }
 
-    static Map<Integer, Long> replicas(Layout layout) {
+    static Map<Integer, Long> replicas(ClusterLayout layout) {
         return sum(layout, PartitionPlacement::replicas, placement -> 1);
     }
 
-    static Map<Integer, Long> leaders(Layout layout) {
+    static Map<Integer, Long> leaders(ClusterLayout layout) {
         return sum(layout, placement -> placement.replicas().subList(0, 1), placement -> 1);
     }
 
-    static Map<Integer, Long> bytes(Layout layout) {
+    static Map<Integer, Long> bytes(ClusterLayout layout) {
         return sum(layout, PartitionPlacement::replicas, PartitionPlacement::bytes);
     }
 
@@ -63,7 +63,7 @@ final class Layouts {
     }
 
     /** The pairs of these replicas that share a rack. */
-    static long crowding(Layout layout, List<Integer> replicas) {
+    static long crowding(ClusterLayout layout, List<Integer> replicas) {
         return replicas.stream()
                 .collect(
                         Collectors.groupingBy(id -> layout.brokers().get(id - 1).rack(), Collectors.counting()))
@@ -78,7 +78,7 @@ final class Layouts {
     }
 
     private static Map<Integer, Long> sum(
-            Layout layout,
+            ClusterLayout layout,
             Function<PartitionPlacement, List<Integer>> brokers,
             ToLongFunction<PartitionPlacement> amount) {
         Map<Integer, Long> sums = new TreeMap<>();

@@ -24,7 +24,7 @@ import net.jqwik.api.Provide;
 
 class PlannerPropertiesTest {
     @Provide
-    Arbitrary<Layout> layouts() {
+    Arbitrary<ClusterLayout> layouts() {
         return Arbitraries.longs().map(Random::new).map(random -> {
             int brokers = random.nextInt(2, 9);
             int occupied = random.nextInt(1, brokers + 1);
@@ -45,8 +45,8 @@ class PlannerPropertiesTest {
     }
 
     @Property(tries = 200, seed = "1")
-    void aDrainReplacesTheLeavingReplicasAndNoOther(@ForAll("layouts") Layout layout) {
-        List<PlannedReassignment> moves = Planner.drain(layout, Set.of(1));
+    void aDrainReplacesTheLeavingReplicasAndNoOther(@ForAll("layouts") ClusterLayout layout) {
+        List<PlannedReassignment> moves = ReassignmentPlanner.drain(layout, Set.of(1));
 
         assertSound(layout, moves);
         assertThat(replicas(layout.after(moves))).containsEntry(1, 0L);
@@ -60,8 +60,8 @@ class PlannerPropertiesTest {
     }
 
     @Property(tries = 200, seed = "2")
-    void aDrainSpreadsOverRacksAsWellAsAnyChoiceCould(@ForAll("layouts") Layout layout) {
-        for (PlannedReassignment move : Planner.drain(layout, Set.of(1))) {
+    void aDrainSpreadsOverRacksAsWellAsAnyChoiceCould(@ForAll("layouts") ClusterLayout layout) {
+        for (PlannedReassignment move : ReassignmentPlanner.drain(layout, Set.of(1))) {
             for (int other : layout.running()) {
                 if (!move.from().contains(other)) {
                     assertThat(crowding(layout, move.to()))
@@ -72,25 +72,27 @@ class PlannerPropertiesTest {
     }
 
     @Property(tries = 100, seed = "3")
-    void aBrokerThatIsDownIsDrainedLikeOneThatRuns(@ForAll("layouts") Layout layout) {
-        var without = new Layout(layout.brokers().subList(1, layout.brokers().size()), layout.placements());
+    void aBrokerThatIsDownIsDrainedLikeOneThatRuns(@ForAll("layouts") ClusterLayout layout) {
+        var without =
+                new ClusterLayout(layout.brokers().subList(1, layout.brokers().size()), layout.placements());
 
-        assertThat(Planner.drain(without, Set.of(1))).isEqualTo(Planner.drain(layout, Set.of(1)));
+        assertThat(ReassignmentPlanner.drain(without, Set.of(1)))
+                .isEqualTo(ReassignmentPlanner.drain(layout, Set.of(1)));
     }
 
     @Property(tries = 300, seed = "4")
-    void aRebalanceCrowdsNoRackAndLeavesNothingForASecond(@ForAll("layouts") Layout layout) {
-        List<PlannedReassignment> moves = Planner.rebalance(layout);
+    void aRebalanceCrowdsNoRackAndLeavesNothingForASecond(@ForAll("layouts") ClusterLayout layout) {
+        List<PlannedReassignment> moves = ReassignmentPlanner.rebalance(layout);
 
         assertSound(layout, moves);
         moves.forEach(
                 move -> assertThat(crowding(layout, move.to())).isLessThanOrEqualTo(crowding(layout, move.from())));
-        assertThat(Planner.rebalance(layout.after(moves))).isEmpty();
+        assertThat(ReassignmentPlanner.rebalance(layout.after(moves))).isEmpty();
     }
 
     @Property(tries = 200, seed = "5")
-    void onlyRacksKeepReplicasFromBeingEven(@ForAll("layouts") Layout layout) {
-        Layout after = layout.after(Planner.rebalance(layout));
+    void onlyRacksKeepReplicasFromBeingEven(@ForAll("layouts") ClusterLayout layout) {
+        ClusterLayout after = layout.after(ReassignmentPlanner.rebalance(layout));
 
         Map<Integer, Long> counts = replicas(after);
         for (PartitionPlacement placement : after.placements()) {
@@ -111,12 +113,12 @@ class PlannerPropertiesTest {
         var random = new Random(seed);
         int old = random.nextInt(3, 7);
         int all = old + random.nextInt(1, 4);
-        Layout layout = Layouts.random(
+        ClusterLayout layout = Layouts.random(
                 random, all, old, 1, 200, () -> 3, () -> (long) (random.nextExponential() * 100 * MEGABYTE));
 
-        List<PlannedReassignment> moves = Planner.rebalance(layout);
+        List<PlannedReassignment> moves = ReassignmentPlanner.rebalance(layout);
 
-        Layout after = layout.after(moves);
+        ClusterLayout after = layout.after(moves);
         long mean = bytes(layout).values().stream().mapToLong(Long::longValue).sum() / all;
         long lacking = bytes(layout).values().stream()
                 .mapToLong(bytes -> Math.max(0, mean - bytes))
@@ -129,14 +131,15 @@ class PlannerPropertiesTest {
     }
 
     @Property(tries = 100, seed = "7")
-    void thePlanDoesNotDependOnTheOrderOfItsInput(@ForAll("layouts") Layout layout) {
+    void thePlanDoesNotDependOnTheOrderOfItsInput(@ForAll("layouts") ClusterLayout layout) {
         List<PartitionPlacement> reversed = new ArrayList<>(layout.placements());
         Collections.reverse(reversed);
 
-        assertThat(Planner.rebalance(new Layout(layout.brokers(), reversed))).isEqualTo(Planner.rebalance(layout));
+        assertThat(ReassignmentPlanner.rebalance(new ClusterLayout(layout.brokers(), reversed)))
+                .isEqualTo(ReassignmentPlanner.rebalance(layout));
     }
 
-    private static void assertSound(Layout layout, List<PlannedReassignment> moves) {
+    private static void assertSound(ClusterLayout layout, List<PlannedReassignment> moves) {
         assertThat(moves).extracting(PlannedReassignment::partition).doesNotHaveDuplicates();
         for (PlannedReassignment move : moves) {
             assertThat(layout.placements())

@@ -3,7 +3,7 @@ package io.rookery.cli.reassign;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.cli.client.DescribedPartition;
-import io.rookery.cli.client.Sizes;
+import io.rookery.cli.client.ReplicaSizes;
 import io.rookery.cli.plan.PlannedReassignment;
 import java.time.Duration;
 import java.util.List;
@@ -102,11 +102,11 @@ class ReassignmentProgressTest {
                 Set.of(ORDERS),
                 Map.of(ORDERS, state),
                 Set.of(1, 2),
-                new Sizes(Map.of(1, Map.of(ORDERS, size), 2, Map.of(ORDERS, copied))));
+                new ReplicaSizes(Map.of(1, Map.of(ORDERS, size), 2, Map.of(ORDERS, copied))));
     }
 
     private static ProgressSample settledOn(int broker) {
         var state = new DescribedPartition(ORDERS, Optional.of(broker), List.of(broker), List.of(broker));
-        return new ProgressSample(Set.of(), Map.of(ORDERS, state), Set.of(1, 2), new Sizes(Map.of()));
+        return new ProgressSample(Set.of(), Map.of(ORDERS, state), Set.of(1, 2), new ReplicaSizes(Map.of()));
     }
 }

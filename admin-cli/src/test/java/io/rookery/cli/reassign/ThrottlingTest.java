@@ -2,7 +2,7 @@ package io.rookery.cli.reassign;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.cli.console.Rate;
+import io.rookery.cli.console.ByteRateConverter;
 import io.rookery.cli.plan.PlannedReassignment;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,7 +15,7 @@ class ThrottlingTest {
     @ParameterizedTest
     @CsvSource({"5000,5000", "50MB,50000000", "1.5 kib,1536", "1GiB/s,1073741824", "10m,10000000"})
     void aRateHasAnOptionalUnit(String text, long bytes) {
-        assertThat(new Rate().convert(text).bytes()).isEqualTo(bytes);
+        assertThat(new ByteRateConverter().convert(text).bytes()).isEqualTo(bytes);
     }
 
     @Test

@@ -10,7 +10,7 @@ import io.rookery.protocol.Records;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
-import io.rookery.protocol.records.Downgrade;
+import io.rookery.protocol.records.DownConverter;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.Replicas;
 import java.util.ArrayList;
@@ -60,7 +60,7 @@ public record OldFetches(Replicas replicas, Executor workers) {
                 int room = Math.min(wanted.partitionMaxBytes(), maxBytes(request) - bytes);
                 FetchResponse.Partition converted = bytes > 0 && room <= 0
                         ? answer.toBuilder().records(Records.EMPTY).build()
-                        : convert(id, answer, new Downgrade(magic, wanted.fetchOffset(), room));
+                        : convert(id, answer, new DownConverter(magic, wanted.fetchOffset(), room));
                 bytes += requireNonNull(converted.records()).sizeInBytes();
                 answers.add(converted);
             }
@@ -69,7 +69,8 @@ public record OldFetches(Replicas replicas, Executor workers) {
         return stored.toBuilder().responses(topics).build();
     }
 
-    private FetchResponse.Partition convert(TopicPartition id, FetchResponse.Partition answer, Downgrade downgrade) {
+    private FetchResponse.Partition convert(
+            TopicPartition id, FetchResponse.Partition answer, DownConverter downgrade) {
         if (answer.errorCode() != ErrorCode.NONE) {
             return answer;
         }
@@ -106,7 +107,7 @@ public record OldFetches(Replicas replicas, Executor workers) {
     }
 
     /** Returns whether the records took the conversion any further. */
-    private static boolean add(Records records, Downgrade downgrade) {
+    private static boolean add(Records records, DownConverter downgrade) {
         if (records.sizeInBytes() == 0) {
             return false;
         }

@@ -18,7 +18,7 @@ import io.rookery.protocol.message.ProduceResponse;
 import io.rookery.protocol.records.Codec;
 import io.rookery.protocol.records.InvalidRecordsException;
 import io.rookery.protocol.records.RecordBatch;
-import io.rookery.protocol.records.Upgrade;
+import io.rookery.protocol.records.UpConverter;
 import io.rookery.replication.replica.AppendedWrite;
 import io.rookery.replication.replica.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
@@ -118,7 +118,7 @@ final class PartitionProduce {
                 throw barredBy;
             }
             ByteBuf current =
-                    isOld() ? Upgrade.ofProduced(records, replica.policy().batches()) : records;
+                    isOld() ? UpConverter.ofProduced(records, replica.policy().batches()) : records;
             write = replica.append(
                     current,
                     request.acks() == -1,

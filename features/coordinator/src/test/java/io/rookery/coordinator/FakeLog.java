@@ -5,7 +5,7 @@ import io.netty.buffer.Unpooled;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
-import io.rookery.protocol.records.Downgrade;
+import io.rookery.protocol.records.DownConverter;
 import io.rookery.protocol.records.Marker;
 import io.rookery.protocol.records.RecordBatch;
 import java.util.ArrayDeque;
@@ -61,7 +61,7 @@ public final class FakeLog implements PartitionLog {
     /** Adds a batch of one record as a message of format 0 or 1. */
     public void addAs(byte magic, ByteBuf batch) {
         add(batch);
-        var downgrade = new Downgrade(magic, 0, Integer.MAX_VALUE);
+        var downgrade = new DownConverter(magic, 0, Integer.MAX_VALUE);
         downgrade.add(batches.remove(batches.size() - 1));
         batches.add(downgrade.messages());
     }

@@ -6,7 +6,7 @@ import io.rookery.log.segment.AbortedTransaction;
 import io.rookery.protocol.records.BatchFilter;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.RecordCursor;
-import io.rookery.protocol.records.Upgrade;
+import io.rookery.protocol.records.UpConverter;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -100,8 +100,9 @@ public final class CompactionFilter {
             ByteBuf output,
             Consumer<AbortedTransaction> liveAborts) {
         // Kafka's followers refuse a batch of format 2 that has no epoch.
-        RecordBatch batch =
-                stored.isOld() ? Upgrade.ofStored(stored, Math.max(0, epochs.applyAsInt(stored.lastOffset()))) : stored;
+        RecordBatch batch = stored.isOld()
+                ? UpConverter.ofStored(stored, Math.max(0, epochs.applyAsInt(stored.lastOffset())))
+                : stored;
         int before = output.writerIndex();
         if (batch.isControl() && awaitingMarker.remove(batch.producerId())) {
             outcomes.abortOf(batch).ifPresent(liveAborts);

@@ -2,7 +2,7 @@ package io.rookery.log.segment;
 
 import io.rookery.log.segment.IndexFile.Entry;
 import io.rookery.protocol.records.RecordBatch;
-import io.rookery.protocol.records.Upgrade;
+import io.rookery.protocol.records.UpConverter;
 import java.io.IOException;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -57,7 +57,7 @@ record IndexCheck(Segment segment, int size) {
         try (BatchScanner batches = segment.scan(entry.value(), size, BatchScanner.HEADERS)) {
             return batches.tryNext()
                     && batches.hasValidChecksum()
-                    && Upgrade.ofStored(batches.whole(), -1).baseOffset() <= offset;
+                    && UpConverter.ofStored(batches.whole(), -1).baseOffset() <= offset;
         }
     }
 

@@ -14,7 +14,7 @@ final class PartitionFetchState {
 
     private final Replica replica;
     private final LeaderAndEpoch term;
-    private final Backoff backoff;
+    private final FetchBackoff backoff;
     private final FollowerAbsence absence;
     private volatile boolean handedOver;
     private volatile boolean lags;
@@ -27,7 +27,7 @@ final class PartitionFetchState {
         this.absence = absence;
         this.replica = replica;
         this.term = term;
-        this.backoff = new Backoff(maxBackoffMillis);
+        this.backoff = new FetchBackoff(maxBackoffMillis);
         this.lags = !inSync;
         this.storedStartOffset = replica.log().startOffset();
     }
@@ -58,7 +58,7 @@ final class PartitionFetchState {
         return absence;
     }
 
-    Backoff backoff() {
+    FetchBackoff backoff() {
         return backoff;
     }
 

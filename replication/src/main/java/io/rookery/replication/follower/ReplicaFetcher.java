@@ -43,9 +43,9 @@ final class ReplicaFetcher {
     private final Scheduler scheduler;
     private final FollowerSession session;
     private final FollowerThrottle turns;
-    private final StartOffsets startOffsets;
-    private final RangeRepair rangeRepair;
-    private final Backoff backoff;
+    private final FollowerStartOffsets startOffsets;
+    private final OffsetOutOfRangeHandler rangeRepair;
+    private final FetchBackoff backoff;
     private final Map<TopicPartition, PartitionFetchState> assigned = new HashMap<>();
     // Assigned and not pausing, but yet to enter the session.
     private final List<PartitionFetchState> ready = new ArrayList<>();
@@ -64,9 +64,9 @@ final class ReplicaFetcher {
         this.scheduler = context.scheduler();
         this.session = new FollowerSession(context.brokerId(), context.config());
         this.turns = new FollowerThrottle(context.brokerId(), context.throttle(), session);
-        this.startOffsets = new StartOffsets(session, channel.loop());
-        this.rangeRepair = new RangeRepair(context.brokerId(), channel, scheduler.diskWorkers());
-        this.backoff = new Backoff(context.config().maxBackoffMillis());
+        this.startOffsets = new FollowerStartOffsets(session, channel.loop());
+        this.rangeRepair = new OffsetOutOfRangeHandler(context.brokerId(), channel, scheduler.diskWorkers());
+        this.backoff = new FetchBackoff(context.config().maxBackoffMillis());
     }
 
     /** Any thread may call it. The removals come first. */

@@ -62,7 +62,7 @@ public record RecordBatch(ByteBuf buffer, int start) {
     /** Whether its format is known, and its size is possible in that format. */
     public boolean isPlausible() {
         return isOld()
-                ? sizeInBytes() >= OldMessage.overhead(magic())
+                ? sizeInBytes() >= LegacyMessage.overhead(magic())
                 : magic() == MAGIC && sizeInBytes() >= HEADER_BYTES;
     }
 
@@ -124,11 +124,11 @@ public record RecordBatch(ByteBuf buffer, int start) {
     }
 
     public long baseTimestamp() {
-        return isOld() ? new OldMessage(this).timestamp() : buffer.getLong(start + BASE_TIMESTAMP_AT);
+        return isOld() ? new LegacyMessage(this).timestamp() : buffer.getLong(start + BASE_TIMESTAMP_AT);
     }
 
     public long maxTimestamp() {
-        return isOld() ? new OldMessage(this).timestamp() : buffer.getLong(start + MAX_TIMESTAMP_AT);
+        return isOld() ? new LegacyMessage(this).timestamp() : buffer.getLong(start + MAX_TIMESTAMP_AT);
     }
 
     public boolean hasProducer() {
@@ -157,7 +157,7 @@ public record RecordBatch(ByteBuf buffer, int start) {
 
     public boolean hasValidChecksum() {
         return isOld()
-                ? new OldMessage(this).hasValidChecksum()
+                ? new LegacyMessage(this).hasValidChecksum()
                 : buffer.getInt(start + CHECKSUM_AT) == computeChecksum();
     }
 
@@ -178,7 +178,7 @@ public record RecordBatch(ByteBuf buffer, int start) {
     }
 
     short attributes() {
-        return isOld() ? new OldMessage(this).attributes() : buffer.getShort(start + ATTRIBUTES_AT);
+        return isOld() ? new LegacyMessage(this).attributes() : buffer.getShort(start + ATTRIBUTES_AT);
     }
 
     void updateChecksum() {

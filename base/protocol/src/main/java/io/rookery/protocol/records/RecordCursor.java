@@ -29,7 +29,7 @@ public final class RecordCursor implements AutoCloseable {
     private boolean hasOddNull;
 
     private RecordCursor(RecordBatch wholeBatch, long maxInflatedBytes, boolean keepsContent) {
-        batch = wholeBatch.isOld() ? Upgrade.ofStored(wholeBatch, -1) : wholeBatch;
+        batch = wholeBatch.isOld() ? UpConverter.ofStored(wholeBatch, -1) : wholeBatch;
         this.keepsContent = keepsContent;
         baseTimestamp = batch.baseTimestamp();
         left = batch.count();

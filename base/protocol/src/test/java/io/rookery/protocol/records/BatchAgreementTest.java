@@ -72,7 +72,7 @@ class BatchAgreementTest {
     }
 
     private static ByteBuf store(ByteBuf sent, int magic) {
-        ByteBuf current = magic == RecordBatch.MAGIC ? sent : Upgrade.ofProduced(sent, RULES);
+        ByteBuf current = magic == RecordBatch.MAGIC ? sent : UpConverter.ofProduced(sent, RULES);
         return BatchValidator.validate(current, RULES, TestBatches.TIMESTAMP);
     }
 }

@@ -170,7 +170,7 @@ final class OddBatches {
             return packed;
         }
         ByteBuf wrapper = Unpooled.buffer();
-        OldMessage.write(wrapper, magic, 0, codec.id(), TestBatches.TIMESTAMP, null, packed);
+        LegacyMessage.write(wrapper, magic, 0, codec.id(), TestBatches.TIMESTAMP, null, packed);
         return damagesWrapper ? withDamagedMessage(wrapper) : wrapper;
     }
 

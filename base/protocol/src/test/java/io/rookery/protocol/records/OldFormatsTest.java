@@ -68,7 +68,7 @@ class OldFormatsTest {
     void aProducersMessagesBecomeOneValidBatch(byte magic, Codec codec) {
         ByteBuf sent = byKafka(magic, codec, TimestampType.CREATE_TIME, 0, 1, 2, 3);
 
-        ByteBuf batch = BatchValidator.validate(Upgrade.ofProduced(sent, RULES), RULES, 0);
+        ByteBuf batch = BatchValidator.validate(UpConverter.ofProduced(sent, RULES), RULES, 0);
 
         assertThat(RecordBatch.first(batch).codec()).isEqualTo(codec);
         assertThat(readByKafka(batch)).isEqualTo(readByKafka(sent));
@@ -85,7 +85,7 @@ class OldFormatsTest {
                     byKafka((byte) 1, codec, type, 7, 9),
                     marker,
                     byKafka((byte) 2, codec, type, 40, 41, 45));
-            var downgrade = new Downgrade(magic, 3, Integer.MAX_VALUE);
+            var downgrade = new DownConverter(magic, 3, Integer.MAX_VALUE);
 
             downgrade.add(log);
 
@@ -116,7 +116,7 @@ class OldFormatsTest {
         ByteBuf batch = byKafka((byte) 2, codec, TimestampType.CREATE_TIME, offsets);
         int pieces = 0;
         for (long next = 0; next < offsets.length; pieces++) {
-            var downgrade = new Downgrade(magic, next, 50_000);
+            var downgrade = new DownConverter(magic, next, 50_000);
             downgrade.add(batch);
             assertThat(downgrade.messages().readableBytes()).isBetween(1, 50_000 + (codec == Codec.NONE ? 0 : 65_536));
             for (var record : MemoryRecords.readableRecords(downgrade.messages().nioBuffer())
@@ -137,10 +137,10 @@ class OldFormatsTest {
                         ErrorCode.CORRUPT_MESSAGE,
                         damaged)
                 .forEach((code, batch) -> {
-                    var downgrade = new Downgrade((byte) 1, 0, 1000);
+                    var downgrade = new DownConverter((byte) 1, 0, 1000);
                     downgrade.add(Unpooled.copiedBuffer(TestBatches.of("a"), batch));
                     assertThat(TestBatches.values(downgrade.messages())).containsExactly("a");
-                    assertRefused(code, () -> new Downgrade((byte) 1, 1, 1000).add(batch));
+                    assertRefused(code, () -> new DownConverter((byte) 1, 1, 1000).add(batch));
                 });
     }
 
@@ -151,19 +151,21 @@ class OldFormatsTest {
 
         assertRefused(
                 ErrorCode.CORRUPT_MESSAGE,
-                () -> Upgrade.ofProduced(plain.copy().setByte(plain.writerIndex() - 1, 0), RULES));
+                () -> UpConverter.ofProduced(plain.copy().setByte(plain.writerIndex() - 1, 0), RULES));
         assertRefused(
-                ErrorCode.INVALID_RECORD, () -> Upgrade.ofProduced(plain.slice(0, plain.writerIndex() - 1), RULES));
-        assertRefused(ErrorCode.INVALID_RECORD, () -> Upgrade.ofProduced(Unpooled.copiedBuffer(plain, large), RULES));
-        assertRefused(ErrorCode.INVALID_RECORD, () -> Upgrade.ofProduced(wrapper(1, Codec.GZIP, large), RULES));
-        assertRefused(ErrorCode.INVALID_RECORD, () -> Upgrade.ofProduced(wrapper(0, Codec.GZIP, plain), RULES));
+                ErrorCode.INVALID_RECORD, () -> UpConverter.ofProduced(plain.slice(0, plain.writerIndex() - 1), RULES));
+        assertRefused(
+                ErrorCode.INVALID_RECORD, () -> UpConverter.ofProduced(Unpooled.copiedBuffer(plain, large), RULES));
+        assertRefused(ErrorCode.INVALID_RECORD, () -> UpConverter.ofProduced(wrapper(1, Codec.GZIP, large), RULES));
+        assertRefused(ErrorCode.INVALID_RECORD, () -> UpConverter.ofProduced(wrapper(0, Codec.GZIP, plain), RULES));
         assertRefused(
                 ErrorCode.INVALID_RECORD,
-                () -> Upgrade.ofProduced(wrapper(1, Codec.GZIP, Unpooled.EMPTY_BUFFER), RULES));
+                () -> UpConverter.ofProduced(wrapper(1, Codec.GZIP, Unpooled.EMPTY_BUFFER), RULES));
         assertRefused(
-                ErrorCode.UNSUPPORTED_COMPRESSION_TYPE, () -> Upgrade.ofProduced(wrapper(1, Codec.ZSTD, plain), RULES));
-        assertRefused(ErrorCode.MESSAGE_TOO_LARGE, () -> Upgrade.ofProduced(plain, rules(70, Long.MAX_VALUE)));
-        assertRefused(ErrorCode.MESSAGE_TOO_LARGE, () -> Upgrade.ofProduced(large, rules(1 << 20, 50_000)));
+                ErrorCode.UNSUPPORTED_COMPRESSION_TYPE,
+                () -> UpConverter.ofProduced(wrapper(1, Codec.ZSTD, plain), RULES));
+        assertRefused(ErrorCode.MESSAGE_TOO_LARGE, () -> UpConverter.ofProduced(plain, rules(70, Long.MAX_VALUE)));
+        assertRefused(ErrorCode.MESSAGE_TOO_LARGE, () -> UpConverter.ofProduced(large, rules(1 << 20, 50_000)));
     }
 
     @ParameterizedTest
@@ -178,7 +180,7 @@ class OldFormatsTest {
             checksum.update(damaged.nioBuffer(RecordBatch.MAGIC_AT, size - RecordBatch.MAGIC_AT));
             damaged.setInt(RecordBatch.PREFIX_BYTES, (int) checksum.getValue());
             try {
-                assertThat(readByKafka(Upgrade.ofProduced(damaged, RULES))).isNotEmpty();
+                assertThat(readByKafka(UpConverter.ofProduced(damaged, RULES))).isNotEmpty();
             } catch (ApiException refusal) {
                 assertThat(refusal.code()).isNotEqualTo(ErrorCode.UNKNOWN_SERVER_ERROR);
             }
@@ -200,7 +202,7 @@ class OldFormatsTest {
             throw new UncheckedIOException(failure);
         }
         ByteBuf wrapper = Unpooled.buffer();
-        OldMessage.write(wrapper, (byte) magic, 0, codec.id(), 0, null, packed);
+        LegacyMessage.write(wrapper, (byte) magic, 0, codec.id(), 0, null, packed);
         return wrapper;
     }
 

@@ -50,7 +50,7 @@ public final class TestBatches {
         }
         ByteBuf placed = builder.build();
         RecordBatch.first(placed).place(offset, 0);
-        var downgrade = new Downgrade((byte) magic, offset, Integer.MAX_VALUE);
+        var downgrade = new DownConverter((byte) magic, offset, Integer.MAX_VALUE);
         downgrade.add(placed);
         return downgrade.messages();
     }

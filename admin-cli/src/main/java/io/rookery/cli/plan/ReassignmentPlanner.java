@@ -1,0 +1,42 @@
+package io.rookery.cli.plan;
+
+import io.rookery.cli.console.CommandException;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+
+/** Plans drains and rebalances. No plan changes a partition's number of replicas. */
+public final class ReassignmentPlanner {
+    private ReassignmentPlanner() {}
+
+    /**
+     * Replaces each replica on the leaving brokers, which may be down, and moves no other.
+     *
+     * @throws CommandException if too few brokers would remain
+     */
+    public static List<PlannedReassignment> drain(ClusterLayout layout, Set<Integer> leaving) {
+        var draft = new DraftLayout(layout);
+        new DrainPlanner(draft, leaving).run();
+        return draft.moves();
+    }
+
+    /**
+     * Evens out replicas, then bytes, then preferred leaders. No partition is spread less evenly over racks than it
+     * was, and a second plan on top of the first is empty.
+     *
+     * @throws CommandException if a broker that holds replicas is down
+     */
+    public static List<PlannedReassignment> rebalance(ClusterLayout layout) {
+        SortedSet<Integer> down = layout.down();
+        if (!down.isEmpty()) {
+            throw new CommandException(
+                    "Cannot rebalance while broker %d is down. Start it, or move its replicas with 'rookery drain %1$d'."
+                            .formatted(down.first()));
+        }
+        var draft = new DraftLayout(layout);
+        new ReplicaBalance(draft).run();
+        draft.restoreOrder();
+        new LeaderBalance(draft).run();
+        return draft.moves();
+    }
+}

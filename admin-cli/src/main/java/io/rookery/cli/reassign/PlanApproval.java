@@ -1,0 +1,41 @@
+package io.rookery.cli.reassign;
+
+import io.rookery.cli.client.AdminConnection;
+import io.rookery.cli.console.CommandException;
+import io.rookery.cli.console.Console;
+import io.rookery.cli.plan.PartitionPlacement;
+import io.rookery.cli.plan.PlannedReassignment;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import picocli.CommandLine.Option;
+
+/** Decides whether a plan of the planner's is carried out. */
+final class PlanApproval {
+    @Option(
+            names = {"-y", "--yes"},
+            description = "Do not ask first. Only a terminal is ever asked.")
+    boolean yes;
+
+    /** Returns if the moves may start. */
+    void require(AdminConnection connection, Console console, List<PlannedReassignment> planned) {
+        if (planned.isEmpty()) {
+            return;
+        }
+        if (!yes && console.isInteractive() && !console.ask("Go ahead?")) {
+            throw new CommandException("Nothing has moved.");
+        }
+        // The question may have waited for hours, and even a fresh plan may come from a broker that lagged.
+        Map<TopicPartition, PartitionPlacement> now =
+                ClusterLayoutReader.take(connection).placements();
+        for (PlannedReassignment move : planned) {
+            PartitionPlacement placement = now.get(move.partition());
+            if (placement == null || !placement.replicas().equals(move.from())) {
+                throw new CommandException(
+                        "%s has changed since the plan was made. Nothing has moved; run the command again."
+                                .formatted(move.partition()));
+            }
+        }
+        console.note("Moving. If this is interrupted the moves go on, and the same command takes them up again.");
+    }
+}

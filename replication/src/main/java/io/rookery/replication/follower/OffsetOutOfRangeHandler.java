@@ -1,0 +1,114 @@
+package io.rookery.replication.follower;
+
+import io.rookery.log.Log;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Grouping;
+import io.rookery.protocol.RequestChannel;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.ListOffsetsRequest;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Moves the logs of followers whose next offset their leader does not have back into the leader's range. */
+record OffsetOutOfRangeHandler(int brokerId, RequestChannel leader, Executor workers) {
+    private static final Logger LOG = LoggerFactory.getLogger(OffsetOutOfRangeHandler.class);
+    private static final int VERSION = 9;
+    private static final long LATEST = -1;
+    private static final long EARLIEST = -2;
+
+    private interface Step {
+        void take(Log log, long leaderStart, long leaderEnd);
+    }
+
+    /** A partition that the leader does not answer for is left as it is, and will be out of range again. */
+    CompletionStage<Void> repair(List<PartitionFetchState> partitions) {
+        return offsets(partitions, EARLIEST)
+                .thenAcceptBothAsync(
+                        offsets(partitions, LATEST),
+                        (starts, ends) -> {
+                            forEach(partitions, starts, ends, OffsetOutOfRangeHandler::announce);
+                            forEach(partitions, starts, ends, OffsetOutOfRangeHandler::move);
+                        },
+                        workers);
+    }
+
+    private static void forEach(
+            List<PartitionFetchState> partitions,
+            Map<TopicPartition, Long> starts,
+            Map<TopicPartition, Long> ends,
+            Step step) {
+        for (PartitionFetchState partition : partitions) {
+            Long start = starts.get(partition.replica().id());
+            Long end = ends.get(partition.replica().id());
+            if (start != null && end != null) {
+                partition.changeLog(log -> step.take(log, start, end));
+            }
+        }
+    }
+
+    private static void announce(Log log, long leaderStart, long leaderEnd) {
+        if (log.endOffset() < leaderStart) {
+            // A restart needs some room. On a full disk, this lets retention make it.
+            if (log.isOnFullDisk()) {
+                log.raiseStartOffset(leaderStart);
+            }
+            log.expectRestart();
+        } else {
+            FollowerTruncation.announce(log, leaderEnd);
+        }
+    }
+
+    private static void move(Log log, long leaderStart, long leaderEnd) {
+        if (log.endOffset() > leaderEnd) {
+            LOG.warn(
+                    "Cutting {} from offset {} back to {}, the end of its leader's log",
+                    log.partition(),
+                    log.endOffset(),
+                    leaderEnd);
+            FollowerTruncation.apply(log, leaderEnd);
+        } else if (log.endOffset() < leaderStart) {
+            LOG.info(
+                    "Restarting {} at offset {}: its leader no longer has what follows {}",
+                    log.partition(),
+                    leaderStart,
+                    log.endOffset());
+            log.restartAt(leaderStart);
+        }
+    }
+
+    private CompletionStage<Map<TopicPartition, Long>> offsets(List<PartitionFetchState> partitions, long which) {
+        List<ListOffsetsRequest.Topic> topics = Grouping.byTopic(
+                partitions,
+                partition -> partition.replica().id().topic(),
+                (name, ofTopic) -> new ListOffsetsRequest.Topic(
+                        name,
+                        ofTopic.stream()
+                                .map(partition -> new ListOffsetsRequest.Partition(
+                                        partition.replica().id().partition(),
+                                        partition.term().epoch(),
+                                        which,
+                                        1))
+                                .toList()));
+        return leader.send(
+                        ListOffsetsRequest.builder()
+                                .replicaId(brokerId)
+                                .topics(topics)
+                                .build(),
+                        VERSION)
+                .thenApply(response -> {
+                    Map<TopicPartition, Long> offsets = new HashMap<>();
+                    for (var topic : response.topics()) {
+                        topic.partitions().stream()
+                                .filter(answer -> answer.errorCode() == ErrorCode.NONE)
+                                .forEach(answer -> offsets.put(
+                                        new TopicPartition(topic.name(), answer.partitionIndex()), answer.offset()));
+                    }
+                    return offsets;
+                });
+    }
+}
