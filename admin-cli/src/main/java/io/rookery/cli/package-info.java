@@ -1,4 +1,4 @@
-/** Internal. The rookery command: its entry point, and how it reports failure. */
+/** The rookery command: its entry point, and how it reports failure. */
 @NullMarked
 package io.rookery.cli;
 

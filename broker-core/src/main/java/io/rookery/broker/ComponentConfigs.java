@@ -78,7 +78,7 @@ record ComponentConfigs(BrokerSettings settings) {
                 .byAddress(settings.get(ConnectionSettings.MAX_BY_ADDRESS))
                 .byListener(byListener)
                 .reserve(ConnectionLimits.Reserve.builder()
-                        .places(capacity.reservedConnections())
+                        .slots(capacity.reservedConnections())
                         .listeners(forBrokers)
                         .brokersOnly(forBrokers.containsAll(listeners))
                         .build())

@@ -31,7 +31,7 @@ class ConnectionSettingsTest {
         assertThat(limits.total()).isEqualTo(connections);
         assertThat(limits.totalCure()).contains("file limit");
         assertThat(limits.reserve().brokersOnly()).isTrue();
-        assertThat(files).isGreaterThan(limits.total() + limits.reserve().places() + capacity.logFiles(10_000) + 150);
+        assertThat(files).isGreaterThan(limits.total() + limits.reserve().slots() + capacity.logFiles(10_000) + 150);
     }
 
     @ParameterizedTest
@@ -68,7 +68,7 @@ class ConnectionSettingsTest {
                         .byAddress(Map.of("gateway", 200, "::1", 5))
                         .byListener(Map.of("OUTSIDE", 7))
                         .reserve(ConnectionLimits.Reserve.builder()
-                                .places(512)
+                                .slots(512)
                                 .listeners(Set.of("INSIDE"))
                                 .brokersOnly(false)
                                 .build())

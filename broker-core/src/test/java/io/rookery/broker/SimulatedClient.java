@@ -3,6 +3,7 @@ package io.rookery.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
+import io.rookery.network.ClientSecurity;
 import io.rookery.network.Transport;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.ErrorCode;
@@ -47,7 +48,10 @@ final class SimulatedClient {
         return channels.computeIfAbsent(
                         broker,
                         id -> transport.connect(
-                                new Address(SimulatedCluster.host(id), SimulatedCluster.PORT), "test", TIMEOUT_MILLIS))
+                                new Address(SimulatedCluster.host(id), SimulatedCluster.PORT),
+                                ClientSecurity.NONE,
+                                "test",
+                                TIMEOUT_MILLIS))
                 .send(request, version)
                 .toCompletableFuture();
     }

@@ -3,6 +3,7 @@ package io.rookery.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rookery.network.ClientSecurity;
 import io.rookery.network.Listener;
 import io.rookery.network.Transport;
 import io.rookery.protocol.Address;
@@ -215,7 +216,7 @@ class StoredListenersTest {
     }
 
     private List<String> brokersSeenAt(int port) {
-        RequestChannel channel = stranger.connect(new Address("broker-2", port), "test", 5000);
+        RequestChannel channel = stranger.connect(new Address("broker-2", port), ClientSecurity.NONE, "test", 5000);
         return cluster.simulation.resultOf(channel.send(MetadataRequest.DEFAULT, 9)
                 .thenApply(answer -> answer.brokers().stream()
                         .map(broker -> broker.host() + ":" + broker.port())

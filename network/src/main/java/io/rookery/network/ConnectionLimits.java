@@ -24,13 +24,13 @@ public record ConnectionLimits(
     public static final ConnectionLimits NONE = builder().build();
 
     /**
-     * Places beyond the total, so that clients cannot shut out the other brokers.
+     * Slots beyond the total, so that clients cannot shut out the other brokers.
      *
      * @param listeners those that brokers connect to
-     * @param brokersOnly whether a request that only clients send loses its place, as it must if they have no listener
+     * @param brokersOnly whether a request that only clients send loses its slot, as it must if they have no listener
      *     of their own
      */
-    public record Reserve(int places, Set<String> listeners, boolean brokersOnly) {
+    public record Reserve(int slots, Set<String> listeners, boolean brokersOnly) {
         static final Reserve NONE = new Reserve(0, Set.of(), false);
 
         /** Every value must be given. */
@@ -40,14 +40,14 @@ public record ConnectionLimits(
 
         /** Takes the values by name. */
         public static final class Builder {
-            private @Nullable Integer places;
+            private @Nullable Integer slots;
             private @Nullable Set<String> listeners;
             private @Nullable Boolean brokersOnly;
 
             private Builder() {}
 
-            public Builder places(int value) {
-                places = value;
+            public Builder slots(int value) {
+                slots = value;
                 return this;
             }
 
@@ -63,7 +63,7 @@ public record ConnectionLimits(
 
             public Reserve build() {
                 return new Reserve(
-                        requireNonNull(places, "places"),
+                        requireNonNull(slots, "slots"),
                         requireNonNull(listeners, "listeners"),
                         requireNonNull(brokersOnly, "brokersOnly"));
             }

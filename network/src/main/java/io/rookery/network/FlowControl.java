@@ -2,15 +2,6 @@ package io.rookery.network;
 
 /** How a session that cannot serve a request yet slows its connection down. It is for the peer's loop. */
 public interface FlowControl {
-    /** For a call that came on no connection. */
-    FlowControl NONE = new FlowControl() {
-        @Override
-        public void keep(long change) {}
-
-        @Override
-        public void setMuted(boolean muted) {}
-    };
-
     /**
      * Counts so many more bytes of requests that the session has not released, or fewer. They count against the
      * broker's budget until they are given back, even after the connection has closed.

@@ -11,11 +11,6 @@ public interface Listener {
     /** Starts to serve, with a new session for each connection. The security must be that of the endpoint's protocol. */
     void accept(ServerSecurity security, Function<Peer, Session> sessions);
 
-    /** The same, for a plaintext listener. */
-    default void accept(Function<Peer, Session> sessions) {
-        accept(ServerSecurity.NONE, sessions);
-    }
-
     /** Closes the port and its connections. Once the stage completes, no session is called again. */
     CompletionStage<Void> close();
 }

@@ -2,11 +2,10 @@ package io.rookery.network;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rookery.network.netty.NettyTransport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings of a {@link NettyTransport}. All but the first two concern the connections that it accepts.
+ * The settings of the transport on real sockets. All but the first two concern the connections that it accepts.
  *
  * @param threadPrefix starts the name of every thread
  * @param loops how many threads serve connections, besides one for each control-plane listener

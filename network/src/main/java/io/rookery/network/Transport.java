@@ -18,11 +18,6 @@ public interface Transport extends AutoCloseable {
     /** The time-out covers connecting and logging in, and the wait for each answer. */
     RequestChannel connect(Address address, ClientSecurity security, String clientId, int timeoutMillis);
 
-    /** The same, to a plaintext listener. */
-    default RequestChannel connect(Address address, String clientId, int timeoutMillis) {
-        return connect(address, ClientSecurity.NONE, clientId, timeoutMillis);
-    }
-
     /** Closes every listener and connection, and ends the loops. */
     @Override
     void close();

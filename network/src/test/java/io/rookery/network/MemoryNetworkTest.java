@@ -29,8 +29,8 @@ class MemoryNetworkTest {
     private final Transport broker = network.transport("broker", brokerThreads);
     private final Listener listener = broker.bind(ENDPOINT, false);
     private final ScriptedSession session = new ScriptedSession();
-    private final RequestChannel channel =
-            network.transport("client", simulation.newScheduler()).connect(ADDRESS, "test", TIMEOUT_MILLIS);
+    private final RequestChannel channel = network.transport("client", simulation.newScheduler())
+            .connect(ADDRESS, ClientSecurity.NONE, "test", TIMEOUT_MILLIS);
 
     @Test
     void requestsWaitForTheListenerAndThenGoInOrder() {
@@ -134,7 +134,7 @@ class MemoryNetworkTest {
 
         assertFails(answer, "closed it");
         assertThat(session.aborts).isEmpty();
-        successor.bind(ENDPOINT, false).accept(peer -> session);
+        successor.bind(ENDPOINT, false).accept(ServerSecurity.NONE, peer -> session);
         session.script = (call, request) -> Samples.produced(7);
         assertThat(simulation.resultOf(produce()).throttleTimeMs()).isEqualTo(7);
     }
@@ -152,7 +152,7 @@ class MemoryNetworkTest {
     }
 
     private void serve() {
-        listener.accept(peer -> session);
+        listener.accept(ServerSecurity.NONE, peer -> session);
     }
 
     private CompletionStage<ProduceResponse> produce() {

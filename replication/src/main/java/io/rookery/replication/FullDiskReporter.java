@@ -26,7 +26,7 @@ final class FullDiskReporter implements AutoCloseable {
     private final int brokerId;
     private final LogManager logs;
     private final Replicas replicas;
-    private final BrokerConnections peers;
+    private final BrokerConnections connections;
     private final Executor lane;
     private final Timer timer;
     /** For each replica on a full disk, its end offset when that was first seen. */
@@ -42,13 +42,13 @@ final class FullDiskReporter implements AutoCloseable {
             int brokerId,
             LogManager logs,
             Replicas replicas,
-            BrokerConnections peers,
+            BrokerConnections connections,
             Executor lane,
             Scheduler scheduler) {
         this.brokerId = brokerId;
         this.logs = logs;
         this.replicas = replicas;
-        this.peers = peers;
+        this.connections = connections;
         this.lane = lane;
         this.timer = scheduler.every(CHECK_MILLIS, lane, this::check);
     }
@@ -104,7 +104,7 @@ final class FullDiskReporter implements AutoCloseable {
         busy = true;
         var request = AlterPartitionRequest.builder()
                 .brokerId(brokerId)
-                .brokerEpoch(peers.brokerEpoch())
+                .brokerEpoch(connections.brokerEpoch())
                 .fullReplicas(Grouping.byTopic(
                         full,
                         TopicPartition::topic,
@@ -113,7 +113,8 @@ final class FullDiskReporter implements AutoCloseable {
                                 ids.stream().map(TopicPartition::partition).toList())))
                 .hasRoomAgain(gainedRoom && logs.isWhollyOnline())
                 .build();
-        peers.askController(request, VERSION)
+        connections
+                .askController(request, VERSION)
                 .whenCompleteAsync(
                         (response, failure) -> {
                             busy = false;

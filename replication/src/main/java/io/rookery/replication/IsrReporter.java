@@ -24,18 +24,18 @@ final class IsrReporter {
     private static final long RETRY_MILLIS = 100;
     private static final long RETRY_PARTITION_MILLIS = 1000;
 
-    private record Key(String topic, Uuid topicId, int partition) {}
+    private record PartitionKey(String topic, Uuid topicId, int partition) {}
 
     private final int brokerId;
-    private final BrokerConnections peers;
+    private final BrokerConnections connections;
     private final Scheduler scheduler;
     private final Executor lane;
     private final List<IsrProposal> unsent = new ArrayList<>();
     private boolean busy;
 
-    IsrReporter(int brokerId, BrokerConnections peers, Executor lane, Scheduler scheduler) {
+    IsrReporter(int brokerId, BrokerConnections connections, Executor lane, Scheduler scheduler) {
         this.brokerId = brokerId;
-        this.peers = peers;
+        this.connections = connections;
         this.scheduler = scheduler;
         this.lane = lane;
     }
@@ -61,7 +61,8 @@ final class IsrReporter {
         }
         boolean byId = proposals.stream()
                 .noneMatch(proposal -> proposal.replica().log().topicId().isZero());
-        peers.askController(request(proposals), byId ? VERSION : VERSION_WITH_NAMES)
+        connections
+                .askController(request(proposals), byId ? VERSION : VERSION_WITH_NAMES)
                 .whenCompleteAsync(
                         (response, failure) -> {
                             if (failure == null && response.errorCode() == ErrorCode.NONE) {
@@ -76,7 +77,7 @@ final class IsrReporter {
     }
 
     private AlterPartitionRequest request(List<IsrProposal> proposals) {
-        long brokerEpoch = peers.brokerEpoch();
+        long brokerEpoch = connections.brokerEpoch();
         List<AlterPartitionRequest.Topic> topics = Grouping.byTopic(
                 proposals,
                 proposal -> proposal.replica().id().topic(),
@@ -107,16 +108,16 @@ final class IsrReporter {
     }
 
     private void apply(List<IsrProposal> proposals, AlterPartitionResponse response, boolean byId) {
-        Map<Key, AlterPartitionResponse.Partition> answers = new HashMap<>();
+        Map<PartitionKey, AlterPartitionResponse.Partition> answers = new HashMap<>();
         for (var topic : response.topics()) {
             topic.partitions()
-                    .forEach(answer ->
-                            answers.put(new Key(topic.topicName(), topic.topicId(), answer.partitionIndex()), answer));
+                    .forEach(answer -> answers.put(
+                            new PartitionKey(topic.topicName(), topic.topicId(), answer.partitionIndex()), answer));
         }
         List<IsrProposal> stored = new ArrayList<>();
         for (IsrProposal proposal : proposals) {
             Replica replica = proposal.replica();
-            var answer = answers.get(new Key(
+            var answer = answers.get(new PartitionKey(
                     byId ? "" : replica.id().topic(),
                     byId ? replica.log().topicId() : Uuid.ZERO,
                     replica.id().partition()));

@@ -57,7 +57,7 @@ public final class ReplicaManager implements AutoCloseable {
             ReplicationConfig config,
             LogManager logs,
             ClusterView cluster,
-            BrokerConnections peers,
+            BrokerConnections connections,
             Environment environment) {
         Scheduler scheduler = environment.scheduler();
         Executor isrLane = scheduler.lane("isr");
@@ -68,7 +68,7 @@ public final class ReplicaManager implements AutoCloseable {
                 config.flushBeforeAck(),
                 environment.clock(),
                 scheduler,
-                new IsrReporter(config.brokerId(), peers, isrLane, scheduler)::submit);
+                new IsrReporter(config.brokerId(), connections, isrLane, scheduler)::submit);
         this.replicas = new Replicas(cluster, logs::isOffline);
         this.fetches = new FetchService(config.fetches(), replicas, cluster, environment);
         this.fetchers = new ReplicaFetcherManager(
@@ -76,12 +76,12 @@ public final class ReplicaManager implements AutoCloseable {
                         config.brokerId(),
                         config.followers(),
                         new RateLimit(environment.clock()),
-                        peers::brokerEpoch,
+                        connections::brokerEpoch,
                         cluster,
                         environment.clock(),
                         scheduler),
-                peers::connectToLeader);
-        this.fullDisks = new FullDiskReporter(config.brokerId(), logs, replicas, peers, isrLane, scheduler);
+                connections::connectToLeader);
+        this.fullDisks = new FullDiskReporter(config.brokerId(), logs, replicas, connections, isrLane, scheduler);
         this.lagCheck = scheduler.every(
                 Math.max(1, config.maxLagMillis() / 2),
                 scheduler.workers(),
@@ -97,11 +97,11 @@ public final class ReplicaManager implements AutoCloseable {
     }
 
     /** Whether the log that is here under this name belongs to another topic than the assignment's. */
-    public boolean holdsOtherTopic(LeaderAndIsr assignment) {
-        return !assignment.topicId().isZero()
-                && logs.find(assignment.id())
+    public boolean holdsOtherTopic(LeaderAndIsr leaderAndIsr) {
+        return !leaderAndIsr.topicId().isZero()
+                && logs.find(leaderAndIsr.id())
                         .map(Log::topicId)
-                        .filter(id -> !id.isZero() && !id.equals(assignment.topicId()))
+                        .filter(id -> !id.isZero() && !id.equals(leaderAndIsr.topicId()))
                         .isPresent();
     }
 
@@ -112,12 +112,12 @@ public final class ReplicaManager implements AutoCloseable {
         Set<Integer> followers = new TreeSet<>();
         int led = 0;
         int followed = 0;
-        for (LeaderAndIsr assignment : assignments) {
+        for (LeaderAndIsr leaderAndIsr : assignments) {
             ErrorCode outcome = outcomeOf(
-                    () -> assign(assignment, leaders.get(assignment.term().leader()), policies));
-            outcomes.put(assignment.id(), outcome);
-            if (outcome == ErrorCode.NONE && assignment.term().leader() == context.brokerId()) {
-                followers.addAll(assignment.replicas());
+                    () -> assign(leaderAndIsr, leaders.get(leaderAndIsr.term().leader()), policies));
+            outcomes.put(leaderAndIsr.id(), outcome);
+            if (outcome == ErrorCode.NONE && leaderAndIsr.term().leader() == context.brokerId()) {
+                followers.addAll(leaderAndIsr.replicas());
                 led++;
             } else if (outcome == ErrorCode.NONE) {
                 followed++;
@@ -136,47 +136,47 @@ public final class ReplicaManager implements AutoCloseable {
     }
 
     private ErrorCode assign(
-            LeaderAndIsr assignment, @Nullable Address leader, Function<String, TopicPolicy> policies) {
-        if (!assignment.replicas().contains(context.brokerId())) {
+            LeaderAndIsr leaderAndIsr, @Nullable Address leader, Function<String, TopicPolicy> policies) {
+        if (!leaderAndIsr.replicas().contains(context.brokerId())) {
             return ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
         }
-        if (holdsOtherTopic(assignment)) {
+        if (holdsOtherTopic(leaderAndIsr)) {
             return ErrorCode.INCONSISTENT_TOPIC_ID;
         }
-        Replica replica = open(assignment, policies);
+        Replica replica = open(leaderAndIsr, policies);
         LeaderAndEpoch current = replica.term();
-        LeaderAndEpoch next = assignment.term();
+        LeaderAndEpoch next = leaderAndIsr.term();
         if (next.epoch() < current.epoch()
                 || (next.epoch() == current.epoch() && current.leader() != LeaderAndEpoch.NO_LEADER)) {
-            replica.adoptIsr(next.epoch(), assignment.partitionEpoch(), assignment.isr());
+            replica.adoptIsr(next.epoch(), leaderAndIsr.partitionEpoch(), leaderAndIsr.isr());
             return ErrorCode.STALE_CONTROLLER_EPOCH;
         }
         if (replica.isLeader()) {
             replica.log().noteFetch();
         }
         fetchers.remove(replica.id());
-        boolean inSync = assignment.isr().contains(context.brokerId());
+        boolean inSync = leaderAndIsr.isr().contains(context.brokerId());
         if (next.leader() == context.brokerId()) {
-            replica.lead(assignment);
+            replica.lead(leaderAndIsr);
         } else if (leader == null || (leaving && !inSync)) {
             replica.follow(new LeaderAndEpoch(LeaderAndEpoch.NO_LEADER, next.epoch()));
         } else {
             replica.follow(next);
-            replica.expectToBeAlone(assignment.isMovingToOnly(context.brokerId()));
+            replica.expectToBeAlone(leaderAndIsr.isReassigningToOnly(context.brokerId()));
             fetchers.add(replica, next, leader, inSync);
         }
         return ErrorCode.NONE;
     }
 
-    private Replica open(LeaderAndIsr assignment, Function<String, TopicPolicy> policies) {
-        Optional<Replica> hosted = replicas.find(assignment.id());
+    private Replica open(LeaderAndIsr leaderAndIsr, Function<String, TopicPolicy> policies) {
+        Optional<Replica> hosted = replicas.find(leaderAndIsr.id());
         TopicPolicy policy = hosted.map(Replica::policy)
-                .orElseGet(() -> policies.apply(assignment.id().topic()));
+                .orElseGet(() -> policies.apply(leaderAndIsr.id().topic()));
         if (hosted.isEmpty()) {
-            takeBackStray(assignment, policy);
+            takeBackStray(leaderAndIsr, policy);
         }
         // Asked even for a hosted replica: its log may be getting a topic id for the first time.
-        Log log = logs.getOrCreate(assignment.id(), assignment.topicId(), policy.log());
+        Log log = logs.getOrCreate(leaderAndIsr.id(), leaderAndIsr.topicId(), policy.log());
         return hosted.orElseGet(() -> {
             var replica = new Replica(log, policy, context);
             replicas.add(replica);
@@ -185,12 +185,12 @@ public final class ReplicaManager implements AutoCloseable {
     }
 
     // One with a later epoch than the assignment's is from another history of the partition.
-    private void takeBackStray(LeaderAndIsr assignment, TopicPolicy policy) {
+    private void takeBackStray(LeaderAndIsr leaderAndIsr, TopicPolicy policy) {
         logs.strays()
-                .find(assignment.id(), assignment.topicId())
+                .find(leaderAndIsr.id(), leaderAndIsr.topicId())
                 .filter(stray ->
-                        stray.offsets().lastEpoch() <= assignment.term().epoch())
-                .ifPresent(stray -> logs.restore(stray, assignment.id(), assignment.topicId(), policy.log()));
+                        stray.offsets().lastEpoch() <= leaderAndIsr.term().epoch())
+                .ifPresent(stray -> logs.restore(stray, leaderAndIsr.id(), leaderAndIsr.topicId(), policy.log()));
     }
 
     /** Stops each replica and sets its log aside, and returns the outcomes in order. */
@@ -209,30 +209,30 @@ public final class ReplicaManager implements AutoCloseable {
     }
 
     /** Stops each replica, deletes those that are marked so, and returns the outcomes in order. */
-    public Map<TopicPartition, ErrorCode> stop(List<StopReplicaCommand> orders) {
+    public Map<TopicPartition, ErrorCode> stop(List<StopReplicaCommand> commands) {
         Map<TopicPartition, ErrorCode> outcomes = new LinkedHashMap<>();
-        orders.forEach(order -> outcomes.put(order.id(), outcomeOf(() -> stop(order))));
+        commands.forEach(command -> outcomes.put(command.id(), outcomeOf(() -> stop(command))));
         fetchers.applyChanges();
-        if (orders.stream().anyMatch(StopReplicaCommand::delete)) {
+        if (commands.stream().anyMatch(StopReplicaCommand::delete)) {
             logs.syncDeletions();
         }
         return outcomes;
     }
 
-    private ErrorCode stop(StopReplicaCommand order) {
-        Optional<Replica> replica = replicas.find(order.id());
-        if (order.leaderEpoch() >= 0
-                && replica.filter(hosted -> hosted.term().epoch() > order.leaderEpoch())
+    private ErrorCode stop(StopReplicaCommand command) {
+        Optional<Replica> replica = replicas.find(command.id());
+        if (command.leaderEpoch() >= 0
+                && replica.filter(hosted -> hosted.term().epoch() > command.leaderEpoch())
                         .isPresent()) {
             return ErrorCode.FENCED_LEADER_EPOCH;
         }
-        if (logs.isOffline(order.id())) {
+        if (logs.isOffline(command.id())) {
             return ErrorCode.KAFKA_STORAGE_ERROR;
         }
-        fetchers.remove(order.id());
-        if (order.delete()) {
-            replicas.remove(order.id());
-            logs.delete(order.id());
+        fetchers.remove(command.id());
+        if (command.delete()) {
+            replicas.remove(command.id());
+            logs.delete(command.id());
         } else {
             replica.ifPresent(Replica::stop);
         }

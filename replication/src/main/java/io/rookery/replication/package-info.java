@@ -1,4 +1,4 @@
-/** Internal. A broker's replicas: their roles, and their traffic with the controller and with each other. */
+/** A broker's replicas: their roles, and their traffic with the controller and with each other. */
 @NullMarked
 package io.rookery.replication;
 

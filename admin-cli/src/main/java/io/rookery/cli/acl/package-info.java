@@ -1,4 +1,4 @@
-/** Internal. The verbs of {@code rookery acl}. */
+/** The verbs of {@code rookery acl}, which allow, deny, list and remove ACLs. */
 @NullMarked
 package io.rookery.cli.acl;
 

@@ -7,7 +7,7 @@ import org.apache.kafka.common.TopicPartition;
 /** Reads a run's records back as they come. */
 final class BenchConsumer {
     private final Consumer<byte[], byte[]> consumer;
-    private final ValueHeader stamp;
+    private final ValueHeader header;
     private final Latencies delivered;
     private volatile boolean running = true;
 
@@ -15,10 +15,10 @@ final class BenchConsumer {
     BenchConsumer(
             Consumer<byte[], byte[]> consumer,
             List<TopicPartition> partitions,
-            ValueHeader stamp,
+            ValueHeader header,
             Latencies delivered) {
         this.consumer = consumer;
-        this.stamp = stamp;
+        this.header = header;
         this.delivered = delivered;
         consumer.assign(partitions);
         consumer.seekToEnd(partitions);
@@ -29,7 +29,7 @@ final class BenchConsumer {
     void read() {
         while (running) {
             consumer.poll(BenchRun.POLL)
-                    .forEach(record -> stamp.dueNanos(record.value()).ifPresent(delivered::record));
+                    .forEach(record -> header.dueNanos(record.value()).ifPresent(delivered::record));
         }
     }
 

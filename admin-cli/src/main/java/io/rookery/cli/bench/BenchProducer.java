@@ -16,7 +16,7 @@ final class BenchProducer {
 
     private final Producer<byte[], byte[]> producer;
     private final List<TopicPartition> partitions;
-    private final ValueHeader stamp;
+    private final ValueHeader header;
     private final Latencies acknowledged;
     private final Consumer<Exception> onFailure;
     private volatile boolean running = true;
@@ -24,12 +24,12 @@ final class BenchProducer {
     BenchProducer(
             Producer<byte[], byte[]> producer,
             List<TopicPartition> partitions,
-            ValueHeader stamp,
+            ValueHeader header,
             Latencies acknowledged,
             Consumer<Exception> onFailure) {
         this.producer = producer;
         this.partitions = partitions;
-        this.stamp = stamp;
+        this.header = header;
         this.acknowledged = acknowledged;
         this.onFailure = onFailure;
     }
@@ -48,7 +48,7 @@ final class BenchProducer {
             }
             // The producer has copied the last value by now.
             System.arraycopy(noise, random.nextInt(NOISE_BYTES), value, 0, recordBytes);
-            stamp.put(value, dueNanos);
+            header.put(value, dueNanos);
             send(partitions.get((int) (number % partitions.size())), value, dueNanos);
         }
     }

@@ -36,7 +36,7 @@ final class BenchRun implements AutoCloseable {
     private final ClusterOptions cluster;
     private final LoadOptions load;
     private final List<TopicPartition> partitions;
-    private final ValueHeader stamp =
+    private final ValueHeader header =
             new ValueHeader(ThreadLocalRandom.current().nextLong());
     private final Latencies acknowledged = new Latencies();
     private final Latencies delivered = new Latencies();
@@ -86,7 +86,7 @@ final class BenchRun implements AutoCloseable {
         properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
         var consumer = cluster.create(
                 () -> new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
-        var reader = new BenchConsumer(consumer, partitions, stamp, delivered);
+        var reader = new BenchConsumer(consumer, partitions, header, delivered);
         cleanUps.add(reader::stop);
         inBackground(() -> {
             try (consumer) {
@@ -100,7 +100,7 @@ final class BenchRun implements AutoCloseable {
         properties.put(ProducerConfig.ACKS_CONFIG, load.acks());
         var producer = cluster.create(
                 () -> new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer()));
-        var writer = new BenchProducer(producer, partitions, stamp, acknowledged, failed::completeExceptionally);
+        var writer = new BenchProducer(producer, partitions, header, acknowledged, failed::completeExceptionally);
         cleanUps.add(() -> {
             writer.stop();
             producer.close(Duration.ZERO);

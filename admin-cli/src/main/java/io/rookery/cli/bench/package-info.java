@@ -1,4 +1,4 @@
-/** Internal. A load generator for any cluster that speaks Kafka's protocol. */
+/** A load generator for any cluster that speaks Kafka's protocol. */
 @NullMarked
 package io.rookery.cli.bench;
 

@@ -8,7 +8,7 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 
-/** A partition as the cluster describes it. During a move, its replicas are the old and the new together. */
+/** A partition as the cluster describes it. During a reassignment, its replicas are the old and the new together. */
 public record DescribedPartition(
         TopicPartition id, Optional<Integer> leader, List<Integer> replicas, List<Integer> inSync) {
     public static final Comparator<TopicPartition> ORDER =

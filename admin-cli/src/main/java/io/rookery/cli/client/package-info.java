@@ -1,4 +1,4 @@
-/** Internal. Reaches a cluster through Kafka's own client, so that the commands also work on Kafka. */
+/** Reaches a cluster through Kafka's own client, so that the commands also work on Kafka. */
 @NullMarked
 package io.rookery.cli.client;
 

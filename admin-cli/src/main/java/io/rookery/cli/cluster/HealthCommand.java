@@ -58,15 +58,15 @@ public final class HealthCommand implements Callable<Integer> {
             var calls = new BrokerCalls(cluster, AdminConnection.BRIEFLY_MILLIS);
             var directories = calls.describeLogDirs(brokers.values());
             List<FullDisk> full = FullDisk.among(directories, calls);
-            Map<DescribedPartition, PartitionProblem> ailing =
+            Map<DescribedPartition, PartitionProblem> problems =
                     withFullDisks(diagnose(connection, partitions), partitions, full);
             List<String> awaiting = awaitingReplicas(
                     connection,
                     partitions,
                     running.size() + down(running, partitions).size());
             List<Stray> strays = StrayListing.of(brokers.values(), directories).strays();
-            show(running, partitions, ailing, awaiting, full, strays);
-            return ailing.isEmpty() && awaiting.isEmpty() && full.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+            show(running, partitions, problems, awaiting, full, strays);
+            return problems.isEmpty() && awaiting.isEmpty() && full.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
         }
     }
 
@@ -80,31 +80,32 @@ public final class HealthCommand implements Callable<Integer> {
         }
         // A cluster in trouble may have no controller to ask.
         var briefly = new ListPartitionReassignmentsOptions().timeoutMs(AdminConnection.BRIEFLY_MILLIS);
-        Map<TopicPartition, PartitionReassignment> moves = connection
+        Map<TopicPartition, PartitionReassignment> reassignments = connection
                 .awaitUnless(
                         RetriableException.class,
                         connection.admin().listPartitionReassignments(briefly).reassignments(),
-                        "list the moves")
+                        "list the reassignments")
                 .orElse(Map.of());
         Map<ConfigResource, Config> settings = new ConfigCalls(connection)
                 .readAvailable(suspects.stream()
                         .map(partition -> ConfigCalls.topic(partition.id().topic()))
                         .distinct()
                         .toList());
-        Map<DescribedPartition, PartitionProblem> ailing = new LinkedHashMap<>();
+        Map<DescribedPartition, PartitionProblem> problems = new LinkedHashMap<>();
         for (DescribedPartition partition : suspects) {
-            PartitionReassignment move = moves.get(partition.id());
+            PartitionReassignment reassignment = reassignments.get(partition.id());
             Config config = settings.get(ConfigCalls.topic(partition.id().topic()));
             if (config != null) {
-                int adding = move == null ? 0 : move.addingReplicas().size();
+                int adding =
+                        reassignment == null ? 0 : reassignment.addingReplicas().size();
                 PartitionProblem.of(
                                 partition,
                                 adding,
                                 minimumInSync(config, partition.replicas().size() - adding))
-                        .ifPresent(ailment -> ailing.put(partition, ailment));
+                        .ifPresent(problem -> problems.put(partition, problem));
             }
         }
-        return ailing;
+        return problems;
     }
 
     /** To be led from a full disk is worse than to lack a replica, and not as bad as to refuse writes already. */
@@ -112,17 +113,17 @@ public final class HealthCommand implements Callable<Integer> {
             Map<DescribedPartition, PartitionProblem> diagnosed,
             List<DescribedPartition> partitions,
             List<FullDisk> full) {
-        Map<DescribedPartition, PartitionProblem> ailing = new LinkedHashMap<>();
+        Map<DescribedPartition, PartitionProblem> problems = new LinkedHashMap<>();
         for (DescribedPartition partition : partitions) {
-            PartitionProblem ailment = diagnosed.get(partition);
-            if ((ailment == null || ailment == PartitionProblem.UNDER_REPLICATED)
+            PartitionProblem problem = diagnosed.get(partition);
+            if ((problem == null || problem == PartitionProblem.UNDER_REPLICATED)
                     && full.stream().anyMatch(disk -> disk.holdsLeaderOf(partition))) {
-                ailing.put(partition, PartitionProblem.DISK_FULL);
-            } else if (ailment != null) {
-                ailing.put(partition, ailment);
+                problems.put(partition, PartitionProblem.DISK_FULL);
+            } else if (problem != null) {
+                problems.put(partition, problem);
             }
         }
-        return ailing;
+        return problems;
     }
 
     /** A topic's default is that of its largest partition, and this one may be smaller. */
@@ -163,24 +164,24 @@ public final class HealthCommand implements Callable<Integer> {
     private void show(
             Set<Integer> running,
             List<DescribedPartition> partitions,
-            Map<DescribedPartition, PartitionProblem> ailing,
+            Map<DescribedPartition, PartitionProblem> problems,
             List<String> awaiting,
             List<FullDisk> full,
             List<Stray> strays) {
         List<Integer> down = down(running, partitions);
         var table = new Table("TOPIC", "PARTITION", "PROBLEM", "LEADER", "REPLICAS", "IN-SYNC");
-        ailing.forEach((partition, ailment) -> table.add(
+        problems.forEach((partition, problem) -> table.add(
                 partition.id().topic(),
                 partition.id().partition(),
-                ailment.label(),
+                problem.label(),
                 partition.leader(),
                 partition.replicas(),
                 partition.inSync()));
-        int offline = Collections.frequency(ailing.values(), PartitionProblem.OFFLINE);
-        int belowMinimum = Collections.frequency(ailing.values(), PartitionProblem.BELOW_MINIMUM);
-        int underReplicated = Collections.frequency(ailing.values(), PartitionProblem.UNDER_REPLICATED);
-        int diskFull = Collections.frequency(ailing.values(), PartitionProblem.DISK_FULL);
-        boolean healthy = ailing.isEmpty() && awaiting.isEmpty() && full.isEmpty();
+        int offline = Collections.frequency(problems.values(), PartitionProblem.OFFLINE);
+        int belowMinimum = Collections.frequency(problems.values(), PartitionProblem.BELOW_MINIMUM);
+        int underReplicated = Collections.frequency(problems.values(), PartitionProblem.UNDER_REPLICATED);
+        int diskFull = Collections.frequency(problems.values(), PartitionProblem.DISK_FULL);
+        boolean healthy = problems.isEmpty() && awaiting.isEmpty() && full.isEmpty();
         Object data = Json.object(
                 "healthy",
                 healthy,
@@ -215,7 +216,7 @@ public final class HealthCommand implements Callable<Integer> {
                 ? ""
                 : " These topics were created with too few replicas, and gain more once the brokers are up and the controller is Rookery's: "
                         + Words.some(awaiting) + ".";
-        if (ailing.isEmpty()) {
+        if (problems.isEmpty()) {
             console.show(
                     data,
                     (healthy ? "Healthy: " : "Not healthy: ") + size + "." + absent + disks + few + aside(strays));

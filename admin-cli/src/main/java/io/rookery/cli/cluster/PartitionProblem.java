@@ -12,7 +12,7 @@ enum PartitionProblem {
     BELOW_MINIMUM,
     OFFLINE;
 
-    /** Replicas that a move is still adding are not missed. */
+    /** Replicas that a reassignment is still adding are not missed. */
     static Optional<PartitionProblem> of(DescribedPartition partition, int adding, int minimumInSync) {
         int expected = partition.replicas().size() - adding;
         int inSync = partition.inSync().size();

@@ -1,4 +1,4 @@
-/** Internal. The commands about a cluster as a whole: its brokers, its health and its leaders. */
+/** The commands about a cluster as a whole: its brokers, its health and its leaders. */
 @NullMarked
 package io.rookery.cli.cluster;
 

@@ -34,7 +34,7 @@ final class ConfigGetCommand implements Runnable {
     Console console;
 
     @ArgGroup(multiplicity = "1")
-    ConfigTarget owner;
+    ConfigTarget target;
 
     @Parameters(paramLabel = "KEY", description = "The settings to show.")
     List<String> keys = new ArrayList<>();
@@ -46,7 +46,7 @@ final class ConfigGetCommand implements Runnable {
     public void run() {
         var table = new Table("KEY", "VALUE", "SOURCE");
         try (AdminConnection connection = cluster.connect()) {
-            ConfigResource resource = owner.resolve(connection);
+            ConfigResource resource = target.resolve(connection);
             chosen(new ConfigCalls(connection).read(resource), resource)
                     .forEach(entry -> table.add(entry.name(), Optional.ofNullable(entry.value()), source(entry)));
         }

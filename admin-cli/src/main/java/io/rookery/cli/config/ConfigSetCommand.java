@@ -24,7 +24,7 @@ final class ConfigSetCommand implements Runnable {
     Console console;
 
     @ArgGroup(multiplicity = "1")
-    ConfigTarget owner;
+    ConfigTarget target;
 
     @Parameters(paramLabel = "KEY=VALUE", arity = "1..*", description = "The settings.")
     Map<String, String> settings = new LinkedHashMap<>();
@@ -32,7 +32,7 @@ final class ConfigSetCommand implements Runnable {
     @Override
     public void run() {
         try (AdminConnection connection = cluster.connect()) {
-            new SettingChanges(settings, List.of()).apply(connection, owner.resolve(connection), console);
+            new SettingChanges(settings, List.of()).apply(connection, target.resolve(connection), console);
         }
     }
 }

@@ -23,7 +23,7 @@ final class ConfigUnsetCommand implements Runnable {
     Console console;
 
     @ArgGroup(multiplicity = "1")
-    ConfigTarget owner;
+    ConfigTarget target;
 
     @Parameters(paramLabel = "KEY", arity = "1..*", description = "The settings.")
     List<String> keys = new ArrayList<>();
@@ -31,7 +31,7 @@ final class ConfigUnsetCommand implements Runnable {
     @Override
     public void run() {
         try (AdminConnection connection = cluster.connect()) {
-            new SettingChanges(Map.of(), keys).apply(connection, owner.resolve(connection), console);
+            new SettingChanges(Map.of(), keys).apply(connection, target.resolve(connection), console);
         }
     }
 }

@@ -1,4 +1,4 @@
-/** Internal. The verbs of {@code rookery config}. */
+/** The verbs of {@code rookery config}, which show and change the settings of brokers and topics. */
 @NullMarked
 package io.rookery.cli.config;
 

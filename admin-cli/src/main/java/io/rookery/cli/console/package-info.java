@@ -1,4 +1,4 @@
-/** Internal. What commands share to meet their user: safe text, tables, JSON, files, the log and the signal to stop. */
+/** What commands share to meet their user: safe text, tables, JSON, files, the log and the signal to stop. */
 @NullMarked
 package io.rookery.cli.console;
 

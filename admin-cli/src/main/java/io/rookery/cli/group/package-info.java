@@ -1,4 +1,4 @@
-/** Internal. The verbs of {@code rookery group}. */
+/** The verbs of {@code rookery group}, which list, describe, reset and delete consumer groups. */
 @NullMarked
 package io.rookery.cli.group;
 

@@ -21,9 +21,9 @@ public record ClusterLayout(List<RunningBroker> brokers, List<PartitionPlacement
         return down;
     }
 
-    public ClusterLayout after(List<PlannedReassignment> moves) {
-        Map<TopicPartition, List<Integer>> targets =
-                moves.stream().collect(Collectors.toMap(PlannedReassignment::partition, PlannedReassignment::to));
+    public ClusterLayout after(List<PlannedReassignment> reassignments) {
+        Map<TopicPartition, List<Integer>> targets = reassignments.stream()
+                .collect(Collectors.toMap(PlannedReassignment::partition, PlannedReassignment::to));
         return new ClusterLayout(
                 brokers,
                 placements.stream()

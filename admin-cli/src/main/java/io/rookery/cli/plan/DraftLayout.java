@@ -23,7 +23,7 @@ final class DraftLayout {
     private final List<PartitionPlacement> original;
     private final long[] sizes;
     private final List<List<DraftBroker>> replicas = new ArrayList<>();
-    private final SortedMap<Integer, DraftBroker> hosts = new TreeMap<>();
+    private final SortedMap<Integer, DraftBroker> draftBrokers = new TreeMap<>();
 
     DraftLayout(ClusterLayout layout) {
         original = layout.placements().stream()
@@ -35,16 +35,16 @@ final class DraftLayout {
         Map<String, Rack> racks = new HashMap<>();
         for (RunningBroker broker : layout.brokers()) {
             Rack rack = racks.computeIfAbsent(broker.rack(), name -> new Rack(size()));
-            hosts.put(broker.id(), new DraftBroker(broker.id(), true, rack, size()));
+            draftBrokers.put(broker.id(), new DraftBroker(broker.id(), true, rack, size()));
         }
         var unknown = new Rack(size());
-        layout.down().forEach(id -> hosts.put(id, new DraftBroker(id, false, unknown, size())));
+        layout.down().forEach(id -> draftBrokers.put(id, new DraftBroker(id, false, unknown, size())));
         for (int partition = 0; partition < size(); partition++) {
             List<DraftBroker> holders = new ArrayList<>(originalReplicas(partition));
             replicas.add(holders);
             holders.get(0).leaders++;
-            for (DraftBroker host : holders) {
-                add(partition, host);
+            for (DraftBroker draftBroker : holders) {
+                add(partition, draftBroker);
             }
         }
     }
@@ -53,8 +53,8 @@ final class DraftLayout {
         return sizes.length;
     }
 
-    List<DraftBroker> hosts() {
-        return List.copyOf(hosts.values());
+    List<DraftBroker> draftBrokers() {
+        return List.copyOf(draftBrokers.values());
     }
 
     TopicPartition name(int partition) {
@@ -79,7 +79,7 @@ final class DraftLayout {
         return PartitionBitSet.previous(movable(from, to), countSmallerThan(bytes + 1));
     }
 
-    void move(int partition, DraftBroker from, DraftBroker to) {
+    void moveReplica(int partition, DraftBroker from, DraftBroker to) {
         List<DraftBroker> changed = new ArrayList<>(replicas.get(partition));
         changed.set(changed.indexOf(from), to);
         arrange(partition, changed);
@@ -106,19 +106,21 @@ final class DraftLayout {
             arrange(
                     partition,
                     before.stream()
-                            .map(host -> now.contains(host) ? host : newcomers.remove())
+                            .map(draftBroker -> now.contains(draftBroker) ? draftBroker : newcomers.remove())
                             .toList());
         }
     }
 
-    List<PlannedReassignment> moves() {
+    List<PlannedReassignment> reassignments() {
         return IntStream.range(0, size())
                 .mapToObj(partition -> new PlannedReassignment(
                         name(partition),
                         original.get(partition).replicas(),
-                        replicas.get(partition).stream().map(host -> host.id).toList(),
+                        replicas.get(partition).stream()
+                                .map(draftBroker -> draftBroker.id)
+                                .toList(),
                         bytes(partition)))
-                .filter(move -> !move.from().equals(move.to()))
+                .filter(reassignment -> !reassignment.from().equals(reassignment.to()))
                 .sorted(Comparator.comparing(PlannedReassignment::partition, DescribedPartition.ORDER))
                 .toList();
     }
@@ -137,15 +139,15 @@ final class DraftLayout {
 
     private List<DraftBroker> originalReplicas(int partition) {
         return original.get(partition).replicas().stream()
-                .map(id -> requireNonNull(hosts.get(id)))
+                .map(id -> requireNonNull(draftBrokers.get(id)))
                 .toList();
     }
 
-    private void add(int partition, DraftBroker host) {
-        host.partitions.flip(partition);
-        host.rack.add(partition);
-        host.replicas++;
-        host.bytes += bytes(partition);
+    private void add(int partition, DraftBroker draftBroker) {
+        draftBroker.partitions.flip(partition);
+        draftBroker.rack.add(partition);
+        draftBroker.replicas++;
+        draftBroker.bytes += bytes(partition);
     }
 
     private void arrange(int partition, List<DraftBroker> order) {

@@ -19,8 +19,8 @@ final class DrainPlanner {
     DrainPlanner(DraftLayout draft, Set<Integer> leaving) {
         this.draft = draft;
         this.leaving = leaving;
-        this.staying = draft.hosts().stream()
-                .filter(host -> host.running && !isLeaving(host))
+        this.staying = draft.draftBrokers().stream()
+                .filter(draftBroker -> draftBroker.running && !isLeaving(draftBroker))
                 .toList();
         this.replicaWeight = 1
                 + (long) IntStream.range(0, draft.size())
@@ -33,9 +33,9 @@ final class DrainPlanner {
         // The largest go first, which leaves the small ones to fill the gaps.
         for (int partition = draft.size() - 1; partition >= 0; partition--) {
             List<DraftBroker> before = draft.replicas(partition);
-            for (DraftBroker host : before) {
-                if (isLeaving(host)) {
-                    draft.move(partition, host, destination(partition));
+            for (DraftBroker draftBroker : before) {
+                if (isLeaving(draftBroker)) {
+                    draft.moveReplica(partition, draftBroker, destination(partition));
                 }
             }
             if (isLeaving(before.get(0))) {
@@ -46,13 +46,13 @@ final class DrainPlanner {
 
     private DraftBroker destination(int partition) {
         List<DraftBroker> kept = draft.replicas(partition).stream()
-                .filter(host -> !isLeaving(host))
+                .filter(draftBroker -> !isLeaving(draftBroker))
                 .toList();
-        List<Rack> racks = kept.stream().map(host -> host.rack).toList();
+        List<Rack> racks = kept.stream().map(draftBroker -> draftBroker.rack).toList();
         return staying.stream()
-                .filter(host -> !kept.contains(host))
-                .min(Comparator.<DraftBroker>comparingInt(host -> Collections.frequency(racks, host.rack))
-                        .thenComparingLong(host -> host.bytes + host.replicas * replicaWeight))
+                .filter(draftBroker -> !kept.contains(draftBroker))
+                .min(Comparator.<DraftBroker>comparingInt(draftBroker -> Collections.frequency(racks, draftBroker.rack))
+                        .thenComparingLong(draftBroker -> draftBroker.bytes + draftBroker.replicas * replicaWeight))
                 .orElseThrow(() -> tooFewBrokers(partition));
     }
 
@@ -60,18 +60,18 @@ final class DrainPlanner {
         List<DraftBroker> replicas = draft.replicas(partition);
         DraftBroker first = replicas.get(0);
         replicas.stream()
-                .filter(host -> host.running && host.leaders < first.leaders - 1)
-                .min(Comparator.comparingInt(host -> host.leaders))
-                .ifPresent(host -> draft.prefer(partition, host));
+                .filter(draftBroker -> draftBroker.running && draftBroker.leaders < first.leaders - 1)
+                .min(Comparator.comparingInt(draftBroker -> draftBroker.leaders))
+                .ifPresent(draftBroker -> draft.prefer(partition, draftBroker));
     }
 
-    private boolean isLeaving(DraftBroker host) {
-        return leaving.contains(host.id);
+    private boolean isLeaving(DraftBroker draftBroker) {
+        return leaving.contains(draftBroker.id);
     }
 
     private CommandException tooFewBrokers(int partition) {
         return new CommandException(
-                "Cannot drain: %s has %s, but only %s would be left running. Nothing has moved. Add a broker first, or give the topic fewer replicas with 'rookery reassign start'."
+                "Cannot drain: %s has %s, but only %s would be left running. Nothing was reassigned. Add a broker first, or give the topic fewer replicas with 'rookery reassign start'."
                         .formatted(
                                 draft.name(partition),
                                 Words.count(draft.replicas(partition).size(), "replica"),

@@ -18,7 +18,8 @@ import java.util.stream.IntStream;
  * an idler one passes a leadership along a chain, so the result is as even as the replicas allow.
  */
 final class LeaderBalance {
-    private static final Comparator<DraftBroker> BY_LEADERS = Comparator.comparingInt(host -> host.leaders);
+    private static final Comparator<DraftBroker> BY_LEADERS =
+            Comparator.comparingInt(draftBroker -> draftBroker.leaders);
 
     private final DraftLayout draft;
     /** By leader and follower, the partitions that could pass between them. Stale ones are dropped when met. */
@@ -30,7 +31,7 @@ final class LeaderBalance {
     }
 
     void run() {
-        List<DraftBroker> open = new ArrayList<>(draft.hosts());
+        List<DraftBroker> open = new ArrayList<>(draft.draftBrokers());
         while (!open.isEmpty()) {
             DraftBroker busiest = Collections.max(open, BY_LEADERS);
             if (!relieve(busiest)) {
@@ -90,12 +91,12 @@ final class LeaderBalance {
         List<DraftBroker> replicas = draft.replicas(partition);
         for (DraftBroker follower : replicas.subList(1, replicas.size())) {
             offersOf(replicas.get(0))
-                    .computeIfAbsent(follower, host -> new ArrayDeque<>())
+                    .computeIfAbsent(follower, draftBroker -> new ArrayDeque<>())
                     .push(partition);
         }
     }
 
     private Map<DraftBroker, Deque<Integer>> offersOf(DraftBroker leader) {
-        return offers.computeIfAbsent(leader, host -> new LinkedHashMap<>());
+        return offers.computeIfAbsent(leader, draftBroker -> new LinkedHashMap<>());
     }
 }

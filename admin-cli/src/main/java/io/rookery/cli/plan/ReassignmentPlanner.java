@@ -17,7 +17,7 @@ public final class ReassignmentPlanner {
     public static List<PlannedReassignment> drain(ClusterLayout layout, Set<Integer> leaving) {
         var draft = new DraftLayout(layout);
         new DrainPlanner(draft, leaving).run();
-        return draft.moves();
+        return draft.reassignments();
     }
 
     /**
@@ -37,6 +37,6 @@ public final class ReassignmentPlanner {
         new ReplicaBalance(draft).run();
         draft.restoreOrder();
         new LeaderBalance(draft).run();
-        return draft.moves();
+        return draft.reassignments();
     }
 }

@@ -24,21 +24,23 @@ final class ReplicaBalance {
     }
 
     private final DraftLayout draft;
-    private final List<DraftBroker> hosts;
+    private final List<DraftBroker> draftBrokers;
     private final long tolerance;
 
     ReplicaBalance(DraftLayout draft) {
         this.draft = draft;
-        this.hosts = draft.hosts();
-        double meanBytes =
-                hosts.stream().mapToLong(host -> host.bytes).average().orElse(0);
+        this.draftBrokers = draft.draftBrokers();
+        double meanBytes = draftBrokers.stream()
+                .mapToLong(draftBroker -> draftBroker.bytes)
+                .average()
+                .orElse(0);
         this.tolerance = Math.max(LEAST_TOLERANCE, (long) (meanBytes / 10));
     }
 
     void run() {
-        Comparator<DraftBroker> byBytes = Comparator.comparingLong(host -> host.bytes);
-        Comparator<DraftBroker> byReplicas =
-                Comparator.<DraftBroker>comparingInt(host -> host.replicas).thenComparing(byBytes);
+        Comparator<DraftBroker> byBytes = Comparator.comparingLong(draftBroker -> draftBroker.bytes);
+        Comparator<DraftBroker> byReplicas = Comparator.<DraftBroker>comparingInt(draftBroker -> draftBroker.replicas)
+                .thenComparing(byBytes);
         boolean changed = true;
         while (changed) {
             changed = sweep(byReplicas, this::handOver) || sweep(byBytes, this::exchange);
@@ -48,7 +50,7 @@ final class ReplicaBalance {
     /** Fills the emptiest broker from the fullest, again and again. A pair that is stuck waits for the next sweep. */
     private boolean sweep(Comparator<DraftBroker> load, Step step) {
         Map<DraftBroker, List<DraftBroker>> givers = new LinkedHashMap<>();
-        hosts.forEach(host -> givers.put(host, new ArrayList<>(hosts)));
+        draftBrokers.forEach(draftBroker -> givers.put(draftBroker, new ArrayList<>(draftBrokers)));
         boolean changed = false;
         while (!givers.isEmpty()) {
             DraftBroker emptier = Collections.min(givers.keySet(), load);
@@ -80,7 +82,7 @@ final class ReplicaBalance {
             boolean fits = above != PartitionBitSet.NONE && draft.bytes(above) <= byteGap / 2;
             chosen = fits ? above : Math.max(smallest, draft.movableAtMost(fuller, emptier, share));
         }
-        draft.move(chosen, fuller, emptier);
+        draft.moveReplica(chosen, fuller, emptier);
         return true;
     }
 
@@ -103,9 +105,9 @@ final class ReplicaBalance {
         if (!isWorthwhile(forth, backBytes, gap)) {
             return false;
         }
-        draft.move(forth, heavier, lighter);
+        draft.moveReplica(forth, heavier, lighter);
         if (!oneWay) {
-            draft.move(back, lighter, heavier);
+            draft.moveReplica(back, lighter, heavier);
         }
         return true;
     }

@@ -1,4 +1,4 @@
-/** Internal. Decides where replicas should go. It is pure: a layout in, moves out, and the same moves every time. */
+/** Decides where replicas should go. It is pure: a layout in, reassignments out, and the same reassignments every time. */
 @NullMarked
 package io.rookery.cli.plan;
 

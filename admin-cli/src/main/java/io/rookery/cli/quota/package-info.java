@@ -1,4 +1,4 @@
-/** Internal. The verbs of {@code rookery quota}. */
+/** The verbs of {@code rookery quota}, which list, set and remove client quotas. */
 @NullMarked
 package io.rookery.cli.quota;
 

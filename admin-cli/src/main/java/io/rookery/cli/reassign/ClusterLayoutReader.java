@@ -21,12 +21,12 @@ import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * A cluster as it will be once its running moves have ended. Plans start from there, which is how a command that is
- * run again carries on.
+ * A cluster as it will be once its running reassignments have ended. Plans start from there, which is how a
+ * command that is run again carries on.
  */
 record ClusterLayoutReader(ClusterLayout layout, List<PlannedReassignment> running) {
     static ClusterLayoutReader take(AdminConnection connection) {
-        // In this order, a move that ends between the questions is still known by its target.
+        // In this order, a reassignment that ends between the questions is still known by its target.
         Map<TopicPartition, PartitionReassignment> reassignments = new ReassignmentCalls(connection).list();
         List<DescribedPartition> partitions = connection.allPartitions();
         Map<Integer, Node> nodes = connection.brokers();
@@ -36,11 +36,11 @@ record ClusterLayoutReader(ClusterLayout layout, List<PlannedReassignment> runni
         List<PlannedReassignment> running = new ArrayList<>();
         for (DescribedPartition partition : partitions) {
             long bytes = sizes.largest(partition.id(), partition.replicas()).orElse(0L);
-            Optional<PlannedReassignment> move = Optional.ofNullable(reassignments.get(partition.id()))
-                    .map(reassignment -> ReassignmentCalls.asMove(partition.id(), reassignment, bytes));
-            move.ifPresent(running::add);
+            Optional<PlannedReassignment> reassignment = Optional.ofNullable(reassignments.get(partition.id()))
+                    .map(listed -> ReassignmentCalls.asReassignment(partition.id(), listed, bytes));
+            reassignment.ifPresent(running::add);
             placements.add(new PartitionPlacement(
-                    partition.id(), move.map(PlannedReassignment::to).orElse(partition.replicas()), bytes));
+                    partition.id(), reassignment.map(PlannedReassignment::to).orElse(partition.replicas()), bytes));
         }
         List<RunningBroker> brokers = nodes.values().stream()
                 .map(node -> new RunningBroker(node.id(), node.hasRack() ? node.rack() : ""))
@@ -48,22 +48,25 @@ record ClusterLayoutReader(ClusterLayout layout, List<PlannedReassignment> runni
         return new ClusterLayoutReader(new ClusterLayout(brokers, placements), running);
     }
 
-    /** The planned moves and the running ones that are wanted. A planned move of a moving partition redirects it. */
+    /** The planned reassignments and the running ones that are wanted. A planned one replaces one that runs. */
     List<PlannedReassignment> merge(List<PlannedReassignment> planned, Predicate<PlannedReassignment> wanted) {
         Map<TopicPartition, PlannedReassignment> redirecting = new HashMap<>();
-        SortedMap<TopicPartition, PlannedReassignment> moves = new TreeMap<>(DescribedPartition.ORDER);
-        for (PlannedReassignment move : running) {
-            redirecting.put(move.partition(), move);
-            if (wanted.test(move)) {
-                moves.put(move.partition(), move);
+        SortedMap<TopicPartition, PlannedReassignment> merged = new TreeMap<>(DescribedPartition.ORDER);
+        for (PlannedReassignment reassignment : running) {
+            redirecting.put(reassignment.partition(), reassignment);
+            if (wanted.test(reassignment)) {
+                merged.put(reassignment.partition(), reassignment);
             }
         }
-        for (PlannedReassignment move : planned) {
-            List<Integer> origin =
-                    redirecting.getOrDefault(move.partition(), move).from();
-            moves.put(move.partition(), new PlannedReassignment(move.partition(), origin, move.to(), move.bytes()));
+        for (PlannedReassignment reassignment : planned) {
+            List<Integer> origin = redirecting
+                    .getOrDefault(reassignment.partition(), reassignment)
+                    .from();
+            merged.put(
+                    reassignment.partition(),
+                    new PlannedReassignment(reassignment.partition(), origin, reassignment.to(), reassignment.bytes()));
         }
-        return List.copyOf(moves.values());
+        return List.copyOf(merged.values());
     }
 
     Map<TopicPartition, PartitionPlacement> placements() {

@@ -47,14 +47,14 @@ public final class DrainCommand implements Runnable {
     @Override
     public void run() {
         try (AdminConnection connection = cluster.connect()) {
-            ClusterLayoutReader survey = ClusterLayoutReader.take(connection);
-            requireKnown(connection, survey);
-            List<PlannedReassignment> planned = ReassignmentPlanner.drain(survey.layout(), leaving);
-            List<PlannedReassignment> moves = survey.merge(planned, this::isLeaving);
-            PlanView.show(console, survey.layout(), moves, options.dryRun);
+            ClusterLayoutReader snapshot = ClusterLayoutReader.take(connection);
+            requireKnown(connection, snapshot);
+            List<PlannedReassignment> planned = ReassignmentPlanner.drain(snapshot.layout(), leaving);
+            List<PlannedReassignment> reassignments = snapshot.merge(planned, this::isLeaving);
+            PlanView.show(console, snapshot.layout(), reassignments, options.dryRun);
             if (!options.dryRun) {
                 approval.require(connection, console, planned);
-                empty(connection, moves);
+                empty(connection, reassignments);
                 console.tell("No replica is left on %s %s."
                         .formatted(leaving.size() == 1 ? "broker" : "brokers", Words.some(leaving)));
             }
@@ -62,31 +62,32 @@ public final class DrainCommand implements Runnable {
     }
 
     private void empty(AdminConnection connection, List<PlannedReassignment> first) {
-        var mover = new ReassignmentRunner(connection, console);
-        Set<TopicPartition> moved = new HashSet<>();
-        List<PlannedReassignment> moves = first;
+        var runner = new ReassignmentRunner(connection, console);
+        Set<TopicPartition> reassigned = new HashSet<>();
+        List<PlannedReassignment> reassignments = first;
         do {
-            mover.complete(moves, options.throttle);
-            moves.forEach(move -> moved.add(move.partition()));
+            runner.complete(reassignments, options.throttle);
+            reassignments.forEach(reassignment -> reassigned.add(reassignment.partition()));
             // A topic that was created meanwhile may have replicas here.
-            ClusterLayoutReader survey = ClusterLayoutReader.take(connection);
-            moves = survey.merge(ReassignmentPlanner.drain(survey.layout(), leaving), this::isLeaving).stream()
-                    .filter(move -> !moved.contains(move.partition()))
-                    .toList();
-        } while (!moves.isEmpty());
-        // All of them: the moves that ended while no command was waiting cannot be told from the rest.
-        mover.preferLeaders(partition -> true);
+            ClusterLayoutReader snapshot = ClusterLayoutReader.take(connection);
+            reassignments =
+                    snapshot.merge(ReassignmentPlanner.drain(snapshot.layout(), leaving), this::isLeaving).stream()
+                            .filter(reassignment -> !reassigned.contains(reassignment.partition()))
+                            .toList();
+        } while (!reassignments.isEmpty());
+        // All of them: the reassignments that ended while no command was waiting cannot be told from the rest.
+        runner.preferLeaders(partition -> true);
     }
 
-    private boolean isLeaving(PlannedReassignment move) {
-        return !Collections.disjoint(move.from(), leaving);
+    private boolean isLeaving(PlannedReassignment reassignment) {
+        return !Collections.disjoint(reassignment.from(), leaving);
     }
 
     /** A mistyped id must not pass for an empty broker. */
-    private void requireKnown(AdminConnection connection, ClusterLayoutReader survey) {
-        SortedSet<Integer> known = survey.layout().running();
-        known.addAll(survey.layout().down());
-        survey.running().forEach(move -> known.addAll(move.from()));
+    private void requireKnown(AdminConnection connection, ClusterLayoutReader snapshot) {
+        SortedSet<Integer> known = snapshot.layout().running();
+        known.addAll(snapshot.layout().down());
+        snapshot.running().forEach(reassignment -> known.addAll(reassignment.from()));
         if (!known.containsAll(leaving)) {
             // It may also be a dead broker, whose interrupted drain has ended since.
             if (!options.dryRun) {

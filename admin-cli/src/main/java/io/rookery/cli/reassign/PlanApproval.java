@@ -17,25 +17,26 @@ final class PlanApproval {
             description = "Do not ask first. Only a terminal is ever asked.")
     boolean yes;
 
-    /** Returns if the moves may start. */
+    /** Returns if the reassignments may start. */
     void require(AdminConnection connection, Console console, List<PlannedReassignment> planned) {
         if (planned.isEmpty()) {
             return;
         }
         if (!yes && console.isInteractive() && !console.ask("Go ahead?")) {
-            throw new CommandException("Nothing has moved.");
+            throw new CommandException("Nothing was reassigned.");
         }
         // The question may have waited for hours, and even a fresh plan may come from a broker that lagged.
         Map<TopicPartition, PartitionPlacement> now =
                 ClusterLayoutReader.take(connection).placements();
-        for (PlannedReassignment move : planned) {
-            PartitionPlacement placement = now.get(move.partition());
-            if (placement == null || !placement.replicas().equals(move.from())) {
+        for (PlannedReassignment reassignment : planned) {
+            PartitionPlacement placement = now.get(reassignment.partition());
+            if (placement == null || !placement.replicas().equals(reassignment.from())) {
                 throw new CommandException(
-                        "%s has changed since the plan was made. Nothing has moved; run the command again."
-                                .formatted(move.partition()));
+                        "%s has changed since the plan was made. Nothing was reassigned; run the command again."
+                                .formatted(reassignment.partition()));
             }
         }
-        console.note("Moving. If this is interrupted the moves go on, and the same command takes them up again.");
+        console.note(
+                "Reassigning. If this is interrupted the reassignments go on, and the same command takes them up again.");
     }
 }

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
 
-/** Shows a plan. For a script it is a plan file, with what each move starts from. */
+/** Shows a plan. For a script it is a plan file, with what each reassignment starts from. */
 final class PlanView {
     private static final int MOST_SHOWN = 20;
 
@@ -25,55 +25,56 @@ final class PlanView {
 
     private PlanView() {}
 
-    static void show(Console console, ClusterLayout layout, List<PlannedReassignment> moves, boolean inFull) {
+    static void show(Console console, ClusterLayout layout, List<PlannedReassignment> reassignments, boolean inFull) {
         Object file = Json.object(
                 "version",
                 1,
                 "partitions",
-                moves.stream()
-                        .map(move -> Json.object(
+                reassignments.stream()
+                        .map(reassignment -> Json.object(
                                 "topic",
-                                move.partition().topic(),
+                                reassignment.partition().topic(),
                                 "partition",
-                                move.partition().partition(),
+                                reassignment.partition().partition(),
                                 "replicas",
-                                move.to(),
+                                reassignment.to(),
                                 "from",
-                                move.from(),
+                                reassignment.from(),
                                 "bytes",
-                                move.bytesToCopy()))
+                                reassignment.bytesToCopy()))
                         .toList());
-        if (moves.isEmpty()) {
-            console.show(file, "Nothing needs to move.");
+        if (reassignments.isEmpty()) {
+            console.show(file, "Nothing needs to be reassigned.");
             return;
         }
         var table = new Table("TOPIC", "PARTITION", "FROM", "TO", "BYTES");
-        moves.stream()
-                .limit(inFull ? moves.size() : MOST_SHOWN)
-                .forEach(move -> table.add(
-                        move.partition().topic(),
-                        move.partition().partition(),
-                        move.from(),
-                        move.to(),
-                        new ByteSize(move.bytesToCopy())));
+        reassignments.stream()
+                .limit(inFull ? reassignments.size() : MOST_SHOWN)
+                .forEach(reassignment -> table.add(
+                        reassignment.partition().topic(),
+                        reassignment.partition().partition(),
+                        reassignment.from(),
+                        reassignment.to(),
+                        new ByteSize(reassignment.bytesToCopy())));
         String summary = "%s, with %s to copy.%s"
                 .formatted(
-                        Words.count(moves.size(), "move"),
-                        new ByteSize(moves.stream()
+                        Words.count(reassignments.size(), "reassignment"),
+                        new ByteSize(reassignments.stream()
                                 .mapToLong(PlannedReassignment::bytesToCopy)
                                 .sum()),
-                        table.size() < moves.size()
+                        table.size() < reassignments.size()
                                 ? " These are the first " + table.size() + "; --dry-run shows all."
                                 : "");
-        console.show(file, table, brokers(layout, moves), summary);
+        console.show(file, table, brokers(layout, reassignments), summary);
     }
 
-    private static Table brokers(ClusterLayout layout, List<PlannedReassignment> moves) {
-        List<PlannedReassignment> undone = moves.stream()
-                .map(move -> new PlannedReassignment(move.partition(), move.to(), move.from(), move.bytes()))
+    private static Table brokers(ClusterLayout layout, List<PlannedReassignment> reassignments) {
+        List<PlannedReassignment> undone = reassignments.stream()
+                .map(reassignment -> new PlannedReassignment(
+                        reassignment.partition(), reassignment.to(), reassignment.from(), reassignment.bytes()))
                 .toList();
         Map<Integer, Load> before = loads(layout.after(undone));
-        Map<Integer, Load> after = loads(layout.after(moves));
+        Map<Integer, Load> after = loads(layout.after(reassignments));
         SortedSet<Integer> brokers = layout.running();
         brokers.addAll(before.keySet());
         var table = new Table("BROKER", "REPLICAS", "LEADERS", "BYTES");

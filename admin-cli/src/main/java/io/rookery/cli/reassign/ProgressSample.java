@@ -13,70 +13,71 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 
-/** One look at the partitions of some moves. A partition whose topic has been deleted is missing. */
+/** One look at the partitions of some reassignments. A partition whose topic has been deleted is missing. */
 record ProgressSample(
-        Set<TopicPartition> moving,
+        Set<TopicPartition> reassigning,
         Map<TopicPartition, DescribedPartition> partitions,
         Set<Integer> running,
         ReplicaSizes sizes) {
-    static ProgressSample take(AdminConnection connection, Collection<PlannedReassignment> moves) {
-        Set<TopicPartition> moving = new ReassignmentCalls(connection).list().keySet();
-        Map<TopicPartition, DescribedPartition> partitions =
-                connection
-                        .partitionsOf(moves.stream()
-                                .map(move -> move.partition().topic())
-                                .toList())
-                        .stream()
-                        .collect(Collectors.toMap(DescribedPartition::id, state -> state));
+    static ProgressSample take(AdminConnection connection, Collection<PlannedReassignment> reassignments) {
+        Set<TopicPartition> reassigning =
+                new ReassignmentCalls(connection).list().keySet();
+        Map<TopicPartition, DescribedPartition> partitions = connection
+                .partitionsOf(reassignments.stream()
+                        .map(reassignment -> reassignment.partition().topic())
+                        .toList())
+                .stream()
+                .collect(Collectors.toMap(DescribedPartition::id, state -> state));
         Set<Integer> running = connection.brokers().keySet();
-        return new ProgressSample(moving, partitions, running, ReplicaSizes.read(connection, running));
+        return new ProgressSample(reassigning, partitions, running, ReplicaSizes.read(connection, running));
     }
 
-    /** The move with its partition's size of now. */
-    PlannedReassignment measured(PlannedReassignment move) {
+    /** The reassignment with its partition's size of now. */
+    PlannedReassignment measured(PlannedReassignment reassignment) {
         return new PlannedReassignment(
-                move.partition(),
-                move.from(),
-                move.to(),
-                sizes.largest(move.partition(), move.from()).orElse(move.bytes()));
+                reassignment.partition(),
+                reassignment.from(),
+                reassignment.to(),
+                sizes.largest(reassignment.partition(), reassignment.from()).orElse(reassignment.bytes()));
     }
 
-    boolean isDone(PlannedReassignment move) {
-        DescribedPartition state = partitions.get(move.partition());
+    boolean isDone(PlannedReassignment reassignment) {
+        DescribedPartition state = partitions.get(reassignment.partition());
         return state == null
-                || (!moving.contains(move.partition()) && state.replicas().equals(move.to()));
+                || (!reassigning.contains(reassignment.partition())
+                        && state.replicas().equals(reassignment.to()));
     }
 
     /** The new replicas that are not in sync yet. */
-    List<Integer> awaited(PlannedReassignment move) {
-        DescribedPartition state = partitions.get(move.partition());
-        return move.added().stream()
+    List<Integer> awaited(PlannedReassignment reassignment) {
+        DescribedPartition state = partitions.get(reassignment.partition());
+        return reassignment.added().stream()
                 .filter(broker -> state != null && !state.inSync().contains(broker))
                 .toList();
     }
 
-    long bytesCopied(PlannedReassignment move) {
-        return move.added().stream()
-                .mapToLong(broker -> sizes.of(move.partition(), broker).orElse(0L))
+    long bytesCopied(PlannedReassignment reassignment) {
+        return reassignment.added().stream()
+                .mapToLong(broker -> sizes.of(reassignment.partition(), broker).orElse(0L))
                 .sum();
     }
 
-    long bytesLeft(PlannedReassignment move) {
-        long size = measured(move).bytes();
-        return awaited(move).stream()
-                .mapToLong(broker ->
-                        Math.max(0, size - sizes.of(move.partition(), broker).orElse(0L)))
+    long bytesLeft(PlannedReassignment reassignment) {
+        long size = measured(reassignment).bytes();
+        return awaited(reassignment).stream()
+                .mapToLong(broker -> Math.max(
+                        0, size - sizes.of(reassignment.partition(), broker).orElse(0L)))
                 .sum();
     }
 
-    /** What keeps a move from ending, whatever time it is given. */
-    Optional<String> obstacle(PlannedReassignment move) {
-        DescribedPartition state = partitions.get(move.partition());
+    /** What keeps a reassignment from ending, whatever time it is given. */
+    Optional<String> obstacle(PlannedReassignment reassignment) {
+        DescribedPartition state = partitions.get(reassignment.partition());
         if (state != null && state.leader().isEmpty()) {
-            return Optional.of(
-                    "there is no leader to copy from. Start one of these brokers: " + Words.some(move.from()) + ".");
+            return Optional.of("there is no leader to copy from. Start one of these brokers: "
+                    + Words.some(reassignment.from()) + ".");
         }
-        return move.to().stream()
+        return reassignment.to().stream()
                 .filter(broker -> !running.contains(broker))
                 .findFirst()
                 .map(broker -> "broker " + broker + " is down. Start it, or drain it too.");

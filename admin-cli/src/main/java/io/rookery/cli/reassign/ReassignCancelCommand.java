@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "cancel",
-        header = "Return moving partitions to their old replicas.",
+        header = "Cancel reassignments, and return their partitions to the old replicas.",
         description = "It also removes the throttles that rookery has set for them.",
         footer = {"%nExample:", "  rookery reassign cancel --topic orders"})
 final class ReassignCancelCommand implements Runnable {
@@ -29,7 +29,7 @@ final class ReassignCancelCommand implements Runnable {
     @Mixin
     Console console;
 
-    @Option(names = "--all", description = "Every move in the cluster.")
+    @Option(names = "--all", description = "Every reassignment in the cluster.")
     boolean all;
 
     @Option(names = "--plan", paramLabel = "FILE", description = "The partitions in Kafka's reassignment JSON.")
@@ -56,16 +56,18 @@ final class ReassignCancelCommand implements Runnable {
             var reassignments = new ReassignmentCalls(connection);
             reassignments
                     .cancel(reassignments.running().stream()
-                            .filter(move -> all || named.contains(move.partition()))
+                            .filter(reassignment -> all || named.contains(reassignment.partition()))
                             .toList())
-                    .forEach(move ->
-                            table.add(move.partition().topic(), move.partition().partition(), move.from()));
+                    .forEach(reassignment -> table.add(
+                            reassignment.partition().topic(),
+                            reassignment.partition().partition(),
+                            reassignment.from()));
             new Throttles(connection, console).release();
         }
         if (table.size() == 0) {
-            console.show(table, "There is no such move to cancel.");
+            console.show(table, "There is no such reassignment to cancel.");
         } else {
-            console.show(table, table, "Cancelled " + Words.count(table.size(), "move") + ".");
+            console.show(table, table, "Cancelled " + Words.count(table.size(), "reassignment") + ".");
         }
     }
 }

@@ -5,7 +5,7 @@ import picocli.CommandLine.Command;
 /** {@code rookery reassign}. */
 @Command(
         name = "reassign",
-        header = "Move partitions to brokers of your choice.",
+        header = "Reassign partitions to brokers of your choice.",
         synopsisSubcommandLabel = "VERB",
         subcommands = {ReassignStartCommand.class, ReassignStatusCommand.class, ReassignCancelCommand.class},
         footer = {"%nExample:", "  rookery reassign start --topic orders --partition 0 --replicas 2,3,4"})

@@ -18,9 +18,9 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "start",
-        header = "Start moves, from options or from Kafka's plan file.",
+        header = "Start reassignments, from options or from Kafka's plan file.",
         description =
-                "More or fewer replicas than now change the replication factor. A partition that is moving gets a new target. A plan with any fault is refused whole.",
+                "More or fewer replicas than now change the replication factor. A partition that is being reassigned gets a new target. A plan with any fault is refused whole.",
         footer = {"%nExample:", "  rookery reassign start --plan plan.json --throttle 50MB --wait"})
 final class ReassignStartCommand implements Runnable {
     @Mixin
@@ -38,7 +38,7 @@ final class ReassignStartCommand implements Runnable {
             description = "Kafka's reassignment JSON, instead of --topic and --replicas.")
     Optional<Path> plan = Optional.empty();
 
-    @Option(names = "--topic", paramLabel = "NAME", description = "The topic to move.")
+    @Option(names = "--topic", paramLabel = "NAME", description = "The topic to reassign.")
     Optional<String> topic = Optional.empty();
 
     @Option(names = "--partition", paramLabel = "N", split = ",", description = "Only these partitions of it.")
@@ -48,13 +48,13 @@ final class ReassignStartCommand implements Runnable {
             names = "--replicas",
             paramLabel = "ID",
             split = ",",
-            description = "The brokers to move to, the preferred leader first.")
+            description = "The brokers for its replicas, the preferred leader first.")
     List<Integer> replicas = new ArrayList<>();
 
     @Option(
             names = "--wait",
             description =
-                    "Show progress until the moves end, then elect the preferred leaders and remove the throttles.")
+                    "Show progress until the reassignments end, then elect the preferred leaders and remove the throttles.")
     boolean await;
 
     @Override
@@ -69,36 +69,36 @@ final class ReassignStartCommand implements Runnable {
             List<TargetReplicas> targets = fromFile.orElseGet(() -> fromOptions(connection));
             Set<TopicPartition> named =
                     targets.stream().map(TargetReplicas::partition).collect(Collectors.toSet());
-            ClusterLayoutReader survey = ClusterLayoutReader.take(connection);
-            List<PlannedReassignment> moves = survey.merge(
-                    TargetReplicas.toMoves(targets, survey), running -> named.contains(running.partition()));
-            var directories =
-                    DirectoryChoices.check(connection, targets, survey.layout().running());
-            PlanView.show(console, survey.layout(), moves, options.dryRun);
+            ClusterLayoutReader snapshot = ClusterLayoutReader.take(connection);
+            List<PlannedReassignment> reassignments = snapshot.merge(
+                    TargetReplicas.toReassignments(targets, snapshot), running -> named.contains(running.partition()));
+            var directories = DirectoryChoices.check(
+                    connection, targets, snapshot.layout().running());
+            PlanView.show(console, snapshot.layout(), reassignments, options.dryRun);
             if (!directories.wanted().isEmpty()) {
                 console.note("The plan also chooses the log directories of %d replicas."
                         .formatted(directories.wanted().size()));
             }
             if (!options.dryRun) {
-                carryOut(new ReassignmentRunner(connection, console), moves, directories, named);
+                carryOut(new ReassignmentRunner(connection, console), reassignments, directories, named);
             }
         }
     }
 
     private void carryOut(
-            ReassignmentRunner mover,
-            List<PlannedReassignment> moves,
+            ReassignmentRunner runner,
+            List<PlannedReassignment> reassignments,
             DirectoryChoices directories,
             Set<TopicPartition> named) {
         directories.apply();
         if (await) {
-            mover.complete(moves, options.throttle);
-            mover.preferLeaders(named::contains);
+            runner.complete(reassignments, options.throttle);
+            runner.preferLeaders(named::contains);
             directories.complete();
             console.tell("Done.");
-        } else if (!moves.isEmpty()) {
-            mover.start(moves, options.throttle);
-            console.tell("Started. 'rookery reassign status --wait' follows the moves"
+        } else if (!reassignments.isEmpty()) {
+            runner.start(reassignments, options.throttle);
+            console.tell("Started. 'rookery reassign status --wait' follows the reassignments"
                     + (options.throttle.isPresent() ? ", and removes the throttles, which stay until then." : "."));
         }
     }

@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "status",
-        header = "Show the moves that are running, and what blocks any.",
+        header = "Show the reassignments that are running, and what blocks any.",
         footer = {"%nExample:", "  rookery reassign status --wait"})
 final class ReassignStatusCommand implements Runnable {
     @Mixin
@@ -31,25 +31,25 @@ final class ReassignStatusCommand implements Runnable {
     @Override
     public void run() {
         try (AdminConnection connection = cluster.connect()) {
-            List<PlannedReassignment> moves = new ReassignmentCalls(connection).running();
+            List<PlannedReassignment> reassignments = new ReassignmentCalls(connection).running();
             var table = new Table("TOPIC", "PARTITION", "FROM", "TO", "BYTES-COPIED", "BYTES-LEFT", "BLOCKED");
-            if (!moves.isEmpty()) {
-                ProgressSample sample = ProgressSample.take(connection, moves);
-                moves = moves.stream().map(sample::measured).toList();
-                moves.forEach(move -> table.add(
-                        move.partition().topic(),
-                        move.partition().partition(),
-                        move.from(),
-                        move.to(),
-                        new ByteSize(sample.bytesCopied(move)),
-                        new ByteSize(sample.bytesLeft(move)),
-                        sample.obstacle(move)));
+            if (!reassignments.isEmpty()) {
+                ProgressSample sample = ProgressSample.take(connection, reassignments);
+                reassignments = reassignments.stream().map(sample::measured).toList();
+                reassignments.forEach(reassignment -> table.add(
+                        reassignment.partition().topic(),
+                        reassignment.partition().partition(),
+                        reassignment.from(),
+                        reassignment.to(),
+                        new ByteSize(sample.bytesCopied(reassignment)),
+                        new ByteSize(sample.bytesLeft(reassignment)),
+                        sample.obstacle(reassignment)));
             }
-            console.show(table, moves.isEmpty() ? "No partition is moving." : table);
+            console.show(table, reassignments.isEmpty() ? "No partition is being reassigned." : table);
             if (await) {
-                var mover = new ReassignmentRunner(connection, console);
-                mover.follow(moves);
-                mover.preferLeadersOf(moves);
+                var runner = new ReassignmentRunner(connection, console);
+                runner.follow(reassignments);
+                runner.preferLeadersOf(reassignments);
                 console.tell("Done.");
             }
         }

@@ -18,9 +18,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.NoReassignmentInProgressException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** Starts, lists and cancels moves at the controller. */
+/** Starts, lists and cancels reassignments at the controller. */
 record ReassignmentCalls(AdminConnection connection) {
-    static PlannedReassignment asMove(TopicPartition partition, PartitionReassignment reassignment, long bytes) {
+    static PlannedReassignment asReassignment(
+            TopicPartition partition, PartitionReassignment reassignment, long bytes) {
         return new PlannedReassignment(
                 partition,
                 without(reassignment.replicas(), reassignment.addingReplicas()),
@@ -29,48 +30,51 @@ record ReassignmentCalls(AdminConnection connection) {
     }
 
     Map<TopicPartition, PartitionReassignment> list() {
-        return connection.await(connection.admin().listPartitionReassignments().reassignments(), "list the moves");
+        return connection.await(
+                connection.admin().listPartitionReassignments().reassignments(), "list the reassignments");
     }
 
     /** In order, and without their sizes. */
     List<PlannedReassignment> running() {
         return list().entrySet().stream()
-                .map(entry -> asMove(entry.getKey(), entry.getValue(), 0))
+                .map(entry -> asReassignment(entry.getKey(), entry.getValue(), 0))
                 .sorted(Comparator.comparing(PlannedReassignment::partition, DescribedPartition.ORDER))
                 .toList();
     }
 
     /** Leaves alone those that are on their way already. */
-    void start(List<PlannedReassignment> moves) {
+    void start(List<PlannedReassignment> reassignments) {
         Map<TopicPartition, PartitionReassignment> running = list();
         Map<TopicPartition, Optional<NewPartitionReassignment>> targets = new HashMap<>();
-        for (PlannedReassignment move : moves) {
-            PartitionReassignment known = running.get(move.partition());
-            if (known == null || !asMove(move.partition(), known, 0).to().equals(move.to())) {
-                targets.put(move.partition(), Optional.of(new NewPartitionReassignment(move.to())));
+        for (PlannedReassignment reassignment : reassignments) {
+            PartitionReassignment known = running.get(reassignment.partition());
+            if (known == null
+                    || !asReassignment(reassignment.partition(), known, 0).to().equals(reassignment.to())) {
+                targets.put(reassignment.partition(), Optional.of(new NewPartitionReassignment(reassignment.to())));
             }
         }
         connection
                 .admin()
                 .alterPartitionReassignments(targets)
                 .values()
-                .forEach((partition, answer) ->
-                        connection.awaitUnless(UnknownTopicOrPartitionException.class, answer, "move " + partition));
+                .forEach((partition, answer) -> connection.awaitUnless(
+                        UnknownTopicOrPartitionException.class, answer, "reassign " + partition));
     }
 
     /** Returns those that were still running. */
-    List<PlannedReassignment> cancel(List<PlannedReassignment> moves) {
+    List<PlannedReassignment> cancel(List<PlannedReassignment> reassignments) {
         Map<TopicPartition, KafkaFuture<Void>> answers = connection
                 .admin()
-                .alterPartitionReassignments(moves.stream()
-                        .collect(Collectors.toMap(PlannedReassignment::partition, move -> Optional.empty())))
+                .alterPartitionReassignments(reassignments.stream()
+                        .collect(Collectors.toMap(PlannedReassignment::partition, reassignment -> Optional.empty())))
                 .values();
-        return moves.stream()
-                .filter(move -> connection
+        return reassignments.stream()
+                .filter(reassignment -> connection
                         .awaitUnless(
                                 NoReassignmentInProgressException.class,
-                                requireNonNull(answers.get(move.partition())).thenApply(done -> move),
-                                "cancel the move of " + move.partition())
+                                requireNonNull(answers.get(reassignment.partition()))
+                                        .thenApply(done -> reassignment),
+                                "cancel the reassignment of " + reassignment.partition())
                         .isPresent())
                 .toList();
     }

@@ -5,7 +5,7 @@ import io.rookery.cli.console.ByteSize;
 import java.util.Optional;
 import picocli.CommandLine.Option;
 
-/** The options of every command that starts moves. */
+/** The options of every command that starts reassignments. */
 final class ReassignmentOptions {
     @Option(
             names = "--dry-run",
@@ -18,6 +18,6 @@ final class ReassignmentOptions {
             paramLabel = "RATE",
             converter = ByteRateConverter.class,
             description =
-                    "The bytes a second that each broker may send, and receive, for the moves, such as 50MB or 1GiB. It also changes the rate of those that run already.")
+                    "The bytes a second that each broker may send, and receive, for the reassignments, such as 50MB or 1GiB. It also changes the rate of those that run already.")
     Optional<ByteSize> throttle = Optional.empty();
 }

@@ -22,7 +22,7 @@ import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
-/** Carries moves out: throttles them, starts them, waits, hands leadership over and tidies up. */
+/** Carries reassignments out: throttles them, starts them, waits, hands leadership over and tidies up. */
 final class ReassignmentRunner {
     /** A topic's throttled replicas must fit in one setting's value, of 32,767 characters. */
     private static final int MOST_THROTTLED_REPLICAS = 1500;
@@ -37,24 +37,25 @@ final class ReassignmentRunner {
         this.throttles = new Throttles(connection, console);
     }
 
-    /** Splits moves so that no round throttles too many replicas of a topic. */
-    static List<List<PlannedReassignment>> rounds(List<PlannedReassignment> moves) {
+    /** Splits reassignments so that no round throttles too many replicas of a topic. */
+    static List<List<PlannedReassignment>> rounds(List<PlannedReassignment> reassignments) {
         Map<String, Integer> replicas = new HashMap<>();
         SortedMap<Integer, List<PlannedReassignment>> rounds = new TreeMap<>();
-        for (PlannedReassignment move : moves) {
-            int entries = move.added().isEmpty()
+        for (PlannedReassignment reassignment : reassignments) {
+            int entries = reassignment.added().isEmpty()
                     ? 0
-                    : Math.max(move.from().size(), move.added().size());
-            int round = replicas.merge(move.partition().topic(), entries, Integer::sum) / MOST_THROTTLED_REPLICAS;
-            rounds.computeIfAbsent(round, key -> new ArrayList<>()).add(move);
+                    : Math.max(reassignment.from().size(), reassignment.added().size());
+            int round =
+                    replicas.merge(reassignment.partition().topic(), entries, Integer::sum) / MOST_THROTTLED_REPLICAS;
+            rounds.computeIfAbsent(round, key -> new ArrayList<>()).add(reassignment);
         }
         return List.copyOf(rounds.values());
     }
 
-    void start(List<PlannedReassignment> moves, Optional<ByteSize> rate) {
+    void start(List<PlannedReassignment> reassignments, Optional<ByteSize> rate) {
         try {
-            rate.ifPresent(limit -> throttles.set(moves, limit));
-            new ReassignmentCalls(connection).start(moves);
+            rate.ifPresent(limit -> throttles.set(reassignments, limit));
+            new ReassignmentCalls(connection).start(reassignments);
         } catch (CommandException e) {
             if (rate.isPresent() && !(e.getCause() instanceof RetriableException)) {
                 throttles.release();
@@ -63,11 +64,12 @@ final class ReassignmentRunner {
         }
     }
 
-    /** Starts the moves that do not run yet, and returns once all have ended. */
-    void complete(List<PlannedReassignment> moves, Optional<ByteSize> rate) {
-        var progress = new ReassignmentProgress(moves);
+    /** Starts the reassignments that do not run yet, and returns once all have ended. */
+    void complete(List<PlannedReassignment> reassignments, Optional<ByteSize> rate) {
+        var progress = new ReassignmentProgress(reassignments);
         var watch = new ReassignmentWatch(connection, console, progress);
-        for (List<PlannedReassignment> round : rate.isPresent() && !moves.isEmpty() ? rounds(moves) : List.of(moves)) {
+        for (List<PlannedReassignment> round :
+                rate.isPresent() && !reassignments.isEmpty() ? rounds(reassignments) : List.of(reassignments)) {
             start(round, rate);
             progress.begin(round);
             watch.untilEnded();
@@ -76,16 +78,16 @@ final class ReassignmentRunner {
         }
     }
 
-    /** Only waits, so it cannot revive a move that somebody cancels meanwhile. */
-    void follow(List<PlannedReassignment> moves) {
-        var progress = new ReassignmentProgress(moves);
-        progress.begin(moves);
+    /** Only waits, so it cannot revive a reassignment that somebody cancels meanwhile. */
+    void follow(List<PlannedReassignment> reassignments) {
+        var progress = new ReassignmentProgress(reassignments);
+        progress.begin(reassignments);
         new ReassignmentWatch(connection, console, progress).untilEnded();
         throttles.release();
         requireNoneAbandoned(progress);
     }
 
-    /** A leader that is still a replica keeps leading after a move, even if another is preferred now. */
+    /** A leader that is still a replica keeps leading after a reassignment, even if another is preferred now. */
     void preferLeaders(Predicate<TopicPartition> wanted) {
         Set<TopicPartition> misled = connection.allPartitions().stream()
                 .filter(partition -> wanted.test(partition.id()) && !partition.isLedByPreferred())
@@ -102,14 +104,14 @@ final class ReassignmentRunner {
         }
     }
 
-    void preferLeadersOf(List<PlannedReassignment> moves) {
-        preferLeaders(moves.stream().map(PlannedReassignment::partition).collect(Collectors.toSet())::contains);
+    void preferLeadersOf(List<PlannedReassignment> reassignments) {
+        preferLeaders(reassignments.stream().map(PlannedReassignment::partition).collect(Collectors.toSet())::contains);
     }
 
     private static void requireNoneAbandoned(ReassignmentProgress progress) {
         if (!progress.abandoned().isEmpty()) {
             throw new CommandException(
-                    "Somebody else has cancelled or redirected the move of %s, so this command stops."
+                    "Somebody else has cancelled or redirected the reassignment of %s, so this command stops."
                             .formatted(Words.some(progress.abandoned().stream()
                                     .map(PlannedReassignment::partition)
                                     .toList())));

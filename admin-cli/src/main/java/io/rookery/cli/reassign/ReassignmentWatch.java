@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.errors.RetriableException;
 
-/** Waits for moves to end, and keeps the user informed. It outlasts a change of controller. */
+/** Waits for reassignments to end, and keeps the user informed. It outlasts a change of controller. */
 final class ReassignmentWatch {
     private static final Duration LONGEST_PAUSE = Duration.ofMillis(500);
     private static final Duration SHORTEST_PAUSE = Duration.ofMillis(25);
@@ -39,7 +39,7 @@ final class ReassignmentWatch {
                 pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
             }
             if (Thread.currentThread().isInterrupted()) {
-                throw new CommandException("Interrupted. The moves go on.");
+                throw new CommandException("Interrupted. The reassignments go on.");
             }
         }
     }
@@ -57,7 +57,7 @@ final class ReassignmentWatch {
             if (!(e.getCause() instanceof RetriableException)) {
                 throw e;
             }
-            tell(List.of("The cluster does not answer. The moves go on when it is back."));
+            tell(List.of("The cluster does not answer. The reassignments go on when it is back."));
         }
     }
 

@@ -32,15 +32,15 @@ public final class RebalanceCommand implements Runnable {
     @Override
     public void run() {
         try (AdminConnection connection = cluster.connect()) {
-            ClusterLayoutReader survey = ClusterLayoutReader.take(connection);
-            List<PlannedReassignment> planned = ReassignmentPlanner.rebalance(survey.layout());
-            List<PlannedReassignment> moves = survey.merge(planned, running -> true);
-            PlanView.show(console, survey.layout(), moves, options.dryRun);
+            ClusterLayoutReader snapshot = ClusterLayoutReader.take(connection);
+            List<PlannedReassignment> planned = ReassignmentPlanner.rebalance(snapshot.layout());
+            List<PlannedReassignment> reassignments = snapshot.merge(planned, running -> true);
+            PlanView.show(console, snapshot.layout(), reassignments, options.dryRun);
             if (!options.dryRun) {
                 approval.require(connection, console, planned);
-                var mover = new ReassignmentRunner(connection, console);
-                mover.complete(moves, options.throttle);
-                mover.preferLeaders(partition -> true);
+                var runner = new ReassignmentRunner(connection, console);
+                runner.complete(reassignments, options.throttle);
+                runner.preferLeaders(partition -> true);
                 console.tell("The cluster is balanced.");
             }
         }

@@ -32,15 +32,15 @@ record TargetReplicas(
     }
 
     static CommandException refusal(String place, String sentence) {
-        return new CommandException(place + ": " + sentence + " Nothing has moved.");
+        return new CommandException(place + ": " + sentence + " Nothing was reassigned.");
     }
 
-    /** The moves that change something. One wrong target refuses all. */
-    static List<PlannedReassignment> toMoves(List<TargetReplicas> targets, ClusterLayoutReader survey) {
-        Map<TopicPartition, PartitionPlacement> placements = survey.placements();
-        Set<Integer> running = survey.layout().running();
+    /** The reassignments that change something. One wrong target refuses all. */
+    static List<PlannedReassignment> toReassignments(List<TargetReplicas> targets, ClusterLayoutReader snapshot) {
+        Map<TopicPartition, PartitionPlacement> placements = snapshot.placements();
+        Set<Integer> running = snapshot.layout().running();
         Set<TopicPartition> seen = new HashSet<>();
-        List<PlannedReassignment> moves = new ArrayList<>();
+        List<PlannedReassignment> reassignments = new ArrayList<>();
         for (TargetReplicas target : targets) {
             PartitionPlacement placement = placements.get(target.partition);
             if (placement == null) {
@@ -52,9 +52,9 @@ record TargetReplicas(
             if (!seen.add(target.partition)) {
                 throw refusal(target.place, target.partition + " is in the plan twice.");
             }
-            var move =
+            var reassignment =
                     new PlannedReassignment(target.partition, placement.replicas(), target.replicas, placement.bytes());
-            for (int broker : move.added()) {
+            for (int broker : reassignment.added()) {
                 if (!running.contains(broker)) {
                     throw refusal(
                             target.place,
@@ -62,10 +62,10 @@ record TargetReplicas(
                                     .formatted(target.partition, broker, Words.some(running)));
                 }
             }
-            if (!move.from().equals(move.to())) {
-                moves.add(move);
+            if (!reassignment.from().equals(reassignment.to())) {
+                reassignments.add(reassignment);
             }
         }
-        return moves;
+        return reassignments;
     }
 }

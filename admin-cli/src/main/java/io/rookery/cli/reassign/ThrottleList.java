@@ -27,20 +27,20 @@ record ThrottleList(List<String> entries) {
         return text.matches(MARK + "\\d.*");
     }
 
-    ThrottleList with(List<PlannedReassignment> moves, Function<PlannedReassignment, List<Integer>> brokers) {
+    ThrottleList with(List<PlannedReassignment> reassignments, Function<PlannedReassignment, List<Integer>> brokers) {
         if (entries.contains("*")) {
             return this;
         }
         Set<String> more = new LinkedHashSet<>(entries);
-        moves.forEach(move -> brokers.apply(move)
-                .forEach(broker -> more.add(MARK + move.partition().partition() + ":" + broker)));
+        reassignments.forEach(reassignment -> brokers.apply(reassignment)
+                .forEach(broker -> more.add(MARK + reassignment.partition().partition() + ":" + broker)));
         return new ThrottleList(List.copyOf(more));
     }
 
-    ThrottleList withoutOurs(IntPredicate stillMoving) {
+    ThrottleList withoutOurs(IntPredicate stillReassigning) {
         return new ThrottleList(entries.stream()
-                .filter(entry ->
-                        !isMarked(entry) || stillMoving.test(Integer.parseInt(entry.substring(0, entry.indexOf(':')))))
+                .filter(entry -> !isMarked(entry)
+                        || stillReassigning.test(Integer.parseInt(entry.substring(0, entry.indexOf(':')))))
                 .toList());
     }
 

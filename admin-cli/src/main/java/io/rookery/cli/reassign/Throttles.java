@@ -26,7 +26,7 @@ import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 
-/** Sets Kafka's replication throttles for moves, and takes away those, and only those, that this command has set. */
+/** Sets Kafka's replication throttles for reassignments, and takes away those, and only those, that this command has set. */
 final class Throttles {
     private static final String LEADERS = "leader.replication.throttled.replicas";
     private static final String FOLLOWERS = "follower.replication.throttled.replicas";
@@ -45,12 +45,13 @@ final class Throttles {
         this.console = console;
     }
 
-    void set(List<PlannedReassignment> moves, ByteSize rate) {
-        List<PlannedReassignment> copies =
-                moves.stream().filter(move -> !move.added().isEmpty()).toList();
+    void set(List<PlannedReassignment> reassignments, ByteSize rate) {
+        List<PlannedReassignment> copies = reassignments.stream()
+                .filter(reassignment -> !reassignment.added().isEmpty())
+                .toList();
         Map<ConfigResource, List<PlannedReassignment>> byTopic = copies.stream()
-                .collect(Collectors.groupingBy(
-                        move -> ConfigCalls.topic(move.partition().topic())));
+                .collect(Collectors.groupingBy(reassignment ->
+                        ConfigCalls.topic(reassignment.partition().topic())));
         Map<ConfigResource, Collection<AlterConfigOp>> changes = new HashMap<>();
         settings.readAvailable(byTopic.keySet()).forEach((topic, config) -> {
             List<PlannedReassignment> ofTopic = byTopic.getOrDefault(topic, List.of());
@@ -61,16 +62,16 @@ final class Throttles {
                             write(FOLLOWERS, list(config, FOLLOWERS).with(ofTopic, PlannedReassignment::added))));
         });
         Set<Integer> involved = new HashSet<>();
-        copies.forEach(move -> {
-            involved.addAll(move.from());
-            involved.addAll(move.to());
+        copies.forEach(reassignment -> {
+            involved.addAll(reassignment.from());
+            involved.addAll(reassignment.to());
         });
         brokerSettings(involved::contains)
                 .forEach((broker, config) -> add(changes, broker, rateChanges(broker, config, rate)));
         apply(changes);
     }
 
-    /** Keeps what the moves that still run need. */
+    /** Keeps what the reassignments that still run need. */
     void release() {
         Map<TopicPartition, PartitionReassignment> running = new ReassignmentCalls(connection).list();
         Map<ConfigResource, Collection<AlterConfigOp>> changes = new HashMap<>();
@@ -86,7 +87,7 @@ final class Throttles {
                     }
                 });
         Set<Integer> busy = running.values().stream()
-                .flatMap(move -> move.replicas().stream())
+                .flatMap(reassignment -> reassignment.replicas().stream())
                 .collect(Collectors.toSet());
         brokerSettings(id -> !busy.contains(id))
                 .forEach((broker, config) -> add(
@@ -123,7 +124,7 @@ final class Throttles {
                 .toList());
     }
 
-    /** Brokers learn of a change a moment later. A move must not start, nor be tidied up after, before they have. */
+    /** Brokers learn of a change a moment later. A reassignment must not start, nor be tidied up after, before they have. */
     private void apply(Map<ConfigResource, Collection<AlterConfigOp>> changes) {
         changes.values().stream()
                 .flatMap(Collection::stream)
@@ -147,7 +148,7 @@ final class Throttles {
     private static void requireFit(ConfigEntry entry) {
         if (entry.value().length() > Short.MAX_VALUE) {
             throw new CommandException(
-                    "Cannot throttle so many partitions of one topic at once: %s would be too long. With --wait, 'rookery reassign start' moves them in rounds."
+                    "Cannot throttle so many partitions of one topic at once: %s would be too long. With --wait, 'rookery reassign start' reassigns them in rounds."
                             .formatted(entry.name()));
         }
     }

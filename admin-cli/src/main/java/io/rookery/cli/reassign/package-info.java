@@ -1,4 +1,4 @@
-/** Internal. The commands that move replicas. They keep no state: what is under way is read from the cluster. */
+/** The commands that reassign partitions. They keep no state: what is under way is read from the cluster. */
 @NullMarked
 package io.rookery.cli.reassign;
 

@@ -1,4 +1,4 @@
-/** Internal. The commands that write and read records. */
+/** The commands that write and read records. */
 @NullMarked
 package io.rookery.cli.records;
 

@@ -1,4 +1,4 @@
-/** Internal. The commands that run servers in the foreground. */
+/** The commands that run servers in the foreground. */
 @NullMarked
 package io.rookery.cli.server;
 

@@ -1,4 +1,4 @@
-/** Internal. The commands that take over a Kafka cluster. They read ZooKeeper, as the broker would. */
+/** The commands that take over a Kafka cluster. They read ZooKeeper, as the broker would. */
 @NullMarked
 package io.rookery.cli.takeover;
 

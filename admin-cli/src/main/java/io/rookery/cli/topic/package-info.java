@@ -1,4 +1,4 @@
-/** Internal. The verbs of {@code rookery topic}. */
+/** The verbs of {@code rookery topic}, which create, describe, change, trim and delete topics. */
 @NullMarked
 package io.rookery.cli.topic;
 

@@ -1,4 +1,4 @@
-/** Internal. The verbs of {@code rookery txn}. */
+/** The verbs of {@code rookery txn}, which list, describe and abort transactions. */
 @NullMarked
 package io.rookery.cli.txn;
 

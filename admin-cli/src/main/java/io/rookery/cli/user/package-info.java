@@ -1,4 +1,4 @@
-/** {@code rookery user}. */
+/** The verbs of {@code rookery user}, which list, set and delete SCRAM credentials. */
 @NullMarked
 package io.rookery.cli.user;
 

@@ -1,4 +1,4 @@
-/** {@code rookery znodes}: the rights on the znodes that a cluster already has. */
+/** The verbs of {@code rookery znodes}, which back up and restore a cluster's znodes and set their ACLs. */
 @NullMarked
 package io.rookery.cli.znodes;
 

@@ -46,26 +46,28 @@ class PlannerPropertiesTest {
 
     @Property(tries = 200, seed = "1")
     void aDrainReplacesTheLeavingReplicasAndNoOther(@ForAll("layouts") ClusterLayout layout) {
-        List<PlannedReassignment> moves = ReassignmentPlanner.drain(layout, Set.of(1));
+        List<PlannedReassignment> reassignments = ReassignmentPlanner.drain(layout, Set.of(1));
 
-        assertSound(layout, moves);
-        assertThat(replicas(layout.after(moves))).containsEntry(1, 0L);
-        assertThat(moves.stream().mapToLong(PlannedReassignment::bytesToCopy).sum())
+        assertSound(layout, reassignments);
+        assertThat(replicas(layout.after(reassignments))).containsEntry(1, 0L);
+        assertThat(reassignments.stream()
+                        .mapToLong(PlannedReassignment::bytesToCopy)
+                        .sum())
                 .isEqualTo(bytes(layout).get(1));
-        for (PlannedReassignment move : moves) {
-            assertThat(move.from()).contains(1);
-            assertThat(move.added()).hasSize(1);
-            assertThat(move.from().get(0)).isIn(1, move.to().get(0));
+        for (PlannedReassignment reassignment : reassignments) {
+            assertThat(reassignment.from()).contains(1);
+            assertThat(reassignment.added()).hasSize(1);
+            assertThat(reassignment.from().get(0)).isIn(1, reassignment.to().get(0));
         }
     }
 
     @Property(tries = 200, seed = "2")
     void aDrainSpreadsOverRacksAsWellAsAnyChoiceCould(@ForAll("layouts") ClusterLayout layout) {
-        for (PlannedReassignment move : ReassignmentPlanner.drain(layout, Set.of(1))) {
+        for (PlannedReassignment reassignment : ReassignmentPlanner.drain(layout, Set.of(1))) {
             for (int other : layout.running()) {
-                if (!move.from().contains(other)) {
-                    assertThat(crowding(layout, move.to()))
-                            .isLessThanOrEqualTo(crowding(layout, replace(move.from(), 1, other)));
+                if (!reassignment.from().contains(other)) {
+                    assertThat(crowding(layout, reassignment.to()))
+                            .isLessThanOrEqualTo(crowding(layout, replace(reassignment.from(), 1, other)));
                 }
             }
         }
@@ -82,12 +84,12 @@ class PlannerPropertiesTest {
 
     @Property(tries = 300, seed = "4")
     void aRebalanceCrowdsNoRackAndLeavesNothingForASecond(@ForAll("layouts") ClusterLayout layout) {
-        List<PlannedReassignment> moves = ReassignmentPlanner.rebalance(layout);
+        List<PlannedReassignment> reassignments = ReassignmentPlanner.rebalance(layout);
 
-        assertSound(layout, moves);
-        moves.forEach(
-                move -> assertThat(crowding(layout, move.to())).isLessThanOrEqualTo(crowding(layout, move.from())));
-        assertThat(ReassignmentPlanner.rebalance(layout.after(moves))).isEmpty();
+        assertSound(layout, reassignments);
+        reassignments.forEach(reassignment -> assertThat(crowding(layout, reassignment.to()))
+                .isLessThanOrEqualTo(crowding(layout, reassignment.from())));
+        assertThat(ReassignmentPlanner.rebalance(layout.after(reassignments))).isEmpty();
     }
 
     @Property(tries = 200, seed = "5")
@@ -116,9 +118,9 @@ class PlannerPropertiesTest {
         ClusterLayout layout = Layouts.random(
                 random, all, old, 1, 200, () -> 3, () -> (long) (random.nextExponential() * 100 * MEGABYTE));
 
-        List<PlannedReassignment> moves = ReassignmentPlanner.rebalance(layout);
+        List<PlannedReassignment> reassignments = ReassignmentPlanner.rebalance(layout);
 
-        ClusterLayout after = layout.after(moves);
+        ClusterLayout after = layout.after(reassignments);
         long mean = bytes(layout).values().stream().mapToLong(Long::longValue).sum() / all;
         long lacking = bytes(layout).values().stream()
                 .mapToLong(bytes -> Math.max(0, mean - bytes))
@@ -126,7 +128,9 @@ class PlannerPropertiesTest {
         assertThat(spread(replicas(after))).isLessThanOrEqualTo(1);
         assertThat(spread(leaders(after))).isLessThanOrEqualTo(1);
         assertThat(spread(bytes(after))).isLessThanOrEqualTo(mean / 10);
-        assertThat(moves.stream().mapToLong(PlannedReassignment::bytesToCopy).sum())
+        assertThat(reassignments.stream()
+                        .mapToLong(PlannedReassignment::bytesToCopy)
+                        .sum())
                 .isLessThanOrEqualTo(lacking * 11 / 10);
     }
 
@@ -139,15 +143,16 @@ class PlannerPropertiesTest {
                 .isEqualTo(ReassignmentPlanner.rebalance(layout));
     }
 
-    private static void assertSound(ClusterLayout layout, List<PlannedReassignment> moves) {
-        assertThat(moves).extracting(PlannedReassignment::partition).doesNotHaveDuplicates();
-        for (PlannedReassignment move : moves) {
+    private static void assertSound(ClusterLayout layout, List<PlannedReassignment> reassignments) {
+        assertThat(reassignments).extracting(PlannedReassignment::partition).doesNotHaveDuplicates();
+        for (PlannedReassignment reassignment : reassignments) {
             assertThat(layout.placements())
-                    .contains(new PartitionPlacement(move.partition(), move.from(), move.bytes()));
-            assertThat(move.to())
+                    .contains(new PartitionPlacement(
+                            reassignment.partition(), reassignment.from(), reassignment.bytes()));
+            assertThat(reassignment.to())
                     .doesNotHaveDuplicates()
-                    .hasSameSizeAs(move.from())
-                    .isNotEqualTo(move.from())
+                    .hasSameSizeAs(reassignment.from())
+                    .isNotEqualTo(reassignment.from())
                     .isSubsetOf(layout.running());
         }
     }

@@ -67,7 +67,7 @@ class ReassignmentPlannerTest {
         place(2, 2);
 
         assertThat(ReassignmentPlanner.rebalance(layout("", "")))
-                .extracting(move -> move.bytes() / MEGABYTE)
+                .extracting(reassignment -> reassignment.bytes() / MEGABYTE)
                 .containsExactlyInAnyOrder(100L, 1L);
     }
 
@@ -89,10 +89,12 @@ class ReassignmentPlannerTest {
         place(1, 3, 4);
         ClusterLayout layout = layout("", "", "", "");
 
-        List<PlannedReassignment> moves = ReassignmentPlanner.rebalance(layout);
+        List<PlannedReassignment> reassignments = ReassignmentPlanner.rebalance(layout);
 
-        assertThat(moves).hasSize(2).allMatch(move -> move.added().isEmpty());
-        assertThat(leaders(layout.after(moves)).values()).containsOnly(1L);
+        assertThat(reassignments)
+                .hasSize(2)
+                .allMatch(reassignment -> reassignment.added().isEmpty());
+        assertThat(leaders(layout.after(reassignments)).values()).containsOnly(1L);
     }
 
     @Test

@@ -29,7 +29,7 @@ class DirectoryChoicesTest {
             cli.fed("kept\n").ok("produce orders");
 
             assertThat(cli.run(start(2, "1a")).complaint())
-                    .contains("Broker 2 has no working log directory", "Nothing has moved");
+                    .contains("Broker 2 has no working log directory", "Nothing was reassigned");
             for (String directory : new String[] {"1a", "1b", "2b", "1a"}) {
                 cli.ok(start(Integer.parseInt(directory.substring(0, 1)), directory));
 

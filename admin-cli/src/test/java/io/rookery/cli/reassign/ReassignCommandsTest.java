@@ -36,7 +36,7 @@ class ReassignCommandsTest {
     }
 
     @Test
-    void aMoveChangesTheReplicationFactorAndTheLeader() {
+    void aReassignmentChangesTheReplicationFactorAndTheLeader() {
         cli.createTopic("grown --replication-factor 1");
         cli.fed("kept\n").ok("produce grown");
 
@@ -68,7 +68,7 @@ class ReassignCommandsTest {
     }
 
     @Test
-    void aThrottledMoveIsShownAndCancelledAndAnOperatorsThrottlesStay() {
+    void aThrottledReassignmentIsShownAndCancelledAndAnOperatorsThrottlesStay() {
         createLargeOn("slow", "1");
         cli.ok("config set --topic slow " + FOLLOWERS + "=0:2");
         cli.ok("config set --broker 1 " + FOLLOWER_RATE + "=7000");
@@ -80,12 +80,12 @@ class ReassignCommandsTest {
 
         assertThat(started.result()).contains("Started.");
         assertThat(started.errors()).contains("Broker 1 keeps its own " + FOLLOWER_RATE);
-        JsonNode move = cli.json("reassign status").get(0);
-        assertThat(move.toString()).contains("\"from\":[1],\"to\":[2]");
-        assertThat(move.get("bytes_left").asLong()).isPositive();
+        JsonNode reassignment = cli.json("reassign status").get(0);
+        assertThat(reassignment.toString()).contains("\"from\":[1],\"to\":[2]");
+        assertThat(reassignment.get("bytes_left").asLong()).isPositive();
         assertThat(cli.json("health").get("healthy").asBoolean()).isTrue();
 
-        assertThat(cli.ok("reassign cancel --topic slow")).contains("Cancelled 1 move.");
+        assertThat(cli.ok("reassign cancel --topic slow")).contains("Cancelled 1 reassignment.");
 
         awaitReplicas("slow", "[1]");
         assertThat(cli.json("reassign status")).isEmpty();
@@ -112,7 +112,7 @@ class ReassignCommandsTest {
     }
 
     @Test
-    void aPlanWithOneFaultMovesNothing(@TempDir Path folder) throws IOException {
+    void aPlanWithOneFaultReassignsNothing(@TempDir Path folder) throws IOException {
         createOn("planned", "1");
         String start = "{\"partitions\":[{\"topic\":\"planned\",\"partition\":0,\"replicas\":[2]},\n";
         Map<String, String> faults = Map.of(
@@ -147,7 +147,7 @@ class ReassignCommandsTest {
 
         Cli.Result refused = cli.onATerminalAnswering("\n").run("drain 4");
         assertThat(refused.exitCode()).isEqualTo(1);
-        assertThat(refused.errors()).contains("Go ahead?", "Nothing has moved.");
+        assertThat(refused.errors()).contains("Go ahead?", "Nothing was reassigned.");
         awaitReplicas("asked", "[4]");
 
         cli.onATerminalAnswering("Y\n").ok("drain 4");
@@ -172,7 +172,8 @@ class ReassignCommandsTest {
         first.start();
         cli.eventually(
                 "reassign status",
-                moves -> assertThat(moves.findValuesAsText("topic")).contains("heavy"));
+                reassignments ->
+                        assertThat(reassignments.findValuesAsText("topic")).contains("heavy"));
         first.interrupt();
         first.join();
 
@@ -192,7 +193,7 @@ class ReassignCommandsTest {
                 assertThat(counts.getMax() - counts.getMin()).as(measure).isLessThanOrEqualTo(1);
             }
         });
-        assertThat(cli.ok("rebalance --dry-run")).isEqualTo("Nothing needs to move.\n");
+        assertThat(cli.ok("rebalance --dry-run")).isEqualTo("Nothing needs to be reassigned.\n");
         cli.ok("topic delete heavy");
     }
 

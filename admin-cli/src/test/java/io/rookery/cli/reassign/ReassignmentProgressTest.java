@@ -16,31 +16,33 @@ import org.junit.jupiter.api.Test;
 
 class ReassignmentProgressTest {
     private static final TopicPartition ORDERS = new TopicPartition("orders", 0);
-    private static final PlannedReassignment MOVE = new PlannedReassignment(ORDERS, List.of(1), List.of(2), 1000);
+    private static final PlannedReassignment REASSIGNMENT =
+            new PlannedReassignment(ORDERS, List.of(1), List.of(2), 1000);
     private static final Duration LATE = ReassignmentProgress.PATIENCE;
 
-    private final ReassignmentProgress progress = new ReassignmentProgress(List.of(MOVE));
+    private final ReassignmentProgress progress = new ReassignmentProgress(List.of(REASSIGNMENT));
 
     @BeforeEach
     void begin() {
-        progress.begin(List.of(MOVE));
+        progress.begin(List.of(REASSIGNMENT));
         progress.update(copying(1000, 100), Duration.ZERO);
     }
 
     @Test
     void tellsBytesRateAndTimeLeft() {
-        assertThat(progress.summary()).isEqualTo("0 of 1 move done, 100 B of 1000 B copied");
+        assertThat(progress.summary()).isEqualTo("0 of 1 reassignment done, 100 B of 1000 B copied");
 
         assertThat(obstacles(copying(1000, 300), Duration.ofSeconds(20))).isEmpty();
 
-        assertThat(progress.summary()).isEqualTo("0 of 1 move done, 300 B of 1000 B copied, 10 B/s, 0:01:10 left");
+        assertThat(progress.summary())
+                .isEqualTo("0 of 1 reassignment done, 300 B of 1000 B copied, 10 B/s, 0:01:10 left");
     }
 
     @Test
     void aPartitionThatGrowsRaisesTheTotal() {
         progress.update(copying(1020, 110), Duration.ofSeconds(1));
 
-        assertThat(progress.summary()).isEqualTo("0 of 1 move done, 110 B of 1020 B copied");
+        assertThat(progress.summary()).isEqualTo("0 of 1 reassignment done, 110 B of 1020 B copied");
     }
 
     @Test
@@ -73,22 +75,22 @@ class ReassignmentProgressTest {
     }
 
     @Test
-    void aMoveIsDoneOnlyOnceItsReplicasAreTheTarget() {
+    void aReassignmentIsDoneOnlyOnceItsReplicasAreTheTarget() {
         progress.update(settledOn(1), Duration.ZERO);
-        assertThat(progress.active()).containsExactly(MOVE);
+        assertThat(progress.active()).containsExactly(REASSIGNMENT);
 
         progress.update(settledOn(2), LATE);
-        assertThat(progress.summary()).startsWith("1 of 1 move done, 1000 B of 1000 B");
+        assertThat(progress.summary()).startsWith("1 of 1 reassignment done, 1000 B of 1000 B");
         assertThat(progress.abandoned()).isEmpty();
     }
 
     @Test
-    void aMoveThatSomebodyCancelledIsGivenUp() {
+    void aReassignmentThatSomebodyCancelledIsGivenUp() {
         progress.update(settledOn(1), Duration.ZERO);
         progress.update(settledOn(1), LATE);
 
         assertThat(progress.active()).isEmpty();
-        assertThat(progress.abandoned()).containsExactly(MOVE);
+        assertThat(progress.abandoned()).containsExactly(REASSIGNMENT);
     }
 
     private List<String> obstacles(ProgressSample sample, Duration now) {

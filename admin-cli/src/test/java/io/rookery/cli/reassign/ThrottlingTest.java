@@ -20,10 +20,12 @@ class ThrottlingTest {
 
     @Test
     void anOperatorsEntriesSurviveOursEvenForTheSameReplica() {
-        ThrottleList both = ThrottleList.parse("0:4, 10:1").with(List.of(move(0), move(1)), PlannedReassignment::added);
+        ThrottleList both = ThrottleList.parse("0:4, 10:1")
+                .with(List.of(reassignment(0), reassignment(1)), PlannedReassignment::added);
 
         assertThat(both.value()).isEqualTo("0:4,10:1,00:4,01:4");
-        assertThat(both.with(List.of(move(1)), PlannedReassignment::added)).isEqualTo(both);
+        assertThat(both.with(List.of(reassignment(1)), PlannedReassignment::added))
+                .isEqualTo(both);
         assertThat(both.withoutOurs(partition -> partition == 1).value()).isEqualTo("0:4,10:1,01:4");
         assertThat(both.withoutOurs(partition -> false).value()).isEqualTo("0:4,10:1");
     }
@@ -31,20 +33,21 @@ class ThrottlingTest {
     @Test
     void aStarCoversOursAndStays() {
         assertThat(ThrottleList.parse("*")
-                        .with(List.of(move(0)), PlannedReassignment::added)
+                        .with(List.of(reassignment(0)), PlannedReassignment::added)
                         .withoutOurs(partition -> false)
                         .value())
                 .isEqualTo("*");
     }
 
     @Test
-    void aLargeTopicMovesInRoundsWhoseListsFitInASetting() {
-        List<PlannedReassignment> moves =
-                IntStream.range(0, 20_000).mapToObj(ThrottlingTest::move).toList();
+    void aLargeTopicIsReassignedInRoundsWhoseListsFitInASetting() {
+        List<PlannedReassignment> reassignments = IntStream.range(0, 20_000)
+                .mapToObj(ThrottlingTest::reassignment)
+                .toList();
 
-        List<List<PlannedReassignment>> rounds = ReassignmentRunner.rounds(moves);
+        List<List<PlannedReassignment>> rounds = ReassignmentRunner.rounds(reassignments);
 
-        assertThat(rounds.stream().flatMap(List::stream).toList()).isEqualTo(moves);
+        assertThat(rounds.stream().flatMap(List::stream).toList()).isEqualTo(reassignments);
         rounds.forEach(round -> assertThat(ThrottleList.parse("")
                         .with(round, PlannedReassignment::from)
                         .value()
@@ -52,7 +55,7 @@ class ThrottlingTest {
                 .isLessThan(Short.MAX_VALUE));
     }
 
-    private static PlannedReassignment move(int partition) {
+    private static PlannedReassignment reassignment(int partition) {
         return new PlannedReassignment(
                 new TopicPartition("t", partition),
                 List.of(1_000_001, 1_000_002, 3),

@@ -1,4 +1,4 @@
-/** Internal. Turns the message definitions into Java records during the build. */
+/** Turns the message definitions into Java records during the build. */
 @NullMarked
 package io.rookery.generator;
 

@@ -1,4 +1,4 @@
-/** Internal. The values that Kafka's protocol is made of, and their reading and writing. */
+/** The values that Kafka's protocol is made of, and their reading and writing. */
 @NullMarked
 package io.rookery.protocol;
 

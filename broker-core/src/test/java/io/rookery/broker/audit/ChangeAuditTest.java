@@ -2,7 +2,7 @@ package io.rookery.broker.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.network.FlowControl;
+import io.rookery.network.NoFlowControl;
 import io.rookery.network.Peer;
 import io.rookery.network.RequestContext;
 import io.rookery.protocol.ErrorCode;
@@ -97,6 +97,6 @@ class ChangeAuditTest {
                 0,
                 0,
                 0,
-                FlowControl.NONE);
+                new NoFlowControl());
     }
 }

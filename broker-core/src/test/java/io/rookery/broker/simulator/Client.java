@@ -1,6 +1,7 @@
 package io.rookery.broker.simulator;
 
 import io.rookery.broker.SimulatedCluster;
+import io.rookery.network.ClientSecurity;
 import io.rookery.network.Transport;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.ErrorCode;
@@ -135,7 +136,10 @@ final class Client {
         Connection(int broker) {
             this.broker = broker;
             channel = transport.connect(
-                    new Address(SimulatedCluster.host(broker), SimulatedCluster.PORT), name, TIMEOUT_MILLIS);
+                    new Address(SimulatedCluster.host(broker), SimulatedCluster.PORT),
+                    ClientSecurity.NONE,
+                    name,
+                    TIMEOUT_MILLIS);
             channel.onBrokenWhileIdle(this::close);
             channel.send(ApiVersionsRequest.DEFAULT, 0).whenComplete((response, failure) -> {
                 if (failure != null) {

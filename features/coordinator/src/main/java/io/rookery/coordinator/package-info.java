@@ -1,4 +1,4 @@
-/** Internal. What a coordinator needs from its broker. The way in is {@code group.GroupCoordinator}. */
+/** What a coordinator needs from its broker. The way in is {@code group.GroupCoordinator}. */
 @NullMarked
 package io.rookery.coordinator;
 

@@ -47,7 +47,7 @@ final class ConnectionQuotas {
         }
         var slot = new Slot(peer, close, ordinary >= limits.total());
         if (slot.inReserve) {
-            if (reserved >= limits.reserve().places()) {
+            if (reserved >= limits.reserve().slots()) {
                 unidentified.iterator().next().evict();
             }
             unidentified.add(slot);
@@ -74,7 +74,7 @@ final class ConnectionQuotas {
         }
         ConnectionLimits.Reserve reserve = limits.reserve();
         boolean reserveHasRoom = reserve.listeners().contains(peer.listener())
-                && (reserved < reserve.places() || !unidentified.isEmpty());
+                && (reserved < reserve.slots() || !unidentified.isEmpty());
         return ordinary < limits.total() || reserveHasRoom ? Optional.empty() : Optional.of(full());
     }
 

@@ -55,7 +55,7 @@ public final class LoopbackBroker implements AutoCloseable {
                 .build();
         transport = new NettyTransport(config, sockets, allocator);
         listener = transport.bind(ANY_PORT, false);
-        listener.accept(peer -> session);
+        listener.accept(ServerSecurity.NONE, peer -> session);
     }
 
     public static Stream<SocketKind> socketKinds() {

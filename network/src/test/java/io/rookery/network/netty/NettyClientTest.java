@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.netty.buffer.ByteBuf;
+import io.rookery.network.ClientSecurity;
 import io.rookery.network.Reply;
 import io.rookery.network.Samples;
 import io.rookery.network.ScriptedSession;
@@ -166,7 +167,7 @@ class NettyClientTest {
     }
 
     private RequestChannel connect(int port, int timeoutMillis) {
-        return broker.transport.connect(new Address("localhost", port), "follower", timeoutMillis);
+        return broker.transport.connect(new Address("localhost", port), ClientSecurity.NONE, "follower", timeoutMillis);
     }
 
     private static void assertFails(CompletionStage<?> answer, String reason) {

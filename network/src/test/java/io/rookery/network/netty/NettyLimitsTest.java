@@ -11,6 +11,7 @@ import io.rookery.network.NetworkConfig;
 import io.rookery.network.RawClient;
 import io.rookery.network.Samples;
 import io.rookery.network.ScriptedSession;
+import io.rookery.network.ServerSecurity;
 import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.Request;
@@ -76,9 +77,9 @@ class NettyLimitsTest {
     void theBrokersListenerStaysOpenPastTheTotalButNotPastItsOwnLimit() throws IOException {
         Listener internal = broker.transport.bind(
                 new Endpoint("INTERNAL", LoopbackBroker.ANY_PORT.address(), SecurityProtocol.PLAINTEXT), false);
-        internal.accept(peer -> broker.session);
+        internal.accept(ServerSecurity.NONE, peer -> broker.session);
         var reserve = ConnectionLimits.Reserve.builder()
-                .places(5)
+                .slots(5)
                 .listeners(Set.of("INTERNAL"))
                 .brokersOnly(false)
                 .build();
@@ -100,7 +101,7 @@ class NettyLimitsTest {
                 ANY,
                 Map.of(),
                 ConnectionLimits.Reserve.builder()
-                        .places(1)
+                        .slots(1)
                         .listeners(Set.of("PLAIN"))
                         .brokersOnly(true)
                         .build());

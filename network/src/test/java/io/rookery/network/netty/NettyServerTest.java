@@ -14,6 +14,7 @@ import io.rookery.network.RawClient;
 import io.rookery.network.Reply;
 import io.rookery.network.Samples;
 import io.rookery.network.ScriptedSession;
+import io.rookery.network.ServerSecurity;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.ErrorCode;
@@ -270,7 +271,7 @@ class NettyServerTest {
             Listener listener = strict.transport.bind(LoopbackBroker.ANY_PORT, false);
             try (var polling = new RawClient(listener.port())) {
                 polling.send(FetchRequest.DEFAULT);
-                listener.accept(peer -> strict.session);
+                listener.accept(ServerSecurity.NONE, peer -> strict.session);
                 strict.awaitHandled(1);
                 try (RawClient idle = strict.client()) {
                     idle.sendBytes(hex("000000ff00"));
@@ -294,7 +295,7 @@ class NettyServerTest {
             client.receive(ProduceRequest.DEFAULT);
             assertThat(session.handled).hasSize(1);
 
-            control.accept(peer -> session);
+            control.accept(ServerSecurity.NONE, peer -> session);
             early.receive(ProduceRequest.DEFAULT);
 
             assertThat(session.handled)
@@ -325,7 +326,7 @@ class NettyServerTest {
                 .hasMessageContainingAll("B://" + address, "in use");
         assertThatThrownBy(() -> broker.transport
                         .bind(new Endpoint("B", LoopbackBroker.ANY_PORT.address(), SecurityProtocol.SSL), false)
-                        .accept(peer -> broker.session))
+                        .accept(ServerSecurity.NONE, peer -> broker.session))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContaining("cannot be served as PLAINTEXT");
     }

@@ -3,7 +3,7 @@ package io.rookery.network.netty;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.network.ConnectionLimits;
-import io.rookery.network.FlowControl;
+import io.rookery.network.NoFlowControl;
 import io.rookery.network.Peer;
 import io.rookery.network.Reply;
 import io.rookery.network.RequestContext;
@@ -26,7 +26,7 @@ class ReservedSlotSessionTest {
     @ValueSource(ints = {2, -1})
     void aRequestThatIsReadBetweenAnEvictionAndItsCloseIsNotServed(int replicaId) {
         var reserve = ConnectionLimits.Reserve.builder()
-                .places(1)
+                .slots(1)
                 .listeners(Set.of("PLAIN"))
                 .brokersOnly(false)
                 .build();
@@ -46,7 +46,8 @@ class ReservedSlotSessionTest {
     }
 
     private Reply replyOf(Session session, FetchRequest request) {
-        var call = new RequestContext(peer, Principal.ANONYMOUS, Samples.header(request, 0), 0, 0, 0, FlowControl.NONE);
+        var call =
+                new RequestContext(peer, Principal.ANONYMOUS, Samples.header(request, 0), 0, 0, 0, new NoFlowControl());
         return session.handle(call, request).toCompletableFuture().join();
     }
 }

@@ -7,10 +7,10 @@ import java.util.Set;
 
 /**
  * A session's part in the leader's throttle. Partitions that it holds back are parked, where fetches do not look at
- * them, until there are bytes for them. Its session's lock guards it.
+ * them, until there are bytes for them. Its session's lock protects it.
  */
 final class FetchByteBudget {
-    private static final int PARTITIONS_PER_TURN = 32;
+    private static final int PARTITIONS_PER_RELEASE = 32;
     private static final long UNASKED = -1;
 
     private final RateLimit limit;
@@ -72,7 +72,7 @@ final class FetchByteBudget {
     void release(Set<SessionPartition> active) {
         if (hasParked() && waitMillis() == 0) {
             Iterator<SessionPartition> oldest = parked.iterator();
-            for (int count = 0; count < PARTITIONS_PER_TURN && oldest.hasNext(); count++) {
+            for (int count = 0; count < PARTITIONS_PER_RELEASE && oldest.hasNext(); count++) {
                 active.add(oldest.next());
                 oldest.remove();
             }

@@ -18,13 +18,13 @@ record FetchParams(
         boolean readCommitted,
         int partitionCount,
         boolean hasOverlongName,
-        FetchOrigin clearance) {
+        FetchOrigin origin) {
     private static final int MAX_NAME_LENGTH = 249;
     private static final int DEBUGGING_REPLICA = -2;
     private static final int FIRST_VERSION_WITH_REPLICA_STATE = 15;
     private static final int FIRST_VERSION_FROM_FOLLOWERS = 11;
 
-    static FetchParams of(FetchRequest request, int version, FetchOrigin clearance, int maxResponseBytes) {
+    static FetchParams of(FetchRequest request, int version, FetchOrigin origin, int maxResponseBytes) {
         int maxBytes = Math.max(0, Math.min(request.maxBytes(), maxResponseBytes));
         int replicaId = version >= FIRST_VERSION_WITH_REPLICA_STATE
                 ? request.replicaState().replicaId()
@@ -45,7 +45,7 @@ record FetchParams(
                 request.isolationLevel() == 1 && replicaId < 0,
                 partitionCount,
                 hasOverlongName,
-                clearance);
+                origin);
     }
 
     boolean isFromFollower() {

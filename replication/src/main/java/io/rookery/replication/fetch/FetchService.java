@@ -45,20 +45,20 @@ public final class FetchService {
     }
 
     /** Called on the loop of the connection. */
-    public PendingFetch fetch(FetchRequest request, int version, FetchOrigin clearance, Executor loop) {
-        var call = FetchParams.of(request, version, clearance, limits.maxResponseBytes());
+    public PendingFetch fetch(FetchRequest request, int version, FetchOrigin origin, Executor loop) {
+        var params = FetchParams.of(request, version, origin, limits.maxResponseBytes());
         boolean incremental = request.sessionEpoch() != OPENING_EPOCH && request.sessionEpoch() != SESSIONLESS_EPOCH;
         FetchSession session;
         try {
             session = incremental
-                    ? sessions.resume(request.sessionId(), request.sessionEpoch(), call)
-                    : open(request, call);
+                    ? sessions.resume(request.sessionId(), request.sessionEpoch(), params)
+                    : open(request, params);
         } catch (ApiException refusal) {
             return new PendingFetch(completedFuture(refusal(refusal.code())), () -> {});
         }
         var fetch = new WaitingFetch(
-                call, session, incremental, reader, new WaitingFetch.Threads(loop, environment.scheduler()));
-        CompletableFuture<FetchResponse> answer = fetch.start(request, () -> maxWaitMillis(request, call));
+                params, session, incremental, reader, new WaitingFetch.Threads(loop, environment.scheduler()));
+        CompletableFuture<FetchResponse> answer = fetch.start(request, () -> maxWaitMillis(request, params));
         if (session.id() == FetchSession.NO_ID) {
             answer.whenComplete((response, failure) -> session.close());
         }
@@ -76,20 +76,20 @@ public final class FetchService {
         }
     }
 
-    private long maxWaitMillis(FetchRequest request, FetchParams call) {
-        boolean hurried = call.isFromFollower() && environment.clock().monotonicMillis() < hurryUntilMillis;
+    private long maxWaitMillis(FetchRequest request, FetchParams params) {
+        boolean hurried = params.isFromFollower() && environment.clock().monotonicMillis() < hurryUntilMillis;
         return hurried ? Math.min(request.maxWaitMs(), HURRIED_WAIT_MILLIS) : request.maxWaitMs();
     }
 
-    private FetchSession open(FetchRequest request, FetchParams call) {
+    private FetchSession open(FetchRequest request, FetchParams params) {
         if (request.sessionId() != FetchSession.NO_ID) {
-            sessions.closeFor(call, request.sessionId());
+            sessions.closeFor(params, request.sessionId());
         }
         Optional<FetchSession> cached =
                 request.sessionEpoch() == OPENING_EPOCH && !request.topics().isEmpty()
-                        ? sessions.open(call)
+                        ? sessions.open(params)
                         : Optional.empty();
-        return cached.orElseGet(() -> new FetchSession(FetchSession.NO_ID, call, limits.rackAware(), throttle));
+        return cached.orElseGet(() -> new FetchSession(FetchSession.NO_ID, params, limits.rackAware(), throttle));
     }
 
     static FetchResponse refusal(ErrorCode error) {

@@ -38,24 +38,24 @@ final class FetchSession {
     private final boolean usesTopicIds;
     private final boolean wakesOnHighWatermark;
     private final Queue<SessionPartition> flagged = new ConcurrentLinkedQueue<>();
-    // Its lock guards these four, and may be held during a read from disk.
+    // Its lock protects these four, and may be held during a read from disk.
     private final Map<FetchKey, SessionPartition> partitions = new LinkedHashMap<>();
     private final Set<SessionPartition> active = new LinkedHashSet<>();
-    private final FetchByteBudget ration;
+    private final FetchByteBudget byteBudget;
     private Predicate<String> readable;
     private volatile @Nullable WaitingFetch current;
     private volatile int size;
     private volatile boolean closed;
 
-    FetchSession(int id, FetchParams call, boolean rackAware, RateLimit throttle) {
+    FetchSession(int id, FetchParams params, boolean rackAware, RateLimit throttle) {
         this.id = id;
-        this.ration = new FetchByteBudget(throttle);
-        this.replicaId = call.replicaId();
-        this.owner = call.clearance().principal();
-        this.readable = call.clearance().readable();
-        this.usesTopicIds = call.version() >= FetchKey.FIRST_VERSION_WITH_IDS;
+        this.byteBudget = new FetchByteBudget(throttle);
+        this.replicaId = params.replicaId();
+        this.owner = params.origin().principal();
+        this.readable = params.origin().readable();
+        this.usesTopicIds = params.version() >= FetchKey.FIRST_VERSION_WITH_IDS;
         // A follower can hear of it with its next records, saving a round trip a write, unless consumers read from it.
-        this.wakesOnHighWatermark = !call.isFromFollower() || rackAware;
+        this.wakesOnHighWatermark = !params.isFromFollower() || rackAware;
     }
 
     int id() {
@@ -71,8 +71,8 @@ final class FetchSession {
         return replicaId >= 0 ? scheduler.brokerReaders() : scheduler.clientReaders();
     }
 
-    boolean belongsTo(FetchParams call) {
-        return owner.equals(call.clearance().principal());
+    boolean belongsTo(FetchParams params) {
+        return owner.equals(params.origin().principal());
     }
 
     boolean usesTopicIds() {
@@ -83,8 +83,8 @@ final class FetchSession {
         return size;
     }
 
-    FetchByteBudget ration() {
-        return ration;
+    FetchByteBudget byteBudget() {
+        return byteBudget;
     }
 
     boolean caresAbout(Change change) {
@@ -119,8 +119,8 @@ final class FetchSession {
         if (closed) {
             return;
         }
-        if (!readable.equals(fetch.call().clearance().readable())) {
-            readable = fetch.call().clearance().readable();
+        if (!readable.equals(fetch.params().origin().readable())) {
+            readable = fetch.params().origin().readable();
             active.addAll(partitions.values());
         }
         for (var topic : request.topics()) {
@@ -151,7 +151,7 @@ final class FetchSession {
                 active.add(partition);
             }
         }
-        ration.release(active);
+        byteBudget.release(active);
         for (SessionPartition partition : active) {
             if (!reader.isQuick(partition)) {
                 return false;
@@ -165,17 +165,17 @@ final class FetchSession {
         if (closed || fetch != current) {
             return Optional.of(FetchService.refusal(ErrorCode.FETCH_SESSION_ID_NOT_FOUND));
         }
-        FetchParams call = fetch.call();
+        FetchParams params = fetch.params();
         List<PartitionRead> reads = new ArrayList<>(active.size());
         int bytes = 0;
         int withRecords = 0;
         int misfits = 0;
-        boolean withheld = ration.hasParked();
+        boolean withheld = byteBudget.hasParked();
         boolean urgent = fetch.isExpired() || partitions.isEmpty();
         for (SessionPartition partition : active) {
             boolean full = withRecords >= MAX_PARTITIONS_WITH_RECORDS || misfits >= MAX_MISFITS;
-            int room = full ? 0 : call.maxBytes() - bytes;
-            PartitionRead read = reader.read(call, partition, room, bytes == 0, fetch.isFirstRead());
+            int room = full ? 0 : params.maxBytes() - bytes;
+            PartitionRead read = reader.read(params, partition, room, bytes == 0, fetch.isFirstRead());
             reads.add(read);
             bytes += read.bytes();
             withRecords += read.bytes() > 0 ? 1 : 0;
@@ -183,15 +183,15 @@ final class FetchSession {
             withheld |= read.withheld();
             urgent |= read.more()
                     || PartitionRead.isRedirection(read.answer())
-                    || (call.isFromFollower() && followerNeeds(read));
+                    || (params.isFromFollower() && followerNeeds(read));
         }
-        urgent |= ration.settle();
-        if (urgent || bytes >= call.minBytes()) {
+        urgent |= byteBudget.settle();
+        if (urgent || bytes >= params.minBytes()) {
             return Optional.of(respond(reads, fetch.isIncremental()));
         }
         reads.forEach(read -> read.answer().release());
         if (withheld) {
-            fetch.wakeAfter(ration.waitMillis());
+            fetch.wakeAfter(byteBudget.waitMillis());
         }
         return Optional.empty();
     }
@@ -211,9 +211,9 @@ final class FetchSession {
                 partition.sent(read.answer());
             }
             if (read.withheld()) {
-                ration.park(partition);
+                byteBudget.park(partition);
             } else {
-                ration.drop(partition);
+                byteBudget.drop(partition);
             }
             if (!read.isUnfinished()) {
                 active.remove(partition);

@@ -18,13 +18,13 @@ final class FetchSessionCache {
     // A reader may name partitions that do not exist, so the broker's own do not bound this.
     private static final int MAX_CONSUMER_PARTITIONS = 250_000;
 
-    private static final class Slot {
+    private static final class CacheSlot {
         final FetchSession session;
         int nextEpoch = 1;
         int partitions;
         long usedMillis;
 
-        Slot(FetchSession session, long usedMillis) {
+        CacheSlot(FetchSession session, long usedMillis) {
             this.session = session;
             this.usedMillis = usedMillis;
         }
@@ -34,7 +34,7 @@ final class FetchSessionCache {
     private final RateLimit throttle;
     private final Environment environment;
     // In order of last use.
-    private final Map<Integer, Slot> slots = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<Integer, CacheSlot> slots = new LinkedHashMap<>(16, 0.75f, true);
 
     private int consumerPartitions;
 
@@ -45,60 +45,60 @@ final class FetchSessionCache {
     }
 
     /** Empty if there is no room; the reader then goes on with full fetches. */
-    synchronized Optional<FetchSession> open(FetchParams call) {
+    synchronized Optional<FetchSession> open(FetchParams params) {
         closeStale();
-        if (slots.size() >= limits.maxSessions() && call.isFromFollower()) {
+        if (slots.size() >= limits.maxSessions() && params.isFromFollower()) {
             slots.values().stream()
                     .filter(slot -> slot.session.replicaId() < 0)
                     .findFirst()
                     .ifPresent(slot -> close(slot.session.id()));
         }
-        if (slots.size() >= limits.maxSessions() || !hasRoomFor(call)) {
+        if (slots.size() >= limits.maxSessions() || !hasRoomFor(params)) {
             return Optional.empty();
         }
         int id;
         do {
             id = environment.random().nextInt(1, Integer.MAX_VALUE);
         } while (slots.containsKey(id));
-        var session = new FetchSession(id, call, limits.rackAware(), throttle);
-        var slot = new Slot(session, environment.clock().monotonicMillis());
+        var session = new FetchSession(id, params, limits.rackAware(), throttle);
+        var slot = new CacheSlot(session, environment.clock().monotonicMillis());
         slots.put(id, slot);
-        count(slot, call.partitionCount());
+        count(slot, params.partitionCount());
         return Optional.of(session);
     }
 
     /** Throws the {@link ApiException} that makes the reader start a new session. */
-    synchronized FetchSession resume(int id, int epoch, FetchParams call) {
-        Slot slot = slots.get(id);
-        if (slot == null || slot.session.replicaId() != call.replicaId() || !slot.session.belongsTo(call)) {
+    synchronized FetchSession resume(int id, int epoch, FetchParams params) {
+        CacheSlot slot = slots.get(id);
+        if (slot == null || slot.session.replicaId() != params.replicaId() || !slot.session.belongsTo(params)) {
             throw new ApiException(ErrorCode.FETCH_SESSION_ID_NOT_FOUND, "The session has been closed.");
         }
         if (epoch != slot.nextEpoch) {
             throw new ApiException(ErrorCode.INVALID_FETCH_SESSION_EPOCH, "A request of the session was lost.");
         }
-        if (slot.session.usesTopicIds() != (call.version() >= FetchKey.FIRST_VERSION_WITH_IDS)) {
+        if (slot.session.usesTopicIds() != (params.version() >= FetchKey.FIRST_VERSION_WITH_IDS)) {
             throw new ApiException(ErrorCode.FETCH_SESSION_TOPIC_ID_ERROR, "The session mixes topic names and ids.");
         }
         count(slot, slot.session.size());
-        if (!hasRoomFor(call)) {
+        if (!hasRoomFor(params)) {
             close(id);
             throw new ApiException(ErrorCode.FETCH_SESSION_ID_NOT_FOUND, "The sessions hold too many partitions.");
         }
-        count(slot, slot.partitions + call.partitionCount());
+        count(slot, slot.partitions + params.partitionCount());
         slot.nextEpoch = Math.max(1, epoch + 1);
         slot.usedMillis = environment.clock().monotonicMillis();
         return slot.session;
     }
 
-    synchronized void closeFor(FetchParams call, int id) {
-        Slot slot = slots.get(id);
-        if (slot != null && slot.session.belongsTo(call)) {
+    synchronized void closeFor(FetchParams params, int id) {
+        CacheSlot slot = slots.get(id);
+        if (slot != null && slot.session.belongsTo(params)) {
             close(id);
         }
     }
 
     private void close(int id) {
-        Slot slot = slots.remove(id);
+        CacheSlot slot = slots.remove(id);
         if (slot != null) {
             count(slot, 0);
             // The session's lock may be held by a read from disk.
@@ -123,12 +123,12 @@ final class FetchSessionCache {
                 .toList();
     }
 
-    private boolean hasRoomFor(FetchParams call) {
-        return !call.hasOverlongName()
-                && (call.isFromFollower() || consumerPartitions + call.partitionCount() <= MAX_CONSUMER_PARTITIONS);
+    private boolean hasRoomFor(FetchParams params) {
+        return !params.hasOverlongName()
+                && (params.isFromFollower() || consumerPartitions + params.partitionCount() <= MAX_CONSUMER_PARTITIONS);
     }
 
-    private void count(Slot slot, int partitions) {
+    private void count(CacheSlot slot, int partitions) {
         if (slot.session.replicaId() < 0) {
             consumerPartitions += partitions - slot.partitions;
         }

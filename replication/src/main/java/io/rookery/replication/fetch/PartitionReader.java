@@ -51,83 +51,87 @@ final class PartitionReader {
 
     /** Only the first read for a request counts as a follower's progress: it may have died since. */
     PartitionRead read(
-            FetchParams call, SessionPartition partition, int room, boolean atLeastOneBatch, boolean firstRead) {
+            FetchParams params, SessionPartition partition, int room, boolean atLeastOneBatch, boolean firstRead) {
         try {
-            if (call.clearance().isLimited()) {
-                requireReadable(call.clearance(), partition.key());
+            if (params.origin().isLimited()) {
+                requireReadable(params.origin(), partition.key());
             }
             Replica replica = partition.replica(lookUp);
             FetchRequest.Partition wanted = partition.wanted();
-            LeaderAndEpoch term = call.needsLeader()
+            LeaderAndEpoch term = params.needsLeader()
                     ? replica.requireLeader(wanted.currentLeaderEpoch())
                     : replica.requireEpoch(wanted.currentLeaderEpoch());
-            requireServable(call, replica, term);
+            requireServable(params, replica, term);
             var answer = FetchResponse.Partition.builder().partitionIndex(wanted.partition());
-            if (redirects(call, replica, wanted, answer)) {
+            if (redirects(params, replica, wanted, answer)) {
                 return PartitionRead.withoutRecords(
-                        partition, withOffsets(call, replica.log(), answer).build());
+                        partition, withOffsets(params, replica.log(), answer).build());
             }
-            if (call.isFromFollower() && firstRead) {
-                partition.seenInSync(recordProgress(call, replica, term, wanted));
+            if (params.isFromFollower() && firstRead) {
+                partition.seenInSync(recordProgress(params, replica, term, wanted));
                 if (partition.takeNewStartOffset()) {
                     replica.announce(ReplicaWatcher.Change.FOLLOWER_START_OFFSET);
                 }
             }
             Log log = replica.log();
-            long limit = call.isFromFollower() ? log.endOffset() : log.highWatermark();
+            long limit = params.isFromFollower() ? log.endOffset() : log.highWatermark();
             int maxBytes = Math.max(0, Math.min(room, wanted.partitionMaxBytes()));
-            FetchByteBudget ration = partition.ration();
-            boolean throttled = ration.isLimited() && wanted.fetchOffset() < limit && isThrottled(call, replica, term);
-            if (throttled && ration.left() == 0) {
+            FetchByteBudget byteBudget = partition.byteBudget();
+            boolean throttled =
+                    byteBudget.isLimited() && wanted.fetchOffset() < limit && isThrottled(params, replica, term);
+            if (throttled && byteBudget.left() == 0) {
                 return new PartitionRead(
                         partition,
-                        withOffsets(call, log, answer).records(Records.EMPTY).build(),
+                        withOffsets(params, log, answer).records(Records.EMPTY).build(),
                         false,
                         false,
                         true);
             }
-            LogRead read = call.readCommitted()
+            LogRead read = params.readCommitted()
                     ? log.readCommitted(wanted.fetchOffset(), maxBytes, atLeastOneBatch)
                     : log.read(
                             wanted.fetchOffset(),
                             limit,
-                            throttled ? Math.min(maxBytes, ration.left()) : maxBytes,
+                            throttled ? Math.min(maxBytes, byteBudget.left()) : maxBytes,
                             atLeastOneBatch);
             if (throttled) {
-                ration.use(read.records().sizeInBytes());
+                byteBudget.use(read.records().sizeInBytes());
             }
-            withRecords(read, withOffsets(call, log, answer));
+            withRecords(read, withOffsets(params, log, answer));
             // No lock is held, so only an unchanged term proves that the log was not cut under the read.
             if (!replica.term().equals(term)) {
                 read.records().release();
                 throw new ApiException(ErrorCode.NOT_LEADER_OR_FOLLOWER, "The term ended during the read.");
             }
             return new PartitionRead(
-                    partition, answer.build(), read.more(), call.isFromFollower() && !partition.wasSeenInSync(), false);
+                    partition,
+                    answer.build(),
+                    read.more(),
+                    params.isFromFollower() && !partition.wasSeenInSync(),
+                    false);
         } catch (ApiException refusal) {
-            return PartitionRead.withoutRecords(partition, refusal(call, partition.key(), refusal.code()));
+            return PartitionRead.withoutRecords(partition, refusal(params, partition.key(), refusal.code()));
         }
     }
 
-    private void requireReadable(FetchOrigin clearance, FetchKey key) {
-        if (!clearance
-                .readable()
+    private void requireReadable(FetchOrigin origin, FetchKey key) {
+        if (!origin.readable()
                 .test(resolve(key).orElseThrow(PartitionReader::unknownId).topic())) {
             throw new ApiException(ErrorCode.TOPIC_AUTHORIZATION_FAILED, "The reader may not read the topic.");
         }
     }
 
-    private static boolean isThrottled(FetchParams call, Replica replica, LeaderAndEpoch term) {
-        return call.isFromFollower()
+    private static boolean isThrottled(FetchParams params, Replica replica, LeaderAndEpoch term) {
+        return params.isFromFollower()
                 && replica.policy().throttledLeaders().contains(replica.id().partition(), term.leader())
-                && !replica.followers().awaits(call.replicaId());
+                && !replica.followers().awaits(params.replicaId());
     }
 
-    private static void requireServable(FetchParams call, Replica replica, LeaderAndEpoch term) {
+    private static void requireServable(FetchParams params, Replica replica, LeaderAndEpoch term) {
         if (term.leader() == LeaderAndEpoch.NO_LEADER) {
             throw new ApiException(ErrorCode.NOT_LEADER_OR_FOLLOWER, "The replica is stopped.");
         }
-        if (call.version() < FIRST_VERSION_WITH_ZSTD
+        if (params.version() < FIRST_VERSION_WITH_ZSTD
                 && replica.policy()
                         .batches()
                         .compression()
@@ -140,7 +144,10 @@ final class PartitionReader {
 
     /** Fills in the answer if the reader must first cut its log, or read from another broker. */
     private boolean redirects(
-            FetchParams call, Replica replica, FetchRequest.Partition wanted, FetchResponse.Partition.Builder answer) {
+            FetchParams params,
+            Replica replica,
+            FetchRequest.Partition wanted,
+            FetchResponse.Partition.Builder answer) {
         if (wanted.lastFetchedEpoch() >= 0) {
             EpochEnd end = replica.log().endOfEpoch(wanted.lastFetchedEpoch());
             if (end.endOffset() < 0 || wanted.fetchOffset() < replica.log().startOffset()) {
@@ -151,10 +158,10 @@ final class PartitionReader {
                 return true;
             }
         }
-        if (!rackAware || call.isFromFollower() || call.rack().isEmpty()) {
+        if (!rackAware || params.isFromFollower() || params.rack().isEmpty()) {
             return false;
         }
-        Optional<Integer> nearer = followerInRack(replica, call.rack(), wanted.fetchOffset());
+        Optional<Integer> nearer = followerInRack(replica, params.rack(), wanted.fetchOffset());
         nearer.ifPresent(answer::preferredReadReplica);
         return nearer.isPresent();
     }
@@ -171,7 +178,7 @@ final class PartitionReader {
     }
 
     private static boolean recordProgress(
-            FetchParams call, Replica replica, LeaderAndEpoch term, FetchRequest.Partition wanted) {
+            FetchParams params, Replica replica, LeaderAndEpoch term, FetchRequest.Partition wanted) {
         if (wanted.fetchOffset() < replica.log().startOffset()
                 || wanted.fetchOffset() > replica.log().endOffset()) {
             throw outOfRange();
@@ -179,15 +186,15 @@ final class PartitionReader {
         return replica.recordFetch(
                 term,
                 new FollowerPosition(
-                        call.replicaId(), call.brokerEpoch(), wanted.logStartOffset(), wanted.fetchOffset()));
+                        params.replicaId(), params.brokerEpoch(), wanted.logStartOffset(), wanted.fetchOffset()));
     }
 
     private static FetchResponse.Partition.Builder withOffsets(
-            FetchParams call, Log log, FetchResponse.Partition.Builder answer) {
+            FetchParams params, Log log, FetchResponse.Partition.Builder answer) {
         return answer.lastStableOffset(log.lastStableOffset())
                 .highWatermark(log.highWatermark())
                 .logStartOffset(log.startOffset())
-                .abortedTransactions(call.readCommitted() ? List.of() : null);
+                .abortedTransactions(params.readCommitted() ? List.of() : null);
     }
 
     private static void withRecords(LogRead read, FetchResponse.Partition.Builder answer) {
@@ -199,9 +206,9 @@ final class PartitionReader {
         }
     }
 
-    private FetchResponse.Partition refusal(FetchParams call, FetchKey key, ErrorCode error) {
-        boolean tooNew = error == ErrorCode.KAFKA_STORAGE_ERROR && call.version() < FIRST_VERSION_WITH_STORAGE_ERROR;
-        LeaderAndEpoch hint = call.version() < FIRST_VERSION_WITH_HINTS
+    private FetchResponse.Partition refusal(FetchParams params, FetchKey key, ErrorCode error) {
+        boolean tooNew = error == ErrorCode.KAFKA_STORAGE_ERROR && params.version() < FIRST_VERSION_WITH_STORAGE_ERROR;
+        LeaderAndEpoch hint = params.version() < FIRST_VERSION_WITH_HINTS
                 ? LeaderAndEpoch.UNKNOWN
                 : resolve(key).map(id -> replicas.leaderHint(id, error)).orElse(LeaderAndEpoch.UNKNOWN);
         return FetchResponse.Partition.builder()

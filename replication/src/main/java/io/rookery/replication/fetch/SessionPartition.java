@@ -15,7 +15,7 @@ final class SessionPartition implements ReplicaWatcher {
     private final FetchKey key;
     private final FetchSession session;
     private final AtomicBoolean flagged = new AtomicBoolean();
-    // The rest is guarded by the session's lock.
+    // The rest is protected by the session's lock.
     private FetchRequest.Partition wanted;
     private @Nullable Replica replica;
     private long sentHighWatermark = -1;
@@ -39,8 +39,8 @@ final class SessionPartition implements ReplicaWatcher {
         return wanted;
     }
 
-    FetchByteBudget ration() {
-        return session.ration();
+    FetchByteBudget byteBudget() {
+        return session.byteBudget();
     }
 
     void want(FetchRequest.Partition position) {
@@ -120,7 +120,7 @@ final class SessionPartition implements ReplicaWatcher {
 
     void forget() {
         forgotten = true;
-        ration().drop(this);
+        byteBudget().drop(this);
         unwatch();
     }
 

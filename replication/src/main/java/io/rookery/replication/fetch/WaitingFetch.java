@@ -15,7 +15,7 @@ final class WaitingFetch {
     /** Where a fetch runs: on the loop of its connection, and on a reader thread when it must wait for the disk. */
     record Threads(Executor loop, Scheduler scheduler) {}
 
-    private final FetchParams call;
+    private final FetchParams params;
     private final FetchSession session;
     private final boolean incremental;
     private final PartitionReader reader;
@@ -27,10 +27,11 @@ final class WaitingFetch {
     private long waitMillis;
     private boolean firstRead = true;
     private Timer timer = Timer.NONE;
-    private Timer alarm = Timer.NONE;
+    private Timer throttleTimer = Timer.NONE;
 
-    WaitingFetch(FetchParams call, FetchSession session, boolean incremental, PartitionReader reader, Threads threads) {
-        this.call = call;
+    WaitingFetch(
+            FetchParams params, FetchSession session, boolean incremental, PartitionReader reader, Threads threads) {
+        this.params = params;
         this.session = session;
         this.incremental = incremental;
         this.reader = reader;
@@ -48,8 +49,8 @@ final class WaitingFetch {
         return answer;
     }
 
-    FetchParams call() {
-        return call;
+    FetchParams params() {
+        return params;
     }
 
     boolean isIncremental() {
@@ -73,8 +74,8 @@ final class WaitingFetch {
 
     /** Only during a read. */
     void wakeAfter(long millis) {
-        alarm.cancel();
-        alarm = millis < waitMillis ? threads.scheduler().after(millis, this::wake) : Timer.NONE;
+        throttleTimer.cancel();
+        throttleTimer = millis < waitMillis ? threads.scheduler().after(millis, this::wake) : Timer.NONE;
     }
 
     void expire() {
@@ -101,7 +102,7 @@ final class WaitingFetch {
         }
         if (response.isPresent()) {
             timer.cancel();
-            alarm.cancel();
+            throttleTimer.cancel();
             answer.complete(response.get());
             return;
         }

@@ -1,4 +1,4 @@
-/** Internal. Serving the fetches of consumers and followers. */
+/** Serving the fetches of consumers and followers. */
 @NullMarked
 package io.rookery.replication.fetch;
 

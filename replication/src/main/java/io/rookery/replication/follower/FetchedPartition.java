@@ -143,7 +143,7 @@ record FetchedPartition(PartitionFetchState partition, FetchResponse.Partition a
         long agreed = agreedOffset(log);
         if (agreed < log.endOffset()) {
             LOG.info(
-                    "Cutting {} from offset {} back to {}, where it parts from its leader",
+                    "Truncating {} from offset {} back to {}, where it diverges from its leader",
                     log.partition(),
                     log.endOffset(),
                     agreed);

@@ -47,8 +47,8 @@ final class FollowerThrottle {
     /** Follows a change of the settings. Not while a request is in flight. */
     void review(Collection<PartitionFetchState> partitions) {
         for (PartitionFetchState partition : partitions) {
-            boolean hasTurns = waiting.contains(partition) || entered.contains(partition);
-            if (hasTurns ? !isThrottled(partition) : isThrottled(partition) && session.contains(partition)) {
+            boolean isQueuedOrEntered = waiting.contains(partition) || entered.contains(partition);
+            if (isQueuedOrEntered ? !isThrottled(partition) : isThrottled(partition) && session.contains(partition)) {
                 remove(partition);
                 add(partition);
             }
@@ -85,17 +85,17 @@ final class FollowerThrottle {
         return anyMayBeLevel ? 0 : Long.MAX_VALUE;
     }
 
-    /** A partition keeps its turn until it gets records: a batch larger than its share comes only at a response's front. */
-    void delivered(PartitionFetchState partition, int bytes) {
-        boolean hadTurn = !entered.isEmpty() && entered.contains(partition);
+    /** A partition stays in the session until it gets records: a batch larger than its share comes only at a response's front. */
+    void onFetched(PartitionFetchState partition, int bytes) {
+        boolean wasEntered = !entered.isEmpty() && entered.contains(partition);
         boolean throttled = isThrottled(partition);
-        if (hadTurn || throttled) {
+        if (wasEntered || throttled) {
             used += bytes;
         }
-        if (hadTurn && !throttled) {
+        if (wasEntered && !throttled) {
             entered.remove(partition);
             partition.setShare(PartitionFetchState.UNLIMITED);
-        } else if (throttled && (bytes > 0 || !hadTurn) && session.contains(partition)) {
+        } else if (throttled && (bytes > 0 || !wasEntered) && session.contains(partition)) {
             requeue(partition);
         }
     }

@@ -8,14 +8,14 @@ final class FollowerTruncation {
 
     /** Slow. */
     static void announce(Log log, long offset) {
-        if (!mayLoseCommitted(log, offset)) {
+        if (!mayLoseCommitted(offset, log.highWatermark(), log.endOffset())) {
             log.expectCut(offset);
         }
     }
 
     /** Slow. */
     static void apply(Log log, long offset) {
-        if (mayLoseCommitted(log, offset)) {
+        if (mayLoseCommitted(offset, log.highWatermark(), log.endOffset())) {
             log.setAsideFrom(offset);
         } else {
             log.truncateTo(offset);
@@ -23,7 +23,7 @@ final class FollowerTruncation {
     }
 
     // A follower hears of the high watermark late, so a leader with nothing at all is doubted whatever that says.
-    private static boolean mayLoseCommitted(Log log, long offset) {
-        return offset < log.endOffset() && (offset < log.highWatermark() || offset == 0);
+    static boolean mayLoseCommitted(long offset, long highWatermark, long endOffset) {
+        return offset < endOffset && (offset < highWatermark || offset == 0);
     }
 }

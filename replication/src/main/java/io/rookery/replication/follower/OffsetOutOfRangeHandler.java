@@ -66,7 +66,7 @@ record OffsetOutOfRangeHandler(int brokerId, RequestChannel leader, Executor wor
     private static void move(Log log, long leaderStart, long leaderEnd) {
         if (log.endOffset() > leaderEnd) {
             LOG.warn(
-                    "Cutting {} from offset {} back to {}, the end of its leader's log",
+                    "Truncating {} from offset {} back to {}, the end of its leader's log",
                     log.partition(),
                     log.endOffset(),
                     leaderEnd);

@@ -42,9 +42,9 @@ final class ReplicaFetcher {
     private final Clock clock;
     private final Scheduler scheduler;
     private final FollowerSession session;
-    private final FollowerThrottle turns;
+    private final FollowerThrottle throttle;
     private final FollowerStartOffsets startOffsets;
-    private final OffsetOutOfRangeHandler rangeRepair;
+    private final OffsetOutOfRangeHandler outOfRangeHandler;
     private final FetchBackoff backoff;
     private final Map<TopicPartition, PartitionFetchState> assigned = new HashMap<>();
     // Assigned and not pausing, but yet to enter the session.
@@ -52,7 +52,7 @@ final class ReplicaFetcher {
     private boolean busy;
     private boolean throttleChanged;
     private long nextNoteMillis;
-    private Timer nextTurn = Timer.NONE;
+    private Timer throttleTimer = Timer.NONE;
     private volatile boolean closed;
 
     ReplicaFetcher(FetcherContext context, Address leader, RequestChannel channel) {
@@ -63,16 +63,16 @@ final class ReplicaFetcher {
         this.clock = context.clock();
         this.scheduler = context.scheduler();
         this.session = new FollowerSession(context.brokerId(), context.config());
-        this.turns = new FollowerThrottle(context.brokerId(), context.throttle(), session);
+        this.throttle = new FollowerThrottle(context.brokerId(), context.throttle(), session);
         this.startOffsets = new FollowerStartOffsets(session, channel.loop());
-        this.rangeRepair = new OffsetOutOfRangeHandler(context.brokerId(), channel, scheduler.diskWorkers());
+        this.outOfRangeHandler = new OffsetOutOfRangeHandler(context.brokerId(), channel, scheduler.diskWorkers());
         this.backoff = new FetchBackoff(context.config().maxBackoffMillis());
     }
 
     /** Any thread may call it. The removals come first. */
     void change(List<TopicPartition> removed, List<PartitionFetchState> added) {
         channel.loop().execute(() -> {
-            removed.stream().map(assigned::remove).filter(Objects::nonNull).forEach(turns::remove);
+            removed.stream().map(assigned::remove).filter(Objects::nonNull).forEach(throttle::remove);
             added.forEach(partition -> assigned.put(partition.replica().id(), partition));
             // Seen level just after it has left the ISR, a follower would be waited for as one that is about to join.
             Map<Boolean, List<PartitionFetchState>> byFull = added.stream()
@@ -109,29 +109,29 @@ final class ReplicaFetcher {
 
     private void fetch() {
         if (!ready.isEmpty()) {
-            ready.stream().filter(this::isAssigned).forEach(turns::add);
+            ready.stream().filter(this::isAssigned).forEach(throttle::add);
             ready.clear();
         }
         if (throttleChanged) {
             throttleChanged = false;
-            turns.review(assigned.values());
+            throttle.review(assigned.values());
         }
-        long turnMillis = closed ? Long.MAX_VALUE : turns.beginRound();
+        long throttleMillis = closed ? Long.MAX_VALUE : throttle.beginRound();
         busy = !closed && !session.isEmpty();
         if (busy) {
-            FetchRequest request =
-                    session.nextRequest(brokerEpoch.getAsLong(), Math.min(turnMillis, startOffsets.maxWaitMillis()));
+            FetchRequest request = session.nextRequest(
+                    brokerEpoch.getAsLong(), Math.min(throttleMillis, startOffsets.maxWaitMillis()));
             channel.send(request, session.version()).thenCompose(this::receive).whenComplete(this::fetchAgain);
-        } else if (turnMillis != Long.MAX_VALUE) {
-            nextTurn.cancel();
-            nextTurn = scheduler.after(turnMillis, () -> channel.loop().execute(this::fetchIfIdle));
+        } else if (throttleMillis != Long.MAX_VALUE) {
+            throttleTimer.cancel();
+            throttleTimer = scheduler.after(throttleMillis, () -> channel.loop().execute(this::fetchIfIdle));
         }
     }
 
     private void fetchAgain(@Nullable Object done, @Nullable Throwable failure) {
         if (failure == null) {
             noteIdleFetches();
-            turns.endRound();
+            throttle.endRound();
             backoff.reset();
             fetch();
             return;
@@ -144,7 +144,7 @@ final class ReplicaFetcher {
                         leader,
                         Stages.cause(failure).toString());
             }
-            turns.endRound();
+            throttle.endRound();
             session.reset();
             scheduler.after(backoff.nextMillis(), () -> channel.loop().execute(this::fetch));
         });
@@ -167,36 +167,36 @@ final class ReplicaFetcher {
             throw new ApiException(response.errorCode(), "the leader answered " + response.errorCode());
         }
         session.answered(response);
-        List<FetchedPartition> deliveries = new ArrayList<>();
+        List<FetchedPartition> fetchedPartitions = new ArrayList<>();
         boolean quick = true;
         for (var topic : response.responses()) {
             for (var answer : topic.partitions()) {
                 PartitionFetchState partition =
                         session.find(new FetchKey(topic.topic(), topic.topicId(), answer.partitionIndex()));
                 if (partition != null) {
-                    var delivery = new FetchedPartition(partition, answer, context.isSuspended(partition.replica()));
-                    deliveries.add(delivery);
-                    quick &= delivery.isQuick();
+                    var fetched = new FetchedPartition(partition, answer, context.isSuspended(partition.replica()));
+                    fetchedPartitions.add(fetched);
+                    quick &= fetched.isQuick();
                 }
             }
         }
         if (quick) {
-            return conclude(deliveries, apply(deliveries, response));
+            return conclude(fetchedPartitions, apply(fetchedPartitions, response));
         }
-        return CompletableFuture.supplyAsync(() -> applySlowly(deliveries, response), scheduler.diskWorkers())
-                .thenComposeAsync(outcomes -> conclude(deliveries, outcomes), channel.loop());
+        return CompletableFuture.supplyAsync(() -> applySlowly(fetchedPartitions, response), scheduler.diskWorkers())
+                .thenComposeAsync(outcomes -> conclude(fetchedPartitions, outcomes), channel.loop());
     }
 
-    private static List<ErrorCode> applySlowly(List<FetchedPartition> deliveries, FetchResponse response) {
-        deliveries.forEach(FetchedPartition::announce);
-        return apply(deliveries, response);
+    private static List<ErrorCode> applySlowly(List<FetchedPartition> fetchedPartitions, FetchResponse response) {
+        fetchedPartitions.forEach(FetchedPartition::announce);
+        return apply(fetchedPartitions, response);
     }
 
-    private static List<ErrorCode> apply(List<FetchedPartition> deliveries, FetchResponse response) {
+    private static List<ErrorCode> apply(List<FetchedPartition> fetchedPartitions, FetchResponse response) {
         try {
-            List<ErrorCode> outcomes = new ArrayList<>(deliveries.size());
-            for (FetchedPartition delivery : deliveries) {
-                outcomes.add(delivery.apply());
+            List<ErrorCode> outcomes = new ArrayList<>(fetchedPartitions.size());
+            for (FetchedPartition fetched : fetchedPartitions) {
+                outcomes.add(fetched.apply());
             }
             return outcomes;
         } finally {
@@ -204,24 +204,24 @@ final class ReplicaFetcher {
         }
     }
 
-    private CompletionStage<Void> conclude(List<FetchedPartition> deliveries, List<ErrorCode> outcomes) {
-        List<CompletionStage<Void>> chores = new ArrayList<>(0);
+    private CompletionStage<Void> conclude(List<FetchedPartition> fetchedPartitions, List<ErrorCode> outcomes) {
+        List<CompletionStage<Void>> followUps = new ArrayList<>(0);
         List<PartitionFetchState> outOfRange = new ArrayList<>(0);
-        for (int i = 0; i < deliveries.size(); i++) {
-            PartitionFetchState partition = deliveries.get(i).partition();
+        for (int i = 0; i < fetchedPartitions.size(); i++) {
+            PartitionFetchState partition = fetchedPartitions.get(i).partition();
             ErrorCode outcome = outcomes.get(i);
             Log log = partition.replica().log();
             if (outcome == ErrorCode.NONE) {
                 partition.backoff().reset();
-                partition.heardOf(deliveries.get(i).answer().highWatermark());
-                turns.delivered(partition, deliveries.get(i).bytes());
+                partition.heardOf(fetchedPartitions.get(i).answer().highWatermark());
+                throttle.onFetched(partition, fetchedPartitions.get(i).bytes());
                 startOffsets.storeIfRaised(partition);
                 session.moved(partition);
                 if (partition.replica().isFlushDueBeforeFetch()) {
-                    chores.add(CompletableFuture.runAsync(log::flush, scheduler.diskWorkers()));
+                    followUps.add(CompletableFuture.runAsync(log::flush, scheduler.diskWorkers()));
                 }
-                if (deliveries.get(i).suspended() && isAssigned(partition)) {
-                    turns.remove(partition);
+                if (fetchedPartitions.get(i).suspended() && isAssigned(partition)) {
+                    throttle.remove(partition);
                     admitAfter(SUSPENDED_PAUSE_MILLIS, partition);
                 }
             } else if (isAssigned(partition)) {
@@ -232,9 +232,11 @@ final class ReplicaFetcher {
             }
         }
         if (!outOfRange.isEmpty()) {
-            chores.add(rangeRepair.repair(outOfRange));
+            followUps.add(outOfRangeHandler.repair(outOfRange));
         }
-        return chores.isEmpty() ? completedFuture(null) : Stages.all(chores).thenRunAsync(() -> {}, channel.loop());
+        return followUps.isEmpty()
+                ? completedFuture(null)
+                : Stages.all(followUps).thenRunAsync(() -> {}, channel.loop());
     }
 
     private void pause(PartitionFetchState partition, ErrorCode error) {
@@ -245,7 +247,7 @@ final class ReplicaFetcher {
                     leader,
                     error);
         }
-        turns.remove(partition);
+        throttle.remove(partition);
         admitAfter(partition.backoff().nextMillis(), partition);
     }
 

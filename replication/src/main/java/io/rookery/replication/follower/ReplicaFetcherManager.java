@@ -20,26 +20,26 @@ import org.slf4j.LoggerFactory;
 public final class ReplicaFetcherManager implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaFetcherManager.class);
 
-    private record Route(int leaderId, Address leader, int index) {}
+    private record FetcherKey(int leaderId, Address leader, int index) {}
 
     /** A fetcher, and the changes that it has yet to be told of. */
-    private static final class Group {
+    private static final class FetcherEntry {
         final ReplicaFetcher fetcher;
         final List<TopicPartition> removed = new ArrayList<>();
         final Map<TopicPartition, PartitionFetchState> added = new LinkedHashMap<>();
         int size;
 
-        Group(ReplicaFetcher fetcher) {
+        FetcherEntry(ReplicaFetcher fetcher) {
             this.fetcher = fetcher;
         }
     }
 
-    private record Assigned(PartitionFetchState partition, Route route, Group group) {}
+    private record AssignedPartition(PartitionFetchState partition, FetcherKey key, FetcherEntry entry) {}
 
     private final FetcherContext context;
     private final Function<Address, RequestChannel> connector;
-    private final Map<Route, Group> groups = new LinkedHashMap<>();
-    private final Map<TopicPartition, Assigned> assigned = new LinkedHashMap<>();
+    private final Map<FetcherKey, FetcherEntry> fetchers = new LinkedHashMap<>();
+    private final Map<TopicPartition, AssignedPartition> assigned = new LinkedHashMap<>();
     private final Map<Replica, FollowerAbsence> absences = new WeakHashMap<>();
     private int fetchersPerLeader;
 
@@ -62,38 +62,38 @@ public final class ReplicaFetcherManager implements AutoCloseable {
 
     private void assign(Replica replica, LeaderAndEpoch term, Address leader, boolean inSync) {
         FollowerConfig config = context.config();
-        var route = new Route(term.leader(), leader, indexOf(replica.id()));
-        Group group = groups.computeIfAbsent(
-                route, missing -> new Group(new ReplicaFetcher(context, leader, connector.apply(leader))));
+        var key = new FetcherKey(term.leader(), leader, indexOf(replica.id()));
+        FetcherEntry entry = fetchers.computeIfAbsent(
+                key, missing -> new FetcherEntry(new ReplicaFetcher(context, leader, connector.apply(leader))));
         FollowerAbsence absence = absences.computeIfAbsent(replica, any -> new FollowerAbsence(context.clock()));
         var partition = new PartitionFetchState(replica, term, inSync, absence, config.maxBackoffMillis());
-        group.added.put(replica.id(), partition);
-        group.size++;
-        assigned.put(replica.id(), new Assigned(partition, route, group));
+        entry.added.put(replica.id(), partition);
+        entry.size++;
+        assigned.put(replica.id(), new AssignedPartition(partition, key, entry));
     }
 
     public void remove(TopicPartition id) {
-        Assigned old = assigned.remove(id);
+        AssignedPartition old = assigned.remove(id);
         if (old != null) {
-            Group group = old.group();
-            group.added.remove(id);
-            group.removed.add(id);
-            group.size--;
+            FetcherEntry entry = old.entry();
+            entry.added.remove(id);
+            entry.removed.add(id);
+            entry.size--;
         }
     }
 
     /** Hands each fetcher its additions and removals in one step, and closes those left with nothing to do. */
     public void applyChanges() {
-        for (Group group : groups.values()) {
-            if (group.size == 0) {
-                group.fetcher.close();
-            } else if (!group.removed.isEmpty() || !group.added.isEmpty()) {
-                group.fetcher.change(List.copyOf(group.removed), List.copyOf(group.added.values()));
-                group.removed.clear();
-                group.added.clear();
+        for (FetcherEntry entry : fetchers.values()) {
+            if (entry.size == 0) {
+                entry.fetcher.close();
+            } else if (!entry.removed.isEmpty() || !entry.added.isEmpty()) {
+                entry.fetcher.change(List.copyOf(entry.removed), List.copyOf(entry.added.values()));
+                entry.removed.clear();
+                entry.added.clear();
             }
         }
-        groups.values().removeIf(group -> group.size == 0);
+        fetchers.values().removeIf(entry -> entry.size == 0);
     }
 
     /** Spreads the partitions over this many connections to each leader. It may wait for the disk. */
@@ -102,17 +102,17 @@ public final class ReplicaFetcherManager implements AutoCloseable {
             return;
         }
         fetchersPerLeader = perLeader;
-        for (Assigned old : List.copyOf(assigned.values())) {
+        for (AssignedPartition old : List.copyOf(assigned.values())) {
             PartitionFetchState partition = old.partition();
             TopicPartition id = partition.replica().id();
-            if (old.route().index() != indexOf(id)) {
+            if (old.key().index() != indexOf(id)) {
                 partition.handOver();
                 remove(id);
                 // The next fetch acknowledges the log's end, and the old fetcher's sync may not have ended.
                 if (partition.replica().isFlushDueBeforeFetch()) {
                     flush(partition);
                 }
-                assign(partition.replica(), partition.term(), old.route().leader(), !partition.lags());
+                assign(partition.replica(), partition.term(), old.key().leader(), !partition.lags());
             }
         }
         applyChanges();
@@ -124,13 +124,13 @@ public final class ReplicaFetcherManager implements AutoCloseable {
     }
 
     public void onThrottleChanged() {
-        groups.values().forEach(group -> group.fetcher.onThrottleChanged());
+        fetchers.values().forEach(entry -> entry.fetcher.onThrottleChanged());
     }
 
     @Override
     public void close() {
-        groups.values().forEach(group -> group.fetcher.close());
-        groups.clear();
+        fetchers.values().forEach(entry -> entry.fetcher.close());
+        fetchers.clear();
         assigned.clear();
     }
 

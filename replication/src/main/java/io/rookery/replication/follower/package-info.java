@@ -1,4 +1,4 @@
-/** Internal. Copying the leaders' logs. */
+/** Copying the leaders' logs. */
 @NullMarked
 package io.rookery.replication.follower;
 

@@ -22,18 +22,18 @@ public final class Followers {
         return replica.ask(LeaderState::inSyncFollowers, List.of());
     }
 
-    /** Whether the ISR lacks a replica, not counting those that a move is adding. */
+    /** Whether the ISR lacks a replica, not counting those that a reassignment is adding. */
     public boolean areMissing() {
         return replica.ask(LeaderState::isUnderReplicated, false);
     }
 
     /** Whether the ISR is below {@code min.insync.replicas}. */
     public boolean areTooFew() {
-        return replica.ask(leadership -> leadership.isBelow(replica.policy().minInSyncReplicas()), false);
+        return replica.ask(leaderState -> leaderState.isBelow(replica.policy().minInSyncReplicas()), false);
     }
 
     /** Whether the high watermark waits for this follower: it is in the ISR, or about to be. */
     public boolean awaits(int brokerId) {
-        return replica.ask(leadership -> leadership.isAwaited(brokerId, clock.monotonicMillis()), false);
+        return replica.ask(leaderState -> leaderState.isAwaited(brokerId, clock.monotonicMillis()), false);
     }
 }

@@ -7,7 +7,7 @@ import java.util.List;
 /**
  * What the controller says of a partition.
  *
- * @param adding those of the replicas that a move is bringing in
+ * @param adding those of the replicas that a reassignment is bringing in
  * @param removing those that it is taking away
  * @param minimumIsr with a smaller ISR the controller takes the replicas that left it for complete
  */
@@ -21,8 +21,8 @@ public record LeaderAndIsr(
         List<Integer> removing,
         List<Integer> isr,
         int minimumIsr) {
-    /** Whether a move is under way that will leave this broker with the only replica. */
-    public boolean isMovingToOnly(int broker) {
+    /** Whether a reassignment is under way that will leave this broker with the only replica. */
+    public boolean isReassigningToOnly(int broker) {
         return !removing.isEmpty() && !removing.contains(broker) && replicas.size() == removing.size() + 1;
     }
 }

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The ISR rules of one term as leader. It does no I/O, and its replica's lock guards it. */
+/** The ISR rules of one term as leader. It does no I/O, and its replica's lock protects it. */
 final class LeaderState {
     /** How long the high watermark waits for a follower that is about to join. */
     static final long JOIN_GRACE_MILLIS = 1000;
@@ -19,7 +19,7 @@ final class LeaderState {
     private static final long PAUSE_AFTER_REFUSAL_MILLIS = 200;
 
     /** What follows from a fetch. */
-    enum Standing {
+    enum FollowerStatus {
         IN_SYNC,
         MAY_JOIN,
         ABOUT_TO_JOIN,
@@ -37,18 +37,18 @@ final class LeaderState {
     private @Nullable List<Integer> proposedIsr;
     private long pausedUntilMillis;
 
-    LeaderState(LeaderAndIsr assignment, long startOffset, long nowMillis) {
-        this.leader = assignment.term().leader();
+    LeaderState(LeaderAndIsr leaderAndIsr, long startOffset, long nowMillis) {
+        this.leader = leaderAndIsr.term().leader();
         this.start = new LeaderEpochStart(startOffset, nowMillis);
-        this.promisedMinimum = assignment.minimumIsr();
-        // A replica that a move is still filling must not raise the bar for writes.
+        this.promisedMinimum = leaderAndIsr.minimumIsr();
+        // A replica that a reassignment is still filling must not raise the bar for writes.
         this.settledReplicas =
-                assignment.replicas().size() - assignment.adding().size();
-        this.followers = assignment.replicas().stream()
+                leaderAndIsr.replicas().size() - leaderAndIsr.adding().size();
+        this.followers = leaderAndIsr.replicas().stream()
                 .filter(id -> id != leader)
                 .map(FollowerProgress::new)
                 .toList();
-        adopt(assignment.isr(), assignment.partitionEpoch(), nowMillis);
+        adopt(leaderAndIsr.isr(), leaderAndIsr.partitionEpoch(), nowMillis);
     }
 
     LeaderEpochStart start() {
@@ -115,21 +115,21 @@ final class LeaderState {
         }
     }
 
-    Standing fetched(FollowerPosition position, long logEnd, long highWatermark, long nowMillis) {
+    FollowerStatus fetched(FollowerPosition position, long logEnd, long highWatermark, long nowMillis) {
         boolean keepsPace = follower(position.brokerId()).fetched(position, logEnd, nowMillis);
         if (isr.contains(position.brokerId())) {
-            return Standing.IN_SYNC;
+            return FollowerStatus.IN_SYNC;
         }
         // A new leader's high watermark may lag, so only the term's start proves that nothing committed is missing.
         if (position.endOffset() >= Math.max(highWatermark, start.offset())) {
-            return Standing.MAY_JOIN;
+            return FollowerStatus.MAY_JOIN;
         }
         if (!keepsPace) {
-            return Standing.OUT_OF_SYNC;
+            return FollowerStatus.OUT_OF_SYNC;
         }
         // Without this wait, a high watermark that moves with every write would always be one fetch ahead of it.
         joinDeadlines.put(position.brokerId(), nowMillis + JOIN_GRACE_MILLIS);
-        return Standing.ABOUT_TO_JOIN;
+        return FollowerStatus.ABOUT_TO_JOIN;
     }
 
     Optional<List<IsrProposal.Member>> proposeJoining(int follower, long nowMillis) {

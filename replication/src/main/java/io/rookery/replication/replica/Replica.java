@@ -38,7 +38,7 @@ public final class Replica {
     private volatile LeaderAndEpoch term = LeaderAndEpoch.UNKNOWN;
     private volatile boolean removed;
     private volatile boolean flushesCopies;
-    private @Nullable LeaderState leadership;
+    private @Nullable LeaderState leaderState;
 
     public Replica(Log log, TopicPolicy policy, ReplicaContext context) {
         this.log = log;
@@ -94,13 +94,13 @@ public final class Replica {
     }
 
     /** Writes that wait stay waiting if this broker led before too, since its log has not been cut. */
-    public void lead(LeaderAndIsr assignment) {
+    public void lead(LeaderAndIsr leaderAndIsr) {
         synchronized (this) {
-            log.beginEpoch(assignment.term().epoch());
-            leadership = new LeaderState(assignment, log.endOffset(), now());
-            term = assignment.term();
+            log.beginEpoch(leaderAndIsr.term().epoch());
+            leaderState = new LeaderState(leaderAndIsr, log.endOffset(), now());
+            term = leaderAndIsr.term();
         }
-        flushIfSoleCopy(assignment.isr());
+        flushIfSoleCopy(leaderAndIsr.isr());
         settle();
         announce(Change.ROLE);
     }
@@ -109,7 +109,7 @@ public final class Replica {
     public void follow(LeaderAndEpoch next) {
         List<CompletableFuture<ErrorCode>> failed = new ArrayList<>();
         synchronized (this) {
-            leadership = null;
+            leaderState = null;
             term = next;
             stepDowns = stepDowns + 1;
             failed.addAll(waiting.takeAll());
@@ -119,7 +119,7 @@ public final class Replica {
         announce(Change.ROLE);
     }
 
-    /** A move deletes the other replicas as soon as this follower is in sync, so its copy must be on disk by then. */
+    /** A reassignment deletes the other replicas as soon as this follower is in sync, so its copy must be on disk by then. */
     public void expectToBeAlone(boolean alone) {
         flushesCopies = alone && context.flushBeforeAck().appliesTo(1);
     }
@@ -159,7 +159,7 @@ public final class Replica {
 
     /** Throws unless this broker leads. */
     public synchronized LeaderEpochStart termStart() {
-        return leadership().start();
+        return leaderState().start();
     }
 
     /** Whether {@link #append} may run on an event loop. */
@@ -169,11 +169,11 @@ public final class Replica {
 
     /** Checks a producer's batch or a coordinator's marker, and appends it. The caller keeps its buffer. */
     public AppendedWrite append(
-            ByteBuf records, boolean awaitReplicas, int leaderEpoch, ProducerRequirements admission) {
+            ByteBuf records, boolean awaitReplicas, int leaderEpoch, ProducerRequirements requirements) {
         requireLeader(leaderEpoch);
         BatchRules rules = policy.batches();
         // No setting of the topic may keep a transaction from ending.
-        ByteBuf batch = !admission.fromClient() && RecordBatch.first(records).isControl()
+        ByteBuf batch = !requirements.fromClient() && RecordBatch.first(records).isControl()
                 ? records.retain()
                 : BatchValidator.validate(records, rules, context.clock().wallMillis());
         Appended appended;
@@ -185,7 +185,7 @@ public final class Replica {
             }
             synchronized (this) {
                 requireLeader(leaderEpoch);
-                appended = appendInTerm(batch, awaitReplicas, admission);
+                appended = appendInTerm(batch, awaitReplicas, requirements);
                 stepDownsBefore = stepDowns;
                 outcome = awaitReplicas ? waiting.add(appended.lastOffset() + 1) : completedFuture(ErrorCode.NONE);
             }
@@ -221,8 +221,8 @@ public final class Replica {
         outcome.complete(decided);
     }
 
-    private Appended appendInTerm(ByteBuf batch, boolean awaitReplicas, ProducerRequirements admission) {
-        LeaderState current = leadership();
+    private Appended appendInTerm(ByteBuf batch, boolean awaitReplicas, ProducerRequirements requirements) {
+        LeaderState current = leaderState();
         if (awaitReplicas && current.isBelow(policy.minInSyncReplicas())) {
             throw new ApiException(
                     ErrorCode.NOT_ENOUGH_REPLICAS,
@@ -230,35 +230,35 @@ public final class Replica {
                             .formatted(current.isr(), id(), current.minimumIsr(policy.minInSyncReplicas())));
         }
         current.appendedAt(log.endOffset(), now());
-        return log.appendAsLeader(batch, term.epoch(), admission);
+        return log.appendAsLeader(batch, term.epoch(), requirements);
     }
 
     /** Notes a follower's progress, which must not diverge from this log. Returns whether it is in the ISR. */
     public boolean recordFetch(LeaderAndEpoch fetchedIn, FollowerPosition position) {
-        LeaderState.Standing standing;
+        LeaderState.FollowerStatus status;
         synchronized (this) {
             requireLeader(fetchedIn.epoch());
-            LeaderState current = leadership();
+            LeaderState current = leaderState();
             // A leader that is fetched from has missed nothing, which matters if it comes back as a follower.
             log.noteFetch();
-            standing = current.fetched(position, log.endOffset(), log.highWatermark(), now());
-            if (standing == LeaderState.Standing.MAY_JOIN) {
+            status = current.fetched(position, log.endOffset(), log.highWatermark(), now());
+            if (status == LeaderState.FollowerStatus.MAY_JOIN) {
                 current.proposeJoining(position.brokerId(), now()).ifPresent(this::propose);
             }
         }
-        if (standing == LeaderState.Standing.ABOUT_TO_JOIN) {
+        if (status == LeaderState.FollowerStatus.ABOUT_TO_JOIN) {
             context.scheduler()
                     .after(
                             LeaderState.JOIN_GRACE_MILLIS + 1,
                             () -> context.scheduler().workers().execute(this::settle));
         }
         settle();
-        return standing == LeaderState.Standing.IN_SYNC;
+        return status == LeaderState.FollowerStatus.IN_SYNC;
     }
 
     public synchronized void dropLaggards() {
-        if (leadership != null) {
-            leadership
+        if (leaderState != null) {
+            leaderState
                     .proposeDroppingLaggards(log.endOffset(), context.maxLagMillis(), now())
                     .ifPresent(this::propose);
         }
@@ -266,18 +266,18 @@ public final class Replica {
 
     private void propose(List<IsrProposal.Member> members) {
         context.proposals()
-                .accept(new IsrProposal(this, term.epoch(), leadership().partitionEpoch(), members));
+                .accept(new IsrProposal(this, term.epoch(), leaderState().partitionEpoch(), members));
     }
 
     public synchronized boolean awaitsAnswerTo(IsrProposal proposal) {
-        return leadership != null && proposal.leaderEpoch() == term.epoch() && leadership.awaitsAnswerTo(proposal);
+        return leaderState != null && proposal.leaderEpoch() == term.epoch() && leaderState.awaitsAnswerTo(proposal);
     }
 
     /** Only for a refusal that proves that nothing was stored. */
     public void proposalRefused(IsrProposal proposal) {
         synchronized (this) {
             if (awaitsAnswerTo(proposal)) {
-                leadership().proposalRefused(now());
+                leaderState().proposalRefused(now());
             }
         }
         settle();
@@ -286,10 +286,10 @@ public final class Replica {
     /** Takes on an ISR that the controller has stored, unless it is old news. */
     public void adoptIsr(int leaderEpoch, int partitionEpoch, List<Integer> isr) {
         synchronized (this) {
-            if (leadership == null || leaderEpoch != term.epoch() || partitionEpoch <= leadership.partitionEpoch()) {
+            if (leaderState == null || leaderEpoch != term.epoch() || partitionEpoch <= leaderState.partitionEpoch()) {
                 return;
             }
-            leadership.adopt(isr, partitionEpoch, now());
+            leaderState.adopt(isr, partitionEpoch, now());
         }
         flushIfSoleCopy(isr);
         settle();
@@ -302,12 +302,12 @@ public final class Replica {
     }
 
     synchronized <T> T ask(Function<LeaderState, T> question, T unlessLeading) {
-        return leadership == null ? unlessLeading : question.apply(leadership);
+        return leaderState == null ? unlessLeading : question.apply(leaderState);
     }
 
     /** False while a new leader's high watermark may be lower than one that its predecessor has shown. */
     public synchronized boolean isHighWatermarkCurrent() {
-        return leadership == null || log.highWatermark() >= leadership.start().offset();
+        return leaderState == null || log.highWatermark() >= leaderState.start().offset();
     }
 
     /** Runs a follower's change of the log, unless the term in which it was fetched is over. */
@@ -340,12 +340,12 @@ public final class Replica {
         boolean awaitFlush;
         long highWatermark;
         synchronized (this) {
-            if (leadership == null) {
+            if (leaderState == null) {
                 return;
             }
             // Below the minimum it stands still, so that no reader sees a record that too few replicas hold.
-            boolean frozen = leadership.isBelow(policy.minInSyncReplicas());
-            long replicated = leadership.replicatedOffset(log.endOffset(), now());
+            boolean frozen = leaderState.isBelow(policy.minInSyncReplicas());
+            long replicated = leaderState.replicatedOffset(log.endOffset(), now());
             advanced = !frozen && replicated > log.highWatermark();
             if (advanced) {
                 log.setHighWatermark(replicated);
@@ -357,7 +357,7 @@ public final class Replica {
             // Asked now and not at the append, since the ISR may have shrunk while the writes waited.
             awaitFlush = !frozen
                     && !decided.isEmpty()
-                    && context.flushBeforeAck().appliesTo(leadership.isr().size());
+                    && context.flushBeforeAck().appliesTo(leaderState.isr().size());
         }
         if (advanced) {
             announce(Change.HIGH_WATERMARK);
@@ -370,11 +370,11 @@ public final class Replica {
         }
     }
 
-    private LeaderState leadership() {
-        if (leadership == null) {
+    private LeaderState leaderState() {
+        if (leaderState == null) {
             throw notLeader();
         }
-        return leadership;
+        return leaderState;
     }
 
     private ApiException notLeader() {

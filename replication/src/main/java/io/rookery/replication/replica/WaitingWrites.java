@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.concurrent.CompletableFuture;
 
-/** The writes that wait for a leader's high watermark, in order of offset. Its replica's lock guards it. */
+/** The writes that wait for a leader's high watermark, in order of offset. Its replica's lock protects it. */
 final class WaitingWrites {
     private record Waiter(long endOffset, CompletableFuture<ErrorCode> outcome) {}
 

@@ -1,4 +1,4 @@
-/** Internal. One partition on one broker: its role, its ISR and its high watermark. */
+/** One partition on one broker: its role, its ISR and its high watermark. */
 @NullMarked
 package io.rookery.replication.replica;
 

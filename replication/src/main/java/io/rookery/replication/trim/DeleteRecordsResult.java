@@ -3,7 +3,7 @@ package io.rookery.replication.trim;
 import io.rookery.protocol.ErrorCode;
 
 /**
- * How a trim ended.
+ * How a deletion of records ended.
  *
  * @param lowWatermark the lowest start offset of the live replicas, or -1 if it is not known
  */

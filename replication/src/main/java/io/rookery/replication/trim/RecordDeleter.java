@@ -35,9 +35,9 @@ public final class RecordDeleter {
     public CompletionStage<DeleteRecordsResult> trim(TopicPartition id, long offset, long timeoutMillis) {
         try {
             Replica replica = replicas.get(id);
-            var trim = new WaitingDeleteRecords(replica, raiseStartOffset(replica, offset), cluster, scheduler);
-            waiting.add(trim);
-            return trim.start(timeoutMillis).whenComplete((outcome, failure) -> waiting.remove(trim));
+            var deletion = new WaitingDeleteRecords(replica, raiseStartOffset(replica, offset), cluster, scheduler);
+            waiting.add(deletion);
+            return deletion.start(timeoutMillis).whenComplete((outcome, failure) -> waiting.remove(deletion));
         } catch (ApiException refusal) {
             return completedFuture(DeleteRecordsResult.refused(refusal.code()));
         }

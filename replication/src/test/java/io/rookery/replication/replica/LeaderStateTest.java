@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
-import io.rookery.replication.replica.LeaderState.Standing;
+import io.rookery.replication.replica.LeaderState.FollowerStatus;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -26,8 +26,8 @@ class LeaderStateTest {
     void joiningNeedsTheStartOfTheTermAsWellAsTheHighWatermark() {
         LeaderState leader = leading(100, 1, 2);
 
-        assertThat(leader.fetched(at(3, 90), 100, 50, 0)).isEqualTo(Standing.OUT_OF_SYNC);
-        assertThat(leader.fetched(at(3, 100), 100, 50, 1)).isEqualTo(Standing.MAY_JOIN);
+        assertThat(leader.fetched(at(3, 90), 100, 50, 0)).isEqualTo(FollowerStatus.OUT_OF_SYNC);
+        assertThat(leader.fetched(at(3, 100), 100, 50, 1)).isEqualTo(FollowerStatus.MAY_JOIN);
     }
 
     @Test
@@ -94,7 +94,7 @@ class LeaderStateTest {
         LeaderState leader = leading(0, 1);
         leader.fetched(at(2, 0), 10, 10, 0);
 
-        assertThat(leader.fetched(at(2, 10), 20, 20, 1)).isEqualTo(Standing.ABOUT_TO_JOIN);
+        assertThat(leader.fetched(at(2, 10), 20, 20, 1)).isEqualTo(FollowerStatus.ABOUT_TO_JOIN);
         assertThat(leader.replicatedOffset(30, 2)).isEqualTo(10);
         assertThat(leader.replicatedOffset(30, 1 + LeaderState.JOIN_GRACE_MILLIS))
                 .isEqualTo(30);
@@ -107,7 +107,7 @@ class LeaderStateTest {
     }
 
     @Test
-    void aMoveDoesNotRaiseTheCap() {
+    void aReassignmentDoesNotRaiseTheCap() {
         var moving = new LeaderAndIsr(
                 new TopicPartition("orders", 0),
                 Uuid.ZERO,

@@ -1,4 +1,4 @@
-/** Internal. The parts of an ACL, with their codes on the wire. */
+/** The parts of an ACL, with their codes on the wire. */
 @NullMarked
 package io.rookery.protocol.acl;
 

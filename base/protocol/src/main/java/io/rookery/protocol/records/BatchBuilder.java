@@ -57,11 +57,6 @@ public final class BatchBuilder {
         return this;
     }
 
-    /** So far, with the header and before compression. */
-    public int sizeInBytes() {
-        return plain.readableBytes();
-    }
-
     /** A batch at offset 0. */
     public ByteBuf build() {
         if (count == 0) {

@@ -1,4 +1,4 @@
-/** Internal. Record batches: reading, checking, building and compressing them, and converting formats 0 and 1. */
+/** Record batches: reading, checking, building and compressing them, and converting formats 0 and 1. */
 @NullMarked
 package io.rookery.protocol.records;
 

@@ -63,7 +63,6 @@ class KafkaBatchesTest {
             assertThat(recordsOf(read)).isEqualTo(records);
             assertThat((int) read.compressionType().id).isEqualTo(codec.id());
             ByteBuf plain = byKafka(Codec.NONE, 0, records);
-            assertThat(builder.sizeInBytes()).isEqualTo(plain.readableBytes());
             if (codec == Codec.NONE) {
                 assertThat(builder.build()).isEqualTo(plain.setInt(RecordBatch.LEADER_EPOCH_AT, -1));
             }

@@ -1,4 +1,4 @@
-/** Internal. How the broker shares out partitions in a KIP-848 group. */
+/** How the broker shares out partitions in a KIP-848 group. */
 @NullMarked
 package io.rookery.coordinator.assignor;
 

@@ -1,4 +1,4 @@
-/** Internal. Classic groups: all members join, their leader assigns, and all fetch their share. */
+/** Classic groups: all members join, their leader assigns, and all fetch their share. */
 @NullMarked
 package io.rookery.coordinator.classic;
 

@@ -161,7 +161,7 @@ record ConsumerHeartbeats(GroupHost host, ConsumerGroupState group) {
     /** The member with what the request changes. */
     private static ConsumerMember described(
             ConsumerMember old, GroupClient client, ConsumerGroupHeartbeatRequest request) {
-        // After a join, nothing of an earlier incarnation's wishes may linger.
+        // After a join, nothing of an earlier incarnation's subscription may linger.
         boolean joins = request.memberEpoch() == HeartbeatRules.JOIN;
         Subscription subscription = joins ? Subscription.NONE : old.subscription();
         if (request.subscribedTopicNames() != null

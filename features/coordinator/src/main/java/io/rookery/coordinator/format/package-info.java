@@ -1,4 +1,4 @@
-/** Internal. The records of {@code __consumer_offsets}, and the bytes that consumers exchange through a group. */
+/** The records of {@code __consumer_offsets}, and the bytes that consumers exchange through a group. */
 @NullMarked
 package io.rookery.coordinator.format;
 

@@ -1,4 +1,4 @@
-/** Internal. The group coordinator: routes each request to the partition that holds its group. */
+/** The group coordinator: routes each request to the partition that holds its group. */
 @NullMarked
 package io.rookery.coordinator.group;
 

@@ -1,4 +1,4 @@
-/** Internal. What the two group protocols have in common. */
+/** What every kind of group gives to the coordinator, and the table of those kinds. */
 @NullMarked
 package io.rookery.coordinator.membership;
 

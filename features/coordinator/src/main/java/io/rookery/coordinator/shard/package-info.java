@@ -1,4 +1,4 @@
-/** Internal. What both coordinators do with a partition that they lead: load it, write to it, and give it up. */
+/** What both coordinators do with a partition that they lead: load it, write to it, and give it up. */
 @NullMarked
 package io.rookery.coordinator.shard;
 

@@ -1,4 +1,4 @@
-/** Internal. Moves groups and offsets between memory and a partition of the offsets topic. */
+/** Moves groups and offsets between memory and a partition of the offsets topic. */
 @NullMarked
 package io.rookery.coordinator.store;
 

@@ -1,4 +1,4 @@
-/** Internal. The transaction coordinator: who holds each transactional id, and how its transaction ends. */
+/** The transaction coordinator: who holds each transactional id, and how its transaction ends. */
 @NullMarked
 package io.rookery.coordinator.transaction;
 
