@@ -15,6 +15,7 @@ import io.rookery.broker.settings.RetentionSettings;
 import io.rookery.broker.settings.StorageSettings;
 import io.rookery.broker.settings.ZooKeeperSettings;
 import io.rookery.controller.context.ControllerConfig;
+import io.rookery.log.CleanerConfig;
 import io.rookery.log.StorageConfig;
 import io.rookery.network.ConnectionLimits;
 import io.rookery.network.NetworkConfig;
@@ -130,27 +131,28 @@ record ComponentConfigs(BrokerSettings settings) {
     }
 
     StorageConfig storage() {
-        return new StorageConfig(
-                new StorageConfig.Checkpoints(
-                        settings.get(ReplicationSettings.HIGH_WATERMARK_CHECKPOINT_INTERVAL_MS),
-                        settings.get(StorageSettings.RECOVERY_POINT_CHECKPOINT_INTERVAL_MS),
-                        settings.get(StorageSettings.START_OFFSET_CHECKPOINT_INTERVAL_MS)),
-                new StorageConfig.ProducerExpiry(
-                        settings.get(ProducerSettings.ID_EXPIRATION_MS),
-                        settings.get(ProducerSettings.ID_EXPIRATION_CHECK_INTERVAL_MS),
-                        settings.get(LimitSettings.MAX_PRODUCER_IDS)),
-                new StorageConfig.RetentionChecks(
-                        settings.get(RetentionSettings.INITIAL_TASK_DELAY_MS),
-                        settings.get(RetentionSettings.CHECK_INTERVAL_MS)),
-                new StorageConfig.Cleaner(
-                        settings.get(RetentionSettings.CLEANER_ENABLED),
-                        settings.get(RetentionSettings.CLEANER_THREADS),
-                        settings.get(RetentionSettings.CLEANER_BACKOFF_MS),
-                        cleanerBytes(OffHeapShares.ofThisProcess()),
-                        settings.get(RetentionSettings.CLEANER_IO_BUFFER_BYTES),
-                        settings.get(RetentionSettings.CLEANER_LOAD_FACTOR),
-                        settings.get(RetentionSettings.CLEANER_MAX_BYTES_PER_SECOND)),
-                Capacity.ofThisProcess().logFiles(settings.get(StorageSettings.MAX_OPEN_FILES)));
+        return StorageConfig.DEFAULT
+                .with(StorageConfig.Checkpoints.DEFAULT
+                        .withHighWatermarkMillis(
+                                settings.get(ReplicationSettings.HIGH_WATERMARK_CHECKPOINT_INTERVAL_MS))
+                        .withRecoveryPointMillis(settings.get(StorageSettings.RECOVERY_POINT_CHECKPOINT_INTERVAL_MS))
+                        .withStartOffsetMillis(settings.get(StorageSettings.START_OFFSET_CHECKPOINT_INTERVAL_MS)))
+                .with(StorageConfig.ProducerExpiry.DEFAULT
+                        .withAfterMillis(settings.get(ProducerSettings.ID_EXPIRATION_MS))
+                        .withCheckMillis(settings.get(ProducerSettings.ID_EXPIRATION_CHECK_INTERVAL_MS))
+                        .withMaxIds(settings.get(LimitSettings.MAX_PRODUCER_IDS)))
+                .with(StorageConfig.RetentionChecks.DEFAULT
+                        .withInitialDelayMillis(settings.get(RetentionSettings.INITIAL_TASK_DELAY_MS))
+                        .withIntervalMillis(settings.get(RetentionSettings.CHECK_INTERVAL_MS)))
+                .with(CleanerConfig.DEFAULT
+                        .withEnabled(settings.get(RetentionSettings.CLEANER_ENABLED))
+                        .withThreads(settings.get(RetentionSettings.CLEANER_THREADS))
+                        .withBackoffMillis(settings.get(RetentionSettings.CLEANER_BACKOFF_MS))
+                        .withDedupeBufferBytes(cleanerBytes(OffHeapShares.ofThisProcess()))
+                        .withIoBufferBytes(settings.get(RetentionSettings.CLEANER_IO_BUFFER_BYTES))
+                        .withLoadFactor(settings.get(RetentionSettings.CLEANER_LOAD_FACTOR))
+                        .withMaxBytesPerSecond(settings.get(RetentionSettings.CLEANER_MAX_BYTES_PER_SECOND)))
+                .withMaxOpenFiles(Capacity.ofThisProcess().logFiles(settings.get(StorageSettings.MAX_OPEN_FILES)));
     }
 
     ReplicationConfig replication(int brokerId) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Cleaner {
     private record Due(LocalLog log, double dirtyRatio, boolean finishesEarlierPass) {}
 
-    private final StorageConfig.Cleaner config;
+    private final CleanerConfig config;
     private final StorageContext services;
     private final Collection<LocalLog> logs;
     private final int share;
@@ -32,12 +32,7 @@ final class Cleaner {
     private volatile boolean stopping;
 
     /** A partition's name decides its share, so not even a deleted log and its successor are cleaned at once. */
-    Cleaner(
-            StorageConfig.Cleaner config,
-            StorageContext services,
-            Collection<LocalLog> logs,
-            int share,
-            Executor lane) {
+    Cleaner(CleanerConfig config, StorageContext services, Collection<LocalLog> logs, int share, Executor lane) {
         this.config = config;
         this.services = services;
         this.logs = logs;

@@ -16,12 +16,12 @@ final class Cleaners {
     // A lane lives as long as its scheduler, so the next cleaners use these again.
     private final List<Executor> lanes = new ArrayList<>();
     private final List<Cleaner> running = new ArrayList<>();
-    private StorageConfig.Cleaner config;
+    private CleanerConfig config;
     private CompletionStage<Void> replaced = completedFuture(null);
     private boolean stopped;
     private boolean paused;
 
-    Cleaners(StorageConfig.Cleaner config, StorageContext services, Collection<LocalLog> logs) {
+    Cleaners(CleanerConfig config, StorageContext services, Collection<LocalLog> logs) {
         this.config = config;
         this.services = services;
         this.logs = logs;
@@ -38,7 +38,7 @@ final class Cleaners {
     }
 
     /** The shares may change, so the new cleaners wait until the old ones have let go of their logs. */
-    synchronized void configure(StorageConfig.Cleaner next) {
+    synchronized void configure(CleanerConfig next) {
         if (!next.equals(config)) {
             config = next;
             restart();

@@ -49,13 +49,13 @@ final class CleaningPass implements AutoCloseable {
     private boolean leftDirtyKeys;
 
     /** The caller holds the upkeep lock. */
-    CleaningPass(LocalLog owner, CleaningPlan plan, StorageConfig.Cleaner config) throws IOException {
+    CleaningPass(LocalLog owner, CleaningPlan plan, CleanerConfig config) throws IOException {
         this.owner = owner;
         this.log = owner.state;
         this.plan = plan;
-        stepBytes = Math.max(RecordBatch.HEADER_BYTES, config.bufferBytes() / config.threads() / 2);
+        stepBytes = Math.max(RecordBatch.HEADER_BYTES, config.ioBufferBytes() / config.threads() / 2);
         var outcomes = new TransactionOutcomes(log.segments.abortsIn(0, plan.end()));
-        keys = new OffsetMap(plan.firstDirty(), config.mapBytes() / config.threads(), config.loadFactor());
+        keys = new OffsetMap(plan.firstDirty(), config.dedupeBufferBytes() / config.threads(), config.loadFactor());
         synchronized (log) {
             generation = log.generation;
             epochs = log.epochs;
@@ -67,7 +67,7 @@ final class CleaningPass implements AutoCloseable {
                     log.producers.summaries(log.highWatermark),
                     outcomes,
                     log.services.clock().wallMillis(),
-                    log.config.compaction().tombstoneMillis());
+                    log.config.compaction().deleteRetentionMillis());
         }
         walk = new BatchWalk(plan.segments().from(plan.firstDirty()), plan.firstDirty(), stepBytes);
         log.cleaning = true;

@@ -57,10 +57,6 @@ public interface Log {
     /** Checks the batch's producer epoch and sequence, gives it its offset in place, and writes it. */
     Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch, ProducerRequirements admission);
 
-    default Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch) {
-        return appendAsLeader(validBatch, leaderEpoch, ProducerRequirements.CLIENT);
-    }
-
     /** Ignores a cut last batch. A bad checksum or offset is CORRUPT_MESSAGE, and appends nothing. */
     void appendAsFollower(ByteBuf batches);
 

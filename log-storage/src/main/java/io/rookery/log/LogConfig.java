@@ -3,7 +3,7 @@ package io.rookery.log;
 import io.rookery.log.segment.SegmentConfig;
 
 /**
- * The topic settings that storage acts on.
+ * The topic settings that storage acts on. Start from {@link #DEFAULT}, and name each value that differs.
  *
  * @param fileDeleteDelayMillis {@code file.delete.delay.ms}
  * @param expectedAheadMillis {@code message.timestamp.after.max.ms}; 0 if that sets no limit
@@ -16,17 +16,71 @@ public record LogConfig(
         long fileDeleteDelayMillis,
         long expectedAheadMillis) {
     public static final LogConfig DEFAULT = new LogConfig(
-            SegmentConfig.DEFAULT, Flush.NEVER, new Retention(604_800_000, -1), Compaction.OFF, 60_000, 0);
+            SegmentConfig.DEFAULT,
+            Flush.NEVER,
+            Retention.FOREVER.withMillis(604_800_000),
+            Compaction.DEFAULT,
+            /* fileDeleteDelayMillis= */ 60_000,
+            /* expectedAheadMillis= */ 0);
 
-    /** {@code flush.messages} and {@code flush.ms}. */
-    public record Flush(long messages, long millis) {
-        public static final Flush NEVER = new Flush(Long.MAX_VALUE, Long.MAX_VALUE);
+    public LogConfig with(SegmentConfig segments) {
+        return new LogConfig(segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis);
     }
 
-    /** {@code retention.ms} and {@code retention.bytes}; a negative one sets no limit. */
+    public LogConfig with(Flush flush) {
+        return new LogConfig(segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis);
+    }
+
+    public LogConfig with(Retention retention) {
+        return new LogConfig(segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis);
+    }
+
+    public LogConfig with(Compaction compaction) {
+        return new LogConfig(segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis);
+    }
+
+    public LogConfig withFileDeleteDelayMillis(long fileDeleteDelayMillis) {
+        return new LogConfig(segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis);
+    }
+
+    public LogConfig withExpectedAheadMillis(long expectedAheadMillis) {
+        return new LogConfig(segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis);
+    }
+
+    /**
+     * When a log is flushed.
+     *
+     * @param messages {@code flush.messages}
+     * @param millis {@code flush.ms}
+     */
+    public record Flush(long messages, long millis) {
+        public static final Flush NEVER = new Flush(/* messages= */ Long.MAX_VALUE, /* millis= */ Long.MAX_VALUE);
+
+        public Flush withMessages(long messages) {
+            return new Flush(messages, millis);
+        }
+
+        public Flush withMillis(long millis) {
+            return new Flush(messages, millis);
+        }
+    }
+
+    /**
+     * When old segments are deleted. A negative value sets no limit.
+     *
+     * @param millis {@code retention.ms}
+     * @param bytes {@code retention.bytes}
+     */
     public record Retention(long millis, long bytes) {
-        /** For a {@code cleanup.policy} without {@code delete}. */
-        public static final Retention FOREVER = new Retention(-1, -1);
+        public static final Retention FOREVER = new Retention(/* millis= */ -1, /* bytes= */ -1);
+
+        public Retention withMillis(long millis) {
+            return new Retention(millis, bytes);
+        }
+
+        public Retention withBytes(long bytes) {
+            return new Retention(millis, bytes);
+        }
     }
 
     /**
@@ -36,30 +90,35 @@ public record LogConfig(
      * @param minDirtyRatio {@code min.cleanable.dirty.ratio}
      * @param minLagMillis {@code min.compaction.lag.ms}
      * @param maxLagMillis {@code max.compaction.lag.ms}
-     * @param tombstoneMillis {@code delete.retention.ms}
+     * @param deleteRetentionMillis {@code delete.retention.ms}
      */
     public record Compaction(
-            boolean enabled, double minDirtyRatio, long minLagMillis, long maxLagMillis, long tombstoneMillis) {
-        public static final Compaction OFF = new Compaction(false, 0.5, 0, Long.MAX_VALUE, 86_400_000);
-    }
+            boolean enabled, double minDirtyRatio, long minLagMillis, long maxLagMillis, long deleteRetentionMillis) {
+        public static final Compaction DEFAULT = new Compaction(
+                /* enabled= */ false,
+                /* minDirtyRatio= */ 0.5,
+                /* minLagMillis= */ 0,
+                /* maxLagMillis= */ Long.MAX_VALUE,
+                /* deleteRetentionMillis= */ 86_400_000);
 
-    public LogConfig expectingAhead(long millis) {
-        return new LogConfig(segments, flush, retention, compaction, fileDeleteDelayMillis, millis);
-    }
+        public Compaction withEnabled(boolean enabled) {
+            return new Compaction(enabled, minDirtyRatio, minLagMillis, maxLagMillis, deleteRetentionMillis);
+        }
 
-    public LogConfig with(SegmentConfig changed) {
-        return new LogConfig(changed, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis);
-    }
+        public Compaction withMinDirtyRatio(double minDirtyRatio) {
+            return new Compaction(enabled, minDirtyRatio, minLagMillis, maxLagMillis, deleteRetentionMillis);
+        }
 
-    public LogConfig with(Flush changed) {
-        return new LogConfig(segments, changed, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis);
-    }
+        public Compaction withMinLagMillis(long minLagMillis) {
+            return new Compaction(enabled, minDirtyRatio, minLagMillis, maxLagMillis, deleteRetentionMillis);
+        }
 
-    public LogConfig with(Retention changed) {
-        return new LogConfig(segments, flush, changed, compaction, fileDeleteDelayMillis, expectedAheadMillis);
-    }
+        public Compaction withMaxLagMillis(long maxLagMillis) {
+            return new Compaction(enabled, minDirtyRatio, minLagMillis, maxLagMillis, deleteRetentionMillis);
+        }
 
-    public LogConfig with(Compaction changed) {
-        return new LogConfig(segments, flush, retention, changed, fileDeleteDelayMillis, expectedAheadMillis);
+        public Compaction withDeleteRetentionMillis(long deleteRetentionMillis) {
+            return new Compaction(enabled, minDirtyRatio, minLagMillis, maxLagMillis, deleteRetentionMillis);
+        }
     }
 }

@@ -266,8 +266,8 @@ final class LogLoader {
             long cleanedMillis = Math.min(
                     new SegmentSearch(log.segments.get(0), 0).modifiedMillis(),
                     directory.services().clock().wallMillis());
-            log.tombstonesDueMillis =
-                    cleanedMillis + Math.min(config.compaction().tombstoneMillis(), Long.MAX_VALUE - cleanedMillis);
+            log.tombstonesDueMillis = cleanedMillis
+                    + Math.min(config.compaction().deleteRetentionMillis(), Long.MAX_VALUE - cleanedMillis);
         }
     }
 

@@ -1,7 +1,7 @@
 package io.rookery.log;
 
 /**
- * The broker settings that storage acts on.
+ * The broker settings that storage acts on. Start from {@link #DEFAULT}, and name each value that differs.
  *
  * @param maxOpenFiles how many segment and index files stay open between uses
  */
@@ -9,14 +9,34 @@ public record StorageConfig(
         Checkpoints checkpoints,
         ProducerExpiry producerExpiry,
         RetentionChecks retentionChecks,
-        Cleaner cleaner,
+        CleanerConfig cleaner,
         int maxOpenFiles) {
     public static final StorageConfig DEFAULT = new StorageConfig(
-            new Checkpoints(5_000, 60_000, 60_000),
-            new ProducerExpiry(86_400_000, 600_000, Long.MAX_VALUE),
-            new RetentionChecks(30_000, 300_000),
-            new Cleaner(true, 1, 15_000, 128 << 20, 512 << 10, 0.9, Double.MAX_VALUE),
-            8192);
+            Checkpoints.DEFAULT,
+            ProducerExpiry.DEFAULT,
+            RetentionChecks.DEFAULT,
+            CleanerConfig.DEFAULT,
+            /* maxOpenFiles= */ 8192);
+
+    public StorageConfig with(Checkpoints checkpoints) {
+        return new StorageConfig(checkpoints, producerExpiry, retentionChecks, cleaner, maxOpenFiles);
+    }
+
+    public StorageConfig with(ProducerExpiry producerExpiry) {
+        return new StorageConfig(checkpoints, producerExpiry, retentionChecks, cleaner, maxOpenFiles);
+    }
+
+    public StorageConfig with(RetentionChecks retentionChecks) {
+        return new StorageConfig(checkpoints, producerExpiry, retentionChecks, cleaner, maxOpenFiles);
+    }
+
+    public StorageConfig with(CleanerConfig cleaner) {
+        return new StorageConfig(checkpoints, producerExpiry, retentionChecks, cleaner, maxOpenFiles);
+    }
+
+    public StorageConfig withMaxOpenFiles(int maxOpenFiles) {
+        return new StorageConfig(checkpoints, producerExpiry, retentionChecks, cleaner, maxOpenFiles);
+    }
 
     /**
      * How often changed offsets are written.
@@ -25,31 +45,63 @@ public record StorageConfig(
      * @param recoveryPointMillis {@code log.flush.offset.checkpoint.interval.ms}
      * @param startOffsetMillis {@code log.flush.start.offset.checkpoint.interval.ms}
      */
-    public record Checkpoints(long highWatermarkMillis, long recoveryPointMillis, long startOffsetMillis) {}
+    public record Checkpoints(long highWatermarkMillis, long recoveryPointMillis, long startOffsetMillis) {
+        public static final Checkpoints DEFAULT = new Checkpoints(
+                /* highWatermarkMillis= */ 5_000, /* recoveryPointMillis= */ 60_000, /* startOffsetMillis= */ 60_000);
 
-    /** {@code producer.id.expiration.ms}, {@code producer.id.expiration.check.interval.ms} and {@code rookery.max.producer.ids}. */
-    public record ProducerExpiry(long afterMillis, long checkMillis, long maxIds) {}
+        public Checkpoints withHighWatermarkMillis(long highWatermarkMillis) {
+            return new Checkpoints(highWatermarkMillis, recoveryPointMillis, startOffsetMillis);
+        }
 
-    /** {@code log.initial.task.delay.ms} and {@code log.retention.check.interval.ms}. */
-    public record RetentionChecks(long initialDelayMillis, long intervalMillis) {}
+        public Checkpoints withRecoveryPointMillis(long recoveryPointMillis) {
+            return new Checkpoints(highWatermarkMillis, recoveryPointMillis, startOffsetMillis);
+        }
+
+        public Checkpoints withStartOffsetMillis(long startOffsetMillis) {
+            return new Checkpoints(highWatermarkMillis, recoveryPointMillis, startOffsetMillis);
+        }
+    }
 
     /**
-     * What compaction may use. The threads share the buffers and the rate.
+     * How long, and how many, producer ids are remembered.
      *
-     * @param enabled {@code log.cleaner.enable}
-     * @param threads {@code log.cleaner.threads}
-     * @param backoffMillis {@code log.cleaner.backoff.ms}
-     * @param mapBytes {@code log.cleaner.dedupe.buffer.size}
-     * @param bufferBytes {@code log.cleaner.io.buffer.size}
-     * @param loadFactor {@code log.cleaner.io.buffer.load.factor}
-     * @param maxBytesPerSecond {@code log.cleaner.io.max.bytes.per.second}
+     * @param afterMillis {@code producer.id.expiration.ms}
+     * @param checkMillis {@code producer.id.expiration.check.interval.ms}
+     * @param maxIds {@code rookery.max.producer.ids}
      */
-    public record Cleaner(
-            boolean enabled,
-            int threads,
-            long backoffMillis,
-            long mapBytes,
-            int bufferBytes,
-            double loadFactor,
-            double maxBytesPerSecond) {}
+    public record ProducerExpiry(long afterMillis, long checkMillis, long maxIds) {
+        public static final ProducerExpiry DEFAULT = new ProducerExpiry(
+                /* afterMillis= */ 86_400_000, /* checkMillis= */ 600_000, /* maxIds= */ Long.MAX_VALUE);
+
+        public ProducerExpiry withAfterMillis(long afterMillis) {
+            return new ProducerExpiry(afterMillis, checkMillis, maxIds);
+        }
+
+        public ProducerExpiry withCheckMillis(long checkMillis) {
+            return new ProducerExpiry(afterMillis, checkMillis, maxIds);
+        }
+
+        public ProducerExpiry withMaxIds(long maxIds) {
+            return new ProducerExpiry(afterMillis, checkMillis, maxIds);
+        }
+    }
+
+    /**
+     * When retention is applied.
+     *
+     * @param initialDelayMillis {@code log.initial.task.delay.ms}
+     * @param intervalMillis {@code log.retention.check.interval.ms}
+     */
+    public record RetentionChecks(long initialDelayMillis, long intervalMillis) {
+        public static final RetentionChecks DEFAULT =
+                new RetentionChecks(/* initialDelayMillis= */ 30_000, /* intervalMillis= */ 300_000);
+
+        public RetentionChecks withInitialDelayMillis(long initialDelayMillis) {
+            return new RetentionChecks(initialDelayMillis, intervalMillis);
+        }
+
+        public RetentionChecks withIntervalMillis(long intervalMillis) {
+            return new RetentionChecks(initialDelayMillis, intervalMillis);
+        }
+    }
 }

@@ -2,6 +2,7 @@ package io.rookery.log;
 
 import static io.rookery.log.TestStorage.KEEP_ALL;
 import static io.rookery.log.TestStorage.file;
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -37,19 +38,28 @@ class CompactionTest {
 
     /** Segments of a few batches, which roll after ten quiet seconds. */
     private static LogConfig config(double ratio, long minLag, long maxLag) {
-        return KEEP_ALL.with(new SegmentConfig(300, 10_000, 0, 1 << 20, 100, false))
-                .with(new LogConfig.Compaction(true, ratio, minLag, maxLag, TOMBSTONE_MILLIS));
+        return KEEP_ALL.with(SegmentConfig.DEFAULT
+                        .withMaxBytes(300)
+                        .withMaxAgeMillis(10_000)
+                        .withMaxIndexBytes(1 << 20)
+                        .withIndexIntervalBytes(100))
+                .with(LogConfig.Compaction.DEFAULT
+                        .withEnabled(true)
+                        .withMinDirtyRatio(ratio)
+                        .withMinLagMillis(minLag)
+                        .withMaxLagMillis(maxLag)
+                        .withDeleteRetentionMillis(TOMBSTONE_MILLIS));
     }
 
     private void start(long seed, long mapBytes, double bytesPerSecond) {
-        StorageConfig usual = StorageConfig.DEFAULT;
         storage = new TestStorage(seed, config(0, 0, NEVER));
-        storage.storageConfig = new StorageConfig(
-                usual.checkpoints(),
-                usual.producerExpiry(),
-                usual.retentionChecks(),
-                new StorageConfig.Cleaner(true, 1, ROUND_MILLIS, mapBytes, 200, 0.9, bytesPerSecond),
-                100);
+        storage.storageConfig = StorageConfig.DEFAULT
+                .with(CleanerConfig.DEFAULT
+                        .withBackoffMillis(ROUND_MILLIS)
+                        .withDedupeBufferBytes(mapBytes)
+                        .withIoBufferBytes(200)
+                        .withMaxBytesPerSecond(bytesPerSecond))
+                .withMaxOpenFiles(100);
         storage.start();
     }
 
@@ -60,7 +70,7 @@ class CompactionTest {
     }
 
     private static void commit(Log log, ByteBuf batch) {
-        log.setHighWatermark(log.appendAsLeader(batch, 0).lastOffset() + 1);
+        log.setHighWatermark(log.appendAsLeader(batch, 0, CLIENT).lastOffset() + 1);
     }
 
     private List<String> records() {
@@ -158,7 +168,7 @@ class CompactionTest {
         storage.simulation.runFor(49_000);
         assertThat(records()).containsExactly("a=1", "a=2");
 
-        storage.log().appendAsLeader(TestBatches.keyed(storage.simulation.wallMillis(), "a=3"), 0);
+        storage.log().appendAsLeader(TestBatches.keyed(storage.simulation.wallMillis(), "a=3"), 0, CLIENT);
         storage.simulation.runFor(200_000);
         assertThat(records()).containsExactly("a=2", "a=3");
     }
@@ -289,7 +299,7 @@ class CompactionTest {
             commit(String.join(" ", batch));
             written.addAll(batch);
             long committed = storage.log().endOffset();
-            storage.log().appendAsLeader(TestBatches.keyed(storage.simulation.wallMillis(), "k1=lost"), 0);
+            storage.log().appendAsLeader(TestBatches.keyed(storage.simulation.wallMillis(), "k1=lost"), 0, CLIENT);
             storage.simulation.runFor(random.nextInt(8000));
             if (random.nextInt(20) == 0) {
                 storage.killAndStart();

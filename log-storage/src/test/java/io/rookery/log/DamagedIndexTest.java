@@ -2,6 +2,7 @@ package io.rookery.log;
 
 import static io.rookery.log.TestStorage.KEEP_ALL;
 import static io.rookery.log.TestStorage.file;
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.log.segment.SegmentConfig;
@@ -22,9 +23,12 @@ class DamagedIndexTest {
     /** Both kinds of entry fit this a whole number of times. */
     private static final int SOME_ENTRIES = 24;
 
-    private final TestStorage storage =
-            TestStorage.started(KEEP_ALL.with(new SegmentConfig(700, HOUR, 0, 1 << 20, 100, false))
-                    .with(new LogConfig.Retention(HOUR, -1)));
+    private final TestStorage storage = TestStorage.started(KEEP_ALL.with(SegmentConfig.DEFAULT
+                    .withMaxBytes(700)
+                    .withMaxAgeMillis(HOUR)
+                    .withMaxIndexBytes(1 << 20)
+                    .withIndexIntervalBytes(100))
+            .with(LogConfig.Retention.FOREVER.withMillis(HOUR)));
 
     @ParameterizedTest
     @CsvSource({
@@ -45,7 +49,7 @@ class DamagedIndexTest {
                 .mapToObj(index -> "" + (char) ('a' + index))
                 .toList();
         for (int index = 0; index < BATCHES; index++) {
-            storage.log().appendAsLeader(TestBatches.at(start + index, values.get(index)), 0);
+            storage.log().appendAsLeader(TestBatches.at(start + index, values.get(index)), 0, CLIENT);
         }
         storage.log().setHighWatermark(BATCHES);
         storage.stop();

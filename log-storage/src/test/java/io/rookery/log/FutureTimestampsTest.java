@@ -2,6 +2,7 @@ package io.rookery.log;
 
 import static io.rookery.log.TestStorage.KEEP_ALL;
 import static io.rookery.log.TestStorage.TINY;
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
@@ -20,7 +21,7 @@ class FutureTimestampsTest {
     private static final long MINUTE = 60_000;
     private static final long HOUR = 60 * MINUTE;
     private static final long TEN_YEARS = 10 * 365 * 24 * HOUR;
-    private static final LogConfig.Retention THREE_HOURS = new LogConfig.Retention(3 * HOUR, -1);
+    private static final LogConfig.Retention THREE_HOURS = LogConfig.Retention.FOREVER.withMillis(3 * HOUR);
 
     private TestStorage storage;
 
@@ -53,7 +54,7 @@ class FutureTimestampsTest {
 
     @Test
     void timestampsCountAsFarAheadAsTheTopicExpectsThem() {
-        storage = TestStorage.started(TINY.with(THREE_HOURS).expectingAhead(10 * HOUR));
+        storage = TestStorage.started(TINY.with(THREE_HOURS).withExpectedAheadMillis(10 * HOUR));
         append(10 * HOUR, "planned");
 
         storage.simulation.runFor(13 * HOUR - MINUTE);
@@ -80,9 +81,7 @@ class FutureTimestampsTest {
 
     @Test
     void aSegmentThatBeginsInTheFutureIsRolledByTheBrokersClock() {
-        SegmentConfig usual = SegmentConfig.DEFAULT;
-        var hourly =
-                new SegmentConfig(usual.maxBytes(), HOUR, 0, usual.maxIndexBytes(), usual.indexIntervalBytes(), false);
+        var hourly = SegmentConfig.DEFAULT.withMaxAgeMillis(HOUR);
         storage = TestStorage.started(KEEP_ALL.with(hourly).with(THREE_HOURS));
         append(TEN_YEARS, "ahead");
 
@@ -96,7 +95,12 @@ class FutureTimestampsTest {
 
     @Test
     void bothCompactionLagsCountFromTheWrite() {
-        storage = TestStorage.started(KEEP_ALL.with(new LogConfig.Compaction(true, 2, HOUR, 2 * HOUR, HOUR)));
+        storage = TestStorage.started(KEEP_ALL.with(LogConfig.Compaction.DEFAULT
+                .withEnabled(true)
+                .withMinDirtyRatio(2)
+                .withMinLagMillis(HOUR)
+                .withMaxLagMillis(2 * HOUR)
+                .withDeleteRetentionMillis(HOUR)));
         append(TEN_YEARS, "key=old");
         append(0, "key=new");
 
@@ -108,8 +112,11 @@ class FutureTimestampsTest {
 
     @Test
     void compactionDoesNotMakeARecordFromTheFutureYoungAgain() {
-        storage = TestStorage.started(
-                KEEP_ALL.with(THREE_HOURS).with(new LogConfig.Compaction(true, 0.5, 0, 2 * HOUR, HOUR)));
+        storage = TestStorage.started(KEEP_ALL.with(THREE_HOURS)
+                .with(LogConfig.Compaction.DEFAULT
+                        .withEnabled(true)
+                        .withMaxLagMillis(2 * HOUR)
+                        .withDeleteRetentionMillis(HOUR)));
         append(TEN_YEARS, "key=old");
         append(TEN_YEARS, "key=new");
 
@@ -135,7 +142,7 @@ class FutureTimestampsTest {
     private void append(long aheadMillis, String value) {
         long timestamp = storage.simulation.wallMillis() + aheadMillis;
         ByteBuf batch = value.contains("=") ? TestBatches.keyed(timestamp, value) : TestBatches.at(timestamp, value);
-        storage.log().appendAsLeader(batch, 0);
+        storage.log().appendAsLeader(batch, 0, CLIENT);
         storage.log().setHighWatermark(storage.log().endOffset());
     }
 
@@ -143,6 +150,6 @@ class FutureTimestampsTest {
         var batch = new BatchBuilder(Compression.of(Codec.NONE));
         batch.producer(9, (short) 0, sequence);
         batch.add(storage.simulation.wallMillis() + TEN_YEARS, null, Unpooled.EMPTY_BUFFER);
-        storage.log().appendAsLeader(batch.build(), 0);
+        storage.log().appendAsLeader(batch.build(), 0, CLIENT);
     }
 }

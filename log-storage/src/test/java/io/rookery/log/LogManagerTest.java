@@ -5,6 +5,7 @@ import static io.rookery.log.TestStorage.KEEP_ALL;
 import static io.rookery.log.TestStorage.ORDERS;
 import static io.rookery.log.TestStorage.SECOND;
 import static io.rookery.log.TestStorage.assertRefused;
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -49,12 +50,11 @@ class LogManagerTest {
 
     @Test
     void openFilesAreBounded() {
-        StorageConfig usual = StorageConfig.DEFAULT;
-        storage.storageConfig = new StorageConfig(
-                usual.checkpoints(), usual.producerExpiry(), usual.retentionChecks(), usual.cleaner(), 3);
+        storage.storageConfig = StorageConfig.DEFAULT.withMaxOpenFiles(3);
         storage.start();
         for (int index = 0; index < 20; index++) {
-            storage.log(new TopicPartition("orders", index % 10)).appendAsLeader(TestBatches.of("v" + index), 0);
+            storage.log(new TopicPartition("orders", index % 10))
+                    .appendAsLeader(TestBatches.of("v" + index), 0, CLIENT);
             assertThat(storage.disk.openFiles()).isLessThanOrEqualTo(3);
         }
         assertThat(storage.values()).containsExactly("v0", "v10");
@@ -78,7 +78,7 @@ class LogManagerTest {
                 .as("the two markers")
                 .filteredOn(Operation.WRITE::equals)
                 .hasSize(2);
-        assertRefused(ErrorCode.NOT_LEADER_OR_FOLLOWER, () -> log.appendAsLeader(TestBatches.of("d"), 0));
+        assertRefused(ErrorCode.NOT_LEADER_OR_FOLLOWER, () -> log.appendAsLeader(TestBatches.of("d"), 0, CLIENT));
     }
 
     @Test
@@ -105,8 +105,12 @@ class LogManagerTest {
         storage.manager.getOrCreate(
                 ORDERS,
                 Uuid.ZERO,
-                new LogConfig(
-                        KEEP_ALL.segments(), KEEP_ALL.flush(), KEEP_ALL.retention(), KEEP_ALL.compaction(), 0, 0));
+                LogConfig.DEFAULT
+                        .with(KEEP_ALL.segments())
+                        .with(KEEP_ALL.flush())
+                        .with(KEEP_ALL.retention())
+                        .with(KEEP_ALL.compaction())
+                        .withFileDeleteDelayMillis(0));
         storage.manager.delete(longName);
         storage.manager.delete(ORDERS);
         storage.simulation.runReady();
@@ -148,7 +152,8 @@ class LogManagerTest {
         assertRefused(ErrorCode.KAFKA_STORAGE_ERROR, storage::log);
         assertThat(storage.manager.isOffline(ORDERS)).isTrue();
         assertThat(storage.events).containsExactly("/data/a failed with [orders-0]");
-        assertThat(other.appendAsLeader(TestBatches.of("b"), 0).baseOffset()).isZero();
+        assertThat(other.appendAsLeader(TestBatches.of("b"), 0, CLIENT).baseOffset())
+                .isZero();
         storage.stop();
         assertThat(storage.disk.list(FIRST)).doesNotContain(".kafka_cleanshutdown");
         assertThat(storage.disk.list(SECOND)).contains(".kafka_cleanshutdown");

@@ -1,5 +1,6 @@
 package io.rookery.log;
 
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
@@ -51,7 +52,7 @@ final class LogModel {
         assertThat(log.knowsProducer(producerId)).isEqualTo(lastOf(producerId).isPresent());
         lastOf(producerId)
                 .ifPresent(last -> assertThat(log.appendAsLeader(
-                                last.buffer().copy(last.start(), last.sizeInBytes()), last.leaderEpoch()))
+                                last.buffer().copy(last.start(), last.sizeInBytes()), last.leaderEpoch(), CLIENT))
                         .isEqualTo(new Appended(last.baseOffset(), last.lastOffset(), last.maxTimestamp(), true)));
     }
 

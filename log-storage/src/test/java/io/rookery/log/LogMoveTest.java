@@ -5,6 +5,7 @@ import static io.rookery.log.TestStorage.ORDERS;
 import static io.rookery.log.TestStorage.SECOND;
 import static io.rookery.log.TestStorage.TINY;
 import static io.rookery.log.TestStorage.TOPIC_ID;
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.Records;
@@ -52,7 +53,8 @@ class LogMoveTest {
         assertThat(storage.disk.list(SECOND)).anyMatch(name -> name.matches("orders-0\\.[0-9a-f]{32}-future"));
 
         storage.log().truncateTo(2);
-        Stream.of("a", "b", "c", "d", "e").forEach(value -> storage.log().appendAsLeader(TestBatches.of(value), 1));
+        Stream.of("a", "b", "c", "d", "e")
+                .forEach(value -> storage.log().appendAsLeader(TestBatches.of(value), 1, CLIENT));
         finish();
 
         assertThat(logs()).containsExactly("/data/b ends at 7");
@@ -61,8 +63,8 @@ class LogMoveTest {
 
     @Test
     void theCopySkipsWhatIsDeletedMeanwhileButKeepsItsProducers() {
-        storage.log().appendAsLeader(TestBatches.idempotent(42, 0, 0, "gone"), 0);
-        storage.log().appendAsLeader(TestBatches.of("below", "kept"), 0);
+        storage.log().appendAsLeader(TestBatches.idempotent(42, 0, 0, "gone"), 0, CLIENT);
+        storage.log().appendAsLeader(TestBatches.of("below", "kept"), 0, CLIENT);
         moveHalfway();
 
         storage.log().setHighWatermark(13);
@@ -98,7 +100,8 @@ class LogMoveTest {
     void aTruncationThatTheCopyMissedIsFoundAtTheNextStart() {
         moveHalfway();
         storage.log().truncateTo(2);
-        Stream.of("a", "b", "c", "d", "e").forEach(value -> storage.log().appendAsLeader(TestBatches.of(value), 1));
+        Stream.of("a", "b", "c", "d", "e")
+                .forEach(value -> storage.log().appendAsLeader(TestBatches.of(value), 1, CLIENT));
 
         storage.killAndStart();
         finish();
@@ -132,9 +135,14 @@ class LogMoveTest {
 
     @Test
     void compactionWaitsForTheMoveAndThenGoesOn() {
-        storage = started(1, TINY.with(new LogConfig.Compaction(true, 0, 0, Long.MAX_VALUE, 0)));
-        TEN.forEach(value ->
-                storage.log().appendAsLeader(TestBatches.keyed(storage.simulation.wallMillis(), "k=" + value), 0));
+        storage = started(
+                1,
+                TINY.with(LogConfig.Compaction.DEFAULT
+                        .withEnabled(true)
+                        .withMinDirtyRatio(0)
+                        .withDeleteRetentionMillis(0)));
+        TEN.forEach(value -> storage.log()
+                .appendAsLeader(TestBatches.keyed(storage.simulation.wallMillis(), "k=" + value), 0, CLIENT));
         storage.log().setHighWatermark(10);
         moveHalfway();
 
@@ -149,16 +157,21 @@ class LogMoveTest {
 
     @Test
     void aPassOfCompactionThatIsUnderWayGivesUpQuietly() throws IOException {
-        storage = started(1, TINY.with(new LogConfig.Compaction(true, 0, 0, Long.MAX_VALUE, 0)));
-        StorageConfig usual = StorageConfig.DEFAULT;
-        storage.manager.configure(new StorageConfig(
-                usual.checkpoints(),
-                usual.producerExpiry(),
-                usual.retentionChecks(),
-                new StorageConfig.Cleaner(true, 1, 1000, 1 << 20, 100, 0.9, 100),
-                100));
-        TEN.forEach(value ->
-                storage.log().appendAsLeader(TestBatches.keyed(storage.simulation.wallMillis(), "k=" + value), 0));
+        storage = started(
+                1,
+                TINY.with(LogConfig.Compaction.DEFAULT
+                        .withEnabled(true)
+                        .withMinDirtyRatio(0)
+                        .withDeleteRetentionMillis(0)));
+        storage.manager.configure(StorageConfig.DEFAULT
+                .with(CleanerConfig.DEFAULT
+                        .withBackoffMillis(1000)
+                        .withDedupeBufferBytes(1 << 20)
+                        .withIoBufferBytes(100)
+                        .withMaxBytesPerSecond(100))
+                .withMaxOpenFiles(100));
+        TEN.forEach(value -> storage.log()
+                .appendAsLeader(TestBatches.keyed(storage.simulation.wallMillis(), "k=" + value), 0, CLIENT));
         storage.log().setHighWatermark(10);
         for (int look = 0; look < 1000 && storage.offsetsOf("log.cleaned").isEmpty(); look++) {
             storage.simulation.runFor(100);

@@ -1,5 +1,6 @@
 package io.rookery.log;
 
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
@@ -40,13 +41,12 @@ class LogPropertyTest {
     @MethodSource("seeds")
     void aLogIsAlwaysAPrefixOfWhatWasWrittenAndKeepsWhatWasFlushed(int seed) {
         random = new Random(seed * 7919L);
-        var segments = new SegmentConfig(
-                300 << random.nextInt(6),
-                1 << 20,
-                0,
-                48 << random.nextInt(6),
-                random.nextInt(300),
-                random.nextInt(4) == 0);
+        var segments = SegmentConfig.DEFAULT
+                .withMaxBytes(300 << random.nextInt(6))
+                .withMaxAgeMillis(1 << 20)
+                .withMaxIndexBytes(48 << random.nextInt(6))
+                .withIndexIntervalBytes(random.nextInt(300))
+                .withPreallocate(random.nextInt(4) == 0);
         storage = new TestStorage(seed, TestStorage.KEEP_ALL.with(segments));
         storage.paths = List.of(TestStorage.FIRST, TestStorage.SECOND);
         storage.start();
@@ -84,7 +84,7 @@ class LogPropertyTest {
                                 TestStorage.ORDERS,
                                 storage.paths.get(random.nextInt(2)).toString());
             case 13, 14, 15 -> storage.simulation.runSteps(random.nextInt(8));
-            default -> log.appendAsLeader(nextBatch().copy(), epoch);
+            default -> log.appendAsLeader(nextBatch().copy(), epoch, CLIENT);
         }
     }
 

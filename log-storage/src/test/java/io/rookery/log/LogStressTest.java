@@ -1,5 +1,6 @@
 package io.rookery.log;
 
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -53,7 +54,11 @@ class LogStressTest {
 
     @Test
     void writersReadersFlushesAndMovesLoseNothing() throws Exception {
-        LogConfig config = TestStorage.KEEP_ALL.with(new SegmentConfig(20_000, 1000, 0, 1 << 20, 100, false));
+        LogConfig config = TestStorage.KEEP_ALL.with(SegmentConfig.DEFAULT
+                .withMaxBytes(20_000)
+                .withMaxAgeMillis(1000)
+                .withMaxIndexBytes(1 << 20)
+                .withIndexIntervalBytes(100));
         LogManager manager = load(config);
         Log log = manager.getOrCreate(TestStorage.ORDERS, TestStorage.TOPIC_ID, config);
         List<Future<?>> others = List.of(
@@ -64,7 +69,8 @@ class LogStressTest {
         List<Future<?>> writers = IntStream.range(0, WRITERS)
                 .<Future<?>>mapToObj(producer -> threads.submit(() -> {
                     for (int sequence = 0; sequence < BATCHES; sequence++) {
-                        log.appendAsLeader(TestBatches.idempotent(producer, 0, sequence, producer + ":" + sequence), 0);
+                        log.appendAsLeader(
+                                TestBatches.idempotent(producer, 0, sequence, producer + ":" + sequence), 0, CLIENT);
                     }
                 }))
                 .toList();
@@ -86,10 +92,14 @@ class LogStressTest {
 
     @Test
     void searchesSurviveTruncation() throws Exception {
-        LogConfig config = TestStorage.KEEP_ALL.with(new SegmentConfig(2_000, 1000, 0, 1 << 20, 100, false));
+        LogConfig config = TestStorage.KEEP_ALL.with(SegmentConfig.DEFAULT
+                .withMaxBytes(2_000)
+                .withMaxAgeMillis(1000)
+                .withMaxIndexBytes(1 << 20)
+                .withIndexIntervalBytes(100));
         LogManager manager = load(config);
         Log log = manager.getOrCreate(TestStorage.ORDERS, TestStorage.TOPIC_ID, config);
-        log.appendAsLeader(TestBatches.of("first"), 0);
+        log.appendAsLeader(TestBatches.of("first"), 0, CLIENT);
         List<Future<?>> others = List.of(
                 whileWriting(
                         () -> assertThat(log.largestTimestamp().orElseThrow().offset())
@@ -100,7 +110,7 @@ class LogStressTest {
                 List.of(threads.submit(() -> {
                     for (int round = 1; round <= 40; round++) {
                         for (int batch = 0; batch < 50; batch++) {
-                            log.appendAsLeader(TestBatches.of("x".repeat(round)), round);
+                            log.appendAsLeader(TestBatches.of("x".repeat(round)), round, CLIENT);
                         }
                         log.truncateTo(1 + round % 7);
                     }
@@ -114,8 +124,15 @@ class LogStressTest {
     @Test
     void compactionAndRetentionRunBesideWritesReadsAndDeletion() throws Exception {
         LogConfig config = TestStorage.KEEP_ALL
-                .with(new SegmentConfig(5_000, 50, 0, 1 << 20, 100, false))
-                .with(new LogConfig.Compaction(true, 0.01, 0, Long.MAX_VALUE, 0));
+                .with(SegmentConfig.DEFAULT
+                        .withMaxBytes(5_000)
+                        .withMaxAgeMillis(50)
+                        .withMaxIndexBytes(1 << 20)
+                        .withIndexIntervalBytes(100))
+                .with(LogConfig.Compaction.DEFAULT
+                        .withEnabled(true)
+                        .withMinDirtyRatio(0.01)
+                        .withDeleteRetentionMillis(0));
         LogManager manager = load(config);
         Log log = manager.getOrCreate(TestStorage.ORDERS, TestStorage.TOPIC_ID, config);
         var other = new TopicPartition("other", 0);
@@ -123,9 +140,10 @@ class LogStressTest {
                 whileWriting(() -> TestStorage.bytes(log)),
                 whileWriting(() -> moveToAndFro(manager, other)),
                 whileWriting(() -> {
-                    Log brief = manager.getOrCreate(other, Uuid.ZERO, config.with(new LogConfig.Retention(-1, 5000)));
+                    Log brief = manager.getOrCreate(
+                            other, Uuid.ZERO, config.with(LogConfig.Retention.FOREVER.withBytes(5000)));
                     for (int index = 0; index < 300; index++) {
-                        brief.setHighWatermark(brief.appendAsLeader(TestBatches.keyed(1, "k=v"), 0)
+                        brief.setHighWatermark(brief.appendAsLeader(TestBatches.keyed(1, "k=v"), 0, CLIENT)
                                         .lastOffset()
                                 + 1);
                     }
@@ -134,7 +152,8 @@ class LogStressTest {
         finish(
                 List.of(threads.submit(() -> {
                     for (int index = 0; index < 3000; index++) {
-                        log.setHighWatermark(log.appendAsLeader(TestBatches.keyed(1, index % 3 + "=" + index), 0)
+                        log.setHighWatermark(log.appendAsLeader(
+                                                TestBatches.keyed(1, index % 3 + "=" + index), 0, CLIENT)
                                         .lastOffset()
                                 + 1);
                     }
@@ -176,14 +195,23 @@ class LogStressTest {
     }
 
     private LogManager load(LogConfig config) {
-        StorageConfig usual = StorageConfig.DEFAULT;
-        var busy = new StorageConfig(
-                new StorageConfig.Checkpoints(10, 10, 10),
-                new StorageConfig.ProducerExpiry(Long.MAX_VALUE, 10, Long.MAX_VALUE),
-                new StorageConfig.RetentionChecks(0, 10),
-                new StorageConfig.Cleaner(
-                        true, 2, 10, 1 << 20, 1 << 12, 0.9, usual.cleaner().maxBytesPerSecond()),
-                4);
+        var busy = StorageConfig.DEFAULT
+                .with(StorageConfig.Checkpoints.DEFAULT
+                        .withHighWatermarkMillis(10)
+                        .withRecoveryPointMillis(10)
+                        .withStartOffsetMillis(10))
+                .with(StorageConfig.ProducerExpiry.DEFAULT
+                        .withAfterMillis(Long.MAX_VALUE)
+                        .withCheckMillis(10))
+                .with(StorageConfig.RetentionChecks.DEFAULT
+                        .withInitialDelayMillis(0)
+                        .withIntervalMillis(10))
+                .with(CleanerConfig.DEFAULT
+                        .withThreads(2)
+                        .withBackoffMillis(10)
+                        .withDedupeBufferBytes(1 << 20)
+                        .withIoBufferBytes(1 << 12))
+                .withMaxOpenFiles(4);
         LogDirectories directories =
                 LogDirectories.lock(new FileSystemDisk(), List.of(directory.resolve("a"), directory.resolve("b")));
         directories.stamp(1, "cluster");

@@ -5,6 +5,7 @@ import static io.rookery.log.TestStorage.TINY;
 import static io.rookery.log.TestStorage.assertRefused;
 import static io.rookery.log.TestStorage.file;
 import static io.rookery.log.TestStorage.placed;
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static io.rookery.protocol.records.TestBatches.TIMESTAMP;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,7 +24,12 @@ import org.junit.jupiter.api.Test;
 
 class LogTest {
     private static LogConfig segments(long ageMillis, long jitterMillis, int indexBytes, int intervalBytes) {
-        return KEEP_ALL.with(new SegmentConfig(1 << 20, ageMillis, jitterMillis, indexBytes, intervalBytes, false));
+        return KEEP_ALL.with(SegmentConfig.DEFAULT
+                .withMaxBytes(1 << 20)
+                .withMaxAgeMillis(ageMillis)
+                .withJitterMillis(jitterMillis)
+                .withMaxIndexBytes(indexBytes)
+                .withIndexIntervalBytes(intervalBytes));
     }
 
     @Test
@@ -36,7 +42,7 @@ class LogTest {
         for (int index = 0; index < 1000; index++) {
             long offset = index;
             assertThat(log.isReadyFor(TestBatches.of("a"))).isTrue();
-            assertThat(storage.costOf(() -> log.appendAsLeader(TestBatches.of("a"), 0)))
+            assertThat(storage.costOf(() -> log.appendAsLeader(TestBatches.of("a"), 0, CLIENT)))
                     .containsExactly(Operation.WRITE);
             assertThat(log.isRecent(offset / 2)).isTrue();
             assertThat(storage.costOf(() -> log.read(offset / 2, offset + 1, 500, true)
@@ -87,10 +93,10 @@ class LogTest {
     @Test
     void rollsByAgeEvenAcrossARestart() throws IOException {
         var storage = TestStorage.started(segments(1000, 0, 1 << 20, 4096));
-        storage.log().appendAsLeader(TestBatches.at(TIMESTAMP, "a"), 0);
+        storage.log().appendAsLeader(TestBatches.at(TIMESTAMP, "a"), 0, CLIENT);
         Log log = storage.restart();
-        log.appendAsLeader(TestBatches.at(TIMESTAMP + 1000, "b"), 0);
-        log.appendAsLeader(TestBatches.at(TIMESTAMP + 1001, "c"), 0);
+        log.appendAsLeader(TestBatches.at(TIMESTAMP + 1000, "b"), 0, CLIENT);
+        log.appendAsLeader(TestBatches.at(TIMESTAMP + 1001, "c"), 0, CLIENT);
 
         assertThat(storage.offsetsOf("log")).containsExactly(0L, 2L);
     }
@@ -101,7 +107,7 @@ class LogTest {
         int rolled = 0;
         for (int partition = 0; partition < 100; partition++) {
             Log log = storage.log(new TopicPartition("orders", partition));
-            log.appendAsLeader(TestBatches.at(TIMESTAMP, "a"), 0);
+            log.appendAsLeader(TestBatches.at(TIMESTAMP, "a"), 0, CLIENT);
             assertThat(log.isReadyFor(TestBatches.at(TIMESTAMP + 500, "b"))).isTrue();
             rolled += log.isReadyFor(TestBatches.at(TIMESTAMP + 750, "b")) ? 0 : 1;
         }
@@ -112,7 +118,7 @@ class LogTest {
     void rollsWhenAnIndexIsFullAndWritesKafkasEntries() throws IOException {
         var storage = TestStorage.started(segments(1000, 0, 36, 0));
         for (int index = 0; index < 4; index++) {
-            storage.log().appendAsLeader(TestBatches.at(index + 1, "a"), 3);
+            storage.log().appendAsLeader(TestBatches.at(index + 1, "a"), 3, CLIENT);
         }
         storage.stop();
 
@@ -162,7 +168,11 @@ class LogTest {
 
     @Test
     void aPreallocatedSegmentIsTrimmedAndItsZerosAreNoDamage() throws IOException {
-        var storage = TestStorage.started(KEEP_ALL.with(new SegmentConfig(160, 1000, 0, 1000, 4096, true)));
+        var storage = TestStorage.started(KEEP_ALL.with(SegmentConfig.DEFAULT
+                .withMaxBytes(160)
+                .withMaxAgeMillis(1000)
+                .withMaxIndexBytes(1000)
+                .withPreallocate(true)));
         storage.append("a", "b", "c");
         assertThat(storage.read(file(0, "log"))).hasSize(160);
         storage.killAndStart();
@@ -176,7 +186,8 @@ class LogTest {
 
     @Test
     void flushesByCountWithOneSyncAndByTime() {
-        var storage = TestStorage.started(KEEP_ALL.with(new LogConfig.Flush(2, 500)));
+        var storage = TestStorage.started(
+                KEEP_ALL.with(LogConfig.Flush.NEVER.withMessages(2).withMillis(500)));
         Log log = storage.log();
         storage.append("a");
         assertThat(log.isFlushDue()).isFalse();
@@ -195,7 +206,7 @@ class LogTest {
     void epochsEndByKafkasRules() {
         Log log = TestStorage.started(KEEP_ALL).log();
         assertThat(log.endOfEpoch(0)).isEqualTo(EpochEnd.UNKNOWN);
-        log.appendAsLeader(TestBatches.of("a", "b"), 2);
+        log.appendAsLeader(TestBatches.of("a", "b"), 2, CLIENT);
         log.beginEpoch(3);
         log.beginEpoch(5);
 

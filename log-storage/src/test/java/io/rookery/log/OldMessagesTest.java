@@ -2,6 +2,7 @@ package io.rookery.log;
 
 import static io.rookery.log.TestStorage.KEEP_ALL;
 import static io.rookery.log.TestStorage.file;
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
@@ -27,7 +28,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class OldMessagesTest {
     private static final long NOW = TestBatches.TIMESTAMP;
     private static final long TOMBSTONE_MILLIS = 1_000_000;
-    private static final LogConfig SMALL = KEEP_ALL.with(new SegmentConfig(400, Long.MAX_VALUE, 0, 1 << 20, 50, false));
+    private static final LogConfig SMALL = KEEP_ALL.with(SegmentConfig.DEFAULT
+            .withMaxBytes(400)
+            .withMaxAgeMillis(Long.MAX_VALUE)
+            .withMaxIndexBytes(1 << 20)
+            .withIndexIntervalBytes(50));
 
     private TestStorage storage = TestStorage.started(SMALL);
 
@@ -93,7 +98,7 @@ class OldMessagesTest {
         storage.log()
                 .appendAsFollower(Unpooled.copiedBuffer(
                         first, magic == 2 ? second : TestBatches.old(magic, Codec.GZIP, 2, second)));
-        storage.log().appendAsLeader(TestBatches.of("fills a segment".repeat(20)), 0);
+        storage.log().appendAsLeader(TestBatches.of("fills a segment".repeat(20)), 0, CLIENT);
         storage.stop();
         storage.write(file(0, "index"), ByteBufUtil.getBytes(Unpooled.copyInt(2 - tooLowBy, first.readableBytes())));
         storage.start();
@@ -119,8 +124,15 @@ class OldMessagesTest {
     @ParameterizedTest
     @MethodSource("formats")
     void compactionConvertsOnlyWhatItChangesAndAgesTombstones(int magic, Codec codec) {
-        storage = TestStorage.started(KEEP_ALL.with(new SegmentConfig(1000, 10_000, 0, 1 << 20, 50, false))
-                .with(new LogConfig.Compaction(true, 0, 0, Long.MAX_VALUE, TOMBSTONE_MILLIS)));
+        storage = TestStorage.started(KEEP_ALL.with(SegmentConfig.DEFAULT
+                        .withMaxBytes(1000)
+                        .withMaxAgeMillis(10_000)
+                        .withMaxIndexBytes(1 << 20)
+                        .withIndexIntervalBytes(50))
+                .with(LogConfig.Compaction.DEFAULT
+                        .withEnabled(true)
+                        .withMinDirtyRatio(0)
+                        .withDeleteRetentionMillis(TOMBSTONE_MILLIS)));
         ByteBuf untouched = TestBatches.old(magic, codec, 0, TestBatches.keyed(NOW, "a=1", "b=1"));
         storage.log()
                 .appendAsFollower(Unpooled.copiedBuffer(
@@ -145,7 +157,7 @@ class OldMessagesTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 1})
     void theyExpireByTheirTimestampsOrElseByTheirFiles(int magic) {
-        storage = TestStorage.started(SMALL.with(new LogConfig.Retention(1_000_000, -1)));
+        storage = TestStorage.started(SMALL.with(LogConfig.Retention.FOREVER.withMillis(1_000_000)));
         storage.log().appendAsFollower(pairs(magic, Codec.GZIP, 20));
         storage.log().setHighWatermark(40);
 

@@ -4,6 +4,7 @@ import static io.rookery.log.TestStorage.assertRefused;
 import static io.rookery.log.TestStorage.file;
 import static io.rookery.log.TestStorage.flagged;
 import static io.rookery.log.TestStorage.placed;
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static io.rookery.protocol.records.TestBatches.TIMESTAMP;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,7 +20,7 @@ class ProducerStateTest {
     private final TestStorage storage = TestStorage.started(TestStorage.KEEP_ALL);
 
     private Appended send(int epoch, int sequence, String... values) {
-        return storage.log().appendAsLeader(TestBatches.idempotent(9, epoch, sequence, values), 0);
+        return storage.log().appendAsLeader(TestBatches.idempotent(9, epoch, sequence, values), 0, CLIENT);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.rookery.log;
 
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
@@ -46,7 +47,7 @@ public class RecoveryFuzzTest {
             next = batch.lastOffset() + 1;
         }
         assertThat(storage.log().endOffset()).isGreaterThanOrEqualTo(next);
-        storage.log().appendAsLeader(TestBatches.of("last"), Integer.MAX_VALUE);
+        storage.log().appendAsLeader(TestBatches.of("last"), Integer.MAX_VALUE, CLIENT);
         ByteBuf before = TestStorage.bytes(storage.log());
         int lastBytes = TestBatches.of("last").readableBytes();
         assertThat(TestBatches.values(before.slice(before.writerIndex() - lastBytes, lastBytes)))
@@ -68,7 +69,7 @@ public class RecoveryFuzzTest {
     private static TestStorage crashedStorage() throws IOException {
         TestStorage storage = TestStorage.started(TestStorage.TINY);
         for (int index = 0; index < 5; index++) {
-            storage.log().appendAsLeader(TestBatches.idempotent(7, 0, index, "value"), index / 2);
+            storage.log().appendAsLeader(TestBatches.idempotent(7, 0, index, "value"), index / 2, CLIENT);
         }
         storage.restart();
         storage.kill();

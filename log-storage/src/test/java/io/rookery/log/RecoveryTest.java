@@ -4,6 +4,7 @@ import static io.rookery.log.TestStorage.FIRST;
 import static io.rookery.log.TestStorage.KEEP_ALL;
 import static io.rookery.log.TestStorage.TINY;
 import static io.rookery.log.TestStorage.file;
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -130,7 +131,7 @@ class RecoveryTest {
     void theZerosOfKafkasPreallocatedIndexesAreCut() throws IOException {
         storage.config = KEEP_ALL;
         IntStream.range(0, 20)
-                .forEach(index -> storage.log().appendAsLeader(TestBatches.at(index, "x".repeat(3000)), 0));
+                .forEach(index -> storage.log().appendAsLeader(TestBatches.at(index, "x".repeat(3000)), 0, CLIENT));
         storage.restart();
         storage.kill();
         byte[] index = storage.read(file(0, "index"));

@@ -1,6 +1,7 @@
 package io.rookery.log;
 
 import static io.rookery.log.TestStorage.TINY;
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.Records;
@@ -15,8 +16,8 @@ class RetentionTest {
 
     @Test
     void aQuietLogExpiresWholeAndKeepsItsOffsetsAndProducers() throws IOException {
-        var storage = TestStorage.started(TINY.with(new LogConfig.Retention(400_000, -1)));
-        storage.log().appendAsLeader(TestBatches.idempotent(9, 0, 0, "a"), 0);
+        var storage = TestStorage.started(TINY.with(LogConfig.Retention.FOREVER.withMillis(400_000)));
+        storage.log().appendAsLeader(TestBatches.idempotent(9, 0, 0, "a"), 0, CLIENT);
         storage.append("b", "c");
         storage.log().setHighWatermark(3);
         storage.simulation.runFor(400_000);
@@ -37,7 +38,7 @@ class RetentionTest {
 
     @Test
     void aLogKeepsAtLeastItsBytesAndAllAboveTheHighWatermark() {
-        var storage = TestStorage.started(TINY.with(new LogConfig.Retention(-1, 100)));
+        var storage = TestStorage.started(TINY.with(LogConfig.Retention.FOREVER.withBytes(100)));
         storage.append("a", "b", "c", "d", "e", "f", "g");
         Records reading = storage.log().read(0, 2, 1000, true).records();
         storage.log().setHighWatermark(3);
@@ -54,7 +55,8 @@ class RetentionTest {
     void segmentsBelowTheStartOffsetGoAndItsRecordsAreNotFoundByTime() throws IOException {
         var storage = TestStorage.started(TINY);
         Log log = storage.log();
-        LongStream.of(1, 2, 90, 4, 7, 5).forEach(timestamp -> log.appendAsLeader(TestBatches.at(timestamp, "a"), 0));
+        LongStream.of(1, 2, 90, 4, 7, 5)
+                .forEach(timestamp -> log.appendAsLeader(TestBatches.at(timestamp, "a"), 0, CLIENT));
         log.setHighWatermark(6);
         log.raiseStartOffset(3);
         storage.simulation.runFor(CHECK_MILLIS);
@@ -68,7 +70,7 @@ class RetentionTest {
     void aCrashAtAnyStepKeepsTheEndOffset() {
         boolean failed = true;
         for (int operations = 0; failed; operations++) {
-            var storage = new TestStorage(operations, TINY.with(new LogConfig.Retention(1, -1)));
+            var storage = new TestStorage(operations, TINY.with(LogConfig.Retention.FOREVER.withMillis(1)));
             storage.start();
             storage.append("a", "b", "c", "d", "e");
             storage.log().setHighWatermark(5);

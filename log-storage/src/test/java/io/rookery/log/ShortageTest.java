@@ -7,6 +7,7 @@ import static io.rookery.log.TestStorage.SECOND;
 import static io.rookery.log.TestStorage.TINY;
 import static io.rookery.log.TestStorage.assertRefused;
 import static io.rookery.log.TestStorage.file;
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static io.rookery.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -31,8 +32,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ShortageTest {
     private static final long A_WHILE = 600_000;
     private static final long INTO_THE_RESERVE = MemoryDisk.TOTAL_BYTES - (64 << 20);
-    private static final LogConfig COMPACTED = KEEP_ALL.with(new SegmentConfig(160, 10_000, 0, 1 << 20, 100, false))
-            .with(new LogConfig.Compaction(true, 0, 0, Long.MAX_VALUE, A_WHILE));
+    private static final LogConfig COMPACTED = KEEP_ALL.with(SegmentConfig.DEFAULT
+                    .withMaxBytes(160)
+                    .withMaxAgeMillis(10_000)
+                    .withMaxIndexBytes(1 << 20)
+                    .withIndexIntervalBytes(100))
+            .with(LogConfig.Compaction.DEFAULT
+                    .withEnabled(true)
+                    .withMinDirtyRatio(0)
+                    .withDeleteRetentionMillis(A_WHILE));
 
     private TestStorage storage = TestStorage.started(TINY);
 
@@ -132,8 +140,8 @@ class ShortageTest {
             storage = new TestStorage(writes, TINY);
             storage.start();
             storage.append("a");
-            storage.log().appendAsLeader(TestBatches.at(storage.simulation.wallMillis(), "b", "c", "d"), 1);
-            storage.log().appendAsLeader(TestBatches.at(storage.simulation.wallMillis(), "e"), 2);
+            storage.log().appendAsLeader(TestBatches.at(storage.simulation.wallMillis(), "b", "c", "d"), 1, CLIENT);
+            storage.log().appendAsLeader(TestBatches.at(storage.simulation.wallMillis(), "e"), 2, CLIENT);
             storage.log().setHighWatermark(5);
             Log log = storage.restart();
             Runnable cut = restarts ? () -> log.restartAt(9) : () -> log.truncateTo(3);
@@ -146,7 +154,7 @@ class ShortageTest {
             storage.disk.failWhen((operation, path) -> false);
             recover();
             cut.run();
-            log.appendAsLeader(TestBatches.at(storage.simulation.wallMillis(), "z"), 3);
+            log.appendAsLeader(TestBatches.at(storage.simulation.wallMillis(), "z"), 3, CLIENT);
             log.flush();
             storage.losePower();
             storage.start();
@@ -271,7 +279,7 @@ class ShortageTest {
 
     private void commit(String record) {
         Log log = storage.log();
-        log.appendAsLeader(TestBatches.keyed(storage.simulation.wallMillis(), record), 0);
+        log.appendAsLeader(TestBatches.keyed(storage.simulation.wallMillis(), record), 0, CLIENT);
         log.setHighWatermark(log.endOffset());
     }
 

@@ -37,7 +37,7 @@ class StrayLogTest {
 
         storage.manager.setAside(ORDERS);
         storage.losePower();
-        storage.config = TINY.with(new LogConfig.Retention(1, 1));
+        storage.config = TINY.with(LogConfig.Retention.FOREVER.withMillis(1).withBytes(1));
         storage.start();
         storage.simulation.runFor(Duration.ofHours(2).toMillis());
 
@@ -201,7 +201,7 @@ class StrayLogTest {
         storage.append("a", "b", "c");
         storage.log().setHighWatermark(3);
         storage.stop();
-        storage.config = TINY.with(new LogConfig.Retention(1, -1));
+        storage.config = TINY.with(LogConfig.Retention.FOREVER.withMillis(1));
         storage.start();
 
         storage.simulation.runFor(Duration.ofMinutes(10).toMillis());

@@ -1,5 +1,6 @@
 package io.rookery.log;
 
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -109,7 +110,7 @@ final class TestStorage implements StorageListener {
     /** Appends a batch for each value. */
     void append(String... values) {
         for (String value : values) {
-            log().appendAsLeader(TestBatches.at(simulation.wallMillis(), value), 0);
+            log().appendAsLeader(TestBatches.at(simulation.wallMillis(), value), 0, CLIENT);
         }
     }
 

@@ -4,6 +4,7 @@ import static io.rookery.log.TestStorage.FIRST;
 import static io.rookery.log.TestStorage.KEEP_ALL;
 import static io.rookery.log.TestStorage.ORDERS;
 import static io.rookery.log.TestStorage.SECOND;
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.log.producer.ProducerRequirements;
@@ -25,7 +26,11 @@ class TransactionPropertyTest {
     private static final int PRODUCERS = 3;
     private static final String COMMIT = "commit";
     private static final String ABORT = "abort";
-    private static final LogConfig SMALL = KEEP_ALL.with(new SegmentConfig(500, 10_000, 0, 1 << 20, 100, false));
+    private static final LogConfig SMALL = KEEP_ALL.with(SegmentConfig.DEFAULT
+            .withMaxBytes(500)
+            .withMaxAgeMillis(10_000)
+            .withMaxIndexBytes(1 << 20)
+            .withIndexIntervalBytes(100));
 
     /** What one offset holds. */
     private record Entry(int producer, String text) {
@@ -53,7 +58,12 @@ class TransactionPropertyTest {
     @ParameterizedTest
     @MethodSource("io.rookery.log.LogPropertyTest#seeds")
     void compactionNeverChangesWhatAReaderEndsWith(int seed) {
-        start(seed, SMALL.with(new LogConfig.Compaction(true, 0, 0, Long.MAX_VALUE, 20_000)));
+        start(
+                seed,
+                SMALL.with(LogConfig.Compaction.DEFAULT
+                        .withEnabled(true)
+                        .withMinDirtyRatio(0)
+                        .withDeleteRetentionMillis(20_000)));
         for (int step = 0; step < STEPS; step++) {
             step();
             assertThat(table(read(0))).as("step %d", step).isEqualTo(table(committedFrom(0)));
@@ -105,7 +115,7 @@ class TransactionPropertyTest {
         long sequence = written.stream()
                 .filter(entry -> entry.producer() == producer && !entry.isMarker())
                 .count();
-        storage.log().appendAsLeader(TestBatches.transactional(producer, 0, (int) sequence, text), 0);
+        storage.log().appendAsLeader(TestBatches.transactional(producer, 0, (int) sequence, text), 0, CLIENT);
         written.add(new Entry(producer, text));
     }
 

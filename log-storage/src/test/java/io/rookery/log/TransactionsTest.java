@@ -4,6 +4,7 @@ import static io.rookery.log.TestStorage.KEEP_ALL;
 import static io.rookery.log.TestStorage.TINY;
 import static io.rookery.log.TestStorage.assertRefused;
 import static io.rookery.log.TestStorage.file;
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static io.rookery.protocol.ErrorCode.INVALID_PRODUCER_EPOCH;
 import static io.rookery.protocol.ErrorCode.INVALID_TXN_STATE;
 import static io.rookery.protocol.ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER;
@@ -26,8 +27,15 @@ import org.junit.jupiter.api.Test;
 class TransactionsTest {
     private static final long ROUND_MILLIS = 30_000;
     private static final long TOMBSTONE_MILLIS = 100_000;
-    private static final LogConfig COMPACTED = KEEP_ALL.with(new SegmentConfig(300, 10_000, 0, 1 << 20, 100, false))
-            .with(new LogConfig.Compaction(true, 0, 0, Long.MAX_VALUE, TOMBSTONE_MILLIS));
+    private static final LogConfig COMPACTED = KEEP_ALL.with(SegmentConfig.DEFAULT
+                    .withMaxBytes(300)
+                    .withMaxAgeMillis(10_000)
+                    .withMaxIndexBytes(1 << 20)
+                    .withIndexIntervalBytes(100))
+            .with(LogConfig.Compaction.DEFAULT
+                    .withEnabled(true)
+                    .withMinDirtyRatio(0)
+                    .withDeleteRetentionMillis(TOMBSTONE_MILLIS));
 
     private TestStorage storage = TestStorage.started(KEEP_ALL);
 
@@ -63,7 +71,7 @@ class TransactionsTest {
     @Test
     void markersOfADeposedCoordinatorOrAnOldEpochAreRefusedAfterARestartToo() {
         mark(new Marker(7, (short) 3, 5, true), false);
-        storage.log().appendAsLeader(transactional(7, 3, 0, "a=1"), 0);
+        storage.log().appendAsLeader(transactional(7, 3, 0, "a=1"), 0, CLIENT);
         storage.killAndStart();
 
         assertRefused(TRANSACTION_COORDINATOR_FENCED, () -> mark(new Marker(7, (short) 3, 4, true), false));
@@ -112,7 +120,8 @@ class TransactionsTest {
     void writesOutsideTheOpenTransactionOrPastItsFirstSequenceAreRefused() {
         write(7, 0, "a=1");
 
-        assertRefused(INVALID_TXN_STATE, () -> storage.log().appendAsLeader(TestBatches.idempotent(7, 0, 1, "x"), 0));
+        assertRefused(
+                INVALID_TXN_STATE, () -> storage.log().appendAsLeader(TestBatches.idempotent(7, 0, 1, "x"), 0, CLIENT));
         assertRefused(
                 OUT_OF_ORDER_SEQUENCE_NUMBER,
                 () -> storage.log()
@@ -173,7 +182,9 @@ class TransactionsTest {
     @Test
     void compactionRemovesAbortedRecordsAndLetsOnlyCommittedOnesReplace() {
         storage = TestStorage.started(COMPACTED);
-        storage.log().appendAsLeader(TestBatches.keyed(storage.simulation.wallMillis(), "a=old", "b=old", "c=old"), 0);
+        storage.log()
+                .appendAsLeader(
+                        TestBatches.keyed(storage.simulation.wallMillis(), "a=old", "b=old", "c=old"), 0, CLIENT);
         write(7, 0, "a=committed");
         write(8, 0, "b=aborted");
         commit(7);
@@ -221,7 +232,7 @@ class TransactionsTest {
     }
 
     private void write(long producerId, int sequence, String entry) {
-        storage.log().appendAsLeader(transactional(producerId, 0, sequence, entry), 0);
+        storage.log().appendAsLeader(transactional(producerId, 0, sequence, entry), 0, CLIENT);
         replicate();
     }
 

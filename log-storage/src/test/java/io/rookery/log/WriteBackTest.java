@@ -2,6 +2,7 @@ package io.rookery.log;
 
 import static io.rookery.log.TestStorage.KEEP_ALL;
 import static io.rookery.log.TestStorage.file;
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.TopicPartition;
@@ -34,15 +35,13 @@ class WriteBackTest {
 
     @Test
     void fileThatMakesRoomForAnotherIsSyncedFirst() {
-        StorageConfig usual = StorageConfig.DEFAULT;
-        storage.storageConfig = new StorageConfig(
-                usual.checkpoints(), usual.producerExpiry(), usual.retentionChecks(), usual.cleaner(), 32);
+        storage.storageConfig = StorageConfig.DEFAULT.withMaxOpenFiles(32);
         storage.start();
         storage.append("a");
         List<Path> synced = watchSyncs();
 
         for (int index = 0; index < 200; index++) {
-            storage.log(new TopicPartition("other", index)).appendAsLeader(TestBatches.of("b"), 0);
+            storage.log(new TopicPartition("other", index)).appendAsLeader(TestBatches.of("b"), 0, CLIENT);
         }
         assertThat(storage.disk.openFiles()).isLessThanOrEqualTo(34);
         storage.simulation.runReady();

@@ -1,5 +1,7 @@
 package io.rookery.benchmarks.micro;
 
+import static io.rookery.log.producer.ProducerRequirements.CLIENT;
+
 import io.netty.buffer.ByteBuf;
 import io.rookery.log.Appended;
 import io.rookery.log.Log;
@@ -74,7 +76,7 @@ public class LogBenchmark {
 
     @Benchmark
     public Appended append() {
-        return log.appendAsLeader(batch, 0);
+        return log.appendAsLeader(batch, 0, CLIENT);
     }
 
     /** Through the sparse index, and then a scan to the batch. */

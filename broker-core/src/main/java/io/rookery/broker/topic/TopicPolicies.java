@@ -35,27 +35,31 @@ final class TopicPolicies {
 
     private static LogConfig log(TopicSettings topic) {
         List<CleanupPolicy> cleanup = topic.get(RetentionSettings.CLEANUP_POLICY);
-        return new LogConfig(
-                new SegmentConfig(
-                        topic.get(StorageSettings.SEGMENT_BYTES),
-                        topic.get(StorageSettings.SEGMENT_MS),
-                        topic.get(StorageSettings.SEGMENT_JITTER_MS),
-                        topic.get(StorageSettings.INDEX_MAX_BYTES),
-                        topic.get(StorageSettings.INDEX_INTERVAL_BYTES),
-                        topic.get(StorageSettings.PREALLOCATE)),
-                new LogConfig.Flush(topic.get(StorageSettings.FLUSH_MESSAGES), topic.get(StorageSettings.FLUSH_MS)),
-                cleanup.contains(CleanupPolicy.DELETE)
-                        ? new LogConfig.Retention(
-                                topic.get(RetentionSettings.RETENTION_MS), topic.get(RetentionSettings.RETENTION_BYTES))
-                        : LogConfig.Retention.FOREVER,
-                new LogConfig.Compaction(
-                        cleanup.contains(CleanupPolicy.COMPACT),
-                        topic.get(RetentionSettings.MIN_CLEANABLE_RATIO),
-                        topic.get(RetentionSettings.MIN_COMPACTION_LAG_MS),
-                        topic.get(RetentionSettings.MAX_COMPACTION_LAG_MS),
-                        topic.get(RetentionSettings.DELETE_RETENTION_MS)),
-                topic.get(StorageSettings.FILE_DELETE_DELAY_MS),
-                topic.maxFutureMillis() == Long.MAX_VALUE ? 0 : topic.maxFutureMillis());
+        return LogConfig.DEFAULT
+                .with(SegmentConfig.DEFAULT
+                        .withMaxBytes(topic.get(StorageSettings.SEGMENT_BYTES))
+                        .withMaxAgeMillis(topic.get(StorageSettings.SEGMENT_MS))
+                        .withJitterMillis(topic.get(StorageSettings.SEGMENT_JITTER_MS))
+                        .withMaxIndexBytes(topic.get(StorageSettings.INDEX_MAX_BYTES))
+                        .withIndexIntervalBytes(topic.get(StorageSettings.INDEX_INTERVAL_BYTES))
+                        .withPreallocate(topic.get(StorageSettings.PREALLOCATE)))
+                .with(LogConfig.Flush.NEVER
+                        .withMessages(topic.get(StorageSettings.FLUSH_MESSAGES))
+                        .withMillis(topic.get(StorageSettings.FLUSH_MS)))
+                .with(
+                        cleanup.contains(CleanupPolicy.DELETE)
+                                ? LogConfig.Retention.FOREVER
+                                        .withMillis(topic.get(RetentionSettings.RETENTION_MS))
+                                        .withBytes(topic.get(RetentionSettings.RETENTION_BYTES))
+                                : LogConfig.Retention.FOREVER)
+                .with(LogConfig.Compaction.DEFAULT
+                        .withEnabled(cleanup.contains(CleanupPolicy.COMPACT))
+                        .withMinDirtyRatio(topic.get(RetentionSettings.MIN_CLEANABLE_RATIO))
+                        .withMinLagMillis(topic.get(RetentionSettings.MIN_COMPACTION_LAG_MS))
+                        .withMaxLagMillis(topic.get(RetentionSettings.MAX_COMPACTION_LAG_MS))
+                        .withDeleteRetentionMillis(topic.get(RetentionSettings.DELETE_RETENTION_MS)))
+                .withFileDeleteDelayMillis(topic.get(StorageSettings.FILE_DELETE_DELAY_MS))
+                .withExpectedAheadMillis(topic.maxFutureMillis() == Long.MAX_VALUE ? 0 : topic.maxFutureMillis());
     }
 
     private static BatchRules batches(TopicSettings topic) {

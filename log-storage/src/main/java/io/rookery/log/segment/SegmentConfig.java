@@ -17,9 +17,35 @@ public record SegmentConfig(
         int maxIndexBytes,
         int indexIntervalBytes,
         boolean preallocate) {
-    public static final SegmentConfig DEFAULT = new SegmentConfig(1 << 30, 604_800_000, 0, 10 << 20, 4096, false);
+    public static final SegmentConfig DEFAULT = new SegmentConfig(
+            /* maxBytes= */ 1 << 30,
+            /* maxAgeMillis= */ 604_800_000,
+            /* jitterMillis= */ 0,
+            /* maxIndexBytes= */ 10 << 20,
+            /* indexIntervalBytes= */ 4096,
+            /* preallocate= */ false);
 
-    public SegmentConfig withMaxBytes(int bytes) {
-        return new SegmentConfig(bytes, maxAgeMillis, jitterMillis, maxIndexBytes, indexIntervalBytes, preallocate);
+    public SegmentConfig withMaxBytes(int maxBytes) {
+        return new SegmentConfig(maxBytes, maxAgeMillis, jitterMillis, maxIndexBytes, indexIntervalBytes, preallocate);
+    }
+
+    public SegmentConfig withMaxAgeMillis(long maxAgeMillis) {
+        return new SegmentConfig(maxBytes, maxAgeMillis, jitterMillis, maxIndexBytes, indexIntervalBytes, preallocate);
+    }
+
+    public SegmentConfig withJitterMillis(long jitterMillis) {
+        return new SegmentConfig(maxBytes, maxAgeMillis, jitterMillis, maxIndexBytes, indexIntervalBytes, preallocate);
+    }
+
+    public SegmentConfig withMaxIndexBytes(int maxIndexBytes) {
+        return new SegmentConfig(maxBytes, maxAgeMillis, jitterMillis, maxIndexBytes, indexIntervalBytes, preallocate);
+    }
+
+    public SegmentConfig withIndexIntervalBytes(int indexIntervalBytes) {
+        return new SegmentConfig(maxBytes, maxAgeMillis, jitterMillis, maxIndexBytes, indexIntervalBytes, preallocate);
+    }
+
+    public SegmentConfig withPreallocate(boolean preallocate) {
+        return new SegmentConfig(maxBytes, maxAgeMillis, jitterMillis, maxIndexBytes, indexIntervalBytes, preallocate);
     }
 }

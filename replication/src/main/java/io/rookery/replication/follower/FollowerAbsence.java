@@ -26,7 +26,7 @@ final class FollowerAbsence {
     boolean mayHaveCostTombstones(Replica replica, BooleanSupplier leaderSkipsOffsets) {
         Log log = replica.log();
         long limitMillis =
-                Math.max(replica.policy().log().compaction().tombstoneMillis(), catchingUp ? PAUSE_MILLIS : 0);
+                Math.max(replica.policy().log().compaction().deleteRetentionMillis(), catchingUp ? PAUSE_MILLIS : 0);
         if (log.startOffset() < log.endOffset() && clock.wallMillis() - log.lastFetchMillis() > limitMillis) {
             return leaderSkipsOffsets.getAsBoolean();
         }
