@@ -3,18 +3,18 @@ package io.rookery.broker;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.backup.LocalCopies;
-import io.rookery.broker.backup.MetadataBackup;
+import io.rookery.backup.LocalCopies;
+import io.rookery.backup.MetadataBackup;
 import io.rookery.broker.config.StoredBrokerSettings;
-import io.rookery.broker.failover.FailoverConfig;
-import io.rookery.broker.failover.FailureDetector;
-import io.rookery.broker.metrics.BrokerMetrics;
-import io.rookery.broker.security.ListenerSecurity;
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.ClusterSettings;
-import io.rookery.broker.settings.SettingsInForce;
-import io.rookery.broker.status.HttpAuthenticator;
-import io.rookery.broker.status.HttpRoutes;
+import io.rookery.healing.failure.FailoverConfig;
+import io.rookery.healing.failure.FailureDetector;
+import io.rookery.console.metrics.BrokerMetrics;
+import io.rookery.security.login.ListenerSecurity;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ClusterSettings;
+import io.rookery.settings.SettingsInForce;
+import io.rookery.console.http.HttpAuthenticator;
+import io.rookery.console.http.HttpRoutes;
 import io.rookery.broker.takeover.StartObstacles;
 import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.log.LogDirectories;
@@ -58,7 +58,7 @@ final class Broker {
     private final MetadataBackup backup;
     private final BrokerRegistration registration;
     private final DynamicListeners listeners;
-    private final Services services;
+    private final BrokerModules services;
     private final Optional<FailureDetector> lookout;
     private final CompletableFuture<String> halted = new CompletableFuture<>();
 
@@ -88,7 +88,7 @@ final class Broker {
                         world.environment().random(), config.answerMillis(), config.noticeMillis())));
         this.listeners = new DynamicListeners(inForce, ports, security, registration, world.scheduler());
         this.services =
-                new Services(settings, inForce, world, identity, security, listeners, logs, backup, registration);
+                new BrokerModules(settings, inForce, world, identity, security, listeners, logs, backup, registration);
         this.lookout = failover.map(config -> new FailureDetector(
                 config,
                 world.registry(),

@@ -2,8 +2,8 @@ package io.rookery.broker;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.ClusterSettings;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ClusterSettings;
 import io.rookery.broker.takeover.StartObstacles;
 import io.rookery.log.LogDirectories;
 import io.rookery.protocol.Uuid;

@@ -1,5 +1,6 @@
 package io.rookery.broker;
 
+import io.rookery.console.HttpPort;
 import io.rookery.broker.config.LogLevels;
 import io.rookery.broker.jmx.KafkaBeans;
 import io.rookery.broker.settings.BrokerSettings;
@@ -7,6 +8,12 @@ import io.rookery.broker.settings.ClusterSettings;
 import io.rookery.broker.settings.NetworkSettings;
 import io.rookery.broker.settings.ZooKeeperSettings;
 import io.rookery.network.netty.NettyTransport;
+import io.rookery.console.jmx.KafkaBeans;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ClusterSettings;
+import io.rookery.settings.NetworkSettings;
+import io.rookery.settings.ZooKeeperSettings;
+import io.rookery.network.NettyTransport;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.RequestChannel;

@@ -2,9 +2,9 @@ package io.rookery.broker;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.ClusterSettings;
-import io.rookery.broker.settings.StorageSettings;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ClusterSettings;
+import io.rookery.settings.StorageSettings;
 import io.rookery.log.LogDirectories;
 import io.rookery.registry.Registry;
 import io.rookery.registry.cluster.BrokerStore;

@@ -3,11 +3,11 @@ package io.rookery.broker;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.config.ListenerCheck;
-import io.rookery.broker.security.HttpPolicy;
-import io.rookery.broker.security.ListenerSecurity;
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.NetworkSettings;
-import io.rookery.broker.settings.SettingsInForce;
+import io.rookery.console.http.HttpPolicy;
+import io.rookery.security.login.ListenerSecurity;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.NetworkSettings;
+import io.rookery.settings.SettingsInForce;
 import io.rookery.protocol.Endpoint;
 import io.rookery.registry.cluster.BrokerRegistration;
 import io.rookery.runtime.Scheduler;
@@ -67,7 +67,7 @@ final class DynamicListeners implements ListenerCheck {
     }
 
     /** The stage completes once each listener serves, or has failed to for the first time. */
-    CompletionStage<?> start(Services services) {
+    CompletionStage<?> start(BrokerModules services) {
         opener = (settings, endpoint) ->
                 ports.open(settings, endpoint, services.securityOf(endpoint.listener()), services::newSession);
         inForce.onChange(changed -> update());

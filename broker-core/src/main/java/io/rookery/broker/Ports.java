@@ -2,7 +2,7 @@ package io.rookery.broker;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.settings.BrokerSettings;
 import io.rookery.network.Listener;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.Session;

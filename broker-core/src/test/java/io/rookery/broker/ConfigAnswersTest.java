@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.broker.config.LogLevels;
 import io.rookery.broker.config.LogLevels.Level;
-import io.rookery.broker.settings.DataType;
+import io.rookery.settings.DataType;
 import io.rookery.protocol.message.DescribeConfigsRequest;
 import io.rookery.protocol.message.DescribeConfigsResponse;
 import java.io.IOException;

@@ -3,10 +3,10 @@ package io.rookery.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rookery.broker.settings.BrokerChanges;
-import io.rookery.broker.settings.BrokerDescriptions;
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.StoredSettings;
+import io.rookery.settings.BrokerChanges;
+import io.rookery.settings.BrokerDescriptions;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.StoredSettings;
 import io.rookery.network.ConnectionLimits;
 import io.rookery.runtime.Capacity;
 import io.rookery.runtime.OffHeapShares;

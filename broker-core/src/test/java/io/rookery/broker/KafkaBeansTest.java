@@ -2,7 +2,7 @@ package io.rookery.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.broker.jmx.KafkaBeans;
+import io.rookery.console.jmx.KafkaBeans;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.runtime.Environment;

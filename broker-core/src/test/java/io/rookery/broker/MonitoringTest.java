@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.netty.buffer.ByteBuf;
-import io.rookery.broker.metrics.RequestMetrics;
-import io.rookery.broker.status.HttpRoutes;
+import io.rookery.api.metrics.RequestMetrics;
+import io.rookery.console.http.HttpRoutes;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
 import io.rookery.protocol.message.Api;

@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.rookery.broker.status.HttpRoutes;
 import io.rookery.network.http.HttpHandler.Page;
+import io.rookery.console.http.HttpRoutes;
+import io.rookery.network.HttpHandler.Page;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;

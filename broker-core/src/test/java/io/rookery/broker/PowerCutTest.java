@@ -15,7 +15,7 @@ import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.protocol.records.TestBatches;
-import io.rookery.replication.replica.LeaderAndEpoch;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
 import io.rookery.runtime.MemoryDisk;
 import java.util.ArrayList;

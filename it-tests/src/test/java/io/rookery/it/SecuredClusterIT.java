@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.settings.BrokerSettings;
 import io.rookery.it.harness.Audit;
 import io.rookery.it.harness.Child;
 import io.rookery.it.harness.Http;

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.broker.security.StoredCredentials;
+import io.rookery.security.login.StoredCredentials;
 import io.rookery.it.harness.EmbeddedBrokers;
 import io.rookery.it.harness.Patience;
 import io.rookery.network.sasl.Scram;

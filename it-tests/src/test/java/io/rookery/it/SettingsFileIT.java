@@ -2,11 +2,11 @@ package io.rookery.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.broker.settings.BrokerDescriptions;
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.StoredPasswords;
-import io.rookery.broker.settings.StoredSettings;
-import io.rookery.broker.settings.TlsSettings;
+import io.rookery.settings.BrokerDescriptions;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.StoredPasswords;
+import io.rookery.settings.StoredSettings;
+import io.rookery.settings.TlsSettings;
 import io.rookery.it.harness.KafkaSettings;
 import io.rookery.it.harness.OddValues;
 import io.rookery.runtime.StartupException;

@@ -5,7 +5,7 @@ import static io.rookery.it.harness.OddValues.pick;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.broker.settings.TlsSettings;
+import io.rookery.settings.TlsSettings;
 import io.rookery.it.harness.EmbeddedBrokers;
 import io.rookery.it.harness.KafkaSettings;
 import io.rookery.it.harness.OddValues;

@@ -1,7 +1,7 @@
 package io.rookery.network;
 
 import io.rookery.network.sasl.ClientAuthenticator;
-import io.rookery.network.sasl.Mechanism;
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.network.tls.TlsContext;
 import java.util.Optional;
 import java.util.function.Function;
@@ -20,5 +20,5 @@ public record ClientSecurity(Optional<Supplier<TlsContext>> tls, Optional<Login>
      *
      * @param authenticators begins a login to the host that it is given
      */
-    public record Login(Mechanism mechanism, Function<String, ClientAuthenticator> authenticators) {}
+    public record Login(SaslMechanism mechanism, Function<String, ClientAuthenticator> authenticators) {}
 }

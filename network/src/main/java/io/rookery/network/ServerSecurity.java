@@ -1,7 +1,7 @@
 package io.rookery.network;
 
 import io.rookery.network.sasl.LoginFailure;
-import io.rookery.network.sasl.Mechanism;
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.network.sasl.ServerAuthenticator;
 import io.rookery.network.tls.TlsContext;
 import io.rookery.protocol.SecurityProtocol;
@@ -33,7 +33,7 @@ public record ServerSecurity(Optional<Tls> tls, Optional<Logins> logins, long ti
      * @param maxFrameBytes the limit until a client has logged in
      * @param failureDelayMillis how long a refusal is held back
      */
-    public record Logins(Map<Mechanism, Offer> offers, int maxFrameBytes, long failureDelayMillis) {}
+    public record Logins(Map<SaslMechanism, Offer> offers, int maxFrameBytes, long failureDelayMillis) {}
 
     /**
      * One mechanism.

@@ -11,7 +11,7 @@ import io.rookery.replication.fetch.FetchService;
 import io.rookery.replication.follower.FetcherContext;
 import io.rookery.replication.follower.ReplicaFetcherManager;
 import io.rookery.replication.replica.ClusterView;
-import io.rookery.replication.replica.LeaderAndEpoch;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.LeaderAndIsr;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.ReplicaContext;

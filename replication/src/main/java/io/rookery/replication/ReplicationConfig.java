@@ -6,6 +6,7 @@ import io.rookery.replication.fetch.FetchLimits;
 import io.rookery.replication.follower.FollowerConfig;
 import io.rookery.replication.replica.FlushBeforeAck;
 import org.jspecify.annotations.Nullable;
+import io.rookery.protocol.FlushBeforeAck;
 
 /** The broker's settings that replication acts on. */
 public record ReplicationConfig(

@@ -1,11 +1,11 @@
 package io.rookery.testkit;
 
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.ClusterSettings;
-import io.rookery.broker.settings.GroupSettings;
-import io.rookery.broker.settings.ReplicationSettings;
-import io.rookery.broker.settings.TransactionSettings;
-import io.rookery.broker.settings.ZooKeeperSettings;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ClusterSettings;
+import io.rookery.settings.GroupSettings;
+import io.rookery.settings.ReplicationSettings;
+import io.rookery.settings.TransactionSettings;
+import io.rookery.settings.ZooKeeperSettings;
 import io.rookery.runtime.StartupException;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.rookery.cli.client;
 
-import io.rookery.broker.survey.OffsetRange;
+import io.rookery.console.survey.OffsetRange;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Words;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.rookery.cli.cluster;
 
-import io.rookery.broker.settings.TopicDescriptions;
+import io.rookery.broker.config.TopicDescriptions;
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.BrokerCalls;
 import io.rookery.cli.client.ClusterOptions;

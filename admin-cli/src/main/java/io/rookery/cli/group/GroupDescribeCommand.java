@@ -1,6 +1,6 @@
 package io.rookery.cli.group;
 
-import io.rookery.broker.survey.OffsetRange;
+import io.rookery.console.survey.OffsetRange;
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClientFailures;
 import io.rookery.cli.client.ClusterOptions;

@@ -1,7 +1,7 @@
 package io.rookery.cli.server;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.settings.BrokerSettings;
 import io.rookery.cli.cluster.BrokerListCommand;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

@@ -1,7 +1,7 @@
 package io.rookery.cli.takeover;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.settings.BrokerSettings;
 import io.rookery.broker.takeover.SettingsReview;
 import io.rookery.broker.takeover.TakeoverProgress;
 import io.rookery.broker.takeover.TakeoverProgressReader;

@@ -1,6 +1,6 @@
 package io.rookery.cli.takeover;
 
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.settings.BrokerSettings;
 import io.rookery.broker.takeover.DataReview;
 import io.rookery.broker.takeover.Finding;
 import io.rookery.broker.takeover.SettingsReview;

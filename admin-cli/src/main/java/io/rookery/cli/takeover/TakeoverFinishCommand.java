@@ -1,6 +1,6 @@
 package io.rookery.cli.takeover;
 
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.settings.BrokerSettings;
 import io.rookery.broker.takeover.TakeoverProgress;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;

@@ -1,6 +1,6 @@
 package io.rookery.cli.user;
 
-import io.rookery.network.sasl.Mechanism;
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.network.sasl.Scram;
 import java.util.List;
 import java.util.Locale;
@@ -19,7 +19,7 @@ final class MechanismOption {
     Optional<String> name = Optional.empty();
 
     List<Scram> chosen() {
-        return name.map(given -> Mechanism.named(given.strip().toUpperCase(Locale.ROOT))
+        return name.map(given -> SaslMechanism.named(given.strip().toUpperCase(Locale.ROOT))
                         .flatMap(Scram::of)
                         .map(List::of)
                         .orElseThrow(() -> new ParameterException(

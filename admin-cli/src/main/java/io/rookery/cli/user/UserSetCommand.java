@@ -3,8 +3,8 @@ package io.rookery.cli.user;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.broker.security.StoredCredentials;
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.security.login.StoredCredentials;
+import io.rookery.settings.BrokerSettings;
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.console.CommandException;

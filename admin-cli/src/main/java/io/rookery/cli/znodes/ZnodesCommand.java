@@ -1,8 +1,8 @@
 package io.rookery.cli.znodes;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.ZooKeeperSettings;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ZooKeeperSettings;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;

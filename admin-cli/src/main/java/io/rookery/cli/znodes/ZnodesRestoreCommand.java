@@ -3,8 +3,8 @@ package io.rookery.cli.znodes;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.broker.backup.LocalCopies;
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.backup.LocalCopies;
+import io.rookery.settings.BrokerSettings;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;

@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.rookery.broker.BrokerServer;
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.settings.BrokerSettings;
 import io.rookery.cli.Cli;
 import io.rookery.registry.embedded.EmbeddedZooKeeper;
 import io.rookery.runtime.StartupException;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.rookery.broker.BrokerServer;
-import io.rookery.broker.backup.LocalCopies;
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.backup.LocalCopies;
+import io.rookery.settings.BrokerSettings;
 import io.rookery.cli.Cli;
 import io.rookery.registry.embedded.EmbeddedZooKeeper;
 import java.io.IOException;

@@ -1,10 +1,19 @@
 package io.rookery.broker.access;
 
-import io.rookery.broker.acl.Authorizer;
-import io.rookery.broker.acl.Grants;
-import io.rookery.broker.api.Gatekeeper;
-import io.rookery.broker.audit.AuditLog;
-import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.api.route.Access;
+import io.rookery.broker.config.ConfigRoutes;
+import io.rookery.broker.control.TopicRoutes;
+import io.rookery.broker.metadata.MetadataGuard;
+import io.rookery.broker.produce.ProduceGuard;
+import io.rookery.coordinator.route.GroupDescriptionRoutes;
+import io.rookery.coordinator.route.OffsetRoutes;
+import io.rookery.coordinator.route.TransactionDescriptionRoutes;
+import io.rookery.coordinator.route.TransactionRoutes;
+import io.rookery.security.acl.AclAuthorizer;
+import io.rookery.security.acl.AclRights;
+import io.rookery.api.route.Gatekeeper;
+import io.rookery.security.audit.AuditLog;
+import io.rookery.api.metadata.MetadataCache;
 import io.rookery.network.Reply;
 import io.rookery.network.RequestContext;
 import io.rookery.protocol.Request;
@@ -21,21 +30,21 @@ public final class AccessControl implements Gatekeeper {
     // These come before a login.
     private static final Set<Api> OPEN = Set.of(Api.API_VERSIONS, Api.SASL_HANDSHAKE, Api.SASL_AUTHENTICATE);
 
-    private final Authorizer authorizer;
+    private final AclAuthorizer authorizer;
     private final AuditLog audit;
     private final Guards guards = new Guards();
 
-    public AccessControl(Authorizer authorizer, AuditLog audit, MetadataCache metadata, boolean createsTopics) {
+    public AccessControl(AclAuthorizer authorizer, AuditLog audit, MetadataCache metadata, boolean createsTopics) {
         this.authorizer = authorizer;
         this.audit = audit;
         guards.add(Api.METADATA, MetadataRequest.class, new MetadataGuard(createsTopics));
         new ReadingGuards(metadata).addTo(guards);
-        new TopicGuards(metadata).addTo(guards);
-        GroupGuards.addTo(guards);
-        OffsetGuards.addTo(guards);
-        TransactionGuards.addTo(guards);
-        TransactionStateGuards.addTo(guards);
-        ConfigGuards.addTo(guards);
+        new TopicRoutes(metadata).addTo(guards);
+        GroupDescriptionRoutes.addTo(guards);
+        OffsetRoutes.addTo(guards);
+        TransactionRoutes.addTo(guards);
+        TransactionDescriptionRoutes.addTo(guards);
+        ConfigRoutes.addTo(guards);
         ClusterGuards.addTo(guards);
         BrokerGuards.addTo(guards);
     }
@@ -48,11 +57,11 @@ public final class AccessControl implements Gatekeeper {
     @Override
     public Gate newGate(Handlers handlers) {
         return new Gate() {
-            private @Nullable Grants grants;
+            private @Nullable AclRights grants;
 
             @Override
             public CompletionStage<Reply> admit(RequestContext call, Request<?> request) {
-                Grants current = authorizer.grants(call, grants);
+                AclRights current = authorizer.grants(call, grants);
                 grants = current;
                 return check(
                         new Access(call, current, audit), request, allowed -> handlers.serve(call, allowed, current));

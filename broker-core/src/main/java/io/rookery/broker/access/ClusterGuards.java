@@ -6,8 +6,9 @@ import static io.rookery.protocol.acl.AclOperation.DESCRIBE;
 import static io.rookery.protocol.acl.AclOperation.DESCRIBE_CONFIGS;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rookery.broker.acl.AclApis;
-import io.rookery.broker.quota.AlterClientQuotasHandler;
+import io.rookery.api.route.AuthorizedItems;
+import io.rookery.security.acl.AclRoutes;
+import io.rookery.security.quota.AlterClientQuotasHandler;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.acl.AclOperation;
@@ -88,8 +89,8 @@ final class ClusterGuards {
                 Api.DESCRIBE_ACLS,
                 DescribeAclsRequest.class,
                 (request, error) -> new DescribeAclsResponse(0, error.code(), error.message(), List.of()));
-        guards.requireOnCluster(ALTER, Api.CREATE_ACLS, CreateAclsRequest.class, AclApis::refuse);
-        guards.requireOnCluster(ALTER, Api.DELETE_ACLS, DeleteAclsRequest.class, AclApis::refuse);
+        guards.requireOnCluster(ALTER, Api.CREATE_ACLS, CreateAclsRequest.class, AclRoutes::refuse);
+        guards.requireOnCluster(ALTER, Api.DELETE_ACLS, DeleteAclsRequest.class, AclRoutes::refuse);
         guards.requireOnCluster(
                 DESCRIBE_CONFIGS,
                 Api.DESCRIBE_CLIENT_QUOTAS,

@@ -5,6 +5,8 @@ import static io.rookery.protocol.acl.ResourceType.CLUSTER;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.api.route.Access;
+import io.rookery.api.route.Guard;
 import io.rookery.network.Reply;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.Request;

@@ -7,8 +7,10 @@ import static io.rookery.protocol.acl.AclOperation.READ;
 import static io.rookery.protocol.acl.ResourceType.TOPIC;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.api.route.Access;
+import io.rookery.api.route.AuthorizedItems;
 import io.rookery.broker.consume.FetchHandler;
-import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.api.metadata.MetadataCache;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.FetchRequest;

@@ -2,8 +2,10 @@ package io.rookery.broker.config;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.api.ApiErrors;
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.api.config.ConfigChange;
+import io.rookery.api.config.ConfigEdit;
+import io.rookery.api.route.ApiErrors;
+import io.rookery.settings.BrokerSettings;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.AlterConfigsRequest;

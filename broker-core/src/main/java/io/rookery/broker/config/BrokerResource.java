@@ -2,14 +2,17 @@ package io.rookery.broker.config;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.settings.BrokerChanges;
-import io.rookery.broker.settings.BrokerDescriptions;
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.ListenerChanges;
-import io.rookery.broker.settings.SettingDescription;
-import io.rookery.broker.settings.StoredForm;
-import io.rookery.broker.settings.StoredPasswords;
-import io.rookery.broker.settings.StoredSettings;
+import io.rookery.api.config.ConfigChange;
+import io.rookery.api.config.ConfigEdit;
+import io.rookery.api.config.ConfigResource;
+import io.rookery.settings.BrokerChanges;
+import io.rookery.settings.BrokerDescriptions;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ListenerChanges;
+import io.rookery.settings.SettingDescription;
+import io.rookery.settings.StoredForm;
+import io.rookery.settings.StoredPasswords;
+import io.rookery.settings.StoredSettings;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.registry.Registry;

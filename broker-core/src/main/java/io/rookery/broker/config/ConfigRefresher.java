@@ -4,8 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.control.ControlQueue;
 import io.rookery.broker.control.StoredTopics;
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.SettingsInForce;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.SettingsInForce;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.replication.ReplicaManager;

@@ -1,8 +1,9 @@
 package io.rookery.broker.config;
 
-import io.rookery.broker.metadata.MetadataCache;
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.SettingsInForce;
+import io.rookery.api.config.ConfigResource;
+import io.rookery.api.metadata.MetadataCache;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.SettingsInForce;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.registry.Registry;

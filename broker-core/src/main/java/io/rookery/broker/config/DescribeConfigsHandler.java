@@ -2,13 +2,13 @@ package io.rookery.broker.config;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.api.ApiErrors;
-import io.rookery.broker.api.Caller;
-import io.rookery.broker.api.Handler;
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.SettingDescription;
-import io.rookery.broker.settings.SettingSource;
-import io.rookery.broker.settings.SettingValue;
+import io.rookery.api.route.ApiErrors;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.SettingDescription;
+import io.rookery.settings.SettingSource;
+import io.rookery.settings.SettingValue;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.DescribeConfigsRequest;

@@ -1,6 +1,6 @@
 package io.rookery.broker.config;
 
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.settings.BrokerSettings;
 
 /** Tries a change of the listeners against this machine. It reads files and binds ports, so it is not for a loop. */
 public interface ListenerCheck {

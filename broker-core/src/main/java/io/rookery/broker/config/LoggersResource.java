@@ -2,11 +2,14 @@ package io.rookery.broker.config;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.api.config.ConfigChange;
+import io.rookery.api.config.ConfigEdit;
+import io.rookery.api.config.ConfigResource;
 import io.rookery.broker.config.LogLevels.Level;
-import io.rookery.broker.settings.DataType;
-import io.rookery.broker.settings.SettingDescription;
-import io.rookery.broker.settings.SettingSource;
-import io.rookery.broker.settings.SettingValue;
+import io.rookery.settings.DataType;
+import io.rookery.settings.SettingDescription;
+import io.rookery.settings.SettingSource;
+import io.rookery.settings.SettingValue;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Quoting;

@@ -1,8 +1,8 @@
 package io.rookery.broker.config;
 
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.SettingsInForce;
-import io.rookery.broker.settings.StoredSettings;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.SettingsInForce;
+import io.rookery.settings.StoredSettings;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.rookery.broker.config;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.settings.StoredForm;
+import io.rookery.settings.StoredForm;
 import io.rookery.registry.Registry;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;

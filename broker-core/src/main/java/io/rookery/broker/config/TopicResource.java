@@ -2,12 +2,13 @@ package io.rookery.broker.config;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.metadata.MetadataCache;
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.SettingDescription;
-import io.rookery.broker.settings.StoredForm;
-import io.rookery.broker.settings.TopicDescriptions;
-import io.rookery.broker.settings.TopicSettings;
+import io.rookery.api.config.ConfigChange;
+import io.rookery.api.config.ConfigResource;
+import io.rookery.api.metadata.MetadataCache;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.SettingDescription;
+import io.rookery.settings.StoredForm;
+import io.rookery.settings.TopicSettings;
 import io.rookery.controller.state.TopicNames;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;

@@ -1,11 +1,11 @@
 package io.rookery.broker.consume;
 
-import io.rookery.broker.api.Caller;
-import io.rookery.broker.api.Handler;
-import io.rookery.broker.api.Rights;
-import io.rookery.broker.metadata.MetadataCache;
-import io.rookery.broker.metrics.TopicTraffic.Flow;
-import io.rookery.broker.metrics.Traffic;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
+import io.rookery.api.route.Rights;
+import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.metrics.TopicTraffic.Flow;
+import io.rookery.api.metrics.Traffic;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.acl.AclOperation;

@@ -1,7 +1,7 @@
 package io.rookery.broker.consume;
 
-import io.rookery.broker.api.Caller;
-import io.rookery.broker.api.Handler;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;

@@ -2,8 +2,8 @@ package io.rookery.broker.consume;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.api.Caller;
-import io.rookery.broker.api.Handler;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
 import io.rookery.log.EpochEnd;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.TopicPartition;

@@ -6,7 +6,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.ListOffsetsRequest;
 import io.rookery.protocol.message.ListOffsetsResponse;
-import io.rookery.replication.replica.LeaderAndEpoch;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
 import java.util.Map;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.rookery.broker.control;
 
-import io.rookery.broker.api.Caller;
+import io.rookery.api.route.Caller;
 
 /**
  * Where a command stands among the others. A controller sends each life of a broker one command at a time, and repeats

@@ -3,8 +3,8 @@ package io.rookery.broker.control;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.metadata.ClusterSnapshot;
-import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.api.metadata.ClusterSnapshot;
+import io.rookery.api.metadata.MetadataCache;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.ControlledShutdownRequest;
 import io.rookery.protocol.message.ControlledShutdownResponse;

@@ -1,6 +1,6 @@
 package io.rookery.broker.control;
 
-import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.api.metadata.MetadataCache;
 import io.rookery.network.ClientSecurity;
 import io.rookery.network.Transport;
 import io.rookery.protocol.Address;

@@ -2,9 +2,9 @@ package io.rookery.broker.control;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rookery.broker.api.Caller;
-import io.rookery.broker.api.Handler;
-import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
+import io.rookery.api.metadata.MetadataCache;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
@@ -13,7 +13,7 @@ import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.LeaderAndIsrResponse;
 import io.rookery.replication.ReplicaManager;
-import io.rookery.replication.replica.LeaderAndEpoch;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.LeaderAndIsr;
 import java.util.Collection;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package io.rookery.broker.control;
 
-import io.rookery.broker.api.Caller;
-import io.rookery.broker.api.Handler;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
 import io.rookery.log.LogManager;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
@@ -10,7 +10,7 @@ import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.protocol.message.StopReplicaResponse;
 import io.rookery.replication.ReplicaManager;
 import io.rookery.replication.StopReplicaCommand;
-import io.rookery.replication.replica.LeaderAndEpoch;
+import io.rookery.protocol.LeaderAndEpoch;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

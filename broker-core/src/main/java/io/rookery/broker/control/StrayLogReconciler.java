@@ -3,7 +3,7 @@ package io.rookery.broker.control;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.api.metadata.MetadataCache;
 import io.rookery.log.Log;
 import io.rookery.log.LogManager;
 import io.rookery.log.StrayLog;
@@ -17,7 +17,7 @@ import io.rookery.registry.topics.TopicLayout;
 import io.rookery.registry.topics.TopicStore;
 import io.rookery.replication.ReplicaManager;
 import io.rookery.replication.StopReplicaCommand;
-import io.rookery.replication.replica.LeaderAndEpoch;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
 import io.rookery.runtime.Stages;
 import java.util.ArrayList;

@@ -2,9 +2,9 @@ package io.rookery.broker.control;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.api.Caller;
-import io.rookery.broker.api.Handler;
-import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
+import io.rookery.api.metadata.MetadataCache;
 import io.rookery.protocol.message.UpdateMetadataRequest;
 import io.rookery.protocol.message.UpdateMetadataResponse;
 import java.util.concurrent.CompletionStage;

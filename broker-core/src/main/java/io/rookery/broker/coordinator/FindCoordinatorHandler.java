@@ -2,11 +2,13 @@ package io.rookery.broker.coordinator;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.api.Caller;
-import io.rookery.broker.api.Handler;
-import io.rookery.broker.metadata.ClusterSnapshot;
-import io.rookery.broker.metadata.MetadataCache;
-import io.rookery.broker.metadata.Node;
+import io.rookery.api.coordinator.CoordinatorTopic;
+import io.rookery.coordinator.route.SnapshotTopics;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
+import io.rookery.api.metadata.ClusterSnapshot;
+import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.metadata.Node;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.FindCoordinatorRequest;

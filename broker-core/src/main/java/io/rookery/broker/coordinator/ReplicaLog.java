@@ -1,7 +1,7 @@
 package io.rookery.broker.coordinator;
 
 import io.netty.buffer.ByteBuf;
-import io.rookery.coordinator.PartitionLog;
+import io.rookery.api.coordinator.PartitionLog;
 import io.rookery.log.Log;
 import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.protocol.ApiException;

@@ -3,7 +3,7 @@ package io.rookery.broker.embedded;
 import static java.util.Objects.requireNonNull;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.settings.BrokerSettings;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.RequestChannel;
 import java.io.IOException;

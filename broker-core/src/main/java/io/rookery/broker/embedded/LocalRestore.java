@@ -1,8 +1,8 @@
 package io.rookery.broker.embedded;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.broker.backup.LocalCopies;
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.backup.LocalCopies;
+import io.rookery.settings.BrokerSettings;
 import io.rookery.registry.Registry;
 import io.rookery.registry.backup.Restore;
 import io.rookery.registry.backup.ZooKeeperStatus;

@@ -2,9 +2,11 @@ package io.rookery.broker.metadata;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.api.AuthorizedOperations;
-import io.rookery.broker.api.Caller;
-import io.rookery.broker.api.Handler;
+import io.rookery.api.metadata.ClusterSnapshot;
+import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.route.AuthorizedOperations;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.DescribeClusterRequest;
 import io.rookery.protocol.message.DescribeClusterResponse;

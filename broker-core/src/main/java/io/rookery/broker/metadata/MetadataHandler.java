@@ -2,13 +2,18 @@ package io.rookery.broker.metadata;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.api.AuthorizedOperations;
-import io.rookery.broker.api.Caller;
-import io.rookery.broker.api.Handler;
+import io.rookery.api.metadata.ClusterSnapshot;
+import io.rookery.api.metadata.InternalTopics;
+import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.metadata.PartitionMetadata;
+import io.rookery.api.metadata.TopicState;
+import io.rookery.api.route.AuthorizedOperations;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.MetadataResponse;
-import io.rookery.replication.replica.LeaderAndEpoch;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.runtime.Stages;
 import java.util.ArrayList;
 import java.util.List;

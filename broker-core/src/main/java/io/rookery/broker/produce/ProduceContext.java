@@ -1,8 +1,8 @@
 package io.rookery.broker.produce;
 
-import io.rookery.broker.failover.RegistrationCheck;
-import io.rookery.broker.metadata.MetadataCache;
-import io.rookery.broker.metrics.Traffic;
+import io.rookery.broker.control.RegistrationCheck;
+import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.metrics.Traffic;
 import io.rookery.replication.replica.Replicas;
 import io.rookery.runtime.Scheduler;
 

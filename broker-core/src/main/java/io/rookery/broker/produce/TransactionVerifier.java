@@ -3,7 +3,7 @@ package io.rookery.broker.produce;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.transaction.TransactionChecks;
+import io.rookery.api.coordinator.TransactionChecks;
 import io.rookery.log.Log;
 import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.network.RequestContext;
@@ -12,7 +12,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.RecordBatch;
-import io.rookery.replication.replica.LeaderAndEpoch;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.Replicas;
 import java.util.ArrayList;

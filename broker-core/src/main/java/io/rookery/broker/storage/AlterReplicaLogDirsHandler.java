@@ -1,8 +1,8 @@
 package io.rookery.broker.storage;
 
-import io.rookery.broker.api.Caller;
-import io.rookery.broker.api.Handler;
-import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
+import io.rookery.api.metadata.MetadataCache;
 import io.rookery.controller.state.TopicNames;
 import io.rookery.log.DirectoryMoves;
 import io.rookery.log.StrayLog;

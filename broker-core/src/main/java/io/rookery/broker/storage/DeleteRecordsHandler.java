@@ -2,10 +2,10 @@ package io.rookery.broker.storage;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.api.Caller;
-import io.rookery.broker.api.Handler;
-import io.rookery.broker.metadata.InternalTopics;
-import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
+import io.rookery.api.metadata.InternalTopics;
+import io.rookery.api.metadata.MetadataCache;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;

@@ -1,7 +1,7 @@
 package io.rookery.broker.storage;
 
-import io.rookery.broker.api.Caller;
-import io.rookery.broker.api.Handler;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
 import io.rookery.log.DirectoryUsage;
 import io.rookery.log.LogManager;
 import io.rookery.log.StrayLog;

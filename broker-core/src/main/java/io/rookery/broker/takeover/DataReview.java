@@ -1,8 +1,8 @@
 package io.rookery.broker.takeover;
 
-import io.rookery.broker.security.ListenerSecurity;
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.TopicSettings;
+import io.rookery.security.login.ListenerSecurity;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.TopicSettings;
 import io.rookery.log.LogDirectories;
 import io.rookery.registry.Registry;
 import io.rookery.registry.ZnodePaths;

@@ -1,7 +1,7 @@
 package io.rookery.broker.takeover;
 
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.CheckedFile;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.CheckedFile;
 import io.rookery.runtime.StartupException;
 import java.util.ArrayList;
 import java.util.List;

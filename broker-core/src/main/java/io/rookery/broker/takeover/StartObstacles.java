@@ -1,9 +1,9 @@
 package io.rookery.broker.takeover;
 
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.ClusterSettings;
-import io.rookery.broker.settings.StoredSettings;
-import io.rookery.broker.settings.TieredStorageSettings;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ClusterSettings;
+import io.rookery.settings.StoredSettings;
+import io.rookery.settings.TieredStorageSettings;
 import io.rookery.log.LogDirectories;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryException;

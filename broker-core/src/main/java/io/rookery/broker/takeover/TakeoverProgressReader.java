@@ -1,7 +1,7 @@
 package io.rookery.broker.takeover;
 
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.ReplicationSettings;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ReplicationSettings;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.BatchWriter;

@@ -2,7 +2,7 @@ package io.rookery.broker.topic;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.metadata.InternalTopics;
+import io.rookery.api.metadata.InternalTopics;
 import io.rookery.broker.metadata.MissingTopics;
 import io.rookery.controller.state.TopicNames;
 import io.rookery.controller.topic.TopicCreator;

@@ -1,12 +1,12 @@
 package io.rookery.broker.topic;
 
-import io.rookery.broker.metadata.ClusterSnapshot;
-import io.rookery.broker.metadata.InternalTopics;
-import io.rookery.broker.metadata.MetadataCache;
+import io.rookery.api.metadata.ClusterSnapshot;
+import io.rookery.api.metadata.InternalTopics;
+import io.rookery.api.metadata.MetadataCache;
 import io.rookery.broker.metadata.MissingTopics;
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.ClusterSettings;
-import io.rookery.broker.settings.LimitSettings;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ClusterSettings;
+import io.rookery.settings.LimitSettings;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.LogThrottle;

@@ -3,8 +3,8 @@ package io.rookery.broker.topic;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.control.StoredTopics;
-import io.rookery.broker.settings.SettingsInForce;
-import io.rookery.broker.settings.TopicSettings;
+import io.rookery.settings.SettingsInForce;
+import io.rookery.settings.TopicSettings;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Registry;

@@ -1,9 +1,9 @@
 package io.rookery.broker.topic;
 
-import io.rookery.broker.settings.SettingsInForce;
-import io.rookery.broker.settings.StoredForm;
-import io.rookery.broker.settings.TopicDescriptions;
-import io.rookery.broker.settings.TopicSettings;
+import io.rookery.settings.SettingsInForce;
+import io.rookery.settings.StoredForm;
+import io.rookery.broker.config.TopicDescriptions;
+import io.rookery.settings.TopicSettings;
 import io.rookery.controller.topic.TopicConfigRules;
 import io.rookery.protocol.message.CreateTopicsResponse;
 import io.rookery.registry.topics.NewTopic;

@@ -1,12 +1,12 @@
 package io.rookery.broker.topic;
 
-import io.rookery.broker.settings.CleanupPolicy;
-import io.rookery.broker.settings.RecordSettings;
-import io.rookery.broker.settings.ReplicationSettings;
-import io.rookery.broker.settings.RetentionSettings;
-import io.rookery.broker.settings.StorageSettings;
-import io.rookery.broker.settings.TimestampType;
-import io.rookery.broker.settings.TopicSettings;
+import io.rookery.settings.CleanupPolicy;
+import io.rookery.settings.RecordSettings;
+import io.rookery.settings.ReplicationSettings;
+import io.rookery.settings.RetentionSettings;
+import io.rookery.settings.StorageSettings;
+import io.rookery.settings.TimestampType;
+import io.rookery.settings.TopicSettings;
 import io.rookery.log.LogConfig;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.records.BatchRules;

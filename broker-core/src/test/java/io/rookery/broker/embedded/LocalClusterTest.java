@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.broker.backup.LocalCopies;
+import io.rookery.backup.LocalCopies;
 import io.rookery.runtime.FileSystemDisk;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;

@@ -1,12 +1,12 @@
 package io.rookery.broker.simulator;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rookery.broker.metadata.PartitionMetadata;
-import io.rookery.broker.metrics.BrokerMetrics;
+import io.rookery.api.metadata.PartitionMetadata;
+import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.log.Log;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.MemoryZooKeeper;
-import io.rookery.replication.replica.LeaderAndEpoch;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.rookery.broker.simulator;
 
 import io.rookery.broker.SimulatedCluster;
-import io.rookery.broker.metrics.BrokerMetrics;
+import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.MemoryRegistry;
 import io.rookery.replication.replica.Replica;

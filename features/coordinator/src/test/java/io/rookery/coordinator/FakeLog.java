@@ -1,5 +1,6 @@
 package io.rookery.coordinator;
 
+import io.rookery.api.coordinator.PartitionLog;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.protocol.ApiException;

@@ -1,7 +1,7 @@
 package io.rookery.it.harness;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.broker.settings.BrokerSettings;
+import io.rookery.settings.BrokerSettings;
 import io.rookery.protocol.Endpoint;
 import io.rookery.registry.embedded.EmbeddedZooKeeper;
 import java.nio.file.Path;

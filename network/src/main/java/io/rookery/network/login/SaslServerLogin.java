@@ -7,7 +7,7 @@ import io.rookery.network.Reply;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.pipeline.ConnectionLoop;
 import io.rookery.network.sasl.LoginFailure;
-import io.rookery.network.sasl.Mechanism;
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.network.sasl.ServerAuthenticator;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
@@ -40,9 +40,9 @@ final class SaslServerLogin {
      *
      * @param bare whether its tokens travel without a request around them, as after a handshake in version 0
      */
-    private record Attempt(Mechanism mechanism, ServerAuthenticator authenticator, long sessionMillis, boolean bare) {}
+    private record Attempt(SaslMechanism mechanism, ServerAuthenticator authenticator, long sessionMillis, boolean bare) {}
 
-    private record Authenticated(Mechanism mechanism, Principal principal) {}
+    private record Authenticated(SaslMechanism mechanism, Principal principal) {}
 
     private final ServerSecurity.Logins logins;
     private final ConnectionLoop loop;
@@ -86,7 +86,7 @@ final class SaslServerLogin {
     CompletionStage<Reply> handshake(SaslHandshakeRequest request, int version) {
         List<String> offered = logins.offers().keySet().stream()
                 .sorted()
-                .map(Mechanism::toString)
+                .map(SaslMechanism::toString)
                 .toList();
         if (isUnderWay() || (authenticated != null && version == 0)) {
             return refuse(
@@ -94,7 +94,7 @@ final class SaslServerLogin {
                     new LoginFailure("the handshake is out of turn"),
                     new SaslHandshakeResponse(ErrorCode.ILLEGAL_SASL_STATE, offered));
         }
-        Mechanism mechanism = Mechanism.named(request.mechanism()).orElse(null);
+        SaslMechanism mechanism = SaslMechanism.named(request.mechanism()).orElse(null);
         ServerSecurity.Offer offer = mechanism == null ? null : logins.offers().get(mechanism);
         if (mechanism == null || offer == null || (authenticated != null && authenticated.mechanism() != mechanism)) {
             return refuse(

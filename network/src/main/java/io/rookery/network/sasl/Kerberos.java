@@ -1,5 +1,6 @@
 package io.rookery.network.sasl;
 
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.Principal;
 import java.io.IOException;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** A broker's Kerberos identity, and both ends of GSSAPI under it. The JDK does the work, and may wait for the KDC. */
 public final class Kerberos {
     public static final String LOGIN_MODULE = "com.sun.security.auth.module.Krb5LoginModule";
-    private static final String GSSAPI = Mechanism.GSSAPI.toString();
+    private static final String GSSAPI = SaslMechanism.GSSAPI.toString();
     private static final Pattern SERVICE_PRINCIPAL = Pattern.compile("(?<service>[^/@]+)/(?<host>[^/@]+)@.*");
 
     private final Map<String, String> options;

@@ -2,6 +2,7 @@ package io.rookery.network.sasl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.protocol.Bytes;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
@@ -16,25 +17,25 @@ import javax.crypto.spec.SecretKeySpec;
 
 /** The two hashes of SCRAM (RFC 5802), and its arithmetic. As in Kafka, passwords are UTF-8 and not normalized. */
 public enum Scram {
-    SHA_256(Mechanism.SCRAM_SHA_256, 1, 256),
-    SHA_512(Mechanism.SCRAM_SHA_512, 2, 512);
+    SHA_256(SaslMechanism.SCRAM_SHA_256, 1, 256),
+    SHA_512(SaslMechanism.SCRAM_SHA_512, 2, 512);
 
     public static final int MIN_ITERATIONS = 4096;
     public static final int MAX_ITERATIONS = 16_384;
     private static final int RANDOM_BYTES = 17;
     private static final int RANDOM_BITS = 130;
 
-    private final Mechanism mechanism;
+    private final SaslMechanism mechanism;
     private final byte id;
     private final int bits;
 
-    Scram(Mechanism mechanism, int id, int bits) {
+    Scram(SaslMechanism mechanism, int id, int bits) {
         this.mechanism = mechanism;
         this.id = (byte) id;
         this.bits = bits;
     }
 
-    public static Optional<Scram> of(Mechanism mechanism) {
+    public static Optional<Scram> of(SaslMechanism mechanism) {
         return Arrays.stream(values())
                 .filter(scram -> scram.mechanism == mechanism)
                 .findFirst();
@@ -44,7 +45,7 @@ public enum Scram {
         return Arrays.stream(values()).filter(scram -> scram.id == id).findFirst();
     }
 
-    public Mechanism mechanism() {
+    public SaslMechanism mechanism() {
         return mechanism;
     }
 

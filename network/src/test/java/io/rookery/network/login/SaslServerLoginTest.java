@@ -12,7 +12,8 @@ import io.rookery.network.Samples;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.netty.LoopbackBroker;
 import io.rookery.network.netty.SocketKind;
-import io.rookery.network.sasl.Mechanism;
+import io.rookery.network.sasl.SaslMechanism;
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.network.sasl.Plain;
 import io.rookery.network.sasl.ServerAuthenticator;
 import io.rookery.protocol.Address;
@@ -228,7 +229,7 @@ class SaslServerLoginTest {
     private int listen(ServerAuthenticator server, long sessionMillis, long timeoutMillis) {
         var logins = new ServerSecurity.Logins(
                 Map.of(
-                        Mechanism.PLAIN,
+                        SaslMechanism.PLAIN,
                         new ServerSecurity.Offer(() -> server, sessionMillis, ServerSecurity.Deletions.NONE)),
                 MAX_LOGIN_BYTES,
                 1);
@@ -241,7 +242,7 @@ class SaslServerLoginTest {
     }
 
     private RequestChannel connect(int port, String password) {
-        var login = new ClientSecurity.Login(Mechanism.PLAIN, host -> Plain.client("ann", password));
+        var login = new ClientSecurity.Login(SaslMechanism.PLAIN, host -> Plain.client("ann", password));
         return broker.transport.connect(
                 new Address("127.0.0.1", port),
                 new ClientSecurity(Optional.empty(), Optional.of(login)),

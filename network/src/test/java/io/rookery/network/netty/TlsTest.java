@@ -13,7 +13,8 @@ import io.rookery.network.Listener;
 import io.rookery.network.RawClient;
 import io.rookery.network.Samples;
 import io.rookery.network.ServerSecurity;
-import io.rookery.network.sasl.Mechanism;
+import io.rookery.network.sasl.SaslMechanism;
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.network.sasl.Plain;
 import io.rookery.network.tls.TestAuthority;
 import io.rookery.network.tls.TlsConfig;
@@ -132,7 +133,7 @@ class TlsTest {
         Listener gone = broker.transport.bind(LoopbackBroker.ANY_PORT, false);
         gone.close().toCompletableFuture().join();
         TlsContext client = client(ANN);
-        var login = new ClientSecurity.Login(Mechanism.PLAIN, host -> Plain.client("ann", "secret"));
+        var login = new ClientSecurity.Login(SaslMechanism.PLAIN, host -> Plain.client("ann", "secret"));
         RequestChannel channel = broker.transport.connect(
                 new Address("127.0.0.1", gone.port()),
                 new ClientSecurity(Optional.of(() -> client), Optional.of(login)),

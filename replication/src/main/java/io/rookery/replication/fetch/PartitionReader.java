@@ -14,7 +14,7 @@ import io.rookery.protocol.message.FetchResponse;
 import io.rookery.protocol.records.Codec;
 import io.rookery.replication.replica.ClusterView;
 import io.rookery.replication.replica.FollowerPosition;
-import io.rookery.replication.replica.LeaderAndEpoch;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.ReplicaWatcher;
 import io.rookery.replication.replica.Replicas;

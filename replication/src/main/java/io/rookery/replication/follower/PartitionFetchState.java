@@ -4,7 +4,7 @@ import io.rookery.log.Log;
 import io.rookery.protocol.FetchKey;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
-import io.rookery.replication.replica.LeaderAndEpoch;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
 import java.util.function.Consumer;
 

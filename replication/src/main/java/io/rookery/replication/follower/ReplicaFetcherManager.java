@@ -5,7 +5,7 @@ import io.rookery.protocol.Address;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.TopicPartition;
-import io.rookery.replication.replica.LeaderAndEpoch;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

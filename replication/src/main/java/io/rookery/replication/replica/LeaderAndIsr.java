@@ -1,5 +1,6 @@
 package io.rookery.replication.replica;
 
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import java.util.List;

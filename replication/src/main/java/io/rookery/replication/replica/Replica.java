@@ -2,6 +2,7 @@ package io.rookery.replication.replica;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.protocol.LeaderAndEpoch;
 import io.netty.buffer.ByteBuf;
 import io.rookery.log.Appended;
 import io.rookery.log.Log;

@@ -1,5 +1,6 @@
 package io.rookery.replication.replica;
 
+import io.rookery.protocol.FlushBeforeAck;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
 import java.util.function.Consumer;

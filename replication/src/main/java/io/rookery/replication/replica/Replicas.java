@@ -1,5 +1,6 @@
 package io.rookery.replication.replica;
 
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;

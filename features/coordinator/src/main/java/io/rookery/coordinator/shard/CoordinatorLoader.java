@@ -2,7 +2,7 @@ package io.rookery.coordinator.shard;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.rookery.coordinator.PartitionLog;
+import io.rookery.api.coordinator.PartitionLog;
 import io.rookery.protocol.MalformedMessageException;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.records.Marker;

@@ -3,7 +3,7 @@ package io.rookery.coordinator.shard;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.coordinator.CoordinatorRecord;
-import io.rookery.coordinator.PartitionLog;
+import io.rookery.api.coordinator.PartitionLog;
 import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;

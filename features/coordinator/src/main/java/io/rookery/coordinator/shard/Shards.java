@@ -2,7 +2,8 @@ package io.rookery.coordinator.shard;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.coordinator.PartitionLog;
+import io.rookery.api.coordinator.LeadershipListener;
+import io.rookery.api.coordinator.PartitionLog;
 import io.rookery.coordinator.TopicsImage;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Environment;

@@ -3,10 +3,10 @@ package io.rookery.coordinator.transaction;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.coordinator.PartitionLog;
+import io.rookery.api.coordinator.PartitionLog;
 import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.coordinator.TopicsImage;
-import io.rookery.coordinator.shard.LeadershipListener;
+import io.rookery.api.coordinator.LeadershipListener;
 import io.rookery.coordinator.shard.Shards;
 import io.rookery.coordinator.shard.StateTopic;
 import io.rookery.protocol.ErrorCode;

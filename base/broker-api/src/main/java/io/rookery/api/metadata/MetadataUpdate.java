@@ -1,0 +1,124 @@
+package io.rookery.api.metadata;
+
+import io.rookery.protocol.Address;
+import io.rookery.protocol.Grouping;
+import io.rookery.protocol.SecurityProtocol;
+import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.UpdateMetadataRequest;
+import io.rookery.protocol.LeaderAndEpoch;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Makes the next snapshot from an UpdateMetadata request, copying only the topics that it names. */
+final class MetadataUpdate {
+    private static final int BEING_DELETED = -2;
+
+    private final Map<String, TopicState> topics = new TreeMap<>();
+    private final Map<Uuid, String> topicNames = new HashMap<>();
+    private final Map<List<Integer>, List<Integer>> brokerLists = new HashMap<>();
+
+    private MetadataUpdate() {}
+
+    static ClusterSnapshot apply(ClusterSnapshot before, UpdateMetadataRequest request) {
+        var update = new MetadataUpdate();
+        // A broker that was cut off has missed deletions, which only a list of everything can show.
+        if (!MetadataCache.isComplete(request)) {
+            update.topics.putAll(before.topics());
+            update.topicNames.putAll(before.topicNames());
+        }
+        request.topicStates().forEach(update::change);
+        Grouping.byTopic(
+                        request.ungroupedPartitionStates(),
+                        UpdateMetadataRequest.Partition::topicName,
+                        (name, partitions) -> new UpdateMetadataRequest.Topic(name, Uuid.ZERO, partitions))
+                .forEach(update::change);
+        Map<Integer, BrokerNode> brokers = new TreeMap<>();
+        request.liveBrokers().forEach(broker -> brokers.put(broker.id(), node(broker)));
+        return new ClusterSnapshot(request.controllerId(), brokers, update.topics, update.topicNames);
+    }
+
+    /**
+     * The topics that the request says are being deleted. One that a list of everything merely lacks, or that has another
+     * id, is not among them: its node may have been lost.
+     */
+    static Set<String> deletedBy(UpdateMetadataRequest request, ClusterSnapshot before, ClusterSnapshot after) {
+        return Stream.concat(
+                        request.topicStates().stream()
+                                .filter(topic ->
+                                        topic.partitionStates().stream().anyMatch(MetadataUpdate::isBeingDeleted))
+                                .map(UpdateMetadataRequest.Topic::topicName),
+                        request.ungroupedPartitionStates().stream()
+                                .filter(MetadataUpdate::isBeingDeleted)
+                                .map(UpdateMetadataRequest.Partition::topicName))
+                .filter(name ->
+                        before.topic(name).isPresent() && after.topic(name).isEmpty())
+                .collect(Collectors.toSet());
+    }
+
+    private static boolean isBeingDeleted(UpdateMetadataRequest.Partition partition) {
+        return partition.leader() == BEING_DELETED;
+    }
+
+    private void change(UpdateMetadataRequest.Topic change) {
+        NavigableMap<Integer, PartitionMetadata> partitions = new TreeMap<>();
+        Uuid id = change.topicId();
+        TopicState known = topics.remove(change.topicName());
+        if (known != null) {
+            topicNames.remove(known.id());
+            id = id.isZero() ? known.id() : id;
+            if (known.id().isZero() || known.id().equals(id)) {
+                partitions.putAll(known.partitions());
+            }
+        }
+        for (var partition : change.partitionStates()) {
+            if (isBeingDeleted(partition)) {
+                partitions.remove(partition.partitionIndex());
+            } else {
+                partitions.put(
+                        partition.partitionIndex(),
+                        new PartitionMetadata(
+                                new LeaderAndEpoch(partition.leader(), partition.leaderEpoch()),
+                                partition.zkVersion(),
+                                shared(partition.replicas()),
+                                shared(partition.isr()),
+                                shared(partition.offlineReplicas())));
+            }
+        }
+        if (!partitions.isEmpty()) {
+            topics.put(change.topicName(), new TopicState(change.topicName(), id, partitions));
+            if (!id.isZero()) {
+                topicNames.put(id, change.topicName());
+            }
+        }
+    }
+
+    // Thousands of partitions have the same few lists of brokers.
+    private List<Integer> shared(List<Integer> brokers) {
+        return brokerLists.computeIfAbsent(brokers, List::copyOf);
+    }
+
+    // Before version 3 a listener is named after its protocol, and version 0 has only a plain one.
+    private static BrokerNode node(UpdateMetadataRequest.Broker broker) {
+        Map<String, Address> addresses = new HashMap<>();
+        if (!broker.v0Host().isEmpty()) {
+            addresses.put(SecurityProtocol.PLAINTEXT.name(), new Address(broker.v0Host(), broker.v0Port()));
+        }
+        for (var endpoint : broker.endpoints()) {
+            String listener = !endpoint.listener().isEmpty()
+                    ? endpoint.listener()
+                    : Stream.of(SecurityProtocol.values())
+                            .filter(protocol -> protocol.id() == endpoint.securityProtocol())
+                            .map(SecurityProtocol::name)
+                            .findFirst()
+                            .orElse("");
+            addresses.put(listener, new Address(endpoint.host(), endpoint.port()));
+        }
+        return new BrokerNode(broker.id(), addresses, broker.rack());
+    }
+}

@@ -1,0 +1,6 @@
+package io.rookery.settings;
+
+import java.util.Map;
+
+/** The checked texts that one source gives to keys of a broker. */
+record Layer(SettingSource source, Map<String, String> texts) {}

@@ -1,0 +1,114 @@
+package io.rookery.settings;
+
+import static io.rookery.settings.Setting.broker;
+import static io.rookery.settings.ValueTypes.integers;
+import static io.rookery.settings.ValueTypes.longs;
+import static io.rookery.settings.ValueTypes.text;
+
+import io.rookery.protocol.Address;
+import io.rookery.protocol.SecurityProtocol;
+import java.util.List;
+import java.util.Optional;
+
+/** Listeners, connections and the size of requests. {@link BrokerSettings} has the listeners in their parsed form. */
+public final class NetworkSettings {
+    private static final ValueType<List<String>> ENTRIES =
+            text().list().describedAs("a comma-separated list").reportedAs(DataType.STRING);
+
+    private static final ValueType<Integer> BUFFER_BYTES =
+            integers(-1).where(bytes -> bytes != 0, integers(1).allowed() + ", or -1");
+
+    public static final Setting<List<String>> LISTENERS = broker(
+                    "listeners",
+                    ENTRIES,
+                    "PLAINTEXT://:9092",
+                    "Where the broker listens, as NAME://host:port; an empty host is every interface, and port 0 any free port.")
+            .changeable();
+    public static final Setting<List<String>> ADVERTISED_LISTENERS = broker(
+                    "advertised.listeners",
+                    ENTRIES,
+                    null,
+                    "Where clients and brokers are told to connect, in the same form; by default, the listeners.")
+            .changeable();
+    public static final Setting<List<String>> LISTENER_PROTOCOLS = broker(
+                    "listener.security.protocol.map",
+                    ENTRIES,
+                    "SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT",
+                    "The security protocol of each listener, as NAME:PROTOCOL.")
+            .changeable();
+    public static final Setting<Optional<String>> INTER_BROKER_LISTENER = broker(
+            "inter.broker.listener.name",
+            text().optional(),
+            null,
+            "The listener that brokers replicate through; by default, the one named after the inter-broker protocol.");
+    public static final Setting<SecurityProtocol> INTER_BROKER_PROTOCOL = broker(
+            "security.inter.broker.protocol",
+            Listeners.PROTOCOL,
+            "PLAINTEXT",
+            "The other way to choose that listener; set at most one of the two.");
+    public static final Setting<Optional<String>> CONTROL_PLANE_LISTENER = broker(
+            "control.plane.listener.name",
+            text().optional(),
+            null,
+            "A listener of its own for the controller's requests; by default they use the inter-broker one.");
+    public static final Setting<Optional<Address>> HTTP_LISTENER = broker(
+            "rookery.http.listener",
+            Listeners.ADDRESS.optional(),
+            null,
+            "Where the status page, the metrics and the health routes are served; an empty host is every interface. By default, nowhere.");
+    public static final Setting<List<String>> HTTP_ALLOWED_HOSTS = broker(
+            "rookery.http.allowed.hosts",
+            ValueTypes.matching("\\*|[\\w.:\\[\\]-]+", "a host's name or address, or *")
+                    .list(),
+            "",
+            "The names that a request may call that listener, besides loopback's and its own. With none, only a listener on loopback refuses other names.");
+    public static final Setting<OpenRoutes> HTTP_OPEN = broker(
+            "rookery.http.open",
+            ValueTypes.oneOf(OpenRoutes.class),
+            "health",
+            "What a secured broker serves there without a login. Metrics and the page name topics and groups.");
+    public static final Setting<Optional<String>> HTTP_LOGIN_LISTENER = broker(
+            "rookery.http.login.listener",
+            ValueTypes.text().optional(),
+            null,
+            "The listener whose certificates and users serve for HTTPS; by default, the first that has passwords, or else client certificates.");
+    public static final Setting<Integer> EVENT_LOOPS = broker(
+            "rookery.event.loops",
+            integers(1, 1024).or("auto", Runtime.getRuntime().availableProcessors()),
+            "auto",
+            "The threads that read and answer requests; auto is one for each core.");
+    public static final Setting<Integer> REQUEST_MAX_BYTES = broker(
+            "socket.request.max.bytes",
+            integers(1),
+            104_857_600,
+            "The largest request; a larger one closes its connection.");
+    public static final Setting<Integer> SEND_BUFFER_BYTES = broker(
+            "socket.send.buffer.bytes",
+            BUFFER_BYTES,
+            102_400,
+            "The send buffer of each connection; -1 leaves it to the operating system.");
+    public static final Setting<Integer> RECEIVE_BUFFER_BYTES = broker(
+            "socket.receive.buffer.bytes",
+            BUFFER_BYTES,
+            102_400,
+            "The receive buffer of each connection; -1 leaves it to the operating system.");
+    public static final Setting<Integer> LISTEN_BACKLOG =
+            broker("socket.listen.backlog.size", integers(1), 50, "How many connections may wait to be accepted.");
+    public static final Setting<Long> CONNECTIONS_MAX_IDLE_MS = broker(
+            "connections.max.idle.ms",
+            longs(),
+            600_000,
+            "How long a silent connection stays open; a negative value is for ever.");
+    public static final Setting<Integer> FETCH_MAX_BYTES = broker(
+            "fetch.max.bytes",
+            integers(1024),
+            57_671_680,
+            "The most record bytes in one answer to a fetch, whatever the client asks for.");
+    public static final Setting<Integer> FETCH_SESSION_SLOTS = broker(
+            "max.incremental.fetch.session.cache.slots",
+            integers(0),
+            1000,
+            "How many incremental fetch sessions the broker keeps.");
+
+    private NetworkSettings() {}
+}

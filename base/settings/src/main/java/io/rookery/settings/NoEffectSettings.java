@@ -1,0 +1,127 @@
+package io.rookery.settings;
+
+import static io.rookery.settings.Setting.broker;
+import static io.rookery.settings.ValueTypes.integers;
+import static io.rookery.settings.ValueTypes.longs;
+import static io.rookery.settings.ValueTypes.matching;
+import static io.rookery.settings.ValueTypes.oneOf;
+import static io.rookery.settings.ValueTypes.ratio;
+import static io.rookery.settings.ValueTypes.text;
+
+import java.util.List;
+import java.util.Optional;
+
+/** What Kafka changes while it runs, and Rookery has no use for. Tools send these unasked, so they are stored. */
+public final class NoEffectSettings {
+    private static final String JMX_REPORTER = "org.apache.kafka.common.metrics.JmxReporter";
+    private static final ValueType<Integer> SECONDS =
+            integers(0, Short.MAX_VALUE).reportedAs(DataType.SHORT);
+
+    public static final Setting<Integer> IO_THREADS =
+            stored("num.io.threads", integers(1), 8, "Kafka's request handlers; see rookery.event.loops.");
+    public static final Setting<Integer> NETWORK_THREADS = stored(
+                    "num.network.threads",
+                    integers(1),
+                    3,
+                    "Kafka's threads for each listener; see rookery.event.loops.")
+            .perListener();
+    public static final Setting<Integer> CONNECTION_RATE = stored(
+                    "max.connection.creation.rate",
+                    integers(0),
+                    Integer.MAX_VALUE,
+                    "The new connections that Kafka takes in a second.")
+            .perListener();
+    // Kafka does not start with a class that it cannot load, and only this one is sure to be there.
+    public static final Setting<List<String>> METRIC_REPORTERS = stored(
+            "metric.reporters",
+            oneOf(JMX_REPORTER).describedAs(JMX_REPORTER).list(),
+            "",
+            "The classes that Kafka hands its metrics to.");
+    public static final Setting<Integer> REMOTE_FETCH_WAIT_MS =
+            stored("remote.fetch.max.wait.ms", integers(1), 500, "How long Kafka waits for tiered storage.");
+    public static final Setting<Long> REMOTE_INDEX_CACHE_BYTES = stored(
+            "remote.log.index.file.cache.total.size.bytes",
+            longs(1),
+            1_073_741_824,
+            "Kafka's disk space for indexes from there.");
+    public static final Setting<Long> REMOTE_COPY_RATE = stored(
+            "remote.log.manager.copy.max.bytes.per.second",
+            longs(1),
+            Long.MAX_VALUE,
+            "How fast Kafka writes to tiered storage.");
+    public static final Setting<Long> REMOTE_FETCH_RATE = stored(
+            "remote.log.manager.fetch.max.bytes.per.second", longs(1), Long.MAX_VALUE, "How fast Kafka reads from it.");
+
+    public static final Setting<String> TLS_PROTOCOL = stored(
+                    "ssl.protocol",
+                    matching("TLS(v1(\\.[123])?)?", "TLS, or a version such as TLSv1.3"),
+                    "TLSv1.3",
+                    "Kafka's name for Java's TLS; see ssl.enabled.protocols.")
+            .perListener();
+
+    public static final Setting<Optional<String>> TLS_RANDOM = stored(
+                    "ssl.secure.random.implementation",
+                    text().optional(),
+                    null,
+                    "Kafka's source of random numbers for TLS.")
+            .perListener();
+
+    public static final Setting<String> KINIT = stored(
+                    "sasl.kerberos.kinit.cmd",
+                    text(),
+                    "/usr/bin/kinit",
+                    "The command with which Kafka renews a Kerberos ticket.")
+            .perListener();
+
+    public static final Setting<Double> TICKET_WINDOW = stored(
+                    "sasl.kerberos.ticket.renew.window.factor",
+                    ratio(),
+                    0.8,
+                    "The share of a ticket's life after which Kafka renews it.")
+            .perListener();
+
+    public static final Setting<Double> TICKET_JITTER = stored(
+                    "sasl.kerberos.ticket.renew.jitter",
+                    ratio(),
+                    0.05,
+                    "The most that Kafka adds to that share at random.")
+            .perListener();
+
+    public static final Setting<Long> RELOGIN_MS = stored(
+                    "sasl.kerberos.min.time.before.relogin",
+                    longs(),
+                    60_000,
+                    "Kafka's pause between attempts to renew it.")
+            .perListener();
+
+    public static final Setting<Double> REFRESH_WINDOW = stored(
+                    "sasl.login.refresh.window.factor",
+                    ratio(),
+                    0.8,
+                    "The share of an OAuth token's life after which Kafka renews it.")
+            .perListener();
+
+    public static final Setting<Double> REFRESH_JITTER = stored(
+                    "sasl.login.refresh.window.jitter",
+                    ratio(),
+                    0.05,
+                    "The most that Kafka adds to that share at random.")
+            .perListener();
+
+    public static final Setting<Integer> REFRESH_PERIOD = stored(
+                    "sasl.login.refresh.min.period.seconds", SECONDS, 60, "How long Kafka keeps a token at least.")
+            .perListener();
+
+    public static final Setting<Integer> REFRESH_BUFFER = stored(
+                    "sasl.login.refresh.buffer.seconds",
+                    SECONDS,
+                    300,
+                    "How long before a token's end Kafka renews it at the latest.")
+            .perListener();
+
+    private NoEffectSettings() {}
+
+    private static <T> Setting<T> stored(String name, ValueType<T> type, Object byDefault, String documentation) {
+        return broker(name, type, byDefault, documentation).changeable().notActedOn();
+    }
+}

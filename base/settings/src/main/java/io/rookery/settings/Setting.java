@@ -1,0 +1,185 @@
+package io.rookery.settings;
+
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The one declaration of a setting. Its validation, its description and its line in the manual all come from here. */
+public final class Setting<T> {
+    private enum Trait {
+        PER_TOPIC,
+        PER_LISTENER,
+        NOT_ACTED_ON,
+        CHANGEABLE,
+        FIXED_DEFAULT,
+        UNLISTED_UNTIL_SET
+    }
+
+    private final Key<T> key;
+    private final String documentation;
+    private final List<Key<T>> synonyms;
+    private final Set<Trait> traits;
+    private final @Nullable String differenceFromKafka;
+
+    private Setting(
+            Key<T> key,
+            String documentation,
+            List<Key<T>> synonyms,
+            Set<Trait> traits,
+            @Nullable String differenceFromKafka) {
+        this.key = key;
+        this.documentation = documentation;
+        this.synonyms = synonyms;
+        this.traits = traits;
+        this.differenceFromKafka = differenceFromKafka;
+    }
+
+    /** Without a default, a setting is either optional or takes a synonym's. */
+    static <T> Setting<T> broker(String name, ValueType<T> type, @Nullable Object byDefault, String documentation) {
+        return new Setting<>(newKey(name, type, byDefault), documentation, List.of(), Set.of(), null);
+    }
+
+    static <T> Setting<T> topic(String name, ValueType<T> type, Object byDefault, String documentation) {
+        return broker(name, type, byDefault, documentation)
+                .with(Trait.PER_TOPIC)
+                .changeable();
+    }
+
+    /** Falls back to a key of the broker that has the same type and default. */
+    Setting<T> orElse(String name) {
+        return orElse(name, key.type(), key.defaultText());
+    }
+
+    Setting<T> orElse(String name, ValueType<T> type, @Nullable Object byDefault) {
+        return orElse(newKey(name, type, byDefault));
+    }
+
+    Setting<T> orElse(Key<T> synonym) {
+        List<Key<T>> more = Stream.concat(synonyms.stream(), Stream.of(synonym)).toList();
+        return new Setting<>(key, documentation, more, traits, differenceFromKafka);
+    }
+
+    /** Checked and stored, but without effect, which a warning tells whoever sets it. */
+    Setting<T> notActedOn() {
+        return with(Trait.NOT_ACTED_ON);
+    }
+
+    /** Its first broker key can be set on a running cluster. Whoever acts on it must follow {@link SettingsInForce}. */
+    Setting<T> changeable() {
+        return with(Trait.CHANGEABLE);
+    }
+
+    /** It also has a {@link ListenerKey} for each listener. */
+    Setting<T> perListener() {
+        return with(Trait.PER_LISTENER);
+    }
+
+    /** For a topic setting whose default, unlike the others', only a broker's file can set. */
+    Setting<T> withFixedDefault() {
+        return with(Trait.FIXED_DEFAULT);
+    }
+
+    /** Described only while it is set: tools tell whether a throttle is on by its presence. */
+    Setting<T> unlistedUntilSet() {
+        return with(Trait.UNLISTED_UNTIL_SET);
+    }
+
+    /** For a default that is not Kafka's: says what each does while it is not set, and how to keep Kafka's way. */
+    Setting<T> unlikeKafka(String difference) {
+        return new Setting<>(key, documentation, synonyms, traits, difference);
+    }
+
+    Optional<String> differenceFromKafka() {
+        return Optional.ofNullable(differenceFromKafka);
+    }
+
+    public String name() {
+        return key.name();
+    }
+
+    Key<T> key() {
+        return key;
+    }
+
+    boolean isPerTopic() {
+        return traits.contains(Trait.PER_TOPIC);
+    }
+
+    boolean isPerListener() {
+        return traits.contains(Trait.PER_LISTENER);
+    }
+
+    boolean isActedOn() {
+        return !traits.contains(Trait.NOT_ACTED_ON);
+    }
+
+    boolean isListedUnset() {
+        return !traits.contains(Trait.UNLISTED_UNTIL_SET);
+    }
+
+    String documentation() {
+        return documentation;
+    }
+
+    List<Key<T>> synonyms() {
+        return synonyms;
+    }
+
+    /** The names that a broker's file can set this by, strongest first. */
+    List<Key<T>> brokerKeys() {
+        return isPerTopic()
+                ? synonyms
+                : Stream.concat(Stream.of(key), synonyms.stream()).toList();
+    }
+
+    /** Kafka takes only the first, so a stored synonym would be lost on it. */
+    Optional<Key<T>> changeableKey() {
+        return brokerKeys().stream()
+                .findFirst()
+                .filter(first -> traits.contains(Trait.CHANGEABLE) && !traits.contains(Trait.FIXED_DEFAULT));
+    }
+
+    /** The value on a broker with these layers, strongest first. */
+    Resolved<T> resolve(List<Layer> layers) {
+        for (Layer layer : layers) {
+            for (Key<T> candidate : brokerKeys()) {
+                String text = layer.texts().get(candidate.name());
+                if (text != null) {
+                    return Resolved.of(candidate, text, layer.source());
+                }
+            }
+        }
+        Key<T> withDefault = Stream.concat(Stream.of(key), synonyms.stream())
+                .filter(candidate -> candidate.defaultText() != null)
+                .findFirst()
+                .orElse(key);
+        return Resolved.of(withDefault, Objects.toString(withDefault.defaultText(), ""), SettingSource.DEFAULT);
+    }
+
+    /** Every text that its broker keys have, in the layers and by default, strongest first. */
+    List<SettingValue> brokerValues(List<Layer> layers) {
+        Stream<SettingValue> given = layers.stream()
+                .flatMap(layer -> brokerKeys().stream()
+                        .map(candidate -> new SettingValue(
+                                candidate.name(), layer.texts().get(candidate.name()), layer.source())));
+        Stream<SettingValue> defaults = brokerKeys().stream()
+                .map(candidate -> new SettingValue(candidate.name(), candidate.defaultText(), SettingSource.DEFAULT));
+        return Stream.concat(given, defaults)
+                .filter(value -> value.value() != null)
+                .toList();
+    }
+
+    private Setting<T> with(Trait trait) {
+        Set<Trait> more = EnumSet.of(trait);
+        more.addAll(traits);
+        return new Setting<>(key, documentation, synonyms, more, differenceFromKafka);
+    }
+
+    private static <T> Key<T> newKey(String name, ValueType<T> type, @Nullable Object byDefault) {
+        return new Key<>(name, type, byDefault == null ? null : byDefault.toString());
+    }
+}

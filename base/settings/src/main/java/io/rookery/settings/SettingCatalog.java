@@ -1,0 +1,105 @@
+package io.rookery.settings;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rookery.healing.failure.FailoverSettings;
+import java.lang.reflect.Field;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Every setting, found in the classes that declare them, so that none can be declared and then forgotten. */
+final class SettingCatalog {
+    static final List<Class<?>> GROUPS = List.of(
+            ClusterSettings.class,
+            NetworkSettings.class,
+            ConnectionSettings.class,
+            AccessSettings.class,
+            TlsSettings.class,
+            LoginSettings.class,
+            ZooKeeperSettings.class,
+            FailoverSettings.class,
+            RecordSettings.class,
+            StorageSettings.class,
+            ReplicationSettings.class,
+            RetentionSettings.class,
+            GroupSettings.class,
+            ProducerSettings.class,
+            TransactionSettings.class,
+            LimitSettings.class,
+            TieredStorageSettings.class,
+            NoEffectSettings.class);
+
+    static final List<Setting<?>> ALL =
+            GROUPS.stream().flatMap(group -> declaredIn(group).stream()).toList();
+
+    /** Both of these are in the order of their names. */
+    static final Map<String, Setting<?>> TOPIC_SETTINGS = topicSettings();
+
+    static final Map<String, Key<?>> BROKER_KEYS = brokerKeys();
+
+    private static final Map<String, Setting<?>> OWNERS = owners();
+
+    private SettingCatalog() {}
+
+    /** The setting that declares a broker key. Others may fall back to the same key. */
+    static Setting<?> ownerOf(String brokerKey) {
+        return requireNonNull(OWNERS.get(withoutListener(brokerKey)));
+    }
+
+    /** One of {@link #BROKER_KEYS}, or its form for one listener. */
+    static Optional<Key<?>> brokerKey(String name) {
+        return ListenerKey.parse(name)
+                .<Key<?>>map(ListenerKey::key)
+                .or(() -> Optional.ofNullable(BROKER_KEYS.get(name)));
+    }
+
+    /** As in Kafka, any key can be stored in its form for one listener. */
+    static boolean isChangeable(String brokerKey) {
+        return ListenerKey.parse(brokerKey).isPresent()
+                || ownerOf(brokerKey)
+                        .changeableKey()
+                        .filter(key -> key.name().equals(brokerKey))
+                        .isPresent();
+    }
+
+    static List<Setting<?>> declaredIn(Class<?> group) {
+        return Arrays.stream(group.getFields())
+                .<Setting<?>>map(SettingCatalog::constant)
+                .toList();
+    }
+
+    private static String withoutListener(String name) {
+        return ListenerKey.parse(name).map(key -> key.setting().name()).orElse(name);
+    }
+
+    private static Setting<?> constant(Field field) {
+        try {
+            return (Setting<?>) field.get(null);
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static Map<String, Setting<?>> topicSettings() {
+        Map<String, Setting<?>> settings = new TreeMap<>();
+        ALL.stream().filter(Setting::isPerTopic).forEach(setting -> settings.put(setting.name(), setting));
+        return Collections.unmodifiableMap(settings);
+    }
+
+    private static Map<String, Setting<?>> owners() {
+        Map<String, Setting<?>> owners = new HashMap<>();
+        ALL.forEach(setting -> setting.brokerKeys().forEach(key -> owners.putIfAbsent(key.name(), setting)));
+        return Map.copyOf(owners);
+    }
+
+    private static Map<String, Key<?>> brokerKeys() {
+        Map<String, Key<?>> keys = new TreeMap<>();
+        ALL.forEach(setting -> setting.brokerKeys().forEach(key -> keys.put(key.name(), key)));
+        return Collections.unmodifiableMap(keys);
+    }
+}

@@ -1,0 +1,304 @@
+package io.rookery.settings;
+
+import static io.rookery.settings.TestSettings.broker;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rookery.protocol.Address;
+import io.rookery.runtime.MemoryDisk;
+import io.rookery.runtime.Simulation;
+import io.rookery.runtime.StartupException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class BrokerSettingsTest {
+    private static final String SECURED =
+            ";listeners=SASL_SSL://:1;security.inter.broker.protocol=SASL_SSL;zookeeper.ssl.client.enable=true";
+
+    @ParameterizedTest
+    @ValueSource(strings = {"8092", "http://localhost:8092", "localhost:65536"})
+    void aMalformedHttpListenerIsRefusedWithAnExample(String value) {
+        assertThatThrownBy(() -> BrokerSettings.of(
+                        Map.of("zookeeper.connect", "localhost:2181", "rookery.http.listener", value)))
+                .hasMessageContainingAll("rookery.http.listener", value, "127.0.0.1:8092");
+    }
+
+    @Test
+    void anUnknownAuthorizerStopsTheStartByName() {
+        assertThatThrownBy(() -> broker("authorizer.class.name=com.example.Lenient"))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContainingAll("com.example.Lenient", "kafka.security.authorizer.AclAuthorizer");
+    }
+
+    @Test
+    void defaultsAreKafkas() {
+        var settings = broker();
+
+        assertThat(settings.get(ClusterSettings.BROKER_ID)).isEqualTo(-1);
+        assertThat(settings.get(ClusterSettings.RACK)).isEmpty();
+        assertThat(settings.get(ZooKeeperSettings.CONNECTION_TIMEOUT_MS)).isEqualTo(18_000);
+        assertThat(settings.get(StorageSettings.SEGMENT_MS)).isEqualTo(604_800_000);
+        assertThat(settings.get(GroupSettings.CONSUMER_ASSIGNORS)).containsExactly("uniform", "range");
+        assertThat(settings.get(NetworkSettings.EVENT_LOOPS))
+                .isEqualTo(Runtime.getRuntime().availableProcessors());
+        assertThat(settings.locateLogs(new MemoryDisk(new Simulation(1)), "/home/ada")
+                        .logDirectories())
+                .containsExactly(Path.of("/home/ada/rookery-data"));
+        assertThat(settings.listeners()).hasToString("[PLAINTEXT://:9092]").isEqualTo(settings.advertisedListeners());
+        assertThat(settings.interBrokerListener()).isEqualTo("PLAINTEXT");
+        assertThat(settings.controlPlaneListener()).isEmpty();
+        assertThat(settings.warnings()).isEmpty();
+    }
+
+    @Test
+    void theStrongestSynonymWinsAndIsConvertedToTheSettingsUnit() {
+        assertThat(broker("log.roll.hours=2").get(StorageSettings.SEGMENT_MS)).isEqualTo(7_200_000);
+        assertThat(broker("log.roll.hours=2", "log.roll.ms=5").get(StorageSettings.SEGMENT_MS))
+                .isEqualTo(5);
+        assertThat(broker("log.retention.hours=-1").get(RetentionSettings.RETENTION_MS))
+                .isEqualTo(-1);
+        assertThat(broker("log.retention.hours=1", "log.retention.minutes=2").get(RetentionSettings.RETENTION_MS))
+                .isEqualTo(120_000);
+        assertThat(broker("log.dir=/a", "log.dirs=/b, /c,").logDirectories())
+                .containsExactly(Path.of("/b"), Path.of("/c"));
+        assertThat(broker("node.id=7").get(ClusterSettings.BROKER_ID)).isEqualTo(7);
+        assertThat(broker("zookeeper.session.timeout.ms=400").get(ZooKeeperSettings.CONNECTION_TIMEOUT_MS))
+                .isEqualTo(400);
+    }
+
+    @Test
+    void parsesSeveralListeners() {
+        var settings = broker(
+                "listeners=outside://0.0.0.0:9092, Inside://[::1]:9092,CONTROL://:0",
+                "advertised.listeners=OUTSIDE://example.org:19092,INSIDE://[::1]:9092,CONTROL://localhost:0",
+                "listener.security.protocol.map=OUTSIDE:plaintext, inside : PLAINTEXT,CONTROL:PLAINTEXT,UNUSED:SSL",
+                "inter.broker.listener.name=inside",
+                "control.plane.listener.name=control");
+
+        assertThat(settings.listeners()).hasToString("[OUTSIDE://0.0.0.0:9092, INSIDE://[::1]:9092, CONTROL://:0]");
+        assertThat(settings.advertisedListeners().get(0).address()).isEqualTo(new Address("example.org", 19_092));
+        assertThat(settings.interBrokerListener()).isEqualTo("INSIDE");
+        assertThat(settings.controlPlaneListener()).contains("CONTROL");
+    }
+
+    @Test
+    void takesSeveralZooKeeperServersAndAChroot() {
+        assertThat(broker("zookeeper.connect=a:2181, b,[::1]:65535/kafka/main").zooKeeperConnect())
+                .isEqualTo("a:2181,b,[::1]:65535/kafka/main");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            num.partitions=0                       | num.partitions is '0', but it must be a whole number from 1 to 2147483647.
+            log.segment.bytes=1GB                  | log.segment.bytes is '1GB', but it must be a whole number from 14
+            log.roll.ms=9;log.roll.hours=soon      | log.roll.hours is 'soon'
+            log.retention.ms=0                     | at least 1, or -1
+            delete.topic.enable=yes                | true or false
+            compression.type=GZIP                  | one of producer, uncompressed, gzip, snappy, lz4, zstd
+            log.dirs=                              | log.dirs is ''
+            log.dirs=/a,/b/../a                    | names /a twice
+            zookeeper.connect=                     | zookeeper.connect is not set
+            zookeeper.connect=a:65536              | must be host:port
+            zookeeper.connect=a:2181/x,b:2181/x    | must be host:port
+            broker.id=1001                         | at most reserved.broker.max.id, which is 1000
+            broker.id.generation.enable=false      | at least 0
+            broker.id=1;node.id=2                  | they are one setting
+            replica.lag.time.max.ms=100            | replica.fetch.wait.max.ms is 500, but it must be at most
+            listeners=                             | listeners is empty
+            listeners=localhost:9092               | NAME://host:port
+            listeners=PLAINTEXT://:99999           | up to 65535
+            listeners=OTHER://:9092                | Add OTHER:PLAINTEXT
+            listeners=PLAINTEXT://0.0.0.0:9092     | Set advertised.listeners
+            listeners=PLAINTEXT://:1,plaintext://:2 | names PLAINTEXT twice
+            sasl.enabled.mechanisms=PLAIN,OAUTHBEARER | sasl.enabled.mechanisms is 'PLAIN,OAUTHBEARER'
+            listener.name.a.plain.sasl.server.callback.handler.class=com.example.Ldap | a plug-in class, 'com.example.Ldap'
+            listener.name.a.ssl.client.aut=required | the nearest is ssl.client.auth
+            ssl.enabled.protocols=TLSv1.1          | TLSv1.2 or TLSv1.3
+            ssl.principal.mapping.rules=RULE:a/$1/ | RULE:pattern/replacement/
+            listeners=A://:1,B://:1;listener.security.protocol.map=A:PLAINTEXT,B:PLAINTEXT | uses port 1 twice
+            advertised.listeners=A://a:1;listener.security.protocol.map=A:PLAINTEXT,PLAINTEXT:PLAINTEXT | may only name the listeners: PLAINTEXT
+            listener.security.protocol.map=PLAINTEXT | a colon
+            inter.broker.listener.name=INSIDE      | one of the advertised listeners: PLAINTEXT
+            security.inter.broker.protocol=SSL     | is 'SSL', but it must be one of the advertised listeners
+            inter.broker.listener.name=PLAINTEXT;security.inter.broker.protocol=PLAINTEXT | both set
+            control.plane.listener.name=PLAINTEXT  | must differ
+            process.roles=broker                   | KRaft
+            remote.log.storage.system.enable=true  | tiered storage
+            """)
+    void aWrongValueStopsTheStart(String lines, String message) {
+        String needing = lines.matches("(ssl|sasl|listener\\.name)\\..*") ? SECURED : "";
+
+        assertThatThrownBy(() -> broker((lines + needing).split(";")))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining(message);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SSL.key.password",
+                "authorizer.class",
+                "Authorizer.class.name",
+                "authorizer.zookeeper.url",
+                "ssl.provider",
+                "sasl.login.class",
+                "listener.name.inside.ssl.engine.factory.class",
+                "zookeeper.ssl.client.enabled",
+                "zookeeper.ssl.keyStore.password",
+                "zookeeper.set.acls",
+                "create.topic.policy.class.name",
+                "principal.builder.class",
+                "delegation.token.secret.key"
+            })
+    void aSecuritySettingStopsTheStartWithoutShowingItsValue(String key) {
+        assertThatThrownBy(() -> secured(key + "=hunter2"))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining(key)
+                .hasMessageNotContaining("hunter2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "zookeeper.metadata.migration.enable=False",
+                "authorizer.zookeeper.session.timeout.ms=9000",
+                "sasl.oauthbearer.sub.claim.name=sub"
+            })
+    void aSecuritySettingThatAsksForNothingOnlyWarns(String line) {
+        assertThat(broker(line).warnings()).singleElement().asString().contains("does not honour");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ssl.protocol=TLSv1.2", "sasl.kerberos.ticket.renew.jitter=0.1"})
+    void aSecuritySettingWithoutEffectOnlyWarns(String line) {
+        assertThat(broker(line).warnings()).singleElement().asString().contains("no effect");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "sasl.jaas.config",
+                "listener.name.plaintext.sasl.jaas.config",
+                "listener.name.misspelt.plain.sasl.jaas.config",
+                "listener.name.misspelt.ssl.key.password"
+            })
+    void aSecretThatReachesNoListenerIsWarnedOfButNeverShown(String key) {
+        var settings = broker(key + "=hunter2");
+
+        assertThat(settings.warnings()).singleElement().asString().contains(key).doesNotContain("hunter2");
+        assertThat(BrokerDescriptions.ofBroker(settings).toString())
+                .contains(key)
+                .doesNotContain("hunter2");
+    }
+
+    @Test
+    void aPlaceholderInAnySecretStopsTheStartWithoutBeingShown() {
+        List<String> secrets = SettingCatalog.BROKER_KEYS.values().stream()
+                .filter(key -> key.type().dataType() == DataType.PASSWORD)
+                .map(Key::name)
+                .collect(Collectors.toCollection(ArrayList::new));
+        secrets.add("listener.name.plaintext.plain.sasl.jaas.config");
+
+        assertThat(secrets)
+                .contains("ssl.key.password", "zookeeper.ssl.keystore.password")
+                .allSatisfy(key -> assertThatThrownBy(() -> broker(key + "=a${file:hunter2:key}"))
+                        .isInstanceOf(StartupException.class)
+                        .hasMessageContainingAll(key, "placeholder", "Write the secret in its place")
+                        .hasMessageNotContaining("hunter2"));
+        assertThat(broker("ssl.key.password=$a{b}${").get(TlsSettings.KEY_PASSWORD))
+                .contains("$a{b}${");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "sasl.mechanism.inter.broker.protocol=",
+                "ssl.keystore.type=",
+                "ssl.client.aut=required",
+                "ssl.provider=hunter2",
+                "sasl.enabled.mechanisms=OAUTHBEARER",
+                "listener.name.outside.sasl.login.class=com.example.Login",
+                "zookeeper.ssl.protocol=",
+                "zookeeper.ssl.keystore.filename=hunter2",
+                "log.message.format.version="
+            })
+    void whatAnOpenBrokerDoesNotUseOnlyWarns(String line) {
+        assertThat(broker(line).warnings())
+                .singleElement()
+                .asString()
+                .contains(line.split("=")[0])
+                .doesNotContain("hunter2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ssl.keystore.filename=broker.jks",
+                "ssl.key.credentials=file",
+                "ssl.keystore.credentials=file",
+                "ssl.truststore.credentials=file",
+                "ssl.truststore.type=",
+                "sasl.oauthbearer.expected.issuer=a",
+                "ssl.truststore.filename=trust.jks;ssl.truststore.location=/trust.jks;ssl.client.auth=required",
+                "ssl.keystore.type=;listener.name.sasl_ssl.ssl.keystore.type=PEM",
+                "sasl.kerberos.principal.to.local.rules=none;sasl.enabled.mechanisms=PLAIN"
+            })
+    void whatLeavesNoSecuredListenerWeakerOnlyWarns(String lines) {
+        assertThat(secured(lines).warnings()).singleElement().asString().contains(lines.split("=")[0]);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ssl.truststore.filename=trust.jks;ssl.client.auth=required",
+                "ssl.truststore.locaton=/trust.jks",
+                "ssl.keystore.type=",
+                "sasl.mechanism.inter.broker.protocol=",
+                "sasl.enabled.mechanism=PLAIN"
+            })
+    void whatASecuredListenerNeedsStopsTheStart(String lines) {
+        assertThatThrownBy(() -> secured(lines))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining(lines.split("=")[0]);
+    }
+
+    @Test
+    void warnsOnceOfEachKeyWithoutEffect() {
+        var settings = broker(
+                "num.partitons=3",
+                "num.io.threads=8",
+                "log.message.format.version=2.8",
+                "segment.ms=1",
+                "bad\nkey=hunter2");
+
+        assertThat(settings.warnings())
+                .hasSize(5)
+                .noneMatch(line -> line.contains("\n") || line.contains("hunter2"))
+                .contains(
+                        "Ignoring 'num.partitons': a broker has no such setting. The nearest is num.partitions.",
+                        "Ignoring 'segment.ms': a broker has no such setting. The nearest is log.roll.ms.",
+                        "Ignoring 'num.io.threads': it has no effect on Rookery.",
+                        "Ignoring 'log.message.format.version': it has no effect on Rookery.");
+    }
+
+    @Test
+    void describesEachKeyWithItsSource() {
+        assertThat(BrokerDescriptions.ofBroker(broker("num.partitions=3")))
+                .extracting(SettingDescription::inForce)
+                .contains(
+                        new SettingValue("num.partitions", "3", SettingSource.STATIC_BROKER),
+                        new SettingValue("log.roll.ms", null, SettingSource.DEFAULT),
+                        new SettingValue("log.roll.hours", "168", SettingSource.DEFAULT));
+    }
+
+    private static BrokerSettings secured(String lines) {
+        return broker((lines + SECURED).split(";"));
+    }
+}

@@ -1,5 +1,0 @@
-/** Internal. The ACLs in force, the decisions that follow from them, and the APIs that change them. */
-@NullMarked
-package io.rookery.broker.acl;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal. The record of denials, failed logins and administrative changes. */
-@NullMarked
-package io.rookery.broker.audit;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal. Finds dead and silent brokers, and evicts them before their ZooKeeper sessions end. */
-@NullMarked
-package io.rookery.broker.failover;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,9 +1,0 @@
-package io.rookery.broker.jmx;
-
-import javax.management.MXBean;
-
-/** The attribute of one of Kafka's gauges. */
-@MXBean
-public interface Gauge {
-    int getValue();
-}

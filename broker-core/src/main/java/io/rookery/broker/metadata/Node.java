@@ -1,6 +1,0 @@
-package io.rookery.broker.metadata;
-
-import org.jspecify.annotations.Nullable;
-
-/** A live broker, as the clients of one listener reach it. */
-public record Node(int id, String host, int port, @Nullable String rack) {}

@@ -1,5 +1,0 @@
-/** Internal. What a broker counts as it works, and the readings that monitoring takes from it. */
-@NullMarked
-package io.rookery.broker.metrics;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal. A broker's metrics in Prometheus' format. Their names and labels are kept for ever. */
-@NullMarked
-package io.rookery.broker.prometheus;
-
-import org.jspecify.annotations.NullMarked;

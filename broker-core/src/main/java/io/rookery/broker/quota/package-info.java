@@ -1,5 +1,0 @@
-/** Internal. Holds clients to their quotas, and serves the APIs that change those. */
-@NullMarked
-package io.rookery.broker.quota;
-
-import org.jspecify.annotations.NullMarked;

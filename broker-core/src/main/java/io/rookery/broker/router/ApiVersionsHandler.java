@@ -1,0 +1,65 @@
+package io.rookery.broker.router;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.api.metadata.FeatureState;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.Api;
+import io.rookery.protocol.message.ApiVersionsRequest;
+import io.rookery.protocol.message.ApiVersionsResponse;
+import io.rookery.registry.cluster.FeatureSwitch;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Advertises exactly what is served. */
+record ApiVersionsHandler(Predicate<Api> served, FeatureState features)
+        implements Handler<ApiVersionsRequest, ApiVersionsResponse> {
+    private static final int FIRST_VERSION_WITH_SOFTWARE = 3;
+    private static final String TRANSACTION_VERSION = "transaction.version";
+    private static final short EPOCH_PER_TRANSACTION = 2;
+    private static final Pattern SOFTWARE = Pattern.compile("[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?");
+
+    @Override
+    public CompletionStage<ApiVersionsResponse> handle(Caller caller, ApiVersionsRequest request) {
+        var response = ApiVersionsResponse.builder();
+        FeatureSwitch state = features.state();
+        if (!Api.API_VERSIONS.has(caller.version())) {
+            response.errorCode(ErrorCode.UNSUPPORTED_VERSION).apiKeys(List.of(range(Api.API_VERSIONS, state)));
+        } else if (caller.version() >= FIRST_VERSION_WITH_SOFTWARE && !namesItsSoftware(request)) {
+            response.errorCode(ErrorCode.INVALID_REQUEST);
+        } else {
+            response.apiKeys(Stream.of(Api.values())
+                    .filter(served)
+                    .map(api -> range(api, state))
+                    .toList());
+            addFeatures(response, state);
+        }
+        return completedFuture(response.build());
+    }
+
+    /** A producer takes up transaction version 2 when it sees it finalized in a higher epoch than it has seen. */
+    private static void addFeatures(ApiVersionsResponse.Builder response, FeatureSwitch state) {
+        response.finalizedFeaturesEpoch(state.epoch());
+        if (state.enabled()) {
+            response.supportedFeatures(List.of(new ApiVersionsResponse.SupportedFeature(
+                            TRANSACTION_VERSION, EPOCH_PER_TRANSACTION, EPOCH_PER_TRANSACTION)))
+                    .finalizedFeatures(List.of(new ApiVersionsResponse.FinalizedFeature(
+                            TRANSACTION_VERSION, EPOCH_PER_TRANSACTION, EPOCH_PER_TRANSACTION)));
+        }
+    }
+
+    private static boolean namesItsSoftware(ApiVersionsRequest request) {
+        return SOFTWARE.matcher(request.clientSoftwareName()).matches()
+                && SOFTWARE.matcher(request.clientSoftwareVersion()).matches();
+    }
+
+    private static ApiVersionsResponse.ApiRange range(Api api, FeatureSwitch state) {
+        return new ApiVersionsResponse.ApiRange(
+                api.key(), api.minVersion(), FeatureState.maxVersion(api, state.enabled()));
+    }
+}

@@ -1,5 +1,0 @@
-/** Who is at the other end: each listener's certificates and logins, and the SCRAM users. */
-@NullMarked
-package io.rookery.broker.security;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-package io.rookery.broker.settings;
-
-/** A way to keep a log from growing for ever. */
-public enum CleanupPolicy {
-    COMPACT,
-    DELETE
-}

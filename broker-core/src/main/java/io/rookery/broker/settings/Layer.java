@@ -1,6 +1,0 @@
-package io.rookery.broker.settings;
-
-import java.util.Map;
-
-/** The checked texts that one source gives to keys of a broker. */
-record Layer(SettingSource source, Map<String, String> texts) {}

@@ -1,7 +1,0 @@
-package io.rookery.broker.settings;
-
-/** Whose clock a record's timestamp is read from. */
-public enum TimestampType {
-    CREATE_TIME,
-    LOG_APPEND_TIME
-}

@@ -1,5 +1,0 @@
-/** Internal. Broker and topic settings: each declared once, then checked, resolved and described from that. */
-@NullMarked
-package io.rookery.broker.settings;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal. What the HTTP listener serves: the health routes, the metrics and the status page. */
-@NullMarked
-package io.rookery.broker.status;
-
-import org.jspecify.annotations.NullMarked;

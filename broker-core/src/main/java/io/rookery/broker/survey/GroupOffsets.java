@@ -1,7 +1,0 @@
-package io.rookery.broker.survey;
-
-import io.rookery.protocol.TopicPartition;
-import java.util.Map;
-
-/** A group, and the offsets that it has committed. */
-public record GroupOffsets(String id, String state, int coordinator, Map<TopicPartition, Long> committed) {}

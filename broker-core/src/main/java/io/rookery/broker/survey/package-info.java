@@ -1,5 +1,0 @@
-/** Internal. Learns the groups, their lag and the running moves by asking the brokers, as a client would. */
-@NullMarked
-package io.rookery.broker.survey;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,118 @@
+package io.rookery.broker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.settings.Setting;
+import io.rookery.settings.SettingCatalog;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+/** Writes the manual's reference page from the declarations, and fails while the committed page differs. */
+class SettingsPageTest {
+    private static final Path PAGE = Path.of("../docs/reference/settings.md");
+    private static final String INTRODUCTION = """
+            # Settings
+
+            <!-- SettingsPageTest generates this page from the declarations in io.rookery.broker.settings. -->
+
+            A broker reads Kafka's `server.properties`, in UTF-8; `--override key=value` wins over the file. Names and defaults are
+            Kafka 3.9's, but for the defaults marked *unlike Kafka*. Rookery's own settings start with `rookery.`. Only `zookeeper.connect` must be set.
+
+            | The file has | The broker |
+            |---|---|
+            | A wrong value | Does not start, and names the key, the value and what is allowed |
+            | A wrong value or a refused key that nothing uses, such as an `ssl.` key without a TLS listener | Warns, and ignores it |
+            | A misspelt key | Warns, and names the nearest key |
+            | A Kafka setting that is not on this page, or is marked *no effect* | Warns, and ignores it |
+            | OAUTHBEARER, delegation tokens, an unknown `ssl.`, `sasl.` or `zookeeper.ssl.` key without which a link could be weaker, an authorizer other than `AclAuthorizer`, a policy class, KRaft or tiered storage | Does not start, unless the value is empty, `false` or Kafka's default |
+
+            A topic can override each setting in the *Topic key* column. Where a row has several broker keys, the first one that
+            is set counts, and the default and the allowed values are those of the row's first key.
+
+            ## Changing settings while the cluster runs
+
+            Every topic key can change at any time, and so can each broker key in **bold**, for one broker or for the whole cluster.
+            The [listeners and their `ssl.` and `sasl.` keys](../secure/authentication.md#changing-listeners) are set for one broker only. Any other broker key is refused. Changes are stored in ZooKeeper, as Kafka stores them, and outlast a restart.
+
+            ```sh
+            kafka-configs.sh --bootstrap-server localhost:9092 --alter --topic orders --add-config retention.ms=86400000
+            kafka-configs.sh --bootstrap-server localhost:9092 --alter --broker-defaults --add-config min.insync.replicas=2
+            kafka-configs.sh --bootstrap-server localhost:9092 --alter --broker-logger 1 --add-config io.rookery=DEBUG
+            ```
+
+            - A topic's value wins over its broker's stored one, that over the cluster's, and that over the file.
+            - Every broker describes a change as soon as it is confirmed, and acts on it a moment later.
+            - A key store or trust store is changed for one listener of one broker: see [Security](../secure/authentication.md#replacing-certificates).
+            - An append to a list, or a subtraction, starts from the value that is inherited if none is stored.
+            - A number of threads or fetchers can at most double in one step. A change to the cleaner's settings restarts the compaction under way.
+            - A stored key that Rookery passes over, such as one left by Kafka, is listed without its value, and can be deleted.
+            - A value is checked as Kafka 3.9 checks it, and stored in a spelling that Kafka reads. A starting broker respells older ones.
+            - A stored value that cannot be read is logged, and listed by `rookery takeover check`. If it is a cleanup policy, a retention limit or a compaction lag, it removes no records until it is set again; any other is passed over.
+            - Kafka does not start while `max.connections.per.ip.overrides` names a host that does not resolve. Rookery only warns.
+            - Log levels are not stored, and last until the process ends. They can be changed in a broker that the `rookery` command runs.
+            """;
+
+    @Test
+    void thePageIsCurrent() throws IOException {
+        String page = INTRODUCTION
+                + SettingCatalog.GROUPS.stream().map(SettingsPageTest::section).collect(Collectors.joining());
+        if (Boolean.getBoolean("regenerate")) {
+            Files.writeString(PAGE, page);
+        }
+
+        assertThat(PAGE)
+                .as("docs/reference/settings.md; to rewrite it, run this test with -Dregenerate=true")
+                .usingCharset(StandardCharsets.UTF_8)
+                .hasContent(page);
+    }
+
+    private static String section(Class<?> group) {
+        String title =
+                switch (group.getSimpleName().replace("Settings", "")) {
+                    case "Access" -> "ACLs and quotas";
+                    case "Tls" -> "TLS";
+                    case "Login" -> "Logins";
+                    case "Record" -> "Records";
+                    case "Retention" -> "Retention and compaction";
+                    case "Group" -> "Groups";
+                    case "Producer" -> "Producers";
+                    case "Transaction" -> "Transactions";
+                    case "NoEffect" -> "Stored for Kafka";
+                    case "TieredStorage" -> "Tiered storage";
+                    default -> group.getSimpleName().replace("Settings", "");
+                };
+        return "\n## " + title + "\n\n| Topic key | Broker key | Default | Allowed | Meaning |\n|---|---|---|---|---|\n"
+                + SettingCatalog.declaredIn(group).stream()
+                        .map(SettingsPageTest::row)
+                        .collect(Collectors.joining());
+    }
+
+    private static String row(Setting<?> setting) {
+        String byDefault = setting.key().defaultText() != null
+                ? setting.key().defaultText()
+                : setting.resolve(List.of()).text();
+        return "| %s | %s | %s | %s | %s |\n"
+                .formatted(
+                        setting.isPerTopic() ? code(setting.name()) : "",
+                        setting.brokerKeys().stream()
+                                .map(key -> setting.changeableKey().equals(Optional.of(key))
+                                        ? "**" + code(key.name()) + "**"
+                                        : code(key.name()))
+                                .collect(Collectors.joining(", ")),
+                        byDefault.isEmpty() ? "" : code(byDefault),
+                        setting.key().type().allowed().replace("*", "`*`"),
+                        setting.documentation()
+                                + (setting.isActedOn() ? "" : " *No effect.*")
+                                + (setting.differenceFromKafka().isPresent() ? " *Unlike Kafka.*" : ""));
+    }
+
+    private static String code(String text) {
+        return "`" + text + "`";
+    }
+}

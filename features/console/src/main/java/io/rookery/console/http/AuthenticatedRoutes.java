@@ -1,0 +1,64 @@
+package io.rookery.console.http;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.broker.settings.OpenRoutes;
+import io.rookery.network.http.HttpCall;
+import io.rookery.network.http.HttpHandler;
+import io.rookery.network.http.HttpHandler.Page;
+import io.rookery.settings.OpenRoutes;
+import io.rookery.network.HttpCall;
+import io.rookery.network.HttpHandler;
+import io.rookery.network.HttpHandler.Page;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+
+/** Puts a login before the routes that name topics and groups, unless they are open. */
+public final class AuthenticatedRoutes implements HttpHandler {
+    private final HttpRoutes site;
+    private volatile OpenRoutes open;
+    private volatile Optional<HttpAuthenticator> doorkeeper = Optional.empty();
+    private volatile Page withoutDoorkeeper = Page.text(503, "This broker is starting.");
+
+    public AuthenticatedRoutes(HttpRoutes site, OpenRoutes open) {
+        this.site = site;
+        this.open = open;
+    }
+
+    public void open(OpenRoutes routes) {
+        open = routes;
+    }
+
+    /** Call it once the broker knows its users and ACLs, and when its listeners change; with nobody, if no listener can lend its logins. */
+    public void started(Optional<HttpAuthenticator> keeper) {
+        doorkeeper = keeper;
+        if (keeper.isEmpty()) {
+            withoutDoorkeeper = Page.text(
+                    403,
+                    "This cluster is secured, and no listener has a login that works over HTTPS."
+                            + " See rookery.http.login.listener and rookery.http.open.");
+        }
+    }
+
+    @Override
+    public Optional<Tls> tls() {
+        return doorkeeper.map(HttpAuthenticator::tls);
+    }
+
+    @Override
+    public CompletionStage<Page> get(HttpCall visit) {
+        if (isOpen(visit.path())) {
+            return site.get(visit.path());
+        }
+        return doorkeeper
+                .map(keeper -> keeper.refusal(visit))
+                .orElse(completedFuture(Optional.of(withoutDoorkeeper)))
+                .thenCompose(refusal -> refusal.isPresent() ? completedFuture(refusal.get()) : site.get(visit.path()));
+    }
+
+    private boolean isOpen(String path) {
+        return open == OpenRoutes.ALL
+                || path.startsWith("/health/")
+                || (open == OpenRoutes.METRICS && path.equals("/metrics"));
+    }
+}

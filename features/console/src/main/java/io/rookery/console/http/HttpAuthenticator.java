@@ -1,0 +1,102 @@
+package io.rookery.console.http;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.broker.audit.AuditLog;
+import io.rookery.broker.security.HttpCredentials;
+import io.rookery.security.audit.AuditLog;
+import io.rookery.security.login.HttpCredentials;
+import io.rookery.network.HttpCall;
+import io.rookery.network.HttpHandler;
+import io.rookery.network.HttpHandler.Page;
+import io.rookery.network.Peer;
+import io.rookery.network.http.HttpCall;
+import io.rookery.network.http.HttpHandler;
+import io.rookery.network.http.HttpHandler.Page;
+import io.rookery.runtime.Scheduler;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiPredicate;
+
+/** Decides whether a visitor has logged in, and may see the cluster. */
+public final class HttpAuthenticator {
+    static final int MAX_WAITING = 32;
+
+    private static final Page NEEDS_TLS =
+            Page.text(403, "This cluster is secured. Use https:// on this port, and log in.");
+    private static final Page NEEDS_CERTIFICATE =
+            Page.text(403, "Show a client certificate that ssl.principal.mapping.rules knows.");
+    private static final Page NEEDS_PASSWORD = Page.text(401, "Log in with the name and password of a user.");
+    private static final Page NEEDS_RIGHT = Page.text(403, "This user needs an ACL to describe the cluster.");
+    private static final Page BUSY = Page.text(429, "Too many logins are waiting. Try again.");
+
+    private final HttpCredentials logins;
+    private final BiPredicate<Peer, String> mayLook;
+    private final AuditLog audit;
+    private final Scheduler scheduler;
+    // Neither the listener's thread nor a health check's handshake waits for a hash.
+    private final Executor hashing;
+    private final Executor handshakes;
+    private final AtomicInteger waiting = new AtomicInteger();
+
+    /** The predicate is asked about a user who has logged in. */
+    public HttpAuthenticator(
+            HttpCredentials logins, BiPredicate<Peer, String> mayLook, AuditLog audit, Scheduler scheduler) {
+        this.logins = logins;
+        this.mayLook = mayLook;
+        this.audit = audit;
+        this.scheduler = scheduler;
+        hashing = scheduler.lane("http-login");
+        handshakes = scheduler.lane("http-tls");
+    }
+
+    HttpHandler.Tls tls() {
+        return new HttpHandler.Tls(logins.tls().get(), handshakes);
+    }
+
+    /** Empty if the visitor may come in. */
+    CompletionStage<Optional<Page>> refusal(HttpCall visit) {
+        if (!visit.encrypted()) {
+            return refuse(NEEDS_TLS);
+        }
+        if (logins.passwords().isEmpty()) {
+            return visit.subject()
+                    .flatMap(logins.subjects())
+                    .map(user -> authorize(visit.peer(), user))
+                    .orElse(refuse(NEEDS_CERTIFICATE));
+        }
+        return visit.password()
+                .map(password ->
+                        logIn(visit.peer(), password, logins.passwords().get()))
+                .orElse(refuse(NEEDS_PASSWORD));
+    }
+
+    private CompletionStage<Optional<Page>> logIn(
+            Peer peer, HttpCall.Password password, BiPredicate<String, String> passwords) {
+        if (waiting.incrementAndGet() > MAX_WAITING) {
+            waiting.decrementAndGet();
+            return refuse(BUSY);
+        }
+        return CompletableFuture.supplyAsync(() -> passwords.test(password.user(), password.secret()), hashing)
+                .whenComplete((accepted, failure) -> waiting.decrementAndGet())
+                .thenCompose(accepted -> accepted ? authorize(peer, password.user()) : fail(peer, password.user()));
+    }
+
+    private CompletionStage<Optional<Page>> fail(Peer peer, String user) {
+        audit.loginFailed(peer, "Basic", user, "unknown user or wrong password");
+        var refusal = new CompletableFuture<Optional<Page>>();
+        scheduler.after(logins.failureDelayMillis(), () -> refusal.complete(Optional.of(NEEDS_PASSWORD)));
+        return refusal;
+    }
+
+    private CompletionStage<Optional<Page>> authorize(Peer peer, String user) {
+        return mayLook.test(peer, user) ? completedFuture(Optional.empty()) : refuse(NEEDS_RIGHT);
+    }
+
+    private static CompletionStage<Optional<Page>> refuse(Page page) {
+        return completedFuture(Optional.of(page));
+    }
+}

@@ -1,0 +1,22 @@
+package io.rookery.console.jmx;
+
+import java.util.concurrent.TimeUnit;
+import javax.management.MXBean;
+
+/** The attributes of one of Kafka's meters. The rates are per second. */
+@MXBean
+public interface Meter {
+    long getCount();
+
+    double getMeanRate();
+
+    double getOneMinuteRate();
+
+    double getFiveMinuteRate();
+
+    double getFifteenMinuteRate();
+
+    String getEventType();
+
+    TimeUnit getRateUnit();
+}

@@ -1,0 +1,118 @@
+package io.rookery.console.prometheus;
+
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.instrumentation.jvm.JvmBufferPoolMetrics;
+import io.prometheus.metrics.instrumentation.jvm.JvmGarbageCollectorMetrics;
+import io.prometheus.metrics.instrumentation.jvm.JvmMemoryMetrics;
+import io.prometheus.metrics.instrumentation.jvm.JvmThreadsMetrics;
+import io.prometheus.metrics.instrumentation.jvm.ProcessMetrics;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.rookery.broker.metrics.BrokerMetrics;
+import io.rookery.broker.survey.BrokerQueries;
+import io.rookery.broker.survey.Cached;
+import io.rookery.broker.survey.GroupListing;
+import io.rookery.broker.survey.GroupOffsets;
+import io.rookery.broker.survey.OffsetRange;
+import io.rookery.broker.survey.OffsetRanges;
+import io.rookery.network.http.HttpHandler.Page;
+import io.rookery.console.metrics.BrokerMetrics;
+import io.rookery.console.survey.BrokerQueries;
+import io.rookery.console.survey.Cached;
+import io.rookery.console.survey.GroupListing;
+import io.rookery.console.survey.GroupOffsets;
+import io.rookery.console.survey.OffsetRange;
+import io.rookery.console.survey.OffsetRanges;
+import io.rookery.network.HttpHandler.Page;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.runtime.Clock;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+
+/** Answers a scrape. A broker reports the lag of the groups that it coordinates, so a cluster has each series once. */
+public final class Scraper {
+    private record Lag(Map<Labels, Long> series, Map<Labels, Long> missed, boolean isComplete) {}
+
+    private final BrokerMetrics vitals;
+    private final BrokerQueries asker;
+    private final Cached<Lag> lag;
+    private final PrometheusRegistry jvm = new PrometheusRegistry();
+
+    public Scraper(BrokerMetrics vitals, BrokerQueries asker, Clock clock) {
+        this.vitals = vitals;
+        this.asker = asker;
+        lag = new Cached<>(clock, asker.lane(), this::surveyLag);
+        // Not the library's whole set: that has listeners and static state, which would outlive the broker.
+        asker.lane().execute(() -> {
+            JvmMemoryMetrics.builder().register(jvm);
+            JvmBufferPoolMetrics.builder().register(jvm);
+            JvmGarbageCollectorMetrics.builder().register(jvm);
+            JvmThreadsMetrics.builder().register(jvm);
+            ProcessMetrics.builder().register(jvm);
+        });
+    }
+
+    public CompletionStage<Page> scrape() {
+        return lag.get().thenApplyAsync(this::write, asker.lane());
+    }
+
+    private CompletionStage<Lag> surveyLag() {
+        return GroupListing.of(List.of(vitals.brokerId()), asker)
+                .thenCompose(
+                        roster -> OffsetRanges.of(roster.partitions(), asker).thenApply(spans -> lagOf(roster, spans)));
+    }
+
+    private static Lag lagOf(GroupListing roster, Map<TopicPartition, OffsetRange> spans) {
+        Map<Labels, Long> series = new HashMap<>();
+        Map<Labels, Long> missed = new HashMap<>();
+        for (GroupOffsets group : roster.groups()) {
+            group.committed().forEach((id, offset) -> {
+                OffsetRange span = spans.get(id);
+                if (span != null) {
+                    var labels = Labels.of(
+                            "group", group.id(), "topic", id.topic(), "partition", String.valueOf(id.partition()));
+                    series.put(labels, span.lagOf(offset));
+                    if (span.missedSince(offset) > 0) {
+                        missed.put(labels, span.missedSince(offset));
+                    }
+                }
+            });
+        }
+        return new Lag(
+                series, missed, roster.silent().isEmpty() && spans.keySet().containsAll(roster.partitions()));
+    }
+
+    private Page write(Lag known) {
+        var families = new Families(jvm.scrape());
+        families.gauges(
+                "rookery_broker_identity",
+                "Always 1; the labels say which broker this is.",
+                Map.of(Labels.of("cluster_id", vitals.clusterId(), "broker_id", String.valueOf(vitals.brokerId())), 1));
+        new BrokerFamilies(vitals, families).addAll();
+        families.gauges(
+                "rookery_group_lag_records",
+                "Offsets between a group's commit, or the log's start, and the high watermark.",
+                known.series());
+        families.gauges(
+                "rookery_group_missed_records",
+                "Offsets between a group's commit and the log's start, which were deleted unread; absent if none.",
+                known.missed());
+        families.gauge(
+                "rookery_group_lag_complete",
+                "0 if some lag is missing because a broker did not answer.",
+                known.isComplete() ? 1 : 0);
+        var text = new ByteArrayOutputStream();
+        try {
+            PrometheusTextFormatWriter.create().write(text, families.all());
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+        return new Page(200, PrometheusTextFormatWriter.CONTENT_TYPE, ByteBuffer.wrap(text.toByteArray()));
+    }
+}

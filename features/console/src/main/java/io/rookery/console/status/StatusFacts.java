@@ -1,0 +1,119 @@
+package io.rookery.console.status;
+
+import io.rookery.api.metadata.ClusterSnapshot;
+import io.rookery.api.metadata.Node;
+import io.rookery.api.metadata.PartitionMetadata;
+import io.rookery.api.metadata.TopicState;
+import io.rookery.console.status.StatusReport.Condition;
+import io.rookery.console.survey.GroupListing;
+import io.rookery.console.survey.GroupOffsets;
+import io.rookery.console.survey.LogDirectorySurvey;
+import io.rookery.console.survey.OffsetRange;
+import io.rookery.console.survey.RunningReassignment;
+import io.rookery.protocol.Address;
+import io.rookery.protocol.MinimumIsr;
+import io.rookery.protocol.TopicPartition;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** All that was learned for one report, and the rules that turn it into the page's rows. */
+record StatusFacts(
+        ClusterSnapshot cluster,
+        GroupListing roster,
+        Map<TopicPartition, OffsetRange> spans,
+        Optional<List<RunningReassignment>> moves,
+        LogDirectorySurvey directories,
+        Map<String, MinimumIsr> minimumIsrs) {
+
+    StatusReport report(StatusReport.Source source, String listener) {
+        Map<TopicPartition, Integer> arriving = new HashMap<>();
+        moves.orElse(List.of())
+                .forEach(move -> arriving.put(
+                        new TopicPartition(move.topic(), move.partition()),
+                        move.adding().size()));
+        return new StatusReport(
+                source,
+                cluster.liveControllerId(),
+                brokers(listener),
+                cluster.topics().values().stream()
+                        .map(topic -> topic(topic, arriving))
+                        .toList(),
+                roster.groups().stream().map(this::group).toList(),
+                roster.silent(),
+                directories.strays(),
+                directories.fullDisks(),
+                moves.orElse(null));
+    }
+
+    private List<StatusReport.Broker> brokers(String listener) {
+        Map<Integer, Integer> leaders = new HashMap<>();
+        Map<Integer, Integer> replicas = new TreeMap<>();
+        cluster.brokers().keySet().forEach(id -> replicas.put(id, 0));
+        for (TopicState topic : cluster.topics().values()) {
+            for (PartitionMetadata state : topic.partitions().values()) {
+                leaders.merge(state.term().leader(), 1, Integer::sum);
+                state.replicas().forEach(id -> replicas.merge(id, 1, Integer::sum));
+            }
+        }
+        List<StatusReport.Broker> brokers = new ArrayList<>();
+        replicas.forEach((id, held) -> {
+            Optional<Node> node = cluster.node(id, listener);
+            brokers.add(new StatusReport.Broker(
+                    id,
+                    node.map(live -> new Address(live.host(), live.port()).toString())
+                            .orElse(null),
+                    node.map(Node::rack).orElse(null),
+                    leaders.getOrDefault(id, 0),
+                    held));
+        });
+        return brokers;
+    }
+
+    private StatusReport.Topic topic(TopicState topic, Map<TopicPartition, Integer> arriving) {
+        List<StatusReport.Partition> partitions = new ArrayList<>();
+        List<OffsetRange> known = new ArrayList<>();
+        topic.partitions().forEach((index, state) -> {
+            var id = new TopicPartition(topic.name(), index);
+            Optional.ofNullable(spans.get(id)).ifPresent(known::add);
+            Condition condition = condition(
+                    state, minimumIsrs.getOrDefault(topic.name(), MinimumIsr.of(1)), arriving.getOrDefault(id, 0));
+            partitions.add(
+                    new StatusReport.Partition(index, state.term().leader(), state.replicas(), state.isr(), condition));
+        });
+        long end = known.stream().mapToLong(OffsetRange::end).sum();
+        return new StatusReport.Topic(
+                topic.name(), known.size() == partitions.size() ? Long.valueOf(end) : null, partitions);
+    }
+
+    private Condition condition(PartitionMetadata state, MinimumIsr minimumIsr, int arriving) {
+        if (!cluster.brokers().containsKey(state.term().leader())) {
+            return Condition.OFFLINE;
+        }
+        int settled = state.replicas().size() - arriving;
+        if (state.isr().size() < minimumIsr.forReplicas(settled)) {
+            return Condition.BELOW_MINIMUM;
+        }
+        return state.isr().size() < settled ? Condition.UNDER_REPLICATED : Condition.WELL;
+    }
+
+    private StatusReport.Group group(GroupOffsets group) {
+        Map<String, StatusReport.Lag> topics = new TreeMap<>();
+        group.committed().forEach((id, offset) -> {
+            OffsetRange span = spans.get(id);
+            topics.merge(
+                    id.topic(),
+                    span == null
+                            ? new StatusReport.Lag(id.topic(), 0, 1)
+                            : new StatusReport.Lag(id.topic(), span.lagOf(offset), 0),
+                    (sum, next) -> new StatusReport.Lag(
+                            id.topic(),
+                            sum.records() + next.records(),
+                            sum.unknownPartitions() + next.unknownPartitions()));
+        });
+        return new StatusReport.Group(group.id(), group.state(), group.coordinator(), List.copyOf(topics.values()));
+    }
+}

@@ -1,0 +1,39 @@
+package io.rookery.console.survey;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.metadata.Node;
+import io.rookery.network.ClientSecurity;
+import io.rookery.network.Transport;
+import io.rookery.protocol.Address;
+import io.rookery.protocol.Request;
+import io.rookery.protocol.RequestChannel;
+import io.rookery.protocol.Response;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+
+/** Puts questions to brokers, each on a connection of its own, so that none stays open while nobody looks. */
+public record BrokerQueries(
+        Transport transport, ClientSecurity security, MetadataCache metadata, String listener, Executor lane) {
+    // Three rounds of questions must fit into the ten seconds that Prometheus gives a scrape.
+    private static final int TIMEOUT_MILLIS = 2500;
+
+    /** Completes on the lane; with nothing if the broker is down, or does not answer in time. */
+    <R extends Response> CompletionStage<Optional<R>> ask(int broker, Request<R> request, int version) {
+        Optional<Node> node = metadata.snapshot().node(broker, listener);
+        if (node.isEmpty()) {
+            return completedFuture(Optional.empty());
+        }
+        RequestChannel channel = transport.connect(
+                new Address(node.get().host(), node.get().port()), security, "rookery-status", TIMEOUT_MILLIS);
+        return channel.send(request, version)
+                .handleAsync(
+                        (response, failure) -> {
+                            channel.close();
+                            return Optional.ofNullable(response);
+                        },
+                        lane);
+    }
+}

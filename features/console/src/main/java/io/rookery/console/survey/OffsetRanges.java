@@ -1,0 +1,86 @@
+package io.rookery.console.survey;
+
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Grouping;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.ListOffsetsRequest;
+import io.rookery.protocol.message.ListOffsetsResponse;
+import io.rookery.runtime.Stages;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletionStage;
+
+/** Asks leaders where their partitions start and end. */
+public final class OffsetRanges {
+    private static final int VERSION = 5;
+    private static final int CONSUMER = -1;
+    private static final long LATEST = -1;
+    private static final long EARLIEST = -2;
+
+    private OffsetRanges() {}
+
+    /** A partition whose leader does not answer is left out. */
+    public static CompletionStage<Map<TopicPartition, OffsetRange>> of(
+            Collection<TopicPartition> partitions, BrokerQueries asker) {
+        Map<Integer, List<TopicPartition>> byLeader = new TreeMap<>();
+        for (TopicPartition id : partitions) {
+            asker.metadata()
+                    .termOf(id)
+                    .ifPresent(term -> byLeader.computeIfAbsent(term.leader(), leader -> new ArrayList<>())
+                            .add(id));
+        }
+        return offsets(byLeader, EARLIEST, asker).thenCombine(offsets(byLeader, LATEST, asker), (starts, ends) -> {
+            Map<TopicPartition, OffsetRange> spans = new HashMap<>();
+            starts.forEach((id, start) -> {
+                Long end = ends.get(id);
+                if (end != null) {
+                    spans.put(id, new OffsetRange(start, end));
+                }
+            });
+            return spans;
+        });
+    }
+
+    private static CompletionStage<Map<TopicPartition, Long>> offsets(
+            Map<Integer, List<TopicPartition>> byLeader, long time, BrokerQueries asker) {
+        return Stages.all(byLeader.entrySet().stream()
+                        .map(led -> asker.ask(led.getKey(), request(led.getValue(), time), VERSION))
+                        .toList())
+                .thenApply(answers -> {
+                    Map<TopicPartition, Long> offsets = new HashMap<>();
+                    answers.stream().flatMap(Optional::stream).forEach(answer -> read(answer, offsets));
+                    return offsets;
+                });
+    }
+
+    private static ListOffsetsRequest request(List<TopicPartition> partitions, long time) {
+        var asked = ListOffsetsRequest.Partition.builder().timestamp(time);
+        return new ListOffsetsRequest(
+                CONSUMER,
+                (byte) 0,
+                Grouping.byTopic(
+                        partitions,
+                        TopicPartition::topic,
+                        (topic, ids) -> new ListOffsetsRequest.Topic(
+                                topic,
+                                ids.stream()
+                                        .map(id -> asked.partitionIndex(id.partition())
+                                                .build())
+                                        .toList())));
+    }
+
+    private static void read(ListOffsetsResponse answer, Map<TopicPartition, Long> offsets) {
+        for (var topic : answer.topics()) {
+            for (var partition : topic.partitions()) {
+                if (partition.errorCode() == ErrorCode.NONE) {
+                    offsets.put(new TopicPartition(topic.name(), partition.partitionIndex()), partition.offset());
+                }
+            }
+        }
+    }
+}

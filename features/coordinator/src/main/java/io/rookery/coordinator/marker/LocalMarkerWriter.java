@@ -1,0 +1,146 @@
+package io.rookery.coordinator.marker;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.netty.buffer.ByteBuf;
+import io.rookery.api.metadata.InternalTopics;
+import io.rookery.log.producer.ProducerRequirements;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.WriteTxnMarkersRequest;
+import io.rookery.protocol.message.WriteTxnMarkersResponse;
+import io.rookery.protocol.records.Marker;
+import io.rookery.protocol.LeaderAndEpoch;
+import io.rookery.replication.replica.Replica;
+import io.rookery.replication.replica.Replicas;
+import io.rookery.runtime.Environment;
+import io.rookery.runtime.Stages;
+import io.rookery.runtime.Timer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Appends markers to this broker's replicas, all at once, and waits for the followers. */
+public record LocalMarkerWriter(Replicas replicas, PartitionMarkers.ForOffsets offsets, Environment environment)
+        implements PartitionMarkers {
+    private static final Logger LOG = LoggerFactory.getLogger(LocalMarkerWriter.class);
+    private static final int FIRST_VERSION_THAT_RAISES_EPOCHS = 2;
+
+    /** Below the 30 s for which a coordinator waits, so that it hears which of the partitions is slow. */
+    private static final long TIMEOUT_MILLIS = 20_000;
+
+    @Override
+    public CompletionStage<WriteTxnMarkersResponse> write(WriteTxnMarkersRequest request) {
+        return Stages.all(request.markers().stream().map(this::write).toList()).thenApply(LocalMarkerWriter::response);
+    }
+
+    /** Kafka reads only the last entry of each producer, and would wait for ever for the partitions in the others. */
+    private static WriteTxnMarkersResponse response(List<WriteTxnMarkersResponse.Marker> results) {
+        Map<Long, List<WriteTxnMarkersResponse.Topic>> byProducer = new LinkedHashMap<>();
+        for (WriteTxnMarkersResponse.Marker result : results) {
+            byProducer
+                    .computeIfAbsent(result.producerId(), id -> new ArrayList<>())
+                    .addAll(result.topics());
+        }
+        return new WriteTxnMarkersResponse(byProducer.entrySet().stream()
+                .map(entry -> new WriteTxnMarkersResponse.Marker(entry.getKey(), entry.getValue()))
+                .toList());
+    }
+
+    private CompletionStage<WriteTxnMarkersResponse.Marker> write(WriteTxnMarkersRequest.Marker asked) {
+        var marker = new Marker(
+                asked.producerId(), asked.producerEpoch(), asked.coordinatorEpoch(), asked.transactionResult());
+        boolean raisesEpoch = asked.transactionVersion() >= FIRST_VERSION_THAT_RAISES_EPOCHS;
+        return Stages.all(asked.topics().stream()
+                        .map(topic -> write(topic, marker, raisesEpoch))
+                        .toList())
+                .thenApply(topics -> new WriteTxnMarkersResponse.Marker(asked.producerId(), topics));
+    }
+
+    private CompletionStage<WriteTxnMarkersResponse.Topic> write(
+            WriteTxnMarkersRequest.Topic topic, Marker marker, boolean raisesEpoch) {
+        return Stages.all(topic.partitionIndexes().stream()
+                        .map(index -> write(new TopicPartition(topic.name(), index), marker, raisesEpoch)
+                                .thenApply(error -> new WriteTxnMarkersResponse.Partition(index, error)))
+                        .toList())
+                .thenApply(partitions -> new WriteTxnMarkersResponse.Topic(topic.name(), partitions));
+    }
+
+    private CompletionStage<ErrorCode> write(TopicPartition id, Marker marker, boolean raisesEpoch) {
+        if (marker.producerId() < 0 || marker.producerEpoch() < 0) {
+            return completedFuture(ErrorCode.INVALID_REQUEST);
+        }
+        CompletionStage<ErrorCode> outcome =
+                switch (id.topic()) {
+                    case InternalTopics.OFFSETS -> offsets.write(id.partition(), marker, raisesEpoch);
+                    // No transaction can write there, so none is open. A refusal would only keep this one from ending.
+                    case InternalTopics.TRANSACTIONS -> completedFuture(ErrorCode.NONE);
+                    default ->
+                        completedFuture(id)
+                                .thenApply(replicas::get)
+                                .thenCompose(
+                                        replica -> write(replica, marker, ProducerRequirements.marker(raisesEpoch)));
+                };
+        return outcome.handle(
+                (code, failure) -> forCoordinator(failure == null ? code : codeOf(Stages.cause(failure))));
+    }
+
+    /** Kafka's coordinator stops at a code that it does not expect, such as a group coordinator's, and hangs. */
+    private static ErrorCode forCoordinator(ErrorCode code) {
+        return switch (code) {
+            case NONE,
+                    INVALID_PRODUCER_EPOCH,
+                    TRANSACTION_COORDINATOR_FENCED,
+                    UNKNOWN_TOPIC_OR_PARTITION,
+                    NOT_ENOUGH_REPLICAS,
+                    NOT_ENOUGH_REPLICAS_AFTER_APPEND,
+                    REQUEST_TIMED_OUT,
+                    KAFKA_STORAGE_ERROR -> code;
+            default -> ErrorCode.NOT_LEADER_OR_FOLLOWER;
+        };
+    }
+
+    private CompletionStage<ErrorCode> write(Replica replica, Marker marker, ProducerRequirements admission) {
+        ByteBuf batch = marker.toBatch(environment.clock().wallMillis());
+        Executor thread = replica.log().isReadyFor(batch)
+                ? Runnable::run
+                : environment.scheduler().diskWorkers();
+        return CompletableFuture.supplyAsync(() -> append(replica, batch, admission), thread)
+                .thenCompose(this::inTime);
+    }
+
+    private static CompletableFuture<ErrorCode> append(Replica replica, ByteBuf batch, ProducerRequirements admission) {
+        try {
+            return replica.append(batch, true, LeaderAndEpoch.NO_EPOCH, admission)
+                    .outcome();
+        } finally {
+            batch.release();
+        }
+    }
+
+    private CompletionStage<ErrorCode> inTime(CompletableFuture<ErrorCode> outcome) {
+        if (outcome.isDone()) {
+            return outcome;
+        }
+        CompletableFuture<ErrorCode> limited = outcome.copy();
+        Timer timeout =
+                environment.scheduler().after(TIMEOUT_MILLIS, () -> limited.complete(ErrorCode.REQUEST_TIMED_OUT));
+        outcome.thenRun(timeout::cancel);
+        return limited;
+    }
+
+    private static ErrorCode codeOf(Throwable failure) {
+        if (failure instanceof ApiException refusal) {
+            return refusal.code();
+        }
+        LOG.error("Could not write a transaction's marker", failure);
+        return ErrorCode.UNKNOWN_SERVER_ERROR;
+    }
+}

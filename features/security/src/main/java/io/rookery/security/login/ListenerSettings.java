@@ -1,0 +1,51 @@
+package io.rookery.security.login;
+
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.Setting;
+import io.rookery.protocol.SaslMechanism;
+import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.SecurityProtocol;
+import io.rookery.runtime.StartupException;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The settings as one listener sees them: its own form of a key wins over the general one. */
+record ListenerSettings(BrokerSettings broker, Endpoint endpoint) {
+    String name() {
+        return endpoint.listener();
+    }
+
+    boolean hasTls() {
+        return endpoint.protocol() == SecurityProtocol.SSL || endpoint.protocol() == SecurityProtocol.SASL_SSL;
+    }
+
+    boolean hasLogins() {
+        return endpoint.protocol() == SecurityProtocol.SASL_PLAINTEXT
+                || endpoint.protocol() == SecurityProtocol.SASL_SSL;
+    }
+
+    /** Whether brokers connect to each other through it. */
+    boolean joinsBrokers() {
+        return broker.joinsBrokers(name());
+    }
+
+    <T> T get(Setting<T> setting) {
+        return own(setting).orElseGet(() -> broker.get(setting));
+    }
+
+    <T> Optional<T> own(Setting<T> setting) {
+        return broker.forListener(name(), setting);
+    }
+
+    <T> Optional<T> own(SaslMechanism mechanism, Setting<T> setting) {
+        return broker.forListener(name() + "." + mechanism, setting);
+    }
+
+    String key(SaslMechanism mechanism, Setting<?> setting) {
+        return ("listener.name." + name() + "." + mechanism + "." + setting.name()).toLowerCase(Locale.ROOT);
+    }
+
+    StartupException cannotUse(String what, String reason) {
+        return new StartupException("Listener %s cannot use %s: %s.".formatted(name(), what, reason));
+    }
+}

@@ -1,0 +1,109 @@
+package io.rookery.security.quota;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.api.route.ApiErrors;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
+import io.rookery.protocol.ApiError;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.AlterClientQuotasRequest;
+import io.rookery.protocol.message.AlterClientQuotasResponse;
+import io.rookery.registry.ZnodeCache;
+import io.rookery.registry.configs.QuotaEntity;
+import io.rookery.registry.configs.QuotaEntity.Name;
+import io.rookery.registry.configs.QuotaStore;
+import io.rookery.runtime.Quoting;
+import io.rookery.runtime.Stages;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+
+/** Stores quotas, an entity's all or none. They are in force on this broker when it answers. */
+public record AlterClientQuotasHandler(QuotaStore store, ZnodeCache<QuotaEntity, Map<String, Double>> mirror)
+        implements Handler<AlterClientQuotasRequest, AlterClientQuotasResponse> {
+    /** Rates travel as doubles, and Kafka takes one that is this close to a whole number. */
+    private static final double ROUNDING_ERROR = 1e-6;
+
+    private static final List<String> ENFORCED =
+            List.of(QuotaStore.PRODUCE_RATE, QuotaStore.FETCH_RATE, QuotaStore.REQUEST_PERCENTAGE);
+
+    @Override
+    public CompletionStage<AlterClientQuotasResponse> handle(Caller caller, AlterClientQuotasRequest request) {
+        return Stages.all(request.entries().stream()
+                        .map(entry -> completedFuture(entry)
+                                .thenCompose(asked -> alter(entity(asked), changes(asked), request.validateOnly()))
+                                .handle((stored, failure) -> result(entry, ApiErrors.of(failure))))
+                        .toList())
+                .thenApply(results -> new AlterClientQuotasResponse(0, results));
+    }
+
+    public static AlterClientQuotasResponse.Entry result(AlterClientQuotasRequest.Entry entry, ApiError error) {
+        return new AlterClientQuotasResponse.Entry(
+                error.code(),
+                error.message(),
+                entry.entity().stream()
+                        .map(part -> new AlterClientQuotasResponse.Part(part.entityType(), part.entityName()))
+                        .toList());
+    }
+
+    private CompletionStage<Void> alter(
+            QuotaEntity entity, Map<String, Optional<Double>> changes, boolean validateOnly) {
+        return validateOnly || changes.isEmpty()
+                ? store.check(entity, changes).thenAccept(valid -> {})
+                : store.update(entity, changes).thenCompose(stored -> mirror.refresh(List.of(entity)));
+    }
+
+    private static QuotaEntity entity(AlterClientQuotasRequest.Entry entry) {
+        Map<String, Name> parts = new HashMap<>();
+        for (var part : entry.entity()) {
+            String type = part.entityType();
+            Name name = Name.of(part.entityName());
+            if (!type.equals(EntityTypes.USER) && !type.equals(EntityTypes.CLIENT_ID)) {
+                throw invalid("Rookery has no quotas by " + Quoting.quote(type) + ". Use user, client-id or both.");
+            }
+            if (!name.canBeStored()) {
+                throw invalid("The name of a " + type + " must not be empty, . or .., which ZooKeeper cannot hold.");
+            }
+            if (parts.put(type, name) != null) {
+                throw invalid("The entity has more than one " + type + ". Send an entry for each.");
+            }
+        }
+        if (parts.isEmpty()) {
+            throw invalid("The entity is empty. Name a user, a client-id or both.");
+        }
+        return new QuotaEntity(
+                parts.getOrDefault(EntityTypes.USER, Name.NONE), parts.getOrDefault(EntityTypes.CLIENT_ID, Name.NONE));
+    }
+
+    private static Map<String, Optional<Double>> changes(AlterClientQuotasRequest.Entry entry) {
+        Map<String, Optional<Double>> changes = new HashMap<>();
+        for (var change : entry.ops()) {
+            if (!(change.remove() ? QuotaStore.KEYS : ENFORCED).contains(change.key())) {
+                throw invalid("Rookery has no quota " + Quoting.quote(change.key()) + ". Use one of " + ENFORCED + ".");
+            }
+            if (changes.put(change.key(), change.remove() ? Optional.empty() : Optional.of(value(change))) != null) {
+                throw invalid(change.key() + " is changed twice. Name it once.");
+            }
+        }
+        return changes;
+    }
+
+    private static double value(AlterClientQuotasRequest.Change change) {
+        boolean isBytes = !change.key().equals(QuotaStore.REQUEST_PERCENTAGE);
+        double whole = Math.rint(change.value());
+        double value = isBytes && Math.abs(change.value() - whole) <= ROUNDING_ERROR ? whole : change.value();
+        if (!Double.isFinite(value) || value <= 0 || (isBytes && (value != whole || value > Long.MAX_VALUE))) {
+            throw invalid("%s is %s, but it must be a %s above 0."
+                    .formatted(change.key(), value, isBytes ? "whole number of bytes a second" : "number"));
+        }
+        return value;
+    }
+
+    private static ApiException invalid(String message) {
+        return new ApiException(ErrorCode.INVALID_REQUEST, message);
+    }
+}

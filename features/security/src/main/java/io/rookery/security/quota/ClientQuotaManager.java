@@ -1,0 +1,67 @@
+package io.rookery.security.quota;
+
+import io.rookery.broker.router.Router;
+import io.rookery.network.Session;
+import io.rookery.protocol.message.AlterClientQuotasRequest;
+import io.rookery.protocol.message.Api;
+import io.rookery.protocol.message.DescribeClientQuotasRequest;
+import io.rookery.registry.ZnodeCache;
+import io.rookery.registry.configs.QuotaEntity;
+import io.rookery.registry.configs.QuotaStore;
+import io.rookery.runtime.Environment;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/** A broker's copy of the stored quotas, and what has been used of them. */
+public final class ClientQuotaManager {
+    private static final long SWEEP_MILLIS = 60_000;
+
+    private final QuotaStore store;
+    private final Environment environment;
+    private final QuotaUsages ledger;
+    private final ZnodeCache<QuotaEntity, Map<String, Double>> mirror;
+    private volatile @Nullable Table table;
+
+    /** Compared by identity, which tells a connection that its limits may have changed. */
+    static final class Table {
+        final Map<QuotaEntity, Map<String, Double>> stored;
+
+        Table(Map<QuotaEntity, Map<String, Double>> stored) {
+            this.stored = stored;
+        }
+    }
+
+    public ClientQuotaManager(QuotaWindows windows, QuotaStore store, Environment environment) {
+        this.store = store;
+        this.environment = environment;
+        this.ledger = new QuotaUsages(windows, environment.clock());
+        this.mirror = new ZnodeCache<>(
+                "quotas",
+                store,
+                environment.scheduler().workers(),
+                stored -> table = stored.isEmpty() ? null : new Table(stored));
+    }
+
+    public CompletionStage<Void> start() {
+        environment.scheduler().every(SWEEP_MILLIS, environment.scheduler().workers(), ledger::closeIdle);
+        return mirror.start();
+    }
+
+    public void addTo(Router router) {
+        router.add(
+                Api.DESCRIBE_CLIENT_QUOTAS, DescribeClientQuotasRequest.class, new DescribeClientQuotasHandler(store));
+        router.add(
+                Api.ALTER_CLIENT_QUOTAS, AlterClientQuotasRequest.class, new AlterClientQuotasHandler(store, mirror));
+    }
+
+    public Session meter(Session session) {
+        return new MeteredSession(session, this, ledger, environment);
+    }
+
+    /** Null while there are no quotas. */
+    @Nullable
+    Table table() {
+        return table;
+    }
+}

@@ -1,5 +1,0 @@
-/** The rules that turn a certificate's subject or a Kerberos principal into a user. */
-@NullMarked
-package io.rookery.network.naming;
-
-import org.jspecify.annotations.NullMarked;
