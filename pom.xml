@@ -21,17 +21,23 @@
     <module>base/runtime</module>
     <module>base/codec-generator</module>
     <module>base/protocol</module>
+    <module>base/settings</module>
+    <module>base/broker-api</module>
     <module>log-storage</module>
     <module>network</module>
     <module>zk-registry</module>
     <module>controller</module>
     <module>replication</module>
     <module>features/coordinator</module>
+    <module>features/security</module>
+    <module>features/healing</module>
+    <module>features/backup</module>
+    <module>features/console</module>
     <module>broker-core</module>
     <module>admin-cli</module>
     <module>distribution</module>
     <module>testkit</module>
-    <module>it-kafka</module>
+    <module>it-tests/kafka</module>
     <module>it-tests</module>
     <module>benchmarks</module>
   </modules>
@@ -271,7 +277,7 @@
       <!-- Flink and Spark are large downloads, so their tests run only on request. -->
       <id>engines</id>
       <modules>
-        <module>it-engines</module>
+        <module>it-tests/engines</module>
       </modules>
     </profile>
     <profile>

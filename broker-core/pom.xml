@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>rookery-broker-core</artifactId>
-  <description>Settings, wiring, life cycle and request handlers.</description>
+  <description>A broker's life cycle, its list of modules, and the handlers of data and control requests.</description>
 
   <dependencies>
     <dependency>
@@ -33,18 +33,31 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>io.prometheus</groupId>
-      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
-      <version>${prometheus.version}</version>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-security</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>io.prometheus</groupId>
-      <artifactId>prometheus-metrics-instrumentation-jvm</artifactId>
-      <version>${prometheus.version}</version>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-healing</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>io.dropwizard.metrics</groupId>
-      <artifactId>metrics-core</artifactId>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-backup</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-console</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-settings</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.rookery</groupId>

@@ -10,12 +10,12 @@
   </parent>
 
   <artifactId>rookery-coordinator</artifactId>
-  <description>Consumer groups, as state machines over a replicated partition.</description>
+  <description>Consumer groups and transactions, as state machines over a replicated partition.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.rookery</groupId>
-      <artifactId>rookery-protocol</artifactId>
+      <artifactId>rookery-broker-api</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -6,6 +6,7 @@
     <groupId>io.rookery</groupId>
     <artifactId>rookery</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>rookery-it-engines</artifactId>

@@ -6,17 +6,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.backup.LocalCopies;
 import io.rookery.backup.MetadataBackup;
 import io.rookery.broker.config.StoredBrokerSettings;
-import io.rookery.healing.failure.FailoverConfig;
-import io.rookery.healing.failure.FailureDetector;
-import io.rookery.console.metrics.BrokerMetrics;
-import io.rookery.security.login.ListenerSecurity;
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.ClusterSettings;
-import io.rookery.settings.SettingsInForce;
-import io.rookery.console.http.HttpAuthenticator;
-import io.rookery.console.http.HttpRoutes;
 import io.rookery.broker.takeover.StartObstacles;
 import io.rookery.broker.topic.RegisteredTopics;
+import io.rookery.console.ConsoleModule;
+import io.rookery.healing.HealingModule;
 import io.rookery.log.LogDirectories;
 import io.rookery.log.LogManager;
 import io.rookery.log.StorageListener;
@@ -33,6 +26,10 @@ import io.rookery.replication.replica.ReplicaWatcher;
 import io.rookery.runtime.Capacity;
 import io.rookery.runtime.StartupException;
 import io.rookery.runtime.Timer;
+import io.rookery.security.login.ListenerSecurity;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ClusterSettings;
+import io.rookery.settings.SettingsInForce;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -44,7 +41,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A broker's life: the order in which its parts start and stop. Nothing here waits, so it also runs in a simulation. */
-final class Broker {
+public final class Broker {
     private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
 
     private static final long SILENCE_MILLIS = 10_000;
@@ -53,13 +50,13 @@ final class Broker {
     private final BrokerEnvironment world;
     private final BrokerIdentity identity;
     private final Ports ports;
-    private final ListenerSecurity security;
+
     private final LogManager logs;
     private final MetadataBackup backup;
     private final BrokerRegistration registration;
     private final DynamicListeners listeners;
-    private final BrokerModules services;
-    private final Optional<FailureDetector> lookout;
+    private final BrokerCore core;
+    private final BrokerModules modules;
     private final CompletableFuture<String> halted = new CompletableFuture<>();
 
     private Broker(
@@ -76,27 +73,19 @@ final class Broker {
         this.world = world;
         this.identity = identity;
         this.ports = ports;
-        this.security = security;
+
         this.logs = logs;
-        Optional<FailoverConfig> failover = new ComponentConfigs(settings).failover(identity.brokerId());
+
         this.registration = new BrokerRegistration(
                 world.registry(),
                 world.scheduler(),
                 world.clock(),
                 self(),
-                failover.map(config -> new BrokerRegistration.Leasing(
-                        world.environment().random(), config.answerMillis(), config.noticeMillis())));
+                HealingModule.leasing(id(), settings, world.environment().random()));
         this.listeners = new DynamicListeners(inForce, ports, security, registration, world.scheduler());
-        this.services =
-                new BrokerModules(settings, inForce, world, identity, security, listeners, logs, backup, registration);
-        this.lookout = failover.map(config -> new FailureDetector(
-                config,
-                world.registry(),
-                world.environment(),
-                services.peers()::connectToProbe,
-                () -> services.metadata().snapshot().partitionCount(),
-                services.vitals().meters()::countEviction));
-        registration.onLoss(() -> services.queue().run(services.replicas()::stepDown));
+        this.core = BrokerCore.of(inForce, world, identity, security, logs, backup, registration);
+        this.modules = new BrokerModules(core, security, listeners, world.logLevels());
+        registration.onLoss(() -> core.queue().run(core.replicas()::stepDown));
         inForce.onChange(changed -> logs.configure(new ComponentConfigs(changed).storage()));
         backup.untilAllHaveMerged().ifPresent(logs::pauseCleanup);
         backup.verifier().onRejected(this::holdStill);
@@ -205,22 +194,20 @@ final class Broker {
 
     private CompletionStage<Broker> join() {
         var known = new CompletableFuture<Void>();
-        services.metadata().onChange((before, after) -> {
+        core.context().metadata().onChange((before, after) -> {
             if (after.brokers().containsKey(id())) {
                 known.complete(null);
             }
         });
-        return services.watchSettings()
+        return modules.start()
                 .thenCompose(watching -> {
-                    backup.startCopying(id(), services.metadata());
-                    return listeners.start(services);
+                    backup.startCopying(id(), core.context().metadata());
+                    return listeners.start(modules);
                 })
                 .thenCompose(listening -> registration.register())
                 .thenCompose(registered -> {
                     logs.noteIntactSince(registration.intactSince());
-                    services.queue().onRegistered();
-                    services.controller().start();
-                    lookout.ifPresent(FailureDetector::start);
+                    modules.onRegistered();
                     halted.thenAccept(reason -> known.completeExceptionally(new StartupException(reason)));
                     Timer warning = world.scheduler()
                             .after(
@@ -254,15 +241,11 @@ final class Broker {
                 .filter(endpoint -> endpoint.listener().equals(listener))
                 .findFirst()
                 .orElseThrow();
-        return world.transport().connect(own.address(), security.toDial(listener), clientId, timeoutMillis);
+        return core.connections().connect(own.address(), clientId, timeoutMillis);
     }
 
-    BrokerMetrics vitals() {
-        return services.vitals();
-    }
-
-    void showOn(HttpRoutes site) {
-        services.showOn(site);
+    public ConsoleModule console() {
+        return modules.console();
     }
 
     List<Endpoint> boundListeners() {
@@ -271,10 +254,6 @@ final class Broker {
 
     CompletionStage<?> observeListeners(Consumer<BrokerSettings> observer) {
         return listeners.observe(observer);
-    }
-
-    Optional<HttpAuthenticator> doorkeeper(String listener) {
-        return services.doorkeeper(listener);
     }
 
     CompletionStage<String> halted() {
@@ -286,14 +265,14 @@ final class Broker {
         CompletionStage<Void> handedOver = handOver
                         && settings.get(ClusterSettings.CONTROLLED_SHUTDOWN)
                         && backup.verifier().trouble().isEmpty()
-                ? services.handover().run()
+                ? core.controlledShutdown().run()
                 : completedFuture(null);
         return handedOver
-                .thenRun(() -> lookout.ifPresent(FailureDetector::close))
-                .thenCompose(done -> services.controller().close())
+                .thenRun(modules::onLeaving)
+                .thenCompose(done -> core.controller().close())
                 .thenCompose(done -> registration.close())
                 .thenCompose(done -> listeners.close())
-                .thenCompose(done -> services.close())
+                .thenCompose(done -> core.queue().close(modules::close))
                 .thenCompose(done -> backup.close(true))
                 .thenCompose(done -> logs.shutdown())
                 .thenRun(() -> LOG.info("Broker {} has stopped", id()));
@@ -301,12 +280,12 @@ final class Broker {
 
     /** Ends as a killed process does, but for its znodes, which go now and not when the session times out. */
     CompletionStage<Void> kill() {
-        lookout.ifPresent(FailureDetector::close);
+        modules.onLeaving();
         return listeners
                 .close()
-                .thenCompose(done -> services.controller().close())
+                .thenCompose(done -> core.controller().close())
                 .thenCompose(done -> registration.close())
-                .thenCompose(done -> services.close())
+                .thenCompose(done -> core.queue().close(modules::close))
                 .thenCompose(done -> backup.close(false))
                 .thenCompose(done -> logs.abandon())
                 .thenRun(() -> LOG.info("Broker {} was killed", id()));
@@ -315,7 +294,7 @@ final class Broker {
     /** A controller that uses the rejected ZooKeeper must not be obeyed, and settings may be about to change. */
     private void holdStill(CompletionStage<Void> untilAccepted) {
         logs.pauseCleanup(untilAccepted);
-        services.queue().refuseCommands(untilAccepted);
+        core.queue().refuseCommands(untilAccepted);
     }
 
     private void limitConnections(BrokerSettings current) {
@@ -323,7 +302,7 @@ final class Broker {
     }
 
     private void directoryFailed(Path directory, List<TopicPartition> partitions, boolean wasLast) {
-        services.queue().run(() -> services.replicas().abandon(partitions));
+        core.queue().run(() -> core.replicas().abandon(partitions));
         if (wasLast) {
             halted.complete("The last log directory, " + directory
                     + ", has failed. Mend the disk, and start the broker again.");
@@ -341,7 +320,7 @@ final class Broker {
 
         @Override
         public void onStartOffsetMoved(TopicPartition partition) {
-            broker.thenAccept(running -> running.services
+            broker.thenAccept(running -> running.core
                     .replicas()
                     .replicas()
                     .find(partition)

@@ -2,14 +2,14 @@ package io.rookery.broker;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.ClusterSettings;
 import io.rookery.broker.takeover.StartObstacles;
 import io.rookery.log.LogDirectories;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.Registry;
 import io.rookery.registry.cluster.BrokerStore;
 import io.rookery.registry.cluster.ClusterStore;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ClusterSettings;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletionStage;
 

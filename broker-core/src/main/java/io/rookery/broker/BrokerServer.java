@@ -1,19 +1,11 @@
 package io.rookery.broker;
 
-import io.rookery.console.HttpPort;
 import io.rookery.broker.config.LogLevels;
-import io.rookery.broker.jmx.KafkaBeans;
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.ClusterSettings;
-import io.rookery.broker.settings.NetworkSettings;
-import io.rookery.broker.settings.ZooKeeperSettings;
-import io.rookery.network.netty.NettyTransport;
+import io.rookery.console.ConsoleModule;
+import io.rookery.console.HttpPort;
+import io.rookery.console.http.HttpSettings;
 import io.rookery.console.jmx.KafkaBeans;
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.ClusterSettings;
-import io.rookery.settings.NetworkSettings;
-import io.rookery.settings.ZooKeeperSettings;
-import io.rookery.network.NettyTransport;
+import io.rookery.network.netty.NettyTransport;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.RequestChannel;
@@ -25,6 +17,9 @@ import io.rookery.runtime.FileSystemDisk;
 import io.rookery.runtime.StartupException;
 import io.rookery.runtime.SystemClock;
 import io.rookery.runtime.ThreadScheduler;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ClusterSettings;
+import io.rookery.settings.ZooKeeperSettings;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -48,14 +43,20 @@ public final class BrokerServer implements AutoCloseable {
         this.world = world;
         this.broker = broker;
         this.http = http;
-        http.ifPresent(port -> join(port.show(broker)));
-        beans = new KafkaBeans(broker.vitals(), world.environment(), ManagementFactory::getPlatformMBeanServer);
+        ConsoleModule console = broker.console();
+        http.ifPresent(port -> {
+            // Stored listeners may secure a broker that its file leaves open, so nothing is shown before they are
+            // known.
+            join(broker.observeListeners(settings -> port.follow(settings, console)));
+            console.showOn(port.routes());
+        });
+        beans = new KafkaBeans(console.metrics(), world.environment(), ManagementFactory::getPlatformMBeanServer);
     }
 
     /** Returns once the broker serves. A reason not to start that the operator can cure is a {@link StartupException}. */
     public static BrokerServer start(BrokerSettings settings) {
         // First, so that a long recovery is not taken for a dead process.
-        Optional<HttpPort> http = settings.get(NetworkSettings.HTTP_LISTENER)
+        Optional<HttpPort> http = settings.get(HttpSettings.LISTENER)
                 .map(address -> HttpPort.open(address, settings, threadPrefix(settings)));
         try {
             return start(settings, http);
@@ -137,7 +138,7 @@ public final class BrokerServer implements AutoCloseable {
     private synchronized void stop(Supplier<CompletionStage<Void>> ending) {
         if (!closed) {
             closed = true;
-            http.ifPresent(port -> port.site().stopping());
+            http.ifPresent(port -> port.routes().stopping());
             beans.close();
             try {
                 join(ending.get());

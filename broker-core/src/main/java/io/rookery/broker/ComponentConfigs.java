@@ -1,19 +1,6 @@
 package io.rookery.broker;
 
 import io.rookery.broker.control.InterBrokerConnections;
-import io.rookery.healing.failure.FailoverConfig;
-import io.rookery.security.login.ListenerSecurity;
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.ClusterSettings;
-import io.rookery.settings.ConnectionSettings;
-import io.rookery.healing.failure.FailoverSettings;
-import io.rookery.settings.LimitSettings;
-import io.rookery.settings.NetworkSettings;
-import io.rookery.settings.ProducerSettings;
-import io.rookery.settings.ReplicationSettings;
-import io.rookery.settings.RetentionSettings;
-import io.rookery.settings.StorageSettings;
-import io.rookery.settings.ZooKeeperSettings;
 import io.rookery.controller.context.ControllerConfig;
 import io.rookery.log.CleanerConfig;
 import io.rookery.log.StorageConfig;
@@ -27,6 +14,17 @@ import io.rookery.replication.fetch.FetchLimits;
 import io.rookery.replication.follower.FollowerConfig;
 import io.rookery.runtime.Capacity;
 import io.rookery.runtime.OffHeapShares;
+import io.rookery.security.login.ListenerSecurity;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ClusterSettings;
+import io.rookery.settings.ConnectionSettings;
+import io.rookery.settings.LimitSettings;
+import io.rookery.settings.NetworkSettings;
+import io.rookery.settings.ProducerSettings;
+import io.rookery.settings.ReplicationSettings;
+import io.rookery.settings.RetentionSettings;
+import io.rookery.settings.StorageSettings;
+import io.rookery.settings.ZooKeeperSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -185,17 +183,6 @@ record ComponentConfigs(BrokerSettings settings) {
                 security.toDial(settings.interBrokerListener()),
                 settings.get(ClusterSettings.CONTROLLER_SOCKET_TIMEOUT_MS),
                 settings.get(ReplicationSettings.SOCKET_TIMEOUT_MS));
-    }
-
-    Optional<FailoverConfig> failover(int brokerId) {
-        return settings.get(FailoverSettings.ENABLED)
-                ? Optional.of(new FailoverConfig(
-                        brokerId,
-                        settings.interBrokerListener(),
-                        settings.get(FailoverSettings.SILENCE_MS),
-                        settings.get(FailoverSettings.REFUSAL_MS),
-                        settings.get(FailoverSettings.MAX_EVICTIONS_PER_MINUTE)))
-                : Optional.empty();
     }
 
     ControllerConfig controller(int brokerId) {

@@ -2,9 +2,6 @@ package io.rookery.broker;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.ClusterSettings;
-import io.rookery.settings.StorageSettings;
 import io.rookery.log.LogDirectories;
 import io.rookery.registry.Registry;
 import io.rookery.registry.cluster.BrokerStore;
@@ -12,6 +9,9 @@ import io.rookery.registry.topics.TopicStore;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ClusterSettings;
+import io.rookery.settings.StorageSettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

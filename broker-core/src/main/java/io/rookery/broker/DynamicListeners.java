@@ -4,16 +4,16 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.config.ListenerCheck;
 import io.rookery.console.http.HttpPolicy;
-import io.rookery.security.login.ListenerSecurity;
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.NetworkSettings;
-import io.rookery.settings.SettingsInForce;
+import io.rookery.console.http.HttpSettings;
 import io.rookery.protocol.Endpoint;
 import io.rookery.registry.cluster.BrokerRegistration;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import io.rookery.runtime.Timer;
+import io.rookery.security.login.ListenerSecurity;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.SettingsInForce;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -67,9 +67,9 @@ final class DynamicListeners implements ListenerCheck {
     }
 
     /** The stage completes once each listener serves, or has failed to for the first time. */
-    CompletionStage<?> start(BrokerModules services) {
+    CompletionStage<?> start(BrokerModules modules) {
         opener = (settings, endpoint) ->
-                ports.open(settings, endpoint, services.securityOf(endpoint.listener()), services::newSession);
+                ports.open(settings, endpoint, modules.securityOf(endpoint.listener()), modules::newSession);
         inForce.onChange(changed -> update());
         return inTurn(() -> {
             BrokerSettings settings = inForce.current();
@@ -103,7 +103,7 @@ final class DynamicListeners implements ListenerCheck {
             ports.tryBinding(endpoint);
         }
         security.check(after);
-        if (after.get(NetworkSettings.HTTP_LISTENER).isPresent()) {
+        if (after.get(HttpSettings.LISTENER).isPresent()) {
             HttpPolicy.of(after);
         }
     }

@@ -2,7 +2,6 @@ package io.rookery.broker;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rookery.settings.BrokerSettings;
 import io.rookery.network.Listener;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.Session;
@@ -10,6 +9,7 @@ import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
+import io.rookery.settings.BrokerSettings;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

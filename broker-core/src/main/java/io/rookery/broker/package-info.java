@@ -1,4 +1,4 @@
-/** Internal. Puts a broker together, starts it and stops it. */
+/** A broker's life cycle, its listeners and its list of modules. */
 @NullMarked
 package io.rookery.broker;
 

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.broker.config.LogLevels;
 import io.rookery.broker.config.LogLevels.Level;
-import io.rookery.settings.DataType;
 import io.rookery.protocol.message.DescribeConfigsRequest;
 import io.rookery.protocol.message.DescribeConfigsResponse;
+import io.rookery.settings.DataType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

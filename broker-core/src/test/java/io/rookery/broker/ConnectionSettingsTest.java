@@ -3,13 +3,13 @@ package io.rookery.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rookery.network.ConnectionLimits;
+import io.rookery.runtime.Capacity;
+import io.rookery.runtime.OffHeapShares;
 import io.rookery.settings.BrokerChanges;
 import io.rookery.settings.BrokerDescriptions;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.StoredSettings;
-import io.rookery.network.ConnectionLimits;
-import io.rookery.runtime.Capacity;
-import io.rookery.runtime.OffHeapShares;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

@@ -4,10 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.rookery.broker.status.HttpRoutes;
-import io.rookery.network.http.HttpHandler.Page;
 import io.rookery.console.http.HttpRoutes;
-import io.rookery.network.HttpHandler.Page;
+import io.rookery.network.http.HttpHandler.Page;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.settings.BrokerSettings;
 import io.rookery.it.harness.Audit;
 import io.rookery.it.harness.Child;
 import io.rookery.it.harness.Http;
@@ -20,6 +19,7 @@ import io.rookery.network.tls.Pem;
 import io.rookery.network.tls.TestAuthority;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
+import io.rookery.settings.BrokerSettings;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

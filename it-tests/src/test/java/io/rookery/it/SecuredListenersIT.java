@@ -10,16 +10,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.security.login.StoredCredentials;
 import io.rookery.it.harness.EmbeddedBrokers;
 import io.rookery.it.harness.Patience;
 import io.rookery.network.sasl.Scram;
 import io.rookery.network.tls.TestAuthority;
-import io.rookery.network.tls.TlsConfig;
 import io.rookery.protocol.Address;
+import io.rookery.protocol.ClientCertificates;
 import io.rookery.registry.Registry;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.configs.UserStore;
+import io.rookery.security.login.StoredCredentials;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -352,7 +352,7 @@ class SecuredListenersIT {
         context.init(
                 null,
                 authority
-                        .config(Optional.empty(), TlsConfig.ClientCertificates.NONE, "TLSv1.3")
+                        .config(Optional.empty(), ClientCertificates.NONE, "TLSv1.3")
                         .trust()
                         .getTrustManagers(),
                 null);

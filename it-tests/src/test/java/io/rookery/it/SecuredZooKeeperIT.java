@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.settings.BrokerSettings;
 import io.rookery.it.harness.Child;
 import io.rookery.it.harness.Children;
 import io.rookery.it.harness.EmbeddedBrokers;
@@ -23,6 +22,7 @@ import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryException;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.runtime.StartupException;
+import io.rookery.settings.BrokerSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

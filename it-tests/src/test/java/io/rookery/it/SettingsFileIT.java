@@ -2,14 +2,14 @@ package io.rookery.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.it.harness.KafkaSettings;
+import io.rookery.it.harness.OddValues;
+import io.rookery.runtime.StartupException;
 import io.rookery.settings.BrokerDescriptions;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.StoredPasswords;
 import io.rookery.settings.StoredSettings;
 import io.rookery.settings.TlsSettings;
-import io.rookery.it.harness.KafkaSettings;
-import io.rookery.it.harness.OddValues;
-import io.rookery.runtime.StartupException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

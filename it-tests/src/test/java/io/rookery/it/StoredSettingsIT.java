@@ -5,7 +5,6 @@ import static io.rookery.it.harness.OddValues.pick;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.settings.TlsSettings;
 import io.rookery.it.harness.EmbeddedBrokers;
 import io.rookery.it.harness.KafkaSettings;
 import io.rookery.it.harness.OddValues;
@@ -16,6 +15,7 @@ import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.curator.CuratorRegistry;
 import io.rookery.registry.curator.ZooKeeperConfig;
+import io.rookery.settings.TlsSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

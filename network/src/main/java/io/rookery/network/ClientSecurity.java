@@ -1,8 +1,8 @@
 package io.rookery.network;
 
 import io.rookery.network.sasl.ClientAuthenticator;
-import io.rookery.protocol.SaslMechanism;
 import io.rookery.network.tls.TlsContext;
+import io.rookery.protocol.SaslMechanism;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;

@@ -1,9 +1,9 @@
 package io.rookery.network;
 
 import io.rookery.network.sasl.LoginFailure;
-import io.rookery.protocol.SaslMechanism;
 import io.rookery.network.sasl.ServerAuthenticator;
 import io.rookery.network.tls.TlsContext;
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.protocol.SecurityProtocol;
 import java.util.Map;
 import java.util.Optional;

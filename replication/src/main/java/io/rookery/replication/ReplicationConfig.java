@@ -2,11 +2,10 @@ package io.rookery.replication;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rookery.protocol.FlushBeforeAck;
 import io.rookery.replication.fetch.FetchLimits;
 import io.rookery.replication.follower.FollowerConfig;
-import io.rookery.replication.replica.FlushBeforeAck;
 import org.jspecify.annotations.Nullable;
-import io.rookery.protocol.FlushBeforeAck;
 
 /** The broker's settings that replication acts on. */
 public record ReplicationConfig(

@@ -1,12 +1,12 @@
 package io.rookery.testkit;
 
+import io.rookery.runtime.StartupException;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.ClusterSettings;
 import io.rookery.settings.GroupSettings;
 import io.rookery.settings.ReplicationSettings;
 import io.rookery.settings.TransactionSettings;
 import io.rookery.settings.ZooKeeperSettings;
-import io.rookery.runtime.StartupException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.rookery.cli.client;
 
-import io.rookery.console.survey.OffsetRange;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Words;
+import io.rookery.console.survey.OffsetRange;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

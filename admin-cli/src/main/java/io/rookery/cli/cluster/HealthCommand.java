@@ -14,7 +14,7 @@ import io.rookery.cli.console.Words;
 import io.rookery.cli.stray.Stray;
 import io.rookery.cli.stray.StrayListing;
 import io.rookery.protocol.MinimumIsr;
-import io.rookery.registry.topics.ReplicaAssignment;
+import io.rookery.protocol.ReplicationFactor;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -136,7 +136,7 @@ public final class HealthCommand implements Callable<Integer> {
     /** The topics that got fewer replicas by default than the cluster's brokers, running or not, have room for. */
     private static List<String> awaitingReplicas(
             AdminConnection connection, List<DescribedPartition> partitions, int brokers) {
-        int possible = Math.min(brokers, ReplicaAssignment.DEFAULT_REPLICAS);
+        int possible = Math.min(brokers, ReplicationFactor.DEFAULT);
         List<ConfigResource> small = partitions.stream()
                 .filter(partition -> partition.replicas().size() < possible)
                 .map(partition -> ConfigCalls.topic(partition.id().topic()))

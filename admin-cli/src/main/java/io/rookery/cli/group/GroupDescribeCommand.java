@@ -1,6 +1,5 @@
 package io.rookery.cli.group;
 
-import io.rookery.console.survey.OffsetRange;
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClientFailures;
 import io.rookery.cli.client.ClusterOptions;
@@ -10,6 +9,7 @@ import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Table;
 import io.rookery.cli.console.Words;
+import io.rookery.console.survey.OffsetRange;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

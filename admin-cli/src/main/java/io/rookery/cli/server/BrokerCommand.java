@@ -1,8 +1,8 @@
 package io.rookery.cli.server;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.settings.BrokerSettings;
 import io.rookery.cli.cluster.BrokerListCommand;
+import io.rookery.settings.BrokerSettings;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;

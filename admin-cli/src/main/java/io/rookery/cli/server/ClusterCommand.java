@@ -7,6 +7,7 @@ import io.rookery.cli.console.Bounds;
 import io.rookery.cli.console.Logging;
 import io.rookery.cli.console.OptionBounds;
 import io.rookery.cli.console.Printable;
+import io.rookery.console.http.HttpSettings;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -54,7 +55,7 @@ public final class ClusterCommand implements Callable<Integer> {
         ForegroundServer.run(
                 "The broker",
                 () -> LocalCluster.start(
-                        data, brokers, port, id -> Map.of(NetworkSettings.HTTP_LISTENER.name(), httpAddress(id))),
+                        data, brokers, port, id -> Map.of(HttpSettings.LISTENER.name(), httpAddress(id))),
                 this::announce);
         return ExitCode.OK;
     }

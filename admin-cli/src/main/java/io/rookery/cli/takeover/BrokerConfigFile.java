@@ -1,7 +1,6 @@
 package io.rookery.cli.takeover;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.settings.BrokerSettings;
 import io.rookery.broker.takeover.SettingsReview;
 import io.rookery.broker.takeover.TakeoverProgress;
 import io.rookery.broker.takeover.TakeoverProgressReader;
@@ -12,6 +11,7 @@ import io.rookery.registry.RegistryException;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.curator.CuratorRegistry;
 import io.rookery.runtime.Stages;
+import io.rookery.settings.BrokerSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;

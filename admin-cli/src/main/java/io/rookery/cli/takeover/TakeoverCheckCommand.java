@@ -1,6 +1,5 @@
 package io.rookery.cli.takeover;
 
-import io.rookery.settings.BrokerSettings;
 import io.rookery.broker.takeover.DataReview;
 import io.rookery.broker.takeover.Finding;
 import io.rookery.broker.takeover.SettingsReview;
@@ -10,6 +9,7 @@ import io.rookery.cli.console.Table;
 import io.rookery.cli.console.Words;
 import io.rookery.runtime.FileSystemDisk;
 import io.rookery.runtime.StartupException;
+import io.rookery.settings.BrokerSettings;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Comparator;

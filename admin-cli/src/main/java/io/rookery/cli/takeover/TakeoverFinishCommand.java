@@ -1,12 +1,12 @@
 package io.rookery.cli.takeover;
 
-import io.rookery.settings.BrokerSettings;
 import io.rookery.broker.takeover.TakeoverProgress;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Words;
 import io.rookery.registry.cluster.ClusterStore;
+import io.rookery.settings.BrokerSettings;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -1,7 +1,7 @@
 package io.rookery.cli.user;
 
-import io.rookery.protocol.SaslMechanism;
 import io.rookery.network.sasl.Scram;
+import io.rookery.protocol.SaslMechanism;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

@@ -3,8 +3,6 @@ package io.rookery.cli.user;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.security.login.StoredCredentials;
-import io.rookery.settings.BrokerSettings;
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.console.CommandException;
@@ -18,6 +16,8 @@ import io.rookery.registry.configs.UserStore;
 import io.rookery.registry.curator.CuratorRegistry;
 import io.rookery.registry.curator.SecretNodes;
 import io.rookery.runtime.Stages;
+import io.rookery.security.login.StoredCredentials;
+import io.rookery.settings.BrokerSettings;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.EnumMap;

@@ -2,7 +2,6 @@ package io.rookery.cli.znodes;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.settings.BrokerSettings;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
@@ -13,6 +12,7 @@ import io.rookery.registry.backup.MetadataCopy;
 import io.rookery.registry.backup.MetadataCopyFile;
 import io.rookery.registry.backup.ZooKeeperStatus;
 import io.rookery.runtime.FileSystemDisk;
+import io.rookery.settings.BrokerSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;

@@ -1,8 +1,6 @@
 package io.rookery.cli.znodes;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.ZooKeeperSettings;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
@@ -10,6 +8,8 @@ import io.rookery.cli.console.Logging;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.curator.CuratorRegistry;
 import io.rookery.runtime.Stages;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ZooKeeperSettings;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletionException;

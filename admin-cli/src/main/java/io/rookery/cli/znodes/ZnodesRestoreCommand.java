@@ -2,9 +2,8 @@ package io.rookery.cli.znodes;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.BrokerServer;
 import io.rookery.backup.LocalCopies;
-import io.rookery.settings.BrokerSettings;
+import io.rookery.broker.BrokerServer;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
@@ -15,6 +14,7 @@ import io.rookery.registry.backup.MetadataCopyFile;
 import io.rookery.registry.backup.Restore;
 import io.rookery.registry.backup.ZooKeeperStatus;
 import io.rookery.runtime.FileSystemDisk;
+import io.rookery.settings.BrokerSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.rookery.broker.BrokerServer;
 import io.rookery.backup.LocalCopies;
-import io.rookery.settings.BrokerSettings;
+import io.rookery.broker.BrokerServer;
 import io.rookery.cli.Cli;
 import io.rookery.registry.embedded.EmbeddedZooKeeper;
+import io.rookery.settings.BrokerSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

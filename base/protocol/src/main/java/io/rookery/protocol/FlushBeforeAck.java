@@ -8,7 +8,7 @@ public enum FlushBeforeAck {
     ALWAYS,
     NEVER;
 
-    boolean appliesTo(int isrSize) {
+    public boolean appliesTo(int isrSize) {
         return this == ALWAYS || (this == ALONE && isrSize == 1);
     }
 }

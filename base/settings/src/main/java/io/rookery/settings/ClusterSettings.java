@@ -8,7 +8,7 @@ import static io.rookery.settings.ValueTypes.longs;
 import static io.rookery.settings.ValueTypes.matching;
 import static io.rookery.settings.ValueTypes.text;
 
-import io.rookery.registry.topics.ReplicaAssignment;
+import io.rookery.protocol.ReplicationFactor;
 import java.util.Optional;
 
 /** Who a broker is, how it leaves, and how the cluster makes and removes topics. */
@@ -50,7 +50,7 @@ public final class ClusterSettings {
     public static final Setting<Integer> DEFAULT_REPLICATION_FACTOR = broker(
                     "default.replication.factor",
                     integers(1, Short.MAX_VALUE),
-                    ReplicaAssignment.DEFAULT_REPLICAS,
+                    ReplicationFactor.DEFAULT,
                     "The replicas of each partition of a topic whose creator names no count. While it is not set, a topic starts with fewer if fewer brokers are up, and gains the rest as brokers join.")
             .unlikeKafka(
                     "A new topic gets three replicas, or one on each broker until there are three, where Kafka gives it one. Set it to 1 to keep Kafka's default.");

@@ -6,7 +6,7 @@ import static io.rookery.settings.ValueTypes.integersFromZero;
 import static io.rookery.settings.ValueTypes.longs;
 import static io.rookery.settings.ValueTypes.matching;
 
-import io.rookery.registry.topics.ReplicaAssignment;
+import io.rookery.protocol.ReplicationFactor;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -19,7 +19,7 @@ public final class GroupSettings {
     public static final Setting<Integer> OFFSETS_REPLICATION_FACTOR = broker(
                     "offsets.topic.replication.factor",
                     integers(1, Short.MAX_VALUE).reportedAs(DataType.SHORT),
-                    ReplicaAssignment.DEFAULT_REPLICAS,
+                    ReplicationFactor.DEFAULT,
                     "Its replicas. If it is set, groups do not work until this many brokers are up; if not, the topic starts on those that are, and gains replicas as brokers join.")
             .unlikeKafka(
                     "With fewer than three brokers up, the topic is created on those and gains replicas later, where Kafka has no groups until there are three. Set it to 3 to keep Kafka's default.");

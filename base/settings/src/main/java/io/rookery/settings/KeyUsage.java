@@ -1,8 +1,8 @@
 package io.rookery.settings;
 
-import io.rookery.protocol.SaslMechanism;
-import io.rookery.network.tls.TlsConfig.ClientCertificates;
+import io.rookery.protocol.ClientCertificates;
 import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.protocol.SecurityProtocol;
 import io.rookery.runtime.StartupException;
 import java.util.List;

@@ -20,7 +20,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A broker's listeners, parsed and checked against each other. Names are in upper case. */
-record Listeners(List<Endpoint> bound, List<Endpoint> advertised, String interBroker, Optional<String> controlPlane) {
+public record Listeners(
+        List<Endpoint> bound, List<Endpoint> advertised, String interBroker, Optional<String> controlPlane) {
     static final ValueType<SecurityProtocol> PROTOCOL = ValueTypes.text()
             .map(Listeners::normalize)
             .where(
@@ -37,7 +38,7 @@ record Listeners(List<Endpoint> bound, List<Endpoint> advertised, String interBr
 
     private static final int HIGHEST_PORT = 65_535;
 
-    static final ValueType<Address> ADDRESS = ValueTypes.text()
+    public static final ValueType<Address> ADDRESS = ValueTypes.text()
             .map(HOST_AND_PORT::matcher)
             .where(Listeners::isWellFormed, "host:port, as in 127.0.0.1:8092")
             .map(Listeners::address);

@@ -6,9 +6,9 @@ import static io.rookery.settings.ValueTypes.longs;
 import static io.rookery.settings.ValueTypes.secret;
 import static io.rookery.settings.ValueTypes.text;
 
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.settings.principal.KerberosRules;
 import io.rookery.settings.principal.UserRules;
-import io.rookery.protocol.SaslMechanism;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

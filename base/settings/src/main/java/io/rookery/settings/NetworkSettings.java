@@ -5,7 +5,6 @@ import static io.rookery.settings.ValueTypes.integers;
 import static io.rookery.settings.ValueTypes.longs;
 import static io.rookery.settings.ValueTypes.text;
 
-import io.rookery.protocol.Address;
 import io.rookery.protocol.SecurityProtocol;
 import java.util.List;
 import java.util.Optional;
@@ -51,27 +50,6 @@ public final class NetworkSettings {
             text().optional(),
             null,
             "A listener of its own for the controller's requests; by default they use the inter-broker one.");
-    public static final Setting<Optional<Address>> HTTP_LISTENER = broker(
-            "rookery.http.listener",
-            Listeners.ADDRESS.optional(),
-            null,
-            "Where the status page, the metrics and the health routes are served; an empty host is every interface. By default, nowhere.");
-    public static final Setting<List<String>> HTTP_ALLOWED_HOSTS = broker(
-            "rookery.http.allowed.hosts",
-            ValueTypes.matching("\\*|[\\w.:\\[\\]-]+", "a host's name or address, or *")
-                    .list(),
-            "",
-            "The names that a request may call that listener, besides loopback's and its own. With none, only a listener on loopback refuses other names.");
-    public static final Setting<OpenRoutes> HTTP_OPEN = broker(
-            "rookery.http.open",
-            ValueTypes.oneOf(OpenRoutes.class),
-            "health",
-            "What a secured broker serves there without a login. Metrics and the page name topics and groups.");
-    public static final Setting<Optional<String>> HTTP_LOGIN_LISTENER = broker(
-            "rookery.http.login.listener",
-            ValueTypes.text().optional(),
-            null,
-            "The listener whose certificates and users serve for HTTPS; by default, the first that has passwords, or else client certificates.");
     public static final Setting<Integer> EVENT_LOOPS = broker(
             "rookery.event.loops",
             integers(1, 1024).or("auto", Runtime.getRuntime().availableProcessors()),

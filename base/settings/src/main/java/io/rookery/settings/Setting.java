@@ -39,57 +39,58 @@ public final class Setting<T> {
     }
 
     /** Without a default, a setting is either optional or takes a synonym's. */
-    static <T> Setting<T> broker(String name, ValueType<T> type, @Nullable Object byDefault, String documentation) {
+    public static <T> Setting<T> broker(
+            String name, ValueType<T> type, @Nullable Object byDefault, String documentation) {
         return new Setting<>(newKey(name, type, byDefault), documentation, List.of(), Set.of(), null);
     }
 
-    static <T> Setting<T> topic(String name, ValueType<T> type, Object byDefault, String documentation) {
+    public static <T> Setting<T> topic(String name, ValueType<T> type, Object byDefault, String documentation) {
         return broker(name, type, byDefault, documentation)
                 .with(Trait.PER_TOPIC)
                 .changeable();
     }
 
     /** Falls back to a key of the broker that has the same type and default. */
-    Setting<T> orElse(String name) {
+    public Setting<T> orElse(String name) {
         return orElse(name, key.type(), key.defaultText());
     }
 
-    Setting<T> orElse(String name, ValueType<T> type, @Nullable Object byDefault) {
+    public Setting<T> orElse(String name, ValueType<T> type, @Nullable Object byDefault) {
         return orElse(newKey(name, type, byDefault));
     }
 
-    Setting<T> orElse(Key<T> synonym) {
+    public Setting<T> orElse(Key<T> synonym) {
         List<Key<T>> more = Stream.concat(synonyms.stream(), Stream.of(synonym)).toList();
         return new Setting<>(key, documentation, more, traits, differenceFromKafka);
     }
 
     /** Checked and stored, but without effect, which a warning tells whoever sets it. */
-    Setting<T> notActedOn() {
+    public Setting<T> notActedOn() {
         return with(Trait.NOT_ACTED_ON);
     }
 
     /** Its first broker key can be set on a running cluster. Whoever acts on it must follow {@link SettingsInForce}. */
-    Setting<T> changeable() {
+    public Setting<T> changeable() {
         return with(Trait.CHANGEABLE);
     }
 
     /** It also has a {@link ListenerKey} for each listener. */
-    Setting<T> perListener() {
+    public Setting<T> perListener() {
         return with(Trait.PER_LISTENER);
     }
 
     /** For a topic setting whose default, unlike the others', only a broker's file can set. */
-    Setting<T> withFixedDefault() {
+    public Setting<T> withFixedDefault() {
         return with(Trait.FIXED_DEFAULT);
     }
 
     /** Described only while it is set: tools tell whether a throttle is on by its presence. */
-    Setting<T> unlistedUntilSet() {
+    public Setting<T> unlistedUntilSet() {
         return with(Trait.UNLISTED_UNTIL_SET);
     }
 
     /** For a default that is not Kafka's: says what each does while it is not set, and how to keep Kafka's way. */
-    Setting<T> unlikeKafka(String difference) {
+    public Setting<T> unlikeKafka(String difference) {
         return new Setting<>(key, documentation, synonyms, traits, difference);
     }
 

@@ -2,19 +2,21 @@ package io.rookery.settings;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rookery.healing.failure.FailoverSettings;
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Every setting, found in the classes that declare them, so that none can be declared and then forgotten. */
 final class SettingCatalog {
-    static final List<Class<?>> GROUPS = List.of(
+    private static final List<Class<?>> CORE_GROUPS = List.of(
             ClusterSettings.class,
             NetworkSettings.class,
             ConnectionSettings.class,
@@ -22,7 +24,6 @@ final class SettingCatalog {
             TlsSettings.class,
             LoginSettings.class,
             ZooKeeperSettings.class,
-            FailoverSettings.class,
             RecordSettings.class,
             StorageSettings.class,
             ReplicationSettings.class,
@@ -33,6 +34,15 @@ final class SettingCatalog {
             LimitSettings.class,
             TieredStorageSettings.class,
             NoEffectSettings.class);
+
+    /** The features' come last, by their titles. */
+    public static final List<Class<?>> GROUPS = Stream.<Class<?>>concat(
+                    CORE_GROUPS.stream(),
+                    ServiceLoader.load(FeatureSettings.class, SettingCatalog.class.getClassLoader()).stream()
+                            .map(ServiceLoader.Provider::get)
+                            .sorted(Comparator.comparing(FeatureSettings::title))
+                            .map(Object::getClass))
+            .toList();
 
     static final List<Setting<?>> ALL =
             GROUPS.stream().flatMap(group -> declaredIn(group).stream()).toList();

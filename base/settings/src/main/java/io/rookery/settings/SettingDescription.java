@@ -21,7 +21,7 @@ public record SettingDescription(
     }
 
     /** With this in place of the declared default. */
-    SettingDescription withDefault(String text) {
+    public SettingDescription withDefault(String text) {
         UnaryOperator<SettingValue> replace = value ->
                 value.source() == SettingSource.DEFAULT ? new SettingValue(value.name(), text, value.source()) : value;
         return new SettingDescription(

@@ -7,9 +7,9 @@ import static io.rookery.settings.ValueTypes.matching;
 import static io.rookery.settings.ValueTypes.secret;
 import static io.rookery.settings.ValueTypes.text;
 
+import io.rookery.protocol.ClientCertificates;
 import io.rookery.settings.principal.SubjectRules;
 import io.rookery.settings.principal.UserRules;
-import io.rookery.network.tls.TlsConfig.ClientCertificates;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;

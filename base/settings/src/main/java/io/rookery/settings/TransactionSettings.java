@@ -3,7 +3,7 @@ package io.rookery.settings;
 import static io.rookery.settings.Setting.broker;
 import static io.rookery.settings.ValueTypes.integers;
 
-import io.rookery.registry.topics.ReplicaAssignment;
+import io.rookery.protocol.ReplicationFactor;
 
 /** The transaction coordinator, and the topic that holds its state. */
 public final class TransactionSettings {
@@ -35,7 +35,7 @@ public final class TransactionSettings {
     public static final Setting<Integer> LOG_REPLICATION_FACTOR = broker(
                     "transaction.state.log.replication.factor",
                     integers(1, Short.MAX_VALUE).reportedAs(DataType.SHORT),
-                    ReplicaAssignment.DEFAULT_REPLICAS,
+                    ReplicationFactor.DEFAULT,
                     "Its replicas. If it is set, transactions do not work until this many brokers are up; if not, the topic starts on those that are, and gains replicas as brokers join.")
             .unlikeKafka(
                     "With fewer than three brokers up, the topic is created on those and gains replicas later, where Kafka has no transactions until there are three. Set it to 3 to keep Kafka's default.");

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * @param reader empty for a text that is not allowed
  * @param normalizer respells an allowed text so that Kafka reads the same value from it
  */
-record ValueType<T>(
+public record ValueType<T>(
         DataType dataType, String allowed, Function<String, Optional<T>> reader, UnaryOperator<String> normalizer) {
     ValueType(DataType dataType, String allowed, Function<String, Optional<T>> reader) {
         this(dataType, allowed, reader, UnaryOperator.identity());
@@ -36,28 +36,28 @@ record ValueType<T>(
         return normalizer.apply(unpadded(text));
     }
 
-    <U> ValueType<U> map(Function<T, U> conversion) {
+    public <U> ValueType<U> map(Function<T, U> conversion) {
         return new ValueType<>(dataType, allowed, text -> read(text).map(conversion), normalizer);
     }
 
-    ValueType<T> where(Predicate<T> rule, String nowAllowed) {
+    public ValueType<T> where(Predicate<T> rule, String nowAllowed) {
         return new ValueType<>(dataType, nowAllowed, text -> read(text).filter(rule), normalizer);
     }
 
-    ValueType<T> describedAs(String nowAllowed) {
+    public ValueType<T> describedAs(String nowAllowed) {
         return new ValueType<>(dataType, nowAllowed, reader, normalizer);
     }
 
     /** Where Kafka tells clients of another type than the one that the text is read as. */
-    ValueType<T> reportedAs(DataType reported) {
+    public ValueType<T> reportedAs(DataType reported) {
         return new ValueType<>(reported, allowed, reader, normalizer);
     }
 
-    ValueType<T> normalizedBy(UnaryOperator<String> respelling) {
+    public ValueType<T> normalizedBy(UnaryOperator<String> respelling) {
         return new ValueType<>(dataType, allowed, reader, respelling);
     }
 
-    ValueType<T> or(String word, T meaning) {
+    public ValueType<T> or(String word, T meaning) {
         return new ValueType<>(
                 dataType,
                 allowed + ", or " + word,
@@ -65,11 +65,11 @@ record ValueType<T>(
                 normalizer);
     }
 
-    ValueType<Optional<T>> optional() {
+    public ValueType<Optional<T>> optional() {
         return map(Optional::of).or("", Optional.empty()).describedAs(allowed);
     }
 
-    ValueType<List<T>> list() {
+    public ValueType<List<T>> list() {
         return new ValueType<>(
                 DataType.LIST,
                 "a comma-separated list, each entry " + allowed,

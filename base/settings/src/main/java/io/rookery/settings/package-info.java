@@ -1,4 +1,4 @@
-/** Internal. Broker and topic settings: each declared once, then checked, resolved and described from that. */
+/** How a setting is declared, parsed, resolved and described, and Kafka's broker and topic settings. */
 @NullMarked
 package io.rookery.settings;
 

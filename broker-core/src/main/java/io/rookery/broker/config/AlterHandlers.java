@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.api.config.ConfigChange;
 import io.rookery.api.config.ConfigEdit;
 import io.rookery.api.route.ApiErrors;
-import io.rookery.settings.BrokerSettings;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.AlterConfigsRequest;
@@ -13,6 +12,7 @@ import io.rookery.protocol.message.AlterConfigsResponse;
 import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
 import io.rookery.protocol.message.IncrementalAlterConfigsResponse;
 import io.rookery.runtime.Stages;
+import io.rookery.settings.BrokerSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
@@ -94,7 +94,7 @@ record AlterHandlers(ConfigResources resources, Executor workers) {
                 .handle((done, failure) -> new Outcome(wanted.id(), ApiErrors.of(failure)));
     }
 
-    private static void log(List<Outcome> outcomes) {
+    private void log(List<Outcome> outcomes) {
         List<ConfigResourceId> changed = outcomes.stream()
                 .filter(outcome -> !outcome.error().isFailure())
                 .map(Outcome::id)
@@ -102,7 +102,10 @@ record AlterHandlers(ConfigResources resources, Executor workers) {
         if (!changed.isEmpty()) {
             LOG.info(
                     "Changed the settings of {}{}",
-                    changed.get(0),
+                    resources
+                            .typeOf(changed.get(0).type())
+                            .orElseThrow()
+                            .describe(changed.get(0).name()),
                     changed.size() == 1 ? "" : " and " + (changed.size() - 1) + " more");
         }
     }

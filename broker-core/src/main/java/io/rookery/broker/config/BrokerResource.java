@@ -5,6 +5,16 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.api.config.ConfigChange;
 import io.rookery.api.config.ConfigEdit;
 import io.rookery.api.config.ConfigResource;
+import io.rookery.api.config.ConfigResourceType;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.acl.ResourceType;
+import io.rookery.registry.Registry;
+import io.rookery.registry.configs.ConfigEntity;
+import io.rookery.registry.configs.ConfigStore;
+import io.rookery.registry.configs.ConfigWriter;
+import io.rookery.runtime.Quoting;
+import io.rookery.runtime.StartupException;
 import io.rookery.settings.BrokerChanges;
 import io.rookery.settings.BrokerDescriptions;
 import io.rookery.settings.BrokerSettings;
@@ -13,14 +23,6 @@ import io.rookery.settings.SettingDescription;
 import io.rookery.settings.StoredForm;
 import io.rookery.settings.StoredPasswords;
 import io.rookery.settings.StoredSettings;
-import io.rookery.protocol.ApiException;
-import io.rookery.protocol.ErrorCode;
-import io.rookery.registry.Registry;
-import io.rookery.registry.configs.ConfigEntity;
-import io.rookery.registry.configs.ConfigStore;
-import io.rookery.registry.configs.ConfigWriter;
-import io.rookery.runtime.Quoting;
-import io.rookery.runtime.StartupException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -129,5 +131,54 @@ record BrokerResource(
 
     private boolean isCluster() {
         return entity.equals(ConfigEntity.CLUSTER_DEFAULT);
+    }
+
+    /** Throws an {@link ApiException} if the name is another broker's. */
+    static ConfigEntity thisBroker(int brokerId, String name) {
+        if (!name.equals(String.valueOf(brokerId))) {
+            throw new ApiException(
+                    ErrorCode.INVALID_REQUEST,
+                    "This is broker %d, and the request is for broker %s. Name a broker by its id, and ask that broker."
+                            .formatted(brokerId, Quoting.quote(name)));
+        }
+        return ConfigEntity.broker(brokerId);
+    }
+
+    record Type(int brokerId, Registry registry, ListenerCheck listenerCheck, RandomGenerator random)
+            implements ConfigResourceType {
+        @Override
+        public byte id() {
+            return 4;
+        }
+
+        @Override
+        public String label() {
+            return "broker";
+        }
+
+        @Override
+        public String noun() {
+            return "a broker";
+        }
+
+        @Override
+        public String describe(String name) {
+            return name.isEmpty() ? "the cluster" : "broker " + name;
+        }
+
+        @Override
+        public ResourceType aclType() {
+            return ResourceType.CLUSTER;
+        }
+
+        @Override
+        public ConfigResource find(String name, BrokerSettings latest) {
+            return new BrokerResource(
+                    name.isEmpty() ? ConfigEntity.CLUSTER_DEFAULT : thisBroker(brokerId, name),
+                    latest,
+                    registry,
+                    listenerCheck,
+                    random);
+        }
     }
 }

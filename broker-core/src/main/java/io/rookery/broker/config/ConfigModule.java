@@ -1,43 +1,56 @@
 package io.rookery.broker.config;
 
-import io.rookery.broker.router.Router;
-import io.rookery.api.metadata.MetadataCache;
-import io.rookery.settings.SettingsInForce;
-import io.rookery.protocol.message.AlterConfigsRequest;
-import io.rookery.protocol.message.Api;
-import io.rookery.protocol.message.DescribeConfigsRequest;
-import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
-import io.rookery.registry.Registry;
-import io.rookery.runtime.Scheduler;
+import io.rookery.api.BrokerContext;
+import io.rookery.api.BrokerModule;
+import io.rookery.api.config.ConfigResourceType;
+import io.rookery.api.route.Route;
+import io.rookery.registry.cluster.ClusterStore;
+import io.rookery.registry.configs.NoticePurger;
+import java.util.List;
 import java.util.Optional;
-import java.util.random.RandomGenerator;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
 
-/** The APIs that describe and change settings. */
-public final class ConfigModule {
-    private final ConfigResources resources;
+/** Describes and changes settings, and puts the stored ones into force. */
+public final class ConfigModule implements BrokerModule {
+    private final BrokerContext context;
+    private final ConfigRefresher refresher;
+    private final List<ConfigResourceType> types;
 
+    /** The types are those that features add to topics, brokers and loggers. */
     public ConfigModule(
-            int brokerId,
-            Registry registry,
-            SettingsInForce settings,
-            MetadataCache metadata,
-            Optional<LogLevels> logLevels,
+            BrokerContext context,
+            ConfigRefresher refresher,
             ListenerCheck listenerCheck,
-            RandomGenerator random) {
-        resources = new ConfigResources(brokerId, registry, settings, metadata, logLevels, listenerCheck, random);
+            Optional<LogLevels> logLevels,
+            List<ConfigResourceType> moreTypes) {
+        this.context = context;
+        this.refresher = refresher;
+        types = Stream.concat(
+                        Stream.of(
+                                new TopicResource.Type(context.registry(), context.metadata()),
+                                new BrokerResource.Type(
+                                        context.brokerId(),
+                                        context.registry(),
+                                        listenerCheck,
+                                        context.environment().random()),
+                                new LoggersResource.Type(context.brokerId(), logLevels)),
+                        moreTypes.stream())
+                .toList();
     }
 
-    public void addTo(Router router, Scheduler scheduler) {
-        // Checking a change may read a key store.
-        var alter = new AlterHandlers(resources, scheduler.diskWorkers());
-        router.add(
-                Api.DESCRIBE_CONFIGS,
-                DescribeConfigsRequest.class,
-                new DescribeConfigsHandler(resources, scheduler.workers()));
-        router.add(Api.ALTER_CONFIGS, AlterConfigsRequest.class, (caller, request) -> alter.replace(request));
-        router.add(
-                Api.INCREMENTAL_ALTER_CONFIGS,
-                IncrementalAlterConfigsRequest.class,
-                (caller, request) -> alter.edit(request));
+    @Override
+    public List<Route> routes() {
+        return new ConfigRoutes(new ConfigResources(context, types), context.scheduler()).all();
+    }
+
+    @Override
+    public CompletionStage<?> start() {
+        new NoticePurger(context.registry(), context.environment().clock()).start(context.scheduler());
+        new StoredFormMigration(context.registry()).start();
+        return refresher
+                .start()
+                .thenCompose(watching ->
+                        new ClusterStore(context.registry()).watchFeatureSwitch(context.features()::follow));
     }
 }

@@ -4,12 +4,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.control.ControlQueue;
 import io.rookery.broker.control.StoredTopics;
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.SettingsInForce;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.replication.ReplicaManager;
 import io.rookery.runtime.Stages;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.SettingsInForce;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;

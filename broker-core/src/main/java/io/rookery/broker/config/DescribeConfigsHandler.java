@@ -5,18 +5,19 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.api.route.ApiErrors;
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.SettingDescription;
-import io.rookery.settings.SettingSource;
-import io.rookery.settings.SettingValue;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.acl.ResourceType;
 import io.rookery.protocol.message.DescribeConfigsRequest;
 import io.rookery.protocol.message.DescribeConfigsResponse;
 import io.rookery.protocol.message.DescribeConfigsResponse.Config;
 import io.rookery.protocol.message.DescribeConfigsResponse.Result;
 import io.rookery.protocol.message.DescribeConfigsResponse.Synonym;
 import io.rookery.runtime.Stages;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.SettingDescription;
+import io.rookery.settings.SettingSource;
+import io.rookery.settings.SettingValue;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -48,7 +49,9 @@ record DescribeConfigsHandler(ConfigResources resources, Executor workers)
                 request.resources().stream().distinct().toList();
         int topicCost = request.includeSynonyms() || request.includeDocumentation() ? COST_OF_DETAILS : 1;
         long cost = distinct.stream()
-                .mapToLong(asked -> asked.resourceType() == ConfigResourceId.TOPIC ? topicCost : TOPICS_PER_BROKER)
+                .mapToLong(asked -> resources.aclTypeOf(asked.resourceType()) == ResourceType.CLUSTER
+                        ? TOPICS_PER_BROKER
+                        : topicCost)
                 .sum();
         if (cost > MAX_TOPICS) {
             return completedFuture(new DescribeConfigsResponse(

@@ -5,16 +5,20 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.api.config.ConfigChange;
 import io.rookery.api.config.ConfigEdit;
 import io.rookery.api.config.ConfigResource;
+import io.rookery.api.config.ConfigResourceType;
 import io.rookery.broker.config.LogLevels.Level;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.acl.ResourceType;
+import io.rookery.runtime.Quoting;
+import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.DataType;
 import io.rookery.settings.SettingDescription;
 import io.rookery.settings.SettingSource;
 import io.rookery.settings.SettingValue;
-import io.rookery.protocol.ApiException;
-import io.rookery.protocol.ErrorCode;
-import io.rookery.runtime.Quoting;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 
@@ -74,6 +78,43 @@ record LoggersResource(LogLevels loggers) implements ConfigResource {
                     ErrorCode.INVALID_CONFIG,
                     "The level of %s is %s, but it must be one of %s."
                             .formatted(edit.name(), Quoting.quote(edit.value()), Arrays.toString(Level.values())));
+        }
+    }
+
+    record Type(int brokerId, Optional<LogLevels> levels) implements ConfigResourceType {
+        @Override
+        public byte id() {
+            return 8;
+        }
+
+        @Override
+        public String label() {
+            return "loggers";
+        }
+
+        @Override
+        public String noun() {
+            return "its loggers";
+        }
+
+        @Override
+        public String describe(String name) {
+            return "the loggers of broker " + name;
+        }
+
+        @Override
+        public ResourceType aclType() {
+            return ResourceType.CLUSTER;
+        }
+
+        @Override
+        public ConfigResource find(String name, BrokerSettings latest) {
+            BrokerResource.thisBroker(brokerId, name);
+            return new LoggersResource(
+                    levels.orElseThrow(
+                            () -> new ApiException(
+                                    ErrorCode.INVALID_REQUEST,
+                                    "This broker runs inside another program, which controls the log levels. Set them in that program's logging configuration.")));
         }
     }
 }

@@ -1,10 +1,10 @@
 package io.rookery.broker.config;
 
+import io.rookery.registry.configs.ConfigEntity;
+import io.rookery.registry.configs.ConfigStore;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.SettingsInForce;
 import io.rookery.settings.StoredSettings;
-import io.rookery.registry.configs.ConfigEntity;
-import io.rookery.registry.configs.ConfigStore;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.slf4j.Logger;

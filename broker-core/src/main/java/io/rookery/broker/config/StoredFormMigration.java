@@ -2,13 +2,13 @@ package io.rookery.broker.config;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.settings.StoredForm;
 import io.rookery.registry.Registry;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.configs.ConfigWriter;
 import io.rookery.registry.topics.TopicStore;
 import io.rookery.runtime.Stages;
+import io.rookery.settings.StoredForm;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;

@@ -1,13 +1,13 @@
 package io.rookery.broker.config;
 
+import io.rookery.protocol.MinimumIsr;
+import io.rookery.registry.topics.TopicLayout;
 import io.rookery.settings.DataType;
 import io.rookery.settings.ReplicationSettings;
 import io.rookery.settings.SettingDescription;
 import io.rookery.settings.SettingSource;
 import io.rookery.settings.SettingValue;
 import io.rookery.settings.TopicSettings;
-import io.rookery.protocol.MinimumIsr;
-import io.rookery.registry.topics.TopicLayout;
 import java.util.List;
 import java.util.stream.Stream;
 

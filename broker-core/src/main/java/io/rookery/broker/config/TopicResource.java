@@ -4,14 +4,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.config.ConfigChange;
 import io.rookery.api.config.ConfigResource;
+import io.rookery.api.config.ConfigResourceType;
 import io.rookery.api.metadata.MetadataCache;
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.SettingDescription;
-import io.rookery.settings.StoredForm;
-import io.rookery.settings.TopicSettings;
 import io.rookery.controller.state.TopicNames;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.acl.ResourceType;
 import io.rookery.registry.Registry;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
@@ -19,6 +17,10 @@ import io.rookery.registry.configs.ConfigWriter;
 import io.rookery.registry.topics.TopicLayout;
 import io.rookery.registry.topics.TopicStore;
 import io.rookery.runtime.Quoting;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.SettingDescription;
+import io.rookery.settings.StoredForm;
+import io.rookery.settings.TopicSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -90,5 +92,32 @@ record TopicResource(String name, BrokerSettings broker, Registry registry, Meta
         return new ApiException(
                 ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
                 "There is no topic %s. Check the name, or create the topic.".formatted(Quoting.quote(name)));
+    }
+
+    record Type(Registry registry, MetadataCache metadata) implements ConfigResourceType {
+        @Override
+        public byte id() {
+            return 2;
+        }
+
+        @Override
+        public String label() {
+            return "topic";
+        }
+
+        @Override
+        public String noun() {
+            return "a topic";
+        }
+
+        @Override
+        public ResourceType aclType() {
+            return ResourceType.TOPIC;
+        }
+
+        @Override
+        public ConfigResource find(String name, BrokerSettings latest) {
+            return new TopicResource(name, latest, registry, metadata);
+        }
     }
 }

@@ -1,4 +1,4 @@
-/** Internal. Describes and changes the settings of a running cluster, and puts the changes into force. */
+/** Describes and changes settings, and puts the stored ones into force. */
 @NullMarked
 package io.rookery.broker.config;
 

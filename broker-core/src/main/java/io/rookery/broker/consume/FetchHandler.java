@@ -1,11 +1,19 @@
 package io.rookery.broker.consume;
 
-import io.rookery.api.route.Caller;
-import io.rookery.api.route.Handler;
-import io.rookery.api.route.Rights;
+import static io.rookery.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+import static io.rookery.protocol.acl.AclOperation.CLUSTER_ACTION;
+import static io.rookery.protocol.acl.AclOperation.READ;
+import static io.rookery.protocol.acl.ResourceType.TOPIC;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.metrics.TopicTraffic.Flow;
 import io.rookery.api.metrics.Traffic;
+import io.rookery.api.route.Access;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
+import io.rookery.api.route.Rights;
+import io.rookery.api.route.Route;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.acl.AclOperation;
@@ -16,6 +24,7 @@ import io.rookery.replication.fetch.FetchOrigin;
 import io.rookery.replication.fetch.FetchService;
 import io.rookery.replication.fetch.PendingFetch;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads records, and adds the addresses of the leaders that the answer points to. */
@@ -23,15 +32,19 @@ public record FetchHandler(FetchService fetches, OldFetches oldFetches, Metadata
         implements Handler<FetchRequest, FetchResponse> {
     private static final int FIRST_VERSION_WITH_BATCHES = 4;
 
+    Route route() {
+        return Route.of(Api.FETCH, FetchRequest.class)
+                .guardedBy(this::authorize)
+                .notAudited()
+                .handledBy(this);
+    }
+
     @Override
     public CompletionStage<FetchResponse> handle(Caller caller, FetchRequest request) {
         boolean isOld = caller.version() < FIRST_VERSION_WITH_BATCHES;
         PendingFetch fetch = fetches.fetch(
-                isOld ? OldFetches.capped(request) : request,
-                caller.version(),
-                clearance(caller, request),
-                caller.loop());
-        caller.onEndOfWait(fetch.endWait());
+                isOld ? OldFetches.capped(request) : request, caller.version(), origin(caller, request), caller.loop());
+        caller.connection().onEndOfWait(fetch.endWait());
         CompletionStage<FetchResponse> answer =
                 isOld ? oldFetches.convert(request, caller.version(), fetch.response()) : fetch.response();
         return answer.thenApply(response -> {
@@ -40,11 +53,11 @@ public record FetchHandler(FetchService fetches, OldFetches oldFetches, Metadata
         });
     }
 
-    public static boolean isFromFollower(FetchRequest request) {
+    private static boolean isFromFollower(FetchRequest request) {
         return request.replicaId() >= 0 || request.replicaState().replicaId() >= 0;
     }
 
-    private static FetchOrigin clearance(Caller caller, FetchRequest request) {
+    private static FetchOrigin origin(Caller caller, FetchRequest request) {
         Rights rights = caller.rights();
         if (rights == null) {
             return FetchOrigin.UNCHECKED;
@@ -106,5 +119,32 @@ public record FetchHandler(FetchService fetches, OldFetches oldFetches, Metadata
                                         .toList()))
                         .toList())
                 .build();
+    }
+
+    /** A consumer's session holds topics that its requests do not name, so the reader asks for each itself. */
+    private CompletionStage<FetchResponse> authorize(
+            Access access, FetchRequest request, Function<FetchRequest, CompletionStage<FetchResponse>> handler) {
+        if (isFromFollower(request)) {
+            return access.allowsOnCluster(CLUSTER_ACTION) ? handler.apply(request) : completedFuture(refuse(request));
+        }
+        return handler.apply(request).thenApply(response -> {
+            for (var topic : response.responses()) {
+                if (!topic.partitions().isEmpty()
+                        && topic.partitions().get(0).errorCode() == TOPIC_AUTHORIZATION_FAILED) {
+                    String name = metadata.snapshot().topicNames().getOrDefault(topic.topicId(), topic.topic());
+                    access.auditor().denied(access.call(), READ, TOPIC, name);
+                }
+            }
+            return response;
+        });
+    }
+
+    private static FetchResponse refuse(FetchRequest request) {
+        if (request.sessionEpoch() > 0) {
+            return FetchResponse.builder()
+                    .errorCode(ErrorCode.FETCH_SESSION_ID_NOT_FOUND)
+                    .build();
+        }
+        return refuse(request, TOPIC_AUTHORIZATION_FAILED);
     }
 }

@@ -1,4 +1,4 @@
-/** Internal. The requests with which consumers and followers read a log and find their place in it. */
+/** Serves the reading of records and offsets. */
 @NullMarked
 package io.rookery.broker.consume;
 

@@ -12,7 +12,7 @@ record CommandEpochs(int controllerEpoch, long brokerEpoch, long connection, int
     static final CommandEpochs NONE = new CommandEpochs(0, ANY_BROKER_EPOCH, -1, 0);
 
     CommandEpochs(Caller caller, int controllerEpoch, long brokerEpoch) {
-        this(controllerEpoch, brokerEpoch, caller.connectionNumber(), caller.correlationId());
+        this(controllerEpoch, brokerEpoch, caller.connection().number(), caller.correlationId());
     }
 
     /** Correlation ids rise across a sender's connections, while this side may accept those in either order. */

@@ -1,5 +1,6 @@
 package io.rookery.broker.control;
 
+import io.rookery.api.OtherBrokers;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.network.ClientSecurity;
 import io.rookery.network.Transport;
@@ -15,7 +16,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A broker's outgoing connections. The one to the controller follows the metadata. */
-public final class InterBrokerConnections implements BrokerConnections {
+public final class InterBrokerConnections implements BrokerConnections, OtherBrokers {
     /**
      * How to reach other brokers.
      *
@@ -54,23 +55,17 @@ public final class InterBrokerConnections implements BrokerConnections {
 
     @Override
     public RequestChannel connectToLeader(Address leader) {
-        return transport.connect(
-                leader, config.data(), "broker-" + config.brokerId() + "-fetcher", config.leaderTimeoutMillis());
+        return connect(leader, "fetcher");
     }
 
-    public RequestChannel connectToProbe(Address broker) {
-        return transport.connect(
-                broker, config.data(), "broker-" + config.brokerId() + "-probe", config.leaderTimeoutMillis());
+    @Override
+    public RequestChannel connect(Address broker, String purpose) {
+        return connect(broker, "broker-" + config.brokerId() + "-" + purpose, config.leaderTimeoutMillis());
     }
 
-    public RequestChannel connectToCoordinator(Address broker) {
-        return transport.connect(
-                broker, config.data(), "broker-" + config.brokerId() + "-verifier", config.leaderTimeoutMillis());
-    }
-
-    public RequestChannel connectForMarkers(Address broker) {
-        return transport.connect(
-                broker, config.data(), "broker-" + config.brokerId() + "-markers", config.leaderTimeoutMillis());
+    @Override
+    public RequestChannel connect(Address broker, String clientId, int timeoutMillis) {
+        return transport.connect(broker, config.data(), clientId, timeoutMillis);
     }
 
     public RequestChannel connectAsController(Address broker) {

@@ -1,19 +1,22 @@
 package io.rookery.broker.control;
 
+import static io.rookery.protocol.acl.AclOperation.CLUSTER_ACTION;
 import static java.util.Objects.requireNonNull;
 
+import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
-import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.route.Route;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.LeaderAndIsrResponse;
 import io.rookery.replication.ReplicaManager;
-import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.LeaderAndIsr;
 import java.util.Collection;
 import java.util.HashMap;
@@ -36,6 +39,15 @@ public record LeaderAndIsrHandler(
         String interBrokerListener)
         implements Handler<LeaderAndIsrRequest, LeaderAndIsrResponse> {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderAndIsrHandler.class);
+
+    Route route(RegistrationCheck registrationCheck) {
+        return Route.of(Api.LEADER_AND_ISR, LeaderAndIsrRequest.class)
+                .needsOnCluster(
+                        CLUSTER_ACTION,
+                        (request, error) -> new LeaderAndIsrResponse(error.code(), List.of(), List.of()))
+                .notAudited()
+                .handledBy(registrationCheck.observing(this));
+    }
 
     @Override
     public CompletionStage<LeaderAndIsrResponse> handle(Caller caller, LeaderAndIsrRequest request) {

@@ -1,16 +1,20 @@
 package io.rookery.broker.control;
 
+import static io.rookery.protocol.acl.AclOperation.CLUSTER_ACTION;
+
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
+import io.rookery.api.route.Route;
 import io.rookery.log.LogManager;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.protocol.message.StopReplicaResponse;
 import io.rookery.replication.ReplicaManager;
 import io.rookery.replication.StopReplicaCommand;
-import io.rookery.protocol.LeaderAndEpoch;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +29,13 @@ public record StopReplicaHandler(
         ControlQueue queue, ReplicaManager replicas, LogManager logs, StoredTopics topics, StrayLogReconciler strays)
         implements Handler<StopReplicaRequest, StopReplicaResponse> {
     private static final Logger LOG = LoggerFactory.getLogger(StopReplicaHandler.class);
+
+    Route route() {
+        return Route.of(Api.STOP_REPLICA, StopReplicaRequest.class)
+                .needsOnCluster(CLUSTER_ACTION, (request, error) -> new StopReplicaResponse(error.code(), List.of()))
+                .notAudited()
+                .handledBy(this);
+    }
 
     @Override
     public CompletionStage<StopReplicaResponse> handle(Caller caller, StopReplicaRequest request) {

@@ -7,11 +7,14 @@ import static io.rookery.protocol.acl.AclOperation.DELETE;
 import static io.rookery.protocol.acl.AclOperation.DESCRIBE;
 import static io.rookery.protocol.acl.AclOperation.DESCRIBE_CONFIGS;
 import static io.rookery.protocol.acl.ResourceType.TOPIC;
+import static java.util.Objects.requireNonNull;
 
-import io.rookery.api.route.Access;
-import io.rookery.api.route.AuthorizedItems;
-import io.rookery.broker.access.Guards;
 import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.route.Access;
+import io.rookery.api.route.AuditEntry;
+import io.rookery.api.route.AuthorizedItems;
+import io.rookery.api.route.Route;
+import io.rookery.controller.Controller;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.Api;
@@ -19,8 +22,6 @@ import io.rookery.protocol.message.CreatePartitionsRequest;
 import io.rookery.protocol.message.CreatePartitionsResponse;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.CreateTopicsResponse;
-import io.rookery.protocol.message.DeleteRecordsRequest;
-import io.rookery.protocol.message.DeleteRecordsResponse;
 import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.protocol.message.DeleteTopicsResponse;
 import java.util.List;
@@ -30,16 +31,25 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Guards the creation, growth, trimming and deletion of topics. */
-record TopicRoutes(MetadataCache metadata) {
-    void addTo(Guards guards) {
-        guards.add(Api.CREATE_TOPICS, CreateTopicsRequest.class, TopicRoutes::create);
-        guards.add(Api.CREATE_PARTITIONS, CreatePartitionsRequest.class, TopicRoutes::grow);
-        guards.add(Api.DELETE_RECORDS, DeleteRecordsRequest.class, TopicRoutes::trim);
-        guards.add(Api.DELETE_TOPICS, DeleteTopicsRequest.class, this::delete);
+/** The creation, growth and deletion of topics, which only the controller answers. */
+record TopicRoutes(Controller controller, MetadataCache metadata) {
+    List<Route> all() {
+        return List.of(
+                Route.of(Api.CREATE_TOPICS, CreateTopicsRequest.class)
+                        .guardedBy(TopicRoutes::authorizeCreation)
+                        .auditedBy(TopicRoutes::createdTopics)
+                        .handledBy((caller, request) -> controller.createTopics(request)),
+                Route.of(Api.CREATE_PARTITIONS, CreatePartitionsRequest.class)
+                        .guardedBy(TopicRoutes::authorizeGrowth)
+                        .auditedBy(TopicRoutes::grownTopics)
+                        .handledBy((caller, request) -> controller.createPartitions(request)),
+                Route.of(Api.DELETE_TOPICS, DeleteTopicsRequest.class)
+                        .guardedBy(this::authorizeDeletion)
+                        .auditedBy((request, response) -> deletedTopics(response))
+                        .handledBy((caller, request) -> controller.deleteTopics(request, caller.version())));
     }
 
-    private static CompletionStage<CreateTopicsResponse> create(
+    private static CompletionStage<CreateTopicsResponse> authorizeCreation(
             Access access,
             CreateTopicsRequest request,
             Function<CreateTopicsRequest, CompletionStage<CreateTopicsResponse>> handler) {
@@ -73,7 +83,7 @@ record TopicRoutes(MetadataCache metadata) {
                         .build();
     }
 
-    private static CompletionStage<CreatePartitionsResponse> grow(
+    private static CompletionStage<CreatePartitionsResponse> authorizeGrowth(
             Access access,
             CreatePartitionsRequest request,
             Function<CreatePartitionsRequest, CompletionStage<CreatePartitionsResponse>> handler) {
@@ -89,28 +99,8 @@ record TopicRoutes(MetadataCache metadata) {
                                         topic.name(), TOPIC_AUTHORIZATION_FAILED, access.lacks(ALTER, TOPIC)))));
     }
 
-    private static CompletionStage<DeleteRecordsResponse> trim(
-            Access access,
-            DeleteRecordsRequest request,
-            Function<DeleteRecordsRequest, CompletionStage<DeleteRecordsResponse>> handler) {
-        var topics = AuthorizedItems.of(request.topics(), topic -> access.allows(DELETE, TOPIC, topic.name()));
-        return topics.serve(
-                allowed -> handler.apply(request.toBuilder().topics(allowed).build()),
-                DeleteRecordsResponse.DEFAULT,
-                response -> new DeleteRecordsResponse(0, topics.withRefusals(response.topics(), TopicRoutes::refusal)));
-    }
-
-    private static DeleteRecordsResponse.Topic refusal(DeleteRecordsRequest.Topic topic) {
-        return new DeleteRecordsResponse.Topic(
-                topic.name(),
-                AuthorizedItems.each(
-                        topic.partitions(),
-                        asked -> new DeleteRecordsResponse.Partition(
-                                asked.partitionIndex(), -1, TOPIC_AUTHORIZATION_FAILED)));
-    }
-
     /** An id that this broker cannot put a name to is refused here: the controller may know it already. */
-    private CompletionStage<DeleteTopicsResponse> delete(
+    private CompletionStage<DeleteTopicsResponse> authorizeDeletion(
             Access access,
             DeleteTopicsRequest request,
             Function<DeleteTopicsRequest, CompletionStage<DeleteTopicsResponse>> handler) {
@@ -147,5 +137,30 @@ record TopicRoutes(MetadataCache metadata) {
                 topic.topicId(),
                 TOPIC_AUTHORIZATION_FAILED,
                 access.lacks(DELETE, TOPIC));
+    }
+
+    private static Stream<AuditEntry> createdTopics(CreateTopicsRequest request, CreateTopicsResponse response) {
+        return request.validateOnly()
+                ? Stream.empty()
+                : response.topics().stream().map(topic -> AuditEntry.of(topic.errorCode(), "topic", topic.name()));
+    }
+
+    private static Stream<AuditEntry> grownTopics(CreatePartitionsRequest request, CreatePartitionsResponse response) {
+        var outcomes = AuditEntry.index(response.results(), CreatePartitionsResponse.Topic::name);
+        return request.topics().stream()
+                .filter(topic -> !request.validateOnly() && outcomes.containsKey(topic.name()))
+                .map(topic -> AuditEntry.of(
+                        requireNonNull(outcomes.get(topic.name())).errorCode(),
+                        "topic",
+                        topic.name(),
+                        "partitions",
+                        topic.count()));
+    }
+
+    private static Stream<AuditEntry> deletedTopics(DeleteTopicsResponse response) {
+        return response.responses().stream()
+                .map(topic -> topic.name() == null
+                        ? AuditEntry.of(topic.errorCode(), "topic-id", topic.topicId())
+                        : AuditEntry.of(topic.errorCode(), "topic", topic.name()));
     }
 }

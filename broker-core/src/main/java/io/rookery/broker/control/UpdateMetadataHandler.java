@@ -1,10 +1,13 @@
 package io.rookery.broker.control;
 
+import static io.rookery.protocol.acl.AclOperation.CLUSTER_ACTION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
-import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.route.Route;
+import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.UpdateMetadataRequest;
 import io.rookery.protocol.message.UpdateMetadataResponse;
 import java.util.concurrent.CompletionStage;
@@ -12,6 +15,13 @@ import java.util.concurrent.CompletionStage;
 /** Takes on the controller's picture of the cluster. */
 public record UpdateMetadataHandler(ControlQueue queue, MetadataCache metadata, StrayLogReconciler strays)
         implements Handler<UpdateMetadataRequest, UpdateMetadataResponse> {
+    Route route() {
+        return Route.of(Api.UPDATE_METADATA, UpdateMetadataRequest.class)
+                .needsOnCluster(CLUSTER_ACTION, (request, error) -> new UpdateMetadataResponse(error.code()))
+                .notAudited()
+                .handledBy(this);
+    }
+
     @Override
     public CompletionStage<UpdateMetadataResponse> handle(Caller caller, UpdateMetadataRequest request) {
         return queue.command(

@@ -1,4 +1,4 @@
-/** Internal. A broker's dealings with the controller: taking its commands, and asking things of it. */
+/** Carries out the controller's commands, and passes requests to the controller. */
 @NullMarked
 package io.rookery.broker.control;
 

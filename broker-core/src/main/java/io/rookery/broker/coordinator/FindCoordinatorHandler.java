@@ -1,16 +1,23 @@
 package io.rookery.broker.coordinator;
 
+import static io.rookery.protocol.acl.AclOperation.DESCRIBE;
+import static io.rookery.protocol.acl.ResourceType.GROUP;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.coordinator.CoordinatorTopic;
-import io.rookery.coordinator.route.SnapshotTopics;
-import io.rookery.api.route.Caller;
-import io.rookery.api.route.Handler;
+import io.rookery.api.coordinator.CoordinatorType;
 import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.metadata.Node;
+import io.rookery.api.route.Access;
+import io.rookery.api.route.AuthorizedItems;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
+import io.rookery.api.route.Route;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.acl.ResourceType;
+import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.FindCoordinatorResponse;
 import io.rookery.protocol.message.FindCoordinatorResponse.Coordinator;
@@ -20,12 +27,17 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Names the broker that leads the partition which holds a group or a transactional id. */
-public record FindCoordinatorHandler(MetadataCache metadata, CoordinatorTopic offsets, CoordinatorTopic transactions)
+/** Names the broker that leads the partition which holds a key, such as a group or a transactional id. */
+public record FindCoordinatorHandler(MetadataCache metadata, List<CoordinatorType> types)
         implements Handler<FindCoordinatorRequest, FindCoordinatorResponse> {
     private static final int FIRST_BATCHED_VERSION = 4;
-    private static final byte GROUP = 0;
-    private static final byte TRANSACTION = 1;
+
+    public Route route() {
+        return Route.of(Api.FIND_COORDINATOR, FindCoordinatorRequest.class)
+                .guardedBy(this::authorize)
+                .notAudited()
+                .handledBy(this);
+    }
 
     @Override
     public CompletionStage<FindCoordinatorResponse> handle(Caller caller, FindCoordinatorRequest request) {
@@ -43,23 +55,23 @@ public record FindCoordinatorHandler(MetadataCache metadata, CoordinatorTopic of
     }
 
     private CompletionStage<Function<String, Coordinator>> finder(Caller caller, byte keyType) {
-        if (keyType != GROUP && keyType != TRANSACTION) {
+        Optional<CoordinatorType> type = typeOf(keyType);
+        if (type.isEmpty()) {
             return completedFuture(key -> new Coordinator(
                     key, -1, "", -1, ErrorCode.INVALID_REQUEST, "There is no coordinator of type " + keyType + "."));
         }
         ClusterSnapshot cluster = metadata.snapshot();
-        CoordinatorTopic topic = keyType == GROUP ? offsets : transactions;
+        CoordinatorTopic topic = type.get().topic();
         if (cluster.topic(topic.name()).isPresent()) {
-            return completedFuture(key -> find(key, topic.name(), cluster, caller.listener()));
+            return completedFuture(key -> find(key, topic, cluster, caller.listener()));
         }
         return topic.create()
                 .thenApply(outcome -> key -> unavailable(
                         key, outcome.isFailure() ? outcome.message() : topic.name() + " is being created."));
     }
 
-    private static Coordinator find(String key, String topic, ClusterSnapshot cluster, String listener) {
-        TopicPartition partition =
-                new SnapshotTopics(cluster).partitionOf(topic, key).orElseThrow();
+    private static Coordinator find(String key, CoordinatorTopic topic, ClusterSnapshot cluster, String listener) {
+        TopicPartition partition = topic.partitionOf(key, cluster).orElseThrow();
         Optional<Node> leader = cluster.partition(partition)
                 .flatMap(state -> cluster.node(state.term().leader(), listener));
         return leader.map(node -> new Coordinator(key, node.id(), node.host(), node.port(), ErrorCode.NONE, null))
@@ -68,5 +80,40 @@ public record FindCoordinatorHandler(MetadataCache metadata, CoordinatorTopic of
 
     private static Coordinator unavailable(String key, @Nullable String reason) {
         return new Coordinator(key, -1, "", -1, ErrorCode.COORDINATOR_NOT_AVAILABLE, reason);
+    }
+
+    private Optional<CoordinatorType> typeOf(byte keyType) {
+        return types.stream().filter(type -> type.keyType() == keyType).findFirst();
+    }
+
+    /** Only those who may describe a key learn its coordinator. */
+    private CompletionStage<FindCoordinatorResponse> authorize(
+            Access access,
+            FindCoordinatorRequest request,
+            Function<FindCoordinatorRequest, CompletionStage<FindCoordinatorResponse>> handler) {
+        ResourceType type =
+                typeOf(request.keyType()).map(CoordinatorType::aclType).orElse(GROUP);
+        ErrorCode error = access.refusal(DESCRIBE, type).code();
+        if (access.version() < FIRST_BATCHED_VERSION) {
+            return access.allows(DESCRIBE, type, request.key())
+                    ? handler.apply(request)
+                    : completedFuture(
+                            new FindCoordinatorResponse(0, error, access.lacks(DESCRIBE, type), -1, "", -1, List.of()));
+        }
+        if (request.coordinatorKeys().isEmpty()) {
+            // The handler would create the internal topic, for a sender who has shown no right at all.
+            return completedFuture(FindCoordinatorResponse.DEFAULT);
+        }
+        var keys = AuthorizedItems.of(request.coordinatorKeys(), key -> access.allows(DESCRIBE, type, key));
+        return keys.serve(
+                allowed -> handler.apply(
+                        request.toBuilder().coordinatorKeys(allowed).build()),
+                FindCoordinatorResponse.DEFAULT,
+                response -> response.toBuilder()
+                        .coordinators(keys.withRefusals(
+                                response.coordinators(),
+                                key -> new FindCoordinatorResponse.Coordinator(
+                                        key, -1, "", -1, error, access.lacks(DESCRIBE, type))))
+                        .build());
     }
 }

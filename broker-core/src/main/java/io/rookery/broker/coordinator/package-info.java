@@ -1,4 +1,4 @@
-/** Internal. What the group and transaction coordinators both need of a broker: a topic, its logs and its leaders. */
+/** Runs coordinators on this broker's replicas, and tells clients where they are. */
 @NullMarked
 package io.rookery.broker.coordinator;
 

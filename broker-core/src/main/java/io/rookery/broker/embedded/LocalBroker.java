@@ -3,9 +3,9 @@ package io.rookery.broker.embedded;
 import static java.util.Objects.requireNonNull;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.settings.BrokerSettings;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.RequestChannel;
+import io.rookery.settings.BrokerSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;

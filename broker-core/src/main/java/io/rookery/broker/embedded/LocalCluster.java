@@ -1,23 +1,16 @@
 package io.rookery.broker.embedded;
 
-import io.rookery.broker.settings.BrokerSettings;
-import io.rookery.broker.settings.ClusterSettings;
-import io.rookery.broker.settings.NetworkSettings;
-import io.rookery.broker.settings.ReplicationSettings;
-import io.rookery.broker.settings.StorageSettings;
-import io.rookery.broker.settings.ZooKeeperSettings;
 import io.rookery.network.netty.NettyTransport;
+import io.rookery.protocol.Address;
+import io.rookery.registry.ZnodeJson;
+import io.rookery.registry.embedded.EmbeddedZooKeeper;
+import io.rookery.runtime.Stages;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.ClusterSettings;
 import io.rookery.settings.NetworkSettings;
 import io.rookery.settings.ReplicationSettings;
 import io.rookery.settings.StorageSettings;
 import io.rookery.settings.ZooKeeperSettings;
-import io.rookery.network.NettyTransport;
-import io.rookery.protocol.Address;
-import io.rookery.registry.ZnodeJson;
-import io.rookery.registry.embedded.EmbeddedZooKeeper;
-import io.rookery.runtime.Stages;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

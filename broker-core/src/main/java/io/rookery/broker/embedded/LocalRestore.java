@@ -1,13 +1,13 @@
 package io.rookery.broker.embedded;
 
-import io.rookery.broker.BrokerServer;
 import io.rookery.backup.LocalCopies;
-import io.rookery.settings.BrokerSettings;
+import io.rookery.broker.BrokerServer;
 import io.rookery.registry.Registry;
 import io.rookery.registry.backup.Restore;
 import io.rookery.registry.backup.ZooKeeperStatus;
 import io.rookery.runtime.FileSystemDisk;
 import io.rookery.runtime.SystemClock;
+import io.rookery.settings.BrokerSettings;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;

@@ -1,4 +1,4 @@
-/** Internal. A whole cluster inside this JVM. */
+/** A whole cluster with its ZooKeeper in one JVM. */
 @NullMarked
 package io.rookery.broker.embedded;
 

@@ -4,10 +4,13 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.route.Access;
 import io.rookery.api.route.AuthorizedOperations;
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
+import io.rookery.api.route.Route;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DescribeClusterRequest;
 import io.rookery.protocol.message.DescribeClusterResponse;
 import java.util.concurrent.CompletionStage;
@@ -17,6 +20,14 @@ public record DescribeClusterHandler(String clusterId, MetadataCache cache)
         implements Handler<DescribeClusterRequest, DescribeClusterResponse> {
     private static final byte BROKERS = 1;
     private static final byte KRAFT_CONTROLLERS = 2;
+
+    Route route() {
+        return Route.of(Api.DESCRIBE_CLUSTER, DescribeClusterRequest.class)
+                .guardedBy((access, request, handler) ->
+                        handler.apply(request).thenApply(response -> narrow(access, response)))
+                .notAudited()
+                .handledBy(this);
+    }
 
     @Override
     public CompletionStage<DescribeClusterResponse> handle(Caller caller, DescribeClusterRequest request) {
@@ -41,5 +52,11 @@ public record DescribeClusterHandler(String clusterId, MetadataCache cache)
                 .clusterAuthorizedOperations(
                         AuthorizedOperations.onCluster(request.includeClusterAuthorizedOperations()))
                 .build());
+    }
+
+    private static DescribeClusterResponse narrow(Access access, DescribeClusterResponse response) {
+        return response.toBuilder()
+                .clusterAuthorizedOperations(access.narrowOnCluster(response.clusterAuthorizedOperations()))
+                .build();
     }
 }

@@ -10,10 +10,12 @@ import io.rookery.api.metadata.TopicState;
 import io.rookery.api.route.AuthorizedOperations;
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
+import io.rookery.api.route.Route;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.LeaderAndEpoch;
+import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.MetadataResponse;
-import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.runtime.Stages;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +29,13 @@ public record MetadataHandler(String clusterId, MetadataCache cache, MissingTopi
         implements Handler<MetadataRequest, MetadataResponse> {
     private static final int FIRST_VERSION_WITH_LISTENER_ERROR = 6;
     private static final int FIRST_VERSION_BY_ID = 12;
+
+    Route route(boolean createsTopics) {
+        return Route.of(Api.METADATA, MetadataRequest.class)
+                .guardedBy(new MetadataGuard(createsTopics))
+                .notAudited()
+                .handledBy(this);
+    }
 
     @Override
     public CompletionStage<MetadataResponse> handle(Caller caller, MetadataRequest request) {

@@ -1,4 +1,4 @@
-/** Internal. A broker's picture of the cluster, as the controller sent it, and the requests that read it. */
+/** Tells clients the brokers and the leaders. */
 @NullMarked
 package io.rookery.broker.metadata;
 

@@ -1,15 +1,15 @@
 package io.rookery.broker.produce;
 
-import io.rookery.broker.control.RegistrationCheck;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.metrics.Traffic;
+import io.rookery.broker.control.RegistrationCheck;
 import io.rookery.replication.replica.Replicas;
 import io.rookery.runtime.Scheduler;
 
 /** What the produce requests of a broker share. */
-public record ProduceContext(
+record ProduceContext(
         Replicas replicas,
-        TransactionVerifier gate,
+        TransactionVerifier verifier,
         SequenceGaps gaps,
         RegistrationCheck registrationCheck,
         MetadataCache metadata,

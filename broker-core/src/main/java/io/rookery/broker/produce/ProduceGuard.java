@@ -11,7 +11,6 @@ import io.rookery.api.route.AuthorizedItems;
 import io.rookery.network.Reply;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.Records;
-import io.rookery.protocol.Request;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.ProduceResponse;
 import io.rookery.protocol.records.RecordBatch;
@@ -24,7 +23,7 @@ final class ProduceGuard {
     private ProduceGuard() {}
 
     static CompletionStage<Reply> check(
-            Access access, ProduceRequest request, Function<Request<?>, CompletionStage<Reply>> pipeline) {
+            Access access, ProduceRequest request, Function<ProduceRequest, CompletionStage<Reply>> pipeline) {
         String id = request.transactionalId();
         if (isTransactional(request) && (id == null || !access.allows(WRITE, TRANSACTIONAL_ID, id))) {
             var error = new ApiError(TRANSACTIONAL_ID_AUTHORIZATION_FAILED, access.lacks(WRITE, TRANSACTIONAL_ID));
@@ -57,7 +56,7 @@ final class ProduceGuard {
             ProduceRequest request,
             AuthorizedItems<ProduceRequest.Topic> topics,
             ApiError error,
-            Function<Request<?>, CompletionStage<Reply>> pipeline) {
+            Function<ProduceRequest, CompletionStage<Reply>> pipeline) {
         topics.denied().forEach(ProduceRequest.Topic::release);
         return topics.serve(
                 allowed -> pipeline.apply(request.toBuilder().topicData(allowed).build()),

@@ -1,9 +1,8 @@
 package io.rookery.broker.produce;
 
+import io.rookery.api.route.ConnectionState;
 import io.rookery.network.Reply;
 import io.rookery.network.RequestContext;
-import io.rookery.network.Session;
-import io.rookery.protocol.Request;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.runtime.Scheduler;
 import java.util.ArrayDeque;
@@ -20,26 +19,25 @@ import java.util.stream.Stream;
  * the loop if that is quick, and otherwise on a worker while the later ones queue. They also queue behind one that waits
  * for its transaction's coordinator.
  */
-public final class ProducePipeline implements Session {
+final class ProducePipeline implements ConnectionState {
     private final ProduceContext context;
     private final RetriableRefusals refusals;
-    // The head is the one that is on a worker or at the gate.
+    // The head is the one that is on a worker or being verified.
     private final Queue<PendingProduce> queue = new ArrayDeque<>(0);
     private boolean peerClosed;
 
-    public ProducePipeline(ProduceContext context) {
+    ProducePipeline(ProduceContext context) {
         this.context = context;
         this.refusals = new RetriableRefusals(context.gaps());
     }
 
-    @Override
-    public CompletionStage<Reply> handle(RequestContext call, Request<?> request) {
-        var produce = new PendingProduce(call, (ProduceRequest) request, context);
+    CompletionStage<Reply> handle(RequestContext call, ProduceRequest request) {
+        var produce = new PendingProduce(call, request, context);
         if (peerClosed && produce.expectsAnswer()) {
             produce.drop();
             return produce.reply();
         }
-        produce.approach(context.gate());
+        produce.approach(context.verifier());
         queue.add(produce);
         if (queue.size() == 1) {
             drain(call.peer().loop());
@@ -99,7 +97,7 @@ public final class ProducePipeline implements Session {
     /** What is still queued must not land after the client has sent it again on another connection. */
     private void drop(Predicate<PendingProduce> unwanted) {
         queue.stream().filter(unwanted).forEach(PendingProduce::drop);
-        // The head stays, for the worker or the gate will come back to it.
+        // The head stays, for the worker or the verifier will come back to it.
         List<PendingProduce> left = Stream.concat(
                         queue.stream().limit(1), queue.stream().skip(1).filter(produce -> !produce.isDropped()))
                 .toList();

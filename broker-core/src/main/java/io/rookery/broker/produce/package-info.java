@@ -1,4 +1,4 @@
-/** Internal. The requests of producers. */
+/** Appends producers' batches in their order, and answers once they are replicated. */
 @NullMarked
 package io.rookery.broker.produce;
 

@@ -5,37 +5,44 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.api.metadata.FeatureState;
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
+import io.rookery.api.route.Route;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ApiVersionsRequest;
 import io.rookery.protocol.message.ApiVersionsResponse;
 import io.rookery.registry.cluster.FeatureSwitch;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Advertises exactly what is served. */
-record ApiVersionsHandler(Predicate<Api> served, FeatureState features)
+record ApiVersionsHandler(Collection<Route> routes, FeatureState features)
         implements Handler<ApiVersionsRequest, ApiVersionsResponse> {
     private static final int FIRST_VERSION_WITH_SOFTWARE = 3;
     private static final String TRANSACTION_VERSION = "transaction.version";
     private static final short EPOCH_PER_TRANSACTION = 2;
     private static final Pattern SOFTWARE = Pattern.compile("[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?");
 
+    Route route() {
+        return Route.of(Api.API_VERSIONS, ApiVersionsRequest.class)
+                .openToAll()
+                .notAudited()
+                .handledBy(this);
+    }
+
     @Override
     public CompletionStage<ApiVersionsResponse> handle(Caller caller, ApiVersionsRequest request) {
         var response = ApiVersionsResponse.builder();
         FeatureSwitch state = features.state();
         if (!Api.API_VERSIONS.has(caller.version())) {
-            response.errorCode(ErrorCode.UNSUPPORTED_VERSION).apiKeys(List.of(range(Api.API_VERSIONS, state)));
+            response.errorCode(ErrorCode.UNSUPPORTED_VERSION).apiKeys(List.of(range(route(), state)));
         } else if (caller.version() >= FIRST_VERSION_WITH_SOFTWARE && !namesItsSoftware(request)) {
             response.errorCode(ErrorCode.INVALID_REQUEST);
         } else {
-            response.apiKeys(Stream.of(Api.values())
-                    .filter(served)
-                    .map(api -> range(api, state))
+            response.apiKeys(routes.stream()
+                    .map(route -> range(route, state))
+                    .filter(range -> range.maxVersion() >= range.minVersion())
                     .toList());
             addFeatures(response, state);
         }
@@ -58,8 +65,8 @@ record ApiVersionsHandler(Predicate<Api> served, FeatureState features)
                 && SOFTWARE.matcher(request.clientSoftwareVersion()).matches();
     }
 
-    private static ApiVersionsResponse.ApiRange range(Api api, FeatureSwitch state) {
+    private static ApiVersionsResponse.ApiRange range(Route route, FeatureSwitch state) {
         return new ApiVersionsResponse.ApiRange(
-                api.key(), api.minVersion(), FeatureState.maxVersion(api, state.enabled()));
+                route.api().key(), route.api().minVersion(), (short) route.maxVersion(state.enabled()));
     }
 }

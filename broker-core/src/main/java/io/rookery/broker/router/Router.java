@@ -1,87 +1,129 @@
 package io.rookery.broker.router;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.metadata.FeatureState;
+import io.rookery.api.route.Auditor;
+import io.rookery.api.route.Authorizer;
 import io.rookery.api.route.Caller;
-import io.rookery.api.route.Gatekeeper;
-import io.rookery.api.route.Handler;
-import io.rookery.security.audit.ChangeAudit;
+import io.rookery.api.route.ClientConnection;
+import io.rookery.api.route.ConnectionState;
+import io.rookery.api.route.Rights;
+import io.rookery.api.route.Route;
 import io.rookery.network.Reply;
+import io.rookery.network.RequestContext;
 import io.rookery.network.Session;
 import io.rookery.protocol.Request;
-import io.rookery.protocol.Response;
 import io.rookery.protocol.message.Api;
-import io.rookery.protocol.message.ApiVersionsRequest;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BiFunction;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The table of served APIs. It is filled before the first connection is accepted. */
+/** The table of served APIs. Each connection gets a session that puts its requests through their routes. */
 public final class Router {
-    private record Route(BooleanSupplier served, BiFunction<Caller, Request<?>, CompletionStage<Reply>> action) {}
-
     private final Map<Api, Route> routes = new EnumMap<>(Api.class);
     private final FeatureState features;
-    private final Supplier<Session> producePipelines;
-    private final Optional<Gatekeeper> gatekeeper;
-    private final ChangeAudit changes;
+    private final @Nullable Authorizer authorizer;
+    private final Auditor auditor;
     private final AtomicLong connections = new AtomicLong();
 
-    /** Produce has no handler: its requests overlap, so each connection has a pipeline that keeps their order. */
-    public Router(
-            FeatureState features,
-            Supplier<Session> producePipelines,
-            Optional<Gatekeeper> gatekeeper,
-            ChangeAudit changes) {
-        this.gatekeeper = gatekeeper;
-        this.changes = changes;
+    public Router(List<Route> declared, FeatureState features, Optional<Authorizer> authorizer, Auditor auditor) {
         this.features = features;
-        this.producePipelines = producePipelines;
-        add(Api.API_VERSIONS, ApiVersionsRequest.class, new ApiVersionsHandler(this::isServed, features));
-    }
-
-    public <Q extends Request<R>, R extends Response> void add(Api api, Class<Q> type, Handler<Q, R> handler) {
-        addWhile(() -> true, api, type, handler);
-    }
-
-    /** Adds an API that is advertised and served only while the condition holds. */
-    public <Q extends Request<R>, R extends Response> void addWhile(
-            BooleanSupplier served, Api api, Class<Q> type, Handler<Q, R> handler) {
-        if (gatekeeper.isPresent() && !gatekeeper.get().guards(api)) {
-            return;
-        }
-        Handler<Q, R> serving = changes.covers(api) ? audited(handler) : handler;
-        routes.put(
-                api,
-                new Route(
-                        served,
-                        (caller, request) ->
-                                serving.handle(caller, type.cast(request)).thenApply(Reply.Answer::new)));
-    }
-
-    private <Q extends Request<R>, R extends Response> Handler<Q, R> audited(Handler<Q, R> handler) {
-        return (caller, request) -> handler.handle(caller, request).thenApply(response -> {
-            changes.record(caller.call(), request, response);
-            return response;
-        });
+        this.authorizer = authorizer.orElse(null);
+        this.auditor = auditor;
+        declared.forEach(this::add);
+        add(new ApiVersionsHandler(routes.values(), features).route());
     }
 
     public Session newSession() {
-        return new RouterSession(this, connections.incrementAndGet(), features, producePipelines.get(), gatekeeper);
+        return new RouterSession(connections.incrementAndGet());
     }
 
-    CompletionStage<Reply> route(Caller caller, Request<?> request) {
-        return requireNonNull(routes.get(request.api())).action().apply(caller, request);
+    private void add(Route route) {
+        if (routes.put(route.api(), route) != null) {
+            throw new IllegalStateException(route.api() + " has two routes");
+        }
     }
 
-    boolean isServed(Api api) {
-        Route route = routes.get(api);
-        return api == Api.PRODUCE || (route != null && route.served().getAsBoolean());
+    private final class RouterSession implements Session, ClientConnection {
+        private final long number;
+        private final List<ConnectionState> states = new ArrayList<>(0);
+        private @Nullable Rights rights;
+        private @Nullable Runnable endWait;
+        private boolean peerClosed;
+
+        RouterSession(long number) {
+            this.number = number;
+        }
+
+        @Override
+        public CompletionStage<Reply> handle(RequestContext context, Request<?> request) {
+            endWait = null;
+            Api api = request.api();
+            Route route = routes.get(api);
+            if (route == null) {
+                return completedFuture(new Reply.HangUp(api + " is not served"));
+            }
+            // ApiVersions answers a version that it does not have, and no other API gets this far with one.
+            if (context.version() > route.maxVersion(features.areOn()) && api.has(context.version())) {
+                return completedFuture(new Reply.HangUp(api + " " + context.version() + " is switched off"));
+            }
+            if (authorizer != null) {
+                rights = authorizer.rightsOf(context, rights);
+            }
+            return route.serve(new Caller(context, this, rights, auditor), request);
+        }
+
+        @Override
+        public long number() {
+            return number;
+        }
+
+        @Override
+        public void onEndOfWait(Runnable task) {
+            endWait = task;
+        }
+
+        @Override
+        public <T extends ConnectionState> T state(Class<T> type, Supplier<T> initial) {
+            for (ConnectionState state : states) {
+                if (type.isInstance(state)) {
+                    return type.cast(state);
+                }
+            }
+            T state = initial.get();
+            states.add(state);
+            if (peerClosed) {
+                state.endWaits(true);
+            }
+            return state;
+        }
+
+        @Override
+        public void endWaits(boolean peerClosed) {
+            this.peerClosed |= peerClosed;
+            endWait();
+            states.forEach(state -> state.endWaits(peerClosed));
+        }
+
+        @Override
+        public void closed(boolean aborted) {
+            endWait();
+            states.forEach(state -> state.closed(aborted));
+        }
+
+        private void endWait() {
+            Runnable task = endWait;
+            endWait = null;
+            if (task != null) {
+                task.run();
+            }
+        }
     }
 }

@@ -1,18 +1,25 @@
 package io.rookery.broker.storage;
 
+import static io.rookery.protocol.acl.AclOperation.ALTER;
+
+import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.route.AuditEntry;
+import io.rookery.api.route.AuthorizedItems;
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
-import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.route.Route;
 import io.rookery.controller.state.TopicNames;
 import io.rookery.log.DirectoryMoves;
 import io.rookery.log.StrayLog;
 import io.rookery.log.StrayLogs;
+import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterReplicaLogDirsRequest;
 import io.rookery.protocol.message.AlterReplicaLogDirsResponse;
+import io.rookery.protocol.message.Api;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +27,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +38,14 @@ import org.slf4j.LoggerFactory;
 record AlterReplicaLogDirsHandler(DirectoryMoves moves, StrayLogs strays, MetadataCache metadata, Executor workers)
         implements Handler<AlterReplicaLogDirsRequest, AlterReplicaLogDirsResponse> {
     private static final Logger LOG = LoggerFactory.getLogger(AlterReplicaLogDirsHandler.class);
+
+    Route route() {
+        return Route.of(Api.ALTER_REPLICA_LOG_DIRS, AlterReplicaLogDirsRequest.class)
+                .needsOnCluster(ALTER, AlterReplicaLogDirsHandler::refuse)
+                .auditedBy(
+                        (request, response) -> Stream.concat(auditMoves(response), auditStrayLogs(request, response)))
+                .handledBy(this);
+    }
 
     @Override
     public CompletionStage<AlterReplicaLogDirsResponse> handle(Caller caller, AlterReplicaLogDirsRequest request) {
@@ -92,7 +109,7 @@ record AlterReplicaLogDirsHandler(DirectoryMoves moves, StrayLogs strays, Metada
             if (moves.move(id, directory)) {
                 return ErrorCode.NONE;
             }
-            return metadata.termOf(id).isPresent()
+            return metadata.snapshot().partition(id).isPresent()
                     ? ErrorCode.REPLICA_NOT_AVAILABLE
                     : ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
         } catch (ApiException refusal) {
@@ -100,5 +117,43 @@ record AlterReplicaLogDirsHandler(DirectoryMoves moves, StrayLogs strays, Metada
                     ? ErrorCode.REPLICA_NOT_AVAILABLE
                     : refusal.code();
         }
+    }
+
+    private static AlterReplicaLogDirsResponse refuse(AlterReplicaLogDirsRequest request, ApiError error) {
+        return new AlterReplicaLogDirsResponse(
+                0,
+                request.dirs().stream()
+                        .flatMap(directory -> directory.topics().stream())
+                        .map(topic -> new AlterReplicaLogDirsResponse.Topic(
+                                topic.name(),
+                                AuthorizedItems.each(
+                                        topic.partitions(),
+                                        index -> new AlterReplicaLogDirsResponse.Partition(index, error.code()))))
+                        .toList(),
+                AuthorizedItems.each(
+                        request.strayLogs(),
+                        stray ->
+                                new AlterReplicaLogDirsResponse.StrayLog(stray.path(), error.code(), error.message())));
+    }
+
+    private static Stream<AuditEntry> auditMoves(AlterReplicaLogDirsResponse response) {
+        return response.results().stream()
+                .flatMap(topic -> topic.partitions().stream()
+                        .map(partition -> AuditEntry.of(
+                                partition.errorCode(),
+                                "partition",
+                                topic.topicName() + "-" + partition.partitionIndex())));
+    }
+
+    /** The answer has an item for each that the request names, in the same order. */
+    private static Stream<AuditEntry> auditStrayLogs(
+            AlterReplicaLogDirsRequest request, AlterReplicaLogDirsResponse response) {
+        return IntStream.range(0, response.strayLogs().size()).mapToObj(index -> {
+            var asked = request.strayLogs().get(index);
+            ErrorCode outcome = response.strayLogs().get(index).errorCode();
+            return asked.delete()
+                    ? AuditEntry.of(outcome, "delete-stray", asked.path())
+                    : AuditEntry.of(outcome, "restore-stray", asked.path(), "topic", asked.restoreTopic());
+        });
     }
 }

@@ -1,14 +1,22 @@
 package io.rookery.broker.storage;
 
+import static io.rookery.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+import static io.rookery.protocol.acl.AclOperation.DELETE;
+import static io.rookery.protocol.acl.ResourceType.TOPIC;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.api.route.Caller;
-import io.rookery.api.route.Handler;
 import io.rookery.api.metadata.InternalTopics;
 import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.route.Access;
+import io.rookery.api.route.AuditEntry;
+import io.rookery.api.route.AuthorizedItems;
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Handler;
+import io.rookery.api.route.Route;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DeleteRecordsRequest;
 import io.rookery.protocol.message.DeleteRecordsResponse;
 import io.rookery.replication.trim.DeleteRecordsResult;
@@ -19,6 +27,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Deletes the records below an offset. Of a partition that is named twice, the last mention counts. */
 record DeleteRecordsHandler(RecordDeleter trims, MetadataCache metadata)
@@ -27,6 +37,13 @@ record DeleteRecordsHandler(RecordDeleter trims, MetadataCache metadata)
         DeleteRecordsResponse.Partition answer() {
             return new DeleteRecordsResponse.Partition(id.partition(), trimmed.lowWatermark(), trimmed.error());
         }
+    }
+
+    Route route() {
+        return Route.of(Api.DELETE_RECORDS, DeleteRecordsRequest.class)
+                .guardedBy(DeleteRecordsHandler::authorize)
+                .auditedBy((request, response) -> audit(response))
+                .handledBy(this);
     }
 
     @Override
@@ -44,7 +61,7 @@ record DeleteRecordsHandler(RecordDeleter trims, MetadataCache metadata)
     }
 
     private CompletionStage<DeleteRecordsResult> trim(TopicPartition id, long offset, int timeoutMillis) {
-        if (metadata.termOf(id).isEmpty()) {
+        if (metadata.snapshot().partition(id).isEmpty()) {
             return completedFuture(DeleteRecordsResult.refused(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION));
         }
         if (InternalTopics.contains(id.topic())) {
@@ -61,5 +78,37 @@ record DeleteRecordsHandler(RecordDeleter trims, MetadataCache metadata)
                         outcome -> outcome.id().topic(),
                         (topic, ofTopic) -> new DeleteRecordsResponse.Topic(
                                 topic, ofTopic.stream().map(Outcome::answer).toList())));
+    }
+
+    private static CompletionStage<DeleteRecordsResponse> authorize(
+            Access access,
+            DeleteRecordsRequest request,
+            Function<DeleteRecordsRequest, CompletionStage<DeleteRecordsResponse>> handler) {
+        var topics = AuthorizedItems.of(request.topics(), topic -> access.allows(DELETE, TOPIC, topic.name()));
+        return topics.serve(
+                allowed -> handler.apply(request.toBuilder().topics(allowed).build()),
+                DeleteRecordsResponse.DEFAULT,
+                response -> new DeleteRecordsResponse(
+                        0, topics.withRefusals(response.topics(), DeleteRecordsHandler::refusal)));
+    }
+
+    private static DeleteRecordsResponse.Topic refusal(DeleteRecordsRequest.Topic topic) {
+        return new DeleteRecordsResponse.Topic(
+                topic.name(),
+                AuthorizedItems.each(
+                        topic.partitions(),
+                        asked -> new DeleteRecordsResponse.Partition(
+                                asked.partitionIndex(), -1, TOPIC_AUTHORIZATION_FAILED)));
+    }
+
+    private static Stream<AuditEntry> audit(DeleteRecordsResponse response) {
+        return response.topics().stream()
+                .flatMap(topic -> topic.partitions().stream()
+                        .map(partition -> AuditEntry.of(
+                                partition.errorCode(),
+                                "partition",
+                                topic.name() + "-" + partition.partitionIndex(),
+                                "start",
+                                partition.lowWatermark())));
     }
 }

@@ -1,7 +1,13 @@
 package io.rookery.broker.storage;
 
+import static io.rookery.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
+import static io.rookery.protocol.acl.AclOperation.CLUSTER_ACTION;
+import static io.rookery.protocol.acl.AclOperation.DESCRIBE;
+
+import io.rookery.api.route.Access;
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
+import io.rookery.api.route.Route;
 import io.rookery.log.DirectoryUsage;
 import io.rookery.log.LogManager;
 import io.rookery.log.StrayLog;
@@ -9,6 +15,7 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DescribeLogDirsRequest;
 import io.rookery.protocol.message.DescribeLogDirsResponse;
 import io.rookery.protocol.message.DescribeLogDirsResponse.Coordination;
@@ -27,6 +34,17 @@ import java.util.function.Supplier;
 record DescribeLogDirsHandler(LogManager logs, Replicas replicas, Supplier<Coordination> coordination, Executor workers)
         implements Handler<DescribeLogDirsRequest, DescribeLogDirsResponse> {
     private static final long UNKNOWN_LAG = -1;
+
+    Route route() {
+        return Route.of(Api.DESCRIBE_LOG_DIRS, DescribeLogDirsRequest.class)
+                .allowedIf(
+                        DescribeLogDirsHandler::isAllowed,
+                        request -> DescribeLogDirsResponse.builder()
+                                .errorCode(CLUSTER_AUTHORIZATION_FAILED)
+                                .build())
+                .notAudited()
+                .handledBy(this);
+    }
 
     @Override
     public CompletionStage<DescribeLogDirsResponse> handle(Caller caller, DescribeLogDirsRequest request) {
@@ -122,5 +140,10 @@ record DescribeLogDirsHandler(LogManager logs, Replicas replicas, Supplier<Coord
             answer.logTopicId(log.topicId()).highestEpoch(Math.max(told, log.latestEpoch()));
         }
         return answer.build();
+    }
+
+    /** The controller asks for the history, with no more rights than a broker must have. */
+    private static boolean isAllowed(Access access, DescribeLogDirsRequest request) {
+        return (request.withHistory() && access.holdsOnCluster(CLUSTER_ACTION)) || access.allowsOnCluster(DESCRIBE);
     }
 }

@@ -1,46 +1,53 @@
 package io.rookery.broker.storage;
 
-import io.rookery.broker.router.Router;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.api.BrokerContext;
+import io.rookery.api.BrokerModule;
 import io.rookery.api.metadata.MetadataCache;
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.ReplicationSettings;
-import io.rookery.settings.SettingsInForce;
+import io.rookery.api.route.Route;
+import io.rookery.broker.metadata.CachedClusterView;
 import io.rookery.log.LogManager;
-import io.rookery.protocol.message.AlterReplicaLogDirsRequest;
-import io.rookery.protocol.message.Api;
-import io.rookery.protocol.message.DeleteRecordsRequest;
-import io.rookery.protocol.message.DescribeLogDirsRequest;
 import io.rookery.protocol.message.DescribeLogDirsResponse.Coordination;
 import io.rookery.replication.ReplicaManager;
 import io.rookery.replication.trim.RecordDeleter;
-import io.rookery.runtime.Scheduler;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ReplicationSettings;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
-/** Plugs the requests and settings of this package into a broker. */
+/** Deleting records, describing log directories and moving logs between them; and the throttles that the settings give. */
 public record StorageModule(
-        LogManager logs,
-        ReplicaManager replicas,
-        MetadataCache metadata,
-        Supplier<Coordination> coordination,
-        Scheduler scheduler) {
-    public void addTo(Router router, SettingsInForce settings) {
-        var trims = new RecordDeleter(replicas.replicas(), metadata, scheduler);
-        metadata.onChange((before, after) -> {
+        BrokerContext context, LogManager logs, ReplicaManager replicas, Supplier<Coordination> coordination)
+        implements BrokerModule {
+    @Override
+    public List<Route> routes() {
+        MetadataCache metadata = context.metadata();
+        Executor diskWorkers = context.scheduler().diskWorkers();
+        return List.of(
+                new DeleteRecordsHandler(newDeleter(), metadata).route(),
+                new DescribeLogDirsHandler(logs, replicas.replicas(), coordination, diskWorkers).route(),
+                new AlterReplicaLogDirsHandler(logs.moves(), logs.strays(), metadata, diskWorkers).route());
+    }
+
+    @Override
+    public CompletionStage<?> start() {
+        follow(context.settings());
+        context.settingsInForce().onChange(this::follow);
+        return completedFuture(null);
+    }
+
+    private RecordDeleter newDeleter() {
+        var deleter =
+                new RecordDeleter(replicas.replicas(), new CachedClusterView(context.metadata()), context.scheduler());
+        context.metadata().onChange((before, after) -> {
             if (!before.brokers().keySet().equals(after.brokers().keySet())) {
-                trims.onBrokersChanged();
+                deleter.onBrokersChanged();
             }
         });
-        router.add(Api.DELETE_RECORDS, DeleteRecordsRequest.class, new DeleteRecordsHandler(trims, metadata));
-        router.add(
-                Api.DESCRIBE_LOG_DIRS,
-                DescribeLogDirsRequest.class,
-                new DescribeLogDirsHandler(logs, replicas.replicas(), coordination, scheduler.diskWorkers()));
-        router.add(
-                Api.ALTER_REPLICA_LOG_DIRS,
-                AlterReplicaLogDirsRequest.class,
-                new AlterReplicaLogDirsHandler(logs.moves(), logs.strays(), metadata, scheduler.diskWorkers()));
-        follow(settings.current());
-        settings.onChange(this::follow);
+        return deleter;
     }
 
     private void follow(BrokerSettings settings) {

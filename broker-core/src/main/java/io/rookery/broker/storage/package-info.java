@@ -1,4 +1,4 @@
-/** Internal. An operator's requests about what a broker stores, and the rates at which it copies that. */
+/** Serves the deletion of records and the administration of log directories. */
 @NullMarked
 package io.rookery.broker.storage;
 

@@ -1,8 +1,5 @@
 package io.rookery.broker.takeover;
 
-import io.rookery.security.login.ListenerSecurity;
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.TopicSettings;
 import io.rookery.log.LogDirectories;
 import io.rookery.registry.Registry;
 import io.rookery.registry.ZnodePaths;
@@ -14,6 +11,9 @@ import io.rookery.runtime.Disk;
 import io.rookery.runtime.Quoting;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
+import io.rookery.security.login.ListenerSecurity;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.TopicSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

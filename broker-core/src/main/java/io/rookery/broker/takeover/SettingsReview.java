@@ -1,8 +1,8 @@
 package io.rookery.broker.takeover;
 
+import io.rookery.runtime.StartupException;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.CheckedFile;
-import io.rookery.runtime.StartupException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,5 @@
 package io.rookery.broker.takeover;
 
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.ClusterSettings;
-import io.rookery.settings.StoredSettings;
-import io.rookery.settings.TieredStorageSettings;
 import io.rookery.log.LogDirectories;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryException;
@@ -13,6 +9,10 @@ import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.topics.TopicStore;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ClusterSettings;
+import io.rookery.settings.StoredSettings;
+import io.rookery.settings.TieredStorageSettings;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;

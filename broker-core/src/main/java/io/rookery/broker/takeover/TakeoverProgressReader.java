@@ -1,7 +1,5 @@
 package io.rookery.broker.takeover;
 
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.ReplicationSettings;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.BatchWriter;
@@ -17,6 +15,8 @@ import io.rookery.registry.topics.ReplicaAssignment;
 import io.rookery.registry.topics.TopicLayout;
 import io.rookery.registry.topics.TopicStore;
 import io.rookery.runtime.Stages;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ReplicationSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,4 +1,4 @@
-/** Internal. Taking over a Kafka cluster: what stands in the way, and how far it has come. */
+/** Checks whether a Kafka broker's files can be taken over, and how far a takeover is. */
 @NullMarked
 package io.rookery.broker.takeover;
 

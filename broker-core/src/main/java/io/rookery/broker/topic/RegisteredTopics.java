@@ -3,8 +3,7 @@ package io.rookery.broker.topic;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.control.StoredTopics;
-import io.rookery.settings.SettingsInForce;
-import io.rookery.settings.TopicSettings;
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Registry;
@@ -13,6 +12,8 @@ import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.topics.TopicStore;
 import io.rookery.replication.replica.TopicPolicy;
 import io.rookery.runtime.Stages;
+import io.rookery.settings.SettingsInForce;
+import io.rookery.settings.TopicSettings;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -128,5 +129,12 @@ public final class RegisteredTopics implements StoredTopics {
                 .filter(warnedOf::add)
                 .forEach(problem -> LOG.warn("In the settings of topic {}: {}", topic, problem));
         return TopicPolicies.of(settings);
+    }
+
+    public CompletionStage<Map<String, MinimumIsr>> minimumIsrs(Collection<String> topics) {
+        return policies(topics)
+                .thenApply(policies -> policies.entrySet().stream()
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey, entry -> entry.getValue().minInSyncReplicas())));
     }
 }

@@ -1,12 +1,12 @@
 package io.rookery.broker.topic;
 
-import io.rookery.settings.SettingsInForce;
-import io.rookery.settings.StoredForm;
 import io.rookery.broker.config.TopicDescriptions;
-import io.rookery.settings.TopicSettings;
 import io.rookery.controller.topic.TopicConfigRules;
 import io.rookery.protocol.message.CreateTopicsResponse;
 import io.rookery.registry.topics.NewTopic;
+import io.rookery.settings.SettingsInForce;
+import io.rookery.settings.StoredForm;
+import io.rookery.settings.TopicSettings;
 import java.util.List;
 import java.util.Map;
 

@@ -1,12 +1,5 @@
 package io.rookery.broker.topic;
 
-import io.rookery.settings.CleanupPolicy;
-import io.rookery.settings.RecordSettings;
-import io.rookery.settings.ReplicationSettings;
-import io.rookery.settings.RetentionSettings;
-import io.rookery.settings.StorageSettings;
-import io.rookery.settings.TimestampType;
-import io.rookery.settings.TopicSettings;
 import io.rookery.log.LogConfig;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.records.BatchRules;
@@ -14,6 +7,13 @@ import io.rookery.protocol.records.Codec;
 import io.rookery.protocol.records.Compression;
 import io.rookery.replication.replica.ThrottledReplicas;
 import io.rookery.replication.replica.TopicPolicy;
+import io.rookery.settings.CleanupPolicy;
+import io.rookery.settings.RecordSettings;
+import io.rookery.settings.ReplicationSettings;
+import io.rookery.settings.RetentionSettings;
+import io.rookery.settings.StorageSettings;
+import io.rookery.settings.TimestampType;
+import io.rookery.settings.TopicSettings;
 import java.util.List;
 import java.util.Optional;
 

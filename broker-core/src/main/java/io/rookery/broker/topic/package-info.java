@@ -1,4 +1,4 @@
-/** Internal. Topics' settings, and their creation on first use. */
+/** Reads topics' settings from ZooKeeper, and creates missing topics. */
 @NullMarked
 package io.rookery.broker.topic;
 

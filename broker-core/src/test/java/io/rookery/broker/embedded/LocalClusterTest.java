@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.rookery.broker.BrokerServer;
 import io.rookery.backup.LocalCopies;
+import io.rookery.broker.BrokerServer;
 import io.rookery.runtime.FileSystemDisk;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;

@@ -3,8 +3,8 @@ package io.rookery.broker.simulator;
 import io.rookery.log.Log;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
-import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.LeaderAndEpoch;
+import io.rookery.protocol.records.RecordBatch;
 import io.rookery.replication.replica.Replica;
 import java.util.List;
 

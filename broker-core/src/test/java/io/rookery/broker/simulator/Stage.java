@@ -1,7 +1,7 @@
 package io.rookery.broker.simulator;
 
-import io.rookery.broker.SimulatedCluster;
 import io.rookery.api.metadata.InternalTopics;
+import io.rookery.broker.SimulatedCluster;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Simulation;
 import java.util.List;

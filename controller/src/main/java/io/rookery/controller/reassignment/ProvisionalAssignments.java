@@ -6,6 +6,7 @@ import io.rookery.controller.placement.BrokerLoad;
 import io.rookery.controller.state.ClusterState;
 import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.PartitionPhase;
+import io.rookery.protocol.ReplicationFactor;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.topics.NewTopic;
@@ -48,7 +49,7 @@ public final class ProvisionalAssignments {
                         "Topic {} has replication factor {}, as no more brokers are running. It gains replicas as brokers join, until it has {}",
                         topic.name(),
                         factor,
-                        ReplicaAssignment.DEFAULT_REPLICAS));
+                        ReplicationFactor.DEFAULT));
     }
 
     /** Call it with the partitions that an event has changed. Those that can grow now do so in one later event. */
@@ -78,8 +79,7 @@ public final class ProvisionalAssignments {
         for (Partition partition : due) {
             if (canGrow(partition, hosts)) {
                 load.remove(partition.replicas());
-                List<Integer> target =
-                        AddedReplicas.place(kept(partition), ReplicaAssignment.DEFAULT_REPLICAS, hosts, load);
+                List<Integer> target = AddedReplicas.place(kept(partition), ReplicationFactor.DEFAULT, hosts, load);
                 load.add(target);
                 moves.put(partition, partition.assignment().growingTo(target));
             }
@@ -92,7 +92,7 @@ public final class ProvisionalAssignments {
     private boolean canGrow(Partition partition, List<BrokerInfo> hosts) {
         return partition.assignment().provisional()
                 && partition.phase() == PartitionPhase.ONLINE
-                && kept(partition).size() < ReplicaAssignment.DEFAULT_REPLICAS
+                && kept(partition).size() < ReplicationFactor.DEFAULT
                 && hosts.stream().anyMatch(host -> !partition.replicas().contains(host.id()));
     }
 
@@ -119,7 +119,7 @@ public final class ProvisionalAssignments {
                 .filter(broker -> cluster.broker(broker).isEmpty())
                 .toList();
         List<Partition> waiting = provisional.stream()
-                .filter(partition -> partition.replicas().size() < ReplicaAssignment.DEFAULT_REPLICAS
+                .filter(partition -> partition.replicas().size() < ReplicationFactor.DEFAULT
                         && !partition.replicas().containsAll(absent))
                 .toList();
         if (!waiting.isEmpty()) {
@@ -128,7 +128,7 @@ public final class ProvisionalAssignments {
                     "{} partitions, such as {}, have fewer than {} replicas because the brokers {} are down. Start those or others, and the replicas are added.",
                     waiting.size(),
                     waiting.get(0),
-                    ReplicaAssignment.DEFAULT_REPLICAS,
+                    ReplicationFactor.DEFAULT,
                     absent);
         }
     }

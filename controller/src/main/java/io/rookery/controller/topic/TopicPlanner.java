@@ -14,6 +14,7 @@ import io.rookery.controller.placement.ReplicaPlacer;
 import io.rookery.controller.state.TopicNames;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.ReplicationFactor;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.registry.cluster.BrokerInfo;
@@ -158,7 +159,7 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
 
     private List<List<Integer>> place(CreateTopicsRequest.Topic wish, int count, OptionalInt chosenFactor, Site site) {
         int live = site.brokers().size();
-        int factor = chosenFactor.orElse(Math.max(1, Math.min(live, ReplicaAssignment.DEFAULT_REPLICAS)));
+        int factor = chosenFactor.orElse(Math.max(1, Math.min(live, ReplicationFactor.DEFAULT)));
         if (factor < 1) {
             throw refusal(
                     INVALID_REPLICATION_FACTOR,

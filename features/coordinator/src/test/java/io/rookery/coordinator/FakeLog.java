@@ -1,8 +1,8 @@
 package io.rookery.coordinator;
 
-import io.rookery.api.coordinator.PartitionLog;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.rookery.api.coordinator.PartitionLog;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;

@@ -2,85 +2,100 @@ package io.rookery.security;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.access.AccessControl;
-import io.rookery.security.acl.AclRoutes;
-import io.rookery.security.acl.AclAuthorizer;
-import io.rookery.api.metadata.FeatureState;
-import io.rookery.api.route.Gatekeeper;
-import io.rookery.broker.router.Router;
-import io.rookery.security.audit.AuditLog;
-import io.rookery.security.audit.ChangeAudit;
-import io.rookery.api.metadata.MetadataCache;
-import io.rookery.security.quota.ClientQuotaManager;
-import io.rookery.security.quota.QuotaWindows;
-import io.rookery.settings.AccessSettings;
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.ClusterSettings;
+import io.rookery.api.BrokerContext;
+import io.rookery.api.BrokerModule;
+import io.rookery.api.route.Authorizer;
+import io.rookery.api.route.Route;
 import io.rookery.network.Peer;
+import io.rookery.network.ServerSecurity;
 import io.rookery.network.Session;
 import io.rookery.protocol.Principal;
 import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.acl.ResourceType;
-import io.rookery.registry.Registry;
 import io.rookery.registry.acls.AclStore;
 import io.rookery.registry.configs.NoticePurger;
 import io.rookery.registry.configs.QuotaStore;
-import io.rookery.runtime.Environment;
+import io.rookery.security.acl.AclAuthorizer;
+import io.rookery.security.acl.AclRoutes;
+import io.rookery.security.audit.AuditLog;
+import io.rookery.security.login.HttpCredentials;
+import io.rookery.security.login.ListenerSecurity;
+import io.rookery.security.login.LoginRoutes;
+import io.rookery.security.quota.ClientQuotaManager;
+import io.rookery.security.quota.QuotaWindows;
+import io.rookery.settings.AccessSettings;
+import io.rookery.settings.BrokerSettings;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Supplier;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 
-/** What stands between a connection and the handlers: ACLs, quotas, and the audit of changes. */
-public final class SecurityModule {
-    private final Registry registry;
-    private final Environment environment;
+/** What stands between a connection and the handlers: logins, ACLs, quotas and the audit log. */
+public final class SecurityModule implements BrokerModule {
+    private final BrokerContext context;
+    private final ListenerSecurity listeners;
     private final AuditLog audit;
     private final Optional<AclAuthorizer> authorizer;
-    private final Optional<Gatekeeper> gatekeeper;
     private final ClientQuotaManager quotas;
 
-    public SecurityModule(BrokerSettings settings, Registry registry, MetadataCache metadata, Environment environment) {
-        this.registry = registry;
-        this.environment = environment;
-        audit = new AuditLog(environment.scheduler());
+    public SecurityModule(BrokerContext context, ListenerSecurity listeners) {
+        this.context = context;
+        this.listeners = listeners;
+        BrokerSettings settings = context.settings();
+        audit = new AuditLog(context.scheduler());
         var policy = new AclAuthorizer.Policy(
                 Set.copyOf(settings.get(AccessSettings.SUPER_USERS)), settings.get(AccessSettings.ALLOW_WITHOUT_ACLS));
         authorizer = settings.get(AccessSettings.AUTHORIZER)
                 ? Optional.of(new AclAuthorizer(
-                        policy, new AclStore(registry), environment.scheduler().workers()))
+                        policy,
+                        new AclStore(context.registry()),
+                        context.scheduler().workers()))
                 : Optional.empty();
-        gatekeeper = authorizer.map(
-                acls -> new AccessControl(acls, audit, metadata, settings.get(ClusterSettings.AUTO_CREATE_TOPICS)));
         var windows = new QuotaWindows(
                 settings.get(AccessSettings.QUOTA_WINDOWS), settings.get(AccessSettings.QUOTA_WINDOW_SECONDS) * 1000L);
-        quotas = new ClientQuotaManager(windows, new QuotaStore(registry), environment);
+        quotas = new ClientQuotaManager(windows, new QuotaStore(context.registry()), context.environment());
+    }
+
+    @Override
+    public List<Route> routes() {
+        Executor workers = context.scheduler().workers();
+        return Stream.of(
+                        new LoginRoutes(context.registry(), workers).all(),
+                        new AclRoutes(authorizer, workers).all(),
+                        quotas.routes())
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    @Override
+    public CompletionStage<?> start() {
+        return authorizer.map(this::load).orElse(completedFuture(null)).thenCompose(loaded -> quotas.start());
+    }
+
+    public Optional<Authorizer> authorizer() {
+        return authorizer.map(acls -> acls);
     }
 
     public AuditLog audit() {
         return audit;
     }
 
-    /** A router that is guarded and audited, and serves the APIs for ACLs and quotas. */
-    public Router newRouter(FeatureState features, Supplier<Session> producePipelines) {
-        var router = new Router(features, producePipelines, gatekeeper, new ChangeAudit(audit));
-        authorizer.ifPresentOrElse(
-                acls -> AclRoutes.addTo(router, acls, environment.scheduler().workers()),
-                () -> AclRoutes.addDisabledTo(router));
-        quotas.addTo(router);
-        return router;
+    public ServerSecurity securityOf(String listener) {
+        return listeners.toAccept(listener, audit);
     }
 
-    /** No request may be served before the stage completes. */
-    public CompletionStage<Void> start() {
-        return authorizer.map(this::load).orElse(completedFuture(null)).thenCompose(loaded -> quotas.start());
+    /** Empty if the listener cannot log in the visitors of the HTTP listener. */
+    public Optional<HttpCredentials> httpCredentials(String listener) {
+        return listeners.toBorrow(listener);
     }
 
     /** The right to describe the cluster, which in Kafka's protocol also lists every group and every log. */
     public boolean mayLookOverHttp(Peer peer, String user) {
         Principal principal = Principal.user(user);
         boolean allowed = authorizer
-                .map(acls -> acls.grants(principal, peer.host())
+                .map(acls -> acls.rightsOf(principal, peer.host())
                         .holds(AclOperation.DESCRIBE, ResourceType.CLUSTER, ResourceType.CLUSTER_NAME))
                 .orElse(true);
         if (!allowed) {
@@ -96,7 +111,7 @@ public final class SecurityModule {
 
     private CompletionStage<Void> load(AclAuthorizer acls) {
         for (String folder : AclStore.NOTICE_FOLDERS) {
-            new NoticePurger(registry, environment.clock(), folder).start(environment.scheduler());
+            new NoticePurger(context.registry(), context.environment().clock(), folder).start(context.scheduler());
         }
         return acls.start();
     }

@@ -17,7 +17,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** A job of the it-engines module that copies one topic to another, and the records that it has been given. */
+/** A job of the engines folder that copies one topic to another, and the records that it has been given. */
 final class CopyJob implements AutoCloseable {
     static final String INPUT = "input";
     static final String OUTPUT = "output";
@@ -43,8 +43,7 @@ final class CopyJob implements AutoCloseable {
     }
 
     Child start() throws IOException {
-        Path target =
-                Path.of("../it-engines", module, "target").toAbsolutePath().normalize();
+        Path target = Path.of("engines", module, "target").toAbsolutePath().normalize();
         String classPath =
                 target.resolve("classes") + File.pathSeparator + Files.readString(target.resolve("class-path"));
         List<String> command = new ArrayList<>(List.of(

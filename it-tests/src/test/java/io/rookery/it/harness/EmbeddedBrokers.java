@@ -1,9 +1,9 @@
 package io.rookery.it.harness;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.settings.BrokerSettings;
 import io.rookery.protocol.Endpoint;
 import io.rookery.registry.embedded.EmbeddedZooKeeper;
+import io.rookery.settings.BrokerSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

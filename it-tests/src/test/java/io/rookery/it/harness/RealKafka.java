@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** Apache Kafka 3.9.2, from the jars that the it-kafka module gathers. */
 public final class RealKafka {
     private static final Path LIBRARIES =
-            Path.of("../it-kafka/target/lib").toAbsolutePath().normalize();
+            Path.of("kafka/target/lib").toAbsolutePath().normalize();
 
     private RealKafka() {}
 

@@ -7,12 +7,12 @@ import io.rookery.network.Reply;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.pipeline.ConnectionLoop;
 import io.rookery.network.sasl.LoginFailure;
-import io.rookery.protocol.SaslMechanism;
 import io.rookery.network.sasl.ServerAuthenticator;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Principal;
 import io.rookery.protocol.Response;
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.protocol.message.SaslAuthenticateRequest;
 import io.rookery.protocol.message.SaslAuthenticateResponse;
 import io.rookery.protocol.message.SaslHandshakeRequest;
@@ -40,7 +40,8 @@ final class SaslServerLogin {
      *
      * @param bare whether its tokens travel without a request around them, as after a handshake in version 0
      */
-    private record Attempt(SaslMechanism mechanism, ServerAuthenticator authenticator, long sessionMillis, boolean bare) {}
+    private record Attempt(
+            SaslMechanism mechanism, ServerAuthenticator authenticator, long sessionMillis, boolean bare) {}
 
     private record Authenticated(SaslMechanism mechanism, Principal principal) {}
 

@@ -1,8 +1,8 @@
 package io.rookery.network.sasl;
 
-import io.rookery.protocol.SaslMechanism;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.Principal;
+import io.rookery.protocol.SaslMechanism;
 import java.io.IOException;
 import java.security.PrivilegedActionException;
 import java.security.PrivilegedExceptionAction;
@@ -56,15 +56,6 @@ public final class Kerberos {
         if (acceptor.getPrivateCredentials(KeyTab.class).isEmpty()
                 && acceptor.getPrivateCredentials(KerberosKey.class).isEmpty()) {
             throw new LoginFailure("it has no key to check tickets with. Set useKeyTab=true and storeKey=true");
-        }
-    }
-
-    /** The realm of a name that has none, by the machine's Kerberos settings; "" if they name none. */
-    public static String defaultRealm() {
-        try {
-            return new KerberosPrincipal("anyone").getRealm();
-        } catch (IllegalArgumentException noDefault) {
-            return "";
         }
     }
 

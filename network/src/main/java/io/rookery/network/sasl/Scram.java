@@ -2,8 +2,8 @@ package io.rookery.network.sasl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rookery.protocol.SaslMechanism;
 import io.rookery.protocol.Bytes;
+import io.rookery.protocol.SaslMechanism;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;

@@ -2,6 +2,7 @@ package io.rookery.network.tls;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rookery.protocol.ClientCertificates;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.List;
@@ -25,13 +26,6 @@ public record TlsConfig(
         List<String> cipherSuites,
         ClientCertificates clientAuth,
         boolean checksHostName) {
-
-    /** Whether clients show a certificate. */
-    public enum ClientCertificates {
-        NONE,
-        REQUESTED,
-        REQUIRED
-    }
 
     /** Whether an end that trusts as this one does would take the chain from a server. */
     public boolean trusts(List<X509Certificate> chain) {

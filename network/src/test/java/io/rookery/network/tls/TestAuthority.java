@@ -2,6 +2,7 @@ package io.rookery.network.tls;
 
 import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
+import io.rookery.protocol.ClientCertificates;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,8 +54,7 @@ public final class TestAuthority {
     }
 
     /** TLS that trusts this authority alone, and checks host names. */
-    public TlsConfig config(
-            Optional<Issued> shown, TlsConfig.ClientCertificates asked, String protocol, String... suites) {
+    public TlsConfig config(Optional<Issued> shown, ClientCertificates asked, String protocol, String... suites) {
         return call(() -> {
             TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
             trust.init(Pem.trustStore(pem()));

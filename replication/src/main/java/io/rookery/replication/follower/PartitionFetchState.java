@@ -2,9 +2,9 @@ package io.rookery.replication.follower;
 
 import io.rookery.log.Log;
 import io.rookery.protocol.FetchKey;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
-import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
 import java.util.function.Consumer;
 

@@ -2,13 +2,13 @@ package io.rookery.replication.replica;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.protocol.LeaderAndEpoch;
 import io.netty.buffer.ByteBuf;
 import io.rookery.log.Appended;
 import io.rookery.log.Log;
 import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.BatchRules;
 import io.rookery.protocol.records.BatchValidator;

@@ -1,8 +1,8 @@
 package io.rookery.replication.replica;
 
-import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.TopicPartition;
 import java.util.Collection;
 import java.util.Collections;

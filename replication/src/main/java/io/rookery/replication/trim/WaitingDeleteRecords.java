@@ -2,9 +2,9 @@ package io.rookery.replication.trim;
 
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.ClusterView;
 import io.rookery.replication.replica.FollowerPosition;
-import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.ReplicaWatcher;
 import io.rookery.runtime.Scheduler;

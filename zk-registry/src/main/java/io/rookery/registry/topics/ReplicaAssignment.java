@@ -1,18 +1,17 @@
 package io.rookery.registry.topics;
 
+import io.rookery.protocol.ReplicationFactor;
 import java.util.List;
 import java.util.stream.Stream;
 
 /**
  * Where a partition lives, preferred leader first. During a reassignment, the replicas include both other lists.
  *
- * @param provisional whether nobody chose these replicas, and they are fewer than {@link #DEFAULT_REPLICAS} only for
+ * @param provisional whether nobody chose these replicas, and they are fewer than {@link ReplicationFactor#DEFAULT} only for
  *     want of brokers. The controller adds to such an assignment, and to no other.
  */
 public record ReplicaAssignment(
         List<Integer> replicas, List<Integer> adding, List<Integer> removing, boolean provisional) {
-    /** The replication factor if nobody names one. */
-    public static final int DEFAULT_REPLICAS = 3;
 
     public ReplicaAssignment(List<Integer> replicas, List<Integer> adding, List<Integer> removing) {
         this(replicas, adding, removing, false);
@@ -20,7 +19,7 @@ public record ReplicaAssignment(
 
     /** For replicas whose number nobody has chosen. */
     public static ReplicaAssignment byDefault(List<Integer> replicas) {
-        return new ReplicaAssignment(replicas, List.of(), List.of(), replicas.size() < DEFAULT_REPLICAS);
+        return new ReplicaAssignment(replicas, List.of(), List.of(), replicas.size() < ReplicationFactor.DEFAULT);
     }
 
     public static ReplicaAssignment of(List<Integer> replicas) {

@@ -1,11 +1,13 @@
 package io.rookery.api.config;
 
+import static io.rookery.protocol.acl.AclOperation.DELETE;
+
 import io.netty.buffer.ByteBufUtil;
-import io.rookery.settings.DataType;
-import io.rookery.settings.SettingDescription;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Quoting;
+import io.rookery.settings.DataType;
+import io.rookery.settings.SettingDescription;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -22,11 +24,11 @@ import java.util.stream.Collectors;
  *
  * @param replacesAll whether the settings that it does not name are deleted
  */
-record ConfigChange(List<ConfigEdit> edits, boolean replacesAll, boolean validateOnly) {
+public record ConfigChange(List<ConfigEdit> edits, boolean replacesAll, boolean validateOnly) {
     /** The protocol's limit for a string. A longer value could never be described. */
     private static final int MAX_VALUE_BYTES = Short.MAX_VALUE;
 
-    ConfigChange {
+    public ConfigChange {
         Set<String> names = new HashSet<>();
         for (ConfigEdit edit : edits) {
             if (!names.add(edit.name())) {
@@ -38,7 +40,7 @@ record ConfigChange(List<ConfigEdit> edits, boolean replacesAll, boolean validat
     }
 
     /** A list that is not stored yet starts from its inherited value, so that an append only ever adds. */
-    Map<String, String> applyTo(Map<String, String> stored, Supplier<List<SettingDescription>> inherited) {
+    public Map<String, String> applyTo(Map<String, String> stored, Supplier<List<SettingDescription>> inherited) {
         Map<String, String> result = new TreeMap<>(replacesAll ? Map.of() : stored);
         for (ConfigEdit edit : edits) {
             switch (edit.kind()) {

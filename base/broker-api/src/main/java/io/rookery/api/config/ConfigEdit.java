@@ -6,16 +6,16 @@ import io.rookery.runtime.Quoting;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a change. The value of a deletion is empty. */
-record ConfigEdit(Kind kind, String name, String value) {
+public record ConfigEdit(Kind kind, String name, String value) {
     /** In the order of their numbers in a request. */
-    enum Kind {
+    public enum Kind {
         SET,
         DELETE,
         APPEND,
         SUBTRACT
     }
 
-    static ConfigEdit of(int operation, String name, @Nullable String value) {
+    public static ConfigEdit of(int operation, String name, @Nullable String value) {
         if (operation < 0 || operation >= Kind.values().length) {
             throw new ApiException(
                     ErrorCode.INVALID_REQUEST,
@@ -25,7 +25,7 @@ record ConfigEdit(Kind kind, String name, String value) {
         return of(Kind.values()[operation], name, value);
     }
 
-    static ConfigEdit of(Kind kind, String name, @Nullable String value) {
+    public static ConfigEdit of(Kind kind, String name, @Nullable String value) {
         if (kind == Kind.DELETE) {
             return new ConfigEdit(kind, name, "");
         }

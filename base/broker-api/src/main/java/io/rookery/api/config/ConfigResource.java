@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.concurrent.CompletionStage;
 
 /** Something that has settings. A refusal is an {@link io.rookery.protocol.ApiException}, thrown or in the stage. */
-interface ConfigResource {
+public interface ConfigResource {
     CompletionStage<List<SettingDescription>> describe();
 
     CompletionStage<Void> alter(ConfigChange change);

@@ -2,17 +2,13 @@ package io.rookery.api.coordinator;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.api.metadata.InternalTopics;
+import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.metadata.MetadataCache;
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.GroupSettings;
-import io.rookery.settings.Setting;
-import io.rookery.settings.TransactionSettings;
-import io.rookery.controller.topic.TopicCreator;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
-import io.rookery.registry.topics.ReplicaAssignment;
-import java.util.HashMap;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.Setting;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
@@ -21,12 +17,17 @@ import java.util.function.IntFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Creates the topic that holds the groups, or the transactions, when it is first needed. */
+/** The internal topic that holds a coordinator's state. It is created when it is first needed. */
 public final class CoordinatorTopic {
     private static final Logger LOG = LoggerFactory.getLogger(CoordinatorTopic.class);
 
-    /** The contents are "Groups" or "Transactions". The configs are for a given number of replicas. */
-    private record Plan(
+    /**
+     * How the topic is to be created.
+     *
+     * @param contents what it holds, such as "Groups"
+     * @param configs its settings for a given number of replicas
+     */
+    public record Plan(
             String name,
             String contents,
             int partitions,
@@ -36,52 +37,28 @@ public final class CoordinatorTopic {
     private final Plan plan;
     private final Optional<Integer> chosenFactor;
     private final MetadataCache metadata;
-    private final TopicCreator creator;
+    private final CoordinatorHost host;
     // Clients ask again several times a second.
     private final AtomicReference<ApiError> lastLogged = new AtomicReference<>(ApiError.NONE);
 
-    private CoordinatorTopic(Plan plan, BrokerSettings settings, MetadataCache metadata, TopicCreator creator) {
+    public CoordinatorTopic(Plan plan, BrokerSettings settings, MetadataCache metadata, CoordinatorHost host) {
         this.plan = plan;
         chosenFactor = settings.ifSet(plan.factor());
         this.metadata = metadata;
-        this.creator = creator;
+        this.host = host;
     }
 
-    public static CoordinatorTopic offsets(BrokerSettings settings, MetadataCache metadata, TopicCreator creator) {
-        var plan = new Plan(
-                InternalTopics.OFFSETS,
-                "Groups",
-                settings.get(GroupSettings.OFFSETS_PARTITIONS),
-                GroupSettings.OFFSETS_REPLICATION_FACTOR,
-                replicas -> Map.of(
-                        "cleanup.policy", "compact",
-                        "compression.type", "producer",
-                        "segment.bytes", String.valueOf(settings.get(GroupSettings.OFFSETS_SEGMENT_BYTES))));
-        return new CoordinatorTopic(plan, settings, metadata, creator);
+    /** The partition whose leader coordinates the id. Kafka's rule differs from a bit mask for negative hashes. */
+    public static int partitionOf(String id, int partitionCount) {
+        int hash = id.hashCode();
+        return (hash == Integer.MIN_VALUE ? 0 : Math.abs(hash)) % partitionCount;
     }
 
-    public static CoordinatorTopic transactions(BrokerSettings settings, MetadataCache metadata, TopicCreator creator) {
-        var plan = new Plan(
-                InternalTopics.TRANSACTIONS,
-                "Transactions",
-                settings.get(TransactionSettings.LOG_PARTITIONS),
-                TransactionSettings.LOG_REPLICATION_FACTOR,
-                replicas -> transactionConfigs(settings, replicas));
-        return new CoordinatorTopic(plan, settings, metadata, creator);
-    }
-
-    private static Map<String, String> transactionConfigs(BrokerSettings settings, int replicas) {
-        Map<String, String> configs = new HashMap<>(Map.of(
-                "cleanup.policy", "compact",
-                "compression.type", "uncompressed",
-                "unclean.leader.election.enable", "false",
-                "segment.bytes", String.valueOf(settings.get(TransactionSettings.LOG_SEGMENT_BYTES))));
-        // With fewer replicas nothing is stored, so that the minimum rises with them as any topic's does.
-        if (replicas >= ReplicaAssignment.DEFAULT_REPLICAS
-                || settings.ifSet(TransactionSettings.LOG_MIN_ISR).isPresent()) {
-            configs.put("min.insync.replicas", String.valueOf(settings.get(TransactionSettings.LOG_MIN_ISR)));
-        }
-        return configs;
+    /** The partition that holds the id. Empty while the topic does not exist. */
+    public Optional<TopicPartition> partitionOf(String id, ClusterSnapshot cluster) {
+        return cluster.topic(name())
+                .map(topic -> new TopicPartition(
+                        name(), partitionOf(id, topic.partitions().lastKey() + 1)));
     }
 
     public String name() {
@@ -93,8 +70,11 @@ public final class CoordinatorTopic {
         int live = metadata.snapshot().brokers().size();
         CompletionStage<ApiError> outcome = chosenFactor
                 .map(factor -> create(factor, live))
-                .orElseGet(() -> creator.createOnAvailableBrokers(
-                        plan.name(), plan.partitions(), plan.configs().apply(live)));
+                .orElseGet(() -> host.createTopic(
+                        plan.name(),
+                        plan.partitions(),
+                        chosenFactor,
+                        plan.configs().apply(live)));
         return outcome.thenApply(error -> {
             ApiError told = error.code() == ErrorCode.TOPIC_ALREADY_EXISTS ? ApiError.NONE : error;
             if (!lastLogged.getAndSet(told).equals(told) && told.isFailure()) {
@@ -107,8 +87,11 @@ public final class CoordinatorTopic {
     private CompletionStage<ApiError> create(int factor, int live) {
         return live < factor
                 ? completedFuture(tooFewBrokers(factor, live))
-                : creator.create(
-                        plan.name(), plan.partitions(), factor, plan.configs().apply(factor));
+                : host.createTopic(
+                        plan.name(),
+                        plan.partitions(),
+                        chosenFactor,
+                        plan.configs().apply(factor));
     }
 
     private ApiError tooFewBrokers(int factor, int live) {

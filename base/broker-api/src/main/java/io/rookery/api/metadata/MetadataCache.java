@@ -1,19 +1,14 @@
 package io.rookery.api.metadata;
 
-import io.rookery.protocol.TopicPartition;
-import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.UpdateMetadataRequest;
-import io.rookery.replication.replica.ClusterView;
-import io.rookery.protocol.LeaderAndEpoch;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Holds the latest snapshot. Any thread may read it; one at a time may update it. */
-public final class MetadataCache implements ClusterView {
+public final class MetadataCache {
     private static final byte WHOLE_CLUSTER = 2;
 
     private final List<BiConsumer<ClusterSnapshot, ClusterSnapshot>> listeners = new CopyOnWriteArrayList<>();
@@ -48,37 +43,5 @@ public final class MetadataCache implements ClusterView {
         if (!deleted.isEmpty()) {
             deletionListeners.forEach(listener -> listener.accept(deleted));
         }
-    }
-
-    @Override
-    public Optional<String> topicName(Uuid topicId) {
-        return Optional.ofNullable(snapshot.topicNames().get(topicId));
-    }
-
-    @Override
-    public Optional<LeaderAndEpoch> termOf(TopicPartition partition) {
-        return snapshot.partition(partition).map(PartitionMetadata::term);
-    }
-
-    @Override
-    public List<Integer> isrOf(TopicPartition partition) {
-        return snapshot.partition(partition).map(PartitionMetadata::isr).orElse(List.of());
-    }
-
-    @Override
-    public int replicaCountOf(TopicPartition partition) {
-        return snapshot.partition(partition)
-                .map(state -> state.replicas().size())
-                .orElse(0);
-    }
-
-    @Override
-    public boolean isLive(int brokerId) {
-        return snapshot.brokers().containsKey(brokerId);
-    }
-
-    @Override
-    public Optional<String> rackOf(int brokerId) {
-        return Optional.ofNullable(snapshot.brokers().get(brokerId)).map(BrokerNode::rack);
     }
 }

@@ -2,10 +2,10 @@ package io.rookery.api.metadata;
 
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Grouping;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.SecurityProtocol;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.UpdateMetadataRequest;
-import io.rookery.protocol.LeaderAndEpoch;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

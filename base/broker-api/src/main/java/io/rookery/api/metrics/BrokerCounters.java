@@ -11,7 +11,6 @@ public final class BrokerCounters {
     private final RequestMetrics requests;
     private final IsrChanges isrChanges;
     private final AtomicLong expiredSessions = new AtomicLong();
-    private final AtomicLong evictions = new AtomicLong();
 
     public BrokerCounters(int brokerId, MetadataCache metadata, Registry registry, Clock clock) {
         traffic = new Traffic(metadata);
@@ -30,14 +29,6 @@ public final class BrokerCounters {
 
     public IsrChanges isrChanges() {
         return isrChanges;
-    }
-
-    public void countEviction() {
-        evictions.incrementAndGet();
-    }
-
-    public long evictions() {
-        return evictions.get();
     }
 
     public long expiredSessions() {

@@ -1,4 +1,4 @@
-/** Internal. What a broker counts as it works, and the readings that monitoring takes from it. */
+/** The counters that a broker keeps, and the sink to which modules report their own. */
 @NullMarked
 package io.rookery.api.metrics;
 

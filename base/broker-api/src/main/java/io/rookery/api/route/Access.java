@@ -3,65 +3,79 @@ package io.rookery.api.route;
 import static io.rookery.protocol.acl.AclOperation.CREATE;
 import static io.rookery.protocol.acl.AclOperation.DESCRIBE;
 import static io.rookery.protocol.acl.ResourceType.CLUSTER;
+import static io.rookery.protocol.acl.ResourceType.GROUP;
 import static io.rookery.protocol.acl.ResourceType.TOPIC;
+import static io.rookery.protocol.acl.ResourceType.TRANSACTIONAL_ID;
 
-import io.rookery.security.acl.AclRights;
-import io.rookery.security.audit.AuditLog;
 import io.rookery.network.RequestContext;
+import io.rookery.protocol.ApiError;
+import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.acl.ResourceType;
 import io.rookery.runtime.Quoting;
 import java.util.Locale;
 
 /** One request's questions about its sender's rights. */
-record Access(RequestContext call, AclRights grants, AuditLog audit) {
-    int version() {
+public record Access(RequestContext call, Rights rights, Auditor auditor) {
+    public int version() {
         return call.version();
     }
 
     /** For what the request asks for: a denial is audited. */
-    boolean allows(AclOperation operation, ResourceType type, String name) {
+    public boolean allows(AclOperation operation, ResourceType type, String name) {
         if (holds(operation, type, name)) {
             return true;
         }
-        audit.denied(call, operation, type, name);
+        auditor.denied(call, operation, type, name);
         return false;
     }
 
-    boolean allowsOnCluster(AclOperation operation) {
+    public boolean allowsOnCluster(AclOperation operation) {
         return allows(operation, CLUSTER, ResourceType.CLUSTER_NAME);
     }
 
     /** For filtering a list, or for one of several rights that would do: a denial is not audited. */
-    boolean holds(AclOperation operation, ResourceType type, String name) {
-        return grants.holds(operation, type, name);
+    public boolean holds(AclOperation operation, ResourceType type, String name) {
+        return rights.holds(operation, type, name);
     }
 
-    boolean holdsOnCluster(AclOperation operation) {
+    public boolean holdsOnCluster(AclOperation operation) {
         return holds(operation, CLUSTER, ResourceType.CLUSTER_NAME);
     }
 
-    boolean allowsCreating(String topic) {
+    public boolean allowsCreating(String topic) {
         return holdsOnCluster(CREATE) || allows(CREATE, TOPIC, topic);
     }
 
     /** Cuts the operations that a handler has listed down to those that the sender may do. */
-    int narrow(int operations, ResourceType type, String name) {
-        return operations == AuthorizedOperations.OMITTED ? operations : operations & grants.operationsOn(type, name);
+    public int narrow(int operations, ResourceType type, String name) {
+        return operations == AuthorizedOperations.OMITTED ? operations : operations & rights.operationsOn(type, name);
     }
 
-    int narrowOnCluster(int operations) {
+    public int narrowOnCluster(int operations) {
         return operations == AuthorizedOperations.OMITTED || holdsOnCluster(DESCRIBE)
                 ? narrow(operations, CLUSTER, ResourceType.CLUSTER_NAME)
                 : 0;
     }
 
     /** The text for an answer. It names no resource, which the sender may not be allowed to know of. */
-    String lacks(AclOperation operation, ResourceType type) {
+    public String lacks(AclOperation operation, ResourceType type) {
         return "%s is not allowed %s on this %s. Ask for an ACL."
                 .formatted(
                         Quoting.quote(call.principal().toString()),
                         operation,
                         type.name().toLowerCase(Locale.ROOT).replace('_', ' '));
+    }
+
+    /** The code and the text for an answer that is refused for want of this right. */
+    public ApiError refusal(AclOperation operation, ResourceType type) {
+        ErrorCode code =
+                switch (type) {
+                    case TOPIC -> ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+                    case GROUP -> ErrorCode.GROUP_AUTHORIZATION_FAILED;
+                    case TRANSACTIONAL_ID -> ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+                    default -> ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
+                };
+        return new ApiError(code, lacks(operation, type));
     }
 }

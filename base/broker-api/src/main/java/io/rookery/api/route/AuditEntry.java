@@ -12,14 +12,14 @@ import java.util.stream.Stream;
  *
  * @param details pairs of a label of ours and a text of anybody's
  */
-record AuditEntry(ErrorCode outcome, List<String> details) {
-    static AuditEntry of(ErrorCode outcome, Object... labelsAndValues) {
+public record AuditEntry(ErrorCode outcome, List<String> details) {
+    public static AuditEntry of(ErrorCode outcome, Object... labelsAndValues) {
         return new AuditEntry(
                 outcome, Stream.of(labelsAndValues).map(String::valueOf).toList());
     }
 
     /** Finds the item of a request that an item of its answer is about. */
-    static <T, K> Map<K, T> index(List<T> items, Function<T, K> key) {
+    public static <T, K> Map<K, T> index(List<T> items, Function<T, K> key) {
         return items.stream().collect(Collectors.toMap(key, item -> item, (first, later) -> first));
     }
 }

@@ -11,8 +11,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** The items of a request, parted into those that its sender may have served and the rest. */
-record AuthorizedItems<T>(List<T> allowed, List<T> denied) {
-    static <T> AuthorizedItems<T> of(List<T> items, Predicate<T> isAllowed) {
+public record AuthorizedItems<T>(List<T> allowed, List<T> denied) {
+    public static <T> AuthorizedItems<T> of(List<T> items, Predicate<T> isAllowed) {
         for (int first = 0; first < items.size(); first++) {
             if (!isAllowed.test(items.get(first))) {
                 var split = new AuthorizedItems<T>(new ArrayList<>(items.subList(0, first)), new ArrayList<>());
@@ -31,7 +31,8 @@ record AuthorizedItems<T>(List<T> allowed, List<T> denied) {
      *
      * @param nothing stands for the answer if no item is allowed
      */
-    <R> CompletionStage<R> serve(Function<List<T>, CompletionStage<R>> handler, R nothing, UnaryOperator<R> merge) {
+    public <R> CompletionStage<R> serve(
+            Function<List<T>, CompletionStage<R>> handler, R nothing, UnaryOperator<R> merge) {
         if (denied.isEmpty()) {
             return handler.apply(allowed);
         }
@@ -41,11 +42,11 @@ record AuthorizedItems<T>(List<T> allowed, List<T> denied) {
     }
 
     /** The answers, followed by a refusal for each denied item. */
-    <A> List<A> withRefusals(List<A> answers, Function<T, A> refusal) {
+    public <A> List<A> withRefusals(List<A> answers, Function<T, A> refusal) {
         return Stream.concat(answers.stream(), denied.stream().map(refusal)).toList();
     }
 
-    static <T, A> List<A> each(List<T> items, Function<T, A> answer) {
+    public static <T, A> List<A> each(List<T> items, Function<T, A> answer) {
         return items.stream().map(answer).toList();
     }
 }

@@ -1,6 +1,5 @@
 package io.rookery.api.route;
 
-import io.rookery.broker.router.RouterSession;
 import io.rookery.network.RequestContext;
 import io.rookery.protocol.Principal;
 import java.util.Objects;
@@ -10,10 +9,12 @@ import org.jspecify.annotations.Nullable;
 /** Who sent a request, and how. */
 public final class Caller {
     private final RequestContext call;
-    private final RouterSession connection;
+    private final ClientConnection connection;
+    private final Auditor auditor;
     private final @Nullable Rights rights;
 
-    Caller(RequestContext call, RouterSession connection, @Nullable Rights rights) {
+    public Caller(RequestContext call, ClientConnection connection, @Nullable Rights rights, Auditor auditor) {
+        this.auditor = auditor;
         this.rights = rights;
         this.call = call;
         this.connection = connection;
@@ -28,7 +29,7 @@ public final class Caller {
         return call.version();
     }
 
-    RequestContext call() {
+    public RequestContext context() {
         return call;
     }
 
@@ -49,11 +50,6 @@ public final class Caller {
         return call.peer().listener();
     }
 
-    /** A connection that this broker accepted later has a higher number. */
-    public long connectionNumber() {
-        return connection.number();
-    }
-
     public int correlationId() {
         return call.header().correlationId();
     }
@@ -62,8 +58,11 @@ public final class Caller {
         return call.peer().loop();
     }
 
-    /** Runs the task if a long wait should be given up: the connection has closed, or requests pile up behind it. */
-    public void onEndOfWait(Runnable task) {
-        connection.onEndOfWait(task);
+    public ClientConnection connection() {
+        return connection;
+    }
+
+    Auditor auditor() {
+        return auditor;
     }
 }

@@ -16,6 +16,12 @@ public interface Rights {
 
     boolean holds(AclOperation operation, ResourceType type, String name);
 
+    /** The allowed operations, as {@link AclOperation#bits}. */
+    int operationsOn(ResourceType type, String name);
+
+    /** Whether the operation is allowed on at least one resource of the type. */
+    boolean holdsOnAny(AclOperation operation, ResourceType type);
+
     default Predicate<String> onTopics(AclOperation operation) {
         return new OnTopics(this, operation);
     }

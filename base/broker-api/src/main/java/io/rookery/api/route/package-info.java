@@ -1,4 +1,4 @@
-/** Internal. Takes each request from its connection to its handler. */
+/** How an API is declared: its rights, its audit rule and its handler. */
 @NullMarked
 package io.rookery.api.route;
 

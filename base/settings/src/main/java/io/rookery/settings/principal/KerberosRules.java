@@ -1,6 +1,5 @@
 package io.rookery.settings.principal;
 
-import io.rookery.network.sasl.Kerberos;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -10,6 +9,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.security.auth.kerberos.KerberosPrincipal;
 
 /** The notation of sasl.kerberos.principal.to.local.rules, which is that of auth_to_local in krb5.conf. */
 public final class KerberosRules {
@@ -21,7 +21,7 @@ public final class KerberosRules {
     private KerberosRules() {}
 
     public static Optional<UserRules> parse(String text) {
-        return parse(text, Kerberos::defaultRealm);
+        return parse(text, KerberosRules::defaultRealm);
     }
 
     static Optional<UserRules> parse(String text, Supplier<String> defaultRealm) {
@@ -74,5 +74,14 @@ public final class KerberosRules {
                 .map(parts -> Stream.of(parts.group(3), parts.group(1), parts.group(2))
                         .filter(Objects::nonNull)
                         .toList());
+    }
+
+    /** The realm of a name that has none, by the machine's Kerberos settings; "" if they name none. */
+    private static String defaultRealm() {
+        try {
+            return new KerberosPrincipal("anyone").getRealm();
+        } catch (IllegalArgumentException noDefault) {
+            return "";
+        }
     }
 }

@@ -1,4 +1,4 @@
-/** The rules that turn a certificate's subject or a Kerberos principal into a user. */
+/** The rules that turn the name in a certificate or a Kerberos ticket into a user's. */
 @NullMarked
 package io.rookery.settings.principal;
 

@@ -2,14 +2,9 @@ package io.rookery.console.http;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.settings.OpenRoutes;
 import io.rookery.network.http.HttpCall;
 import io.rookery.network.http.HttpHandler;
 import io.rookery.network.http.HttpHandler.Page;
-import io.rookery.settings.OpenRoutes;
-import io.rookery.network.HttpCall;
-import io.rookery.network.HttpHandler;
-import io.rookery.network.HttpHandler.Page;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 
@@ -17,7 +12,7 @@ import java.util.concurrent.CompletionStage;
 public final class AuthenticatedRoutes implements HttpHandler {
     private final HttpRoutes site;
     private volatile OpenRoutes open;
-    private volatile Optional<HttpAuthenticator> doorkeeper = Optional.empty();
+    private volatile Optional<HttpAuthenticator> authenticator = Optional.empty();
     private volatile Page withoutDoorkeeper = Page.text(503, "This broker is starting.");
 
     public AuthenticatedRoutes(HttpRoutes site, OpenRoutes open) {
@@ -31,7 +26,7 @@ public final class AuthenticatedRoutes implements HttpHandler {
 
     /** Call it once the broker knows its users and ACLs, and when its listeners change; with nobody, if no listener can lend its logins. */
     public void started(Optional<HttpAuthenticator> keeper) {
-        doorkeeper = keeper;
+        authenticator = keeper;
         if (keeper.isEmpty()) {
             withoutDoorkeeper = Page.text(
                     403,
@@ -42,7 +37,7 @@ public final class AuthenticatedRoutes implements HttpHandler {
 
     @Override
     public Optional<Tls> tls() {
-        return doorkeeper.map(HttpAuthenticator::tls);
+        return authenticator.map(HttpAuthenticator::tls);
     }
 
     @Override
@@ -50,7 +45,7 @@ public final class AuthenticatedRoutes implements HttpHandler {
         if (isOpen(visit.path())) {
             return site.get(visit.path());
         }
-        return doorkeeper
+        return authenticator
                 .map(keeper -> keeper.refusal(visit))
                 .orElse(completedFuture(Optional.of(withoutDoorkeeper)))
                 .thenCompose(refusal -> refusal.isPresent() ? completedFuture(refusal.get()) : site.get(visit.path()));

@@ -2,18 +2,13 @@ package io.rookery.console.http;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.audit.AuditLog;
-import io.rookery.broker.security.HttpCredentials;
-import io.rookery.security.audit.AuditLog;
-import io.rookery.security.login.HttpCredentials;
-import io.rookery.network.HttpCall;
-import io.rookery.network.HttpHandler;
-import io.rookery.network.HttpHandler.Page;
 import io.rookery.network.Peer;
 import io.rookery.network.http.HttpCall;
 import io.rookery.network.http.HttpHandler;
 import io.rookery.network.http.HttpHandler.Page;
 import io.rookery.runtime.Scheduler;
+import io.rookery.security.audit.AuditLog;
+import io.rookery.security.login.HttpCredentials;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;

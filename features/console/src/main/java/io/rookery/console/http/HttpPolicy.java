@@ -1,16 +1,14 @@
 package io.rookery.console.http;
 
+import io.rookery.protocol.ClientCertificates;
+import io.rookery.protocol.SaslMechanism;
+import io.rookery.runtime.Quoting;
+import io.rookery.runtime.StartupException;
 import io.rookery.security.login.ListenerSettings;
 import io.rookery.settings.AccessSettings;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.LoginSettings;
-import io.rookery.settings.NetworkSettings;
-import io.rookery.settings.OpenRoutes;
 import io.rookery.settings.TlsSettings;
-import io.rookery.protocol.SaslMechanism;
-import io.rookery.network.tls.TlsConfig.ClientCertificates;
-import io.rookery.runtime.Quoting;
-import io.rookery.runtime.StartupException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -25,11 +23,11 @@ public record HttpPolicy(OpenRoutes open, Optional<String> loginListener) {
     /** A named listener that cannot log anybody in is a {@link StartupException}. */
     public static HttpPolicy of(BrokerSettings settings) {
         HttpPolicy policy = following(settings);
-        Optional<String> named = settings.get(NetworkSettings.HTTP_LOGIN_LISTENER);
+        Optional<String> named = settings.get(HttpSettings.LOGIN_LISTENER);
         if (named.isPresent() && policy.loginListener().isEmpty()) {
             throw new StartupException(
                     "%s is %s, but it must name a SASL_SSL listener with PLAIN or SCRAM, or an SSL listener that asks for certificates."
-                            .formatted(NetworkSettings.HTTP_LOGIN_LISTENER.name(), Quoting.quote(named.get())));
+                            .formatted(HttpSettings.LOGIN_LISTENER.name(), Quoting.quote(named.get())));
         }
         return policy;
     }
@@ -41,14 +39,14 @@ public record HttpPolicy(OpenRoutes open, Optional<String> loginListener) {
                 .toList();
         boolean secured =
                 settings.get(AccessSettings.AUTHORIZER) || listeners.stream().allMatch(HttpPolicy::refusesStrangers);
-        Optional<String> named = settings.get(NetworkSettings.HTTP_LOGIN_LISTENER);
+        Optional<String> named = settings.get(HttpSettings.LOGIN_LISTENER);
         Optional<String> chosen = listeners.stream()
                 .filter(listener -> named.map(listener.name()::equalsIgnoreCase).orElse(true))
                 .filter(HttpPolicy::canLend)
                 // Browsers are readier with a password than with a certificate.
                 .min(Comparator.comparing(listener -> !listener.hasLogins()))
                 .map(ListenerSettings::name);
-        return new HttpPolicy(secured ? settings.get(NetworkSettings.HTTP_OPEN) : OpenRoutes.ALL, chosen);
+        return new HttpPolicy(secured ? settings.get(HttpSettings.OPEN) : OpenRoutes.ALL, chosen);
     }
 
     private static boolean refusesStrangers(ListenerSettings listener) {

@@ -3,17 +3,13 @@ package io.rookery.console.http;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.console.status.HealthChecks;
-import io.rookery.console.status.StatusReporter;
-import io.rookery.broker.control.StoredTopics;
-import io.rookery.broker.metrics.BrokerMetrics;
-import io.rookery.broker.prometheus.Scraper;
-import io.rookery.broker.survey.BrokerQueries;
-import io.rookery.network.http.HttpHandler.Page;
 import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.console.prometheus.Scraper;
+import io.rookery.console.status.HealthChecks;
+import io.rookery.console.status.MinimumIsrReader;
+import io.rookery.console.status.StatusReporter;
 import io.rookery.console.survey.BrokerQueries;
-import io.rookery.network.HttpHandler.Page;
+import io.rookery.network.http.HttpHandler.Page;
 import io.rookery.runtime.Environment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes of the HTTP listener. It answers from before the logs are loaded until after they are closed. */
 public final class HttpRoutes {
-    private record Running(BrokerMetrics vitals, Scraper scraper, StatusReporter reporter, Executor lane) {}
+    private record Running(BrokerMetrics metrics, Scraper scraper, StatusReporter reporter, Executor lane) {}
 
     private volatile boolean healthNamesTopics;
     private volatile @Nullable Running running;
@@ -38,12 +34,13 @@ public final class HttpRoutes {
     }
 
     /** Call it once the broker serves. */
-    public void started(BrokerMetrics vitals, BrokerQueries asker, StoredTopics topics, Environment environment) {
+    public void started(
+            BrokerMetrics metrics, BrokerQueries queries, MinimumIsrReader topics, Environment environment) {
         running = new Running(
-                vitals,
-                new Scraper(vitals, asker, environment.clock()),
-                new StatusReporter(vitals, asker, topics, environment),
-                asker.lane());
+                metrics,
+                new Scraper(metrics, queries, environment.clock()),
+                new StatusReporter(metrics, queries, topics, environment),
+                queries.lane());
     }
 
     public void nameTopicsInHealth(boolean named) {
@@ -77,7 +74,7 @@ public final class HttpRoutes {
     }
 
     private HealthChecks health(Running broker) {
-        return new HealthChecks(broker.vitals(), healthNamesTopics);
+        return new HealthChecks(broker.metrics(), healthNamesTopics);
     }
 
     private CompletionStage<Page> whileRunning(Function<Running, CompletionStage<Page>> route) {

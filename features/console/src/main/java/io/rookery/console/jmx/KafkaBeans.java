@@ -1,8 +1,8 @@
 package io.rookery.console.jmx;
 
-import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.api.metrics.TopicTraffic;
 import io.rookery.api.metrics.TopicTraffic.Flow;
+import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.Timer;
@@ -40,7 +40,7 @@ public final class KafkaBeans implements AutoCloseable {
             new Rate("BytesOutPerSec", Flow.BYTES_OUT, "bytes"),
             new Rate("MessagesInPerSec", Flow.RECORDS_IN, "messages"));
 
-    private final BrokerMetrics vitals;
+    private final BrokerMetrics metrics;
     private final Clock clock;
     private final Supplier<MBeanServer> server;
     private final Timer ticks;
@@ -51,8 +51,8 @@ public final class KafkaBeans implements AutoCloseable {
     private boolean closed;
 
     /** The beans appear a moment later: making the JVM's bean server is too slow to hold a start up for. */
-    public KafkaBeans(BrokerMetrics vitals, Environment environment, Supplier<MBeanServer> server) {
-        this.vitals = vitals;
+    public KafkaBeans(BrokerMetrics metrics, Environment environment, Supplier<MBeanServer> server) {
+        this.metrics = metrics;
         this.clock = environment.clock();
         this.server = server;
         tickedMillis = clock.monotonicMillis();
@@ -75,26 +75,26 @@ public final class KafkaBeans implements AutoCloseable {
         if (closed) {
             return;
         }
-        if (!gauge(CONTROLLER + "ActiveControllerCount", vitals::activeControllers)) {
-            ownKeys = ",cluster=" + ObjectName.quote(vitals.clusterId()) + ",broker=" + vitals.brokerId();
-            gauge(CONTROLLER + "ActiveControllerCount", vitals::activeControllers);
+        if (!gauge(CONTROLLER + "ActiveControllerCount", metrics::activeControllers)) {
+            ownKeys = ",cluster=" + ObjectName.quote(metrics.clusterId()) + ",broker=" + metrics.brokerId();
+            gauge(CONTROLLER + "ActiveControllerCount", metrics::activeControllers);
         }
-        gauge(CONTROLLER + "OfflinePartitionsCount", vitals::offlinePartitions);
-        gauge(REPLICAS + "UnderReplicatedPartitions", vitals::underReplicatedPartitions);
-        gauge(REPLICAS + "UnderMinIsrPartitionCount", vitals::underMinIsrPartitions);
-        meter(REPLICAS + "IsrShrinksPerSec", "shrinks", vitals.meters().isrChanges()::shrinks);
-        meter(REPLICAS + "IsrExpandsPerSec", "expands", vitals.meters().isrChanges()::expansions);
+        gauge(CONTROLLER + "OfflinePartitionsCount", metrics::offlinePartitions);
+        gauge(REPLICAS + "UnderReplicatedPartitions", metrics::underReplicatedPartitions);
+        gauge(REPLICAS + "UnderMinIsrPartitionCount", metrics::underMinIsrPartitions);
+        meter(REPLICAS + "IsrShrinksPerSec", "shrinks", metrics.counters().isrChanges()::shrinks);
+        meter(REPLICAS + "IsrExpandsPerSec", "expands", metrics.counters().isrChanges()::expansions);
         RATES.forEach(rate -> meter(
                 TOPICS + rate.name(),
                 rate.eventType(),
-                () -> vitals.meters().traffic().total(rate.flow())));
+                () -> metrics.counters().traffic().total(rate.flow())));
     }
 
     private synchronized void tick() {
         if (beans.isEmpty()) {
             return;
         }
-        followTopics(vitals.meters().traffic().topics());
+        followTopics(metrics.counters().traffic().topics());
         for (Object bean : beans.values()) {
             if (bean instanceof CounterMeter meter) {
                 meter.tick();

@@ -3,7 +3,7 @@ package io.rookery.console.jmx;
 import java.util.concurrent.TimeUnit;
 import javax.management.MXBean;
 
-/** The attributes of one of Kafka's meters. The rates are per second. */
+/** The attributes of one of Kafka's counters. The rates are per second. */
 @MXBean
 public interface Meter {
     long getCount();

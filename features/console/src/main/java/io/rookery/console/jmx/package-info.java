@@ -1,4 +1,4 @@
-/** Internal. The JMX beans that alerts written for Kafka read. */
+/** A broker's beans, under Kafka's object names. */
 @NullMarked
 package io.rookery.console.jmx;
 

@@ -1,32 +1,49 @@
 package io.rookery.console.metrics;
 
-import io.rookery.api.metrics.BrokerCounters;
+import io.rookery.api.BrokerContext;
+import io.rookery.api.BrokerModule;
 import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.metrics.BrokerCounters;
 import io.rookery.controller.Controller;
 import io.rookery.controller.ControllerStatus;
-import io.rookery.coordinator.transaction.TransactionCoordinator;
 import io.rookery.log.LogManager;
 import io.rookery.protocol.message.DescribeLogDirsResponse.Coordination;
 import io.rookery.registry.Registry;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.Replicas;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The parts of a running broker that monitoring reads. Any thread may ask, and nothing is worked out until it does. */
 public record BrokerMetrics(
-        String clusterId,
-        int brokerId,
-        BrokerCounters meters,
-        MetadataCache metadata,
+        BrokerContext context,
         Replicas replicas,
         Controller controller,
-        TransactionCoordinator transactions,
         LogManager logs,
-        Registry registry,
-        Supplier<Optional<String>> zooKeeperTrouble) {
+        Supplier<Optional<String>> zooKeeperTrouble,
+        List<BrokerModule> features) {
+    public String clusterId() {
+        return context.clusterId();
+    }
+
+    public int brokerId() {
+        return context.brokerId();
+    }
+
+    public BrokerCounters counters() {
+        return context.counters();
+    }
+
+    public MetadataCache metadata() {
+        return context.metadata();
+    }
+
+    public Registry registry() {
+        return context.registry();
+    }
 
     public int leaders() {
         return count(Replica::isLeader);
@@ -51,7 +68,7 @@ public record BrokerMetrics(
         ControllerStatus status = controller.status();
         return new Coordination(
                 true,
-                registry.isConnected(),
+                registry().isConnected(),
                 zooKeeperTrouble.get().orElse(null),
                 status.holder().orElse(-1),
                 status.isWorking(),
@@ -60,7 +77,7 @@ public record BrokerMetrics(
 
     /** Zero except on the controller, so that the sum over the brokers is the cluster's number. */
     public int offlinePartitions() {
-        ClusterSnapshot cluster = metadata.snapshot();
+        ClusterSnapshot cluster = metadata().snapshot();
         return activeControllers() == 0
                 ? 0
                 : (int) cluster.topics().values().stream()

@@ -1,13 +1,13 @@
 package io.rookery.console.prometheus;
 
 import io.prometheus.metrics.model.snapshots.Labels;
-import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.api.metrics.Histogram;
 import io.rookery.api.metrics.IsrChanges;
 import io.rookery.api.metrics.RequestMetrics;
 import io.rookery.api.metrics.TopicTraffic;
 import io.rookery.api.metrics.TopicTraffic.Flow;
 import io.rookery.api.metrics.Traffic;
+import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.controller.ControllerCounts;
 import io.rookery.log.CleanerCounts;
 import io.rookery.log.DirectoryUsage;
@@ -19,17 +19,18 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Names and describes what a broker knows of itself. */
-record BrokerFamilies(BrokerMetrics vitals, Families out) {
+record BrokerFamilies(BrokerMetrics metrics, Families out) {
     void addAll() {
-        addTraffic(vitals.meters().traffic());
-        addRequests(vitals.meters().requests());
+        addTraffic(metrics.counters().traffic());
+        addRequests(metrics.counters().requests());
         addReplication();
         addController();
-        addTransactions();
+
         addZooKeeper();
-        addDirectories(vitals.logs().usage(any -> true));
-        addStrayLogs(vitals.logs().strays().all());
+        addDirectories(metrics.logs().usage(any -> true));
+        addStrayLogs(metrics.logs().strays().all());
         addCleaner();
+        metrics.features().forEach(feature -> feature.reportMetrics(out));
     }
 
     private void addTraffic(Traffic traffic) {
@@ -58,7 +59,7 @@ record BrokerFamilies(BrokerMetrics vitals, Families out) {
 
     private void addFlow(String name, String help, Flow flow) {
         Map<Labels, Long> series = new HashMap<>();
-        vitals.meters()
+        metrics.counters()
                 .traffic()
                 .topics()
                 .forEach((topic, traffic) -> series.put(Labels.of("topic", topic), traffic.total(flow)));
@@ -82,31 +83,31 @@ record BrokerFamilies(BrokerMetrics vitals, Families out) {
     }
 
     private void addReplication() {
-        IsrChanges changes = vitals.meters().isrChanges();
+        IsrChanges changes = metrics.counters().isrChanges();
         out.gauge(
                 "rookery_replicas",
                 "Replicas on this broker.",
-                vitals.replicas().all().size());
-        out.gauge("rookery_leaders", "Partitions that this broker leads.", vitals.leaders());
+                metrics.replicas().all().size());
+        out.gauge("rookery_leaders", "Partitions that this broker leads.", metrics.leaders());
         out.gauge(
                 "rookery_under_replicated_partitions",
                 "Partitions led here with a replica out of sync.",
-                vitals.underReplicatedPartitions());
+                metrics.underReplicatedPartitions());
         out.gauge(
                 "rookery_under_min_isr_partitions",
                 "Partitions led here that refuse writes with acks=all.",
-                vitals.underMinIsrPartitions());
+                metrics.underMinIsrPartitions());
         out.counter("rookery_isr_shrinks", "Times that an ISR led here lost members.", changes.shrinks());
         out.counter("rookery_isr_expansions", "Times that an ISR led here gained members.", changes.expansions());
     }
 
     private void addController() {
-        ControllerCounts counts = vitals.controller().counts();
-        out.gauge("rookery_controller_active", "1 on the controller.", vitals.activeControllers());
+        ControllerCounts counts = metrics.controller().counts();
+        out.gauge("rookery_controller_active", "1 on the controller.", metrics.activeControllers());
         out.counter(
                 "rookery_controller_faults",
                 "Times that a fault made this broker give up the controller's office, or kept it from taking it.",
-                vitals.controller().status().faults());
+                metrics.controller().status().faults());
         out.gauge(
                 "rookery_controller_queued_events",
                 "Events that the controller has not finished.",
@@ -114,7 +115,7 @@ record BrokerFamilies(BrokerMetrics vitals, Families out) {
         out.gauge(
                 "rookery_offline_partitions",
                 "Partitions without a leader; 0 except on the controller.",
-                vitals.offlinePartitions());
+                metrics.offlinePartitions());
         out.counter(
                 "rookery_leader_elections",
                 "Times that this broker, as controller, gave a partition another leader.",
@@ -125,34 +126,23 @@ record BrokerFamilies(BrokerMetrics vitals, Families out) {
                 counts.uncleanElections());
     }
 
-    private void addTransactions() {
-        out.gauge(
-                "rookery_oldest_open_transaction_seconds",
-                "The age of the oldest open transaction that is coordinated here; 0 if there is none.",
-                vitals.transactions().oldestOpenMillis() / 1000.0);
-    }
-
     private void addZooKeeper() {
         out.gauge(
                 "rookery_zookeeper_connected",
                 "1 while the session has a connection.",
-                vitals.registry().isConnected() ? 1 : 0);
+                metrics.registry().isConnected() ? 1 : 0);
         out.gauge(
                 "rookery_zookeeper_rejected",
                 "1 while ZooKeeper is empty, another cluster's, or behind what this broker has seen.",
-                vitals.zooKeeperTrouble().get().isPresent() ? 1 : 0);
+                metrics.zooKeeperTrouble().get().isPresent() ? 1 : 0);
         out.gauge(
                 "rookery_zookeeper_session_timeout_seconds",
                 "The time-out that ZooKeeper granted.",
-                vitals.registry().sessionTimeoutMillis() / 1000.0);
+                metrics.registry().sessionTimeoutMillis() / 1000.0);
         out.counter(
                 "rookery_zookeeper_session_expirations",
                 "Sessions that have expired.",
-                vitals.meters().expiredSessions());
-        out.counter(
-                "rookery_evictions",
-                "Dead or silent brokers that this one has evicted.",
-                vitals.meters().evictions());
+                metrics.counters().expiredSessions());
     }
 
     private void addDirectories(List<DirectoryUsage> directories) {
@@ -189,7 +179,7 @@ record BrokerFamilies(BrokerMetrics vitals, Families out) {
     }
 
     private void addCleaner() {
-        CleanerCounts counts = vitals.logs().cleanerCounts();
+        CleanerCounts counts = metrics.logs().cleanerCounts();
         out.counter("rookery_cleaner_passes", "Compactions of a log that have ended.", counts.passes());
         out.counter("rookery_cleaner_io_bytes", "Bytes that compaction has read and written.", counts.bytes());
         out.gauge(

@@ -11,19 +11,21 @@ import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import io.rookery.api.metrics.Histogram;
+import io.rookery.api.metrics.MetricSink;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** The metrics of one scrape. The writer adds {@code _total} to a counter's name. */
-final class Families {
+final class Families implements MetricSink {
     private final List<MetricSnapshot> families = new ArrayList<>();
 
     Families(MetricSnapshots first) {
         first.forEach(families::add);
     }
 
-    void gauge(String name, String help, Number value) {
+    @Override
+    public void gauge(String name, String help, Number value) {
         gauges(name, help, Map.of(Labels.EMPTY, value));
     }
 
@@ -36,7 +38,8 @@ final class Families {
         families.add(family.build());
     }
 
-    void counter(String name, String help, long value) {
+    @Override
+    public void counter(String name, String help, long value) {
         counters(name, help, Map.of(Labels.EMPTY, value));
     }
 

@@ -8,14 +8,6 @@ import io.prometheus.metrics.instrumentation.jvm.JvmThreadsMetrics;
 import io.prometheus.metrics.instrumentation.jvm.ProcessMetrics;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.prometheus.metrics.model.snapshots.Labels;
-import io.rookery.broker.metrics.BrokerMetrics;
-import io.rookery.broker.survey.BrokerQueries;
-import io.rookery.broker.survey.Cached;
-import io.rookery.broker.survey.GroupListing;
-import io.rookery.broker.survey.GroupOffsets;
-import io.rookery.broker.survey.OffsetRange;
-import io.rookery.broker.survey.OffsetRanges;
-import io.rookery.network.http.HttpHandler.Page;
 import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.console.survey.BrokerQueries;
 import io.rookery.console.survey.Cached;
@@ -23,7 +15,7 @@ import io.rookery.console.survey.GroupListing;
 import io.rookery.console.survey.GroupOffsets;
 import io.rookery.console.survey.OffsetRange;
 import io.rookery.console.survey.OffsetRanges;
-import io.rookery.network.HttpHandler.Page;
+import io.rookery.network.http.HttpHandler.Page;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Clock;
 import java.io.ByteArrayOutputStream;
@@ -39,17 +31,17 @@ import java.util.concurrent.CompletionStage;
 public final class Scraper {
     private record Lag(Map<Labels, Long> series, Map<Labels, Long> missed, boolean isComplete) {}
 
-    private final BrokerMetrics vitals;
-    private final BrokerQueries asker;
+    private final BrokerMetrics metrics;
+    private final BrokerQueries queries;
     private final Cached<Lag> lag;
     private final PrometheusRegistry jvm = new PrometheusRegistry();
 
-    public Scraper(BrokerMetrics vitals, BrokerQueries asker, Clock clock) {
-        this.vitals = vitals;
-        this.asker = asker;
-        lag = new Cached<>(clock, asker.lane(), this::surveyLag);
+    public Scraper(BrokerMetrics metrics, BrokerQueries queries, Clock clock) {
+        this.metrics = metrics;
+        this.queries = queries;
+        lag = new Cached<>(clock, queries.lane(), this::surveyLag);
         // Not the library's whole set: that has listeners and static state, which would outlive the broker.
-        asker.lane().execute(() -> {
+        queries.lane().execute(() -> {
             JvmMemoryMetrics.builder().register(jvm);
             JvmBufferPoolMetrics.builder().register(jvm);
             JvmGarbageCollectorMetrics.builder().register(jvm);
@@ -59,13 +51,13 @@ public final class Scraper {
     }
 
     public CompletionStage<Page> scrape() {
-        return lag.get().thenApplyAsync(this::write, asker.lane());
+        return lag.get().thenApplyAsync(this::write, queries.lane());
     }
 
     private CompletionStage<Lag> surveyLag() {
-        return GroupListing.of(List.of(vitals.brokerId()), asker)
-                .thenCompose(
-                        roster -> OffsetRanges.of(roster.partitions(), asker).thenApply(spans -> lagOf(roster, spans)));
+        return GroupListing.of(List.of(metrics.brokerId()), queries)
+                .thenCompose(roster ->
+                        OffsetRanges.of(roster.partitions(), queries).thenApply(spans -> lagOf(roster, spans)));
     }
 
     private static Lag lagOf(GroupListing roster, Map<TopicPartition, OffsetRange> spans) {
@@ -93,8 +85,10 @@ public final class Scraper {
         families.gauges(
                 "rookery_broker_identity",
                 "Always 1; the labels say which broker this is.",
-                Map.of(Labels.of("cluster_id", vitals.clusterId(), "broker_id", String.valueOf(vitals.brokerId())), 1));
-        new BrokerFamilies(vitals, families).addAll();
+                Map.of(
+                        Labels.of("cluster_id", metrics.clusterId(), "broker_id", String.valueOf(metrics.brokerId())),
+                        1));
+        new BrokerFamilies(metrics, families).addAll();
         families.gauges(
                 "rookery_group_lag_records",
                 "Offsets between a group's commit, or the log's start, and the high watermark.",

@@ -1,4 +1,4 @@
-/** Internal. A broker's metrics in Prometheus' format. Their names and labels are kept for ever. */
+/** The metrics in Prometheus's text format. */
 @NullMarked
 package io.rookery.console.prometheus;
 

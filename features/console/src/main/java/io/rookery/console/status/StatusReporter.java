@@ -3,31 +3,18 @@ package io.rookery.console.status;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.rookery.broker.control.StoredTopics;
-import io.rookery.broker.metadata.ClusterSnapshot;
-import io.rookery.broker.metadata.TopicState;
-import io.rookery.broker.metrics.BrokerMetrics;
-import io.rookery.broker.metrics.TopicTraffic.Flow;
-import io.rookery.broker.metrics.Traffic;
-import io.rookery.broker.survey.BrokerQueries;
-import io.rookery.broker.survey.Cached;
-import io.rookery.broker.survey.GroupListing;
-import io.rookery.broker.survey.LogDirectorySurvey;
-import io.rookery.broker.survey.OffsetRanges;
-import io.rookery.broker.survey.RunningReassignment;
-import io.rookery.network.http.HttpHandler.Page;
 import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.metadata.TopicState;
-import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.api.metrics.TopicTraffic.Flow;
 import io.rookery.api.metrics.Traffic;
+import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.console.survey.BrokerQueries;
 import io.rookery.console.survey.Cached;
 import io.rookery.console.survey.GroupListing;
 import io.rookery.console.survey.LogDirectorySurvey;
 import io.rookery.console.survey.OffsetRanges;
 import io.rookery.console.survey.RunningReassignment;
-import io.rookery.network.HttpHandler.Page;
+import io.rookery.network.http.HttpHandler.Page;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Environment;
@@ -41,51 +28,52 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** Surveys the whole cluster when the status page asks, and at most once a second however many pages do. */
-final class StatusReporter {
+public final class StatusReporter {
     private static final long ZOOKEEPER_WAIT_MILLIS = 2500;
 
-    private final BrokerMetrics vitals;
-    private final BrokerQueries asker;
-    private final StoredTopics topics;
+    private final BrokerMetrics metrics;
+    private final BrokerQueries queries;
+    private final MinimumIsrReader topics;
     private final Environment environment;
     private final Cached<Page> page;
     private final ObjectMapper json = new ObjectMapper();
 
-    StatusReporter(BrokerMetrics vitals, BrokerQueries asker, StoredTopics topics, Environment environment) {
-        this.vitals = vitals;
-        this.asker = asker;
+    public StatusReporter(
+            BrokerMetrics metrics, BrokerQueries queries, MinimumIsrReader topics, Environment environment) {
+        this.metrics = metrics;
+        this.queries = queries;
         this.topics = topics;
         this.environment = environment;
-        page = new Cached<>(environment.clock(), asker.lane(), this::survey);
+        page = new Cached<>(environment.clock(), queries.lane(), this::survey);
     }
 
-    CompletionStage<Page> report() {
+    public CompletionStage<Page> report() {
         return page.get();
     }
 
     private CompletionStage<Page> survey() {
-        ClusterSnapshot cluster = vitals.metadata().snapshot();
-        Traffic traffic = vitals.meters().traffic();
+        ClusterSnapshot cluster = metrics.metadata().snapshot();
+        Traffic traffic = metrics.counters().traffic();
         var source = new StatusReport.Source(
-                vitals.clusterId(),
-                vitals.brokerId(),
+                metrics.clusterId(),
+                metrics.brokerId(),
                 environment.clock().monotonicMillis(),
-                vitals.registry().isConnected(),
-                vitals.zooKeeperTrouble().get().orElse(null),
-                vitals.controller().status().holder().isPresent(),
-                vitals.controller().status().recentFault().orElse(null),
+                metrics.registry().isConnected(),
+                metrics.zooKeeperTrouble().get().orElse(null),
+                metrics.controller().status().holder().isPresent(),
+                metrics.controller().status().recentFault().orElse(null),
                 traffic.total(Flow.BYTES_IN),
                 traffic.total(Flow.BYTES_OUT));
-        var roster = GroupListing.of(cluster.brokers().keySet(), asker);
-        var spans = OffsetRanges.of(partitions(cluster), asker);
-        var moves = RunningReassignment.running(asker);
-        var directories = LogDirectorySurvey.of(cluster.brokers().keySet(), asker);
+        var roster = GroupListing.of(cluster.brokers().keySet(), queries);
+        var spans = OffsetRanges.of(partitions(cluster), queries);
+        var moves = RunningReassignment.running(queries);
+        var directories = LogDirectorySurvey.of(cluster.brokers().keySet(), queries);
         var minimums = minimumIsrs(cluster);
         return roster.thenCompose(groups ->
                         spans.thenCompose(ends -> directories.thenCompose(disks -> moves.thenCombine(
                                 minimums,
                                 (moving, least) -> new StatusFacts(cluster, groups, ends, moving, disks, least)))))
-                .thenApplyAsync(findings -> write(findings.report(source, asker.listener())), asker.lane());
+                .thenApplyAsync(findings -> write(findings.report(source, queries.listener())), queries.lane());
     }
 
     private static List<TopicPartition> partitions(ClusterSnapshot cluster) {
@@ -98,7 +86,7 @@ final class StatusReporter {
     // ZooKeeper is read only for a topic that has lost a replica and has none here, and is not waited for long.
     private CompletionStage<Map<String, MinimumIsr>> minimumIsrs(ClusterSnapshot cluster) {
         Map<String, MinimumIsr> here = new HashMap<>();
-        vitals.replicas()
+        metrics.replicas()
                 .all()
                 .forEach(replica ->
                         here.put(replica.id().topic(), replica.policy().minInSyncReplicas()));
@@ -108,14 +96,14 @@ final class StatusReporter {
                         .anyMatch(state -> state.isr().size() < state.replicas().size()))
                 .map(TopicState::name)
                 .toList();
-        if (elsewhere.isEmpty() || !vitals.registry().isConnected()) {
+        if (elsewhere.isEmpty() || !metrics.registry().isConnected()) {
             return completedFuture(here);
         }
         var known = new CompletableFuture<Map<String, MinimumIsr>>();
         environment.scheduler().after(ZOOKEEPER_WAIT_MILLIS, () -> known.complete(here));
-        topics.policies(elsewhere).thenAccept(policies -> {
+        topics.read(elsewhere).thenAccept(stored -> {
             Map<String, MinimumIsr> all = new HashMap<>(here);
-            policies.forEach((topic, policy) -> all.put(topic, policy.minInSyncReplicas()));
+            all.putAll(stored);
             known.complete(all);
         });
         return known;

@@ -1,4 +1,4 @@
-/** Internal. What the HTTP listener serves: the health routes, the metrics and the status page. */
+/** The health checks, and the report behind the status page. */
 @NullMarked
 package io.rookery.console.status;
 

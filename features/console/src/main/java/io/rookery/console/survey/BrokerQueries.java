@@ -2,10 +2,9 @@ package io.rookery.console.survey;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.api.OtherBrokers;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.metadata.Node;
-import io.rookery.network.ClientSecurity;
-import io.rookery.network.Transport;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Request;
 import io.rookery.protocol.RequestChannel;
@@ -15,8 +14,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 
 /** Puts questions to brokers, each on a connection of its own, so that none stays open while nobody looks. */
-public record BrokerQueries(
-        Transport transport, ClientSecurity security, MetadataCache metadata, String listener, Executor lane) {
+public record BrokerQueries(OtherBrokers others, MetadataCache metadata, String listener, Executor lane) {
     // Three rounds of questions must fit into the ten seconds that Prometheus gives a scrape.
     private static final int TIMEOUT_MILLIS = 2500;
 
@@ -26,8 +24,8 @@ public record BrokerQueries(
         if (node.isEmpty()) {
             return completedFuture(Optional.empty());
         }
-        RequestChannel channel = transport.connect(
-                new Address(node.get().host(), node.get().port()), security, "rookery-status", TIMEOUT_MILLIS);
+        RequestChannel channel =
+                others.connect(new Address(node.get().host(), node.get().port()), "rookery-status", TIMEOUT_MILLIS);
         return channel.send(request, version)
                 .handleAsync(
                         (response, failure) -> {

@@ -29,9 +29,9 @@ public record GroupListing(List<GroupOffsets> groups, List<Integer> silent) {
     private static final int LIST_VERSION = 4;
     private static final int FETCH_VERSION = 8;
 
-    public static CompletionStage<GroupListing> of(Collection<Integer> coordinators, BrokerQueries asker) {
+    public static CompletionStage<GroupListing> of(Collection<Integer> coordinators, BrokerQueries queries) {
         return Stages.all(coordinators.stream()
-                        .map(coordinator -> of(coordinator, asker))
+                        .map(coordinator -> of(coordinator, queries))
                         .toList())
                 .thenApply(GroupListing::merge);
     }
@@ -42,10 +42,10 @@ public record GroupListing(List<GroupOffsets> groups, List<Integer> silent) {
                 .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
-    private static CompletionStage<GroupListing> of(int coordinator, BrokerQueries asker) {
+    private static CompletionStage<GroupListing> of(int coordinator, BrokerQueries queries) {
         var silence = new GroupListing(List.of(), List.of(coordinator));
-        return asker.ask(coordinator, ListGroupsRequest.DEFAULT, LIST_VERSION)
-                .thenCompose(listed -> listed.map(list -> asker.ask(coordinator, offsetsOf(list), FETCH_VERSION)
+        return queries.ask(coordinator, ListGroupsRequest.DEFAULT, LIST_VERSION)
+                .thenCompose(listed -> listed.map(list -> queries.ask(coordinator, offsetsOf(list), FETCH_VERSION)
                                 .thenApply(fetched -> fetched.map(offsets -> read(coordinator, list, offsets))
                                         .orElse(silence)))
                         .orElse(completedFuture(silence)));

@@ -16,10 +16,10 @@ public record LogDirectorySurvey(List<StrayCount> strays, List<FullDisk> fullDis
     /** A log directory that is running out of room. */
     public record FullDisk(int broker, String directory) {}
 
-    public static CompletionStage<LogDirectorySurvey> of(Collection<Integer> brokers, BrokerQueries asker) {
+    public static CompletionStage<LogDirectorySurvey> of(Collection<Integer> brokers, BrokerQueries queries) {
         var request = new DescribeLogDirsRequest(List.of(), true);
         return Stages.all(brokers.stream()
-                        .map(broker -> asker.ask(broker, request, VERSION)
+                        .map(broker -> queries.ask(broker, request, VERSION)
                                 .thenApply(answer -> answer.map(found -> read(broker, found))
                                         .orElse(new LogDirectorySurvey(List.of(), List.of()))))
                         .toList())

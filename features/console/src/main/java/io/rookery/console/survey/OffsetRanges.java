@@ -1,5 +1,6 @@
 package io.rookery.console.survey;
 
+import io.rookery.api.metadata.PartitionMetadata;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;
@@ -26,15 +27,17 @@ public final class OffsetRanges {
 
     /** A partition whose leader does not answer is left out. */
     public static CompletionStage<Map<TopicPartition, OffsetRange>> of(
-            Collection<TopicPartition> partitions, BrokerQueries asker) {
+            Collection<TopicPartition> partitions, BrokerQueries queries) {
         Map<Integer, List<TopicPartition>> byLeader = new TreeMap<>();
         for (TopicPartition id : partitions) {
-            asker.metadata()
-                    .termOf(id)
+            queries.metadata()
+                    .snapshot()
+                    .partition(id)
+                    .map(PartitionMetadata::term)
                     .ifPresent(term -> byLeader.computeIfAbsent(term.leader(), leader -> new ArrayList<>())
                             .add(id));
         }
-        return offsets(byLeader, EARLIEST, asker).thenCombine(offsets(byLeader, LATEST, asker), (starts, ends) -> {
+        return offsets(byLeader, EARLIEST, queries).thenCombine(offsets(byLeader, LATEST, queries), (starts, ends) -> {
             Map<TopicPartition, OffsetRange> spans = new HashMap<>();
             starts.forEach((id, start) -> {
                 Long end = ends.get(id);
@@ -47,9 +50,9 @@ public final class OffsetRanges {
     }
 
     private static CompletionStage<Map<TopicPartition, Long>> offsets(
-            Map<Integer, List<TopicPartition>> byLeader, long time, BrokerQueries asker) {
+            Map<Integer, List<TopicPartition>> byLeader, long time, BrokerQueries queries) {
         return Stages.all(byLeader.entrySet().stream()
-                        .map(led -> asker.ask(led.getKey(), request(led.getValue(), time), VERSION))
+                        .map(led -> queries.ask(led.getKey(), request(led.getValue(), time), VERSION))
                         .toList())
                 .thenApply(answers -> {
                     Map<TopicPartition, Long> offsets = new HashMap<>();

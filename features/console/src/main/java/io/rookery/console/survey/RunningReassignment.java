@@ -10,8 +10,8 @@ import java.util.concurrent.CompletionStage;
 /** A partition that is being reassigned. */
 public record RunningReassignment(String topic, int partition, List<Integer> adding, List<Integer> removing) {
     /** Empty if the controller does not answer. */
-    public static CompletionStage<Optional<List<RunningReassignment>>> running(BrokerQueries asker) {
-        return asker.ask(asker.metadata().snapshot().controllerId(), ListPartitionReassignmentsRequest.DEFAULT, 0)
+    public static CompletionStage<Optional<List<RunningReassignment>>> running(BrokerQueries queries) {
+        return queries.ask(queries.metadata().snapshot().controllerId(), ListPartitionReassignmentsRequest.DEFAULT, 0)
                 .thenApply(answer -> answer.filter(list -> list.errorCode() == ErrorCode.NONE)
                         .map(RunningReassignment::read));
     }

@@ -1,4 +1,4 @@
-/** Internal. Learns the groups, their lag and the running moves by asking the brokers, as a client would. */
+/** Asks other brokers for their groups, offsets, reassignments and log directories. */
 @NullMarked
 package io.rookery.console.survey;
 

@@ -2,9 +2,10 @@ package io.rookery.coordinator.group;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.api.coordinator.LeadershipListener;
+import io.rookery.api.coordinator.PartitionLog;
 import io.rookery.coordinator.GroupClient;
 import io.rookery.coordinator.GroupConfig;
-import io.rookery.api.coordinator.PartitionLog;
 import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.coordinator.TopicsImage;
 import io.rookery.coordinator.classic.ClassicGroupType;
@@ -12,8 +13,6 @@ import io.rookery.coordinator.consumer.ConsumerGroupType;
 import io.rookery.coordinator.consumer.HeartbeatRules;
 import io.rookery.coordinator.membership.ClassicReplies;
 import io.rookery.coordinator.membership.GroupTypes;
-import io.rookery.coordinator.shard.LeadershipListener;
-import io.rookery.api.coordinator.LeadershipListener;
 import io.rookery.coordinator.shard.Shards;
 import io.rookery.coordinator.shard.StateTopic;
 import io.rookery.coordinator.store.GroupReplay;

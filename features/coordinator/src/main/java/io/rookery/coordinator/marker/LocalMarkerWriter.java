@@ -2,39 +2,27 @@ package io.rookery.coordinator.marker;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.netty.buffer.ByteBuf;
+import io.rookery.api.coordinator.CoordinatorHost;
 import io.rookery.api.metadata.InternalTopics;
-import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.WriteTxnMarkersRequest;
 import io.rookery.protocol.message.WriteTxnMarkersResponse;
 import io.rookery.protocol.records.Marker;
-import io.rookery.protocol.LeaderAndEpoch;
-import io.rookery.replication.replica.Replica;
-import io.rookery.replication.replica.Replicas;
-import io.rookery.runtime.Environment;
 import io.rookery.runtime.Stages;
-import io.rookery.runtime.Timer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Appends markers to this broker's replicas, all at once, and waits for the followers. */
-public record LocalMarkerWriter(Replicas replicas, PartitionMarkers.ForOffsets offsets, Environment environment)
-        implements PartitionMarkers {
+public record LocalMarkerWriter(CoordinatorHost host, PartitionMarkers.ForOffsets offsets) implements PartitionMarkers {
     private static final Logger LOG = LoggerFactory.getLogger(LocalMarkerWriter.class);
     private static final int FIRST_VERSION_THAT_RAISES_EPOCHS = 2;
-
-    /** Below the 30 s for which a coordinator waits, so that it hears which of the partitions is slow. */
-    private static final long TIMEOUT_MILLIS = 20_000;
 
     @Override
     public CompletionStage<WriteTxnMarkersResponse> write(WriteTxnMarkersRequest request) {
@@ -82,11 +70,7 @@ public record LocalMarkerWriter(Replicas replicas, PartitionMarkers.ForOffsets o
                     case InternalTopics.OFFSETS -> offsets.write(id.partition(), marker, raisesEpoch);
                     // No transaction can write there, so none is open. A refusal would only keep this one from ending.
                     case InternalTopics.TRANSACTIONS -> completedFuture(ErrorCode.NONE);
-                    default ->
-                        completedFuture(id)
-                                .thenApply(replicas::get)
-                                .thenCompose(
-                                        replica -> write(replica, marker, ProducerRequirements.marker(raisesEpoch)));
+                    default -> host.writeMarker(id, marker, raisesEpoch);
                 };
         return outcome.handle(
                 (code, failure) -> forCoordinator(failure == null ? code : codeOf(Stages.cause(failure))));
@@ -105,35 +89,6 @@ public record LocalMarkerWriter(Replicas replicas, PartitionMarkers.ForOffsets o
                     KAFKA_STORAGE_ERROR -> code;
             default -> ErrorCode.NOT_LEADER_OR_FOLLOWER;
         };
-    }
-
-    private CompletionStage<ErrorCode> write(Replica replica, Marker marker, ProducerRequirements admission) {
-        ByteBuf batch = marker.toBatch(environment.clock().wallMillis());
-        Executor thread = replica.log().isReadyFor(batch)
-                ? Runnable::run
-                : environment.scheduler().diskWorkers();
-        return CompletableFuture.supplyAsync(() -> append(replica, batch, admission), thread)
-                .thenCompose(this::inTime);
-    }
-
-    private static CompletableFuture<ErrorCode> append(Replica replica, ByteBuf batch, ProducerRequirements admission) {
-        try {
-            return replica.append(batch, true, LeaderAndEpoch.NO_EPOCH, admission)
-                    .outcome();
-        } finally {
-            batch.release();
-        }
-    }
-
-    private CompletionStage<ErrorCode> inTime(CompletableFuture<ErrorCode> outcome) {
-        if (outcome.isDone()) {
-            return outcome;
-        }
-        CompletableFuture<ErrorCode> limited = outcome.copy();
-        Timer timeout =
-                environment.scheduler().after(TIMEOUT_MILLIS, () -> limited.complete(ErrorCode.REQUEST_TIMED_OUT));
-        outcome.thenRun(timeout::cancel);
-        return limited;
     }
 
     private static ErrorCode codeOf(Throwable failure) {

@@ -8,12 +8,12 @@ import io.rookery.coordinator.Mailbox;
 import io.rookery.coordinator.transaction.MarkerSender;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.WriteTxnMarkersResponse;
 import io.rookery.protocol.records.Marker;
 import io.rookery.registry.backup.AwaitedBrokers;
-import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Timer;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ import org.slf4j.LoggerFactory;
  * Takes a coordinator's markers to the leaders of partitions, until each has answered that its replicas have them. One
  * request to a broker is under way at a time, and what arrives meanwhile shares the next.
  */
-final class MarkerChannelManager implements MarkerSender {
+public final class MarkerChannelManager implements MarkerSender {
     private static final Logger LOG = LoggerFactory.getLogger(MarkerChannelManager.class);
     private static final int PAUSE_PER_FAILURE_MILLIS = 5;
     private static final int MAX_PAUSE_MILLIS = 250;
@@ -44,7 +44,8 @@ final class MarkerChannelManager implements MarkerSender {
     private static final int FAILURES_BEFORE_WARNING = 64;
 
     /** Other brokers are reached on the listener of this name. */
-    record Routes(int brokerId, String listener, PartitionMarkers local, Function<Address, RequestChannel> connect) {}
+    public record Routes(
+            int brokerId, String listener, PartitionMarkers local, Function<Address, RequestChannel> connect) {}
 
     private record Pause(PendingMarkers parcel, Timer timer) {}
 
@@ -71,7 +72,7 @@ final class MarkerChannelManager implements MarkerSender {
     private final Map<Long, Pause> paused = new LinkedHashMap<>();
     private long pauses;
 
-    MarkerChannelManager(Routes routes, MetadataCache metadata, AwaitedBrokers awaited, Scheduler scheduler) {
+    public MarkerChannelManager(Routes routes, MetadataCache metadata, AwaitedBrokers awaited, Scheduler scheduler) {
         unlisted = new UnlistedPartitions(metadata, routes, awaited);
         this.routes = routes;
         this.metadata = metadata;

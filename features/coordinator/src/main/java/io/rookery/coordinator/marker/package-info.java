@@ -1,4 +1,4 @@
-/** Internal. Transactions: their coordinator, and what the leaders of partitions do for them. */
+/** Takes a transaction's markers to the leaders of its partitions, and writes them there. */
 @NullMarked
 package io.rookery.coordinator.marker;
 

@@ -1,45 +1,84 @@
 package io.rookery.coordinator.route;
 
-import io.rookery.api.metadata.FeatureState;
-import io.rookery.broker.router.Router;
-import io.rookery.broker.coordinator.ReplicaCoordinatorHost;
+import io.rookery.api.BrokerContext;
+import io.rookery.api.BrokerModule;
+import io.rookery.api.coordinator.CoordinatorHost;
+import io.rookery.api.coordinator.CoordinatorTopic;
+import io.rookery.api.coordinator.CoordinatorType;
 import io.rookery.api.metadata.InternalTopics;
+import io.rookery.api.route.Route;
+import io.rookery.coordinator.GroupConfig;
+import io.rookery.coordinator.group.GroupCoordinator;
+import io.rookery.protocol.acl.ResourceType;
+import io.rookery.protocol.records.Codec;
+import io.rookery.protocol.records.Compression;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.GroupSettings;
 import io.rookery.settings.LimitSettings;
-import io.rookery.coordinator.GroupConfig;
-import io.rookery.coordinator.group.GroupCoordinator;
-import io.rookery.protocol.records.Codec;
-import io.rookery.protocol.records.Compression;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
-/** A broker's group coordinator, kept abreast of the broker's roles, the topics and the feature switch. */
-public final class GroupModule implements AutoCloseable {
+/** Consumer groups and their offsets: the group coordinator, kept abreast of the broker's roles and the topics. */
+public final class GroupModule implements BrokerModule {
+    private static final byte KEY_TYPE = 0;
+
     private final GroupCoordinator coordinator;
-    private final FeatureState features;
+    private final CoordinatorTopic topic;
 
-    public GroupModule(BrokerSettings settings, ReplicaCoordinatorHost host, FeatureState features) {
-        this.features = features;
+    public GroupModule(BrokerContext context) {
+        BrokerSettings settings = context.settings();
+        CoordinatorHost host = context.coordinatorHost();
+        topic = new CoordinatorTopic(plan(settings), settings, context.metadata(), host);
         coordinator = new GroupCoordinator(
                 config(settings),
-                host.logsOf(InternalTopics.OFFSETS, settings.get(GroupSettings.OFFSETS_COMMIT_TIMEOUT_MS)),
-                features::areOn,
-                host.environment());
-        host.follow(InternalTopics.OFFSETS, coordinator.roles(), coordinator::topicsChanged);
-        host.metadata().onTopicsDeleted(coordinator::topicsDeleted);
+                host.logsOf(topic.name(), settings.get(GroupSettings.OFFSETS_COMMIT_TIMEOUT_MS)),
+                context.features()::areOn,
+                context.environment());
+        SnapshotTopics.follow(context.metadata(), coordinator::topicsChanged);
+        host.follow(topic.name(), coordinator.roles());
+        context.metadata().onTopicsDeleted(coordinator::topicsDeleted);
     }
 
-    public GroupCoordinator coordinator() {
-        return coordinator;
+    public CoordinatorTopic topic() {
+        return topic;
     }
 
-    public void addRoutes(Router router) {
-        new MembershipRoutes(coordinator, features::areOn).addTo(router);
+    @Override
+    public List<Route> routes() {
+        return Stream.of(
+                        new MembershipRoutes(coordinator).all(),
+                        new OffsetRoutes(coordinator).all(),
+                        new GroupAdminRoutes(coordinator).all())
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    @Override
+    public List<CoordinatorType> coordinatorTypes() {
+        return List.of(new CoordinatorType(KEY_TYPE, ResourceType.GROUP, topic));
     }
 
     @Override
     public void close() {
         coordinator.close();
+    }
+
+    GroupCoordinator coordinator() {
+        return coordinator;
+    }
+
+    private static CoordinatorTopic.Plan plan(BrokerSettings settings) {
+        return new CoordinatorTopic.Plan(
+                InternalTopics.OFFSETS,
+                "Groups",
+                settings.get(GroupSettings.OFFSETS_PARTITIONS),
+                GroupSettings.OFFSETS_REPLICATION_FACTOR,
+                replicas -> Map.of(
+                        "cleanup.policy", "compact",
+                        "compression.type", "producer",
+                        "segment.bytes", String.valueOf(settings.get(GroupSettings.OFFSETS_SEGMENT_BYTES))));
     }
 
     private static GroupConfig config(BrokerSettings settings) {

@@ -1,100 +1,97 @@
 package io.rookery.coordinator.route;
 
-import io.rookery.api.route.AuthorizedOperations;
+import static io.rookery.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
+import static io.rookery.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+import static io.rookery.protocol.acl.AclOperation.DESCRIBE;
+import static io.rookery.protocol.acl.AclOperation.READ;
+import static io.rookery.protocol.acl.ResourceType.GROUP;
+import static io.rookery.protocol.acl.ResourceType.TOPIC;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.api.route.Access;
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Rights;
-import io.rookery.broker.router.Router;
+import io.rookery.api.route.Route;
 import io.rookery.coordinator.GroupClient;
 import io.rookery.coordinator.group.GroupCoordinator;
-import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.message.Api;
-import io.rookery.protocol.message.ConsumerGroupDescribeRequest;
-import io.rookery.protocol.message.ConsumerGroupDescribeResponse;
 import io.rookery.protocol.message.ConsumerGroupHeartbeatRequest;
-import io.rookery.protocol.message.DeleteGroupsRequest;
-import io.rookery.protocol.message.DescribeGroupsRequest;
-import io.rookery.protocol.message.DescribeGroupsResponse;
+import io.rookery.protocol.message.ConsumerGroupHeartbeatResponse;
 import io.rookery.protocol.message.HeartbeatRequest;
+import io.rookery.protocol.message.HeartbeatResponse;
 import io.rookery.protocol.message.JoinGroupRequest;
+import io.rookery.protocol.message.JoinGroupResponse;
 import io.rookery.protocol.message.LeaveGroupRequest;
-import io.rookery.protocol.message.ListGroupsRequest;
-import io.rookery.protocol.message.OffsetCommitRequest;
-import io.rookery.protocol.message.OffsetDeleteRequest;
-import io.rookery.protocol.message.OffsetFetchRequest;
+import io.rookery.protocol.message.LeaveGroupResponse;
 import io.rookery.protocol.message.SyncGroupRequest;
+import io.rookery.protocol.message.SyncGroupResponse;
+import java.util.List;
 import java.util.concurrent.CompletionStage;
-import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 
-/** Hands each request about groups to the coordinator. */
-record MembershipRoutes(GroupCoordinator groups, BooleanSupplier consumerProtocolIsOn) {
-    void addTo(Router router) {
-        router.add(
-                Api.JOIN_GROUP, JoinGroupRequest.class, (caller, request) -> groups.joinGroup(client(caller), request));
-        router.add(Api.SYNC_GROUP, SyncGroupRequest.class, (caller, request) -> groups.syncGroup(request));
-        router.add(Api.HEARTBEAT, HeartbeatRequest.class, (caller, request) -> groups.heartbeat(request));
-        router.add(
-                Api.LEAVE_GROUP,
-                LeaveGroupRequest.class,
-                (caller, request) -> groups.leaveGroup(client(caller), request));
-        router.add(
-                Api.OFFSET_COMMIT,
-                OffsetCommitRequest.class,
-                (caller, request) -> groups.offsetCommit(client(caller), request));
-        router.add(
-                Api.OFFSET_FETCH,
-                OffsetFetchRequest.class,
-                (caller, request) -> groups.offsetFetch(client(caller), request));
-        router.add(Api.OFFSET_DELETE, OffsetDeleteRequest.class, (caller, request) -> groups.offsetDelete(request));
-        router.add(Api.DELETE_GROUPS, DeleteGroupsRequest.class, (caller, request) -> groups.deleteGroups(request));
-        router.add(Api.LIST_GROUPS, ListGroupsRequest.class, (caller, request) -> groups.listGroups(request));
-        router.add(Api.DESCRIBE_GROUPS, DescribeGroupsRequest.class, (caller, request) -> describe(request));
-        router.addWhile(
-                consumerProtocolIsOn,
-                Api.CONSUMER_GROUP_HEARTBEAT,
-                ConsumerGroupHeartbeatRequest.class,
-                (caller, request) -> groups.consumerGroupHeartbeat(client(caller), request));
-        router.addWhile(
-                consumerProtocolIsOn,
-                Api.CONSUMER_GROUP_DESCRIBE,
-                ConsumerGroupDescribeRequest.class,
-                (caller, request) -> describe(request));
+/** The requests by which clients become, stay and cease to be members of a group. */
+record MembershipRoutes(GroupCoordinator groups) {
+    List<Route> all() {
+        return List.of(
+                Route.of(Api.JOIN_GROUP, JoinGroupRequest.class)
+                        .allowedIf(
+                                (access, request) -> access.allows(READ, GROUP, request.groupId()),
+                                request -> JoinGroupResponse.builder()
+                                        .errorCode(GROUP_AUTHORIZATION_FAILED)
+                                        .build())
+                        .notAudited()
+                        .handledBy((caller, request) -> groups.joinGroup(client(caller), request)),
+                Route.of(Api.SYNC_GROUP, SyncGroupRequest.class)
+                        .allowedIf(
+                                (access, request) -> access.allows(READ, GROUP, request.groupId()),
+                                request -> SyncGroupResponse.builder()
+                                        .errorCode(GROUP_AUTHORIZATION_FAILED)
+                                        .build())
+                        .notAudited()
+                        .handledBy((caller, request) -> groups.syncGroup(request)),
+                Route.of(Api.HEARTBEAT, HeartbeatRequest.class)
+                        .allowedIf(
+                                (access, request) -> access.allows(READ, GROUP, request.groupId()),
+                                request -> new HeartbeatResponse(0, GROUP_AUTHORIZATION_FAILED))
+                        .notAudited()
+                        .handledBy((caller, request) -> groups.heartbeat(request)),
+                Route.of(Api.LEAVE_GROUP, LeaveGroupRequest.class)
+                        .allowedIf(
+                                (access, request) -> access.allows(READ, GROUP, request.groupId()),
+                                request -> new LeaveGroupResponse(0, GROUP_AUTHORIZATION_FAILED, List.of()))
+                        .notAudited()
+                        .handledBy((caller, request) -> groups.leaveGroup(client(caller), request)),
+                Route.of(Api.CONSUMER_GROUP_HEARTBEAT, ConsumerGroupHeartbeatRequest.class)
+                        .guardedBy(MembershipRoutes::authorize)
+                        .notAudited()
+                        .handledBy((caller, request) -> groups.consumerGroupHeartbeat(client(caller), request))
+                        .behindFeatureSwitch());
     }
 
-    private CompletionStage<DescribeGroupsResponse> describe(DescribeGroupsRequest request) {
-        int operations = AuthorizedOperations.onGroup(request.includeAuthorizedOperations());
-        return groups.describeGroups(request)
-                .thenApply(response -> new DescribeGroupsResponse(
-                        0,
-                        response.groups().stream()
-                                .map(group -> group.errorCode() == ErrorCode.NONE
-                                        ? group.toBuilder()
-                                                .authorizedOperations(operations)
-                                                .build()
-                                        : group)
-                                .toList()));
-    }
-
-    private CompletionStage<ConsumerGroupDescribeResponse> describe(ConsumerGroupDescribeRequest request) {
-        int operations = AuthorizedOperations.onGroup(request.includeAuthorizedOperations());
-        return groups.consumerGroupDescribe(request)
-                .thenApply(response -> new ConsumerGroupDescribeResponse(
-                        0,
-                        response.groups().stream()
-                                .map(group -> group.errorCode() == ErrorCode.NONE
-                                        ? group.toBuilder()
-                                                .authorizedOperations(operations)
-                                                .build()
-                                        : group)
-                                .toList()));
-    }
-
-    private static GroupClient client(Caller caller) {
+    static GroupClient client(Caller caller) {
         Rights rights = caller.rights();
         return new GroupClient(
                 caller.clientId(),
                 "/" + caller.host(),
                 caller.version(),
                 rights == null ? GroupClient.ALL_TOPICS : rights.onTopics(AclOperation.DESCRIBE));
+    }
+
+    /** What a pattern matches is for the coordinator to filter, with the member's rights. */
+    private static CompletionStage<ConsumerGroupHeartbeatResponse> authorize(
+            Access access,
+            ConsumerGroupHeartbeatRequest request,
+            Function<ConsumerGroupHeartbeatRequest, CompletionStage<ConsumerGroupHeartbeatResponse>> handler) {
+        var refusal = ConsumerGroupHeartbeatResponse.builder();
+        List<String> topics = request.subscribedTopicNames();
+        if (!access.allows(READ, GROUP, request.groupId())) {
+            refusal.errorCode(GROUP_AUTHORIZATION_FAILED).errorMessage(access.lacks(READ, GROUP));
+        } else if (topics != null && !topics.stream().allMatch(topic -> access.allows(DESCRIBE, TOPIC, topic))) {
+            refusal.errorCode(TOPIC_AUTHORIZATION_FAILED).errorMessage(access.lacks(DESCRIBE, TOPIC));
+        } else {
+            return handler.apply(request);
+        }
+        return completedFuture(refusal.build());
     }
 }

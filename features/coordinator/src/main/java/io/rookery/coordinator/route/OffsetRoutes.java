@@ -9,8 +9,10 @@ import static io.rookery.protocol.acl.ResourceType.TOPIC;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.route.Access;
+import io.rookery.api.route.AuditEntry;
 import io.rookery.api.route.AuthorizedItems;
-import io.rookery.broker.access.Guards;
+import io.rookery.api.route.Route;
+import io.rookery.coordinator.group.GroupCoordinator;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.OffsetCommitRequest;
@@ -21,18 +23,27 @@ import io.rookery.protocol.message.OffsetFetchRequest;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** Guards a group's offsets, which need a right on the group and one on each topic. */
-final class OffsetRoutes {
-    private OffsetRoutes() {}
-
-    static void addTo(Guards guards) {
-        guards.add(Api.OFFSET_COMMIT, OffsetCommitRequest.class, OffsetRoutes::commit);
-        guards.add(Api.OFFSET_FETCH, OffsetFetchRequest.class, new OffsetFetchGuard());
-        guards.add(Api.OFFSET_DELETE, OffsetDeleteRequest.class, OffsetRoutes::delete);
+/** A group's offsets, which need a right on the group and one on each topic. */
+record OffsetRoutes(GroupCoordinator groups) {
+    List<Route> all() {
+        return List.of(
+                Route.of(Api.OFFSET_COMMIT, OffsetCommitRequest.class)
+                        .guardedBy(OffsetRoutes::authorizeCommit)
+                        .notAudited()
+                        .handledBy((caller, request) -> groups.offsetCommit(MembershipRoutes.client(caller), request)),
+                Route.of(Api.OFFSET_FETCH, OffsetFetchRequest.class)
+                        .guardedBy(new OffsetFetchGuard())
+                        .notAudited()
+                        .handledBy((caller, request) -> groups.offsetFetch(MembershipRoutes.client(caller), request)),
+                Route.of(Api.OFFSET_DELETE, OffsetDeleteRequest.class)
+                        .guardedBy(OffsetRoutes::authorizeDeletion)
+                        .auditedBy(OffsetRoutes::deletedOffsets)
+                        .handledBy((caller, request) -> groups.offsetDelete(request)));
     }
 
-    private static CompletionStage<OffsetCommitResponse> commit(
+    private static CompletionStage<OffsetCommitResponse> authorizeCommit(
             Access access,
             OffsetCommitRequest request,
             Function<OffsetCommitRequest, CompletionStage<OffsetCommitResponse>> handler) {
@@ -57,7 +68,7 @@ final class OffsetRoutes {
                         asked -> new OffsetCommitResponse.Partition(asked.partitionIndex(), error)));
     }
 
-    private static CompletionStage<OffsetDeleteResponse> delete(
+    private static CompletionStage<OffsetDeleteResponse> authorizeDeletion(
             Access access,
             OffsetDeleteRequest request,
             Function<OffsetDeleteRequest, CompletionStage<OffsetDeleteResponse>> handler) {
@@ -80,5 +91,19 @@ final class OffsetRoutes {
                         topic.partitions(),
                         asked -> new OffsetDeleteResponse.Partition(
                                 asked.partitionIndex(), TOPIC_AUTHORIZATION_FAILED)));
+    }
+
+    private static Stream<AuditEntry> deletedOffsets(OffsetDeleteRequest request, OffsetDeleteResponse response) {
+        if (response.errorCode() != ErrorCode.NONE) {
+            return Stream.of(AuditEntry.of(response.errorCode(), "group", request.groupId()));
+        }
+        return response.topics().stream()
+                .flatMap(topic -> topic.partitions().stream()
+                        .map(partition -> AuditEntry.of(
+                                partition.errorCode(),
+                                "group",
+                                request.groupId(),
+                                "partition",
+                                topic.name() + "-" + partition.partitionIndex())));
     }
 }

@@ -2,23 +2,23 @@ package io.rookery.coordinator.route;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.api.OtherBrokers;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.AllocateProducerIdsRequest;
 import io.rookery.protocol.message.AllocateProducerIdsResponse;
-import io.rookery.replication.BrokerConnections;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** Hands out producer ids from blocks that the controller grants. What a restart leaves of a block is never used. */
 public final class ProducerIds {
     private final int brokerId;
-    private final BrokerConnections peers;
+    private final OtherBrokers peers;
     private long next;
     private long end;
     private CompletableFuture<Void> refill = completedFuture(null);
 
-    public ProducerIds(int brokerId, BrokerConnections peers) {
+    public ProducerIds(int brokerId, OtherBrokers peers) {
         this.brokerId = brokerId;
         this.peers = peers;
     }

@@ -1,16 +1,26 @@
 package io.rookery.coordinator.route;
 
 import io.rookery.api.metadata.ClusterSnapshot;
+import io.rookery.api.metadata.MetadataCache;
 import io.rookery.coordinator.TopicMetadata;
 import io.rookery.coordinator.TopicsImage;
-import io.rookery.coordinator.shard.Shards;
-import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** The topics of one picture of the cluster. */
 record SnapshotTopics(ClusterSnapshot cluster) implements TopicsImage {
+    /** The listener hears when topics come, go or grow. */
+    static void follow(MetadataCache metadata, Consumer<TopicsImage> listener) {
+        metadata.onChange((before, after) -> {
+            var topics = new SnapshotTopics(after);
+            if (!topics.hasSameTopicsAs(new SnapshotTopics(before))) {
+                listener.accept(topics);
+            }
+        });
+    }
+
     @Override
     public Set<String> names() {
         return cluster.topics().keySet();
@@ -28,13 +38,8 @@ record SnapshotTopics(ClusterSnapshot cluster) implements TopicsImage {
         return Optional.ofNullable(cluster.topicNames().get(id)).flatMap(this::named);
     }
 
-    /** The partition of a coordinator's topic that holds the id. */
-    Optional<TopicPartition> partitionOf(String topic, String id) {
-        return named(topic).map(known -> new TopicPartition(topic, Shards.partitionOf(id, known.partitionCount())));
-    }
-
     /** Most updates only move leaders, which is nothing to a coordinator. */
-    boolean hasSameTopicsAs(SnapshotTopics other) {
+    private boolean hasSameTopicsAs(SnapshotTopics other) {
         return names().size() == other.names().size()
                 && names().stream().allMatch(name -> named(name).equals(other.named(name)));
     }

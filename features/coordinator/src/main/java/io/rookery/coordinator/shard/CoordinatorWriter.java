@@ -2,8 +2,8 @@ package io.rookery.coordinator.shard;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.rookery.coordinator.CoordinatorRecord;
 import io.rookery.api.coordinator.PartitionLog;
+import io.rookery.coordinator.CoordinatorRecord;
 import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;

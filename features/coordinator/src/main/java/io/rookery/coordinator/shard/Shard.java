@@ -1,7 +1,7 @@
 package io.rookery.coordinator.shard;
 
-import io.rookery.coordinator.Mailbox;
 import io.rookery.api.coordinator.PartitionLog;
+import io.rookery.coordinator.Mailbox;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Environment;

@@ -2,6 +2,7 @@ package io.rookery.coordinator.shard;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.api.coordinator.CoordinatorTopic;
 import io.rookery.api.coordinator.LeadershipListener;
 import io.rookery.api.coordinator.PartitionLog;
 import io.rookery.coordinator.TopicsImage;
@@ -28,12 +29,6 @@ public final class Shards<T extends ShardState> implements LeadershipListener {
         this.topic = topic;
         this.logs = logs;
         this.environment = environment;
-    }
-
-    /** The partition whose leader coordinates the id. Kafka's rule differs from a bit mask for negative hashes. */
-    public static int partitionOf(String id, int partitionCount) {
-        int hash = id.hashCode();
-        return (hash == Integer.MIN_VALUE ? 0 : Math.abs(hash)) % partitionCount;
     }
 
     /** No id is served until a view has the topic. */
@@ -64,7 +59,7 @@ public final class Shards<T extends ShardState> implements LeadershipListener {
         int count = partitionCount;
         return count == 0
                 ? completedFuture(refusal.apply(ErrorCode.NOT_COORDINATOR))
-                : ask(partitionOf(id, count), refusal, action);
+                : ask(CoordinatorTopic.partitionOf(id, count), refusal, action);
     }
 
     public <R> CompletionStage<R> ask(

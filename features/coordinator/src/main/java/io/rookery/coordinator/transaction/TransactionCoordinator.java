@@ -3,10 +3,11 @@ package io.rookery.coordinator.transaction;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.api.coordinator.CoordinatorTopic;
+import io.rookery.api.coordinator.LeadershipListener;
 import io.rookery.api.coordinator.PartitionLog;
 import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.coordinator.TopicsImage;
-import io.rookery.api.coordinator.LeadershipListener;
 import io.rookery.coordinator.shard.Shards;
 import io.rookery.coordinator.shard.StateTopic;
 import io.rookery.protocol.ErrorCode;
@@ -119,7 +120,7 @@ public final class TransactionCoordinator implements AutoCloseable {
     public CompletionStage<AddOffsetsToTxnResponse> addOffsets(int version, AddOffsetsToTxnRequest request) {
         return topics.named(OFFSETS_TOPIC)
                 .map(offsets -> new TopicPartition(
-                        OFFSETS_TOPIC, Shards.partitionOf(request.groupId(), offsets.partitionCount())))
+                        OFFSETS_TOPIC, CoordinatorTopic.partitionOf(request.groupId(), offsets.partitionCount())))
                 .map(partition -> submit(
                         request.transactionalId(),
                         new TransactionCommand.Add(

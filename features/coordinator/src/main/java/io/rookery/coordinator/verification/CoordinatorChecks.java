@@ -1,18 +1,18 @@
 package io.rookery.coordinator.verification;
 
+import io.rookery.api.coordinator.CoordinatorTopic;
 import io.rookery.api.coordinator.TransactionChecks;
+import io.rookery.api.coordinator.TransactionChecks.Question;
 import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.metadata.InternalTopics;
 import io.rookery.api.metadata.MetadataCache;
-import io.rookery.api.coordinator.TransactionChecks.Question;
-import io.rookery.coordinator.shard.Shards;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.ApiError;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AddPartitionsToTxnRequest;
 import io.rookery.protocol.message.AddPartitionsToTxnResponse;
-import io.rookery.protocol.LeaderAndEpoch;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,7 +67,7 @@ public final class CoordinatorChecks implements TransactionChecks {
     private static int coordinatorOf(String transactionalId, ClusterSnapshot cluster) {
         return cluster.topic(InternalTopics.TRANSACTIONS)
                 .map(topic -> topic.partitions()
-                        .get(Shards.partitionOf(
+                        .get(CoordinatorTopic.partitionOf(
                                 transactionalId, topic.partitions().size())))
                 .map(partition -> partition.term().leader())
                 .orElse(LeaderAndEpoch.NO_LEADER);

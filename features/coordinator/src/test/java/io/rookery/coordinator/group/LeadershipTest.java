@@ -4,7 +4,7 @@ import static io.rookery.coordinator.group.GroupFixture.now;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
-import io.rookery.coordinator.shard.Shards;
+import io.rookery.api.coordinator.CoordinatorTopic;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.ListGroupsRequest;
 import io.rookery.protocol.message.ListGroupsResponse;
@@ -99,10 +99,10 @@ class LeadershipTest {
 
     @Test
     void groupsBelongToPartitionsAsInKafka() {
-        assertThat(Shards.partitionOf("a", 50)).isEqualTo(47);
+        assertThat(CoordinatorTopic.partitionOf("a", 50)).isEqualTo(47);
         assertThat("billing".hashCode()).isEqualTo(-109_829_509);
-        assertThat(Shards.partitionOf("billing", 50)).isEqualTo(9);
-        assertThat(Shards.partitionOf("polygenelubricants", 50))
+        assertThat(CoordinatorTopic.partitionOf("billing", 50)).isEqualTo(9);
+        assertThat(CoordinatorTopic.partitionOf("polygenelubricants", 50))
                 .as("the smallest hash")
                 .isZero();
 

@@ -1,13 +1,14 @@
 package io.rookery.healing.failure;
 
-import io.rookery.settings.Setting;
-
 import static io.rookery.settings.Setting.broker;
 import static io.rookery.settings.ValueTypes.flag;
 import static io.rookery.settings.ValueTypes.integers;
 
+import io.rookery.settings.FeatureSettings;
+import io.rookery.settings.Setting;
+
 /** How brokers find a dead one before ZooKeeper does. */
-public final class FailoverSettings {
+public final class FailoverSettings implements FeatureSettings {
     public static final Setting<Boolean> ENABLED = broker(
             "rookery.failover.enable",
             flag(),
@@ -29,5 +30,8 @@ public final class FailoverSettings {
             6,
             "The most evictions that this broker makes in any minute.");
 
-    private FailoverSettings() {}
+    @Override
+    public String title() {
+        return "Failover";
+    }
 }

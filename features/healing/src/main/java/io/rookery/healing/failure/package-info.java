@@ -1,4 +1,4 @@
-/** Internal. Finds dead and silent brokers, and evicts them before their ZooKeeper sessions end. */
+/** Probes neighbouring brokers, and evicts through ZooKeeper those that stay silent. */
 @NullMarked
 package io.rookery.healing.failure;
 

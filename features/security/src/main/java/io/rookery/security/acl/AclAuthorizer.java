@@ -1,5 +1,7 @@
 package io.rookery.security.acl;
 
+import io.rookery.api.route.Authorizer;
+import io.rookery.api.route.Rights;
 import io.rookery.network.RequestContext;
 import io.rookery.protocol.Principal;
 import io.rookery.protocol.acl.AclEntry;
@@ -13,7 +15,7 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** A broker's copy of the stored ACLs, which follows ZooKeeper. */
-public final class AclAuthorizer {
+public final class AclAuthorizer implements Authorizer {
     /**
      * What holds besides the ACLs.
      *
@@ -37,16 +39,16 @@ public final class AclAuthorizer {
         return mirror.start();
     }
 
-    /** Returns the earlier grants of the same connection while they hold. */
-    public AclRights grants(RequestContext call, @Nullable AclRights earlier) {
+    @Override
+    public Rights rightsOf(RequestContext call, @Nullable Rights earlier) {
         AclIndex current = index;
-        return earlier != null && earlier.areFor(current, call.principal())
-                ? earlier
+        return earlier instanceof AclRights known && known.areFor(current, call.principal())
+                ? known
                 : new AclRights(current, policy, call.principal(), call.peer().host());
     }
 
     /** For a single question. */
-    public AclRights grants(Principal principal, String host) {
+    public Rights rightsOf(Principal principal, String host) {
         return new AclRights(index, policy, principal, host);
     }
 

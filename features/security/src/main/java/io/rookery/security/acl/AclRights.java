@@ -53,6 +53,7 @@ public final class AclRights implements Rights {
     }
 
     /** The allowed operations, as {@link AclOperation#bits}. */
+    @Override
     public int operationsOn(ResourceType type, String name) {
         if (superUser) {
             return AclOperation.ALL.bits();
@@ -73,6 +74,7 @@ public final class AclRights implements Rights {
     }
 
     /** Whether some resource of the type, existing or not, could be used so. */
+    @Override
     public boolean holdsOnAny(AclOperation operation, ResourceType type) {
         if (superUser) {
             return true;

@@ -1,4 +1,4 @@
-/** Internal. The ACLs in force, the decisions that follow from them, and the APIs that change them. */
+/** The ACLs in force, and the APIs that describe and change them. */
 @NullMarked
 package io.rookery.security.acl;
 

@@ -1,5 +1,7 @@
 package io.rookery.security.audit;
 
+import io.rookery.api.route.AuditEntry;
+import io.rookery.api.route.Auditor;
 import io.rookery.network.Peer;
 import io.rookery.network.RequestContext;
 import io.rookery.protocol.ErrorCode;
@@ -24,7 +26,7 @@ import org.slf4j.LoggerFactory;
  * Writes one line for each event, on a logger of its own. Any thread may call it, and none waits: lines are written by
  * a worker, and those past a minute's allowance are only counted. Never pass it a secret.
  */
-public final class AuditLog {
+public final class AuditLog implements Auditor {
     private static final Logger LOG = LoggerFactory.getLogger("io.rookery.audit");
     private static final long PERIOD_MILLIS = 60_000;
     // Reached only while the log's reader is stuck.
@@ -77,6 +79,7 @@ public final class AuditLog {
                 () -> field("user", user) + origin(peer) + field("mechanism", mechanism) + field("reason", reason));
     }
 
+    @Override
     public void denied(RequestContext call, AclOperation operation, ResourceType resourceType, String name) {
         add(
                 Event.DENIED,
@@ -93,8 +96,10 @@ public final class AuditLog {
                         + field("name", ResourceType.CLUSTER_NAME));
     }
 
-    /** The details are pairs of a label of ours and a text of anybody's. */
-    void changed(RequestContext call, ErrorCode outcome, List<String> details) {
+    @Override
+    public void changed(RequestContext call, AuditEntry entry) {
+        ErrorCode outcome = entry.outcome();
+        List<String> details = entry.details();
         add(Event.CHANGE, source(call), () -> {
             var line = new StringBuilder(sender(call));
             for (int index = 0; index < details.size(); index += 2) {

@@ -1,4 +1,4 @@
-/** Internal. The record of denials, failed logins and administrative changes. */
+/** The audit log, and its limits. */
 @NullMarked
 package io.rookery.security.audit;
 

@@ -1,8 +1,12 @@
 package io.rookery.security.login;
 
+import static io.rookery.protocol.acl.AclOperation.ALTER;
+
 import io.rookery.api.route.ApiErrors;
+import io.rookery.api.route.AuditEntry;
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
+import io.rookery.api.route.Route;
 import io.rookery.network.sasl.Scram;
 import io.rookery.network.sasl.ScramCredential;
 import io.rookery.protocol.ApiError;
@@ -12,6 +16,7 @@ import io.rookery.protocol.message.AlterUserScramCredentialsRequest;
 import io.rookery.protocol.message.AlterUserScramCredentialsRequest.Upsertion;
 import io.rookery.protocol.message.AlterUserScramCredentialsResponse;
 import io.rookery.protocol.message.AlterUserScramCredentialsResponse.Result;
+import io.rookery.protocol.message.Api;
 import io.rookery.runtime.Stages;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -22,6 +27,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 
 /** Stores and deletes SCRAM credentials. Each user is changed as a whole or not at all. */
 record AlterUsersHandler(StoredCredentials credentials, Executor workers)
@@ -30,6 +36,13 @@ record AlterUsersHandler(StoredCredentials credentials, Executor workers)
 
     /** Without an upsertion, it is a deletion. */
     private record Alteration(byte mechanism, Optional<Upsertion> upsertion) {}
+
+    Route route() {
+        return Route.of(Api.ALTER_USER_SCRAM_CREDENTIALS, AlterUserScramCredentialsRequest.class)
+                .needsOnCluster(ALTER, AlterUsersHandler::refuse)
+                .auditedBy(AlterUsersHandler::audit)
+                .handledBy(this);
+    }
 
     @Override
     public CompletionStage<AlterUserScramCredentialsResponse> handle(
@@ -89,5 +102,28 @@ record AlterUsersHandler(StoredCredentials credentials, Executor workers)
 
     private static ApiException unacceptable(String message) {
         return new ApiException(ErrorCode.UNACCEPTABLE_CREDENTIAL, message);
+    }
+
+    private static AlterUserScramCredentialsResponse refuse(AlterUserScramCredentialsRequest request, ApiError error) {
+        return new AlterUserScramCredentialsResponse(
+                0,
+                Stream.concat(
+                                request.deletions().stream().map(AlterUserScramCredentialsRequest.Deletion::name),
+                                request.upsertions().stream().map(AlterUserScramCredentialsRequest.Upsertion::name))
+                        .distinct()
+                        .map(user -> new AlterUserScramCredentialsResponse.Result(user, error.code(), error.message()))
+                        .toList());
+    }
+
+    private static Stream<AuditEntry> audit(
+            AlterUserScramCredentialsRequest request, AlterUserScramCredentialsResponse response) {
+        var set = AuditEntry.index(request.upsertions(), AlterUserScramCredentialsRequest.Upsertion::name);
+        return response.results().stream()
+                .map(result -> AuditEntry.of(
+                        result.errorCode(),
+                        "user",
+                        result.user(),
+                        "password",
+                        set.containsKey(result.user()) ? "set" : "deleted"));
     }
 }

@@ -1,7 +1,5 @@
 package io.rookery.security.login;
 
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.TlsSettings;
 import io.rookery.network.tls.TlsConfig;
 import io.rookery.network.tls.TlsContext;
 import io.rookery.network.tls.TlsKeys;
@@ -9,6 +7,8 @@ import io.rookery.protocol.Endpoint;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.Quoting;
 import io.rookery.runtime.StartupException;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.TlsSettings;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;

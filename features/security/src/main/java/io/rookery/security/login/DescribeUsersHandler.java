@@ -1,10 +1,14 @@
 package io.rookery.security.login;
 
+import static io.rookery.protocol.acl.AclOperation.DESCRIBE;
+
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
+import io.rookery.api.route.Route;
 import io.rookery.network.sasl.Scram;
 import io.rookery.network.sasl.ScramCredential;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DescribeUserScramCredentialsRequest;
 import io.rookery.protocol.message.DescribeUserScramCredentialsResponse;
 import io.rookery.protocol.message.DescribeUserScramCredentialsResponse.Credential;
@@ -20,6 +24,16 @@ import java.util.stream.Stream;
 /** Tells which mechanisms users have. It asks ZooKeeper, so every broker knows of a change once that is confirmed. */
 record DescribeUsersHandler(Registry registry)
         implements Handler<DescribeUserScramCredentialsRequest, DescribeUserScramCredentialsResponse> {
+    Route route() {
+        return Route.of(Api.DESCRIBE_USER_SCRAM_CREDENTIALS, DescribeUserScramCredentialsRequest.class)
+                .needsOnCluster(
+                        DESCRIBE,
+                        (request, error) ->
+                                new DescribeUserScramCredentialsResponse(0, error.code(), error.message(), List.of()))
+                .notAudited()
+                .handledBy(this);
+    }
+
     @Override
     public CompletionStage<DescribeUserScramCredentialsResponse> handle(
             Caller caller, DescribeUserScramCredentialsRequest request) {

@@ -2,15 +2,16 @@ package io.rookery.security.login;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rookery.settings.Setting;
-import io.rookery.settings.TlsSettings;
 import io.rookery.network.tls.Pem;
 import io.rookery.network.tls.TlsConfig;
 import io.rookery.network.tls.TlsKeys;
 import io.rookery.protocol.Bytes;
+import io.rookery.protocol.ClientCertificates;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.Quoting;
 import io.rookery.runtime.StartupException;
+import io.rookery.settings.Setting;
+import io.rookery.settings.TlsSettings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -91,7 +92,7 @@ record KeyStores(Store keys, Optional<String> keyPassword, Optional<Store> trust
                 // As in Kafka: the general key is for the listeners on which a certificate is the login.
                 .clientAuth(
                         listener.hasLogins()
-                                ? listener.own(TlsSettings.CLIENT_AUTH).orElse(TlsConfig.ClientCertificates.NONE)
+                                ? listener.own(TlsSettings.CLIENT_AUTH).orElse(ClientCertificates.NONE)
                                 : listener.get(TlsSettings.CLIENT_AUTH))
                 .checksHostName(listener.get(TlsSettings.CHECK_HOST_NAMES))
                 .build();

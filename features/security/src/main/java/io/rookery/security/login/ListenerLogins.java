@@ -2,22 +2,22 @@ package io.rookery.security.login;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rookery.settings.LoginSettings;
 import io.rookery.network.ClientSecurity;
 import io.rookery.network.ServerSecurity;
-import io.rookery.settings.principal.UserRules;
 import io.rookery.network.sasl.ClientAuthenticator;
 import io.rookery.network.sasl.Kerberos;
 import io.rookery.network.sasl.LoginFailure;
-import io.rookery.protocol.SaslMechanism;
 import io.rookery.network.sasl.Plain;
 import io.rookery.network.sasl.Scram;
 import io.rookery.network.sasl.ScramClientAuthenticator;
 import io.rookery.network.sasl.ScramServerAuthenticator;
 import io.rookery.network.sasl.ServerAuthenticator;
 import io.rookery.protocol.Bytes;
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.Quoting;
+import io.rookery.settings.LoginSettings;
+import io.rookery.settings.principal.UserRules;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;

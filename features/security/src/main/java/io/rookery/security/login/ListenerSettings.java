@@ -1,25 +1,25 @@
 package io.rookery.security.login;
 
-import io.rookery.settings.BrokerSettings;
-import io.rookery.settings.Setting;
-import io.rookery.protocol.SaslMechanism;
 import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.protocol.SecurityProtocol;
 import io.rookery.runtime.StartupException;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.Setting;
 import java.util.Locale;
 import java.util.Optional;
 
 /** The settings as one listener sees them: its own form of a key wins over the general one. */
-record ListenerSettings(BrokerSettings broker, Endpoint endpoint) {
-    String name() {
+public record ListenerSettings(BrokerSettings broker, Endpoint endpoint) {
+    public String name() {
         return endpoint.listener();
     }
 
-    boolean hasTls() {
+    public boolean hasTls() {
         return endpoint.protocol() == SecurityProtocol.SSL || endpoint.protocol() == SecurityProtocol.SASL_SSL;
     }
 
-    boolean hasLogins() {
+    public boolean hasLogins() {
         return endpoint.protocol() == SecurityProtocol.SASL_PLAINTEXT
                 || endpoint.protocol() == SecurityProtocol.SASL_SSL;
     }
@@ -29,7 +29,7 @@ record ListenerSettings(BrokerSettings broker, Endpoint endpoint) {
         return broker.joinsBrokers(name());
     }
 
-    <T> T get(Setting<T> setting) {
+    public <T> T get(Setting<T> setting) {
         return own(setting).orElseGet(() -> broker.get(setting));
     }
 

@@ -2,7 +2,6 @@ package io.rookery.security.login;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rookery.settings.LoginSettings;
 import io.rookery.network.sasl.Jaas;
 import io.rookery.network.sasl.Kerberos;
 import io.rookery.protocol.SaslMechanism;
@@ -10,6 +9,7 @@ import io.rookery.runtime.Disk;
 import io.rookery.runtime.Placeholders;
 import io.rookery.runtime.Quoting;
 import io.rookery.runtime.StartupException;
+import io.rookery.settings.LoginSettings;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;

@@ -1,15 +1,21 @@
 package io.rookery.security.quota;
 
+import static io.rookery.protocol.acl.AclOperation.ALTER_CONFIGS;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.route.ApiErrors;
+import io.rookery.api.route.AuditEntry;
+import io.rookery.api.route.AuthorizedItems;
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
+import io.rookery.api.route.Route;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.AlterClientQuotasRequest;
 import io.rookery.protocol.message.AlterClientQuotasResponse;
+import io.rookery.protocol.message.Api;
 import io.rookery.registry.ZnodeCache;
 import io.rookery.registry.configs.QuotaEntity;
 import io.rookery.registry.configs.QuotaEntity.Name;
@@ -21,6 +27,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Stores quotas, an entity's all or none. They are in force on this broker when it answers. */
 public record AlterClientQuotasHandler(QuotaStore store, ZnodeCache<QuotaEntity, Map<String, Double>> mirror)
@@ -30,6 +38,16 @@ public record AlterClientQuotasHandler(QuotaStore store, ZnodeCache<QuotaEntity,
 
     private static final List<String> ENFORCED =
             List.of(QuotaStore.PRODUCE_RATE, QuotaStore.FETCH_RATE, QuotaStore.REQUEST_PERCENTAGE);
+
+    Route route() {
+        return Route.of(Api.ALTER_CLIENT_QUOTAS, AlterClientQuotasRequest.class)
+                .needsOnCluster(
+                        ALTER_CONFIGS,
+                        (request, error) -> new AlterClientQuotasResponse(
+                                0, AuthorizedItems.each(request.entries(), entry -> result(entry, error))))
+                .auditedBy(AlterClientQuotasHandler::audit)
+                .handledBy(this);
+    }
 
     @Override
     public CompletionStage<AlterClientQuotasResponse> handle(Caller caller, AlterClientQuotasRequest request) {
@@ -105,5 +123,33 @@ public record AlterClientQuotasHandler(QuotaStore store, ZnodeCache<QuotaEntity,
 
     private static ApiException invalid(String message) {
         return new ApiException(ErrorCode.INVALID_REQUEST, message);
+    }
+
+    /** The answer is in the request's order. */
+    private static Stream<AuditEntry> audit(AlterClientQuotasRequest request, AlterClientQuotasResponse response) {
+        return IntStream.range(0, request.validateOnly() ? 0 : request.entries().size())
+                .boxed()
+                .flatMap(at -> {
+                    var entry = request.entries().get(at);
+                    return entry.ops().stream()
+                            .map(change -> AuditEntry.of(
+                                    response.entries().get(at).errorCode(),
+                                    "user",
+                                    part(entry, "user"),
+                                    "client-id",
+                                    part(entry, "client-id"),
+                                    "key",
+                                    change.key(),
+                                    "value",
+                                    change.remove() ? "" : change.value()));
+                });
+    }
+
+    private static String part(AlterClientQuotasRequest.Entry entry, String type) {
+        return entry.entity().stream()
+                .filter(part -> part.entityType().equals(type))
+                .map(part -> requireNonNullElse(part.entityName(), "<default>"))
+                .findFirst()
+                .orElse("");
     }
 }

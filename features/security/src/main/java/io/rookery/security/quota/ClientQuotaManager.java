@@ -1,14 +1,12 @@
 package io.rookery.security.quota;
 
-import io.rookery.broker.router.Router;
+import io.rookery.api.route.Route;
 import io.rookery.network.Session;
-import io.rookery.protocol.message.AlterClientQuotasRequest;
-import io.rookery.protocol.message.Api;
-import io.rookery.protocol.message.DescribeClientQuotasRequest;
 import io.rookery.registry.ZnodeCache;
 import io.rookery.registry.configs.QuotaEntity;
 import io.rookery.registry.configs.QuotaStore;
 import io.rookery.runtime.Environment;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -48,11 +46,9 @@ public final class ClientQuotaManager {
         return mirror.start();
     }
 
-    public void addTo(Router router) {
-        router.add(
-                Api.DESCRIBE_CLIENT_QUOTAS, DescribeClientQuotasRequest.class, new DescribeClientQuotasHandler(store));
-        router.add(
-                Api.ALTER_CLIENT_QUOTAS, AlterClientQuotasRequest.class, new AlterClientQuotasHandler(store, mirror));
+    public List<Route> routes() {
+        return List.of(
+                new DescribeClientQuotasHandler(store).route(), new AlterClientQuotasHandler(store, mirror).route());
     }
 
     public Session meter(Session session) {

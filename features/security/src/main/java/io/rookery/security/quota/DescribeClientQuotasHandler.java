@@ -1,13 +1,16 @@
 package io.rookery.security.quota;
 
+import static io.rookery.protocol.acl.AclOperation.DESCRIBE_CONFIGS;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.route.ApiErrors;
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
+import io.rookery.api.route.Route;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DescribeClientQuotasRequest;
 import io.rookery.protocol.message.DescribeClientQuotasResponse;
 import io.rookery.registry.configs.QuotaEntity;
@@ -29,6 +32,15 @@ record DescribeClientQuotasHandler(QuotaStore store)
     private static final byte EXACT = 0;
     private static final byte DEFAULT = 1;
     private static final byte ANY = 2;
+
+    Route route() {
+        return Route.of(Api.DESCRIBE_CLIENT_QUOTAS, DescribeClientQuotasRequest.class)
+                .needsOnCluster(
+                        DESCRIBE_CONFIGS,
+                        (request, error) -> new DescribeClientQuotasResponse(0, error.code(), error.message(), null))
+                .notAudited()
+                .handledBy(this);
+    }
 
     @Override
     public CompletionStage<DescribeClientQuotasResponse> handle(Caller caller, DescribeClientQuotasRequest request) {

@@ -1,4 +1,4 @@
-/** Internal. Holds clients to their quotas, and serves the APIs that change those. */
+/** Clients' quotas: their use, the throttling of connections, and their APIs. */
 @NullMarked
 package io.rookery.security.quota;
 

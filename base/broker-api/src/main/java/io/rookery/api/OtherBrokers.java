@@ -1,0 +1,22 @@
+package io.rookery.api;
+
+import io.rookery.protocol.Address;
+import io.rookery.protocol.Request;
+import io.rookery.protocol.RequestChannel;
+import io.rookery.protocol.Response;
+import java.util.concurrent.CompletionStage;
+
+/** How a module reaches other brokers, logged in as this one. */
+public interface OtherBrokers {
+    /** The epoch of this broker's current registration. */
+    long brokerEpoch();
+
+    /** To an address of the inter-broker listener. The purpose ends the client id. */
+    RequestChannel connect(Address broker, String purpose);
+
+    /** The same, with a client id and a time-out of the caller's. */
+    RequestChannel connect(Address broker, String clientId, int timeoutMillis);
+
+    /** One attempt, at whichever broker is thought to be the controller. */
+    <R extends Response> CompletionStage<R> askController(Request<R> request, int version);
+}

@@ -1,8 +1,0 @@
-package io.rookery.settings;
-
-/** What a secured broker serves over HTTP without a login. Each includes those before it. */
-public enum OpenRoutes {
-    HEALTH,
-    METRICS,
-    ALL
-}

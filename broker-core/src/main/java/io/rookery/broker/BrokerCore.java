@@ -1,0 +1,126 @@
+package io.rookery.broker;
+
+import io.rookery.api.BrokerContext;
+import io.rookery.api.coordinator.CoordinatorTopic;
+import io.rookery.api.metadata.FeatureState;
+import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.metrics.BrokerCounters;
+import io.rookery.backup.MetadataBackup;
+import io.rookery.broker.config.ConfigRefresher;
+import io.rookery.broker.config.StoredBrokerSettings;
+import io.rookery.broker.control.ControlQueue;
+import io.rookery.broker.control.ControlledShutdown;
+import io.rookery.broker.control.InterBrokerConnections;
+import io.rookery.broker.control.RegistrationCheck;
+import io.rookery.broker.coordinator.ReplicaCoordinatorHost;
+import io.rookery.broker.metadata.CachedClusterView;
+import io.rookery.broker.metadata.MissingTopics;
+import io.rookery.broker.topic.AutomaticCreation;
+import io.rookery.broker.topic.CreationLimits;
+import io.rookery.broker.topic.RegisteredTopics;
+import io.rookery.broker.topic.SettingsRules;
+import io.rookery.controller.Controller;
+import io.rookery.controller.topic.TopicCreator;
+import io.rookery.log.LogManager;
+import io.rookery.registry.Registry;
+import io.rookery.registry.cluster.BrokerRegistration;
+import io.rookery.registry.configs.ConfigStore;
+import io.rookery.replication.ReplicaManager;
+import io.rookery.runtime.Environment;
+import io.rookery.security.login.ListenerSecurity;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ClusterSettings;
+import io.rookery.settings.SettingsInForce;
+
+/** The parts that make a broker a replicated log, plugged into each other. The modules are built on them. */
+record BrokerCore(
+        BrokerContext context,
+        LogManager logs,
+        ReplicaManager replicas,
+        Controller controller,
+        ControlQueue queue,
+        InterBrokerConnections connections,
+        RegisteredTopics topics,
+        TopicCreator creator,
+        RegistrationCheck registrationCheck,
+        MetadataBackup backup) {
+    static BrokerCore of(
+            SettingsInForce inForce,
+            BrokerEnvironment world,
+            BrokerIdentity identity,
+            ListenerSecurity security,
+            LogManager logs,
+            MetadataBackup backup,
+            BrokerRegistration registration) {
+        int id = identity.brokerId();
+        Registry registry = world.registry();
+        Environment environment = world.environment();
+        var configs = new ComponentConfigs(inForce.current().withoutStored());
+        var rules = new SettingsRules(inForce, logs.ignoresCase());
+        var metadata = new MetadataCache();
+        var queue = new ControlQueue(world.scheduler().lane("control"), registration::epoch);
+        var registrationCheck = new RegistrationCheck(registration, world.clock(), world.scheduler());
+        var connections = new InterBrokerConnections(
+                configs.peers(id, security), world.transport(), metadata, registration::epoch);
+        var replicas = new ReplicaManager(
+                configs.replication(id), logs, new CachedClusterView(metadata), connections, environment);
+        var controller = new Controller(
+                configs.controller(id),
+                registry,
+                world.scheduler(),
+                world.clock(),
+                environment.random(),
+                connections::connectAsController,
+                rules);
+        var creator =
+                new TopicCreator(configs.controller(id), registry, world.scheduler(), environment.random(), rules);
+        var context = new BrokerContext(
+                id,
+                identity.clusterId(),
+                inForce,
+                environment,
+                registry,
+                metadata,
+                new FeatureState(),
+                new BrokerCounters(id, metadata, registry, world.clock()),
+                connections,
+                new ReplicaCoordinatorHost(replicas.replicas(), creator, queue.lane(), environment));
+        return new BrokerCore(
+                context,
+                logs,
+                replicas,
+                controller,
+                queue,
+                connections,
+                new RegisteredTopics(inForce, registry),
+                creator,
+                registrationCheck,
+                backup);
+    }
+
+    MissingTopics missingTopics(CoordinatorTopic offsets) {
+        BrokerSettings settings = context.settings();
+        return new CreationLimits(
+                new AutomaticCreation(settings.get(ClusterSettings.AUTO_CREATE_TOPICS), creator, offsets::create),
+                context.metadata(),
+                settings,
+                context.environment().clock());
+    }
+
+    ConfigRefresher configRefresher() {
+        var stored = new StoredBrokerSettings(new ConfigStore(context.registry()), context.brokerId());
+        return new ConfigRefresher(stored, context.settingsInForce(), queue, topics, replicas);
+    }
+
+    ControlledShutdown controlledShutdown() {
+        BrokerSettings settings = context.settings();
+        return new ControlledShutdown(
+                context.brokerId(),
+                replicas,
+                connections,
+                context.metadata(),
+                context.scheduler(),
+                settings.get(ClusterSettings.CONTROLLED_SHUTDOWN_MAX_RETRIES),
+                settings.get(ClusterSettings.CONTROLLED_SHUTDOWN_RETRY_BACKOFF_MS));
+    }
+}

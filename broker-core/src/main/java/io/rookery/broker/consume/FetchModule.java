@@ -1,0 +1,27 @@
+package io.rookery.broker.consume;
+
+import io.rookery.api.BrokerContext;
+import io.rookery.api.BrokerModule;
+import io.rookery.api.route.Route;
+import io.rookery.replication.ReplicaManager;
+import io.rookery.replication.replica.Replicas;
+import java.util.List;
+import java.util.concurrent.Executor;
+
+/** Reading records and their offsets, for consumers and followers. */
+public record FetchModule(BrokerContext context, ReplicaManager manager) implements BrokerModule {
+    @Override
+    public List<Route> routes() {
+        Replicas replicas = manager.replicas();
+        Executor readers = context.scheduler().clientReaders();
+        return List.of(
+                new FetchHandler(
+                                manager.fetches(),
+                                new OldFetches(replicas, readers),
+                                context.metadata(),
+                                context.counters().traffic())
+                        .route(),
+                new ListOffsetsHandler(replicas, readers).route(),
+                new OffsetForLeaderEpochHandler(replicas).route());
+    }
+}

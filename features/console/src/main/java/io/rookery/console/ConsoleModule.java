@@ -1,0 +1,35 @@
+package io.rookery.console;
+
+import io.rookery.api.BrokerContext;
+import io.rookery.api.BrokerModule;
+import io.rookery.console.http.HttpAuthenticator;
+import io.rookery.console.http.HttpRoutes;
+import io.rookery.console.metrics.BrokerMetrics;
+import io.rookery.console.status.MinimumIsrReader;
+import io.rookery.console.survey.BrokerQueries;
+import io.rookery.security.SecurityModule;
+import java.util.Optional;
+
+/** Shows a running broker to monitoring. The HTTP listener is older than the broker, and is handed to it. */
+public record ConsoleModule(BrokerMetrics metrics, SecurityModule security, MinimumIsrReader minimumIsrs)
+        implements BrokerModule {
+    public void showOn(HttpRoutes routes) {
+        BrokerContext context = metrics.context();
+        var queries = new BrokerQueries(
+                context.otherBrokers(),
+                context.metadata(),
+                context.settings().interBrokerListener(),
+                context.scheduler().lane("status"));
+        routes.started(metrics, queries, minimumIsrs, context.environment());
+    }
+
+    /** Empty if the listener cannot log anybody in. */
+    Optional<HttpAuthenticator> authenticator(String listener) {
+        return security.httpCredentials(listener)
+                .map(credentials -> new HttpAuthenticator(
+                        credentials,
+                        security::mayLookOverHttp,
+                        security.audit(),
+                        metrics.context().scheduler()));
+    }
+}

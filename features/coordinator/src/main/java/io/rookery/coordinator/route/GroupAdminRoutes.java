@@ -1,0 +1,170 @@
+package io.rookery.coordinator.route;
+
+import static io.rookery.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
+import static io.rookery.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+import static io.rookery.protocol.acl.AclOperation.DELETE;
+import static io.rookery.protocol.acl.AclOperation.DESCRIBE;
+import static io.rookery.protocol.acl.ResourceType.GROUP;
+import static io.rookery.protocol.acl.ResourceType.TOPIC;
+
+import io.rookery.api.route.Access;
+import io.rookery.api.route.AuditEntry;
+import io.rookery.api.route.AuthorizedItems;
+import io.rookery.api.route.AuthorizedOperations;
+import io.rookery.api.route.Route;
+import io.rookery.coordinator.group.GroupCoordinator;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.Api;
+import io.rookery.protocol.message.ConsumerGroupDescribeRequest;
+import io.rookery.protocol.message.ConsumerGroupDescribeResponse;
+import io.rookery.protocol.message.DeleteGroupsRequest;
+import io.rookery.protocol.message.DeleteGroupsResponse;
+import io.rookery.protocol.message.DescribeGroupsRequest;
+import io.rookery.protocol.message.DescribeGroupsResponse;
+import io.rookery.protocol.message.ListGroupsRequest;
+import io.rookery.protocol.message.ListGroupsResponse;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Listing, describing and deleting groups. */
+record GroupAdminRoutes(GroupCoordinator groups) {
+    List<Route> all() {
+        return List.of(
+                Route.of(Api.LIST_GROUPS, ListGroupsRequest.class)
+                        .guardedBy(GroupAdminRoutes::authorizeList)
+                        .notAudited()
+                        .handledBy((caller, request) -> groups.listGroups(request)),
+                Route.of(Api.DESCRIBE_GROUPS, DescribeGroupsRequest.class)
+                        .guardedBy(GroupAdminRoutes::authorizeClassic)
+                        .notAudited()
+                        .handledBy((caller, request) -> describe(request)),
+                Route.of(Api.CONSUMER_GROUP_DESCRIBE, ConsumerGroupDescribeRequest.class)
+                        .guardedBy(GroupAdminRoutes::authorizeConsumer)
+                        .notAudited()
+                        .handledBy((caller, request) -> describe(request))
+                        .behindFeatureSwitch(),
+                Route.of(Api.DELETE_GROUPS, DeleteGroupsRequest.class)
+                        .guardedBy(GroupAdminRoutes::authorizeDeletion)
+                        .auditedBy((request, response) -> deletedGroups(response))
+                        .handledBy((caller, request) -> groups.deleteGroups(request)));
+    }
+
+    private CompletionStage<DescribeGroupsResponse> describe(DescribeGroupsRequest request) {
+        int operations = AuthorizedOperations.onGroup(request.includeAuthorizedOperations());
+        return groups.describeGroups(request)
+                .thenApply(response -> new DescribeGroupsResponse(
+                        0,
+                        response.groups().stream()
+                                .map(group -> group.errorCode() == ErrorCode.NONE
+                                        ? group.toBuilder()
+                                                .authorizedOperations(operations)
+                                                .build()
+                                        : group)
+                                .toList()));
+    }
+
+    private CompletionStage<ConsumerGroupDescribeResponse> describe(ConsumerGroupDescribeRequest request) {
+        int operations = AuthorizedOperations.onGroup(request.includeAuthorizedOperations());
+        return groups.consumerGroupDescribe(request)
+                .thenApply(response -> new ConsumerGroupDescribeResponse(
+                        0,
+                        response.groups().stream()
+                                .map(group -> group.errorCode() == ErrorCode.NONE
+                                        ? group.toBuilder()
+                                                .authorizedOperations(operations)
+                                                .build()
+                                        : group)
+                                .toList()));
+    }
+
+    private static CompletionStage<ListGroupsResponse> authorizeList(
+            Access access,
+            ListGroupsRequest request,
+            Function<ListGroupsRequest, CompletionStage<ListGroupsResponse>> handler) {
+        return handler.apply(request)
+                .thenApply(response -> response.toBuilder()
+                        .groups(response.groups().stream()
+                                .filter(group -> access.holdsOnCluster(DESCRIBE)
+                                        || access.holds(DESCRIBE, GROUP, group.groupId()))
+                                .toList())
+                        .build());
+    }
+
+    private static CompletionStage<DescribeGroupsResponse> authorizeClassic(
+            Access access,
+            DescribeGroupsRequest request,
+            Function<DescribeGroupsRequest, CompletionStage<DescribeGroupsResponse>> handler) {
+        var groups = AuthorizedItems.of(request.groups(), id -> access.allows(DESCRIBE, GROUP, id));
+        var refused = DescribeGroupsResponse.Group.builder().errorCode(GROUP_AUTHORIZATION_FAILED);
+        return groups.serve(
+                allowed -> handler.apply(request.toBuilder().groups(allowed).build())
+                        .thenApply(response -> new DescribeGroupsResponse(
+                                0, AuthorizedItems.each(response.groups(), group -> narrow(access, group)))),
+                DescribeGroupsResponse.DEFAULT,
+                response -> new DescribeGroupsResponse(
+                        0,
+                        groups.withRefusals(
+                                response.groups(), id -> refused.groupId(id).build())));
+    }
+
+    private static CompletionStage<ConsumerGroupDescribeResponse> authorizeConsumer(
+            Access access,
+            ConsumerGroupDescribeRequest request,
+            Function<ConsumerGroupDescribeRequest, CompletionStage<ConsumerGroupDescribeResponse>> handler) {
+        var groups = AuthorizedItems.of(request.groupIds(), id -> access.allows(DESCRIBE, GROUP, id));
+        var refused = ConsumerGroupDescribeResponse.Group.builder().errorCode(GROUP_AUTHORIZATION_FAILED);
+        return groups.serve(
+                allowed -> handler.apply(request.toBuilder().groupIds(allowed).build())
+                        .thenApply(response -> new ConsumerGroupDescribeResponse(
+                                0, AuthorizedItems.each(response.groups(), group -> narrow(access, group)))),
+                ConsumerGroupDescribeResponse.DEFAULT,
+                response -> new ConsumerGroupDescribeResponse(
+                        0,
+                        groups.withRefusals(
+                                response.groups(), id -> refused.groupId(id).build())));
+    }
+
+    private static DescribeGroupsResponse.Group narrow(Access access, DescribeGroupsResponse.Group group) {
+        return group.toBuilder()
+                .authorizedOperations(access.narrow(group.authorizedOperations(), GROUP, group.groupId()))
+                .build();
+    }
+
+    private static ConsumerGroupDescribeResponse.Group narrow(
+            Access access, ConsumerGroupDescribeResponse.Group group) {
+        boolean seesAllTopics = group.members().stream()
+                .flatMap(member -> Stream.of(member.assignment(), member.targetAssignment()))
+                .flatMap(assignment -> assignment.topicPartitions().stream())
+                .allMatch(topic -> access.allows(DESCRIBE, TOPIC, topic.topicName()));
+        return seesAllTopics
+                ? group.toBuilder()
+                        .authorizedOperations(access.narrow(group.authorizedOperations(), GROUP, group.groupId()))
+                        .build()
+                : ConsumerGroupDescribeResponse.Group.builder()
+                        .groupId(group.groupId())
+                        .errorCode(TOPIC_AUTHORIZATION_FAILED)
+                        .errorMessage("The group reads a topic that you may not describe. Ask for an ACL.")
+                        .build();
+    }
+
+    private static CompletionStage<DeleteGroupsResponse> authorizeDeletion(
+            Access access,
+            DeleteGroupsRequest request,
+            Function<DeleteGroupsRequest, CompletionStage<DeleteGroupsResponse>> handler) {
+        var groups = AuthorizedItems.of(request.groupsNames(), id -> access.allows(DELETE, GROUP, id));
+        return groups.serve(
+                allowed -> handler.apply(new DeleteGroupsRequest(allowed)),
+                DeleteGroupsResponse.DEFAULT,
+                response -> new DeleteGroupsResponse(
+                        0,
+                        groups.withRefusals(
+                                response.results(),
+                                id -> new DeleteGroupsResponse.Result(id, GROUP_AUTHORIZATION_FAILED))));
+    }
+
+    private static Stream<AuditEntry> deletedGroups(DeleteGroupsResponse response) {
+        return response.results().stream().map(group -> AuditEntry.of(group.errorCode(), "group", group.groupId()));
+    }
+}

@@ -1,0 +1,63 @@
+package io.rookery.healing;
+
+import io.rookery.api.BrokerContext;
+import io.rookery.api.BrokerModule;
+import io.rookery.api.metrics.MetricSink;
+import io.rookery.healing.failure.FailoverConfig;
+import io.rookery.healing.failure.FailoverSettings;
+import io.rookery.healing.failure.FailureDetector;
+import io.rookery.registry.cluster.BrokerRegistration;
+import io.rookery.settings.BrokerSettings;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.random.RandomGenerator;
+
+/** Finds dead brokers before ZooKeeper does, and evicts them. */
+public final class HealingModule implements BrokerModule {
+    private final AtomicLong evictions = new AtomicLong();
+    private final Optional<FailureDetector> detector;
+
+    public HealingModule(BrokerContext context) {
+        detector = config(context.brokerId(), context.settings())
+                .map(config -> new FailureDetector(
+                        config,
+                        context.registry(),
+                        context.environment(),
+                        address -> context.otherBrokers().connect(address, "probe"),
+                        () -> context.metadata().snapshot().partitionCount(),
+                        evictions::incrementAndGet));
+    }
+
+    /** What the broker's registration needs so that others can evict it. Empty if they may not. */
+    public static Optional<BrokerRegistration.Leasing> leasing(
+            int brokerId, BrokerSettings settings, RandomGenerator random) {
+        return config(brokerId, settings)
+                .map(config -> new BrokerRegistration.Leasing(random, config.answerMillis(), config.noticeMillis()));
+    }
+
+    @Override
+    public void reportMetrics(MetricSink sink) {
+        sink.counter("rookery_evictions", "Dead or silent brokers that this one has evicted.", evictions.get());
+    }
+
+    @Override
+    public void onRegistered() {
+        detector.ifPresent(FailureDetector::start);
+    }
+
+    @Override
+    public void onLeaving() {
+        detector.ifPresent(FailureDetector::close);
+    }
+
+    private static Optional<FailoverConfig> config(int brokerId, BrokerSettings settings) {
+        return settings.get(FailoverSettings.ENABLED)
+                ? Optional.of(new FailoverConfig(
+                        brokerId,
+                        settings.interBrokerListener(),
+                        settings.get(FailoverSettings.SILENCE_MS),
+                        settings.get(FailoverSettings.REFUSAL_MS),
+                        settings.get(FailoverSettings.MAX_EVICTIONS_PER_MINUTE)))
+                : Optional.empty();
+    }
+}
