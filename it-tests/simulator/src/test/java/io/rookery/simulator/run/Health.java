@@ -1,0 +1,81 @@
+package io.rookery.simulator.run;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rookery.api.metadata.PartitionMetadata;
+import io.rookery.console.metrics.BrokerMetrics;
+import io.rookery.log.Log;
+import io.rookery.protocol.LeaderAndEpoch;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.registry.MemoryZooKeeper;
+import io.rookery.replication.replica.Replica;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Says what still keeps a cluster from being whole. */
+record Health(RunContext stage) {
+    Optional<String> complaint() {
+        List<BrokerMetrics> brokers = stage.machines().stream()
+                .flatMap(machine -> machine.vitals().stream())
+                .toList();
+        if (brokers.size() < stage.machines().size()) {
+            return Optional.of("only brokers %s have started"
+                    .formatted(brokers.stream().map(BrokerMetrics::brokerId).toList()));
+        }
+        int controllers =
+                brokers.stream().mapToInt(BrokerMetrics::activeControllers).sum();
+        if (controllers != 1) {
+            return Optional.of("there are " + controllers + " controllers");
+        }
+        MemoryZooKeeper zooKeeper = stage.cluster().zooKeeper;
+        if (zooKeeper.children("/brokers/ids").size() < brokers.size()) {
+            return Optional.of("only brokers " + zooKeeper.children("/brokers/ids") + " are registered");
+        }
+        if (!zooKeeper.children("/admin/delete_topics").isEmpty()) {
+            return Optional.of("a topic is still being deleted");
+        }
+        return RunContext.PARTITIONS.stream()
+                .flatMap(id -> brokers.stream()
+                        .flatMap(broker -> complaint(broker, id).stream()
+                                .map(fault -> "broker %d %s for %s, whose state is %s"
+                                        .formatted(
+                                                broker.brokerId(),
+                                                fault,
+                                                id,
+                                                stage.cluster().state(id)))))
+                .findFirst();
+    }
+
+    private Optional<String> complaint(BrokerMetrics broker, TopicPartition id) {
+        Optional<PartitionMetadata> known = broker.metadata().snapshot().partition(id);
+        if (stage.cluster().zooKeeper.text("/brokers/topics/" + id.topic()).isEmpty()) {
+            return known.map(state -> "still has the metadata " + state);
+        }
+        JsonNode stored = stage.cluster().state(id);
+        var term = new LeaderAndEpoch(
+                stored.path("leader").asInt(), stored.path("leader_epoch").asInt());
+        Set<Integer> isr = stage.cluster().isr(id);
+        boolean settled = known.filter(state -> state.term().equals(term)
+                        && state.replicas().size() == Operator.REPLICAS
+                        && isr.equals(Set.copyOf(state.replicas()))
+                        && isr.equals(Set.copyOf(state.isr())))
+                .isPresent();
+        if (!settled) {
+            return Optional.of("has the metadata " + known);
+        }
+        Optional<Replica> replica = broker.replicas().find(id);
+        if (!isr.contains(broker.brokerId())) {
+            return replica.filter(stray -> stray.term().leader() != LeaderAndEpoch.NO_LEADER)
+                    .map(stray -> "still has the role " + stray.term());
+        }
+        if (replica.filter(hosted -> hosted.term().equals(term)).isEmpty()) {
+            return Optional.of("has the role " + replica.map(Replica::term));
+        }
+        Log log = replica.get().log();
+        long committed = stage.histories().of(replica.get()).endOffset();
+        return log.highWatermark() == committed && log.endOffset() == committed
+                ? Optional.empty()
+                : Optional.of("has the high watermark %d and the end %d, not %d,"
+                        .formatted(log.highWatermark(), log.endOffset(), committed));
+    }
+}

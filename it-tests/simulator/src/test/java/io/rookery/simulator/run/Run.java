@@ -1,0 +1,136 @@
+package io.rookery.simulator.run;
+
+import io.rookery.runtime.Simulation;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** One seed's story: a cluster starts, clients work through faults, the faults end, and the promises are checked. */
+final class Run {
+    private static final int PATIENCE_MILLIS = 40_000;
+    private static final int POLL_MILLIS = 200;
+    private static final int MOST_TASKS = 3_000_000;
+
+    private final RunContext stage;
+    private final Simulation simulation;
+    private final Trace trace;
+    private final Map<String, Machine> machines = new HashMap<>();
+    private long fingerprint;
+    private int tasks;
+
+    private Run(RunContext stage, Trace trace) {
+        this.stage = stage;
+        this.trace = trace;
+        simulation = stage.simulation();
+        stage.machines().forEach(machine -> machines.put(machine.host(), machine));
+        simulation.afterEachTask(this::afterTask);
+        stage.cluster()
+                .network
+                .onDelivery((node, frame) ->
+                        fingerprint = 31 * fingerprint + Objects.hash(simulation.monotonicMillis(), node, frame));
+    }
+
+    /** Returns a hash of every message, with its receiver and its time. */
+    static long play(long seed, boolean printsLog) {
+        RunContext stage = RunContext.of(seed);
+        try (var trace = new Trace(stage.simulation(), printsLog)) {
+            return new Run(stage, trace).play();
+        } catch (AssertionError | RuntimeException failure) {
+            throw new AssertionError(
+                    """
+                    Seed %d failed at %d ms: %s
+                    Replay it with: mvn test -Dquick -pl broker-core -am -Dtest=SimulatorTest -Drookery.seeds=%d\
+                    """.formatted(seed, stage.simulation().monotonicMillis(), failure.getMessage(), seed), failure);
+        }
+    }
+
+    private long play() {
+        var health = new Health(stage);
+        var operator = new Operator(stage);
+        stage.machines().forEach(Machine::start);
+        await(health::complaint);
+        operator.createTopics();
+        await(() -> stage.cluster().leader(RunContext.ORDERS.get(0)) > 0 ? health.complaint() : Optional.of("no topic"));
+
+        List<Workload> workloads = workloads();
+        workloads.forEach(Workload::start);
+        List<Reader> readers = new ArrayList<>(stage.dice().oneIn(3) ? startReaders("reader", 1000) : List.of());
+        dealFaults(new Faults(stage, operator));
+
+        workloads.forEach(Workload::windDown);
+        await(() ->
+                workloads.stream().filter(each -> !each.isDone()).findFirst().map(each -> each.client + " is stuck"));
+        readers.forEach(Reader::hurry);
+        readers.addAll(startReaders("latecomer", 0));
+        await(() -> health.complaint()
+                .or(() -> readers.stream()
+                        .filter(reader -> !reader.isAtEnd())
+                        .findFirst()
+                        .map(reader -> reader.client() + " does not reach the end")));
+
+        stage.machines().forEach(Machine::checkAfresh);
+        stage.machines().forEach(Machine::afterTask);
+        readers.forEach(reader -> workloads.forEach(workload -> workload.verify(reader.partition(), reader.values())));
+        return fingerprint;
+    }
+
+    // A few at a time leave some partitions idle, and make a run cheap.
+    private List<Workload> workloads() {
+        List<Workload> all = List.of(
+                new Writer(stage, RunContext.ORDERS.get(0)),
+                new Writer(stage, RunContext.ORDERS.get(1)),
+                new LeaderAckWriter(stage),
+                new Committer(stage),
+                new Transactor(stage, 1),
+                new Transactor(stage, 2));
+        return stage.dice().pick(stage.dice().oneIn(20) ? all.size() : 2, all);
+    }
+
+    private List<Reader> startReaders(String name, int longestPauseMillis) {
+        List<Reader> readers = RunContext.ORDERS.stream()
+                .map(id -> new Reader(stage, name, id, longestPauseMillis))
+                .toList();
+        readers.forEach(Reader::poll);
+        return readers;
+    }
+
+    // Counting tasks, and not only time, lets a fault strike in the middle of the answer to the one before.
+    private void dealFaults(Faults faults) {
+        SeededChoices dice = stage.dice();
+        simulation.runFor(dice.between(0, 400));
+        for (int left = dice.oneIn(25) ? 40 : 10; left > 0; left--) {
+            simulation.runFor(dice.oneIn(2) ? 0 : dice.between(0, 1200));
+            simulation.runTasks(dice.upTo(300));
+            faults.dealOne();
+        }
+        simulation.runFor(dice.upTo(2000));
+        faults.endAll();
+    }
+
+    private void await(Supplier<Optional<String>> complaint) {
+        long deadline = simulation.monotonicMillis() + PATIENCE_MILLIS;
+        for (Optional<String> left = complaint.get(); left.isPresent(); left = complaint.get()) {
+            if (simulation.monotonicMillis() > deadline) {
+                throw new Violation(
+                        "The cluster does not heal: %s",
+                        new Health(stage).complaint().orElse(left.get()));
+            }
+            simulation.runFor(POLL_MILLIS);
+        }
+    }
+
+    private void afterTask() {
+        trace.requireNoBug();
+        if (++tasks > MOST_TASKS) {
+            throw new Violation("%s is in a busy loop", simulation.runningProcess());
+        }
+        Machine machine = machines.get(simulation.runningProcess());
+        if (machine != null) {
+            machine.afterTask();
+        }
+    }
+}

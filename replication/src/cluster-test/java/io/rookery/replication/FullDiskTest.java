@@ -1,0 +1,203 @@
+package io.rookery.replication;
+
+import static io.rookery.simulator.SimulatedClient.ALL;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.simulator.HttpReader;
+import io.rookery.simulator.SimulatedCluster;
+import io.rookery.simulator.StorageClient;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.records.TestBatches;
+import io.rookery.runtime.MemoryDisk;
+import io.rookery.runtime.Shortage;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Broker 4 is the controller, and broker 1 leads the topic, whose minimum ISR is 2. The reserve is 128 MiB. */
+class FullDiskTest {
+    private static final int NEARLY_FULL_MIB = 200;
+    private static final long SOON = 3000;
+    private static final long LONG_ENOUGH = 60_000;
+
+    private final SimulatedCluster cluster = new SimulatedCluster(5)
+            .with("leader.imbalance.check.interval.seconds", 5)
+            .with("rookery.failover.enable", false)
+            .start(4, 1, 2, 3);
+    private final TopicPartition orders =
+            cluster.newClient().create("orders", List.of(1, 2, 3), "min.insync.replicas=2");
+
+    @Test
+    void leaderHandsOverBeforeItsReserveIsTouchedAndComesBackOnlyWithRoomToSpare() {
+        write("a");
+        leave(1, NEARLY_FULL_MIB);
+        cluster.simulation.runFor(SOON);
+
+        assertThat(cluster.leader(orders)).isEqualTo(2);
+        assertThat(cluster.isr(orders)).containsExactly(2, 3);
+        leave(1, 300);
+        assertSteady();
+        write("b");
+        assertSteady();
+        assertThat(cluster.logOn(1, orders)).containsExactly("a");
+
+        leave(1, 400);
+        cluster.awaitLeader(orders, 1);
+        assertThat(cluster.logOn(1, orders)).containsExactly("a", "b");
+    }
+
+    @Test
+    void followerLeavesAtOnceAndRejoinsAnIdlePartition() {
+        leave(3, 0);
+        cluster.simulation.runFor(SOON);
+        assertThat(cluster.isr(orders)).containsExactly(1, 2);
+        assertSteady();
+
+        cluster.disk(3).occupy(0);
+        cluster.awaitIsr(orders, 1, 2, 3);
+    }
+
+    @Test
+    void writesAcknowledgedByTheLeaderAloneSurviveTheHandover() {
+        cluster.simulation.runFor(SOON);
+        cluster.network.delayBy(() -> 40);
+        cluster.threads(2).pause();
+        assertThat(cluster.newClient().produce(1, orders, 1, "a")).startsWith("NONE");
+        assertThat(cluster.newClient().produce(1, orders, 1, "b")).startsWith("NONE");
+        leave(1, NEARLY_FULL_MIB);
+        cluster.simulation.runFor(1500);
+        assertThat(cluster.leader(orders)).isEqualTo(1);
+
+        var late = cluster.newClient().startProduce(1, orders, 1, TestBatches.at(cluster.simulation.wallMillis(), "c"));
+        cluster.simulation.runFor(300);
+        assertThat(late).isNotDone();
+        cluster.threads(2).resume();
+
+        cluster.awaitLeader(orders, 2);
+        assertThat(cluster.logOn(2, orders)).startsWith("a", "b");
+    }
+
+    @Test
+    void aReplicaThatTheMinimumNeedsGivesUpTheLeadAndGoesOnCopying() {
+        cluster.stop(3);
+        leave(1, NEARLY_FULL_MIB);
+        cluster.awaitLeader(orders, 2);
+        assertSteady();
+        write("a");
+        assertThat(cluster.logOn(1, orders)).containsExactly("a");
+
+        cluster.start(3).awaitIsr(orders, 2, 3);
+    }
+
+    @Test
+    void theOnlyReplicaInSyncKeepsTheLeadEvenIfUncleanElectionsAreAllowed() {
+        TopicPartition risky = cluster.newClient()
+                .create("risky", List.of(1, 2), "min.insync.replicas=1", "unclean.leader.election.enable=true");
+        cluster.stop(2);
+        cluster.newClient().produce(1, risky, ALL, "kept");
+        leave(1, 0);
+        cluster.simulation.runFor(LONG_ENOUGH);
+
+        assertThat(cluster.newClient().produce(1, risky, ALL, "refused")).startsWith("KAFKA_STORAGE_ERROR");
+        assertThat(cluster.newClient().read(1, risky)).containsExactly("kept");
+
+        cluster.start(2).awaitLeader(risky, 2);
+        assertThat(cluster.logOn(2, risky)).containsExactly("kept");
+    }
+
+    @Test
+    void whenAllDisksAreFullNothingSwingsAndWritesGoOnUpToTheReserve() {
+        IntStream.of(1, 2, 3).forEach(broker -> leave(broker, NEARLY_FULL_MIB));
+        cluster.simulation.runFor(SOON);
+        assertSteady();
+        write("a");
+
+        IntStream.of(1, 2, 3).forEach(broker -> leave(broker, 0));
+        assertSteady();
+        assertThat(cluster.newClient().read(cluster.leader(orders), orders)).containsExactly("a");
+    }
+
+    @Test
+    void aNewControllerLearnsOfTheFullDisk() {
+        cluster.kill(4);
+        leave(1, NEARLY_FULL_MIB);
+
+        cluster.awaitIsr(orders, 2, 3);
+        assertSteady();
+    }
+
+    @Test
+    void aFollowerThatTakesNoRecordsStillDeletesThem() {
+        write("a");
+        write("b");
+        leave(3, NEARLY_FULL_MIB);
+        cluster.awaitIsr(orders, 1, 2);
+        write("c");
+
+        assertThat(new StorageClient(cluster).trim(1, orders, 1)).startsWith("NONE");
+        assertThat(cluster.vitals(3).logs().find(orders).orElseThrow().startOffset())
+                .isEqualTo(1);
+    }
+
+    @Test
+    void aBrokerStopsAndStartsOnADiskWithNoByteLeft() {
+        write("a");
+        cluster.disk(1).runOutOf(Shortage.SPACE);
+        cluster.stop(1);
+        cluster.start(1);
+        write("b");
+        cluster.simulation.runFor(LONG_ENOUGH);
+        assertThat(cluster.vitals(1).logs().isWhollyOnline()).isTrue();
+
+        cluster.disk(1).runOutOf(null);
+        cluster.awaitLeader(orders, 1);
+        assertThat(cluster.logOn(1, orders)).containsExactly("a", "b");
+    }
+
+    @Test
+    void aReplicaThatCouldNotBeCreatedIsOnceThereIsRoom() {
+        cluster.disk(3).runOutOf(Shortage.SPACE);
+        TopicPartition late = cluster.newClient().create("late", List.of(1, 2, 3));
+        cluster.awaitIsr(late, 1, 2);
+        cluster.simulation.runFor(SOON);
+
+        cluster.disk(3).runOutOf(null);
+        cluster.awaitIsr(late, 1, 2, 3);
+    }
+
+    @Test
+    void monitoringNamesTheDisk() throws IOException {
+        var full = new HttpReader(cluster, 1);
+        String directory =
+                cluster.vitals(1).logs().usage(any -> false).get(0).path().toString();
+        leave(1, NEARLY_FULL_MIB);
+        cluster.simulation.runFor(SOON);
+
+        assertThat(full.get("/health/ready")).startsWith("503").contains(directory);
+        assertThat(full.metrics()).containsEntry("rookery_log_directory_full{directory=\"" + directory + "\"}", 1.0);
+        assertThat(new HttpReader(cluster, 2).report().path("fullDisks").findValuesAsText("directory"))
+                .containsExactly(directory);
+
+        cluster.newClient().create("alone", List.of(1));
+        assertThat(full.get("/health/ready")).startsWith("200").contains(directory);
+    }
+
+    private void leave(int broker, long freeMib) {
+        cluster.disk(broker).occupy(MemoryDisk.TOTAL_BYTES - (freeMib << 20));
+    }
+
+    private void assertSteady() {
+        var before = cluster.state(orders);
+        long end = cluster.simulation.monotonicMillis() + LONG_ENOUGH;
+        while (cluster.simulation.monotonicMillis() < end) {
+            cluster.simulation.runFor(100);
+            assertThat(cluster.state(orders)).isEqualTo(before);
+        }
+    }
+
+    private void write(String value) {
+        assertThat(cluster.newClient().produce(cluster.leader(orders), orders, ALL, value))
+                .startsWith("NONE");
+    }
+}
