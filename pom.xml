@@ -37,6 +37,7 @@
     <module>admin-cli</module>
     <module>distribution</module>
     <module>testkit</module>
+    <module>it-tests/simulator</module>
     <module>it-tests/kafka</module>
     <module>it-tests</module>
     <module>benchmarks</module>
@@ -249,6 +250,9 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+              </includes>
               <palantirJavaFormat>
                 <version>2.90.0</version>
               </palantirJavaFormat>
@@ -315,6 +319,10 @@
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
               <sourceDirectories>${project.build.sourceDirectory}</sourceDirectories>
+              <testSourceDirectories>
+                <directory>${project.build.testSourceDirectory}</directory>
+                <directory>${project.basedir}/src/cluster-test/java</directory>
+              </testSourceDirectories>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <includeResources>false</includeResources>
               <includeTestResources>false</includeTestResources>

@@ -5,7 +5,7 @@
   <module name="JavadocPackage"/>
   <module name="SuppressionSingleFilter">
     <property name="checks" value="JavadocPackage|MissingJavadocType"/>
-    <property name="files" value="src[\\/]test[\\/]"/>
+    <property name="files" value="src[\\/](cluster-)?test[\\/]"/>
   </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>

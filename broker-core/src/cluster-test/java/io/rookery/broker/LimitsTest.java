@@ -2,9 +2,6 @@ package io.rookery.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.ConfigClient;
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.netty.buffer.ByteBuf;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
@@ -20,6 +17,9 @@ import io.rookery.protocol.message.MetadataResponse;
 import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.simulator.ConfigClient;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -3,11 +3,11 @@ package io.rookery.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rookery.protocol.TopicPartition;
 import io.rookery.simulator.ConfigClient;
 import io.rookery.simulator.ControllerClient;
 import io.rookery.simulator.SimulatedClient;
 import io.rookery.simulator.SimulatedCluster;
-import io.rookery.protocol.TopicPartition;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -15,6 +15,8 @@ import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.SecurityProtocol;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.MetadataRequest;
+import io.rookery.simulator.ConfigClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

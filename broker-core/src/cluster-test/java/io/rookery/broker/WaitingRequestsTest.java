@@ -4,14 +4,14 @@ import static io.rookery.simulator.SimulatedClient.fetchRequest;
 import static io.rookery.simulator.SimulatedClient.position;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.Request;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterClientQuotasRequest;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ApiVersionsRequest;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -96,6 +96,6 @@ class WaitingRequestsTest {
     }
 
     private long served(Api api) {
-        return cluster.vitals(1).meters().requests().count(api);
+        return cluster.metrics(1).counters().requests().count(api);
     }
 }

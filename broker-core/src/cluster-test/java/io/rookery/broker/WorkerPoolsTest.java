@@ -4,9 +4,9 @@ import static io.rookery.simulator.SimulatedClient.fetchRequest;
 import static io.rookery.simulator.SimulatedClient.position;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.protocol.TopicPartition;
 import io.rookery.simulator.SimulatedClient;
 import io.rookery.simulator.SimulatedCluster;
-import io.rookery.protocol.TopicPartition;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -108,7 +108,7 @@ public final class Broker {
     }
 
     /** The stage completes once the controller has told this broker of the cluster. */
-    static CompletionStage<Broker> start(BrokerSettings settings, BrokerEnvironment world) {
+    public static CompletionStage<Broker> start(BrokerSettings settings, BrokerEnvironment world) {
         return CompletableFuture.supplyAsync(
                         () -> settings.locateLogs(world.disk()),
                         world.scheduler().diskWorkers())
@@ -226,7 +226,7 @@ public final class Broker {
                         failure -> stop(false).thenCompose(stopped -> CompletableFuture.failedStage(failure)));
     }
 
-    int id() {
+    public int id() {
         return identity.brokerId();
     }
 
@@ -256,12 +256,12 @@ public final class Broker {
         return listeners.observe(observer);
     }
 
-    CompletionStage<String> halted() {
+    public CompletionStage<String> halted() {
         return halted;
     }
 
     /** The broker leaves the cluster before it closes its ports, and closes those before its logs. */
-    CompletionStage<Void> stop(boolean handOver) {
+    public CompletionStage<Void> stop(boolean handOver) {
         CompletionStage<Void> handedOver = handOver
                         && settings.get(ClusterSettings.CONTROLLED_SHUTDOWN)
                         && backup.verifier().trouble().isEmpty()

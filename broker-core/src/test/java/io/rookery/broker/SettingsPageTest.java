@@ -2,15 +2,11 @@ package io.rookery.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.settings.Setting;
-import io.rookery.settings.SettingCatalog;
+import io.rookery.settings.SettingsTables;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Optional;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 /** Writes the manual's reference page from the declarations, and fails while the committed page differs. */
@@ -19,7 +15,7 @@ class SettingsPageTest {
     private static final String INTRODUCTION = """
             # Settings
 
-            <!-- SettingsPageTest generates this page from the declarations in io.rookery.broker.settings. -->
+            <!-- SettingsPageTest generates this page from the declarations in io.rookery.settings and in the features. -->
 
             A broker reads Kafka's `server.properties`, in UTF-8; `--override key=value` wins over the file. Names and defaults are
             Kafka 3.9's, but for the defaults marked *unlike Kafka*. Rookery's own settings start with `rookery.`. Only `zookeeper.connect` must be set.
@@ -60,8 +56,7 @@ class SettingsPageTest {
 
     @Test
     void thePageIsCurrent() throws IOException {
-        String page = INTRODUCTION
-                + SettingCatalog.GROUPS.stream().map(SettingsPageTest::section).collect(Collectors.joining());
+        String page = INTRODUCTION + SettingsTables.all();
         if (Boolean.getBoolean("regenerate")) {
             Files.writeString(PAGE, page);
         }
@@ -70,49 +65,5 @@ class SettingsPageTest {
                 .as("docs/reference/settings.md; to rewrite it, run this test with -Dregenerate=true")
                 .usingCharset(StandardCharsets.UTF_8)
                 .hasContent(page);
-    }
-
-    private static String section(Class<?> group) {
-        String title =
-                switch (group.getSimpleName().replace("Settings", "")) {
-                    case "Access" -> "ACLs and quotas";
-                    case "Tls" -> "TLS";
-                    case "Login" -> "Logins";
-                    case "Record" -> "Records";
-                    case "Retention" -> "Retention and compaction";
-                    case "Group" -> "Groups";
-                    case "Producer" -> "Producers";
-                    case "Transaction" -> "Transactions";
-                    case "NoEffect" -> "Stored for Kafka";
-                    case "TieredStorage" -> "Tiered storage";
-                    default -> group.getSimpleName().replace("Settings", "");
-                };
-        return "\n## " + title + "\n\n| Topic key | Broker key | Default | Allowed | Meaning |\n|---|---|---|---|---|\n"
-                + SettingCatalog.declaredIn(group).stream()
-                        .map(SettingsPageTest::row)
-                        .collect(Collectors.joining());
-    }
-
-    private static String row(Setting<?> setting) {
-        String byDefault = setting.key().defaultText() != null
-                ? setting.key().defaultText()
-                : setting.resolve(List.of()).text();
-        return "| %s | %s | %s | %s | %s |\n"
-                .formatted(
-                        setting.isPerTopic() ? code(setting.name()) : "",
-                        setting.brokerKeys().stream()
-                                .map(key -> setting.changeableKey().equals(Optional.of(key))
-                                        ? "**" + code(key.name()) + "**"
-                                        : code(key.name()))
-                                .collect(Collectors.joining(", ")),
-                        byDefault.isEmpty() ? "" : code(byDefault),
-                        setting.key().type().allowed().replace("*", "`*`"),
-                        setting.documentation()
-                                + (setting.isActedOn() ? "" : " *No effect.*")
-                                + (setting.differenceFromKafka().isPresent() ? " *Unlike Kafka.*" : ""));
-    }
-
-    private static String code(String text) {
-        return "`" + text + "`";
     }
 }

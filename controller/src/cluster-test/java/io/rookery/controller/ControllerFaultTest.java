@@ -2,9 +2,9 @@ package io.rookery.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.registry.RegistryException;
 import io.rookery.simulator.HttpReader;
 import io.rookery.simulator.SimulatedCluster;
-import io.rookery.registry.RegistryException;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -26,20 +26,19 @@ class ControllerFaultTest {
         cluster.zooKeeper.delete("/controller");
         cluster.simulation.runFor(10_000);
 
-        var onlooker = new HttpReader(cluster, 2);
-        assertThat(onlooker.report().at("/source/hasController").asBoolean(true))
-                .isFalse();
-        assertThat(onlooker.report().at("/source/controllerFault").asText()).isEqualTo("NOAUTH");
-        assertThat(onlooker.metrics())
+        var http = new HttpReader(cluster, 2);
+        assertThat(http.report().at("/source/hasController").asBoolean(true)).isFalse();
+        assertThat(http.report().at("/source/controllerFault").asText()).isEqualTo("NOAUTH");
+        assertThat(http.metrics())
                 .containsEntry("rookery_controller_active", 0.0)
                 .containsEntry("rookery_controller_faults_total", 4.0);
-        assertThat(onlooker.get("/health/ready")).startsWith("200 ");
-        assertThat(onlooker.get("/health/stoppable")).startsWith("503 There is no controller");
+        assertThat(http.get("/health/ready")).startsWith("200 ");
+        assertThat(http.get("/health/stoppable")).startsWith("503 There is no controller");
 
         cluster.session(1).applyAllWrites();
         cluster.simulation.runFor(10_000);
 
-        assertThat(onlooker.report().at("/source/hasController").asBoolean()).isTrue();
-        assertThat(onlooker.get("/health/stoppable")).startsWith("200 ");
+        assertThat(http.report().at("/source/hasController").asBoolean()).isTrue();
+        assertThat(http.get("/health/stoppable")).startsWith("200 ");
     }
 }

@@ -6,10 +6,6 @@ import static io.rookery.simulator.SimulatedClient.ALL;
 import static io.rookery.simulator.SimulatedCluster.host;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.ConfigClient;
-import io.rookery.simulator.ControllerClient;
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
@@ -17,6 +13,10 @@ import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.OffsetCommitRequest;
+import io.rookery.simulator.ConfigClient;
+import io.rookery.simulator.ControllerClient;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -67,7 +67,7 @@ class DefaultReplicationTest {
         cluster.awaitIsr(ORDERS, 1);
 
         assertThat(client.produce(1, ORDERS, ALL, "alone")).isEqualTo("NOT_ENOUGH_REPLICAS@-1");
-        assertThat(cluster.vitals(1).underMinIsrPartitions()).isOne();
+        assertThat(cluster.metrics(1).underMinIsrPartitions()).isOne();
     }
 
     @Test
@@ -81,7 +81,7 @@ class DefaultReplicationTest {
         configs.alter(1, "edit broker - set:min.insync.replicas=2");
         cluster.simulation.runFor(1000);
 
-        assertThat(cluster.vitals(1).replicas().get(ORDERS).policy().minInSyncReplicas())
+        assertThat(cluster.metrics(1).replicas().get(ORDERS).policy().minInSyncReplicas())
                 .isEqualTo(MinimumIsr.of(2));
         assertThat(client.produce(1, ORDERS, ALL, "refused")).isEqualTo("NOT_ENOUGH_REPLICAS@-1");
         assertThat(minimumOf("orders")).isEqualTo("2 DYNAMIC_CLUSTER");
@@ -242,11 +242,11 @@ class DefaultReplicationTest {
         var wanted = MetadataRequest.Topic.builder().name(topic).build();
         client.call(1, MetadataRequest.builder().topics(List.of(wanted)).build());
         cluster.runUntil(
-                () -> cluster.vitals(1).metadata().snapshot().topic(topic).isPresent());
+                () -> cluster.metrics(1).metadata().snapshot().topic(topic).isPresent());
     }
 
     private List<Integer> replicas(String topic, int index) {
-        return cluster.vitals(1)
+        return cluster.metrics(1)
                 .metadata()
                 .snapshot()
                 .partition(new TopicPartition(topic, index))

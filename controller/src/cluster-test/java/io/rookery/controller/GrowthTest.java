@@ -5,12 +5,12 @@ import static io.rookery.simulator.SimulatedClient.position;
 import static io.rookery.simulator.SimulatedClient.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.runtime.MemoryDisk.Operation;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;

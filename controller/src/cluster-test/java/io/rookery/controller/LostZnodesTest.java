@@ -3,16 +3,16 @@ package io.rookery.controller;
 import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.ConfigClient;
-import io.rookery.simulator.ControllerClient;
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
-import io.rookery.simulator.StorageClient;
 import io.netty.buffer.Unpooled;
 import io.rookery.log.StrayLog;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.simulator.ConfigClient;
+import io.rookery.simulator.ControllerClient;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
+import io.rookery.simulator.StorageClient;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -116,7 +116,7 @@ class LostZnodesTest {
     @Test
     void onlyADeletionDropsTheGroupsOffsets() {
         List<String> deleted = new ArrayList<>();
-        cluster.vitals(1).metadata().onTopicsDeleted(deleted::addAll);
+        cluster.metrics(1).metadata().onTopicsDeleted(deleted::addAll);
         client.create("refunds", List.of(1, 2, 3));
 
         cluster.zooKeeper.delete(TOPIC);
@@ -148,7 +148,7 @@ class LostZnodesTest {
 
         cluster.start(1).simulation.runFor(1000);
 
-        assertThat(cluster.vitals(1).logs().partitions()).isEmpty();
+        assertThat(cluster.metrics(1).logs().partitions()).isEmpty();
         assertThat(strays(1, 2, 3)).isEmpty();
         List.of(1, 2, 3)
                 .forEach(broker -> assertThat(cluster.zooKeeper.children("/rookery/removals/" + broker))
@@ -303,7 +303,7 @@ class LostZnodesTest {
 
     private List<StrayLog> strays(Integer... brokers) {
         return Stream.of(brokers)
-                .flatMap(broker -> cluster.vitals(broker).logs().strays().all().stream())
+                .flatMap(broker -> cluster.metrics(broker).logs().strays().all().stream())
                 .toList();
     }
 

@@ -3,14 +3,14 @@ package io.rookery.controller;
 import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
 import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.registry.topics.TopicStore;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -170,7 +170,7 @@ class ReassignmentUnderLoadTest {
         cluster.simulation.runFor(1000);
 
         assertThat(hasLog(1)).isFalse();
-        assertThat(cluster.vitals(1).logs().strays().all()).isEmpty();
+        assertThat(cluster.metrics(1).logs().strays().all()).isEmpty();
         assertThat(cluster.zooKeeper.children("/rookery/removals/1")).isEmpty();
     }
 

@@ -5,14 +5,14 @@ import static io.rookery.simulator.ControllerClient.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rookery.simulator.ControllerClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.CreatePartitionsRequest;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.CreateTopicsResponse;
 import io.rookery.protocol.message.DeleteTopicsRequest;
+import io.rookery.simulator.ControllerClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;

@@ -6,6 +6,7 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyP
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
@@ -23,18 +24,21 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The rules of docs/architecture.md. */
 class ArchitectureTest {
-    private static final JavaClasses BROKER = new ClassFileImporter()
+    private static final JavaClasses ALL = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .withImportOption(location -> !location.contains("-tests.jar"))
-            .importPackages("io.rookery")
-            .that(not(resideInAnyPackage("io.rookery.cli..", "io.rookery.generator..")));
+            .importPackages("io.rookery");
+    private static final JavaClasses BROKER =
+            ALL.that(not(resideInAnyPackage("io.rookery.cli..", "io.rookery.generator..")));
 
     // These put real brokers together, or read the operator's file before there is one.
     private static final DescribedPredicate<JavaClass> LAUNCHERS =
-            named("broker.BrokerServer", "broker.embedded.", "registry.embedded.", "broker.settings.SettingsFile");
+            named("broker.BrokerServer", "broker.embedded.", "registry.embedded.", "settings.SettingsFile");
     private static final DescribedPredicate<JavaClass> CLOCK = named("runtime.SystemClock");
-    private static final DescribedPredicate<JavaClass> SCHEDULER = named("runtime.ThreadScheduler");
-    private static final DescribedPredicate<JavaClass> DISK = named("runtime.FileSystemDisk", "runtime.ChannelFile");
+    private static final DescribedPredicate<JavaClass> SCHEDULER =
+            named("runtime.ThreadScheduler", "runtime.WorkerPool");
+    private static final DescribedPredicate<JavaClass> DISK =
+            named("runtime.FileSystemDisk", "runtime.ChannelFile", "runtime.Shortage");
     private static final DescribedPredicate<JavaClass> TRANSPORT = named(
             "network.netty.Netty",
             "network.http.Netty",
@@ -53,7 +57,13 @@ class ArchitectureTest {
         "registry, protocol",
         "controller, protocol registry",
         "replication, protocol log",
-        "coordinator, protocol"
+        "settings, protocol",
+        "api, protocol settings network registry",
+        "coordinator, protocol settings registry api",
+        "security, protocol settings network registry api",
+        "healing, protocol settings registry api",
+        "backup, protocol registry api",
+        "console, protocol settings network registry api log replication controller security"
     })
     void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
         String[] packages = Stream.of((module + " runtime " + allowed).split(" "))
@@ -65,6 +75,20 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat(resideInAnyPackage("io.rookery..").and(not(resideInAnyPackage(packages))))
                 .check(BROKER);
+    }
+
+    @Test
+    void noPackageIsInACycle() {
+        slices().matching("io.rookery.(**)").should().beFreeOfCycles().check(ALL);
+    }
+
+    @Test
+    void noTwoClassesShareAName() {
+        assertThat(ALL)
+                .filteredOn(JavaClass::isTopLevelClass)
+                .extracting(JavaClass::getSimpleName)
+                .filteredOn(name -> !name.equals("package-info"))
+                .doesNotHaveDuplicates();
     }
 
     @Test

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.rookery.protocol.Address;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Simulation;
 import io.rookery.runtime.StartupException;
 import java.net.ConnectException;
 import java.util.HashMap;
@@ -60,6 +61,10 @@ public final class MemoryNetwork {
     }
 
     /** The node's ends of open connections. */
+    public boolean isBound(Address address) {
+        return listeners.containsKey(address);
+    }
+
     public long countConnections(String node) {
         return sockets.stream().filter(socket -> socket.node().equals(node)).count();
     }

@@ -3,10 +3,10 @@ package io.rookery.replication;
 import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.Damage;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Shortage;
+import io.rookery.simulator.Damage;
+import io.rookery.simulator.SimulatedCluster;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -7,8 +7,6 @@ import static io.rookery.simulator.SimulatedClient.position;
 import static io.rookery.simulator.SimulatedClient.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -17,6 +15,8 @@ import io.rookery.protocol.message.FetchResponse;
 import io.rookery.protocol.message.OffsetForLeaderEpochRequest;
 import io.rookery.protocol.message.OffsetForLeaderEpochResponse;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;

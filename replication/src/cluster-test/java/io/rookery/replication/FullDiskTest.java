@@ -3,13 +3,13 @@ package io.rookery.replication;
 import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.HttpReader;
-import io.rookery.simulator.SimulatedCluster;
-import io.rookery.simulator.StorageClient;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.runtime.MemoryDisk;
 import io.rookery.runtime.Shortage;
+import io.rookery.simulator.HttpReader;
+import io.rookery.simulator.SimulatedCluster;
+import io.rookery.simulator.StorageClient;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -136,7 +136,7 @@ class FullDiskTest {
         write("c");
 
         assertThat(new StorageClient(cluster).trim(1, orders, 1)).startsWith("NONE");
-        assertThat(cluster.vitals(3).logs().find(orders).orElseThrow().startOffset())
+        assertThat(cluster.metrics(3).logs().find(orders).orElseThrow().startOffset())
                 .isEqualTo(1);
     }
 
@@ -148,7 +148,7 @@ class FullDiskTest {
         cluster.start(1);
         write("b");
         cluster.simulation.runFor(LONG_ENOUGH);
-        assertThat(cluster.vitals(1).logs().isWhollyOnline()).isTrue();
+        assertThat(cluster.metrics(1).logs().isWhollyOnline()).isTrue();
 
         cluster.disk(1).runOutOf(null);
         cluster.awaitLeader(orders, 1);
@@ -170,7 +170,7 @@ class FullDiskTest {
     void monitoringNamesTheDisk() throws IOException {
         var full = new HttpReader(cluster, 1);
         String directory =
-                cluster.vitals(1).logs().usage(any -> false).get(0).path().toString();
+                cluster.metrics(1).logs().usage(any -> false).get(0).path().toString();
         leave(1, NEARLY_FULL_MIB);
         cluster.simulation.runFor(SOON);
 

@@ -3,14 +3,14 @@ package io.rookery.replication;
 import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.Damage;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.ElectLeadersRequest;
 import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
 import io.rookery.registry.Operation;
 import io.rookery.runtime.MemoryDisk;
+import io.rookery.simulator.Damage;
+import io.rookery.simulator.SimulatedCluster;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -6,8 +6,6 @@ import static io.rookery.simulator.SimulatedClient.only;
 import static io.rookery.simulator.SimulatedClient.position;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.LeaderAndEpoch;
@@ -20,6 +18,8 @@ import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.replication.replica.Replica;
 import io.rookery.runtime.MemoryDisk;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -189,7 +189,7 @@ class PowerCutTest {
         cluster.threads(1).stallFor(() -> 5);
 
         // Appended directly, so that no worker gets its turn between them.
-        Replica leader = cluster.vitals(1).replicas().get(ORDERS);
+        Replica leader = cluster.metrics(1).replicas().get(ORDERS);
         var outcomes = IntStream.range(0, 100)
                 .mapToObj(index -> leader.append(
                                 TestBatches.at(cluster.simulation.wallMillis(), "v"),

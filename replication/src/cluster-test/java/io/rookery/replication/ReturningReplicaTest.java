@@ -3,11 +3,11 @@ package io.rookery.replication;
 import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.log.Log;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -75,8 +75,8 @@ class ReturningReplicaTest {
         cluster.network.delayBy(() -> 50);
         cluster.with(3, "replica.fetch.max.bytes", 1).start(3);
         cluster.runUntil(
-                () -> cluster.vitals(3).logs().find(table).orElseThrow().endOffset() > 5);
-        Log copy = cluster.vitals(3).logs().find(table).orElseThrow();
+                () -> cluster.metrics(3).logs().find(table).orElseThrow().endOffset() > 5);
+        Log copy = cluster.metrics(3).logs().find(table).orElseThrow();
         int epoch = cluster.state(table).path("leader_epoch").asInt();
 
         cluster.beginStop(2);
@@ -85,7 +85,7 @@ class ReturningReplicaTest {
             return copy.endOffset() == 40;
         });
 
-        assertThat(cluster.vitals(3).replicas().get(table).term().epoch()).isGreaterThan(epoch);
+        assertThat(cluster.metrics(3).replicas().get(table).term().epoch()).isGreaterThan(epoch);
     }
 
     @Test

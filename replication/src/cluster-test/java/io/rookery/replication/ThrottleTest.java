@@ -4,10 +4,10 @@ import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.rookery.protocol.TopicPartition;
 import io.rookery.simulator.SimulatedClient;
 import io.rookery.simulator.SimulatedCluster;
 import io.rookery.simulator.StorageClient;
-import io.rookery.protocol.TopicPartition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

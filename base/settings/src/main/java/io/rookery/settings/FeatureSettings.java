@@ -1,10 +1,7 @@
 package io.rookery.settings;
 
 /**
- * A class whose public constants are the settings of a feature. A file is checked before any module exists, so the
- * feature names the class in its {@code META-INF/services}.
+ * Marks a class whose public constants are the settings of a feature. A file is checked before any module exists, so
+ * the feature names the class in its {@code META-INF/services}.
  */
-public interface FeatureSettings {
-    /** The heading in the manual. */
-    String title();
-}
+public interface FeatureSettings {}

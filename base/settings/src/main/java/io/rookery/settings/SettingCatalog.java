@@ -35,13 +35,12 @@ final class SettingCatalog {
             TieredStorageSettings.class,
             NoEffectSettings.class);
 
-    /** The features' come last, by their titles. */
-    public static final List<Class<?>> GROUPS = Stream.<Class<?>>concat(
+    /** The features' come last, by their names. */
+    static final List<Class<?>> GROUPS = Stream.<Class<?>>concat(
                     CORE_GROUPS.stream(),
                     ServiceLoader.load(FeatureSettings.class, SettingCatalog.class.getClassLoader()).stream()
-                            .map(ServiceLoader.Provider::get)
-                            .sorted(Comparator.comparing(FeatureSettings::title))
-                            .map(Object::getClass))
+                            .map(ServiceLoader.Provider::type)
+                            .sorted(Comparator.comparing(Class::getSimpleName)))
             .toList();
 
     static final List<Setting<?>> ALL =

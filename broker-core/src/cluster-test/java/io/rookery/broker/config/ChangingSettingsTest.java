@@ -2,13 +2,13 @@ package io.rookery.broker.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.ConfigClient;
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.runtime.Stages;
+import io.rookery.simulator.ConfigClient;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

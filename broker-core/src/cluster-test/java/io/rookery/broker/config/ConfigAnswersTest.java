@@ -2,12 +2,12 @@ package io.rookery.broker.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.ConfigClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.broker.config.LogLevels.Level;
 import io.rookery.protocol.message.DescribeConfigsRequest;
 import io.rookery.protocol.message.DescribeConfigsResponse;
 import io.rookery.settings.DataType;
+import io.rookery.simulator.ConfigClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,14 +4,14 @@ import static io.rookery.simulator.SimulatedClient.ALL;
 import static io.rookery.simulator.SimulatedClient.only;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.registry.MemoryZooKeeper;
 import io.rookery.runtime.Stages;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -8,8 +8,6 @@ import static io.rookery.simulator.SimulatedClient.produceRequest;
 import static io.rookery.simulator.SimulatedClient.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.netty.buffer.ByteBuf;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
@@ -22,6 +20,8 @@ import io.rookery.protocol.message.WriteTxnMarkersRequest;
 import io.rookery.protocol.records.Codec;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -5,8 +5,6 @@ import static io.rookery.simulator.SimulatedClient.only;
 import static io.rookery.simulator.SimulatedClient.produceRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.netty.buffer.ByteBuf;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
@@ -15,6 +13,8 @@ import io.rookery.protocol.message.ProduceResponse;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.runtime.MemoryDisk;
 import io.rookery.runtime.Stages;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -3,10 +3,10 @@ package io.rookery.broker.produce;
 import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.runtime.MemoryDisk;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;

@@ -3,12 +3,12 @@ package io.rookery.broker.storage;
 import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
-import io.rookery.simulator.StorageClient;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.FindCoordinatorRequest;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
+import io.rookery.simulator.StorageClient;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;

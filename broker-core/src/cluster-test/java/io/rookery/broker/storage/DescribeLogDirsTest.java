@@ -3,14 +3,14 @@ package io.rookery.broker.storage;
 import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
-import io.rookery.simulator.StorageClient;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.DescribeLogDirsRequest;
 import io.rookery.protocol.message.DescribeLogDirsResponse;
 import io.rookery.runtime.MemoryDisk;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
+import io.rookery.simulator.StorageClient;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -3,11 +3,6 @@ package io.rookery.broker.storage;
 import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.ControllerClient;
-import io.rookery.simulator.GuardedCluster;
-import io.rookery.simulator.HttpReader;
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -15,6 +10,11 @@ import io.rookery.protocol.message.AlterReplicaLogDirsRequest;
 import io.rookery.protocol.message.DescribeLogDirsRequest;
 import io.rookery.protocol.message.DescribeLogDirsResponse;
 import io.rookery.protocol.message.MetadataRequest;
+import io.rookery.simulator.ControllerClient;
+import io.rookery.simulator.GuardedCluster;
+import io.rookery.simulator.HttpReader;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,12 +32,12 @@ class StrayLogsTest {
     @Test
     void theyShowInTheMetricsAndOnThePage() throws IOException {
         setAsideCopiesOfTwoLengths();
-        var onlooker = new HttpReader(cluster, 1);
+        var http = new HttpReader(cluster, 1);
 
-        assertThat(onlooker.metrics())
+        assertThat(http.metrics())
                 .containsEntry("rookery_stray_logs", 1.0)
                 .containsEntry("rookery_stray_log_bytes", (double) stray(1).size());
-        assertThat(onlooker.report().get("strays").toString())
+        assertThat(http.report().get("strays").toString())
                 .isEqualTo(
                         "[{\"broker\":1,\"topic\":\"orders\",\"logs\":1},{\"broker\":2,\"topic\":\"orders\",\"logs\":1}]");
     }

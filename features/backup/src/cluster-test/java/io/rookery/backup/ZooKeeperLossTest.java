@@ -4,11 +4,6 @@ import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rookery.simulator.ConfigClient;
-import io.rookery.simulator.GuardedCluster;
-import io.rookery.simulator.HttpReader;
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.StopReplicaRequest;
@@ -16,6 +11,11 @@ import io.rookery.registry.MemoryZooKeeper;
 import io.rookery.registry.backup.MetadataCopy;
 import io.rookery.registry.backup.ZooKeeperStatus;
 import io.rookery.runtime.Simulation;
+import io.rookery.simulator.ConfigClient;
+import io.rookery.simulator.GuardedCluster;
+import io.rookery.simulator.HttpReader;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -51,12 +51,10 @@ class ZooKeeperLossTest {
         assertThat(client.produce(1, ledger, ALL, "second")).isEqualTo("NONE@1");
         assertThat(client.produce(1, ledger, 1, "third")).isEqualTo("NONE@2");
         assertThat(client.read(1, ledger)).startsWith("first", "second");
-        var onlooker = new HttpReader(cluster, 2);
-        assertThat(onlooker.get("/health/ready"))
-                .startsWith("503 ")
-                .contains("has no cluster", "rookery znodes restore");
-        assertThat(onlooker.metrics()).containsEntry("rookery_zookeeper_rejected", 1.0);
-        assertThat(onlooker.report().at("/source/zooKeeperTrouble").asText()).contains("has no cluster");
+        var http = new HttpReader(cluster, 2);
+        assertThat(http.get("/health/ready")).startsWith("503 ").contains("has no cluster", "rookery znodes restore");
+        assertThat(http.metrics()).containsEntry("rookery_zookeeper_rejected", 1.0);
+        assertThat(http.report().at("/source/zooKeeperTrouble").asText()).contains("has no cluster");
     }
 
     @Test
@@ -85,7 +83,7 @@ class ZooKeeperLossTest {
         simulation.runFor(30_000);
 
         assertThat(zooKeeper.zxid()).isEqualTo(zxid);
-        assertThat(cluster.vitals(1).zooKeeperTrouble().get())
+        assertThat(cluster.metrics(1).zooKeeperTrouble().get())
                 .hasValueSatisfying(reason -> assertThat(reason).contains("another cluster"));
     }
 
@@ -101,7 +99,7 @@ class ZooKeeperLossTest {
         zooKeeper.rollBackTo(backup, zxidsGoOn);
         simulation.runFor(60_000);
 
-        assertThat(cluster.vitals(3).zooKeeperTrouble().get()).isPresent();
+        assertThat(cluster.metrics(3).zooKeeperTrouble().get()).isPresent();
         assertThat(client.produce(2, ledger, ALL, "third")).isEqualTo("NONE@2");
         cluster.stop(3);
         long zxid = zooKeeper.zxid();
@@ -120,7 +118,7 @@ class ZooKeeperLossTest {
         zooKeeper.rollBackTo(backup, true);
         simulation.runFor(500);
 
-        assertThat(cluster.vitals(2).zooKeeperTrouble().get()).isPresent();
+        assertThat(cluster.metrics(2).zooKeeperTrouble().get()).isPresent();
         cluster.kill(2);
         assertThat(simulation.resultOf(cluster.metadataCopy(2).orElseThrow().compareWith(zooKeeper.connect())))
                 .isEqualTo(ZooKeeperStatus.BEHIND);
@@ -205,7 +203,7 @@ class ZooKeeperLossTest {
         zooKeeper.delete("/cluster");
         simulation.runFor(30_000);
 
-        assertThat(cluster.vitals(1).zooKeeperTrouble().get()).isPresent();
+        assertThat(cluster.metrics(1).zooKeeperTrouble().get()).isPresent();
         assertThat(cluster.metadataCopy(1).orElseThrow().nodes()).containsKey("/config/topics/ledger");
     }
 

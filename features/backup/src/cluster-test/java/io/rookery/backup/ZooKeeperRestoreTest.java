@@ -4,9 +4,6 @@ import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rookery.simulator.ConfigClient;
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -24,6 +21,9 @@ import io.rookery.registry.backup.Restore;
 import io.rookery.registry.cluster.BrokerStore;
 import io.rookery.registry.cluster.ProducerIdStore;
 import io.rookery.runtime.Simulation;
+import io.rookery.simulator.ConfigClient;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
@@ -205,7 +205,7 @@ class ZooKeeperRestoreTest {
         cluster.start(2, 3);
         simulation.runFor(1000);
 
-        assertThat(cluster.vitals(1)
+        assertThat(cluster.metrics(1)
                         .replicas()
                         .find(orders)
                         .orElseThrow()

@@ -2,13 +2,13 @@ package io.rookery.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.console.jmx.KafkaBeans;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.Simulation;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -91,7 +91,7 @@ class KafkaBeansTest {
     private KafkaBeans publish(int broker) {
         Simulation simulation = cluster.simulation;
         var beans = new KafkaBeans(
-                cluster.broker(broker).vitals(),
+                cluster.broker(broker).console().metrics(),
                 new Environment(simulation, simulation.newScheduler(), simulation.random()),
                 () -> server);
         simulation.runReady();

@@ -3,10 +3,6 @@ package io.rookery.console;
 import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.HttpReader;
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
-import io.rookery.simulator.StorageClient;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.netty.buffer.ByteBuf;
 import io.rookery.api.metrics.RequestMetrics;
@@ -18,6 +14,10 @@ import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.simulator.HttpReader;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
+import io.rookery.simulator.StorageClient;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -173,7 +173,8 @@ class MonitoringTest {
 
     @Test
     void brokersAreAskedOnlyWhenSomebodyLooksAndOnceForAllWhoDo() {
-        RequestMetrics requests = cluster.broker(3).vitals().meters().requests();
+        RequestMetrics requests =
+                cluster.broker(3).console().metrics().counters().requests();
         leader.get("/page/status.json");
         leader.get("/page/status.json");
         cluster.simulation.runFor(60_000);

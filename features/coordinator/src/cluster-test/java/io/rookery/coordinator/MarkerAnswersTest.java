@@ -5,13 +5,13 @@ import static io.rookery.protocol.ErrorCode.NONE;
 import static io.rookery.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.WriteTxnMarkersRequest;
 import io.rookery.protocol.message.WriteTxnMarkersResponse;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -7,8 +7,6 @@ import static io.rookery.simulator.SimulatedClient.position;
 import static io.rookery.simulator.SimulatedCluster.host;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.netty.buffer.ByteBuf;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
@@ -23,6 +21,8 @@ import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.ListOffsetsRequest;
 import io.rookery.protocol.message.WriteTxnMarkersRequest;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;

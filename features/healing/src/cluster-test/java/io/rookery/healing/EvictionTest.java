@@ -4,13 +4,14 @@ import static io.rookery.simulator.SimulatedClient.ALL;
 import static io.rookery.simulator.SimulatedCluster.host;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.registry.MemoryZooKeeper;
+import io.rookery.simulator.HttpReader;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -144,7 +145,7 @@ class EvictionTest {
         cluster.simulation.runFor(10_000);
 
         assertThat(List.of(registration(1), registration(3))).isEqualTo(others);
-        assertThat(cluster.vitals(2).meters().evictions()).isZero();
+        assertThat(evictionsBy(2)).isZero();
         assertThat(registered()).contains("2");
     }
 
@@ -293,9 +294,7 @@ class EvictionTest {
     }
 
     private long evictions() {
-        return cluster.running().stream()
-                .mapToLong(id -> cluster.vitals(id).meters().evictions())
-                .sum();
+        return cluster.running().stream().mapToLong(this::evictionsBy).sum();
     }
 
     private List<String> registered() {
@@ -304,5 +303,12 @@ class EvictionTest {
 
     private String registration(int broker) {
         return cluster.zooKeeper.text("/brokers/ids/" + broker).orElseThrow();
+    }
+
+    private long evictionsBy(int broker) {
+        return new HttpReader(cluster, broker)
+                .metrics()
+                .get("rookery_evictions_total")
+                .longValue();
     }
 }

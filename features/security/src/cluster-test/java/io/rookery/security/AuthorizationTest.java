@@ -1,15 +1,13 @@
 package io.rookery.security;
 
+import static io.rookery.protocol.ErrorCode.NONE;
+import static io.rookery.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static io.rookery.simulator.SimulatedClient.fetchRequest;
 import static io.rookery.simulator.SimulatedClient.only;
 import static io.rookery.simulator.SimulatedClient.position;
-import static io.rookery.protocol.ErrorCode.NONE;
-import static io.rookery.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.GuardedCluster;
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
+import io.rookery.protocol.Address;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.acl.AclOperation;
@@ -22,7 +20,9 @@ import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.MetadataResponse;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.records.TestBatches;
-import io.rookery.runtime.MemoryDisk;
+import io.rookery.simulator.GuardedCluster;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -53,11 +53,10 @@ class AuthorizationTest {
     void aStartingBrokerAnswersNothingBeforeItKnowsTheDenials() {
         guarded.add("DENY WRITE TOPIC orders");
         cluster.stop(2);
-        long opened = cluster.disk(2).count(MemoryDisk.Operation.OPEN);
+
         var started =
                 cluster.with("allow.everyone.if.no.acl.found", true).launch(2).toCompletableFuture();
-        // The task that first reads the disk also binds the port.
-        cluster.runUntil(() -> cluster.disk(2).count(MemoryDisk.Operation.OPEN) > opened);
+        cluster.runUntil(() -> cluster.network.isBound(new Address(SimulatedCluster.host(2), SimulatedCluster.PORT)));
         List<CompletableFuture<String>> attempts = new ArrayList<>();
 
         while (!started.isDone()) {

@@ -2,9 +2,6 @@ package io.rookery.security;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.GuardedCluster;
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.Request;
 import io.rookery.protocol.TopicPartition;
@@ -18,6 +15,9 @@ import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.MetadataResponse;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.simulator.GuardedCluster;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;

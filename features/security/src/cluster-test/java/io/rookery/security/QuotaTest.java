@@ -4,8 +4,6 @@ import static io.rookery.simulator.SimulatedClient.fetchRequest;
 import static io.rookery.simulator.SimulatedClient.position;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.simulator.SimulatedClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterClientQuotasRequest;
@@ -16,6 +14,8 @@ import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.ProduceResponse;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.runtime.Stages;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
  * Makes config calls that are written as one line: a verb, a type, a name ("-" for none) and the settings. The verbs are
  * describe, edit and replace; a "?" after one only validates, and a "+" names the resource twice.
  */
-record ConfigClient(SimulatedCluster cluster, SimulatedClient client) {
+public record ConfigClient(SimulatedCluster cluster, SimulatedClient client) {
     private static final List<String> OPERATIONS = List.of("set", "delete", "append", "subtract");
     private static final List<String> SOURCES =
             List.of("UNKNOWN", "TOPIC", "DYNAMIC_BROKER", "DYNAMIC_CLUSTER", "STATIC_BROKER", "DEFAULT", "LOGGER");
@@ -40,12 +40,12 @@ record ConfigClient(SimulatedCluster cluster, SimulatedClient client) {
         }
     }
 
-    ConfigClient(SimulatedCluster cluster) {
+    public ConfigClient(SimulatedCluster cluster) {
         this(cluster, cluster.newClient());
     }
 
     /** The error codes, and a further line for each described setting. */
-    String call(int broker, String line) {
+    public String call(int broker, String line) {
         if (!line.startsWith("describe")) {
             return cluster.simulation.resultOf(start(broker, line)).stream()
                     .map(error -> error.code().name())
@@ -60,16 +60,16 @@ record ConfigClient(SimulatedCluster cluster, SimulatedClient client) {
     }
 
     /** Makes a change that must succeed. */
-    void alter(int broker, String line) {
+    public void alter(int broker, String line) {
         assertThat(outcome(broker, line)).isEqualTo(ApiError.NONE);
     }
 
-    ApiError outcome(int broker, String line) {
+    public ApiError outcome(int broker, String line) {
         return cluster.simulation.resultOf(start(broker, line)).get(0);
     }
 
     /** For one setting, as "1000 TOPIC". */
-    String value(int broker, String resourceAndKey) {
+    public String value(int broker, String resourceAndKey) {
         var config = client.call(
                         broker, describeRequest("describe " + resourceAndKey).build())
                 .results()
@@ -79,7 +79,7 @@ record ConfigClient(SimulatedCluster cluster, SimulatedClient client) {
         return config.value() + " " + SOURCES.get(config.configSource());
     }
 
-    static DescribeConfigsRequest.Builder describeRequest(String text) {
+    public static DescribeConfigsRequest.Builder describeRequest(String text) {
         Line line = Line.of(text);
         List<String> keys = line.settings().isEmpty()
                 ? null
@@ -89,7 +89,7 @@ record ConfigClient(SimulatedCluster cluster, SimulatedClient client) {
                 .includeSynonyms(true);
     }
 
-    CompletableFuture<List<ApiError>> start(int broker, String text) {
+    public CompletableFuture<List<ApiError>> start(int broker, String text) {
         Line line = Line.of(text);
         boolean validateOnly = line.verb().endsWith("?");
         if (line.verb().startsWith("edit")) {

@@ -20,27 +20,27 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the calls that only the controller answers. An answer reads as its error codes, joined by blanks. */
-record ControllerClient(SimulatedClient client, int broker, int timeoutMs, boolean validateOnly) {
-    static final int PREFERRED = 0;
-    static final int UNCLEAN = 1;
+public record ControllerClient(SimulatedClient client, int broker, int timeoutMs, boolean validateOnly) {
+    public static final int PREFERRED = 0;
+    public static final int UNCLEAN = 1;
 
-    ControllerClient(SimulatedClient client, int broker) {
+    public ControllerClient(SimulatedClient client, int broker) {
         this(client, broker, 20_000, false);
     }
 
-    ControllerClient at(int other) {
+    public ControllerClient at(int other) {
         return new ControllerClient(client, other, timeoutMs, validateOnly);
     }
 
-    ControllerClient withoutWaiting() {
+    public ControllerClient withoutWaiting() {
         return new ControllerClient(client, broker, 0, validateOnly);
     }
 
-    ControllerClient validating() {
+    public ControllerClient validating() {
         return new ControllerClient(client, broker, timeoutMs, true);
     }
 
-    static CreateTopicsRequest.Topic.Builder topic(String name, int partitions, int factor) {
+    public static CreateTopicsRequest.Topic.Builder topic(String name, int partitions, int factor) {
         return CreateTopicsRequest.Topic.builder()
                 .name(name)
                 .numPartitions(partitions)
@@ -48,7 +48,7 @@ record ControllerClient(SimulatedClient client, int broker, int timeoutMs, boole
     }
 
     /** Each placement reads as "0=1,2". */
-    static CreateTopicsRequest.Topic.Builder topic(String name, String... placements) {
+    public static CreateTopicsRequest.Topic.Builder topic(String name, String... placements) {
         return topic(name, -1, -1)
                 .assignments(Stream.of(placements)
                         .map(placement -> placement.split("=", -1))
@@ -57,7 +57,7 @@ record ControllerClient(SimulatedClient client, int broker, int timeoutMs, boole
     }
 
     /** Each placement reads as "1,2". Without any, the controller places the partitions. */
-    static CreatePartitionsRequest.Topic growth(String name, int count, String... placements) {
+    public static CreatePartitionsRequest.Topic growth(String name, int count, String... placements) {
         return new CreatePartitionsRequest.Topic(
                 name,
                 count,
@@ -68,24 +68,24 @@ record ControllerClient(SimulatedClient client, int broker, int timeoutMs, boole
                                 .toList());
     }
 
-    List<CreateTopicsResponse.Topic> created(CreateTopicsRequest.Topic.Builder... topics) {
+    public List<CreateTopicsResponse.Topic> created(CreateTopicsRequest.Topic.Builder... topics) {
         var wishes =
                 Stream.of(topics).map(CreateTopicsRequest.Topic.Builder::build).toList();
         return client.call(broker, new CreateTopicsRequest(wishes, timeoutMs, validateOnly))
                 .topics();
     }
 
-    String create(CreateTopicsRequest.Topic.Builder... topics) {
+    public String create(CreateTopicsRequest.Topic.Builder... topics) {
         return joined(created(topics).stream().map(CreateTopicsResponse.Topic::errorCode));
     }
 
-    String delete(String... names) {
+    public String delete(String... names) {
         return deleteTargets(Stream.of(names)
                 .map(name -> new DeleteTopicsRequest.Topic(name, Uuid.ZERO))
                 .toArray(DeleteTopicsRequest.Topic[]::new));
     }
 
-    String deleteTargets(DeleteTopicsRequest.Topic... targets) {
+    public String deleteTargets(DeleteTopicsRequest.Topic... targets) {
         return joined(
                 client
                         .call(broker, new DeleteTopicsRequest(List.of(targets), List.of(), timeoutMs))
@@ -94,7 +94,7 @@ record ControllerClient(SimulatedClient client, int broker, int timeoutMs, boole
                         .map(DeleteTopicsResponse.Topic::errorCode));
     }
 
-    String grow(CreatePartitionsRequest.Topic... topics) {
+    public String grow(CreatePartitionsRequest.Topic... topics) {
         return joined(
                 client
                         .call(broker, new CreatePartitionsRequest(List.of(topics), timeoutMs, validateOnly))
@@ -104,7 +104,7 @@ record ControllerClient(SimulatedClient client, int broker, int timeoutMs, boole
     }
 
     /** A null topic stands for all. */
-    String elect(int type, @Nullable String topic, Integer... partitions) {
+    public String elect(int type, @Nullable String topic, Integer... partitions) {
         var asked = topic == null ? null : List.of(new ElectLeadersRequest.Topic(topic, List.of(partitions)));
         return joined(
                 client
@@ -116,7 +116,7 @@ record ControllerClient(SimulatedClient client, int broker, int timeoutMs, boole
     }
 
     /** The partition is named once for each target. */
-    String move(String topic, int partition, String... targets) {
+    public String move(String topic, int partition, String... targets) {
         return alter(
                 topic,
                 Stream.of(targets)
@@ -124,12 +124,12 @@ record ControllerClient(SimulatedClient client, int broker, int timeoutMs, boole
                         .toList());
     }
 
-    String cancel(String topic) {
+    public String cancel(String topic) {
         return alter(topic, List.of(new AlterPartitionReassignmentsRequest.Partition(0, null)));
     }
 
     /** Each move reads as "orders-0 [3, 2, 1] +[3] -[1]". A null topic stands for all. */
-    String moves(@Nullable String topic, Integer... partitions) {
+    public String moves(@Nullable String topic, Integer... partitions) {
         var asked =
                 topic == null ? null : List.of(new ListPartitionReassignmentsRequest.Topic(topic, List.of(partitions)));
         var answer = client.call(broker, new ListPartitionReassignmentsRequest(timeoutMs, asked));
@@ -147,7 +147,7 @@ record ControllerClient(SimulatedClient client, int broker, int timeoutMs, boole
     }
 
     /** Each partition reads as "1 of [1, 2]": its leader and its replicas. */
-    String describe(String topic) {
+    public String describe(String topic) {
         var all = client.call(broker, MetadataRequest.builder().topics(null).build());
         return joined(all.topics().stream()
                 .filter(known -> topic.equals(known.name()))

@@ -9,28 +9,28 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 
 /** What can befall the files of a broker. */
-record Damage(Disk disk) {
+public record Damage(Disk disk) {
     private static final int LENGTH_AT = 8;
     private static final int BYTES_BEFORE_CONTENT = 12;
 
-    static Path firstSegment(TopicPartition id, String suffix) {
+    public static Path firstSegment(TopicPartition id, String suffix) {
         return Path.of("/data", id.toString(), "0".repeat(20) + suffix);
     }
 
     /** As when the page cache is lost. */
-    void keepBatches(TopicPartition id, int count) throws IOException {
+    public void keepBatches(TopicPartition id, int count) throws IOException {
         try (DiskFile file = disk.open(firstSegment(id, ".log"))) {
             file.resize(startOfBatch(file, count));
         }
     }
 
-    void garbleBatch(TopicPartition id, int index) throws IOException {
+    public void garbleBatch(TopicPartition id, int index) throws IOException {
         try (DiskFile file = disk.open(firstSegment(id, ".log"))) {
             file.write(ByteBuffer.wrap(new byte[] {-1, -1}), startOfBatch(file, index) + RecordBatch.HEADER_BYTES);
         }
     }
 
-    void erase(Path path) throws IOException {
+    public void erase(Path path) throws IOException {
         if (disk.status(path).orElseThrow().isDirectory()) {
             for (String name : disk.list(path)) {
                 erase(path.resolve(name));

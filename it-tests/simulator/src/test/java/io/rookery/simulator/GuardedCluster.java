@@ -18,31 +18,31 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A simulated cluster with an authorizer. Nobody logs in, so ACLs tell brokers, the operator and the guest apart by host. */
-final class GuardedCluster {
-    static final String GUEST = "client-2";
+public final class GuardedCluster {
+    public static final String GUEST = "client-2";
 
-    final SimulatedCluster cluster = new SimulatedCluster(9)
+    public final SimulatedCluster cluster = new SimulatedCluster(9)
             .with("authorizer.class.name", "kafka.security.authorizer.AclAuthorizer")
             .with("offsets.topic.num.partitions", 1)
             .with("offsets.topic.replication.factor", 1)
             .with("default.replication.factor", 1)
             .with("min.insync.replicas", 1);
-    final SimulatedClient operator = cluster.newClient();
-    final SimulatedClient guest = cluster.newClient();
+    public final SimulatedClient operator = cluster.newClient();
+    public final SimulatedClient guest = cluster.newClient();
 
-    GuardedCluster() {
+    public GuardedCluster() {
         store("/kafka-acl/Cluster/kafka-cluster", allowAllFrom("broker-1", "broker-2", "client-1"));
         store("/kafka-acl/Topic/*", allowAllFrom("client-1"));
         store("/kafka-acl/Group/*", allowAllFrom("client-1"));
     }
 
-    GuardedCluster start(int... brokers) {
+    public GuardedCluster start(int... brokers) {
         cluster.start(brokers);
         return this;
     }
 
     /** As Kafka spells it. */
-    static String allowAllFrom(String... hosts) {
+    public static String allowAllFrom(String... hosts) {
         return Stream.of(hosts)
                 .map(host ->
                         "{\"principal\":\"User:ANONYMOUS\",\"permissionType\":\"Allow\",\"operation\":\"All\",\"host\":\""
@@ -51,7 +51,7 @@ final class GuardedCluster {
     }
 
     /** Creates a znode behind the brokers' backs. */
-    void store(String path, String text) {
+    public void store(String path, String text) {
         MemoryRegistry registry = cluster.zooKeeper.connect(cluster.simulation.newScheduler());
         List<String> parents = IntStream.range(1, path.length())
                 .filter(at -> path.charAt(at) == '/')
@@ -65,7 +65,7 @@ final class GuardedCluster {
     }
 
     /** Reads "ALLOW READ TOPIC orders", for the guest. A name that ends in ... is a prefix. */
-    static CreateAclsRequest.Creation acl(String line) {
+    public static CreateAclsRequest.Creation acl(String line) {
         String[] words = line.split(" ", 4);
         return new CreateAclsRequest.Creation(
                 ResourceType.valueOf(words[2]).code(),
@@ -77,7 +77,7 @@ final class GuardedCluster {
                 Permission.valueOf(words[0]).code());
     }
 
-    void add(String... lines) {
+    public void add(String... lines) {
         var created = operator.call(
                 1,
                 new CreateAclsRequest(Stream.of(lines).map(GuardedCluster::acl).toList()));
@@ -85,7 +85,7 @@ final class GuardedCluster {
         cluster.simulation.runFor(100);
     }
 
-    void remove(String line) {
+    public void remove(String line) {
         var acl = acl(line);
         var filter = new DeleteAclsRequest.Filter(
                 acl.resourceType(),

@@ -12,28 +12,28 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Reads the HTTP routes of one broker of a simulated cluster. */
-final class HttpReader {
+public final class HttpReader {
     private static final long PAST_THE_CACHE_MILLIS = 1000;
 
     private final SimulatedCluster cluster;
     private final HttpRoutes site;
 
-    HttpReader(SimulatedCluster cluster, int broker) {
+    public HttpReader(SimulatedCluster cluster, int broker) {
         this(cluster, broker, new HttpRoutes(true));
     }
 
-    HttpReader(SimulatedCluster cluster, int broker, HttpRoutes site) {
+    public HttpReader(SimulatedCluster cluster, int broker, HttpRoutes site) {
         this.site = site;
         this.cluster = cluster;
-        cluster.broker(broker).showOn(site);
+        cluster.broker(broker).console().showOn(site);
     }
 
-    HttpRoutes site() {
+    public HttpRoutes site() {
         return site;
     }
 
     /** The answer reads as "200 Ready.". */
-    String get(String path) {
+    public String get(String path) {
         Page page = cluster.simulation.resultOf(site.get(path));
         return page.status() + " "
                 + StandardCharsets.UTF_8
@@ -43,7 +43,7 @@ final class HttpReader {
     }
 
     /** The value of each series, under its name and labels. */
-    Map<String, Double> metrics() {
+    public Map<String, Double> metrics() {
         return fresh("/metrics")
                 .lines()
                 .filter(line -> !line.startsWith("#"))
@@ -52,7 +52,7 @@ final class HttpReader {
                         line -> Double.valueOf(line.substring(line.lastIndexOf(' ')))));
     }
 
-    JsonNode report() throws IOException {
+    public JsonNode report() throws IOException {
         return new ObjectMapper().readTree(fresh("/page/status.json"));
     }
 

@@ -31,20 +31,20 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** Speaks the protocol to chosen brokers of a simulated cluster, over one connection to each. */
-final class SimulatedClient {
-    static final int ALL = -1;
+public final class SimulatedClient {
+    public static final int ALL = -1;
     private static final int TIMEOUT_MILLIS = 120_000;
 
     private final SimulatedCluster cluster;
     private final Transport transport;
     private final Map<Integer, RequestChannel> channels = new HashMap<>();
 
-    SimulatedClient(SimulatedCluster cluster, Transport transport) {
+    public SimulatedClient(SimulatedCluster cluster, Transport transport) {
         this.cluster = cluster;
         this.transport = transport;
     }
 
-    <R extends Response> CompletableFuture<R> send(int broker, Request<R> request, int version) {
+    public <R extends Response> CompletableFuture<R> send(int broker, Request<R> request, int version) {
         return channels.computeIfAbsent(
                         broker,
                         id -> transport.connect(
@@ -56,28 +56,28 @@ final class SimulatedClient {
                 .toCompletableFuture();
     }
 
-    <R extends Response> R call(int broker, Request<R> request, int version) {
+    public <R extends Response> R call(int broker, Request<R> request, int version) {
         return cluster.simulation.resultOf(send(broker, request, version));
     }
 
-    <R extends Response> R call(int broker, Request<R> request) {
+    public <R extends Response> R call(int broker, Request<R> request) {
         return call(broker, request, request.api().maxVersion());
     }
 
-    void close() {
+    public void close() {
         channels.values().forEach(RequestChannel::close);
     }
 
-    MetadataResponse metadata(int broker) {
+    public MetadataResponse metadata(int broker) {
         return call(broker, MetadataRequest.DEFAULT);
     }
 
-    int controller() {
+    public int controller() {
         return metadata(cluster.running().iterator().next()).controllerId();
     }
 
     /** A topic of one partition; the configs are "key=value". */
-    TopicPartition create(String topic, List<Integer> replicas, String... configs) {
+    public TopicPartition create(String topic, List<Integer> replicas, String... configs) {
         var wanted = CreateTopicsRequest.Topic.builder()
                 .name(topic)
                 .numPartitions(-1)
@@ -94,7 +94,7 @@ final class SimulatedClient {
         return new TopicPartition(topic, 0);
     }
 
-    static ProduceRequest produceRequest(TopicPartition id, int acks, ByteBuf batch) {
+    public static ProduceRequest produceRequest(TopicPartition id, int acks, ByteBuf batch) {
         var partition = new ProduceRequest.Partition(id.partition(), new Records.InBuffer(batch));
         return new ProduceRequest(
                 null,
@@ -104,29 +104,29 @@ final class SimulatedClient {
     }
 
     /** The outcome reads as "NONE@5". */
-    CompletableFuture<String> startProduce(int broker, TopicPartition id, int acks, ByteBuf batch) {
+    public CompletableFuture<String> startProduce(int broker, TopicPartition id, int acks, ByteBuf batch) {
         return send(broker, produceRequest(id, acks, batch), Api.PRODUCE.maxVersion())
                 .thenApply(SimulatedClient::only)
                 .thenApply(answer -> answer.errorCode() + "@" + answer.baseOffset());
     }
 
-    String produce(int broker, TopicPartition id, int acks, ByteBuf batch) {
+    public String produce(int broker, TopicPartition id, int acks, ByteBuf batch) {
         return cluster.simulation.resultOf(startProduce(broker, id, acks, batch));
     }
 
-    String produce(int broker, TopicPartition id, int acks, String value) {
+    public String produce(int broker, TopicPartition id, int acks, String value) {
         return produce(broker, id, acks, TestBatches.at(cluster.simulation.wallMillis(), value));
     }
 
-    static ProduceResponse.Partition only(ProduceResponse response) {
+    public static ProduceResponse.Partition only(ProduceResponse response) {
         return response.responses().get(0).partitionResponses().get(0);
     }
 
-    static FetchResponse.Partition only(FetchResponse response) {
+    public static FetchResponse.Partition only(FetchResponse response) {
         return response.responses().get(0).partitions().get(0);
     }
 
-    static FetchRequest.Topic position(TopicPartition id, long offset) {
+    public static FetchRequest.Topic position(TopicPartition id, long offset) {
         return new FetchRequest.Topic(
                 id.topic(),
                 Uuid.ZERO,
@@ -138,21 +138,21 @@ final class SimulatedClient {
     }
 
     /** For version 12, the last that names topics. */
-    static FetchRequest.Builder fetchRequest(FetchRequest.Topic... positions) {
+    public static FetchRequest.Builder fetchRequest(FetchRequest.Topic... positions) {
         return FetchRequest.builder().topics(List.of(positions));
     }
 
-    FetchResponse fetch(int broker, FetchRequest.Builder request) {
+    public FetchResponse fetch(int broker, FetchRequest.Builder request) {
         return call(broker, request.build(), 12);
     }
 
-    List<String> read(int broker, TopicPartition id) {
+    public List<String> read(int broker, TopicPartition id) {
         FetchResponse.Partition answer = only(fetch(broker, fetchRequest(position(id, 0))));
         assertThat(answer.errorCode()).isEqualTo(ErrorCode.NONE);
         return values(answer);
     }
 
-    static List<String> values(FetchResponse.Partition answer) {
+    public static List<String> values(FetchResponse.Partition answer) {
         try {
             return TestBatches.values(answer.records());
         } finally {
@@ -160,7 +160,7 @@ final class SimulatedClient {
         }
     }
 
-    ListOffsetsResponse.Partition listOffset(int broker, TopicPartition id, long timestamp) {
+    public ListOffsetsResponse.Partition listOffset(int broker, TopicPartition id, long timestamp) {
         var asked = ListOffsetsRequest.Partition.builder()
                 .partitionIndex(id.partition())
                 .timestamp(timestamp)

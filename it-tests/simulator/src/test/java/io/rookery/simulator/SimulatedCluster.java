@@ -1,12 +1,12 @@
 package io.rookery.simulator;
 
-import io.rookery.broker.Broker;
-import io.rookery.broker.BrokerEnvironment;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.backup.LocalCopies;
+import io.rookery.broker.Broker;
+import io.rookery.broker.BrokerEnvironment;
 import io.rookery.broker.config.LogLevels;
 import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.network.MemoryNetwork;
@@ -79,28 +79,28 @@ public final class SimulatedCluster {
         return this;
     }
 
-    SimulatedCluster without(String key) {
+    public SimulatedCluster without(String key) {
         settings.remove(key);
         return this;
     }
 
     /** With the product's own defaults for replication. */
-    SimulatedCluster withoutReplicationSettings() {
+    public SimulatedCluster withoutReplicationSettings() {
         return without("default.replication.factor").without("min.insync.replicas");
     }
 
-    SimulatedCluster with(int broker, String key, Object value) {
+    public SimulatedCluster with(int broker, String key, Object value) {
         ownSettings.computeIfAbsent(broker, id -> new HashMap<>()).put(key, value.toString());
         return this;
     }
 
-    SimulatedCluster with(LogLevels levels) {
+    public SimulatedCluster with(LogLevels levels) {
         logLevels = Optional.of(levels);
         return this;
     }
 
     /** Starts them in turn, so the first is the controller. */
-    SimulatedCluster start(int... brokers) {
+    public SimulatedCluster start(int... brokers) {
         for (int id : brokers) {
             simulation.resultOf(launch(id));
         }
@@ -109,7 +109,7 @@ public final class SimulatedCluster {
     }
 
     /** Waits until every broker has saved the latest changes in its copy of the metadata. */
-    void settle() {
+    public void settle() {
         simulation.runFor(2500);
     }
 
@@ -146,7 +146,7 @@ public final class SimulatedCluster {
         disks.put(broker, new MemoryDisk(simulation));
     }
 
-    Broker broker(int id) {
+    public Broker broker(int id) {
         return running.get(id).broker().join();
     }
 
@@ -165,8 +165,8 @@ public final class SimulatedCluster {
         return new Restore(zooKeeper.connect(), copy).run(simulation.wallMillis());
     }
 
-    public BrokerMetrics vitals(int broker) {
-        return broker(broker).vitals();
+    public BrokerMetrics metrics(int broker) {
+        return broker(broker).console().metrics();
     }
 
     public Simulation.Threads threads(int broker) {
@@ -177,11 +177,11 @@ public final class SimulatedCluster {
         return broker(broker).halted();
     }
 
-    Set<Integer> running() {
+    public Set<Integer> running() {
         return new TreeSet<>(running.keySet());
     }
 
-    SimulatedClient newClient() {
+    public SimulatedClient newClient() {
         return new SimulatedClient(this, network.transport("client-" + ++clients, simulation.newScheduler()));
     }
 
@@ -194,7 +194,7 @@ public final class SimulatedCluster {
         disk(broker).kill();
     }
 
-    void stop(int broker) {
+    public void stop(int broker) {
         simulation.resultOf(beginStop(broker));
         exit(broker);
     }
@@ -215,18 +215,18 @@ public final class SimulatedCluster {
     }
 
     /** Clients still reach it. */
-    void cutFromPeers(int broker) {
+    public void cutFromPeers(int broker) {
         disks.keySet().stream()
                 .filter(other -> other != broker)
                 .forEach(other -> network.cut(host(broker), host(other)));
     }
 
-    void heal() {
+    public void heal() {
         network.heal();
         running.values().forEach(process -> process.registry().heal());
     }
 
-    void runUntil(BooleanSupplier condition) {
+    public void runUntil(BooleanSupplier condition) {
         simulation.runUntil(condition);
     }
 
@@ -250,22 +250,22 @@ public final class SimulatedCluster {
     }
 
     /** Waits until the broker itself knows that it leads. */
-    void awaitLeader(TopicPartition id, int broker) {
+    public void awaitLeader(TopicPartition id, int broker) {
         runUntil(() -> leader(id) == broker);
         simulation.runFor(100);
     }
 
-    void awaitIsr(TopicPartition id, Integer... members) {
+    public void awaitIsr(TopicPartition id, Integer... members) {
         runUntil(() -> isr(id).equals(Set.of(members)));
         simulation.runFor(100);
     }
 
     /** The values in a broker's segment files, whether committed or not. */
-    List<String> logOn(int broker, TopicPartition id) {
+    public List<String> logOn(int broker, TopicPartition id) {
         return TestBatches.values(bytesOn(broker, id));
     }
 
-    ByteBuf bytesOn(int broker, TopicPartition id) {
+    public ByteBuf bytesOn(int broker, TopicPartition id) {
         ByteBuf bytes = Unpooled.buffer();
         Path folder = Path.of("/data", id.toString());
         try {

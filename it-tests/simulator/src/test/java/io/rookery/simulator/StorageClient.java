@@ -14,16 +14,16 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** An operator's calls about what brokers store, with answers that read as one line. */
-record StorageClient(SimulatedCluster cluster, SimulatedClient client) {
+public record StorageClient(SimulatedCluster cluster, SimulatedClient client) {
     private static final byte TOPIC = 2;
     private static final byte BROKER = 4;
 
-    StorageClient(SimulatedCluster cluster) {
+    public StorageClient(SimulatedCluster cluster) {
         this(cluster, cluster.newClient());
     }
 
     /** The outcome reads as "NONE 5", with the low watermark. */
-    CompletableFuture<String> startTrim(int broker, TopicPartition id, long offset, int timeoutMillis) {
+    public CompletableFuture<String> startTrim(int broker, TopicPartition id, long offset, int timeoutMillis) {
         var asked = new DeleteRecordsRequest.Topic(
                 id.topic(), List.of(new DeleteRecordsRequest.Partition(id.partition(), offset)));
         return client.send(broker, new DeleteRecordsRequest(List.of(asked), timeoutMillis), 2)
@@ -31,11 +31,11 @@ record StorageClient(SimulatedCluster cluster, SimulatedClient client) {
                 .thenApply(answer -> answer.errorCode() + " " + answer.lowWatermark());
     }
 
-    String trim(int broker, TopicPartition id, long offset) {
+    public String trim(int broker, TopicPartition id, long offset) {
         return cluster.simulation.resultOf(startTrim(broker, id, offset, 5000));
     }
 
-    ErrorCode move(int broker, TopicPartition id, String directory) {
+    public ErrorCode move(int broker, TopicPartition id, String directory) {
         var topic = new AlterReplicaLogDirsRequest.Topic(id.topic(), List.of(id.partition()));
         var request = new AlterReplicaLogDirsRequest(
                 List.of(new AlterReplicaLogDirsRequest.Directory(directory, List.of(topic))), List.of());
@@ -43,7 +43,7 @@ record StorageClient(SimulatedCluster cluster, SimulatedClient client) {
     }
 
     /** A line for each log, as "/data orders-0 size=70 lag=0", and for each directory that has failed. */
-    List<String> describe(int broker, DescribeLogDirsRequest request) {
+    public List<String> describe(int broker, DescribeLogDirsRequest request) {
         List<String> lines = new ArrayList<>();
         for (var directory : client.call(broker, request).results()) {
             if (directory.errorCode() != ErrorCode.NONE) {
@@ -64,11 +64,11 @@ record StorageClient(SimulatedCluster cluster, SimulatedClient client) {
         return lines;
     }
 
-    List<String> describe(int broker) {
+    public List<String> describe(int broker) {
         return describe(broker, DescribeLogDirsRequest.DEFAULT);
     }
 
-    long bytesOn(int broker) {
+    public long bytesOn(int broker) {
         return client.call(broker, DescribeLogDirsRequest.DEFAULT).results().stream()
                 .flatMap(directory -> directory.topics().stream())
                 .flatMap(topic -> topic.partitions().stream())
@@ -76,11 +76,11 @@ record StorageClient(SimulatedCluster cluster, SimulatedClient client) {
                 .sum();
     }
 
-    void setOnBrokers(String key, long value) {
+    public void setOnBrokers(String key, long value) {
         set(BROKER, "", key, String.valueOf(value));
     }
 
-    void setOnTopic(String topic, String key, String value) {
+    public void setOnTopic(String topic, String key, String value) {
         set(TOPIC, topic, key, value);
     }
 

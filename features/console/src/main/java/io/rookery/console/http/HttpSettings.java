@@ -33,9 +33,4 @@ public final class HttpSettings implements FeatureSettings {
             ValueTypes.text().optional(),
             null,
             "The listener whose certificates and users serve for HTTPS; by default, the first that has passwords, or else client certificates.");
-
-    @Override
-    public String title() {
-        return "HTTP";
-    }
 }

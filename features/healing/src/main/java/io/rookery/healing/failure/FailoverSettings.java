@@ -29,9 +29,4 @@ public final class FailoverSettings implements FeatureSettings {
             integers(1),
             6,
             "The most evictions that this broker makes in any minute.");
-
-    @Override
-    public String title() {
-        return "Failover";
-    }
 }

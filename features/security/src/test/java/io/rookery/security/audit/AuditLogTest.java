@@ -2,7 +2,14 @@ package io.rookery.security.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.network.FlowControl;
 import io.rookery.network.Peer;
+import io.rookery.network.RequestContext;
+import io.rookery.protocol.Principal;
+import io.rookery.protocol.RequestHeader;
+import io.rookery.protocol.acl.AclOperation;
+import io.rookery.protocol.acl.ResourceType;
+import io.rookery.protocol.message.Api;
 import io.rookery.runtime.Simulation;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,5 +59,26 @@ class AuditLogTest {
         simulation.runFor(61_000);
 
         assertThat(lines).hasSize(1001).endsWith("omitted event=login-failed count=4000");
+    }
+
+    @Test
+    void aDenialNamesTheRightAndNoNameCanForgeALine() {
+        audit.denied(call(Api.PRODUCE, "eve'\nchange"), AclOperation.WRITE, ResourceType.TOPIC, "a\r\nb");
+        simulation.runReady();
+
+        assertThat(lines)
+                .containsExactly("denied principal='User:eve<U+0027><U+000A>change' host=10.0.0.7 listener=CLIENTS"
+                        + " request=PRODUCE operation=WRITE resource=TOPIC name='a<U+000D><U+000A>b'");
+    }
+
+    private static RequestContext call(Api api, String user) {
+        return new RequestContext(
+                new Peer("CLIENTS", "10.0.0.7", Runnable::run),
+                Principal.user(user),
+                new RequestHeader(api, 1, 0, "app"),
+                0,
+                0,
+                0,
+                FlowControl.NONE);
     }
 }

@@ -12,6 +12,7 @@ import io.rookery.protocol.Response;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ApiVersionsRequest;
 import io.rookery.runtime.Scheduler;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -56,15 +57,15 @@ final class Client {
     }
 
     int anyBroker() {
-        return stage.dice().between(1, stage.machines().size());
+        return stage.choices().between(1, stage.machines().size());
     }
 
     void pause(int longestMillis, Runnable then) {
-        scheduler.after(stage.dice().between(0, longestMillis), then);
+        scheduler.after(stage.choices().between(0, longestMillis), then);
     }
 
     void backOff(Runnable then) {
-        pause(stage.dice().oneIn(3) ? 20 : 600, then);
+        pause(stage.choices().oneIn(3) ? 20 : 600, then);
     }
 
     /** Sends the request once. The answer is empty if the connection fails. */
@@ -82,7 +83,11 @@ final class Client {
 
     /** Sends the request until it succeeds, or meets an error that a client would not retry. */
     <R extends Response> void insist(
-            KnownBroker route, Supplier<Request<R>> request, int version, Function<R, ErrorCode> errorOf, Consumer<R> then) {
+            KnownBroker route,
+            Supplier<Request<R>> request,
+            int version,
+            Function<R, ErrorCode> errorOf,
+            Consumer<R> then) {
         route.find(broker -> {
             Request<R> attempt = request.get();
             send(broker, attempt, version, response -> {

@@ -19,7 +19,7 @@ final class Faults {
     private static final int LONGEST_MILLIS = 6000;
 
     private final RunContext stage;
-    private final SeededChoices dice;
+    private final SeededChoices choices;
     private final MemoryNetwork network;
     private final Scheduler scheduler;
     private final Operator operator;
@@ -31,22 +31,22 @@ final class Faults {
     Faults(RunContext stage, Operator operator) {
         this.stage = stage;
         this.operator = operator;
-        dice = stage.dice();
+        choices = stage.choices();
         network = stage.cluster().network;
         scheduler = stage.simulation().newScheduler();
         losses = new Losses(stage);
         accidents = new ZooKeeperAccidents(stage, losses);
-        mix.addAll(dice.pick(dice.between(3, Fault.values().length), List.of(Fault.values())));
-        mix.addAll(Collections.nCopies(dice.between(0, mix.size() / 2), Fault.ADMINISTRATION));
-        usualDelayMillis = dice.pick(List.of(0, 0, 3, 20));
+        mix.addAll(choices.pick(choices.between(3, Fault.values().length), List.of(Fault.values())));
+        mix.addAll(Collections.nCopies(choices.between(0, mix.size() / 2), Fault.ADMINISTRATION));
+        usualDelayMillis = choices.pick(List.of(0, 0, 3, 20));
         delayAsUsual();
     }
 
     void dealOne() {
         accidents.backUp();
-        Fault fault = dice.pick(mix);
+        Fault fault = choices.pick(mix);
         Machine victim = victim();
-        int millis = dice.oneIn(2) ? dice.upTo(LONGEST_MILLIS) : dice.between(0, LONGEST_MILLIS / 2);
+        int millis = choices.oneIn(2) ? choices.upTo(LONGEST_MILLIS) : choices.between(0, LONGEST_MILLIS / 2);
         if (victim.isUp()) {
             LOG.info("Fault: {} for broker {}, {} ms", fault, victim.id(), millis);
             deal(fault, victim, millis);
@@ -72,8 +72,8 @@ final class Faults {
 
     // Leaders and the controller have the most to lose.
     private Machine victim() {
-        int leader = stage.cluster().leader(dice.pick(RunContext.PARTITIONS));
-        return leader > 0 && dice.oneIn(2) ? stage.machine(leader) : dice.pick(stage.machines());
+        int leader = stage.cluster().leader(choices.pick(RunContext.PARTITIONS));
+        return leader > 0 && choices.oneIn(2) ? stage.machine(leader) : choices.pick(stage.machines());
     }
 
     private void deal(Fault fault, Machine victim, int millis) {
@@ -83,20 +83,21 @@ final class Faults {
             case LOST_DISK -> losses.inflict(victim, victim::loseDisk);
             case DEATH_IN_A_DISK_OPERATION ->
                 victim.dieAtDiskOperation(
-                        dice.upTo(200), dice.oneIn(3) ? victim::kill : () -> losses.inflict(victim, victim::losePower));
+                        choices.upTo(200),
+                        choices.oneIn(3) ? victim::kill : () -> losses.inflict(victim, victim::losePower));
             case SHUTDOWN -> victim.stop();
             case PAUSE -> pause(victim, millis);
             case SLOW_THREADS -> {
-                victim.threads().stallFor(() -> dice.oneIn(4) ? dice.upTo(1000) : 0);
+                victim.threads().stallFor(() -> choices.oneIn(4) ? choices.upTo(1000) : 0);
                 victim.later(millis, () -> victim.threads().stallFor(() -> 0));
             }
-            case CUT_LINK -> cut(victim, List.of(dice.pick(stage.machines())), millis, network::cut);
+            case CUT_LINK -> cut(victim, List.of(choices.pick(stage.machines())), millis, network::cut);
             case CUT_ONE_WAY ->
                 cut(
                         victim,
-                        dice.pick(dice.between(1, stage.machines().size()), stage.machines()),
+                        choices.pick(choices.between(1, stage.machines().size()), stage.machines()),
                         millis,
-                        dice.oneIn(2) ? network::cutOneWay : (own, other) -> network.cutOneWay(other, own));
+                        choices.oneIn(2) ? network::cutOneWay : (own, other) -> network.cutOneWay(other, own));
             case CUT_FROM_BROKERS -> cut(victim, stage.machines(), millis, network::cut);
             case ISOLATION -> {
                 cut(victim, stage.machines(), millis, network::cut);
@@ -104,13 +105,13 @@ final class Faults {
             }
             case RESET_CONNECTIONS -> network.resetConnections(victim.host());
             case SLOW_NETWORK -> {
-                network.delayBy(() -> dice.upTo(dice.oneIn(5) ? 4000 : 50));
+                network.delayBy(() -> choices.upTo(choices.oneIn(5) ? 4000 : 50));
                 scheduler.after(millis, this::delayAsUsual);
             }
             case CUT_FROM_ZOOKEEPER -> disconnect(victim, millis, MemoryRegistry::cutOff);
             case CUT_ZOOKEEPER_REPLIES -> disconnect(victim, millis, MemoryRegistry::cutOffReplies);
             case LOST_ZOOKEEPER_REPLY -> {
-                String path = dice.pick(List.of("/", "/brokers/topics", "/brokers/ids", "/controller", "/admin"));
+                String path = choices.pick(List.of("/", "/brokers/topics", "/brokers/ids", "/controller", "/admin"));
                 running().forEach(machine -> machine.session().loseNextReply(path));
             }
             case EXPIRED_SESSION -> victim.session().expireSession();
@@ -149,14 +150,15 @@ final class Faults {
     }
 
     private void failDirectory(Machine victim, int millis) {
-        String directory = dice.pick(stage.directories());
-        List<MemoryDisk.Operation> failing = dice.pick(dice.between(1, 5), List.of(MemoryDisk.Operation.values()));
+        String directory = choices.pick(stage.directories());
+        List<MemoryDisk.Operation> failing =
+                choices.pick(choices.between(1, 5), List.of(MemoryDisk.Operation.values()));
         victim.failDiskWhen((operation, path) -> failing.contains(operation) && path.startsWith(directory));
         victim.later(millis, victim::mendDisk);
     }
 
     private void delayAsUsual() {
-        network.delayBy(() -> usualDelayMillis == 0 ? 0 : dice.between(0, usualDelayMillis));
+        network.delayBy(() -> usualDelayMillis == 0 ? 0 : choices.between(0, usualDelayMillis));
     }
 
     private Stream<Machine> running() {

@@ -16,7 +16,7 @@ import java.util.Set;
 record Health(RunContext stage) {
     Optional<String> complaint() {
         List<BrokerMetrics> brokers = stage.machines().stream()
-                .flatMap(machine -> machine.vitals().stream())
+                .flatMap(machine -> machine.metrics().stream())
                 .toList();
         if (brokers.size() < stage.machines().size()) {
             return Optional.of("only brokers %s have started"

@@ -21,7 +21,7 @@ final class LeaderAckWriter extends Workload {
     @Override
     void start() {
         TopicPartition partition =
-                stage.dice().oneIn(2) ? RunContext.SCRATCH : stage.dice().pick(RunContext.ORDERS);
+                stage.choices().oneIn(2) ? RunContext.SCRATCH : stage.choices().pick(RunContext.ORDERS);
         KnownBroker leader = leaders.computeIfAbsent(partition, id -> KnownBroker.toLeader(client, id));
         leader.tryToFind(broker -> write(partition, leader, broker), this::next);
     }

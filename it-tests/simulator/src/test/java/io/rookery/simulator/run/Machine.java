@@ -1,6 +1,5 @@
 package io.rookery.simulator.run;
 
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.MemoryRegistry;
@@ -8,6 +7,7 @@ import io.rookery.replication.replica.Replica;
 import io.rookery.runtime.MemoryDisk;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Simulation;
+import io.rookery.simulator.SimulatedCluster;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ final class Machine {
     private final int id;
     private final SimulatedCluster cluster;
     private final Scheduler supervisor;
-    private final SeededChoices dice;
+    private final SeededChoices choices;
     private final Histories histories;
     private final List<ReplicaCheck> checks = new ArrayList<>();
     private int life;
@@ -36,15 +36,15 @@ final class Machine {
     private boolean stopping;
     private boolean diskIsSpared;
     private boolean diskHasFailed;
-    private @Nullable BrokerMetrics vitals;
+    private @Nullable BrokerMetrics metrics;
     private @Nullable Runnable ending;
 
-    Machine(int id, SimulatedCluster cluster, SeededChoices dice, Histories histories) {
+    Machine(int id, SimulatedCluster cluster, SeededChoices choices, Histories histories) {
         this.histories = histories;
         this.id = id;
         this.cluster = cluster;
         this.supervisor = cluster.simulation.newScheduler();
-        this.dice = dice;
+        this.choices = choices;
     }
 
     int id() {
@@ -60,12 +60,12 @@ final class Machine {
     }
 
     /** Empty until the broker has started. */
-    Optional<BrokerMetrics> vitals() {
-        return Optional.ofNullable(vitals);
+    Optional<BrokerMetrics> metrics() {
+        return Optional.ofNullable(metrics);
     }
 
     Optional<Replica> replica(TopicPartition partition) {
-        return vitals().flatMap(broker -> broker.replicas().find(partition));
+        return metrics().flatMap(broker -> broker.replicas().find(partition));
     }
 
     MemoryRegistry session() {
@@ -89,8 +89,8 @@ final class Machine {
         CompletionStage<?> launch = cluster.launch(id);
         launch.whenComplete((started, failure) -> {
             if (failure == null) {
-                vitals = cluster.vitals(id);
-                vitals.replicas().onAdded(this::watch);
+                metrics = cluster.metrics(id);
+                metrics.replicas().onAdded(this::watch);
                 checkAfresh();
                 cluster.halted(id).thenRun(this::stop);
             } else {
@@ -102,7 +102,7 @@ final class Machine {
 
     /** As SIGTERM. */
     void stop() {
-        if (vitals != null && !stopping) {
+        if (metrics != null && !stopping) {
             stopping = true;
             cluster.beginStop(id).whenComplete((stopped, failure) -> {
                 if (failure != null) {
@@ -121,7 +121,7 @@ final class Machine {
 
     void losePower() {
         kill();
-        disk().crash(dice.random());
+        disk().crash(choices.random());
     }
 
     void loseDisk() {
@@ -152,7 +152,7 @@ final class Machine {
     /** A directory that has failed comes back only with a restart. */
     void mendDisk() {
         disk().failWhen((operation, path) -> false);
-        if (diskHasFailed && vitals == null) {
+        if (diskHasFailed && metrics == null) {
             kill();
         } else if (diskHasFailed) {
             stop();
@@ -162,7 +162,7 @@ final class Machine {
     /** Makes the next checks start from the beginning of every log. */
     void checkAfresh() {
         checks.clear();
-        vitals.replicas().all().forEach(this::watch);
+        metrics.replicas().all().forEach(this::watch);
     }
 
     /** The action is dropped if the process ends first. */
@@ -220,9 +220,9 @@ final class Machine {
         up = false;
         stopping = false;
         diskHasFailed = false;
-        vitals = null;
+        metrics = null;
         checks.clear();
         ending = null;
-        later(dice.upTo(LONGEST_OUTAGE_MILLIS), this::start);
+        later(choices.upTo(LONGEST_OUTAGE_MILLIS), this::start);
     }
 }

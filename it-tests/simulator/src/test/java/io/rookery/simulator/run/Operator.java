@@ -21,13 +21,13 @@ final class Operator {
     private static final int TIMEOUT_MILLIS = 1000;
 
     private final RunContext stage;
-    private final SeededChoices dice;
+    private final SeededChoices choices;
     private final Client client;
     private final KnownBroker controller;
 
     Operator(RunContext stage) {
         this.stage = stage;
-        dice = stage.dice();
+        choices = stage.choices();
         client = new Client(stage, "operator");
         controller = KnownBroker.toController(client);
     }
@@ -38,9 +38,9 @@ final class Operator {
     }
 
     void act() {
-        TopicPartition partition = dice.pick(RunContext.PARTITIONS);
-        switch (dice.between(0, 9)) {
-            case 0, 1, 2, 3 -> reassign(partition, dice.pick(REPLICAS, stage.brokers()));
+        TopicPartition partition = choices.pick(RunContext.PARTITIONS);
+        switch (choices.between(0, 9)) {
+            case 0, 1, 2, 3 -> reassign(partition, choices.pick(REPLICAS, stage.brokers()));
             case 4 -> reassign(partition, null);
             case 5 -> tell(controller, new ElectLeadersRequest((byte) 0, null, TIMEOUT_MILLIS));
             case 6 -> moveLog(partition);
@@ -71,7 +71,7 @@ final class Operator {
 
     private void moveLog(TopicPartition id) {
         var topic = new AlterReplicaLogDirsRequest.Topic(id.topic(), List.of(id.partition()));
-        var directory = new AlterReplicaLogDirsRequest.Directory(dice.pick(stage.directories()), List.of(topic));
+        var directory = new AlterReplicaLogDirsRequest.Directory(choices.pick(stage.directories()), List.of(topic));
         tell(client.anyBroker(), new AlterReplicaLogDirsRequest(List.of(directory), List.of()));
     }
 
@@ -80,13 +80,14 @@ final class Operator {
         tell(
                 KnownBroker.toLeader(client, RunContext.SCRATCH),
                 new DeleteRecordsRequest(
-                        List.of(new DeleteRecordsRequest.Topic(RunContext.SCRATCH.topic(), List.of(all))), TIMEOUT_MILLIS));
+                        List.of(new DeleteRecordsRequest.Topic(RunContext.SCRATCH.topic(), List.of(all))),
+                        TIMEOUT_MILLIS));
     }
 
     private void replaceScratch() {
         var topic = new DeleteTopicsRequest.Topic(RunContext.SCRATCH.topic(), Uuid.ZERO);
         tell(controller, new DeleteTopicsRequest(List.of(topic), List.of(), TIMEOUT_MILLIS));
-        client.pause(dice.upTo(2000), () -> create(topic.name(), 1));
+        client.pause(choices.upTo(2000), () -> create(topic.name(), 1));
     }
 
     private void tell(KnownBroker route, Request<?> request) {

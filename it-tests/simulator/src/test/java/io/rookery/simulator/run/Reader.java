@@ -73,7 +73,7 @@ final class Reader {
         var wanted = FetchRequest.Partition.builder()
                 .partition(partition.partition())
                 .fetchOffset(position)
-                .partitionMaxBytes(stage.dice().pick(List.of(500, 1 << 20)))
+                .partitionMaxBytes(stage.choices().pick(List.of(500, 1 << 20)))
                 .build();
         return FetchRequest.builder()
                 .maxWaitMs(500)

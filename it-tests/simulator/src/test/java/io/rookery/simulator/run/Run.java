@@ -43,7 +43,7 @@ final class Run {
             throw new AssertionError(
                     """
                     Seed %d failed at %d ms: %s
-                    Replay it with: mvn test -Dquick -pl broker-core -am -Dtest=SimulatorTest -Drookery.seeds=%d\
+                    Replay it with: mvn test -Dquick -pl it-tests/simulator -am -Dtest=SimulatorTest -Drookery.seeds=%d\
                     """.formatted(seed, stage.simulation().monotonicMillis(), failure.getMessage(), seed), failure);
         }
     }
@@ -54,11 +54,12 @@ final class Run {
         stage.machines().forEach(Machine::start);
         await(health::complaint);
         operator.createTopics();
-        await(() -> stage.cluster().leader(RunContext.ORDERS.get(0)) > 0 ? health.complaint() : Optional.of("no topic"));
+        await(() ->
+                stage.cluster().leader(RunContext.ORDERS.get(0)) > 0 ? health.complaint() : Optional.of("no topic"));
 
         List<Workload> workloads = workloads();
         workloads.forEach(Workload::start);
-        List<Reader> readers = new ArrayList<>(stage.dice().oneIn(3) ? startReaders("reader", 1000) : List.of());
+        List<Reader> readers = new ArrayList<>(stage.choices().oneIn(3) ? startReaders("reader", 1000) : List.of());
         dealFaults(new Faults(stage, operator));
 
         workloads.forEach(Workload::windDown);
@@ -87,7 +88,7 @@ final class Run {
                 new Committer(stage),
                 new Transactor(stage, 1),
                 new Transactor(stage, 2));
-        return stage.dice().pick(stage.dice().oneIn(20) ? all.size() : 2, all);
+        return stage.choices().pick(stage.choices().oneIn(20) ? all.size() : 2, all);
     }
 
     private List<Reader> startReaders(String name, int longestPauseMillis) {
@@ -100,14 +101,14 @@ final class Run {
 
     // Counting tasks, and not only time, lets a fault strike in the middle of the answer to the one before.
     private void dealFaults(Faults faults) {
-        SeededChoices dice = stage.dice();
-        simulation.runFor(dice.between(0, 400));
-        for (int left = dice.oneIn(25) ? 40 : 10; left > 0; left--) {
-            simulation.runFor(dice.oneIn(2) ? 0 : dice.between(0, 1200));
-            simulation.runTasks(dice.upTo(300));
+        SeededChoices choices = stage.choices();
+        simulation.runFor(choices.between(0, 400));
+        for (int left = choices.oneIn(25) ? 40 : 10; left > 0; left--) {
+            simulation.runFor(choices.oneIn(2) ? 0 : choices.between(0, 1200));
+            simulation.runTasks(choices.upTo(300));
             faults.dealOne();
         }
-        simulation.runFor(dice.upTo(2000));
+        simulation.runFor(choices.upTo(2000));
         faults.endAll();
     }
 

@@ -1,15 +1,19 @@
 package io.rookery.simulator.run;
 
 import io.rookery.api.metadata.InternalTopics;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Simulation;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** What the parts of a run share. */
 record RunContext(
-        SimulatedCluster cluster, SeededChoices dice, List<Machine> machines, List<String> directories, Histories histories) {
+        SimulatedCluster cluster,
+        SeededChoices choices,
+        List<Machine> machines,
+        List<String> directories,
+        Histories histories) {
     /** Lives through the whole run, and takes every kind of write. */
     static final List<TopicPartition> ORDERS =
             List.of(new TopicPartition("orders", 0), new TopicPartition("orders", 1));
@@ -24,20 +28,20 @@ record RunContext(
     /** Short time limits let a few simulated seconds hold many failovers. The seed picks the rest. */
     static RunContext of(long seed) {
         var cluster = new SimulatedCluster(seed);
-        var dice = new SeededChoices(cluster.simulation.random());
+        var choices = new SeededChoices(cluster.simulation.random());
         // The first draw of java.util.Random hardly differs between neighbouring seeds.
-        dice.random().nextLong();
-        List<String> directories = dice.oneIn(3) ? List.of("/data", "/more") : List.of("/data");
-        int segmentBytes = dice.pick(List.of(1024, 4096, 1 << 20));
+        choices.random().nextLong();
+        List<String> directories = choices.oneIn(3) ? List.of("/data", "/more") : List.of("/data");
+        int segmentBytes = choices.pick(List.of(1024, 4096, 1 << 20));
         cluster.zooKeeper.grantSessionsOf(2000);
         cluster.with("log.dirs", String.join(",", directories))
-                .with("rookery.failover.enable", !dice.oneIn(4))
+                .with("rookery.failover.enable", !choices.oneIn(4))
                 .with("auto.create.topics.enable", false)
-                .with("leader.imbalance.check.interval.seconds", dice.pick(List.of(3, 300)))
-                .with("replica.lag.time.max.ms", dice.pick(List.of(700, 2000)))
+                .with("leader.imbalance.check.interval.seconds", choices.pick(List.of(3, 300)))
+                .with("replica.lag.time.max.ms", choices.pick(List.of(700, 2000)))
                 .with("replica.socket.timeout.ms", 2000)
-                .with("replica.fetch.max.bytes", dice.pick(List.of(300, 1 << 20, 1 << 20)))
-                .with("replica.high.watermark.checkpoint.interval.ms", dice.pick(List.of(1000, 5000)))
+                .with("replica.fetch.max.bytes", choices.pick(List.of(300, 1 << 20, 1 << 20)))
+                .with("replica.high.watermark.checkpoint.interval.ms", choices.pick(List.of(1000, 5000)))
                 .with("controller.socket.timeout.ms", 2000)
                 .with("controlled.shutdown.retry.backoff.ms", 500)
                 .with("log.segment.bytes", segmentBytes)
@@ -47,7 +51,7 @@ record RunContext(
                 .with("log.initial.task.delay.ms", 0)
                 .with("log.segment.delete.delay.ms", 2000)
                 .with("log.index.interval.bytes", 256)
-                .with("log.flush.offset.checkpoint.interval.ms", dice.pick(List.of(2000, 60_000)))
+                .with("log.flush.offset.checkpoint.interval.ms", choices.pick(List.of(2000, 60_000)))
                 .with("log.cleaner.backoff.ms", 2000)
                 .with("log.cleaner.io.buffer.size", 8192)
                 .with("offsets.topic.num.partitions", 1)
@@ -57,10 +61,10 @@ record RunContext(
                 .with("transaction.state.log.segment.bytes", segmentBytes)
                 .with("transaction.abort.timed.out.transaction.cleanup.interval.ms", 1000);
         var histories = new Histories();
-        List<Machine> machines = IntStream.rangeClosed(1, dice.pick(List.of(3, 3, 4, 4, 5)))
-                .mapToObj(id -> new Machine(id, cluster, dice, histories))
+        List<Machine> machines = IntStream.rangeClosed(1, choices.pick(List.of(3, 3, 4, 4, 5)))
+                .mapToObj(id -> new Machine(id, cluster, choices, histories))
                 .toList();
-        return new RunContext(cluster, dice, machines, directories, histories);
+        return new RunContext(cluster, choices, machines, directories, histories);
     }
 
     Simulation simulation() {

@@ -51,7 +51,9 @@ final class Transactor extends Workload {
         version2 = version == 2;
         coordinator = KnownBroker.toTransactions(client, client.name());
         offset = new GroupOffset(stage, client);
-        leaders = RunContext.ORDERS.stream().map(id -> KnownBroker.toLeader(client, id)).toList();
+        leaders = RunContext.ORDERS.stream()
+                .map(id -> KnownBroker.toLeader(client, id))
+                .toList();
     }
 
     /** As a new process would, it takes the id over, which ends whatever was open. */
@@ -150,7 +152,7 @@ final class Transactor extends Workload {
                         200,
                         leftStrayRequest(lostBefore)
                                 ? this::start
-                                : () -> end(!stage.dice().oneIn(4))));
+                                : () -> end(!stage.choices().oneIn(4))));
     }
 
     private void end(boolean commit) {
@@ -180,8 +182,12 @@ final class Transactor extends Workload {
 
     /** Starts afresh if the transaction has timed out. Now and then the process dies, with the request on its way. */
     private <R extends Response> void step(
-            KnownBroker route, Supplier<Request<R>> request, int version, Function<R, ErrorCode> errorOf, Consumer<R> then) {
-        if (stage.dice().oneIn(30)) {
+            KnownBroker route,
+            Supplier<Request<R>> request,
+            int version,
+            Function<R, ErrorCode> errorOf,
+            Consumer<R> then) {
+        if (stage.choices().oneIn(30)) {
             route.find(broker -> {
                 client.send(broker, request.get(), version, unheard -> {});
                 client.pause(50, this::start);

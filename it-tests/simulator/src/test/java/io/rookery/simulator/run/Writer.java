@@ -53,10 +53,10 @@ final class Writer extends Workload {
     }
 
     private void write() {
-        for (int batches = stage.dice().upTo(WINDOW); batches > 0; batches--) {
+        for (int batches = stage.choices().upTo(WINDOW); batches > 0; batches--) {
             int sequence = written.size();
             List<String> values = IntStream.range(
-                            sequence, sequence + stage.dice().between(1, 3))
+                            sequence, sequence + stage.choices().between(1, 3))
                     .mapToObj(this::value)
                     .toList();
             written.addAll(values);

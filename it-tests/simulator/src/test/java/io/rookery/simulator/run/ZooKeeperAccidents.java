@@ -2,7 +2,6 @@ package io.rookery.simulator.run;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.MemoryZooKeeper;
 import io.rookery.registry.Znode;
@@ -11,6 +10,7 @@ import io.rookery.registry.backup.MetadataCopy;
 import io.rookery.registry.cluster.ClusterId;
 import io.rookery.registry.cluster.MetadataVersion;
 import io.rookery.runtime.Scheduler;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +28,7 @@ final class ZooKeeperAccidents {
     private final RunContext stage;
     private final SimulatedCluster cluster;
     private final MemoryZooKeeper zooKeeper;
-    private final SeededChoices dice;
+    private final SeededChoices choices;
     private final Scheduler scheduler;
     private final Losses losses;
     private final List<Backup> backups = new ArrayList<>();
@@ -41,7 +41,7 @@ final class ZooKeeperAccidents {
         this.losses = losses;
         cluster = stage.cluster();
         zooKeeper = cluster.zooKeeper;
-        dice = stage.dice();
+        choices = stage.choices();
         scheduler = stage.simulation().newScheduler();
     }
 
@@ -60,19 +60,19 @@ final class ZooKeeperAccidents {
 
     /** A broker that has seen nothing since the backup cannot notice it, which the manual names as a limit. */
     void rollBack(int millis) {
-        Backup backup = dice.pick(backups);
+        Backup backup = choices.pick(backups);
         if (mayLoseEverything()
                 && copies().stream().allMatch(copy -> copy.version().isAfter(backup.version()))) {
-            zooKeeper.rollBackTo(backup.files(), dice.oneIn(2));
+            zooKeeper.rollBackTo(backup.files(), choices.oneIn(2));
             begin(millis, this::restore);
         }
     }
 
     /** Only a topic's own znode has to be put back. */
     void loseZnode(int millis) {
-        TopicPartition partition = dice.pick(RunContext.ORDERS);
+        TopicPartition partition = choices.pick(RunContext.ORDERS);
         String topic = ZnodePaths.topic(partition.topic());
-        String path = dice.pick(List.of(
+        String path = choices.pick(List.of(
                 topic,
                 ZnodePaths.topicConfig(partition.topic()),
                 ZnodePaths.partitionState(partition),
@@ -81,7 +81,7 @@ final class ZooKeeperAccidents {
         if (cure != null || text.isEmpty()) {
             return;
         }
-        if (path.equals(topic) && dice.oneIn(2)) {
+        if (path.equals(topic) && choices.oneIn(2)) {
             LOG.info("{} loses its id", path);
             zooKeeper.put(path, text.get().replaceFirst("\"topic_id\":\"[^\"]*\",", ""));
             begin(millis, () -> {});
@@ -122,7 +122,7 @@ final class ZooKeeperAccidents {
     }
 
     private void restore() {
-        MetadataCopy copy = dice.pick(copiesAtAccident);
+        MetadataCopy copy = choices.pick(copiesAtAccident);
         LOG.info("Restoring ZooKeeper from the copy at {}", copy.version());
         restoring = cluster.restore(copy).toCompletableFuture();
     }

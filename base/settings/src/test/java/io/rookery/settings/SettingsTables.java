@@ -1,0 +1,59 @@
+package io.rookery.settings;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The tables of the manual's reference page, for every setting on the class path. */
+public final class SettingsTables {
+    private SettingsTables() {}
+
+    public static String all() {
+        return SettingCatalog.GROUPS.stream().map(SettingsTables::section).collect(Collectors.joining());
+    }
+
+    private static String section(Class<?> group) {
+        String title =
+                switch (group.getSimpleName().replace("Settings", "")) {
+                    case "Access" -> "ACLs and quotas";
+                    case "Http" -> "HTTP";
+                    case "Tls" -> "TLS";
+                    case "Login" -> "Logins";
+                    case "Record" -> "Records";
+                    case "Retention" -> "Retention and compaction";
+                    case "Group" -> "Groups";
+                    case "Producer" -> "Producers";
+                    case "Transaction" -> "Transactions";
+                    case "NoEffect" -> "Stored for Kafka";
+                    case "TieredStorage" -> "Tiered storage";
+                    default -> group.getSimpleName().replace("Settings", "");
+                };
+        return "\n## " + title + "\n\n| Topic key | Broker key | Default | Allowed | Meaning |\n|---|---|---|---|---|\n"
+                + SettingCatalog.declaredIn(group).stream()
+                        .map(SettingsTables::row)
+                        .collect(Collectors.joining());
+    }
+
+    private static String row(Setting<?> setting) {
+        String byDefault = setting.key().defaultText() != null
+                ? setting.key().defaultText()
+                : setting.resolve(List.of()).text();
+        return "| %s | %s | %s | %s | %s |\n"
+                .formatted(
+                        setting.isPerTopic() ? code(setting.name()) : "",
+                        setting.brokerKeys().stream()
+                                .map(key -> setting.changeableKey().equals(Optional.of(key))
+                                        ? "**" + code(key.name()) + "**"
+                                        : code(key.name()))
+                                .collect(Collectors.joining(", ")),
+                        byDefault.isEmpty() ? "" : code(byDefault),
+                        setting.key().type().allowed().replace("*", "`*`"),
+                        setting.documentation()
+                                + (setting.isActedOn() ? "" : " *No effect.*")
+                                + (setting.differenceFromKafka().isPresent() ? " *Unlike Kafka.*" : ""));
+    }
+
+    private static String code(String text) {
+        return "`" + text + "`";
+    }
+}

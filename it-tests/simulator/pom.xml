@@ -1,0 +1,98 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.rookery</groupId>
+    <artifactId>rookery</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>rookery-simulator</artifactId>
+  <description>Whole brokers on one thread: the simulated cluster, the seeded simulator, and every module's tests on them.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-broker-core</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-runtime</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-protocol</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-settings</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-network</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-zk-registry</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <plugin>
+        <!-- A broker is made of the modules, so Maven cannot let their tests depend on one. They are compiled here. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>add-test-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>../../broker-core/src/cluster-test/java</source>
+                <source>../../controller/src/cluster-test/java</source>
+                <source>../../features/backup/src/cluster-test/java</source>
+                <source>../../features/console/src/cluster-test/java</source>
+                <source>../../features/coordinator/src/cluster-test/java</source>
+                <source>../../features/healing/src/cluster-test/java</source>
+                <source>../../features/security/src/cluster-test/java</source>
+                <source>../../replication/src/cluster-test/java</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
