@@ -27,7 +27,7 @@
     </dependency>
     <dependency>
       <groupId>io.rookery</groupId>
-      <artifactId>rookery-zk-registry</artifactId>
+      <artifactId>rookery-network</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

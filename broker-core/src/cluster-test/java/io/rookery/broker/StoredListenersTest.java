@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rookery.network.ClientSecurity;
-import io.rookery.simulator.ConfigClient;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.network.Listener;
 import io.rookery.network.Transport;
 import io.rookery.protocol.Address;

@@ -1,9 +1,6 @@
 package io.rookery.cli.server;
 
 import io.rookery.broker.embedded.LocalCluster;
-import io.rookery.broker.settings.NetworkSettings;
-import io.rookery.settings.NetworkSettings;
-import io.rookery.cli.console.Bounds;
 import io.rookery.cli.console.Logging;
 import io.rookery.cli.console.OptionBounds;
 import io.rookery.cli.console.Printable;

@@ -2,18 +2,6 @@ package io.rookery.security;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.network.NoFlowControl;
-import io.rookery.security.audit.AuditLog;
-import io.rookery.network.FlowControl;
-import io.rookery.network.Peer;
-import io.rookery.network.RequestContext;
-import io.rookery.protocol.ErrorCode;
-import io.rookery.protocol.Principal;
-import io.rookery.protocol.Request;
-import io.rookery.protocol.RequestHeader;
-import io.rookery.protocol.Response;
-import io.rookery.protocol.acl.AclOperation;
-import io.rookery.protocol.acl.ResourceType;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;

@@ -2,7 +2,7 @@ package io.rookery.security.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.network.FlowControl;
+import io.rookery.network.NoFlowControl;
 import io.rookery.network.Peer;
 import io.rookery.network.RequestContext;
 import io.rookery.protocol.Principal;
@@ -79,6 +79,6 @@ class AuditLogTest {
                 0,
                 0,
                 0,
-                FlowControl.NONE);
+                new NoFlowControl());
     }
 }

@@ -1,8 +1,6 @@
 package io.rookery.simulator.run;
 
-import io.rookery.broker.SimulatedCluster;
 import io.rookery.network.ClientSecurity;
-import io.rookery.simulator.SimulatedCluster;
 import io.rookery.network.Transport;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.ErrorCode;
