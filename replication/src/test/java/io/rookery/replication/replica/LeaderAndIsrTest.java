@@ -2,6 +2,7 @@ package io.rookery.replication.replica;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import java.util.List;
