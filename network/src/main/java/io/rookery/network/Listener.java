@@ -8,7 +8,9 @@ public interface Listener {
     /** The port in use, which differs from the one asked for if that was 0. */
     int port();
 
-    /** Starts to serve, with a new session for each connection. The security must be that of the endpoint's protocol. */
+    /**
+     * Starts to serve, with a new session for each connection. The security must be that of the endpoint's protocol.
+     */
     void accept(ServerSecurity security, Function<Peer, Session> sessions);
 
     /** Closes the port and its connections. Once the stage completes, no session is called again. */

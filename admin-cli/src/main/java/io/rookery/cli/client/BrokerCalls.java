@@ -52,7 +52,9 @@ public record BrokerCalls(ClusterOptions cluster, int timeoutMillis) {
                 DESCRIBE_LOG_DIRS_VERSION);
     }
 
-    /** Asks the brokers side by side. One that cannot be reached, or does not answer in time, is left out of the result. */
+    /**
+     * Asks the brokers side by side. One that cannot be reached, or does not answer in time, is left out of the result.
+     */
     public <R extends Response> Map<Node, R> call(Map<Node, ? extends Request<R>> requests, int version) {
         var config = new AdminClientConfig(cluster.clientProperties(Map.of()));
         var context = new LogContext();

@@ -12,7 +12,9 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.kafka.common.Node;
 
-/** The brokers and what they hold. Apart from its command, which a starting broker loads, as it needs Kafka's client. */
+/**
+ * The brokers and what they hold. Apart from its command, which a starting broker loads, as it needs Kafka's client.
+ */
 final class BrokerTable {
     private BrokerTable() {}
 

@@ -11,7 +11,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** How a command answers: results on standard output, for people or as one JSON value, and the rest on standard error. */
+/**
+ * How a command answers: results on standard output, for people or as one JSON value, and the rest on standard error.
+ */
 public final class Console {
     private static final String CLEAR_LINE = "\r\033[K";
 

@@ -4,7 +4,9 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Hears SIGTERM and Ctrl-C, and holds the JVM's exit back until it is closed, so that a command can finish its work. */
+/**
+ * Hears SIGTERM and Ctrl-C, and holds the JVM's exit back until it is closed, so that a command can finish its work.
+ */
 public final class StopSignal implements AutoCloseable {
     private final CompletableFuture<Void> received = new CompletableFuture<>();
     private final CompletableFuture<Void> finished = new CompletableFuture<>();

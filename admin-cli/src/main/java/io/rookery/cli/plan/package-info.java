@@ -1,4 +1,6 @@
-/** Decides where replicas should go. It is pure: a layout in, reassignments out, and the same reassignments every time. */
+/**
+ * Decides where replicas should go. It is pure: a layout in, reassignments out, and the same reassignments every time.
+ */
 @NullMarked
 package io.rookery.cli.plan;
 

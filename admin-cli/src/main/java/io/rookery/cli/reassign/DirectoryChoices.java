@@ -46,7 +46,9 @@ record DirectoryChoices(AdminConnection connection, Map<TopicPartitionReplica, S
         return new DirectoryChoices(connection, wanted);
     }
 
-    /** Before the reassignments start: a broker that lacks the replica refuses, but then creates it in that directory. */
+    /**
+     * Before the reassignments start: a broker that lacks the replica refuses, but then creates it in that directory.
+     */
     void apply() {
         connection
                 .admin()
@@ -56,7 +58,9 @@ record DirectoryChoices(AdminConnection connection, Map<TopicPartitionReplica, S
                         ReplicaNotAvailableException.class, answer, "choose the directory of " + replica));
     }
 
-    /** After the reassignments. It asks once more, since a broker that has restarted meanwhile has forgotten the choice. */
+    /**
+     * After the reassignments. It asks once more, since a broker that has restarted meanwhile has forgotten the choice.
+     */
     void complete() {
         apply();
         Map<TopicPartitionReplica, ReplicaLogDirInfo> places = describe();

@@ -26,7 +26,10 @@ import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 
-/** Sets Kafka's replication throttles for reassignments, and takes away those, and only those, that this command has set. */
+/**
+ * Sets Kafka's replication throttles for reassignments, and takes away those, and only those, that this command has
+ * set.
+ */
 final class Throttles {
     private static final String LEADERS = "leader.replication.throttled.replicas";
     private static final String FOLLOWERS = "follower.replication.throttled.replicas";
@@ -124,7 +127,10 @@ final class Throttles {
                 .toList());
     }
 
-    /** Brokers learn of a change a moment later. A reassignment must not start, nor be tidied up after, before they have. */
+    /**
+     * Brokers learn of a change a moment later. A reassignment must not start, nor be tidied up after, before they
+     * have.
+     */
     private void apply(Map<ConfigResource, Collection<AlterConfigOp>> changes) {
         changes.values().stream()
                 .flatMap(Collection::stream)

@@ -19,7 +19,10 @@ import java.util.stream.Stream;
  * @param empty the partitions of which there is no copy
  */
 record RestorePlan(List<Stray> copies, List<List<Integer>> replicas, List<Integer> empty) {
-    /** Every partition gets as many replicas as the one with the most copies. Each stray's broker must be among the brokers. */
+    /**
+     * Every partition gets as many replicas as the one with the most copies. Each stray's broker must be among the
+     * brokers.
+     */
     static RestorePlan of(List<Stray> strays, List<Integer> brokers) {
         NavigableMap<Integer, List<Stray>> byPartition = strays.stream()
                 .filter(stray -> !stray.isDamaged())

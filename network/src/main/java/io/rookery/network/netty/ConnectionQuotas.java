@@ -25,7 +25,9 @@ final class ConnectionQuotas {
         this.log = log;
     }
 
-    /** Connections that are open stay, even over a lowered limit. The map's keys are spelled as {@link Peer#host} is. */
+    /**
+     * Connections that are open stay, even over a lowered limit. The map's keys are spelled as {@link Peer#host} is.
+     */
     synchronized void limit(ConnectionLimits limits, Map<String, Integer> hostLimits) {
         this.limits = limits;
         this.hostLimits = hostLimits;

@@ -85,7 +85,10 @@ final class FollowerThrottle {
         return anyMayBeLevel ? 0 : Long.MAX_VALUE;
     }
 
-    /** A partition stays in the session until it gets records: a batch larger than its share comes only at a response's front. */
+    /**
+     * A partition stays in the session until it gets records: a batch larger than its share comes only at a response's
+     * front.
+     */
     void onFetched(PartitionFetchState partition, int bytes) {
         boolean wasEntered = !entered.isEmpty() && entered.contains(partition);
         boolean throttled = isThrottled(partition);

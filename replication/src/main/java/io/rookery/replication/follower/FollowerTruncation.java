@@ -2,7 +2,10 @@ package io.rookery.replication.follower;
 
 import io.rookery.log.Log;
 
-/** Cuts a follower's log back to what its leader has. The leader may be the one that has lost records, so those that may have been committed are set aside. */
+/**
+ * Cuts a follower's log back to what its leader has. The leader may be the one that has lost records, so those that may
+ * have been committed are set aside.
+ */
 final class FollowerTruncation {
     private FollowerTruncation() {}
 

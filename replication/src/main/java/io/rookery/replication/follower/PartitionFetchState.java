@@ -62,7 +62,9 @@ final class PartitionFetchState {
         return backoff;
     }
 
-    /** A follower is not told when it joins or leaves the ISR, but no member of that is ever below the high watermark. */
+    /**
+     * A follower is not told when it joins or leaves the ISR, but no member of that is ever below the high watermark.
+     */
     void heardOf(long leaderHighWatermark) {
         lags = replica.log().endOffset() < leaderHighWatermark;
         heard = true;

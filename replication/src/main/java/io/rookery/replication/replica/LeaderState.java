@@ -106,7 +106,9 @@ final class LeaderState {
                 || joinDeadlines.getOrDefault(follower, -1L) > nowMillis;
     }
 
-    /** Fetch sessions skip idle partitions, so a level follower's lag is counted from the append that ends the idling. */
+    /**
+     * Fetch sessions skip idle partitions, so a level follower's lag is counted from the append that ends the idling.
+     */
     void appendedAt(long previousEnd, long nowMillis) {
         for (int i = 0; i < followers.size(); i++) {
             if (followers.get(i).position().endOffset() == previousEnd) {

@@ -120,7 +120,10 @@ public final class Replica {
         announce(Change.ROLE);
     }
 
-    /** A reassignment deletes the other replicas as soon as this follower is in sync, so its copy must be on disk by then. */
+    /**
+     * A reassignment deletes the other replicas as soon as this follower is in sync, so its copy must be on disk by
+     * then.
+     */
     public void expectToBeAlone(boolean alone) {
         flushesCopies = alone && context.flushBeforeAck().appliesTo(1);
     }

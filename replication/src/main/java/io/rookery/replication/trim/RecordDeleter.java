@@ -31,7 +31,9 @@ public final class RecordDeleter {
         this.scheduler = scheduler;
     }
 
-    /** The stage completes, never exceptionally, once every live replica has stored the start offset or the time is up. */
+    /**
+     * The stage completes, never exceptionally, once every live replica has stored the start offset or the time is up.
+     */
     public CompletionStage<DeleteRecordsResult> trim(TopicPartition id, long offset, long timeoutMillis) {
         try {
             Replica replica = replicas.get(id);

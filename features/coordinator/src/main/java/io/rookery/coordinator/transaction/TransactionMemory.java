@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The heap that all of a broker's transactional ids take. Only growth is refused: what the log holds is always loaded. */
+/**
+ * The heap that all of a broker's transactional ids take. Only growth is refused: what the log holds is always loaded.
+ */
 final class TransactionMemory {
     static final String FULL =
             "The broker's transactional ids fill the memory for them. Reuse ids, lower transactional.id.expiration.ms, or raise the heap or rookery.max.transaction.bytes.";
