@@ -38,14 +38,14 @@ public record TlsConfig(
         }
     }
 
-    /** Every value must be given. */
+    /** Every value but the identity must be given. */
     public static Builder builder() {
         return new Builder();
     }
 
     /** Takes the values by name. */
     public static final class Builder {
-        private @Nullable Optional<TlsKeys> identity;
+        private Optional<TlsKeys> identity = Optional.empty();
         private @Nullable TrustManagerFactory trust;
         private @Nullable List<String> protocols;
         private @Nullable List<String> cipherSuites;
@@ -86,7 +86,7 @@ public record TlsConfig(
 
         public TlsConfig build() {
             return new TlsConfig(
-                    requireNonNull(identity, "identity"),
+                    identity,
                     requireNonNull(trust, "trust"),
                     requireNonNull(protocols, "protocols"),
                     requireNonNull(cipherSuites, "cipherSuites"),
