@@ -7,22 +7,22 @@ import io.rookery.controller.delivery.BrokerRequestBatch;
 import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.delivery.RequestBatchSender;
 import io.rookery.controller.leader.ElectLeadersHandler;
-import io.rookery.controller.leader.LeaderSettings;
+import io.rookery.controller.leader.ElectionSettings;
 import io.rookery.controller.leader.LogEndQuery;
 import io.rookery.controller.leader.PartitionLeaders;
-import io.rookery.controller.leader.PreferredLeaders;
+import io.rookery.controller.leader.PreferredLeaderElections;
 import io.rookery.controller.membership.AllocateProducerIdsHandler;
 import io.rookery.controller.membership.AlterPartitionHandler;
 import io.rookery.controller.membership.BrokerMembership;
 import io.rookery.controller.membership.ControlledShutdownHandler;
-import io.rookery.controller.membership.StorageFailures;
+import io.rookery.controller.membership.LogDirFailures;
 import io.rookery.controller.reassignment.AlterReassignmentsHandler;
 import io.rookery.controller.reassignment.ListReassignmentsHandler;
 import io.rookery.controller.reassignment.ProvisionalAssignments;
-import io.rookery.controller.reassignment.ReassignmentNode;
+import io.rookery.controller.reassignment.ReassignmentZnode;
 import io.rookery.controller.reassignment.Reassignments;
 import io.rookery.controller.state.ClusterState;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.topic.CreatePartitionsHandler;
 import io.rookery.controller.topic.CreateTopicsHandler;
 import io.rookery.controller.topic.DeleteTopicsHandler;
@@ -43,7 +43,7 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One spell in office. Everything that a controller knows lives here, so leaving office forgets it all. */
+/** The controller for one controller epoch. Everything that it knows lives here, so a resignation forgets it all. */
 final class ActiveController {
     /** The requests that only a controller answers. */
     record Handlers(
@@ -60,70 +60,69 @@ final class ActiveController {
     private static final Logger LOG = LoggerFactory.getLogger(ActiveController.class);
 
     private final ControllerContext context;
-    private final ControllerChannelManager senders;
-    private final RequestBatchSender broadcaster;
-    private final LeaderSettings leaderSettings;
-    private final LogEndQuery survey;
-    private final PartitionLeaders leadership;
+    private final ControllerChannelManager channelManager;
+    private final RequestBatchSender batchSender;
+    private final ElectionSettings electionSettings;
+    private final LogEndQuery logEndQuery;
+    private final PartitionLeaders leaders;
     private final BrokerMembership membership;
     private final TopicTracker topics;
     private final TopicDeletion deletion;
-    private final StorageFailures storageFailures;
+    private final LogDirFailures logDirFailures;
     private final Reassignments reassignments;
-    private final ReassignmentNode reassignmentNode;
+    private final ReassignmentZnode reassignmentZnode;
     private final ProvisionalAssignments provisionalAssignments;
-    private final PreferredLeaders preferredLeaders;
+    private final PreferredLeaderElections preferredElections;
     private final Handlers handlers;
     private final CompletableFuture<Subscription> configWatch = new CompletableFuture<>();
     private volatile boolean loaded;
 
-    ActiveController(ControllerDependencies surroundings, ControllerEpoch mandate, Consumer<Throwable> onFault) {
-        ControllerConfig config = surroundings.config();
-        var events = new ControllerEventQueue(surroundings.lane(), surroundings.scheduler(), this::announce, onFault);
-        var watchdog = new WriteWatchdog(surroundings.registry(), surroundings.scheduler(), events, onFault);
-        var writer = BatchWriter.fenced(surroundings.registry(), mandate.epochNodeVersion())
-                .observedBy(watchdog::watch);
+    ActiveController(ActiveControllerContext given, ControllerEpoch epoch, Consumer<Throwable> onFault) {
+        ControllerConfig config = given.config();
+        var events = new ControllerEventQueue(given.lane(), given.scheduler(), this::sendRequestBatch, onFault);
+        var watchdog = new WriteWatchdog(given.registry(), given.scheduler(), events, onFault);
+        var writer =
+                BatchWriter.fenced(given.registry(), epoch.epochNodeVersion()).observedBy(watchdog::watch);
         context = new ControllerContext(
                 config,
-                mandate.epoch(),
-                surroundings.registry(),
+                epoch.epoch(),
+                given.registry(),
                 writer,
                 events,
                 new ClusterState(),
                 new BrokerRequestBatch(),
-                surroundings.elections());
+                given.elections());
         String listener = config.controlPlaneListener().orElse(config.interBrokerListener());
-        senders = new ControllerChannelManager(
-                surroundings.channels(), listener, surroundings.scheduler(), surroundings.lane());
-        broadcaster = new RequestBatchSender(
+        channelManager = new ControllerChannelManager(given.channels(), listener, given.scheduler(), given.lane());
+        batchSender = new RequestBatchSender(
                 config.brokerId(),
-                mandate.epoch(),
+                epoch.epoch(),
                 config.interBrokerListener(),
                 context.cluster(),
-                senders,
-                new Replies());
-        leaderSettings = new LeaderSettings(context);
-        leadership = new PartitionLeaders(context, leaderSettings, senders);
-        survey = new LogEndQuery(context, senders, leadership::settle);
-        membership = new BrokerMembership(context, senders, leadership);
-        topics = new TopicTracker(context, leadership, senders, surroundings.random());
+                channelManager,
+                new ReplyListener());
+        electionSettings = new ElectionSettings(context);
+        leaders = new PartitionLeaders(context, electionSettings, channelManager);
+        logEndQuery = new LogEndQuery(context, channelManager, leaders::settle);
+        membership = new BrokerMembership(context, channelManager, leaders);
+        topics = new TopicTracker(context, leaders, channelManager, given.random());
         deletion = new TopicDeletion(context, topics);
-        storageFailures = new StorageFailures(context, leadership);
-        reassignments = new Reassignments(context, leadership);
-        reassignmentNode = new ReassignmentNode(context, reassignments);
+        logDirFailures = new LogDirFailures(context, leaders);
+        reassignments = new Reassignments(context, leaders);
+        reassignmentZnode = new ReassignmentZnode(context, reassignments);
         provisionalAssignments = new ProvisionalAssignments(context, reassignments);
-        preferredLeaders = new PreferredLeaders(context, leadership);
-        var planner = new TopicPlanner(config, surroundings.topicConfigs(), surroundings.random());
+        preferredElections = new PreferredLeaderElections(context, leaders);
+        var planner = new TopicPlanner(config, given.topicConfigs(), given.random());
         handlers = new Handlers(
-                new CreateTopicsHandler(context, planner, surroundings.topicConfigs(), topics, senders),
-                new CreatePartitionsHandler(context, topics, senders, surroundings.random()),
-                new DeleteTopicsHandler(context, deletion, senders),
-                new ElectLeadersHandler(context, leadership, senders),
-                new AlterReassignmentsHandler(context, reassignments, reassignmentNode, senders),
-                new ListReassignmentsHandler(context, senders),
-                new AlterPartitionHandler(context, membership, leadership),
+                new CreateTopicsHandler(context, planner, given.topicConfigs(), topics, channelManager),
+                new CreatePartitionsHandler(context, topics, channelManager, given.random()),
+                new DeleteTopicsHandler(context, deletion, channelManager),
+                new ElectLeadersHandler(context, leaders, channelManager),
+                new AlterReassignmentsHandler(context, reassignments, reassignmentZnode, channelManager),
+                new ListReassignmentsHandler(context, channelManager),
+                new AlterPartitionHandler(context, membership, leaders),
                 new AllocateProducerIdsHandler(context, membership),
-                new ControlledShutdownHandler(context, membership, leadership, senders));
+                new ControlledShutdownHandler(context, membership, leaders, channelManager));
     }
 
     Handlers handlers() {
@@ -144,29 +143,29 @@ final class ActiveController {
 
     void end() {
         context.events().end();
-        senders.closeAll();
-        // ZooKeeper's client keeps this term's watches, and through them the term, until their nodes change.
+        channelManager.closeAll();
+        // ZooKeeper's client keeps the watches, and through them this controller, until their nodes change.
         context.cluster().forgetTopics();
-        context.news().clear();
+        context.requestBatch().clear();
         configWatch.thenAccept(Subscription::cancel);
     }
 
     // One event, so that each broker hears the whole, repaired state at once.
     private CompletionStage<Void> load() {
         ControllerEventQueue events = context.events();
-        return leaderSettings
-                .watch(leadership::settle)
+        return electionSettings
+                .watch(leaders::settle)
                 .thenAccept(configWatch::complete)
                 .thenComposeAsync(
                         done -> new ClusterStore(context.registry()).createKafkaFeatures(context.writer()), events)
                 .thenComposeAsync(done -> membership.refresh(), events)
                 .thenComposeAsync(done -> topics.discover(), events)
                 .thenComposeAsync(found -> deletion.refresh(), events)
-                .thenComposeAsync(done -> leadership.load(), events)
+                .thenComposeAsync(done -> leaders.load(), events)
                 .thenComposeAsync(done -> reassignments.resume(), events)
-                .thenComposeAsync(done -> reassignmentNode.refresh(), events)
-                .thenComposeAsync(done -> preferredLeaders.start(), events)
-                .thenComposeAsync(done -> storageFailures.takeNotices(), events)
+                .thenComposeAsync(done -> reassignmentZnode.refresh(), events)
+                .thenComposeAsync(done -> preferredElections.start(), events)
+                .thenComposeAsync(done -> logDirFailures.takeNotices(), events)
                 .thenRunAsync(this::onLoaded, events);
     }
 
@@ -178,23 +177,24 @@ final class ActiveController {
                 context.cluster().topics().size());
     }
 
-    private void announce() {
-        reassignments.notice(context.news().metadata());
-        reassignmentNode.notice(context.news().metadata());
-        provisionalAssignments.notice(context.news().metadata());
-        List<Partition> changed = List.copyOf(context.news().metadata());
-        broadcaster.send(context.news());
-        survey.notice(changed);
+    private void sendRequestBatch() {
+        reassignments.notice(context.requestBatch().metadata());
+        reassignmentZnode.notice(context.requestBatch().metadata());
+        provisionalAssignments.notice(context.requestBatch().metadata());
+        List<ControlledPartition> changed = List.copyOf(context.requestBatch().metadata());
+        batchSender.send(context.requestBatch());
+        logEndQuery.notice(changed);
     }
 
-    private final class Replies implements RequestBatchSender.Listener {
+    private final class ReplyListener implements RequestBatchSender.Listener {
         @Override
-        public void rolesAnswered(LiveBroker broker, LeaderAndIsrResponse reply) {
-            context.events().submit(() -> storageFailures.onReply(broker, reply));
+        public void onLeaderAndIsrResponse(LiveBroker broker, LeaderAndIsrResponse reply) {
+            context.events().submit(() -> logDirFailures.onReply(broker, reply));
         }
 
         @Override
-        public void deletionsAnswered(LiveBroker broker, List<Partition> asked, StopReplicaResponse reply) {
+        public void onStopReplicaResponse(
+                LiveBroker broker, List<ControlledPartition> asked, StopReplicaResponse reply) {
             context.events().submit(() -> deletion.onReply(broker, asked, reply));
         }
     }

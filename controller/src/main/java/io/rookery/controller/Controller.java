@@ -63,18 +63,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A broker's part in the controller: it stands for election and, while it holds the office, runs the cluster. Any
+ * A broker's part in the controller: it stands for election and, while it is the active controller, runs the cluster. Any
  * thread may call it. A refusal is a response, never a failed stage, and stages complete on the controller's lane.
  */
 public final class Controller {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
     private static final int CLOSE_WAIT_MILLIS = 2_000;
 
-    private final ControllerDependencies surroundings;
+    private final ActiveControllerContext context;
     private final Executor lane;
-    private final ControllerElector candidacy;
+    private final ControllerElector elector;
     private final FaultHistory faults;
-    private volatile @Nullable ActiveController term;
+    private volatile @Nullable ActiveController active;
 
     public Controller(
             ControllerConfig config,
@@ -85,33 +85,33 @@ public final class Controller {
             ChannelFactory channels,
             TopicConfigRules topicConfigs) {
         lane = scheduler.lane("controller");
-        surroundings = new ControllerDependencies(
+        context = new ActiveControllerContext(
                 config, registry, scheduler, lane, random, channels, topicConfigs, new ElectionCounter());
         faults = new FaultHistory(clock);
-        candidacy = new ControllerElector(registry, scheduler, lane, clock, config.brokerId(), new Office());
+        elector = new ControllerElector(registry, scheduler, lane, clock, config.brokerId(), new ElectionListener());
     }
 
-    /** Call it once the broker is registered. The stage completes when it, or another broker, is in office. */
+    /** Call it once the broker is registered. The stage completes when it, or another broker, is the controller. */
     public CompletionStage<Void> start() {
-        return onLane(() -> candidacy.start().thenAccept(started -> {}));
+        return onLane(() -> elector.start().thenAccept(started -> {}));
     }
 
     /** Resigns, so that another broker takes over at once. It waits only briefly for a ZooKeeper that is out of reach. */
     public CompletionStage<Void> close() {
-        return Waits.atMost(CLOSE_WAIT_MILLIS, onLane(candidacy::withdraw), surroundings.scheduler());
+        return Waits.atMost(CLOSE_WAIT_MILLIS, onLane(elector::withdraw), context.scheduler());
     }
 
     public ControllerCounts counts() {
-        ActiveController current = term;
-        ElectionCounter elections = surroundings.elections();
+        ActiveController current = active;
+        ElectionCounter elections = context.elections();
         return new ControllerCounts(
                 current != null, current == null ? 0 : current.queuedEvents(), elections.all(), elections.unclean());
     }
 
     public ControllerStatus status() {
-        ActiveController current = term;
+        ActiveController current = active;
         return new ControllerStatus(
-                candidacy.holder(), current != null && current.isLoaded(), faults.recent(), faults.count());
+                elector.holder(), current != null && current.isLoaded(), faults.recent(), faults.count());
     }
 
     public CompletionStage<CreateTopicsResponse> createTopics(CreateTopicsRequest request) {
@@ -173,8 +173,8 @@ public final class Controller {
         var notController = new ApiError(
                 ErrorCode.NOT_CONTROLLER,
                 "Broker %d is not the controller. Refresh the metadata and ask the broker that it names."
-                        .formatted(surroundings.config().brokerId()));
-        return onLane(() -> Optional.ofNullable(term)
+                        .formatted(context.config().brokerId()));
+        return onLane(() -> Optional.ofNullable(active)
                         .map(ActiveController::handlers)
                         .map(handler)
                         .orElseGet(() -> completedFuture(refusal.apply(notController))))
@@ -193,17 +193,18 @@ public final class Controller {
         return CompletableFuture.supplyAsync(work, lane).thenCompose(Function.identity());
     }
 
-    // The picture of the cluster may now be wrong, and the one safe repair is to load it afresh in a new term.
+    // The picture of the cluster may now be wrong, and the one safe repair is to load it afresh in a new controller
+    // epoch.
     private void failed(Throwable fault) {
         if (fault instanceof FencedException || fault instanceof RegistryClosedException) {
-            candidacy.resign("ZooKeeper no longer takes its writes");
+            elector.resign("ZooKeeper no longer takes its writes");
             return;
         }
         abstainAfter(fault);
-        candidacy.resign("it met a fault");
+        elector.resign("it met a fault");
     }
 
-    // A broker that stood again at once would win again, as it is the first to know that the office is free.
+    // A broker that stood again at once would win again, as it is the first to know that there is no controller.
     private void abstainAfter(Throwable fault) {
         boolean explained = fault instanceof RegistryException;
         String reason = explained ? String.valueOf(fault.getMessage()) : fault.toString();
@@ -213,28 +214,28 @@ public final class Controller {
                 pauseMillis,
                 reason,
                 explained ? null : fault);
-        candidacy.abstain(pauseMillis);
+        elector.abstain(pauseMillis);
     }
 
-    private final class Office implements ControllerElector.Listener {
+    private final class ElectionListener implements ControllerElector.Listener {
         @Override
-        public void elected(ControllerEpoch mandate) {
+        public void elected(ControllerEpoch epoch) {
             LOG.info(
                     "Broker {} is the controller, with epoch {}",
-                    surroundings.config().brokerId(),
-                    mandate.epoch());
-            term = new ActiveController(surroundings, mandate, Controller.this::failed);
-            term.begin();
+                    context.config().brokerId(),
+                    epoch.epoch());
+            active = new ActiveController(context, epoch, Controller.this::failed);
+            active.begin();
         }
 
         @Override
         public void deposed(String reason) {
             LOG.info(
                     "Broker {} is no longer the controller: {}",
-                    surroundings.config().brokerId(),
+                    context.config().brokerId(),
                     reason);
-            requireNonNull(term).end();
-            term = null;
+            requireNonNull(active).end();
+            active = null;
         }
 
         @Override

@@ -8,8 +8,8 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
- * Notices that a term's writes get no answer although its session lives, as when each of them breaks the connection.
- * No session would expire then, and no other broker could take over. Its state belongs to the term's executor.
+ * Notices that a controller's writes get no answer although its session lives, as when each of them breaks the connection.
+ * No session would expire then, and no other broker could take over. Its state belongs to the event queue.
  */
 final class WriteWatchdog {
     private static final int CHECK_MILLIS = 1_000;
@@ -19,25 +19,25 @@ final class WriteWatchdog {
 
     private final Registry registry;
     private final Scheduler scheduler;
-    private final Executor term;
+    private final Executor events;
     private final Consumer<Throwable> onFault;
     private int unanswered;
     private long silentMillis;
     private int connectedChecks;
     private boolean checking;
 
-    WriteWatchdog(Registry registry, Scheduler scheduler, Executor term, Consumer<Throwable> onFault) {
+    WriteWatchdog(Registry registry, Scheduler scheduler, Executor events, Consumer<Throwable> onFault) {
         this.registry = registry;
         this.scheduler = scheduler;
-        this.term = term;
+        this.events = events;
         this.onFault = onFault;
     }
 
     /** Any thread may call this. */
     void watch(CompletionStage<?> write) {
-        term.execute(() -> {
+        events.execute(() -> {
             unanswered++;
-            write.whenCompleteAsync((outcome, failure) -> onAnswer(), term);
+            write.whenCompleteAsync((outcome, failure) -> onAnswer(), events);
             if (!checking) {
                 checkLater();
             }
@@ -52,7 +52,7 @@ final class WriteWatchdog {
 
     private void checkLater() {
         checking = true;
-        scheduler.after(CHECK_MILLIS, () -> term.execute(this::check));
+        scheduler.after(CHECK_MILLIS, () -> events.execute(this::check));
     }
 
     private void check() {

@@ -1,4 +1,4 @@
-/** Internal. The controller: its election, and the parts that it puts together for each term of office. */
+/** Elects the controller, and puts together the parts that run the cluster while this broker is it. */
 @NullMarked
 package io.rookery.controller;
 

@@ -1,6 +1,6 @@
 package io.rookery.controller;
 
-import static io.rookery.controller.TestCluster.wish;
+import static io.rookery.controller.TestCluster.topicRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
@@ -41,7 +41,7 @@ class ControllerElectionTest {
     }
 
     @Test
-    void theWatchesOfAFormerTermDoNotKeepItsPartitions() {
+    void theWatchesOfAFormerControllerDoNotKeepItsPartitions() {
         cluster.start(1, 2, 3).create("orders", 1, 2, 3);
         var isr = new WeakReference<>(cluster.broker(2)
                 .received(LeaderAndIsrRequest.class)
@@ -69,7 +69,7 @@ class ControllerElectionTest {
 
         race.resultOf(Stages.all(List.of(race.launch(1), race.launch(2), race.launch(3))));
 
-        assertThat(race.create(wish("orders", 3, 3)).errorCode()).isEqualTo(ErrorCode.NONE);
+        assertThat(race.create(topicRequest("orders", 3, 3)).errorCode()).isEqualTo(ErrorCode.NONE);
         assertThat(race.zooKeeper.text("/controller_epoch")).contains("1");
     }
 
@@ -112,7 +112,7 @@ class ControllerElectionTest {
         });
 
         var response = cluster.resultOf(paused.controller.createTopics(
-                new CreateTopicsRequest(List.of(wish("late", 1, 1).build()), 1000, false)));
+                new CreateTopicsRequest(List.of(topicRequest("late", 1, 1).build()), 1000, false)));
         cluster.settle();
 
         assertThat(response.topics().get(0).errorCode()).isEqualTo(ErrorCode.NOT_CONTROLLER);
@@ -157,7 +157,7 @@ class ControllerElectionTest {
         cluster.broker(1).registry.cutOff();
         var queued = Stream.of("first", "second")
                 .map(name -> controller.createTopics(
-                        new CreateTopicsRequest(List.of(wish(name, 1, 1).build()), 60_000, false)))
+                        new CreateTopicsRequest(List.of(topicRequest(name, 1, 1).build()), 60_000, false)))
                 .toList();
 
         cluster.simulation.runFor(MemoryZooKeeper.SESSION_TIMEOUT_MILLIS);
@@ -171,7 +171,7 @@ class ControllerElectionTest {
     }
 
     @Test
-    void sessionGivenUpInAnOutageDoesNotHoldTheOffice() {
+    void sessionGivenUpInAnOutageDoesNotHoldTheControllerNode() {
         cluster.start(1);
 
         cluster.broker(1).registry.abandonSession();
@@ -206,7 +206,7 @@ class ControllerElectionTest {
         zooKeeper.put(path, sound);
         cluster.simulation.runFor(1_000);
 
-        assertThat(cluster.create(wish("other", 1, 1)).errorCode()).isEqualTo(ErrorCode.NONE);
+        assertThat(cluster.create(topicRequest("other", 1, 1)).errorCode()).isEqualTo(ErrorCode.NONE);
     }
 
     @Test

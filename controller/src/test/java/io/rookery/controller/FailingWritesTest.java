@@ -1,6 +1,6 @@
 package io.rookery.controller;
 
-import static io.rookery.controller.TestCluster.wish;
+import static io.rookery.controller.TestCluster.topicRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
@@ -28,24 +28,24 @@ class FailingWritesTest {
     private final MemoryZooKeeper zooKeeper = cluster.zooKeeper;
 
     @Test
-    void aDeniedWriteHandsTheOfficeToAnotherBroker() {
+    void aDeniedWriteMakesAnotherBrokerTheController() {
         cluster.start(1, 2).broker(1).registry.answerWrites(touching("/brokers/topics"), DENIED);
 
-        assertThat(cluster.create(wish("orders", 1, 1)).errorCode()).isEqualTo(ErrorCode.NOT_CONTROLLER);
+        assertThat(cluster.create(topicRequest("orders", 1, 1)).errorCode()).isEqualTo(ErrorCode.NOT_CONTROLLER);
         cluster.simulation.runFor(5_000);
 
         assertThat(cluster.controllerId()).isEqualTo(2);
         assertThat(epoch()).isEqualTo(2);
         assertThat(cluster.broker(1).controller.status().recentFault()).contains("NOAUTH");
         assertThat(cluster.broker(1).controller.status().holder()).hasValue(2);
-        assertThat(cluster.create(wish("orders", 1, 1)).errorCode()).isEqualTo(ErrorCode.NONE);
+        assertThat(cluster.create(topicRequest("orders", 1, 1)).errorCode()).isEqualTo(ErrorCode.NONE);
     }
 
     @Test
     void aControllerThatMayNotEvenResignEndsItsSessionAndReturnsWhenItMay() {
         cluster.start(1, 2).broker(1).registry.answerWrites(any -> true, DENIED);
 
-        cluster.create(wish("orders", 1, 1));
+        cluster.create(topicRequest("orders", 1, 1));
         cluster.simulation.runFor(500);
 
         assertThat(cluster.controllerId()).isEqualTo(2);
@@ -59,23 +59,23 @@ class FailingWritesTest {
     void aLoneBrokerKeepsItsRegistrationAndRecovers() {
         cluster.start(1).broker(1).registry.answerWrites(any -> true, DENIED);
 
-        cluster.create(wish("orders", 1, 1));
+        cluster.create(topicRequest("orders", 1, 1));
         cluster.simulation.runFor(120_000);
 
         assertThat(zooKeeper.children("/brokers/ids")).containsExactly("1");
         assertThat(cluster.broker(1).controller.status().holder()).isEmpty();
         cluster.broker(1).registry.applyAllWrites();
         cluster.simulation.runFor(31_000);
-        assertThat(cluster.create(wish("orders", 1, 1)).errorCode()).isEqualTo(ErrorCode.NONE);
+        assertThat(cluster.create(topicRequest("orders", 1, 1)).errorCode()).isEqualTo(ErrorCode.NONE);
     }
 
     @Test
-    void writesThatAreNeverAnsweredCostTheOffice() {
+    void controllerWhoseWritesAreNeverAnsweredResigns() {
         cluster.start(1, 2).broker(1).registry.answerWrites(any -> true, new CompletableFuture<>());
 
         cluster.controller()
-                .createTopics(
-                        new CreateTopicsRequest(List.of(wish("orders", 1, 1).build()), 1000, false));
+                .createTopics(new CreateTopicsRequest(
+                        List.of(topicRequest("orders", 1, 1).build()), 1000, false));
         cluster.simulation.runFor(3 * MemoryZooKeeper.SESSION_TIMEOUT_MILLIS + 3_000);
 
         assertThat(cluster.controllerId()).isEqualTo(2);
@@ -88,8 +88,8 @@ class FailingWritesTest {
         cluster.start(1, 2).broker(1).registry.suspend();
 
         var created = cluster.controller()
-                .createTopics(
-                        new CreateTopicsRequest(List.of(wish("orders", 1, 1).build()), 1000, false));
+                .createTopics(new CreateTopicsRequest(
+                        List.of(topicRequest("orders", 1, 1).build()), 1000, false));
         cluster.simulation.runFor(600_000);
         cluster.broker(1).registry.heal();
 
@@ -117,11 +117,11 @@ class FailingWritesTest {
     void aTopicThatIsTooLargeForZooKeeperIsRefusedWithoutAnElection() {
         cluster.start(1, 2).broker(1).registry.answerWrites(touching("/brokers/topics/wide"), TOO_LARGE);
 
-        var refused = cluster.create(wish("wide", 100, 1));
+        var refused = cluster.create(topicRequest("wide", 100, 1));
 
         assertThat(refused.errorCode()).isEqualTo(ErrorCode.INVALID_REQUEST);
         assertThat(refused.errorMessage()).isEqualTo("Raise jute.maxbuffer");
-        assertThat(cluster.create(wish("narrow", 1, 1)).errorCode()).isEqualTo(ErrorCode.NONE);
+        assertThat(cluster.create(topicRequest("narrow", 1, 1)).errorCode()).isEqualTo(ErrorCode.NONE);
         assertThat(epoch()).isEqualTo(1);
     }
 

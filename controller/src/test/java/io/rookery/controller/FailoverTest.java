@@ -1,6 +1,6 @@
 package io.rookery.controller;
 
-import static io.rookery.controller.TestCluster.wish;
+import static io.rookery.controller.TestCluster.topicRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
@@ -99,7 +99,7 @@ class FailoverTest {
     void uncleanElectionFollowsTheTopicAndThenTheBroker(boolean brokerDefault, @Nullable String override, int leader) {
         cluster.uncleanByDefault = brokerDefault;
         cluster.start(1, 2, 3)
-                .create(wish("orders", List.of(List.of(2, 3)))
+                .create(topicRequest("orders", List.of(List.of(2, 3)))
                         .configs(
                                 override == null
                                         ? List.of()
@@ -163,7 +163,7 @@ class FailoverTest {
     }
 
     @Test
-    void electionWhoseReplyIsLostIsStoredOnceAndAnnounced() {
+    void electionWhoseReplyIsLostIsStoredOnceAndSentToTheBrokers() {
         cluster.start(1, 2, 3).create("orders", 2, 3);
         cluster.broker(1).registry.loseNextReply("/brokers/topics/orders");
 
@@ -256,7 +256,7 @@ class FailoverTest {
 
     @Test
     void fiveThousandPartitionsFailOverInAFewWritesAndOneRequestOfEachKind() {
-        cluster.start(1, 2, 3).create(wish("wide", 5_000, 3));
+        cluster.start(1, 2, 3).create(topicRequest("wide", 5_000, 3));
         cluster.forgetRequests();
         List<Integer> writeSizes = new ArrayList<>();
         cluster.broker(1).registry.beforeWrite(operations -> writeSizes.add(Operation.sizeInBytes(operations)));

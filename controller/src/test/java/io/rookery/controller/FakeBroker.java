@@ -43,32 +43,32 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** One run of a broker: a real registration and controller, and a stand-in that records what it is told. */
-final class FakeBroker {
-    final int id;
-    final Scheduler process;
-    final MemoryRegistry registry;
-    final BrokerRegistration registration;
-    final Controller controller;
-    final TopicCreator creator;
+public final class FakeBroker {
+    public final int id;
+    public final Scheduler process;
+    public final MemoryRegistry registry;
+    public final BrokerRegistration registration;
+    public final Controller controller;
+    public final TopicCreator creator;
 
-    final List<Request<?>> received = new ArrayList<>();
-    final Map<TopicPartition, LeaderAndIsrRequest.Partition> roles = new TreeMap<>();
-    final Map<TopicPartition, UpdateMetadataRequest.Partition> metadata = new TreeMap<>();
-    final Map<TopicPartition, Uuid> logs = new TreeMap<>();
-    List<Integer> liveBrokers = List.of();
+    public final List<Request<?>> received = new ArrayList<>();
+    public final Map<TopicPartition, LeaderAndIsrRequest.Partition> roles = new TreeMap<>();
+    public final Map<TopicPartition, UpdateMetadataRequest.Partition> metadata = new TreeMap<>();
+    public final Map<TopicPartition, Uuid> logs = new TreeMap<>();
+    public List<Integer> liveBrokers = List.of();
 
     /** What it answers for a partition, where that is not success. */
-    final Map<TopicPartition, ErrorCode> faults = new HashMap<>();
+    public final Map<TopicPartition, ErrorCode> faults = new HashMap<>();
 
-    long replyDelayMillis = 1;
-    boolean reachable = true;
+    public long replyDelayMillis = 1;
+    public boolean reachable = true;
     /** As Kafka and earlier releases, which say only how large their logs are. */
-    boolean hidesTopicIds;
+    public boolean hidesTopicIds;
 
-    int refusedConnections;
+    public int refusedConnections;
     private int controllerEpoch;
 
-    FakeBroker(
+    public FakeBroker(
             ControllerConfig config,
             Optional<String> rack,
             Optional<RookeryInfo> rookery,
@@ -87,21 +87,21 @@ final class FakeBroker {
         creator = new TopicCreator(config, registry, process, simulation.random(), new Rules());
     }
 
-    long epoch() {
+    public long epoch() {
         return registration.epoch();
     }
 
-    <T> List<T> received(Class<T> kind) {
+    public <T> List<T> received(Class<T> kind) {
         return received.stream().filter(kind::isInstance).map(kind::cast).toList();
     }
 
-    List<String> receivedKinds() {
+    public List<String> receivedKinds() {
         return received.stream()
                 .map(request -> request.getClass().getSimpleName().replace("Request", ""))
                 .toList();
     }
 
-    Response handle(Request<?> request, int version) {
+    public Response handle(Request<?> request, int version) {
         received.add(request);
         if (request instanceof LeaderAndIsrRequest leaderAndIsr) {
             assertThat(version).isEqualTo(7);

@@ -1,6 +1,6 @@
 package io.rookery.controller;
 
-import static io.rookery.controller.TestCluster.wish;
+import static io.rookery.controller.TestCluster.topicRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ch.qos.logback.classic.Logger;
@@ -103,8 +103,8 @@ class RandomFaultsTest {
                         random.nextInt(50), () -> cluster.crash(id).registry.expireSession());
             }
             default ->
-                everyone.forEach(each -> each.createTopics(
-                        new CreateTopicsRequest(List.of(wish(topic, 3, 2).build()), 1_000, false)));
+                everyone.forEach(each -> each.createTopics(new CreateTopicsRequest(
+                        List.of(topicRequest(topic, 3, 2).build()), 1_000, false)));
         }
     }
 

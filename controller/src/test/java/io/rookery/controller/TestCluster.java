@@ -53,28 +53,28 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Fake brokers around a memory ZooKeeper. The first broker to start is the first controller. */
-final class TestCluster {
-    final Simulation simulation;
-    final MemoryZooKeeper zooKeeper;
-    final NavigableMap<Integer, FakeBroker> brokers = new TreeMap<>();
-    final Set<String> dialledHosts = new TreeSet<>();
+public final class TestCluster {
+    public final Simulation simulation;
+    public final MemoryZooKeeper zooKeeper;
+    public final NavigableMap<Integer, FakeBroker> brokers = new TreeMap<>();
+    public final Set<String> dialledHosts = new TreeSet<>();
 
-    Optional<String> controlPlaneListener = Optional.empty();
-    boolean uncleanByDefault;
-    OptionalInt defaultFactor = OptionalInt.of(3);
-    IntFunction<MinimumIsr> minimumIsrs = id -> MinimumIsr.of(1);
+    public Optional<String> controlPlaneListener = Optional.empty();
+    public boolean uncleanByDefault;
+    public OptionalInt defaultFactor = OptionalInt.of(3);
+    public IntFunction<MinimumIsr> minimumIsrs = id -> MinimumIsr.of(1);
     /** They register as Kafka does. The others never lose a record, however they end. */
-    Set<Integer> kafkaBrokers = Set.of();
+    public Set<Integer> kafkaBrokers = Set.of();
 
-    boolean deletionEnabled = true;
-    Optional<ControllerConfig.LeaderBalance> leaderBalance = Optional.empty();
-    IntFunction<Optional<String>> racks = id -> Optional.empty();
+    public boolean deletionEnabled = true;
+    public Optional<ControllerConfig.LeaderBalance> leaderBalance = Optional.empty();
+    public IntFunction<Optional<String>> racks = id -> Optional.empty();
 
     private final Registry observer;
     private final Scheduler network;
     private final Map<Integer, Map<TopicPartition, Uuid>> disks = new HashMap<>();
 
-    TestCluster(long seed) {
+    public TestCluster(long seed) {
         simulation = new Simulation(seed);
         zooKeeper = new MemoryZooKeeper(simulation);
         observer = zooKeeper.connect();
@@ -82,21 +82,21 @@ final class TestCluster {
         resultOf(new ClusterStore(observer).createBasePaths());
     }
 
-    static CreateTopicsRequest.Topic.Builder wish(String name, int partitions, int factor) {
+    public static CreateTopicsRequest.Topic.Builder topicRequest(String name, int partitions, int factor) {
         return CreateTopicsRequest.Topic.builder()
                 .name(name)
                 .numPartitions(partitions)
                 .replicationFactor((short) factor);
     }
 
-    static CreateTopicsRequest.Topic.Builder wish(String name, List<List<Integer>> replicas) {
-        return wish(name, -1, -1)
+    public static CreateTopicsRequest.Topic.Builder topicRequest(String name, List<List<Integer>> replicas) {
+        return topicRequest(name, -1, -1)
                 .assignments(IntStream.range(0, replicas.size())
                         .mapToObj(index -> new CreateTopicsRequest.Assignment(index, replicas.get(index)))
                         .toList());
     }
 
-    TestCluster start(int... ids) {
+    public TestCluster start(int... ids) {
         for (int id : ids) {
             resultOf(launch(id));
         }
@@ -104,7 +104,7 @@ final class TestCluster {
         return this;
     }
 
-    CompletionStage<Void> launch(int id) {
+    public CompletionStage<Void> launch(int id) {
         var config = new ControllerConfig(
                 id,
                 "INTERNAL",
@@ -124,12 +124,12 @@ final class TestCluster {
         return broker.registration.register().thenCompose(done -> broker.controller.start());
     }
 
-    FakeBroker broker(int id) {
+    public FakeBroker broker(int id) {
         return brokers.get(id);
     }
 
     /** The process dies, and its session stays until it times out. */
-    FakeBroker crash(int id) {
+    public FakeBroker crash(int id) {
         FakeBroker broker = brokers.remove(id);
         broker.process.close();
         broker.registry.cutOff();
@@ -138,70 +138,72 @@ final class TestCluster {
     }
 
     /** The processes die, and their sessions end at the same moment. */
-    void kill(int... ids) {
+    public void kill(int... ids) {
         for (int id : ids) {
             crash(id).registry.expireSession();
         }
         settle();
     }
 
-    void settle() {
+    public void settle() {
         simulation.runFor(500);
     }
 
-    void forgetRequests() {
+    public void forgetRequests() {
         brokers.values().forEach(broker -> broker.received.clear());
     }
 
-    int controllerId() {
+    public int controllerId() {
         return ZnodeJson.parse(
                 resultOf(observer.read("/controller")).orElseThrow(),
                 json -> json.path("brokerid").asInt());
     }
 
-    Controller controller() {
+    public Controller controller() {
         return broker(controllerId()).controller;
     }
 
-    CreateTopicsResponse.Topic create(CreateTopicsRequest.Topic.Builder wish) {
-        return resultOf(controller().createTopics(new CreateTopicsRequest(List.of(wish.build()), 60_000, false)))
+    public CreateTopicsResponse.Topic create(CreateTopicsRequest.Topic.Builder topicRequest) {
+        return resultOf(controller()
+                        .createTopics(new CreateTopicsRequest(List.of(topicRequest.build()), 60_000, false)))
                 .topics()
                 .get(0);
     }
 
     /** A topic of one partition. */
-    Uuid create(String name, Integer... replicas) {
-        CreateTopicsResponse.Topic created = create(wish(name, List.of(List.of(replicas))));
+    public Uuid create(String name, Integer... replicas) {
+        CreateTopicsResponse.Topic created = create(topicRequest(name, List.of(List.of(replicas))));
         assertThat(created.errorCode()).isEqualTo(ErrorCode.NONE);
         return created.topicId();
     }
 
-    DeleteTopicsResponse.Topic delete(String name) {
+    public DeleteTopicsResponse.Topic delete(String name) {
         return resultOf(controller().deleteTopics(new DeleteTopicsRequest(List.of(), List.of(name), 60_000), 5))
                 .responses()
                 .get(0);
     }
 
     /** For partition 0; null cancels. */
-    AlterPartitionReassignmentsResponse.Partition move(String topic, @Nullable List<Integer> target) {
-        var wish = new AlterPartitionReassignmentsRequest.Topic(
+    public AlterPartitionReassignmentsResponse.Partition reassign(String topic, @Nullable List<Integer> target) {
+        var requested = new AlterPartitionReassignmentsRequest.Topic(
                 topic, List.of(new AlterPartitionReassignmentsRequest.Partition(0, target)));
-        return resultOf(controller().alterReassignments(new AlterPartitionReassignmentsRequest(60_000, List.of(wish))))
+        return resultOf(controller()
+                        .alterReassignments(new AlterPartitionReassignmentsRequest(60_000, List.of(requested))))
                 .responses()
                 .get(0)
                 .partitions()
                 .get(0);
     }
 
-    ControlledShutdownResponse shutDown(int id) {
+    public ControlledShutdownResponse shutDown(int id) {
         return resultOf(controller()
                 .controlledShutdown(new ControlledShutdownRequest(id, broker(id).epoch())));
     }
 
     /** Proposes an ISR for partition 0, as its leader would. */
-    AlterPartitionResponse.Partition propose(String topic, Integer... isr) {
+    public AlterPartitionResponse.Partition propose(String topic, Integer... isr) {
         PartitionState state = state(topic);
-        var wish = AlterPartitionRequest.Partition.builder()
+        var requested = AlterPartitionRequest.Partition.builder()
                 .leaderEpoch(state.leaderEpoch())
                 .partitionEpoch(state.partitionEpoch())
                 .newIsr(List.of(isr))
@@ -209,7 +211,7 @@ final class TestCluster {
         var request = new AlterPartitionRequest(
                 state.leader(),
                 broker(state.leader()).epoch(),
-                List.of(new AlterPartitionRequest.Topic("", layout(topic).id(), List.of(wish))),
+                List.of(new AlterPartitionRequest.Topic("", layout(topic).id(), List.of(requested))),
                 null,
                 false);
         return resultOf(controller().alterPartition(request, 2))
@@ -219,22 +221,22 @@ final class TestCluster {
                 .get(0);
     }
 
-    TopicLayout layout(String topic) {
+    public TopicLayout layout(String topic) {
         return resultOf(new TopicStore(observer).read(topic, null)).orElseThrow();
     }
 
     /** What ZooKeeper holds for partition 0. */
     /** The part that Kafka reads too. */
-    PartitionState state(String topic) {
+    public PartitionState state(String topic) {
         return state(new TopicPartition(topic, 0)).orElseThrow().with(Eligibility.NONE);
     }
 
-    Optional<PartitionState> state(TopicPartition partition) {
+    public Optional<PartitionState> state(TopicPartition partition) {
         var store = new PartitionStateStore(observer, BatchWriter.unfenced(observer));
         return resultOf(store.read(List.of(partition))).get(0).map(PartitionStateStore.Stored::state);
     }
 
-    <T> T resultOf(CompletionStage<T> stage) {
+    public <T> T resultOf(CompletionStage<T> stage) {
         return simulation.resultOf(stage);
     }
 

@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 public final class ZnodeCache<K extends Comparable<K>, V> implements NoticeWatch.Listener<K> {
     private static final Logger LOG = LoggerFactory.getLogger(ZnodeCache.class);
 
-    /** What is mirrored. */
+    /** What is cached. */
     public interface Source<K, V> {
         /** The listener hears of every change that is announced after the stage has completed. */
         CompletionStage<?> watch(NoticeWatch.Listener<K> listener);

@@ -1,4 +1,4 @@
-/** Internal. Raw znodes behind one asynchronous interface, and the tools that the typed stores share. */
+/** Puts raw znodes behind one asynchronous interface, with the tools that the typed stores share. */
 @NullMarked
 package io.rookery.registry;
 

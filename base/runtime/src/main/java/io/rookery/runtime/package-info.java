@@ -1,4 +1,4 @@
-/** Internal. Time, threads and files behind interfaces, so that a broker can also run on one simulated thread. */
+/** Puts time, threads and files behind interfaces, so that a broker can also run on one simulated thread. */
 @NullMarked
 package io.rookery.runtime;
 

@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 /**
  * Handles one event at a time on the controller's lane. An event's ZooKeeper work is asynchronous, and the next event
  * waits for it. As an executor, the queue is how an event gets back onto the lane; after the end it drops such tasks,
- * so nothing of an old term runs on.
+ * so nothing of a former controller runs on.
  */
 public final class ControllerEventQueue implements Executor {
     private record Event<T>(Supplier<CompletionStage<T>> work, CompletableFuture<T> result) {}
@@ -59,7 +59,7 @@ public final class ControllerEventQueue implements Executor {
         scheduler.after(delayMillis, () -> submit(work));
     }
 
-    /** Completes when the events queued so far have been handled, the term has ended, or the time is up. */
+    /** Completes when the events queued so far have been handled, the controller has resigned, or the time is up. */
     public CompletionStage<Void> caughtUp(long limitMillis) {
         return Waits.atMost(limitMillis, submit(() -> completedFuture(null)), scheduler);
     }
@@ -92,7 +92,7 @@ public final class ControllerEventQueue implements Executor {
                 .exceptionallyAsync(
                         fault -> {
                             if (Stages.cause(fault) instanceof TooLargeException) {
-                                // Whoever asked would otherwise ask the next controller, and end its term too.
+                                // Whoever asked would otherwise ask the next controller, and make it resign too.
                                 event.result().completeExceptionally(fault);
                             }
                             onFault.accept(Stages.cause(fault));

@@ -1,10 +1,10 @@
 package io.rookery.controller.context;
 
-/** The controller left office before it had handled the event. */
+/** The controller resigned before it had handled the event. */
 public final class ControllerMovedException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     ControllerMovedException() {
-        super("The controller has left office", null, false, false);
+        super("This broker is no longer the controller", null, false, false);
     }
 }

@@ -1,4 +1,4 @@
-/** Internal. What the parts of one term of office share: the settings, the queue of events and the cluster's picture. */
+/** Holds what the parts of an active controller share: its settings, its event queue and its context. */
 @NullMarked
 package io.rookery.controller.context;
 

@@ -1,6 +1,6 @@
 package io.rookery.controller.delivery;
 
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ReplicaPhase;
 import java.util.Collections;
 import java.util.HashMap;
@@ -13,9 +13,9 @@ import java.util.Set;
 
 /** What the brokers must hear of one event. It notes partitions, not states, so only the final state is sent. */
 public final class BrokerRequestBatch {
-    private final Set<Partition> metadata = new LinkedHashSet<>();
-    private final Map<Integer, Map<Partition, Boolean>> roles = new HashMap<>();
-    private final Map<Integer, Set<Partition>> stops = new HashMap<>();
+    private final Set<ControlledPartition> metadata = new LinkedHashSet<>();
+    private final Map<Integer, Map<ControlledPartition, Boolean>> roles = new HashMap<>();
+    private final Map<Integer, Set<ControlledPartition>> stops = new HashMap<>();
     private final Set<Integer> newcomers = new HashSet<>();
     private boolean brokersChanged;
     private boolean topicVanished;
@@ -39,12 +39,12 @@ public final class BrokerRequestBatch {
     }
 
     /** Clients should see the partition's present state. */
-    public void describe(Partition partition) {
+    public void describe(ControlledPartition partition) {
         metadata.add(partition);
     }
 
     /** The partition has a new leader epoch. */
-    public void leadershipChanged(Partition partition, int formerLeader) {
+    public void leadershipChanged(ControlledPartition partition, int formerLeader) {
         describe(partition);
         for (int broker : partition.replicas()) {
             ReplicaPhase phase = partition.phaseOf(broker);
@@ -56,25 +56,25 @@ public final class BrokerRequestBatch {
     }
 
     /** The broker should lead or follow as the partition's state says. */
-    public void assignRole(int broker, Partition partition) {
+    public void assignRole(int broker, ControlledPartition partition) {
         if (partition.state().isPresent()) {
             roles.computeIfAbsent(broker, key -> new LinkedHashMap<>())
                     .merge(partition, partition.phaseOf(broker) == ReplicaPhase.NEW, Boolean::logicalOr);
         }
     }
 
-    /** The broker should stop its replica, and delete it if the partition is being deleted or has moved away. */
-    public void stop(int broker, Partition partition) {
+    /** The broker should stop its replica, and delete it if the partition is being deleted or has been reassigned away from it. */
+    public void stop(int broker, ControlledPartition partition) {
         stops.computeIfAbsent(broker, key -> new LinkedHashSet<>()).add(partition);
     }
 
-    public void deletionBegan(Partition partition) {
+    public void deletionBegan(ControlledPartition partition) {
         describe(partition);
         partition.replicasIn(ReplicaPhase.DELETING).forEach(broker -> stop(broker, partition));
     }
 
     /** The partition has a new assignment, without these brokers. */
-    public void reassigned(Partition partition, List<Integer> dropped) {
+    public void reassigned(ControlledPartition partition, List<Integer> dropped) {
         describe(partition);
         for (int broker : dropped) {
             if (roles.containsKey(broker)) {
@@ -85,16 +85,16 @@ public final class BrokerRequestBatch {
     }
 
     /** The partitions that the event has changed. */
-    public Set<Partition> metadata() {
+    public Set<ControlledPartition> metadata() {
         return Collections.unmodifiableSet(metadata);
     }
 
     /** Each with whether the replica is new. */
-    Map<Partition, Boolean> roles(int broker) {
+    Map<ControlledPartition, Boolean> roles(int broker) {
         return roles.getOrDefault(broker, Map.of());
     }
 
-    Set<Partition> stops(int broker) {
+    Set<ControlledPartition> stops(int broker) {
         return stops.getOrDefault(broker, Set.of());
     }
 

@@ -22,7 +22,7 @@ final class BrokerSender {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerSender.class);
     private static final int RETRY_MILLIS = 100;
 
-    private final Queue<Letter<?>> queue = new ArrayDeque<>();
+    private final Queue<QueuedRequest<?>> queue = new ArrayDeque<>();
     private final int brokerId;
     private final Scheduler scheduler;
     private final Executor lane;
@@ -31,7 +31,7 @@ final class BrokerSender {
     private boolean failing;
     private boolean closed;
 
-    private record Letter<R extends Response>(
+    private record QueuedRequest<R extends Response>(
             Request<R> request, int version, Consumer<R> onReply, CompletableFuture<Void> settled) {}
 
     BrokerSender(int brokerId, RequestChannel channel, Scheduler scheduler, Executor lane) {
@@ -43,7 +43,7 @@ final class BrokerSender {
 
     <R extends Response> void send(Request<R> request, int version, Consumer<R> onReply) {
         lastSettled = new CompletableFuture<>();
-        queue.add(new Letter<>(request, version, onReply, lastSettled));
+        queue.add(new QueuedRequest<>(request, version, onReply, lastSettled));
         if (queue.size() == 1) {
             attempt(queue.element());
         }
@@ -71,26 +71,26 @@ final class BrokerSender {
         releaseWaiters();
     }
 
-    private <R extends Response> void attempt(Letter<R> letter) {
+    private <R extends Response> void attempt(QueuedRequest<R> queued) {
         if (closed) {
             return;
         }
-        channel.send(letter.request(), letter.version())
+        channel.send(queued.request(), queued.version())
                 .whenCompleteAsync(
                         (reply, failure) -> {
                             if (closed) {
                                 return;
                             }
                             if (failure == null) {
-                                answered(letter, reply);
+                                answered(queued, reply);
                             } else {
-                                failed(letter, Stages.cause(failure));
+                                failed(queued, Stages.cause(failure));
                             }
                         },
                         lane);
     }
 
-    private <R extends Response> void answered(Letter<R> letter, R reply) {
+    private <R extends Response> void answered(QueuedRequest<R> queued, R reply) {
         if (failing) {
             failing = false;
             LOG.info("The controller has reached broker {}", brokerId);
@@ -99,20 +99,20 @@ final class BrokerSender {
         if (!queue.isEmpty()) {
             attempt(queue.element());
         }
-        letter.onReply().accept(reply);
-        letter.settled().complete(null);
+        queued.onReply().accept(reply);
+        queued.settled().complete(null);
     }
 
-    private void failed(Letter<?> letter, Throwable cause) {
+    private void failed(QueuedRequest<?> queued, Throwable cause) {
         if (!failing) {
             failing = true;
             LOG.warn("The controller cannot reach broker {}, and keeps trying: {}", brokerId, cause.getMessage());
             releaseWaiters();
         }
-        scheduler.after(RETRY_MILLIS, () -> lane.execute(() -> attempt(letter)));
+        scheduler.after(RETRY_MILLIS, () -> lane.execute(() -> attempt(queued)));
     }
 
     private void releaseWaiters() {
-        List.copyOf(queue).forEach(letter -> letter.settled().complete(null));
+        List.copyOf(queue).forEach(queued -> queued.settled().complete(null));
     }
 }

@@ -1,7 +1,7 @@
 package io.rookery.controller.delivery;
 
 import io.rookery.controller.state.ClusterState;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.StopReplicaRequest;
@@ -28,9 +28,9 @@ record ControlRequests(int controllerId, int controllerEpoch, String interBroker
     private static final int UNKNOWN_EPOCH = -1;
     private static final byte FULL = 2;
 
-    LeaderAndIsrRequest.Builder leaderAndIsr(Map<Partition, Boolean> roles) {
+    LeaderAndIsrRequest.Builder leaderAndIsr(Map<ControlledPartition, Boolean> roles) {
         List<LeaderAndIsrRequest.Leader> leaders = roles.keySet().stream()
-                .map(Partition::leader)
+                .map(ControlledPartition::leader)
                 .distinct()
                 .flatMap(
                         id -> cluster.broker(id).flatMap(broker -> broker.info().endpoint(interBrokerListener)).stream()
@@ -53,8 +53,8 @@ record ControlRequests(int controllerId, int controllerEpoch, String interBroker
                                         .toList())));
     }
 
-    UpdateMetadataRequest.Builder updateMetadata(Collection<Partition> changed) {
-        Stream<Partition> visible = changed.stream()
+    UpdateMetadataRequest.Builder updateMetadata(Collection<ControlledPartition> changed) {
+        Stream<ControlledPartition> visible = changed.stream()
                 .filter(partition -> partition.isDeleting() || partition.state().isPresent());
         return UpdateMetadataRequest.builder()
                 .controllerId(controllerId)
@@ -75,7 +75,7 @@ record ControlRequests(int controllerId, int controllerEpoch, String interBroker
         return updateMetadata(cluster.partitions()).type(FULL);
     }
 
-    StopReplicaRequest.Builder stopReplica(int broker, Collection<Partition> stopped) {
+    StopReplicaRequest.Builder stopReplica(int broker, Collection<ControlledPartition> stopped) {
         return StopReplicaRequest.builder()
                 .controllerId(controllerId)
                 .controllerEpoch(controllerEpoch)
@@ -88,7 +88,7 @@ record ControlRequests(int controllerId, int controllerEpoch, String interBroker
                                         .toList())));
     }
 
-    private static LeaderAndIsrRequest.Partition role(Partition partition, boolean isNew) {
+    private static LeaderAndIsrRequest.Partition role(ControlledPartition partition, boolean isNew) {
         PartitionState state = partition.state().orElseThrow();
         return LeaderAndIsrRequest.Partition.builder()
                 .partitionIndex(partition.id().partition())
@@ -106,7 +106,7 @@ record ControlRequests(int controllerId, int controllerEpoch, String interBroker
                 .build();
     }
 
-    private UpdateMetadataRequest.Partition describe(Partition partition) {
+    private UpdateMetadataRequest.Partition describe(ControlledPartition partition) {
         var described = UpdateMetadataRequest.Partition.builder()
                 .partitionIndex(partition.id().partition())
                 .replicas(partition.replicas());
@@ -141,7 +141,7 @@ record ControlRequests(int controllerId, int controllerEpoch, String interBroker
                 .build();
     }
 
-    private static StopReplicaRequest.Partition stop(int broker, Partition partition) {
+    private static StopReplicaRequest.Partition stop(int broker, ControlledPartition partition) {
         int leaderEpoch = partition.isDeleting()
                 ? BEING_DELETED
                 : partition.state().map(PartitionState::leaderEpoch).orElse(UNKNOWN_EPOCH);
@@ -151,9 +151,10 @@ record ControlRequests(int controllerId, int controllerEpoch, String interBroker
 
     /** The function gets a topic's first partition, for its name and id, and all of them. */
     private static <T> List<T> byTopic(
-            Stream<Partition> partitions, BiFunction<Partition, Stream<Partition>, T> topic) {
+            Stream<ControlledPartition> partitions,
+            BiFunction<ControlledPartition, Stream<ControlledPartition>, T> topic) {
         return partitions
-                .collect(Collectors.groupingBy(Partition::topicId, LinkedHashMap::new, Collectors.toList()))
+                .collect(Collectors.groupingBy(ControlledPartition::topicId, LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()
                 .map(group -> topic.apply(group.get(0), group.stream()))

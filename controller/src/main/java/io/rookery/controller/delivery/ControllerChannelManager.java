@@ -23,7 +23,7 @@ public final class ControllerChannelManager {
     private static final int BRIEF_WAIT_MILLIS = 1_000;
     private static final int WAIT_PER_PARTITION_MILLIS = 2;
 
-    private final Map<Integer, BrokerSender> senders = new TreeMap<>();
+    private final Map<Integer, BrokerSender> channelManager = new TreeMap<>();
     private final ChannelFactory channels;
     private final String listener;
     private final Scheduler scheduler;
@@ -39,7 +39,7 @@ public final class ControllerChannelManager {
     public void open(BrokerInfo broker) {
         broker.endpoint(listener)
                 .ifPresentOrElse(
-                        endpoint -> senders.put(
+                        endpoint -> channelManager.put(
                                 broker.id(),
                                 new BrokerSender(broker.id(), channels.open(endpoint.address()), scheduler, lane)),
                         () -> LOG.error(
@@ -58,14 +58,14 @@ public final class ControllerChannelManager {
 
     /** Drops what the broker has not answered yet: its successor is told everything afresh. */
     public void close(int broker) {
-        BrokerSender sender = senders.remove(broker);
+        BrokerSender sender = channelManager.remove(broker);
         if (sender != null) {
             sender.close();
         }
     }
 
     public void closeAll() {
-        List.copyOf(senders.keySet()).forEach(this::close);
+        List.copyOf(channelManager.keySet()).forEach(this::close);
     }
 
     /**
@@ -76,7 +76,9 @@ public final class ControllerChannelManager {
         long waitMillis = Math.min(limitMillis, BRIEF_WAIT_MILLIS + (long) WAIT_PER_PARTITION_MILLIS * partitions);
         return Waits.atMost(
                 waitMillis,
-                Stages.all(senders.values().stream().map(BrokerSender::settled).toList()),
+                Stages.all(channelManager.values().stream()
+                        .map(BrokerSender::settled)
+                        .toList()),
                 scheduler);
     }
 
@@ -100,6 +102,6 @@ public final class ControllerChannelManager {
     }
 
     Optional<BrokerSender> to(int broker) {
-        return Optional.ofNullable(senders.get(broker));
+        return Optional.ofNullable(channelManager.get(broker));
     }
 }

@@ -42,13 +42,14 @@ public final class LogInventory {
 
     /** Asks the brokers that these partitions are assigned to, and completes when each has answered or cannot. */
     public static CompletionStage<LogInventory> take(
-            Map<TopicPartition, List<Integer>> replicas, ControllerChannelManager senders) {
+            Map<TopicPartition, List<Integer>> replicas, ControllerChannelManager channelManager) {
         Map<Integer, List<TopicPartition>> questions = new TreeMap<>();
         replicas.forEach((partition, brokers) -> brokers.forEach(broker ->
                 questions.computeIfAbsent(broker, any -> new ArrayList<>()).add(partition)));
         var inventory = new LogInventory();
         return Stages.all(questions.entrySet().stream()
-                        .map(question -> senders.tryAsk(question.getKey(), request(question.getValue()), VERSION)
+                        .map(question -> channelManager
+                                .tryAsk(question.getKey(), request(question.getValue()), VERSION)
                                 .thenAccept(
                                         reply -> reply.ifPresent(answer -> inventory.add(question.getKey(), answer))))
                         .toList())

@@ -1,7 +1,7 @@
 package io.rookery.controller.delivery;
 
 import io.rookery.controller.state.ClusterState;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.LeaderAndIsrResponse;
 import io.rookery.protocol.message.StopReplicaResponse;
@@ -12,19 +12,19 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sends an announcement as at most one request of each kind to each broker. */
+/** Sends a batch as at most one request of each kind to each broker. */
 public final class RequestBatchSender {
     /** Hears the brokers' replies, on the controller's lane but outside any event. */
     public interface Listener {
-        void rolesAnswered(LiveBroker broker, LeaderAndIsrResponse reply);
+        void onLeaderAndIsrResponse(LiveBroker broker, LeaderAndIsrResponse reply);
 
-        void deletionsAnswered(LiveBroker broker, List<Partition> asked, StopReplicaResponse reply);
+        void onStopReplicaResponse(LiveBroker broker, List<ControlledPartition> asked, StopReplicaResponse reply);
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(RequestBatchSender.class);
 
     private final ClusterState cluster;
-    private final ControllerChannelManager senders;
+    private final ControllerChannelManager channelManager;
     private final ControlRequests requests;
     private final Listener listener;
 
@@ -33,60 +33,60 @@ public final class RequestBatchSender {
             int controllerEpoch,
             String interBrokerListener,
             ClusterState cluster,
-            ControllerChannelManager senders,
+            ControllerChannelManager channelManager,
             Listener listener) {
         this.cluster = cluster;
-        this.senders = senders;
+        this.channelManager = channelManager;
         this.requests = new ControlRequests(controllerId, controllerEpoch, interBrokerListener, cluster);
         this.listener = listener;
     }
 
-    /** Leaves the announcement empty. */
-    public void send(BrokerRequestBatch news) {
-        UpdateMetadataRequest.Builder changes = requests.updateMetadata(news.metadata());
-        UpdateMetadataRequest.Builder everything = news.anyNeedsEverything() ? requests.fullMetadata() : changes;
+    /** Leaves the batch empty. */
+    public void send(BrokerRequestBatch batch) {
+        UpdateMetadataRequest.Builder changes = requests.updateMetadata(batch.metadata());
+        UpdateMetadataRequest.Builder everything = batch.anyNeedsEverything() ? requests.fullMetadata() : changes;
         for (LiveBroker broker : cluster.brokers()) {
-            UpdateMetadataRequest.Builder metadata = news.needsEverything(broker.id()) ? everything : changes;
-            senders.to(broker.id()).ifPresent(sender -> {
+            UpdateMetadataRequest.Builder metadata = batch.needsEverything(broker.id()) ? everything : changes;
+            channelManager.to(broker.id()).ifPresent(sender -> {
                 // Roles go first, so that clients are not sent to a leader that does not know it yet. But a follower
                 // finds its leader's address in the metadata, so that must lead the way when a broker has joined.
-                if (news.anyNeedsEverything()) {
-                    sendMetadata(sender, broker, metadata);
+                if (batch.anyNeedsEverything()) {
+                    sendUpdateMetadata(sender, broker, metadata);
                 }
-                sendRoles(sender, broker, news.roles(broker.id()));
-                if (!news.anyNeedsEverything() && news.hasMetadata()) {
-                    sendMetadata(sender, broker, metadata);
+                sendLeaderAndIsr(sender, broker, batch.roles(broker.id()));
+                if (!batch.anyNeedsEverything() && batch.hasMetadata()) {
+                    sendUpdateMetadata(sender, broker, metadata);
                 }
-                sendStops(sender, broker, List.copyOf(news.stops(broker.id())));
+                sendStopReplica(sender, broker, List.copyOf(batch.stops(broker.id())));
             });
         }
-        news.clear();
+        batch.clear();
     }
 
-    private void sendMetadata(BrokerSender sender, LiveBroker broker, UpdateMetadataRequest.Builder request) {
+    private void sendUpdateMetadata(BrokerSender sender, LiveBroker broker, UpdateMetadataRequest.Builder request) {
         sender.send(
                 request.brokerEpoch(broker.epoch()).build(),
                 ControlRequests.UPDATE_METADATA_VERSION,
                 reply -> logRefusal(broker, reply.errorCode()));
     }
 
-    private void sendRoles(BrokerSender sender, LiveBroker broker, Map<Partition, Boolean> roles) {
+    private void sendLeaderAndIsr(BrokerSender sender, LiveBroker broker, Map<ControlledPartition, Boolean> roles) {
         if (!roles.isEmpty()) {
             sender.send(
                     requests.leaderAndIsr(roles).brokerEpoch(broker.epoch()).build(),
                     ControlRequests.LEADER_AND_ISR_VERSION,
                     reply -> {
                         logRefusal(broker, reply.errorCode());
-                        listener.rolesAnswered(broker, reply);
+                        listener.onLeaderAndIsrResponse(broker, reply);
                     });
         }
     }
 
-    private void sendStops(BrokerSender sender, LiveBroker broker, List<Partition> stops) {
+    private void sendStopReplica(BrokerSender sender, LiveBroker broker, List<ControlledPartition> stops) {
         if (!stops.isEmpty()) {
             // A deletion can begin while a plain stop is on its way, and the reply to that must not pass for its own.
-            List<Partition> deletions =
-                    stops.stream().filter(Partition::isDeleting).toList();
+            List<ControlledPartition> deletions =
+                    stops.stream().filter(ControlledPartition::isDeleting).toList();
             sender.send(
                     requests.stopReplica(broker.id(), stops)
                             .brokerEpoch(broker.epoch())
@@ -94,7 +94,7 @@ public final class RequestBatchSender {
                     ControlRequests.STOP_REPLICA_VERSION,
                     reply -> {
                         logRefusal(broker, reply.errorCode());
-                        listener.deletionsAnswered(broker, deletions, reply);
+                        listener.onStopReplicaResponse(broker, deletions, reply);
                     });
         }
     }

@@ -1,4 +1,4 @@
-/** Internal. Turns the controller's decisions into requests, and gets them to the brokers. */
+/** Turns the controller's decisions into requests, and gets them to the brokers. */
 @NullMarked
 package io.rookery.controller.delivery;
 

@@ -5,7 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.state.ClusterState;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.PartitionPhase;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
@@ -23,7 +23,7 @@ import java.util.function.Supplier;
 
 /** Answers ElectLeaders, once the brokers know of the new leaders. */
 public record ElectLeadersHandler(
-        ControllerContext context, PartitionLeaders leadership, ControllerChannelManager senders) {
+        ControllerContext context, PartitionLeaders leaders, ControllerChannelManager channelManager) {
     private static final byte PREFERRED = 0;
     private static final byte UNCLEAN = 1;
     private static final ApiError NOT_NEEDED =
@@ -54,28 +54,31 @@ public record ElectLeadersHandler(
         }
         return context.events()
                 .submit(() -> elect(request))
-                .thenCompose(outcomes ->
-                        senders.applied(outcomes.size(), request.timeoutMs()).thenApply(done -> answer(outcomes)));
+                .thenCompose(outcomes -> channelManager
+                        .applied(outcomes.size(), request.timeoutMs())
+                        .thenApply(done -> answer(outcomes)));
     }
 
     private CompletionStage<List<Outcome>> elect(ElectLeadersRequest request) {
         boolean preferred = request.electionType() == PREFERRED;
-        Predicate<Partition> isContent =
-                preferred ? Partition::isLedByPreferred : partition -> partition.phase() == PartitionPhase.ONLINE;
-        Predicate<Partition> isNeedy = partition -> !partition.isDeleting() && !isContent.test(partition);
+        Predicate<ControlledPartition> hasWantedLeader = preferred
+                ? ControlledPartition::isLedByPreferred
+                : partition -> partition.phase() == PartitionPhase.ONLINE;
+        Predicate<ControlledPartition> needsElection =
+                partition -> !partition.isDeleting() && !hasWantedLeader.test(partition);
         // As in Kafka, "all" means the partitions that clients can see, less those that need no election.
         List<TopicPartition> asked = named(request)
                 .orElseGet(() -> context.cluster().partitions().stream()
-                        .filter(partition -> partition.state().isPresent() && isNeedy.test(partition))
-                        .map(Partition::id)
+                        .filter(partition -> partition.state().isPresent() && needsElection.test(partition))
+                        .map(ControlledPartition::id)
                         .toList());
-        List<Partition> needy = asked.stream()
+        List<ControlledPartition> electing = asked.stream()
                 .flatMap(id -> context.cluster().partition(id).stream())
-                .filter(isNeedy)
+                .filter(needsElection)
                 .toList();
         ApiError success = request.timeoutMs() > 0 ? ApiError.NONE : NO_TIME;
-        Set<Partition> attempted = Set.copyOf(needy);
-        Function<Partition, ApiError> verdict = partition -> {
+        Set<ControlledPartition> attempted = Set.copyOf(electing);
+        Function<ControlledPartition, ApiError> verdict = partition -> {
             if (partition.isDeleting()) {
                 return new ApiError(
                         ErrorCode.INVALID_TOPIC_EXCEPTION, "The topic is being deleted, so it needs no leaders.");
@@ -83,9 +86,9 @@ public record ElectLeadersHandler(
             if (!attempted.contains(partition)) {
                 return NOT_NEEDED;
             }
-            return isContent.test(partition) ? success : whyNot(partition, preferred);
+            return hasWantedLeader.test(partition) ? success : whyNot(partition, preferred);
         };
-        return (preferred ? leadership.electPreferred(needy) : leadership.electUncleanly(needy))
+        return (preferred ? leaders.electPreferred(electing) : leaders.electUncleanly(electing))
                 .thenApplyAsync(
                         done -> asked.stream()
                                 .map(id -> new Outcome(
@@ -99,7 +102,7 @@ public record ElectLeadersHandler(
                         context.events());
     }
 
-    private static ApiError whyNot(Partition partition, boolean preferred) {
+    private static ApiError whyNot(ControlledPartition partition, boolean preferred) {
         return preferred
                 ? new ApiError(
                         ErrorCode.PREFERRED_LEADER_NOT_AVAILABLE,

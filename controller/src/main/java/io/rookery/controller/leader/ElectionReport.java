@@ -1,7 +1,7 @@
 package io.rookery.controller.leader;
 
 import io.rookery.controller.context.ControllerContext;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.registry.topics.PartitionState;
 import java.util.ArrayList;
@@ -16,15 +16,16 @@ import org.slf4j.LoggerFactory;
 final class ElectionReport {
     private static final Logger LOG = LoggerFactory.getLogger(ElectionReport.class);
 
-    private record Before(Partition partition, Optional<PartitionState> state, int leader, boolean hasReturner) {}
+    private record BeforeElection(
+            ControlledPartition partition, Optional<PartitionState> state, int leader, boolean hasReturningReplica) {}
 
     private final ControllerContext context;
-    private final List<Before> partitions;
+    private final List<BeforeElection> partitions;
 
-    ElectionReport(ControllerContext context, List<Partition> partitions) {
+    ElectionReport(ControllerContext context, List<ControlledPartition> partitions) {
         this.context = context;
         this.partitions = partitions.stream()
-                .map(partition -> new Before(
+                .map(partition -> new BeforeElection(
                         partition,
                         partition.state(),
                         partition.leader(),
@@ -33,15 +34,15 @@ final class ElectionReport {
     }
 
     void log() {
-        Map<String, List<Partition>> warnings = new LinkedHashMap<>();
+        Map<String, List<ControlledPartition>> warnings = new LinkedHashMap<>();
         int elected = 0;
-        for (Before before : partitions) {
-            Partition partition = before.partition();
-            boolean moved = partition.leader() != before.leader();
-            if (moved && partition.leader() != PartitionState.NO_LEADER) {
+        for (BeforeElection before : partitions) {
+            ControlledPartition partition = before.partition();
+            boolean leaderChanged = partition.leader() != before.leader();
+            if (leaderChanged && partition.leader() != PartitionState.NO_LEADER) {
                 elected++;
             }
-            if (moved || before.hasReturner()) {
+            if (leaderChanged || before.hasReturningReplica()) {
                 before.state()
                         .flatMap(former ->
                                 warning(partition, former, partition.state().orElseThrow()))
@@ -55,7 +56,7 @@ final class ElectionReport {
         warnings.forEach((text, some) -> LOG.warn("{} partitions, such as {}, {}", some.size(), some.get(0), text));
     }
 
-    private Optional<String> warning(Partition partition, PartitionState former, PartitionState state) {
+    private Optional<String> warning(ControlledPartition partition, PartitionState former, PartitionState state) {
         if (!state.hasLeader()) {
             List<Integer> awaited = context.election(partition).awaited(state);
             return Optional.of(

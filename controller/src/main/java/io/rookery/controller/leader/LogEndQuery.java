@@ -4,8 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.delivery.ControllerChannelManager;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.LogEnd;
-import io.rookery.controller.state.Partition;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;
@@ -33,27 +33,27 @@ public final class LogEndQuery {
     private static final long RETRY_MILLIS = 1000;
 
     private final ControllerContext context;
-    private final ControllerChannelManager senders;
-    private final Function<List<Partition>, CompletionStage<Void>> settle;
+    private final ControllerChannelManager channelManager;
+    private final Function<List<ControlledPartition>, CompletionStage<Void>> settle;
 
     public LogEndQuery(
             ControllerContext context,
-            ControllerChannelManager senders,
-            Function<List<Partition>, CompletionStage<Void>> settle) {
+            ControllerChannelManager channelManager,
+            Function<List<ControlledPartition>, CompletionStage<Void>> settle) {
         this.context = context;
-        this.senders = senders;
+        this.channelManager = channelManager;
         this.settle = settle;
     }
 
     /** Call it once the brokers have been sent these partitions' states: a replica answers only when it has a role. */
-    public void notice(Collection<Partition> changed) {
-        Map<Integer, Map<Partition, Integer>> questions = new TreeMap<>();
-        for (Partition partition : changed) {
+    public void notice(Collection<ControlledPartition> changed) {
+        Map<Integer, Map<ControlledPartition, Integer>> questions = new TreeMap<>();
+        for (ControlledPartition partition : changed) {
             partition
                     .state()
                     .filter(state -> !state.hasLeader() && !partition.isDeleting())
                     .ifPresent(state -> {
-                        for (int broker : context.election(partition).unsurveyed(state)) {
+                        for (int broker : context.election(partition).withoutLogEnd(state)) {
                             questions
                                     .computeIfAbsent(broker, key -> new LinkedHashMap<>())
                                     .put(partition, state.leaderEpoch());
@@ -63,7 +63,7 @@ public final class LogEndQuery {
         questions.forEach((id, epochs) -> ask(context.cluster().broker(id).orElseThrow(), epochs));
     }
 
-    private void ask(LiveBroker broker, Map<Partition, Integer> epochs) {
+    private void ask(LiveBroker broker, Map<ControlledPartition, Integer> epochs) {
         List<ListOffsetsRequest.Topic> topics = Grouping.byTopic(
                 List.copyOf(epochs.entrySet()),
                 asked -> asked.getKey().id().topic(),
@@ -73,7 +73,7 @@ public final class LogEndQuery {
                                 .map(asked -> new ListOffsetsRequest.Partition(
                                         asked.getKey().id().partition(), asked.getValue(), LATEST, 1))
                                 .toList()));
-        senders.ask(
+        channelManager.ask(
                 broker.id(),
                 new ListOffsetsRequest(DEBUGGING_REPLICA, (byte) 0, topics),
                 VERSION,
@@ -81,10 +81,10 @@ public final class LogEndQuery {
     }
 
     private CompletionStage<Void> onReply(
-            LiveBroker broker, Map<Partition, Integer> epochs, ListOffsetsResponse reply) {
+            LiveBroker broker, Map<ControlledPartition, Integer> epochs, ListOffsetsResponse reply) {
         Map<TopicPartition, LogEnd> ends = ends(broker, reply);
-        List<Partition> answered = new ArrayList<>();
-        Map<Partition, Integer> unanswered = new LinkedHashMap<>();
+        List<ControlledPartition> answered = new ArrayList<>();
+        Map<ControlledPartition, Integer> unanswered = new LinkedHashMap<>();
         stillOpen(broker, epochs).forEach((partition, epoch) -> {
             LogEnd end = ends.get(partition.id());
             if (end == null) {
@@ -105,8 +105,8 @@ public final class LogEndQuery {
         return settle.apply(answered);
     }
 
-    private Map<Partition, Integer> stillOpen(LiveBroker broker, Map<Partition, Integer> epochs) {
-        Map<Partition, Integer> open = new LinkedHashMap<>(epochs);
+    private Map<ControlledPartition, Integer> stillOpen(LiveBroker broker, Map<ControlledPartition, Integer> epochs) {
+        Map<ControlledPartition, Integer> open = new LinkedHashMap<>(epochs);
         open.entrySet()
                 .removeIf(asked -> !context.cluster().isLive(broker)
                         || !asked.getKey().phaseOf(broker.id()).isServing()

@@ -5,8 +5,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.delivery.ControllerChannelManager;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.Election;
-import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.RegistryException;
@@ -31,22 +31,23 @@ import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps each partition's leader and ISR in step with its replicas: decides, stores, and only then announces. */
+/** Keeps each partition's leader and ISR in step with its replicas: decides, stores, and only then tells the brokers. */
 public final class PartitionLeaders {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionLeaders.class);
 
     private final ControllerContext context;
     private final PartitionStateStore states;
-    private final LeaderSettings settings;
-    private final UncleanElections uncleanElections;
-    private final LostStates lostStates;
+    private final ElectionSettings settings;
+    private final UncleanElectionPolicy uncleanPolicy;
+    private final LostStateDetector lostStateDetector;
 
-    public PartitionLeaders(ControllerContext context, LeaderSettings settings, ControllerChannelManager senders) {
+    public PartitionLeaders(
+            ControllerContext context, ElectionSettings settings, ControllerChannelManager channelManager) {
         this.context = context;
         this.states = new PartitionStateStore(context.registry(), context.writer());
         this.settings = settings;
-        this.uncleanElections = new UncleanElections(context);
-        this.lostStates = new LostStates(context, senders, states, this::settle);
+        this.uncleanPolicy = new UncleanElectionPolicy(context);
+        this.lostStateDetector = new LostStateDetector(context, channelManager, states, this::settle);
     }
 
     /** Reads every partition's state, and repairs what has happened since a controller last did. */
@@ -55,8 +56,8 @@ public final class PartitionLeaders {
     }
 
     /** The same, for partitions that have just been found. They have states if their topic's node was restored or mended. */
-    public CompletionStage<Void> load(List<Partition> found) {
-        List<Partition> partitions = kept(found);
+    public CompletionStage<Void> load(List<ControlledPartition> found) {
+        List<ControlledPartition> partitions = kept(found);
         if (partitions.isEmpty()) {
             return completedFuture(null);
         }
@@ -76,10 +77,10 @@ public final class PartitionLeaders {
     }
 
     /** Holds whatever elections these partitions need, and starts their replicas that are new or back. */
-    public CompletionStage<Void> settle(Collection<Partition> candidates) {
-        List<Partition> partitions = kept(candidates);
-        lostStates.investigate(partitions);
-        return uncleanElections
+    public CompletionStage<Void> settle(Collection<ControlledPartition> candidates) {
+        List<ControlledPartition> partitions = kept(candidates);
+        lostStateDetector.investigate(partitions);
+        return uncleanPolicy
                 .topicsAllowing(partitions)
                 .thenCombine(settings.load(partitions), (unclean, loaded) -> unclean)
                 .thenComposeAsync(
@@ -92,12 +93,12 @@ public final class PartitionLeaders {
     }
 
     /** Gives each partition that has no leader any replica that is alive, whatever its topic's settings say. */
-    CompletionStage<Void> electUncleanly(List<Partition> candidates) {
+    CompletionStage<Void> electUncleanly(List<ControlledPartition> candidates) {
         return elect(kept(candidates), partition -> next(partition, true));
     }
 
     /** Hands each partition to its first replica, if that is in sync and has room. */
-    CompletionStage<Void> electPreferred(List<Partition> candidates) {
+    CompletionStage<Void> electPreferred(List<ControlledPartition> candidates) {
         return elect(
                 kept(candidates),
                 partition -> partition
@@ -107,8 +108,8 @@ public final class PartitionLeaders {
     }
 
     /** Stores a new leader epoch for each partition, with a leader and an ISR from the replicas that it is to have. */
-    public CompletionStage<Void> beginEpochs(Map<Partition, ReplicaAssignment> assignments) {
-        Map<Partition, Integer> formerEpochs = new LinkedHashMap<>();
+    public CompletionStage<Void> beginEpochs(Map<ControlledPartition, ReplicaAssignment> assignments) {
+        Map<ControlledPartition, Integer> formerEpochs = new LinkedHashMap<>();
         assignments
                 .keySet()
                 .forEach(partition ->
@@ -132,7 +133,7 @@ public final class PartitionLeaders {
     }
 
     private CompletionStage<Void> elect(
-            List<Partition> partitions, Function<Partition, Optional<PartitionState>> rule) {
+            List<ControlledPartition> partitions, Function<ControlledPartition, Optional<PartitionState>> rule) {
         var report = new ElectionReport(context, partitions);
         return change(partitions, rule)
                 .thenRunAsync(
@@ -145,15 +146,17 @@ public final class PartitionLeaders {
 
     /** Stores what the rule decides. After a refusal it reads the state back, and asks the rule again. */
     public CompletionStage<Void> change(
-            List<Partition> partitions, Function<Partition, Optional<PartitionState>> rule) {
+            List<ControlledPartition> partitions, Function<ControlledPartition, Optional<PartitionState>> rule) {
         return change(partitions, rule, 1);
     }
 
     private CompletionStage<Void> change(
-            List<Partition> partitions, Function<Partition, Optional<PartitionState>> rule, int round) {
-        List<Partition> changing = new ArrayList<>();
+            List<ControlledPartition> partitions,
+            Function<ControlledPartition, Optional<PartitionState>> rule,
+            int round) {
+        List<ControlledPartition> changing = new ArrayList<>();
         List<Change> changes = new ArrayList<>();
-        for (Partition partition : partitions) {
+        for (ControlledPartition partition : partitions) {
             rule.apply(partition).ifPresent(next -> {
                 changing.add(partition);
                 changes.add(new Change(partition.id(), next));
@@ -168,7 +171,7 @@ public final class PartitionLeaders {
         return states.write(changes)
                 .thenComposeAsync(
                         applied -> {
-                            List<Partition> doubtful = new ArrayList<>();
+                            List<ControlledPartition> doubtful = new ArrayList<>();
                             for (int index = 0; index < changes.size(); index++) {
                                 if (applied.get(index)) {
                                     adoptOwn(
@@ -185,8 +188,8 @@ public final class PartitionLeaders {
     }
 
     /** Also puts back the nodes that somebody has deleted, from what this controller knows. */
-    private CompletionStage<Void> readBack(List<Partition> partitions) {
-        Set<Partition> missing = new LinkedHashSet<>(partitions);
+    private CompletionStage<Void> readBack(List<ControlledPartition> partitions) {
+        Set<ControlledPartition> missing = new LinkedHashSet<>(partitions);
         return read(partitions, (partition, stored) -> {
                     missing.remove(partition);
                     adopt(partition, stored.state());
@@ -198,7 +201,7 @@ public final class PartitionLeaders {
                         context.events());
     }
 
-    private CompletionStage<Void> recreate(List<Partition> partitions) {
+    private CompletionStage<Void> recreate(List<ControlledPartition> partitions) {
         if (partitions.isEmpty()) {
             return completedFuture(null);
         }
@@ -217,24 +220,25 @@ public final class PartitionLeaders {
                         context.events());
     }
 
-    private CompletionStage<Void> read(List<Partition> partitions, BiConsumer<Partition, Stored> reader) {
-        return states.read(partitions.stream().map(Partition::id).toList())
+    private CompletionStage<Void> read(
+            List<ControlledPartition> partitions, BiConsumer<ControlledPartition, Stored> reader) {
+        return states.read(partitions.stream().map(ControlledPartition::id).toList())
                 .thenAcceptAsync(
                         found -> {
                             for (int index = 0; index < partitions.size(); index++) {
-                                Partition partition = partitions.get(index);
+                                ControlledPartition partition = partitions.get(index);
                                 found.get(index).ifPresent(stored -> reader.accept(partition, stored));
                             }
                         },
                         context.events());
     }
 
-    private void adoptOwn(Partition partition, PartitionState written) {
+    private void adoptOwn(ControlledPartition partition, PartitionState written) {
         partition.state().ifPresent(former -> context.elections().stored(former, written));
         adopt(partition, written);
     }
 
-    private void adopt(Partition partition, PartitionState stored) {
+    private void adopt(ControlledPartition partition, PartitionState stored) {
         int formerLeader = partition.leader();
         boolean sameEpoch = partition
                 .state()
@@ -242,13 +246,13 @@ public final class PartitionLeaders {
                 .isPresent();
         partition.adopt(stored);
         if (sameEpoch) {
-            context.news().describe(partition);
+            context.requestBatch().describe(partition);
         } else {
-            context.news().leadershipChanged(partition, formerLeader);
+            context.requestBatch().leadershipChanged(partition, formerLeader);
         }
     }
 
-    private Optional<PartitionState> next(Partition partition, boolean allowUnclean) {
+    private Optional<PartitionState> next(ControlledPartition partition, boolean allowUnclean) {
         Election election = context.election(partition);
         if (partition.state().isEmpty()) {
             OptionalInt epoch = partition.firstEpoch();
@@ -259,11 +263,11 @@ public final class PartitionLeaders {
         }
         PartitionState state = partition.state().get();
         return election.next(state, allowUnclean)
-                .or(() -> mayAdmitFormerLife(partition) ? Optional.of(election.renew(state)) : Optional.empty());
+                .or(() -> mayAdmitStaleFollower(partition) ? Optional.of(election.renew(state)) : Optional.empty());
     }
 
     /** A Kafka leader names no broker epochs, so it could propose a follower for what that had before it restarted. */
-    private boolean mayAdmitFormerLife(Partition partition) {
+    private boolean mayAdmitStaleFollower(ControlledPartition partition) {
         return context.cluster()
                         .broker(partition.leader())
                         .filter(LiveBroker::isKafka)
@@ -271,27 +275,27 @@ public final class PartitionLeaders {
                 && !partition.replicasIn(ReplicaPhase.RETURNING).isEmpty();
     }
 
-    private boolean needsUnclean(Partition partition) {
+    private boolean needsUnclean(ControlledPartition partition) {
         return partition
                 .state()
                 .filter(context.election(partition)::needsUnclean)
                 .isPresent();
     }
 
-    private void startReplicas(Partition partition) {
+    private void startReplicas(ControlledPartition partition) {
         if (partition.state().isEmpty() && partition.firstEpoch().isEmpty()) {
             return;
         }
         for (int broker : partition.replicas()) {
             ReplicaPhase phase = partition.phaseOf(broker);
             if (phase == ReplicaPhase.NEW || phase == ReplicaPhase.RETURNING) {
-                context.news().assignRole(broker, partition);
+                context.requestBatch().assignRole(broker, partition);
                 partition.moveReplica(broker, ReplicaPhase.ONLINE);
             }
         }
     }
 
-    private static List<Partition> kept(Collection<Partition> partitions) {
+    private static List<ControlledPartition> kept(Collection<ControlledPartition> partitions) {
         return partitions.stream().filter(partition -> !partition.isDeleting()).toList();
     }
 }

@@ -1,4 +1,4 @@
-/** Internal. Elects the leaders of partitions: when brokers come and go, on request, and to keep them spread evenly. */
+/** Elects the leaders of partitions: when brokers come and go, on request, and to keep them spread evenly. */
 @NullMarked
 package io.rookery.controller.leader;
 

@@ -5,9 +5,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.leader.PartitionLeaders;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ControlledTopic;
 import io.rookery.controller.state.IsrChangeRequest;
-import io.rookery.controller.state.Partition;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.AlterPartitionRequest;
 import io.rookery.protocol.message.AlterPartitionResponse;
@@ -20,8 +20,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.IntPredicate;
 
 /** Answers AlterPartition: stores the ISR changes that leaders propose, and takes reports of full disks. */
-public record AlterPartitionHandler(
-        ControllerContext context, BrokerMembership membership, PartitionLeaders leadership) {
+public record AlterPartitionHandler(ControllerContext context, BrokerMembership membership, PartitionLeaders leaders) {
     // The same version brought the error INELIGIBLE_REPLICA.
     private static final int FIRST_VERSION_WITH_TOPIC_IDS = 2;
     private static final int FIRST_VERSION_WITH_MEMBER_EPOCHS = 3;
@@ -38,7 +37,7 @@ public record AlterPartitionHandler(
                         .thenComposeAsync(
                                 broker -> broker.filter(found -> found.epoch() == request.brokerEpoch())
                                                 .isPresent()
-                                        ? new FullDisks(context, leadership)
+                                        ? new FullDiskReports(context, leaders)
                                                 .takeReport(request)
                                                 .thenComposeAsync(done -> alter(request, version), context.events())
                                         : completedFuture(refuse(ErrorCode.STALE_BROKER_EPOCH)),
@@ -47,21 +46,20 @@ public record AlterPartitionHandler(
 
     // The answers come from checking each proposal again afterwards, when an accepted one is found to be in force.
     private CompletionStage<AlterPartitionResponse> alter(AlterPartitionRequest request, int version) {
-        Map<Partition, AlterPartitionRequest.Partition> wishes = new LinkedHashMap<>();
+        Map<ControlledPartition, AlterPartitionRequest.Partition> changes = new LinkedHashMap<>();
         for (AlterPartitionRequest.Topic topic : request.topics()) {
             Optional<ControlledTopic> known = topic(topic, version);
             topic.partitions()
-                    .forEach(
-                            wish -> partition(known, wish).ifPresent(partition -> wishes.putIfAbsent(partition, wish)));
+                    .forEach(change ->
+                            partition(known, change).ifPresent(partition -> changes.putIfAbsent(partition, change)));
         }
-        return leadership
-                .change(List.copyOf(wishes.keySet()), partition -> {
-                    AlterPartitionRequest.Partition wish = requireNonNull(wishes.get(partition));
-                    return proposal(request, wish, version)
+        return leaders.change(List.copyOf(changes.keySet()), partition -> {
+                    AlterPartitionRequest.Partition change = requireNonNull(changes.get(partition));
+                    return proposal(request, change, version)
                             .next(
                                     partition.state().orElseThrow(),
-                                    mayJoin(partition, wish),
-                                    context.election(partition).evidence(),
+                                    mayJoin(partition, change),
+                                    context.election(partition).logFacts(),
                                     context.epoch());
                 })
                 .thenApplyAsync(
@@ -73,8 +71,8 @@ public record AlterPartitionHandler(
                                                 topic.topicName(),
                                                 topic.topicId(),
                                                 topic.partitions().stream()
-                                                        .map(wish ->
-                                                                answer(request, topic(topic, version), wish, version))
+                                                        .map(change ->
+                                                                answer(request, topic(topic, version), change, version))
                                                         .toList()))
                                         .toList()),
                         context.events());
@@ -83,11 +81,11 @@ public record AlterPartitionHandler(
     private AlterPartitionResponse.Partition answer(
             AlterPartitionRequest request,
             Optional<ControlledTopic> topic,
-            AlterPartitionRequest.Partition wish,
+            AlterPartitionRequest.Partition change,
             int version) {
-        var answer = AlterPartitionResponse.Partition.builder().partitionIndex(wish.partitionIndex());
+        var answer = AlterPartitionResponse.Partition.builder().partitionIndex(change.partitionIndex());
         boolean modern = version >= FIRST_VERSION_WITH_TOPIC_IDS;
-        Optional<Partition> partition = partition(topic, wish);
+        Optional<ControlledPartition> partition = partition(topic, change);
         if (partition.isEmpty()) {
             return answer.errorCode(
                             topic.isEmpty() && modern
@@ -96,7 +94,7 @@ public record AlterPartitionHandler(
                     .build();
         }
         PartitionState state = partition.get().state().orElseThrow();
-        ErrorCode error = proposal(request, wish, version).check(state, mayJoin(partition.get(), wish));
+        ErrorCode error = proposal(request, change, version).check(state, mayJoin(partition.get(), change));
         if (error != ErrorCode.NONE) {
             return answer.errorCode(
                             error == ErrorCode.INELIGIBLE_REPLICA && !modern
@@ -113,12 +111,12 @@ public record AlterPartitionHandler(
     }
 
     // A leader that names an older epoch saw the follower catch up before a restart, which may have cost it its log.
-    private IntPredicate mayJoin(Partition partition, AlterPartitionRequest.Partition wish) {
+    private IntPredicate mayJoin(ControlledPartition partition, AlterPartitionRequest.Partition change) {
         PartitionState state = partition.state().orElseThrow();
         boolean lacksMembers = state.isr().size() < state.eligibility().minimumIsr();
         return broker -> partition.phaseOf(broker).isServing()
                 && (lacksMembers || !partition.onFullDisks().contains(broker))
-                && wish.newIsrWithEpochs().stream()
+                && change.newIsrWithEpochs().stream()
                         .filter(member -> member.brokerId() == broker && member.brokerEpoch() != UNKNOWN_EPOCH)
                         .allMatch(member -> member.brokerEpoch()
                                 == context.cluster()
@@ -133,21 +131,25 @@ public record AlterPartitionHandler(
                 : context.cluster().topic(topic.topicName());
     }
 
-    private static Optional<Partition> partition(
-            Optional<ControlledTopic> topic, AlterPartitionRequest.Partition wish) {
-        return topic.flatMap(known -> known.partition(wish.partitionIndex()))
+    private static Optional<ControlledPartition> partition(
+            Optional<ControlledTopic> topic, AlterPartitionRequest.Partition change) {
+        return topic.flatMap(known -> known.partition(change.partitionIndex()))
                 .filter(partition ->
                         !partition.isDeleting() && partition.state().isPresent());
     }
 
     private static IsrChangeRequest proposal(
-            AlterPartitionRequest request, AlterPartitionRequest.Partition wish, int version) {
+            AlterPartitionRequest request, AlterPartitionRequest.Partition change, int version) {
         List<Integer> isr = version >= FIRST_VERSION_WITH_MEMBER_EPOCHS
-                ? wish.newIsrWithEpochs().stream()
+                ? change.newIsrWithEpochs().stream()
                         .map(AlterPartitionRequest.Member::brokerId)
                         .toList()
-                : wish.newIsr();
+                : change.newIsr();
         return new IsrChangeRequest(
-                request.brokerId(), wish.leaderEpoch(), wish.partitionEpoch(), isr, wish.leaderRecoveryState() != 0);
+                request.brokerId(),
+                change.leaderEpoch(),
+                change.partitionEpoch(),
+                isr,
+                change.leaderRecoveryState() != 0);
     }
 }

@@ -6,7 +6,7 @@ import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.leader.PartitionLeaders;
 import io.rookery.controller.state.ClusterState;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.BrokerStore;
@@ -28,16 +28,17 @@ public final class BrokerMembership {
 
     private final ControllerContext context;
     private final ClusterState cluster;
-    private final ControllerChannelManager senders;
-    private final PartitionLeaders leadership;
+    private final ControllerChannelManager channelManager;
+    private final PartitionLeaders leaders;
     private final BrokerStore store;
     private final Runnable watch;
 
-    public BrokerMembership(ControllerContext context, ControllerChannelManager senders, PartitionLeaders leadership) {
+    public BrokerMembership(
+            ControllerContext context, ControllerChannelManager channelManager, PartitionLeaders leaders) {
         this.context = context;
         this.cluster = context.cluster();
-        this.senders = senders;
-        this.leadership = leadership;
+        this.channelManager = channelManager;
+        this.leaders = leaders;
         this.store = new BrokerStore(context.registry());
         this.watch = () -> context.events().submit(this::refresh);
     }
@@ -74,26 +75,26 @@ public final class BrokerMembership {
                 followEndpoints(broker);
             }
         }
-        List<Partition> touched = cluster.partitions().stream()
+        List<ControlledPartition> touched = cluster.partitions().stream()
                 .filter(partition ->
                         partition.replicas().stream().anyMatch(id -> died.contains(id) || started.contains(id)))
                 .toList();
-        touched.forEach(partition -> moveReplicas(partition, died, started));
-        return leadership.settle(touched);
+        touched.forEach(partition -> updateReplicas(partition, died, started));
+        return leaders.settle(touched);
     }
 
     private void remove(LiveBroker broker) {
         LOG.info("Broker {} has left the cluster", broker.id());
         cluster.remove(broker);
-        senders.close(broker.id());
-        context.news().brokerLeft();
+        channelManager.close(broker.id());
+        context.requestBatch().brokerLeft();
     }
 
     private void add(LiveBroker broker) {
         LOG.info("Broker {} is in the cluster, with epoch {}", broker.id(), broker.epoch());
         cluster.add(broker);
-        senders.open(broker.info());
-        context.news().brokerJoined(broker.id());
+        channelManager.open(broker.info());
+        context.requestBatch().brokerJoined(broker.id());
     }
 
     private void followEndpoints(LiveBroker broker) {
@@ -101,12 +102,12 @@ public final class BrokerMembership {
         if (!known.endpoints().equals(broker.info().endpoints())) {
             LOG.info("Broker {} now advertises {}", broker.id(), broker.info().endpoints());
             cluster.add(broker);
-            senders.follow(known, broker.info());
-            context.news().endpointsChanged();
+            channelManager.follow(known, broker.info());
+            context.requestBatch().endpointsChanged();
         }
     }
 
-    private void moveReplicas(Partition partition, Set<Integer> died, Set<Integer> started) {
+    private void updateReplicas(ControlledPartition partition, Set<Integer> died, Set<Integer> started) {
         partition.replicas().stream().distinct().forEach(broker -> {
             if (died.contains(broker)) {
                 partition.brokerDied(broker);
@@ -114,10 +115,10 @@ public final class BrokerMembership {
             if (started.contains(broker)) {
                 partition.brokerStarted(broker);
                 if (partition.phaseOf(broker) == ReplicaPhase.DELETING) {
-                    context.news().stop(broker, partition);
+                    context.requestBatch().stop(broker, partition);
                 }
             }
         });
-        context.news().describe(partition);
+        context.requestBatch().describe(partition);
     }
 }

@@ -5,7 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.leader.PartitionLeaders;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.ControlledShutdownRequest;
@@ -22,8 +22,8 @@ import org.slf4j.LoggerFactory;
 public record ControlledShutdownHandler(
         ControllerContext context,
         BrokerMembership membership,
-        PartitionLeaders leadership,
-        ControllerChannelManager senders) {
+        PartitionLeaders leaders,
+        ControllerChannelManager channelManager) {
     private static final Logger LOG = LoggerFactory.getLogger(ControlledShutdownHandler.class);
     private static final long UNKNOWN_EPOCH = -1;
 
@@ -37,7 +37,8 @@ public record ControlledShutdownHandler(
                 .submit(() -> membership
                         .lookUp(request.brokerId(), request.brokerEpoch())
                         .thenComposeAsync(broker -> shutDown(request, broker), context.events()))
-                .thenCompose(response -> senders.applied(0, Long.MAX_VALUE).thenApply(done -> response));
+                .thenCompose(
+                        response -> channelManager.applied(0, Long.MAX_VALUE).thenApply(done -> response));
     }
 
     private CompletionStage<ControlledShutdownResponse> shutDown(
@@ -54,24 +55,24 @@ public record ControlledShutdownHandler(
             LOG.info("Broker {} is shutting down", broker);
         }
         // On a repeated request, only what the broker still leads is left to do.
-        List<Partition> partitions = context.cluster().partitionsOn(broker).stream()
+        List<ControlledPartition> partitions = context.cluster().partitionsOn(broker).stream()
                 .filter(partition -> partition.phaseOf(broker).isServing()
                         || (partition.leader() == broker && !partition.isDeleting()))
                 .toList();
         partitions.stream()
                 .filter(partition -> partition.phaseOf(broker).isServing())
                 .forEach(partition -> partition.moveReplica(broker, ReplicaPhase.LEAVING));
-        return leadership.settle(partitions).thenApplyAsync(done -> finish(broker, partitions), context.events());
+        return leaders.settle(partitions).thenApplyAsync(done -> finish(broker, partitions), context.events());
     }
 
-    private ControlledShutdownResponse finish(int broker, List<Partition> partitions) {
+    private ControlledShutdownResponse finish(int broker, List<ControlledPartition> partitions) {
         List<ControlledShutdownResponse.Partition> remaining = new ArrayList<>();
-        for (Partition partition : partitions) {
+        for (ControlledPartition partition : partitions) {
             if (partition.leader() != broker) {
                 // If it went on fetching, its leader would keep proposing it for the ISR.
-                context.news().stop(broker, partition);
+                context.requestBatch().stop(broker, partition);
             } else if (partition.replicas().size() > 1) {
-                // A partition with one replica can never move, so it is no reason to wait.
+                // A partition with one replica can have no other leader, so it is no reason to wait.
                 remaining.add(new ControlledShutdownResponse.Partition(
                         partition.id().topic(), partition.id().partition()));
             }

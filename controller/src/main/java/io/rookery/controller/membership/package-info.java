@@ -1,4 +1,4 @@
-/** Internal. The brokers: their coming and going, their failed disks, and the requests that they send the controller. */
+/** Follows the brokers as they start, stop and lose disks, and answers the requests that they send the controller. */
 @NullMarked
 package io.rookery.controller.membership;
 

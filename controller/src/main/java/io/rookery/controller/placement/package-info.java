@@ -1,4 +1,4 @@
-/** Internal. Chooses the brokers for new partitions. */
+/** Chooses the brokers for new partitions. */
 @NullMarked
 package io.rookery.controller.placement;
 

@@ -3,7 +3,7 @@ package io.rookery.controller.reassignment;
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.state.ClusterState;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
@@ -18,36 +18,38 @@ import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
 
-/** Answers AlterPartitionReassignments, once the moves are stored and the brokers know of them. */
+/** Answers AlterPartitionReassignments, once the reassignments are stored and the brokers know of them. */
 public record AlterReassignmentsHandler(
         ControllerContext context,
         Reassignments reassignments,
-        ReassignmentNode node,
-        ControllerChannelManager senders) {
+        ReassignmentZnode znode,
+        ControllerChannelManager channelManager) {
     public static AlterPartitionReassignmentsResponse refuse(ApiError error) {
         return new AlterPartitionReassignmentsResponse(0, error.code(), error.message(), List.of());
     }
 
     public CompletionStage<AlterPartitionReassignmentsResponse> handle(AlterPartitionReassignmentsRequest request) {
         // As in Kafka, the last mention of a partition counts.
-        Map<TopicPartition, Optional<List<Integer>>> wishes = new LinkedHashMap<>();
+        Map<TopicPartition, Optional<List<Integer>>> requests = new LinkedHashMap<>();
         request.topics()
                 .forEach(topic -> topic.partitions()
-                        .forEach(wish -> wishes.put(
-                                new TopicPartition(topic.name(), wish.partitionIndex()),
-                                Optional.ofNullable(wish.replicas()))));
+                        .forEach(requested -> requests.put(
+                                new TopicPartition(topic.name(), requested.partitionIndex()),
+                                Optional.ofNullable(requested.replicas()))));
         return context.events()
-                .submit(() -> start(wishes))
-                .thenCompose(targets -> senders.applied(targets.accepted().size(), request.timeoutMs())
-                        .thenApply(done -> answer(wishes.keySet(), targets.refused())));
+                .submit(() -> start(requests))
+                .thenCompose(targets -> channelManager
+                        .applied(targets.accepted().size(), request.timeoutMs())
+                        .thenApply(done -> answer(requests.keySet(), targets.refused())));
     }
 
-    private CompletionStage<ReassignmentTargets> start(Map<TopicPartition, Optional<List<Integer>>> wishes) {
+    private CompletionStage<ReassignmentTargets> start(Map<TopicPartition, Optional<List<Integer>>> requests) {
         ClusterState cluster = context.cluster();
-        ReassignmentTargets targets = ReassignmentTargets.judge(
-                wishes, cluster, broker -> cluster.broker(broker).isPresent() && !cluster.isLeaving(broker));
-        return node.withdraw(
-                        targets.accepted().keySet().stream().map(Partition::id).collect(Collectors.toSet()))
+        ReassignmentTargets targets = ReassignmentTargets.validate(
+                requests, cluster, broker -> cluster.broker(broker).isPresent() && !cluster.isLeaving(broker));
+        return znode.withdraw(targets.accepted().keySet().stream()
+                        .map(ControlledPartition::id)
+                        .collect(Collectors.toSet()))
                 .thenComposeAsync(done -> reassignments.start(targets.accepted()), context.events())
                 .thenApply(done -> targets);
     }

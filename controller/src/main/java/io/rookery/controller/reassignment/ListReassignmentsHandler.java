@@ -4,7 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.delivery.ControllerChannelManager;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
@@ -15,19 +15,20 @@ import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 
-/** Answers ListPartitionReassignments. A partition that is not moving, or does not exist, is left out. */
-public record ListReassignmentsHandler(ControllerContext context, ControllerChannelManager senders) {
+/** Answers ListPartitionReassignments. A partition that is not being reassigned, or does not exist, is left out. */
+public record ListReassignmentsHandler(ControllerContext context, ControllerChannelManager channelManager) {
     public static ListPartitionReassignmentsResponse refuse(ApiError error) {
         return new ListPartitionReassignmentsResponse(0, error.code(), error.message(), List.of());
     }
 
     /**
-     * The answer waits for the brokers. Otherwise a move could be missing here while a broker still lists the old and
+     * The answer waits for the brokers. Otherwise a reassignment could be missing here while a broker still lists the old and
      * the new replicas together, which a tool would take for the partition's settled state.
      */
     public CompletionStage<ListPartitionReassignmentsResponse> handle(ListPartitionReassignmentsRequest request) {
         return list(request)
-                .thenCompose(moves -> senders.applied(0, request.timeoutMs()).thenApply(done -> moves));
+                .thenCompose(response ->
+                        channelManager.applied(0, request.timeoutMs()).thenApply(done -> response));
     }
 
     private CompletionStage<ListPartitionReassignmentsResponse> list(ListPartitionReassignmentsRequest request) {
@@ -37,16 +38,18 @@ public record ListReassignmentsHandler(ControllerContext context, ControllerChan
                         ErrorCode.NONE,
                         "",
                         Grouping.byTopic(
-                                asked(request).filter(Partition::isMoving).toList(),
+                                asked(request)
+                                        .filter(ControlledPartition::isReassigning)
+                                        .toList(),
                                 partition -> partition.id().topic(),
-                                (topic, moving) -> new ListPartitionReassignmentsResponse.Topic(
+                                (topic, reassigning) -> new ListPartitionReassignmentsResponse.Topic(
                                         topic,
-                                        moving.stream()
+                                        reassigning.stream()
                                                 .map(ListReassignmentsHandler::describe)
                                                 .toList())))));
     }
 
-    private Stream<Partition> asked(ListPartitionReassignmentsRequest request) {
+    private Stream<ControlledPartition> asked(ListPartitionReassignmentsRequest request) {
         List<ListPartitionReassignmentsRequest.Topic> topics = request.topics();
         if (topics == null) {
             return context.cluster().partitions().stream();
@@ -58,7 +61,7 @@ public record ListReassignmentsHandler(ControllerContext context, ControllerChan
                 .flatMap(id -> context.cluster().partition(id).stream());
     }
 
-    private static ListPartitionReassignmentsResponse.Partition describe(Partition partition) {
+    private static ListPartitionReassignmentsResponse.Partition describe(ControlledPartition partition) {
         return new ListPartitionReassignmentsResponse.Partition(
                 partition.id().partition(),
                 partition.replicas(),

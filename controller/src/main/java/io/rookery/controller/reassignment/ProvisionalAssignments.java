@@ -1,10 +1,10 @@
 package io.rookery.controller.reassignment;
 
 import io.rookery.controller.context.ControllerContext;
-import io.rookery.controller.placement.AddedReplicas;
+import io.rookery.controller.placement.AddedReplicaPlacer;
 import io.rookery.controller.placement.BrokerLoad;
 import io.rookery.controller.state.ClusterState;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.PartitionPhase;
 import io.rookery.protocol.ReplicationFactor;
 import io.rookery.registry.cluster.BrokerInfo;
@@ -31,7 +31,7 @@ public final class ProvisionalAssignments {
     private final ControllerContext context;
     private final ClusterState cluster;
     private final Reassignments reassignments;
-    private final Set<Partition> due = new LinkedHashSet<>();
+    private final Set<ControlledPartition> due = new LinkedHashSet<>();
     private List<BrokerInfo> lastHosts = List.of();
     private boolean warned;
 
@@ -53,12 +53,12 @@ public final class ProvisionalAssignments {
     }
 
     /** Call it with the partitions that an event has changed. Those that can grow now do so in one later event. */
-    public void notice(Collection<Partition> changed) {
+    public void notice(Collection<ControlledPartition> changed) {
         List<BrokerInfo> hosts = hosts();
         boolean sameHosts = hosts.equals(lastHosts);
         lastHosts = hosts;
         warned &= sameHosts;
-        List<Partition> provisional = (sameHosts ? changed : cluster.partitions())
+        List<ControlledPartition> provisional = (sameHosts ? changed : cluster.partitions())
                 .stream()
                         .filter(partition -> partition.assignment().provisional() && !partition.isDeleting())
                         .toList();
@@ -75,29 +75,31 @@ public final class ProvisionalAssignments {
     private CompletionStage<Void> grow() {
         List<BrokerInfo> hosts = hosts();
         BrokerLoad load = cluster.load();
-        Map<Partition, ReplicaAssignment> moves = new LinkedHashMap<>();
-        for (Partition partition : due) {
+        Map<ControlledPartition, ReplicaAssignment> planned = new LinkedHashMap<>();
+        for (ControlledPartition partition : due) {
             if (canGrow(partition, hosts)) {
                 load.remove(partition.replicas());
-                List<Integer> target = AddedReplicas.place(kept(partition), ReplicationFactor.DEFAULT, hosts, load);
+                List<Integer> target =
+                        AddedReplicaPlacer.place(kept(partition), ReplicationFactor.DEFAULT, hosts, load);
                 load.add(target);
-                moves.put(partition, partition.assignment().growingTo(target));
+                planned.put(partition, partition.assignment().growingTo(target));
             }
         }
         due.clear();
-        return reassignments.start(ReassignmentTargets.ofMoves(moves, cluster).accepted());
+        return reassignments.start(
+                ReassignmentTargets.ofPlanned(planned, cluster).accepted());
     }
 
     // Without a leader there is nothing to copy from. The election that gives it one brings the partition here again.
-    private boolean canGrow(Partition partition, List<BrokerInfo> hosts) {
+    private boolean canGrow(ControlledPartition partition, List<BrokerInfo> hosts) {
         return partition.assignment().provisional()
                 && partition.phase() == PartitionPhase.ONLINE
                 && kept(partition).size() < ReplicationFactor.DEFAULT
                 && hosts.stream().anyMatch(host -> !partition.replicas().contains(host.id()));
     }
 
-    /** A broker that went away while it was being filled gives way to another, or the move would wait for it. */
-    private List<Integer> kept(Partition partition) {
+    /** A broker that went away while it was being filled gives way to another, or the reassignment would wait for it. */
+    private List<Integer> kept(ControlledPartition partition) {
         Set<Integer> holders =
                 partition.state().orElseThrow().eligibility().holders().keySet();
         return partition.replicas().stream()
@@ -114,11 +116,11 @@ public final class ProvisionalAssignments {
                 .toList();
     }
 
-    private void warnOfAbsentBrokers(List<Partition> provisional) {
+    private void warnOfAbsentBrokers(List<ControlledPartition> provisional) {
         List<Integer> absent = cluster.load().brokers().stream()
                 .filter(broker -> cluster.broker(broker).isEmpty())
                 .toList();
-        List<Partition> waiting = provisional.stream()
+        List<ControlledPartition> waiting = provisional.stream()
                 .filter(partition -> partition.replicas().size() < ReplicationFactor.DEFAULT
                         && !partition.replicas().containsAll(absent))
                 .toList();

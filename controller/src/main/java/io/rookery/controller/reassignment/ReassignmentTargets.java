@@ -1,8 +1,8 @@
 package io.rookery.controller.reassignment;
 
 import io.rookery.controller.state.ClusterState;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ControlledTopic;
-import io.rookery.controller.state.Partition;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -20,25 +20,27 @@ import java.util.TreeSet;
 import java.util.function.IntPredicate;
 
 /**
- * The verdict on some wishes for new replicas.
+ * Requested reassignments, sorted into those that may start and those that may not.
  *
- * @param accepted the assignment that each partition is to have while it moves
+ * @param accepted the assignment that each partition is to have during its reassignment
  */
-record ReassignmentTargets(Map<Partition, ReplicaAssignment> accepted, Map<TopicPartition, ApiError> refused) {
+record ReassignmentTargets(
+        Map<ControlledPartition, ReplicaAssignment> accepted, Map<TopicPartition, ApiError> refused) {
     /**
-     * @param wishes an empty value cancels the partition's move
-     * @param mayReceive whether a broker can be given a replica that it did not have before the move
+     * @param requests an empty value cancels the partition's reassignment
+     * @param mayReceive whether a broker can be given a replica that it did not have before the reassignment
      */
-    static ReassignmentTargets judge(
-            Map<TopicPartition, Optional<List<Integer>>> wishes, ClusterState cluster, IntPredicate mayReceive) {
+    static ReassignmentTargets validate(
+            Map<TopicPartition, Optional<List<Integer>>> requests, ClusterState cluster, IntPredicate mayReceive) {
         var targets = new ReassignmentTargets(new LinkedHashMap<>(), new LinkedHashMap<>());
-        wishes.forEach((id, wish) -> {
-            Optional<Partition> known = cluster.partition(id);
+        requests.forEach((id, requested) -> {
+            Optional<ControlledPartition> known = cluster.partition(id);
             try {
-                ReplicaAssignment move =
-                        wish.isPresent() ? move(id, known, wish.get(), mayReceive) : cancellation(id, known);
-                requireSurvivor(known.orElseThrow(), move);
-                targets.accepted.put(known.orElseThrow(), move);
+                ReplicaAssignment reassignment = requested.isPresent()
+                        ? reassignment(id, known, requested.get(), mayReceive)
+                        : cancellation(id, known);
+                requireSurvivor(known.orElseThrow(), reassignment);
+                targets.accepted.put(known.orElseThrow(), reassignment);
             } catch (ApiException refusal) {
                 targets.refused.put(id, refusal.error());
             }
@@ -47,59 +49,60 @@ record ReassignmentTargets(Map<Partition, ReplicaAssignment> accepted, Map<Topic
         return targets;
     }
 
-    /** For moves that the controller has planned itself, which can fail only for want of room in ZooKeeper. */
-    static ReassignmentTargets ofMoves(Map<Partition, ReplicaAssignment> moves, ClusterState cluster) {
-        var targets = new ReassignmentTargets(new LinkedHashMap<>(moves), new LinkedHashMap<>());
+    /** For reassignments that the controller has planned itself, which can fail only for want of room in ZooKeeper. */
+    static ReassignmentTargets ofPlanned(Map<ControlledPartition, ReplicaAssignment> planned, ClusterState cluster) {
+        var targets = new ReassignmentTargets(new LinkedHashMap<>(planned), new LinkedHashMap<>());
         targets.requireRoom(cluster);
         return targets;
     }
 
     // The checks are in Kafka's order, which decides the code when several fail.
-    private static ReplicaAssignment move(
-            TopicPartition id, Optional<Partition> known, List<Integer> target, IntPredicate mayReceive) {
+    private static ReplicaAssignment reassignment(
+            TopicPartition id, Optional<ControlledPartition> known, List<Integer> target, IntPredicate mayReceive) {
         if (!ReplicaAssignment.isWellFormed(target)) {
             throw invalid(
                     id, "%.200s is no list of replicas. Give one or more different broker ids.".formatted(target));
         }
-        ReplicaAssignment move = known.map(Partition::assignment)
+        ReplicaAssignment reassignment = known.map(ControlledPartition::assignment)
                 .orElse(ReplicaAssignment.of(List.of()))
-                .movingTo(target);
-        List<Integer> absent = move.adding().stream()
+                .reassigningTo(target);
+        List<Integer> absent = reassignment.adding().stream()
                 .filter(broker -> !mayReceive.test(broker))
                 .toList();
         if (!absent.isEmpty()) {
             throw invalid(id, "the brokers %.200s are not running. Start them, or choose others.".formatted(absent));
         }
         requireKept(id, known);
-        return move;
+        return reassignment;
     }
 
-    private static ReplicaAssignment cancellation(TopicPartition id, Optional<Partition> known) {
-        ReplicaAssignment current = known.map(Partition::assignment)
-                .filter(ReplicaAssignment::isMoving)
+    private static ReplicaAssignment cancellation(TopicPartition id, Optional<ControlledPartition> known) {
+        ReplicaAssignment current = known.map(ControlledPartition::assignment)
+                .filter(ReplicaAssignment::isReassigning)
                 .orElseThrow(() -> new ApiException(
                         ErrorCode.NO_REASSIGNMENT_IN_PROGRESS,
-                        "Partition %.300s is not being moved, so there is nothing to cancel.".formatted(id)));
+                        "Partition %.300s is not being reassigned, so there is nothing to cancel.".formatted(id)));
         requireKept(id, known);
-        return current.movingTo(current.origin());
+        return current.reassigningTo(current.origin());
     }
 
-    private static void requireKept(TopicPartition id, Optional<Partition> known) {
+    private static void requireKept(TopicPartition id, Optional<ControlledPartition> known) {
         if (known.orElseThrow(() -> ClusterState.unknown(id)).isDeleting()) {
             throw new ApiException(
-                    ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, "Cannot move %s: its topic is being deleted.".formatted(id));
+                    ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
+                    "Cannot reassign %s: its topic is being deleted.".formatted(id));
         }
     }
 
     // The replicas that only the earlier target had go at once. Kafka deletes them even if no other is in sync.
-    private static void requireSurvivor(Partition partition, ReplicaAssignment move) {
+    private static void requireSurvivor(ControlledPartition partition, ReplicaAssignment reassignment) {
         partition
                 .state()
                 .filter(state -> !state.hasLeader())
-                .ifPresent(state -> requireHolders(partition, state, move));
+                .ifPresent(state -> requireHolders(partition, state, reassignment));
         partition
                 .state()
-                .filter(state -> Collections.disjoint(state.isr(), move.replicas()))
+                .filter(state -> Collections.disjoint(state.isr(), reassignment.replicas()))
                 .ifPresent(state -> {
                     throw invalid(
                             partition.id(),
@@ -110,9 +113,10 @@ record ReassignmentTargets(Map<Partition, ReplicaAssignment> accepted, Map<Topic
     }
 
     // Until a leader is elected, nobody knows which of them has kept every record.
-    private static void requireHolders(Partition partition, PartitionState state, ReplicaAssignment move) {
+    private static void requireHolders(
+            ControlledPartition partition, PartitionState state, ReplicaAssignment reassignment) {
         Set<Integer> holders = new TreeSet<>(state.eligibility().holders().keySet());
-        if (holders.size() > 1 && !move.replicas().containsAll(holders)) {
+        if (holders.size() > 1 && !reassignment.replicas().containsAll(holders)) {
             throw invalid(
                     partition.id(),
                     "it has no leader, and any of the brokers %s may be the only one with all its records. Keep them in the target, or wait for a leader."
@@ -122,7 +126,7 @@ record ReassignmentTargets(Map<Partition, ReplicaAssignment> accepted, Map<Topic
 
     private void requireRoom(ClusterState cluster) {
         accepted.keySet().stream()
-                .map(Partition::topicId)
+                .map(ControlledPartition::topicId)
                 .distinct()
                 .toList()
                 .forEach(id -> requireRoom(cluster.topic(id).orElseThrow()));
@@ -135,9 +139,9 @@ record ReassignmentTargets(Map<Partition, ReplicaAssignment> accepted, Map<Topic
         }
         var error = new ApiError(
                 ErrorCode.INVALID_REPLICA_ASSIGNMENT,
-                "With these moves, the assignment of topic '%s' would not fit in ZooKeeper. Move fewer of its partitions at a time."
+                "With these reassignments, the assignment of topic '%s' would not fit in ZooKeeper. Reassign fewer of its partitions at a time."
                         .formatted(topic.name()));
-        for (Partition partition : topic.partitions()) {
+        for (ControlledPartition partition : topic.partitions()) {
             if (accepted.remove(partition) != null) {
                 refused.put(partition.id(), error);
             }
@@ -145,6 +149,7 @@ record ReassignmentTargets(Map<Partition, ReplicaAssignment> accepted, Map<Topic
     }
 
     private static ApiException invalid(TopicPartition id, String reason) {
-        return new ApiException(ErrorCode.INVALID_REPLICA_ASSIGNMENT, "Cannot move %.300s: %s".formatted(id, reason));
+        return new ApiException(
+                ErrorCode.INVALID_REPLICA_ASSIGNMENT, "Cannot reassign %.300s: %s".formatted(id, reason));
     }
 }

@@ -4,7 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.leader.PartitionLeaders;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.PartitionPhase;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.topics.PartitionState;
@@ -26,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Carries out moves. A move has two steps: the target joins the replicas, and once all of it is in sync the others
+ * Carries out reassignments. Each has two steps: the target joins the replicas, and once all of it is in sync the others
  * leave. A cancellation or a new target is one more step of the same kind.
  *
  * <p>A step stores the partition's state, then its assignment, and only then tells the brokers. So the stored leader
@@ -37,27 +37,27 @@ public final class Reassignments {
     private static final Logger LOG = LoggerFactory.getLogger(Reassignments.class);
 
     private final ControllerContext context;
-    private final PartitionLeaders leadership;
+    private final PartitionLeaders leaders;
     private final TopicStore topics;
-    private final Set<Partition> caughtUp = new LinkedHashSet<>();
+    private final Set<ControlledPartition> caughtUp = new LinkedHashSet<>();
 
-    public Reassignments(ControllerContext context, PartitionLeaders leadership) {
+    public Reassignments(ControllerContext context, PartitionLeaders leaders) {
         this.context = context;
-        this.leadership = leadership;
+        this.leaders = leaders;
         this.topics = new TopicStore(context.registry());
     }
 
     /** Kafka's controller stores the assignment first, so it may have died before it raised the leader epoch. */
     public CompletionStage<Void> resume() {
-        Map<Partition, ReplicaAssignment> moving = new LinkedHashMap<>();
+        Map<ControlledPartition, ReplicaAssignment> reassigning = new LinkedHashMap<>();
         context.cluster().partitions().stream()
-                .filter(partition -> partition.isMoving() && partition.phase() == PartitionPhase.ONLINE)
-                .forEach(partition -> moving.put(partition, partition.assignment()));
-        return leadership.beginEpochs(moving);
+                .filter(partition -> partition.isReassigning() && partition.phase() == PartitionPhase.ONLINE)
+                .forEach(partition -> reassigning.put(partition, partition.assignment()));
+        return leaders.beginEpochs(reassigning);
     }
 
-    /** Call it with the partitions that an event has changed. Those whose moves can now end do so in one later event. */
-    public void notice(Collection<Partition> changed) {
+    /** Call it with the partitions that an event has changed. Those whose reassignments can now end do so in one later event. */
+    public void notice(Collection<ControlledPartition> changed) {
         boolean queued = !caughtUp.isEmpty();
         changed.stream().filter(Reassignments::canFinish).forEach(caughtUp::add);
         if (!queued && !caughtUp.isEmpty()) {
@@ -66,10 +66,11 @@ public final class Reassignments {
     }
 
     /** Sets each partition on its way to the target that {@link ReassignmentTargets} has accepted for it. */
-    CompletionStage<Void> start(Map<Partition, ReplicaAssignment> moves) {
-        Map<Partition, ReplicaAssignment> steps = new LinkedHashMap<>();
-        moves.forEach((partition, move) -> {
-            ReplicaAssignment next = isInSync(partition, move.target()) ? move.finished() : move;
+    CompletionStage<Void> start(Map<ControlledPartition, ReplicaAssignment> accepted) {
+        Map<ControlledPartition, ReplicaAssignment> steps = new LinkedHashMap<>();
+        accepted.forEach((partition, reassignment) -> {
+            ReplicaAssignment next =
+                    isInSync(partition, reassignment.target()) ? reassignment.finished() : reassignment;
             if (!next.equals(partition.assignment())) {
                 steps.put(partition, next);
             }
@@ -78,7 +79,7 @@ public final class Reassignments {
     }
 
     private CompletionStage<Void> finish() {
-        Map<Partition, ReplicaAssignment> steps = new LinkedHashMap<>();
+        Map<ControlledPartition, ReplicaAssignment> steps = new LinkedHashMap<>();
         caughtUp.stream()
                 .filter(Reassignments::canFinish)
                 .forEach(
@@ -87,38 +88,37 @@ public final class Reassignments {
         return take(steps);
     }
 
-    private CompletionStage<Void> take(Map<Partition, ReplicaAssignment> steps) {
+    private CompletionStage<Void> take(Map<ControlledPartition, ReplicaAssignment> steps) {
         if (steps.isEmpty()) {
             return completedFuture(null);
         }
-        Map<Partition, ReplicaAssignment> newSets = new LinkedHashMap<>(steps);
+        Map<ControlledPartition, ReplicaAssignment> newSets = new LinkedHashMap<>(steps);
         newSets.entrySet().removeIf(step -> isReordering(step.getKey().assignment(), step.getValue()));
-        return leadership
-                .beginEpochs(newSets)
+        return leaders.beginEpochs(newSets)
                 .thenComposeAsync(
                         done -> topics.assign(layouts(steps), removals(steps), context.writer()), context.events())
                 .thenComposeAsync(
                         done -> {
                             steps.forEach(this::adopt);
                             log(steps);
-                            return leadership.settle(steps.keySet());
+                            return leaders.settle(steps.keySet());
                         },
                         context.events());
     }
 
-    private void adopt(Partition partition, ReplicaAssignment next) {
+    private void adopt(ControlledPartition partition, ReplicaAssignment next) {
         List<Integer> dropped = dropped(partition, next);
         context.cluster().reassign(partition, next);
-        context.news().reassigned(partition, dropped);
+        context.requestBatch().reassigned(partition, dropped);
     }
 
-    private static List<Integer> dropped(Partition partition, ReplicaAssignment next) {
+    private static List<Integer> dropped(ControlledPartition partition, ReplicaAssignment next) {
         return partition.replicas().stream()
                 .filter(broker -> !next.replicas().contains(broker))
                 .toList();
     }
 
-    private List<RemovalStore.Order> removals(Map<Partition, ReplicaAssignment> steps) {
+    private List<RemovalStore.Order> removals(Map<ControlledPartition, ReplicaAssignment> steps) {
         Map<Map.Entry<Integer, Uuid>, RemovalStore.Order> orders = new LinkedHashMap<>();
         steps.forEach((partition, next) -> dropped(partition, next).stream()
                 .filter(context.cluster()::mayReadRemovals)
@@ -139,7 +139,7 @@ public final class Reassignments {
         return List.copyOf(orders.values());
     }
 
-    private static Map<String, TopicLayout> layouts(Map<Partition, ReplicaAssignment> steps) {
+    private static Map<String, TopicLayout> layouts(Map<ControlledPartition, ReplicaAssignment> steps) {
         Map<String, TopicLayout> layouts = new LinkedHashMap<>();
         steps.forEach((partition, next) -> layouts.computeIfAbsent(
                         partition.id().topic(), topic -> new TopicLayout(partition.topicId(), new TreeMap<>()))
@@ -149,18 +149,18 @@ public final class Reassignments {
     }
 
     private static boolean isReordering(ReplicaAssignment current, ReplicaAssignment next) {
-        return !current.isMoving()
-                && !next.isMoving()
+        return !current.isReassigning()
+                && !next.isReassigning()
                 && Set.copyOf(current.replicas()).equals(Set.copyOf(next.replicas()));
     }
 
-    private static boolean canFinish(Partition partition) {
-        return partition.isMoving()
+    private static boolean canFinish(ControlledPartition partition) {
+        return partition.isReassigning()
                 && isInSync(partition, partition.assignment().target());
     }
 
     // Without a leader, the ISR lists brokers that are dead and may never return with their data.
-    private static boolean isInSync(Partition partition, List<Integer> target) {
+    private static boolean isInSync(ControlledPartition partition, List<Integer> target) {
         return !target.isEmpty()
                 && partition
                         .state()
@@ -168,15 +168,15 @@ public final class Reassignments {
                         .isPresent();
     }
 
-    private static void log(Map<Partition, ReplicaAssignment> steps) {
-        Map<Boolean, List<Partition>> byMoving =
-                steps.keySet().stream().collect(Collectors.partitioningBy(Partition::isMoving));
-        byMoving.forEach((moving, partitions) -> {
+    private static void log(Map<ControlledPartition, ReplicaAssignment> steps) {
+        Map<Boolean, List<ControlledPartition>> byReassigning =
+                steps.keySet().stream().collect(Collectors.partitioningBy(ControlledPartition::isReassigning));
+        byReassigning.forEach((reassigning, partitions) -> {
             if (!partitions.isEmpty()) {
-                Partition first = partitions.get(0);
+                ControlledPartition first = partitions.get(0);
                 LOG.info(
                         "{} {} partitions, such as {} to brokers {}",
-                        moving ? "Moving" : "Reassigned",
+                        reassigning ? "Reassigning" : "Reassigned",
                         partitions.size(),
                         first,
                         first.assignment().target());

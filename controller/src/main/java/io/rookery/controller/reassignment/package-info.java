@@ -1,4 +1,4 @@
-/** Internal. Moves partitions between brokers while they serve. */
+/** Reassigns partitions to other brokers while they serve. */
 @NullMarked
 package io.rookery.controller.reassignment;
 

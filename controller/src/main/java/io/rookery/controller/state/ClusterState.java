@@ -93,17 +93,17 @@ public final class ClusterState {
         return Optional.ofNullable(namesByCollisionKey.get(key));
     }
 
-    public Optional<Partition> partition(TopicPartition id) {
+    public Optional<ControlledPartition> partition(TopicPartition id) {
         return topic(id.topic()).flatMap(topic -> topic.partition(id.partition()));
     }
 
-    public List<Partition> partitions() {
+    public List<ControlledPartition> partitions() {
         return topics.values().stream()
                 .flatMap(topic -> topic.partitions().stream())
                 .toList();
     }
 
-    public List<Partition> partitionsOn(int broker) {
+    public List<ControlledPartition> partitionsOn(int broker) {
         return partitions().stream()
                 .filter(partition -> partition.replicas().contains(broker))
                 .toList();
@@ -113,22 +113,22 @@ public final class ClusterState {
         return minimumIsrs;
     }
 
-    public Election election(Partition partition, int controllerEpoch) {
+    public Election election(ControlledPartition partition, int controllerEpoch) {
         return election(partition, partition.assignment(), controllerEpoch);
     }
 
     /** For a partition that is about to have this assignment. */
-    public Election election(Partition partition, ReplicaAssignment assignment, int controllerEpoch) {
-        // A replica that a move is still filling must not raise the bar for writes.
+    public Election election(ControlledPartition partition, ReplicaAssignment assignment, int controllerEpoch) {
+        // A replica that a reassignment is still filling must not raise the bar for writes.
         int settled = assignment.replicas().size() - assignment.adding().size();
-        var evidence = new ReplicaLogFacts(
+        var logFacts = new ReplicaLogFacts(
                 id -> broker(id).map(LiveBroker::intactSince).orElse(Long.MAX_VALUE),
                 id -> broker(id)
                         .map(leader ->
                                 minimumIsrs.of(partition.id().topic(), leader).forReplicas(settled))
                         .orElse(1),
                 partition.logEnds());
-        return new Election(assignment.replicas(), partition::phaseOf, evidence, controllerEpoch);
+        return new Election(assignment.replicas(), partition::phaseOf, logFacts, controllerEpoch);
     }
 
     /** A copy, to plan on. */
@@ -144,15 +144,15 @@ public final class ClusterState {
         return topic;
     }
 
-    public Partition addPartition(ControlledTopic topic, int index, ReplicaAssignment assignment) {
-        var partition =
-                new Partition(new TopicPartition(topic.name(), index), topic.id(), assignment, this::firstPhase);
+    public ControlledPartition addPartition(ControlledTopic topic, int index, ReplicaAssignment assignment) {
+        var partition = new ControlledPartition(
+                new TopicPartition(topic.name(), index), topic.id(), assignment, this::firstPhase);
         topic.add(partition);
         load.add(assignment.replicas());
         return partition;
     }
 
-    public void reassign(Partition partition, ReplicaAssignment next) {
+    public void reassign(ControlledPartition partition, ReplicaAssignment next) {
         load.remove(partition.replicas());
         partition.reassign(next, this::firstPhase);
         load.add(partition.replicas());
@@ -166,7 +166,7 @@ public final class ClusterState {
         topic.partitions().forEach(partition -> load.remove(partition.replicas()));
     }
 
-    /** For a term that is over. */
+    /** For a controller that has resigned. */
     public void forgetTopics() {
         List.copyOf(topics.values()).forEach(this::remove);
     }

@@ -14,7 +14,7 @@ import java.util.function.Function;
 public final class ControlledTopic {
     private final String name;
     private final Uuid id;
-    private final NavigableMap<Integer, Partition> partitions = new TreeMap<>();
+    private final NavigableMap<Integer, ControlledPartition> partitions = new TreeMap<>();
     private boolean deleting;
 
     ControlledTopic(String name, Uuid id) {
@@ -30,16 +30,16 @@ public final class ControlledTopic {
         return id;
     }
 
-    public Collection<Partition> partitions() {
+    public Collection<ControlledPartition> partitions() {
         return Collections.unmodifiableCollection(partitions.values());
     }
 
-    public Optional<Partition> partition(int index) {
+    public Optional<ControlledPartition> partition(int index) {
         return Optional.ofNullable(partitions.get(index));
     }
 
     /** The topic's node, if each partition had the assignment that the function gives. */
-    public TopicLayout layout(Function<Partition, ReplicaAssignment> assignments) {
+    public TopicLayout layout(Function<ControlledPartition, ReplicaAssignment> assignments) {
         var layout = new TopicLayout(id, new TreeMap<>());
         partitions.forEach((index, partition) -> layout.partitions().put(index, assignments.apply(partition)));
         return layout;
@@ -51,7 +51,7 @@ public final class ControlledTopic {
 
     public void beginDeletion() {
         deleting = true;
-        partitions.values().forEach(Partition::beginDeletion);
+        partitions.values().forEach(ControlledPartition::beginDeletion);
     }
 
     /** Whether every broker has confirmed that its replicas are gone. */
@@ -62,7 +62,7 @@ public final class ControlledTopic {
                                 .allMatch(broker -> partition.phaseOf(broker) == ReplicaPhase.DELETED));
     }
 
-    void add(Partition partition) {
+    void add(ControlledPartition partition) {
         partitions.put(partition.id().partition(), partition);
         if (deleting) {
             partition.beginDeletion();

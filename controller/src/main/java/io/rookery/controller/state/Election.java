@@ -18,7 +18,7 @@ import java.util.function.Predicate;
  * every cause: a broker's death, return or shutdown, a failed disk, a new controller.
  */
 public record Election(
-        List<Integer> replicas, IntFunction<ReplicaPhase> phases, ReplicaLogFacts evidence, int controllerEpoch) {
+        List<Integer> replicas, IntFunction<ReplicaPhase> phases, ReplicaLogFacts logFacts, int controllerEpoch) {
     /** The state of a new partition; empty while none of its brokers can serve. */
     public Optional<PartitionState> first() {
         List<Integer> serving = those(replicas, ReplicaPhase::isServing);
@@ -59,13 +59,13 @@ public record Election(
         }
         List<Integer> eligible = trusted(current, replicas, Election::isElectable);
         if (!eligible.isEmpty()) {
-            // Even under the same leader the epoch must rise: it has forgotten its term.
+            // Even under the same leader the epoch must rise: it has forgotten that it led.
             List<Integer> members =
                     current.isr().stream().filter(eligible::contains).toList();
             List<Integer> isr = members.isEmpty() ? List.of(eligible.get(0)) : members;
             return Optional.of(successor(current, leaderAmong(isr, current), isr, List.of()));
         }
-        Optional<Integer> best = bestOfTheDoubtful(current);
+        Optional<Integer> best = longestLogAfterCrashes(current);
         if (best.isPresent()) {
             List<Integer> alone = List.of(best.get());
             return Optional.of(successor(current, best.get(), alone, alone));
@@ -135,16 +135,16 @@ public record Election(
     }
 
     /** The replicas that have yet to say where their logs end, for a partition that waits for a leader. */
-    public List<Integer> unsurveyed(PartitionState current) {
+    public List<Integer> withoutLogEnd(PartitionState current) {
         return current.hasLeader()
                 ? List.of()
                 : present().stream()
-                        .filter(broker -> !evidence.logEnds().containsKey(broker))
+                        .filter(broker -> !logFacts.logEnds().containsKey(broker))
                         .toList();
     }
 
     /** Each holder has crashed and may have lost a tail. If one of them has not, no other's log goes further. */
-    private Optional<Integer> bestOfTheDoubtful(PartitionState current) {
+    private Optional<Integer> longestLogAfterCrashes(PartitionState current) {
         List<Integer> present = present();
         if (!isComparable(current)) {
             return Optional.empty();
@@ -152,14 +152,14 @@ public record Election(
         if (present.size() == 1) {
             return Optional.of(present.get(0));
         }
-        return evidence.logEnds().keySet().containsAll(present) && !current.hasLeader()
+        return logFacts.logEnds().keySet().containsAll(present) && !current.hasLeader()
                 ? Optional.of(furthest(holders(current)))
                 : Optional.empty();
     }
 
     // Any other replica may have a later epoch and still lack committed records, so it wins only by extending the best.
     private int furthest(List<Integer> candidates) {
-        Map<Integer, LogEnd> ends = evidence.logEnds();
+        Map<Integer, LogEnd> ends = logFacts.logEnds();
         int best = LogEnd.furthest(candidates, ends);
         List<Integer> longer = present().stream()
                 .filter(broker -> requireNonNull(ends.get(best)).isExtendedBy(requireNonNull(ends.get(broker))))
@@ -171,7 +171,7 @@ public record Election(
     private PartitionState unclean(PartitionState current) {
         List<Integer> holders = those(holders(current), Election::isElectable);
         List<Integer> candidates = holders.isEmpty() ? present() : holders;
-        int survivor = evidence.logEnds().keySet().containsAll(present()) ? furthest(candidates) : candidates.get(0);
+        int survivor = logFacts.logEnds().keySet().containsAll(present()) ? furthest(candidates) : candidates.get(0);
         List<Integer> isr = List.of(survivor);
         return new PartitionState(
                 survivor,
@@ -188,7 +188,7 @@ public record Election(
     }
 
     private boolean isLeaderLeaving(PartitionState current) {
-        return phases.apply(current.leader()) == ReplicaPhase.LEAVING && evidence.trusts(current, current.leader());
+        return phases.apply(current.leader()) == ReplicaPhase.LEAVING && logFacts.trusts(current, current.leader());
     }
 
     private int leaderAmong(List<Integer> candidates, PartitionState current) {
@@ -217,23 +217,23 @@ public record Election(
                 current.recovering(),
                 controllerEpoch,
                 current.partitionEpoch() + 1,
-                evidence.eligibility(holders, isr, admitted, minimum));
+                logFacts.eligibility(holders, isr, admitted, minimum));
     }
 
     // After a state was lost, a log can be ahead of it.
     private int nextEpoch(PartitionState current) {
-        return evidence.logEnds().values().stream().mapToInt(LogEnd::epoch).reduce(current.leaderEpoch(), Math::max)
+        return logFacts.logEnds().values().stream().mapToInt(LogEnd::epoch).reduce(current.leaderEpoch(), Math::max)
                 + 1;
     }
 
     private Eligibility afresh(int leader, List<Integer> isr) {
-        return evidence.eligibility(Map.of(), isr, isr, evidence.minimumIsr().applyAsInt(leader));
+        return logFacts.eligibility(Map.of(), isr, isr, logFacts.minimumIsr().applyAsInt(leader));
     }
 
     private int minimumIsr(PartitionState current, int leader) {
         return leader == NO_LEADER
                 ? current.eligibility().minimumIsr()
-                : evidence.minimumIsr().applyAsInt(leader);
+                : logFacts.minimumIsr().applyAsInt(leader);
     }
 
     private List<Integer> holders(PartitionState current) {
@@ -248,7 +248,7 @@ public record Election(
 
     private List<Integer> trusted(PartitionState current, List<Integer> brokers, Predicate<ReplicaPhase> wanted) {
         return brokers.stream()
-                .filter(broker -> wanted.test(phases.apply(broker)) && evidence.trusts(current, broker))
+                .filter(broker -> wanted.test(phases.apply(broker)) && logFacts.trusts(current, broker))
                 .toList();
     }
 

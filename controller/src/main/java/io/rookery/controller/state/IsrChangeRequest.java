@@ -10,7 +10,7 @@ import java.util.function.IntPredicate;
 
 /** A leader's request for a new ISR, with the epochs of the state that it builds on. */
 public record IsrChangeRequest(
-        int proposer, int leaderEpoch, int partitionEpoch, List<Integer> isr, boolean recovering) {
+        int leaderId, int leaderEpoch, int partitionEpoch, List<Integer> isr, boolean recovering) {
     /** {@link ErrorCode#NONE} if the proposal may be stored, or is in force already. */
     public ErrorCode check(PartitionState current, IntPredicate mayJoin) {
         if (leaderEpoch > current.leaderEpoch() || partitionEpoch > current.partitionEpoch()) {
@@ -20,7 +20,7 @@ public record IsrChangeRequest(
         if (leaderEpoch < current.leaderEpoch()) {
             return ErrorCode.FENCED_LEADER_EPOCH;
         }
-        if (proposer != current.leader()) {
+        if (leaderId != current.leader()) {
             return ErrorCode.INVALID_REQUEST;
         }
         if (isInForce(current)) {
@@ -29,7 +29,7 @@ public record IsrChangeRequest(
         if (partitionEpoch < current.partitionEpoch()) {
             return ErrorCode.INVALID_UPDATE_VERSION;
         }
-        boolean wellFormed = isr.contains(proposer) && new HashSet<>(isr).size() == isr.size();
+        boolean wellFormed = isr.contains(leaderId) && new HashSet<>(isr).size() == isr.size();
         if (!wellFormed || (recovering && (isr.size() > 1 || !current.recovering()))) {
             return ErrorCode.INVALID_REQUEST;
         }
@@ -39,7 +39,7 @@ public record IsrChangeRequest(
 
     /** The state to store; empty if the proposal is refused, or repeats one that has been stored. */
     public Optional<PartitionState> next(
-            PartitionState current, IntPredicate mayJoin, ReplicaLogFacts evidence, int controllerEpoch) {
+            PartitionState current, IntPredicate mayJoin, ReplicaLogFacts logFacts, int controllerEpoch) {
         if (check(current, mayJoin) != ErrorCode.NONE || isInForce(current)) {
             return Optional.empty();
         }
@@ -47,13 +47,13 @@ public record IsrChangeRequest(
                 isr.stream().filter(member -> !current.isr().contains(member)).toList();
         Eligibility former = current.eligibility();
         return Optional.of(new PartitionState(
-                proposer,
+                leaderId,
                 leaderEpoch,
                 isr,
                 recovering,
                 controllerEpoch,
                 partitionEpoch + 1,
-                evidence.eligibility(former.holders(), isr, joining, former.minimumIsr())));
+                logFacts.eligibility(former.holders(), isr, joining, former.minimumIsr())));
     }
 
     private boolean isInForce(PartitionState current) {

@@ -1,4 +1,4 @@
-/** Internal. The controller's picture of the cluster, its state machines and its rules. Nothing here does I/O. */
+/** Holds the controller's view of the cluster, the partition and replica state machines and the election rules, and does no I/O. */
 @NullMarked
 package io.rookery.controller.state;
 

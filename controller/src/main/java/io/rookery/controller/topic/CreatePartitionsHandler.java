@@ -24,7 +24,10 @@ import org.slf4j.LoggerFactory;
 
 /** Answers CreatePartitions, once the brokers serve the new partitions. */
 public record CreatePartitionsHandler(
-        ControllerContext context, TopicTracker tracker, ControllerChannelManager senders, RandomGenerator random) {
+        ControllerContext context,
+        TopicTracker tracker,
+        ControllerChannelManager channelManager,
+        RandomGenerator random) {
     private static final Logger LOG = LoggerFactory.getLogger(CreatePartitionsHandler.class);
     private static final ApiError NO_TIME = new ApiError(
             ErrorCode.REQUEST_TIMED_OUT,
@@ -55,29 +58,30 @@ public record CreatePartitionsHandler(
         ApiError success = request.timeoutMs() > 0 ? ApiError.NONE : NO_TIME;
         return context.events()
                 .submit(() -> add(plan(request)))
-                .thenCompose(batch -> senders.applied(batch.partitionCount(), request.timeoutMs())
+                .thenCompose(batch -> channelManager
+                        .applied(batch.partitionCount(), request.timeoutMs())
                         .thenApply(
                                 done -> answer(request, name -> batch.errors().getOrDefault(name, success))));
     }
 
     private Batch plan(CreatePartitionsRequest request) {
         var batch = new Batch(new LinkedHashMap<>(), new HashMap<>());
-        var planner = new GrowthPlanner(context.cluster(), random);
-        var room = new PartitionAllowance(context);
+        var planner = new NewPartitionPlanner(context.cluster(), random);
+        var allowance = new PartitionAllowance(context);
         Map<String, Long> mentions = request.topics().stream()
                 .collect(Collectors.groupingBy(CreatePartitionsRequest.Topic::name, Collectors.counting()));
-        for (CreatePartitionsRequest.Topic wish : request.topics()) {
+        for (CreatePartitionsRequest.Topic requested : request.topics()) {
             try {
-                TopicPlanner.requireOneMention(mentions.getOrDefault(wish.name(), 0L));
+                TopicPlanner.requireOneMention(mentions.getOrDefault(requested.name(), 0L));
                 context.cluster()
-                        .topic(wish.name())
-                        .ifPresent(topic -> room.require(
-                                (long) wish.count() - topic.partitions().size()));
-                TopicLayout added = planner.plan(wish);
-                room.take(added.partitions().size());
-                batch.accepted().put(wish.name(), added);
+                        .topic(requested.name())
+                        .ifPresent(topic -> allowance.require(
+                                (long) requested.count() - topic.partitions().size()));
+                TopicLayout added = planner.plan(requested);
+                allowance.take(added.partitions().size());
+                batch.accepted().put(requested.name(), added);
             } catch (ApiException refusal) {
-                batch.errors().put(wish.name(), refusal.error());
+                batch.errors().put(requested.name(), refusal.error());
             }
         }
         return batch;

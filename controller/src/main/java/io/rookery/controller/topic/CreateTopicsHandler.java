@@ -40,7 +40,7 @@ public record CreateTopicsHandler(
         TopicPlanner planner,
         TopicConfigRules configRules,
         TopicTracker tracker,
-        ControllerChannelManager senders) {
+        ControllerChannelManager channelManager) {
     private static final Logger LOG = LoggerFactory.getLogger(CreateTopicsHandler.class);
     private static final String KRAFT_LOG = "__cluster_metadata";
 
@@ -62,7 +62,7 @@ public record CreateTopicsHandler(
         return new CreateTopicsResponse(
                 0,
                 request.topics().stream()
-                        .map(wish -> failure(wish.name(), error))
+                        .map(requested -> failure(requested.name(), error))
                         .toList());
     }
 
@@ -76,7 +76,8 @@ public record CreateTopicsHandler(
             CreateTopicsResponse response = answer(request, batch);
             return batch.accepted().isEmpty() || request.timeoutMs() <= 0
                     ? completedFuture(response)
-                    : senders.applied(batch.partitionCount(), request.timeoutMs())
+                    : channelManager
+                            .applied(batch.partitionCount(), request.timeoutMs())
                             .thenApply(done -> response);
         });
     }
@@ -85,7 +86,7 @@ public record CreateTopicsHandler(
         ClusterState cluster = context.cluster();
         var batch = new Batch(new LinkedHashMap<>(), new HashMap<>(), new HashMap<>());
         Map<String, String> plannedByKey = new HashMap<>();
-        var site = new TopicPlanner.Site(
+        var placement = new TopicPlanner.PlacementContext(
                 cluster.brokers().stream().map(LiveBroker::info).toList(),
                 cluster::isLeaving,
                 cluster.load(),
@@ -94,26 +95,27 @@ public record CreateTopicsHandler(
                         cluster.topics().stream().map(ControlledTopic::name), plannedByKey.values().stream()));
         Map<String, Long> mentions = request.topics().stream()
                 .collect(Collectors.groupingBy(CreateTopicsRequest.Topic::name, Collectors.counting()));
-        var room = new PartitionAllowance(context);
-        for (CreateTopicsRequest.Topic wish : request.topics()) {
+        var allowance = new PartitionAllowance(context);
+        for (CreateTopicsRequest.Topic requested : request.topics()) {
             try {
-                checkName(wish.name(), mentions.getOrDefault(wish.name(), 0L));
-                noteRestore(wish, batch);
-                room.require(planner.partitionCount(wish));
-                batch.accepted().put(wish.name(), planner.plan(wish, site));
-                room.take(planner.partitionCount(wish));
-                plannedByKey.put(TopicNames.collisionKey(wish.name()), wish.name());
+                checkName(requested.name(), mentions.getOrDefault(requested.name(), 0L));
+                noteRestore(requested, batch);
+                allowance.require(planner.partitionCount(requested));
+                batch.accepted().put(requested.name(), planner.plan(requested, placement));
+                allowance.take(planner.partitionCount(requested));
+                plannedByKey.put(TopicNames.collisionKey(requested.name()), requested.name());
             } catch (ApiException refusal) {
-                batch.refuse(wish.name(), refusal.error());
+                batch.refuse(requested.name(), refusal.error());
             }
         }
         return batch;
     }
 
-    private void noteRestore(CreateTopicsRequest.Topic wish, Batch batch) {
-        Uuid id = wish.restoredId();
+    private void noteRestore(CreateTopicsRequest.Topic requested, Batch batch) {
+        Uuid id = requested.restoredId();
         if (!id.isZero()
-                && (context.cluster().topic(id).isPresent() || batch.restored().putIfAbsent(id, wish.name()) != null)) {
+                && (context.cluster().topic(id).isPresent()
+                        || batch.restored().putIfAbsent(id, requested.name()) != null)) {
             throw new ApiException(ErrorCode.INVALID_REQUEST, "Another topic has the id " + id + ". Choose a new one.");
         }
     }
@@ -148,7 +150,7 @@ public record CreateTopicsHandler(
                         context.events());
     }
 
-    // A server with a lowered limit may have taken some of the topics, and the others need not end the term.
+    // A server with a lowered limit may have taken some of the topics, and the others are no reason to resign.
     private CompletionStage<Batch> refuseTooLarge(Batch batch, Throwable failure) {
         if (!(Stages.cause(failure) instanceof TooLargeException tooLarge)) {
             return CompletableFuture.failedStage(failure);
@@ -205,19 +207,19 @@ public record CreateTopicsHandler(
         return new CreateTopicsResponse(
                 0,
                 request.topics().stream()
-                        .map(wish -> {
-                            NewTopic topic = batch.accepted().get(wish.name());
+                        .map(requested -> {
+                            NewTopic topic = batch.accepted().get(requested.name());
                             if (topic == null) {
                                 return failure(
-                                        wish.name(),
-                                        requireNonNull(batch.errors().get(wish.name())));
+                                        requested.name(),
+                                        requireNonNull(batch.errors().get(requested.name())));
                             }
                             if (request.validateOnly()) {
                                 return success(topic, Uuid.ZERO);
                             }
                             // A restored topic has leaders only once its replicas have been compared.
                             return whyNotReady(topic, request.timeoutMs())
-                                    .filter(reason -> wish.restoredId().isZero())
+                                    .filter(reason -> requested.restoredId().isZero())
                                     .map(reason -> unready(topic, reason))
                                     .orElseGet(
                                             () -> success(topic, topic.layout().id()));

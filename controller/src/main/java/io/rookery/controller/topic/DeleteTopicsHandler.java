@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * Answers DeleteTopics, once the live brokers have dropped the topics. If all their replicas were alive, the names are
  * free again by then; otherwise the deletion goes on after the answer.
  */
-public record DeleteTopicsHandler(ControllerContext context, TopicDeletion deletion, ControllerChannelManager senders) {
+public record DeleteTopicsHandler(
+        ControllerContext context, TopicDeletion deletion, ControllerChannelManager channelManager) {
     private static final int FIRST_VERSION_WITH_DISABLED_ERROR = 3;
     private static final ApiError NO_TIME = new ApiError(
             ErrorCode.REQUEST_TIMED_OUT,
@@ -59,14 +60,15 @@ public record DeleteTopicsHandler(ControllerContext context, TopicDeletion delet
                 return completedFuture(accepted.response());
             }
             // The brokers' replies are events, and the last of them removes the topic's nodes.
-            return senders.applied(accepted.partitionCount(), request.timeoutMs())
+            return channelManager
+                    .applied(accepted.partitionCount(), request.timeoutMs())
                     .thenCompose(done -> context.events().caughtUp(request.timeoutMs()))
                     .thenApply(done -> accepted.response());
         });
     }
 
     private CompletionStage<Accepted> begin(DeleteTopicsRequest request) {
-        Set<ControlledTopic> doomed = new LinkedHashSet<>();
+        Set<ControlledTopic> toDelete = new LinkedHashSet<>();
         List<DeleteTopicsResponse.Topic> results = new ArrayList<>();
         for (DeleteTopicsRequest.Topic target : targets(request)) {
             String name = target.name();
@@ -95,14 +97,14 @@ public record DeleteTopicsHandler(ControllerContext context, TopicDeletion delet
                                 "Topic '%s' is already being deleted."
                                         .formatted(found.get().name()))));
             } else {
-                doomed.add(found.get());
+                toDelete.add(found.get());
                 results.add(result(found.get().name(), target, request.timeoutMs() > 0 ? ApiError.NONE : NO_TIME));
             }
         }
         var accepted = new Accepted(
                 new DeleteTopicsResponse(0, results),
-                doomed.stream().mapToInt(topic -> topic.partitions().size()).sum());
-        return deletion.request(List.copyOf(doomed)).thenApply(done -> accepted);
+                toDelete.stream().mapToInt(topic -> topic.partitions().size()).sum());
+        return deletion.request(List.copyOf(toDelete)).thenApply(done -> accepted);
     }
 
     private static List<DeleteTopicsRequest.Topic> targets(DeleteTopicsRequest request) {

@@ -88,7 +88,7 @@ public final class TopicCreator {
         if (earlier != null) {
             return earlier;
         }
-        var wish = CreateTopicsRequest.Topic.builder()
+        var requested = CreateTopicsRequest.Topic.builder()
                 .name(name)
                 .numPartitions(partitions)
                 .replicationFactor((short) Math.min(replicationFactor, Short.MAX_VALUE))
@@ -96,7 +96,7 @@ public final class TopicCreator {
                         .map(entry -> new CreateTopicsRequest.Config(entry.getKey(), entry.getValue()))
                         .toList())
                 .build();
-        completedFuture(wish)
+        completedFuture(requested)
                 .thenCompose(checked -> store(checked, defaultFactor))
                 .whenComplete((done, failure) -> {
                     underWay.remove(name);
@@ -105,8 +105,8 @@ public final class TopicCreator {
         return outcome;
     }
 
-    private CompletionStage<Void> store(CreateTopicsRequest.Topic wish, OptionalInt defaultFactor) {
-        TopicNames.validate(wish.name());
+    private CompletionStage<Void> store(CreateTopicsRequest.Topic requested, OptionalInt defaultFactor) {
+        TopicNames.validate(requested.name());
         return awaited.refusal()
                 .thenCombine(brokers.readLive(null), (refusal, live) -> {
                     if (refusal.isPresent()) {
@@ -117,7 +117,9 @@ public final class TopicCreator {
                     return live;
                 })
                 .thenCombineAsync(
-                        rivals(wish.name()), (live, rivals) -> plan(wish, defaultFactor, live, rivals), workers)
+                        rivals(requested.name()),
+                        (live, rivals) -> plan(requested, defaultFactor, live, rivals),
+                        workers)
                 .thenCompose(topic -> topics.create(List.of(topic), writer).thenAccept(created -> {
                     if (created.isEmpty()) {
                         throw TopicPlanner.alreadyExists(topic.name());
@@ -139,11 +141,14 @@ public final class TopicCreator {
     }
 
     private synchronized NewTopic plan(
-            CreateTopicsRequest.Topic wish, OptionalInt defaultFactor, List<LiveBroker> live, List<String> rivals) {
+            CreateTopicsRequest.Topic requested,
+            OptionalInt defaultFactor,
+            List<LiveBroker> live,
+            List<String> rivals) {
         return planner.plan(
-                wish,
+                requested,
                 defaultFactor,
-                new TopicPlanner.Site(
+                new TopicPlanner.PlacementContext(
                         live.stream().map(LiveBroker::info).toList(),
                         broker -> false,
                         placedHere,

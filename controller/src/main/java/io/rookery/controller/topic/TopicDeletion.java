@@ -4,8 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.state.ClusterState;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ControlledTopic;
-import io.rookery.controller.state.Partition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
@@ -54,7 +54,8 @@ public final class TopicDeletion {
         return store.mark(names(topics)).thenComposeAsync(done -> begin(topics), context.events());
     }
 
-    public CompletionStage<Void> onReply(LiveBroker broker, List<Partition> asked, StopReplicaResponse reply) {
+    public CompletionStage<Void> onReply(
+            LiveBroker broker, List<ControlledPartition> asked, StopReplicaResponse reply) {
         if (!cluster.isLive(broker)) {
             return completedFuture(null);
         }
@@ -62,8 +63,8 @@ public final class TopicDeletion {
         reply.partitionErrors()
                 .forEach(answer -> errors.put(
                         new TopicPartition(answer.topicName(), answer.partitionIndex()), answer.errorCode()));
-        List<Partition> toRetry = new ArrayList<>();
-        for (Partition partition : asked) {
+        List<ControlledPartition> toRetry = new ArrayList<>();
+        for (ControlledPartition partition : asked) {
             ErrorCode error = reply.errorCode() == ErrorCode.NONE
                     ? errors.getOrDefault(partition.id(), ErrorCode.NONE)
                     : reply.errorCode();
@@ -83,7 +84,7 @@ public final class TopicDeletion {
             context.events().submitAfter(RETRY_MILLIS, () -> retry(broker, toRetry));
         }
         return eraseDeleted(asked.stream()
-                .map(Partition::topicId)
+                .map(ControlledPartition::topicId)
                 .distinct()
                 .flatMap(id -> cluster.topic(id).stream())
                 .toList());
@@ -125,7 +126,7 @@ public final class TopicDeletion {
     private CompletionStage<Void> stopReplicas(List<ControlledTopic> topics) {
         for (ControlledTopic topic : topics) {
             topic.beginDeletion();
-            topic.partitions().forEach(context.news()::deletionBegan);
+            topic.partitions().forEach(context.requestBatch()::deletionBegan);
             List<Integer> awaited = topic.partitions().stream()
                     .flatMap(partition -> partition.replicasIn(ReplicaPhase.DELETION_DEFERRED).stream())
                     .distinct()
@@ -138,12 +139,12 @@ public final class TopicDeletion {
         return eraseDeleted(topics);
     }
 
-    private CompletionStage<Void> retry(LiveBroker broker, List<Partition> partitions) {
+    private CompletionStage<Void> retry(LiveBroker broker, List<ControlledPartition> partitions) {
         if (cluster.isLive(broker)) {
-            for (Partition partition : partitions) {
+            for (ControlledPartition partition : partitions) {
                 if (cluster.topic(partition.topicId()).isPresent()) {
                     partition.moveReplica(broker.id(), ReplicaPhase.DELETING);
-                    context.news().stop(broker.id(), partition);
+                    context.requestBatch().stop(broker.id(), partition);
                 }
             }
         }

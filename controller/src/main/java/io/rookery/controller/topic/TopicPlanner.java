@@ -33,7 +33,7 @@ import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
-/** Checks a wish for a topic and turns it into what is to be stored. A refusal is an {@link ApiException}. */
+/** Checks a request for a topic and turns it into what is to be stored. A refusal is an {@link ApiException}. */
 public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules, RandomGenerator random) {
     /** For one topic, and for all the topics of one request. */
     static final int MAX_NEW_PARTITIONS = 100_000;
@@ -49,7 +49,7 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
      * @param topicWithCollisionKey the name of a topic that has a given {@link TopicNames#collisionKey}
      * @param topicNames asked only if the file system ignores case
      */
-    record Site(
+    record PlacementContext(
             List<BrokerInfo> brokers,
             IntPredicate isLeaving,
             BrokerLoad load,
@@ -74,40 +74,41 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
         return staying.size() >= factor ? staying : live;
     }
 
-    int partitionCount(CreateTopicsRequest.Topic wish) {
-        if (!wish.assignments().isEmpty()) {
-            return wish.assignments().size();
+    int partitionCount(CreateTopicsRequest.Topic requested) {
+        if (!requested.assignments().isEmpty()) {
+            return requested.assignments().size();
         }
-        return wish.numPartitions() == USE_DEFAULT ? config.defaultPartitions() : wish.numPartitions();
+        return requested.numPartitions() == USE_DEFAULT ? config.defaultPartitions() : requested.numPartitions();
     }
 
-    NewTopic plan(CreateTopicsRequest.Topic wish, Site site) {
-        return plan(wish, config.defaultReplicationFactor(), site);
+    NewTopic plan(CreateTopicsRequest.Topic requested, PlacementContext placement) {
+        return plan(requested, config.defaultReplicationFactor(), placement);
     }
 
     /**
      * The checks are in Kafka's order, which decides the code when several fail.
      *
-     * @param defaultFactor for a wish that names none; if empty, the factor follows the number of brokers
+     * @param defaultFactor for a request that names none; if empty, the factor follows the number of brokers
      */
-    NewTopic plan(CreateTopicsRequest.Topic wish, OptionalInt defaultFactor, Site site) {
-        String name = wish.name();
-        Optional<String> rival = site.topicWithCollisionKey().apply(TopicNames.collisionKey(name));
+    NewTopic plan(CreateTopicsRequest.Topic requested, OptionalInt defaultFactor, PlacementContext placement) {
+        String name = requested.name();
+        Optional<String> rival = placement.topicWithCollisionKey().apply(TopicNames.collisionKey(name));
         if (rival.equals(Optional.of(name))) {
             throw alreadyExists(name);
         }
-        Map<String, String> configs = configs(wish);
-        int count = partitionCount(wish);
+        Map<String, String> configs = configs(requested);
+        int count = partitionCount(requested);
         if (count < 1 || count > MAX_NEW_PARTITIONS) {
             throw refusal(
                     INVALID_PARTITIONS,
                     name,
                     "it must have from 1 to %d partitions, not %d.".formatted(MAX_NEW_PARTITIONS, count));
         }
-        OptionalInt chosenFactor =
-                wish.replicationFactor() == USE_DEFAULT ? defaultFactor : OptionalInt.of(wish.replicationFactor());
-        boolean placed = wish.assignments().isEmpty();
-        List<List<Integer>> replicas = placed ? place(wish, count, chosenFactor, site) : assigned(wish);
+        OptionalInt chosenFactor = requested.replicationFactor() == USE_DEFAULT
+                ? defaultFactor
+                : OptionalInt.of(requested.replicationFactor());
+        boolean placed = requested.assignments().isEmpty();
+        List<List<Integer>> replicas = placed ? place(requested, count, chosenFactor, placement) : assigned(requested);
         TopicNames.validate(name);
         if (rival.isPresent()) {
             throw refusal(
@@ -117,16 +118,21 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
                             .formatted(rival.get()));
         }
         if (configRules.ignoresCase()) {
-            site.topicNames().get().filter(name::equalsIgnoreCase).findFirst().ifPresent(other -> {
-                throw refusal(
-                        INVALID_TOPIC_EXCEPTION,
-                        name,
-                        "it would share its directories with topic '%s', as this broker's file system ignores case. Choose another name."
-                                .formatted(other));
-            });
+            placement
+                    .topicNames()
+                    .get()
+                    .filter(name::equalsIgnoreCase)
+                    .findFirst()
+                    .ifPresent(other -> {
+                        throw refusal(
+                                INVALID_TOPIC_EXCEPTION,
+                                name,
+                                "it would share its directories with topic '%s', as this broker's file system ignores case. Choose another name."
+                                        .formatted(other));
+                    });
         }
         Map<String, String> stored = configRules.validate(configs);
-        Uuid id = wish.restoredId().isZero() ? Uuid.random(random) : wish.restoredId();
+        Uuid id = requested.restoredId().isZero() ? Uuid.random(random) : requested.restoredId();
         var topic = new NewTopic(
                 name,
                 placed && chosenFactor.isEmpty() ? TopicLayout.byDefault(id, replicas) : TopicLayout.of(id, replicas),
@@ -139,17 +145,17 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
                     "its assignment and settings take %d bytes, and ZooKeeper has room for %d. Use fewer partitions or replicas."
                             .formatted(size, TopicLayout.MAX_BYTES));
         }
-        replicas.forEach(site.load()::add);
+        replicas.forEach(placement.load()::add);
         return topic;
     }
 
-    private static Map<String, String> configs(CreateTopicsRequest.Topic wish) {
+    private static Map<String, String> configs(CreateTopicsRequest.Topic requested) {
         Map<String, String> configs = new TreeMap<>();
-        for (CreateTopicsRequest.Config setting : wish.configs()) {
+        for (CreateTopicsRequest.Config setting : requested.configs()) {
             if (setting.value() == null) {
                 throw refusal(
                         INVALID_CONFIG,
-                        wish.name(),
+                        requested.name(),
                         "the setting '%.200s' is null. Give it a value, or leave it out.".formatted(setting.name()));
             }
             configs.put(setting.name(), setting.value());
@@ -157,34 +163,36 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
         return configs;
     }
 
-    private List<List<Integer>> place(CreateTopicsRequest.Topic wish, int count, OptionalInt chosenFactor, Site site) {
-        int live = site.brokers().size();
+    private List<List<Integer>> place(
+            CreateTopicsRequest.Topic requested, int count, OptionalInt chosenFactor, PlacementContext placement) {
+        int live = placement.brokers().size();
         int factor = chosenFactor.orElse(Math.max(1, Math.min(live, ReplicationFactor.DEFAULT)));
         if (factor < 1) {
             throw refusal(
                     INVALID_REPLICATION_FACTOR,
-                    wish.name(),
+                    requested.name(),
                     "the replication factor must be at least 1, or -1 for the default, not %d.".formatted(factor));
         }
         if (factor > live) {
             throw refusal(
                     INVALID_REPLICATION_FACTOR,
-                    wish.name(),
+                    requested.name(),
                     "replication factor %d exceeds the live broker count, %d. Start %d more, or lower the replication factor."
                             .formatted(factor, live, factor - live));
         }
-        return ReplicaPlacer.place(count, factor, hosts(site.brokers(), site.isLeaving(), factor), site.load(), random);
+        return ReplicaPlacer.place(
+                count, factor, hosts(placement.brokers(), placement.isLeaving(), factor), placement.load(), random);
     }
 
     // As in Kafka, a broker in an explicit assignment need not be alive.
-    private static List<List<Integer>> assigned(CreateTopicsRequest.Topic wish) {
-        if (wish.numPartitions() != USE_DEFAULT || wish.replicationFactor() != USE_DEFAULT) {
+    private static List<List<Integer>> assigned(CreateTopicsRequest.Topic requested) {
+        if (requested.numPartitions() != USE_DEFAULT || requested.replicationFactor() != USE_DEFAULT) {
             throw refusal(
                     INVALID_REQUEST,
-                    wish.name(),
+                    requested.name(),
                     "an assignment cannot go with a partition count or a replication factor. Set both to -1.");
         }
-        List<CreateTopicsRequest.Assignment> sorted = wish.assignments().stream()
+        List<CreateTopicsRequest.Assignment> sorted = requested.assignments().stream()
                 .sorted(Comparator.comparingInt(CreateTopicsRequest.Assignment::partitionIndex))
                 .toList();
         int factor = sorted.get(0).brokerIds().size();
@@ -193,20 +201,20 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
             if (sorted.get(index).partitionIndex() != index) {
                 throw refusal(
                         INVALID_REPLICA_ASSIGNMENT,
-                        wish.name(),
+                        requested.name(),
                         "the assignment must list each of the partitions 0 to %d once.".formatted(sorted.size() - 1));
             }
             if (!ReplicaAssignment.isWellFormed(brokers)) {
                 throw refusal(
                         INVALID_REPLICA_ASSIGNMENT,
-                        wish.name(),
+                        requested.name(),
                         "partition %d is assigned to %.200s. List one or more different broker ids."
                                 .formatted(index, brokers));
             }
             if (brokers.size() != factor) {
                 throw refusal(
                         INVALID_REPLICA_ASSIGNMENT,
-                        wish.name(),
+                        requested.name(),
                         "partition %d has %d replicas and partition 0 has %d. Give all the same number."
                                 .formatted(index, brokers.size(), factor));
             }

@@ -6,8 +6,8 @@ import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.leader.PartitionLeaders;
 import io.rookery.controller.state.ClusterState;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ControlledTopic;
-import io.rookery.controller.state.Partition;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.topics.TopicLayout;
@@ -35,12 +35,12 @@ public final class TopicTracker {
 
     private final ControllerContext context;
     private final ClusterState cluster;
-    private final PartitionLeaders leadership;
+    private final PartitionLeaders leaders;
 
     private final TopicStore store;
     private final Set<String> unreadable = new HashSet<>();
     private final Runnable listWatch;
-    private final MissingIds missingIds;
+    private final TopicIdRecovery idRecovery;
     private Supplier<CompletionStage<Void>> onIdsFound = () -> completedFuture(null);
 
     /** A record, so that the registry keeps one watch for a topic however often it is read. */
@@ -53,19 +53,19 @@ public final class TopicTracker {
 
     public TopicTracker(
             ControllerContext context,
-            PartitionLeaders leadership,
-            ControllerChannelManager senders,
+            PartitionLeaders leaders,
+            ControllerChannelManager channelManager,
             RandomGenerator random) {
         this.context = context;
         this.cluster = context.cluster();
-        this.leadership = leadership;
-        this.missingIds = new MissingIds(context, senders, random, this::takeOn);
+        this.leaders = leaders;
+        this.idRecovery = new TopicIdRecovery(context, channelManager, random, this::takeOn);
         this.store = new TopicStore(context.registry());
         this.listWatch = () -> context.events().execute(this::onListChanged);
     }
 
     /** Adds the topics that are new in ZooKeeper, and returns their partitions, which have no leaders yet. */
-    public CompletionStage<List<Partition>> discover() {
+    public CompletionStage<List<ControlledPartition>> discover() {
         return store.readNames(listWatch)
                 .thenComposeAsync(
                         names -> read(
@@ -74,11 +74,11 @@ public final class TopicTracker {
     }
 
     /** Brings these topics up to date, and returns the partitions that this added. */
-    CompletionStage<List<Partition>> read(List<String> names) {
+    CompletionStage<List<ControlledPartition>> read(List<String> names) {
         return Stages.all(names.stream().map(this::readLayout).toList())
                 .thenComposeAsync(
                         layouts -> {
-                            List<Partition> added = new ArrayList<>();
+                            List<ControlledPartition> added = new ArrayList<>();
                             Map<String, Uuid> knownIds = new LinkedHashMap<>();
                             for (int index = 0; index < names.size(); index++) {
                                 String name = names.get(index);
@@ -87,9 +87,9 @@ public final class TopicTracker {
                                     cluster.topic(name)
                                             .ifPresentOrElse(
                                                     known -> knownIds.put(name, known.id()),
-                                                    () -> missingIds.add(name, layout.get()));
+                                                    () -> idRecovery.add(name, layout.get()));
                                 } else if (!unreadable.contains(name)) {
-                                    missingIds.remove(name);
+                                    idRecovery.remove(name);
                                     added.addAll(apply(name, layout));
                                 }
                             }
@@ -110,19 +110,19 @@ public final class TopicTracker {
                 .thenComposeAsync(
                         added -> {
                             added.forEach(partition -> partition.startAt(0));
-                            return leadership.settle(added);
+                            return leaders.settle(added);
                         },
                         context.events());
     }
 
     /** As {@link #activate}, for partitions that may have been served before. */
     CompletionStage<Void> reload(List<String> names) {
-        return read(names).thenComposeAsync(leadership::load, context.events());
+        return read(names).thenComposeAsync(leaders::load, context.events());
     }
 
     /** Whether the topic is in ZooKeeper, and is left out of the cluster until its id is known. */
     boolean awaitsId(String name) {
-        return missingIds.contains(name);
+        return idRecovery.contains(name);
     }
 
     /** The listener runs within the event that adds such topics to the cluster. */
@@ -133,7 +133,7 @@ public final class TopicTracker {
     private CompletionStage<Void> takeOn(List<String> names) {
         return read(names)
                 .thenComposeAsync(
-                        added -> onIdsFound.get().thenComposeAsync(done -> leadership.load(added), context.events()),
+                        added -> onIdsFound.get().thenComposeAsync(done -> leaders.load(added), context.events()),
                         context.events());
     }
 
@@ -143,7 +143,7 @@ public final class TopicTracker {
         context.events()
                 .submitAfter(
                         cluster.topics().size() / TOPICS_PER_MILLISECOND_OF_PAUSE,
-                        () -> discover().thenComposeAsync(leadership::load, context.events()));
+                        () -> discover().thenComposeAsync(leaders::load, context.events()));
     }
 
     // Reading a topic that this controller has erased would leave a watch on it for ever.
@@ -152,7 +152,7 @@ public final class TopicTracker {
     }
 
     private boolean isWatched(String name) {
-        return cluster.topic(name).isPresent() || unreadable.contains(name) || missingIds.contains(name);
+        return cluster.topic(name).isPresent() || unreadable.contains(name) || idRecovery.contains(name);
     }
 
     // One broken node must not cost the cluster its controller.
@@ -171,7 +171,7 @@ public final class TopicTracker {
                         context.events());
     }
 
-    private List<Partition> apply(String name, Optional<TopicLayout> found) {
+    private List<ControlledPartition> apply(String name, Optional<TopicLayout> found) {
         cluster.topic(name)
                 .filter(known ->
                         found.filter(layout -> layout.id().equals(known.id())).isEmpty())
@@ -181,14 +181,14 @@ public final class TopicTracker {
         }
         ControlledTopic topic = cluster.topic(name)
                 .orElseGet(() -> cluster.addTopic(name, found.get().id()));
-        List<Partition> added = new ArrayList<>();
+        List<ControlledPartition> added = new ArrayList<>();
         found.get().partitions().forEach((index, assignment) -> {
             if (topic.partition(index).isEmpty()) {
                 added.add(cluster.addPartition(topic, index, assignment));
             }
         });
         if (topic.isDeleting()) {
-            added.forEach(context.news()::deletionBegan);
+            added.forEach(context.requestBatch()::deletionBegan);
         }
         return added;
     }
@@ -202,7 +202,7 @@ public final class TopicTracker {
         if (!topic.isDeleting()) {
             topic.beginDeletion();
         }
-        context.news().topicVanished();
+        context.requestBatch().topicVanished();
         cluster.remove(topic);
     }
 }

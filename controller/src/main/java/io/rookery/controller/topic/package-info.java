@@ -1,4 +1,4 @@
-/** Internal. Creates topics, adds partitions to them and deletes them. */
+/** Creates topics, adds partitions to them and deletes them. */
 @NullMarked
 package io.rookery.controller.topic;
 

@@ -1,4 +1,4 @@
-/** Internal. The ACLs that are stored under {@code /kafka-acl}, and the notices that announce their changes. */
+/** Reads and writes the ACLs under {@code /kafka-acl}, and the notices of their changes. */
 @NullMarked
 package io.rookery.registry.acls;
 

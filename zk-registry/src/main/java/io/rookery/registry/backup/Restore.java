@@ -45,7 +45,7 @@ public final class Restore {
     private static final long PRODUCER_IDS_PER_EPOCH = 100_000;
     private static final int BROKER_ID_LEAP = 100;
 
-    // Besides what a copy holds: states, registrations, the controller's office and requests to it.
+    // Besides what a copy holds: states, registrations, the controller's node and requests to it.
     private static final List<String> REPLACED = Stream.concat(
                     Stream.of("/admin", "/brokers", "/delegation_token", ZnodePaths.CONTROLLER),
                     CopiedZnodes.TOPS.stream()

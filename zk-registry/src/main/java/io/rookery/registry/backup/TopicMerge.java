@@ -52,7 +52,7 @@ record TopicMerge(Registry registry, MetadataCopy own, ClusterId.RestoreRecord r
                         return operations;
                     })));
         }
-        // A controller reads assignments only when it takes office.
+        // A controller reads assignments only when it is elected.
         return merged.thenCompose(
                 done -> changed.get() ? writer.deleteExisting(List.of(ZnodePaths.CONTROLLER)) : completedFuture(null));
     }

@@ -1,4 +1,4 @@
-/** Copies of a cluster's metadata: what they hold, whether ZooKeeper has fallen behind one, and restoring it from one. */
+/** Copies a cluster's metadata, tells whether ZooKeeper has fallen behind a copy, and restores ZooKeeper from one. */
 @NullMarked
 package io.rookery.registry.backup;
 

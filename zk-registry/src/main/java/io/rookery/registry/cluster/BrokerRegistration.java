@@ -29,7 +29,7 @@ public final class BrokerRegistration {
     public static final long NO_EPOCH = -1;
 
     /**
-     * The terms of a broker that takes a {@link Lease}, and so may be evicted.
+     * The settings of a broker that takes a {@link Lease}, and so may be evicted.
      *
      * @param answerMillis how long a process that held this broker's directory before has to prove that it lives
      * @param noticeMillis how long any accuser must leave this broker to answer a challenge
@@ -176,7 +176,7 @@ public final class BrokerRegistration {
 
     private CompletionStage<Void> create(List<Operation> preparation) {
         giveUpLease();
-        lease = leasing.map(terms -> Lease.random(self.id(), terms.random()));
+        lease = leasing.map(config -> Lease.random(self.id(), config.random()));
         String json = json();
         List<Operation> operations = new ArrayList<>(preparation);
         operations.add(Operation.createEphemeral(path, json));
@@ -231,7 +231,7 @@ public final class BrokerRegistration {
         List<Endpoint> holder = BrokerInfo.of(node).endpoints();
         LOG.info("Broker id {} is still registered at {}; waiting for that registration to end", self.id(), holder);
         if (epoch == NO_EPOCH && directoryOf(BrokerInfo.of(node)).equals(directoryOf(self))) {
-            leasing.ifPresent(terms -> Lease.of(node).ifPresent(held -> evictPredecessor(held, terms)));
+            leasing.ifPresent(config -> Lease.of(node).ifPresent(held -> evictPredecessor(held, config)));
         }
         long patienceMillis = 2L * registry.sessionTimeoutMillis();
         // ZooKeeper is asked once more: while it is out of reach, the node may have gone unseen.
@@ -250,10 +250,10 @@ public final class BrokerRegistration {
     }
 
     // This process holds the directory's lock, so the other is dead, unless it has the same path on another machine.
-    private void evictPredecessor(Lease held, Leasing terms) {
+    private void evictPredecessor(Lease held, Leasing config) {
         leases.challenge(held, self.id())
                 .thenAccept(challenge -> challenge.ifPresent(open -> scheduler.after(
-                        Math.max(terms.answerMillis(), open.noticeMillis()), () -> leases.evict(open))));
+                        Math.max(config.answerMillis(), open.noticeMillis()), () -> leases.evict(open))));
     }
 
     private static Optional<String> directoryOf(BrokerInfo broker) {

@@ -24,15 +24,15 @@ import java.util.concurrent.Executor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A broker's standing bid for {@code /controller}. Its methods and its listener all run on the given lane. */
+/** Keeps trying to make this broker the controller, by creating {@code /controller}. Its methods and its listener all run on the given lane. */
 public final class ControllerElector {
-    /** Hears of each term's start and end, in turn. */
+    /** Hears, in turn, that this broker has become the controller and that it has ceased to be. */
     public interface Listener {
-        void elected(ControllerEpoch mandate);
+        void elected(ControllerEpoch epoch);
 
         void deposed(String reason);
 
-        /** ZooKeeper has denied a bid or a resignation. The next attempt comes at the end of an {@link #abstain}. */
+        /** ZooKeeper has denied a claim or a resignation. The next attempt comes at the end of an {@link #abstain}. */
         void denied(Throwable fault);
     }
 
@@ -52,7 +52,7 @@ public final class ControllerElector {
     private boolean started;
     private boolean holdsNode;
     private volatile OptionalInt holder = OptionalInt.empty();
-    private boolean inOffice;
+    private boolean active;
     private boolean withdrawn;
     private long lastWinningZxid = -1;
 
@@ -67,24 +67,24 @@ public final class ControllerElector {
         this.watch = new StandingWatch(registry, this::lookOrReport);
     }
 
-    /** The stage completes when this broker is in office, or has seen that another is. */
+    /** The stage completes when this broker is the controller, or has seen that another is. */
     public CompletionStage<?> start() {
         sessions = registry.onSessionExpired(() -> lane.execute(() -> {
             holdsNode = false;
-            leaveOffice("the ZooKeeper session expired");
+            deactivate("the ZooKeeper session expired");
         }));
         return watch.start();
     }
 
-    /** Ends the term, if any, and calls an election in which this broker stands like any other. */
+    /** Stops being the controller, if it is, and calls an election in which this broker stands like any other. */
     public void resign(String reason) {
-        leaveOffice(reason);
+        deactivate(reason);
         watch.lookAgain();
         long zxid = lastWinningZxid;
         scheduler.after(registry.sessionTimeoutMillis(), () -> lane.execute(() -> forceRelease(zxid)));
     }
 
-    /** Makes no bid for this long, which leaves the office to the others. */
+    /** Stays out of elections for this long, so that another broker wins. */
     public void abstain(long millis) {
         abstaining = true;
         abstention.cancel();
@@ -96,21 +96,21 @@ public final class ControllerElector {
                 }));
     }
 
-    /** The broker that was in office at the last look. Any thread may ask. */
+    /** The broker that was the controller at the last look. Any thread may ask. */
     public OptionalInt holder() {
         return holder;
     }
 
-    /** Ends the term, if any, frees the office and stands no more. */
+    /** Stops being the controller, if it is, deletes its node and stands no more. */
     public CompletionStage<Void> withdraw() {
         withdrawn = true;
         sessions.cancel();
         abstention.cancel();
-        leaveOffice("the broker is stopping");
+        deactivate("the broker is stopping");
         return watch.stop()
                 .thenCompose(idle -> ControllerNode.read(registry, null))
-                .thenCompose(ballot -> ballot.isOwn()
-                        ? registry.write(ballot.vacate()).thenAccept(outcome -> {})
+                .thenCompose(controllerNode -> controllerNode.isOwn()
+                        ? registry.write(controllerNode.vacate()).thenAccept(outcome -> {})
                         : completedFuture(null));
     }
 
@@ -133,7 +133,7 @@ public final class ControllerElector {
     }
 
     /**
-     * Ends the session if that is the only way left to free the office. It costs this broker its registration too, so
+     * Ends the session if that is the only way left to remove its {@code /controller}. It costs this broker its registration too, so
      * it is not done in an outage, nor by a broker that is known to be alone.
      */
     private void forceRelease(long zxid) {
@@ -164,7 +164,7 @@ public final class ControllerElector {
     }
 
     private boolean isStuckWith(long zxid) {
-        return holdsNode && !inOffice && !withdrawn && zxid == lastWinningZxid;
+        return holdsNode && !active && !withdrawn && zxid == lastWinningZxid;
     }
 
     // The outcome of a write is always learnt by reading, so a lost reply changes nothing.
@@ -176,38 +176,40 @@ public final class ControllerElector {
                         : registry.write(operations).thenCompose(outcome -> look(onChange)));
     }
 
-    /** Takes or leaves the office as the ballot says, and returns what is to be written next. */
-    private List<Operation> react(ControllerNode ballot) {
+    /** Becomes the controller or ceases to be, as the nodes say, and returns what is to be written next. */
+    private List<Operation> react(ControllerNode controllerNode) {
         if (withdrawn) {
             return List.of();
         }
-        holdsNode = ballot.holder()
+        holdsNode = controllerNode
+                .holder()
                 .filter(node -> node.owner() == Znode.Owner.THIS_SESSION)
                 .isPresent();
-        if (ballot.isWon()) {
-            long zxid = ballot.holder().orElseThrow().createdZxid();
+        if (controllerNode.isWon()) {
+            long zxid = controllerNode.holder().orElseThrow().createdZxid();
             if (zxid != lastWinningZxid) {
-                leaveOffice("a new election was held");
+                deactivate("a new election was held");
                 lastWinningZxid = zxid;
-                inOffice = true;
+                active = true;
                 holder = OptionalInt.of(brokerId);
                 listener.elected(new ControllerEpoch(
-                        ballot.epoch(), ballot.epochNode().orElseThrow().version()));
+                        controllerNode.epoch(),
+                        controllerNode.epochNode().orElseThrow().version()));
             }
-            if (inOffice) {
+            if (active) {
                 return List.of();
             }
         }
-        leaveOffice("this broker no longer holds " + ZnodePaths.CONTROLLER);
-        holder = ballot.rival();
-        if (ballot.isOwn()) {
-            return ballot.vacate();
+        deactivate("this broker no longer holds " + ZnodePaths.CONTROLLER);
+        holder = controllerNode.rival();
+        if (controllerNode.isOwn()) {
+            return controllerNode.vacate();
         }
-        return ballot.holder().isEmpty() && !abstaining ? bid(ballot) : List.of();
+        return controllerNode.holder().isEmpty() && !abstaining ? claim(controllerNode) : List.of();
     }
 
-    private List<Operation> bid(ControllerNode ballot) {
-        if (ballot.epochNode().isEmpty()) {
+    private List<Operation> claim(ControllerNode controllerNode) {
+        if (controllerNode.epochNode().isEmpty()) {
             return List.of(Operation.create(ZnodePaths.CONTROLLER_EPOCH, "0"));
         }
         String json = ZnodeJson.text(ZnodeJson.versioned(2)
@@ -216,12 +218,15 @@ public final class ControllerElector {
                 .put("kraftControllerEpoch", -1));
         return List.of(
                 Operation.createEphemeral(ZnodePaths.CONTROLLER, json),
-                Operation.put(ZnodePaths.CONTROLLER_EPOCH, Integer.toString(ballot.epoch() + 1), ballot.epochNode()));
+                Operation.put(
+                        ZnodePaths.CONTROLLER_EPOCH,
+                        Integer.toString(controllerNode.epoch() + 1),
+                        controllerNode.epochNode()));
     }
 
-    private void leaveOffice(String reason) {
-        if (inOffice) {
-            inOffice = false;
+    private void deactivate(String reason) {
+        if (active) {
+            active = false;
             holder = OptionalInt.empty();
             listener.deposed(reason);
         }

@@ -30,14 +30,14 @@ record ControllerNode(Optional<Znode> epochNode, Optional<Znode> holder) {
                 .isPresent();
     }
 
-    /** Whether this session holds the office, and the write that took it is still the last to raise the epoch. */
+    /** Whether this session holds the node, and the write that took it is still the last to raise the epoch. */
     boolean isWon() {
         return holder.filter(node -> node.owner() == Owner.THIS_SESSION)
                 .flatMap(node -> epochNode.filter(epoch -> epoch.modifiedZxid() == node.createdZxid()))
                 .isPresent();
     }
 
-    /** The holder, if that is another broker. A node that names none keeps the office empty. */
+    /** The holder, if that is another broker. A node that names none leaves the cluster without a controller. */
     OptionalInt rival() {
         try {
             return holder.filter(node -> !isOwn())

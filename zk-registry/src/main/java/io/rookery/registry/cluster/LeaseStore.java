@@ -87,9 +87,10 @@ public final class LeaseStore {
                 Operation.delete(challenge.lease().path(), challenge.version()),
                 Operation.delete(ZnodePaths.broker(brokerId), Operation.ANY_VERSION));
         return ControllerNode.read(registry, null)
-                .thenCompose(ballot -> {
+                .thenCompose(controllerNode -> {
                     List<Operation> operations = new ArrayList<>(removal);
-                    operations.addAll(ballot.isHeldBy(brokerId) ? ballot.vacate() : ballot.unchanged());
+                    operations.addAll(
+                            controllerNode.isHeldBy(brokerId) ? controllerNode.vacate() : controllerNode.unchanged());
                     return registry.write(operations);
                 })
                 .thenCompose(outcome ->

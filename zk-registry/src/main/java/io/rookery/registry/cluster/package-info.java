@@ -1,4 +1,4 @@
-/** Internal. The znodes of the cluster as a whole: its identity, its brokers and its controller. */
+/** Reads and writes the znodes of the cluster as a whole: its id, its brokers and its controller. */
 @NullMarked
 package io.rookery.registry.cluster;
 

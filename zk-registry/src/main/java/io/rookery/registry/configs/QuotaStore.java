@@ -101,8 +101,8 @@ public record QuotaStore(Registry registry) implements ZnodeCache.Source<QuotaEn
         return longNames().check(entity, applying(changes));
     }
 
-    private LongNames longNames() {
-        return new LongNames(registry, ErrorCode.INVALID_REQUEST);
+    private EntityNameLimit longNames() {
+        return new EntityNameLimit(registry, ErrorCode.INVALID_REQUEST);
     }
 
     private static UnaryOperator<Map<String, String>> applying(Map<String, Optional<Double>> changes) {

@@ -44,9 +44,9 @@ public final class UserStore {
                 });
     }
 
-    /** See {@link ConfigWriter#update} and {@link LongNames}. */
+    /** See {@link ConfigWriter#update} and {@link EntityNameLimit}. */
     public CompletionStage<?> update(String user, UnaryOperator<Map<String, String>> change) {
-        return new LongNames(registry, ErrorCode.UNACCEPTABLE_CREDENTIAL)
+        return new EntityNameLimit(registry, ErrorCode.UNACCEPTABLE_CREDENTIAL)
                 .update(
                         new QuotaEntity(QuotaEntity.Name.of(user), QuotaEntity.Name.NONE),
                         change,

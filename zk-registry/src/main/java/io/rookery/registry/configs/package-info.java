@@ -1,4 +1,4 @@
-/** Internal. The settings that are stored under {@code /config}, and the notices that announce their changes. */
+/** Reads and writes the settings under {@code /config}, and the notices of their changes. */
 @NullMarked
 package io.rookery.registry.configs;
 

@@ -19,14 +19,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class CheckedConnections {
     private final RequestPipeline pipeline;
-    private final Function<String, RequestPipeline.Request<Optional<Znode>>> reads;
+    private final Function<String, RequestPipeline.AsyncCall<Optional<Znode>>> reads;
     private @Nullable ConnectionCheck check;
     private @Nullable ZooKeeper handle;
     // Rises with each connection and each new check, which voids the check that is under way.
     private long attempt;
     private volatile boolean admitted;
 
-    CheckedConnections(RequestPipeline pipeline, Function<String, RequestPipeline.Request<Optional<Znode>>> reads) {
+    CheckedConnections(RequestPipeline pipeline, Function<String, RequestPipeline.AsyncCall<Optional<Znode>>> reads) {
         this.pipeline = pipeline;
         this.reads = reads;
     }

@@ -43,7 +43,7 @@ public final class CuratorRegistry implements Registry {
     private final ConnectString target;
     private final RequestPipeline pipeline;
     private final CheckedConnections connections;
-    private final Sessions sessions;
+    private final ZooKeeperSessions sessions;
     private final NodeRights rights;
     private final SecretNodes secrets;
     private volatile boolean hasWritten;
@@ -53,7 +53,7 @@ public final class CuratorRegistry implements Registry {
         target = ConnectString.parse(config.connect());
         pipeline = new RequestPipeline(config.maxRequestsInFlight(), new SizeLimits(replyBytes));
         connections = new CheckedConnections(pipeline, path -> readRequest(path, null));
-        sessions = new Sessions(target.servers(), config, replyBytes, connections::onConnection);
+        sessions = new ZooKeeperSessions(target.servers(), config, replyBytes, connections::onConnection);
         secrets = new SecretNodes(this, new NodeAcls(pipeline, target), rights);
     }
 
@@ -200,12 +200,12 @@ public final class CuratorRegistry implements Registry {
         sessions.close();
     }
 
-    Sessions sessions() {
+    ZooKeeperSessions sessions() {
         return sessions;
     }
 
-    private <T> CompletionStage<T> submit(String path, Reply reply, RequestPipeline.Request<T> request) {
-        return pipeline.submit(ZooKeeperRequest.on(target.resolve(path), reply, request));
+    private <T> CompletionStage<T> submit(String path, Reply reply, RequestPipeline.AsyncCall<T> call) {
+        return pipeline.submit(ZooKeeperRequest.on(target.resolve(path), reply, call));
     }
 
     private ZooKeeperRequest<List<Optional<Znode>>> readCall(List<String> paths) {
@@ -281,7 +281,7 @@ public final class CuratorRegistry implements Registry {
                         null));
     }
 
-    private RequestPipeline.Request<Optional<Znode>> readRequest(String path, @Nullable Runnable watch) {
+    private RequestPipeline.AsyncCall<Optional<Znode>> readRequest(String path, @Nullable Runnable watch) {
         return (handle, answer) -> handle.getData(
                 target.resolve(path),
                 watcher(watch),

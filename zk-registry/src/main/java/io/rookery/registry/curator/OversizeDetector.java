@@ -11,8 +11,8 @@ import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
 
 /**
- * Finds out whether a call that was lost with its connection broke that connection by its size. Either end just hangs
- * up on what is too large, which looks like any outage. So before the call is sent again, probes that change nothing
+ * Finds out whether a request that was lost with its connection broke that connection by its size. Either end just hangs
+ * up on what is too large, which looks like any outage. So before the request is sent again, probes that change nothing
  * grow to its size.
  *
  * <p>Size is blamed only when several connections in a row break at the same step. Each of them must first carry more
@@ -29,18 +29,18 @@ final class OversizeDetector {
     private static final int ELSEWHERE = 0;
     private static final int REPLY = -1;
 
-    private final ZooKeeperRequest<?> call;
+    private final ZooKeeperRequest<?> request;
     private final SizeLimits limits;
     private volatile int fatalStep = ELSEWHERE;
     private volatile int losses;
     private volatile boolean replyMayBeTooLarge;
 
-    OversizeDetector(ZooKeeperRequest<?> call, SizeLimits limits) {
-        this.call = call;
+    OversizeDetector(ZooKeeperRequest<?> request, SizeLimits limits) {
+        this.request = request;
         this.limits = limits;
     }
 
-    /** True if the call may now be sent on this connection, and false if the connection is lost. */
+    /** True if the request may now be sent on this connection, and false if the connection is lost. */
     CompletionStage<Boolean> probe(ZooKeeper handle, long connection) {
         var steady = new CompletableFuture<Boolean>();
         proveSteady(
@@ -49,12 +49,12 @@ final class OversizeDetector {
                 System.nanoTime() + losses * STEADY_NANOS_PER_LOSS,
                 steady);
         return steady.thenCompose(alive -> alive
-                        ? grow(handle, SizeLimits.SAFE_BYTES, call.bytes().getAsInt(), connection)
+                        ? grow(handle, SizeLimits.SAFE_BYTES, request.bytes().getAsInt(), connection)
                         : lostAt(ELSEWHERE))
                 .thenCompose(alive -> alive ? inspectNode(handle) : completedFuture(false));
     }
 
-    /** Notes that the call itself was lost, after its probes had passed. Returns whether its reply is to blame. */
+    /** Notes that the request itself was lost, after its probes had passed. Returns whether its reply is to blame. */
     boolean blamesReply() {
         count(replyMayBeTooLarge ? REPLY : ELSEWHERE);
         return losses >= LOSSES_TO_BLAME;
@@ -94,12 +94,12 @@ final class OversizeDetector {
     // No probe can draw a reply of a given size, but a node's figures clear most calls.
     private CompletionStage<Boolean> inspectNode(ZooKeeper handle) {
         replyMayBeTooLarge = false;
-        if (call.reply() == ZooKeeperRequest.Reply.SMALL || call.canSplit()) {
+        if (request.reply() == ZooKeeperRequest.Reply.SMALL || request.canSplit()) {
             return completedFuture(true);
         }
         var alive = new CompletableFuture<Boolean>();
         handle.exists(
-                call.path(),
+                request.path(),
                 false,
                 (code, path, context, stat) -> {
                     replyMayBeTooLarge = stat != null && largestReply(stat) >= limits.replyBytes();
@@ -111,7 +111,7 @@ final class OversizeDetector {
 
     private long largestReply(Stat stat) {
         return SizeLimits.SAFE_BYTES
-                + (call.reply() == ZooKeeperRequest.Reply.DATA
+                + (request.reply() == ZooKeeperRequest.Reply.DATA
                         ? stat.getDataLength()
                         : (long) stat.getNumChildren() * SizeLimits.DEFAULT_BYTES);
     }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RequestPipeline {
     /** Starts one asynchronous call, whose callback passes its code to {@code answer}. */
-    interface Request<T> {
+    interface AsyncCall<T> {
         void send(ZooKeeper handle, Answer<T> answer);
     }
 
@@ -52,15 +52,15 @@ final class RequestPipeline {
         this.maxInFlight = maxInFlight;
     }
 
-    <T> CompletionStage<T> submit(ZooKeeperRequest<T> call) {
+    <T> CompletionStage<T> submit(ZooKeeperRequest<T> request) {
         Entry<T> entry;
         synchronized (this) {
             if (closed) {
                 return CompletableFuture.failedFuture(new RegistryClosedException());
             }
-            entry = new Entry<>(submitted, call);
+            entry = new Entry<>(submitted, request);
             // Its parts may each need a place in the order.
-            submitted += call.items();
+            submitted += request.items();
             waiting.add(entry);
         }
         sendWaiting();
@@ -114,7 +114,7 @@ final class RequestPipeline {
                 }
                 next = waiting.remove();
                 inFlight++;
-                suspectInFlight = next.trial != null;
+                suspectInFlight = next.oversizeDetector != null;
                 sending = true;
             }
             next.sendOn(target, current);
@@ -130,7 +130,7 @@ final class RequestPipeline {
                 && !sending
                 && !collectingLosses
                 && !suspectInFlight
-                && inFlight < (next.trial == null ? maxInFlight : 1);
+                && inFlight < (next.oversizeDetector == null ? maxInFlight : 1);
     }
 
     /** Takes the entry out of flight, and queues what is to be sent in its place. */
@@ -153,30 +153,30 @@ final class RequestPipeline {
 
     private final class Entry<T> implements Answer<T> {
         private final long order;
-        private final ZooKeeperRequest<T> call;
+        private final ZooKeeperRequest<T> request;
         private final CompletableFuture<T> result = new CompletableFuture<>();
         private volatile @Nullable ZooKeeper sentOn;
         // Set from its first loss on.
-        private volatile @Nullable OversizeDetector trial;
+        private volatile @Nullable OversizeDetector oversizeDetector;
         private volatile long probedConnection = -1;
 
-        Entry(long order, ZooKeeperRequest<T> call) {
+        Entry(long order, ZooKeeperRequest<T> request) {
             this.order = order;
-            this.call = call;
+            this.request = request;
         }
 
         void sendOn(ZooKeeper target, long current) {
             sentOn = target;
             try {
-                int bytes = call.bytes().getAsInt();
-                if (call.canSplit() && limits.shouldSplit(bytes)) {
+                int bytes = request.bytes().getAsInt();
+                if (request.canSplit() && limits.shouldSplit(bytes)) {
                     land(this, false, halves());
                     return;
                 }
-                limits.check(call.path(), bytes, current);
-                OversizeDetector open = trial;
+                limits.check(request.path(), bytes, current);
+                OversizeDetector open = oversizeDetector;
                 if (open == null || probedConnection == current) {
-                    call.request().send(target, this);
+                    request.call().send(target, this);
                 } else {
                     open.probe(target, current).whenComplete((alive, failure) -> {
                         // A path that the client will not probe fails when it is sent.
@@ -211,24 +211,24 @@ final class RequestPipeline {
         }
 
         private void onLost() {
-            OversizeDetector open = trial;
+            OversizeDetector open = oversizeDetector;
             if (open == null) {
-                trial = new OversizeDetector(call, limits);
+                oversizeDetector = new OversizeDetector(request, limits);
                 land(this, true, List.of(this));
-            } else if (call.canSplit() && call.reply() != ZooKeeperRequest.Reply.SMALL) {
+            } else if (request.canSplit() && request.reply() != ZooKeeperRequest.Reply.SMALL) {
                 // Splitting a read does no harm, so it needs no proof.
                 List<Entry<?>> halves = halves();
-                halves.forEach(half -> half.trial = new OversizeDetector(half.call, limits));
+                halves.forEach(half -> half.oversizeDetector = new OversizeDetector(half.request, limits));
                 land(this, true, halves);
             } else if (open.blamesReply()) {
-                fail(true, limits.replyTooLarge(call.path()));
+                fail(true, limits.replyTooLarge(request.path()));
             } else {
                 land(this, true, List.of(this));
             }
         }
 
         private List<Entry<?>> halves() {
-            ZooKeeperRequest.Halves<T> halves = call.halves().get();
+            ZooKeeperRequest.Halves<T> halves = request.halves().get();
             var first = new Entry<>(order, halves.first());
             var second = new Entry<>(order + halves.first().items(), halves.second());
             first.result.thenCombine(second.result, halves.join()).whenComplete((joined, failure) -> {

@@ -6,7 +6,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** How large a request and a reply may be. A server does not tell its limit, so a lowered one is learnt from trials. */
+/** How large a request and a reply may be. A server does not tell its limit, so a lowered one is learnt from probes. */
 final class SizeLimits {
     /** Every server is taken to accept a request of this size. */
     static final int SAFE_BYTES = 1024;
@@ -57,7 +57,7 @@ final class SizeLimits {
         return bytes > splitAboveBytes;
     }
 
-    /** A refusal holds only for the connection that follows its trial, since a new limit takes a restart of the server. */
+    /** A refusal holds only for the connection that follows its probes, since a new limit takes a restart of the server. */
     synchronized void check(String path, int bytes, long connection) {
         if (bytes > DEFAULT_BYTES) {
             throw new TooLargeException(

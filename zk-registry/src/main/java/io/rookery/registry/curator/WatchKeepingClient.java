@@ -36,7 +36,7 @@ final class WatchKeepingClient extends ZooKeeper {
             Watcher watcher,
             long session,
             byte[] password,
-            Servers hosts,
+            ZooKeeperHostProvider hosts,
             ZKClientConfig config)
             throws IOException {
         super(servers, timeoutMillis, watcher, session, password, false, hosts, config);
@@ -50,7 +50,7 @@ final class WatchKeepingClient extends ZooKeeper {
     static ZooKeeper claim(
             String servers, int timeoutMillis, Watcher watcher, long session, byte[] password, ZKClientConfig config)
             throws IOException {
-        var hosts = new Servers(servers);
+        var hosts = new ZooKeeperHostProvider(servers);
         // The client reads this at its birth, to know whether to keep its watches through a loss, and again on each
         // connection, to know whether to send them.
         config.setProperty(ZKClientConfig.DISABLE_AUTO_WATCH_RESET, "false");

@@ -20,13 +20,13 @@ import org.apache.zookeeper.Op;
  *
  * @param path the first node that it names, chroot included
  * @param bytes its length on the wire, which the server compares with its {@code jute.maxbuffer}
- * @param items into how many calls it can be split
+ * @param items into how many requests it can be split
  */
 record ZooKeeperRequest<T>(
         String path,
         Reply reply,
         IntSupplier bytes,
-        RequestPipeline.Request<T> request,
+        RequestPipeline.AsyncCall<T> call,
         int items,
         Supplier<Halves<T>> halves) {
     /** A request's id and type. */
@@ -41,9 +41,9 @@ record ZooKeeperRequest<T>(
 
     record Halves<T>(ZooKeeperRequest<T> first, ZooKeeperRequest<T> second, BinaryOperator<T> join) {}
 
-    /** A call that carries a path and a flag. */
-    static <T> ZooKeeperRequest<T> on(String path, Reply reply, RequestPipeline.Request<T> request) {
-        return whole(path, reply, () -> HEADER_BYTES + Integer.BYTES + ByteBufUtil.utf8Bytes(path) + 1, request);
+    /** A request that carries a path and a flag. */
+    static <T> ZooKeeperRequest<T> on(String path, Reply reply, RequestPipeline.AsyncCall<T> call) {
+        return whole(path, reply, () -> HEADER_BYTES + Integer.BYTES + ByteBufUtil.utf8Bytes(path) + 1, call);
     }
 
     /** The operations are made anew for each attempt, as the ACL of new nodes can change. */
@@ -51,27 +51,28 @@ record ZooKeeperRequest<T>(
             String path,
             Reply reply,
             Supplier<List<Op>> operations,
-            Function<List<Op>, RequestPipeline.Request<T>> request) {
+            Function<List<Op>, RequestPipeline.AsyncCall<T>> call) {
         return whole(
                 path,
                 reply,
                 () -> sizeOf(operations.get()),
-                (handle, answer) -> request.apply(operations.get()).send(handle, answer));
+                (handle, answer) -> call.apply(operations.get()).send(handle, answer));
     }
 
-    /** A call with a result for each item, which can as well be made for fewer items at a time. */
-    static <I, R> ZooKeeperRequest<List<R>> forEach(List<I> items, Function<List<I>, ZooKeeperRequest<List<R>>> call) {
-        ZooKeeperRequest<List<R>> all = call.apply(items);
+    /** A request with a result for each item, which can as well be made for fewer items at a time. */
+    static <I, R> ZooKeeperRequest<List<R>> forEach(
+            List<I> items, Function<List<I>, ZooKeeperRequest<List<R>>> requestFor) {
+        ZooKeeperRequest<List<R>> all = requestFor.apply(items);
         int middle = items.size() / 2;
         return new ZooKeeperRequest<>(
                 all.path,
                 all.reply,
                 all.bytes,
-                all.request,
+                all.call,
                 items.size(),
                 () -> new Halves<>(
-                        forEach(items.subList(0, middle), call),
-                        forEach(items.subList(middle, items.size()), call),
+                        forEach(items.subList(0, middle), requestFor),
+                        forEach(items.subList(middle, items.size()), requestFor),
                         (first, second) ->
                                 Stream.concat(first.stream(), second.stream()).toList()));
     }
@@ -81,8 +82,8 @@ record ZooKeeperRequest<T>(
     }
 
     private static <T> ZooKeeperRequest<T> whole(
-            String path, Reply reply, IntSupplier bytes, RequestPipeline.Request<T> request) {
-        return new ZooKeeperRequest<>(path, reply, bytes, request, 1, () -> {
+            String path, Reply reply, IntSupplier bytes, RequestPipeline.AsyncCall<T> call) {
+        return new ZooKeeperRequest<>(path, reply, bytes, call, 1, () -> {
             throw new IllegalStateException("A single request cannot be split");
         });
     }

@@ -1,4 +1,4 @@
-/** Internal. The registry on a real ZooKeeper. */
+/** Implements the registry on a real ZooKeeper: sessions, request pipelining, TLS, logins and znode ACLs. */
 @NullMarked
 package io.rookery.registry.curator;
 

@@ -1,4 +1,4 @@
-/** Internal. ZooKeeper servers inside this JVM. */
+/** Runs ZooKeeper servers inside this JVM. */
 @NullMarked
 package io.rookery.registry.embedded;
 

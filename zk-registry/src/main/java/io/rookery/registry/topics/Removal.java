@@ -12,7 +12,7 @@ import java.util.TreeMap;
  * could not tell a deletion from a lost znode.
  *
  * @param topicDeleted whether the whole topic was deleted
- * @param leaderEpochs for each partition whose replica was moved away, the leader epoch in which that happened
+ * @param leaderEpochs for each partition whose replica was reassigned away, the leader epoch in which that happened
  */
 public record Removal(String topic, Uuid topicId, boolean topicDeleted, Map<Integer, Integer> leaderEpochs) {
     public static Removal ofTopic(String topic, Uuid topicId) {

@@ -32,11 +32,11 @@ public record ReplicaAssignment(
                 && replicas.stream().filter(id -> id >= 0).distinct().count() == replicas.size();
     }
 
-    public boolean isMoving() {
+    public boolean isReassigning() {
         return !adding.isEmpty() || !removing.isEmpty();
     }
 
-    /** The replicas from before the move. The node has no room for their former order, so they are in the present one. */
+    /** The replicas from before the reassignment. The node has no room for their former order, so they are in the present one. */
     public List<Integer> origin() {
         return without(replicas, adding);
     }
@@ -45,21 +45,21 @@ public record ReplicaAssignment(
         return without(replicas, removing);
     }
 
-    /** A move from the same origin. Replicas that only an earlier target had are left out. */
-    public ReplicaAssignment movingTo(List<Integer> target) {
+    /** A reassignment from the same origin. Replicas that only an earlier target had are left out. */
+    public ReplicaAssignment reassigningTo(List<Integer> target) {
         List<Integer> origin = origin();
         List<Integer> removed = without(origin, target);
         return new ReplicaAssignment(
                 Stream.concat(target.stream(), removed.stream()).toList(), without(target, origin), removed);
     }
 
-    /** As {@link #movingTo}, for a target that nobody has chosen. */
+    /** As {@link #reassigningTo}, for a target that nobody has chosen. */
     public ReplicaAssignment growingTo(List<Integer> target) {
-        ReplicaAssignment move = movingTo(target);
-        return new ReplicaAssignment(move.replicas, move.adding, move.removing, true);
+        ReplicaAssignment next = reassigningTo(target);
+        return new ReplicaAssignment(next.replicas, next.adding, next.removing, true);
     }
 
-    /** As it will be when its move has ended. */
+    /** As it will be when its reassignment has ended. */
     public ReplicaAssignment finished() {
         return provisional ? byDefault(target()) : of(target());
     }

@@ -86,7 +86,7 @@ public final class TopicStore {
 
     /**
      * Replaces the assignments of the partitions given. Others stay, even if somebody has just added them. The orders for
-     * a topic are part of its write, so none can exist for a move that did not take place.
+     * a topic are part of its write, so none can exist for a reassignment that did not take place.
      */
     public CompletionStage<Void> assign(
             Map<String, TopicLayout> changes, List<RemovalStore.Order> orders, BatchWriter controller) {
@@ -145,7 +145,7 @@ public final class TopicStore {
                 .thenApply(done -> skipped);
     }
 
-    // A broker that finds no order sets its log aside, which is better than a move that can never end.
+    // A broker that finds no order sets its log aside, which is better than a reassignment that can never end.
     private static List<Operation> withIfRoom(Operation needed, List<Operation> extra) {
         List<Operation> all = Stream.concat(Stream.of(needed), extra.stream()).toList();
         return Operation.sizeInBytes(all) <= TopicLayout.MAX_BYTES ? all : List.of(needed);

@@ -1,4 +1,4 @@
-/** Internal. The znodes of topics: assignments, partition states, configs and deletions. */
+/** Reads and writes the znodes of topics: assignments, partition states, reassignment requests and deletions. */
 @NullMarked
 package io.rookery.registry.topics;
 

@@ -71,7 +71,7 @@ class LeaseStoreTest {
     }
 
     @Test
-    void theControllersOfficeIsFreedWithIt() {
+    void theControllerNodeIsDeletedWithIt() {
         elect(suspect, SUSPECT);
         suspect.cutOff();
 
@@ -81,7 +81,7 @@ class LeaseStoreTest {
     }
 
     @Test
-    void anotherBrokersOfficeIsLeftAlone() {
+    void anotherBrokersControllerNodeIsLeftAlone() {
         elect(accuser, 8);
         suspect.cutOff();
 

@@ -53,7 +53,7 @@ class TopicStoresTest {
         }));
     }
 
-    private void announce(int number, String json) {
+    private void putNotice(int number, String json) {
         zooKeeper.put("/config/changes/config_change_%010d".formatted(number), json);
         simulation.runReady();
     }
@@ -99,12 +99,12 @@ class TopicStoresTest {
 
     @Test
     void onlyNewNoticesAreHeard() {
-        announce(0, "{\"version\":2,\"entity_path\":\"topics/before\"}");
+        putNotice(0, "{\"version\":2,\"entity_path\":\"topics/before\"}");
         watchConfigs();
 
-        announce(1, "{\"version\":2,\"entity_path\":\"topics/orders\"}");
-        announce(2, "{\"version\":2,\"entity_path\":\"users/alice\"}");
-        announce(3, "{\"version\":1,\"entity_type\":\"topics\",\"entity_name\":\"old\"}");
+        putNotice(1, "{\"version\":2,\"entity_path\":\"topics/orders\"}");
+        putNotice(2, "{\"version\":2,\"entity_path\":\"users/alice\"}");
+        putNotice(3, "{\"version\":1,\"entity_type\":\"topics\",\"entity_name\":\"old\"}");
 
         assertThat(heard).containsExactly("topics/orders", "users/alice", "topics/old");
     }
@@ -115,8 +115,8 @@ class TopicStoresTest {
 
         registry.expireSession();
         simulation.runReady();
-        announce(0, "junk");
-        announce(1, "{\"version\":2,\"entity_path\":\"topics/orders\"}");
+        putNotice(0, "junk");
+        putNotice(1, "{\"version\":2,\"entity_path\":\"topics/orders\"}");
 
         assertThat(heard).containsExactly("any", "any", "topics/orders");
     }

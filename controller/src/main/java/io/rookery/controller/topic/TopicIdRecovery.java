@@ -27,12 +27,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds the ids of topics whose nodes have none. A new id would make strangers of the logs that carry the old one. */
-final class MissingIds {
-    private static final Logger LOG = LoggerFactory.getLogger(MissingIds.class);
+final class TopicIdRecovery {
+    private static final Logger LOG = LoggerFactory.getLogger(TopicIdRecovery.class);
     private static final long RETRY_MILLIS = 1000;
 
     private final ControllerContext context;
-    private final ControllerChannelManager senders;
+    private final ControllerChannelManager channelManager;
     private final RandomGenerator random;
     private final TopicStore store;
     private final Function<List<String>, CompletionStage<Void>> onAssigned;
@@ -40,13 +40,13 @@ final class MissingIds {
     private final Set<String> reported = new HashSet<>();
     private boolean searching;
 
-    MissingIds(
+    TopicIdRecovery(
             ControllerContext context,
-            ControllerChannelManager senders,
+            ControllerChannelManager channelManager,
             RandomGenerator random,
             Function<List<String>, CompletionStage<Void>> onAssigned) {
         this.context = context;
-        this.senders = senders;
+        this.channelManager = channelManager;
         this.random = random;
         this.store = new TopicStore(context.registry());
         this.onAssigned = onAssigned;
@@ -74,7 +74,7 @@ final class MissingIds {
         Map<TopicPartition, List<Integer>> replicas = new LinkedHashMap<>();
         asked.forEach((topic, layout) -> layout.partitions()
                 .forEach((index, assignment) -> replicas.put(new TopicPartition(topic, index), assignment.replicas())));
-        LogInventory.take(replicas, senders)
+        LogInventory.take(replicas, channelManager)
                 .thenAccept(inventory -> context.events().submit(() -> conclude(asked, inventory)));
         return completedFuture(null);
     }

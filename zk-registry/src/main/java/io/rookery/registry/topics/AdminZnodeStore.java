@@ -25,29 +25,29 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The nodes in which old tools ask for reassignments and preferred leaders. The controller removes what is done. */
-public final class TriggerStore {
-    private static final Logger LOG = LoggerFactory.getLogger(TriggerStore.class);
+public final class AdminZnodeStore {
+    private static final Logger LOG = LoggerFactory.getLogger(AdminZnodeStore.class);
 
     private final Registry registry;
     private final BatchWriter controller;
 
-    public TriggerStore(Registry registry, BatchWriter controller) {
+    public AdminZnodeStore(Registry registry, BatchWriter controller) {
         this.registry = registry;
         this.controller = controller;
     }
 
     /** The target of each partition; empty if the node is absent or broken. */
-    public CompletionStage<Optional<Map<TopicPartition, List<Integer>>>> readMoves(Runnable watch) {
-        return registry.read(ZnodePaths.REASSIGNMENTS, watch).thenApply(node -> node.flatMap(TriggerStore::moves));
+    public CompletionStage<Optional<Map<TopicPartition, List<Integer>>>> readReassignments(Runnable watch) {
+        return registry.read(ZnodePaths.REASSIGNMENTS, watch).thenApply(node -> node.flatMap(AdminZnodeStore::targets));
     }
 
     /** Removes these entries, and the node with the last of them. */
-    public CompletionStage<Void> removeMoves(BiPredicate<TopicPartition, List<Integer>> unwanted) {
+    public CompletionStage<Void> removeReassignments(BiPredicate<TopicPartition, List<Integer>> unwanted) {
         return controller.converge(
                 List.of(ZnodePaths.REASSIGNMENTS),
                 path -> registry.read(path)
                         .thenApply(node -> node.flatMap(
-                                        found -> moves(found).map(moves -> planRemoval(found, moves, unwanted)))
+                                        found -> targets(found).map(targets -> planRemoval(found, targets, unwanted)))
                                 .orElse(List.of())));
     }
 
@@ -55,7 +55,7 @@ public final class TriggerStore {
     public CompletionStage<Void> takeElections(
             Runnable watch, Function<List<TopicPartition>, CompletionStage<?>> election) {
         return registry.read(ZnodePaths.PREFERRED_ELECTIONS, watch)
-                .thenCompose(node -> node.flatMap(found -> entries(found, TriggerStore::partition)
+                .thenCompose(node -> node.flatMap(found -> entries(found, AdminZnodeStore::partition)
                                 .map(partitions -> election.apply(partitions)
                                         .thenCompose(done -> controller.write(
                                                 List.of(List.of(Operation.delete(found.path(), found.version())))))
@@ -64,11 +64,13 @@ public final class TriggerStore {
     }
 
     private static List<Operation> planRemoval(
-            Znode node, Map<TopicPartition, List<Integer>> moves, BiPredicate<TopicPartition, List<Integer>> unwanted) {
+            Znode node,
+            Map<TopicPartition, List<Integer>> targets,
+            BiPredicate<TopicPartition, List<Integer>> unwanted) {
         // Kafka refuses this node if it has any other field.
         ObjectNode json = ZnodeJson.versioned(1);
         ArrayNode kept = json.putArray("partitions");
-        moves.forEach((id, target) -> {
+        targets.forEach((id, target) -> {
             if (!unwanted.test(id, target)) {
                 kept.addObject()
                         .put("topic", id.topic())
@@ -79,12 +81,12 @@ public final class TriggerStore {
         if (kept.isEmpty()) {
             return List.of(Operation.delete(node.path(), node.version()));
         }
-        return kept.size() == moves.size()
+        return kept.size() == targets.size()
                 ? List.of()
                 : List.of(Operation.set(node.path(), ZnodeJson.text(json), node.version()));
     }
 
-    private static Optional<Map<TopicPartition, List<Integer>>> moves(Znode node) {
+    private static Optional<Map<TopicPartition, List<Integer>>> targets(Znode node) {
         return entries(node, entry -> Map.entry(partition(entry), ZnodeJson.integers(entry.required("replicas"))))
                 .map(entries -> entries.stream()
                         .collect(Collectors.toMap(

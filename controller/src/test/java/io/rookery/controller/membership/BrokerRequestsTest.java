@@ -1,7 +1,8 @@
-package io.rookery.controller;
+package io.rookery.controller.membership;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.controller.TestCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.AllocateProducerIdsRequest;
@@ -26,7 +27,7 @@ class BrokerRequestsTest {
     private AlterPartitionRequest request(int version, Uuid topicId, int partition, Map<Integer, Long> isr) {
         PartitionState state = cluster.state("orders");
         Map<Integer, Long> members = new TreeMap<>(isr);
-        var wish = AlterPartitionRequest.Partition.builder()
+        var topicRequest = AlterPartitionRequest.Partition.builder()
                 .partitionIndex(partition)
                 .leaderEpoch(state.leaderEpoch())
                 .partitionEpoch(state.partitionEpoch())
@@ -39,7 +40,7 @@ class BrokerRequestsTest {
                                                 new AlterPartitionRequest.Member(member.getKey(), member.getValue()))
                                         .toList());
         var topic = new AlterPartitionRequest.Topic(
-                version < 2 ? "orders" : "", version < 2 ? Uuid.ZERO : topicId, List.of(wish.build()));
+                version < 2 ? "orders" : "", version < 2 ? Uuid.ZERO : topicId, List.of(topicRequest.build()));
         return new AlterPartitionRequest(2, cluster.broker(2).epoch(), List.of(topic), null, false);
     }
 

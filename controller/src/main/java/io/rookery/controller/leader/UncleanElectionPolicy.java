@@ -1,7 +1,7 @@
 package io.rookery.controller.leader;
 
 import io.rookery.controller.context.ControllerContext;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.runtime.Stages;
@@ -17,20 +17,20 @@ import org.slf4j.LoggerFactory;
  * Knows which topics allow a leader from outside the ISR. A topic's config is read only at the moment that it matters,
  * so it is never stale and costs nothing otherwise.
  */
-final class UncleanElections {
-    private static final Logger LOG = LoggerFactory.getLogger(UncleanElections.class);
+final class UncleanElectionPolicy {
+    private static final Logger LOG = LoggerFactory.getLogger(UncleanElectionPolicy.class);
     private static final String SETTING = "unclean.leader.election.enable";
 
     private final ControllerContext context;
     private final ConfigStore configs;
 
-    UncleanElections(ControllerContext context) {
+    UncleanElectionPolicy(ControllerContext context) {
         this.context = context;
         this.configs = new ConfigStore(context.registry());
     }
 
     /** The topics that allow an unclean election, among those that need one for any of these partitions. */
-    CompletionStage<Set<String>> topicsAllowing(List<Partition> partitions) {
+    CompletionStage<Set<String>> topicsAllowing(List<ControlledPartition> partitions) {
         return Stages.all(partitions.stream()
                         .filter(partition -> partition
                                 .state()

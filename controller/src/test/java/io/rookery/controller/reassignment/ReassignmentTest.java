@@ -1,8 +1,9 @@
-package io.rookery.controller;
+package io.rookery.controller.reassignment;
 
-import static io.rookery.controller.TestCluster.wish;
+import static io.rookery.controller.TestCluster.topicRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.controller.TestCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -37,8 +38,8 @@ class ReassignmentTest {
         cluster.create("orders", 2, 3);
     }
 
-    private void move(Integer... target) {
-        assertThat(cluster.move("orders", List.of(target)).errorCode()).isEqualTo(ErrorCode.NONE);
+    private void reassign(Integer... target) {
+        assertThat(cluster.reassign("orders", List.of(target)).errorCode()).isEqualTo(ErrorCode.NONE);
     }
 
     private void catchUp(Integer... isr) {
@@ -83,7 +84,7 @@ class ReassignmentTest {
 
     @Test
     void oldReplicasStayUntilTheWholeTargetIsInSync() {
-        move(4, 5);
+        reassign(4, 5);
         assertThat(stored()).isEqualTo(new ReplicaAssignment(List.of(4, 5, 2, 3), List.of(4, 5), List.of(2, 3)));
 
         catchUp(2, 3, 5);
@@ -92,7 +93,7 @@ class ReassignmentTest {
         cluster.forgetRequests();
         catchUp(2, 3, 5, 4);
         assertOn(4, 4, 5);
-        assertThat(stored().isMoving()).isFalse();
+        assertThat(stored().isReassigning()).isFalse();
         assertThat(cluster.broker(2).received(LeaderAndIsrRequest.class)).isEmpty();
         assertThat(cluster.broker(2)
                         .received(StopReplicaRequest.class)
@@ -106,7 +107,7 @@ class ReassignmentTest {
 
     @Test
     void leaderThatIsInTheTargetKeepsLeading() {
-        move(4, 3, 2);
+        reassign(4, 3, 2);
         catchUp(2, 3, 4);
 
         assertOn(2, 4, 3, 2);
@@ -114,28 +115,28 @@ class ReassignmentTest {
 
     @Test
     void fewerReplicasNeedNoWait() {
-        move(3);
+        reassign(3);
 
         assertOn(3, 3);
     }
 
     @Test
     void newOrderAndRepeatedTargetLeaveTheStateAlone() {
-        move(3, 2);
+        reassign(3, 2);
         assertOn(2, 3, 2);
         assertThat(cluster.state("orders").partitionEpoch()).isZero();
 
-        move(4, 2);
-        move(4, 2);
+        reassign(4, 2);
+        reassign(4, 2);
         assertThat(cluster.state("orders").partitionEpoch()).isOne();
     }
 
     @Test
     void newTargetDropsWhatOnlyTheOldOneNeeded() {
-        move(4, 1);
+        reassign(4, 1);
         catchUp(2, 3, 4);
 
-        move(5, 1);
+        reassign(5, 1);
 
         assertOn(2, 5, 1, 2, 3);
         assertThat(stored().origin()).containsExactly(2, 3);
@@ -143,38 +144,38 @@ class ReassignmentTest {
 
     @Test
     void cancellationTakesTheLeadBackFromANewReplica() {
-        move(4, 5);
+        reassign(4, 5);
         catchUp(2, 3, 4);
         cluster.kill(2);
         assertThat(cluster.state("orders").leader()).isEqualTo(4);
 
-        cluster.move("orders", null);
+        cluster.reassign("orders", null);
 
         assertOn(3, 2, 3);
     }
 
     @Test
     void lastCopyInSyncCannotBeAbandoned() {
-        move(4, 5);
+        reassign(4, 5);
         catchUp(2, 3, 4);
         cluster.kill(2, 3);
 
-        assertThat(List.of(cluster.move("orders", null), cluster.move("orders", List.of(1))))
+        assertThat(List.of(cluster.reassign("orders", null), cluster.reassign("orders", List.of(1))))
                 .allSatisfy(answer -> {
                     assertThat(answer.errorCode()).isEqualTo(ErrorCode.INVALID_REPLICA_ASSIGNMENT);
                     assertThat(answer.errorMessage()).contains("only the brokers [4] have all its records");
                 });
-        move(4);
+        reassign(4);
         assertOn(4, 4);
     }
 
     @Test
-    void moveOfAnOfflinePartitionWaitsForALeader() {
+    void reassignmentOfAnOfflinePartitionWaitsForALeader() {
         cluster.kill(2, 3);
         var survivor = cluster.state("orders").isr().get(0);
 
-        move(survivor);
-        assertThat(stored().isMoving()).isTrue();
+        reassign(survivor);
+        assertThat(stored().isReassigning()).isTrue();
 
         cluster.start(survivor);
         assertOn(survivor, survivor);
@@ -184,7 +185,7 @@ class ReassignmentTest {
     void brokerThatIsShuttingDownGetsNoReplica() {
         cluster.shutDown(4);
 
-        assertThat(cluster.move("orders", List.of(4)).errorMessage()).contains("[4] are not running");
+        assertThat(cluster.reassign("orders", List.of(4)).errorMessage()).contains("[4] are not running");
     }
 
     @Test
@@ -201,7 +202,7 @@ class ReassignmentTest {
     }
 
     @Test
-    void moveThatAKafkaControllerOnlyStoredIsResumed() {
+    void reassignmentThatAKafkaControllerOnlyStoredIsResumed() {
         String node = zooKeeper.text(TOPIC_NODE).orElseThrow();
         var dying = cluster.crash(1);
         zooKeeper.put(
@@ -229,7 +230,7 @@ class ReassignmentTest {
             }
         });
 
-        move(4, 3);
+        reassign(4, 3);
 
         assertThat(stored().target()).containsExactly(4, 3);
         assertThat(cluster.layout("orders").partitions().get(1).replicas()).containsExactly(5, 1);
@@ -239,7 +240,7 @@ class ReassignmentTest {
     void lostReplyRaisesTheEpochOnce() {
         cluster.broker(1).registry.loseNextReply(TOPIC_NODE);
 
-        move(4, 3);
+        reassign(4, 3);
 
         assertOn(2, 4, 3, 2);
         assertThat(cluster.state("orders").leaderEpoch()).isOne();
@@ -248,13 +249,13 @@ class ReassignmentTest {
     @Test
     void thousandsOfPartitionsShareTheirWritesAndRequests() {
         int count = 3_000;
-        Uuid id = cluster.create(wish("wide", Collections.nCopies(count, List.of(2, 3))))
+        Uuid id = cluster.create(topicRequest("wide", Collections.nCopies(count, List.of(2, 3))))
                 .topicId();
         var writes = new AtomicInteger();
         cluster.broker(1).registry.beforeWrite(operations -> writes.incrementAndGet());
         cluster.forgetRequests();
 
-        moveAll("wide", count, List.of(4, 3));
+        reassignAll("wide", count, List.of(4, 3));
         var proposals = IntStream.range(0, count)
                 .mapToObj(index -> AlterPartitionRequest.Partition.builder()
                         .partitionIndex(index)
@@ -283,20 +284,21 @@ class ReassignmentTest {
     }
 
     @Test
-    void movesThatWouldOverfillTheTopicsNodeAreRefused() {
+    void reassignmentsThatWouldOverfillTheTopicsNodeAreRefused() {
         int count = 26_000;
-        cluster.create(wish("wide", Collections.nCopies(count, List.of(1_000_001))));
+        cluster.create(topicRequest("wide", Collections.nCopies(count, List.of(1_000_001))));
 
-        var answers = moveAll("wide", count, List.of(1));
+        var answers = reassignAll("wide", count, List.of(1));
 
         assertThat(answers)
                 .extracting(AlterPartitionReassignmentsResponse.Partition::errorCode)
                 .containsOnly(ErrorCode.INVALID_REPLICA_ASSIGNMENT);
-        assertThat(answers.get(0).errorMessage()).contains("Move fewer");
-        assertThat(cluster.move("wide", List.of(1)).errorCode()).isEqualTo(ErrorCode.NONE);
+        assertThat(answers.get(0).errorMessage()).contains("Reassign fewer");
+        assertThat(cluster.reassign("wide", List.of(1)).errorCode()).isEqualTo(ErrorCode.NONE);
     }
 
-    private List<AlterPartitionReassignmentsResponse.Partition> moveAll(String topic, int count, List<Integer> target) {
+    private List<AlterPartitionReassignmentsResponse.Partition> reassignAll(
+            String topic, int count, List<Integer> target) {
         var wishes = IntStream.range(0, count)
                 .mapToObj(index -> new AlterPartitionReassignmentsRequest.Partition(index, target))
                 .toList();
@@ -309,7 +311,7 @@ class ReassignmentTest {
     }
 
     @Test
-    void znodeKeepsOnlyTheMovesThatAreUnderWay() {
+    void znodeKeepsOnlyTheReassignmentsThatAreUnderWay() {
         cluster.create("quick", 2, 3);
 
         trigger(entry("orders", "4,3"), entry("quick", "3,2"), entry("absent", "1"));
@@ -333,10 +335,10 @@ class ReassignmentTest {
     }
 
     @Test
-    void cancelledMoveDoesNotReturnFromTheZnode() {
+    void cancelledReassignmentDoesNotReturnFromTheZnode() {
         trigger(entry("orders", "4,5"));
 
-        cluster.move("orders", null);
+        cluster.reassign("orders", null);
         cluster.kill(1);
 
         assertOn(2, 2, 3);

@@ -9,8 +9,8 @@ import io.rookery.runtime.Scheduler;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
 
-/** What the broker has given the controller, and what every term uses. */
-record ControllerDependencies(
+/** What an {@link ActiveController} is built from. It outlasts each of them, unlike their {@code ControllerContext}. */
+record ActiveControllerContext(
         ControllerConfig config,
         Registry registry,
         Scheduler scheduler,

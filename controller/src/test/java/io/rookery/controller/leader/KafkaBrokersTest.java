@@ -1,7 +1,8 @@
-package io.rookery.controller;
+package io.rookery.controller.leader;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.controller.TestCluster;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.topics.PartitionState;
 import java.util.List;

@@ -3,8 +3,8 @@ package io.rookery.controller.topic;
 import io.rookery.controller.placement.BrokerLoad;
 import io.rookery.controller.placement.ReplicaPlacer;
 import io.rookery.controller.state.ClusterState;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ControlledTopic;
-import io.rookery.controller.state.Partition;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.CreatePartitionsRequest;
@@ -18,28 +18,28 @@ import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
 /**
- * Checks the wishes for more partitions that one request has, and places them. A refusal is an {@link ApiException}.
+ * Checks the new partitions that one request asks for, and places them. A refusal is an {@link ApiException}.
  * The checks are in Kafka's order, which decides the code when several fail.
  */
-final class GrowthPlanner {
+final class NewPartitionPlanner {
     private final ClusterState cluster;
     private final RandomGenerator random;
     private final BrokerLoad load;
     private int room = TopicPlanner.MAX_NEW_PARTITIONS;
 
-    GrowthPlanner(ClusterState cluster, RandomGenerator random) {
+    NewPartitionPlanner(ClusterState cluster, RandomGenerator random) {
         this.cluster = cluster;
         this.random = random;
         this.load = cluster.load();
     }
 
     /** The new partitions alone. */
-    TopicLayout plan(CreatePartitionsRequest.Topic wish) {
-        ControlledTopic topic = growable(wish.name());
+    TopicLayout plan(CreatePartitionsRequest.Topic requested) {
+        ControlledTopic topic = growable(requested.name());
         List<List<Integer>> existing =
-                topic.partitions().stream().map(Partition::replicas).toList();
-        int count = countToAdd(wish, existing.size());
-        List<CreatePartitionsRequest.Assignment> given = wish.assignments();
+                topic.partitions().stream().map(ControlledPartition::replicas).toList();
+        int count = countToAdd(requested, existing.size());
+        List<CreatePartitionsRequest.Assignment> given = requested.assignments();
         List<List<Integer>> replicas = given == null
                 ? place(topic, existing, count)
                 : checked(
@@ -58,7 +58,7 @@ final class GrowthPlanner {
                 .put(
                         existing.size() + added.partitions().size(),
                         provisional ? ReplicaAssignment.byDefault(brokers) : ReplicaAssignment.of(brokers)));
-        if (!topic.layout(Partition::assignment).with(added).fits()) {
+        if (!topic.layout(ControlledPartition::assignment).with(added).fits()) {
             throw refusal(
                     ErrorCode.INVALID_PARTITIONS,
                     topic.name(),
@@ -77,11 +77,11 @@ final class GrowthPlanner {
         if (topic.isDeleting()) {
             throw refusal(ErrorCode.INVALID_TOPIC_EXCEPTION, name, "it is being deleted.");
         }
-        if (topic.partitions().stream().anyMatch(Partition::isMoving)) {
+        if (topic.partitions().stream().anyMatch(ControlledPartition::isReassigning)) {
             throw refusal(
                     ErrorCode.REASSIGNMENT_IN_PROGRESS,
                     name,
-                    "some of its partitions are being moved. Wait for that, or cancel it.");
+                    "some of its partitions are being reassigned. Wait for that, or cancel it.");
         }
         if (IntStream.range(0, topic.partitions().size())
                 .anyMatch(index -> topic.partition(index).isEmpty())) {
@@ -90,28 +90,29 @@ final class GrowthPlanner {
         return topic;
     }
 
-    private int countToAdd(CreatePartitionsRequest.Topic wish, int existing) {
-        if (wish.count() <= existing) {
+    private int countToAdd(CreatePartitionsRequest.Topic requested, int existing) {
+        if (requested.count() <= existing) {
             throw refusal(
                     ErrorCode.INVALID_PARTITIONS,
-                    wish.name(),
+                    requested.name(),
                     "it already has %d, and %d were asked for. Give the new total; a topic cannot shrink."
-                            .formatted(existing, wish.count()));
+                            .formatted(existing, requested.count()));
         }
-        if (wish.count() > TopicPlanner.MAX_NEW_PARTITIONS) {
+        if (requested.count() > TopicPlanner.MAX_NEW_PARTITIONS) {
             throw refusal(
                     ErrorCode.INVALID_PARTITIONS,
-                    wish.name(),
-                    "a topic may have at most %d, not %d.".formatted(TopicPlanner.MAX_NEW_PARTITIONS, wish.count()));
+                    requested.name(),
+                    "a topic may have at most %d, not %d."
+                            .formatted(TopicPlanner.MAX_NEW_PARTITIONS, requested.count()));
         }
-        if (wish.count() - existing > room) {
+        if (requested.count() - existing > room) {
             throw refusal(
                     ErrorCode.POLICY_VIOLATION,
-                    wish.name(),
+                    requested.name(),
                     "one request may create at most %d. Add these in another request."
                             .formatted(TopicPlanner.MAX_NEW_PARTITIONS));
         }
-        return wish.count() - existing;
+        return requested.count() - existing;
     }
 
     private List<List<Integer>> place(ControlledTopic topic, List<List<Integer>> existing, int count) {

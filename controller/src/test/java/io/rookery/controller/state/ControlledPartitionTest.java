@@ -12,17 +12,17 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-class PartitionTest {
+class ControlledPartitionTest {
     private final ClusterState cluster = new ClusterState();
 
-    private Partition partitionOnLiveAndDeadBroker() {
+    private ControlledPartition partitionOnLiveAndDeadBroker() {
         cluster.add(new LiveBroker(new BrokerInfo(1, List.of(), Optional.empty()), 10));
         return cluster.addPartition(cluster.addTopic("orders", new Uuid(1, 1)), 0, ReplicaAssignment.of(List.of(1, 2)));
     }
 
     @Test
     void deletionWaitsForTheDeadReplica() {
-        Partition partition = partitionOnLiveAndDeadBroker();
+        ControlledPartition partition = partitionOnLiveAndDeadBroker();
 
         partition.beginDeletion();
 
@@ -35,7 +35,7 @@ class PartitionTest {
 
     @Test
     void partitionBeingDeletedNeverGetsALeader() {
-        Partition partition = partitionOnLiveAndDeadBroker();
+        ControlledPartition partition = partitionOnLiveAndDeadBroker();
         partition.beginDeletion();
 
         assertThatThrownBy(() -> partition.adopt(new PartitionState(1, 0, List.of(1), false, 1, 0)))

@@ -23,13 +23,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One ZooKeeper session after another. Curator opens the next when one expires. */
-final class Sessions {
-    private static final Logger LOG = LoggerFactory.getLogger(Sessions.class);
+final class ZooKeeperSessions {
+    private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperSessions.class);
     private static final int LOGIN_PAUSE_MILLIS = 1000;
 
     private final String servers;
     private final ClientSetup setup;
-    private final ZooKeeperClientFactory handles;
+    private final ZooKeeperClientFactory clientFactory;
     private final CuratorZookeeperClient curator;
     private final Consumer<@Nullable ZooKeeper> onConnection;
     private final List<Runnable> expiryListeners = new CopyOnWriteArrayList<>();
@@ -42,13 +42,14 @@ final class Sessions {
     private volatile boolean closed;
 
     /** The listener gets the handle of each new connection, and null when that is lost. */
-    Sessions(String servers, ZooKeeperConfig config, int replyBytes, Consumer<@Nullable ZooKeeper> onConnection) {
+    ZooKeeperSessions(
+            String servers, ZooKeeperConfig config, int replyBytes, Consumer<@Nullable ZooKeeper> onConnection) {
         this.onConnection = onConnection;
         this.servers = servers;
         setup = ClientSetup.of(config, replyBytes);
-        handles = new ZooKeeperClientFactory(setup.properties());
+        clientFactory = new ZooKeeperClientFactory(setup.properties());
         curator = new CuratorZookeeperClient(
-                handles,
+                clientFactory,
                 new FixedEnsembleProvider(servers, false),
                 config.sessionTimeoutMillis(),
                 config.sessionTimeoutMillis(),
@@ -188,7 +189,7 @@ final class Sessions {
                 handle.sync("/", (code, path, context) -> {}, null);
             }
             established = handle;
-            handles.onConnected(handle);
+            clientFactory.onConnected(handle);
             currentId = handle.getSessionId();
             timeoutMillis = handle.getSessionTimeout();
             ownIds.add(currentId);
@@ -198,7 +199,7 @@ final class Sessions {
             onConnection.accept(handle);
             firstConnection.complete(null);
         } else if (wasConnected) {
-            handles.onDisconnected();
+            clientFactory.onDisconnected();
             onConnection.accept(null);
             LOG.warn("Lost the connection to ZooKeeper; reconnecting");
         }

@@ -1,8 +1,9 @@
-package io.rookery.controller;
+package io.rookery.controller.topic;
 
-import static io.rookery.controller.TestCluster.wish;
+import static io.rookery.controller.TestCluster.topicRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.controller.TestCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.CreatePartitionsRequest;
 import io.rookery.protocol.message.CreatePartitionsResponse;
@@ -35,7 +36,7 @@ class CreatePartitionsTest {
     @Test
     void newPartitionsSpanRacksAndEvenOutTheTopic() {
         cluster.racks = id -> Optional.of("rack" + id % 2);
-        cluster.start(1, 2, 3, 4).create(wish("orders", List.of(List.of(1, 2), List.of(2, 1))));
+        cluster.start(1, 2, 3, 4).create(topicRequest("orders", List.of(List.of(1, 2), List.of(2, 1))));
 
         growTo(4);
 

@@ -3,10 +3,10 @@ package io.rookery.controller.reassignment;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerContext;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.ZnodePaths;
-import io.rookery.registry.topics.TriggerStore;
+import io.rookery.registry.topics.AdminZnodeStore;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -19,37 +19,37 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Starts the moves that {@code /admin/reassign_partitions} lists, and keeps in it only those that are under way. */
-public final class ReassignmentNode {
-    private static final Logger LOG = LoggerFactory.getLogger(ReassignmentNode.class);
+/** Starts the reassignments that {@code /admin/reassign_partitions} lists, and keeps in it only those that are under way. */
+public final class ReassignmentZnode {
+    private static final Logger LOG = LoggerFactory.getLogger(ReassignmentZnode.class);
 
     private final ControllerContext context;
     private final Reassignments reassignments;
-    private final TriggerStore store;
+    private final AdminZnodeStore store;
     private final Runnable watch;
     private Set<TopicPartition> listed = Set.of();
 
-    public ReassignmentNode(ControllerContext context, Reassignments reassignments) {
+    public ReassignmentZnode(ControllerContext context, Reassignments reassignments) {
         this.context = context;
         this.reassignments = reassignments;
-        this.store = new TriggerStore(context.registry(), context.writer());
+        this.store = new AdminZnodeStore(context.registry(), context.writer());
         this.watch = () -> context.events().submit(this::refresh);
     }
 
-    /** Starting a move that is under way or done changes nothing, so each look takes the whole node. */
+    /** Starting a reassignment that is under way or done changes nothing, so each look takes the whole node. */
     public CompletionStage<Void> refresh() {
-        return store.readMoves(watch)
+        return store.readReassignments(watch)
                 .thenComposeAsync(
-                        moves -> {
-                            listed = moves.map(Map::keySet).orElse(Set.of());
-                            return moves.map(this::start).orElseGet(() -> completedFuture(null));
+                        listedTargets -> {
+                            listed = listedTargets.map(Map::keySet).orElse(Set.of());
+                            return listedTargets.map(this::start).orElseGet(() -> completedFuture(null));
                         },
                         context.events());
     }
 
     /** Call it with the partitions that an event has changed. */
-    public void notice(Collection<Partition> changed) {
-        if (changed.stream().anyMatch(partition -> listed.contains(partition.id()) && !partition.isMoving())) {
+    public void notice(Collection<ControlledPartition> changed) {
+        if (changed.stream().anyMatch(partition -> listed.contains(partition.id()) && !partition.isReassigning())) {
             context.events().submit(this::refresh);
         }
     }
@@ -58,18 +58,18 @@ public final class ReassignmentNode {
     CompletionStage<Void> withdraw(Set<TopicPartition> overruled) {
         return Collections.disjoint(listed, overruled)
                 ? completedFuture(null)
-                : store.removeMoves((id, target) -> overruled.contains(id));
+                : store.removeReassignments((id, target) -> overruled.contains(id));
     }
 
-    private CompletionStage<Void> start(Map<TopicPartition, List<Integer>> moves) {
-        Map<TopicPartition, Optional<List<Integer>>> wishes = new LinkedHashMap<>();
-        moves.forEach((id, target) -> wishes.put(id, Optional.of(target)));
-        // As in Kafka, a move that is asked for here may wait for a broker that is not running.
-        ReassignmentTargets targets = ReassignmentTargets.judge(wishes, context.cluster(), broker -> true);
+    private CompletionStage<Void> start(Map<TopicPartition, List<Integer>> listedTargets) {
+        Map<TopicPartition, Optional<List<Integer>>> requests = new LinkedHashMap<>();
+        listedTargets.forEach((id, target) -> requests.put(id, Optional.of(target)));
+        // As in Kafka, a reassignment that is asked for here may wait for a broker that is not running.
+        ReassignmentTargets targets = ReassignmentTargets.validate(requests, context.cluster(), broker -> true);
         targets.refused().values().stream()
                 .findFirst()
                 .ifPresent(first -> LOG.warn(
-                        "Dropping {} moves from {}. The first: {}",
+                        "Dropping {} reassignments from {}. The first: {}",
                         targets.refused().size(),
                         ZnodePaths.REASSIGNMENTS,
                         first.message()));
@@ -78,13 +78,13 @@ public final class ReassignmentNode {
                 .thenComposeAsync(
                         done -> {
                             Set<TopicPartition> underWay = targets.accepted().keySet().stream()
-                                    .filter(Partition::isMoving)
-                                    .map(Partition::id)
+                                    .filter(ControlledPartition::isReassigning)
+                                    .map(ControlledPartition::id)
                                     .collect(Collectors.toSet());
                             listed = underWay;
                             // An entry that differs has been written since the read, and gets its own turn.
-                            return store.removeMoves(
-                                    (id, target) -> !underWay.contains(id) && target.equals(moves.get(id)));
+                            return store.removeReassignments(
+                                    (id, target) -> !underWay.contains(id) && target.equals(listedTargets.get(id)));
                         },
                         context.events());
     }

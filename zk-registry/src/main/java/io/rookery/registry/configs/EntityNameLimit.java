@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * Holds users and client ids to the {@link NameLimit}. A longer name that is stored already can still be changed, and
  * its znode goes with its last setting.
  */
-record LongNames(Registry registry, ErrorCode refusal) {
+record EntityNameLimit(Registry registry, ErrorCode refusal) {
     /** Whether the change has anything to write. The stage fails if it would store a name that is too long. */
     CompletionStage<Boolean> check(QuotaEntity entity, UnaryOperator<Map<String, String>> change) {
         Optional<String> tooLong = tooLong(entity);
@@ -55,7 +55,7 @@ record LongNames(Registry registry, ErrorCode refusal) {
             return completedFuture(null);
         }
         return registry.read(path)
-                .thenCompose(found -> found.filter(LongNames::isUnused)
+                .thenCompose(found -> found.filter(EntityNameLimit::isUnused)
                         .map(node -> registry.write(List.of(Operation.delete(path, node.version())))
                                 .thenCompose(outcome -> deleteIfUnused(ZnodePaths.parent(path))))
                         .orElseGet(() -> completedFuture(null)));

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One partition and its replicas, as state machines. An illegal move throws. */
-public final class Partition {
+public final class ControlledPartition {
     private final TopicPartition id;
     private final Uuid topicId;
     private ReplicaAssignment assignment;
@@ -26,7 +26,8 @@ public final class Partition {
     private OptionalInt firstEpoch = OptionalInt.empty();
     private Set<Integer> onFullDisks = Set.of();
 
-    Partition(TopicPartition id, Uuid topicId, ReplicaAssignment assignment, IntFunction<ReplicaPhase> firstPhase) {
+    ControlledPartition(
+            TopicPartition id, Uuid topicId, ReplicaAssignment assignment, IntFunction<ReplicaPhase> firstPhase) {
         this.id = id;
         this.topicId = topicId;
         this.assignment = assignment;
@@ -58,9 +59,9 @@ public final class Partition {
         return phase == PartitionPhase.DELETING;
     }
 
-    /** A deletion ends a move where it stands. */
-    public boolean isMoving() {
-        return assignment.isMoving() && !isDeleting();
+    /** A deletion ends a reassignment where it stands. */
+    public boolean isReassigning() {
+        return assignment.isReassigning() && !isDeleting();
     }
 
     public boolean isLedByPreferred() {

@@ -4,7 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.leader.PartitionLeaders;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterPartitionRequest;
@@ -17,7 +17,7 @@ import java.util.concurrent.CompletionStage;
  * Acts on a broker's report of its replicas on full disks. Nothing is stored: a broker repeats its report for as long as
  * it has any, so a new controller soon knows them, and a replica that has caught up meanwhile soon takes over.
  */
-record FullDisks(ControllerContext context, PartitionLeaders leadership) {
+record FullDiskReports(ControllerContext context, PartitionLeaders leaders) {
     /** Does nothing for a request without a report. */
     CompletionStage<Void> takeReport(AlterPartitionRequest request) {
         List<AlterPartitionRequest.FullTopic> report = request.fullReplicas();
@@ -27,7 +27,7 @@ record FullDisks(ControllerContext context, PartitionLeaders leadership) {
         Set<TopicPartition> full = new HashSet<>();
         report.forEach(topic -> topic.partitions().forEach(index -> full.add(new TopicPartition(topic.name(), index))));
         int broker = request.brokerId();
-        List<Partition> held = context.cluster().partitionsOn(broker).stream()
+        List<ControlledPartition> held = context.cluster().partitionsOn(broker).stream()
                 .filter(partition -> !partition.isDeleting())
                 .toList();
         held.forEach(partition -> partition.noteDisk(broker, full.contains(partition.id())));
@@ -37,8 +37,8 @@ record FullDisks(ControllerContext context, PartitionLeaders leadership) {
                         context.events());
     }
 
-    private CompletionStage<Void> relieve(List<Partition> partitions) {
-        return leadership.change(
+    private CompletionStage<Void> relieve(List<ControlledPartition> partitions) {
+        return leaders.change(
                 partitions.stream()
                         .filter(partition -> !partition.onFullDisks().isEmpty())
                         .toList(),
@@ -48,8 +48,8 @@ record FullDisks(ControllerContext context, PartitionLeaders leadership) {
     }
 
     /** The broker has no failed directory, so these are the replicas that it had no room to create. */
-    private CompletionStage<Void> retryOffline(int broker, List<Partition> held) {
-        List<Partition> offline = held.stream()
+    private CompletionStage<Void> retryOffline(int broker, List<ControlledPartition> held) {
+        List<ControlledPartition> offline = held.stream()
                 .filter(partition -> partition.phaseOf(broker) == ReplicaPhase.OFFLINE)
                 .toList();
         if (offline.isEmpty() || context.cluster().isLeaving(broker)) {
@@ -57,8 +57,8 @@ record FullDisks(ControllerContext context, PartitionLeaders leadership) {
         }
         offline.forEach(partition -> {
             partition.brokerStarted(broker);
-            context.news().describe(partition);
+            context.requestBatch().describe(partition);
         });
-        return leadership.settle(offline);
+        return leaders.settle(offline);
     }
 }

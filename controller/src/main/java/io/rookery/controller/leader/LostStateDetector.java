@@ -5,7 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.delivery.LogInventory;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.topics.PartitionStateStore;
 import java.util.HashSet;
@@ -24,33 +24,33 @@ import org.slf4j.LoggerFactory;
  * Tells a new partition from one whose state node is lost, before it gets its first state. Taken for new, the second
  * would start again at leader epoch 0, and might be led by an empty replica.
  */
-final class LostStates {
-    private static final Logger LOG = LoggerFactory.getLogger(LostStates.class);
+final class LostStateDetector {
+    private static final Logger LOG = LoggerFactory.getLogger(LostStateDetector.class);
     private static final long RETRY_MILLIS = 1000;
 
     // Epochs in which nothing was written are on no disk, but clients remember them and ignore any lower one.
     private static final int EPOCH_MARGIN = 1000;
 
     private final ControllerContext context;
-    private final ControllerChannelManager senders;
+    private final ControllerChannelManager channelManager;
     private final PartitionStateStore states;
-    private final Function<List<Partition>, CompletionStage<Void>> settle;
-    private final Set<Partition> underWay = new HashSet<>();
+    private final Function<List<ControlledPartition>, CompletionStage<Void>> settle;
+    private final Set<ControlledPartition> underWay = new HashSet<>();
 
-    LostStates(
+    LostStateDetector(
             ControllerContext context,
-            ControllerChannelManager senders,
+            ControllerChannelManager channelManager,
             PartitionStateStore states,
-            Function<List<Partition>, CompletionStage<Void>> settle) {
+            Function<List<ControlledPartition>, CompletionStage<Void>> settle) {
         this.context = context;
-        this.senders = senders;
+        this.channelManager = channelManager;
         this.states = states;
         this.settle = settle;
     }
 
     /** Asks the replicas of those partitions that need it. The answers come as a later event, which settles them. */
-    void investigate(List<Partition> candidates) {
-        List<Partition> partitions = candidates.stream()
+    void investigate(List<ControlledPartition> candidates) {
+        List<ControlledPartition> partitions = candidates.stream()
                 .filter(partition -> isInDoubt(partition) && !underWay.contains(partition))
                 .toList();
         if (partitions.isEmpty()) {
@@ -59,16 +59,16 @@ final class LostStates {
         underWay.addAll(partitions);
         Map<TopicPartition, List<Integer>> replicas = new LinkedHashMap<>();
         partitions.forEach(partition -> replicas.put(partition.id(), partition.replicas()));
-        LogInventory.take(replicas, senders)
+        LogInventory.take(replicas, channelManager)
                 .thenAccept(inventory -> context.events().submit(() -> conclude(partitions, inventory)));
     }
 
-    private CompletionStage<Void> conclude(List<Partition> asked, LogInventory inventory) {
-        Map<Boolean, List<Partition>> byAnswered = asked.stream()
+    private CompletionStage<Void> conclude(List<ControlledPartition> asked, LogInventory inventory) {
+        Map<Boolean, List<ControlledPartition>> byAnswered = asked.stream()
                 .collect(Collectors.partitioningBy(
                         partition -> partition.replicas().stream().anyMatch(inventory::hasAnswered)));
-        List<Partition> answered = byAnswered.getOrDefault(true, List.of());
-        List<Partition> unanswered = byAnswered.getOrDefault(false, List.of());
+        List<ControlledPartition> answered = byAnswered.getOrDefault(true, List.of());
+        List<ControlledPartition> unanswered = byAnswered.getOrDefault(false, List.of());
         asked.forEach(underWay::remove);
         if (!unanswered.isEmpty()) {
             context.events().submitAfter(RETRY_MILLIS, () -> {
@@ -76,7 +76,7 @@ final class LostStates {
                 return completedFuture(null);
             });
         }
-        return states.haveNodes(answered.stream().map(Partition::id).toList())
+        return states.haveNodes(answered.stream().map(ControlledPartition::id).toList())
                 .thenComposeAsync(
                         haveNodes -> {
                             for (int index = 0; index < answered.size(); index++) {
@@ -87,7 +87,7 @@ final class LostStates {
                         context.events());
     }
 
-    private static void decide(Partition partition, boolean hasNode, LogInventory inventory) {
+    private static void decide(ControlledPartition partition, boolean hasNode, LogInventory inventory) {
         OptionalInt highest = inventory.of(partition.id()).stream()
                 .filter(log -> log.topicId().equals(partition.topicId()) || log.predatesIds() || log.hidesId())
                 .mapToInt(LogInventory.Entry::leaderEpoch)
@@ -103,7 +103,7 @@ final class LostStates {
         partition.startAt(highest.orElse(0) + EPOCH_MARGIN);
     }
 
-    private static boolean isInDoubt(Partition partition) {
+    private static boolean isInDoubt(ControlledPartition partition) {
         return partition.state().isEmpty()
                 && partition.firstEpoch().isEmpty()
                 && partition.replicas().stream()

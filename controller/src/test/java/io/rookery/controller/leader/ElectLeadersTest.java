@@ -1,8 +1,9 @@
-package io.rookery.controller;
+package io.rookery.controller.leader;
 
-import static io.rookery.controller.TestCluster.wish;
+import static io.rookery.controller.TestCluster.topicRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.controller.TestCluster;
 import io.rookery.controller.context.ControllerConfig;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
@@ -16,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Elections that no failure forces: by request, by znode and by the clock. */
-class LeaderChoiceTest {
+class ElectLeadersTest {
     private static final String TRIGGER = "/admin/preferred_replica_election";
 
     private final TestCluster cluster = new TestCluster(43);
@@ -24,12 +25,12 @@ class LeaderChoiceTest {
     /** Broker 3 is the first replica of partition 0, and 2 leads it. Of the other partitions, 3 is both. */
     private void displaceOneOf(int partitions) {
         cluster.start(1, 2, 3);
-        cluster.create(wish(
+        cluster.create(topicRequest(
                 "orders",
                 IntStream.range(0, partitions)
                         .mapToObj(index -> index == 0 ? List.of(2, 3) : List.of(3, 2))
                         .toList()));
-        cluster.move("orders", List.of(3, 2));
+        cluster.reassign("orders", List.of(3, 2));
     }
 
     private ErrorCode elect(int type) {
@@ -114,7 +115,7 @@ class LeaderChoiceTest {
         cluster.leaderBalance = Optional.of(new ControllerConfig.LeaderBalance(60_000, 10));
         displaceOneOf(1);
         cluster.simulation.runFor(5_000);
-        cluster.move("orders", List.of(2, 3));
+        cluster.reassign("orders", List.of(2, 3));
 
         cluster.simulation.runFor(50_000);
         assertThat(leader()).isEqualTo(3);

@@ -11,13 +11,13 @@ import org.apache.zookeeper.client.StaticHostProvider;
  * server that is starting may accept a connection and never answer. So a lone server counts as several, which leaves
  * time to try it again before the session ends.
  */
-final class Servers implements HostProvider {
+final class ZooKeeperHostProvider implements HostProvider {
     private static final int FEWEST_ATTEMPTS_IN_A_SESSION = 3;
 
     private final HostProvider listed;
     private volatile Runnable onConnection = () -> {};
 
-    Servers(String connectString) {
+    ZooKeeperHostProvider(String connectString) {
         listed = new StaticHostProvider(new ConnectStringParser(connectString).getServerAddresses());
     }
 

@@ -1,8 +1,9 @@
-package io.rookery.controller;
+package io.rookery.controller.topic;
 
-import static io.rookery.controller.TestCluster.wish;
+import static io.rookery.controller.TestCluster.topicRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.controller.TestCluster;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -42,7 +43,7 @@ class DeleteTopicsTest {
 
     @Test
     void nameIsFreeAsSoonAsTheDeletionIsAnswered() {
-        Uuid first = cluster.create(wish("orders", 4, 3)).topicId();
+        Uuid first = cluster.create(topicRequest("orders", 4, 3)).topicId();
         zooKeeper.put("/brokers/topics/orders/foreign/node", "");
         zooKeeper.put("/brokers/topics/orders/partitions/1/foreign", "");
 
@@ -71,7 +72,7 @@ class DeleteTopicsTest {
 
         cluster.kill(1);
         cluster.start(1);
-        var refused = cluster.create(wish("orders", 1, 1));
+        var refused = cluster.create(topicRequest("orders", 1, 1));
         assertThat(refused.errorCode()).isEqualTo(ErrorCode.TOPIC_ALREADY_EXISTS);
         assertThat(refused.errorMessage()).contains("still being deleted");
         assertThat(cluster.delete("orders").errorCode()).isEqualTo(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
@@ -111,7 +112,7 @@ class DeleteTopicsTest {
 
     @Test
     void nextControllerFinishesAHalfErasedTopic() {
-        cluster.create(wish("orders", List.of(List.of(2), List.of(3))));
+        cluster.create(topicRequest("orders", List.of(List.of(2), List.of(3))));
         cluster.broker(1).registry.beforeWrite(operations -> {
             if (operations.stream().anyMatch(operation -> operation.path().endsWith("/partitions"))) {
                 cluster.crash(1).registry.expireSession();

@@ -1,7 +1,8 @@
-package io.rookery.controller;
+package io.rookery.controller.reassignment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.controller.TestCluster;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -15,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The default replicas and minimum ISR, across changes of controller and beside other software. */
-class DefaultReplicasTest {
+class ProvisionalAssignmentsTest {
     private final TestCluster cluster = new TestCluster(1);
 
     @BeforeEach
@@ -44,7 +45,7 @@ class DefaultReplicasTest {
     @ValueSource(ints = {0, 5, 10, 15, 20, 30, 40, 60, 90})
     void theNextControllerCarriesOnWhereverTheLastOneDied(int tasks) {
         cluster.start(1);
-        cluster.create(TestCluster.wish("orders", 1, -1));
+        cluster.create(TestCluster.topicRequest("orders", 1, -1));
         cluster.launch(2);
         cluster.simulation.runTasks(tasks);
         cluster.kill(1);
@@ -61,7 +62,7 @@ class DefaultReplicasTest {
     @Test
     void anAssignmentThatKafkaHasRewrittenIsLeftAlone() {
         cluster.start(1);
-        Uuid id = cluster.create(TestCluster.wish("orders", 1, -1)).topicId();
+        Uuid id = cluster.create(TestCluster.topicRequest("orders", 1, -1)).topicId();
         assertThat(assignment().provisional()).isTrue();
         cluster.kill(1);
 

@@ -1,10 +1,10 @@
-package io.rookery.controller;
+package io.rookery.controller.topic;
 
-import static io.rookery.controller.TestCluster.wish;
+import static io.rookery.controller.TestCluster.topicRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import io.rookery.controller.topic.TopicCreator;
+import io.rookery.controller.TestCluster;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
@@ -43,7 +43,7 @@ class CreateTopicsTest {
         cluster.broker(3).replyDelayMillis = 300;
 
         var created = cluster.create(
-                wish("orders", -1, -1).configs(List.of(new CreateTopicsRequest.Config("retention.ms", "5"))));
+                topicRequest("orders", -1, -1).configs(List.of(new CreateTopicsRequest.Config("retention.ms", "5"))));
 
         assertThat(cluster.brokers.values()).allSatisfy(broker -> {
             assertThat(broker.logs.values()).containsExactly(created.topicId(), created.topicId());
@@ -74,45 +74,49 @@ class CreateTopicsTest {
         var gap = List.of(
                 new CreateTopicsRequest.Assignment(0, List.of(1)), new CreateTopicsRequest.Assignment(2, List.of(1)));
         return Stream.of(
-                arguments(wish("a.b", 1, 1), ErrorCode.TOPIC_ALREADY_EXISTS, "already exists"),
-                arguments(wish("a_b", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "collides with topic 'a.b'"),
-                arguments(wish("", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "1 to 249"),
-                arguments(wish("x".repeat(250), 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "has 250"),
-                arguments(wish("..", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "another name"),
-                arguments(wish("a/b", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "ASCII letters"),
-                arguments(wish("__cluster_metadata", 1, 1), ErrorCode.INVALID_REQUEST, "reserves"),
-                arguments(wish("t", 0, 1), ErrorCode.INVALID_PARTITIONS, "not 0"),
-                arguments(wish("t", Integer.MAX_VALUE, 1), ErrorCode.INVALID_PARTITIONS, "1 to 100000"),
-                arguments(wish("t", 70_000, 3), ErrorCode.INVALID_PARTITIONS, "ZooKeeper has room for"),
-                arguments(wish("t", 1, 0), ErrorCode.INVALID_REPLICATION_FACTOR, "at least 1"),
-                arguments(wish("t", 1, 5), ErrorCode.INVALID_REPLICATION_FACTOR, "Start 2 more"),
-                arguments(wish("t", List.of(List.of(1))).numPartitions(1), ErrorCode.INVALID_REQUEST, "Set both to -1"),
+                arguments(topicRequest("a.b", 1, 1), ErrorCode.TOPIC_ALREADY_EXISTS, "already exists"),
+                arguments(topicRequest("a_b", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "collides with topic 'a.b'"),
+                arguments(topicRequest("", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "1 to 249"),
+                arguments(topicRequest("x".repeat(250), 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "has 250"),
+                arguments(topicRequest("..", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "another name"),
+                arguments(topicRequest("a/b", 1, 1), ErrorCode.INVALID_TOPIC_EXCEPTION, "ASCII letters"),
+                arguments(topicRequest("__cluster_metadata", 1, 1), ErrorCode.INVALID_REQUEST, "reserves"),
+                arguments(topicRequest("t", 0, 1), ErrorCode.INVALID_PARTITIONS, "not 0"),
+                arguments(topicRequest("t", Integer.MAX_VALUE, 1), ErrorCode.INVALID_PARTITIONS, "1 to 100000"),
+                arguments(topicRequest("t", 70_000, 3), ErrorCode.INVALID_PARTITIONS, "ZooKeeper has room for"),
+                arguments(topicRequest("t", 1, 0), ErrorCode.INVALID_REPLICATION_FACTOR, "at least 1"),
+                arguments(topicRequest("t", 1, 5), ErrorCode.INVALID_REPLICATION_FACTOR, "Start 2 more"),
                 arguments(
-                        wish("t", List.of(List.of(1, 1))),
+                        topicRequest("t", List.of(List.of(1))).numPartitions(1),
+                        ErrorCode.INVALID_REQUEST,
+                        "Set both to -1"),
+                arguments(
+                        topicRequest("t", List.of(List.of(1, 1))),
                         ErrorCode.INVALID_REPLICA_ASSIGNMENT,
                         "different broker ids"),
-                arguments(wish("t", List.of(List.of())), ErrorCode.INVALID_REPLICA_ASSIGNMENT, "one or more"),
+                arguments(topicRequest("t", List.of(List.of())), ErrorCode.INVALID_REPLICA_ASSIGNMENT, "one or more"),
                 arguments(
-                        wish("t", List.of(List.of(1, 2), List.of(1))),
+                        topicRequest("t", List.of(List.of(1, 2), List.of(1))),
                         ErrorCode.INVALID_REPLICA_ASSIGNMENT,
                         "same number"),
-                arguments(wish("t", -1, -1).assignments(gap), ErrorCode.INVALID_REPLICA_ASSIGNMENT, "0 to 1"),
+                arguments(topicRequest("t", -1, -1).assignments(gap), ErrorCode.INVALID_REPLICA_ASSIGNMENT, "0 to 1"),
                 arguments(
-                        wish("t", 1, 1).configs(List.of(new CreateTopicsRequest.Config("bogus", "1"))),
+                        topicRequest("t", 1, 1).configs(List.of(new CreateTopicsRequest.Config("bogus", "1"))),
                         ErrorCode.INVALID_CONFIG,
                         "bogus"),
                 arguments(
-                        wish("t", 1, 1).configs(List.of(new CreateTopicsRequest.Config("flush.ms", null))),
+                        topicRequest("t", 1, 1).configs(List.of(new CreateTopicsRequest.Config("flush.ms", null))),
                         ErrorCode.INVALID_CONFIG,
                         "null"));
     }
 
     @ParameterizedTest
     @MethodSource("badWishes")
-    void badTopicIsRefusedAloneWithItsReason(CreateTopicsRequest.Topic.Builder wish, ErrorCode code, String reason) {
+    void badTopicIsRefusedAloneWithItsReason(
+            CreateTopicsRequest.Topic.Builder topicRequest, ErrorCode code, String reason) {
         cluster.create("a.b", 1);
 
-        var results = send(60_000, false, wish, wish("good", 1, 1));
+        var results = send(60_000, false, topicRequest, topicRequest("good", 1, 1));
 
         assertThat(results).extracting(CreateTopicsResponse.Topic::errorCode).containsExactly(code, ErrorCode.NONE);
         assertThat(results.get(0).errorMessage()).contains(reason);
@@ -124,11 +128,11 @@ class CreateTopicsTest {
         var results = send(
                 60_000,
                 true,
-                wish("twice", 1, 1),
-                wish("twice", 2, 1),
-                wish("a.b", 50_000, 1),
-                wish("a_b", 1, 1),
-                wish("too-many", 50_001, 1));
+                topicRequest("twice", 1, 1),
+                topicRequest("twice", 2, 1),
+                topicRequest("a.b", 50_000, 1),
+                topicRequest("a_b", 1, 1),
+                topicRequest("too-many", 50_001, 1));
 
         assertThat(results)
                 .extracting(CreateTopicsResponse.Topic::errorCode)
@@ -142,7 +146,7 @@ class CreateTopicsTest {
 
     @Test
     void validateOnlyDescribesTheTopicAndWritesNothing() {
-        var result = send(0, true, wish("dry", 4, 2)).get(0);
+        var result = send(0, true, topicRequest("dry", 4, 2)).get(0);
 
         assertThat(result)
                 .isEqualTo(new CreateTopicsResponse.Topic(
@@ -152,13 +156,14 @@ class CreateTopicsTest {
 
     @Test
     void requestWithNoTimeCreatesTheTopicButTimesOut() {
-        assertThat(send(0, false, wish("hasty", 1, 1)).get(0).errorCode()).isEqualTo(ErrorCode.REQUEST_TIMED_OUT);
+        assertThat(send(0, false, topicRequest("hasty", 1, 1)).get(0).errorCode())
+                .isEqualTo(ErrorCode.REQUEST_TIMED_OUT);
         assertThat(cluster.state("hasty").hasLeader()).isTrue();
     }
 
     @Test
     void partitionOnAbsentBrokersGetsItsLeaderWhenOneStarts() {
-        var result = cluster.create(wish("early", List.of(List.of(8, 9))));
+        var result = cluster.create(topicRequest("early", List.of(List.of(8, 9))));
         assertThat(result.errorCode()).isEqualTo(ErrorCode.REQUEST_TIMED_OUT);
         assertThat(result.errorMessage()).contains("was created", "[8, 9]");
 
@@ -185,7 +190,7 @@ class CreateTopicsTest {
 
     @Test
     void manySmallTopicsAreSpreadEvenly() {
-        IntStream.range(0, 30).forEach(index -> cluster.create(wish("t" + index, 1, 2)));
+        IntStream.range(0, 30).forEach(index -> cluster.create(topicRequest("t" + index, 1, 2)));
 
         assertThat(cluster.brokers.values()).allSatisfy(broker -> {
             assertThat(broker.roles.values())
@@ -201,7 +206,7 @@ class CreateTopicsTest {
         cluster.racks = id -> Optional.of(id <= 2 ? "east" : "west");
         cluster.start(1, 2, 3, 4).shutDown(4);
 
-        cluster.create(wish("orders", 6, 2));
+        cluster.create(topicRequest("orders", 6, 2));
 
         assertThat(cluster.layout("orders").partitions().values())
                 .allSatisfy(assignment ->

@@ -4,8 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.state.ClusterState;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.MinimumIsrs;
-import io.rookery.controller.state.Partition;
 import io.rookery.registry.Subscription;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
@@ -15,19 +15,19 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Follows the stored settings that elections depend on. */
-public final class LeaderSettings {
+public final class ElectionSettings {
     private final ControllerContext context;
     private final ClusterState cluster;
     private final ConfigStore configs;
 
-    public LeaderSettings(ControllerContext context) {
+    public ElectionSettings(ControllerContext context) {
         this.context = context;
         this.cluster = context.cluster();
         this.configs = new ConfigStore(context.registry());
     }
 
     /** A change may set another minimum ISR, or allow the election that a partition waits for. Each is an event. */
-    public CompletionStage<Subscription> watch(Function<List<Partition>, CompletionStage<Void>> settle) {
+    public CompletionStage<Subscription> watch(Function<List<ControlledPartition>, CompletionStage<Void>> settle) {
         return configs.watch(new ConfigStore.Listener() {
             @Override
             public void changed(List<ConfigEntity> entities) {
@@ -48,7 +48,7 @@ public final class LeaderSettings {
     }
 
     /** Reads, in one batch, the minimum ISRs that these partitions need and that are not at hand. */
-    CompletionStage<Void> load(List<Partition> partitions) {
+    CompletionStage<Void> load(List<ControlledPartition> partitions) {
         MinimumIsrs minimums = cluster.minimumIsrs();
         Stream<ConfigEntity> ofBrokers = Stream.concat(
                 Stream.of(ConfigEntity.CLUSTER_DEFAULT),
@@ -73,7 +73,7 @@ public final class LeaderSettings {
                         context.events());
     }
 
-    private List<Partition> concerned(List<ConfigEntity> entities) {
+    private List<ControlledPartition> concerned(List<ConfigEntity> entities) {
         if (entities.stream().anyMatch(ConfigEntity::isBroker)) {
             return cluster.partitions();
         }

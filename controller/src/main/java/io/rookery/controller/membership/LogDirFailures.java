@@ -4,7 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.leader.PartitionLeaders;
-import io.rookery.controller.state.Partition;
+import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.LeaderAndIsrResponse;
@@ -16,17 +16,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes the replicas in a failed log directory offline, until their broker restarts. */
-public final class StorageFailures {
-    private static final Logger LOG = LoggerFactory.getLogger(StorageFailures.class);
+public final class LogDirFailures {
+    private static final Logger LOG = LoggerFactory.getLogger(LogDirFailures.class);
 
     private final ControllerContext context;
-    private final PartitionLeaders leadership;
+    private final PartitionLeaders leaders;
     private final LogDirectoryNotices notices;
     private final Runnable watch;
 
-    public StorageFailures(ControllerContext context, PartitionLeaders leadership) {
+    public LogDirFailures(ControllerContext context, PartitionLeaders leaders) {
         this.context = context;
-        this.leadership = leadership;
+        this.leaders = leaders;
         this.notices = new LogDirectoryNotices(context.registry());
         this.watch = () -> context.events().submit(this::takeNotices);
     }
@@ -38,7 +38,7 @@ public final class StorageFailures {
     }
 
     public CompletionStage<Void> onReply(LiveBroker broker, LeaderAndIsrResponse reply) {
-        List<Partition> lost = reply.topics().stream()
+        List<ControlledPartition> lost = reply.topics().stream()
                 .flatMap(topic -> topic.partitionErrors().stream()
                         .filter(answer -> answer.errorCode() == ErrorCode.KAFKA_STORAGE_ERROR)
                         .flatMap(answer -> context
@@ -57,17 +57,17 @@ public final class StorageFailures {
                 broker.id(),
                 lost.size(),
                 lost.get(0));
-        for (Partition partition : lost) {
+        for (ControlledPartition partition : lost) {
             partition.moveReplica(broker.id(), ReplicaPhase.OFFLINE);
-            context.news().describe(partition);
+            context.requestBatch().describe(partition);
         }
-        return leadership.settle(lost);
+        return leaders.settle(lost);
     }
 
     private void probe(int broker) {
-        for (Partition partition : context.cluster().partitionsOn(broker)) {
+        for (ControlledPartition partition : context.cluster().partitionsOn(broker)) {
             if (partition.phaseOf(broker).isServing()) {
-                context.news().assignRole(broker, partition);
+                context.requestBatch().assignRole(broker, partition);
             }
         }
     }

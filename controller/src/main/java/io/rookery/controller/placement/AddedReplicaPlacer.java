@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** Places more replicas of a partition that exists: on other racks if it can, and then on the brokers with the least load. */
-public final class AddedReplicas {
-    private AddedReplicas() {}
+public final class AddedReplicaPlacer {
+    private AddedReplicaPlacer() {}
 
     /**
      * The partition's replicas with as many of the hosts as the factor has room for. The one that leads least comes
