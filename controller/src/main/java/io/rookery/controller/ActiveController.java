@@ -89,11 +89,12 @@ final class ActiveController {
                 given.registry(),
                 writer,
                 events,
-                new ClusterState(),
-                new BrokerRequestBatch(),
+                new ClusterState(events),
+                new BrokerRequestBatch(events),
                 given.elections());
         String listener = config.controlPlaneListener().orElse(config.interBrokerListener());
-        channelManager = new ControllerChannelManager(given.channels(), listener, given.scheduler(), given.lane());
+        channelManager =
+                new ControllerChannelManager(given.channels(), listener, given.scheduler(), given.lane(), events);
         batchSender = new RequestBatchSender(
                 config.brokerId(),
                 epoch.epoch(),
@@ -142,7 +143,10 @@ final class ActiveController {
     }
 
     void end() {
-        context.events().end();
+        context.events().end(this::release);
+    }
+
+    private void release() {
         channelManager.closeAll();
         // ZooKeeper's client keeps the watches, and through them this controller, until their nodes change.
         context.cluster().forgetTopics();
@@ -170,6 +174,7 @@ final class ActiveController {
     }
 
     private void onLoaded() {
+        context.events().checkOwner();
         loaded = true;
         LOG.info(
                 "The controller has loaded {} brokers and {} topics",

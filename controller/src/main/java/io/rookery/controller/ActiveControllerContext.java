@@ -5,8 +5,8 @@ import io.rookery.controller.context.ElectionCounter;
 import io.rookery.controller.delivery.ChannelFactory;
 import io.rookery.controller.topic.TopicConfigRules;
 import io.rookery.registry.Registry;
+import io.rookery.runtime.OwningExecutor;
 import io.rookery.runtime.Scheduler;
-import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
 
 /** What an {@link ActiveController} is built from. It outlasts each of them, unlike their {@code ControllerContext}. */
@@ -14,7 +14,7 @@ record ActiveControllerContext(
         ControllerConfig config,
         Registry registry,
         Scheduler scheduler,
-        Executor lane,
+        OwningExecutor lane,
         RandomGenerator random,
         ChannelFactory channels,
         TopicConfigRules topicConfigs,

@@ -47,6 +47,7 @@ import io.rookery.registry.Waits;
 import io.rookery.registry.cluster.ControllerElector;
 import io.rookery.registry.cluster.ControllerEpoch;
 import io.rookery.runtime.Clock;
+import io.rookery.runtime.OwningExecutor;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
 import java.util.List;
@@ -54,7 +55,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
@@ -71,7 +71,7 @@ public final class Controller {
     private static final int CLOSE_WAIT_MILLIS = 2_000;
 
     private final ActiveControllerContext context;
-    private final Executor lane;
+    private final OwningExecutor lane;
     private final ControllerElector elector;
     private final FaultHistory faults;
     private volatile @Nullable ActiveController active;
@@ -84,7 +84,10 @@ public final class Controller {
             RandomGenerator random,
             ChannelFactory channels,
             TopicConfigRules topicConfigs) {
-        lane = scheduler.lane("controller");
+        lane = new OwningExecutor(
+                "the controller's lane",
+                scheduler.lane("controller"),
+                violation -> LOG.error("The controller has a bug. Please report it.", violation));
         context = new ActiveControllerContext(
                 config, registry, scheduler, lane, random, channels, topicConfigs, new ElectionCounter());
         faults = new FaultHistory(clock);
@@ -196,6 +199,7 @@ public final class Controller {
     // The picture of the cluster may now be wrong, and the one safe repair is to load it afresh in a new controller
     // epoch.
     private void failed(Throwable fault) {
+        lane.checkOwner();
         if (fault instanceof FencedException || fault instanceof RegistryClosedException) {
             elector.resign("ZooKeeper no longer takes its writes");
             return;
@@ -220,6 +224,7 @@ public final class Controller {
     private final class ElectionListener implements ControllerElector.Listener {
         @Override
         public void elected(ControllerEpoch epoch) {
+            lane.checkOwner();
             LOG.info(
                     "Broker {} is the controller, with epoch {}",
                     context.config().brokerId(),

@@ -1,10 +1,10 @@
 package io.rookery.controller;
 
+import io.rookery.controller.context.ControllerEventQueue;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryException;
 import io.rookery.runtime.Scheduler;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
@@ -19,14 +19,14 @@ final class WriteWatchdog {
 
     private final Registry registry;
     private final Scheduler scheduler;
-    private final Executor events;
+    private final ControllerEventQueue events;
     private final Consumer<Throwable> onFault;
     private int unanswered;
     private long silentMillis;
     private int connectedChecks;
     private boolean checking;
 
-    WriteWatchdog(Registry registry, Scheduler scheduler, Executor events, Consumer<Throwable> onFault) {
+    WriteWatchdog(Registry registry, Scheduler scheduler, ControllerEventQueue events, Consumer<Throwable> onFault) {
         this.registry = registry;
         this.scheduler = scheduler;
         this.events = events;
@@ -45,17 +45,20 @@ final class WriteWatchdog {
     }
 
     private void onAnswer() {
+        events.checkOwner();
         unanswered--;
         silentMillis = 0;
         connectedChecks = 0;
     }
 
     private void checkLater() {
+        events.checkOwner();
         checking = true;
         scheduler.after(CHECK_MILLIS, () -> events.execute(this::check));
     }
 
     private void check() {
+        events.checkOwner();
         checking = false;
         if (unanswered == 0) {
             return;

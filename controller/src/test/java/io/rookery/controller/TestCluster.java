@@ -35,6 +35,7 @@ import io.rookery.registry.topics.TopicLayout;
 import io.rookery.registry.topics.TopicStore;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Simulation;
+import io.rookery.runtime.ThreadOwnershipException;
 import java.net.ConnectException;
 import java.util.HashMap;
 import java.util.List;
@@ -80,6 +81,17 @@ public final class TestCluster {
         observer = zooKeeper.connect();
         network = simulation.newScheduler();
         resultOf(new ClusterStore(observer).createBasePaths());
+        simulation.afterEachTask(this::failOnOwnershipViolation);
+    }
+
+    // The controller resigns after one, and its successor could carry the test to a good end.
+    private void failOnOwnershipViolation() {
+        for (FakeBroker broker : brokers.values()) {
+            broker.controller
+                    .status()
+                    .recentFault()
+                    .ifPresent(fault -> assertThat(fault).doesNotContain(ThreadOwnershipException.class.getName()));
+        }
     }
 
     public static CreateTopicsRequest.Topic.Builder topicRequest(String name, int partitions, int factor) {
@@ -225,8 +237,7 @@ public final class TestCluster {
         return resultOf(new TopicStore(observer).read(topic, null)).orElseThrow();
     }
 
-    /** What ZooKeeper holds for partition 0. */
-    /** The part that Kafka reads too. */
+    /** What ZooKeeper holds for partition 0, as far as Kafka reads it too. */
     public PartitionState state(String topic) {
         return state(new TopicPartition(topic, 0)).orElseThrow().with(Eligibility.NONE);
     }

@@ -4,8 +4,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.registry.TooLargeException;
 import io.rookery.registry.Waits;
+import io.rookery.runtime.OwningExecutor;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
+import io.rookery.runtime.ThreadOwner;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -19,23 +21,30 @@ import java.util.function.Supplier;
  * Handles one event at a time on the controller's lane. An event's ZooKeeper work is asynchronous, and the next event
  * waits for it. As an executor, the queue is how an event gets back onto the lane; after the end it drops such tasks,
  * so nothing of a former controller runs on.
+ *
+ * <p>The controller's state has no locks, so every continuation that changes it must be handed the queue, as in {@code
+ * thenComposeAsync(next, context.events())}. Each change calls {@link #checkOwner} first. A continuation that was not
+ * handed the queue therefore changes nothing, and the controller resigns as after any other fault.
  */
-public final class ControllerEventQueue implements Executor {
+public final class ControllerEventQueue implements Executor, ThreadOwner {
     private record Event<T>(Supplier<CompletionStage<T>> work, CompletableFuture<T> result) {}
 
     private final Queue<Event<?>> events = new ArrayDeque<>();
-    private final Executor lane;
+    private final OwningExecutor lane;
+    private final OwningExecutor continuations;
     private final Scheduler scheduler;
     private final Runnable afterEach;
     private final Consumer<Throwable> onFault;
     private boolean ended;
     private volatile int size;
 
-    public ControllerEventQueue(Executor lane, Scheduler scheduler, Runnable afterEach, Consumer<Throwable> onFault) {
+    public ControllerEventQueue(
+            OwningExecutor lane, Scheduler scheduler, Runnable afterEach, Consumer<Throwable> onFault) {
         this.lane = lane;
         this.scheduler = scheduler;
         this.afterEach = afterEach;
         this.onFault = onFault;
+        this.continuations = new OwningExecutor("the controller's event queue", lane, this::reportFault);
     }
 
     /** Any thread may call this. The stage completes on the lane, or fails there with {@link ControllerMovedException} or {@link TooLargeException}. */
@@ -71,18 +80,31 @@ public final class ControllerEventQueue implements Executor {
 
     @Override
     public void execute(Runnable continuation) {
-        lane.execute(() -> {
+        continuations.execute(() -> {
             if (!ended) {
                 continuation.run();
             }
         });
     }
 
-    public void end() {
+    /** Passes only within an event or a continuation that was handed this queue. Other work on the lane fails too. */
+    @Override
+    public void checkOwner() {
+        continuations.checkOwner();
+    }
+
+    /** Call it on the lane. The clean-up is the last work that may change the controller's state. */
+    public void end(Runnable cleanUp) {
+        lane.checkOwner();
         ended = true;
         events.forEach(event -> event.result().completeExceptionally(new ControllerMovedException()));
         events.clear();
         size = 0;
+        continuations.runNow(cleanUp);
+    }
+
+    private void reportFault(Throwable fault) {
+        execute(() -> onFault.accept(fault));
     }
 
     private <T> void start(Event<T> event) {

@@ -2,6 +2,7 @@ package io.rookery.controller.delivery;
 
 import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ReplicaPhase;
+import io.rookery.runtime.ThreadOwner;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,29 +18,39 @@ public final class BrokerRequestBatch {
     private final Map<Integer, Map<ControlledPartition, Boolean>> roles = new HashMap<>();
     private final Map<Integer, Set<ControlledPartition>> stops = new HashMap<>();
     private final Set<Integer> newcomers = new HashSet<>();
+    private final ThreadOwner owner;
     private boolean brokersChanged;
     private boolean topicVanished;
 
+    public BrokerRequestBatch(ThreadOwner owner) {
+        this.owner = owner;
+    }
+
     public void brokerJoined(int broker) {
+        owner.checkOwner();
         newcomers.add(broker);
         brokersChanged = true;
     }
 
     public void brokerLeft() {
+        owner.checkOwner();
         brokersChanged = true;
     }
 
     public void endpointsChanged() {
+        owner.checkOwner();
         brokersChanged = true;
     }
 
     /** Only a list of everything can take a topic out of the metadata without saying that it was deleted. */
     public void topicVanished() {
+        owner.checkOwner();
         topicVanished = true;
     }
 
     /** Clients should see the partition's present state. */
     public void describe(ControlledPartition partition) {
+        owner.checkOwner();
         metadata.add(partition);
     }
 
@@ -57,6 +68,7 @@ public final class BrokerRequestBatch {
 
     /** The broker should lead or follow as the partition's state says. */
     public void assignRole(int broker, ControlledPartition partition) {
+        owner.checkOwner();
         if (partition.state().isPresent()) {
             roles.computeIfAbsent(broker, key -> new LinkedHashMap<>())
                     .merge(partition, partition.phaseOf(broker) == ReplicaPhase.NEW, Boolean::logicalOr);
@@ -65,6 +77,7 @@ public final class BrokerRequestBatch {
 
     /** The broker should stop its replica, and delete it if the partition is being deleted or has been reassigned away from it. */
     public void stop(int broker, ControlledPartition partition) {
+        owner.checkOwner();
         stops.computeIfAbsent(broker, key -> new LinkedHashSet<>()).add(partition);
     }
 
@@ -111,6 +124,7 @@ public final class BrokerRequestBatch {
     }
 
     public void clear() {
+        owner.checkOwner();
         metadata.clear();
         roles.clear();
         stops.clear();

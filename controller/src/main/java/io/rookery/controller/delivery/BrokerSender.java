@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.protocol.Request;
 import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.Response;
+import io.rookery.runtime.OwningExecutor;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
 import java.util.ArrayDeque;
@@ -12,7 +13,6 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,7 +25,7 @@ final class BrokerSender {
     private final Queue<QueuedRequest<?>> queue = new ArrayDeque<>();
     private final int brokerId;
     private final Scheduler scheduler;
-    private final Executor lane;
+    private final OwningExecutor lane;
     private CompletableFuture<Void> lastSettled = completedFuture(null);
     private RequestChannel channel;
     private boolean failing;
@@ -34,7 +34,7 @@ final class BrokerSender {
     private record QueuedRequest<R extends Response>(
             Request<R> request, int version, Consumer<R> onReply, CompletableFuture<Void> settled) {}
 
-    BrokerSender(int brokerId, RequestChannel channel, Scheduler scheduler, Executor lane) {
+    BrokerSender(int brokerId, RequestChannel channel, Scheduler scheduler, OwningExecutor lane) {
         this.brokerId = brokerId;
         this.channel = channel;
         this.scheduler = scheduler;
@@ -42,6 +42,7 @@ final class BrokerSender {
     }
 
     <R extends Response> void send(Request<R> request, int version, Consumer<R> onReply) {
+        lane.checkOwner();
         lastSettled = new CompletableFuture<>();
         queue.add(new QueuedRequest<>(request, version, onReply, lastSettled));
         if (queue.size() == 1) {
@@ -60,18 +61,21 @@ final class BrokerSender {
 
     /** A request that is under way fails, and so is sent again. */
     void redirect(RequestChannel next) {
+        lane.checkOwner();
         RequestChannel old = channel;
         channel = next;
         old.close();
     }
 
     void close() {
+        lane.checkOwner();
         closed = true;
         channel.close();
         releaseWaiters();
     }
 
     private <R extends Response> void attempt(QueuedRequest<R> queued) {
+        lane.checkOwner();
         if (closed) {
             return;
         }
@@ -91,6 +95,7 @@ final class BrokerSender {
     }
 
     private <R extends Response> void answered(QueuedRequest<R> queued, R reply) {
+        lane.checkOwner();
         if (failing) {
             failing = false;
             LOG.info("The controller has reached broker {}", brokerId);
@@ -104,6 +109,7 @@ final class BrokerSender {
     }
 
     private void failed(QueuedRequest<?> queued, Throwable cause) {
+        lane.checkOwner();
         if (!failing) {
             failing = true;
             LOG.warn("The controller cannot reach broker {}, and keeps trying: {}", brokerId, cause.getMessage());

@@ -4,15 +4,16 @@ import io.rookery.protocol.Request;
 import io.rookery.protocol.Response;
 import io.rookery.registry.Waits;
 import io.rookery.registry.cluster.BrokerInfo;
+import io.rookery.runtime.OwningExecutor;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
+import io.rookery.runtime.ThreadOwner;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,23 +24,27 @@ public final class ControllerChannelManager {
     private static final int BRIEF_WAIT_MILLIS = 1_000;
     private static final int WAIT_PER_PARTITION_MILLIS = 2;
 
-    private final Map<Integer, BrokerSender> channelManager = new TreeMap<>();
+    private final Map<Integer, BrokerSender> senders = new TreeMap<>();
     private final ChannelFactory channels;
     private final String listener;
     private final Scheduler scheduler;
-    private final Executor lane;
+    private final OwningExecutor lane;
+    private final ThreadOwner owner;
 
-    public ControllerChannelManager(ChannelFactory channels, String listener, Scheduler scheduler, Executor lane) {
+    public ControllerChannelManager(
+            ChannelFactory channels, String listener, Scheduler scheduler, OwningExecutor lane, ThreadOwner owner) {
         this.channels = channels;
         this.listener = listener;
         this.scheduler = scheduler;
         this.lane = lane;
+        this.owner = owner;
     }
 
     public void open(BrokerInfo broker) {
+        owner.checkOwner();
         broker.endpoint(listener)
                 .ifPresentOrElse(
-                        endpoint -> channelManager.put(
+                        endpoint -> senders.put(
                                 broker.id(),
                                 new BrokerSender(broker.id(), channels.open(endpoint.address()), scheduler, lane)),
                         () -> LOG.error(
@@ -50,6 +55,7 @@ public final class ControllerChannelManager {
 
     /** What the broker has not answered yet goes to its new address, if it has one. */
     public void follow(BrokerInfo before, BrokerInfo after) {
+        owner.checkOwner();
         after.endpoint(listener)
                 .filter(endpoint -> !before.endpoint(listener).equals(Optional.of(endpoint)))
                 .ifPresent(endpoint ->
@@ -58,14 +64,15 @@ public final class ControllerChannelManager {
 
     /** Drops what the broker has not answered yet: its successor is told everything afresh. */
     public void close(int broker) {
-        BrokerSender sender = channelManager.remove(broker);
+        owner.checkOwner();
+        BrokerSender sender = senders.remove(broker);
         if (sender != null) {
             sender.close();
         }
     }
 
     public void closeAll() {
-        List.copyOf(channelManager.keySet()).forEach(this::close);
+        List.copyOf(senders.keySet()).forEach(this::close);
     }
 
     /**
@@ -73,12 +80,11 @@ public final class ControllerChannelManager {
      * which grows with the partitions that it has to work through.
      */
     public CompletionStage<Void> applied(int partitions, long limitMillis) {
+        owner.checkOwner();
         long waitMillis = Math.min(limitMillis, BRIEF_WAIT_MILLIS + (long) WAIT_PER_PARTITION_MILLIS * partitions);
         return Waits.atMost(
                 waitMillis,
-                Stages.all(channelManager.values().stream()
-                        .map(BrokerSender::settled)
-                        .toList()),
+                Stages.all(senders.values().stream().map(BrokerSender::settled).toList()),
                 scheduler);
     }
 
@@ -102,6 +108,7 @@ public final class ControllerChannelManager {
     }
 
     Optional<BrokerSender> to(int broker) {
-        return Optional.ofNullable(channelManager.get(broker));
+        owner.checkOwner();
+        return Optional.ofNullable(senders.get(broker));
     }
 }

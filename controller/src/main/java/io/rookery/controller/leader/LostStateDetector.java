@@ -50,6 +50,7 @@ final class LostStateDetector {
 
     /** Asks the replicas of those partitions that need it. The answers come as a later event, which settles them. */
     void investigate(List<ControlledPartition> candidates) {
+        context.events().checkOwner();
         List<ControlledPartition> partitions = candidates.stream()
                 .filter(partition -> isInDoubt(partition) && !underWay.contains(partition))
                 .toList();
@@ -64,6 +65,7 @@ final class LostStateDetector {
     }
 
     private CompletionStage<Void> conclude(List<ControlledPartition> asked, LogInventory inventory) {
+        context.events().checkOwner();
         Map<Boolean, List<ControlledPartition>> byAnswered = asked.stream()
                 .collect(Collectors.partitioningBy(
                         partition -> partition.replicas().stream().anyMatch(inventory::hasAnswered)));

@@ -68,7 +68,7 @@ public final class PartitionLeaders {
                         // ISR.
                         boolean restarted =
                                 context.cluster().broker(broker).orElseThrow().epoch() > stored.modifiedZxid();
-                        partition.moveReplica(broker, restarted ? ReplicaPhase.RETURNING : ReplicaPhase.ONLINE);
+                        partition.replicaStateMachine().onStateLoaded(broker, restarted);
                     }
                     adopt(partition, stored.state());
                 })
@@ -290,7 +290,7 @@ public final class PartitionLeaders {
             ReplicaPhase phase = partition.phaseOf(broker);
             if (phase == ReplicaPhase.NEW || phase == ReplicaPhase.RETURNING) {
                 context.requestBatch().assignRole(broker, partition);
-                partition.moveReplica(broker, ReplicaPhase.ONLINE);
+                partition.replicaStateMachine().onRoleAssigned(broker);
             }
         }
     }

@@ -113,7 +113,7 @@ public final class BrokerMembership {
                 partition.brokerDied(broker);
             }
             if (started.contains(broker)) {
-                partition.brokerStarted(broker);
+                partition.replicaStateMachine().onBrokerStarted(broker);
                 if (partition.phaseOf(broker) == ReplicaPhase.DELETING) {
                     context.requestBatch().stop(broker, partition);
                 }

@@ -6,7 +6,6 @@ import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.leader.PartitionLeaders;
 import io.rookery.controller.state.ControlledPartition;
-import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.ControlledShutdownRequest;
 import io.rookery.protocol.message.ControlledShutdownResponse;
@@ -61,7 +60,7 @@ public record ControlledShutdownHandler(
                 .toList();
         partitions.stream()
                 .filter(partition -> partition.phaseOf(broker).isServing())
-                .forEach(partition -> partition.moveReplica(broker, ReplicaPhase.LEAVING));
+                .forEach(partition -> partition.replicaStateMachine().onControlledShutdown(broker));
         return leaders.settle(partitions).thenApplyAsync(done -> finish(broker, partitions), context.events());
     }
 

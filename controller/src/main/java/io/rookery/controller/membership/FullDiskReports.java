@@ -56,7 +56,7 @@ record FullDiskReports(ControllerContext context, PartitionLeaders leaders) {
             return completedFuture(null);
         }
         offline.forEach(partition -> {
-            partition.brokerStarted(broker);
+            partition.replicaStateMachine().onBrokerStarted(broker);
             context.requestBatch().describe(partition);
         });
         return leaders.settle(offline);

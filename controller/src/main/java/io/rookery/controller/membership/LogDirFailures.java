@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.leader.PartitionLeaders;
 import io.rookery.controller.state.ControlledPartition;
-import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.LeaderAndIsrResponse;
 import io.rookery.registry.cluster.LiveBroker;
@@ -58,7 +57,7 @@ public final class LogDirFailures {
                 lost.size(),
                 lost.get(0));
         for (ControlledPartition partition : lost) {
-            partition.moveReplica(broker.id(), ReplicaPhase.OFFLINE);
+            partition.replicaStateMachine().onLogDirFailed(broker.id());
             context.requestBatch().describe(partition);
         }
         return leaders.settle(lost);

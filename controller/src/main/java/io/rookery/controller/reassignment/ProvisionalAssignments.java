@@ -54,6 +54,7 @@ public final class ProvisionalAssignments {
 
     /** Call it with the partitions that an event has changed. Those that can grow now do so in one later event. */
     public void notice(Collection<ControlledPartition> changed) {
+        context.events().checkOwner();
         List<BrokerInfo> hosts = hosts();
         boolean sameHosts = hosts.equals(lastHosts);
         lastHosts = hosts;
@@ -73,6 +74,7 @@ public final class ProvisionalAssignments {
     }
 
     private CompletionStage<Void> grow() {
+        context.events().checkOwner();
         List<BrokerInfo> hosts = hosts();
         BrokerLoad load = cluster.load();
         Map<ControlledPartition, ReplicaAssignment> planned = new LinkedHashMap<>();

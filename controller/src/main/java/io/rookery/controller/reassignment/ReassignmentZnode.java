@@ -41,7 +41,7 @@ public final class ReassignmentZnode {
         return store.readReassignments(watch)
                 .thenComposeAsync(
                         listedTargets -> {
-                            listed = listedTargets.map(Map::keySet).orElse(Set.of());
+                            setListed(listedTargets.map(Map::keySet).orElse(Set.of()));
                             return listedTargets.map(this::start).orElseGet(() -> completedFuture(null));
                         },
                         context.events());
@@ -59,6 +59,11 @@ public final class ReassignmentZnode {
         return Collections.disjoint(listed, overruled)
                 ? completedFuture(null)
                 : store.removeReassignments((id, target) -> overruled.contains(id));
+    }
+
+    private void setListed(Set<TopicPartition> partitions) {
+        context.events().checkOwner();
+        listed = partitions;
     }
 
     private CompletionStage<Void> start(Map<TopicPartition, List<Integer>> listedTargets) {
@@ -81,7 +86,7 @@ public final class ReassignmentZnode {
                                     .filter(ControlledPartition::isReassigning)
                                     .map(ControlledPartition::id)
                                     .collect(Collectors.toSet());
-                            listed = underWay;
+                            setListed(underWay);
                             // An entry that differs has been written since the read, and gets its own turn.
                             return store.removeReassignments(
                                     (id, target) -> !underWay.contains(id) && target.equals(listedTargets.get(id)));

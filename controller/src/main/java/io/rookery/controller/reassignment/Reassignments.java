@@ -58,6 +58,7 @@ public final class Reassignments {
 
     /** Call it with the partitions that an event has changed. Those whose reassignments can now end do so in one later event. */
     public void notice(Collection<ControlledPartition> changed) {
+        context.events().checkOwner();
         boolean queued = !caughtUp.isEmpty();
         changed.stream().filter(Reassignments::canFinish).forEach(caughtUp::add);
         if (!queued && !caughtUp.isEmpty()) {
@@ -79,6 +80,7 @@ public final class Reassignments {
     }
 
     private CompletionStage<Void> finish() {
+        context.events().checkOwner();
         Map<ControlledPartition, ReplicaAssignment> steps = new LinkedHashMap<>();
         caughtUp.stream()
                 .filter(Reassignments::canFinish)

@@ -8,6 +8,7 @@ import io.rookery.protocol.Uuid;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.topics.ReplicaAssignment;
+import io.rookery.runtime.ThreadOwner;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -20,7 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** The brokers and topics as one controller knows them. Only its lane touches this. */
+/** The brokers and topics as one controller knows them. Only its event queue touches this, which each change checks. */
 public final class ClusterState {
     private final NavigableMap<Integer, LiveBroker> brokers = new TreeMap<>();
     private final Set<Integer> leaving = new HashSet<>();
@@ -28,7 +29,13 @@ public final class ClusterState {
     private final Map<Uuid, ControlledTopic> topicsById = new HashMap<>();
     private final Map<String, String> namesByCollisionKey = new HashMap<>();
     private final BrokerLoad load = new BrokerLoad();
-    private final MinimumIsrs minimumIsrs = new MinimumIsrs();
+    private final MinimumIsrs minimumIsrs;
+    private final ThreadOwner owner;
+
+    public ClusterState(ThreadOwner owner) {
+        this.owner = owner;
+        this.minimumIsrs = new MinimumIsrs(owner);
+    }
 
     /** The answer to a request about a partition that is not here. */
     public static ApiException unknown(TopicPartition id) {
@@ -63,16 +70,19 @@ public final class ClusterState {
     }
 
     public void add(LiveBroker broker) {
+        owner.checkOwner();
         brokers.put(broker.id(), broker);
     }
 
     public void remove(LiveBroker broker) {
+        owner.checkOwner();
         brokers.remove(broker.id());
         leaving.remove(broker.id());
     }
 
     /** Returns whether this is news. */
     public boolean markLeaving(int broker) {
+        owner.checkOwner();
         return leaving.add(broker);
     }
 
@@ -137,7 +147,8 @@ public final class ClusterState {
     }
 
     public ControlledTopic addTopic(String name, Uuid id) {
-        var topic = new ControlledTopic(name, id);
+        owner.checkOwner();
+        var topic = new ControlledTopic(name, id, owner);
         topics.put(name, topic);
         topicsById.put(id, topic);
         namesByCollisionKey.put(TopicNames.collisionKey(name), name);
@@ -145,20 +156,23 @@ public final class ClusterState {
     }
 
     public ControlledPartition addPartition(ControlledTopic topic, int index, ReplicaAssignment assignment) {
+        owner.checkOwner();
         var partition = new ControlledPartition(
-                new TopicPartition(topic.name(), index), topic.id(), assignment, this::firstPhase);
+                new TopicPartition(topic.name(), index), topic.id(), assignment, this::firstPhase, owner);
         topic.add(partition);
         load.add(assignment.replicas());
         return partition;
     }
 
     public void reassign(ControlledPartition partition, ReplicaAssignment next) {
+        owner.checkOwner();
         load.remove(partition.replicas());
         partition.reassign(next, this::firstPhase);
         load.add(partition.replicas());
     }
 
     public void remove(ControlledTopic topic) {
+        owner.checkOwner();
         topics.remove(topic.name());
         topicsById.remove(topic.id());
         minimumIsrs.forget(ConfigEntity.topic(topic.name()));
@@ -172,9 +186,6 @@ public final class ClusterState {
     }
 
     private ReplicaPhase firstPhase(int broker) {
-        if (!brokers.containsKey(broker)) {
-            return ReplicaPhase.OFFLINE;
-        }
-        return isLeaving(broker) ? ReplicaPhase.LEAVING : ReplicaPhase.NEW;
+        return ReplicaStateMachine.firstPhase(brokers.containsKey(broker), isLeaving(broker));
     }
 }

@@ -4,6 +4,7 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.ReplicaAssignment;
+import io.rookery.runtime.ThreadOwner;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,27 +13,32 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/** One partition and its replicas, as state machines. An illegal move throws. */
+/** One partition as the controller knows it: its assignment, its two state machines, and what its replicas have reported. */
 public final class ControlledPartition {
     private final TopicPartition id;
     private final Uuid topicId;
+    private final ThreadOwner owner;
+    private final PartitionStateMachine partitionStateMachine;
+    private final ReplicaStateMachine replicaStateMachine;
     private ReplicaAssignment assignment;
-    private ReplicaPhase[] replicaPhases;
-    private PartitionPhase phase = PartitionPhase.NEW;
-    private @Nullable PartitionState state;
     private Map<Integer, LogEnd> logEnds = Map.of();
     private OptionalInt firstEpoch = OptionalInt.empty();
     private Set<Integer> onFullDisks = Set.of();
 
     ControlledPartition(
-            TopicPartition id, Uuid topicId, ReplicaAssignment assignment, IntFunction<ReplicaPhase> firstPhase) {
+            TopicPartition id,
+            Uuid topicId,
+            ReplicaAssignment assignment,
+            IntFunction<ReplicaPhase> firstPhase,
+            ThreadOwner owner) {
         this.id = id;
         this.topicId = topicId;
         this.assignment = assignment;
-        this.replicaPhases =
-                assignment.replicas().stream().map(firstPhase::apply).toArray(ReplicaPhase[]::new);
+        this.owner = owner;
+        this.partitionStateMachine = new PartitionStateMachine(id, owner);
+        this.replicaStateMachine =
+                new ReplicaStateMachine(id, partitionStateMachine, assignment.replicas(), firstPhase, owner);
     }
 
     public TopicPartition id() {
@@ -52,11 +58,15 @@ public final class ControlledPartition {
     }
 
     public PartitionPhase phase() {
-        return phase;
+        return partitionStateMachine.phase();
+    }
+
+    public ReplicaStateMachine replicaStateMachine() {
+        return replicaStateMachine;
     }
 
     public boolean isDeleting() {
-        return phase == PartitionPhase.DELETING;
+        return phase() == PartitionPhase.DELETING;
     }
 
     /** A deletion ends a reassignment where it stands. */
@@ -70,7 +80,7 @@ public final class ControlledPartition {
 
     /** What ZooKeeper holds. */
     public Optional<PartitionState> state() {
-        return Optional.ofNullable(state);
+        return partitionStateMachine.state();
     }
 
     /** The leader epoch of the first state: 0 for a new partition, and empty while it may be one whose state is lost. */
@@ -79,17 +89,17 @@ public final class ControlledPartition {
     }
 
     public void startAt(int leaderEpoch) {
+        owner.checkOwner();
         firstEpoch = OptionalInt.of(leaderEpoch);
     }
 
     public int leader() {
-        return state == null ? PartitionState.NO_LEADER : state.leader();
+        return partitionStateMachine.leader();
     }
 
     /** A broker without a replica counts as offline. */
     public ReplicaPhase phaseOf(int broker) {
-        int index = replicas().indexOf(broker);
-        return index < 0 ? ReplicaPhase.OFFLINE : replicaPhases[index];
+        return replicaStateMachine.phaseOf(broker);
     }
 
     public List<Integer> replicasIn(ReplicaPhase wanted) {
@@ -97,8 +107,7 @@ public final class ControlledPartition {
     }
 
     public void adopt(PartitionState stored) {
-        moveTo(stored.hasLeader() ? PartitionPhase.ONLINE : PartitionPhase.OFFLINE);
-        state = stored;
+        partitionStateMachine.onStateStored(stored);
         logEnds = Map.of();
     }
 
@@ -108,6 +117,7 @@ public final class ControlledPartition {
 
     /** It is forgotten with the present state, or when a broker of the partition dies. */
     public void noteLogEnd(int broker, LogEnd end) {
+        owner.checkOwner();
         logEnds = new HashMap<>(logEnds);
         logEnds.put(broker, end);
     }
@@ -118,6 +128,7 @@ public final class ControlledPartition {
     }
 
     public void noteDisk(int broker, boolean full) {
+        owner.checkOwner();
         if (onFullDisks.contains(broker) != full) {
             onFullDisks = replicas().stream()
                     .filter(replica -> replica == broker ? full : onFullDisks.contains(replica))
@@ -126,51 +137,19 @@ public final class ControlledPartition {
     }
 
     void reassign(ReplicaAssignment next, IntFunction<ReplicaPhase> firstPhase) {
-        replicaPhases = next.replicas().stream()
-                .map(broker -> replicas().contains(broker) ? phaseOf(broker) : firstPhase.apply(broker))
-                .toArray(ReplicaPhase[]::new);
+        replicaStateMachine.onReassigned(next.replicas(), firstPhase);
         assignment = next;
     }
 
     public void beginDeletion() {
-        moveTo(PartitionPhase.DELETING);
-        replicas().stream()
-                .distinct()
-                .forEach(broker -> moveReplica(
-                        broker, phaseOf(broker).isRunning() ? ReplicaPhase.DELETING : ReplicaPhase.DELETION_DEFERRED));
-    }
-
-    public void brokerStarted(int broker) {
-        if (!isDeleting()) {
-            moveReplica(broker, phase == PartitionPhase.NEW ? ReplicaPhase.NEW : ReplicaPhase.RETURNING);
-        } else if (phaseOf(broker) == ReplicaPhase.DELETION_DEFERRED) {
-            moveReplica(broker, ReplicaPhase.DELETING);
-        }
+        partitionStateMachine.onDeletionBegun();
+        replicaStateMachine.onDeletionBegun();
     }
 
     public void brokerDied(int broker) {
         noteDisk(broker, false);
         logEnds = Map.of();
-        if (phaseOf(broker).isRunning()) {
-            moveReplica(broker, ReplicaPhase.OFFLINE);
-        } else if (phaseOf(broker) == ReplicaPhase.DELETING) {
-            moveReplica(broker, ReplicaPhase.DELETION_DEFERRED);
-        }
-    }
-
-    public void moveReplica(int broker, ReplicaPhase next) {
-        if (!phaseOf(broker).canMoveTo(next)) {
-            throw new IllegalStateException(
-                    "Replica %d of %s cannot go from %s to %s".formatted(broker, id, phaseOf(broker), next));
-        }
-        replicaPhases[replicas().indexOf(broker)] = next;
-    }
-
-    private void moveTo(PartitionPhase next) {
-        if (!phase.canMoveTo(next)) {
-            throw new IllegalStateException("Partition %s cannot go from %s to %s".formatted(id, phase, next));
-        }
-        phase = next;
+        replicaStateMachine.onBrokerDied(broker);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.rookery.controller.state;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.topics.ReplicaAssignment;
 import io.rookery.registry.topics.TopicLayout;
+import io.rookery.runtime.ThreadOwner;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.NavigableMap;
@@ -15,11 +16,13 @@ public final class ControlledTopic {
     private final String name;
     private final Uuid id;
     private final NavigableMap<Integer, ControlledPartition> partitions = new TreeMap<>();
+    private final ThreadOwner owner;
     private boolean deleting;
 
-    ControlledTopic(String name, Uuid id) {
+    ControlledTopic(String name, Uuid id, ThreadOwner owner) {
         this.name = name;
         this.id = id;
+        this.owner = owner;
     }
 
     public String name() {
@@ -50,6 +53,7 @@ public final class ControlledTopic {
     }
 
     public void beginDeletion() {
+        owner.checkOwner();
         deleting = true;
         partitions.values().forEach(ControlledPartition::beginDeletion);
     }

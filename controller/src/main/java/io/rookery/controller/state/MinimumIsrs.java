@@ -3,6 +3,7 @@ package io.rookery.controller.state;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.configs.ConfigEntity;
+import io.rookery.runtime.ThreadOwner;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -13,12 +14,18 @@ public final class MinimumIsrs {
     public static final String SETTING = "min.insync.replicas";
 
     private final Map<ConfigEntity, Optional<Integer>> stored = new HashMap<>();
+    private final ThreadOwner owner;
+
+    MinimumIsrs(ThreadOwner owner) {
+        this.owner = owner;
+    }
 
     public boolean knows(ConfigEntity entity) {
         return stored.containsKey(entity);
     }
 
     public void learn(ConfigEntity entity, Optional<String> value) {
+        owner.checkOwner();
         stored.put(
                 entity,
                 value.map(String::strip)
@@ -27,10 +34,12 @@ public final class MinimumIsrs {
     }
 
     public void forget(ConfigEntity entity) {
+        owner.checkOwner();
         stored.remove(entity);
     }
 
     public void forgetAll() {
+        owner.checkOwner();
         stored.clear();
     }
 

@@ -1,6 +1,6 @@
 package io.rookery.controller.state;
 
-/** The states of one broker's copy of a partition, and the legal moves between them. */
+/** The states of one broker's copy of a partition. {@link ReplicaStateMachine} has the legal transitions. */
 public enum ReplicaPhase {
     /** Its broker is alive, and has yet to be told to create it. */
     NEW,
@@ -16,19 +16,6 @@ public enum ReplicaPhase {
     /** It is to be deleted, but its broker cannot do that now. */
     DELETION_DEFERRED,
     DELETED;
-
-    public boolean canMoveTo(ReplicaPhase next) {
-        return switch (this) {
-            case NEW -> next == ONLINE || next == RETURNING || next == LEAVING || next == OFFLINE || next == DELETING;
-            case ONLINE -> next == LEAVING || next == OFFLINE || next == DELETING;
-            case RETURNING -> next == ONLINE;
-            case LEAVING -> next == OFFLINE || next == DELETING;
-            case OFFLINE -> next == NEW || next == RETURNING || next == DELETION_DEFERRED;
-            case DELETING -> next == DELETED || next == DELETION_DEFERRED;
-            case DELETION_DEFERRED -> next == DELETING;
-            case DELETED -> false;
-        };
-    }
 
     /** Whether it may lead and be in the ISR without reservation. */
     public boolean isServing() {

@@ -68,8 +68,7 @@ public final class TopicDeletion {
             ErrorCode error = reply.errorCode() == ErrorCode.NONE
                     ? errors.getOrDefault(partition.id(), ErrorCode.NONE)
                     : reply.errorCode();
-            partition.moveReplica(
-                    broker.id(), error == ErrorCode.NONE ? ReplicaPhase.DELETED : ReplicaPhase.DELETION_DEFERRED);
+            partition.replicaStateMachine().onDeletionAnswered(broker.id(), error == ErrorCode.NONE);
             // A failed directory stays offline until its broker restarts, which resumes the deletion anyway.
             if (error != ErrorCode.NONE && error != ErrorCode.KAFKA_STORAGE_ERROR) {
                 toRetry.add(partition);
@@ -143,7 +142,7 @@ public final class TopicDeletion {
         if (cluster.isLive(broker)) {
             for (ControlledPartition partition : partitions) {
                 if (cluster.topic(partition.topicId()).isPresent()) {
-                    partition.moveReplica(broker.id(), ReplicaPhase.DELETING);
+                    partition.replicaStateMachine().onDeletionRetried(broker.id());
                     context.requestBatch().stop(broker.id(), partition);
                 }
             }

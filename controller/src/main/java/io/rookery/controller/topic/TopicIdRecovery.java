@@ -57,6 +57,7 @@ final class TopicIdRecovery {
     }
 
     void add(String topic, TopicLayout layout) {
+        context.events().checkOwner();
         awaited.put(topic, layout);
         if (!searching) {
             searching = true;
@@ -65,6 +66,7 @@ final class TopicIdRecovery {
     }
 
     void remove(String topic) {
+        context.events().checkOwner();
         awaited.remove(topic);
         reported.remove(topic);
     }
@@ -100,6 +102,7 @@ final class TopicIdRecovery {
                         context.events())
                 .thenRunAsync(
                         () -> {
+                            context.events().checkOwner();
                             searching = !awaited.isEmpty();
                             if (searching) {
                                 context.events().submitAfter(RETRY_MILLIS, this::search);
@@ -110,6 +113,7 @@ final class TopicIdRecovery {
 
     /** Empty while a broker that has not answered may be the only one to know. */
     private Optional<Uuid> choose(String topic, TopicLayout layout, boolean wasStarted, LogInventory inventory) {
+        context.events().checkOwner();
         List<LogInventory.Entry> logs = layout.partitions().keySet().stream()
                 .flatMap(index -> inventory.of(new TopicPartition(topic, index)).stream())
                 .toList();

@@ -157,6 +157,7 @@ public final class TopicTracker {
 
     // One broken node must not cost the cluster its controller.
     private CompletionStage<Optional<TopicLayout>> readLayout(String name) {
+        context.events().checkOwner();
         unreadable.remove(name);
         return store.read(name, new TopicWatch(this, name))
                 .exceptionallyAsync(
@@ -165,6 +166,7 @@ public final class TopicTracker {
                                 throw new CompletionException(Stages.cause(failure));
                             }
                             LOG.error("{}", malformed.getMessage());
+                            context.events().checkOwner();
                             unreadable.add(name);
                             return Optional.empty();
                         },
