@@ -1,5 +1,6 @@
 package io.rookery.protocol;
 
+import java.util.Collection;
 import java.util.OptionalInt;
 
 /**
@@ -23,5 +24,14 @@ public record MinimumIsr(OptionalInt configured) {
      */
     public int forReplicas(int replicas) {
         return Math.min(configured.orElse(replicas >= 3 ? 2 : 1), replicas);
+    }
+
+    /**
+     * Whether a partition can do without a broker's replica: the other members of its ISR are at least the minimum.
+     *
+     * @param isr with or without the broker. Leave out the members that are known to be dead.
+     */
+    public static boolean isMetWithout(int broker, Collection<Integer> isr, int minimum) {
+        return isr.stream().filter(member -> member != broker).count() >= minimum;
     }
 }

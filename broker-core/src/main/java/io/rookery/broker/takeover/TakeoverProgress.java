@@ -1,5 +1,6 @@
 package io.rookery.broker.takeover;
 
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.cluster.RookeryInfo;
@@ -42,9 +43,7 @@ public record TakeoverProgress(List<Member> members, boolean finished, List<Topi
     record Partition(
             TopicPartition id, ReplicaAssignment assignment, int leader, List<Integer> inSync, int minimumInSync) {
         boolean needs(int broker) {
-            return inSync.contains(broker)
-                    && inSync.size()
-                            <= Math.min(minimumInSync, assignment.replicas().size());
+            return inSync.contains(broker) && !MinimumIsr.isMetWithout(broker, inSync, minimumInSync);
         }
 
         boolean isCatchingUp() {

@@ -9,6 +9,7 @@ import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ControlledTopic;
 import io.rookery.controller.state.IsrChangeRequest;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.message.AlterPartitionRequest;
 import io.rookery.protocol.message.AlterPartitionResponse;
 import io.rookery.registry.topics.PartitionState;
@@ -113,9 +114,9 @@ public record AlterPartitionHandler(ControllerContext context, BrokerMembership 
     // A leader that names an older epoch saw the follower catch up before a restart, which may have cost it its log.
     private IntPredicate mayJoin(ControlledPartition partition, AlterPartitionRequest.Partition change) {
         PartitionState state = partition.state().orElseThrow();
-        boolean lacksMembers = state.isr().size() < state.eligibility().minimumIsr();
+        int minimum = state.eligibility().minimumIsr();
         return broker -> partition.phaseOf(broker).isServing()
-                && (lacksMembers || !partition.onFullDisks().contains(broker))
+                && !(partition.onFullDisks().contains(broker) && MinimumIsr.isMetWithout(broker, state.isr(), minimum))
                 && change.newIsrWithEpochs().stream()
                         .filter(member -> member.brokerId() == broker && member.brokerEpoch() != UNKNOWN_EPOCH)
                         .allMatch(member -> member.brokerEpoch()

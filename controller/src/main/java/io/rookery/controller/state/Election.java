@@ -3,8 +3,10 @@ package io.rookery.controller.state;
 import static io.rookery.registry.topics.PartitionState.NO_LEADER;
 import static java.util.Objects.requireNonNull;
 
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.registry.topics.Eligibility;
 import io.rookery.registry.topics.PartitionState;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,14 +91,15 @@ public record Election(
             return Optional.empty();
         }
         int leader = leaderAmong(withRoom, current);
-        List<Integer> leaving = inSync.stream()
-                .filter(onFullDisks::contains)
-                .skip(Math.max(0, minimumIsr(current, leader) - withRoom.size()))
-                .toList();
-        return change(
-                current,
-                leader,
-                inSync.stream().filter(member -> !leaving.contains(member)).toList());
+        int minimum = minimumIsr(current, leader);
+        List<Integer> isr = new ArrayList<>(inSync);
+        for (int index = inSync.size() - 1; index >= 0; index--) {
+            int member = inSync.get(index);
+            if (onFullDisks.contains(member) && MinimumIsr.isMetWithout(member, isr, minimum)) {
+                isr.remove(index);
+            }
+        }
+        return change(current, leader, List.copyOf(isr));
     }
 
     /** Hands over to the first replica; empty if that leads already, or is not in sync. */

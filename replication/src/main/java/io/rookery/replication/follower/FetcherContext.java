@@ -1,5 +1,6 @@
 package io.rookery.replication.follower;
 
+import io.rookery.protocol.MinimumIsr;
 import io.rookery.replication.replica.ClusterView;
 import io.rookery.replication.replica.Replica;
 import io.rookery.runtime.Clock;
@@ -26,7 +27,7 @@ public record FetcherContext(
             return false;
         }
         List<Integer> isr = cluster.isrOf(replica.id());
-        return !isr.contains(brokerId)
-                && isr.size() >= replica.policy().minInSyncReplicas().forReplicas(cluster.replicaCountOf(replica.id()));
+        int minimum = replica.policy().minInSyncReplicas().forReplicas(cluster.replicaCountOf(replica.id()));
+        return !isr.contains(brokerId) && MinimumIsr.isMetWithout(brokerId, isr, minimum);
     }
 }

@@ -62,12 +62,13 @@ public record HealthChecks(BrokerMetrics metrics, boolean namesTopics) {
     }
 
     private boolean isNeeded(PartitionMetadata state, MinimumIsr minimum, ClusterSnapshot cluster) {
-        long others = state.isr().stream()
-                .filter(member ->
-                        member != metrics.brokerId() && cluster.brokers().containsKey(member))
-                .count();
+        List<Integer> liveIsr =
+                state.isr().stream().filter(cluster.brokers()::containsKey).toList();
         return state.isr().contains(metrics.brokerId())
-                && others < minimum.forReplicas(state.replicas().size());
+                && !MinimumIsr.isMetWithout(
+                        metrics.brokerId(),
+                        liveIsr,
+                        minimum.forReplicas(state.replicas().size()));
     }
 
     private Optional<Page> unreadiness() {
