@@ -85,34 +85,39 @@ record ComponentConfigs(BrokerSettings settings) {
     }
 
     ZooKeeperConfig zooKeeper() {
-        return new ZooKeeperConfig(
-                settings.zooKeeperConnect(),
-                settings.get(ZooKeeperSettings.SESSION_TIMEOUT_MS),
-                settings.get(ZooKeeperSettings.CONNECTION_TIMEOUT_MS),
-                settings.get(ZooKeeperSettings.MAX_IN_FLIGHT_REQUESTS),
-                settings.get(ZooKeeperSettings.SOCKET),
-                zooKeeperTls(),
-                settings.get(ZooKeeperSettings.SET_ACL));
+        return ZooKeeperConfig.builder()
+                .connect(settings.zooKeeperConnect())
+                .sessionTimeoutMillis(settings.get(ZooKeeperSettings.SESSION_TIMEOUT_MS))
+                .connectionTimeoutMillis(settings.get(ZooKeeperSettings.CONNECTION_TIMEOUT_MS))
+                .maxRequestsInFlight(settings.get(ZooKeeperSettings.MAX_IN_FLIGHT_REQUESTS))
+                .socketClass(settings.get(ZooKeeperSettings.SOCKET))
+                .tls(zooKeeperTls())
+                .securesNodes(settings.get(ZooKeeperSettings.SET_ACL))
+                .build();
     }
 
     private ZooKeeperTls zooKeeperTls() {
-        return new ZooKeeperTls(
-                settings.get(ZooKeeperSettings.TLS),
-                new ZooKeeperTls.Store(
-                        settings.get(ZooKeeperSettings.KEY_STORE),
-                        settings.get(ZooKeeperSettings.KEY_STORE_TYPE),
-                        settings.get(ZooKeeperSettings.KEY_STORE_PASSWORD)),
-                new ZooKeeperTls.Store(
-                        settings.get(ZooKeeperSettings.TRUST_STORE),
-                        settings.get(ZooKeeperSettings.TRUST_STORE_TYPE),
-                        settings.get(ZooKeeperSettings.TRUST_STORE_PASSWORD)),
-                settings.get(ZooKeeperSettings.ENABLED_PROTOCOLS)
-                        .orElse(List.of(settings.get(ZooKeeperSettings.PROTOCOL))),
-                settings.get(ZooKeeperSettings.CIPHER_SUITES).orElse(List.of()),
-                new ZooKeeperTls.Checks(
-                        settings.get(ZooKeeperSettings.CHECK_HOST_NAMES),
-                        settings.get(ZooKeeperSettings.CHECK_REVOCATION_LISTS),
-                        settings.get(ZooKeeperSettings.CHECK_OCSP)));
+        return ZooKeeperTls.builder()
+                .enabled(settings.get(ZooKeeperSettings.TLS))
+                .keys(ZooKeeperTls.Store.builder()
+                        .file(settings.get(ZooKeeperSettings.KEY_STORE))
+                        .type(settings.get(ZooKeeperSettings.KEY_STORE_TYPE))
+                        .password(settings.get(ZooKeeperSettings.KEY_STORE_PASSWORD))
+                        .build())
+                .trusted(ZooKeeperTls.Store.builder()
+                        .file(settings.get(ZooKeeperSettings.TRUST_STORE))
+                        .type(settings.get(ZooKeeperSettings.TRUST_STORE_TYPE))
+                        .password(settings.get(ZooKeeperSettings.TRUST_STORE_PASSWORD))
+                        .build())
+                .protocols(settings.get(ZooKeeperSettings.ENABLED_PROTOCOLS)
+                        .orElse(List.of(settings.get(ZooKeeperSettings.PROTOCOL))))
+                .cipherSuites(settings.get(ZooKeeperSettings.CIPHER_SUITES).orElse(List.of()))
+                .checks(ZooKeeperTls.Checks.builder()
+                        .hostName(settings.get(ZooKeeperSettings.CHECK_HOST_NAMES))
+                        .revocationLists(settings.get(ZooKeeperSettings.CHECK_REVOCATION_LISTS))
+                        .ocsp(settings.get(ZooKeeperSettings.CHECK_OCSP))
+                        .build())
+                .build();
     }
 
     /** Recovery runs on the workers too. */
@@ -186,26 +191,29 @@ record ComponentConfigs(BrokerSettings settings) {
     }
 
     ControllerConfig controller(int brokerId) {
-        return new ControllerConfig(
-                brokerId,
-                settings.interBrokerListener(),
-                settings.controlPlaneListener(),
-                settings.get(ClusterSettings.DEFAULT_PARTITIONS),
-                settings.ifSet(ClusterSettings.DEFAULT_REPLICATION_FACTOR)
+        return ControllerConfig.builder()
+                .brokerId(brokerId)
+                .interBrokerListener(settings.interBrokerListener())
+                .controlPlaneListener(settings.controlPlaneListener())
+                .defaultPartitions(settings.get(ClusterSettings.DEFAULT_PARTITIONS))
+                .defaultReplicationFactor(settings.ifSet(ClusterSettings.DEFAULT_REPLICATION_FACTOR)
                         .map(OptionalInt::of)
-                        .orElse(OptionalInt.empty()),
-                settings.get(LimitSettings.MAX_PARTITIONS),
-                settings.get(ReplicationSettings.UNCLEAN_LEADER_ELECTION),
-                settings.get(ClusterSettings.DELETE_TOPICS),
-                leaderBalance());
+                        .orElse(OptionalInt.empty()))
+                .maxPartitions(settings.get(LimitSettings.MAX_PARTITIONS))
+                .uncleanLeaderElection(settings.get(ReplicationSettings.UNCLEAN_LEADER_ELECTION))
+                .deleteTopicEnable(settings.get(ClusterSettings.DELETE_TOPICS))
+                .leaderBalance(leaderBalance())
+                .build();
     }
 
     private Optional<ControllerConfig.LeaderBalance> leaderBalance() {
         // Kafka allows any number of seconds, and people write the largest to mean never.
         long seconds = Math.min(settings.get(ClusterSettings.LEADER_IMBALANCE_CHECK_SECONDS), Integer.MAX_VALUE);
         return settings.get(ClusterSettings.AUTO_LEADER_REBALANCE)
-                ? Optional.of(new ControllerConfig.LeaderBalance(
-                        TimeUnit.SECONDS.toMillis(seconds), settings.get(ClusterSettings.LEADER_IMBALANCE_PERCENTAGE)))
+                ? Optional.of(ControllerConfig.LeaderBalance.builder()
+                        .checkIntervalMillis(TimeUnit.SECONDS.toMillis(seconds))
+                        .toleratedPercentage(settings.get(ClusterSettings.LEADER_IMBALANCE_PERCENTAGE))
+                        .build())
                 : Optional.empty();
     }
 

@@ -77,15 +77,15 @@ final class ActiveController {
     private final CompletableFuture<Subscription> configWatch = new CompletableFuture<>();
     private volatile boolean loaded;
 
-    ActiveController(ActiveControllerContext given, ControllerEpoch epoch, Consumer<Throwable> onFault) {
+    ActiveController(ActiveControllerContext given, ControllerEpoch controllerEpoch, Consumer<Throwable> onFault) {
         ControllerConfig config = given.config();
         var events = new ControllerEventQueue(given.lane(), given.scheduler(), this::sendRequestBatch, onFault);
         var watchdog = new WriteWatchdog(given.registry(), given.scheduler(), events, onFault);
-        var writer =
-                BatchWriter.fenced(given.registry(), epoch.epochNodeVersion()).observedBy(watchdog::watch);
+        var writer = BatchWriter.fenced(given.registry(), controllerEpoch.epochNodeVersion())
+                .observedBy(watchdog::watch);
         context = new ControllerContext(
                 config,
-                epoch.epoch(),
+                controllerEpoch.epoch(),
                 given.registry(),
                 writer,
                 events,
@@ -97,7 +97,7 @@ final class ActiveController {
                 new ControllerChannelManager(given.channels(), listener, given.scheduler(), given.lane(), events);
         batchSender = new RequestBatchSender(
                 config.brokerId(),
-                epoch.epoch(),
+                controllerEpoch.epoch(),
                 config.interBrokerListener(),
                 context.cluster(),
                 channelManager,

@@ -12,6 +12,7 @@ import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.registry.Operation;
 import io.rookery.registry.cluster.LogDirectoryNotices;
+import io.rookery.registry.topics.Eligibility;
 import io.rookery.registry.topics.PartitionState;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +36,8 @@ class FailoverTest {
 
         cluster.kill(2);
 
-        assertThat(cluster.state("orders")).isEqualTo(new PartitionState(4, 1, List.of(4), false, 1, 2));
+        assertThat(cluster.state("orders"))
+                .isEqualTo(new PartitionState(4, 1, List.of(4), false, 1, 2, Eligibility.NONE));
         assertThat(cluster.broker(3).roles.get(ORDERS).leader()).isEqualTo(4);
         assertThat(cluster.broker(1).metadata.get(ORDERS).offlineReplicas()).containsExactly(2);
 
@@ -53,7 +55,8 @@ class FailoverTest {
 
         cluster.kill(3);
 
-        assertThat(cluster.state("orders")).isEqualTo(new PartitionState(1, 1, List.of(1, 2), false, 1, 1));
+        assertThat(cluster.state("orders"))
+                .isEqualTo(new PartitionState(1, 1, List.of(1, 2), false, 1, 1, Eligibility.NONE));
         assertThat(cluster.broker(1).roles.get(ORDERS).isr()).containsExactly(1, 2);
     }
 
@@ -64,7 +67,8 @@ class FailoverTest {
 
         cluster.kill(1);
 
-        assertThat(cluster.state("orders")).isEqualTo(new PartitionState(2, 1, List.of(2, 3), false, 2, 1));
+        assertThat(cluster.state("orders"))
+                .isEqualTo(new PartitionState(2, 1, List.of(2, 3), false, 2, 1, Eligibility.NONE));
         assertThat(cluster.broker(3).receivedKinds()).containsExactly("UpdateMetadata", "LeaderAndIsr");
     }
 
@@ -74,7 +78,8 @@ class FailoverTest {
 
         cluster.kill(1);
 
-        assertThat(cluster.state("orders")).isEqualTo(new PartitionState(2, 0, List.of(2, 3), false, 1, 0));
+        assertThat(cluster.state("orders"))
+                .isEqualTo(new PartitionState(2, 0, List.of(2, 3), false, 1, 0, Eligibility.NONE));
     }
 
     @Test
@@ -125,7 +130,8 @@ class FailoverTest {
                 "/config/changes/config_change_0000000000", "{\"version\":2,\"entity_path\":\"" + entity + "\"}");
         cluster.settle();
 
-        assertThat(cluster.state("orders")).isEqualTo(new PartitionState(3, 2, List.of(3), true, 1, 3));
+        assertThat(cluster.state("orders"))
+                .isEqualTo(new PartitionState(3, 2, List.of(3), true, 1, 3, Eligibility.NONE));
         assertThat(cluster.broker(3).roles.get(ORDERS).leaderRecoveryState()).isEqualTo((byte) 1);
         assertThat(cluster.propose("orders", 3).leaderRecoveryState()).isZero();
         assertThat(cluster.state("orders").recovering()).isFalse();
@@ -141,7 +147,8 @@ class FailoverTest {
         cluster.broker(1).registry.heal();
         cluster.settle();
 
-        assertThat(cluster.state("orders")).isEqualTo(new PartitionState(3, 1, List.of(3), false, 1, 1));
+        assertThat(cluster.state("orders"))
+                .isEqualTo(new PartitionState(3, 1, List.of(3), false, 1, 1, Eligibility.NONE));
         assertThat(cluster.broker(2).received(LeaderAndIsrRequest.class))
                 .extracting(LeaderAndIsrRequest::brokerEpoch)
                 .containsExactly(cluster.broker(2).epoch());
@@ -158,8 +165,10 @@ class FailoverTest {
         oldController.registry.expireSession();
         cluster.settle();
 
-        assertThat(cluster.state("orders")).isEqualTo(new PartitionState(3, 1, List.of(3), false, 2, 1));
-        assertThat(cluster.state("solo")).isEqualTo(new PartitionState(2, 1, List.of(2), false, 2, 1));
+        assertThat(cluster.state("orders"))
+                .isEqualTo(new PartitionState(3, 1, List.of(3), false, 2, 1, Eligibility.NONE));
+        assertThat(cluster.state("solo"))
+                .isEqualTo(new PartitionState(2, 1, List.of(2), false, 2, 1, Eligibility.NONE));
     }
 
     @Test
@@ -169,7 +178,8 @@ class FailoverTest {
 
         cluster.kill(2);
 
-        assertThat(cluster.state("orders")).isEqualTo(new PartitionState(3, 1, List.of(3), false, 1, 1));
+        assertThat(cluster.state("orders"))
+                .isEqualTo(new PartitionState(3, 1, List.of(3), false, 1, 1, Eligibility.NONE));
         assertThat(cluster.broker(3).roles.get(ORDERS).leader()).isEqualTo(3);
     }
 
@@ -182,7 +192,8 @@ class FailoverTest {
 
         cluster.kill(2);
 
-        assertThat(cluster.state("orders")).isEqualTo(new PartitionState(1, 1, List.of(1), false, 1, 2));
+        assertThat(cluster.state("orders"))
+                .isEqualTo(new PartitionState(1, 1, List.of(1), false, 1, 2, Eligibility.NONE));
     }
 
     @Test

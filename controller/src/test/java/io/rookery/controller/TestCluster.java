@@ -117,16 +117,17 @@ public final class TestCluster {
     }
 
     public CompletionStage<Void> launch(int id) {
-        var config = new ControllerConfig(
-                id,
-                "INTERNAL",
-                controlPlaneListener,
-                2,
-                defaultFactor,
-                Integer.MAX_VALUE,
-                uncleanByDefault,
-                deletionEnabled,
-                leaderBalance);
+        var config = ControllerConfig.builder()
+                .brokerId(id)
+                .interBrokerListener("INTERNAL")
+                .controlPlaneListener(controlPlaneListener)
+                .defaultPartitions(2)
+                .defaultReplicationFactor(defaultFactor)
+                .maxPartitions(Integer.MAX_VALUE)
+                .uncleanLeaderElection(uncleanByDefault)
+                .deleteTopicEnable(deletionEnabled)
+                .leaderBalance(leaderBalance)
+                .build();
         Optional<RookeryInfo> rookery = kafkaBrokers.contains(id)
                 ? Optional.empty()
                 : Optional.of(new RookeryInfo("test", "/data", new Durability(minimumIsrs.apply(id), 1)));
@@ -239,7 +240,15 @@ public final class TestCluster {
 
     /** What ZooKeeper holds for partition 0, as far as Kafka reads it too. */
     public PartitionState state(String topic) {
-        return state(new TopicPartition(topic, 0)).orElseThrow().with(Eligibility.NONE);
+        PartitionState stored = state(new TopicPartition(topic, 0)).orElseThrow();
+        return new PartitionState(
+                stored.leader(),
+                stored.leaderEpoch(),
+                stored.isr(),
+                stored.recovering(),
+                stored.controllerEpoch(),
+                stored.partitionEpoch(),
+                Eligibility.NONE);
     }
 
     public Optional<PartitionState> state(TopicPartition partition) {

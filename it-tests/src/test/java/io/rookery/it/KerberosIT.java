@@ -13,7 +13,7 @@ import io.rookery.it.harness.SecuredZooKeeper;
 import io.rookery.network.sasl.Kerberos;
 import io.rookery.registry.Registry;
 import io.rookery.registry.curator.CuratorRegistry;
-import io.rookery.registry.curator.ZooKeeperConfig;
+import io.rookery.registry.curator.OpenZooKeeper;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
 import java.net.ServerSocket;
@@ -116,8 +116,10 @@ class KerberosIT {
 
             SecuredZooKeeper.storeUser(children, settings, "ann").result();
 
-            try (Registry stranger =
-                    CuratorRegistry.connect(new ZooKeeperConfig("localhost:" + port, 18_000, 60_000, 1))) {
+            try (Registry stranger = CuratorRegistry.connect(OpenZooKeeper.at("localhost:" + port)
+                    .connectionTimeoutMillis(60_000)
+                    .maxRequestsInFlight(1)
+                    .build())) {
                 assertThatThrownBy(stranger.read("/config/users/ann").toCompletableFuture()::join)
                         .hasMessageContaining("NOAUTH");
             }

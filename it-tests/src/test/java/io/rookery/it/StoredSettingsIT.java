@@ -14,7 +14,7 @@ import io.rookery.protocol.message.AlterConfigsRequest;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.curator.CuratorRegistry;
-import io.rookery.registry.curator.ZooKeeperConfig;
+import io.rookery.registry.curator.OpenZooKeeper;
 import io.rookery.settings.TlsSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -79,7 +79,9 @@ class StoredSettingsIT {
         admin = Admin.create(EmbeddedBrokers.client(broker, "PLAINTEXT", ""));
         connection = new RawConnection(broker.endpoints().get(0).address().port());
         registry = CuratorRegistry.connect(
-                new ZooKeeperConfig(brokers.settings(1, lines).zooKeeperConnect(), 30_000, 30_000, 10));
+                OpenZooKeeper.at(brokers.settings(1, lines).zooKeeperConnect())
+                        .sessionTimeoutMillis(30_000)
+                        .build());
     }
 
     @AfterEach

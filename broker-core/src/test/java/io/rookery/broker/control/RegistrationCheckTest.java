@@ -11,6 +11,7 @@ import io.rookery.registry.Operation;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.BrokerRegistration;
 import io.rookery.registry.cluster.ClusterStore;
+import io.rookery.registry.cluster.LeaseConfig;
 import io.rookery.registry.cluster.LeaseStore;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Simulation;
@@ -31,7 +32,11 @@ class RegistrationCheckTest implements Clock {
             simulation.newScheduler(),
             simulation,
             new BrokerInfo(1, List.of(), Optional.empty(), Optional.empty()),
-            Optional.of(new BrokerRegistration.Leasing(simulation.random(), 1000, NOTICE_MILLIS)));
+            Optional.of(LeaseConfig.builder()
+                    .random(simulation.random())
+                    .answerMillis(1000)
+                    .noticeMillis(NOTICE_MILLIS)
+                    .build()));
     private final RegistrationCheck registrationCheck =
             new RegistrationCheck(registration, this, simulation.newScheduler());
     private long suspendedMillis;

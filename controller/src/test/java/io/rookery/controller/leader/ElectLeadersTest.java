@@ -102,7 +102,10 @@ class ElectLeadersTest {
     @ParameterizedTest(name = "1 of {0} lost: broker {1} leads")
     @CsvSource({"9, 3", "10, 2"})
     void leadReturnsOnlyAboveTheToleratedShare(int partitions, int expected) {
-        cluster.leaderBalance = Optional.of(new ControllerConfig.LeaderBalance(60_000, 10));
+        cluster.leaderBalance = Optional.of(ControllerConfig.LeaderBalance.builder()
+                .checkIntervalMillis(60_000)
+                .toleratedPercentage(10)
+                .build());
         displaceOneOf(partitions);
 
         cluster.simulation.runFor(5_000);
@@ -112,7 +115,10 @@ class ElectLeadersTest {
 
     @Test
     void checksRepeatAtTheirInterval() {
-        cluster.leaderBalance = Optional.of(new ControllerConfig.LeaderBalance(60_000, 10));
+        cluster.leaderBalance = Optional.of(ControllerConfig.LeaderBalance.builder()
+                .checkIntervalMillis(60_000)
+                .toleratedPercentage(10)
+                .build());
         displaceOneOf(1);
         cluster.simulation.runFor(5_000);
         cluster.reassign("orders", List.of(2, 3));

@@ -18,8 +18,11 @@ import net.jqwik.api.constraints.IntRange;
 class ReplicaPlacerTest {
     private static List<BrokerInfo> brokers(int count, int racks) {
         return IntStream.range(0, count)
-                .mapToObj(id ->
-                        new BrokerInfo(id, List.of(), racks == 0 ? Optional.empty() : Optional.of("rack" + id % racks)))
+                .mapToObj(id -> new BrokerInfo(
+                        id,
+                        List.of(),
+                        racks == 0 ? Optional.empty() : Optional.of("rack" + id % racks),
+                        Optional.empty()))
                 .toList();
     }
 

@@ -6,7 +6,7 @@ import io.rookery.api.metrics.MetricSink;
 import io.rookery.healing.failure.FailoverConfig;
 import io.rookery.healing.failure.FailoverSettings;
 import io.rookery.healing.failure.FailureDetector;
-import io.rookery.registry.cluster.BrokerRegistration;
+import io.rookery.registry.cluster.LeaseConfig;
 import io.rookery.settings.BrokerSettings;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -29,10 +29,13 @@ public final class HealingModule implements BrokerModule {
     }
 
     /** What the broker's registration needs so that others can evict it. Empty if they may not. */
-    public static Optional<BrokerRegistration.Leasing> leasing(
-            int brokerId, BrokerSettings settings, RandomGenerator random) {
+    public static Optional<LeaseConfig> leasing(int brokerId, BrokerSettings settings, RandomGenerator random) {
         return config(brokerId, settings)
-                .map(config -> new BrokerRegistration.Leasing(random, config.answerMillis(), config.noticeMillis()));
+                .map(config -> LeaseConfig.builder()
+                        .random(random)
+                        .answerMillis(config.answerMillis())
+                        .noticeMillis(config.noticeMillis())
+                        .build());
     }
 
     @Override

@@ -22,11 +22,6 @@ import java.util.stream.Stream;
 public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack, Optional<RookeryInfo> rookery) {
     private static final Pattern ENDPOINT = Pattern.compile("(.+)://\\[?(.*?)]?:(-?\\d+)");
 
-    /** A broker as Kafka registers it. */
-    public BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack) {
-        this(id, endpoints, rack, Optional.empty());
-    }
-
     public Optional<Endpoint> endpoint(String listener) {
         return endpoints.stream()
                 .filter(endpoint -> endpoint.listener().equalsIgnoreCase(listener))

@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,14 +26,6 @@ import org.slf4j.LoggerFactory;
 public final class BrokerRegistration {
     /** The epoch before the first registration. */
     public static final long NO_EPOCH = -1;
-
-    /**
-     * The settings of a broker that takes a {@link Lease}, and so may be evicted.
-     *
-     * @param answerMillis how long a process that held this broker's directory before has to prove that it lives
-     * @param noticeMillis how long any accuser must leave this broker to answer a challenge
-     */
-    public record Leasing(RandomGenerator random, long answerMillis, long noticeMillis) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(BrokerRegistration.class);
     private static final int CLOSE_WAIT_MILLIS = 2_000;
@@ -45,7 +36,7 @@ public final class BrokerRegistration {
     private final Registry registry;
     private final Scheduler scheduler;
     private final Clock clock;
-    private final Optional<Leasing> leasing;
+    private final Optional<LeaseConfig> leaseConfig;
     private final LeaseStore leases;
     private final String path;
     private final StandingWatch watch;
@@ -58,13 +49,13 @@ public final class BrokerRegistration {
     private volatile long awaitedZxid = NO_EPOCH;
 
     public BrokerRegistration(
-            Registry registry, Scheduler scheduler, Clock clock, BrokerInfo self, Optional<Leasing> leasing) {
+            Registry registry, Scheduler scheduler, Clock clock, BrokerInfo self, Optional<LeaseConfig> leaseConfig) {
         this.registry = registry;
         this.scheduler = scheduler;
         this.clock = clock;
         this.self = self;
         this.advertised = self.endpoints();
-        this.leasing = leasing;
+        this.leaseConfig = leaseConfig;
         this.leases = new LeaseStore(registry);
         this.path = ZnodePaths.broker(self.id());
         this.watch = new StandingWatch(registry, this::look);
@@ -102,7 +93,7 @@ public final class BrokerRegistration {
 
     /** How long the registration lasts at least, from the call of a {@link #confirm} that succeeds. */
     public long noticeMillis() {
-        return leasing.map(Leasing::noticeMillis).orElse(SESSION_NOTICE_MILLIS);
+        return leaseConfig.map(LeaseConfig::noticeMillis).orElse(SESSION_NOTICE_MILLIS);
     }
 
     /**
@@ -176,7 +167,7 @@ public final class BrokerRegistration {
 
     private CompletionStage<Void> create(List<Operation> preparation) {
         giveUpLease();
-        lease = leasing.map(config -> Lease.random(self.id(), config.random()));
+        lease = leaseConfig.map(config -> Lease.random(self.id(), config.random()));
         String json = json();
         List<Operation> operations = new ArrayList<>(preparation);
         operations.add(Operation.createEphemeral(path, json));
@@ -231,7 +222,7 @@ public final class BrokerRegistration {
         List<Endpoint> holder = BrokerInfo.of(node).endpoints();
         LOG.info("Broker id {} is still registered at {}; waiting for that registration to end", self.id(), holder);
         if (epoch == NO_EPOCH && directoryOf(BrokerInfo.of(node)).equals(directoryOf(self))) {
-            leasing.ifPresent(config -> Lease.of(node).ifPresent(held -> evictPredecessor(held, config)));
+            leaseConfig.ifPresent(config -> Lease.of(node).ifPresent(held -> evictPredecessor(held, config)));
         }
         long patienceMillis = 2L * registry.sessionTimeoutMillis();
         // ZooKeeper is asked once more: while it is out of reach, the node may have gone unseen.
@@ -250,7 +241,7 @@ public final class BrokerRegistration {
     }
 
     // This process holds the directory's lock, so the other is dead, unless it has the same path on another machine.
-    private void evictPredecessor(Lease held, Leasing config) {
+    private void evictPredecessor(Lease held, LeaseConfig config) {
         leases.challenge(held, self.id())
                 .thenAccept(challenge -> challenge.ifPresent(open -> scheduler.after(
                         Math.max(config.answerMillis(), open.noticeMillis()), () -> leases.evict(open))));

@@ -88,13 +88,6 @@ public final class ClusterStore {
         });
     }
 
-    /** Like {@link #watchFeatureSwitch}, for the controller's broker id; empty during an election. */
-    public CompletionStage<Subscription> watchController(Consumer<OptionalInt> listener) {
-        return follow(
-                ZnodePaths.CONTROLLER,
-                node -> listener.accept(node.map(ClusterStore::controllerId).orElseGet(OptionalInt::empty)));
-    }
-
     /** Writes the node that Kafka's brokers expect of a controller. Any feature in it would make them exit. */
     public CompletionStage<Void> createKafkaFeatures(BatchWriter controller) {
         String none = ZnodeJson.text(ZnodeJson.versioned(2).put("status", 1).set("features", ZnodeJson.object()));

@@ -200,10 +200,6 @@ public final class CuratorRegistry implements Registry {
         sessions.close();
     }
 
-    ZooKeeperSessions sessions() {
-        return sessions;
-    }
-
     private <T> CompletionStage<T> submit(String path, Reply reply, RequestPipeline.AsyncCall<T> call) {
         return pipeline.submit(ZooKeeperRequest.on(target.resolve(path), reply, call));
     }

@@ -1,6 +1,9 @@
 package io.rookery.registry.curator;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to reach ZooKeeper. The login is not here, since ZooKeeper's client takes it from the JVM's JAAS file.
@@ -19,16 +22,67 @@ public record ZooKeeperConfig(
         ZooKeeperTls tls,
         boolean securesNodes) {
 
-    /** For an open ZooKeeper. */
-    public ZooKeeperConfig(
-            String connect, int sessionTimeoutMillis, int connectionTimeoutMillis, int maxRequestsInFlight) {
-        this(
-                connect,
-                sessionTimeoutMillis,
-                connectionTimeoutMillis,
-                maxRequestsInFlight,
-                Optional.empty(),
-                ZooKeeperTls.OFF,
-                false);
+    /** Every value must be given, unless it is optional. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Takes the values by name. */
+    public static final class Builder {
+        private @Nullable String connect;
+        private @Nullable Integer sessionTimeoutMillis;
+        private @Nullable Integer connectionTimeoutMillis;
+        private @Nullable Integer maxRequestsInFlight;
+        private Optional<String> socketClass = Optional.empty();
+        private @Nullable ZooKeeperTls tls;
+        private @Nullable Boolean securesNodes;
+
+        private Builder() {}
+
+        public Builder connect(String value) {
+            connect = value;
+            return this;
+        }
+
+        public Builder sessionTimeoutMillis(int value) {
+            sessionTimeoutMillis = value;
+            return this;
+        }
+
+        public Builder connectionTimeoutMillis(int value) {
+            connectionTimeoutMillis = value;
+            return this;
+        }
+
+        public Builder maxRequestsInFlight(int value) {
+            maxRequestsInFlight = value;
+            return this;
+        }
+
+        public Builder socketClass(Optional<String> value) {
+            socketClass = value;
+            return this;
+        }
+
+        public Builder tls(ZooKeeperTls value) {
+            tls = value;
+            return this;
+        }
+
+        public Builder securesNodes(boolean value) {
+            securesNodes = value;
+            return this;
+        }
+
+        public ZooKeeperConfig build() {
+            return new ZooKeeperConfig(
+                    requireNonNull(connect, "connect"),
+                    requireNonNull(sessionTimeoutMillis, "sessionTimeoutMillis"),
+                    requireNonNull(connectionTimeoutMillis, "connectionTimeoutMillis"),
+                    requireNonNull(maxRequestsInFlight, "maxRequestsInFlight"),
+                    socketClass,
+                    requireNonNull(tls, "tls"),
+                    requireNonNull(securesNodes, "securesNodes"));
+        }
     }
 }

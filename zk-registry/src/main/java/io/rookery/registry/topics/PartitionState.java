@@ -21,20 +21,6 @@ public record PartitionState(
         Eligibility eligibility) {
     public static final int NO_LEADER = -1;
 
-    public PartitionState(
-            int leader,
-            int leaderEpoch,
-            List<Integer> isr,
-            boolean recovering,
-            int controllerEpoch,
-            int partitionEpoch) {
-        this(leader, leaderEpoch, isr, recovering, controllerEpoch, partitionEpoch, Eligibility.NONE);
-    }
-
-    public PartitionState with(Eligibility other) {
-        return new PartitionState(leader, leaderEpoch, isr, recovering, controllerEpoch, partitionEpoch, other);
-    }
-
     public boolean hasLeader() {
         return leader != NO_LEADER;
     }

@@ -39,7 +39,7 @@ class BrokerRegistrationTest {
                 client,
                 simulation.newScheduler(),
                 simulation,
-                new BrokerInfo(7, endpoints, Optional.of("east")),
+                new BrokerInfo(7, endpoints, Optional.of("east"), Optional.empty()),
                 Optional.empty());
     }
 

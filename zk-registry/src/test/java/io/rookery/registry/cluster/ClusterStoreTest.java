@@ -12,7 +12,6 @@ import io.rookery.runtime.Stages;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 
 class ClusterStoreTest {
@@ -53,21 +52,17 @@ class ClusterStoreTest {
     @Test
     void watchesOutliveTheSessionUntilCancelled() {
         Deque<FeatureSwitch> switches = new ArrayDeque<>();
-        Deque<OptionalInt> controllers = new ArrayDeque<>();
-        simulation.resultOf(store.watchFeatureSwitch(switches::push));
-        Subscription controllerWatch = simulation.resultOf(store.watchController(controllers::push));
-        assertThat(controllers).containsExactly(OptionalInt.empty());
+        Subscription watch = simulation.resultOf(store.watchFeatureSwitch(switches::push));
+        assertThat(switches).containsExactly(FeatureSwitch.OFF);
 
         registry.expireSession();
-        zooKeeper.put("/controller", "{\"version\":2,\"brokerid\":4,\"timestamp\":\"1\",\"kraftControllerEpoch\":-1}");
-        simulation.runReady();
-        controllerWatch.cancel();
         zooKeeper.put("/rookery/features", "{\"version\":1,\"enabled\":true,\"epoch\":3}");
-        zooKeeper.delete("/controller");
+        simulation.runReady();
+        watch.cancel();
+        zooKeeper.put("/rookery/features", "{\"version\":1,\"enabled\":true,\"epoch\":4}");
         simulation.runReady();
 
         assertThat(switches.peek()).isEqualTo(new FeatureSwitch(true, 3));
-        assertThat(controllers.peek()).isEqualTo(OptionalInt.of(4));
     }
 
     @Test

@@ -126,7 +126,11 @@ class LeaseStoreTest {
                 simulation.newScheduler(),
                 simulation,
                 new BrokerInfo(SUSPECT, List.of(endpoint), Optional.empty(), Optional.of(rookery)),
-                Optional.of(new BrokerRegistration.Leasing(simulation.random(), ANSWER_MILLIS, ANSWER_MILLIS)));
+                Optional.of(LeaseConfig.builder()
+                        .random(simulation.random())
+                        .answerMillis(ANSWER_MILLIS)
+                        .noticeMillis(ANSWER_MILLIS)
+                        .build()));
     }
 
     private void elect(MemoryRegistry client, int brokerId) {

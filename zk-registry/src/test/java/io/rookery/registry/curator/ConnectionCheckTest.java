@@ -24,8 +24,9 @@ class ConnectionCheckTest {
         Map<String, Object> settings = Map.of("clientPortAddress", "127.0.0.1");
         var spec = new InstanceSpec(folder.toFile(), -1, -1, -1, false, -1, 2000, -1, settings, "127.0.0.1");
         try (var server = new TestingServer(spec, true);
-                Registry registry =
-                        CuratorRegistry.connect(new ZooKeeperConfig(server.getConnectString(), 40_000, 30_000, 10))) {
+                Registry registry = CuratorRegistry.connect(OpenZooKeeper.at(server.getConnectString())
+                        .sessionTimeoutMillis(40_000)
+                        .build())) {
             var verdict = new AtomicReference<>(CompletableFuture.<Void>completedFuture(null));
             var asked = new CompletableFuture<ConnectionCheck.Reader>();
             registry.checkConnections(reader -> {

@@ -36,6 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.platform.commons.support.ReflectionSupport;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class CuratorRegistryTest extends RegistryContract {
@@ -69,7 +70,7 @@ class CuratorRegistryTest extends RegistryContract {
     }
 
     private Registry connect(String connect) {
-        Registry registry = CuratorRegistry.connect(new ZooKeeperConfig(connect, 18_000, 30_000, 10));
+        Registry registry = CuratorRegistry.connect(OpenZooKeeper.at(connect).build());
         clients.add(registry);
         return registry;
     }
@@ -81,7 +82,10 @@ class CuratorRegistryTest extends RegistryContract {
 
     @Override
     protected void expireSession(Registry registry) throws Exception {
-        ((CuratorRegistry) registry).sessions().handle().getTestable().injectSessionExpiration();
+        var sessions = (ZooKeeperSessions)
+                ReflectionSupport.tryToReadFieldValue(CuratorRegistry.class.getDeclaredField("sessions"), registry)
+                        .get();
+        sessions.handle().getTestable().injectSessionExpiration();
     }
 
     @Test
@@ -122,7 +126,9 @@ class CuratorRegistryTest extends RegistryContract {
         List<String> large = Collections.nCopies(40, "/large");
         resultOf(registry.write(List.of(Operation.create("/large", "x".repeat(990_000)))));
         Registry reader = CuratorRegistry.connect(
-                new ZooKeeperConfig(server.getConnectString() + "/clusters/" + testsRun, 18_000, 30_000, 10), 32 << 20);
+                OpenZooKeeper.at(server.getConnectString() + "/clusters/" + testsRun)
+                        .build(),
+                32 << 20);
         clients.add(reader);
         var connections = new AtomicInteger();
         reader.checkConnections(reads -> {
@@ -161,7 +167,10 @@ class CuratorRegistryTest extends RegistryContract {
         try (var silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             String address = "127.0.0.1:" + silent.getLocalPort();
 
-            assertThatThrownBy(() -> CuratorRegistry.connect(new ZooKeeperConfig(address, 500, 200, 10)))
+            assertThatThrownBy(() -> CuratorRegistry.connect(OpenZooKeeper.at(address)
+                            .sessionTimeoutMillis(500)
+                            .connectionTimeoutMillis(200)
+                            .build()))
                     .isInstanceOf(StartupException.class)
                     .hasMessage(
                             "ZooKeeper at %s did not answer within 200 ms. Start it, or correct zookeeper.connect. A port with TLS needs zookeeper.ssl.client.enable=true.",

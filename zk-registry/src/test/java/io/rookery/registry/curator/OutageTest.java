@@ -74,7 +74,9 @@ class OutageTest {
 
     private void openASessionOf(int millis) throws Exception {
         server = start("first", -1);
-        registry = CuratorRegistry.connect(new ZooKeeperConfig(server.getConnectString(), millis, 30_000, 10));
+        registry = CuratorRegistry.connect(OpenZooKeeper.at(server.getConnectString())
+                .sessionTimeoutMillis(millis)
+                .build());
         resultOf(registry.write(List.of(Operation.createEphemeral("/a", ""))));
     }
 

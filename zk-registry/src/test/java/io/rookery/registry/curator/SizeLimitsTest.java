@@ -78,11 +78,16 @@ class SizeLimitsTest {
 
     @BeforeEach
     void connect() throws IOException {
-        direct = CuratorRegistry.connect(new ZooKeeperConfig("127.0.0.1:" + PORT + chroot, 18_000, 60_000, 10));
+        direct = CuratorRegistry.connect(OpenZooKeeper.at("127.0.0.1:" + PORT + chroot)
+                .connectionTimeoutMillis(60_000)
+                .build());
         resultOf(direct.write(List.of(Operation.create("/folder", ""))));
         relay = new Relay(PORT);
         registry = CuratorRegistry.connect(
-                new ZooKeeperConfig(relay.connectString() + chroot, 18_000, 60_000, 10), REPLY_LIMIT);
+                OpenZooKeeper.at(relay.connectString() + chroot)
+                        .connectionTimeoutMillis(60_000)
+                        .build(),
+                REPLY_LIMIT);
     }
 
     @AfterEach
