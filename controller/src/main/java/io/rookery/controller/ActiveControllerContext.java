@@ -9,7 +9,7 @@ import io.rookery.runtime.OwningExecutor;
 import io.rookery.runtime.Scheduler;
 import java.util.random.RandomGenerator;
 
-/** What an {@link ActiveController} is built from. It outlasts each of them, unlike their {@code ControllerContext}. */
+/** What the broker gives each {@link ActiveController}. It outlasts each of them, unlike their {@code ControllerContext}. */
 record ActiveControllerContext(
         ControllerConfig config,
         Registry registry,

@@ -12,7 +12,7 @@ import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.registry.Operation;
 import io.rookery.registry.cluster.LogDirectoryNotices;
-import io.rookery.registry.topics.Eligibility;
+import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ class FailoverTest {
         cluster.kill(2);
 
         assertThat(cluster.state("orders"))
-                .isEqualTo(new PartitionState(4, 1, List.of(4), false, 1, 2, Eligibility.NONE));
+                .isEqualTo(new PartitionState(4, 1, List.of(4), false, 1, 2, LeaderEligibility.NONE));
         assertThat(cluster.broker(3).roles.get(ORDERS).leader()).isEqualTo(4);
         assertThat(cluster.broker(1).metadata.get(ORDERS).offlineReplicas()).containsExactly(2);
 
@@ -56,7 +56,7 @@ class FailoverTest {
         cluster.kill(3);
 
         assertThat(cluster.state("orders"))
-                .isEqualTo(new PartitionState(1, 1, List.of(1, 2), false, 1, 1, Eligibility.NONE));
+                .isEqualTo(new PartitionState(1, 1, List.of(1, 2), false, 1, 1, LeaderEligibility.NONE));
         assertThat(cluster.broker(1).roles.get(ORDERS).isr()).containsExactly(1, 2);
     }
 
@@ -68,7 +68,7 @@ class FailoverTest {
         cluster.kill(1);
 
         assertThat(cluster.state("orders"))
-                .isEqualTo(new PartitionState(2, 1, List.of(2, 3), false, 2, 1, Eligibility.NONE));
+                .isEqualTo(new PartitionState(2, 1, List.of(2, 3), false, 2, 1, LeaderEligibility.NONE));
         assertThat(cluster.broker(3).receivedKinds()).containsExactly("UpdateMetadata", "LeaderAndIsr");
     }
 
@@ -79,7 +79,7 @@ class FailoverTest {
         cluster.kill(1);
 
         assertThat(cluster.state("orders"))
-                .isEqualTo(new PartitionState(2, 0, List.of(2, 3), false, 1, 0, Eligibility.NONE));
+                .isEqualTo(new PartitionState(2, 0, List.of(2, 3), false, 1, 0, LeaderEligibility.NONE));
     }
 
     @Test
@@ -131,7 +131,7 @@ class FailoverTest {
         cluster.settle();
 
         assertThat(cluster.state("orders"))
-                .isEqualTo(new PartitionState(3, 2, List.of(3), true, 1, 3, Eligibility.NONE));
+                .isEqualTo(new PartitionState(3, 2, List.of(3), true, 1, 3, LeaderEligibility.NONE));
         assertThat(cluster.broker(3).roles.get(ORDERS).leaderRecoveryState()).isEqualTo((byte) 1);
         assertThat(cluster.propose("orders", 3).leaderRecoveryState()).isZero();
         assertThat(cluster.state("orders").recovering()).isFalse();
@@ -148,7 +148,7 @@ class FailoverTest {
         cluster.settle();
 
         assertThat(cluster.state("orders"))
-                .isEqualTo(new PartitionState(3, 1, List.of(3), false, 1, 1, Eligibility.NONE));
+                .isEqualTo(new PartitionState(3, 1, List.of(3), false, 1, 1, LeaderEligibility.NONE));
         assertThat(cluster.broker(2).received(LeaderAndIsrRequest.class))
                 .extracting(LeaderAndIsrRequest::brokerEpoch)
                 .containsExactly(cluster.broker(2).epoch());
@@ -166,9 +166,9 @@ class FailoverTest {
         cluster.settle();
 
         assertThat(cluster.state("orders"))
-                .isEqualTo(new PartitionState(3, 1, List.of(3), false, 2, 1, Eligibility.NONE));
+                .isEqualTo(new PartitionState(3, 1, List.of(3), false, 2, 1, LeaderEligibility.NONE));
         assertThat(cluster.state("solo"))
-                .isEqualTo(new PartitionState(2, 1, List.of(2), false, 2, 1, Eligibility.NONE));
+                .isEqualTo(new PartitionState(2, 1, List.of(2), false, 2, 1, LeaderEligibility.NONE));
     }
 
     @Test
@@ -179,7 +179,7 @@ class FailoverTest {
         cluster.kill(2);
 
         assertThat(cluster.state("orders"))
-                .isEqualTo(new PartitionState(3, 1, List.of(3), false, 1, 1, Eligibility.NONE));
+                .isEqualTo(new PartitionState(3, 1, List.of(3), false, 1, 1, LeaderEligibility.NONE));
         assertThat(cluster.broker(3).roles.get(ORDERS).leader()).isEqualTo(3);
     }
 
@@ -193,7 +193,7 @@ class FailoverTest {
         cluster.kill(2);
 
         assertThat(cluster.state("orders"))
-                .isEqualTo(new PartitionState(1, 1, List.of(1), false, 1, 2, Eligibility.NONE));
+                .isEqualTo(new PartitionState(1, 1, List.of(1), false, 1, 2, LeaderEligibility.NONE));
     }
 
     @Test

@@ -28,7 +28,7 @@ import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.cluster.Durability;
 import io.rookery.registry.cluster.RookeryInfo;
-import io.rookery.registry.topics.Eligibility;
+import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.PartitionStateStore;
 import io.rookery.registry.topics.TopicLayout;
@@ -248,7 +248,7 @@ public final class TestCluster {
                 stored.recovering(),
                 stored.controllerEpoch(),
                 stored.partitionEpoch(),
-                Eligibility.NONE);
+                LeaderEligibility.NONE);
     }
 
     public Optional<PartitionState> state(TopicPartition partition) {

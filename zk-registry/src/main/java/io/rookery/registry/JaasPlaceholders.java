@@ -1,6 +1,6 @@
 package io.rookery.registry;
 
-import io.rookery.runtime.Placeholders;
+import io.rookery.runtime.SecretPlaceholders;
 import io.rookery.runtime.StartupException;
 import java.util.stream.Stream;
 import javax.security.auth.login.Configuration;
@@ -17,7 +17,7 @@ public final class JaasPlaceholders {
         } catch (SecurityException unreadable) {
             // The JDK's own words quote the placeholder, which may be a part of a password.
             if (String.valueOf(unreadable.getMessage()).matches("(?is).*unable to expand.*")) {
-                throw new StartupException(Placeholders.unresolvedIn("The JAAS file"));
+                throw new StartupException(SecretPlaceholders.unresolvedIn("The JAAS file"));
             }
             return;
         }
@@ -26,7 +26,8 @@ public final class JaasPlaceholders {
                     .flatMap(Stream::of)
                     .flatMap(module -> module.getOptions().values().stream())
                     .flatMap(value ->
-                            Placeholders.objection("The JAAS file's section " + section, value.toString()).stream())
+                            SecretPlaceholders.objection("The JAAS file's section " + section, value.toString())
+                                    .stream())
                     .findFirst()
                     .ifPresent(objection -> {
                         throw new StartupException(objection);

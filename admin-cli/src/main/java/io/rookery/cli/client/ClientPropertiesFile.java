@@ -3,7 +3,7 @@ package io.rookery.cli.client;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.TextFile;
 import io.rookery.cli.console.Words;
-import io.rookery.runtime.Placeholders;
+import io.rookery.runtime.SecretPlaceholders;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
@@ -60,7 +60,7 @@ final class ClientPropertiesFile {
         AdminClientConfig.configDef().configKeys().values().stream()
                 .filter(key -> key.type == ConfigDef.Type.PASSWORD)
                 .flatMap(key ->
-                        Placeholders.objection(key.name + " in " + file, String.valueOf(resolved.get(key.name)))
+                        SecretPlaceholders.objection(key.name + " in " + file, String.valueOf(resolved.get(key.name)))
                                 .stream())
                 .findFirst()
                 .ifPresent(objection -> {

@@ -3,7 +3,7 @@ package io.rookery.cli.user;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.TextFile;
-import io.rookery.runtime.Placeholders;
+import io.rookery.runtime.SecretPlaceholders;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
@@ -35,7 +35,7 @@ final class PasswordOptions {
             throw new CommandException(
                     "A password must be one line that is not empty, and neither starts nor ends with a space.");
         }
-        Placeholders.objection("The password", password).ifPresent(objection -> {
+        SecretPlaceholders.objection("The password", password).ifPresent(objection -> {
             throw new CommandException(objection);
         });
         return password;

@@ -1,7 +1,7 @@
 package io.rookery.settings;
 
-import io.rookery.runtime.Placeholders;
 import io.rookery.runtime.Quoting;
+import io.rookery.runtime.SecretPlaceholders;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +10,7 @@ record Key<T>(String name, ValueType<T> type, @Nullable String defaultText) {
     /** Why the text will not do, if it will not. */
     Optional<String> objection(String text) {
         if (type.dataType() == DataType.PASSWORD) {
-            return Placeholders.objection(name, text);
+            return SecretPlaceholders.objection(name, text);
         }
         return type.read(text).isPresent()
                 ? Optional.empty()

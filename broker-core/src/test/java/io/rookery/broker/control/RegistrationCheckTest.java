@@ -11,8 +11,8 @@ import io.rookery.registry.Operation;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.BrokerRegistration;
 import io.rookery.registry.cluster.ClusterStore;
+import io.rookery.registry.cluster.EvictionLeaseStore;
 import io.rookery.registry.cluster.LeaseConfig;
-import io.rookery.registry.cluster.LeaseStore;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Simulation;
 import java.util.ArrayList;
@@ -89,7 +89,7 @@ class RegistrationCheckTest implements Clock {
 
     @Test
     void aChallengeThatIsStillOpenConfirmsNothing() {
-        var leases = new LeaseStore(zooKeeper.connect());
+        var leases = new EvictionLeaseStore(zooKeeper.connect());
         registry.cutOff();
         simulation.resultOf(
                 leases.challenge(simulation.resultOf(leases.list(() -> {})).get(0), 2));

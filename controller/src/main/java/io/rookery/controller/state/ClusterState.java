@@ -80,7 +80,7 @@ public final class ClusterState {
         leaving.remove(broker.id());
     }
 
-    /** Returns whether this is news. */
+    /** Returns whether it was not marked before. */
     public boolean markLeaving(int broker) {
         owner.checkOwner();
         return leaving.add(broker);

@@ -4,7 +4,7 @@ import static io.rookery.registry.topics.PartitionState.NO_LEADER;
 import static java.util.Objects.requireNonNull;
 
 import io.rookery.protocol.MinimumIsr;
-import io.rookery.registry.topics.Eligibility;
+import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,7 +35,13 @@ public record Election(
         Map<Integer, Long> holders = new HashMap<>();
         replicas.forEach(broker -> holders.put(broker, 0L));
         return new PartitionState(
-                NO_LEADER, leaderEpoch, replicas, false, controllerEpoch, 0, new Eligibility(1, Map.copyOf(holders)));
+                NO_LEADER,
+                leaderEpoch,
+                replicas,
+                false,
+                controllerEpoch,
+                0,
+                new LeaderEligibility(1, Map.copyOf(holders)));
     }
 
     /** For a state that is known, and whose node has gone. Its partition epoch starts again, which brokers accept only in a new leader epoch. */
@@ -229,7 +235,7 @@ public record Election(
                 + 1;
     }
 
-    private Eligibility afresh(int leader, List<Integer> isr) {
+    private LeaderEligibility afresh(int leader, List<Integer> isr) {
         return logFacts.eligibility(Map.of(), isr, isr, logFacts.minimumIsr().applyAsInt(leader));
     }
 

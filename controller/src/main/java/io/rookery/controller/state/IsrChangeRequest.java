@@ -1,7 +1,7 @@
 package io.rookery.controller.state;
 
 import io.rookery.protocol.ErrorCode;
-import io.rookery.registry.topics.Eligibility;
+import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
 import java.util.HashSet;
 import java.util.List;
@@ -45,7 +45,7 @@ public record IsrChangeRequest(
         }
         List<Integer> joining =
                 isr.stream().filter(member -> !current.isr().contains(member)).toList();
-        Eligibility former = current.eligibility();
+        LeaderEligibility former = current.eligibility();
         return Optional.of(new PartitionState(
                 leaderId,
                 leaderEpoch,

@@ -1,6 +1,6 @@
 package io.rookery.controller.state;
 
-import io.rookery.registry.topics.Eligibility;
+import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
 import java.util.HashMap;
 import java.util.List;
@@ -22,13 +22,14 @@ public record ReplicaLogFacts(
     }
 
     /** Who holds every committed record once the ISR is this one, of which the {@code admitted} are now vouched for. */
-    Eligibility eligibility(Map<Integer, Long> formerHolders, List<Integer> isr, List<Integer> admitted, int minimum) {
+    LeaderEligibility eligibility(
+            Map<Integer, Long> formerHolders, List<Integer> isr, List<Integer> admitted, int minimum) {
         Map<Integer, Long> holders = new HashMap<>(formerHolders);
         admitted.forEach(broker -> holders.put(broker, intactSince.applyAsLong(broker)));
         if (isr.size() >= minimum) {
             // The high watermark can now move, and leave the others behind.
             holders.keySet().retainAll(isr);
         }
-        return new Eligibility(minimum, Map.copyOf(holders));
+        return new LeaderEligibility(minimum, Map.copyOf(holders));
     }
 }

@@ -2,7 +2,7 @@ package io.rookery.controller.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.registry.topics.Eligibility;
+import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
 import java.util.List;
 import java.util.Map;
@@ -112,8 +112,8 @@ class ElectionTest {
         List<Integer> replicas = List.of(1, 2, 3, 4);
         var election = new Election(
                 replicas, broker -> ReplicaPhase.ONLINE, new ReplicaLogFacts(broker -> 0, leader -> 2, Map.of()), 1);
-        var current =
-                new PartitionState(1, 0, replicas, false, 1, 0, new Eligibility(2, Map.of(1, 0L, 2, 0L, 3, 0L, 4, 0L)));
+        var current = new PartitionState(
+                1, 0, replicas, false, 1, 0, new LeaderEligibility(2, Map.of(1, 0L, 2, 0L, 3, 0L, 4, 0L)));
 
         PartitionState next = election.relieve(current, Set.of(1, 2, 4)).orElseThrow();
 

@@ -3,7 +3,7 @@ package io.rookery.controller.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
-import io.rookery.registry.topics.Eligibility;
+import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class IsrChangeRequestTest {
     private static final PartitionState CURRENT =
-            new PartitionState(1, 5, List.of(1, 2), false, 1, 7, Eligibility.NONE);
+            new PartitionState(1, 5, List.of(1, 2), false, 1, 7, LeaderEligibility.NONE);
 
     @ParameterizedTest
     @CsvSource({

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rookery.protocol.TopicPartition;
-import io.rookery.registry.topics.Eligibility;
+import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -13,7 +13,7 @@ class PartitionStateMachineTest {
     private final PartitionStateMachine machine = new PartitionStateMachine(new TopicPartition("orders", 0), () -> {});
 
     private static PartitionState ledBy(int leader) {
-        return new PartitionState(leader, 0, List.of(1), false, 1, 0, Eligibility.NONE);
+        return new PartitionState(leader, 0, List.of(1), false, 1, 0, LeaderEligibility.NONE);
     }
 
     @Test

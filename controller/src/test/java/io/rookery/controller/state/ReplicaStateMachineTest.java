@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.LiveBroker;
-import io.rookery.registry.topics.Eligibility;
+import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.ReplicaAssignment;
 import java.util.List;
@@ -36,7 +36,7 @@ class ReplicaStateMachineTest {
         machine.onBrokerStarted(DEAD);
         assertThat(phases()).containsExactly(ReplicaPhase.NEW, ReplicaPhase.NEW);
 
-        partition.adopt(new PartitionState(LIVE, 0, List.of(LIVE), false, 1, 0, Eligibility.NONE));
+        partition.adopt(new PartitionState(LIVE, 0, List.of(LIVE), false, 1, 0, LeaderEligibility.NONE));
         machine.onRoleAssigned(LIVE);
         machine.onBrokerDied(DEAD);
         machine.onBrokerStarted(DEAD);

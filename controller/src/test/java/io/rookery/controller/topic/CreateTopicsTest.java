@@ -12,7 +12,7 @@ import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.CreateTopicsResponse;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
-import io.rookery.registry.topics.Eligibility;
+import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.ReplicaAssignment;
 import io.rookery.registry.topics.TopicLayout;
@@ -171,7 +171,7 @@ class CreateTopicsTest {
         cluster.start(9);
 
         assertThat(cluster.state("early"))
-                .isEqualTo(new PartitionState(9, 0, List.of(9), false, 1, 0, Eligibility.NONE));
+                .isEqualTo(new PartitionState(9, 0, List.of(9), false, 1, 0, LeaderEligibility.NONE));
     }
 
     @ParameterizedTest
@@ -290,6 +290,6 @@ class CreateTopicsTest {
         cluster.settle();
 
         assertThat(cluster.state("broken"))
-                .isEqualTo(new PartitionState(2, 0, List.of(2), false, 1, 0, Eligibility.NONE));
+                .isEqualTo(new PartitionState(2, 0, List.of(2), false, 1, 0, LeaderEligibility.NONE));
     }
 }

@@ -8,7 +8,7 @@ import io.rookery.registry.Registry;
 import io.rookery.registry.backup.AwaitedBrokers;
 import io.rookery.registry.backup.MetadataCopy;
 import io.rookery.registry.backup.RestoreMerge;
-import io.rookery.registry.backup.SeenState;
+import io.rookery.registry.backup.SeenZooKeeperState;
 import io.rookery.registry.backup.ZooKeeperStatus;
 import io.rookery.registry.cluster.BrokerStore;
 import io.rookery.registry.cluster.ClusterStore;
@@ -45,7 +45,7 @@ public final class MetadataBackup {
                 environment.scheduler(),
                 zooKeeperAddress,
                 files.directories().get(0),
-                unmerged.map(copy -> SeenState.of(copy.nodes(), copy.unmarked())));
+                unmerged.map(copy -> SeenZooKeeperState.of(copy.nodes(), copy.unmarked())));
     }
 
     /** Call it before anything else uses ZooKeeper. It fails with a {@link StartupException} if that must not be used. */

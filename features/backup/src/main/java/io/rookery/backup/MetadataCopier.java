@@ -12,7 +12,7 @@ import io.rookery.registry.Waits;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.backup.CopiedZnodes;
-import io.rookery.registry.backup.SeenPartition;
+import io.rookery.registry.backup.SeenPartitionEpochs;
 import io.rookery.registry.backup.ZnodeScan;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.Stages;
@@ -222,7 +222,7 @@ final class MetadataCopier {
         return completedFuture(null);
     }
 
-    private List<SeenPartition> unmarkedPartitions() {
+    private List<SeenPartitionEpochs> unmarkedPartitions() {
         return new UnmarkedChanges(marked, metadata.snapshot()).partitions();
     }
 

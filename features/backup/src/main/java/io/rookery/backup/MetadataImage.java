@@ -4,8 +4,8 @@ import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.backup.CopiedZnodes;
 import io.rookery.registry.backup.MetadataCopy;
-import io.rookery.registry.backup.SeenPartition;
-import io.rookery.registry.backup.SeenState;
+import io.rookery.registry.backup.SeenPartitionEpochs;
+import io.rookery.registry.backup.SeenZooKeeperState;
 import io.rookery.runtime.Clock;
 import java.util.Collection;
 import java.util.HashMap;
@@ -62,13 +62,13 @@ final class MetadataImage {
         return List.copyOf(missingSinceMillis.keySet());
     }
 
-    synchronized SeenState seenState() {
-        return SeenState.of(nodes, List.of());
+    synchronized SeenZooKeeperState seenState() {
+        return SeenZooKeeperState.of(nodes, List.of());
     }
 
     /** Empty until the marker is there, which is after the first whole reading. */
     synchronized Optional<MetadataCopy> toCopy(
-            String markerPath, int highestLeaderEpoch, List<Integer> brokers, List<SeenPartition> unmarked) {
+            String markerPath, int highestLeaderEpoch, List<Integer> brokers, List<SeenPartitionEpochs> unmarked) {
         return Optional.ofNullable(nodes.get(markerPath))
                 .filter(marker -> nodes.containsKey(ZnodePaths.CLUSTER_ID))
                 .map(marker -> new MetadataCopy(

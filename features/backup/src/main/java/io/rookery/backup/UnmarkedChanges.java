@@ -4,7 +4,7 @@ import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.metadata.PartitionMetadata;
 import io.rookery.api.metadata.TopicState;
 import io.rookery.protocol.TopicPartition;
-import io.rookery.registry.backup.SeenPartition;
+import io.rookery.registry.backup.SeenPartitionEpochs;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -27,13 +27,13 @@ record UnmarkedChanges(ClusterSnapshot marked, ClusterSnapshot current) {
                         .map(TopicState::name));
     }
 
-    List<SeenPartition> partitions() {
+    List<SeenPartitionEpochs> partitions() {
         return current.topics().values().stream()
                 .filter(topic -> !topic.equals(marked.topics().get(topic.name())))
                 .flatMap(topic -> topic.partitions().entrySet().stream()
                         .filter(entry -> !marked.partition(new TopicPartition(topic.name(), entry.getKey()))
                                 .equals(Optional.of(entry.getValue())))
-                        .map(entry -> new SeenPartition(
+                        .map(entry -> new SeenPartitionEpochs(
                                 new TopicPartition(topic.name(), entry.getKey()),
                                 topic.id(),
                                 entry.getValue().term().epoch(),

@@ -6,8 +6,8 @@ import io.rookery.registry.ConnectionCheck;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryClosedException;
 import io.rookery.registry.ZnodePaths;
-import io.rookery.registry.backup.SeenPartition;
-import io.rookery.registry.backup.SeenState;
+import io.rookery.registry.backup.SeenPartitionEpochs;
+import io.rookery.registry.backup.SeenZooKeeperState;
 import io.rookery.registry.backup.ZooKeeperStatus;
 import io.rookery.registry.cluster.ClusterId;
 import io.rookery.runtime.Scheduler;
@@ -40,15 +40,15 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
     private final Path directory;
     private final CompletableFuture<ZooKeeperStatus> firstStatus = new CompletableFuture<>();
     private final CompletableFuture<String> restored = new CompletableFuture<>();
-    private volatile Optional<SeenState> seen;
-    private volatile UnaryOperator<SeenState> withLatest = UnaryOperator.identity();
+    private volatile Optional<SeenZooKeeperState> seen;
+    private volatile UnaryOperator<SeenZooKeeperState> withLatest = UnaryOperator.identity();
     private final List<Consumer<CompletionStage<Void>>> rejectionListeners = new ArrayList<>();
     private Runnable admissionListener = () -> {};
     private CompletableFuture<Void> accepted = completedFuture(null);
     private volatile Optional<String> trouble = Optional.empty();
 
     ZooKeeperVerifier(
-            Registry registry, Scheduler scheduler, String address, Path directory, Optional<SeenState> seen) {
+            Registry registry, Scheduler scheduler, String address, Path directory, Optional<SeenZooKeeperState> seen) {
         this.directory = directory;
         this.registry = registry;
         this.scheduler = scheduler;
@@ -88,11 +88,11 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
         admissionListener = listener;
     }
 
-    void expect(SeenState state) {
+    void expect(SeenZooKeeperState state) {
         seen = Optional.of(state);
     }
 
-    void alsoExpect(Supplier<List<SeenPartition>> partitions) {
+    void alsoExpect(Supplier<List<SeenPartitionEpochs>> partitions) {
         withLatest = state -> state.with(partitions.get());
     }
 
@@ -149,7 +149,8 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
             if (cluster.filter(ClusterId::isBeingRestored).isPresent()) {
                 return ZooKeeperStatus.RESTORING;
             }
-            cluster.ifPresent(found -> expect(new SeenState(found.id(), found.generation(), List.of(), List.of())));
+            cluster.ifPresent(
+                    found -> expect(new SeenZooKeeperState(found.id(), found.generation(), List.of(), List.of())));
             return status;
         });
     }
@@ -175,7 +176,7 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
     }
 
     private String explain(ZooKeeperStatus status) {
-        String cluster = seen.map(SeenState::clusterId).orElse("");
+        String cluster = seen.map(SeenZooKeeperState::clusterId).orElse("");
         String restore = "rebuild it with 'rookery znodes restore SERVER.PROPERTIES'.";
         return "ZooKeeper at " + address
                 + switch (status) {

@@ -11,7 +11,7 @@ import io.rookery.registry.cluster.BrokerStore;
 import io.rookery.registry.cluster.ClusterId;
 import io.rookery.registry.cluster.FeatureSwitch;
 import io.rookery.registry.cluster.LiveBroker;
-import io.rookery.registry.cluster.MetadataVersion;
+import io.rookery.registry.cluster.MetadataPosition;
 import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.TopicLayout;
 import java.time.Instant;
@@ -41,7 +41,7 @@ public record MetadataCopy(
         long savedMillis,
         int highestLeaderEpoch,
         List<Integer> brokers,
-        List<SeenPartition> unmarked,
+        List<SeenPartitionEpochs> unmarked,
         NavigableMap<String, Znode> nodes) {
     private static final Logger LOG = LoggerFactory.getLogger(MetadataCopy.class);
 
@@ -77,7 +77,8 @@ public record MetadataCopy(
 
     /** Looks at every node of the copy. */
     public CompletionStage<ZooKeeperStatus> compareWith(Registry registry) {
-        var seen = new SeenState(cluster().id(), cluster().generation(), List.copyOf(nodes.values()), unmarked);
+        var seen =
+                new SeenZooKeeperState(cluster().id(), cluster().generation(), List.copyOf(nodes.values()), unmarked);
         return registry.catchUp().thenCompose(synced -> seen.compareWith(registry::read));
     }
 
@@ -89,16 +90,16 @@ public record MetadataCopy(
         return FeatureSwitch.of(node(ZnodePaths.FEATURE_SWITCH));
     }
 
-    public MetadataVersion version() {
-        return new MetadataVersion(cluster().generation(), zxid);
+    public MetadataPosition version() {
+        return new MetadataPosition(cluster().generation(), zxid);
     }
 
     public NavigableMap<String, TopicLayout> topics() {
         return layouts(nodes);
     }
 
-    MetadataVersion assignedAt(String topic) {
-        return new MetadataVersion(
+    MetadataPosition assignedAt(String topic) {
+        return new MetadataPosition(
                 cluster().generation(),
                 node(ZnodePaths.topic(topic)).orElseThrow().modifiedZxid());
     }

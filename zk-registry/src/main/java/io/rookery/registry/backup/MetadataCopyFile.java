@@ -101,8 +101,8 @@ public record MetadataCopyFile(Disk disk, Path path) {
                 nodes);
     }
 
-    private static SeenPartition seenPartition(JsonNode json) {
-        return new SeenPartition(
+    private static SeenPartitionEpochs seenPartition(JsonNode json) {
+        return new SeenPartitionEpochs(
                 new TopicPartition(json.required("topic").asText(), ZnodeJson.integer(json.required("partition"))),
                 Uuid.parse(json.required("topic_id").asText()),
                 ZnodeJson.integer(json.required("leader_epoch")),

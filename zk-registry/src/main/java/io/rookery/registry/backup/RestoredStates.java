@@ -3,7 +3,7 @@ package io.rookery.registry.backup;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
-import io.rookery.registry.topics.Eligibility;
+import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.ReplicaAssignment;
 import java.util.List;
@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 record RestoredStates(int leaderEpoch, int controllerEpoch) {
     /** The texts by path, parents first. */
     Map<String, String> nodes(TopicPartition partition, ReplicaAssignment assignment) {
-        var holders = new Eligibility(
+        var holders = new LeaderEligibility(
                 1, assignment.replicas().stream().distinct().collect(Collectors.toMap(broker -> broker, broker -> 0L)));
         var state = new PartitionState(
                 PartitionState.NO_LEADER, leaderEpoch, List.of(), false, controllerEpoch, 0, holders);

@@ -10,7 +10,7 @@ import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.acls.AclStore;
-import io.rookery.registry.cluster.MetadataVersion;
+import io.rookery.registry.cluster.MetadataPosition;
 import io.rookery.registry.configs.ConfigWriter;
 import io.rookery.runtime.Stages;
 import java.net.URLEncoder;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
  * <p>The folder {@link ZnodePaths#MERGED} names the newest copy so far. It has a child for each node that a merge has
  * written, from the same write, which tells such a node from one that a user has changed.
  */
-record SettingsMerge(Registry registry, MetadataCopy own, MetadataVersion source, long restoredAtZxid) {
+record SettingsMerge(Registry registry, MetadataCopy own, MetadataPosition source, long restoredAtZxid) {
     private static final List<String> TOPS = List.of(
             ZnodePaths.CONFIGS,
             ZnodePaths.ACLS,
@@ -51,7 +51,7 @@ record SettingsMerge(Registry registry, MetadataCopy own, MetadataVersion source
     }
 
     private CompletionStage<Void> claim(Znode folder) {
-        if (MetadataVersion.of(folder)
+        if (MetadataPosition.of(folder)
                 .filter(newest -> newest.isAfter(own.version()))
                 .isPresent()) {
             return completedFuture(null);
@@ -125,6 +125,6 @@ record SettingsMerge(Registry registry, MetadataCopy own, MetadataVersion source
     }
 
     private boolean isNewer(long zxid) {
-        return new MetadataVersion(own.cluster().generation(), zxid).isAfter(source);
+        return new MetadataPosition(own.cluster().generation(), zxid).isAfter(source);
     }
 }

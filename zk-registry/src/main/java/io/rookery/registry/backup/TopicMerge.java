@@ -11,7 +11,7 @@ import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.cluster.ClusterId;
 import io.rookery.registry.cluster.ClusterStore;
-import io.rookery.registry.cluster.MetadataVersion;
+import io.rookery.registry.cluster.MetadataPosition;
 import io.rookery.registry.topics.ReplicaAssignment;
 import io.rookery.registry.topics.TopicLayout;
 import java.util.ArrayList;
@@ -68,7 +68,7 @@ record TopicMerge(Registry registry, MetadataCopy own, ClusterId.RestoreRecord r
                     boolean newer = node.isEmpty()
                             ? hasLog
                             : Optional.ofNullable(found.get(ZnodePaths.partitions(topic)))
-                                    .flatMap(MetadataVersion::of)
+                                    .flatMap(MetadataPosition::of)
                                     .filter(own.assignedAt(topic)::isAfter)
                                     .isPresent();
                     return newer ? planWrite(topic, node, stored, copied) : completedFuture(List.of());

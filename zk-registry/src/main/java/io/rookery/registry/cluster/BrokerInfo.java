@@ -37,7 +37,7 @@ public record BrokerInfo(int id, List<Endpoint> endpoints, Optional<String> rack
         return new BrokerInfo(id, endpoints, rack, rookery.map(info -> info.at(epoch)));
     }
 
-    String toJson(long nowMillis, Optional<Lease> lease, long noticeMillis) {
+    String toJson(long nowMillis, Optional<EvictionLease> lease, long noticeMillis) {
         Optional<Address> plain = endpoints.stream()
                 .filter(endpoint -> endpoint.protocol() == SecurityProtocol.PLAINTEXT)
                 .map(Endpoint::address)

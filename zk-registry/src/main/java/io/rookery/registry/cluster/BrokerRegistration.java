@@ -37,12 +37,12 @@ public final class BrokerRegistration {
     private final Scheduler scheduler;
     private final Clock clock;
     private final Optional<LeaseConfig> leaseConfig;
-    private final LeaseStore leases;
+    private final EvictionLeaseStore leases;
     private final String path;
     private final StandingWatch watch;
     private final CompletableFuture<Void> registered = new CompletableFuture<>();
     private volatile Runnable lossListener = () -> {};
-    private volatile Optional<Lease> lease = Optional.empty();
+    private volatile Optional<EvictionLease> lease = Optional.empty();
     private volatile BrokerInfo self;
     private volatile List<Endpoint> advertised;
     private volatile long epoch = NO_EPOCH;
@@ -56,7 +56,7 @@ public final class BrokerRegistration {
         this.self = self;
         this.advertised = self.endpoints();
         this.leaseConfig = leaseConfig;
-        this.leases = new LeaseStore(registry);
+        this.leases = new EvictionLeaseStore(registry);
         this.path = ZnodePaths.broker(self.id());
         this.watch = new StandingWatch(registry, this::look);
     }
@@ -102,14 +102,14 @@ public final class BrokerRegistration {
      * @param ofQuorum whether to pay for a write, which also exposes a ZooKeeper leader that has been deposed unawares
      */
     public CompletionStage<Long> confirm(boolean ofQuorum) {
-        Optional<Lease> held = lease;
+        Optional<EvictionLease> held = lease;
         // A lease is created and deleted in one write with its registration.
-        String own = held.map(Lease::path).orElse(path);
+        String own = held.map(EvictionLease::path).orElse(path);
         CompletionStage<?> current =
                 ofQuorum ? registry.write(List.of(Operation.check(own, Operation.ANY_VERSION))) : registry.catchUp();
         return current.thenCompose(done -> registry.read(own))
                 .thenApply(found -> found.filter(node -> node.owner() == Owner.THIS_SESSION)
-                        .filter(node -> held.isEmpty() || !LeaseStore.isChallenged(node))
+                        .filter(node -> held.isEmpty() || !EvictionLeaseStore.isChallenged(node))
                         .map(Znode::createdZxid)
                         .orElse(NO_EPOCH));
     }
@@ -167,7 +167,7 @@ public final class BrokerRegistration {
 
     private CompletionStage<Void> create(List<Operation> preparation) {
         giveUpLease();
-        lease = leaseConfig.map(config -> Lease.random(self.id(), config.random()));
+        lease = leaseConfig.map(config -> EvictionLease.random(self.id(), config.random()));
         String json = json();
         List<Operation> operations = new ArrayList<>(preparation);
         operations.add(Operation.createEphemeral(path, json));
@@ -222,7 +222,7 @@ public final class BrokerRegistration {
         List<Endpoint> holder = BrokerInfo.of(node).endpoints();
         LOG.info("Broker id {} is still registered at {}; waiting for that registration to end", self.id(), holder);
         if (epoch == NO_EPOCH && directoryOf(BrokerInfo.of(node)).equals(directoryOf(self))) {
-            leaseConfig.ifPresent(config -> Lease.of(node).ifPresent(held -> evictPredecessor(held, config)));
+            leaseConfig.ifPresent(config -> EvictionLease.of(node).ifPresent(held -> evictPredecessor(held, config)));
         }
         long patienceMillis = 2L * registry.sessionTimeoutMillis();
         // ZooKeeper is asked once more: while it is out of reach, the node may have gone unseen.
@@ -241,7 +241,7 @@ public final class BrokerRegistration {
     }
 
     // This process holds the directory's lock, so the other is dead, unless it has the same path on another machine.
-    private void evictPredecessor(Lease held, LeaseConfig config) {
+    private void evictPredecessor(EvictionLease held, LeaseConfig config) {
         leases.challenge(held, self.id())
                 .thenAccept(challenge -> challenge.ifPresent(open -> scheduler.after(
                         Math.max(config.answerMillis(), open.noticeMillis()), () -> leases.evict(open))));

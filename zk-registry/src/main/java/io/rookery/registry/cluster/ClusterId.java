@@ -16,7 +16,7 @@ public record ClusterId(String id, Optional<RestoreRecord> restore) {
      * @param source how far the copy had got
      * @param leaderEpoch what every partition was given, which is above any epoch from before
      */
-    public record RestoreRecord(long generation, boolean finished, MetadataVersion source, int leaderEpoch) {}
+    public record RestoreRecord(long generation, boolean finished, MetadataPosition source, int leaderEpoch) {}
 
     public static ClusterId of(Znode node) {
         return ZnodeJson.parse(
@@ -27,7 +27,7 @@ public record ClusterId(String id, Optional<RestoreRecord> restore) {
                                 .map(restore -> new RestoreRecord(
                                         restore.required("generation").asLong(),
                                         restore.required("finished").asBoolean(),
-                                        new MetadataVersion(
+                                        new MetadataPosition(
                                                 restore.required("source_generation")
                                                         .asLong(),
                                                 restore.required("source_zxid").asLong()),

@@ -6,7 +6,7 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings of a broker that takes a {@link Lease}, and so may be evicted.
+ * The settings of a broker that takes a {@link EvictionLease}, and so may be evicted.
  *
  * @param answerMillis how long a process that held this broker's directory before has to prove that it lives
  * @param noticeMillis how long any accuser must leave this broker to answer a challenge

@@ -25,7 +25,7 @@ import org.apache.zookeeper.data.Id;
  * Who each broker is to ZooKeeper. Only the server knows, since it may shorten a Kerberos principal. So a broker names
  * the creator in the ACL of a node of its own, and the server writes its identities there.
  */
-record BrokerIdentities(Registry registry, NodeAcls acls, NodeRights rights) {
+record BrokerIdentities(Registry registry, NodeAcls acls, ZnodeAclPolicy rights) {
     private static final String FOLDER = ZnodePaths.ROOKERY + "/identities";
 
     /** False if the server knows no identity for this session. */

@@ -44,11 +44,11 @@ public final class CuratorRegistry implements Registry {
     private final RequestPipeline pipeline;
     private final CheckedConnections connections;
     private final ZooKeeperSessions sessions;
-    private final NodeRights rights;
+    private final ZnodeAclPolicy rights;
     private final SecretNodes secrets;
     private volatile boolean hasWritten;
 
-    private CuratorRegistry(ZooKeeperConfig config, NodeRights rights, int replyBytes) {
+    private CuratorRegistry(ZooKeeperConfig config, ZnodeAclPolicy rights, int replyBytes) {
         this.rights = rights;
         target = ConnectString.parse(config.connect());
         pipeline = new RequestPipeline(config.maxRequestsInFlight(), new SizeLimits(replyBytes));
@@ -67,8 +67,8 @@ public final class CuratorRegistry implements Registry {
     }
 
     static CuratorRegistry connect(ZooKeeperConfig config, int replyBytes) {
-        var registry =
-                new CuratorRegistry(config, config.securesNodes() ? NodeRights.SECURE : NodeRights.OPEN, replyBytes);
+        var registry = new CuratorRegistry(
+                config, config.securesNodes() ? ZnodeAclPolicy.SECURE : ZnodeAclPolicy.OPEN, replyBytes);
         try {
             registry.sessions.open(config.connectionTimeoutMillis());
             return registry;
@@ -86,7 +86,8 @@ public final class CuratorRegistry implements Registry {
     /** Gives the cluster's existing nodes the rights that this session gives to new ones, and counts them. */
     public CompletionStage<Integer> resetRights() {
         // The right to delete a node is its parent's, so the root matters too.
-        return resetNode("/").thenCompose(root -> resetTrees(NodeRights.TREES).thenApply(below -> root + below));
+        return resetNode("/")
+                .thenCompose(root -> resetTrees(ZnodeAclPolicy.TREES).thenApply(below -> root + below));
     }
 
     @Override

@@ -39,7 +39,7 @@ public final class SecretNodes {
     private volatile boolean published;
     private volatile String lastWarning = "";
 
-    SecretNodes(Registry registry, NodeAcls acls, NodeRights rights) {
+    SecretNodes(Registry registry, NodeAcls acls, ZnodeAclPolicy rights) {
         this.registry = registry;
         this.acls = acls;
         identities = new BrokerIdentities(registry, acls, rights);
@@ -59,31 +59,31 @@ public final class SecretNodes {
     public CompletionStage<Void> closeForTool() {
         return new ClusterStore(registry)
                 .readClusterId()
-                .thenCombine(acls.read(NodeRights.USERS), (cluster, acl) -> cluster.isEmpty() && isOpen(acl))
+                .thenCombine(acls.read(ZnodeAclPolicy.USERS), (cluster, acl) -> cluster.isEmpty() && isOpen(acl))
                 .thenCompose(
-                        unused -> unused ? acls.set(NodeRights.USERS, Ids.CREATOR_ALL_ACL) : completedFuture(false))
+                        unused -> unused ? acls.set(ZnodeAclPolicy.USERS, Ids.CREATOR_ALL_ACL) : completedFuture(false))
                 .thenCompose(done -> follow());
     }
 
     /** For a restore, before it writes: secrets that were closed when the copy was made must not come back open. */
     public CompletionStage<Void> closeAsIn(MetadataCopy copy) {
-        Znode users = copy.nodes().get(NodeRights.USERS);
+        Znode users = copy.nodes().get(ZnodeAclPolicy.USERS);
         return users == null || !users.text().equals(CLOSED)
                 ? completedFuture(null)
                 : BatchWriter.unfenced(registry)
-                        .createMissing(List.of(ZnodePaths.CONFIGS, NodeRights.USERS), "")
-                        .thenCompose(created -> acls.set(NodeRights.USERS, Ids.CREATOR_ALL_ACL))
+                        .createMissing(List.of(ZnodePaths.CONFIGS, ZnodeAclPolicy.USERS), "")
+                        .thenCompose(created -> acls.set(ZnodeAclPolicy.USERS, Ids.CREATOR_ALL_ACL))
                         .thenCompose(closed -> follow());
     }
 
     /** The ACL for a new node, if it holds secrets and those are closed. */
     Optional<List<ACL>> aclOf(String path) {
-        return closedAcl.filter(closed -> NodeRights.holdsSecrets(path));
+        return closedAcl.filter(closed -> ZnodeAclPolicy.holdsSecrets(path));
     }
 
     private CompletionStage<?> closeIfShared(int broker) {
         return publish(broker)
-                .thenCompose(known -> acls.read(NodeRights.USERS).thenCompose(acl -> {
+                .thenCompose(known -> acls.read(ZnodeAclPolicy.USERS).thenCompose(acl -> {
                     if (!isOpen(acl)) {
                         return completedFuture(false);
                     }
@@ -101,7 +101,7 @@ public final class SecretNodes {
                                 if (other.isEmpty()) {
                                     LOG.info(
                                             "All brokers share a ZooKeeper login, so the znodes that hold secrets are now closed to others");
-                                    return acls.set(NodeRights.USERS, Ids.CREATOR_ALL_ACL);
+                                    return acls.set(ZnodeAclPolicy.USERS, Ids.CREATOR_ALL_ACL);
                                 }
                                 warn(
                                         "Broker %d is not known to have this broker's ZooKeeper login. Run it with this release and that login; if it is Kafka and has the login, set zookeeper.set.acl and run 'rookery znodes secure'."
@@ -120,13 +120,13 @@ public final class SecretNodes {
     }
 
     private CompletionStage<Void> follow() {
-        return acls.read(NodeRights.USERS).thenCompose(acl -> {
+        return acls.read(ZnodeAclPolicy.USERS).thenCompose(acl -> {
             Optional<List<ACL>> closed = isOpen(acl) ? Optional.empty() : acl;
             // First, so that no node is created open behind the walk.
             closedAcl = closed;
             CompletionStage<?> walk = closed.isEmpty() || closed.equals(appliedToAll)
                     ? completedFuture(null)
-                    : closeTrees(NodeRights.SECRET, closed.get());
+                    : closeTrees(ZnodeAclPolicy.SECRET, closed.get());
             return walk.thenRun(() -> appliedToAll = closed)
                     .thenCompose(done -> note(closed.isPresent() ? CLOSED : ""));
         });
@@ -136,7 +136,7 @@ public final class SecretNodes {
     private CompletionStage<Void> note(String text) {
         return BatchWriter.unfenced(registry)
                 .converge(
-                        List.of(NodeRights.USERS),
+                        List.of(ZnodeAclPolicy.USERS),
                         path -> registry.read(path)
                                 .thenApply(node -> node
                                         .filter(found -> !found.text().equals(text))

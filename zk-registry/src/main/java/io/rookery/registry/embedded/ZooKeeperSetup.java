@@ -1,7 +1,7 @@
 package io.rookery.registry.embedded;
 
 import io.rookery.registry.JaasPlaceholders;
-import io.rookery.runtime.Placeholders;
+import io.rookery.runtime.SecretPlaceholders;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -61,7 +61,7 @@ final class ZooKeeperSetup {
     }
 
     private static void refusePlaceholders(Map<String, String> settings) {
-        settings.forEach((name, value) -> Placeholders.objection(name, value)
+        settings.forEach((name, value) -> SecretPlaceholders.objection(name, value)
                 .filter(objection -> name.strip().matches("(?i).*(password|superDigest)"))
                 .ifPresent(objection -> {
                     throw new StartupException(objection);

@@ -18,7 +18,7 @@ public record PartitionState(
         boolean recovering,
         int controllerEpoch,
         int partitionEpoch,
-        Eligibility eligibility) {
+        LeaderEligibility eligibility) {
     public static final int NO_LEADER = -1;
 
     public boolean hasLeader() {
@@ -42,7 +42,7 @@ public record PartitionState(
                     ZnodeJson.integer(json.required("controller_epoch")),
                     node.version(),
                     // Kafka keeps the last member of a leaderless ISR, whatever has become of its log.
-                    Eligibility.of(json, isr, leader == NO_LEADER ? 0 : node.modifiedZxid()));
+                    LeaderEligibility.of(json, isr, leader == NO_LEADER ? 0 : node.modifiedZxid()));
         });
     }
 

@@ -81,7 +81,7 @@ class TopicStoresTest {
         create(ID, Map.of());
         zooKeeper.put("/brokers/topics/orders/partitions/1", "");
         var states = new PartitionStateStore(registry, writer);
-        var state = new PartitionState(2, 0, List.of(2), true, 4, 0, new Eligibility(2, Map.of(2, 17L, 3, 12L)));
+        var state = new PartitionState(2, 0, List.of(2), true, 4, 0, new LeaderEligibility(2, Map.of(2, 17L, 3, 12L)));
         List<TopicPartition> partitions = List.of(new TopicPartition("orders", 0), new TopicPartition("orders", 1));
 
         var applied = simulation.resultOf(states.write(partitions.stream()

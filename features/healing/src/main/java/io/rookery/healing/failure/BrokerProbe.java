@@ -2,8 +2,8 @@ package io.rookery.healing.failure;
 
 import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.message.ApiVersionsRequest;
-import io.rookery.registry.cluster.Lease;
-import io.rookery.registry.cluster.LeaseStore.Verdict;
+import io.rookery.registry.cluster.EvictionLease;
+import io.rookery.registry.cluster.EvictionLeaseStore.Verdict;
 import java.net.ConnectException;
 import java.util.Objects;
 import java.util.concurrent.Executor;
@@ -19,7 +19,7 @@ final class BrokerProbe {
     // A dying process closes its sockets one by one, so the first new connection may be reset rather than refused.
     private static final int RETRIES_AT_ONCE = 3;
 
-    private final Lease lease;
+    private final EvictionLease lease;
     private final RequestChannel channel;
     private final Evictor court;
     private final Executor lane;
@@ -31,7 +31,7 @@ final class BrokerProbe {
     private boolean knownToLive;
     private boolean closed;
 
-    BrokerProbe(Lease lease, RequestChannel channel, Evictor court, Executor lane) {
+    BrokerProbe(EvictionLease lease, RequestChannel channel, Evictor court, Executor lane) {
         this.lease = lease;
         this.channel = channel;
         this.court = court;

@@ -1,10 +1,10 @@
 package io.rookery.healing.failure;
 
 import io.rookery.registry.Registry;
-import io.rookery.registry.cluster.Lease;
-import io.rookery.registry.cluster.LeaseStore;
-import io.rookery.registry.cluster.LeaseStore.Challenge;
-import io.rookery.registry.cluster.LeaseStore.Verdict;
+import io.rookery.registry.cluster.EvictionLease;
+import io.rookery.registry.cluster.EvictionLeaseStore;
+import io.rookery.registry.cluster.EvictionLeaseStore.Challenge;
+import io.rookery.registry.cluster.EvictionLeaseStore.Verdict;
 import io.rookery.runtime.Environment;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -23,7 +23,7 @@ final class Evictor {
 
     private final FailoverConfig config;
     private final Registry registry;
-    private final LeaseStore leases;
+    private final EvictionLeaseStore leases;
     private final Environment environment;
     private final Executor lane;
     private final LongSupplier partitions;
@@ -41,7 +41,7 @@ final class Evictor {
             Runnable onEviction) {
         this.config = config;
         this.registry = registry;
-        this.leases = new LeaseStore(registry);
+        this.leases = new EvictionLeaseStore(registry);
         this.environment = environment;
         this.lane = lane;
         this.partitions = partitions;
@@ -49,7 +49,7 @@ final class Evictor {
     }
 
     /** The listener hears the verdict, unless the trial is dropped first. */
-    Trial open(Lease suspect, Suspicion suspicion, Consumer<Verdict> listener) {
+    Trial open(EvictionLease suspect, Suspicion suspicion, Consumer<Verdict> listener) {
         var trial = new Trial(suspicion, listener);
         leases.challenge(suspect, config.brokerId())
                 .thenAcceptAsync(
@@ -132,7 +132,7 @@ final class Evictor {
             }
         }
 
-        private void record(Lease suspect, Verdict verdict) {
+        private void record(EvictionLease suspect, Verdict verdict) {
             if (verdict == Verdict.EVICTED) {
                 evictionTimes.add(now());
                 onEviction.run();

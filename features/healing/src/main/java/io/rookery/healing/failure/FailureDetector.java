@@ -5,8 +5,8 @@ import io.rookery.protocol.RequestChannel;
 import io.rookery.registry.Registry;
 import io.rookery.registry.StandingWatch;
 import io.rookery.registry.cluster.BrokerInfo;
-import io.rookery.registry.cluster.Lease;
-import io.rookery.registry.cluster.LeaseStore;
+import io.rookery.registry.cluster.EvictionLease;
+import io.rookery.registry.cluster.EvictionLeaseStore;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.Timer;
@@ -28,13 +28,13 @@ public final class FailureDetector {
     private static final int NEIGHBOURS = 2;
 
     private final FailoverConfig config;
-    private final LeaseStore leases;
+    private final EvictionLeaseStore leases;
     private final Environment environment;
     private final Function<Address, RequestChannel> connector;
     private final Executor lane;
     private final Evictor court;
     private final StandingWatch watch;
-    private final Map<Lease, BrokerProbe> neighbours = new LinkedHashMap<>();
+    private final Map<EvictionLease, BrokerProbe> neighbours = new LinkedHashMap<>();
     private Timer rounds = Timer.NONE;
     private volatile boolean closed;
 
@@ -46,7 +46,7 @@ public final class FailureDetector {
             LongSupplier partitions,
             Runnable onEviction) {
         this.config = config;
-        this.leases = new LeaseStore(registry);
+        this.leases = new EvictionLeaseStore(registry);
         this.environment = environment;
         this.connector = connector;
         this.lane = environment.scheduler().lane("failover");
@@ -73,19 +73,19 @@ public final class FailureDetector {
     }
 
     /** A broker that is not in the ring accuses nobody. */
-    private List<Lease> neighboursIn(List<Lease> ring) {
-        int own = ring.stream().map(Lease::brokerId).toList().indexOf(config.brokerId());
+    private List<EvictionLease> neighboursIn(List<EvictionLease> ring) {
+        int own = ring.stream().map(EvictionLease::brokerId).toList().indexOf(config.brokerId());
         return IntStream.rangeClosed(1, own < 0 ? 0 : Math.min(NEIGHBOURS, ring.size() - 1))
                 .mapToObj(step -> ring.get((own + step) % ring.size()))
                 .toList();
     }
 
-    private void follow(List<Lease> wanted, List<Optional<BrokerInfo>> holders) {
+    private void follow(List<EvictionLease> wanted, List<Optional<BrokerInfo>> holders) {
         if (closed) {
             return;
         }
         for (int index = 0; index < wanted.size(); index++) {
-            Lease lease = wanted.get(index);
+            EvictionLease lease = wanted.get(index);
             holders.get(index)
                     .flatMap(holder -> holder.endpoint(config.listener()))
                     .filter(endpoint -> !neighbours.containsKey(lease))
@@ -95,7 +95,7 @@ public final class FailureDetector {
         keepOnly(wanted);
     }
 
-    private void keepOnly(List<Lease> wanted) {
+    private void keepOnly(List<EvictionLease> wanted) {
         neighbours.forEach((lease, neighbour) -> {
             if (!wanted.contains(lease)) {
                 neighbour.close();

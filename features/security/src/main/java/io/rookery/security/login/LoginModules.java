@@ -6,8 +6,8 @@ import io.rookery.network.sasl.Jaas;
 import io.rookery.network.sasl.Kerberos;
 import io.rookery.protocol.SaslMechanism;
 import io.rookery.runtime.Disk;
-import io.rookery.runtime.Placeholders;
 import io.rookery.runtime.Quoting;
+import io.rookery.runtime.SecretPlaceholders;
 import io.rookery.runtime.StartupException;
 import io.rookery.settings.LoginSettings;
 import java.nio.file.Path;
@@ -50,7 +50,7 @@ record LoginModules(ListenerSettings listener, SaslMechanism mechanism, String o
             }
             module.options()
                     .values()
-                    .forEach(value -> Placeholders.objection("An option in " + origin, value)
+                    .forEach(value -> SecretPlaceholders.objection("An option in " + origin, value)
                             .ifPresent(objection -> {
                                 throw new StartupException(objection);
                             }));

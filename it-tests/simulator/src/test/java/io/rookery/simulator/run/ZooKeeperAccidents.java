@@ -8,7 +8,7 @@ import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.backup.MetadataCopy;
 import io.rookery.registry.cluster.ClusterId;
-import io.rookery.registry.cluster.MetadataVersion;
+import io.rookery.registry.cluster.MetadataPosition;
 import io.rookery.runtime.Scheduler;
 import io.rookery.simulator.SimulatedCluster;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 final class ZooKeeperAccidents {
     private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperAccidents.class);
 
-    private record Backup(MemoryZooKeeper.Backup files, MetadataVersion version) {}
+    private record Backup(MemoryZooKeeper.Backup files, MetadataPosition version) {}
 
     private final RunContext stage;
     private final SimulatedCluster cluster;
@@ -47,7 +47,7 @@ final class ZooKeeperAccidents {
 
     void backUp() {
         if (cure == null) {
-            backups.add(new Backup(zooKeeper.backUp(), new MetadataVersion(generation(), zooKeeper.zxid())));
+            backups.add(new Backup(zooKeeper.backUp(), new MetadataPosition(generation(), zooKeeper.zxid())));
         }
     }
 

@@ -7,7 +7,7 @@ import org.apache.zookeeper.ZooDefs.Ids;
 import org.apache.zookeeper.data.ACL;
 
 /** Who may do what with a cluster's znodes. For Kafka's nodes these are Kafka's rules, so that either can take over. */
-enum NodeRights {
+enum ZnodeAclPolicy {
     OPEN,
     /** A node's creator may do everything, and everybody else may read it unless it holds secrets. */
     SECURE;

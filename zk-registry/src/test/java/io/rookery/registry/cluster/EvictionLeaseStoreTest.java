@@ -11,8 +11,8 @@ import io.rookery.registry.MemoryRegistry;
 import io.rookery.registry.MemoryZooKeeper;
 import io.rookery.registry.Operation;
 import io.rookery.registry.ZnodePaths;
-import io.rookery.registry.cluster.LeaseStore.Challenge;
-import io.rookery.registry.cluster.LeaseStore.Verdict;
+import io.rookery.registry.cluster.EvictionLeaseStore.Challenge;
+import io.rookery.registry.cluster.EvictionLeaseStore.Verdict;
 import io.rookery.runtime.Simulation;
 import io.rookery.runtime.StartupException;
 import java.util.List;
@@ -20,7 +20,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class LeaseStoreTest {
+class EvictionLeaseStoreTest {
     private static final int SUSPECT = 7;
     private static final int ANSWER_MILLIS = 1000;
 
@@ -28,7 +28,7 @@ class LeaseStoreTest {
     private final MemoryZooKeeper zooKeeper = new MemoryZooKeeper(simulation);
     private final MemoryRegistry suspect = zooKeeper.connect();
     private final MemoryRegistry accuser = zooKeeper.connect();
-    private final LeaseStore leases = new LeaseStore(accuser);
+    private final EvictionLeaseStore leases = new EvictionLeaseStore(accuser);
     private final BrokerRegistration registration = registration(suspect, "/data");
 
     @BeforeEach
@@ -140,7 +140,7 @@ class LeaseStoreTest {
     }
 
     private Challenge challenge() {
-        Lease lease = simulation.resultOf(leases.list(() -> {})).get(0);
+        EvictionLease lease = simulation.resultOf(leases.list(() -> {})).get(0);
         Challenge challenge = simulation.resultOf(leases.challenge(lease, 8)).orElseThrow();
         simulation.runReady();
         return challenge;

@@ -14,9 +14,9 @@ import java.util.TreeMap;
  * @param holders the replicas that were given every committed record: the ISR, and those that have left it since the
  *     high watermark stood still. Each has a zxid, and counts only if its broker's logs have been intact since then.
  */
-public record Eligibility(int minimumIsr, Map<Integer, Long> holders) {
+public record LeaderEligibility(int minimumIsr, Map<Integer, Long> holders) {
     /** For a state that vouches for nobody. */
-    public static final Eligibility NONE = new Eligibility(1, Map.of());
+    public static final LeaderEligibility NONE = new LeaderEligibility(1, Map.of());
 
     private static final String FIELD = "rookery";
 
@@ -26,12 +26,12 @@ public record Eligibility(int minimumIsr, Map<Integer, Long> holders) {
     }
 
     /** @param vouchedAt stands for the members of the ISR that have no zxid, as in a state that Kafka wrote */
-    static Eligibility of(JsonNode state, List<Integer> isr, long vouchedAt) {
+    static LeaderEligibility of(JsonNode state, List<Integer> isr, long vouchedAt) {
         JsonNode json = state.path(FIELD);
         Map<Integer, Long> holders = new TreeMap<>();
         isr.forEach(member -> holders.put(member, vouchedAt));
         json.path("holders").forEachEntry((broker, zxid) -> holders.put(Integer.valueOf(broker), zxid.asLong()));
-        return new Eligibility(json.path("min_isr").asInt(1), Map.copyOf(holders));
+        return new LeaderEligibility(json.path("min_isr").asInt(1), Map.copyOf(holders));
     }
 
     void addTo(ObjectNode state) {

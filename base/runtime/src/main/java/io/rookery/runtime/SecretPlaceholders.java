@@ -4,10 +4,10 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Finds a ${...} that a template or one of Kafka's config providers should have replaced with a secret. */
-public final class Placeholders {
+public final class SecretPlaceholders {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{[^}]*+}");
 
-    private Placeholders() {}
+    private SecretPlaceholders() {}
 
     /** The message names the place and none of the text, which may be a secret after all. */
     public static Optional<String> objection(String place, String secret) {

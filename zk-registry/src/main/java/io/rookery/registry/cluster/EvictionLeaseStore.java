@@ -19,13 +19,13 @@ import java.util.concurrent.CompletionStage;
  * Challenges and evictions. An accuser writes a challenge into a lease, and the holder answers by emptying it. An
  * eviction is conditional on the challenge's version, so ZooKeeper itself decides whether the answer came in time.
  */
-public final class LeaseStore {
+public final class EvictionLeaseStore {
     /**
      * A challenge that is open while the lease stays at this version.
      *
      * @param noticeMillis the holder counts on no eviction following sooner than this
      */
-    public record Challenge(Lease lease, int version, long noticeMillis) {}
+    public record Challenge(EvictionLease lease, int version, long noticeMillis) {}
 
     /** What an attempt to evict came to. */
     public enum Verdict {
@@ -36,38 +36,38 @@ public final class LeaseStore {
 
     private final Registry registry;
 
-    public LeaseStore(Registry registry) {
+    public EvictionLeaseStore(Registry registry) {
         this.registry = registry;
     }
 
     /** In order of broker id. The watch is for the next arrival or departure. */
-    public CompletionStage<List<Lease>> list(Runnable watch) {
+    public CompletionStage<List<EvictionLease>> list(Runnable watch) {
         return registry.children(ZnodePaths.LEASES, watch)
                 .thenApply(names -> names.stream()
-                        .flatMap(name -> Lease.named(name).stream())
-                        .sorted(Comparator.comparingInt(Lease::brokerId))
+                        .flatMap(name -> EvictionLease.named(name).stream())
+                        .sorted(Comparator.comparingInt(EvictionLease::brokerId))
                         .toList());
     }
 
     /** Empty if the registration that came with the lease is gone. */
-    public CompletionStage<Optional<BrokerInfo>> holder(Lease lease) {
+    public CompletionStage<Optional<BrokerInfo>> holder(EvictionLease lease) {
         return registry.read(ZnodePaths.broker(lease.brokerId()))
-                .thenApply(node -> node.filter(found -> Lease.of(found).equals(Optional.of(lease)))
+                .thenApply(node -> node.filter(found -> EvictionLease.of(found).equals(Optional.of(lease)))
                         .map(BrokerInfo::of));
     }
 
     /** Empty if the lease is gone. An open challenge is shared, since a new one would void the other accuser's. */
-    public CompletionStage<Optional<Challenge>> challenge(Lease lease, int accuser) {
+    public CompletionStage<Optional<Challenge>> challenge(EvictionLease lease, int accuser) {
         return registry.read(ZnodePaths.broker(lease.brokerId()))
-                .thenApply(
-                        registration -> registration.map(Lease::noticeMillisOf).orElse(0L))
+                .thenApply(registration ->
+                        registration.map(EvictionLease::noticeMillisOf).orElse(0L))
                 .thenCombine(
                         open(lease, accuser),
                         (noticeMillis, version) -> version.map(open -> new Challenge(lease, open, noticeMillis)));
     }
 
     /** The version at which the lease holds a challenge. */
-    private CompletionStage<Optional<Integer>> open(Lease lease, int accuser) {
+    private CompletionStage<Optional<Integer>> open(EvictionLease lease, int accuser) {
         return registry.read(lease.path()).thenCompose(node -> {
             if (node.isEmpty() || isChallenged(node.get())) {
                 return completedFuture(node.map(Znode::version));
@@ -102,12 +102,13 @@ public final class LeaseStore {
     }
 
     /** Answers the open challenge, if there is one. The watch is for the next. */
-    CompletionStage<Void> answer(Lease own, Runnable watch) {
+    CompletionStage<Void> answer(EvictionLease own, Runnable watch) {
         return registry.read(own.path(), watch)
-                .thenCompose(node -> node.filter(LeaseStore::isChallenged).isEmpty()
-                        ? completedFuture(null)
-                        : registry.write(List.of(Operation.set(own.path(), "", Operation.ANY_VERSION)))
-                                .thenAccept(outcome -> {}));
+                .thenCompose(node ->
+                        node.filter(EvictionLeaseStore::isChallenged).isEmpty()
+                                ? completedFuture(null)
+                                : registry.write(List.of(Operation.set(own.path(), "", Operation.ANY_VERSION)))
+                                        .thenAccept(outcome -> {}));
     }
 
     static boolean isChallenged(Znode lease) {

@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** The epochs of a partition's state, as the controller has sent them to a broker since its last seen marker. */
-public record SeenPartition(TopicPartition id, Uuid topicId, int leaderEpoch, int partitionEpoch) {
+public record SeenPartitionEpochs(TopicPartition id, Uuid topicId, int leaderEpoch, int partitionEpoch) {
     /** Whether ZooKeeper has an earlier state. A node that is missing or unreadable proves nothing. */
     CompletionStage<Boolean> isLackingIn(ConnectionCheck.Reader zooKeeper) {
         return zooKeeper

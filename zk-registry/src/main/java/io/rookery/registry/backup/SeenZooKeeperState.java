@@ -18,11 +18,12 @@ import java.util.concurrent.CompletionStage;
  * writes of brokers that have noticed nothing. So each broker sets a seen marker after every change, a znode that
  * nobody else writes. A ZooKeeper that has the marker has all that came before it.
  */
-public record SeenState(String clusterId, long generation, List<Znode> nodes, List<SeenPartition> partitions) {
+public record SeenZooKeeperState(
+        String clusterId, long generation, List<Znode> nodes, List<SeenPartitionEpochs> partitions) {
     /** The controller's epoch tells of a backup from before the broker set its first marker. */
-    public static SeenState of(Map<String, Znode> copied, List<SeenPartition> partitions) {
+    public static SeenZooKeeperState of(Map<String, Znode> copied, List<SeenPartitionEpochs> partitions) {
         ClusterId cluster = ClusterId.of(requireNonNull(copied.get(ZnodePaths.CLUSTER_ID)));
-        return new SeenState(
+        return new SeenZooKeeperState(
                 cluster.id(),
                 cluster.generation(),
                 copied.values().stream()
@@ -32,8 +33,8 @@ public record SeenState(String clusterId, long generation, List<Znode> nodes, Li
                 partitions);
     }
 
-    public SeenState with(List<SeenPartition> later) {
-        return new SeenState(clusterId, generation, nodes, later);
+    public SeenZooKeeperState with(List<SeenPartitionEpochs> later) {
+        return new SeenZooKeeperState(clusterId, generation, nodes, later);
     }
 
     public CompletionStage<ZooKeeperStatus> compareWith(ConnectionCheck.Reader zooKeeper) {

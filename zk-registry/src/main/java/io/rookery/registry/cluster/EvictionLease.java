@@ -11,16 +11,16 @@ import java.util.random.RandomGenerator;
  * A broker's consent to be evicted: an ephemeral node that is made and deleted together with one registration. ZooKeeper
  * cannot tell a registration from its successor in a delete, but it can tell their leases, whose names never recur.
  */
-public record Lease(int brokerId, String token) {
+public record EvictionLease(int brokerId, String token) {
     private static final String FIELD = "lease";
     private static final String NOTICE_FIELD = "noticeMs";
 
-    static Lease random(int brokerId, RandomGenerator random) {
-        return new Lease(brokerId, Long.toHexString(random.nextLong()));
+    static EvictionLease random(int brokerId, RandomGenerator random) {
+        return new EvictionLease(brokerId, Long.toHexString(random.nextLong()));
     }
 
     /** Empty for a Kafka broker, and for one that has fast failover turned off. */
-    static Optional<Lease> of(Znode registration) {
+    static Optional<EvictionLease> of(Znode registration) {
         return ZnodeJson.parse(
                 registration,
                 json -> named(json.path(RookeryInfo.FIELD).path(FIELD).asText()));
@@ -33,10 +33,10 @@ public record Lease(int brokerId, String token) {
                 json -> json.path(RookeryInfo.FIELD).path(NOTICE_FIELD).asLong());
     }
 
-    static Optional<Lease> named(String name) {
+    static Optional<EvictionLease> named(String name) {
         int dash = name.indexOf('-');
         return name.matches("\\d{1,10}-\\p{XDigit}+")
-                ? Optional.of(new Lease(Integer.parseInt(name.substring(0, dash)), name.substring(dash + 1)))
+                ? Optional.of(new EvictionLease(Integer.parseInt(name.substring(0, dash)), name.substring(dash + 1)))
                 : Optional.empty();
     }
 
