@@ -4,11 +4,11 @@ import static io.rookery.simulator.SimulatedClient.fetchRequest;
 import static io.rookery.simulator.SimulatedClient.position;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.protocol.Request;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterClientQuotasRequest;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ApiVersionsRequest;
+import io.rookery.protocol.message.Request;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.simulator.SimulatedClient;
 import io.rookery.simulator.SimulatedCluster;

@@ -8,7 +8,7 @@ import io.rookery.console.jmx.KafkaBeans;
 import io.rookery.network.netty.NettyTransport;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
-import io.rookery.protocol.RequestChannel;
+import io.rookery.protocol.message.RequestChannel;
 import io.rookery.registry.Registry;
 import io.rookery.registry.curator.CuratorRegistry;
 import io.rookery.registry.curator.SecretNodes;

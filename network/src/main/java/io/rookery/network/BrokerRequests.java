@@ -1,9 +1,9 @@
 package io.rookery.network;
 
-import io.rookery.protocol.Request;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.ListOffsetsRequest;
 import io.rookery.protocol.message.OffsetForLeaderEpochRequest;
+import io.rookery.protocol.message.Request;
 
 /** Tells the requests that claim to come from a broker. Only an authorizer checks the claim. */
 public final class BrokerRequests {

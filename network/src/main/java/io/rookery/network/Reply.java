@@ -1,6 +1,6 @@
 package io.rookery.network;
 
-import io.rookery.protocol.Response;
+import io.rookery.protocol.message.Response;
 
 /** What a connection does in a request's turn. */
 public sealed interface Reply {

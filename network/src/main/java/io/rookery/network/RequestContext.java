@@ -1,7 +1,7 @@
 package io.rookery.network;
 
 import io.rookery.protocol.Principal;
-import io.rookery.protocol.RequestHeader;
+import io.rookery.protocol.message.RequestHeader;
 
 /**
  * One request's circumstances.

@@ -1,6 +1,6 @@
 package io.rookery.network;
 
-import io.rookery.protocol.Request;
+import io.rookery.protocol.message.Request;
 import java.util.concurrent.CompletionStage;
 
 /** Serves one connection, on that connection's loop. */

@@ -2,7 +2,7 @@ package io.rookery.network;
 
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
-import io.rookery.protocol.RequestChannel;
+import io.rookery.protocol.message.RequestChannel;
 
 /** The only source of sockets. */
 public interface Transport extends AutoCloseable {

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
-import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.SecurityProtocol;
 import io.rookery.protocol.message.ProduceResponse;
+import io.rookery.protocol.message.RequestChannel;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Simulation;
 import io.rookery.runtime.Stages;

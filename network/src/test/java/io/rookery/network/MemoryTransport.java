@@ -7,7 +7,7 @@ import io.rookery.network.pipeline.ConnectionLoop;
 import io.rookery.network.pipeline.Connector;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
-import io.rookery.protocol.RequestChannel;
+import io.rookery.protocol.message.RequestChannel;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Timer;

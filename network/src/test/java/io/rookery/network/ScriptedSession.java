@@ -1,7 +1,7 @@
 package io.rookery.network;
 
-import io.rookery.protocol.Request;
 import io.rookery.protocol.message.ProduceRequest;
+import io.rookery.protocol.message.Request;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -1,9 +1,9 @@
 package io.rookery.replication;
 
 import io.rookery.protocol.Address;
-import io.rookery.protocol.Request;
-import io.rookery.protocol.RequestChannel;
-import io.rookery.protocol.Response;
+import io.rookery.protocol.message.Request;
+import io.rookery.protocol.message.RequestChannel;
+import io.rookery.protocol.message.Response;
 import java.util.concurrent.CompletionStage;
 
 /** How replication reaches other brokers. */

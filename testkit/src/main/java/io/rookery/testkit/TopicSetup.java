@@ -2,13 +2,13 @@ package io.rookery.testkit;
 
 import io.rookery.broker.embedded.LocalBroker;
 import io.rookery.protocol.ErrorCode;
-import io.rookery.protocol.Request;
-import io.rookery.protocol.RequestChannel;
-import io.rookery.protocol.Response;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.CreateTopicsResponse;
 import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.MetadataResponse;
+import io.rookery.protocol.message.Request;
+import io.rookery.protocol.message.RequestChannel;
+import io.rookery.protocol.message.Response;
 import io.rookery.runtime.Stages;
 import java.util.List;
 import java.util.concurrent.CompletionException;

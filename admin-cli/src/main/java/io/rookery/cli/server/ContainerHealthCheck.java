@@ -1,9 +1,9 @@
 package io.rookery.cli.server;
 
 import io.rookery.broker.BrokerServer;
-import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.MetadataResponse;
+import io.rookery.protocol.message.RequestChannel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -52,12 +52,12 @@ public final class MessageReader {
     }
 
     /** A few bytes can stand for a large object, so the size of a frame alone does not bound the heap that it takes. */
-    void limitListElements(int structures) {
+    public void limitListElements(int structures) {
         roomInNumbers = (long) structures * NUMBERS_PER_STRUCTURE;
     }
 
     /** Strings and byte fields are copied to the heap, unlike records. */
-    void limitCopiedBytes(int bytes) {
+    public void limitCopiedBytes(int bytes) {
         roomInBytes = bytes;
     }
 

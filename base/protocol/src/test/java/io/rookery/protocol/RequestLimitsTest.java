@@ -8,6 +8,8 @@ import io.netty.buffer.Unpooled;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DeleteGroupsRequest;
 import io.rookery.protocol.message.OffsetFetchRequest;
+import io.rookery.protocol.message.Request;
+import io.rookery.protocol.message.RequestHeader;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;

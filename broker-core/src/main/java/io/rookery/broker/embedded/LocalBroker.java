@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rookery.broker.BrokerServer;
 import io.rookery.protocol.Address;
-import io.rookery.protocol.RequestChannel;
+import io.rookery.protocol.message.RequestChannel;
 import io.rookery.settings.BrokerSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -2,9 +2,9 @@ package io.rookery.controller.delivery;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.protocol.Request;
-import io.rookery.protocol.RequestChannel;
-import io.rookery.protocol.Response;
+import io.rookery.protocol.message.Request;
+import io.rookery.protocol.message.RequestChannel;
+import io.rookery.protocol.message.Response;
 import io.rookery.runtime.OwningExecutor;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;

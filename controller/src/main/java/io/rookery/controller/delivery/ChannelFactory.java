@@ -1,7 +1,7 @@
 package io.rookery.controller.delivery;
 
 import io.rookery.protocol.Address;
-import io.rookery.protocol.RequestChannel;
+import io.rookery.protocol.message.RequestChannel;
 
 /** Opens the controller's connections. */
 public interface ChannelFactory {

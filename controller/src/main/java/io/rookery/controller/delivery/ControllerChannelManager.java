@@ -1,7 +1,7 @@
 package io.rookery.controller.delivery;
 
-import io.rookery.protocol.Request;
-import io.rookery.protocol.Response;
+import io.rookery.protocol.message.Request;
+import io.rookery.protocol.message.Response;
 import io.rookery.registry.Waits;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.runtime.OwningExecutor;

@@ -3,7 +3,6 @@ package io.rookery.security;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.Records;
-import io.rookery.protocol.Request;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.Api;
@@ -14,6 +13,7 @@ import io.rookery.protocol.message.ListGroupsRequest;
 import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.MetadataResponse;
 import io.rookery.protocol.message.OffsetCommitRequest;
+import io.rookery.protocol.message.Request;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.simulator.GuardedCluster;
 import io.rookery.simulator.SimulatedClient;

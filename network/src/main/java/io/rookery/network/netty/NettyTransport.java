@@ -18,7 +18,7 @@ import io.rookery.network.pipeline.ClientPipeline;
 import io.rookery.network.pipeline.Connector;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
-import io.rookery.protocol.RequestChannel;
+import io.rookery.protocol.message.RequestChannel;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.SystemClock;
 import java.util.List;

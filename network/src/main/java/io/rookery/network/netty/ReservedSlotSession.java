@@ -6,7 +6,7 @@ import io.rookery.network.BrokerRequests;
 import io.rookery.network.Reply;
 import io.rookery.network.RequestContext;
 import io.rookery.network.Session;
-import io.rookery.protocol.Request;
+import io.rookery.protocol.message.Request;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 

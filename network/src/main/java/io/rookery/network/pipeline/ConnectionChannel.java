@@ -1,7 +1,7 @@
 package io.rookery.network.pipeline;
 
-import io.rookery.protocol.Message;
-import io.rookery.protocol.RequestHeader;
+import io.rookery.protocol.message.Message;
+import io.rookery.protocol.message.RequestHeader;
 
 /** A connection as a pipeline sees it, to be used on its loop. */
 public interface ConnectionChannel {

@@ -2,9 +2,9 @@ package io.rookery.network.pipeline;
 
 import io.rookery.network.BrokerRequests;
 import io.rookery.network.RequestContext;
-import io.rookery.protocol.Request;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.ProduceRequest;
+import io.rookery.protocol.message.Request;
 
 /** What a decoded request, and the state of its wait, take on the heap until it is answered. */
 final class HeapEstimate {

@@ -3,10 +3,10 @@ package io.rookery.network.pipeline;
 import io.netty.buffer.ByteBuf;
 import io.rookery.network.Reply;
 import io.rookery.network.RequestContext;
-import io.rookery.protocol.Request;
-import io.rookery.protocol.RequestHeader;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ApiVersionsRequest;
+import io.rookery.protocol.message.Request;
+import io.rookery.protocol.message.RequestHeader;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 

@@ -4,11 +4,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.network.Reply;
 import io.rookery.protocol.ApiError;
-import io.rookery.protocol.Request;
-import io.rookery.protocol.Response;
 import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.acl.ResourceType;
 import io.rookery.protocol.message.Api;
+import io.rookery.protocol.message.Request;
+import io.rookery.protocol.message.Response;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;

@@ -2,9 +2,9 @@ package io.rookery.protocol.oracle;
 
 import io.netty.buffer.Unpooled;
 import io.rookery.protocol.Bytes;
-import io.rookery.protocol.Message;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.Message;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;

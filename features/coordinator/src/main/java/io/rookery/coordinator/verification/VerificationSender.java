@@ -1,7 +1,7 @@
 package io.rookery.coordinator.verification;
 
 import io.rookery.protocol.Address;
-import io.rookery.protocol.RequestChannel;
+import io.rookery.protocol.message.RequestChannel;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package io.rookery.healing.failure;
 
-import io.rookery.protocol.RequestChannel;
 import io.rookery.protocol.message.ApiVersionsRequest;
+import io.rookery.protocol.message.RequestChannel;
 import io.rookery.registry.cluster.EvictionLease;
 import io.rookery.registry.cluster.EvictionLeaseStore.Verdict;
 import java.net.ConnectException;

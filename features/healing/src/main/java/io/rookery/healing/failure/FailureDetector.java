@@ -1,7 +1,7 @@
 package io.rookery.healing.failure;
 
 import io.rookery.protocol.Address;
-import io.rookery.protocol.RequestChannel;
+import io.rookery.protocol.message.RequestChannel;
 import io.rookery.registry.Registry;
 import io.rookery.registry.StandingWatch;
 import io.rookery.registry.cluster.BrokerInfo;

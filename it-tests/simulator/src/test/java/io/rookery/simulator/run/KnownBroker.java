@@ -1,13 +1,13 @@
 package io.rookery.simulator.run;
 
 import io.rookery.protocol.ErrorCode;
-import io.rookery.protocol.Request;
-import io.rookery.protocol.Response;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.MetadataResponse;
+import io.rookery.protocol.message.Request;
+import io.rookery.protocol.message.Response;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;

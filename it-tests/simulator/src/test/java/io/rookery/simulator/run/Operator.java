@@ -1,6 +1,5 @@
 package io.rookery.simulator.run;
 
-import io.rookery.protocol.Request;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
@@ -9,6 +8,7 @@ import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.DeleteRecordsRequest;
 import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.protocol.message.ElectLeadersRequest;
+import io.rookery.protocol.message.Request;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

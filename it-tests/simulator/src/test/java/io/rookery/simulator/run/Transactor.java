@@ -1,8 +1,6 @@
 package io.rookery.simulator.run;
 
 import io.rookery.protocol.ErrorCode;
-import io.rookery.protocol.Request;
-import io.rookery.protocol.Response;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AddOffsetsToTxnRequest;
 import io.rookery.protocol.message.AddOffsetsToTxnResponse;
@@ -12,6 +10,8 @@ import io.rookery.protocol.message.EndTxnRequest;
 import io.rookery.protocol.message.EndTxnResponse;
 import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.InitProducerIdResponse;
+import io.rookery.protocol.message.Request;
+import io.rookery.protocol.message.Response;
 import io.rookery.protocol.message.TxnOffsetCommitRequest;
 import java.util.ArrayList;
 import java.util.EnumSet;

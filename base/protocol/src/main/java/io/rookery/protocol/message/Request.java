@@ -1,6 +1,6 @@
-package io.rookery.protocol;
+package io.rookery.protocol.message;
 
-import io.rookery.protocol.message.Api;
+import io.rookery.protocol.MessageReader;
 
 /** A message that is answered with an {@code R}. */
 public interface Request<R extends Response> extends Message {

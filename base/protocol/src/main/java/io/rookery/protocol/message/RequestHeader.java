@@ -1,7 +1,10 @@
-package io.rookery.protocol;
+package io.rookery.protocol.message;
 
 import io.netty.buffer.ByteBuf;
-import io.rookery.protocol.message.Api;
+import io.rookery.protocol.MalformedMessageException;
+import io.rookery.protocol.MessageReader;
+import io.rookery.protocol.MessageWriter;
+import io.rookery.protocol.Records;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 

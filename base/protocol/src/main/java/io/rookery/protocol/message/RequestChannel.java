@@ -1,4 +1,4 @@
-package io.rookery.protocol;
+package io.rookery.protocol.message;
 
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;

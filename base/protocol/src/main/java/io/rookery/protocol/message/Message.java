@@ -1,4 +1,7 @@
-package io.rookery.protocol;
+package io.rookery.protocol.message;
+
+import io.rookery.protocol.MessageWriter;
+import io.rookery.protocol.Records;
 
 /** A request or a response. Whoever holds one owns the {@link Records} in it. */
 public interface Message {

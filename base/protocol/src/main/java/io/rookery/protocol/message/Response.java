@@ -1,4 +1,4 @@
-package io.rookery.protocol;
+package io.rookery.protocol.message;
 
 /** The answer to a {@link Request}. */
 public interface Response extends Message {
