@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBufUtil;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.apache.zookeeper.AsyncCallback.VoidCallback;
@@ -29,6 +30,9 @@ final class WatchKeepingClient extends ZooKeeper {
     // The server fires the watches of what has changed after this zxid. It stands until all of them are set again.
     private volatile long seenZxid;
     private volatile boolean allSet = true;
+    // These two belong to the I/O thread.
+    private boolean connecting;
+    private long connectingSinceNanos;
 
     private WatchKeepingClient(
             String servers,
@@ -57,11 +61,28 @@ final class WatchKeepingClient extends ZooKeeper {
         var client = new WatchKeepingClient(servers, timeoutMillis, watcher, session, password, hosts, config);
         config.setProperty(ZKClientConfig.DISABLE_AUTO_WATCH_RESET, "true");
         hosts.onEachConnection(client::setWatchesAgain);
+        hosts.onEachAttempt(client::giveUpIfRefused);
         return client;
+    }
+
+    /**
+     * A server that has lost data hangs up on a client that has seen more. The stock client takes each accepted socket for
+     * a sign of life, and would try for ever. So it gives up here, as it does by itself after a silence of this length.
+     */
+    private void giveUpIfRefused() {
+        long nowNanos = System.nanoTime();
+        if (!connecting) {
+            connecting = true;
+            connectingSinceNanos = nowNanos;
+        } else if (cnxn.getLastZxid() > 0
+                && TimeUnit.NANOSECONDS.toMillis(nowNanos - connectingSinceNanos) > getSessionTimeout() * 4L / 3) {
+            getTestable().injectSessionExpiration();
+        }
     }
 
     // This runs before the connection's first reply is read.
     private void setWatchesAgain() {
+        connecting = false;
         if (allSet) {
             seenZxid = cnxn.getLastZxid();
         }

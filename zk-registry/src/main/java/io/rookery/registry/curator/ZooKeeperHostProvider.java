@@ -16,6 +16,7 @@ final class ZooKeeperHostProvider implements HostProvider {
 
     private final HostProvider listed;
     private volatile Runnable onConnection = () -> {};
+    private volatile Runnable onAttempt = () -> {};
 
     ZooKeeperHostProvider(String connectString) {
         listed = new StaticHostProvider(new ConnectStringParser(connectString).getServerAddresses());
@@ -26,6 +27,11 @@ final class ZooKeeperHostProvider implements HostProvider {
         onConnection = listener;
     }
 
+    /** The listener runs on the client's I/O thread, before each attempt to connect. */
+    void onEachAttempt(Runnable listener) {
+        onAttempt = listener;
+    }
+
     @Override
     public int size() {
         return Math.max(listed.size(), FEWEST_ATTEMPTS_IN_A_SESSION);
@@ -33,6 +39,7 @@ final class ZooKeeperHostProvider implements HostProvider {
 
     @Override
     public InetSocketAddress next(long spinDelayMillis) {
+        onAttempt.run();
         return listed.next(spinDelayMillis);
     }
 

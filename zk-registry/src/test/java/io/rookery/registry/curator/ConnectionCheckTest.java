@@ -6,7 +6,9 @@ import io.rookery.registry.ConnectionCheck;
 import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -49,6 +51,51 @@ class ConnectionCheckTest {
             verdict.get().complete(null);
             assertThat(resultOf(write).isApplied()).isTrue();
             assertThat(registry.isConnected()).isTrue();
+        }
+    }
+
+    @Test
+    void aServerThatIsBackAtOnceWithoutItsDataIsReachedAndChecked(@TempDir Path folder) throws Exception {
+        Map<String, Object> settings = Map.of("clientPortAddress", "127.0.0.1");
+        var spec = new InstanceSpec(
+                Files.createDirectory(folder.resolve("lost")).toFile(),
+                -1,
+                -1,
+                -1,
+                false,
+                -1,
+                200,
+                -1,
+                settings,
+                "127.0.0.1");
+        var empty = new InstanceSpec(
+                Files.createDirectory(folder.resolve("new")).toFile(),
+                spec.getPort(),
+                -1,
+                -1,
+                false,
+                -1,
+                200,
+                -1,
+                settings,
+                "127.0.0.1");
+        try (var server = new TestingServer(spec, true);
+                Registry registry = CuratorRegistry.connect(OpenZooKeeper.at(server.getConnectString())
+                        .sessionTimeoutMillis(3000)
+                        .build())) {
+            resultOf(registry.write(List.of(Operation.create("/kept", ""))));
+            var missed = new CompletableFuture<Void>();
+            registry.checkConnections(reader -> reader.read("/kept").thenAccept(node -> {
+                if (node.isEmpty()) {
+                    missed.complete(null);
+                }
+            }));
+
+            server.stop();
+            try (var replacement = new TestingServer(empty, true)) {
+                assertThat(replacement.getPort()).isEqualTo(server.getPort());
+                assertThat(missed).succeedsWithin(Duration.ofSeconds(60));
+            }
         }
     }
 
