@@ -46,7 +46,7 @@ class SettingsPageTest {
             - Every broker describes a change as soon as it is confirmed, and acts on it a moment later.
             - A key store or trust store is changed for one listener of one broker: see [Security](../secure/authentication.md#replacing-certificates).
             - An append to a list, or a subtraction, starts from the value that is inherited if none is stored.
-            - A number of threads or fetchers can at most double in one step. A change to the cleaner's settings restarts the compaction under way.
+            - A number of threads or fetchers can at most double or halve in one step. A change to the cleaner's settings restarts the compaction under way.
             - A stored key that Rookery passes over, such as one left by Kafka, is listed without its value, and can be deleted.
             - A value is checked as Kafka 3.9 checks it, and stored in a spelling that Kafka reads. A starting broker respells older ones.
             - A stored value that cannot be read is logged, and listed by `rookery takeover check`. If it is a cleanup policy, a retention limit or a compaction lag, it removes no records until it is set again; any other is passed over.

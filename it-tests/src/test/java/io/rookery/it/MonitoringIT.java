@@ -23,6 +23,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -62,9 +63,12 @@ class MonitoringIT {
                             "a \"group\"\\\n", Map.of(new TopicPartition("orders", 0), new OffsetAndMetadata(0)))
                     .all()
                     .get();
+            admin.deleteRecords(Map.of(new TopicPartition("orders", 0), RecordsToDelete.beforeOffset(1)))
+                    .all()
+                    .get();
         }
-        scrape = Patience.waitFor("lag")
-                .until(() -> Http.get(http, "/metrics").body(), text -> text.contains("rookery_group_lag_records{"));
+        scrape = Patience.waitFor("missed records")
+                .until(() -> Http.get(http, "/metrics").body(), text -> text.contains("rookery_group_missed_records{"));
     }
 
     @AfterAll

@@ -17,7 +17,9 @@ public final class BrokerChanges {
             RetentionSettings.CLEANER_THREADS,
             ReplicationSettings.FETCHERS,
             ClusterSettings.BACKGROUND_THREADS,
-            StorageSettings.RECOVERY_THREADS);
+            StorageSettings.RECOVERY_THREADS,
+            NoEffectSettings.IO_THREADS,
+            NoEffectSettings.NETWORK_THREADS);
 
     private BrokerChanges() {}
 
@@ -73,7 +75,7 @@ public final class BrokerChanges {
                                 .formatted(bytes, threads));
     }
 
-    /** A slip of the finger must not start thousands of threads on every broker, nor end compaction. */
+    /** Kafka's own bounds: a running Kafka broker would drop all the stored settings for a value outside them. */
     private static Optional<String> threadsObjection(Map.Entry<String, String> entry, BrokerSettings now) {
         Setting<Integer> setting = THREAD_COUNTS.stream()
                 .filter(count -> count.name().equals(entry.getKey()))
@@ -85,12 +87,13 @@ public final class BrokerChanges {
         Key<Integer> key = setting.key();
         int threadsNow = now.get(setting);
         int wanted = key.read(entry.getValue());
+        int least = Math.max(1, threadsNow / 2);
         long most = Math.max(1, 2L * threadsNow);
-        return wanted >= 1 && wanted <= most
+        return wanted >= least && wanted <= most
                 ? Optional.empty()
                 : Optional.of(
-                        "%s can go from %d to between 1 and %d on a running broker, but not to %d. Raise it in steps."
-                                .formatted(key.name(), threadsNow, most, wanted));
+                        "%s can go from %d to between %d and %d on a running broker, but not to %d. Change it in steps."
+                                .formatted(key.name(), threadsNow, least, most, wanted));
     }
 
     private static Optional<String> objection(String name, String text) {

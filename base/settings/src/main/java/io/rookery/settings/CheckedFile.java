@@ -25,7 +25,11 @@ public record CheckedFile(Map<String, String> sound, Map<String, String> refusal
         Optional<KeyUsage> usage = refusals.isEmpty() ? Optional.empty() : KeyUsage.of(sound);
         Map<String, String> unused = new TreeMap<>();
         for (String name : refusals.keySet()) {
-            if (!isSecret(name) && usage.filter(known -> !known.matters(name)).isPresent()) {
+            boolean isUnused = name.equalsIgnoreCase(RefusedKeys.PROVIDERS)
+                    ? given.values().stream().noneMatch(text -> text.contains("${"))
+                    : !isSecret(name)
+                            && usage.filter(known -> !known.matters(name)).isPresent();
+            if (isUnused) {
                 unused.put(
                         name,
                         "Ignoring %s: Rookery could not use it, and this broker does not need it."
@@ -39,7 +43,7 @@ public record CheckedFile(Map<String, String> sound, Map<String, String> refusal
     /** The first key that was ignored as unused, and that a broker with these texts in force would need. */
     Optional<String> firstMissedUnder(Map<String, String> inForce) {
         return unused.keySet().stream()
-                .filter(name -> !inForce.containsKey(name))
+                .filter(name -> !inForce.containsKey(name) && !name.equalsIgnoreCase(RefusedKeys.PROVIDERS))
                 .filter(name -> KeyUsage.of(inForce)
                         .filter(usage -> usage.matters(name))
                         .isPresent())

@@ -10,7 +10,7 @@ final class RefusedKeys {
     private static final Pattern LISTENER_PREFIX =
             Pattern.compile("^listener\\.name\\..+?\\.(?=(ssl|sasl|principal|connections)\\.)");
 
-    private static final String PROVIDERS = "config.providers";
+    static final String PROVIDERS = "config.providers";
     private static final String CLASS_NAME = "[\\w$]+\\.[\\w$.]+";
 
     private static final List<Refusal> REFUSALS = List.of(

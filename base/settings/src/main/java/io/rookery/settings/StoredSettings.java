@@ -39,9 +39,9 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
         inForce.putAll(own);
         return inForce.entrySet().stream()
                 .filter(entry -> isVital(entry.getKey(), entry.getValue()))
-                .filter(entry -> !isUsable(entry)
-                        || (!own.containsKey(entry.getKey()) && isPassedOverForCluster(entry.getKey()))
+                .filter(entry -> (!own.containsKey(entry.getKey()) && isPassedOverForCluster(entry.getKey()))
                         || StoredPasswords.decrypt(file, entry.getKey(), entry.getValue())
+                                .filter(text -> isUsable(Map.entry(entry.getKey(), text)))
                                 .isEmpty())
                 .filter(entry -> !entry.getValue().strip().equals(file.get(entry.getKey())))
                 .map(Map.Entry::getKey)

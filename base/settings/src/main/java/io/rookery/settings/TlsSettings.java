@@ -102,7 +102,7 @@ public final class TlsSettings {
             .perListener();
     public static final Setting<List<String>> ENABLED_PROTOCOLS = broker(
                     "ssl.enabled.protocols",
-                    VERSIONS,
+                    VERSIONS.or("", List.of("TLSv1.2", "TLSv1.3")).describedAs(VERSIONS.allowed()),
                     "TLSv1.2,TLSv1.3",
                     "The versions of TLS. Older ones may be listed, but are never used.")
             .perListener()

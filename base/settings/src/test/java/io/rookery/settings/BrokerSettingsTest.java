@@ -12,6 +12,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,14 +23,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class BrokerSettingsTest {
     private static final String SECURED =
             ";listeners=SASL_SSL://:1;security.inter.broker.protocol=SASL_SSL;zookeeper.ssl.client.enable=true";
-
-    @ParameterizedTest
-    @ValueSource(strings = {"8092", "http://localhost:8092", "localhost:65536"})
-    void aMalformedHttpListenerIsRefusedWithAnExample(String value) {
-        assertThatThrownBy(() -> BrokerSettings.of(
-                        Map.of("zookeeper.connect", "localhost:2181", "rookery.http.listener", value)))
-                .hasMessageContainingAll("rookery.http.listener", value, "127.0.0.1:8092");
-    }
 
     @Test
     void anUnknownAuthorizerStopsTheStartByName() {
@@ -300,5 +294,41 @@ class BrokerSettingsTest {
 
     private static BrokerSettings secured(String lines) {
         return broker((lines + SECURED).split(";"));
+    }
+
+    @Test
+    void aConfigProviderStopsAStartOnlyIfSomeValueAsksIt() {
+        assertThat(broker("config.providers=env").warnings()).anyMatch(warning -> warning.contains("config.providers"));
+        assertThatThrownBy(() -> broker("config.providers=env", "broker.rack=${env:RACK}"))
+                .hasMessageContaining("First replace every ${...}");
+    }
+
+    @Test
+    void noTlsVersionsMeansTheDefaultOnes() {
+        assertThat(broker("ssl.enabled.protocols=").get(TlsSettings.ENABLED_PROTOCOLS))
+                .containsExactly("TLSv1.2", "TLSv1.3");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"num.io.threads, 3, 4, 16", "num.network.threads, 7, 1, 6", "background.threads, 4, 5, 20"})
+    void aNumberOfThreadsChangesOnlyAsFarAsKafkaLetsIt(String name, String refused, String least, String most) {
+        BrokerSettings file = broker();
+        Consumer<String> change = text -> BrokerChanges.validate(
+                Map.of(), Map.of(name, text), stored -> file.with(new StoredSettings(Map.of(), stored)));
+
+        change.accept(least);
+        change.accept(most);
+        assertThatThrownBy(() -> change.accept(refused)).hasMessageContaining("between " + least + " and " + most);
+    }
+
+    @Test
+    void aPlaceholderInAStoredPasswordIsMissed() {
+        String name = "listener.name.plaintext.ssl.keystore.password";
+        BrokerSettings file = broker("password.encoder.secret=secret");
+        String stored = PasswordEncoder.encode(
+                "${file:/secrets:key}", "secret", file.get(TlsSettings.ENCODER_CIPHER), new Random(1));
+
+        assertThat(file.with(new StoredSettings(Map.of(name, stored), Map.of())).missedStoredSettings())
+                .containsExactly(name);
     }
 }

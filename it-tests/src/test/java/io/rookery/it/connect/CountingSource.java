@@ -45,11 +45,12 @@ public final class CountingSource extends SourceConnector {
     @Override
     public void stop() {}
 
-    /** Each poll becomes a transaction, so the commits set the pace. */
+    /** Each poll becomes a transaction. */
     public static final class Counter extends SourceTask {
         private static final Map<String, String> PARTITION = Map.of("counter", "only");
         private static final String NEXT = "next";
         private static final int PER_POLL = 5;
+        private static final int POLL_MILLIS = 10;
 
         private long next;
 
@@ -65,7 +66,11 @@ public final class CountingSource extends SourceConnector {
         }
 
         @Override
-        public List<SourceRecord> poll() {
+        public List<SourceRecord> poll() throws InterruptedException {
+            // A real source waits for its data too. If a whole transaction fits between two steps of the Java
+            // producer's
+            // sender, that sends the commit ahead of the records, and every broker must refuse it.
+            Thread.sleep(POLL_MILLIS);
             next += PER_POLL;
             return LongStream.range(next - PER_POLL, next)
                     .mapToObj(number -> new SourceRecord(
