@@ -1,6 +1,6 @@
 # Three brokers on 127.0.0.1:9092-9094, and on broker-1:9092 to broker-3:9092 for other containers.
 # Their status pages, metrics and health routes are on 127.0.0.1:8092-8094.
-#   mvn package -DskipTests && docker compose -f docker/compose.yaml up --build --wait
+#   ./mvnw package -DskipTests && docker compose -f docker/compose.yaml up --build --wait
 name: rookery
 
 x-server: &server

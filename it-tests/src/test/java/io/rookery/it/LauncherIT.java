@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rookery.it.harness.Child;
 import io.rookery.it.harness.Children;
 import io.rookery.it.harness.Patience;
+import io.rookery.it.harness.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,6 +65,28 @@ class LauncherIT {
         Files.createFile(checkout.resolve("finish"));
 
         assertThat(launch().result()).contains("rookery.jar");
+    }
+
+    @Test
+    void withoutMavenTheWrapperBuilds() throws IOException {
+        Files.move(checkout.resolve("jdk/bin/mvn"), checkout.resolve("mvnw"));
+        Files.createFile(checkout.resolve("finish"));
+        // The machine's Maven may lie beside these, so they alone are put on the PATH.
+        for (String tool : List.of("bash", "dirname", "getconf", "ln", "mkdir", "readlink", "rm", "touch")) {
+            Files.createSymbolicLink(checkout.resolve("jdk/bin").resolve(tool), Path.of(Programs.require(tool)));
+        }
+
+        Child launch = children.start(
+                "launcher",
+                "env",
+                "JAVA_HOME=" + checkout.resolve("jdk"),
+                "PATH=" + checkout.resolve("jdk/bin"),
+                checkout.resolve("bin/rookery").toString(),
+                "broker");
+
+        assertThat(launch.result()).contains("rookery.jar");
+        assertThat(launch.errors()).contains("'./mvnw package");
+        assertThat(checkout.resolve("builds")).hasContent("build");
     }
 
     @Test
