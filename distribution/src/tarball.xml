@@ -29,6 +29,8 @@
         <include>LICENSE</include>
         <include>README.md</include>
         <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
+        <include>SECURITY.md</include>
         <include>docs/**</include>
       </includes>
       <fileMode>0644</fileMode>

@@ -9,7 +9,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 
-/** Keeps a Jazzer target working between runs of Jazzer, which docs/reference/limits.md describes. */
+/** Keeps a Jazzer target working between runs of Jazzer, which docs/contribute/testing.md describes. */
 public final class Fuzzing {
     private static final Path FOLDER = Path.of("target/fuzz");
 

@@ -47,7 +47,7 @@ public final class SettingsTables {
                                         : code(key.name()))
                                 .collect(Collectors.joining(", ")),
                         byDefault.isEmpty() ? "" : code(byDefault),
-                        setting.key().type().allowed().replace("*", "`*`"),
+                        setting.key().type().allowed().replace("*", "`*`").replace("](", "]\\("),
                         setting.documentation()
                                 + (setting.isActedOn() ? "" : " *No effect.*")
                                 + (setting.differenceFromKafka().isPresent() ? " *Unlike Kafka.*" : ""));
