@@ -12,24 +12,24 @@ import java.util.stream.Stream;
 /** Runs workloads against a running cluster, and prints a name and a figure on each line. */
 public final class Benchmarks {
     private static final Map<String, Workload> WORKLOADS = Map.ofEntries(
-            Map.entry("commits", new Commits()),
-            Map.entry("join", new GroupJoin()),
-            Map.entry("load", new CoordinatorLoad()),
-            Map.entry("compaction", new Compaction()),
+            Map.entry("commits", new OffsetCommitWorkload()),
+            Map.entry("join", new GroupJoinWorkload()),
+            Map.entry("load", new CoordinatorLoadWorkload()),
+            Map.entry("compaction", new CompactionWorkload()),
             Map.entry("move", new ReassignmentWorkload()),
             Map.entry("transactions", new TransactionWorkload()),
-            Map.entry("bulk", new Bulk()),
-            Map.entry("acls", new ManyAcls()),
-            Map.entry("partitions", ManyPartitions.CREATE),
-            Map.entry("partitions-failover", ManyPartitions.KILL_CONTROLLER),
-            Map.entry("partitions-in-sync", ManyPartitions.AWAIT_SYNC),
-            Map.entry("long-log", LongLog.FILL),
-            Map.entry("seeks", LongLog.SEEK),
-            Map.entry("old-reads", new OldReads()),
-            Map.entry("connections", new ManyConnections()),
-            Map.entry("groups", new ManyGroups()),
-            Map.entry("group-failover", CoordinatorKill.OF_GROUP),
-            Map.entry("transaction-failover", CoordinatorKill.OF_TRANSACTION));
+            Map.entry("bulk", new ThroughputWorkload()),
+            Map.entry("acls", new ManyAclsWorkload()),
+            Map.entry("partitions", ManyPartitionsWorkload.CREATE),
+            Map.entry("partitions-failover", ManyPartitionsWorkload.KILL_CONTROLLER),
+            Map.entry("partitions-in-sync", ManyPartitionsWorkload.AWAIT_SYNC),
+            Map.entry("long-log", LongLogWorkload.FILL),
+            Map.entry("seeks", LongLogWorkload.SEEK),
+            Map.entry("old-reads", new CatchUpReadWorkload()),
+            Map.entry("connections", new ManyConnectionsWorkload()),
+            Map.entry("groups", new ManyGroupsWorkload()),
+            Map.entry("group-failover", CoordinatorFailoverWorkload.OF_GROUP),
+            Map.entry("transaction-failover", CoordinatorFailoverWorkload.OF_TRANSACTION));
 
     private Benchmarks() {}
 

@@ -21,7 +21,7 @@ import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.broker.topic.SettingsRules;
 import io.rookery.controller.Controller;
 import io.rookery.controller.topic.TopicCreator;
-import io.rookery.log.LogManager;
+import io.rookery.log.manager.LogManager;
 import io.rookery.registry.Registry;
 import io.rookery.registry.cluster.BrokerRegistration;
 import io.rookery.registry.configs.ConfigStore;

@@ -3,7 +3,7 @@ package io.rookery.broker;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.broker.takeover.StartObstacles;
-import io.rookery.log.LogDirectories;
+import io.rookery.log.recovery.LogDirectories;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.Registry;
 import io.rookery.registry.cluster.BrokerStore;

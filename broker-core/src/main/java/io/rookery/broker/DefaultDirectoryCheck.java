@@ -2,7 +2,7 @@ package io.rookery.broker;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.log.LogDirectories;
+import io.rookery.log.recovery.LogDirectories;
 import io.rookery.registry.Registry;
 import io.rookery.registry.cluster.BrokerStore;
 import io.rookery.registry.topics.TopicStore;

@@ -4,7 +4,7 @@ import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.Unpooled;
-import io.rookery.log.StrayLog;
+import io.rookery.log.stray.StrayLog;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.records.TestBatches;

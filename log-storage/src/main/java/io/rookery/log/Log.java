@@ -1,5 +1,6 @@
 package io.rookery.log;
 
+import io.rookery.log.stray.StrayLog;
 import io.netty.buffer.ByteBuf;
 import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.log.producer.ProducerSummary;

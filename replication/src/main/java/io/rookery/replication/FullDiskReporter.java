@@ -1,6 +1,6 @@
 package io.rookery.replication;
 
-import io.rookery.log.LogManager;
+import io.rookery.log.manager.LogManager;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;

@@ -1,7 +1,7 @@
 package io.rookery.replication;
 
 import io.rookery.log.Log;
-import io.rookery.log.LogManager;
+import io.rookery.log.manager.LogManager;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;

@@ -26,7 +26,7 @@ public class CodecBenchmark {
 
     @Setup
     public void encodeTheRequest() {
-        var partition = new ProduceRequest.Partition(0, new Records.InBuffer(Batches.of(1)));
+        var partition = new ProduceRequest.Partition(0, new Records.InBuffer(BenchmarkBatches.of(1)));
         var topic = new ProduceRequest.Topic("orders", List.of(partition));
         header.writeRequest(ProduceRequest.builder().topicData(List.of(topic)).build(), request, Records::copyTo);
     }

@@ -6,11 +6,11 @@ import io.netty.buffer.ByteBuf;
 import io.rookery.log.Appended;
 import io.rookery.log.Log;
 import io.rookery.log.LogConfig;
-import io.rookery.log.LogDirectories;
-import io.rookery.log.LogManager;
+import io.rookery.log.recovery.LogDirectories;
+import io.rookery.log.manager.LogManager;
 import io.rookery.log.LogRead;
 import io.rookery.log.StorageConfig;
-import io.rookery.log.StorageListener;
+import io.rookery.log.manager.StorageListener;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.runtime.FileSystemDisk;
@@ -37,7 +37,7 @@ public class LogBenchmark {
     private static final int BATCHES = 1_000_000;
     private static final TopicPartition PARTITION = new TopicPartition("orders", 0);
 
-    private final ByteBuf batch = Batches.of(1);
+    private final ByteBuf batch = BenchmarkBatches.of(1);
     private final SplittableRandom random = new SplittableRandom(1);
     private final ThreadScheduler scheduler = new ThreadScheduler("benchmark", 1);
     private Path folder;

@@ -12,8 +12,8 @@ import org.openjdk.jmh.annotations.State;
 public class ValidationBenchmark {
     private static final BatchRules RULES = BatchRules.builder().build();
 
-    private final ByteBuf small = Batches.of(1);
-    private final ByteBuf large = Batches.of(1000);
+    private final ByteBuf small = BenchmarkBatches.of(1);
+    private final ByteBuf large = BenchmarkBatches.of(1000);
 
     @Benchmark
     public ByteBuf oneRecord() {

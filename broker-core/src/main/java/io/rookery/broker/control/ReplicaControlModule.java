@@ -5,7 +5,7 @@ import io.rookery.api.BrokerModule;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.route.Route;
 import io.rookery.backup.MetadataBackup;
-import io.rookery.log.LogManager;
+import io.rookery.log.manager.LogManager;
 import io.rookery.replication.ReplicaManager;
 import java.util.List;
 

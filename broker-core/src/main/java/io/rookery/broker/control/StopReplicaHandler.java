@@ -5,7 +5,7 @@ import static io.rookery.protocol.acl.AclOperation.CLUSTER_ACTION;
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
 import io.rookery.api.route.Route;
-import io.rookery.log.LogManager;
+import io.rookery.log.manager.LogManager;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.TopicPartition;

@@ -5,8 +5,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.log.Log;
-import io.rookery.log.LogManager;
-import io.rookery.log.StrayLog;
+import io.rookery.log.manager.LogManager;
+import io.rookery.log.stray.StrayLog;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.TopicPartition;

@@ -7,7 +7,7 @@ import io.rookery.api.BrokerModule;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.route.Route;
 import io.rookery.broker.metadata.CachedClusterView;
-import io.rookery.log.LogManager;
+import io.rookery.log.manager.LogManager;
 import io.rookery.protocol.message.DescribeLogDirsResponse.Coordination;
 import io.rookery.replication.ReplicaManager;
 import io.rookery.replication.trim.RecordDeleter;

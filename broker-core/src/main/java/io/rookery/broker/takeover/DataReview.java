@@ -1,6 +1,6 @@
 package io.rookery.broker.takeover;
 
-import io.rookery.log.LogDirectories;
+import io.rookery.log.recovery.LogDirectories;
 import io.rookery.registry.Registry;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.cluster.ClusterStore;

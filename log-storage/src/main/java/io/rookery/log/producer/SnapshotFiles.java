@@ -1,6 +1,6 @@
 package io.rookery.log.producer;
 
-import io.rookery.log.segment.FileName;
+import io.rookery.log.segment.SegmentFileName;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.DiskFile;
 import java.io.IOException;
@@ -79,6 +79,6 @@ public final class SnapshotFiles {
     }
 
     private Path path(long offset) {
-        return FileName.live(offset, FileName.Kind.SNAPSHOT).in(directory);
+        return SegmentFileName.live(offset, SegmentFileName.Kind.SNAPSHOT).in(directory);
     }
 }

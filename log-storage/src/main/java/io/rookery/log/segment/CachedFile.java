@@ -1,6 +1,6 @@
 package io.rookery.log.segment;
 
-import io.rookery.log.segment.FileName.Stage;
+import io.rookery.log.segment.SegmentFileName.Stage;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.DiskFile;
 import java.io.IOException;
@@ -19,7 +19,7 @@ final class CachedFile {
 
     private final FileCache cache;
     private volatile Path directory;
-    private volatile FileName name;
+    private volatile SegmentFileName name;
     private volatile @Nullable DiskFile handle;
     private volatile boolean exists;
     private final AtomicLong changes = new AtomicLong();
@@ -31,7 +31,7 @@ final class CachedFile {
     private boolean used;
     private boolean retired;
 
-    CachedFile(FileCache cache, Path directory, FileName name) {
+    CachedFile(FileCache cache, Path directory, SegmentFileName name) {
         this.cache = cache;
         this.directory = directory;
         this.name = name;

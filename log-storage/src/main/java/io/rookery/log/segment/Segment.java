@@ -1,7 +1,7 @@
 package io.rookery.log.segment;
 
-import io.rookery.log.segment.FileName.Kind;
-import io.rookery.log.segment.FileName.Stage;
+import io.rookery.log.segment.SegmentFileName.Kind;
+import io.rookery.log.segment.SegmentFileName.Stage;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.runtime.DiskFile;
@@ -40,12 +40,12 @@ public final class Segment {
     public Segment(FileCache cache, Path directory, long baseOffset, Stage stage) {
         this.baseOffset = baseOffset;
         endOffset = baseOffset;
-        data = new CachedFile(cache, directory, new FileName(baseOffset, Kind.LOG, stage));
+        data = new CachedFile(cache, directory, new SegmentFileName(baseOffset, Kind.LOG, stage));
         offsets = new IndexFile(
-                new CachedFile(cache, directory, new FileName(baseOffset, Kind.INDEX, stage)), Integer.BYTES);
+                new CachedFile(cache, directory, new SegmentFileName(baseOffset, Kind.INDEX, stage)), Integer.BYTES);
         times = new IndexFile(
-                new CachedFile(cache, directory, new FileName(baseOffset, Kind.TIMEINDEX, stage)), Long.BYTES);
-        aborts = new TransactionIndex(new CachedFile(cache, directory, new FileName(baseOffset, Kind.TXNINDEX, stage)));
+                new CachedFile(cache, directory, new SegmentFileName(baseOffset, Kind.TIMEINDEX, stage)), Long.BYTES);
+        aborts = new TransactionIndex(new CachedFile(cache, directory, new SegmentFileName(baseOffset, Kind.TXNINDEX, stage)));
     }
 
     /** Creates the file for the batches; those of the indexes follow when they are first written. */

@@ -7,7 +7,7 @@ import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.metrics.BrokerCounters;
 import io.rookery.controller.Controller;
 import io.rookery.controller.ControllerStatus;
-import io.rookery.log.LogManager;
+import io.rookery.log.manager.LogManager;
 import io.rookery.protocol.message.DescribeLogDirsResponse.Coordination;
 import io.rookery.registry.Registry;
 import io.rookery.replication.replica.Replica;

@@ -1,0 +1,61 @@
+package io.rookery.benchmarks;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.DoubleStream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/**
+ * A writer's delays on broker 1, in turn alone and while an {@link CatchUpConsumer} reads there, at up to 50 MB/s at scale 1.
+ * Drop the {@link LongLogWorkload} from the page cache first.
+ */
+record CatchUpReadWorkload() implements Workload {
+    private static final String TOPIC = "beside-old-reads";
+    private static final int WARM_UP_SECONDS = 60;
+    private static final int TURNS = 30;
+    private static final long PAUSE_NANOS = 1_000_000;
+
+    @Override
+    public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
+        cluster.create(TOPIC, 1, List.of(1, 2, 3), Map.of());
+        var alone = DoubleStream.builder();
+        var beside = DoubleStream.builder();
+        double megabytes = 0;
+        try (var producer = cluster.producer(Map.of("linger.ms", 0));
+                var reader = new CatchUpConsumer(cluster)) {
+            write(producer, WARM_UP_SECONDS, 0, DoubleStream.builder());
+            for (int turn = 0; turn < TURNS; turn++) {
+                write(producer, CatchUpConsumer.TURN_SECONDS, PAUSE_NANOS, alone);
+                reader.beginTurn();
+                write(producer, CatchUpConsumer.TURN_SECONDS, PAUSE_NANOS, beside);
+                megabytes += reader.awaitMegabytes();
+            }
+        }
+        double[] aloneMillis = alone.build().sorted().toArray();
+        double[] besideMillis = beside.build().sorted().toArray();
+        return Map.of(
+                "write_p50_alone_ms", percentile(aloneMillis, 50),
+                "write_p99_alone_ms", percentile(aloneMillis, 99),
+                "write_p50_beside_reader_ms", percentile(besideMillis, 50),
+                "write_p99_beside_reader_ms", percentile(besideMillis, 99),
+                "old_read_mb_per_s", megabytes / (TURNS * CatchUpConsumer.TURN_SECONDS));
+    }
+
+    private static void write(
+            KafkaProducer<byte[], byte[]> producer, int seconds, long pauseNanos, DoubleStream.Builder millis)
+            throws Exception {
+        long began = System.nanoTime();
+        while (Timing.secondsSince(began) < seconds) {
+            long sent = System.nanoTime();
+            producer.send(new ProducerRecord<>(TOPIC, new byte[100])).get();
+            millis.add(1000 * Timing.secondsSince(sent));
+            LockSupport.parkNanos(pauseNanos);
+        }
+    }
+
+    private static double percentile(double[] sorted, int percent) {
+        return sorted[sorted.length * percent / 100];
+    }
+}

@@ -1,0 +1,94 @@
+package io.rookery.log.checkpoint;
+
+import io.rookery.log.EpochEnd;
+import io.rookery.runtime.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Where each leader epoch starts. It is immutable, so queries take no lock. */
+record LeaderEpochs(List<Start> starts) {
+    static final LeaderEpochs NONE = new LeaderEpochs(List.of());
+
+    static final String FILE = "leader-epoch-checkpoint";
+
+    record Start(int epoch, long offset) {}
+
+    static Optional<LeaderEpochs> read(Disk disk, Path directory) throws IOException {
+        return CheckpointText.read(
+                        disk,
+                        directory.resolve(FILE),
+                        2,
+                        fields -> new Start(Integer.parseInt(fields.get(0)), Long.parseLong(fields.get(1))))
+                .map(starts -> new LeaderEpochs(List.copyOf(starts)));
+    }
+
+    static void delete(Disk disk, Path directory) throws IOException {
+        disk.delete(directory.resolve(FILE));
+    }
+
+    void write(Disk disk, Path directory) throws IOException {
+        CheckpointText.write(
+                disk,
+                directory.resolve(FILE),
+                starts.stream()
+                        .map(start -> start.epoch() + " " + start.offset())
+                        .toList());
+    }
+
+    int latest() {
+        return starts.isEmpty() ? -1 : starts.get(starts.size() - 1).epoch();
+    }
+
+    int at(long offset) {
+        for (int index = starts.size() - 1; index >= 0; index--) {
+            if (starts.get(index).offset() <= offset) {
+                return starts.get(index).epoch();
+            }
+        }
+        return -1;
+    }
+
+    EpochEnd endOf(int epoch, long logEndOffset) {
+        if (epoch < 0 || epoch > latest()) {
+            return EpochEnd.UNKNOWN;
+        }
+        long end = logEndOffset;
+        for (int index = starts.size() - 1; index >= 0; index--) {
+            Start start = starts.get(index);
+            if (start.epoch() <= epoch) {
+                return new EpochEnd(start.epoch(), end);
+            }
+            end = start.offset();
+        }
+        return new EpochEnd(epoch, end);
+    }
+
+    /** Notes a record's epoch. It replaces the epochs that it contradicts, and those that never had a record. */
+    LeaderEpochs with(int epoch, long offset) {
+        if (epoch < 0
+                || (epoch == latest() && offset >= starts.get(starts.size() - 1).offset())) {
+            return this;
+        }
+        Stream<Start> earlier = starts.stream().filter(start -> start.epoch() < epoch && start.offset() < offset);
+        return new LeaderEpochs(
+                Stream.concat(earlier, Stream.of(new Start(epoch, offset))).toList());
+    }
+
+    LeaderEpochs below(long offset) {
+        return new LeaderEpochs(
+                starts.stream().filter(start -> start.offset() < offset).toList());
+    }
+
+    /** For a log that now starts at this offset. */
+    LeaderEpochs from(long offset) {
+        int first = at(offset);
+        Stream<Start> later = starts.stream().filter(start -> start.offset() > offset);
+        return first < 0
+                ? this
+                : new LeaderEpochs(Stream.concat(Stream.of(new Start(first, offset)), later)
+                        .toList());
+    }
+}

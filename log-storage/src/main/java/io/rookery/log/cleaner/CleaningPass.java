@@ -1,0 +1,254 @@
+package io.rookery.log.cleaner;
+
+import io.rookery.log.CleanerConfig;
+import io.rookery.log.checkpoint.LeaderEpochs;
+import io.rookery.log.checkpoint.OffsetCheckpoint;
+import io.rookery.log.local.LocalLog;
+import io.rookery.log.local.LogState;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.rookery.log.segment.Segment;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.records.RecordBatch;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One compaction of one log, in steps of about a buffer each. Only the steps that create or swap files take the upkeep
+ * lock; if a truncation or a deletion came in between, the pass gives up. A segment that would come out as it is
+ * stays, unless it is merged with its neighbours.
+ */
+final class CleaningPass implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(CleaningPass.class);
+
+    /** A group whose first segment is being sifted only to see whether it would change. */
+    private record Trial(List<Segment> group, Runnable rewindSieve) {}
+
+    private final LocalLog owner;
+    private final LogState log;
+    private final CleaningPlan plan;
+    private final int stepBytes;
+    private final OffsetMap keys;
+    private final CompactionFilter sieve;
+    private final LeaderEpochs epochs;
+    private final ByteBuf output = Unpooled.buffer();
+    private int generation;
+    private SegmentBatchIterator walk;
+    /** Null until the keys have been learned. */
+    private @Nullable Deque<List<Segment>> groups;
+
+    private @Nullable SegmentRewrite rewrite;
+    private @Nullable Trial trial;
+    private long rangeEnd;
+    private boolean over;
+    private boolean leftDirtyKeys;
+
+    /** The caller holds the upkeep lock. */
+    CleaningPass(LocalLog owner, CleaningPlan plan, CleanerConfig config) throws IOException {
+        this.owner = owner;
+        this.log = owner.state;
+        this.plan = plan;
+        stepBytes = Math.max(RecordBatch.HEADER_BYTES, config.ioBufferBytes() / config.threads() / 2);
+        var outcomes = new TransactionOutcomes(log.segments.abortsIn(0, plan.end()));
+        keys = new OffsetMap(plan.firstDirty(), config.dedupeBufferBytes() / config.threads(), config.loadFactor());
+        synchronized (log) {
+            generation = log.generation;
+            epochs = log.epochs;
+            sieve = new CompactionFilter(
+                    keys,
+                    plan.firstDirty(),
+                    plan.end(),
+                    // A truncation may yet make the last replicated batch a producer's last.
+                    log.producers.summaries(log.highWatermark),
+                    outcomes,
+                    log.services.clock().wallMillis(),
+                    log.config.compaction().deleteRetentionMillis());
+        }
+        walk = new SegmentBatchIterator(plan.segments().from(plan.firstDirty()), plan.firstDirty(), stepBytes);
+        log.cleaning = true;
+    }
+
+    LocalLog log() {
+        return owner;
+    }
+
+    boolean isOver() {
+        return over;
+    }
+
+    /** Whether it finished, but its map could not hold all the dirty keys. */
+    boolean leftDirtyKeys() {
+        return leftDirtyKeys;
+    }
+
+    /** Returns the bytes that it read and wrote. */
+    long step() {
+        try {
+            if (isCurrent()) {
+                return groups == null ? learn() : sift(groups);
+            }
+        } catch (IOException failure) {
+            if (isCurrent()) {
+                log.directory.refuse(failure);
+            }
+        } catch (RuntimeException failure) {
+            boolean lacksRoom =
+                    failure instanceof ApiException refusal && refusal.code() == ErrorCode.KAFKA_STORAGE_ERROR;
+            if (!lacksRoom && isCurrent()) {
+                log.uncleanable = true;
+                LOG.error(
+                        "{} will not be compacted until the broker restarts: {} Delete this replica's directory while the broker is"
+                                + " stopped, to copy it afresh.",
+                        log.partition,
+                        failure.getMessage(),
+                        failure instanceof ApiException ? null : failure);
+            }
+        }
+        over = true;
+        return 0;
+    }
+
+    @Override
+    public void close() {
+        walk.close();
+        keys.close();
+        if (rewrite != null) {
+            rewrite.abandon();
+        }
+        log.cleaning = false;
+    }
+
+    private long learn() throws IOException {
+        long bytes = 0;
+        while (bytes < stepBytes) {
+            RecordBatch batch = walk.next();
+            if (batch == null || !sieve.learn(batch)) {
+                walk.close();
+                groups = new ArrayDeque<>(plan.groups(sieve.learnedEnd(), log.config.segments()));
+                int last = plan.segments().indexOf(sieve.learnedEnd() - 1);
+                rangeEnd = last + 1 < plan.segments().count()
+                        ? plan.segments().get(last + 1).baseOffset()
+                        : plan.end();
+                break;
+            }
+            bytes += batch.sizeInBytes();
+        }
+        return bytes;
+    }
+
+    private long sift(Deque<List<Segment>> waiting) throws IOException {
+        if (rewrite != null) {
+            return copy(rewrite);
+        }
+        if (trial != null) {
+            return compare(trial, waiting);
+        }
+        List<Segment> group = waiting.poll();
+        if (group == null || isWorthMerging(group)) {
+            ifStillCurrent(() -> begin(group));
+        } else {
+            trial = new Trial(group, sieve.mark());
+            walk = new SegmentBatchIterator(group.subList(0, 1), 0, stepBytes);
+        }
+        return 0;
+    }
+
+    /** Merging alone copies a segment only once that doubles it, so the copies of a byte and the segments stay few. */
+    private static boolean isWorthMerging(List<Segment> group) {
+        return group.size() > 1
+                && group.stream().mapToLong(Segment::size).sum()
+                        >= 2L * group.get(0).size();
+    }
+
+    private long compare(Trial current, Deque<List<Segment>> waiting) throws IOException {
+        List<Segment> group = current.group();
+        long bytes = 0;
+        while (bytes < stepBytes) {
+            RecordBatch batch = walk.next();
+            if (batch == null) {
+                trial = null;
+                if (group.size() > 1) {
+                    waiting.push(group.subList(1, group.size()));
+                }
+                break;
+            }
+            bytes += batch.sizeInBytes();
+            sieve.sift(batch, epochs::at, rangeEnd, output.clear(), abort -> {});
+            if (!output.equals(batch.buffer().slice(batch.start(), batch.sizeInBytes()))) {
+                trial = null;
+                walk.close();
+                current.rewindSieve().run();
+                ifStillCurrent(() -> begin(group));
+                break;
+            }
+        }
+        return bytes;
+    }
+
+    private long copy(SegmentRewrite current) throws IOException {
+
+        long bytes = 0;
+        boolean more = true;
+        output.clear();
+        while (more && bytes < stepBytes) {
+            RecordBatch batch = walk.next();
+            more = batch != null;
+            if (batch != null) {
+                sieve.sift(batch, epochs::at, rangeEnd, output, current::add);
+                bytes += batch.sizeInBytes();
+            }
+        }
+        bytes += output.readableBytes();
+        current.append(output);
+        if (!more) {
+            current.finish();
+            ifStillCurrent(() -> swap(current));
+        }
+        return bytes;
+    }
+
+    private void begin(@Nullable List<Segment> group) throws IOException {
+        if (group != null) {
+            walk = new SegmentBatchIterator(group, 0, stepBytes);
+            rewrite = new SegmentRewrite(log, group);
+            return;
+        }
+        log.cleanedOffset = Math.max(log.cleanedOffset, sieve.learnedEnd());
+        log.tombstonesDueMillis = sieve.earliestHorizon();
+        log.directory.checkpoints().touch(OffsetCheckpoint.CLEANED_OFFSET);
+        owner.flusher.deleteSpareSnapshots();
+        leftDirtyKeys = sieve.learnedEnd() < plan.end();
+        over = true;
+        LOG.debug("Compacted {} up to offset {}", log.partition, log.cleanedOffset);
+    }
+
+    private void swap(SegmentRewrite finished) throws IOException {
+        finished.swap();
+        rewrite = null;
+        generation++;
+    }
+
+    private void ifStillCurrent(LogState.Task task) {
+        log.maintainIfUsable(() -> {
+            // To go on without this group could drop a tombstone whose key the group still holds.
+            if (isCurrent() && !log.directory.tryIfOpen(task)) {
+                over = true;
+            }
+        });
+    }
+
+    private boolean isCurrent() {
+        synchronized (log) {
+            return log.isUsable()
+                    && log.generation == generation
+                    && !log.moving
+                    && log.config.compaction().enabled();
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package io.rookery.log.cleaner;
+
+import io.rookery.log.checkpoint.OffsetCheckpoint;
+import io.rookery.log.local.LogState;
+import io.netty.buffer.ByteBuf;
+import io.rookery.log.segment.AbortedTransaction;
+import io.rookery.log.segment.SegmentFileName.Stage;
+import io.rookery.log.segment.Segment;
+import io.rookery.log.segment.SegmentConfig;
+import io.rookery.log.segment.SegmentSearch;
+import io.rookery.protocol.records.RecordBatch;
+import io.rookery.runtime.Disk;
+import java.io.IOException;
+import java.util.List;
+
+/** A new segment that takes the place of a run of old ones, such that a crash at any point leaves one or the other. */
+final class SegmentRewrite {
+    private final LogState log;
+    private final List<Segment> sources;
+    private final SegmentConfig config;
+    private final Segment target;
+    private final int relocations;
+
+    /** The caller holds the upkeep lock, so the files cannot land in a later log of this name. */
+    SegmentRewrite(LogState log, List<Segment> sources) throws IOException {
+        this.log = log;
+        this.sources = sources;
+        relocations = log.relocations;
+        config = log.config.segments();
+        target = new Segment(log.services.files(), log.path, sources.get(0).baseOffset(), Stage.CLEANED).create(0);
+        target.createIndexes();
+    }
+
+    void append(ByteBuf batches) throws IOException {
+        if (!batches.isReadable()) {
+            return;
+        }
+        log.directory.freeSpace().takeForCopy(batches.readableBytes());
+        target.write(batches.nioBuffer());
+        while (batches.isReadable()) {
+            RecordBatch batch = RecordBatch.first(batches);
+            target.track(batch, config);
+            batches.skipBytes(batch.sizeInBytes());
+        }
+        if (target.hasIndexChunk()) {
+            target.writeIndexes();
+        }
+    }
+
+    void add(AbortedTransaction abort) {
+        target.aborts().add(abort);
+    }
+
+    void finish() throws IOException {
+        target.indexMaxTimestamp();
+        target.sync();
+    }
+
+    /** The caller holds the upkeep lock. */
+    void swap() throws IOException {
+        // A recovery that began below these segments would take their gaps for lost batches.
+        log.directory.checkpoints().writeChanged(List.of(OffsetCheckpoint.RECOVERY_POINT));
+        keepAge();
+        log.directory.runThrough(this::exchange);
+    }
+
+    /** Where the file's time is the records' age, each pass would otherwise put off their retention. */
+    private void keepAge() throws IOException {
+        if (new SegmentAge(target, log.config, log.services.clock().wallMillis()).dependsOnFileTime()) {
+            long lastWriteMillis = 0;
+            for (Segment source : sources) {
+                lastWriteMillis = Math.max(lastWriteMillis, new SegmentSearch(source, 0).modifiedMillis());
+            }
+            target.setModifiedMillis(lastWriteMillis);
+        }
+    }
+
+    private void exchange() throws IOException {
+        Disk disk = log.services.disk();
+        target.moveTo(Stage.SWAP);
+        disk.syncDirectory(log.path);
+        log.replace(sources, List.of(target));
+        for (Segment source : sources) {
+            log.directory.trash().discard(source, log.config.fileDeleteDelayMillis());
+        }
+        disk.syncDirectory(log.path);
+        target.moveTo(Stage.LIVE);
+        disk.syncDirectory(log.path);
+    }
+
+    /** For a rewrite that will not be swapped in. If its directory is gone, the files go with that. */
+    void abandon() {
+        log.maintainIfUsable(() -> {
+            if (log.relocations == relocations) {
+                log.directory.trash().discard(target, 0);
+            }
+        });
+        target.retire();
+    }
+}

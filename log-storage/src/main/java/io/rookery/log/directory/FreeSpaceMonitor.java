@@ -1,0 +1,185 @@
+package io.rookery.log.directory;
+
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.runtime.Disk;
+import io.rookery.runtime.DiskFile;
+import io.rookery.runtime.Shortage;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Watches the room on a directory's disk, in multiples of a reserve. Below two the directory counts as full, so that
+ * other brokers take over while it can still write. Below one it takes no records: logs can then still be created, cut
+ * and synced, and retention can make room. It stops counting as full at three.
+ */
+final class FreeSpaceMonitor {
+    private static final Logger LOG = LoggerFactory.getLogger(FreeSpaceMonitor.class);
+    private static final long MAX_RESERVE_BYTES = 128 << 20;
+    private static final int SMALL_DISK_RESERVE_SHARE = 20;
+    private static final long MEASURE_EVERY_MILLIS = 1000;
+    private static final long WARN_EVERY_MILLIS = 60_000;
+    private static final long WORKING_BYTES = 4 << 20;
+    private static final int WORKING_FILES = 8;
+    private static final long MIN_FULL_MILLIS = 5000;
+    private static final String TRIAL_FILE = ".free-space-trial";
+
+    private final StorageContext services;
+    private final Path directory;
+    // Counted down between measurements, so that no rate of writes can outrun them.
+    private final AtomicLong spare = new AtomicLong(Long.MAX_VALUE);
+    private volatile long nextMeasurementMillis;
+    private volatile long reserve;
+    private volatile boolean full;
+    private long lastShortMillis;
+    private boolean writeHasFailed;
+    private long nextWarningMillis;
+
+    FreeSpaceMonitor(StorageContext services, Path directory) {
+        this.services = services;
+        this.directory = directory;
+    }
+
+    void refresh() throws IOException {
+        long nowMillis = services.clock().monotonicMillis();
+        if (nowMillis >= nextMeasurementMillis) {
+            nextMeasurementMillis = nowMillis + MEASURE_EVERY_MILLIS;
+            measure();
+        }
+    }
+
+    boolean isFull() {
+        return full;
+    }
+
+    /** For records that are appended. */
+    void take(int bytes) throws IOException {
+        refresh();
+        if (!full && spare.get() < reserve) {
+            measure();
+        }
+        if (spare.getAndAdd(-bytes) < 0) {
+            throw new ApiException(ErrorCode.KAFKA_STORAGE_ERROR, complaint());
+        }
+    }
+
+    /** For a copy that is dropped if it cannot be finished. Each attempt would otherwise move the leaders away. */
+    void takeForCopy(int bytes) throws IOException {
+        measure();
+        if (!full && spare.get() - bytes < reserve) {
+            throw new ApiException(ErrorCode.KAFKA_STORAGE_ERROR, complaint());
+        }
+        take(bytes);
+    }
+
+    /** Slow. Called periodically: nothing else notices another program's files, or that there is room again. */
+    void review() throws IOException {
+        measure();
+        if (mayHaveRoomAgain()) {
+            if (needsTrial()) {
+                tryWriting();
+            }
+            noteRoom();
+        }
+    }
+
+    /** Fails as a change of a few small files would. */
+    void probe() throws IOException {
+        Disk.Space space = services.disk().space(directory);
+        if (space.usableBytes() < Math.min(WORKING_BYTES, space.totalBytes() / SMALL_DISK_RESERVE_SHARE)) {
+            throw new IOException(Shortage.SPACE.reason());
+        }
+        probeDescriptors();
+    }
+
+    /** Fails unless a few files can be open at once. */
+    void probeDescriptors() throws IOException {
+        holdFiles(WORKING_FILES);
+    }
+
+    /** Returns what to throw. */
+    synchronized ApiException ranOutOf(Shortage shortage) {
+        if (shortage != Shortage.DESCRIPTORS) {
+            writeHasFailed = true;
+            noteFull();
+        }
+        String complaint = shortage == Shortage.DESCRIPTORS
+                ? "The broker has run out of file descriptors for " + directory
+                        + ". Raise ulimit -n, or lower rookery.max.open.files or max.connections."
+                : complaint();
+        long nowMillis = services.clock().monotonicMillis();
+        if (nowMillis >= nextWarningMillis) {
+            nextWarningMillis = nowMillis + WARN_EVERY_MILLIS;
+            LOG.warn("{}", complaint);
+        }
+        return new ApiException(ErrorCode.KAFKA_STORAGE_ERROR, complaint);
+    }
+
+    private void holdFiles(int count) throws IOException {
+        DiskFile held = services.disk().open(directory.resolve(MetaProperties.NAME));
+        try (held) {
+            if (count > 1) {
+                holdFiles(count - 1);
+            }
+        }
+    }
+
+    private synchronized void measure() throws IOException {
+        Disk.Space space = services.disk().space(directory);
+        reserve = Math.min(MAX_RESERVE_BYTES, space.totalBytes() / SMALL_DISK_RESERVE_SHARE);
+        long left = space.usableBytes() - reserve;
+        spare.set(left);
+        if (left < reserve) {
+            noteFull();
+        }
+    }
+
+    private void noteFull() {
+        lastShortMillis = services.clock().monotonicMillis();
+        if (!full) {
+            full = true;
+            LOG.warn(
+                    "Log directory {} is nearly full, so other replicas take over where they can. It takes part again once"
+                            + " {} MiB are free. Free some space, or lower the topics' retention.",
+                    directory,
+                    Math.max(1, (3 * reserve) >> 20));
+        }
+    }
+
+    private synchronized boolean mayHaveRoomAgain() {
+        return full
+                && spare.get() >= 2 * reserve
+                && services.clock().monotonicMillis() - lastShortMillis >= MIN_FULL_MILLIS;
+    }
+
+    private synchronized boolean needsTrial() {
+        return writeHasFailed;
+    }
+
+    /** A quota or a lack of inodes does not show in the free bytes. */
+    private void tryWriting() throws IOException {
+        Path path = directory.resolve(TRIAL_FILE);
+        try (DiskFile trial = services.disk().create(path)) {
+            trial.write(ByteBuffer.allocate((int) Math.min(WORKING_BYTES, reserve)), 0);
+        } finally {
+            services.disk().delete(path);
+        }
+    }
+
+    private synchronized void noteRoom() {
+        if (mayHaveRoomAgain()) {
+            full = false;
+            writeHasFailed = false;
+            LOG.info("Log directory {} has room again", directory);
+        }
+    }
+
+    private String complaint() {
+        return "Log directory " + directory
+                + " is nearly full, and takes no records. Free some space, or lower the topics' retention.";
+    }
+}

@@ -1,0 +1,168 @@
+package io.rookery.log.local;
+
+import io.rookery.log.LogRead;
+import io.rookery.log.TimestampedOffset;
+import io.rookery.log.segment.AbortedTransaction;
+import io.rookery.log.segment.Segment;
+import io.rookery.log.segment.SegmentSearch;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Records;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Finds records by offset or time. Slow searches hold no lock, and start again if batches went meanwhile. */
+final class LogReader {
+
+    private interface Search<T> {
+        T in(LogView view) throws IOException;
+    }
+
+    private final LogState log;
+
+    LogReader(LogState log) {
+        this.log = log;
+    }
+
+    boolean isRecent(long offset) {
+        if (offset >= log.endOffset || offset < log.startOffset) {
+            return true;
+        }
+        synchronized (log) {
+            return log.recent != null && isServedBy(log.recent, offset);
+        }
+    }
+
+    LogRead read(long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch, boolean withAborts)
+            throws IOException {
+        synchronized (log) {
+            log.requireUsable();
+            requireInRange(offset, log.startOffset, log.endOffset);
+            if (offset >= Math.min(limitOffset, log.endOffset)) {
+                return LogRead.EMPTY;
+            }
+            RecentBatches recent = log.recent;
+            if (recent != null && isServedBy(recent, offset)) {
+                if (!withAborts) {
+                    return recent.read(offset, limitOffset, maxBytes, atLeastOneBatch);
+                }
+                List<AbortedTransaction> aborts = log.segments.abortsIn(offset, limitOffset);
+                LogRead read = recent.read(offset, limitOffset, maxBytes, atLeastOneBatch);
+                return new LogRead(read.records(), read.more(), aborts);
+            }
+        }
+        // A full response asks this of every partition that it leaves out.
+        if (maxBytes == 0 && !atLeastOneBatch) {
+            return new LogRead(Records.EMPTY, true);
+        }
+        return search(
+                view -> read(view, offset, limitOffset, maxBytes, atLeastOneBatch, withAborts),
+                stale -> stale.records().release());
+    }
+
+    Optional<TimestampedOffset> firstAtOrAfter(long timestamp) throws IOException {
+        return search(view -> new TimestampSearch(view).firstAtOrAfter(timestamp), stale -> {});
+    }
+
+    Optional<TimestampedOffset> largestTimestamp() throws IOException {
+        return search(view -> new TimestampSearch(view).largestTimestamp(), stale -> {});
+    }
+
+    List<Long> segmentOffsetsBefore(long timestamp, int limit) throws IOException {
+        long nowMillis = log.services.clock().wallMillis();
+        return search(view -> new TimestampSearch(view).segmentOffsetsBefore(timestamp, limit, nowMillis), stale -> {});
+    }
+
+    private boolean isServedBy(RecentBatches recent, long offset) {
+        Segment active = log.segments.active();
+        return recent.covers(offset) && active.isOpen() && active.aborts().isInMemoryFrom(offset);
+    }
+
+    private LogRead read(
+            LogView view, long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch, boolean withAborts)
+            throws IOException {
+        requireInRange(offset, view.startOffset(), view.endOffset());
+        long limit = Math.min(limitOffset, view.endOffset());
+        List<Segment> segments = view.segments().from(offset);
+        for (int index = 0; index < segments.size(); index++) {
+            SegmentSearch search = view.search(segments.get(index));
+            int from = search.positionOf(offset);
+            if (from < search.size()) {
+                SegmentSearch.Span span = search.span(from, limit, maxBytes, atLeastOneBatch);
+                boolean laterSegment =
+                        index + 1 < segments.size() && segments.get(index + 1).baseOffset() < limit;
+                boolean more = span.to() < search.size() ? !span.reachesLimit() : laterSegment;
+                if (span.to() == from) {
+                    return new LogRead(Records.EMPTY, more);
+                }
+                long end = Math.min(
+                        span.nextOffset(),
+                        laterSegment ? segments.get(index + 1).baseOffset() : limit);
+                List<AbortedTransaction> aborts = withAborts ? view.segments().abortsIn(offset, end) : List.of();
+                return new LogRead(prefetched(search.segment(), span), more, aborts);
+            }
+        }
+        return LogRead.EMPTY;
+    }
+
+    private Records prefetched(Segment segment, SegmentSearch.Span span) throws IOException {
+        Records.InFile slice = segment.slice(span.from(), span.to());
+        try {
+            log.services.disk().prefetch(slice.file(), slice.position(), slice.sizeInBytes());
+            return slice;
+        } catch (IOException failure) {
+            slice.release();
+            throw failure;
+        }
+    }
+
+    private <T> T search(Search<T> search, Consumer<T> discard) throws IOException {
+        while (true) {
+            LogView view = view();
+            try {
+                T found = search.in(view);
+                if (isCurrent(view)) {
+                    return found;
+                }
+                discard.accept(found);
+            } catch (IOException | ApiException failure) {
+                if (failure instanceof IOException ? isCurrentAfterAnyMove(view) : isCurrent(view)) {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    private LogView view() throws IOException {
+        synchronized (log) {
+            log.requireUsable();
+            Segment active = log.segments.active();
+            return new LogView(
+                    log.segments, active.size(), active.maxTimestamp(), log.startOffset, log.endOffset, log.generation);
+        }
+    }
+
+    /** A log that changes directories loses its old files a little before it has the new ones. */
+    private boolean isCurrentAfterAnyMove(LogView view) {
+        synchronized (log.rollLock) {
+            return isCurrent(view);
+        }
+    }
+
+    private boolean isCurrent(LogView view) {
+        synchronized (log) {
+            return view.generation() == log.generation;
+        }
+    }
+
+    private void requireInRange(long offset, long startOffset, long endOffset) {
+        if (offset < startOffset || offset > endOffset) {
+            throw new ApiException(
+                    ErrorCode.OFFSET_OUT_OF_RANGE,
+                    "Offset " + offset + " is outside " + log.partition + ", which spans " + startOffset + " to "
+                            + endOffset + ".");
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package io.rookery.log.move;
+
+import io.rookery.log.directory.FutureLogName;
+import io.rookery.log.directory.LogDirectory;
+import io.rookery.log.directory.StorageContext;
+import io.rookery.log.local.DirectoryChooser;
+import io.rookery.log.local.LocalLog;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.runtime.RateLimit;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Timer;
+import java.util.ArrayDeque;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Moves logs between a broker's directories. They take turns on one lane, under one limit of their rate. */
+public final class DirectoryMoves {
+    private static final Logger LOG = LoggerFactory.getLogger(DirectoryMoves.class);
+
+    private final DirectoryChooser placement;
+    private final Function<TopicPartition, Optional<LocalLog>> logs;
+    private final Scheduler scheduler;
+    private final Executor lane;
+    private final RateLimit limit;
+    private final Map<TopicPartition, LogMove> moves = new ConcurrentHashMap<>();
+    private volatile boolean stopped;
+
+    // Only the lane uses these.
+    private final Queue<LogMove> turns = new ArrayDeque<>();
+    private Timer pause = Timer.NONE;
+    private boolean stepping;
+
+    /** The function refuses a partition whose directory is offline. */
+    DirectoryMoves(
+            DirectoryChooser placement, Function<TopicPartition, Optional<LocalLog>> logs, StorageContext services) {
+        this.placement = placement;
+        this.logs = logs;
+        scheduler = services.scheduler();
+        lane = scheduler.lane("log-mover");
+        limit = new RateLimit(services.clock());
+    }
+
+    /**
+     * Slow. Starts to move a log, in the place of any move to another directory; naming the one that it is in only ends
+     * that move. Returns false if there is no log yet, which will then be created there.
+     */
+    public synchronized boolean move(TopicPartition partition, String directory) {
+        if (!FutureLogName.fits(partition)) {
+            throw new ApiException(
+                    ErrorCode.INVALID_TOPIC_EXCEPTION, "The topic's name is too long for the directory of a copy.");
+        }
+        if (stopped) {
+            throw new ApiException(ErrorCode.NOT_LEADER_OR_FOLLOWER, "This broker is stopping.");
+        }
+        LogDirectory target = placement.named(directory);
+        Optional<LocalLog> log = logs.apply(partition);
+        log.ifPresentOrElse(found -> redirect(found, target), () -> placement.remember(partition, target));
+        return log.isPresent();
+    }
+
+    /** Sets the bytes a second for all moves together; {@link RateLimit#NONE} for no limit. */
+    public void throttle(long bytesPerSecond) {
+        limit.set(bytesPerSecond);
+        if (!moves.isEmpty()) {
+            lane.execute(this::wake);
+        }
+    }
+
+    /** Slow. */
+    synchronized void resume(LocalLog current, LocalLog future) {
+        add(LogMove.resume(current, future));
+    }
+
+    /** Slow. */
+    synchronized void cancel(TopicPartition partition) {
+        LogMove move = moves.remove(partition);
+        if (move != null) {
+            move.cancel();
+        }
+    }
+
+    /** Completes once the step in hand has ended. The copies stay, for the next start. */
+    synchronized CompletionStage<Void> stop() {
+        stopped = true;
+        return CompletableFuture.runAsync(() -> pause.cancel(), lane);
+    }
+
+    private void redirect(LocalLog log, LogDirectory target) {
+        LogMove running = moves.get(log.partition());
+        if (running != null && running.target() == target && !running.isOver()) {
+            return;
+        }
+        cancel(log.partition());
+        if (log.state.directory != target) {
+            add(LogMove.begin(log, target));
+        }
+    }
+
+    private void add(LogMove move) {
+        moves.put(move.partition(), move);
+        lane.execute(() -> {
+            if (turns.isEmpty()) {
+                LOG.info(
+                        "Moving logs between directories, first {} to {}",
+                        move.partition(),
+                        move.target().path());
+            }
+            turns.add(move);
+            wake();
+        });
+    }
+
+    private void wake() {
+        pause.cancel();
+        if (!stepping) {
+            step();
+        }
+    }
+
+    private void step() {
+        stepping = false;
+        if (stopped || turns.isEmpty()) {
+            return;
+        }
+        long reserved = limit.reserve();
+        if (reserved == 0) {
+            pause = scheduler.after(limit.waitMillis(), () -> lane.execute(this::wake));
+            return;
+        }
+        // Queued first, so that a fault in one move cannot end the others.
+        stepping = true;
+        lane.execute(this::step);
+        LogMove move = turns.remove();
+        limit.settle(reserved, move.step(reserved));
+        if (!move.isOver()) {
+            turns.add(move);
+            return;
+        }
+        moves.remove(move.partition(), move);
+        if (turns.isEmpty()) {
+            LOG.info("No log is moving between directories any more");
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.rookery.log.segment;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A log's segments at one moment, oldest first. There is always at least one, and the last takes the appends. */
+record LogSegments(List<Segment> all) {
+    LogSegments {
+        all = List.copyOf(all);
+    }
+
+    int count() {
+        return all.size();
+    }
+
+    long bytes() {
+        return all.stream().mapToLong(Segment::size).sum();
+    }
+
+    Segment get(int index) {
+        return all.get(index);
+    }
+
+    Segment active() {
+        return all.get(all.size() - 1);
+    }
+
+    /** The last segment that starts at or below the offset, or else the first. */
+    int indexOf(long offset) {
+        int low = 0;
+        int high = all.size() - 1;
+        while (low < high) {
+            int middle = (low + high + 1) >>> 1;
+            if (all.get(middle).baseOffset() <= offset) {
+                low = middle;
+            } else {
+                high = middle - 1;
+            }
+        }
+        return low;
+    }
+
+    /** The segments from the one that holds the offset. */
+    List<Segment> from(long offset) {
+        return all.subList(indexOf(offset), all.size());
+    }
+
+    /** The aborted transactions that overlap the offsets from one up to another, which must be stable. */
+    List<AbortedTransaction> abortsIn(long from, long to) throws IOException {
+        List<AbortedTransaction> found = new ArrayList<>();
+        for (Segment segment : from(from)) {
+            if (!segment.aborts().collect(from, to, found)) {
+                break;
+            }
+        }
+        return found;
+    }
+
+    LogSegments plus(Segment next) {
+        return new LogSegments(Stream.concat(all.stream(), Stream.of(next)).toList());
+    }
+}

@@ -1,0 +1,123 @@
+package io.rookery.log.stray;
+
+import io.rookery.log.LogConfig;
+import io.rookery.log.checkpoint.CheckpointedOffsets;
+import io.rookery.log.directory.LogDirectory;
+import io.rookery.log.directory.TopicIdFile;
+import io.rookery.log.local.LocalLog;
+import io.rookery.log.recovery.LogLoader;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.runtime.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The stray logs in one of {@code log.dirs}. */
+final class StrayStore {
+    private static final Logger LOG = LoggerFactory.getLogger(StrayStore.class);
+
+    private final LogDirectory directory;
+    private final Disk disk;
+    private final Map<Path, StrayLog> strays = new ConcurrentSkipListMap<>();
+    private final AtomicLong nextMark = new AtomicLong();
+
+    StrayStore(LogDirectory directory, Disk disk) {
+        this.directory = directory;
+        this.disk = disk;
+    }
+
+    Collection<StrayLog> all() {
+        return strays.values();
+    }
+
+    Optional<StrayLog> at(Path path) {
+        return Optional.ofNullable(strays.get(path));
+    }
+
+    /** Takes up a stray log's directory as it is on the disk. */
+    StrayLog adopt(Path path) throws IOException {
+        StrayLog stray = StrayFile.read(disk, path);
+        strays.put(path, stray);
+        return stray;
+    }
+
+    /** Describes records that are about to be set aside, under a name that is free. */
+    StrayLog plan(TopicPartition partition, Uuid topicId, StrayLog.Cause cause, StrayLog.Offsets offsets)
+            throws IOException {
+        long nowMillis = directory.services().clock().wallMillis();
+        Path path;
+        do {
+            path = directory.path().resolve(StrayFile.directoryName(partition, nowMillis, nextMark.getAndIncrement()));
+        } while (disk.status(path).isPresent());
+        return new StrayLog(path, partition, topicId, cause, nowMillis, offsets, 0, Optional.empty());
+    }
+
+    /** Renames the directory of a log that is not open. */
+    void add(Path source, StrayLog planned) throws IOException {
+        StrayFile.write(disk, source, planned);
+        disk.rename(source, planned.path());
+        directory.onNamesChanged();
+        directory.syncNames();
+        adopt(planned.path());
+    }
+
+    /** The log must be closed and durable. */
+    void add(LocalLog log) throws IOException {
+        add(
+                log.state.path,
+                plan(
+                        log.partition(),
+                        log.topicId(),
+                        StrayLog.Cause.UNASSIGNED,
+                        StrayLog.Offsets.of(log.state, log.startOffset())));
+        directory.forget(log.partition());
+    }
+
+    void restoreAs(StrayLog stray, StrayLog.Topic topic) throws IOException {
+        StrayFile.write(disk, stray.path(), stray.withRestoreAs(topic));
+        adopt(stray.path());
+    }
+
+    void delete(StrayLog stray) throws IOException {
+        directory.trash().discard(stray.partition(), stray.path(), 0);
+        strays.remove(stray.path());
+        directory.syncNames();
+    }
+
+    /** Forgets those that somebody has moved away or removed. */
+    void forgetMissing() throws IOException {
+        for (Path path : strays.keySet()) {
+            forgetIfMissing(path);
+        }
+    }
+
+    void forgetIfMissing(Path path) throws IOException {
+        if (strays.containsKey(path) && disk.status(path).isEmpty()) {
+            strays.remove(path);
+        }
+    }
+
+    /** Makes a stray log the log of a partition that has none. */
+    LocalLog restore(StrayLog stray, TopicPartition partition, Uuid topicId, LogConfig config) throws IOException {
+        Path path = directory.pathOf(partition);
+        TopicIdFile.replace(disk, stray.path(), topicId);
+        disk.rename(stray.path(), path);
+        strays.remove(stray.path());
+        directory.onNamesChanged();
+        directory.syncNames();
+        disk.delete(path.resolve(StrayFile.NAME));
+        LocalLog log =
+                new LogLoader(directory, partition, path, config, CheckpointedOffsets.of(stray, partition), false).load();
+        directory.logs().put(partition, log);
+        directory.checkpoints().writeAll();
+        LOG.info("{} is served again as {}, up to offset {}", stray.path(), partition, log.endOffset());
+        return log;
+    }
+}
