@@ -116,7 +116,7 @@ final class ClusterUnderTest implements AutoCloseable {
                 .get();
     }
 
-    /** Returns when the move is complete. */
+    /** Returns when the reassignment is complete. */
     void reassign(List<TopicPartition> partitions, List<Integer> replicas) throws Exception {
         admin.alterPartitionReassignments(partitions.stream()
                         .collect(Collectors.toMap(
@@ -125,7 +125,7 @@ final class ClusterUnderTest implements AutoCloseable {
                 .all()
                 .get();
         Timing.waitUntil(
-                "the move ends",
+                "the reassignment ends",
                 () -> admin.listPartitionReassignments().reassignments().get().isEmpty());
     }
 

@@ -22,13 +22,13 @@ record GroupJoinWorkload() implements Workload {
     public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
         cluster.create(TOPIC, PARTITIONS, List.of(1), Map.of());
         List<AtomicReference<Holding>> members = new ArrayList<>();
-        try (var crowd = new ConsumerThreads()) {
+        try (var threads = new ConsumerThreads()) {
             for (int i = 0; i < MEMBERS; i++) {
-                members.add(join(cluster, crowd));
+                members.add(join(cluster, threads));
             }
             Timing.waitUntil("the group is stable", () -> isStable(members));
             return Map.of("group_stable_s", Timing.median(ROUNDS, () -> {
-                members.add(join(cluster, crowd));
+                members.add(join(cluster, threads));
                 long began = System.nanoTime();
                 Timing.waitUntil("the group is stable", () -> isStable(members));
                 return Timing.secondsSince(began);
@@ -36,11 +36,11 @@ record GroupJoinWorkload() implements Workload {
         }
     }
 
-    private static AtomicReference<Holding> join(ClusterUnderTest cluster, ConsumerThreads crowd) {
+    private static AtomicReference<Holding> join(ClusterUnderTest cluster, ConsumerThreads threads) {
         var consumer = cluster.consumer(Map.of("group.id", TOPIC, "heartbeat.interval.ms", HEARTBEAT_MILLIS));
         var holding = new AtomicReference<>(new Holding(-1, 0));
         consumer.subscribe(List.of(TOPIC));
-        crowd.add(consumer, () -> {
+        threads.add(consumer, () -> {
             consumer.poll(Duration.ofMillis(50));
             holding.set(new Holding(
                     consumer.groupMetadata().generationId(),

@@ -16,20 +16,21 @@ record ManyGroupsWorkload() implements Workload {
         cluster.create(TOPIC, 3);
         var commits = new ConcurrentHashMap<String, Long>();
         int count = GROUPS * cluster.scale();
-        try (var crowd = new ConsumerThreads()) {
+        try (var threads = new ConsumerThreads()) {
             long began = System.nanoTime();
             for (int number = 0; number < count; number++) {
-                join(cluster, crowd, TOPIC + "-" + number, commits);
+                join(cluster, threads, TOPIC + "-" + number, commits);
             }
             Timing.waitUntil("every group has committed", () -> commits.size() == count);
             return Map.of("all_groups_join_s", Timing.secondsSince(began), "groups_cpu_percent", cluster.cpuPercent());
         }
     }
 
-    private static void join(ClusterUnderTest cluster, ConsumerThreads crowd, String group, Map<String, Long> commits) {
+    private static void join(
+            ClusterUnderTest cluster, ConsumerThreads threads, String group, Map<String, Long> commits) {
         var consumer = cluster.consumer(Map.of("group.id", group, "retry.backoff.max.ms", 1000));
         consumer.subscribe(List.of(TOPIC));
-        crowd.add(consumer, () -> {
+        threads.add(consumer, () -> {
             consumer.poll(Duration.ofSeconds(1));
             Long last = commits.get(group);
             if (!consumer.assignment().isEmpty() && (last == null || Timing.secondsSince(last) >= COMMIT_SECONDS)) {

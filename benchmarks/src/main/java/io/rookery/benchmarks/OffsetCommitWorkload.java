@@ -17,11 +17,11 @@ record OffsetCommitWorkload() implements Workload {
         TopicPartition partition =
                 cluster.create("commits", 1, List.of(1, 2, 3), Map.of()).get(0);
         var commits = new AtomicLong();
-        try (var crowd = new ConsumerThreads()) {
+        try (var threads = new ConsumerThreads()) {
             for (int i = 0; i < CONSUMERS; i++) {
                 var consumer = cluster.consumer(Map.of("group.id", "commits-" + i));
                 consumer.assign(List.of(partition));
-                crowd.add(consumer, () -> {
+                threads.add(consumer, () -> {
                     consumer.commitSync(Map.of(partition, new OffsetAndMetadata(commits.get())));
                     commits.incrementAndGet();
                 });

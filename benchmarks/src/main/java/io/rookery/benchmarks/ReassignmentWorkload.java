@@ -48,7 +48,7 @@ record ReassignmentWorkload() implements Workload {
 
     private static double megabytesPerSecond(ClusterUnderTest cluster, List<TopicPartition> partitions, int target)
             throws Exception {
-        // The deletion of the last move's source must not be part of this one.
+        // The deletion of the last reassignment's source must not be part of this one.
         Thread.sleep(2000);
         long began = System.nanoTime();
         cluster.reassign(partitions, List.of(target));

@@ -30,10 +30,10 @@ record ThroughputWorkload() implements Workload {
         byte[] value = new byte[RECORD_BYTES];
         new Random(1).nextBytes(value);
         var read = new AtomicLong();
-        try (var crowd = new ConsumerThreads()) {
+        try (var threads = new ConsumerThreads()) {
             var consumer = cluster.consumer(Map.of("auto.offset.reset", "earliest", "receive.buffer.bytes", -1));
             consumer.assign(partitions);
-            crowd.add(
+            threads.add(
                     consumer,
                     () -> read.addAndGet(consumer.poll(Duration.ofMillis(100)).count()));
             long began = System.nanoTime();

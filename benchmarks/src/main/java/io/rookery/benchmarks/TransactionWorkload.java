@@ -21,11 +21,11 @@ record TransactionWorkload() implements Workload {
         List<TopicPartition> partitions = cluster.create("transactions", 3);
         Queue<Long> delays = new ConcurrentLinkedQueue<>();
         try (var producer = cluster.producer(Map.of("transactional.id", "transactions", "linger.ms", 0));
-                var crowd = new ConsumerThreads()) {
+                var threads = new ConsumerThreads()) {
             var consumer =
                     cluster.consumer(Map.of("isolation.level", "read_committed", "auto.offset.reset", "earliest"));
             consumer.assign(partitions);
-            crowd.add(
+            threads.add(
                     consumer,
                     () -> consumer.poll(Duration.ofMillis(100))
                             .forEach(record -> delays.add(System.nanoTime()

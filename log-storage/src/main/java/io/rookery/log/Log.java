@@ -1,6 +1,5 @@
 package io.rookery.log;
 
-import io.rookery.log.stray.StrayLog;
 import io.netty.buffer.ByteBuf;
 import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.log.producer.ProducerSummary;
@@ -56,12 +55,10 @@ public interface Log {
     void prepareFor(ByteBuf batches);
 
     /** Checks the batch's producer epoch and sequence, gives it its offset in place, and writes it. */
-    Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch, ProducerRequirements admission);
+    Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch, ProducerRequirements requirements);
 
     /** Ignores a cut last batch. A bad checksum or offset is CORRUPT_MESSAGE, and appends nothing. */
     void appendAsFollower(ByteBuf batches);
-
-    boolean knowsProducer(long producerId);
 
     /** Whether a transactional batch would be the first of its transaction here, if its epoch is not fenced. */
     boolean wouldOpenTransaction(long producerId, short producerEpoch);
@@ -128,7 +125,7 @@ public interface Log {
     /** Slow. Drops the batches that reach the offset, so the log may end below it. */
     void truncateTo(long offset);
 
-    /** Slow. As {@link #truncateTo}, but the batches that go become a {@link StrayLog}. */
+    /** Slow. As {@link #truncateTo}, but the batches that go become a stray log. */
     void setAsideFrom(long offset);
 
     /** Slow. Drops everything; the next record has this offset. */

@@ -12,7 +12,7 @@ import java.util.List;
 public record LogRead(Records records, boolean more, List<AbortedTransaction> aborts) {
     public static final LogRead EMPTY = new LogRead(Records.EMPTY, false);
 
-    LogRead(Records records, boolean more) {
+    public LogRead(Records records, boolean more) {
         this(records, more, List.of());
     }
 }

@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.rookery.log.manager.LogManager;
 import io.rookery.log.manager.StorageListener;
 import io.rookery.log.recovery.LogDirectories;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -31,37 +31,37 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.CRC32C;
 
 /** One broker's storage on a simulated disk, which a test can stop in three ways. */
-final class TestStorage implements StorageListener {
-    static final TopicPartition ORDERS = new TopicPartition("orders", 0);
-    static final Uuid TOPIC_ID = new Uuid(7, 7);
-    static final Path FIRST = Path.of("/data/a");
-    static final Path SECOND = Path.of("/data/b");
-    static final LogConfig KEEP_ALL = LogConfig.DEFAULT.with(LogConfig.Retention.FOREVER);
+public final class TestStorage implements StorageListener {
+    public static final TopicPartition ORDERS = new TopicPartition("orders", 0);
+    public static final Uuid TOPIC_ID = new Uuid(7, 7);
+    public static final Path FIRST = Path.of("/data/a");
+    public static final Path SECOND = Path.of("/data/b");
+    public static final LogConfig KEEP_ALL = LogConfig.DEFAULT.with(LogConfig.Retention.FOREVER);
     /** Two batches of one short record fill a segment. */
-    static final LogConfig TINY = KEEP_ALL.with(SegmentConfig.DEFAULT.withMaxBytes(160));
+    public static final LogConfig TINY = KEEP_ALL.with(SegmentConfig.DEFAULT.withMaxBytes(160));
 
-    final Simulation simulation;
-    final MemoryDisk disk;
-    final List<String> events = new ArrayList<>();
-    List<Path> paths = List.of(FIRST);
-    StorageConfig storageConfig = StorageConfig.DEFAULT;
-    LogConfig config;
-    LogManager manager;
+    public final Simulation simulation;
+    public final MemoryDisk disk;
+    public final List<String> events = new ArrayList<>();
+    public List<Path> paths = List.of(FIRST);
+    public StorageConfig storageConfig = StorageConfig.DEFAULT;
+    public LogConfig config;
+    public LogManager manager;
     private Scheduler scheduler;
 
-    TestStorage(long seed, LogConfig config) {
+    public TestStorage(long seed, LogConfig config) {
         this.config = config;
         simulation = new Simulation(seed);
         disk = new MemoryDisk(simulation);
     }
 
-    static TestStorage started(LogConfig config) {
+    public static TestStorage started(LogConfig config) {
         var storage = new TestStorage(1, config);
         storage.start();
         return storage;
     }
 
-    void start() {
+    public void start() {
         scheduler = simulation.newScheduler();
         LogDirectories directories = LogDirectories.lock(disk, paths);
         directories.stamp(1, "cluster");
@@ -69,59 +69,59 @@ final class TestStorage implements StorageListener {
                 LogManager.load(directories, storageConfig, topic -> config, simulation, scheduler, this));
     }
 
-    Log log() {
+    public Log log() {
         return log(ORDERS);
     }
 
-    Log log(TopicPartition partition) {
+    public Log log(TopicPartition partition) {
         return manager.getOrCreate(partition, TOPIC_ID, config);
     }
 
-    void stop() {
+    public void stop() {
         simulation.resultOf(manager.shutdown());
         scheduler.close();
     }
 
-    void kill() {
+    public void kill() {
         scheduler.close();
         disk.kill();
     }
 
-    void losePower() {
+    public void losePower() {
         scheduler.close();
         disk.crash(simulation.random());
     }
 
-    Log restart() {
+    public Log restart() {
         stop();
         start();
         return log();
     }
 
-    Log killAndStart() {
+    public Log killAndStart() {
         kill();
         start();
         return log();
     }
 
     /** Lets this many more operations through, and fails all that follow. */
-    void failAfter(int operations) {
+    public void failAfter(int operations) {
         var left = new AtomicInteger(operations);
         disk.failWhen((operation, path) -> left.getAndDecrement() <= 0);
     }
 
     /** Appends a batch for each value. */
-    void append(String... values) {
+    public void append(String... values) {
         for (String value : values) {
             log().appendAsLeader(TestBatches.at(simulation.wallMillis(), value), 0, CLIENT);
         }
     }
 
-    List<String> values() {
+    public List<String> values() {
         return TestBatches.values(bytes(log()));
     }
 
-    static ByteBuf bytes(Log log) {
+    public static ByteBuf bytes(Log log) {
         ByteBuf all = Unpooled.buffer();
         long offset = log.startOffset();
         while (true) {
@@ -137,7 +137,7 @@ final class TestStorage implements StorageListener {
         }
     }
 
-    static List<RecordBatch> batches(ByteBuf bytes) {
+    public static List<RecordBatch> batches(ByteBuf bytes) {
         List<RecordBatch> batches = new ArrayList<>();
         for (int at = 0; at < bytes.writerIndex(); at += new RecordBatch(bytes, at).sizeInBytes()) {
             batches.add(new RecordBatch(bytes, at));
@@ -145,60 +145,64 @@ final class TestStorage implements StorageListener {
         return batches;
     }
 
-    static ByteBuf placed(long offset, int epoch, ByteBuf batch) {
+    public static boolean knowsProducer(Log log, long producerId) {
+        return log.producers().stream().anyMatch(producer -> producer.id() == producerId);
+    }
+
+    public static ByteBuf placed(long offset, int epoch, ByteBuf batch) {
         RecordBatch.first(batch).place(offset, epoch);
         return batch;
     }
 
     /** Sets attribute bits that no builder offers. */
-    static ByteBuf flagged(int bits, ByteBuf batch) {
+    public static ByteBuf flagged(int bits, ByteBuf batch) {
         batch.setShort(21, batch.getShort(21) | bits);
         var checksum = new CRC32C();
         checksum.update(batch.nioBuffer(21, batch.readableBytes() - 21));
         return batch.setInt(17, (int) checksum.getValue());
     }
 
-    static void assertRefused(ErrorCode code, Runnable action) {
+    public static void assertRefused(ErrorCode code, Runnable action) {
         assertThatThrownBy(action::run)
                 .isInstanceOfSatisfying(
                         ApiException.class,
                         refusal -> assertThat(refusal.code()).isEqualTo(code));
     }
 
-    static Path file(String name) {
+    public static Path file(String name) {
         return FIRST.resolve("orders-0").resolve(name);
     }
 
-    static Path file(long offset, String suffix) {
+    public static Path file(long offset, String suffix) {
         return file("%020d.%s".formatted(offset, suffix));
     }
 
     /** The offsets in the names of the partition's files that have this suffix. */
-    List<Long> offsetsOf(String suffix) throws IOException {
+    public List<Long> offsetsOf(String suffix) throws IOException {
         return disk.list(file("")).stream()
                 .filter(name -> name.endsWith("." + suffix))
                 .map(name -> Long.parseLong(name.substring(0, 20)))
                 .toList();
     }
 
-    byte[] read(Path file) throws IOException {
+    public byte[] read(Path file) throws IOException {
         return disk.readAll(file).orElseThrow();
     }
 
-    String text(Path file) throws IOException {
+    public String text(Path file) throws IOException {
         return new String(read(file), UTF_8);
     }
 
-    void write(Path file, String text) throws IOException {
+    public void write(Path file, String text) throws IOException {
         write(file, text.getBytes(UTF_8));
     }
 
-    void write(Path file, byte[] content) throws IOException {
+    public void write(Path file, byte[] content) throws IOException {
         disk.createDirectories(file.getParent());
         disk.replace(file, content);
     }
 
-    void flipByte(Path file, int position) throws IOException {
+    public void flipByte(Path file, int position) throws IOException {
         byte[] content = read(file);
         content[position] ^= 1;
         try (DiskFile open = disk.open(file)) {
@@ -207,7 +211,7 @@ final class TestStorage implements StorageListener {
     }
 
     /** The operations that an action costs, besides the periodic measuring of free space. */
-    List<MemoryDisk.Operation> costOf(Runnable action) {
+    public List<MemoryDisk.Operation> costOf(Runnable action) {
         List<MemoryDisk.Operation> operations = new ArrayList<>();
         disk.failWhen((operation, path) ->
                 !(operation == MemoryDisk.Operation.STATUS && paths.contains(path)) && !operations.add(operation));

@@ -1,4 +1,4 @@
-/** Internal. JMH benchmarks of the steps on a record's path. */
+/** JMH benchmarks of the steps on a record's path. */
 @NullMarked
 package io.rookery.benchmarks.micro;
 

@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Kafka's text for checkpoints: a version, a count, and then a line of space-separated fields for each entry. */
-final class CheckpointText {
+public final class CheckpointText {
     private static final Logger LOG = LoggerFactory.getLogger(CheckpointText.class);
 
     private CheckpointText() {}
@@ -33,14 +33,14 @@ final class CheckpointText {
     }
 
     /** The caller syncs the directory. */
-    static void write(Disk disk, Path file, List<String> entries) throws IOException {
+    public static void write(Disk disk, Path file, List<String> entries) throws IOException {
         var text = new StringBuilder("0\n").append(entries.size()).append('\n');
         entries.forEach(entry -> text.append(entry).append('\n'));
         disk.replace(file, text.toString().getBytes(UTF_8));
     }
 
     /** A file's text, without what an editor may have put around it. */
-    static String text(byte[] bytes) {
+    public static String text(byte[] bytes) {
         return new String(bytes, UTF_8).replace("\uFEFF", "").strip();
     }
 

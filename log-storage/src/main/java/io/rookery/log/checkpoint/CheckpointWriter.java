@@ -2,8 +2,8 @@ package io.rookery.log.checkpoint;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rookery.log.local.LocalLog;
-import io.rookery.log.local.LogState;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.rookery.log.segment.DiskTask;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.Shortage;
@@ -21,22 +21,25 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Writes a directory's checkpoints, each only when it has changed. It takes no lock of any log. */
-final class CheckpointWriter {
+public final class CheckpointWriter {
     // Far more than the file holds, so that writing it early adds little to the disk's work.
     private static final long MAX_UNRECORDED_BYTES = 64 << 20;
 
     private final Disk disk;
     private final Path directory;
-    private final Map<TopicPartition, LocalLog> logs;
+    private final Map<TopicPartition, ? extends CheckpointedLog> logs;
     private final Map<OffsetCheckpoint, AtomicBoolean> changed = new EnumMap<>(OffsetCheckpoint.class);
     /** Logs for which the files may vouch wrongly: those that were deleted, and those that are about to be cut. */
     private final Set<TopicPartition> outdated = ConcurrentHashMap.newKeySet();
 
     private final AtomicLong unrecordedBytes = new AtomicLong();
+
+    @GuardedBy("this")
     private boolean begun;
+
     private volatile boolean overdue;
 
-    CheckpointWriter(Disk disk, Path directory, Map<TopicPartition, LocalLog> logs) {
+    public CheckpointWriter(Disk disk, Path directory, Map<TopicPartition, ? extends CheckpointedLog> logs) {
         this.disk = disk;
         this.directory = directory;
         this.logs = logs;
@@ -46,7 +49,7 @@ final class CheckpointWriter {
     }
 
     /** Notes that a log's offset has moved. */
-    void touch(OffsetCheckpoint checkpoint) {
+    public void touch(OffsetCheckpoint checkpoint) {
         AtomicBoolean flag = requireNonNull(changed.get(checkpoint));
         if (!flag.get()) {
             flag.set(true);
@@ -54,13 +57,13 @@ final class CheckpointWriter {
     }
 
     /** Notes that a log's recovery point has moved past segments of this size. */
-    void onSecured(long bytes) {
+    public void onRecoveryPointAdvanced(long bytes) {
         touch(OffsetCheckpoint.RECOVERY_POINT);
         unrecordedBytes.addAndGet(bytes);
     }
 
     /** Writes the recovery points ahead of their time, if a start after a crash would otherwise check much in vain. */
-    void writeIfFarBehind() throws IOException {
+    public void writeIfFarBehind() throws IOException {
         long bytes = unrecordedBytes.get();
         if (bytes >= MAX_UNRECORDED_BYTES) {
             writeIfChanged(OffsetCheckpoint.RECOVERY_POINT);
@@ -69,25 +72,25 @@ final class CheckpointWriter {
     }
 
     /** The log must already be gone from the directory's logs. */
-    void onDeletion(TopicPartition partition) {
+    public void onDeletion(TopicPartition partition) {
         outdated.add(partition);
         changed.keySet().forEach(this::touch);
     }
 
     /** Notes that a log's offsets have been lowered. It waits for any write that may have seen the old ones. */
-    synchronized void onLowering(TopicPartition partition) {
+    public synchronized void onLowering(TopicPartition partition) {
         outdated.add(partition);
     }
 
     /** Makes sure that nothing stored for records that are gone can reach those that take their place. */
-    void settle(TopicPartition partition) throws IOException {
+    public void settle(TopicPartition partition) throws IOException {
         if (outdated.contains(partition)) {
             writeAll();
         }
     }
 
     /** Replaces the files that differ from the logs as they were loaded. Until then, writing would drop entries. */
-    synchronized void begin(CheckpointedOffsets stored) throws IOException {
+    public synchronized void begin(CheckpointedOffsets stored) throws IOException {
         begun = true;
         for (OffsetCheckpoint checkpoint : OffsetCheckpoint.values()) {
             Map<TopicPartition, Long> before = new HashMap<>(stored.of(checkpoint));
@@ -100,22 +103,22 @@ final class CheckpointWriter {
     }
 
     /** As {@link #settle}, for a change that cannot be undone. A shortage makes the files {@link #areOverdue overdue}. */
-    synchronized void settleOrPutOff(TopicPartition partition) throws IOException {
+    public synchronized void settleOrPutOff(TopicPartition partition) throws IOException {
         writeOrPutOff(() -> settle(partition));
     }
 
     /** Whether the files may vouch for offsets beyond a log's end. That is harmless only while no log grows or rolls. */
-    boolean areOverdue() {
+    public boolean areOverdue() {
         return overdue;
     }
 
-    void writeIfOverdue() throws IOException {
+    public void writeIfOverdue() throws IOException {
         if (overdue) {
             writeAll();
         }
     }
 
-    private void writeOrPutOff(LogState.Task write) throws IOException {
+    private void writeOrPutOff(DiskTask write) throws IOException {
         try {
             write.run();
         } catch (IOException failure) {
@@ -126,7 +129,7 @@ final class CheckpointWriter {
         }
     }
 
-    synchronized void writeAll() throws IOException {
+    public synchronized void writeAll() throws IOException {
         List<TopicPartition> settled = List.copyOf(outdated);
         changed.keySet().forEach(this::touch);
         writeChanged(List.of(OffsetCheckpoint.values()));
@@ -135,7 +138,7 @@ final class CheckpointWriter {
     }
 
     /** Also settles the outdated logs, so that they cannot pile up. */
-    void writeIfChanged(OffsetCheckpoint checkpoint) throws IOException {
+    public void writeIfChanged(OffsetCheckpoint checkpoint) throws IOException {
         if (outdated.isEmpty()) {
             writeChanged(List.of(checkpoint));
         } else {
@@ -143,7 +146,7 @@ final class CheckpointWriter {
         }
     }
 
-    synchronized void writeChanged(List<OffsetCheckpoint> checkpoints) throws IOException {
+    public synchronized void writeChanged(List<OffsetCheckpoint> checkpoints) throws IOException {
         if (!begun) {
             return;
         }
@@ -155,7 +158,7 @@ final class CheckpointWriter {
                 List<String> lines = new ArrayList<>();
                 offsets(checkpoint)
                         .forEach((id, offset) -> lines.add(id.topic() + " " + id.partition() + " " + offset));
-                CheckpointText.write(disk, directory.resolve(checkpoint.fileName), lines);
+                CheckpointText.write(disk, directory.resolve(checkpoint.fileName()), lines);
             }
             if (!due.isEmpty()) {
                 disk.syncDirectory(directory);
@@ -170,7 +173,7 @@ final class CheckpointWriter {
     private Map<TopicPartition, Long> offsets(OffsetCheckpoint checkpoint) {
         Map<TopicPartition, Long> offsets = new LinkedHashMap<>();
         logs.forEach((partition, log) -> {
-            long offset = checkpoint.offsetOf(log.state);
+            long offset = log.offsetFor(checkpoint);
             if (offset > 0) {
                 offsets.put(partition, offset);
             }

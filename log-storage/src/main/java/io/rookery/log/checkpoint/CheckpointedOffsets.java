@@ -1,6 +1,5 @@
 package io.rookery.log.checkpoint;
 
-import io.rookery.log.stray.StrayLog;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Disk;
 import java.io.IOException;
@@ -12,34 +11,23 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** What a directory's checkpoints held at the start. A file that was missing or damaged has no map. */
-record CheckpointedOffsets(Map<OffsetCheckpoint, Map<TopicPartition, Long>> files) {
-    static CheckpointedOffsets read(Disk disk, Path directory) throws IOException {
+public record CheckpointedOffsets(Map<OffsetCheckpoint, Map<TopicPartition, Long>> files) {
+    public static CheckpointedOffsets read(Disk disk, Path directory) throws IOException {
         Map<OffsetCheckpoint, Map<TopicPartition, Long>> files = new EnumMap<>(OffsetCheckpoint.class);
         for (OffsetCheckpoint checkpoint : OffsetCheckpoint.values()) {
-            read(disk, directory, checkpoint.fileName).ifPresent(entries -> files.put(checkpoint, entries));
+            read(disk, directory, checkpoint.fileName()).ifPresent(entries -> files.put(checkpoint, entries));
         }
         return new CheckpointedOffsets(files);
     }
 
-    static Optional<Map<TopicPartition, Long>> read(Disk disk, Path directory, String fileName) throws IOException {
+    public static Optional<Map<TopicPartition, Long>> read(Disk disk, Path directory, String fileName)
+            throws IOException {
         return CheckpointText.read(disk, directory.resolve(fileName), 3, CheckpointedOffsets::entry)
                 .map(entries ->
                         entries.stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Math::min)));
     }
 
-    /** For a stray log that is to be this partition's. Only a whole log was durable, indexes and all, when it was set aside. */
-    static CheckpointedOffsets of(StrayLog stray, TopicPartition partition) {
-        Map<OffsetCheckpoint, Map<TopicPartition, Long>> files = new EnumMap<>(OffsetCheckpoint.class);
-        files.put(OffsetCheckpoint.START_OFFSET, Map.of(partition, stray.offsets().start()));
-        files.put(OffsetCheckpoint.HIGH_WATERMARK, Map.of(partition, stray.offsets().highWatermark()));
-        if (stray.cause() == StrayLog.Cause.UNASSIGNED && stray.offsets().end() >= 0) {
-            files.put(
-                    OffsetCheckpoint.RECOVERY_POINT, Map.of(partition, stray.offsets().end()));
-        }
-        return new CheckpointedOffsets(files);
-    }
-
-    boolean has(OffsetCheckpoint checkpoint) {
+    public boolean has(OffsetCheckpoint checkpoint) {
         return files.containsKey(checkpoint);
     }
 
@@ -47,7 +35,7 @@ record CheckpointedOffsets(Map<OffsetCheckpoint, Map<TopicPartition, Long>> file
         return files.getOrDefault(checkpoint, Map.of());
     }
 
-    long of(OffsetCheckpoint checkpoint, TopicPartition partition) {
+    public long of(OffsetCheckpoint checkpoint, TopicPartition partition) {
         return Math.max(0, of(checkpoint).getOrDefault(partition, 0L));
     }
 

@@ -2,7 +2,7 @@ package io.rookery.log.checkpoint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rookery.log.local.LocalLog;
+import io.rookery.log.Log;
 import io.rookery.runtime.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,34 +19,34 @@ import java.util.regex.Pattern;
  * @param intactSince the broker epoch since which the broker's logs have lost nothing
  * @param fingerprint of the logs in all of the broker's directories, so that the loss of any of them shows
  */
-record CleanShutdownFile(OptionalLong intactSince, long fingerprint) {
-    static final String NAME = ".kafka_cleanshutdown";
+public record CleanShutdownFile(OptionalLong intactSince, long fingerprint) {
+    public static final String NAME = ".kafka_cleanshutdown";
 
     private static final Pattern FIELDS = Pattern.compile("\"intactSince\":(\\d{1,18}),\"logs\":(\\d{1,18})");
     private static final long FINGERPRINT_MASK = (1L << 56) - 1;
 
-    static CleanShutdownFile of(OptionalLong intactSince, Collection<LocalLog> logs) {
+    public static CleanShutdownFile of(OptionalLong intactSince, Collection<? extends Log> logs) {
         long sum = logs.stream()
                 .mapToLong(log -> (log.partition().toString().hashCode() * 2L + 1) * log.endOffset())
                 .sum();
         return new CleanShutdownFile(intactSince, sum & FINGERPRINT_MASK);
     }
 
-    /** The marker goes before anything changes, so that a crash from here on is known as one. */
-    static Optional<CleanShutdownFile> take(Disk disk, Path directory) throws IOException {
-        Optional<CleanShutdownFile> marker =
+    /** The file goes before anything changes, so that a crash from here on is known as one. */
+    public static Optional<CleanShutdownFile> take(Disk disk, Path directory) throws IOException {
+        Optional<CleanShutdownFile> found =
                 disk.readAll(directory.resolve(NAME)).map(CleanShutdownFile::parse);
         disk.delete(directory.resolve(NAME));
         disk.syncDirectory(directory);
-        return marker;
+        return found;
     }
 
     /** The epoch, if these are the logs that the clean stop left. */
-    OptionalLong intactSince(Collection<LocalLog> loaded) {
+    public OptionalLong intactSince(Collection<? extends Log> loaded) {
         return equals(of(intactSince, loaded)) ? intactSince : OptionalLong.empty();
     }
 
-    void write(Disk disk, Path directory) throws IOException {
+    public void write(Disk disk, Path directory) throws IOException {
         String own = intactSince.isPresent()
                 ? ",\"intactSince\":" + intactSince.getAsLong() + ",\"logs\":" + fingerprint
                 : "";

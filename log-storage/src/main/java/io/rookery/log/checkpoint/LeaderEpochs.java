@@ -9,14 +9,14 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Where each leader epoch starts. It is immutable, so queries take no lock. */
-record LeaderEpochs(List<Start> starts) {
-    static final LeaderEpochs NONE = new LeaderEpochs(List.of());
+public record LeaderEpochs(List<Start> starts) {
+    public static final LeaderEpochs NONE = new LeaderEpochs(List.of());
 
-    static final String FILE = "leader-epoch-checkpoint";
+    public static final String FILE = "leader-epoch-checkpoint";
 
     record Start(int epoch, long offset) {}
 
-    static Optional<LeaderEpochs> read(Disk disk, Path directory) throws IOException {
+    public static Optional<LeaderEpochs> read(Disk disk, Path directory) throws IOException {
         return CheckpointText.read(
                         disk,
                         directory.resolve(FILE),
@@ -25,11 +25,11 @@ record LeaderEpochs(List<Start> starts) {
                 .map(starts -> new LeaderEpochs(List.copyOf(starts)));
     }
 
-    static void delete(Disk disk, Path directory) throws IOException {
+    public static void delete(Disk disk, Path directory) throws IOException {
         disk.delete(directory.resolve(FILE));
     }
 
-    void write(Disk disk, Path directory) throws IOException {
+    public void write(Disk disk, Path directory) throws IOException {
         CheckpointText.write(
                 disk,
                 directory.resolve(FILE),
@@ -38,11 +38,11 @@ record LeaderEpochs(List<Start> starts) {
                         .toList());
     }
 
-    int latest() {
+    public int latest() {
         return starts.isEmpty() ? -1 : starts.get(starts.size() - 1).epoch();
     }
 
-    int at(long offset) {
+    public int at(long offset) {
         for (int index = starts.size() - 1; index >= 0; index--) {
             if (starts.get(index).offset() <= offset) {
                 return starts.get(index).epoch();
@@ -51,7 +51,7 @@ record LeaderEpochs(List<Start> starts) {
         return -1;
     }
 
-    EpochEnd endOf(int epoch, long logEndOffset) {
+    public EpochEnd endOf(int epoch, long logEndOffset) {
         if (epoch < 0 || epoch > latest()) {
             return EpochEnd.UNKNOWN;
         }
@@ -67,7 +67,7 @@ record LeaderEpochs(List<Start> starts) {
     }
 
     /** Notes a record's epoch. It replaces the epochs that it contradicts, and those that never had a record. */
-    LeaderEpochs with(int epoch, long offset) {
+    public LeaderEpochs with(int epoch, long offset) {
         if (epoch < 0
                 || (epoch == latest() && offset >= starts.get(starts.size() - 1).offset())) {
             return this;
@@ -77,13 +77,13 @@ record LeaderEpochs(List<Start> starts) {
                 Stream.concat(earlier, Stream.of(new Start(epoch, offset))).toList());
     }
 
-    LeaderEpochs below(long offset) {
+    public LeaderEpochs below(long offset) {
         return new LeaderEpochs(
                 starts.stream().filter(start -> start.offset() < offset).toList());
     }
 
     /** For a log that now starts at this offset. */
-    LeaderEpochs from(long offset) {
+    public LeaderEpochs from(long offset) {
         int first = at(offset);
         Stream<Start> later = starts.stream().filter(start -> start.offset() > offset);
         return first < 0

@@ -1,12 +1,12 @@
 package io.rookery.log.cleaner;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.rookery.log.CleanerConfig;
 import io.rookery.log.checkpoint.LeaderEpochs;
 import io.rookery.log.checkpoint.OffsetCheckpoint;
 import io.rookery.log.local.LocalLog;
-import io.rookery.log.local.LogState;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
+import io.rookery.log.segment.DiskTask;
 import io.rookery.log.segment.Segment;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -20,62 +20,60 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One compaction of one log, in steps of about a buffer each. Only the steps that create or swap files take the upkeep
+ * One compaction of one log, in steps of about a buffer each. Only the steps that create or swap files take the maintenance
  * lock; if a truncation or a deletion came in between, the pass gives up. A segment that would come out as it is
  * stays, unless it is merged with its neighbours.
  */
 final class CleaningPass implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CleaningPass.class);
 
-    /** A group whose first segment is being sifted only to see whether it would change. */
-    private record Trial(List<Segment> group, Runnable rewindSieve) {}
+    /** A group whose first segment is being filtered only to see whether it would change. */
+    private record DryRun(List<Segment> group, Runnable rewindFilter) {}
 
-    private final LocalLog owner;
-    private final LogState log;
+    private final LocalLog log;
     private final CleaningPlan plan;
     private final int stepBytes;
     private final OffsetMap keys;
-    private final CompactionFilter sieve;
+    private final CompactionFilter filter;
     private final LeaderEpochs epochs;
     private final ByteBuf output = Unpooled.buffer();
     private int generation;
-    private SegmentBatchIterator walk;
-    /** Null until the keys have been learned. */
+    private SegmentBatchIterator batches;
+    /** Null until the keys are in the offset map. */
     private @Nullable Deque<List<Segment>> groups;
 
     private @Nullable SegmentRewrite rewrite;
-    private @Nullable Trial trial;
+    private @Nullable DryRun dryRun;
     private long rangeEnd;
     private boolean over;
     private boolean leftDirtyKeys;
 
-    /** The caller holds the upkeep lock. */
-    CleaningPass(LocalLog owner, CleaningPlan plan, CleanerConfig config) throws IOException {
-        this.owner = owner;
-        this.log = owner.state;
+    /** The caller holds the maintenance lock. */
+    CleaningPass(LocalLog log, CleaningPlan plan, CleanerConfig config) throws IOException {
+        this.log = log;
         this.plan = plan;
         stepBytes = Math.max(RecordBatch.HEADER_BYTES, config.ioBufferBytes() / config.threads() / 2);
-        var outcomes = new TransactionOutcomes(log.segments.abortsIn(0, plan.end()));
+        var outcomes = new TransactionOutcomes(log.segments().abortsIn(0, plan.end()));
         keys = new OffsetMap(plan.firstDirty(), config.dedupeBufferBytes() / config.threads(), config.loadFactor());
-        synchronized (log) {
-            generation = log.generation;
-            epochs = log.epochs;
-            sieve = new CompactionFilter(
+        synchronized (log.state()) {
+            generation = log.state().generation();
+            epochs = log.state().epochs();
+            filter = new CompactionFilter(
                     keys,
                     plan.firstDirty(),
                     plan.end(),
                     // A truncation may yet make the last replicated batch a producer's last.
-                    log.producers.summaries(log.highWatermark),
+                    log.state().producers().summaries(log.highWatermark()),
                     outcomes,
-                    log.services.clock().wallMillis(),
-                    log.config.compaction().deleteRetentionMillis());
+                    log.context().clock().wallMillis(),
+                    log.config().compaction().deleteRetentionMillis());
         }
-        walk = new SegmentBatchIterator(plan.segments().from(plan.firstDirty()), plan.firstDirty(), stepBytes);
-        log.cleaning = true;
+        batches = new SegmentBatchIterator(plan.segments().from(plan.firstDirty()), plan.firstDirty(), stepBytes);
+        log.cleaningState().beginPass();
     }
 
     LocalLog log() {
-        return owner;
+        return log;
     }
 
     boolean isOver() {
@@ -91,21 +89,21 @@ final class CleaningPass implements AutoCloseable {
     long step() {
         try {
             if (isCurrent()) {
-                return groups == null ? learn() : sift(groups);
+                return groups == null ? buildOffsetMap() : clean(groups);
             }
         } catch (IOException failure) {
             if (isCurrent()) {
-                log.directory.refuse(failure);
+                log.directory().refuse(failure);
             }
         } catch (RuntimeException failure) {
             boolean lacksRoom =
                     failure instanceof ApiException refusal && refusal.code() == ErrorCode.KAFKA_STORAGE_ERROR;
             if (!lacksRoom && isCurrent()) {
-                log.uncleanable = true;
+                log.cleaningState().markUncleanable();
                 LOG.error(
                         "{} will not be compacted until the broker restarts: {} Delete this replica's directory while the broker is"
                                 + " stopped, to copy it afresh.",
-                        log.partition,
+                        log.partition(),
                         failure.getMessage(),
                         failure instanceof ApiException ? null : failure);
             }
@@ -116,22 +114,23 @@ final class CleaningPass implements AutoCloseable {
 
     @Override
     public void close() {
-        walk.close();
+        batches.close();
         keys.close();
         if (rewrite != null) {
             rewrite.abandon();
         }
-        log.cleaning = false;
+        log.cleaningState().endPass();
     }
 
-    private long learn() throws IOException {
+    private long buildOffsetMap() throws IOException {
         long bytes = 0;
         while (bytes < stepBytes) {
-            RecordBatch batch = walk.next();
-            if (batch == null || !sieve.learn(batch)) {
-                walk.close();
-                groups = new ArrayDeque<>(plan.groups(sieve.learnedEnd(), log.config.segments()));
-                int last = plan.segments().indexOf(sieve.learnedEnd() - 1);
+            RecordBatch batch = batches.next();
+            if (batch == null || !filter.mapKeys(batch)) {
+                batches.close();
+                groups = new ArrayDeque<>(
+                        plan.groups(filter.mappedEnd(), log.config().segments()));
+                int last = plan.segments().indexOf(filter.mappedEnd() - 1);
                 rangeEnd = last + 1 < plan.segments().count()
                         ? plan.segments().get(last + 1).baseOffset()
                         : plan.end();
@@ -142,19 +141,19 @@ final class CleaningPass implements AutoCloseable {
         return bytes;
     }
 
-    private long sift(Deque<List<Segment>> waiting) throws IOException {
+    private long clean(Deque<List<Segment>> waiting) throws IOException {
         if (rewrite != null) {
             return copy(rewrite);
         }
-        if (trial != null) {
-            return compare(trial, waiting);
+        if (dryRun != null) {
+            return compare(dryRun, waiting);
         }
         List<Segment> group = waiting.poll();
         if (group == null || isWorthMerging(group)) {
             ifStillCurrent(() -> begin(group));
         } else {
-            trial = new Trial(group, sieve.mark());
-            walk = new SegmentBatchIterator(group.subList(0, 1), 0, stepBytes);
+            dryRun = new DryRun(group, filter.mark());
+            batches = new SegmentBatchIterator(group.subList(0, 1), 0, stepBytes);
         }
         return 0;
     }
@@ -166,24 +165,24 @@ final class CleaningPass implements AutoCloseable {
                         >= 2L * group.get(0).size();
     }
 
-    private long compare(Trial current, Deque<List<Segment>> waiting) throws IOException {
+    private long compare(DryRun current, Deque<List<Segment>> waiting) throws IOException {
         List<Segment> group = current.group();
         long bytes = 0;
         while (bytes < stepBytes) {
-            RecordBatch batch = walk.next();
+            RecordBatch batch = batches.next();
             if (batch == null) {
-                trial = null;
+                dryRun = null;
                 if (group.size() > 1) {
                     waiting.push(group.subList(1, group.size()));
                 }
                 break;
             }
             bytes += batch.sizeInBytes();
-            sieve.sift(batch, epochs::at, rangeEnd, output.clear(), abort -> {});
+            filter.retain(batch, epochs::at, rangeEnd, output.clear(), abort -> {});
             if (!output.equals(batch.buffer().slice(batch.start(), batch.sizeInBytes()))) {
-                trial = null;
-                walk.close();
-                current.rewindSieve().run();
+                dryRun = null;
+                batches.close();
+                current.rewindFilter().run();
                 ifStillCurrent(() -> begin(group));
                 break;
             }
@@ -197,10 +196,10 @@ final class CleaningPass implements AutoCloseable {
         boolean more = true;
         output.clear();
         while (more && bytes < stepBytes) {
-            RecordBatch batch = walk.next();
+            RecordBatch batch = batches.next();
             more = batch != null;
             if (batch != null) {
-                sieve.sift(batch, epochs::at, rangeEnd, output, current::add);
+                filter.retain(batch, epochs::at, rangeEnd, output, current::add);
                 bytes += batch.sizeInBytes();
             }
         }
@@ -215,17 +214,19 @@ final class CleaningPass implements AutoCloseable {
 
     private void begin(@Nullable List<Segment> group) throws IOException {
         if (group != null) {
-            walk = new SegmentBatchIterator(group, 0, stepBytes);
+            batches = new SegmentBatchIterator(group, 0, stepBytes);
             rewrite = new SegmentRewrite(log, group);
             return;
         }
-        log.cleanedOffset = Math.max(log.cleanedOffset, sieve.learnedEnd());
-        log.tombstonesDueMillis = sieve.earliestHorizon();
-        log.directory.checkpoints().touch(OffsetCheckpoint.CLEANED_OFFSET);
-        owner.flusher.deleteSpareSnapshots();
-        leftDirtyKeys = sieve.learnedEnd() < plan.end();
+        log.cleaningState().onCompacted(filter.mappedEnd(), filter.earliestHorizon());
+        log.directory().checkpoints().touch(OffsetCheckpoint.CLEANED_OFFSET);
+        log.metadataFiles().deleteSpareSnapshots(log.segments());
+        leftDirtyKeys = filter.mappedEnd() < plan.end();
         over = true;
-        LOG.debug("Compacted {} up to offset {}", log.partition, log.cleanedOffset);
+        LOG.debug(
+                "Compacted {} up to offset {}",
+                log.partition(),
+                log.cleaningState().cleanedOffset());
     }
 
     private void swap(SegmentRewrite finished) throws IOException {
@@ -234,21 +235,21 @@ final class CleaningPass implements AutoCloseable {
         generation++;
     }
 
-    private void ifStillCurrent(LogState.Task task) {
-        log.maintainIfUsable(() -> {
+    private void ifStillCurrent(DiskTask task) {
+        log.context().maintainIfUsable(() -> {
             // To go on without this group could drop a tombstone whose key the group still holds.
-            if (isCurrent() && !log.directory.tryIfOpen(task)) {
+            if (isCurrent() && !log.directory().tryIfOpen(task)) {
                 over = true;
             }
         });
     }
 
     private boolean isCurrent() {
-        synchronized (log) {
-            return log.isUsable()
-                    && log.generation == generation
-                    && !log.moving
-                    && log.config.compaction().enabled();
+        synchronized (log.state()) {
+            return log.context().isUsable()
+                    && log.state().generation() == generation
+                    && !log.moveState().isMoving()
+                    && log.config().compaction().enabled();
         }
     }
 }

@@ -1,7 +1,7 @@
 package io.rookery.log.cleaner;
 
 import io.rookery.log.LogConfig;
-import io.rookery.log.local.LogState;
+import io.rookery.log.local.LocalLog;
 import io.rookery.log.segment.LogSegments;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentConfig;
@@ -18,15 +18,16 @@ import java.util.Optional;
  * @param end where the last of the segments ends
  */
 record CleaningPlan(LogSegments segments, long firstDirty, long end, double dirtyRatio) {
-    /** Empty if there is nothing to clean, or not enough yet. The caller holds the upkeep lock. */
-    static Optional<CleaningPlan> of(LogState log, boolean finishesEarlierPass) throws IOException {
-        LogConfig.Compaction config = log.config.compaction();
-        long nowMillis = log.services.clock().wallMillis();
-        long firstDirty = Math.max(log.cleanedOffset, log.startOffset);
+    /** Empty if there is nothing to clean, or not enough yet. The caller holds the maintenance lock. */
+    static Optional<CleaningPlan> of(LocalLog log, boolean finishesEarlierPass) throws IOException {
+        LogConfig.Compaction config = log.config().compaction();
+        long nowMillis = log.context().clock().wallMillis();
+        long firstDirty = Math.max(log.cleaningState().cleanedOffset(), log.startOffset());
         long limit = limit(log);
         // A pass that stopped short of the clean records would lose track of the tombstones among them.
-        boolean tombstonesDue = log.tombstonesDueMillis <= nowMillis && limit >= log.cleanedOffset;
-        LogSegments all = log.segments;
+        boolean tombstonesDue = log.cleaningState().tombstonesDueMillis() <= nowMillis
+                && limit >= log.cleaningState().cleanedOffset();
+        LogSegments all = log.segments();
         if (!config.enabled() || (firstDirty >= all.active().baseOffset() && !tombstonesDue)) {
             return Optional.empty();
         }
@@ -38,7 +39,7 @@ record CleaningPlan(LogSegments segments, long firstDirty, long end, double dirt
             boolean dirty = all.get(count + 1).baseOffset() > firstDirty;
             if (dirty
                     && config.minLagMillis() > 0
-                    && !new SegmentAge(segment, log.config, nowMillis).allOlderThan(config.minLagMillis())) {
+                    && !new SegmentAge(segment, log.config(), nowMillis).allOlderThan(config.minLagMillis())) {
                 break;
             }
             totalBytes += segment.size();
@@ -55,7 +56,7 @@ record CleaningPlan(LogSegments segments, long firstDirty, long end, double dirt
         boolean dirtyEnough = dirtyBytes > 0
                 && (finishesEarlierPass
                         || plan.dirtyRatio >= config.minDirtyRatio()
-                        || plan.isOverdue(log.config, nowMillis));
+                        || plan.isOverdue(log.config(), nowMillis));
         return dirtyEnough || tombstonesDue ? Optional.of(plan) : Optional.empty();
     }
 
@@ -86,11 +87,11 @@ record CleaningPlan(LogSegments segments, long firstDirty, long end, double dirt
     }
 
     /** A record may replace another only once it is committed, durable, and visible to every kind of reader. */
-    private static long limit(LogState log) {
-        synchronized (log) {
-            return log.producers.mayOverlookMarkersFrom(log.highWatermark)
+    private static long limit(LocalLog log) {
+        synchronized (log.state()) {
+            return log.state().producers().mayOverlookMarkersFrom(log.highWatermark())
                     ? 0
-                    : Math.min(log.lastStableOffset(), log.recoveryPoint);
+                    : Math.min(log.lastStableOffset(), log.flusher().recoveryPoint());
         }
     }
 

@@ -19,8 +19,8 @@ import java.util.function.Consumer;
 import java.util.function.LongToIntFunction;
 
 /**
- * Decides what one pass of compaction keeps. It first learns the keys of the dirty batches, as far as its map holds
- * them, and then sifts the batches below that point.
+ * Decides what one pass of compaction keeps. It first maps the keys of the dirty batches, as far as its map holds
+ * them, and then filters the batches below that point.
  *
  * <p>Aborted records replace nothing, and go. A marker stays while any batch of its transaction does, and then ages as
  * a tombstone would: a reader that has met the batches must still find their end.
@@ -28,7 +28,7 @@ import java.util.function.LongToIntFunction;
  * <p>A message of format 0 or 1 stays as it is until it loses a record or needs a delete horizon. Then it becomes a
  * batch of format 2.
  */
-public final class CompactionFilter {
+final class CompactionFilter {
     private final OffsetMap keys;
     private final long firstDirty;
     private final Map<Long, ProducerSummary> producers = new HashMap<>();
@@ -39,28 +39,28 @@ public final class CompactionFilter {
 
     private final long nowMillis;
     private final long horizonMillis;
-    private long learnedEnd;
+    private long mappedEnd;
     private long earliestHorizon = Long.MAX_VALUE;
 
-    public CompactionFilter(
+    CompactionFilter(
             OffsetMap keys,
             long firstDirty,
             long dirtyEnd,
             List<ProducerSummary> producers,
             TransactionOutcomes outcomes,
             long nowMillis,
-            long tombstoneMillis) {
+            long deleteRetentionMillis) {
         this.keys = keys;
         this.firstDirty = firstDirty;
-        this.learnedEnd = dirtyEnd;
+        this.mappedEnd = dirtyEnd;
         producers.forEach(producer -> this.producers.put(producer.id(), producer));
         this.outcomes = outcomes;
         this.nowMillis = nowMillis;
-        horizonMillis = nowMillis + Math.min(tombstoneMillis, Long.MAX_VALUE - nowMillis);
+        horizonMillis = nowMillis + Math.min(deleteRetentionMillis, Long.MAX_VALUE - nowMillis);
     }
 
-    /** False once the map is full, which lowers {@link #learnedEnd}. */
-    public boolean learn(RecordBatch batch) {
+    /** False once the map is full, which lowers {@link #mappedEnd}. */
+    boolean mapKeys(RecordBatch batch) {
         if (batch.isControl() || outcomes.abortOf(batch).isPresent()) {
             return true;
         }
@@ -68,7 +68,7 @@ public final class CompactionFilter {
             while (records.next()) {
                 ByteBuf key = records.key();
                 if (key != null && records.offset() >= firstDirty && !keys.put(key, records.offset())) {
-                    learnedEnd = records.offset();
+                    mappedEnd = records.offset();
                     return false;
                 }
             }
@@ -77,12 +77,12 @@ public final class CompactionFilter {
     }
 
     /** The offset up to which the pass leaves the log clean. */
-    public long learnedEnd() {
-        return learnedEnd;
+    long mappedEnd() {
+        return mappedEnd;
     }
 
     /** When the first tombstone or marker that was kept may go. */
-    public long earliestHorizon() {
+    long earliestHorizon() {
         return earliestHorizon;
     }
 
@@ -93,7 +93,7 @@ public final class CompactionFilter {
      * @param rangeEnd the batch that ends here stays even when emptied, so that readers can get past it
      * @param liveAborts is given the aborts that the new index needs
      */
-    public void sift(
+    void retain(
             RecordBatch stored,
             LongToIntFunction epochs,
             long rangeEnd,
@@ -107,18 +107,18 @@ public final class CompactionFilter {
         if (batch.isControl() && awaitingMarker.remove(batch.producerId())) {
             outcomes.abortOf(batch).ifPresent(liveAborts);
             copy(stored, output);
-        } else if (batch.baseOffset() >= learnedEnd || (batch.isControl() && !batch.hasProducer())) {
+        } else if (batch.baseOffset() >= mappedEnd || (batch.isControl() && !batch.hasProducer())) {
             copy(stored, output);
         } else {
-            siftRecords(stored, batch, batch.lastOffset() + 1 == rangeEnd || isLastOfProducer(batch), output);
+            retainRecords(stored, batch, batch.lastOffset() + 1 == rangeEnd || isLastOfProducer(batch), output);
         }
         if (batch.isTransactional() && !batch.isControl() && output.writerIndex() > before) {
             awaitingMarker.add(batch.producerId());
         }
     }
 
-    /** Notes where the sifting stands. The result takes it back there, so that batches can be sifted again. */
-    public Runnable mark() {
+    /** Notes where the filtering stands. The result takes it back there, so that batches can be filtered again. */
+    Runnable mark() {
         Set<Long> marked = Set.copyOf(awaitingMarker);
         return () -> {
             awaitingMarker.clear();
@@ -126,9 +126,9 @@ public final class CompactionFilter {
         };
     }
 
-    private void siftRecords(RecordBatch stored, RecordBatch batch, boolean staysEmptied, ByteBuf output) {
+    private void retainRecords(RecordBatch stored, RecordBatch batch, boolean staysEmptied, ByteBuf output) {
         // A tombstone's time starts only once the pass has removed all that it deletes.
-        boolean agesTombstones = batch.lastOffset() < learnedEnd;
+        boolean agesTombstones = batch.lastOffset() < mappedEnd;
         boolean dropsTombstones = agesTombstones && batch.hasDeleteHorizon() && batch.baseTimestamp() <= nowMillis;
         boolean isMarker = batch.isControl();
         var kept = new BitSet();
@@ -174,7 +174,7 @@ public final class CompactionFilter {
 
     private boolean isLatest(RecordCursor record) {
         ByteBuf key = record.key();
-        return record.offset() >= learnedEnd || (key != null && !keys.hasLater(key, record.offset()));
+        return record.offset() >= mappedEnd || (key != null && !keys.hasLater(key, record.offset()));
     }
 
     private void write(RecordBatch batch, BitSet kept, boolean stampsHorizon, ByteBuf output) {

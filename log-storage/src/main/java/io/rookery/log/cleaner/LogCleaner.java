@@ -1,11 +1,12 @@
 package io.rookery.log.cleaner;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.log.CleanerConfig;
 import io.rookery.log.directory.StorageContext;
 import io.rookery.log.local.LocalLog;
-import io.rookery.log.local.LogState;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Timer;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -18,34 +19,49 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Compacts a share of the logs on a lane of its own. In each round it takes those that are due, dirtiest first, and
- * then rests. All waiting is done by timers.
+ * then backs off. All waiting is done by timers.
  */
 final class LogCleaner {
-    private record Due(LocalLog log, double dirtyRatio, boolean finishesEarlierPass) {}
+    private record DueLog(LocalLog log, double dirtyRatio, boolean finishesEarlierPass) {}
 
     private final CleanerConfig config;
-    private final StorageContext services;
+    private final StorageContext context;
     private final Collection<LocalLog> logs;
+    private final CleanerCounter counter;
     private final int share;
     private final Executor lane;
     private final CleanerThrottle throttle;
-    private final List<Due> round = new ArrayList<>();
+
+    @GuardedBy("this")
+    private final List<DueLog> round = new ArrayList<>();
+
+    @GuardedBy("this")
     private @Nullable CleaningPass pass;
+
+    @GuardedBy("this")
     private Timer timer = Timer.NONE;
+
     private volatile boolean stopping;
 
     /** A partition's name decides its share, so not even a deleted log and its successor are cleaned at once. */
-    LogCleaner(CleanerConfig config, StorageContext services, Collection<LocalLog> logs, int share, Executor lane) {
+    LogCleaner(
+            CleanerConfig config,
+            StorageContext context,
+            Collection<LocalLog> logs,
+            CleanerCounter counter,
+            int share,
+            Executor lane) {
         this.config = config;
-        this.services = services;
+        this.context = context;
         this.logs = logs;
+        this.counter = counter;
         this.share = share;
         this.lane = lane;
         throttle = new CleanerThrottle(config.maxBytesPerSecond() / config.threads());
     }
 
     synchronized void start() {
-        rest();
+        backOff();
     }
 
     /** Completes once the step in hand has ended and the memory is free. */
@@ -62,75 +78,80 @@ final class LogCleaner {
         }
     }
 
-    private void rest() {
+    @GuardedBy("this")
+    private void backOff() {
         later(Math.max(1, config.backoffMillis()), this::planRound);
     }
 
-    private void planRound() {
+    private synchronized void planRound() {
         for (LocalLog log : logs) {
-            if (log.state.config.compaction().enabled()
-                    && log.state.claimed
-                    && !log.state.uncleanable
-                    && !log.state.moving
+            if (log.config().compaction().enabled()
+                    && log.cleaningState().isClaimed()
+                    && !log.cleaningState().isUncleanable()
+                    && !log.moveState().isMoving()
                     && isMine(log.partition())) {
-                log.state.maintainIfUsable(() -> {
-                    log.roller.rollIfOld();
-                    log.flusher.secure();
-                    CleaningPlan.of(log.state, false)
-                            .ifPresent(plan -> round.add(new Due(log, plan.dirtyRatio(), false)));
-                });
+                log.context().maintainIfUsable(() -> addIfDue(log));
             }
         }
-        round.sort(Comparator.comparingDouble(Due::dirtyRatio));
+        round.sort(Comparator.comparingDouble(DueLog::dirtyRatio));
         step();
+    }
+
+    private synchronized void addIfDue(LocalLog log) throws IOException {
+        log.roller().rollIfOld();
+        log.flusher().advanceRecoveryPoint();
+        Optional<CleaningPlan> plan = CleaningPlan.of(log, false);
+        if (plan.isPresent()) {
+            round.add(new DueLog(log, plan.get().dirtyRatio(), false));
+        }
     }
 
     private boolean isMine(TopicPartition partition) {
         return Math.floorMod(partition.topic().hashCode() + partition.partition(), config.threads()) == share;
     }
 
-    private void step() {
+    private synchronized void step() {
         long bytes = 0;
         if (pass != null) {
             bytes = advance(pass);
         } else if (round.isEmpty()) {
-            rest();
+            backOff();
             return;
         } else {
-            begin(round.remove(round.size() - 1));
+            DueLog next = round.remove(round.size() - 1);
+            next.log().context().maintainIfUsable(() -> begin(next));
         }
-        later(throttle.pauseMillisAfter(bytes, services.clock().monotonicMillis()), this::step);
+        later(throttle.pauseMillisAfter(bytes, context.clock().monotonicMillis()), this::step);
     }
 
-    private void begin(Due due) {
-        LogState log = due.log().state;
-        log.maintainIfUsable(() -> {
-            Optional<CleaningPlan> plan = CleaningPlan.of(log, due.finishesEarlierPass());
-            if (plan.isPresent()) {
-                pass = new CleaningPass(due.log(), plan.get(), config);
-            }
-        });
+    private synchronized void begin(DueLog due) throws IOException {
+        Optional<CleaningPlan> plan = CleaningPlan.of(due.log(), due.finishesEarlierPass());
+        if (plan.isPresent()) {
+            pass = new CleaningPass(due.log(), plan.get(), config);
+        }
     }
 
+    @GuardedBy("this")
     private long advance(CleaningPass current) {
         long bytes = current.step();
-        services.cleaned().bytes().addAndGet(bytes);
+        counter.addBytes(bytes);
         if (current.isOver()) {
-            services.cleaned().passes().incrementAndGet();
+            counter.addPass();
             current.close();
             pass = null;
             if (current.leftDirtyKeys()) {
-                round.add(0, new Due(current.log(), 0, true));
+                round.add(0, new DueLog(current.log(), 0, true));
             }
         }
         return bytes;
     }
 
+    @GuardedBy("this")
     private void later(long delayMillis, Runnable task) {
         if (delayMillis == 0) {
             lane.execute(() -> run(task));
         } else {
-            timer = services.scheduler().after(delayMillis, () -> lane.execute(() -> run(task)));
+            timer = context.scheduler().after(delayMillis, () -> lane.execute(() -> run(task)));
         }
     }
 
@@ -147,7 +168,7 @@ final class LogCleaner {
             if (!carriedOn) {
                 release();
                 round.clear();
-                rest();
+                backOff();
             }
         }
     }

@@ -2,6 +2,7 @@ package io.rookery.log.cleaner;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.log.CleanerConfig;
 import io.rookery.log.directory.StorageContext;
 import io.rookery.log.local.LocalLog;
@@ -13,51 +14,70 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 
 /** The cleaners of a broker, which are replaced when their settings change. */
-final class LogCleaners {
-    private final StorageContext services;
+public final class LogCleaners {
+    private final StorageContext context;
     private final Collection<LocalLog> logs;
+    private final CleanerCounter counter = new CleanerCounter();
+
     // A lane lives as long as its scheduler, so the next cleaners use these again.
+    @GuardedBy("this")
     private final List<Executor> lanes = new ArrayList<>();
+
+    @GuardedBy("this")
     private final List<LogCleaner> running = new ArrayList<>();
+
+    @GuardedBy("this")
     private CleanerConfig config;
+
+    @GuardedBy("this")
     private CompletionStage<Void> replaced = completedFuture(null);
+
+    @GuardedBy("this")
     private boolean stopped;
+
+    @GuardedBy("this")
     private boolean paused;
 
-    LogCleaners(CleanerConfig config, StorageContext services, Collection<LocalLog> logs) {
+    public LogCleaners(CleanerConfig config, StorageContext context, Collection<LocalLog> logs) {
         this.config = config;
-        this.services = services;
+        this.context = context;
         this.logs = logs;
     }
 
-    synchronized void start() {
+    public synchronized void start() {
         for (int share = 0; !stopped && !paused && config.enabled() && share < config.threads(); share++) {
             if (share == lanes.size()) {
-                lanes.add(services.scheduler().lane("log-cleaner"));
+                lanes.add(context.scheduler().lane("log-cleaner"));
             }
-            running.add(new LogCleaner(config, services, logs, share, lanes.get(share)));
+            running.add(new LogCleaner(config, context, logs, counter, share, lanes.get(share)));
         }
         running.forEach(LogCleaner::start);
     }
 
     /** The shares may change, so the new cleaners wait until the old ones have let go of their logs. */
-    synchronized void configure(CleanerConfig next) {
+    public synchronized void configure(CleanerConfig next) {
         if (!next.equals(config)) {
             config = next;
             restart();
         }
     }
 
-    synchronized void pause(boolean pause) {
+    public CleanerCounts counts() {
+        return counter.with(
+                logs.stream().filter(log -> log.cleaningState().isUncleanable()).count());
+    }
+
+    public synchronized void pause(boolean pause) {
         paused = pause;
         restart();
     }
 
+    @GuardedBy("this")
     private void restart() {
         replaced = replaced.thenCompose(done -> stopRunning()).thenRun(this::start);
     }
 
-    synchronized CompletionStage<List<Void>> stop() {
+    public synchronized CompletionStage<List<Void>> stop() {
         stopped = true;
         return replaced.thenCompose(done -> stopRunning());
     }

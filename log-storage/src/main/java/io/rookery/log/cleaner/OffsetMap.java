@@ -12,7 +12,7 @@ import java.util.Arrays;
  * The latest offset of each key, in 16 bytes a key off the heap: 96 bits of its SHA-256, and the offset less a base.
  * It is split into tables that grow one at a time, so it takes memory only as keys come, and little extra to grow.
  */
-public final class OffsetMap implements AutoCloseable {
+final class OffsetMap implements AutoCloseable {
     private static final int TABLES = 32;
     private static final int SLOT_BYTES = 16;
     private static final int TAIL_AT = 8;
@@ -29,7 +29,7 @@ public final class OffsetMap implements AutoCloseable {
     private final ByteBuffer hash;
 
     /** The offsets must not be below the base. */
-    public OffsetMap(long baseOffset, long maxBytes, double loadFactor) {
+    OffsetMap(long baseOffset, long maxBytes, double loadFactor) {
         this.baseOffset = baseOffset;
         maxSlots = (int) Math.max(2, Math.min(maxBytes / TABLES, Integer.MAX_VALUE) / SLOT_BYTES);
         // A search ends at a free slot, so there must always be one.
@@ -44,7 +44,7 @@ public final class OffsetMap implements AutoCloseable {
     }
 
     /** False, and no change, if the map has no room for this key or offset. */
-    public boolean put(ByteBuf key, long offset) {
+    boolean put(ByteBuf key, long offset) {
         if (offset - baseOffset >= Integer.MAX_VALUE) {
             return false;
         }
@@ -67,14 +67,10 @@ public final class OffsetMap implements AutoCloseable {
     }
 
     /** Whether the map has this key at a later offset. */
-    public boolean hasLater(ByteBuf key, long offset) {
+    boolean hasLater(ByteBuf key, long offset) {
         ByteBuf table = tables[hashIntoTable(key)];
         int value = table.getInt(find(table, hash.getLong(0), hash.getInt(TAIL_AT)) + VALUE_AT);
         return value != 0 && baseOffset + value - 1 > offset;
-    }
-
-    long sizeInBytes() {
-        return Arrays.stream(tables).mapToLong(ByteBuf::capacity).sum();
     }
 
     @Override

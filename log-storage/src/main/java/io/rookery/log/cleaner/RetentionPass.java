@@ -1,9 +1,7 @@
 package io.rookery.log.cleaner;
 
 import io.rookery.log.LogConfig;
-import io.rookery.log.local.LogFlusher;
-import io.rookery.log.local.LogState;
-import io.rookery.log.local.SegmentRoller;
+import io.rookery.log.local.LocalLog;
 import io.rookery.log.segment.LogSegments;
 import io.rookery.log.segment.Segment;
 import io.rookery.runtime.Shortage;
@@ -12,17 +10,17 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Deletes a log's oldest segments once its settings allow. The caller holds the upkeep lock. */
-record RetentionPass(LogState log, SegmentRoller roller, LogFlusher flusher) {
+/** Deletes a log's oldest segments once its settings allow. The caller holds the maintenance lock. */
+public record RetentionPass(LocalLog log) {
     private static final Logger LOG = LoggerFactory.getLogger(RetentionPass.class);
 
     /** Returns how many segments went. */
-    int apply() throws IOException {
+    public int apply() throws IOException {
         // A pass of compaction would be wasted if its segments went from under it.
-        if (log.cleaning) {
+        if (log.cleaningState().isInPass()) {
             return 0;
         }
-        if (log.directory.checkpoints().areOverdue()) {
+        if (log.directory().checkpoints().areOverdue()) {
             return applyWithoutRoom();
         }
         try {
@@ -39,31 +37,32 @@ record RetentionPass(LogState log, SegmentRoller roller, LogFlusher flusher) {
     private int applyWithoutRoom() throws IOException {
         LogSegments segments;
         long endOffset;
-        synchronized (log) {
-            segments = log.segments;
-            endOffset = log.endOffset;
+        synchronized (log.state()) {
+            segments = log.segments();
+            endOffset = log.endOffset();
         }
-        int covered = segments.indexOf(Math.min(log.recoveryPoint, log.snapshots.latest()));
+        int covered = segments.indexOf(
+                Math.min(log.flusher().recoveryPoint(), log.metadataFiles().latestSnapshot()));
         int count = Math.min(expired(segments, endOffset), covered);
         if (count > 0) {
-            log.services.disk().syncDirectory(log.path);
-            log.directory.runThrough(() -> drop(count));
+            log.context().disk().syncDirectory(log.context().path());
+            log.directory().runThrough(() -> drop(count));
         }
         return count;
     }
 
     private int applyWithRoom() throws IOException {
-        roller.rollIfOld();
+        log.roller().rollIfOld();
         LogSegments before;
         long endOffset;
-        synchronized (log) {
-            before = log.segments;
-            endOffset = log.endOffset;
+        synchronized (log.state()) {
+            before = log.segments();
+            endOffset = log.endOffset();
         }
         int count = expired(before, endOffset);
         if (count == before.count()) {
-            roller.rollUnless(() -> log.endOffset != endOffset);
-            LogSegments after = log.segments;
+            log.roller().rollIfStillEndsAt(endOffset);
+            LogSegments after = log.segments();
             boolean endsAsSeen = after.count() > count && after.get(count).baseOffset() == endOffset;
             count = endsAsSeen ? count : count - 1;
         }
@@ -74,22 +73,22 @@ record RetentionPass(LogState log, SegmentRoller roller, LogFlusher flusher) {
     }
 
     private int expired(LogSegments segments, long endOffset) throws IOException {
-        LogConfig.Retention limits = log.config.retention();
-        long nowMillis = log.services.clock().wallMillis();
+        LogConfig.Retention limits = log.config().retention();
+        long nowMillis = log.context().clock().wallMillis();
         long bytesLeft = segments.bytes();
         for (int index = 0; index < segments.count(); index++) {
             Segment segment = segments.get(index);
             boolean isActive = segment == segments.active();
             long end = isActive ? endOffset : segments.get(index + 1).baseOffset();
-            if (end > log.highWatermark || end == segment.baseOffset()) {
+            if (end > log.highWatermark() || end == segment.baseOffset()) {
                 return index;
             }
             bytesLeft -= segment.size();
-            boolean goes = end <= log.startOffset
+            boolean goes = end <= log.startOffset()
                     || (limits.bytes() >= 0 && bytesLeft >= limits.bytes())
                     || (limits.millis() >= 0
                             && (segment.size() == 0
-                                    || new SegmentAge(segment, log.config, nowMillis).allOlderThan(limits.millis())));
+                                    || new SegmentAge(segment, log.config(), nowMillis).allOlderThan(limits.millis())));
             if (!goes) {
                 return index;
             }
@@ -99,24 +98,18 @@ record RetentionPass(LogState log, SegmentRoller roller, LogFlusher flusher) {
 
     private void delete(int count) throws IOException {
         // The producers, and the name of the segment that carries the offsets on, must outlive the batches.
-        flusher.secure();
-        log.directory.runThrough(() -> drop(count));
+        log.flusher().advanceRecoveryPoint();
+        log.directory().runThrough(() -> drop(count));
     }
 
     private void drop(int count) throws IOException {
-        List<Segment> doomed = log.segments.all().subList(0, count);
-        synchronized (log) {
-            log.replace(doomed, List.of());
-            long firstOffset = log.segments.get(0).baseOffset();
-            // The high watermark may have been set back since it was checked.
-            log.setHighWatermark(Math.max(log.highWatermark, firstOffset));
-            log.raiseStartOffset(firstOffset);
+        List<Segment> deleted = log.segments().all().subList(0, count);
+        log.state().dropOldest(deleted);
+        for (Segment segment : deleted) {
+            log.directory().deleter().discard(segment, log.config().fileDeleteDelayMillis());
         }
-        for (Segment segment : doomed) {
-            log.directory.trash().discard(segment, log.config.fileDeleteDelayMillis());
-        }
-        flusher.deleteSpareSnapshots();
-        log.services.disk().syncDirectory(log.path);
-        LOG.debug("Deleted {} segments of {}, which now starts at {}", count, log.partition, log.startOffset);
+        log.metadataFiles().deleteSpareSnapshots(log.segments());
+        log.context().disk().syncDirectory(log.context().path());
+        LOG.debug("Deleted {} segments of {}, which now starts at {}", count, log.partition(), log.startOffset());
     }
 }

@@ -10,20 +10,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Walks the checked batches of segments that no longer change, and can pause between any two. */
-public final class SegmentBatchIterator implements AutoCloseable {
+final class SegmentBatchIterator implements AutoCloseable {
     private final Iterator<Segment> segments;
     private final long fromOffset;
     private final int readBytes;
     private @Nullable BatchScanner scanner;
 
-    public SegmentBatchIterator(List<Segment> segments, long fromOffset, int readBytes) {
+    SegmentBatchIterator(List<Segment> segments, long fromOffset, int readBytes) {
         this.segments = segments.iterator();
         this.fromOffset = fromOffset;
         this.readBytes = readBytes;
     }
 
     /** Null at the end. The batch is valid until the next call; a damaged one is an {@link ApiException}. */
-    public @Nullable RecordBatch next() throws IOException {
+    @Nullable
+    RecordBatch next() throws IOException {
         while (scanner == null || !scanner.next()) {
             close();
             if (!segments.hasNext()) {

@@ -1,12 +1,12 @@
 package io.rookery.log.cleaner;
 
-import io.rookery.log.checkpoint.OffsetCheckpoint;
-import io.rookery.log.local.LogState;
 import io.netty.buffer.ByteBuf;
+import io.rookery.log.checkpoint.OffsetCheckpoint;
+import io.rookery.log.local.LocalLog;
 import io.rookery.log.segment.AbortedTransaction;
-import io.rookery.log.segment.SegmentFileName.Stage;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentConfig;
+import io.rookery.log.segment.SegmentFileName.Stage;
 import io.rookery.log.segment.SegmentSearch;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.runtime.Disk;
@@ -15,19 +15,24 @@ import java.util.List;
 
 /** A new segment that takes the place of a run of old ones, such that a crash at any point leaves one or the other. */
 final class SegmentRewrite {
-    private final LogState log;
+    private final LocalLog log;
     private final List<Segment> sources;
     private final SegmentConfig config;
     private final Segment target;
-    private final int relocations;
+    private final int movesAtStart;
 
-    /** The caller holds the upkeep lock, so the files cannot land in a later log of this name. */
-    SegmentRewrite(LogState log, List<Segment> sources) throws IOException {
+    /** The caller holds the maintenance lock, so the files cannot land in a later log of this name. */
+    SegmentRewrite(LocalLog log, List<Segment> sources) throws IOException {
         this.log = log;
         this.sources = sources;
-        relocations = log.relocations;
-        config = log.config.segments();
-        target = new Segment(log.services.files(), log.path, sources.get(0).baseOffset(), Stage.CLEANED).create(0);
+        movesAtStart = log.moveState().completedMoves();
+        config = log.config().segments();
+        target = new Segment(
+                        log.context().files(),
+                        log.context().path(),
+                        sources.get(0).baseOffset(),
+                        Stage.CLEANED)
+                .create(0);
         target.createIndexes();
     }
 
@@ -35,7 +40,7 @@ final class SegmentRewrite {
         if (!batches.isReadable()) {
             return;
         }
-        log.directory.freeSpace().takeForCopy(batches.readableBytes());
+        log.directory().freeSpace().takeForCopy(batches.readableBytes());
         target.write(batches.nioBuffer());
         while (batches.isReadable()) {
             RecordBatch batch = RecordBatch.first(batches);
@@ -56,17 +61,17 @@ final class SegmentRewrite {
         target.sync();
     }
 
-    /** The caller holds the upkeep lock. */
+    /** The caller holds the maintenance lock. */
     void swap() throws IOException {
         // A recovery that began below these segments would take their gaps for lost batches.
-        log.directory.checkpoints().writeChanged(List.of(OffsetCheckpoint.RECOVERY_POINT));
+        log.directory().checkpoints().writeChanged(List.of(OffsetCheckpoint.RECOVERY_POINT));
         keepAge();
-        log.directory.runThrough(this::exchange);
+        log.directory().runThrough(this::exchange);
     }
 
     /** Where the file's time is the records' age, each pass would otherwise put off their retention. */
     private void keepAge() throws IOException {
-        if (new SegmentAge(target, log.config, log.services.clock().wallMillis()).dependsOnFileTime()) {
+        if (new SegmentAge(target, log.config(), log.context().clock().wallMillis()).dependsOnFileTime()) {
             long lastWriteMillis = 0;
             for (Segment source : sources) {
                 lastWriteMillis = Math.max(lastWriteMillis, new SegmentSearch(source, 0).modifiedMillis());
@@ -76,23 +81,23 @@ final class SegmentRewrite {
     }
 
     private void exchange() throws IOException {
-        Disk disk = log.services.disk();
+        Disk disk = log.context().disk();
         target.moveTo(Stage.SWAP);
-        disk.syncDirectory(log.path);
-        log.replace(sources, List.of(target));
+        disk.syncDirectory(log.context().path());
+        log.state().replace(sources, List.of(target));
         for (Segment source : sources) {
-            log.directory.trash().discard(source, log.config.fileDeleteDelayMillis());
+            log.directory().deleter().discard(source, log.config().fileDeleteDelayMillis());
         }
-        disk.syncDirectory(log.path);
+        disk.syncDirectory(log.context().path());
         target.moveTo(Stage.LIVE);
-        disk.syncDirectory(log.path);
+        disk.syncDirectory(log.context().path());
     }
 
     /** For a rewrite that will not be swapped in. If its directory is gone, the files go with that. */
     void abandon() {
-        log.maintainIfUsable(() -> {
-            if (log.relocations == relocations) {
-                log.directory.trash().discard(target, 0);
+        log.context().maintainIfUsable(() -> {
+            if (log.moveState().completedMoves() == movesAtStart) {
+                log.directory().deleter().discard(target, 0);
             }
         });
         target.retire();

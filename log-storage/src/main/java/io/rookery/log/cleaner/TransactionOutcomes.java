@@ -9,10 +9,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** How the transactions in a stable stretch of a log ended. Those that were not aborted were committed. */
-public final class TransactionOutcomes {
+final class TransactionOutcomes {
     private final Map<Long, TreeMap<Long, AbortedTransaction>> byProducerAndMarker = new HashMap<>();
 
-    public TransactionOutcomes(List<AbortedTransaction> aborts) {
+    TransactionOutcomes(List<AbortedTransaction> aborts) {
         for (AbortedTransaction abort : aborts) {
             byProducerAndMarker
                     .computeIfAbsent(abort.producerId(), id -> new TreeMap<>())

@@ -1,4 +1,6 @@
-/** Internal. What compaction keeps, and the copying of segments by that rule. */
+/**
+ * Removes the records that a topic no longer keeps: whole segments by retention, and replaced keys by compaction.
+ */
 @NullMarked
 package io.rookery.log.cleaner;
 

@@ -1,8 +1,9 @@
 package io.rookery.log.directory;
 
-import io.rookery.log.local.LogState;
-import io.rookery.log.segment.SegmentFileName;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.rookery.log.segment.DiskTask;
 import io.rookery.log.segment.Segment;
+import io.rookery.log.segment.SegmentFileName;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Disk;
 import java.io.IOException;
@@ -10,13 +11,15 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Renames what a directory no longer needs, and removes it in the background. A start removes what is left over. */
-final class AsyncDeleter {
-    static final String LOG_SUFFIX = "-delete";
+public final class AsyncDeleter {
+    public static final String LOG_SUFFIX = "-delete";
 
-    static final int MAX_NAME_LENGTH = 255;
+    public static final int MAX_NAME_LENGTH = 255;
 
     private final LogDirectory directory;
     private final Disk disk;
+
+    @GuardedBy("this")
     private long nextMark;
 
     AsyncDeleter(LogDirectory directory, Disk disk) {
@@ -25,7 +28,7 @@ final class AsyncDeleter {
     }
 
     /** The segment must already be out of reach of new reads. */
-    void discard(Segment segment, long delayMillis) throws IOException {
+    public void discard(Segment segment, long delayMillis) throws IOException {
         segment.retire();
         List<Path> files = segment.moveTo(SegmentFileName.Stage.DELETED);
         later(delayMillis, () -> {
@@ -36,19 +39,19 @@ final class AsyncDeleter {
     }
 
     /** The log must be closed. */
-    void discard(TopicPartition partition, Path path, long delayMillis) throws IOException {
+    public void discard(TopicPartition partition, Path path, long delayMillis) throws IOException {
         Path renamed = mark(partition, path);
         later(0, directory::syncNames);
         removeLater(renamed, delayMillis);
     }
 
     /** Gives a log's directory a name under which a start would remove it, and returns that. */
-    synchronized Path mark(TopicPartition partition, Path source) throws IOException {
+    public synchronized Path mark(TopicPartition partition, Path source) throws IOException {
         Path target;
         do {
             String suffix = "-%d.%016x%016x%s"
                     .formatted(
-                            partition.partition(), directory.services().clock().wallMillis(), nextMark++, LOG_SUFFIX);
+                            partition.partition(), directory.context().clock().wallMillis(), nextMark++, LOG_SUFFIX);
             String topic = partition.topic();
             target = source.resolveSibling(
                     topic.substring(0, Math.min(topic.length(), MAX_NAME_LENGTH - suffix.length())) + suffix);
@@ -58,7 +61,7 @@ final class AsyncDeleter {
         return target;
     }
 
-    void removeLater(Path renamedLog, long delayMillis) {
+    public void removeLater(Path renamedLog, long delayMillis) {
         later(delayMillis, () -> {
             // Were the rename lost, a log with half its files would come back.
             directory.syncNames();
@@ -75,7 +78,7 @@ final class AsyncDeleter {
         disk.delete(path);
     }
 
-    private void later(long delayMillis, LogState.Task task) {
+    private void later(long delayMillis, DiskTask task) {
         Runnable submit = () -> directory.background().execute(() -> {
             if (!directory.tryIfOpen(task)) {
                 later(LogDirectory.RETRY_MILLIS, task);
@@ -84,7 +87,7 @@ final class AsyncDeleter {
         if (delayMillis <= 0) {
             submit.run();
         } else {
-            directory.services().scheduler().after(delayMillis, submit);
+            directory.context().scheduler().after(delayMillis, submit);
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.rookery.log.directory;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Disk;
@@ -17,7 +18,7 @@ import org.slf4j.LoggerFactory;
  * other brokers take over while it can still write. Below one it takes no records: logs can then still be created, cut
  * and synced, and retention can make room. It stops counting as full at three.
  */
-final class FreeSpaceMonitor {
+public final class FreeSpaceMonitor {
     private static final Logger LOG = LoggerFactory.getLogger(FreeSpaceMonitor.class);
     private static final long MAX_RESERVE_BYTES = 128 << 20;
     private static final int SMALL_DISK_RESERVE_SHARE = 20;
@@ -26,52 +27,58 @@ final class FreeSpaceMonitor {
     private static final long WORKING_BYTES = 4 << 20;
     private static final int WORKING_FILES = 8;
     private static final long MIN_FULL_MILLIS = 5000;
-    private static final String TRIAL_FILE = ".free-space-trial";
+    private static final String TEST_WRITE_FILE = ".free-space-trial";
 
-    private final StorageContext services;
+    private final StorageContext context;
     private final Path directory;
     // Counted down between measurements, so that no rate of writes can outrun them.
     private final AtomicLong spare = new AtomicLong(Long.MAX_VALUE);
     private volatile long nextMeasurementMillis;
     private volatile long reserve;
     private volatile boolean full;
+
+    @GuardedBy("this")
     private long lastShortMillis;
+
+    @GuardedBy("this")
     private boolean writeHasFailed;
+
+    @GuardedBy("this")
     private long nextWarningMillis;
 
-    FreeSpaceMonitor(StorageContext services, Path directory) {
-        this.services = services;
+    FreeSpaceMonitor(StorageContext context, Path directory) {
+        this.context = context;
         this.directory = directory;
     }
 
-    void refresh() throws IOException {
-        long nowMillis = services.clock().monotonicMillis();
+    public void refresh() throws IOException {
+        long nowMillis = context.clock().monotonicMillis();
         if (nowMillis >= nextMeasurementMillis) {
             nextMeasurementMillis = nowMillis + MEASURE_EVERY_MILLIS;
             measure();
         }
     }
 
-    boolean isFull() {
+    public boolean isFull() {
         return full;
     }
 
     /** For records that are appended. */
-    void take(int bytes) throws IOException {
+    public void take(int bytes) throws IOException {
         refresh();
         if (!full && spare.get() < reserve) {
             measure();
         }
         if (spare.getAndAdd(-bytes) < 0) {
-            throw new ApiException(ErrorCode.KAFKA_STORAGE_ERROR, complaint());
+            throw new ApiException(ErrorCode.KAFKA_STORAGE_ERROR, fullMessage());
         }
     }
 
     /** For a copy that is dropped if it cannot be finished. Each attempt would otherwise move the leaders away. */
-    void takeForCopy(int bytes) throws IOException {
+    public void takeForCopy(int bytes) throws IOException {
         measure();
         if (!full && spare.get() - bytes < reserve) {
-            throw new ApiException(ErrorCode.KAFKA_STORAGE_ERROR, complaint());
+            throw new ApiException(ErrorCode.KAFKA_STORAGE_ERROR, fullMessage());
         }
         take(bytes);
     }
@@ -80,7 +87,7 @@ final class FreeSpaceMonitor {
     void review() throws IOException {
         measure();
         if (mayHaveRoomAgain()) {
-            if (needsTrial()) {
+            if (needsTestWrite()) {
                 tryWriting();
             }
             noteRoom();
@@ -89,7 +96,7 @@ final class FreeSpaceMonitor {
 
     /** Fails as a change of a few small files would. */
     void probe() throws IOException {
-        Disk.Space space = services.disk().space(directory);
+        Disk.Space space = context.disk().space(directory);
         if (space.usableBytes() < Math.min(WORKING_BYTES, space.totalBytes() / SMALL_DISK_RESERVE_SHARE)) {
             throw new IOException(Shortage.SPACE.reason());
         }
@@ -107,20 +114,20 @@ final class FreeSpaceMonitor {
             writeHasFailed = true;
             noteFull();
         }
-        String complaint = shortage == Shortage.DESCRIPTORS
+        String message = shortage == Shortage.DESCRIPTORS
                 ? "The broker has run out of file descriptors for " + directory
                         + ". Raise ulimit -n, or lower rookery.max.open.files or max.connections."
-                : complaint();
-        long nowMillis = services.clock().monotonicMillis();
+                : fullMessage();
+        long nowMillis = context.clock().monotonicMillis();
         if (nowMillis >= nextWarningMillis) {
             nextWarningMillis = nowMillis + WARN_EVERY_MILLIS;
-            LOG.warn("{}", complaint);
+            LOG.warn("{}", message);
         }
-        return new ApiException(ErrorCode.KAFKA_STORAGE_ERROR, complaint);
+        return new ApiException(ErrorCode.KAFKA_STORAGE_ERROR, message);
     }
 
     private void holdFiles(int count) throws IOException {
-        DiskFile held = services.disk().open(directory.resolve(MetaProperties.NAME));
+        DiskFile held = context.disk().open(directory.resolve(MetaProperties.NAME));
         try (held) {
             if (count > 1) {
                 holdFiles(count - 1);
@@ -129,7 +136,7 @@ final class FreeSpaceMonitor {
     }
 
     private synchronized void measure() throws IOException {
-        Disk.Space space = services.disk().space(directory);
+        Disk.Space space = context.disk().space(directory);
         reserve = Math.min(MAX_RESERVE_BYTES, space.totalBytes() / SMALL_DISK_RESERVE_SHARE);
         long left = space.usableBytes() - reserve;
         spare.set(left);
@@ -138,8 +145,9 @@ final class FreeSpaceMonitor {
         }
     }
 
+    @GuardedBy("this")
     private void noteFull() {
-        lastShortMillis = services.clock().monotonicMillis();
+        lastShortMillis = context.clock().monotonicMillis();
         if (!full) {
             full = true;
             LOG.warn(
@@ -153,20 +161,20 @@ final class FreeSpaceMonitor {
     private synchronized boolean mayHaveRoomAgain() {
         return full
                 && spare.get() >= 2 * reserve
-                && services.clock().monotonicMillis() - lastShortMillis >= MIN_FULL_MILLIS;
+                && context.clock().monotonicMillis() - lastShortMillis >= MIN_FULL_MILLIS;
     }
 
-    private synchronized boolean needsTrial() {
+    private synchronized boolean needsTestWrite() {
         return writeHasFailed;
     }
 
     /** A quota or a lack of inodes does not show in the free bytes. */
     private void tryWriting() throws IOException {
-        Path path = directory.resolve(TRIAL_FILE);
-        try (DiskFile trial = services.disk().create(path)) {
-            trial.write(ByteBuffer.allocate((int) Math.min(WORKING_BYTES, reserve)), 0);
+        Path path = directory.resolve(TEST_WRITE_FILE);
+        try (DiskFile file = context.disk().create(path)) {
+            file.write(ByteBuffer.allocate((int) Math.min(WORKING_BYTES, reserve)), 0);
         } finally {
-            services.disk().delete(path);
+            context.disk().delete(path);
         }
     }
 
@@ -178,7 +186,7 @@ final class FreeSpaceMonitor {
         }
     }
 
-    private String complaint() {
+    private String fullMessage() {
         return "Log directory " + directory
                 + " is nearly full, and takes no records. Free some space, or lower the topics' retention.";
     }

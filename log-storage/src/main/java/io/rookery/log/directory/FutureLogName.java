@@ -7,18 +7,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The directory of a log's copy, which is to replace it. Rookery makes the unique part from the time. */
-record FutureLogName(TopicPartition partition, Path path) {
+public record FutureLogName(TopicPartition partition, Path path) {
     private static final Pattern SHAPE = Pattern.compile("([\\w.-]+)-(0|[1-9]\\d{0,8})\\.[0-9a-f]{32}-future");
 
-    static String of(TopicPartition partition, long nowMillis) {
+    public static String of(TopicPartition partition, long nowMillis) {
         return "%s.%032x-future".formatted(partition, nowMillis);
     }
 
-    static boolean fits(TopicPartition partition) {
+    public static boolean fits(TopicPartition partition) {
         return of(partition, 0).length() <= AsyncDeleter.MAX_NAME_LENGTH;
     }
 
-    static Optional<FutureLogName> parse(Path directory, String name) {
+    public static Optional<FutureLogName> parse(Path directory, String name) {
         Matcher parts = SHAPE.matcher(name);
         return parts.matches()
                 ? Optional.of(new FutureLogName(
@@ -26,7 +26,7 @@ record FutureLogName(TopicPartition partition, Path path) {
                 : Optional.empty();
     }
 
-    FutureLogName orLater(FutureLogName other) {
+    public FutureLogName orLater(FutureLogName other) {
         return path.getFileName().compareTo(other.path.getFileName()) >= 0 ? this : other;
     }
 }

@@ -14,10 +14,10 @@ import java.util.OptionalInt;
 import java.util.Properties;
 
 /** The file that says whose directory this is. Kafka's older releases wrote no cluster id. */
-record MetaProperties(Path file, OptionalInt brokerId, Optional<String> clusterId, String text) {
+public record MetaProperties(Path file, OptionalInt brokerId, Optional<String> clusterId, String text) {
     static final String NAME = "meta.properties";
 
-    static MetaProperties read(Disk disk, Path directory) throws IOException {
+    public static MetaProperties read(Disk disk, Path directory) throws IOException {
         Path file = directory.resolve(NAME);
         String text = disk.readAll(file).map(CheckpointText::text).orElse("");
         try {
@@ -42,7 +42,7 @@ record MetaProperties(Path file, OptionalInt brokerId, Optional<String> clusterI
         }
     }
 
-    void requireBroker(int expected) {
+    public void requireBroker(int expected) {
         if (brokerId.orElse(expected) != expected) {
             throw new StartupException(
                     "Log directory %s belongs to broker %d, not to broker %d. Correct broker.id, or point log.dirs at another directory."
@@ -50,7 +50,7 @@ record MetaProperties(Path file, OptionalInt brokerId, Optional<String> clusterI
         }
     }
 
-    void requireCluster(String expected) {
+    public void requireCluster(String expected) {
         if (!clusterId.orElse(expected).equals(expected)) {
             throw new StartupException(
                     "Log directory %s belongs to cluster %s, not to cluster %s. Correct zookeeper.connect, or point log.dirs at another directory."
@@ -59,7 +59,7 @@ record MetaProperties(Path file, OptionalInt brokerId, Optional<String> clusterI
     }
 
     /** Adds what is missing, and keeps the rest. */
-    void complete(Disk disk, int broker, String cluster) throws IOException {
+    public void complete(Disk disk, int broker, String cluster) throws IOException {
         if (brokerId.isPresent() && clusterId.isPresent()) {
             return;
         }

@@ -13,33 +13,33 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The file that ties a partition's directory to one topic of its name. */
-final class TopicIdFile {
-    static final String NAME = "partition.metadata";
+public final class TopicIdFile {
+    public static final String NAME = "partition.metadata";
     private static final Pattern CONTENT = Pattern.compile("version:\\s*0\\s+topic_id:\\s*([\\w-]{22})");
 
     private TopicIdFile() {}
 
     /** {@link Uuid#ZERO} if the file is missing, or was torn before its first sync. */
-    static Uuid read(Disk disk, Path directory) throws IOException {
+    public static Uuid read(Disk disk, Path directory) throws IOException {
         Matcher content = CONTENT.matcher(
                 disk.readAll(directory.resolve(NAME)).map(CheckpointText::text).orElse(""));
         return content.lookingAt() ? Uuid.parse(content.group(1)) : Uuid.ZERO;
     }
 
-    static void write(Disk disk, Path directory, Uuid topicId) throws IOException {
+    public static void write(Disk disk, Path directory, Uuid topicId) throws IOException {
         try (DiskFile file = disk.create(directory.resolve(NAME))) {
             file.write(content(topicId), 0);
         }
     }
 
     /** Durably, and so that a crash leaves the old id or the new. */
-    static void replace(Disk disk, Path directory, Uuid topicId) throws IOException {
+    public static void replace(Disk disk, Path directory, Uuid topicId) throws IOException {
         disk.replace(directory.resolve(NAME), content(topicId).array());
         disk.syncDirectory(directory);
     }
 
     /** Writes the id again: the file was closed meanwhile, so a sync would not report that the first write has failed. */
-    static void sync(Disk disk, Path directory, Uuid topicId) throws IOException {
+    public static void sync(Disk disk, Path directory, Uuid topicId) throws IOException {
         try (DiskFile file = disk.open(directory.resolve(NAME))) {
             file.write(content(topicId), 0);
             file.sync();

@@ -1,6 +1,6 @@
 package io.rookery.log.local;
 
-import io.rookery.log.directory.LogDirectory;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
@@ -10,47 +10,49 @@ import java.util.List;
 import java.util.Map;
 
 /** Chooses among a broker's directories. Any thread may ask. */
-final class DirectoryChooser {
-    // A wish may be for a partition that never comes, so the oldest make way.
-    private static final int MAX_WISHES = 50_000;
+public final class DirectoryChooser {
+    // A preference may be for a partition that never comes, so the oldest make way.
+    private static final int MAX_PREFERENCES = 50_000;
 
-    private final List<LogDirectory> directories;
-    private final Map<TopicPartition, LogDirectory> wishes = new LinkedHashMap<>();
+    private final List<DirectoryLogs> homes;
 
-    DirectoryChooser(List<LogDirectory> directories) {
-        this.directories = directories;
+    @GuardedBy("this")
+    private final Map<TopicPartition, DirectoryLogs> preferred = new LinkedHashMap<>();
+
+    public DirectoryChooser(List<DirectoryLogs> homes) {
+        this.homes = homes;
     }
 
     /** Refuses one that is unknown or offline. As in Kafka, the path must be spelt as the broker reports it. */
-    LogDirectory named(String path) {
-        LogDirectory directory = directories.stream()
-                .filter(candidate -> candidate.path().toString().equals(path))
+    public DirectoryLogs named(String path) {
+        DirectoryLogs home = homes.stream()
+                .filter(candidate -> candidate.directory().path().toString().equals(path))
                 .findFirst()
                 .orElseThrow(() -> new ApiException(ErrorCode.LOG_DIR_NOT_FOUND, "The path is not one of log.dirs."));
-        if (!directory.isOnline()) {
-            throw directory.offline();
+        if (!home.directory().isOnline()) {
+            throw home.directory().offline();
         }
-        return directory;
+        return home;
     }
 
-    synchronized void remember(TopicPartition partition, LogDirectory directory) {
-        wishes.put(partition, directory);
-        if (wishes.size() > MAX_WISHES) {
-            wishes.remove(wishes.keySet().iterator().next());
+    public synchronized void prefer(TopicPartition partition, DirectoryLogs home) {
+        preferred.put(partition, home);
+        if (preferred.size() > MAX_PREFERENCES) {
+            preferred.remove(preferred.keySet().iterator().next());
         }
     }
 
-    /** The directory that was wished for, or else the one that has the fewest logs, if possible among those with room. */
-    synchronized LogDirectory forNewLog(TopicPartition partition) {
-        LogDirectory wished = wishes.remove(partition);
-        if (wished != null && wished.isOnline()) {
-            return wished;
+    /** The preferred directory, or else the one that has the fewest logs, if possible among those with room. */
+    public synchronized DirectoryLogs forNewLog(TopicPartition partition) {
+        DirectoryLogs asked = preferred.remove(partition);
+        if (asked != null && asked.directory().isOnline()) {
+            return asked;
         }
-        return directories.stream()
-                .filter(LogDirectory::isOnline)
-                .min(Comparator.comparing((LogDirectory directory) ->
-                                directory.freeSpace().isFull())
-                        .thenComparingInt(directory -> directory.logs().size()))
-                .orElseThrow(directories.get(0)::offline);
+        return homes.stream()
+                .filter(home -> home.directory().isOnline())
+                .min(Comparator.comparing((DirectoryLogs home) ->
+                                home.directory().freeSpace().isFull())
+                        .thenComparingInt(home -> home.all().size()))
+                .orElseThrow(homes.get(0).directory()::offline);
     }
 }

@@ -1,10 +1,12 @@
 package io.rookery.log.local;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.log.checkpoint.OffsetCheckpoint;
 import io.rookery.log.directory.LogDirectory;
-import io.rookery.log.segment.LogSegments;
 import io.rookery.log.producer.ProducerSnapshot;
+import io.rookery.log.segment.LogSegments;
 import io.rookery.log.segment.Segment;
+import io.rookery.protocol.TopicPartition;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,29 +20,29 @@ import java.util.function.LongSupplier;
  * <p>The old directory is renamed first, once the copy is whole and durable. A start that finds only the copy promotes
  * it; in the other order it would find two logs.
  */
-final class FutureLogSwap {
+public final class FutureLogSwap {
     private final LocalLog current;
     private final LocalLog future;
-    private final LogState log;
-    private final LogState copy;
+    private final LogContext context;
+    private final LogState state;
 
-    FutureLogSwap(LocalLog current, LocalLog future) {
+    public FutureLogSwap(LocalLog current, LocalLog future) {
         this.current = current;
         this.future = future;
-        log = current.state;
-        copy = future.state;
+        context = current.context();
+        state = current.state();
     }
 
     /** Holds appends back while the rest is copied and the files change places. Returns what the copying returns. */
-    long run(LongSupplier copyRest) {
+    public long run(LongSupplier copyRest) {
         var copied = new AtomicLong();
-        log.maintain(() -> {
-            synchronized (log.rollLock) {
+        context.maintain(() -> {
+            synchronized (context.rollLock()) {
                 holdAppends(true);
                 try {
                     copied.set(copyRest.getAsLong());
-                    copy.directory.requireFree(log.partition);
-                    copy.maintain(this::seal);
+                    future.directory().requireFree(current.partition());
+                    future.context().maintain(this::seal);
                     exchange();
                 } finally {
                     holdAppends(false);
@@ -51,68 +53,68 @@ final class FutureLogSwap {
     }
 
     private void holdAppends(boolean held) {
-        synchronized (log) {
-            log.rolling = held;
+        synchronized (state) {
+            state.holdAppends(held);
             // Reads of the tail would not know to try again if its file had just been renamed.
-            log.recent = null;
+            state.forgetRecentBatches();
         }
     }
 
     /** Leaves the copy as a clean stop would have left the log. */
     private void seal() throws IOException {
         ProducerSnapshot producers;
-        synchronized (log) {
-            producers = ProducerSnapshot.of(log.producers, log.endOffset);
-            copy.epochs = log.epochs;
-            copy.cleanedOffset = log.cleanedOffset;
-            copy.setHighWatermark(log.highWatermark);
-            copy.raiseStartOffset(log.startOffset);
+        synchronized (state) {
+            producers = ProducerSnapshot.of(state.producers(), state.endOffset());
+            future.cleaningState().alignWith(current.cleaningState());
+            future.state().alignWith(state);
         }
-        if (!copy.topicId.equals(log.topicId)) {
-            future.flusher.storeTopicId(log.topicId);
+        if (!future.topicId().equals(current.topicId())) {
+            future.metadataFiles().storeTopicId(current.topicId());
         }
-        copy.closed = true;
-        future.flusher.finish();
+        future.context().markClosed();
+        future.flusher().finish();
         // The copy has not met the producers whose batches are gone.
-        copy.snapshots.write(producers);
-        copy.directory.checkpoints().writeChanged(List.of(OffsetCheckpoint.RECOVERY_POINT, OffsetCheckpoint.START_OFFSET));
+        future.metadataFiles().writeSnapshot(producers);
+        future.directory()
+                .checkpoints()
+                .writeChanged(List.of(OffsetCheckpoint.RECOVERY_POINT, OffsetCheckpoint.START_OFFSET));
     }
 
+    @GuardedBy("context.rollLock()")
     private void exchange() throws IOException {
-        LogDirectory source = log.directory;
-        LogDirectory target = copy.directory;
-        Path discarded = source.trash().mark(log.partition, log.path);
+        TopicPartition partition = current.partition();
+        DirectoryLogs oldHome = context.home();
+        DirectoryLogs newHome = future.context().home();
+        LogDirectory source = oldHome.directory();
+        LogDirectory target = newHome.directory();
+        Path discarded = source.deleter().mark(partition, context.path());
         source.syncNames();
 
         // There is no way back: a failure from here on is the target's, and takes the log offline.
-        log.directory = target;
-        target.logs().put(log.partition, current);
-        source.forget(log.partition);
-        Path path = target.pathOf(log.partition);
-        log.services.disk().rename(copy.path, path);
+        context.moveTo(newHome);
+        newHome.add(current);
+        oldHome.forget(partition);
+        Path path = target.pathOf(partition);
+        context.disk().rename(future.context().path(), path);
         target.onNamesChanged();
         target.syncNames();
 
-        LogSegments old = log.segments;
+        LogSegments old = state.segments();
         adoptFiles(path);
         old.all().forEach(Segment::retire);
-        source.trash().removeLater(discarded, log.config.fileDeleteDelayMillis());
+        source.deleter().removeLater(discarded, context.config().fileDeleteDelayMillis());
         List.of(OffsetCheckpoint.values()).forEach(target.checkpoints()::touch);
     }
 
+    @GuardedBy("context.rollLock()")
     private void adoptFiles(Path path) {
-        copy.segments.all().forEach(segment -> segment.relocate(path));
-        synchronized (log) {
-            log.path = path;
-            log.snapshots = copy.snapshots.in(path);
-            log.segments = copy.segments;
-            log.firstTimestamp = copy.firstTimestamp;
-            log.firstAppendMillis = copy.firstAppendMillis;
-            log.recoveryPoint = copy.recoveryPoint;
-            log.flushedOffset = copy.flushedOffset;
-            log.generation++;
-            log.relocations++;
-            current.flusher.takeOver(future.flusher);
+        future.segments().all().forEach(segment -> segment.relocate(path));
+        context.onRenamed(path);
+        current.metadataFiles().adopt(future.metadataFiles());
+        current.moveState().onMoved();
+        synchronized (state) {
+            state.adoptSegmentsOf(future.state());
+            current.flusher().takeOver(future.flusher());
         }
     }
 }

@@ -1,15 +1,18 @@
 package io.rookery.log.local;
 
+import io.netty.buffer.ByteBuf;
 import io.rookery.log.Appended;
 import io.rookery.log.EpochEnd;
 import io.rookery.log.Log;
 import io.rookery.log.LogConfig;
 import io.rookery.log.LogRead;
 import io.rookery.log.TimestampedOffset;
+import io.rookery.log.checkpoint.CheckpointedLog;
 import io.rookery.log.checkpoint.OffsetCheckpoint;
-import io.netty.buffer.ByteBuf;
+import io.rookery.log.directory.LogDirectory;
 import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.log.producer.ProducerSummary;
+import io.rookery.log.segment.LogSegments;
 import io.rookery.log.segment.Segment;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -21,58 +24,155 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** Joins the parts of a log, and turns their I/O failures into an offline directory. */
-final class LocalLog implements Log {
+public final class LocalLog implements Log, CheckpointedLog {
     private interface Work<T> {
         T run() throws IOException;
     }
 
-    final LogState state;
-    final LogFlusher flusher;
-    final SegmentRoller roller;
+    private final LogContext context;
+    private final LogState state;
+    private final MetadataFiles metadata;
+    private final CleaningState cleaning;
+    private final MoveState move;
+    private final LogFlusher flusher;
+    private final SegmentRoller roller;
     private final LogAppender appender;
     private final LogReader reader;
     private final LogTruncator truncator;
 
-    LocalLog(LogState state, LogFlusher flusher) {
+    /** When the log was last known to have missed nothing that its leader has since compacted away. */
+    private volatile long lastFetchMillis;
+
+    public LocalLog(
+            LogContext context,
+            LogState state,
+            MetadataFiles metadata,
+            LogFlusher.Durability durability,
+            CleaningState cleaning) {
+        this.context = context;
         this.state = state;
-        this.flusher = flusher;
-        roller = new SegmentRoller(state, flusher);
-        appender = new LogAppender(state, roller, flusher);
-        reader = new LogReader(state);
-        truncator = new LogTruncator(state, flusher);
+        this.metadata = metadata;
+        this.cleaning = cleaning;
+        move = new MoveState(context);
+        flusher = new LogFlusher(context, state, metadata, durability);
+        roller = new SegmentRoller(context, state, flusher);
+        appender = new LogAppender(context, state, roller, flusher);
+        reader = new LogReader(context, state);
+        truncator = new LogTruncator(context, state, metadata, flusher, cleaning, move);
+    }
+
+    public LogContext context() {
+        return context;
+    }
+
+    public LogState state() {
+        return state;
+    }
+
+    public MetadataFiles metadataFiles() {
+        return metadata;
+    }
+
+    public CleaningState cleaningState() {
+        return cleaning;
+    }
+
+    public MoveState moveState() {
+        return move;
+    }
+
+    public LogFlusher flusher() {
+        return flusher;
+    }
+
+    public SegmentRoller roller() {
+        return roller;
+    }
+
+    public LogConfig config() {
+        return context.config();
+    }
+
+    public LogDirectory directory() {
+        return context.directory();
+    }
+
+    public LogSegments segments() {
+        return state.segments();
+    }
+
+    /** Takes up the work that the last run left undone. It is the last step of a load. */
+    public void resume(long checkpointedStartOffset, boolean cleanShutdown) throws IOException {
+        synchronized (context.maintenanceLock()) {
+            state.readActiveAge();
+            Segment active = segments().active();
+            if (checkpointedStartOffset > endOffset()) {
+                // All that is left had been deleted, and its offsets must not be used again.
+                truncator.restartAt(checkpointedStartOffset);
+            } else if (flusher.recoveryPoint() < active.baseOffset()) {
+                flusher.advanceRecoveryPointSoon();
+            } else if (!cleanShutdown && active.size() > 0) {
+                // Otherwise the next roll would have to wait for this.
+                flusher.flushSoon();
+            }
+        }
+    }
+
+    /** Slow. A replica takes the log on: it gets the config, and the id if it has none. */
+    public void claim(Uuid topicId, LogConfig config) {
+        context.requireUsable();
+        configure(config);
+        if (topicId().isZero() && !topicId.isZero()) {
+            context.attempt(() -> metadata.storeTopicId(topicId));
+        }
+        cleaning.claim();
+    }
+
+    public void restoreLastFetch(long wallMillis) {
+        lastFetchMillis = wallMillis;
+    }
+
+    @Override
+    public long offsetFor(OffsetCheckpoint checkpoint) {
+        return switch (checkpoint) {
+            case RECOVERY_POINT -> flusher.recoveryPoint();
+            case START_OFFSET -> startOffset();
+            case HIGH_WATERMARK -> highWatermark();
+            case CLEANED_OFFSET -> cleaning.cleanedOffset();
+        };
     }
 
     @Override
     public TopicPartition partition() {
-        return state.partition;
+        return context.partition();
     }
 
     @Override
     public Uuid topicId() {
-        return state.topicId;
+        return metadata.topicId();
     }
 
     @Override
     public void configure(LogConfig config) {
-        if (!config.equals(state.config)) {
-            state.config = config;
+        if (!config.equals(context.config())) {
+            context.configure(config);
             flusher.onConfigChange();
         }
     }
 
     @Override
     public long startOffset() {
-        return state.startOffset;
+        return state.startOffset();
     }
 
     @Override
     public long endOffset() {
-        return state.endOffset;
+        return state.endOffset();
     }
 
     @Override
     public long highWatermark() {
-        return state.highWatermark;
+        return state.highWatermark();
     }
 
     @Override
@@ -82,14 +182,14 @@ final class LocalLog implements Log {
 
     @Override
     public void setHighWatermark(long offset) {
-        if (offset != state.highWatermark) {
+        if (offset != state.highWatermark()) {
             state.setHighWatermark(offset);
         }
     }
 
     @Override
     public void raiseStartOffset(long offset) {
-        if (offset > state.startOffset) {
+        if (offset > state.startOffset()) {
             state.raiseStartOffset(offset);
         }
     }
@@ -97,13 +197,14 @@ final class LocalLog implements Log {
     @Override
     public CompletionStage<Void> storeStartOffset() {
         return CompletableFuture.runAsync(
-                () -> state.attempt(() -> state.directory.checkpoints().writeChanged(List.of(OffsetCheckpoint.START_OFFSET))),
-                state.directory.background());
+                () -> context.attempt(
+                        () -> context.directory().checkpoints().writeChanged(List.of(OffsetCheckpoint.START_OFFSET))),
+                context.directory().background());
     }
 
     @Override
     public boolean isOnFullDisk() {
-        return state.directory.freeSpace().isFull();
+        return context.directory().freeSpace().isFull();
     }
 
     @Override
@@ -116,18 +217,18 @@ final class LocalLog implements Log {
         try {
             appender.prepareFor(batches);
         } catch (IOException failure) {
-            throw state.directory.refuse(failure);
+            throw context.directory().refuse(failure);
         }
     }
 
     @Override
-    public Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch, ProducerRequirements admission) {
-        return guarded(() -> appender.appendAsLeader(validBatch, leaderEpoch, admission));
+    public Appended appendAsLeader(ByteBuf validBatch, int leaderEpoch, ProducerRequirements requirements) {
+        return orRefuse(() -> appender.appendAsLeader(validBatch, leaderEpoch, requirements));
     }
 
     @Override
     public void appendAsFollower(ByteBuf batches) {
-        state.requireUsable();
+        context.requireUsable();
         int end = appender.checkCopies(batches);
         RecordBatch first = RecordBatch.first(batches);
         // A leader's start offset can lie inside a batch, which it can only send whole.
@@ -140,44 +241,38 @@ final class LocalLog implements Log {
         try {
             appender.appendAsFollower(batches, end);
         } catch (IOException failure) {
-            throw state.directory.refuse(failure);
-        }
-    }
-
-    @Override
-    public boolean knowsProducer(long producerId) {
-        synchronized (state) {
-            return state.producers.knows(producerId);
+            throw context.directory().refuse(failure);
         }
     }
 
     @Override
     public boolean wouldOpenTransaction(long producerId, short producerEpoch) {
         synchronized (state) {
-            return state.producers.wouldOpenTransaction(producerId, producerEpoch);
+            return state.producers().wouldOpenTransaction(producerId, producerEpoch);
         }
     }
 
     @Override
     public List<ProducerSummary> producers() {
         synchronized (state) {
-            return state.producers.summaries(Long.MAX_VALUE);
+            return state.producers().summaries(Long.MAX_VALUE);
         }
     }
 
     @Override
     public boolean isFlushDue() {
-        return state.endOffset - state.flushedOffset >= state.config.flush().messages();
+        return state.endOffset() - flusher.flushedOffset()
+                >= context.config().flush().messages();
     }
 
     @Override
     public long flushedOffset() {
-        return state.flushedOffset;
+        return flusher.flushedOffset();
     }
 
     @Override
     public void flush() {
-        state.attempt(flusher::flush);
+        context.attempt(flusher::flush);
     }
 
     @Override
@@ -187,124 +282,120 @@ final class LocalLog implements Log {
 
     @Override
     public LogRead read(long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch) {
-        return guarded(() -> reader.read(offset, limitOffset, maxBytes, atLeastOneBatch, false));
+        return orRefuse(() -> reader.read(offset, limitOffset, maxBytes, atLeastOneBatch, false));
     }
 
     @Override
     public LogRead readCommitted(long offset, int maxBytes, boolean atLeastOneBatch) {
-        return guarded(() -> reader.read(offset, lastStableOffset(), maxBytes, atLeastOneBatch, true));
+        return orRefuse(() -> reader.read(offset, lastStableOffset(), maxBytes, atLeastOneBatch, true));
     }
 
     @Override
     public Optional<TimestampedOffset> firstAtOrAfter(long timestamp) {
-        return guarded(() -> reader.firstAtOrAfter(timestamp));
+        return orRefuse(() -> reader.firstAtOrAfter(timestamp));
     }
 
     @Override
     public Optional<TimestampedOffset> largestTimestamp() {
-        return guarded(reader::largestTimestamp);
+        return orRefuse(reader::largestTimestamp);
     }
 
     @Override
     public long lastFetchMillis() {
-        return state.lastFetchMillis;
+        return lastFetchMillis;
     }
 
     @Override
     public void noteFetch() {
-        state.lastFetchMillis = state.services.clock().wallMillis();
+        lastFetchMillis = context.clock().wallMillis();
     }
 
     @Override
     public List<Long> segmentOffsetsBefore(long timestamp, int limit) {
-        return guarded(() -> reader.segmentOffsetsBefore(timestamp, limit));
+        return orRefuse(() -> reader.segmentOffsetsBefore(timestamp, limit));
     }
 
     @Override
     public void beginEpoch(int leaderEpoch) {
-        synchronized (state) {
-            state.requireUsable();
-            state.epochs = state.epochs.with(leaderEpoch, state.endOffset);
-        }
+        state.beginEpoch(leaderEpoch);
     }
 
     @Override
     public int latestEpoch() {
-        return state.epochs.latest();
+        return state.epochs().latest();
     }
 
     @Override
     public int epochAt(long offset) {
-        return state.epochs.at(offset);
+        return state.epochs().at(offset);
     }
 
     @Override
     public EpochEnd endOfEpoch(int epoch) {
         // In this order, the end cannot include records of an epoch that began in between.
-        long endOffset = state.endOffset;
-        return state.epochs.endOf(epoch, endOffset);
+        long endOffset = state.endOffset();
+        return state.epochs().endOf(epoch, endOffset);
     }
 
     @Override
     public void expectCut(long offset) {
-        state.maintainIfUsable(() -> truncator.expectCut(offset));
+        context.maintainIfUsable(() -> truncator.expectCut(offset));
     }
 
     @Override
     public void expectRestart() {
-        state.maintainIfUsable(truncator::expectRestart);
+        context.maintainIfUsable(truncator::expectRestart);
     }
 
     @Override
     public void truncateTo(long offset) {
         if (!truncator.truncateIfPastEnd(offset)) {
-            state.directory.requireRoom();
-            state.maintain(() -> truncator.truncateTo(Math.max(0, offset)));
+            context.directory().requireRoom();
+            context.maintain(() -> truncator.truncateTo(Math.max(0, offset)));
         }
     }
 
     @Override
     public void setAsideFrom(long offset) {
-        state.directory.requireRoom();
-        state.maintain(() -> truncator.setAsideFrom(Math.max(0, offset)));
+        context.directory().requireRoom();
+        context.maintain(() -> truncator.setAsideFrom(Math.max(0, offset)));
     }
 
     @Override
     public void restartAt(long offset) {
-        state.directory.requireRoom();
-        state.maintain(() -> truncator.restartAt(Math.max(0, offset)));
+        context.directory().requireRoom();
+        context.maintain(() -> truncator.restartAt(Math.max(0, offset)));
     }
 
     /** Waits for the work in hand, and lets go of the files. */
-    void close(boolean makeDurable) {
-        synchronized (state.upkeep) {
-            boolean wasUsable = state.isUsable();
-            synchronized (state.rollLock) {
+    public void close(boolean makeDurable) {
+        synchronized (context.maintenanceLock()) {
+            boolean wasUsable = context.isUsable();
+            synchronized (context.rollLock()) {
                 synchronized (state) {
-                    state.closed = true;
-                    state.generation++;
-                    state.recent = null;
+                    context.markClosed();
+                    state.invalidateReads();
                 }
             }
             try {
                 if (makeDurable && wasUsable) {
                     flusher.finish();
-                    for (Segment segment : state.segments.all()) {
+                    for (Segment segment : state.segments().all()) {
                         segment.deleteIndexIfDamaged();
                     }
                 }
             } catch (IOException failure) {
-                state.directory.onFailedClose(failure);
+                context.directory().onFailedClose(failure);
             }
-            state.segments.all().forEach(Segment::retire);
+            state.segments().all().forEach(Segment::retire);
         }
     }
 
-    private <T> T guarded(Work<T> work) {
+    private <T> T orRefuse(Work<T> work) {
         try {
             return work.run();
         } catch (IOException failure) {
-            throw state.directory.refuse(failure);
+            throw context.directory().refuse(failure);
         }
     }
 }

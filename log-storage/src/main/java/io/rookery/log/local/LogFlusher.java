@@ -1,66 +1,84 @@
 package io.rookery.log.local;
 
-import io.rookery.log.checkpoint.LeaderEpochs;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.log.directory.LogDirectory;
-import io.rookery.log.directory.TopicIdFile;
-import io.rookery.log.segment.LogSegments;
 import io.rookery.log.producer.ProducerSnapshot;
+import io.rookery.log.segment.DiskTask;
+import io.rookery.log.segment.LogSegments;
 import io.rookery.log.segment.Segment;
-import io.rookery.protocol.Uuid;
 import io.rookery.runtime.Shortage;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a log durable, outside the lock that appends take. A flush syncs only what recovery cannot rebuild: the
- * batches, the names and the topic id. Securing an offset also syncs the indexes, the epochs and the producers, and
- * only that moves the recovery point.
+ * Makes a log durable, outside the append lock. A flush syncs only what recovery cannot rebuild: the batches, the names
+ * and the topic id. Advancing the recovery point also syncs the indexes, the epochs and the producers.
  */
-final class LogFlusher {
+public final class LogFlusher {
     private static final long IDLE_MILLIS = 30_000;
 
-    private final LogState log;
+    private final LogContext context;
+    private final LogState state;
+    private final MetadataFiles metadata;
+    private final Object maintenanceLock;
 
-    // Guarded by the log's lock.
-    private @Nullable ProducerSnapshot toSecure;
+    // These change under the maintenance lock.
+    private volatile long recoveryPoint;
+    private volatile long flushedOffset;
+
+    /** The producers at the offset that is to be the next recovery point. */
+    @GuardedBy("state")
+    private @Nullable ProducerSnapshot marked;
+
+    @GuardedBy("state")
     private boolean namesUnsynced;
-    private boolean flushPlanned;
-    private boolean indexWritePlanned;
-    private boolean watchingForIdle;
 
-    // Guarded by the upkeep lock.
-    private @Nullable LeaderEpochs storedEpochs;
-    private boolean topicIdUnsynced;
+    @GuardedBy("maintenanceLock")
     private boolean retryPlanned;
 
-    /** The stored epochs are null if their file is missing or damaged. */
-    LogFlusher(LogState log, @Nullable LeaderEpochs storedEpochs, boolean isSynced) {
-        this.log = log;
-        this.storedEpochs = storedEpochs;
-        namesUnsynced = !isSynced;
-        topicIdUnsynced = !isSynced && !log.topicId.isZero();
+    /** How much of a log is on the disk when it is opened. */
+    public record Durability(long recoveryPoint, long flushedOffset, boolean namesSynced) {
+        static final Durability NONE = new Durability(0, 0, false);
     }
 
-    /** Plans the background work that an append calls for. The caller holds the log's lock. */
-    void onAppend(Segment active) {
-        long flushMillis = log.config.flush().millis();
-        if (!flushPlanned && flushMillis != Long.MAX_VALUE) {
-            flushPlanned = true;
-            log.services.scheduler().after(flushMillis, () -> inBackground(this::flush));
+    LogFlusher(LogContext context, LogState state, MetadataFiles metadata, Durability durability) {
+        this.context = context;
+        this.state = state;
+        this.metadata = metadata;
+        maintenanceLock = context.maintenanceLock();
+        recoveryPoint = durability.recoveryPoint();
+        flushedOffset = durability.flushedOffset();
+        namesUnsynced = !durability.namesSynced();
+    }
+
+    /** Below it, the batches and everything derived from them are durable. */
+    public long recoveryPoint() {
+        return recoveryPoint;
+    }
+
+    /** Below it, the batches are durable. */
+    long flushedOffset() {
+        return flushedOffset;
+    }
+
+    /** Plans the background work that an append calls for. */
+    void onAppend(Segment active, PlannedTasks planned) {
+        long flushMillis = context.config().flush().millis();
+        if (flushMillis != Long.MAX_VALUE && planned.planFlush()) {
+            context.scheduler().after(flushMillis, this::flushSoon);
         }
-        if (!indexWritePlanned && active.hasIndexChunk()) {
-            indexWritePlanned = true;
+        if (planned.planIndexWrite(active)) {
             inBackground(this::writeIndexes);
         }
-        if (!watchingForIdle) {
+        if (planned.planIdleCheck()) {
             watchForIdle();
         }
     }
 
     /** Lets the next append plan a flush by the new {@code flush.ms}. */
     void onConfigChange() {
-        synchronized (log) {
-            flushPlanned = false;
+        synchronized (state) {
+            state.plannedTasks().clearFlush();
         }
     }
 
@@ -68,113 +86,84 @@ final class LogFlusher {
         inBackground(this::flush);
     }
 
-    /** Plans to secure the present end offset. The caller holds the log's lock. */
-    void secureSoon() {
+    /** Plans to make the present end offset the recovery point. */
+    void advanceRecoveryPointSoon() {
         markEnd();
-        inBackground(this::secure);
-    }
-
-    // The callers of the methods below hold the upkeep lock.
-
-    void storeTopicId(Uuid topicId) throws IOException {
-        TopicIdFile.write(log.services.disk(), log.path, topicId);
-        log.topicId = topicId;
-        topicIdUnsynced = true;
+        inBackground(this::advanceRecoveryPoint);
     }
 
     void flush() throws IOException {
-        long endOffset;
-        boolean syncNames;
-        synchronized (log) {
-            endOffset = log.endOffset;
-            syncNames = namesUnsynced || topicIdUnsynced;
-            namesUnsynced = false;
-            flushPlanned = false;
+        synchronized (maintenanceLock) {
+            boolean syncNames = metadata.isTopicIdUnsynced();
+            long endOffset;
+            synchronized (state) {
+                endOffset = state.endOffset();
+                syncNames |= namesUnsynced;
+                namesUnsynced = false;
+                state.plannedTasks().clearFlush();
+            }
+            try {
+                for (Segment segment : state.segments().from(flushedOffset)) {
+                    segment.syncBatches();
+                }
+                if (syncNames) {
+                    syncNames();
+                }
+            } catch (IOException failure) {
+                synchronized (state) {
+                    namesUnsynced |= syncNames;
+                }
+                throw failure;
+            }
+            flushedOffset = endOffset;
         }
-        try {
-            for (Segment segment : log.segments.from(log.flushedOffset)) {
-                segment.syncBatches();
-            }
-            if (syncNames) {
-                syncNames();
-            }
-        } catch (IOException failure) {
-            synchronized (log) {
-                namesUnsynced |= syncNames;
-            }
-            throw failure;
-        }
-        log.flushedOffset = endOffset;
     }
 
     /** Moves the recovery point to the offset that was last marked, if any. */
-    void secure() throws IOException {
-        ProducerSnapshot snapshot;
-        LogSegments segments;
-        synchronized (log) {
-            snapshot = toSecure;
-            toSecure = null;
-            segments = log.segments;
-        }
-        if (snapshot == null) {
-            return;
-        }
-        try {
-            secure(snapshot, segments);
-        } catch (IOException failure) {
-            synchronized (log) {
-                toSecure = toSecure == null ? snapshot : toSecure;
+    public void advanceRecoveryPoint() throws IOException {
+        synchronized (maintenanceLock) {
+            ProducerSnapshot snapshot;
+            LogSegments segments;
+            synchronized (state) {
+                snapshot = marked;
+                marked = null;
+                segments = state.segments();
             }
-            throw failure;
+            if (snapshot == null) {
+                return;
+            }
+            try {
+                syncUpTo(snapshot, segments);
+            } catch (IOException failure) {
+                synchronized (state) {
+                    marked = marked == null ? snapshot : marked;
+                }
+                throw failure;
+            }
         }
     }
 
-    private void secure(ProducerSnapshot snapshot, LogSegments segments) throws IOException {
-        long offset = snapshot.offset();
-        long securedBytes = 0;
-        for (Segment segment : segments.from(log.recoveryPoint)) {
-            if (segment != segments.active() || log.closed) {
-                segment.trim();
-            }
-            if (segment.baseOffset() < offset || log.closed) {
-                segment.sync();
-                securedBytes += segment.size();
-            }
-        }
-        if (offset > log.recoveryPoint || offset > Math.max(0, log.snapshots.latest())) {
-            log.snapshots.write(snapshot);
-        }
-        storeEpochs(offset);
-        syncNames();
-        log.recoveryPoint = offset;
-        log.flushedOffset = Math.max(log.flushedOffset, offset);
-        log.directory.checkpoints().onSecured(securedBytes);
-        deleteSpareSnapshots();
-    }
-
-    /** Secures all of a log that has been closed to appends. */
+    /** Syncs all of a log that has been closed to appends. */
     void finish() throws IOException {
-        synchronized (log) {
-            if (log.recoveryPoint < log.endOffset
+        boolean topicIdUnsynced = metadata.isTopicIdUnsynced();
+        synchronized (state) {
+            if (recoveryPoint < state.endOffset()
                     || namesUnsynced
                     || topicIdUnsynced
-                    || !log.segments.active().isSynced()) {
+                    || !state.segments().active().isSynced()) {
                 markEnd();
             }
         }
-        secure();
+        advanceRecoveryPoint();
     }
 
-    /** The caller also holds the log's lock, and the log is empty. */
-    void secureEnd() throws IOException {
-        markEnd();
-        secure();
-    }
+    // The callers of the next four hold all three locks, or for lowerTo the first and the last.
 
-    /** As {@link #secureEnd}, but a shortage leaves it to the background. */
-    void secureEndOrPutOff() throws IOException {
+    /** Makes the end of an empty log its recovery point. A shortage leaves that to the background. */
+    void onRestart() throws IOException {
         try {
-            secureEnd();
+            markEnd();
+            advanceRecoveryPoint();
         } catch (IOException failure) {
             if (Shortage.behind(failure).isEmpty()) {
                 throw failure;
@@ -183,111 +172,109 @@ final class LogFlusher {
         }
     }
 
-    /** Goes on from where the flusher of the log's new files has finished. The caller also holds the log's lock. */
-    void takeOver(LogFlusher finished) {
-        storedEpochs = finished.storedEpochs;
-        toSecure = null;
-        namesUnsynced = false;
-        topicIdUnsynced = false;
-    }
-
-    void forgetEpochs() throws IOException {
-        if (storedEpochs != null) {
-            shortenEpochs(0);
-        }
-    }
-
-    /** The caller also holds the log's lock. */
     void onTruncation() throws IOException {
-        toSecure = null;
+        synchronized (state) {
+            marked = null;
+        }
         flushSoon();
-        if (log.recoveryPoint < log.segments.active().baseOffset()) {
-            secureSoon();
+        if (recoveryPoint < state.segments().active().baseOffset()) {
+            advanceRecoveryPointSoon();
         }
+        long endOffset = state.endOffset();
         // Rookery's recovery drops the epochs above the recovery point, but Kafka's would believe them.
-        boolean staleEpochs = storedEpochs != null && !storedEpochs.equals(storedEpochs.below(log.endOffset));
+        boolean staleEpochs = metadata.hasEpochsFrom(endOffset);
         if (staleEpochs) {
-            shortenEpochs(log.recoveryPoint);
+            metadata.shortenEpochs(state.epochs(), recoveryPoint);
         }
-        if (log.snapshots.deleteWhere(offset -> offset > log.endOffset) || staleEpochs) {
-            log.services.disk().syncDirectory(log.path);
+        if (metadata.deleteSnapshots(offset -> offset > endOffset) || staleEpochs) {
+            context.disk().syncDirectory(context.path());
         }
     }
 
-    /** Keeps those at the start of a segment, and all from the one that a recovery would now begin with. */
-    void deleteSpareSnapshots() throws IOException {
-        LogSegments segments = log.segments;
-        long needed = log.snapshots.latest();
-        log.snapshots.deleteWhere(offset ->
-                offset < needed && segments.get(segments.indexOf(offset)).baseOffset() != offset);
+    /** Vouches for nothing beyond the offset. */
+    void lowerTo(long offset) {
+        flushedOffset = Math.min(flushedOffset, offset);
+        recoveryPoint = Math.min(recoveryPoint, offset);
+    }
+
+    /** Goes on from where the flusher of the log's new files has finished. */
+    void takeOver(LogFlusher finished) {
+        recoveryPoint = finished.recoveryPoint;
+        flushedOffset = finished.flushedOffset;
+        synchronized (state) {
+            marked = null;
+            namesUnsynced = false;
+        }
+    }
+
+    @GuardedBy("maintenanceLock")
+    private void syncUpTo(ProducerSnapshot snapshot, LogSegments segments) throws IOException {
+        long offset = snapshot.offset();
+        long syncedBytes = 0;
+        for (Segment segment : segments.from(recoveryPoint)) {
+            if (segment != segments.active() || context.isClosed()) {
+                segment.trim();
+            }
+            if (segment.baseOffset() < offset || context.isClosed()) {
+                segment.sync();
+                syncedBytes += segment.size();
+            }
+        }
+        if (offset > recoveryPoint || offset > Math.max(0, metadata.latestSnapshot())) {
+            metadata.writeSnapshot(snapshot);
+        }
+        metadata.storeEpochs(state.epochs(), offset);
+        syncNames();
+        recoveryPoint = offset;
+        flushedOffset = Math.max(flushedOffset, offset);
+        context.directory().checkpoints().onRecoveryPointAdvanced(syncedBytes);
+        metadata.deleteSpareSnapshots(state.segments());
     }
 
     private void markEnd() {
-        log.segments.active().indexMaxTimestamp();
-        toSecure = ProducerSnapshot.of(log.producers, log.endOffset);
-        namesUnsynced = true;
-    }
-
-    /** Without room for a shorter file, the stale one goes: a start finds the epochs in the batches. */
-    private void shortenEpochs(long belowOffset) throws IOException {
-        try {
-            storeEpochs(belowOffset);
-        } catch (IOException failure) {
-            if (!Shortage.isOfRoom(failure)) {
-                throw failure;
-            }
-            LeaderEpochs.delete(log.services.disk(), log.path);
-            storedEpochs = null;
+        synchronized (state) {
+            state.segments().active().indexMaxTimestamp();
+            marked = ProducerSnapshot.of(state.producers(), state.endOffset());
+            namesUnsynced = true;
         }
     }
 
-    private void storeEpochs(long belowOffset) throws IOException {
-        LeaderEpochs epochs = log.epochs.below(belowOffset);
-        if (storedEpochs == null ? belowOffset > 0 : !epochs.equals(storedEpochs)) {
-            epochs.write(log.services.disk(), log.path);
-            storedEpochs = epochs;
-        }
-    }
-
+    @GuardedBy("maintenanceLock")
     private void syncNames() throws IOException {
-        if (topicIdUnsynced) {
-            TopicIdFile.sync(log.services.disk(), log.path, log.topicId);
-            topicIdUnsynced = false;
-        }
-        log.services.disk().syncDirectory(log.path);
-        log.directory.syncNames();
+        metadata.syncTopicId();
+        context.disk().syncDirectory(context.path());
+        context.directory().syncNames();
     }
 
     private void writeIndexes() throws IOException {
-        log.segments.active().writeIndexes();
-        synchronized (log) {
-            indexWritePlanned = false;
+        state.segments().active().writeIndexes();
+        synchronized (state) {
+            state.plannedTasks().clearIndexWrite();
         }
     }
 
     private void watchForIdle() {
-        long endOffset = log.endOffset;
-        watchingForIdle = true;
-        log.services.scheduler().after(IDLE_MILLIS, () -> inBackground(() -> releaseMemoryIfStillAt(endOffset)));
+        long endOffset = state.endOffset();
+        context.scheduler().after(IDLE_MILLIS, () -> inBackground(() -> releaseMemoryIfStillAt(endOffset)));
     }
 
     private void releaseMemoryIfStillAt(long endOffset) throws IOException {
-        synchronized (log) {
-            if (log.endOffset != endOffset) {
+        synchronized (state) {
+            if (state.endOffset() != endOffset) {
                 watchForIdle();
                 return;
             }
-            watchingForIdle = false;
-            log.recent = null;
+            state.plannedTasks().clearIdleCheck();
+            state.forgetRecentBatches();
         }
         writeIndexes();
     }
 
-    private void inBackground(LogState.Task task) {
-        log.directory
+    private void inBackground(DiskTask task) {
+        context.directory()
                 .background()
-                .execute(() -> log.maintainIfUsable(() -> {
-                    if (!log.directory.tryIfOpen(task)) {
+                .execute(() -> context.maintainIfUsable(() -> {
+                    if (!context.directory().tryIfOpen(task)) {
                         planRetry();
                     }
                 }));
@@ -295,16 +282,20 @@ final class LogFlusher {
 
     /** One retry stands for all the tasks that a shortage stops, so that they cannot pile up. */
     private void planRetry() {
-        if (!retryPlanned) {
-            retryPlanned = true;
-            log.services.scheduler().after(LogDirectory.RETRY_MILLIS, () -> inBackground(this::catchUp));
+        synchronized (maintenanceLock) {
+            if (!retryPlanned) {
+                retryPlanned = true;
+                context.scheduler().after(LogDirectory.RETRY_MILLIS, () -> inBackground(this::catchUp));
+            }
         }
     }
 
     private void catchUp() throws IOException {
-        retryPlanned = false;
-        flush();
-        secure();
-        writeIndexes();
+        synchronized (maintenanceLock) {
+            retryPlanned = false;
+            flush();
+            advanceRecoveryPoint();
+            writeIndexes();
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.rookery.log.local;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.log.LogRead;
 import io.rookery.log.TimestampedOffset;
 import io.rookery.log.segment.AbortedTransaction;
@@ -20,35 +21,38 @@ final class LogReader {
         T in(LogView view) throws IOException;
     }
 
-    private final LogState log;
+    private final LogContext context;
+    private final LogState state;
 
-    LogReader(LogState log) {
-        this.log = log;
+    LogReader(LogContext context, LogState state) {
+        this.context = context;
+        this.state = state;
     }
 
     boolean isRecent(long offset) {
-        if (offset >= log.endOffset || offset < log.startOffset) {
+        if (offset >= state.endOffset() || offset < state.startOffset()) {
             return true;
         }
-        synchronized (log) {
-            return log.recent != null && isServedBy(log.recent, offset);
+        synchronized (state) {
+            RecentBatches recent = state.recent();
+            return recent != null && isServedBy(recent, offset);
         }
     }
 
     LogRead read(long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch, boolean withAborts)
             throws IOException {
-        synchronized (log) {
-            log.requireUsable();
-            requireInRange(offset, log.startOffset, log.endOffset);
-            if (offset >= Math.min(limitOffset, log.endOffset)) {
+        synchronized (state) {
+            context.requireUsable();
+            requireInRange(offset, state.startOffset(), state.endOffset());
+            if (offset >= Math.min(limitOffset, state.endOffset())) {
                 return LogRead.EMPTY;
             }
-            RecentBatches recent = log.recent;
+            RecentBatches recent = state.recent();
             if (recent != null && isServedBy(recent, offset)) {
                 if (!withAborts) {
                     return recent.read(offset, limitOffset, maxBytes, atLeastOneBatch);
                 }
-                List<AbortedTransaction> aborts = log.segments.abortsIn(offset, limitOffset);
+                List<AbortedTransaction> aborts = state.segments().abortsIn(offset, limitOffset);
                 LogRead read = recent.read(offset, limitOffset, maxBytes, atLeastOneBatch);
                 return new LogRead(read.records(), read.more(), aborts);
             }
@@ -71,12 +75,13 @@ final class LogReader {
     }
 
     List<Long> segmentOffsetsBefore(long timestamp, int limit) throws IOException {
-        long nowMillis = log.services.clock().wallMillis();
+        long nowMillis = context.clock().wallMillis();
         return search(view -> new TimestampSearch(view).segmentOffsetsBefore(timestamp, limit, nowMillis), stale -> {});
     }
 
+    @GuardedBy("state")
     private boolean isServedBy(RecentBatches recent, long offset) {
-        Segment active = log.segments.active();
+        Segment active = state.segments().active();
         return recent.covers(offset) && active.isOpen() && active.aborts().isInMemoryFrom(offset);
     }
 
@@ -110,7 +115,7 @@ final class LogReader {
     private Records prefetched(Segment segment, SegmentSearch.Span span) throws IOException {
         Records.InFile slice = segment.slice(span.from(), span.to());
         try {
-            log.services.disk().prefetch(slice.file(), slice.position(), slice.sizeInBytes());
+            context.disk().prefetch(slice.file(), slice.position(), slice.sizeInBytes());
             return slice;
         } catch (IOException failure) {
             slice.release();
@@ -136,24 +141,29 @@ final class LogReader {
     }
 
     private LogView view() throws IOException {
-        synchronized (log) {
-            log.requireUsable();
-            Segment active = log.segments.active();
+        synchronized (state) {
+            context.requireUsable();
+            Segment active = state.segments().active();
             return new LogView(
-                    log.segments, active.size(), active.maxTimestamp(), log.startOffset, log.endOffset, log.generation);
+                    state.segments(),
+                    active.size(),
+                    active.maxTimestamp(),
+                    state.startOffset(),
+                    state.endOffset(),
+                    state.generation());
         }
     }
 
     /** A log that changes directories loses its old files a little before it has the new ones. */
     private boolean isCurrentAfterAnyMove(LogView view) {
-        synchronized (log.rollLock) {
+        synchronized (context.rollLock()) {
             return isCurrent(view);
         }
     }
 
     private boolean isCurrent(LogView view) {
-        synchronized (log) {
-            return view.generation() == log.generation;
+        synchronized (state) {
+            return view.generation() == state.generation();
         }
     }
 
@@ -161,7 +171,7 @@ final class LogReader {
         if (offset < startOffset || offset > endOffset) {
             throw new ApiException(
                     ErrorCode.OFFSET_OUT_OF_RANGE,
-                    "Offset " + offset + " is outside " + log.partition + ", which spans " + startOffset + " to "
+                    "Offset " + offset + " is outside " + context.partition() + ", which spans " + startOffset + " to "
                             + endOffset + ".");
         }
     }

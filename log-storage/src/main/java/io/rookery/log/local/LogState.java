@@ -1,173 +1,92 @@
 package io.rookery.log.local;
 
-import io.rookery.log.LogConfig;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.netty.buffer.ByteBuf;
 import io.rookery.log.checkpoint.LeaderEpochs;
 import io.rookery.log.checkpoint.OffsetCheckpoint;
-import io.rookery.log.directory.LogDirectory;
-import io.rookery.log.directory.StorageContext;
-import io.rookery.log.segment.LogSegments;
 import io.rookery.log.producer.ProducerStateManager;
-import io.rookery.log.producer.SnapshotFiles;
 import io.rookery.log.segment.AbortedTransaction;
-import io.rookery.log.segment.BatchScanner;
+import io.rookery.log.segment.LogSegments;
 import io.rookery.log.segment.Segment;
-import io.rookery.log.segment.SegmentSearch;
-import io.rookery.protocol.ApiException;
-import io.rookery.protocol.ErrorCode;
-import io.rookery.protocol.TopicPartition;
-import io.rookery.protocol.Uuid;
+import io.rookery.log.segment.SegmentConfig;
+import io.rookery.log.stray.StrayLog;
 import io.rookery.protocol.records.RecordBatch;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that the parts of one log share. Three locks guard it, taken in this order:
- *
- * <ol>
- *   <li>{@link #upkeep}, held through slow work on files that exist: syncs, truncation, deletion.
- *   <li>{@link #rollLock}, held while a segment is created, so that a roll does not wait for the upkeep.
- *   <li>This object, held briefly by appends and recent reads. It guards the fields, unless they say otherwise.
- * </ol>
+ * What a log holds: its segments, offsets, leader epochs and producers, which must change together. Its monitor is the
+ * append lock. Every change is made under it, and the volatile fields may be read without it.
  */
-final class LogState {
-    /** Work on files. */
-    interface Task {
-        void run() throws IOException;
-    }
+public final class LogState {
+    private final LogContext context;
 
-    final Object upkeep = new Object();
-    final Object rollLock = new Object();
-
-    final TopicPartition partition;
-    final StorageContext services;
-    /** Whether it is the copy of a log that is moving to its directory. */
-    final boolean isFuture;
-
-    // These change when the log moves, under the first two locks.
-    volatile LogDirectory directory;
-    volatile Path path;
-    int relocations;
-
-    /** Guarded by {@link #upkeep}. */
-    SnapshotFiles snapshots;
-    /** The lowest end offset since a move last looked. Guarded by {@link #upkeep}. */
-    long lowestCut = Long.MAX_VALUE;
-
-    volatile LogConfig config;
-    volatile Uuid topicId = Uuid.ZERO;
-    volatile LogSegments segments;
-    volatile LeaderEpochs epochs = LeaderEpochs.NONE;
-    volatile long startOffset;
-    volatile long endOffset;
-    volatile long highWatermark;
+    private volatile LogSegments segments;
+    private volatile LeaderEpochs epochs;
+    private volatile long startOffset;
+    private volatile long endOffset;
+    private volatile long highWatermark;
 
     /** Where the oldest transaction starts that has no marker below the high watermark. */
     private volatile long firstUnstable = Long.MAX_VALUE;
-    /** Below it, the batches and everything derived from them are durable. */
-    volatile long recoveryPoint;
-    /** Below it, the batches are durable. */
-    volatile long flushedOffset;
-    /** Below it, compaction has left each key once. */
-    volatile long cleanedOffset;
 
-    /** When compaction can next drop a tombstone. */
-    volatile long tombstonesDueMillis = Long.MAX_VALUE;
+    @GuardedBy("this")
+    private ProducerStateManager producers;
 
-    /** When the log was last known to have missed nothing that its leader has since compacted away. */
-    volatile long lastFetchMillis;
+    @GuardedBy("this")
+    private final RollPolicy rollPolicy;
 
-    /** Whether a replica has taken the log on. Until then its settings may be those of another topic of its name. */
-    volatile boolean claimed;
+    @GuardedBy("this")
+    private final PlannedTasks plannedTasks = new PlannedTasks();
 
-    volatile boolean cleaning;
-    volatile boolean moving;
-    volatile boolean uncleanable;
-    volatile boolean closed;
+    @GuardedBy("this")
+    private @Nullable RecentBatches recent;
 
-    ProducerStateManager producers = new ProducerStateManager();
-    /** Null while the log is idle. */
-    @Nullable
-    RecentBatches recent;
-    /** Holds appends back while the next segment is created, or the log changes directories. */
-    boolean rolling;
-    /** Rises when batches or segments go, which voids whatever a slow read has found meanwhile. */
-    int generation;
-    /** The largest timestamp of the active segment's first batch. */
-    long firstTimestamp;
-    /** When the active segment got its first batch. */
-    long firstAppendMillis;
+    @GuardedBy("this")
+    private boolean appendsHeld;
 
-    LogState(TopicPartition partition, LogDirectory directory, Path path, LogConfig config, List<Segment> segments) {
-        this.partition = partition;
-        this.directory = directory;
-        this.services = directory.services();
-        this.path = path;
-        this.isFuture = !path.equals(directory.pathOf(partition));
-        this.snapshots = new SnapshotFiles(services.disk(), path);
-        this.config = config;
-        this.segments = new LogSegments(segments);
+    @GuardedBy("this")
+    private int generation;
+
+    /** The log ends where its active segment does. */
+    public LogState(
+            LogContext context,
+            LogSegments segments,
+            LeaderEpochs epochs,
+            ProducerStateManager producers,
+            long startOffset,
+            long highWatermark) {
+        this.context = context;
+        this.segments = segments;
+        this.epochs = epochs;
+        this.producers = producers;
+        this.startOffset = startOffset;
+        this.highWatermark = highWatermark;
+        endOffset = segments.active().endOffset();
+        rollPolicy = new RollPolicy(context);
+        settleTransactions();
     }
 
-    boolean isUsable() {
-        return !closed && directory.isOnline();
+    LogSegments segments() {
+        return segments;
     }
 
-    void requireUsable() {
-        if (!directory.isOnline()) {
-            throw directory.offline();
-        }
-        if (closed) {
-            throw new ApiException(
-                    ErrorCode.NOT_LEADER_OR_FOLLOWER, "This broker has closed its log of " + partition + ".");
-        }
+    public LeaderEpochs epochs() {
+        return epochs;
     }
 
-    /** Runs a task under {@link #upkeep}. */
-    void maintain(Task task) {
-        synchronized (upkeep) {
-            requireUsable();
-            try {
-                task.run();
-            } catch (IOException failure) {
-                throw directory.fail(failure);
-            }
-        }
+    long startOffset() {
+        return startOffset;
     }
 
-    /** As {@link #maintain}, for a task that can be run again, so that a shortage only refuses it. */
-    void attempt(Task task) {
-        maintain(() -> directory.attempt(task));
+    long endOffset() {
+        return endOffset;
     }
 
-    /** As {@link #attempt}, for work that nobody waits for. A failure is reported by the directory. */
-    void maintainIfUsable(Task task) {
-        synchronized (upkeep) {
-            try {
-                if (isUsable()) {
-                    task.run();
-                }
-            } catch (IOException failure) {
-                directory.refuse(failure);
-            } catch (ApiException refusal) {
-                // The directory has reported a shortage, or another thread has taken it offline meanwhile.
-                if (refusal.code() != ErrorCode.KAFKA_STORAGE_ERROR && directory.isOnline()) {
-                    throw refusal;
-                }
-            }
-        }
-    }
-
-    synchronized void setHighWatermark(long offset) {
-        long clamped = Math.max(startOffset, Math.min(offset, endOffset));
-        if (clamped != highWatermark) {
-            highWatermark = clamped;
-            settleTransactions();
-            directory.checkpoints().touch(OffsetCheckpoint.HIGH_WATERMARK);
-        }
+    long highWatermark() {
+        return highWatermark;
     }
 
     long lastStableOffset() {
@@ -176,11 +95,103 @@ final class LogState {
         return Math.min(replicated, Math.max(startOffset, firstUnstable));
     }
 
-    /** Follows a change of the producers or the high watermark. The caller holds this object's lock. */
-    void settleTransactions() {
-        long first = producers.settle(highWatermark);
-        if (first != firstUnstable) {
-            firstUnstable = first;
+    @GuardedBy("this")
+    public ProducerStateManager producers() {
+        return producers;
+    }
+
+    /** Rises when batches or segments go, which voids whatever a slow read or a compaction has found meanwhile. */
+    @GuardedBy("this")
+    public int generation() {
+        return generation;
+    }
+
+    /** Null while the log is idle. */
+    @GuardedBy("this")
+    @Nullable
+    RecentBatches recent() {
+        return recent;
+    }
+
+    @GuardedBy("this")
+    RollPolicy rollPolicy() {
+        return rollPolicy;
+    }
+
+    @GuardedBy("this")
+    PlannedTasks plannedTasks() {
+        return plannedTasks;
+    }
+
+    /** True while the next segment is created, or the log changes directories. */
+    @GuardedBy("this")
+    boolean areAppendsHeld() {
+        return appendsHeld;
+    }
+
+    /** Whether the active segment takes a leader's batches, which have no offsets yet. */
+    @GuardedBy("this")
+    boolean hasRoomFor(ByteBuf batches) {
+        RecordBatch first = RecordBatch.first(batches);
+        if (!first.hasHeader()) {
+            return true;
+        }
+        return rollPolicy.accepts(
+                segments.active(), first, batches.readableBytes(), endOffset + first.lastOffsetDelta());
+    }
+
+    /** Whether the active segment takes a batch that has its offsets. */
+    @GuardedBy("this")
+    boolean hasRoomForCopy(RecordBatch batch) {
+        return rollPolicy.accepts(segments.active(), batch, batch.sizeInBytes(), batch.lastOffset());
+    }
+
+    /** The offsets of a stray log that would take the records from this one on. */
+    StrayLog.Offsets offsetsFrom(long start) {
+        return new StrayLog.Offsets(start, endOffset, highWatermark, epochs.at(endOffset - 1));
+    }
+
+    /** Makes the batches that were just written to the active segment part of the log. */
+    @GuardedBy("this")
+    void onWritten(Segment active, ByteBuf buffer, int from, int to) {
+        if (active.size() == 0) {
+            rollPolicy.onFirstBatch(new RecordBatch(buffer, from).maxTimestamp());
+        }
+        if (recent == null) {
+            recent = new RecentBatches(active, context.clock());
+        }
+        SegmentConfig config = context.config().segments();
+        LeaderEpochs nextEpochs = epochs;
+        int producersBefore = producers.size();
+        int next = from;
+        while (next < to) {
+            var batch = new RecordBatch(buffer, next);
+            active.track(batch, config);
+            recent.noteEnd();
+            nextEpochs = nextEpochs.with(batch.leaderEpoch(), batch.baseOffset());
+            AbortedTransaction abort = producers.track(batch);
+            if (abort != null) {
+                active.aborts().add(abort);
+            }
+            next += batch.sizeInBytes();
+        }
+        context.producerIds().add(producers.size() - producersBefore);
+        epochs = nextEpochs;
+        settleTransactions();
+        endOffset = active.endOffset();
+    }
+
+    synchronized void beginEpoch(int leaderEpoch) {
+        context.requireUsable();
+        epochs = epochs.with(leaderEpoch, endOffset);
+    }
+
+    synchronized void setHighWatermark(long offset) {
+        long clamped = Math.max(startOffset, Math.min(offset, endOffset));
+        if (clamped != highWatermark) {
+            highWatermark = clamped;
+            settleTransactions();
+            context.directory().checkpoints().touch(OffsetCheckpoint.HIGH_WATERMARK);
         }
     }
 
@@ -189,12 +200,40 @@ final class LogState {
         if (capped > startOffset) {
             startOffset = capped;
             epochs = epochs.from(capped);
-            directory.checkpoints().touch(OffsetCheckpoint.START_OFFSET);
+            context.directory().checkpoints().touch(OffsetCheckpoint.START_OFFSET);
         }
     }
 
+    synchronized void holdAppends(boolean held) {
+        appendsHeld = held;
+    }
+
+    @GuardedBy("this")
+    void forgetRecentBatches() {
+        recent = null;
+    }
+
+    /** For a log that is about to lose batches or files. */
+    @GuardedBy("this")
+    void invalidateReads() {
+        generation++;
+        recent = null;
+    }
+
+    /** The first step of a roll: the new segment may start beyond the last batch. */
+    @GuardedBy("this")
+    void skipTo(long baseOffset) {
+        endOffset = baseOffset;
+    }
+
+    @GuardedBy("this")
+    void addSegment(Segment next) {
+        segments = segments.plus(next);
+        recent = null;
+    }
+
     /** Puts other segments, or none, in the place of a run that does not include the active one. */
-    synchronized void replace(List<Segment> run, List<Segment> replacements) {
+    public synchronized void replace(List<Segment> run, List<Segment> replacements) {
         List<Segment> all = new ArrayList<>(segments.all());
         int first = segments.indexOf(run.get(0).baseOffset());
         all.subList(first, first + run.size()).clear();
@@ -203,48 +242,106 @@ final class LogState {
         generation++;
     }
 
+    /** Lets the log start after its oldest segments. */
+    public synchronized void dropOldest(List<Segment> oldest) {
+        replace(oldest, List.of());
+        long firstOffset = segments.get(0).baseOffset();
+        // The high watermark may have been set back since it was checked.
+        setHighWatermark(Math.max(highWatermark, firstOffset));
+        raiseStartOffset(firstOffset);
+    }
+
     /** Learns the age of an active segment that was not started by a roll. */
     synchronized void readActiveAge() throws IOException {
-        Segment active = segments.active();
-        long nowMillis = services.clock().wallMillis();
-        firstTimestamp = new SegmentSearch(active, active.size()).firstTimestamp();
-        firstAppendMillis = firstTimestamp < 0 ? nowMillis : Math.min(firstTimestamp, nowMillis);
+        rollPolicy.readAge(segments.active());
     }
 
-    /** Shows the headers and markers from an offset on. Nothing may change the log meanwhile. */
-    void replay(long from, Consumer<RecordBatch> visitor) throws IOException {
-        if (from >= endOffset) {
-            return;
+    // The steps of a truncation, which LogTruncator puts in an order that a crash may interrupt anywhere.
+
+    /** Returns whether it was higher. */
+    @GuardedBy("this")
+    boolean lowerStartOffset(long offset) {
+        if (startOffset <= offset) {
+            return false;
         }
-        for (Segment segment : segments.from(from)) {
-            int position = new SegmentSearch(segment, segment.size()).positionOf(from);
-            try (BatchScanner batches = segment.scan(position, segment.size(), BatchScanner.HEADERS)) {
-                while (batches.tryNext()) {
-                    visitor.accept(batches.headerOrMarker());
-                }
-            }
-        }
+        startOffset = offset;
+        return true;
     }
 
-    /** Rebuilds the producers from the latest snapshot and the batches after it. */
-    synchronized void restoreProducers() throws IOException {
-        producers = replayProducers(endOffset);
+    /** Also ends a compaction that is under way, which has relied on the old offsets. */
+    @GuardedBy("this")
+    void lowerHighWatermark(long offset) {
+        generation++;
+        highWatermark = Math.min(highWatermark, offset);
+    }
+
+    @GuardedBy("this")
+    void dropEpochsPastEnd() {
+        epochs = epochs.below(endOffset);
+    }
+
+    @GuardedBy("this")
+    void dropAllEpochs() {
+        epochs = LeaderEpochs.NONE;
+    }
+
+    @GuardedBy("this")
+    void keepFirstSegments(int count) {
+        segments = new LogSegments(segments.all().subList(0, count));
+    }
+
+    /** Follows a cut of the active segment. */
+    @GuardedBy("this")
+    void endWithActiveSegment() {
+        endOffset = segments.active().endOffset();
+        dropEpochsPastEnd();
+    }
+
+    /** Undoes what the producers knew of the batches beyond the end, from the files if memory does not tell. */
+    @GuardedBy("this")
+    void rollBackProducers(MetadataFiles files) throws IOException {
+        if (!producers.rollBackTo(endOffset)) {
+            producers = new LogReplay(segments, endOffset).producers(files.restoreSnapshot(endOffset), highWatermark);
+        }
         settleTransactions();
     }
 
-    /**
-     * The producers at the end offset, by way of the latest snapshot up to an offset. The aborts on the way that an index
-     * lacks are added to it.
-     */
-    ProducerStateManager replayProducers(long maxSnapshotOffset) throws IOException {
-        SnapshotFiles.Restored restored = snapshots.restore(maxSnapshotOffset);
-        replay(restored.offset(), batch -> {
-            AbortedTransaction abort = restored.producers().track(batch);
-            restored.producers().settle(highWatermark);
-            if (abort != null) {
-                segments.get(segments.indexOf(abort.markerOffset())).aborts().add(abort);
-            }
-        });
-        return restored.producers();
+    @GuardedBy("this")
+    void restartWith(Segment empty) {
+        long offset = empty.baseOffset();
+        segments = new LogSegments(List.of(empty));
+        producers = new ProducerStateManager();
+        endOffset = offset;
+        highWatermark = offset;
+        startOffset = offset;
+        settleTransactions();
+    }
+
+    // The steps that end a move to another directory.
+
+    /** For a future log that has copied every batch. The caller holds the append lock of the original. */
+    synchronized void alignWith(LogState original) {
+        epochs = original.epochs;
+        setHighWatermark(original.highWatermark);
+        raiseStartOffset(original.startOffset);
+    }
+
+    /** Serves the same records from the files of a future log, which is closed. */
+    @GuardedBy("this")
+    void adoptSegmentsOf(LogState future) {
+        segments = future.segments;
+        synchronized (future) {
+            rollPolicy.copyAge(future.rollPolicy);
+        }
+        generation++;
+    }
+
+    /** Follows a change of the producers or the high watermark. */
+    @GuardedBy("this")
+    private void settleTransactions() {
+        long first = producers.settle(highWatermark);
+        if (first != firstUnstable) {
+            firstUnstable = first;
+        }
     }
 }

@@ -1,23 +1,20 @@
 package io.rookery.log.local;
 
-import io.rookery.log.checkpoint.LeaderEpochs;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.log.checkpoint.OffsetCheckpoint;
-import io.rookery.log.segment.LogSegments;
-import io.rookery.log.stray.StrayLog;
-import io.rookery.log.stray.StrayTail;
-import io.rookery.log.producer.ProducerStateManager;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentRecovery;
 import io.rookery.log.segment.SegmentSearch;
+import io.rookery.log.stray.StrayLog;
+import io.rookery.log.stray.StrayTail;
 import java.io.IOException;
-import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Cuts a log's end, and everything that describes it. The caller holds the upkeep lock.
+ * Cuts a log's end, and everything that describes it. The caller holds the maintenance lock.
  *
  * <p>A cut above the recovery point is synced in the background, as it lies on the path of a failover. If a power
  * failure undoes it, recovery finds the old tail with its old epochs, and the follower cuts it again.
@@ -25,39 +22,53 @@ import org.slf4j.LoggerFactory;
 final class LogTruncator {
     private static final Logger LOG = LoggerFactory.getLogger(LogTruncator.class);
 
-    private final LogState log;
+    private final LogContext context;
+    private final LogState state;
+    private final MetadataFiles metadata;
     private final LogFlusher flusher;
+    private final CleaningState cleaning;
+    private final MoveState move;
 
-    LogTruncator(LogState log, LogFlusher flusher) {
-        this.log = log;
+    LogTruncator(
+            LogContext context,
+            LogState state,
+            MetadataFiles metadata,
+            LogFlusher flusher,
+            CleaningState cleaning,
+            MoveState move) {
+        this.context = context;
+        this.state = state;
+        this.metadata = metadata;
         this.flusher = flusher;
+        this.cleaning = cleaning;
+        this.move = move;
     }
 
-    /** Does all there is to do, without a file, if no batch reaches the offset. The upkeep lock is not needed. */
+    /** Does all there is to do, without a file, if no batch reaches the offset. The maintenance lock is not needed. */
     boolean truncateIfPastEnd(long offset) {
-        synchronized (log) {
-            log.requireUsable();
-            if (offset < log.endOffset) {
+        synchronized (state) {
+            context.requireUsable();
+            if (offset < state.endOffset()) {
                 return false;
             }
-            log.epochs = log.epochs.below(log.endOffset);
+            state.dropEpochsPastEnd();
             return true;
         }
     }
 
     void expectCut(long offset) {
-        synchronized (log) {
-            long kept = Math.max(offset, log.startOffset);
-            if (kept < log.endOffset) {
-                long base = log.segments.get(log.segments.indexOf(kept)).baseOffset();
+        synchronized (state) {
+            long kept = Math.max(offset, state.startOffset());
+            if (kept < state.endOffset()) {
+                long base = state.segments().get(state.segments().indexOf(kept)).baseOffset();
                 lowerInMemory(kept, Math.max(base, kept - 1));
             }
         }
     }
 
     void expectRestart() {
-        synchronized (log) {
-            lowerInMemory(log.startOffset, log.startOffset);
+        synchronized (state) {
+            lowerInMemory(state.startOffset(), state.startOffset());
         }
     }
 
@@ -66,9 +77,9 @@ final class LogTruncator {
     }
 
     void setAsideFrom(long offset) throws IOException {
-        synchronized (log.rollLock) {
-            synchronized (log) {
-                if (Math.max(offset, log.startOffset) >= log.endOffset) {
+        synchronized (context.rollLock()) {
+            synchronized (state) {
+                if (Math.max(offset, state.startOffset()) >= state.endOffset()) {
                     truncateTo(offset, null);
                     return;
                 }
@@ -84,24 +95,29 @@ final class LogTruncator {
     }
 
     /** Changes nothing in the log, so a lack of room for the copy only refuses the cut. */
+    @GuardedBy("state")
     private StrayTail beginTail(long offset) {
         try {
             var tail = StrayTail.begin(
-                    log, StrayLog.Cause.TRUNCATED, StrayLog.Offsets.of(log, Math.max(offset, log.startOffset)));
-            if (offset >= log.segments.get(0).baseOffset()) {
-                Segment segment = log.segments.get(log.segments.indexOf(offset));
+                    context.home().strays(),
+                    context.partition(),
+                    metadata.topicId(),
+                    StrayLog.Cause.TRUNCATED,
+                    state.offsetsFrom(Math.max(offset, state.startOffset())));
+            if (offset >= state.segments().get(0).baseOffset()) {
+                Segment segment = state.segments().get(state.segments().indexOf(offset));
                 tail.copy(segment, new SegmentSearch(segment, segment.size()).positionOf(offset), segment.size());
             }
             return tail;
         } catch (IOException failure) {
-            throw log.directory.refuse(failure);
+            throw context.directory().refuse(failure);
         }
     }
 
     private void truncateTo(long offset, @Nullable StrayTail tail) throws IOException {
-        synchronized (log.rollLock) {
-            synchronized (log) {
-                if (offset < log.segments.get(0).baseOffset()) {
+        synchronized (context.rollLock()) {
+            synchronized (state) {
+                if (offset < state.segments().get(0).baseOffset()) {
                     restartAt(offset, tail);
                 } else if (!truncateIfPastEnd(offset)) {
                     cut(offset, tail);
@@ -111,63 +127,53 @@ final class LogTruncator {
     }
 
     private void restartAt(long offset, @Nullable StrayTail tail) throws IOException {
-        synchronized (log.rollLock) {
-            synchronized (log) {
-                LOG.debug("Restarting {} at offset {}", log.partition, offset);
-                log.generation++;
-                log.recent = null;
+        synchronized (context.rollLock()) {
+            synchronized (state) {
+                LOG.debug("Restarting {} at offset {}", context.partition(), offset);
+                state.invalidateReads();
                 // Each step leaves a log that a start can load: a prefix of the old one, then none, then the new one.
-                long lowest = Math.min(offset, log.startOffset);
+                long lowest = Math.min(offset, state.startOffset());
                 lowerCheckpoints(lowest, lowest);
-                log.snapshots.deleteWhere(any -> true);
-                log.epochs = LeaderEpochs.NONE;
+                metadata.deleteSnapshots(any -> true);
+                state.dropAllEpochs();
                 discardFrom(0, tail);
-                flusher.forgetEpochs();
-                log.services.disk().syncDirectory(log.path);
+                metadata.forgetEpochs();
+                context.disk().syncDirectory(context.path());
 
-                log.segments =
-                        new LogSegments(List.of(log.directory.createSegment(log.path, offset, log.config.segments())));
-                log.producers = new ProducerStateManager();
-                log.lowestCut = 0;
-                log.endOffset = offset;
-                log.highWatermark = offset;
-                log.startOffset = offset;
-                log.settleTransactions();
-                flusher.secureEndOrPutOff();
+                state.restartWith(context.directory()
+                        .createSegment(context.path(), offset, context.config().segments()));
+                move.onCut(0);
+                flusher.onRestart();
                 // The stored offsets are lower now, which is safe, and a new broker restarts thousands of logs.
-                Stream.of(OffsetCheckpoint.values()).forEach(log.directory.checkpoints()::touch);
+                Stream.of(OffsetCheckpoint.values()).forEach(context.directory().checkpoints()::touch);
             }
         }
     }
 
+    @GuardedBy("state")
     private void cut(long offset, @Nullable StrayTail tail) throws IOException {
-        LOG.debug("Truncating {} from offset {} to {}", log.partition, log.endOffset, offset);
-        int last = log.segments.indexOf(offset);
-        Segment segment = log.segments.get(last);
-        log.generation++;
-        log.recent = null;
+        LOG.debug("Truncating {} from offset {} to {}", context.partition(), state.endOffset(), offset);
+        int last = state.segments().indexOf(offset);
+        Segment segment = state.segments().get(last);
+        state.invalidateReads();
         lowerCheckpoints(offset, Math.max(segment.baseOffset(), offset - 1));
-        boolean dropsSnapshots = log.snapshots.deleteWhere(taken -> taken > offset);
-        if (dropsSnapshots || last + 1 < log.segments.count()) {
+        boolean dropsSnapshots = metadata.deleteSnapshots(taken -> taken > offset);
+        if (dropsSnapshots || last + 1 < state.segments().count()) {
             discardFrom(last + 1, tail);
             // Were the cut to outlive the loss of these names, the log would have a hole.
-            log.services.disk().syncDirectory(log.path);
+            context.disk().syncDirectory(context.path());
         }
-        log.segments = new LogSegments(log.segments.all().subList(0, last + 1));
-        new SegmentRecovery(segment, log.config.segments()).truncateTo(offset);
+        state.keepFirstSegments(last + 1);
+        new SegmentRecovery(segment, context.config().segments()).truncateTo(offset);
 
         // The offset may lie inside a batch or in a gap. The recovery point must stay short of the end of a segment
         // whose cut is not yet durable, or the next segment would put that out of a recovery's sight.
         lower(segment.endOffset(), Math.max(segment.baseOffset(), segment.endOffset() - 1));
-        log.directory.checkpoints().settleOrPutOff(log.partition);
-        log.endOffset = segment.endOffset();
-        log.lowestCut = Math.min(log.lowestCut, log.endOffset);
-        log.epochs = log.epochs.below(log.endOffset);
-        log.readActiveAge();
-        if (!log.producers.rollBackTo(log.endOffset)) {
-            log.restoreProducers();
-        }
-        log.settleTransactions();
+        context.directory().checkpoints().settleOrPutOff(context.partition());
+        state.endWithActiveSegment();
+        move.onCut(state.endOffset());
+        state.readActiveAge();
+        state.rollBackProducers(metadata);
         flusher.onTruncation();
     }
 
@@ -175,39 +181,44 @@ final class LogTruncator {
      * A stored offset beyond the cut would vouch for whatever is appended there next, so it is replaced first. No batch
      * has gone yet, so a shortage only refuses the cut.
      */
+    @GuardedBy("state")
     private void lowerCheckpoints(long offset, long recoveryPoint) {
         lower(offset, recoveryPoint);
-        log.directory.attempt(() -> log.directory.checkpoints().settle(log.partition));
+        context.directory().attempt(() -> context.directory().checkpoints().settle(context.partition()));
     }
 
+    @GuardedBy("state")
     private void lower(long offset, long recoveryPoint) {
-        if (log.startOffset > offset) {
-            log.startOffset = offset;
-            log.directory.checkpoints().onLowering(log.partition);
+        if (state.lowerStartOffset(offset)) {
+            context.directory().checkpoints().onLowering(context.partition());
         }
         lowerInMemory(offset, recoveryPoint);
     }
 
     /** Harmless even if no cut follows: the log only claims less. */
+    @GuardedBy("state")
     private void lowerInMemory(long offset, long recoveryPoint) {
-        log.flushedOffset = Math.min(log.flushedOffset, recoveryPoint);
-        if (log.recoveryPoint > recoveryPoint || log.highWatermark > offset || log.cleanedOffset > offset) {
-            // A compaction that is under way has relied on these.
-            log.generation++;
-            log.highWatermark = Math.min(log.highWatermark, offset);
-            log.recoveryPoint = Math.min(log.recoveryPoint, recoveryPoint);
-            log.cleanedOffset = Math.min(log.cleanedOffset, offset);
-            log.directory.checkpoints().onLowering(log.partition);
+        boolean claimedMore = flusher.recoveryPoint() > recoveryPoint
+                || state.highWatermark() > offset
+                || cleaning.cleanedOffset() > offset;
+        flusher.lowerTo(recoveryPoint);
+        if (claimedMore) {
+            state.lowerHighWatermark(offset);
+            cleaning.lowerTo(offset);
+            context.directory().checkpoints().onLowering(context.partition());
         }
     }
 
     /** Goes from the last segment down, so that a crash leaves no gap. */
+    @GuardedBy("state")
     private void discardFrom(int first, @Nullable StrayTail tail) throws IOException {
-        for (int index = log.segments.count() - 1; index >= first; index--) {
+        for (int index = state.segments().count() - 1; index >= first; index--) {
             if (tail != null) {
-                tail.take(log.segments.get(index));
+                tail.take(state.segments().get(index));
             }
-            log.directory.trash().discard(log.segments.get(index), log.config.fileDeleteDelayMillis());
+            context.directory()
+                    .deleter()
+                    .discard(state.segments().get(index), context.config().fileDeleteDelayMillis());
         }
     }
 }

@@ -8,7 +8,12 @@ import java.util.List;
 
 /** A log at one moment, for a search that holds no lock. */
 record LogView(
-        LogSegments segments, int activeSize, long activeMaxTimestamp, long startOffset, long endOffset, int generation) {
+        LogSegments segments,
+        int activeSize,
+        long activeMaxTimestamp,
+        long startOffset,
+        long endOffset,
+        int generation) {
     SegmentSearch search(Segment segment) {
         return new SegmentSearch(segment, segment == segments.active() ? activeSize : segment.size());
     }

@@ -1,6 +1,7 @@
 package io.rookery.log.manager;
 
 import io.rookery.log.directory.LogDirectory;
+import io.rookery.log.local.DirectoryLogs;
 import io.rookery.log.local.LocalLog;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -27,14 +28,15 @@ public record DirectoryUsage(Path path, Optional<Disk.Space> space, boolean isFu
     public record Entry(
             TopicPartition partition, long bytes, Uuid topicId, long endOffset, int latestEpoch, boolean isFuture) {}
 
-    static DirectoryUsage of(LogDirectory directory, Predicate<TopicPartition> wanted) {
+    static DirectoryUsage of(DirectoryLogs home, Predicate<TopicPartition> wanted) {
+        LogDirectory directory = home.directory();
         try {
             if (directory.isOnline()) {
                 return new DirectoryUsage(
                         directory.path(),
-                        Optional.of(directory.services().disk().space(directory.path())),
+                        Optional.of(directory.context().disk().space(directory.path())),
                         directory.freeSpace().isFull(),
-                        directory.logs().values().stream()
+                        home.all().stream()
                                 .filter(log -> wanted.test(log.partition()))
                                 .map(DirectoryUsage::entry)
                                 .toList());
@@ -48,10 +50,10 @@ public record DirectoryUsage(Path path, Optional<Disk.Space> space, boolean isFu
     private static Entry entry(LocalLog log) {
         return new Entry(
                 log.partition(),
-                log.state.segments.bytes(),
+                log.segments().bytes(),
                 log.topicId(),
                 log.endOffset(),
                 log.latestEpoch(),
-                log.state.isFuture);
+                log.context().isFuture());
     }
 }

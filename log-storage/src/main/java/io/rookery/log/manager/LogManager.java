@@ -2,15 +2,16 @@ package io.rookery.log.manager;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.log.Log;
 import io.rookery.log.LogConfig;
 import io.rookery.log.StorageConfig;
 import io.rookery.log.checkpoint.CleanShutdownFile;
-import io.rookery.log.cleaner.CleanerCounter;
 import io.rookery.log.cleaner.CleanerCounts;
 import io.rookery.log.directory.LogDirectory;
 import io.rookery.log.directory.StorageContext;
 import io.rookery.log.local.DirectoryChooser;
+import io.rookery.log.local.DirectoryLogs;
 import io.rookery.log.local.LocalLog;
 import io.rookery.log.move.DirectoryMoves;
 import io.rookery.log.producer.ProducerIdCount;
@@ -18,9 +19,10 @@ import io.rookery.log.recovery.DirectoryLoader;
 import io.rookery.log.recovery.FutureLogResolver;
 import io.rookery.log.recovery.LockedDirectory;
 import io.rookery.log.recovery.LogDirectories;
+import io.rookery.log.recovery.LogLoader;
+import io.rookery.log.segment.FileCache;
 import io.rookery.log.stray.StrayLog;
 import io.rookery.log.stray.StrayLogs;
-import io.rookery.log.segment.FileCache;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
@@ -49,30 +51,38 @@ import org.jspecify.annotations.Nullable;
 /** The logs of one broker, over all its directories. Every method is thread-safe. */
 public final class LogManager {
     private final LogDirectories locks;
-    private final StorageContext services;
+    private final StorageContext context;
     private final StorageListener listener;
-    private final List<LogDirectory> directories = new ArrayList<>();
+    private final List<DirectoryLogs> homes;
+    private final List<LogDirectory> directories;
     private final Map<TopicPartition, LocalLog> logs = new ConcurrentHashMap<>();
     private final Set<TopicPartition> unloaded = ConcurrentHashMap.newKeySet();
-    private final DirectoryChooser placement = new DirectoryChooser(directories);
-    private final StrayLogs strays = new StrayLogs(directories);
+    private final DirectoryChooser chooser;
+    private final StrayLogs strays;
     private final DirectoryMoves moves;
-    private final StorageTimers housekeeping;
+    private final StorageTimers timers;
     private volatile boolean loaded;
     private volatile OptionalLong intactSince = OptionalLong.empty();
+
+    @GuardedBy("this")
     private @Nullable CompletionStage<Void> stopped;
 
-    private LogManager(LogDirectories locks, StorageConfig config, StorageContext services, StorageListener listener) {
+    private LogManager(LogDirectories locks, StorageConfig config, StorageContext context, StorageListener listener) {
         this.locks = locks;
-        this.services = services;
+        this.context = context;
         this.listener = listener;
-        locks.all().forEach(found -> directories.add(new LogDirectory(found.path(), services, this::onFailure)));
-        services.files()
+        homes = locks.all().stream()
+                .map(found -> new DirectoryLogs(found.path(), context, this::onFailure))
+                .toList();
+        directories = homes.stream().map(DirectoryLogs::directory).toList();
+        chooser = new DirectoryChooser(homes);
+        strays = new StrayLogs(homes.stream().map(DirectoryLogs::strays).toList());
+        context.files()
                 .onLostWrite((file, failure) -> directories.stream()
                         .filter(directory -> file.startsWith(directory.path()))
                         .forEach(directory -> directory.fail(failure)));
-        moves = new DirectoryMoves(placement, this::findOnline, services);
-        housekeeping = new StorageTimers(config, services, directories, logs.values(), listener);
+        moves = new DirectoryMoves(chooser, this::findOnline, context);
+        timers = new StorageTimers(config, context, homes, logs.values(), listener);
     }
 
     /**
@@ -93,14 +103,12 @@ public final class LogManager {
         var manager = new LogManager(
                 directories,
                 config,
-                new StorageContext(
-                        directories.disk(), clock, scheduler, files, new CleanerCounter(), new ProducerIdCount()),
+                new StorageContext(directories.disk(), clock, scheduler, files, new ProducerIdCount()),
                 listener);
         var futures = new FutureLogResolver(directories.all());
         List<CompletionStage<Optional<CleanShutdownFile>>> loads = new ArrayList<>();
-        for (int index = 0; index < manager.directories.size(); index++) {
-            var loader =
-                    new DirectoryLoader(directories.all().get(index), manager.directories.get(index), futures, configs);
+        for (int index = 0; index < manager.homes.size(); index++) {
+            var loader = new DirectoryLoader(directories.all().get(index), manager.homes.get(index), futures, configs);
             loads.add(completedFuture(loader).thenComposeAsync(DirectoryLoader::load, scheduler.diskWorkers()));
         }
         return Stages.all(loads).thenApply(manager::start).whenComplete((started, failure) -> {
@@ -114,7 +122,7 @@ public final class LogManager {
     /** Empty also if the log's directory is offline. */
     public Optional<Log> find(TopicPartition partition) {
         LocalLog log = logs.get(partition);
-        return log != null && log.state.directory.isOnline() ? Optional.of(log) : Optional.empty();
+        return log != null && log.directory().isOnline() ? Optional.of(log) : Optional.empty();
     }
 
     /** The partitions that have a log here, offline or not, sorted. */
@@ -148,7 +156,7 @@ public final class LogManager {
 
     public boolean isOffline(TopicPartition partition) {
         LocalLog log = logs.get(partition);
-        return log == null ? unloaded.contains(partition) : !log.state.directory.isOnline();
+        return log == null ? unloaded.contains(partition) : !log.directory().isOnline();
     }
 
     /**
@@ -166,7 +174,7 @@ public final class LogManager {
 
     /** Takes on the cleaner's settings and the age at which producers expire. The rest is fixed at the load. */
     public void configure(StorageConfig next) {
-        housekeeping.configure(next);
+        timers.configure(next);
     }
 
     public StrayLogs strays() {
@@ -175,7 +183,7 @@ public final class LogManager {
 
     /** Suspends retention and compaction until the stage completes. */
     public void pauseCleanup(CompletionStage<?> until) {
-        housekeeping.pauseCleanup(until);
+        timers.pauseCleanup(until);
     }
 
     public DirectoryMoves moves() {
@@ -183,17 +191,12 @@ public final class LogManager {
     }
 
     public CleanerCounts cleanerCounts() {
-        return new CleanerCounts(
-                services.cleaned().passes().get(),
-                services.cleaned().bytes().get(),
-                logs.values().stream().filter(log -> log.state.uncleanable).count());
+        return timers.cleanerCounts();
     }
 
     /** Slow. Every directory, with those of its logs that are wanted. */
     public List<DirectoryUsage> usage(Predicate<TopicPartition> wanted) {
-        return directories.stream()
-                .map(directory -> DirectoryUsage.of(directory, wanted))
-                .toList();
+        return homes.stream().map(home -> DirectoryUsage.of(home, wanted)).toList();
     }
 
     /**
@@ -203,12 +206,7 @@ public final class LogManager {
     public Log getOrCreate(TopicPartition partition, Uuid topicId, LogConfig config) {
         LocalLog known = logs.get(partition);
         LocalLog log = known != null ? known : create(partition, topicId, config);
-        log.state.requireUsable();
-        log.configure(config);
-        if (log.topicId().isZero() && !topicId.isZero()) {
-            log.state.attempt(() -> log.flusher.storeTopicId(topicId));
-        }
-        log.state.claimed = true;
+        log.claim(topicId, config);
         return log;
     }
 
@@ -217,7 +215,13 @@ public final class LogManager {
         prepareToAdd(partition);
         if (!logs.containsKey(partition)) {
             try {
-                logs.put(partition, strays.restore(stray.path(), partition, topicId, config));
+                logs.put(
+                        partition,
+                        strays.restore(
+                                stray.path(),
+                                partition,
+                                topicId,
+                                restored -> LogLoader.loadRestored(homeOf(restored), restored, partition, config)));
             } catch (ApiException refusal) {
                 if (directories.stream()
                         .anyMatch(home -> !home.isOnline() && stray.path().startsWith(home.path()))) {
@@ -236,7 +240,7 @@ public final class LogManager {
     /** Slow. Makes the log, if there is one, a {@link StrayLog}. */
     public void setAside(TopicPartition partition) {
         findOnline(partition).ifPresent(log -> {
-            log.state.directory.requireRoom();
+            log.directory().requireRoom();
             remove(log, true);
         });
     }
@@ -248,7 +252,7 @@ public final class LogManager {
 
     private void remove(LocalLog log, boolean keep) {
         log.close(keep);
-        if (log.state.moving) {
+        if (log.moveState().isMoving()) {
             moves.cancel(log.partition());
         }
         synchronized (this) {
@@ -257,14 +261,14 @@ public final class LogManager {
             try {
                 if (logs.get(log.partition()) == log) {
                     if (keep) {
-                        log.state.directory.strays().add(log);
+                        log.context().home().setAside(log);
                     } else {
-                        log.state.directory.delete(log);
+                        log.context().home().delete(log);
                     }
                     logs.remove(log.partition());
                 }
             } catch (IOException failure) {
-                throw log.state.directory.fail(failure);
+                throw log.directory().fail(failure);
             }
         }
     }
@@ -282,8 +286,8 @@ public final class LogManager {
     private synchronized CompletionStage<Void> stop(boolean clean) {
         if (stopped == null) {
             directories.forEach(LogDirectory::beginStop);
-            CompletionStage<List<Void>> idle = housekeeping.stop();
-            Executor workers = services.scheduler().diskWorkers();
+            CompletionStage<List<Void>> idle = timers.stop();
+            Executor workers = context.scheduler().diskWorkers();
             stopped = moves.stop()
                     .thenCompose(still -> Stages.all(allLogs()
                             .map(log -> CompletableFuture.runAsync(() -> log.close(clean), workers))
@@ -297,32 +301,36 @@ public final class LogManager {
 
     private void closeDirectories(boolean clean) {
 
-        CleanShutdownFile marker =
+        CleanShutdownFile cleanShutdown =
                 CleanShutdownFile.of(isWhollyOnline() ? intactSince : OptionalLong.empty(), logs.values());
-        directories.forEach(clean ? directory -> directory.close(marker) : LogDirectory::abandon);
+        homes.forEach(
+                clean
+                        ? home -> home.close(cleanShutdown)
+                        : home -> home.directory().abandon());
     }
 
-    private LogManager start(List<Optional<CleanShutdownFile>> markers) {
+    private LogManager start(List<Optional<CleanShutdownFile>> cleanShutdowns) {
         if (directories.stream().noneMatch(LogDirectory::isOnline)) {
             throw new StartupException(
                     "Every log directory failed while it was loaded. Mend the disks, or change log.dirs.");
         }
-        directories.forEach(directory -> directory.currentLogs().forEach(log -> logs.put(log.partition(), log)));
+        homes.forEach(home -> home.current().forEach(log -> logs.put(log.partition(), log)));
         locks.all().stream()
                 .flatMap(LockedDirectory::allPartitions)
                 .filter(partition -> !logs.containsKey(partition))
                 .forEach(unloaded::add);
-        for (LocalLog future : allLogs().filter(log -> log.state.isFuture).toList()) {
+        for (LocalLog future : allLogs().filter(log -> log.context().isFuture()).toList()) {
             Optional.ofNullable(logs.get(future.partition())).ifPresent(current -> moves.resume(current, future));
         }
-        if (isWhollyOnline() && markers.stream().distinct().count() == 1) {
-            markers.get(0).ifPresent(marker -> intactSince = marker.intactSince(logs.values()));
+        if (isWhollyOnline() && cleanShutdowns.stream().distinct().count() == 1) {
+            cleanShutdowns.get(0).ifPresent(cleanShutdown -> intactSince = cleanShutdown.intactSince(logs.values()));
         }
         loaded = true;
-        housekeeping.start();
+        timers.start();
         return this;
     }
 
+    @GuardedBy("this")
     private void prepareToAdd(TopicPartition partition) {
         requireRunning();
         requireOnline(partition);
@@ -341,12 +349,12 @@ public final class LogManager {
         if (log != null) {
             return log;
         }
-        LogDirectory home = placement.forNewLog(partition);
+        DirectoryLogs home = chooser.forNewLog(partition);
         try {
             log = home.create(partition, topicId, config);
         } catch (IOException failure) {
-            ApiException refusal = home.refuse(failure);
-            if (!home.isOnline()) {
+            ApiException refusal = home.directory().refuse(failure);
+            if (!home.directory().isOnline()) {
                 // Part of it may exist, so it must not be created in another directory.
                 unloaded.add(partition);
             }
@@ -357,7 +365,14 @@ public final class LogManager {
     }
 
     private Stream<LocalLog> allLogs() {
-        return directories.stream().flatMap(directory -> directory.logs().values().stream());
+        return homes.stream().flatMap(home -> home.all().stream());
+    }
+
+    private DirectoryLogs homeOf(StrayLog stray) {
+        return homes.stream()
+                .filter(home -> home.directory().path().equals(stray.path().getParent()))
+                .findFirst()
+                .orElseThrow();
     }
 
     private Optional<LocalLog> findOnline(TopicPartition partition) {
@@ -365,6 +380,7 @@ public final class LogManager {
         return Optional.ofNullable(logs.get(partition));
     }
 
+    @GuardedBy("this")
     private void requireRunning() {
         if (stopped != null) {
             throw new ApiException(ErrorCode.NOT_LEADER_OR_FOLLOWER, "This broker is stopping.");
@@ -379,24 +395,24 @@ public final class LogManager {
         }
     }
 
-    private void onFailure(LogDirectory directory) {
+    private void onFailure(DirectoryLogs home) {
         boolean report = loaded;
-        services.scheduler().diskWorkers().execute(() -> {
+        context.scheduler().diskWorkers().execute(() -> {
             if (report) {
                 listener.onDirectoryFailed(
-                        directory.path(),
-                        directory.currentLogs().stream()
+                        home.directory().path(),
+                        home.current().stream()
                                 .map(LocalLog::partition)
                                 .sorted()
                                 .toList(),
                         directories.stream().noneMatch(LogDirectory::isOnline));
             }
-            directory.logs().values().forEach(log -> log.close(false));
+            home.all().forEach(log -> log.close(false));
         });
     }
 
     private void release() {
-        services.files().closeAll();
+        context.files().closeAll();
         locks.close();
     }
 }

@@ -2,10 +2,12 @@ package io.rookery.log.manager;
 
 import io.rookery.log.StorageConfig;
 import io.rookery.log.checkpoint.OffsetCheckpoint;
+import io.rookery.log.cleaner.CleanerCounts;
 import io.rookery.log.cleaner.LogCleaners;
 import io.rookery.log.cleaner.RetentionPass;
 import io.rookery.log.directory.LogDirectory;
 import io.rookery.log.directory.StorageContext;
+import io.rookery.log.local.DirectoryLogs;
 import io.rookery.log.local.LocalLog;
 import io.rookery.log.producer.ProducerStateManager;
 import io.rookery.runtime.Timer;
@@ -30,8 +32,8 @@ final class StorageTimers {
     private static final long EARLY_CHECKPOINT_MILLIS = 1000;
 
     private final StorageConfig config;
-    private final StorageContext services;
-    private final List<LogDirectory> directories;
+    private final StorageContext context;
+    private final List<DirectoryLogs> homes;
     private final Collection<LocalLog> logs;
     private final StorageListener listener;
     private final LogCleaners cleaners;
@@ -41,18 +43,18 @@ final class StorageTimers {
 
     StorageTimers(
             StorageConfig config,
-            StorageContext services,
-            List<LogDirectory> directories,
+            StorageContext context,
+            List<DirectoryLogs> homes,
             Collection<LocalLog> logs,
             StorageListener listener) {
         this.config = config;
-        this.services = services;
-        this.directories = directories;
+        this.context = context;
+        this.homes = homes;
         this.logs = logs;
         this.listener = listener;
-        cleaners = new LogCleaners(config.cleaner(), services, logs);
+        cleaners = new LogCleaners(config.cleaner(), context, logs);
         producerExpiryMillis = config.producerExpiry().afterMillis();
-        services.producers().limitTo(config.producerExpiry().maxIds());
+        context.producerIds().limitTo(config.producerExpiry().maxIds());
     }
 
     void start() {
@@ -60,30 +62,35 @@ final class StorageTimers {
         checkpointEvery(config.checkpoints().recoveryPointMillis(), OffsetCheckpoint.RECOVERY_POINT);
         checkpointEvery(config.checkpoints().startOffsetMillis(), OffsetCheckpoint.START_OFFSET);
         checkpointEvery(config.checkpoints().recoveryPointMillis(), OffsetCheckpoint.CLEANED_OFFSET);
-        for (LogDirectory directory : directories) {
+        for (DirectoryLogs home : homes) {
+            LogDirectory directory = home.directory();
             every(EARLY_CHECKPOINT_MILLIS, () -> directory.tryIfOpen(directory.checkpoints()::writeIfFarBehind));
             every(SPACE_MILLIS, directory::reviewSpace);
-            every(SELDOM_MILLIS, () -> directory.tryIfOpen(directory.fetchTimes()::writeIfChanged));
-            every(SELDOM_MILLIS, () -> directory.tryIfOpen(directory.strays()::forgetMissing));
+            every(SELDOM_MILLIS, () -> directory.tryIfOpen(home.lastFetches()::writeIfChanged));
+            every(SELDOM_MILLIS, () -> directory.tryIfOpen(home.strays()::forgetMissing));
         }
-        every(IDLE_FILE_MILLIS, services.files()::closeIdle);
+        every(IDLE_FILE_MILLIS, context.files()::closeIdle);
         every(config.producerExpiry().checkMillis(), this::expireProducers);
-        services.producers().recount(logs);
+        context.producerIds().recount(this::countProducers);
         // Near the limit, room is made without waiting for the next check.
         every(RECOUNT_MILLIS, () -> {
-            if (services.producers().isNearlyFull()) {
+            if (context.producerIds().isNearlyFull()) {
                 expireProducers();
                 makeRoomForProducers();
             }
         });
-        timers.add(services.scheduler().after(config.retentionChecks().initialDelayMillis(), this::startRetention));
+        timers.add(context.scheduler().after(config.retentionChecks().initialDelayMillis(), this::startRetention));
         cleaners.start();
     }
 
     void configure(StorageConfig next) {
         cleaners.configure(next.cleaner());
         producerExpiryMillis = next.producerExpiry().afterMillis();
-        services.producers().limitTo(next.producerExpiry().maxIds());
+        context.producerIds().limitTo(next.producerExpiry().maxIds());
+    }
+
+    CleanerCounts cleanerCounts() {
+        return cleaners.counts();
     }
 
     void pauseCleanup(CompletionStage<?> until) {
@@ -102,37 +109,41 @@ final class StorageTimers {
     }
 
     private void startRetention() {
-        for (LogDirectory directory : directories) {
-            Runnable check = () -> applyRetention(directory);
+        for (DirectoryLogs home : homes) {
+            LogDirectory directory = home.directory();
+            Runnable check = () -> applyRetention(home);
             directory.background().execute(check);
-            timers.add(services.scheduler()
+            timers.add(context.scheduler()
                     .every(Math.max(1, config.retentionChecks().intervalMillis()), directory.background(), check));
         }
     }
 
-    private void applyRetention(LogDirectory directory) {
+    private void applyRetention(DirectoryLogs home) {
         var deleted = new AtomicInteger();
-        for (LocalLog log : directory.currentLogs()) {
+        for (LocalLog log : home.current()) {
             if (cleanupPauses > 0) {
                 break;
             }
-            if (!log.state.claimed) {
+            if (!log.cleaningState().isClaimed()) {
                 continue;
             }
             long startOffset = log.startOffset();
-            log.state.maintainIfUsable(
-                    () -> deleted.addAndGet(new RetentionPass(log.state, log.roller, log.flusher).apply()));
+            log.context().maintainIfUsable(() -> deleted.addAndGet(new RetentionPass(log).apply()));
             if (log.startOffset() > startOffset) {
                 listener.onStartOffsetMoved(log.partition());
             }
         }
         if (deleted.get() > 0) {
-            LOG.info("Retention deleted {} segments in {}", deleted, directory.path());
+            LOG.info(
+                    "Retention deleted {} segments in {}",
+                    deleted,
+                    home.directory().path());
         }
     }
 
     private void checkpointEvery(long millis, OffsetCheckpoint checkpoint) {
-        for (LogDirectory directory : directories) {
+        for (DirectoryLogs home : homes) {
+            LogDirectory directory = home.directory();
             every(
                     millis,
                     () -> directory.tryIfOpen(() -> directory.checkpoints().writeIfChanged(checkpoint)));
@@ -140,12 +151,12 @@ final class StorageTimers {
     }
 
     private void every(long millis, Runnable task) {
-        timers.add(services.scheduler()
-                .every(Math.max(1, millis), services.scheduler().diskWorkers(), task));
+        timers.add(context.scheduler()
+                .every(Math.max(1, millis), context.scheduler().diskWorkers(), task));
     }
 
     private void expireProducers() {
-        long nowMillis = services.clock().wallMillis();
+        long nowMillis = context.clock().wallMillis();
         long afterMillis = producerExpiryMillis;
         changeProducers(producers -> producers.expire(nowMillis, afterMillis));
     }
@@ -153,19 +164,29 @@ final class StorageTimers {
     /** Some clients, such as Flink's sink, take a new id for every transaction. The longest idle go first. */
     private void makeRoomForProducers() {
         long idleMillis = producerExpiryMillis;
-        while (services.producers().isNearlyFull() && idleMillis > MIN_PRODUCER_IDLE_MILLIS) {
+        while (context.producerIds().isNearlyFull() && idleMillis > MIN_PRODUCER_IDLE_MILLIS) {
             idleMillis = Math.max(idleMillis / 2, MIN_PRODUCER_IDLE_MILLIS);
-            long cutoffMillis = services.clock().wallMillis() - idleMillis;
+            long cutoffMillis = context.clock().wallMillis() - idleMillis;
             changeProducers(producers -> producers.forgetIdleSince(cutoffMillis));
         }
     }
 
     private void changeProducers(Consumer<ProducerStateManager> change) {
         for (LocalLog log : logs) {
-            synchronized (log.state) {
-                change.accept(log.state.producers);
+            synchronized (log.state()) {
+                change.accept(log.state().producers());
             }
         }
-        services.producers().recount(logs);
+        context.producerIds().recount(this::countProducers);
+    }
+
+    private long countProducers() {
+        long count = 0;
+        for (LocalLog log : logs) {
+            synchronized (log.state()) {
+                count += log.state().producers().size();
+            }
+        }
+        return count;
     }
 }

@@ -1,9 +1,9 @@
 package io.rookery.log.move;
 
 import io.rookery.log.directory.FutureLogName;
-import io.rookery.log.directory.LogDirectory;
 import io.rookery.log.directory.StorageContext;
 import io.rookery.log.local.DirectoryChooser;
+import io.rookery.log.local.DirectoryLogs;
 import io.rookery.log.local.LocalLog;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
 public final class DirectoryMoves {
     private static final Logger LOG = LoggerFactory.getLogger(DirectoryMoves.class);
 
-    private final DirectoryChooser placement;
+    private final DirectoryChooser chooser;
     private final Function<TopicPartition, Optional<LocalLog>> logs;
     private final Scheduler scheduler;
     private final Executor lane;
@@ -36,18 +36,18 @@ public final class DirectoryMoves {
     private volatile boolean stopped;
 
     // Only the lane uses these.
-    private final Queue<LogMove> turns = new ArrayDeque<>();
+    private final Queue<LogMove> queue = new ArrayDeque<>();
     private Timer pause = Timer.NONE;
     private boolean stepping;
 
     /** The function refuses a partition whose directory is offline. */
-    DirectoryMoves(
-            DirectoryChooser placement, Function<TopicPartition, Optional<LocalLog>> logs, StorageContext services) {
-        this.placement = placement;
+    public DirectoryMoves(
+            DirectoryChooser chooser, Function<TopicPartition, Optional<LocalLog>> logs, StorageContext context) {
+        this.chooser = chooser;
         this.logs = logs;
-        scheduler = services.scheduler();
+        scheduler = context.scheduler();
         lane = scheduler.lane("log-mover");
-        limit = new RateLimit(services.clock());
+        limit = new RateLimit(context.clock());
     }
 
     /**
@@ -62,9 +62,9 @@ public final class DirectoryMoves {
         if (stopped) {
             throw new ApiException(ErrorCode.NOT_LEADER_OR_FOLLOWER, "This broker is stopping.");
         }
-        LogDirectory target = placement.named(directory);
+        DirectoryLogs target = chooser.named(directory);
         Optional<LocalLog> log = logs.apply(partition);
-        log.ifPresentOrElse(found -> redirect(found, target), () -> placement.remember(partition, target));
+        log.ifPresentOrElse(found -> redirect(found, target), () -> chooser.prefer(partition, target));
         return log.isPresent();
     }
 
@@ -77,12 +77,12 @@ public final class DirectoryMoves {
     }
 
     /** Slow. */
-    synchronized void resume(LocalLog current, LocalLog future) {
+    public synchronized void resume(LocalLog current, LocalLog future) {
         add(LogMove.resume(current, future));
     }
 
     /** Slow. */
-    synchronized void cancel(TopicPartition partition) {
+    public synchronized void cancel(TopicPartition partition) {
         LogMove move = moves.remove(partition);
         if (move != null) {
             move.cancel();
@@ -90,18 +90,18 @@ public final class DirectoryMoves {
     }
 
     /** Completes once the step in hand has ended. The copies stay, for the next start. */
-    synchronized CompletionStage<Void> stop() {
+    public synchronized CompletionStage<Void> stop() {
         stopped = true;
         return CompletableFuture.runAsync(() -> pause.cancel(), lane);
     }
 
-    private void redirect(LocalLog log, LogDirectory target) {
+    private void redirect(LocalLog log, DirectoryLogs target) {
         LogMove running = moves.get(log.partition());
-        if (running != null && running.target() == target && !running.isOver()) {
+        if (running != null && running.target() == target.directory() && !running.isOver()) {
             return;
         }
         cancel(log.partition());
-        if (log.state.directory != target) {
+        if (log.context().home() != target) {
             add(LogMove.begin(log, target));
         }
     }
@@ -109,13 +109,13 @@ public final class DirectoryMoves {
     private void add(LogMove move) {
         moves.put(move.partition(), move);
         lane.execute(() -> {
-            if (turns.isEmpty()) {
+            if (queue.isEmpty()) {
                 LOG.info(
                         "Moving logs between directories, first {} to {}",
                         move.partition(),
                         move.target().path());
             }
-            turns.add(move);
+            queue.add(move);
             wake();
         });
     }
@@ -129,7 +129,7 @@ public final class DirectoryMoves {
 
     private void step() {
         stepping = false;
-        if (stopped || turns.isEmpty()) {
+        if (stopped || queue.isEmpty()) {
             return;
         }
         long reserved = limit.reserve();
@@ -140,14 +140,14 @@ public final class DirectoryMoves {
         // Queued first, so that a fault in one move cannot end the others.
         stepping = true;
         lane.execute(this::step);
-        LogMove move = turns.remove();
+        LogMove move = queue.remove();
         limit.settle(reserved, move.step(reserved));
         if (!move.isOver()) {
-            turns.add(move);
+            queue.add(move);
             return;
         }
         moves.remove(move.partition(), move);
-        if (turns.isEmpty()) {
+        if (queue.isEmpty()) {
             LOG.info("No log is moving between directories any more");
         }
     }

@@ -1,11 +1,12 @@
 package io.rookery.log.move;
 
-import io.rookery.log.directory.LogDirectory;
-import io.rookery.log.local.FutureLogSwap;
-import io.rookery.log.local.LocalLog;
-import io.rookery.log.local.LogState;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.rookery.log.directory.LogDirectory;
+import io.rookery.log.local.DirectoryLogs;
+import io.rookery.log.local.FutureLogSwap;
+import io.rookery.log.local.LocalLog;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.TopicPartition;
@@ -24,8 +25,13 @@ final class LogMove {
 
     private final LocalLog current;
     private final LocalLog future;
+
+    @GuardedBy("this")
     private long endOffsetSeen;
+
+    @GuardedBy("this")
     private boolean bulkFlushed;
+
     private volatile boolean over;
 
     private LogMove(LocalLog current, LocalLog future) {
@@ -33,14 +39,13 @@ final class LogMove {
         this.future = future;
     }
 
-    static LogMove begin(LocalLog current, LogDirectory target) {
-        pauseCompaction(current.state);
+    static LogMove begin(LocalLog current, DirectoryLogs target) {
+        pauseCompaction(current);
         try {
-            return new LogMove(
-                    current, target.createFuture(current.partition(), current.topicId(), current.state.config));
+            return new LogMove(current, target.createFuture(current.partition(), current.topicId(), current.config()));
         } catch (IOException failure) {
-            current.state.moving = false;
-            throw target.refuse(failure);
+            current.moveState().end();
+            throw target.directory().refuse(failure);
         }
     }
 
@@ -49,14 +54,14 @@ final class LogMove {
         long end = Math.min(current.endOffset(), future.endOffset());
         int lastEpoch = future.epochAt(end - 1);
         // Compaction may have run while the copy's directory was offline.
-        boolean agrees = !current.state.config.compaction().enabled()
+        boolean agrees = !current.config().compaction().enabled()
                 && future.topicId().equals(current.topicId())
-                && future.state.segments.get(0).baseOffset() <= current.startOffset()
+                && future.segments().get(0).baseOffset() <= current.startOffset()
                 && lastEpoch >= 0
                 && lastEpoch == current.epochAt(end - 1);
         var move = new LogMove(current, future);
         try {
-            pauseCompaction(current.state);
+            pauseCompaction(current);
             if (mayHaveMoreThan(future, current)) {
                 future.setAsideFrom(0);
             }
@@ -77,11 +82,8 @@ final class LogMove {
                         && future.epochAt(last) != current.epochAt(last));
     }
 
-    private static void pauseCompaction(LogState log) {
-        log.maintain(() -> {
-            log.moving = true;
-            log.lowestCut = Long.MAX_VALUE;
-        });
+    private static void pauseCompaction(LocalLog log) {
+        log.context().maintain(log.moveState()::begin);
     }
 
     TopicPartition partition() {
@@ -89,7 +91,7 @@ final class LogMove {
     }
 
     LogDirectory target() {
-        return future.state.directory;
+        return future.directory();
     }
 
     boolean isOver() {
@@ -113,7 +115,7 @@ final class LogMove {
         }
         future.close(false);
         target().tryIfOpen(() -> {
-            target().delete(future);
+            future.context().home().delete(future);
             // A copy that outlived its deleted log would be taken for it.
             target().syncNames();
         });
@@ -128,6 +130,7 @@ final class LogMove {
         }
     }
 
+    @GuardedBy("this")
     private long advance(int maxBytes) {
         long bytes = copy(maxBytes);
         if (future.endOffset() < endOffsetSeen) {
@@ -135,7 +138,7 @@ final class LogMove {
         }
         if (!bulkFlushed) {
             // Appends wait during the swap, so it must find little left to sync.
-            future.state.attempt(future.flusher::secure);
+            future.context().attempt(future.flusher()::advanceRecoveryPoint);
             future.flush();
             bulkFlushed = true;
             return bytes;
@@ -147,7 +150,7 @@ final class LogMove {
         return bytes;
     }
 
-    private long copyRest() {
+    private synchronized long copyRest() {
         long bytes = 0;
         do {
             bytes += copy(MAX_STEP_BYTES);
@@ -155,17 +158,19 @@ final class LogMove {
         return bytes;
     }
 
+    @GuardedBy("this")
     private int copy(int maxBytes) {
         ByteBuf batches = Unpooled.buffer(0);
-        // Under the upkeep lock, so that the batches cannot be cut while they are read.
-        current.state.maintain(() -> {
+        // Under the maintenance lock, so that the batches cannot be cut while they are read.
+        current.context().maintain(() -> {
             align();
             read(maxBytes, batches);
         });
         if (batches.isReadable()) {
             future.appendAsFollower(batches);
         } else if (future.endOffset() < endOffsetSeen) {
-            future.state.attempt(() -> future.roller.skipTo(endOffsetSeen));
+            long endOffset = endOffsetSeen;
+            future.context().attempt(() -> future.roller().skipTo(endOffset));
         }
         // The copy's snapshots become the log's, so they must agree on which markers are replicated.
         future.setHighWatermark(current.highWatermark());
@@ -174,16 +179,16 @@ final class LogMove {
 
     /** Follows whatever has happened to the log besides appends. */
     private void align() {
-        future.configure(current.state.config);
-        future.truncateTo(current.state.lowestCut);
-        current.state.lowestCut = Long.MAX_VALUE;
+        future.configure(current.config());
+        future.truncateTo(current.moveState().lowestCut());
+        current.moveState().forgetCuts();
         long startOffset = current.startOffset();
         if (future.endOffset() < startOffset) {
             future.restartAt(startOffset);
         }
     }
 
-    private void read(int maxBytes, ByteBuf batches) throws IOException {
+    private synchronized void read(int maxBytes, ByteBuf batches) throws IOException {
         endOffsetSeen = current.endOffset();
         try {
             Records records = current.read(future.endOffset(), endOffsetSeen, maxBytes, true)
@@ -206,20 +211,20 @@ final class LogMove {
     }
 
     private void giveUp(ApiException reason) {
-        if (!current.state.directory.isOnline()) {
+        if (!current.directory().isOnline()) {
             // If the swap had begun, the copy may be all that the next start finds.
             future.close(true);
             over = true;
             return;
         }
-        if (current.state.isUsable() && target().isOnline()) {
-            LOG.error("{} stays in {}: {}", partition(), current.state.directory.path(), reason.getMessage());
+        if (current.context().isUsable() && target().isOnline()) {
+            LOG.error("{} stays in {}: {}", partition(), current.directory().path(), reason.getMessage());
         }
         cancel();
     }
 
     private void end() {
-        current.state.moving = false;
+        current.moveState().end();
         over = true;
     }
 }

@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 /** The transactions of one log that are open, or whose start or end a truncation may yet undo. */
 final class OngoingTransactions {
     /** A batch that starts or ends a transaction, and its producer as it was before, if it was known. */
-    private record Turn(
+    private record Boundary(
             long offset, long producerId, @Nullable ProducerStateEntry before, long endedStart) {}
 
     /** A transaction whose marker is not yet replicated. */
     record Ended(long producerId, long firstOffset, long markerOffset) {}
 
     private final Map<Long, ProducerStateEntry> producers;
-    private final Deque<Turn> unreplicated = new ArrayDeque<>();
+    private final Deque<Boundary> unreplicated = new ArrayDeque<>();
 
     // Transactions by their first offsets. One stays unstable until its marker is replicated.
     private final TreeSet<Long> open = new TreeSet<>();
@@ -32,8 +32,9 @@ final class OngoingTransactions {
         for (Ended each : ended) {
             ProducerStateEntry producer = producers.get(each.producerId());
             if (producer != null) {
-                producer.lastTurn = Math.max(producer.lastTurn, each.markerOffset());
-                unreplicated.add(new Turn(each.markerOffset(), each.producerId(), producer.copy(), each.firstOffset()));
+                producer.lastBoundary = Math.max(producer.lastBoundary, each.markerOffset());
+                unreplicated.add(
+                        new Boundary(each.markerOffset(), each.producerId(), producer.copy(), each.firstOffset()));
             }
         }
         recount();
@@ -52,7 +53,7 @@ final class OngoingTransactions {
             return null;
         }
         unreplicated.add(
-                new Turn(batch.lastOffset(), batch.producerId(), producer == null ? null : producer.copy(), start));
+                new Boundary(batch.lastOffset(), batch.producerId(), producer == null ? null : producer.copy(), start));
         if (!batch.isControl()) {
             open.add(batch.baseOffset());
             unstable.add(batch.baseOffset());
@@ -68,9 +69,9 @@ final class OngoingTransactions {
     /** In the order of their markers, and only those of producers that have not expired. */
     List<Ended> ended() {
         return unreplicated.stream()
-                .filter(turn -> turn.endedStart() != ProducerStateEntry.NO_TRANSACTION
-                        && producers.containsKey(turn.producerId()))
-                .map(turn -> new Ended(turn.producerId(), turn.endedStart(), turn.offset()))
+                .filter(boundary -> boundary.endedStart() != ProducerStateEntry.NO_TRANSACTION
+                        && producers.containsKey(boundary.producerId()))
+                .map(boundary -> new Ended(boundary.producerId(), boundary.endedStart(), boundary.offset()))
                 .toList();
     }
 
@@ -80,10 +81,10 @@ final class OngoingTransactions {
         }
     }
 
-    /** Puts the producers back as they were before their first turn from the offset on. */
+    /** Puts the producers back as they were before their first boundary from the offset on. */
     void rollBackTo(long offset) {
         while (!unreplicated.isEmpty() && unreplicated.getLast().offset() >= offset) {
-            Turn undone = unreplicated.removeLast();
+            Boundary undone = unreplicated.removeLast();
             producers.compute(undone.producerId(), (id, later) -> undone.before());
         }
         recount();
@@ -94,7 +95,7 @@ final class OngoingTransactions {
         producers.values().forEach(producer -> open.add(producer.transactionStart));
         unstable.clear();
         unstable.addAll(open);
-        unreplicated.forEach(turn -> unstable.add(turn.endedStart()));
+        unreplicated.forEach(boundary -> unstable.add(boundary.endedStart()));
         open.remove(ProducerStateEntry.NO_TRANSACTION);
         unstable.remove(ProducerStateEntry.NO_TRANSACTION);
     }

@@ -9,7 +9,7 @@ import io.rookery.protocol.records.RecordBatch;
 final class ProducerChecks {
     private ProducerChecks() {}
 
-    static void checkKnown(ProducerStateEntry producer, RecordBatch batch, ProducerRequirements admission) {
+    static void checkKnown(ProducerStateEntry producer, RecordBatch batch, ProducerRequirements requirements) {
         if (batch.producerEpoch() < producer.epoch) {
             throw new ApiException(
                     ErrorCode.INVALID_PRODUCER_EPOCH,
@@ -17,17 +17,17 @@ final class ProducerChecks {
                             .formatted(batch.producerId(), batch.producerEpoch(), producer.epoch));
         }
         if (batch.isControl()) {
-            Marker.in(batch).ifPresent(marker -> checkMarker(producer, marker, admission));
+            Marker.in(batch).ifPresent(marker -> checkMarker(producer, marker, requirements));
             return;
         }
         if (!producer.hasTransactionIn(batch.producerEpoch())) {
-            checkNoMarkerSince(producer.lastTurn, batch, admission);
+            checkNoMarkerSince(producer.lastBoundary, batch, requirements);
         }
-        if (admission.fromClient()) {
+        if (requirements.fromClient()) {
             int last = batch.producerEpoch() == producer.epoch ? producer.last().lastSequence() : -1;
             int expected = RecordBatch.sequenceAfter(last, 1);
             if (RecordBatch.sequencePrecedes(expected, batch.baseSequence())) {
-                admission
+                requirements
                         .onGap()
                         .accept(new SequenceGap(expected, producer.last().lastOffset(), false));
             }
@@ -42,20 +42,20 @@ final class ProducerChecks {
     }
 
     /** An unknown producer may have expired, so it may start anywhere, unless each of its transactions starts at 0. */
-    static void checkUnknown(long lastExpiredTurn, RecordBatch batch, ProducerRequirements admission) {
-        checkNoMarkerSince(lastExpiredTurn, batch, admission);
-        if (!admission.fromClient() || batch.baseSequence() == 0) {
+    static void checkUnknown(long lastExpiredBoundary, RecordBatch batch, ProducerRequirements requirements) {
+        checkNoMarkerSince(lastExpiredBoundary, batch, requirements);
+        if (!requirements.fromClient() || batch.baseSequence() == 0) {
             return;
         }
-        admission.onGap().accept(new SequenceGap(0, -1, !admission.epochPerTransaction()));
-        if (admission.epochPerTransaction()) {
+        requirements.onGap().accept(new SequenceGap(0, -1, !requirements.epochPerTransaction()));
+        if (requirements.epochPerTransaction()) {
             checkSequence(batch, 0);
         }
     }
 
-    private static void checkMarker(ProducerStateEntry producer, Marker marker, ProducerRequirements admission) {
+    private static void checkMarker(ProducerStateEntry producer, Marker marker, ProducerRequirements requirements) {
         // The last epoch cannot be raised, so its marker keeps it.
-        if (admission.epochPerTransaction()
+        if (requirements.epochPerTransaction()
                 && producer.hasTransactionIn(marker.producerEpoch())
                 && marker.producerEpoch() != Short.MAX_VALUE) {
             throw new ApiException(
@@ -71,8 +71,8 @@ final class ProducerChecks {
         }
     }
 
-    private static void checkNoMarkerSince(long lastTurn, RecordBatch batch, ProducerRequirements admission) {
-        if (lastTurn >= admission.verifiedAt()) {
+    private static void checkNoMarkerSince(long lastBoundary, RecordBatch batch, ProducerRequirements requirements) {
+        if (lastBoundary >= requirements.verifiedAt()) {
             throw new ApiException(
                     ErrorCode.INVALID_TXN_STATE,
                     "The transaction of producer %d ended before this batch reached the log."

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
  * @param epochPerTransaction whether each transaction ends with a higher epoch, as in transaction version 2
  * @param verifiedAt where the log ended before the transaction was found to include it. The batch is refused if the
  *     transaction has ended here since, for no marker would follow it
- * @param onGap hears of a gap, under the log's lock, before the log decides on it. It may throw another refusal
+ * @param onGap hears of a gap, under the append lock, before the log decides on it. It may throw another refusal
  */
 public record ProducerRequirements(
         boolean fromClient, boolean epochPerTransaction, long verifiedAt, Consumer<SequenceGap> onGap) {

@@ -35,13 +35,13 @@ public final class ProducerSnapshot {
     public static ProducerSnapshot of(ProducerStateManager producers, long offset) {
         List<OngoingTransactions.Ended> ended = producers.ended();
         int count = ended.size()
-                + producers.byId.values().stream()
+                + producers.entries().values().stream()
                         .mapToInt(producer -> Math.max(1, producer.batches.size()))
                         .sum();
         ByteBuffer out = ByteBuffer.allocate(HEADER_BYTES + count * ENTRY_BYTES);
         out.putShort(VERSION).putInt(0).putInt(count);
         ended.forEach(each -> write(out, each, offset));
-        producers.byId.forEach((id, producer) -> {
+        producers.entries().forEach((id, producer) -> {
             for (int index = 0; index < producer.batches.size() - 1; index++) {
                 ProducerBatch earlier = producer.batches.get(index);
                 write(out, id, producer, earlier, earlier.timestamp());
@@ -82,7 +82,7 @@ public final class ProducerSnapshot {
                 continue;
             }
             ProducerStateEntry producer =
-                    producers.byId.computeIfAbsent(id, unknown -> new ProducerStateEntry(epoch, false));
+                    producers.entries().computeIfAbsent(id, unknown -> new ProducerStateEntry(epoch, false));
             if (batch.lastOffset() >= 0) {
                 producer.remember(batch);
             }
@@ -92,7 +92,7 @@ public final class ProducerSnapshot {
             // A snapshot does not say where a transaction last ended.
             boolean transactional =
                     producer.coordinatorEpoch >= 0 || producer.transactionStart != ProducerStateEntry.NO_TRANSACTION;
-            producer.lastTurn = transactional || producer.batches.isEmpty() ? offset - 1 : -1;
+            producer.lastBoundary = transactional || producer.batches.isEmpty() ? offset - 1 : -1;
         }
         return Optional.of(producers.restored(ended));
     }

@@ -27,8 +27,11 @@ final class ProducerStateEntry {
 
     int coordinatorEpoch = -1;
     long transactionStart = NO_TRANSACTION;
-    /** A truncation at or below this offset would undo more than {@link #batches} tells. */
-    long lastTurn = -1;
+    /**
+     * The last batch that changed the epoch, or began or ended a transaction. A truncation at or below it would
+     * undo more than {@link #batches} tells.
+     */
+    long lastBoundary = -1;
     /** Whether the log holds no batch of this producer from before those remembered. */
     boolean isWhole;
 
@@ -44,7 +47,7 @@ final class ProducerStateEntry {
         copy.idleSinceMillis = idleSinceMillis;
         copy.coordinatorEpoch = coordinatorEpoch;
         copy.transactionStart = transactionStart;
-        copy.lastTurn = lastTurn;
+        copy.lastBoundary = lastBoundary;
         return copy;
     }
 
@@ -82,19 +85,19 @@ final class ProducerStateEntry {
             epoch = batch.producerEpoch();
             batches.clear();
             isWhole = false;
-            lastTurn = batch.lastOffset();
+            lastBoundary = batch.lastOffset();
         }
         lastTimestamp = batch.maxTimestamp();
         idleSinceMillis = NOT_IDLE;
         if (batch.isControl()) {
             coordinatorEpoch = Marker.in(batch).map(Marker::coordinatorEpoch).orElse(coordinatorEpoch);
             transactionStart = NO_TRANSACTION;
-            lastTurn = batch.lastOffset();
+            lastBoundary = batch.lastOffset();
             return;
         }
         if (batch.isTransactional() && transactionStart == NO_TRANSACTION) {
             transactionStart = batch.baseOffset();
-            lastTurn = batch.lastOffset();
+            lastBoundary = batch.lastOffset();
         }
         remember(new ProducerBatch(batch.lastSequence(), batch.lastOffset(), batch.lastOffsetDelta(), lastTimestamp));
     }
@@ -109,7 +112,7 @@ final class ProducerStateEntry {
 
     /** Forgets the batches from the offset on; false if only the log can tell what was known before them. */
     boolean rollBackTo(long offset) {
-        if (lastTurn >= offset) {
+        if (lastBoundary >= offset) {
             return false;
         }
         if (!batches.removeIf(batch -> batch.lastOffset() >= offset)) {

@@ -8,17 +8,17 @@ import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The producers of one log, by id. The log's lock guards it. */
+/** The producers of one log, by id. The append lock guards it. */
 public final class ProducerStateManager {
-    final Map<Long, ProducerStateEntry> byId = new HashMap<>();
+    private final Map<Long, ProducerStateEntry> byId = new HashMap<>();
 
     /** Null until the log has had a transaction. */
     private @Nullable OngoingTransactions transactions;
 
-    private long lastExpiredTurn = -1;
+    private long lastExpiredBoundary = -1;
 
     /** Up to here may lie markers that a snapshot covers. One of Kafka's does not say where their transactions began. */
-    private long lastRestoredTurn = -1;
+    private long lastRestoredBoundary = -1;
 
     public int size() {
         return byId.size();
@@ -39,18 +39,18 @@ public final class ProducerStateManager {
      *
      * @return the first append if this is a retry, otherwise null
      */
-    public @Nullable ProducerBatch check(RecordBatch batch, ProducerRequirements admission) {
+    public @Nullable ProducerBatch check(RecordBatch batch, ProducerRequirements requirements) {
         if (!batch.hasProducer()) {
             return null;
         }
         ProducerStateEntry producer = byId.get(batch.producerId());
         if (producer == null) {
-            ProducerChecks.checkUnknown(lastExpiredTurn, batch, admission);
+            ProducerChecks.checkUnknown(lastExpiredBoundary, batch, requirements);
             return null;
         }
-        ProducerBatch first = admission.fromClient() ? producer.firstAppendOf(batch) : null;
+        ProducerBatch first = requirements.fromClient() ? producer.firstAppendOf(batch) : null;
         if (first == null) {
-            ProducerChecks.checkKnown(producer, batch, admission);
+            ProducerChecks.checkKnown(producer, batch, requirements);
         }
         return first;
     }
@@ -86,7 +86,7 @@ public final class ProducerStateManager {
 
     /** Whether {@link #settle} may overlook a transaction that has ended, but whose marker is not yet replicated. */
     public boolean mayOverlookMarkersFrom(long highWatermark) {
-        return lastRestoredTurn >= highWatermark;
+        return lastRestoredBoundary >= highWatermark;
     }
 
     /** Undoes the batches from the offset on. If that fails, the state is useless and must be rebuilt from the log. */
@@ -99,8 +99,8 @@ public final class ProducerStateManager {
                 return false;
             }
         }
-        byId.values().removeIf(producer -> producer.batches.isEmpty() && producer.lastTurn < 0);
-        lastExpiredTurn = Math.min(lastExpiredTurn, offset - 1);
+        byId.values().removeIf(producer -> producer.batches.isEmpty() && producer.lastBoundary < 0);
+        lastExpiredBoundary = Math.min(lastExpiredBoundary, offset - 1);
         return true;
     }
 
@@ -126,10 +126,15 @@ public final class ProducerStateManager {
         byId.values().removeIf(producer -> {
             boolean goes = isDue.test(producer) && producer.transactionStart == ProducerStateEntry.NO_TRANSACTION;
             if (goes) {
-                lastExpiredTurn = Math.max(lastExpiredTurn, producer.lastTurn);
+                lastExpiredBoundary = Math.max(lastExpiredBoundary, producer.lastBoundary);
             }
             return goes;
         });
+    }
+
+    /** For a snapshot, which reads or fills it. */
+    Map<Long, ProducerStateEntry> entries() {
+        return byId;
     }
 
     List<OngoingTransactions.Ended> ended() {
@@ -138,7 +143,7 @@ public final class ProducerStateManager {
 
     /** Takes up the unstable transactions of producers that were read from a snapshot. */
     ProducerStateManager restored(List<OngoingTransactions.Ended> ended) {
-        byId.values().forEach(producer -> lastRestoredTurn = Math.max(lastRestoredTurn, producer.lastTurn));
+        byId.values().forEach(producer -> lastRestoredBoundary = Math.max(lastRestoredBoundary, producer.lastBoundary));
         if (!ended.isEmpty()
                 || byId.values().stream()
                         .anyMatch(producer -> producer.transactionStart != ProducerStateEntry.NO_TRANSACTION)) {

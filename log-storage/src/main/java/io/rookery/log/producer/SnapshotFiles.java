@@ -70,12 +70,12 @@ public final class SnapshotFiles {
 
     /** Returns whether there was any to delete. */
     public boolean deleteWhere(LongPredicate unwanted) throws IOException {
-        List<Long> doomed = offsets.stream().filter(unwanted::test).toList();
-        for (long offset : doomed) {
+        List<Long> deleted = offsets.stream().filter(unwanted::test).toList();
+        for (long offset : deleted) {
             disk.delete(path(offset));
             offsets.remove(offset);
         }
-        return !doomed.isEmpty();
+        return !deleted.isEmpty();
     }
 
     private Path path(long offset) {

@@ -1,4 +1,6 @@
-/** Internal. What a log knows of its idempotent producers, and the snapshots of it. */
+/**
+ * What a log knows of its idempotent and transactional producers, and the snapshots of it.
+ */
 @NullMarked
 package io.rookery.log.producer;
 

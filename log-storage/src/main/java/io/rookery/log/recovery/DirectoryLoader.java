@@ -9,6 +9,7 @@ import io.rookery.log.directory.FutureLogName;
 import io.rookery.log.directory.LogDirectory;
 import io.rookery.log.directory.StorageContext;
 import io.rookery.log.directory.TopicIdFile;
+import io.rookery.log.local.DirectoryLogs;
 import io.rookery.log.stray.StrayLog;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -28,31 +29,31 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Loads the logs of one directory side by side. An I/O failure takes it offline; any other fails the stage. */
-record DirectoryLoader(
-        LockedDirectory found, LogDirectory directory, FutureLogResolver futures, Function<String, LogConfig> configs) {
+public record DirectoryLoader(
+        LockedDirectory found, DirectoryLogs home, FutureLogResolver futures, Function<String, LogConfig> configs) {
     private static final Logger LOG = LoggerFactory.getLogger(DirectoryLoader.class);
     private static final long ROOM_WAIT_MILLIS = 10_000;
 
     /** Yields what the last stop left, if that was clean. */
-    CompletionStage<Optional<CleanShutdownFile>> load() {
-        StorageContext services = directory.services();
-        long startMillis = services.clock().monotonicMillis();
+    public CompletionStage<Optional<CleanShutdownFile>> load() {
+        StorageContext context = directory().context();
+        long startMillis = context.clock().monotonicMillis();
         try {
-            CheckpointedOffsets stored = CheckpointedOffsets.read(services.disk(), found.path());
-            Optional<CleanShutdownFile> marker = CleanShutdownFile.take(services.disk(), found.path());
-            boolean clean = marker.isPresent();
+            CheckpointedOffsets stored = CheckpointedOffsets.read(context.disk(), found.path());
+            Optional<CleanShutdownFile> cleanShutdown = CleanShutdownFile.take(context.disk(), found.path());
+            boolean clean = cleanShutdown.isPresent();
             List<CompletableFuture<Void>> loads = new ArrayList<>();
             for (Map.Entry<TopicPartition, Path> log : logsToLoad().entrySet()) {
                 TopicPartition partition = log.getKey();
-                var loader = new LogLoader(
-                        directory, partition, log.getValue(), configs.apply(partition.topic()), stored, clean);
+                var loader =
+                        new LogLoader(home, partition, log.getValue(), configs.apply(partition.topic()), stored, clean);
                 loads.add(load(partition, loader));
             }
             return Stages.all(loads)
-                    .thenRun(() -> directory.runIfOpen(() -> finish(stored, clean, startMillis)))
-                    .thenApply(done -> marker);
+                    .thenRun(() -> directory().runIfOpen(() -> finish(stored, clean, startMillis)))
+                    .thenApply(done -> cleanShutdown);
         } catch (IOException failure) {
-            directory.fail(failure);
+            directory().fail(failure);
             return completedFuture(Optional.empty());
         }
     }
@@ -60,77 +61,75 @@ record DirectoryLoader(
     /** Only the repair of a log needs room. Without that it waits: the log can be neither served nor left out. */
     private CompletableFuture<Void> load(TopicPartition partition, LogLoader loader) {
         return CompletableFuture.supplyAsync(
-                        () -> tryToLoad(partition, loader),
-                        directory.services().scheduler().diskWorkers())
+                        () -> tryToLoad(loader),
+                        directory().context().scheduler().diskWorkers())
                 .thenCompose(done -> {
                     if (done) {
                         return completedFuture(null);
                     }
                     LOG.warn("The start waits for room in {} to repair {}. Free some space.", found.path(), partition);
                     var paused = new CompletableFuture<Void>();
-                    directory.services().scheduler().after(ROOM_WAIT_MILLIS, () -> paused.complete(null));
+                    directory().context().scheduler().after(ROOM_WAIT_MILLIS, () -> paused.complete(null));
                     return paused.thenCompose(over -> load(partition, loader.afresh()));
                 });
     }
 
-    private boolean tryToLoad(TopicPartition partition, LogLoader loader) {
+    private boolean tryToLoad(LogLoader loader) {
         try {
-            if (directory.isOnline()) {
-                directory.logs().put(partition, loader.load());
+            if (directory().isOnline()) {
+                home.add(loader.load());
             }
         } catch (IOException failure) {
             if (Shortage.isOfRoom(failure)) {
-                directory.runIfOpen(loader::abandon);
+                directory().runIfOpen(loader::abandon);
                 return false;
             }
-            directory.fail(failure);
+            directory().fail(failure);
         }
         return true;
     }
 
     private Map<TopicPartition, Path> logsToLoad() throws IOException {
         Map<TopicPartition, Path> paths = new LinkedHashMap<>();
-        found.partitions().forEach(partition -> paths.put(partition, directory.pathOf(partition)));
+        found.partitions().forEach(partition -> paths.put(partition, directory().pathOf(partition)));
         for (String name : found.strays()) {
-            directory.strays().adopt(found.path().resolve(name));
+            home.strays().adopt(found.path().resolve(name));
         }
         for (FutureLogName future : found.futures()) {
-            switch (futures.fateOf(future)) {
+            switch (futures.actionFor(future)) {
                 case RESUME -> paths.put(future.partition(), future.path());
                 case PROMOTE -> paths.put(future.partition(), promote(future));
-                case DISCARD -> directory.trash().discard(future.partition(), future.path(), 0);
+                case DISCARD -> directory().deleter().discard(future.partition(), future.path(), 0);
                 case SET_ASIDE -> setAside(future);
             }
         }
-        directory.syncNames();
+        directory().syncNames();
         return paths;
     }
 
     private void setAside(FutureLogName future) throws IOException {
-        Uuid topicId = TopicIdFile.read(directory.services().disk(), future.path());
-        directory
-                .strays()
+        Uuid topicId = TopicIdFile.read(directory().context().disk(), future.path());
+        home.strays()
                 .add(
                         future.path(),
-                        directory
-                                .strays()
+                        home.strays()
                                 .plan(future.partition(), topicId, StrayLog.Cause.TRUNCATED, StrayLog.Offsets.UNKNOWN));
     }
 
     private Path promote(FutureLogName future) throws IOException {
-        Path path = directory.pathOf(future.partition());
+        Path path = directory().pathOf(future.partition());
         LOG.info("{} is the only copy of its log that is left, and becomes {}", future.path(), path);
-        directory.services().disk().rename(future.path(), path);
-        directory.onNamesChanged();
+        directory().context().disk().rename(future.path(), path);
+        directory().onNamesChanged();
         return path;
     }
 
     private void finish(CheckpointedOffsets stored, boolean clean, long startMillis) throws IOException {
-        directory.checkpoints().begin(stored);
-        directory.fetchTimes().load();
-        directory.freeSpace().refresh();
+        directory().checkpoints().begin(stored);
+        home.lastFetches().load();
+        directory().freeSpace().refresh();
         found.deleted()
-                .forEach(name -> directory.trash().removeLater(found.path().resolve(name), 0));
+                .forEach(name -> directory().deleter().removeLater(found.path().resolve(name), 0));
         if (!found.strays().isEmpty()) {
             LOG.warn(
                     "{} holds {} logs that were set aside. See `rookery stray list`.",
@@ -149,8 +148,12 @@ record DirectoryLoader(
                     "Loaded {} logs from {} in {} ms, after {}",
                     found.partitions().size(),
                     found.path(),
-                    directory.services().clock().monotonicMillis() - startMillis,
+                    directory().context().clock().monotonicMillis() - startMillis,
                     clean ? "a clean stop" : "a crash");
         }
+    }
+
+    private LogDirectory directory() {
+        return home.directory();
     }
 }

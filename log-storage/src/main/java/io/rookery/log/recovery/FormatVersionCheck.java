@@ -20,7 +20,7 @@ final class FormatVersionCheck {
 
     static void require(Disk disk, LockedDirectory directory) throws IOException {
         for (OffsetCheckpoint checkpoint : OffsetCheckpoint.values()) {
-            require(disk, directory.path().resolve(checkpoint.fileName));
+            require(disk, directory.path().resolve(checkpoint.fileName()));
         }
         for (TopicPartition partition : directory.partitions()) {
             Path log = directory.path().resolve(partition.toString());

@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Decides what becomes of the copies that a start finds, before any directory is loaded. */
-final class FutureLogResolver {
-    enum Fate {
+public final class FutureLogResolver {
+    enum Action {
         RESUME,
         /** The log itself is gone: the stop came between the two renames that end a move. */
         PROMOTE,
@@ -22,7 +22,7 @@ final class FutureLogResolver {
     private final Map<TopicPartition, Path> homes = new HashMap<>();
     private final Map<TopicPartition, FutureLogName> latest = new HashMap<>();
 
-    FutureLogResolver(List<LockedDirectory> directories) {
+    public FutureLogResolver(List<LockedDirectory> directories) {
         for (LockedDirectory directory : directories) {
             directory.futures().forEach(future -> latest.merge(future.partition(), future, FutureLogName::orLater));
         }
@@ -33,14 +33,14 @@ final class FutureLogResolver {
         }
     }
 
-    Fate fateOf(FutureLogName future) {
+    Action actionFor(FutureLogName future) {
         Path home = homes.get(future.partition());
         if (!future.equals(latest.get(future.partition()))) {
-            return home == null ? Fate.SET_ASIDE : Fate.DISCARD;
+            return home == null ? Action.SET_ASIDE : Action.DISCARD;
         }
         if (home == null) {
-            return Fate.PROMOTE;
+            return Action.PROMOTE;
         }
-        return home.equals(future.path().getParent()) ? Fate.DISCARD : Fate.RESUME;
+        return home.equals(future.path().getParent()) ? Action.DISCARD : Action.RESUME;
     }
 }

@@ -2,10 +2,10 @@ package io.rookery.log.recovery;
 
 import io.rookery.log.directory.StorageContext;
 import io.rookery.log.segment.BatchScanner;
+import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentFileName;
 import io.rookery.log.segment.SegmentFileName.Kind;
 import io.rookery.log.segment.SegmentFileName.Stage;
-import io.rookery.log.segment.Segment;
 import io.rookery.runtime.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,14 +13,14 @@ import java.util.Collections;
 import java.util.List;
 
 /** Finishes or undoes the deletions and swaps that a stop interrupted in one partition's directory. */
-record InterruptedFileOperations(StorageContext services, Path directory) {
+record InterruptedFileOperations(StorageContext context, Path directory) {
     /** Returns the files that are live afterwards, in the order of their offsets. */
     List<SegmentFileName> resolve() throws IOException {
         List<SegmentFileName> files = list();
         if (files.stream().allMatch(file -> file.stage() == Stage.LIVE && !isOrphan(file, files))) {
             return files;
         }
-        Disk disk = services.disk();
+        Disk disk = context.disk();
         // A swap counts only once all its files have been renamed, which goes from the highest offset down.
         long unfinished = at(Stage.CLEANED, files).stream()
                 .mapToLong(SegmentFileName::offset)
@@ -51,15 +51,15 @@ record InterruptedFileOperations(StorageContext services, Path directory) {
         long lastOffset = lastOffsetIn(swap);
         for (SegmentFileName old : at(Stage.LIVE, files)) {
             if (old.kind() != Kind.SNAPSHOT && old.offset() >= swap.offset() && old.offset() <= lastOffset) {
-                services.disk().delete(old.in(directory));
+                context.disk().delete(old.in(directory));
             }
         }
-        services.disk().syncDirectory(directory);
-        services.disk().rename(swap.in(directory), swap.at(Stage.LIVE).in(directory));
+        context.disk().syncDirectory(directory);
+        context.disk().rename(swap.in(directory), swap.at(Stage.LIVE).in(directory));
     }
 
     private long lastOffsetIn(SegmentFileName swap) throws IOException {
-        var segment = new Segment(services.files(), directory, swap.offset(), Stage.SWAP);
+        var segment = new Segment(context.files(), directory, swap.offset(), Stage.SWAP);
         segment.adopt(false);
         long lastOffset = swap.offset();
         try (BatchScanner batches = segment.scan(0, segment.size(), BatchScanner.HEADERS)) {
@@ -83,7 +83,7 @@ record InterruptedFileOperations(StorageContext services, Path directory) {
     }
 
     private List<SegmentFileName> list() throws IOException {
-        return services.disk().list(directory).stream()
+        return context.disk().list(directory).stream()
                 .flatMap(name -> SegmentFileName.parse(name).stream())
                 .sorted()
                 .toList();

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  * @param strays logs that were set aside
  * @param foreign other directories, which are left as they are
  */
-record LockedDirectory(
+public record LockedDirectory(
         Path path,
         Closeable lock,
         MetaProperties owner,
@@ -82,7 +82,7 @@ record LockedDirectory(
     }
 
     /** Those that have a log or a future log here. */
-    Stream<TopicPartition> allPartitions() {
+    public Stream<TopicPartition> allPartitions() {
         return Stream.concat(partitions.stream(), futures.stream().map(FutureLogName::partition));
     }
 

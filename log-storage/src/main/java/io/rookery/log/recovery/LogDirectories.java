@@ -1,6 +1,5 @@
 package io.rookery.log.recovery;
 
-import io.rookery.log.manager.LogManager;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.StartupException;
@@ -129,7 +128,7 @@ public final class LogDirectories implements AutoCloseable {
         }
     }
 
-    /** Releases the locks. A {@link LogManager} does this when it stops or fails to load; doing it twice is harmless. */
+    /** Releases the locks. The log manager does this when it stops or fails to load; doing it twice is harmless. */
     @Override
     public void close() {
         for (LockedDirectory directory : directories) {
@@ -141,11 +140,11 @@ public final class LogDirectories implements AutoCloseable {
         }
     }
 
-    Disk disk() {
+    public Disk disk() {
         return disk;
     }
 
-    List<LockedDirectory> all() {
+    public List<LockedDirectory> all() {
         return directories;
     }
 

@@ -1,5 +1,6 @@
 package io.rookery.log.segment;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.log.segment.SegmentFileName.Stage;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.DiskFile;
@@ -27,8 +28,14 @@ final class CachedFile {
     private volatile long changesAtCut;
     private volatile boolean lostWrite;
     private final Object syncLock = new Object();
+
+    @GuardedBy("this")
     private int holders;
+
+    @GuardedBy("this")
     private boolean used;
+
+    @GuardedBy("this")
     private boolean retired;
 
     CachedFile(FileCache cache, Path directory, SegmentFileName name) {

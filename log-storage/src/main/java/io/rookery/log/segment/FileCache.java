@@ -1,5 +1,6 @@
 package io.rookery.log.segment;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.Scheduler;
 import java.io.IOException;
@@ -24,8 +25,13 @@ public final class FileCache {
     private final Executor workers;
     private final Executor syncLane;
     private final int capacity;
+
+    @GuardedBy("this")
     private final Set<CachedFile> open = new LinkedHashSet<>();
+
+    @GuardedBy("this")
     private final Set<CachedFile> closing = new LinkedHashSet<>();
+
     private volatile BiConsumer<Path, IOException> onLostWrite = (file, failure) -> {};
 
     /** Files that are in use, and a few that wait for their sync, stay open even beyond the capacity. */
@@ -100,6 +106,7 @@ public final class FileCache {
         return Optional.empty();
     }
 
+    @GuardedBy("this")
     private void closeInBackground(CachedFile file) {
         closing.add(file);
         syncLane.execute(() -> syncAndClose(file));

@@ -1,5 +1,6 @@
 package io.rookery.log.segment;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.Predicate;
@@ -24,9 +25,14 @@ final class IndexFile {
 
     private final CachedFile file;
     private final int entryBytes;
+
+    @GuardedBy("this")
     private int written;
+
+    @GuardedBy("this")
     private long lastKey = Entry.NONE.key();
     /** Bytes before its position never change, so a search can keep a view of them. */
+    @GuardedBy("this")
     private @Nullable ByteBuffer pending;
 
     private volatile int count;
@@ -155,10 +161,12 @@ final class IndexFile {
         return block;
     }
 
+    @GuardedBy("this")
     private ByteBuffer pendingView() {
         return pending == null ? ByteBuffer.allocate(0) : pending.duplicate().flip();
     }
 
+    @GuardedBy("this")
     private void keepPending(ByteBuffer rest) {
         pending = rest.hasRemaining() ? ByteBuffer.allocate(rest.remaining()).put(rest) : null;
     }

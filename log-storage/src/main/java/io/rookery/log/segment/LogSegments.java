@@ -6,29 +6,29 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A log's segments at one moment, oldest first. There is always at least one, and the last takes the appends. */
-record LogSegments(List<Segment> all) {
-    LogSegments {
+public record LogSegments(List<Segment> all) {
+    public LogSegments {
         all = List.copyOf(all);
     }
 
-    int count() {
+    public int count() {
         return all.size();
     }
 
-    long bytes() {
+    public long bytes() {
         return all.stream().mapToLong(Segment::size).sum();
     }
 
-    Segment get(int index) {
+    public Segment get(int index) {
         return all.get(index);
     }
 
-    Segment active() {
+    public Segment active() {
         return all.get(all.size() - 1);
     }
 
     /** The last segment that starts at or below the offset, or else the first. */
-    int indexOf(long offset) {
+    public int indexOf(long offset) {
         int low = 0;
         int high = all.size() - 1;
         while (low < high) {
@@ -43,12 +43,12 @@ record LogSegments(List<Segment> all) {
     }
 
     /** The segments from the one that holds the offset. */
-    List<Segment> from(long offset) {
+    public List<Segment> from(long offset) {
         return all.subList(indexOf(offset), all.size());
     }
 
     /** The aborted transactions that overlap the offsets from one up to another, which must be stable. */
-    List<AbortedTransaction> abortsIn(long from, long to) throws IOException {
+    public List<AbortedTransaction> abortsIn(long from, long to) throws IOException {
         List<AbortedTransaction> found = new ArrayList<>();
         for (Segment segment : from(from)) {
             if (!segment.aborts().collect(from, to, found)) {
@@ -58,7 +58,7 @@ record LogSegments(List<Segment> all) {
         return found;
     }
 
-    LogSegments plus(Segment next) {
+    public LogSegments plus(Segment next) {
         return new LogSegments(Stream.concat(all.stream(), Stream.of(next)).toList());
     }
 }

@@ -45,7 +45,8 @@ public final class Segment {
                 new CachedFile(cache, directory, new SegmentFileName(baseOffset, Kind.INDEX, stage)), Integer.BYTES);
         times = new IndexFile(
                 new CachedFile(cache, directory, new SegmentFileName(baseOffset, Kind.TIMEINDEX, stage)), Long.BYTES);
-        aborts = new TransactionIndex(new CachedFile(cache, directory, new SegmentFileName(baseOffset, Kind.TXNINDEX, stage)));
+        aborts = new TransactionIndex(
+                new CachedFile(cache, directory, new SegmentFileName(baseOffset, Kind.TXNINDEX, stage)));
     }
 
     /** Creates the file for the batches; those of the indexes follow when they are first written. */

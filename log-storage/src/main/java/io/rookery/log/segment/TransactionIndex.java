@@ -1,5 +1,6 @@
 package io.rookery.log.segment;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.protocol.records.RecordBatch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -17,7 +18,11 @@ public final class TransactionIndex {
     private static final long UNREAD = Long.MAX_VALUE;
 
     private final CachedFile file;
+
+    @GuardedBy("this")
     private final List<AbortedTransaction> pending = new ArrayList<>();
+
+    @GuardedBy("this")
     private int written;
 
     /** The markers of the written entries lie below it. */
@@ -146,6 +151,7 @@ public final class TransactionIndex {
         return true;
     }
 
+    @GuardedBy("this")
     private List<AbortedTransaction> pendingFrom(long offset) {
         int first = pending.size();
         while (first > 0 && pending.get(first - 1).markerOffset() >= offset) {

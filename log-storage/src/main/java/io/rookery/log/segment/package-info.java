@@ -1,4 +1,6 @@
-/** Internal. One stretch of a log: its batches, its sparse indexes, and the cache of open files behind them. */
+/**
+ * A log's segments: their batches, their sparse indexes, and the cache of open files behind them.
+ */
 @NullMarked
 package io.rookery.log.segment;
 

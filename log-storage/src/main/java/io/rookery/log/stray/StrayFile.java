@@ -20,7 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The name of a stray log's directory, and the file in it that says what the name and the checkpoints cannot. */
-final class StrayFile {
+public final class StrayFile {
     static final String NAME = "stray.properties";
 
     // Kafka opens a stray log with the checkpoints of the partition in its name, and deletes its segments if that
@@ -30,7 +30,7 @@ final class StrayFile {
 
     private StrayFile() {}
 
-    static boolean isStray(String directoryName) {
+    public static boolean isStray(String directoryName) {
         return DIRECTORY.matcher(directoryName).matches();
     }
 

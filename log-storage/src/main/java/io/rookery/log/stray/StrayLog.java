@@ -1,6 +1,5 @@
 package io.rookery.log.stray;
 
-import io.rookery.log.local.LogState;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import java.nio.file.Path;
@@ -39,11 +38,7 @@ public record StrayLog(
      * @param lastEpoch the leader epoch of its last record
      */
     public record Offsets(long start, long end, long highWatermark, int lastEpoch) {
-        static final Offsets UNKNOWN = new Offsets(-1, -1, -1, -1);
-
-        static Offsets of(LogState log, long start) {
-            return new Offsets(start, log.endOffset, log.highWatermark, log.epochs.at(log.endOffset - 1));
-        }
+        public static final Offsets UNKNOWN = new Offsets(-1, -1, -1, -1);
     }
 
     /** One life of a topic. */

@@ -1,8 +1,5 @@
 package io.rookery.log.stray;
 
-import io.rookery.log.LogConfig;
-import io.rookery.log.directory.LogDirectory;
-import io.rookery.log.local.LocalLog;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
@@ -12,28 +9,30 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The stray logs of a broker, over all its directories that are online. Every method is thread-safe. */
 public final class StrayLogs {
-    private final List<LogDirectory> directories;
+    /** Opens a stray log whose directory has just been given its partition's name. */
+    public interface Loader<T> {
+        T load(StrayLog restored) throws IOException;
+    }
 
-    StrayLogs(List<LogDirectory> directories) {
-        this.directories = directories;
+    private final List<StrayStore> stores;
+
+    public StrayLogs(List<StrayStore> stores) {
+        this.stores = stores;
     }
 
     public List<StrayLog> all() {
-        return directories.stream()
-                .filter(LogDirectory::isOnline)
-                .flatMap(directory -> directory.strays().all().stream())
-                .toList();
+        return online().flatMap(store -> store.all().stream()).toList();
     }
 
     /** The copy that goes furthest, of those that belong to this partition of this life of its topic. */
     public Optional<StrayLog> find(TopicPartition partition, Uuid topicId) {
         var topic = new StrayLog.Topic(partition.topic(), topicId);
-        return directories.stream()
-                .filter(directory -> directory.isOnline() && !topicId.isZero())
-                .flatMap(directory -> directory.strays().all().stream())
+        return online().filter(store -> !topicId.isZero())
+                .flatMap(store -> store.all().stream())
                 .filter(stray -> stray.partition().partition() == partition.partition() && stray.belongsTo(topic))
                 .max(Comparator.<StrayLog>comparingInt(stray -> stray.offsets().lastEpoch())
                         .thenComparingLong(stray -> stray.offsets().end()));
@@ -41,9 +40,7 @@ public final class StrayLogs {
 
     /** The path of the stray log that is listed under this text. */
     public Path pathNamed(String text) {
-        return directories.stream()
-                .filter(LogDirectory::isOnline)
-                .flatMap(directory -> directory.strays().all().stream())
+        return online().flatMap(store -> store.all().stream())
                 .map(StrayLog::path)
                 .filter(path -> path.toString().equals(text))
                 .findFirst()
@@ -53,48 +50,48 @@ public final class StrayLogs {
     /** Slow. Removes its files in the background. */
     public synchronized void delete(Path path) {
         StrayLog stray = at(path);
-        LogDirectory home = homeOf(stray);
-        home.attempt(() -> home.strays().delete(stray));
+        StrayStore home = homeOf(stray);
+        home.directory().attempt(() -> home.delete(stray));
     }
 
     /** Slow. From now on the log waits for a replica of this topic, and not of the one that it came from. */
     public synchronized void restoreAs(Path path, StrayLog.Topic topic) {
         StrayLog stray = at(path);
-        LogDirectory home = homeOf(stray);
-        home.attempt(() -> home.strays().restoreAs(stray, topic));
+        StrayStore home = homeOf(stray);
+        home.directory().attempt(() -> home.restoreAs(stray, topic));
     }
 
     /** Slow. The partition must have no log. */
-    synchronized LocalLog restore(Path path, TopicPartition partition, Uuid topicId, LogConfig config) {
+    public synchronized <T> T restore(Path path, TopicPartition partition, Uuid topicId, Loader<T> loader) {
         StrayLog stray = at(path);
-        LogDirectory home = homeOf(stray);
-        home.requireFree(partition);
-        home.requireRoom();
+        StrayStore home = homeOf(stray);
+        home.directory().requireFree(partition);
+        home.directory().requireRoom();
         try {
-            return home.strays().restore(stray, partition, topicId, config);
+            home.restore(stray, partition, topicId);
+            return loader.load(stray);
         } catch (IOException failure) {
-            throw home.fail(failure);
+            throw home.directory().fail(failure);
         }
     }
 
     private StrayLog at(Path path) {
-        directories.forEach(
-                directory -> directory.tryIfOpen(() -> directory.strays().forgetIfMissing(path)));
-        return directories.stream()
-                .filter(LogDirectory::isOnline)
-                .flatMap(directory -> directory.strays().at(path).stream())
-                .findFirst()
-                .orElseThrow(StrayLogs::unknown);
+        stores.forEach(store -> store.directory().tryIfOpen(() -> store.forgetIfMissing(path)));
+        return online().flatMap(store -> store.at(path).stream()).findFirst().orElseThrow(StrayLogs::unknown);
     }
 
     private static ApiException unknown() {
         return new ApiException(ErrorCode.LOG_DIR_NOT_FOUND, "This broker has no such stray log. List them again.");
     }
 
-    private LogDirectory homeOf(StrayLog stray) {
-        return directories.stream()
-                .filter(directory -> directory.path().equals(stray.path().getParent()))
+    private StrayStore homeOf(StrayLog stray) {
+        return stores.stream()
+                .filter(store -> store.directory().path().equals(stray.path().getParent()))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    private Stream<StrayStore> online() {
+        return stores.stream().filter(store -> store.directory().isOnline());
     }
 }

@@ -1,11 +1,7 @@
 package io.rookery.log.stray;
 
-import io.rookery.log.LogConfig;
-import io.rookery.log.checkpoint.CheckpointedOffsets;
 import io.rookery.log.directory.LogDirectory;
 import io.rookery.log.directory.TopicIdFile;
-import io.rookery.log.local.LocalLog;
-import io.rookery.log.recovery.LogLoader;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.runtime.Disk;
@@ -16,21 +12,22 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The stray logs in one of {@code log.dirs}. */
-final class StrayStore {
-    private static final Logger LOG = LoggerFactory.getLogger(StrayStore.class);
+public final class StrayStore {
 
     private final LogDirectory directory;
     private final Disk disk;
     private final Map<Path, StrayLog> strays = new ConcurrentSkipListMap<>();
     private final AtomicLong nextMark = new AtomicLong();
 
-    StrayStore(LogDirectory directory, Disk disk) {
+    public StrayStore(LogDirectory directory, Disk disk) {
         this.directory = directory;
         this.disk = disk;
+    }
+
+    LogDirectory directory() {
+        return directory;
     }
 
     Collection<StrayLog> all() {
@@ -42,16 +39,16 @@ final class StrayStore {
     }
 
     /** Takes up a stray log's directory as it is on the disk. */
-    StrayLog adopt(Path path) throws IOException {
+    public StrayLog adopt(Path path) throws IOException {
         StrayLog stray = StrayFile.read(disk, path);
         strays.put(path, stray);
         return stray;
     }
 
     /** Describes records that are about to be set aside, under a name that is free. */
-    StrayLog plan(TopicPartition partition, Uuid topicId, StrayLog.Cause cause, StrayLog.Offsets offsets)
+    public StrayLog plan(TopicPartition partition, Uuid topicId, StrayLog.Cause cause, StrayLog.Offsets offsets)
             throws IOException {
-        long nowMillis = directory.services().clock().wallMillis();
+        long nowMillis = directory.context().clock().wallMillis();
         Path path;
         do {
             path = directory.path().resolve(StrayFile.directoryName(partition, nowMillis, nextMark.getAndIncrement()));
@@ -60,24 +57,12 @@ final class StrayStore {
     }
 
     /** Renames the directory of a log that is not open. */
-    void add(Path source, StrayLog planned) throws IOException {
+    public void add(Path source, StrayLog planned) throws IOException {
         StrayFile.write(disk, source, planned);
         disk.rename(source, planned.path());
         directory.onNamesChanged();
         directory.syncNames();
         adopt(planned.path());
-    }
-
-    /** The log must be closed and durable. */
-    void add(LocalLog log) throws IOException {
-        add(
-                log.state.path,
-                plan(
-                        log.partition(),
-                        log.topicId(),
-                        StrayLog.Cause.UNASSIGNED,
-                        StrayLog.Offsets.of(log.state, log.startOffset())));
-        directory.forget(log.partition());
     }
 
     void restoreAs(StrayLog stray, StrayLog.Topic topic) throws IOException {
@@ -86,13 +71,13 @@ final class StrayStore {
     }
 
     void delete(StrayLog stray) throws IOException {
-        directory.trash().discard(stray.partition(), stray.path(), 0);
+        directory.deleter().discard(stray.partition(), stray.path(), 0);
         strays.remove(stray.path());
         directory.syncNames();
     }
 
     /** Forgets those that somebody has moved away or removed. */
-    void forgetMissing() throws IOException {
+    public void forgetMissing() throws IOException {
         for (Path path : strays.keySet()) {
             forgetIfMissing(path);
         }
@@ -104,8 +89,8 @@ final class StrayStore {
         }
     }
 
-    /** Makes a stray log the log of a partition that has none. */
-    LocalLog restore(StrayLog stray, TopicPartition partition, Uuid topicId, LogConfig config) throws IOException {
+    /** Gives a stray log the name and the topic id of a partition that has no log. */
+    void restore(StrayLog stray, TopicPartition partition, Uuid topicId) throws IOException {
         Path path = directory.pathOf(partition);
         TopicIdFile.replace(disk, stray.path(), topicId);
         disk.rename(stray.path(), path);
@@ -113,11 +98,5 @@ final class StrayStore {
         directory.onNamesChanged();
         directory.syncNames();
         disk.delete(path.resolve(StrayFile.NAME));
-        LocalLog log =
-                new LogLoader(directory, partition, path, config, CheckpointedOffsets.of(stray, partition), false).load();
-        directory.logs().put(partition, log);
-        directory.checkpoints().writeAll();
-        LOG.info("{} is served again as {}, up to offset {}", stray.path(), partition, log.endOffset());
-        return log;
     }
 }

@@ -1,7 +1,9 @@
 package io.rookery.log.stray;
 
-import io.rookery.log.local.LogState;
+import io.rookery.log.directory.LogDirectory;
 import io.rookery.log.segment.Segment;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.runtime.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -9,50 +11,55 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A stray log in the making, which takes the batches that a log is about to lose from its end. */
-final class StrayTail {
+public final class StrayTail {
     private static final Logger LOG = LoggerFactory.getLogger(StrayTail.class);
 
-    private final LogState log;
+    private final StrayStore store;
     private final Disk disk;
+    private final TopicPartition partition;
     private final Path path;
 
-    private StrayTail(LogState log, Path path) {
-        this.log = log;
-        this.disk = log.services.disk();
-        this.path = path;
+    private StrayTail(StrayStore store, StrayLog planned) {
+        this.store = store;
+        disk = store.directory().context().disk();
+        partition = planned.partition();
+        path = planned.path();
     }
 
-    static StrayTail begin(LogState log, StrayLog.Cause cause, StrayLog.Offsets offsets) throws IOException {
-        StrayLog planned = log.directory.strays().plan(log.partition, log.topicId, cause, offsets);
-        log.services.disk().createDirectories(planned.path());
-        StrayFile.write(log.services.disk(), planned.path(), planned);
-        log.directory.onNamesChanged();
-        log.directory.syncNames();
-        return new StrayTail(log, planned.path());
+    public static StrayTail begin(
+            StrayStore store, TopicPartition partition, Uuid topicId, StrayLog.Cause cause, StrayLog.Offsets offsets)
+            throws IOException {
+        StrayLog planned = store.plan(partition, topicId, cause, offsets);
+        LogDirectory directory = store.directory();
+        directory.context().disk().createDirectories(planned.path());
+        StrayFile.write(directory.context().disk(), planned.path(), planned);
+        directory.onNamesChanged();
+        directory.syncNames();
+        return new StrayTail(store, planned);
     }
 
     /** For the segment that stays in the log, and is cut. If the copy fails, the whole stray log is withdrawn. */
-    void copy(Segment segment, int fromPosition, int toPosition) throws IOException {
+    public void copy(Segment segment, int fromPosition, int toPosition) throws IOException {
         try {
             segment.copyInto(path, fromPosition, toPosition);
             disk.syncDirectory(path);
         } catch (IOException failure) {
-            log.directory.trash().discard(log.partition, path, 0);
+            store.directory().deleter().discard(partition, path, 0);
             throw failure;
         }
     }
 
     /** Takes a whole segment's batches, which needs no room. Its indexes stay behind, to be discarded. */
-    void take(Segment segment) throws IOException {
+    public void take(Segment segment) throws IOException {
         segment.moveInto(path);
         disk.syncDirectory(path);
     }
 
-    void finish(String reason) throws IOException {
-        StrayLog stray = log.directory.strays().adopt(path);
+    public void finish(String reason) throws IOException {
+        StrayLog stray = store.adopt(path);
         LOG.warn(
                 "The records of {} from offset {} on are set aside in {}, as {}. See `rookery stray list`.",
-                log.partition,
+                partition,
                 stray.offsets().start(),
                 path,
                 reason);

@@ -7,13 +7,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.rookery.log.CleanerConfig;
 import io.rookery.log.Log;
 import io.rookery.log.LogConfig;
 import io.rookery.log.StorageConfig;
 import io.rookery.log.TestStorage;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.BatchBuilder;

@@ -5,10 +5,10 @@ import static io.rookery.log.TestStorage.TINY;
 import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.log.LogConfig;
-import io.rookery.log.TestStorage;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.rookery.log.LogConfig;
+import io.rookery.log.TestStorage;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.records.BatchBuilder;
 import io.rookery.protocol.records.Codec;
@@ -136,9 +136,9 @@ class FutureTimestampsTest {
         appendAsProducer(1);
 
         storage.simulation.runFor(24 * HOUR - MINUTE);
-        assertThat(storage.log().knowsProducer(9)).isTrue();
+        assertThat(TestStorage.knowsProducer(storage.log(), 9)).isTrue();
         storage.simulation.runFor(30 * MINUTE);
-        assertThat(storage.log().knowsProducer(9)).isFalse();
+        assertThat(TestStorage.knowsProducer(storage.log(), 9)).isFalse();
     }
 
     private void append(long aheadMillis, String value) {

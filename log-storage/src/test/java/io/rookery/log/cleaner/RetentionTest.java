@@ -37,7 +37,7 @@ class RetentionTest {
         storage.start();
         assertThat(List.of(storage.log().startOffset(), storage.log().endOffset()))
                 .containsExactly(3L, 3L);
-        assertThat(storage.log().knowsProducer(9)).isTrue();
+        assertThat(TestStorage.knowsProducer(storage.log(), 9)).isTrue();
     }
 
     @Test

@@ -206,7 +206,7 @@ class ShortageTest {
         storage = TestStorage.started(COMPACTED);
         storage.disk.occupy(MemoryDisk.TOTAL_BYTES - (256 << 20) - (1 << 20));
         List.of("a=1", "k=2", "k=3").forEach(this::commit);
-        FreeSpaceMonitor space = ((LocalLog) storage.log()).state.directory.freeSpace();
+        FreeSpaceMonitor space = ((LocalLog) storage.log()).directory().freeSpace();
 
         assertThatThrownBy(() -> space.takeForCopy(2 << 20)).hasMessageContaining("nearly full");
         assertThat(storage.log().isOnFullDisk()).isFalse();

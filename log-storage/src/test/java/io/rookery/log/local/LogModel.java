@@ -3,14 +3,14 @@ package io.rookery.log.local;
 import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.rookery.log.Appended;
 import io.rookery.log.EpochEnd;
 import io.rookery.log.Log;
 import io.rookery.log.LogRead;
 import io.rookery.log.TestStorage;
 import io.rookery.log.TimestampedOffset;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.rookery.protocol.records.RecordBatch;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,7 +55,8 @@ final class LogModel {
             assertThat(log.endOfEpoch(batch.leaderEpoch())).isEqualTo(new EpochEnd(batch.leaderEpoch(), epochEnd));
         }
         long producerId = random.nextInt(3);
-        assertThat(log.knowsProducer(producerId)).isEqualTo(lastOf(producerId).isPresent());
+        assertThat(TestStorage.knowsProducer(log, producerId))
+                .isEqualTo(lastOf(producerId).isPresent());
         lastOf(producerId)
                 .ifPresent(last -> assertThat(log.appendAsLeader(
                                 last.buffer().copy(last.start(), last.sizeInBytes()), last.leaderEpoch(), CLIENT))

@@ -3,10 +3,10 @@ package io.rookery.log.local;
 import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.log.Log;
-import io.rookery.log.TestStorage;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.rookery.log.Log;
+import io.rookery.log.TestStorage;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.records.BatchBuilder;

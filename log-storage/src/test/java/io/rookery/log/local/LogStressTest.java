@@ -4,6 +4,8 @@ import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.rookery.log.CleanerConfig;
 import io.rookery.log.Log;
 import io.rookery.log.LogConfig;
@@ -12,8 +14,6 @@ import io.rookery.log.TestStorage;
 import io.rookery.log.manager.DirectoryUsage;
 import io.rookery.log.manager.LogManager;
 import io.rookery.log.recovery.LogDirectories;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;

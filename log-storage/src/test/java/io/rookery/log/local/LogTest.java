@@ -9,12 +9,12 @@ import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static io.rookery.protocol.records.TestBatches.TIMESTAMP;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.rookery.log.EpochEnd;
 import io.rookery.log.Log;
 import io.rookery.log.LogConfig;
 import io.rookery.log.TestStorage;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;

@@ -5,13 +5,13 @@ import static io.rookery.log.TestStorage.file;
 import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.rookery.log.Log;
 import io.rookery.log.LogConfig;
 import io.rookery.log.TestStorage;
 import io.rookery.log.TimestampedOffset;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;

@@ -78,7 +78,7 @@ class LogMoveTest {
 
         assertThat(storage.killAndStart().startOffset()).isEqualTo(12);
         assertThat(storage.values()).containsExactly("below", "kept");
-        assertThat(storage.log().knowsProducer(42)).isTrue();
+        assertThat(TestStorage.knowsProducer(storage.log(), 42)).isTrue();
     }
 
     @Test

@@ -2,11 +2,11 @@ package io.rookery.log.producer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.rookery.log.Log;
 import io.rookery.log.LogRead;
 import io.rookery.log.TestStorage;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.rookery.log.segment.AbortedTransaction;
 import io.rookery.protocol.records.Marker;
 import io.rookery.protocol.records.RecordBatch;

@@ -61,9 +61,9 @@ class ProducerStateTest {
     void aSilentProducerExpires() {
         send(0, 0, "a");
         storage.simulation.runFor(86_000_000);
-        assertThat(storage.log().knowsProducer(9)).isTrue();
+        assertThat(TestStorage.knowsProducer(storage.log(), 9)).isTrue();
         storage.simulation.runFor(1_000_000);
-        assertThat(storage.log().knowsProducer(9)).isFalse();
+        assertThat(TestStorage.knowsProducer(storage.log(), 9)).isFalse();
     }
 
     @Test

@@ -102,7 +102,7 @@ class TransactionsTest {
         assertRefused(INVALID_TXN_STATE, late);
 
         storage.simulation.runFor(Duration.ofHours(25).toMillis());
-        assertThat(storage.log().knowsProducer(7)).isFalse();
+        assertThat(TestStorage.knowsProducer(storage.log(), 7)).isFalse();
         assertRefused(INVALID_TXN_STATE, late);
     }
 

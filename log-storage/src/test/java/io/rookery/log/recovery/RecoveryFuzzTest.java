@@ -3,10 +3,10 @@ package io.rookery.log.recovery;
 import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.log.TestStorage;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import io.rookery.log.TestStorage;
 import io.rookery.protocol.Fuzzing;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.TestBatches;

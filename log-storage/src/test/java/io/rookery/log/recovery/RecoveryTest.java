@@ -8,9 +8,9 @@ import static io.rookery.log.producer.ProducerRequirements.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.netty.buffer.ByteBufUtil;
 import io.rookery.log.Log;
 import io.rookery.log.TestStorage;
-import io.netty.buffer.ByteBufUtil;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.runtime.MemoryDisk.Operation;

@@ -154,7 +154,7 @@ class StrayLogTest {
         storage.append("a", "b", "c", "d", "e");
         storage.stop();
         storage.disk.delete(FIRST.resolve(CleanShutdownFile.NAME));
-        storage.disk.delete(FIRST.resolve(OffsetCheckpoint.RECOVERY_POINT.fileName));
+        storage.disk.delete(FIRST.resolve(OffsetCheckpoint.RECOVERY_POINT.fileName()));
         int size = storage.read(file(0, "log")).length;
         storage.flipByte(file(0, "log"), size - 2);
 
