@@ -8,7 +8,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
- * A writer's delays on broker 1, in turn alone and while an {@link CatchUpConsumer} reads there, at up to 50 MB/s at scale 1.
+ * A writer's delays on broker 1, in turn alone and while a {@link CatchUpConsumer} reads there, at up to 50 MB/s at scale 1.
  * Drop the {@link LongLogWorkload} from the page cache first.
  */
 record CatchUpReadWorkload() implements Workload {

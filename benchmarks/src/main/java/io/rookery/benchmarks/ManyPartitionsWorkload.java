@@ -14,8 +14,8 @@ enum ManyPartitionsWorkload implements Workload {
         public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
             long began = System.nanoTime();
             for (String topic : TOPICS) {
-                var wish = new NewTopic(topic, PARTITIONS_PER_TOPIC * cluster.scale(), (short) 3);
-                cluster.admin().createTopics(List.of(wish)).all().get();
+                var newTopic = new NewTopic(topic, PARTITIONS_PER_TOPIC * cluster.scale(), (short) 3);
+                cluster.admin().createTopics(List.of(newTopic)).all().get();
             }
             double create = Timing.secondsSince(began);
             try (var producer = producer(cluster)) {

@@ -157,7 +157,7 @@ public final class LogFlusher {
         advanceRecoveryPoint();
     }
 
-    // The callers of the next four hold all three locks, or for lowerTo the first and the last.
+    // The callers of the next four hold the maintenance lock and the append lock.
 
     /** Makes the end of an empty log its recovery point. A shortage leaves that to the background. */
     void onRestart() throws IOException {

@@ -10,8 +10,9 @@
  *   <li>The append lock, the monitor of {@code LogState}, is held briefly by appends and recent reads.
  * </ol>
  *
- * <p>A log's locks come before those of its future log. The monitors of the manager, a cleaner and a move come before
- * them all, and those of a directory, a segment and the file cache after them.
+ * <p>A log's locks come before those of its future log. The monitors of the manager, the stray logs, a cleaner, a move
+ * and the count of producer ids come before them all. Those of a directory's parts, a segment and the file cache come
+ * after them.
  */
 @NullMarked
 package io.rookery.log.local;

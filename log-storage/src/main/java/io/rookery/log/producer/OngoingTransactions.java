@@ -32,7 +32,7 @@ final class OngoingTransactions {
         for (Ended each : ended) {
             ProducerStateEntry producer = producers.get(each.producerId());
             if (producer != null) {
-                producer.lastBoundary = Math.max(producer.lastBoundary, each.markerOffset());
+                producer.noteBoundary(each.markerOffset());
                 unreplicated.add(
                         new Boundary(each.markerOffset(), each.producerId(), producer.copy(), each.firstOffset()));
             }
@@ -48,7 +48,7 @@ final class OngoingTransactions {
     /** Is shown a transactional batch before its producer is. Returns the transaction that it aborts, if any. */
     @Nullable
     AbortedTransaction track(RecordBatch batch, @Nullable ProducerStateEntry producer) {
-        long start = producer == null ? ProducerStateEntry.NO_TRANSACTION : producer.transactionStart;
+        long start = producer == null ? ProducerStateEntry.NO_TRANSACTION : producer.transactionStart();
         if (start != ProducerStateEntry.NO_TRANSACTION && !batch.isControl()) {
             return null;
         }
@@ -92,7 +92,7 @@ final class OngoingTransactions {
 
     private void recount() {
         open.clear();
-        producers.values().forEach(producer -> open.add(producer.transactionStart));
+        producers.values().forEach(producer -> open.add(producer.transactionStart()));
         unstable.clear();
         unstable.addAll(open);
         unreplicated.forEach(boundary -> unstable.add(boundary.endedStart()));

@@ -10,21 +10,22 @@ final class ProducerChecks {
     private ProducerChecks() {}
 
     static void checkKnown(ProducerStateEntry producer, RecordBatch batch, ProducerRequirements requirements) {
-        if (batch.producerEpoch() < producer.epoch) {
+        if (batch.producerEpoch() < producer.epoch()) {
             throw new ApiException(
                     ErrorCode.INVALID_PRODUCER_EPOCH,
                     "Producer %d sent epoch %d, which its epoch %d has fenced."
-                            .formatted(batch.producerId(), batch.producerEpoch(), producer.epoch));
+                            .formatted(batch.producerId(), batch.producerEpoch(), producer.epoch()));
         }
         if (batch.isControl()) {
             Marker.in(batch).ifPresent(marker -> checkMarker(producer, marker, requirements));
             return;
         }
         if (!producer.hasTransactionIn(batch.producerEpoch())) {
-            checkNoMarkerSince(producer.lastBoundary, batch, requirements);
+            checkNoMarkerSince(producer.lastBoundary(), batch, requirements);
         }
         if (requirements.fromClient()) {
-            int last = batch.producerEpoch() == producer.epoch ? producer.last().lastSequence() : -1;
+            int last =
+                    batch.producerEpoch() == producer.epoch() ? producer.last().lastSequence() : -1;
             int expected = RecordBatch.sequenceAfter(last, 1);
             if (RecordBatch.sequencePrecedes(expected, batch.baseSequence())) {
                 requirements
@@ -33,11 +34,11 @@ final class ProducerChecks {
             }
             checkSequence(batch, expected);
         }
-        if (producer.transactionStart != ProducerStateEntry.NO_TRANSACTION && !batch.isTransactional()) {
+        if (producer.transactionStart() != ProducerStateEntry.NO_TRANSACTION && !batch.isTransactional()) {
             throw new ApiException(
                     ErrorCode.INVALID_TXN_STATE,
                     "Producer %d has had a transaction open since offset %d, but wrote outside it."
-                            .formatted(batch.producerId(), producer.transactionStart));
+                            .formatted(batch.producerId(), producer.transactionStart()));
         }
     }
 
@@ -61,13 +62,13 @@ final class ProducerChecks {
             throw new ApiException(
                     ErrorCode.INVALID_PRODUCER_EPOCH,
                     "The marker is late: producer %d has begun its next transaction, in epoch %d."
-                            .formatted(marker.producerId(), producer.epoch));
+                            .formatted(marker.producerId(), producer.epoch()));
         }
-        if (marker.coordinatorEpoch() < producer.coordinatorEpoch) {
+        if (marker.coordinatorEpoch() < producer.coordinatorEpoch()) {
             throw new ApiException(
                     ErrorCode.TRANSACTION_COORDINATOR_FENCED,
                     "The marker of producer %d has coordinator epoch %d, which epoch %d has fenced."
-                            .formatted(marker.producerId(), marker.coordinatorEpoch(), producer.coordinatorEpoch));
+                            .formatted(marker.producerId(), marker.coordinatorEpoch(), producer.coordinatorEpoch()));
         }
     }
 

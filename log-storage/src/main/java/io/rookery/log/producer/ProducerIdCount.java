@@ -7,7 +7,7 @@ import java.util.function.LongSupplier;
 
 /**
  * How many producers all the logs of a broker remember. It rises with each new one, and falls only when it is counted
- * again. At the limit newcomers are refused: to forget recent ones instead would let their retries in twice.
+ * again. At the limit new ones are refused: to forget recent ones instead would let their retries in twice.
  */
 public final class ProducerIdCount {
     private final AtomicLong count = new AtomicLong();
@@ -25,9 +25,9 @@ public final class ProducerIdCount {
         return count.get() >= limit - limit / 8;
     }
 
-    public void add(int newcomers) {
-        if (newcomers > 0) {
-            count.addAndGet(newcomers);
+    public void add(int newIds) {
+        if (newIds > 0) {
+            count.addAndGet(newIds);
         }
     }
 

@@ -36,17 +36,17 @@ public final class ProducerSnapshot {
         List<OngoingTransactions.Ended> ended = producers.ended();
         int count = ended.size()
                 + producers.entries().values().stream()
-                        .mapToInt(producer -> Math.max(1, producer.batches.size()))
+                        .mapToInt(producer -> Math.max(1, producer.batches().size()))
                         .sum();
         ByteBuffer out = ByteBuffer.allocate(HEADER_BYTES + count * ENTRY_BYTES);
         out.putShort(VERSION).putInt(0).putInt(count);
         ended.forEach(each -> write(out, each, offset));
         producers.entries().forEach((id, producer) -> {
-            for (int index = 0; index < producer.batches.size() - 1; index++) {
-                ProducerBatch earlier = producer.batches.get(index);
+            for (int index = 0; index < producer.batches().size() - 1; index++) {
+                ProducerBatch earlier = producer.batches().get(index);
                 write(out, id, producer, earlier, earlier.timestamp());
             }
-            write(out, id, producer, producer.last(), producer.lastTimestamp);
+            write(out, id, producer, producer.last(), producer.lastTimestamp());
         });
         return new ProducerSnapshot(
                 offset, out.putInt(CHECKSUM_AT, checksum(out.array())).array());
@@ -83,25 +83,16 @@ public final class ProducerSnapshot {
             }
             ProducerStateEntry producer =
                     producers.entries().computeIfAbsent(id, unknown -> new ProducerStateEntry(epoch, false));
-            if (batch.lastOffset() >= 0) {
-                producer.remember(batch);
-            }
-            producer.lastTimestamp = batch.timestamp();
-            producer.coordinatorEpoch = coordinatorEpoch;
-            producer.transactionStart = transactionStart;
-            // A snapshot does not say where a transaction last ended.
-            boolean transactional =
-                    producer.coordinatorEpoch >= 0 || producer.transactionStart != ProducerStateEntry.NO_TRANSACTION;
-            producer.lastBoundary = transactional || producer.batches.isEmpty() ? offset - 1 : -1;
+            producer.restore(batch, coordinatorEpoch, transactionStart, offset);
         }
         return Optional.of(producers.restored(ended));
     }
 
     private static void write(
             ByteBuffer out, long id, ProducerStateEntry producer, ProducerBatch batch, long timestamp) {
-        out.putLong(id).putShort(producer.epoch);
+        out.putLong(id).putShort(producer.epoch());
         out.putInt(batch.lastSequence()).putLong(batch.lastOffset()).putInt(batch.offsetDelta());
-        out.putLong(timestamp).putInt(producer.coordinatorEpoch).putLong(producer.transactionStart);
+        out.putLong(timestamp).putInt(producer.coordinatorEpoch()).putLong(producer.transactionStart());
     }
 
     private static void write(ByteBuffer out, OngoingTransactions.Ended ended, long offset) {

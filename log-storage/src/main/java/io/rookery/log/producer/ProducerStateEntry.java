@@ -18,26 +18,76 @@ final class ProducerStateEntry {
     private static final int REMEMBERED = 6;
 
     /** Oldest first. */
-    final List<ProducerBatch> batches = new ArrayList<>(2);
+    private final List<ProducerBatch> batches = new ArrayList<>(2);
 
-    short epoch;
-    long lastTimestamp;
+    private short epoch;
+    private long lastTimestamp;
     /** By the broker's clock, the first check after its last batch. Timestamps are the producer's to choose. */
-    long idleSinceMillis = NOT_IDLE;
+    private long idleSinceMillis = NOT_IDLE;
 
-    int coordinatorEpoch = -1;
-    long transactionStart = NO_TRANSACTION;
+    private int coordinatorEpoch = -1;
+    private long transactionStart = NO_TRANSACTION;
     /**
      * The last batch that changed the epoch, or began or ended a transaction. A truncation at or below it would
      * undo more than {@link #batches} tells.
      */
-    long lastBoundary = -1;
+    private long lastBoundary = -1;
     /** Whether the log holds no batch of this producer from before those remembered. */
-    boolean isWhole;
+    private boolean isWhole;
 
     ProducerStateEntry(short epoch, boolean isWhole) {
         this.epoch = epoch;
         this.isWhole = isWhole;
+    }
+
+    short epoch() {
+        return epoch;
+    }
+
+    long lastTimestamp() {
+        return lastTimestamp;
+    }
+
+    long idleSinceMillis() {
+        return idleSinceMillis;
+    }
+
+    int coordinatorEpoch() {
+        return coordinatorEpoch;
+    }
+
+    long transactionStart() {
+        return transactionStart;
+    }
+
+    long lastBoundary() {
+        return lastBoundary;
+    }
+
+    List<ProducerBatch> batches() {
+        return batches;
+    }
+
+    /** Notes that a periodic check has seen it. */
+    void noteIdleAt(long nowMillis) {
+        idleSinceMillis = Math.min(idleSinceMillis, nowMillis);
+    }
+
+    void noteBoundary(long offset) {
+        lastBoundary = Math.max(lastBoundary, offset);
+    }
+
+    /** Takes up its next entry in a snapshot. */
+    void restore(ProducerBatch batch, int storedCoordinatorEpoch, long storedTransactionStart, long snapshotOffset) {
+        if (batch.lastOffset() >= 0) {
+            remember(batch);
+        }
+        lastTimestamp = batch.timestamp();
+        coordinatorEpoch = storedCoordinatorEpoch;
+        transactionStart = storedTransactionStart;
+        // A snapshot does not say where a transaction last ended.
+        boolean transactional = coordinatorEpoch >= 0 || transactionStart != NO_TRANSACTION;
+        lastBoundary = transactional || batches.isEmpty() ? snapshotOffset - 1 : -1;
     }
 
     ProducerStateEntry copy() {
@@ -102,7 +152,7 @@ final class ProducerStateEntry {
         remember(new ProducerBatch(batch.lastSequence(), batch.lastOffset(), batch.lastOffsetDelta(), lastTimestamp));
     }
 
-    void remember(ProducerBatch batch) {
+    private void remember(ProducerBatch batch) {
         if (batches.size() == REMEMBERED) {
             batches.remove(0);
             isWhole = false;

@@ -99,7 +99,7 @@ public final class ProducerStateManager {
                 return false;
             }
         }
-        byId.values().removeIf(producer -> producer.batches.isEmpty() && producer.lastBoundary < 0);
+        byId.values().removeIf(producer -> producer.batches().isEmpty() && producer.lastBoundary() < 0);
         lastExpiredBoundary = Math.min(lastExpiredBoundary, offset - 1);
         return true;
     }
@@ -113,20 +113,20 @@ public final class ProducerStateManager {
 
     /** Forgets the producers whose last timestamp or last write is this old, unless they have a transaction open. */
     public void expire(long nowMillis, long afterMillis) {
-        byId.values().forEach(producer -> producer.idleSinceMillis = Math.min(producer.idleSinceMillis, nowMillis));
-        forget(producer -> Math.min(producer.lastTimestamp, producer.idleSinceMillis) <= nowMillis - afterMillis);
+        byId.values().forEach(producer -> producer.noteIdleAt(nowMillis));
+        forget(producer -> Math.min(producer.lastTimestamp(), producer.idleSinceMillis()) <= nowMillis - afterMillis);
     }
 
     /** Forgets those that {@link #expire} has seen idle since this time, unless they have a transaction open. */
     public void forgetIdleSince(long cutoffMillis) {
-        forget(producer -> producer.idleSinceMillis <= cutoffMillis);
+        forget(producer -> producer.idleSinceMillis() <= cutoffMillis);
     }
 
     private void forget(Predicate<ProducerStateEntry> isDue) {
         byId.values().removeIf(producer -> {
-            boolean goes = isDue.test(producer) && producer.transactionStart == ProducerStateEntry.NO_TRANSACTION;
+            boolean goes = isDue.test(producer) && producer.transactionStart() == ProducerStateEntry.NO_TRANSACTION;
             if (goes) {
-                lastExpiredBoundary = Math.max(lastExpiredBoundary, producer.lastBoundary);
+                lastExpiredBoundary = Math.max(lastExpiredBoundary, producer.lastBoundary());
             }
             return goes;
         });
@@ -143,10 +143,11 @@ public final class ProducerStateManager {
 
     /** Takes up the unstable transactions of producers that were read from a snapshot. */
     ProducerStateManager restored(List<OngoingTransactions.Ended> ended) {
-        byId.values().forEach(producer -> lastRestoredBoundary = Math.max(lastRestoredBoundary, producer.lastBoundary));
+        byId.values()
+                .forEach(producer -> lastRestoredBoundary = Math.max(lastRestoredBoundary, producer.lastBoundary()));
         if (!ended.isEmpty()
                 || byId.values().stream()
-                        .anyMatch(producer -> producer.transactionStart != ProducerStateEntry.NO_TRANSACTION)) {
+                        .anyMatch(producer -> producer.transactionStart() != ProducerStateEntry.NO_TRANSACTION)) {
             transactions = new OngoingTransactions(byId, ended);
         }
         return this;

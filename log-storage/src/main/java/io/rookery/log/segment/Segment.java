@@ -23,7 +23,7 @@ public final class Segment {
     final IndexFile times;
 
     /** What the last search through all batches has found, so that a periodic check need not repeat it. */
-    volatile TimestampGap timestampGap = TimestampGap.UNKNOWN;
+    private volatile TimestampGap timestampGap = TimestampGap.UNKNOWN;
 
     private final TransactionIndex aborts;
 
@@ -302,6 +302,14 @@ public final class Segment {
         endOffset = baseOffset;
         maxTimestamp = time.key();
         maxTimestampOffset = baseOffset + time.value();
+    }
+
+    TimestampGap timestampGap() {
+        return timestampGap;
+    }
+
+    void noteTimestampGap(TimestampGap gap) {
+        timestampGap = gap;
     }
 
     void limitTo(int position) {

@@ -73,7 +73,7 @@ public record SegmentSearch(Segment segment, int size) {
 
     /** The largest of the batches' largest timestamps that is not above the limit; negative if there is none. */
     public long largestTimestampUpTo(long limit) throws IOException {
-        TimestampGap known = segment.timestampGap;
+        TimestampGap known = segment.timestampGap();
         if (known.size() == size && known.contains(limit)) {
             return known.below();
         }
@@ -89,7 +89,7 @@ public record SegmentSearch(Segment segment, int size) {
                 }
             }
         }
-        segment.timestampGap = new TimestampGap(size, below, above);
+        segment.noteTimestampGap(new TimestampGap(size, below, above));
         return below;
     }
 

@@ -50,28 +50,28 @@ public final class StrayLogs {
     /** Slow. Removes its files in the background. */
     public synchronized void delete(Path path) {
         StrayLog stray = at(path);
-        StrayStore home = homeOf(stray);
-        home.directory().attempt(() -> home.delete(stray));
+        StrayStore store = storeOf(stray);
+        store.directory().attempt(() -> store.delete(stray));
     }
 
     /** Slow. From now on the log waits for a replica of this topic, and not of the one that it came from. */
     public synchronized void restoreAs(Path path, StrayLog.Topic topic) {
         StrayLog stray = at(path);
-        StrayStore home = homeOf(stray);
-        home.directory().attempt(() -> home.restoreAs(stray, topic));
+        StrayStore store = storeOf(stray);
+        store.directory().attempt(() -> store.restoreAs(stray, topic));
     }
 
     /** Slow. The partition must have no log. */
     public synchronized <T> T restore(Path path, TopicPartition partition, Uuid topicId, Loader<T> loader) {
         StrayLog stray = at(path);
-        StrayStore home = homeOf(stray);
-        home.directory().requireFree(partition);
-        home.directory().requireRoom();
+        StrayStore store = storeOf(stray);
+        store.directory().requireFree(partition);
+        store.directory().requireRoom();
         try {
-            home.restore(stray, partition, topicId);
+            store.restore(stray, partition, topicId);
             return loader.load(stray);
         } catch (IOException failure) {
-            throw home.directory().fail(failure);
+            throw store.directory().fail(failure);
         }
     }
 
@@ -84,7 +84,7 @@ public final class StrayLogs {
         return new ApiException(ErrorCode.LOG_DIR_NOT_FOUND, "This broker has no such stray log. List them again.");
     }
 
-    private StrayStore homeOf(StrayLog stray) {
+    private StrayStore storeOf(StrayLog stray) {
         return stores.stream()
                 .filter(store -> store.directory().path().equals(stray.path().getParent()))
                 .findFirst()
