@@ -47,9 +47,9 @@ public final class Broker {
     private static final long SILENCE_MILLIS = 10_000;
 
     private final BrokerSettings settings;
-    private final BrokerEnvironment world;
+    private final Platform world;
     private final BrokerIdentity identity;
-    private final Ports ports;
+    private final BoundListeners ports;
 
     private final LogManager logs;
     private final MetadataBackup backup;
@@ -62,9 +62,9 @@ public final class Broker {
     private Broker(
             BrokerSettings settings,
             SettingsInForce inForce,
-            BrokerEnvironment world,
+            Platform world,
             BrokerIdentity identity,
-            Ports ports,
+            BoundListeners ports,
             ListenerSecurity security,
             LogManager logs,
             MetadataBackup backup) {
@@ -108,7 +108,7 @@ public final class Broker {
     }
 
     /** The stage completes once the controller has told this broker of the cluster. */
-    public static CompletionStage<Broker> start(BrokerSettings settings, BrokerEnvironment world) {
+    public static CompletionStage<Broker> start(BrokerSettings settings, Platform world) {
         return CompletableFuture.supplyAsync(
                         () -> settings.locateLogs(world.disk()),
                         world.scheduler().diskWorkers())
@@ -119,7 +119,7 @@ public final class Broker {
                         world.scheduler().diskWorkers());
     }
 
-    private static CompletionStage<Broker> open(BrokerSettings settings, BrokerEnvironment world) {
+    private static CompletionStage<Broker> open(BrokerSettings settings, Platform world) {
         return CompletableFuture.supplyAsync(
                         () -> LogDirectories.lock(world.disk(), settings.logDirectories()),
                         world.scheduler().diskWorkers())
@@ -141,22 +141,22 @@ public final class Broker {
     }
 
     private static CompletionStage<Broker> load(
-            BrokerSettings settings, BrokerEnvironment world, LogDirectories directories, MetadataBackup backup) {
+            BrokerSettings settings, Platform world, LogDirectories directories, MetadataBackup backup) {
         // Bound first, so that a port in use is found before anything is written.
         return backup.verifyZooKeeper()
                 .thenCompose(verified -> new StartObstacles(settings, directories, world.registry()).storedSettings())
                 .thenApplyAsync(
-                        stored -> new Ports(settings.with(stored), world),
+                        stored -> new BoundListeners(settings.with(stored), world),
                         world.scheduler().diskWorkers())
                 .thenCompose(ports -> load(settings, world, directories, backup, ports));
     }
 
     private static CompletionStage<Broker> load(
             BrokerSettings settings,
-            BrokerEnvironment world,
+            Platform world,
             LogDirectories directories,
             MetadataBackup backup,
-            Ports ports) {
+            BoundListeners ports) {
         var broker = new CompletableFuture<Broker>();
         StorageListener listener = new StorageEvents(broker);
         return BrokerIdentity.establish(settings, directories, world)
@@ -176,7 +176,7 @@ public final class Broker {
     }
 
     private static CompletionStage<LogManager> loadLogs(
-            SettingsInForce inForce, BrokerEnvironment world, LogDirectories directories, StorageListener listener) {
+            SettingsInForce inForce, Platform world, LogDirectories directories, StorageListener listener) {
         Consumer<BrokerSettings> resize =
                 settings -> world.scheduler().resizeDiskPools(new ComponentConfigs(settings).workerThreads());
         resize.accept(inForce.current());

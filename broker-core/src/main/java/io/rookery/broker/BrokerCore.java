@@ -46,7 +46,7 @@ record BrokerCore(
         MetadataBackup backup) {
     static BrokerCore of(
             SettingsInForce inForce,
-            BrokerEnvironment world,
+            Platform world,
             BrokerIdentity identity,
             ListenerSecurity security,
             LogManager logs,

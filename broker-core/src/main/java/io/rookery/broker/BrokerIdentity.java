@@ -17,7 +17,7 @@ import java.util.concurrent.CompletionStage;
 record BrokerIdentity(int brokerId, String clusterId) {
     /** Agrees the identity between the settings, the directories and ZooKeeper. An obstacle is found before any write. */
     static CompletionStage<BrokerIdentity> establish(
-            BrokerSettings settings, LogDirectories directories, BrokerEnvironment world) {
+            BrokerSettings settings, LogDirectories directories, Platform world) {
         var obstacles = new StartObstacles(settings, directories, world.registry());
         var cluster = new ClusterStore(world.registry());
         return obstacles

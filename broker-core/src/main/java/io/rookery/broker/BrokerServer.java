@@ -33,13 +33,13 @@ import java.util.function.Supplier;
 
 /** A broker on real threads, disks, sockets and ZooKeeper. Several can run in one JVM. */
 public final class BrokerServer implements AutoCloseable {
-    private final BrokerEnvironment world;
+    private final Platform world;
     private final Broker broker;
     private final Optional<HttpPort> http;
     private final KafkaBeans beans;
     private boolean closed;
 
-    private BrokerServer(BrokerEnvironment world, Broker broker, Optional<HttpPort> http) {
+    private BrokerServer(Platform world, Broker broker, Optional<HttpPort> http) {
         this.world = world;
         this.broker = broker;
         this.http = http;
@@ -68,7 +68,7 @@ public final class BrokerServer implements AutoCloseable {
 
     private static BrokerServer start(BrokerSettings settings, Optional<HttpPort> http) {
         CuratorRegistry registry = connectToZooKeeper(settings);
-        BrokerEnvironment world = realWorld(settings, registry);
+        Platform world = realWorld(settings, registry);
         try {
             Broker broker = join(Broker.start(settings, world));
             secretNodes(settings, registry)
@@ -154,12 +154,12 @@ public final class BrokerServer implements AutoCloseable {
         return id < 0 ? "rookery" : "rookery-" + id;
     }
 
-    private static BrokerEnvironment realWorld(BrokerSettings settings, Registry registry) {
+    private static Platform realWorld(BrokerSettings settings, Registry registry) {
         var configs = new ComponentConfigs(settings);
         String name = threadPrefix(settings);
         var environment = new Environment(
                 new SystemClock(), new ThreadScheduler(name, configs.workerThreads()), new SecureRandom());
-        return new BrokerEnvironment(
+        return new Platform(
                 environment,
                 new FileSystemDisk(),
                 new NettyTransport(configs.network(name)),
@@ -168,7 +168,7 @@ public final class BrokerServer implements AutoCloseable {
                 ServiceLoader.load(LogLevels.class).findFirst());
     }
 
-    private static void close(BrokerEnvironment world) {
+    private static void close(Platform world) {
         world.registry().close();
         world.transport().close();
         world.scheduler().close();

@@ -37,7 +37,7 @@ final class DynamicListeners implements ListenerCheck {
     private static final long RETRY_MILLIS = 10_000;
 
     private final SettingsInForce inForce;
-    private final Ports ports;
+    private final BoundListeners ports;
     private final ListenerSecurity security;
     private final BrokerRegistration registration;
     private final Scheduler scheduler;
@@ -53,7 +53,7 @@ final class DynamicListeners implements ListenerCheck {
 
     DynamicListeners(
             SettingsInForce inForce,
-            Ports ports,
+            BoundListeners ports,
             ListenerSecurity security,
             BrokerRegistration registration,
             Scheduler scheduler) {

@@ -1,8 +1,8 @@
 package io.rookery.cli.takeover;
 
 import io.rookery.broker.takeover.DataReview;
-import io.rookery.broker.takeover.Finding;
 import io.rookery.broker.takeover.SettingsReview;
+import io.rookery.broker.takeover.TakeoverFinding;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Table;
@@ -38,15 +38,15 @@ public final class TakeoverCheckCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         SettingsReview review = broker.review();
-        List<Finding> findings = new ArrayList<>(review.findings());
+        List<TakeoverFinding> findings = new ArrayList<>(review.findings());
         review.settings().ifPresent(settings -> findings.addAll(reviewData(settings)));
-        findings.sort(Comparator.comparing(Finding::verdict));
+        findings.sort(Comparator.comparing(TakeoverFinding::verdict));
 
         var table = new Table("VERDICT", "SUBJECT", "FINDING");
         findings.forEach(finding ->
                 table.add(finding.verdict().name().toLowerCase(Locale.ROOT), finding.subject(), finding.text()));
         long blocking = findings.stream()
-                .filter(finding -> finding.verdict() == Finding.Verdict.BLOCKS)
+                .filter(finding -> finding.verdict() == TakeoverFinding.Verdict.BLOCKS)
                 .count();
         console.show(
                 Json.object("ready", blocking == 0, "findings", table),
@@ -57,14 +57,15 @@ public final class TakeoverCheckCommand implements Callable<Integer> {
         return blocking == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 
-    private static List<Finding> reviewData(BrokerSettings settings) {
+    private static List<TakeoverFinding> reviewData(BrokerSettings settings) {
         try {
             return BrokerConfigFile.ask(
                     settings,
                     registry ->
                             new DataReview(settings, new FileSystemDisk(), registry, new SecureRandom()).findings());
         } catch (StartupException unreachable) {
-            return List.of(new Finding(Finding.Verdict.BLOCKS, "ZooKeeper", String.valueOf(unreachable.getMessage())));
+            return List.of(new TakeoverFinding(
+                    TakeoverFinding.Verdict.BLOCKS, "ZooKeeper", String.valueOf(unreachable.getMessage())));
         }
     }
 }

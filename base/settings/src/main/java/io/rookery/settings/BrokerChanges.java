@@ -56,7 +56,7 @@ public final class BrokerChanges {
                 .findFirst();
     }
 
-    private static Stream<String> conflicts(Resolution values) {
+    private static Stream<String> conflicts(ResolvedSettings values) {
         return Stream.of(
                         values.requireAtMost(
                                 RetentionSettings.MIN_COMPACTION_LAG_MS, RetentionSettings.MAX_COMPACTION_LAG_MS),
@@ -65,7 +65,7 @@ public final class BrokerChanges {
                 .flatMap(Optional::stream);
     }
 
-    private static Optional<String> cleanerMemory(Resolution values) {
+    private static Optional<String> cleanerMemory(ResolvedSettings values) {
         long bytes = values.get(RetentionSettings.CLEANER_DEDUPE_BUFFER_BYTES);
         int threads = Math.max(1, values.get(RetentionSettings.CLEANER_THREADS));
         return bytes / threads > CLEANER_THREAD_BYTES
@@ -84,7 +84,7 @@ public final class BrokerChanges {
         if (setting == null) {
             return Optional.empty();
         }
-        Key<Integer> key = setting.key();
+        SettingKey<Integer> key = setting.key();
         int threadsNow = now.get(setting);
         int wanted = key.read(entry.getValue());
         int least = Math.max(1, threadsNow / 2);
@@ -97,7 +97,7 @@ public final class BrokerChanges {
     }
 
     private static Optional<String> objection(String name, String text) {
-        Key<?> key = SettingCatalog.brokerKey(name).orElse(null);
+        SettingKey<?> key = SettingCatalog.brokerKey(name).orElse(null);
         if (key == null) {
             return Optional.of("Cannot set %s: %s".formatted(Quoting.quote(name), IgnoredKeys.whyUndeclared(name)));
         }

@@ -14,7 +14,7 @@ public final class BrokerDescriptions {
     /** Every key of Rookery or of Kafka, and any other that is stored for this broker or its cluster. */
     public static List<SettingDescription> ofBroker(BrokerSettings settings) {
         Map<String, SettingDescription> byName = new TreeMap<>();
-        for (Key<?> key : SettingCatalog.BROKER_KEYS.values()) {
+        for (SettingKey<?> key : SettingCatalog.BROKER_KEYS.values()) {
             SettingDescription description = describe(key, synonyms(key, settings.layers()));
             if (description.inForce().source() != SettingSource.DEFAULT
                     || SettingCatalog.ownerOf(key.name()).isListedUnset()) {
@@ -31,7 +31,7 @@ public final class BrokerDescriptions {
     /** Only what is stored for the cluster as a whole. */
     public static List<SettingDescription> ofCluster(BrokerSettings settings) {
         Map<String, SettingDescription> byName = new TreeMap<>();
-        for (Key<?> key : SettingCatalog.BROKER_KEYS.values()) {
+        for (SettingKey<?> key : SettingCatalog.BROKER_KEYS.values()) {
             List<SettingValue> stored = synonyms(key, settings.layers()).stream()
                     .filter(value -> value.source() == SettingSource.DYNAMIC_CLUSTER)
                     .toList();
@@ -49,7 +49,7 @@ public final class BrokerDescriptions {
     }
 
     /** A key's own strongest value, and all that this one hides. None if the key itself has no value. */
-    private static List<SettingValue> synonyms(Key<?> key, List<Layer> layers) {
+    private static List<SettingValue> synonyms(SettingKey<?> key, List<SettingLayer> layers) {
         Setting<?> owner = SettingCatalog.ownerOf(key.name());
         return owner.brokerValues(layers).stream()
                 .filter(value -> owner.isPerTopic() || value.name().equals(key.name()))
@@ -57,7 +57,7 @@ public final class BrokerDescriptions {
                 .toList();
     }
 
-    private static SettingDescription describeKafkaOnly(Key<?> key, List<Layer> layers) {
+    private static SettingDescription describeKafkaOnly(SettingKey<?> key, List<SettingLayer> layers) {
         Stream<SettingValue> byDefault = Stream.ofNullable(key.defaultText())
                 .map(text -> new SettingValue(key.name(), text, SettingSource.DEFAULT));
         return describe(
@@ -67,7 +67,7 @@ public final class BrokerDescriptions {
                 NO_EFFECT);
     }
 
-    private static SettingDescription describe(Key<?> key, List<SettingValue> values) {
+    private static SettingDescription describe(SettingKey<?> key, List<SettingValue> values) {
         Setting<?> owner = SettingCatalog.ownerOf(key.name());
         return describe(
                 key,
@@ -77,7 +77,7 @@ public final class BrokerDescriptions {
     }
 
     private static SettingDescription describe(
-            Key<?> key, List<SettingValue> values, boolean readOnly, String documentation) {
+            SettingKey<?> key, List<SettingValue> values, boolean readOnly, String documentation) {
         boolean secret = key.type().dataType() == DataType.PASSWORD;
         List<SettingValue> synonyms = values.stream()
                 .map(value -> secret ? new SettingValue(value.name(), null, value.source()) : value)
@@ -91,14 +91,14 @@ public final class BrokerDescriptions {
                 documentation);
     }
 
-    private static void addListenerKeys(List<Layer> layers, Map<String, SettingDescription> byName) {
+    private static void addListenerKeys(List<SettingLayer> layers, Map<String, SettingDescription> byName) {
         layers.stream()
                 .flatMap(layer -> layer.texts().keySet().stream())
                 .flatMap(name -> ListenerKey.parse(name).stream())
                 .forEach(key -> byName.put(key.name(), describe(key.key(), valuesOf(key.name(), layers))));
     }
 
-    private static List<SettingValue> valuesOf(String name, List<Layer> layers) {
+    private static List<SettingValue> valuesOf(String name, List<SettingLayer> layers) {
         return layers.stream()
                 .filter(layer -> layer.texts().containsKey(name))
                 .map(layer -> new SettingValue(name, layer.texts().get(name), layer.source()))
@@ -106,7 +106,7 @@ public final class BrokerDescriptions {
     }
 
     private static void addPassedOver(
-            List<Layer> layers,
+            List<SettingLayer> layers,
             Map<String, String> stored,
             SettingSource source,
             Map<String, SettingDescription> byName) {

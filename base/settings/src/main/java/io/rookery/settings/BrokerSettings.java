@@ -17,8 +17,8 @@ public final class BrokerSettings {
     private final CheckedFile file;
     private final StoredSettings stored;
     private final Map<String, String> localDefaults;
-    private final List<Layer> layers;
-    private final Resolution values;
+    private final List<SettingLayer> layers;
+    private final ResolvedSettings values;
     private final Listeners listeners;
     private final Listeners fileListeners;
     private final Optional<String> listenerConflict;
@@ -34,9 +34,9 @@ public final class BrokerSettings {
         this.localDefaults = localDefaults;
         this.layers = Stream.concat(
                         stored.layersOver(file.sound()).stream(),
-                        Stream.of(new Layer(SettingSource.DEFAULT, localDefaults)))
+                        Stream.of(new SettingLayer(SettingSource.DEFAULT, localDefaults)))
                 .toList();
-        this.values = Resolution.ofBroker(layers);
+        this.values = ResolvedSettings.ofBroker(layers);
         this.fileListeners = fileListeners;
         Listeners parsed = earlier;
         Optional<String> conflict = Optional.empty();
@@ -55,7 +55,7 @@ public final class BrokerSettings {
         file.refusals().values().stream().findFirst().ifPresent(refusal -> {
             throw new StartupException(refusal);
         });
-        Listeners listeners = Listeners.of(Resolution.ofBroker(StoredSettings.NONE.layersOver(file.sound())));
+        Listeners listeners = Listeners.of(ResolvedSettings.ofBroker(StoredSettings.NONE.layersOver(file.sound())));
         var settings = new BrokerSettings(file, StoredSettings.NONE, Map.of(), listeners, listeners);
         CrossChecks.check(file.sound(), settings.values);
         return settings;
@@ -163,7 +163,7 @@ public final class BrokerSettings {
                 .forEach(setting -> setting.differenceFromKafka()
                         .ifPresent(text -> differences.put(
                                 setting.brokerKeys().stream()
-                                        .map(Key::name)
+                                        .map(SettingKey::name)
                                         .findFirst()
                                         .orElse(setting.name()),
                                 text)));
@@ -238,7 +238,7 @@ public final class BrokerSettings {
                 .toList();
     }
 
-    List<Layer> layers() {
+    List<SettingLayer> layers() {
         return layers;
     }
 
@@ -249,7 +249,7 @@ public final class BrokerSettings {
         return texts;
     }
 
-    Resolution values() {
+    ResolvedSettings values() {
         return values;
     }
 

@@ -55,7 +55,7 @@ public final class ConnectionSettings {
 
     private ConnectionSettings() {}
 
-    static Optional<String> objection(Resolution values) {
+    static Optional<String> objection(ResolvedSettings values) {
         return values.get(MAX_PER_ADDRESS) == 0 && values.get(MAX_BY_ADDRESS).isEmpty()
                 ? Optional.of(
                         "max.connections.per.ip is 0, so nobody could connect. Raise it, or name addresses in max.connections.per.ip.overrides.")

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 final class CrossChecks {
     private CrossChecks() {}
 
-    static void check(Map<String, String> given, Resolution values) {
+    static void check(Map<String, String> given, ResolvedSettings values) {
         Stream.of(
                         zooKeeper(values),
                         brokerId(given, values),
@@ -45,13 +45,13 @@ final class CrossChecks {
                 });
     }
 
-    private static Optional<String> zooKeeper(Resolution values) {
+    private static Optional<String> zooKeeper(ResolvedSettings values) {
         return values.get(ZooKeeperSettings.CONNECT).isPresent()
                 ? Optional.empty()
                 : Optional.of("zookeeper.connect is not set. Set it to ZooKeeper's address, such as localhost:2181.");
     }
 
-    private static Optional<String> brokerId(Map<String, String> given, Resolution values) {
+    private static Optional<String> brokerId(Map<String, String> given, ResolvedSettings values) {
         int id = values.get(ClusterSettings.BROKER_ID);
         String nodeId = given.get("node.id");
         if (nodeId != null && Integer.parseInt(nodeId) != id) {
@@ -66,7 +66,7 @@ final class CrossChecks {
                 : Optional.of("broker.id is -1, but it must be at least 0 while broker.id.generation.enable is false.");
     }
 
-    private static Optional<String> directories(Resolution values) {
+    private static Optional<String> directories(ResolvedSettings values) {
         List<Path> directories = BrokerSettings.absolute(values.get(StorageSettings.LOG_DIRECTORIES));
         return directories.stream()
                 .filter(directory -> Collections.frequency(directories, directory) > 1)

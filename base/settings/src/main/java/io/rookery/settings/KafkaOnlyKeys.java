@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 
 /** The rest of Kafka 3.9's broker keys, with their types and defaults. Tools expect each to be described. */
 final class KafkaOnlyKeys {
-    static final Map<String, Key<String>> BY_NAME = byName(Stream.of(
+    static final Map<String, SettingKey<String>> BY_NAME = byName(Stream.of(
                     keys(DataType.BOOLEAN, """
                     alter.config.policy.kraft.compatibility.enable=false auto.include.jmx.reporter=true
                     eligible.leader.replicas.enable=false remote.log.storage.system.enable=false
@@ -89,15 +89,15 @@ final class KafkaOnlyKeys {
 
     private KafkaOnlyKeys() {}
 
-    private static Stream<Key<String>> keys(DataType type, String namesAndDefaults) {
+    private static Stream<SettingKey<String>> keys(DataType type, String namesAndDefaults) {
         return Stream.of(namesAndDefaults.strip().split("\\s+"))
                 .map(entry -> entry.split("=", 2))
-                .map(parts ->
-                        new Key<>(parts[0], ValueTypes.text().reportedAs(type), parts.length == 2 ? parts[1] : null));
+                .map(parts -> new SettingKey<>(
+                        parts[0], ValueTypes.text().reportedAs(type), parts.length == 2 ? parts[1] : null));
     }
 
-    private static Map<String, Key<String>> byName(Stream<Key<String>> keys) {
-        Map<String, Key<String>> byName = new TreeMap<>();
+    private static Map<String, SettingKey<String>> byName(Stream<SettingKey<String>> keys) {
+        Map<String, SettingKey<String>> byName = new TreeMap<>();
         keys.forEach(key -> byName.put(key.name(), key));
         return Collections.unmodifiableMap(byName);
     }

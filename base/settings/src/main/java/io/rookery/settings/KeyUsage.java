@@ -19,10 +19,10 @@ final class KeyUsage {
             "(?:listener\\.name\\.(?<listener>.+?)\\.)?(?<key>(?<family>ssl|sasl)\\..+)", Pattern.CASE_INSENSITIVE);
 
     private final Map<String, String> file;
-    private final Resolution values;
+    private final ResolvedSettings values;
     private final Listeners listeners;
 
-    private KeyUsage(Map<String, String> file, Resolution values) {
+    private KeyUsage(Map<String, String> file, ResolvedSettings values) {
         this.file = file;
         this.values = values;
         listeners = Listeners.of(values);
@@ -31,7 +31,8 @@ final class KeyUsage {
     /** Goes by the values that can be read. Empty if those do not even give the listeners. */
     static Optional<KeyUsage> of(Map<String, String> readable) {
         try {
-            return Optional.of(new KeyUsage(readable, Resolution.ofBroker(StoredSettings.NONE.layersOver(readable))));
+            return Optional.of(
+                    new KeyUsage(readable, ResolvedSettings.ofBroker(StoredSettings.NONE.layersOver(readable))));
         } catch (StartupException reportedLater) {
             return Optional.empty();
         }

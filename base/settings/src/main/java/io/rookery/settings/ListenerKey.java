@@ -25,8 +25,8 @@ record ListenerKey(String listener, Setting<?> setting) {
         return PREFIX + listener + "." + setting.name();
     }
 
-    Key<?> key() {
-        return new Key<>(name(), setting.key().type(), null);
+    SettingKey<?> key() {
+        return new SettingKey<>(name(), setting.key().type(), null);
     }
 
     /** Whether it has an effect on that listener, perhaps as listener.name.NAME.MECHANISM.KEY. */

@@ -32,7 +32,7 @@ public record ListenerSecurityKeys(
                         texts.getOrDefault(
                                 setting.name(), Objects.toString(setting.key().defaultText(), ""))));
         // Strongest first, since a listener's name can be spelt in several ways.
-        for (Layer layer : settings.layers()) {
+        for (SettingLayer layer : settings.layers()) {
             layer.texts()
                     .forEach((name, text) -> ListenerKey.parse(name)
                             .filter(key -> key.counts(listener.listener()) && bearsOn(listener, key.setting()))

@@ -43,7 +43,7 @@ public record Listeners(
             .where(Listeners::isWellFormed, "host:port, as in 127.0.0.1:8092")
             .map(Listeners::address);
 
-    static Listeners of(Resolution values) {
+    static Listeners of(ResolvedSettings values) {
         Map<String, SecurityProtocol> protocols = protocols(values.get(NetworkSettings.LISTENER_PROTOCOLS));
         List<Endpoint> bound = endpoints(NetworkSettings.LISTENERS, values, protocols);
         List<Endpoint> advertised = endpoints(NetworkSettings.ADVERTISED_LISTENERS, values, protocols);
@@ -80,7 +80,7 @@ public record Listeners(
     }
 
     private static List<Endpoint> endpoints(
-            Setting<List<String>> setting, Resolution values, Map<String, SecurityProtocol> protocols) {
+            Setting<List<String>> setting, ResolvedSettings values, Map<String, SecurityProtocol> protocols) {
         Map<String, Endpoint> byName = new LinkedHashMap<>();
         for (String entry : values.get(setting)) {
             Endpoint endpoint = endpoint(setting.name() + " has " + quote(entry), entry, protocols);

@@ -19,16 +19,16 @@ public final class Setting<T> {
         UNLISTED_UNTIL_SET
     }
 
-    private final Key<T> key;
+    private final SettingKey<T> key;
     private final String documentation;
-    private final List<Key<T>> synonyms;
+    private final List<SettingKey<T>> synonyms;
     private final Set<Trait> traits;
     private final @Nullable String differenceFromKafka;
 
     private Setting(
-            Key<T> key,
+            SettingKey<T> key,
             String documentation,
-            List<Key<T>> synonyms,
+            List<SettingKey<T>> synonyms,
             Set<Trait> traits,
             @Nullable String differenceFromKafka) {
         this.key = key;
@@ -59,8 +59,9 @@ public final class Setting<T> {
         return orElse(newKey(name, type, byDefault));
     }
 
-    public Setting<T> orElse(Key<T> synonym) {
-        List<Key<T>> more = Stream.concat(synonyms.stream(), Stream.of(synonym)).toList();
+    public Setting<T> orElse(SettingKey<T> synonym) {
+        List<SettingKey<T>> more =
+                Stream.concat(synonyms.stream(), Stream.of(synonym)).toList();
         return new Setting<>(key, documentation, more, traits, differenceFromKafka);
     }
 
@@ -102,7 +103,7 @@ public final class Setting<T> {
         return key.name();
     }
 
-    Key<T> key() {
+    SettingKey<T> key() {
         return key;
     }
 
@@ -126,43 +127,43 @@ public final class Setting<T> {
         return documentation;
     }
 
-    List<Key<T>> synonyms() {
+    List<SettingKey<T>> synonyms() {
         return synonyms;
     }
 
     /** The names that a broker's file can set this by, strongest first. */
-    List<Key<T>> brokerKeys() {
+    List<SettingKey<T>> brokerKeys() {
         return isPerTopic()
                 ? synonyms
                 : Stream.concat(Stream.of(key), synonyms.stream()).toList();
     }
 
     /** Kafka takes only the first, so a stored synonym would be lost on it. */
-    Optional<Key<T>> changeableKey() {
+    Optional<SettingKey<T>> changeableKey() {
         return brokerKeys().stream()
                 .findFirst()
                 .filter(first -> traits.contains(Trait.CHANGEABLE) && !traits.contains(Trait.FIXED_DEFAULT));
     }
 
     /** The value on a broker with these layers, strongest first. */
-    Resolved<T> resolve(List<Layer> layers) {
-        for (Layer layer : layers) {
-            for (Key<T> candidate : brokerKeys()) {
+    ResolvedValue<T> resolve(List<SettingLayer> layers) {
+        for (SettingLayer layer : layers) {
+            for (SettingKey<T> candidate : brokerKeys()) {
                 String text = layer.texts().get(candidate.name());
                 if (text != null) {
-                    return Resolved.of(candidate, text, layer.source());
+                    return ResolvedValue.of(candidate, text, layer.source());
                 }
             }
         }
-        Key<T> withDefault = Stream.concat(Stream.of(key), synonyms.stream())
+        SettingKey<T> withDefault = Stream.concat(Stream.of(key), synonyms.stream())
                 .filter(candidate -> candidate.defaultText() != null)
                 .findFirst()
                 .orElse(key);
-        return Resolved.of(withDefault, Objects.toString(withDefault.defaultText(), ""), SettingSource.DEFAULT);
+        return ResolvedValue.of(withDefault, Objects.toString(withDefault.defaultText(), ""), SettingSource.DEFAULT);
     }
 
     /** Every text that its broker keys have, in the layers and by default, strongest first. */
-    List<SettingValue> brokerValues(List<Layer> layers) {
+    List<SettingValue> brokerValues(List<SettingLayer> layers) {
         Stream<SettingValue> given = layers.stream()
                 .flatMap(layer -> brokerKeys().stream()
                         .map(candidate -> new SettingValue(
@@ -180,7 +181,7 @@ public final class Setting<T> {
         return new Setting<>(key, documentation, synonyms, more, differenceFromKafka);
     }
 
-    private static <T> Key<T> newKey(String name, ValueType<T> type, @Nullable Object byDefault) {
-        return new Key<>(name, type, byDefault == null ? null : byDefault.toString());
+    private static <T> SettingKey<T> newKey(String name, ValueType<T> type, @Nullable Object byDefault) {
+        return new SettingKey<>(name, type, byDefault == null ? null : byDefault.toString());
     }
 }

@@ -49,7 +49,7 @@ final class SettingCatalog {
     /** Both of these are in the order of their names. */
     static final Map<String, Setting<?>> TOPIC_SETTINGS = topicSettings();
 
-    static final Map<String, Key<?>> BROKER_KEYS = brokerKeys();
+    static final Map<String, SettingKey<?>> BROKER_KEYS = brokerKeys();
 
     private static final Map<String, Setting<?>> OWNERS = owners();
 
@@ -61,9 +61,9 @@ final class SettingCatalog {
     }
 
     /** One of {@link #BROKER_KEYS}, or its form for one listener. */
-    static Optional<Key<?>> brokerKey(String name) {
+    static Optional<SettingKey<?>> brokerKey(String name) {
         return ListenerKey.parse(name)
-                .<Key<?>>map(ListenerKey::key)
+                .<SettingKey<?>>map(ListenerKey::key)
                 .or(() -> Optional.ofNullable(BROKER_KEYS.get(name)));
     }
 
@@ -106,8 +106,8 @@ final class SettingCatalog {
         return Map.copyOf(owners);
     }
 
-    private static Map<String, Key<?>> brokerKeys() {
-        Map<String, Key<?>> keys = new TreeMap<>();
+    private static Map<String, SettingKey<?>> brokerKeys() {
+        Map<String, SettingKey<?>> keys = new TreeMap<>();
         ALL.forEach(setting -> setting.brokerKeys().forEach(key -> keys.put(key.name(), key)));
         return Collections.unmodifiableMap(keys);
     }

@@ -26,7 +26,7 @@ public final class StoredForm {
     }
 
     /** Why a client may not store this text, if it may not. */
-    static Optional<String> objection(Setting<?> setting, Key<?> key, String text) {
+    static Optional<String> objection(Setting<?> setting, SettingKey<?> key, String text) {
         // The missing entry may have been meant to be a policy, so it is not dropped unasked.
         if (setting == RetentionSettings.CLEANUP_POLICY && hasEmptyEntry(text)) {
             return Optional.of("%s is %s, which has an empty entry. Remove the comma, or name a policy there."
@@ -45,7 +45,8 @@ public final class StoredForm {
                 && Arrays.stream(list.split(",", -1)).map(ValueType::unpadded).anyMatch(String::isEmpty);
     }
 
-    private static Map<String, String> normalize(Map<String, String> texts, Function<String, Optional<Key<?>>> keys) {
+    private static Map<String, String> normalize(
+            Map<String, String> texts, Function<String, Optional<SettingKey<?>>> keys) {
         Map<String, String> normalized = new TreeMap<>(texts);
         normalized.replaceAll((name, text) -> keys.apply(name)
                 .filter(key -> key.objection(text).isEmpty())

@@ -49,13 +49,13 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
     }
 
     /** Strongest first. */
-    List<Layer> layersOver(Map<String, String> file) {
+    List<SettingLayer> layersOver(Map<String, String> file) {
         Map<String, String> defaults = usable(StoredPasswords.decrypt(file, cluster));
         defaults.keySet().removeIf(StoredSettings::isPassedOverForCluster);
         return List.of(
-                new Layer(SettingSource.DYNAMIC_BROKER, usable(StoredPasswords.decrypt(file, own))),
-                new Layer(SettingSource.DYNAMIC_CLUSTER, defaults),
-                new Layer(SettingSource.STATIC_BROKER, file));
+                new SettingLayer(SettingSource.DYNAMIC_BROKER, usable(StoredPasswords.decrypt(file, own))),
+                new SettingLayer(SettingSource.DYNAMIC_CLUSTER, defaults),
+                new SettingLayer(SettingSource.STATIC_BROKER, file));
     }
 
     private static boolean isVital(String name, String text) {
@@ -88,7 +88,7 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
                 .flatMap(key -> UnreadableValues.problem(SettingCatalog.ownerOf(key.name()), key, entry.getValue()));
     }
 
-    private static Optional<Key<?>> changeableKey(String name) {
+    private static Optional<SettingKey<?>> changeableKey(String name) {
         return SettingCatalog.brokerKey(name).filter(key -> SettingCatalog.isChangeable(name));
     }
 

@@ -16,16 +16,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One topic's settings: its overrides, on top of its broker's. */
 public final class TopicSettings {
-    private final List<Layer> brokerLayers;
+    private final List<SettingLayer> brokerLayers;
     private final Set<String> stored;
-    private final Resolution values;
+    private final ResolvedSettings values;
     private final List<String> notActedOn;
     private final List<String> problems;
 
     private TopicSettings(
-            List<Layer> brokerLayers,
+            List<SettingLayer> brokerLayers,
             Set<String> stored,
-            Resolution values,
+            ResolvedSettings values,
             List<String> notActedOn,
             List<String> problems) {
         this.brokerLayers = brokerLayers;

@@ -28,7 +28,7 @@ final class UnreadableValues {
     }
 
     /** Cause, consequence and cure, if the text cannot be read. */
-    static Optional<String> problem(Setting<?> setting, Key<?> key, String text) {
+    static Optional<String> problem(Setting<?> setting, SettingKey<?> key, String text) {
         return key.objection(text)
                 .map(objection -> "%s Set it again, or delete it. Until then %s, and Kafka might not start with it."
                         .formatted(

@@ -196,7 +196,7 @@ class BrokerSettingsTest {
     void aPlaceholderInAnySecretStopsTheStartWithoutBeingShown() {
         List<String> secrets = SettingCatalog.BROKER_KEYS.values().stream()
                 .filter(key -> key.type().dataType() == DataType.PASSWORD)
-                .map(Key::name)
+                .map(SettingKey::name)
                 .collect(Collectors.toCollection(ArrayList::new));
         secrets.add("listener.name.plaintext.plain.sasl.jaas.config");
 

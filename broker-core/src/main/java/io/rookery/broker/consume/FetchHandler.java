@@ -7,8 +7,8 @@ import static io.rookery.protocol.acl.ResourceType.TOPIC;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.metrics.BrokerTraffic;
 import io.rookery.api.metrics.TopicTraffic.Flow;
-import io.rookery.api.metrics.Traffic;
 import io.rookery.api.route.Access;
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
@@ -28,7 +28,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads records, and adds the addresses of the leaders that the answer points to. */
-public record FetchHandler(FetchService fetches, OldFetches oldFetches, MetadataCache metadata, Traffic traffic)
+public record FetchHandler(FetchService fetches, OldFetches oldFetches, MetadataCache metadata, BrokerTraffic traffic)
         implements Handler<FetchRequest, FetchResponse> {
     private static final int FIRST_VERSION_WITH_BATCHES = 4;
 

@@ -20,7 +20,7 @@ public final class ControlQueue {
     private final LongSupplier brokerEpoch;
     private final CompletableFuture<Void> registered = new CompletableFuture<>();
     private CompletionStage<?> last = completedFuture(null);
-    private CommandEpochs latest = CommandEpochs.NONE;
+    private CommandOrder latest = CommandOrder.NONE;
     private boolean closed;
     private volatile CompletableFuture<Void> zooKeeperAccepted = completedFuture(null);
 
@@ -90,14 +90,14 @@ public final class ControlQueue {
 
     /** Runs a command, unless a later one has run or it was meant for an earlier life of this broker. */
     <R> CompletionStage<R> command(
-            CommandEpochs postmark, Function<ErrorCode, R> refusal, Supplier<CompletionStage<R>> job) {
+            CommandOrder postmark, Function<ErrorCode, R> refusal, Supplier<CompletionStage<R>> job) {
         Runnable requireNoRejection = rejectionCheck();
         return registered
                 .thenRun(requireNoRejection)
                 .thenCompose(known -> submit(() -> {
                     requireNoRejection.run();
                     // A higher epoch passes: the controller may see a new registration before its owner does.
-                    if (postmark.brokerEpoch() != CommandEpochs.ANY_BROKER_EPOCH
+                    if (postmark.brokerEpoch() != CommandOrder.ANY_BROKER_EPOCH
                             && postmark.brokerEpoch() < brokerEpoch.getAsLong()) {
                         return completedFuture(refusal.apply(ErrorCode.STALE_BROKER_EPOCH));
                     }

@@ -52,7 +52,7 @@ public record LeaderAndIsrHandler(
     @Override
     public CompletionStage<LeaderAndIsrResponse> handle(Caller caller, LeaderAndIsrRequest request) {
         return queue.command(
-                new CommandEpochs(caller, request.controllerEpoch(), request.brokerEpoch()),
+                new CommandOrder(caller, request.controllerEpoch(), request.brokerEpoch()),
                 error -> LeaderAndIsrResponse.builder().errorCode(error).build(),
                 () -> apply(request));
     }

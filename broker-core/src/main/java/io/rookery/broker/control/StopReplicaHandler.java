@@ -40,7 +40,7 @@ public record StopReplicaHandler(
     @Override
     public CompletionStage<StopReplicaResponse> handle(Caller caller, StopReplicaRequest request) {
         return queue.command(
-                new CommandEpochs(caller, request.controllerEpoch(), request.brokerEpoch()),
+                new CommandOrder(caller, request.controllerEpoch(), request.brokerEpoch()),
                 error -> new StopReplicaResponse(error, List.of()),
                 () -> apply(orders(request)));
     }

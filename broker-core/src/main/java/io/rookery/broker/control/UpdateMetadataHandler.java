@@ -25,7 +25,7 @@ public record UpdateMetadataHandler(ControlQueue queue, MetadataCache metadata, 
     @Override
     public CompletionStage<UpdateMetadataResponse> handle(Caller caller, UpdateMetadataRequest request) {
         return queue.command(
-                new CommandEpochs(caller, request.controllerEpoch(), request.brokerEpoch()),
+                new CommandOrder(caller, request.controllerEpoch(), request.brokerEpoch()),
                 UpdateMetadataResponse::new,
                 () -> {
                     // Kafka's controller does not mark its requests as complete, but its first one to a broker is.

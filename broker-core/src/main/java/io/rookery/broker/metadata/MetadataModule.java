@@ -5,7 +5,7 @@ import io.rookery.api.BrokerModule;
 import io.rookery.api.coordinator.CoordinatorType;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.route.Route;
-import io.rookery.broker.coordinator.FindCoordinatorHandler;
+import io.rookery.coordinator.route.FindCoordinatorHandler;
 import io.rookery.settings.ClusterSettings;
 import java.util.List;
 

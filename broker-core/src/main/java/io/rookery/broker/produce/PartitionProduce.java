@@ -3,9 +3,9 @@ package io.rookery.broker.produce;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.api.metadata.InternalTopics;
+import io.rookery.api.metrics.BrokerTraffic;
 import io.rookery.api.metrics.TopicTraffic;
 import io.rookery.api.metrics.TopicTraffic.Flow;
-import io.rookery.api.metrics.Traffic;
 import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.network.RequestContext;
 import io.rookery.protocol.ApiException;
@@ -186,7 +186,7 @@ final class PartitionProduce {
     }
 
     /** Counts the outcome of {@link #append}, while the request still has its bytes. */
-    void count(Traffic traffic) {
+    void count(BrokerTraffic traffic) {
         TopicTraffic topic = traffic.of(id.topic());
         if (refusal != null) {
             topic.failed(Api.PRODUCE, refusal.code());

@@ -1,7 +1,7 @@
 package io.rookery.broker.produce;
 
 import io.rookery.api.metadata.MetadataCache;
-import io.rookery.api.metrics.Traffic;
+import io.rookery.api.metrics.BrokerTraffic;
 import io.rookery.broker.control.RegistrationCheck;
 import io.rookery.replication.replica.Replicas;
 import io.rookery.runtime.Scheduler;
@@ -13,5 +13,5 @@ record ProduceContext(
         SequenceGaps gaps,
         RegistrationCheck registrationCheck,
         MetadataCache metadata,
-        Traffic traffic,
+        BrokerTraffic traffic,
         Scheduler scheduler) {}

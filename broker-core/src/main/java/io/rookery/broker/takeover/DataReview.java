@@ -27,16 +27,16 @@ import java.util.stream.Stream;
 public record DataReview(BrokerSettings settings, Disk disk, Registry registry, RandomGenerator random) {
     private static final String DIRECTORIES = "log.dirs";
 
-    public CompletionStage<List<Finding>> findings() {
+    public CompletionStage<List<TakeoverFinding>> findings() {
         try {
             return new DataReview(settings.locateLogs(disk), disk, registry, random).review();
         } catch (StartupException refusal) {
-            return CompletableFuture.completedFuture(List.of(Finding.blocks(DIRECTORIES, refusal)));
+            return CompletableFuture.completedFuture(List.of(TakeoverFinding.blocks(DIRECTORIES, refusal)));
         }
     }
 
-    private CompletionStage<List<Finding>> review() {
-        List<Finding> findings = new ArrayList<>();
+    private CompletionStage<List<TakeoverFinding>> review() {
+        List<TakeoverFinding> findings = new ArrayList<>();
         var obstacles = new StartObstacles(settings, inspect(findings), registry);
         return obstacles.find().thenCompose(found -> {
             findings.addAll(found);
@@ -59,16 +59,16 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
         });
     }
 
-    private LogDirectories inspect(List<Finding> findings) {
+    private LogDirectories inspect(List<TakeoverFinding> findings) {
         try {
             LogDirectories directories = LogDirectories.inspect(disk, settings.logDirectories());
             findings.add(
                     directories.brokerId().isEmpty()
-                            ? Finding.ignored(
+                            ? TakeoverFinding.ignored(
                                     DIRECTORIES,
                                     "No broker has used %s, so this one would start empty. If it should have data, run the check on its machine, as its user."
                                             .formatted(settings.logDirectories()))
-                            : Finding.works(
+                            : TakeoverFinding.works(
                                     DIRECTORIES,
                                     "The %d logs of broker %d open in place."
                                             .formatted(
@@ -76,29 +76,29 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
                                                     directories.brokerId().getAsInt())));
             directories
                     .foreign()
-                    .forEach(path -> findings.add(Finding.ignored(
+                    .forEach(path -> findings.add(TakeoverFinding.ignored(
                             DIRECTORIES,
                             path + " is not a log, and is left as it is. Delete it if you do not need it.")));
             if (directories.strayCount() > 0) {
-                findings.add(Finding.works(
+                findings.add(TakeoverFinding.works(
                         DIRECTORIES,
                         "%d logs that were set aside stay as they are. `rookery stray list` will show them."
                                 .formatted(directories.strayCount())));
             }
             return directories;
         } catch (StartupException refusal) {
-            findings.add(Finding.blocks(DIRECTORIES, refusal));
+            findings.add(TakeoverFinding.blocks(DIRECTORIES, refusal));
             return LogDirectories.inspect(disk, List.of());
         }
     }
 
-    private CompletionStage<List<Finding>> cluster() {
+    private CompletionStage<List<TakeoverFinding>> cluster() {
         return new ClusterStore(registry)
                 .readClusterId()
                 .thenCombine(
                         new TopicStore(registry).readNames(null),
                         (id, topics) -> id
-                                .map(found -> Finding.works(
+                                .map(found -> TakeoverFinding.works(
                                         "ZooKeeper",
                                         "Cluster %s is read in place, with its %d topics, settings, ACLs, users and quotas."
                                                 .formatted(found, topics.size())))
@@ -106,28 +106,29 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
                                 .toList());
     }
 
-    private CompletionStage<List<Finding>> listeners(StartObstacles obstacles) {
+    private CompletionStage<List<TakeoverFinding>> listeners(StartObstacles obstacles) {
         return obstacles
                 .storedSettings()
                 .thenApply(settings::with)
                 .exceptionally(unreadable -> settings)
                 .thenApply(inForce ->
-                        Finding.refusalOf("listeners", () -> ListenerSecurity.inspect(inForce, disk, registry, random))
+                        TakeoverFinding.refusalOf(
+                                        "listeners", () -> ListenerSecurity.inspect(inForce, disk, registry, random))
                                 .stream()
                                 .toList());
     }
 
-    private CompletionStage<List<Finding>> storedSettings(StartObstacles obstacles) {
+    private CompletionStage<List<TakeoverFinding>> storedSettings(StartObstacles obstacles) {
         return obstacles.storedSettings().thenApply(stored -> {
             List<String> missed = settings.with(stored).missedStoredSettings().stream()
                     .map(Quoting::quote)
                     .toList();
-            Stream<Finding> problems = settings.with(stored).storedProblems().stream()
-                    .map(problem -> Finding.ignored("stored settings", problem));
-            Stream<Finding> withoutEffect = stored.withoutEffect().stream()
+            Stream<TakeoverFinding> problems = settings.with(stored).storedProblems().stream()
+                    .map(problem -> TakeoverFinding.ignored("stored settings", problem));
+            Stream<TakeoverFinding> withoutEffect = stored.withoutEffect().stream()
                     .filter(name -> !missed.contains(name))
                     .map(
-                            name -> Finding.ignored(
+                            name -> TakeoverFinding.ignored(
                                     "stored settings",
                                     name
                                             + " is stored in ZooKeeper, and has no effect on Rookery. Leave it if you may go back to Kafka."));
@@ -135,7 +136,7 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
         });
     }
 
-    private CompletionStage<List<Finding>> topicSettings() {
+    private CompletionStage<List<TakeoverFinding>> topicSettings() {
         var store = new ConfigStore(registry);
         return new TopicStore(registry)
                 .readNames(null)
@@ -144,11 +145,11 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
                                 .toList())
                         .thenApply(overrides -> {
                             Map<String, List<String>> topicsBySetting = new TreeMap<>();
-                            List<Finding> problems = new ArrayList<>();
+                            List<TakeoverFinding> problems = new ArrayList<>();
                             for (int index = 0; index < topics.size(); index++) {
                                 TopicSettings resolved = TopicSettings.resolve(settings, overrides.get(index));
                                 for (String problem : resolved.problems()) {
-                                    problems.add(Finding.ignored("topic " + topics.get(index), problem));
+                                    problems.add(TakeoverFinding.ignored("topic " + topics.get(index), problem));
                                 }
                                 for (String name : resolved.notActedOn()) {
                                     topicsBySetting
@@ -156,8 +157,8 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
                                             .add(topics.get(index));
                                 }
                             }
-                            Stream<Finding> withoutEffect = topicsBySetting.entrySet().stream()
-                                    .map(entry -> Finding.ignored(
+                            Stream<TakeoverFinding> withoutEffect = topicsBySetting.entrySet().stream()
+                                    .map(entry -> TakeoverFinding.ignored(
                                             entry.getKey(),
                                             "It has no effect on Rookery, and is set on %s. It stays stored, for Kafka."
                                                     .formatted(StartObstacles.some(entry.getValue()))));
@@ -166,30 +167,31 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
                         }));
     }
 
-    private CompletionStage<List<Finding>> tokens() {
+    private CompletionStage<List<TakeoverFinding>> tokens() {
         return unused(
                 ZnodePaths.DELEGATION_TOKENS,
                 "delegation tokens",
                 "Rookery lets nobody log in with one, and %d are stored. Give their users SCRAM passwords first.");
     }
 
-    private CompletionStage<List<Finding>> addressQuotas() {
+    private CompletionStage<List<TakeoverFinding>> addressQuotas() {
         return unused(
                 ZnodePaths.ADDRESS_QUOTAS,
                 "connection rate quotas",
                 "Rookery does not limit the rate of connections, which is set for %d addresses. Use max.connections.per.ip.");
     }
 
-    private CompletionStage<List<Finding>> oldConsumers() {
+    private CompletionStage<List<TakeoverFinding>> oldConsumers() {
         return unused(
                 ZnodePaths.OLD_CONSUMERS,
                 "offsets in ZooKeeper",
                 "Rookery does not serve the offsets that %d groups keep there. If a group asks a broker for them, have it commit with OffsetCommit 1 or later first.");
     }
 
-    private CompletionStage<List<Finding>> unused(String parent, String subject, String text) {
+    private CompletionStage<List<TakeoverFinding>> unused(String parent, String subject, String text) {
         return registry.children(parent)
-                .thenApply(names ->
-                        names.isEmpty() ? List.of() : List.of(Finding.ignored(subject, text.formatted(names.size()))));
+                .thenApply(names -> names.isEmpty()
+                        ? List.of()
+                        : List.of(TakeoverFinding.ignored(subject, text.formatted(names.size()))));
     }
 }

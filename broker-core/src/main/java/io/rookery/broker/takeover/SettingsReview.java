@@ -15,39 +15,39 @@ import java.util.regex.Pattern;
  *
  * @param settings enough of it to find the directories and ZooKeeper; empty if even that is wrong
  */
-public record SettingsReview(List<Finding> findings, Optional<BrokerSettings> settings) {
+public record SettingsReview(List<TakeoverFinding> findings, Optional<BrokerSettings> settings) {
     private static final String FILE = "server.properties";
     private static final Pattern LOCATING =
             Pattern.compile("(broker|node)\\.id|reserved\\..*|log\\.dirs?|zookeeper\\..*");
 
     public static SettingsReview of(Map<String, String> given) {
-        List<Finding> findings = new ArrayList<>();
+        List<TakeoverFinding> findings = new ArrayList<>();
         CheckedFile file = CheckedFile.of(given);
         Map<String, String> sound = new TreeMap<>(file.sound());
-        file.refusals().forEach((name, refusal) -> findings.add(Finding.blocks(name, refusal)));
+        file.refusals().forEach((name, refusal) -> findings.add(TakeoverFinding.blocks(name, refusal)));
         boolean blocked = !findings.isEmpty();
-        List<Finding> ignored = sound.keySet().stream()
+        List<TakeoverFinding> ignored = sound.keySet().stream()
                 .flatMap(name -> BrokerSettings.whyIgnored(name)
-                        .map(why -> Finding.ignored(name, why + " Leave it if you may go back to Kafka."))
+                        .map(why -> TakeoverFinding.ignored(name, why + " Leave it if you may go back to Kafka."))
                         .stream())
                 .toList();
         findings.addAll(ignored);
-        file.unused().forEach((name, why) -> findings.add(Finding.ignored(name, why)));
+        file.unused().forEach((name, why) -> findings.add(TakeoverFinding.ignored(name, why)));
         try {
             BrokerSettings settings = BrokerSettings.of(sound);
             settings.differencesFromKafka().forEach((name, difference) -> {
                 if (!given.containsKey(name)) {
-                    findings.add(Finding.differs(name, "The file does not set it. " + difference));
+                    findings.add(TakeoverFinding.differs(name, "The file does not set it. " + difference));
                 }
             });
-            findings.add(Finding.works(
+            findings.add(TakeoverFinding.works(
                     FILE,
                     "Rookery honours %d of its %d settings.".formatted(sound.size() - ignored.size(), given.size())));
             return new SettingsReview(findings, Optional.of(settings));
         } catch (StartupException refusal) {
             // With settings left out, this may only be an echo of what has been found.
             if (!blocked) {
-                findings.add(Finding.blocks(FILE, refusal));
+                findings.add(TakeoverFinding.blocks(FILE, refusal));
             }
             return new SettingsReview(findings, locating(sound));
         }

@@ -40,7 +40,7 @@ public record StartObstacles(BrokerSettings settings, LogDirectories directories
         });
     }
 
-    CompletionStage<List<Finding>> find() {
+    CompletionStage<List<TakeoverFinding>> find() {
         return Stages.all(Stream.of(otherOwner(), migration(), laterRelease(), tieredTopics(), missedSettings())
                         .map(search -> search.exceptionally(StartObstacles::unreadable))
                         .toList())
@@ -60,10 +60,10 @@ public record StartObstacles(BrokerSettings settings, LogDirectories directories
                 : String.join(", ", names.subList(0, MOST_NAMED)) + " and " + (names.size() - MOST_NAMED) + " more";
     }
 
-    private CompletionStage<Optional<Finding>> otherOwner() {
+    private CompletionStage<Optional<TakeoverFinding>> otherOwner() {
         return new ClusterStore(registry)
                 .readClusterId()
-                .thenApply(stored -> Finding.refusalOf("log.dirs", () -> {
+                .thenApply(stored -> TakeoverFinding.refusalOf("log.dirs", () -> {
                     brokerId().ifPresent(directories::requireBroker);
                     stored.ifPresentOrElse(directories::requireCluster, this::requireUnclaimed);
                 }));
@@ -77,8 +77,8 @@ public record StartObstacles(BrokerSettings settings, LogDirectories directories
         });
     }
 
-    private CompletionStage<Optional<Finding>> migration() {
-        var finding = Finding.blocks(
+    private CompletionStage<Optional<TakeoverFinding>> migration() {
+        var finding = TakeoverFinding.blocks(
                 "KRaft migration",
                 "This cluster is being migrated to KRaft, whose controller now holds its metadata. Revert the migration as Kafka's manual says, which ends with deleting the znodes /controller and /migration.");
         return new ClusterStore(registry)
@@ -86,11 +86,11 @@ public record StartObstacles(BrokerSettings settings, LogDirectories directories
                 .thenApply(migrating -> Optional.of(finding).filter(any -> migrating));
     }
 
-    private CompletionStage<Optional<Finding>> laterRelease() {
+    private CompletionStage<Optional<TakeoverFinding>> laterRelease() {
         return new ClusterStore(registry).readFeatureSwitch().thenApply(readable -> Optional.empty());
     }
 
-    private CompletionStage<Optional<Finding>> tieredTopics() {
+    private CompletionStage<Optional<TakeoverFinding>> tieredTopics() {
         return new TopicStore(registry)
                 .readNames(null)
                 .thenCompose(
@@ -112,26 +112,28 @@ public record StartObstacles(BrokerSettings settings, LogDirectories directories
                                                 "These topics keep records in tiered storage, which Rookery cannot read: %s. Copy them to topics without it, and delete them.")));
     }
 
-    private CompletionStage<Optional<Finding>> missedSettings() {
+    private CompletionStage<Optional<TakeoverFinding>> missedSettings() {
         return storedSettings()
                 .thenApply(
                         stored -> settings.with(stored)
                                 .listenerObstacle()
                                 .map(
-                                        obstacle -> Finding.blocks(
+                                        obstacle -> TakeoverFinding.blocks(
                                                 "stored settings",
                                                 "The listeners cannot be opened with the settings that are stored in ZooKeeper. "
                                                         + obstacle
                                                         + " Stored settings change with kafka-configs.sh, and with its --zookeeper option while the broker is down.")));
     }
 
-    private static Optional<Finding> unlessNone(List<String> names, String subject, String text) {
-        return names.isEmpty() ? Optional.empty() : Optional.of(Finding.blocks(subject, text.formatted(some(names))));
+    private static Optional<TakeoverFinding> unlessNone(List<String> names, String subject, String text) {
+        return names.isEmpty()
+                ? Optional.empty()
+                : Optional.of(TakeoverFinding.blocks(subject, text.formatted(some(names))));
     }
 
-    private static Optional<Finding> unreadable(Throwable failure) {
+    private static Optional<TakeoverFinding> unreadable(Throwable failure) {
         if (Stages.cause(failure) instanceof RegistryException refusal) {
-            return Optional.of(Finding.blocks("ZooKeeper", refusal));
+            return Optional.of(TakeoverFinding.blocks("ZooKeeper", refusal));
         }
         throw new CompletionException(Stages.cause(failure));
     }

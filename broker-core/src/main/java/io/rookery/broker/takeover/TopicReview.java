@@ -13,7 +13,7 @@ import java.util.function.Function;
 
 /** Finds the topics whose znodes lack an id or settings. */
 record TopicReview(Registry registry) {
-    CompletionStage<List<Finding>> withoutIds() {
+    CompletionStage<List<TakeoverFinding>> withoutIds() {
         return topicsWhere(topic -> new TopicStore(registry)
                         .readId(topic)
                         .thenApply(id -> id.filter(Uuid::isZero).isPresent()))
@@ -24,7 +24,7 @@ record TopicReview(Registry registry) {
                                 "The znodes of %s have no topic id, as an old tool leaves them. A Rookery controller gives each the id that its logs on Rookery brokers carry. Kafka's would choose a new one, and the old logs would be set aside: first put the id from a log's partition.metadata into the znode."));
     }
 
-    CompletionStage<List<Finding>> withoutSettings() {
+    CompletionStage<List<TakeoverFinding>> withoutSettings() {
         return topicsWhere(topic -> new ConfigStore(registry)
                         .readStored(ConfigEntity.topic(topic))
                         .thenApply(Optional::isEmpty))
@@ -46,9 +46,9 @@ record TopicReview(Registry registry) {
                 .thenApply(found -> found.stream().flatMap(List::stream).toList());
     }
 
-    private static List<Finding> finding(String subject, List<String> topics, String text) {
+    private static List<TakeoverFinding> finding(String subject, List<String> topics, String text) {
         return topics.isEmpty()
                 ? List.of()
-                : List.of(Finding.ignored(subject, text.formatted(StartObstacles.some(topics))));
+                : List.of(TakeoverFinding.ignored(subject, text.formatted(StartObstacles.some(topics))));
     }
 }

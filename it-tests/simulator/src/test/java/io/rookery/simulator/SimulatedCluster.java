@@ -6,7 +6,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.backup.LocalCopies;
 import io.rookery.broker.Broker;
-import io.rookery.broker.BrokerEnvironment;
+import io.rookery.broker.Platform;
 import io.rookery.broker.config.LogLevels;
 import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.network.MemoryNetwork;
@@ -121,7 +121,7 @@ public final class SimulatedCluster {
         Simulation.Threads scheduler = simulation.newProcess(host(id));
         Transport transport = network.transport(host(id), scheduler);
         MemoryRegistry registry = zooKeeper.connect(scheduler);
-        var world = new BrokerEnvironment(
+        var world = new Platform(
                 new Environment(simulation, scheduler, simulation.random()),
                 disk(id),
                 transport,

@@ -7,19 +7,19 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** The counters that a broker keeps whether or not anybody reads them. */
 public final class BrokerCounters {
-    private final Traffic traffic;
+    private final BrokerTraffic traffic;
     private final RequestMetrics requests;
     private final IsrChanges isrChanges;
     private final AtomicLong expiredSessions = new AtomicLong();
 
     public BrokerCounters(int brokerId, MetadataCache metadata, Registry registry, Clock clock) {
-        traffic = new Traffic(metadata);
+        traffic = new BrokerTraffic(metadata);
         requests = new RequestMetrics(clock);
         isrChanges = new IsrChanges(brokerId, metadata);
         registry.onSessionExpired(expiredSessions::incrementAndGet);
     }
 
-    public Traffic traffic() {
+    public BrokerTraffic traffic() {
         return traffic;
     }
 

@@ -1,12 +1,12 @@
 package io.rookery.console.prometheus;
 
 import io.prometheus.metrics.model.snapshots.Labels;
+import io.rookery.api.metrics.BrokerTraffic;
 import io.rookery.api.metrics.Histogram;
 import io.rookery.api.metrics.IsrChanges;
 import io.rookery.api.metrics.RequestMetrics;
 import io.rookery.api.metrics.TopicTraffic;
 import io.rookery.api.metrics.TopicTraffic.Flow;
-import io.rookery.api.metrics.Traffic;
 import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.controller.ControllerCounts;
 import io.rookery.log.cleaner.CleanerCounts;
@@ -19,7 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Names and describes what a broker knows of itself. */
-record BrokerFamilies(BrokerMetrics metrics, Families out) {
+record BrokerFamilies(BrokerMetrics metrics, MetricFamilies out) {
     void addAll() {
         addTraffic(metrics.counters().traffic());
         addRequests(metrics.counters().requests());
@@ -33,7 +33,7 @@ record BrokerFamilies(BrokerMetrics metrics, Families out) {
         metrics.features().forEach(feature -> feature.reportMetrics(out));
     }
 
-    private void addTraffic(Traffic traffic) {
+    private void addTraffic(BrokerTraffic traffic) {
         addFlow("rookery_topic_received_bytes", "Bytes of the batches that producers have appended.", Flow.BYTES_IN);
         addFlow("rookery_topic_received_records", "Records that producers have appended.", Flow.RECORDS_IN);
         addFlow("rookery_topic_sent_bytes", "Bytes of the batches sent to consumers.", Flow.BYTES_OUT);

@@ -10,7 +10,7 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.console.survey.BrokerQueries;
-import io.rookery.console.survey.Cached;
+import io.rookery.console.survey.CachedAnswer;
 import io.rookery.console.survey.GroupListing;
 import io.rookery.console.survey.GroupOffsets;
 import io.rookery.console.survey.OffsetRange;
@@ -33,13 +33,13 @@ public final class Scraper {
 
     private final BrokerMetrics metrics;
     private final BrokerQueries queries;
-    private final Cached<Lag> lag;
+    private final CachedAnswer<Lag> lag;
     private final PrometheusRegistry jvm = new PrometheusRegistry();
 
     public Scraper(BrokerMetrics metrics, BrokerQueries queries, Clock clock) {
         this.metrics = metrics;
         this.queries = queries;
-        lag = new Cached<>(clock, queries.lane(), this::surveyLag);
+        lag = new CachedAnswer<>(clock, queries.lane(), this::surveyLag);
         // Not the library's whole set: that has listeners and static state, which would outlive the broker.
         queries.lane().execute(() -> {
             JvmMemoryMetrics.builder().register(jvm);
@@ -81,7 +81,7 @@ public final class Scraper {
     }
 
     private Page write(Lag known) {
-        var families = new Families(jvm.scrape());
+        var families = new MetricFamilies(jvm.scrape());
         families.gauges(
                 "rookery_broker_identity",
                 "Always 1; the labels say which broker this is.",

@@ -5,11 +5,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.metadata.TopicState;
+import io.rookery.api.metrics.BrokerTraffic;
 import io.rookery.api.metrics.TopicTraffic.Flow;
-import io.rookery.api.metrics.Traffic;
 import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.console.survey.BrokerQueries;
-import io.rookery.console.survey.Cached;
+import io.rookery.console.survey.CachedAnswer;
 import io.rookery.console.survey.GroupListing;
 import io.rookery.console.survey.LogDirectorySurvey;
 import io.rookery.console.survey.OffsetRanges;
@@ -35,7 +35,7 @@ public final class StatusReporter {
     private final BrokerQueries queries;
     private final MinimumIsrReader topics;
     private final Environment environment;
-    private final Cached<Page> page;
+    private final CachedAnswer<Page> page;
     private final ObjectMapper json = new ObjectMapper();
 
     public StatusReporter(
@@ -44,7 +44,7 @@ public final class StatusReporter {
         this.queries = queries;
         this.topics = topics;
         this.environment = environment;
-        page = new Cached<>(environment.clock(), queries.lane(), this::survey);
+        page = new CachedAnswer<>(environment.clock(), queries.lane(), this::survey);
     }
 
     public CompletionStage<Page> report() {
@@ -53,7 +53,7 @@ public final class StatusReporter {
 
     private CompletionStage<Page> survey() {
         ClusterSnapshot cluster = metrics.metadata().snapshot();
-        Traffic traffic = metrics.counters().traffic();
+        BrokerTraffic traffic = metrics.counters().traffic();
         var source = new StatusReport.Source(
                 metrics.clusterId(),
                 metrics.brokerId(),

@@ -50,7 +50,7 @@ final class BrokerProbe {
         }
         unansweredRounds = Math.min(unansweredRounds + 1, FailoverConfig.SUSPICIOUS_ROUNDS);
         if (unansweredRounds == FailoverConfig.SUSPICIOUS_ROUNDS && trial == null) {
-            accuse(knownToLive ? Suspicion.OUT_OF_REACH : Suspicion.SILENT);
+            accuse(knownToLive ? ChallengeReason.OUT_OF_REACH : ChallengeReason.SILENT);
         }
         probe();
     }
@@ -93,8 +93,8 @@ final class BrokerProbe {
         if (Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .noneMatch(ConnectException.class::isInstance)) {
             retry();
-        } else if (!closed && !knownToLive && (trial == null || trial.suspicion() != Suspicion.REFUSES)) {
-            accuse(Suspicion.REFUSES);
+        } else if (!closed && !knownToLive && (trial == null || trial.suspicion() != ChallengeReason.REFUSES)) {
+            accuse(ChallengeReason.REFUSES);
         }
     }
 
@@ -105,7 +105,7 @@ final class BrokerProbe {
         }
     }
 
-    private void accuse(Suspicion suspicion) {
+    private void accuse(ChallengeReason suspicion) {
         dropTrial();
         trial = court.open(lease, suspicion, this::judged);
     }

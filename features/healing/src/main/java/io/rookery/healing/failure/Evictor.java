@@ -49,7 +49,7 @@ final class Evictor {
     }
 
     /** The listener hears the verdict, unless the trial is dropped first. */
-    Trial open(EvictionLease suspect, Suspicion suspicion, Consumer<Verdict> listener) {
+    Trial open(EvictionLease suspect, ChallengeReason suspicion, Consumer<Verdict> listener) {
         var trial = new Trial(suspicion, listener);
         leases.challenge(suspect, config.brokerId())
                 .thenAcceptAsync(
@@ -76,18 +76,18 @@ final class Evictor {
 
     /** One challenge and its time limit. */
     final class Trial {
-        private final Suspicion suspicion;
+        private final ChallengeReason suspicion;
         private long answerMillis;
         private final Consumer<Verdict> listener;
         private boolean dropped;
 
-        private Trial(Suspicion suspicion, Consumer<Verdict> listener) {
+        private Trial(ChallengeReason suspicion, Consumer<Verdict> listener) {
             this.suspicion = suspicion;
             this.answerMillis = suspicion.answerMillis(config, partitions.getAsLong());
             this.listener = listener;
         }
 
-        Suspicion suspicion() {
+        ChallengeReason suspicion() {
             return suspicion;
         }
 

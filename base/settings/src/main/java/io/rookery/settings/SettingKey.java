@@ -6,7 +6,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One name under which a setting can be given. Synonyms may differ in unit, so each has its own type. */
-record Key<T>(String name, ValueType<T> type, @Nullable String defaultText) {
+record SettingKey<T>(
+        String name, ValueType<T> type, @Nullable String defaultText) {
     /** Why the text will not do, if it will not. */
     Optional<String> objection(String text) {
         if (type.dataType() == DataType.PASSWORD) {

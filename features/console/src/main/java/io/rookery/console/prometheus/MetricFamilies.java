@@ -17,10 +17,10 @@ import java.util.List;
 import java.util.Map;
 
 /** The metrics of one scrape. The writer adds {@code _total} to a counter's name. */
-final class Families implements MetricSink {
+final class MetricFamilies implements MetricSink {
     private final List<MetricSnapshot> families = new ArrayList<>();
 
-    Families(MetricSnapshots first) {
+    MetricFamilies(MetricSnapshots first) {
         first.forEach(families::add);
     }
 

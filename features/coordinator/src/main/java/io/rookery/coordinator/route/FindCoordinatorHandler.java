@@ -1,4 +1,4 @@
-package io.rookery.broker.coordinator;
+package io.rookery.coordinator.route;
 
 import static io.rookery.protocol.acl.AclOperation.DESCRIBE;
 import static io.rookery.protocol.acl.ResourceType.GROUP;

@@ -1,7 +1,7 @@
 package io.rookery.healing.failure;
 
 /** Why a neighbour is challenged. */
-enum Suspicion {
+enum ChallengeReason {
     /** Nothing listens on its port, so its process has most likely ended. */
     REFUSES("refuses connections"),
     SILENT("does not answer probes"),
@@ -14,7 +14,7 @@ enum Suspicion {
 
     private final String description;
 
-    Suspicion(String description) {
+    ChallengeReason(String description) {
         this.description = description;
     }
 

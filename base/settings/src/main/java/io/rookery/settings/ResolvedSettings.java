@@ -9,30 +9,31 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The value in force for every setting. Each is parsed once, so that reading one is a look-up. */
-final class Resolution {
-    private final Map<Setting<?>, Resolved<?>> broker;
-    private final Map<Setting<?>, Resolved<?>> overrides;
+final class ResolvedSettings {
+    private final Map<Setting<?>, ResolvedValue<?>> broker;
+    private final Map<Setting<?>, ResolvedValue<?>> overrides;
 
-    private Resolution(Map<Setting<?>, Resolved<?>> broker, Map<Setting<?>, Resolved<?>> overrides) {
+    private ResolvedSettings(Map<Setting<?>, ResolvedValue<?>> broker, Map<Setting<?>, ResolvedValue<?>> overrides) {
         this.broker = broker;
         this.overrides = overrides;
     }
 
-    static Resolution ofBroker(List<Layer> layers) {
-        Map<Setting<?>, Resolved<?>> values = new HashMap<>();
+    static ResolvedSettings ofBroker(List<SettingLayer> layers) {
+        Map<Setting<?>, ResolvedValue<?>> values = new HashMap<>();
         SettingCatalog.ALL.forEach(setting -> values.put(setting, setting.resolve(layers)));
-        return new Resolution(values, Map.of());
+        return new ResolvedSettings(values, Map.of());
     }
 
-    Resolution withTopicOverrides(Map<Setting<?>, String> checked) {
-        Map<Setting<?>, Resolved<?>> values = new HashMap<>();
-        checked.forEach((setting, text) -> values.put(setting, Resolved.of(setting.key(), text, SettingSource.TOPIC)));
-        return new Resolution(broker, Map.copyOf(values));
+    ResolvedSettings withTopicOverrides(Map<Setting<?>, String> checked) {
+        Map<Setting<?>, ResolvedValue<?>> values = new HashMap<>();
+        checked.forEach(
+                (setting, text) -> values.put(setting, ResolvedValue.of(setting.key(), text, SettingSource.TOPIC)));
+        return new ResolvedSettings(broker, Map.copyOf(values));
     }
 
     @SuppressWarnings("unchecked") // A setting is only ever stored with what its own type has read.
-    <T> Resolved<T> resolved(Setting<T> setting) {
-        return (Resolved<T>) requireNonNull(overrides.getOrDefault(setting, broker.get(setting)));
+    <T> ResolvedValue<T> resolved(Setting<T> setting) {
+        return (ResolvedValue<T>) requireNonNull(overrides.getOrDefault(setting, broker.get(setting)));
     }
 
     <T> T get(Setting<T> setting) {

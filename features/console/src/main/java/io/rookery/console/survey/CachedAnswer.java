@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Shares one answer among those who ask while it is being made, or soon after. Any thread may ask. */
-public final class Cached<T> {
+public final class CachedAnswer<T> {
     private static final long FRESH_MILLIS = 1000;
 
     private final Clock clock;
@@ -19,7 +19,7 @@ public final class Cached<T> {
     private long staleAtMillis;
 
     /** The source is called on the lane. */
-    public Cached(Clock clock, Executor lane, Supplier<CompletionStage<T>> source) {
+    public CachedAnswer(Clock clock, Executor lane, Supplier<CompletionStage<T>> source) {
         this.clock = clock;
         this.lane = lane;
         this.source = source;

@@ -23,8 +23,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A broker's bound listeners. Binding waits for a loop, so it is not for one. */
-final class Ports {
-    private static final Logger LOG = LoggerFactory.getLogger(Ports.class);
+final class BoundListeners {
+    private static final Logger LOG = LoggerFactory.getLogger(BoundListeners.class);
     private static final Set<String> EVERY_INTERFACE = Set.of("", "0.0.0.0", "::");
 
     /**
@@ -38,12 +38,12 @@ final class Ports {
     private final Map<String, Port> ports = new LinkedHashMap<>();
     // So that a listener on port 0 keeps its port when it is opened again.
     private final Map<Endpoint, Integer> formerPorts = new HashMap<>();
-    private final BrokerEnvironment world;
+    private final Platform world;
     private volatile List<Endpoint> advertised = List.of();
     private boolean closed;
 
     /** Binds the listeners that the broker cannot start without. */
-    Ports(BrokerSettings settings, BrokerEnvironment world) {
+    BoundListeners(BrokerSettings settings, Platform world) {
         this.world = world;
         settings.listeners().stream().filter(settings::isRequired).forEach(endpoint -> bind(settings, endpoint));
         advertise(settings);

@@ -10,12 +10,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** The counters of each topic, from its first use until its deletion. Any thread may use them. */
-public final class Traffic {
+public final class BrokerTraffic {
     private final MetadataCache metadata;
     private final Map<String, TopicTraffic> topics = new ConcurrentHashMap<>();
     private final TopicTraffic nameless = new TopicTraffic();
 
-    Traffic(MetadataCache metadata) {
+    BrokerTraffic(MetadataCache metadata) {
         this.metadata = metadata;
         metadata.onChange((before, after) -> forgetDeleted(after));
     }

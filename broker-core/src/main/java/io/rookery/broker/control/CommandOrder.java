@@ -7,16 +7,16 @@ import io.rookery.api.route.Caller;
  * it on a new connection after a time-out. So the first copy can arrive after later commands, and would undo them: old
  * metadata would stay for good, and an old deletion would hit a topic that has been created again.
  */
-record CommandEpochs(int controllerEpoch, long brokerEpoch, long connection, int correlationId) {
+record CommandOrder(int controllerEpoch, long brokerEpoch, long connection, int correlationId) {
     static final long ANY_BROKER_EPOCH = -1;
-    static final CommandEpochs NONE = new CommandEpochs(0, ANY_BROKER_EPOCH, -1, 0);
+    static final CommandOrder NONE = new CommandOrder(0, ANY_BROKER_EPOCH, -1, 0);
 
-    CommandEpochs(Caller caller, int controllerEpoch, long brokerEpoch) {
+    CommandOrder(Caller caller, int controllerEpoch, long brokerEpoch) {
         this(controllerEpoch, brokerEpoch, caller.connection().number(), caller.correlationId());
     }
 
     /** Correlation ids rise across a sender's connections, while this side may accept those in either order. */
-    boolean isOvertakenBy(CommandEpochs served) {
+    boolean isOvertakenBy(CommandOrder served) {
         if (controllerEpoch != served.controllerEpoch) {
             return controllerEpoch < served.controllerEpoch;
         }

@@ -16,7 +16,7 @@ import java.util.function.Supplier;
  * @param hostName this machine's name, asked for only if a listener is advertised without a host
  * @param logLevels empty if the program around the broker does not let clients change them
  */
-public record BrokerEnvironment(
+public record Platform(
         Environment environment,
         Disk disk,
         Transport transport,

@@ -3,4 +3,4 @@ package io.rookery.settings;
 import java.util.Map;
 
 /** The checked texts that one source gives to keys of a broker. */
-record Layer(SettingSource source, Map<String, String> texts) {}
+record SettingLayer(SettingSource source, Map<String, String> texts) {}
