@@ -38,13 +38,13 @@ final class BoundListeners {
     private final Map<String, Port> ports = new LinkedHashMap<>();
     // So that a listener on port 0 keeps its port when it is opened again.
     private final Map<Endpoint, Integer> formerPorts = new HashMap<>();
-    private final Platform world;
+    private final Platform platform;
     private volatile List<Endpoint> advertised = List.of();
     private boolean closed;
 
     /** Binds the listeners that the broker cannot start without. */
-    BoundListeners(BrokerSettings settings, Platform world) {
-        this.world = world;
+    BoundListeners(BrokerSettings settings, Platform platform) {
+        this.platform = platform;
         settings.listeners().stream().filter(settings::isRequired).forEach(endpoint -> bind(settings, endpoint));
         advertise(settings);
     }
@@ -75,7 +75,7 @@ final class BoundListeners {
     synchronized void tryBinding(Endpoint endpoint) {
         if (ports.values().stream()
                 .noneMatch(port -> port.listener().port() == endpoint.address().port())) {
-            world.transport().bind(endpoint, false).close();
+            platform.transport().bind(endpoint, false).close();
         }
     }
 
@@ -121,7 +121,7 @@ final class BoundListeners {
         Address address = former == null
                 ? endpoint.address()
                 : new Address(endpoint.address().host(), former);
-        return world.transport()
+        return platform.transport()
                 .bind(
                         new Endpoint(endpoint.listener(), address, endpoint.protocol()),
                         settings.controlPlaneListener().equals(Optional.of(endpoint.listener())));
@@ -151,7 +151,7 @@ final class BoundListeners {
 
     private Endpoint fillIn(Endpoint endpoint, Listener listener) {
         Address given = endpoint.address();
-        String host = given.host().isEmpty() ? world.hostName().get() : given.host();
+        String host = given.host().isEmpty() ? platform.hostName().get() : given.host();
         int port = given.port() == 0 ? listener.port() : given.port();
         return new Endpoint(endpoint.listener(), new Address(host, port), endpoint.protocol());
     }

@@ -47,7 +47,7 @@ public final class Broker {
     private static final long SILENCE_MILLIS = 10_000;
 
     private final BrokerSettings settings;
-    private final Platform world;
+    private final Platform platform;
     private final BrokerIdentity identity;
     private final BoundListeners ports;
 
@@ -62,7 +62,7 @@ public final class Broker {
     private Broker(
             BrokerSettings settings,
             SettingsInForce inForce,
-            Platform world,
+            Platform platform,
             BrokerIdentity identity,
             BoundListeners ports,
             ListenerSecurity security,
@@ -70,21 +70,21 @@ public final class Broker {
             MetadataBackup backup) {
         this.backup = backup;
         this.settings = settings;
-        this.world = world;
+        this.platform = platform;
         this.identity = identity;
         this.ports = ports;
 
         this.logs = logs;
 
         this.registration = new BrokerRegistration(
-                world.registry(),
-                world.scheduler(),
-                world.clock(),
+                platform.registry(),
+                platform.scheduler(),
+                platform.clock(),
                 self(),
-                HealingModule.leasing(id(), settings, world.environment().random()));
-        this.listeners = new DynamicListeners(inForce, ports, security, registration, world.scheduler());
-        this.core = BrokerCore.of(inForce, world, identity, security, logs, backup, registration);
-        this.modules = new BrokerModules(core, security, listeners, world.logLevels());
+                HealingModule.leasing(id(), settings, platform.environment().random()));
+        this.listeners = new DynamicListeners(inForce, ports, security, registration, platform.scheduler());
+        this.core = BrokerCore.of(inForce, platform, identity, security, logs, backup, registration);
+        this.modules = new BrokerModules(core, security, listeners, platform.logLevels());
         registration.onLoss(() -> core.queue().run(core.replicas()::stepDown));
         inForce.onChange(changed -> logs.configure(new ComponentConfigs(changed).storage()));
         backup.untilAllHaveMerged().ifPresent(logs::pauseCleanup);
@@ -108,29 +108,29 @@ public final class Broker {
     }
 
     /** The stage completes once the controller has told this broker of the cluster. */
-    public static CompletionStage<Broker> start(BrokerSettings settings, Platform world) {
+    public static CompletionStage<Broker> start(BrokerSettings settings, Platform platform) {
         return CompletableFuture.supplyAsync(
-                        () -> settings.locateLogs(world.disk()),
-                        world.scheduler().diskWorkers())
+                        () -> settings.locateLogs(platform.disk()),
+                        platform.scheduler().diskWorkers())
                 .thenComposeAsync(
-                        located -> new DefaultDirectoryCheck(located, world.disk(), world.registry())
+                        located -> new DefaultDirectoryCheck(located, platform.disk(), platform.registry())
                                 .run()
-                                .thenCompose(checked -> open(located, world)),
-                        world.scheduler().diskWorkers());
+                                .thenCompose(checked -> open(located, platform)),
+                        platform.scheduler().diskWorkers());
     }
 
-    private static CompletionStage<Broker> open(BrokerSettings settings, Platform world) {
+    private static CompletionStage<Broker> open(BrokerSettings settings, Platform platform) {
         return CompletableFuture.supplyAsync(
-                        () -> LogDirectories.lock(world.disk(), settings.logDirectories()),
-                        world.scheduler().diskWorkers())
+                        () -> LogDirectories.lock(platform.disk(), settings.logDirectories()),
+                        platform.scheduler().diskWorkers())
                 .thenCompose(directories -> {
                     var backup = new MetadataBackup(
-                            new LocalCopies(world.disk(), settings.logDirectories()),
-                            world.registry(),
+                            new LocalCopies(platform.disk(), settings.logDirectories()),
+                            platform.registry(),
                             settings.zooKeeperConnect(),
-                            world.environment());
+                            platform.environment());
                     return backup.untilRestored(completedFuture(directories)
-                            .thenCompose(locked -> load(settings, world, locked, backup))
+                            .thenCompose(locked -> load(settings, platform, locked, backup))
                             .whenComplete((broker, failure) -> {
                                 if (failure != null) {
                                     directories.close();
@@ -141,54 +141,56 @@ public final class Broker {
     }
 
     private static CompletionStage<Broker> load(
-            BrokerSettings settings, Platform world, LogDirectories directories, MetadataBackup backup) {
+            BrokerSettings settings, Platform platform, LogDirectories directories, MetadataBackup backup) {
         // Bound first, so that a port in use is found before anything is written.
         return backup.verifyZooKeeper()
-                .thenCompose(verified -> new StartObstacles(settings, directories, world.registry()).storedSettings())
+                .thenCompose(
+                        verified -> new StartObstacles(settings, directories, platform.registry()).storedSettings())
                 .thenApplyAsync(
-                        stored -> new BoundListeners(settings.with(stored), world),
-                        world.scheduler().diskWorkers())
-                .thenCompose(ports -> load(settings, world, directories, backup, ports));
+                        stored -> new BoundListeners(settings.with(stored), platform),
+                        platform.scheduler().diskWorkers())
+                .thenCompose(ports -> load(settings, platform, directories, backup, ports));
     }
 
     private static CompletionStage<Broker> load(
             BrokerSettings settings,
-            Platform world,
+            Platform platform,
             LogDirectories directories,
             MetadataBackup backup,
             BoundListeners ports) {
         var broker = new CompletableFuture<Broker>();
         StorageListener listener = new StorageEvents(broker);
-        return BrokerIdentity.establish(settings, directories, world)
+        return BrokerIdentity.establish(settings, directories, platform)
                 .thenCompose(identity -> backup.mergeIfRestored(identity.brokerId(), directories.partitions())
                         .thenApply(merged -> identity))
                 .thenCompose(identity -> new StoredBrokerSettings(
-                                new ConfigStore(world.registry()), identity.brokerId())
+                                new ConfigStore(platform.registry()), identity.brokerId())
                         .load(settings)
                         .thenCompose(inForce -> ListenerSecurity.load(
-                                        inForce, world.disk(), world.registry(), world.environment())
-                                .thenCompose(security -> loadLogs(inForce, world, directories, listener)
+                                        inForce, platform.disk(), platform.registry(), platform.environment())
+                                .thenCompose(security -> loadLogs(inForce, platform, directories, listener)
                                         .thenCompose(logs -> {
                                             broker.complete(new Broker(
-                                                    settings, inForce, world, identity, ports, security, logs, backup));
+                                                    settings, inForce, platform, identity, ports, security, logs,
+                                                    backup));
                                             return broker;
                                         }))));
     }
 
     private static CompletionStage<LogManager> loadLogs(
-            SettingsInForce inForce, Platform world, LogDirectories directories, StorageListener listener) {
+            SettingsInForce inForce, Platform platform, LogDirectories directories, StorageListener listener) {
         Consumer<BrokerSettings> resize =
-                settings -> world.scheduler().resizeDiskPools(new ComponentConfigs(settings).workerThreads());
+                settings -> platform.scheduler().resizeDiskPools(new ComponentConfigs(settings).workerThreads());
         resize.accept(inForce.current());
         inForce.onChange(resize);
-        return new RegisteredTopics(inForce, world.registry())
+        return new RegisteredTopics(inForce, platform.registry())
                 .policies(directories.topics())
                 .thenCompose(policies -> LogManager.load(
                         directories,
                         new ComponentConfigs(inForce.current()).storage(),
                         topic -> requireNonNull(policies.get(topic)).log(),
-                        world.clock(),
-                        world.scheduler(),
+                        platform.clock(),
+                        platform.scheduler(),
                         listener));
     }
 
@@ -209,7 +211,7 @@ public final class Broker {
                     logs.noteIntactSince(registration.intactSince());
                     modules.onRegistered();
                     halted.thenAccept(reason -> known.completeExceptionally(new StartupException(reason)));
-                    Timer warning = world.scheduler()
+                    Timer warning = platform.scheduler()
                             .after(
                                     SILENCE_MILLIS,
                                     () -> LOG.warn(
@@ -298,7 +300,7 @@ public final class Broker {
     }
 
     private void limitConnections(BrokerSettings current) {
-        world.transport().limit(new ComponentConfigs(current).connections(Capacity.ofThisProcess()));
+        platform.transport().limit(new ComponentConfigs(current).connections(Capacity.ofThisProcess()));
     }
 
     private void directoryFailed(Path directory, List<TopicPartition> partitions, boolean wasLast) {
@@ -307,7 +309,7 @@ public final class Broker {
             halted.complete("The last log directory, " + directory
                     + ", has failed. Mend the disk, and start the broker again.");
         } else {
-            new LogDirectoryNotices(world.registry()).report(id());
+            new LogDirectoryNotices(platform.registry()).report(id());
         }
     }
 

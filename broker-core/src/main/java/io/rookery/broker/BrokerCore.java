@@ -46,34 +46,34 @@ record BrokerCore(
         MetadataBackup backup) {
     static BrokerCore of(
             SettingsInForce inForce,
-            Platform world,
+            Platform platform,
             BrokerIdentity identity,
             ListenerSecurity security,
             LogManager logs,
             MetadataBackup backup,
             BrokerRegistration registration) {
         int id = identity.brokerId();
-        Registry registry = world.registry();
-        Environment environment = world.environment();
+        Registry registry = platform.registry();
+        Environment environment = platform.environment();
         var configs = new ComponentConfigs(inForce.current().withoutStored());
         var rules = new SettingsRules(inForce, logs.ignoresCase());
         var metadata = new MetadataCache();
-        var queue = new ControlQueue(world.scheduler().lane("control"), registration::epoch);
-        var registrationCheck = new RegistrationCheck(registration, world.clock(), world.scheduler());
+        var queue = new ControlQueue(platform.scheduler().lane("control"), registration::epoch);
+        var registrationCheck = new RegistrationCheck(registration, platform.clock(), platform.scheduler());
         var connections = new InterBrokerConnections(
-                configs.peers(id, security), world.transport(), metadata, registration::epoch);
+                configs.peers(id, security), platform.transport(), metadata, registration::epoch);
         var replicas = new ReplicaManager(
                 configs.replication(id), logs, new CachedClusterView(metadata), connections, environment);
         var controller = new Controller(
                 configs.controller(id),
                 registry,
-                world.scheduler(),
-                world.clock(),
+                platform.scheduler(),
+                platform.clock(),
                 environment.random(),
                 connections::connectAsController,
                 rules);
         var creator =
-                new TopicCreator(configs.controller(id), registry, world.scheduler(), environment.random(), rules);
+                new TopicCreator(configs.controller(id), registry, platform.scheduler(), environment.random(), rules);
         var context = new BrokerContext(
                 id,
                 identity.clusterId(),
@@ -82,7 +82,7 @@ record BrokerCore(
                 registry,
                 metadata,
                 new FeatureState(),
-                new BrokerCounters(id, metadata, registry, world.clock()),
+                new BrokerCounters(id, metadata, registry, platform.clock()),
                 connections,
                 new ReplicaCoordinatorHost(replicas.replicas(), creator, queue.lane(), environment));
         return new BrokerCore(

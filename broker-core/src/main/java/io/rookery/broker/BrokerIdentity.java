@@ -17,24 +17,24 @@ import java.util.concurrent.CompletionStage;
 record BrokerIdentity(int brokerId, String clusterId) {
     /** Agrees the identity between the settings, the directories and ZooKeeper. An obstacle is found before any write. */
     static CompletionStage<BrokerIdentity> establish(
-            BrokerSettings settings, LogDirectories directories, Platform world) {
-        var obstacles = new StartObstacles(settings, directories, world.registry());
-        var cluster = new ClusterStore(world.registry());
+            BrokerSettings settings, LogDirectories directories, Platform platform) {
+        var obstacles = new StartObstacles(settings, directories, platform.registry());
+        var cluster = new ClusterStore(platform.registry());
         return obstacles
                 .requireNone()
                 .thenCompose(none -> cluster.createBasePaths())
                 .thenCompose(created -> cluster.readClusterId())
                 .thenCompose(stored -> stored.isPresent()
                         ? completedFuture(stored.get())
-                        : cluster.found(Uuid.random(world.environment().random())))
-                .thenCompose(clusterId -> brokerId(obstacles.brokerId(), settings, world.registry())
+                        : cluster.found(Uuid.random(platform.environment().random())))
+                .thenCompose(clusterId -> brokerId(obstacles.brokerId(), settings, platform.registry())
                         .thenApply(id -> new BrokerIdentity(id, clusterId)))
                 .thenApplyAsync(
                         identity -> {
                             directories.stamp(identity.brokerId(), identity.clusterId());
                             return identity;
                         },
-                        world.scheduler().diskWorkers());
+                        platform.scheduler().diskWorkers());
     }
 
     private static CompletionStage<Integer> brokerId(OptionalInt known, BrokerSettings settings, Registry registry) {

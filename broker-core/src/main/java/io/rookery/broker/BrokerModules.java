@@ -16,6 +16,7 @@ import io.rookery.broker.router.Router;
 import io.rookery.broker.storage.StorageModule;
 import io.rookery.console.ConsoleModule;
 import io.rookery.console.metrics.BrokerMetrics;
+import io.rookery.coordinator.route.FindCoordinatorModule;
 import io.rookery.coordinator.route.GroupModule;
 import io.rookery.coordinator.route.TransactionModule;
 import io.rookery.healing.HealingModule;
@@ -71,8 +72,8 @@ final class BrokerModules {
                 new ProduceModule(context, replicas.replicas(), core.registrationCheck(), transactions.checks()),
                 new FetchModule(context, replicas),
                 new StorageModule(context, core.logs(), replicas, metrics::coordination),
-                new MetadataModule(
-                        context, core.missingTopics(groups.topic()), collect(features, BrokerModule::coordinatorTypes)),
+                new MetadataModule(context, core.missingTopics(groups.topic())),
+                new FindCoordinatorModule(context, collect(features, BrokerModule::coordinatorTypes)),
                 new ConfigModule(
                         context,
                         core.configRefresher(),

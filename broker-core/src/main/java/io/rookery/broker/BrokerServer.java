@@ -33,14 +33,14 @@ import java.util.function.Supplier;
 
 /** A broker on real threads, disks, sockets and ZooKeeper. Several can run in one JVM. */
 public final class BrokerServer implements AutoCloseable {
-    private final Platform world;
+    private final Platform platform;
     private final Broker broker;
     private final Optional<HttpPort> http;
     private final KafkaBeans beans;
     private boolean closed;
 
-    private BrokerServer(Platform world, Broker broker, Optional<HttpPort> http) {
-        this.world = world;
+    private BrokerServer(Platform platform, Broker broker, Optional<HttpPort> http) {
+        this.platform = platform;
         this.broker = broker;
         this.http = http;
         ConsoleModule console = broker.console();
@@ -50,7 +50,7 @@ public final class BrokerServer implements AutoCloseable {
             join(broker.observeListeners(settings -> port.follow(settings, console)));
             console.showOn(port.routes());
         });
-        beans = new KafkaBeans(console.metrics(), world.environment(), ManagementFactory::getPlatformMBeanServer);
+        beans = new KafkaBeans(console.metrics(), platform.environment(), ManagementFactory::getPlatformMBeanServer);
     }
 
     /** Returns once the broker serves. A reason not to start that the operator can cure is a {@link StartupException}. */
@@ -68,14 +68,14 @@ public final class BrokerServer implements AutoCloseable {
 
     private static BrokerServer start(BrokerSettings settings, Optional<HttpPort> http) {
         CuratorRegistry registry = connectToZooKeeper(settings);
-        Platform world = realWorld(settings, registry);
+        Platform platform = realPlatform(settings, registry);
         try {
-            Broker broker = join(Broker.start(settings, world));
+            Broker broker = join(Broker.start(settings, platform));
             secretNodes(settings, registry)
-                    .ifPresent(secrets -> join(secrets.keepClosed(broker.id(), world.scheduler())));
-            return new BrokerServer(world, broker, http);
+                    .ifPresent(secrets -> join(secrets.keepClosed(broker.id(), platform.scheduler())));
+            return new BrokerServer(platform, broker, http);
         } catch (RuntimeException failure) {
-            close(world);
+            close(platform);
             throw failure;
         }
     }
@@ -143,7 +143,7 @@ public final class BrokerServer implements AutoCloseable {
             try {
                 join(ending.get());
             } finally {
-                close(world);
+                close(platform);
                 http.ifPresent(port -> port.server().close());
             }
         }
@@ -154,7 +154,7 @@ public final class BrokerServer implements AutoCloseable {
         return id < 0 ? "rookery" : "rookery-" + id;
     }
 
-    private static Platform realWorld(BrokerSettings settings, Registry registry) {
+    private static Platform realPlatform(BrokerSettings settings, Registry registry) {
         var configs = new ComponentConfigs(settings);
         String name = threadPrefix(settings);
         var environment = new Environment(
@@ -168,10 +168,10 @@ public final class BrokerServer implements AutoCloseable {
                 ServiceLoader.load(LogLevels.class).findFirst());
     }
 
-    private static void close(Platform world) {
-        world.registry().close();
-        world.transport().close();
-        world.scheduler().close();
+    private static void close(Platform platform) {
+        platform.registry().close();
+        platform.transport().close();
+        platform.scheduler().close();
     }
 
     private static String hostName() {

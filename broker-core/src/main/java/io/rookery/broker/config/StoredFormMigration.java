@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Respells stored settings in their {@link StoredForm}, so that Kafka can take the cluster back. No meaning changes. */
-public record StoredFormMigration(Registry registry) {
+record StoredFormMigration(Registry registry) {
     private static final Logger LOG = LoggerFactory.getLogger(StoredFormMigration.class);
 
     /** Nothing waits for it, since Rookery reads either spelling. Every start runs it, so the last of an upgrade sees all. */

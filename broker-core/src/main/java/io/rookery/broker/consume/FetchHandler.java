@@ -28,7 +28,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads records, and adds the addresses of the leaders that the answer points to. */
-public record FetchHandler(FetchService fetches, OldFetches oldFetches, MetadataCache metadata, BrokerTraffic traffic)
+record FetchHandler(FetchService fetches, OldFetches oldFetches, MetadataCache metadata, BrokerTraffic traffic)
         implements Handler<FetchRequest, FetchResponse> {
     private static final int FIRST_VERSION_WITH_BATCHES = 4;
 

@@ -25,7 +25,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Function;
 
 /** Finds offsets by time or by end. A search by time reads files, so it leaves the loop. */
-public record ListOffsetsHandler(Replicas replicas, Executor workers)
+record ListOffsetsHandler(Replicas replicas, Executor workers)
         implements Handler<ListOffsetsRequest, ListOffsetsResponse> {
     private static final int CONSUMER = -1;
 

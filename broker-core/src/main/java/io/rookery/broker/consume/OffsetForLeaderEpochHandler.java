@@ -23,7 +23,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 
 /** Tells where a leader epoch ends, from which a reader sees whether its place has been cut away. */
-public record OffsetForLeaderEpochHandler(Replicas replicas)
+record OffsetForLeaderEpochHandler(Replicas replicas)
         implements Handler<OffsetForLeaderEpochRequest, OffsetForLeaderEpochResponse> {
     Route route() {
         return Route.of(Api.OFFSET_FOR_LEADER_EPOCH, OffsetForLeaderEpochRequest.class)

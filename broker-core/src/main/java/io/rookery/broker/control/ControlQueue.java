@@ -90,21 +90,21 @@ public final class ControlQueue {
 
     /** Runs a command, unless a later one has run or it was meant for an earlier life of this broker. */
     <R> CompletionStage<R> command(
-            CommandOrder postmark, Function<ErrorCode, R> refusal, Supplier<CompletionStage<R>> job) {
+            CommandOrder order, Function<ErrorCode, R> refusal, Supplier<CompletionStage<R>> job) {
         Runnable requireNoRejection = rejectionCheck();
         return registered
                 .thenRun(requireNoRejection)
                 .thenCompose(known -> submit(() -> {
                     requireNoRejection.run();
                     // A higher epoch passes: the controller may see a new registration before its owner does.
-                    if (postmark.brokerEpoch() != CommandOrder.ANY_BROKER_EPOCH
-                            && postmark.brokerEpoch() < brokerEpoch.getAsLong()) {
+                    if (order.brokerEpoch() != CommandOrder.ANY_BROKER_EPOCH
+                            && order.brokerEpoch() < brokerEpoch.getAsLong()) {
                         return completedFuture(refusal.apply(ErrorCode.STALE_BROKER_EPOCH));
                     }
-                    if (postmark.isOvertakenBy(latest)) {
+                    if (order.isOvertakenBy(latest)) {
                         return completedFuture(refusal.apply(ErrorCode.STALE_CONTROLLER_EPOCH));
                     }
-                    latest = postmark;
+                    latest = order;
                     return job.get();
                 }));
     }

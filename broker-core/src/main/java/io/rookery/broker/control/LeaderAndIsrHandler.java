@@ -29,7 +29,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes replicas leaders and followers. */
-public record LeaderAndIsrHandler(
+record LeaderAndIsrHandler(
         ControlQueue queue,
         ReplicaManager replicas,
         StoredTopics topics,

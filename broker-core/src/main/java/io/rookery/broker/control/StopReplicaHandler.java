@@ -25,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Stops replicas, and deletes them if told to. The order names no topic id, so a log that it cannot mean is set aside. */
-public record StopReplicaHandler(
+record StopReplicaHandler(
         ControlQueue queue, ReplicaManager replicas, LogManager logs, StoredTopics topics, StrayLogReconciler strays)
         implements Handler<StopReplicaRequest, StopReplicaResponse> {
     private static final Logger LOG = LoggerFactory.getLogger(StopReplicaHandler.class);

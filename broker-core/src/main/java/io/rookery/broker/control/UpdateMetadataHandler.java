@@ -13,7 +13,7 @@ import io.rookery.protocol.message.UpdateMetadataResponse;
 import java.util.concurrent.CompletionStage;
 
 /** Takes on the controller's picture of the cluster. */
-public record UpdateMetadataHandler(ControlQueue queue, MetadataCache metadata, StrayLogReconciler strays)
+record UpdateMetadataHandler(ControlQueue queue, MetadataCache metadata, StrayLogReconciler strays)
         implements Handler<UpdateMetadataRequest, UpdateMetadataResponse> {
     Route route() {
         return Route.of(Api.UPDATE_METADATA, UpdateMetadataRequest.class)

@@ -1,4 +1,4 @@
-/** Runs coordinators on this broker's replicas, and tells clients where they are. */
+/** Runs coordinators on this broker's replicas. */
 @NullMarked
 package io.rookery.broker.coordinator;
 

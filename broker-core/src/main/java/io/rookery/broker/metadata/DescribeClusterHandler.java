@@ -16,7 +16,7 @@ import io.rookery.protocol.message.DescribeClusterResponse;
 import java.util.concurrent.CompletionStage;
 
 /** Tells a client the brokers and the controller. */
-public record DescribeClusterHandler(String clusterId, MetadataCache cache)
+record DescribeClusterHandler(String clusterId, MetadataCache cache)
         implements Handler<DescribeClusterRequest, DescribeClusterResponse> {
     private static final byte BROKERS = 1;
     private static final byte KRAFT_CONTROLLERS = 2;

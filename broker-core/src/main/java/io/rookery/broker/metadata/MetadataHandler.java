@@ -25,7 +25,7 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /** Tells a client the brokers and the leaders. */
-public record MetadataHandler(String clusterId, MetadataCache cache, MissingTopics missing)
+record MetadataHandler(String clusterId, MetadataCache cache, MissingTopics missing)
         implements Handler<MetadataRequest, MetadataResponse> {
     private static final int FIRST_VERSION_WITH_LISTENER_ERROR = 6;
     private static final int FIRST_VERSION_BY_ID = 12;

@@ -2,23 +2,19 @@ package io.rookery.broker.metadata;
 
 import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
-import io.rookery.api.coordinator.CoordinatorType;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.route.Route;
-import io.rookery.coordinator.route.FindCoordinatorHandler;
 import io.rookery.settings.ClusterSettings;
 import java.util.List;
 
-/** Tells clients the brokers, the leaders and the coordinators. */
-public record MetadataModule(BrokerContext context, MissingTopics missingTopics, List<CoordinatorType> types)
-        implements BrokerModule {
+/** Tells clients the brokers and the leaders. */
+public record MetadataModule(BrokerContext context, MissingTopics missingTopics) implements BrokerModule {
     @Override
     public List<Route> routes() {
         MetadataCache metadata = context.metadata();
         return List.of(
                 new MetadataHandler(context.clusterId(), metadata, missingTopics)
                         .route(context.settings().get(ClusterSettings.AUTO_CREATE_TOPICS)),
-                new DescribeClusterHandler(context.clusterId(), metadata).route(),
-                new FindCoordinatorHandler(metadata, types).route());
+                new DescribeClusterHandler(context.clusterId(), metadata).route());
     }
 }

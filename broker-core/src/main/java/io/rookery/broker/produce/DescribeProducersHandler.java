@@ -23,7 +23,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 
 /** Lists the producers that a replica knows. A follower answers too, so that replicas can be compared. */
-public record DescribeProducersHandler(Replicas replicas)
+record DescribeProducersHandler(Replicas replicas)
         implements Handler<DescribeProducersRequest, DescribeProducersResponse> {
     Route route() {
         return Route.of(Api.DESCRIBE_PRODUCERS, DescribeProducersRequest.class)

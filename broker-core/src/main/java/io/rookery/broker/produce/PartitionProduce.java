@@ -77,7 +77,7 @@ final class PartitionProduce {
     }
 
     /** Has the append refused when its turn comes. */
-    void bar(ApiException reason) {
+    void reject(ApiException reason) {
         barredBy = reason;
     }
 

@@ -37,7 +37,7 @@ final class PendingProduce {
     private boolean claimed;
     private boolean dropped;
     private boolean counted;
-    private @Nullable CompletableFuture<?> atGate;
+    private @Nullable CompletableFuture<?> verification;
 
     PendingProduce(RequestContext call, ProduceRequest request, ProduceContext context) {
         this.call = call;
@@ -93,10 +93,10 @@ final class PendingProduce {
     }
 
     /** Called on arrival, so that the checks of queued requests overlap. */
-    void approach(TransactionVerifier gate) {
+    void startVerification(TransactionVerifier verifier) {
         String transactionalId = request.transactionalId();
         if (transactionalId != null) {
-            atGate = gate.pass(
+            verification = verifier.verify(
                     call,
                     transactionalId,
                     partitions.stream()
@@ -108,7 +108,7 @@ final class PendingProduce {
     /** Null once there is no coordinator to wait for. */
     @Nullable
     CompletableFuture<?> unfinishedCheck() {
-        return atGate == null || atGate.isDone() ? null : atGate;
+        return verification == null || verification.isDone() ? null : verification;
     }
 
     boolean isQuick() {

@@ -37,7 +37,7 @@ final class ProducePipeline implements ConnectionState {
             produce.drop();
             return produce.reply();
         }
-        produce.approach(context.verifier());
+        produce.startVerification(context.verifier());
         queue.add(produce);
         if (queue.size() == 1) {
             drain(call.peer().loop());

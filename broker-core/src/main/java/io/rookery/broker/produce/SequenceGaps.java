@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A producer resends its oldest batch first. So one that keeps starting beyond the gap has nothing to fill it with,
  * and gets the log's answer after all.
  */
-public final class SequenceGaps {
+final class SequenceGaps {
     static final int MAX_PRODUCERS = 20_000;
 
     /** Far beyond any client's request time-out, after which it starts again from its oldest batch. */

@@ -27,12 +27,12 @@ import java.util.function.BooleanSupplier;
  *
  * @param verifies whether the first writes of clients that add their partitions themselves are checked
  */
-public record TransactionVerifier(Replicas replicas, TransactionChecks checks, BooleanSupplier verifies) {
+record TransactionVerifier(Replicas replicas, TransactionChecks checks, BooleanSupplier verifies) {
     private static final int FIRST_VERSION_WITH_ABORTABLE_ERROR = 11;
     private static final int FIRST_VERSION_THAT_ADDS = 12;
 
-    /** Completes, never exceptionally, once each of a request's transactional batches is admitted or barred. */
-    CompletableFuture<?> pass(RequestContext call, String transactionalId, List<PartitionProduce> transactional) {
+    /** Completes, never exceptionally, once each of a request's transactional batches is admitted or rejected. */
+    CompletableFuture<?> verify(RequestContext call, String transactionalId, List<PartitionProduce> transactional) {
         boolean adds = call.version() >= FIRST_VERSION_THAT_ADDS;
         if (transactional.isEmpty() || !(adds || verifies.getAsBoolean())) {
             return completedFuture(null);
@@ -46,7 +46,7 @@ public record TransactionVerifier(Replicas replicas, TransactionChecks checks, B
                     first.add(partition);
                 }
             } catch (ApiException refusal) {
-                partition.bar(refusal);
+                partition.reject(refusal);
             }
         }
         if (first.isEmpty()) {
@@ -56,7 +56,7 @@ public record TransactionVerifier(Replicas replicas, TransactionChecks checks, B
                 first.stream().map(PartitionProduce::id).distinct().toList();
         return checks.ask(new TransactionChecks.Question(
                         transactionalId, model.producerId(), model.producerEpoch(), ids, adds))
-                .thenAccept(answers -> barRefused(first, answers, call.version()))
+                .thenAccept(answers -> rejectRefused(first, answers, call.version()))
                 .toCompletableFuture();
     }
 
@@ -83,11 +83,12 @@ public record TransactionVerifier(Replicas replicas, TransactionChecks checks, B
         }
     }
 
-    private static void barRefused(List<PartitionProduce> asked, Map<TopicPartition, ApiError> answers, int version) {
+    private static void rejectRefused(
+            List<PartitionProduce> asked, Map<TopicPartition, ApiError> answers, int version) {
         for (PartitionProduce partition : asked) {
             ApiError answer = requireNonNull(answers.get(partition.id()));
             if (answer.isFailure()) {
-                partition.bar(
+                partition.reject(
                         answer.message() == null
                                 ? refusal(answer.code(), version)
                                 : new ApiException(answer.code(), answer.message()));

@@ -57,28 +57,28 @@ record AlterReplicaLogDirsHandler(DirectoryMoves moves, StrayLogs strays, Metada
                 workers);
     }
 
-    private AlterReplicaLogDirsResponse.StrayLog alter(AlterReplicaLogDirsRequest.StrayLog wish) {
+    private AlterReplicaLogDirsResponse.StrayLog alter(AlterReplicaLogDirsRequest.StrayLog asked) {
         try {
             // Only a path that this broker has listed is ever touched.
-            Path path = strays.pathNamed(wish.path());
-            if (wish.delete()) {
+            Path path = strays.pathNamed(asked.path());
+            if (asked.delete()) {
                 strays.delete(path);
                 LOG.info("Deleting {} on request", path);
             } else {
-                strays.restoreAs(path, topicOf(wish));
+                strays.restoreAs(path, topicOf(asked));
             }
-            return new AlterReplicaLogDirsResponse.StrayLog(wish.path(), ErrorCode.NONE, null);
+            return new AlterReplicaLogDirsResponse.StrayLog(asked.path(), ErrorCode.NONE, null);
         } catch (ApiException refusal) {
-            return new AlterReplicaLogDirsResponse.StrayLog(wish.path(), refusal.code(), refusal.getMessage());
+            return new AlterReplicaLogDirsResponse.StrayLog(asked.path(), refusal.code(), refusal.getMessage());
         }
     }
 
-    private static StrayLog.Topic topicOf(AlterReplicaLogDirsRequest.StrayLog wish) {
-        TopicNames.validate(wish.restoreTopic());
-        if (wish.restoreTopicId().isZero()) {
+    private static StrayLog.Topic topicOf(AlterReplicaLogDirsRequest.StrayLog asked) {
+        TopicNames.validate(asked.restoreTopic());
+        if (asked.restoreTopicId().isZero()) {
             throw new ApiException(ErrorCode.INVALID_REQUEST, "Give the id of the topic that is to have the log.");
         }
-        return new StrayLog.Topic(wish.restoreTopic(), wish.restoreTopicId());
+        return new StrayLog.Topic(asked.restoreTopic(), asked.restoreTopicId());
     }
 
     private static Map<TopicPartition, String> targets(AlterReplicaLogDirsRequest request) {

@@ -19,15 +19,34 @@ import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
 /** Deleting records, describing log directories and moving logs between them; and the throttles that the settings give. */
-public record StorageModule(
-        BrokerContext context, LogManager logs, ReplicaManager replicas, Supplier<Coordination> coordination)
-        implements BrokerModule {
+public final class StorageModule implements BrokerModule {
+    private final BrokerContext context;
+    private final LogManager logs;
+    private final ReplicaManager replicas;
+    private final Supplier<Coordination> coordination;
+    private final RecordDeleter deleter;
+
+    public StorageModule(
+            BrokerContext context, LogManager logs, ReplicaManager replicas, Supplier<Coordination> coordination) {
+        this.context = context;
+        this.logs = logs;
+        this.replicas = replicas;
+        this.coordination = coordination;
+        deleter =
+                new RecordDeleter(replicas.replicas(), new CachedClusterView(context.metadata()), context.scheduler());
+        context.metadata().onChange((before, after) -> {
+            if (!before.brokers().keySet().equals(after.brokers().keySet())) {
+                deleter.onBrokersChanged();
+            }
+        });
+    }
+
     @Override
     public List<Route> routes() {
         MetadataCache metadata = context.metadata();
         Executor diskWorkers = context.scheduler().diskWorkers();
         return List.of(
-                new DeleteRecordsHandler(newDeleter(), metadata).route(),
+                new DeleteRecordsHandler(deleter, metadata).route(),
                 new DescribeLogDirsHandler(logs, replicas.replicas(), coordination, diskWorkers).route(),
                 new AlterReplicaLogDirsHandler(logs.moves(), logs.strays(), metadata, diskWorkers).route());
     }
@@ -37,17 +56,6 @@ public record StorageModule(
         follow(context.settings());
         context.settingsInForce().onChange(this::follow);
         return completedFuture(null);
-    }
-
-    private RecordDeleter newDeleter() {
-        var deleter =
-                new RecordDeleter(replicas.replicas(), new CachedClusterView(context.metadata()), context.scheduler());
-        context.metadata().onChange((before, after) -> {
-            if (!before.brokers().keySet().equals(after.brokers().keySet())) {
-                deleter.onBrokersChanged();
-            }
-        });
-        return deleter;
     }
 
     private void follow(BrokerSettings settings) {

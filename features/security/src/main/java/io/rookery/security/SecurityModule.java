@@ -88,7 +88,7 @@ public final class SecurityModule implements BrokerModule {
 
     /** Empty if the listener cannot log in the visitors of the HTTP listener. */
     public Optional<HttpCredentials> httpCredentials(String listener) {
-        return listeners.toBorrow(listener);
+        return listeners.httpCredentials(listener);
     }
 
     /** The right to describe the cluster, which in Kafka's protocol also lists every group and every log. */

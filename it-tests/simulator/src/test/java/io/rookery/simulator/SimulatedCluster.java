@@ -121,14 +121,14 @@ public final class SimulatedCluster {
         Simulation.Threads scheduler = simulation.newProcess(host(id));
         Transport transport = network.transport(host(id), scheduler);
         MemoryRegistry registry = zooKeeper.connect(scheduler);
-        var world = new Platform(
+        var platform = new Platform(
                 new Environment(simulation, scheduler, simulation.random()),
                 disk(id),
                 transport,
                 registry,
                 () -> host(id),
                 logLevels);
-        var broker = Broker.start(BrokerSettings.of(own), world).toCompletableFuture();
+        var broker = Broker.start(BrokerSettings.of(own), platform).toCompletableFuture();
         running.put(id, new Process(broker, scheduler, transport, registry));
         return broker;
     }

@@ -13,7 +13,7 @@ public final class AuthenticatedRoutes implements HttpHandler {
     private final HttpRoutes site;
     private volatile OpenRoutes open;
     private volatile Optional<HttpAuthenticator> authenticator = Optional.empty();
-    private volatile Page withoutDoorkeeper = Page.text(503, "This broker is starting.");
+    private volatile Page withoutAuthenticator = Page.text(503, "This broker is starting.");
 
     public AuthenticatedRoutes(HttpRoutes site, OpenRoutes open) {
         this.site = site;
@@ -28,7 +28,7 @@ public final class AuthenticatedRoutes implements HttpHandler {
     public void started(Optional<HttpAuthenticator> keeper) {
         authenticator = keeper;
         if (keeper.isEmpty()) {
-            withoutDoorkeeper = Page.text(
+            withoutAuthenticator = Page.text(
                     403,
                     "This cluster is secured, and no listener has a login that works over HTTPS."
                             + " See rookery.http.login.listener and rookery.http.open.");
@@ -47,7 +47,7 @@ public final class AuthenticatedRoutes implements HttpHandler {
         }
         return authenticator
                 .map(keeper -> keeper.refusal(visit))
-                .orElse(completedFuture(Optional.of(withoutDoorkeeper)))
+                .orElse(completedFuture(Optional.of(withoutAuthenticator)))
                 .thenCompose(refusal -> refusal.isPresent() ? completedFuture(refusal.get()) : site.get(visit.path()));
     }
 

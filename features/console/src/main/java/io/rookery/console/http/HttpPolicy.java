@@ -17,7 +17,7 @@ import java.util.Optional;
  * Who may see what on the HTTP listener.
  *
  * @param open what needs no login, besides the health routes
- * @param loginListener whose certificates and users it borrows
+ * @param loginListener whose certificates and users it uses
  */
 public record HttpPolicy(OpenRoutes open, Optional<String> loginListener) {
     /** A named listener that cannot log anybody in is a {@link StartupException}. */
@@ -42,7 +42,7 @@ public record HttpPolicy(OpenRoutes open, Optional<String> loginListener) {
         Optional<String> named = settings.get(HttpSettings.LOGIN_LISTENER);
         Optional<String> chosen = listeners.stream()
                 .filter(listener -> named.map(listener.name()::equalsIgnoreCase).orElse(true))
-                .filter(HttpPolicy::canLend)
+                .filter(HttpPolicy::canAuthenticate)
                 // Browsers are readier with a password than with a certificate.
                 .min(Comparator.comparing(listener -> !listener.hasLogins()))
                 .map(ListenerSettings::name);
@@ -54,7 +54,7 @@ public record HttpPolicy(OpenRoutes open, Optional<String> loginListener) {
                 || (listener.hasTls() && listener.get(TlsSettings.CLIENT_AUTH) == ClientCertificates.REQUIRED);
     }
 
-    private static boolean canLend(ListenerSettings listener) {
+    private static boolean canAuthenticate(ListenerSettings listener) {
         return listener.hasTls()
                 && (listener.hasLogins()
                         ? listener.get(LoginSettings.MECHANISMS).stream().anyMatch(each -> each != SaslMechanism.GSSAPI)

@@ -106,7 +106,7 @@ record BrokerFamilies(BrokerMetrics metrics, MetricFamilies out) {
         out.gauge("rookery_controller_active", "1 on the controller.", metrics.activeControllers());
         out.counter(
                 "rookery_controller_faults",
-                "Times that a fault made this broker give up the controller's office, or kept it from taking it.",
+                "Times that a fault made this broker resign as controller, or kept it from becoming one.",
                 metrics.controller().status().faults());
         out.gauge(
                 "rookery_controller_queued_events",

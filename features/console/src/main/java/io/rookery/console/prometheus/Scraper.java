@@ -56,28 +56,28 @@ public final class Scraper {
 
     private CompletionStage<Lag> surveyLag() {
         return GroupListing.of(List.of(metrics.brokerId()), queries)
-                .thenCompose(roster ->
-                        OffsetRanges.of(roster.partitions(), queries).thenApply(spans -> lagOf(roster, spans)));
+                .thenCompose(listing ->
+                        OffsetRanges.of(listing.partitions(), queries).thenApply(ranges -> lagOf(listing, ranges)));
     }
 
-    private static Lag lagOf(GroupListing roster, Map<TopicPartition, OffsetRange> spans) {
+    private static Lag lagOf(GroupListing listing, Map<TopicPartition, OffsetRange> ranges) {
         Map<Labels, Long> series = new HashMap<>();
         Map<Labels, Long> missed = new HashMap<>();
-        for (GroupOffsets group : roster.groups()) {
+        for (GroupOffsets group : listing.groups()) {
             group.committed().forEach((id, offset) -> {
-                OffsetRange span = spans.get(id);
-                if (span != null) {
+                OffsetRange range = ranges.get(id);
+                if (range != null) {
                     var labels = Labels.of(
                             "group", group.id(), "topic", id.topic(), "partition", String.valueOf(id.partition()));
-                    series.put(labels, span.lagOf(offset));
-                    if (span.missedSince(offset) > 0) {
-                        missed.put(labels, span.missedSince(offset));
+                    series.put(labels, range.lagOf(offset));
+                    if (range.missedSince(offset) > 0) {
+                        missed.put(labels, range.missedSince(offset));
                     }
                 }
             });
         }
         return new Lag(
-                series, missed, roster.silent().isEmpty() && spans.keySet().containsAll(roster.partitions()));
+                series, missed, listing.silent().isEmpty() && ranges.keySet().containsAll(listing.partitions()));
     }
 
     private Page write(Lag known) {

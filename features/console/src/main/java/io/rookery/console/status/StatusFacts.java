@@ -23,8 +23,8 @@ import java.util.TreeMap;
 /** All that was learned for one report, and the rules that turn it into the page's rows. */
 record StatusFacts(
         ClusterSnapshot cluster,
-        GroupListing roster,
-        Map<TopicPartition, OffsetRange> spans,
+        GroupListing listing,
+        Map<TopicPartition, OffsetRange> ranges,
         Optional<List<RunningReassignment>> moves,
         LogDirectorySurvey directories,
         Map<String, MinimumIsr> minimumIsrs) {
@@ -42,8 +42,8 @@ record StatusFacts(
                 cluster.topics().values().stream()
                         .map(topic -> topic(topic, arriving))
                         .toList(),
-                roster.groups().stream().map(this::group).toList(),
-                roster.silent(),
+                listing.groups().stream().map(this::group).toList(),
+                listing.silent(),
                 directories.strays(),
                 directories.fullDisks(),
                 moves.orElse(null));
@@ -78,7 +78,7 @@ record StatusFacts(
         List<OffsetRange> known = new ArrayList<>();
         topic.partitions().forEach((index, state) -> {
             var id = new TopicPartition(topic.name(), index);
-            Optional.ofNullable(spans.get(id)).ifPresent(known::add);
+            Optional.ofNullable(ranges.get(id)).ifPresent(known::add);
             Condition condition = condition(
                     state, minimumIsrs.getOrDefault(topic.name(), MinimumIsr.of(1)), arriving.getOrDefault(id, 0));
             partitions.add(
@@ -103,12 +103,12 @@ record StatusFacts(
     private StatusReport.Group group(GroupOffsets group) {
         Map<String, StatusReport.Lag> topics = new TreeMap<>();
         group.committed().forEach((id, offset) -> {
-            OffsetRange span = spans.get(id);
+            OffsetRange range = ranges.get(id);
             topics.merge(
                     id.topic(),
-                    span == null
+                    range == null
                             ? new StatusReport.Lag(id.topic(), 0, 1)
-                            : new StatusReport.Lag(id.topic(), span.lagOf(offset), 0),
+                            : new StatusReport.Lag(id.topic(), range.lagOf(offset), 0),
                     (sum, next) -> new StatusReport.Lag(
                             id.topic(),
                             sum.records() + next.records(),

@@ -64,13 +64,13 @@ public final class StatusReporter {
                 metrics.controller().status().recentFault().orElse(null),
                 traffic.total(Flow.BYTES_IN),
                 traffic.total(Flow.BYTES_OUT));
-        var roster = GroupListing.of(cluster.brokers().keySet(), queries);
-        var spans = OffsetRanges.of(partitions(cluster), queries);
+        var listing = GroupListing.of(cluster.brokers().keySet(), queries);
+        var ranges = OffsetRanges.of(partitions(cluster), queries);
         var moves = RunningReassignment.running(queries);
         var directories = LogDirectorySurvey.of(cluster.brokers().keySet(), queries);
         var minimums = minimumIsrs(cluster);
-        return roster.thenCompose(groups ->
-                        spans.thenCompose(ends -> directories.thenCompose(disks -> moves.thenCombine(
+        return listing.thenCompose(groups ->
+                        ranges.thenCompose(ends -> directories.thenCompose(disks -> moves.thenCombine(
                                 minimums,
                                 (moving, least) -> new StatusFacts(cluster, groups, ends, moving, disks, least)))))
                 .thenApplyAsync(findings -> write(findings.report(source, queries.listener())), queries.lane());

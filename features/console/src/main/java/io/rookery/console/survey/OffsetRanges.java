@@ -38,14 +38,14 @@ public final class OffsetRanges {
                             .add(id));
         }
         return offsets(byLeader, EARLIEST, queries).thenCombine(offsets(byLeader, LATEST, queries), (starts, ends) -> {
-            Map<TopicPartition, OffsetRange> spans = new HashMap<>();
+            Map<TopicPartition, OffsetRange> ranges = new HashMap<>();
             starts.forEach((id, start) -> {
                 Long end = ends.get(id);
                 if (end != null) {
-                    spans.put(id, new OffsetRange(start, end));
+                    ranges.put(id, new OffsetRange(start, end));
                 }
             });
-            return spans;
+            return ranges;
         });
     }
 

@@ -44,37 +44,38 @@ public final class MarkerChannelManager implements MarkerSender {
     private static final int FAILURES_BEFORE_WARNING = 64;
 
     /** Other brokers are reached on the listener of this name. */
-    public record Routes(
+    public record Destinations(
             int brokerId, String listener, PartitionMarkers local, Function<Address, RequestChannel> connect) {}
 
-    private record Pause(PendingMarkers parcel, Timer timer) {}
+    private record Pause(PendingMarkers markers, Timer timer) {}
 
-    private static final class Line {
+    private static final class BrokerChannel {
         final Address address;
         final RequestChannel channel;
         final List<PendingMarkers> waiting = new ArrayList<>();
         boolean busy;
 
-        Line(Address address, RequestChannel channel) {
+        BrokerChannel(Address address, RequestChannel channel) {
             this.address = address;
             this.channel = channel;
         }
     }
 
-    private final Routes routes;
+    private final Destinations destinations;
     private final MetadataCache metadata;
     private final Scheduler scheduler;
     private final UnlistedPartitions unlisted;
     private final Mailbox mailbox;
 
     // All that follows belongs to the mailbox.
-    private final Map<Integer, Line> lines = new TreeMap<>();
+    private final Map<Integer, BrokerChannel> channels = new TreeMap<>();
     private final Map<Long, Pause> paused = new LinkedHashMap<>();
     private long pauses;
 
-    public MarkerChannelManager(Routes routes, MetadataCache metadata, AwaitedBrokers awaited, Scheduler scheduler) {
-        unlisted = new UnlistedPartitions(metadata, routes, awaited);
-        this.routes = routes;
+    public MarkerChannelManager(
+            Destinations destinations, MetadataCache metadata, AwaitedBrokers awaited, Scheduler scheduler) {
+        unlisted = new UnlistedPartitions(metadata, destinations, awaited);
+        this.destinations = destinations;
         this.metadata = metadata;
         this.scheduler = scheduler;
         mailbox = new Mailbox(scheduler.workers());
@@ -89,8 +90,8 @@ public final class MarkerChannelManager implements MarkerSender {
         return delivery.done();
     }
 
-    private void route(PendingMarkers parcel) {
-        if (parcel.isCancelled()) {
+    private void route(PendingMarkers markers) {
+        if (markers.isCancelled()) {
             return;
         }
         ClusterSnapshot cluster = metadata.snapshot();
@@ -98,7 +99,7 @@ public final class MarkerChannelManager implements MarkerSender {
         boolean informed = cluster.topic(InternalTopics.TRANSACTIONS).isPresent();
         Map<Integer, List<TopicPartition>> byLeader = new TreeMap<>();
         List<TopicPartition> absent = new ArrayList<>();
-        for (TopicPartition id : parcel.partitions()) {
+        for (TopicPartition id : markers.partitions()) {
             Optional<PartitionMetadata> state = cluster.partition(id);
             if (state.isEmpty() && informed) {
                 absent.add(id);
@@ -110,31 +111,36 @@ public final class MarkerChannelManager implements MarkerSender {
             }
         }
         byLeader.forEach(
-                (leader, ids) -> dispatch(leader, new PendingMarkers(parcel.delivery(), ids, parcel.failures())));
+                (leader, ids) -> dispatch(leader, new PendingMarkers(markers.delivery(), ids, markers.failures())));
         if (!absent.isEmpty()) {
             unlisted.deletedAmong(absent)
                     .thenAcceptAsync(
-                            deleted -> skip(new PendingMarkers(parcel.delivery(), absent, parcel.failures()), deleted),
-                            mailbox::execute);
+                            deleted ->
+                                    skip(new PendingMarkers(markers.delivery(), absent, markers.failures()), deleted),
+                            mailbox);
         }
-        finishIfDelivered(parcel.delivery());
+        finishIfDelivered(markers.delivery());
     }
 
-    private void skip(PendingMarkers parcel, List<TopicPartition> deleted) {
-        deleted.forEach(parcel.delivery().missing()::remove);
-        List<TopicPartition> lost =
-                parcel.partitions().stream().filter(id -> !deleted.contains(id)).toList();
+    private void skip(PendingMarkers markers, List<TopicPartition> deleted) {
+        deleted.forEach(markers.delivery().missing()::remove);
+        List<TopicPartition> lost = markers.partitions().stream()
+                .filter(id -> !deleted.contains(id))
+                .toList();
         if (!lost.isEmpty()) {
-            pause(new PendingMarkers(parcel.delivery(), lost, parcel.failures()), ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+            pause(
+                    new PendingMarkers(markers.delivery(), lost, markers.failures()),
+                    ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
         }
-        finishIfDelivered(parcel.delivery());
+        finishIfDelivered(markers.delivery());
     }
 
-    private void dispatch(int leader, PendingMarkers parcel) {
-        if (leader == routes.brokerId()) {
-            List<PendingMarkers> alone = List.of(parcel);
+    private void dispatch(int leader, PendingMarkers markers) {
+        if (leader == destinations.brokerId()) {
+            List<PendingMarkers> alone = List.of(markers);
             // After this task, so that the other brokers are already at work.
-            mailbox.execute(() -> routes.local()
+            mailbox.execute(() -> destinations
+                    .local()
                     .write(PendingMarkers.request(alone))
                     .whenComplete((response, failure) -> mailbox.execute(() -> settle(alone, response))));
             return;
@@ -142,28 +148,29 @@ public final class MarkerChannelManager implements MarkerSender {
         addressOf(leader)
                 .ifPresentOrElse(
                         address -> {
-                            Line line = lines.computeIfAbsent(
+                            BrokerChannel target = channels.computeIfAbsent(
                                     leader,
-                                    id -> new Line(address, routes.connect().apply(address)));
-                            line.waiting.add(parcel);
-                            flush(line);
+                                    id -> new BrokerChannel(
+                                            address, destinations.connect().apply(address)));
+                            target.waiting.add(markers);
+                            flush(target);
                         },
-                        () -> pause(parcel, ErrorCode.LEADER_NOT_AVAILABLE));
+                        () -> pause(markers, ErrorCode.LEADER_NOT_AVAILABLE));
     }
 
-    private void flush(Line line) {
-        line.waiting.removeIf(PendingMarkers::isCancelled);
-        if (line.busy || line.waiting.isEmpty()) {
+    private void flush(BrokerChannel target) {
+        target.waiting.removeIf(PendingMarkers::isCancelled);
+        if (target.busy || target.waiting.isEmpty()) {
             return;
         }
-        List<PendingMarkers> sent = List.copyOf(line.waiting);
-        line.waiting.clear();
-        line.busy = true;
-        line.channel
+        List<PendingMarkers> sent = List.copyOf(target.waiting);
+        target.waiting.clear();
+        target.busy = true;
+        target.channel
                 .send(PendingMarkers.request(sent), PendingMarkers.version(sent))
                 .whenComplete((response, failure) -> mailbox.execute(() -> {
-                    line.busy = false;
-                    flush(line);
+                    target.busy = false;
+                    flush(target);
                     settle(sent, response);
                 }));
     }
@@ -171,22 +178,22 @@ public final class MarkerChannelManager implements MarkerSender {
     /** The response is null if none came. */
     private void settle(List<PendingMarkers> sent, @Nullable WriteTxnMarkersResponse response) {
         Map<Long, Map<TopicPartition, ErrorCode>> byProducer = response == null ? Map.of() : codesIn(response);
-        for (PendingMarkers parcel : sent) {
+        for (PendingMarkers markers : sent) {
             Map<TopicPartition, ErrorCode> codes =
-                    byProducer.getOrDefault(parcel.delivery().marker().producerId(), Map.of());
+                    byProducer.getOrDefault(markers.delivery().marker().producerId(), Map.of());
             Map<ErrorCode, List<TopicPartition>> failed = new EnumMap<>(ErrorCode.class);
-            for (TopicPartition id : parcel.partitions()) {
+            for (TopicPartition id : markers.partitions()) {
                 ErrorCode code = codes.getOrDefault(id, ErrorCode.NETWORK_EXCEPTION);
                 if (needsNoMarker(code)) {
-                    parcel.delivery().missing().remove(id);
+                    markers.delivery().missing().remove(id);
                 } else if (code == ErrorCode.TRANSACTION_COORDINATOR_FENCED) {
-                    leaveToNextCoordinator(parcel.delivery(), id);
+                    leaveToNextCoordinator(markers.delivery(), id);
                 } else {
                     failed.computeIfAbsent(code, same -> new ArrayList<>()).add(id);
                 }
             }
-            failed.forEach((code, ids) -> pause(new PendingMarkers(parcel.delivery(), ids, parcel.failures()), code));
-            finishIfDelivered(parcel.delivery());
+            failed.forEach((code, ids) -> pause(new PendingMarkers(markers.delivery(), ids, markers.failures()), code));
+            finishIfDelivered(markers.delivery());
         }
     }
 
@@ -231,37 +238,37 @@ public final class MarkerChannelManager implements MarkerSender {
         }
     }
 
-    private void pause(PendingMarkers parcel, ErrorCode reason) {
-        int failures = parcel.failures() + 1;
+    private void pause(PendingMarkers markers, ErrorCode reason) {
+        int failures = markers.failures() + 1;
         if (failures == FAILURES_BEFORE_WARNING) {
             LOG.warn(
                     "The transaction of producer {} cannot end in {}: {}. It is tried until it can",
-                    parcel.delivery().marker().producerId(),
-                    parcel.partitions(),
+                    markers.delivery().marker().producerId(),
+                    markers.partitions(),
                     reason);
         }
         long ticket = pauses++;
         Timer timer = scheduler.after(
                 Math.min((long) failures * PAUSE_PER_FAILURE_MILLIS, MAX_PAUSE_MILLIS),
                 () -> mailbox.execute(() -> resume(ticket)));
-        paused.put(ticket, new Pause(new PendingMarkers(parcel.delivery(), parcel.partitions(), failures), timer));
+        paused.put(ticket, new Pause(new PendingMarkers(markers.delivery(), markers.partitions(), failures), timer));
     }
 
     private void resume(long ticket) {
         Pause pause = paused.remove(ticket);
         if (pause != null) {
             pause.timer().cancel();
-            route(pause.parcel());
+            route(pause.markers());
         }
     }
 
-    /** Closing a line fails what waits for a broker that has gone, which may be frozen and never answer. */
+    /** Closing a channel fails what waits for a broker that has gone, which may be frozen and never answer. */
     private void followMetadata() {
-        lines.entrySet().removeIf(entry -> {
-            Line line = entry.getValue();
-            boolean stale = !addressOf(entry.getKey()).equals(Optional.of(line.address));
+        channels.entrySet().removeIf(entry -> {
+            BrokerChannel target = entry.getValue();
+            boolean stale = !addressOf(entry.getKey()).equals(Optional.of(target.address));
             if (stale) {
-                line.channel.close();
+                target.channel.close();
             }
             return stale;
         });
@@ -269,6 +276,8 @@ public final class MarkerChannelManager implements MarkerSender {
     }
 
     private Optional<Address> addressOf(int broker) {
-        return metadata.snapshot().node(broker, routes.listener()).map(node -> new Address(node.host(), node.port()));
+        return metadata.snapshot()
+                .node(broker, destinations.listener())
+                .map(node -> new Address(node.host(), node.port()));
     }
 }

@@ -19,14 +19,14 @@ record PendingMarkers(Delivery delivery, List<TopicPartition> partitions, int fa
     /** A transaction's marker on its way. The future completes when no partition is missing. */
     record Delivery(Marker marker, boolean raisesEpoch, Set<TopicPartition> missing, CompletableFuture<Void> done) {}
 
-    static WriteTxnMarkersRequest request(List<PendingMarkers> parcels) {
+    static WriteTxnMarkersRequest request(List<PendingMarkers> markers) {
         return new WriteTxnMarkersRequest(
-                parcels.stream().map(PendingMarkers::entry).toList());
+                markers.stream().map(PendingMarkers::entry).toList());
     }
 
     /** Kafka 3.9 has only version 1, and no transaction raises its epoch while it may be in the cluster. */
-    static int version(List<PendingMarkers> parcels) {
-        return parcels.stream().anyMatch(parcel -> parcel.delivery.raisesEpoch) ? 2 : 1;
+    static int version(List<PendingMarkers> markers) {
+        return markers.stream().anyMatch(each -> each.delivery.raisesEpoch) ? 2 : 1;
     }
 
     boolean isCancelled() {

@@ -27,14 +27,14 @@ final class UnlistedPartitions {
     private static final int MOST_REMEMBERED = 1000;
 
     private final MetadataCache metadata;
-    private final MarkerChannelManager.Routes routes;
+    private final MarkerChannelManager.Destinations destinations;
     private final AwaitedBrokers awaited;
     // The topics of whose deletion the controller has told this broker, oldest first.
     private final Deque<String> deleted = new ConcurrentLinkedDeque<>();
 
-    UnlistedPartitions(MetadataCache metadata, MarkerChannelManager.Routes routes, AwaitedBrokers awaited) {
+    UnlistedPartitions(MetadataCache metadata, MarkerChannelManager.Destinations destinations, AwaitedBrokers awaited) {
         this.metadata = metadata;
-        this.routes = routes;
+        this.destinations = destinations;
         this.awaited = awaited;
         metadata.onChange((before, after) -> deleted.removeIf(after.topics()::containsKey));
         metadata.onTopicsDeleted(names -> {
@@ -62,7 +62,7 @@ final class UnlistedPartitions {
                                 topic,
                                 ids.stream().map(TopicPartition::partition).toList())),
                 true);
-        return Stages.all(metadata.snapshot().nodes(routes.listener()).stream()
+        return Stages.all(metadata.snapshot().nodes(destinations.listener()).stream()
                         .map(node -> ask(node, request))
                         .toList())
                 .thenCombine(
@@ -75,7 +75,7 @@ final class UnlistedPartitions {
     }
 
     private CompletionStage<DescribeLogDirsResponse> ask(Node broker, DescribeLogDirsRequest request) {
-        RequestChannel channel = routes.connect().apply(new Address(broker.host(), broker.port()));
+        RequestChannel channel = destinations.connect().apply(new Address(broker.host(), broker.port()));
         return channel.send(request, VERSION).whenComplete((answer, failure) -> channel.close());
     }
 

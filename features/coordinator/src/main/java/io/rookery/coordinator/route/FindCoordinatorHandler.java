@@ -28,11 +28,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Names the broker that leads the partition which holds a key, such as a group or a transactional id. */
-public record FindCoordinatorHandler(MetadataCache metadata, List<CoordinatorType> types)
+record FindCoordinatorHandler(MetadataCache metadata, List<CoordinatorType> types)
         implements Handler<FindCoordinatorRequest, FindCoordinatorResponse> {
     private static final int FIRST_BATCHED_VERSION = 4;
 
-    public Route route() {
+    Route route() {
         return Route.of(Api.FIND_COORDINATOR, FindCoordinatorRequest.class)
                 .guardedBy(this::authorize)
                 .notAudited()

@@ -20,7 +20,7 @@ import io.rookery.protocol.message.InitProducerIdResponse;
 import java.util.concurrent.CompletionStage;
 
 /** Gives an idempotent producer a new id, also when it asks for a new epoch of an old one. A transactional producer gets both from its coordinator. */
-public record InitProducerIdHandler(ProducerIds ids, TransactionCoordinator transactions)
+record InitProducerIdHandler(ProducerIds ids, TransactionCoordinator transactions)
         implements Handler<InitProducerIdRequest, InitProducerIdResponse> {
     Route route() {
         return Route.of(Api.INIT_PRODUCER_ID, InitProducerIdRequest.class)

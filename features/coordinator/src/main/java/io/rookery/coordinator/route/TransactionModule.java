@@ -60,7 +60,7 @@ public final class TransactionModule implements BrokerModule {
                 config(settings),
                 host.logsOf(topic.name(), WRITE_TIMEOUT_MILLIS),
                 new MarkerChannelManager(
-                        new MarkerChannelManager.Routes(
+                        new MarkerChannelManager.Destinations(
                                 brokerId, listener, markers, address -> others.connect(address, "markers")),
                         context.metadata(),
                         new AwaitedBrokers(context.registry()),

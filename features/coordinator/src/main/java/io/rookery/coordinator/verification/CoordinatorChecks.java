@@ -28,7 +28,7 @@ public final class CoordinatorChecks implements TransactionChecks {
     private final MetadataCache metadata;
     private final Function<Address, RequestChannel> connect;
     private final Function<AddPartitionsToTxnRequest, CompletionStage<AddPartitionsToTxnResponse>> local;
-    private final Map<Integer, VerificationSender> lines = new ConcurrentHashMap<>();
+    private final Map<Integer, VerificationSender> senders = new ConcurrentHashMap<>();
 
     /**
      * Other brokers are reached on the listener of this name.
@@ -46,22 +46,22 @@ public final class CoordinatorChecks implements TransactionChecks {
         this.metadata = metadata;
         this.connect = connect;
         this.local = local;
-        metadata.onChange((before, after) -> closeStaleLines(after));
+        metadata.onChange((before, after) -> closeStaleSenders(after));
     }
 
     @Override
     public CompletionStage<Map<TopicPartition, ApiError>> ask(Question question) {
-        var inquiry = new PendingVerification(question, new CompletableFuture<>());
-        List<PendingVerification> alone = List.of(inquiry);
+        var verification = new PendingVerification(question, new CompletableFuture<>());
+        List<PendingVerification> alone = List.of(verification);
         int coordinator = coordinatorOf(question.transactionalId(), metadata.snapshot());
         if (coordinator == brokerId) {
             local.apply(PendingVerification.request(alone))
                     .whenComplete((response, failure) -> PendingVerification.settle(alone, response));
         } else {
-            lineTo(coordinator)
-                    .ifPresentOrElse(line -> line.ask(inquiry), () -> PendingVerification.settle(alone, null));
+            senderTo(coordinator)
+                    .ifPresentOrElse(sender -> sender.ask(verification), () -> PendingVerification.settle(alone, null));
         }
-        return inquiry.answer();
+        return verification.answer();
     }
 
     private static int coordinatorOf(String transactionalId, ClusterSnapshot cluster) {
@@ -73,16 +73,16 @@ public final class CoordinatorChecks implements TransactionChecks {
                 .orElse(LeaderAndEpoch.NO_LEADER);
     }
 
-    private Optional<VerificationSender> lineTo(int broker) {
+    private Optional<VerificationSender> senderTo(int broker) {
         return addressOf(broker, metadata.snapshot())
-                .map(address -> lines.computeIfAbsent(broker, id -> new VerificationSender(address, connect)));
+                .map(address -> senders.computeIfAbsent(broker, id -> new VerificationSender(address, connect)));
     }
 
     // Closing fails what waits for a broker that has gone, which may be frozen and never answer.
-    private void closeStaleLines(ClusterSnapshot cluster) {
-        lines.forEach((broker, line) -> {
-            if (!addressOf(broker, cluster).equals(Optional.of(line.address())) && lines.remove(broker, line)) {
-                line.close();
+    private void closeStaleSenders(ClusterSnapshot cluster) {
+        senders.forEach((broker, sender) -> {
+            if (!addressOf(broker, cluster).equals(Optional.of(sender.address())) && senders.remove(broker, sender)) {
+                sender.close();
             }
         });
     }

@@ -15,30 +15,31 @@ import org.jspecify.annotations.Nullable;
 
 /** A question on its way to a coordinator, and its translation to and from AddPartitionsToTxn. */
 record PendingVerification(Question question, CompletableFuture<Map<TopicPartition, ApiError>> answer) {
-    /** The response goes by transactional id, so no two of the inquiries may share one. */
-    static AddPartitionsToTxnRequest request(Collection<PendingVerification> inquiries) {
+    /** The response goes by transactional id, so no two of the verifications may share one. */
+    static AddPartitionsToTxnRequest request(Collection<PendingVerification> verifications) {
         return AddPartitionsToTxnRequest.builder()
-                .transactions(
-                        inquiries.stream().map(PendingVerification::transaction).toList())
+                .transactions(verifications.stream()
+                        .map(PendingVerification::transaction)
+                        .toList())
                 .build();
     }
 
     /** The response is null if none came. */
-    static void settle(Collection<PendingVerification> inquiries, @Nullable AddPartitionsToTxnResponse response) {
+    static void settle(Collection<PendingVerification> verifications, @Nullable AddPartitionsToTxnResponse response) {
         if (response == null || response.errorCode() != ErrorCode.NONE) {
             // A producer can make nothing of a refusal that is meant for its broker.
             boolean denied = response != null && response.errorCode() == ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
-            inquiries.forEach(inquiry -> inquiry.settle(
+            verifications.forEach(verification -> verification.settle(
                     AddPartitionsToTxnResponse.Transaction.DEFAULT,
                     denied ? ErrorCode.INVALID_TXN_STATE : ErrorCode.COORDINATOR_NOT_AVAILABLE));
             return;
         }
         Map<String, AddPartitionsToTxnResponse.Transaction> byId = new HashMap<>();
         response.resultsByTransaction().forEach(result -> byId.put(result.transactionalId(), result));
-        for (PendingVerification inquiry : inquiries) {
-            inquiry.settle(
+        for (PendingVerification verification : verifications) {
+            verification.settle(
                     byId.getOrDefault(
-                            inquiry.question.transactionalId(), AddPartitionsToTxnResponse.Transaction.DEFAULT),
+                            verification.question.transactionalId(), AddPartitionsToTxnResponse.Transaction.DEFAULT),
                     ErrorCode.COORDINATOR_NOT_AVAILABLE);
         }
     }

@@ -13,7 +13,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Carries inquiries to one other broker. Each leaves at once if a connection is idle; those that find none share the
+ * Carries verifications to one other broker. Each leaves at once if a connection is idle; those that find none share the
  * next request. There are several connections because a coordinator may hold a request, and all behind it, for a while.
  */
 final class VerificationSender implements AutoCloseable {
@@ -38,14 +38,14 @@ final class VerificationSender implements AutoCloseable {
         return address;
     }
 
-    void ask(PendingVerification inquiry) {
+    void ask(PendingVerification verification) {
         synchronized (this) {
-            waiting.add(inquiry);
+            waiting.add(verification);
         }
         sendWaiting();
     }
 
-    /** Fails the inquiries that are under way, and with them those that wait. */
+    /** Fails the verifications that are under way, and with them those that wait. */
     @Override
     public void close() {
         channels.forEach(RequestChannel::close);
@@ -59,9 +59,10 @@ final class VerificationSender implements AutoCloseable {
                 return;
             }
             channel = idle.pop();
-            waiting.forEach(inquiry -> batch.putIfAbsent(inquiry.question().transactionalId(), inquiry));
-            waiting.removeIf(
-                    inquiry -> inquiry.equals(batch.get(inquiry.question().transactionalId())));
+            waiting.forEach(
+                    verification -> batch.putIfAbsent(verification.question().transactionalId(), verification));
+            waiting.removeIf(verification ->
+                    verification.equals(batch.get(verification.question().transactionalId())));
         }
         Collection<PendingVerification> sent = batch.values();
         channel.send(PendingVerification.request(sent), VERSION).whenComplete((response, failure) -> {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Probes one registration of one broker, and takes it to court if it does not answer. It lives on the failover lane. */
+/** Probes one registration of one broker, and has it challenged through ZooKeeper if it does not answer. It lives on the failover lane. */
 final class BrokerProbe {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerProbe.class);
     private static final int PROBE_VERSION = 0;
@@ -21,9 +21,9 @@ final class BrokerProbe {
 
     private final EvictionLease lease;
     private final RequestChannel channel;
-    private final Evictor court;
+    private final Evictor evictor;
     private final Executor lane;
-    private Evictor.@Nullable Trial trial;
+    private Evictor.@Nullable PendingEviction eviction;
     // Counted in rounds and not by the clock, so that a pause of this broker is not held against the other.
     private int unansweredRounds;
     private int retriesLeft = RETRIES_AT_ONCE;
@@ -31,10 +31,10 @@ final class BrokerProbe {
     private boolean knownToLive;
     private boolean closed;
 
-    BrokerProbe(EvictionLease lease, RequestChannel channel, Evictor court, Executor lane) {
+    BrokerProbe(EvictionLease lease, RequestChannel channel, Evictor evictor, Executor lane) {
         this.lease = lease;
         this.channel = channel;
-        this.court = court;
+        this.evictor = evictor;
         this.lane = lane;
     }
 
@@ -49,15 +49,15 @@ final class BrokerProbe {
             retriesLeft = RETRIES_AT_ONCE;
         }
         unansweredRounds = Math.min(unansweredRounds + 1, FailoverConfig.SUSPICIOUS_ROUNDS);
-        if (unansweredRounds == FailoverConfig.SUSPICIOUS_ROUNDS && trial == null) {
-            accuse(knownToLive ? ChallengeReason.OUT_OF_REACH : ChallengeReason.SILENT);
+        if (unansweredRounds == FailoverConfig.SUSPICIOUS_ROUNDS && eviction == null) {
+            challenge(knownToLive ? ChallengeReason.OUT_OF_REACH : ChallengeReason.SILENT);
         }
         probe();
     }
 
     void close() {
         closed = true;
-        dropTrial();
+        dropEviction();
         channel.close();
     }
 
@@ -85,7 +85,7 @@ final class BrokerProbe {
         }
         knownToLive = false;
         unansweredRounds = 0;
-        dropTrial();
+        dropEviction();
     }
 
     // Any other failure, such as that of a handshake or a login, counts only as silence.
@@ -93,8 +93,8 @@ final class BrokerProbe {
         if (Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .noneMatch(ConnectException.class::isInstance)) {
             retry();
-        } else if (!closed && !knownToLive && (trial == null || trial.suspicion() != ChallengeReason.REFUSES)) {
-            accuse(ChallengeReason.REFUSES);
+        } else if (!closed && !knownToLive && (eviction == null || eviction.reason() != ChallengeReason.REFUSES)) {
+            challenge(ChallengeReason.REFUSES);
         }
     }
 
@@ -105,13 +105,13 @@ final class BrokerProbe {
         }
     }
 
-    private void accuse(ChallengeReason suspicion) {
-        dropTrial();
-        trial = court.open(lease, suspicion, this::judged);
+    private void challenge(ChallengeReason reason) {
+        dropEviction();
+        eviction = evictor.open(lease, reason, this::onVerdict);
     }
 
-    private void judged(Verdict verdict) {
-        trial = null;
+    private void onVerdict(Verdict verdict) {
+        eviction = null;
         if (verdict == Verdict.ANSWERED && !knownToLive) {
             knownToLive = true;
             LOG.warn(
@@ -120,10 +120,10 @@ final class BrokerProbe {
         }
     }
 
-    private void dropTrial() {
-        if (trial != null) {
-            trial.drop();
-            trial = null;
+    private void dropEviction() {
+        if (eviction != null) {
+            eviction.drop();
+            eviction = null;
         }
     }
 }

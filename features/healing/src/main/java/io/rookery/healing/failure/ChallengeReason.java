@@ -8,7 +8,7 @@ enum ChallengeReason {
     /** It has answered a challenge since it last answered a probe, so the fault most likely lies in the link. */
     OUT_OF_REACH("is still out of reach");
 
-    private static final int BENEFIT_OF_THE_DOUBT = 4;
+    private static final int TIMEOUT_FACTOR = 4;
     private static final int PARTITIONS_PER_PAUSE_SECOND = 10_000;
     private static final int MAX_PAUSE_SECONDS = 5;
 
@@ -29,7 +29,7 @@ enum ChallengeReason {
         return switch (this) {
             case REFUSES -> config.refusalMillis();
             case SILENT -> config.answerMillis() + pauseMillis;
-            case OUT_OF_REACH -> (long) BENEFIT_OF_THE_DOUBT * config.answerMillis() + pauseMillis;
+            case OUT_OF_REACH -> (long) TIMEOUT_FACTOR * config.answerMillis() + pauseMillis;
         };
     }
 }

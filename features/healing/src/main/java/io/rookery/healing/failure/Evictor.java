@@ -48,14 +48,15 @@ final class Evictor {
         this.onEviction = onEviction;
     }
 
-    /** The listener hears the verdict, unless the trial is dropped first. */
-    Trial open(EvictionLease suspect, ChallengeReason suspicion, Consumer<Verdict> listener) {
-        var trial = new Trial(suspicion, listener);
+    /** The listener hears the verdict, unless the eviction is dropped first. */
+    PendingEviction open(EvictionLease suspect, ChallengeReason reason, Consumer<Verdict> listener) {
+        var eviction = new PendingEviction(reason, listener);
         leases.challenge(suspect, config.brokerId())
                 .thenAcceptAsync(
-                        challenge -> challenge.ifPresentOrElse(trial::begin, () -> trial.end(Verdict.ALREADY_GONE)),
+                        challenge ->
+                                challenge.ifPresentOrElse(eviction::begin, () -> eviction.end(Verdict.ALREADY_GONE)),
                         lane);
-        return trial;
+        return eviction;
     }
 
     private boolean isAtLimit() {
@@ -75,20 +76,20 @@ final class Evictor {
     }
 
     /** One challenge and its time limit. */
-    final class Trial {
-        private final ChallengeReason suspicion;
+    final class PendingEviction {
+        private final ChallengeReason reason;
         private long answerMillis;
         private final Consumer<Verdict> listener;
         private boolean dropped;
 
-        private Trial(ChallengeReason suspicion, Consumer<Verdict> listener) {
-            this.suspicion = suspicion;
-            this.answerMillis = suspicion.answerMillis(config, partitions.getAsLong());
+        private PendingEviction(ChallengeReason reason, Consumer<Verdict> listener) {
+            this.reason = reason;
+            this.answerMillis = reason.answerMillis(config, partitions.getAsLong());
             this.listener = listener;
         }
 
-        ChallengeReason suspicion() {
-            return suspicion;
+        ChallengeReason reason() {
+            return reason;
         }
 
         void drop() {
@@ -139,7 +140,7 @@ final class Evictor {
                 LOG.warn(
                         "Evicted broker {}: it {}, and did not answer through ZooKeeper within {} ms",
                         suspect.brokerId(),
-                        suspicion.description(),
+                        reason.description(),
                         answerMillis);
             }
             end(verdict);

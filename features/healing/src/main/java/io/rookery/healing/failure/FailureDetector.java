@@ -32,7 +32,7 @@ public final class FailureDetector {
     private final Environment environment;
     private final Function<Address, RequestChannel> connector;
     private final Executor lane;
-    private final Evictor court;
+    private final Evictor evictor;
     private final StandingWatch watch;
     private final Map<EvictionLease, BrokerProbe> neighbours = new LinkedHashMap<>();
     private Timer rounds = Timer.NONE;
@@ -50,7 +50,7 @@ public final class FailureDetector {
         this.environment = environment;
         this.connector = connector;
         this.lane = environment.scheduler().lane("failover");
-        this.court = new Evictor(config, registry, environment, lane, partitions, onEviction);
+        this.evictor = new Evictor(config, registry, environment, lane, partitions, onEviction);
         this.watch = new StandingWatch(registry, this::look);
     }
 
@@ -90,7 +90,7 @@ public final class FailureDetector {
                     .flatMap(holder -> holder.endpoint(config.listener()))
                     .filter(endpoint -> !neighbours.containsKey(lease))
                     .ifPresent(endpoint -> neighbours.put(
-                            lease, new BrokerProbe(lease, connector.apply(endpoint.address()), court, lane).start()));
+                            lease, new BrokerProbe(lease, connector.apply(endpoint.address()), evictor, lane).start()));
         }
         keepOnly(wanted);
     }

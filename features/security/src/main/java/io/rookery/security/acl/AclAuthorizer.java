@@ -25,18 +25,18 @@ public final class AclAuthorizer implements Authorizer {
 
     private final Policy policy;
     private final AclStore store;
-    private final ZnodeCache<ResourcePattern, Set<AclEntry>> mirror;
+    private final ZnodeCache<ResourcePattern, Set<AclEntry>> cache;
     private volatile AclIndex index = AclIndex.EMPTY;
 
     public AclAuthorizer(Policy policy, AclStore store, Executor workers) {
         this.policy = policy;
         this.store = store;
-        this.mirror = new ZnodeCache<>("ACLs", store, workers, acls -> index = new AclIndex(acls));
+        this.cache = new ZnodeCache<>("ACLs", store, workers, acls -> index = new AclIndex(acls));
     }
 
     /** No request may be served before the stage completes. */
     public CompletionStage<Void> start() {
-        return mirror.start();
+        return cache.start();
     }
 
     @Override
@@ -62,6 +62,6 @@ public final class AclAuthorizer implements Authorizer {
 
     /** Once the stage completes, what is stored for the patterns is in force here. */
     CompletionStage<Void> refresh(List<ResourcePattern> patterns) {
-        return mirror.refresh(patterns);
+        return cache.refresh(patterns);
     }
 }

@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** One connection's rights under one index. It remembers its decisions, and any thread may ask it. */
-public final class AclRights implements Rights {
+final class AclRights implements Rights {
     // A client chooses the names, so what is remembered must be bounded.
     private static final int MAX_REMEMBERED = 2048;
     private static final int LONGEST_REMEMBERED_NAME = 255;

@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Writes one line for each event, on a logger of its own. Any thread may call it, and none waits: lines are written by
- * a worker, and those past a minute's allowance are only counted. Never pass it a secret.
+ * a worker, and those past a minute's limit are only counted. Never pass it a secret.
  */
 public final class AuditLog implements Auditor {
     private static final Logger LOG = LoggerFactory.getLogger("io.rookery.audit");
@@ -52,7 +52,7 @@ public final class AuditLog implements Auditor {
 
     private final Scheduler scheduler;
     private final Consumer<String> sink;
-    private final Map<Event, AuditRateLimit> allowances = new EnumMap<>(Event.class);
+    private final Map<Event, AuditRateLimit> limits = new EnumMap<>(Event.class);
     private final Queue<Supplier<String>> unwritten = new ArrayDeque<>();
     private boolean periodIsOpen;
     private boolean writing;
@@ -114,19 +114,19 @@ public final class AuditLog implements Auditor {
             periodIsOpen = true;
             scheduler.after(PERIOD_MILLIS, this::endPeriod);
         }
-        AuditRateLimit allowance =
-                allowances.computeIfAbsent(event, kind -> new AuditRateLimit(kind.perPeriod, kind.perSource));
-        if (unwritten.size() < MAX_UNWRITTEN && allowance.take(source)) {
+        AuditRateLimit limit =
+                limits.computeIfAbsent(event, kind -> new AuditRateLimit(kind.perPeriod, kind.perSource));
+        if (unwritten.size() < MAX_UNWRITTEN && limit.take(source)) {
             enqueue(() -> event.word() + fields.get());
         } else {
-            allowance.omit();
+            limit.omit();
         }
     }
 
     private synchronized void endPeriod() {
         periodIsOpen = false;
-        allowances.forEach((event, allowance) -> {
-            long count = allowance.renew();
+        limits.forEach((event, limit) -> {
+            long count = limit.renew();
             if (count > 0) {
                 enqueue(() -> "omitted event=" + event.word() + " count=" + count);
             }

@@ -63,8 +63,8 @@ final class ListenerLogins {
                     .orElse(ServerSecurity.Deletions.NONE);
             offers.put(mechanism, new ServerSecurity.Offer(ends.verifiers(), Math.max(0, sessionMillis), deletions));
             if (listener.joinsBrokers() && mechanism == betweenBrokers) {
-                own = Optional.of(
-                        new ClientSecurity.Login(mechanism, ends.provers().get()));
+                own = Optional.of(new ClientSecurity.Login(
+                        mechanism, ends.authenticators().get()));
             }
         }
     }
@@ -89,14 +89,14 @@ final class ListenerLogins {
     /** Throws unless this broker could log in to itself. Otherwise it would wait for a controller for ever. */
     void requireOwnLogin() {
         own.filter(login -> login.mechanism() != SaslMechanism.GSSAPI).ifPresent(login -> {
-            ClientAuthenticator prover = login.authenticators().apply("");
+            ClientAuthenticator client = login.authenticators().apply("");
             ServerAuthenticator verifier = requireNonNull(offers.get(login.mechanism()))
                     .authenticators()
                     .get();
             try {
-                Optional<Bytes> token = prover.next(Bytes.EMPTY);
+                Optional<Bytes> token = client.next(Bytes.EMPTY);
                 while (token.isPresent()) {
-                    token = verifier.next(token.get()).challenge().flatMap(prover::next);
+                    token = verifier.next(token.get()).challenge().flatMap(client::next);
                 }
             } catch (LoginFailure refused) {
                 String cure = login.mechanism() == SaslMechanism.PLAIN
@@ -110,9 +110,9 @@ final class ListenerLogins {
         });
     }
 
-    /** The provers are made only if they are needed, since only then must the module name an account. */
+    /** The authenticators are made only if they are needed, since only then must the module name an account. */
     private record Ends(
-            Supplier<ServerAuthenticator> verifiers, Supplier<Function<String, ClientAuthenticator>> provers) {}
+            Supplier<ServerAuthenticator> verifiers, Supplier<Function<String, ClientAuthenticator>> authenticators) {}
 
     private Ends ends(LoginModules modules) {
         return switch (modules.mechanism()) {
@@ -136,10 +136,10 @@ final class ListenerLogins {
     private static Ends withPassword(
             LoginModules modules,
             Supplier<ServerAuthenticator> verifiers,
-            BiFunction<String, String, ClientAuthenticator> provers) {
+            BiFunction<String, String, ClientAuthenticator> authenticators) {
         return new Ends(verifiers, () -> {
             LoginModules.Account account = modules.account();
-            return host -> provers.apply(account.user(), account.password());
+            return host -> authenticators.apply(account.user(), account.password());
         });
     }
 

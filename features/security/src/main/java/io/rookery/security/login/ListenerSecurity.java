@@ -128,7 +128,7 @@ public final class ListenerSecurity {
     }
 
     /** Empty unless the listener is secured, and with TLS. */
-    public Optional<HttpCredentials> toBorrow(String listener) {
+    public Optional<HttpCredentials> httpCredentials(String listener) {
         return Optional.ofNullable(links.get(listener))
                 .flatMap(link -> link.certificates()
                         .map(certificates -> new HttpCredentials(

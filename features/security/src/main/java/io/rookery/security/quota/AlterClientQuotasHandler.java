@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Stores quotas, an entity's all or none. They are in force on this broker when it answers. */
-public record AlterClientQuotasHandler(QuotaStore store, ZnodeCache<QuotaEntity, Map<String, Double>> mirror)
+record AlterClientQuotasHandler(QuotaStore store, ZnodeCache<QuotaEntity, Map<String, Double>> cache)
         implements Handler<AlterClientQuotasRequest, AlterClientQuotasResponse> {
     /** Rates travel as doubles, and Kafka takes one that is this close to a whole number. */
     private static final double ROUNDING_ERROR = 1e-6;
@@ -72,7 +72,7 @@ public record AlterClientQuotasHandler(QuotaStore store, ZnodeCache<QuotaEntity,
             QuotaEntity entity, Map<String, Optional<Double>> changes, boolean validateOnly) {
         return validateOnly || changes.isEmpty()
                 ? store.check(entity, changes).thenAccept(valid -> {})
-                : store.update(entity, changes).thenCompose(stored -> mirror.refresh(List.of(entity)));
+                : store.update(entity, changes).thenCompose(stored -> cache.refresh(List.of(entity)));
     }
 
     private static QuotaEntity entity(AlterClientQuotasRequest.Entry entry) {

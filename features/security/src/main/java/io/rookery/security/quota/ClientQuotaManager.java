@@ -17,8 +17,8 @@ public final class ClientQuotaManager {
 
     private final QuotaStore store;
     private final Environment environment;
-    private final QuotaUsages ledger;
-    private final ZnodeCache<QuotaEntity, Map<String, Double>> mirror;
+    private final QuotaUsages usages;
+    private final ZnodeCache<QuotaEntity, Map<String, Double>> cache;
     private volatile @Nullable Table table;
 
     /** Compared by identity, which tells a connection that its limits may have changed. */
@@ -33,8 +33,8 @@ public final class ClientQuotaManager {
     public ClientQuotaManager(QuotaWindows windows, QuotaStore store, Environment environment) {
         this.store = store;
         this.environment = environment;
-        this.ledger = new QuotaUsages(windows, environment.clock());
-        this.mirror = new ZnodeCache<>(
+        this.usages = new QuotaUsages(windows, environment.clock());
+        this.cache = new ZnodeCache<>(
                 "quotas",
                 store,
                 environment.scheduler().workers(),
@@ -42,17 +42,17 @@ public final class ClientQuotaManager {
     }
 
     public CompletionStage<Void> start() {
-        environment.scheduler().every(SWEEP_MILLIS, environment.scheduler().workers(), ledger::closeIdle);
-        return mirror.start();
+        environment.scheduler().every(SWEEP_MILLIS, environment.scheduler().workers(), usages::closeIdle);
+        return cache.start();
     }
 
     public List<Route> routes() {
         return List.of(
-                new DescribeClientQuotasHandler(store).route(), new AlterClientQuotasHandler(store, mirror).route());
+                new DescribeClientQuotasHandler(store).route(), new AlterClientQuotasHandler(store, cache).route());
     }
 
     public Session meter(Session session) {
-        return new MeteredSession(session, this, ledger, environment);
+        return new MeteredSession(session, this, usages, environment);
     }
 
     /** Null while there are no quotas. */

@@ -27,44 +27,44 @@ final class MeteredSession implements Session {
 
     private final Session session;
     private final ClientQuotaManager quotas;
-    private final QuotaUsages ledger;
+    private final QuotaUsages usages;
     private final Clock clock;
-    private final ThrottledChannel mute;
+    private final ThrottledChannel throttle;
     private @Nullable Resolved resolved;
     private boolean hasFetched;
 
-    MeteredSession(Session session, ClientQuotaManager quotas, QuotaUsages ledger, Environment environment) {
+    MeteredSession(Session session, ClientQuotaManager quotas, QuotaUsages usages, Environment environment) {
         this.session = session;
         this.quotas = quotas;
-        this.ledger = ledger;
+        this.usages = usages;
         this.clock = environment.clock();
-        this.mute = new ThrottledChannel(this::serve, () -> quotas.table() != null, environment);
+        this.throttle = new ThrottledChannel(this::serve, () -> quotas.table() != null, environment);
     }
 
     @Override
     public CompletionStage<Reply> handle(RequestContext call, Request<?> request) {
-        if (quotas.table() == null && !mute.holdsAny()) {
+        if (quotas.table() == null && !throttle.holdsAny()) {
             return session.handle(call, request);
         }
         if (!hasFetched && request instanceof FetchRequest) {
             // Otherwise a reader could shake off its pause by connecting again.
             hasFetched = true;
-            mute.extend(ledger.charge(limitsOf(call, request).fetch(), 0));
+            throttle.extend(usages.charge(limitsOf(call, request).fetch(), 0));
         }
-        return mute.pass(call, request);
+        return throttle.pass(call, request);
     }
 
     @Override
     public void endWaits(boolean peerClosed) {
         session.endWaits(peerClosed);
         if (peerClosed) {
-            mute.close(false);
+            throttle.close(false);
         }
     }
 
     @Override
     public void closed(boolean aborted) {
-        mute.close(aborted);
+        throttle.close(aborted);
         session.closed(aborted);
     }
 
@@ -75,14 +75,14 @@ final class MeteredSession implements Session {
         }
         // Charged before the append, so that the writes that are sent behind this one wait.
         long forWriting =
-                request instanceof ProduceRequest produce ? ledger.charge(limits.produce(), bytesOf(produce)) : 0;
+                request instanceof ProduceRequest produce ? usages.charge(limits.produce(), bytesOf(produce)) : 0;
         QuotaLimit reading = request instanceof FetchRequest ? limits.fetch() : null;
         long startNanos = clock.monotonicNanos();
         CompletionStage<Reply> reply =
-                session.handle(call, reading == null ? request : capped((FetchRequest) request, ledger.burst(reading)));
-        long pause = pause(Math.max(forWriting, ledger.chargeTime(limits.time(), clock.monotonicNanos() - startNanos)));
+                session.handle(call, reading == null ? request : capped((FetchRequest) request, usages.burst(reading)));
+        long pause = pause(Math.max(forWriting, usages.chargeTime(limits.time(), clock.monotonicNanos() - startNanos)));
         if (pause > 0) {
-            mute.engage(call);
+            throttle.engage(call);
         } else if (reading == null) {
             return reply;
         }
@@ -92,10 +92,10 @@ final class MeteredSession implements Session {
 
     private Reply throttled(RequestContext call, Reply.Answer answer, long pauseMillis, @Nullable QuotaLimit reading) {
         long forReading =
-                answer.response() instanceof FetchResponse fetched ? ledger.charge(reading, bytesOf(fetched)) : 0;
+                answer.response() instanceof FetchResponse fetched ? usages.charge(reading, bytesOf(fetched)) : 0;
         long millis = Math.max(pauseMillis, pause(forReading));
         if (forReading > 0) {
-            call.peer().loop().execute(() -> mute.engage(call));
+            call.peer().loop().execute(() -> throttle.engage(call));
         }
         return millis == 0 ? answer : new Reply.Answer(answer.response().throttledFor((int) millis));
     }
@@ -103,7 +103,7 @@ final class MeteredSession implements Session {
     private long pause(long wantedMillis) {
         long millis = Math.min(Integer.MAX_VALUE, wantedMillis);
         if (millis > 0) {
-            mute.extend(millis);
+            throttle.extend(millis);
         }
         return millis;
     }
