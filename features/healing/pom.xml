@@ -10,13 +10,42 @@
   </parent>
 
   <artifactId>rookery-healing</artifactId>
-  <description>Failure detection and eviction.</description>
+  <description>Failure detection and eviction, repair of damaged replicas, rebuilding and balancing.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.rookery</groupId>
       <artifactId>rookery-broker-api</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-controller</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-replication</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-runtime</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-protocol</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

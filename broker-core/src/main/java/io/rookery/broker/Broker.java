@@ -9,7 +9,7 @@ import io.rookery.broker.config.StoredBrokerSettings;
 import io.rookery.broker.takeover.StartObstacles;
 import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.console.ConsoleModule;
-import io.rookery.healing.HealingModule;
+import io.rookery.healing.failure.FailureDetectionModule;
 import io.rookery.log.manager.LogManager;
 import io.rookery.log.manager.StorageListener;
 import io.rookery.log.recovery.LogDirectories;
@@ -81,7 +81,8 @@ public final class Broker {
                 platform.scheduler(),
                 platform.clock(),
                 self(),
-                HealingModule.leasing(id(), settings, platform.environment().random()));
+                FailureDetectionModule.leasing(
+                        id(), settings, platform.environment().random()));
         this.listeners = new DynamicListeners(inForce, ports, security, registration, platform.scheduler());
         this.core = BrokerCore.of(inForce, platform, identity, security, logs, backup, registration);
         this.modules = new BrokerModules(core, security, listeners, platform.logLevels());

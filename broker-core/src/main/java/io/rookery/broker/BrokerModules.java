@@ -19,7 +19,7 @@ import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.coordinator.route.FindCoordinatorModule;
 import io.rookery.coordinator.route.GroupModule;
 import io.rookery.coordinator.route.TransactionModule;
-import io.rookery.healing.HealingModule;
+import io.rookery.healing.failure.FailureDetectionModule;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.Session;
 import io.rookery.replication.ReplicaManager;
@@ -48,7 +48,7 @@ final class BrokerModules {
         security = new SecurityModule(context, listenerSecurity);
         var groups = new GroupModule(context);
         var transactions = new TransactionModule(context, groups);
-        List<BrokerModule> features = List.of(security, groups, transactions, new HealingModule(context));
+        List<BrokerModule> features = List.of(security, groups, transactions, new FailureDetectionModule(context));
 
         ReplicaManager replicas = core.replicas();
         var metrics = new BrokerMetrics(

@@ -61,7 +61,7 @@ class ArchitectureTest {
         "api, protocol settings network registry",
         "coordinator, protocol settings registry api",
         "security, protocol settings network registry api",
-        "healing, protocol settings registry api",
+        "healing, protocol settings network registry api log replication controller",
         "backup, protocol registry api",
         "console, protocol settings network registry api log replication controller security"
     })

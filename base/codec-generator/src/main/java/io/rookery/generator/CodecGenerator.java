@@ -105,6 +105,9 @@ public final class CodecGenerator {
 
                     public short key() { return key; }
 
+                    /** Rookery's own APIs have keys from 10000 on. They are served, but not advertised. */
+                    public boolean isKafkas() { return key < 10_000; }
+
                     public short minVersion() { return minVersion; }
 
                     public short maxVersion() { return maxVersion; }

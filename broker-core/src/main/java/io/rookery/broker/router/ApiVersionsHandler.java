@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.regex.Pattern;
 
-/** Advertises exactly what is served. */
+/** Advertises exactly those of Kafka's APIs that are served. Not every client can read a list with keys that it does not know. */
 record ApiVersionsHandler(Collection<Route> routes, FeatureState features)
         implements Handler<ApiVersionsRequest, ApiVersionsResponse> {
     private static final int FIRST_VERSION_WITH_SOFTWARE = 3;
@@ -41,6 +41,7 @@ record ApiVersionsHandler(Collection<Route> routes, FeatureState features)
             response.errorCode(ErrorCode.INVALID_REQUEST);
         } else {
             response.apiKeys(routes.stream()
+                    .filter(route -> route.api().isKafkas())
                     .map(route -> range(route, state))
                     .filter(range -> range.maxVersion() >= range.minVersion())
                     .toList());

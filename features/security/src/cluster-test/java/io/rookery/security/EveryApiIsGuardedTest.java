@@ -30,7 +30,7 @@ import org.assertj.core.api.SoftAssertions;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
-/** Sends every version of every advertised API as a user without rights. A new API is walked without being listed. */
+/** Sends every version of every served API as a user without rights. A new API is walked without being listed. */
 class EveryApiIsGuardedTest {
     private static final Set<Api> BEFORE_LOGIN = Set.of(Api.API_VERSIONS, Api.SASL_HANDSHAKE, Api.SASL_AUTHENTICATE);
     /** These are not refused, but tell only what the sender may know. */
@@ -65,7 +65,10 @@ class EveryApiIsGuardedTest {
         MetadataResponse before = guarded.operator.metadata(1);
 
         var softly = new SoftAssertions();
-        for (var range : advertised(guarded.guest)) {
+        Stream<ApiVersionsResponse.ApiRange> own = Stream.of(Api.values())
+                .filter(api -> !api.isKafkas())
+                .map(api -> new ApiVersionsResponse.ApiRange(api.key(), api.minVersion(), api.maxVersion()));
+        for (var range : Stream.concat(advertised(guarded.guest).stream(), own).toList()) {
             Api api = Api.of(range.apiKey()).orElseThrow();
             int first = api == Api.FETCH ? FIRST_FETCH_WITH_BATCHES : range.minVersion();
             for (int version = first; version <= range.maxVersion() && !BEFORE_LOGIN.contains(api); version++) {

@@ -31,7 +31,7 @@ class KafkaCodecTest {
     private static final KafkaRelease NEWER_KAFKA = KafkaRelease.newer();
 
     static Stream<Case> cases() {
-        return Stream.of(Api.values()).flatMap(Case::of);
+        return Stream.of(Api.values()).filter(Api::isKafkas).flatMap(Case::of);
     }
 
     @ParameterizedTest

@@ -1,11 +1,8 @@
-package io.rookery.healing;
+package io.rookery.healing.failure;
 
 import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
 import io.rookery.api.metrics.MetricSink;
-import io.rookery.healing.failure.FailoverConfig;
-import io.rookery.healing.failure.FailoverSettings;
-import io.rookery.healing.failure.FailureDetector;
 import io.rookery.registry.cluster.LeaseConfig;
 import io.rookery.settings.BrokerSettings;
 import java.util.Optional;
@@ -13,11 +10,11 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.random.RandomGenerator;
 
 /** Finds dead brokers before ZooKeeper does, and evicts them. */
-public final class HealingModule implements BrokerModule {
+public final class FailureDetectionModule implements BrokerModule {
     private final AtomicLong evictions = new AtomicLong();
     private final Optional<FailureDetector> detector;
 
-    public HealingModule(BrokerContext context) {
+    public FailureDetectionModule(BrokerContext context) {
         detector = config(context.brokerId(), context.settings())
                 .map(config -> new FailureDetector(
                         config,
