@@ -18,12 +18,12 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.RequestChannel;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.BrokerRegistration;
-import io.rookery.registry.cluster.Durability;
 import io.rookery.registry.cluster.LogDirectoryNotices;
+import io.rookery.registry.cluster.LogDurability;
 import io.rookery.registry.cluster.RookeryInfo;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.replication.replica.ReplicaWatcher;
-import io.rookery.runtime.Capacity;
+import io.rookery.runtime.ProcessLimits;
 import io.rookery.runtime.StartupException;
 import io.rookery.runtime.Timer;
 import io.rookery.security.login.ListenerSecurity;
@@ -99,7 +99,7 @@ public final class Broker {
         String version = Objects.requireNonNullElse(Broker.class.getPackage().getImplementationVersion(), "unknown");
         Path directory = settings.logDirectories().get(0).toAbsolutePath().normalize();
         var durability =
-                new Durability(settings.minimumIsr(), logs.intactSince().orElse(Durability.NOW));
+                new LogDurability(settings.minimumIsr(), logs.intactSince().orElse(LogDurability.NOW));
         return new BrokerInfo(
                 id(),
                 endpoints(),
@@ -300,7 +300,7 @@ public final class Broker {
     }
 
     private void limitConnections(BrokerSettings current) {
-        platform.transport().limit(new ComponentConfigs(current).connections(Capacity.ofThisProcess()));
+        platform.transport().limit(new ComponentConfigs(current).connections(ProcessLimits.ofThisProcess()));
     }
 
     private void directoryFailed(Path directory, List<TopicPartition> partitions, boolean wasLast) {

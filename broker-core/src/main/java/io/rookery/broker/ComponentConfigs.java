@@ -12,8 +12,8 @@ import io.rookery.registry.curator.ZooKeeperTls;
 import io.rookery.replication.ReplicationConfig;
 import io.rookery.replication.fetch.FetchLimits;
 import io.rookery.replication.follower.FollowerConfig;
-import io.rookery.runtime.Capacity;
 import io.rookery.runtime.OffHeapShares;
+import io.rookery.runtime.ProcessLimits;
 import io.rookery.security.login.ListenerSecurity;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.ClusterSettings;
@@ -58,7 +58,7 @@ record ComponentConfigs(BrokerSettings settings) {
                 .build();
     }
 
-    ConnectionLimits connections(Capacity capacity) {
+    ConnectionLimits connections(ProcessLimits capacity) {
         int wanted = settings.get(ConnectionSettings.MAX_CONNECTIONS);
         int possible = capacity.connections(settings.get(StorageSettings.MAX_OPEN_FILES));
         List<String> listeners =
@@ -155,7 +155,7 @@ record ComponentConfigs(BrokerSettings settings) {
                         .withIoBufferBytes(settings.get(RetentionSettings.CLEANER_IO_BUFFER_BYTES))
                         .withLoadFactor(settings.get(RetentionSettings.CLEANER_LOAD_FACTOR))
                         .withMaxBytesPerSecond(settings.get(RetentionSettings.CLEANER_MAX_BYTES_PER_SECOND)))
-                .withMaxOpenFiles(Capacity.ofThisProcess().logFiles(settings.get(StorageSettings.MAX_OPEN_FILES)));
+                .withMaxOpenFiles(ProcessLimits.ofThisProcess().logFiles(settings.get(StorageSettings.MAX_OPEN_FILES)));
     }
 
     ReplicationConfig replication(int brokerId) {

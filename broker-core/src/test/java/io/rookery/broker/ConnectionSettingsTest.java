@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rookery.network.ConnectionLimits;
-import io.rookery.runtime.Capacity;
 import io.rookery.runtime.OffHeapShares;
+import io.rookery.runtime.ProcessLimits;
 import io.rookery.settings.BrokerChanges;
 import io.rookery.settings.BrokerDescriptions;
 import io.rookery.settings.BrokerSettings;
@@ -24,7 +24,7 @@ class ConnectionSettingsTest {
     @ParameterizedTest
     @CsvSource({"1024, 427", "20000, 11286", "1048576, 24576"})
     void byDefaultConnectionsLeaveFilesForLogsAndHeapForWork(long files, int connections) {
-        var capacity = new Capacity(files, DEFAULT_HEAP);
+        var capacity = new ProcessLimits(files, DEFAULT_HEAP);
 
         ConnectionLimits limits = new ComponentConfigs(settings(Map.of())).connections(capacity);
 
@@ -60,7 +60,7 @@ class ConnectionSettingsTest {
         BrokerSettings settings =
                 file.with(new StoredSettings(own, Map.of(OUTSIDE_LIMIT, "9", "max.connections", "50")));
 
-        assertThat(new ComponentConfigs(settings).connections(new Capacity(20_000, DEFAULT_HEAP)))
+        assertThat(new ComponentConfigs(settings).connections(new ProcessLimits(20_000, DEFAULT_HEAP)))
                 .isEqualTo(ConnectionLimits.builder()
                         .total(50)
                         .totalCure("Close some, or raise max.connections")

@@ -12,7 +12,7 @@ import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.protocol.message.DeleteTopicsResponse;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.registry.MemoryZooKeeper;
-import io.rookery.registry.Operation;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.cluster.LogDirectoryNotices;
 import io.rookery.runtime.Stages;
 import java.lang.ref.WeakReference;
@@ -123,7 +123,7 @@ class ControllerElectionTest {
     @Test
     void everyWriteOfAControllerIsFenced() {
         cluster.start(1, 2, 3);
-        List<Operation> firstOperations = new ArrayList<>();
+        List<ZnodeOperation> firstOperations = new ArrayList<>();
         cluster.broker(1).registry.beforeWrite(operations -> firstOperations.add(operations.get(0)));
 
         cluster.create("orders", 2, 3);
@@ -135,7 +135,7 @@ class ControllerElectionTest {
                         new AllocateProducerIdsRequest(2, cluster.broker(2).epoch())));
         cluster.delete("orders");
 
-        assertThat(firstOperations).hasSizeGreaterThan(10).containsOnly(Operation.check("/controller_epoch", 1));
+        assertThat(firstOperations).hasSizeGreaterThan(10).containsOnly(ZnodeOperation.check("/controller_epoch", 1));
     }
 
     @Test

@@ -7,10 +7,10 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.CreatePartitionsRequest;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.registry.MemoryZooKeeper;
-import io.rookery.registry.Operation;
 import io.rookery.registry.RegistryException;
 import io.rookery.registry.TooLargeException;
 import io.rookery.registry.WriteOutcome;
+import io.rookery.registry.ZnodeOperation;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -141,7 +141,7 @@ class FailingWritesTest {
         return Integer.parseInt(zooKeeper.text("/controller_epoch").orElseThrow());
     }
 
-    private static Predicate<List<Operation>> touching(String prefix) {
+    private static Predicate<List<ZnodeOperation>> touching(String prefix) {
         return operations ->
                 operations.stream().anyMatch(operation -> operation.path().startsWith(prefix));
     }

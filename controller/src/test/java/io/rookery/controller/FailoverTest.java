@@ -10,7 +10,7 @@ import io.rookery.protocol.message.ControlledShutdownResponse;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.StopReplicaRequest;
-import io.rookery.registry.Operation;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.cluster.LogDirectoryNotices;
 import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
@@ -270,7 +270,7 @@ class FailoverTest {
         cluster.start(1, 2, 3).create(topicRequest("wide", 5_000, 3));
         cluster.forgetRequests();
         List<Integer> writeSizes = new ArrayList<>();
-        cluster.broker(1).registry.beforeWrite(operations -> writeSizes.add(Operation.sizeInBytes(operations)));
+        cluster.broker(1).registry.beforeWrite(operations -> writeSizes.add(ZnodeOperation.sizeInBytes(operations)));
 
         cluster.kill(3);
 

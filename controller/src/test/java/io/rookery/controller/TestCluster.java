@@ -26,7 +26,7 @@ import io.rookery.registry.MemoryZooKeeper;
 import io.rookery.registry.Registry;
 import io.rookery.registry.ZnodeJson;
 import io.rookery.registry.cluster.ClusterStore;
-import io.rookery.registry.cluster.Durability;
+import io.rookery.registry.cluster.LogDurability;
 import io.rookery.registry.cluster.RookeryInfo;
 import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
@@ -130,7 +130,7 @@ public final class TestCluster {
                 .build();
         Optional<RookeryInfo> rookery = kafkaBrokers.contains(id)
                 ? Optional.empty()
-                : Optional.of(new RookeryInfo("test", "/data", new Durability(minimumIsrs.apply(id), 1)));
+                : Optional.of(new RookeryInfo("test", "/data", new LogDurability(minimumIsrs.apply(id), 1)));
         var broker = new FakeBroker(config, racks.apply(id), rookery, simulation, zooKeeper, Channel::new);
         broker.logs.putAll(disks.getOrDefault(id, Map.of()));
         brokers.put(id, broker);

@@ -19,7 +19,7 @@ import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.ProduceResponse;
-import io.rookery.runtime.Capacity;
+import io.rookery.runtime.ProcessLimits;
 import java.io.IOException;
 import java.net.SocketException;
 import java.nio.file.Files;
@@ -130,7 +130,7 @@ class LimitsIT {
 
     @Test
     void tenThousandConnectionsFit() throws IOException {
-        assumeTrue(Capacity.ofThisProcess().files() >= 20_000, "The limit on open files is too low.");
+        assumeTrue(ProcessLimits.ofThisProcess().files() >= 20_000, "The limit on open files is too low.");
 
         for (int count = 0; count < 10_000; count++) {
             assertThat(connect().call(ApiVersionsRequest.builder().build(), 0).errorCode())

@@ -17,8 +17,8 @@ import io.rookery.it.harness.SecuredZooKeeper;
 import io.rookery.it.harness.SteadyWriter;
 import io.rookery.network.tls.Pem;
 import io.rookery.network.tls.TestAuthority;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.settings.BrokerSettings;
 import java.io.IOException;
 import java.net.URI;
@@ -172,8 +172,8 @@ class SecuredClusterIT {
             for (CompletionStage<?> refused : List.of(
                     registry.read("/config/users/broker"),
                     registry.read("/rookery/decoy_secret"),
-                    registry.write(List.of(Operation.delete("/controller", Operation.ANY_VERSION))),
-                    registry.write(List.of(Operation.create("/rookery/leases/9", ""))))) {
+                    registry.write(List.of(ZnodeOperation.delete("/controller", ZnodeOperation.ANY_VERSION))),
+                    registry.write(List.of(ZnodeOperation.create("/rookery/leases/9", ""))))) {
                 assertThatThrownBy(refused.toCompletableFuture()::join).hasMessageContaining("NOAUTH");
             }
         }

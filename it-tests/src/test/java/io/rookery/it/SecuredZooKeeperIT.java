@@ -17,9 +17,9 @@ import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.AlterUserScramCredentialsRequest;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryException;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.runtime.StartupException;
 import io.rookery.settings.BrokerSettings;
@@ -241,7 +241,7 @@ class SecuredZooKeeperIT {
             registry.onSessionExpired(() -> replaced.complete(true));
             server.kill();
             useLogin(digestLogin("second"));
-            CompletionStage<?> written = registry.write(List.of(Operation.create("/later", "")));
+            CompletionStage<?> written = registry.write(List.of(ZnodeOperation.create("/later", "")));
             startServer("second");
 
             await(written);
@@ -358,7 +358,7 @@ class SecuredZooKeeperIT {
 
     private void write(String settings, String path) throws Exception {
         try (Registry registry = connect(settings)) {
-            await(registry.write(List.of(Operation.create(path, ""))));
+            await(registry.write(List.of(ZnodeOperation.create(path, ""))));
         }
     }
 

@@ -4,7 +4,7 @@ import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.TopicPartition;
-import io.rookery.runtime.Shortage;
+import io.rookery.runtime.DiskShortage;
 import io.rookery.simulator.Damage;
 import io.rookery.simulator.SimulatedCluster;
 import java.io.IOException;
@@ -23,13 +23,13 @@ class DiskTroubleTest {
 
     @ParameterizedTest
     @EnumSource
-    void leaderRefusesWritesInAShortageAndHandsOverIfItIsOfRoom(Shortage shortage) {
+    void leaderRefusesWritesInAShortageAndHandsOverIfItIsOfRoom(DiskShortage shortage) {
         write("a");
         runOutWhenIdle(1, shortage);
 
         assertThat(cluster.newClient().produce(1, orders, ALL, "refused")).startsWith("KAFKA_STORAGE_ERROR");
         cluster.simulation.runFor(LONG_ENOUGH);
-        assertThat(cluster.leader(orders)).isEqualTo(shortage == Shortage.DESCRIPTORS ? 1 : 2);
+        assertThat(cluster.leader(orders)).isEqualTo(shortage == DiskShortage.DESCRIPTORS ? 1 : 2);
 
         cluster.disk(1).runOutOf(null);
         cluster.awaitIsr(orders, 1, 2, 3);
@@ -39,7 +39,7 @@ class DiskTroubleTest {
 
     @ParameterizedTest
     @EnumSource
-    void followerLeavesTheIsrForAShortageAndRejoins(Shortage shortage) {
+    void followerLeavesTheIsrForAShortageAndRejoins(DiskShortage shortage) {
         write("a");
         runOutWhenIdle(3, shortage);
 
@@ -70,7 +70,7 @@ class DiskTroubleTest {
     }
 
     /** An idle log holds no descriptor. */
-    private void runOutWhenIdle(int broker, Shortage shortage) {
+    private void runOutWhenIdle(int broker, DiskShortage shortage) {
         cluster.simulation.runFor(LONG_ENOUGH + LONG_ENOUGH);
         cluster.disk(broker).runOutOf(shortage);
     }

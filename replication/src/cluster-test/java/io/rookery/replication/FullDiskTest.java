@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.runtime.DiskShortage;
 import io.rookery.runtime.MemoryDisk;
-import io.rookery.runtime.Shortage;
 import io.rookery.simulator.HttpReader;
 import io.rookery.simulator.SimulatedCluster;
 import io.rookery.simulator.StorageClient;
@@ -143,7 +143,7 @@ class FullDiskTest {
     @Test
     void aBrokerStopsAndStartsOnADiskWithNoByteLeft() {
         write("a");
-        cluster.disk(1).runOutOf(Shortage.SPACE);
+        cluster.disk(1).runOutOf(DiskShortage.SPACE);
         cluster.stop(1);
         cluster.start(1);
         write("b");
@@ -157,7 +157,7 @@ class FullDiskTest {
 
     @Test
     void aReplicaThatCouldNotBeCreatedIsOnceThereIsRoom() {
-        cluster.disk(3).runOutOf(Shortage.SPACE);
+        cluster.disk(3).runOutOf(DiskShortage.SPACE);
         TopicPartition late = cluster.newClient().create("late", List.of(1, 2, 3));
         cluster.awaitIsr(late, 1, 2);
         cluster.simulation.runFor(SOON);

@@ -7,7 +7,7 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.ElectLeadersRequest;
 import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
-import io.rookery.registry.Operation;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.runtime.MemoryDisk;
 import io.rookery.simulator.Damage;
 import io.rookery.simulator.SimulatedCluster;
@@ -239,7 +239,8 @@ class NoLostWriteTest {
         leaveOnlyTheLeader();
         List.of(1, 4).forEach(cluster::stop);
         String kafkas = "{\"version\":1,\"leader\":-1,\"leader_epoch\":9,\"controller_epoch\":1,\"isr\":[1]}";
-        var rewrite = Operation.set("/brokers/topics/orders/partitions/0/state", kafkas, Operation.ANY_VERSION);
+        var rewrite =
+                ZnodeOperation.set("/brokers/topics/orders/partitions/0/state", kafkas, ZnodeOperation.ANY_VERSION);
         cluster.simulation.resultOf(
                 cluster.zooKeeper.connect(cluster.simulation.newScheduler()).write(List.of(rewrite)));
 

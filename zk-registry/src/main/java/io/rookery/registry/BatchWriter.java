@@ -23,10 +23,10 @@ public final class BatchWriter {
     private static final int MAX_BATCH_BYTES = 128 * 1024;
 
     private final Registry registry;
-    private final List<Operation> fence;
+    private final List<ZnodeOperation> fence;
     private final Consumer<CompletionStage<?>> observer;
 
-    private BatchWriter(Registry registry, List<Operation> fence, Consumer<CompletionStage<?>> observer) {
+    private BatchWriter(Registry registry, List<ZnodeOperation> fence, Consumer<CompletionStage<?>> observer) {
         this.observer = observer;
         this.registry = registry;
         this.fence = fence;
@@ -38,11 +38,11 @@ public final class BatchWriter {
 
     /** Every write fails with {@link FencedException} once the controller epoch's node has left this version. */
     public static BatchWriter fenced(Registry registry, int epochNodeVersion) {
-        return fencedBy(registry, Operation.check(ZnodePaths.CONTROLLER_EPOCH, epochNodeVersion));
+        return fencedBy(registry, ZnodeOperation.check(ZnodePaths.CONTROLLER_EPOCH, epochNodeVersion));
     }
 
     /** Every write fails with {@link FencedException} once this check does. */
-    public static BatchWriter fencedBy(Registry registry, Operation check) {
+    public static BatchWriter fencedBy(Registry registry, ZnodeOperation check) {
         return new BatchWriter(registry, List.of(check), write -> {});
     }
 
@@ -52,12 +52,12 @@ public final class BatchWriter {
     }
 
     /** Tells for each change whether it is known to be applied. One that is not may still have been. */
-    public CompletionStage<List<Boolean>> write(List<List<Operation>> changes) {
+    public CompletionStage<List<Boolean>> write(List<List<ZnodeOperation>> changes) {
         List<CompletionStage<List<Boolean>>> batches = new ArrayList<>();
         int start = 0;
         int bytes = 0;
         for (int index = 0; index < changes.size(); index++) {
-            int size = Operation.sizeInBytes(changes.get(index));
+            int size = ZnodeOperation.sizeInBytes(changes.get(index));
             if (index > start && bytes + size > MAX_BATCH_BYTES) {
                 batches.add(writeBatch(changes.subList(start, index)));
                 start = index;
@@ -74,7 +74,7 @@ public final class BatchWriter {
      * Brings about a state for each key. The plan reads what is there and gives the operations that are still missing;
      * it is asked again after a refusal, so races and lost replies need no other care.
      */
-    public <K> CompletionStage<Void> converge(List<K> keys, Function<K, CompletionStage<List<Operation>>> plan) {
+    public <K> CompletionStage<Void> converge(List<K> keys, Function<K, CompletionStage<List<ZnodeOperation>>> plan) {
         return converge(keys, plan, 1);
     }
 
@@ -83,7 +83,7 @@ public final class BatchWriter {
         return converge(
                 paths,
                 path -> registry.read(path)
-                        .thenApply(node -> node.isPresent() ? List.of() : List.of(Operation.create(path, text))));
+                        .thenApply(node -> node.isPresent() ? List.of() : List.of(ZnodeOperation.create(path, text))));
     }
 
     public CompletionStage<Void> deleteExisting(List<String> paths) {
@@ -91,13 +91,14 @@ public final class BatchWriter {
     }
 
     /** The operation that deletes the node, if it exists. */
-    public CompletionStage<List<Operation>> planDeletion(String path) {
+    public CompletionStage<List<ZnodeOperation>> planDeletion(String path) {
         return registry.read(path)
-                .thenApply(node -> node.isEmpty() ? List.of() : List.of(Operation.delete(path, Operation.ANY_VERSION)));
+                .thenApply(node ->
+                        node.isEmpty() ? List.of() : List.of(ZnodeOperation.delete(path, ZnodeOperation.ANY_VERSION)));
     }
 
     private <K> CompletionStage<Void> converge(
-            List<K> keys, Function<K, CompletionStage<List<Operation>>> plan, int round) {
+            List<K> keys, Function<K, CompletionStage<List<ZnodeOperation>>> plan, int round) {
         if (keys.isEmpty()) {
             return completedFuture(null);
         }
@@ -116,7 +117,7 @@ public final class BatchWriter {
                 });
     }
 
-    private CompletionStage<List<Boolean>> writeBatch(List<List<Operation>> changes) {
+    private CompletionStage<List<Boolean>> writeBatch(List<List<ZnodeOperation>> changes) {
         if (changes.stream().allMatch(List::isEmpty)) {
             return completedFuture(Collections.nCopies(changes.size(), true));
         }

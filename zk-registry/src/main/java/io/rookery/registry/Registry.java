@@ -63,13 +63,13 @@ public interface Registry extends AutoCloseable {
     CompletionStage<Void> catchUp();
 
     /** Applies all the operations or none. */
-    CompletionStage<WriteOutcome> write(List<Operation> operations);
+    CompletionStage<WriteOutcome> write(List<ZnodeOperation> operations);
 
     /**
      * Applies the changes in order, in as few writes as the server takes, each of which starts with the guard. A change
      * is never divided, and has the outcome of the write that carried it.
      */
-    CompletionStage<List<WriteOutcome>> writeEach(List<Operation> guard, List<List<Operation>> changes);
+    CompletionStage<List<WriteOutcome>> writeEach(List<ZnodeOperation> guard, List<List<ZnodeOperation>> changes);
 
     /** Gives up this session, and with it the ephemeral nodes, for a new one. It needs no rights, and passes waiting requests. */
     void endSession();

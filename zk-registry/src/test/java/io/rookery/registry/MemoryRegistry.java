@@ -35,9 +35,9 @@ public final class MemoryRegistry implements Registry {
     private final Set<CompletableFuture<?>> open = new LinkedHashSet<>();
     private final List<Runnable> expiryListeners = new CopyOnWriteArrayList<>();
     private final Set<Long> ownSessions = new HashSet<>();
-    private Predicate<List<Operation>> losesReply = operations -> false;
-    private Consumer<List<Operation>> beforeWrite = operations -> {};
-    private Function<List<Operation>, Optional<CompletionStage<WriteOutcome>>> interceptor =
+    private Predicate<List<ZnodeOperation>> losesReply = operations -> false;
+    private Consumer<List<ZnodeOperation>> beforeWrite = operations -> {};
+    private Function<List<ZnodeOperation>, Optional<CompletionStage<WriteOutcome>>> interceptor =
             operations -> Optional.empty();
     private Timer expiry = Timer.NONE;
     private @Nullable ConnectionCheck check;
@@ -108,7 +108,7 @@ public final class MemoryRegistry implements Registry {
     }
 
     /** From now on the writes that match are not applied, and end as this stage does, which may be never. */
-    public void answerWrites(Predicate<List<Operation>> which, CompletionStage<WriteOutcome> answer) {
+    public void answerWrites(Predicate<List<ZnodeOperation>> which, CompletionStage<WriteOutcome> answer) {
         interceptor = operations -> which.test(operations) ? Optional.of(answer) : Optional.empty();
     }
 
@@ -117,7 +117,7 @@ public final class MemoryRegistry implements Registry {
     }
 
     /** The observer runs at the server, just before each of this client's writes. */
-    public void beforeWrite(Consumer<List<Operation>> observer) {
+    public void beforeWrite(Consumer<List<ZnodeOperation>> observer) {
         beforeWrite = observer;
     }
 
@@ -166,8 +166,8 @@ public final class MemoryRegistry implements Registry {
     }
 
     @Override
-    public CompletionStage<WriteOutcome> write(List<Operation> operations) {
-        if (Operation.sizeInBytes(operations) > MAX_WRITE_BYTES) {
+    public CompletionStage<WriteOutcome> write(List<ZnodeOperation> operations) {
+        if (ZnodeOperation.sizeInBytes(operations) > MAX_WRITE_BYTES) {
             return CompletableFuture.failedFuture(new TooLargeException("The write exceeds ZooKeeper's limit"));
         }
         Optional<CompletionStage<WriteOutcome>> instead = interceptor.apply(operations);
@@ -185,8 +185,9 @@ public final class MemoryRegistry implements Registry {
     }
 
     @Override
-    public CompletionStage<List<WriteOutcome>> writeEach(List<Operation> guard, List<List<Operation>> changes) {
-        List<Operation> operations = new ArrayList<>(guard);
+    public CompletionStage<List<WriteOutcome>> writeEach(
+            List<ZnodeOperation> guard, List<List<ZnodeOperation>> changes) {
+        List<ZnodeOperation> operations = new ArrayList<>(guard);
         changes.forEach(operations::addAll);
         return write(operations).thenApply(outcome -> Collections.nCopies(changes.size(), outcome));
     }

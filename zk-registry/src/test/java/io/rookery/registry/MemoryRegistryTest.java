@@ -29,7 +29,7 @@ class MemoryRegistryTest extends RegistryContract {
     @Test
     void cutOffClientLosesItsSessionAndGetsItsAnswersOnceHealed() {
         MemoryRegistry registry = zooKeeper.connect();
-        resultOf(registry.write(List.of(Operation.createEphemeral("/e", ""))));
+        resultOf(registry.write(List.of(ZnodeOperation.createEphemeral("/e", ""))));
 
         registry.cutOff();
         var read = registry.read("/e").toCompletableFuture();
@@ -45,7 +45,7 @@ class MemoryRegistryTest extends RegistryContract {
         MemoryRegistry registry = zooKeeper.connect();
         registry.loseNextReply("/a");
 
-        WriteOutcome outcome = resultOf(registry.write(List.of(Operation.create("/a", "mine"))));
+        WriteOutcome outcome = resultOf(registry.write(List.of(ZnodeOperation.create("/a", "mine"))));
 
         assertThat(outcome.status()).isEqualTo(WriteOutcome.Status.NODE_EXISTS);
         assertThat(zooKeeper.text("/a")).contains("mine");

@@ -134,14 +134,14 @@ public final class MemoryZooKeeper {
                 0,
                 List.of(
                         nodes.containsKey(path)
-                                ? Operation.set(path, text, Operation.ANY_VERSION)
-                                : Operation.create(path, text)));
+                                ? ZnodeOperation.set(path, text, ZnodeOperation.ANY_VERSION)
+                                : ZnodeOperation.create(path, text)));
     }
 
     /** Deletes a node and all below it. */
     public void delete(String path) {
         children(path).forEach(child -> delete(path + "/" + child));
-        apply(0, List.of(Operation.delete(path, Operation.ANY_VERSION)));
+        apply(0, List.of(ZnodeOperation.delete(path, ZnodeOperation.ANY_VERSION)));
     }
 
     int sessionTimeoutMillis() {
@@ -154,11 +154,11 @@ public final class MemoryZooKeeper {
 
     void endSession(long session) {
         treeWatches.removeIf(watch -> watch.session() == session);
-        List<Operation> deletions = nodes.entrySet().stream()
+        List<ZnodeOperation> deletions = nodes.entrySet().stream()
                 .filter(entry -> entry.getValue().owner() == session)
                 .map(Map.Entry::getKey)
                 .sorted()
-                .map(path -> Operation.delete(path, Operation.ANY_VERSION))
+                .map(path -> ZnodeOperation.delete(path, ZnodeOperation.ANY_VERSION))
                 .toList();
         apply(session, deletions);
     }
@@ -194,13 +194,13 @@ public final class MemoryZooKeeper {
         }
     }
 
-    WriteOutcome apply(long session, List<Operation> operations) {
+    WriteOutcome apply(long session, List<ZnodeOperation> operations) {
         zxid++;
         Deque<Runnable> undo = new ArrayDeque<>();
         List<Runnable> notifications = new ArrayList<>();
         List<Integer> versions = new ArrayList<>();
-        for (Operation operation : operations) {
-            String path = operation.kind() == Operation.Kind.CREATE_SEQUENTIAL
+        for (ZnodeOperation operation : operations) {
+            String path = operation.kind() == ZnodeOperation.Kind.CREATE_SEQUENTIAL
                     ? operation.path() + "%010d".formatted(++sequence)
                     : operation.path();
             Node before = nodes.get(path);
@@ -210,8 +210,8 @@ public final class MemoryZooKeeper {
                 return WriteOutcome.refused(status, versions.size());
             }
             Node after = successor(operation, before, session);
-            versions.add(operation.kind() == Operation.Kind.SET ? after.version() : 0);
-            if (operation.kind() != Operation.Kind.CHECK) {
+            versions.add(operation.kind() == ZnodeOperation.Kind.SET ? after.version() : 0);
+            if (operation.kind() != ZnodeOperation.Kind.CHECK) {
                 store(path, after);
                 undo.push(() -> store(path, before));
                 notifications.add(() -> notifyWatchers(path, before == null || after == null));
@@ -221,7 +221,7 @@ public final class MemoryZooKeeper {
         return WriteOutcome.applied(versions);
     }
 
-    private Status judge(Operation operation, String path, @Nullable Node node) {
+    private Status judge(ZnodeOperation operation, String path, @Nullable Node node) {
         return switch (operation.kind()) {
             case CREATE, CREATE_EPHEMERAL, CREATE_SEQUENTIAL -> {
                 if (node != null) {
@@ -233,17 +233,17 @@ public final class MemoryZooKeeper {
                 if (node == null) {
                     yield Status.NO_NODE;
                 }
-                if (operation.version() != Operation.ANY_VERSION && operation.version() != node.version()) {
+                if (operation.version() != ZnodeOperation.ANY_VERSION && operation.version() != node.version()) {
                     yield Status.BAD_VERSION;
                 }
-                boolean orphans = operation.kind() == Operation.Kind.DELETE
+                boolean orphans = operation.kind() == ZnodeOperation.Kind.DELETE
                         && !childNames.getOrDefault(path, Set.of()).isEmpty();
                 yield orphans ? Status.NOT_EMPTY : Status.APPLIED;
             }
         };
     }
 
-    private @Nullable Node successor(Operation operation, @Nullable Node node, long session) {
+    private @Nullable Node successor(ZnodeOperation operation, @Nullable Node node, long session) {
         return switch (operation.kind()) {
             case CREATE, CREATE_SEQUENTIAL -> new Node(operation.text(), 0, zxid, zxid, 0);
             case CREATE_EPHEMERAL -> new Node(operation.text(), 0, zxid, zxid, session);

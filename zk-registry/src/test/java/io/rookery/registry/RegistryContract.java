@@ -24,7 +24,7 @@ public abstract class RegistryContract {
 
     protected abstract void expireSession(Registry registry) throws Exception;
 
-    private WriteOutcome write(Registry registry, Operation... operations) {
+    private WriteOutcome write(Registry registry, ZnodeOperation... operations) {
         return resultOf(registry.write(List.of(operations)));
     }
 
@@ -35,7 +35,11 @@ public abstract class RegistryContract {
     @Test
     void readsWhatWasWritten() {
         Registry registry = connect();
-        write(registry, Operation.create("/a", "größe"), Operation.create("/a/y", ""), Operation.create("/a/x", ""));
+        write(
+                registry,
+                ZnodeOperation.create("/a", "größe"),
+                ZnodeOperation.create("/a/y", ""),
+                ZnodeOperation.create("/a/x", ""));
 
         assertThat(read(registry, "/a").text()).isEqualTo("größe");
         assertThat(read(registry, "/a").owner()).isEqualTo(Owner.NONE);
@@ -48,7 +52,7 @@ public abstract class RegistryContract {
     @Test
     void readsManyNodesInOrderWithGapsForAbsentOnes() {
         Registry registry = connect();
-        write(registry, Operation.create("/1", "one"), Operation.create("/1100", "many"));
+        write(registry, ZnodeOperation.create("/1", "one"), ZnodeOperation.create("/1100", "many"));
 
         var nodes = resultOf(registry.readAll(
                 IntStream.range(0, 1200).mapToObj(index -> "/" + index).toList()));
@@ -62,9 +66,9 @@ public abstract class RegistryContract {
     @Test
     void versionsCountChangesAndOneWriteHasOneZxid() {
         Registry registry = connect();
-        write(registry, Operation.create("/a", "0"));
+        write(registry, ZnodeOperation.create("/a", "0"));
 
-        WriteOutcome outcome = write(registry, Operation.create("/b", ""), Operation.set("/a", "1", 0));
+        WriteOutcome outcome = write(registry, ZnodeOperation.create("/b", ""), ZnodeOperation.set("/a", "1", 0));
 
         assertThat(outcome.versions()).containsExactly(0, 1);
         assertThat(read(registry, "/a").modifiedZxid())
@@ -75,16 +79,16 @@ public abstract class RegistryContract {
     @Test
     void refusedWriteNamesItsOperationAndChangesNothing() {
         Registry registry = connect();
-        write(registry, Operation.create("/a", "kept"), Operation.create("/a/b", ""));
-        Operation first = Operation.set("/a", "lost", 0);
+        write(registry, ZnodeOperation.create("/a", "kept"), ZnodeOperation.create("/a/b", ""));
+        ZnodeOperation first = ZnodeOperation.set("/a", "lost", 0);
 
-        assertThat(write(registry, first, Operation.create("/a", "")))
+        assertThat(write(registry, first, ZnodeOperation.create("/a", "")))
                 .isEqualTo(WriteOutcome.refused(Status.NODE_EXISTS, 1));
-        assertThat(write(registry, first, Operation.create("/x/y", "")))
+        assertThat(write(registry, first, ZnodeOperation.create("/x/y", "")))
                 .isEqualTo(WriteOutcome.refused(Status.NO_NODE, 1));
-        assertThat(write(registry, first, Operation.delete("/a", 1)))
+        assertThat(write(registry, first, ZnodeOperation.delete("/a", 1)))
                 .isEqualTo(WriteOutcome.refused(Status.NOT_EMPTY, 1));
-        assertThat(write(registry, Operation.check("/a", 7), first))
+        assertThat(write(registry, ZnodeOperation.check("/a", 7), first))
                 .isEqualTo(WriteOutcome.refused(Status.BAD_VERSION, 0));
         assertThat(read(registry, "/a").text()).isEqualTo("kept");
     }
@@ -92,9 +96,9 @@ public abstract class RegistryContract {
     @Test
     void sequentialNodesSortInOrderOfCreation() {
         Registry registry = connect();
-        write(registry, Operation.create("/q", ""));
-        write(registry, Operation.createSequential("/q/n_", "first"));
-        write(registry, Operation.createSequential("/q/n_", "second"));
+        write(registry, ZnodeOperation.create("/q", ""));
+        write(registry, ZnodeOperation.createSequential("/q/n_", "first"));
+        write(registry, ZnodeOperation.createSequential("/q/n_", "second"));
 
         assertThat(resultOf(registry.children("/q")))
                 .allMatch(name -> name.matches("n_\\d{10}"))
@@ -110,18 +114,18 @@ public abstract class RegistryContract {
 
         resultOf(registry.read("/a", watch));
         resultOf(registry.read("/a", watch));
-        write(registry, Operation.create("/a", ""));
-        write(registry, Operation.set("/a", "unwatched", 0));
+        write(registry, ZnodeOperation.create("/a", ""));
+        write(registry, ZnodeOperation.set("/a", "unwatched", 0));
         assertThat(changes).hasValue(1);
 
         resultOf(registry.children("/a", watch));
-        write(registry, Operation.set("/a", "not a child", 1));
+        write(registry, ZnodeOperation.set("/a", "not a child", 1));
         assertThat(changes).hasValue(1);
-        write(registry, Operation.create("/a/b", ""));
+        write(registry, ZnodeOperation.create("/a/b", ""));
         assertThat(changes).hasValue(2);
 
         resultOf(registry.read("/a/b", watch));
-        write(registry, Operation.delete("/a/b", 0));
+        write(registry, ZnodeOperation.delete("/a/b", 0));
         assertThat(changes).hasValue(3);
     }
 
@@ -131,10 +135,10 @@ public abstract class RegistryContract {
         List<String> changed = new CopyOnWriteArrayList<>();
         resultOf(registry.watchTree("/a", changed::add));
 
-        write(registry, Operation.create("/a", ""), Operation.create("/ab", ""));
-        write(registry, Operation.create("/a/b", ""));
-        write(registry, Operation.set("/a/b", "new", 0));
-        write(registry, Operation.delete("/a/b", 1));
+        write(registry, ZnodeOperation.create("/a", ""), ZnodeOperation.create("/ab", ""));
+        write(registry, ZnodeOperation.create("/a/b", ""));
+        write(registry, ZnodeOperation.set("/a/b", "new", 0));
+        write(registry, ZnodeOperation.delete("/a/b", 1));
 
         assertThat(changed).containsExactly("/a", "/a/b", "/a/b", "/a/b");
     }
@@ -142,9 +146,13 @@ public abstract class RegistryContract {
     @Test
     void aNodeTellsWhenItsChildrenLastChanged() {
         Registry registry = connect();
-        write(registry, Operation.create("/a", ""), Operation.create("/a/b", ""), Operation.create("/a/c", ""));
+        write(
+                registry,
+                ZnodeOperation.create("/a", ""),
+                ZnodeOperation.create("/a/b", ""),
+                ZnodeOperation.create("/a/c", ""));
 
-        write(registry, Operation.delete("/a/b", 0), Operation.create("/marker", ""));
+        write(registry, ZnodeOperation.delete("/a/b", 0), ZnodeOperation.create("/marker", ""));
 
         assertThat(read(registry, "/a").childCount()).isEqualTo(1);
         assertThat(read(registry, "/a").childrenZxid())
@@ -154,7 +162,7 @@ public abstract class RegistryContract {
     @Test
     void requestsWaitUntilTheConnectionHasPassedItsCheck() {
         Registry registry = connect();
-        write(registry, Operation.create("/a", ""));
+        write(registry, ZnodeOperation.create("/a", ""));
         var asked = new CompletableFuture<ConnectionCheck.Reader>();
         var verdict = new CompletableFuture<Void>();
         registry.checkConnections(reader -> {
@@ -162,7 +170,7 @@ public abstract class RegistryContract {
             return verdict;
         });
 
-        var held = registry.write(List.of(Operation.delete("/a", 0)));
+        var held = registry.write(List.of(ZnodeOperation.delete("/a", 0)));
 
         assertThat(resultOf(resultOf(asked).read("/a"))).isPresent();
         assertThat(registry.isConnected()).isFalse();
@@ -173,10 +181,10 @@ public abstract class RegistryContract {
     @Test
     void pipelinedWritesApplyInOrder() {
         Registry registry = connect();
-        write(registry, Operation.create("/a", ""));
+        write(registry, ZnodeOperation.create("/a", ""));
 
         var writes = IntStream.range(0, 200)
-                .mapToObj(version -> registry.write(List.of(Operation.set("/a", "", version))))
+                .mapToObj(version -> registry.write(List.of(ZnodeOperation.set("/a", "", version))))
                 .toList();
 
         assertThat(resultOf(Stages.all(writes))).allMatch(WriteOutcome::isApplied);
@@ -186,7 +194,7 @@ public abstract class RegistryContract {
     void ephemeralNodeGoesWithItsClient() {
         Registry owner = connect();
         Registry other = connect();
-        write(owner, Operation.createEphemeral("/e", ""));
+        write(owner, ZnodeOperation.createEphemeral("/e", ""));
         var gone = new CompletableFuture<Void>();
 
         assertThat(read(owner, "/e").owner()).isEqualTo(Owner.THIS_SESSION);
@@ -203,7 +211,7 @@ public abstract class RegistryContract {
     @Test
     void expiryIsAnnouncedAndAStandingWatchOutlivesIt() throws Exception {
         Registry registry = connect();
-        write(registry, Operation.createEphemeral("/e", ""));
+        write(registry, ZnodeOperation.createEphemeral("/e", ""));
         var expired = new CompletableFuture<Void>();
         var seen = new CompletableFuture<String>();
         registry.onSessionExpired(() -> expired.complete(null));
@@ -218,7 +226,7 @@ public abstract class RegistryContract {
 
         assertThat(resultOf(registry.read("/e")).filter(node -> node.owner() != Owner.EARLIER_SESSION))
                 .isEmpty();
-        write(connect(), Operation.create("/later", "news"));
+        write(connect(), ZnodeOperation.create("/later", "news"));
         assertThat(resultOf(seen)).isEqualTo("news");
     }
 
@@ -226,9 +234,9 @@ public abstract class RegistryContract {
     void oversizedWriteFailsInsteadOfBeingRetriedForEver() {
         Registry registry = connect();
 
-        assertThatThrownBy(() -> write(registry, Operation.create("/big", "x".repeat(1 << 20))))
+        assertThatThrownBy(() -> write(registry, ZnodeOperation.create("/big", "x".repeat(1 << 20))))
                 .hasMessageContaining("limit");
-        assertThat(write(registry, Operation.create("/big", "x".repeat(Registry.MAX_WRITE_BYTES - 100)))
+        assertThat(write(registry, ZnodeOperation.create("/big", "x".repeat(Registry.MAX_WRITE_BYTES - 100)))
                         .isApplied())
                 .isTrue();
     }

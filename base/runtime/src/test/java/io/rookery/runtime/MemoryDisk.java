@@ -46,7 +46,7 @@ public final class MemoryDisk implements Disk {
     /** The bytes in each directory that has been measured since the last change. */
     private final Map<Path, Long> measured = new HashMap<>();
 
-    private Shortage shortage;
+    private DiskShortage shortage;
     private BiPredicate<Operation, Path> fails = (operation, path) -> false;
 
     /** The clock gives files their modification times. */
@@ -64,14 +64,14 @@ public final class MemoryDisk implements Disk {
         long last = count(Operation.WRITE) + writes;
         failWhen((operation, path) -> {
             if (operation == Operation.WRITE && count(Operation.WRITE) == last + 1) {
-                shortage = Shortage.SPACE;
+                shortage = DiskShortage.SPACE;
             }
             return false;
         });
     }
 
     /** From now on, whatever needs more of this fails; a write gets halfway. Null ends the shortage. */
-    public synchronized void runOutOf(Shortage lacking) {
+    public synchronized void runOutOf(DiskShortage lacking) {
         shortage = lacking;
     }
 
@@ -250,13 +250,13 @@ public final class MemoryDisk implements Disk {
     }
 
     private void takeDescriptor() throws IOException {
-        if (shortage == Shortage.DESCRIPTORS) {
+        if (shortage == DiskShortage.DESCRIPTORS) {
             throw new IOException(shortage.reason());
         }
     }
 
     private boolean isFull() {
-        return shortage != null && shortage != Shortage.DESCRIPTORS;
+        return shortage != null && shortage != DiskShortage.DESCRIPTORS;
     }
 
     private MemoryNode find(Path path) {

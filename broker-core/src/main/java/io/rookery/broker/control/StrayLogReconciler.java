@@ -12,8 +12,8 @@ import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.Registry;
-import io.rookery.registry.topics.Removal;
-import io.rookery.registry.topics.RemovalStore;
+import io.rookery.registry.topics.ReplicaRemoval;
+import io.rookery.registry.topics.ReplicaRemovalStore;
 import io.rookery.registry.topics.TopicLayout;
 import io.rookery.registry.topics.TopicStore;
 import io.rookery.replication.ReplicaManager;
@@ -81,7 +81,7 @@ public record StrayLogReconciler(
     }
 
     private void sweep(List<Suspect> suspects) {
-        var store = new RemovalStore(registry);
+        var store = new ReplicaRemovalStore(registry);
         // The topics are read after the records, so a replica that is assigned here has been added again since.
         registry.catchUp()
                 .thenCompose(current -> store.read(brokerId))
@@ -116,7 +116,7 @@ public record StrayLogReconciler(
     }
 
     private CompletionStage<Function<String, StoredTopic>> readTopics(
-            List<Suspect> suspects, List<RemovalStore.Stored> records) {
+            List<Suspect> suspects, List<ReplicaRemovalStore.Stored> records) {
         Map<String, StoredTopic> topics = new ConcurrentHashMap<>();
         return Stages.all(Stream.concat(
                                 suspects.stream()
@@ -137,13 +137,13 @@ public record StrayLogReconciler(
     }
 
     /** Returns the records that are done with. */
-    private List<RemovalStore.Stored> dispose(
-            List<Suspect> suspects, List<RemovalStore.Stored> records, Function<String, StoredTopic> topics) {
+    private List<ReplicaRemovalStore.Stored> dispose(
+            List<Suspect> suspects, List<ReplicaRemovalStore.Stored> records, Function<String, StoredTopic> topics) {
         Map<String, List<TopicPartition>> held = records.isEmpty()
                 ? Map.of()
                 : logs.partitions().stream().collect(Collectors.groupingBy(TopicPartition::topic));
-        List<RemovalStore.Stored> done = new ArrayList<>();
-        for (RemovalStore.Stored stored : records) {
+        List<ReplicaRemovalStore.Stored> done = new ArrayList<>();
+        for (ReplicaRemovalStore.Stored stored : records) {
             String name = stored.removal().topic();
             if (carryOut(stored.removal(), topics.apply(name), held.getOrDefault(name, List.of()))) {
                 done.add(stored);
@@ -169,7 +169,7 @@ public record StrayLogReconciler(
     }
 
     /** Returns whether nothing is left to do. */
-    private boolean carryOut(Removal removal, StoredTopic topic, List<TopicPartition> held) {
+    private boolean carryOut(ReplicaRemoval removal, StoredTopic topic, List<TopicPartition> held) {
         // A deletion whose mark was taken back has not happened.
         boolean deleted = removal.topicDeleted() && !(topic.isLive() && topic.mayBe(removal.topicId()));
         Map<Integer, Integer> epochs = new TreeMap<>(removal.leaderEpochs());

@@ -7,7 +7,7 @@ import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.LeaderAndIsrResponse;
 import io.rookery.registry.MemoryRegistry;
 import io.rookery.registry.MemoryZooKeeper;
-import io.rookery.registry.Operation;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.BrokerRegistration;
 import io.rookery.registry.cluster.ClusterStore;
@@ -115,7 +115,7 @@ class RegistrationCheckTest implements Clock {
 
     @Test
     void onlyTheFirstQuestionAfterALongSilenceGoesToTheQuorum() {
-        List<List<Operation>> writes = new ArrayList<>();
+        List<List<ZnodeOperation>> writes = new ArrayList<>();
         registry.beforeWrite(writes::add);
         simulation.runFor(60_000);
         assertThat(writes).isEmpty();

@@ -8,9 +8,9 @@ import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.PartitionPhase;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.topics.PartitionState;
-import io.rookery.registry.topics.Removal;
-import io.rookery.registry.topics.RemovalStore;
 import io.rookery.registry.topics.ReplicaAssignment;
+import io.rookery.registry.topics.ReplicaRemoval;
+import io.rookery.registry.topics.ReplicaRemovalStore;
 import io.rookery.registry.topics.TopicLayout;
 import io.rookery.registry.topics.TopicStore;
 import java.util.Collection;
@@ -120,15 +120,15 @@ public final class Reassignments {
                 .toList();
     }
 
-    private List<RemovalStore.Order> removals(Map<ControlledPartition, ReplicaAssignment> steps) {
-        Map<Map.Entry<Integer, Uuid>, RemovalStore.Order> orders = new LinkedHashMap<>();
+    private List<ReplicaRemovalStore.Order> removals(Map<ControlledPartition, ReplicaAssignment> steps) {
+        Map<Map.Entry<Integer, Uuid>, ReplicaRemovalStore.Order> orders = new LinkedHashMap<>();
         steps.forEach((partition, next) -> dropped(partition, next).stream()
                 .filter(context.cluster()::mayReadRemovals)
                 .forEach(broker -> orders.computeIfAbsent(
                                 Map.entry(broker, partition.topicId()),
-                                any -> new RemovalStore.Order(
+                                any -> new ReplicaRemovalStore.Order(
                                         broker,
-                                        new Removal(
+                                        new ReplicaRemoval(
                                                 partition.id().topic(), partition.topicId(), false, new TreeMap<>())))
                         .removal()
                         .leaderEpochs()

@@ -11,8 +11,8 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.StopReplicaResponse;
 import io.rookery.registry.cluster.LiveBroker;
-import io.rookery.registry.topics.Removal;
-import io.rookery.registry.topics.RemovalStore;
+import io.rookery.registry.topics.ReplicaRemoval;
+import io.rookery.registry.topics.ReplicaRemovalStore;
 import io.rookery.registry.topics.TopicDeletionStore;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -108,18 +108,18 @@ public final class TopicDeletion {
     }
 
     private CompletionStage<Void> begin(List<ControlledTopic> topics) {
-        return new RemovalStore(context.registry())
+        return new ReplicaRemovalStore(context.registry())
                 .write(topics.stream().flatMap(this::orders).toList(), context.writer())
                 .thenComposeAsync(done -> stopReplicas(topics), context.events());
     }
 
     // They outlive the topic's nodes, which somebody may remove by hand while a broker is away.
-    private Stream<RemovalStore.Order> orders(ControlledTopic topic) {
+    private Stream<ReplicaRemovalStore.Order> orders(ControlledTopic topic) {
         return topic.partitions().stream()
                 .flatMap(partition -> partition.replicas().stream())
                 .distinct()
                 .filter(cluster::mayReadRemovals)
-                .map(broker -> new RemovalStore.Order(broker, Removal.ofTopic(topic.name(), topic.id())));
+                .map(broker -> new ReplicaRemovalStore.Order(broker, ReplicaRemoval.ofTopic(topic.name(), topic.id())));
     }
 
     private CompletionStage<Void> stopReplicas(List<ControlledTopic> topics) {

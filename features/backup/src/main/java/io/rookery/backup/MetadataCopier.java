@@ -5,11 +5,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryClosedException;
 import io.rookery.registry.Waits;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.backup.CopiedZnodes;
 import io.rookery.registry.backup.SeenPartitionEpochs;
@@ -164,7 +164,7 @@ final class MetadataCopier {
     }
 
     private CompletionStage<Znode> setMarker() {
-        List<Operation> set = List.of(Operation.set(markerPath, "", Operation.ANY_VERSION));
+        List<ZnodeOperation> set = List.of(ZnodeOperation.set(markerPath, "", ZnodeOperation.ANY_VERSION));
         return registry.write(set)
                 .thenCompose(outcome -> outcome.isApplied()
                         ? completedFuture(null)

@@ -14,9 +14,9 @@ import io.rookery.protocol.message.FindCoordinatorResponse.Coordinator;
 import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.OffsetFetchRequest;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.simulator.SimulatedClient;
 import io.rookery.simulator.SimulatedCluster;
@@ -112,7 +112,7 @@ class GroupsTest {
         Registry registry = cluster.session(1);
         Optional<Znode> node = cluster.simulation.resultOf(registry.read(ZnodePaths.FEATURE_SWITCH));
         String off = "{\"version\":1,\"enabled\":false,\"epoch\":2}";
-        cluster.simulation.resultOf(registry.write(List.of(Operation.put(ZnodePaths.FEATURE_SWITCH, off, node))));
+        cluster.simulation.resultOf(registry.write(List.of(ZnodeOperation.put(ZnodePaths.FEATURE_SWITCH, off, node))));
         cluster.simulation.runFor(100);
 
         assertThat(advertised())
@@ -129,10 +129,10 @@ class GroupsTest {
         Registry registry = cluster.session(1);
         String path = "/brokers/topics/orders";
         Optional<Znode> node = cluster.simulation.resultOf(registry.read(path));
-        cluster.simulation.resultOf(registry.write(List.of(Operation.put(path, "{", node))));
+        cluster.simulation.resultOf(registry.write(List.of(ZnodeOperation.put(path, "{", node))));
 
         cluster.simulation.resultOf(
-                registry.write(List.of(Operation.delete(ZnodePaths.CONTROLLER, Operation.ANY_VERSION))));
+                registry.write(List.of(ZnodeOperation.delete(ZnodePaths.CONTROLLER, ZnodeOperation.ANY_VERSION))));
         cluster.simulation.runFor(5000);
 
         assertThat(client.metadata(1).topics()).noneMatch(topic -> "orders".equals(topic.name()));

@@ -23,9 +23,9 @@ import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.ProduceResponse;
 import io.rookery.protocol.message.WriteTxnMarkersRequest;
 import io.rookery.protocol.records.TestBatches;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.simulator.SimulatedClient;
 import io.rookery.simulator.SimulatedCluster;
@@ -189,7 +189,7 @@ class MarkerDeliveryTest {
         Registry registry = cluster.session(1);
         Optional<Znode> node = cluster.simulation.resultOf(registry.read(ZnodePaths.FEATURE_SWITCH));
         String off = "{\"version\":1,\"enabled\":false,\"epoch\":7}";
-        cluster.simulation.resultOf(registry.write(List.of(Operation.put(ZnodePaths.FEATURE_SWITCH, off, node))));
+        cluster.simulation.resultOf(registry.write(List.of(ZnodeOperation.put(ZnodePaths.FEATURE_SWITCH, off, node))));
         cluster.simulation.runFor(100);
 
         assertThat(versions().finalizedFeatures()).isEmpty();

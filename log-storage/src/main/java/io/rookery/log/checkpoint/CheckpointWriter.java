@@ -6,7 +6,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.log.segment.DiskTask;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Disk;
-import io.rookery.runtime.Shortage;
+import io.rookery.runtime.DiskShortage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -122,7 +122,7 @@ public final class CheckpointWriter {
         try {
             write.run();
         } catch (IOException failure) {
-            if (Shortage.behind(failure).isEmpty()) {
+            if (DiskShortage.behind(failure).isEmpty()) {
                 throw failure;
             }
             overdue = true;

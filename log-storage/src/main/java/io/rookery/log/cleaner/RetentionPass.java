@@ -4,7 +4,7 @@ import io.rookery.log.LogConfig;
 import io.rookery.log.local.LocalLog;
 import io.rookery.log.segment.LogSegments;
 import io.rookery.log.segment.Segment;
-import io.rookery.runtime.Shortage;
+import io.rookery.runtime.DiskShortage;
 import java.io.IOException;
 import java.util.List;
 import org.slf4j.Logger;
@@ -26,7 +26,7 @@ public record RetentionPass(LocalLog log) {
         try {
             return applyWithRoom();
         } catch (IOException failure) {
-            if (!Shortage.isOfRoom(failure)) {
+            if (!DiskShortage.isOfRoom(failure)) {
                 throw failure;
             }
             return applyWithoutRoom();

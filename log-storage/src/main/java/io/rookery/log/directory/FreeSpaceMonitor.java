@@ -5,7 +5,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.DiskFile;
-import io.rookery.runtime.Shortage;
+import io.rookery.runtime.DiskShortage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -98,7 +98,7 @@ public final class FreeSpaceMonitor {
     void probe() throws IOException {
         Disk.Space space = context.disk().space(directory);
         if (space.usableBytes() < Math.min(WORKING_BYTES, space.totalBytes() / SMALL_DISK_RESERVE_SHARE)) {
-            throw new IOException(Shortage.SPACE.reason());
+            throw new IOException(DiskShortage.SPACE.reason());
         }
         probeDescriptors();
     }
@@ -109,12 +109,12 @@ public final class FreeSpaceMonitor {
     }
 
     /** Returns what to throw. */
-    synchronized ApiException ranOutOf(Shortage shortage) {
-        if (shortage != Shortage.DESCRIPTORS) {
+    synchronized ApiException ranOutOf(DiskShortage shortage) {
+        if (shortage != DiskShortage.DESCRIPTORS) {
             writeHasFailed = true;
             noteFull();
         }
-        String message = shortage == Shortage.DESCRIPTORS
+        String message = shortage == DiskShortage.DESCRIPTORS
                 ? "The broker has run out of file descriptors for " + directory
                         + ". Raise ulimit -n, or lower rookery.max.open.files or max.connections."
                 : fullMessage();

@@ -11,7 +11,7 @@ import io.rookery.log.segment.SegmentFileName;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
-import io.rookery.runtime.Shortage;
+import io.rookery.runtime.DiskShortage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One of {@code log.dirs} while the broker runs. Its first I/O failure takes it offline until a restart, unless that is a
- * {@link Shortage} in work that can be done again.
+ * {@link DiskShortage} in work that can be done again.
  */
 public final class LogDirectory {
 
@@ -208,7 +208,7 @@ public final class LogDirectory {
 
     /** For a log that could not be made durable as it closed. At a stop, a shortage costs only the clean shutdown file. */
     public void onFailedClose(IOException failure) {
-        if (stopping && Shortage.behind(failure).isPresent()) {
+        if (stopping && DiskShortage.behind(failure).isPresent()) {
             leftUnsynced = true;
         } else {
             fail(failure);
@@ -249,7 +249,7 @@ public final class LogDirectory {
 
     /** As {@link #fail}, but it stays online through a shortage. Only for work that has left everything in order. */
     public ApiException refuse(IOException failure) {
-        return Shortage.behind(failure).map(freeSpace::ranOutOf).orElseGet(() -> fail(failure));
+        return DiskShortage.behind(failure).map(freeSpace::ranOutOf).orElseGet(() -> fail(failure));
     }
 
     public ApiException offline() {

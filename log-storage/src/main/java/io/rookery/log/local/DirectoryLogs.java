@@ -16,7 +16,7 @@ import io.rookery.log.stray.StrayStore;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.runtime.Disk;
-import io.rookery.runtime.Shortage;
+import io.rookery.runtime.DiskShortage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -113,7 +113,7 @@ public final class DirectoryLogs {
             }
             first = directory.createSegment(path, 0, config.segments());
         } catch (IOException failure) {
-            if (Shortage.behind(failure).isPresent() && disk.status(path).isPresent()) {
+            if (DiskShortage.behind(failure).isPresent() && disk.status(path).isPresent()) {
                 directory.runIfOpen(() -> directory.deleter().discard(partition, path, 0));
             }
             throw failure;

@@ -9,7 +9,7 @@ import io.rookery.log.segment.Segment;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.records.RecordBatch;
-import io.rookery.runtime.Shortage;
+import io.rookery.runtime.DiskShortage;
 import java.io.IOException;
 
 /** Writes batches at the end of a log, each time with one system call. */
@@ -160,7 +160,7 @@ final class LogAppender {
             active.write(buffer.nioBuffer(from, to - from));
         } catch (IOException failure) {
             // Without a descriptor, the write has not begun.
-            if (Shortage.isOfRoom(failure)) {
+            if (DiskShortage.isOfRoom(failure)) {
                 context.directory().runIfOpen(active::dropFailedWrite);
             }
             throw failure;

@@ -6,7 +6,7 @@ import io.rookery.log.producer.ProducerSnapshot;
 import io.rookery.log.segment.DiskTask;
 import io.rookery.log.segment.LogSegments;
 import io.rookery.log.segment.Segment;
-import io.rookery.runtime.Shortage;
+import io.rookery.runtime.DiskShortage;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -165,7 +165,7 @@ public final class LogFlusher {
             markEnd();
             advanceRecoveryPoint();
         } catch (IOException failure) {
-            if (Shortage.behind(failure).isEmpty()) {
+            if (DiskShortage.behind(failure).isEmpty()) {
                 throw failure;
             }
             planRetry();

@@ -7,7 +7,7 @@ import io.rookery.log.producer.ProducerSnapshot;
 import io.rookery.log.producer.SnapshotFiles;
 import io.rookery.log.segment.LogSegments;
 import io.rookery.protocol.Uuid;
-import io.rookery.runtime.Shortage;
+import io.rookery.runtime.DiskShortage;
 import java.io.IOException;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -89,7 +89,7 @@ public final class MetadataFiles {
             try {
                 storeEpochs(all, belowOffset);
             } catch (IOException failure) {
-                if (!Shortage.isOfRoom(failure)) {
+                if (!DiskShortage.isOfRoom(failure)) {
                     throw failure;
                 }
                 LeaderEpochs.delete(context.disk(), context.path());

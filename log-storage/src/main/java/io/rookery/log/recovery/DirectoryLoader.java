@@ -13,7 +13,7 @@ import io.rookery.log.local.DirectoryLogs;
 import io.rookery.log.stray.StrayLog;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
-import io.rookery.runtime.Shortage;
+import io.rookery.runtime.DiskShortage;
 import io.rookery.runtime.Stages;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -80,7 +80,7 @@ public record DirectoryLoader(
                 home.add(loader.load());
             }
         } catch (IOException failure) {
-            if (Shortage.isOfRoom(failure)) {
+            if (DiskShortage.isOfRoom(failure)) {
                 directory().runIfOpen(loader::abandon);
                 return false;
             }

@@ -21,8 +21,8 @@ import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.runtime.DiskShortage;
 import io.rookery.runtime.MemoryDisk;
-import io.rookery.runtime.Shortage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,7 +52,7 @@ class ShortageTest {
     void aWriteThatFillsTheDiskLeavesNothingBehind() throws IOException {
         storage.append("a");
         byte[] before = storage.read(file(0, "log"));
-        storage.disk.runOutOf(Shortage.SPACE);
+        storage.disk.runOutOf(DiskShortage.SPACE);
 
         assertThatThrownBy(() -> storage.append("refused")).hasMessageContaining("Free some space");
 
@@ -66,7 +66,7 @@ class ShortageTest {
     @Test
     void withoutDescriptorsARollIsRefusedAndTheErrorNamesTheCure() {
         storage.append("a", "b");
-        storage.disk.runOutOf(Shortage.DESCRIPTORS);
+        storage.disk.runOutOf(DiskShortage.DESCRIPTORS);
 
         assertThatThrownBy(() -> storage.append("c")).hasMessageContaining("Raise ulimit -n");
 
@@ -77,7 +77,7 @@ class ShortageTest {
 
     @ParameterizedTest
     @EnumSource
-    void syncsAndCheckpointsCatchUp(Shortage shortage) throws IOException {
+    void syncsAndCheckpointsCatchUp(DiskShortage shortage) throws IOException {
         storage.append("a", "b", "c");
         storage.log().setHighWatermark(3);
         storage.disk.runOutOf(shortage);
@@ -92,7 +92,7 @@ class ShortageTest {
 
     @ParameterizedTest
     @EnumSource
-    void aTruncationAndANewLogAreRefusedWhole(Shortage shortage) throws IOException {
+    void aTruncationAndANewLogAreRefusedWhole(DiskShortage shortage) throws IOException {
         var other = new TopicPartition("other", 0);
         storage.append("a", "b", "c");
         storage.disk.runOutOf(shortage);
@@ -112,7 +112,7 @@ class ShortageTest {
         storage.append("a", "b", "c");
         storage.log().setHighWatermark(3);
         storage.simulation.runReady();
-        storage.disk.runOutOf(Shortage.SPACE);
+        storage.disk.runOutOf(DiskShortage.SPACE);
 
         storage.log().raiseStartOffset(2);
         storage.simulation.runFor(A_WHILE);
@@ -127,7 +127,7 @@ class ShortageTest {
         storage.simulation.runReady();
         storage.append("e");
         storage.log().setHighWatermark(5);
-        storage.disk.runOutOf(Shortage.SPACE);
+        storage.disk.runOutOf(DiskShortage.SPACE);
 
         storage.log().raiseStartOffset(4);
         storage.simulation.runFor(A_WHILE);
@@ -173,7 +173,7 @@ class ShortageTest {
         storage.append("a", "b", "c");
         storage.stop();
         storage.write(FIRST.resolve("recovery-point-offset-checkpoint"), "0\n1\norders 0 99\n");
-        storage.disk.runOutOf(Shortage.SPACE);
+        storage.disk.runOutOf(DiskShortage.SPACE);
 
         storage.start();
         assertThat(storage.values()).containsExactly("a", "b", "c");
@@ -192,7 +192,7 @@ class ShortageTest {
         storage.stop();
         byte[] index = storage.read(file(0, "timeindex"));
         storage.disk.delete(file(0, "timeindex"));
-        storage.disk.runOutOf(Shortage.SPACE);
+        storage.disk.runOutOf(DiskShortage.SPACE);
         storage.simulation.newScheduler().after(25_000, () -> storage.disk.runOutOf(null));
 
         storage.start();
@@ -269,7 +269,7 @@ class ShortageTest {
 
     private void act(Random random, int step, List<String> taken) {
         switch (random.nextInt(10)) {
-            case 0 -> storage.disk.runOutOf(random.nextBoolean() ? Shortage.SPACE : Shortage.DESCRIPTORS);
+            case 0 -> storage.disk.runOutOf(random.nextBoolean() ? DiskShortage.SPACE : DiskShortage.DESCRIPTORS);
             case 1, 2 -> storage.disk.runOutOf(null);
             case 3 -> storage.simulation.runFor(random.nextInt(40_000));
             case 4 -> storage.log().flush();

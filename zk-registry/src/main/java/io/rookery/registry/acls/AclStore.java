@@ -14,10 +14,10 @@ import io.rookery.registry.BatchWriter;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.NameLimit;
 import io.rookery.registry.NoticeWatch;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.WriteOutcome;
 import io.rookery.registry.ZnodeCache;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.runtime.Quoting;
 import io.rookery.runtime.Stages;
 import java.util.ArrayList;
@@ -55,7 +55,7 @@ public final class AclStore implements ZnodeCache.Source<ResourcePattern, Set<Ac
     }
 
     /** What announces a change of this node; empty if it holds no ACLs. */
-    public static Optional<Operation> noticeFor(String path) {
+    public static Optional<ZnodeOperation> noticeFor(String path) {
         return AclZnodes.pattern(path).map(AclZnodes::notice);
     }
 
@@ -113,12 +113,12 @@ public final class AclStore implements ZnodeCache.Source<ResourcePattern, Set<Ac
             if (node.isEmpty() && !NameLimit.allows(pattern.name())) {
                 throw NameLimit.refusal(pattern.name(), ErrorCode.INVALID_REQUEST);
             }
-            List<Operation> operations = List.of(
+            List<ZnodeOperation> operations = List.of(
                     after.isEmpty()
-                            ? Operation.delete(path, node.orElseThrow().version())
-                            : Operation.put(path, AclZnodes.toJson(after), node),
+                            ? ZnodeOperation.delete(path, node.orElseThrow().version())
+                            : ZnodeOperation.put(path, AclZnodes.toJson(after), node),
                     AclZnodes.notice(pattern));
-            if (Operation.sizeInBytes(operations) > Registry.MAX_WRITE_BYTES) {
+            if (ZnodeOperation.sizeInBytes(operations) > Registry.MAX_WRITE_BYTES) {
                 throw new ApiException(
                         ErrorCode.INVALID_REQUEST,
                         "%d ACLs on %s do not fit in one znode. Delete some, or let a wildcard replace them."

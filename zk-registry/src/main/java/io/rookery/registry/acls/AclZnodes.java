@@ -10,9 +10,9 @@ import io.rookery.protocol.acl.Permission;
 import io.rookery.protocol.acl.ResourcePattern;
 import io.rookery.protocol.acl.ResourceType;
 import io.rookery.registry.MalformedZnodeException;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodeJson;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -79,15 +79,15 @@ final class AclZnodes {
                 .orElse(Set.of());
     }
 
-    static Operation notice(ResourcePattern pattern) {
+    static ZnodeOperation notice(ResourcePattern pattern) {
         if (pattern.kind() == PatternType.LITERAL) {
-            return Operation.createSequential(LITERAL_CHANGES + NOTICE, pattern.type() + ":" + pattern.name());
+            return ZnodeOperation.createSequential(LITERAL_CHANGES + NOTICE, pattern.type() + ":" + pattern.name());
         }
         ObjectNode json = ZnodeJson.versioned(1)
                 .put("resourceType", pattern.type().name())
                 .put("name", pattern.name())
                 .put("patternType", pattern.kind().name());
-        return Operation.createSequential(PREFIXED_CHANGES + NOTICE, ZnodeJson.text(json));
+        return ZnodeOperation.createSequential(PREFIXED_CHANGES + NOTICE, ZnodeJson.text(json));
     }
 
     static ResourcePattern readLiteralNotice(Znode notice) {

@@ -4,10 +4,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryException;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.cluster.BrokerStore;
 import io.rookery.registry.cluster.ClusterId;
@@ -164,14 +164,14 @@ public final class Restore {
     // A lost reply makes a write look refused, so only a scan that finds nothing to change ends it.
     private CompletionStage<Void> converge(NavigableMap<String, String> wanted, int round) {
         return scan().thenCompose(found -> {
-            List<Operation> changes = new ArrayList<>();
+            List<ZnodeOperation> changes = new ArrayList<>();
             found.descendingKeySet().stream()
                     .filter(path -> !wanted.containsKey(path))
-                    .forEach(path -> changes.add(Operation.delete(path, Operation.ANY_VERSION)));
+                    .forEach(path -> changes.add(ZnodeOperation.delete(path, ZnodeOperation.ANY_VERSION)));
             wanted.forEach((path, text) -> {
                 Optional<Znode> current = Optional.ofNullable(found.get(path));
                 if (!current.map(Znode::text).equals(Optional.of(text))) {
-                    changes.add(Operation.put(path, text, current));
+                    changes.add(ZnodeOperation.put(path, text, current));
                 }
             });
             if (changes.isEmpty()) {
@@ -194,7 +194,8 @@ public final class Restore {
     private CompletionStage<Void> skipBrokerIds() {
         int used = copy.node(ZnodePaths.BROKER_SEQUENCE).map(Znode::version).orElse(0);
         int wanted = used == 0 ? 0 : used + BROKER_ID_LEAP;
-        List<Operation> step = List.of(Operation.set(ZnodePaths.BROKER_SEQUENCE, "", Operation.ANY_VERSION));
+        List<ZnodeOperation> step =
+                List.of(ZnodeOperation.set(ZnodePaths.BROKER_SEQUENCE, "", ZnodeOperation.ANY_VERSION));
         return registry.read(ZnodePaths.BROKER_SEQUENCE)
                 .thenCompose(node -> writer.write(Collections.nCopies(
                                 Math.max(0, wanted - node.orElseThrow().version()), step))
@@ -205,6 +206,6 @@ public final class Restore {
         return writer.createMissing(List.of(ZnodePaths.CLUSTER), "")
                 .thenCompose(created -> writer.converge(
                         List.of(ZnodePaths.CLUSTER_ID),
-                        path -> registry.read(path).thenApply(node -> List.of(Operation.put(path, json, node)))));
+                        path -> registry.read(path).thenApply(node -> List.of(ZnodeOperation.put(path, json, node)))));
     }
 }

@@ -5,9 +5,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.FencedException;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.acls.AclStore;
 import io.rookery.registry.cluster.MetadataPosition;
@@ -56,15 +56,16 @@ record SettingsMerge(Registry registry, MetadataCopy own, MetadataPosition sourc
                 .isPresent()) {
             return completedFuture(null);
         }
-        return registry.write(List.of(Operation.set(folder.path(), own.version().toJson(), folder.version())))
+        return registry.write(
+                        List.of(ZnodeOperation.set(folder.path(), own.version().toJson(), folder.version())))
                 .thenCompose(outcome ->
-                        outcome.isApplied() ? merge(Operation.check(folder.path(), folder.version() + 1)) : run())
+                        outcome.isApplied() ? merge(ZnodeOperation.check(folder.path(), folder.version() + 1)) : run())
                 .exceptionallyCompose(failure -> Stages.cause(failure) instanceof FencedException
                         ? run()
                         : CompletableFuture.failedStage(failure));
     }
 
-    private CompletionStage<Void> merge(Operation stillNewest) {
+    private CompletionStage<Void> merge(ZnodeOperation stillNewest) {
         var writer = BatchWriter.fencedBy(registry, stillNewest);
         List<String> changed = own.nodes().values().stream()
                 .filter(node -> isNewer(node.modifiedZxid()))
@@ -91,16 +92,17 @@ record SettingsMerge(Registry registry, MetadataCopy own, MetadataPosition sourc
                 .filter(path -> noticeFor(path).isPresent() && !ZnodePaths.isWithin(path, ZnodePaths.TOPIC_CONFIGS));
     }
 
-    private CompletionStage<List<Operation>> plan(String path) {
+    private CompletionStage<List<ZnodeOperation>> plan(String path) {
         Optional<Znode> copied = own.node(path);
         return registry.read(path).thenCombine(registry.read(recordOf(path)), (stored, record) -> {
             if (!isUntouched(stored, record, copied) || stored.map(Znode::text).equals(copied.map(Znode::text))) {
                 return List.of();
             }
-            List<Operation> operations = new ArrayList<>();
-            operations.add(copied.map(node -> Operation.put(path, node.text(), stored))
-                    .orElseGet(() -> Operation.delete(path, stored.orElseThrow().version())));
-            operations.add(Operation.put(recordOf(path), copied.isPresent() ? "" : DELETED, record));
+            List<ZnodeOperation> operations = new ArrayList<>();
+            operations.add(copied.map(node -> ZnodeOperation.put(path, node.text(), stored))
+                    .orElseGet(() ->
+                            ZnodeOperation.delete(path, stored.orElseThrow().version())));
+            operations.add(ZnodeOperation.put(recordOf(path), copied.isPresent() ? "" : DELETED, record));
             noticeFor(path).ifPresent(operations::add);
             return operations;
         });
@@ -120,7 +122,7 @@ record SettingsMerge(Registry registry, MetadataCopy own, MetadataPosition sourc
         return ZnodePaths.MERGED + "/" + URLEncoder.encode(path, UTF_8);
     }
 
-    private static Optional<Operation> noticeFor(String path) {
+    private static Optional<ZnodeOperation> noticeFor(String path) {
         return ConfigWriter.noticeFor(path).or(() -> AclStore.noticeFor(path));
     }
 

@@ -5,9 +5,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.cluster.ClusterId;
 import io.rookery.registry.cluster.ClusterStore;
@@ -57,7 +57,7 @@ record TopicMerge(Registry registry, MetadataCopy own, ClusterId.RestoreRecord r
                 done -> changed.get() ? writer.deleteExisting(List.of(ZnodePaths.CONTROLLER)) : completedFuture(null));
     }
 
-    private CompletionStage<List<Operation>> plan(String topic, TopicLayout copied, boolean hasLog) {
+    private CompletionStage<List<ZnodeOperation>> plan(String topic, TopicLayout copied, boolean hasLog) {
         return new ZnodeScan(registry)
                 .nodes(List.of(ZnodePaths.topic(topic), ZnodePaths.partitions(topic)))
                 .thenCompose(found -> {
@@ -76,7 +76,7 @@ record TopicMerge(Registry registry, MetadataCopy own, ClusterId.RestoreRecord r
     }
 
     // One write, so that no controller meets a partition without its state, and takes it for a new one.
-    private CompletionStage<List<Operation>> planWrite(
+    private CompletionStage<List<ZnodeOperation>> planWrite(
             String topic, Optional<Znode> node, TopicLayout stored, TopicLayout copied) {
         String config = ZnodePaths.topicConfig(topic);
         List<String> tops = List.of(ZnodePaths.partitions(topic), config, ZnodePaths.CONTROLLER_EPOCH);
@@ -109,12 +109,12 @@ record TopicMerge(Registry registry, MetadataCopy own, ClusterId.RestoreRecord r
             changes.forEach(
                     (index, assignment) -> texts.putAll(states.nodes(new TopicPartition(topic, index), assignment)));
             node.ifPresent(present -> found.put(present.path(), present));
-            List<Operation> operations = new ArrayList<>();
+            List<ZnodeOperation> operations = new ArrayList<>();
             found.descendingKeySet().stream()
                     .filter(path -> whole && !texts.containsKey(path) && !path.equals(config))
-                    .forEach(path -> operations.add(Operation.delete(path, Operation.ANY_VERSION)));
-            texts.forEach(
-                    (path, text) -> operations.add(Operation.put(path, text, Optional.ofNullable(found.get(path)))));
+                    .forEach(path -> operations.add(ZnodeOperation.delete(path, ZnodeOperation.ANY_VERSION)));
+            texts.forEach((path, text) ->
+                    operations.add(ZnodeOperation.put(path, text, Optional.ofNullable(found.get(path)))));
             return withinLimit(topic, operations);
         });
     }
@@ -143,8 +143,8 @@ record TopicMerge(Registry registry, MetadataCopy own, ClusterId.RestoreRecord r
                 all.stream().filter(broker -> !newer.target().contains(broker)).toList());
     }
 
-    private static List<Operation> withinLimit(String topic, List<Operation> operations) {
-        if (Operation.sizeInBytes(operations) <= Registry.MAX_WRITE_BYTES) {
+    private static List<ZnodeOperation> withinLimit(String topic, List<ZnodeOperation> operations) {
+        if (ZnodeOperation.sizeInBytes(operations) <= Registry.MAX_WRITE_BYTES) {
             return operations;
         }
         LOG.warn(

@@ -3,13 +3,13 @@ package io.rookery.registry.cluster;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.protocol.Endpoint;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.StandingWatch;
 import io.rookery.registry.Waits;
 import io.rookery.registry.WriteOutcome;
 import io.rookery.registry.Znode;
 import io.rookery.registry.Znode.Owner;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
@@ -105,8 +105,9 @@ public final class BrokerRegistration {
         Optional<EvictionLease> held = lease;
         // A lease is created and deleted in one write with its registration.
         String own = held.map(EvictionLease::path).orElse(path);
-        CompletionStage<?> current =
-                ofQuorum ? registry.write(List.of(Operation.check(own, Operation.ANY_VERSION))) : registry.catchUp();
+        CompletionStage<?> current = ofQuorum
+                ? registry.write(List.of(ZnodeOperation.check(own, ZnodeOperation.ANY_VERSION)))
+                : registry.catchUp();
         return current.thenCompose(done -> registry.read(own))
                 .thenApply(found -> found.filter(node -> node.owner() == Owner.THIS_SESSION)
                         .filter(node -> held.isEmpty() || !EvictionLeaseStore.isChallenged(node))
@@ -125,7 +126,7 @@ public final class BrokerRegistration {
                 })
                 .thenCompose(node -> node.isPresent() && node.get().owner() == Owner.THIS_SESSION
                         ? registry.write(
-                                List.of(Operation.delete(path, node.get().version())))
+                                List.of(ZnodeOperation.delete(path, node.get().version())))
                         : completedFuture(null));
         return Waits.atMost(CLOSE_WAIT_MILLIS, removed, scheduler);
     }
@@ -153,7 +154,7 @@ public final class BrokerRegistration {
         }
         Znode node = found.get();
         if (node.owner() == Owner.EARLIER_SESSION) {
-            return create(List.of(Operation.delete(path, node.version())));
+            return create(List.of(ZnodeOperation.delete(path, node.version())));
         }
         if (node.owner() == Owner.THIS_SESSION) {
             adopt(node);
@@ -165,15 +166,15 @@ public final class BrokerRegistration {
         return completedFuture(null);
     }
 
-    private CompletionStage<Void> create(List<Operation> preparation) {
+    private CompletionStage<Void> create(List<ZnodeOperation> preparation) {
         giveUpLease();
         lease = leaseConfig.map(config -> EvictionLease.random(self.id(), config.random()));
         String json = json();
-        List<Operation> operations = new ArrayList<>(preparation);
-        operations.add(Operation.createEphemeral(path, json));
+        List<ZnodeOperation> operations = new ArrayList<>(preparation);
+        operations.add(ZnodeOperation.createEphemeral(path, json));
         // Kafka's registrations start at version 1.
-        operations.add(Operation.set(path, json, 0));
-        lease.ifPresent(own -> operations.add(Operation.createEphemeral(own.path(), "")));
+        operations.add(ZnodeOperation.set(path, json, 0));
+        lease.ifPresent(own -> operations.add(ZnodeOperation.createEphemeral(own.path(), "")));
         CompletionStage<Void> ready = lease.isPresent() ? leases.createParent() : completedFuture(null);
         return ready.thenCompose(done -> registry.write(operations)).thenAccept(outcome -> {
             if (outcome.status() == WriteOutcome.Status.NO_NODE && preparation.isEmpty()) {
@@ -187,10 +188,10 @@ public final class BrokerRegistration {
         if (BrokerInfo.of(node).endpoints().equals(advertised)) {
             return completedFuture(null);
         }
-        List<Operation> operations = new ArrayList<>();
+        List<ZnodeOperation> operations = new ArrayList<>();
         // The version alone would also fit a successor's registration.
-        lease.ifPresent(own -> operations.add(Operation.check(own.path(), Operation.ANY_VERSION)));
-        operations.add(Operation.set(path, json(), node.version()));
+        lease.ifPresent(own -> operations.add(ZnodeOperation.check(own.path(), ZnodeOperation.ANY_VERSION)));
+        operations.add(ZnodeOperation.set(path, json(), node.version()));
         return registry.write(operations).thenAccept(outcome -> {});
     }
 
@@ -200,7 +201,7 @@ public final class BrokerRegistration {
 
     // A lease that outlived its registration would let an accuser remove the next one.
     private void giveUpLease() {
-        lease.ifPresent(own -> registry.write(List.of(Operation.delete(own.path(), Operation.ANY_VERSION))));
+        lease.ifPresent(own -> registry.write(List.of(ZnodeOperation.delete(own.path(), ZnodeOperation.ANY_VERSION))));
     }
 
     private void adopt(Znode node) {

@@ -1,7 +1,7 @@
 package io.rookery.registry.cluster;
 
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.runtime.Stages;
 import java.util.Comparator;
@@ -20,7 +20,7 @@ public final class BrokerStore {
 
     /** An id above {@code reserved.broker.max.id} that has never been given out. */
     public CompletionStage<Integer> generateId(int reservedMaxId) {
-        return registry.write(List.of(Operation.set(ZnodePaths.BROKER_SEQUENCE, "", Operation.ANY_VERSION)))
+        return registry.write(List.of(ZnodeOperation.set(ZnodePaths.BROKER_SEQUENCE, "", ZnodeOperation.ANY_VERSION)))
                 .thenApply(outcome -> reservedMaxId
                         + outcome.orThrow(ZnodePaths.BROKER_SEQUENCE).versions().get(0));
     }

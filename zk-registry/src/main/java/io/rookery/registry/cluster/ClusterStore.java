@@ -3,12 +3,12 @@ package io.rookery.registry.cluster;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.MalformedZnodeException;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.StandingWatch;
 import io.rookery.registry.Subscription;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodeJson;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import java.util.List;
 import java.util.Optional;
@@ -94,20 +94,21 @@ public final class ClusterStore {
         return controller.createMissing(List.of(ZnodePaths.KAFKA_FEATURES), none);
     }
 
-    private CompletionStage<List<Operation>> planFounding(Uuid id) {
+    private CompletionStage<List<ZnodeOperation>> planFounding(Uuid id) {
         return readClusterId().thenCombine(registry.read(ZnodePaths.FEATURE_SWITCH), (existing, switchNode) -> {
             if (existing.isPresent()) {
                 return List.of();
             }
             return List.of(
-                    Operation.create(ZnodePaths.CLUSTER_ID, new ClusterId(id.toString(), Optional.empty()).toJson()),
+                    ZnodeOperation.create(
+                            ZnodePaths.CLUSTER_ID, new ClusterId(id.toString(), Optional.empty()).toJson()),
                     turnOn(switchNode));
         });
     }
 
-    private static Operation turnOn(Optional<Znode> current) {
+    private static ZnodeOperation turnOn(Optional<Znode> current) {
         var on = new FeatureSwitch(true, FeatureSwitch.of(current).epoch() + 1);
-        return Operation.put(ZnodePaths.FEATURE_SWITCH, on.toJson(), current);
+        return ZnodeOperation.put(ZnodePaths.FEATURE_SWITCH, on.toJson(), current);
     }
 
     private static boolean isKraftController(Znode node) {

@@ -2,7 +2,6 @@ package io.rookery.registry.cluster;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryClosedException;
 import io.rookery.registry.StandingWatch;
@@ -10,6 +9,7 @@ import io.rookery.registry.Subscription;
 import io.rookery.registry.Waits;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodeJson;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
@@ -177,7 +177,7 @@ public final class ControllerElector {
     }
 
     /** Becomes the controller or ceases to be, as the nodes say, and returns what is to be written next. */
-    private List<Operation> react(ControllerNode controllerNode) {
+    private List<ZnodeOperation> react(ControllerNode controllerNode) {
         if (withdrawn) {
             return List.of();
         }
@@ -208,17 +208,17 @@ public final class ControllerElector {
         return controllerNode.holder().isEmpty() && !abstaining ? claim(controllerNode) : List.of();
     }
 
-    private List<Operation> claim(ControllerNode controllerNode) {
+    private List<ZnodeOperation> claim(ControllerNode controllerNode) {
         if (controllerNode.epochNode().isEmpty()) {
-            return List.of(Operation.create(ZnodePaths.CONTROLLER_EPOCH, "0"));
+            return List.of(ZnodeOperation.create(ZnodePaths.CONTROLLER_EPOCH, "0"));
         }
         String json = ZnodeJson.text(ZnodeJson.versioned(2)
                 .put("brokerid", brokerId)
                 .put("timestamp", Long.toString(clock.wallMillis()))
                 .put("kraftControllerEpoch", -1));
         return List.of(
-                Operation.createEphemeral(ZnodePaths.CONTROLLER, json),
-                Operation.put(
+                ZnodeOperation.createEphemeral(ZnodePaths.CONTROLLER, json),
+                ZnodeOperation.put(
                         ZnodePaths.CONTROLLER_EPOCH,
                         Integer.toString(controllerNode.epoch() + 1),
                         controllerNode.epochNode()));

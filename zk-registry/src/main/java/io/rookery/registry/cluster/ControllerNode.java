@@ -1,10 +1,10 @@
 package io.rookery.registry.cluster;
 
 import io.rookery.registry.MalformedZnodeException;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
 import io.rookery.registry.Znode.Owner;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import java.util.List;
 import java.util.Optional;
@@ -53,16 +53,17 @@ record ControllerNode(Optional<Znode> epochNode, Optional<Znode> holder) {
     }
 
     /** Makes a write fail if an election has been held since. */
-    List<Operation> unchanged() {
+    List<ZnodeOperation> unchanged() {
         return epochNode.stream()
-                .map(epoch -> Operation.check(epoch.path(), epoch.version()))
+                .map(epoch -> ZnodeOperation.check(epoch.path(), epoch.version()))
                 .toList();
     }
 
     /** The check spares a successor's node. */
-    List<Operation> vacate() {
+    List<ZnodeOperation> vacate() {
         return Stream.concat(
-                        unchanged().stream(), Stream.of(Operation.delete(ZnodePaths.CONTROLLER, Operation.ANY_VERSION)))
+                        unchanged().stream(),
+                        Stream.of(ZnodeOperation.delete(ZnodePaths.CONTROLLER, ZnodeOperation.ANY_VERSION)))
                 .toList();
     }
 }

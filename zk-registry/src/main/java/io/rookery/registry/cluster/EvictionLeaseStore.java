@@ -3,11 +3,11 @@ package io.rookery.registry.cluster;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.WriteOutcome;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodeJson;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -74,7 +74,7 @@ public final class EvictionLeaseStore {
             }
             int version = node.get().version();
             String text = ZnodeJson.text(ZnodeJson.object().put("challenger", accuser));
-            return registry.write(List.of(Operation.set(lease.path(), text, version)))
+            return registry.write(List.of(ZnodeOperation.set(lease.path(), text, version)))
                     .thenCompose(outcome ->
                             outcome.isApplied() ? completedFuture(Optional.of(version + 1)) : open(lease, accuser));
         });
@@ -83,12 +83,12 @@ public final class EvictionLeaseStore {
     /** Removes the registration, and frees {@code /controller} if that broker holds it, unless it has answered. */
     public CompletionStage<Verdict> evict(Challenge challenge) {
         int brokerId = challenge.lease().brokerId();
-        List<Operation> removal = List.of(
-                Operation.delete(challenge.lease().path(), challenge.version()),
-                Operation.delete(ZnodePaths.broker(brokerId), Operation.ANY_VERSION));
+        List<ZnodeOperation> removal = List.of(
+                ZnodeOperation.delete(challenge.lease().path(), challenge.version()),
+                ZnodeOperation.delete(ZnodePaths.broker(brokerId), ZnodeOperation.ANY_VERSION));
         return ControllerNode.read(registry, null)
                 .thenCompose(controllerNode -> {
-                    List<Operation> operations = new ArrayList<>(removal);
+                    List<ZnodeOperation> operations = new ArrayList<>(removal);
                     operations.addAll(
                             controllerNode.isHeldBy(brokerId) ? controllerNode.vacate() : controllerNode.unchanged());
                     return registry.write(operations);
@@ -104,11 +104,11 @@ public final class EvictionLeaseStore {
     /** Answers the open challenge, if there is one. The watch is for the next. */
     CompletionStage<Void> answer(EvictionLease own, Runnable watch) {
         return registry.read(own.path(), watch)
-                .thenCompose(node ->
-                        node.filter(EvictionLeaseStore::isChallenged).isEmpty()
-                                ? completedFuture(null)
-                                : registry.write(List.of(Operation.set(own.path(), "", Operation.ANY_VERSION)))
-                                        .thenAccept(outcome -> {}));
+                .thenCompose(node -> node.filter(EvictionLeaseStore::isChallenged)
+                                .isEmpty()
+                        ? completedFuture(null)
+                        : registry.write(List.of(ZnodeOperation.set(own.path(), "", ZnodeOperation.ANY_VERSION)))
+                                .thenAccept(outcome -> {}));
     }
 
     static boolean isChallenged(Znode lease) {

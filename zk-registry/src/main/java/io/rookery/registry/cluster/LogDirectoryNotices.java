@@ -2,10 +2,10 @@ package io.rookery.registry.cluster;
 
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.MalformedZnodeException;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodeJson;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.runtime.Stages;
 import java.util.List;
@@ -30,7 +30,7 @@ public final class LogDirectoryNotices {
     public CompletionStage<Void> report(int brokerId) {
         String json =
                 ZnodeJson.text(ZnodeJson.versioned(1).put("broker", brokerId).put("event", FAILURE));
-        return registry.write(List.of(Operation.createSequential(PREFIX, json)))
+        return registry.write(List.of(ZnodeOperation.createSequential(PREFIX, json)))
                 .thenAccept(outcome -> outcome.orThrow(PREFIX));
     }
 

@@ -3,10 +3,10 @@ package io.rookery.registry.cluster;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodeJson;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +28,7 @@ public final class ProducerIdStore {
             long start = nextId(node);
             String json = blockJson(brokerId, start);
             return controller
-                    .write(List.of(List.of(Operation.put(ZnodePaths.PRODUCER_ID_BLOCK, json, node))))
+                    .write(List.of(List.of(ZnodeOperation.put(ZnodePaths.PRODUCER_ID_BLOCK, json, node))))
                     .thenCompose(applied -> applied.get(0) ? completedFuture(start) : allocate(brokerId, controller));
         });
     }

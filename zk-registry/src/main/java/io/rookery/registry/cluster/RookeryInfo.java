@@ -9,13 +9,13 @@ import java.util.Optional;
  *
  * @param directory the first of the log directories whose locks it holds
  */
-public record RookeryInfo(String version, String directory, Durability durability) {
+public record RookeryInfo(String version, String directory, LogDurability durability) {
     static final String FIELD = "rookery";
 
     static Optional<RookeryInfo> of(JsonNode registration) {
         return Optional.ofNullable(registration.get(FIELD))
                 .map(json -> new RookeryInfo(
-                        json.path("version").asText(), json.path("directory").asText(), Durability.of(json)));
+                        json.path("version").asText(), json.path("directory").asText(), LogDurability.of(json)));
     }
 
     RookeryInfo at(long epoch) {

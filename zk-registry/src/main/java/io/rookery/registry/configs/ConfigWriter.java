@@ -2,10 +2,10 @@ package io.rookery.registry.configs;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.WriteOutcome;
 import io.rookery.registry.ZnodeJson;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import java.util.List;
 import java.util.Map;
@@ -36,10 +36,10 @@ public final class ConfigWriter {
                         .thenCompose(before -> {
                             String json = ConfigStore.toJson(change.apply(before));
                             // One write, so that no change goes unannounced and no node outlives its topic.
-                            List<Operation> operations = List.of(
-                                    Operation.check(owner(entity), Operation.ANY_VERSION),
-                                    Operation.put(entity.path(), json, node),
-                                    Operation.createSequential(NOTICE_PREFIX, notice(entity)));
+                            List<ZnodeOperation> operations = List.of(
+                                    ZnodeOperation.check(owner(entity), ZnodeOperation.ANY_VERSION),
+                                    ZnodeOperation.put(entity.path(), json, node),
+                                    ZnodeOperation.createSequential(NOTICE_PREFIX, notice(entity)));
                             return registry.write(operations).thenCompose(outcome -> {
                                 if (outcome.refusedIndex() == 0 && entity.isTopic()) {
                                     return completedFuture(false);
@@ -55,11 +55,12 @@ public final class ConfigWriter {
     }
 
     /** What announces a change of this node; empty if it holds no settings. */
-    public static Optional<Operation> noticeFor(String path) {
+    public static Optional<ZnodeOperation> noticeFor(String path) {
         String[] parts = path.split("/", 4);
         // The folder between a user and its clients is no entity.
         return parts.length == 4 && ZnodePaths.isWithin(path, ZnodePaths.CONFIGS) && !parts[3].matches("[^/]+/clients")
-                ? Optional.of(Operation.createSequential(NOTICE_PREFIX, notice(new ConfigEntity(parts[2], parts[3]))))
+                ? Optional.of(
+                        ZnodeOperation.createSequential(NOTICE_PREFIX, notice(new ConfigEntity(parts[2], parts[3]))))
                 : Optional.empty();
     }
 

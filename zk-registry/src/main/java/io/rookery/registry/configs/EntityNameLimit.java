@@ -4,9 +4,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.protocol.ErrorCode;
 import io.rookery.registry.NameLimit;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +56,7 @@ record EntityNameLimit(Registry registry, ErrorCode refusal) {
         }
         return registry.read(path)
                 .thenCompose(found -> found.filter(EntityNameLimit::isUnused)
-                        .map(node -> registry.write(List.of(Operation.delete(path, node.version())))
+                        .map(node -> registry.write(List.of(ZnodeOperation.delete(path, node.version())))
                                 .thenCompose(outcome -> deleteIfUnused(ZnodePaths.parent(path))))
                         .orElseGet(() -> completedFuture(null)));
     }

@@ -1,7 +1,7 @@
 package io.rookery.registry.configs;
 
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
@@ -47,7 +47,7 @@ public final class NoticePurger {
             if (now - since < KEEP_MILLIS) {
                 kept.put(name, since);
             } else {
-                registry.write(List.of(Operation.delete(folder + "/" + name, Operation.ANY_VERSION)));
+                registry.write(List.of(ZnodeOperation.delete(folder + "/" + name, ZnodeOperation.ANY_VERSION)));
             }
         }
         firstSeenMillis = kept;

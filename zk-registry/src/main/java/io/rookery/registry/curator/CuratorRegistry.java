@@ -5,13 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.registry.ConnectionCheck;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Subscription;
 import io.rookery.registry.TooLargeException;
 import io.rookery.registry.WriteOutcome;
 import io.rookery.registry.WriteOutcome.Status;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.curator.ZooKeeperRequest.Reply;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
@@ -155,14 +155,15 @@ public final class CuratorRegistry implements Registry {
     }
 
     @Override
-    public CompletionStage<WriteOutcome> write(List<Operation> operations) {
+    public CompletionStage<WriteOutcome> write(List<ZnodeOperation> operations) {
         return writeEach(List.of(), List.of(operations)).thenApply(outcomes -> outcomes.get(0));
     }
 
     @Override
-    public CompletionStage<List<WriteOutcome>> writeEach(List<Operation> guard, List<List<Operation>> changes) {
-        for (List<Operation> change : changes) {
-            int size = Operation.sizeInBytes(guard) + Operation.sizeInBytes(change);
+    public CompletionStage<List<WriteOutcome>> writeEach(
+            List<ZnodeOperation> guard, List<List<ZnodeOperation>> changes) {
+        for (List<ZnodeOperation> change : changes) {
+            int size = ZnodeOperation.sizeInBytes(guard) + ZnodeOperation.sizeInBytes(change);
             if (size > MAX_WRITE_BYTES) {
                 return CompletableFuture.failedFuture(new TooLargeException(
                         "A write of %d bytes exceeds ZooKeeper's limit of %d".formatted(size, MAX_WRITE_BYTES)));
@@ -218,13 +219,14 @@ public final class CuratorRegistry implements Registry {
                         null));
     }
 
-    private ZooKeeperRequest<List<WriteOutcome>> writeCall(List<Operation> guard, List<List<Operation>> changes) {
-        List<Operation> operations = Stream.concat(
+    private ZooKeeperRequest<List<WriteOutcome>> writeCall(
+            List<ZnodeOperation> guard, List<List<ZnodeOperation>> changes) {
+        List<ZnodeOperation> operations = Stream.concat(
                         guard.stream(), changes.stream().flatMap(List::stream))
                 .toList();
         String largest = operations.stream()
                 .max(Comparator.comparingInt(operation -> operation.text().length()))
-                .map(Operation::path)
+                .map(ZnodeOperation::path)
                 .orElse("/");
         return ZooKeeperRequest.multi(
                 target.resolve(largest),
@@ -258,7 +260,7 @@ public final class CuratorRegistry implements Registry {
                 (handle, answer) -> handle.setACL(
                         target.resolve(path),
                         rights.of(path),
-                        Operation.ANY_VERSION,
+                        ZnodeOperation.ANY_VERSION,
                         (code, fullPath, context, stat) -> answer.accept(code, result -> exists(result, path) ? 1 : 0),
                         null));
     }
@@ -337,7 +339,7 @@ public final class CuratorRegistry implements Registry {
                 stat.getPzxid());
     }
 
-    private Op translate(Operation operation) {
+    private Op translate(ZnodeOperation operation) {
         String path = target.resolve(operation.path());
         byte[] data = operation.text().getBytes(UTF_8);
         return switch (operation.kind()) {
@@ -356,7 +358,7 @@ public final class CuratorRegistry implements Registry {
         return Op.create(target.resolve(path), data.length == 0 ? null : data, acl, mode);
     }
 
-    private static WriteOutcome outcome(Code code, @Nullable List<OpResult> results, List<Operation> operations) {
+    private static WriteOutcome outcome(Code code, @Nullable List<OpResult> results, List<ZnodeOperation> operations) {
         if (results == null) {
             throw denied(code, operations.get(0).path());
         }

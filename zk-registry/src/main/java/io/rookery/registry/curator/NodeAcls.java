@@ -2,7 +2,7 @@ package io.rookery.registry.curator;
 
 import static io.rookery.registry.curator.AuthFailureMessages.denied;
 
-import io.rookery.registry.Operation;
+import io.rookery.registry.ZnodeOperation;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
@@ -34,7 +34,7 @@ record NodeAcls(RequestPipeline pipeline, ConnectString target) {
                 (handle, answer) -> handle.setACL(
                         target.resolve(path),
                         acl,
-                        Operation.ANY_VERSION,
+                        ZnodeOperation.ANY_VERSION,
                         (code, fullPath, context, stat) -> answer.accept(code, result -> switch (result) {
                             case OK, NONODE -> true;
                             case INVALIDACL -> false;

@@ -3,10 +3,10 @@ package io.rookery.registry.curator;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryClosedException;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.backup.MetadataCopy;
 import io.rookery.registry.cluster.ClusterStore;
@@ -140,7 +140,7 @@ public final class SecretNodes {
                         path -> registry.read(path)
                                 .thenApply(node -> node
                                         .filter(found -> !found.text().equals(text))
-                                        .map(found -> Operation.set(path, text, found.version()))
+                                        .map(found -> ZnodeOperation.set(path, text, found.version()))
                                         .stream()
                                         .toList()));
     }

@@ -8,10 +8,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.MalformedZnodeException;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodeJson;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -58,12 +58,12 @@ public final class AdminZnodeStore {
                 .thenCompose(node -> node.flatMap(found -> entries(found, AdminZnodeStore::partition)
                                 .map(partitions -> election.apply(partitions)
                                         .thenCompose(done -> controller.write(
-                                                List.of(List.of(Operation.delete(found.path(), found.version())))))
+                                                List.of(List.of(ZnodeOperation.delete(found.path(), found.version())))))
                                         .thenAccept(applied -> {})))
                         .orElseGet(() -> completedFuture(null)));
     }
 
-    private static List<Operation> planRemoval(
+    private static List<ZnodeOperation> planRemoval(
             Znode node,
             Map<TopicPartition, List<Integer>> targets,
             BiPredicate<TopicPartition, List<Integer>> unwanted) {
@@ -79,11 +79,11 @@ public final class AdminZnodeStore {
             }
         });
         if (kept.isEmpty()) {
-            return List.of(Operation.delete(node.path(), node.version()));
+            return List.of(ZnodeOperation.delete(node.path(), node.version()));
         }
         return kept.size() == targets.size()
                 ? List.of()
-                : List.of(Operation.set(node.path(), ZnodeJson.text(json), node.version()));
+                : List.of(ZnodeOperation.set(node.path(), ZnodeJson.text(json), node.version()));
     }
 
     private static Optional<Map<TopicPartition, List<Integer>>> targets(Znode node) {

@@ -1,7 +1,7 @@
 package io.rookery.registry.topics;
 
-import io.rookery.registry.Operation;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.configs.ConfigStore;
 import java.util.List;
@@ -12,14 +12,14 @@ import java.util.Optional;
 public record NewTopic(String name, TopicLayout layout, Map<String, String> configs) {
     /** Its write must stay within {@link TopicLayout#MAX_BYTES}. */
     public int sizeInBytes() {
-        return Operation.sizeInBytes(operations(Optional.empty()));
+        return ZnodeOperation.sizeInBytes(operations(Optional.empty()));
     }
 
     // One multi, so that nobody sees the topic without its config, and a loser cannot overwrite the winner's.
-    List<Operation> operations(Optional<Znode> leftoverConfig) {
+    List<ZnodeOperation> operations(Optional<Znode> leftoverConfig) {
         return List.of(
-                Operation.put(ZnodePaths.topicConfig(name), ConfigStore.toJson(configs), leftoverConfig),
-                Operation.create(ZnodePaths.topic(name), layout.toJson()));
+                ZnodeOperation.put(ZnodePaths.topicConfig(name), ConfigStore.toJson(configs), leftoverConfig),
+                ZnodeOperation.create(ZnodePaths.topic(name), layout.toJson()));
     }
 
     @Override

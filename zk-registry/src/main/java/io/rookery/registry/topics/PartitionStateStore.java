@@ -2,8 +2,8 @@ package io.rookery.registry.topics;
 
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.runtime.Stages;
 import java.util.List;
@@ -75,15 +75,15 @@ public final class PartitionStateStore {
                 .thenApply(paths -> paths.stream().flatMap(Function.identity()).collect(Collectors.toSet()));
     }
 
-    private static List<Operation> operations(Change change, Set<String> existing) {
+    private static List<ZnodeOperation> operations(Change change, Set<String> existing) {
         String path = ZnodePaths.partitionState(change.partition());
         String json = change.state().toJson();
         if (!change.isFirst()) {
-            return List.of(Operation.set(path, json, change.state().partitionEpoch() - 1));
+            return List.of(ZnodeOperation.set(path, json, change.state().partitionEpoch() - 1));
         }
         String parent = ZnodePaths.partition(change.partition());
         return existing.contains(parent)
-                ? List.of(Operation.create(path, json))
-                : List.of(Operation.create(parent, ""), Operation.create(path, json));
+                ? List.of(ZnodeOperation.create(path, json))
+                : List.of(ZnodeOperation.create(parent, ""), ZnodeOperation.create(path, json));
     }
 }

@@ -3,8 +3,8 @@ package io.rookery.registry.topics;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.runtime.Stages;
 import java.util.List;
@@ -56,7 +56,7 @@ public final class TopicDeletionStore {
                 });
     }
 
-    private CompletionStage<List<Operation>> planLastStep(String topic) {
+    private CompletionStage<List<ZnodeOperation>> planLastStep(String topic) {
         return Stages.all(Stream.of(
                                 ZnodePaths.topic(topic), ZnodePaths.topicConfig(topic), ZnodePaths.topicDeletion(topic))
                         .map(controller::planDeletion)
@@ -72,8 +72,8 @@ public final class TopicDeletionStore {
                         .toList())
                 .thenCompose(paths -> controller.write(flatten(paths).stream()
                         .map(path -> List.of(
-                                Operation.delete(path + "/state", Operation.ANY_VERSION),
-                                Operation.delete(path, Operation.ANY_VERSION)))
+                                ZnodeOperation.delete(path + "/state", ZnodeOperation.ANY_VERSION),
+                                ZnodeOperation.delete(path, ZnodeOperation.ANY_VERSION)))
                         .toList()));
     }
 

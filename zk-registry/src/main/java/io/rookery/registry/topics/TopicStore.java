@@ -5,9 +5,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import java.util.List;
 import java.util.Map;
@@ -89,10 +89,10 @@ public final class TopicStore {
      * a topic are part of its write, so none can exist for a reassignment that did not take place.
      */
     public CompletionStage<Void> assign(
-            Map<String, TopicLayout> changes, List<RemovalStore.Order> orders, BatchWriter controller) {
-        Map<String, List<RemovalStore.Order>> byTopic = orders.stream()
+            Map<String, TopicLayout> changes, List<ReplicaRemovalStore.Order> orders, BatchWriter controller) {
+        Map<String, List<ReplicaRemovalStore.Order>> byTopic = orders.stream()
                 .collect(Collectors.groupingBy(order -> order.removal().topic()));
-        var removals = new RemovalStore(registry);
+        var removals = new ReplicaRemovalStore(registry);
         return removals.prepare(orders, controller)
                 .thenCompose(done -> merge(
                         changes,
@@ -116,7 +116,7 @@ public final class TopicStore {
     private CompletionStage<Set<String>> merge(
             Map<String, TopicLayout> changes,
             BiPredicate<TopicLayout, TopicLayout> applies,
-            Function<String, CompletionStage<List<Operation>>> companions,
+            Function<String, CompletionStage<List<ZnodeOperation>>> companions,
             BatchWriter controller) {
         Set<String> skipped = ConcurrentHashMap.newKeySet();
         return controller
@@ -136,7 +136,7 @@ public final class TopicStore {
                                         return List.of();
                                     }
                                     return withIfRoom(
-                                            Operation.put(
+                                            ZnodeOperation.put(
                                                     ZnodePaths.topic(topic),
                                                     merged.orElseThrow().toJson(),
                                                     node),
@@ -146,15 +146,17 @@ public final class TopicStore {
     }
 
     // A broker that finds no order sets its log aside, which is better than a reassignment that can never end.
-    private static List<Operation> withIfRoom(Operation needed, List<Operation> extra) {
-        List<Operation> all = Stream.concat(Stream.of(needed), extra.stream()).toList();
-        return Operation.sizeInBytes(all) <= TopicLayout.MAX_BYTES ? all : List.of(needed);
+    private static List<ZnodeOperation> withIfRoom(ZnodeOperation needed, List<ZnodeOperation> extra) {
+        List<ZnodeOperation> all =
+                Stream.concat(Stream.of(needed), extra.stream()).toList();
+        return ZnodeOperation.sizeInBytes(all) <= TopicLayout.MAX_BYTES ? all : List.of(needed);
     }
 
-    private static List<Operation> planId(Znode node, Uuid id) {
+    private static List<ZnodeOperation> planId(Znode node, Uuid id) {
         TopicLayout layout = TopicLayout.of(node);
         return layout.id().isZero()
-                ? List.of(Operation.set(node.path(), new TopicLayout(id, layout.partitions()).toJson(), node.version()))
+                ? List.of(ZnodeOperation.set(
+                        node.path(), new TopicLayout(id, layout.partitions()).toJson(), node.version()))
                 : List.of();
     }
 }

@@ -9,7 +9,7 @@ import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.SecurityProtocol;
 import io.rookery.registry.MemoryRegistry;
 import io.rookery.registry.MemoryZooKeeper;
-import io.rookery.registry.Operation;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.cluster.EvictionLeaseStore.Challenge;
 import io.rookery.registry.cluster.EvictionLeaseStore.Verdict;
@@ -120,7 +120,7 @@ class EvictionLeaseStoreTest {
 
     private BrokerRegistration registration(MemoryRegistry client, String directory) {
         var endpoint = new Endpoint("PLAINTEXT", new Address("host", 9092), SecurityProtocol.PLAINTEXT);
-        var rookery = new RookeryInfo("1.0", directory, new Durability(MinimumIsr.of(1), Durability.NOW));
+        var rookery = new RookeryInfo("1.0", directory, new LogDurability(MinimumIsr.of(1), LogDurability.NOW));
         return new BrokerRegistration(
                 client,
                 simulation.newScheduler(),
@@ -135,8 +135,9 @@ class EvictionLeaseStoreTest {
 
     private void elect(MemoryRegistry client, int brokerId) {
         simulation.resultOf(client.write(List.of(
-                Operation.create(ZnodePaths.CONTROLLER_EPOCH, "1"),
-                Operation.createEphemeral(ZnodePaths.CONTROLLER, "{\"version\":2,\"brokerid\":" + brokerId + "}"))));
+                ZnodeOperation.create(ZnodePaths.CONTROLLER_EPOCH, "1"),
+                ZnodeOperation.createEphemeral(
+                        ZnodePaths.CONTROLLER, "{\"version\":2,\"brokerid\":" + brokerId + "}"))));
     }
 
     private Challenge challenge() {

@@ -3,9 +3,9 @@ package io.rookery.registry.curator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.registry.ConnectionCheck;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeOperation;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -37,11 +37,11 @@ class ConnectionCheckTest {
                 }
                 return verdict.get();
             });
-            resultOf(registry.write(List.of(Operation.createEphemeral("/session", ""))));
+            resultOf(registry.write(List.of(ZnodeOperation.createEphemeral("/session", ""))));
 
             verdict.set(new CompletableFuture<>());
             server.stop();
-            var write = registry.write(List.of(Operation.create("/held", "")));
+            var write = registry.write(List.of(ZnodeOperation.create("/held", "")));
             server.restart();
 
             ConnectionCheck.Reader reader = resultOf(asked);
@@ -83,7 +83,7 @@ class ConnectionCheckTest {
                 Registry registry = CuratorRegistry.connect(OpenZooKeeper.at(server.getConnectString())
                         .sessionTimeoutMillis(3000)
                         .build())) {
-            resultOf(registry.write(List.of(Operation.create("/kept", ""))));
+            resultOf(registry.write(List.of(ZnodeOperation.create("/kept", ""))));
             var missed = new CompletableFuture<Void>();
             registry.checkConnections(reader -> reader.read("/kept").thenAccept(node -> {
                 if (node.isEmpty()) {

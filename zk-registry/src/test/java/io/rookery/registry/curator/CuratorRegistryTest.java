@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.RegistryContract;
 import io.rookery.registry.RegistryException;
 import io.rookery.registry.TooLargeException;
 import io.rookery.registry.WriteOutcome;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
@@ -91,7 +91,7 @@ class CuratorRegistryTest extends RegistryContract {
     @Test
     void createsItsChrootAndStaysInsideIt() {
         Registry inside = connect(" " + server.getConnectString() + " , " + server.getConnectString() + "/deep/er ");
-        resultOf(inside.write(List.of(Operation.create("/a", ""))));
+        resultOf(inside.write(List.of(ZnodeOperation.create("/a", ""))));
 
         assertThat(resultOf(inside.children("/"))).containsExactly("a");
         assertThat(resultOf(connect(server.getConnectString()).children("/deep/er")))
@@ -101,14 +101,14 @@ class CuratorRegistryTest extends RegistryContract {
     @Test
     void requestsAndWatchesSurviveARestartOfTheServer() throws Exception {
         Registry registry = connect();
-        resultOf(registry.write(List.of(Operation.createEphemeral("/a", ""))));
+        resultOf(registry.write(List.of(ZnodeOperation.createEphemeral("/a", ""))));
         var changed = new CompletableFuture<Void>();
         resultOf(registry.read("/a", () -> changed.complete(null)));
 
         server.stop();
         await().atMost(Duration.ofSeconds(15)).until(() -> !registry.isConnected());
         var writes = IntStream.range(0, 50)
-                .mapToObj(version -> registry.write(List.of(Operation.set("/a", "", version))))
+                .mapToObj(version -> registry.write(List.of(ZnodeOperation.set("/a", "", version))))
                 .toList();
         server.restart();
 
@@ -124,7 +124,7 @@ class CuratorRegistryTest extends RegistryContract {
                 .mapToObj(number -> "/" + "語".repeat(32_000) + number)
                 .toList();
         List<String> large = Collections.nCopies(40, "/large");
-        resultOf(registry.write(List.of(Operation.create("/large", "x".repeat(990_000)))));
+        resultOf(registry.write(List.of(ZnodeOperation.create("/large", "x".repeat(990_000)))));
         Registry reader = CuratorRegistry.connect(
                 OpenZooKeeper.at(server.getConnectString() + "/clusters/" + testsRun)
                         .build(),

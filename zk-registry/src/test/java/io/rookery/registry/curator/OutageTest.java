@@ -2,9 +2,9 @@ package io.rookery.registry.curator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeOperation;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -77,7 +77,7 @@ class OutageTest {
         registry = CuratorRegistry.connect(OpenZooKeeper.at(server.getConnectString())
                 .sessionTimeoutMillis(millis)
                 .build());
-        resultOf(registry.write(List.of(Operation.createEphemeral("/a", ""))));
+        resultOf(registry.write(List.of(ZnodeOperation.createEphemeral("/a", ""))));
     }
 
     private void outlastASessionOf(int millis) throws Exception {

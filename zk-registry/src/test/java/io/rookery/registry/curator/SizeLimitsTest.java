@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.rookery.registry.BatchWriter;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.TooLargeException;
 import io.rookery.registry.WriteOutcome;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.runtime.Stages;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -81,7 +81,7 @@ class SizeLimitsTest {
         direct = CuratorRegistry.connect(OpenZooKeeper.at("127.0.0.1:" + PORT + chroot)
                 .connectionTimeoutMillis(60_000)
                 .build());
-        resultOf(direct.write(List.of(Operation.create("/folder", ""))));
+        resultOf(direct.write(List.of(ZnodeOperation.create("/folder", ""))));
         relay = new Relay(PORT);
         registry = CuratorRegistry.connect(
                 OpenZooKeeper.at(relay.connectString() + chroot)
@@ -99,10 +99,10 @@ class SizeLimitsTest {
 
     @Test
     void aWriteThatIsOneByteTooLargeFailsAloneAndInOrder() {
-        var before = registry.write(List.of(Operation.create("/count", "")));
+        var before = registry.write(List.of(ZnodeOperation.create("/count", "")));
         var tooLarge = registry.write(creationOfSize("/large", SERVER_LIMIT + 1));
         var after = IntStream.range(0, 30)
-                .mapToObj(version -> registry.write(List.of(Operation.set("/count", "", version))))
+                .mapToObj(version -> registry.write(List.of(ZnodeOperation.set("/count", "", version))))
                 .toList();
 
         assertThatThrownBy(() -> resultOf(tooLarge))
@@ -126,9 +126,9 @@ class SizeLimitsTest {
         List<String> paths = IntStream.range(0, 400)
                 .mapToObj(number -> "/" + "語".repeat(100) + number)
                 .toList();
-        List<List<Operation>> changes = IntStream.range(0, paths.size())
-                .mapToObj(number ->
-                        List.of(Operation.set("/folder", "", number), Operation.create(paths.get(number), "")))
+        List<List<ZnodeOperation>> changes = IntStream.range(0, paths.size())
+                .mapToObj(number -> List.of(
+                        ZnodeOperation.set("/folder", "", number), ZnodeOperation.create(paths.get(number), "")))
                 .toList();
 
         var applied = BatchWriter.unfenced(registry).write(changes);
@@ -176,12 +176,13 @@ class SizeLimitsTest {
 
         relay.breakOn(request -> true);
         relay.breakNow();
-        resultOf(direct.write(List.of(Operation.set(paths.get(0), "meanwhile", 0), Operation.create("/absent", ""))));
+        resultOf(direct.write(
+                List.of(ZnodeOperation.set(paths.get(0), "meanwhile", 0), ZnodeOperation.create("/absent", ""))));
         // The first connection breaks when half of the watches are set.
         var requests = new AtomicInteger();
         relay.breakOn(request -> requests.incrementAndGet() == 40);
         resultOf(registry.catchUp());
-        resultOf(direct.write(List.of(Operation.delete(paths.get(1), 0), Operation.create("/tree", ""))));
+        resultOf(direct.write(List.of(ZnodeOperation.delete(paths.get(1), 0), ZnodeOperation.create("/tree", ""))));
         resultOf(registry.catchUp());
 
         assertThat(fired).containsExactlyInAnyOrder(paths.get(0), paths.get(1), "children", "created", "/tree");
@@ -213,7 +214,7 @@ class SizeLimitsTest {
 
     @Test
     void anEndedSessionTakesItsNodesAndIsFollowedByAnother() {
-        resultOf(registry.write(List.of(Operation.createEphemeral("/held", ""))));
+        resultOf(registry.write(List.of(ZnodeOperation.createEphemeral("/held", ""))));
         var ended = new AtomicInteger();
         registry.onSessionExpired(ended::incrementAndGet);
 
@@ -223,8 +224,9 @@ class SizeLimitsTest {
         assertThat(resultOf(registry.read("/held"))).isEqualTo(Optional.empty());
     }
 
-    private List<Operation> creationOfSize(String path, int bytes) {
-        return List.of(Operation.create(path, "x".repeat(bytes - BYTES_AROUND_A_CREATE - (chroot + path).length())));
+    private List<ZnodeOperation> creationOfSize(String path, int bytes) {
+        return List.of(
+                ZnodeOperation.create(path, "x".repeat(bytes - BYTES_AROUND_A_CREATE - (chroot + path).length())));
     }
 
     private List<String> createChildren(int count, String stem, String text) {
@@ -233,7 +235,7 @@ class SizeLimitsTest {
             paths.add("/folder/" + stem + number);
         }
         resultOf(Stages.all(paths.stream()
-                .map(path -> direct.write(List.of(Operation.create(path, text))))
+                .map(path -> direct.write(List.of(ZnodeOperation.create(path, text))))
                 .toList()));
         return paths;
     }

@@ -14,24 +14,24 @@ import java.util.TreeMap;
  * @param topicDeleted whether the whole topic was deleted
  * @param leaderEpochs for each partition whose replica was reassigned away, the leader epoch in which that happened
  */
-public record Removal(String topic, Uuid topicId, boolean topicDeleted, Map<Integer, Integer> leaderEpochs) {
-    public static Removal ofTopic(String topic, Uuid topicId) {
-        return new Removal(topic, topicId, true, Map.of());
+public record ReplicaRemoval(String topic, Uuid topicId, boolean topicDeleted, Map<Integer, Integer> leaderEpochs) {
+    public static ReplicaRemoval ofTopic(String topic, Uuid topicId) {
+        return new ReplicaRemoval(topic, topicId, true, Map.of());
     }
 
-    Removal after(Removal earlier) {
+    ReplicaRemoval after(ReplicaRemoval earlier) {
         Map<Integer, Integer> merged = new TreeMap<>(earlier.leaderEpochs);
         merged.putAll(leaderEpochs);
-        return new Removal(topic, topicId, topicDeleted || earlier.topicDeleted, merged);
+        return new ReplicaRemoval(topic, topicId, topicDeleted || earlier.topicDeleted, merged);
     }
 
-    static Removal of(Znode node) {
+    static ReplicaRemoval of(Znode node) {
         return ZnodeJson.parse(node, json -> {
             Map<Integer, Integer> epochs = new TreeMap<>();
             json.path("leader_epochs")
                     .forEachEntry(
                             (partition, epoch) -> epochs.put(Integer.valueOf(partition), ZnodeJson.integer(epoch)));
-            return new Removal(
+            return new ReplicaRemoval(
                     json.required("topic").asText(),
                     Uuid.parse(json.required("topic_id").asText()),
                     json.path("topic_deleted").asBoolean(),

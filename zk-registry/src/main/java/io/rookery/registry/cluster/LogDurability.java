@@ -10,17 +10,17 @@ import io.rookery.protocol.MinimumIsr;
  * @param minInSyncReplicas its setting, for topics of which ZooKeeper holds none
  * @param intactSince the broker epoch since which its logs have lost nothing; {@link #NOW} if that is this one
  */
-public record Durability(MinimumIsr minInSyncReplicas, long intactSince) {
+public record LogDurability(MinimumIsr minInSyncReplicas, long intactSince) {
     public static final long NOW = Long.MAX_VALUE;
 
     /** As it stands once the broker has been registered with this epoch. */
-    Durability at(long epoch) {
-        return new Durability(minInSyncReplicas, Math.min(intactSince, epoch));
+    LogDurability at(long epoch) {
+        return new LogDurability(minInSyncReplicas, Math.min(intactSince, epoch));
     }
 
-    static Durability of(JsonNode json) {
+    static LogDurability of(JsonNode json) {
         JsonNode minimum = json.path("min_isr");
-        return new Durability(
+        return new LogDurability(
                 minimum.isMissingNode() ? MinimumIsr.DEFAULT : MinimumIsr.of(minimum.asInt(1)),
                 json.path("intact_since").asLong(NOW));
     }

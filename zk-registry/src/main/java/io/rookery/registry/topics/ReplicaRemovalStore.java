@@ -2,9 +2,9 @@ package io.rookery.registry.topics;
 
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.MalformedZnodeException;
-import io.rookery.registry.Operation;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
+import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.runtime.Stages;
 import java.util.List;
@@ -13,16 +13,16 @@ import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 
 /** The removals that brokers have yet to act on: a node for each broker and topic id, which only that broker deletes. */
-public final class RemovalStore {
+public final class ReplicaRemovalStore {
     /** A removal, and the broker that it is for. */
-    public record Order(int broker, Removal removal) {}
+    public record Order(int broker, ReplicaRemoval removal) {}
 
     /** A removal as it was read. */
-    public record Stored(Removal removal, String path, int version) {}
+    public record Stored(ReplicaRemoval removal, String path, int version) {}
 
     private final Registry registry;
 
-    public RemovalStore(Registry registry) {
+    public ReplicaRemovalStore(Registry registry) {
         this.registry = registry;
     }
 
@@ -39,7 +39,7 @@ public final class RemovalStore {
     }
 
     /** The operations that add these orders to what is stored. No two may be for the same broker and topic id. */
-    public CompletionStage<List<Operation>> plan(List<Order> orders) {
+    public CompletionStage<List<ZnodeOperation>> plan(List<Order> orders) {
         return Stages.all(orders.stream().map(this::plan).toList());
     }
 
@@ -59,25 +59,25 @@ public final class RemovalStore {
     /** Deletes those that have not changed since they were read. */
     public CompletionStage<?> clear(List<Stored> done) {
         return Stages.all(done.stream()
-                .map(stored -> registry.write(List.of(Operation.delete(stored.path(), stored.version()))))
+                .map(stored -> registry.write(List.of(ZnodeOperation.delete(stored.path(), stored.version()))))
                 .toList());
     }
 
-    private CompletionStage<Operation> plan(Order order) {
+    private CompletionStage<ZnodeOperation> plan(Order order) {
         String path = parent(order.broker()) + "/" + order.removal().topicId();
         return registry.read(path)
-                .thenApply(node -> Operation.put(
+                .thenApply(node -> ZnodeOperation.put(
                         path,
-                        node.flatMap(RemovalStore::parse)
+                        node.flatMap(ReplicaRemovalStore::parse)
                                 .map(order.removal()::after)
                                 .orElse(order.removal())
                                 .toJson(),
                         node));
     }
 
-    private static Optional<Removal> parse(Znode node) {
+    private static Optional<ReplicaRemoval> parse(Znode node) {
         try {
-            return Optional.of(Removal.of(node));
+            return Optional.of(ReplicaRemoval.of(node));
         } catch (MalformedZnodeException provesNothing) {
             return Optional.empty();
         }

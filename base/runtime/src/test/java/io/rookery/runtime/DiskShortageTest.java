@@ -14,24 +14,25 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
-class ShortageTest {
+class DiskShortageTest {
     @Test
     @EnabledOnOs(OS.LINUX)
     void aRealFullDeviceIsRecognised() throws IOException {
         try (DiskFile full = new FileSystemDisk().open(Path.of("/dev/full"))) {
             assertThatExceptionOfType(IOException.class)
                     .isThrownBy(() -> full.write(ByteBuffer.allocate(1), 0))
-                    .satisfies(failure -> assertThat(Shortage.behind(failure)).contains(Shortage.SPACE));
+                    .satisfies(
+                            failure -> assertThat(DiskShortage.behind(failure)).contains(DiskShortage.SPACE));
             assertThatExceptionOfType(SyncFailedException.class).isThrownBy(full::sync);
         }
     }
 
     @Test
     void theWordsOfOtherCLibrariesAreRecognisedButNotInAFilesName() {
-        assertThat(Shortage.behind(new IOException("Quota exceeded"))).contains(Shortage.QUOTA);
-        assertThat(Shortage.behind(new FileSystemException("/data", null, "No file descriptors available")))
-                .contains(Shortage.DESCRIPTORS);
-        assertThat(Shortage.behind(new FileSystemException("/Quota exceeded", null, "I/O error")))
+        assertThat(DiskShortage.behind(new IOException("Quota exceeded"))).contains(DiskShortage.QUOTA);
+        assertThat(DiskShortage.behind(new FileSystemException("/data", null, "No file descriptors available")))
+                .contains(DiskShortage.DESCRIPTORS);
+        assertThat(DiskShortage.behind(new FileSystemException("/Quota exceeded", null, "I/O error")))
                 .isEmpty();
     }
 
@@ -56,15 +57,15 @@ class ShortageTest {
             try (DiskFile full = new FileSystemDisk().open(Path.of("/dev/full"))) {
                 full.write(ByteBuffer.allocate(1), 0);
             } catch (IOException failure) {
-                System.out.println(Shortage.behind(failure) + " for " + failure);
+                System.out.println(DiskShortage.behind(failure) + " for " + failure);
             }
         }
     }
 
     @Test
     void aFailedSyncOrADevicesErrorIsNone() {
-        assertThat(Shortage.behind(new SyncFailedException(Shortage.SPACE.reason())))
+        assertThat(DiskShortage.behind(new SyncFailedException(DiskShortage.SPACE.reason())))
                 .isEmpty();
-        assertThat(Shortage.behind(new IOException("Input/output error"))).isEmpty();
+        assertThat(DiskShortage.behind(new IOException("Input/output error"))).isEmpty();
     }
 }

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * The failures of a {@link Disk} that pass, and say nothing against the device. Java passes on only the system's words
  * for an error, and those depend on the C library and the locale.
  */
-public enum Shortage {
+public enum DiskShortage {
     // The words of glibc, and then those of musl and the BSDs where they differ.
     SPACE("No space left on device"),
     QUOTA("Disk quota exceeded", "Quota exceeded", "Disc quota exceeded"),
@@ -27,7 +27,7 @@ public enum Shortage {
     @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
     private final List<String> reasons;
 
-    Shortage(String... reasons) {
+    DiskShortage(String... reasons) {
         this.reasons = List.of(reasons);
     }
 
@@ -37,7 +37,7 @@ public enum Shortage {
     }
 
     /** A failed sync is never one: what it could not write may be gone from the page cache. */
-    public static Optional<Shortage> behind(IOException failure) {
+    public static Optional<DiskShortage> behind(IOException failure) {
         if (failure instanceof SyncFailedException || failure instanceof NoSuchFileException) {
             return Optional.empty();
         }
@@ -54,8 +54,8 @@ public enum Shortage {
     }
 
     /** For words in another language: has the system say what it calls the shortages that can be brought about. */
-    private static Optional<Shortage> provoked(String words) {
-        Shortage expected = DESCRIPTORS;
+    private static Optional<DiskShortage> provoked(String words) {
+        DiskShortage expected = DESCRIPTORS;
         try (FileChannel full = FileChannel.open(ALWAYS_FULL, StandardOpenOption.WRITE)) {
             expected = SPACE;
             full.write(ByteBuffer.allocate(1));

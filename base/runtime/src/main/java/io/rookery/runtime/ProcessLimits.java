@@ -4,16 +4,16 @@ import com.sun.management.UnixOperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 
 /** The files and the heap that a process may use, and how a broker divides them so that no use starves another. */
-public record Capacity(long files, long heapBytes) {
+public record ProcessLimits(long files, long heapBytes) {
     private static final int MAX_SPARE_FILES = 2048;
     // An idle connection takes under half of this.
     private static final int HEAP_BYTES_PER_CONNECTION = 10_240;
 
-    public static Capacity ofThisProcess() {
+    public static ProcessLimits ofThisProcess() {
         long files = ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
                 ? unix.getMaxFileDescriptorCount()
                 : -1;
-        return new Capacity(
+        return new ProcessLimits(
                 files > 0 ? files : Integer.MAX_VALUE, Runtime.getRuntime().maxMemory());
     }
 
