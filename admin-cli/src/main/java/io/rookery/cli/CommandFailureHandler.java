@@ -2,6 +2,7 @@ package io.rookery.cli;
 
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Printable;
+import io.rookery.healing.plan.PlanRefusedException;
 import io.rookery.registry.RegistryException;
 import io.rookery.runtime.StartupException;
 import java.util.concurrent.Callable;
@@ -39,6 +40,7 @@ final class CommandFailureHandler {
 
     static int reportFailure(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
         if (!(failure instanceof CommandException
+                || failure instanceof PlanRefusedException
                 || failure instanceof StartupException
                 || failure instanceof RegistryException)) {
             throw failure;

@@ -1,12 +1,15 @@
 package io.rookery.cli.reassign;
 
+import static io.rookery.cli.client.TopicPartitions.fromClient;
+
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.DescribedPartition;
 import io.rookery.cli.client.ReplicaSizes;
-import io.rookery.cli.plan.ClusterLayout;
-import io.rookery.cli.plan.PartitionPlacement;
-import io.rookery.cli.plan.PlannedReassignment;
-import io.rookery.cli.plan.RunningBroker;
+import io.rookery.healing.plan.ClusterLayout;
+import io.rookery.healing.plan.PartitionPlacement;
+import io.rookery.healing.plan.PlannedReassignment;
+import io.rookery.healing.plan.RunningBroker;
+import io.rookery.protocol.TopicPartition;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +21,6 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.common.Node;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * A cluster as it will be once its running reassignments have ended. Plans start from there, which is how a
@@ -35,12 +37,13 @@ record ClusterLayoutReader(ClusterLayout layout, List<PlannedReassignment> runni
         List<PartitionPlacement> placements = new ArrayList<>();
         List<PlannedReassignment> running = new ArrayList<>();
         for (DescribedPartition partition : partitions) {
+            TopicPartition id = fromClient(partition.id());
             long bytes = sizes.largest(partition.id(), partition.replicas()).orElse(0L);
-            Optional<PlannedReassignment> reassignment = Optional.ofNullable(reassignments.get(partition.id()))
-                    .map(listed -> ReassignmentCalls.asReassignment(partition.id(), listed, bytes));
+            Optional<PlannedReassignment> reassignment = Optional.ofNullable(reassignments.get(id))
+                    .map(listed -> ReassignmentCalls.asReassignment(id, listed, bytes));
             reassignment.ifPresent(running::add);
             placements.add(new PartitionPlacement(
-                    partition.id(), reassignment.map(PlannedReassignment::to).orElse(partition.replicas()), bytes));
+                    id, reassignment.map(PlannedReassignment::to).orElse(partition.replicas()), bytes));
         }
         List<RunningBroker> brokers = nodes.values().stream()
                 .map(node -> new RunningBroker(node.id(), node.hasRack() ? node.rack() : ""))
@@ -51,7 +54,7 @@ record ClusterLayoutReader(ClusterLayout layout, List<PlannedReassignment> runni
     /** The planned reassignments and the running ones that are wanted. A planned one replaces one that runs. */
     List<PlannedReassignment> merge(List<PlannedReassignment> planned, Predicate<PlannedReassignment> wanted) {
         Map<TopicPartition, PlannedReassignment> redirecting = new HashMap<>();
-        SortedMap<TopicPartition, PlannedReassignment> merged = new TreeMap<>(DescribedPartition.ORDER);
+        SortedMap<TopicPartition, PlannedReassignment> merged = new TreeMap<>();
         for (PlannedReassignment reassignment : running) {
             redirecting.put(reassignment.partition(), reassignment);
             if (wanted.test(reassignment)) {

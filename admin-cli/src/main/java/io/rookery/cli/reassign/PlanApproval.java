@@ -3,11 +3,11 @@ package io.rookery.cli.reassign;
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
-import io.rookery.cli.plan.PartitionPlacement;
-import io.rookery.cli.plan.PlannedReassignment;
+import io.rookery.healing.plan.PartitionPlacement;
+import io.rookery.healing.plan.PlannedReassignment;
+import io.rookery.protocol.TopicPartition;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.TopicPartition;
 import picocli.CommandLine.Option;
 
 /** Decides whether a plan of the planner's is carried out. */

@@ -2,11 +2,11 @@ package io.rookery.cli.reassign;
 
 import io.rookery.cli.console.JsonReader;
 import io.rookery.cli.console.TextFile;
+import io.rookery.protocol.TopicPartition;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Kafka's reassignment JSON. */

@@ -1,17 +1,20 @@
 package io.rookery.cli.reassign;
 
+import static io.rookery.cli.client.TopicPartitions.fromClient;
+import static io.rookery.cli.client.TopicPartitions.toClient;
+
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.DescribedPartition;
 import io.rookery.cli.client.ReplicaSizes;
 import io.rookery.cli.console.Words;
-import io.rookery.cli.plan.PlannedReassignment;
+import io.rookery.healing.plan.PlannedReassignment;
+import io.rookery.protocol.TopicPartition;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.TopicPartition;
 
 /** One look at the partitions of some reassignments. A partition whose topic has been deleted is missing. */
 record ProgressSample(
@@ -27,7 +30,7 @@ record ProgressSample(
                         .map(reassignment -> reassignment.partition().topic())
                         .toList())
                 .stream()
-                .collect(Collectors.toMap(DescribedPartition::id, state -> state));
+                .collect(Collectors.toMap(state -> fromClient(state.id()), state -> state));
         Set<Integer> running = connection.brokers().keySet();
         return new ProgressSample(reassigning, partitions, running, ReplicaSizes.read(connection, running));
     }
@@ -38,7 +41,8 @@ record ProgressSample(
                 reassignment.partition(),
                 reassignment.from(),
                 reassignment.to(),
-                sizes.largest(reassignment.partition(), reassignment.from()).orElse(reassignment.bytes()));
+                sizes.largest(toClient(reassignment.partition()), reassignment.from())
+                        .orElse(reassignment.bytes()));
     }
 
     boolean isDone(PlannedReassignment reassignment) {
@@ -58,7 +62,8 @@ record ProgressSample(
 
     long bytesCopied(PlannedReassignment reassignment) {
         return reassignment.added().stream()
-                .mapToLong(broker -> sizes.of(reassignment.partition(), broker).orElse(0L))
+                .mapToLong(broker ->
+                        sizes.of(toClient(reassignment.partition()), broker).orElse(0L))
                 .sum();
     }
 
@@ -66,7 +71,10 @@ record ProgressSample(
         long size = measured(reassignment).bytes();
         return awaited(reassignment).stream()
                 .mapToLong(broker -> Math.max(
-                        0, size - sizes.of(reassignment.partition(), broker).orElse(0L)))
+                        0,
+                        size
+                                - sizes.of(toClient(reassignment.partition()), broker)
+                                        .orElse(0L)))
                 .sum();
     }
 

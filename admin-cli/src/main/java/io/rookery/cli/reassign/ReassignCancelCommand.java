@@ -1,10 +1,13 @@
 package io.rookery.cli.reassign;
 
+import static io.rookery.cli.client.TopicPartitions.fromClient;
+
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Table;
 import io.rookery.cli.console.Words;
+import io.rookery.protocol.TopicPartition;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,7 +15,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.kafka.common.TopicPartition;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -51,8 +53,9 @@ final class ReassignCancelCommand implements Runnable {
         plan.map(PlanFile::read).ifPresent(targets -> targets.forEach(target -> named.add(target.partition())));
         var table = new Table("TOPIC", "PARTITION", "REPLICAS");
         try (AdminConnection connection = cluster.connect()) {
-            topic.ifPresent(
-                    name -> connection.partitions(name, partitions).forEach(partition -> named.add(partition.id())));
+            topic.ifPresent(name -> connection
+                    .partitions(name, partitions)
+                    .forEach(partition -> named.add(fromClient(partition.id()))));
             var reassignments = new ReassignmentCalls(connection);
             reassignments
                     .cancel(reassignments.running().stream()

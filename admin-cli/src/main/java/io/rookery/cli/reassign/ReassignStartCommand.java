@@ -1,9 +1,12 @@
 package io.rookery.cli.reassign;
 
+import static io.rookery.cli.client.TopicPartitions.fromClient;
+
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.console.Console;
-import io.rookery.cli.plan.PlannedReassignment;
+import io.rookery.healing.plan.PlannedReassignment;
+import io.rookery.protocol.TopicPartition;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.TopicPartition;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -105,7 +107,7 @@ final class ReassignStartCommand implements Runnable {
 
     private List<TargetReplicas> fromOptions(AdminConnection connection) {
         return connection.partitions(topic.orElseThrow(), partitions).stream()
-                .map(partition -> new TargetReplicas("--replicas", partition.id(), replicas, Map.of()))
+                .map(partition -> new TargetReplicas("--replicas", fromClient(partition.id()), replicas, Map.of()))
                 .toList();
     }
 }

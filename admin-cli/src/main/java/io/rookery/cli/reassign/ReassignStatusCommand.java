@@ -5,7 +5,7 @@ import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.console.ByteSize;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Table;
-import io.rookery.cli.plan.PlannedReassignment;
+import io.rookery.healing.plan.PlannedReassignment;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

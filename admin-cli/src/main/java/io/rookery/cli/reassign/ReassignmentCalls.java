@@ -1,10 +1,12 @@
 package io.rookery.cli.reassign;
 
+import static io.rookery.cli.client.TopicPartitions.fromClient;
+import static io.rookery.cli.client.TopicPartitions.toClient;
 import static java.util.Objects.requireNonNull;
 
 import io.rookery.cli.client.AdminConnection;
-import io.rookery.cli.client.DescribedPartition;
-import io.rookery.cli.plan.PlannedReassignment;
+import io.rookery.healing.plan.PlannedReassignment;
+import io.rookery.protocol.TopicPartition;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -13,8 +15,6 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.PartitionReassignment;
-import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.NoReassignmentInProgressException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -30,27 +30,32 @@ record ReassignmentCalls(AdminConnection connection) {
     }
 
     Map<TopicPartition, PartitionReassignment> list() {
-        return connection.await(
-                connection.admin().listPartitionReassignments().reassignments(), "list the reassignments");
+        return connection
+                .await(connection.admin().listPartitionReassignments().reassignments(), "list the reassignments")
+                .entrySet()
+                .stream()
+                .collect(Collectors.toMap(entry -> fromClient(entry.getKey()), Map.Entry::getValue));
     }
 
     /** In order, and without their sizes. */
     List<PlannedReassignment> running() {
         return list().entrySet().stream()
                 .map(entry -> asReassignment(entry.getKey(), entry.getValue(), 0))
-                .sorted(Comparator.comparing(PlannedReassignment::partition, DescribedPartition.ORDER))
+                .sorted(Comparator.comparing(PlannedReassignment::partition))
                 .toList();
     }
 
     /** Leaves alone those that are on their way already. */
     void start(List<PlannedReassignment> reassignments) {
         Map<TopicPartition, PartitionReassignment> running = list();
-        Map<TopicPartition, Optional<NewPartitionReassignment>> targets = new HashMap<>();
+        Map<org.apache.kafka.common.TopicPartition, Optional<NewPartitionReassignment>> targets = new HashMap<>();
         for (PlannedReassignment reassignment : reassignments) {
             PartitionReassignment known = running.get(reassignment.partition());
             if (known == null
                     || !asReassignment(reassignment.partition(), known, 0).to().equals(reassignment.to())) {
-                targets.put(reassignment.partition(), Optional.of(new NewPartitionReassignment(reassignment.to())));
+                targets.put(
+                        toClient(reassignment.partition()),
+                        Optional.of(new NewPartitionReassignment(reassignment.to())));
             }
         }
         connection
@@ -63,16 +68,17 @@ record ReassignmentCalls(AdminConnection connection) {
 
     /** Returns those that were still running. */
     List<PlannedReassignment> cancel(List<PlannedReassignment> reassignments) {
-        Map<TopicPartition, KafkaFuture<Void>> answers = connection
+        var answers = connection
                 .admin()
                 .alterPartitionReassignments(reassignments.stream()
-                        .collect(Collectors.toMap(PlannedReassignment::partition, reassignment -> Optional.empty())))
+                        .collect(Collectors.toMap(
+                                reassignment -> toClient(reassignment.partition()), reassignment -> Optional.empty())))
                 .values();
         return reassignments.stream()
                 .filter(reassignment -> connection
                         .awaitUnless(
                                 NoReassignmentInProgressException.class,
-                                requireNonNull(answers.get(reassignment.partition()))
+                                requireNonNull(answers.get(toClient(reassignment.partition())))
                                         .thenApply(done -> reassignment),
                                 "cancel the reassignment of " + reassignment.partition())
                         .isPresent())

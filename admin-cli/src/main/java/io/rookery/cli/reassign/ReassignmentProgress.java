@@ -2,7 +2,8 @@ package io.rookery.cli.reassign;
 
 import io.rookery.cli.console.ByteSize;
 import io.rookery.cli.console.Words;
-import io.rookery.cli.plan.PlannedReassignment;
+import io.rookery.healing.plan.PlannedReassignment;
+import io.rookery.protocol.TopicPartition;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -15,7 +16,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import org.apache.kafka.common.TopicPartition;
 
 /** Follows reassignments from sample to sample: how far they are, how long they will take, and what holds them up. */
 final class ReassignmentProgress {

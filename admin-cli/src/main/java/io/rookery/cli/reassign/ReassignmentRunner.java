@@ -1,5 +1,7 @@
 package io.rookery.cli.reassign;
 
+import static io.rookery.cli.client.TopicPartitions.fromClient;
+
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.DescribedPartition;
 import io.rookery.cli.client.ElectionCalls;
@@ -7,19 +9,18 @@ import io.rookery.cli.console.ByteSize;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Words;
-import io.rookery.cli.plan.PlannedReassignment;
+import io.rookery.healing.plan.PlannedReassignment;
+import io.rookery.protocol.TopicPartition;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.ElectionType;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
 /** Carries reassignments out: throttles them, starts them, waits, hands leadership over and tidies up. */
@@ -89,11 +90,11 @@ final class ReassignmentRunner {
 
     /** A leader that is still a replica keeps leading after a reassignment, even if another is preferred now. */
     void preferLeaders(Predicate<TopicPartition> wanted) {
-        Set<TopicPartition> misled = connection.allPartitions().stream()
-                .filter(partition -> wanted.test(partition.id()) && !partition.isLedByPreferred())
+        var misled = connection.allPartitions().stream()
+                .filter(partition -> wanted.test(fromClient(partition.id())) && !partition.isLedByPreferred())
                 .map(DescribedPartition::id)
                 .collect(Collectors.toSet());
-        Set<TopicPartition> refused = new ElectionCalls(connection)
+        var refused = new ElectionCalls(connection)
                 .hold(ElectionType.PREFERRED, misled)
                 .refused()
                 .keySet();

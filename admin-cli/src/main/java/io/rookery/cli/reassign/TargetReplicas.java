@@ -2,14 +2,14 @@ package io.rookery.cli.reassign;
 
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Words;
-import io.rookery.cli.plan.PartitionPlacement;
-import io.rookery.cli.plan.PlannedReassignment;
+import io.rookery.healing.plan.PartitionPlacement;
+import io.rookery.healing.plan.PlannedReassignment;
+import io.rookery.protocol.TopicPartition;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * The replicas that a user wants a partition to have.

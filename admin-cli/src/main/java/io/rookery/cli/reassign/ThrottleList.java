@@ -1,6 +1,6 @@
 package io.rookery.cli.reassign;
 
-import io.rookery.cli.plan.PlannedReassignment;
+import io.rookery.healing.plan.PlannedReassignment;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

@@ -5,7 +5,8 @@ import io.rookery.cli.client.ConfigCalls;
 import io.rookery.cli.console.ByteSize;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
-import io.rookery.cli.plan.PlannedReassignment;
+import io.rookery.healing.plan.PlannedReassignment;
+import io.rookery.protocol.TopicPartition;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,7 +24,6 @@ import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ConfigEntry.ConfigSource;
 import org.apache.kafka.clients.admin.PartitionReassignment;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 
 /**

@@ -1,16 +1,17 @@
 package io.rookery.cli.reassign;
 
+import static io.rookery.cli.client.TopicPartitions.toClient;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.cli.client.DescribedPartition;
 import io.rookery.cli.client.ReplicaSizes;
-import io.rookery.cli.plan.PlannedReassignment;
+import io.rookery.healing.plan.PlannedReassignment;
+import io.rookery.protocol.TopicPartition;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -61,7 +62,7 @@ class ReassignmentProgressTest {
     @Test
     void aBrokerThatIsDownIsNamedAtOnce() {
         ProgressSample copying = copying(1000, 100);
-        var offline = new DescribedPartition(ORDERS, Optional.empty(), List.of(2, 1), List.of(1));
+        var offline = new DescribedPartition(toClient(ORDERS), Optional.empty(), List.of(2, 1), List.of(1));
 
         assertThat(obstacles(
                         new ProgressSample(Set.of(ORDERS), copying.partitions(), Set.of(1), copying.sizes()),
@@ -99,16 +100,16 @@ class ReassignmentProgressTest {
     }
 
     private static ProgressSample copying(long size, long copied) {
-        var state = new DescribedPartition(ORDERS, Optional.of(1), List.of(2, 1), List.of(1));
+        var state = new DescribedPartition(toClient(ORDERS), Optional.of(1), List.of(2, 1), List.of(1));
         return new ProgressSample(
                 Set.of(ORDERS),
                 Map.of(ORDERS, state),
                 Set.of(1, 2),
-                new ReplicaSizes(Map.of(1, Map.of(ORDERS, size), 2, Map.of(ORDERS, copied))));
+                new ReplicaSizes(Map.of(1, Map.of(toClient(ORDERS), size), 2, Map.of(toClient(ORDERS), copied))));
     }
 
     private static ProgressSample settledOn(int broker) {
-        var state = new DescribedPartition(ORDERS, Optional.of(broker), List.of(broker), List.of(broker));
+        var state = new DescribedPartition(toClient(ORDERS), Optional.of(broker), List.of(broker), List.of(broker));
         return new ProgressSample(Set.of(), Map.of(ORDERS, state), Set.of(1, 2), new ReplicaSizes(Map.of()));
     }
 }

@@ -3,10 +3,10 @@ package io.rookery.cli.reassign;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.cli.console.ByteRateConverter;
-import io.rookery.cli.plan.PlannedReassignment;
+import io.rookery.healing.plan.PlannedReassignment;
+import io.rookery.protocol.TopicPartition;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

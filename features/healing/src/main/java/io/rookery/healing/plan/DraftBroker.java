@@ -1,4 +1,4 @@
-package io.rookery.cli.plan;
+package io.rookery.healing.plan;
 
 /** A broker in a draft, with what it holds so far. */
 final class DraftBroker {

@@ -1,20 +1,20 @@
-package io.rookery.cli.plan;
+package io.rookery.healing.plan;
 
-import static io.rookery.cli.plan.Layouts.MEGABYTE;
-import static io.rookery.cli.plan.Layouts.bytes;
-import static io.rookery.cli.plan.Layouts.leaders;
-import static io.rookery.cli.plan.Layouts.replicas;
-import static io.rookery.cli.plan.Layouts.spread;
+import static io.rookery.healing.plan.Layouts.MEGABYTE;
+import static io.rookery.healing.plan.Layouts.bytes;
+import static io.rookery.healing.plan.Layouts.leaders;
+import static io.rookery.healing.plan.Layouts.replicas;
+import static io.rookery.healing.plan.Layouts.spread;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rookery.protocol.TopicPartition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 class ReassignmentPlannerTest {

@@ -1,12 +1,12 @@
-package io.rookery.cli.plan;
+package io.rookery.healing.plan;
 
-import static io.rookery.cli.plan.Layouts.MEGABYTE;
-import static io.rookery.cli.plan.Layouts.bytes;
-import static io.rookery.cli.plan.Layouts.crowding;
-import static io.rookery.cli.plan.Layouts.leaders;
-import static io.rookery.cli.plan.Layouts.replace;
-import static io.rookery.cli.plan.Layouts.replicas;
-import static io.rookery.cli.plan.Layouts.spread;
+import static io.rookery.healing.plan.Layouts.MEGABYTE;
+import static io.rookery.healing.plan.Layouts.bytes;
+import static io.rookery.healing.plan.Layouts.crowding;
+import static io.rookery.healing.plan.Layouts.leaders;
+import static io.rookery.healing.plan.Layouts.replace;
+import static io.rookery.healing.plan.Layouts.replicas;
+import static io.rookery.healing.plan.Layouts.spread;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
-package io.rookery.cli.plan;
+package io.rookery.healing.plan;
 
+import io.rookery.protocol.TopicPartition;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -12,7 +13,6 @@ import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.kafka.common.TopicPartition;
 
 /** Makes layouts, and measures them. */
 final class Layouts {

@@ -1,11 +1,11 @@
-package io.rookery.cli.plan;
+package io.rookery.healing.plan;
 
+import io.rookery.protocol.TopicPartition;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.TopicPartition;
 
 /** The running brokers and every partition. A replica may be on a broker that is down. */
 public record ClusterLayout(List<RunningBroker> brokers, List<PartitionPlacement> placements) {

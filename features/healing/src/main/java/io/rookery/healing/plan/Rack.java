@@ -1,4 +1,4 @@
-package io.rookery.cli.plan;
+package io.rookery.healing.plan;
 
 import java.util.ArrayList;
 import java.util.List;

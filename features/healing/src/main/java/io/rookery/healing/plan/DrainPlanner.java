@@ -1,7 +1,5 @@
-package io.rookery.cli.plan;
+package io.rookery.healing.plan;
 
-import io.rookery.cli.console.CommandException;
-import io.rookery.cli.console.Words;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -69,12 +67,16 @@ final class DrainPlanner {
         return leaving.contains(draftBroker.id);
     }
 
-    private CommandException tooFewBrokers(int partition) {
-        return new CommandException(
+    private PlanRefusedException tooFewBrokers(int partition) {
+        return new PlanRefusedException(
                 "Cannot drain: %s has %s, but only %s would be left running. Nothing was reassigned. Add a broker first, or give the topic fewer replicas with 'rookery reassign start'."
                         .formatted(
                                 draft.name(partition),
-                                Words.count(draft.replicas(partition).size(), "replica"),
-                                Words.count(staying.size(), "broker")));
+                                count(draft.replicas(partition).size(), "replica"),
+                                count(staying.size(), "broker")));
+    }
+
+    private static String count(int number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
     }
 }

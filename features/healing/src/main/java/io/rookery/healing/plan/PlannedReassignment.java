@@ -1,7 +1,7 @@
-package io.rookery.cli.plan;
+package io.rookery.healing.plan;
 
+import io.rookery.protocol.TopicPartition;
 import java.util.List;
-import org.apache.kafka.common.TopicPartition;
 
 /** A partition's way from one list of replicas to another. The bytes are those of one replica. */
 public record PlannedReassignment(TopicPartition partition, List<Integer> from, List<Integer> to, long bytes) {

@@ -2,6 +2,6 @@
  * Decides where replicas should go. It is pure: a layout in, reassignments out, and the same reassignments every time.
  */
 @NullMarked
-package io.rookery.cli.plan;
+package io.rookery.healing.plan;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,8 @@
-package io.rookery.cli.plan;
+package io.rookery.healing.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rookery.cli.client.DescribedPartition;
+import io.rookery.protocol.TopicPartition;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,7 +16,6 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
-import org.apache.kafka.common.TopicPartition;
 
 /** A layout that is being changed. Partitions are numbered by rising size, so a search by size is one by number. */
 final class DraftLayout {
@@ -29,7 +28,7 @@ final class DraftLayout {
         original = layout.placements().stream()
                 .sorted(Comparator.comparingLong(PartitionPlacement::bytes)
                         .thenComparingInt(DraftLayout::shuffled)
-                        .thenComparing(PartitionPlacement::partition, DescribedPartition.ORDER))
+                        .thenComparing(PartitionPlacement::partition))
                 .toList();
         sizes = original.stream().mapToLong(PartitionPlacement::bytes).toArray();
         Map<String, Rack> racks = new HashMap<>();
@@ -121,7 +120,7 @@ final class DraftLayout {
                                 .toList(),
                         bytes(partition)))
                 .filter(reassignment -> !reassignment.from().equals(reassignment.to()))
-                .sorted(Comparator.comparing(PlannedReassignment::partition, DescribedPartition.ORDER))
+                .sorted(Comparator.comparing(PlannedReassignment::partition))
                 .toList();
     }
 

@@ -1,6 +1,5 @@
-package io.rookery.cli.plan;
+package io.rookery.healing.plan;
 
-import io.rookery.cli.console.CommandException;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
@@ -12,7 +11,7 @@ public final class ReassignmentPlanner {
     /**
      * Replaces each replica on the leaving brokers, which may be down, and moves no other.
      *
-     * @throws CommandException if too few brokers would remain
+     * @throws PlanRefusedException if too few brokers would remain
      */
     public static List<PlannedReassignment> drain(ClusterLayout layout, Set<Integer> leaving) {
         var draft = new DraftLayout(layout);
@@ -24,12 +23,12 @@ public final class ReassignmentPlanner {
      * Evens out replicas, then bytes, then preferred leaders. No partition is spread less evenly over racks than it
      * was, and a second plan on top of the first is empty.
      *
-     * @throws CommandException if a broker that holds replicas is down
+     * @throws PlanRefusedException if a broker that holds replicas is down
      */
     public static List<PlannedReassignment> rebalance(ClusterLayout layout) {
         SortedSet<Integer> down = layout.down();
         if (!down.isEmpty()) {
-            throw new CommandException(
+            throw new PlanRefusedException(
                     "Cannot rebalance while broker %d is down. Start it, or move its replicas with 'rookery drain %1$d'."
                             .formatted(down.first()));
         }
