@@ -19,6 +19,7 @@ import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.coordinator.route.FindCoordinatorModule;
 import io.rookery.coordinator.route.GroupModule;
 import io.rookery.coordinator.route.TransactionModule;
+import io.rookery.healing.admin.HealingModule;
 import io.rookery.healing.failure.FailureDetectionModule;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.Session;
@@ -48,7 +49,12 @@ final class BrokerModules {
         security = new SecurityModule(context, listenerSecurity);
         var groups = new GroupModule(context);
         var transactions = new TransactionModule(context, groups);
-        List<BrokerModule> features = List.of(security, groups, transactions, new FailureDetectionModule(context));
+        List<BrokerModule> features = List.of(
+                security,
+                groups,
+                transactions,
+                new FailureDetectionModule(context),
+                new HealingModule(context, core.controller()));
 
         ReplicaManager replicas = core.replicas();
         var metrics = new BrokerMetrics(

@@ -51,7 +51,8 @@ class ReassignmentUnderLoadTest {
         return new AlterPartitionReassignmentsRequest(
                 60_000,
                 List.of(new AlterPartitionReassignmentsRequest.Topic(
-                        "orders", List.of(new AlterPartitionReassignmentsRequest.Partition(0, target)))));
+                        "orders", List.of(new AlterPartitionReassignmentsRequest.Partition(0, target)))),
+                0);
     }
 
     private void move(@Nullable List<Integer> target) {

@@ -6,6 +6,7 @@ import io.rookery.controller.context.ControllerEventQueue;
 import io.rookery.controller.delivery.BrokerRequestBatch;
 import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.delivery.RequestBatchSender;
+import io.rookery.controller.healing.HealingHooks;
 import io.rookery.controller.leader.ElectLeadersHandler;
 import io.rookery.controller.leader.ElectionSettings;
 import io.rookery.controller.leader.LogEndQuery;
@@ -73,6 +74,7 @@ final class ActiveController {
     private final ReassignmentZnode reassignmentZnode;
     private final ProvisionalAssignments provisionalAssignments;
     private final PreferredLeaderElections preferredElections;
+    private final HealingHooks healing;
     private final Handlers handlers;
     private final CompletableFuture<Subscription> configWatch = new CompletableFuture<>();
     private volatile boolean loaded;
@@ -112,6 +114,7 @@ final class ActiveController {
         reassignments = new Reassignments(context, leaders);
         reassignmentZnode = new ReassignmentZnode(context, reassignments);
         provisionalAssignments = new ProvisionalAssignments(context, reassignments);
+        healing = new HealingHooks(context, reassignments);
         preferredElections = new PreferredLeaderElections(context, leaders);
         var planner = new TopicPlanner(config, given.topicConfigs(), given.random());
         handlers = new Handlers(
@@ -128,6 +131,10 @@ final class ActiveController {
 
     Handlers handlers() {
         return handlers;
+    }
+
+    HealingHooks healing() {
+        return healing;
     }
 
     boolean isLoaded() {
@@ -162,6 +169,7 @@ final class ActiveController {
                 .thenAccept(configWatch::complete)
                 .thenComposeAsync(
                         done -> new ClusterStore(context.registry()).createKafkaFeatures(context.writer()), events)
+                .thenCombine(healing.refresh(), (created, read) -> read)
                 .thenComposeAsync(done -> membership.refresh(), events)
                 .thenComposeAsync(done -> topics.discover(), events)
                 .thenComposeAsync(found -> deletion.refresh(), events)

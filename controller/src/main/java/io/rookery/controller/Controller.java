@@ -7,6 +7,7 @@ import io.rookery.controller.context.ControllerConfig;
 import io.rookery.controller.context.ControllerMovedException;
 import io.rookery.controller.context.ElectionCounter;
 import io.rookery.controller.delivery.ChannelFactory;
+import io.rookery.controller.healing.HealingHooks;
 import io.rookery.controller.leader.ElectLeadersHandler;
 import io.rookery.controller.membership.AllocateProducerIdsHandler;
 import io.rookery.controller.membership.AlterPartitionHandler;
@@ -115,6 +116,11 @@ public final class Controller {
         ActiveController current = active;
         return new ControllerStatus(
                 elector.holder(), current != null && current.isLoaded(), faults.recent(), faults.count());
+    }
+
+    /** Empty unless this broker is the active controller. */
+    public Optional<HealingHooks> healing() {
+        return Optional.ofNullable(active).map(ActiveController::healing);
     }
 
     public CompletionStage<CreateTopicsResponse> createTopics(CreateTopicsRequest request) {

@@ -159,7 +159,7 @@ class PowerCutTest {
         List<String> written = write(1, 5);
         var target = new AlterPartitionReassignmentsRequest.Topic(
                 "orders", List.of(new AlterPartitionReassignmentsRequest.Partition(0, List.of(2))));
-        client.send(1, new AlterPartitionReassignmentsRequest(0, List.of(target)), 0);
+        client.send(1, new AlterPartitionReassignmentsRequest(0, List.of(target), 0), 0);
         // The machine stands still from the moment that it is in sync, so it never gets to sync as the leader.
         cluster.simulation.afterEachTask(() -> {
             if (cluster.isr(ORDERS).contains(2)) {

@@ -49,6 +49,7 @@ public final class ReplicaManager implements AutoCloseable {
     private final Replicas replicas;
     private final FetchService fetches;
     private final ReplicaFetcherManager fetchers;
+    private final ThrottleRates throttleRates;
     private final Timer lagCheck;
     private final FullDiskReporter fullDisks;
     private volatile boolean leaving;
@@ -82,6 +83,7 @@ public final class ReplicaManager implements AutoCloseable {
                         scheduler),
                 connections::connectToLeader);
         this.fullDisks = new FullDiskReporter(config.brokerId(), logs, replicas, connections, isrLane, scheduler);
+        this.throttleRates = new ThrottleRates(config.brokerId(), fetches::throttle, fetchers::throttle);
         this.lagCheck = scheduler.every(
                 Math.max(1, config.maxLagMillis() / 2),
                 scheduler.workers(),
@@ -123,6 +125,7 @@ public final class ReplicaManager implements AutoCloseable {
                 followed++;
             }
         }
+        throttleRates.review();
         fetchers.applyChanges();
         fetches.expectNewPartitionsFrom(followers);
         if (led + followed > 0) {
@@ -155,6 +158,7 @@ public final class ReplicaManager implements AutoCloseable {
             replica.log().noteFetch();
         }
         fetchers.remove(replica.id());
+        throttleRates.assign(replica, leaderAndIsr);
         boolean inSync = leaderAndIsr.isr().contains(context.brokerId());
         if (next.leader() == context.brokerId()) {
             replica.lead(leaderAndIsr);
@@ -212,6 +216,7 @@ public final class ReplicaManager implements AutoCloseable {
     public Map<TopicPartition, ErrorCode> stop(List<StopReplicaCommand> commands) {
         Map<TopicPartition, ErrorCode> outcomes = new LinkedHashMap<>();
         commands.forEach(command -> outcomes.put(command.id(), outcomeOf(() -> stop(command))));
+        throttleRates.review();
         fetchers.applyChanges();
         if (commands.stream().anyMatch(StopReplicaCommand::delete)) {
             logs.syncDeletions();
@@ -279,10 +284,9 @@ public final class ReplicaManager implements AutoCloseable {
         fetchers.onThrottleChanged();
     }
 
-    /** Sets the bytes a second for throttled replicas that are out of sync; {@link RateLimit#NONE} for no limit. */
+    /** Sets the bytes a second for throttled replicas that are out of sync; {@link RateLimit#NONE} leaves it to their reassignments. */
     public void throttle(long leaderRate, long followerRate) {
-        fetches.throttle(leaderRate);
-        fetchers.throttle(followerRate);
+        throttleRates.configure(leaderRate, followerRate);
     }
 
     /** Sets the connections on which this broker fetches from each leader. */

@@ -29,6 +29,7 @@ public final class ZnodePaths {
     public static final String ROOKERY = "/rookery";
     public static final String FEATURE_SWITCH = "/rookery/features";
     public static final String DECOY_SECRET = "/rookery/decoy_secret";
+    public static final String HEALING = "/rookery/healing";
     public static final String LEASES = "/rookery/leases";
     public static final String REMOVALS = "/rookery/removals";
     public static final String RETENTION_MARKS = "/rookery/retention_marks";

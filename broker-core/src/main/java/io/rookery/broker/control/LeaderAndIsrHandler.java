@@ -152,7 +152,8 @@ record LeaderAndIsrHandler(
                 state.addingReplicas(),
                 state.removingReplicas(),
                 state.isr(),
-                state.minimumIsr());
+                state.minimumIsr(),
+                state.throttleBytesPerSecond());
     }
 
     // Old versions carry the flat list, and new ones the grouped.

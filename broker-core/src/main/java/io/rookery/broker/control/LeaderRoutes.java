@@ -44,8 +44,10 @@ record LeaderRoutes(Controller controller, MetadataCache metadata) {
                 Route.of(Api.LIST_PARTITION_REASSIGNMENTS, ListPartitionReassignmentsRequest.class)
                         .needsOnCluster(
                                 DESCRIBE,
-                                (request, error) -> new ListPartitionReassignmentsResponse(
-                                        0, error.code(), error.message(), List.of()))
+                                (request, error) -> ListPartitionReassignmentsResponse.builder()
+                                        .errorCode(error.code())
+                                        .errorMessage(error.message())
+                                        .build())
                         .notAudited()
                         .handledBy((caller, request) -> controller.listReassignments(request)));
     }

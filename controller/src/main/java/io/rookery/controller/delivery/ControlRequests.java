@@ -101,6 +101,7 @@ record ControlRequests(int controllerId, int controllerEpoch, String interBroker
                 .replicas(partition.replicas())
                 .addingReplicas(partition.assignment().adding())
                 .removingReplicas(partition.assignment().removing())
+                .throttleBytesPerSecond(partition.assignment().throttle())
                 .isNew(isNew)
                 .minimumIsr(state.eligibility().minimumIsr())
                 .build();

@@ -2,7 +2,6 @@ package io.rookery.controller.reassignment;
 
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.delivery.ControllerChannelManager;
-import io.rookery.controller.state.ClusterState;
 import io.rookery.controller.state.ControlledPartition;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
@@ -10,6 +9,8 @@ import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
 import io.rookery.protocol.message.AlterPartitionReassignmentsResponse;
+import io.rookery.registry.topics.ReassignmentOwner;
+import io.rookery.registry.topics.ReplicaAssignment;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,21 +38,29 @@ public record AlterReassignmentsHandler(
                                 new TopicPartition(topic.name(), requested.partitionIndex()),
                                 Optional.ofNullable(requested.replicas()))));
         return context.events()
-                .submit(() -> start(requests))
+                .submit(() -> start(requests, request.throttleBytesPerSecond()))
                 .thenCompose(targets -> channelManager
                         .applied(targets.accepted().size(), request.timeoutMs())
                         .thenApply(done -> answer(requests.keySet(), targets.refused())));
     }
 
-    private CompletionStage<ReassignmentTargets> start(Map<TopicPartition, Optional<List<Integer>>> requests) {
-        ClusterState cluster = context.cluster();
-        ReassignmentTargets targets = ReassignmentTargets.validate(
-                requests, cluster, broker -> cluster.broker(broker).isPresent() && !cluster.isLeaving(broker));
+    private CompletionStage<ReassignmentTargets> start(
+            Map<TopicPartition, Optional<List<Integer>>> requests, long throttle) {
+        ReassignmentTargets targets = reassignments.check(
+                requests, (partition, step) -> step.throttledTo(throttleOf(partition.assignment(), throttle)));
         return znode.withdraw(targets.accepted().keySet().stream()
                         .map(ControlledPartition::id)
                         .collect(Collectors.toSet()))
                 .thenComposeAsync(done -> reassignments.start(targets.accepted()), context.events())
                 .thenApply(done -> targets);
+    }
+
+    /** A new target without a rate keeps the throttle that a user has asked for, as Kafka's throttle settings would. */
+    private static long throttleOf(ReplicaAssignment current, long requested) {
+        if (requested > 0) {
+            return requested;
+        }
+        return current.owner() == ReassignmentOwner.REQUEST ? current.throttle() : ReplicaAssignment.NO_THROTTLE;
     }
 
     private static AlterPartitionReassignmentsResponse answer(

@@ -11,6 +11,7 @@ import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.ListPartitionReassignmentsRequest;
 import io.rookery.protocol.message.ListPartitionReassignmentsResponse;
+import io.rookery.registry.cluster.LiveBroker;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
@@ -18,7 +19,8 @@ import java.util.stream.Stream;
 /** Answers ListPartitionReassignments. A partition that is not being reassigned, or does not exist, is left out. */
 public record ListReassignmentsHandler(ControllerContext context, ControllerChannelManager channelManager) {
     public static ListPartitionReassignmentsResponse refuse(ApiError error) {
-        return new ListPartitionReassignmentsResponse(0, error.code(), error.message(), List.of());
+        return new ListPartitionReassignmentsResponse(
+                0, error.code(), error.message(), List.of(), false, false, List.of());
     }
 
     /**
@@ -46,7 +48,13 @@ public record ListReassignmentsHandler(ControllerContext context, ControllerChan
                                         topic,
                                         reassigning.stream()
                                                 .map(ListReassignmentsHandler::describe)
-                                                .toList())))));
+                                                .toList())),
+                        request.withHealing(),
+                        request.withHealing()
+                                && context.cluster().brokers().stream().noneMatch(LiveBroker::isKafka),
+                        request.withHealing()
+                                ? List.copyOf(context.cluster().healingState().drained())
+                                : List.of())));
     }
 
     private Stream<ControlledPartition> asked(ListPartitionReassignmentsRequest request) {

@@ -10,6 +10,7 @@ import io.rookery.protocol.ReplicationFactor;
 import io.rookery.registry.cluster.BrokerInfo;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.topics.NewTopic;
+import io.rookery.registry.topics.ReassignmentOwner;
 import io.rookery.registry.topics.ReplicaAssignment;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -95,6 +96,7 @@ public final class ProvisionalAssignments {
     // Without a leader there is nothing to copy from. The election that gives it one brings the partition here again.
     private boolean canGrow(ControlledPartition partition, List<BrokerInfo> hosts) {
         return partition.assignment().provisional()
+                && partition.assignment().owner() == ReassignmentOwner.REQUEST
                 && partition.phase() == PartitionPhase.ONLINE
                 && kept(partition).size() < ReplicationFactor.DEFAULT
                 && hosts.stream().anyMatch(host -> !partition.replicas().contains(host.id()));
@@ -113,7 +115,7 @@ public final class ProvisionalAssignments {
 
     private List<BrokerInfo> hosts() {
         return cluster.brokers().stream()
-                .filter(broker -> !cluster.isLeaving(broker.id()))
+                .filter(broker -> !cluster.isLeaving(broker.id()) && !cluster.isDrained(broker.id()))
                 .map(LiveBroker::info)
                 .toList();
     }

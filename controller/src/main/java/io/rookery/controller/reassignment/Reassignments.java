@@ -4,8 +4,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.leader.PartitionLeaders;
+import io.rookery.controller.state.ClusterState;
 import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.PartitionPhase;
+import io.rookery.protocol.ApiError;
+import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.ReplicaAssignment;
@@ -18,9 +21,11 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -64,6 +69,34 @@ public final class Reassignments {
         if (!queued && !caughtUp.isEmpty()) {
             context.events().submit(this::finish);
         }
+    }
+
+    /**
+     * Checks the targets as a user's are checked, and starts those that pass. The result has the outcome of each.
+     *
+     * @param requests an empty value cancels the partition's reassignment
+     * @param amend gives each accepted step its owner and its throttle
+     */
+    public CompletionStage<Map<TopicPartition, ApiError>> request(
+            Map<TopicPartition, Optional<List<Integer>>> requests,
+            BiFunction<ControlledPartition, ReplicaAssignment, ReplicaAssignment> amend) {
+        ReassignmentTargets targets = check(requests, amend);
+        Map<TopicPartition, ApiError> outcomes = new LinkedHashMap<>(targets.refused());
+        targets.accepted().keySet().forEach(partition -> outcomes.put(partition.id(), ApiError.NONE));
+        return start(targets.accepted()).thenApply(done -> outcomes);
+    }
+
+    ReassignmentTargets check(
+            Map<TopicPartition, Optional<List<Integer>>> requests,
+            BiFunction<ControlledPartition, ReplicaAssignment, ReplicaAssignment> amend) {
+        ClusterState cluster = context.cluster();
+        ReassignmentTargets checked = ReassignmentTargets.validate(
+                requests, cluster, broker -> cluster.broker(broker).isPresent() && !cluster.isLeaving(broker));
+        checked.accepted().replaceAll(amend);
+        // The amendments take room in the topic's node too.
+        ReassignmentTargets amended = ReassignmentTargets.ofPlanned(checked.accepted(), cluster);
+        amended.refused().putAll(checked.refused());
+        return amended;
     }
 
     /** Sets each partition on its way to the target that {@link ReassignmentTargets} has accepted for it. */

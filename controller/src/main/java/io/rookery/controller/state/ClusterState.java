@@ -5,6 +5,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
+import io.rookery.registry.cluster.HealingState;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.topics.ReplicaAssignment;
@@ -31,6 +32,7 @@ public final class ClusterState {
     private final BrokerLoad load = new BrokerLoad();
     private final MinimumIsrs minimumIsrs;
     private final ThreadOwner owner;
+    private HealingState healingState = HealingState.INITIAL;
 
     public ClusterState(ThreadOwner owner) {
         this.owner = owner;
@@ -67,6 +69,19 @@ public final class ClusterState {
 
     public boolean isLeaving(int broker) {
         return leaving.contains(broker);
+    }
+
+    public boolean isDrained(int broker) {
+        return healingState.drained().contains(broker);
+    }
+
+    public HealingState healingState() {
+        return healingState;
+    }
+
+    public void adopt(HealingState stored) {
+        owner.checkOwner();
+        healingState = stored;
     }
 
     public void add(LiveBroker broker) {

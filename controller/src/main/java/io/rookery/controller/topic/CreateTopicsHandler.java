@@ -89,6 +89,7 @@ public record CreateTopicsHandler(
         var placement = new TopicPlanner.PlacementContext(
                 cluster.brokers().stream().map(LiveBroker::info).toList(),
                 cluster::isLeaving,
+                cluster::isDrained,
                 cluster.load(),
                 key -> cluster.topicWithCollisionKey(key).or(() -> Optional.ofNullable(plannedByKey.get(key))),
                 () -> Stream.concat(

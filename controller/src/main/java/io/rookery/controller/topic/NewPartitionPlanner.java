@@ -126,7 +126,12 @@ final class NewPartitionPlanner {
                             .formatted(factor, live.size(), factor - live.size()));
         }
         return ReplicaPlacer.extend(
-                existing, count, factor, TopicPlanner.hosts(live, cluster::isLeaving, factor), load, random);
+                existing,
+                count,
+                factor,
+                TopicPlanner.hosts(live, cluster::isLeaving, cluster::isDrained, factor),
+                load,
+                random);
     }
 
     private List<List<Integer>> checked(ControlledTopic topic, List<List<Integer>> given, int count, int factor) {

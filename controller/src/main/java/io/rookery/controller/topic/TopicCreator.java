@@ -15,6 +15,7 @@ import io.rookery.registry.BatchWriter;
 import io.rookery.registry.Registry;
 import io.rookery.registry.backup.AwaitedBrokers;
 import io.rookery.registry.cluster.BrokerStore;
+import io.rookery.registry.cluster.HealingStateStore;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.topics.NewTopic;
 import io.rookery.registry.topics.TopicStore;
@@ -23,6 +24,7 @@ import io.rookery.runtime.Stages;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
@@ -42,11 +44,14 @@ public final class TopicCreator {
     private final TopicStore topics;
     private final BrokerStore brokers;
     private final AwaitedBrokers awaited;
+    private final HealingStateStore healingState;
     private final BatchWriter writer;
     private final Executor workers;
     private final Map<String, CompletableFuture<ApiError>> underWay = new ConcurrentHashMap<>();
     // If each broker spreads its own topics evenly, the sum is even too.
     private final BrokerLoad placedHere = new BrokerLoad();
+
+    private record Hosts(List<LiveBroker> live, Set<Integer> drained) {}
 
     public TopicCreator(
             ControllerConfig config,
@@ -58,6 +63,7 @@ public final class TopicCreator {
         this.topics = new TopicStore(registry);
         this.brokers = new BrokerStore(registry);
         this.awaited = new AwaitedBrokers(registry);
+        this.healingState = new HealingStateStore(registry);
         this.writer = BatchWriter.unfenced(registry);
         this.workers = scheduler.workers();
     }
@@ -116,9 +122,10 @@ public final class TopicCreator {
                     }
                     return live;
                 })
+                .thenCombine(healingState.read(null), (live, state) -> new Hosts(live, state.drained()))
                 .thenCombineAsync(
                         rivals(requested.name()),
-                        (live, rivals) -> plan(requested, defaultFactor, live, rivals),
+                        (hosts, rivals) -> plan(requested, defaultFactor, hosts, rivals),
                         workers)
                 .thenCompose(topic -> topics.create(List.of(topic), writer).thenAccept(created -> {
                     if (created.isEmpty()) {
@@ -141,16 +148,14 @@ public final class TopicCreator {
     }
 
     private synchronized NewTopic plan(
-            CreateTopicsRequest.Topic requested,
-            OptionalInt defaultFactor,
-            List<LiveBroker> live,
-            List<String> rivals) {
+            CreateTopicsRequest.Topic requested, OptionalInt defaultFactor, Hosts hosts, List<String> rivals) {
         return planner.plan(
                 requested,
                 defaultFactor,
                 new TopicPlanner.PlacementContext(
-                        live.stream().map(LiveBroker::info).toList(),
+                        hosts.live().stream().map(LiveBroker::info).toList(),
                         broker -> false,
+                        hosts.drained()::contains,
                         placedHere,
                         key -> rivals.stream()
                                 .filter(other -> TopicNames.collisionKey(other).equals(key))

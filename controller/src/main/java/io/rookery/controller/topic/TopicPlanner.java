@@ -45,6 +45,7 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
      *
      * @param brokers all that are alive
      * @param isLeaving whether a broker is shutting down
+     * @param isDrained whether a broker is to stay empty
      * @param load grows with each plan
      * @param topicWithCollisionKey the name of a topic that has a given {@link TopicNames#collisionKey}
      * @param topicNames asked only if the file system ignores case
@@ -52,6 +53,7 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
     record PlacementContext(
             List<BrokerInfo> brokers,
             IntPredicate isLeaving,
+            IntPredicate isDrained,
             BrokerLoad load,
             Function<String, Optional<String>> topicWithCollisionKey,
             Supplier<Stream<String>> topicNames) {}
@@ -67,11 +69,18 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
         }
     }
 
-    /** Brokers that are shutting down get new replicas only if the others are too few. */
-    static List<BrokerInfo> hosts(List<BrokerInfo> live, IntPredicate isLeaving, int factor) {
+    /** Brokers that are shutting down get new replicas only if the others are too few, and drained ones only if even that is not enough. */
+    static List<BrokerInfo> hosts(List<BrokerInfo> live, IntPredicate isLeaving, IntPredicate isDrained, int factor) {
+        List<BrokerInfo> inUse =
+                live.stream().filter(broker -> !isDrained.test(broker.id())).toList();
         List<BrokerInfo> staying =
-                live.stream().filter(broker -> !isLeaving.test(broker.id())).toList();
-        return staying.size() >= factor ? staying : live;
+                inUse.stream().filter(broker -> !isLeaving.test(broker.id())).toList();
+        if (staying.size() >= factor) {
+            return staying;
+        }
+        return Stream.concat(inUse.stream(), live.stream().filter(broker -> isDrained.test(broker.id())))
+                .limit(Math.max(factor, inUse.size()))
+                .toList();
     }
 
     int partitionCount(CreateTopicsRequest.Topic requested) {
@@ -166,7 +175,10 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
     private List<List<Integer>> place(
             CreateTopicsRequest.Topic requested, int count, OptionalInt chosenFactor, PlacementContext placement) {
         int live = placement.brokers().size();
-        int factor = chosenFactor.orElse(Math.max(1, Math.min(live, ReplicationFactor.DEFAULT)));
+        long inUse = placement.brokers().stream()
+                .filter(broker -> !placement.isDrained().test(broker.id()))
+                .count();
+        int factor = chosenFactor.orElse((int) Math.max(1, Math.min(inUse, ReplicationFactor.DEFAULT)));
         if (factor < 1) {
             throw refusal(
                     INVALID_REPLICATION_FACTOR,
@@ -181,7 +193,11 @@ public record TopicPlanner(ControllerConfig config, TopicConfigRules configRules
                             .formatted(factor, live, factor - live));
         }
         return ReplicaPlacer.place(
-                count, factor, hosts(placement.brokers(), placement.isLeaving(), factor), placement.load(), random);
+                count,
+                factor,
+                hosts(placement.brokers(), placement.isLeaving(), placement.isDrained(), factor),
+                placement.load(),
+                random);
     }
 
     // As in Kafka, a broker in an explicit assignment need not be alive.

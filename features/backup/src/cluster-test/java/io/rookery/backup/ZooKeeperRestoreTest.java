@@ -166,7 +166,8 @@ class ZooKeeperRestoreTest {
                 new AlterPartitionReassignmentsRequest(
                         5000,
                         List.of(new AlterPartitionReassignmentsRequest.Topic(
-                                "moved", List.of(new AlterPartitionReassignmentsRequest.Partition(0, List.of(3)))))));
+                                "moved", List.of(new AlterPartitionReassignmentsRequest.Partition(0, List.of(3))))),
+                        0));
         client.call(
                 1,
                 new CreatePartitionsRequest(

@@ -200,7 +200,7 @@ class MonitoringTest {
         client.call(
                 1,
                 new AlterPartitionReassignmentsRequest(
-                        60_000, List.of(new AlterPartitionReassignmentsRequest.Topic("moving", List.of(target)))));
+                        60_000, List.of(new AlterPartitionReassignmentsRequest.Topic("moving", List.of(target))), 0));
 
         JsonNode report = leader.report();
 

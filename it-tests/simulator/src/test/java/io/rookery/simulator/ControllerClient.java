@@ -132,7 +132,7 @@ public record ControllerClient(SimulatedClient client, int broker, int timeoutMs
     public String moves(@Nullable String topic, Integer... partitions) {
         var asked =
                 topic == null ? null : List.of(new ListPartitionReassignmentsRequest.Topic(topic, List.of(partitions)));
-        var answer = client.call(broker, new ListPartitionReassignmentsRequest(timeoutMs, asked));
+        var answer = client.call(broker, new ListPartitionReassignmentsRequest(timeoutMs, asked, false));
         return answer.errorCode() != ErrorCode.NONE
                 ? answer.errorCode().name()
                 : joined(answer.topics().stream()
@@ -159,7 +159,7 @@ public record ControllerClient(SimulatedClient client, int broker, int timeoutMs
         var answer = client.call(
                 broker,
                 new AlterPartitionReassignmentsRequest(
-                        timeoutMs, List.of(new AlterPartitionReassignmentsRequest.Topic(topic, wishes))));
+                        timeoutMs, List.of(new AlterPartitionReassignmentsRequest.Topic(topic, wishes)), 0));
         return answer.errorCode() != ErrorCode.NONE
                 ? answer.errorCode().name()
                 : joined(answer.responses().stream()

@@ -123,7 +123,10 @@ final class PartitionReader {
 
     private static boolean isThrottled(FetchParams params, Replica replica, LeaderAndEpoch term) {
         return params.isFromFollower()
-                && replica.policy().throttledLeaders().contains(replica.id().partition(), term.leader())
+                && (replica.throttle().limits(params.replicaId())
+                        || replica.policy()
+                                .throttledLeaders()
+                                .contains(replica.id().partition(), term.leader()))
                 && !replica.followers().awaits(params.replicaId());
     }
 

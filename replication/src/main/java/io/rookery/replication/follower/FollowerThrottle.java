@@ -124,6 +124,9 @@ final class FollowerThrottle {
         Replica replica = partition.replica();
         return partition.lags()
                 && limit.isSet()
-                && replica.policy().throttledFollowers().contains(replica.id().partition(), brokerId);
+                && (replica.throttle().limits(brokerId)
+                        || replica.policy()
+                                .throttledFollowers()
+                                .contains(replica.id().partition(), brokerId));
     }
 }

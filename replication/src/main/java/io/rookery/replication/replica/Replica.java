@@ -37,6 +37,7 @@ public final class Replica {
     private volatile int stepDowns;
     private volatile TopicPolicy policy;
     private volatile LeaderAndEpoch term = LeaderAndEpoch.UNKNOWN;
+    private volatile ReassignmentThrottle throttle = ReassignmentThrottle.NONE;
     private volatile boolean removed;
     private volatile boolean flushesCopies;
     private @Nullable LeaderState leaderState;
@@ -63,6 +64,14 @@ public final class Replica {
     /** Its leader is {@link LeaderAndEpoch#NO_LEADER} while this replica neither leads nor follows. */
     public LeaderAndEpoch term() {
         return term;
+    }
+
+    public ReassignmentThrottle throttle() {
+        return throttle;
+    }
+
+    public void throttle(ReassignmentThrottle next) {
+        throttle = next;
     }
 
     public boolean isLeader() {

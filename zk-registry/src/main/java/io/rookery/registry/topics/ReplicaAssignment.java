@@ -1,6 +1,7 @@
 package io.rookery.registry.topics;
 
 import io.rookery.protocol.ReplicationFactor;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -9,9 +10,30 @@ import java.util.stream.Stream;
  *
  * @param provisional whether nobody chose these replicas, and they are fewer than {@link ReplicationFactor#DEFAULT} only for
  *     want of brokers. The controller adds to such an assignment, and to no other.
+ * @param owner of the reassignment
+ * @param throttle the bytes a second at which the reassignment copies, or {@link #NO_THROTTLE}. It is part of the
+ *     assignment, so it begins and ends in the same writes as the reassignment.
  */
 public record ReplicaAssignment(
-        List<Integer> replicas, List<Integer> adding, List<Integer> removing, boolean provisional) {
+        List<Integer> replicas,
+        List<Integer> adding,
+        List<Integer> removing,
+        boolean provisional,
+        ReassignmentOwner owner,
+        long throttle) {
+    public static final long NO_THROTTLE = 0;
+
+    public ReplicaAssignment {
+        if (adding.isEmpty() && removing.isEmpty()) {
+            owner = ReassignmentOwner.REQUEST;
+            throttle = NO_THROTTLE;
+        }
+    }
+
+    public ReplicaAssignment(
+            List<Integer> replicas, List<Integer> adding, List<Integer> removing, boolean provisional) {
+        this(replicas, adding, removing, provisional, ReassignmentOwner.REQUEST, NO_THROTTLE);
+    }
 
     public ReplicaAssignment(List<Integer> replicas, List<Integer> adding, List<Integer> removing) {
         this(replicas, adding, removing, false);
@@ -57,6 +79,29 @@ public record ReplicaAssignment(
     public ReplicaAssignment growingTo(List<Integer> target) {
         ReplicaAssignment next = reassigningTo(target);
         return new ReplicaAssignment(next.replicas, next.adding, next.removing, true);
+    }
+
+    public ReplicaAssignment throttledTo(long bytesPerSecond) {
+        return new ReplicaAssignment(replicas, adding, removing, provisional, owner, bytesPerSecond);
+    }
+
+    /**
+     * This step from the former assignment, as one that the controller takes by itself. Nobody has chosen its replicas, so
+     * it stays provisional if it was. Each replica that is to leave keeps its place among those that stay, so that a
+     * cancellation brings back the former preferred leader.
+     */
+    public ReplicaAssignment ownedBy(ReassignmentOwner next, ReplicaAssignment former) {
+        List<Integer> order = former.origin();
+        List<Integer> merged = new ArrayList<>(target());
+        for (int leaving : removing) {
+            int place = 0;
+            while (place < merged.size()
+                    && (!order.contains(leaving) || order.indexOf(merged.get(place)) < order.indexOf(leaving))) {
+                place++;
+            }
+            merged.add(place, leaving);
+        }
+        return new ReplicaAssignment(List.copyOf(merged), adding, removing, former.provisional, next, throttle);
     }
 
     /** As it will be when its reassignment has ended. */

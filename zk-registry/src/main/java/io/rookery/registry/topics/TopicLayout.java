@@ -1,12 +1,16 @@
 package io.rookery.registry.topics;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.Registry;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodeJson;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -63,14 +67,25 @@ public record TopicLayout(Uuid id, NavigableMap<Integer, ReplicaAssignment> part
             NavigableMap<Integer, ReplicaAssignment> partitions = new TreeMap<>();
             Set<Integer> provisional =
                     Set.copyOf(integersIfAny(json.path(OWN_FIELD).path("provisional")));
-            json.required("partitions")
-                    .forEachEntry((index, replicas) -> partitions.put(
-                            Integer.parseInt(index),
-                            new ReplicaAssignment(
-                                    ZnodeJson.integers(replicas),
-                                    integersIfAny(json.path("adding_replicas").path(index)),
-                                    integersIfAny(json.path("removing_replicas").path(index)),
-                                    provisional.contains(Integer.valueOf(index)))));
+            Map<Integer, JsonNode> reassignments = new HashMap<>();
+            json.path(OWN_FIELD)
+                    .path("reassignments")
+                    .forEach(group ->
+                            integersIfAny(group.path("partitions")).forEach(index -> reassignments.put(index, group)));
+            json.required("partitions").forEachEntry((index, replicas) -> {
+                JsonNode group = reassignments.getOrDefault(Integer.valueOf(index), MissingNode.getInstance());
+                partitions.put(
+                        Integer.parseInt(index),
+                        new ReplicaAssignment(
+                                ZnodeJson.integers(replicas),
+                                integersIfAny(json.path("adding_replicas").path(index)),
+                                integersIfAny(json.path("removing_replicas").path(index)),
+                                provisional.contains(Integer.valueOf(index)),
+                                ReassignmentOwner.of(group.path("owner").asText()),
+                                Math.max(
+                                        ReplicaAssignment.NO_THROTTLE,
+                                        group.path("throttle").asLong())));
+            });
             return new TopicLayout(
                     json.hasNonNull("topic_id")
                             ? Uuid.parse(json.path("topic_id").asText())
@@ -98,7 +113,27 @@ public record TopicLayout(Uuid id, NavigableMap<Integer, ReplicaAssignment> part
                         .add(index);
             }
         });
+        addOwnersAndThrottles(json);
         return ZnodeJson.text(json);
+    }
+
+    // In groups, as the node's size is limited and thousands of partitions may share them.
+    private void addOwnersAndThrottles(ObjectNode json) {
+        Map<Map.Entry<ReassignmentOwner, Long>, ArrayNode> groups = new HashMap<>();
+        partitions.forEach((index, assignment) -> {
+            if (assignment.owner() != ReassignmentOwner.REQUEST
+                    || assignment.throttle() != ReplicaAssignment.NO_THROTTLE) {
+                groups.computeIfAbsent(
+                                Map.entry(assignment.owner(), assignment.throttle()),
+                                key -> json.withObjectProperty(OWN_FIELD)
+                                        .withArrayProperty("reassignments")
+                                        .addObject()
+                                        .put("owner", assignment.owner().label())
+                                        .put("throttle", assignment.throttle())
+                                        .putArray("partitions"))
+                        .add(index);
+            }
+        });
     }
 
     private static List<Integer> integersIfAny(JsonNode array) {

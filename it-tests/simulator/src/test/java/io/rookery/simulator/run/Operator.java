@@ -66,7 +66,8 @@ final class Operator {
                 controller,
                 new AlterPartitionReassignmentsRequest(
                         TIMEOUT_MILLIS,
-                        List.of(new AlterPartitionReassignmentsRequest.Topic(id.topic(), List.of(wish)))));
+                        List.of(new AlterPartitionReassignmentsRequest.Topic(id.topic(), List.of(wish))),
+                        0));
     }
 
     private void moveLog(TopicPartition id) {
