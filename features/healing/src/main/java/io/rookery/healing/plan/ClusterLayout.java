@@ -1,6 +1,7 @@
 package io.rookery.healing.plan;
 
 import io.rookery.protocol.TopicPartition;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
@@ -21,14 +22,23 @@ public record ClusterLayout(List<RunningBroker> brokers, List<PartitionPlacement
         return down;
     }
 
+    /** Once the reassignments have ended, and the old replicas are deleted. */
     public ClusterLayout after(List<PlannedReassignment> reassignments) {
-        Map<TopicPartition, List<Integer>> targets = reassignments.stream()
-                .collect(Collectors.toMap(PlannedReassignment::partition, PlannedReassignment::to));
+        Map<TopicPartition, List<Integer>> targets = new HashMap<>();
+        Map<Integer, Long> gained = new HashMap<>();
+        for (PlannedReassignment reassignment : reassignments) {
+            targets.put(reassignment.partition(), reassignment.to());
+            reassignment.from().forEach(broker -> gained.merge(broker, -reassignment.bytes(), Long::sum));
+            reassignment.to().forEach(broker -> gained.merge(broker, reassignment.bytes(), Long::sum));
+        }
         return new ClusterLayout(
-                brokers,
+                brokers.stream()
+                        .map(broker -> broker.disk()
+                                .map(disk -> broker.with(disk.afterGaining(gained.getOrDefault(broker.id(), 0L))))
+                                .orElse(broker))
+                        .toList(),
                 placements.stream()
-                        .map(old -> new PartitionPlacement(
-                                old.partition(), targets.getOrDefault(old.partition(), old.replicas()), old.bytes()))
+                        .map(old -> old.on(targets.getOrDefault(old.partition(), old.replicas())))
                         .toList());
     }
 }

@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
@@ -23,28 +24,52 @@ final class DraftLayout {
     private final long[] sizes;
     private final List<List<DraftBroker>> replicas = new ArrayList<>();
     private final SortedMap<Integer, DraftBroker> draftBrokers = new TreeMap<>();
+    private final List<DraftBroker> receivers;
+    private final DiskCeiling ceiling;
+    private final boolean knowsAllRacks;
+    /** The partitions that no search offers any more. */
+    private final PartitionBitSet fixed;
 
     DraftLayout(ClusterLayout layout) {
+        record Ranked(PartitionPlacement placement, int rank) {}
         original = layout.placements().stream()
-                .sorted(Comparator.comparingLong(PartitionPlacement::bytes)
-                        .thenComparingInt(DraftLayout::shuffled)
-                        .thenComparing(PartitionPlacement::partition))
+                .map(placement -> new Ranked(placement, shuffled(placement)))
+                .sorted(Comparator.<Ranked>comparingLong(
+                                ranked -> ranked.placement().bytes())
+                        .thenComparingInt(Ranked::rank)
+                        .thenComparing(ranked -> ranked.placement().partition()))
+                .map(Ranked::placement)
                 .toList();
         sizes = original.stream().mapToLong(PartitionPlacement::bytes).toArray();
+        fixed = new PartitionBitSet(size());
         Map<String, Rack> racks = new HashMap<>();
         for (RunningBroker broker : layout.brokers()) {
             Rack rack = racks.computeIfAbsent(broker.rack(), name -> new Rack(size()));
-            draftBrokers.put(broker.id(), new DraftBroker(broker.id(), true, rack, size()));
+            draftBrokers.put(
+                    broker.id(), new DraftBroker(broker.id(), !broker.isDrained(), rack, broker.disk(), size()));
         }
+        knowsAllRacks = racks.size() > 1 && !racks.containsKey("");
         var unknown = new Rack(size());
-        layout.down().forEach(id -> draftBrokers.put(id, new DraftBroker(id, false, unknown, size())));
+        layout.down()
+                .forEach(id -> draftBrokers.put(id, new DraftBroker(id, false, unknown, Optional.empty(), size())));
         for (int partition = 0; partition < size(); partition++) {
-            List<DraftBroker> holders = new ArrayList<>(originalReplicas(partition));
+            List<DraftBroker> holders = originalReplicas(partition);
             replicas.add(holders);
-            holders.get(0).leaders++;
-            for (DraftBroker draftBroker : holders) {
-                add(partition, draftBroker);
+            countLeader(partition, 1);
+            for (DraftBroker holder : holders) {
+                countReplica(partition, holder, 1);
+                holder.rack.add(partition);
             }
+        }
+        receivers = draftBrokers.values().stream()
+                .filter(broker -> broker.mayReceive)
+                .toList();
+        ceiling = DiskCeiling.of(receivers);
+        for (DraftBroker broker : receivers) {
+            broker.disk.ifPresent(disk -> {
+                broker.roomBelowCeiling = ceiling.roomOn(disk);
+                broker.roomForCopies = disk.roomForCopies();
+            });
         }
     }
 
@@ -52,8 +77,18 @@ final class DraftLayout {
         return sizes.length;
     }
 
-    List<DraftBroker> draftBrokers() {
-        return List.copyOf(draftBrokers.values());
+    /** The brokers that run and are not drained, by id. Balancing takes place among them alone. */
+    List<DraftBroker> receivers() {
+        return receivers;
+    }
+
+    DiskCeiling ceiling() {
+        return ceiling;
+    }
+
+    /** Whether there are several racks, and every running broker names one. */
+    boolean knowsAllRacks() {
+        return knowsAllRacks;
     }
 
     TopicPartition name(int partition) {
@@ -68,25 +103,63 @@ final class DraftLayout {
         return Collections.unmodifiableList(replicas.get(partition));
     }
 
+    long trafficOfLeading(int partition) {
+        PartitionPlacement placement = original.get(partition);
+        return placement.traffic().ofLeading(placement.replicas().size());
+    }
+
+    /** What one of its replicas would carry if they took turns to lead. */
+    long trafficShare(int partition) {
+        return bytesIn(partition)
+                + trafficOfLeading(partition) / replicas.get(partition).size();
+    }
+
+    /** What a broker that holds it carries for it. */
+    long trafficOn(int partition, DraftBroker holder) {
+        return bytesIn(partition) + (isLedBy(partition, holder) ? trafficOfLeading(partition) : 0);
+    }
+
     /** The smallest partition of at least this size that may move between the two, or {@link PartitionBitSet#NONE}. */
     int movableAtLeast(DraftBroker from, DraftBroker to, long bytes) {
-        return PartitionBitSet.next(movable(from, to), countSmallerThan(bytes), size());
+        int found = PartitionBitSet.next(movable(from, to), countSmallerThan(bytes), size());
+        return found != PartitionBitSet.NONE && bytes(found) <= to.room() ? found : PartitionBitSet.NONE;
     }
 
     /** The largest partition of at most this size that may move between the two, or {@link PartitionBitSet#NONE}. */
     int movableAtMost(DraftBroker from, DraftBroker to, long bytes) {
-        return PartitionBitSet.previous(movable(from, to), countSmallerThan(bytes + 1));
+        return PartitionBitSet.previous(movable(from, to), countSmallerThan(Math.min(bytes, to.room()) + 1));
     }
 
+    /** Each partition that could be the next to move between the two. */
+    IntStream allMovable(DraftBroker from, DraftBroker to) {
+        return all(movable(from, to)).takeWhile(partition -> bytes(partition) <= to.room());
+    }
+
+    IntStream ledAndFollowed(DraftBroker leader, DraftBroker follower) {
+        return all(word -> leader.partitions.word(word) & follower.partitions.word(word) & ~fixed.word(word))
+                .filter(partition -> isLedBy(partition, leader));
+    }
+
+    IntStream held(DraftBroker broker) {
+        return all(broker.partitions::word);
+    }
+
+    /** Keeps a partition as it is now. */
+    void fix(int partition) {
+        fixed.flip(partition);
+    }
+
+    /** The new replica takes the old one's place in the order, so a leadership moves with it. */
     void moveReplica(int partition, DraftBroker from, DraftBroker to) {
         List<DraftBroker> changed = new ArrayList<>(replicas.get(partition));
         changed.set(changed.indexOf(from), to);
         arrange(partition, changed);
-        from.partitions.flip(partition);
+        countReplica(partition, from, -1);
+        countReplica(partition, to, 1);
         from.rack.remove(partition);
-        from.replicas--;
-        from.bytes -= bytes(partition);
-        add(partition, to);
+        to.rack.add(partition);
+        takeRoom(partition, from, -bytes(partition));
+        takeRoom(partition, to, bytes(partition));
     }
 
     void prefer(int partition, DraftBroker leader) {
@@ -110,15 +183,17 @@ final class DraftLayout {
         }
     }
 
+    PlannedReassignment reassignment(int partition) {
+        return new PlannedReassignment(
+                name(partition),
+                original.get(partition).replicas(),
+                replicas.get(partition).stream().map(broker -> broker.id).toList(),
+                bytes(partition));
+    }
+
     List<PlannedReassignment> reassignments() {
         return IntStream.range(0, size())
-                .mapToObj(partition -> new PlannedReassignment(
-                        name(partition),
-                        original.get(partition).replicas(),
-                        replicas.get(partition).stream()
-                                .map(draftBroker -> draftBroker.id)
-                                .toList(),
-                        bytes(partition)))
+                .mapToObj(this::reassignment)
                 .filter(reassignment -> !reassignment.from().equals(reassignment.to()))
                 .sorted(Comparator.comparing(PlannedReassignment::partition))
                 .toList();
@@ -129,9 +204,9 @@ final class DraftLayout {
         return new SplittableRandom(placement.partition().toString().hashCode()).nextInt();
     }
 
-    private static IntToLongFunction movable(DraftBroker from, DraftBroker to) {
+    private IntToLongFunction movable(DraftBroker from, DraftBroker to) {
         return word -> {
-            long lacking = from.partitions.word(word) & ~to.partitions.word(word);
+            long lacking = from.partitions.word(word) & ~to.partitions.word(word) & ~fixed.word(word);
             return lacking == 0 ? 0 : lacking & from.rack.mayGiveTo(to.rack, word);
         };
     }
@@ -142,16 +217,46 @@ final class DraftLayout {
                 .toList();
     }
 
-    private void add(int partition, DraftBroker draftBroker) {
-        draftBroker.partitions.flip(partition);
-        draftBroker.rack.add(partition);
-        draftBroker.replicas++;
-        draftBroker.bytes += bytes(partition);
+    private IntStream all(IntToLongFunction words) {
+        return IntStream.iterate(
+                PartitionBitSet.next(words, 0, size()),
+                partition -> partition != PartitionBitSet.NONE,
+                partition -> PartitionBitSet.next(words, partition + 1, size()));
+    }
+
+    private long bytesIn(int partition) {
+        return original.get(partition).traffic().bytesIn();
+    }
+
+    private boolean isLedBy(int partition, DraftBroker broker) {
+        return replicas.get(partition).get(0).equals(broker);
+    }
+
+    private void countReplica(int partition, DraftBroker broker, int sign) {
+        broker.partitions.flip(partition);
+        broker.replicas += sign;
+        broker.bytes += sign * bytes(partition);
+        broker.traffic += sign * bytesIn(partition);
+        broker.trafficShare += sign * trafficShare(partition);
+    }
+
+    private void countLeader(int partition, int sign) {
+        DraftBroker leader = replicas.get(partition).get(0);
+        leader.leaders += sign;
+        leader.traffic += sign * trafficOfLeading(partition);
+    }
+
+    private void takeRoom(int partition, DraftBroker broker, long bytes) {
+        broker.roomBelowCeiling -= bytes;
+        if (!original.get(partition).replicas().contains(broker.id)) {
+            broker.roomForCopies -= bytes;
+        }
     }
 
     private void arrange(int partition, List<DraftBroker> order) {
-        replicas.set(partition, order).get(0).leaders--;
-        order.get(0).leaders++;
+        countLeader(partition, -1);
+        replicas.set(partition, order);
+        countLeader(partition, 1);
     }
 
     private int countSmallerThan(long bytes) {

@@ -1,30 +1,22 @@
 package io.rookery.healing.plan;
 
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 
-/** Finds a new broker for each replica on the leaving ones: in the partition's least used rack, the least loaded. */
+/** Finds a new broker for each replica on the leaving ones: among those that have room for it. */
 final class DrainPlanner {
     private final DraftLayout draft;
     private final Set<Integer> leaving;
     private final List<DraftBroker> staying;
-    /** What a replica weighs besides its bytes. Without it, one broker would get all the empty partitions. */
-    private final long replicaWeight;
+    private final Destinations destinations;
 
     DrainPlanner(DraftLayout draft, Set<Integer> leaving) {
         this.draft = draft;
         this.leaving = leaving;
-        this.staying = draft.draftBrokers().stream()
-                .filter(draftBroker -> draftBroker.running && !isLeaving(draftBroker))
-                .toList();
-        this.replicaWeight = 1
-                + (long) IntStream.range(0, draft.size())
-                        .mapToLong(draft::bytes)
-                        .average()
-                        .orElse(0);
+        this.staying =
+                draft.receivers().stream().filter(broker -> !isLeaving(broker)).toList();
+        this.destinations = new Destinations(draft);
     }
 
     void run() {
@@ -46,19 +38,17 @@ final class DrainPlanner {
         List<DraftBroker> kept = draft.replicas(partition).stream()
                 .filter(draftBroker -> !isLeaving(draftBroker))
                 .toList();
-        List<Rack> racks = kept.stream().map(draftBroker -> draftBroker.rack).toList();
-        return staying.stream()
-                .filter(draftBroker -> !kept.contains(draftBroker))
-                .min(Comparator.<DraftBroker>comparingInt(draftBroker -> Collections.frequency(racks, draftBroker.rack))
-                        .thenComparingLong(draftBroker -> draftBroker.bytes + draftBroker.replicas * replicaWeight))
-                .orElseThrow(() -> tooFewBrokers(partition));
+        long bytes = draft.bytes(partition);
+        return destinations
+                .best(staying.stream().filter(broker -> bytes <= broker.roomForCopies), kept, bytes)
+                .orElseThrow(() -> kept.containsAll(staying) ? tooFewBrokers(partition) : noRoom(partition));
     }
 
     private void chooseLeader(int partition) {
         List<DraftBroker> replicas = draft.replicas(partition);
         DraftBroker first = replicas.get(0);
         replicas.stream()
-                .filter(draftBroker -> draftBroker.running && draftBroker.leaders < first.leaders - 1)
+                .filter(draftBroker -> draftBroker.mayReceive && draftBroker.leaders < first.leaders - 1)
                 .min(Comparator.comparingInt(draftBroker -> draftBroker.leaders))
                 .ifPresent(draftBroker -> draft.prefer(partition, draftBroker));
     }
@@ -74,6 +64,12 @@ final class DrainPlanner {
                                 draft.name(partition),
                                 count(draft.replicas(partition).size(), "replica"),
                                 count(staying.size(), "broker")));
+    }
+
+    private PlanRefusedException noRoom(int partition) {
+        return new PlanRefusedException(
+                "Cannot drain: each broker that could take %s would be left with less than a tenth of a disk free. Nothing was reassigned. Add a broker first, free some space, or lower the topics' retention."
+                        .formatted(draft.name(partition)));
     }
 
     private static String count(int number, String noun) {

@@ -31,7 +31,7 @@ final class LeaderBalance {
     }
 
     void run() {
-        List<DraftBroker> open = new ArrayList<>(draft.draftBrokers());
+        List<DraftBroker> open = new ArrayList<>(draft.receivers());
         while (!open.isEmpty()) {
             DraftBroker busiest = Collections.max(open, BY_LEADERS);
             if (!relieve(busiest)) {
@@ -59,7 +59,7 @@ final class LeaderBalance {
         List<DraftBroker> takers = new ArrayList<>();
         for (DraftBroker leader : leaders) {
             offersOf(leader).forEach((follower, partitions) -> {
-                if (!givers.containsKey(follower) && stillLeadsAny(leader, partitions)) {
+                if (follower.mayReceive && !givers.containsKey(follower) && stillLeadsAny(leader, partitions)) {
                     givers.put(follower, leader);
                     takers.add(follower);
                 }

@@ -42,6 +42,10 @@ final class PartitionBitSet {
         return words[index];
     }
 
+    boolean contains(int bit) {
+        return (words[bit / Long.SIZE] & 1L << bit) != 0;
+    }
+
     void flip(int bit) {
         words[bit / Long.SIZE] ^= 1L << bit;
     }

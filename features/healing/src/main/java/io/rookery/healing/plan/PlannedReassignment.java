@@ -10,6 +10,10 @@ public record PlannedReassignment(TopicPartition partition, List<Integer> from, 
         return to.stream().filter(broker -> !from.contains(broker)).toList();
     }
 
+    public List<Integer> removed() {
+        return from.stream().filter(broker -> !to.contains(broker)).toList();
+    }
+
     public long bytesToCopy() {
         return bytes * added().size();
     }

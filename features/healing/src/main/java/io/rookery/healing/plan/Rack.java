@@ -13,6 +13,10 @@ final class Rack {
         replicas = new int[capacity];
     }
 
+    int count(int partition) {
+        return replicas[partition];
+    }
+
     void add(int partition) {
         if (replicas[partition] == levels.size()) {
             levels.add(new PartitionBitSet(replicas.length));

@@ -4,14 +4,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 
-/** Plans drains and rebalances. No plan changes a partition's number of replicas. */
+/** Plans drains and rebalances. No plan changes a partition's number of replicas, or fills a disk while it runs. */
 public final class ReassignmentPlanner {
     private ReassignmentPlanner() {}
 
     /**
      * Replaces each replica on the leaving brokers, which may be down, and moves no other.
      *
-     * @throws PlanRefusedException if too few brokers would remain
+     * @throws PlanRefusedException if too few brokers would remain, or they have too little room
      */
     public static List<PlannedReassignment> drain(ClusterLayout layout, Set<Integer> leaving) {
         var draft = new DraftLayout(layout);
@@ -20,8 +20,9 @@ public final class ReassignmentPlanner {
     }
 
     /**
-     * Evens out replicas, then bytes, then preferred leaders. No partition is spread less evenly over racks than it
-     * was, and a second plan on top of the first is empty.
+     * Repairs rack spread, relieves full disks, and evens out replicas, traffic, bytes and preferred leaders among the
+     * brokers that are not drained. No partition is spread less evenly over racks than it was. A second plan on top
+     * of the first is empty, unless it needs room on a disk that only the first has freed.
      *
      * @throws PlanRefusedException if a broker that holds replicas is down
      */
@@ -36,6 +37,7 @@ public final class ReassignmentPlanner {
         new ReplicaBalance(draft).run();
         draft.restoreOrder();
         new LeaderBalance(draft).run();
+        TrafficBalance.ofLeaders(draft).run();
         return draft.reassignments();
     }
 }

@@ -10,8 +10,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Evens out the brokers' numbers of replicas and their bytes. Each step narrows the gap between two brokers, in
- * replicas, or in bytes without widening it in replicas, so the steps come to an end.
+ * Decides which brokers hold each partition. In order of weight, it repairs rack spread, relieves full disks, and evens
+ * out the numbers of replicas, their traffic and their bytes. Each step improves one of these and sets back none that
+ * weighs more, so the steps come to an end. None depends on who leads, so choosing the leaders afterwards undoes none.
  */
 final class ReplicaBalance {
     /** Brokers whose bytes differ by less than a tenth of the mean, or by less than this, count as even. */
@@ -25,11 +26,13 @@ final class ReplicaBalance {
 
     private final DraftLayout draft;
     private final List<DraftBroker> draftBrokers;
+    private final TrafficBalance traffic;
     private final long tolerance;
 
     ReplicaBalance(DraftLayout draft) {
         this.draft = draft;
-        this.draftBrokers = draft.draftBrokers();
+        this.draftBrokers = draft.receivers();
+        this.traffic = TrafficBalance.ofReplicas(draft);
         double meanBytes = draftBrokers.stream()
                 .mapToLong(draftBroker -> draftBroker.bytes)
                 .average()
@@ -41,9 +44,16 @@ final class ReplicaBalance {
         Comparator<DraftBroker> byBytes = Comparator.comparingLong(draftBroker -> draftBroker.bytes);
         Comparator<DraftBroker> byReplicas = Comparator.<DraftBroker>comparingInt(draftBroker -> draftBroker.replicas)
                 .thenComparing(byBytes);
+        var destinations = new Destinations(draft);
+        var racks = new RackRepair(draft, destinations);
+        var disks = new DiskRelief(draft, destinations);
         boolean changed = true;
         while (changed) {
-            changed = sweep(byReplicas, this::handOver) || sweep(byBytes, this::exchange);
+            changed = racks.run()
+                    || disks.run()
+                    || sweep(byReplicas, this::handOver)
+                    || traffic.run()
+                    || sweep(byBytes, this::exchange);
         }
     }
 
@@ -102,7 +112,9 @@ final class ReplicaBalance {
         int forth = isWorthwhile(below, backBytes, gap)
                 ? below
                 : draft.movableAtLeast(heavier, lighter, backBytes + gap / 2);
-        if (!isWorthwhile(forth, backBytes, gap)) {
+        if (!isWorthwhile(forth, backBytes, gap)
+                || !traffic.allows(
+                        heavier, lighter, draft.trafficShare(forth) - (oneWay ? 0 : draft.trafficShare(back)))) {
             return false;
         }
         draft.moveReplica(forth, heavier, lighter);

@@ -2,9 +2,13 @@ package io.rookery.healing.plan;
 
 import static io.rookery.healing.plan.Layouts.MEGABYTE;
 import static io.rookery.healing.plan.Layouts.bytes;
+import static io.rookery.healing.plan.Layouts.crowding;
 import static io.rookery.healing.plan.Layouts.leaders;
+import static io.rookery.healing.plan.Layouts.peak;
 import static io.rookery.healing.plan.Layouts.replicas;
 import static io.rookery.healing.plan.Layouts.spread;
+import static io.rookery.healing.plan.Layouts.traffic;
+import static io.rookery.healing.plan.Layouts.usedShare;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,8 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class ReassignmentPlannerTest {
     private final List<PartitionPlacement> placements = new ArrayList<>();
@@ -106,6 +112,123 @@ class ReassignmentPlannerTest {
 
         assertThat(replicas(after).values()).containsOnly(25_000L);
         assertThat(spread(leaders(after))).isLessThanOrEqualTo(1);
+    }
+
+    @Test
+    @Timeout(30)
+    void fiftyThousandBusyPartitionsInCrowdedRacksOnUnequalDisksArePlanned() {
+        var random = new Random(1);
+        ClusterLayout layout = Layouts.withDisks(
+                Layouts.withTraffic(
+                        Layouts.random(random, 30, 24, 3, 50_000, () -> 3, () -> random.nextLong(200 * MEGABYTE)),
+                        placement -> new Traffic(
+                                random.nextLong(placement.replicas().get(0) < 4 ? 400_000 : 10_000),
+                                random.nextLong(20_000))),
+                id -> (id == 5 ? 700_000 : 2_000_000) * MEGABYTE);
+
+        ClusterLayout after = layout.after(ReassignmentPlanner.rebalance(layout));
+
+        assertThat(after.placements()).allMatch(placement -> crowding(after, placement.replicas()) == 0);
+        assertThat(replicas(after).values()).containsOnly(5000L);
+        assertThat(peak(traffic(after))).isLessThanOrEqualTo(1.15);
+        assertThat(usedShare(after, 5)).isLessThanOrEqualTo(0.75);
+    }
+
+    @Test
+    void racksAreRepairedOnlyOnceEveryBrokerNamesOne() {
+        place(1, 1, 2);
+        place(1, 3, 4);
+
+        assertThat(ReassignmentPlanner.rebalance(layout("", "", "b", "b"))).isEmpty();
+        ClusterLayout named = layout("a", "a", "b", "b");
+        assertThat(ReassignmentPlanner.rebalance(named))
+                .hasSize(2)
+                .allMatch(reassignment -> crowding(named, reassignment.to()) == 0);
+    }
+
+    @Test
+    void aSmallDiskIsFilledToThreeQuartersAndAFullOneIsRelievedToThat() {
+        IntStream.range(0, 30).forEach(index -> place(10, index < 10 ? 1 : 2));
+        ClusterLayout layout = Layouts.withDisks(
+                layout("", "", ""), id -> List.of(110, 1000, 40).get(id - 1) * MEGABYTE);
+
+        ClusterLayout after = layout.after(ReassignmentPlanner.rebalance(layout));
+
+        assertThat(replicas(after)).isEqualTo(Map.of(1, 8L, 2, 19L, 3, 3L));
+    }
+
+    @Test
+    void aDrainFillsASmallDiskOnlyIfItMustAndNeverToTheBrim() {
+        IntStream.range(0, 20).forEach(index -> place(10, 1));
+        IntFunction<ClusterLayout> withThird = megabytes -> Layouts.withDisks(
+                layout("", "", ""), id -> List.of(1000, 100, megabytes).get(id - 1) * MEGABYTE);
+
+        ClusterLayout roomy = withThird.apply(1000);
+        assertThat(replicas(roomy.after(ReassignmentPlanner.drain(roomy, Set.of(1)))))
+                .containsEntry(2, 7L);
+        ClusterLayout tight = withThird.apply(125);
+        assertThat(replicas(tight.after(ReassignmentPlanner.drain(tight, Set.of(1)))))
+                .containsEntry(2, 9L);
+        assertThatThrownBy(() -> ReassignmentPlanner.drain(withThird.apply(100), Set.of(1)))
+                .hasMessageContaining("less than a tenth of a disk free");
+    }
+
+    @Test
+    void smallReplicasMoveAlthoughOtherProgramsHaveFilledAllDisks() {
+        IntStream.range(0, 4).forEach(index -> place(1, 1));
+        var disk = new DiskSpace(100_000 * MEGABYTE, 4000 * MEGABYTE);
+        var layout = new ClusterLayout(
+                List.of(new RunningBroker(1, "").with(disk), new RunningBroker(2, "").with(disk)), placements);
+
+        assertThat(ReassignmentPlanner.rebalance(layout)).hasSize(2);
+        assertThat(ReassignmentPlanner.drain(layout, Set.of(1))).hasSize(4);
+    }
+
+    @Test
+    void aDrainAvoidsABusyBroker() {
+        place(10, 1);
+        placeBusy(50, 2);
+        place(10, 3);
+
+        assertThat(ReassignmentPlanner.drain(layout("", "", ""), Set.of(1)))
+                .extracting(PlannedReassignment::to)
+                .containsExactly(List.of(3));
+    }
+
+    @Test
+    void busyLeadershipsAreExchangedForQuietOnesWithoutACopy() {
+        placeBusy(10, 1, 2);
+        placeBusy(10, 1, 2);
+        place(10, 2, 1);
+        place(10, 2, 1);
+        ClusterLayout layout = layout("", "");
+
+        List<PlannedReassignment> reassignments = ReassignmentPlanner.rebalance(layout);
+
+        assertThat(reassignments)
+                .hasSize(2)
+                .allMatch(reassignment -> reassignment.added().isEmpty());
+        assertThat(spread(traffic(layout.after(reassignments)))).isZero();
+    }
+
+    @Test
+    void aPartitionThatIsBusierThanAnyBrokersShareStaysAndItsNeighbourLeaves() {
+        placeBusy(100, 1);
+        placeBusy(20, 1);
+        IntStream.range(0, 4).forEach(index -> place(10, 2 + index % 2));
+
+        assertThat(ReassignmentPlanner.rebalance(layout("", "", "")))
+                .extracting(reassignment -> reassignment.partition().partition())
+                .contains(1)
+                .doesNotContain(0);
+    }
+
+    private void placeBusy(long megabytesPerSecond, Integer... replicas) {
+        placements.add(new PartitionPlacement(
+                new TopicPartition("t", placements.size()),
+                List.of(replicas),
+                10 * MEGABYTE,
+                new Traffic(0, megabytesPerSecond * MEGABYTE)));
     }
 
     private void place(long megabytes, Integer... replicas) {

@@ -1,0 +1,104 @@
+package io.rookery.healing.plan;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Plans the next few reassignments for a cluster that balances itself. Unlike {@link ReassignmentPlanner#rebalance}, it
+ * starts work only on what is far from even. Each step serves one goal and sets back no more urgent one, so under steady
+ * load the steps come to an end.
+ */
+public final class StepPlanner {
+    /** One reassignment, and a sentence that says why. */
+    public record Step(PlannedReassignment reassignment, Imbalance.Kind kind, String reason) {}
+
+    /**
+     * What to do next.
+     *
+     * @param begun what the next plan is to carry on with, although it may no longer be far from even
+     * @param beyondHelp what is far from even, if no step at all can be taken
+     */
+    public record Plan(List<Step> steps, Set<Imbalance> begun, List<Imbalance> beyondHelp) {}
+
+    private final DraftLayout draft;
+    private final int mostSteps;
+    private final List<Step> steps = new ArrayList<>();
+
+    private StepPlanner(DraftLayout draft, int mostSteps) {
+        this.draft = draft;
+        this.mostSteps = mostSteps;
+    }
+
+    /**
+     * Every broker that holds replicas must be running. No partition is in two steps.
+     *
+     * @param begun from the previous plan
+     * @param leastExcess the bytes a second above the mean below which no broker is hot
+     */
+    public static Plan next(ClusterLayout layout, Set<Imbalance> begun, int mostSteps, long leastExcess) {
+        return new StepPlanner(new DraftLayout(layout), mostSteps).plan(begun, leastExcess);
+    }
+
+    private Plan plan(Set<Imbalance> begun, long leastExcess) {
+        var destinations = new Destinations(draft);
+        var traffic = new TrafficGoal(draft, leastExcess);
+        List<BalanceGoal> goals = List.of(
+                new DiskGoal(draft.ceiling(), new DiskRelief(draft, destinations)),
+                traffic,
+                new CountGoal(Imbalance.Kind.FEW_REPLICAS, draft, traffic),
+                new CountGoal(Imbalance.Kind.FEW_LEADERS, draft, traffic));
+        List<Imbalance> farOff = new ArrayList<>();
+        Set<Imbalance> open = new HashSet<>();
+        for (BalanceGoal goal : goals) {
+            for (DraftBroker broker : draft.receivers()) {
+                var imbalance = new Imbalance(goal.kind(), broker.id);
+                if (goal.isFarOff(broker)) {
+                    farOff.add(imbalance);
+                    open.add(imbalance);
+                } else if (begun.contains(imbalance) && !goal.isMet(broker)) {
+                    open.add(imbalance);
+                }
+            }
+        }
+        repairRacks(new RackRepair(draft, destinations));
+        goals.forEach(goal -> pursue(goal, open));
+        return steps.isEmpty()
+                ? new Plan(List.of(), Set.of(), List.copyOf(farOff))
+                : new Plan(List.copyOf(steps), Set.copyOf(open), List.of());
+    }
+
+    // The smallest go first, which makes the most partitions safe soonest.
+    private void repairRacks(RackRepair racks) {
+        for (int partition = 0; partition < draft.size() && steps.size() < mostSteps; partition++) {
+            racks.find(partition)
+                    .ifPresent(move -> take(
+                            move,
+                            Imbalance.Kind.CROWDED_RACK,
+                            "The rack of broker %d has %d of its replicas, and that of broker %d has %d."
+                                    .formatted(
+                                            move.from().id,
+                                            move.from().rack.count(move.partition()),
+                                            move.to().id,
+                                            move.to().rack.count(move.partition()))));
+        }
+    }
+
+    private void pursue(BalanceGoal goal, Set<Imbalance> open) {
+        List<DraftBroker> brokers = new ArrayList<>(draft.receivers());
+        brokers.removeIf(broker -> !open.contains(new Imbalance(goal.kind(), broker.id)));
+        while (!brokers.isEmpty() && steps.size() < mostSteps) {
+            DraftBroker worst = brokers.stream().min(goal.worstFirst()).orElseThrow();
+            Optional<ReplicaMove> move = goal.isMet(worst) ? Optional.empty() : goal.find(worst);
+            move.ifPresentOrElse(found -> take(found, goal.kind(), goal.reason(found)), () -> brokers.remove(worst));
+        }
+    }
+
+    private void take(ReplicaMove move, Imbalance.Kind kind, String reason) {
+        move.applyTo(draft);
+        draft.fix(move.partition());
+        steps.add(new Step(draft.reassignment(move.partition()), kind, reason));
+    }
+}
