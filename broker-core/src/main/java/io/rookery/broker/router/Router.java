@@ -68,10 +68,12 @@ public final class Router {
             Api api = request.api();
             Route route = routes.get(api);
             if (route == null) {
+                request.release();
                 return completedFuture(new Reply.HangUp(api + " is not served"));
             }
             // ApiVersions answers a version that it does not have, and no other API gets this far with one.
             if (context.version() > route.maxVersion(features.areOn()) && api.has(context.version())) {
+                request.release();
                 return completedFuture(new Reply.HangUp(api + " " + context.version() + " is switched off"));
             }
             if (authorizer != null) {
