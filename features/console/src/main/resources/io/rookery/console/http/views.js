@@ -51,7 +51,7 @@ export function trouble(report) {
       `of ${names.slice(0, NAMED_TOPICS).join(', ')}${others}, on brokers ${holders}. They are not served: see rookery stray list.`);
   }
   for (const broker of report.silent) add('warning', `Broker ${broker} has not listed all its groups.`, 'Some may be missing below.');
-  if (report.moves === null && report.controller >= 0) add('warning', 'The controller has not listed the running moves.');
+  if (report.moves === null && report.controller >= 0) add('warning', 'The controller has not listed the running reassignments.');
   if (!lines.length) add('good', 'All is well.', 'Every partition has a leader, and all its replicas are in sync.');
   return lines;
 }
@@ -97,7 +97,7 @@ export function groups(report, view) {
 export function moves(report, view) {
   if (!report.moves?.length) return [];
   return [
-    heading('Running moves', count(report.moves.length)),
+    heading('Running reassignments', count(report.moves.length)),
     ...listing(view, 'moves', ['Partition', 'To brokers', 'From brokers'], report.moves.filter(move => view.matches(move.topic)),
       move => [[`${move.topic}-${move.partition}`, move.adding.join(', '), move.removing.join(', ')]]),
   ];
