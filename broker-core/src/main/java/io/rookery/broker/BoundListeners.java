@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A broker's bound listeners. Binding waits for a loop, so it is not for one. */
+/** A broker's bound listeners. Binding waits for an event loop, so it must not be done on one. */
 final class BoundListeners {
     private static final Logger LOG = LoggerFactory.getLogger(BoundListeners.class);
     private static final Set<String> EVERY_INTERFACE = Set.of("", "0.0.0.0", "::");

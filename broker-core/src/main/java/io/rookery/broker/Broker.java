@@ -40,7 +40,7 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A broker's life: the order in which its parts start and stop. Nothing here waits, so it also runs in a simulation. */
+/** The order in which a broker's parts start and stop. Nothing here waits, so it also runs in a simulation. */
 public final class Broker {
     private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
 
@@ -88,7 +88,7 @@ public final class Broker {
         registration.onLoss(() -> core.queue().run(core.replicas()::stepDown));
         inForce.onChange(changed -> logs.configure(new ComponentConfigs(changed).storage()));
         backup.untilAllHaveMerged().ifPresent(logs::pauseCleanup);
-        backup.verifier().onRejected(this::holdStill);
+        backup.verifier().onRejected(this::pauseUntilAccepted);
         backup.verifier().restored().thenAccept(halted::complete);
         limitConnections(inForce.current());
         inForce.onChange(this::limitConnections);
@@ -115,11 +115,11 @@ public final class Broker {
                 .thenComposeAsync(
                         located -> new DefaultDirectoryCheck(located, platform.disk(), platform.registry())
                                 .run()
-                                .thenCompose(checked -> open(located, platform)),
+                                .thenCompose(checked -> lockAndStart(located, platform)),
                         platform.scheduler().diskWorkers());
     }
 
-    private static CompletionStage<Broker> open(BrokerSettings settings, Platform platform) {
+    private static CompletionStage<Broker> lockAndStart(BrokerSettings settings, Platform platform) {
         return CompletableFuture.supplyAsync(
                         () -> LogDirectories.lock(platform.disk(), settings.logDirectories()),
                         platform.scheduler().diskWorkers())
@@ -130,19 +130,19 @@ public final class Broker {
                             settings.zooKeeperConnect(),
                             platform.environment());
                     return backup.untilRestored(completedFuture(directories)
-                            .thenCompose(locked -> load(settings, platform, locked, backup))
+                            .thenCompose(locked -> bindAndLoad(settings, platform, locked, backup))
                             .whenComplete((broker, failure) -> {
                                 if (failure != null) {
                                     directories.close();
                                 }
                             })
-                            .thenCompose(Broker::join));
+                            .thenCompose(Broker::joinCluster));
                 });
     }
 
-    private static CompletionStage<Broker> load(
+    private static CompletionStage<Broker> bindAndLoad(
             BrokerSettings settings, Platform platform, LogDirectories directories, MetadataBackup backup) {
-        // Bound first, so that a port in use is found before anything is written.
+        // The listeners are bound first, so that a port in use is found before anything is written.
         return backup.verifyZooKeeper()
                 .thenCompose(
                         verified -> new StartObstacles(settings, directories, platform.registry()).storedSettings())
@@ -194,7 +194,7 @@ public final class Broker {
                         listener));
     }
 
-    private CompletionStage<Broker> join() {
+    private CompletionStage<Broker> joinCluster() {
         var known = new CompletableFuture<Void>();
         core.context().metadata().onChange((before, after) -> {
             if (after.brokers().containsKey(id())) {
@@ -294,7 +294,7 @@ public final class Broker {
     }
 
     /** A controller that uses the rejected ZooKeeper must not be obeyed, and settings may be about to change. */
-    private void holdStill(CompletionStage<Void> untilAccepted) {
+    private void pauseUntilAccepted(CompletionStage<Void> untilAccepted) {
         logs.pauseCleanup(untilAccepted);
         core.queue().refuseCommands(untilAccepted);
     }

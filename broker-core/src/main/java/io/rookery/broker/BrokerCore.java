@@ -61,7 +61,7 @@ record BrokerCore(
         var queue = new ControlQueue(platform.scheduler().lane("control"), registration::epoch);
         var registrationCheck = new RegistrationCheck(registration, platform.clock(), platform.scheduler());
         var connections = new InterBrokerConnections(
-                configs.peers(id, security), platform.transport(), metadata, registration::epoch);
+                configs.interBroker(id, security), platform.transport(), metadata, registration::epoch);
         var replicas = new ReplicaManager(
                 configs.replication(id), logs, new CachedClusterView(metadata), connections, environment);
         var controller = new Controller(

@@ -103,7 +103,7 @@ final class BrokerModules {
         modules.forEach(BrokerModule::onLeaving);
     }
 
-    /** For the control lane. Afterwards nothing writes to a log. */
+    /** Call it on the control lane. Afterwards nothing writes to a log. */
     void close() {
         for (int index = modules.size() - 1; index >= 0; index--) {
             modules.get(index).close();

@@ -45,8 +45,7 @@ public final class BrokerServer implements AutoCloseable {
         this.http = http;
         ConsoleModule console = broker.console();
         http.ifPresent(port -> {
-            // Stored listeners may secure a broker that its file leaves open, so nothing is shown before they are
-            // known.
+            // Stored listeners may secure a broker that its file leaves open, so they are applied first.
             join(broker.observeListeners(settings -> port.follow(settings, console)));
             console.showOn(port.routes());
         });
@@ -55,7 +54,7 @@ public final class BrokerServer implements AutoCloseable {
 
     /** Returns once the broker serves. A reason not to start that the operator can cure is a {@link StartupException}. */
     public static BrokerServer start(BrokerSettings settings) {
-        // First, so that a long recovery is not taken for a dead process.
+        // The HTTP listener opens first, so that a long recovery is not taken for a dead process.
         Optional<HttpPort> http = settings.get(HttpSettings.LISTENER)
                 .map(address -> HttpPort.open(address, settings, threadPrefix(settings)));
         try {

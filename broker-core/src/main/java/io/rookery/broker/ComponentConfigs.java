@@ -33,7 +33,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
-/** Turns a broker's settings into each module's own record. */
+/** Turns a broker's settings into the configuration records of storage, replication and its other parts. */
 record ComponentConfigs(BrokerSettings settings) {
     // Enough to keep a producer's pipeline full, while a few connections cannot take all the memory.
     private static final int MAX_REQUESTS_IN_FLIGHT = 256;
@@ -180,12 +180,12 @@ record ComponentConfigs(BrokerSettings settings) {
                 .build();
     }
 
-    InterBrokerConnections.Config peers(int brokerId, ListenerSecurity security) {
+    InterBrokerConnections.Config interBroker(int brokerId, ListenerSecurity security) {
         return new InterBrokerConnections.Config(
                 brokerId,
                 controlListener(),
-                security.toDial(controlListener()),
-                security.toDial(settings.interBrokerListener()),
+                security.clientSecurity(controlListener()),
+                security.clientSecurity(settings.interBrokerListener()),
                 settings.get(ClusterSettings.CONTROLLER_SOCKET_TIMEOUT_MS),
                 settings.get(ReplicationSettings.SOCKET_TIMEOUT_MS));
     }

@@ -29,7 +29,7 @@ public interface BrokerModule {
         return List.of();
     }
 
-    /** Called for each scrape, on any thread. */
+    /** Called for each scrape, on any thread. Like the two tables above, it is asked only of the broker's features. */
     default void reportMetrics(MetricSink sink) {}
 
     /** No request is served before the stage completes. Modules start one after another. */

@@ -8,7 +8,7 @@ import io.rookery.replication.replica.Replicas;
 import java.util.List;
 import java.util.concurrent.Executor;
 
-/** Reading records and their offsets, for consumers and followers. */
+/** Serves Fetch, ListOffsets and OffsetForLeaderEpoch, for consumers and followers. */
 public record FetchModule(BrokerContext context, ReplicaManager manager) implements BrokerModule {
     @Override
     public List<Route> routes() {

@@ -22,7 +22,7 @@ import io.rookery.replication.replica.Replicas;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 
-/** Tells where a leader epoch ends, from which a reader sees whether its place has been cut away. */
+/** Tells where a leader epoch ends, from which a consumer or a follower sees whether the log was truncated. */
 record OffsetForLeaderEpochHandler(Replicas replicas)
         implements Handler<OffsetForLeaderEpochRequest, OffsetForLeaderEpochResponse> {
     Route route() {

@@ -3,7 +3,7 @@ package io.rookery.broker.control;
 import io.rookery.api.route.Caller;
 
 /**
- * Where a command stands among the others. A controller sends each life of a broker one command at a time, and repeats
+ * Where a command stands among the others. A controller sends each broker epoch one command at a time, and repeats
  * it on a new connection after a time-out. So the first copy can arrive after later commands, and would undo them: old
  * metadata would stay for good, and an old deletion would hit a topic that has been created again.
  */

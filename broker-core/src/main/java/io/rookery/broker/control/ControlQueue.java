@@ -88,7 +88,7 @@ public final class ControlQueue {
         });
     }
 
-    /** Runs a command, unless a later one has run or it was meant for an earlier life of this broker. */
+    /** Runs a command, unless a later one has run or it was meant for an earlier broker epoch. */
     <R> CompletionStage<R> command(
             CommandOrder order, Function<ErrorCode, R> refusal, Supplier<CompletionStage<R>> job) {
         Runnable requireNoRejection = rejectionCheck();

@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes replicas leaders and followers. */
+/** Makes replicas leaders and followers, through the {@link ReplicaManager}. */
 record LeaderAndIsrHandler(
         ControlQueue queue,
         ReplicaManager replicas,

@@ -10,7 +10,7 @@ import io.rookery.replication.ReplicaManager;
 import java.util.List;
 
 /**
- * The controller's commands to this broker.
+ * Serves the controller's commands to this broker: LeaderAndIsr, UpdateMetadata and StopReplica.
  *
  * @param backup hears of each topic before the broker creates a log of it
  */

@@ -48,7 +48,7 @@ public record StrayLogReconciler(
         Registry registry) {
     private static final Logger LOG = LoggerFactory.getLogger(StrayLogReconciler.class);
 
-    /** A log, and the term of its replica before ZooKeeper was read. A later term overrules what was read. */
+    /** A log, and its replica's leader and epoch before ZooKeeper was read. Later ones overrule what was read. */
     private record Suspect(Log log, Optional<LeaderAndEpoch> term) {}
 
     /** What ZooKeeper has under a topic's name. A node that cannot be read may explain any log. */

@@ -12,7 +12,7 @@ import io.rookery.protocol.message.UpdateMetadataRequest;
 import io.rookery.protocol.message.UpdateMetadataResponse;
 import java.util.concurrent.CompletionStage;
 
-/** Takes on the controller's picture of the cluster. */
+/** Updates the metadata cache, from which clients are told the brokers and the leaders. */
 record UpdateMetadataHandler(ControlQueue queue, MetadataCache metadata, StrayLogReconciler strays)
         implements Handler<UpdateMetadataRequest, UpdateMetadataResponse> {
     Route route() {

@@ -1,4 +1,4 @@
-/** Carries out the controller's commands, and passes requests to the controller. */
+/** Carries out the controller's commands on this broker, and routes the requests that only the controller answers. */
 @NullMarked
 package io.rookery.broker.control;
 

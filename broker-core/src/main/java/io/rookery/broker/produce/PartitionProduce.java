@@ -36,9 +36,9 @@ final class PartitionProduce {
 
     private final TopicPartition id;
     private final ByteBuf records;
-    private ProducerRequirements admission = ProducerRequirements.CLIENT;
+    private ProducerRequirements requirements = ProducerRequirements.CLIENT;
     private int leaderEpoch = LeaderAndEpoch.NO_EPOCH;
-    private @Nullable ApiException barredBy;
+    private @Nullable ApiException verificationFailure;
     private @Nullable AppendedWrite write;
     private @Nullable Replica appendedTo;
     // An acks=1 write also waits for this: the proof that it was not appended by a deposed leader.
@@ -60,7 +60,7 @@ final class PartitionProduce {
         return RecordBatch.first(records);
     }
 
-    /** Whether it belongs to a transaction and is fit to be put to the coordinator. */
+    /** Whether it belongs to a transaction and is valid enough for the coordinator to be asked about it. */
     boolean isTransactional(RequestContext call, ProduceRequest request) {
         try {
             requireAllowed(call, request, batch());
@@ -70,15 +70,15 @@ final class PartitionProduce {
         }
     }
 
-    /** Sets the terms of the append, which hold only in this leader epoch. */
-    void admit(ProducerRequirements terms, int epoch) {
-        admission = terms;
+    /** Sets what the log must check at the append, which holds only in this leader epoch. */
+    void admit(ProducerRequirements verified, int epoch) {
+        requirements = verified;
         leaderEpoch = epoch;
     }
 
     /** Has the append refused when its turn comes. */
     void reject(ApiException reason) {
-        barredBy = reason;
+        verificationFailure = reason;
     }
 
     boolean isQuick(Replicas replicas) {
@@ -114,8 +114,8 @@ final class PartitionProduce {
         try {
             Replica replica = replicas.get(id);
             refusals.requireInTurn(call, replica, batch);
-            if (barredBy != null) {
-                throw barredBy;
+            if (verificationFailure != null) {
+                throw verificationFailure;
             }
             ByteBuf current =
                     isOld() ? UpConverter.ofProduced(records, replica.policy().batches()) : records;
@@ -123,7 +123,7 @@ final class PartitionProduce {
                     current,
                     request.acks() == -1,
                     leaderEpoch,
-                    admission.withOnGap(gap -> refusals.requireNoRetryDue(replica, batch, gap)));
+                    requirements.withOnGap(gap -> refusals.requireNoRetryDue(replica, batch, gap)));
             appendedTo = replica;
             confirmation = request.acks() == 1 ? new CompletableFuture<>() : null;
             recordCount = RecordBatch.first(current).count();
@@ -250,7 +250,7 @@ final class PartitionProduce {
                     .logAppendTimeMs(write.appendTimeMillis())
                     .logStartOffset(write.logStartOffset());
         } else if (refusal != null) {
-            // A producer names no leader epoch, so it knows only one error for the end of a term.
+            // A producer names no leader epoch, so it knows only one error for a change of leader.
             error = switch (refusal.code()) {
                 case FENCED_LEADER_EPOCH, UNKNOWN_LEADER_EPOCH -> ErrorCode.NOT_LEADER_OR_FOLLOWER;
                 default -> refusal.code();

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One produce request from its arrival to its reply. */
 final class PendingProduce {
-    // A bad record of seven bytes earns a sentence.
+    // A bad record of seven bytes gets a whole sentence in the answer, so their number is limited.
     private static final int MAX_FAULTS = 10_000;
     // Kafka ignores the time-out of an acks=1 request, so clients may name any.
     private static final int MIN_LEADER_ACK_MILLIS = 30_000;
@@ -63,7 +63,7 @@ final class PendingProduce {
         return request.acks() != 0;
     }
 
-    /** Counts its bytes against the budget while it is queued. For the loop. */
+    /** Counts its bytes against the budget while it is queued. Call it on the event loop. */
     void setQueued(boolean queued) {
         if (counted != queued) {
             counted = queued;
@@ -78,7 +78,7 @@ final class PendingProduce {
         return first;
     }
 
-    /** Frees it at once, unless a worker has begun the append. For the loop. */
+    /** Frees it at once, unless a worker has begun the append. Call it on the event loop. */
     void drop() {
         if (claim()) {
             dropped = true;

@@ -12,7 +12,7 @@ import io.rookery.settings.ProducerSettings;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Writing records. */
+/** Serves Produce, through a {@link ProducePipeline} for each connection, and DescribeProducers. */
 public final class ProduceModule implements BrokerModule {
     private static final int FIRST_VERSION_OF_TRANSACTIONS_V2 = 12;
 

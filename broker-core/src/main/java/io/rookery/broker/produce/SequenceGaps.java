@@ -77,7 +77,7 @@ final class SequenceGaps {
     /** An earlier leader may have refused the missing batch, or appended it without this broker getting a copy. */
     private boolean mayPredateTerm(SequenceGap gap, int leaderEpoch, LeaderEpochStart termStart) {
         boolean hadPredecessor = leaderEpoch > 0 || termStart.offset() > 0;
-        // A producer that has expired is spared the retry once nothing from before the term can be in flight.
+        // A producer that has expired is spared the retry once nothing from before the leader epoch can be in flight.
         return hadPredecessor
                 && gap.lastOffset() < termStart.offset()
                 && (!gap.isTolerated() || clock.monotonicMillis() - termStart.millis() < IN_FLIGHT_MILLIS);

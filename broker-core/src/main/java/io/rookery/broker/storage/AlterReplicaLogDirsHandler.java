@@ -32,9 +32,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Starts moves between this broker's log directories, and deletes its stray logs or gives them to a topic. Of a partition that is named twice, the last mention counts.
- */
+/** Starts moves between this broker's log directories, and deletes its stray logs or gives them to a topic. */
 record AlterReplicaLogDirsHandler(DirectoryMoves moves, StrayLogs strays, MetadataCache metadata, Executor workers)
         implements Handler<AlterReplicaLogDirsRequest, AlterReplicaLogDirsResponse> {
     private static final Logger LOG = LoggerFactory.getLogger(AlterReplicaLogDirsHandler.class);
@@ -81,6 +79,7 @@ record AlterReplicaLogDirsHandler(DirectoryMoves moves, StrayLogs strays, Metada
         return new StrayLog.Topic(asked.restoreTopic(), asked.restoreTopicId());
     }
 
+    /** Of a partition that is named twice, the last mention counts. */
     private static Map<TopicPartition, String> targets(AlterReplicaLogDirsRequest request) {
         Map<TopicPartition, String> targets = new LinkedHashMap<>();
         for (var directory : request.dirs()) {

@@ -31,7 +31,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Deletes the records below an offset. Of a partition that is named twice, the last mention counts. */
-record DeleteRecordsHandler(RecordDeleter trims, MetadataCache metadata)
+record DeleteRecordsHandler(RecordDeleter deleter, MetadataCache metadata)
         implements Handler<DeleteRecordsRequest, DeleteRecordsResponse> {
     private record Outcome(TopicPartition id, DeleteRecordsResult trimmed) {
         DeleteRecordsResponse.Partition answer() {
@@ -67,7 +67,7 @@ record DeleteRecordsHandler(RecordDeleter trims, MetadataCache metadata)
         if (InternalTopics.contains(id.topic())) {
             return completedFuture(DeleteRecordsResult.refused(ErrorCode.INVALID_TOPIC_EXCEPTION));
         }
-        return trims.trim(id, offset, timeoutMillis);
+        return deleter.trim(id, offset, timeoutMillis);
     }
 
     private static DeleteRecordsResponse answer(List<Outcome> outcomes) {

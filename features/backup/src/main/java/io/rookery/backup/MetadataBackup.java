@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
-/** This package as a broker sees it. A start calls the first three methods in turn. */
+/** Keeps a broker's copy of the metadata, and checks ZooKeeper against it. A start calls the first three methods in turn. */
 public final class MetadataBackup {
     private final Registry registry;
     private final Environment environment;

@@ -10,7 +10,7 @@ import io.rookery.console.survey.BrokerQueries;
 import io.rookery.security.SecurityModule;
 import java.util.Optional;
 
-/** Shows a running broker to monitoring. The HTTP listener is older than the broker, and is handed to it. */
+/** Shows a running broker to monitoring. The HTTP listener opens before the broker starts, and is given to it later. */
 public record ConsoleModule(BrokerMetrics metrics, SecurityModule security, MinimumIsrReader minimumIsrs)
         implements BrokerModule {
     public void showOn(HttpRoutes routes) {
@@ -28,7 +28,7 @@ public record ConsoleModule(BrokerMetrics metrics, SecurityModule security, Mini
         return security.httpCredentials(listener)
                 .map(credentials -> new HttpAuthenticator(
                         credentials,
-                        security::mayLookOverHttp,
+                        security::mayDescribeClusterOverHttp,
                         security.audit(),
                         metrics.context().scheduler()));
     }

@@ -83,7 +83,7 @@ public final class SecurityModule implements BrokerModule {
     }
 
     public ServerSecurity securityOf(String listener) {
-        return listeners.toAccept(listener, audit);
+        return listeners.serverSecurity(listener, audit);
     }
 
     /** Empty if the listener cannot log in the visitors of the HTTP listener. */
@@ -92,7 +92,7 @@ public final class SecurityModule implements BrokerModule {
     }
 
     /** The right to describe the cluster, which in Kafka's protocol also lists every group and every log. */
-    public boolean mayLookOverHttp(Peer peer, String user) {
+    public boolean mayDescribeClusterOverHttp(Peer peer, String user) {
         Principal principal = Principal.user(user);
         boolean allowed = authorizer
                 .map(acls -> acls.rightsOf(principal, peer.host())

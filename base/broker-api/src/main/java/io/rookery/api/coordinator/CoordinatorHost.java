@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.IntFunction;
 
-/** Gives a coordinator its topic, and keeps it abreast of which partitions of it this broker leads. */
+/** Gives a coordinator its topic, and tells it which partitions of it this broker leads. */
 public interface CoordinatorHost {
     IntFunction<PartitionLog> logsOf(String topic, int writeTimeoutMillis);
 

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The cluster at one moment. Nothing in it changes, so a request sees one consistent picture without a lock. */
+/** The cluster at one moment. Nothing in it changes, so a request sees one consistent state without a lock. */
 public record ClusterSnapshot(
         int controllerId,
         Map<Integer, BrokerNode> brokers,

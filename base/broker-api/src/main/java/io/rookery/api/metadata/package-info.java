@@ -1,4 +1,4 @@
-/** A broker's picture of the cluster, as the controller last sent it. */
+/** The metadata cache: the brokers, topics and leaders, as the controller last sent them. */
 @NullMarked
 package io.rookery.api.metadata;
 

@@ -16,7 +16,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
 
-/** Decides whether a visitor has logged in, and may see the cluster. */
+/** Decides whether a client has logged in, and may see the cluster. */
 public final class HttpAuthenticator {
     static final int MAX_WAITING = 32;
 

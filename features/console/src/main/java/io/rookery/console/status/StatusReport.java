@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * What the status page is sent. Only that page reads it, so it may change with the page.
  *
  * @param silent the live brokers whose groups may be missing
- * @param moves null if the controller did not answer
+ * @param moves the running reassignments; null if the controller did not answer
  */
 record StatusReport(
         Source source,

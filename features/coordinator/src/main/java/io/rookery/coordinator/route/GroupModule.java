@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** Consumer groups and their offsets: the group coordinator, kept abreast of the broker's roles and the topics. */
+/** Consumer groups and their offsets: the group coordinator, which is told of changes of leadership and of topics. */
 public final class GroupModule implements BrokerModule {
     private static final byte KEY_TYPE = 0;
 

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** The topics of one picture of the cluster. */
+/** The topics of one snapshot of the metadata cache. */
 record SnapshotTopics(ClusterSnapshot cluster) implements TopicsImage {
     /** The listener hears when topics come, go or grow. */
     static void follow(MetadataCache metadata, Consumer<TopicsImage> listener) {

@@ -113,7 +113,7 @@ public final class ListenerSecurity {
         }
     }
 
-    public ServerSecurity toAccept(String listener, AuditLog audit) {
+    public ServerSecurity serverSecurity(String listener, AuditLog audit) {
         Link link = requireNonNull(links.get(listener));
         if (link.certificates().isEmpty() && link.logins().isEmpty()) {
             return ServerSecurity.NONE;
@@ -139,7 +139,7 @@ public final class ListenerSecurity {
     }
 
     /** For the inter-broker or the control-plane listener of any broker. */
-    public ClientSecurity toDial(String listener) {
+    public ClientSecurity clientSecurity(String listener) {
         Link link = requireNonNull(links.get(listener));
         return new ClientSecurity(
                 link.certificates()
