@@ -7,10 +7,13 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -30,6 +33,7 @@ class ManualTest {
     private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.*)");
     private static final Pattern PAGE = Pattern.compile("\\bdocs/[\\w/-]+\\.md(?:#[\\w-]+)?");
     private static final Pattern TEST_CLASS = Pattern.compile("`([A-Z]\\w+(?:Test|IT))`");
+    private static final Pattern CLASS_AND_MEMBER = Pattern.compile("`([A-Z][a-z]\\w*)(?:\\.([a-z]\\w*))?`");
 
     private static List<Path> files;
 
@@ -78,6 +82,25 @@ class ManualTest {
                 .isNotEmpty()
                 .filteredOn(test -> !names.contains(test + ".java"))
                 .isEmpty();
+    }
+
+    @Test
+    void everyClassAndMethodOnAContributorsWayExists() throws IOException {
+        Map<String, Path> sources = new HashMap<>();
+        files.forEach(file -> sources.put(file.getFileName().toString(), file));
+        String text = prose(ROOT.resolve("docs/architecture.md")) + prose(ROOT.resolve("CONTRIBUTING.md"));
+        List<MatchResult> named = CLASS_AND_MEMBER.matcher(text).results().toList();
+        List<String> missing = new ArrayList<>();
+        for (MatchResult name : named) {
+            Path source = sources.get(name.group(1) + ".java");
+            if (source == null
+                    || (name.group(2) != null && !Files.readString(source).contains(" " + name.group(2) + "("))) {
+                missing.add(name.group());
+            }
+        }
+
+        assertThat(named).isNotEmpty();
+        assertThat(missing).isEmpty();
     }
 
     @Test
