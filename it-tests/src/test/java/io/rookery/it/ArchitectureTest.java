@@ -38,7 +38,7 @@ class ArchitectureTest {
     private static final DescribedPredicate<JavaClass> SCHEDULER =
             named("runtime.ThreadScheduler", "runtime.WorkerPool");
     private static final DescribedPredicate<JavaClass> DISK =
-            named("runtime.FileSystemDisk", "runtime.ChannelFile", "runtime.Shortage");
+            named("runtime.FileSystemDisk", "runtime.ChannelFile", "runtime.DiskShortage");
     private static final DescribedPredicate<JavaClass> TRANSPORT = named(
             "network.netty.Netty",
             "network.http.Netty",
@@ -110,10 +110,17 @@ class ArchitectureTest {
     @Test
     void threadsComeFromTheScheduler() {
         confine(
-                "java.lang.Thread\\..*|java.util.Timer\\..*|io.netty.util.(HashedWheelTimer|concurrent)\\..*|.*\\.parallel(Stream)?"
+                "java.lang.Thread\\.(?!currentThread$|getName$).*|java.util.Timer\\..*|io.netty.util.(HashedWheelTimer|concurrent)\\..*|.*\\.parallel(Stream)?"
                         + "|java.util.concurrent.(Executors|ForkJoinPool|\\w*ThreadPoolExecutor)\\..*"
                         + "|java.util.concurrent.CompletableFuture.(delayedExecutor|orTimeout|completeOnTimeout)",
                 SCHEDULER.or(TRANSPORT).or(REGISTRY));
+        // The check of a state's owner asks which thread it is on, and starts none.
+        confine(
+                "java.lang.Thread.(currentThread|getName)",
+                SCHEDULER
+                        .or(TRANSPORT)
+                        .or(REGISTRY)
+                        .or(named("runtime.OwningExecutor", "runtime.ThreadOwnershipException")));
         noClasses()
                 .should()
                 .accessTargetWhere(describe(

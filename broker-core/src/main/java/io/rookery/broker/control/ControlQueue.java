@@ -50,11 +50,12 @@ public final class ControlQueue {
     }
 
     /** Fails a command that has waited through a rejection of ZooKeeper, or has come during one. */
+    @SuppressWarnings("ReferenceEquality") // Each rejection has a future of its own.
     Runnable rejectionCheck() {
         CompletableFuture<Void> atArrival = zooKeeperAccepted;
         boolean wasAccepted = atArrival.isDone();
         return () -> {
-            if (!wasAccepted || !atArrival.equals(zooKeeperAccepted)) {
+            if (!wasAccepted || atArrival != zooKeeperAccepted) {
                 throw new RegistryException("This broker has refused its ZooKeeper, and so obeys no controller");
             }
         };

@@ -25,11 +25,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.IntFunction;
 
-/**
- * Runs coordinators on this broker's replicas.
- *
- * @param controlLane the one on which replicas change their roles
- */
+/** Runs coordinators on this broker's replicas, which change their roles on the control lane. */
 public record ReplicaCoordinatorHost(
         Replicas replicas, TopicCreator creator, Executor controlLane, Environment environment)
         implements CoordinatorHost {
