@@ -39,3 +39,12 @@ tests:
       - expr: count by (directory) (ALERTS{alertname="RookeryLogDirectoryFull", alertstate="firing"})
         eval_time: 3m
         exp_samples: [{labels: '{directory="/b"}', value: 1}]
+  - name: a broker that has failed as the controller is reported for a while
+    interval: 1m
+    input_series:
+      - {series: 'rookery_controller_faults_total{job="rookery", instance="a"}', values: "0 1x10"}
+      - {series: 'rookery_controller_faults_total{job="rookery", instance="b"}', values: "0x8 1x2"}
+    promql_expr_test:
+      - expr: count by (instance) (ALERTS{alertname="RookeryControllerFailing", alertstate="firing"})
+        eval_time: 10m
+        exp_samples: [{labels: '{instance="b"}', value: 1}]

@@ -59,6 +59,12 @@ public record AdminConnection(Admin admin) implements AutoCloseable {
         return brokers;
     }
 
+    /** Whether the metadata names one, which may be out of date. */
+    public boolean hasController() {
+        Node controller = await(admin.describeCluster().controller(), "find the controller");
+        return controller != null && !controller.isEmpty();
+    }
+
     /** A topic's partitions with these numbers, or all of them if there is no number. */
     public List<DescribedPartition> partitions(String topic, Collection<Integer> numbers) {
         Map<String, TopicDescription> found =

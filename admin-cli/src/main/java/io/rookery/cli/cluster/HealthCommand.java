@@ -40,7 +40,7 @@ import picocli.CommandLine.Mixin;
         name = "health",
         header = "Show the partitions that are in trouble, and exit with 1 if there are any.",
         description =
-                "An offline partition has no leader. One that is below-minimum has fewer in-sync replicas than min.insync.replicas, and refuses acks=all. A disk-full one is led from a disk that is nearly full; every such disk is named. An under-replicated one works, with a replica missing. Each is counted once, as the worst that applies. Logs that brokers have set aside are counted too, and do not change the exit code. It also names the topics that got fewer replicas by default than the cluster has brokers for.",
+                "An offline partition has no leader. One that is below-minimum has fewer in-sync replicas than min.insync.replicas, and refuses acks=all. A disk-full one is led from a disk that is nearly full; every such disk is named. An under-replicated one works, with a replica missing. Each is counted once, as the worst that applies. It also exits with 1 if no controller is at work, or a broker cannot use ZooKeeper. Logs that brokers have set aside are counted too, and do not change the exit code. It also names the topics that got fewer replicas by default than the cluster has brokers for.",
         footer = {"%nExample:", "  until rookery health; do sleep 5; done"})
 public final class HealthCommand implements Callable<Integer> {
     @Mixin
@@ -58,16 +58,30 @@ public final class HealthCommand implements Callable<Integer> {
             var calls = new BrokerCalls(cluster, AdminConnection.BRIEFLY_MILLIS);
             var directories = calls.describeLogDirs(brokers.values());
             List<FullDisk> full = FullDisk.among(directories, calls);
-            Map<DescribedPartition, PartitionProblem> problems =
-                    withFullDisks(diagnose(connection, partitions), partitions, full);
-            List<String> awaiting = awaitingReplicas(
-                    connection,
+            var coordination = CoordinationHealth.of(directories, connection.hasController());
+            // Any broker may be asked for a topic's settings, and one without ZooKeeper would not answer.
+            boolean readsSettings = coordination.cutOff().isEmpty();
+            Map<DescribedPartition, PartitionProblem> problems = withFullDisks(
+                    readsSettings ? diagnose(connection, partitions) : diagnoseByMetadata(partitions),
                     partitions,
-                    running.size() + down(running, partitions).size());
+                    full);
+            List<String> awaiting = !readsSettings
+                    ? List.of()
+                    : awaitingReplicas(
+                            connection,
+                            partitions,
+                            running.size() + down(running, partitions).size());
             List<Stray> strays = StrayListing.of(brokers.values(), directories).strays();
-            show(running, partitions, problems, awaiting, full, strays);
-            return problems.isEmpty() && awaiting.isEmpty() && full.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+            boolean healthy = show(running, partitions, problems, awaiting, full, strays, coordination);
+            return healthy ? ExitCode.OK : ExitCode.SOFTWARE;
         }
+    }
+
+    private static Map<DescribedPartition, PartitionProblem> diagnoseByMetadata(List<DescribedPartition> partitions) {
+        Map<DescribedPartition, PartitionProblem> problems = new LinkedHashMap<>();
+        partitions.forEach(partition ->
+                PartitionProblem.of(partition, 0, 1).ifPresent(problem -> problems.put(partition, problem)));
+        return problems;
     }
 
     private static Map<DescribedPartition, PartitionProblem> diagnose(
@@ -161,13 +175,15 @@ public final class HealthCommand implements Callable<Integer> {
                 .toList();
     }
 
-    private void show(
+    /** Returns whether the cluster is healthy. */
+    private boolean show(
             Set<Integer> running,
             List<DescribedPartition> partitions,
             Map<DescribedPartition, PartitionProblem> problems,
             List<String> awaiting,
             List<FullDisk> full,
-            List<Stray> strays) {
+            List<Stray> strays,
+            CoordinationHealth coordination) {
         List<Integer> down = down(running, partitions);
         var table = new Table("TOPIC", "PARTITION", "PROBLEM", "LEADER", "REPLICAS", "IN-SYNC");
         problems.forEach((partition, problem) -> table.add(
@@ -181,7 +197,7 @@ public final class HealthCommand implements Callable<Integer> {
         int belowMinimum = Collections.frequency(problems.values(), PartitionProblem.BELOW_MINIMUM);
         int underReplicated = Collections.frequency(problems.values(), PartitionProblem.UNDER_REPLICATED);
         int diskFull = Collections.frequency(problems.values(), PartitionProblem.DISK_FULL);
-        boolean healthy = problems.isEmpty() && awaiting.isEmpty() && full.isEmpty();
+        boolean healthy = problems.isEmpty() && awaiting.isEmpty() && full.isEmpty() && coordination.isSound();
         Object data = Json.object(
                 "healthy",
                 healthy,
@@ -203,6 +219,10 @@ public final class HealthCommand implements Callable<Integer> {
                 full.stream()
                         .map(disk -> Json.object("broker", disk.broker(), "directory", disk.directory()))
                         .toList(),
+                "coordination_problems",
+                coordination.problems(),
+                "controller_faults",
+                coordination.faults(),
                 "topics_awaiting_replicas",
                 awaiting,
                 "stray_logs",
@@ -216,10 +236,9 @@ public final class HealthCommand implements Callable<Integer> {
                 ? ""
                 : " These topics were created with too few replicas, and gain more once the brokers are up and the controller is Rookery's: "
                         + Words.some(awaiting) + ".";
+        String notes = absent + coordination.describe() + disks + few + aside(strays);
         if (problems.isEmpty()) {
-            console.show(
-                    data,
-                    (healthy ? "Healthy: " : "Not healthy: ") + size + "." + absent + disks + few + aside(strays));
+            console.show(data, (healthy ? "Healthy: " : "Not healthy: ") + size + "." + notes);
         } else {
             console.show(
                     data,
@@ -231,8 +250,9 @@ public final class HealthCommand implements Callable<Integer> {
                                     diskFull == 0 ? "" : ", " + diskFull + " disk-full",
                                     underReplicated,
                                     size,
-                                    absent + disks + few + aside(strays)));
+                                    notes));
         }
+        return healthy;
     }
 
     private static String aside(List<Stray> strays) {

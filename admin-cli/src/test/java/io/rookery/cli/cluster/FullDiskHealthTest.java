@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 @EnabledOnOs(OS.LINUX)
 class FullDiskHealthTest {
     @Test
-    void healthNamesTheDiskAndThePartitionThatIsLedFromIt(@TempDir Path data) throws IOException {
+    void healthAndAWriteThatTimesOutNameTheDisk(@TempDir Path data, @TempDir Path home) throws IOException {
         var settings = Map.of("replica.high.watermark.checkpoint.interval.ms", "100");
         try (var cluster = LocalCluster.start(data, 1, LocalCluster.FREE_PORTS, settings);
                 var files = Files.walk(data)) {
@@ -37,6 +37,17 @@ class FullDiskHealthTest {
                             "orders",
                             "1 disk-full",
                             "The disk of " + checkpoint.getParent() + " on broker 1 is nearly full.");
+
+            // The next write needs a new segment, which has no room either.
+            cli.ok("config set --topic orders segment.ms=1");
+            Files.createSymbolicLink(
+                    checkpoint.resolveSibling("orders-0/00000000000000000001.log"), Path.of("/dev/full"));
+            Path hasty = Files.writeString(
+                    home.resolve("client.properties"), "request.timeout.ms=2000\ndelivery.timeout.ms=2100\n");
+            assertThat(cli.fed("b\n")
+                            .run("produce orders --command-config " + hasty)
+                            .complaint())
+                    .contains("The disk of " + checkpoint.getParent() + " on broker 1 is nearly full.");
         }
     }
 }
