@@ -6,6 +6,7 @@ import static io.rookery.simulator.SimulatedClient.only;
 import static io.rookery.simulator.SimulatedClient.position;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.log.Log;
 import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.LeaderAndEpoch;
@@ -17,7 +18,9 @@ import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.replication.replica.Replica;
+import io.rookery.runtime.DiskShortage;
 import io.rookery.runtime.MemoryDisk;
+import io.rookery.simulator.ConfigClient;
 import io.rookery.simulator.SimulatedClient;
 import io.rookery.simulator.SimulatedCluster;
 import java.util.ArrayList;
@@ -31,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An acks=all write that rests on one machine is on its disk before it is acknowledged. */
 class PowerCutTest {
@@ -213,6 +217,33 @@ class PowerCutTest {
         cluster.disk(1).failWhen((operation, path) -> operation == MemoryDisk.Operation.SYNC);
 
         assertThat(client.produce(1, ORDERS, ALL, "lost")).startsWith("KAFKA_STORAGE_ERROR");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"same fetcher", "new term", "other fetchers"})
+    void aFollowerAcknowledgesNothingUntilTheSyncThatIsDueSucceeds(String change) {
+        cluster.start(1, 2, 3);
+        client.create("orders", List.of(1, 2, 3), "flush.messages=2");
+        write(1, 1);
+        Log copy = cluster.metrics(2).logs().find(ORDERS).orElseThrow();
+        // A log's first sync must open its directory.
+        cluster.disk(2).runOutOf(DiskShortage.DESCRIPTORS);
+        var write = client.startProduce(1, ORDERS, ALL, TestBatches.at(cluster.simulation.wallMillis(), "a"));
+        cluster.runUntil(() -> copy.endOffset() == 2);
+
+        if (change.equals("new term")) {
+            cluster.stop(3);
+        } else if (change.equals("other fetchers")) {
+            var configs = new ConfigClient(cluster);
+            List.of(2, 3).forEach(count -> configs.alter(1, "edit broker - set:num.replica.fetchers=" + count));
+        }
+        cluster.simulation.runFor(2000);
+
+        assertThat(copy.flushedOffset()).isZero();
+        assertThat(write).isNotDone();
+        cluster.disk(2).runOutOf(null);
+        assertThat(cluster.simulation.resultOf(write)).isEqualTo("NONE@1");
+        assertThat(copy.flushedOffset()).isEqualTo(2);
     }
 
     @ParameterizedTest

@@ -5,6 +5,7 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -96,6 +97,10 @@ final class FollowerSession {
     /** The version of the request that was last built. */
     int version() {
         return byId ? VERSION : VERSION_WITH_NAMES;
+    }
+
+    Collection<PartitionFetchState> namedInNextRequest() {
+        return epoch == 0 ? partitions.values() : changed;
     }
 
     FetchRequest nextRequest(long brokerEpoch, long maxWaitMillis) {

@@ -51,7 +51,8 @@ final class PartitionFetchState {
 
     /** Any thread may call it. An answer that is on its way to this one's fetcher may be outdated when it comes. */
     void handOver() {
-        handedOver = true;
+        // Under the replica's lock, so that the next fetcher finds no append still under way.
+        replica.asFollower(term, log -> handedOver = true);
     }
 
     FollowerAbsence absence() {

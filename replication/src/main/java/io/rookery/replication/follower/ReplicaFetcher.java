@@ -2,7 +2,6 @@ package io.rookery.replication.follower;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.log.Log;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -11,6 +10,7 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.protocol.message.RequestChannel;
+import io.rookery.replication.replica.Replica;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
@@ -119,13 +119,39 @@ final class ReplicaFetcher {
         long throttleMillis = closed ? Long.MAX_VALUE : throttle.beginRound();
         busy = !closed && !session.isEmpty();
         if (busy) {
-            FetchRequest request = session.nextRequest(
-                    brokerEpoch.getAsLong(), Math.min(throttleMillis, startOffsets.maxWaitMillis()));
-            channel.send(request, session.version()).thenCompose(this::receive).whenComplete(this::fetchAgain);
+            flushWhatIsDue()
+                    .thenCompose(flushed -> session.isEmpty() ? completedFuture(null) : send(throttleMillis))
+                    .whenComplete(this::fetchAgain);
         } else if (throttleMillis != Long.MAX_VALUE) {
             throttleTimer.cancel();
             throttleTimer = scheduler.after(throttleMillis, () -> channel.loop().execute(this::fetchIfIdle));
         }
+    }
+
+    /** A fetch acknowledges each log's end, so a partition that cannot be flushed when that is due stays out of it. */
+    private CompletionStage<?> flushWhatIsDue() {
+        List<CompletionStage<Void>> flushes = new ArrayList<>(0);
+        for (PartitionFetchState partition : session.namedInNextRequest()) {
+            Replica replica = partition.replica();
+            if (replica.isFlushDueBeforeFetch()) {
+                flushes.add(CompletableFuture.runAsync(replica.log()::flush, scheduler.diskWorkers())
+                        .exceptionally(failure -> null)
+                        .thenRunAsync(() -> pauseIfUnflushed(partition), channel.loop()));
+            }
+        }
+        return flushes.isEmpty() ? completedFuture(null) : Stages.all(flushes);
+    }
+
+    private void pauseIfUnflushed(PartitionFetchState partition) {
+        if (isAssigned(partition) && partition.replica().isFlushDueBeforeFetch()) {
+            pause(partition, ErrorCode.KAFKA_STORAGE_ERROR);
+        }
+    }
+
+    private CompletionStage<Void> send(long throttleMillis) {
+        FetchRequest request =
+                session.nextRequest(brokerEpoch.getAsLong(), Math.min(throttleMillis, startOffsets.maxWaitMillis()));
+        return channel.send(request, session.version()).thenCompose(this::receive);
     }
 
     private void fetchAgain(@Nullable Object done, @Nullable Throwable failure) {
@@ -205,21 +231,16 @@ final class ReplicaFetcher {
     }
 
     private CompletionStage<Void> conclude(List<FetchedPartition> fetchedPartitions, List<ErrorCode> outcomes) {
-        List<CompletionStage<Void>> followUps = new ArrayList<>(0);
         List<PartitionFetchState> outOfRange = new ArrayList<>(0);
         for (int i = 0; i < fetchedPartitions.size(); i++) {
             PartitionFetchState partition = fetchedPartitions.get(i).partition();
             ErrorCode outcome = outcomes.get(i);
-            Log log = partition.replica().log();
             if (outcome == ErrorCode.NONE) {
                 partition.backoff().reset();
                 partition.heardOf(fetchedPartitions.get(i).answer().highWatermark());
                 throttle.onFetched(partition, fetchedPartitions.get(i).bytes());
                 startOffsets.storeIfRaised(partition);
                 session.moved(partition);
-                if (partition.replica().isFlushDueBeforeFetch()) {
-                    followUps.add(CompletableFuture.runAsync(log::flush, scheduler.diskWorkers()));
-                }
                 if (fetchedPartitions.get(i).suspended() && isAssigned(partition)) {
                     throttle.remove(partition);
                     admitAfter(SUSPENDED_PAUSE_MILLIS, partition);
@@ -231,12 +252,9 @@ final class ReplicaFetcher {
                 }
             }
         }
-        if (!outOfRange.isEmpty()) {
-            followUps.add(outOfRangeHandler.repair(outOfRange));
-        }
-        return followUps.isEmpty()
+        return outOfRange.isEmpty()
                 ? completedFuture(null)
-                : Stages.all(followUps).thenRunAsync(() -> {}, channel.loop());
+                : outOfRangeHandler.repair(outOfRange).thenRunAsync(() -> {}, channel.loop());
     }
 
     private void pause(PartitionFetchState partition, ErrorCode error) {

@@ -1,8 +1,6 @@
 package io.rookery.replication.follower;
 
-import io.rookery.log.Log;
 import io.rookery.protocol.Address;
-import io.rookery.protocol.ApiException;
 import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.RequestChannel;
@@ -13,13 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.function.Function;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Spreads followed partitions over a few connections to each leader. One thread at a time may use it. */
 public final class ReplicaFetcherManager implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(ReplicaFetcherManager.class);
-
     private record FetcherKey(int leaderId, Address leader, int index) {}
 
     /** A fetcher, and the changes that it has yet to be told of. */
@@ -108,10 +102,6 @@ public final class ReplicaFetcherManager implements AutoCloseable {
             if (old.key().index() != indexOf(id)) {
                 partition.handOver();
                 remove(id);
-                // The next fetch acknowledges the log's end, and the old fetcher's sync may not have ended.
-                if (partition.replica().isFlushDueBeforeFetch()) {
-                    flush(partition);
-                }
                 assign(partition.replica(), partition.term(), old.key().leader(), !partition.lags());
             }
         }
@@ -132,14 +122,6 @@ public final class ReplicaFetcherManager implements AutoCloseable {
         fetchers.values().forEach(entry -> entry.fetcher.close());
         fetchers.clear();
         assigned.clear();
-    }
-
-    private static void flush(PartitionFetchState partition) {
-        try {
-            partition.replica().asFollower(partition.term(), Log::flush);
-        } catch (ApiException offline) {
-            LOG.debug("Could not sync {}", partition.replica().id(), offline);
-        }
     }
 
     private int indexOf(TopicPartition id) {
