@@ -139,6 +139,8 @@ public final class ControlledPartition {
     void reassign(ReplicaAssignment next, IntFunction<ReplicaPhase> firstPhase) {
         replicaStateMachine.onReassigned(next.replicas(), firstPhase);
         assignment = next;
+        // A broker's later reports cover only the replicas that it still holds.
+        onFullDisks = replicas().stream().filter(onFullDisks::contains).collect(Collectors.toUnmodifiableSet());
     }
 
     public void beginDeletion() {
