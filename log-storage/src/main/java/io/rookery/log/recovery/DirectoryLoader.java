@@ -42,8 +42,13 @@ public record DirectoryLoader(
             CheckpointedOffsets stored = CheckpointedOffsets.read(context.disk(), found.path());
             Optional<CleanShutdownFile> cleanShutdown = CleanShutdownFile.take(context.disk(), found.path());
             boolean clean = cleanShutdown.isPresent();
+            Map<TopicPartition, Path> paths = logsToLoad();
+            // Not after the loads, which may wait for the room that this frees.
+            found.deleted()
+                    .forEach(name ->
+                            directory().deleter().removeLater(found.path().resolve(name), 0));
             List<CompletableFuture<Void>> loads = new ArrayList<>();
-            for (Map.Entry<TopicPartition, Path> log : logsToLoad().entrySet()) {
+            for (Map.Entry<TopicPartition, Path> log : paths.entrySet()) {
                 TopicPartition partition = log.getKey();
                 var loader =
                         new LogLoader(home, partition, log.getValue(), configs.apply(partition.topic()), stored, clean);
@@ -128,8 +133,6 @@ public record DirectoryLoader(
         directory().checkpoints().begin(stored);
         home.lastFetches().load();
         directory().freeSpace().refresh();
-        found.deleted()
-                .forEach(name -> directory().deleter().removeLater(found.path().resolve(name), 0));
         if (!found.strays().isEmpty()) {
             LOG.warn(
                     "{} holds {} logs that were set aside. See `rookery stray list`.",

@@ -202,6 +202,27 @@ class ShortageTest {
     }
 
     @Test
+    void aStartThatLacksRoomFreesThatOfDeletedLogs() throws IOException {
+        storage.append("a", "b", "c");
+        var deleted = new TopicPartition("deleted", 0);
+        storage.log(deleted);
+        storage.manager.delete(deleted);
+        storage.stop();
+        storage.disk.delete(file(0, "timeindex"));
+        storage.disk.runOutOf(DiskShortage.SPACE);
+        storage.disk.failWhen((operation, path) -> {
+            if (operation == MemoryDisk.Operation.DELETE && path.toString().endsWith("-delete")) {
+                storage.disk.runOutOf(null);
+            }
+            return false;
+        });
+
+        storage.start();
+
+        assertThat(storage.values()).containsExactly("a", "b", "c");
+    }
+
+    @Test
     void compactionDoesNotMakeADirectoryFull() {
         storage = TestStorage.started(COMPACTED);
         storage.disk.occupy(MemoryDisk.TOTAL_BYTES - (256 << 20) - (1 << 20));
