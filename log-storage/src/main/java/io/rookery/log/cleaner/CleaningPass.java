@@ -13,6 +13,8 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.records.RecordBatch;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -151,6 +153,13 @@ final class CleaningPass implements AutoCloseable {
         List<Segment> group = waiting.poll();
         if (group == null || isWorthMerging(group)) {
             ifStillCurrent(() -> begin(group));
+            return 0;
+        }
+        int largest = group.indexOf(largestOf(group));
+        if (largest > 0) {
+            // It outweighs all the others, so it gets a dry run of its own, whatever becomes of those before it.
+            waiting.push(group.subList(largest, group.size()));
+            waiting.push(group.subList(0, largest));
         } else {
             dryRun = new DryRun(group, filter.mark());
             batches = new SegmentBatchIterator(group.subList(0, 1), 0, stepBytes);
@@ -162,7 +171,11 @@ final class CleaningPass implements AutoCloseable {
     private static boolean isWorthMerging(List<Segment> group) {
         return group.size() > 1
                 && group.stream().mapToLong(Segment::size).sum()
-                        >= 2L * group.get(0).size();
+                        >= 2L * largestOf(group).size();
+    }
+
+    private static Segment largestOf(List<Segment> group) {
+        return Collections.max(group, Comparator.comparingLong(Segment::size));
     }
 
     private long compare(DryRun current, Deque<List<Segment>> waiting) throws IOException {

@@ -225,6 +225,24 @@ class CompactionTest {
         assertThat(records()).hasSize(11).noneMatch(record -> record.startsWith("k15"));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"b=1", "a=2"})
+    void aLargeUnchangedSegmentIsNotCopiedForASmallOneBeforeIt(String later) throws IOException {
+        start(1, 1 << 20, Double.MAX_VALUE);
+        commit("a=1");
+        storage.simulation.runFor(3 * ROUND_MILLIS);
+        commit(later + " large=" + "x".repeat(100));
+        long written = segmentTimes().get(1L);
+
+        storage.simulation.runFor(3 * ROUND_MILLIS);
+        storage.restart();
+
+        assertThat(storage.text(TestStorage.FIRST.resolve("cleaner-offset-checkpoint")))
+                .contains("orders 0 3");
+        assertThat(segmentTimes()).containsEntry(1L, written);
+        assertThat(records().contains("a=1")).isEqualTo(later.startsWith("b"));
+    }
+
     @Test
     void smallSegmentsAreMergedThoughNothingInThemChanges() throws IOException {
         start(1, 1 << 20, Double.MAX_VALUE);
