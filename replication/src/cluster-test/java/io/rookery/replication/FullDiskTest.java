@@ -4,6 +4,7 @@ import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.runtime.DiskShortage;
 import io.rookery.runtime.MemoryDisk;
@@ -11,9 +12,12 @@ import io.rookery.simulator.HttpReader;
 import io.rookery.simulator.SimulatedCluster;
 import io.rookery.simulator.StorageClient;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Broker 4 is the controller, and broker 1 leads the topic, whose minimum ISR is 2. The reserve is 128 MiB. */
 class FullDiskTest {
@@ -78,6 +82,52 @@ class FullDiskTest {
         assertThat(cluster.logOn(2, orders)).startsWith("a", "b");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void writesAcknowledgedBelowTheMinimumSurviveTheReturnOfAFollower(boolean fullBeforeTheWrites) {
+        TopicPartition pair = cluster.newClient().create("pair", List.of(1, 2), "min.insync.replicas=2");
+        cluster.stop(2);
+        // The follower copies one batch a fetch, and takes longer for all than a report takes to be repeated.
+        cluster.with(2, "replica.fetch.max.bytes", 1);
+        leave(1, fullBeforeTheWrites ? NEARLY_FULL_MIB : 1000);
+        cluster.simulation.runFor(SOON);
+        List<String> written = IntStream.range(0, 100).mapToObj(String::valueOf).toList();
+        var client = cluster.newClient();
+        written.forEach(value -> assertThat(client.produce(1, pair, 1, value)).startsWith("NONE"));
+        leave(1, NEARLY_FULL_MIB);
+        cluster.simulation.runFor(SOON);
+
+        cluster.network.delayBy(() -> 40);
+        cluster.start(2).awaitLeader(pair, 2);
+
+        assertThat(cluster.logOn(2, pair)).isEqualTo(written);
+    }
+
+    @Test
+    void belowTheMinimumAWriteWaitsForTheFollowersThatCouldTakeOver() {
+        TopicPartition strict = cluster.newClient().create("strict", List.of(1, 2, 3), "min.insync.replicas=3");
+        cluster.stop(3);
+        cluster.network.delayBy(() -> 40);
+        leave(1, NEARLY_FULL_MIB);
+        var client = cluster.newClient();
+        List<String> acknowledged = new ArrayList<>();
+
+        for (int index = 0; index < 500 && cluster.leader(strict) == 1; index++) {
+            String value = String.valueOf(index);
+            client.startProduce(1, strict, 1, TestBatches.at(cluster.simulation.wallMillis(), value))
+                    .thenAccept(outcome -> {
+                        if (outcome.startsWith("NONE")) {
+                            acknowledged.add(value);
+                        }
+                    });
+            cluster.simulation.runFor(10);
+        }
+
+        assertThat(cluster.leader(strict)).isEqualTo(2);
+        cluster.simulation.runFor(SOON);
+        assertThat(acknowledged).isNotEmpty().isSubsetOf(cluster.logOn(2, strict));
+    }
+
     @Test
     void aReplicaThatTheMinimumNeedsGivesUpTheLeadAndGoesOnCopying() {
         cluster.stop(3);
@@ -116,6 +166,20 @@ class FullDiskTest {
         IntStream.of(1, 2, 3).forEach(broker -> leave(broker, 0));
         assertSteady();
         assertThat(cluster.newClient().read(cluster.leader(orders), orders)).containsExactly("a");
+    }
+
+    @Test
+    void aPartitionThatWasMovedOffAFullDiskCanBeMovedBack() {
+        leave(1, NEARLY_FULL_MIB);
+        cluster.awaitIsr(orders, 2, 3);
+        reassign(2, 3);
+        cluster.simulation.runFor(SOON);
+        cluster.disk(1).occupy(0);
+        cluster.simulation.runFor(LONG_ENOUGH);
+
+        reassign(1, 2, 3);
+
+        cluster.awaitIsr(orders, 1, 2, 3);
     }
 
     @Test
@@ -181,6 +245,12 @@ class FullDiskTest {
 
         cluster.newClient().create("alone", List.of(1));
         assertThat(full.get("/health/ready")).startsWith("200").contains(directory);
+    }
+
+    private void reassign(Integer... replicas) {
+        var target = new AlterPartitionReassignmentsRequest.Topic(
+                "orders", List.of(new AlterPartitionReassignmentsRequest.Partition(0, List.of(replicas))));
+        cluster.newClient().call(4, new AlterPartitionReassignmentsRequest(30_000, List.of(target)));
     }
 
     private void leave(int broker, long freeMib) {

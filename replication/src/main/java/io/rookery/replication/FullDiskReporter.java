@@ -95,9 +95,8 @@ final class FullDiskReporter implements AutoCloseable {
 
     // A new leader would lack them, and acks=1 has acknowledged them. Later writes have waited for the followers.
     private static boolean holdsUncopiedWrites(Replica replica, long endWhenFull) {
-        long needed = replica.followers().areTooFew() ? replica.log().endOffset() : endWhenFull;
-        return replica.log().highWatermark() < needed
-                && replica.followers().inSync().stream().anyMatch(follower -> follower.endOffset() < needed);
+        return replica.log().highWatermark() < endWhenFull
+                && !replica.followers().haveCopied(endWhenFull);
     }
 
     private void send(List<TopicPartition> full) {

@@ -202,17 +202,20 @@ final class PartitionProduce {
         return write == null || write.outcome().isDone() ? null : write.outcome();
     }
 
-    /** A leader on a full disk is about to hand over, so only its followers can confirm a write. Returns whether so. */
+    /** A leader on a full disk is about to hand over, so a write must reach its successor first. Returns whether so. */
     boolean awaitFollowersIfDiskIsFull() {
-        awaitsFollowers = appendedTo != null
-                && appendedTo.log().isOnFullDisk()
-                && !appendedTo.followers().areTooFew();
+        awaitsFollowers = appendedTo != null && appendedTo.log().isOnFullDisk();
         return awaitsFollowers;
     }
 
     /** For a moment at which the broker is sure of its roles. */
     void confirmAsLeader() {
-        if (!awaitsFollowers && confirmation != null && appendedTo != null && write != null) {
+        if (confirmation == null || appendedTo == null || write == null) {
+            return;
+        }
+        if (awaitsFollowers) {
+            appendedTo.completeWhenCopied(write, confirmation);
+        } else {
             confirmation.complete(appendedTo.hasLedSince(write) ? ErrorCode.NONE : ErrorCode.NOT_LEADER_OR_FOLLOWER);
         }
     }

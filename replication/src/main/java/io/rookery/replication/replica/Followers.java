@@ -32,6 +32,12 @@ public final class Followers {
         return replica.ask(leaderState -> leaderState.isBelow(replica.policy().minInSyncReplicas()), false);
     }
 
+    /** Whether every follower that could lead next has the log up to this offset. */
+    public boolean haveCopied(long offset) {
+        return replica.ask(
+                leaderState -> leaderState.replicatedOffset(offset, clock.monotonicMillis()) >= offset, true);
+    }
+
     /** Whether the high watermark waits for this follower: it is in the ISR, or about to be. */
     public boolean awaits(int brokerId) {
         return replica.ask(leaderState -> leaderState.isAwaited(brokerId, clock.monotonicMillis()), false);

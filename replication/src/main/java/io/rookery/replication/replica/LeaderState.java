@@ -36,6 +36,7 @@ final class LeaderState {
     private int partitionEpoch;
     private @Nullable List<Integer> proposedIsr;
     private long pausedUntilMillis;
+    private long copiedOffset;
 
     LeaderState(LeaderAndIsr leaderAndIsr, long startOffset, long nowMillis) {
         this.leader = leaderAndIsr.term().leader();
@@ -99,6 +100,15 @@ final class LeaderState {
         return replicated;
     }
 
+    /** The highest {@link #replicatedOffset} of this term. Unlike the high watermark, it moves below the minimum ISR. */
+    long copiedOffset() {
+        return copiedOffset;
+    }
+
+    void noteCopied(long replicatedOffset) {
+        copiedOffset = Math.max(copiedOffset, replicatedOffset);
+    }
+
     // While an ISR change is in flight either set may be the stored one, and any member of it could be elected.
     boolean isAwaited(Integer follower, long nowMillis) {
         return isr.contains(follower)
@@ -117,13 +127,13 @@ final class LeaderState {
         }
     }
 
-    FollowerStatus fetched(FollowerPosition position, long logEnd, long highWatermark, long nowMillis) {
+    FollowerStatus fetched(FollowerPosition position, long logEnd, long neededToJoin, long nowMillis) {
         boolean keepsPace = follower(position.brokerId()).fetched(position, logEnd, nowMillis);
         if (isr.contains(position.brokerId())) {
             return FollowerStatus.IN_SYNC;
         }
         // A new leader's high watermark may lag, so only the term's start proves that nothing committed is missing.
-        if (position.endOffset() >= Math.max(highWatermark, start.offset())) {
+        if (position.endOffset() >= Math.max(neededToJoin, start.offset())) {
             return FollowerStatus.MAY_JOIN;
         }
         if (!keepsPace) {

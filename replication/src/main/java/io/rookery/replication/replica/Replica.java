@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +35,8 @@ public final class Replica {
     private final WaitingWrites waiting = new WaitingWrites();
     // Unlike the others, these do not fail when the ISR falls below the minimum.
     private final WaitingWrites unconfirmed = new WaitingWrites();
+    // These wait only for the replicas that could lead next, however few those are.
+    private final WaitingWrites uncopied = new WaitingWrites();
     private volatile int stepDowns;
     private volatile TopicPolicy policy;
     private volatile LeaderAndEpoch term = LeaderAndEpoch.UNKNOWN;
@@ -115,6 +118,7 @@ public final class Replica {
             stepDowns = stepDowns + 1;
             failed.addAll(waiting.takeAll());
             failed.addAll(unconfirmed.takeAll());
+            failed.addAll(uncopied.takeAll());
         }
         WaitingWrites.complete(failed, ErrorCode.NOT_LEADER_OR_FOLLOWER);
         announce(Change.ROLE);
@@ -214,10 +218,20 @@ public final class Replica {
 
     /** Completes the outcome when the high watermark passes the write, or this replica stops leading. */
     public void completeWhenReplicated(AppendedWrite write, CompletableFuture<ErrorCode> outcome) {
+        completeWhenPassed(write, outcome, log::highWatermark, unconfirmed);
+    }
+
+    /** The same, once every replica that could lead next has the write, even if those are fewer than the minimum. */
+    public void completeWhenCopied(AppendedWrite write, CompletableFuture<ErrorCode> outcome) {
+        completeWhenPassed(write, outcome, () -> leaderState().copiedOffset(), uncopied);
+    }
+
+    private void completeWhenPassed(
+            AppendedWrite write, CompletableFuture<ErrorCode> outcome, LongSupplier offset, WaitingWrites waiters) {
         ErrorCode decided;
         synchronized (this) {
-            if (hasLedSince(write) && log.highWatermark() < write.endOffset()) {
-                unconfirmed.add(write.endOffset(), outcome);
+            if (hasLedSince(write) && offset.getAsLong() < write.endOffset()) {
+                waiters.add(write.endOffset(), outcome);
                 return;
             }
             decided = hasLedSince(write) ? ErrorCode.NONE : ErrorCode.NOT_LEADER_OR_FOLLOWER;
@@ -245,7 +259,9 @@ public final class Replica {
             LeaderState current = leaderState();
             // A leader that is fetched from has missed nothing, which matters if it comes back as a follower.
             log.noteFetch();
-            status = current.fetched(position, log.endOffset(), log.highWatermark(), now());
+            // One that joins a leader on a full disk takes over at once, so it needs what acks=1 has acknowledged too.
+            long needed = Math.max(log.highWatermark(), log.isOnFullDisk() ? current.copiedOffset() : 0);
+            status = current.fetched(position, log.endOffset(), needed, now());
             if (status == LeaderState.FollowerStatus.MAY_JOIN) {
                 current.proposeJoining(position.brokerId(), now()).ifPresent(this::propose);
             }
@@ -340,6 +356,7 @@ public final class Replica {
         boolean advanced;
         List<CompletableFuture<ErrorCode>> decided;
         List<CompletableFuture<ErrorCode>> confirmed;
+        List<CompletableFuture<ErrorCode>> copied;
         ErrorCode outcome;
         boolean awaitFlush;
         long highWatermark;
@@ -350,6 +367,8 @@ public final class Replica {
             // Below the minimum it stands still, so that no reader sees a record that too few replicas hold.
             boolean frozen = leaderState.isBelow(policy.minInSyncReplicas());
             long replicated = leaderState.replicatedOffset(log.endOffset(), now());
+            leaderState.noteCopied(replicated);
+            copied = uncopied.takeUpTo(replicated);
             advanced = !frozen && replicated > log.highWatermark();
             if (advanced) {
                 log.setHighWatermark(replicated);
@@ -367,6 +386,7 @@ public final class Replica {
             announce(Change.HIGH_WATERMARK);
         }
         WaitingWrites.complete(confirmed, ErrorCode.NONE);
+        WaitingWrites.complete(copied, ErrorCode.NONE);
         if (awaitFlush) {
             flushes.upTo(highWatermark).thenAccept(flushed -> WaitingWrites.complete(decided, flushed));
         } else {
