@@ -92,16 +92,17 @@ final class FrameWriter implements ConnectionChannel {
         if (channel.isActive()) {
             channel.flush();
         }
-        if (!last.isDone()) {
-            queued(memory);
-            last.addListener(written -> queued(-memory));
+        ConnectionBacklog counted = backlog;
+        if (counted != null && !last.isDone()) {
+            counted.add(memory);
+            last.addListener(written -> counted.add(-memory));
         }
     }
 
     @Override
-    public void queued(long change) {
+    public void queued(long change, long oneFrameBytes) {
         if (backlog != null) {
-            backlog.add(change);
+            backlog.addRequests(change, oneFrameBytes);
         }
     }
 

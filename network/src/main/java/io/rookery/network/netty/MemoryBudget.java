@@ -52,6 +52,10 @@ final class MemoryBudget {
         return new Account(loop, onEviction);
     }
 
+    boolean hasRoomFor(long bytes) {
+        return bytes <= limit - taken.get();
+    }
+
     boolean isHalfSpent() {
         return taken.get() > limit / 2;
     }

@@ -57,7 +57,7 @@ final class ServerConnection extends ChannelInboundHandlerAdapter {
         loop = new NettyLoop(channel.eventLoop());
         this.peer = peer;
         maxStallMillis = config.stalls().maxMillis();
-        backlog = new ConnectionBacklog(serverContext.backlog(), loop, this::refuse);
+        backlog = new ConnectionBacklog(serverContext.backlog(), serverContext.receiving(), loop, this::refuse);
         reader = new FrameReader(
                 channel.alloc(),
                 config.maxRequestBytes(),

@@ -13,8 +13,12 @@ public interface ConnectionChannel {
 
     void setReading(boolean reading);
 
-    /** Whole requests that wait now hold so many more bytes, or fewer. It is also called after the close. */
-    default void queued(long change) {}
+    /**
+     * Whole requests that wait now hold so many more bytes, or fewer. It is also called after the close.
+     *
+     * @param oneFrameBytes how much of all that they hold is in frames, up to the size of the connection's largest
+     */
+    default void queued(long change, long oneFrameBytes) {}
 
     /** Whether all connections together hold so much that one with requests waiting should read no further. */
     default boolean isMemoryShort() {

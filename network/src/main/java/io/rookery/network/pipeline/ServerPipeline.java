@@ -66,6 +66,8 @@ public final class ServerPipeline implements FlowControl {
     private long frameBytes;
     private long heapBytes;
     private long reportedBytes;
+    private long largestFrameBytes;
+    private long reportedFrameBytes;
     private long unflushedBytes;
     private long unsentBytes;
 
@@ -140,6 +142,7 @@ public final class ServerPipeline implements FlowControl {
         }
         waiting.add(inFlight);
         frameBytes += memory;
+        largestFrameBytes = Math.max(largestFrameBytes, memory);
         bytesInFlight += inFlight.sizeInBytes();
         advance();
     }
@@ -288,9 +291,11 @@ public final class ServerPipeline implements FlowControl {
     private void regulate() {
         long bytes = frameBytes + heapBytes - heapBytes % HEAP_STEP_BYTES;
         long change = bytes - reportedBytes;
-        if (change != 0) {
+        long oneFrameBytes = Math.min(frameBytes, largestFrameBytes);
+        if (change != 0 || oneFrameBytes != reportedFrameBytes) {
             reportedBytes = bytes;
-            channel.queued(change);
+            reportedFrameBytes = oneFrameBytes;
+            channel.queued(change, oneFrameBytes);
         }
         if (state == State.OPEN) {
             regulateReading();

@@ -85,9 +85,10 @@ class MemoryBudgetTest {
     @Test
     void aFollowersBacklogHasAReserveThatClientsCannotTake() {
         List<String> refused = new ArrayList<>();
-        var follower = new ConnectionBacklog(budget, loop, refusal -> refused.add("follower"));
-        var first = new ConnectionBacklog(budget, loop, refusal -> refused.add("first"));
-        var second = new ConnectionBacklog(budget, loop, refusal -> refused.add("second"));
+        var follower =
+                new ConnectionBacklog(budget, MemoryBudget.unlimited(), loop, refusal -> refused.add("follower"));
+        var first = new ConnectionBacklog(budget, MemoryBudget.unlimited(), loop, refusal -> refused.add("first"));
+        var second = new ConnectionBacklog(budget, MemoryBudget.unlimited(), loop, refusal -> refused.add("second"));
         follower.setBroker(true);
 
         first.add(2 * MEGABYTE);
@@ -100,8 +101,27 @@ class MemoryBudgetTest {
     }
 
     @Test
+    void oneFrameOfAConnectionOverflowsIntoTheReceivingBudgetAndNothingElseDoes() {
+        List<String> refused = new ArrayList<>();
+        var receiving = MemoryBudget.forReceiving(12 * MEGABYTE);
+        var large = new ConnectionBacklog(budget, receiving, loop, refusal -> refused.add("large"));
+        var heap = new ConnectionBacklog(budget, receiving, loop, refusal -> refused.add("heap"));
+        var excess = new ConnectionBacklog(budget, receiving, loop, refusal -> refused.add("excess"));
+
+        large.addRequests(8 * MEGABYTE, 8 * MEGABYTE);
+        assertThat(large.isMemoryShort()).isTrue();
+        heap.addRequests(8 * MEGABYTE, 0);
+        excess.addRequests(6 * MEGABYTE, 6 * MEGABYTE);
+
+        assertThat(refused).containsExactly("heap", "excess");
+        large.addRequests(-8 * MEGABYTE, 0);
+        assertThat(large.isMemoryShort()).isFalse();
+        assertThat(receiving.hasRoomFor(12 * MEGABYTE)).isTrue();
+    }
+
+    @Test
     void aBacklogThatOutlivesItsConnectionStaysCounted() {
-        var backlog = new ConnectionBacklog(budget, loop, refusal -> {});
+        var backlog = new ConnectionBacklog(budget, MemoryBudget.unlimited(), loop, refusal -> {});
         backlog.add(3 * MEGABYTE);
 
         backlog.close();

@@ -3,6 +3,7 @@ package io.rookery.network.netty;
 import static io.rookery.network.Samples.produce;
 import static io.rookery.network.netty.LoopbackBroker.awaitThat;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchIOException;
 
 import io.netty.buffer.Unpooled;
 import io.rookery.network.ConnectionLimits;
@@ -145,13 +146,37 @@ class NettyLimitsTest {
     }
 
     @Test
-    void requestsThatWaitBehindALongPollCountAsBacklog() throws IOException {
+    void requestsThatWaitBehindALongPollCannotHoldMoreThanBothBudgets() throws IOException {
         broker.session.script = new ScriptedSession().script;
-        for (int i = 0; i < 3; i++) {
-            connect(broker.listener).send(FetchRequest.DEFAULT, produce(Samples.bytes(3 << 20)));
+        for (int i = 0; i < 7; i++) {
+            RawClient client = connect(broker.listener);
+            // The broker may hang up before the request is whole.
+            catchIOException(() -> client.send(FetchRequest.DEFAULT, produce(Samples.bytes(3 << 20))));
         }
 
         awaitThat(() -> broker.session.aborts.contains(true));
+    }
+
+    @Test
+    void requestsThatAreLargerThanTheBacklogWaitInTurnAndAreServed() throws IOException {
+        broker.session.script = (call, request) -> {
+            call.flow().keep(call.memory());
+            return null;
+        };
+        RawClient producer = connect(broker.listener);
+
+        for (int i = 0; i < 2; i++) {
+            producer.send(produce(Samples.bytes(10 << 20)));
+            broker.awaitHandled(i + 1);
+            var waiting = broker.session.handled.get(i);
+            waiting.context().peer().loop().execute(() -> {
+                waiting.context().flow().keep(-waiting.context().memory());
+                waiting.reply().complete(Samples.produced(0));
+            });
+            producer.receive(produce());
+        }
+
+        assertThat(broker.session.aborts).isEmpty();
     }
 
     @Test
@@ -169,7 +194,7 @@ class NettyLimitsTest {
                 SocketKind.best(),
                 0,
                 NetworkConfig.Stalls.builder()
-                        .maxReceivingBytes(1L << 30)
+                        .maxReceivingBytes(12 << 20)
                         .maxBacklogBytes(8 << 20)
                         .maxMillis(maxStallMillis)
                         .build());

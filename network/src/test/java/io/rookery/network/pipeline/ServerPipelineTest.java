@@ -300,7 +300,7 @@ class ServerPipelineTest {
         }
 
         @Override
-        public void queued(long change) {
+        public void queued(long change, long oneFrameBytes) {
             counted += change;
         }
 
