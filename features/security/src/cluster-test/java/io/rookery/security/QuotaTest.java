@@ -18,6 +18,7 @@ import io.rookery.simulator.SimulatedClient;
 import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -62,6 +63,25 @@ class QuotaTest {
                 .endsWith(299L);
         // Thirty seconds' worth, less the first burst of ten.
         assertThat(now() - start).isBetween(19_000L, 31_000L);
+    }
+
+    @Test
+    void aThrottledConnectionIsNotReadUntilItsPauseEnds() {
+        set("user=ANONYMOUS", "producer_byte_rate", 1000);
+        cluster.simulation.resultOf(write(TEN_KILOBYTES + TEN_KILOBYTES));
+        var read = new AtomicInteger();
+        cluster.network.onDelivery((node, frame) -> {
+            if (node.equals(SimulatedCluster.host(2)) && frame.readableBytes() > TEN_KILOBYTES.length()) {
+                read.incrementAndGet();
+            }
+        });
+
+        IntStream.range(0, 5).forEach(index -> write(TEN_KILOBYTES));
+
+        cluster.simulation.runFor(9000);
+        assertThat(read).hasValue(0);
+        cluster.simulation.runFor(2000);
+        assertThat(read).hasValue(1);
     }
 
     @Test
