@@ -15,6 +15,9 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -89,6 +92,17 @@ class ArchitectureTest {
                 .extracting(JavaClass::getSimpleName)
                 .filteredOn(name -> !name.equals("package-info"))
                 .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void theSimulatorCompilesEveryModulesClusterTests() throws IOException {
+        String pom = Files.readString(Path.of("simulator/pom.xml"));
+        try (Stream<Path> folders =
+                Files.find(Path.of(".."), 4, (path, attributes) -> path.endsWith("src/cluster-test"))) {
+            assertThat(folders)
+                    .isNotEmpty()
+                    .allSatisfy(folder -> assertThat(pom).contains("<source>../" + folder + "/java</source>"));
+        }
     }
 
     @Test

@@ -10,6 +10,7 @@ import static io.rookery.settings.ValueTypes.text;
 
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What Kafka changes while it runs, and Rookery has no use for. Tools send these unasked, so they are stored. */
 public final class NoEffectSettings {
@@ -121,7 +122,8 @@ public final class NoEffectSettings {
 
     private NoEffectSettings() {}
 
-    private static <T> Setting<T> stored(String name, ValueType<T> type, Object byDefault, String documentation) {
+    private static <T> Setting<T> stored(
+            String name, ValueType<T> type, @Nullable Object byDefault, String documentation) {
         return broker(name, type, byDefault, documentation).changeable().notActedOn();
     }
 }
