@@ -15,6 +15,9 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -38,7 +41,7 @@ class ArchitectureTest {
     private static final DescribedPredicate<JavaClass> SCHEDULER =
             named("runtime.ThreadScheduler", "runtime.WorkerPool");
     private static final DescribedPredicate<JavaClass> DISK =
-            named("runtime.FileSystemDisk", "runtime.ChannelFile", "runtime.Shortage");
+            named("runtime.FileSystemDisk", "runtime.ChannelFile", "runtime.DiskShortage");
     private static final DescribedPredicate<JavaClass> TRANSPORT = named(
             "network.netty.Netty",
             "network.http.Netty",
@@ -92,6 +95,17 @@ class ArchitectureTest {
     }
 
     @Test
+    void theSimulatorCompilesEveryModulesClusterTests() throws IOException {
+        String pom = Files.readString(Path.of("simulator/pom.xml"));
+        try (Stream<Path> folders =
+                Files.find(Path.of(".."), 4, (path, attributes) -> path.endsWith("src/cluster-test"))) {
+            assertThat(folders)
+                    .isNotEmpty()
+                    .allSatisfy(folder -> assertThat(pom).contains("<source>../" + folder + "/java</source>"));
+        }
+    }
+
+    @Test
     void noBrokerModuleUsesAKafkaClient() {
         noClasses()
                 .should()
@@ -110,10 +124,17 @@ class ArchitectureTest {
     @Test
     void threadsComeFromTheScheduler() {
         confine(
-                "java.lang.Thread\\..*|java.util.Timer\\..*|io.netty.util.(HashedWheelTimer|concurrent)\\..*|.*\\.parallel(Stream)?"
+                "java.lang.Thread\\.(?!currentThread$|getName$).*|java.util.Timer\\..*|io.netty.util.(HashedWheelTimer|concurrent)\\..*|.*\\.parallel(Stream)?"
                         + "|java.util.concurrent.(Executors|ForkJoinPool|\\w*ThreadPoolExecutor)\\..*"
                         + "|java.util.concurrent.CompletableFuture.(delayedExecutor|orTimeout|completeOnTimeout)",
                 SCHEDULER.or(TRANSPORT).or(REGISTRY));
+        // The check of a state's owner asks which thread it is on, and starts none.
+        confine(
+                "java.lang.Thread.(currentThread|getName)",
+                SCHEDULER
+                        .or(TRANSPORT)
+                        .or(REGISTRY)
+                        .or(named("runtime.OwningExecutor", "runtime.ThreadOwnershipException")));
         noClasses()
                 .should()
                 .accessTargetWhere(describe(

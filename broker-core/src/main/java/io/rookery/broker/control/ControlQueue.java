@@ -50,11 +50,12 @@ public final class ControlQueue {
     }
 
     /** Fails a command that has waited through a rejection of ZooKeeper, or has come during one. */
+    @SuppressWarnings("ReferenceEquality") // Each rejection has a future of its own.
     Runnable rejectionCheck() {
         CompletableFuture<Void> atArrival = zooKeeperAccepted;
         boolean wasAccepted = atArrival.isDone();
         return () -> {
-            if (!wasAccepted || !atArrival.equals(zooKeeperAccepted)) {
+            if (!wasAccepted || atArrival != zooKeeperAccepted) {
                 throw new RegistryException("This broker has refused its ZooKeeper, and so obeys no controller");
             }
         };
@@ -88,7 +89,7 @@ public final class ControlQueue {
         });
     }
 
-    /** Runs a command, unless a later one has run or it was meant for an earlier life of this broker. */
+    /** Runs a command, unless a later one has run or it was meant for an earlier broker epoch. */
     <R> CompletionStage<R> command(
             CommandOrder order, Function<ErrorCode, R> refusal, Supplier<CompletionStage<R>> job) {
         Runnable requireNoRejection = rejectionCheck();
