@@ -1,5 +1,7 @@
 package io.rookery.controller;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.rookery.controller.context.ControllerConfig;
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.context.ControllerEventQueue;
@@ -9,6 +11,7 @@ import io.rookery.controller.delivery.RequestBatchSender;
 import io.rookery.controller.healing.HealingHooks;
 import io.rookery.controller.leader.ElectLeadersHandler;
 import io.rookery.controller.leader.ElectionSettings;
+import io.rookery.controller.leader.Handovers;
 import io.rookery.controller.leader.LogEndQuery;
 import io.rookery.controller.leader.PartitionLeaders;
 import io.rookery.controller.leader.PreferredLeaderElections;
@@ -24,6 +27,7 @@ import io.rookery.controller.reassignment.ReassignmentZnode;
 import io.rookery.controller.reassignment.Reassignments;
 import io.rookery.controller.state.ClusterState;
 import io.rookery.controller.state.ControlledPartition;
+import io.rookery.controller.state.ReplicaImpairments;
 import io.rookery.controller.topic.CreatePartitionsHandler;
 import io.rookery.controller.topic.CreateTopicsHandler;
 import io.rookery.controller.topic.DeleteTopicsHandler;
@@ -37,6 +41,7 @@ import io.rookery.registry.Subscription;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.cluster.ControllerEpoch;
 import io.rookery.registry.cluster.LiveBroker;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -66,6 +71,7 @@ final class ActiveController {
     private final ElectionSettings electionSettings;
     private final LogEndQuery logEndQuery;
     private final PartitionLeaders leaders;
+    private final Handovers handovers;
     private final BrokerMembership membership;
     private final TopicTracker topics;
     private final TopicDeletion deletion;
@@ -106,6 +112,7 @@ final class ActiveController {
                 new ReplyListener());
         electionSettings = new ElectionSettings(context);
         leaders = new PartitionLeaders(context, electionSettings, channelManager);
+        handovers = new Handovers(context, leaders, given.handovers());
         logEndQuery = new LogEndQuery(context, channelManager, leaders::settle);
         membership = new BrokerMembership(context, channelManager, leaders);
         topics = new TopicTracker(context, leaders, channelManager, given.random());
@@ -124,7 +131,7 @@ final class ActiveController {
                 new ElectLeadersHandler(context, leaders, channelManager),
                 new AlterReassignmentsHandler(context, reassignments, reassignmentZnode, channelManager),
                 new ListReassignmentsHandler(context, channelManager),
-                new AlterPartitionHandler(context, membership, leaders),
+                new AlterPartitionHandler(context, membership, leaders, handovers),
                 new AllocateProducerIdsHandler(context, membership),
                 new ControlledShutdownHandler(context, membership, leaders, channelManager));
     }
@@ -143,6 +150,21 @@ final class ActiveController {
 
     int queuedEvents() {
         return context.events().size();
+    }
+
+    CompletionStage<List<ImpairedReplica>> impairedReplicas() {
+        return context.events().submit(() -> {
+            List<ImpairedReplica> impaired = new ArrayList<>();
+            for (ControlledPartition partition : context.cluster().partitions()) {
+                ReplicaImpairments impairments = context.cluster().impairments(partition);
+                for (int broker : partition.isDeleting() ? List.<Integer>of() : partition.replicas()) {
+                    impairments.of(broker).stream()
+                            .sorted()
+                            .forEach(reason -> impaired.add(new ImpairedReplica(partition.id(), broker, reason)));
+                }
+            }
+            return completedFuture(impaired);
+        });
     }
 
     void begin() {
@@ -191,6 +213,7 @@ final class ActiveController {
     }
 
     private void sendRequestBatch() {
+        handovers.notice(context.requestBatch().metadata());
         reassignments.notice(context.requestBatch().metadata());
         reassignmentZnode.notice(context.requestBatch().metadata());
         provisionalAssignments.notice(context.requestBatch().metadata());

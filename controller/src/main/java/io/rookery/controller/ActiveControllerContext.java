@@ -3,6 +3,7 @@ package io.rookery.controller;
 import io.rookery.controller.context.ControllerConfig;
 import io.rookery.controller.context.ElectionCounter;
 import io.rookery.controller.delivery.ChannelFactory;
+import io.rookery.controller.leader.HandoverHistory;
 import io.rookery.controller.topic.TopicConfigRules;
 import io.rookery.registry.Registry;
 import io.rookery.runtime.OwningExecutor;
@@ -18,4 +19,5 @@ record ActiveControllerContext(
         RandomGenerator random,
         ChannelFactory channels,
         TopicConfigRules topicConfigs,
-        ElectionCounter elections) {}
+        ElectionCounter elections,
+        HandoverHistory handovers) {}

@@ -9,6 +9,7 @@ import io.rookery.controller.context.ElectionCounter;
 import io.rookery.controller.delivery.ChannelFactory;
 import io.rookery.controller.healing.HealingHooks;
 import io.rookery.controller.leader.ElectLeadersHandler;
+import io.rookery.controller.leader.HandoverHistory;
 import io.rookery.controller.membership.AllocateProducerIdsHandler;
 import io.rookery.controller.membership.AlterPartitionHandler;
 import io.rookery.controller.membership.ControlledShutdownHandler;
@@ -90,7 +91,15 @@ public final class Controller {
                 scheduler.lane("controller"),
                 violation -> LOG.error("The controller has a bug. Please report it.", violation));
         context = new ActiveControllerContext(
-                config, registry, scheduler, lane, random, channels, topicConfigs, new ElectionCounter());
+                config,
+                registry,
+                scheduler,
+                lane,
+                random,
+                channels,
+                topicConfigs,
+                new ElectionCounter(),
+                new HandoverHistory(clock));
         faults = new FaultHistory(clock);
         elector = new ControllerElector(registry, scheduler, lane, clock, config.brokerId(), new ElectionListener());
     }
@@ -121,6 +130,17 @@ public final class Controller {
     /** Empty unless this broker is the active controller. */
     public Optional<HealingHooks> healing() {
         return Optional.ofNullable(active).map(ActiveController::healing);
+    }
+
+    /** Those that this broker has made as controller. */
+    public HandoverHistory handovers() {
+        return context.handovers();
+    }
+
+    /** Empty unless this broker is the controller. */
+    public CompletionStage<List<ImpairedReplica>> impairedReplicas() {
+        return onLane(() -> active == null ? completedFuture(List.<ImpairedReplica>of()) : active.impairedReplicas())
+                .exceptionally(resigned -> List.of());
     }
 
     public CompletionStage<CreateTopicsResponse> createTopics(CreateTopicsRequest request) {

@@ -5,6 +5,7 @@ import io.rookery.log.manager.LogManager;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Impairment;
 import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -51,7 +52,7 @@ public final class ReplicaManager implements AutoCloseable {
     private final ReplicaFetcherManager fetchers;
     private final ThrottleRates throttleRates;
     private final Timer lagCheck;
-    private final FullDiskReporter fullDisks;
+    private final ImpairmentReporter impairments;
     private volatile boolean leaving;
 
     public ReplicaManager(
@@ -82,8 +83,8 @@ public final class ReplicaManager implements AutoCloseable {
                         environment.clock(),
                         scheduler),
                 connections::connectToLeader);
-        this.fullDisks = new FullDiskReporter(config.brokerId(), logs, replicas, connections, isrLane, scheduler);
         this.throttleRates = new ThrottleRates(config.brokerId(), fetches::throttle, fetchers::throttle);
+        this.impairments = new ImpairmentReporter(config.brokerId(), logs, replicas, connections, isrLane, scheduler);
         this.lagCheck = scheduler.every(
                 Math.max(1, config.maxLagMillis() / 2),
                 scheduler.workers(),
@@ -96,6 +97,15 @@ public final class ReplicaManager implements AutoCloseable {
 
     public FetchService fetches() {
         return fetches;
+    }
+
+    /**
+     * Marks a replica as impaired, or clears the mark. The controller then moves its leadership to a better replica, if
+     * there is one. The mark ends with the replica or the process. Any thread may call this.
+     */
+    public void setImpaired(Replica replica, Impairment reason, boolean impaired) {
+        replica.mark(reason, impaired);
+        impairments.onMarked();
     }
 
     /** Whether the log that is here under this name belongs to another topic than the assignment's. */
@@ -298,7 +308,7 @@ public final class ReplicaManager implements AutoCloseable {
     @Override
     public void close() {
         lagCheck.cancel();
-        fullDisks.close();
+        impairments.close();
         fetchers.close();
         replicas.all().forEach(Replica::stop);
     }

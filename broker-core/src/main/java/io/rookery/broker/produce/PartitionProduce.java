@@ -202,9 +202,9 @@ final class PartitionProduce {
         return write == null || write.outcome().isDone() ? null : write.outcome();
     }
 
-    /** A leader on a full disk is about to hand over, so a write must reach its successor first. Returns whether so. */
-    boolean awaitFollowersIfDiskIsFull() {
-        awaitsFollowers = appendedTo != null && appendedTo.log().isOnFullDisk();
+    /** An impaired leader is about to hand over, so a write must reach its successor first. Returns whether so. */
+    boolean awaitFollowersIfImpaired() {
+        awaitsFollowers = appendedTo != null && appendedTo.isImpaired();
         return awaitsFollowers;
     }
 

@@ -174,7 +174,7 @@ final class PendingProduce {
             timeout.cancel();
             if (request.acks() != 1) {
                 answer();
-            } else if (!awaitFollowersOnFullDisks()
+            } else if (!awaitFollowersOfImpaired()
                     && context.registrationCheck().isSure()) {
                 confirmAsLeader();
                 answer();
@@ -202,10 +202,10 @@ final class PendingProduce {
         });
     }
 
-    private boolean awaitFollowersOnFullDisks() {
+    private boolean awaitFollowersOfImpaired() {
         boolean any = false;
         for (PartitionProduce partition : partitions) {
-            any |= partition.awaitFollowersIfDiskIsFull();
+            any |= partition.awaitFollowersIfImpaired();
         }
         return any;
     }

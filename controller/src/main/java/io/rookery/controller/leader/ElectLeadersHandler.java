@@ -106,7 +106,7 @@ public record ElectLeadersHandler(
         return preferred
                 ? new ApiError(
                         ErrorCode.PREFERRED_LEADER_NOT_AVAILABLE,
-                        "The first of the replicas %s of %s is not in sync. Try again when its broker is up and has caught up."
+                        "The first of the replicas %s of %s is not in sync, or is impaired. Try again when its broker is up and well, and has caught up."
                                 .formatted(partition.replicas(), partition))
                 : new ApiError(
                         ErrorCode.ELIGIBLE_LEADERS_NOT_AVAILABLE,

@@ -97,14 +97,9 @@ public final class PartitionLeaders {
         return elect(kept(candidates), partition -> next(partition, true));
     }
 
-    /** Hands each partition to its first replica, if that is in sync and has room. */
+    /** Hands each partition to its first replica, if that is in sync and not impaired. */
     CompletionStage<Void> electPreferred(List<ControlledPartition> candidates) {
-        return elect(
-                kept(candidates),
-                partition -> partition
-                        .state()
-                        .flatMap(context.election(partition)::preferred)
-                        .filter(next -> !partition.onFullDisks().contains(next.leader())));
+        return elect(kept(candidates), partition -> partition.state().flatMap(context.election(partition)::preferred));
     }
 
     /** Stores a new leader epoch for each partition, with a leader and an ISR from the replicas that it is to have. */

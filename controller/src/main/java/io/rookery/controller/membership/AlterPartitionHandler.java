@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.leader.Handovers;
 import io.rookery.controller.leader.PartitionLeaders;
 import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ControlledTopic;
@@ -20,8 +21,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.IntPredicate;
 
-/** Answers AlterPartition: stores the ISR changes that leaders propose, and takes reports of full disks. */
-public record AlterPartitionHandler(ControllerContext context, BrokerMembership membership, PartitionLeaders leaders) {
+/** Answers AlterPartition: stores the ISR changes that leaders propose, and takes reports of impaired replicas. */
+public record AlterPartitionHandler(
+        ControllerContext context, BrokerMembership membership, PartitionLeaders leaders, Handovers handovers) {
     // The same version brought the error INELIGIBLE_REPLICA.
     private static final int FIRST_VERSION_WITH_TOPIC_IDS = 2;
     private static final int FIRST_VERSION_WITH_MEMBER_EPOCHS = 3;
@@ -38,7 +40,7 @@ public record AlterPartitionHandler(ControllerContext context, BrokerMembership 
                         .thenComposeAsync(
                                 broker -> broker.filter(found -> found.epoch() == request.brokerEpoch())
                                                 .isPresent()
-                                        ? new FullDiskReports(context, leaders)
+                                        ? new ImpairmentReports(context, leaders, handovers)
                                                 .takeReport(request)
                                                 .thenComposeAsync(done -> alter(request, version), context.events())
                                         : completedFuture(refuse(ErrorCode.STALE_BROKER_EPOCH)),
@@ -116,7 +118,8 @@ public record AlterPartitionHandler(ControllerContext context, BrokerMembership 
         PartitionState state = partition.state().orElseThrow();
         int minimum = state.eligibility().minimumIsr();
         return broker -> partition.phaseOf(broker).isServing()
-                && !(partition.onFullDisks().contains(broker) && MinimumIsr.isMetWithout(broker, state.isr(), minimum))
+                && !(context.cluster().impairments(partition).keepsOutOfIsr(broker)
+                        && MinimumIsr.isMetWithout(broker, state.isr(), minimum))
                 && change.newIsrWithEpochs().stream()
                         .filter(member -> member.brokerId() == broker && member.brokerEpoch() != UNKNOWN_EPOCH)
                         .allMatch(member -> member.brokerEpoch()

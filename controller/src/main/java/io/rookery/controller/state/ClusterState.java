@@ -153,7 +153,12 @@ public final class ClusterState {
                                 minimumIsrs.of(partition.id().topic(), leader).forReplicas(settled))
                         .orElse(1),
                 partition.logEnds());
-        return new Election(assignment.replicas(), partition::phaseOf, logFacts, controllerEpoch);
+        return new Election(
+                assignment.replicas(), partition::phaseOf, logFacts, impairments(partition), controllerEpoch);
+    }
+
+    public ReplicaImpairments impairments(ControlledPartition partition) {
+        return new ReplicaImpairments(partition.reportedImpairments(), Map.of());
     }
 
     /** A copy, to plan on. */

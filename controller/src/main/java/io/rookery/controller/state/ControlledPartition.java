@@ -1,5 +1,6 @@
 package io.rookery.controller.state;
 
+import io.rookery.protocol.Impairment;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.topics.PartitionState;
@@ -12,7 +13,6 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.IntFunction;
-import java.util.stream.Collectors;
 
 /** One partition as the controller knows it: its assignment, its two state machines, and what its replicas have reported. */
 public final class ControlledPartition {
@@ -24,7 +24,7 @@ public final class ControlledPartition {
     private ReplicaAssignment assignment;
     private Map<Integer, LogEnd> logEnds = Map.of();
     private OptionalInt firstEpoch = OptionalInt.empty();
-    private Set<Integer> onFullDisks = Set.of();
+    private Map<Integer, Set<Impairment>> impairments = Map.of();
 
     ControlledPartition(
             TopicPartition id,
@@ -122,17 +122,18 @@ public final class ControlledPartition {
         logEnds.put(broker, end);
     }
 
-    /** The replicas whose brokers have reported that their disks are running out of room. */
-    public Set<Integer> onFullDisks() {
-        return onFullDisks;
+    /** What the brokers have reported of their replicas, without those that are well. */
+    Map<Integer, Set<Impairment>> reportedImpairments() {
+        return impairments;
     }
 
-    public void noteDisk(int broker, boolean full) {
+    public void noteImpairments(int broker, Set<Impairment> reasons) {
         owner.checkOwner();
-        if (onFullDisks.contains(broker) != full) {
-            onFullDisks = replicas().stream()
-                    .filter(replica -> replica == broker ? full : onFullDisks.contains(replica))
-                    .collect(Collectors.toUnmodifiableSet());
+        if (!impairments.getOrDefault(broker, Set.of()).equals(reasons)) {
+            Map<Integer, Set<Impairment>> next = new HashMap<>(impairments);
+            next.put(broker, Set.copyOf(reasons));
+            next.values().removeIf(Set::isEmpty);
+            impairments = Map.copyOf(next);
         }
     }
 
@@ -140,7 +141,10 @@ public final class ControlledPartition {
         replicaStateMachine.onReassigned(next.replicas(), firstPhase);
         assignment = next;
         // A broker's later reports cover only the replicas that it still holds.
-        onFullDisks = replicas().stream().filter(onFullDisks::contains).collect(Collectors.toUnmodifiableSet());
+        impairments.keySet().stream()
+                .filter(broker -> !replicas().contains(broker))
+                .toList()
+                .forEach(broker -> noteImpairments(broker, Set.of()));
     }
 
     public void beginDeletion() {
@@ -149,7 +153,7 @@ public final class ControlledPartition {
     }
 
     public void brokerDied(int broker) {
-        noteDisk(broker, false);
+        noteImpairments(broker, Set.of());
         logEnds = Map.of();
         replicaStateMachine.onBrokerDied(broker);
     }

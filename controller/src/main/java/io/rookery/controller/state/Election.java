@@ -3,6 +3,7 @@ package io.rookery.controller.state;
 import static io.rookery.registry.topics.PartitionState.NO_LEADER;
 import static java.util.Objects.requireNonNull;
 
+import io.rookery.protocol.Impairment;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
@@ -11,7 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 
@@ -20,12 +20,16 @@ import java.util.function.Predicate;
  * every cause: a broker's death, return or shutdown, a failed disk, a new controller.
  */
 public record Election(
-        List<Integer> replicas, IntFunction<ReplicaPhase> phases, ReplicaLogFacts logFacts, int controllerEpoch) {
+        List<Integer> replicas,
+        IntFunction<ReplicaPhase> phases,
+        ReplicaLogFacts logFacts,
+        ReplicaImpairments impairments,
+        int controllerEpoch) {
     /** The state of a new partition; empty while none of its brokers can serve. */
     public Optional<PartitionState> first() {
         List<Integer> serving = those(replicas, ReplicaPhase::isServing);
         return serving.stream()
-                .findFirst()
+                .min(impairments.bySeverity())
                 .map(leader ->
                         new PartitionState(leader, 0, serving, false, controllerEpoch, 0, afresh(leader, serving)));
     }
@@ -70,7 +74,7 @@ public record Election(
             // Even under the same leader the epoch must rise: it has forgotten that it led.
             List<Integer> members =
                     current.isr().stream().filter(eligible::contains).toList();
-            List<Integer> isr = members.isEmpty() ? List.of(eligible.get(0)) : members;
+            List<Integer> isr = members.isEmpty() ? List.of(bestOf(eligible).orElseThrow()) : members;
             return Optional.of(successor(current, leaderAmong(isr, current), isr, List.of()));
         }
         Optional<Integer> best = longestLogAfterCrashes(current);
@@ -86,33 +90,52 @@ public record Election(
     }
 
     /**
-     * Takes the lead from a replica on a full disk, and such replicas out of the ISR as far as its minimum allows: each
-     * can copy for a while yet, and below the minimum writes would stop at once. Empty unless a member has room.
+     * Takes the lead from an impaired replica if a better one has every committed record. Replicas that cannot keep up
+     * also leave the ISR, as far as its minimum allows: below that, writes would stop at once.
      */
-    public Optional<PartitionState> relieve(PartitionState current, Set<Integer> onFullDisks) {
-        List<Integer> inSync = trusted(current, current.isr(), ReplicaPhase::isServing);
-        List<Integer> withRoom =
-                inSync.stream().filter(member -> !onFullDisks.contains(member)).toList();
-        if (!current.hasLeader() || withRoom.isEmpty() || withRoom.size() == inSync.size()) {
+    public Optional<PartitionState> relieve(PartitionState current) {
+        if (impairments.isEmpty()) {
             return Optional.empty();
         }
-        int leader = leaderAmong(withRoom, current);
-        int minimum = minimumIsr(current, leader);
-        List<Integer> isr = new ArrayList<>(inSync);
-        for (int index = inSync.size() - 1; index >= 0; index--) {
-            int member = inSync.get(index);
-            if (onFullDisks.contains(member) && MinimumIsr.isMetWithout(member, isr, minimum)) {
-                isr.remove(index);
+        List<Integer> inSync = trusted(current, current.isr(), ReplicaPhase::isServing);
+        if (!inSync.contains(current.leader())) {
+            return Optional.empty();
+        }
+        int leader = replacementOf(current.leader(), inSync).orElse(current.leader());
+        if (leader == current.leader() && impairments.of(leader).stream().anyMatch(Impairment::stopsReplication)) {
+            // It may have put its followers out of the ISR. They are complete if that has stopped the high watermark.
+            Optional<Integer> holder = replacementOf(leader, trusted(current, replicas, ReplicaPhase::isServing));
+            if (holder.isPresent()) {
+                return Optional.of(successor(current, holder.get(), List.of(holder.get()), List.of()));
             }
         }
-        return change(current, leader, List.copyOf(isr));
+        List<Integer> isr = withoutImpaired(inSync, leader, minimumIsr(current, leader));
+        return leader == current.leader() && isr.equals(inSync) ? Optional.empty() : change(current, leader, isr);
     }
 
-    /** Hands over to the first replica; empty if that leads already, or is not in sync. */
+    /** The worst leave first, and among equals the last. */
+    private List<Integer> withoutImpaired(List<Integer> members, int leader, int minimum) {
+        List<Integer> isr = new ArrayList<>(members);
+        List<Integer> worstFirst = members.stream()
+                .sorted(impairments
+                        .bySeverity()
+                        .thenComparingInt(members::indexOf)
+                        .reversed())
+                .toList();
+        for (Integer member : worstFirst) {
+            if (impairments.shouldLeaveIsr(member, leader) && MinimumIsr.isMetWithout(member, isr, minimum)) {
+                isr.remove(member);
+            }
+        }
+        return List.copyOf(isr);
+    }
+
+    /** Hands over to the first replica; empty if that leads already, is not in sync, or is impaired. */
     public Optional<PartitionState> preferred(PartitionState current) {
         return replicas.stream()
                 .findFirst()
                 .filter(trusted(current, current.isr(), ReplicaPhase::isServing)::contains)
+                .filter(first -> impairments.of(first).isEmpty())
                 .flatMap(first -> change(current, first, current.isr()));
     }
 
@@ -203,7 +226,20 @@ public record Election(
     private int leaderAmong(List<Integer> candidates, PartitionState current) {
         return candidates.contains(current.leader())
                 ? current.leader()
-                : replicas.stream().filter(candidates::contains).findFirst().orElseThrow();
+                : bestOf(candidates).orElseThrow();
+    }
+
+    /** The least impaired, and among equals the first in the assignment. */
+    private Optional<Integer> bestOf(List<Integer> candidates) {
+        return replicas.stream()
+                .filter(candidates::contains)
+                .min(impairments.bySeverity().thenComparingInt(replicas::indexOf));
+    }
+
+    private Optional<Integer> replacementOf(int leader, List<Integer> candidates) {
+        return bestOf(candidates.stream()
+                .filter(peer -> impairments.isBetter(peer, leader))
+                .toList());
     }
 
     private Optional<PartitionState> change(PartitionState current, int leader, List<Integer> isr) {

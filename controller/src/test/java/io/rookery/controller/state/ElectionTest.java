@@ -2,19 +2,16 @@ package io.rookery.controller.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
-import org.junit.jupiter.api.Test;
 
 class ElectionTest {
     private static final List<Integer> REPLICAS = List.of(0, 1, 2, 3);
@@ -27,7 +24,8 @@ class ElectionTest {
         }
 
         Optional<PartitionState> next(boolean allowUnclean) {
-            return new Election(REPLICAS, this::phase, ALL_INTACT, 9).next(state, allowUnclean);
+            return new Election(REPLICAS, this::phase, ALL_INTACT, ReplicaImpairments.NONE, 9)
+                    .next(state, allowUnclean);
         }
 
         PartitionState outcome(boolean allowUnclean) {
@@ -105,21 +103,5 @@ class ElectionTest {
                     .toList();
             assertThat(new Situation(settled, next).next(allowUnclean)).isEmpty();
         });
-    }
-
-    @Test
-    void replicasOnFullDisksLeaveTheIsrFromItsEndAsFarAsTheMinimumAllows() {
-        List<Integer> replicas = List.of(1, 2, 3, 4);
-        var election = new Election(
-                replicas, broker -> ReplicaPhase.ONLINE, new ReplicaLogFacts(broker -> 0, leader -> 2, Map.of()), 1);
-        var current = new PartitionState(
-                1, 0, replicas, false, 1, 0, new LeaderEligibility(2, Map.of(1, 0L, 2, 0L, 3, 0L, 4, 0L)));
-
-        PartitionState next = election.relieve(current, Set.of(1, 2, 4)).orElseThrow();
-
-        assertThat(next.leader()).isEqualTo(3);
-        assertThat(next.isr()).containsExactly(1, 3);
-        assertThat(election.relieve(current, Set.of(2)).orElseThrow().isr()).containsExactly(1, 3, 4);
-        assertThat(election.relieve(current, Set.copyOf(replicas))).isEmpty();
     }
 }

@@ -8,6 +8,7 @@ import io.rookery.log.Log;
 import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Impairment;
 import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.BatchRules;
@@ -16,11 +17,14 @@ import io.rookery.protocol.records.RecordBatch;
 import io.rookery.replication.replica.ReplicaWatcher.Change;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +41,7 @@ public final class Replica {
     private final WaitingWrites unconfirmed = new WaitingWrites();
     // These wait only for the replicas that could lead next, however few those are.
     private final WaitingWrites uncopied = new WaitingWrites();
+    private volatile Set<Impairment> marks = Set.of();
     private volatile int stepDowns;
     private volatile TopicPolicy policy;
     private volatile LeaderAndEpoch term = LeaderAndEpoch.UNKNOWN;
@@ -84,6 +89,22 @@ public final class Replica {
     /** Once true, the partition's name may stand for another replica. */
     public boolean isRemoved() {
         return removed;
+    }
+
+    /** Whether another replica should take over. If this one leads, even acks=1 then waits for the followers. */
+    public boolean isImpaired() {
+        return !marks.isEmpty() || log.isOnFullDisk();
+    }
+
+    public boolean isImpaired(Impairment reason) {
+        return marks.contains(reason) || (reason == Impairment.FULL_DISK && log.isOnFullDisk());
+    }
+
+    /** Modules call {@code ReplicaManager.setImpaired}, which also tells the controller. */
+    public synchronized void mark(Impairment reason, boolean impaired) {
+        marks = Stream.of(Impairment.values())
+                .filter(each -> each == reason ? impaired : marks.contains(each))
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     public void watch(ReplicaWatcher watcher) {
@@ -268,8 +289,8 @@ public final class Replica {
             LeaderState current = leaderState();
             // A leader that is fetched from has missed nothing, which matters if it comes back as a follower.
             log.noteFetch();
-            // One that joins a leader on a full disk takes over at once, so it needs what acks=1 has acknowledged too.
-            long needed = Math.max(log.highWatermark(), log.isOnFullDisk() ? current.copiedOffset() : 0);
+            // One that joins an impaired leader takes over at once, so it needs what acks=1 has acknowledged too.
+            long needed = Math.max(log.highWatermark(), isImpaired() ? current.copiedOffset() : 0);
             status = current.fetched(position, log.endOffset(), needed, now());
             if (status == LeaderState.FollowerStatus.MAY_JOIN) {
                 current.proposeJoining(position.brokerId(), now()).ifPresent(this::propose);

@@ -29,7 +29,7 @@ final class FieldComparison {
             "restoredId",
             "coordination",
             "isFull",
-            "fullReplicas",
+            "impairedReplicas",
             "hasRoomAgain");
 
     private static final Map<String, String> RENAMED_AFTER_3_9 = Map.of("generationId", "generationIdOrMemberEpoch");

@@ -3,48 +3,50 @@ package io.rookery.controller.membership;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.leader.Handovers;
 import io.rookery.controller.leader.PartitionLeaders;
 import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ReplicaPhase;
+import io.rookery.protocol.Impairment;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterPartitionRequest;
-import java.util.HashSet;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 
 /**
- * Acts on a broker's report of its replicas on full disks. Nothing is stored: a broker repeats its report for as long as
- * it has any, so a new controller soon knows them, and a replica that has caught up meanwhile soon takes over.
+ * Acts on a broker's report of its impaired replicas. Nothing is stored: a broker repeats its report for as long as
+ * it has any, so a new controller soon knows them.
  */
-record FullDiskReports(ControllerContext context, PartitionLeaders leaders) {
+record ImpairmentReports(ControllerContext context, PartitionLeaders leaders, Handovers handovers) {
     /** Does nothing for a request without a report. */
     CompletionStage<Void> takeReport(AlterPartitionRequest request) {
-        List<AlterPartitionRequest.FullTopic> report = request.fullReplicas();
+        List<AlterPartitionRequest.ImpairedTopic> report = request.impairedReplicas();
         if (report == null) {
             return completedFuture(null);
         }
-        Set<TopicPartition> full = new HashSet<>();
-        report.forEach(topic -> topic.partitions().forEach(index -> full.add(new TopicPartition(topic.name(), index))));
+        Map<TopicPartition, Set<Impairment>> reasons = new HashMap<>();
+        for (AlterPartitionRequest.ImpairedTopic topic : report) {
+            for (int index : topic.partitions()) {
+                Impairment.of(topic.reason())
+                        .ifPresent(reason -> reasons.computeIfAbsent(
+                                        new TopicPartition(topic.name(), index), id -> EnumSet.noneOf(Impairment.class))
+                                .add(reason));
+            }
+        }
         int broker = request.brokerId();
         List<ControlledPartition> held = context.cluster().partitionsOn(broker).stream()
                 .filter(partition -> !partition.isDeleting())
                 .toList();
-        held.forEach(partition -> partition.noteDisk(broker, full.contains(partition.id())));
-        return relieve(held)
+        held.forEach(partition -> partition.noteImpairments(broker, reasons.getOrDefault(partition.id(), Set.of())));
+        return handovers
+                .relieve(held)
                 .thenComposeAsync(
                         done -> request.hasRoomAgain() ? retryOffline(broker, held) : completedFuture(null),
                         context.events());
-    }
-
-    private CompletionStage<Void> relieve(List<ControlledPartition> partitions) {
-        return leaders.change(
-                partitions.stream()
-                        .filter(partition -> !partition.onFullDisks().isEmpty())
-                        .toList(),
-                partition -> partition
-                        .state()
-                        .flatMap(state -> context.election(partition).relieve(state, partition.onFullDisks())));
     }
 
     /** The broker has no failed directory, so these are the replicas that it had no room to create. */

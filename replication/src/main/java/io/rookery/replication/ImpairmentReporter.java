@@ -3,22 +3,26 @@ package io.rookery.replication;
 import io.rookery.log.manager.LogManager;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
+import io.rookery.protocol.Impairment;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterPartitionRequest;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.Replicas;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Timer;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the controller which replicas are on full disks, in a field of AlterPartition that other controllers skip. It
- * sends nothing while there is room. Its lane owns its state.
+ * Tells the controller which replicas are impaired, in a field of AlterPartition that other controllers skip. It
+ * sends nothing while all are well. Its lane owns its state.
  */
-final class FullDiskReporter implements AutoCloseable {
+final class ImpairmentReporter implements AutoCloseable {
     private static final int VERSION = 3;
     private static final long CHECK_MILLIS = 250;
     private static final int CHECKS_PER_REPEAT = 8;
@@ -29,16 +33,19 @@ final class FullDiskReporter implements AutoCloseable {
     private final BrokerConnections connections;
     private final Executor lane;
     private final Timer timer;
-    /** For each replica on a full disk, its end offset when that was first seen. */
-    private Map<Replica, Long> endsWhenFull = Map.of();
+    /** For each impaired replica, its end offset when that was first seen. */
+    private Map<Replica, Long> endsWhenImpaired = Map.of();
 
-    private List<TopicPartition> reported = List.of();
+    /** Null while the outcome of a report is unknown. */
+    private @Nullable List<AlterPartitionRequest.ImpairedTopic> reported = List.of();
+
+    private boolean marked;
     private int fullDirectories;
     private boolean gainedRoom;
     private int checksSinceReport;
     private boolean busy;
 
-    FullDiskReporter(
+    ImpairmentReporter(
             int brokerId,
             LogManager logs,
             Replicas replicas,
@@ -58,6 +65,11 @@ final class FullDiskReporter implements AutoCloseable {
         timer.cancel();
     }
 
+    /** Any thread may call it. */
+    void onMarked() {
+        lane.execute(() -> marked = true);
+    }
+
     private void check() {
         if (busy) {
             return;
@@ -65,51 +77,65 @@ final class FullDiskReporter implements AutoCloseable {
         int before = fullDirectories;
         fullDirectories = logs.fullDirectories().size();
         gainedRoom |= fullDirectories < before;
-        if (fullDirectories == 0 && !gainedRoom) {
+        if (fullDirectories == 0 && !gainedRoom && !marked && endsWhenImpaired.isEmpty() && reported != null) {
             return;
         }
-        List<TopicPartition> full = readyToGiveUp();
-        if (gainedRoom || !full.equals(reported) || ++checksSinceReport >= CHECKS_PER_REPEAT) {
-            send(full);
+        marked = false;
+        List<AlterPartitionRequest.ImpairedTopic> report = report(readyToGiveUp());
+        if (gainedRoom || !report.equals(reported) || ++checksSinceReport >= CHECKS_PER_REPEAT) {
+            send(report);
         }
     }
 
-    private List<TopicPartition> readyToGiveUp() {
+    private List<Replica> readyToGiveUp() {
         Map<Replica, Long> ends = new HashMap<>();
         for (Replica replica : replicas.all()) {
-            if (replica.log().isOnFullDisk()) {
+            if (replica.isImpaired()) {
                 ends.put(
                         replica,
                         Math.min(
-                                endsWhenFull.getOrDefault(replica, Long.MAX_VALUE),
+                                endsWhenImpaired.getOrDefault(replica, Long.MAX_VALUE),
                                 replica.log().endOffset()));
             }
         }
-        endsWhenFull = ends;
+        endsWhenImpaired = ends;
         return ends.entrySet().stream()
                 .filter(entry -> !holdsUncopiedWrites(entry.getKey(), entry.getValue()))
-                .map(entry -> entry.getKey().id())
-                .sorted()
+                .map(Map.Entry::getKey)
+                .sorted(Comparator.comparing(Replica::id))
                 .toList();
     }
 
     // A new leader would lack them, and acks=1 has acknowledged them. Later writes have waited for the followers.
-    private static boolean holdsUncopiedWrites(Replica replica, long endWhenFull) {
-        return replica.log().highWatermark() < endWhenFull
-                && !replica.followers().haveCopied(endWhenFull);
+    private static boolean holdsUncopiedWrites(Replica replica, long endWhenImpaired) {
+        return replica.log().highWatermark() < endWhenImpaired
+                && !replica.followers().haveCopied(endWhenImpaired);
     }
 
-    private void send(List<TopicPartition> full) {
+    private static List<AlterPartitionRequest.ImpairedTopic> report(List<Replica> impaired) {
+        List<AlterPartitionRequest.ImpairedTopic> report = new ArrayList<>();
+        for (Impairment reason : Impairment.values()) {
+            report.addAll(Grouping.byTopic(
+                    impaired.stream()
+                            .filter(replica -> replica.isImpaired(reason))
+                            .map(Replica::id)
+                            .toList(),
+                    TopicPartition::topic,
+                    (topic, ids) -> new AlterPartitionRequest.ImpairedTopic(
+                            topic,
+                            reason.id(),
+                            ids.stream().map(TopicPartition::partition).toList())));
+        }
+        return report;
+    }
+
+    private void send(List<AlterPartitionRequest.ImpairedTopic> report) {
         busy = true;
+        reported = null;
         var request = AlterPartitionRequest.builder()
                 .brokerId(brokerId)
                 .brokerEpoch(connections.brokerEpoch())
-                .fullReplicas(Grouping.byTopic(
-                        full,
-                        TopicPartition::topic,
-                        (topic, ids) -> new AlterPartitionRequest.FullTopic(
-                                topic,
-                                ids.stream().map(TopicPartition::partition).toList())))
+                .impairedReplicas(report)
                 .hasRoomAgain(gainedRoom && logs.isWhollyOnline())
                 .build();
         connections
@@ -118,7 +144,7 @@ final class FullDiskReporter implements AutoCloseable {
                         (response, failure) -> {
                             busy = false;
                             if (failure == null && response.errorCode() == ErrorCode.NONE) {
-                                reported = full;
+                                reported = report;
                                 gainedRoom = false;
                                 checksSinceReport = 0;
                             }
