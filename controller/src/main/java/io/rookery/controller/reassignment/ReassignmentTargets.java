@@ -7,16 +7,12 @@ import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
-import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.ReplicaAssignment;
 import io.rookery.registry.topics.TopicLayout;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.IntPredicate;
 
 /**
@@ -39,8 +35,9 @@ record ReassignmentTargets(
                 ReplicaAssignment reassignment = requested.isPresent()
                         ? reassignment(id, known, requested.get(), mayReceive)
                         : cancellation(id, known);
-                requireSurvivor(known.orElseThrow(), reassignment);
-                targets.accepted.put(known.orElseThrow(), reassignment);
+
+                targets.accepted.put(
+                        known.orElseThrow(), RetainedCopies.addTo(reassignment, known.orElseThrow(), cluster));
             } catch (ApiException refusal) {
                 targets.refused.put(id, refusal.error());
             }
@@ -91,36 +88,6 @@ record ReassignmentTargets(
             throw new ApiException(
                     ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
                     "Cannot reassign %s: its topic is being deleted.".formatted(id));
-        }
-    }
-
-    // The replicas that only the earlier target had go at once. Kafka deletes them even if no other is in sync.
-    private static void requireSurvivor(ControlledPartition partition, ReplicaAssignment reassignment) {
-        partition
-                .state()
-                .filter(state -> !state.hasLeader())
-                .ifPresent(state -> requireHolders(partition, state, reassignment));
-        partition
-                .state()
-                .filter(state -> Collections.disjoint(state.isr(), reassignment.replicas()))
-                .ifPresent(state -> {
-                    throw invalid(
-                            partition.id(),
-                            "only the brokers %s have all its records. Keep one of them in the target, or wait until one of %s is in sync."
-                                    .formatted(
-                                            state.isr(), partition.assignment().origin()));
-                });
-    }
-
-    // Until a leader is elected, nobody knows which of them has kept every record.
-    private static void requireHolders(
-            ControlledPartition partition, PartitionState state, ReplicaAssignment reassignment) {
-        Set<Integer> holders = new TreeSet<>(state.eligibility().holders().keySet());
-        if (holders.size() > 1 && !reassignment.replicas().containsAll(holders)) {
-            throw invalid(
-                    partition.id(),
-                    "it has no leader, and any of the brokers %s may be the only one with all its records. Keep them in the target, or wait for a leader."
-                            .formatted(holders));
         }
     }
 

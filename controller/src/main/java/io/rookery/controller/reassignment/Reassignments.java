@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Carries out reassignments. Each has two steps: the target joins the replicas, and once all of it is in sync the others
- * leave. A cancellation or a new target is one more step of the same kind.
+ * leave. A cancellation or a new target is one more step of the same kind, and so is the release of {@link RetainedCopies}.
  *
  * <p>A step stores the partition's state, then its assignment, and only then tells the brokers. So the stored leader
  * and ISR are always among the stored replicas, a leader epoch never stands for two sets of replicas, and the topic's
@@ -61,13 +61,13 @@ public final class Reassignments {
         return leaders.beginEpochs(reassigning);
     }
 
-    /** Call it with the partitions that an event has changed. Those whose reassignments can now end do so in one later event. */
+    /** Call it with the partitions that an event has changed. Those whose reassignments can now take a step do so in one later event. */
     public void notice(Collection<ControlledPartition> changed) {
         context.events().checkOwner();
         boolean queued = !caughtUp.isEmpty();
-        changed.stream().filter(Reassignments::canFinish).forEach(caughtUp::add);
+        changed.stream().filter(partition -> nextStep(partition).isPresent()).forEach(caughtUp::add);
         if (!queued && !caughtUp.isEmpty()) {
-            context.events().submit(this::finish);
+            context.events().submit(this::proceed);
         }
     }
 
@@ -112,13 +112,10 @@ public final class Reassignments {
         return take(steps);
     }
 
-    private CompletionStage<Void> finish() {
+    private CompletionStage<Void> proceed() {
         context.events().checkOwner();
         Map<ControlledPartition, ReplicaAssignment> steps = new LinkedHashMap<>();
-        caughtUp.stream()
-                .filter(Reassignments::canFinish)
-                .forEach(
-                        partition -> steps.put(partition, partition.assignment().finished()));
+        caughtUp.forEach(partition -> nextStep(partition).ifPresent(next -> steps.put(partition, next)));
         caughtUp.clear();
         return take(steps);
     }
@@ -189,9 +186,18 @@ public final class Reassignments {
                 && Set.copyOf(current.replicas()).equals(Set.copyOf(next.replicas()));
     }
 
-    private static boolean canFinish(ControlledPartition partition) {
-        return partition.isReassigning()
-                && isInSync(partition, partition.assignment().target());
+    private Optional<ReplicaAssignment> nextStep(ControlledPartition partition) {
+        ReplicaAssignment current = partition.assignment();
+        if (!partition.isReassigning()) {
+            return Optional.empty();
+        }
+        if (isInSync(partition, current.target())) {
+            return Optional.of(current.finished());
+        }
+        return Optional.of(current)
+                .filter(assignment -> !assignment.retained().isEmpty())
+                .map(assignment -> RetainedCopies.addTo(assignment, partition, context.cluster()))
+                .filter(next -> next.replicas().size() < current.replicas().size());
     }
 
     // Without a leader, the ISR lists brokers that are dead and may never return with their data.

@@ -155,16 +155,18 @@ class ReassignmentTest {
     }
 
     @Test
-    void lastCopyInSyncCannotBeAbandoned() {
+    void lastCopyInSyncOutlastsCancellationsAndNewTargets() {
         reassign(4, 5);
         catchUp(2, 3, 4);
         cluster.kill(2, 3);
 
-        assertThat(List.of(cluster.reassign("orders", null), cluster.reassign("orders", List.of(1))))
-                .allSatisfy(answer -> {
-                    assertThat(answer.errorCode()).isEqualTo(ErrorCode.INVALID_REPLICA_ASSIGNMENT);
-                    assertThat(answer.errorMessage()).contains("only the brokers [4] have all its records");
-                });
+        reassign(1);
+        assertThat(stored()).isEqualTo(new ReplicaAssignment(List.of(1, 2, 3, 4), List.of(1, 4), List.of(2, 3, 4)));
+        assertThat(cluster.reassign("orders", null).errorCode()).isEqualTo(ErrorCode.NONE);
+        assertThat(cluster.reassign("orders", null).errorCode()).isEqualTo(ErrorCode.NONE);
+        assertOn(4, 2, 3, 4);
+        assertThat(stored().target()).containsExactly(2, 3);
+
         reassign(4);
         assertOn(4, 4);
     }

@@ -3,6 +3,7 @@ package io.rookery.registry.topics;
 import io.rookery.protocol.ReplicationFactor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -102,6 +103,20 @@ public record ReplicaAssignment(
             merged.add(place, leaving);
         }
         return new ReplicaAssignment(List.copyOf(merged), adding, removing, former.provisional, next, throttle);
+    }
+
+    /** The replicas that only an earlier target had, and that stay until the partition can do without them. */
+    public List<Integer> retained() {
+        return adding.stream().filter(removing::contains).toList();
+    }
+
+    /** With these in place of the {@link #retained} replicas. Being in both lists, they are in neither origin nor target. */
+    public ReplicaAssignment retaining(List<Integer> brokers) {
+        List<Integer> former = retained();
+        UnaryOperator<List<Integer>> replace = list ->
+                Stream.concat(without(list, former).stream(), brokers.stream()).toList();
+        return new ReplicaAssignment(
+                replace.apply(replicas), replace.apply(adding), replace.apply(removing), provisional, owner, throttle);
     }
 
     /** As it will be when its reassignment has ended. */
