@@ -7,6 +7,7 @@ import io.rookery.cli.cluster.LeadersCommand;
 import io.rookery.cli.config.ConfigCommand;
 import io.rookery.cli.console.StandardStreams;
 import io.rookery.cli.group.GroupCommand;
+import io.rookery.cli.heal.HealCommand;
 import io.rookery.cli.quota.QuotaCommand;
 import io.rookery.cli.reassign.DrainCommand;
 import io.rookery.cli.reassign.ReassignCommand;
@@ -57,6 +58,7 @@ public final class Rookery implements StandardStreams.Owner {
             QuotaCommand.class,
             ZnodesCommand.class,
             HealthCommand.class,
+            HealCommand.class,
             StrayCommand.class,
             LeadersCommand.class,
             ReassignCommand.class,

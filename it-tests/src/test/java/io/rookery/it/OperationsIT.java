@@ -104,7 +104,7 @@ class OperationsIT {
         Child health = cluster.rookery("health");
         assertThat(health.exitCode()).isEqualTo(1);
         assertThat(health.output()).contains("1 offline, 1 below-minimum and 3 under-replicated", "Brokers down: 4.");
-        assertThat(cluster.rookery("broker list").result()).containsPattern("\n4 +no +no +- +- +5 +0 +-\n");
+        assertThat(cluster.rookery("broker list").result()).containsPattern("\n4 +no +no +- +- +5 +0 +- +no\n");
         assertThat(cluster.rookery("leaders elect --topic pair").exitCode()).isEqualTo(1);
 
         Child drain = cluster.rookery("drain 4 --throttle 10MB");

@@ -22,12 +22,12 @@ import org.apache.kafka.common.Node;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** An admin client whose cluster has answered. */
-public record AdminConnection(Admin admin) implements AutoCloseable {
+public record AdminConnection(Admin admin, ClusterOptions cluster) implements AutoCloseable {
     /** For a question whose answer a command can do without. */
     public static final int BRIEFLY_MILLIS = 4000;
 
-    static AdminConnection open(Map<String, Object> properties) {
-        return new AdminConnection(Admin.create(properties));
+    static AdminConnection open(Map<String, Object> properties, ClusterOptions cluster) {
+        return new AdminConnection(Admin.create(properties), cluster);
     }
 
     /** Waits for an answer. The action completes the sentence "Cannot ...", should it fail. */

@@ -66,7 +66,7 @@ public final class ClusterOptions {
                 setsRequestTimeout()
                         ? Map.of()
                         : Map.of(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, PATIENCE_MILLIS));
-        AdminConnection connection = create(() -> AdminConnection.open(properties));
+        AdminConnection connection = create(() -> AdminConnection.open(properties, this));
         try {
             var briefly = new DescribeClusterOptions().timeoutMs(REACH_SECONDS * 1000);
             connection.await(

@@ -10,7 +10,8 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "list",
         header = "List the brokers and what they hold.",
-        description = "A broker that is down is listed for as long as it has replicas.",
+        description =
+                "A broker that is down is listed for as long as it has replicas. A drained one gets no new replicas until 'rookery drain --undo'.",
         footer = {"%nExample:", "  rookery broker list"})
 public final class BrokerListCommand implements Runnable {
     @Mixin

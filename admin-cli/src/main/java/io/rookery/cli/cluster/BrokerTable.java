@@ -1,11 +1,13 @@
 package io.rookery.cli.cluster;
 
 import io.rookery.cli.client.AdminConnection;
+import io.rookery.cli.client.ControllerCalls;
 import io.rookery.cli.client.DescribedPartition;
 import io.rookery.cli.client.ReplicaSizes;
 import io.rookery.cli.console.ByteSize;
 import io.rookery.cli.console.Table;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -19,7 +21,9 @@ final class BrokerTable {
     private BrokerTable() {}
 
     static Table read(AdminConnection connection) {
-        var table = new Table("ID", "RUNNING", "CONTROLLER", "ADDRESS", "RACK", "REPLICAS", "LEADERS", "BYTES");
+        var table =
+                new Table("ID", "RUNNING", "CONTROLLER", "ADDRESS", "RACK", "REPLICAS", "LEADERS", "BYTES", "DRAINED");
+        Optional<List<Integer>> drained = new ControllerCalls(connection).drainedIfKnown();
         Optional<Integer> controller = Optional.ofNullable(
                         connection.await(connection.admin().describeCluster().controller(), "list the brokers"))
                 .map(Node::id);
@@ -42,7 +46,8 @@ final class BrokerTable {
                     node.map(Node::rack),
                     count,
                     leaders.getOrDefault(id, 0),
-                    sizes.total(id).map(ByteSize::new));
+                    sizes.total(id).map(ByteSize::new),
+                    drained.map(ids -> ids.contains(id)));
         });
         return table;
     }

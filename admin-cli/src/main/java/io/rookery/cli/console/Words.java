@@ -1,6 +1,7 @@
 package io.rookery.cli.console;
 
 import java.util.Collection;
+import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** Pieces of sentences. */
@@ -17,5 +18,10 @@ public final class Words {
     public static String some(Collection<?> items) {
         String first = items.stream().limit(MOST_LISTED).map(Object::toString).collect(Collectors.joining(", "));
         return items.size() > MOST_LISTED ? first + " and " + (items.size() - MOST_LISTED) + " more" : first;
+    }
+
+    /** As in 1:05:30. */
+    public static String clock(long seconds) {
+        return String.format(Locale.ROOT, "%d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
     }
 }

@@ -3,6 +3,7 @@ package io.rookery.cli.reassign;
 import static io.rookery.cli.client.TopicPartitions.fromClient;
 
 import io.rookery.cli.client.AdminConnection;
+import io.rookery.cli.client.ControllerCalls;
 import io.rookery.cli.client.DescribedPartition;
 import io.rookery.cli.client.ReplicaSizes;
 import io.rookery.healing.plan.ClusterLayout;
@@ -45,8 +46,10 @@ record ClusterLayoutReader(ClusterLayout layout, List<PlannedReassignment> runni
             placements.add(new PartitionPlacement(
                     id, reassignment.map(PlannedReassignment::to).orElse(partition.replicas()), bytes));
         }
+        List<Integer> drained = new ControllerCalls(connection).abilities().drained();
         List<RunningBroker> brokers = nodes.values().stream()
                 .map(node -> new RunningBroker(node.id(), node.hasRack() ? node.rack() : ""))
+                .map(broker -> drained.contains(broker.id()) ? broker.drained() : broker)
                 .toList();
         return new ClusterLayoutReader(new ClusterLayout(brokers, placements), running);
     }

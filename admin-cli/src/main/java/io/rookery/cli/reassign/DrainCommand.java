@@ -2,12 +2,15 @@ package io.rookery.cli.reassign;
 
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ClusterOptions;
+import io.rookery.cli.client.ControllerCalls;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
+import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Words;
 import io.rookery.healing.plan.PlannedReassignment;
 import io.rookery.healing.plan.ReassignmentPlanner;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.AlterHealingRequest;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -16,6 +19,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code rookery drain}. */
@@ -23,7 +27,7 @@ import picocli.CommandLine.Parameters;
         name = "drain",
         header = "Move every replica off brokers, and wait until they are empty.",
         description =
-                "Internal topics are included, and a broker may be down. Each replica goes to the least loaded broker in the rack that its partition uses least.",
+                "Internal topics are included, and a broker may be down. Each replica goes to the least loaded broker in the rack that its partition uses least. The brokers then stay empty, also after a restart, until --undo gives them back.",
         footer = {"%nExample:", "  rookery drain 4 --throttle 50MB"})
 public final class DrainCommand implements Runnable {
     @Mixin
@@ -38,14 +42,62 @@ public final class DrainCommand implements Runnable {
     @Mixin
     PlanApproval approval;
 
-    @Parameters(
-            paramLabel = "ID",
-            arity = "1..*",
-            description = "All the brokers that are to be empty; any other may get replicas.")
+    @Parameters(paramLabel = "ID", arity = "1..*", description = "All the brokers that are to be empty.")
     SortedSet<Integer> leaving = new TreeSet<>();
+
+    @Option(
+            names = "--undo",
+            description =
+                    "Give drained brokers back, so that they get replicas again. It moves none: 'rookery rebalance' does.")
+    boolean undo;
 
     @Override
     public void run() {
+        if (!undo) {
+            drain();
+        } else if (options.dryRun || options.throttle.isPresent()) {
+            throw console.wrongUse("--undo moves nothing, so it cannot go with --dry-run or --throttle");
+        } else {
+            giveBack();
+        }
+    }
+
+    private void giveBack() {
+        try (AdminConnection connection = cluster.connect()) {
+            var controller = new ControllerCalls(connection);
+            String action = "give " + names() + " back";
+            List<Integer> drained = controller.requireHealing(action).drained();
+            leaving.stream().filter(id -> !drained.contains(id)).findFirst().ifPresent(id -> {
+                throw new CommandException(
+                        "Broker %d is not drained, so nothing was given back. 'rookery heal status' lists the drained brokers."
+                                .formatted(id));
+            });
+            controller.alterHealing(AlterHealingRequest.builder().giveBack(List.copyOf(leaving)), action);
+            console.show(
+                    Json.object("given_back", leaving),
+                    "New replicas may go to %s again. 'rookery rebalance' moves existing ones there."
+                            .formatted(names()));
+        }
+    }
+
+    /** Before anything is moved, so that no new topic refills them meanwhile. */
+    private void keepEmpty(AdminConnection connection) {
+        var controller = new ControllerCalls(connection);
+        if (controller.abilities().heals()) {
+            controller.alterHealing(AlterHealingRequest.builder().drain(List.copyOf(leaving)), "drain " + names());
+            console.note("New replicas avoid %s until 'rookery drain --undo'.".formatted(names()));
+        } else {
+            console.note(
+                    "The controller runs Kafka or an earlier Rookery, which cannot keep a broker empty. Stop %s after the drain, or new topics may go there."
+                            .formatted(names()));
+        }
+    }
+
+    private String names() {
+        return (leaving.size() == 1 ? "broker " : "brokers ") + Words.some(leaving);
+    }
+
+    private void drain() {
         try (AdminConnection connection = cluster.connect()) {
             ClusterLayoutReader snapshot = ClusterLayoutReader.take(connection);
             requireKnown(connection, snapshot);
@@ -54,9 +106,9 @@ public final class DrainCommand implements Runnable {
             PlanView.show(console, snapshot.layout(), reassignments, options.dryRun);
             if (!options.dryRun) {
                 approval.require(connection, console, planned);
+                keepEmpty(connection);
                 empty(connection, reassignments);
-                console.tell("No replica is left on %s %s."
-                        .formatted(leaving.size() == 1 ? "broker" : "brokers", Words.some(leaving)));
+                console.tell("No replica is left on " + names() + ".");
             }
         }
     }
@@ -89,10 +141,7 @@ public final class DrainCommand implements Runnable {
         known.addAll(snapshot.layout().down());
         snapshot.running().forEach(reassignment -> known.addAll(reassignment.from()));
         if (!known.containsAll(leaving)) {
-            // It may also be a dead broker, whose interrupted drain has ended since.
-            if (!options.dryRun) {
-                new Throttles(connection, console).release();
-            }
+
             throw new CommandException(
                     "Broker %d is not running and has no replicas, so there is nothing to drain. The brokers are %s."
                             .formatted(

@@ -22,7 +22,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "cancel",
         header = "Cancel reassignments, and return their partitions to the old replicas.",
-        description = "It also removes the throttles that rookery has set for them.",
+        description =
+                "One that the controller has started by itself starts again, unless healing is paused: see 'rookery heal pause'.",
         footer = {"%nExample:", "  rookery reassign cancel --topic orders"})
 final class ReassignCancelCommand implements Runnable {
     @Mixin
@@ -65,7 +66,6 @@ final class ReassignCancelCommand implements Runnable {
                             reassignment.partition().topic(),
                             reassignment.partition().partition(),
                             reassignment.from()));
-            new Throttles(connection, console).release();
         }
         if (table.size() == 0) {
             console.show(table, "There is no such reassignment to cancel.");

@@ -55,8 +55,7 @@ final class ReassignStartCommand implements Runnable {
 
     @Option(
             names = "--wait",
-            description =
-                    "Show progress until the reassignments end, then elect the preferred leaders and remove the throttles.")
+            description = "Show progress until the reassignments end, then elect the preferred leaders .")
     boolean await;
 
     @Override
@@ -82,7 +81,7 @@ final class ReassignStartCommand implements Runnable {
                         .formatted(directories.wanted().size()));
             }
             if (!options.dryRun) {
-                carryOut(new ReassignmentRunner(connection, console), reassignments, directories, named);
+                carryOut(new ReassignmentRunner(connection, console).takingOver(), reassignments, directories, named);
             }
         }
     }
@@ -100,8 +99,7 @@ final class ReassignStartCommand implements Runnable {
             console.tell("Done.");
         } else if (!reassignments.isEmpty()) {
             runner.start(reassignments, options.throttle);
-            console.tell("Started. 'rookery reassign status --wait' follows the reassignments"
-                    + (options.throttle.isPresent() ? ", and removes the throttles, which stay until then." : "."));
+            console.tell("Started. 'rookery reassign status --wait' follows the reassignments.");
         }
     }
 

@@ -22,10 +22,7 @@ final class ReassignStatusCommand implements Runnable {
     @Mixin
     Console console;
 
-    @Option(
-            names = "--wait",
-            description =
-                    "Show progress until they end, then elect their preferred leaders and remove the throttles that rookery has set.")
+    @Option(names = "--wait", description = "Show progress until they end, then elect their preferred leaders .")
     boolean await;
 
     @Override

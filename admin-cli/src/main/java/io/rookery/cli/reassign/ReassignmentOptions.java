@@ -18,6 +18,6 @@ final class ReassignmentOptions {
             paramLabel = "RATE",
             converter = ByteRateConverter.class,
             description =
-                    "The bytes a second that each broker may send, and receive, for the reassignments, such as 50MB or 1GiB. It also changes the rate of those that run already.")
+                    "The bytes a second that each broker may send, and receive, for the reassignments, such as 50MB or 1GiB. It also changes the rate of those that run already. The throttle ends with the reassignments.")
     Optional<ByteSize> throttle = Optional.empty();
 }

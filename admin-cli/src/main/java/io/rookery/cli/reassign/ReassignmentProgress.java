@@ -12,7 +12,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -88,7 +87,7 @@ final class ReassignmentProgress {
         long rate = millis == 0 ? 0 : (first.bytesLeft() - last.bytesLeft()) * 1000 / millis;
         return rate <= 0
                 ? state
-                : "%s, %s/s, %s left".formatted(state, new ByteSize(rate), clock(last.bytesLeft() / rate));
+                : "%s, %s/s, %s left".formatted(state, new ByteSize(rate), Words.clock(last.bytesLeft() / rate));
     }
 
     /** Sentences that stay the same for as long as their cause does. */
@@ -138,9 +137,5 @@ final class ReassignmentProgress {
         }
         abandoned.add(reassignment);
         return true;
-    }
-
-    private static String clock(long seconds) {
-        return String.format(Locale.ROOT, "%d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
     }
 }

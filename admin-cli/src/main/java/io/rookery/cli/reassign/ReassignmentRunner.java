@@ -3,6 +3,7 @@ package io.rookery.cli.reassign;
 import static io.rookery.cli.client.TopicPartitions.fromClient;
 
 import io.rookery.cli.client.AdminConnection;
+import io.rookery.cli.client.ControllerCalls;
 import io.rookery.cli.client.DescribedPartition;
 import io.rookery.cli.client.ElectionCalls;
 import io.rookery.cli.console.ByteSize;
@@ -30,12 +31,19 @@ final class ReassignmentRunner {
 
     private final AdminConnection connection;
     private final Console console;
-    private final Throttles throttles;
+    private final ThrottleSettings throttles;
+    private boolean takesOver;
 
     ReassignmentRunner(AdminConnection connection, Console console) {
         this.connection = connection;
         this.console = console;
-        this.throttles = new Throttles(connection, console);
+        this.throttles = new ThrottleSettings(connection, console);
+    }
+
+    /** For partitions that the user has named: the controller may no longer undo a reassignment of its own with the same target. */
+    ReassignmentRunner takingOver() {
+        takesOver = true;
+        return this;
     }
 
     /** Splits reassignments so that no round throttles too many replicas of a topic. */
@@ -54,28 +62,48 @@ final class ReassignmentRunner {
     }
 
     void start(List<PlannedReassignment> reassignments, Optional<ByteSize> rate) {
-        try {
-            rate.ifPresent(limit -> throttles.set(reassignments, limit));
-            new ReassignmentCalls(connection).start(reassignments);
-        } catch (CommandException e) {
-            if (rate.isPresent() && !(e.getCause() instanceof RetriableException)) {
-                throttles.release();
-            }
-            throw e;
-        }
+        start(reassignments, rate, needsSettings(reassignments, rate));
     }
 
     /** Starts the reassignments that do not run yet, and returns once all have ended. */
     void complete(List<PlannedReassignment> reassignments, Optional<ByteSize> rate) {
         var progress = new ReassignmentProgress(reassignments);
         var watch = new ReassignmentWatch(connection, console, progress);
-        for (List<PlannedReassignment> round :
-                rate.isPresent() && !reassignments.isEmpty() ? rounds(reassignments) : List.of(reassignments)) {
-            start(round, rate);
+        boolean withSettings = needsSettings(reassignments, rate);
+        for (List<PlannedReassignment> round : withSettings ? rounds(reassignments) : List.of(reassignments)) {
+            start(round, rate, withSettings);
             progress.begin(round);
             watch.untilEnded();
             throttles.release();
             requireNoneAbandoned(progress);
+        }
+    }
+
+    private boolean needsSettings(List<PlannedReassignment> reassignments, Optional<ByteSize> rate) {
+        if (rate.isEmpty()
+                || reassignments.isEmpty()
+                || new ControllerCalls(connection).abilities().ownsThrottles()) {
+            return false;
+        }
+        console.note(
+                "This cluster has brokers of Kafka or of an earlier Rookery, so --throttle uses Kafka's throttle settings. They stay behind unless this command waits to the end: 'rookery config unset' or 'kafka-reassign-partitions.sh --verify' then removes them.");
+        return true;
+    }
+
+    private void start(List<PlannedReassignment> reassignments, Optional<ByteSize> rate, boolean withSettings) {
+        var calls = new ReassignmentCalls(connection);
+        if (rate.isPresent() && !withSettings) {
+            calls.startThrottled(calls.toRequest(reassignments, true), rate.get());
+            return;
+        }
+        try {
+            rate.ifPresent(limit -> throttles.set(reassignments, limit));
+            calls.start(calls.toRequest(reassignments, takesOver));
+        } catch (CommandException e) {
+            if (!(e.getCause() instanceof RetriableException)) {
+                throttles.release();
+            }
+            throw e;
         }
     }
 
@@ -84,7 +112,6 @@ final class ReassignmentRunner {
         var progress = new ReassignmentProgress(reassignments);
         progress.begin(reassignments);
         new ReassignmentWatch(connection, console, progress).untilEnded();
-        throttles.release();
         requireNoneAbandoned(progress);
     }
 

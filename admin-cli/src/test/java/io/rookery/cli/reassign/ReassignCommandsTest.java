@@ -5,7 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rookery.cli.Cli;
 import io.rookery.cli.SharedCluster;
+import io.rookery.cli.client.AdminConnection;
+import io.rookery.cli.client.ClusterOptions;
+import io.rookery.cli.console.ByteSize;
+import io.rookery.cli.console.Console;
+import io.rookery.healing.plan.PlannedReassignment;
+import io.rookery.protocol.TopicPartition;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,6 +23,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 @ExtendWith(SharedCluster.class)
 @Timeout(120)
@@ -29,7 +40,8 @@ class ReassignCommandsTest {
     }
 
     @AfterEach
-    void noThrottleIsLeftOnABroker() {
+    void noThrottleIsLeftAndNoBrokerStaysDrained() {
+        cli.json("heal status").get("drained").forEach(broker -> cli.ok("drain --undo " + broker));
         for (int broker = 1; broker <= 4; broker++) {
             assertThat(cli.ok("config get --broker " + broker)).doesNotContain("throttled");
         }
@@ -79,7 +91,8 @@ class ReassignCommandsTest {
         Cli.Result started = cli.run("reassign start --topic slow --replicas 2 --throttle 1KB");
 
         assertThat(started.result()).contains("Started.");
-        assertThat(started.errors()).contains("Broker 1 keeps its own " + FOLLOWER_RATE);
+        assertThat(started.errors()).isEmpty();
+        assertThat(cli.ok("config get --broker 2")).doesNotContain("throttled");
         JsonNode reassignment = cli.json("reassign status").get(0);
         assertThat(reassignment.toString()).contains("\"from\":[1],\"to\":[2]");
         assertThat(reassignment.get("bytes_left").asLong()).isPositive();
@@ -101,7 +114,7 @@ class ReassignCommandsTest {
     }
 
     @Test
-    void statusWaitsAndRemovesTheThrottlesThatStartLeft() {
+    void statusWaitsForWhatStartLeftRunning() {
         createOn("followed", "1");
         cli.ok("reassign start --topic followed --replicas 2 --throttle 100MB");
 
@@ -152,7 +165,80 @@ class ReassignCommandsTest {
 
         cli.onATerminalAnswering("Y\n").ok("drain 4");
         awaitEmpty(4);
+        cli.ok("drain --undo 4");
         assertThat(cli.onATerminalAnswering("").run("rebalance --yes").result()).endsWith("The cluster is balanced.\n");
+    }
+
+    @Test
+    void aDrainedBrokerStaysEmptyUntilItIsGivenBack() {
+        cli.ok("drain 4");
+        awaitEmpty(4);
+        assertThat(cli.json("broker list").findValuesAsText("drained"))
+                .containsExactly("false", "false", "false", "true");
+
+        cli.createTopic("avoiding --partitions 8");
+        cli.ok("rebalance");
+        assertThat(cli.run("drain 3").complaint()).contains("only 2 brokers would be left");
+        awaitEmpty(4);
+
+        assertThat(cli.run("drain --undo 3 4").complaint()).contains("Broker 3 is not drained");
+        assertThat(cli.json("drain --undo 4").toString()).isEqualTo("{\"given_back\":[4]}");
+        cli.createTopic("returning --partitions 8");
+        cli.eventually(
+                "broker list",
+                brokers -> assertThat(brokers.get(3).get("replicas").asInt()).isPositive());
+        cli.ok("topic delete avoiding");
+        cli.ok("topic delete returning");
+    }
+
+    @Test
+    void besideKafkaARunRemovesTheThrottleSettingsThatItAddedAndNoOthers() {
+        createOn("legacy", "1");
+        cli.ok("config set --topic legacy " + FOLLOWERS + "=0:3");
+        cli.ok("config set --broker 1 " + FOLLOWER_RATE + "=7000");
+        cli.eventually(
+                "config get --broker 1",
+                settings -> assertThat(settings.toString()).contains("7000"));
+        cli.eventually(
+                "config get --topic legacy",
+                settings -> assertThat(settings.toString()).contains("0:3"));
+        var options = new Options();
+        var errors = new StringWriter();
+        new CommandLine(options)
+                .setErr(new PrintWriter(errors, true))
+                .parseArgs(cli.everyTime().toArray(String[]::new));
+
+        try (AdminConnection connection = options.cluster.connect()) {
+            var throttles = new ThrottleSettings(connection, options.console);
+            throttles.set(
+                    List.of(new PlannedReassignment(new TopicPartition("legacy", 0), List.of(1), List.of(2), 0)),
+                    new ByteSize(5000));
+            cli.eventually(
+                    "config get --topic legacy",
+                    settings -> assertThat(settings.toString()).contains("\"0:3,0:2\""));
+            assertThat(cli.ok("config get --broker 2")).containsPattern(FOLLOWER_RATE + " +5000 ");
+            assertThat(errors.toString()).contains("Broker 1 keeps its own " + FOLLOWER_RATE);
+            throttles.release();
+        }
+
+        cli.eventually(
+                "config get --topic legacy",
+                settings -> assertThat(settings.toString()).contains("\"0:3\"").doesNotContain("leader.replication"));
+        assertThat(cli.ok("config get --broker 1")).containsPattern(FOLLOWER_RATE + " +7000 ");
+        cli.ok("config unset --broker 1 " + FOLLOWER_RATE);
+        cli.eventually(
+                "config get --broker 1",
+                settings -> assertThat(settings.toString()).doesNotContain("throttled"));
+        cli.ok("topic delete legacy");
+    }
+
+    @Command
+    private static final class Options {
+        @Mixin
+        ClusterOptions cluster;
+
+        @Mixin
+        Console console;
     }
 
     @Test
@@ -183,8 +269,8 @@ class ReassignCommandsTest {
         assertThat(cli.ok("config get --topic heavy")).doesNotContain("throttled");
         assertThat(cli.ok("consume heavy --until-end")).hasLineCount(2000);
 
+        cli.ok("drain --undo 4");
         cli.ok("rebalance");
-
         cli.eventually("broker list", brokers -> {
             for (String measure : List.of("replicas", "leaders")) {
                 var counts = brokers.findValues(measure).stream()

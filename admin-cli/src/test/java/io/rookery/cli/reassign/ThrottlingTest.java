@@ -20,21 +20,18 @@ class ThrottlingTest {
 
     @Test
     void anOperatorsEntriesSurviveOursEvenForTheSameReplica() {
-        ThrottleList both = ThrottleList.parse("0:4, 10:1")
-                .with(List.of(reassignment(0), reassignment(1)), PlannedReassignment::added);
+        ThrottleList theirs = ThrottleList.parse("0:4, 10:1");
+        ThrottleList both = theirs.with(List.of(reassignment(0), reassignment(1)), PlannedReassignment::added);
 
-        assertThat(both.value()).isEqualTo("0:4,10:1,00:4,01:4");
-        assertThat(both.with(List.of(reassignment(1)), PlannedReassignment::added))
-                .isEqualTo(both);
-        assertThat(both.withoutOurs(partition -> partition == 1).value()).isEqualTo("0:4,10:1,01:4");
-        assertThat(both.withoutOurs(partition -> false).value()).isEqualTo("0:4,10:1");
+        assertThat(both.value()).isEqualTo("0:4,10:1,1:4");
+        assertThat(both.without(theirs).value()).isEqualTo("1:4");
+        assertThat(both.without(both.without(theirs))).isEqualTo(theirs);
     }
 
     @Test
-    void aStarCoversOursAndStays() {
+    void aStarCoversOurs() {
         assertThat(ThrottleList.parse("*")
                         .with(List.of(reassignment(0)), PlannedReassignment::added)
-                        .withoutOurs(partition -> false)
                         .value())
                 .isEqualTo("*");
     }

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
 import io.rookery.api.metrics.MetricSink;
+import io.rookery.api.route.Route;
 import io.rookery.controller.Controller;
 import io.rookery.healing.loop.HealingJournal;
 import io.rookery.healing.loop.HealingLoop;
@@ -18,11 +19,20 @@ import java.util.concurrent.CompletionStage;
 public final class HealingModule implements BrokerModule {
     private final List<HealingPolicy> policies;
     private final HealingLoop loop;
+    private final List<Route> routes;
 
     public HealingModule(BrokerContext context, Controller controller) {
-        var rebuild = new RebuildPolicy(context);
+        var rebuild = new RebuildPolicy(context, controller);
         policies = List.of(rebuild);
         loop = new HealingLoop(context, controller, policies);
+        routes = List.of(
+                new DescribeHealingHandler(context, controller, loop.journal(), rebuild.losses()).route(),
+                new AlterHealingHandler(context, controller, loop).route());
+    }
+
+    @Override
+    public List<Route> routes() {
+        return routes;
     }
 
     @Override

@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -31,7 +30,9 @@ public final class HealingJournal {
             ReassignmentOwner owner,
             TopicPartition partition,
             String action,
+            List<Integer> origin,
             List<Integer> target,
+            long throttle,
             String reason) {}
 
     /** A hold, and whose it is. */
@@ -56,9 +57,9 @@ public final class HealingJournal {
         return holds;
     }
 
-    /** Why a running reassignment was started. */
-    public synchronized Optional<String> reasonFor(TopicPartition partition) {
-        return Optional.ofNullable(running.get(partition)).map(Entry::reason);
+    /** The start of each reassignment that runs, with its present throttle. */
+    public synchronized List<Entry> running() {
+        return List.copyOf(running.values());
     }
 
     public synchronized long running(ReassignmentOwner owner) {
@@ -73,28 +74,31 @@ public final class HealingJournal {
     public synchronized long heldBack(ReassignmentOwner owner) {
         return holds.stream()
                 .filter(held -> held.owner() == owner)
-                .mapToLong(held -> held.hold().partitions().size())
-                .sum();
+                .flatMap(held -> held.hold().partitions().stream())
+                .distinct()
+                .count();
     }
 
     synchronized void carriedOut(OwnReassignment own, String reason) {
         TopicPartition id = own.partition().id();
         ReplicaAssignment before = own.partition().assignment();
+        var step = new Entry(
+                clock.wallMillis(),
+                own.owner(),
+                id,
+                before.isReassigning() ? "redirected" : "started",
+                before.origin(),
+                own.target(),
+                own.throttle(),
+                reason);
         if (own.isCancellation()) {
             running.remove(id);
-            add(own.owner(), id, "cancelled", own.target(), reason);
+            addSequel(step, "cancelled", before.target(), reason);
         } else if (before.isReassigning() && before.target().equals(own.target())) {
-            add(
-                    own.owner(),
-                    id,
-                    own.throttle() == ReplicaAssignment.NO_THROTTLE
-                            ? "throttle lifted"
-                            : "throttled to " + own.throttle() + " B/s",
-                    own.target(),
-                    reason);
+            addSequel(step, "throttle changed", own.target(), reason);
         } else {
-            running.put(
-                    id, add(own.owner(), id, before.isReassigning() ? "redirected" : "started", own.target(), reason));
+            running.put(id, step);
+            add(step);
         }
     }
 
@@ -108,25 +112,20 @@ public final class HealingJournal {
             if (now.owner() != ReassignmentOwner.REQUEST) {
                 running.put(
                         partition.id(),
-                        start != null
-                                ? start
-                                : new Entry(
-                                        clock.wallMillis(),
-                                        now.owner(),
-                                        partition.id(),
-                                        "started",
-                                        now.target(),
-                                        "an earlier controller started it"));
+                        new Entry(
+                                start == null ? clock.wallMillis() : start.wallMillis(),
+                                now.owner(),
+                                partition.id(),
+                                "started",
+                                now.origin(),
+                                now.target(),
+                                now.throttle(),
+                                start == null ? "an earlier controller started it" : start.reason()));
             } else if (start != null && !now.isReassigning() && now.replicas().equals(start.target())) {
                 finished.merge(start.owner(), 1L, Long::sum);
-                add(start.owner(), partition.id(), "finished", now.replicas(), start.reason());
+                addSequel(start, "finished", start.target(), start.reason());
             } else if (start != null) {
-                add(
-                        start.owner(),
-                        partition.id(),
-                        "given up",
-                        now.target(),
-                        "somebody has reassigned the partition, or cancelled");
+                addSequel(start, "given up", start.target(), "somebody has reassigned the partition, or cancelled");
             }
         }
     }
@@ -149,14 +148,30 @@ public final class HealingJournal {
         holds = List.of();
     }
 
-    private Entry add(
-            ReassignmentOwner owner, TopicPartition partition, String action, List<Integer> target, String reason) {
-        LOG.info("The {} of {} on the brokers {}: {}, as {}", owner.label(), partition, target, action, reason);
-        var entry = new Entry(clock.wallMillis(), owner, partition, action, target, reason);
+    private void addSequel(Entry start, String action, List<Integer> target, String reason) {
+        add(new Entry(
+                clock.wallMillis(),
+                start.owner(),
+                start.partition(),
+                action,
+                start.origin(),
+                target,
+                start.throttle(),
+                reason));
+    }
+
+    private void add(Entry entry) {
+        LOG.info(
+                "The {} of {} from {} to {}: {}, as {}",
+                entry.owner().label(),
+                entry.partition(),
+                entry.origin(),
+                entry.target(),
+                entry.action(),
+                entry.reason());
         entries.add(entry);
         if (entries.size() > MOST_ENTRIES) {
             entries.remove();
         }
-        return entry;
     }
 }

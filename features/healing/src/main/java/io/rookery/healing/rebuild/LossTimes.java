@@ -18,11 +18,6 @@ public final class LossTimes {
     private Map<ReplicaId, Long> failedSince = Map.of();
     private int controllerEpoch = -1;
 
-    /** Empty for a broker that is not known to be gone. */
-    public synchronized Optional<Long> goneSince(int broker) {
-        return Optional.ofNullable(goneSince.get(broker));
-    }
-
     synchronized void onBrokers(Set<Integer> before, Set<Integer> after, long nowMillis) {
         goneSince.keySet().removeAll(after);
         before.stream().filter(broker -> !after.contains(broker)).forEach(broker -> goneSince.put(broker, nowMillis));
@@ -45,7 +40,7 @@ public final class LossTimes {
     }
 
     /** For an offline replica. */
-    synchronized long since(ClusterFacts cluster, PartitionFacts partition, int broker, long nowMillis) {
+    public synchronized long since(ClusterFacts cluster, PartitionFacts partition, int broker, long nowMillis) {
         return replicaId(cluster, partition, broker)
                 .map(id -> failedSince.getOrDefault(id, nowMillis))
                 .orElseGet(() -> goneSince.getOrDefault(broker, nowMillis));

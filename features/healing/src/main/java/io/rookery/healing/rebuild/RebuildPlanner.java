@@ -25,12 +25,14 @@ import java.util.stream.Stream;
 final class RebuildPlanner {
     private final ClusterFacts cluster;
     private final DiskFacts disks;
+    private final Set<TopicPartition> damagedLeaders;
     private final RebuildLimits limits;
     private final RebuildHosts hosts;
     private final Map<TopicPartition, HealingDecision.Action> actions = new LinkedHashMap<>();
     private final Map<String, Set<TopicPartition>> holds = new LinkedHashMap<>();
 
-    RebuildPlanner(ClusterFacts cluster, DiskFacts disks, RebuildLimits limits) {
+    RebuildPlanner(ClusterFacts cluster, DiskFacts disks, Set<TopicPartition> damagedLeaders, RebuildLimits limits) {
+        this.damagedLeaders = damagedLeaders;
         this.cluster = cluster;
         this.disks = disks;
         this.limits = limits;
@@ -56,10 +58,10 @@ final class RebuildPlanner {
             List<Integer> replaced = partition.assignment().target().stream()
                     .filter(lost.getOrDefault(partition.id(), List.of())::contains)
                     .toList();
-            Optional<String> reason = obstacleTo(partition, replaced).or(() -> obstacle);
             if (replaced.isEmpty()) {
                 continue;
             }
+            Optional<String> reason = obstacleTo(partition).or(() -> obstacle);
             if (reason.isPresent()) {
                 hold(partition, reason.get());
             } else if (takesSlot(partition)) {
@@ -93,7 +95,7 @@ final class RebuildPlanner {
                 .thenComparing(PartitionFacts::id);
     }
 
-    private static Optional<String> obstacleTo(PartitionFacts partition, List<Integer> replaced) {
+    private Optional<String> obstacleTo(PartitionFacts partition) {
         if (partition.isOwnedBy(ReassignmentOwner.REQUEST)
                 && !partition.assignment().provisional()) {
             return Optional.of(
@@ -103,12 +105,9 @@ final class RebuildPlanner {
             return Optional.of(
                     "There is no leader to copy from, and the lost replica may have the only copy of some records. Start its broker, or see 'rookery health'.");
         }
-        // Unlike a replica from before the reassignment, this one would be dropped at once.
-        if (replaced.stream()
-                .anyMatch(broker -> partition.assignment().adding().contains(broker)
-                        && partition.holders().contains(broker))) {
+        if (damagedLeaders.contains(partition.id())) {
             return Optional.of(
-                    "A lost replica is one of too few that have every committed record. Start one of the partition's brokers that are down.");
+                    "The leader's log is damaged, and the lost replica may have the only good copy of those records. Start its broker, or see 'rookery health'.");
         }
         return Optional.empty();
     }
@@ -118,6 +117,7 @@ final class RebuildPlanner {
         ReplicaAssignment running = partition.assignment();
         List<Integer> target = new ArrayList<>(running.target());
         List<Integer> leaving = new ArrayList<>(running.removing());
+        leaving.removeAll(running.retained());
         String reason = "";
         for (int copy : running.adding()) {
             if (partition.holders().contains(copy) || !target.contains(copy) || leaving.isEmpty()) {

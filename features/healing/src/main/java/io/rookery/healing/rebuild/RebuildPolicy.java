@@ -3,12 +3,15 @@ package io.rookery.healing.rebuild;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.BrokerContext;
+import io.rookery.controller.Controller;
+import io.rookery.controller.ImpairedReplica;
 import io.rookery.controller.healing.ClusterFacts;
 import io.rookery.controller.healing.PartitionFacts;
 import io.rookery.healing.loop.DiskFacts;
 import io.rookery.healing.loop.HealingDecision;
 import io.rookery.healing.loop.HealingPolicy;
 import io.rookery.healing.loop.HealingRound;
+import io.rookery.protocol.Impairment;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.registry.topics.ReassignmentOwner;
 import java.util.ArrayList;
@@ -16,17 +19,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
 
 /** Finds the replicas that have been lost for long enough, and has {@link RebuildPlanner} decide what becomes of them. */
 public final class RebuildPolicy implements HealingPolicy {
     // Nothing announces that a disk has room again, or that the wait after a restore is over.
-    private static final long RECHECK_MILLIS = 60_000;
+    private static final long LONGEST_RECHECK_MILLIS = 60_000;
+    private static final long SHORTEST_RECHECK_MILLIS = 5_000;
 
     private final BrokerContext context;
+    private final Controller controller;
     private final LossTimes losses = new LossTimes();
 
-    public RebuildPolicy(BrokerContext context) {
+    public RebuildPolicy(BrokerContext context, Controller controller) {
+        this.controller = controller;
         this.context = context;
         context.metadata()
                 .onChange((before, after) -> losses.onBrokers(
@@ -68,12 +76,25 @@ public final class RebuildPolicy implements HealingPolicy {
         if (lost.isEmpty() && !rebuilding) {
             return completedFuture(new HealingDecision(List.of(), List.of(), nextDueMillis));
         }
-        long lookAgainMillis = Math.min(nextDueMillis, RECHECK_MILLIS);
+        long lookAgainMillis = Math.min(
+                nextDueMillis, Math.max(SHORTEST_RECHECK_MILLIS, Math.min(afterMillis, LONGEST_RECHECK_MILLIS)));
         RebuildLimits limits = RebuildLimits.of(context.settings());
         Optional<String> obstacle = round.obstacle().or(() -> limits.wideFailure(cluster));
         CompletionStage<DiskFacts> disks =
                 obstacle.isPresent() && !rebuilding ? completedFuture(DiskFacts.UNKNOWN) : round.disks();
-        return disks.thenApply(
-                found -> new RebuildPlanner(cluster, found, limits).plan(lost, obstacle, lookAgainMillis));
+        return disks.thenCombineAsync(
+                controller.impairedReplicas(),
+                (found, impaired) -> new RebuildPlanner(cluster, found, damagedLeaders(cluster, impaired), limits)
+                        .plan(lost, obstacle, lookAgainMillis),
+                context.scheduler().workers());
+    }
+
+    private static Set<TopicPartition> damagedLeaders(ClusterFacts cluster, List<ImpairedReplica> impaired) {
+        Set<ImpairedReplica> all = Set.copyOf(impaired);
+        return cluster.partitions().stream()
+                .filter(partition ->
+                        all.contains(new ImpairedReplica(partition.id(), partition.leader(), Impairment.DAMAGED)))
+                .map(PartitionFacts::id)
+                .collect(Collectors.toSet());
     }
 }

@@ -6,7 +6,6 @@ import io.rookery.cli.console.ByteSize;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.healing.plan.PlannedReassignment;
-import io.rookery.protocol.TopicPartition;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -16,21 +15,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ConfigEntry.ConfigSource;
-import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.common.config.ConfigResource;
 
 /**
- * Sets Kafka's replication throttles for reassignments, and takes away those, and only those, that this command has
- * set.
+ * Throttles reassignments with Kafka's four settings, in a cluster whose controller cannot own a throttle. Nothing in the
+ * cluster tells who has set them, so only the run that has added one takes it away.
  */
-final class Throttles {
+final class ThrottleSettings {
     private static final String LEADERS = "leader.replication.throttled.replicas";
     private static final String FOLLOWERS = "follower.replication.throttled.replicas";
     private static final List<String> RATES =
@@ -41,13 +39,16 @@ final class Throttles {
     private final AdminConnection connection;
     private final ConfigCalls settings;
     private final Console console;
+    /** For each topic and broker: the entries, or the rate, that this run has added to each key. */
+    private final Map<ConfigResource, Map<String, String>> added = new HashMap<>();
 
-    Throttles(AdminConnection connection, Console console) {
+    ThrottleSettings(AdminConnection connection, Console console) {
         this.connection = connection;
         this.settings = new ConfigCalls(connection);
         this.console = console;
     }
 
+    /** Call {@link #release} before the next. */
     void set(List<PlannedReassignment> reassignments, ByteSize rate) {
         List<PlannedReassignment> copies = reassignments.stream()
                 .filter(reassignment -> !reassignment.added().isEmpty())
@@ -58,84 +59,72 @@ final class Throttles {
         Map<ConfigResource, Collection<AlterConfigOp>> changes = new HashMap<>();
         settings.readAvailable(byTopic.keySet()).forEach((topic, config) -> {
             List<PlannedReassignment> ofTopic = byTopic.getOrDefault(topic, List.of());
-            changes.put(
-                    topic,
-                    List.of(
-                            write(LEADERS, list(config, LEADERS).with(ofTopic, PlannedReassignment::from)),
-                            write(FOLLOWERS, list(config, FOLLOWERS).with(ofTopic, PlannedReassignment::added))));
+            for (String key : List.of(LEADERS, FOLLOWERS)) {
+                ThrottleList before = list(config, key);
+                ThrottleList after = before.with(
+                        ofTopic, key.equals(LEADERS) ? PlannedReassignment::from : PlannedReassignment::added);
+                remember(topic, key, after.without(before).value());
+                add(changes, topic, write(key, after));
+            }
         });
         Set<Integer> involved = new HashSet<>();
         copies.forEach(reassignment -> {
             involved.addAll(reassignment.from());
             involved.addAll(reassignment.to());
         });
-        brokerSettings(involved::contains)
-                .forEach((broker, config) -> add(changes, broker, rateChanges(broker, config, rate)));
+        involved.retainAll(connection.brokers().keySet());
+        settings.readAvailable(involved.stream().map(ConfigCalls::broker).toList())
+                .forEach((broker, config) -> RATES.forEach(key -> ownValue(config, key)
+                        .ifPresentOrElse(
+                                value -> console.note(
+                                        "Broker %s keeps its own %s of %s. For --throttle to count there: rookery config unset --broker %1$s %2$s"
+                                                .formatted(broker.name(), key, value)),
+                                () -> {
+                                    remember(broker, key, String.valueOf(rate.bytes()));
+                                    add(changes, broker, ConfigCalls.set(key, String.valueOf(rate.bytes())));
+                                })));
         apply(changes);
     }
 
-    /** Keeps what the reassignments that still run need. */
+    /** Takes away what {@link #set} has added, unless somebody has changed it since. */
     void release() {
-        Map<TopicPartition, PartitionReassignment> running = new ReassignmentCalls(connection).list();
+        if (added.isEmpty()) {
+            return;
+        }
+        Set<ConfigResource> running =
+                connection.brokers().keySet().stream().map(ConfigCalls::broker).collect(Collectors.toSet());
+        Map<ConfigResource, Config> found = settings.readAvailable(added.keySet().stream()
+                .filter(owner -> isTopic(owner) || running.contains(owner))
+                .toList());
         Map<ConfigResource, Collection<AlterConfigOp>> changes = new HashMap<>();
-        settings.readAvailable(connection.topicNames(true).stream()
-                        .map(ConfigCalls::topic)
-                        .toList())
-                .forEach((topic, config) -> {
-                    for (String key : List.of(LEADERS, FOLLOWERS)) {
-                        ThrottleList all = list(config, key);
-                        ThrottleList kept = all.withoutOurs(
-                                partition -> running.containsKey(new TopicPartition(topic.name(), partition)));
-                        add(changes, topic, kept.equals(all) ? List.of() : List.of(write(key, kept)));
-                    }
-                });
-        Set<Integer> busy = running.values().stream()
-                .flatMap(reassignment -> reassignment.replicas().stream())
-                .collect(Collectors.toSet());
-        brokerSettings(id -> !busy.contains(id))
-                .forEach((broker, config) -> add(
-                        changes,
-                        broker,
-                        RATES.stream()
-                                .filter(key -> ownValue(config, key)
-                                        .filter(ThrottleList::isMarked)
-                                        .isPresent())
-                                .map(ConfigCalls::unset)
-                                .toList()));
+        added.forEach((owner, values) -> values.forEach((key, value) -> {
+            Config config = found.get(owner);
+            if (config == null) {
+                if (!isTopic(owner)) {
+                    console.note(
+                            "Broker %s is down, and keeps its %s. When it is back: rookery config unset --broker %1$s %2$s"
+                                    .formatted(owner.name(), key));
+                }
+            } else if (isTopic(owner)) {
+                add(changes, owner, write(key, list(config, key).without(ThrottleList.parse(value))));
+            } else if (ownValue(config, key).equals(Optional.of(value))) {
+                add(changes, owner, ConfigCalls.unset(key));
+            }
+        }));
+        added.clear();
         apply(changes);
     }
 
-    private List<AlterConfigOp> rateChanges(ConfigResource broker, Config config, ByteSize rate) {
-        List<AlterConfigOp> operations = new ArrayList<>();
-        for (String key : RATES) {
-            // There is nowhere to remember an operator's rate, so it could not be put back.
-            ownValue(config, key)
-                    .filter(value -> !ThrottleList.isMarked(value))
-                    .ifPresentOrElse(
-                            value -> console.note(
-                                    "Broker %s keeps its own %s of %s. For --throttle to count there: rookery config unset --broker %1$s %2$s"
-                                            .formatted(broker.name(), key, value)),
-                            () -> operations.add(ConfigCalls.set(key, ThrottleList.MARK + rate.bytes())));
-        }
-        return operations;
+    private void remember(ConfigResource owner, String key, String value) {
+        added.computeIfAbsent(owner, any -> new TreeMap<>()).put(key, value);
     }
 
-    private Map<ConfigResource, Config> brokerSettings(Predicate<Integer> wanted) {
-        return settings.readAvailable(connection.brokers().keySet().stream()
-                .filter(wanted)
-                .map(ConfigCalls::broker)
-                .toList());
-    }
-
-    /**
-     * Brokers learn of a change a moment later. A reassignment must not start, nor be tidied up after, before they
-     * have.
-     */
+    /** Brokers learn of a change a moment later. A reassignment must not start, nor be tidied up after, before they have. */
     private void apply(Map<ConfigResource, Collection<AlterConfigOp>> changes) {
         changes.values().stream()
                 .flatMap(Collection::stream)
                 .map(AlterConfigOp::configEntry)
-                .forEach(Throttles::requireFit);
+                .forEach(ThrottleSettings::requireFit);
         settings.change(changes);
         for (int check = 0; check < MOST_CHECKS && !areVisible(changes); check++) {
             LockSupport.parkNanos(CHECK_PAUSE.toNanos());
@@ -159,12 +148,13 @@ final class Throttles {
         }
     }
 
+    private static boolean isTopic(ConfigResource owner) {
+        return owner.type() == ConfigResource.Type.TOPIC;
+    }
+
     private static void add(
-            Map<ConfigResource, Collection<AlterConfigOp>> changes,
-            ConfigResource owner,
-            List<AlterConfigOp> operations) {
-        operations.forEach(operation ->
-                changes.computeIfAbsent(owner, key -> new ArrayList<>()).add(operation));
+            Map<ConfigResource, Collection<AlterConfigOp>> changes, ConfigResource owner, AlterConfigOp operation) {
+        changes.computeIfAbsent(owner, key -> new ArrayList<>()).add(operation);
     }
 
     private static AlterConfigOp write(String key, ThrottleList list) {
