@@ -7,6 +7,11 @@
     <property name="checks" value="JavadocPackage|MissingJavadocType"/>
     <property name="files" value="src[\\/](cluster-)?test[\\/]"/>
   </module>
+  <!-- A feature's settings are a service, and a service needs a public constructor. -->
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="HideUtilityClassConstructor"/>
+    <property name="files" value="features[\\/].*Settings\.java"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="ConstantName"/>

@@ -85,7 +85,7 @@ record CoordinationHealth(List<String> problems, List<String> faults, List<Integ
                 .filter(id -> id >= 0)
                 .findFirst();
         if (holder.isEmpty()) {
-            // In a mixed cluster, one of Kafka's brokers may be in office without these knowing it.
+            // In a mixed cluster, one of Kafka's brokers may be the controller without these knowing it.
             return current.isEmpty() && answered.size() > told.size() ? Optional.empty() : Optional.of(NO_CONTROLLER);
         }
         int id = holder.get();
@@ -93,7 +93,7 @@ record CoordinationHealth(List<String> problems, List<String> faults, List<Integ
             return Optional.of("The controller, broker %d, does not answer.".formatted(id));
         }
         return told.containsKey(id)
-                ? Optional.of("Broker %d holds the controller's office, but is not at work.".formatted(id))
+                ? Optional.of("Broker %d is the controller, but is not working.".formatted(id))
                 : Optional.empty();
     }
 
