@@ -30,6 +30,31 @@ tests:
       - expr: count by (instance) (ALERTS{alertname="RookeryStrayLogs", alertstate="firing"})
         eval_time: 10m
         exp_samples: [{labels: '{instance="b"}', value: 1}]
+  - name: a rebuild that is held back is reported, and a pause only after a day
+    interval: 1m
+    input_series:
+      - {series: 'rookery_rebuild_held_back_partitions{job="full", instance="a"}', values: "3x1500"}
+      - {series: 'rookery_healing_paused{job="full", instance="a"}', values: "0x1500"}
+      - {series: 'rookery_rebuild_held_back_partitions{job="paused", instance="a"}', values: "3x1500"}
+      - {series: 'rookery_healing_paused{job="paused", instance="a"}', values: "1x1500"}
+    promql_expr_test:
+      - expr: count by (job, alertname) (ALERTS{alertname=~"RookeryRebuildHeldBack|RookeryHealingPaused", alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{labels: '{job="full", alertname="RookeryRebuildHeldBack"}', value: 1}]
+      - expr: count by (job) (ALERTS{alertname="RookeryHealingPaused", alertstate="firing"})
+        eval_time: 1450m
+        exp_samples: [{labels: '{job="paused"}', value: 1}]
+  - name: a long rebuild is reported only if no partition finishes
+    interval: 1m
+    input_series:
+      - {series: 'rookery_rebuilding_partitions{job="stuck", instance="a"}', values: "2x400"}
+      - {series: 'rookery_rebuilt_partitions_total{job="stuck", instance="a"}', values: "5x400"}
+      - {series: 'rookery_rebuilding_partitions{job="busy", instance="a"}', values: "2x400"}
+      - {series: 'rookery_rebuilt_partitions_total{job="busy", instance="a"}', values: "0+1x400"}
+    promql_expr_test:
+      - expr: count by (job) (ALERTS{alertname="RookeryRebuildSlow", alertstate="firing"})
+        eval_time: 390m
+        exp_samples: [{labels: '{job="stuck"}', value: 1}]
   - name: a full disk is reported at once, until it has room again
     interval: 1m
     input_series:

@@ -43,6 +43,27 @@ groups:
         annotations:
           summary: "{{ $value }} partitions have a replica out of sync."
           description: "The status page shows which broker is missing from their ISR."
+      - alert: RookeryRebuildHeldBack
+        expr: sum by (job) (rookery_rebuild_held_back_partitions) > 0 unless sum by (job) (rookery_healing_paused) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The lost replicas of {{ $value }} partitions cannot be rebuilt."
+          description: "`rookery heal status` gives the reason, and the cure."
+      - alert: RookeryRebuildSlow
+        expr: sum by (job) (rookery_rebuilding_partitions) > 0 unless sum by (job) (increase(rookery_rebuilt_partitions_total[1h])) > 0
+        for: 6h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} partitions are being rebuilt, and none has finished for six hours."
+          description: "See `rookery reassign status`, and raise rookery.heal.throttle.bytes.per.second if the brokers can bear it."
+      - alert: RookeryHealingPaused
+        expr: sum by (job) (rookery_healing_paused) > 0
+        for: 24h
+        labels: {severity: warning}
+        annotations:
+          summary: "Healing has been paused for a day."
+          description: "If the maintenance is over, run `rookery heal resume`."
       - alert: RookeryUncleanElection
         expr: sum by (job) (increase(rookery_unclean_leader_elections_total[10m])) > 0
         labels: {severity: critical}

@@ -69,8 +69,12 @@ class KafkaCodecTest {
         }
     }
 
+    static Stream<Api> kafkasApis() {
+        return Stream.of(Api.values()).filter(Api::isKafkas);
+    }
+
     @ParameterizedTest
-    @EnumSource
+    @MethodSource("kafkasApis")
     void anApiHasKafkasNameAndAtLeastItsVersions(Api api) {
         List<Integer> versions = IntStream.rangeClosed(api.minVersion(), api.maxVersion())
                 .boxed()

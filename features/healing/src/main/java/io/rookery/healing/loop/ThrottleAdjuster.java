@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Keeps the throttles of the controller's own reassignments in step with the setting, and from starving a copy. */
 final class ThrottleAdjuster {
@@ -36,6 +37,10 @@ final class ThrottleAdjuster {
         Map<TopicPartition, Progress> next = new HashMap<>();
         List<Adjustment> adjustments = new ArrayList<>();
         for (PartitionFacts partition : copies) {
+            if (disks.bytes(partition.id(), partition.leader()).isEmpty()) {
+                Optional.ofNullable(progress.get(partition.id())).ifPresent(known -> next.put(partition.id(), known));
+                continue;
+            }
             long left = partition.copying().stream()
                     .mapToLong(broker -> disks.bytesLeft(partition, broker).orElse(0L))
                     .sum();

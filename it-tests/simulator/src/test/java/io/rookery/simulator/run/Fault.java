@@ -7,6 +7,7 @@ enum Fault {
     LOST_DISK,
     DEATH_IN_A_DISK_OPERATION,
     SHUTDOWN,
+    GONE_FOR_GOOD,
     PAUSE,
     SLOW_THREADS,
     CUT_LINK,

@@ -25,6 +25,7 @@ final class Faults {
     private final Operator operator;
     private final Losses losses;
     private final ZooKeeperAccidents accidents;
+    private final GoneBroker goneBroker;
     private final List<Fault> mix = new ArrayList<>();
     private final int usualDelayMillis;
 
@@ -35,9 +36,11 @@ final class Faults {
         network = stage.cluster().network;
         scheduler = stage.simulation().newScheduler();
         losses = new Losses(stage);
+        goneBroker = new GoneBroker(stage);
         accidents = new ZooKeeperAccidents(stage, losses);
         mix.addAll(choices.pick(choices.between(3, Fault.values().length), List.of(Fault.values())));
         mix.addAll(Collections.nCopies(choices.between(0, mix.size() / 2), Fault.ADMINISTRATION));
+        mix.addAll(Collections.nCopies(choices.oneIn(4) ? 3 : 0, Fault.GONE_FOR_GOOD));
         usualDelayMillis = choices.pick(List.of(0, 0, 3, 20));
         delayAsUsual();
     }
@@ -60,7 +63,8 @@ final class Faults {
         accidents.mend();
         network.heal();
         delayAsUsual();
-        for (Machine machine : stage.machines()) {
+        goneBroker.returnIfAwaited();
+        for (Machine machine : stage.remaining()) {
             machine.start();
             machine.disk().occupy(0);
             machine.session().heal();
@@ -86,6 +90,7 @@ final class Faults {
                         choices.upTo(200),
                         choices.oneIn(3) ? victim::kill : () -> losses.inflict(victim, victim::losePower));
             case SHUTDOWN -> victim.stop();
+            case GONE_FOR_GOOD -> goneBroker.takeAway(victim);
             case PAUSE -> pause(victim, millis);
             case SLOW_THREADS -> {
                 victim.threads().stallFor(() -> choices.oneIn(4) ? choices.upTo(1000) : 0);

@@ -18,7 +18,7 @@ record Health(RunContext stage) {
         List<BrokerMetrics> brokers = stage.machines().stream()
                 .flatMap(machine -> machine.metrics().stream())
                 .toList();
-        if (brokers.size() < stage.machines().size()) {
+        if (brokers.size() < stage.remaining().size()) {
             return Optional.of("only brokers %s have started"
                     .formatted(brokers.stream().map(BrokerMetrics::brokerId).toList()));
         }
@@ -57,6 +57,8 @@ record Health(RunContext stage) {
         Set<Integer> isr = stage.cluster().isr(id);
         boolean settled = known.filter(state -> state.term().equals(term)
                         && state.replicas().size() == Operator.REPLICAS
+                        && isr.stream()
+                                .noneMatch(member -> stage.machine(member).isGone())
                         && isr.equals(Set.copyOf(state.replicas()))
                         && isr.equals(Set.copyOf(state.isr())))
                 .isPresent();

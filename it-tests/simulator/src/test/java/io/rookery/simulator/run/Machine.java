@@ -33,6 +33,7 @@ final class Machine {
     private final List<ReplicaCheck> checks = new ArrayList<>();
     private int life;
     private boolean up;
+    private boolean gone;
     private boolean stopping;
     private boolean diskIsSpared;
     private boolean diskHasFailed;
@@ -80,8 +81,17 @@ final class Machine {
         return cluster.disk(id);
     }
 
+    boolean isGone() {
+        return gone;
+    }
+
+    /** While it is gone, nothing starts it. */
+    void setGone(boolean value) {
+        gone = value;
+    }
+
     void start() {
-        if (up) {
+        if (up || gone) {
             return;
         }
         LOG.info("Starting broker {}", id);

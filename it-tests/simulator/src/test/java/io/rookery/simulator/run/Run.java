@@ -73,7 +73,7 @@ final class Run {
                         .findFirst()
                         .map(reader -> reader.client() + " does not reach the end")));
 
-        stage.machines().forEach(Machine::checkAfresh);
+        stage.remaining().forEach(Machine::checkAfresh);
         stage.machines().forEach(Machine::afterTask);
         readers.forEach(reader -> workloads.forEach(workload -> workload.verify(reader.partition(), reader.values())));
         return fingerprint;

@@ -36,6 +36,7 @@ record RunContext(
         cluster.zooKeeper.grantSessionsOf(2000);
         cluster.with("log.dirs", String.join(",", directories))
                 .with("rookery.failover.enable", !choices.oneIn(4))
+                .with("rookery.heal.after.ms", choices.pick(List.of(0, 1500, 5000)))
                 .with("auto.create.topics.enable", false)
                 .with("leader.imbalance.check.interval.seconds", choices.pick(List.of(3, 300)))
                 .with("replica.lag.time.max.ms", choices.pick(List.of(700, 2000)))
@@ -73,6 +74,11 @@ record RunContext(
 
     List<Integer> brokers() {
         return machines.stream().map(Machine::id).toList();
+    }
+
+    /** All but one that is gone for good. */
+    List<Machine> remaining() {
+        return machines.stream().filter(machine -> !machine.isGone()).toList();
     }
 
     Machine machine(int broker) {
