@@ -22,6 +22,7 @@ import io.rookery.broker.topic.SettingsRules;
 import io.rookery.controller.Controller;
 import io.rookery.controller.topic.TopicCreator;
 import io.rookery.log.manager.LogManager;
+import io.rookery.network.Transport;
 import io.rookery.registry.Registry;
 import io.rookery.registry.cluster.BrokerRegistration;
 import io.rookery.registry.configs.ConfigStore;
@@ -40,6 +41,7 @@ record BrokerCore(
         Controller controller,
         ControlQueue queue,
         InterBrokerConnections connections,
+        Transport transport,
         RegisteredTopics topics,
         TopicCreator creator,
         RegistrationCheck registrationCheck,
@@ -92,6 +94,7 @@ record BrokerCore(
                 controller,
                 queue,
                 connections,
+                platform.transport(),
                 new RegisteredTopics(inForce, registry),
                 creator,
                 registrationCheck,

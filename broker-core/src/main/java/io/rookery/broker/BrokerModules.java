@@ -21,6 +21,7 @@ import io.rookery.coordinator.route.GroupModule;
 import io.rookery.coordinator.route.TransactionModule;
 import io.rookery.healing.admin.HealingModule;
 import io.rookery.healing.failure.FailureDetectionModule;
+import io.rookery.healing.leader.HandoverModule;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.Session;
 import io.rookery.replication.ReplicaManager;
@@ -49,11 +50,19 @@ final class BrokerModules {
         security = new SecurityModule(context, listenerSecurity);
         var groups = new GroupModule(context);
         var transactions = new TransactionModule(context, groups);
+        var failures = new FailureDetectionModule(context);
         List<BrokerModule> features = List.of(
                 security,
                 groups,
                 transactions,
-                new FailureDetectionModule(context),
+                failures,
+                new HandoverModule(
+                        context,
+                        core.replicas().replicas(),
+                        core.logs(),
+                        core.controller(),
+                        core.transport(),
+                        failures),
                 new HealingModule(context, core.controller()));
 
         ReplicaManager replicas = core.replicas();

@@ -19,6 +19,7 @@ import io.rookery.controller.membership.AllocateProducerIdsHandler;
 import io.rookery.controller.membership.AlterPartitionHandler;
 import io.rookery.controller.membership.BrokerMembership;
 import io.rookery.controller.membership.ControlledShutdownHandler;
+import io.rookery.controller.membership.ImpairedBrokerTracker;
 import io.rookery.controller.membership.LogDirFailures;
 import io.rookery.controller.reassignment.AlterReassignmentsHandler;
 import io.rookery.controller.reassignment.ListReassignmentsHandler;
@@ -72,6 +73,7 @@ final class ActiveController {
     private final LogEndQuery logEndQuery;
     private final PartitionLeaders leaders;
     private final Handovers handovers;
+    private final ImpairedBrokerTracker impairedBrokers;
     private final BrokerMembership membership;
     private final TopicTracker topics;
     private final TopicDeletion deletion;
@@ -113,6 +115,7 @@ final class ActiveController {
         electionSettings = new ElectionSettings(context);
         leaders = new PartitionLeaders(context, electionSettings, channelManager);
         handovers = new Handovers(context, leaders, given.handovers());
+        impairedBrokers = new ImpairedBrokerTracker(context, handovers);
         logEndQuery = new LogEndQuery(context, channelManager, leaders::settle);
         membership = new BrokerMembership(context, channelManager, leaders);
         topics = new TopicTracker(context, leaders, channelManager, given.random());
@@ -192,6 +195,7 @@ final class ActiveController {
                 .thenComposeAsync(
                         done -> new ClusterStore(context.registry()).createKafkaFeatures(context.writer()), events)
                 .thenCombine(healing.refresh(), (created, read) -> read)
+                .thenCombine(impairedBrokers.load(), (others, read) -> read)
                 .thenComposeAsync(done -> membership.refresh(), events)
                 .thenComposeAsync(done -> topics.discover(), events)
                 .thenComposeAsync(found -> deletion.refresh(), events)

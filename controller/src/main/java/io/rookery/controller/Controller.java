@@ -71,6 +71,7 @@ import org.slf4j.LoggerFactory;
 public final class Controller {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
     private static final int CLOSE_WAIT_MILLIS = 2_000;
+    private static final int STAND_ASIDE_MILLIS = 2_000;
 
     private final ActiveControllerContext context;
     private final OwningExecutor lane;
@@ -112,6 +113,16 @@ public final class Controller {
     /** Resigns, so that another broker takes over at once. It waits only briefly for a ZooKeeper that is out of reach. */
     public CompletionStage<Void> close() {
         return Waits.atMost(CLOSE_WAIT_MILLIS, onLane(elector::withdraw), context.scheduler());
+    }
+
+    /** If this broker is the controller, it resigns and lets another win the election. */
+    public void standAside(String reason) {
+        lane.execute(() -> {
+            if (active != null) {
+                elector.abstain(STAND_ASIDE_MILLIS);
+                elector.resign(reason);
+            }
+        });
     }
 
     public ControllerCounts counts() {

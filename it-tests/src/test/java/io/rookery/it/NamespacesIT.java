@@ -23,6 +23,8 @@ class NamespacesIT {
     // Long enough that an eviction comes first.
     private static final Duration SESSION = Duration.ofSeconds(8);
 
+    private static final Duration PROMISED_WAIT = Duration.ofSeconds(5);
+
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)
     Path folder;
 
@@ -37,6 +39,7 @@ class NamespacesIT {
             network.create(BROKERS);
             try (var processes = new ProcessCluster(folder, SESSION, network, 3)) {
                 cluster = processes;
+                cluster.configure(id -> "rookery.handover.recovery.ms=0\n");
                 cluster.start();
                 cluster.createTopic(TOPIC);
                 writeThroughFaults();
@@ -48,7 +51,12 @@ class NamespacesIT {
         try (var steady = new SteadyWriter(cluster.bootstrapServers(), TOPIC, BROKERS.size())) {
             writer = steady;
             writer.awaitProgress();
-            cutFromItsFollowers(cluster.aLeaderOf(TOPIC));
+            int leader = cluster.aLeaderOf(TOPIC);
+            handsOverInTime(leader, () -> network.cut(leader, peersOf(leader)));
+            int firstController = cluster.controller();
+            handsOverInTime(firstController, () -> network.cut(firstController, peersOf(firstController)));
+            int choked = cluster.aLeaderOf(TOPIC);
+            handsOverInTime(choked, () -> network.choke(choked, peersOf(choked)));
             cutFromZooKeeper(cluster.aLeaderOf(TOPIC));
             cutFromEverything(cluster.aLeaderOf(TOPIC));
             int controller = cluster.controller();
@@ -59,9 +67,13 @@ class NamespacesIT {
         }
     }
 
-    private void cutFromItsFollowers(int leader) throws IOException {
-        cluster.awaitLogged(
-                "Broker " + leader + " does not answer probes, but stays", () -> network.cut(leader, peersOf(leader)));
+    private void handsOverInTime(int leader, ProcessCluster.Fault fault) throws IOException {
+        writer.takeLongestWait();
+        cluster.awaitLogged("Broker " + leader + " has handed over", fault);
+        writer.awaitProgress();
+        Duration wait = writer.takeLongestWait();
+        System.out.printf("Writes waited %d ms for broker %d to hand over%n", wait.toMillis(), leader);
+        assertThat(wait).isLessThan(PROMISED_WAIT);
         heal(leader);
         assertThat(cluster.timesLogged("Evicted broker")).isZero();
     }

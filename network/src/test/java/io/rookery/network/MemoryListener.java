@@ -67,6 +67,10 @@ final class MemoryListener implements Listener {
     @Override
     public CompletionStage<Void> close() {
         network.unbind(endpoint.address(), this);
+        return abortConnections();
+    }
+
+    CompletionStage<Void> abortConnections() {
         return Stages.all(
                         List.copyOf(connections).stream().map(Connection::abort).toList())
                 .thenAccept(finished -> {});

@@ -28,6 +28,7 @@ public final class MemoryNetwork {
     private final Clock clock;
     private final Map<Address, MemoryListener> listeners = new HashMap<>();
     private final Set<Link> cut = new HashSet<>();
+    private final Map<Link, Long> slowed = new HashMap<>();
     private final Set<String> isolated = new HashSet<>();
     private final Set<String> refusing = new HashSet<>();
     private final Set<MemorySocket> sockets = new LinkedHashSet<>();
@@ -84,6 +85,11 @@ public final class MemoryNetwork {
         cut.add(new Link(from, to));
     }
 
+    /** Until the link is healed, each message in this direction takes this much longer. */
+    public void slowOneWay(String from, String to, long millis) {
+        slowed.put(new Link(from, to), millis);
+    }
+
     /** Cuts the node off from all others. */
     public void isolate(String node) {
         isolated.add(node);
@@ -94,16 +100,19 @@ public final class MemoryNetwork {
         refusing.add(node);
     }
 
-    /** Undoes the cuts between the two. */
+    /** Undoes the cuts and the slowness between the two. */
     public void heal(String node, String other) {
         cut.remove(new Link(node, other));
         cut.remove(new Link(other, node));
+        slowed.remove(new Link(node, other));
+        slowed.remove(new Link(other, node));
         releaseHeldBack();
     }
 
-    /** Undoes every cut, isolation and refusal. */
+    /** Undoes every cut, slow link, isolation and refusal. */
     public void heal() {
         cut.clear();
+        slowed.clear();
         isolated.clear();
         refusing.clear();
         releaseHeldBack();
@@ -114,8 +123,9 @@ public final class MemoryNetwork {
                 || !(cut.contains(new Link(from, to)) || isolated.contains(from) || isolated.contains(to));
     }
 
-    long nextDelayMillis() {
-        return delayMillis.getAsLong();
+    long nextDelayMillis(String from, String to) {
+        return delayMillis.getAsLong()
+                + (slowed.isEmpty() || from.equals(to) ? 0 : slowed.getOrDefault(new Link(from, to), 0L));
     }
 
     void delivering(String node, ByteBuf frame) {

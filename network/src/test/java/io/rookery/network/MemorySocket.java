@@ -128,7 +128,7 @@ final class MemorySocket implements ConnectionChannel {
 
     private void arrive(Consumer<Connector.Receiver> event) {
         if (!closed) {
-            long delayMillis = network.nextDelayMillis();
+            long delayMillis = network.nextDelayMillis(remoteNode, node);
             inbox.add(new Arrival(loop.monotonicMillis() + delayMillis, event));
             if (delayMillis == 0) {
                 deliverSoon();

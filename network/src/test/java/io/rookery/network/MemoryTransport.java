@@ -57,7 +57,7 @@ final class MemoryTransport implements Transport {
     private final String node;
     private final Supplier<ConnectionLoop> newLoop;
     private final List<ConnectionLoop> loops;
-    private final List<Listener> listeners = new ArrayList<>();
+    private final List<MemoryListener> listeners = new ArrayList<>();
     private final Set<RequestChannel> channels = new LinkedHashSet<>();
     private final Set<MemorySocket> dialled = new LinkedHashSet<>();
     private int turn;
@@ -107,6 +107,11 @@ final class MemoryTransport implements Transport {
             channel.close();
         }
         return channel;
+    }
+
+    @Override
+    public void breakAcceptedConnections() {
+        listeners.forEach(MemoryListener::abortConnections);
     }
 
     @Override

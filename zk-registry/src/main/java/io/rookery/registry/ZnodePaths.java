@@ -31,6 +31,11 @@ public final class ZnodePaths {
     public static final String DECOY_SECRET = "/rookery/decoy_secret";
     public static final String HEALING = "/rookery/healing";
     public static final String LEASES = "/rookery/leases";
+    public static final String HANDOVER = "/rookery/handover";
+    public static final String PEER_CHECKS = "/rookery/handover/checks";
+    public static final String PEER_CHECK_ANSWERS = "/rookery/handover/answers";
+    public static final String IMPAIRED_BROKERS = "/rookery/handover/impaired";
+    public static final String UNCOPIED_WRITES = "/rookery/uncopied_writes";
     public static final String REMOVALS = "/rookery/removals";
     public static final String RETENTION_MARKS = "/rookery/retention_marks";
     public static final String SEEN_MARKERS = "/rookery/seen";

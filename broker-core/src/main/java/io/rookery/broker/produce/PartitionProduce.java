@@ -202,6 +202,13 @@ final class PartitionProduce {
         return write == null || write.outcome().isDone() ? null : write.outcome();
     }
 
+    /** Completes when a leader that doubts its fitness may acknowledge the write by itself after all. */
+    CompletableFuture<?> hold() {
+        return appendedTo == null
+                ? CompletableFuture.completedFuture(null)
+                : appendedTo.leaderAcks().hold();
+    }
+
     /** An impaired leader is about to hand over, so a write must reach its successor first. Returns whether so. */
     boolean awaitFollowersIfImpaired() {
         awaitsFollowers = appendedTo != null && appendedTo.isImpaired();

@@ -191,21 +191,27 @@ final class PendingProduce {
     private void answerWhenConfirmed() {
         CompletableFuture<?>[] confirmations =
                 partitions.stream().map(PartitionProduce::confirmByFollowers).toArray(CompletableFuture<?>[]::new);
-        CompletableFuture<Void> sure = context.registrationCheck().whenSure();
-        sure.thenRun(this::confirmAsLeader);
+        CompletableFuture.allOf(partitions.stream().map(PartitionProduce::hold).toArray(CompletableFuture<?>[]::new))
+                .thenRun(this::confirmWhenSure);
         startTimeout();
         CompletableFuture.allOf(confirmations).thenRun(this::answer);
         reply.thenRun(() -> {
             timeout.cancel();
-            sure.cancel(false);
+
             partitions.forEach(PartitionProduce::stopWaiting);
         });
+    }
+
+    private void confirmWhenSure() {
+        CompletableFuture<Void> sure = context.registrationCheck().whenSure();
+        sure.thenRun(this::confirmAsLeader);
+        reply.thenRun(() -> sure.cancel(false));
     }
 
     private boolean awaitFollowersOfImpaired() {
         boolean any = false;
         for (PartitionProduce partition : partitions) {
-            any |= partition.awaitFollowersIfImpaired();
+            any |= partition.awaitFollowersIfImpaired() || !partition.hold().isDone();
         }
         return any;
     }

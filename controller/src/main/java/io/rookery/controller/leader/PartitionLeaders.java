@@ -99,7 +99,12 @@ public final class PartitionLeaders {
 
     /** Hands each partition to its first replica, if that is in sync and not impaired. */
     CompletionStage<Void> electPreferred(List<ControlledPartition> candidates) {
-        return elect(kept(candidates), partition -> partition.state().flatMap(context.election(partition)::preferred));
+        return elect(
+                kept(candidates),
+                partition -> partition
+                        .state()
+                        .flatMap(context.election(partition)::preferred)
+                        .filter(next -> !context.cluster().isImpaired(next.leader())));
     }
 
     /** Stores a new leader epoch for each partition, with a leader and an ISR from the replicas that it is to have. */

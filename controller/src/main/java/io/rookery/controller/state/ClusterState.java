@@ -8,6 +8,7 @@ import io.rookery.protocol.Uuid;
 import io.rookery.registry.cluster.HealingState;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.configs.ConfigEntity;
+import io.rookery.registry.handover.ImpairedBroker;
 import io.rookery.registry.topics.ReplicaAssignment;
 import io.rookery.runtime.ThreadOwner;
 import java.util.Collection;
@@ -29,6 +30,7 @@ public final class ClusterState {
     private final Map<String, ControlledTopic> topics = new LinkedHashMap<>();
     private final Map<Uuid, ControlledTopic> topicsById = new HashMap<>();
     private final Map<String, String> namesByCollisionKey = new HashMap<>();
+    private List<ImpairedBroker> impairedBrokers = List.of();
     private final BrokerLoad load = new BrokerLoad();
     private final MinimumIsrs minimumIsrs;
     private final ThreadOwner owner;
@@ -158,7 +160,45 @@ public final class ClusterState {
     }
 
     public ReplicaImpairments impairments(ControlledPartition partition) {
-        return new ReplicaImpairments(partition.reportedImpairments(), Map.of());
+        var impairments = new ReplicaImpairments(partition.reportedImpairments(), Map.of());
+        for (ImpairedBroker report : impairedBrokers) {
+            if (isCurrent(report) && hasNoUsefulPeer(partition, report)) {
+                impairments = impairments.with(report);
+            }
+        }
+        return impairments;
+    }
+
+    /** Whether the broker says that it is slow or cut off, from whichever others. */
+    public boolean isImpaired(int broker) {
+        return impairedBrokers.stream().anyMatch(report -> report.id() == broker && isCurrent(report));
+    }
+
+    public void noteImpairedBrokers(List<ImpairedBroker> reports) {
+        owner.checkOwner();
+        impairedBrokers = reports;
+    }
+
+    private boolean isCurrent(ImpairedBroker report) {
+        return broker(report.id())
+                .filter(live -> live.epoch() == report.epoch())
+                .isPresent();
+    }
+
+    // A broker that still reaches one complete replica of the partition is no more at fault than those that it does
+    // not.
+    private boolean hasNoUsefulPeer(ControlledPartition partition, ImpairedBroker report) {
+        if (!partition.replicas().contains(report.id())) {
+            return false;
+        }
+        List<Integer> peers = partition.replicas().stream()
+                .filter(peer -> peer != report.id() && partition.phaseOf(peer).isServing())
+                .filter(peer -> partition
+                        .state()
+                        .map(state -> state.eligibility().holders().containsKey(peer))
+                        .orElse(true))
+                .toList();
+        return !peers.isEmpty() && report.peers().containsAll(peers);
     }
 
     /** A copy, to plan on. */

@@ -1,7 +1,10 @@
 package io.rookery.controller.state;
 
 import io.rookery.protocol.Impairment;
+import io.rookery.registry.handover.ImpairedBroker;
 import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -31,6 +34,15 @@ public record ReplicaImpairments(Map<Integer, Set<Impairment>> reasons, Map<Inte
     /** Whether the replica is to be out of the ISR, as far as the minimum allows. */
     public boolean keepsOutOfIsr(int broker) {
         return of(broker).stream().anyMatch(Impairment::leavesIsr);
+    }
+
+    ReplicaImpairments with(ImpairedBroker report) {
+        Set<Impairment> own = EnumSet.of(report.reason());
+        own.addAll(of(report.id()));
+        var next = new ReplicaImpairments(new HashMap<>(reasons), new HashMap<>(wellPeers));
+        next.reasons.put(report.id(), own);
+        next.wellPeers.put(report.id(), report.wellPeers());
+        return next;
     }
 
     /** Puts the best leader first. */

@@ -75,6 +75,16 @@ public final class Namespaces implements Machines, AutoCloseable {
                 """.formatted(hosts, hosts), command(machine, List.of(nft, "--file", "-")));
     }
 
+    /** Drops what the machine sends to the others beyond a few packets a second. */
+    public void choke(int machine, IntStream others) throws IOException {
+        String hosts = others.mapToObj(this::host).collect(Collectors.joining(", "));
+        run("""
+                table ip cut {
+                    chain outbound { type filter hook postrouting priority 0; ip daddr { %s } limit rate over 4 kbytes/second drop; }
+                }
+                """.formatted(hosts), command(machine, List.of(nft, "--file", "-")));
+    }
+
     public void heal(int machine) throws IOException {
         run("", command(machine, List.of(nft, "delete", "table", "ip", "cut")));
     }

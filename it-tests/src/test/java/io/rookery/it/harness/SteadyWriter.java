@@ -12,6 +12,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAccumulator;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,6 +34,7 @@ public final class SteadyWriter implements AutoCloseable {
     private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
     private final List<Queue<Entry>> acknowledged;
     private final Queue<Exception> failures = new ConcurrentLinkedQueue<>();
+    private final LongAccumulator longestWaitNanos = new LongAccumulator(Math::max, 0);
     private final AtomicInteger rounds = new AtomicInteger();
 
     public SteadyWriter(String bootstrapServers, String topic, int partitions) {
@@ -75,6 +77,11 @@ public final class SteadyWriter implements AutoCloseable {
         assertThat(failures).isEmpty();
     }
 
+    /** The longest that a record has waited for its acknowledgement since the last call. */
+    public Duration takeLongestWait() {
+        return Duration.ofNanos(longestWaitNanos.getThenReset());
+    }
+
     /** Stops writing, and returns each partition's records in the order sent, once all are acknowledged. */
     public List<List<Entry>> finish() {
         ticker.shutdown();
@@ -108,8 +115,10 @@ public final class SteadyWriter implements AutoCloseable {
     }
 
     private void write(int partition, String value) {
+        long sent = System.nanoTime();
         producer.send(new ProducerRecord<>(topic, partition, null, value), (placed, failure) -> {
             if (failure == null) {
+                longestWaitNanos.accumulate(System.nanoTime() - sent);
                 acknowledged.get(partition).add(new Entry(placed.offset(), value));
             } else {
                 failures.add(failure);

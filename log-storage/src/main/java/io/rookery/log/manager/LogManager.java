@@ -28,10 +28,12 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.runtime.Clock;
+import io.rookery.runtime.DiskFile;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,6 +52,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The logs of one broker, over all its directories. Every method is thread-safe. */
 public final class LogManager {
+    private static final String PROBE_FILE = ".rookery-disk-probe";
+    private static final int PROBE_BYTES = 4096;
+
     private final LogDirectories locks;
     private final StorageContext context;
     private final StorageListener listener;
@@ -146,6 +151,21 @@ public final class LogManager {
                         directory.isOnline() && directory.freeSpace().isFull())
                 .map(LogDirectory::path)
                 .toList();
+    }
+
+    /** Slow. Writes and syncs a small file in each directory that is online. A failure takes none offline. */
+    public void probeDisks() throws IOException {
+        for (LogDirectory directory : directories) {
+            if (directory.isOnline()) {
+                Path path = directory.path().resolve(PROBE_FILE);
+                try (DiskFile file = context.disk().create(path)) {
+                    file.write(ByteBuffer.allocate(PROBE_BYTES), 0);
+                    file.sync();
+                } finally {
+                    context.disk().delete(path);
+                }
+            }
+        }
     }
 
     public boolean hasDirectoryWithRoom() {

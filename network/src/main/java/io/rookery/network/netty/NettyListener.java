@@ -16,9 +16,9 @@ import io.rookery.protocol.Endpoint;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import java.net.InetSocketAddress;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -34,7 +34,7 @@ final class NettyListener implements Listener {
     private final Executor logins;
     private final Channel channel;
     private final int port;
-    private final Set<ServerConnection> connections = new HashSet<>();
+    private final Map<ServerConnection, SocketChannel> connections = new HashMap<>();
     private @Nullable Function<Peer, Session> sessions;
     private ServerSecurity security = ServerSecurity.NONE;
 
@@ -96,7 +96,11 @@ final class NettyListener implements Listener {
 
     private synchronized List<ServerConnection> stopServing() {
         sessions = null;
-        return List.copyOf(connections);
+        return List.copyOf(connections.keySet());
+    }
+
+    synchronized void breakConnections() {
+        connections.values().forEach(SocketKind::shutDown);
     }
 
     private synchronized void serve(SocketChannel accepted) {
@@ -116,7 +120,7 @@ final class NettyListener implements Listener {
                 slot.isInReserve() ? new ReservedSlotSession(sessions.apply(peer), slot) : sessions.apply(peer);
         var connection = new ServerConnection(accepted, peer, session, config, serverContext, security, logins);
         accepted.pipeline().addLast(connection);
-        connections.add(connection);
+        connections.put(connection, accepted);
         connection.finished().thenRun(() -> forget(connection));
     }
 

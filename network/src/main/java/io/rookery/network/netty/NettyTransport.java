@@ -45,7 +45,7 @@ public final class NettyTransport implements Transport {
     private final EventLoopGroup shared;
     private final ExecutorService resolver;
     private final List<ExecutorService> loginPools = new CopyOnWriteArrayList<>();
-    private final List<Listener> listeners = new CopyOnWriteArrayList<>();
+    private final List<NettyListener> listeners = new CopyOnWriteArrayList<>();
     private final Set<RequestChannel> channels = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
@@ -108,6 +108,11 @@ public final class NettyTransport implements Transport {
             channel.close();
         }
         return channel;
+    }
+
+    @Override
+    public void breakAcceptedConnections() {
+        listeners.forEach(NettyListener::breakConnections);
     }
 
     @Override

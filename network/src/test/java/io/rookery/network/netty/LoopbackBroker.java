@@ -24,25 +24,34 @@ public final class LoopbackBroker implements AutoCloseable {
     public static final int MAX_REQUESTS = 16;
     private static final String THREAD_PREFIX = "loopback";
 
+    private static final NetworkConfig.Stalls ROOMY = NetworkConfig.Stalls.builder()
+            .maxReceivingBytes(1L << 30)
+            .maxBacklogBytes(1L << 30)
+            .maxMillis(60_000)
+            .build();
+
     public final ScriptedSession session = new ScriptedSession();
     public final UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(true);
     public final NettyTransport transport;
     public final Listener listener;
 
     public LoopbackBroker(SocketKind sockets, long maxIdleMillis) {
-        this(
-                sockets,
-                maxIdleMillis,
-                NetworkConfig.Stalls.builder()
-                        .maxReceivingBytes(1L << 30)
-                        .maxBacklogBytes(1L << 30)
-                        .maxMillis(60_000)
-                        .build());
+        this(sockets, maxIdleMillis, ROOMY);
     }
 
     public LoopbackBroker(SocketKind sockets, long maxIdleMillis, NetworkConfig.Stalls stalls) {
-        var config = NetworkConfig.builder()
-                .threadPrefix(THREAD_PREFIX)
+        transport = new NettyTransport(config(THREAD_PREFIX, maxIdleMillis, stalls), sockets, allocator);
+        listener = transport.bind(ANY_PORT, false);
+        listener.accept(ServerSecurity.NONE, peer -> session);
+    }
+
+    public static NetworkConfig config(String threadPrefix) {
+        return config(threadPrefix, 60_000, ROOMY);
+    }
+
+    private static NetworkConfig config(String threadPrefix, long maxIdleMillis, NetworkConfig.Stalls stalls) {
+        return NetworkConfig.builder()
+                .threadPrefix(threadPrefix)
                 .loops(2)
                 .maxRequestBytes(100 << 20)
                 .sendBufferBytes(65_536)
@@ -53,9 +62,6 @@ public final class LoopbackBroker implements AutoCloseable {
                 .maxBytesInFlight(8 << 20)
                 .stalls(stalls)
                 .build();
-        transport = new NettyTransport(config, sockets, allocator);
-        listener = transport.bind(ANY_PORT, false);
-        listener.accept(ServerSecurity.NONE, peer -> session);
     }
 
     public static Stream<SocketKind> socketKinds() {

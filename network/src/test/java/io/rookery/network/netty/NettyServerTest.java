@@ -334,4 +334,29 @@ class NettyServerTest {
     private static ByteBuf hex(String digits) {
         return Unpooled.wrappedBuffer(HexFormat.of().parseHex(digits));
     }
+
+    @Test
+    void connectionIsBrokenEvenWhileItsLoopHangs() throws IOException {
+        var hanging = new CompletableFuture<Void>();
+        var release = new CompletableFuture<Void>();
+        session.script = (call, request) -> {
+            hanging.complete(null);
+            release.join();
+            return Samples.produced(0);
+        };
+        client.send(Samples.produce());
+        hanging.join();
+
+        try {
+            broker.transport.breakAcceptedConnections();
+            assertThat(client.isHungUp()).isTrue();
+        } finally {
+            release.complete(null);
+        }
+
+        try (RawClient next = broker.client()) {
+            next.send(Samples.produce());
+            assertThat(next.receive(ProduceRequest.DEFAULT)).isNotNull();
+        }
+    }
 }

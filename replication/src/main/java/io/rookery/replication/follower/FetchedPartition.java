@@ -9,6 +9,7 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.protocol.records.RecordBatch;
+import io.rookery.replication.replica.WorkCount;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -35,7 +36,7 @@ record FetchedPartition(PartitionFetchState partition, FetchResponse.Partition a
     /** Slow if it is a cut. Those of one response then share a write of the checkpoints. */
     void announce() {
         if (diverges() && answer.errorCode() == ErrorCode.NONE) {
-            partition.changeLog(log -> FollowerTruncation.announce(log, agreedOffset(log)));
+            partition.changeLog(log -> FollowerTruncation.announce(partition.replica(), agreedOffset(log)));
         }
     }
 
@@ -44,6 +45,19 @@ record FetchedPartition(PartitionFetchState partition, FetchResponse.Partition a
         if (answer.errorCode() != ErrorCode.NONE) {
             return answer.errorCode();
         }
+        if (!batches().isReadable()) {
+            return changeLog();
+        }
+        WorkCount appends = partition.replica().progress().appends();
+        appends.begin();
+        try {
+            return changeLog();
+        } finally {
+            appends.end();
+        }
+    }
+
+    private ErrorCode changeLog() {
         try {
             if (batches().isReadable() && !log().isReadyFor(batches())) {
                 log().prepareFor(batches());
@@ -148,7 +162,7 @@ record FetchedPartition(PartitionFetchState partition, FetchResponse.Partition a
                     log.endOffset(),
                     agreed);
         }
-        FollowerTruncation.apply(log, agreed);
+        FollowerTruncation.apply(partition.replica(), agreed);
     }
 
     /** The bytes of its records. It can be asked after they are released. */

@@ -19,11 +19,11 @@ public record FetcherContext(
         Clock clock,
         Scheduler scheduler) {
     /**
-     * Whether a replica takes no records for now, as its disk is full and the ISR does without it. It still fetches now
+     * Whether a replica takes no records for now, as it is full or slow and the ISR does without it. It still fetches now
      * and then, to learn what its leader has deleted.
      */
     boolean isSuspended(Replica replica) {
-        if (!replica.log().isOnFullDisk()) {
+        if (!replica.sparesCopying()) {
             return false;
         }
         List<Integer> isr = cluster.isrOf(replica.id());

@@ -6,6 +6,7 @@ import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.ListOffsetsRequest;
 import io.rookery.protocol.message.RequestChannel;
+import io.rookery.replication.replica.Replica;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,7 @@ record OffsetOutOfRangeHandler(int brokerId, RequestChannel leader, Executor wor
     private static final long EARLIEST = -2;
 
     private interface Step {
-        void take(Log log, long leaderStart, long leaderEnd);
+        void take(Replica replica, long leaderStart, long leaderEnd);
     }
 
     /** A partition that the leader does not answer for is left as it is, and will be out of range again. */
@@ -46,12 +47,13 @@ record OffsetOutOfRangeHandler(int brokerId, RequestChannel leader, Executor wor
             Long start = starts.get(partition.replica().id());
             Long end = ends.get(partition.replica().id());
             if (start != null && end != null) {
-                partition.changeLog(log -> step.take(log, start, end));
+                partition.changeLog(log -> step.take(partition.replica(), start, end));
             }
         }
     }
 
-    private static void announce(Log log, long leaderStart, long leaderEnd) {
+    private static void announce(Replica replica, long leaderStart, long leaderEnd) {
+        Log log = replica.log();
         if (log.endOffset() < leaderStart) {
             // A restart needs some room. On a full disk, this lets retention make it.
             if (log.isOnFullDisk()) {
@@ -59,18 +61,19 @@ record OffsetOutOfRangeHandler(int brokerId, RequestChannel leader, Executor wor
             }
             log.expectRestart();
         } else {
-            FollowerTruncation.announce(log, leaderEnd);
+            FollowerTruncation.announce(replica, leaderEnd);
         }
     }
 
-    private static void move(Log log, long leaderStart, long leaderEnd) {
+    private static void move(Replica replica, long leaderStart, long leaderEnd) {
+        Log log = replica.log();
         if (log.endOffset() > leaderEnd) {
             LOG.warn(
                     "Truncating {} from offset {} back to {}, the end of its leader's log",
                     log.partition(),
                     log.endOffset(),
                     leaderEnd);
-            FollowerTruncation.apply(log, leaderEnd);
+            FollowerTruncation.apply(replica, leaderEnd);
         } else if (log.endOffset() < leaderStart) {
             LOG.info(
                     "Restarting {} at offset {}: its leader no longer has what follows {}",

@@ -76,8 +76,8 @@ final class ReplicaFetcher {
             added.forEach(partition -> assigned.put(partition.replica().id(), partition));
             // Seen level just after it has left the ISR, a follower would be waited for as one that is about to join.
             Map<Boolean, List<PartitionFetchState>> byFull = added.stream()
-                    .collect(Collectors.partitioningBy(partition ->
-                            partition.lags() && partition.replica().log().isOnFullDisk()));
+                    .collect(Collectors.partitioningBy(
+                            partition -> partition.lags() && partition.replica().sparesCopying()));
             byFull.getOrDefault(true, List.of()).forEach(partition -> admitAfter(SUSPENDED_PAUSE_MILLIS, partition));
             admit(byFull.getOrDefault(false, List.of()));
         });

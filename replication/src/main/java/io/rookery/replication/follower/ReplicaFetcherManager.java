@@ -48,7 +48,7 @@ public final class ReplicaFetcherManager implements AutoCloseable {
         replica.asFollower(term, log -> {
             // With no epoch to compare, only what is known to be committed can be trusted.
             if (log.latestEpoch() < 0 && log.highWatermark() < log.endOffset()) {
-                FollowerTruncation.apply(log, log.highWatermark());
+                FollowerTruncation.apply(replica, log.highWatermark());
             }
         });
         assign(replica, term, leader, inSync);

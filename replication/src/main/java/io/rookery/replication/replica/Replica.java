@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -36,6 +37,8 @@ public final class Replica {
     private final ReplicaContext context;
     private final List<ReplicaWatcher> watchers = new CopyOnWriteArrayList<>();
     private final SharedFlushes flushes;
+    private final WriteProgress progress = new WriteProgress();
+    private final LeaderAcks leaderAcks = new LeaderAcks();
     private final WaitingWrites waiting = new WaitingWrites();
     // Unlike the others, these do not fail when the ISR falls below the minimum.
     private final WaitingWrites unconfirmed = new WaitingWrites();
@@ -48,13 +51,14 @@ public final class Replica {
     private volatile ReassignmentThrottle throttle = ReassignmentThrottle.NONE;
     private volatile boolean removed;
     private volatile boolean flushesCopies;
+    private volatile boolean sparesCopying;
     private @Nullable LeaderState leaderState;
 
     public Replica(Log log, TopicPolicy policy, ReplicaContext context) {
         this.log = log;
         this.policy = policy;
         this.context = context;
-        this.flushes = new SharedFlushes(log, context.scheduler().diskWorkers());
+        this.flushes = new SharedFlushes(log, context.scheduler().diskWorkers(), progress.flushes());
     }
 
     public TopicPartition id() {
@@ -63,6 +67,24 @@ public final class Replica {
 
     public Log log() {
         return log;
+    }
+
+    public WriteProgress progress() {
+        return progress;
+    }
+
+    public LeaderAcks leaderAcks() {
+        return leaderAcks;
+    }
+
+    /** Whether, as a follower, it takes no records while the ISR can do without it. */
+    public boolean sparesCopying() {
+        return sparesCopying || log.isOnFullDisk();
+    }
+
+    /** A leader would wait for a slow follower each time that one was about to join. */
+    public void setSparesCopying(boolean spares) {
+        sparesCopying = spares;
     }
 
     public TopicPolicy policy() {
@@ -131,6 +153,7 @@ public final class Replica {
     public void lead(LeaderAndIsr leaderAndIsr) {
         synchronized (this) {
             log.beginEpoch(leaderAndIsr.term().epoch());
+            progress.beginTerm();
             leaderState = new LeaderState(leaderAndIsr, log.endOffset(), now());
             term = leaderAndIsr.term();
         }
@@ -141,8 +164,24 @@ public final class Replica {
 
     /** Fails the waiting writes: the log may now be cut, and other records may take their offsets. */
     public void follow(LeaderAndEpoch next) {
+        stepDownIf(() -> true, next);
+    }
+
+    /** For a leader that learns of its successor's epoch from ZooKeeper. The controller's command for it still applies. */
+    public void stopLeadingBefore(int epoch) {
+        stepDownIf(() -> isLeader() && term.epoch() < epoch, new LeaderAndEpoch(LeaderAndEpoch.NO_LEADER, epoch));
+    }
+
+    private void stepDownIf(BooleanSupplier due, LeaderAndEpoch next) {
         List<CompletableFuture<ErrorCode>> failed = new ArrayList<>();
         synchronized (this) {
+            if (!due.getAsBoolean()) {
+                return;
+            }
+            if (leaderState != null) {
+                failed.addAll(flushes.takeWaiting());
+            }
+            leaderAcks.onStepDown();
             leaderState = null;
             term = next;
             stepDowns = stepDowns + 1;
@@ -202,7 +241,13 @@ public final class Replica {
 
     /** Whether {@link #append} may run on an event loop. */
     public boolean appendsQuickly(ByteBuf records) {
-        return !isLeader() || (!BatchValidator.isCostly(records, policy.batches()) && log.isReadyFor(records));
+        if (isLeader() && !log.isReadyFor(records)) {
+            // The append is about to queue for the same threads, which a hung disk may all have taken.
+            progress.appends().begin();
+            context.scheduler().diskWorkers().execute(progress.appends()::end);
+            return false;
+        }
+        return !isLeader() || !BatchValidator.isCostly(records, policy.batches());
     }
 
     /** Checks a producer's batch or a coordinator's marker, and appends it. The caller keeps its buffer. */
@@ -217,6 +262,7 @@ public final class Replica {
         Appended appended;
         int stepDownsBefore;
         CompletableFuture<ErrorCode> outcome;
+        progress.appends().begin();
         try {
             if (!log.isReadyFor(batch)) {
                 log.prepareFor(batch);
@@ -228,6 +274,7 @@ public final class Replica {
                 outcome = awaitReplicas ? waiting.add(appended.lastOffset() + 1) : completedFuture(ErrorCode.NONE);
             }
         } finally {
+            progress.appends().end();
             batch.release();
         }
         announce(Change.END_OFFSET);
@@ -272,13 +319,18 @@ public final class Replica {
     private Appended appendInTerm(ByteBuf batch, boolean awaitReplicas, ProducerRequirements requirements) {
         LeaderState current = leaderState();
         if (awaitReplicas && current.isBelow(policy.minInSyncReplicas())) {
+            progress.setRefusing(true);
             throw new ApiException(
                     ErrorCode.NOT_ENOUGH_REPLICAS,
                     "Only brokers %s are in sync for %s, and min.insync.replicas is %d. Bring the other replicas back."
                             .formatted(current.isr(), id(), current.minimumIsr(policy.minInSyncReplicas())));
         }
         current.appendedAt(log.endOffset(), now());
-        return log.appendAsLeader(batch, term.epoch(), requirements);
+        Appended appended = log.appendAsLeader(batch, term.epoch(), requirements);
+        if (!awaitReplicas) {
+            leaderAcks.onAppend(log.endOffset());
+        }
+        return appended;
     }
 
     /** Notes a follower's progress, which must not diverge from this log. Returns whether it is in the ISR. */
@@ -292,7 +344,9 @@ public final class Replica {
             // One that joins an impaired leader takes over at once, so it needs what acks=1 has acknowledged too.
             long needed = Math.max(log.highWatermark(), isImpaired() ? current.copiedOffset() : 0);
             status = current.fetched(position, log.endOffset(), needed, now());
-            if (status == LeaderState.FollowerStatus.MAY_JOIN) {
+            if (status == LeaderState.FollowerStatus.IN_SYNC) {
+                progress.noteFollowerAt(position.endOffset());
+            } else if (status == LeaderState.FollowerStatus.MAY_JOIN) {
                 current.proposeJoining(position.brokerId(), now()).ifPresent(this::propose);
             }
         }
@@ -396,6 +450,7 @@ public final class Replica {
             }
             // Below the minimum it stands still, so that no reader sees a record that too few replicas hold.
             boolean frozen = leaderState.isBelow(policy.minInSyncReplicas());
+            progress.setRefusing(frozen && progress.isRefusing());
             long replicated = leaderState.replicatedOffset(log.endOffset(), now());
             leaderState.noteCopied(replicated);
             copied = uncopied.takeUpTo(replicated);

@@ -41,6 +41,7 @@ public final class CopiedZnodes {
     private static final List<String> LEFT_OUT = List.of(
             ZnodePaths.CONFIG_CHANGES,
             ZnodePaths.LEASES,
+            ZnodePaths.HANDOVER,
             ZnodePaths.SEEN_MARKERS,
             ZnodePaths.AWAITED_BROKERS,
             ZnodePaths.MERGED);

@@ -1,13 +1,15 @@
 package io.rookery.api.metadata;
 
+import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.UpdateMetadataRequest;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** Holds the latest snapshot. Any thread may read it; one at a time may update it. */
+/** Holds the latest snapshot. Any thread may use it. */
 public final class MetadataCache {
     private static final byte WHOLE_CLUSTER = 2;
 
@@ -34,7 +36,20 @@ public final class MetadataCache {
         deletionListeners.add(listener);
     }
 
-    public void update(UpdateMetadataRequest request) {
+    /**
+     * For a broker that the controller's updates do not reach: it takes on what it has read in ZooKeeper since it had
+     * this snapshot. If an update has come after all, that may be the newer, and nothing changes.
+     */
+    public synchronized void catchUp(
+            ClusterSnapshot before, int controllerId, Map<TopicPartition, PartitionMetadata> stored) {
+        if (snapshot.equals(before) && (controllerId != before.controllerId() || !stored.isEmpty())) {
+            ClusterSnapshot after = MetadataUpdate.replace(before, controllerId, stored);
+            snapshot = after;
+            listeners.forEach(listener -> listener.accept(before, after));
+        }
+    }
+
+    public synchronized void update(UpdateMetadataRequest request) {
         ClusterSnapshot before = snapshot;
         ClusterSnapshot after = MetadataUpdate.apply(before, request);
         snapshot = after;

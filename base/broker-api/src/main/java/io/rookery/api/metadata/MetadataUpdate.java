@@ -4,6 +4,7 @@ import io.rookery.protocol.Address;
 import io.rookery.protocol.Grouping;
 import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.SecurityProtocol;
+import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.UpdateMetadataRequest;
 import java.util.HashMap;
@@ -41,6 +42,21 @@ final class MetadataUpdate {
         Map<Integer, BrokerNode> brokers = new TreeMap<>();
         request.liveBrokers().forEach(broker -> brokers.put(broker.id(), node(broker)));
         return new ClusterSnapshot(request.controllerId(), brokers, update.topics, update.topicNames);
+    }
+
+    /** The partitions must be in the snapshot. */
+    static ClusterSnapshot replace(
+            ClusterSnapshot before, int controllerId, Map<TopicPartition, PartitionMetadata> partitions) {
+        Map<String, TopicState> copies = new HashMap<>();
+        partitions.forEach((id, partition) -> copies.computeIfAbsent(id.topic(), name -> {
+                    TopicState known = before.topic(name).orElseThrow();
+                    return new TopicState(name, known.id(), new TreeMap<>(known.partitions()));
+                })
+                .partitions()
+                .put(id.partition(), partition));
+        Map<String, TopicState> topics = new TreeMap<>(before.topics());
+        topics.putAll(copies);
+        return new ClusterSnapshot(controllerId, before.brokers(), topics, before.topicNames());
     }
 
     /**

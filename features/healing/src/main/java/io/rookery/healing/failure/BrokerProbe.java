@@ -55,6 +55,10 @@ final class BrokerProbe {
         probe();
     }
 
+    boolean isSilent() {
+        return unansweredRounds == FailoverConfig.SUSPICIOUS_ROUNDS;
+    }
+
     void close() {
         closed = true;
         dropEviction();

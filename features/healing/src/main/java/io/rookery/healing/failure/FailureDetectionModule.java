@@ -7,6 +7,7 @@ import io.rookery.registry.cluster.LeaseConfig;
 import io.rookery.settings.BrokerSettings;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
 /** Finds dead brokers before ZooKeeper does, and evicts them. */
@@ -33,6 +34,11 @@ public final class FailureDetectionModule implements BrokerModule {
                         .answerMillis(config.answerMillis())
                         .noticeMillis(config.noticeMillis())
                         .build());
+    }
+
+    /** The one listener hears when both neighbours have stopped answering, and when that ends. It must be brief. */
+    public void onIsolation(Consumer<Boolean> listener) {
+        detector.ifPresent(running -> running.onIsolation(listener));
     }
 
     @Override

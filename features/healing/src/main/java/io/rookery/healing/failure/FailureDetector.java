@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
@@ -36,6 +37,8 @@ public final class FailureDetector {
     private final StandingWatch watch;
     private final Map<EvictionLease, BrokerProbe> neighbours = new LinkedHashMap<>();
     private Timer rounds = Timer.NONE;
+    private boolean isolated;
+    private volatile Consumer<Boolean> isolationListener = any -> {};
     private volatile boolean closed;
 
     public FailureDetector(
@@ -52,6 +55,10 @@ public final class FailureDetector {
         this.lane = environment.scheduler().lane("failover");
         this.evictor = new Evictor(config, registry, environment, lane, partitions, onEviction);
         this.watch = new StandingWatch(registry, this::look);
+    }
+
+    void onIsolation(Consumer<Boolean> listener) {
+        isolationListener = listener;
     }
 
     public void start() {
@@ -103,13 +110,23 @@ public final class FailureDetector {
         });
         neighbours.keySet().retainAll(wanted);
         rounds.cancel();
+        noteIsolation();
         rounds = neighbours.isEmpty()
                 ? Timer.NONE
-                : environment
-                        .scheduler()
-                        .every(
-                                config.roundMillis(),
-                                lane,
-                                () -> neighbours.values().forEach(BrokerProbe::nextRound));
+                : environment.scheduler().every(config.roundMillis(), lane, this::nextRound);
+    }
+
+    private void nextRound() {
+        neighbours.values().forEach(BrokerProbe::nextRound);
+        noteIsolation();
+    }
+
+    private void noteIsolation() {
+        boolean before = isolated;
+        isolated =
+                neighbours.size() == NEIGHBOURS && neighbours.values().stream().allMatch(BrokerProbe::isSilent);
+        if (isolated != before) {
+            isolationListener.accept(isolated);
+        }
     }
 }

@@ -70,6 +70,7 @@ final class Faults {
             machine.session().heal();
             machine.threads().resume();
             machine.threads().stallFor(() -> 0);
+            machine.threads().diskWorkers().unblock();
             machine.mendDisk();
         }
     }
@@ -104,6 +105,10 @@ final class Faults {
                         millis,
                         choices.oneIn(2) ? network::cutOneWay : (own, other) -> network.cutOneWay(other, own));
             case CUT_FROM_BROKERS -> cut(victim, stage.machines(), millis, network::cut);
+            case LEADER_TROUBLE ->
+                scheduler.after(
+                        2L * millis,
+                        choices.pick(List.of(LeaderTrouble.values())).inflict(stage, victim));
             case ISOLATION -> {
                 cut(victim, stage.machines(), millis, network::cut);
                 disconnect(victim, millis, MemoryRegistry::cutOff);

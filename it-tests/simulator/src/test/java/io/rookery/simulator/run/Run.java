@@ -60,7 +60,11 @@ final class Run {
         List<Workload> workloads = workloads();
         workloads.forEach(Workload::start);
         List<Reader> readers = new ArrayList<>(stage.choices().oneIn(3) ? startReaders("reader", 1000) : List.of());
-        dealFaults(new Faults(stage, operator));
+        var faults = new Faults(stage, operator);
+        if (stage.choices().oneIn(10)) {
+            new HandoverDrill(stage).run();
+        }
+        dealFaults(faults);
 
         workloads.forEach(Workload::windDown);
         await(() ->

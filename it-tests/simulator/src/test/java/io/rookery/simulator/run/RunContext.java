@@ -37,6 +37,8 @@ record RunContext(
         cluster.with("log.dirs", String.join(",", directories))
                 .with("rookery.failover.enable", !choices.oneIn(4))
                 .with("rookery.heal.after.ms", choices.pick(List.of(0, 1500, 5000)))
+                .with("rookery.handover.recovery.ms", 500)
+                .with("rookery.handover.probe.bytes", 16)
                 .with("auto.create.topics.enable", false)
                 .with("leader.imbalance.check.interval.seconds", choices.pick(List.of(3, 300)))
                 .with("replica.lag.time.max.ms", choices.pick(List.of(700, 2000)))
