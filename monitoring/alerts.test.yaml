@@ -30,6 +30,18 @@ tests:
       - expr: count by (instance) (ALERTS{alertname="RookeryStrayLogs", alertstate="firing"})
         eval_time: 10m
         exp_samples: [{labels: '{instance="b"}', value: 1}]
+  - name: a broker that stays impaired or relapses is reported, and one that recovers is not
+    interval: 1m
+    input_series:
+      - {series: 'rookery_broker_impaired{job="a", instance="stays"}', values: "0 1x20"}
+      - {series: 'rookery_broker_impaired{job="a", instance="recovers"}', values: "0 1 1 0x20"}
+      - {series: 'rookery_broker_impaired{job="a", instance="relapses"}', values: "0 1 0 1 0 1 0x20"}
+    promql_expr_test:
+      - expr: count by (instance, alertname) (ALERTS{alertname=~"RookeryBroker(Impaired|Relapses)", alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{instance="stays", alertname="RookeryBrokerImpaired"}', value: 1}
+          - {labels: '{instance="relapses", alertname="RookeryBrokerRelapses"}', value: 1}
   - name: a rebuild that is held back is reported, and a pause only after a day
     interval: 1m
     input_series:

@@ -43,6 +43,19 @@ groups:
         annotations:
           summary: "{{ $value }} partitions have a replica out of sync."
           description: "The status page shows which broker is missing from their ISR."
+      - alert: RookeryBrokerImpaired
+        expr: rookery_broker_impaired > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} is slow or cut off, and has handed over its leaderships."
+          description: "Its log says whether to look at its disk or its network. It takes part again by itself."
+      - alert: RookeryBrokerRelapses
+        expr: changes(rookery_broker_impaired[1h]) >= 6
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has been slow or cut off three times within an hour."
+          description: "Its log says whether to look at its disk or its network. If both are sound, raise rookery.handover.stall.ms."
       - alert: RookeryRebuildHeldBack
         expr: sum by (job) (rookery_rebuild_held_back_partitions) > 0 unless sum by (job) (rookery_healing_paused) > 0
         for: 10m

@@ -76,8 +76,9 @@ class ReassignmentAnswersTest {
         afterMoveTo("4,3");
         assertThat(admin.moves(null)).isEqualTo("orders-0 [4, 3, 1] +[3] -[1]");
         assertThat(admin.cancel("orders")).isEqualTo("NONE");
-        assertThat(admin.describe("orders")).isEqualTo("1 of [4, 1]");
-        assertThat(afterMoveTo("1,4")).isEqualTo("1 of [1, 4]");
+        // Kafka would delete the copy on broker 3 at once, and leave one where the minimum ISR is two.
+        assertThat(admin.describe("orders")).isEqualTo("1 of [4, 1, 3]");
+        assertThat(afterMoveTo("1,4")).isEqualTo("1 of [1, 4, 3]");
         assertThat(afterMoveTo("1,2")).isEqualTo("1 of [1, 2]");
         assertThat(admin.move("orders", 0, "4")).isEqualTo("INVALID_REPLICA_ASSIGNMENT");
     }

@@ -155,6 +155,8 @@ class LeaderFailoverTest {
 
     @Test
     void aLeaderThatCannotReachTheControllerCannotShrinkItsIsr() {
+        cluster.stop(2);
+        cluster.with(2, "rookery.handover.enable", false).start(2);
         TopicPartition orders = client.create("orders", List.of(2, 3), "min.insync.replicas=1");
         cluster.cutFromPeers(2);
 

@@ -17,8 +17,10 @@ import org.junit.jupiter.api.Test;
 class DeleteRecordsTest {
     private static final long EARLIEST = -2;
 
-    private final SimulatedCluster cluster =
-            new SimulatedCluster(7).with("offsets.topic.num.partitions", 1).start(1, 2, 3);
+    private final SimulatedCluster cluster = new SimulatedCluster(7)
+            .with("offsets.topic.num.partitions", 1)
+            .with(3, "rookery.handover.enable", false)
+            .start(1, 2, 3);
     private final SimulatedClient client = cluster.newClient();
     private final StorageClient storage = new StorageClient(cluster);
 

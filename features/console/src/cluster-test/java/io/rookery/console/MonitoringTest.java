@@ -31,6 +31,8 @@ class MonitoringTest {
     private final SimulatedCluster cluster = new SimulatedCluster(1)
             .with("offsets.topic.num.partitions", 1)
             .with("auto.leader.rebalance.enable", false)
+            // The tests cut links to get stalls and lag that last.
+            .with("rookery.handover.enable", false)
             .start(1, 2, 3);
     private final SimulatedClient client = cluster.newClient();
     private final TopicPartition orders = client.create("orders", List.of(2, 3, 1));

@@ -76,6 +76,7 @@ class GroupsTest {
 
     @Test
     void aCommitThatNoFollowerGetsTimesOutAndIsNotServed() {
+        cluster.with("rookery.handover.enable", false);
         TopicPartition orders = startWithTopic();
         int coordinator = coordinator();
         commit(coordinator, orders, 5);

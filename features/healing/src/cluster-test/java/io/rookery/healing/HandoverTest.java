@@ -111,6 +111,19 @@ class HandoverTest {
     }
 
     @Test
+    void diskOnWhichASegmentRollHangsIsGivenUp() {
+        cluster.with("log.segment.bytes", 1024);
+        start(2);
+        Trouble.HUNG_SYNCS.inflict(cluster, 1);
+
+        var rolling = cluster.newClient().startProduce(1, orders, ALL, batch("x".repeat(900)));
+        cluster.simulation.runFor(PROMISED_MILLIS - 1000);
+
+        assertThat(cluster.leader(orders)).isEqualTo(2);
+        assertThat(rolling).isCompletedExceptionally();
+    }
+
+    @Test
     void leaderThatHasShrunkItsIsrToItselfIsStillReplaced() {
         cluster.with("replica.lag.time.max.ms", 2000).with("rookery.failover.enable", false);
         start(4);

@@ -309,6 +309,8 @@ class RebuildTest {
 
     private void beginSlowRebuild(int brokers) {
         cluster.with(THROTTLE, 1000);
+        // Otherwise a few bytes of metadata would decide which of the spare brokers has more room.
+        cluster.disk(5).occupy(1 << 20);
         begin(brokers);
         write(200);
         loseForGood(2);

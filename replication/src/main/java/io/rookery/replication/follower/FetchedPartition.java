@@ -10,6 +10,7 @@ import io.rookery.protocol.Records;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.replication.replica.WorkCount;
+import io.rookery.replication.replica.WriteProgress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -36,7 +37,7 @@ record FetchedPartition(PartitionFetchState partition, FetchResponse.Partition a
     /** Slow if it is a cut. Those of one response then share a write of the checkpoints. */
     void announce() {
         if (diverges() && answer.errorCode() == ErrorCode.NONE) {
-            partition.changeLog(log -> FollowerTruncation.announce(partition.replica(), agreedOffset(log)));
+            partition.changeLog(log -> FollowerTruncation.announce(log, agreedOffset(log)));
         }
     }
 
@@ -45,27 +46,30 @@ record FetchedPartition(PartitionFetchState partition, FetchResponse.Partition a
         if (answer.errorCode() != ErrorCode.NONE) {
             return answer.errorCode();
         }
-        if (!batches().isReadable()) {
-            return changeLog();
-        }
-        WorkCount appends = partition.replica().progress().appends();
-        appends.begin();
         try {
-            return changeLog();
-        } finally {
-            appends.end();
-        }
-    }
-
-    private ErrorCode changeLog() {
-        try {
-            if (batches().isReadable() && !log().isReadyFor(batches())) {
-                log().prepareFor(batches());
+            if (batches().isReadable()) {
+                changeWithBatches();
+            } else {
+                partition.changeLog(change());
             }
-            partition.changeLog(change());
             return ErrorCode.NONE;
         } catch (ApiException refusal) {
             return refusal.code();
+        }
+    }
+
+    private void changeWithBatches() {
+        boolean ready = log().isReadyFor(batches());
+        WriteProgress progress = partition.replica().progress();
+        WorkCount work = ready ? progress.appends() : progress.rolls();
+        work.begin();
+        try {
+            if (!ready) {
+                log().prepareFor(batches());
+            }
+            partition.changeLog(change());
+        } finally {
+            work.end();
         }
     }
 

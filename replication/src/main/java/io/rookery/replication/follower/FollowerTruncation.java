@@ -11,27 +11,22 @@ final class FollowerTruncation {
     private FollowerTruncation() {}
 
     /** Slow. */
-    static void announce(Replica replica, long offset) {
-        if (!mustSetAside(replica, offset)) {
-            replica.log().expectCut(offset);
+    static void announce(Log log, long offset) {
+        if (!mayLoseCommitted(offset, log.highWatermark(), log.endOffset())) {
+            log.expectCut(offset);
         }
     }
 
     /** Slow. */
     static void apply(Replica replica, long offset) {
         Log log = replica.log();
-        if (mustSetAside(replica, offset)) {
+        long promised = Math.max(log.highWatermark(), replica.leaderAcks().keptOffset());
+        if (mayLoseCommitted(offset, promised, log.endOffset())) {
             log.setAsideFrom(offset);
         } else {
             log.truncateTo(offset);
         }
         replica.leaderAcks().onCut(log.endOffset());
-    }
-
-    private static boolean mustSetAside(Replica replica, long offset) {
-        Log log = replica.log();
-        return mayLoseCommitted(
-                offset, Math.max(log.highWatermark(), replica.leaderAcks().keptOffset()), log.endOffset());
     }
 
     // A follower hears of the high watermark late, so a leader with nothing at all is doubted whatever that says.

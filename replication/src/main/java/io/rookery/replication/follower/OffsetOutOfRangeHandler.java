@@ -61,7 +61,7 @@ record OffsetOutOfRangeHandler(int brokerId, RequestChannel leader, Executor wor
             }
             log.expectRestart();
         } else {
-            FollowerTruncation.announce(replica, leaderEnd);
+            FollowerTruncation.announce(log, leaderEnd);
         }
     }
 

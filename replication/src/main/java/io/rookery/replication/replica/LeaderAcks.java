@@ -11,10 +11,10 @@ import java.util.concurrent.atomic.AtomicLong;
  * replaced they are held back, and those that it must then cut are set aside. It takes no lock.
  */
 public final class LeaderAcks {
-    private static final CompletableFuture<Void> NO_HOLD = completedFuture(null);
+    
 
     private final AtomicLong keptOffset = new AtomicLong();
-    private volatile CompletableFuture<Void> hold = NO_HOLD;
+    private volatile CompletableFuture<Void> hold = completedFuture(null);
     private volatile long endOffset;
     private volatile boolean expectsHandover;
 
@@ -29,7 +29,7 @@ public final class LeaderAcks {
         if (held && current.isDone()) {
             hold = new CompletableFuture<>();
         } else if (!held && !current.isDone()) {
-            hold = NO_HOLD;
+            hold = completedFuture(null);
             executor.execute(() -> current.complete(null));
         }
     }

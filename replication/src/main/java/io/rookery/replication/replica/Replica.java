@@ -243,8 +243,8 @@ public final class Replica {
     public boolean appendsQuickly(ByteBuf records) {
         if (isLeader() && !log.isReadyFor(records)) {
             // The append is about to queue for the same threads, which a hung disk may all have taken.
-            progress.appends().begin();
-            context.scheduler().diskWorkers().execute(progress.appends()::end);
+            progress.rolls().begin();
+            context.scheduler().diskWorkers().execute(progress.rolls()::end);
             return false;
         }
         return !isLeader() || !BatchValidator.isCostly(records, policy.batches());
@@ -262,9 +262,11 @@ public final class Replica {
         Appended appended;
         int stepDownsBefore;
         CompletableFuture<ErrorCode> outcome;
-        progress.appends().begin();
+        boolean ready = log.isReadyFor(batch);
+        WorkCount work = ready ? progress.appends() : progress.rolls();
+        work.begin();
         try {
-            if (!log.isReadyFor(batch)) {
+            if (!ready) {
                 log.prepareFor(batch);
             }
             synchronized (this) {
@@ -274,7 +276,7 @@ public final class Replica {
                 outcome = awaitReplicas ? waiting.add(appended.lastOffset() + 1) : completedFuture(ErrorCode.NONE);
             }
         } finally {
-            progress.appends().end();
+            work.end();
             batch.release();
         }
         announce(Change.END_OFFSET);

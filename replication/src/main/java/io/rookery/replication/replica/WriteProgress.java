@@ -6,12 +6,18 @@ import org.jspecify.annotations.Nullable;
 /** How far a replica's writes have come. It takes no lock, as an append that hangs holds the replica's. */
 public final class WriteProgress {
     private final WorkCount appends = new WorkCount(this::onWork);
+    private final WorkCount rolls = new WorkCount(this::onWork);
     private final WorkCount flushes = new WorkCount(this::onWork);
     private final AtomicReference<@Nullable Runnable> listener = new AtomicReference<>();
     private volatile long bestFollowerOffset;
     private volatile boolean refusing;
 
-    /** As leader and as follower, with the wait for a segment or a thread. */
+    /** The appends that must first roll a segment or open a file, and their waits for a thread. */
+    public WorkCount rolls() {
+        return rolls;
+    }
+
+    /** The other appends, as leader and as follower. */
     public WorkCount appends() {
         return appends;
     }

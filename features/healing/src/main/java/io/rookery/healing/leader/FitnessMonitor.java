@@ -155,10 +155,7 @@ final class FitnessMonitor {
         if (!atFault) {
             stalls.stopDoubting();
             if (wasImpaired) {
-                impairment.onNoFault(!stalls.isDiskStalled()
-                        && outcome.result()
-                                .filter(PeerCheckResult::showsRecovery)
-                                .isPresent());
+outcome.result().ifPresentOrElse(result -> impairment.onNoFault(!stalls.isDiskStalled() && result.showsRecovery()), impairment::onNoCheck);
             }
         }
         // The first check may have asked only a few brokers, so the second follows at once.
@@ -170,8 +167,9 @@ final class FitnessMonitor {
 
     /** The symptom must still be there: trouble that has passed is no reason to move anything. */
     private boolean actOnFault(PeerCheckResult result, Set<Integer> others) {
+        boolean diskSuspect = stalls.isWriteStalled() || (stalls.isDiskStalled() && result.isOwnDiskBad());
         Optional<PeerCheckResult.Finding> ofDisk =
-                stalls.isDiskStalled() && result.check().withDisks() ? result.diskFault(others) : Optional.empty();
+                diskSuspect && result.check().withDisks() ? result.diskFault(others) : Optional.empty();
         boolean linkSuspect = impairment.isActive()
                 || isolated
                 || !stalls.withStalledFollowers().isEmpty();

@@ -103,13 +103,18 @@ final class OwnImpairment {
     /** The report stays until the broker has recovered, but names no successors, so that it moves nothing more. */
     void onNoFault(boolean well) {
         ImpairedBroker before = requireNonNull(report);
-        if (recovery.onCheck(well, now())) {
-            LOG.info("Broker {} is well again. It rejoins its ISRs, and may lead.", context.brokerId());
-            storedLeaders.catchUp(allReplicas());
-            end();
-        } else {
-            update(before.reason(), before.peers(), Set.of());
-        }
+        update(before.reason(), before.peers(), Set.of());
+        endIfRecovered(well);
+    }
+
+    /**
+     * There is no controller that acts on reports. If one is just being elected, it must find this one unchanged. If none
+     * comes, the broker must not stay out of its ISRs for ever.
+     */
+    void onNoCheck() {
+        ImpairedBroker before = requireNonNull(report);
+        update(before.reason(), before.peers(), before.wellPeers());
+        endIfRecovered(true);
     }
 
     /** A report goes out a tick after acks=1 was held, which lets followers that can still copy get all that was acknowledged. */
@@ -129,7 +134,11 @@ final class OwnImpairment {
         }
     }
 
-    void end() {
+    private void endIfRecovered(boolean well) {
+        if (!recovery.onCheck(well, now())) {
+            return;
+        }
+        LOG.info("Broker {} is well again. It rejoins its ISRs, and may lead.", context.brokerId());
         ImpairedBroker former = published;
         if (former != null) {
             write(() -> store.withdraw(former));

@@ -45,6 +45,10 @@ record PeerCheckResult(PeerCheck check, List<PeerCheckAnswer> answers) {
         return well.isEmpty() ? Optional.empty() : Optional.of(new Finding(Impairment.SLOW, others, well));
     }
 
+    boolean isOwnDiskBad() {
+        return answers.stream().anyMatch(answer -> answer.broker() == check.asker() && answer.disk() <= MOST_IF_BAD);
+    }
+
     /** One broken link has two ends. It takes a second broker that cannot reach the asker to show which is at fault. */
     Optional<Finding> linkFault() {
         Set<Integer> failing = peersThat(this::failsToReachAsker);

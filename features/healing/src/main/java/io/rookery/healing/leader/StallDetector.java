@@ -57,6 +57,10 @@ final class StallDetector {
         return watched.values().stream().anyMatch(WatchedReplica::isDiskStalled);
     }
 
+    boolean isWriteStalled() {
+        return watched.values().stream().anyMatch(WatchedReplica::isWriteStalled);
+    }
+
     /** Whoever asks for the lock of one of these waits as long as the disk does. */
     Set<Replica> withStalledAppends() {
         return watched.values().stream()

@@ -32,6 +32,8 @@ final class StoredLeaders {
     private final Transport transport;
     private final StallDetector stalls;
     private final Executor lane;
+    // Stepping down takes a replica's lock, which an append may hold for ever.
+    private final Executor stepDowns;
     private final PartitionStateStore states;
     private Set<Replica> formerLeaders = Set.of();
     private boolean reading;
@@ -43,6 +45,7 @@ final class StoredLeaders {
         this.transport = transport;
         this.stalls = stalls;
         this.lane = lane;
+        this.stepDowns = context.scheduler().lane("step-down");
         this.states = new PartitionStateStore(context.registry(), BatchWriter.unfenced(context.registry()));
     }
 
@@ -99,8 +102,11 @@ final class StoredLeaders {
             PartitionState state = entry.getValue();
             if (state.leader() != context.brokerId()) {
                 replaced |= formerLeaders.contains(replica);
-                if (replica.isLeader() && !hung.contains(replica)) {
-                    context.scheduler().workers().execute(() -> replica.stopLeadingBefore(state.leaderEpoch()));
+                if (replica.isLeader()) {
+                    stalls.holdAcksForHandover(List.of(replica));
+                    if (!hung.contains(replica)) {
+                        stepDowns.execute(() -> replica.stopLeadingBefore(state.leaderEpoch()));
+                    }
                 }
             }
         }

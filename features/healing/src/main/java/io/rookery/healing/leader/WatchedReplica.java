@@ -13,6 +13,7 @@ final class WatchedReplica {
 
     private final Replica replica;
     private final Backlog appends = new Backlog();
+    private final Backlog rolls = new Backlog();
     private final Backlog flushes = new Backlog();
     private final Backlog copies = new Backlog();
     private long workSeen;
@@ -34,6 +35,7 @@ final class WatchedReplica {
         WriteProgress progress = replica.progress();
         long work = work();
         appends.sample(progress.appends().begun(), progress.appends().ended());
+        rolls.sample(progress.rolls().begun(), progress.rolls().ended());
         flushes.sample(progress.flushes().begun(), progress.flushes().ended());
         if (replica.isLeader()) {
             // While one follower keeps up, it is the others that are at fault.
@@ -49,17 +51,26 @@ final class WatchedReplica {
         }
         holdTicksLeft = doubted ? Math.max(0, holdTicksLeft - 1) : 0;
         forcedTicksLeft = replica.isLeader() ? Math.max(0, forcedTicksLeft - 1) : 0;
-        boolean busy =
-                work != workSeen || appends.isPending() || flushes.isPending() || copies.isPending() || holdsAcks();
+        boolean busy = work != workSeen
+                || appends.isPending()
+                || rolls.isPending()
+                || flushes.isPending()
+                || copies.isPending()
+                || holdsAcks();
         idleTicks = busy ? 0 : idleTicks + 1;
         workSeen = work;
     }
 
     boolean isAppendStalled() {
-        return appends.isStalled();
+        return appends.isStalled() || rolls.isStalled();
     }
 
     boolean isDiskStalled() {
+        return isWriteStalled() || rolls.isStalled();
+    }
+
+    /** Unlike a roll, these do not wait for the sync of a whole segment, which takes long on any busy disk. */
+    boolean isWriteStalled() {
         return appends.isStalled() || flushes.isStalled();
     }
 
@@ -85,7 +96,9 @@ final class WatchedReplica {
     }
 
     private long work() {
-        return replica.progress().appends().begun()
-                + replica.progress().flushes().begun();
+        WriteProgress progress = replica.progress();
+        return progress.appends().begun()
+                + progress.rolls().begun()
+                + progress.flushes().begun();
     }
 }
