@@ -194,8 +194,8 @@ final class ActiveController {
                 .thenAccept(configWatch::complete)
                 .thenComposeAsync(
                         done -> new ClusterStore(context.registry()).createKafkaFeatures(context.writer()), events)
-                .thenCombine(healing.refresh(), (created, read) -> read)
-                .thenCombine(impairedBrokers.load(), (others, read) -> read)
+                .thenCombine(healing.refresh(), (created, read) -> null)
+                .thenCombine(impairedBrokers.load(), (others, read) -> null)
                 .thenComposeAsync(done -> membership.refresh(), events)
                 .thenComposeAsync(done -> topics.discover(), events)
                 .thenComposeAsync(found -> deletion.refresh(), events)

@@ -11,7 +11,6 @@ import java.util.concurrent.atomic.AtomicLong;
  * replaced they are held back, and those that it must then cut are set aside. It takes no lock.
  */
 public final class LeaderAcks {
-    
 
     private final AtomicLong keptOffset = new AtomicLong();
     private volatile CompletableFuture<Void> hold = completedFuture(null);

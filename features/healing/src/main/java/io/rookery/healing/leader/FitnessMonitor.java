@@ -155,7 +155,10 @@ final class FitnessMonitor {
         if (!atFault) {
             stalls.stopDoubting();
             if (wasImpaired) {
-outcome.result().ifPresentOrElse(result -> impairment.onNoFault(!stalls.isDiskStalled() && result.showsRecovery()), impairment::onNoCheck);
+                outcome.result()
+                        .ifPresentOrElse(
+                                result -> impairment.onNoFault(!stalls.isDiskStalled() && result.showsRecovery()),
+                                impairment::onNoCheck);
             }
         }
         // The first check may have asked only a few brokers, so the second follows at once.
