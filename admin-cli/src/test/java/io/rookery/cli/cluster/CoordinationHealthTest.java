@@ -64,7 +64,7 @@ class CoordinationHealthTest {
         var follower = new Coordination(true, true, null, 2, false, null);
 
         assertThat(of(follower).describe()).contains("broker 2, does not answer");
-        assertThat(of(follower, follower).describe()).contains("is not at work");
+        assertThat(of(follower, follower).describe()).contains("is not working");
     }
 
     @Test
