@@ -20,6 +20,7 @@ import io.rookery.coordinator.route.FindCoordinatorModule;
 import io.rookery.coordinator.route.GroupModule;
 import io.rookery.coordinator.route.TransactionModule;
 import io.rookery.healing.admin.HealingModule;
+import io.rookery.healing.balance.LoadModule;
 import io.rookery.healing.failure.FailureDetectionModule;
 import io.rookery.healing.leader.HandoverModule;
 import io.rookery.network.ServerSecurity;
@@ -63,6 +64,7 @@ final class BrokerModules {
                         core.controller(),
                         core.transport(),
                         failures),
+                new LoadModule(context, core.logs(), core.replicas().replicas()),
                 new HealingModule(context, core.controller()));
 
         ReplicaManager replicas = core.replicas();

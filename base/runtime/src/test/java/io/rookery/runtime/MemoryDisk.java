@@ -42,6 +42,7 @@ public final class MemoryDisk implements Disk {
     private final Set<Handle> handles = new HashSet<>();
     private final Map<Path, Object> locks = new HashMap<>();
     private final Map<Operation, Long> counts = new EnumMap<>(Operation.class);
+    private long totalBytes = TOTAL_BYTES;
     private long occupied;
     /** The bytes in each directory that has been measured since the last change. */
     private final Map<Path, Long> measured = new HashMap<>();
@@ -91,6 +92,11 @@ public final class MemoryDisk implements Disk {
 
     public synchronized long count(Operation operation) {
         return counts.getOrDefault(operation, 0L);
+    }
+
+    /** Changes only what the disk says of its size. */
+    public synchronized void resize(long bytes) {
+        totalBytes = bytes;
     }
 
     /** From now on, other programs' files take this many bytes. */
@@ -155,7 +161,7 @@ public final class MemoryDisk implements Disk {
         if (!measured.containsKey(directory)) {
             measured.put(directory, bytesIn(directory(directory)));
         }
-        return new Space(TOTAL_BYTES, isFull() ? 0 : TOTAL_BYTES - occupied - measured.get(directory));
+        return new Space(totalBytes, isFull() ? 0 : totalBytes - occupied - measured.get(directory));
     }
 
     private static long bytesIn(MemoryNode node) {

@@ -9,6 +9,7 @@ import io.rookery.runtime.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Renames what a directory no longer needs, and removes it in the background. A start removes what is left over. */
 public final class AsyncDeleter {
@@ -18,6 +19,7 @@ public final class AsyncDeleter {
 
     private final LogDirectory directory;
     private final Disk disk;
+    private final AtomicLong pendingBytes = new AtomicLong();
 
     @GuardedBy("this")
     private long nextMark;
@@ -43,6 +45,18 @@ public final class AsyncDeleter {
         Path renamed = mark(partition, path);
         later(0, directory::syncNames);
         removeLater(renamed, delayMillis);
+    }
+
+    /** The same, for a log whose bytes count as pending until its delay is over. */
+    public void discard(TopicPartition partition, Path path, long delayMillis, long bytes) throws IOException {
+        discard(partition, path, delayMillis);
+        pendingBytes.addAndGet(bytes);
+        later(delayMillis, () -> pendingBytes.addAndGet(-bytes));
+    }
+
+    /** The room that deleted logs are about to give up. */
+    public long pendingBytes() {
+        return pendingBytes.get();
     }
 
     /** Gives a log's directory a name under which a start would remove it, and returns that. */

@@ -80,7 +80,11 @@ public final class DirectoryLogs {
     public void delete(LocalLog log) throws IOException {
         directory
                 .deleter()
-                .discard(log.partition(), log.context().path(), log.config().fileDeleteDelayMillis());
+                .discard(
+                        log.partition(),
+                        log.context().path(),
+                        log.config().fileDeleteDelayMillis(),
+                        log.segments().bytes());
         forget(log.partition());
     }
 

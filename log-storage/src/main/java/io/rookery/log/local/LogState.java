@@ -50,6 +50,9 @@ public final class LogState {
     @GuardedBy("this")
     private int generation;
 
+    @GuardedBy("this")
+    private long appendedBytes;
+
     /** The log ends where its active segment does. */
     public LogState(
             LogContext context,
@@ -104,6 +107,11 @@ public final class LogState {
     @GuardedBy("this")
     public int generation() {
         return generation;
+    }
+
+    /** Since the log was loaded. Unlike its size, this does not fall with retention or compaction. */
+    public synchronized long appendedBytes() {
+        return appendedBytes;
     }
 
     /** Null while the log is idle. */
@@ -176,6 +184,7 @@ public final class LogState {
             next += batch.sizeInBytes();
         }
         context.producerIds().add(producers.size() - producersBefore);
+        appendedBytes += to - from;
         epochs = nextEpochs;
         settleTransactions();
         endOffset = active.endOffset();

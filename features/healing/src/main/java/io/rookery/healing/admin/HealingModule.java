@@ -7,6 +7,7 @@ import io.rookery.api.BrokerModule;
 import io.rookery.api.metrics.MetricSink;
 import io.rookery.api.route.Route;
 import io.rookery.controller.Controller;
+import io.rookery.healing.balance.BalancePolicy;
 import io.rookery.healing.loop.HealingJournal;
 import io.rookery.healing.loop.HealingLoop;
 import io.rookery.healing.loop.HealingPolicy;
@@ -23,7 +24,7 @@ public final class HealingModule implements BrokerModule {
 
     public HealingModule(BrokerContext context, Controller controller) {
         var rebuild = new RebuildPolicy(context, controller);
-        policies = List.of(rebuild);
+        policies = List.of(rebuild, new BalancePolicy(context, controller));
         loop = new HealingLoop(context, controller, policies);
         routes = List.of(
                 new DescribeHealingHandler(context, controller, loop.journal(), rebuild.losses()).route(),
@@ -60,6 +61,14 @@ public final class HealingModule implements BrokerModule {
                 "rookery_rebuilt_partitions",
                 "Partitions whose lost replicas were rebuilt while this broker was the controller.",
                 journal.finished(ReassignmentOwner.REBUILD));
+        sink.gauge(
+                "rookery_balancing_partitions",
+                "Partitions that this controller is reassigning to balance the cluster.",
+                journal.running(ReassignmentOwner.BALANCE));
+        sink.counter(
+                "rookery_balanced_partitions",
+                "Partitions that were given another leader or replica to balance the cluster while this broker was the controller.",
+                journal.finished(ReassignmentOwner.BALANCE));
         policies.forEach(policy -> policy.reportMetrics(sink));
     }
 

@@ -16,6 +16,6 @@ interface BalanceGoal {
     /** A step towards the goal that works against no more urgent one. */
     Optional<ReplicaMove> find(DraftBroker broker);
 
-    /** A sentence about the broker as it is before the step. */
+    /** A clause about the broker as it is before the step. */
     String reason(ReplicaMove move);
 }

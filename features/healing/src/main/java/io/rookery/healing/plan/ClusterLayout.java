@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** The running brokers and every partition. A replica may be on a broker that is down. */
@@ -20,6 +21,26 @@ public record ClusterLayout(List<RunningBroker> brokers, List<PartitionPlacement
         placements.forEach(placement -> down.addAll(placement.replicas()));
         down.removeAll(running());
         return down;
+    }
+
+    public ClusterLayout with(Function<TopicPartition, Traffic> traffic) {
+        return new ClusterLayout(
+                brokers,
+                placements.stream()
+                        .map(old -> new PartitionPlacement(
+                                old.partition(), old.replicas(), old.bytes(), traffic.apply(old.partition())))
+                        .toList());
+    }
+
+    /** The bytes a second that each broker with replicas carries, if the first replicas lead. */
+    public Map<Integer, Long> trafficByBroker() {
+        Map<Integer, Long> carried = new HashMap<>();
+        for (PartitionPlacement placement : placements) {
+            List<Integer> replicas = placement.replicas();
+            replicas.forEach(broker -> carried.merge(broker, placement.traffic().bytesIn(), Long::sum));
+            carried.merge(replicas.get(0), placement.traffic().ofLeading(replicas.size()), Long::sum);
+        }
+        return carried;
     }
 
     /** Once the reassignments have ended, and the old replicas are deleted. */

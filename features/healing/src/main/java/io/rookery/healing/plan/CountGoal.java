@@ -14,7 +14,7 @@ record CountGoal(Imbalance.Kind kind, DraftLayout draft, TrafficGoal traffic) im
 
     @Override
     public boolean isFarOff(DraftBroker broker) {
-        return find(broker, FEW).isPresent();
+        return traffic.isCool(broker) && find(broker, FEW).isPresent();
     }
 
     @Override
@@ -35,8 +35,8 @@ record CountGoal(Imbalance.Kind kind, DraftLayout draft, TrafficGoal traffic) im
     @Override
     public String reason(ReplicaMove move) {
         return (isOfReplicas()
-                        ? "Broker %d has few replicas: %d, against %d on broker %d."
-                        : "Broker %d leads few partitions: %d, against %d on broker %d.")
+                        ? "broker %d has few replicas: %d, against %d on broker %d"
+                        : "broker %d leads few partitions: %d, against %d on broker %d")
                 .formatted(move.to().id, count(move.to()), count(move.from()), move.from().id);
     }
 

@@ -32,7 +32,7 @@ record DiskGoal(DiskCeiling ceiling, DiskRelief relief) implements BalanceGoal {
 
     @Override
     public String reason(ReplicaMove move) {
-        return "The disk of broker %d is %d%% full."
+        return "the disk of broker %d is %d%% full"
                 .formatted(move.from().id, Math.round(100 * ceiling.usedShare(move.from())));
     }
 }

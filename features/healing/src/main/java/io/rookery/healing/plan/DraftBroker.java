@@ -35,6 +35,11 @@ final class DraftBroker {
         this.partitions = new PartitionBitSet(capacity);
     }
 
+    void keepFree(int percent) {
+        disk.ifPresent(space ->
+                roomForCopies = Math.min(roomForCopies, space.usableBytes() - space.totalBytes() / 100 * percent));
+    }
+
     /** The size of the largest replica that balancing may give it. */
     long room() {
         return Math.min(roomBelowCeiling, roomForCopies);

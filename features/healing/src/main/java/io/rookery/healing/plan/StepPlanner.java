@@ -12,16 +12,24 @@ import java.util.Set;
  * load the steps come to an end.
  */
 public final class StepPlanner {
-    /** One reassignment, and a sentence that says why. */
+    /** One reassignment, and a clause that says why. */
     public record Step(PlannedReassignment reassignment, Imbalance.Kind kind, String reason) {}
 
     /**
      * What to do next.
      *
      * @param begun what the next plan is to carry on with, although it may no longer be far from even
-     * @param beyondHelp what is far from even, if no step at all can be taken
+     * @param beyondHelp the brokers that are hot or nearly full, if no step at all can be taken
      */
     public record Plan(List<Step> steps, Set<Imbalance> begun, List<Imbalance> beyondHelp) {}
+
+    /**
+     * What a plan keeps to.
+     *
+     * @param leastExcess the bytes a second above the mean below which no broker is hot
+     * @param minFreePercent the share of a disk that no copy may touch
+     */
+    public record Limits(int mostSteps, long leastExcess, int minFreePercent) {}
 
     private final DraftLayout draft;
     private final int mostSteps;
@@ -36,15 +44,17 @@ public final class StepPlanner {
      * Every broker that holds replicas must be running. No partition is in two steps.
      *
      * @param begun from the previous plan
-     * @param leastExcess the bytes a second above the mean below which no broker is hot
+     * @param mayBeHot the brokers whose traffic has been high for long enough to start work on it
      */
-    public static Plan next(ClusterLayout layout, Set<Imbalance> begun, int mostSteps, long leastExcess) {
-        return new StepPlanner(new DraftLayout(layout), mostSteps).plan(begun, leastExcess);
+    public static Plan next(ClusterLayout layout, Set<Imbalance> begun, Set<Integer> mayBeHot, Limits limits) {
+        var draft = new DraftLayout(layout);
+        draft.receivers().forEach(broker -> broker.keepFree(limits.minFreePercent()));
+        return new StepPlanner(draft, limits.mostSteps()).plan(begun, mayBeHot, limits.leastExcess());
     }
 
-    private Plan plan(Set<Imbalance> begun, long leastExcess) {
+    private Plan plan(Set<Imbalance> begun, Set<Integer> mayBeHot, long leastExcess) {
         var destinations = new Destinations(draft);
-        var traffic = new TrafficGoal(draft, leastExcess);
+        var traffic = new TrafficGoal(draft, mayBeHot, leastExcess);
         List<BalanceGoal> goals = List.of(
                 new DiskGoal(draft.ceiling(), new DiskRelief(draft, destinations)),
                 traffic,
@@ -66,7 +76,10 @@ public final class StepPlanner {
         repairRacks(new RackRepair(draft, destinations));
         goals.forEach(goal -> pursue(goal, open));
         return steps.isEmpty()
-                ? new Plan(List.of(), Set.of(), List.copyOf(farOff))
+                ? new Plan(
+                        List.of(),
+                        Set.of(),
+                        farOff.stream().filter(Imbalance::isOverload).toList())
                 : new Plan(List.copyOf(steps), Set.copyOf(open), List.of());
     }
 
@@ -77,7 +90,7 @@ public final class StepPlanner {
                     .ifPresent(move -> take(
                             move,
                             Imbalance.Kind.CROWDED_RACK,
-                            "The rack of broker %d has %d of its replicas, and that of broker %d has %d."
+                            "the rack of broker %d has %d of its replicas, and that of broker %d has %d"
                                     .formatted(
                                             move.from().id,
                                             move.from().rack.count(move.partition()),

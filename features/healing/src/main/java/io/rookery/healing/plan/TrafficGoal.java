@@ -3,13 +3,14 @@ package io.rookery.healing.plan;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Cools a hot broker: by handing leaderships to its followers, and only if none can take one, by moving replicas. Three
- * levels lie apart, so that noise starts no work: a broker is hot at a quarter above the mean, is cooled to a tenth
- * above it, and is given replicas for other goals only up to a twentieth above it.
+ * Cools a hot broker: by handing leaderships to its followers, and only if none can take one, by moving replicas. Its
+ * levels lie apart, so that noise starts no work. A broker is hot at a quarter above the mean, and is cooled to a tenth
+ * above it. Other goals begin to fill a broker that is a twentieth below the mean, and stop at a twentieth above it.
  */
 final class TrafficGoal implements BalanceGoal {
     private static final double HOT = 0.25;
@@ -17,12 +18,14 @@ final class TrafficGoal implements BalanceGoal {
     private static final double RECEIVING = 0.05;
 
     private final DraftLayout draft;
+    private final Set<Integer> mayBeHot;
     private final long leastExcess;
     private final long mean;
 
     /** @param leastExcess the bytes a second above the mean below which no broker is hot */
-    TrafficGoal(DraftLayout draft, long leastExcess) {
+    TrafficGoal(DraftLayout draft, Set<Integer> mayBeHot, long leastExcess) {
         this.draft = draft;
+        this.mayBeHot = mayBeHot;
         this.leastExcess = leastExcess;
         mean = draft.receivers().stream().mapToLong(broker -> broker.traffic).sum()
                 / Math.max(1, draft.receivers().size());
@@ -33,6 +36,11 @@ final class TrafficGoal implements BalanceGoal {
         return broker.traffic + more <= level(mean, RECEIVING);
     }
 
+    /** Whether it has enough traffic to spare that such a goal may begin. */
+    boolean isCool(DraftBroker broker) {
+        return allows(broker, (long) (mean * COOLED));
+    }
+
     @Override
     public Imbalance.Kind kind() {
         return Imbalance.Kind.HOT;
@@ -40,7 +48,7 @@ final class TrafficGoal implements BalanceGoal {
 
     @Override
     public boolean isFarOff(DraftBroker broker) {
-        return excess(broker, HOT) > 0;
+        return mayBeHot.contains(broker.id) && excess(broker, HOT) > 0;
     }
 
     @Override
@@ -75,7 +83,7 @@ final class TrafficGoal implements BalanceGoal {
 
     @Override
     public String reason(ReplicaMove move) {
-        return "Broker %d carries %d%% of the mean traffic."
+        return "broker %d carries %d%% of the mean traffic"
                 .formatted(move.from().id, 100 * move.from().traffic / Math.max(1, mean));
     }
 
