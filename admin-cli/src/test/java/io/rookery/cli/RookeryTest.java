@@ -48,6 +48,7 @@ class RookeryTest {
             reassign cancel                         | Give one of --all
             drain 1 --throttle fast                 | is not a rate
             drain 1 --undo --dry-run                | --undo moves nothing
+            rebalance --measure -1                  | must be 0 or more
             rebalance --throttle 50                 | Give it a unit
             consume a --group g --from 5            | --group cannot go with
             produce a --json --key-separator :      | --key-separator cannot

@@ -1,6 +1,7 @@
 package io.rookery.cli.client;
 
 import io.rookery.cli.console.CommandException;
+import io.rookery.healing.plan.DiskSpace;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -11,8 +12,8 @@ import org.apache.kafka.clients.admin.LogDirDescription;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
-/** The bytes of each replica, by broker. A broker that did not answer soon is missing. */
-public record ReplicaSizes(Map<Integer, Map<TopicPartition, Long>> byBroker) {
+/** The bytes of each replica, and the disks, by broker. A broker that did not answer soon is missing. */
+public record ReplicaSizes(Map<Integer, Map<TopicPartition, Long>> byBroker, Map<Integer, DiskSpace> disks) {
     public static ReplicaSizes read(AdminConnection connection, Collection<Integer> brokers) {
         return read(connection, brokers, new DescribeLogDirsOptions().timeoutMs(AdminConnection.BRIEFLY_MILLIS));
     }
@@ -49,14 +50,28 @@ public record ReplicaSizes(Map<Integer, Map<TopicPartition, Long>> byBroker) {
     private static ReplicaSizes read(
             AdminConnection connection, Collection<Integer> brokers, DescribeLogDirsOptions options) {
         Map<Integer, Map<TopicPartition, Long>> byBroker = new HashMap<>();
+        Map<Integer, DiskSpace> disks = new HashMap<>();
         connection
                 .admin()
                 .describeLogDirs(brokers, options)
                 .descriptions()
                 .forEach((broker, answer) -> connection
                         .awaitUnless(RetriableException.class, answer, "read the sizes on broker " + broker)
-                        .ifPresent(directories -> byBroker.put(broker, replicasIn(directories.values()))));
-        return new ReplicaSizes(byBroker);
+                        .ifPresent(directories -> {
+                            byBroker.put(broker, replicasIn(directories.values()));
+                            diskOf(directories.values()).ifPresent(disk -> disks.put(broker, disk));
+                        }));
+        return new ReplicaSizes(byBroker, disks);
+    }
+
+    /** Kafka tells the size of a disk from release 3.3 on. */
+    private static Optional<DiskSpace> diskOf(Collection<LogDirDescription> directories) {
+        return DiskSpace.ofDirectories(directories.stream()
+                .filter(directory -> directory.error() == null)
+                .map(directory -> new DiskSpace(
+                        directory.totalBytes().orElse(-1),
+                        directory.usableBytes().orElse(-1)))
+                .toList());
     }
 
     private static Map<TopicPartition, Long> replicasIn(Collection<LogDirDescription> directories) {

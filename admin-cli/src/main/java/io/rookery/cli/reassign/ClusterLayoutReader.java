@@ -1,15 +1,18 @@
 package io.rookery.cli.reassign;
 
 import static io.rookery.cli.client.TopicPartitions.fromClient;
+import static io.rookery.cli.client.TopicPartitions.toClient;
 
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.ControllerCalls;
 import io.rookery.cli.client.DescribedPartition;
 import io.rookery.cli.client.ReplicaSizes;
 import io.rookery.healing.plan.ClusterLayout;
+import io.rookery.healing.plan.DiskSpace;
 import io.rookery.healing.plan.PartitionPlacement;
 import io.rookery.healing.plan.PlannedReassignment;
 import io.rookery.healing.plan.RunningBroker;
+import io.rookery.healing.plan.Traffic;
 import io.rookery.protocol.TopicPartition;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,6 +32,10 @@ import org.apache.kafka.common.Node;
  */
 record ClusterLayoutReader(ClusterLayout layout, List<PlannedReassignment> running) {
     static ClusterLayoutReader take(AdminConnection connection) {
+        return take(connection, ClusterLoad.UNKNOWN);
+    }
+
+    static ClusterLayoutReader take(AdminConnection connection, ClusterLoad load) {
         // In this order, a reassignment that ends between the questions is still known by its target.
         Map<TopicPartition, PartitionReassignment> reassignments = new ReassignmentCalls(connection).list();
         List<DescribedPartition> partitions = connection.allPartitions();
@@ -44,11 +51,21 @@ record ClusterLayoutReader(ClusterLayout layout, List<PlannedReassignment> runni
                     .map(listed -> ReassignmentCalls.asReassignment(id, listed, bytes));
             reassignment.ifPresent(running::add);
             placements.add(new PartitionPlacement(
-                    id, reassignment.map(PlannedReassignment::to).orElse(partition.replicas()), bytes));
+                    id,
+                    reassignment.map(PlannedReassignment::to).orElse(partition.replicas()),
+                    bytes,
+                    load.traffic().getOrDefault(id, Traffic.NONE)));
         }
         List<Integer> drained = new ControllerCalls(connection).abilities().drained();
         List<RunningBroker> brokers = nodes.values().stream()
-                .map(node -> new RunningBroker(node.id(), node.hasRack() ? node.rack() : ""))
+                .map(node -> new RunningBroker(
+                        node.id(),
+                        node.hasRack() ? node.rack() : "",
+                        load.reports()
+                                .disk(node.id())
+                                .or(() -> Optional.ofNullable(sizes.disks().get(node.id())))
+                                .map(disk -> afterRunning(disk, node.id(), running, sizes)),
+                        load.drained().contains(node.id())))
                 .map(broker -> drained.contains(broker.id()) ? broker.drained() : broker)
                 .toList();
         return new ClusterLayoutReader(new ClusterLayout(brokers, placements), running);
@@ -78,5 +95,17 @@ record ClusterLayoutReader(ClusterLayout layout, List<PlannedReassignment> runni
     Map<TopicPartition, PartitionPlacement> placements() {
         return layout.placements().stream()
                 .collect(Collectors.toMap(PartitionPlacement::partition, placement -> placement));
+    }
+
+    private static DiskSpace afterRunning(
+            DiskSpace disk, int broker, List<PlannedReassignment> running, ReplicaSizes sizes) {
+        long coming = 0;
+        long going = 0;
+        for (PlannedReassignment reassignment : running) {
+            long held = sizes.of(toClient(reassignment.partition()), broker).orElse(0L);
+            coming += reassignment.added().contains(broker) ? reassignment.bytes() - held : 0;
+            going += reassignment.removed().contains(broker) ? held : 0;
+        }
+        return disk.expecting(coming, going);
     }
 }

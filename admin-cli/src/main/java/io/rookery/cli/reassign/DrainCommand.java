@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
         name = "drain",
         header = "Move every replica off brokers, and wait until they are empty.",
         description =
-                "Internal topics are included, and a broker may be down. Each replica goes to the least loaded broker in the rack that its partition uses least. The brokers then stay empty, also after a restart, until --undo gives them back.",
+                "Internal topics are included, and a broker may be down. Each replica goes to the least loaded broker that has room for it, in the rack that its partition uses least. The brokers then stay empty, also after a restart, until --undo gives them back.",
         footer = {"%nExample:", "  rookery drain 4 --throttle 50MB"})
 public final class DrainCommand implements Runnable {
     @Mixin
@@ -42,6 +42,9 @@ public final class DrainCommand implements Runnable {
     @Mixin
     PlanApproval approval;
 
+    @Mixin
+    TrafficOptions traffic;
+
     @Parameters(paramLabel = "ID", arity = "1..*", description = "All the brokers that are to be empty.")
     SortedSet<Integer> leaving = new TreeSet<>();
 
@@ -55,8 +58,8 @@ public final class DrainCommand implements Runnable {
     public void run() {
         if (!undo) {
             drain();
-        } else if (options.dryRun || options.throttle.isPresent()) {
-            throw console.wrongUse("--undo moves nothing, so it cannot go with --dry-run or --throttle");
+        } else if (options.dryRun || options.throttle.isPresent() || traffic.seconds.isPresent()) {
+            throw console.wrongUse("--undo moves nothing, so it cannot go with --dry-run, --throttle or --measure");
         } else {
             giveBack();
         }
@@ -98,8 +101,10 @@ public final class DrainCommand implements Runnable {
     }
 
     private void drain() {
+        traffic.check(console);
         try (AdminConnection connection = cluster.connect()) {
-            ClusterLayoutReader snapshot = ClusterLayoutReader.take(connection);
+            LoadReader load = traffic.measure(connection, console);
+            ClusterLayoutReader snapshot = load.takeLayout();
             requireKnown(connection, snapshot);
             List<PlannedReassignment> planned = ReassignmentPlanner.drain(snapshot.layout(), leaving);
             List<PlannedReassignment> reassignments = snapshot.merge(planned, this::isLeaving);
@@ -107,13 +112,13 @@ public final class DrainCommand implements Runnable {
             if (!options.dryRun) {
                 approval.require(connection, console, planned);
                 keepEmpty(connection);
-                empty(connection, reassignments);
+                empty(connection, load, reassignments);
                 console.tell("No replica is left on " + names() + ".");
             }
         }
     }
 
-    private void empty(AdminConnection connection, List<PlannedReassignment> first) {
+    private void empty(AdminConnection connection, LoadReader load, List<PlannedReassignment> first) {
         var runner = new ReassignmentRunner(connection, console);
         Set<TopicPartition> reassigned = new HashSet<>();
         List<PlannedReassignment> reassignments = first;
@@ -121,7 +126,7 @@ public final class DrainCommand implements Runnable {
             runner.complete(reassignments, options.throttle);
             reassignments.forEach(reassignment -> reassigned.add(reassignment.partition()));
             // A topic that was created meanwhile may have replicas here.
-            ClusterLayoutReader snapshot = ClusterLayoutReader.take(connection);
+            ClusterLayoutReader snapshot = load.takeLayout();
             reassignments =
                     snapshot.merge(ReassignmentPlanner.drain(snapshot.layout(), leaving), this::isLeaving).stream()
                             .filter(reassignment -> !reassigned.contains(reassignment.partition()))

@@ -8,6 +8,7 @@ import io.rookery.cli.console.Words;
 import io.rookery.healing.plan.ClusterLayout;
 import io.rookery.healing.plan.PartitionPlacement;
 import io.rookery.healing.plan.PlannedReassignment;
+import io.rookery.healing.plan.RunningBroker;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,8 @@ final class PlanView {
         int replicas;
         int leaders;
         long bytes;
+        long traffic;
+        String diskUsed = "-";
     }
 
     private PlanView() {}
@@ -73,11 +76,12 @@ final class PlanView {
                 .map(reassignment -> new PlannedReassignment(
                         reassignment.partition(), reassignment.to(), reassignment.from(), reassignment.bytes()))
                 .toList();
-        Map<Integer, Load> before = loads(layout.after(undone));
-        Map<Integer, Load> after = loads(layout.after(reassignments));
+        ClusterLayout end = layout.after(reassignments);
+        Map<Integer, Load> before = loads(end.after(undone));
+        Map<Integer, Load> after = loads(end);
         SortedSet<Integer> brokers = layout.running();
         brokers.addAll(before.keySet());
-        var table = new Table("BROKER", "REPLICAS", "LEADERS", "BYTES");
+        var table = new Table("BROKER", "REPLICAS", "LEADERS", "BYTES", "TRAFFIC", "DISK USED");
         for (int broker : brokers) {
             Load old = before.getOrDefault(broker, new Load());
             Load next = after.getOrDefault(broker, new Load());
@@ -85,7 +89,9 @@ final class PlanView {
                     broker,
                     change(old.replicas, next.replicas),
                     change(old.leaders, next.leaders),
-                    change(new ByteSize(old.bytes), new ByteSize(next.bytes)));
+                    change(new ByteSize(old.bytes), new ByteSize(next.bytes)),
+                    change(new ByteSize(old.traffic) + "/s", new ByteSize(next.traffic) + "/s"),
+                    change(old.diskUsed, next.diskUsed));
         }
         return table;
     }
@@ -99,6 +105,13 @@ final class PlanView {
                 load.leaders += broker == placement.replicas().get(0) ? 1 : 0;
                 load.bytes += placement.bytes();
             }
+        }
+        layout.trafficByBroker()
+                .forEach((broker, bytes) -> loads.computeIfAbsent(broker, id -> new Load()).traffic = bytes);
+        for (RunningBroker broker : layout.brokers()) {
+            broker.disk()
+                    .ifPresent(disk -> loads.computeIfAbsent(broker.id(), id -> new Load()).diskUsed =
+                            100 * disk.usedBytes() / disk.totalBytes() + "%");
         }
         return loads;
     }

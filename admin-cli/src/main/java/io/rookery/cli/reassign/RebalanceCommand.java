@@ -12,9 +12,9 @@ import picocli.CommandLine.Mixin;
 /** {@code rookery rebalance}. */
 @Command(
         name = "rebalance",
-        header = "Even out replicas, leaders and bytes, and wait until that is done.",
+        header = "Even out replicas, leaders, traffic and bytes, and wait until that is done.",
         description =
-                "As far as racks and the sizes of partitions allow, brokers end within one replica and one leader of each other, and within a tenth of the mean in bytes. No partition ends up in fewer racks.",
+                "It first spreads partitions over more racks and relieves full disks. As far as racks, disks and the sizes of partitions allow, brokers then end within one replica and one leader of each other, and close to the mean in traffic and bytes. Drained brokers get nothing.",
         footer = {"%nExample:", "  rookery rebalance --dry-run"})
 public final class RebalanceCommand implements Runnable {
     @Mixin
@@ -29,10 +29,14 @@ public final class RebalanceCommand implements Runnable {
     @Mixin
     PlanApproval approval;
 
+    @Mixin
+    TrafficOptions traffic;
+
     @Override
     public void run() {
+        traffic.check(console);
         try (AdminConnection connection = cluster.connect()) {
-            ClusterLayoutReader snapshot = ClusterLayoutReader.take(connection);
+            ClusterLayoutReader snapshot = traffic.measure(connection, console).takeLayout();
             List<PlannedReassignment> planned = ReassignmentPlanner.rebalance(snapshot.layout());
             List<PlannedReassignment> reassignments = snapshot.merge(planned, running -> true);
             PlanView.show(console, snapshot.layout(), reassignments, options.dryRun);

@@ -1,6 +1,7 @@
 package io.rookery.cli.reassign;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rookery.cli.Cli;
@@ -16,8 +17,11 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -152,6 +156,28 @@ class ReassignCommandsTest {
         cli.ok("reassign start --wait --plan " + plan);
 
         awaitEmpty(4);
+    }
+
+    @Test
+    void aPlanShowsTheTrafficAndTheDisksThatItHasWeighed() {
+        createOn("busy", "4");
+        var measured = new AtomicBoolean();
+        CompletableFuture<Void> producer = CompletableFuture.runAsync(() -> {
+            while (!measured.get()) {
+                cli.fed("record\n").ok("produce busy");
+            }
+        });
+
+        try {
+            await().pollInSameThread()
+                    .atMost(Duration.ofMinutes(1))
+                    .untilAsserted(() -> assertThat(cli.ok("drain 4 --dry-run --measure 1"))
+                            .containsPattern("(?m)^4 .* [1-9][\\d.]* \\w*B/s -> 0 B/s +\\d+%"));
+        } finally {
+            measured.set(true);
+            producer.join();
+        }
+        cli.ok("topic delete busy");
     }
 
     @Test

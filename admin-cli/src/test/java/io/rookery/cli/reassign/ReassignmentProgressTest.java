@@ -105,11 +105,12 @@ class ReassignmentProgressTest {
                 Set.of(ORDERS),
                 Map.of(ORDERS, state),
                 Set.of(1, 2),
-                new ReplicaSizes(Map.of(1, Map.of(toClient(ORDERS), size), 2, Map.of(toClient(ORDERS), copied))));
+                new ReplicaSizes(
+                        Map.of(1, Map.of(toClient(ORDERS), size), 2, Map.of(toClient(ORDERS), copied)), Map.of()));
     }
 
     private static ProgressSample settledOn(int broker) {
         var state = new DescribedPartition(toClient(ORDERS), Optional.of(broker), List.of(broker), List.of(broker));
-        return new ProgressSample(Set.of(), Map.of(ORDERS, state), Set.of(1, 2), new ReplicaSizes(Map.of()));
+        return new ProgressSample(Set.of(), Map.of(ORDERS, state), Set.of(1, 2), new ReplicaSizes(Map.of(), Map.of()));
     }
 }

@@ -95,7 +95,7 @@ class BalancingTest {
         runUntilStill(() -> held(4).size() >= 4);
         assertThat(held(5)).isEmpty();
 
-        new ConfigClient(cluster).alter(1, "set broker - rookery.balance.enable=false");
+        new ConfigClient(cluster).alter(1, "edit broker - set:rookery.balance.enable=false");
         alter(AlterHealingRequest.builder().giveBack(List.of(5)));
         runStill(15);
     }
@@ -112,8 +112,10 @@ class BalancingTest {
 
         stallCopies(theirs);
         cluster.start(3);
-        new ControllerClient(client, 1).move("theirs", 0, "1,3");
         run(1);
+        assertThat(new ControllerClient(client, 1).move("theirs", 0, "1,3")).isEqualTo("NONE");
+        run(1);
+        assertThat(new ControllerClient(client, 1).moves(null)).contains("theirs");
         runStill(15);
         assertThat(status()).contains("Balancing waits for other reassignments");
 
@@ -124,18 +126,18 @@ class BalancingTest {
     @Test
     void aCopyIsGivenUpWhenItsBrokerDiesAndANewControllerGoesOn() {
         IntStream.range(0, 8).forEach(index -> createLarge("large" + index, 1 + index % 3, 1 + (index + 1) % 3));
-        new ConfigClient(cluster).alter(1, "set broker - rookery.heal.throttle.bytes.per.second=100");
+        new ConfigClient(cluster).alter(1, "edit broker - set:rookery.heal.throttle.bytes.per.second=100");
         cluster.start(4);
         enable();
         run(11);
-        assertThat(new ControllerClient(client, 1).moves(null)).contains("+[4]");
+        assertThat(new ControllerClient(client, 1).moves(null)).as(status()).contains("+[4]");
 
         cluster.kill(4);
         run(2);
         assertThat(new ControllerClient(client, 1).moves(null)).isEmpty();
         assertThat(status()).contains("the copy on broker 4 is offline");
 
-        new ConfigClient(cluster).alter(1, "delete broker - rookery.heal.throttle.bytes.per.second");
+        new ConfigClient(cluster).alter(1, "edit broker - delete:rookery.heal.throttle.bytes.per.second");
         cluster.stop(1);
         cluster.start(1, 4);
         runUntilStill(() -> snapshot().values().stream()
@@ -197,12 +199,12 @@ class BalancingTest {
 
     private void stallCopies(TopicPartition id) {
         var settings = new ConfigClient(cluster);
-        settings.alter(1, "set topic " + id.topic() + " leader.replication.throttled.replicas=*");
-        settings.alter(1, "set broker 1 leader.replication.throttled.rate=0");
+        settings.alter(1, "edit topic " + id.topic() + " set:leader.replication.throttled.replicas=*");
+        settings.alter(1, "edit broker 1 set:leader.replication.throttled.rate=0");
     }
 
     private void enable() {
-        new ConfigClient(cluster).alter(1, "set broker - rookery.balance.enable=true");
+        new ConfigClient(cluster).alter(1, "edit broker - set:rookery.balance.enable=true");
     }
 
     private void alter(AlterHealingRequest.Builder change) {

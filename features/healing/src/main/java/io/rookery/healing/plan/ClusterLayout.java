@@ -45,12 +45,15 @@ public record ClusterLayout(List<RunningBroker> brokers, List<PartitionPlacement
 
     /** Once the reassignments have ended, and the old replicas are deleted. */
     public ClusterLayout after(List<PlannedReassignment> reassignments) {
-        Map<TopicPartition, List<Integer>> targets = new HashMap<>();
+        Map<TopicPartition, List<Integer>> targets = reassignments.stream()
+                .collect(Collectors.toMap(PlannedReassignment::partition, PlannedReassignment::to));
         Map<Integer, Long> gained = new HashMap<>();
-        for (PlannedReassignment reassignment : reassignments) {
-            targets.put(reassignment.partition(), reassignment.to());
-            reassignment.from().forEach(broker -> gained.merge(broker, -reassignment.bytes(), Long::sum));
-            reassignment.to().forEach(broker -> gained.merge(broker, reassignment.bytes(), Long::sum));
+        for (PartitionPlacement old : placements) {
+            List<Integer> target = targets.get(old.partition());
+            if (target != null) {
+                old.replicas().forEach(broker -> gained.merge(broker, -old.bytes(), Long::sum));
+                target.forEach(broker -> gained.merge(broker, old.bytes(), Long::sum));
+            }
         }
         return new ClusterLayout(
                 brokers.stream()

@@ -59,7 +59,7 @@ final class DrainPlanner {
 
     private PlanRefusedException tooFewBrokers(int partition) {
         return new PlanRefusedException(
-                "Cannot drain: %s has %s, but only %s would be left running. Nothing was reassigned. Add a broker first, or give the topic fewer replicas with 'rookery reassign start'."
+                "Cannot drain: %s has %s, but only %s would be left running and not drained. Nothing was reassigned. Add a broker first, or give the topic fewer replicas with 'rookery reassign start'."
                         .formatted(
                                 draft.name(partition),
                                 count(draft.replicas(partition).size(), "replica"),

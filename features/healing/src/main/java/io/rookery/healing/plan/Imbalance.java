@@ -11,9 +11,4 @@ public record Imbalance(Kind kind, int broker) {
         FEW_REPLICAS,
         FEW_LEADERS
     }
-
-    /** Few replicas or leaderships harm nobody, and are often the price of a more urgent goal. */
-    boolean isOverload() {
-        return kind == Kind.NEARLY_FULL || kind == Kind.HOT;
-    }
 }

@@ -1,10 +1,10 @@
 package io.rookery.healing.plan;
 
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 
 /**
  * Plans the next few reassignments for a cluster that balances itself. Unlike {@link ReassignmentPlanner#rebalance}, it
@@ -54,33 +54,32 @@ public final class StepPlanner {
 
     private Plan plan(Set<Imbalance> begun, Set<Integer> mayBeHot, long leastExcess) {
         var destinations = new Destinations(draft);
-        var traffic = new TrafficGoal(draft, mayBeHot, leastExcess);
+        var traffic = new TrafficGoal(draft, leastExcess, broker -> mayBeHot.contains(broker.id));
+        var replicas = new CountGoal(Imbalance.Kind.FEW_REPLICAS, draft, traffic);
         List<BalanceGoal> goals = List.of(
                 new DiskGoal(draft.ceiling(), new DiskRelief(draft, destinations)),
-                traffic,
-                new CountGoal(Imbalance.Kind.FEW_REPLICAS, draft, traffic),
+                traffic.whileFilling(broker -> isOpen(replicas, broker, begun)),
+                replicas,
                 new CountGoal(Imbalance.Kind.FEW_LEADERS, draft, traffic));
-        List<Imbalance> farOff = new ArrayList<>();
-        Set<Imbalance> open = new HashSet<>();
-        for (BalanceGoal goal : goals) {
-            for (DraftBroker broker : draft.receivers()) {
-                var imbalance = new Imbalance(goal.kind(), broker.id);
-                if (goal.isFarOff(broker)) {
-                    farOff.add(imbalance);
-                    open.add(imbalance);
-                } else if (begun.contains(imbalance) && !goal.isMet(broker)) {
-                    open.add(imbalance);
-                }
-            }
-        }
+        Set<Imbalance> open = Set.copyOf(imbalances(goals, (goal, broker) -> isOpen(goal, broker, begun)));
         repairRacks(new RackRepair(draft, destinations));
         goals.forEach(goal -> pursue(goal, open));
+        // A count is far off only if a step can mend it, so what remains without a step is hot or nearly full.
         return steps.isEmpty()
-                ? new Plan(
-                        List.of(),
-                        Set.of(),
-                        farOff.stream().filter(Imbalance::isOverload).toList())
-                : new Plan(List.copyOf(steps), Set.copyOf(open), List.of());
+                ? new Plan(List.of(), Set.of(), imbalances(goals, BalanceGoal::isFarOff))
+                : new Plan(List.copyOf(steps), open, List.of());
+    }
+
+    private static boolean isOpen(BalanceGoal goal, DraftBroker broker, Set<Imbalance> begun) {
+        return (begun.contains(new Imbalance(goal.kind(), broker.id)) && !goal.isMet(broker)) || goal.isFarOff(broker);
+    }
+
+    private List<Imbalance> imbalances(List<BalanceGoal> goals, BiPredicate<BalanceGoal, DraftBroker> condition) {
+        return goals.stream()
+                .flatMap(goal -> draft.receivers().stream()
+                        .filter(broker -> condition.test(goal, broker))
+                        .map(broker -> new Imbalance(goal.kind(), broker.id)))
+                .toList();
     }
 
     // The smallest go first, which makes the most partitions safe soonest.

@@ -3,8 +3,8 @@ package io.rookery.healing.plan;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -18,17 +18,26 @@ final class TrafficGoal implements BalanceGoal {
     private static final double RECEIVING = 0.05;
 
     private final DraftLayout draft;
-    private final Set<Integer> mayBeHot;
     private final long leastExcess;
     private final long mean;
+    private final Predicate<DraftBroker> mayBeHot;
 
     /** @param leastExcess the bytes a second above the mean below which no broker is hot */
-    TrafficGoal(DraftLayout draft, Set<Integer> mayBeHot, long leastExcess) {
+    TrafficGoal(DraftLayout draft, long leastExcess, Predicate<DraftBroker> mayBeHot) {
         this.draft = draft;
-        this.mayBeHot = mayBeHot;
         this.leastExcess = leastExcess;
-        mean = draft.receivers().stream().mapToLong(broker -> broker.traffic).sum()
-                / Math.max(1, draft.receivers().size());
+        this.mayBeHot = mayBeHot;
+        mean = meanOf(draft.receivers());
+    }
+
+    /**
+     * A new broker lowers the mean, and so makes all others look hot. Cooling them would give it only their busiest
+     * replicas, so while it is being filled a broker must stand out from the rest too.
+     */
+    TrafficGoal whileFilling(Predicate<DraftBroker> isFilling) {
+        long usual =
+                meanOf(draft.receivers().stream().filter(isFilling.negate()).toList());
+        return new TrafficGoal(draft, leastExcess, mayBeHot.and(broker -> broker.traffic > level(usual, HOT)));
     }
 
     /** Whether a broker may be given this much more for the sake of a less urgent goal. */
@@ -48,7 +57,7 @@ final class TrafficGoal implements BalanceGoal {
 
     @Override
     public boolean isFarOff(DraftBroker broker) {
-        return mayBeHot.contains(broker.id) && excess(broker, HOT) > 0;
+        return mayBeHot.test(broker) && excess(broker, HOT) > 0;
     }
 
     @Override
@@ -120,6 +129,10 @@ final class TrafficGoal implements BalanceGoal {
 
     private long shift(ReplicaMove move) {
         return copies(move) ? draft.trafficOn(move.partition(), move.from()) : draft.trafficOfLeading(move.partition());
+    }
+
+    private static long meanOf(List<DraftBroker> brokers) {
+        return brokers.stream().mapToLong(broker -> broker.traffic).sum() / Math.max(1, brokers.size());
     }
 
     private static boolean copies(ReplicaMove move) {
