@@ -56,6 +56,15 @@ tests:
       - expr: count by (job) (ALERTS{alertname="RookeryHealingPaused", alertstate="firing"})
         eval_time: 1450m
         exp_samples: [{labels: '{job="paused"}', value: 1}]
+  - name: a broker that balancing cannot relieve is reported after an hour
+    interval: 1m
+    input_series:
+      - {series: 'rookery_balance_overloaded_brokers{job="lasting", instance="a"}', values: "1x90"}
+      - {series: 'rookery_balance_overloaded_brokers{job="passing", instance="a"}', values: "1x40 0x50"}
+    promql_expr_test:
+      - expr: count by (job) (ALERTS{alertname="RookeryBrokerOverloaded", alertstate="firing"})
+        eval_time: 70m
+        exp_samples: [{labels: '{job="lasting"}', value: 1}]
   - name: a long rebuild is reported only if no partition finishes
     interval: 1m
     input_series:

@@ -70,6 +70,13 @@ groups:
         annotations:
           summary: "{{ $value }} partitions are being rebuilt, and none has finished for six hours."
           description: "See `rookery reassign status`, and raise rookery.heal.throttle.bytes.per.second if the brokers can bear it."
+      - alert: RookeryBrokerOverloaded
+        expr: sum by (job) (rookery_balance_overloaded_brokers) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} brokers are hot or nearly full, and balancing cannot relieve them."
+          description: "`rookery heal status` names them, and gives the cure."
       - alert: RookeryHealingPaused
         expr: sum by (job) (rookery_healing_paused) > 0
         for: 24h

@@ -132,13 +132,7 @@ public final class HealingJournal {
 
     synchronized void hold(List<OwnedHold> next) {
         Set<String> told = holds.stream().map(held -> held.hold().reason()).collect(Collectors.toSet());
-        next.stream()
-                .filter(held -> !told.contains(held.hold().reason()))
-                .forEach(held -> LOG.warn(
-                        "The controller holds back the {} of {} partitions: {}",
-                        held.owner().label(),
-                        held.hold().partitions().size(),
-                        held.hold().reason()));
+        next.stream().filter(held -> !told.contains(held.hold().reason())).forEach(HealingJournal::log);
         holds = List.copyOf(next);
     }
 
@@ -146,6 +140,20 @@ public final class HealingJournal {
         entries.clear();
         running.clear();
         holds = List.of();
+    }
+
+    // A hold that is about no partition leaves none at risk.
+    private static void log(OwnedHold held) {
+        HealingDecision.Hold hold = held.hold();
+        if (hold.partitions().isEmpty()) {
+            LOG.info("The controller holds back the {}: {}", held.owner().label(), hold.reason());
+        } else {
+            LOG.warn(
+                    "The controller holds back the {} of {} partitions: {}",
+                    held.owner().label(),
+                    hold.partitions().size(),
+                    hold.reason());
+        }
     }
 
     private void addSequel(Entry start, String action, List<Integer> target, String reason) {

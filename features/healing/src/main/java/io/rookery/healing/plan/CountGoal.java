@@ -56,14 +56,15 @@ record CountGoal(Imbalance.Kind kind, DraftLayout draft, TrafficGoal traffic) im
                 .filter(giver -> count(giver) - count(taker) >= 2 && count(taker) < share * count(giver));
     }
 
-    /** The one with which the gaps in bytes and in traffic close most nearly in step with that in replicas. */
+    /** The one with which the gaps in bytes, traffic and leaders close most nearly in step with that in replicas. */
     private Optional<Integer> replica(DraftBroker giver, DraftBroker taker) {
         int gap = giver.replicas - taker.replicas;
         return draft.allMovable(giver, taker)
                 .filter(partition -> traffic.allows(taker, draft.trafficOn(partition, giver)))
                 .boxed()
                 .min(Comparator.comparingDouble(partition -> miss(draft.bytes(partition), giver.bytes, taker.bytes, gap)
-                        + miss(draft.trafficOn(partition, giver), giver.traffic, taker.traffic, gap)));
+                        + miss(draft.trafficOn(partition, giver), giver.traffic, taker.traffic, gap)
+                        + miss(draft.isLedBy(partition, giver) ? 1 : 0, giver.leaders, taker.leaders, gap)));
     }
 
     private Optional<Integer> leadership(DraftBroker giver, DraftBroker taker) {

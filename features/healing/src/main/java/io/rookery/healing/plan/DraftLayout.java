@@ -103,6 +103,10 @@ final class DraftLayout {
         return Collections.unmodifiableList(replicas.get(partition));
     }
 
+    boolean isLedBy(int partition, DraftBroker broker) {
+        return replicas.get(partition).get(0).equals(broker);
+    }
+
     long trafficOfLeading(int partition) {
         PartitionPlacement placement = original.get(partition);
         return placement.traffic().ofLeading(placement.replicas().size());
@@ -226,10 +230,6 @@ final class DraftLayout {
 
     private long bytesIn(int partition) {
         return original.get(partition).traffic().bytesIn();
-    }
-
-    private boolean isLedBy(int partition, DraftBroker broker) {
-        return replicas.get(partition).get(0).equals(broker);
     }
 
     private void countReplica(int partition, DraftBroker broker, int sign) {

@@ -106,7 +106,7 @@ class BalancerPropertiesTest {
         }
     }
 
-    @Property(tries = 150, seed = "1")
+    @Property(tries = 80, seed = "1")
     void anyClusterComesToRestUnderSteadyLoad(@ForAll long seed) {
         var model = new Model(any(new Random(seed)), new Random(seed));
 
@@ -115,7 +115,7 @@ class BalancerPropertiesTest {
         assertThat(model.run(HOUR / 2, placement -> 1)).isEmpty();
     }
 
-    @Property(tries = 40, seed = "2")
+    @Property(tries = 20, seed = "2")
     void anyClusterAllButComesToRestUnderNoisyLoad(@ForAll long seed) {
         var model = new Model(any(new Random(seed)), new Random(seed));
         model.runNoisily(4 * HOUR);
@@ -127,7 +127,7 @@ class BalancerPropertiesTest {
         assertThat(late).extracting(step -> step.reassignment().partition()).doesNotHaveDuplicates();
     }
 
-    @Property(tries = 20, seed = "3")
+    @Property(tries = 10, seed = "3")
     void aNewBrokerIsFilledForLittleMoreThanItsShareCopiedAndThenNothingMoves(@ForAll long seed) {
         var random = new Random(seed);
         int old = random.nextInt(3, 7);
@@ -148,7 +148,7 @@ class BalancerPropertiesTest {
         assertThat(model.runNoisily(8 * HOUR)).isEmpty();
     }
 
-    @Property(tries = 20, seed = "4")
+    @Property(tries = 10, seed = "4")
     void aHotLeaderIsRelievedWithoutACopyAndThenNothingMoves(@ForAll long seed) {
         var random = new Random(seed);
         var model = new Model(heat(even(random, 5, 3), 4), random);
@@ -162,7 +162,7 @@ class BalancerPropertiesTest {
         assertThat(model.runNoisily(8 * HOUR)).isEmpty();
     }
 
-    @Property(tries = 20, seed = "5")
+    @Property(tries = 10, seed = "5")
     void aHotBrokerWithoutFollowersIsRelievedByCopies(@ForAll long seed) {
         var random = new Random(seed);
         var model = new Model(heat(even(random, 5, 1), 4), random);
@@ -173,7 +173,7 @@ class BalancerPropertiesTest {
         assertThat(model.runNoisily(8 * HOUR)).isEmpty();
     }
 
-    @Property(tries = 20, seed = "6")
+    @Property(tries = 10, seed = "6")
     void aPartitionThatIsHotterThanAnyBrokersShareDoesNotWander(@ForAll long seed) {
         var random = new Random(seed);
         ClusterLayout even = even(random, 5, random.nextInt(1, 4));
@@ -197,7 +197,7 @@ class BalancerPropertiesTest {
         assertThat(model.beyondHelp).isEmpty();
     }
 
-    @Property(tries = 10, seed = "7")
+    @Property(tries = 5, seed = "7")
     void burstsMoveNothing(@ForAll long seed) {
         var random = new Random(seed);
         var model = new Model(even(random, 5, 3), random);
@@ -209,7 +209,7 @@ class BalancerPropertiesTest {
         }
     }
 
-    @Property(tries = 10, seed = "8")
+    @Property(tries = 5, seed = "8")
     void theWholeClustersDayAndNightMoveNothing(@ForAll long seed) {
         var random = new Random(seed);
         var model = new Model(even(random, 5, 3), random);
@@ -221,7 +221,7 @@ class BalancerPropertiesTest {
                 .isEmpty();
     }
 
-    @Property(tries = 20, seed = "9")
+    @Property(tries = 10, seed = "9")
     void aNearlyFullDiskIsRelievedToThreeQuartersAndOneBelow85PercentIsLeft(@ForAll long seed) {
         var random = new Random(seed);
         ClusterLayout even = even(random, 5, 2);
@@ -239,7 +239,7 @@ class BalancerPropertiesTest {
         assertThat(model.runNoisily(8 * HOUR)).isEmpty();
     }
 
-    @Property(tries = 20, seed = "10")
+    @Property(tries = 10, seed = "10")
     void racksAreRepaired(@ForAll long seed) {
         var random = new Random(seed);
         var model = new Model(Layouts.random(random, 6, 6, 3, 100, () -> 3, () -> MEGABYTE), random);

@@ -135,6 +135,21 @@ class ReassignmentPlannerTest {
     }
 
     @Test
+    @Timeout(30)
+    void theNextStepsForFiftyThousandPartitionsArePlanned() {
+        var random = new Random(1);
+        ClusterLayout layout = Layouts.withTraffic(
+                Layouts.random(random, 30, 24, 1, 50_000, () -> 3, () -> random.nextLong(MEGABYTE)),
+                placement -> new Traffic(random.nextLong(placement.replicas().get(0) == 1 ? 100_000 : 10_000), 0));
+
+        StepPlanner.Plan plan =
+                StepPlanner.next(layout, Set.of(), layout.running(), new StepPlanner.Limits(20, MEGABYTE, 10));
+
+        assertThat(plan.steps()).hasSize(20).allMatch(step -> step.kind() == Imbalance.Kind.HOT);
+        assertThat(plan.begun()).contains(new Imbalance(Imbalance.Kind.FEW_REPLICAS, 30));
+    }
+
+    @Test
     void racksAreRepairedOnlyOnceEveryBrokerNamesOne() {
         place(1, 1, 2);
         place(1, 3, 4);
