@@ -105,7 +105,7 @@ public final class DrainCommand implements Runnable {
         try (AdminConnection connection = cluster.connect()) {
             LoadReader load = traffic.measure(connection, console);
             ClusterLayoutReader snapshot = load.takeLayout();
-            requireKnown(connection, snapshot);
+            requireKnown(snapshot);
             List<PlannedReassignment> planned = ReassignmentPlanner.drain(snapshot.layout(), leaving);
             List<PlannedReassignment> reassignments = snapshot.merge(planned, this::isLeaving);
             PlanView.show(console, snapshot.layout(), reassignments, options.dryRun);
@@ -141,7 +141,7 @@ public final class DrainCommand implements Runnable {
     }
 
     /** A mistyped id must not pass for an empty broker. */
-    private void requireKnown(AdminConnection connection, ClusterLayoutReader snapshot) {
+    private void requireKnown(ClusterLayoutReader snapshot) {
         SortedSet<Integer> known = snapshot.layout().running();
         known.addAll(snapshot.layout().down());
         snapshot.running().forEach(reassignment -> known.addAll(reassignment.from()));

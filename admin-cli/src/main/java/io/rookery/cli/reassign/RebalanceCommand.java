@@ -45,7 +45,12 @@ public final class RebalanceCommand implements Runnable {
                 var runner = new ReassignmentRunner(connection, console);
                 runner.complete(reassignments, options.throttle);
                 runner.preferLeaders(partition -> true);
-                console.tell("The cluster is balanced.");
+                boolean isEven = ReassignmentPlanner.rebalance(snapshot.layout().after(planned))
+                        .isEmpty();
+                console.tell(
+                        isEven
+                                ? "The cluster is balanced."
+                                : "That was all that fitted on the disks at once. Run the command again in a minute, when the old replicas are deleted.");
             }
         }
     }
