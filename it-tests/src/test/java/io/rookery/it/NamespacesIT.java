@@ -57,6 +57,9 @@ class NamespacesIT {
             handsOverInTime(firstController, () -> network.cut(firstController, peersOf(firstController)));
             int choked = cluster.aLeaderOf(TOPIC);
             handsOverInTime(choked, () -> network.choke(choked, peersOf(choked)));
+            assertThat(cluster.timesLogged("gives up its leaderships"))
+                    .as("one for each fault")
+                    .isEqualTo(3);
             cutFromZooKeeper(cluster.aLeaderOf(TOPIC));
             cutFromEverything(cluster.aLeaderOf(TOPIC));
             int controller = cluster.controller();

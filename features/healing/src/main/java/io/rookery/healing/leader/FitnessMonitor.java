@@ -12,12 +12,15 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Has this broker's peers check it when its writes stall or its neighbours fall silent, and acts on their answers. The
  * broker judges itself, so one that is paused accuses nobody. It ticks only while there are writes or there is trouble.
  */
 final class FitnessMonitor {
+    private static final Logger LOG = LoggerFactory.getLogger(FitnessMonitor.class);
     private static final int ISOLATED_TICKS = 3;
     private static final int MAX_PAUSE_TICKS = 8 * Backlog.STALL_TICKS;
 
@@ -146,6 +149,9 @@ final class FitnessMonitor {
         pending = null;
         if (pausedDuringCheck || isLate()) {
             // The peers have timed the pause, which is over. If it was long, evicting this broker was their business.
+            LOG.info(
+                    "Broker {} discards the answers to a peer check, as it has been held up meanwhile",
+                    context.brokerId());
             return;
         }
         boolean wasImpaired = impairment.isActive();
@@ -159,6 +165,13 @@ final class FitnessMonitor {
                         .ifPresentOrElse(
                                 result -> impairment.onNoFault(!stalls.isDiskStalled() && result.showsRecovery()),
                                 impairment::onNoCheck);
+            } else if (pauseTicks < MAX_PAUSE_TICKS) {
+                outcome.result()
+                        .filter(result -> !result.answers().isEmpty())
+                        .ifPresent(result -> LOG.info(
+                                "A peer check finds no fault with broker {}: {}",
+                                context.brokerId(),
+                                result.describe()));
             }
         }
         // The first check may have asked only a few brokers, so the second follows at once.
@@ -168,16 +181,12 @@ final class FitnessMonitor {
         pauseTicksLeft = pauseTicks;
     }
 
-    /** The symptom must still be there: trouble that has passed is no reason to move anything. */
+    /** A disk must still be stalled. A choked link lets a write through now and then, so there the probes alone decide. */
     private boolean actOnFault(PeerCheckResult result, Set<Integer> others) {
         boolean diskSuspect = stalls.isWriteStalled() || (stalls.isDiskStalled() && result.isOwnDiskBad());
         Optional<PeerCheckResult.Finding> ofDisk =
                 diskSuspect && result.check().withDisks() ? result.diskFault(others) : Optional.empty();
-        boolean linkSuspect = impairment.isActive()
-                || isolated
-                || !stalls.withStalledFollowers().isEmpty();
-        Optional<PeerCheckResult.Finding> finding =
-                ofDisk.or(() -> linkSuspect ? result.linkFault() : Optional.empty());
+        Optional<PeerCheckResult.Finding> finding = ofDisk.or(result::linkFault);
         finding.ifPresent(found -> impairment.onFault(found, result.silentPeers(), ofDisk.isPresent()));
         return finding.isPresent();
     }

@@ -98,6 +98,9 @@ final class OwnImpairment {
             storedLeaders.expectHandoverOf(leaders);
             handoverTicksLeft = WatchedReplica.MAX_HOLD_TICKS;
         }
+        if (finding.reason() == Impairment.CUT_OFF) {
+            publish();
+        }
     }
 
     /** The report stays until the broker has recovered, but names no successors, so that it moves nothing more. */
@@ -117,8 +120,16 @@ final class OwnImpairment {
         endIfRecovered(true);
     }
 
-    /** A report goes out a tick after acks=1 was held, which lets followers that can still copy get all that was acknowledged. */
+    /** A slow broker's report goes out only now, so that its followers have had time to copy all that it has acknowledged. */
     void tick() {
+        publish();
+        if (handoverTicksLeft > 0) {
+            handoverTicksLeft--;
+            storedLeaders.catchUp(leaders);
+        }
+    }
+
+    private void publish() {
         ImpairedBroker current = report;
         if (current != null && !current.equals(published)) {
             ImpairedBroker former = published;
@@ -127,10 +138,6 @@ final class OwnImpairment {
             if (former != null && former.epoch() != current.epoch()) {
                 write(() -> store.withdraw(former));
             }
-        }
-        if (handoverTicksLeft > 0) {
-            handoverTicksLeft--;
-            storedLeaders.catchUp(leaders);
         }
     }
 

@@ -76,6 +76,19 @@ record PeerCheckResult(PeerCheck check, List<PeerCheckAnswer> answers) {
                                         answer.broker() == check.asker() && isAsGood(answer.disk(), bestDisk)));
     }
 
+    String describe() {
+        return answers.stream()
+                .map(answer -> "broker %d had %s%s"
+                        .formatted(
+                                answer.broker(),
+                                answer.links(),
+                                check.withDisks() ? " and " + answer.disk() + " from its disk" : ""))
+                .collect(Collectors.joining(
+                        ", ",
+                        "of " + PeerCheck.ROUNDS + " probes of each other broker, the replies in time were: ",
+                        ""));
+    }
+
     Set<Integer> silentPeers() {
         Set<Integer> silent = new TreeSet<>(check.peers());
         answers.forEach(answer -> silent.remove(answer.broker()));
