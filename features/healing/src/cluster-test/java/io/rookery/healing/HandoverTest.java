@@ -379,6 +379,19 @@ class HandoverTest {
                 .containsExactly(new ImpairedReplica(orders, 1, Impairment.SLOW));
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3})
+    void brokerOfAnEarlierReleaseIsNeitherAskedNorReliedOn(int earlier) {
+        start(2);
+        String path = ZnodePaths.broker(earlier);
+        cluster.zooKeeper.put(path, cluster.zooKeeper.text(path).orElseThrow().replace("own_apis", "unknown"));
+        cluster.cutFromPeers(1);
+
+        assertNothingMoves();
+        assertThat(new HttpReader(cluster, earlier).metrics())
+                .doesNotContainKey("rookery_requests_total{api=\"echo\"}");
+    }
+
     @Test
     void brokerThatIsToldNotToStaysTheLeader() {
         cluster.with(1, "rookery.handover.enable", false);
