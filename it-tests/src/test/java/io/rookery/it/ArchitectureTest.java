@@ -41,7 +41,7 @@ class ArchitectureTest {
     private static final DescribedPredicate<JavaClass> SCHEDULER =
             named("runtime.ThreadScheduler", "runtime.WorkerPool");
     private static final DescribedPredicate<JavaClass> DISK =
-            named("runtime.FileSystemDisk", "runtime.ChannelFile", "runtime.DiskShortage");
+            named("runtime.FileSystemDisk", "runtime.ChannelFile", "runtime.DirectFile", "runtime.DiskShortage");
     private static final DescribedPredicate<JavaClass> TRANSPORT = named(
             "network.netty.Netty",
             "network.http.Netty",

@@ -79,7 +79,8 @@ public interface Log {
 
     /**
      * Whole batches of one segment, from the one that holds the offset, that end below the limit. Unless the offset is
-     * recent this is slow, and brings them into the page cache. An offset outside the log is OFFSET_OUT_OF_RANGE.
+     * recent this is slow, checks them, and brings them into the page cache. They then end before any damage, and a
+     * damaged offset is CORRUPT_MESSAGE until it is repaired. An offset outside the log is OFFSET_OUT_OF_RANGE.
      */
     LogRead read(long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch);
 

@@ -18,6 +18,12 @@ public interface Disk {
     /** Opens a file for reading and writing; a missing one is a {@link java.nio.file.NoSuchFileException}. */
     DiskFile open(Path file) throws IOException;
 
+    /**
+     * Opens a file for reading from the device itself, so that the page cache neither answers nor fills. Where the file
+     * system cannot do that, it reads as any other. One thread at a time may use it.
+     */
+    DiskFile openUncached(Path file) throws IOException;
+
     /** Opens a file, which is created or emptied. */
     DiskFile create(Path file) throws IOException;
 

@@ -10,6 +10,7 @@ import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
@@ -23,15 +24,24 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The machine's files. */
 public final class FileSystemDisk implements Disk {
     private final Path nullDevice = ProcessBuilder.Redirect.DISCARD.file().toPath();
 
+    private final AtomicReference<@Nullable ByteBuffer> spareDirectBuffer = new AtomicReference<>();
+
     @Override
     public DiskFile open(Path file) throws IOException {
         return new ChannelFile(FileChannel.open(file, READ, WRITE));
+    }
+
+    @Override
+    public DiskFile openUncached(Path file) throws IOException {
+        return DirectFile.open(file, spareDirectBuffer);
     }
 
     @Override

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -28,6 +29,26 @@ class DiskTest {
         Disk disk = real ? new FileSystemDisk() : new MemoryDisk(new Simulation(1));
         disk.createDirectories(directory);
         return disk;
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anUncachedReadMayStartAndEndAnywhere(boolean real) throws IOException {
+        Disk disk = disk(real);
+        byte[] content = new byte[20_000];
+        new Random(1).nextBytes(content);
+        disk.replace(directory.resolve("a"), content);
+
+        try (DiskFile file = disk.openUncached(directory.resolve("a"))) {
+            for (int from : List.of(0, 1, 4095, 4096, 12_000, 19_999)) {
+                for (int to : List.of(from + 1, content.length)) {
+                    var read = ByteBuffer.allocate(to - from);
+                    file.read(read, from);
+                    assertThat(read.flip()).isEqualTo(ByteBuffer.wrap(content, from, to - from));
+                }
+            }
+            assertThatThrownBy(() -> file.read(ByteBuffer.allocate(2), 19_999)).isInstanceOf(EOFException.class);
+        }
     }
 
     @ParameterizedTest

@@ -119,6 +119,21 @@ public final class MemoryDisk implements Disk {
     }
 
     @Override
+    public DiskFile openUncached(Path file) throws IOException {
+        return open(file);
+    }
+
+    /** Changes bits of a byte on the device, with no write: the file keeps its time, and a power failure the change. */
+    public synchronized void rot(Path file, int position, int bits) {
+        ((MemoryNode.File) find(file)).rot(position, bits);
+    }
+
+    /** From now on, each read of this file that includes the byte fails. */
+    public synchronized void makeUnreadable(Path file, int position) {
+        ((MemoryNode.File) find(file)).unreadableAt = position;
+    }
+
+    @Override
     public DiskFile createPrivate(Path file) throws IOException {
         return create(file);
     }
@@ -304,6 +319,9 @@ public final class MemoryDisk implements Disk {
                 use(Operation.READ);
                 if (position + target.remaining() > file.content.size) {
                     throw new EOFException(path + " ends at byte " + file.content.size);
+                }
+                if (position <= file.unreadableAt && file.unreadableAt < position + target.remaining()) {
+                    throw new IOException("Input/output error");
                 }
                 file.content.read(target, Math.toIntExact(position));
             }

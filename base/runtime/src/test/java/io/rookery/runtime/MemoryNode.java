@@ -53,11 +53,20 @@ sealed interface MemoryNode {
 
         Content content = new Content();
         long modifiedMillis;
+        int unreadableAt = -1;
         private final Content durable = new Content();
         private final List<Change> unsynced = new ArrayList<>();
 
         void write(int position, byte[] bytes) {
             change(new Change(position, bytes));
+        }
+
+        void rot(int position, int bits) {
+            for (Content each : List.of(content, durable)) {
+                if (position < each.bytes.length) {
+                    each.bytes[position] ^= (byte) bits;
+                }
+            }
         }
 
         void resize(int size) {

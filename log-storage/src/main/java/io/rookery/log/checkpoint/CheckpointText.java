@@ -19,7 +19,7 @@ public final class CheckpointText {
     private CheckpointText() {}
 
     /** Empty if the file is missing or damaged. */
-    static <T> Optional<List<T>> read(Disk disk, Path file, int fieldCount, Function<List<String>, T> parser)
+    public static <T> Optional<List<T>> read(Disk disk, Path file, int fieldCount, Function<List<String>, T> parser)
             throws IOException {
         // Kafka leaves an empty file until it has something to store.
         Optional<byte[]> content = disk.readAll(file).filter(bytes -> bytes.length > 0);

@@ -70,7 +70,7 @@ final class CleaningPass implements AutoCloseable {
                     log.context().clock().wallMillis(),
                     log.config().compaction().deleteRetentionMillis());
         }
-        batches = new SegmentBatchIterator(plan.segments().from(plan.firstDirty()), plan.firstDirty(), stepBytes);
+        batches = new SegmentBatchIterator(log, plan.segments().from(plan.firstDirty()), plan.firstDirty(), stepBytes);
         log.cleaningState().beginPass();
     }
 
@@ -103,8 +103,7 @@ final class CleaningPass implements AutoCloseable {
             if (!lacksRoom && isCurrent()) {
                 log.cleaningState().markUncleanable();
                 LOG.error(
-                        "{} will not be compacted until the broker restarts: {} Delete this replica's directory while the broker is"
-                                + " stopped, to copy it afresh.",
+                        "{} will not be compacted until the broker restarts: {}",
                         log.partition(),
                         failure.getMessage(),
                         failure instanceof ApiException ? null : failure);
@@ -162,7 +161,7 @@ final class CleaningPass implements AutoCloseable {
             waiting.push(group.subList(0, largest));
         } else {
             dryRun = new DryRun(group, filter.mark());
-            batches = new SegmentBatchIterator(group.subList(0, 1), 0, stepBytes);
+            batches = new SegmentBatchIterator(log, group.subList(0, 1), 0, stepBytes);
         }
         return 0;
     }
@@ -227,7 +226,7 @@ final class CleaningPass implements AutoCloseable {
 
     private void begin(@Nullable List<Segment> group) throws IOException {
         if (group != null) {
-            batches = new SegmentBatchIterator(group, 0, stepBytes);
+            batches = new SegmentBatchIterator(log, group, 0, stepBytes);
             rewrite = new SegmentRewrite(log, group);
             return;
         }
@@ -249,6 +248,7 @@ final class CleaningPass implements AutoCloseable {
     }
 
     private void ifStillCurrent(DiskTask task) {
+        log.cleaningState().noteTombstonesGone(filter.tombstonesGoneBelow());
         log.context().maintainIfUsable(() -> {
             // To go on without this group could drop a tombstone whose key the group still holds.
             if (isCurrent() && !log.directory().tryIfOpen(task)) {
@@ -262,6 +262,7 @@ final class CleaningPass implements AutoCloseable {
             return log.context().isUsable()
                     && log.state().generation() == generation
                     && !log.moveState().isMoving()
+                    && log.damage().ranges().isEmpty()
                     && log.config().compaction().enabled();
         }
     }

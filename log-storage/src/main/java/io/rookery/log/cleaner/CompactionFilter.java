@@ -40,6 +40,8 @@ final class CompactionFilter {
     private final long nowMillis;
     private final long horizonMillis;
     private long mappedEnd;
+    private long nextUnmapped;
+    private long tombstonesGoneBelow;
     private long earliestHorizon = Long.MAX_VALUE;
 
     CompactionFilter(
@@ -52,6 +54,7 @@ final class CompactionFilter {
             long deleteRetentionMillis) {
         this.keys = keys;
         this.firstDirty = firstDirty;
+        nextUnmapped = firstDirty;
         this.mappedEnd = dirtyEnd;
         producers.forEach(producer -> this.producers.put(producer.id(), producer));
         this.outcomes = outcomes;
@@ -61,6 +64,11 @@ final class CompactionFilter {
 
     /** False once the map is full, which lowers {@link #mappedEnd}. */
     boolean mapKeys(RecordBatch batch) {
+        // A follower copies the gaps that its leader's compaction has left, and cannot tell what they held.
+        if (batch.baseOffset() > nextUnmapped || !batch.isComplete()) {
+            tombstonesGoneBelow = batch.lastOffset() + 1;
+        }
+        nextUnmapped = batch.lastOffset() + 1;
         if (batch.isControl() || outcomes.abortOf(batch).isPresent()) {
             return true;
         }
@@ -79,6 +87,11 @@ final class CompactionFilter {
     /** The offset up to which the pass leaves the log clean. */
     long mappedEnd() {
         return mappedEnd;
+    }
+
+    /** From here on, what has been mapped and filtered so far lacks no tombstone or marker. */
+    long tombstonesGoneBelow() {
+        return tombstonesGoneBelow;
     }
 
     /** When the first tombstone or marker that was kept may go. */
@@ -137,7 +150,9 @@ final class CompactionFilter {
             try (RecordCursor records = RecordCursor.open(batch)) {
                 for (int index = 0; records.next(); index++) {
                     boolean isTombstone = isMarker || records.value() == null;
-                    if (!(isTombstone && dropsTombstones) && (isMarker || isLatest(records))) {
+                    if (isTombstone && dropsTombstones) {
+                        tombstonesGoneBelow = Math.max(tombstonesGoneBelow, records.offset() + 1);
+                    } else if (isMarker || isLatest(records)) {
                         kept.set(index);
                         keepsTombstone |= isTombstone && agesTombstones;
                     }

@@ -88,6 +88,7 @@ final class LogCleaner {
             if (log.config().compaction().enabled()
                     && log.cleaningState().isClaimed()
                     && !log.cleaningState().isUncleanable()
+                    && log.damage().ranges().isEmpty()
                     && !log.moveState().isMoving()
                     && isMine(log.partition())) {
                 log.context().maintainIfUsable(() -> addIfDue(log));
@@ -126,7 +127,7 @@ final class LogCleaner {
 
     private synchronized void begin(DueLog due) throws IOException {
         Optional<CleaningPlan> plan = CleaningPlan.of(due.log(), due.finishesEarlierPass());
-        if (plan.isPresent()) {
+        if (plan.isPresent() && !due.log().cleaningState().isInPass()) {
             pass = new CleaningPass(due.log(), plan.get(), config);
         }
     }

@@ -14,7 +14,7 @@ import java.io.IOException;
 import java.util.List;
 
 /** A new segment that takes the place of a run of old ones, such that a crash at any point leaves one or the other. */
-final class SegmentRewrite {
+public final class SegmentRewrite {
     private final LocalLog log;
     private final List<Segment> sources;
     private final SegmentConfig config;
@@ -22,7 +22,7 @@ final class SegmentRewrite {
     private final int movesAtStart;
 
     /** The caller holds the maintenance lock, so the files cannot land in a later log of this name. */
-    SegmentRewrite(LocalLog log, List<Segment> sources) throws IOException {
+    public SegmentRewrite(LocalLog log, List<Segment> sources) throws IOException {
         this.log = log;
         this.sources = sources;
         movesAtStart = log.moveState().completedMoves();
@@ -36,7 +36,7 @@ final class SegmentRewrite {
         target.createIndexes();
     }
 
-    void append(ByteBuf batches) throws IOException {
+    public void append(ByteBuf batches) throws IOException {
         if (!batches.isReadable()) {
             return;
         }
@@ -52,32 +52,44 @@ final class SegmentRewrite {
         }
     }
 
-    void add(AbortedTransaction abort) {
+    /** Bytes that hold no intact batch, and stand for the offsets below this one. */
+    public void appendDamaged(ByteBuf bytes, long nextOffset) throws IOException {
+        log.directory().freeSpace().takeForCopy(bytes.readableBytes());
+        target.write(bytes.nioBuffer());
+        target.trackDamage(bytes.readableBytes(), nextOffset);
+    }
+
+    public int size() {
+        return target.size();
+    }
+
+    public void add(AbortedTransaction abort) {
         target.aborts().add(abort);
     }
 
-    void finish() throws IOException {
+    public void finish() throws IOException {
         target.indexMaxTimestamp();
         target.sync();
     }
 
     /** The caller holds the maintenance lock. */
-    void swap() throws IOException {
+    public void swap() throws IOException {
         // A recovery that began below these segments would take their gaps for lost batches.
         log.directory().checkpoints().writeChanged(List.of(OffsetCheckpoint.RECOVERY_POINT));
-        keepAge();
+        // Where the file's time is the records' age, each pass would otherwise put off their retention.
+        if (new SegmentAge(target, log.config(), log.context().clock().wallMillis()).dependsOnFileTime()) {
+            keepFileTime();
+        }
         log.directory().runThrough(this::exchange);
     }
 
-    /** Where the file's time is the records' age, each pass would otherwise put off their retention. */
-    private void keepAge() throws IOException {
-        if (new SegmentAge(target, log.config(), log.context().clock().wallMillis()).dependsOnFileTime()) {
-            long lastWriteMillis = 0;
-            for (Segment source : sources) {
-                lastWriteMillis = Math.max(lastWriteMillis, new SegmentSearch(source, 0).modifiedMillis());
-            }
-            target.setModifiedMillis(lastWriteMillis);
+    /** Called after the last write. */
+    public void keepFileTime() throws IOException {
+        long lastWriteMillis = 0;
+        for (Segment source : sources) {
+            lastWriteMillis = Math.max(lastWriteMillis, new SegmentSearch(source, 0).modifiedMillis());
         }
+        target.setModifiedMillis(lastWriteMillis);
     }
 
     private void exchange() throws IOException {
@@ -94,7 +106,7 @@ final class SegmentRewrite {
     }
 
     /** For a rewrite that will not be swapped in. If its directory is gone, the files go with that. */
-    void abandon() {
+    public void abandon() {
         log.context().maintainIfUsable(() -> {
             if (log.moveState().completedMoves() == movesAtStart) {
                 log.directory().deleter().discard(target, 0);

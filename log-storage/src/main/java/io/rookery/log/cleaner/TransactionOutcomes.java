@@ -9,10 +9,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** How the transactions in a stable stretch of a log ended. Those that were not aborted were committed. */
-final class TransactionOutcomes {
+public final class TransactionOutcomes {
     private final Map<Long, TreeMap<Long, AbortedTransaction>> byProducerAndMarker = new HashMap<>();
 
-    TransactionOutcomes(List<AbortedTransaction> aborts) {
+    public TransactionOutcomes(List<AbortedTransaction> aborts) {
         for (AbortedTransaction abort : aborts) {
             byProducerAndMarker
                     .computeIfAbsent(abort.producerId(), id -> new TreeMap<>())
@@ -21,7 +21,7 @@ final class TransactionOutcomes {
     }
 
     /** The aborted transaction that the batch belongs to, as data or as its marker. */
-    Optional<AbortedTransaction> abortOf(RecordBatch batch) {
+    public Optional<AbortedTransaction> abortOf(RecordBatch batch) {
         return Optional.ofNullable(batch.isTransactional() ? byProducerAndMarker.get(batch.producerId()) : null)
                 .map(aborts -> aborts.ceilingEntry(batch.baseOffset()))
                 .map(Map.Entry::getValue)

@@ -8,4 +8,9 @@ import io.rookery.runtime.Scheduler;
 
 /** What all the logs of a broker share. */
 public record StorageContext(
-        Disk disk, Clock clock, Scheduler scheduler, FileCache files, ProducerIdCount producerIds) {}
+        Disk disk,
+        Clock clock,
+        Scheduler scheduler,
+        FileCache files,
+        ProducerIdCount producerIds,
+        DamageNotices damageNotices) {}

@@ -4,12 +4,15 @@ package io.rookery.log.local;
 public final class CleaningState {
     private volatile long cleanedOffset;
     private volatile long tombstonesDueMillis;
+    private volatile long tombstonesGoneBelow;
     private volatile boolean claimed;
     private volatile boolean inPass;
     private volatile boolean uncleanable;
 
     public CleaningState(long cleanedOffset, long tombstonesDueMillis) {
         this.cleanedOffset = cleanedOffset;
+        // What earlier runs have dropped is not stored.
+        tombstonesGoneBelow = cleanedOffset;
         this.tombstonesDueMillis = tombstonesDueMillis;
     }
 
@@ -22,6 +25,16 @@ public final class CleaningState {
         return cleanedOffset;
     }
 
+    /** From here up to the cleaned offset, the log lacks no tombstone or marker that it or its leader once had. */
+    public long tombstonesGoneBelow() {
+        return tombstonesGoneBelow;
+    }
+
+    /** Only the rewrite in hand calls this, before it replaces a segment with one that may lack them. */
+    public void noteTombstonesGone(long belowOffset) {
+        tombstonesGoneBelow = Math.max(tombstonesGoneBelow, belowOffset);
+    }
+
     /** When compaction can next drop a tombstone. */
     public long tombstonesDueMillis() {
         return tombstonesDueMillis;
@@ -32,6 +45,7 @@ public final class CleaningState {
         return claimed;
     }
 
+    /** Whether compaction or a repair is rewriting segments. Only one of them may at a time. */
     public boolean isInPass() {
         return inPass;
     }

@@ -77,6 +77,10 @@ public final class LocalLog implements Log, CheckpointedLog {
         return cleaning;
     }
 
+    public DamageState damage() {
+        return state.damage();
+    }
+
     public MoveState moveState() {
         return move;
     }
@@ -126,6 +130,20 @@ public final class LocalLog implements Log, CheckpointedLog {
             context.attempt(() -> metadata.storeTopicId(topicId));
         }
         cleaning.claim();
+    }
+
+    /**
+     * Rebuilds the producers' state, which was once rebuilt without batches that can now be read. The caller holds the
+     * maintenance lock.
+     */
+    public void replayProducers(long from) throws IOException {
+        metadata.deleteSnapshots(offset -> offset > from);
+        context.disk().syncDirectory(context.path());
+        synchronized (state) {
+            damage().onReplaying();
+            state.replayProducers(metadata, from);
+            flusher.advanceRecoveryPointSoon();
+        }
     }
 
     public void restoreLastFetch(long wallMillis) {

@@ -1,11 +1,16 @@
 package io.rookery.log.local;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.rookery.log.DamagedRange;
 import io.rookery.log.LogRead;
 import io.rookery.log.TimestampedOffset;
 import io.rookery.log.segment.AbortedTransaction;
+import io.rookery.log.segment.BatchScanner;
+import io.rookery.log.segment.CheckedScanner;
 import io.rookery.log.segment.Segment;
-import io.rookery.log.segment.SegmentSearch;
+import io.rookery.log.segment.SegmentStretch;
+import io.rookery.log.segment.SegmentView;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
@@ -14,12 +19,20 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Finds records by offset or time. Slow searches hold no lock, and start again if batches went meanwhile. */
+/**
+ * Finds records by offset or time. Slow searches hold no lock, and start again if batches went meanwhile. They check
+ * every batch that they hand out.
+ */
 final class LogReader {
+    /** Small enough to stay in the processor's cache between the read and the checksum. */
+    private static final int CHECK_BYTES = 64 << 10;
 
     private interface Search<T> {
         T in(LogView view) throws IOException;
     }
+
+    /** Batches up to this one, and whether more of them lie below the limit. */
+    private record Span(SegmentStretch last, boolean more) {}
 
     private final LogContext context;
     private final LogState state;
@@ -57,6 +70,7 @@ final class LogReader {
                 return new LogRead(read.records(), read.more(), aborts);
             }
         }
+        state.damage().requireIntact(offset);
         // A full response asks this of every partition that it leaves out.
         if (maxBytes == 0 && !atLeastOneBatch) {
             return new LogRead(Records.EMPTY, true);
@@ -67,16 +81,16 @@ final class LogReader {
     }
 
     Optional<TimestampedOffset> firstAtOrAfter(long timestamp) throws IOException {
-        return search(view -> new TimestampSearch(view).firstAtOrAfter(timestamp), stale -> {});
+        return search(view -> byTime(view).firstAtOrAfter(timestamp), stale -> {});
     }
 
     Optional<TimestampedOffset> largestTimestamp() throws IOException {
-        return search(view -> new TimestampSearch(view).largestTimestamp(), stale -> {});
+        return search(view -> byTime(view).largestTimestamp(), stale -> {});
     }
 
     List<Long> segmentOffsetsBefore(long timestamp, int limit) throws IOException {
         long nowMillis = context.clock().wallMillis();
-        return search(view -> new TimestampSearch(view).segmentOffsetsBefore(timestamp, limit, nowMillis), stale -> {});
+        return search(view -> byTime(view).segmentOffsetsBefore(timestamp, limit, nowMillis), stale -> {});
     }
 
     @GuardedBy("state")
@@ -90,37 +104,72 @@ final class LogReader {
             throws IOException {
         requireInRange(offset, view.startOffset(), view.endOffset());
         long limit = Math.min(limitOffset, view.endOffset());
-        List<Segment> segments = view.segments().from(offset);
-        for (int index = 0; index < segments.size(); index++) {
-            SegmentSearch search = view.search(segments.get(index));
-            int from = search.positionOf(offset);
-            if (from < search.size()) {
-                SegmentSearch.Span span = search.span(from, limit, maxBytes, atLeastOneBatch);
-                boolean laterSegment =
-                        index + 1 < segments.size() && segments.get(index + 1).baseOffset() < limit;
-                boolean more = span.to() < search.size() ? !span.reachesLimit() : laterSegment;
-                if (span.to() == from) {
-                    return new LogRead(Records.EMPTY, more);
+        for (Segment segment : view.segments().from(offset)) {
+            SegmentView part = view.of(segment);
+            try (CheckedScanner batches =
+                    part.scanFrom(offset, Math.max(BatchScanner.HEADERS, Math.min(maxBytes, CHECK_BYTES)))) {
+                part.prefetch(batches.position(), maxBytes);
+                SegmentStretch first = batches.nextReaching(offset);
+                if (first == null) {
+                    continue;
                 }
-                long end = Math.min(
-                        span.nextOffset(),
-                        laterSegment ? segments.get(index + 1).baseOffset() : limit);
-                List<AbortedTransaction> aborts = withAborts ? view.segments().abortsIn(offset, end) : List.of();
-                return new LogRead(prefetched(search.segment(), span), more, aborts);
+                if (!first.intact()) {
+                    throw note(view, segment, first);
+                }
+                if (first.endOffset() > limit || (first.bytes() > maxBytes && !atLeastOneBatch)) {
+                    return new LogRead(Records.EMPTY, first.endOffset() <= limit);
+                }
+                Span span = extend(view, part, batches, first, limit, maxBytes);
+                List<AbortedTransaction> aborts = withAborts
+                        ? view.segments().abortsIn(offset, span.last().endOffset())
+                        : List.of();
+                return new LogRead(segment.slice(first.from(), span.last().to()), span.more(), aborts);
             }
         }
         return LogRead.EMPTY;
     }
 
-    private Records prefetched(Segment segment, SegmentSearch.Span span) throws IOException {
-        Records.InFile slice = segment.slice(span.from(), span.to());
-        try {
-            context.disk().prefetch(slice.file(), slice.position(), slice.sizeInBytes());
-            return slice;
-        } catch (IOException failure) {
-            slice.release();
-            throw failure;
+    /** Adds to a first batch those that are intact, end by the limit and fit the bytes. */
+    private Span extend(
+            LogView view, SegmentView part, CheckedScanner batches, SegmentStretch first, long limit, int maxBytes)
+            throws IOException {
+        SegmentStretch last = first;
+        while (true) {
+            // If this header lies, the next read starts with it, and finds out.
+            SegmentStretch next = batches.peek();
+            if (next != null && (next.endOffset() > limit || next.to() - first.from() > maxBytes)) {
+                return new Span(last, next.endOffset() <= limit);
+            }
+            next = batches.next(0);
+            if (next == null) {
+                return new Span(last, part.endOffset() < limit);
+            }
+            if (!next.intact()) {
+                note(view, part.segment(), next);
+                return new Span(last, true);
+            }
+            last = next;
         }
+    }
+
+    private TimestampSearch byTime(LogView view) {
+        // Clients ask again after this error, in every version.
+        return new TimestampSearch(
+                view,
+                (segment, damaged) -> new ApiException(
+                        ErrorCode.LEADER_NOT_AVAILABLE,
+                        String.valueOf(note(view, segment, damaged).getMessage())));
+    }
+
+    /** Returns what to tell a reader that needs these offsets. */
+    @CanIgnoreReturnValue
+    private ApiException note(LogView view, Segment segment, SegmentStretch damaged) {
+        synchronized (state) {
+            if (isCurrent(view)) {
+                state.damage().note(segment, damaged);
+            }
+        }
+        return state.damage().refusal(new DamagedRange(damaged.baseOffset(), damaged.endOffset()));
     }
 
     private <T> T search(Search<T> search, Consumer<T> discard) throws IOException {
@@ -150,6 +199,8 @@ final class LogReader {
                     active.maxTimestamp(),
                     state.startOffset(),
                     state.endOffset(),
+                    state.epochs(),
+                    context.config().compaction().enabled(),
                     state.generation());
         }
     }

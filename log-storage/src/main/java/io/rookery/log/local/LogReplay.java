@@ -1,36 +1,41 @@
 package io.rookery.log.local;
 
+import static java.util.Objects.requireNonNull;
+
+import io.rookery.log.checkpoint.LeaderEpochs;
 import io.rookery.log.producer.ProducerStateManager;
 import io.rookery.log.producer.SnapshotFiles;
 import io.rookery.log.segment.AbortedTransaction;
 import io.rookery.log.segment.BatchScanner;
+import io.rookery.log.segment.CheckedScanner;
 import io.rookery.log.segment.LogSegments;
 import io.rookery.log.segment.Segment;
-import io.rookery.log.segment.SegmentSearch;
+import io.rookery.log.segment.SegmentStretch;
+import io.rookery.log.segment.SegmentView;
 import io.rookery.protocol.records.RecordBatch;
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** Reads a log's batches again, to rebuild what is derived from them. Nothing may change the log meanwhile. */
-public record LogReplay(LogSegments segments, long endOffset) {
-    /** Shows the headers and markers from an offset on. */
-    public void visit(long from, Consumer<RecordBatch> visitor) throws IOException {
-        if (from >= endOffset) {
-            return;
-        }
-        for (Segment segment : segments.from(from)) {
-            int position = new SegmentSearch(segment, segment.size()).positionOf(from);
-            try (BatchScanner batches = segment.scan(position, segment.size(), BatchScanner.HEADERS)) {
-                while (batches.tryNext()) {
-                    visitor.accept(batches.headerOrMarker());
-                }
-            }
-        }
+/**
+ * Reads a log's batches again, to rebuild what is derived from them. Nothing may change the log meanwhile. Damage is
+ * passed over, and shown to the listener.
+ */
+public record LogReplay(LogSegments segments, long endOffset, BiConsumer<Segment, SegmentStretch> onDamage) {
+    /** The leader epochs from an offset on, from the headers alone. */
+    public LeaderEpochs epochs(long from) throws IOException {
+        var epochs = new AtomicReference<>(LeaderEpochs.NONE);
+        visit(
+                from,
+                false,
+                batch -> epochs.updateAndGet(before -> before.with(batch.leaderEpoch(), batch.baseOffset())));
+        return requireNonNull(epochs.get());
     }
 
     /** The producers at the end offset, by way of a snapshot. The aborts on the way that an index lacks are added to it. */
     public ProducerStateManager producers(SnapshotFiles.Restored snapshot, long highWatermark) throws IOException {
-        visit(snapshot.offset(), batch -> {
+        visit(snapshot.offset(), true, batch -> {
             AbortedTransaction abort = snapshot.producers().track(batch);
             snapshot.producers().settle(highWatermark);
             if (abort != null) {
@@ -38,5 +43,25 @@ public record LogReplay(LogSegments segments, long endOffset) {
             }
         });
         return snapshot.producers();
+    }
+
+    /** Shows the headers from an offset on. Checked ones have the records of markers too. */
+    private void visit(long from, boolean checked, Consumer<RecordBatch> visitor) throws IOException {
+        if (from >= endOffset) {
+            return;
+        }
+        for (Segment segment : segments.from(from)) {
+            var view = SegmentView.of(segment, segment.size(), segments.endOf(segment, endOffset));
+            try (CheckedScanner batches = view.scanFrom(from, checked ? BatchScanner.CONTENT : BatchScanner.HEADERS)) {
+                SegmentStretch next;
+                while ((next = batches.next(checked ? from : CheckedScanner.HEADERS_ONLY)) != null) {
+                    if (next.endOffset() > from && next.intact()) {
+                        visitor.accept(checked ? batches.headerOrMarker(next) : batches.header(next));
+                    } else if (next.endOffset() > from) {
+                        onDamage.accept(segment, next);
+                    }
+                }
+            }
+        }
     }
 }

@@ -9,6 +9,7 @@ import io.rookery.log.segment.AbortedTransaction;
 import io.rookery.log.segment.LogSegments;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentConfig;
+import io.rookery.log.segment.SegmentView;
 import io.rookery.log.stray.StrayLog;
 import io.rookery.protocol.records.RecordBatch;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LogState {
     private final LogContext context;
+    private final DamageState damage;
 
     private volatile LogSegments segments;
     private volatile LeaderEpochs epochs;
@@ -69,11 +71,36 @@ public final class LogState {
         this.highWatermark = highWatermark;
         endOffset = segments.active().endOffset();
         rollPolicy = new RollPolicy(context);
+        damage = new DamageState(context);
         settleTransactions();
     }
 
     LogSegments segments() {
         return segments;
+    }
+
+    DamageState damage() {
+        return damage;
+    }
+
+    /** The segment must be one of the log's. */
+    @GuardedBy("this")
+    public SegmentView viewOf(Segment segment) {
+        return new SegmentView(
+                segment,
+                segment.size(),
+                segments.endOf(segment, endOffset),
+                epochs::at,
+                context.config().compaction().enabled(),
+                segment.cuts());
+    }
+
+    /** Whether the log still has all that the view shows. Unlike the generation, this survives changes elsewhere. */
+    @GuardedBy("this")
+    public boolean holds(SegmentView view) {
+        return context.isUsable()
+                && segments.get(segments.indexOf(view.baseOffset())) == view.segment()
+                && view.segment().cuts() == view.cuts();
     }
 
     public LeaderEpochs epochs() {
@@ -258,6 +285,7 @@ public final class LogState {
         // The high watermark may have been set back since it was checked.
         setHighWatermark(Math.max(highWatermark, firstOffset));
         raiseStartOffset(firstOffset);
+        damage.onDropped(0, firstOffset);
     }
 
     /** Learns the age of an active segment that was not started by a roll. */
@@ -304,14 +332,24 @@ public final class LogState {
     void endWithActiveSegment() {
         endOffset = segments.active().endOffset();
         dropEpochsPastEnd();
+        damage.onDropped(endOffset, Long.MAX_VALUE);
     }
 
     /** Undoes what the producers knew of the batches beyond the end, from the files if memory does not tell. */
     @GuardedBy("this")
     void rollBackProducers(MetadataFiles files) throws IOException {
-        if (!producers.rollBackTo(endOffset)) {
-            producers = new LogReplay(segments, endOffset).producers(files.restoreSnapshot(endOffset), highWatermark);
+        if (producers.rollBackTo(endOffset)) {
+            settleTransactions();
+        } else {
+            replayProducers(files, endOffset);
         }
+    }
+
+    /** Rebuilds the producers from a snapshot at or below the offset. */
+    @GuardedBy("this")
+    void replayProducers(MetadataFiles files, long offset) throws IOException {
+        producers = new LogReplay(segments, endOffset, damage::noteUnreplayed)
+                .producers(files.restoreSnapshot(offset), highWatermark);
         settleTransactions();
     }
 
@@ -324,6 +362,7 @@ public final class LogState {
         highWatermark = offset;
         startOffset = offset;
         settleTransactions();
+        damage.onDropped(0, Long.MAX_VALUE);
     }
 
     // The steps that end a move to another directory.

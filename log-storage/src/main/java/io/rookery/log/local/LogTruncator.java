@@ -164,7 +164,11 @@ final class LogTruncator {
             context.disk().syncDirectory(context.path());
         }
         state.keepFirstSegments(last + 1);
-        new SegmentRecovery(segment, context.config().segments()).truncateTo(offset);
+        new SegmentRecovery(
+                        segment,
+                        context.config().segments(),
+                        damaged -> state.damage().note(segment, damaged))
+                .truncateTo(offset);
 
         // The offset may lie inside a batch or in a gap. The recovery point must stay short of the end of a segment
         // whose cut is not yet durable, or the next segment would put that out of a recovery's sight.

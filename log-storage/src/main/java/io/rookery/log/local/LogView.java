@@ -1,8 +1,10 @@
 package io.rookery.log.local;
 
+import io.rookery.log.checkpoint.LeaderEpochs;
 import io.rookery.log.segment.LogSegments;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentSearch;
+import io.rookery.log.segment.SegmentView;
 import java.io.IOException;
 import java.util.List;
 
@@ -13,7 +15,19 @@ record LogView(
         long activeMaxTimestamp,
         long startOffset,
         long endOffset,
+        LeaderEpochs epochs,
+        boolean compacted,
         int generation) {
+    SegmentView of(Segment segment) {
+        return new SegmentView(
+                segment,
+                search(segment).size(),
+                segments.endOf(segment, endOffset),
+                epochs::at,
+                compacted,
+                segment.cuts());
+    }
+
     SegmentSearch search(Segment segment) {
         return new SegmentSearch(segment, segment == segments.active() ? activeSize : segment.size());
     }

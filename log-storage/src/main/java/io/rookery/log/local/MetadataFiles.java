@@ -119,7 +119,7 @@ public final class MetadataFiles {
         }
     }
 
-    SnapshotFiles.Restored restoreSnapshot(long maxOffset) throws IOException {
+    public SnapshotFiles.Restored restoreSnapshot(long maxOffset) throws IOException {
         synchronized (maintenanceLock) {
             return snapshots.restore(maxOffset);
         }

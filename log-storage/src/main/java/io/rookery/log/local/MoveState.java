@@ -51,7 +51,8 @@ public final class MoveState {
         }
     }
 
-    void onCut(long endOffset) {
+    /** The copy must drop what it has from this offset on. */
+    public void onCut(long endOffset) {
         synchronized (maintenanceLock) {
             lowestCut = Math.min(lowestCut, endOffset);
         }

@@ -39,6 +39,10 @@ public final class SegmentRoller {
         });
     }
 
+    public void rollIfActive(Segment segment) throws IOException {
+        roll(() -> state.segments().active() == segment ? state.endOffset() : NO_ROLL);
+    }
+
     public void rollIfStillEndsAt(long offset) throws IOException {
         roll(() -> state.endOffset() == offset ? offset : NO_ROLL);
     }

@@ -2,18 +2,27 @@ package io.rookery.log.local;
 
 import io.rookery.log.TimestampedOffset;
 import io.rookery.log.segment.BatchScanner;
+import io.rookery.log.segment.CheckedScanner;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentSearch;
+import io.rookery.log.segment.SegmentStretch;
+import io.rookery.log.segment.SegmentView;
+import io.rookery.protocol.ApiException;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.RecordCursor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Finds offsets by time. */
-record TimestampSearch(LogView view) {
+/**
+ * Finds offsets by time.
+ *
+ * @param onDamage gives the refusal for damage that may hide the answer
+ */
+record TimestampSearch(LogView view, BiFunction<Segment, SegmentStretch, ApiException> onDamage) {
     private static final long LATEST = -1;
     private static final long EARLIEST = -2;
 
@@ -59,11 +68,17 @@ record TimestampSearch(LogView view) {
                 continue;
             }
             SegmentSearch search = view.search(segment);
-            int from = Math.max(search.positionBefore(wanted), search.positionOf(view.startOffset()));
-            try (BatchScanner batches = segment.scan(from, search.size(), BatchScanner.HEADERS)) {
-                while (batches.next()) {
+            int from = search.positionBefore(wanted);
+            try (CheckedScanner batches = scanner(segment, from)) {
+                SegmentStretch next;
+                while ((next = batches.nextReaching(view.startOffset())) != null) {
+                    if (!next.intact() && next.to() > from) {
+                        throw onDamage.apply(segment, next);
+                    }
                     TimestampedOffset inBatch =
-                            batches.header().maxTimestamp() < wanted ? null : scan(batches.whole(), wanted, first);
+                            !next.intact() || batches.header(next).maxTimestamp() < wanted
+                                    ? null
+                                    : scan(batches.whole(next), wanted, first);
                     if (inBatch != null && first) {
                         return Optional.of(inBatch);
                     }
@@ -75,6 +90,13 @@ record TimestampSearch(LogView view) {
             }
         }
         return Optional.ofNullable(found);
+    }
+
+    private CheckedScanner scanner(Segment segment, int from) throws IOException {
+        SegmentView part = view.of(segment);
+        return from > 0
+                ? part.scanAt(from, BatchScanner.HEADERS)
+                : part.scanFrom(view.startOffset(), BatchScanner.HEADERS);
     }
 
     private @Nullable TimestampedOffset scan(RecordBatch batch, long timestamp, boolean first) {

@@ -8,6 +8,7 @@ import io.rookery.log.LogConfig;
 import io.rookery.log.StorageConfig;
 import io.rookery.log.checkpoint.CleanShutdownFile;
 import io.rookery.log.cleaner.CleanerCounts;
+import io.rookery.log.directory.DamageNotices;
 import io.rookery.log.directory.LogDirectory;
 import io.rookery.log.directory.StorageContext;
 import io.rookery.log.local.DirectoryChooser;
@@ -20,6 +21,8 @@ import io.rookery.log.recovery.FutureLogResolver;
 import io.rookery.log.recovery.LockedDirectory;
 import io.rookery.log.recovery.LogDirectories;
 import io.rookery.log.recovery.LogLoader;
+import io.rookery.log.repair.LogRepair;
+import io.rookery.log.repair.ScrubCheckpoint;
 import io.rookery.log.segment.FileCache;
 import io.rookery.log.stray.StrayLog;
 import io.rookery.log.stray.StrayLogs;
@@ -108,7 +111,8 @@ public final class LogManager {
         var manager = new LogManager(
                 directories,
                 config,
-                new StorageContext(directories.disk(), clock, scheduler, files, new ProducerIdCount()),
+                new StorageContext(
+                        directories.disk(), clock, scheduler, files, new ProducerIdCount(), new DamageNotices()),
                 listener);
         var futures = new FutureLogResolver(directories.all());
         List<CompletionStage<Optional<CleanShutdownFile>>> loads = new ArrayList<>();
@@ -204,6 +208,21 @@ public final class LogManager {
     /** Suspends retention and compaction until the stage completes. */
     public void pauseCleanup(CompletionStage<?> until) {
         timers.pauseCleanup(until);
+    }
+
+    /** Empty also if the log's directory is offline. */
+    public Optional<LogRepair> repairOf(TopicPartition partition) {
+        return Optional.ofNullable(logs.get(partition))
+                .filter(log -> log.context().isUsable())
+                .map(LogRepair::new);
+    }
+
+    public ScrubCheckpoint scrubCheckpoint() {
+        return new ScrubCheckpoint(directories);
+    }
+
+    public DamageNotices damageNotices() {
+        return context.damageNotices();
     }
 
     public DirectoryMoves moves() {

@@ -27,6 +27,8 @@ import org.slf4j.LoggerFactory;
 public final class DirectoryMoves {
     private static final Logger LOG = LoggerFactory.getLogger(DirectoryMoves.class);
 
+    private static final long REPAIR_WAIT_MILLIS = 1000;
+
     private final DirectoryChooser chooser;
     private final Function<TopicPartition, Optional<LocalLog>> logs;
     private final Scheduler scheduler;
@@ -142,6 +144,15 @@ public final class DirectoryMoves {
         lane.execute(this::step);
         LogMove move = queue.remove();
         limit.settle(reserved, move.step(reserved));
+        if (move.awaitsRepair()) {
+            scheduler.after(
+                    REPAIR_WAIT_MILLIS,
+                    () -> lane.execute(() -> {
+                        queue.add(move);
+                        wake();
+                    }));
+            return;
+        }
         if (!move.isOver()) {
             queue.add(move);
             return;

@@ -8,6 +8,7 @@ import io.rookery.log.local.DirectoryLogs;
 import io.rookery.log.local.FutureLogSwap;
 import io.rookery.log.local.LocalLog;
 import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.TopicPartition;
 import java.io.IOException;
@@ -33,6 +34,7 @@ final class LogMove {
     private boolean bulkFlushed;
 
     private volatile boolean over;
+    private volatile boolean awaitsRepair;
 
     private LogMove(LocalLog current, LocalLog future) {
         this.current = current;
@@ -98,12 +100,22 @@ final class LogMove {
         return over;
     }
 
+    /** Whether the last step met damage, which no copy can pass. */
+    boolean awaitsRepair() {
+        return awaitsRepair;
+    }
+
     /** Copies at least a batch, and ends the move once it has caught up. Returns the bytes that it copied. */
     synchronized long step(long maxBytes) {
+        awaitsRepair = false;
         try {
             return over ? 0 : advance((int) Math.min(maxBytes, MAX_STEP_BYTES));
         } catch (ApiException refusal) {
-            giveUp(refusal);
+            awaitsRepair = refusal.code() == ErrorCode.CORRUPT_MESSAGE
+                    && current.damage().needsRepair();
+            if (!awaitsRepair) {
+                giveUp(refusal);
+            }
             return 0;
         }
     }

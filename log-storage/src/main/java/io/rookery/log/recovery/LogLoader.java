@@ -2,11 +2,13 @@ package io.rookery.log.recovery;
 
 import io.rookery.log.LogConfig;
 import io.rookery.log.checkpoint.CheckpointedOffsets;
+import io.rookery.log.checkpoint.DamageFile;
 import io.rookery.log.checkpoint.LeaderEpochs;
 import io.rookery.log.checkpoint.OffsetCheckpoint;
 import io.rookery.log.directory.LogDirectory;
 import io.rookery.log.directory.TopicIdFile;
 import io.rookery.log.local.CleaningState;
+import io.rookery.log.local.DamageState;
 import io.rookery.log.local.DirectoryLogs;
 import io.rookery.log.local.LocalLog;
 import io.rookery.log.local.LogContext;
@@ -39,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,6 +61,9 @@ public final class LogLoader {
     private final long trustedBelow;
     private final Set<Long> unindexed = new HashSet<>();
     private final List<Segment> adopted = new ArrayList<>();
+
+    /** Tell the log, once there is one, of the damage that the load has passed over. */
+    private final List<Consumer<DamageState>> damageMet = new ArrayList<>();
 
     // What the load has found so far. One thread runs it, and then hands these to the log.
     private final SnapshotFiles snapshots;
@@ -126,14 +132,16 @@ public final class LogLoader {
         long syncedBelow = Math.min(trustedBelow, endOffset);
         CleaningState cleaning = restoreCleaning(segments.get(0), endOffset);
 
-        var replay = new LogReplay(segments, endOffset);
+        var replay = new LogReplay(
+                segments,
+                endOffset,
+                (segment, damaged) -> damageMet.add(damage -> damage.noteUnreplayed(segment, damaged)));
         restoreAborts(replay, syncedBelow);
         if (restored.offset() != syncedBelow) {
             producers = replay.producers(snapshots.restore(endOffset), highWatermark);
         }
         if (storedEpochs.isEmpty() && syncedBelow > startOffset) {
-            epochs = LeaderEpochs.NONE;
-            replay.visit(startOffset, batch -> epochs = epochs.with(batch.leaderEpoch(), batch.baseOffset()));
+            epochs = replay.epochs(startOffset);
         }
         long recoveryPoint = Math.min(syncedBelow, segments.active().maxRecoveryPoint());
 
@@ -151,8 +159,22 @@ public final class LogLoader {
                 new LogFlusher.Durability(recoveryPoint, syncedBelow, clean),
                 cleaning);
         log.restoreLastFetch(lastFetchMillis);
+        restoreDamage(log);
         log.resume(storedStartOffset, clean);
         return log;
+    }
+
+    private void restoreDamage(LocalLog log) throws IOException {
+        DamageFile noted = DamageFile.read(disk, path);
+        synchronized (log.state()) {
+            log.damage().restore(noted);
+            damageMet.forEach(note -> note.accept(log.damage()));
+            log.damage().forget(0, log.segments().get(0).baseOffset(), List.of());
+            log.damage().forget(log.endOffset(), Long.MAX_VALUE, List.of());
+        }
+        if (!log.damage().needsRepair()) {
+            log.damage().store();
+        }
     }
 
     /** After a load that ran out of room. An index that was half rebuilt goes, or the next load would trust it. */
@@ -347,6 +369,7 @@ public final class LogLoader {
     }
 
     private SegmentRecovery recovery(Segment segment) {
-        return new SegmentRecovery(segment, config.segments());
+        return new SegmentRecovery(
+                segment, config.segments(), damaged -> damageMet.add(damage -> damage.note(segment, damaged)));
     }
 }

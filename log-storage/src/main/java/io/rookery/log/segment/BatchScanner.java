@@ -5,7 +5,6 @@ import io.netty.buffer.Unpooled;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.records.RecordBatch;
-import io.rookery.runtime.DiskFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
@@ -24,8 +23,14 @@ public final class BatchScanner implements AutoCloseable {
     private static final int OLD_CHECKSUM_AT = 12;
     private static final int OLD_CHECKED_FROM = 16;
 
+    /** Fills a buffer from a position of the file. */
+    interface Reader {
+        void read(ByteBuffer target, long position) throws IOException;
+    }
+
     private final CachedFile source;
-    private final DiskFile file;
+    private final Reader file;
+    private final Runnable release;
     private final int limit;
     private final int readBytes;
     private ByteBuf window = Unpooled.EMPTY_BUFFER;
@@ -34,22 +39,16 @@ public final class BatchScanner implements AutoCloseable {
     private int batchBytes;
 
     BatchScanner(CachedFile source, int position, int limit, int readBytes) throws IOException {
+        this(source, source.acquire()::read, source::release, position, limit, readBytes);
+    }
+
+    BatchScanner(CachedFile source, Reader file, Runnable release, int position, int limit, int readBytes) {
         this.source = source;
-        this.file = source.acquire();
+        this.file = file;
+        this.release = release;
         this.position = position;
         this.limit = limit;
         this.readBytes = readBytes;
-    }
-
-    /** Moves to the next batch; false at the end. Bytes that are no batch are an {@link ApiException}. */
-    public boolean next() throws IOException {
-        if (tryNext()) {
-            return true;
-        }
-        if (position < limit) {
-            throw damaged();
-        }
-        return false;
     }
 
     /** Where the current batch starts, or where the walk stopped. */
@@ -78,10 +77,10 @@ public final class BatchScanner implements AutoCloseable {
 
     @Override
     public void close() {
-        source.release();
+        release.run();
     }
 
-    /** As {@link #next}, but also false at bytes that are no batch. */
+    /** Moves to the next batch; false at the end, and at bytes that are no batch. */
     public boolean tryNext() throws IOException {
         position += batchBytes;
         batchBytes = 0;
@@ -95,6 +94,18 @@ public final class BatchScanner implements AutoCloseable {
         }
         batchBytes = size;
         return true;
+    }
+
+    /** Makes the next batch the one that starts here. */
+    void seek(int next) {
+        position = next;
+        batchBytes = 0;
+    }
+
+    /** A stretch of the file, whatever it holds. Valid as long as {@link #header}. */
+    ByteBuf bytes(int from, int length) throws IOException {
+        int at = load(from, length);
+        return window.slice(at, length);
     }
 
     boolean hasValidChecksum() throws IOException {

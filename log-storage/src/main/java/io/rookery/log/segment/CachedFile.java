@@ -257,10 +257,15 @@ final class CachedFile {
     synchronized void close() {
         DiskFile file = handle;
         handle = null;
+        if (file != null) {
+            closeQuietly(file);
+        }
+    }
+
+    /** For any descriptor of this file. */
+    void closeQuietly(DiskFile file) {
         try {
-            if (file != null) {
-                file.close();
-            }
+            file.close();
         } catch (IOException failure) {
             // Durability rests on the sync, which reports a failed write itself.
             LOG.warn("Could not close {}: {}", path(), failure.toString());

@@ -75,9 +75,12 @@ record IndexCheck(Segment segment, int size) {
 
     private long maxTimestampFrom(int position) throws IOException {
         long largest = RecordBatch.NO_TIMESTAMP;
-        try (BatchScanner batches = segment.scan(position, size, BatchScanner.HEADERS)) {
-            while (batches.tryNext()) {
-                largest = Math.max(largest, batches.header().maxTimestamp());
+        // The batches after a damaged one count too.
+        try (CheckedScanner batches =
+                SegmentView.of(segment, size, SegmentView.UNKNOWN_END).scanAt(position, BatchScanner.HEADERS)) {
+            SegmentStretch next;
+            while ((next = batches.next(CheckedScanner.HEADERS_ONLY)) != null) {
+                largest = next.intact() ? Math.max(largest, batches.header(next).maxTimestamp()) : largest;
             }
         }
         return largest;
@@ -87,7 +90,7 @@ record IndexCheck(Segment segment, int size) {
         // A segment that has grown or shrunk since the search began proves nothing.
         if (!agrees && size == segment.size() && segment.noteDamagedIndex()) {
             LOG.warn(
-                    "An index of {} is damaged. Searches there are slower until a clean restart rebuilds it.",
+                    "An index of {} is damaged. Searches there are slower until a scrub or a clean restart rebuilds it.",
                     segment.data.path());
         }
         return agrees;

@@ -3,6 +3,8 @@ package io.rookery.log.segment;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +58,29 @@ final class IndexFile {
 
     int sizeInBytes() {
         return count * entryBytes;
+    }
+
+    int count() {
+        return count;
+    }
+
+    /** Some entries from a slot on: none from the limit on. */
+    List<Entry> entries(int slot, int limit) throws IOException {
+        ByteBuffer block;
+        int firstSlot;
+        synchronized (this) {
+            block = pendingView();
+            firstSlot = written;
+        }
+        if (slot < firstSlot) {
+            block = read(slot, Math.min(ENTRIES_PER_READ, firstSlot - slot));
+            firstSlot = slot;
+        }
+        List<Entry> entries = new ArrayList<>();
+        for (int next = slot; next < Math.min(limit, firstSlot + block.limit() / entryBytes); next++) {
+            entries.add(entry(block, firstSlot, next - firstSlot));
+        }
+        return entries;
     }
 
     boolean hasRoom(int entries, int maxBytes) {

@@ -42,6 +42,13 @@ public record LogSegments(List<Segment> all) {
         return low;
     }
 
+    /** Where the offsets of one of them end, in a log that ends at this offset. */
+    public long endOf(Segment segment, long logEndOffset) {
+        return segment == active()
+                ? logEndOffset
+                : all.get(indexOf(segment.baseOffset()) + 1).baseOffset();
+    }
+
     /** The segments from the one that holds the offset. */
     public List<Segment> from(long offset) {
         return all.subList(indexOf(offset), all.size());

@@ -35,6 +35,7 @@ public final class Segment {
     private int indexedPosition;
     private boolean padded;
     private volatile boolean indexDamaged;
+    private volatile int cuts;
 
     /** Touches no file. */
     public Segment(FileCache cache, Path directory, long baseOffset, Stage stage) {
@@ -81,6 +82,11 @@ public final class Segment {
 
     public int size() {
         return size;
+    }
+
+    /** Rises whenever batches may have gone from its end. */
+    public int cuts() {
+        return cuts;
     }
 
     public TransactionIndex aborts() {
@@ -152,6 +158,13 @@ public final class Segment {
         }
         endOffset = lastOffset + 1;
         size = position + batch.sizeInBytes();
+    }
+
+    /** Counts bytes that hold no intact batch, and stand for the offsets below this one. */
+    public void trackDamage(int bytes, long nextOffset) {
+        int position = size;
+        endOffset = nextOffset;
+        size = position + bytes;
     }
 
     /** A later start learns the largest timestamp from the last entry of the time index. */
@@ -264,7 +277,12 @@ public final class Segment {
 
     private ByteBuffer read(long position, int limit) throws IOException {
         ByteBuffer bytes = ByteBuffer.allocate((int) Math.min(COPY_BYTES, limit - position));
-        data.read(bytes, position);
+        DiskFile file = data.acquire();
+        try {
+            new BadSectors(data, file).read(bytes, position);
+        } finally {
+            data.release();
+        }
         return bytes.clear();
     }
 
@@ -294,6 +312,7 @@ public final class Segment {
 
     /** Forgets what follows these entries, so that the batches from there on can be tracked again. */
     synchronized void rewindTo(IndexFile.Entry offset, IndexFile.Entry time) throws IOException {
+        cuts = cuts + 1;
         offsets.cutAfter(offset);
         times.cutAfter(time);
         timestampGap = TimestampGap.UNKNOWN;

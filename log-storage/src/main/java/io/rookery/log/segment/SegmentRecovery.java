@@ -3,10 +3,15 @@ package io.rookery.log.segment;
 import io.rookery.log.segment.IndexFile.Entry;
 import io.rookery.protocol.records.RecordBatch;
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 
-/** Brings a segment's indexes and counters back in line with its batches, after a start or a truncation. */
-public record SegmentRecovery(Segment segment, SegmentConfig config) {
+/**
+ * Brings a segment's indexes and counters back in line with its batches, after a start or a truncation. Damage among the
+ * trusted batches is no torn write, so it stays where it is, and is shown to the listener.
+ */
+public record SegmentRecovery(Segment segment, SegmentConfig config, Consumer<SegmentStretch> onDamage) {
     /** Stands for the offset below which all is trusted, after a clean stop. */
     public static final long TRUST_ALL = Long.MAX_VALUE;
 
@@ -18,7 +23,11 @@ public record SegmentRecovery(Segment segment, SegmentConfig config) {
      * @return whether the file holds nothing but good batches
      */
     public boolean recover(long trustedBelow, Consumer<RecordBatch> visitor) throws IOException {
-        int fileSize = segment.size();
+        return recover(SegmentView.of(segment, segment.size(), SegmentView.UNKNOWN_END), trustedBelow, visitor);
+    }
+
+    private boolean recover(SegmentView file, long trustedBelow, Consumer<RecordBatch> visitor) throws IOException {
+        int fileSize = file.size();
         long relativeLimit = trustedBelow - segment.baseOffset();
         // Kafka preallocates its indexes, so after its crash they end in zeros.
         Entry offset = segment.offsets.lastWhere(
@@ -27,11 +36,11 @@ public record SegmentRecovery(Segment segment, SegmentConfig config) {
                 entry -> entry.value() < relativeLimit && (entry.key() != 0 || entry.value() != 0));
         boolean indexed = !offset.isPresent() || new IndexCheck(segment, fileSize).agreesOnOffset(offset);
         if (indexed) {
-            scanFrom(offset, time, fileSize, trustedBelow, visitor);
+            scanFrom(offset, time, file, trustedBelow, visitor);
             indexed = segment.baseOffset() + Math.max(offset.key(), time.value()) < segment.endOffset() && agrees(time);
         }
         if (!indexed) {
-            scanFrom(Entry.NONE, Entry.NONE, fileSize, trustedBelow, visitor);
+            scanFrom(Entry.NONE, Entry.NONE, file, trustedBelow, visitor);
         }
         segment.noteFileSize(fileSize);
         segment.aborts()
@@ -41,10 +50,19 @@ public record SegmentRecovery(Segment segment, SegmentConfig config) {
 
     /** Drops the batches that reach the offset. */
     public void truncateTo(long offset) throws IOException {
-        int position = new SegmentSearch(segment, segment.size()).positionOf(offset);
+        int position;
+        long endOffset = SegmentView.UNKNOWN_END;
+        try (CheckedScanner batches = new SegmentSearch(segment, segment.size()).scanFrom(offset)) {
+            SegmentStretch next;
+            while ((next = batches.next(offset)) != null && next.endOffset() <= offset) {
+                // Once the batch after it is gone, nothing else tells where damage ends.
+                endOffset = next.intact() ? SegmentView.UNKNOWN_END : next.endOffset();
+            }
+            position = next == null ? segment.size() : next.from();
+        }
         segment.data.cut(position);
         segment.limitTo(position);
-        recover(offset, batch -> {});
+        recover(SegmentView.of(segment, position, endOffset), offset, batch -> {});
     }
 
     /** Where one index is missing or cut, the other is of no use either. */
@@ -56,21 +74,27 @@ public record SegmentRecovery(Segment segment, SegmentConfig config) {
     /** Rebuilds the indexes of a segment below the recovery point, and cuts nothing even if it is damaged. */
     public void reindex() throws IOException {
         int fileSize = segment.size();
-        scanFrom(Entry.NONE, Entry.NONE, fileSize, TRUST_ALL, batch -> {});
+        scanFrom(
+                Entry.NONE,
+                Entry.NONE,
+                SegmentView.of(segment, fileSize, SegmentView.UNKNOWN_END),
+                TRUST_ALL,
+                batch -> {});
         segment.limitTo(fileSize);
         segment.indexMaxTimestamp();
         segment.sync();
     }
 
-    private void scanFrom(Entry offset, Entry time, int fileSize, long trustedBelow, Consumer<RecordBatch> visitor)
+    private void scanFrom(Entry offset, Entry time, SegmentView file, long trustedBelow, Consumer<RecordBatch> visitor)
             throws IOException {
         segment.rewindTo(offset, time);
-        if (fileSize == 0) {
+        if (file.size() == 0) {
             return;
         }
         int readBytes = trustedBelow == TRUST_ALL ? BatchScanner.HEADERS : BatchScanner.CONTENT;
-        try (BatchScanner batches = segment.scan(offset.value(), fileSize, readBytes)) {
-            while (batches.tryNext() && follows(batches.header())) {
+        Map<Integer, SegmentStretch> damage = damageBelow(trustedBelow, file, offset.value());
+        try (BatchScanner batches = segment.scan(offset.value(), file.size(), readBytes)) {
+            while (nextPast(damage, batches) && follows(batches.header())) {
                 boolean trusted = batches.header().lastOffset() < trustedBelow;
                 if (!trusted && !batches.hasValidChecksum()) {
                     return;
@@ -81,6 +105,31 @@ public record SegmentRecovery(Segment segment, SegmentConfig config) {
                 }
             }
         }
+    }
+
+    /** By their positions, the damaged stretches that are known to end by the offset. */
+    private static Map<Integer, SegmentStretch> damageBelow(long offset, SegmentView file, int position)
+            throws IOException {
+        Map<Integer, SegmentStretch> damage = new HashMap<>();
+        try (CheckedScanner batches = file.scanAt(position, BatchScanner.HEADERS)) {
+            SegmentStretch next;
+            while (batches.nextOffset() < offset && (next = batches.next(CheckedScanner.HEADERS_ONLY)) != null) {
+                if (!next.intact() && next.endOffset() <= offset && next.endOffset() != SegmentView.UNKNOWN_END) {
+                    damage.put(next.from(), next);
+                }
+            }
+        }
+        return damage;
+    }
+
+    private boolean nextPast(Map<Integer, SegmentStretch> damage, BatchScanner batches) throws IOException {
+        SegmentStretch damaged = damage.get(segment.size());
+        if (damaged != null) {
+            segment.trackDamage(damaged.bytes(), damaged.endOffset());
+            batches.seek(damaged.to());
+            onDamage.accept(damaged);
+        }
+        return batches.tryNext();
     }
 
     /** The checksum does not cover the base offset. */

@@ -8,43 +8,16 @@ import java.util.function.Predicate;
 
 /** Finds batches in the first bytes of a segment, through its indexes and then on disk. */
 public record SegmentSearch(Segment segment, int size) {
-    /**
-     * A stretch of whole batches, and whether an offset limit ends it.
-     *
-     * @param nextOffset where the batch after it starts; {@link Long#MAX_VALUE} if the segment has none
-     */
-    public record Span(int from, int to, boolean reachesLimit, long nextOffset) {}
-
-    /** Where the first batch that ends at or after the offset starts; the size if there is none. */
+    /** Where the first batch or damage starts that ends after the offset; the size if there is none. */
     public int positionOf(long offset) throws IOException {
-        int indexed = indexedPosition(entry -> entry.key() <= offset - segment.baseOffset());
-        try (BatchScanner batches = segment.scan(indexed, size, BatchScanner.HEADERS)) {
-            while (batches.next()) {
-                if (batches.header().lastOffset() >= offset) {
-                    break;
-                }
-            }
-            return batches.position();
+        try (CheckedScanner batches = scanFrom(offset)) {
+            SegmentStretch found = batches.nextReaching(offset);
+            return found == null ? size : found.from();
         }
     }
 
-    /** The batches from a position on that end below the limit and fit the bytes. */
-    public Span span(int from, long limitOffset, int maxBytes, boolean atLeastOneBatch) throws IOException {
-        long maxEnd = (long) from + maxBytes;
-        int indexed =
-                indexedPosition(entry -> entry.value() <= maxEnd && entry.key() < limitOffset - segment.baseOffset());
-        try (BatchScanner batches = segment.scan(Math.max(from, indexed), size, BatchScanner.HEADERS)) {
-            while (batches.next()) {
-                RecordBatch batch = batches.header();
-                boolean reachesLimit = batch.lastOffset() >= limitOffset;
-                boolean fits = batches.position() + batch.sizeInBytes() <= maxEnd
-                        || (atLeastOneBatch && batches.position() == from);
-                if (reachesLimit || !fits) {
-                    return new Span(from, batches.position(), reachesLimit, batch.baseOffset());
-                }
-            }
-            return new Span(from, size, false, Long.MAX_VALUE);
-        }
+    CheckedScanner scanFrom(long offset) throws IOException {
+        return SegmentView.of(segment, size, SegmentView.UNKNOWN_END).scanFrom(offset, BatchScanner.HEADERS);
     }
 
     /** A position at or before the first record that has at least this timestamp. */
@@ -79,9 +52,10 @@ public record SegmentSearch(Segment segment, int size) {
         }
         long below = RecordBatch.NO_TIMESTAMP;
         long above = Long.MAX_VALUE;
-        try (BatchScanner batches = segment.scan(0, size, BatchScanner.HEADERS)) {
-            while (batches.tryNext()) {
-                long timestamp = batches.header().maxTimestamp();
+        try (CheckedScanner batches = scanFrom(0)) {
+            SegmentStretch next;
+            while ((next = batches.next(CheckedScanner.HEADERS_ONLY)) != null) {
+                long timestamp = next.intact() ? batches.header(next).maxTimestamp() : RecordBatch.NO_TIMESTAMP;
                 if (timestamp <= limit) {
                     below = Math.max(below, timestamp);
                 } else {

@@ -1,11 +1,12 @@
 package io.rookery.log.segment;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.rookery.protocol.records.RecordBatch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The aborts whose markers lie in one segment, in their order. New ones wait in memory, as in {@link IndexFile}.
@@ -64,6 +65,24 @@ public final class TransactionIndex {
             }
         }
         return collect(unwritten, to, found);
+    }
+
+    /** Every entry as it is stored, right or wrong. Empty if the file has a place that cannot be read. */
+    public Optional<List<AbortedTransaction>> all() throws IOException {
+        List<AbortedTransaction> unwritten;
+        int count;
+        synchronized (this) {
+            unwritten = List.copyOf(pending);
+            count = written;
+        }
+        try {
+            List<AbortedTransaction> stored = count == 0 ? List.of() : read(0, count);
+            return Optional.of(
+                    Stream.concat(stored.stream(), unwritten.stream()).toList());
+        } catch (IOException failure) {
+            BadSectors.requireLocal(file, failure);
+            return Optional.empty();
+        }
     }
 
     public synchronized boolean hasPending() {
@@ -128,14 +147,11 @@ public final class TransactionIndex {
         }
     }
 
+    /** A marker that cannot be read proves nothing against its entry. */
     private static boolean hasMarker(SegmentSearch search, AbortedTransaction abort) throws IOException {
-        int position = search.positionOf(abort.markerOffset());
-        try (BatchScanner batches = search.segment().scan(position, search.size(), RecordBatch.HEADER_BYTES)) {
-            return batches.tryNext()
-                    && batches.header().baseOffset() == abort.markerOffset()
-                    && batches.header().isControl()
-                    && batches.header().producerId() == abort.producerId()
-                    && abort.firstOffset() < abort.markerOffset();
+        try (CheckedScanner batches = search.scanFrom(abort.markerOffset())) {
+            SegmentStretch found = batches.nextReaching(abort.markerOffset());
+            return found != null && (!found.intact() || abort.endsWith(batches.header(found)));
         }
     }
 

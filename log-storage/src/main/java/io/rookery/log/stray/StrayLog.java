@@ -26,7 +26,7 @@ public record StrayLog(
         UNASSIGNED,
         /** The end of a log, which may have been committed: its leader does not have it, or it lay beyond damage. */
         TRUNCATED,
-        /** The end of a segment, from a batch that recovery could not read. */
+        /** The end of a segment, from a batch that recovery could not read; or damage that an operator has skipped. */
         DAMAGED,
         /** Kafka set it aside, or its description is lost. */
         UNKNOWN

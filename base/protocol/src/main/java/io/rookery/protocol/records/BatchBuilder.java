@@ -57,6 +57,18 @@ public final class BatchBuilder {
         return this;
     }
 
+    /** A batch at offset 0 that spans offsets and has no records, as compaction can leave one. Readers pass it. */
+    public static ByteBuf withoutRecords(int offsets) {
+        var builder = new BatchBuilder(Compression.of(Codec.NONE));
+        builder.plain
+                .setInt(RecordBatch.LAST_OFFSET_DELTA_AT, offsets - 1)
+                .setLong(RecordBatch.BASE_TIMESTAMP_AT, RecordBatch.NO_TIMESTAMP)
+                .setLong(RecordBatch.MAX_TIMESTAMP_AT, RecordBatch.NO_TIMESTAMP)
+                .setInt(RecordBatch.LENGTH_AT, RecordBatch.HEADER_BYTES - RecordBatch.PREFIX_BYTES);
+        builder.header().updateChecksum();
+        return builder.plain;
+    }
+
     /** A batch at offset 0. */
     public ByteBuf build() {
         if (count == 0) {

@@ -3,6 +3,8 @@ package io.rookery.protocol.records;
 import io.netty.buffer.ByteBuf;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.zip.CRC32C;
 
 /**
@@ -164,6 +166,41 @@ public record RecordBatch(ByteBuf buffer, int start) {
     /** Gives the batch its place in a log. The checksum does not cover these fields. */
     public void place(long baseOffset, int leaderEpoch) {
         buffer.setLong(start, baseOffset).setInt(start + LEADER_EPOCH_AT, leaderEpoch);
+    }
+
+    /** Makes the header claim format 2 and this size. The checksum covers neither. */
+    public void frame(int sizeInBytes) {
+        buffer.setInt(start + LENGTH_AT, sizeInBytes - PREFIX_BYTES).setByte(start + MAGIC_AT, MAGIC);
+    }
+
+    /** Makes the header claim a format that does not exist, so that no reader takes the bytes for a batch. */
+    public void invalidate() {
+        buffer.setByte(start + MAGIC_AT, -1);
+    }
+
+    /** Whether it has a record for each of its offsets. */
+    public boolean isComplete() {
+        return count() > lastOffsetDelta();
+    }
+
+    /** The readable bytes. Unless they are whole batches, as far as their headers tell, that is CORRUPT_MESSAGE. */
+    public static List<RecordBatch> allIn(ByteBuf buffer) {
+        List<RecordBatch> batches = new ArrayList<>();
+        int at = buffer.readerIndex();
+        while (at < buffer.writerIndex()) {
+            var batch = new RecordBatch(buffer, at);
+            if (!batch.hasHeader() || !batch.isPlausible() || batch.sizeInBytes() > buffer.writerIndex() - at) {
+                throw new ApiException(ErrorCode.CORRUPT_MESSAGE, "The bytes from " + at + " on are no batch.");
+            }
+            batches.add(batch);
+            at += batch.sizeInBytes();
+        }
+        return batches;
+    }
+
+    /** Its header and records, without a copy. */
+    public ByteBuf bytes() {
+        return buffer.slice(start, sizeInBytes());
     }
 
     Codec codec() {
