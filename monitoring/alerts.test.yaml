@@ -94,3 +94,21 @@ tests:
       - expr: count by (instance) (ALERTS{alertname="RookeryControllerFailing", alertstate="firing"})
         eval_time: 10m
         exp_samples: [{labels: '{instance="b"}', value: 1}]
+  - name: damage that is mended is quiet, unless it recurs
+    interval: 1m
+    input_series:
+      - {series: 'rookery_damaged_ranges{job="a", instance="mended"}', values: "0 1 0x20"}
+      - {series: 'rookery_damaged_ranges_without_copy{job="a", instance="mended"}', values: "0x22"}
+      - {series: 'rookery_damage_found_total{job="a", instance="mended"}', values: "0 1x21"}
+      - {series: 'rookery_damaged_ranges{job="a", instance="waits"}', values: "0 1x21"}
+      - {series: 'rookery_damaged_ranges_without_copy{job="a", instance="waits"}', values: "0x22"}
+      - {series: 'rookery_damaged_ranges{job="a", instance="lost"}', values: "0 1x21"}
+      - {series: 'rookery_damaged_ranges_without_copy{job="a", instance="lost"}', values: "0 1x21"}
+      - {series: 'rookery_damage_found_total{job="a", instance="recurs"}', values: "0 1 2 3 4x18"}
+    promql_expr_test:
+      - expr: count by (instance, alertname) (ALERTS{alertname=~"Rookery(Damage.*|RecordsWithoutGoodCopy)", alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{instance="waits", alertname="RookeryDamageNotMended"}', value: 1}
+          - {labels: '{instance="lost", alertname="RookeryRecordsWithoutGoodCopy"}', value: 1}
+          - {labels: '{instance="recurs", alertname="RookeryDamageRecurs"}', value: 1}

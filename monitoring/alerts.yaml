@@ -143,6 +143,26 @@ groups:
         annotations:
           summary: "{{ $value }} logs on {{ $labels.instance }} are set aside, and not served."
           description: "See `rookery stray list`, and restore or delete them."
+      - alert: RookeryRecordsWithoutGoodCopy
+        expr: rookery_damaged_ranges_without_copy > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Records on {{ $labels.instance }} are damaged, and no replica has a good copy."
+          description: "Readers stop there. `rookery health` names the offsets, and `rookery scrub skip` gives them up."
+      - alert: RookeryDamageNotMended
+        expr: rookery_damaged_ranges > rookery_damaged_ranges_without_copy
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Damaged records on {{ $labels.instance }} are waiting to be mended."
+          description: "`rookery health` says what is in the way."
+      - alert: RookeryDamageRecurs
+        expr: increase(rookery_damage_found_total[1d]) >= 3
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} keeps finding damaged records."
+          description: "Its disk may be failing. The broker's log names the directory."
       - alert: RookeryUncleanableLogs
         expr: rookery_cleaner_uncleanable_logs > 0
         labels: {severity: warning}

@@ -14,6 +14,7 @@ import io.rookery.cli.reassign.ReassignCommand;
 import io.rookery.cli.reassign.RebalanceCommand;
 import io.rookery.cli.records.ConsumeCommand;
 import io.rookery.cli.records.ProduceCommand;
+import io.rookery.cli.scrub.ScrubCommand;
 import io.rookery.cli.server.BrokerCommand;
 import io.rookery.cli.server.ClusterCommand;
 import io.rookery.cli.server.ZooKeeperCommand;
@@ -59,6 +60,7 @@ public final class Rookery implements StandardStreams.Owner {
             ZnodesCommand.class,
             HealthCommand.class,
             HealCommand.class,
+            ScrubCommand.class,
             StrayCommand.class,
             LeadersCommand.class,
             ReassignCommand.class,

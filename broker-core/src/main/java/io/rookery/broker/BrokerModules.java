@@ -23,6 +23,7 @@ import io.rookery.healing.admin.HealingModule;
 import io.rookery.healing.balance.LoadModule;
 import io.rookery.healing.failure.FailureDetectionModule;
 import io.rookery.healing.leader.HandoverModule;
+import io.rookery.healing.scrub.ScrubModule;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.Session;
 import io.rookery.replication.ReplicaManager;
@@ -65,6 +66,7 @@ final class BrokerModules {
                         core.transport(),
                         failures),
                 new LoadModule(context, core.logs(), core.replicas().replicas()),
+                new ScrubModule(context, core.logs(), core.replicas()),
                 new HealingModule(context, core.controller()));
 
         ReplicaManager replicas = core.replicas();

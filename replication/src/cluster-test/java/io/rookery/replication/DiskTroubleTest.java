@@ -53,19 +53,21 @@ class DiskTroubleTest {
     }
 
     @Test
-    void batchThatRotsOnTheLeaderIsNotCopiedAndAnotherLeaderSuppliesIt() throws IOException {
+    void recentBatchThatRotsOnTheLeaderIsNotCopiedUntilItIsMended() throws IOException {
         write("a");
         cluster.stop(3);
         write("b");
         write("c");
         new Damage(cluster.disk(1)).garbleBatch(orders, 1);
 
-        cluster.start(3).simulation.runFor(LONG_ENOUGH);
+        cluster.start(3).simulation.runFor(1000);
         assertThat(cluster.logOn(3, orders)).containsExactly("a");
         assertThat(cluster.isr(orders)).containsExactlyInAnyOrder(1, 2);
 
-        cluster.stop(1);
-        cluster.awaitIsr(orders, 2, 3);
+        // Once the batch is no longer recent, the leader checks it before it sends it.
+        cluster.simulation.runFor(LONG_ENOUGH);
+        cluster.awaitIsr(orders, 1, 2, 3);
+        assertThat(cluster.logOn(1, orders)).containsExactly("a", "b", "c");
         assertThat(cluster.logOn(3, orders)).containsExactly("a", "b", "c");
     }
 

@@ -11,6 +11,7 @@ import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Table;
 import io.rookery.cli.console.Words;
+import io.rookery.cli.scrub.DamageListing;
 import io.rookery.cli.stray.Stray;
 import io.rookery.cli.stray.StrayListing;
 import io.rookery.protocol.MinimumIsr;
@@ -40,9 +41,11 @@ import picocli.CommandLine.Mixin;
         name = "health",
         header = "Show the partitions that are in trouble, and exit with 1 if there are any.",
         description =
-                "An offline partition has no leader. One that is below-minimum has fewer in-sync replicas than min.insync.replicas, and refuses acks=all. A disk-full one is led from a disk that is nearly full; every such disk is named. An under-replicated one works, with a replica missing. Each is counted once, as the worst that applies. It also exits with 1 if no controller is at work, or a broker cannot use ZooKeeper. Logs that brokers have set aside are counted too, and do not change the exit code. It also names the topics that got fewer replicas by default than the cluster has brokers for.",
+                "An offline partition has no leader. One that is below-minimum has fewer in-sync replicas than min.insync.replicas, and refuses acks=all. A disk-full one is led from a disk that is nearly full; every such disk is named. An under-replicated one works, with a replica missing. Each is counted once, as the worst that applies. It also exits with 1 if no controller is at work, a broker cannot use ZooKeeper, or a replica has damaged records, whose offsets it lists. Logs that brokers have set aside are counted too, and do not change the exit code. It also names the topics that got fewer replicas by default than the cluster has brokers for.",
         footer = {"%nExample:", "  until rookery health; do sleep 5; done"})
 public final class HealthCommand implements Callable<Integer> {
+    private record Disks(List<FullDisk> full, List<Stray> strays, DamageListing damage) {}
+
     @Mixin
     ClusterOptions cluster;
 
@@ -72,7 +75,9 @@ public final class HealthCommand implements Callable<Integer> {
                             partitions,
                             running.size() + down(running, partitions).size());
             List<Stray> strays = StrayListing.of(brokers.values(), directories).strays();
-            boolean healthy = show(running, partitions, problems, awaiting, full, strays, coordination);
+            DamageListing damage = DamageListing.of(directories.keySet(), calls);
+            boolean healthy =
+                    show(running, partitions, problems, awaiting, new Disks(full, strays, damage), coordination);
             return healthy ? ExitCode.OK : ExitCode.SOFTWARE;
         }
     }
@@ -181,9 +186,10 @@ public final class HealthCommand implements Callable<Integer> {
             List<DescribedPartition> partitions,
             Map<DescribedPartition, PartitionProblem> problems,
             List<String> awaiting,
-            List<FullDisk> full,
-            List<Stray> strays,
+            Disks disks,
             CoordinationHealth coordination) {
+        List<FullDisk> full = disks.full();
+        List<Stray> strays = disks.strays();
         List<Integer> down = down(running, partitions);
         var table = new Table("TOPIC", "PARTITION", "PROBLEM", "LEADER", "REPLICAS", "IN-SYNC");
         problems.forEach((partition, problem) -> table.add(
@@ -197,7 +203,11 @@ public final class HealthCommand implements Callable<Integer> {
         int belowMinimum = Collections.frequency(problems.values(), PartitionProblem.BELOW_MINIMUM);
         int underReplicated = Collections.frequency(problems.values(), PartitionProblem.UNDER_REPLICATED);
         int diskFull = Collections.frequency(problems.values(), PartitionProblem.DISK_FULL);
-        boolean healthy = problems.isEmpty() && awaiting.isEmpty() && full.isEmpty() && coordination.isSound();
+        boolean healthy = problems.isEmpty()
+                && awaiting.isEmpty()
+                && full.isEmpty()
+                && disks.damage().isEmpty()
+                && coordination.isSound();
         Object data = Json.object(
                 "healthy",
                 healthy,
@@ -225,18 +235,24 @@ public final class HealthCommand implements Callable<Integer> {
                 coordination.faults(),
                 "topics_awaiting_replicas",
                 awaiting,
+                "damaged",
+                disks.damage().table(),
                 "stray_logs",
                 strays.size(),
                 "problems",
                 table);
         String size = Words.count(partitions.size(), "partition") + " on " + Words.count(running.size(), "broker");
         String absent = down.isEmpty() ? "" : " Brokers down: " + Words.some(down) + ".";
-        String disks = full.isEmpty() ? "" : " " + FullDisk.describe(full);
+        String onDisks = (full.isEmpty() ? "" : " " + FullDisk.describe(full))
+                + disks.damage().describe();
         String few = awaiting.isEmpty()
                 ? ""
                 : " These topics were created with too few replicas, and gain more once the brokers are up and the controller is Rookery's: "
                         + Words.some(awaiting) + ".";
-        String notes = absent + coordination.describe() + disks + few + aside(strays);
+        String notes = absent + coordination.describe() + onDisks + few + aside(strays);
+        if (!disks.damage().isEmpty()) {
+            console.tell(disks.damage().table());
+        }
         if (problems.isEmpty()) {
             console.show(data, (healthy ? "Healthy: " : "Not healthy: ") + size + "." + notes);
         } else {

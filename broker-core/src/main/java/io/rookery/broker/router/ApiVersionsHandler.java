@@ -46,6 +46,11 @@ record ApiVersionsHandler(Collection<Route> routes, FeatureState features)
                     .filter(range -> range.maxVersion() >= range.minVersion())
                     .toList());
             addFeatures(response, state);
+            response.ownApiKeys(routes.stream()
+                    .map(Route::api)
+                    .filter(api -> request.withOwnApis() && !api.isKafkas())
+                    .map(Api::key)
+                    .toList());
         }
         return completedFuture(response.build());
     }

@@ -110,7 +110,22 @@ final class PartitionReader {
                     params.isFromFollower() && !partition.wasSeenInSync(),
                     false);
         } catch (ApiException refusal) {
+            if (refusal.code() == ErrorCode.CORRUPT_MESSAGE) {
+                return awaitingRepair(params, partition);
+            }
             return PartitionRead.withoutRecords(partition, refusal(params, partition.key(), refusal.code()));
+        }
+    }
+
+    /** The reader waits as it would for new records. The repair wakes it, and so does a change of leader. */
+    private PartitionRead awaitingRepair(FetchParams params, SessionPartition partition) {
+        var answer = FetchResponse.Partition.builder()
+                .partitionIndex(partition.wanted().partition());
+        try {
+            withOffsets(params, partition.replica(lookUp).log(), answer).records(Records.EMPTY);
+            return PartitionRead.withoutRecords(partition, answer.build());
+        } catch (ApiException gone) {
+            return PartitionRead.withoutRecords(partition, refusal(params, partition.key(), gone.code()));
         }
     }
 

@@ -34,6 +34,8 @@ final class FieldComparison {
             "restoredId",
             "coordination",
             "isFull",
+            "withOwnApis",
+            "ownApiKeys",
             "impairedReplicas",
             "hasRoomAgain");
 

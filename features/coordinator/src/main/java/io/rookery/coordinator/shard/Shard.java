@@ -21,6 +21,7 @@ import org.slf4j.LoggerFactory;
 /** One partition of a coordinator's topic: loads it when this broker leads it, and then lets requests in. */
 public final class Shard<T extends ShardState> {
     private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
+    private static final int FIRST_RELOAD_PAUSE_MILLIS = 1000;
     private static final int RELOAD_PAUSE_MILLIS = 10_000;
 
     private final StateTopic<?, T> topic;
@@ -147,14 +148,17 @@ public final class Shard<T extends ShardState> {
     private void failToLoad(ShardTerm current, Throwable failure) {
         if (excuse != ErrorCode.COORDINATOR_NOT_AVAILABLE) {
             LOG.error(
-                    "Cannot load {}-{}: {}. What it holds is unavailable until it can be read;"
-                            + " move its leadership to a broker with a sound replica",
+                    "Cannot load {}-{}: {}. What it holds is unavailable until it can be read."
+                            + " `rookery health` says whether it can be mended",
                     topic.name(),
                     partition,
                     failure.getMessage());
         }
+        // Damage that the first attempt has met is usually mended within moments.
+        int pauseMillis =
+                excuse == ErrorCode.COORDINATOR_NOT_AVAILABLE ? RELOAD_PAUSE_MILLIS : FIRST_RELOAD_PAUSE_MILLIS;
         excuse = ErrorCode.COORDINATOR_NOT_AVAILABLE;
-        current.after(RELOAD_PAUSE_MILLIS, () -> load(topic, current));
+        current.after(pauseMillis, () -> load(topic, current));
     }
 
     private void unload() {

@@ -103,7 +103,7 @@ final class Client {
 
     void note(Api api, int broker, ErrorCode code) {
         LOG.debug("{} at broker {}: {}", api, broker, code);
-        if (code == ErrorCode.UNKNOWN_SERVER_ERROR) {
+        if (code == ErrorCode.UNKNOWN_SERVER_ERROR || code == ErrorCode.CORRUPT_MESSAGE) {
             throw new Violation("Broker %d answered %s of %s with %s", broker, api, name, code);
         }
         if (code != ErrorCode.NONE) {

@@ -28,6 +28,7 @@ enum Fault {
     LOST_ZNODE,
 
     DISK_ERROR,
+    ROTTING_BYTE,
     FULL_DISK,
     ADMINISTRATION
 }

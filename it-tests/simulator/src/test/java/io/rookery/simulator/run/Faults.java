@@ -41,6 +41,7 @@ final class Faults {
         mix.addAll(choices.pick(choices.between(3, Fault.values().length), List.of(Fault.values())));
         mix.addAll(Collections.nCopies(choices.between(0, mix.size() / 2), Fault.ADMINISTRATION));
         mix.addAll(Collections.nCopies(choices.oneIn(4) ? 3 : 0, Fault.GONE_FOR_GOOD));
+        mix.addAll(Collections.nCopies(choices.oneIn(3) ? mix.size() / 2 : 0, Fault.ROTTING_BYTE));
         usualDelayMillis = choices.pick(List.of(0, 0, 3, 20));
         delayAsUsual();
     }
@@ -91,7 +92,11 @@ final class Faults {
                         choices.upTo(200),
                         choices.oneIn(3) ? victim::kill : () -> losses.inflict(victim, victim::losePower));
             case SHUTDOWN -> victim.stop();
-            case GONE_FOR_GOOD -> goneBroker.takeAway(victim);
+            case GONE_FOR_GOOD -> {
+                if (new RottingBytes(stage).areMended()) {
+                    goneBroker.takeAway(victim);
+                }
+            }
             case PAUSE -> pause(victim, millis);
             case SLOW_THREADS -> {
                 victim.threads().stallFor(() -> choices.oneIn(4) ? choices.upTo(1000) : 0);
@@ -131,6 +136,7 @@ final class Faults {
             case ZOOKEEPER_ROLLED_BACK -> accidents.rollBack(millis);
 
             case LOST_ZNODE -> accidents.loseZnode(millis);
+            case ROTTING_BYTE -> new RottingBytes(stage).strike(victim, losses);
             case DISK_ERROR -> failDirectory(victim, millis);
             case FULL_DISK -> {
                 MemoryDisk disk = victim.disk();

@@ -43,7 +43,8 @@ record Health(RunContext stage) {
                                                 fault,
                                                 id,
                                                 stage.cluster().state(id)))))
-                .findFirst();
+                .findFirst()
+                .or(new RottingBytes(stage)::complaint);
     }
 
     private Optional<String> complaint(BrokerMetrics broker, TopicPartition id) {

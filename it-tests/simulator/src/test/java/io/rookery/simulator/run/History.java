@@ -95,7 +95,9 @@ final class History {
         if (batch.baseOffset() >= endOffset) {
             extend(batch, found.lastOffset() + 1);
             epochOfLastCommit = Math.max(epochOfLastCommit, replica.term().epoch());
-        } else if (!batch.equals(batches.get(batch.baseOffset()))) {
+        } else if (!batch.equals(batches.get(batch.baseOffset()))
+                && !(compacted && found.count() == 0 && !found.hasProducer())) {
+            // An empty batch may end a range that a repair has found compacted away.
             throw new Violation(
                     "Broker %d has %s below its high watermark of %s, where %s was committed",
                     broker, batch, partition, batches.get(batch.baseOffset()));

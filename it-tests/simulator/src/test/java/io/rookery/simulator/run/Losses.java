@@ -20,7 +20,7 @@ final class Losses {
 
     /** If the loss would be one too many, the victim is only killed. */
     void inflict(Machine victim, Runnable loss) {
-        if (!forbidden && (lastLoser == victim || areMadeUpFor())) {
+        if (!forbidden && new RottingBytes(stage).areMended() && (lastLoser == victim || areMadeUpFor())) {
             LOG.info("Broker {} loses data", victim.id());
             lastLoser = victim;
             loss.run();
@@ -30,6 +30,15 @@ final class Losses {
     }
 
     boolean areMadeUpFor() {
+        return new RottingBytes(stage).areMended() && haveTwoCopies();
+    }
+
+    /** Bytes may rot on several brokers at once, each in another place. */
+    boolean allowRot() {
+        return !forbidden && haveTwoCopies();
+    }
+
+    private boolean haveTwoCopies() {
         return lastLoser == null || RunContext.PARTITIONS.stream().allMatch(this::hasTwoCopies);
     }
 

@@ -31,6 +31,7 @@ final class Machine {
     private final SeededChoices choices;
     private final Histories histories;
     private final List<ReplicaCheck> checks = new ArrayList<>();
+    private final List<RottingBytes.Rot> rots = new ArrayList<>();
     private int life;
     private boolean up;
     private boolean gone;
@@ -88,6 +89,11 @@ final class Machine {
     /** While it is gone, nothing starts it. */
     void setGone(boolean value) {
         gone = value;
+    }
+
+    /** Every byte that has ever rotted here. */
+    List<RottingBytes.Rot> rots() {
+        return rots;
     }
 
     void start() {
@@ -207,7 +213,7 @@ final class Machine {
     }
 
     private void watch(Replica replica) {
-        checks.add(new ReplicaCheck(id, replica, histories.of(replica)));
+        checks.add(new ReplicaCheck(id, replica, histories.of(replica), rots));
     }
 
     private void exit() {

@@ -87,6 +87,9 @@ final class Reader {
         List<FetchResponse.AbortedTransaction> aborted =
                 new ArrayList<>(Objects.requireNonNullElse(answer.abortedTransactions(), List.of()));
         for (RecordBatch batch : Batches.take(answer.records())) {
+            if (!batch.hasValidChecksum()) {
+                throw new Violation("%s was sent a damaged batch at offset %d", client.name(), position);
+            }
             Predicate<FetchResponse.AbortedTransaction> covers =
                     each -> each.producerId() == batch.producerId() && each.firstOffset() <= batch.lastOffset();
             if (batch.isControl()) {

@@ -14,10 +14,12 @@ final class ReplicaCheck {
     private final Replica replica;
     private final Log log;
     private final History history;
+    private final List<RottingBytes.Rot> rots;
     private LeaderAndEpoch term = LeaderAndEpoch.UNKNOWN;
     private long checkedOffset;
 
-    ReplicaCheck(int broker, Replica replica, History history) {
+    ReplicaCheck(int broker, Replica replica, History history, List<RottingBytes.Rot> rots) {
+        this.rots = rots;
         this.broker = broker;
         this.replica = replica;
         this.log = replica.log();
@@ -55,8 +57,12 @@ final class ReplicaCheck {
                             .records())
                     : List.of();
         } catch (ApiException refusal) {
+            boolean rotten = refusal.code() == ErrorCode.CORRUPT_MESSAGE
+                    && rots.stream().anyMatch(rot -> rot.partition().equals(replica.id()));
             // A log that is closed or offline serves nobody.
-            if (refusal.code() == ErrorCode.KAFKA_STORAGE_ERROR || refusal.code() == ErrorCode.NOT_LEADER_OR_FOLLOWER) {
+            if (rotten
+                    || refusal.code() == ErrorCode.KAFKA_STORAGE_ERROR
+                    || refusal.code() == ErrorCode.NOT_LEADER_OR_FOLLOWER) {
                 history.noteUnreadable(replica);
                 return List.of();
             }

@@ -57,6 +57,7 @@ record RunContext(
                 .with("log.initial.task.delay.ms", 0)
                 .with("log.segment.delete.delay.ms", 2000)
                 .with("log.index.interval.bytes", 256)
+                .with("rookery.scrub.interval.ms", 10_000)
                 .with("log.flush.offset.checkpoint.interval.ms", choices.pick(List.of(2000, 60_000)))
                 .with("log.cleaner.backoff.ms", 2000)
                 .with("log.cleaner.io.buffer.size", 8192)

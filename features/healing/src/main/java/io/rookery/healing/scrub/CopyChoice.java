@@ -1,0 +1,45 @@
+package io.rookery.healing.scrub;
+
+import io.rookery.log.repair.CompactionTraces;
+import io.rookery.log.segment.SegmentStretch;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * How another replica's copy may take the place of a damaged range. Replicas compact on their own, so the two may
+ * differ, and neither a deleted key nor an aborted record may come back. The best choice comes first.
+ */
+enum CopyChoice {
+    /** It holds the very batches that were lost. */
+    AS_STORED,
+    /** Its source must first remove what this log's compaction would have, as the tombstones for that may be gone here. */
+    CLEANED,
+    /** It may also lack tombstones or markers that this log's earlier records still need, so those are replaced too. */
+    WITH_EARLIER_RECORDS,
+    UNUSABLE;
+
+    /** The traces are empty unless the log is compacted. Finding them is slow, so they are asked for only if needed. */
+    static CopyChoice of(SegmentStretch lost, CopySurvey copy, Supplier<Optional<CompactionTraces>> traces) {
+        if (!copy.missing().isEmpty()) {
+            return UNUSABLE;
+        }
+        // Compaction only removes, and two logs remove the same records in the same order.
+        if (copy.bytes() == lost.bytes()) {
+            return AS_STORED;
+        }
+        Optional<CompactionTraces> own = traces.get();
+        if (own.isEmpty()) {
+            return copy.hasGaps() ? UNUSABLE : AS_STORED;
+        }
+        // One source could give a value, and the next lack its tombstone.
+        if (copy.sources().size() > 1) {
+            return UNUSABLE;
+        }
+        // Gaps beyond what the source has cleaned itself were copied from its leader, and may have held anything.
+        boolean mayLackTombstones = (copy.hasGaps() || copy.thinned())
+                && (lost.baseOffset() < copy.tombstonesGoneBelow() || lost.endOffset() > copy.cleanedOffset());
+        boolean needsThem = own.get().cleanedOffset() < lost.endOffset()
+                || !copy.markers().containsAll(own.get().openTransactions());
+        return mayLackTombstones && needsThem ? WITH_EARLIER_RECORDS : CLEANED;
+    }
+}
