@@ -4,6 +4,8 @@ import io.rookery.cli.console.CommandException;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.AlterHealingRequest;
+import io.rookery.protocol.message.Api;
+import io.rookery.protocol.message.ApiVersionsRequest;
 import io.rookery.protocol.message.DescribeHealingRequest;
 import io.rookery.protocol.message.DescribeHealingResponse;
 import io.rookery.protocol.message.ListPartitionReassignmentsRequest;
@@ -17,12 +19,14 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Asks the controller what the admin client cannot: what Rookery has added to Kafka's requests, and its own. */
 public record ControllerCalls(AdminConnection connection) {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(200);
+    private static final int API_VERSIONS_VERSION = 3;
     // The controller may be frozen, and soon be replaced.
     private static final int ATTEMPT_MILLIS = 10_000;
     // Any controller answers this. One that is Kafka's, or an earlier Rookery's, skips the tag and leaves out the
@@ -34,13 +38,26 @@ public record ControllerCalls(AdminConnection connection) {
      * What the controller does beyond Kafka's.
      *
      * @param heals whether it heals the cluster, and keeps drained brokers empty
-     * @param ownsThrottles whether a reassignment can carry its throttle, which then ends with it
      */
-    public record Abilities(boolean heals, boolean ownsThrottles, List<Integer> drained) {}
+    public record Abilities(boolean heals, List<Integer> drained) {}
 
     public Abilities abilities() {
         var answer = ask(PROBE, found -> new ApiError(found.errorCode(), found.errorMessage()), "ask the controller");
-        return new Abilities(answer.heals(), answer.ownsThrottles(), answer.drainedBrokers());
+        return new Abilities(answer.heals(), answer.drainedBrokers());
+    }
+
+    /** Whether a reassignment can carry its throttle. A broker of Kafka, or of an earlier release, would not keep to it. */
+    public boolean ownsThrottles() {
+        var greeting = new ApiVersionsRequest("rookery", "0", true);
+        return abilities().heals()
+                && new BrokerCalls(connection.cluster(), AdminConnection.BRIEFLY_MILLIS)
+                                .call(
+                                        connection.brokers().values().stream()
+                                                .collect(Collectors.toMap(broker -> broker, broker -> greeting)),
+                                        API_VERSIONS_VERSION)
+                                .values()
+                                .stream()
+                                .allMatch(answer -> answer.ownApiKeys().contains(Api.DESCRIBE_HEALING.key()));
     }
 
     /** For a command that can do without: empty if the controller does not know, may not tell, or does not answer soon. */

@@ -1,9 +1,12 @@
 package io.rookery.cli.heal;
 
 import io.rookery.cli.client.AdminConnection;
+import io.rookery.cli.client.BrokerCalls;
 import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.client.ControllerCalls;
 import io.rookery.cli.console.Console;
+import io.rookery.cli.scrub.DamageListing;
+import io.rookery.protocol.message.DescribeHealingResponse;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -23,7 +26,10 @@ final class HealStatusCommand implements Runnable {
     @Override
     public void run() {
         try (AdminConnection connection = cluster.connect()) {
-            new HealingView(new ControllerCalls(connection).describeHealing("show the healing")).show(console);
+            DescribeHealingResponse status = new ControllerCalls(connection).describeHealing("show the healing");
+            var damage = DamageListing.of(
+                    connection.brokers().values(), new BrokerCalls(cluster, AdminConnection.BRIEFLY_MILLIS));
+            new HealingView(status, damage).show(console);
         }
     }
 }

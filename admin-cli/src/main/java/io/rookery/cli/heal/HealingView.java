@@ -5,6 +5,7 @@ import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Table;
 import io.rookery.cli.console.Words;
+import io.rookery.cli.scrub.DamageListing;
 import io.rookery.protocol.message.DescribeHealingResponse;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -13,50 +14,64 @@ import java.util.List;
 import java.util.Optional;
 
 /** Shows the state of healing: for a person only the parts that have something to say, and for a script all of them. */
-record HealingView(DescribeHealingResponse status) {
+record HealingView(DescribeHealingResponse status, DamageListing damage) {
     private static final int MOST_RECENT_SHOWN = 10;
 
     void show(Console console) {
         Table lost = lost();
         Table running = running();
         Table impaired = impaired();
+        Table damaged = damage.table();
         Object data = Json.object(
-                "paused", status.pause() != null,
-                "pause_reason", Optional.ofNullable(status.pause()).filter(reason -> !reason.isEmpty()),
-                "drained", status.drainedBrokers(),
+                "paused",
+                status.pause() != null,
+                "pause_reason",
+                Optional.ofNullable(status.pause()).filter(reason -> !reason.isEmpty()),
+                "drained",
+                status.drainedBrokers(),
                 "lost",
-                        status.losses().stream()
-                                .map(loss -> Json.object(
-                                        "broker",
-                                        loss.brokerId(),
-                                        "cause",
-                                        cause(loss),
-                                        "replicas",
-                                        loss.replicas(),
-                                        "lost_for_ms",
-                                        loss.lostForMs(),
-                                        "due_in_ms",
-                                        dueInMillis(loss)))
-                                .toList(),
-                "running", running,
+                status.losses().stream()
+                        .map(loss -> Json.object(
+                                "broker",
+                                loss.brokerId(),
+                                "cause",
+                                cause(loss),
+                                "replicas",
+                                loss.replicas(),
+                                "lost_for_ms",
+                                loss.lostForMs(),
+                                "due_in_ms",
+                                dueInMillis(loss)))
+                        .toList(),
+                "running",
+                running,
                 "held_back",
-                        status.holds().stream()
-                                .map(hold -> Json.object(
-                                        "kind",
-                                        hold.owner(),
-                                        "reason",
-                                        hold.reason(),
-                                        "count",
-                                        hold.partitionCount(),
-                                        "partitions",
-                                        hold.partitions()))
-                                .toList(),
-                "impaired", impaired,
-                "handovers", handovers(status.handovers()),
-                "recent", recent(status.recent()));
+                status.holds().stream()
+                        .map(hold -> Json.object(
+                                "kind",
+                                hold.owner(),
+                                "reason",
+                                hold.reason(),
+                                "count",
+                                hold.partitionCount(),
+                                "partitions",
+                                hold.partitions()))
+                        .toList(),
+                "impaired",
+                impaired,
+                "damaged",
+                damaged,
+                "handovers",
+                handovers(status.handovers()),
+                "recent",
+                recent(status.recent()));
         List<Object> paragraphs = new ArrayList<>();
-        paragraphs.add(summary(
-                lost.size() + running.size() + impaired.size() + status.holds().size() == 0));
+        paragraphs.add(summary(lost.size()
+                        + running.size()
+                        + impaired.size()
+                        + damaged.size()
+                        + status.holds().size()
+                == 0));
         if (!status.drainedBrokers().isEmpty()) {
             paragraphs.add("Drained brokers: %s. 'rookery drain --undo' gives one back."
                     .formatted(Words.some(status.drainedBrokers())));
@@ -64,6 +79,7 @@ record HealingView(DescribeHealingResponse status) {
         add(paragraphs, "Lost replicas:", lost);
         add(paragraphs, "Running, with their progress in 'rookery reassign status':", running);
         status.holds().forEach(hold -> paragraphs.add(sentence(hold)));
+        add(paragraphs, damage.describe().strip(), damaged);
         add(paragraphs, "Impaired replicas:", impaired);
         add(paragraphs, "The latest leader hand-overs:", handovers(latest(status.handovers())));
         add(paragraphs, "The latest actions:", recent(latest(status.recent())));

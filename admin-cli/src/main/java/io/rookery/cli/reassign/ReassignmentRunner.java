@@ -80,9 +80,7 @@ final class ReassignmentRunner {
     }
 
     private boolean needsSettings(List<PlannedReassignment> reassignments, Optional<ByteSize> rate) {
-        if (rate.isEmpty()
-                || reassignments.isEmpty()
-                || new ControllerCalls(connection).abilities().ownsThrottles()) {
+        if (rate.isEmpty() || reassignments.isEmpty() || new ControllerCalls(connection).ownsThrottles()) {
             return false;
         }
         console.note(

@@ -11,7 +11,6 @@ import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.ListPartitionReassignmentsRequest;
 import io.rookery.protocol.message.ListPartitionReassignmentsResponse;
-import io.rookery.registry.cluster.LiveBroker;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
@@ -19,8 +18,7 @@ import java.util.stream.Stream;
 /** Answers ListPartitionReassignments. A partition that is not being reassigned, or does not exist, is left out. */
 public record ListReassignmentsHandler(ControllerContext context, ControllerChannelManager channelManager) {
     public static ListPartitionReassignmentsResponse refuse(ApiError error) {
-        return new ListPartitionReassignmentsResponse(
-                0, error.code(), error.message(), List.of(), false, false, List.of());
+        return new ListPartitionReassignmentsResponse(0, error.code(), error.message(), List.of(), false, List.of());
     }
 
     /**
@@ -50,8 +48,6 @@ public record ListReassignmentsHandler(ControllerContext context, ControllerChan
                                                 .map(ListReassignmentsHandler::describe)
                                                 .toList())),
                         request.withHealing(),
-                        request.withHealing()
-                                && context.cluster().brokers().stream().noneMatch(LiveBroker::isKafka),
                         request.withHealing()
                                 ? List.copyOf(context.cluster().healingState().drained())
                                 : List.of())));

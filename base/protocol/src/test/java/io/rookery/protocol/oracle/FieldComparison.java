@@ -26,7 +26,6 @@ final class FieldComparison {
             "throttleBytesPerSecond",
             "withHealing",
             "heals",
-            "ownsThrottles",
             "drainedBrokers",
             "logTopicId",
             "highestEpoch",

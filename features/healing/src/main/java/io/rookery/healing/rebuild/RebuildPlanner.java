@@ -17,10 +17,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Makes one decision, from its arguments alone. Each rebuild is an ordinary reassignment, which drops the lost replica only once a leader has every replica of the target in its ISR. So what needs care here is the dropping of a copy.
+ * Makes one decision, from its arguments alone. Each rebuild is an ordinary reassignment, which drops the lost
+ * replica only once a leader has every replica of the target in its ISR. So what needs care here is the dropping of a copy.
  */
 final class RebuildPlanner {
     private final ClusterFacts cluster;
@@ -119,13 +121,18 @@ final class RebuildPlanner {
         List<Integer> leaving = new ArrayList<>(running.removing());
         leaving.removeAll(running.retained());
         String reason = "";
-        for (int copy : running.adding()) {
+        Predicate<Integer> isBack = broker -> !partition.offline().contains(broker) && !cluster.isDrained(broker);
+        // Of several copies, a broker that is back takes the place of the one in its own rack.
+        List<Optional<String>> racksBack =
+                leaving.stream().filter(isBack).map(cluster::rackOf).toList();
+        List<Integer> copies = running.adding().stream()
+                .sorted(Comparator.comparing(copy -> !racksBack.contains(cluster.rackOf(copy))))
+                .toList();
+        for (int copy : copies) {
             if (partition.holders().contains(copy) || !target.contains(copy) || leaving.isEmpty()) {
                 continue;
             }
-            Optional<Integer> back = leaving.stream()
-                    .filter(broker -> !partition.offline().contains(broker) && !cluster.isDrained(broker))
-                    .findFirst();
+            Optional<Integer> back = leaving.stream().filter(isBack).findFirst();
             if (back.isPresent() || isOnFullDisk(partition, copy)) {
                 Integer restored = back.orElse(leaving.get(0));
                 leaving.remove(restored);

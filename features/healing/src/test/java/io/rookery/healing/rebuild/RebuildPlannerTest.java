@@ -277,6 +277,16 @@ class RebuildPlannerTest {
     }
 
     @Test
+    void theCopyThatGoesIsTheOneInTheRackOfTheBrokerThatReturns() {
+        assertThat(new Sketch()
+                        .racks("abcab")
+                        .running(2, 3, 4, 5)
+                        .partition("orders", 1, rebuilding(List.of(1, 2, 3), 4, 5, 3), List.of(3))
+                        .actions())
+                .containsExactly("orders [4, 2, 3]");
+    }
+
+    @Test
     void aCopyWhoseOwnBrokerIsLostOrFullGivesWay() {
         ReplicaAssignment running = rebuilding(List.of(1, 2, 3), 4, 2, 3);
         assertThat(new Sketch()
