@@ -25,7 +25,7 @@ class CommandPageTest {
 
             <!-- CommandPageTest generates this page from the commands in io.rookery.cli. -->
 
-            Apart from `cluster`, `broker FILE` and `zookeeper`, which run servers, and `takeover`, `znodes` and `user set --broker-config`, which use ZooKeeper, the commands use only Kafka's protocol, so they also work on a Kafka cluster. Only `stray` needs Rookery brokers. [Operations](../operate/operations.md) shows them at work.
+            Apart from `cluster`, `broker FILE` and `zookeeper`, which run servers, and `takeover`, `znodes` and `user set --broker-config`, which use ZooKeeper, the commands use only Kafka's protocol, so they also work on a Kafka cluster. Only `stray`, `scrub`, `heal` and `drain --undo` need Rookery brokers. [Operations](../operate/operations.md) shows them at work.
 
             | Exit code | Meaning |
             |---|---|
