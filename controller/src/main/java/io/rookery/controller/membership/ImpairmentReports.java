@@ -41,7 +41,13 @@ record ImpairmentReports(ControllerContext context, PartitionLeaders leaders, Ha
         List<ControlledPartition> held = context.cluster().partitionsOn(broker).stream()
                 .filter(partition -> !partition.isDeleting())
                 .toList();
-        held.forEach(partition -> partition.noteImpairments(broker, reasons.getOrDefault(partition.id(), Set.of())));
+        for (ControlledPartition partition : held) {
+            boolean changed = partition.noteImpairments(broker, reasons.getOrDefault(partition.id(), Set.of()));
+            if (changed && partition.isReassigning()) {
+                // Its reassignment may have waited for this replica to be mended.
+                context.requestBatch().describe(partition);
+            }
+        }
         return handovers
                 .relieve(held)
                 .thenComposeAsync(

@@ -104,7 +104,7 @@ public final class Reassignments {
         Map<ControlledPartition, ReplicaAssignment> steps = new LinkedHashMap<>();
         accepted.forEach((partition, reassignment) -> {
             ReplicaAssignment next =
-                    isInSync(partition, reassignment.target()) ? reassignment.finished() : reassignment;
+                    canFinish(partition, reassignment.target()) ? reassignment.finished() : reassignment;
             if (!next.equals(partition.assignment())) {
                 steps.put(partition, next);
             }
@@ -191,13 +191,17 @@ public final class Reassignments {
         if (!partition.isReassigning()) {
             return Optional.empty();
         }
-        if (isInSync(partition, current.target())) {
+        if (canFinish(partition, current.target())) {
             return Optional.of(current.finished());
         }
         return Optional.of(current)
                 .filter(assignment -> !assignment.retained().isEmpty())
                 .map(assignment -> RetainedCopies.addTo(assignment, partition, context.cluster()))
                 .filter(next -> next.replicas().size() < current.replicas().size());
+    }
+
+    private boolean canFinish(ControlledPartition partition, List<Integer> target) {
+        return isInSync(partition, target) && !RetainedCopies.areNeededToMend(target, partition, context.cluster());
     }
 
     // Without a leader, the ISR lists brokers that are dead and may never return with their data.

@@ -24,12 +24,26 @@ final class RetainedCopies {
         List<Integer> dropped = partition.replicas().stream()
                 .filter(broker -> !wanted.contains(broker))
                 .toList();
-        ReplicaImpairments impairments = cluster.impairments(partition);
         return next.retaining(partition
                 .state()
-                .map(state ->
-                        needed(dropped, state, broker -> !impairments.of(broker).contains(Impairment.DAMAGED)))
+                .map(state -> needed(dropped, state, isWhole(partition, cluster)))
                 .orElse(List.of()));
+    }
+
+    /** Whether the target is in the ISR but too damaged to do without the other members, from which it is mended. */
+    static boolean areNeededToMend(List<Integer> target, ControlledPartition partition, ClusterState cluster) {
+        long whole = target.stream().filter(isWhole(partition, cluster)).count();
+        return partition
+                .state()
+                .filter(state -> !target.containsAll(state.isr()))
+                .filter(state ->
+                        whole < Math.min(target.size(), state.eligibility().minimumIsr()))
+                .isPresent();
+    }
+
+    private static Predicate<Integer> isWhole(ControlledPartition partition, ClusterState cluster) {
+        ReplicaImpairments impairments = cluster.impairments(partition);
+        return broker -> !impairments.of(broker).contains(Impairment.DAMAGED);
     }
 
     private static List<Integer> needed(List<Integer> dropped, PartitionState state, Predicate<Integer> isWhole) {

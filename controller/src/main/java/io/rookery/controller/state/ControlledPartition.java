@@ -127,14 +127,17 @@ public final class ControlledPartition {
         return impairments;
     }
 
-    public void noteImpairments(int broker, Set<Impairment> reasons) {
+    /** Returns whether they differ from the last that were noted. */
+    public boolean noteImpairments(int broker, Set<Impairment> reasons) {
         owner.checkOwner();
-        if (!impairments.getOrDefault(broker, Set.of()).equals(reasons)) {
+        boolean changed = !impairments.getOrDefault(broker, Set.of()).equals(reasons);
+        if (changed) {
             Map<Integer, Set<Impairment>> next = new HashMap<>(impairments);
             next.put(broker, Set.copyOf(reasons));
             next.values().removeIf(Set::isEmpty);
             impairments = Map.copyOf(next);
         }
+        return changed;
     }
 
     void reassign(ReplicaAssignment next, IntFunction<ReplicaPhase> firstPhase) {

@@ -81,15 +81,53 @@ class RetainedCopiesTest {
     @Test
     void damagedReplicaIsNoCompleteCopy() {
         cluster.kill(4);
-        var damaged = new AlterPartitionRequest.ImpairedTopic("orders", Impairment.DAMAGED.id(), List.of(0));
-        cluster.resultOf(cluster.controller()
-                .alterPartition(
-                        new AlterPartitionRequest(3, cluster.broker(3).epoch(), List.of(), List.of(damaged), false),
-                        3));
+        reportDamage(3, true);
 
         reassign(null);
 
         assertThat(stored().retained()).containsExactly(6);
+    }
+
+    @Test
+    void cancellationEndsOnlyWhenEnoughOfTheOriginIsMended() {
+        reportDamage(3, true);
+        reportDamage(4, true);
+
+        reassign(null);
+        assertThat(withLogs()).containsExactly(2, 3, 4, 6);
+        reportDamage(4, false);
+
+        assertThat(stored()).isEqualTo(ReplicaAssignment.of(List.of(2, 3, 4)));
+    }
+
+    @Test
+    void damagedTargetIsMendedBeforeTheGoodCopiesGo() {
+        reportDamage(3, true);
+
+        reassign(List.of(3));
+        assertThat(withLogs()).containsExactly(2, 3, 4);
+        reportDamage(3, false);
+
+        assertThat(withLogs()).containsExactly(3);
+    }
+
+    @Test
+    void damageDoesNotKeepAReplicaThatCannotMendIt() {
+        cluster.kill(2, 4);
+        reportDamage(3, true);
+        reportDamage(5, true);
+
+        reassign(List.of(3, 5, 6));
+
+        assertThat(stored()).isEqualTo(ReplicaAssignment.of(List.of(3, 5, 6)));
+    }
+
+    private void reportDamage(int broker, boolean damaged) {
+        var topic = new AlterPartitionRequest.ImpairedTopic("orders", Impairment.DAMAGED.id(), List.of(0));
+        var request = new AlterPartitionRequest(
+                broker, cluster.broker(broker).epoch(), List.of(), damaged ? List.of(topic) : List.of(), false);
+        cluster.resultOf(cluster.controller().alterPartition(request, 3));
+        cluster.settle();
     }
 
     private void reassign(@Nullable List<Integer> target) {
