@@ -291,6 +291,28 @@ class HandoverTest {
     }
 
     @Test
+    void recordsThatTheLeaderAcknowledgedAloneBeforeItsRestartAreSetAsideToo() {
+        start(4);
+        cluster.stop(2);
+        cluster.stop(3);
+        assertThat(cluster.newClient().produce(1, orders, 1, "alone")).isEqualTo("NONE@1");
+        cluster.stop(1);
+        cluster.start(1);
+        cluster.awaitLeader(orders, 1);
+        cut(1, 2);
+        cut(1, 3);
+        cluster.start(2, 3);
+        write();
+
+        cluster.heal();
+        cluster.awaitIsr(orders, 1, 2, 3);
+
+        assertThat(cluster.metrics(1).logs().strays().all())
+                .singleElement()
+                .satisfies(stray -> assertThat(stray.offsets().start()).isOne());
+    }
+
+    @Test
     void recordsThatNobodyWasPromisedAreJustCut() {
         start(2);
         cluster.cutFromPeers(1);
@@ -313,6 +335,42 @@ class HandoverTest {
         List<String> written = writeWithLeaderAcksUntilReplaced();
 
         assertThat(written).hasSizeGreaterThan(20).isSubsetOf(cluster.logOn(2, orders));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void slowLeaderWaitsForFollowersThatAreCatchingUpOnWhatItHasAcknowledged(boolean leaveIsr) {
+        cluster.with("replica.fetch.max.bytes", 1).with("replica.lag.time.max.ms", leaveIsr ? 1000 : 30_000);
+        start(2);
+        TopicPartition synced = cluster.newClient().create("synced", List.of(1, 2, 3), "flush.messages=1");
+        cluster.network.delayBy(() -> 40);
+        Trouble.HUNG_SYNCS.inflict(cluster, 1);
+        cluster.newClient().startProduce(1, synced, ALL, batch("hangs"));
+        cluster.simulation.runFor(1000);
+        for (int index = 0; index < 100; index++) {
+            String value = "burst " + index;
+            cluster.newClient().startProduce(1, orders, 1, batch(value)).thenAccept(outcome -> {
+                if (outcome.startsWith("NONE")) {
+                    acknowledged.add(value);
+                }
+            });
+        }
+
+        cluster.awaitLeader(orders, 2);
+
+        assertThat(acknowledged).hasSize(101).isSubsetOf(cluster.logOn(2, orders));
+    }
+
+    @Test
+    void longSyncOfASoleCopyOnAGoodDiskMovesNothing() {
+        start(2);
+        TopicPartition alone = cluster.newClient().create("alone", List.of(1));
+        cluster.newClient().produce(1, alone, ALL, "first");
+
+        cluster.metrics(1).replicas().get(alone).progress().flushes().begin();
+
+        assertNothingMoves();
+        assertThat(metric(1, "rookery_peer_checks_total")).isPositive();
     }
 
     @Test

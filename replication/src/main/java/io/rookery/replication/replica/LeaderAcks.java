@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -16,6 +17,8 @@ public final class LeaderAcks {
     private volatile CompletableFuture<Void> hold = completedFuture(null);
     private volatile long endOffset;
     private volatile boolean expectsHandover;
+    private volatile long awaitedOffset;
+    private final AtomicBoolean caughtUpFurther = new AtomicBoolean();
 
     /** Completes when the leader may again acknowledge a write that only it has. */
     public CompletableFuture<Void> hold() {
@@ -37,7 +40,17 @@ public final class LeaderAcks {
         expectsHandover = expected;
     }
 
-    /** Where the last such write ends. */
+    /** From now on, notes whether followers are copying the writes that have been acknowledged so far. */
+    public void awaitCopies() {
+        awaitedOffset = endOffset;
+    }
+
+    /** Whether, since the last call, a follower that could take over has copied some of those, and still lacked others. */
+    public boolean takeCatchUp() {
+        return caughtUpFurther.getAndSet(false);
+    }
+
+    /** No such write ends later. */
     public long endOffset() {
         return endOffset;
     }
@@ -60,10 +73,19 @@ public final class LeaderAcks {
         endOffset = logEnd;
     }
 
+    boolean awaitsCopyOf(long offset) {
+        return offset < awaitedOffset;
+    }
+
+    void onCatchUp() {
+        caughtUpFurther.set(true);
+    }
+
     void onStepDown() {
         if (expectsHandover || !hold.isDone()) {
             keepBelow(endOffset);
         }
         endOffset = 0;
+        awaitedOffset = 0;
     }
 }

@@ -81,6 +81,10 @@ final class LeaderState {
         return followers.stream().map(FollowerProgress::position).toList();
     }
 
+    boolean isFurtherThanBefore(FollowerPosition position) {
+        return position.endOffset() > follower(position.brokerId()).position().endOffset();
+    }
+
     List<FollowerPosition> inSyncFollowers() {
         return followers.stream()
                 .filter(follower -> isr.contains(follower.brokerId()))

@@ -154,6 +154,10 @@ public final class Replica {
         synchronized (this) {
             log.beginEpoch(leaderAndIsr.term().epoch());
             progress.beginTerm();
+            if (leaderState == null) {
+                // Any of its records may have been acknowledged without the followers, for example before a restart.
+                leaderAcks.onAppend(log.endOffset());
+            }
             leaderState = new LeaderState(leaderAndIsr, log.endOffset(), now());
             term = leaderAndIsr.term();
         }
@@ -343,6 +347,12 @@ public final class Replica {
             LeaderState current = leaderState();
             // A leader that is fetched from has missed nothing, which matters if it comes back as a follower.
             log.noteFetch();
+            // One that is below the high watermark cannot take over, so no hand-over waits for it.
+            if (leaderAcks.awaitsCopyOf(position.endOffset())
+                    && position.endOffset() >= log.highWatermark()
+                    && current.isFurtherThanBefore(position)) {
+                leaderAcks.onCatchUp();
+            }
             // One that joins an impaired leader takes over at once, so it needs what acks=1 has acknowledged too.
             long needed = Math.max(log.highWatermark(), isImpaired() ? current.copiedOffset() : 0);
             status = current.fetched(position, log.endOffset(), needed, now());

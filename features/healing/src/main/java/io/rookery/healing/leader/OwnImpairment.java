@@ -13,6 +13,7 @@ import io.rookery.replication.replica.Replicas;
 import io.rookery.runtime.Stages;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletionStage;
@@ -38,6 +39,7 @@ final class OwnImpairment {
     private @Nullable ImpairedBroker published;
     private List<Replica> leaders = List.of();
     private int handoverTicksLeft;
+    private int catchUpTicksLeft;
     private boolean ofDisk;
 
     OwnImpairment(
@@ -95,6 +97,7 @@ final class OwnImpairment {
                     .sorted(Comparator.comparing(Replica::id))
                     .toList();
             stalls.holdAcksForHandover(leaders);
+            leaders.forEach(leader -> leader.leaderAcks().awaitCopies());
             storedLeaders.expectHandoverOf(leaders);
             handoverTicksLeft = WatchedReplica.MAX_HOLD_TICKS;
         }
@@ -120,13 +123,28 @@ final class OwnImpairment {
         endIfRecovered(true);
     }
 
-    /** A slow broker's report goes out only now, so that its followers have had time to copy all that it has acknowledged. */
+    /** A slow broker's report goes out only now, once its followers have copied all of its acknowledged writes that they can. */
     void tick() {
+        if (!Objects.equals(report, published) && areFollowersCatchingUp()) {
+            stalls.holdAcksForHandover(leaders);
+            return;
+        }
         publish();
         if (handoverTicksLeft > 0) {
             handoverTicksLeft--;
             storedLeaders.catchUp(leaders);
         }
+    }
+
+    // The longer they have been at it, the longer a gap between their fetches may be.
+    private boolean areFollowersCatchingUp() {
+        boolean any = false;
+        for (Replica leader : leaders) {
+            any |= leader.leaderAcks().takeCatchUp();
+        }
+        catchUpTicksLeft =
+                any ? Math.min(Backlog.STALL_TICKS, catchUpTicksLeft + 1) : Math.max(0, catchUpTicksLeft - 1);
+        return catchUpTicksLeft > 0;
     }
 
     private void publish() {

@@ -21,6 +21,7 @@ final class WatchedReplica {
     private int holdTicksLeft;
     private int forcedTicksLeft;
     private boolean doubted;
+    private boolean replicatedFlushStalled;
 
     WatchedReplica(Replica replica) {
         this.replica = replica;
@@ -37,6 +38,7 @@ final class WatchedReplica {
         appends.sample(progress.appends().begun(), progress.appends().ended());
         rolls.sample(progress.rolls().begun(), progress.rolls().ended());
         flushes.sample(progress.flushes().begun(), progress.flushes().ended());
+        replicatedFlushStalled = flushes.isStalled() && hasFollowers.getAsBoolean();
         if (replica.isLeader()) {
             // While one follower keeps up, it is the others that are at fault.
             long copied = Math.max(replica.log().highWatermark(), progress.bestFollowerOffset());
@@ -66,12 +68,15 @@ final class WatchedReplica {
     }
 
     boolean isDiskStalled() {
-        return isWriteStalled() || rolls.isStalled();
+        return isAppendStalled() || flushes.isStalled();
     }
 
-    /** Unlike a roll, these do not wait for the sync of a whole segment, which takes long on any busy disk. */
+    /**
+     * Leaves out a roll, and the flush of a replica that is alone in its ISR. Those may sync a whole segment, which takes
+     * long on any busy disk.
+     */
     boolean isWriteStalled() {
-        return appends.isStalled() || flushes.isStalled();
+        return appends.isStalled() || replicatedFlushStalled;
     }
 
     boolean areFollowersStalled() {
