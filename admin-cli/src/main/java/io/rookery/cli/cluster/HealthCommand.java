@@ -252,6 +252,7 @@ public final class HealthCommand implements Callable<Integer> {
         String notes = absent + coordination.describe() + onDisks + few + aside(strays);
         if (!disks.damage().isEmpty()) {
             console.tell(disks.damage().table());
+            console.tell("");
         }
         if (problems.isEmpty()) {
             console.show(data, (healthy ? "Healthy: " : "Not healthy: ") + size + "." + notes);

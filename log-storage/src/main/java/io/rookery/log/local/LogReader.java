@@ -108,7 +108,7 @@ final class LogReader {
             SegmentView part = view.of(segment);
             try (CheckedScanner batches =
                     part.scanFrom(offset, Math.max(BatchScanner.HEADERS, Math.min(maxBytes, CHECK_BYTES)))) {
-                part.prefetch(batches.position(), maxBytes);
+
                 SegmentStretch first = batches.nextReaching(offset);
                 if (first == null) {
                     continue;
@@ -119,6 +119,7 @@ final class LogReader {
                 if (first.endOffset() > limit || (first.bytes() > maxBytes && !atLeastOneBatch)) {
                     return new LogRead(Records.EMPTY, first.endOffset() <= limit);
                 }
+                part.prefetch(first.to(), maxBytes - first.bytes());
                 Span span = extend(view, part, batches, first, limit, maxBytes);
                 List<AbortedTransaction> aborts = withAborts
                         ? view.segments().abortsIn(offset, span.last().endOffset())

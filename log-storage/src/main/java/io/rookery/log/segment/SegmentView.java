@@ -48,10 +48,14 @@ public record SegmentView(
 
     /** Asks the device for a stretch in one go. If it cannot be read, a scan finds the place. */
     public void prefetch(int position, int maxBytes) throws IOException {
+        int length = Math.min(maxBytes, size - position);
+        if (length <= 0) {
+            return;
+        }
         CachedFile data = segment.data;
         DiskFile file = data.acquire();
         try {
-            data.disk().prefetch(file, position, Math.min(maxBytes, size - position));
+            data.disk().prefetch(file, position, length);
         } catch (IOException failure) {
             BadSectors.requireLocal(data, failure);
         } finally {
