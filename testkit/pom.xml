@@ -90,7 +90,7 @@
                     <exclude>META-INF/maven/**</exclude>
                     <exclude>META-INF/native-image/**</exclude>
                     <exclude>META-INF/proguard/**</exclude>
-                    <exclude>%regex[META-INF/services/(?!io\.rookery\.).*]</exclude>
+                    <exclude>%regex[META-INF/services/(?!io[.]rookery[.]).*]</exclude>
                     <exclude>META-INF/versions/**</exclude>
                     <!-- Copies of the Apache License, which is added once below. -->
                     <exclude>META-INF/LICENSE</exclude>
