@@ -3,8 +3,11 @@ package io.rookery.replication;
 import static io.rookery.simulator.SimulatedClient.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Impairment;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
+import io.rookery.protocol.message.AlterPartitionRequest;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.runtime.DiskShortage;
 import io.rookery.runtime.MemoryDisk;
@@ -60,6 +63,25 @@ class FullDiskTest {
 
         cluster.disk(3).occupy(0);
         cluster.awaitIsr(orders, 1, 2, 3);
+    }
+
+    @Test
+    void aReportThatArrivesAfterALaterOneIsIgnored() {
+        leave(3, 0);
+        cluster.awaitIsr(orders, 1, 2);
+        cluster.disk(3).occupy(0);
+        cluster.awaitIsr(orders, 1, 2, 3);
+
+        var timedOut = AlterPartitionRequest.builder()
+                .brokerId(3)
+                .brokerEpoch(cluster.metrics(3).context().otherBrokers().brokerEpoch())
+                .impairedReplicas(List.of(
+                        new AlterPartitionRequest.ImpairedTopic("orders", Impairment.FULL_DISK.id(), List.of(0))))
+                .reportNumber(1);
+        assertThat(cluster.newClient().call(4, timedOut.build()).errorCode()).isEqualTo(ErrorCode.NONE);
+        cluster.simulation.runFor(SOON);
+
+        assertThat(cluster.isr(orders)).containsExactly(1, 2, 3);
     }
 
     @Test

@@ -43,6 +43,7 @@ final class ImpairmentReporter implements AutoCloseable {
     private int fullDirectories;
     private boolean gainedRoom;
     private int checksSinceReport;
+    private long reportNumber;
     private boolean busy;
 
     ImpairmentReporter(
@@ -136,6 +137,7 @@ final class ImpairmentReporter implements AutoCloseable {
                 .brokerId(brokerId)
                 .brokerEpoch(connections.brokerEpoch())
                 .impairedReplicas(report)
+                .reportNumber(++reportNumber)
                 .hasRoomAgain(gainedRoom && logs.isWhollyOnline())
                 .build();
         connections

@@ -177,11 +177,15 @@ public record StrayLogReconciler(
         BiPredicate<Integer, Integer> movedAway =
                 (partition, lastEpoch) -> lastEpoch <= epochs.getOrDefault(partition, Integer.MIN_VALUE);
 
-        List<StopReplicaCommand> orders = held.stream()
+        List<Log> removed = held.stream()
                 .flatMap(id -> logs.find(id).stream())
                 .filter(log -> log.topicId().equals(removal.topicId())
                         || (log.topicId().isZero() && log.endOffset() == 0))
                 .filter(log -> deleted || movedAway.test(log.partition().partition(), log.latestEpoch()))
+                .toList();
+        // While the metadata lists the replica, older commands may follow, and would have it lead with an empty log.
+        List<StopReplicaCommand> orders = removed.stream()
+                .filter(this::isDisowned)
                 .map(log -> new StopReplicaCommand(
                         log.partition(),
                         deleted
@@ -211,6 +215,6 @@ public record StrayLogReconciler(
                 logs.strays().delete(stray.path());
             }
         }
-        return stopped && topic.isReadable();
+        return stopped && orders.size() == removed.size() && topic.isReadable();
     }
 }

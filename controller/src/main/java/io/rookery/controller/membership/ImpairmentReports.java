@@ -22,10 +22,11 @@ import java.util.concurrent.CompletionStage;
  * it has any, so a new controller soon knows them.
  */
 record ImpairmentReports(ControllerContext context, PartitionLeaders leaders, Handovers handovers) {
-    /** Does nothing for a request without a report. */
+    /** Does nothing for a request without a report, or with one that a later one has overtaken. */
     CompletionStage<Void> takeReport(AlterPartitionRequest request) {
         List<AlterPartitionRequest.ImpairedTopic> report = request.impairedReplicas();
-        if (report == null) {
+        if (report == null
+                || !context.cluster().noteReport(request.brokerId(), request.brokerEpoch(), request.reportNumber())) {
             return completedFuture(null);
         }
         Map<TopicPartition, Set<Impairment>> reasons = new HashMap<>();

@@ -25,11 +25,14 @@ import java.util.TreeMap;
 
 /** The brokers and topics as one controller knows them. Only its event queue touches this, which each change checks. */
 public final class ClusterState {
+    private record ReportNumber(long brokerEpoch, long number) {}
+
     private final NavigableMap<Integer, LiveBroker> brokers = new TreeMap<>();
     private final Set<Integer> leaving = new HashSet<>();
     private final Map<String, ControlledTopic> topics = new LinkedHashMap<>();
     private final Map<Uuid, ControlledTopic> topicsById = new HashMap<>();
     private final Map<String, String> namesByCollisionKey = new HashMap<>();
+    private final Map<Integer, ReportNumber> latestReports = new HashMap<>();
     private List<ImpairedBroker> impairedBrokers = List.of();
     private final BrokerLoad load = new BrokerLoad();
     private final MinimumIsrs minimumIsrs;
@@ -172,6 +175,18 @@ public final class ClusterState {
     /** Whether the broker says that it is slow or cut off, from whichever others. */
     public boolean isImpaired(int broker) {
         return impairedBrokers.stream().anyMatch(report -> report.id() == broker && isCurrent(report));
+    }
+
+    /** Notes the number of a live broker's report of impaired replicas. False if it has sent a higher one in its epoch. */
+    public boolean noteReport(int broker, long brokerEpoch, long number) {
+        owner.checkOwner();
+        var report = new ReportNumber(brokerEpoch, number);
+        ReportNumber latest = latestReports.getOrDefault(broker, report);
+        if (latest.brokerEpoch() == report.brokerEpoch() && latest.number() > number) {
+            return false;
+        }
+        latestReports.put(broker, report);
+        return true;
     }
 
     public void noteImpairedBrokers(List<ImpairedBroker> reports) {

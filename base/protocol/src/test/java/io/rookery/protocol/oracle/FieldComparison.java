@@ -36,7 +36,8 @@ final class FieldComparison {
             "withOwnApis",
             "ownApiKeys",
             "impairedReplicas",
-            "hasRoomAgain");
+            "hasRoomAgain",
+            "reportNumber");
 
     private static final Map<String, String> RENAMED_AFTER_3_9 = Map.of("generationId", "generationIdOrMemberEpoch");
 
