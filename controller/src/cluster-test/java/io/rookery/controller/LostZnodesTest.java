@@ -255,6 +255,22 @@ class LostZnodesTest {
     }
 
     @Test
+    void anEmptyPartitionThatLosesItsStateTwiceRepeatsNoEpoch() {
+        TopicPartition empty = client.create("empty", List.of(1));
+        int before = -1;
+        for (int loss = 0; loss < 2; loss++) {
+            stopAll();
+            cluster.zooKeeper.delete("/brokers/topics/empty/partitions/0/state");
+            cluster.replaceDisk(1);
+            cluster.start(4, 1, 2, 3).awaitLeader(empty, 1);
+
+            int epoch = cluster.state(empty).path("leader_epoch").asInt();
+            assertThat(epoch).isGreaterThan(before);
+            before = epoch;
+        }
+    }
+
+    @Test
     void followersKeepWhatAnEmptyLeaderMakesThemCut() {
         stopAll();
         cluster.replaceDisk(1);

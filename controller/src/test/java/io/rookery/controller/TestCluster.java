@@ -226,7 +226,8 @@ public final class TestCluster {
                 broker(state.leader()).epoch(),
                 List.of(new AlterPartitionRequest.Topic("", layout(topic).id(), List.of(requested))),
                 null,
-                false);
+                false,
+                0);
         return resultOf(controller().alterPartition(request, 2))
                 .topics()
                 .get(0)

@@ -33,7 +33,9 @@ final class ResolvedSettings {
 
     @SuppressWarnings("unchecked") // A setting is only ever stored with what its own type has read.
     <T> ResolvedValue<T> resolved(Setting<T> setting) {
-        return (ResolvedValue<T>) requireNonNull(overrides.getOrDefault(setting, broker.get(setting)));
+        return (ResolvedValue<T>) requireNonNull(
+                overrides.getOrDefault(setting, broker.get(setting)),
+                "A FeatureSettings class is missing from META-INF/services");
     }
 
     <T> T get(Setting<T> setting) {

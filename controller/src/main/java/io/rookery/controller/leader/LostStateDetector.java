@@ -30,6 +30,7 @@ final class LostStateDetector {
 
     // Epochs in which nothing was written are on no disk, but clients remember them and ignore any lower one.
     private static final int EPOCH_MARGIN = 1000;
+    private static final int MAX_MARGINS = 1_000_000;
 
     private final ControllerContext context;
     private final ControllerChannelManager channelManager;
@@ -89,7 +90,7 @@ final class LostStateDetector {
                         context.events());
     }
 
-    private static void decide(ControlledPartition partition, boolean hasNode, LogInventory inventory) {
+    private void decide(ControlledPartition partition, boolean hasNode, LogInventory inventory) {
         OptionalInt highest = inventory.of(partition.id()).stream()
                 .filter(log -> log.topicId().equals(partition.topicId()) || log.predatesIds() || log.hidesId())
                 .mapToInt(LogInventory.Entry::leaderEpoch)
@@ -102,7 +103,9 @@ final class LostStateDetector {
                 "{} has been served before, and has no state in ZooKeeper. Its longest log will lead, once brokers {} are all up.",
                 partition,
                 partition.replicas());
-        partition.startAt(highest.orElse(0) + EPOCH_MARGIN);
+        // Empty logs remember no epoch, so each controller starts above where its predecessors did.
+        int floor = Math.min(context.epoch() - 1, MAX_MARGINS) * EPOCH_MARGIN;
+        partition.startAt(Math.max(highest.orElse(0), floor) + EPOCH_MARGIN);
     }
 
     private static boolean isInDoubt(ControlledPartition partition) {

@@ -41,7 +41,7 @@ class BrokerRequestsTest {
                                         .toList());
         var topic = new AlterPartitionRequest.Topic(
                 version < 2 ? "orders" : "", version < 2 ? Uuid.ZERO : topicId, List.of(topicRequest.build()));
-        return new AlterPartitionRequest(2, cluster.broker(2).epoch(), List.of(topic), null, false);
+        return new AlterPartitionRequest(2, cluster.broker(2).epoch(), List.of(topic), null, false, 0);
     }
 
     private AlterPartitionResponse.Partition send(AlterPartitionRequest request, int version) {

@@ -273,7 +273,8 @@ class ReassignmentTest {
                                 cluster.broker(2).epoch(),
                                 List.of(new AlterPartitionRequest.Topic("", id, proposals)),
                                 null,
-                                false),
+                                false,
+                                0),
                         2);
         cluster.settle();
 

@@ -125,7 +125,7 @@ class RetainedCopiesTest {
     private void reportDamage(int broker, boolean damaged) {
         var topic = new AlterPartitionRequest.ImpairedTopic("orders", Impairment.DAMAGED.id(), List.of(0));
         var request = new AlterPartitionRequest(
-                broker, cluster.broker(broker).epoch(), List.of(), damaged ? List.of(topic) : List.of(), false);
+                broker, cluster.broker(broker).epoch(), List.of(), damaged ? List.of(topic) : List.of(), false, 0);
         cluster.resultOf(cluster.controller().alterPartition(request, 3));
         cluster.settle();
     }
