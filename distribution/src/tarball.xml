@@ -52,6 +52,8 @@
       <useProjectArtifact>false</useProjectArtifact>
       <excludes>
         <exclude>io.rookery:rookery-admin-cli</exclude>
+        <!-- Only compilers read it, but this plugin finds it through Guava. -->
+        <exclude>com.google.errorprone:error_prone_annotations</exclude>
       </excludes>
       <outputDirectory>lib</outputDirectory>
       <fileMode>0644</fileMode>
