@@ -55,7 +55,7 @@ final class ReassignStartCommand implements Runnable {
 
     @Option(
             names = "--wait",
-            description = "Show progress until the reassignments end, then elect the preferred leaders .")
+            description = "Show progress until the reassignments end, then elect the preferred leaders.")
     boolean await;
 
     @Override

@@ -22,7 +22,7 @@ final class ReassignStatusCommand implements Runnable {
     @Mixin
     Console console;
 
-    @Option(names = "--wait", description = "Show progress until they end, then elect their preferred leaders .")
+    @Option(names = "--wait", description = "Show progress until they end, then elect their preferred leaders.")
     boolean await;
 
     @Override

@@ -27,7 +27,8 @@ public record ReplicaControlModule(
     public List<Route> routes() {
         MetadataCache metadata = context.metadata();
         String listener = context.settings().interBrokerListener();
-        var strays = new StrayLogReconciler(context.brokerId(), queue, metadata, logs, replicas, context.registry());
+        var strays = new StrayLogReconciler(
+                context.brokerId(), queue, metadata, logs, replicas, context.registry(), new LeaderComparison(context));
         return List.of(
                 new LeaderAndIsrHandler(queue, replicas, topics, strays, backup::include, metadata, listener)
                         .route(registrationCheck),

@@ -35,17 +35,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deals with the logs for which this broker has no replica. Those that the controller has recorded as removed are deleted.
+ * Deals with the logs for which this broker has no replica. Those that the controller has recorded as removed are deleted,
+ * but if it has removed them unasked, only as far as their leaders have the records.
  * The others are set aside, if the controller's metadata and ZooKeeper agree that they are not wanted here. ZooKeeper is
  * read outside the control queue, so commands do not wait for it.
  */
-public record StrayLogReconciler(
+record StrayLogReconciler(
         int brokerId,
         ControlQueue queue,
         MetadataCache metadata,
         LogManager logs,
         ReplicaManager replicas,
-        Registry registry) {
+        Registry registry,
+        LeaderComparison leaders) {
     private static final Logger LOG = LoggerFactory.getLogger(StrayLogReconciler.class);
 
     /** A log, and its replica's leader and epoch before ZooKeeper was read. Later ones overrule what was read. */
@@ -86,7 +88,9 @@ public record StrayLogReconciler(
         registry.catchUp()
                 .thenCompose(current -> store.read(brokerId))
                 .thenCompose(records -> readTopics(suspects, records)
-                        .thenCompose(topics -> queue.submit(() -> completedFuture(dispose(suspects, records, topics)))))
+                        .thenCompose(topics -> leaders.sharedEnds(unconfirmedLogs(records))
+                                .thenCompose(ends ->
+                                        queue.submit(() -> completedFuture(dispose(suspects, records, topics, ends))))))
                 .thenCompose(store::clear)
                 .exceptionally(failure -> {
                     LOG.warn(
@@ -94,6 +98,15 @@ public record StrayLogReconciler(
                             Stages.cause(failure).getMessage());
                     return null;
                 });
+    }
+
+    private List<Log> unconfirmedLogs(List<ReplicaRemovalStore.Stored> records) {
+        return records.stream()
+                .map(ReplicaRemovalStore.Stored::removal)
+                .flatMap(removal ->
+                        removal.unconfirmed().stream().map(index -> new TopicPartition(removal.topic(), index)))
+                .flatMap(id -> logs.find(id).stream())
+                .toList();
     }
 
     private Optional<Suspect> suspect(TopicPartition id) {
@@ -138,14 +151,17 @@ public record StrayLogReconciler(
 
     /** Returns the records that are done with. */
     private List<ReplicaRemovalStore.Stored> dispose(
-            List<Suspect> suspects, List<ReplicaRemovalStore.Stored> records, Function<String, StoredTopic> topics) {
+            List<Suspect> suspects,
+            List<ReplicaRemovalStore.Stored> records,
+            Function<String, StoredTopic> topics,
+            Map<Log, Long> sharedEnds) {
         Map<String, List<TopicPartition>> held = records.isEmpty()
                 ? Map.of()
                 : logs.partitions().stream().collect(Collectors.groupingBy(TopicPartition::topic));
         List<ReplicaRemovalStore.Stored> done = new ArrayList<>();
         for (ReplicaRemovalStore.Stored stored : records) {
             String name = stored.removal().topic();
-            if (carryOut(stored.removal(), topics.apply(name), held.getOrDefault(name, List.of()))) {
+            if (carryOut(stored.removal(), topics.apply(name), held.getOrDefault(name, List.of()), sharedEnds)) {
                 done.add(stored);
             }
         }
@@ -158,7 +174,7 @@ public record StrayLogReconciler(
                 .toList();
         if (!unassigned.isEmpty()) {
             LOG.warn(
-                    "Setting aside {} logs, such as {}: ZooKeeper has no replica for them on broker {}, and no record of their removal. See `rookery stray list`.",
+                    "Setting aside {} logs, such as {}: ZooKeeper has no replica for them on broker {}, and nothing shows that their records may be deleted. See `rookery stray list`.",
                     unassigned.size(),
                     unassigned.get(0),
                     brokerId);
@@ -169,7 +185,8 @@ public record StrayLogReconciler(
     }
 
     /** Returns whether nothing is left to do. */
-    private boolean carryOut(ReplicaRemoval removal, StoredTopic topic, List<TopicPartition> held) {
+    private boolean carryOut(
+            ReplicaRemoval removal, StoredTopic topic, List<TopicPartition> held, Map<Log, Long> sharedEnds) {
         // A deletion whose mark was taken back has not happened.
         boolean deleted = removal.topicDeleted() && !(topic.isLive() && topic.mayBe(removal.topicId()));
         Map<Integer, Integer> epochs = new TreeMap<>(removal.leaderEpochs());
@@ -186,6 +203,9 @@ public record StrayLogReconciler(
         // While the metadata lists the replica, older commands may follow, and would have it lead with an empty log.
         List<StopReplicaCommand> orders = removed.stream()
                 .filter(this::isDisowned)
+                .filter(log -> deleted
+                        || !removal.unconfirmed().contains(log.partition().partition())
+                        || keepWhatLeaderLacks(log, sharedEnds))
                 .map(log -> new StopReplicaCommand(
                         log.partition(),
                         deleted
@@ -209,6 +229,8 @@ public record StrayLogReconciler(
             if (ofTopic
                     && (deleted
                             || (stray.cause() == StrayLog.Cause.UNASSIGNED
+                                    && !removal.unconfirmed()
+                                            .contains(stray.partition().partition())
                                     && movedAway.test(
                                             stray.partition().partition(),
                                             stray.offsets().lastEpoch())))) {
@@ -216,5 +238,17 @@ public record StrayLogReconciler(
             }
         }
         return stopped && orders.size() == removed.size() && topic.isReadable();
+    }
+
+    /** Returns whether the rest may be deleted. A replica that has a role is left to the controller's order. */
+    private boolean keepWhatLeaderLacks(Log log, Map<Log, Long> sharedEnds) {
+        Long shared = log.startOffset() == log.endOffset() ? Long.valueOf(log.endOffset()) : sharedEnds.get(log);
+        if (shared == null || replicas.replicas().find(log.partition()).isPresent()) {
+            return false;
+        }
+        if (shared < log.endOffset()) {
+            log.setAsideFrom(shared);
+        }
+        return true;
     }
 }

@@ -47,7 +47,7 @@ public final class ProvisionalAssignments {
         topic.layout()
                 .provisionalFactor()
                 .ifPresent(factor -> LOG.info(
-                        "Topic {} has replication factor {}, as no more brokers are running. It gains replicas as brokers join, until it has {}",
+                        "Topic {} has replication factor {}, as no more brokers are running that are not drained. It gains replicas as brokers join or are given back, until it has {}",
                         topic.name(),
                         factor,
                         ReplicationFactor.DEFAULT));

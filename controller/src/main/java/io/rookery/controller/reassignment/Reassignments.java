@@ -11,6 +11,7 @@ import io.rookery.protocol.ApiError;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.topics.PartitionState;
+import io.rookery.registry.topics.ReassignmentOwner;
 import io.rookery.registry.topics.ReplicaAssignment;
 import io.rookery.registry.topics.ReplicaRemoval;
 import io.rookery.registry.topics.ReplicaRemovalStore;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
@@ -154,21 +156,37 @@ public final class Reassignments {
         Map<Map.Entry<Integer, Uuid>, ReplicaRemovalStore.Order> orders = new LinkedHashMap<>();
         steps.forEach((partition, next) -> dropped(partition, next).stream()
                 .filter(context.cluster()::mayReadRemovals)
-                .forEach(broker -> orders.computeIfAbsent(
-                                Map.entry(broker, partition.topicId()),
-                                any -> new ReplicaRemovalStore.Order(
-                                        broker,
-                                        new ReplicaRemoval(
-                                                partition.id().topic(), partition.topicId(), false, new TreeMap<>())))
-                        .removal()
-                        .leaderEpochs()
-                        .put(
-                                partition.id().partition(),
-                                partition
-                                        .state()
-                                        .map(PartitionState::leaderEpoch)
-                                        .orElse(-1))));
+                .forEach(broker -> {
+                    ReplicaRemoval removal = orders.computeIfAbsent(
+                                    Map.entry(broker, partition.topicId()),
+                                    any -> new ReplicaRemovalStore.Order(
+                                            broker,
+                                            new ReplicaRemoval(
+                                                    partition.id().topic(),
+                                                    partition.topicId(),
+                                                    false,
+                                                    new TreeMap<>(),
+                                                    new TreeSet<>())))
+                            .removal();
+                    int index = partition.id().partition();
+                    removal.leaderEpochs()
+                            .put(
+                                    index,
+                                    partition
+                                            .state()
+                                            .map(PartitionState::leaderEpoch)
+                                            .orElse(-1));
+                    if (isGivenUpUnseen(partition, broker)) {
+                        removal.unconfirmed().add(index);
+                    }
+                }));
         return List.copyOf(orders.values());
+    }
+
+    // A replica that follows has already set aside what its leader lacks.
+    private static boolean isGivenUpUnseen(ControlledPartition partition, int broker) {
+        return partition.assignment().owner() != ReassignmentOwner.REQUEST
+                && !partition.phaseOf(broker).isServing();
     }
 
     private static Map<String, TopicLayout> layouts(Map<ControlledPartition, ReplicaAssignment> steps) {

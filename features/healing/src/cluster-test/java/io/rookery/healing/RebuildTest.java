@@ -5,6 +5,7 @@ import static io.rookery.simulator.ControllerClient.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.api.metadata.InternalTopics;
+import io.rookery.log.stray.StrayLog;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -69,6 +70,48 @@ class RebuildTest {
         restart(2);
         assertThat(cluster.disk(2).list(Path.of("/data"))).doesNotContain("orders-0");
         assertThat(cluster.metrics(2).logs().strays().all()).isEmpty();
+    }
+
+    @Test
+    void whatOnlyTheGoneBrokerHadAtAnUncleanElectionIsSetAsideWhenItReturns() throws IOException {
+        cluster.start(1, 2, 3, 4);
+        client.create("orders", List.of(2, 3), "unclean.leader.election.enable=true", "min.insync.replicas=1");
+        write(3);
+        cluster.stop(3);
+        cluster.awaitIsr(ORDERS, 2);
+        write(2);
+        lose(2);
+        restart(3);
+        write(4);
+        cluster.simulation.runFor(WAIT_MILLIS + 4000);
+        assertThat(stored().replicas()).doesNotContain(2);
+
+        restart(2);
+        assertThat(cluster.disk(2).list(Path.of("/data"))).doesNotContain("orders-0");
+        assertThat(cluster.metrics(2).logs().strays().all()).singleElement().satisfies(stray -> {
+            assertThat(stray.cause()).isEqualTo(StrayLog.Cause.TRUNCATED);
+            assertThat(stray.offsets().start()).isEqualTo(3);
+            assertThat(stray.offsets().end()).isEqualTo(5);
+        });
+    }
+
+    @Test
+    void aRebuiltLogIsSetAsideWholeIfNoLeaderCanVouchForIt() {
+        cluster.start(1, 2, 3, 4);
+        client.create("orders", List.of(2, 3));
+        write(3);
+        alter(AlterHealingRequest.builder().drain(List.of(1)));
+        loseForGood(2);
+        assertLivesOn(4, 3);
+        List.of(3, 4).forEach(this::lose);
+
+        restart(2);
+        cluster.stop(2);
+        restart(2);
+        assertThat(cluster.metrics(2).logs().strays().all()).singleElement().satisfies(stray -> {
+            assertThat(stray.cause()).isEqualTo(StrayLog.Cause.UNASSIGNED);
+            assertThat(stray.offsets().end()).isEqualTo(3);
+        });
     }
 
     @Test
@@ -259,6 +302,10 @@ class RebuildTest {
         }
         assertThat(controller().create(topic("named", "0=3"), topic("triple", 1, 3)))
                 .isEqualTo("NONE NONE");
+
+        assertThat(stored().provisional()).isTrue();
+        assertThat(new ConfigClient(cluster).value(1, "topic orders rookery.provisional.replication.factor"))
+                .startsWith("2 ");
 
         alter(AlterHealingRequest.builder().giveBack(List.of(3)));
         cluster.awaitIsr(ORDERS, 1, 2, 3);

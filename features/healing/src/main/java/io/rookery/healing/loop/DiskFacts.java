@@ -1,6 +1,7 @@
 package io.rookery.healing.loop;
 
 import io.rookery.controller.healing.PartitionFacts;
+import io.rookery.healing.plan.DiskSpace;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.DescribeLogDirsResponse;
@@ -46,7 +47,8 @@ public record DiskFacts(Map<Integer, List<Directory>> brokers) {
     public long room(int broker, int freePercent) {
         return of(broker).stream()
                 .filter(directory -> !directory.isFull())
-                .mapToLong(directory -> directory.usableBytes() - directory.totalBytes() / 100 * freePercent)
+                .mapToLong(directory ->
+                        new DiskSpace(directory.totalBytes(), directory.usableBytes()).roomKeepingFree(freePercent))
                 .min()
                 .orElse(-1);
     }

@@ -53,6 +53,11 @@ public record DiskSpace(long totalBytes, long freeBytes, long usableBytes) {
         return Math.max(0, Math.max(usableBytes - totalBytes / 10, usableBytes / 10));
     }
 
+    /** What the controller may copy here by itself, so that this share stays free; negative if less is free already. */
+    public long roomKeepingFree(int percent) {
+        return usableBytes - totalBytes / 100 * percent;
+    }
+
     /** While reassignments run: those that come take their room at once, and those that go give it up later. */
     public DiskSpace expecting(long comingBytes, long goingBytes) {
         return new DiskSpace(totalBytes, freeBytes - comingBytes + goingBytes, usableBytes - comingBytes);

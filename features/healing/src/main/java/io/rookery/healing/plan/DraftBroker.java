@@ -36,8 +36,7 @@ final class DraftBroker {
     }
 
     void keepFree(int percent) {
-        disk.ifPresent(space ->
-                roomForCopies = Math.min(roomForCopies, space.usableBytes() - space.totalBytes() / 100 * percent));
+        disk.ifPresent(space -> roomForCopies = Math.min(roomForCopies, space.roomKeepingFree(percent)));
     }
 
     /** The size of the largest replica that balancing may give it. */
