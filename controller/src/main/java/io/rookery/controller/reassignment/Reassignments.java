@@ -7,7 +7,9 @@ import io.rookery.controller.leader.PartitionLeaders;
 import io.rookery.controller.state.ClusterState;
 import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.PartitionPhase;
+import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.protocol.ApiError;
+import io.rookery.protocol.Impairment;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.topics.PartitionState;
@@ -209,13 +211,29 @@ public final class Reassignments {
         if (!partition.isReassigning()) {
             return Optional.empty();
         }
-        if (canFinish(partition, current.target())) {
+        if (canFinish(partition, current.target()) && !awaitsReturnedReplica(partition)) {
             return Optional.of(current.finished());
         }
         return Optional.of(current)
                 .filter(assignment -> !assignment.retained().isEmpty())
                 .map(assignment -> RetainedCopies.addTo(assignment, partition, context.cluster()))
                 .filter(next -> next.replicas().size() < current.replicas().size());
+    }
+
+    /**
+     * A lost replica that is back would be deleted before it had compared its log with the leader's, which in-sync ones
+     * have done. One on a full disk would never catch up.
+     */
+    private boolean awaitsReturnedReplica(ControlledPartition partition) {
+        ReplicaAssignment current = partition.assignment();
+        List<Integer> isr = partition.state().map(PartitionState::isr).orElse(List.of());
+        return current.owner() == ReassignmentOwner.REBUILD
+                && current.origin().stream()
+                        .filter(broker -> !isr.contains(broker) && partition.phaseOf(broker) != ReplicaPhase.OFFLINE)
+                        .anyMatch(broker -> !context.cluster()
+                                .impairments(partition)
+                                .of(broker)
+                                .contains(Impairment.FULL_DISK));
     }
 
     private boolean canFinish(ControlledPartition partition, List<Integer> target) {

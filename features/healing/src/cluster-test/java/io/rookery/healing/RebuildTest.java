@@ -33,6 +33,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whole brokers, of which some go and do not return. Broker 1 is the first controller. */
 class RebuildTest {
@@ -112,6 +114,28 @@ class RebuildTest {
             assertThat(stray.cause()).isEqualTo(StrayLog.Cause.UNASSIGNED);
             assertThat(stray.offsets().end()).isEqualTo(3);
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aReplicaThatIsBackIsNotDroppedBeforeItHasFollowedOrGoneAgain(boolean follows) {
+        beginSlowRebuild(4);
+        // The rebuild of a drained broker's replica is not cancelled by its return.
+        alter(AlterHealingRequest.builder().drain(List.of(2)));
+        cluster.network.cut(SimulatedCluster.host(2), SimulatedCluster.host(3));
+        restart(2);
+        new ConfigClient(cluster).alter(1, "edit broker - set:" + THROTTLE + "=100000000");
+        cluster.awaitIsr(ORDERS, 1, 3, 4);
+        cluster.simulation.runFor(1000);
+        assertThat(stored().removing()).containsExactly(2);
+
+        if (follows) {
+            cluster.network.heal();
+        } else {
+            lose(2);
+        }
+        cluster.simulation.runFor(60_000);
+        assertLivesOn(4, 3, 1);
     }
 
     @Test
