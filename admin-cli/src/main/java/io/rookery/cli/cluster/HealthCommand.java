@@ -247,7 +247,7 @@ public final class HealthCommand implements Callable<Integer> {
                 + disks.damage().describe();
         String few = awaiting.isEmpty()
                 ? ""
-                : " These topics were created with too few replicas, and gain more once the brokers are up and the controller is Rookery's: "
+                : " These topics were created with too few replicas, and gain more once the brokers are up and not drained, and the controller is Rookery's: "
                         + Words.some(awaiting) + ".";
         String notes = absent + coordination.describe() + onDisks + few + aside(strays);
         if (!disks.damage().isEmpty()) {
