@@ -35,10 +35,24 @@ final class DirectFile implements DiskFile {
                     .getField("DIRECT")
                     .get(null);
             int blockBytes = Math.toIntExact(Files.getFileStore(file).getBlockSize());
-            return new DirectFile(FileChannel.open(file, StandardOpenOption.READ, direct), blockBytes, spare);
-        } catch (ReflectiveOperationException | UnsupportedOperationException | IOException unsupported) {
+            return tried(new DirectFile(FileChannel.open(file, StandardOpenOption.READ, direct), blockBytes, spare));
+        } catch (ReflectiveOperationException
+                | UnsupportedOperationException
+                | IllegalArgumentException
+                | IOException unsupported) {
             // Whatever is wrong with the file itself shows again here.
             return new ChannelFile(FileChannel.open(file, StandardOpenOption.READ));
+        }
+    }
+
+    /** A file system may open a file for direct I/O and then refuse every read, which would look like a dead device. */
+    static DiskFile tried(DiskFile direct) throws IOException {
+        try {
+            direct.read(ByteBuffer.allocate((int) Math.min(1, direct.size())), 0);
+            return direct;
+        } catch (IOException | IllegalArgumentException refused) {
+            direct.close();
+            throw refused;
         }
     }
 

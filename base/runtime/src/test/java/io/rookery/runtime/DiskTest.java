@@ -8,6 +8,7 @@ import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -49,6 +50,16 @@ class DiskTest {
             }
             assertThatThrownBy(() -> file.read(ByteBuffer.allocate(2), 19_999)).isInstanceOf(EOFException.class);
         }
+    }
+
+    @Test
+    void aFileThatOpensForDirectReadsAndRefusesThemIsNotUsed() throws IOException {
+        // A directory opens and has a size, but every read of it fails.
+        Files.createFile(directory.resolve("a"));
+        FileChannel channel = FileChannel.open(directory);
+
+        assertThatThrownBy(() -> DirectFile.tried(new ChannelFile(channel))).isInstanceOf(IOException.class);
+        assertThat(channel.isOpen()).isFalse();
     }
 
     @ParameterizedTest

@@ -91,6 +91,26 @@ class CompactedRepairTest {
     }
 
     @Test
+    void damageThatWasOnlyMisreadEndsWithoutACopy() {
+        start(1, 500, 500);
+        write("key=1");
+        write("key=2");
+        fillAndClean();
+        cluster.stop(2);
+        StoredBatch afterGap = rotting.batches(1, state).get(0);
+        rotting.rot(1, afterGap);
+        rotting.scrub(1);
+        assertThat(rotting.damage(1)).singleElement().asString().endsWith("waiting");
+
+        // The same bit again, so it reads as it was written.
+        rotting.rot(1, afterGap);
+        cluster.simulation.runFor(120_000);
+
+        assertThat(rotting.isWhole(1, state)).isTrue();
+        assertThat(rotting.committed(1, state)).contains("key=2");
+    }
+
+    @Test
     void theCleanerReportsDamageAndGoesOnOnceItIsMended() {
         start(1, 5000, NEVER);
         write("key=1");

@@ -45,6 +45,11 @@ public final class DamageState {
         return !known.ranges().isEmpty() || !flawed.isEmpty();
     }
 
+    /** Whether the file lists just what is known. */
+    public boolean isStored() {
+        return known.equals(stored);
+    }
+
     /** {@link DamageFile#NONE} unless the producers' state was rebuilt without the batches from here. */
     public long unreplayedFrom() {
         return known.unreplayedFrom();

@@ -40,9 +40,9 @@ public record LogRepair(LocalLog local) {
         return local.damage().ranges();
     }
 
-    /** Also for an index, or bytes that stand for no offset. */
+    /** Also for an index, for bytes that stand for no offset, and while the stored list names damage that was cut. */
     public boolean isNeeded() {
-        return local.damage().needsRepair();
+        return local.damage().needsRepair() || !local.damage().isStored();
     }
 
     public boolean isCompacted() {

@@ -106,6 +106,11 @@ public final class SegmentPatch implements AutoCloseable {
         remaining.add(new DamagedRange(damaged.baseOffset(), damaged.endOffset()));
         nextOffset = damaged.endOffset();
         SegmentWork.run(log, view, this::flush);
+        if (damaged.bytes() == 0) {
+            // Only the old index shows that batches are gone here. A byte that is no batch keeps it from being a gap.
+            SegmentWork.run(
+                    log, view, () -> rewrite.appendDamaged(Unpooled.wrappedBuffer(new byte[1]), damaged.endOffset()));
+        }
         for (long at = damaged.from(); at < damaged.to(); at += CHUNK_BYTES) {
             int from = (int) at;
             SegmentWork.run(log, view, () -> {

@@ -185,16 +185,15 @@ public final class CheckedScanner implements AutoCloseable {
                         && (view.endOffset() == SegmentView.UNKNOWN_END || view.endOffset() == batch.endOffset());
     }
 
-    /** Where neighbours differ from the history in the same way, it is the history that is wrong. */
+    /** Where a neighbour differs too, it is the history that is wrong. It forgets higher epochs when a lower one follows. */
     private boolean hasWrongEpoch(Header batch, @Nullable Header before, @Nullable Header after) {
-        return differsFromHistory(batch) && !differsAlike(batch, before) && !differsAlike(batch, after);
+        return differsFromHistory(batch) && !differsFromHistory(before) && !differsFromHistory(after);
     }
 
-    private boolean differsAlike(Header batch, @Nullable Header neighbour) {
-        return neighbour != null && neighbour.epoch() == batch.epoch() && differsFromHistory(neighbour);
-    }
-
-    private boolean differsFromHistory(Header batch) {
+    private boolean differsFromHistory(@Nullable Header batch) {
+        if (batch == null) {
+            return false;
+        }
         int expected = view.epochs().applyAsInt(batch.endOffset() - 1);
         return expected >= 0 && batch.epoch() != -1 && batch.epoch() != expected;
     }

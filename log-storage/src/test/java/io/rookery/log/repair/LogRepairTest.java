@@ -122,6 +122,52 @@ class LogRepairTest {
     }
 
     @Test
+    void epochsOfOneBatchEachThatTheHistoryHasForgottenAreNoDamage() {
+        long offset = 2 * BATCHES;
+        for (int epoch : List.of(5, 6, 7, 3)) {
+            storage.log().appendAsFollower(TestStorage.placed(offset++, epoch, TestBatches.of("a")));
+        }
+        assertThat(storage.restart().epochAt(41)).isEqualTo(2);
+        scrub();
+
+        assertThat(read(41)).isPresent();
+        assertThat(repair().isNeeded()).isFalse();
+    }
+
+    @Test
+    void aLostEndStaysDamageWhenAnotherPlaceInItsSegmentIsMended() throws IOException {
+        storage.stop();
+        storage.write(file(0, "log"), Arrays.copyOf(storage.read(file(0, "log")), 5 * BATCH_BYTES));
+        storage.disk.rot(file(0, "log"), BATCH_BYTES + 70, 1);
+        storage.start();
+        scrub();
+
+        for (int attempt = 0; attempt < 2; attempt++) {
+            mend((found, stretch) -> stretch.baseOffset() == 10 ? null : originalOf(stretch));
+            assertThat(repair().damage()).containsExactly(new DamagedRange(10, 24));
+            storage.restart();
+        }
+
+        mendFromOriginal();
+        assertThat(TestStorage.bytes(storage.log())).isEqualTo(original);
+    }
+
+    @Test
+    void damageThatWasCutIsNotHeldAgainstTheRecordsThatTakeItsOffsets() {
+        storage.disk.rot(file(24, "log"), 7 * BATCH_BYTES + 70, 1);
+        scrub();
+        repair().secure();
+        storage.log().truncateTo(38);
+        storage.log().appendAsFollower(TestStorage.placed(38, 3, TestBatches.of("c", "d")));
+
+        assertThat(repair().isNeeded()).isTrue();
+        mendFromOriginal();
+        storage.restart();
+
+        assertThat(repair().damage()).isEmpty();
+    }
+
+    @Test
     void aSectorThatCannotBeReadIsDamageAndLeavesTheDirectoryOnline() {
         storage.disk.makeUnreadable(file(0, "log"), 300);
 

@@ -24,12 +24,14 @@ enum CopyChoice {
             return UNUSABLE;
         }
         // Compaction only removes, and two logs remove the same records in the same order.
-        if (copy.bytes() == lost.bytes()) {
+        boolean sameSize = copy.bytes() == lost.bytes();
+        // Of a segment's lost end, the size is not known.
+        if (sameSize && lost.bytes() > 0) {
             return AS_STORED;
         }
         Optional<CompactionTraces> own = traces.get();
         if (own.isEmpty()) {
-            return copy.hasGaps() ? UNUSABLE : AS_STORED;
+            return copy.hasGaps() && !sameSize ? UNUSABLE : AS_STORED;
         }
         // One source could give a value, and the next lack its tombstone.
         if (copy.sources().size() > 1) {

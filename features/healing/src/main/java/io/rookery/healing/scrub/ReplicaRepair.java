@@ -104,7 +104,9 @@ final class ReplicaRepair {
 
     private CompletionStage<Outcome> mendAll(List<DamagedRange> approved) {
         List<Long> segments = own.secure();
-        diagnoses.keySet().retainAll(segments);
+        // A read may have failed only for a while. So look again ever more seldom, and before anything is given up.
+        boolean looksAgain = !approved.isEmpty() || (failures > QUIET_FAILURES && Integer.bitCount(failures) == 1);
+        diagnoses.keySet().retainAll(looksAgain ? List.of() : segments);
         long timeoutMillis = (long) context.settings().get(ReplicationSettings.SOCKET_TIMEOUT_MS) << timeoutDoublings;
         var peers = new PeerReplicas(context, own.log(), lane, (int) Math.min(Integer.MAX_VALUE, timeoutMillis));
         var mender = new SegmentMender(peers, own, counts, lane);

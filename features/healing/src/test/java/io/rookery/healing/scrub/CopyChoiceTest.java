@@ -49,6 +49,15 @@ class CopyChoiceTest {
     }
 
     @Test
+    void aLostEndIsNotTheSameAsARangeThatCompactionHasEmptied() {
+        var lostEnd = new SegmentStretch(500, 500, 100, 110, false);
+        var copy = new CopySurvey(0, List.of(), true, false, Set.of(), Set.of(2), 200, 200);
+
+        assertThat(CopyChoice.of(lostEnd, copy, () -> Optional.of(new CompactionTraces(0, 0, Set.of()))))
+                .isEqualTo(CopyChoice.WITH_EARLIER_RECORDS);
+    }
+
+    @Test
     void withoutCompactionAGapIsNoCopy() {
         var copy = new CopySurvey(300, List.of(), true, false, Set.of(), Set.of(2), 0, 0);
 
