@@ -91,6 +91,45 @@ class CompactedRepairTest {
     }
 
     @Test
+    void replicasThatEachNeedTheOthersDamagedPartMendEachOther() {
+        start(1, 500, NEVER);
+        write("replaced=1", "kept=1");
+        write("deleted=1", "beside=1");
+        IntStream.range(0, 20).forEach(number -> write("between-" + number + "=1"));
+        write("deleted");
+        write("replaced=2");
+        fillAndClean();
+        rotting.rot(1, state, 0);
+        rotting.rot(2, state, 24);
+
+        rotting.scrub(1);
+        rotting.scrub(2);
+        cluster.runUntil(() -> rotting.isWhole(1, state) && rotting.isWhole(2, state));
+
+        requireExpected();
+    }
+
+    @Test
+    void aValueIsNotFetchedBackWhileTheOnlyCopyOfItsTombstoneIsDamaged() {
+        start(1, 500, NEVER);
+        write("deleted=1", "kept=1");
+        IntStream.range(0, 20).forEach(number -> write("between-" + number + "=1"));
+        write("deleted");
+        fillAndClean();
+        rotting.rot(1, state, 0);
+        rotting.rot(2, state, 22);
+
+        rotting.scrub(1);
+        cluster.simulation.runFor(60_000);
+        assertThat(rotting.damage(1)).containsExactly("0-2 waiting");
+
+        // The same bit again, so it reads as it was written.
+        rotting.rot(2, state, 22);
+        cluster.simulation.runFor(600_000);
+        requireExpected();
+    }
+
+    @Test
     void damageThatWasOnlyMisreadEndsWithoutACopy() {
         start(1, 500, 500);
         write("key=1");

@@ -145,6 +145,58 @@ class RepairTest {
     }
 
     @Test
+    void aReplicaThatIsCutInsideDamageStaysMarkedUntilItHasTheCommittedRecordsAgain() {
+        start(1, 2, 3);
+        cluster.cutFromPeers(1);
+        cluster.newClient().produce(1, orders, 1, "uncommitted");
+        cluster.runUntil(() -> cluster.leader(orders) != 1);
+        cluster.settle();
+        write(List.of("after"));
+        for (StoredBatch stored : rotting.batches(1, orders).subList(29, 31)) {
+            // Without their lengths, nothing tells where the uncommitted batch starts.
+            cluster.disk(1).rot(stored.file(), stored.position() + 9, 0x40);
+        }
+        Stream.of(2, 3).forEach(broker -> readersOf(broker).block());
+
+        cluster.heal();
+        cluster.runUntil(() -> {
+            assertThat(rotting.replica(1, orders).log().endOffset()).isGreaterThanOrEqualTo(30);
+            return rotting.isMarked(1, orders);
+        });
+        cluster.simulation.runFor(1000);
+        assertThat(rotting.isMarked(1, orders)).isTrue();
+        assertThat(rotting.damage(1)).singleElement().asString().startsWith("29-30");
+
+        Stream.of(2, 3).forEach(broker -> readersOf(broker).unblock());
+        cluster.runUntil(() -> rotting.isWhole(1, orders));
+        cluster.awaitIsr(orders, 1, 2, 3);
+        assertThat(cluster.bytesOn(1, orders)).isEqualTo(cluster.bytesOn(2, orders));
+    }
+
+    @Test
+    void anUnreadableSectorWithoutACopyOutlivesTheRepairOfItsSegment() {
+        cluster.with("log.segment.bytes", 1 << 20).start(1, 2);
+        orders = cluster.newClient().create("orders", List.of(1, 2));
+        List<String> values =
+                VALUES.stream().map(value -> value + "x".repeat(1000)).toList();
+        write(values);
+        cluster.simulation.runFor(HOUR / 30);
+        StoredBatch unreadable = rotting.batches(1, orders).get(20);
+        rotting.rot(1, orders, 2);
+        rotting.rot(2, orders, 20);
+        cluster.disk(1).makeUnreadable(unreadable.file(), unreadable.position() + 100);
+
+        rotting.scrub(1);
+        assertThat(rotting.damage(1)).containsExactly("20-21 no-good-copy", "2-3 waiting");
+        assertThat(rotting.skip(1, orders, 2, 3)).isEqualTo(ErrorCode.REPLICA_NOT_AVAILABLE);
+
+        cluster.disk(1).makeUnreadable(unreadable.file(), -1);
+        cluster.simulation.runFor(HOUR / 6);
+        assertThat(cluster.logOn(1, orders)).isEqualTo(values);
+        assertThat(cluster.logOn(2, orders)).isEqualTo(values);
+    }
+
+    @Test
     void aSkippedAbortMarkerStillEndsItsTransaction() {
         cluster.start(1);
         orders = cluster.newClient().create("orders", List.of(1));

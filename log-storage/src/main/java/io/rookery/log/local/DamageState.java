@@ -127,6 +127,17 @@ public final class DamageState {
         }
     }
 
+    /** A range that reaches beyond the log's new end must not be held against the records that follow there. */
+    void onCut(long endOffset) {
+        onDropped(endOffset, Long.MAX_VALUE);
+        known = new DamageFile(
+                ranges().stream()
+                        .map(range -> new DamagedRange(range.from(), Math.min(range.to(), endOffset)))
+                        .distinct()
+                        .toList(),
+                unreplayedFrom());
+    }
+
     void onReplaying() {
         known = new DamageFile(ranges(), DamageFile.NONE);
     }

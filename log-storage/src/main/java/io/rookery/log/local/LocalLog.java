@@ -133,17 +133,21 @@ public final class LocalLog implements Log, CheckpointedLog {
     }
 
     /**
-     * Rebuilds the producers' state, which was once rebuilt without batches that can now be read. The caller holds the
-     * maintenance lock.
+     * Rebuilds the producers' state, which was once rebuilt without batches that can now be read, and corrects the
+     * aborts that were indexed from it. The caller holds the maintenance lock.
      */
     public void replayProducers(long from) throws IOException {
         metadata.deleteSnapshots(offset -> offset > from);
         context.disk().syncDirectory(context.path());
         synchronized (state) {
             damage().onReplaying();
-            state.replayProducers(metadata, from);
+            state.invalidateReads();
+            var aborts = new AbortCorrection(from);
+            state.replayProducers(metadata, from, aborts);
+            aborts.applyTo(segments(), damage());
             flusher.advanceRecoveryPointSoon();
         }
+        context.disk().syncDirectory(context.path());
     }
 
     public void restoreLastFetch(long wallMillis) {

@@ -17,12 +17,20 @@ import java.io.IOException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a log's batches again, to rebuild what is derived from them. Nothing may change the log meanwhile. Damage is
  * passed over, and shown to the listener.
  */
 public record LogReplay(LogSegments segments, long endOffset, BiConsumer<Segment, SegmentStretch> onDamage) {
+    /** Sees each header that the producers are rebuilt from, with the transaction that it aborts. */
+    interface Listener {
+        Listener NONE = (header, abort) -> {};
+
+        void onBatch(RecordBatch header, @Nullable AbortedTransaction abort);
+    }
+
     /** The leader epochs from an offset on, from the headers alone. */
     public LeaderEpochs epochs(long from) throws IOException {
         var epochs = new AtomicReference<>(LeaderEpochs.NONE);
@@ -35,9 +43,15 @@ public record LogReplay(LogSegments segments, long endOffset, BiConsumer<Segment
 
     /** The producers at the end offset, by way of a snapshot. The aborts on the way that an index lacks are added to it. */
     public ProducerStateManager producers(SnapshotFiles.Restored snapshot, long highWatermark) throws IOException {
+        return producers(snapshot, highWatermark, Listener.NONE);
+    }
+
+    ProducerStateManager producers(SnapshotFiles.Restored snapshot, long highWatermark, Listener listener)
+            throws IOException {
         visit(snapshot.offset(), true, batch -> {
             AbortedTransaction abort = snapshot.producers().track(batch);
             snapshot.producers().settle(highWatermark);
+            listener.onBatch(batch, abort);
             if (abort != null) {
                 segments.get(segments.indexOf(abort.markerOffset())).aborts().add(abort);
             }

@@ -332,7 +332,7 @@ public final class LogState {
     void endWithActiveSegment() {
         endOffset = segments.active().endOffset();
         dropEpochsPastEnd();
-        damage.onDropped(endOffset, Long.MAX_VALUE);
+        damage.onCut(endOffset);
     }
 
     /** Undoes what the producers knew of the batches beyond the end, from the files if memory does not tell. */
@@ -341,15 +341,15 @@ public final class LogState {
         if (producers.rollBackTo(endOffset)) {
             settleTransactions();
         } else {
-            replayProducers(files, endOffset);
+            replayProducers(files, endOffset, LogReplay.Listener.NONE);
         }
     }
 
     /** Rebuilds the producers from a snapshot at or below the offset. */
     @GuardedBy("this")
-    void replayProducers(MetadataFiles files, long offset) throws IOException {
+    void replayProducers(MetadataFiles files, long offset, LogReplay.Listener listener) throws IOException {
         producers = new LogReplay(segments, endOffset, damage::noteUnreplayed)
-                .producers(files.restoreSnapshot(offset), highWatermark);
+                .producers(files.restoreSnapshot(offset), highWatermark, listener);
         settleTransactions();
     }
 

@@ -5,6 +5,7 @@ import io.rookery.log.checkpoint.OffsetCheckpoint;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentRecovery;
 import io.rookery.log.segment.SegmentSearch;
+import io.rookery.log.segment.SegmentStretch;
 import io.rookery.log.stray.StrayLog;
 import io.rookery.log.stray.StrayTail;
 import java.io.IOException;
@@ -114,6 +115,23 @@ final class LogTruncator {
         }
     }
 
+    /** As with a tail, a lack of room for the copy only refuses the cut. */
+    private void setAside(Segment segment, SegmentStretch damaged) {
+        long end = Math.min(damaged.endOffset(), state.segments().endOf(segment, state.endOffset()));
+        try {
+            var stray = StrayTail.begin(
+                    context.home().strays(),
+                    context.partition(),
+                    metadata.topicId(),
+                    StrayLog.Cause.DAMAGED,
+                    new StrayLog.Offsets(damaged.baseOffset(), end, state.highWatermark(), -1));
+            stray.copy(segment, damaged.from(), damaged.to());
+            stray.finish("those below offset " + end + " are damaged, and the log is cut among them");
+        } catch (IOException failure) {
+            throw context.directory().refuse(failure);
+        }
+    }
+
     private void truncateTo(long offset, @Nullable StrayTail tail) throws IOException {
         synchronized (context.rollLock()) {
             synchronized (state) {
@@ -155,6 +173,13 @@ final class LogTruncator {
         LOG.debug("Truncating {} from offset {} to {}", context.partition(), state.endOffset(), offset);
         int last = state.segments().indexOf(offset);
         Segment segment = state.segments().get(last);
+        var recovery = new SegmentRecovery(
+                segment, context.config().segments(), damaged -> state.damage().note(segment, damaged));
+        SegmentRecovery.Cut cut = recovery.planCut(offset);
+        // A tail has these bytes already.
+        if (tail == null) {
+            cut.splitDamage().ifPresent(damaged -> setAside(segment, damaged));
+        }
         state.invalidateReads();
         lowerCheckpoints(offset, Math.max(segment.baseOffset(), offset - 1));
         boolean dropsSnapshots = metadata.deleteSnapshots(taken -> taken > offset);
@@ -164,12 +189,7 @@ final class LogTruncator {
             context.disk().syncDirectory(context.path());
         }
         state.keepFirstSegments(last + 1);
-        new SegmentRecovery(
-                        segment,
-                        context.config().segments(),
-                        damaged -> state.damage().note(segment, damaged))
-                .truncateTo(offset);
-
+        recovery.truncate(cut);
         // The offset may lie inside a batch or in a gap. The recovery point must stay short of the end of a segment
         // whose cut is not yet durable, or the next segment would put that out of a recovery's sight.
         lower(segment.endOffset(), Math.max(segment.baseOffset(), segment.endOffset() - 1));

@@ -2,8 +2,11 @@ package io.rookery.log.repair;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.rookery.log.DamagedRange;
 import io.rookery.log.LogRead;
+import io.rookery.log.checkpoint.DamageFile;
 import io.rookery.log.cleaner.TransactionOutcomes;
+import io.rookery.protocol.ApiException;
 import io.rookery.protocol.records.BatchFilter;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.RecordCursor;
@@ -23,8 +26,12 @@ import java.util.function.Consumer;
 public record CleanedRead(LogRepair source, long cleanBelow) {
     private static final int SCAN_BYTES = 1 << 20;
 
-    /** Batches, which are on the heap, and the offset up to which they stand for the log. */
-    public record Batches(ByteBuf bytes, long nextOffset) {}
+    /**
+     * Batches, which are on the heap, and the offset up to which they stand for the log.
+     *
+     * @param passedDamage whether later records could not be read, which may replace some of these
+     */
+    public record Batches(ByteBuf bytes, long nextOffset, boolean passedDamage) {}
 
     /** Slow. From an offset below the last stable one, up to a limit that is not above it. */
     public Batches read(long offset, long limit, int maxBytes) {
@@ -37,23 +44,39 @@ public record CleanedRead(LogRepair source, long cleanBelow) {
 
         long end = latest.isEmpty() ? 0 : Math.min(cleanBelow, source.log().lastStableOffset());
         long next = Math.max(offset, cleanedOffset);
+        boolean passedDamage = false;
         while (next < end) {
-            next = readCommitted(
-                    next,
-                    Long.MAX_VALUE,
-                    SCAN_BYTES,
-                    batch -> forEachKey(batch, (key, at) -> {
-                        if (at < end) {
-                            latest.replace(key, at);
-                        }
-                    }));
+            try {
+                next = readCommitted(
+                        next,
+                        Long.MAX_VALUE,
+                        SCAN_BYTES,
+                        batch -> forEachKey(batch, (key, at) -> {
+                            if (at < end) {
+                                latest.replace(key, at);
+                            }
+                        }));
+            } catch (ApiException refusal) {
+                next = endOfDamageAt(next).orElseThrow(() -> refusal);
+                passedDamage = true;
+            }
         }
         if (source.tombstonesGoneBelow() != tombstonesGoneBelow) {
             throw SegmentWork.busy("The log has been compacted meanwhile.");
         }
         ByteBuf bytes = Unpooled.buffer();
         kept.forEach(batch -> retain(batch, latest, bytes));
-        return new Batches(bytes, nextOffset);
+        return new Batches(bytes, nextOffset, passedDamage);
+    }
+
+    /** Empty also if the producers' state lacks damaged batches, since aborted records could then pass for committed. */
+    private OptionalLong endOfDamageAt(long offset) {
+        return source.local().damage().unreplayedFrom() != DamageFile.NONE
+                ? OptionalLong.empty()
+                : source.damage().stream()
+                        .filter(range -> range.contains(offset))
+                        .mapToLong(DamagedRange::to)
+                        .max();
     }
 
     /** Shows the batches of one read that were not aborted, and returns where the next read starts. */

@@ -23,6 +23,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -164,6 +165,18 @@ public record LogRepair(LocalLog local) {
         return HeaderRepair.mend(bytes, damaged.baseOffset(), damaged.endOffset(), trustsOffsets)
                 ? Optional.of(bytes)
                 : Optional.empty();
+    }
+
+    /** Whether the device gives all the stretch's bytes now, as {@link SegmentPatch#keep} needs. */
+    public boolean isReadable(SegmentView view, SegmentStretch damaged) {
+        var readable = new AtomicBoolean(true);
+        SegmentWork.run(local, view, () -> {
+            for (long at = damaged.from(); readable.get() && at < damaged.to(); at += STEP_BYTES) {
+                int length = (int) Math.min(STEP_BYTES, damaged.to() - at);
+                readable.set(view.bytesIfReadable((int) at, length).isPresent());
+            }
+        });
+        return readable.get();
     }
 
     /** Copies the stretch's bytes, durably, to a stray log. */

@@ -99,7 +99,10 @@ public final class SegmentPatch implements AutoCloseable {
         appendEmpty(from, lost.to());
     }
 
-    /** Copies the batches before the stretch, and the stretch as it is, for a later repair. */
+    /**
+     * Copies the batches before the stretch, and the stretch as it is, for a later repair. It refuses one that cannot be
+     * read: the device may yet give those bytes, but only from the old file.
+     */
     public void keep(SegmentStretch damaged) {
         passOver(damaged);
         aborts.addDamage(damaged);
@@ -114,8 +117,9 @@ public final class SegmentPatch implements AutoCloseable {
         for (long at = damaged.from(); at < damaged.to(); at += CHUNK_BYTES) {
             int from = (int) at;
             SegmentWork.run(log, view, () -> {
-                ByteBuf bytes = source.bytes(from, Math.min(CHUNK_BYTES, damaged.to() - from))
-                        .copy();
+                ByteBuf bytes = view.bytesIfReadable(from, Math.min(CHUNK_BYTES, damaged.to() - from))
+                        .orElseThrow(
+                                () -> SegmentWork.busy("Damage that has no copy cannot be read, and would be lost."));
                 // A start that finishes the swap would otherwise believe these offsets, and delete the segments below
                 // them.
                 if (from == damaged.from() && RecordBatch.first(bytes).hasHeader()) {

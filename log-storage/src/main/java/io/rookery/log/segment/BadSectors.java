@@ -70,6 +70,11 @@ final class BadSectors {
         }
     }
 
+    /** Whether any noise so far stands for bytes that the file still has. */
+    boolean hasMetAny() {
+        return !badBlocks.isEmpty();
+    }
+
     private boolean readWithinBlock(ByteBuffer piece, long position) throws IOException {
         if (badBlocks.contains(position / BLOCK_BYTES)) {
             return false;

@@ -3,8 +3,10 @@ package io.rookery.log.segment;
 import io.rookery.log.segment.IndexFile.Entry;
 import io.rookery.protocol.records.RecordBatch;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -14,6 +16,17 @@ import java.util.function.Consumer;
 public record SegmentRecovery(Segment segment, SegmentConfig config, Consumer<SegmentStretch> onDamage) {
     /** Stands for the offset below which all is trusted, after a clean stop. */
     public static final long TRUST_ALL = Long.MAX_VALUE;
+
+    /** Whatever follows it, it starts a negative offset. */
+    private static final byte NO_BATCH = -1;
+
+    /**
+     * Where a truncation to an offset falls in the file.
+     *
+     * @param endOffset where the damage ends that will be last in the file, or {@link SegmentView#UNKNOWN_END}
+     * @param splitDamage the damaged stretch that has offsets on both sides of the cut
+     */
+    public record Cut(long offset, int position, long endOffset, Optional<SegmentStretch> splitDamage) {}
 
     /**
      * Reads from the last index entry below the trusted offset to the first bad batch. The batches from that offset on
@@ -48,9 +61,8 @@ public record SegmentRecovery(Segment segment, SegmentConfig config, Consumer<Se
         return segment.size() == fileSize;
     }
 
-    /** Drops the batches that reach the offset. */
-    public void truncateTo(long offset) throws IOException {
-        int position;
+    /** Changes nothing. */
+    public Cut planCut(long offset) throws IOException {
         long endOffset = SegmentView.UNKNOWN_END;
         try (CheckedScanner batches = new SegmentSearch(segment, segment.size()).scanFrom(offset)) {
             SegmentStretch next;
@@ -58,11 +70,25 @@ public record SegmentRecovery(Segment segment, SegmentConfig config, Consumer<Se
                 // Once the batch after it is gone, nothing else tells where damage ends.
                 endOffset = next.intact() ? SegmentView.UNKNOWN_END : next.endOffset();
             }
-            position = next == null ? segment.size() : next.from();
+            return next != null && !next.intact() && next.baseOffset() < offset
+                    ? new Cut(offset, next.from(), offset, Optional.of(next))
+                    : new Cut(offset, next == null ? segment.size() : next.from(), endOffset, Optional.empty());
         }
-        segment.data.cut(position);
-        segment.limitTo(position);
-        recover(SegmentView.of(segment, position, endOffset), offset, batch -> {});
+    }
+
+    /**
+     * Drops the batches that reach the offset. Damage that does goes too, as it could later read as records beyond the
+     * cut. Its offsets below the cut stay, as damage: a log that ended before them would pass for whole, and as a leader
+     * it would make the other replicas cut committed records.
+     */
+    public void truncate(Cut cut) throws IOException {
+        segment.data.cut(cut.position());
+        segment.limitTo(cut.position());
+        if (cut.splitDamage().isPresent()) {
+            segment.write(ByteBuffer.wrap(new byte[] {NO_BATCH}));
+            segment.limitTo(cut.position() + 1);
+        }
+        recover(SegmentView.of(segment, segment.size(), cut.endOffset()), cut.offset(), batch -> {});
     }
 
     /** Where one index is missing or cut, the other is of no use either. */

@@ -1,7 +1,11 @@
 package io.rookery.log.segment;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.rookery.runtime.DiskFile;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Optional;
 import java.util.function.LongToIntFunction;
 
 /**
@@ -44,6 +48,19 @@ public record SegmentView(
         CachedFile data = segment.data;
         DiskFile file = data.disk().openUncached(data.path());
         return scan(file, () -> data.closeQuietly(file), 0, readBytes);
+    }
+
+    /** Whatever the file holds there. Empty if a sector of it cannot be read now. */
+    public Optional<ByteBuf> bytesIfReadable(int position, int length) throws IOException {
+        CachedFile data = segment.data;
+        byte[] bytes = new byte[length];
+        var sectors = new BadSectors(data, data.acquire());
+        try {
+            sectors.read(ByteBuffer.wrap(bytes), position);
+        } finally {
+            data.release();
+        }
+        return sectors.hasMetAny() ? Optional.empty() : Optional.of(Unpooled.wrappedBuffer(bytes));
     }
 
     /** Asks the device for a stretch in one go. If it cannot be read, a scan finds the place. */

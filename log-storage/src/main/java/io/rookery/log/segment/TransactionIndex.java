@@ -85,6 +85,25 @@ public final class TransactionIndex {
         }
     }
 
+    /**
+     * Puts other entries in the place of {@link #all} that it has. The file keeps those before the first difference, and
+     * the rest wait in memory. No search may rely on what it finds meanwhile, and nothing may be written out.
+     */
+    public synchronized void correct(List<AbortedTransaction> stored, List<AbortedTransaction> right)
+            throws IOException {
+        int kept = 0;
+        while (kept < Math.min(written, right.size()) && stored.get(kept).equals(right.get(kept))) {
+            kept++;
+        }
+        if (kept < written) {
+            file.resize((long) kept * ENTRY_BYTES);
+        }
+        written = kept;
+        writtenEnd = kept == 0 ? 0 : right.get(kept - 1).markerOffset() + 1;
+        pending.clear();
+        pending.addAll(right.subList(kept, right.size()));
+    }
+
     public synchronized boolean hasPending() {
         return !pending.isEmpty();
     }

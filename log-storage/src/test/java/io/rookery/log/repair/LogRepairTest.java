@@ -12,6 +12,7 @@ import io.netty.buffer.Unpooled;
 import io.rookery.log.DamagedRange;
 import io.rookery.log.LogConfig;
 import io.rookery.log.TestStorage;
+import io.rookery.log.segment.AbortedTransaction;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.log.segment.SegmentStretch;
 import io.rookery.protocol.ApiException;
@@ -283,6 +284,121 @@ class LogRepairTest {
         assertThat(TestStorage.bytes(storage.log())).isEqualTo(original.slice(0, 5 * BATCH_BYTES));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCutInsideDamageLeavesTheOffsetsBelowItAsDamageAndSetsTheBytesAside(boolean isKnown) throws IOException {
+        for (int batch = 3; batch < 7; batch++) {
+            storage.disk.rot(file(0, "log"), batch * BATCH_BYTES + 9, 0x40);
+        }
+        byte[] damaged = Arrays.copyOfRange(storage.read(file(0, "log")), 3 * BATCH_BYTES, 7 * BATCH_BYTES);
+        if (isKnown) {
+            scrub();
+        }
+
+        storage.log().truncateTo(10);
+
+        assertThat(storage.log().endOffset()).isEqualTo(10);
+        assertThat(storage.log().highWatermark()).isEqualTo(10);
+        assertThat(repair().damage()).containsExactly(new DamagedRange(6, 10));
+        assertThat(storage.disk.list(TestStorage.FIRST))
+                .filteredOn(name -> name.endsWith("-stray"))
+                .singleElement()
+                .satisfies(name -> assertThat(storage.read(TestStorage.FIRST
+                                .resolve(name)
+                                .resolve(file(0, "log").getFileName())))
+                        .isEqualTo(damaged));
+
+        ByteBuf next = TestStorage.placed(10, 3, TestBatches.of("c", "d"));
+        storage.log().appendAsFollower(next.copy());
+        storage.restart();
+        assertThat(read(10)).contains(next);
+        assertThat(read(6)).isEmpty();
+        mendFromOriginal();
+        assertThat(TestStorage.bytes(storage.restart()))
+                .isEqualTo(Unpooled.copiedBuffer(original.slice(0, 5 * BATCH_BYTES), next));
+    }
+
+    @Test
+    void damageThatACutHasLeftAtTheEndOutlivesACrash() {
+        storage.disk.rot(file(24, "log"), 9, 0x40);
+        storage.disk.rot(file(24, "log"), BATCH_BYTES + 9, 0x40);
+        storage.log().truncateTo(26);
+        repair().secure();
+        storage.losePower();
+        storage.start();
+
+        assertThat(storage.log().endOffset()).isEqualTo(26);
+        assertThat(repair().damage()).containsExactly(new DamagedRange(24, 26));
+        mendFromOriginal();
+        assertThat(TestStorage.bytes(storage.log())).isEqualTo(original.slice(0, 13 * BATCH_BYTES));
+    }
+
+    @Test
+    void aStretchThatCannotBeReadIsNotCarriedOverAsNoise() {
+        storage.disk.makeUnreadable(file(0, "log"), 300);
+        scrub();
+
+        assertRefused(ErrorCode.REPLICA_NOT_AVAILABLE, () -> mend((found, stretch) -> null));
+
+        storage.disk.makeUnreadable(file(0, "log"), -1);
+        mend((found, stretch) -> null);
+        assertThat(TestStorage.bytes(storage.log())).isEqualTo(original);
+    }
+
+    @Test
+    void abortsThatWereIndexedWithoutADamagedBatchAreCorrectedWithItsRepair() {
+        ByteBuf lost = rebuildProducersWithout(TestBatches.transactional(7, 0, 0, "k=aborted"));
+        append(TestBatches.transactional(8, 0, 0, "k=aborted"), marker(8, false));
+        append(TestBatches.transactional(7, 0, 1, "k=aborted"), marker(7, false));
+        storage.restart();
+
+        mend((found, stretch) -> lost.copy());
+
+        requireAborts(new AbortedTransaction(8, 42, 43, 40), new AbortedTransaction(7, 40, 45, 46));
+    }
+
+    @Test
+    void anAbortThatWasLeftOutIsIndexedBeforeLaterOnes() {
+        ByteBuf lost = rebuildProducersWithout(TestBatches.transactional(7, 0, 0, "k=aborted"));
+        append(marker(7, false), TestBatches.transactional(8, 0, 0, "k=aborted"), marker(8, false));
+
+        mend((found, stretch) -> lost.copy());
+
+        requireAborts(new AbortedTransaction(7, 40, 42, 43), new AbortedTransaction(8, 43, 44, 45));
+    }
+
+    @Test
+    void anAbortNoLongerCoversWhatADamagedMarkerHadCommitted() {
+        append(TestBatches.transactional(7, 0, 0, "k=committed"));
+        ByteBuf lost = rebuildProducersWithout(marker(7, true));
+        append(TestBatches.transactional(7, 0, 1, "k=aborted"), marker(7, false));
+
+        mend((found, stretch) -> lost.copy());
+
+        requireAborts(new AbortedTransaction(7, 43, 44, 45));
+    }
+
+    @Test
+    void aSkippedCommitMarkerDoesNotStretchTheNextAbort() {
+        append(TestBatches.transactional(7, 0, 0, "k=committed"));
+        int position = Math.toIntExact(repair().bytes()) - FIRST_SEGMENT_BYTES;
+        append(marker(7, true), TestBatches.transactional(7, 0, 1, "k=aborted"));
+        repair().local().context().maintain(() -> repair().local().roller().rollIfStillEndsAt(43));
+        append(marker(7, false));
+        storage.restart();
+        storage.disk.rot(file(24, "log"), position + 65, 1);
+        repair().local().context().maintain(() -> repair().local().replayProducers(40));
+
+        SegmentDamage found = repair().diagnose(repair().secure().get(0));
+        try (SegmentPatch patch = repair().patch(found.view())) {
+            patch.replace(found.stretches().get(0));
+            patch.appendNothing(new DamagedRange(41, 42));
+            patch.commit();
+        }
+
+        requireAborts(new AbortedTransaction(7, 42, 43, 44));
+    }
+
     @Test
     void producersThatWereRebuiltWithoutAMarkerGetItWithTheRepair() {
         ByteBuf marker = TestStorage.placed(41, 2, new Marker(7, (short) 0, 0, true).toBatch(TestBatches.TIMESTAMP));
@@ -339,6 +455,40 @@ class LogRepairTest {
         assertRefused(ErrorCode.LEADER_NOT_AVAILABLE, () -> storage.log().firstAtOrAfter(third));
         mendFromOriginal();
         assertThat(storage.log().firstAtOrAfter(third).orElseThrow().offset()).isEqualTo(6);
+    }
+
+    /** Appends the batch and another, damages it, and closes its segment. Returns it as it was stored. */
+    private ByteBuf rebuildProducersWithout(ByteBuf batch) {
+        int position = Math.toIntExact(repair().bytes()) - FIRST_SEGMENT_BYTES;
+        append(batch, TestBatches.of("kept"), TestBatches.idempotent(9, 0, 0, "cut"));
+        storage.restart();
+        storage.disk.rot(file(24, "log"), position + 65, 1);
+        storage.log().truncateTo(storage.log().endOffset() - 1);
+        repair().secure();
+        return batch;
+    }
+
+    private void append(ByteBuf... batches) {
+        for (ByteBuf batch : batches) {
+            storage.log()
+                    .appendAsFollower(TestStorage.placed(storage.log().endOffset(), 2, batch)
+                            .copy());
+        }
+    }
+
+    private static ByteBuf marker(long producerId, boolean commits) {
+        return new Marker(producerId, (short) 0, 0, commits).toBatch(TestBatches.TIMESTAMP);
+    }
+
+    /** Now, and in the files. */
+    private void requireAborts(AbortedTransaction... expected) {
+        for (int start = 0; start < 2; start++) {
+            repair().local()
+                    .context()
+                    .maintain(() -> assertThat(repair().local().segments().abortsIn(0, Long.MAX_VALUE))
+                            .containsExactly(expected));
+            storage.restart();
+        }
     }
 
     private LogRepair repair() {

@@ -18,6 +18,17 @@ enum CopyChoice {
     WITH_EARLIER_RECORDS,
     UNUSABLE;
 
+    /**
+     * Whether a cleaned copy may be taken although its source could not read all the later records, among which a
+     * tombstone may be. If the source has removed no record that this log had kept, the size shows that it has missed none.
+     */
+    static boolean isWhatWasLost(SegmentStretch lost, CopySurvey cleaned, CompactionTraces own) {
+        return cleaned.missing().isEmpty()
+                && lost.bytes() > 0
+                && cleaned.bytes() == lost.bytes()
+                && Math.max(own.touchedBelow(), cleaned.cleanedOffset()) <= own.cleanedOffset();
+    }
+
     /** The traces are empty unless the log is compacted. Finding them is slow, so they are asked for only if needed. */
     static CopyChoice of(SegmentStretch lost, CopySurvey copy, Supplier<Optional<CompactionTraces>> traces) {
         if (!copy.missing().isEmpty()) {

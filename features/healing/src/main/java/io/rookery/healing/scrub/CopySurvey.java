@@ -13,6 +13,7 @@ import java.util.Set;
  * @param markers the producers of which it has a marker
  * @param cleanedOffset the lowest that a source has named
  * @param tombstonesGoneBelow the highest that a source has named
+ * @param passedDamage whether a source's own damage has kept it from removing all that it was asked to
  */
 record CopySurvey(
         long bytes,
@@ -22,4 +23,5 @@ record CopySurvey(
         Set<Long> markers,
         Set<Integer> sources,
         long cleanedOffset,
-        long tombstonesGoneBelow) {}
+        long tombstonesGoneBelow,
+        boolean passedDamage) {}

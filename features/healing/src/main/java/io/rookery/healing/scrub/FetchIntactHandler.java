@@ -88,6 +88,7 @@ record FetchIntactHandler(LogManager logs, Executor readers)
                 .leaderEpoch(log.epochAt(batches.nextOffset() - 1))
                 .cleanedOffset(cleanedOffset)
                 .tombstonesGoneBelow(source.tombstonesGoneBelow())
+                .passedDamage(batches.passedDamage())
                 .records(new Records.InBuffer(batches.bytes()))
                 .build();
     }
@@ -103,7 +104,8 @@ record FetchIntactHandler(LogManager logs, Executor readers)
         List<RecordBatch> batches = RecordBatch.allIn(bytes);
         return new CleanedRead.Batches(
                 bytes,
-                batches.isEmpty() ? limit : batches.get(batches.size() - 1).lastOffset() + 1);
+                batches.isEmpty() ? limit : batches.get(batches.size() - 1).lastOffset() + 1,
+                false);
     }
 
     private static FetchIntactResponse noCopyBelow(long offset) {

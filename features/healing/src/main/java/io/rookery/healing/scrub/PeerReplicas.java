@@ -28,6 +28,8 @@ import java.util.concurrent.Executor;
 
 /** The other replicas of a partition, for one attempt at a repair. One that fails to answer is not asked again. Its lane owns it. */
 final class PeerReplicas implements AutoCloseable {
+    static final String IS_DAMAGED = "must first mend damage of its own";
+
     private static final int API_VERSIONS_VERSION = 3;
 
     private final BrokerContext context;
@@ -156,7 +158,7 @@ final class PeerReplicas implements AutoCloseable {
             case OFFSET_NOT_AVAILABLE -> "does not yet know the offsets to be committed";
             case NOT_LEADER_OR_FOLLOWER -> "has no log of the partition online";
             case INCONSISTENT_TOPIC_ID -> "has the log of another topic of this name";
-            case CORRUPT_MESSAGE -> "must first mend damage of its own";
+            case CORRUPT_MESSAGE -> IS_DAMAGED;
             default -> "answers " + code;
         };
     }

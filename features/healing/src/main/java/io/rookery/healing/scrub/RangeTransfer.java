@@ -67,6 +67,7 @@ final class RangeTransfer {
     private long bytes;
     private boolean hasGaps;
     private boolean thinned;
+    private boolean passedDamage;
     private long cleanedOffset = Long.MAX_VALUE;
     private long tombstonesGoneBelow;
 
@@ -89,7 +90,15 @@ final class RangeTransfer {
     private void step() {
         if (offset >= stretch.endOffset() || (!missing.isEmpty() && !wanted.goesOn())) {
             done.complete(new CopySurvey(
-                    bytes, missing, hasGaps, thinned, markers, sources, cleanedOffset, tombstonesGoneBelow));
+                    bytes,
+                    missing,
+                    hasGaps,
+                    thinned,
+                    markers,
+                    sources,
+                    cleanedOffset,
+                    tombstonesGoneBelow,
+                    passedDamage));
             return;
         }
         askFrom(0, stretch.endOffset())
@@ -143,6 +152,7 @@ final class RangeTransfer {
             return Long.MAX_VALUE;
         }
         sources.add(source);
+        passedDamage |= piece.passedDamage();
         cleanedOffset = Math.min(cleanedOffset, piece.cleanedOffset());
         tombstonesGoneBelow = Math.max(tombstonesGoneBelow, piece.tombstonesGoneBelow());
         for (RecordBatch batch : batches.get()) {

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,14 +30,22 @@ final class ReplicaRepair {
     private static final int MAX_TIMEOUT_DOUBLINGS = 6;
     private static final int QUIET_FAILURES = 5;
 
+    static final String POSTPONED = "Another range of its segment cannot be read, and must first be mended or skipped.";
+
     /**
      * What the last attempt has left.
      *
      * @param known the damage that it dealt with
      * @param lost the offsets among that which it could not mend
+     * @param postponed the offsets that wait for lost ones in their segment
      */
-    record Outcome(RepairState state, String reason, List<DamagedRange> known, List<DamagedRange> lost) {
-        static final Outcome NONE = new Outcome(RepairState.MENDING, "", List.of(), List.of());
+    record Outcome(
+            RepairState state,
+            String reason,
+            List<DamagedRange> known,
+            List<DamagedRange> lost,
+            List<DamagedRange> postponed) {
+        static final Outcome NONE = new Outcome(RepairState.MENDING, "", List.of(), List.of(), List.of());
     }
 
     private final BrokerContext context;
@@ -75,13 +85,16 @@ final class ReplicaRepair {
     List<DescribeDamageResponse.Range> describe() {
         Outcome last = outcome;
         List<DamagedRange> damage = own.damage();
-        return Stream.concat(
-                        last.lost().stream()
-                                .filter(lost -> damage.stream().anyMatch(range -> range.contains(lost.from())))
-                                .map(lost -> describe(lost, last.state(), last.reason())),
+        Predicate<DamagedRange> remains = left -> damage.stream().anyMatch(range -> range.contains(left.from()));
+        return Stream.of(
+                        last.lost().stream().filter(remains).map(lost -> describe(lost, last.state(), last.reason())),
+                        last.postponed().stream()
+                                .filter(remains)
+                                .map(range -> describe(range, RepairState.WAITING, POSTPONED)),
                         damage.stream()
                                 .filter(range -> !last.known().contains(range))
                                 .map(range -> describe(range, RepairState.MENDING, "")))
+                .flatMap(Function.identity())
                 .toList();
     }
 
@@ -111,6 +124,7 @@ final class ReplicaRepair {
         var peers = new PeerReplicas(context, own.log(), lane, (int) Math.min(Integer.MAX_VALUE, timeoutMillis));
         var mender = new SegmentMender(peers, own, counts, lane);
         List<DamagedRange> lost = new ArrayList<>();
+        List<DamagedRange> postponed = new ArrayList<>();
         List<DamagedRange> known = new ArrayList<>();
         return mender.inTurn(segments, baseOffset -> {
                     SegmentDamage damage = diagnose(baseOffset);
@@ -119,7 +133,8 @@ final class ReplicaRepair {
                                     && range.from() < damage.view().endOffset())
                             .forEach(known::add);
                     return mender.mend(damage, approved).thenAccept(left -> {
-                        lost.addAll(left);
+                        lost.addAll(left.lost());
+                        postponed.addAll(left.postponed());
                         // Fetches that wait at the damage read again.
                         replica.announce(ReplicaWatcher.Change.ROLE);
                     });
@@ -129,12 +144,13 @@ final class ReplicaRepair {
                     timeoutDoublings =
                             Math.min(MAX_TIMEOUT_DOUBLINGS, timeoutDoublings + (peers.hasLostCleanedRead() ? 1 : 0));
                 })
-                .thenApply(done -> lost.isEmpty() ? Outcome.NONE : stuck(peers, known, lost));
+                .thenApply(done -> lost.isEmpty() ? Outcome.NONE : stuck(peers, known, lost, postponed));
     }
 
-    private static Outcome stuck(PeerReplicas peers, List<DamagedRange> known, List<DamagedRange> lost) {
+    private static Outcome stuck(
+            PeerReplicas peers, List<DamagedRange> known, List<DamagedRange> lost, List<DamagedRange> postponed) {
         if (!peers.silences().isEmpty()) {
-            return new Outcome(RepairState.WAITING, String.join(" ", peers.silences()), known, lost);
+            return new Outcome(RepairState.WAITING, String.join(" ", peers.silences()), known, lost, postponed);
         }
         return new Outcome(
                 RepairState.NO_GOOD_COPY,
@@ -142,7 +158,8 @@ final class ReplicaRepair {
                         ? "There is no other replica."
                         : "No other replica has a copy that fits this log.",
                 known,
-                lost);
+                lost,
+                postponed);
     }
 
     private SegmentDamage diagnose(long baseOffset) {
@@ -164,7 +181,8 @@ final class ReplicaRepair {
                 failures < QUIET_FAILURES ? RepairState.MENDING : RepairState.WAITING,
                 String.valueOf(cause.getMessage()),
                 own.damage(),
-                own.damage());
+                own.damage(),
+                List.of());
     }
 
     private DescribeDamageResponse.Range describe(DamagedRange range, RepairState state, String reason) {

@@ -27,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** What an operator may ask about damage: to look for it, to list it, and to give up what cannot be mended. */
@@ -95,12 +96,16 @@ record ScrubRoutes(LogManager logs, Scrubber scrubber, RepairQueue repairs, Exec
                     new SkipDamageResponse(ErrorCode.NOT_LEADER_OR_FOLLOWER, "The broker has no such log online."));
         }
         List<DamagedRange> ranges = rangesOf(request);
-        return repairs.skip(id, ranges)
-                .thenApply(outcome -> outcome.lost().stream()
-                                .anyMatch(lost -> ranges.stream()
-                                        .anyMatch(range -> range.from() < lost.to() && lost.from() < range.to()))
-                        ? new SkipDamageResponse(ErrorCode.REPLICA_NOT_AVAILABLE, outcome.reason())
-                        : new SkipDamageResponse(ErrorCode.NONE, null));
+        Predicate<DamagedRange> isAsked =
+                left -> ranges.stream().anyMatch(range -> range.from() < left.to() && left.from() < range.to());
+        return repairs.skip(id, ranges).thenApply(outcome -> {
+            if (outcome.lost().stream().anyMatch(isAsked)) {
+                return new SkipDamageResponse(ErrorCode.REPLICA_NOT_AVAILABLE, outcome.reason());
+            }
+            return outcome.postponed().stream().anyMatch(isAsked)
+                    ? new SkipDamageResponse(ErrorCode.REPLICA_NOT_AVAILABLE, ReplicaRepair.POSTPONED)
+                    : new SkipDamageResponse(ErrorCode.NONE, null);
+        });
     }
 
     /** It deletes records, so it needs the right that DeleteRecords does. */

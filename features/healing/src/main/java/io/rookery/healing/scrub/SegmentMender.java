@@ -25,13 +25,24 @@ record SegmentMender(PeerReplicas peers, LogRepair own, RepairCounts counts, Exe
     private static final Logger LOG = LoggerFactory.getLogger(SegmentMender.class);
 
     private record Step(SegmentStretch stretch, StretchPlan plan) {
+        DamagedRange range() {
+            return new DamagedRange(stretch.baseOffset(), stretch.endOffset());
+        }
+
         boolean replacesEarlierRecords() {
             return plan instanceof StretchPlan.Fetch fetch && fetch.choice() == CopyChoice.WITH_EARLIER_RECORDS;
         }
     }
 
-    /** Yields the offsets that remain without a copy. */
-    CompletionStage<List<DamagedRange>> mend(SegmentDamage damage, List<DamagedRange> approved) {
+    /**
+     * What an attempt has not mended.
+     *
+     * @param lost the offsets that have no copy
+     * @param postponed those that could be mended, were it not for lost ones in their segment that cannot be read
+     */
+    record Unmended(List<DamagedRange> lost, List<DamagedRange> postponed) {}
+
+    CompletionStage<Unmended> mend(SegmentDamage damage, List<DamagedRange> approved) {
         List<Step> steps = new ArrayList<>();
         return inTurn(
                         damage.stretches(),
@@ -50,13 +61,12 @@ record SegmentMender(PeerReplicas peers, LogRepair own, RepairCounts counts, Exe
         return all;
     }
 
-    private CompletionStage<List<DamagedRange>> carryOut(SegmentView segment, List<Step> planned) {
+    private CompletionStage<Unmended> carryOut(SegmentView segment, List<Step> planned) {
         int widest = IntStream.range(0, planned.size())
                 .filter(index -> planned.get(index).replacesEarlierRecords())
                 .max()
                 .orElse(-1);
         List<Step> steps = new ArrayList<>(planned.subList(widest + 1, planned.size()));
-        CompletionStage<?> earlier = completedFuture(null);
         if (widest >= 0) {
             Step last = planned.get(widest);
             steps.add(
@@ -69,7 +79,6 @@ record SegmentMender(PeerReplicas peers, LogRepair own, RepairCounts counts, Exe
                                     last.stretch().endOffset(),
                                     false),
                             last.plan()));
-            earlier = replaceSegmentsBefore(segment, last.plan());
         }
         List<DamagedRange> lost = steps.stream()
                 .flatMap(step -> step.plan() instanceof StretchPlan.Keep keep
@@ -78,13 +87,27 @@ record SegmentMender(PeerReplicas peers, LogRepair own, RepairCounts counts, Exe
                 .toList();
         // A segment in which nothing is found is written again too: the page cache may hide what the device has lost.
         if (!steps.isEmpty() && steps.stream().allMatch(step -> step.plan() instanceof StretchPlan.Keep)) {
-            return completedFuture(lost);
+            return completedFuture(new Unmended(lost, List.of()));
         }
+        if (steps.stream()
+                .anyMatch(
+                        step -> step.plan() instanceof StretchPlan.Keep && !own.isReadable(segment, step.stretch()))) {
+            return completedFuture(new Unmended(
+                    lost,
+                    planned.stream()
+                            .filter(step -> !(step.plan() instanceof StretchPlan.Keep)
+                                    && step.stretch().hasOffsets())
+                            .map(Step::range)
+                            .toList()));
+        }
+        CompletionStage<?> earlier = widest < 0
+                ? completedFuture(null)
+                : replaceSegmentsBefore(segment, planned.get(widest).plan());
 
         return earlier.thenCompose(replaced -> rewrite(segment, steps)).thenApply(rewritten -> {
             counts.onSegmentMended();
             steps.forEach(this::report);
-            return lost;
+            return new Unmended(lost, List.of());
         });
     }
 
@@ -142,7 +165,7 @@ record SegmentMender(PeerReplicas peers, LogRepair own, RepairCounts counts, Exe
     }
 
     private void report(Step step) {
-        var range = new DamagedRange(step.stretch().baseOffset(), step.stretch().endOffset());
+        DamagedRange range = step.range();
         if (step.plan() instanceof StretchPlan.Fetch fetch) {
             LOG.info(
                     "Mended {} of {} from brokers {}{}",

@@ -12,6 +12,7 @@ sealed interface StretchPlan {
         /** Whether the choice still holds for what has arrived in the end. Its source may have compacted meanwhile. */
         boolean holdsFor(SegmentStretch stretch, CopySurvey arrived) {
             return arrived.missing().isEmpty()
+                    && (!arrived.passedDamage() || (survey.passedDamage() && arrived.bytes() == survey.bytes()))
                     && switch (choice) {
                         case AS_STORED -> arrived.bytes() == survey.bytes();
                         case CLEANED ->

@@ -85,9 +85,18 @@ final class StretchPlanner {
         SegmentStretch needed = offer.choice() == CopyChoice.CLEANED
                 ? stretch
                 : new SegmentStretch(0, 0, 0, stretch.endOffset(), false);
-        return survey(needed, offer.wanted())
-                .thenCompose(trial ->
-                        offer.holdsFor(stretch, trial) ? completedFuture(offer) : firstThatHolds(offers, approved));
+        return survey(needed, offer.wanted()).thenCompose(trial -> {
+            if (!trial.passedDamage()) {
+                return offer.holdsFor(stretch, trial) ? completedFuture(offer) : firstThatHolds(offers, approved);
+            }
+            // The source's own repair may be waiting for this one.
+            if (offer.choice() == CopyChoice.CLEANED
+                    && CopyChoice.isWhatWasLost(stretch, trial, traces().orElseThrow())) {
+                return completedFuture(new StretchPlan.Fetch(offer.choice(), offer.wanted(), trial));
+            }
+            trial.sources().forEach(source -> peers.giveUpOn(source, PeerReplicas.IS_DAMAGED));
+            return firstThatHolds(offers, approved);
+        });
     }
 
     /** Each of the others may be damaged in another part of the stretch. */

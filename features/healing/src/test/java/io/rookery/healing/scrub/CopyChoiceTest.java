@@ -34,15 +34,29 @@ class CopyChoiceTest {
             long ownCleaned,
             boolean open,
             CopyChoice expected) {
-        var copy = new CopySurvey(bytes, List.of(), gaps, false, Set.of(), Set.of(2), cleaned, goneBelow);
+        var copy = new CopySurvey(bytes, List.of(), gaps, false, Set.of(), Set.of(2), cleaned, goneBelow, false);
         var own = new CompactionTraces(ownCleaned, ownCleaned, open ? Set.of(7L) : Set.of());
 
         assertThat(CopyChoice.of(LOST, copy, () -> Optional.of(own))).isEqualTo(expected);
     }
 
+    @ParameterizedTest(name = "{0}")
+    @CsvSource({
+        "the same size,                         500, 0,   200, true",
+        "a record more,                         520, 0,   200, false",
+        "its source may have removed others,    500, 300, 200, false",
+        "it was cleaned further than this log,  500, 0,   300, false"
+    })
+    void copyThatWasCleanedPastDamage(String name, int bytes, long cleaned, long ownTouched, boolean expected) {
+        var copy = new CopySurvey(bytes, List.of(), true, false, Set.of(), Set.of(2), cleaned, 0, true);
+
+        assertThat(CopyChoice.isWhatWasLost(LOST, copy, new CompactionTraces(200, ownTouched, Set.of())))
+                .isEqualTo(expected);
+    }
+
     @Test
     void compactedPiecesOfSeveralSourcesAreNotMixed() {
-        var copy = new CopySurvey(300, List.of(), true, false, Set.of(), Set.of(2, 3), 200, 0);
+        var copy = new CopySurvey(300, List.of(), true, false, Set.of(), Set.of(2, 3), 200, 0, false);
 
         assertThat(CopyChoice.of(LOST, copy, () -> Optional.of(new CompactionTraces(200, 200, Set.of()))))
                 .isEqualTo(CopyChoice.UNUSABLE);
@@ -51,7 +65,7 @@ class CopyChoiceTest {
     @Test
     void aLostEndIsNotTheSameAsARangeThatCompactionHasEmptied() {
         var lostEnd = new SegmentStretch(500, 500, 100, 110, false);
-        var copy = new CopySurvey(0, List.of(), true, false, Set.of(), Set.of(2), 200, 200);
+        var copy = new CopySurvey(0, List.of(), true, false, Set.of(), Set.of(2), 200, 200, false);
 
         assertThat(CopyChoice.of(lostEnd, copy, () -> Optional.of(new CompactionTraces(0, 0, Set.of()))))
                 .isEqualTo(CopyChoice.WITH_EARLIER_RECORDS);
@@ -59,7 +73,7 @@ class CopyChoiceTest {
 
     @Test
     void withoutCompactionAGapIsNoCopy() {
-        var copy = new CopySurvey(300, List.of(), true, false, Set.of(), Set.of(2), 0, 0);
+        var copy = new CopySurvey(300, List.of(), true, false, Set.of(), Set.of(2), 0, 0, false);
 
         assertThat(CopyChoice.of(LOST, copy, Optional::empty)).isEqualTo(CopyChoice.UNUSABLE);
     }
