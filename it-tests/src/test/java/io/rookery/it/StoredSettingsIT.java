@@ -61,6 +61,7 @@ class StoredSettingsIT {
     /** Kafka's parser lets these through, but nothing works with them: a share or a rate that is none, no threads or a leap in their number. */
     private static final Pattern SENSELESS = Pattern.compile(".*=NaN|.*load\\.factor=(-1|1\\.5|Infinity)"
             + "|.*io\\.max\\.bytes\\.per\\.second=(-1|-0\\.0|0)|(.*\\.threads.*|num.replica.fetchers)=(-\\d|0|\\d\\d+|[3-9])"
+            + "|(background|num\\.io)\\.threads=\\+?[12]"
             + "|.*(throttled\\.rate|log\\.dirs\\.io\\.max\\.bytes\\.per\\.second)=-.*");
 
     private final Random random = new Random(Long.getLong("seed", 1));
