@@ -18,7 +18,7 @@ public interface Transport extends AutoCloseable {
     /** The time-out covers connecting and logging in, and the wait for each answer. */
     RequestChannel connect(Address address, ClientSecurity security, String clientId, int timeoutMillis);
 
-    /** Ends the connections that the listeners have accepted, even if their loops hang. The listeners stay open. */
+    /** Ends the connections that the listeners have accepted, even if their loops hang. New ones are turned away until the loops run again. */
     void breakAcceptedConnections();
 
     /** Closes every listener and connection, and ends the loops. */

@@ -3,6 +3,8 @@ package io.rookery.network.netty;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.SocketChannel;
@@ -17,12 +19,15 @@ import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,9 +37,12 @@ final class NettyListener implements Listener {
     private final NetworkConfig config;
     private final ServerContext serverContext;
     private final Executor logins;
+    private final BooleanSupplier loopsHang;
     private final Channel channel;
     private final int port;
     private final Map<ServerConnection, SocketChannel> connections = new HashMap<>();
+    // Accepted, and waiting for their loops to take them up.
+    private final Set<SocketChannel> arriving = new HashSet<>();
     private @Nullable Function<Peer, Session> sessions;
     private ServerSecurity security = ServerSecurity.NONE;
 
@@ -44,8 +52,10 @@ final class NettyListener implements Listener {
             Endpoint endpoint,
             NetworkConfig config,
             ServerContext serverContext,
-            Executor logins) {
+            Executor logins,
+            BooleanSupplier loopsHang) {
         this.logins = logins;
+        this.loopsHang = loopsHang;
         this.endpoint = endpoint;
         this.serverContext = serverContext;
         this.config = config;
@@ -101,9 +111,21 @@ final class NettyListener implements Listener {
 
     synchronized void breakConnections() {
         connections.values().forEach(SocketKind::shutDown);
+        arriving.forEach(SocketKind::shutDown);
+    }
+
+    /** A Java client waits for a broker that has taken its connection, and asks no other for the new leaders. */
+    private synchronized boolean admit(SocketChannel accepted) {
+        if (loopsHang.getAsBoolean()) {
+            accepted.unsafe().closeForcibly();
+            return false;
+        }
+        arriving.add(accepted);
+        return true;
     }
 
     private synchronized void serve(SocketChannel accepted) {
+        arriving.remove(accepted);
         var loop = new NettyLoop(accepted.eventLoop());
         var peer = new Peer(
                 endpoint.listener(), accepted.remoteAddress().getAddress().getHostAddress(), loop);
@@ -142,6 +164,14 @@ final class NettyListener implements Listener {
                 .option(ChannelOption.SO_BACKLOG, config.backlog())
                 .childOption(ChannelOption.TCP_NODELAY, true)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
+                .handler(new ChannelInboundHandlerAdapter() {
+                    @Override
+                    public void channelRead(ChannelHandlerContext context, Object accepted) {
+                        if (admit((SocketChannel) accepted)) {
+                            context.fireChannelRead(accepted);
+                        }
+                    }
+                })
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel accepted) {

@@ -8,6 +8,7 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.EventExecutor;
 import io.rookery.network.ClientSecurity;
 import io.rookery.network.ConnectionLimits;
 import io.rookery.network.Listener;
@@ -31,6 +32,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Real sockets. Binding and closing wait for the loops, so neither may be called on one. */
 public final class NettyTransport implements Transport {
@@ -43,6 +45,9 @@ public final class NettyTransport implements Transport {
     private final ByteBufAllocator allocator;
     private final List<EventLoopGroup> groups = new CopyOnWriteArrayList<>();
     private final EventLoopGroup shared;
+    // Apart from the loops, so that it can turn clients away while one of those hangs.
+    private final EventLoopGroup acceptor;
+    private final AtomicInteger hungLoops = new AtomicInteger();
     private final ExecutorService resolver;
     private final List<ExecutorService> loginPools = new CopyOnWriteArrayList<>();
     private final List<NettyListener> listeners = new CopyOnWriteArrayList<>();
@@ -60,6 +65,7 @@ public final class NettyTransport implements Transport {
         this.serverContext = ServerContext.of(config.stalls(), new SystemClock()::monotonicMillis);
         this.allocator = allocator;
         shared = newGroup("network", config.loops());
+        acceptor = newGroup("acceptor", 1);
         resolver = Executors.newCachedThreadPool(threads("resolver"));
     }
 
@@ -72,12 +78,12 @@ public final class NettyTransport implements Transport {
     @Override
     public Listener bind(Endpoint endpoint, boolean controlPlane) {
         var bootstrap = new ServerBootstrap()
-                .group(controlPlane ? newGroup("control-plane", 1) : shared)
+                .group(acceptor, controlPlane ? newGroup("control-plane", 1) : shared)
                 .channelFactory(sockets.listening())
                 .childOption(ChannelOption.ALLOCATOR, allocator);
         // It has no threads until a login, so a bind that fails leaves nothing behind.
         ExecutorService logins = newLoginPool();
-        var listener = new NettyListener(bootstrap, endpoint, config, serverContext, logins);
+        var listener = new NettyListener(bootstrap, endpoint, config, serverContext, logins, () -> hungLoops.get() > 0);
         loginPools.add(logins);
         listeners.add(listener);
         return listener;
@@ -112,6 +118,10 @@ public final class NettyTransport implements Transport {
 
     @Override
     public void breakAcceptedConnections() {
+        for (EventExecutor loop : shared) {
+            hungLoops.incrementAndGet();
+            loop.execute(hungLoops::decrementAndGet);
+        }
         listeners.forEach(NettyListener::breakConnections);
     }
 

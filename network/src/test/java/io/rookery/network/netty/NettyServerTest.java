@@ -5,6 +5,7 @@ import static io.rookery.network.Samples.produce;
 import static io.rookery.network.netty.LoopbackBroker.awaitThat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -347,16 +348,25 @@ class NettyServerTest {
         client.send(Samples.produce());
         hanging.join();
 
-        try {
+        try (RawClient first = broker.client();
+                RawClient second = broker.client()) {
             broker.transport.breakAcceptedConnections();
             assertThat(client.isHungUp()).isTrue();
+            // One of these two is for the loop that hangs.
+            assertThat(first.isHungUp()).isTrue();
+            assertThat(second.isHungUp()).isTrue();
+            try (RawClient late = broker.client()) {
+                assertThat(late.isHungUp()).isTrue();
+            }
         } finally {
             release.complete(null);
         }
 
-        try (RawClient next = broker.client()) {
-            next.send(Samples.produce());
-            assertThat(next.receive(ProduceRequest.DEFAULT)).isNotNull();
-        }
+        await().ignoreExceptions().untilAsserted(() -> {
+            try (RawClient next = broker.client()) {
+                next.send(Samples.produce());
+                assertThat(next.receive(ProduceRequest.DEFAULT)).isNotNull();
+            }
+        });
     }
 }
