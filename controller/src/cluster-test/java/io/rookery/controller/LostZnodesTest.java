@@ -255,6 +255,24 @@ class LostZnodesTest {
     }
 
     @Test
+    void aTopicThatHasLostOneStateStartsNoOtherPartitionOnAnEmptyDisk() {
+        new ControllerClient(client, 4).create(ControllerClient.topic("pairs", "0=1,2", "1=2,3"));
+        var second = new TopicPartition("pairs", 1);
+        cluster.awaitLeader(second, 2);
+        assertThat(client.produce(2, second, ALL, "kept")).isEqualTo("NONE@0");
+        stopAll();
+        cluster.zooKeeper.delete("/brokers/topics/pairs/partitions");
+        cluster.replaceDisk(2);
+
+        cluster.start(1, 2);
+        cluster.simulation.runFor(5000);
+        assertThat(cluster.leader(second)).isEqualTo(-1);
+
+        cluster.start(3).awaitIsr(second, 2, 3);
+        assertThat(cluster.logOn(2, second)).containsExactly("kept");
+    }
+
+    @Test
     void anEmptyPartitionThatLosesItsStateTwiceRepeatsNoEpoch() {
         TopicPartition empty = client.create("empty", List.of(1));
         int before = -1;

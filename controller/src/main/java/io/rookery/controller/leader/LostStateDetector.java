@@ -7,6 +7,7 @@ import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.delivery.LogInventory;
 import io.rookery.controller.state.ControlledPartition;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.registry.topics.PartitionStateStore;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -37,6 +38,8 @@ final class LostStateDetector {
     private final PartitionStateStore states;
     private final Function<List<ControlledPartition>, CompletionStage<Void>> settle;
     private final Set<ControlledPartition> underWay = new HashSet<>();
+    // Those of which some partition has lost its state.
+    private final Set<Uuid> servedTopics = new HashSet<>();
 
     LostStateDetector(
             ControllerContext context,
@@ -73,6 +76,9 @@ final class LostStateDetector {
         List<ControlledPartition> answered = byAnswered.getOrDefault(true, List.of());
         List<ControlledPartition> unanswered = byAnswered.getOrDefault(false, List.of());
         asked.forEach(underWay::remove);
+        answered.stream()
+                .filter(partition -> highestEpoch(partition, inventory).isPresent())
+                .forEach(partition -> servedTopics.add(partition.topicId()));
         if (!unanswered.isEmpty()) {
             context.events().submitAfter(RETRY_MILLIS, () -> {
                 investigate(unanswered);
@@ -91,11 +97,11 @@ final class LostStateDetector {
     }
 
     private void decide(ControlledPartition partition, boolean hasNode, LogInventory inventory) {
-        OptionalInt highest = inventory.of(partition.id()).stream()
-                .filter(log -> log.topicId().equals(partition.topicId()) || log.predatesIds() || log.hidesId())
-                .mapToInt(LogInventory.Entry::leaderEpoch)
-                .max();
-        if (highest.isEmpty() && !hasNode) {
+        OptionalInt highest = highestEpoch(partition, inventory);
+        // The replicas that have answered may have missed a partition that the others served.
+        boolean isSuspect = servedTopics.contains(partition.topicId())
+                && !partition.replicas().stream().allMatch(inventory::hasAnsweredWholly);
+        if (highest.isEmpty() && !hasNode && !isSuspect) {
             partition.startAt(0);
             return;
         }
@@ -106,6 +112,13 @@ final class LostStateDetector {
         // Empty logs remember no epoch, so each controller starts above where its predecessors did.
         int floor = Math.min(context.epoch() - 1, MAX_MARGINS) * EPOCH_MARGIN;
         partition.startAt(Math.max(highest.orElse(0), floor) + EPOCH_MARGIN);
+    }
+
+    private static OptionalInt highestEpoch(ControlledPartition partition, LogInventory inventory) {
+        return inventory.of(partition.id()).stream()
+                .filter(log -> log.topicId().equals(partition.topicId()) || log.predatesIds() || log.hidesId())
+                .mapToInt(LogInventory.Entry::leaderEpoch)
+                .max();
     }
 
     private static boolean isInDoubt(ControlledPartition partition) {
