@@ -21,6 +21,7 @@
     <module>base/runtime</module>
     <module>base/codec-generator</module>
     <module>base/protocol</module>
+    <module>base/selector</module>
     <module>base/settings</module>
     <module>base/broker-api</module>
     <module>log-storage</module>
@@ -28,10 +29,13 @@
     <module>zk-registry</module>
     <module>controller</module>
     <module>replication</module>
+    <module>features/config</module>
     <module>features/coordinator</module>
     <module>features/security</module>
     <module>features/healing</module>
     <module>features/backup</module>
+    <module>features/queues</module>
+    <module>features/routing</module>
     <module>features/console</module>
     <module>broker-core</module>
     <module>admin-cli</module>

@@ -29,6 +29,11 @@
     </dependency>
     <dependency>
       <groupId>io.rookery</groupId>
+      <artifactId>rookery-config</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
       <artifactId>rookery-coordinator</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -45,6 +50,16 @@
     <dependency>
       <groupId>io.rookery</groupId>
       <artifactId>rookery-backup</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-queues</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-routing</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

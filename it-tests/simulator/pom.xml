@@ -83,9 +83,12 @@
                 <source>../../broker-core/src/cluster-test/java</source>
                 <source>../../controller/src/cluster-test/java</source>
                 <source>../../features/backup/src/cluster-test/java</source>
+                <source>../../features/config/src/cluster-test/java</source>
                 <source>../../features/console/src/cluster-test/java</source>
                 <source>../../features/coordinator/src/cluster-test/java</source>
                 <source>../../features/healing/src/cluster-test/java</source>
+                <source>../../features/queues/src/cluster-test/java</source>
+                <source>../../features/routing/src/cluster-test/java</source>
                 <source>../../features/security/src/cluster-test/java</source>
                 <source>../../replication/src/cluster-test/java</source>
               </sources>

@@ -5,9 +5,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.backup.LocalCopies;
 import io.rookery.backup.MetadataBackup;
-import io.rookery.broker.config.StoredBrokerSettings;
 import io.rookery.broker.takeover.StartObstacles;
 import io.rookery.broker.topic.RegisteredTopics;
+import io.rookery.config.StoredBrokerSettings;
 import io.rookery.console.ConsoleModule;
 import io.rookery.healing.failure.FailureDetectionModule;
 import io.rookery.log.manager.LogManager;

@@ -4,9 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
-import io.rookery.broker.config.ConfigModule;
-import io.rookery.broker.config.ListenerCheck;
-import io.rookery.broker.config.LogLevels;
 import io.rookery.broker.consume.FetchModule;
 import io.rookery.broker.control.ControllerModule;
 import io.rookery.broker.control.ReplicaControlModule;
@@ -14,6 +11,9 @@ import io.rookery.broker.metadata.MetadataModule;
 import io.rookery.broker.produce.ProduceModule;
 import io.rookery.broker.router.Router;
 import io.rookery.broker.storage.StorageModule;
+import io.rookery.config.ConfigModule;
+import io.rookery.config.ListenerCheck;
+import io.rookery.config.LogLevels;
 import io.rookery.console.ConsoleModule;
 import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.coordinator.route.FindCoordinatorModule;
@@ -95,7 +95,7 @@ final class BrokerModules {
                 new FindCoordinatorModule(context, collect(features, BrokerModule::coordinatorTypes)),
                 new ConfigModule(
                         context,
-                        core.configRefresher(),
+                        core.configRefresher()::start,
                         listenerCheck,
                         logLevels,
                         collect(features, BrokerModule::configResourceTypes)),

@@ -1,6 +1,6 @@
 package io.rookery.broker;
 
-import io.rookery.broker.config.LogLevels;
+import io.rookery.config.LogLevels;
 import io.rookery.console.ConsoleModule;
 import io.rookery.console.HttpPort;
 import io.rookery.console.http.HttpSettings;

@@ -2,7 +2,7 @@ package io.rookery.broker;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.broker.config.ListenerCheck;
+import io.rookery.config.ListenerCheck;
 import io.rookery.console.http.HttpPolicy;
 import io.rookery.console.http.HttpSettings;
 import io.rookery.protocol.Endpoint;

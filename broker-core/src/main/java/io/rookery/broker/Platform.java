@@ -1,6 +1,6 @@
 package io.rookery.broker;
 
-import io.rookery.broker.config.LogLevels;
+import io.rookery.config.LogLevels;
 import io.rookery.network.Transport;
 import io.rookery.registry.Registry;
 import io.rookery.runtime.Clock;

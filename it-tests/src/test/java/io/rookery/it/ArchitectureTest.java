@@ -62,6 +62,7 @@ class ArchitectureTest {
         "replication, protocol log",
         "settings, protocol",
         "api, protocol settings network registry",
+        "config, protocol settings registry api",
         "coordinator, protocol settings registry api",
         "security, protocol settings network registry api",
         "healing, protocol settings network registry api log replication controller",

@@ -1,6 +1,5 @@
 package io.rookery.cli.cluster;
 
-import io.rookery.broker.config.TopicDescriptions;
 import io.rookery.cli.client.AdminConnection;
 import io.rookery.cli.client.BrokerCalls;
 import io.rookery.cli.client.ClusterOptions;
@@ -14,6 +13,7 @@ import io.rookery.cli.console.Words;
 import io.rookery.cli.scrub.DamageListing;
 import io.rookery.cli.stray.Stray;
 import io.rookery.cli.stray.StrayListing;
+import io.rookery.config.TopicDescriptions;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.ReplicationFactor;
 import java.util.Collections;

@@ -2,7 +2,7 @@ package io.rookery.cli.console;
 
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.LoggerContext;
-import io.rookery.broker.config.LogLevels;
+import io.rookery.config.LogLevels;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.slf4j.LoggerFactory;

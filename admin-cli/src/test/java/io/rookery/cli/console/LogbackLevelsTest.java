@@ -2,8 +2,8 @@ package io.rookery.cli.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rookery.broker.config.LogLevels;
-import io.rookery.broker.config.LogLevels.Level;
+import io.rookery.config.LogLevels;
+import io.rookery.config.LogLevels.Level;
 import java.util.ServiceLoader;
 import org.junit.jupiter.api.Test;
 import org.slf4j.Logger;

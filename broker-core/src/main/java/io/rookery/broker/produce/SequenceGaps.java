@@ -2,8 +2,8 @@ package io.rookery.broker.produce;
 
 import static io.rookery.protocol.records.RecordBatch.sequencePrecedes;
 
-import io.rookery.controller.state.TopicNames;
 import io.rookery.log.producer.SequenceGap;
+import io.rookery.protocol.TopicNames;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.replication.replica.LeaderEpochStart;

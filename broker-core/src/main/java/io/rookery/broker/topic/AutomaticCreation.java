@@ -4,11 +4,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.metadata.InternalTopics;
 import io.rookery.broker.metadata.MissingTopics;
-import io.rookery.controller.state.TopicNames;
 import io.rookery.controller.topic.TopicCreator;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicNames;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;

@@ -1,6 +1,6 @@
 package io.rookery.broker.topic;
 
-import io.rookery.broker.config.TopicDescriptions;
+import io.rookery.config.TopicDescriptions;
 import io.rookery.controller.topic.TopicConfigRules;
 import io.rookery.protocol.message.CreateTopicsResponse;
 import io.rookery.registry.topics.NewTopic;

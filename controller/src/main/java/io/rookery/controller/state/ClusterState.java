@@ -3,6 +3,7 @@ package io.rookery.controller.state;
 import io.rookery.controller.placement.BrokerLoad;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.TopicNames;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.cluster.HealingState;

@@ -7,7 +7,7 @@ import io.netty.buffer.Unpooled;
 import io.rookery.backup.LocalCopies;
 import io.rookery.broker.Broker;
 import io.rookery.broker.Platform;
-import io.rookery.broker.config.LogLevels;
+import io.rookery.config.LogLevels;
 import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.network.MemoryNetwork;
 import io.rookery.network.Transport;

@@ -1,0 +1,5 @@
+/** Routes between topics, delayed delivery and expiry. */
+@NullMarked
+package io.rookery.routing;
+
+import org.jspecify.annotations.NullMarked;
