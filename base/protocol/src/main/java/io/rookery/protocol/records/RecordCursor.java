@@ -71,6 +71,27 @@ public final class RecordCursor implements AutoCloseable {
         return batch.hasAppendTime() ? batch.maxTimestamp() : createTime;
     }
 
+    /** Shows the key, and then the headers in their order, and allocates nothing. Not for a skimming cursor. */
+    public void visit(KeyAndHeaderVisitor visitor) {
+        if (!keepsContent) {
+            throw new IllegalStateException("A skimming cursor keeps no keys or headers");
+        }
+        input.moveTo(contentAt);
+        try {
+            int keyBytes = skipNullable();
+            visitor.key(input.window(), input.indexOfLast(keyBytes), keyBytes);
+            skipNullable();
+            for (int headers = input.varint(); headers > 0; headers--) {
+                int nameBytes = skipNullable();
+                int nameAt = input.indexOfLast(nameBytes);
+                int valueBytes = skipNullable();
+                visitor.header(input.window(), nameAt, nameBytes, input.indexOfLast(valueBytes), valueBytes);
+            }
+        } finally {
+            input.moveTo(recordEnd);
+        }
+    }
+
     /** Valid until {@link #next}, and not to be released. */
     public @Nullable ByteBuf key() {
         return hasKey() ? input.view(keyAt, keyLength) : null;

@@ -84,6 +84,21 @@ final class RecordInput implements AutoCloseable {
         return Unpooled.wrappedBuffer(window.slice((int) (position - windowStart), length));
     }
 
+    /** Holds the kept bytes, until more are inflated. */
+    ByteBuffer window() {
+        return window;
+    }
+
+    /** Where in the {@link #window} the bytes begin that were just passed. A null's length counts as none. */
+    int indexOfLast(int length) {
+        return index - Math.max(length, 0);
+    }
+
+    /** The position must be among the kept bytes. */
+    void moveTo(long position) {
+        index = (int) (position - windowStart);
+    }
+
     byte int8() {
         requireMore();
         return window.get(index++);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -44,6 +45,28 @@ class KafkaBatchesTest {
                     assertThat(cursor.timestamp()).isEqualTo(records.get(i).timestamp());
                     assertThat(cursor.key()).isEqualTo(wrap(records.get(i).key()));
                     assertThat(cursor.value()).isEqualTo(wrap(records.get(i).value()));
+                }
+                assertThat(cursor.next()).isFalse();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aVisitorSeesTheKeysAndHeadersThatKafkaWrote(Codec codec) {
+        for (int round = 0; round < ROUNDS; round++) {
+            List<SimpleRecord> records = randomRecords(true);
+            try (var cursor = RecordCursor.open(RecordBatch.first(byKafka(codec, 0, records)))) {
+                for (SimpleRecord record : records) {
+                    List<ByteBuffer> expected = new ArrayList<>();
+                    expected.add(record.key());
+                    for (Header header : record.headers()) {
+                        expected.add(StandardCharsets.UTF_8.encode(header.key()));
+                        expected.add(header.value() == null ? null : ByteBuffer.wrap(header.value()));
+                    }
+
+                    assertThat(cursor.next()).isTrue();
+                    assertThat(visited(cursor)).isEqualTo(expected).isEqualTo(visited(cursor));
                 }
                 assertThat(cursor.next()).isFalse();
             }
@@ -179,6 +202,23 @@ class KafkaBatchesTest {
         assertThat(batch.producerEpoch()).isEqualTo((short) 2);
         assertThat(batch.baseSequence()).isEqualTo(11);
         assertThat(batch.partitionLeaderEpoch()).isEqualTo(3);
+    }
+
+    private static List<ByteBuffer> visited(RecordCursor cursor) {
+        List<ByteBuffer> seen = new ArrayList<>();
+        cursor.visit(new KeyAndHeaderVisitor() {
+            @Override
+            public void key(ByteBuffer bytes, int at, int length) {
+                seen.add(length == -1 ? null : bytes.slice(at, length));
+            }
+
+            @Override
+            public void header(ByteBuffer bytes, int nameAt, int nameLength, int valueAt, int valueLength) {
+                seen.add(bytes.slice(nameAt, nameLength));
+                seen.add(valueLength == -1 ? null : bytes.slice(valueAt, valueLength));
+            }
+        });
+        return seen;
     }
 
     private List<SimpleRecord> randomRecords(boolean withHeaders) {
