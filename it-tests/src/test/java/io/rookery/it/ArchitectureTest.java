@@ -61,6 +61,7 @@ class ArchitectureTest {
         "controller, protocol registry",
         "replication, protocol log",
         "settings, protocol",
+        "selector, protocol",
         "api, protocol settings network registry",
         "config, protocol settings registry api",
         "coordinator, protocol settings registry api",
