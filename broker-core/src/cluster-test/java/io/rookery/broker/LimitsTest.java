@@ -151,7 +151,10 @@ class LimitsTest {
         var answers = client.call(
                         1,
                         new ProduceRequest(
-                                null, (short) 1, 1000, List.of(new ProduceRequest.Topic(compacted.topic(), batches))))
+                                null,
+                                (short) 1,
+                                1000,
+                                List.of(new ProduceRequest.Topic(compacted.topic(), Uuid.ZERO, batches))))
                 .responses()
                 .get(0)
                 .partitionResponses();

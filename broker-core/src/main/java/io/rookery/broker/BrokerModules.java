@@ -103,7 +103,11 @@ final class BrokerModules {
 
         modules = Stream.concat(essentials.stream(), features.stream()).toList();
         router = new Router(
-                collect(modules, BrokerModule::routes), context.features(), security.authorizer(), security.audit());
+                collect(modules, BrokerModule::routes),
+                context.features(),
+                security.authorizer(),
+                security.audit(),
+                (cluster, broker) -> cluster.equals(context.clusterId()) && broker == context.brokerId());
     }
 
     CompletionStage<?> start() {

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.InitProducerIdRequest;
 import io.rookery.protocol.message.MetadataRequest;
@@ -278,7 +279,7 @@ class DefaultReplicationTest {
         var position = new OffsetCommitRequest.Partition(0, 5, -1, -1, "");
         var request = OffsetCommitRequest.builder()
                 .groupId("billing")
-                .topics(List.of(new OffsetCommitRequest.Topic("orders", List.of(position))));
+                .topics(List.of(new OffsetCommitRequest.Topic("orders", Uuid.ZERO, List.of(position))));
         return client.call(1, request.build())
                 .topics()
                 .get(0)

@@ -50,6 +50,7 @@ class ReassignmentUnderLoadTest {
     private static AlterPartitionReassignmentsRequest request(@Nullable List<Integer> target) {
         return new AlterPartitionReassignmentsRequest(
                 60_000,
+                true,
                 List.of(new AlterPartitionReassignmentsRequest.Topic(
                         "orders", List.of(new AlterPartitionReassignmentsRequest.Partition(0, target)))),
                 0);

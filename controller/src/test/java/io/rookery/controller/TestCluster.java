@@ -201,7 +201,8 @@ public final class TestCluster {
         var requested = new AlterPartitionReassignmentsRequest.Topic(
                 topic, List.of(new AlterPartitionReassignmentsRequest.Partition(0, target)));
         return resultOf(controller()
-                        .alterReassignments(new AlterPartitionReassignmentsRequest(60_000, List.of(requested), 0)))
+                        .alterReassignments(
+                                new AlterPartitionReassignmentsRequest(60_000, true, List.of(requested), 0)))
                 .responses()
                 .get(0)
                 .partitions()

@@ -14,6 +14,7 @@ import io.rookery.it.harness.SteadyWriter;
 import io.rookery.it.harness.ZooKeeperProcess;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.ApiVersionsRequest;
 import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.OffsetCommitRequest;
@@ -173,8 +174,8 @@ class LimitsIT {
     }
 
     private static ProduceResponse.Partition produce(RawConnection connection, ByteBuf batch) throws IOException {
-        var topic =
-                new ProduceRequest.Topic(TOPIC, List.of(new ProduceRequest.Partition(0, new Records.InBuffer(batch))));
+        var topic = new ProduceRequest.Topic(
+                TOPIC, Uuid.ZERO, List.of(new ProduceRequest.Partition(0, new Records.InBuffer(batch))));
         return connection
                 .call(new ProduceRequest(null, (short) -1, 60_000, List.of(topic)), 9)
                 .responses()
@@ -186,6 +187,7 @@ class LimitsIT {
     private static ErrorCode commit(RawConnection connection, String group) throws IOException {
         var offsets = new OffsetCommitRequest.Topic(
                 TOPIC,
+                Uuid.ZERO,
                 List.of(OffsetCommitRequest.Partition.builder()
                         .committedOffset(1)
                         .build()));

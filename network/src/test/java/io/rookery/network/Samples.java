@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.protocol.Records;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.protocol.message.ProduceRequest;
@@ -29,7 +30,7 @@ public final class Samples {
         var partition = new ProduceRequest.Partition(0, new Records.InBuffer(records));
         return ProduceRequest.builder()
                 .acks((short) -1)
-                .topicData(List.of(new ProduceRequest.Topic("orders", List.of(partition))))
+                .topicData(List.of(new ProduceRequest.Topic("orders", Uuid.ZERO, List.of(partition))))
                 .build();
     }
 

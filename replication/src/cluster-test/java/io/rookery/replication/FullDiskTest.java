@@ -272,7 +272,7 @@ class FullDiskTest {
     private void reassign(Integer... replicas) {
         var target = new AlterPartitionReassignmentsRequest.Topic(
                 "orders", List.of(new AlterPartitionReassignmentsRequest.Partition(0, List.of(replicas))));
-        cluster.newClient().call(4, new AlterPartitionReassignmentsRequest(30_000, List.of(target), 0));
+        cluster.newClient().call(4, new AlterPartitionReassignmentsRequest(30_000, true, List.of(target), 0));
     }
 
     private void leave(int broker, long freeMib) {

@@ -11,6 +11,7 @@ import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
 import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.InitProducerIdRequest;
@@ -81,8 +82,8 @@ class PowerCutTest {
                 .transactionTimeoutMs(60_000)
                 .build();
         long producerId = client.call(1, init).producerId();
-        var position =
-                new OffsetCommitRequest.Topic("orders", List.of(new OffsetCommitRequest.Partition(0, 5, -1, -1, "")));
+        var position = new OffsetCommitRequest.Topic(
+                "orders", Uuid.ZERO, List.of(new OffsetCommitRequest.Partition(0, 5, -1, -1, "")));
         var committed = client.call(
                 1,
                 OffsetCommitRequest.builder()
@@ -95,7 +96,7 @@ class PowerCutTest {
 
         var fetch = OffsetFetchRequest.builder()
                 .groupId("billing")
-                .topics(List.of(new OffsetFetchRequest.Topic("orders", List.of(0))));
+                .topics(List.of(new OffsetFetchRequest.Topic("orders", Uuid.ZERO, List.of(0))));
         assertThat(client.call(1, fetch.build(), 7)
                         .topics()
                         .get(0)
@@ -163,7 +164,7 @@ class PowerCutTest {
         List<String> written = write(1, 5);
         var target = new AlterPartitionReassignmentsRequest.Topic(
                 "orders", List.of(new AlterPartitionReassignmentsRequest.Partition(0, List.of(2))));
-        client.send(1, new AlterPartitionReassignmentsRequest(0, List.of(target), 0), 0);
+        client.send(1, new AlterPartitionReassignmentsRequest(0, true, List.of(target), 0), 0);
         // The machine stands still from the moment that it is in sync, so it never gets to sync as the leader.
         cluster.simulation.afterEachTask(() -> {
             if (cluster.isr(ORDERS).contains(2)) {

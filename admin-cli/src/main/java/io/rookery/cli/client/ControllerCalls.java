@@ -48,7 +48,7 @@ public record ControllerCalls(AdminConnection connection) {
 
     /** Whether a reassignment can carry its throttle. A broker of Kafka, or of an earlier release, would not keep to it. */
     public boolean ownsThrottles() {
-        var greeting = new ApiVersionsRequest("rookery", "0", true);
+        var greeting = new ApiVersionsRequest("rookery", "0", null, -1, true);
         return abilities().heals()
                 && new BrokerCalls(connection.cluster(), AdminConnection.BRIEFLY_MILLIS)
                                 .call(

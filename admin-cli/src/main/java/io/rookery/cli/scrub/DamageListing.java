@@ -57,7 +57,7 @@ public record DamageListing(List<Item> items) {
     }
 
     static Map<Node, ApiVersionsResponse> greet(Collection<Node> brokers, BrokerCalls calls) {
-        return calls.call(each(brokers, new ApiVersionsRequest("rookery", "0", true)), API_VERSIONS_VERSION);
+        return calls.call(each(brokers, new ApiVersionsRequest("rookery", "0", null, -1, true)), API_VERSIONS_VERSION);
     }
 
     /** The others would hang up on a request about damage. */

@@ -28,7 +28,7 @@ class RequestLimitsTest {
                 799_996,
                 "lists too many",
                 count -> OffsetFetchRequest.builder()
-                        .topics(List.of(new OffsetFetchRequest.Topic("t", Collections.nCopies(count, 0))))
+                        .topics(List.of(new OffsetFetchRequest.Topic("t", Uuid.ZERO, Collections.nCopies(count, 0))))
                         .build());
     }
 

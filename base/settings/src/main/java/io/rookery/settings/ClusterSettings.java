@@ -56,6 +56,11 @@ public final class ClusterSettings {
                     "A new topic gets three replicas, or one on each broker until there are three, where Kafka gives it one. Set it to 1 to keep Kafka's default.");
     public static final Setting<Boolean> AUTO_CREATE_TOPICS = broker(
             "auto.create.topics.enable", flag(), true, "Whether a client that asks for an unknown topic creates it.");
+    public static final Setting<Integer> MAX_DESCRIBED_PARTITIONS = broker(
+            "max.request.partition.size.limit",
+            integers(1),
+            2000,
+            "The most partitions in one page of DescribeTopicPartitions.");
     public static final Setting<Boolean> DELETE_TOPICS =
             broker("delete.topic.enable", flag(), true, "Whether topics can be deleted.");
     public static final Setting<Boolean> AUTO_LEADER_REBALANCE = broker(

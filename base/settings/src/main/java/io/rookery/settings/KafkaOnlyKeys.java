@@ -35,7 +35,7 @@ final class KafkaOnlyKeys {
                     group.share.min.session.timeout.ms=45000 group.share.partition.max.record.locks=200
                     group.share.record.lock.duration.ms=30000 group.share.session.timeout.ms=45000
                     initial.broker.registration.timeout.ms=60000 kafka.metrics.polling.interval.secs=10
-                    max.request.partition.size.limit=2000 metadata.log.segment.bytes=1073741824
+                     metadata.log.segment.bytes=1073741824
                     metadata.max.idle.interval.ms=500 metrics.num.samples=2 num.replica.alter.log.dirs.threads
                     password.encoder.iterations=4096 password.encoder.key.length=128
                     producer.purgatory.purge.interval.requests=1000 queued.max.requests=500

@@ -3,6 +3,7 @@ package io.rookery.benchmarks.micro;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.protocol.Records;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.ProduceResponse;
@@ -21,13 +22,14 @@ public class CodecBenchmark {
     private final ByteBuf request = Unpooled.directBuffer();
     private final ByteBuf reply = Unpooled.directBuffer();
     private final ProduceResponse response = ProduceResponse.builder()
-            .responses(List.of(new ProduceResponse.Topic("orders", List.of(ProduceResponse.Partition.DEFAULT))))
+            .responses(
+                    List.of(new ProduceResponse.Topic("orders", Uuid.ZERO, List.of(ProduceResponse.Partition.DEFAULT))))
             .build();
 
     @Setup
     public void encodeTheRequest() {
         var partition = new ProduceRequest.Partition(0, new Records.InBuffer(BenchmarkBatches.of(1)));
-        var topic = new ProduceRequest.Topic("orders", List.of(partition));
+        var topic = new ProduceRequest.Topic("orders", Uuid.ZERO, List.of(partition));
         header.writeRequest(ProduceRequest.builder().topicData(List.of(topic)).build(), request, Records::copyTo);
     }
 

@@ -47,7 +47,7 @@ class DescribeLogDirsTest {
 
         assertThat(directory(1))
                 .isEqualTo(new DescribeLogDirsResponse.Directory(
-                        ErrorCode.KAFKA_STORAGE_ERROR, "/b", List.of(), -1, -1, false));
+                        ErrorCode.KAFKA_STORAGE_ERROR, "/b", List.of(), -1, -1, false, false));
         assertThat(storage.describe(1)).containsExactly("/a orders-0 size=0 lag=0", "/b KAFKA_STORAGE_ERROR");
     }
 

@@ -38,7 +38,7 @@ record LeaderRoutes(Controller controller, MetadataCache metadata) {
                         .needsOnCluster(
                                 ALTER,
                                 (request, error) -> new AlterPartitionReassignmentsResponse(
-                                        0, error.code(), error.message(), List.of()))
+                                        0, true, error.code(), error.message(), List.of()))
                         .auditedBy(LeaderRoutes::reassignments)
                         .handledBy((caller, request) -> controller.alterReassignments(request)),
                 Route.of(Api.LIST_PARTITION_REASSIGNMENTS, ListPartitionReassignmentsRequest.class)

@@ -46,8 +46,8 @@ record DescribeClusterHandler(String clusterId, MetadataCache cache)
                 .clusterId(clusterId)
                 .controllerId(cluster.liveControllerId())
                 .brokers(cluster.nodes(caller.listener()).stream()
-                        .map(node ->
-                                new DescribeClusterResponse.Broker(node.id(), node.host(), node.port(), node.rack()))
+                        .map(node -> new DescribeClusterResponse.Broker(
+                                node.id(), node.host(), node.port(), node.rack(), false))
                         .toList())
                 .clusterAuthorizedOperations(
                         AuthorizedOperations.onCluster(request.includeClusterAuthorizedOperations()))

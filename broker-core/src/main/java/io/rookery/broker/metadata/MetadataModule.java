@@ -15,6 +15,9 @@ public record MetadataModule(BrokerContext context, MissingTopics missingTopics)
         return List.of(
                 new MetadataHandler(context.clusterId(), metadata, missingTopics)
                         .route(context.settings().get(ClusterSettings.AUTO_CREATE_TOPICS)),
+                new DescribeTopicPartitionsHandler(
+                                metadata, context.settings().get(ClusterSettings.MAX_DESCRIBED_PARTITIONS))
+                        .route(),
                 new DescribeClusterHandler(context.clusterId(), metadata).route());
     }
 }

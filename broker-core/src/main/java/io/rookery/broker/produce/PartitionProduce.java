@@ -13,6 +13,7 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.ProduceResponse;
@@ -35,6 +36,7 @@ final class PartitionProduce {
     private static final String ADMIN_CLIENT = "__admin_client";
 
     private final TopicPartition id;
+    private final Uuid topicId;
     private final ByteBuf records;
     private ProducerRequirements requirements = ProducerRequirements.CLIENT;
     private int leaderEpoch = LeaderAndEpoch.NO_EPOCH;
@@ -47,8 +49,9 @@ final class PartitionProduce {
     private int recordCount;
     private @Nullable ApiException refusal;
 
-    PartitionProduce(String topic, ProduceRequest.Partition data) {
-        this.id = new TopicPartition(topic, data.index());
+    PartitionProduce(ProduceRequest.Topic topic, ProduceRequest.Partition data) {
+        this.id = new TopicPartition(topic.name(), data.index());
+        this.topicId = topic.topicId();
         this.records = data.records() instanceof Records.InBuffer inBuffer ? inBuffer.buffer() : Unpooled.EMPTY_BUFFER;
     }
 
@@ -112,8 +115,8 @@ final class PartitionProduce {
             return;
         }
         try {
-            Replica replica = replicas.get(id);
-            refusals.requireInTurn(call, replica, batch);
+            Replica replica = replicaIn(replicas);
+            refusals.requireInTurn(call, this::asNamed, batch);
             if (verificationFailure != null) {
                 throw verificationFailure;
             }
@@ -123,14 +126,34 @@ final class PartitionProduce {
                     current,
                     request.acks() == -1,
                     leaderEpoch,
-                    requirements.withOnGap(gap -> refusals.requireNoRetryDue(replica, batch, gap)));
+                    requirements.withOnGap(gap -> refusals.requireNoRetryDue(asNamed(), replica, batch, gap)));
             appendedTo = replica;
             confirmation = request.acks() == 1 ? new CompletableFuture<>() : null;
             recordCount = RecordBatch.first(current).count();
         } catch (ApiException refused) {
             refusal = refused;
-            refusals.refused(call, id, batch, refused);
+            refusals.refused(call, asNamed(), batch, refused);
         }
+    }
+
+    private Replica replicaIn(Replicas replicas) {
+        if (topicId.isZero()) {
+            return replicas.get(id);
+        }
+        if (id.topic().isEmpty()) {
+            throw new ApiException(ErrorCode.UNKNOWN_TOPIC_ID, "This broker knows no topic with this id.");
+        }
+        Replica replica = replicas.get(id);
+        Uuid stored = replica.log().topicId();
+        if (!stored.isZero() && !stored.equals(topicId)) {
+            throw new ApiException(ErrorCode.INCONSISTENT_TOPIC_ID, "The log belongs to another topic of this name.");
+        }
+        return replica;
+    }
+
+    /** A batch can be refused while this broker knows no name for its topic's id. */
+    private TopicPartition asNamed() {
+        return topicId.isZero() ? id : new TopicPartition(topicId.toString(), id.partition());
     }
 
     private boolean isOld() {

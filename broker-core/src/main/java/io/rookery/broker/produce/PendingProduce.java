@@ -3,6 +3,7 @@ package io.rookery.broker.produce;
 import io.rookery.network.Reply;
 import io.rookery.network.RequestContext;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.ProduceResponse;
@@ -23,7 +24,7 @@ final class PendingProduce {
     // Kafka ignores the time-out of an acks=1 request, so clients may name any.
     private static final int MIN_LEADER_ACK_MILLIS = 30_000;
 
-    private record TopicProduce(String name, List<PartitionProduce> partitions) {}
+    private record TopicProduce(String name, Uuid id, List<PartitionProduce> partitions) {}
 
     private final RequestContext call;
     private final ProduceRequest request;
@@ -48,9 +49,9 @@ final class PendingProduce {
             List<PartitionProduce> ofTopic =
                     new ArrayList<>(topic.partitionData().size());
             for (var partition : topic.partitionData()) {
-                ofTopic.add(new PartitionProduce(topic.name(), partition));
+                ofTopic.add(new PartitionProduce(topic, partition));
             }
-            topics.add(new TopicProduce(topic.name(), ofTopic));
+            topics.add(new TopicProduce(topic.name(), topic.topicId(), ofTopic));
             partitions.addAll(ofTopic);
         }
     }
@@ -244,7 +245,7 @@ final class PendingProduce {
                     context.traffic().of(topic.name()).failed(Api.PRODUCE, answer.errorCode());
                 }
             }
-            answers.add(new ProduceResponse.Topic(topic.name(), ofTopic));
+            answers.add(new ProduceResponse.Topic(topic.name(), topic.id(), ofTopic));
         }
         reply.complete(new Reply.Answer(new ProduceResponse(answers, 0, hinted ? hintedLeaders(answers) : List.of())));
     }

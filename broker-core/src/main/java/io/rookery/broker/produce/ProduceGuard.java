@@ -29,7 +29,8 @@ final class ProduceGuard {
             var error = new ApiError(TRANSACTIONAL_ID_AUTHORIZATION_FAILED, access.lacks(WRITE, TRANSACTIONAL_ID));
             return refuse(request, new AuthorizedItems<>(List.of(), request.topicData()), error, pipeline);
         }
-        var topics = AuthorizedItems.of(request.topicData(), topic -> access.allows(WRITE, TOPIC, topic.name()));
+        var topics = AuthorizedItems.of(
+                request.topicData(), topic -> isUnknownId(topic) || access.allows(WRITE, TOPIC, topic.name()));
         return topics.denied().isEmpty()
                 ? pipeline.apply(request)
                 : refuse(
@@ -37,6 +38,10 @@ final class ProduceGuard {
                         topics,
                         new ApiError(TOPIC_AUTHORIZATION_FAILED, access.lacks(WRITE, TOPIC)),
                         pipeline);
+    }
+
+    private static boolean isUnknownId(ProduceRequest.Topic topic) {
+        return topic.name().isEmpty() && !topic.topicId().isZero();
     }
 
     private static boolean isTransactional(ProduceRequest request) {
@@ -77,6 +82,7 @@ final class ProduceGuard {
                 .baseOffset(-1);
         return new ProduceResponse.Topic(
                 topic.name(),
+                topic.topicId(),
                 AuthorizedItems.each(
                         topic.partitionData(),
                         partition -> refused.index(partition.index()).build()));

@@ -9,6 +9,7 @@ import io.rookery.protocol.records.RecordBatch;
 import io.rookery.replication.replica.Replica;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * Keeps a connection's batches in order through retriable errors. Once a batch is refused, those that the client sent
@@ -29,22 +30,26 @@ final class RetriableRefusals {
     }
 
     /** Throws if the client sent this batch before it could hear that an earlier one was refused. */
-    void requireInTurn(RequestContext call, Replica replica, RecordBatch batch) {
-        Long refused = lastRefusedRequest.isEmpty() ? null : lastRefusedRequest.get(replica.id());
+    void requireInTurn(RequestContext call, Supplier<TopicPartition> partition, RecordBatch batch) {
+        if (lastRefusedRequest.isEmpty()) {
+            return;
+        }
+        TopicPartition id = partition.get();
+        Long refused = lastRefusedRequest.get(id);
         if (refused == null) {
             return;
         }
         if (refused < call.repliesSent()) {
-            lastRefusedRequest.remove(replica.id());
+            lastRefusedRequest.remove(id);
             return;
         }
-        noteSequence(replica.id(), batch);
+        noteSequence(id, batch);
         throw new Overtaking("An earlier batch for this partition was refused. Send them again in order.");
     }
 
     /** Throws if the producer is about to send the missing batches again, on this connection or another. */
-    void requireNoRetryDue(Replica replica, RecordBatch batch, SequenceGap gap) {
-        if (gaps.awaitsRetry(replica.id(), batch, gap, replica.term().epoch(), replica.termStart())) {
+    void requireNoRetryDue(TopicPartition id, Replica replica, RecordBatch batch, SequenceGap gap) {
+        if (gaps.awaitsRetry(id, batch, gap, replica.term().epoch(), replica.termStart())) {
             throw new Overtaking(
                     "Producer %d sent sequence %d, but earlier batches are missing. Send them again in order."
                             .formatted(batch.producerId(), batch.baseSequence()));

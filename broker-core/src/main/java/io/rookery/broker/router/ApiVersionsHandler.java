@@ -14,12 +14,14 @@ import io.rookery.registry.cluster.FeatureSwitch;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
 
 /** Advertises exactly those of Kafka's APIs that are served. Not every client can read a list with keys that it does not know. */
-record ApiVersionsHandler(Collection<Route> routes, FeatureState features)
+record ApiVersionsHandler(Collection<Route> routes, FeatureState features, BiPredicate<String, Integer> isThisBroker)
         implements Handler<ApiVersionsRequest, ApiVersionsResponse> {
     private static final int FIRST_VERSION_WITH_SOFTWARE = 3;
+    private static final int NO_NODE = -1;
     private static final String TRANSACTION_VERSION = "transaction.version";
     private static final short EPOCH_PER_TRANSACTION = 2;
     private static final Pattern SOFTWARE = Pattern.compile("[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?");
@@ -39,6 +41,11 @@ record ApiVersionsHandler(Collection<Route> routes, FeatureState features)
             response.errorCode(ErrorCode.UNSUPPORTED_VERSION).apiKeys(List.of(range(route(), state)));
         } else if (caller.version() >= FIRST_VERSION_WITH_SOFTWARE && !namesItsSoftware(request)) {
             response.errorCode(ErrorCode.INVALID_REQUEST);
+        } else if ((request.clusterId() == null) != (request.nodeId() == NO_NODE)) {
+            response.errorCode(ErrorCode.INVALID_REQUEST);
+        } else if (request.clusterId() != null && !isThisBroker.test(request.clusterId(), request.nodeId())) {
+            // The address has passed to another broker since the client learned it.
+            response.errorCode(ErrorCode.REBOOTSTRAP_REQUIRED);
         } else {
             response.apiKeys(routes.stream()
                     .filter(route -> route.api().isKafkas())

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,12 +34,18 @@ public final class Router {
     private final Auditor auditor;
     private final AtomicLong connections = new AtomicLong();
 
-    public Router(List<Route> declared, FeatureState features, Optional<Authorizer> authorizer, Auditor auditor) {
+    /** @param isThisBroker tests a cluster id and a broker id */
+    public Router(
+            List<Route> declared,
+            FeatureState features,
+            Optional<Authorizer> authorizer,
+            Auditor auditor,
+            BiPredicate<String, Integer> isThisBroker) {
         this.features = features;
         this.authorizer = authorizer.orElse(null);
         this.auditor = auditor;
         declared.forEach(this::add);
-        add(new ApiVersionsHandler(routes.values(), features).route());
+        add(new ApiVersionsHandler(routes.values(), features, isThisBroker).route());
     }
 
     public Session newSession() {

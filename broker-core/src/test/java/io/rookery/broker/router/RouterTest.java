@@ -15,6 +15,7 @@ import io.rookery.network.Reply;
 import io.rookery.network.RequestContext;
 import io.rookery.protocol.Principal;
 import io.rookery.protocol.Records;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.acl.ResourceType;
 import io.rookery.protocol.message.Api;
@@ -51,7 +52,7 @@ class RouterTest {
     private Reply produceThrough(List<Route> routes) {
         var partition = new ProduceRequest.Partition(0, new Records.InBuffer(records));
         ProduceRequest request = ProduceRequest.builder()
-                .topicData(List.of(new ProduceRequest.Topic("orders", List.of(partition))))
+                .topicData(List.of(new ProduceRequest.Topic("orders", Uuid.ZERO, List.of(partition))))
                 .build();
         var context = new RequestContext(
                 new Peer("PLAINTEXT", "127.0.0.1", Runnable::run),
@@ -61,7 +62,7 @@ class RouterTest {
                 0,
                 records.readableBytes(),
                 new Unused());
-        return new Router(routes, new FeatureState(), Optional.empty(), new Unused())
+        return new Router(routes, new FeatureState(), Optional.empty(), new Unused(), (cluster, broker) -> true)
                 .newSession()
                 .handle(context, request)
                 .toCompletableFuture()

@@ -1,5 +1,7 @@
 package io.rookery.controller.delivery;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rookery.controller.state.ClusterState;
 import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ReplicaPhase;
@@ -12,6 +14,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -118,6 +121,14 @@ record ControlRequests(int controllerId, int controllerEpoch, String interBroker
                     .build();
         }
         PartitionState state = partition.state().orElseThrow();
+        List<Integer> holders = holdersOutsideIsr(partition, state);
+        if (!holders.isEmpty()) {
+            Map<Boolean, List<Integer>> byEligibility =
+                    holders.stream().collect(Collectors.partitioningBy(id -> isEligible(state, id)));
+            described
+                    .eligibleReplicas(requireNonNull(byEligibility.get(true)))
+                    .lastEligibleReplicas(requireNonNull(byEligibility.get(false)));
+        }
         return described
                 .controllerEpoch(state.controllerEpoch())
                 .leader(state.leader())
@@ -126,6 +137,22 @@ record ControlRequests(int controllerId, int controllerEpoch, String interBroker
                 .zkVersion(state.partitionEpoch())
                 .offlineReplicas(partition.replicasIn(ReplicaPhase.OFFLINE))
                 .build();
+    }
+
+    private static List<Integer> holdersOutsideIsr(ControlledPartition partition, PartitionState state) {
+        Set<Integer> holders = state.eligibility().holders().keySet();
+        return holders.size() <= state.isr().size()
+                ? List.of()
+                : partition.replicas().stream()
+                        .filter(id -> holders.contains(id) && !state.isr().contains(id))
+                        .toList();
+    }
+
+    /** Only its next registration tells whether a broker that is down has lost anything. */
+    private boolean isEligible(PartitionState state, int id) {
+        return cluster.broker(id)
+                .map(broker -> state.eligibility().trusts(id, broker.intactSince()))
+                .orElse(true);
     }
 
     private static UpdateMetadataRequest.Broker describe(BrokerInfo broker) {

@@ -26,7 +26,7 @@ public record AlterReassignmentsHandler(
         ReassignmentZnode znode,
         ControllerChannelManager channelManager) {
     public static AlterPartitionReassignmentsResponse refuse(ApiError error) {
-        return new AlterPartitionReassignmentsResponse(0, error.code(), error.message(), List.of());
+        return new AlterPartitionReassignmentsResponse(0, true, error.code(), error.message(), List.of());
     }
 
     public CompletionStage<AlterPartitionReassignmentsResponse> handle(AlterPartitionReassignmentsRequest request) {
@@ -38,21 +38,45 @@ public record AlterReassignmentsHandler(
                                 new TopicPartition(topic.name(), requested.partitionIndex()),
                                 Optional.ofNullable(requested.replicas()))));
         return context.events()
-                .submit(() -> start(requests, request.throttleBytesPerSecond()))
+                .submit(() -> start(requests, request))
                 .thenCompose(targets -> channelManager
                         .applied(targets.accepted().size(), request.timeoutMs())
-                        .thenApply(done -> answer(requests.keySet(), targets.refused())));
+                        .thenApply(done -> answer(request, requests.keySet(), targets.refused())));
     }
 
     private CompletionStage<ReassignmentTargets> start(
-            Map<TopicPartition, Optional<List<Integer>>> requests, long throttle) {
+            Map<TopicPartition, Optional<List<Integer>>> requests, AlterPartitionReassignmentsRequest request) {
+        Map<TopicPartition, ApiError> resized = request.allowReplicationFactorChange() ? Map.of() : resized(requests);
+        Map<TopicPartition, Optional<List<Integer>>> allowed = new LinkedHashMap<>(requests);
+        allowed.keySet().removeAll(resized.keySet());
         ReassignmentTargets targets = reassignments.check(
-                requests, (partition, step) -> step.throttledTo(throttleOf(partition.assignment(), throttle)));
+                allowed,
+                (partition, step) ->
+                        step.throttledTo(throttleOf(partition.assignment(), request.throttleBytesPerSecond())));
+        targets.refused().putAll(resized);
         return znode.withdraw(targets.accepted().keySet().stream()
                         .map(ControlledPartition::id)
                         .collect(Collectors.toSet()))
                 .thenComposeAsync(done -> reassignments.start(targets.accepted()), context.events())
                 .thenApply(done -> targets);
+    }
+
+    /** A running reassignment counts with the replicas that it will end with. */
+    private Map<TopicPartition, ApiError> resized(Map<TopicPartition, Optional<List<Integer>>> requests) {
+        Map<TopicPartition, ApiError> refused = new LinkedHashMap<>();
+        requests.forEach((id, target) -> context.cluster().partition(id).ifPresent(partition -> {
+            int now = partition.assignment().target().size();
+            int then = target.map(List::size).orElse(now);
+            if (then != now) {
+                refused.put(
+                        id,
+                        new ApiError(
+                                ErrorCode.INVALID_REPLICATION_FACTOR,
+                                "Cannot reassign %s: it would go from %d replicas to %d. Name %d brokers, or allow the replication factor to change."
+                                        .formatted(id, now, then, now)));
+            }
+        }));
+        return refused;
     }
 
     /** A new target without a rate keeps the throttle that a user has asked for, as Kafka's throttle settings would. */
@@ -64,9 +88,12 @@ public record AlterReassignmentsHandler(
     }
 
     private static AlterPartitionReassignmentsResponse answer(
-            Set<TopicPartition> asked, Map<TopicPartition, ApiError> refused) {
+            AlterPartitionReassignmentsRequest request,
+            Set<TopicPartition> asked,
+            Map<TopicPartition, ApiError> refused) {
         return new AlterPartitionReassignmentsResponse(
                 0,
+                request.allowReplicationFactorChange(),
                 ErrorCode.NONE,
                 "",
                 Grouping.byTopic(

@@ -306,7 +306,7 @@ class ReassignmentTest {
                 .mapToObj(index -> new AlterPartitionReassignmentsRequest.Partition(index, target))
                 .toList();
         var request = new AlterPartitionReassignmentsRequest(
-                60_000, List.of(new AlterPartitionReassignmentsRequest.Topic(topic, wishes)), 0);
+                60_000, true, List.of(new AlterPartitionReassignmentsRequest.Topic(topic, wishes)), 0);
         return cluster.resultOf(cluster.controller().alterReassignments(request))
                 .responses()
                 .get(0)

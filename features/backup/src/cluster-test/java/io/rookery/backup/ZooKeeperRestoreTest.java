@@ -165,6 +165,7 @@ class ZooKeeperRestoreTest {
                 1,
                 new AlterPartitionReassignmentsRequest(
                         5000,
+                        true,
                         List.of(new AlterPartitionReassignmentsRequest.Topic(
                                 "moved", List.of(new AlterPartitionReassignmentsRequest.Partition(0, List.of(3))))),
                         0));

@@ -8,6 +8,7 @@ import io.netty.buffer.ByteBuf;
 import io.rookery.api.metrics.RequestMetrics;
 import io.rookery.console.http.HttpRoutes;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DeleteTopicsRequest;
@@ -202,7 +203,10 @@ class MonitoringTest {
         client.call(
                 1,
                 new AlterPartitionReassignmentsRequest(
-                        60_000, List.of(new AlterPartitionReassignmentsRequest.Topic("moving", List.of(target))), 0));
+                        60_000,
+                        true,
+                        List.of(new AlterPartitionReassignmentsRequest.Topic("moving", List.of(target))),
+                        0));
 
         JsonNode report = leader.report();
 
@@ -258,7 +262,7 @@ class MonitoringTest {
                 OffsetCommitRequest.Partition.builder().committedOffset(offset).build();
         var request = OffsetCommitRequest.builder()
                 .groupId(group)
-                .topics(List.of(new OffsetCommitRequest.Topic("orders", List.of(partition))));
+                .topics(List.of(new OffsetCommitRequest.Topic("orders", Uuid.ZERO, List.of(partition))));
         client.call(cluster.leader(OFFSETS), request.build(), 8);
         return cluster.leader(OFFSETS);
     }

@@ -161,7 +161,7 @@ class GroupsTest {
         var position = new OffsetCommitRequest.Partition(id.partition(), offset, -1, -1, "");
         var request = OffsetCommitRequest.builder()
                 .groupId(GROUP)
-                .topics(List.of(new OffsetCommitRequest.Topic(id.topic(), List.of(position))));
+                .topics(List.of(new OffsetCommitRequest.Topic(id.topic(), Uuid.ZERO, List.of(position))));
         return client.call(broker, request.build())
                 .topics()
                 .get(0)
@@ -173,7 +173,7 @@ class GroupsTest {
     private long committed(int broker, TopicPartition id) {
         var request = OffsetFetchRequest.builder()
                 .groupId(GROUP)
-                .topics(List.of(new OffsetFetchRequest.Topic(id.topic(), List.of(id.partition()))));
+                .topics(List.of(new OffsetFetchRequest.Topic(id.topic(), Uuid.ZERO, List.of(id.partition()))));
         return client.call(broker, request.build(), 7)
                 .topics()
                 .get(0)

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.api.metadata.InternalTopics;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.OffsetFetchRequest;
@@ -180,7 +181,7 @@ class CompactedRepairTest {
                         cluster.leader(offsets),
                         OffsetCommitRequest.builder()
                                 .groupId("group")
-                                .topics(List.of(new OffsetCommitRequest.Topic("orders", List.of(committed))))
+                                .topics(List.of(new OffsetCommitRequest.Topic("orders", Uuid.ZERO, List.of(committed))))
                                 .build(),
                         8);
         cluster.simulation.runFor(120_000);

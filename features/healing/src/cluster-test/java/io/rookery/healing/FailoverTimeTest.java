@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.OffsetCommitRequest;
@@ -168,7 +169,7 @@ class FailoverTimeTest {
         var position = new OffsetCommitRequest.Partition(id.partition(), 1, -1, -1, "");
         var commit = OffsetCommitRequest.builder()
                 .groupId("billing")
-                .topics(List.of(new OffsetCommitRequest.Topic(id.topic(), List.of(position))))
+                .topics(List.of(new OffsetCommitRequest.Topic(id.topic(), Uuid.ZERO, List.of(position))))
                 .build();
         return coordinator > 0
                 && coordinator != avoided

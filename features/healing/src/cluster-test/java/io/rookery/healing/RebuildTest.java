@@ -360,7 +360,10 @@ class RebuildTest {
         client.call(
                 1,
                 new AlterPartitionReassignmentsRequest(
-                        1000, List.of(new AlterPartitionReassignmentsRequest.Topic("orders", List.of(target))), 2000));
+                        1000,
+                        true,
+                        List.of(new AlterPartitionReassignmentsRequest.Topic("orders", List.of(target))),
+                        2000));
         cluster.stop(1);
         restart(1);
         cluster.simulation.runFor(10_000);

@@ -159,7 +159,7 @@ public record ControllerClient(SimulatedClient client, int broker, int timeoutMs
         var answer = client.call(
                 broker,
                 new AlterPartitionReassignmentsRequest(
-                        timeoutMs, List.of(new AlterPartitionReassignmentsRequest.Topic(topic, wishes)), 0));
+                        timeoutMs, true, List.of(new AlterPartitionReassignmentsRequest.Topic(topic, wishes)), 0));
         return answer.errorCode() != ErrorCode.NONE
                 ? answer.errorCode().name()
                 : joined(answer.responses().stream()

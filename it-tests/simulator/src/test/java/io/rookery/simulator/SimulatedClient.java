@@ -61,7 +61,15 @@ public final class SimulatedClient {
     }
 
     public <R extends Response> R call(int broker, Request<R> request) {
-        return call(broker, request, request.api().maxVersion());
+        return call(broker, request, latestByName(request.api()));
+    }
+
+    /** Scenarios name their topics, which the last version of these APIs does not. */
+    public static int latestByName(Api api) {
+        return switch (api) {
+            case PRODUCE, OFFSET_COMMIT, OFFSET_FETCH, TXN_OFFSET_COMMIT -> api.maxVersion() - 1;
+            default -> api.maxVersion();
+        };
     }
 
     public void close() {
@@ -100,12 +108,12 @@ public final class SimulatedClient {
                 null,
                 (short) acks,
                 TIMEOUT_MILLIS / 2,
-                List.of(new ProduceRequest.Topic(id.topic(), List.of(partition))));
+                List.of(new ProduceRequest.Topic(id.topic(), Uuid.ZERO, List.of(partition))));
     }
 
     /** The outcome reads as "NONE@5". */
     public CompletableFuture<String> startProduce(int broker, TopicPartition id, int acks, ByteBuf batch) {
-        return send(broker, produceRequest(id, acks, batch), Api.PRODUCE.maxVersion())
+        return send(broker, produceRequest(id, acks, batch), latestByName(Api.PRODUCE))
                 .thenApply(SimulatedClient::only)
                 .thenApply(answer -> answer.errorCode() + "@" + answer.baseOffset());
     }

@@ -103,7 +103,9 @@ final class MetadataUpdate {
                                 partition.zkVersion(),
                                 shared(partition.replicas()),
                                 shared(partition.isr()),
-                                shared(partition.offlineReplicas())));
+                                shared(partition.offlineReplicas()),
+                                shared(partition.eligibleReplicas()),
+                                shared(partition.lastEligibleReplicas())));
             }
         }
         if (!partitions.isEmpty()) {

@@ -77,10 +77,17 @@ public final class Route {
         private final Class<Q> type;
         private final Function<CompletionStage<R>, CompletionStage<Reply>> toReply;
 
+        private TopicIdResolver<Q, R> resolver = (version, request, byName) -> byName.apply(request);
+
         private RightsStep(Api api, Class<Q> type, Function<CompletionStage<R>, CompletionStage<Reply>> toReply) {
             this.api = api;
             this.type = type;
             this.toReply = toReply;
+        }
+
+        public RightsStep<Q, R> withTopicIds(TopicIdResolver<Q, R> topicIds) {
+            resolver = topicIds;
+            return this;
         }
 
         public AuditStep<Q, R> guardedBy(Guard<Q, R> guard) {
@@ -129,7 +136,8 @@ public final class Route {
         public HandlerStep<Q, R> notAudited() {
             return handler -> new Route(
                     start.api,
-                    (caller, request) -> start.toReply.apply(check(caller, start.type.cast(request), handler)),
+                    (caller, request) -> start.toReply.apply(start.resolver.resolve(
+                            caller.version(), start.type.cast(request), named -> check(caller, named, handler))),
                     NO_VERSION);
         }
 

@@ -1,5 +1,6 @@
 package io.rookery.coordinator.consumer;
 
+import io.rookery.coordinator.ClientPatterns;
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
@@ -50,7 +51,7 @@ public final class HeartbeatRules {
         }
         String pattern = request.subscribedTopicRegex();
         if (pattern != null) {
-            TopicPattern.compile(pattern);
+            ClientPatterns.compile(pattern);
         }
     }
 

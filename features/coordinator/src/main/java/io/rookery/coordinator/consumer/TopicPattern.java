@@ -1,41 +1,19 @@
 package io.rookery.coordinator.consumer;
 
 import com.google.re2j.Pattern;
-import com.google.re2j.PatternSyntaxException;
+import io.rookery.coordinator.ClientPatterns;
 import io.rookery.coordinator.TopicsImage;
-import io.rookery.protocol.ApiException;
-import io.rookery.protocol.ErrorCode;
-import io.rookery.runtime.Quoting;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** A subscription by regular expression, and the topics that it matches. */
 final class TopicPattern {
-    private static final int MAX_EXPANDED_LENGTH = 10_000;
-    private static final Pattern REPEAT = Pattern.compile("(\\)|\\\\E)?\\{(?:\\d+,)?(\\d{1,9}),?\\}");
-
     private final Pattern pattern;
     private Set<String> seen = Set.of();
     private Set<String> matched = Set.of();
 
     TopicPattern(String expression) {
-        pattern = compile(expression);
-    }
-
-    /** Throws an ApiException if the expression is not one that the broker will run. */
-    static Pattern compile(String expression) {
-        if (expandedLength(expression) > MAX_EXPANDED_LENGTH) {
-            throw invalid("with its counted repeats written out, it may be longer than " + MAX_EXPANDED_LENGTH
-                    + " characters. Shorten it, or use + and * in place of counts");
-        }
-        try {
-            return Pattern.compile(expression);
-        } catch (PatternSyntaxException malformed) {
-            throw invalid(malformed.getDescription() + " at " + Quoting.quote(malformed.getPattern())
-                    + ". Write it in RE2 syntax");
-        } catch (StackOverflowError tooDeep) {
-            throw invalid("its groups are nested too deeply. Flatten it");
-        }
+        pattern = ClientPatterns.compile(expression);
     }
 
     /** Only names that are new since the last call are matched, since a cluster may have very many. */
@@ -46,25 +24,5 @@ final class TopicPattern {
                 .collect(Collectors.toSet());
         seen = names;
         return matched;
-    }
-
-    /** An upper bound. The library writes repeats out, and nested ones would fill the heap. */
-    private static double expandedLength(String expression) {
-        double length = expression.length();
-        double factor = 1;
-        for (var repeat = REPEAT.matcher(expression); repeat.find(); ) {
-            int count = Math.max(1, Integer.parseInt(repeat.group(2)));
-            if (repeat.group(1) == null) {
-                length += count;
-            } else {
-                factor *= count;
-            }
-        }
-        return length * factor;
-    }
-
-    private static ApiException invalid(String problem) {
-        return new ApiException(
-                ErrorCode.INVALID_REGULAR_EXPRESSION, "The subscription's pattern is invalid: " + problem + ".");
     }
 }

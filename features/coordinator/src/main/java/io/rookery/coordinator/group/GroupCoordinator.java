@@ -229,7 +229,7 @@ public final class GroupCoordinator implements AutoCloseable {
                                         id,
                                         error -> error,
                                         (groups, reply) -> new GroupDeleter(groups).deleteGroup(id, reply))
-                                .thenApply(error -> new DeleteGroupsResponse.Result(id, error)))
+                                .thenApply(error -> new DeleteGroupsResponse.Result(id, error, null)))
                 .thenApply(results -> new DeleteGroupsResponse(0, results));
     }
 

@@ -7,6 +7,7 @@ import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
 import io.rookery.coordinator.store.OffsetTable;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.protocol.message.OffsetFetchResponse;
 import java.util.ArrayList;
@@ -68,6 +69,7 @@ record OffsetLookup(OffsetFetchRequest.Group asked, boolean requireStable, int v
     private OffsetFetchResponse.Topic onlyStable(OffsetFetchResponse.Topic topic, TransactionalCommits transactions) {
         return new OffsetFetchResponse.Topic(
                 topic.name(),
+                Uuid.ZERO,
                 topic.partitions().stream()
                         .map(each -> transactions.mayChange(
                                         new RecordKey.Offset(asked.groupId(), topic.name(), each.partitionIndex()))
@@ -87,6 +89,7 @@ record OffsetLookup(OffsetFetchRequest.Group asked, boolean requireStable, int v
         return requireNonNull(asked.topics()).stream()
                 .map(topic -> new OffsetFetchResponse.Topic(
                         topic.name(),
+                        Uuid.ZERO,
                         topic.partitionIndexes().stream()
                                 .map(index -> partition(
                                         index, offsets.get(topic.name(), index).orElse(NEVER_COMMITTED), error))
@@ -97,7 +100,7 @@ record OffsetLookup(OffsetFetchRequest.Group asked, boolean requireStable, int v
     private static List<OffsetFetchResponse.Topic> all(OffsetTable offsets) {
         Map<String, OffsetFetchResponse.Topic> topics = new LinkedHashMap<>();
         offsets.forEach((topic, index, offset) -> topics.computeIfAbsent(
-                        topic, name -> new OffsetFetchResponse.Topic(name, new ArrayList<>()))
+                        topic, name -> new OffsetFetchResponse.Topic(name, Uuid.ZERO, new ArrayList<>()))
                 .partitions()
                 .add(partition(index, offset, ErrorCode.NONE)));
         return List.copyOf(topics.values());

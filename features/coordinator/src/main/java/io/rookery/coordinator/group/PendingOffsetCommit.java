@@ -10,6 +10,7 @@ import io.rookery.coordinator.format.RecordValue;
 import io.rookery.coordinator.store.OffsetTable;
 import io.rookery.coordinator.store.UndecidedOffsets;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.OffsetCommitResponse;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One OffsetCommit request on its way through the log. It is the hot path, hence the plain loops. */
 record PendingOffsetCommit(OffsetCommitRequest request, TopicsImage topics, GroupConfig.Offsets config) {
@@ -69,7 +71,7 @@ record PendingOffsetCommit(OffsetCommitRequest request, TopicsImage topics, Grou
                 : nowMillis + Math.min(retention, Long.MAX_VALUE - nowMillis);
         List<GroupRecord> records = new ArrayList<>();
         for (OffsetCommitRequest.Topic asked : request.topics()) {
-            TopicMetadata topic = topics.named(asked.name()).orElse(null);
+            TopicMetadata topic = topicOf(asked);
             for (OffsetCommitRequest.Partition partition : asked.partitions()) {
                 if (topic != null && topic.has(partition.partitionIndex()) && !hasOversizedMetadata(partition)) {
                     records.add(new GroupRecord(
@@ -127,7 +129,7 @@ record PendingOffsetCommit(OffsetCommitRequest request, TopicsImage topics, Grou
         List<OffsetCommitResponse.Topic> answers =
                 new ArrayList<>(request.topics().size());
         for (OffsetCommitRequest.Topic asked : request.topics()) {
-            TopicMetadata topic = topics.named(asked.name()).orElse(null);
+            TopicMetadata topic = topicOf(asked);
             List<OffsetCommitResponse.Partition> partitions =
                     new ArrayList<>(asked.partitions().size());
             for (OffsetCommitRequest.Partition partition : asked.partitions()) {
@@ -139,9 +141,14 @@ record PendingOffsetCommit(OffsetCommitRequest request, TopicsImage topics, Grou
                 }
                 partitions.add(new OffsetCommitResponse.Partition(partition.partitionIndex(), error));
             }
-            answers.add(new OffsetCommitResponse.Topic(asked.name(), partitions));
+            answers.add(new OffsetCommitResponse.Topic(asked.name(), Uuid.ZERO, partitions));
         }
         return new OffsetCommitResponse(0, answers);
+    }
+
+    /** The name may have passed to a new topic since the id was resolved. */
+    private @Nullable TopicMetadata topicOf(OffsetCommitRequest.Topic asked) {
+        return (asked.topicId().isZero() ? topics.named(asked.name()) : topics.withId(asked.topicId())).orElse(null);
     }
 
     private boolean hasOversizedMetadata(OffsetCommitRequest.Partition partition) {

@@ -6,6 +6,7 @@ import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.OffsetCommitResponse;
 import io.rookery.protocol.message.TxnOffsetCommitRequest;
@@ -60,6 +61,7 @@ final class TransactionalCommits {
                 .topics(request.topics().stream()
                         .map(topic -> new OffsetCommitRequest.Topic(
                                 topic.name(),
+                                topic.topicId(),
                                 topic.partitions().stream()
                                         .map(each -> new OffsetCommitRequest.Partition(
                                                 each.partitionIndex(),
@@ -78,6 +80,7 @@ final class TransactionalCommits {
                 response.topics().stream()
                         .map(topic -> new TxnOffsetCommitResponse.Topic(
                                 topic.name(),
+                                Uuid.ZERO,
                                 topic.partitions().stream()
                                         .map(each -> new TxnOffsetCommitResponse.Partition(
                                                 each.partitionIndex(), each.errorCode()))

@@ -30,6 +30,8 @@ import java.util.stream.Stream;
 
 /** Listing, describing and deleting groups. */
 record GroupAdminRoutes(GroupCoordinator groups) {
+    private static final int FIRST_DESCRIBE_WITH_NOT_FOUND = 6;
+
     List<Route> all() {
         return List.of(
                 Route.of(Api.LIST_GROUPS, ListGroupsRequest.class)
@@ -39,7 +41,8 @@ record GroupAdminRoutes(GroupCoordinator groups) {
                 Route.of(Api.DESCRIBE_GROUPS, DescribeGroupsRequest.class)
                         .guardedBy(GroupAdminRoutes::authorizeClassic)
                         .notAudited()
-                        .handledBy((caller, request) -> describe(request)),
+                        .handledBy((caller, request) ->
+                                describe(request).thenApply(response -> withNotFound(caller.version(), response))),
                 Route.of(Api.CONSUMER_GROUP_DESCRIBE, ConsumerGroupDescribeRequest.class)
                         .guardedBy(GroupAdminRoutes::authorizeConsumer)
                         .notAudited()
@@ -63,6 +66,21 @@ record GroupAdminRoutes(GroupCoordinator groups) {
                                                 .build()
                                         : group)
                                 .toList()));
+    }
+
+    /** Earlier versions describe a group that does not exist as dead, without an error. */
+    private static DescribeGroupsResponse withNotFound(int version, DescribeGroupsResponse response) {
+        return new DescribeGroupsResponse(
+                0,
+                AuthorizedItems.each(
+                        response.groups(),
+                        group -> version >= FIRST_DESCRIBE_WITH_NOT_FOUND
+                                        && group.groupState().equals("Dead")
+                                ? group.toBuilder()
+                                        .errorCode(ErrorCode.GROUP_ID_NOT_FOUND)
+                                        .errorMessage("There is no classic group with this id.")
+                                        .build()
+                                : group));
     }
 
     private CompletionStage<ConsumerGroupDescribeResponse> describe(ConsumerGroupDescribeRequest request) {
@@ -161,7 +179,7 @@ record GroupAdminRoutes(GroupCoordinator groups) {
                         0,
                         groups.withRefusals(
                                 response.results(),
-                                id -> new DeleteGroupsResponse.Result(id, GROUP_AUTHORIZATION_FAILED))));
+                                id -> new DeleteGroupsResponse.Result(id, GROUP_AUTHORIZATION_FAILED, null))));
     }
 
     private static Stream<AuditEntry> deletedGroups(DeleteGroupsResponse response) {

@@ -26,6 +26,7 @@ public final class GroupModule implements BrokerModule {
 
     private final GroupCoordinator coordinator;
     private final CoordinatorTopic topic;
+    private final OffsetTopicIds topicIds;
 
     public GroupModule(BrokerContext context) {
         BrokerSettings settings = context.settings();
@@ -37,6 +38,7 @@ public final class GroupModule implements BrokerModule {
                 context.features()::areOn,
                 context.environment());
         SnapshotTopics.follow(context.metadata(), coordinator::topicsChanged);
+        topicIds = new OffsetTopicIds(context.metadata());
         host.follow(topic.name(), coordinator.roles());
         context.metadata().onTopicsDeleted(coordinator::topicsDeleted);
     }
@@ -49,7 +51,7 @@ public final class GroupModule implements BrokerModule {
     public List<Route> routes() {
         return Stream.of(
                         new MembershipRoutes(coordinator).all(),
-                        new OffsetRoutes(coordinator).all(),
+                        new OffsetRoutes(coordinator, topicIds).all(),
                         new GroupAdminRoutes(coordinator).all())
                 .flatMap(List::stream)
                 .toList();

@@ -11,6 +11,7 @@ import io.rookery.api.route.Access;
 import io.rookery.api.route.AuthorizedItems;
 import io.rookery.api.route.Guard;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.protocol.message.OffsetFetchResponse;
 import java.util.List;
@@ -98,6 +99,7 @@ record OffsetFetchGuard() implements Guard<OffsetFetchRequest, OffsetFetchRespon
     private static OffsetFetchResponse.Topic refusal(String topic, List<Integer> partitions, ErrorCode error) {
         return new OffsetFetchResponse.Topic(
                 topic,
+                Uuid.ZERO,
                 AuthorizedItems.each(partitions, index -> new OffsetFetchResponse.Partition(index, -1, -1, "", error)));
     }
 }

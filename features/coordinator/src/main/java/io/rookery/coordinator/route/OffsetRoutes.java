@@ -14,6 +14,7 @@ import io.rookery.api.route.AuthorizedItems;
 import io.rookery.api.route.Route;
 import io.rookery.coordinator.group.GroupCoordinator;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.OffsetCommitResponse;
@@ -26,14 +27,16 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A group's offsets, which need a right on the group and one on each topic. */
-record OffsetRoutes(GroupCoordinator groups) {
+record OffsetRoutes(GroupCoordinator groups, OffsetTopicIds topicIds) {
     List<Route> all() {
         return List.of(
                 Route.of(Api.OFFSET_COMMIT, OffsetCommitRequest.class)
+                        .withTopicIds(topicIds::commit)
                         .guardedBy(OffsetRoutes::authorizeCommit)
                         .notAudited()
                         .handledBy((caller, request) -> groups.offsetCommit(MembershipRoutes.client(caller), request)),
                 Route.of(Api.OFFSET_FETCH, OffsetFetchRequest.class)
+                        .withTopicIds(topicIds::fetch)
                         .guardedBy(new OffsetFetchGuard())
                         .notAudited()
                         .handledBy((caller, request) -> groups.offsetFetch(MembershipRoutes.client(caller), request)),
@@ -63,6 +66,7 @@ record OffsetRoutes(GroupCoordinator groups) {
     private static OffsetCommitResponse.Topic refusal(OffsetCommitRequest.Topic topic, ErrorCode error) {
         return new OffsetCommitResponse.Topic(
                 topic.name(),
+                Uuid.ZERO,
                 AuthorizedItems.each(
                         topic.partitions(),
                         asked -> new OffsetCommitResponse.Partition(asked.partitionIndex(), error)));

@@ -16,6 +16,7 @@ import io.rookery.api.route.Handler;
 import io.rookery.api.route.Route;
 import io.rookery.coordinator.group.GroupCoordinator;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.TxnOffsetCommitRequest;
 import io.rookery.protocol.message.TxnOffsetCommitResponse;
@@ -37,6 +38,7 @@ record TxnOffsetCommitHandler(
 
     Route route() {
         return Route.of(Api.TXN_OFFSET_COMMIT, TxnOffsetCommitRequest.class)
+                .withTopicIds(new OffsetTopicIds(metadata)::commitInTransaction)
                 .guardedBy(TxnOffsetCommitHandler::authorize)
                 .notAudited()
                 .handledBy(this)
@@ -97,6 +99,7 @@ record TxnOffsetCommitHandler(
     private static TxnOffsetCommitResponse.Topic refusal(TxnOffsetCommitRequest.Topic topic, ErrorCode error) {
         return new TxnOffsetCommitResponse.Topic(
                 topic.name(),
+                Uuid.ZERO,
                 AuthorizedItems.each(
                         topic.partitions(),
                         asked -> new TxnOffsetCommitResponse.Partition(asked.partitionIndex(), error)));

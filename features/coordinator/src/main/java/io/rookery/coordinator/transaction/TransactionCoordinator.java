@@ -10,6 +10,7 @@ import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.coordinator.TopicsImage;
 import io.rookery.coordinator.shard.Shards;
 import io.rookery.coordinator.shard.StateTopic;
+import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AddOffsetsToTxnRequest;
@@ -33,6 +34,7 @@ import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -154,11 +156,17 @@ public final class TransactionCoordinator implements AutoCloseable {
     }
 
     public CompletionStage<ListTransactionsResponse> list(ListTransactionsRequest request) {
+        Predicate<String> ids;
+        try {
+            ids = TransactionDescriber.idFilter(request);
+        } catch (ApiException malformed) {
+            return completedFuture(TransactionDescriber.notListed(malformed.code()));
+        }
         return Stages.all(shards.all().stream()
                         .map(shard -> shard.<ListTransactionsResponse>ask(
                                 TransactionDescriber::notListed,
                                 (transactions, reply) ->
-                                        reply.accept(TransactionDescriber.list(transactions, request))))
+                                        reply.accept(TransactionDescriber.list(transactions, request, ids))))
                         .toList())
                 .thenApply(parts -> TransactionDescriber.merge(parts, request));
     }

@@ -1,5 +1,6 @@
 package io.rookery.coordinator.transaction;
 
+import io.rookery.coordinator.ClientPatterns;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;
@@ -9,13 +10,20 @@ import io.rookery.protocol.message.ListTransactionsResponse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Answers ListTransactions and DescribeTransactions. */
 final class TransactionDescriber {
     private TransactionDescriber() {}
 
-    static ListTransactionsResponse list(TransactionShard transactions, ListTransactionsRequest request) {
+    static Predicate<String> idFilter(ListTransactionsRequest request) {
+        String pattern = request.transactionalIdPattern();
+        return pattern == null || pattern.isEmpty() ? id -> true : ClientPatterns.compile(pattern)::matches;
+    }
+
+    static ListTransactionsResponse list(
+            TransactionShard transactions, ListTransactionsRequest request, Predicate<String> ids) {
         Set<String> statuses = Set.copyOf(request.stateFilters());
         Set<Long> producerIds = Set.copyOf(request.producerIdFilters());
         long nowMillis = transactions.context.clock().wallMillis();
@@ -24,7 +32,8 @@ final class TransactionDescriber {
             if ((statuses.isEmpty() || statuses.contains(state.status().label()))
                     && (producerIds.isEmpty()
                             || producerIds.contains(state.producer().id()))
-                    && (request.durationFilter() < 0 || nowMillis - state.startedMillis() > request.durationFilter())) {
+                    && (request.durationFilter() < 0 || nowMillis - state.startedMillis() > request.durationFilter())
+                    && ids.test(id)) {
                 listed.add(new ListTransactionsResponse.State(
                         id, state.producer().id(), state.status().label()));
             }

@@ -4,6 +4,7 @@ import static io.rookery.coordinator.group.GroupFixture.now;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.OffsetDeleteRequest;
 import io.rookery.protocol.message.OffsetDeleteResponse;
@@ -69,8 +70,8 @@ class DeletionTest {
         var partitions = IntStream.range(0, 50_000)
                 .mapToObj(index -> new OffsetCommitRequest.Partition(index, 1, -1, -1, ""))
                 .toList();
-        fixture.send(
-                GroupFixture.commitOf("wide", 0, 0).topics(List.of(new OffsetCommitRequest.Topic("wide", partitions))));
+        fixture.send(GroupFixture.commitOf("wide", 0, 0)
+                .topics(List.of(new OffsetCommitRequest.Topic("wide", Uuid.ZERO, partitions))));
         int before = fixture.log.batches().size();
 
         assertThat(fixture.simulation.resultOf(fixture.deleteGroup())).isEqualTo(ErrorCode.NONE);

@@ -137,7 +137,7 @@ final class GroupFixture {
                 .committedOffset(offset);
         return OffsetCommitRequest.builder()
                 .groupId(GROUP)
-                .topics(List.of(new OffsetCommitRequest.Topic(topic, List.of(position.build()))));
+                .topics(List.of(new OffsetCommitRequest.Topic(topic, Uuid.ZERO, List.of(position.build()))));
     }
 
     /** The outcome for the request's first partition. */

@@ -4,6 +4,7 @@ import static io.rookery.coordinator.group.GroupFixture.now;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.DescribeGroupsRequest;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.OffsetCommitResponse;
@@ -96,7 +97,7 @@ class OffsetsTest {
                 new OffsetCommitRequest.Partition(-1, 5, 3, -1, ""));
         var request = OffsetCommitRequest.builder()
                 .groupId(GroupFixture.GROUP)
-                .topics(List.of(new OffsetCommitRequest.Topic("orders", partitions)));
+                .topics(List.of(new OffsetCommitRequest.Topic("orders", Uuid.ZERO, partitions)));
 
         OffsetCommitResponse response = now(fixture.coordinator.offsetCommit(GroupFixture.client(9), request.build()));
 
@@ -126,7 +127,7 @@ class OffsetsTest {
     @Test
     void aBatchedFetchAnswersEachGroup() {
         fixture.commit("orders", 1, 5);
-        var topics = List.of(new OffsetFetchRequest.Topic("orders", List.of(1)));
+        var topics = List.of(new OffsetFetchRequest.Topic("orders", Uuid.ZERO, List.of(1)));
         var request = OffsetFetchRequest.builder()
                 .groups(List.of(
                         new OffsetFetchRequest.Group(GroupFixture.GROUP, null, -1, topics),
@@ -144,7 +145,7 @@ class OffsetsTest {
         fixture.elect();
         var request = OffsetFetchRequest.builder()
                 .groupId(GroupFixture.GROUP)
-                .topics(List.of(new OffsetFetchRequest.Topic("orders", List.of(1))));
+                .topics(List.of(new OffsetFetchRequest.Topic("orders", Uuid.ZERO, List.of(1))));
 
         OffsetFetchResponse response = now(fixture.coordinator.offsetFetch(GroupFixture.client(1), request.build()));
 
@@ -157,7 +158,7 @@ class OffsetsTest {
         var partitions = Collections.nCopies(100_000, new OffsetCommitRequest.Partition(0, 5, -1, -1, ""));
         var commit = OffsetCommitRequest.builder()
                 .groupId("g".repeat(30_000))
-                .topics(List.of(new OffsetCommitRequest.Topic("orders", partitions)));
+                .topics(List.of(new OffsetCommitRequest.Topic("orders", Uuid.ZERO, partitions)));
 
         assertThat(now(fixture.send(commit))).isEqualTo(ErrorCode.INVALID_COMMIT_OFFSET_SIZE);
         assertThat(fixture.log.batches()).isEmpty();

@@ -7,6 +7,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.protocol.message.TxnOffsetCommitRequest;
 import io.rookery.protocol.records.Marker;
@@ -177,7 +178,7 @@ class TransactionalOffsetsTest {
                 .transactionalId("till")
                 .groupId(GroupFixture.GROUP)
                 .producerId(producerId)
-                .topics(List.of(new TxnOffsetCommitRequest.Topic("orders", List.of(position))));
+                .topics(List.of(new TxnOffsetCommitRequest.Topic("orders", Uuid.ZERO, List.of(position))));
     }
 
     private CompletableFuture<ErrorCode> send(TxnOffsetCommitRequest.Builder commit, TransactionCheck check) {
@@ -195,7 +196,7 @@ class TransactionalOffsetsTest {
     private String stable() {
         var request = OffsetFetchRequest.builder()
                 .groupId(GroupFixture.GROUP)
-                .topics(List.of(new OffsetFetchRequest.Topic("orders", List.of(0))))
+                .topics(List.of(new OffsetFetchRequest.Topic("orders", Uuid.ZERO, List.of(0))))
                 .requireStable(true);
         var answer = now(fixture.coordinator.offsetFetch(GroupFixture.client(7), request.build()))
                 .topics()

@@ -218,7 +218,7 @@ class OwnershipTest {
 
     private ListTransactionsResponse list(List<String> states, List<Long> producerIds, long olderThanMillis) {
         return now(fixture.coordinator
-                .list(new ListTransactionsRequest(states, producerIds, olderThanMillis))
+                .list(new ListTransactionsRequest(states, producerIds, olderThanMillis, null))
                 .toCompletableFuture());
     }
 }

@@ -90,7 +90,9 @@ final class StoredLeaders {
                                 state.partitionEpoch(),
                                 known.replicas(),
                                 state.isr(),
-                                known.offlineReplicas()))));
+                                known.offlineReplicas(),
+                                List.of(),
+                                List.of()))));
         context.metadata().catchUp(before, controller.status().holder().orElse(before.controllerId()), newer);
     }
 

@@ -128,7 +128,7 @@ final class PeerReplicas implements AutoCloseable {
                         timeoutMillis);
         channels.put(broker, channel);
         // A broker hangs up on an API that it does not know, and logs an error.
-        return channel.send(new ApiVersionsRequest("rookery", "0", true), API_VERSIONS_VERSION)
+        return channel.send(new ApiVersionsRequest("rookery", "0", null, -1, true), API_VERSIONS_VERSION)
                 .handleAsync(
                         (versions, failure) -> {
                             if (failure != null || !versions.ownApiKeys().contains(Api.FETCH_INTACT.key())) {

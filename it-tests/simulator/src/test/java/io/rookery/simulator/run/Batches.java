@@ -6,6 +6,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.ProduceResponse;
 import io.rookery.protocol.records.BatchBuilder;
@@ -39,7 +40,7 @@ final class Batches {
                 transactionalId,
                 (short) acks,
                 TIMEOUT_MILLIS,
-                List.of(new ProduceRequest.Topic(to.topic(), List.of(partition))));
+                List.of(new ProduceRequest.Topic(to.topic(), Uuid.ZERO, List.of(partition))));
     }
 
     static ProduceResponse.Partition answer(ProduceResponse response) {

@@ -1,6 +1,7 @@
 package io.rookery.simulator.run;
 
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.protocol.message.OffsetCommitResponse;
 import java.util.HashSet;
@@ -30,7 +31,7 @@ final class Committer extends Workload {
                 .build();
         var request = OffsetCommitRequest.builder()
                 .groupId(client.name())
-                .topics(List.of(new OffsetCommitRequest.Topic(GroupOffset.PARTITION.topic(), List.of(next))))
+                .topics(List.of(new OffsetCommitRequest.Topic(GroupOffset.PARTITION.topic(), Uuid.ZERO, List.of(next))))
                 .build();
         client.insist(offset.coordinator(), () -> request, VERSION, Committer::error, response -> {
             client.require(error(response));

@@ -2,6 +2,7 @@ package io.rookery.simulator.run;
 
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.OffsetFetchRequest;
 import io.rookery.protocol.message.OffsetFetchResponse;
@@ -34,7 +35,8 @@ final class GroupOffset {
     void fetch(LongConsumer then) {
         var request = OffsetFetchRequest.builder()
                 .groupId(client.name())
-                .topics(List.of(new OffsetFetchRequest.Topic(PARTITION.topic(), List.of(PARTITION.partition()))))
+                .topics(List.of(
+                        new OffsetFetchRequest.Topic(PARTITION.topic(), Uuid.ZERO, List.of(PARTITION.partition()))))
                 .requireStable(true)
                 .build();
         coordinator.find(broker -> {

@@ -66,6 +66,7 @@ final class Operator {
                 controller,
                 new AlterPartitionReassignmentsRequest(
                         TIMEOUT_MILLIS,
+                        true,
                         List.of(new AlterPartitionReassignmentsRequest.Topic(id.topic(), List.of(wish))),
                         0));
     }

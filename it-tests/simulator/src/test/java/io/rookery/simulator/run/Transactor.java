@@ -2,6 +2,7 @@ package io.rookery.simulator.run;
 
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.AddOffsetsToTxnRequest;
 import io.rookery.protocol.message.AddOffsetsToTxnResponse;
 import io.rookery.protocol.message.AddPartitionsToTxnRequest;
@@ -141,7 +142,8 @@ final class Transactor extends Workload {
                 .groupId(client.name())
                 .producerId(producerId)
                 .producerEpoch(epoch)
-                .topics(List.of(new TxnOffsetCommitRequest.Topic(GroupOffset.PARTITION.topic(), List.of(position))))
+                .topics(List.of(
+                        new TxnOffsetCommitRequest.Topic(GroupOffset.PARTITION.topic(), Uuid.ZERO, List.of(position))))
                 .build();
         step(
                 offset.coordinator(),
