@@ -2,12 +2,11 @@ package io.rookery.protocol.records;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a batch of the broker's own records. It holds only heap memory, so it may be abandoned. */
 public final class BatchBuilder {
-    private static final int NO_HEADERS_BYTES = 1;
-
     private final Compression compression;
     private final ByteBuf plain = Unpooled.buffer().writeZero(RecordBatch.HEADER_BYTES);
     private int count;
@@ -45,15 +44,21 @@ public final class BatchBuilder {
 
     /** Copies the readable bytes of the key and the value, and leaves both as they are. */
     public BatchBuilder add(long timestamp, @Nullable ByteBuf key, @Nullable ByteBuf value) {
+        return add(timestamp, key, value, List.of());
+    }
+
+    public BatchBuilder add(
+            long timestamp, @Nullable ByteBuf key, @Nullable ByteBuf value, List<RecordHeader> headers) {
         if (count == 0) {
             baseTimestamp = timestamp;
         }
         maxTimestamp = Math.max(maxTimestamp, timestamp);
-        int contentBytes = RecordEncoding.fieldBytes(key) + RecordEncoding.fieldBytes(value) + NO_HEADERS_BYTES;
+        int contentBytes =
+                RecordEncoding.fieldBytes(key) + RecordEncoding.fieldBytes(value) + RecordEncoding.headerBytes(headers);
         RecordEncoding.writeStart(plain, timestamp - baseTimestamp, count++, contentBytes);
         RecordEncoding.writeField(plain, key);
         RecordEncoding.writeField(plain, value);
-        plain.writeZero(NO_HEADERS_BYTES);
+        RecordEncoding.writeHeaders(plain, headers);
         return this;
     }
 

@@ -5,7 +5,7 @@ import io.netty.buffer.Unpooled;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 
-/** Rewrites a batch without some of its records, for compaction. */
+/** Rewrites a batch without some of its records, for compaction and expiry. */
 public final class BatchFilter {
     private BatchFilter() {}
 
@@ -42,6 +42,19 @@ public final class BatchFilter {
         }
     }
 
+    /**
+     * As {@link #retain}, but the new batch ends with the last record that it keeps. That changes its last sequence
+     * number, so it is for readers and not for a log.
+     */
+    public static ByteBuf excerpt(RecordBatch wholeBatch, Predicate<RecordCursor> keep, long lastKeptOffset) {
+        ByteBuf kept = retain(wholeBatch, keep, OptionalLong.empty());
+        if (lastKeptOffset < wholeBatch.lastOffset()) {
+            kept.setInt(RecordBatch.LAST_OFFSET_DELTA_AT, (int) (lastKeptOffset - wholeBatch.baseOffset()));
+            RecordBatch.first(kept).updateChecksum();
+        }
+        return kept;
+    }
+
     // Its timestamp stays, because that is when its producer was last heard from.
     private static ByteBuf emptied(RecordBatch batch, OptionalLong deleteHorizon) {
         try (var encoder = new BatchEncoder(batch, Compression.of(Codec.NONE))) {
@@ -56,7 +69,8 @@ public final class BatchFilter {
             batch.setLong(RecordBatch.BASE_TIMESTAMP_AT, deleteHorizon.getAsLong())
                     .setShort(
                             RecordBatch.ATTRIBUTES_AT,
-                            RecordBatch.first(batch).attributes() | RecordBatch.DELETE_HORIZON_BIT);
+                            (RecordBatch.first(batch).attributes() & ~RecordBatch.TAKE_TIME_BIT)
+                                    | RecordBatch.DELETE_HORIZON_BIT);
         }
         return encoder.finish();
     }

@@ -8,6 +8,7 @@ import java.util.Optional;
  * @param compression empty to keep the producer's
  * @param appendTime whether the broker's time replaces the producer's
  * @param maxInflatedBytes the most that a compressed batch's records may amount to
+ * @param check what a feature asks of each record
  */
 public record BatchRules(
         int maxBatchBytes,
@@ -16,7 +17,8 @@ public record BatchRules(
         long maxPastMillis,
         long maxFutureMillis,
         boolean requiresKeys,
-        long maxInflatedBytes) {
+        long maxInflatedBytes,
+        Optional<RecordCheck> check) {
     /** Starts from rules that every well-formed batch meets. */
     public static Builder builder() {
         return new Builder();
@@ -31,6 +33,8 @@ public record BatchRules(
         private long maxFutureMillis = Long.MAX_VALUE;
         private boolean requiresKeys;
         private long maxInflatedBytes = Long.MAX_VALUE;
+
+        private Optional<RecordCheck> check = Optional.empty();
 
         private Builder() {}
 
@@ -69,6 +73,11 @@ public record BatchRules(
             return this;
         }
 
+        public Builder check(Optional<RecordCheck> value) {
+            check = value;
+            return this;
+        }
+
         public BatchRules build() {
             return new BatchRules(
                     maxBatchBytes,
@@ -77,7 +86,8 @@ public record BatchRules(
                     maxPastMillis,
                     maxFutureMillis,
                     requiresKeys,
-                    maxInflatedBytes);
+                    maxInflatedBytes,
+                    check);
         }
     }
 }

@@ -2,21 +2,25 @@ package io.rookery.protocol.records;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 
 /** Decides whether a client's batch may enter a log, and makes it what the topic stores. */
 public final class BatchValidator {
-    // About a millisecond of work as a rule, and a few at the worst.
-    private static final int CHEAP_BYTES = 4 << 20;
     private static final int MAX_FAULTS = 1000;
     private static final int COPY_BYTES = 16_384;
+    // Cleared on every topic, since any may later get a setting that trusts them.
+    private static final int BROKERS_BITS =
+            RecordBatch.APPEND_TIME_BIT | RecordBatch.DELETE_HORIZON_BIT | RecordBatch.TAKE_TIME_BIT;
 
-    private record Contents(long latestCreateTime, boolean regular) {}
+    private record Contents(long latestCreateTime, boolean regular, boolean needsTakeTime) {}
 
     private BatchValidator() {}
 
@@ -27,7 +31,10 @@ public final class BatchValidator {
             return false;
         }
         Codec codec = Codec.of(RecordBatch.first(records).codecId()).orElse(Codec.NONE);
-        return needsReencoding(codec, rules) || (long) size * codec.worstInflation() > CHEAP_BYTES;
+        boolean mayCompressAgain = codec != Codec.NONE && rules.check().isPresent() && !rules.appendTime();
+        return mayCompressAgain
+                || needsReencoding(codec, rules)
+                || (long) size * codec.worstInflation() > RecordBatch.CHEAP_BYTES;
     }
 
     /**
@@ -40,8 +47,11 @@ public final class BatchValidator {
         RecordBatch batch = HeaderChecks.check(records, rules);
         Contents contents = checkRecords(batch, rules, nowMillis);
         correctHeader(batch, rules.appendTime(), rules.appendTime() ? nowMillis : contents.latestCreateTime());
+        if (contents.needsTakeTime() && !rules.appendTime()) {
+            return withTakeTime(batch, rules, nowMillis);
+        }
         if (!contents.regular()) {
-            return rewrite(batch, rules);
+            return regular(batch, rules);
         }
         return needsReencoding(batch.codec(), rules) ? reencode(batch, rules) : records.retain();
     }
@@ -55,7 +65,11 @@ public final class BatchValidator {
         boolean regular = true;
         List<RecordFault> faults = new ArrayList<>();
         ErrorCode code = ErrorCode.INVALID_RECORD;
-        try (var cursor = RecordCursor.skimming(batch, rules.maxInflatedBytes())) {
+        boolean needsTakeTime = false;
+        RecordCheck check = rules.check().orElse(null);
+        try (var cursor = check == null
+                ? RecordCursor.skimming(batch, rules.maxInflatedBytes())
+                : RecordCursor.open(batch, rules.maxInflatedBytes())) {
             for (int index = 0; faults.size() < MAX_FAULTS && cursor.next(); index++) {
                 if (rules.requiresKeys()) {
                     cursor.requireKeepable();
@@ -66,6 +80,12 @@ public final class BatchValidator {
                 } else if (!isTimely(cursor.createTime(), rules, nowMillis)) {
                     faults.add(new RecordFault(index, untimely(cursor.createTime(), rules, nowMillis)));
                     code = ErrorCode.INVALID_TIMESTAMP;
+                } else if (check != null) {
+                    Optional<String> fault = check.fault(cursor, nowMillis);
+                    if (fault.isPresent()) {
+                        faults.add(new RecordFault(index, fault.get()));
+                    }
+                    needsTakeTime = needsTakeTime || check.needsTakeTime(cursor);
                 }
                 latest = Math.max(latest, cursor.createTime());
             }
@@ -74,7 +94,7 @@ public final class BatchValidator {
         if (!faults.isEmpty()) {
             throw new InvalidRecordsException(code, faults);
         }
-        return new Contents(latest, regular);
+        return new Contents(latest, regular, needsTakeTime);
     }
 
     private static boolean isTimely(long timestamp, BatchRules rules, long nowMillis) {
@@ -94,8 +114,7 @@ public final class BatchValidator {
     }
 
     private static void correctHeader(RecordBatch batch, boolean appendTime, long maxTimestamp) {
-        int attributes = (batch.attributes() & ~(RecordBatch.APPEND_TIME_BIT | RecordBatch.DELETE_HORIZON_BIT))
-                | (appendTime ? RecordBatch.APPEND_TIME_BIT : 0);
+        int attributes = (batch.attributes() & ~BROKERS_BITS) | (appendTime ? RecordBatch.APPEND_TIME_BIT : 0);
         if (attributes != batch.attributes() || maxTimestamp != batch.maxTimestamp()) {
             batch.buffer()
                     .setShort(batch.start() + RecordBatch.ATTRIBUTES_AT, attributes)
@@ -108,21 +127,42 @@ public final class BatchValidator {
      * For a batch that Kafka would take, but that not every consumer reads. Some old clients give every record the
      * offset delta 0, for one, and consumers would skip all but the first.
      */
-    private static ByteBuf rewrite(RecordBatch batch, BatchRules rules) {
+    private static ByteBuf regular(RecordBatch batch, BatchRules rules) {
+        ByteBuf rewritten = rewrite(batch, rules, OptionalLong.empty(), rules.maxBatchBytes());
+        HeaderChecks.checkSize(rewritten.readableBytes(), rules, "in its regular encoding is at least");
+        return rewritten;
+    }
+
+    /** The producer cannot know what this adds to a batch that it has filled to the limit, so there is room to spare. */
+    private static ByteBuf withTakeTime(RecordBatch batch, BatchRules rules, long nowMillis) {
+        long maxBytes = 2L * rules.maxBatchBytes();
+        ByteBuf rewritten = rewrite(batch, rules, OptionalLong.of(nowMillis), maxBytes);
+        if (rewritten.readableBytes() > maxBytes) {
+            HeaderChecks.checkSize(rewritten.readableBytes(), rules, "with the broker's time in it is at least");
+        }
+        return rewritten;
+    }
+
+    /** It gives up once the result is too large. A take time becomes the base of the records' own timestamps. */
+    private static ByteBuf rewrite(RecordBatch batch, BatchRules rules, OptionalLong takeTime, long maxBytes) {
         Compression compression = rules.compression().orElseGet(() -> Compression.of(batch.codec()));
+        long baseTimestamp = takeTime.orElse(batch.baseTimestamp());
         ByteBuf start = Unpooled.buffer();
         try (var cursor = RecordCursor.open(batch);
                 var encoder = new BatchEncoder(batch, compression)) {
-            for (int index = 0; encoder.batch().readableBytes() <= rules.maxBatchBytes() && cursor.next(); index++) {
+            ByteBuf target = encoder.batch().setLong(RecordBatch.BASE_TIMESTAMP_AT, baseTimestamp);
+            if (takeTime.isPresent()) {
+                target.setShort(
+                        RecordBatch.ATTRIBUTES_AT, RecordBatch.first(target).attributes() | RecordBatch.TAKE_TIME_BIT);
+            }
+            for (int index = 0; target.readableBytes() <= maxBytes && cursor.next(); index++) {
                 ByteBuf content = cursor.content();
                 RecordEncoding.writeStart(
-                        start.clear(), cursor.createTime() - batch.baseTimestamp(), index, content.readableBytes());
+                        start.clear(), cursor.createTime() - baseTimestamp, index, content.readableBytes());
                 encoder.write(start);
                 encoder.write(content);
             }
-            ByteBuf rewritten = encoder.finish();
-            HeaderChecks.checkSize(rewritten.readableBytes(), rules, "in its regular encoding is at least");
-            return rewritten;
+            return encoder.finish();
         }
     }
 

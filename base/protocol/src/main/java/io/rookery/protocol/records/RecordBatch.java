@@ -5,6 +5,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.zip.CRC32C;
 
 /**
@@ -26,6 +27,9 @@ public record RecordBatch(ByteBuf buffer, int start) {
     public static final long NO_PRODUCER_ID = -1;
     public static final long NO_TIMESTAMP = -1;
 
+    // About a millisecond of work as a rule, and a few at the worst.
+    static final int CHEAP_BYTES = 4 << 20;
+
     static final int LENGTH_AT = 8;
     static final int LEADER_EPOCH_AT = 12;
     static final int MAGIC_AT = 16;
@@ -44,6 +48,8 @@ public record RecordBatch(ByteBuf buffer, int start) {
     static final int TRANSACTIONAL_BIT = 0x10;
     static final int CONTROL_BIT = 0x20;
     static final int DELETE_HORIZON_BIT = 0x40;
+    // Rookery's own. Kafka gives bits out from the lowest up, and some clients use bit 7 or the sign for themselves.
+    static final int TAKE_TIME_BIT = 0x4000;
 
     /** The first batch in the readable bytes. */
     public static RecordBatch first(ByteBuf buffer) {
@@ -125,6 +131,19 @@ public record RecordBatch(ByteBuf buffer, int start) {
         return (attributes() & DELETE_HORIZON_BIT) != 0;
     }
 
+    /**
+     * When the leader took the batch, by its own clock. A batch tells that only if it has LogAppendTime, or if a {@link
+     * RecordCheck} asked for it and compaction has not since needed the place for a delete horizon.
+     */
+    public OptionalLong takeTime() {
+        if (hasAppendTime()) {
+            return OptionalLong.of(maxTimestamp());
+        }
+        return (attributes() & (TAKE_TIME_BIT | DELETE_HORIZON_BIT)) == TAKE_TIME_BIT
+                ? OptionalLong.of(baseTimestamp())
+                : OptionalLong.empty();
+    }
+
     public long baseTimestamp() {
         return isOld() ? new LegacyMessage(this).timestamp() : buffer.getLong(start + BASE_TIMESTAMP_AT);
     }
@@ -201,6 +220,16 @@ public record RecordBatch(ByteBuf buffer, int start) {
     /** Its header and records, without a copy. */
     public ByteBuf bytes() {
         return buffer.slice(start, sizeInBytes());
+    }
+
+    /** Whether their headers alone show that their records can be walked on an event loop. */
+    public static boolean areCheapToRead(List<RecordBatch> batches) {
+        long worstBytes = 0;
+        for (RecordBatch batch : batches) {
+            worstBytes += (long) batch.sizeInBytes()
+                    * Codec.of(batch.codecId()).orElse(Codec.NONE).worstInflation();
+        }
+        return worstBytes <= CHEAP_BYTES;
     }
 
     Codec codec() {

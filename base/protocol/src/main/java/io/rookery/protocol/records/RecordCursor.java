@@ -41,6 +41,10 @@ public final class RecordCursor implements AutoCloseable {
         return new RecordCursor(wholeBatch, Long.MAX_VALUE, true);
     }
 
+    static RecordCursor open(RecordBatch wholeBatch, long maxInflatedBytes) {
+        return new RecordCursor(wholeBatch, maxInflatedBytes, true);
+    }
+
     /** A cursor without keys and values, whose memory does not grow with the size of a record. */
     public static RecordCursor skimming(RecordBatch wholeBatch, long maxInflatedBytes) {
         return new RecordCursor(wholeBatch, maxInflatedBytes, false);
@@ -60,6 +64,11 @@ public final class RecordCursor implements AutoCloseable {
         left--;
         readRecord();
         return true;
+    }
+
+    /** The batch that it walks. A message of format 0 or 1 shows as a batch of format 2. */
+    public RecordBatch batch() {
+        return batch;
     }
 
     public long offset() {
@@ -124,7 +133,7 @@ public final class RecordCursor implements AutoCloseable {
         if (recordLength > MAX_KEPT_BYTES && batch.codec() != Codec.NONE) {
             throw new ApiException(
                     ErrorCode.MESSAGE_TOO_LARGE,
-                    "A record has %d bytes once decompressed, and at most %d can be compacted. Send smaller records, or raise the broker's heap."
+                    "A record has %d bytes once decompressed, and at most %d can be compacted or have their headers read. Send smaller records, or raise the broker's heap."
                             .formatted(recordLength, MAX_KEPT_BYTES));
         }
     }

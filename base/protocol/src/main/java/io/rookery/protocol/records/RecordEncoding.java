@@ -2,6 +2,7 @@ package io.rookery.protocol.records;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the parts of a record. */
@@ -24,6 +25,22 @@ final class RecordEncoding {
         writeVarint(target, field == null ? -1 : field.readableBytes());
         if (field != null) {
             target.writeBytes(field, field.readerIndex(), field.readableBytes());
+        }
+    }
+
+    static int headerBytes(List<RecordHeader> headers) {
+        int bytes = varintBytes(headers.size());
+        for (RecordHeader header : headers) {
+            bytes += fieldBytes(header.name()) + fieldBytes(header.value());
+        }
+        return bytes;
+    }
+
+    static void writeHeaders(ByteBuf target, List<RecordHeader> headers) {
+        writeVarint(target, headers.size());
+        for (RecordHeader header : headers) {
+            writeField(target, header.name());
+            writeField(target, header.value());
         }
     }
 

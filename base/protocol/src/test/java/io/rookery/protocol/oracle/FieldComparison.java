@@ -39,6 +39,7 @@ final class FieldComparison {
             "ownApiKeys",
             "impairedReplicas",
             "hasRoomAgain",
+            "releasedHolds",
             "reportNumber");
 
     private static final Map<String, String> RENAMED_AFTER_3_9 = Map.of("generationId", "generationIdOrMemberEpoch");

@@ -29,6 +29,26 @@ public final class TestBatches {
                 .build();
     }
 
+    /** Each entry is a value and its headers, as in {@code soon rookery-ttl-ms=5}. */
+    public static BatchBuilder withHeaders(Codec codec, long timestamp, String... entries) {
+        var builder = new BatchBuilder(Compression.of(codec));
+        for (String entry : entries) {
+            List<String> words = List.of(entry.split(" "));
+            builder.add(
+                    timestamp,
+                    null,
+                    text(words.get(0)),
+                    words.stream()
+                            .skip(1)
+                            .map(header -> header.split("=", 2))
+                            .map(parts -> parts.length == 2
+                                    ? RecordHeader.of(parts[0], parts[1])
+                                    : new RecordHeader(text(parts[0]), null))
+                            .toList());
+        }
+        return builder;
+    }
+
     /** Each entry is {@code key=value}, or just {@code key} for a tombstone. */
     public static ByteBuf keyed(long timestamp, String... entries) {
         return keyed(builder(timestamp), timestamp, entries);
