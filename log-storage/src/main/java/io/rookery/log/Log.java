@@ -3,9 +3,11 @@ package io.rookery.log;
 import io.netty.buffer.ByteBuf;
 import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.log.producer.ProducerSummary;
+import io.rookery.protocol.ApiException;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 
@@ -44,6 +46,21 @@ public interface Log {
 
     /** Makes the present start offset durable, in the background. Calls for many logs share their writes. */
     CompletionStage<Void> storeStartOffset();
+
+    /**
+     * Lets retention and compaction have the records below the offset, as far as this holder is concerned. It replaces
+     * the holder's earlier release, also with a lower one, and is clamped to the high watermark. A name that is not
+     * among {@link LogConfig#holders} is ignored. No release is stored, and a truncation lowers them all.
+     *
+     * @return whether anything changed
+     */
+    boolean release(String holder, long offset);
+
+    /** By holder. One that has released nothing since the log was loaded, or since it became a holder, is missing. */
+    Map<String, Long> releases();
+
+    /** Retention and compaction spare the records from here on; {@link Long#MAX_VALUE} without a holder. */
+    long heldOffset();
 
     /** Whether its directory is running out of room. It may still take records, but others should take over. */
     boolean isOnFullDisk();

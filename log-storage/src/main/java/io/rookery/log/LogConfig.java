@@ -1,12 +1,14 @@
 package io.rookery.log;
 
 import io.rookery.log.segment.SegmentConfig;
+import java.util.Set;
 
 /**
  * The topic settings that storage acts on. Start from {@link #DEFAULT}, and name each value that differs.
  *
  * @param fileDeleteDelayMillis {@code file.delete.delay.ms}
  * @param expectedAheadMillis {@code message.timestamp.after.max.ms}; 0 if that sets no limit
+ * @param holders those for whom retention and compaction spare the records, until each has {@linkplain Log#release released} them
  */
 public record LogConfig(
         SegmentConfig segments,
@@ -14,37 +16,56 @@ public record LogConfig(
         Retention retention,
         Compaction compaction,
         long fileDeleteDelayMillis,
-        long expectedAheadMillis) {
+        long expectedAheadMillis,
+        Set<String> holders) {
     public static final LogConfig DEFAULT = new LogConfig(
             SegmentConfig.DEFAULT,
             Flush.NEVER,
             Retention.FOREVER.withMillis(604_800_000),
             Compaction.DEFAULT,
             /* fileDeleteDelayMillis= */ 60_000,
-            /* expectedAheadMillis= */ 0);
+            /* expectedAheadMillis= */ 0,
+            /* holders= */ Set.of());
 
     public LogConfig with(SegmentConfig segments) {
-        return new LogConfig(segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis);
+        return new LogConfig(
+                segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis, holders);
     }
 
     public LogConfig with(Flush flush) {
-        return new LogConfig(segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis);
+        return new LogConfig(
+                segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis, holders);
     }
 
     public LogConfig with(Retention retention) {
-        return new LogConfig(segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis);
+        return new LogConfig(
+                segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis, holders);
     }
 
     public LogConfig with(Compaction compaction) {
-        return new LogConfig(segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis);
+        return new LogConfig(
+                segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis, holders);
     }
 
     public LogConfig withFileDeleteDelayMillis(long fileDeleteDelayMillis) {
-        return new LogConfig(segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis);
+        return new LogConfig(
+                segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis, holders);
     }
 
     public LogConfig withExpectedAheadMillis(long expectedAheadMillis) {
-        return new LogConfig(segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis);
+        return new LogConfig(
+                segments, flush, retention, compaction, fileDeleteDelayMillis, expectedAheadMillis, holders);
+    }
+
+    public LogConfig withHolders(Set<String> holders) {
+        return new LogConfig(
+                segments,
+                flush,
+                retention,
+                compaction,
+                fileDeleteDelayMillis,
+                expectedAheadMillis,
+                Set.copyOf(holders));
     }
 
     /**

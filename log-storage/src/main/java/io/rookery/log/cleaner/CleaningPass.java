@@ -263,7 +263,8 @@ final class CleaningPass implements AutoCloseable {
                     && log.state().generation() == generation
                     && !log.moveState().isMoving()
                     && log.damage().ranges().isEmpty()
-                    && log.config().compaction().enabled();
+                    && log.config().compaction().enabled()
+                    && plan.end() <= log.heldOffset();
         }
     }
 }

@@ -23,7 +23,7 @@ record CleaningPlan(LogSegments segments, long firstDirty, long end, double dirt
         LogConfig.Compaction config = log.config().compaction();
         long nowMillis = log.context().clock().wallMillis();
         long firstDirty = Math.max(log.cleaningState().cleanedOffset(), log.startOffset());
-        long limit = limit(log);
+        long limit = Math.min(limit(log), log.heldOffset());
         // A pass that stopped short of the clean records would lose track of the tombstones among them.
         boolean tombstonesDue = log.cleaningState().tombstonesDueMillis() <= nowMillis
                 && limit >= log.cleaningState().cleanedOffset();

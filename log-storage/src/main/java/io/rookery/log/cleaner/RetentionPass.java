@@ -80,7 +80,9 @@ public record RetentionPass(LocalLog log) {
             Segment segment = segments.get(index);
             boolean isActive = segment == segments.active();
             long end = isActive ? endOffset : segments.get(index + 1).baseOffset();
-            if (end > log.highWatermark() || end == segment.baseOffset()) {
+            // What was deleted on request is gone for its holder too.
+            boolean isHeld = end > Math.max(log.heldOffset(), log.startOffset());
+            if (isHeld || end > log.highWatermark() || end == segment.baseOffset()) {
                 return index;
             }
             bytesLeft -= segment.size();

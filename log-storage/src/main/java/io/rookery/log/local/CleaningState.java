@@ -1,5 +1,11 @@
 package io.rookery.log.local;
 
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
 /** Where retention and compaction stand with one log. Any thread may read it; the offsets change under the maintenance lock. */
 public final class CleaningState {
     private volatile long cleanedOffset;
@@ -8,6 +14,8 @@ public final class CleaningState {
     private volatile boolean claimed;
     private volatile boolean inPass;
     private volatile boolean uncleanable;
+    // Unlike the other offsets, these change under the append lock.
+    private volatile Map<String, Long> releases = Map.of();
 
     public CleaningState(long cleanedOffset, long tombstonesDueMillis) {
         this.cleanedOffset = cleanedOffset;
@@ -71,12 +79,46 @@ public final class CleaningState {
         uncleanable = true;
     }
 
+    Map<String, Long> releases() {
+        return releases;
+    }
+
+    long heldOffset(Set<String> holders) {
+        Map<String, Long> released = releases;
+        long held = Long.MAX_VALUE;
+        for (String holder : holders) {
+            held = Math.min(held, released.getOrDefault(holder, 0L));
+        }
+        return held;
+    }
+
+    boolean release(String holder, long offset) {
+        if (Long.valueOf(offset).equals(releases.get(holder))) {
+            return false;
+        }
+        changeReleases(changed -> changed.put(holder, offset));
+        return true;
+    }
+
+    /** A holder that comes back under the same name holds everything again. */
+    void keepReleasesOf(Set<String> holders) {
+        changeReleases(changed -> changed.keySet().retainAll(holders));
+    }
+
+    private void changeReleases(Consumer<Map<String, Long>> change) {
+        Map<String, Long> changed = new TreeMap<>(releases);
+        change.accept(changed);
+        releases = changed.isEmpty() ? Map.of() : Collections.unmodifiableMap(changed);
+    }
+
     void claim() {
         claimed = true;
     }
 
     void lowerTo(long offset) {
         cleanedOffset = Math.min(cleanedOffset, offset);
+        // Other records will take the offsets, and no holder has seen those.
+        changeReleases(changed -> changed.replaceAll((holder, released) -> Math.min(released, offset)));
     }
 
     /** For a future log that has copied every batch. */

@@ -19,6 +19,7 @@ import io.rookery.protocol.Uuid;
 import io.rookery.protocol.records.RecordBatch;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -177,7 +178,10 @@ public final class LocalLog implements Log, CheckpointedLog {
     @Override
     public void configure(LogConfig config) {
         if (!config.equals(context.config())) {
-            context.configure(config);
+            synchronized (state) {
+                context.configure(config);
+                cleaning.keepReleasesOf(config.holders());
+            }
             flusher.onConfigChange();
         }
     }
@@ -222,6 +226,23 @@ public final class LocalLog implements Log, CheckpointedLog {
                 () -> context.attempt(
                         () -> context.directory().checkpoints().writeChanged(List.of(OffsetCheckpoint.START_OFFSET))),
                 context.directory().background());
+    }
+
+    @Override
+    public boolean release(String holder, long offset) {
+        synchronized (state) {
+            return config().holders().contains(holder) && cleaning.release(holder, Math.min(offset, highWatermark()));
+        }
+    }
+
+    @Override
+    public Map<String, Long> releases() {
+        return cleaning.releases();
+    }
+
+    @Override
+    public long heldOffset() {
+        return cleaning.heldOffset(config().holders());
     }
 
     @Override

@@ -226,9 +226,9 @@ final class LogTruncator {
                 || state.highWatermark() > offset
                 || cleaning.cleanedOffset() > offset;
         flusher.lowerTo(recoveryPoint);
+        cleaning.lowerTo(offset);
         if (claimedMore) {
             state.lowerHighWatermark(offset);
-            cleaning.lowerTo(offset);
             context.directory().checkpoints().onLowering(context.partition());
         }
     }
