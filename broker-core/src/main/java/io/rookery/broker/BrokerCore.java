@@ -58,7 +58,8 @@ record BrokerCore(
         Registry registry = platform.registry();
         Environment environment = platform.environment();
         var configs = new ComponentConfigs(inForce.current().withoutStored());
-        var rules = new SettingsRules(inForce, logs.ignoresCase());
+        var features = new FeatureState();
+        var rules = new SettingsRules(inForce, features, logs.ignoresCase());
         var metadata = new MetadataCache();
         var queue = new ControlQueue(platform.scheduler().lane("control"), registration::epoch);
         var registrationCheck = new RegistrationCheck(registration, platform.clock(), platform.scheduler());
@@ -83,7 +84,7 @@ record BrokerCore(
                 environment,
                 registry,
                 metadata,
-                new FeatureState(),
+                features,
                 new BrokerCounters(id, metadata, registry, platform.clock()),
                 connections,
                 new ReplicaCoordinatorHost(replicas.replicas(), creator, queue.lane(), environment));

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
+import io.rookery.api.config.TopicRules;
 import io.rookery.broker.consume.FetchModule;
 import io.rookery.broker.control.ControllerModule;
 import io.rookery.broker.control.ReplicaControlModule;
@@ -27,6 +28,7 @@ import io.rookery.healing.scrub.ScrubModule;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.Session;
 import io.rookery.replication.ReplicaManager;
+import io.rookery.routing.RoutingModule;
 import io.rookery.security.SecurityModule;
 import io.rookery.security.login.ListenerSecurity;
 import java.util.List;
@@ -67,7 +69,12 @@ final class BrokerModules {
                         failures),
                 new LoadModule(context, core.logs(), core.replicas().replicas()),
                 new ScrubModule(context, core.logs(), core.replicas()),
+                new RoutingModule(context, core.replicas()),
                 new HealingModule(context, core.controller()));
+        var topicRules = new TopicRules(
+                collect(features, BrokerModule::topicRules),
+                context.features(),
+                context.scheduler().workers());
 
         ReplicaManager replicas = core.replicas();
         var metrics = new BrokerMetrics(
@@ -87,10 +94,10 @@ final class BrokerModules {
                         core.topics(),
                         core.backup(),
                         core.registrationCheck()),
-                new ControllerModule(context, core.controller()),
+                new ControllerModule(context, core.controller(), topicRules),
                 new ProduceModule(context, replicas.replicas(), core.registrationCheck(), transactions.checks()),
                 new FetchModule(context, replicas),
-                new StorageModule(context, core.logs(), replicas, metrics::coordination),
+                new StorageModule(context, core.logs(), replicas, metrics::coordination, topicRules),
                 new MetadataModule(context, core.missingTopics(groups.topic())),
                 new FindCoordinatorModule(context, collect(features, BrokerModule::coordinatorTypes)),
                 new ConfigModule(
@@ -98,6 +105,7 @@ final class BrokerModules {
                         core.configRefresher()::start,
                         listenerCheck,
                         logLevels,
+                        topicRules,
                         collect(features, BrokerModule::configResourceTypes)),
                 console);
 

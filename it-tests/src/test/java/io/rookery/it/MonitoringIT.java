@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,11 +24,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -66,6 +70,20 @@ class MonitoringIT {
             admin.deleteRecords(Map.of(new TopicPartition("orders", 0), RecordsToDelete.beforeOffset(1)))
                     .all()
                     .get();
+            var offers = new NewTopic("offers", 1, (short) 1).configs(Map.of("rookery.record.ttl.enable", "true"));
+            admin.createTopics(List.of(offers)).all().get();
+            var expired = new ProducerRecord<String, String>("offers", "expired");
+            expired.headers().add("rookery-ttl-ms", "0".getBytes(StandardCharsets.UTF_8));
+            producer.send(expired).get();
+        }
+        try (var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+            var offers = new TopicPartition("offers", 0);
+            consumer.assign(List.of(offers));
+            consumer.seek(offers, 0);
+            Patience.waitFor("the end of the expired records")
+                    .until(
+                            () -> consumer.poll(Duration.ofMillis(100)).isEmpty() && consumer.position(offers) == 1,
+                            done -> done);
         }
         scrape = Patience.waitFor("missed records")
                 .until(() -> Http.get(http, "/metrics").body(), text -> text.contains("rookery_group_missed_records{"));

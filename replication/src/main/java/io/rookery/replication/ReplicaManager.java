@@ -12,6 +12,7 @@ import io.rookery.protocol.Uuid;
 import io.rookery.replication.fetch.FetchService;
 import io.rookery.replication.follower.FetcherContext;
 import io.rookery.replication.follower.ReplicaFetcherManager;
+import io.rookery.replication.read.ReplicaReader;
 import io.rookery.replication.replica.ClusterView;
 import io.rookery.replication.replica.LeaderAndIsr;
 import io.rookery.replication.replica.Replica;
@@ -49,6 +50,7 @@ public final class ReplicaManager implements AutoCloseable {
     private final ReplicaContext context;
     private final Replicas replicas;
     private final FetchService fetches;
+    private final ReplicaReader reader;
     private final ReplicaFetcherManager fetchers;
     private final ThrottleRates throttleRates;
     private final Timer lagCheck;
@@ -73,6 +75,7 @@ public final class ReplicaManager implements AutoCloseable {
                 new IsrReporter(config.brokerId(), connections, isrLane, scheduler)::submit);
         this.replicas = new Replicas(cluster, logs::isOffline);
         this.fetches = new FetchService(config.fetches(), replicas, cluster, environment);
+        this.reader = new ReplicaReader(environment.clock(), scheduler);
         this.fetchers = new ReplicaFetcherManager(
                 new FetcherContext(
                         config.brokerId(),
@@ -93,6 +96,10 @@ public final class ReplicaManager implements AutoCloseable {
 
     public Replicas replicas() {
         return replicas;
+    }
+
+    public ReplicaReader reader() {
+        return reader;
     }
 
     public FetchService fetches() {
@@ -285,7 +292,7 @@ public final class ReplicaManager implements AutoCloseable {
                     && (own.isZero()
                             || own.equals(topicIds.getOrDefault(replica.id().topic(), own)))) {
                 ThrottledReplicas throttled = replica.policy().throttledLeaders();
-                replica.configure(policy);
+                replicas.configure(replica, policy);
                 if (!throttled.equals(policy.throttledLeaders())) {
                     replica.announce(ReplicaWatcher.Change.THROTTLE);
                 }

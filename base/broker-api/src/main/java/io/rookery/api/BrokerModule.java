@@ -3,6 +3,7 @@ package io.rookery.api;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.config.ConfigResourceType;
+import io.rookery.api.config.TopicRule;
 import io.rookery.api.coordinator.CoordinatorType;
 import io.rookery.api.metrics.MetricSink;
 import io.rookery.api.route.Route;
@@ -29,7 +30,12 @@ public interface BrokerModule {
         return List.of();
     }
 
-    /** Called for each scrape, on any thread. Like the two tables above, it is asked only of the broker's features. */
+    /** What has a say in the creation of topics, in their settings, and in deleting them and their records. */
+    default List<TopicRule> topicRules() {
+        return List.of();
+    }
+
+    /** Called for each scrape, on any thread. Like the tables above, it is asked only of the broker's features. */
     default void reportMetrics(MetricSink sink) {}
 
     /** No request is served before the stage completes. Modules start one after another. */

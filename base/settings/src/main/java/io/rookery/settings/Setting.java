@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +17,19 @@ public final class Setting<T> {
         NOT_ACTED_ON,
         CHANGEABLE,
         FIXED_DEFAULT,
-        UNLISTED_UNTIL_SET
+        UNLISTED_UNTIL_SET,
+        FAMILY,
+        BEHIND_FEATURE_SWITCH,
+        SET_BY_BROKER
     }
+
+    /** What a family's key has in the place of each member's name. */
+    static final String PLACEHOLDER = "NAME";
+
+    static final String MEMBER_NAMES = "1 to 64 letters, digits, '_' or '-'";
+
+    // Without dots, so that a key cannot belong to two families.
+    private static final Pattern MEMBER_NAME = Pattern.compile("[A-Za-z0-9_-]{1,64}");
 
     private final SettingKey<T> key;
     private final String documentation;
@@ -48,6 +60,17 @@ public final class Setting<T> {
         return broker(name, type, byDefault, documentation)
                 .with(Trait.PER_TOPIC)
                 .changeable();
+    }
+
+    /**
+     * Topic settings that differ by a name in their key, such as {@code rookery.route.NAME.to}. Each member is checked
+     * like any other setting, and described while it is set. {@link TopicSettings#members} reads them.
+     */
+    public static <T> Setting<T> topicFamily(String name, ValueType<T> type, Object byDefault, String documentation) {
+        if (!name.contains("." + PLACEHOLDER + ".")) {
+            throw new IllegalArgumentException(name + " has no part " + PLACEHOLDER);
+        }
+        return topic(name, type, byDefault, documentation).with(Trait.FAMILY);
     }
 
     /** Falls back to a key of the broker that has the same type and default. */
@@ -90,6 +113,16 @@ public final class Setting<T> {
         return with(Trait.UNLISTED_UNTIL_SET);
     }
 
+    /** For a topic setting that Kafka 3.9 does not know: nobody can set it while the feature switch is off. */
+    public Setting<T> behindFeatureSwitch() {
+        return with(Trait.BEHIND_FEATURE_SWITCH);
+    }
+
+    /** For a topic setting that only a rule of its feature sets and deletes. Clients see it as read-only. */
+    public Setting<T> setByBroker() {
+        return with(Trait.SET_BY_BROKER);
+    }
+
     /** For a default that is not Kafka's: says what each does while it is not set, and how to keep Kafka's way. */
     public Setting<T> unlikeKafka(String difference) {
         return new Setting<>(key, documentation, synonyms, traits, difference);
@@ -101,6 +134,54 @@ public final class Setting<T> {
 
     public String name() {
         return key.name();
+    }
+
+    /** The key of this family's member that has this name. */
+    public String keyOf(String member) {
+        requireFamily();
+        return name().replace(PLACEHOLDER, member);
+    }
+
+    /** The name inside the key, if that is a key of this family. */
+    public Optional<String> memberIn(String topicKey) {
+        requireFamily();
+        int from = name().indexOf(PLACEHOLDER);
+        int to = topicKey.length() - (name().length() - from - PLACEHOLDER.length());
+        return Optional.of(topicKey)
+                .filter(candidate -> to > from)
+                .map(candidate -> candidate.substring(from, to))
+                .filter(member ->
+                        MEMBER_NAME.matcher(member).matches() && keyOf(member).equals(topicKey));
+    }
+
+    /** A setting of its own, which lives only as long as its caller needs it. */
+    Optional<Setting<T>> memberWithKey(String topicKey) {
+        return memberIn(topicKey)
+                .map(member -> new Setting<>(
+                        new SettingKey<>(topicKey, key.type(), key.defaultText()),
+                        documentation,
+                        synonyms,
+                        traits,
+                        null));
+    }
+
+    private void requireFamily() {
+        if (!isFamily()) {
+            throw new IllegalArgumentException(name() + " is no family of settings");
+        }
+    }
+
+    /** Also true of a family's members. */
+    boolean isFamily() {
+        return traits.contains(Trait.FAMILY);
+    }
+
+    boolean isBehindFeatureSwitch() {
+        return traits.contains(Trait.BEHIND_FEATURE_SWITCH);
+    }
+
+    boolean isSetByBroker() {
+        return traits.contains(Trait.SET_BY_BROKER);
     }
 
     SettingKey<T> key() {

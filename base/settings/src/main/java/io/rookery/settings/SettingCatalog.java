@@ -35,12 +35,15 @@ final class SettingCatalog {
             TieredStorageSettings.class,
             NoEffectSettings.class);
 
+    static final List<FeatureSettings> FEATURES =
+            ServiceLoader.load(FeatureSettings.class, SettingCatalog.class.getClassLoader()).stream()
+                    .map(ServiceLoader.Provider::get)
+                    .sorted(Comparator.comparing(feature -> feature.getClass().getSimpleName()))
+                    .toList();
+
     /** The features' come last, by their names. */
     static final List<Class<?>> GROUPS = Stream.<Class<?>>concat(
-                    CORE_GROUPS.stream(),
-                    ServiceLoader.load(FeatureSettings.class, SettingCatalog.class.getClassLoader()).stream()
-                            .map(ServiceLoader.Provider::type)
-                            .sorted(Comparator.comparing(Class::getSimpleName)))
+                    CORE_GROUPS.stream(), FEATURES.stream().map(Object::getClass))
             .toList();
 
     static final List<Setting<?>> ALL =
@@ -51,9 +54,28 @@ final class SettingCatalog {
 
     static final Map<String, SettingKey<?>> BROKER_KEYS = brokerKeys();
 
+    private static final List<Setting<?>> FAMILIES =
+            ALL.stream().filter(Setting::isFamily).toList();
+
     private static final Map<String, Setting<?>> OWNERS = owners();
 
     private SettingCatalog() {}
+
+    /** One of {@link #TOPIC_SETTINGS}, or a member of a family. */
+    static Optional<Setting<?>> topicSetting(String key) {
+        Setting<?> plain = TOPIC_SETTINGS.get(key);
+        return plain != null
+                ? Optional.of(plain)
+                : FAMILIES.stream()
+                        .<Setting<?>>flatMap(family -> family.memberWithKey(key).stream())
+                        .findFirst();
+    }
+
+    /** With the families as they are declared. */
+    static List<String> topicKeys() {
+        return Stream.concat(TOPIC_SETTINGS.keySet().stream(), FAMILIES.stream().map(Setting::name))
+                .toList();
+    }
 
     /** The setting that declares a broker key. Others may fall back to the same key. */
     static Setting<?> ownerOf(String brokerKey) {
@@ -96,7 +118,9 @@ final class SettingCatalog {
 
     private static Map<String, Setting<?>> topicSettings() {
         Map<String, Setting<?>> settings = new TreeMap<>();
-        ALL.stream().filter(Setting::isPerTopic).forEach(setting -> settings.put(setting.name(), setting));
+        ALL.stream()
+                .filter(setting -> setting.isPerTopic() && !setting.isFamily())
+                .forEach(setting -> settings.put(setting.name(), setting));
         return Collections.unmodifiableMap(settings);
     }
 

@@ -13,10 +13,7 @@ public final class StoredForm {
 
     /** The same overrides with the same meaning. What Rookery cannot read stays as it is. */
     public static Map<String, String> ofTopic(Map<String, String> overrides) {
-        return normalize(
-                overrides,
-                name -> Optional.ofNullable(SettingCatalog.TOPIC_SETTINGS.get(name))
-                        .map(Setting::key));
+        return normalize(overrides, name -> SettingCatalog.topicSetting(name).map(Setting::key));
     }
 
     /** Likewise, for the settings of a broker or of the cluster. */

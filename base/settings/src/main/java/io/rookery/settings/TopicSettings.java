@@ -5,11 +5,14 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.runtime.Quoting;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 /** One topic's settings: its overrides, on top of its broker's. */
 public final class TopicSettings {
     private final List<SettingLayer> brokerLayers;
-    private final Set<String> stored;
+    private final Map<String, String> stored;
     private final ResolvedSettings values;
     private final List<String> notActedOn;
     private final List<String> problems;
 
     private TopicSettings(
             List<SettingLayer> brokerLayers,
-            Set<String> stored,
+            Map<String, String> stored,
             ResolvedSettings values,
             List<String> notActedOn,
             List<String> problems) {
@@ -65,7 +68,7 @@ public final class TopicSettings {
         Set<String> notActedOn = new TreeSet<>();
         Set<String> problems = new TreeSet<>();
         overrides.forEach((name, text) -> {
-            Setting<?> setting = SettingCatalog.TOPIC_SETTINGS.get(name);
+            Setting<?> setting = SettingCatalog.topicSetting(name).orElse(null);
             if (setting == null) {
                 return;
             }
@@ -75,21 +78,67 @@ public final class TopicSettings {
                 UnreadableValues.substitute(setting).ifPresent(keeping -> usable.put(setting, keeping));
                 return;
             }
-            usable.put(setting, text);
+            if (!setting.isFamily()) {
+                usable.put(setting, text);
+            }
             if (!setting.isActedOn()) {
                 notActedOn.add(name);
             }
         });
         return new TopicSettings(
                 broker.layers(),
-                overrides.keySet(),
+                Collections.unmodifiableMap(new TreeMap<>(overrides)),
                 broker.values().withTopicOverrides(usable),
                 List.copyOf(notActedOn),
                 List.copyOf(problems));
     }
 
+    /**
+     * Refuses a client's change of a setting that is behind the feature switch. Call it while that is off.
+     *
+     * @throws ApiException with INVALID_CONFIG
+     */
+    public static void refuseSwitched(Map<String, String> before, Map<String, String> after) {
+        after.forEach((name, text) -> {
+            if (!text.equals(before.get(name))
+                    && SettingCatalog.topicSetting(name)
+                            .filter(Setting::isBehindFeatureSwitch)
+                            .isPresent()) {
+                throw invalid(
+                        name
+                                + " needs the feature switch, since Kafka 3.9 could not take the topic back. Run `rookery takeover finish` first.");
+            }
+        });
+    }
+
+    /** Whether the key is that of a setting which clients can neither set nor delete. */
+    public static boolean isSetByBroker(String key) {
+        return SettingCatalog.topicSetting(key).filter(Setting::isSetByBroker).isPresent();
+    }
+
+    /** For a family, this is its default. */
     public <T> T get(Setting<T> setting) {
         return values.get(setting);
+    }
+
+    /** The stored members of a family, by name. One whose text cannot be read is missing, and among the problems. */
+    public <T> SortedMap<String, T> members(Setting<T> family) {
+        SortedMap<String, T> members = new TreeMap<>();
+        stored.forEach((key, text) -> family.memberIn(key)
+                .ifPresent(name -> family.key().type().read(text).ifPresent(value -> members.put(name, value))));
+        return members;
+    }
+
+    /** The topic's own texts by key, whether or not they can be read. */
+    public Map<String, String> overrides() {
+        return stored;
+    }
+
+    /** What all features together ask of the topic's replicas. */
+    public TopicEffects effects() {
+        return SettingCatalog.FEATURES.stream()
+                .map(feature -> feature.effectsOn(this))
+                .reduce(TopicEffects.NONE, TopicEffects::and);
     }
 
     public MinimumIsr minimumIsr() {
@@ -105,14 +154,17 @@ public final class TopicSettings {
         return timestampLimit(RecordSettings.TIMESTAMP_AFTER_MAX_MS);
     }
 
-    /** Every topic setting by name, and then the stored names that are none. */
+    /** Every topic setting by name, and then the stored members of families and the stored names that are no setting. */
     public List<SettingDescription> describe() {
-        Stream<SettingDescription> unknown = stored.stream()
+        Stream<SettingDescription> plain = SettingCatalog.TOPIC_SETTINGS.values().stream()
+                .filter(setting -> setting.isListedUnset() || stored.containsKey(setting.name()))
+                .map(this::describe);
+        Stream<SettingDescription> others = stored.keySet().stream()
                 .filter(name -> !SettingCatalog.TOPIC_SETTINGS.containsKey(name))
-                .sorted()
-                .map(name -> SettingDescription.passedOver(name, SettingSource.TOPIC));
-        return Stream.concat(SettingCatalog.TOPIC_SETTINGS.values().stream().map(this::describe), unknown)
-                .toList();
+                .map(name -> SettingCatalog.topicSetting(name)
+                        .map(this::describeMember)
+                        .orElseGet(() -> SettingDescription.passedOver(name, SettingSource.TOPIC)));
+        return Stream.concat(plain, others).toList();
     }
 
     /** The names of the overrides that have no effect, for the broker to warn of. */
@@ -139,7 +191,24 @@ public final class TopicSettings {
             synonyms.addAll(inherited);
         }
         return new SettingDescription(
-                inForce, synonyms, setting.key().type().dataType(), false, false, setting.documentation());
+                inForce,
+                synonyms,
+                setting.key().type().dataType(),
+                setting.isSetByBroker(),
+                false,
+                setting.documentation());
+    }
+
+    // As it is stored: in a text such as a filter, the spaces around a comma may count.
+    private SettingDescription describeMember(Setting<?> member) {
+        var inForce = new SettingValue(member.name(), stored.get(member.name()), SettingSource.TOPIC);
+        return new SettingDescription(
+                inForce,
+                List.of(inForce),
+                member.key().type().dataType(),
+                member.isSetByBroker(),
+                false,
+                member.documentation());
     }
 
     private long timestampLimit(Setting<Long> direction) {
@@ -148,11 +217,7 @@ public final class TopicSettings {
     }
 
     private static String check(String name, @Nullable String text) {
-        Setting<?> setting = SettingCatalog.TOPIC_SETTINGS.get(name);
-        if (setting == null) {
-            throw invalid("A topic has no setting %s. The nearest is %s."
-                    .formatted(Quoting.quote(name), Spelling.nearest(name, SettingCatalog.TOPIC_SETTINGS.keySet())));
-        }
+        Setting<?> setting = SettingCatalog.topicSetting(name).orElseThrow(() -> unknown(name));
         if (text == null) {
             throw invalid("%s has no value, but it must be %s."
                     .formatted(name, setting.key().type().allowed()));
@@ -161,6 +226,17 @@ public final class TopicSettings {
             throw invalid(objection);
         });
         return text;
+    }
+
+    private static ApiException unknown(String name) {
+        String nearest = Spelling.nearest(name, SettingCatalog.topicKeys());
+        return invalid("A topic has no setting %s. The nearest is %s%s."
+                .formatted(
+                        Quoting.quote(name),
+                        nearest,
+                        nearest.contains(Setting.PLACEHOLDER)
+                                ? ", where %s is %s".formatted(Setting.PLACEHOLDER, Setting.MEMBER_NAMES)
+                                : ""));
     }
 
     private static ApiException invalid(String message) {

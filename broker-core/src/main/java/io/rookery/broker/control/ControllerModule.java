@@ -4,6 +4,7 @@ import static io.rookery.protocol.acl.AclOperation.CLUSTER_ACTION;
 
 import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
+import io.rookery.api.config.TopicRules;
 import io.rookery.api.route.Route;
 import io.rookery.controller.Controller;
 import io.rookery.protocol.message.AllocateProducerIdsRequest;
@@ -17,11 +18,15 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The requests that only the controller answers. Any other broker refuses them. */
-public record ControllerModule(BrokerContext context, Controller controller) implements BrokerModule {
+public record ControllerModule(BrokerContext context, Controller controller, TopicRules rules) implements BrokerModule {
     @Override
     public List<Route> routes() {
         return Stream.of(
-                        new TopicRoutes(controller, context.metadata()).all(),
+                        new TopicRoutes(
+                                        controller,
+                                        new TopicRuleHandlers(controller, rules, context),
+                                        context.metadata())
+                                .all(),
                         new LeaderRoutes(controller, context.metadata()).all(),
                         fromBrokers())
                 .flatMap(List::stream)

@@ -32,13 +32,13 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The creation, growth and deletion of topics, which only the controller answers. */
-record TopicRoutes(Controller controller, MetadataCache metadata) {
+record TopicRoutes(Controller controller, TopicRuleHandlers handlers, MetadataCache metadata) {
     List<Route> all() {
         return List.of(
                 Route.of(Api.CREATE_TOPICS, CreateTopicsRequest.class)
                         .guardedBy(TopicRoutes::authorizeCreation)
                         .auditedBy(TopicRoutes::createdTopics)
-                        .handledBy((caller, request) -> controller.createTopics(request)),
+                        .handledBy(handlers::create),
                 Route.of(Api.CREATE_PARTITIONS, CreatePartitionsRequest.class)
                         .guardedBy(TopicRoutes::authorizeGrowth)
                         .auditedBy(TopicRoutes::grownTopics)
@@ -46,7 +46,7 @@ record TopicRoutes(Controller controller, MetadataCache metadata) {
                 Route.of(Api.DELETE_TOPICS, DeleteTopicsRequest.class)
                         .guardedBy(this::authorizeDeletion)
                         .auditedBy((request, response) -> deletedTopics(response))
-                        .handledBy((caller, request) -> controller.deleteTopics(request, caller.version())));
+                        .handledBy(handlers::delete));
     }
 
     private static CompletionStage<CreateTopicsResponse> authorizeCreation(
@@ -108,11 +108,7 @@ record TopicRoutes(Controller controller, MetadataCache metadata) {
         Function<DeleteTopicsRequest.Topic, Optional<String>> nameOf =
                 topic -> Optional.ofNullable(topic.name() != null ? topic.name() : names.get(topic.topicId()));
         var topics = AuthorizedItems.of(
-                Stream.concat(
-                                request.topics().stream(),
-                                request.topicNames().stream()
-                                        .map(name -> new DeleteTopicsRequest.Topic(name, Uuid.ZERO)))
-                        .toList(),
+                targetsOf(request),
                 topic -> nameOf.apply(topic)
                         .filter(name -> access.allows(DELETE, TOPIC, name))
                         .filter(name -> topic.name() != null || access.allows(DESCRIBE, TOPIC, name))
@@ -124,6 +120,13 @@ record TopicRoutes(Controller controller, MetadataCache metadata) {
                         0,
                         topics.withRefusals(
                                 response.responses(), topic -> refusal(access, topic, nameOf.apply(topic)))));
+    }
+
+    static List<DeleteTopicsRequest.Topic> targetsOf(DeleteTopicsRequest request) {
+        return Stream.concat(
+                        request.topics().stream(),
+                        request.topicNames().stream().map(name -> new DeleteTopicsRequest.Topic(name, Uuid.ZERO)))
+                .toList();
     }
 
     private static DeleteTopicsResponse.Topic refusal(

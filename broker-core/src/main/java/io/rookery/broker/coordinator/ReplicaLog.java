@@ -34,6 +34,7 @@ record ReplicaLog(TopicPartition id, Replicas replicas, Scheduler scheduler, Clo
         if (isQuick(batch)) {
             append(batch, leaderEpoch, admission, replicated);
         } else {
+            replicas.find(id).ifPresent(replica -> replica.onAppendQueued(batch));
             scheduler.diskWorkers().execute(() -> append(batch, leaderEpoch, admission, replicated));
         }
         return replicated;

@@ -94,6 +94,12 @@ final class PartitionProduce {
         }
     }
 
+    void onQueued(Replicas replicas) {
+        if (!isOld() && records.readableBytes() >= RecordBatch.HEADER_BYTES) {
+            replicas.find(id).ifPresent(replica -> replica.onAppendQueued(records));
+        }
+    }
+
     /** Whether the append must first roll a segment or open a file. */
     boolean waitsForDisk(Replicas replicas) {
         try {

@@ -121,6 +121,10 @@ final class PendingProduce {
         return true;
     }
 
+    void onQueuedForDisk() {
+        partitions.forEach(partition -> partition.onQueued(context.replicas()));
+    }
+
     boolean waitsForDisk() {
         return partitions.stream().anyMatch(partition -> partition.waitsForDisk(context.replicas()));
     }

@@ -69,7 +69,11 @@ final class ProducePipeline implements ConnectionState {
 
     private void appendOnWorker(PendingProduce head, Executor loop) {
         Scheduler scheduler = context.scheduler();
-        Executor workers = head.waitsForDisk() ? scheduler.diskWorkers() : scheduler.workers();
+        boolean waitsForDisk = head.waitsForDisk();
+        if (waitsForDisk) {
+            head.onQueuedForDisk();
+        }
+        Executor workers = waitsForDisk ? scheduler.diskWorkers() : scheduler.workers();
         workers.execute(() -> {
             if (head.claim()) {
                 head.append(refusals);

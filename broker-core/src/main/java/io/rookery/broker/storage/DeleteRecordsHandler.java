@@ -5,9 +5,11 @@ import static io.rookery.protocol.acl.AclOperation.DELETE;
 import static io.rookery.protocol.acl.ResourceType.TOPIC;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.api.config.TopicRules;
 import io.rookery.api.metadata.InternalTopics;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.route.Access;
+import io.rookery.api.route.ApiErrors;
 import io.rookery.api.route.AuditEntry;
 import io.rookery.api.route.AuthorizedItems;
 import io.rookery.api.route.Caller;
@@ -29,10 +31,14 @@ import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Deletes the records below an offset. Of a partition that is named twice, the last mention counts. */
-record DeleteRecordsHandler(RecordDeleter deleter, MetadataCache metadata)
+record DeleteRecordsHandler(RecordDeleter deleter, MetadataCache metadata, TopicRules rules)
         implements Handler<DeleteRecordsRequest, DeleteRecordsResponse> {
+    private static final Logger LOG = LoggerFactory.getLogger(DeleteRecordsHandler.class);
+
     private record Outcome(TopicPartition id, DeleteRecordsResult trimmed) {
         DeleteRecordsResponse.Partition answer() {
             return new DeleteRecordsResponse.Partition(id.partition(), trimmed.lowWatermark(), trimmed.error());
@@ -55,19 +61,29 @@ record DeleteRecordsHandler(RecordDeleter deleter, MetadataCache metadata)
                             offsets.put(new TopicPartition(topic.name(), asked.partitionIndex()), asked.offset()));
         }
         List<CompletionStage<Outcome>> outcomes = new ArrayList<>();
-        offsets.forEach((id, offset) ->
-                outcomes.add(trim(id, offset, request.timeoutMs()).thenApply(trimmed -> new Outcome(id, trimmed))));
+        offsets.forEach((id, offset) -> outcomes.add(
+                trim(caller, id, offset, request.timeoutMs()).thenApply(trimmed -> new Outcome(id, trimmed))));
         return Stages.all(outcomes).thenApply(DeleteRecordsHandler::answer);
     }
 
-    private CompletionStage<DeleteRecordsResult> trim(TopicPartition id, long offset, int timeoutMillis) {
+    private CompletionStage<DeleteRecordsResult> trim(
+            Caller caller, TopicPartition id, long offset, int timeoutMillis) {
         if (metadata.snapshot().partition(id).isEmpty()) {
             return completedFuture(DeleteRecordsResult.refused(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION));
         }
         if (InternalTopics.contains(id.topic())) {
             return completedFuture(DeleteRecordsResult.refused(ErrorCode.INVALID_TOPIC_EXCEPTION));
         }
-        return deleter.trim(id, offset, timeoutMillis);
+        return rules.checkDeleteRecords(caller, id, offset)
+                .handle((passed, failure) -> ApiErrors.of(failure))
+                .thenCompose(error -> {
+                    if (!error.isFailure()) {
+                        return deleter.trim(id, offset, timeoutMillis);
+                    }
+                    // The answer has no place for the reason.
+                    LOG.info("Refused to delete records of {}: {}", id, error.message());
+                    return completedFuture(DeleteRecordsResult.refused(error.code()));
+                });
     }
 
     private static DeleteRecordsResponse answer(List<Outcome> outcomes) {

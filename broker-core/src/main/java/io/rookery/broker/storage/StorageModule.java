@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
+import io.rookery.api.config.TopicRules;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.route.Route;
 import io.rookery.broker.metadata.CachedClusterView;
@@ -25,9 +26,15 @@ public final class StorageModule implements BrokerModule {
     private final ReplicaManager replicas;
     private final Supplier<Coordination> coordination;
     private final RecordDeleter deleter;
+    private final TopicRules topicRules;
 
     public StorageModule(
-            BrokerContext context, LogManager logs, ReplicaManager replicas, Supplier<Coordination> coordination) {
+            BrokerContext context,
+            LogManager logs,
+            ReplicaManager replicas,
+            Supplier<Coordination> coordination,
+            TopicRules topicRules) {
+        this.topicRules = topicRules;
         this.context = context;
         this.logs = logs;
         this.replicas = replicas;
@@ -46,7 +53,7 @@ public final class StorageModule implements BrokerModule {
         MetadataCache metadata = context.metadata();
         Executor diskWorkers = context.scheduler().diskWorkers();
         return List.of(
-                new DeleteRecordsHandler(deleter, metadata).route(),
+                new DeleteRecordsHandler(deleter, metadata, topicRules).route(),
                 new DescribeLogDirsHandler(logs, replicas.replicas(), coordination, diskWorkers).route(),
                 new AlterReplicaLogDirsHandler(logs.moves(), logs.strays(), metadata, diskWorkers).route());
     }

@@ -1,5 +1,6 @@
 package io.rookery.broker.topic;
 
+import io.rookery.api.metadata.FeatureState;
 import io.rookery.config.TopicDescriptions;
 import io.rookery.controller.topic.TopicConfigRules;
 import io.rookery.protocol.message.CreateTopicsResponse;
@@ -11,10 +12,14 @@ import java.util.List;
 import java.util.Map;
 
 /** Tells the controller what settings a topic may have. */
-public record SettingsRules(SettingsInForce broker, boolean ignoresCase) implements TopicConfigRules {
+public record SettingsRules(SettingsInForce broker, FeatureState features, boolean ignoresCase)
+        implements TopicConfigRules {
     @Override
     public Map<String, String> validate(Map<String, String> overrides) {
         TopicSettings.validate(broker.current(), overrides);
+        if (!features.areOn()) {
+            TopicSettings.refuseSwitched(Map.of(), overrides);
+        }
         return StoredForm.ofTopic(overrides);
     }
 

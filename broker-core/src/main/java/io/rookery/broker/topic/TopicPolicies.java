@@ -13,6 +13,7 @@ import io.rookery.settings.ReplicationSettings;
 import io.rookery.settings.RetentionSettings;
 import io.rookery.settings.StorageSettings;
 import io.rookery.settings.TimestampType;
+import io.rookery.settings.TopicEffects;
 import io.rookery.settings.TopicSettings;
 import java.util.List;
 import java.util.Optional;
@@ -22,9 +23,12 @@ final class TopicPolicies {
     private TopicPolicies() {}
 
     static TopicPolicy of(TopicSettings topic) {
+        TopicEffects effects = topic.effects();
         return TopicPolicy.builder()
-                .log(log(topic))
-                .batches(batches(topic))
+                .source(topic)
+                .log(log(topic).withHolders(effects.holders()))
+                .batches(batches(topic, effects))
+                .expiry(effects.expiry())
                 .minInSyncReplicas(topic.minimumIsr())
                 .trimmable(topic.get(RetentionSettings.CLEANUP_POLICY).contains(CleanupPolicy.DELETE))
                 .convertsDown(topic.get(RecordSettings.DOWNCONVERSION))
@@ -62,8 +66,9 @@ final class TopicPolicies {
                 .withExpectedAheadMillis(topic.maxFutureMillis() == Long.MAX_VALUE ? 0 : topic.maxFutureMillis());
     }
 
-    private static BatchRules batches(TopicSettings topic) {
+    private static BatchRules batches(TopicSettings topic, TopicEffects effects) {
         return BatchRules.builder()
+                .check(effects.check())
                 .maxBatchBytes(topic.get(RecordSettings.MAX_MESSAGE_BYTES))
                 .compression(compression(topic))
                 .appendTime(topic.get(RecordSettings.TIMESTAMP_TYPE) == TimestampType.LOG_APPEND_TIME)

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.api.config.ConfigChange;
 import io.rookery.api.config.ConfigEdit;
 import io.rookery.api.route.ApiErrors;
+import io.rookery.api.route.Caller;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.AlterConfigsRequest;
@@ -32,41 +33,31 @@ record AlterHandlers(ConfigResources resources, Executor workers) {
 
     private record Outcome(ConfigResourceId id, ApiError error) {}
 
-    CompletionStage<AlterConfigsResponse> replace(AlterConfigsRequest request) {
+    CompletionStage<AlterConfigsResponse> replace(Caller caller, AlterConfigsRequest request) {
         List<Wanted> wanted = request.resources().stream()
-                .map(asked -> new Wanted(
-                        new ConfigResourceId(asked.resourceType(), asked.resourceName()),
-                        () -> new ConfigChange(edits(asked), true, request.validateOnly())))
+                .map(asked ->
+                        new Wanted(idOf(asked), () -> new ConfigChange(edits(asked), true, request.validateOnly())))
                 .toList();
-        return alter(
-                        wanted,
-                        request.validateOnly(),
-                        (id, error) ->
-                                new AlterConfigsResponse.Result(error.code(), error.message(), id.type(), id.name()))
+        return alter(caller, wanted, request.validateOnly(), AlterHandlers::replaceResult)
                 .thenApply(results -> new AlterConfigsResponse(0, results));
     }
 
-    CompletionStage<IncrementalAlterConfigsResponse> edit(IncrementalAlterConfigsRequest request) {
+    CompletionStage<IncrementalAlterConfigsResponse> edit(Caller caller, IncrementalAlterConfigsRequest request) {
         List<Wanted> wanted = request.resources().stream()
-                .map(asked -> new Wanted(
-                        new ConfigResourceId(asked.resourceType(), asked.resourceName()),
-                        () -> new ConfigChange(edits(asked), false, request.validateOnly())))
+                .map(asked ->
+                        new Wanted(idOf(asked), () -> new ConfigChange(edits(asked), false, request.validateOnly())))
                 .toList();
-        return alter(
-                        wanted,
-                        request.validateOnly(),
-                        (id, error) -> new IncrementalAlterConfigsResponse.Result(
-                                error.code(), error.message(), id.type(), id.name()))
+        return alter(caller, wanted, request.validateOnly(), AlterHandlers::editResult)
                 .thenApply(results -> new IncrementalAlterConfigsResponse(0, results));
     }
 
     private <R> CompletionStage<List<R>> alter(
-            List<Wanted> all, boolean validateOnly, BiFunction<ConfigResourceId, ApiError, R> result) {
+            Caller caller, List<Wanted> all, boolean validateOnly, BiFunction<ConfigResourceId, ApiError, R> result) {
         Map<ConfigResourceId, Long> mentions =
                 all.stream().collect(Collectors.groupingBy(Wanted::id, Collectors.counting()));
         CompletionStage<BrokerSettings> latest = resources.latestSettings();
         return Stages.all(all.stream()
-                        .map(wanted -> alter(wanted, mentions.getOrDefault(wanted.id(), 0L) > 1, latest))
+                        .map(wanted -> alter(caller, wanted, mentions.getOrDefault(wanted.id(), 0L) > 1, latest))
                         .toList())
                 .thenApply(outcomes -> {
                     if (!validateOnly) {
@@ -78,7 +69,8 @@ record AlterHandlers(ConfigResources resources, Executor workers) {
                 });
     }
 
-    private CompletionStage<Outcome> alter(Wanted wanted, boolean repeated, CompletionStage<BrokerSettings> latest) {
+    private CompletionStage<Outcome> alter(
+            Caller caller, Wanted wanted, boolean repeated, CompletionStage<BrokerSettings> latest) {
         if (repeated) {
             return completedFuture(new Outcome(
                     wanted.id(),
@@ -89,7 +81,7 @@ record AlterHandlers(ConfigResources resources, Executor workers) {
         return latest.thenComposeAsync(
                         settings -> resources
                                 .find(wanted.id(), settings)
-                                .alter(wanted.change().get()),
+                                .alter(caller, wanted.change().get()),
                         workers)
                 .handle((done, failure) -> new Outcome(wanted.id(), ApiErrors.of(failure)));
     }
@@ -108,6 +100,22 @@ record AlterHandlers(ConfigResources resources, Executor workers) {
                             .describe(changed.get(0).name()),
                     changed.size() == 1 ? "" : " and " + (changed.size() - 1) + " more");
         }
+    }
+
+    static ConfigResourceId idOf(AlterConfigsRequest.Resource asked) {
+        return new ConfigResourceId(asked.resourceType(), asked.resourceName());
+    }
+
+    static ConfigResourceId idOf(IncrementalAlterConfigsRequest.Resource asked) {
+        return new ConfigResourceId(asked.resourceType(), asked.resourceName());
+    }
+
+    static AlterConfigsResponse.Result replaceResult(ConfigResourceId id, ApiError error) {
+        return new AlterConfigsResponse.Result(error.code(), error.message(), id.type(), id.name());
+    }
+
+    static IncrementalAlterConfigsResponse.Result editResult(ConfigResourceId id, ApiError error) {
+        return new IncrementalAlterConfigsResponse.Result(error.code(), error.message(), id.type(), id.name());
     }
 
     private static List<ConfigEdit> edits(AlterConfigsRequest.Resource asked) {

@@ -6,6 +6,7 @@ import io.rookery.api.config.ConfigChange;
 import io.rookery.api.config.ConfigEdit;
 import io.rookery.api.config.ConfigResource;
 import io.rookery.api.config.ConfigResourceType;
+import io.rookery.api.route.Caller;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.acl.ResourceType;
@@ -46,7 +47,7 @@ record BrokerResource(
     }
 
     @Override
-    public CompletionStage<Void> alter(ConfigChange asked) {
+    public CompletionStage<Void> alter(Caller caller, ConfigChange asked) {
         var change = new ConfigChange(
                 asked.edits().stream().map(this::encrypt).toList(), asked.replacesAll(), asked.validateOnly());
         checkListeners(change);

@@ -3,6 +3,7 @@ package io.rookery.config;
 import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
 import io.rookery.api.config.ConfigResourceType;
+import io.rookery.api.config.TopicRules;
 import io.rookery.api.route.Route;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.configs.NoticePurger;
@@ -24,12 +25,13 @@ public final class ConfigModule implements BrokerModule {
             Supplier<CompletionStage<Void>> followStoredSettings,
             ListenerCheck listenerCheck,
             Optional<LogLevels> logLevels,
+            TopicRules topicRules,
             List<ConfigResourceType> moreTypes) {
         this.context = context;
         this.followStoredSettings = followStoredSettings;
         types = Stream.concat(
                         Stream.of(
-                                new TopicResource.Type(context.registry(), context.metadata()),
+                                new TopicResource.Type(context.registry(), context.metadata(), topicRules),
                                 new BrokerResource.Type(
                                         context.brokerId(),
                                         context.registry(),

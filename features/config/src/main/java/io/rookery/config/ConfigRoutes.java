@@ -22,7 +22,9 @@ import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
 import io.rookery.protocol.message.IncrementalAlterConfigsResponse;
 import io.rookery.runtime.Scheduler;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -39,130 +41,116 @@ record ConfigRoutes(ConfigResources resources, Scheduler scheduler) {
                 Route.of(Api.ALTER_CONFIGS, AlterConfigsRequest.class)
                         .guardedBy(this::authorize)
                         .auditedBy(this::audit)
-                        .handledBy((caller, request) -> alter.replace(request)),
+                        .handledBy(alter::replace),
                 Route.of(Api.INCREMENTAL_ALTER_CONFIGS, IncrementalAlterConfigsRequest.class)
                         .guardedBy(this::authorize)
                         .auditedBy(this::audit)
-                        .handledBy((caller, request) -> alter.edit(request)));
+                        .handledBy(alter::edit));
     }
 
     private CompletionStage<DescribeConfigsResponse> authorize(
             Access access,
             DescribeConfigsRequest request,
             Function<DescribeConfigsRequest, CompletionStage<DescribeConfigsResponse>> handler) {
-        var items = AuthorizedItems.of(
-                request.resources(),
-                asked -> allows(access, DESCRIBE_CONFIGS, asked.resourceType(), asked.resourceName()));
-        return items.serve(
-                allowed -> handler.apply(request.toBuilder().resources(allowed).build()),
-                DescribeConfigsResponse.DEFAULT,
-                response -> new DescribeConfigsResponse(
-                        0,
-                        items.withRefusals(
-                                response.results(),
-                                asked -> new DescribeConfigsResponse.Result(
-                                        refusal(access, DESCRIBE_CONFIGS, asked.resourceType())
-                                                .code(),
-                                        refusal(access, DESCRIBE_CONFIGS, asked.resourceType())
-                                                .message(),
-                                        asked.resourceType(),
-                                        asked.resourceName(),
-                                        List.of()))));
+        return serveAllowed(
+                        access,
+                        DESCRIBE_CONFIGS,
+                        request.resources(),
+                        asked -> new ConfigResourceId(asked.resourceType(), asked.resourceName()),
+                        allowed -> handler.apply(
+                                        request.toBuilder().resources(allowed).build())
+                                .thenApply(DescribeConfigsResponse::results),
+                        (id, error) -> new DescribeConfigsResponse.Result(
+                                error.code(), error.message(), id.type(), id.name(), List.of()))
+                .thenApply(results -> new DescribeConfigsResponse(0, results));
     }
 
     private CompletionStage<AlterConfigsResponse> authorize(
             Access access,
             AlterConfigsRequest request,
             Function<AlterConfigsRequest, CompletionStage<AlterConfigsResponse>> handler) {
-        var items = AuthorizedItems.of(
-                request.resources(),
-                asked -> allows(access, ALTER_CONFIGS, asked.resourceType(), asked.resourceName()));
-        return items.serve(
-                allowed -> handler.apply(request.toBuilder().resources(allowed).build()),
-                AlterConfigsResponse.DEFAULT,
-                response -> new AlterConfigsResponse(
-                        0,
-                        items.withRefusals(
-                                response.responses(),
-                                asked -> new AlterConfigsResponse.Result(
-                                        refusal(access, ALTER_CONFIGS, asked.resourceType())
-                                                .code(),
-                                        refusal(access, ALTER_CONFIGS, asked.resourceType())
-                                                .message(),
-                                        asked.resourceType(),
-                                        asked.resourceName()))));
+        return serveAllowed(
+                        access,
+                        ALTER_CONFIGS,
+                        request.resources(),
+                        AlterHandlers::idOf,
+                        allowed -> handler.apply(
+                                        request.toBuilder().resources(allowed).build())
+                                .thenApply(AlterConfigsResponse::responses),
+                        AlterHandlers::replaceResult)
+                .thenApply(results -> new AlterConfigsResponse(0, results));
     }
 
     private CompletionStage<IncrementalAlterConfigsResponse> authorize(
             Access access,
             IncrementalAlterConfigsRequest request,
             Function<IncrementalAlterConfigsRequest, CompletionStage<IncrementalAlterConfigsResponse>> handler) {
-        var items = AuthorizedItems.of(
-                request.resources(),
-                asked -> allows(access, ALTER_CONFIGS, asked.resourceType(), asked.resourceName()));
+        return serveAllowed(
+                        access,
+                        ALTER_CONFIGS,
+                        request.resources(),
+                        AlterHandlers::idOf,
+                        allowed -> handler.apply(
+                                        request.toBuilder().resources(allowed).build())
+                                .thenApply(IncrementalAlterConfigsResponse::responses),
+                        AlterHandlers::editResult)
+                .thenApply(results -> new IncrementalAlterConfigsResponse(0, results));
+    }
+
+    /** The results for the resources on which the operation is allowed, and then a refusal for each of the others. */
+    private <T, R> CompletionStage<List<R>> serveAllowed(
+            Access access,
+            AclOperation operation,
+            List<T> asked,
+            Function<T, ConfigResourceId> idOf,
+            Function<List<T>, CompletionStage<List<R>>> handler,
+            BiFunction<ConfigResourceId, ApiError, R> result) {
+        var items = AuthorizedItems.of(asked, item -> allows(access, operation, idOf.apply(item)));
         return items.serve(
-                allowed -> handler.apply(request.toBuilder().resources(allowed).build()),
-                IncrementalAlterConfigsResponse.DEFAULT,
-                response -> new IncrementalAlterConfigsResponse(
-                        0,
-                        items.withRefusals(
-                                response.responses(),
-                                asked -> new IncrementalAlterConfigsResponse.Result(
-                                        refusal(access, ALTER_CONFIGS, asked.resourceType())
-                                                .code(),
-                                        refusal(access, ALTER_CONFIGS, asked.resourceType())
-                                                .message(),
-                                        asked.resourceType(),
-                                        asked.resourceName()))));
+                handler,
+                List.of(),
+                results -> items.withRefusals(
+                        results,
+                        idOf.andThen(
+                                id -> result.apply(id, access.refusal(operation, resources.aclTypeOf(id.type()))))));
     }
 
-    private boolean allows(Access access, AclOperation operation, byte type, String name) {
-        ResourceType aclType = resources.aclTypeOf(type);
-        return aclType == CLUSTER ? access.allowsOnCluster(operation) : access.allows(operation, aclType, name);
-    }
-
-    private ApiError refusal(Access access, AclOperation operation, byte type) {
-        return access.refusal(operation, resources.aclTypeOf(type));
+    private boolean allows(Access access, AclOperation operation, ConfigResourceId id) {
+        ResourceType aclType = resources.aclTypeOf(id.type());
+        return aclType == CLUSTER ? access.allowsOnCluster(operation) : access.allows(operation, aclType, id.name());
     }
 
     private Stream<AuditEntry> audit(AlterConfigsRequest request, AlterConfigsResponse response) {
-        var asked = AuditEntry.index(
-                request.resources(), item -> new ConfigResourceId(item.resourceType(), item.resourceName()));
-        return response.responses().stream()
-                .filter(result -> !request.validateOnly())
-                .flatMap(result -> {
-                    var id = new ConfigResourceId(result.resourceType(), result.resourceName());
-                    var configs = asked.getOrDefault(id, AlterConfigsRequest.Resource.DEFAULT)
-                            .configs();
-                    return entries(
-                            id,
-                            result.errorCode(),
-                            configs.stream()
-                                    .map(AlterConfigsRequest.Config::name)
-                                    .toList());
-                });
+        var asked = AuditEntry.index(request.resources(), AlterHandlers::idOf);
+        return request.validateOnly()
+                ? Stream.empty()
+                : response.responses().stream()
+                        .flatMap(result -> entries(
+                                new ConfigResourceId(result.resourceType(), result.resourceName()),
+                                result.errorCode(),
+                                asked,
+                                item -> item.configs().stream().map(AlterConfigsRequest.Config::name)));
     }
 
     private Stream<AuditEntry> audit(IncrementalAlterConfigsRequest request, IncrementalAlterConfigsResponse response) {
-        var asked = AuditEntry.index(
-                request.resources(), item -> new ConfigResourceId(item.resourceType(), item.resourceName()));
-        return response.responses().stream()
-                .filter(result -> !request.validateOnly())
-                .flatMap(result -> {
-                    var id = new ConfigResourceId(result.resourceType(), result.resourceName());
-                    var configs = asked.getOrDefault(id, IncrementalAlterConfigsRequest.Resource.DEFAULT)
-                            .configs();
-                    return entries(
-                            id,
-                            result.errorCode(),
-                            configs.stream()
-                                    .map(IncrementalAlterConfigsRequest.Config::name)
-                                    .toList());
-                });
+        var asked = AuditEntry.index(request.resources(), AlterHandlers::idOf);
+        return request.validateOnly()
+                ? Stream.empty()
+                : response.responses().stream()
+                        .flatMap(result -> entries(
+                                new ConfigResourceId(result.resourceType(), result.resourceName()),
+                                result.errorCode(),
+                                asked,
+                                item -> item.configs().stream().map(IncrementalAlterConfigsRequest.Config::name)));
     }
 
     /** One for each key, since a long list would be cut short. */
-    private Stream<AuditEntry> entries(ConfigResourceId id, ErrorCode outcome, List<String> keys) {
+    private <T> Stream<AuditEntry> entries(
+            ConfigResourceId id,
+            ErrorCode outcome,
+            Map<ConfigResourceId, T> asked,
+            Function<T, Stream<String>> keysOf) {
+        List<String> keys = Stream.ofNullable(asked.get(id)).flatMap(keysOf).toList();
         String label =
                 resources.typeOf(id.type()).map(ConfigResourceType::label).orElse("resource");
         return (keys.isEmpty() ? List.of("") : keys)

@@ -6,6 +6,7 @@ import io.rookery.api.config.ConfigChange;
 import io.rookery.api.config.ConfigEdit;
 import io.rookery.api.config.ConfigResource;
 import io.rookery.api.config.ConfigResourceType;
+import io.rookery.api.route.Caller;
 import io.rookery.config.LogLevels.Level;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -34,7 +35,7 @@ record LoggersResource(LogLevels loggers) implements ConfigResource {
     }
 
     @Override
-    public CompletionStage<Void> alter(ConfigChange change) {
+    public CompletionStage<Void> alter(Caller caller, ConfigChange change) {
         if (change.replacesAll()) {
             throw new ApiException(
                     ErrorCode.INVALID_REQUEST, "AlterConfigs cannot change log levels. Use IncrementalAlterConfigs.");

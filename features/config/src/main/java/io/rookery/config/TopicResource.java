@@ -5,7 +5,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.api.config.ConfigChange;
 import io.rookery.api.config.ConfigResource;
 import io.rookery.api.config.ConfigResourceType;
+import io.rookery.api.config.TopicRules;
 import io.rookery.api.metadata.MetadataCache;
+import io.rookery.api.route.Caller;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicNames;
@@ -19,7 +21,6 @@ import io.rookery.registry.topics.TopicStore;
 import io.rookery.runtime.Quoting;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.SettingDescription;
-import io.rookery.settings.StoredForm;
 import io.rookery.settings.TopicSettings;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 
 /** A topic's settings. */
-record TopicResource(String name, BrokerSettings broker, Registry registry, MetadataCache metadata)
+record TopicResource(String name, BrokerSettings broker, Registry registry, MetadataCache metadata, TopicRules rules)
         implements ConfigResource {
     @Override
     public CompletionStage<List<SettingDescription>> describe() {
@@ -44,7 +45,7 @@ record TopicResource(String name, BrokerSettings broker, Registry registry, Meta
     }
 
     @Override
-    public CompletionStage<Void> alter(ConfigChange change) {
+    public CompletionStage<Void> alter(Caller caller, ConfigChange change) {
         if (name.isEmpty()) {
             throw new ApiException(
                     ErrorCode.INVALID_REQUEST,
@@ -56,19 +57,20 @@ record TopicResource(String name, BrokerSettings broker, Registry registry, Meta
             throw unknown();
         }
         if (change.validateOnly()) {
-            return readIfExists().thenAccept(overrides -> apply(change, overrides));
+            return readIfExists()
+                    .thenCompose(overrides -> apply(caller, change, overrides))
+                    .thenApply(unused -> null);
         }
         return requireExists()
                 .thenCompose(exists -> new ConfigWriter(registry)
-                        .update(ConfigEntity.topic(name), overrides -> apply(change, overrides)))
+                        .updateInStages(ConfigEntity.topic(name), overrides -> apply(caller, change, overrides)))
                 .thenAccept(this::require);
     }
 
-    private Map<String, String> apply(ConfigChange change, Map<String, String> before) {
+    private CompletionStage<Map<String, String>> apply(Caller caller, ConfigChange change, Map<String, String> before) {
         Map<String, String> after = change.applyTo(
                 before, () -> TopicSettings.resolve(broker, Map.of()).describe());
-        TopicSettings.validateChange(broker, before, after);
-        return StoredForm.ofTopic(after);
+        return rules.checkSettings(caller, name, broker, Optional.of(before), after, change.validateOnly());
     }
 
     private CompletionStage<Map<String, String>> readIfExists() {
@@ -94,7 +96,7 @@ record TopicResource(String name, BrokerSettings broker, Registry registry, Meta
                 "There is no topic %s. Check the name, or create the topic.".formatted(Quoting.quote(name)));
     }
 
-    record Type(Registry registry, MetadataCache metadata) implements ConfigResourceType {
+    record Type(Registry registry, MetadataCache metadata, TopicRules rules) implements ConfigResourceType {
         @Override
         public byte id() {
             return 2;
@@ -117,7 +119,7 @@ record TopicResource(String name, BrokerSettings broker, Registry registry, Meta
 
         @Override
         public ConfigResource find(String name, BrokerSettings latest) {
-            return new TopicResource(name, latest, registry, metadata);
+            return new TopicResource(name, latest, registry, metadata, rules);
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.rookery.replication.fetch;
 
+import io.rookery.log.Log;
+import io.rookery.log.LogRead;
 import io.rookery.protocol.message.FetchRequest;
 
 /**
@@ -19,6 +21,8 @@ record FetchParams(
         int partitionCount,
         boolean hasOverlongName,
         FetchOrigin origin) {
+    static final int FIRST_VERSION_WITH_BATCHES = 4;
+
     private static final int MAX_NAME_LENGTH = 249;
     private static final int DEBUGGING_REPLICA = -2;
     private static final int FIRST_VERSION_WITH_REPLICA_STATE = 15;
@@ -50,6 +54,17 @@ record FetchParams(
 
     boolean isFromFollower() {
         return replicaId >= 0;
+    }
+
+    /** As far as this reader may see. */
+    LogRead read(Log log, long offset, int maxBytes, boolean atLeastOneBatch) {
+        return readCommitted
+                ? log.readCommitted(offset, maxBytes, atLeastOneBatch)
+                : log.read(offset, limitIn(log), maxBytes, atLeastOneBatch);
+    }
+
+    long limitIn(Log log) {
+        return isFromFollower() ? log.endOffset() : log.highWatermark();
     }
 
     boolean needsLeader() {

@@ -14,8 +14,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.ObjLongConsumer;
 
-/** Serves Fetch requests, with records as they are stored. Any thread may call it. */
+/** Serves Fetch requests, with records as they are stored, less those that have expired. Any thread may call it. */
 public final class FetchService {
     private static final int OPENING_EPOCH = 0;
     private static final int SESSIONLESS_EPOCH = -1;
@@ -35,13 +36,18 @@ public final class FetchService {
         this.environment = environment;
         this.throttle = new RateLimit(environment.clock());
         this.sessions = new FetchSessionCache(limits, throttle, environment);
-        this.reader = new PartitionReader(replicas, cluster, limits.rackAware());
+        this.reader = new PartitionReader(replicas, cluster, limits.rackAware(), environment.clock());
         environment.scheduler().every(SWEEP_MILLIS, environment.scheduler().workers(), sessions::closeStale);
     }
 
     /** A fetch that is being held feels the new rate when its wait ends, at the latest. */
     public void throttle(long bytesPerSecond) {
         throttle.set(bytesPerSecond);
+    }
+
+    /** The one listener gets a topic's name, and how many of its expired records an answer moves a consumer past. */
+    public void onExpired(ObjLongConsumer<String> listener) {
+        reader.onExpired(listener);
     }
 
     /** Called on the loop of the connection. */

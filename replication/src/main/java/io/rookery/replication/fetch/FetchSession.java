@@ -89,7 +89,7 @@ final class FetchSession {
 
     boolean caresAbout(Change change) {
         return switch (change) {
-            case END_OFFSET, THROTTLE -> replicaId >= 0;
+            case END_OFFSET, THROTTLE, RELEASE -> replicaId >= 0;
             case FOLLOWER_START_OFFSET -> false;
             case HIGH_WATERMARK, START_OFFSET, ROLE -> true;
         };
@@ -101,7 +101,8 @@ final class FetchSession {
 
     void wakeFor(Change change) {
         WaitingFetch fetch = current;
-        if (fetch != null && (change != Change.HIGH_WATERMARK || wakesOnHighWatermark)) {
+        // A release can wait for the next answer.
+        if (fetch != null && change != Change.RELEASE && (change != Change.HIGH_WATERMARK || wakesOnHighWatermark)) {
             fetch.wake();
         }
     }
@@ -145,7 +146,7 @@ final class FetchSession {
     }
 
     /** Makes the flagged partitions active, and tells whether all the active ones can be read on an event loop. */
-    synchronized boolean gatherChanges(PartitionReader reader) {
+    synchronized boolean gatherChanges(FetchParams params, PartitionReader reader) {
         for (SessionPartition partition = flagged.poll(); partition != null; partition = flagged.poll()) {
             if (partition.unflag()) {
                 active.add(partition);
@@ -153,7 +154,7 @@ final class FetchSession {
         }
         byteBudget.release(active);
         for (SessionPartition partition : active) {
-            if (!reader.isQuick(partition)) {
+            if (!reader.isQuick(params, partition)) {
                 return false;
             }
         }
@@ -161,7 +162,7 @@ final class FetchSession {
     }
 
     /** Reads the active partitions. Returns the response, or empty if the fetch does better to wait. */
-    synchronized Optional<FetchResponse> read(WaitingFetch fetch, PartitionReader reader) {
+    synchronized Optional<FetchResponse> read(WaitingFetch fetch, PartitionReader reader, boolean onLoop) {
         if (closed || fetch != current) {
             return Optional.of(FetchService.refusal(ErrorCode.FETCH_SESSION_ID_NOT_FOUND));
         }
@@ -170,12 +171,16 @@ final class FetchSession {
         int bytes = 0;
         int withRecords = 0;
         int misfits = 0;
+        int examinedBytes = 0;
         boolean withheld = byteBudget.hasParked();
         boolean urgent = fetch.isExpired() || partitions.isEmpty();
         for (SessionPartition partition : active) {
             boolean full = withRecords >= MAX_PARTITIONS_WITH_RECORDS || misfits >= MAX_MISFITS;
             int room = full ? 0 : params.maxBytes() - bytes;
-            PartitionRead read = reader.read(params, partition, room, bytes == 0, fetch.isFirstRead());
+            // On a loop there was nothing to examine a moment ago, but records may have come since.
+            boolean mayExamine = !onLoop && examinedBytes < UnexpiredReader.MAX_EXAMINED_BYTES;
+            PartitionRead read = reader.read(params, partition, room, bytes == 0, fetch.isFirstRead(), mayExamine);
+            examinedBytes += read.examinedBytes();
             reads.add(read);
             bytes += read.bytes();
             withRecords += read.bytes() > 0 ? 1 : 0;
@@ -187,6 +192,7 @@ final class FetchSession {
         }
         urgent |= byteBudget.settle();
         if (urgent || bytes >= params.minBytes()) {
+            reads.forEach(reader::countExpired);
             return Optional.of(respond(reads, fetch.isIncremental()));
         }
         reads.forEach(read -> read.answer().release());

@@ -9,11 +9,23 @@ import io.rookery.protocol.message.FetchResponse;
  * @param more whether data was left for lack of room, or lies in a later segment
  * @param joining whether the reader is a follower that may be outside the ISR, whose every fetch is a chance to let it in
  * @param withheld whether the throttle kept its records back
+ * @param expiredRecords how many the answer moves its reader past
+ * @param examinedBytes how much was searched for those
  */
 record PartitionRead(
-        SessionPartition partition, FetchResponse.Partition answer, boolean more, boolean joining, boolean withheld) {
+        SessionPartition partition,
+        FetchResponse.Partition answer,
+        boolean more,
+        boolean joining,
+        boolean withheld,
+        long expiredRecords,
+        int examinedBytes) {
     static PartitionRead withoutRecords(SessionPartition partition, FetchResponse.Partition answer) {
-        return new PartitionRead(partition, answer, false, false, false);
+        return new PartitionRead(partition, answer, false, false, false, 0, 0);
+    }
+
+    static PartitionRead throttled(SessionPartition partition, FetchResponse.Partition answer) {
+        return new PartitionRead(partition, answer, false, false, true, 0, 0);
     }
 
     int bytes() {

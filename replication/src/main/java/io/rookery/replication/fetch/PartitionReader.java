@@ -13,15 +13,18 @@ import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.protocol.records.Codec;
+import io.rookery.protocol.records.RecordExpiry;
 import io.rookery.replication.replica.ClusterView;
 import io.rookery.replication.replica.FollowerPosition;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.ReplicaWatcher;
 import io.rookery.replication.replica.Replicas;
+import io.rookery.runtime.Clock;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 
 /** Answers one partition of a fetch. */
 final class PartitionReader {
@@ -32,26 +35,52 @@ final class PartitionReader {
     private final Replicas replicas;
     private final ClusterView cluster;
     private final boolean rackAware;
+    private final UnexpiredReader unexpired;
     private final Function<FetchKey, Replica> lookUp = this::lookUp;
+    private volatile ObjLongConsumer<String> expiryListener = (topic, records) -> {};
 
-    PartitionReader(Replicas replicas, ClusterView cluster, boolean rackAware) {
+    PartitionReader(Replicas replicas, ClusterView cluster, boolean rackAware, Clock clock) {
         this.replicas = replicas;
         this.cluster = cluster;
         this.rackAware = rackAware;
+        this.unexpired = new UnexpiredReader(clock);
+    }
+
+    void onExpired(ObjLongConsumer<String> listener) {
+        expiryListener = listener;
+    }
+
+    /** For a read that is being answered. A fetch that waits reads the same records many times. */
+    void countExpired(PartitionRead read) {
+        if (read.expiredRecords() > 0) {
+            resolve(read.partition().key()).ifPresent(id -> expiryListener.accept(id.topic(), read.expiredRecords()));
+        }
     }
 
     /** Whether {@link #read} may run on an event loop. */
-    boolean isQuick(SessionPartition partition) {
+    boolean isQuick(FetchParams params, SessionPartition partition) {
         try {
-            return partition.replica(lookUp).log().isRecent(partition.wanted().fetchOffset());
+            Replica replica = partition.replica(lookUp);
+            long offset = partition.wanted().fetchOffset();
+            return replica.log().isRecent(offset)
+                    && (expiryFor(params, replica).isEmpty()
+                            || offset >= replica.log().highWatermark());
         } catch (ApiException refusal) {
             return true;
         }
     }
 
-    /** Only the first read for a request counts as a follower's progress: it may have died since. */
+    /**
+     * @param firstRead only the first read for a request counts as a follower's progress: it may have died since
+     * @param mayExamine if not, records that may have expired are left for the next fetch
+     */
     PartitionRead read(
-            FetchParams params, SessionPartition partition, int room, boolean atLeastOneBatch, boolean firstRead) {
+            FetchParams params,
+            SessionPartition partition,
+            int room,
+            boolean atLeastOneBatch,
+            boolean firstRead,
+            boolean mayExamine) {
         try {
             if (params.origin().isLimited()) {
                 requireReadable(params.origin(), partition.key());
@@ -74,26 +103,29 @@ final class PartitionReader {
                 }
             }
             Log log = replica.log();
-            long limit = params.isFromFollower() ? log.endOffset() : log.highWatermark();
+            long limit = params.limitIn(log);
             int maxBytes = Math.max(0, Math.min(room, wanted.partitionMaxBytes()));
             FetchByteBudget byteBudget = partition.byteBudget();
             boolean throttled =
                     byteBudget.isLimited() && wanted.fetchOffset() < limit && isThrottled(params, replica, term);
             if (throttled && byteBudget.left() == 0) {
-                return new PartitionRead(
+                return PartitionRead.throttled(
                         partition,
-                        withOffsets(params, log, answer).records(Records.EMPTY).build(),
-                        false,
-                        false,
-                        true);
+                        withOffsets(params, log, answer).records(Records.EMPTY).build());
             }
-            LogRead read = params.readCommitted()
-                    ? log.readCommitted(wanted.fetchOffset(), maxBytes, atLeastOneBatch)
-                    : log.read(
-                            wanted.fetchOffset(),
-                            limit,
-                            throttled ? Math.min(maxBytes, byteBudget.left()) : maxBytes,
-                            atLeastOneBatch);
+            Optional<RecordExpiry> expiry = expiryFor(params, replica);
+            UnexpiredReader.Outcome filtered = null;
+            LogRead read;
+            if (expiry.isEmpty()) {
+                int allowed = throttled ? Math.min(maxBytes, byteBudget.left()) : maxBytes;
+                read = params.read(log, wanted.fetchOffset(), allowed, atLeastOneBatch);
+            } else if (mayExamine) {
+                filtered =
+                        unexpired.read(params, replica, expiry.get(), wanted.fetchOffset(), maxBytes, atLeastOneBatch);
+                read = filtered.read();
+            } else {
+                read = params.read(log, wanted.fetchOffset(), 0, false);
+            }
             if (throttled) {
                 byteBudget.use(read.records().sizeInBytes());
             }
@@ -108,13 +140,20 @@ final class PartitionReader {
                     answer.build(),
                     read.more(),
                     params.isFromFollower() && !partition.wasSeenInSync(),
-                    false);
+                    false,
+                    filtered == null ? 0 : filtered.expiredRecords(),
+                    filtered == null ? 0 : filtered.examinedBytes());
         } catch (ApiException refusal) {
             if (refusal.code() == ErrorCode.CORRUPT_MESSAGE) {
                 return awaitingRepair(params, partition);
             }
             return PartitionRead.withoutRecords(partition, refusal(params, partition.key(), refusal.code()));
         }
+    }
+
+    /** Replicas keep the same bytes, so followers get every record. */
+    private static Optional<RecordExpiry> expiryFor(FetchParams params, Replica replica) {
+        return params.isFromFollower() ? Optional.empty() : replica.policy().expiry();
     }
 
     /** The reader waits as it would for new records. The repair wakes it, and so does a change of leader. */
@@ -209,6 +248,11 @@ final class PartitionReader {
 
     private static FetchResponse.Partition.Builder withOffsets(
             FetchParams params, Log log, FetchResponse.Partition.Builder answer) {
+        if (params.isFromFollower() && !log.releases().isEmpty()) {
+            answer.releasedHolds(log.releases().entrySet().stream()
+                    .map(release -> new FetchResponse.Hold(release.getKey(), release.getValue()))
+                    .toList());
+        }
         return answer.lastStableOffset(log.lastStableOffset())
                 .highWatermark(log.highWatermark())
                 .logStartOffset(log.startOffset())

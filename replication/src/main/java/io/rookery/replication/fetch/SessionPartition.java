@@ -6,6 +6,7 @@ import io.rookery.protocol.message.FetchResponse;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.ReplicaWatcher;
 import io.rookery.replication.replica.ReplicaWatcher.Change;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ final class SessionPartition implements ReplicaWatcher {
     private long sentHighWatermark = -1;
     private long sentStableOffset = -1;
     private long sentStartOffset = -1;
+    private List<FetchResponse.Hold> sentHolds = List.of();
     private boolean seenInSync;
     private boolean newStartOffset = true;
     private boolean forgotten;
@@ -108,7 +110,8 @@ final class SessionPartition implements ReplicaWatcher {
                 || PartitionRead.isRedirection(answer)
                 || answer.highWatermark() != sentHighWatermark
                 || answer.lastStableOffset() != sentStableOffset
-                || answer.logStartOffset() != sentStartOffset;
+                || answer.logStartOffset() != sentStartOffset
+                || !answer.releasedHolds().equals(sentHolds);
     }
 
     void sent(FetchResponse.Partition answer) {
@@ -116,6 +119,7 @@ final class SessionPartition implements ReplicaWatcher {
         sentHighWatermark = PartitionRead.isRedirection(answer) ? -1 : answer.highWatermark();
         sentStableOffset = answer.lastStableOffset();
         sentStartOffset = answer.logStartOffset();
+        sentHolds = answer.releasedHolds();
     }
 
     void forget() {

@@ -85,17 +85,17 @@ final class WaitingFetch {
 
     private void attempt() {
         int seen = wakeUps.get();
-        if (session.gatherChanges(reader)) {
-            read(seen);
+        if (session.gatherChanges(params, reader)) {
+            read(seen, true);
         } else {
-            session.readers(threads.scheduler()).execute(() -> read(seen));
+            session.readers(threads.scheduler()).execute(() -> read(seen, false));
         }
     }
 
-    private void read(int seenWakeUps) {
+    private void read(int seenWakeUps, boolean onLoop) {
         Optional<FetchResponse> response;
         try {
-            response = session.read(this, reader);
+            response = session.read(this, reader, onLoop);
         } catch (RuntimeException | OutOfMemoryError fault) {
             answer.completeExceptionally(fault);
             return;

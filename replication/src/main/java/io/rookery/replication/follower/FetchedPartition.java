@@ -127,6 +127,9 @@ record FetchedPartition(PartitionFetchState partition, FetchResponse.Partition a
     private void takeOffsets(Log log) {
         log.setHighWatermark(answer.highWatermark());
         log.raiseStartOffset(answer.logStartOffset());
+        for (FetchResponse.Hold hold : answer.releasedHolds()) {
+            log.release(hold.holder(), hold.offset());
+        }
     }
 
     // A deposed leader's file can be cut and refilled while a slice of it waits to be sent.

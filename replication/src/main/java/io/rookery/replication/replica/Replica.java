@@ -39,11 +39,7 @@ public final class Replica {
     private final SharedFlushes flushes;
     private final WriteProgress progress = new WriteProgress();
     private final LeaderAcks leaderAcks = new LeaderAcks();
-    private final WaitingWrites waiting = new WaitingWrites();
-    // Unlike the others, these do not fail when the ISR falls below the minimum.
-    private final WaitingWrites unconfirmed = new WaitingWrites();
-    // These wait only for the replicas that could lead next, however few those are.
-    private final WaitingWrites uncopied = new WaitingWrites();
+    private final UnansweredWrites waiting = new UnansweredWrites();
     private volatile Set<Impairment> marks = Set.of();
     private volatile int stepDowns;
     private volatile TopicPolicy policy;
@@ -143,10 +139,25 @@ public final class Replica {
         }
     }
 
-    public void configure(TopicPolicy changed) {
-        policy = changed;
+    void configure(TopicPolicy changed) {
+        // In this order, whoever sees a holder's setting can count on its hold.
         log.configure(changed.log());
+        policy = changed;
         settle();
+    }
+
+    /**
+     * Lets retention and compaction have the records below the offset on every replica, as {@link Log#release}
+     * describes. It does nothing unless this broker leads in that epoch. A holder must release again in each term.
+     */
+    public void release(String holder, long offset, int leaderEpoch) {
+        boolean changed;
+        synchronized (this) {
+            changed = isLeader() && term.epoch() == leaderEpoch && log.release(holder, offset);
+        }
+        if (changed) {
+            announce(Change.RELEASE);
+        }
     }
 
     /** Writes that wait stay waiting if this broker led before too, since its log has not been cut. */
@@ -190,8 +201,6 @@ public final class Replica {
             term = next;
             stepDowns = stepDowns + 1;
             failed.addAll(waiting.takeAll());
-            failed.addAll(unconfirmed.takeAll());
-            failed.addAll(uncopied.takeAll());
         }
         WaitingWrites.complete(failed, ErrorCode.NOT_LEADER_OR_FOLLOWER);
         announce(Change.ROLE);
@@ -243,15 +252,17 @@ public final class Replica {
         return leaderState().start();
     }
 
-    /** Whether {@link #append} may run on an event loop. */
+    /** Whether {@link #append} may run on an event loop. If not, call {@link #onAppendQueued} and queue it. */
     public boolean appendsQuickly(ByteBuf records) {
+        return !isLeader() || (log.isReadyFor(records) && !BatchValidator.isCostly(records, policy.batches()));
+    }
+
+    /** Makes an append's wait for a disk thread count as its work, since a hung disk may have taken them all. */
+    public void onAppendQueued(ByteBuf records) {
         if (isLeader() && !log.isReadyFor(records)) {
-            // The append is about to queue for the same threads, which a hung disk may all have taken.
             progress.rolls().begin();
             context.scheduler().diskWorkers().execute(progress.rolls()::end);
-            return false;
         }
-        return !isLeader() || !BatchValidator.isCostly(records, policy.batches());
     }
 
     /** Checks a producer's batch or a coordinator's marker, and appends it. The caller keeps its buffer. */
@@ -277,7 +288,9 @@ public final class Replica {
                 requireLeader(leaderEpoch);
                 appended = appendInTerm(batch, awaitReplicas, requirements);
                 stepDownsBefore = stepDowns;
-                outcome = awaitReplicas ? waiting.add(appended.lastOffset() + 1) : completedFuture(ErrorCode.NONE);
+                outcome = awaitReplicas
+                        ? waiting.awaitAcksAll(appended.lastOffset() + 1)
+                        : completedFuture(ErrorCode.NONE);
             }
         } finally {
             work.end();
@@ -301,20 +314,25 @@ public final class Replica {
 
     /** Completes the outcome when the high watermark passes the write, or this replica stops leading. */
     public void completeWhenReplicated(AppendedWrite write, CompletableFuture<ErrorCode> outcome) {
-        completeWhenPassed(write, outcome, log::highWatermark, unconfirmed);
+        completeWhenPassed(
+                write, outcome, log::highWatermark, () -> waiting.awaitHighWatermark(write.endOffset(), outcome));
     }
 
     /** The same, once every replica that could lead next has the write, even if those are fewer than the minimum. */
     public void completeWhenCopied(AppendedWrite write, CompletableFuture<ErrorCode> outcome) {
-        completeWhenPassed(write, outcome, () -> leaderState().copiedOffset(), uncopied);
+        completeWhenPassed(
+                write,
+                outcome,
+                () -> leaderState().copiedOffset(),
+                () -> waiting.awaitCopies(write.endOffset(), outcome));
     }
 
     private void completeWhenPassed(
-            AppendedWrite write, CompletableFuture<ErrorCode> outcome, LongSupplier offset, WaitingWrites waiters) {
+            AppendedWrite write, CompletableFuture<ErrorCode> outcome, LongSupplier offset, Runnable await) {
         ErrorCode decided;
         synchronized (this) {
             if (hasLedSince(write) && offset.getAsLong() < write.endOffset()) {
-                waiters.add(write.endOffset(), outcome);
+                await.run();
                 return;
             }
             decided = hasLedSince(write) ? ErrorCode.NONE : ErrorCode.NOT_LEADER_OR_FOLLOWER;
@@ -450,9 +468,7 @@ public final class Replica {
     /** Moves the high watermark as far as it may go, and answers the writes whose fate that decides. */
     private void settle() {
         boolean advanced;
-        List<CompletableFuture<ErrorCode>> decided;
-        List<CompletableFuture<ErrorCode>> confirmed;
-        List<CompletableFuture<ErrorCode>> copied;
+        UnansweredWrites.Decided decided;
         ErrorCode outcome;
         boolean awaitFlush;
         long highWatermark;
@@ -465,29 +481,26 @@ public final class Replica {
             progress.setRefusing(frozen && progress.isRefusing());
             long replicated = leaderState.replicatedOffset(log.endOffset(), now());
             leaderState.noteCopied(replicated);
-            copied = uncopied.takeUpTo(replicated);
             advanced = !frozen && replicated > log.highWatermark();
             if (advanced) {
                 log.setHighWatermark(replicated);
             }
             highWatermark = log.highWatermark();
-            decided = frozen ? waiting.takeAll() : waiting.takeUpTo(highWatermark);
-            confirmed = unconfirmed.takeUpTo(log.highWatermark());
+            decided = waiting.takeDecided(highWatermark, replicated, frozen);
             outcome = frozen ? ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND : ErrorCode.NONE;
             // Asked now and not at the append, since the ISR may have shrunk while the writes waited.
             awaitFlush = !frozen
-                    && !decided.isEmpty()
+                    && !decided.acksAll().isEmpty()
                     && context.flushBeforeAck().appliesTo(leaderState.isr().size());
         }
         if (advanced) {
             announce(Change.HIGH_WATERMARK);
         }
-        WaitingWrites.complete(confirmed, ErrorCode.NONE);
-        WaitingWrites.complete(copied, ErrorCode.NONE);
+        WaitingWrites.complete(decided.confirmed(), ErrorCode.NONE);
         if (awaitFlush) {
-            flushes.upTo(highWatermark).thenAccept(flushed -> WaitingWrites.complete(decided, flushed));
+            flushes.upTo(highWatermark).thenAccept(flushed -> WaitingWrites.complete(decided.acksAll(), flushed));
         } else {
-            WaitingWrites.complete(decided, outcome);
+            WaitingWrites.complete(decided.acksAll(), outcome);
         }
     }
 

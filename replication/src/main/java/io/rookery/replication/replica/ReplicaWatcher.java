@@ -9,6 +9,7 @@ public interface ReplicaWatcher {
         START_OFFSET,
         FOLLOWER_START_OFFSET,
         THROTTLE,
+        RELEASE,
         ROLE
     }
 

@@ -18,6 +18,7 @@ import java.util.function.Predicate;
 public final class Replicas {
     private final Map<TopicPartition, Replica> hosted = new ConcurrentHashMap<>();
     private final List<Consumer<Replica>> greeters = new CopyOnWriteArrayList<>();
+    private final List<Consumer<Replica>> policyListeners = new CopyOnWriteArrayList<>();
     private final ClusterView cluster;
     private final Predicate<TopicPartition> isOffline;
 
@@ -66,9 +67,24 @@ public final class Replicas {
         greeters.add(listener);
     }
 
+    /**
+     * The listener gets each later replica once it has a {@link Replica#policy}, which is before it has a role, and
+     * again whenever its topic's settings may have changed. So a feature can watch only the replicas that use it. It
+     * runs on the control lane, and must be brief. Register it before the module's start completes.
+     */
+    public void onPolicy(Consumer<Replica> listener) {
+        policyListeners.add(listener);
+    }
+
+    public void configure(Replica replica, TopicPolicy policy) {
+        replica.configure(policy);
+        policyListeners.forEach(listener -> listener.accept(replica));
+    }
+
     public void add(Replica replica) {
         greeters.forEach(listener -> listener.accept(replica));
         hosted.put(replica.id(), replica);
+        policyListeners.forEach(listener -> listener.accept(replica));
     }
 
     public void remove(TopicPartition id) {

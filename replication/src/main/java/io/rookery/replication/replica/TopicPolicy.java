@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.rookery.log.LogConfig;
 import io.rookery.protocol.MinimumIsr;
 import io.rookery.protocol.records.BatchRules;
+import io.rookery.protocol.records.RecordExpiry;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param trimmable whether {@code cleanup.policy} allows records to be deleted by offset
  * @param convertsDown whether consumers that know only record formats 0 and 1 are served
+ * @param expiry empty unless records expire
+ * @param source what all this was made from, for features to read their own {@link #settings} in
  */
 public record TopicPolicy(
         LogConfig log,
@@ -20,8 +24,14 @@ public record TopicPolicy(
         boolean trimmable,
         boolean convertsDown,
         ThrottledReplicas throttledLeaders,
-        ThrottledReplicas throttledFollowers) {
-    /** Every value must be given. */
+        ThrottledReplicas throttledFollowers,
+        Optional<RecordExpiry> expiry,
+        Object source) {
+    /** All of the topic's settings. Replication does not know their class, which is {@code TopicSettings}. */
+    public <T> T settings(Class<T> type) {
+        return type.cast(source);
+    }
+    /** Every value must be given, except for the expiry. */
     public static Builder builder() {
         return new Builder();
     }
@@ -35,6 +45,9 @@ public record TopicPolicy(
         private @Nullable Boolean convertsDown;
         private @Nullable ThrottledReplicas throttledLeaders;
         private @Nullable ThrottledReplicas throttledFollowers;
+
+        private Optional<RecordExpiry> expiry = Optional.empty();
+        private @Nullable Object source;
 
         private Builder() {}
 
@@ -73,6 +86,16 @@ public record TopicPolicy(
             return this;
         }
 
+        public Builder expiry(Optional<RecordExpiry> value) {
+            expiry = value;
+            return this;
+        }
+
+        public Builder source(Object value) {
+            source = value;
+            return this;
+        }
+
         public TopicPolicy build() {
             return new TopicPolicy(
                     requireNonNull(log, "log"),
@@ -81,7 +104,9 @@ public record TopicPolicy(
                     requireNonNull(trimmable, "trimmable"),
                     requireNonNull(convertsDown, "convertsDown"),
                     requireNonNull(throttledLeaders, "throttledLeaders"),
-                    requireNonNull(throttledFollowers, "throttledFollowers"));
+                    requireNonNull(throttledFollowers, "throttledFollowers"),
+                    expiry,
+                    requireNonNull(source, "source"));
         }
     }
 }

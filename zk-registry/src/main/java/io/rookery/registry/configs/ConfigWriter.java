@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** Changes stored settings, and announces each change. */
@@ -30,11 +31,18 @@ public final class ConfigWriter {
      * @return false if the entity is a topic that does not exist
      */
     public CompletionStage<Boolean> update(ConfigEntity entity, UnaryOperator<Map<String, String>> change) {
+        return updateInStages(entity, before -> completedFuture(change.apply(before)));
+    }
+
+    /** As {@link #update}, for a change that takes time to work out. */
+    public CompletionStage<Boolean> updateInStages(
+            ConfigEntity entity, Function<Map<String, String>, CompletionStage<Map<String, String>>> change) {
         return registry.read(entity.path())
                 .thenCompose(node -> new ConfigStore(registry)
                         .settingsIn(entity, node)
-                        .thenCompose(before -> {
-                            String json = ConfigStore.toJson(change.apply(before));
+                        .thenCompose(change)
+                        .thenCompose(after -> {
+                            String json = ConfigStore.toJson(after);
                             // One write, so that no change goes unannounced and no node outlives its topic.
                             List<ZnodeOperation> operations = List.of(
                                     ZnodeOperation.check(owner(entity), ZnodeOperation.ANY_VERSION),
@@ -46,7 +54,7 @@ public final class ConfigWriter {
                                 }
                                 if (outcome.refusedIndex() == 1
                                         && (node.isPresent() || outcome.status() == WriteOutcome.Status.NODE_EXISTS)) {
-                                    return update(entity, change);
+                                    return updateInStages(entity, change);
                                 }
                                 return completedFuture(
                                         outcome.orThrow(entity.path()).isApplied());

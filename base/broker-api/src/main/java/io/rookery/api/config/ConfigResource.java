@@ -1,5 +1,6 @@
 package io.rookery.api.config;
 
+import io.rookery.api.route.Caller;
 import io.rookery.settings.SettingDescription;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
@@ -8,5 +9,5 @@ import java.util.concurrent.CompletionStage;
 public interface ConfigResource {
     CompletionStage<List<SettingDescription>> describe();
 
-    CompletionStage<Void> alter(ConfigChange change);
+    CompletionStage<Void> alter(Caller caller, ConfigChange change);
 }

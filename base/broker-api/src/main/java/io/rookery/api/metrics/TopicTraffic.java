@@ -15,7 +15,9 @@ public final class TopicTraffic {
         BYTES_IN,
         RECORDS_IN,
         BYTES_OUT,
-        REPLICATION_BYTES_OUT
+        REPLICATION_BYTES_OUT,
+        /** Each counts once for every reader that is moved past it. */
+        EXPIRED_RECORDS
     }
 
     /** A kind of error in an answer for one partition. */

@@ -1,7 +1,11 @@
 package io.rookery.api.route;
 
 import io.rookery.network.RequestContext;
+import io.rookery.protocol.ApiException;
 import io.rookery.protocol.Principal;
+import io.rookery.protocol.acl.AclOperation;
+import io.rookery.protocol.acl.ResourceType;
+import io.rookery.runtime.Quoting;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +27,19 @@ public final class Caller {
     /** Null on a broker without an authorizer. */
     public @Nullable Rights rights() {
         return rights;
+    }
+
+    /** For a right that only a {@code TopicRule} can tell is needed. A refusal is audited, and is an {@link ApiException}. */
+    public void require(AclOperation operation, ResourceType type, String name) {
+        if (rights == null) {
+            return;
+        }
+        var access = new Access(call, rights, auditor);
+        if (!access.allows(operation, type, name)) {
+            throw new ApiException(
+                    access.refusal(operation, type).code(),
+                    "It needs a right on %s. %s".formatted(Quoting.quote(name), access.lacks(operation, type)));
+        }
     }
 
     public int version() {

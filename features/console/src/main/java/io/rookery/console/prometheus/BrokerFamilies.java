@@ -41,6 +41,13 @@ record BrokerFamilies(BrokerMetrics metrics, MetricFamilies out) {
                 "rookery_topic_replicated_bytes",
                 "Bytes of the batches sent to followers.",
                 Flow.REPLICATION_BYTES_OUT);
+        Map<Labels, Long> expired = flowSeries(Flow.EXPIRED_RECORDS);
+        // Most topics have no expiry, and need no series for it.
+        expired.values().removeIf(records -> records == 0);
+        out.counters(
+                "rookery_topic_expired_records",
+                "Expired records that readers were moved past, once for each reader.",
+                expired);
         Map<String, TopicTraffic> topics = new HashMap<>(traffic.topics());
         topics.put("", traffic.ofUnknownTopics());
         Map<Labels, Long> errors = new HashMap<>();
@@ -58,12 +65,16 @@ record BrokerFamilies(BrokerMetrics metrics, MetricFamilies out) {
     }
 
     private void addFlow(String name, String help, Flow flow) {
+        out.counters(name, help, flowSeries(flow));
+    }
+
+    private Map<Labels, Long> flowSeries(Flow flow) {
         Map<Labels, Long> series = new HashMap<>();
         metrics.counters()
                 .traffic()
                 .topics()
                 .forEach((topic, traffic) -> series.put(Labels.of("topic", topic), traffic.total(flow)));
-        out.counters(name, help, series);
+        return series;
     }
 
     private void addRequests(RequestMetrics requests) {
