@@ -30,7 +30,8 @@ import picocli.CommandLine.Spec;
         footer = {
             "%nExample:",
             "  rookery produce orders < orders.txt",
-            "  echo 'alice:3 pears' | rookery produce orders --key-separator : --header source=shop"
+            "  echo 'alice:3 pears' | rookery produce orders --key-separator : --header source=shop",
+            "  echo 'half price' | rookery produce offers --ttl 1h"
         })
 public final class ProduceCommand implements Runnable {
     private static final int LONGEST_LINE = 16 << 20;
@@ -49,15 +50,20 @@ public final class ProduceCommand implements Runnable {
     @Mixin
     LineFormat format;
 
+    @Mixin
+    RecordTimeOptions times;
+
     @Parameters(paramLabel = "TOPIC", description = "The topic; a cluster that allows it creates a missing one.")
     String topic;
 
     @Override
     public void run() {
         format.check(command);
+        format.headers.putAll(times.headers(command));
         Collection<Node> brokers;
         try (AdminConnection connection = cluster.connect()) {
             brokers = connection.brokers().values();
+            times.requireEffectOn(topic, connection);
         }
         var calls = new BrokerCalls(cluster, AdminConnection.BRIEFLY_MILLIS);
         try (StopSignal stop = StopSignal.listen(STOP_PATIENCE);

@@ -10,6 +10,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import picocli.CommandLine;
 
 @ExtendWith(SharedCluster.class)
 class RecordCommandsTest {
@@ -66,6 +67,45 @@ class RecordCommandsTest {
         assertThat(cli.onATerminalAnswering("").ok("consume exact --from 1h --until-end"))
                 .isEqualTo("\\x1b[2J\\x9bé\\n\n");
         assertThat(cli.ok("consume exact --from end --until-end")).isEmpty();
+    }
+
+    @Test
+    void recordsExpireAndAConsumerStillReachesTheEnd(Cli cli) {
+        cli.createTopic("offers --config rookery.record.ttl.enable=true");
+        cli.fed("gone\n").ok("produce offers --ttl 0s");
+        cli.fed("kept\n").ok("produce offers --ttl 1h");
+        cli.fed("gone\ngone\n").ok("produce offers --ttl 0ms");
+
+        assertThat(cli.ok("consume offers --until-end --json"))
+                .hasLineCount(1)
+                .contains("\"value\":\"kept\",\"headers\":[{\"key\":\"rookery-ttl-ms\",\"value\":\"3600000\"}]");
+        assertThat(cli.ok("consume offers --from 2 --until-end")).isEmpty();
+        assertThat(cli.fed("x")
+                        .run("produce offers --header rookery-ttl-ms=soon")
+                        .complaint())
+                .contains("rookery-ttl-ms");
+    }
+
+    @Test
+    void timesThatATopicWouldIgnoreAreRefused(Cli cli) {
+        cli.createTopic("timeless");
+
+        assertThat(cli.fed("x").run("produce timeless --ttl 1h").complaint())
+                .contains("rookery.record.ttl.enable=true");
+        assertThat(cli.fed("x").run("produce timeless --delay 30m").complaint()).contains("has no route");
+        assertThat(cli.run("produce timeless --ttl 5").errors()).contains("not a length of time");
+        assertThat(cli.run("produce timeless --at 09:00").errors()).contains("--at needs a time with its zone");
+        assertThat(cli.run("produce timeless --at 5 --delay 1s").errors()).contains("--delay cannot go with --at");
+    }
+
+    @Test
+    void aDelayOrATimeBecomesAHeader() {
+        assertThat(CommandLine.populateCommand(new RecordTimeOptions(), "--delay", "30m")
+                        .headers(null))
+                .isEqualTo(Map.of("rookery-delay-ms", "1800000"));
+        assertThat(CommandLine.populateCommand(new RecordTimeOptions(), "--at", "1970-01-01T01:00:01+01:00")
+                        .headers(null))
+                .isEqualTo(Map.of("rookery-deliver-at", "1000"));
     }
 
     @Test
