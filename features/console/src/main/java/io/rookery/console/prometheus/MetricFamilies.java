@@ -13,6 +13,7 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import io.rookery.api.metrics.Histogram;
 import io.rookery.api.metrics.MetricSink;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -50,6 +51,23 @@ final class MetricFamilies implements MetricSink {
                 .value(value.doubleValue())
                 .build()));
         families.add(family.build());
+    }
+
+    @Override
+    public void labelledGauges(String name, String help, Map<Map<String, String>, ? extends Number> series) {
+        gauges(name, help, withLabels(series));
+    }
+
+    @Override
+    public void labelledCounters(String name, String help, Map<Map<String, String>, Long> series) {
+        counters(name, help, withLabels(series));
+    }
+
+    private static <V> Map<Labels, V> withLabels(Map<Map<String, String>, V> series) {
+        Map<Labels, V> labelled = new HashMap<>();
+        series.forEach((labels, value) ->
+                labelled.put(Labels.of(List.copyOf(labels.keySet()), List.copyOf(labels.values())), value));
+        return labelled;
     }
 
     void histograms(String name, String help, Map<Labels, Histogram> series) {
