@@ -133,7 +133,10 @@ public enum ErrorCode {
     VOTER_NOT_FOUND(127),
     INVALID_REGULAR_EXPRESSION(128),
     REBOOTSTRAP_REQUIRED(129),
-    STREAMS_INVALID_TOPOLOGY(130);
+    STREAMS_INVALID_TOPOLOGY(130),
+    STREAMS_INVALID_TOPOLOGY_EPOCH(131),
+    STREAMS_TOPOLOGY_FENCED(132),
+    SHARE_SESSION_LIMIT_REACHED(133, true);
 
     // The codes run from -1 without a gap, in the order above.
     private static final ErrorCode[] IN_ORDER = values();

@@ -121,6 +121,10 @@ public final class MessageReader {
         return length < 0 ? null : Bytes.wrap(ByteBufUtil.getBytes(buffer.readSlice(copied(length))));
     }
 
+    public Records records() {
+        return required(nullableRecords());
+    }
+
     public @Nullable Records nullableRecords() {
         int length = length();
         if (length <= 0) {

@@ -89,6 +89,10 @@ public final class MessageWriter {
         }
     }
 
+    public void records(@Nullable Records value) {
+        nullableRecords(value == null ? Records.EMPTY : value);
+    }
+
     public void nullableRecords(@Nullable Records value) {
         length(value == null ? -1 : value.sizeInBytes());
         if (value != null && value.sizeInBytes() > 0) {

@@ -42,7 +42,13 @@ final class FieldComparison {
             "releasedHolds",
             "reportNumber");
 
-    private static final Map<String, String> RENAMED_AFTER_3_9 = Map.of("generationId", "generationIdOrMemberEpoch");
+    private static final Map<String, String> RENAMED_AFTER_3_9 = Map.of(
+            "generationId",
+            "generationIdOrMemberEpoch",
+            "configResources",
+            "clientMetricsResources",
+            "resourceName",
+            "name");
 
     private FieldComparison() {}
 

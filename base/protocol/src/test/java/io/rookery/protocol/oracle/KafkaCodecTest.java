@@ -87,7 +87,9 @@ class KafkaCodecTest {
         assertThat(versions)
                 .isSubsetOf(Stream.concat(older.stream(), NEWER_KAFKA.versions(api).stream())
                         .toList());
-        assertThat((older.isEmpty() ? NEWER_KAFKA : KAFKA).ask(api, "name")).isEqualTo(api.name());
+        // An API that has gained versions may also have gained a new name.
+        assertThat((older.contains((int) api.maxVersion()) ? KAFKA : NEWER_KAFKA).ask(api, "name"))
+                .isEqualTo(api.name());
     }
 
     @Test
