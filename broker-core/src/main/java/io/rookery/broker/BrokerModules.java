@@ -15,6 +15,7 @@ import io.rookery.broker.storage.StorageModule;
 import io.rookery.config.ConfigModule;
 import io.rookery.config.ListenerCheck;
 import io.rookery.config.LogLevels;
+import io.rookery.config.group.GroupConfigModule;
 import io.rookery.console.ConsoleModule;
 import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.coordinator.route.FindCoordinatorModule;
@@ -27,6 +28,7 @@ import io.rookery.healing.leader.HandoverModule;
 import io.rookery.healing.scrub.ScrubModule;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.Session;
+import io.rookery.queues.QueueModule;
 import io.rookery.replication.ReplicaManager;
 import io.rookery.routing.RoutingModule;
 import io.rookery.security.SecurityModule;
@@ -52,12 +54,15 @@ final class BrokerModules {
             Optional<LogLevels> logLevels) {
         context = core.context();
         security = new SecurityModule(context, listenerSecurity);
-        var groups = new GroupModule(context);
+        var groupConfigs = new GroupConfigModule(context);
+        var groups = new GroupModule(context, groupConfigs.settings());
         var transactions = new TransactionModule(context, groups);
         var failures = new FailureDetectionModule(context);
         List<BrokerModule> features = List.of(
                 security,
+                groupConfigs,
                 groups,
+                new QueueModule(groups),
                 transactions,
                 failures,
                 new HandoverModule(

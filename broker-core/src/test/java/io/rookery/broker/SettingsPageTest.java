@@ -18,7 +18,7 @@ class SettingsPageTest {
             <!-- SettingsPageTest generates this page from the declarations in io.rookery.settings and in the features. -->
 
             A broker reads Kafka's `server.properties`, in UTF-8; `--override key=value` wins over the file. Names and defaults are
-            Kafka 3.9's, but for the defaults marked *unlike Kafka*. Rookery's own settings start with `rookery.`. Only `zookeeper.connect` must be set.
+            Kafka 3.9's, or 4.4's for what is newer, but for the defaults marked *unlike Kafka*. Rookery's own settings start with `rookery.`. Only `zookeeper.connect` must be set.
 
             | The file has | The broker |
             |---|---|
@@ -28,12 +28,12 @@ class SettingsPageTest {
             | A Kafka setting that is not on this page, or is marked *no effect* | Warns, and ignores it |
             | OAUTHBEARER, delegation tokens, an unknown `ssl.`, `sasl.` or `zookeeper.ssl.` key without which a link could be weaker, an authorizer other than `AclAuthorizer`, a policy class, KRaft or tiered storage | Does not start, unless the value is empty, `false` or Kafka's default |
 
-            A topic can override each setting in the *Topic key* column. Where a row has several broker keys, the first one that
+            A topic can override each setting in the *Topic key* column, and [a group](../applications/consuming.md#a-groups-own-settings) each in the *Group key* column. Where a row has several broker keys, the first one that
             is set counts, and the default and the allowed values are those of the row's first key.
 
             ## Changing settings while the cluster runs
 
-            Every topic key can change at any time, and so can each broker key in **bold**, for one broker or for the whole cluster.
+            Every topic key and group key can change at any time, and so can each broker key in **bold**, for one broker or for the whole cluster.
             The [listeners and their `ssl.` and `sasl.` keys](../secure/authentication.md#changing-listeners) are set for one broker only. Any other broker key is refused. Changes are stored in ZooKeeper, as Kafka stores them, and outlast a restart.
 
             ```sh

@@ -65,6 +65,7 @@ class ArchitectureTest {
         "api, protocol settings network registry",
         "config, protocol settings registry api",
         "coordinator, protocol settings registry api",
+        "queues, protocol settings registry api coordinator",
         "security, protocol settings network registry api",
         "healing, protocol settings network registry api log replication controller",
         "backup, protocol registry api",

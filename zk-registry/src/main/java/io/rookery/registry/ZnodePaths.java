@@ -19,6 +19,7 @@ public final class ZnodePaths {
     public static final String PREFERRED_ELECTIONS = "/admin/preferred_replica_election";
     public static final String CONFIGS = "/config";
     public static final String TOPIC_CONFIGS = "/config/topics";
+    public static final String GROUP_CONFIGS = "/config/groups";
     public static final String CONFIG_CHANGES = "/config/changes";
     public static final String LOG_DIRECTORY_NOTICES = "/log_dir_event_notification";
     public static final String PRODUCER_ID_BLOCK = "/latest_producer_id_block";

@@ -14,7 +14,7 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** Reads and changes the settings of topics and brokers. */
+/** Reads and changes the settings of topics, groups and brokers. */
 public record ConfigCalls(AdminConnection connection) {
     public static ConfigResource topic(String name) {
         return new ConfigResource(ConfigResource.Type.TOPIC, name);
@@ -36,6 +36,7 @@ public record ConfigCalls(AdminConnection connection) {
     public static String nameOf(ConfigResource owner) {
         return switch (owner.type()) {
             case TOPIC -> "topic " + owner.name();
+            case GROUP -> "group " + owner.name();
             case BROKER_LOGGER -> "the loggers of broker " + owner.name();
             default -> owner.isDefault() ? "the cluster" : "broker " + owner.name();
         };

@@ -69,6 +69,7 @@ final class ConfigGetCommand implements Runnable {
     private static String source(ConfigEntry entry) {
         return switch (entry.source()) {
             case DYNAMIC_TOPIC_CONFIG -> "topic";
+            case DYNAMIC_GROUP_CONFIG -> "group";
             case DYNAMIC_BROKER_CONFIG, DYNAMIC_BROKER_LOGGER_CONFIG -> "broker";
             case DYNAMIC_DEFAULT_BROKER_CONFIG -> "cluster";
             case STATIC_BROKER_CONFIG -> "file";

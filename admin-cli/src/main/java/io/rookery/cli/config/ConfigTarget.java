@@ -15,6 +15,10 @@ final class ConfigTarget {
     @Nullable
     String topic;
 
+    @Option(names = "--group", paramLabel = "NAME", description = "A group's settings. The group need not exist.")
+    @Nullable
+    String group;
+
     @Option(names = "--broker", paramLabel = "ID", description = "One broker's settings.")
     @Nullable
     Integer broker;
@@ -29,6 +33,9 @@ final class ConfigTarget {
     ConfigResource resolve(AdminConnection connection) {
         if (topic != null) {
             return ConfigCalls.topic(topic);
+        }
+        if (group != null) {
+            return new ConfigResource(ConfigResource.Type.GROUP, group);
         }
         if (broker != null) {
             return new ConfigResource(ConfigResource.Type.BROKER, running(connection, broker));

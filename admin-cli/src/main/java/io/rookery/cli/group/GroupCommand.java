@@ -5,7 +5,7 @@ import picocli.CommandLine.Command;
 /** {@code rookery group}. */
 @Command(
         name = "group",
-        header = "Inspect, rewind and delete consumer groups.",
+        header = "Inspect, rewind and delete groups.",
         synopsisSubcommandLabel = "VERB",
         subcommands = {
             GroupListCommand.class,

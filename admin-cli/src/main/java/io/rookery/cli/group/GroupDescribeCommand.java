@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
         name = "describe",
         header = "Show a group's lag in each partition, and who reads it.",
         description =
-                "MISSED counts the offsets after the group's commit that retention or a trim has removed. They are not part of the lag.",
+                "MISSED counts the offsets after the group's commit that retention or a trim has removed. They are not part of the lag. Of a share group, it shows only who reads what.",
         footer = {"%nExample:", "  rookery group describe billing"})
 final class GroupDescribeCommand implements Runnable {
     @Mixin
@@ -43,9 +43,13 @@ final class GroupDescribeCommand implements Runnable {
     public void run() {
         try (AdminConnection connection = cluster.connect()) {
             DescribedGroup group = DescribedGroup.read(connection, name);
-            ConsumerGroupDescription description = group.description()
-                    .orElseThrow(() ->
-                            ClientFailures.cannot("describe group '" + name + "'", new GroupIdNotFoundException(name)));
+            if (group.description().isEmpty()) {
+                DescribedShareGroup.read(connection, name)
+                        .orElseThrow(() -> ClientFailures.cannot(
+                                "describe group '" + name + "'", new GroupIdNotFoundException(name)))
+                        .show(console);
+                return;
+            }
             Map<TopicPartition, MemberDescription> readers = new HashMap<>();
             group.members()
                     .forEach(member ->
@@ -79,7 +83,7 @@ final class GroupDescribeCommand implements Runnable {
                 totalLag += lag.orElse(0L);
                 totalMissed += missed.orElse(0L);
             }
-            show(description, totalLag, totalMissed, table);
+            show(group.description().orElseThrow(), totalLag, totalMissed, table);
         }
     }
 

@@ -5,6 +5,7 @@ import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Table;
 import java.util.Comparator;
+import java.util.Locale;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.common.GroupState;
 import picocli.CommandLine.Command;
@@ -23,12 +24,14 @@ final class GroupListCommand implements Runnable {
 
     @Override
     public void run() {
-        var table = new Table("NAME", "STATE");
+        var table = new Table("NAME", "STATE", "TYPE");
         try (AdminConnection connection = cluster.connect()) {
             connection.await(connection.admin().listGroups().all(), "list the groups").stream()
                     .sorted(Comparator.comparing(GroupListing::groupId))
-                    .forEach(group ->
-                            table.add(group.groupId(), group.groupState().map(GroupState::toString)));
+                    .forEach(group -> table.add(
+                            group.groupId(),
+                            group.groupState().map(GroupState::toString),
+                            group.type().map(type -> type.toString().toLowerCase(Locale.ROOT))));
         }
         console.show(table);
     }

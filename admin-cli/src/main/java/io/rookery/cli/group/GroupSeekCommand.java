@@ -63,6 +63,11 @@ final class GroupSeekCommand implements Runnable {
         var table = new Table("TOPIC", "PARTITION", "OLD-OFFSET", "NEW-OFFSET");
         try (AdminConnection connection = cluster.connect()) {
             DescribedGroup group = DescribedGroup.read(connection, name);
+            if (group.description().isEmpty()
+                    && DescribedShareGroup.read(connection, name).isPresent()) {
+                throw new CommandException(
+                        "Cannot seek group '%s': it is a share group, which commits no offsets.".formatted(name));
+            }
             if (!dryRun && !group.members().isEmpty()) {
                 throw new CommandException("Cannot seek group '%s': it has %s. Stop its consumers first."
                         .formatted(name, Words.count(group.members().size(), "member")));

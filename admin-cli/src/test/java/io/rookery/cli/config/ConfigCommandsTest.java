@@ -44,6 +44,16 @@ class ConfigCommandsTest {
     }
 
     @Test
+    void aGroupHasSettingsBeforeItExists(Cli cli) {
+        assertThat(cli.ok("config set --group planned share.auto.offset.reset=earliest"))
+                .contains("for group planned");
+        expect(cli, "--group planned share.auto.offset.reset", "earliest", "group");
+
+        cli.ok("config unset --group planned share.auto.offset.reset");
+        expect(cli, "--group planned share.auto.offset.reset", "latest", "default");
+    }
+
+    @Test
     void aLogLevelChanges(Cli cli) {
         cli.ok("config set --loggers 1 org.apache.curator=ERROR");
         expect(cli, "--loggers 1 org.apache.curator", "ERROR", "broker");

@@ -61,6 +61,7 @@ public final class BrokerChanges {
                         values.requireAtMost(
                                 RetentionSettings.MIN_COMPACTION_LAG_MS, RetentionSettings.MAX_COMPACTION_LAG_MS),
                         ConnectionSettings.objection(values),
+                        GroupBounds.ofDefaults(values).findFirst(),
                         cleanerMemory(values))
                 .flatMap(Optional::stream);
     }

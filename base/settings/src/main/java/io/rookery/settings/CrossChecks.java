@@ -26,18 +26,7 @@ final class CrossChecks {
                                 RetentionSettings.MIN_COMPACTION_LAG_MS, RetentionSettings.MAX_COMPACTION_LAG_MS),
                         values.requireAtMost(
                                 GroupSettings.MIN_SESSION_TIMEOUT_MS, GroupSettings.MAX_SESSION_TIMEOUT_MS),
-                        values.requireAtMost(
-                                GroupSettings.CONSUMER_MIN_SESSION_TIMEOUT_MS,
-                                GroupSettings.CONSUMER_SESSION_TIMEOUT_MS),
-                        values.requireAtMost(
-                                GroupSettings.CONSUMER_SESSION_TIMEOUT_MS,
-                                GroupSettings.CONSUMER_MAX_SESSION_TIMEOUT_MS),
-                        values.requireAtMost(
-                                GroupSettings.CONSUMER_MIN_HEARTBEAT_INTERVAL_MS,
-                                GroupSettings.CONSUMER_HEARTBEAT_INTERVAL_MS),
-                        values.requireAtMost(
-                                GroupSettings.CONSUMER_HEARTBEAT_INTERVAL_MS,
-                                GroupSettings.CONSUMER_MAX_HEARTBEAT_INTERVAL_MS))
+                        GroupBounds.ofDefaults(values).findFirst())
                 .flatMap(Optional::stream)
                 .findFirst()
                 .ifPresent(objection -> {

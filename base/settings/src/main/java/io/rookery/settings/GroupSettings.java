@@ -1,6 +1,7 @@
 package io.rookery.settings;
 
 import static io.rookery.settings.Setting.broker;
+import static io.rookery.settings.Setting.group;
 import static io.rookery.settings.ValueTypes.integers;
 import static io.rookery.settings.ValueTypes.integersFromZero;
 import static io.rookery.settings.ValueTypes.longs;
@@ -60,30 +61,50 @@ public final class GroupSettings {
             "The longest session that a member of a classic group may ask for.");
     public static final Setting<Integer> MAX_SIZE =
             broker("group.max.size", integers(1), Integer.MAX_VALUE, "The most members of a classic group.");
-    public static final Setting<Integer> CONSUMER_SESSION_TIMEOUT_MS = broker(
-            "group.consumer.session.timeout.ms",
+    public static final Setting<Integer> CONSUMER_MIN_SESSION_TIMEOUT_MS = broker(
+            "group.consumer.min.session.timeout.ms",
             integers(1),
             45_000,
-            "How long a member that uses the consumer protocol may be silent.");
-    public static final Setting<Integer> CONSUMER_MIN_SESSION_TIMEOUT_MS = broker(
-            "group.consumer.min.session.timeout.ms", integers(1), 45_000, "The least that this session may be set to.");
-    public static final Setting<Integer> CONSUMER_MAX_SESSION_TIMEOUT_MS = broker(
-            "group.consumer.max.session.timeout.ms", integers(1), 60_000, "The most that this session may be set to.");
-    public static final Setting<Integer> CONSUMER_HEARTBEAT_INTERVAL_MS = broker(
-            "group.consumer.heartbeat.interval.ms",
-            integers(1),
-            5000,
-            "How often such a member is told to send a heartbeat.");
+            "The least that consumer.session.timeout.ms may be set to.");
+    public static final Setting<Integer> CONSUMER_MAX_SESSION_TIMEOUT_MS =
+            broker("group.consumer.max.session.timeout.ms", integers(1), 60_000, "The most that it may be set to.");
+    public static final Setting<Integer> CONSUMER_SESSION_TIMEOUT_MS = group(
+                    "consumer.session.timeout.ms",
+                    integers(1),
+                    45_000,
+                    "How long a member that uses the consumer protocol may be silent.")
+            .orElse("group.consumer.session.timeout.ms")
+            .between(CONSUMER_MIN_SESSION_TIMEOUT_MS, CONSUMER_MAX_SESSION_TIMEOUT_MS);
     public static final Setting<Integer> CONSUMER_MIN_HEARTBEAT_INTERVAL_MS = broker(
             "group.consumer.min.heartbeat.interval.ms",
             integers(1),
             5000,
-            "The least that this interval may be set to.");
-    public static final Setting<Integer> CONSUMER_MAX_HEARTBEAT_INTERVAL_MS = broker(
-            "group.consumer.max.heartbeat.interval.ms",
-            integers(1),
-            15_000,
-            "The most that this interval may be set to.");
+            "The least that consumer.heartbeat.interval.ms may be set to.");
+    public static final Setting<Integer> CONSUMER_MAX_HEARTBEAT_INTERVAL_MS =
+            broker("group.consumer.max.heartbeat.interval.ms", integers(1), 15_000, "The most that it may be set to.");
+    public static final Setting<Integer> CONSUMER_HEARTBEAT_INTERVAL_MS = group(
+                    "consumer.heartbeat.interval.ms",
+                    integers(1),
+                    5000,
+                    "How often a member that uses the consumer protocol is told to send a heartbeat.")
+            .orElse("group.consumer.heartbeat.interval.ms")
+            .between(CONSUMER_MIN_HEARTBEAT_INTERVAL_MS, CONSUMER_MAX_HEARTBEAT_INTERVAL_MS)
+            .below(CONSUMER_SESSION_TIMEOUT_MS);
+    public static final Setting<Integer> CONSUMER_MIN_ASSIGNMENT_INTERVAL_MS = broker(
+            "group.consumer.min.assignment.interval.ms",
+            integers(0),
+            0,
+            "The least that consumer.assignment.interval.ms may be set to.");
+    public static final Setting<Integer> CONSUMER_MAX_ASSIGNMENT_INTERVAL_MS =
+            broker("group.consumer.max.assignment.interval.ms", integers(0), 15_000, "The most that it may be set to.");
+    public static final Setting<Integer> CONSUMER_ASSIGNMENT_INTERVAL_MS = group(
+                    "consumer.assignment.interval.ms",
+                    integers(0),
+                    1000,
+                    "How long after one assignment the next waits, so that members who come or go together cause only one.")
+            .orElse("group.consumer.assignment.interval.ms")
+            .between(CONSUMER_MIN_ASSIGNMENT_INTERVAL_MS, CONSUMER_MAX_ASSIGNMENT_INTERVAL_MS)
+            .changeable();
     public static final Setting<Integer> CONSUMER_MAX_SIZE = broker(
             "group.consumer.max.size",
             integers(1),

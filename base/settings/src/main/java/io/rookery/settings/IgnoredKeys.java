@@ -11,7 +11,7 @@ final class IgnoredKeys {
     private static final List<String> KAFKA_PREFIXES = words("""
             alter.log.dirs.replication.quota. config.providers controller.quorum. controller.quota. delegation.token.
             group.coordinator. group.share. kafka.metrics. listener.name. metadata. metrics. password.encoder.
-            remote. replication.quota. rlmm.config. rsm.config. unstable. zookeeper.metadata.migration.
+            remote. replication.quota. rlmm.config. rsm.config. share. unstable. zookeeper.metadata.migration.
             """);
 
     /** Those that Kafka 3.9 has, but does not describe. */

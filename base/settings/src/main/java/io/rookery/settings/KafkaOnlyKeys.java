@@ -28,12 +28,7 @@ final class KafkaOnlyKeys {
                     controller.quorum.retry.backoff.ms=20 controller.quota.window.num=11
                     controller.quota.window.size.seconds=1 delete.records.purgatory.purge.interval.requests=1
                     fetch.purgatory.purge.interval.requests=1000 group.coordinator.append.linger.ms=10
-                    group.coordinator.threads=1 group.share.delivery.count.limit=5
-                    group.share.heartbeat.interval.ms=5000 group.share.max.heartbeat.interval.ms=15000
-                    group.share.max.record.lock.duration.ms=60000 group.share.max.session.timeout.ms=60000
-                    group.share.min.heartbeat.interval.ms=5000 group.share.min.record.lock.duration.ms=15000
-                    group.share.min.session.timeout.ms=45000 group.share.partition.max.record.locks=200
-                    group.share.record.lock.duration.ms=30000 group.share.session.timeout.ms=45000
+                    group.coordinator.threads=1
                     initial.broker.registration.timeout.ms=60000 kafka.metrics.polling.interval.secs=10
                      metadata.log.segment.bytes=1073741824
                     metadata.max.idle.interval.ms=500 metrics.num.samples=2 num.replica.alter.log.dirs.threads
@@ -71,7 +66,7 @@ final class KafkaOnlyKeys {
                     delegation.token.master.key delegation.token.secret.key
                     """),
                     keys(DataType.SHORT, """
-                    group.share.max.groups=10 group.share.max.size=200 offsets.commit.required.acks=-1
+                    group.share.max.groups=10 offsets.commit.required.acks=-1
                     """),
                     keys(DataType.STRING, """
                     controller.listener.names early.start.listeners metadata.log.dir metrics.recording.level=INFO

@@ -20,6 +20,12 @@ public final class LimitSettings {
             longs(1).or("auto", HEAP_BYTES / 3),
             "auto",
             "The heap for all the groups that the broker coordinates, with their members and offsets; auto is a third of it.");
+    public static final Setting<Long> MAX_CONFIGURED_GROUPS = broker(
+                    "rookery.max.configured.groups",
+                    longs(1).or("auto", HEAP_BYTES / 32_768),
+                    "auto",
+                    "The most groups in the cluster that have settings of their own; auto is one for each 32 KiB of heap.")
+            .changeable();
     public static final Setting<Long> MAX_TRANSACTION_BYTES = broker(
             "rookery.max.transaction.bytes",
             longs(1).or("auto", HEAP_BYTES / 8),

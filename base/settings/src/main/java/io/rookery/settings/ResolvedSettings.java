@@ -31,6 +31,13 @@ final class ResolvedSettings {
         return new ResolvedSettings(broker, Map.copyOf(values));
     }
 
+    ResolvedSettings withGroupOverrides(Map<Setting<?>, String> checked) {
+        Map<Setting<?>, ResolvedValue<?>> values = new HashMap<>();
+        checked.forEach(
+                (setting, text) -> values.put(setting, ResolvedValue.of(setting.key(), text, SettingSource.GROUP)));
+        return new ResolvedSettings(broker, Map.copyOf(values));
+    }
+
     @SuppressWarnings("unchecked") // A setting is only ever stored with what its own type has read.
     <T> ResolvedValue<T> resolved(Setting<T> setting) {
         return (ResolvedValue<T>) requireNonNull(

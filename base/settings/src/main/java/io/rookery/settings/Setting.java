@@ -1,5 +1,7 @@
 package io.rookery.settings;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Setting<T> {
     private enum Trait {
         PER_TOPIC,
+        PER_GROUP,
         PER_LISTENER,
         NOT_ACTED_ON,
         CHANGEABLE,
@@ -36,24 +39,27 @@ public final class Setting<T> {
     private final List<SettingKey<T>> synonyms;
     private final Set<Trait> traits;
     private final @Nullable String differenceFromKafka;
+    private final @Nullable GroupBounds bounds;
 
     private Setting(
             SettingKey<T> key,
             String documentation,
             List<SettingKey<T>> synonyms,
             Set<Trait> traits,
-            @Nullable String differenceFromKafka) {
+            @Nullable String differenceFromKafka,
+            @Nullable GroupBounds bounds) {
         this.key = key;
         this.documentation = documentation;
         this.synonyms = synonyms;
         this.traits = traits;
         this.differenceFromKafka = differenceFromKafka;
+        this.bounds = bounds;
     }
 
     /** Without a default, a setting is either optional or takes a synonym's. */
     public static <T> Setting<T> broker(
             String name, ValueType<T> type, @Nullable Object byDefault, String documentation) {
-        return new Setting<>(newKey(name, type, byDefault), documentation, List.of(), Set.of(), null);
+        return new Setting<>(newKey(name, type, byDefault), documentation, List.of(), Set.of(), null, null);
     }
 
     public static <T> Setting<T> topic(String name, ValueType<T> type, Object byDefault, String documentation) {
@@ -73,6 +79,29 @@ public final class Setting<T> {
         return topic(name, type, byDefault, documentation).with(Trait.FAMILY);
     }
 
+    /** One that each group can have its own value of. {@link ResolvedGroupSettings} has the value in force. */
+    public static <T> Setting<T> group(String name, ValueType<T> type, Object byDefault, String documentation) {
+        return broker(name, type, byDefault, documentation).with(Trait.PER_GROUP);
+    }
+
+    /** For a group's number: two settings of the broker limit it, and also the broker's default. */
+    public Setting<T> between(Setting<Integer> least, Setting<Integer> most) {
+        return new Setting<>(
+                key, documentation, synonyms, traits, differenceFromKafka, new GroupBounds(least, most, null));
+    }
+
+    /** After {@link #between}: it must also be less than another number of the same group. */
+    public Setting<T> below(Setting<Integer> greater) {
+        GroupBounds range = requireNonNull(bounds);
+        return new Setting<>(
+                key,
+                documentation,
+                synonyms,
+                traits,
+                differenceFromKafka,
+                new GroupBounds(range.least(), range.most(), greater));
+    }
+
     /** Falls back to a key of the broker that has the same type and default. */
     public Setting<T> orElse(String name) {
         return orElse(name, key.type(), key.defaultText());
@@ -85,7 +114,7 @@ public final class Setting<T> {
     public Setting<T> orElse(SettingKey<T> synonym) {
         List<SettingKey<T>> more =
                 Stream.concat(synonyms.stream(), Stream.of(synonym)).toList();
-        return new Setting<>(key, documentation, more, traits, differenceFromKafka);
+        return new Setting<>(key, documentation, more, traits, differenceFromKafka, bounds);
     }
 
     /** Checked and stored, but without effect, which a warning tells whoever sets it. */
@@ -125,7 +154,7 @@ public final class Setting<T> {
 
     /** For a default that is not Kafka's: says what each does while it is not set, and how to keep Kafka's way. */
     public Setting<T> unlikeKafka(String difference) {
-        return new Setting<>(key, documentation, synonyms, traits, difference);
+        return new Setting<>(key, documentation, synonyms, traits, difference, bounds);
     }
 
     Optional<String> differenceFromKafka() {
@@ -162,6 +191,7 @@ public final class Setting<T> {
                         documentation,
                         synonyms,
                         traits,
+                        null,
                         null));
     }
 
@@ -192,6 +222,14 @@ public final class Setting<T> {
         return traits.contains(Trait.PER_TOPIC);
     }
 
+    boolean isPerGroup() {
+        return traits.contains(Trait.PER_GROUP);
+    }
+
+    Optional<GroupBounds> bounds() {
+        return Optional.ofNullable(bounds);
+    }
+
     boolean isPerListener() {
         return traits.contains(Trait.PER_LISTENER);
     }
@@ -214,7 +252,7 @@ public final class Setting<T> {
 
     /** The names that a broker's file can set this by, strongest first. */
     List<SettingKey<T>> brokerKeys() {
-        return isPerTopic()
+        return isPerTopic() || isPerGroup()
                 ? synonyms
                 : Stream.concat(Stream.of(key), synonyms.stream()).toList();
     }
@@ -259,7 +297,7 @@ public final class Setting<T> {
     private Setting<T> with(Trait trait) {
         Set<Trait> more = EnumSet.of(trait);
         more.addAll(traits);
-        return new Setting<>(key, documentation, synonyms, more, differenceFromKafka);
+        return new Setting<>(key, documentation, synonyms, more, differenceFromKafka, bounds);
     }
 
     private static <T> SettingKey<T> newKey(String name, ValueType<T> type, @Nullable Object byDefault) {

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Every setting, found in the classes that declare them, so that none can be declared and then forgotten. */
@@ -49,8 +50,11 @@ final class SettingCatalog {
     static final List<Setting<?>> ALL =
             GROUPS.stream().flatMap(group -> declaredIn(group).stream()).toList();
 
-    /** Both of these are in the order of their names. */
-    static final Map<String, Setting<?>> TOPIC_SETTINGS = topicSettings();
+    /** These three are in the order of their names. */
+    static final Map<String, Setting<?>> TOPIC_SETTINGS =
+            byName(setting -> setting.isPerTopic() && !setting.isFamily());
+
+    static final Map<String, Setting<?>> GROUP_SETTINGS = byName(Setting::isPerGroup);
 
     static final Map<String, SettingKey<?>> BROKER_KEYS = brokerKeys();
 
@@ -116,11 +120,9 @@ final class SettingCatalog {
         }
     }
 
-    private static Map<String, Setting<?>> topicSettings() {
+    private static Map<String, Setting<?>> byName(Predicate<Setting<?>> wanted) {
         Map<String, Setting<?>> settings = new TreeMap<>();
-        ALL.stream()
-                .filter(setting -> setting.isPerTopic() && !setting.isFamily())
-                .forEach(setting -> settings.put(setting.name(), setting));
+        ALL.stream().filter(wanted).forEach(setting -> settings.put(setting.name(), setting));
         return Collections.unmodifiableMap(settings);
     }
 

@@ -7,7 +7,8 @@ public enum SettingSource {
     DYNAMIC_CLUSTER(3),
     STATIC_BROKER(4),
     DEFAULT(5),
-    LOGGER(6);
+    LOGGER(6),
+    GROUP(8);
 
     private final byte id;
 

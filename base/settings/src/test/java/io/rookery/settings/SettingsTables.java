@@ -22,13 +22,16 @@ public final class SettingsTables {
                     case "Record" -> "Records";
                     case "Retention" -> "Retention and compaction";
                     case "Group" -> "Groups";
+                    case "Share" -> "Share groups";
                     case "Producer" -> "Producers";
                     case "Transaction" -> "Transactions";
                     case "NoEffect" -> "Stored for Kafka";
                     case "TieredStorage" -> "Tiered storage";
                     default -> group.getSimpleName().replace("Settings", "");
                 };
-        return "\n## " + title + "\n\n| Topic key | Broker key | Default | Allowed | Meaning |\n|---|---|---|---|---|\n"
+        String owner = SettingCatalog.declaredIn(group).stream().anyMatch(Setting::isPerGroup) ? "Group" : "Topic";
+        return "\n## " + title + "\n\n| " + owner
+                + " key | Broker key | Default | Allowed | Meaning |\n|---|---|---|---|---|\n"
                 + SettingCatalog.declaredIn(group).stream()
                         .map(SettingsTables::row)
                         .collect(Collectors.joining());
@@ -40,7 +43,7 @@ public final class SettingsTables {
                 : setting.resolve(List.of()).text();
         return "| %s | %s | %s | %s | %s |\n"
                 .formatted(
-                        setting.isPerTopic() ? code(setting.name()) : "",
+                        setting.isPerTopic() || setting.isPerGroup() ? code(setting.name()) : "",
                         setting.brokerKeys().stream()
                                 .map(key -> setting.changeableKey().equals(Optional.of(key))
                                         ? "**" + code(key.name()) + "**"

@@ -13,6 +13,7 @@ import io.rookery.protocol.message.ApiVersionsResponse;
 import io.rookery.registry.cluster.FeatureSwitch;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
@@ -22,8 +23,11 @@ record ApiVersionsHandler(Collection<Route> routes, FeatureState features, BiPre
         implements Handler<ApiVersionsRequest, ApiVersionsResponse> {
     private static final int FIRST_VERSION_WITH_SOFTWARE = 3;
     private static final int NO_NODE = -1;
-    private static final String TRANSACTION_VERSION = "transaction.version";
     private static final short EPOCH_PER_TRANSACTION = 2;
+    private static final short WITH_DEAD_LETTERS = 2;
+    // What the feature switch turns on, in the names and levels of Kafka's flags.
+    private static final List<Map.Entry<String, Short>> FLAGS = List.of(
+            Map.entry("share.version", WITH_DEAD_LETTERS), Map.entry("transaction.version", EPOCH_PER_TRANSACTION));
     private static final Pattern SOFTWARE = Pattern.compile("[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?");
 
     Route route() {
@@ -66,10 +70,14 @@ record ApiVersionsHandler(Collection<Route> routes, FeatureState features, BiPre
     private static void addFeatures(ApiVersionsResponse.Builder response, FeatureSwitch state) {
         response.finalizedFeaturesEpoch(state.epoch());
         if (state.enabled()) {
-            response.supportedFeatures(List.of(new ApiVersionsResponse.SupportedFeature(
-                            TRANSACTION_VERSION, EPOCH_PER_TRANSACTION, EPOCH_PER_TRANSACTION)))
-                    .finalizedFeatures(List.of(new ApiVersionsResponse.FinalizedFeature(
-                            TRANSACTION_VERSION, EPOCH_PER_TRANSACTION, EPOCH_PER_TRANSACTION)));
+            response.supportedFeatures(FLAGS.stream()
+                            .map(flag -> new ApiVersionsResponse.SupportedFeature(
+                                    flag.getKey(), flag.getValue(), flag.getValue()))
+                            .toList())
+                    .finalizedFeatures(FLAGS.stream()
+                            .map(flag -> new ApiVersionsResponse.FinalizedFeature(
+                                    flag.getKey(), flag.getValue(), flag.getValue()))
+                            .toList());
         }
     }
 

@@ -6,6 +6,7 @@ import io.rookery.api.config.ConfigChange;
 import io.rookery.api.config.ConfigEdit;
 import io.rookery.api.config.ConfigResource;
 import io.rookery.api.config.ConfigResourceType;
+import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.route.Caller;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -145,6 +146,13 @@ record BrokerResource(
         return ConfigEntity.broker(brokerId);
     }
 
+    static CompletionStage<List<String>> liveBrokers(ClusterSnapshot cluster) {
+        return completedFuture(cluster.brokers().keySet().stream()
+                .sorted()
+                .map(String::valueOf)
+                .toList());
+    }
+
     record Type(int brokerId, Registry registry, ListenerCheck listenerCheck, RandomGenerator random)
             implements ConfigResourceType {
         @Override
@@ -170,6 +178,11 @@ record BrokerResource(
         @Override
         public ResourceType aclType() {
             return ResourceType.CLUSTER;
+        }
+
+        @Override
+        public CompletionStage<List<String>> names(ClusterSnapshot cluster) {
+            return liveBrokers(cluster);
         }
 
         @Override

@@ -45,7 +45,8 @@ record ConfigRoutes(ConfigResources resources, Scheduler scheduler) {
                 Route.of(Api.INCREMENTAL_ALTER_CONFIGS, IncrementalAlterConfigsRequest.class)
                         .guardedBy(this::authorize)
                         .auditedBy(this::audit)
-                        .handledBy(alter::edit));
+                        .handledBy(alter::edit),
+                new ListConfigResourcesHandler(resources, scheduler.workers()).route());
     }
 
     private CompletionStage<DescribeConfigsResponse> authorize(

@@ -6,6 +6,7 @@ import io.rookery.api.config.ConfigChange;
 import io.rookery.api.config.ConfigEdit;
 import io.rookery.api.config.ConfigResource;
 import io.rookery.api.config.ConfigResourceType;
+import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.route.Caller;
 import io.rookery.config.LogLevels.Level;
 import io.rookery.protocol.ApiException;
@@ -106,6 +107,11 @@ record LoggersResource(LogLevels loggers) implements ConfigResource {
         @Override
         public ResourceType aclType() {
             return ResourceType.CLUSTER;
+        }
+
+        @Override
+        public CompletionStage<List<String>> names(ClusterSnapshot cluster) {
+            return BrokerResource.liveBrokers(cluster);
         }
 
         @Override

@@ -6,6 +6,7 @@ import io.rookery.api.config.ConfigChange;
 import io.rookery.api.config.ConfigResource;
 import io.rookery.api.config.ConfigResourceType;
 import io.rookery.api.config.TopicRules;
+import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.route.Caller;
 import io.rookery.protocol.ApiException;
@@ -115,6 +116,11 @@ record TopicResource(String name, BrokerSettings broker, Registry registry, Meta
         @Override
         public ResourceType aclType() {
             return ResourceType.TOPIC;
+        }
+
+        @Override
+        public CompletionStage<List<String>> names(ClusterSnapshot cluster) {
+            return completedFuture(cluster.topics().keySet().stream().sorted().toList());
         }
 
         @Override

@@ -184,7 +184,9 @@ class MarkerDeliveryTest {
     @Test
     void version2IsAdvertisedOnlyWhileTheSwitchIsOn() {
         assertThat(versions().finalizedFeatures())
-                .containsExactly(new ApiVersionsResponse.FinalizedFeature("transaction.version", (short) 2, (short) 2));
+                .containsExactly(
+                        new ApiVersionsResponse.FinalizedFeature("share.version", (short) 2, (short) 2),
+                        new ApiVersionsResponse.FinalizedFeature("transaction.version", (short) 2, (short) 2));
 
         Registry registry = cluster.session(1);
         Optional<Znode> node = cluster.simulation.resultOf(registry.read(ZnodePaths.FEATURE_SWITCH));

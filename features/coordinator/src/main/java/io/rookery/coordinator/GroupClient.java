@@ -1,5 +1,8 @@
 package io.rookery.coordinator;
 
+import io.rookery.api.route.Caller;
+import io.rookery.api.route.Rights;
+import io.rookery.protocol.acl.AclOperation;
 import java.util.function.Predicate;
 
 /**
@@ -10,4 +13,13 @@ import java.util.function.Predicate;
  */
 public record GroupClient(String id, String host, int version, Predicate<String> visibleTopics) {
     public static final Predicate<String> ALL_TOPICS = topic -> true;
+
+    public static GroupClient of(Caller caller) {
+        Rights rights = caller.rights();
+        return new GroupClient(
+                caller.clientId(),
+                "/" + caller.host(),
+                caller.version(),
+                rights == null ? ALL_TOPICS : rights.onTopics(AclOperation.DESCRIBE));
+    }
 }

@@ -6,7 +6,7 @@ import io.rookery.protocol.records.Compression;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The settings that the group coordinator acts on. */
+/** The settings that the group coordinator acts on, but for those that each group can have its own value of. */
 public record GroupConfig(Offsets offsets, Classic classic, Consumer consumer, long maxBytes) {
     /** Committed offsets, and the topic that holds them. */
     public record Offsets(
@@ -117,48 +117,5 @@ public record GroupConfig(Offsets offsets, Classic classic, Consumer consumer, l
      *
      * @param assignors "uniform", "range" or both, the default first
      */
-    public record Consumer(int sessionMillis, int heartbeatMillis, int maxSize, List<String> assignors) {
-        /** Every value must be given. */
-        public static Builder builder() {
-            return new Builder();
-        }
-
-        /** Takes the values by name. */
-        public static final class Builder {
-            private @Nullable Integer sessionMillis;
-            private @Nullable Integer heartbeatMillis;
-            private @Nullable Integer maxSize;
-            private @Nullable List<String> assignors;
-
-            private Builder() {}
-
-            public Builder sessionMillis(int value) {
-                sessionMillis = value;
-                return this;
-            }
-
-            public Builder heartbeatMillis(int value) {
-                heartbeatMillis = value;
-                return this;
-            }
-
-            public Builder maxSize(int value) {
-                maxSize = value;
-                return this;
-            }
-
-            public Builder assignors(List<String> value) {
-                assignors = value;
-                return this;
-            }
-
-            public Consumer build() {
-                return new Consumer(
-                        requireNonNull(sessionMillis, "sessionMillis"),
-                        requireNonNull(heartbeatMillis, "heartbeatMillis"),
-                        requireNonNull(maxSize, "maxSize"),
-                        requireNonNull(assignors, "assignors"));
-            }
-        }
-    }
+    public record Consumer(int maxSize, List<String> assignors) {}
 }

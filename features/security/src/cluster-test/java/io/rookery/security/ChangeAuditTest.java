@@ -9,6 +9,7 @@ import ch.qos.logback.core.read.ListAppender;
 import io.rookery.protocol.message.AlterReplicaLogDirsRequest;
 import io.rookery.protocol.message.CreateAclsRequest;
 import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
+import io.rookery.simulator.ConfigClient;
 import io.rookery.simulator.GuardedCluster;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -48,6 +49,17 @@ class ChangeAuditTest {
         assertThat(lines())
                 .containsExactly("change principal='User:ANONYMOUS' host=client-1 listener=PLAINTEXT"
                         + " request=INCREMENTAL_ALTER_CONFIGS broker='1' key='log.retention.ms' outcome=OK");
+    }
+
+    @Test
+    void aGroupsSettingIsNamedWithItsGroup() {
+        new ConfigClient(guarded.cluster, guarded.operator)
+                .alter(1, "edit group billing set:consumer.session.timeout.ms=50000");
+
+        assertThat(lines())
+                .singleElement()
+                .asString()
+                .endsWith("group='billing' key='consumer.session.timeout.ms' outcome=OK");
     }
 
     @Test

@@ -18,8 +18,16 @@ import java.util.stream.Collectors;
  */
 public record ConfigClient(SimulatedCluster cluster, SimulatedClient client) {
     private static final List<String> OPERATIONS = List.of("set", "delete", "append", "subtract");
-    private static final List<String> SOURCES =
-            List.of("UNKNOWN", "TOPIC", "DYNAMIC_BROKER", "DYNAMIC_CLUSTER", "STATIC_BROKER", "DEFAULT", "LOGGER");
+    private static final List<String> SOURCES = List.of(
+            "UNKNOWN",
+            "TOPIC",
+            "DYNAMIC_BROKER",
+            "DYNAMIC_CLUSTER",
+            "STATIC_BROKER",
+            "DEFAULT",
+            "LOGGER",
+            "CLIENT_METRICS",
+            "GROUP");
 
     private record Line(String verb, byte type, String name, List<String> settings) {
         static Line of(String text) {
@@ -29,6 +37,7 @@ public record ConfigClient(SimulatedCluster cluster, SimulatedClient client) {
                         case "topic" -> 2;
                         case "broker" -> 4;
                         case "logger" -> 8;
+                        case "group" -> 32;
                         default -> Byte.parseByte(words.get(1));
                     };
             return new Line(

@@ -1,8 +1,11 @@
 package io.rookery.api.config;
 
+import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.acl.ResourceType;
 import io.rookery.settings.BrokerSettings;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
 
 /** A kind of thing that has settings, such as a topic. */
 public interface ConfigResourceType {
@@ -22,6 +25,9 @@ public interface ConfigResourceType {
 
     /** Whose ACLs decide: those of the resource of this type with the same name, or those of the cluster. */
     ResourceType aclType();
+
+    /** What ListConfigResources lists of this type. */
+    CompletionStage<List<String>> names(ClusterSnapshot cluster);
 
     /**
      * Throws an {@link ApiException} for a name that this broker cannot serve.

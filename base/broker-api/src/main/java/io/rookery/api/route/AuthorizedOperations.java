@@ -22,8 +22,9 @@ public final class AuthorizedOperations {
         return asked ? READ | WRITE | CREATE | DELETE | ALTER | DESCRIBE | DESCRIBE_CONFIGS | ALTER_CONFIGS : OMITTED;
     }
 
-    public static int onGroup(boolean asked) {
-        return asked ? READ | DELETE | DESCRIBE : OMITTED;
+    /** Groups have settings only while the feature switch is on. */
+    public static int onGroup(boolean asked, boolean withSettings) {
+        return asked ? READ | DELETE | DESCRIBE | (withSettings ? DESCRIBE_CONFIGS | ALTER_CONFIGS : 0) : OMITTED;
     }
 
     public static int onCluster(boolean asked) {

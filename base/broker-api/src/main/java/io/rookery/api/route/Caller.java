@@ -29,7 +29,7 @@ public final class Caller {
         return rights;
     }
 
-    /** For a right that only a {@code TopicRule} can tell is needed. A refusal is audited, and is an {@link ApiException}. */
+    /** For a right that only a {@code TopicRule} or a {@code GroupRule} can tell is needed. A refusal is audited, and is an {@link ApiException}. */
     public void require(AclOperation operation, ResourceType type, String name) {
         if (rights == null) {
             return;

@@ -114,6 +114,7 @@ record StatusFacts(
                             sum.records() + next.records(),
                             sum.unknownPartitions() + next.unknownPartitions()));
         });
-        return new StatusReport.Group(group.id(), group.state(), group.coordinator(), List.copyOf(topics.values()));
+        return new StatusReport.Group(
+                group.id(), group.state(), group.share(), group.coordinator(), List.copyOf(topics.values()));
     }
 }

@@ -44,7 +44,7 @@ record StatusReport(
 
     record Partition(int index, int leader, List<Integer> replicas, List<Integer> isr, Condition condition) {}
 
-    record Group(String id, String state, int coordinator, List<Lag> topics) {}
+    record Group(String id, String state, boolean share, int coordinator, List<Lag> topics) {}
 
     /** The records are those of the partitions whose lag is known. */
     record Lag(String topic, long records, int unknownPartitions) {}

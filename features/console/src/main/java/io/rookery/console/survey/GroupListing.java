@@ -63,14 +63,21 @@ public record GroupListing(List<GroupOffsets> groups, List<Integer> silent) {
     }
 
     private static GroupListing read(int coordinator, ListGroupsResponse list, OffsetFetchResponse offsets) {
-        Map<String, String> states = new HashMap<>();
-        list.groups().forEach(group -> states.put(group.groupId(), group.groupState()));
+        Map<String, ListGroupsResponse.Group> listed = new HashMap<>();
+        list.groups().forEach(group -> listed.put(group.groupId(), group));
         List<GroupOffsets> groups = offsets.groups().stream()
                 .filter(group -> group.errorCode() == ErrorCode.NONE)
-                .map(group -> new GroupOffsets(
-                        group.groupId(), states.getOrDefault(group.groupId(), ""), coordinator, committed(group)))
+                .map(group -> {
+                    var summary = listed.getOrDefault(group.groupId(), ListGroupsResponse.Group.DEFAULT);
+                    return new GroupOffsets(
+                            group.groupId(),
+                            summary.groupState(),
+                            summary.protocolType().equals("share"),
+                            coordinator,
+                            committed(group));
+                })
                 .toList();
-        boolean whole = list.errorCode() == ErrorCode.NONE && groups.size() == states.size();
+        boolean whole = list.errorCode() == ErrorCode.NONE && groups.size() == listed.size();
         return new GroupListing(groups, whole ? List.of() : List.of(coordinator));
     }
 

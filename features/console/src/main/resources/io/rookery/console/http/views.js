@@ -87,9 +87,9 @@ export function groups(report, view) {
   return [
     heading('Groups', count(report.groups.length)),
     ...listing(view, 'groups', ['Group', 'State', '#Lag', ''], sorted, group => openable(view, `group:${group.id}`, group.id, [
-      tag(group.state === 'Stable' ? 'good' : 'quiet', group.state),
-      lagText(lagOf(group), group.topics.some(lag => lag.unknownPartitions)),
-      plot(view.history.get(`group:${group.id}`)),
+      element('span', '', tag(group.state === 'Stable' ? 'good' : 'quiet', group.state), group.share ? tag('accent', 'share') : ''),
+      group.share ? count(null) : lagText(lagOf(group), group.topics.some(lag => lag.unknownPartitions)),
+      group.share ? '' : plot(view.history.get(`group:${group.id}`)),
     ], () => lags(group))),
   ];
 }

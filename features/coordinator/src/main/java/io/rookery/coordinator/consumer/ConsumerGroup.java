@@ -10,7 +10,6 @@ import io.rookery.coordinator.format.GroupEpoch;
 import io.rookery.coordinator.membership.ClassicReplies;
 import io.rookery.coordinator.membership.GroupHost;
 import io.rookery.coordinator.membership.GroupMembership;
-import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
@@ -259,14 +258,6 @@ public final class ConsumerGroup implements GroupMembership {
     }
 
     private static ConsumerGroupHeartbeatResponse notStored(ErrorCode outcome) {
-        return HeartbeatRules.refused(
-                switch (outcome) {
-                    case MESSAGE_TOO_LARGE ->
-                        new ApiError(
-                                ErrorCode.UNKNOWN_SERVER_ERROR,
-                                "The group's change is too large to store. Raise max.message.bytes of __consumer_offsets.");
-                    case REQUEST_TIMED_OUT -> new ApiError(ErrorCode.COORDINATOR_NOT_AVAILABLE, null);
-                    default -> new ApiError(outcome, null);
-                });
+        return HeartbeatRules.refused(GroupHost.notStored(outcome));
     }
 }

@@ -14,11 +14,13 @@ import io.rookery.coordinator.format.PartitionSet;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
 import io.rookery.coordinator.format.TopicIdPartition;
+import io.rookery.coordinator.membership.AssignmentInterval;
 import io.rookery.coordinator.membership.GroupHost;
 import io.rookery.coordinator.membership.GroupMembership;
 import io.rookery.coordinator.membership.MemberIndex;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Quoting;
+import io.rookery.settings.GroupSettings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -42,6 +44,7 @@ final class ConsumerGroupState {
     final MemberIndex<LiveMember> members = new MemberIndex<>();
 
     private final GroupHost host;
+    private final AssignmentInterval interval;
     private final Set<TopicIdPartition> held = new HashSet<>();
     private final SubscribedTopics subscribed = new SubscribedTopics();
     // The ids of the members that have come, changed or gone since the last save.
@@ -58,6 +61,7 @@ final class ConsumerGroupState {
     ConsumerGroupState(GroupHost host, GroupEpoch epoch, Map<String, ConsumerMember> storedMembers) {
         this.host = host;
         this.epoch = epoch;
+        interval = new AssignmentInterval(host, GroupSettings.CONSUMER_ASSIGNMENT_INTERVAL_MS);
         targetEpoch = epoch.number();
         savedEpoch = epoch.number();
         storedMembers.forEach(this::register);
@@ -115,6 +119,8 @@ final class ConsumerGroupState {
         touched.add(member.id());
         if (!next.subscription().equals(old.subscription())) {
             raiseEpoch("member " + Quoting.quote(member.id()) + " changed its subscription");
+            // Its old target may hold topics that it no longer wants.
+            interval.end();
         }
     }
 
@@ -127,6 +133,7 @@ final class ConsumerGroupState {
         member.visibleTopics = visibleTopics;
         if (!before.equals(member.visibleOf(subscribedTopics))) {
             targetView = null;
+            interval.end();
         }
     }
 
@@ -139,20 +146,27 @@ final class ConsumerGroupState {
             // No heartbeat will come to do it, and the old targets keep a view of the topics alive.
             targetTopics = topicsBySubscription();
             targetEpoch = epoch.number();
+            interval.end();
         }
     }
 
     /** The member's next step, after bringing the targets up to date. */
     Reconciliation reconciliationOf(LiveMember member) {
         retarget();
-        return new Reconciliation(epoch.number(), member.target, held::contains);
+        return new Reconciliation(targetEpoch, member.target, held::contains);
+    }
+
+    /** While an assignment is put off, members are asked back for when it is due. */
+    int heartbeatMillis() {
+        int usual = host.settings().get(GroupSettings.CONSUMER_HEARTBEAT_INTERVAL_MS);
+        return targetEpoch < epoch.number() ? interval.shorten(usual) : usual;
     }
 
     void renewSession(LiveMember member) {
         ConsumerMember.Classic classic = member.stored.classic();
         int sessionMillis = classic != null
                 ? classic.sessionMillis()
-                : host.config().consumer().sessionMillis();
+                : host.settings().get(GroupSettings.CONSUMER_SESSION_TIMEOUT_MS);
         member.sessionDeadline = host.clock().monotonicMillis() + sessionMillis;
         host.wakeBy(member.sessionDeadline);
     }
@@ -220,12 +234,14 @@ final class ConsumerGroupState {
     @SuppressWarnings("ReferenceEquality") // A view never changes, and comparing contents would cost what this saves.
     private void retarget() {
         TopicsImage view = host.topics();
-        if (view == targetView) {
+        // A classic member would pay for the wait with a second rebalance.
+        if (view == targetView || (!interval.isOver() && members.all().stream().noneMatch(LiveMember::isClassic))) {
             return;
         }
         Map<Subscription, List<TopicMetadata>> topics = topicsBySubscription();
         if (targetView == null || !topics.equals(targetTopics)) {
             targetTopics = topics;
+            interval.start();
             if (assign() && targetEpoch == epoch.number()) {
                 raiseEpoch("the partitions to share out changed");
             }

@@ -121,7 +121,7 @@ record ConsumerHeartbeats(GroupHost host, ConsumerGroupState group) {
         var response = ConsumerGroupHeartbeatResponse.builder()
                 .memberId(member.id())
                 .memberEpoch(next.epoch())
-                .heartbeatIntervalMs(host.config().consumer().heartbeatMillis());
+                .heartbeatIntervalMs(group.heartbeatMillis());
         if (repeatAssignment || !next.assigned().equals(before.assigned())) {
             response.assignment(new ConsumerGroupHeartbeatResponse.Assignment(
                     next.assigned().byTopic(ConsumerGroupHeartbeatResponse.Topic::new)));

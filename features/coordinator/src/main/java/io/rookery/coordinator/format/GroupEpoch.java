@@ -3,11 +3,11 @@ package io.rookery.coordinator.format;
 import io.netty.buffer.ByteBuf;
 import io.rookery.protocol.MessageWriter;
 
-/** The epoch of a KIP-848 group, and when it began. A group without members has been so since then. */
+/** The epoch of a KIP-848 group or a share group, and when it began. A group without members has been so since then. */
 public record GroupEpoch(int number, long sinceMillis) implements RecordValue {
-    private static final VersionedValue FRAME = new VersionedValue("a consumer group", 0, 0);
+    private static final VersionedValue FRAME = new VersionedValue("a group's epoch", 0, 0);
 
-    static GroupEpoch read(ByteBuf value) {
+    public static GroupEpoch read(ByteBuf value) {
         return FRAME.read(value, in -> new GroupEpoch(in.int32(), in.int64()));
     }
 

@@ -67,11 +67,11 @@ public record PartitionSet(List<TopicIdPartition> list) {
                 .toList();
     }
 
-    static PartitionSet read(MessageReader in) {
+    public static PartitionSet read(MessageReader in) {
         return union(in.array(topic -> of(topic.uuid(), topic.array(MessageReader::int32))));
     }
 
-    void write(MessageWriter out) {
+    public void write(MessageWriter out) {
         out.array(byTopic(Map::entry), (into, topic) -> {
             into.uuid(topic.getKey());
             into.array(topic.getValue(), MessageWriter::int32);

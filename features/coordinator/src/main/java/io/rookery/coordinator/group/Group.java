@@ -1,5 +1,8 @@
 package io.rookery.coordinator.group;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.api.route.ApiErrors;
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.TopicsImage;
 import io.rookery.coordinator.classic.ClassicGroup;
@@ -15,6 +18,8 @@ import io.rookery.coordinator.membership.HeapSizes;
 import io.rookery.coordinator.shard.ShardTerm;
 import io.rookery.coordinator.store.MembershipStore;
 import io.rookery.coordinator.store.OffsetTable;
+import io.rookery.protocol.ApiError;
+import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.HeartbeatRequest;
@@ -22,12 +27,16 @@ import io.rookery.protocol.message.OffsetCommitRequest;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Quoting;
 import io.rookery.runtime.Timer;
+import io.rookery.settings.ResolvedGroupSettings;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,17 +54,20 @@ final class Group implements GroupHost {
     int pendingCommits;
     /** While its tombstones are on their way, it takes no member and no commit. */
     boolean deleting;
+    /** While an administrator's action needs it to stay empty, it takes no member. */
+    boolean reserved;
 
     private final String id;
     private final ShardTerm term;
     private final GroupContext context;
     private final MembershipStore store;
-    // Null while the group is as the log has it and has no members. Most groups are, and so they cost little.
+    // Null while the group is as the log has it and has only offsets. Most groups are, and so they cost little.
     private @Nullable GroupMembership membership;
     private Timer timer = Timer.NONE;
     private long wakeMillis = GroupMembership.NEVER;
     private long weight;
     private long membersWeight;
+    private int pendingWork;
     private boolean dissolved;
 
     Group(String id, ShardTerm term, GroupContext context, OffsetTable offsets, Map<RecordKey, RecordValue> stored) {
@@ -69,8 +81,26 @@ final class Group implements GroupHost {
         restore();
     }
 
-    /** To be called after whatever may have added members, removed them or changed what they hold. */
-    void weighMembers() {
+    /** Whether something is under way that a deletion, or an administrator's action, would cross. */
+    boolean isBusy() {
+        return deleting || reserved || pendingWork > 0;
+    }
+
+    /** Whether it has nothing that it could lose by becoming a group of any type. */
+    boolean isUnused() {
+        return commitsOffsets()
+                && members().isEmpty()
+                && offsets.isEmpty()
+                && doubtfulOffsets.isEmpty()
+                && pendingCommits == 0;
+    }
+
+    boolean commitsOffsets() {
+        return membership == null || membership.type().commitsOffsets();
+    }
+
+    @Override
+    public void weighMembers() {
         long next = membership == null ? 0 : membership.weight();
         addWeight(next - membersWeight);
         membersWeight = next;
@@ -81,10 +111,10 @@ final class Group implements GroupHost {
         return membership != null ? membership : fromLog();
     }
 
-    /** What a classic client joins. An empty group has no type to keep. */
+    /** What a classic client joins. An empty group of consumers has no type to keep. */
     GroupMembership joinable() {
         GroupMembership current = members();
-        if (current.isEmpty()) {
+        if (current.isEmpty() && commitsOffsets()) {
             return joinableAs(
                     ClassicGroupType.INSTANCE,
                     empty -> new ClassicGroup(this, ClassicGroup.emptySince(empty.emptySinceMillis())));
@@ -121,7 +151,7 @@ final class Group implements GroupHost {
             return ErrorCode.COORDINATOR_NOT_AVAILABLE;
         }
         boolean fromOutsider = request.generationIdOrMemberEpoch() < 0;
-        return fromOutsider && (membership == null || membership.isEmpty())
+        return fromOutsider && (membership == null || membership.isEmpty()) && commitsOffsets()
                 ? ErrorCode.NONE
                 : members().admitCommit(request, version);
     }
@@ -131,8 +161,9 @@ final class Group implements GroupHost {
         boolean namesNoMember = request.generationIdOrMemberEpoch() < 0
                 && request.memberId().isEmpty()
                 && request.groupInstanceId() == null;
-        ErrorCode error =
-                namesNoMember && !deleting ? ErrorCode.NONE : admitCommit(request, Api.OFFSET_COMMIT.maxVersion());
+        ErrorCode error = namesNoMember && !deleting && commitsOffsets()
+                ? ErrorCode.NONE
+                : admitCommit(request, Api.OFFSET_COMMIT.maxVersion());
         return switch (error) {
             case REBALANCE_IN_PROGRESS -> ErrorCode.NONE;
             case STALE_MEMBER_EPOCH -> ErrorCode.ILLEGAL_GENERATION;
@@ -166,6 +197,11 @@ final class Group implements GroupHost {
     @Override
     public GroupConfig config() {
         return context.config();
+    }
+
+    @Override
+    public ResolvedGroupSettings settings() {
+        return context.settings().apply(id);
     }
 
     @Override
@@ -209,6 +245,33 @@ final class Group implements GroupHost {
         store.whenSaved(then);
     }
 
+    @Override
+    public void await(Supplier<CompletionStage<?>> work, Consumer<ApiError> then) {
+        pendingWork++;
+        completedFuture(null)
+                .thenCompose(now -> work.get())
+                .whenComplete((done, failure) -> term.mailbox().execute(() -> {
+                    pendingWork--;
+                    then.accept(outcomeOf(failure));
+                }));
+    }
+
+    @Override
+    public void requireRoom(long moreBytes) {
+        if (!context.memory().admits(id, GroupMemory.Claim.KNOWN_MEMBER, moreBytes)) {
+            throw new ApiException(ErrorCode.GROUP_MAX_SIZE_REACHED, GroupMemory.FULL);
+        }
+    }
+
+    private ApiError outcomeOf(@Nullable Throwable failure) {
+        try {
+            return ApiErrors.of(failure);
+        } catch (CompletionException fault) {
+            LOG.error("Work for group {} failed", Quoting.quote(id), fault.getCause());
+            return new ApiError(ErrorCode.UNKNOWN_SERVER_ERROR, null);
+        }
+    }
+
     private Consumer<ErrorCode> undoingOnFailure(Consumer<ErrorCode> then) {
         GroupMembership author = membership;
         return outcome -> {
@@ -221,6 +284,7 @@ final class Group implements GroupHost {
                     && author != null
                     && author.type().changesBeforeSaving()
                     && author.equals(membership)) {
+                author.dissolve(outcome);
                 restore();
             }
             then.accept(outcome);
@@ -242,7 +306,7 @@ final class Group implements GroupHost {
 
     private void restore() {
         GroupMembership stored = fromLog();
-        membership = stored.isEmpty() ? null : stored;
+        membership = stored.isEmpty() && stored.type().commitsOffsets() ? null : stored;
         weighMembers();
     }
 

@@ -5,6 +5,8 @@ import io.rookery.coordinator.TopicsImage;
 import io.rookery.coordinator.membership.GroupTypes;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
+import io.rookery.settings.ResolvedGroupSettings;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
@@ -15,6 +17,7 @@ import java.util.random.RandomGenerator;
  */
 record GroupContext(
         GroupConfig config,
+        Function<String, ResolvedGroupSettings> settings,
         GroupTypes types,
         Clock clock,
         Scheduler scheduler,

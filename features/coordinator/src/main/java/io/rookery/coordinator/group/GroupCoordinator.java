@@ -12,6 +12,9 @@ import io.rookery.coordinator.classic.ClassicGroupType;
 import io.rookery.coordinator.consumer.ConsumerGroupType;
 import io.rookery.coordinator.consumer.HeartbeatRules;
 import io.rookery.coordinator.membership.ClassicReplies;
+import io.rookery.coordinator.membership.GroupHost;
+import io.rookery.coordinator.membership.GroupMembership;
+import io.rookery.coordinator.membership.GroupType;
 import io.rookery.coordinator.membership.GroupTypes;
 import io.rookery.coordinator.shard.Shards;
 import io.rookery.coordinator.shard.StateTopic;
@@ -49,6 +52,7 @@ import io.rookery.protocol.records.Marker;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.Stages;
+import io.rookery.settings.ResolvedGroupSettings;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -74,21 +78,23 @@ public final class GroupCoordinator implements AutoCloseable {
     private final GroupConfig config;
     private final BooleanSupplier consumerProtocolIsOn;
     private final Clock clock;
+    private final GroupTypes types = new GroupTypes(List.of(ClassicGroupType.INSTANCE, ConsumerGroupType.INSTANCE));
     private final Shards<GroupShard> shards;
     private volatile TopicsImage topics = TopicsImage.empty();
 
-    /** The random generator must be safe to use from any thread. */
+    /** The settings, by group id, and the random generator must be safe to use from any thread. */
     public GroupCoordinator(
             GroupConfig config,
+            Function<String, ResolvedGroupSettings> settings,
             IntFunction<PartitionLog> logs,
             BooleanSupplier consumerProtocolIsOn,
             Environment environment) {
         this.config = config;
         this.consumerProtocolIsOn = consumerProtocolIsOn;
         clock = environment.clock();
-        var types = new GroupTypes(List.of(ClassicGroupType.INSTANCE, ConsumerGroupType.INSTANCE));
         var context = new GroupContext(
                 config,
+                settings,
                 types,
                 clock,
                 environment.scheduler(),
@@ -104,6 +110,16 @@ public final class GroupCoordinator implements AutoCloseable {
                         (term, loaded) -> new GroupShard(term, context, loaded)),
                 logs,
                 environment);
+    }
+
+    /**
+     * Adds a feature's type of group. Call it before the broker is told to lead any partition.
+     *
+     * @param create makes a group that has no members and is not stored yet
+     */
+    public <M extends GroupMembership> GroupsOfType<M> addType(GroupType<M> type, Function<GroupHost, M> create) {
+        types.add(type);
+        return new GroupsOfType<>(shards, type, create);
     }
 
     public LeadershipListener roles() {
@@ -225,11 +241,11 @@ public final class GroupCoordinator implements AutoCloseable {
     public CompletionStage<DeleteGroupsResponse> deleteGroups(DeleteGroupsRequest request) {
         return each(
                         request.groupsNames().stream().distinct().toList(),
-                        id -> shards.<ErrorCode>ask(
+                        id -> shards.<ApiError>ask(
                                         id,
-                                        error -> error,
+                                        error -> new ApiError(error, null),
                                         (groups, reply) -> new GroupDeleter(groups).deleteGroup(id, reply))
-                                .thenApply(error -> new DeleteGroupsResponse.Result(id, error, null)))
+                                .thenApply(error -> new DeleteGroupsResponse.Result(id, error.code(), error.message())))
                 .thenApply(results -> new DeleteGroupsResponse(0, results));
     }
 

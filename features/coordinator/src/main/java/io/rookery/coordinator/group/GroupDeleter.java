@@ -4,6 +4,7 @@ import io.rookery.coordinator.TopicsImage;
 import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
+import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.OffsetDeleteRequest;
 import io.rookery.protocol.message.OffsetDeleteResponse;
@@ -47,21 +48,34 @@ record GroupDeleter(GroupShard groups) {
         return List.copyOf(keys);
     }
 
-    void deleteGroup(String groupId, Consumer<ErrorCode> reply) {
+    void deleteGroup(String groupId, Consumer<ApiError> reply) {
         Optional<Group> group = groups.find(groupId);
         if (group.isEmpty()) {
-            reply.accept(ErrorCode.GROUP_ID_NOT_FOUND);
-        } else if (group.get().deleting) {
-            reply.accept(ErrorCode.COORDINATOR_NOT_AVAILABLE);
+            reply.accept(new ApiError(ErrorCode.GROUP_ID_NOT_FOUND, null));
         } else if (!group.get().members().isEmpty()) {
-            reply.accept(ErrorCode.NON_EMPTY_GROUP);
+            reply.accept(new ApiError(ErrorCode.NON_EMPTY_GROUP, null));
+        } else if (group.get().isBusy()) {
+            reply.accept(new ApiError(ErrorCode.COORDINATOR_NOT_AVAILABLE, null));
         } else {
-            erase(group.get(), reply);
+            eraseWithState(group.get(), reply);
         }
     }
 
+    /** The state goes first: without its group nobody would find it, and a later group of that id would inherit it. */
+    private void eraseWithState(Group group, Consumer<ApiError> reply) {
+        group.deleting = true;
+        group.members().deleteState(outcome -> {
+            if (outcome.isFailure()) {
+                group.deleting = false;
+                reply.accept(outcome);
+            } else {
+                erase(group, erased -> reply.accept(new ApiError(erased, null)));
+            }
+        });
+    }
+
     void deleteOffsets(OffsetDeleteRequest request, Consumer<OffsetDeleteResponse> reply) {
-        Optional<Group> group = groups.find(request.groupId());
+        Optional<Group> group = groups.find(request.groupId()).filter(Group::commitsOffsets);
         Optional<Set<String>> inUse = group.map(Group::members)
                 .flatMap(members -> members.isEmpty() ? Optional.of(Set.of()) : members.subscribedTopics());
         if (inUse.isEmpty()) {

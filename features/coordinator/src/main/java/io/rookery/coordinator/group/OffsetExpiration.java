@@ -86,6 +86,7 @@ final class OffsetExpiration {
                 .filter(key -> !undecided.contains(key))
                 .toList();
         if (members.isEmpty()
+                && group.commitsOffsets()
                 && undecided.isEmpty()
                 && expired.size() == group.offsets.size() + group.doubtfulOffsets.size()) {
             deleter.erase(group, outcome -> report(group, expired.size(), outcome));

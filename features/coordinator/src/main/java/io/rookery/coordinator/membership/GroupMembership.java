@@ -2,6 +2,7 @@ package io.rookery.coordinator.membership;
 
 import io.rookery.coordinator.GroupClient;
 import io.rookery.coordinator.format.ClassicSnapshot;
+import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.DescribeGroupsResponse;
 import io.rookery.protocol.message.HeartbeatRequest;
@@ -74,6 +75,11 @@ public interface GroupMembership {
 
     /** Acts on the deadlines that have passed, and asks to be woken for the next. */
     void onTime();
+
+    /** Removes what the empty group keeps outside the coordinator. It is deleted only if that succeeds. */
+    default void deleteState(Consumer<ApiError> then) {
+        then.accept(ApiError.NONE);
+    }
 
     /** Answers the requests that are waiting. The membership is not used again. */
     void dissolve(ErrorCode reason);

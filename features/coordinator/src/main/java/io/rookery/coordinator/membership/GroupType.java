@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A kind of group. Offsets, listing, deletion and expiry are the same for all kinds, and go through
+ * A kind of group. Offsets, listing, deletion and expiry go through
  * {@link GroupMembership}. A kind's own requests find their group by its type, and so never meet another kind.
  *
  * @param <M> the members of such a group
@@ -32,6 +32,14 @@ public interface GroupType<M extends GroupMembership> {
      * The others change once they hear the outcome.
      */
     boolean changesBeforeSaving();
+
+    /**
+     * False if its groups keep their progress elsewhere than in committed offsets. The coordinator cannot see what such
+     * a group would lose, so it never expires and never changes its type.
+     */
+    default boolean commitsOffsets() {
+        return true;
+    }
 
     /** Empty for a group of another type. */
     default Optional<M> cast(GroupMembership membership) {

@@ -7,13 +7,19 @@ import io.rookery.protocol.MessageReader;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The kinds of group that a coordinator serves, and so the records that it knows in the offsets topic. */
 public final class GroupTypes {
     private final List<GroupType<?>> types;
 
     public GroupTypes(List<GroupType<?>> types) {
-        this.types = List.copyOf(types);
+        this.types = new CopyOnWriteArrayList<>(types);
+    }
+
+    /** Only before any partition is loaded. */
+    public void add(GroupType<?> type) {
+        types.add(type);
     }
 
     /** Empty for a key that is unknown here, which some other broker may have written. */

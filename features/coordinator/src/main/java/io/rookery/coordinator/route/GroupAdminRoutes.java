@@ -1,16 +1,17 @@
 package io.rookery.coordinator.route;
 
 import static io.rookery.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
-import static io.rookery.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static io.rookery.protocol.acl.AclOperation.DELETE;
 import static io.rookery.protocol.acl.AclOperation.DESCRIBE;
 import static io.rookery.protocol.acl.ResourceType.GROUP;
 import static io.rookery.protocol.acl.ResourceType.TOPIC;
 
+import io.rookery.api.metadata.FeatureState;
 import io.rookery.api.route.Access;
 import io.rookery.api.route.AuditEntry;
 import io.rookery.api.route.AuthorizedItems;
 import io.rookery.api.route.AuthorizedOperations;
+import io.rookery.api.route.Guard;
 import io.rookery.api.route.Route;
 import io.rookery.coordinator.group.GroupCoordinator;
 import io.rookery.protocol.ErrorCode;
@@ -29,7 +30,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Listing, describing and deleting groups. */
-record GroupAdminRoutes(GroupCoordinator groups) {
+record GroupAdminRoutes(GroupCoordinator groups, FeatureState features) {
     private static final int FIRST_DESCRIBE_WITH_NOT_FOUND = 6;
 
     List<Route> all() {
@@ -39,12 +40,12 @@ record GroupAdminRoutes(GroupCoordinator groups) {
                         .notAudited()
                         .handledBy((caller, request) -> groups.listGroups(request)),
                 Route.of(Api.DESCRIBE_GROUPS, DescribeGroupsRequest.class)
-                        .guardedBy(GroupAdminRoutes::authorizeClassic)
+                        .guardedBy(classicGuard())
                         .notAudited()
                         .handledBy((caller, request) ->
                                 describe(request).thenApply(response -> withNotFound(caller.version(), response))),
                 Route.of(Api.CONSUMER_GROUP_DESCRIBE, ConsumerGroupDescribeRequest.class)
-                        .guardedBy(GroupAdminRoutes::authorizeConsumer)
+                        .guardedBy(consumerGuard())
                         .notAudited()
                         .handledBy((caller, request) -> describe(request))
                         .behindFeatureSwitch(),
@@ -55,7 +56,7 @@ record GroupAdminRoutes(GroupCoordinator groups) {
     }
 
     private CompletionStage<DescribeGroupsResponse> describe(DescribeGroupsRequest request) {
-        int operations = AuthorizedOperations.onGroup(request.includeAuthorizedOperations());
+        int operations = AuthorizedOperations.onGroup(request.includeAuthorizedOperations(), features.areOn());
         return groups.describeGroups(request)
                 .thenApply(response -> new DescribeGroupsResponse(
                         0,
@@ -84,7 +85,7 @@ record GroupAdminRoutes(GroupCoordinator groups) {
     }
 
     private CompletionStage<ConsumerGroupDescribeResponse> describe(ConsumerGroupDescribeRequest request) {
-        int operations = AuthorizedOperations.onGroup(request.includeAuthorizedOperations());
+        int operations = AuthorizedOperations.onGroup(request.includeAuthorizedOperations(), features.areOn());
         return groups.consumerGroupDescribe(request)
                 .thenApply(response -> new ConsumerGroupDescribeResponse(
                         0,
@@ -110,38 +111,31 @@ record GroupAdminRoutes(GroupCoordinator groups) {
                         .build());
     }
 
-    private static CompletionStage<DescribeGroupsResponse> authorizeClassic(
-            Access access,
-            DescribeGroupsRequest request,
-            Function<DescribeGroupsRequest, CompletionStage<DescribeGroupsResponse>> handler) {
-        var groups = AuthorizedItems.of(request.groups(), id -> access.allows(DESCRIBE, GROUP, id));
-        var refused = DescribeGroupsResponse.Group.builder().errorCode(GROUP_AUTHORIZATION_FAILED);
-        return groups.serve(
-                allowed -> handler.apply(request.toBuilder().groups(allowed).build())
-                        .thenApply(response -> new DescribeGroupsResponse(
-                                0, AuthorizedItems.each(response.groups(), group -> narrow(access, group)))),
-                DescribeGroupsResponse.DEFAULT,
-                response -> new DescribeGroupsResponse(
-                        0,
-                        groups.withRefusals(
-                                response.groups(), id -> refused.groupId(id).build())));
+    private static Guard<DescribeGroupsRequest, DescribeGroupsResponse> classicGuard() {
+        return new GroupDescriptionGuard<DescribeGroupsRequest, DescribeGroupsResponse, DescribeGroupsResponse.Group>(
+                DescribeGroupsRequest::groups,
+                (request, ids) -> request.toBuilder().groups(ids).build(),
+                DescribeGroupsResponse::groups,
+                groups -> new DescribeGroupsResponse(0, groups),
+                id -> DescribeGroupsResponse.Group.builder()
+                        .groupId(id)
+                        .errorCode(GROUP_AUTHORIZATION_FAILED)
+                        .build(),
+                GroupAdminRoutes::narrow);
     }
 
-    private static CompletionStage<ConsumerGroupDescribeResponse> authorizeConsumer(
-            Access access,
-            ConsumerGroupDescribeRequest request,
-            Function<ConsumerGroupDescribeRequest, CompletionStage<ConsumerGroupDescribeResponse>> handler) {
-        var groups = AuthorizedItems.of(request.groupIds(), id -> access.allows(DESCRIBE, GROUP, id));
-        var refused = ConsumerGroupDescribeResponse.Group.builder().errorCode(GROUP_AUTHORIZATION_FAILED);
-        return groups.serve(
-                allowed -> handler.apply(request.toBuilder().groupIds(allowed).build())
-                        .thenApply(response -> new ConsumerGroupDescribeResponse(
-                                0, AuthorizedItems.each(response.groups(), group -> narrow(access, group)))),
-                ConsumerGroupDescribeResponse.DEFAULT,
-                response -> new ConsumerGroupDescribeResponse(
-                        0,
-                        groups.withRefusals(
-                                response.groups(), id -> refused.groupId(id).build())));
+    private static Guard<ConsumerGroupDescribeRequest, ConsumerGroupDescribeResponse> consumerGuard() {
+        return new GroupDescriptionGuard<
+                ConsumerGroupDescribeRequest, ConsumerGroupDescribeResponse, ConsumerGroupDescribeResponse.Group>(
+                ConsumerGroupDescribeRequest::groupIds,
+                (request, ids) -> request.toBuilder().groupIds(ids).build(),
+                ConsumerGroupDescribeResponse::groups,
+                groups -> new ConsumerGroupDescribeResponse(0, groups),
+                id -> ConsumerGroupDescribeResponse.Group.builder()
+                        .groupId(id)
+                        .errorCode(GROUP_AUTHORIZATION_FAILED)
+                        .build(),
+                GroupAdminRoutes::narrow);
     }
 
     private static DescribeGroupsResponse.Group narrow(Access access, DescribeGroupsResponse.Group group) {
@@ -162,8 +156,8 @@ record GroupAdminRoutes(GroupCoordinator groups) {
                         .build()
                 : ConsumerGroupDescribeResponse.Group.builder()
                         .groupId(group.groupId())
-                        .errorCode(TOPIC_AUTHORIZATION_FAILED)
-                        .errorMessage("The group reads a topic that you may not describe. Ask for an ACL.")
+                        .errorCode(GroupDescriptionGuard.HIDDEN_TOPIC.code())
+                        .errorMessage(GroupDescriptionGuard.HIDDEN_TOPIC.message())
                         .build();
     }
 

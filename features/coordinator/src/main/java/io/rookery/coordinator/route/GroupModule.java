@@ -2,9 +2,11 @@ package io.rookery.coordinator.route;
 
 import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
+import io.rookery.api.config.GroupSettingsInForce;
 import io.rookery.api.coordinator.CoordinatorHost;
 import io.rookery.api.coordinator.CoordinatorTopic;
 import io.rookery.api.coordinator.CoordinatorType;
+import io.rookery.api.metadata.FeatureState;
 import io.rookery.api.metadata.InternalTopics;
 import io.rookery.api.route.Route;
 import io.rookery.coordinator.GroupConfig;
@@ -27,13 +29,16 @@ public final class GroupModule implements BrokerModule {
     private final GroupCoordinator coordinator;
     private final CoordinatorTopic topic;
     private final OffsetTopicIds topicIds;
+    private final FeatureState features;
 
-    public GroupModule(BrokerContext context) {
+    public GroupModule(BrokerContext context, GroupSettingsInForce groupSettings) {
+        features = context.features();
         BrokerSettings settings = context.settings();
         CoordinatorHost host = context.coordinatorHost();
         topic = new CoordinatorTopic(plan(settings), settings, context.metadata(), host);
         coordinator = new GroupCoordinator(
                 config(settings),
+                groupSettings::of,
                 host.logsOf(topic.name(), settings.get(GroupSettings.OFFSETS_COMMIT_TIMEOUT_MS)),
                 context.features()::areOn,
                 context.environment());
@@ -52,7 +57,7 @@ public final class GroupModule implements BrokerModule {
         return Stream.of(
                         new MembershipRoutes(coordinator).all(),
                         new OffsetRoutes(coordinator, topicIds).all(),
-                        new GroupAdminRoutes(coordinator).all())
+                        new GroupAdminRoutes(coordinator, features).all())
                 .flatMap(List::stream)
                 .toList();
     }
@@ -67,7 +72,7 @@ public final class GroupModule implements BrokerModule {
         coordinator.close();
     }
 
-    GroupCoordinator coordinator() {
+    public GroupCoordinator coordinator() {
         return coordinator;
     }
 
@@ -100,12 +105,8 @@ public final class GroupModule implements BrokerModule {
                         .initialDelayMillis(settings.get(GroupSettings.INITIAL_REBALANCE_DELAY_MS))
                         .maxSize(settings.get(GroupSettings.MAX_SIZE))
                         .build(),
-                GroupConfig.Consumer.builder()
-                        .sessionMillis(settings.get(GroupSettings.CONSUMER_SESSION_TIMEOUT_MS))
-                        .heartbeatMillis(settings.get(GroupSettings.CONSUMER_HEARTBEAT_INTERVAL_MS))
-                        .maxSize(settings.get(GroupSettings.CONSUMER_MAX_SIZE))
-                        .assignors(settings.get(GroupSettings.CONSUMER_ASSIGNORS))
-                        .build(),
+                new GroupConfig.Consumer(
+                        settings.get(GroupSettings.CONSUMER_MAX_SIZE), settings.get(GroupSettings.CONSUMER_ASSIGNORS)),
                 settings.get(LimitSettings.MAX_GROUP_BYTES));
     }
 }

@@ -9,12 +9,9 @@ import static io.rookery.protocol.acl.ResourceType.TOPIC;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.route.Access;
-import io.rookery.api.route.Caller;
-import io.rookery.api.route.Rights;
 import io.rookery.api.route.Route;
 import io.rookery.coordinator.GroupClient;
 import io.rookery.coordinator.group.GroupCoordinator;
-import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ConsumerGroupHeartbeatRequest;
 import io.rookery.protocol.message.ConsumerGroupHeartbeatResponse;
@@ -41,7 +38,7 @@ record MembershipRoutes(GroupCoordinator groups) {
                                         .errorCode(GROUP_AUTHORIZATION_FAILED)
                                         .build())
                         .notAudited()
-                        .handledBy((caller, request) -> groups.joinGroup(client(caller), request)),
+                        .handledBy((caller, request) -> groups.joinGroup(GroupClient.of(caller), request)),
                 Route.of(Api.SYNC_GROUP, SyncGroupRequest.class)
                         .allowedIf(
                                 (access, request) -> access.allows(READ, GROUP, request.groupId()),
@@ -61,21 +58,12 @@ record MembershipRoutes(GroupCoordinator groups) {
                                 (access, request) -> access.allows(READ, GROUP, request.groupId()),
                                 request -> new LeaveGroupResponse(0, GROUP_AUTHORIZATION_FAILED, List.of()))
                         .notAudited()
-                        .handledBy((caller, request) -> groups.leaveGroup(client(caller), request)),
+                        .handledBy((caller, request) -> groups.leaveGroup(GroupClient.of(caller), request)),
                 Route.of(Api.CONSUMER_GROUP_HEARTBEAT, ConsumerGroupHeartbeatRequest.class)
                         .guardedBy(MembershipRoutes::authorize)
                         .notAudited()
-                        .handledBy((caller, request) -> groups.consumerGroupHeartbeat(client(caller), request))
+                        .handledBy((caller, request) -> groups.consumerGroupHeartbeat(GroupClient.of(caller), request))
                         .behindFeatureSwitch());
-    }
-
-    static GroupClient client(Caller caller) {
-        Rights rights = caller.rights();
-        return new GroupClient(
-                caller.clientId(),
-                "/" + caller.host(),
-                caller.version(),
-                rights == null ? GroupClient.ALL_TOPICS : rights.onTopics(AclOperation.DESCRIBE));
     }
 
     /** What a pattern matches is for the coordinator to filter, with the member's rights. */

@@ -12,6 +12,7 @@ import io.rookery.api.route.Access;
 import io.rookery.api.route.AuditEntry;
 import io.rookery.api.route.AuthorizedItems;
 import io.rookery.api.route.Route;
+import io.rookery.coordinator.GroupClient;
 import io.rookery.coordinator.group.GroupCoordinator;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Uuid;
@@ -34,12 +35,12 @@ record OffsetRoutes(GroupCoordinator groups, OffsetTopicIds topicIds) {
                         .withTopicIds(topicIds::commit)
                         .guardedBy(OffsetRoutes::authorizeCommit)
                         .notAudited()
-                        .handledBy((caller, request) -> groups.offsetCommit(MembershipRoutes.client(caller), request)),
+                        .handledBy((caller, request) -> groups.offsetCommit(GroupClient.of(caller), request)),
                 Route.of(Api.OFFSET_FETCH, OffsetFetchRequest.class)
                         .withTopicIds(topicIds::fetch)
                         .guardedBy(new OffsetFetchGuard())
                         .notAudited()
-                        .handledBy((caller, request) -> groups.offsetFetch(MembershipRoutes.client(caller), request)),
+                        .handledBy((caller, request) -> groups.offsetFetch(GroupClient.of(caller), request)),
                 Route.of(Api.OFFSET_DELETE, OffsetDeleteRequest.class)
                         .guardedBy(OffsetRoutes::authorizeDeletion)
                         .auditedBy(OffsetRoutes::deletedOffsets)

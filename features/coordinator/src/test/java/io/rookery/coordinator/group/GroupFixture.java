@@ -24,7 +24,10 @@ import io.rookery.protocol.records.Compression;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Simulation;
+import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.ResolvedGroupSettings;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -45,6 +48,7 @@ final class GroupFixture {
     int initialDelayMillis;
     int maxSize = Integer.MAX_VALUE;
     long maxBytes = Long.MAX_VALUE;
+    ResolvedGroupSettings settings = settingsWith(Map.of());
     int leaderEpoch;
     private Scheduler scheduler;
 
@@ -54,6 +58,18 @@ final class GroupFixture {
         failOver();
         setTopic("__consumer_offsets", 1);
         setTopic("orders", 4);
+    }
+
+    /** A group's own, over a broker's that assigns without a wait. */
+    static ResolvedGroupSettings settingsWith(Map<String, String> own) {
+        var broker = BrokerSettings.of(Map.of(
+                "zookeeper.connect", "localhost:2181",
+                "group.consumer.min.session.timeout.ms", "1000",
+                "group.consumer.session.timeout.ms", String.valueOf(SESSION_MILLIS),
+                "group.consumer.min.heartbeat.interval.ms", "500",
+                "group.consumer.heartbeat.interval.ms", "500",
+                "group.consumer.assignment.interval.ms", "0"));
+        return ResolvedGroupSettings.resolve(broker, own);
     }
 
     static GroupClient client(int version) {
@@ -93,15 +109,11 @@ final class GroupFixture {
                         .initialDelayMillis(initialDelayMillis)
                         .maxSize(maxSize)
                         .build(),
-                GroupConfig.Consumer.builder()
-                        .sessionMillis(SESSION_MILLIS)
-                        .heartbeatMillis(500)
-                        .maxSize(maxSize)
-                        .assignors(List.of("uniform", "range"))
-                        .build(),
+                new GroupConfig.Consumer(maxSize, List.of("uniform", "range")),
                 maxBytes);
         coordinator = new GroupCoordinator(
                 config,
+                groupId -> settings,
                 partition -> log,
                 () -> consumerProtocolIsOn,
                 new Environment(simulation, scheduler, simulation.random()));

@@ -1,0 +1,44 @@
+package io.rookery.queues.group;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.rookery.coordinator.format.TopicIdPartition;
+import java.util.concurrent.CompletionStage;
+
+/**
+ * What the coordinator needs of the state that share groups have in partitions.
+ *
+ * <p>Both methods are called in a coordinator's mailbox, perhaps on an event loop, and must not wait. Each is one
+ * attempt, which completes once its effect is replicated, or fails within seconds with an
+ * {@link io.rookery.protocol.ApiException}: until then the group cannot be deleted. Either may be called again, also by
+ * the next coordinator while a deposed one's call is still under way.
+ */
+public interface SharePartitionStates {
+    /** For a broker whose partitions keep no state for share groups. */
+    SharePartitionStates NONE = new SharePartitionStates() {
+        @Override
+        public CompletionStage<?> start(String groupId, TopicIdPartition partition, boolean addedLater) {
+            return completedFuture(null);
+        }
+
+        @Override
+        public CompletionStage<?> delete(String groupId) {
+            return completedFuture(null);
+        }
+    };
+
+    /**
+     * Fixes where the group starts in the partition, unless it has state there. The group is stored before the call,
+     * and no member is given the partition until it has succeeded. A failure is tried again at a later heartbeat.
+     *
+     * @param addedLater the partition was added after the group had met its topic, and so starts at its beginning
+     *     whatever share.auto.offset.reset says
+     */
+    CompletionStage<?> start(String groupId, TopicIdPartition partition, boolean addedLater);
+
+    /**
+     * Removes all the state of a group that has no members. The group is deleted only if this succeeds, and otherwise
+     * the client gets the failure.
+     */
+    CompletionStage<?> delete(String groupId);
+}
