@@ -12,6 +12,15 @@ tests:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 25m
         exp_samples: [{labels: '{alertname="RookeryUnderReplicated"}', value: 1}]
+  - name: an issuer that stays away is reported, and a short outage is not
+    interval: 1m
+    input_series:
+      - {series: 'rookery_oauth_fetch_failures_total{job="rookery", instance="a"}', values: "0 0 9 9x20"}
+      - {series: 'rookery_oauth_fetch_failures_total{job="rookery", instance="b"}', values: "0+6x20"}
+    promql_expr_test:
+      - expr: count by (instance) (ALERTS{alertname="RookeryOAuthIssuerUnreachable", alertstate="firing"})
+        eval_time: 8m
+        exp_samples: [{labels: '{instance="b"}', value: 1}]
   - name: lag that grows is reported, and lag that shrinks is not
     interval: 1m
     input_series:

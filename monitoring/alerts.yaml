@@ -16,6 +16,13 @@ groups:
         annotations:
           summary: "The cluster has {{ $value }} controllers."
           description: "Without one, no leader is replaced. Check ZooKeeper."
+      - alert: RookeryOAuthIssuerUnreachable
+        expr: increase(rookery_oauth_fetch_failures_total[2m]) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot get keys or a token from the OAuth issuer."
+          description: "Logins with known keys go on. New keys do not work, and brokers that use OAuth lose each other when their tokens expire. The broker's log has the reason."
       - alert: RookeryControllerFailing
         expr: increase(rookery_controller_faults_total[5m]) > 0
         labels: {severity: warning}

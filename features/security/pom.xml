@@ -19,6 +19,10 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.bitbucket.b_c</groupId>
+      <artifactId>jose4j</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.rookery</groupId>
       <artifactId>rookery-runtime</artifactId>
       <version>${project.version}</version>

@@ -168,7 +168,11 @@ public final class Broker {
                                 new ConfigStore(platform.registry()), identity.brokerId())
                         .load(settings)
                         .thenCompose(inForce -> ListenerSecurity.load(
-                                        inForce, platform.disk(), platform.registry(), platform.environment())
+                                        inForce,
+                                        platform.disk(),
+                                        platform.transport(),
+                                        platform.registry(),
+                                        platform.environment())
                                 .thenCompose(security -> loadLogs(inForce, platform, directories, listener)
                                         .thenCompose(logs -> {
                                             broker.complete(new Broker(

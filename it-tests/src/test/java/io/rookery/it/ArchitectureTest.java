@@ -46,6 +46,7 @@ class ArchitectureTest {
             "network.netty.Netty",
             "network.http.Netty",
             "network.netty.SocketKind",
+            "network.netty.UrlFetch",
             "network.netty.ServerConnection",
             "network.netty.FrameReader",
             "network.netty.FrameWriter");
@@ -169,6 +170,17 @@ class ArchitectureTest {
         confine(
                 "io.netty.(channel|bootstrap|resolver)\\..*|java.net.\\w*(Socket|InetAddress)\\w*\\..*|java.nio.channels.\\w*Socket\\w*\\..*",
                 TRANSPORT.or(REGISTRY));
+        confine("java.net.\\w*URLConnection\\..*|java.net.URL.openConnection|java.net.http\\..*", TRANSPORT);
+    }
+
+    @Test
+    void onlyOAuthKnowsTheJoseLibrary() {
+        noClasses()
+                .that(not(named("security.oauth.")))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.jose4j..")
+                .check(ALL);
     }
 
     @Test

@@ -30,7 +30,7 @@ class SettingsFileIT {
     private static final Pattern REFUSED = Pattern.compile(String.join(
             "|",
             "(authorizer.class.name|replica.selector.class|zookeeper.clientCnxnSocket|security.providers)=.*",
-            "delegation.token.(master|secret).key=.*|remote.log.storage.system.enable=true",
+            "remote.log.storage.system.enable=true",
             "group.consumer.assignors=|zookeeper.connect=(\\h.*|.*\\h)?",
             "(.*\\.(timeout|interval|backoff)\\.ms|offset.metadata.max.bytes|socket\\..*\\.buffer.bytes)=(-\\d|0)",
             "group.max.session.timeout.ms=\\d\\d?|group.min.session.timeout.ms=\\d{7}",

@@ -196,9 +196,7 @@ class StoredSettingsIT {
                 remote.log.index.file.cache.total.size.bytes remote.log.manager.copy.max.bytes.per.second
                 remote.log.manager.fetch.max.bytes.per.second sasl.kerberos.kinit.cmd
                 sasl.kerberos.min.time.before.relogin sasl.kerberos.ticket.renew.jitter
-                sasl.kerberos.ticket.renew.window.factor sasl.login.refresh.buffer.seconds
-                sasl.login.refresh.min.period.seconds sasl.login.refresh.window.factor
-                sasl.login.refresh.window.jitter ssl.protocol ssl.secure.random.implementation
+                sasl.kerberos.ticket.renew.window.factor ssl.protocol ssl.secure.random.implementation
                 """);
     }
 

@@ -18,10 +18,23 @@ public record RequestContext(
         long number,
         long repliesSent,
         int memory,
-        FlowControl flow) {
+        FlowControl flow,
+        LoginKind login) {
+    /** From a peer that has not logged in. */
+    public RequestContext(
+            Peer peer,
+            Principal principal,
+            RequestHeader header,
+            long number,
+            long repliesSent,
+            int memory,
+            FlowControl flow) {
+        this(peer, principal, header, number, repliesSent, memory, flow, LoginKind.NONE);
+    }
+
     /** The same request, from a peer that has logged in. */
-    public RequestContext by(Principal known) {
-        return new RequestContext(peer, known, header, number, repliesSent, memory, flow);
+    public RequestContext by(Principal known, LoginKind kind) {
+        return new RequestContext(peer, known, header, number, repliesSent, memory, flow, kind);
     }
 
     public int version() {

@@ -38,18 +38,9 @@ public record ServerSecurity(Optional<Tls> tls, Optional<Logins> logins, long ti
     /**
      * One mechanism.
      *
-     * @param sessionMillis how long a login holds; 0 is for ever
+     * @param sessionMillis how long a login holds at most; 0 is for ever
      */
-    public record Offer(Supplier<ServerAuthenticator> authenticators, long sessionMillis, Deletions deletions) {}
-
-    /** Tells a connection that the user who logged in on it has been deleted. */
-    public interface Deletions {
-        /** For users that cannot be deleted while the broker runs. */
-        Deletions NONE = (user, listener) -> () -> {};
-
-        /** Any thread may call the listener, at once if the user is gone already. The result ends the watch. */
-        Runnable watch(String user, Runnable listener);
-    }
+    public record Offer(Supplier<ServerAuthenticator> authenticators, long sessionMillis) {}
 
     /** Hears of refused handshakes and logins, on the peer's loop. */
     public interface Failures {

@@ -5,7 +5,7 @@ import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.message.RequestChannel;
 
 /** The only source of sockets. */
-public interface Transport extends AutoCloseable {
+public interface Transport extends WebClient, AutoCloseable {
     /**
      * Binds the endpoint's address now; connections wait in the backlog until {@link Listener#accept}. A control-plane
      * listener has a loop of its own. An address that cannot be bound is a {@link io.rookery.runtime.StartupException}.

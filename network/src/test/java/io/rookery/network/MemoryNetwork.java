@@ -12,8 +12,10 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 
 /**
@@ -27,6 +29,7 @@ public final class MemoryNetwork {
 
     private final Clock clock;
     private final Map<Address, MemoryListener> listeners = new HashMap<>();
+    private final Map<String, Function<WebRequest, WebResponse>> webServers = new HashMap<>();
     private final Set<Link> cut = new HashSet<>();
     private final Map<Link, Long> slowed = new HashMap<>();
     private final Set<String> isolated = new HashSet<>();
@@ -49,6 +52,11 @@ public final class MemoryNetwork {
      */
     public Transport transport(String node, Scheduler scheduler) {
         return new MemoryTransport(this, node, scheduler, clock);
+    }
+
+    /** Answers what any process fetches from this host, which is a node like the others to the methods below. */
+    public void serve(String host, Function<WebRequest, WebResponse> server) {
+        webServers.put(host, server);
     }
 
     /** From now on each message takes this long, and holds up those behind it on its connection. */
@@ -116,6 +124,10 @@ public final class MemoryNetwork {
         isolated.clear();
         refusing.clear();
         releaseHeldBack();
+    }
+
+    Optional<Function<WebRequest, WebResponse>> webServer(String host) {
+        return Optional.ofNullable(webServers.get(host)).filter(server -> !refusing.contains(host));
     }
 
     boolean carries(String from, String to) {

@@ -2,6 +2,7 @@ package io.rookery.network;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.network.login.LoginConnector;
 import io.rookery.network.pipeline.ClientPipeline;
 import io.rookery.network.pipeline.ConnectionLoop;
 import io.rookery.network.pipeline.Connector;
@@ -11,12 +12,17 @@ import io.rookery.protocol.message.RequestChannel;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Timer;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -55,6 +61,7 @@ final class MemoryTransport implements Transport {
 
     private final MemoryNetwork network;
     private final String node;
+    private final Scheduler scheduler;
     private final Supplier<ConnectionLoop> newLoop;
     private final List<ConnectionLoop> loops;
     private final List<MemoryListener> listeners = new ArrayList<>();
@@ -66,6 +73,7 @@ final class MemoryTransport implements Transport {
     MemoryTransport(MemoryNetwork network, String node, Scheduler scheduler, Clock clock) {
         this.network = network;
         this.node = node;
+        this.scheduler = scheduler;
         newLoop = () -> new Lane(scheduler.lane("network"), scheduler, clock);
         loops = Stream.generate(newLoop).limit(LOOPS).toList();
     }
@@ -78,7 +86,8 @@ final class MemoryTransport implements Transport {
                 network,
                 node,
                 new Endpoint(endpoint.listener(), address, endpoint.protocol()),
-                controlPlane ? () -> own : this::nextLoop);
+                controlPlane ? () -> own : this::nextLoop,
+                scheduler.workers());
         network.bind(address, listener);
         listeners.add(listener);
         return listener;
@@ -91,7 +100,7 @@ final class MemoryTransport implements Transport {
 
     @Override
     public RequestChannel connect(Address address, ClientSecurity security, String clientId, int timeoutMillis) {
-        assertThat(security).as("simulated connections are plaintext").isEqualTo(ClientSecurity.NONE);
+        assertThat(security.tls()).as("simulated connections have no TLS").isEmpty();
         ConnectionLoop loop = nextLoop();
         Connector connector = receiver -> {
             var socket = new MemorySocket(network, node, loop, dialled::remove);
@@ -100,13 +109,35 @@ final class MemoryTransport implements Transport {
             network.connect(socket, address);
             return socket;
         };
-        var channel = new ClientPipeline(
-                new ClientPipeline.Target(address, clientId, timeoutMillis), loop, connector, channels::remove);
+        var target = new ClientPipeline.Target(address, clientId, timeoutMillis);
+        Connector secured = security.login()
+                .<Connector>map(login -> new LoginConnector(connector, login, target, loop, scheduler.workers()))
+                .orElse(connector);
+        var channel = new ClientPipeline(target, loop, secured, channels::remove);
         channels.add(channel);
         if (closed) {
             channel.close();
         }
         return channel;
+    }
+
+    @Override
+    public CompletionStage<WebResponse> fetch(WebRequest request) {
+        var response = new CompletableFuture<WebResponse>();
+        scheduler.workers().execute(() -> {
+            String host = request.address().getHost();
+            Optional<Function<WebRequest, WebResponse>> server = network.webServer(host);
+            if (!network.carries(node, host) || !network.carries(host, node)) {
+                scheduler.after(
+                        request.connectMillis(),
+                        () -> response.completeExceptionally(new IOException("Connect timed out")));
+            } else if (server.isPresent()) {
+                response.complete(server.get().apply(request));
+            } else {
+                response.completeExceptionally(new IOException("Connection refused"));
+            }
+        });
+        return response;
     }
 
     @Override

@@ -24,7 +24,9 @@ public final class ZnodePaths {
     public static final String LOG_DIRECTORY_NOTICES = "/log_dir_event_notification";
     public static final String PRODUCER_ID_BLOCK = "/latest_producer_id_block";
     public static final String KRAFT_MIGRATION = "/migration";
+    public static final String DELEGATION = "/delegation_token";
     public static final String DELEGATION_TOKENS = "/delegation_token/tokens";
+    public static final String DELEGATION_TOKEN_CHANGES = "/delegation_token/token_changes";
     public static final String ADDRESS_QUOTAS = "/config/ips";
     public static final String OLD_CONSUMERS = "/consumers";
     public static final String ROOKERY = "/rookery";

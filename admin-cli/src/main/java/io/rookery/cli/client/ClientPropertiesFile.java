@@ -37,7 +37,10 @@ final class ClientPropertiesFile {
         properties
                 .stringPropertyNames()
                 .forEach(name -> values.put(name, properties.getProperty(name).strip()));
-        refusePlaceholders(file, values);
+        Map<String, Object> resolved = resolve(file, values);
+        refusePlaceholders(file, resolved);
+        OAuthProperties.renameHandler(values);
+        OAuthProperties.allowIssuer(resolved);
         // These are passed on all the same, as a plug-in may read them.
         List<String> unknown =
                 values.keySet().stream().filter(name -> !isKnown(name)).toList();
@@ -49,14 +52,16 @@ final class ClientPropertiesFile {
     }
 
     /** The client replaces a placeholder only if the file names a provider, and that has the value. */
-    private static void refusePlaceholders(Path file, Map<String, String> values) {
-        Map<String, Object> resolved;
+    private static Map<String, Object> resolve(Path file, Map<String, String> values) {
         try {
-            resolved = new AbstractConfig(new ConfigDef(), values, false).originals();
+            return new AbstractConfig(new ConfigDef(), values, false).originals();
         } catch (KafkaException unusable) {
             throw new CommandException(
                     "Cannot use config.providers in %s: %s".formatted(file, unusable.getMessage()), unusable);
         }
+    }
+
+    private static void refusePlaceholders(Path file, Map<String, Object> resolved) {
         AdminClientConfig.configDef().configKeys().values().stream()
                 .filter(key -> key.type == ConfigDef.Type.PASSWORD)
                 .flatMap(key ->

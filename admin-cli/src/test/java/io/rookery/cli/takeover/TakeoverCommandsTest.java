@@ -95,6 +95,27 @@ class TakeoverCommandsTest {
     }
 
     @Test
+    void checkPassesTokensAndSignedOAuthAndNamesTheCureForUnsigned() throws Exception {
+        put("/delegation_token/tokens/one", "{}");
+        String lines = Files.readString(file) + """
+                listeners=PLAINTEXT://localhost:9092,SASL_PLAINTEXT://localhost:9093
+                sasl.enabled.mechanisms=OAUTHBEARER
+                sasl.oauthbearer.jwks.endpoint.url=https://127.0.0.1:1/keys
+                delegation.token.master.key=hunter2
+                """;
+        String handler = "listener.name.sasl_plaintext.oauthbearer.sasl.server.callback.handler.class="
+                + "org.apache.kafka.common.security.oauthbearer.OAuthBearerValidatorCallbackHandler";
+
+        Files.writeString(file, lines);
+        assertThat(cli.run("takeover check " + file + " --json").output())
+                .contains("blocks", handler, "rookery.sasl.oauthbearer.allow.unsigned.tokens=true")
+                .doesNotContain("hunter2");
+
+        Files.writeString(file, lines + handler);
+        assertThat(subjects(cli.json("takeover check " + file), "works")).contains("delegation tokens");
+    }
+
+    @Test
     void checkNamesTopicsWithoutAnIdOrSettings() throws Exception {
         topic("old", "1", "");
         put("/brokers/topics/bare", "{'version':3,'topic_id':'" + CLUSTER_ID + "','partitions':{'0':[1]}}");

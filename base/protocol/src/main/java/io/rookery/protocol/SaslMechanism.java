@@ -6,6 +6,7 @@ import java.util.Optional;
 /** A way to log in. It prints as settings and requests name it. */
 public enum SaslMechanism {
     GSSAPI,
+    OAUTHBEARER,
     PLAIN,
     SCRAM_SHA_256,
     SCRAM_SHA_512;

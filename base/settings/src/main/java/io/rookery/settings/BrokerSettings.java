@@ -267,6 +267,6 @@ public final class BrokerSettings {
                 .map(key -> "Ignoring %s: it names none of this broker's listeners%s."
                         .formatted(
                                 Quoting.quote(name),
-                                key.setting() == LoginSettings.JAAS ? " together with a mechanism" : ""));
+                                LoginSettings.needsMechanism(key.setting()) ? " together with a mechanism" : ""));
     }
 }

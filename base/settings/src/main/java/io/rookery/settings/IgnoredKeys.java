@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 final class IgnoredKeys {
     /** Whole families of Kafka's settings that Rookery does not honour. */
     private static final List<String> KAFKA_PREFIXES = words("""
-            alter.log.dirs.replication.quota. config.providers controller.quorum. controller.quota. delegation.token.
+            alter.log.dirs.replication.quota. config.providers controller.quorum. controller.quota.
             group.coordinator. group.share. kafka.metrics. listener.name. metadata. metrics. password.encoder.
             remote. replication.quota. rlmm.config. rsm.config. share. unstable. zookeeper.metadata.migration.
             """);
@@ -25,7 +25,8 @@ final class IgnoredKeys {
             return Optional.empty();
         }
         String quoted = Quoting.quote(name);
-        if (name.equals(LoginSettings.JAAS.name())) {
+        if (SettingCatalog.BROKER_KEYS.containsKey(name)
+                && LoginSettings.needsMechanism(SettingCatalog.ownerOf(name))) {
             return Optional.of("Ignoring " + quoted + ": as in Kafka, it counts only as listener.name.NAME.MECHANISM."
                     + name + ".");
         }

@@ -16,8 +16,7 @@ final class KafkaOnlyKeys {
                     keys(DataType.CLASS, """
                     alter.config.policy.class.name client.quota.callback.class create.topic.policy.class.name
                     principal.builder.class=org.apache.kafka.common.security.authenticator.DefaultKafkaPrincipalBuilder
-                    sasl.client.callback.handler.class sasl.login.callback.handler.class sasl.login.class
-                    sasl.server.callback.handler.class ssl.engine.factory.class
+                    sasl.client.callback.handler.class sasl.login.class ssl.engine.factory.class
                     """),
                     keys(DataType.INT, """
                     alter.log.dirs.replication.quota.window.num=11
@@ -41,29 +40,20 @@ final class KafkaOnlyKeys {
                     remote.log.metadata.custom.metadata.max.bytes=128 remote.log.reader.max.pending.tasks=100
                     remote.log.reader.threads=10 replica.socket.receive.buffer.bytes=65536
                     replication.quota.window.num=11 replication.quota.window.size.seconds=1 request.timeout.ms=30000
-                    sasl.login.connect.timeout.ms sasl.login.read.timeout.ms sasl.oauthbearer.clock.skew.seconds=30
                     telemetry.max.bytes=1048576
                     """),
                     keys(DataType.LIST, """
                     controller.quorum.bootstrap.servers= controller.quorum.voters=
                     group.coordinator.rebalance.protocols=classic kafka.metrics.reporters= process.roles=
-                    sasl.oauthbearer.expected.audience
                     """),
                     keys(DataType.LONG, """
-                    delegation.token.expiry.check.interval.ms=3600000 delegation.token.expiry.time.ms=86400000
-                    delegation.token.max.lifetime.ms=604800000 log.dir.failure.timeout.ms=30000
+                    log.dir.failure.timeout.ms=30000
                     metadata.log.max.record.bytes.between.snapshots=20971520
                     metadata.log.max.snapshot.interval.ms=3600000 metadata.log.segment.ms=604800000
                     metadata.max.retention.bytes=104857600 metadata.max.retention.ms=604800000
                     metrics.sample.window.ms=30000 queued.max.request.bytes=-1 remote.log.manager.task.interval.ms=30000
-                    sasl.login.retry.backoff.max.ms=10000
-                    sasl.login.retry.backoff.ms=100 sasl.oauthbearer.jwks.endpoint.refresh.ms=3600000
-                    sasl.oauthbearer.jwks.endpoint.retry.backoff.max.ms=10000
-                    sasl.oauthbearer.jwks.endpoint.retry.backoff.ms=100 socket.connection.setup.timeout.max.ms=30000
+                    socket.connection.setup.timeout.max.ms=30000
                     socket.connection.setup.timeout.ms=10000
-                    """),
-                    keys(DataType.PASSWORD, """
-                    delegation.token.master.key delegation.token.secret.key
                     """),
                     keys(DataType.SHORT, """
                     group.share.max.groups=10 offsets.commit.required.acks=-1
@@ -76,9 +66,7 @@ final class KafkaOnlyKeys {
                     remote.log.metadata.manager.listener.name remote.log.storage.manager.class.name
                     remote.log.storage.manager.class.path remote.log.storage.manager.impl.prefix=rsm.config.
                     sasl.mechanism.controller.protocol=GSSAPI
-                    sasl.oauthbearer.expected.issuer sasl.oauthbearer.jwks.endpoint.url
-                    sasl.oauthbearer.scope.claim.name=scope sasl.oauthbearer.sub.claim.name=sub
-                    sasl.oauthbearer.token.endpoint.url security.providers ssl.provider
+                    security.providers ssl.provider
                     """))
             .flatMap(keys -> keys));
 

@@ -50,10 +50,7 @@ final class KeyUsage {
             Stream<Endpoint> concerned = concerned(Optional.ofNullable(parts.group("listener")), key);
             return parts.group("family").equalsIgnoreCase("ssl")
                     ? concerned.filter(KeyUsage::hasTls).anyMatch(listener -> mattersToTls(listener, key))
-                    : !isForOauth(name)
-                            && concerned
-                                    .filter(KeyUsage::hasLogins)
-                                    .anyMatch(listener -> mattersToLogins(listener, key));
+                    : concerned.filter(KeyUsage::hasLogins).anyMatch(listener -> mattersToLogins(listener, name, key));
         }
         if (name.toLowerCase(Locale.ROOT).startsWith("zookeeper.ssl.")) {
             // Any other unknown key may have been meant to switch TLS on.
@@ -95,7 +92,10 @@ final class KeyUsage {
                 || !key.matches("ssl\\.key(store)?\\..+|ssl\\.truststore\\.credentials");
     }
 
-    private boolean mattersToLogins(Endpoint listener, String key) {
+    private boolean mattersToLogins(Endpoint listener, String name, String key) {
+        if (isForOauth(name)) {
+            return get(listener, LoginSettings.MECHANISMS).contains(SaslMechanism.OAUTHBEARER);
+        }
         if (key.equals(LoginSettings.INTER_BROKER_MECHANISM.name())) {
             return listener.listener().equals(listeners.interBroker())
                     || listeners.controlPlane().equals(Optional.of(listener.listener()));
@@ -104,9 +104,8 @@ final class KeyUsage {
                 || get(listener, LoginSettings.MECHANISMS).contains(SaslMechanism.GSSAPI);
     }
 
-    /** A listener that enabled that mechanism would stop the start by itself. */
     private static boolean isForOauth(String name) {
-        return name.toLowerCase(Locale.ROOT).contains(".oauthbearer.");
+        return name.matches("(?i).*(\\.oauthbearer|sasl\\.login\\.(refresh|retry|connect|read))\\..+");
     }
 
     private <T> T get(Endpoint listener, Setting<T> setting) {

@@ -32,8 +32,12 @@ record ListenerKey(String listener, Setting<?> setting) {
     /** Whether it has an effect on that listener, perhaps as listener.name.NAME.MECHANISM.KEY. */
     boolean counts(String otherListener) {
         boolean forMechanism = Stream.of(SaslMechanism.values()).anyMatch(each -> concerns(otherListener + "." + each));
-        if (setting == LoginSettings.JAAS) {
+        if (LoginSettings.needsMechanism(setting)) {
             return forMechanism;
+        }
+        if (concerns(otherListener + "." + SaslMechanism.OAUTHBEARER)
+                && SettingCatalog.declaredIn(OAuthSettings.class).contains(setting)) {
+            return true;
         }
         return concerns(otherListener) || (forMechanism && setting == LoginSettings.MAX_REAUTH_MS);
     }

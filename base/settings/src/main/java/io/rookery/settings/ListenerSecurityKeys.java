@@ -1,13 +1,15 @@
 package io.rookery.settings;
 
 import io.rookery.protocol.Endpoint;
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.protocol.SecurityProtocol;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * The texts that decide how a listener is secured, apart from its stores, which it follows while it is open.
@@ -24,9 +26,9 @@ public record ListenerSecurityKeys(
         Map<String, String> own = new HashMap<>();
         Map<String, String> inForce = new HashMap<>();
         Map<String, String> texts = settings.texts();
-        Stream.of(TlsSettings.class, LoginSettings.class)
-                .flatMap(group -> SettingCatalog.declaredIn(group).stream())
-                .filter(setting -> bearsOn(listener, setting) && hasGeneralForm(listener, setting))
+        List<Setting<?>> bearing = bearingOn(settings, listener);
+        bearing.stream()
+                .filter(setting -> hasGeneralForm(listener, setting))
                 .forEach(setting -> inForce.put(
                         setting.name(),
                         texts.getOrDefault(
@@ -35,7 +37,7 @@ public record ListenerSecurityKeys(
         for (SettingLayer layer : settings.layers()) {
             layer.texts()
                     .forEach((name, text) -> ListenerKey.parse(name)
-                            .filter(key -> key.counts(listener.listener()) && bearsOn(listener, key.setting()))
+                            .filter(key -> key.counts(listener.listener()) && bearing.contains(key.setting()))
                             .ifPresent(key -> own.putIfAbsent(withoutListener(key, listener), text)));
         }
         inForce.putAll(own);
@@ -60,18 +62,28 @@ public record ListenerSecurityKeys(
         return protocol + " " + inForce.keySet();
     }
 
-    private static boolean bearsOn(Endpoint listener, Setting<?> setting) {
-        if (!setting.isPerListener() || TlsSettings.namesStore(setting.name())) {
-            return false;
+    private static List<Setting<?>> bearingOn(BrokerSettings settings, Endpoint listener) {
+        List<Class<?>> groups = new ArrayList<>();
+        if (KeyUsage.hasTls(listener)) {
+            groups.add(TlsSettings.class);
         }
-        return (KeyUsage.hasTls(listener)
-                        && SettingCatalog.declaredIn(TlsSettings.class).contains(setting))
-                || (KeyUsage.hasLogins(listener)
-                        && SettingCatalog.declaredIn(LoginSettings.class).contains(setting));
+        if (KeyUsage.hasLogins(listener)) {
+            groups.add(LoginSettings.class);
+            if (settings.forListener(listener.listener(), LoginSettings.MECHANISMS)
+                    .orElse(settings.get(LoginSettings.MECHANISMS))
+                    .contains(SaslMechanism.OAUTHBEARER)) {
+                groups.add(OAuthSettings.class);
+            }
+        }
+        return groups.stream()
+                .flatMap(group -> SettingCatalog.declaredIn(group).stream())
+                .filter(setting -> setting.isPerListener() && !TlsSettings.namesStore(setting.name()))
+                .toList();
     }
 
     private static boolean hasGeneralForm(Endpoint listener, Setting<?> setting) {
-        return setting != LoginSettings.JAAS && !(setting == TlsSettings.CLIENT_AUTH && KeyUsage.hasLogins(listener));
+        return !LoginSettings.needsMechanism(setting)
+                && !(setting == TlsSettings.CLIENT_AUTH && KeyUsage.hasLogins(listener));
     }
 
     private static String withoutListener(ListenerKey key, Endpoint listener) {

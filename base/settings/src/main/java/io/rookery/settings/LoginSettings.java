@@ -17,7 +17,7 @@ import java.util.Optional;
 public final class LoginSettings {
     private static final ValueType<SaslMechanism> MECHANISM = new ValueType<>(
             DataType.STRING,
-            "one of GSSAPI, PLAIN, SCRAM-SHA-256, SCRAM-SHA-512",
+            "one of GSSAPI, OAUTHBEARER, PLAIN, SCRAM-SHA-256, SCRAM-SHA-512",
             name -> SaslMechanism.named(name.toUpperCase(Locale.ROOT)),
             name -> name.toUpperCase(Locale.ROOT));
 
@@ -38,6 +38,21 @@ public final class LoginSettings {
                     "A mechanism's login module and its options. It counts only as listener.name.NAME.MECHANISM.sasl.jaas.config.")
             .perListener()
             .changeable();
+    public static final Setting<Optional<BuiltInHandler>> SERVER_HANDLER = broker(
+                    "sasl.server.callback.handler.class",
+                    BuiltInHandler.oneOf(
+                            BuiltInHandler.SIGNED_TOKENS, BuiltInHandler.UNSIGNED_TOKENS, BuiltInHandler.PLAIN_USERS),
+                    null,
+                    "What checks a client's credentials. It counts only as listener.name.NAME.MECHANISM.sasl.server.callback.handler.class.")
+            .perListener();
+
+    public static final Setting<Optional<BuiltInHandler>> LOGIN_HANDLER = broker(
+                    "sasl.login.callback.handler.class",
+                    BuiltInHandler.oneOf(BuiltInHandler.ISSUER_LOGIN, BuiltInHandler.UNSIGNED_LOGIN),
+                    null,
+                    "Where a broker gets its own OAuth token. It counts only as listener.name.NAME.MECHANISM.sasl.login.callback.handler.class.")
+            .perListener();
+
     public static final Setting<Optional<String>> KERBEROS_SERVICE = broker(
                     "sasl.kerberos.service.name",
                     text().optional(),
@@ -79,4 +94,9 @@ public final class LoginSettings {
             "How long a new connection has for its TLS handshake and its login together.");
 
     private LoginSettings() {}
+
+    /** Whether the setting counts only in its form for one listener and one mechanism. */
+    static boolean needsMechanism(Setting<?> setting) {
+        return setting == JAAS || setting == SERVER_HANDLER || setting == LOGIN_HANDLER;
+    }
 }

@@ -15,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 /** What Kafka changes while it runs, and Rookery has no use for. Tools send these unasked, so they are stored. */
 public final class NoEffectSettings {
     private static final String JMX_REPORTER = "org.apache.kafka.common.metrics.JmxReporter";
-    private static final ValueType<Integer> SECONDS =
-            integers(0, Short.MAX_VALUE).reportedAs(DataType.SHORT);
 
     public static final Setting<Integer> IO_THREADS =
             stored("num.io.threads", integers(1), 8, "Kafka's request handlers; see rookery.event.loops.");
@@ -93,31 +91,6 @@ public final class NoEffectSettings {
                     longs(),
                     60_000,
                     "Kafka's pause between attempts to renew it.")
-            .perListener();
-
-    public static final Setting<Double> REFRESH_WINDOW = stored(
-                    "sasl.login.refresh.window.factor",
-                    ratio(),
-                    0.8,
-                    "The share of an OAuth token's life after which Kafka renews it.")
-            .perListener();
-
-    public static final Setting<Double> REFRESH_JITTER = stored(
-                    "sasl.login.refresh.window.jitter",
-                    ratio(),
-                    0.05,
-                    "The most that Kafka adds to that share at random.")
-            .perListener();
-
-    public static final Setting<Integer> REFRESH_PERIOD = stored(
-                    "sasl.login.refresh.min.period.seconds", SECONDS, 60, "How long Kafka keeps a token at least.")
-            .perListener();
-
-    public static final Setting<Integer> REFRESH_BUFFER = stored(
-                    "sasl.login.refresh.buffer.seconds",
-                    SECONDS,
-                    300,
-                    "How long before a token's end Kafka renews it at the latest.")
             .perListener();
 
     private NoEffectSettings() {}

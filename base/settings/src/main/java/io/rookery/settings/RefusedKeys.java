@@ -18,9 +18,7 @@ final class RefusedKeys {
             new Refusal("remote\\.log\\.storage\\.system\\.enable", "tiered storage"),
             new Refusal("ssl\\.provider|security\\.providers", "a security provider"),
             new Refusal("authorizer\\.zookeeper\\.url", "ACLs in a ZooKeeper of their own"),
-            new Refusal("sasl\\.oauthbearer\\..*", "OAUTHBEARER"),
             new Refusal("(ssl|sasl|principal)\\..*class", "a plug-in class"),
-            new Refusal("delegation\\.token\\.(master|secret)\\.key", "delegation tokens"),
             new Refusal(
                     "(create\\.topic|alter\\.config)\\.policy\\.class\\.name|client\\.quota\\.callback\\.class",
                     "a plug-in class"));
@@ -28,13 +26,6 @@ final class RefusedKeys {
     /** Kafka's defaults, which generated files spell out. They ask for nothing, and neither does "" or "false". */
     private static final List<String> DEFAULTS = """
             principal.builder.class=org.apache.kafka.common.security.authenticator.DefaultKafkaPrincipalBuilder
-            sasl.oauthbearer.clock.skew.seconds=30
-            sasl.oauthbearer.jwks.endpoint.refresh.ms=3600000
-            sasl.oauthbearer.jwks.endpoint.retry.backoff.max.ms=10000
-            sasl.oauthbearer.jwks.endpoint.retry.backoff.ms=100
-            sasl.oauthbearer.scope.claim.name=scope
-            sasl.oauthbearer.sub.claim.name=sub
-            sasl.server.callback.handler.class=org.apache.kafka.common.security.plain.internals.PlainServerCallbackHandler
             ssl.engine.factory.class=org.apache.kafka.common.security.ssl.DefaultSslEngineFactory
             """.lines().toList();
 

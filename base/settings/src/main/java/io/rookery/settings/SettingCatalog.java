@@ -24,6 +24,8 @@ final class SettingCatalog {
             AccessSettings.class,
             TlsSettings.class,
             LoginSettings.class,
+            OAuthSettings.class,
+            DelegationTokenSettings.class,
             ZooKeeperSettings.class,
             RecordSettings.class,
             StorageSettings.class,

@@ -111,8 +111,10 @@ class BrokerSettingsTest {
             listeners=OTHER://:9092                | Add OTHER:PLAINTEXT
             listeners=PLAINTEXT://0.0.0.0:9092     | Set advertised.listeners
             listeners=PLAINTEXT://:1,plaintext://:2 | names PLAINTEXT twice
-            sasl.enabled.mechanisms=PLAIN,OAUTHBEARER | sasl.enabled.mechanisms is 'PLAIN,OAUTHBEARER'
-            listener.name.a.plain.sasl.server.callback.handler.class=com.example.Ldap | a plug-in class, 'com.example.Ldap'
+            sasl.enabled.mechanisms=PLAIN,CRAM-MD5 | sasl.enabled.mechanisms is 'PLAIN,CRAM-MD5'
+            sasl.enabled.mechanisms=OAUTHBEARER;sasl.oauthbearer.jwks.endpoint.url=ftp://a/keys | an https, http or file URL
+            sasl.enabled.mechanisms=OAUTHBEARER;sasl.oauthbearer.expected.isuer=a | the nearest is sasl.oauthbearer.expected.issuer
+            listener.name.a.plain.sasl.server.callback.handler.class=com.example.Ldap | Rookery does not support a plug-in class
             listener.name.a.ssl.client.aut=required | the nearest is ssl.client.auth
             ssl.enabled.protocols=TLSv1.1          | TLSv1.2 or TLSv1.3
             ssl.principal.mapping.rules=RULE:a/$1/ | RULE:pattern/replacement/
@@ -148,8 +150,7 @@ class BrokerSettingsTest {
                 "zookeeper.ssl.keyStore.password",
                 "zookeeper.set.acls",
                 "create.topic.policy.class.name",
-                "principal.builder.class",
-                "delegation.token.secret.key"
+                "principal.builder.class"
             })
     void aSecuritySettingStopsTheStartWithoutShowingItsValue(String key) {
         assertThatThrownBy(() -> secured(key + "=hunter2"))
@@ -160,11 +161,7 @@ class BrokerSettingsTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {
-                "zookeeper.metadata.migration.enable=False",
-                "authorizer.zookeeper.session.timeout.ms=9000",
-                "sasl.oauthbearer.sub.claim.name=sub"
-            })
+            strings = {"zookeeper.metadata.migration.enable=False", "authorizer.zookeeper.session.timeout.ms=9000"})
     void aSecuritySettingThatAsksForNothingOnlyWarns(String line) {
         assertThat(broker(line).warnings()).singleElement().asString().contains("does not honour");
     }
@@ -217,7 +214,7 @@ class BrokerSettingsTest {
                 "ssl.keystore.type=",
                 "ssl.client.aut=required",
                 "ssl.provider=hunter2",
-                "sasl.enabled.mechanisms=OAUTHBEARER",
+                "sasl.enabled.mechanisms=CRAM-MD5",
                 "listener.name.outside.sasl.login.class=com.example.Login",
                 "zookeeper.ssl.protocol=",
                 "zookeeper.ssl.keystore.filename=hunter2",
@@ -239,7 +236,9 @@ class BrokerSettingsTest {
                 "ssl.keystore.credentials=file",
                 "ssl.truststore.credentials=file",
                 "ssl.truststore.type=",
-                "sasl.oauthbearer.expected.issuer=a",
+                "sasl.oauthbearer.jwks.endpoint.url=a",
+                "sasl.login.refresh.window.factor=2",
+                "sasl.server.callback.handler.class=",
                 "ssl.truststore.filename=trust.jks;ssl.truststore.location=/trust.jks;ssl.client.auth=required",
                 "ssl.keystore.type=;listener.name.sasl_ssl.ssl.keystore.type=PEM",
                 "sasl.kerberos.principal.to.local.rules=none;sasl.enabled.mechanisms=PLAIN"

@@ -19,6 +19,7 @@ public final class SettingsTables {
                     case "Http" -> "HTTP";
                     case "Tls" -> "TLS";
                     case "Login" -> "Logins";
+                    case "DelegationToken" -> "Delegation tokens";
                     case "Record" -> "Records";
                     case "Retention" -> "Retention and compaction";
                     case "Group" -> "Groups";

@@ -13,6 +13,7 @@ import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import io.rookery.security.login.ListenerSecurity;
 import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.DelegationTokenSettings;
 import io.rookery.settings.TopicSettings;
 import java.util.ArrayList;
 import java.util.List;
@@ -168,10 +169,16 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
     }
 
     private CompletionStage<List<TakeoverFinding>> tokens() {
-        return unused(
-                ZnodePaths.DELEGATION_TOKENS,
-                "delegation tokens",
-                "Rookery lets nobody log in with one, and %d are stored. Give their users SCRAM passwords first.");
+        String subject = "delegation tokens";
+        if (settings.get(DelegationTokenSettings.SECRET).isEmpty()) {
+            return unused(
+                    ZnodePaths.DELEGATION_TOKENS,
+                    subject,
+                    "Nobody can log in with the %d that are stored, since the file has no delegation.token.secret.key. Set it as on the other brokers.");
+        }
+        return registry.children(ZnodePaths.DELEGATION_TOKENS)
+                .thenApply(ids -> List.of(
+                        TakeoverFinding.works(subject, "The %d that are stored go on working.".formatted(ids.size()))));
     }
 
     private CompletionStage<List<TakeoverFinding>> addressQuotas() {

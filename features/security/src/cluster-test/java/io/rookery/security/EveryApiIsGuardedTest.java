@@ -36,6 +36,13 @@ class EveryApiIsGuardedTest {
     /** These are not refused, but tell only what the sender may know. */
     private static final Set<Api> FILTERED = Set.of(Api.LIST_GROUPS, Api.LIST_TRANSACTIONS, Api.DESCRIBE_CLUSTER);
 
+    /** These refuse whoever has not logged in, as the guest has not. DelegationTokenTest has their rights. */
+    private static final Set<Api> NEED_LOGIN = Set.of(
+            Api.CREATE_DELEGATION_TOKEN,
+            Api.RENEW_DELEGATION_TOKEN,
+            Api.EXPIRE_DELEGATION_TOKEN,
+            Api.DESCRIBE_DELEGATION_TOKEN);
+
     private static final String NAME = "secret";
     private static final int FIRST_FETCH_WITH_BATCHES = 4;
     private static final int FIRST_LOG_DIRS_WITH_ERROR = 3;
@@ -77,6 +84,10 @@ class EveryApiIsGuardedTest {
                     softly.assertThat(answer.replaceAll("unknownStateFilters=\\[\\w*]", ""))
                             .as("%s %d", api, version)
                             .doesNotContain(NAME);
+                } else if (NEED_LOGIN.contains(api)) {
+                    softly.assertThat(answer)
+                            .as("%s %d", api, version)
+                            .contains("DELEGATION_TOKEN_REQUEST_NOT_ALLOWED");
                 } else if (api == Api.DESCRIBE_LOG_DIRS && version < FIRST_LOG_DIRS_WITH_ERROR) {
                     softly.assertThat(answer).as("%s %d", api, version).contains("results=[]");
                 } else {

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
+import io.rookery.api.metrics.MetricSink;
 import io.rookery.api.route.Authorizer;
 import io.rookery.api.route.Route;
 import io.rookery.network.Peer;
@@ -23,6 +24,8 @@ import io.rookery.security.login.ListenerSecurity;
 import io.rookery.security.login.LoginRoutes;
 import io.rookery.security.quota.ClientQuotaManager;
 import io.rookery.security.quota.QuotaWindows;
+import io.rookery.security.token.DelegationTokenRoutes;
+import io.rookery.security.token.DelegationTokens;
 import io.rookery.settings.AccessSettings;
 import io.rookery.settings.BrokerSettings;
 import java.util.List;
@@ -63,6 +66,7 @@ public final class SecurityModule implements BrokerModule {
         Executor workers = context.scheduler().workers();
         return Stream.of(
                         new LoginRoutes(context.registry(), workers).all(),
+                        new DelegationTokenRoutes(listeners.delegationTokens(), audit, workers).all(),
                         new AclRoutes(authorizer, workers).all(),
                         quotas.routes())
                 .flatMap(List::stream)
@@ -71,7 +75,24 @@ public final class SecurityModule implements BrokerModule {
 
     @Override
     public CompletionStage<?> start() {
-        return authorizer.map(this::load).orElse(completedFuture(null)).thenCompose(loaded -> quotas.start());
+        return authorizer
+                .map(this::load)
+                .orElse(completedFuture(null))
+                .thenCompose(
+                        loaded -> listeners.delegationTokens().map(this::load).orElse(completedFuture(null)))
+                .thenCompose(loaded -> quotas.start());
+    }
+
+    @Override
+    public void reportMetrics(MetricSink sink) {
+        sink.gauge(
+                "rookery_delegation_tokens",
+                "Delegation tokens in the cluster, with the expired ones that are not deleted yet.",
+                listeners.delegationTokens().map(DelegationTokens::count).orElse(0));
+        sink.counter(
+                "rookery_oauth_fetch_failures",
+                "Failed attempts to get the OAuth issuer's keys or this broker's own token.",
+                listeners.failedOAuthFetches());
     }
 
     public Optional<Authorizer> authorizer() {
@@ -107,6 +128,10 @@ public final class SecurityModule implements BrokerModule {
     /** The same session, held to its client's quotas. */
     public Session meter(Session session) {
         return quotas.meter(session);
+    }
+
+    private CompletionStage<Void> load(DelegationTokens tokens) {
+        return tokens.start(() -> context.metadata().snapshot().liveControllerId() == context.brokerId());
     }
 
     private CompletionStage<Void> load(AclAuthorizer acls) {

@@ -4,12 +4,14 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
+import io.rookery.network.LoginKind;
 import io.rookery.network.Peer;
 import io.rookery.network.Reply;
 import io.rookery.network.RequestContext;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.Session;
 import io.rookery.network.pipeline.ConnectionLoop;
+import io.rookery.network.sasl.Admission;
 import io.rookery.network.sasl.LoginFailure;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.Principal;
@@ -48,6 +50,7 @@ public final class AuthenticatingSession implements Session {
     private final ConnectionControl control;
     private final @Nullable SaslServerLogin login;
     private @Nullable Principal principal;
+    private LoginKind kind = LoginKind.NONE;
     private long expiresAt = Long.MAX_VALUE;
     private int waiting;
     private Timer deadline = Timer.NONE;
@@ -79,7 +82,7 @@ public final class AuthenticatingSession implements Session {
                 ? Optional.of(Principal.ANONYMOUS)
                 : subject.flatMap(security.tls().orElseThrow().users()).map(Principal::user);
         if (named.isPresent()) {
-            admit(named.get());
+            admit(named.get(), named.get().equals(Principal.ANONYMOUS) ? LoginKind.NONE : LoginKind.OWN_CREDENTIALS);
         } else {
             handshakeFailed(new LoginFailure(subject.orElseThrow(), "no rule in ssl.principal.mapping.rules fits"));
         }
@@ -112,7 +115,7 @@ public final class AuthenticatingSession implements Session {
         if (principal != null) {
             return logsIn || expiresAt == Long.MAX_VALUE || loop.monotonicMillis() < expiresAt
                     ? null
-                    : "its login is older than connections.max.reauth.ms";
+                    : "it did not log in again before its token expired or connections.max.reauth.ms passed";
         }
         if (!logsIn && apiKey != Api.API_VERSIONS.key()) {
             return "it sent a request before it had logged in. Check the client's security.protocol";
@@ -135,7 +138,7 @@ public final class AuthenticatingSession implements Session {
                 return completedFuture(new Reply.HangUp("it sent " + request.api() + " in the middle of a login"));
             }
         }
-        return session.handle(principal == null ? context : context.by(principal), request);
+        return session.handle(principal == null ? context : context.by(principal, kind), request);
     }
 
     @Override
@@ -152,7 +155,8 @@ public final class AuthenticatingSession implements Session {
         session.closed(aborted);
     }
 
-    private void admit(Principal known) {
+    private void admit(Principal known, LoginKind how) {
+        kind = how;
         principal = known;
         deadline.cancel();
     }
@@ -174,8 +178,10 @@ public final class AuthenticatingSession implements Session {
         }
 
         @Override
-        public void succeeded(Principal known, long sessionMillis) {
-            admit(known);
+        public void succeeded(Admission admission, long sessionMillis) {
+            admit(
+                    admission.principal(),
+                    admission.delegated() ? LoginKind.DELEGATION_TOKEN : LoginKind.OWN_CREDENTIALS);
             expiresAt = sessionMillis > 0
                     ? loop.monotonicMillis() + Math.min(sessionMillis, Long.MAX_VALUE / 2)
                     : Long.MAX_VALUE;

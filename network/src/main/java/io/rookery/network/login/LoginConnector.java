@@ -1,5 +1,7 @@
 package io.rookery.network.login;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.netty.buffer.ByteBuf;
 import io.rookery.network.ClientSecurity;
 import io.rookery.network.pipeline.ClientPipeline;
@@ -22,7 +24,7 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -129,13 +131,16 @@ public record LoginConnector(
                     throw new LoginFailure(
                             answer.errorCode() + "; it offers " + Quoting.quote(String.join(",", answer.mechanisms())));
                 }
-                answerChallenge(login.authenticators().apply(target.address().host()), Bytes.EMPTY, 0);
+                ClientAuthenticator authenticator =
+                        login.authenticators().apply(target.address().host());
+                answerChallenge(authenticator, authenticator.prepare(), Bytes.EMPTY, 0);
             });
         }
 
-        private void answerChallenge(ClientAuthenticator authenticator, Bytes challenge, long sessionMillis) {
+        private void answerChallenge(
+                ClientAuthenticator authenticator, CompletionStage<?> ready, Bytes challenge, long sessionMillis) {
             long heardAt = loop.monotonicMillis();
-            CompletableFuture.supplyAsync(() -> authenticator.next(challenge), workers)
+            ready.thenApplyAsync(prepared -> authenticator.next(challenge), workers)
                     .whenCompleteAsync(
                             (token, failure) -> runOrFail(() -> {
                                 if (failure != null) {
@@ -160,7 +165,10 @@ public record LoginConnector(
                             answer.errorMessage(), answer.errorCode().toString())));
                 }
                 answerChallenge(
-                        authenticator, answer.authBytes(), Math.min(answer.sessionLifetimeMs(), Long.MAX_VALUE / 2));
+                        authenticator,
+                        completedFuture(null),
+                        answer.authBytes(),
+                        Math.min(answer.sessionLifetimeMs(), Long.MAX_VALUE / 2));
             });
         }
 

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.network.Reply;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.pipeline.ConnectionLoop;
+import io.rookery.network.sasl.Admission;
 import io.rookery.network.sasl.LoginFailure;
 import io.rookery.network.sasl.ServerAuthenticator;
 import io.rookery.protocol.Bytes;
@@ -30,7 +31,7 @@ final class SaslServerLogin {
     interface Observer {
         void begun();
 
-        void succeeded(Principal principal, long sessionMillis);
+        void succeeded(Admission admission, long sessionMillis);
 
         void failed(String mechanism, LoginFailure failure);
     }
@@ -54,6 +55,7 @@ final class SaslServerLogin {
     private @Nullable Authenticated authenticated;
     private Runnable endDeletionWatch = () -> {};
     private boolean checking;
+    private boolean failureReported;
     private volatile boolean over;
 
     SaslServerLogin(
@@ -126,7 +128,9 @@ final class SaslServerLogin {
                         ErrorCode.NONE,
                         null,
                         step.challenge().orElse(Bytes.EMPTY),
-                        step.principal().isPresent() ? current.sessionMillis() : 0)))
+                        step.admission()
+                                .map(admitted -> admitted.sessionMillis(current.sessionMillis()))
+                                .orElse(0L))))
                 .exceptionallyCompose(failure -> refuse(
                         current.mechanism().toString(),
                         asRefusal(failure),
@@ -156,43 +160,66 @@ final class SaslServerLogin {
     private CompletionStage<ServerAuthenticator.Step> check(Attempt current, Bytes token) {
         checking = true;
         return CompletableFuture.supplyAsync(() -> step(current, token), workers)
+                .thenCompose(step -> step)
                 .whenCompleteAsync(
                         (step, failure) -> {
                             checking = false;
                             if (failure == null && !over) {
-                                step.principal().ifPresent(principal -> finish(current, principal));
+                                // Now, since the client need not answer the challenge that goes with a refusal.
+                                step.refusal()
+                                        .ifPresent(refusal ->
+                                                report(current.mechanism().toString(), refusal));
+                                step.admission().ifPresent(admission -> finish(current, admission));
                             }
                         },
                         loop);
     }
 
+    private CompletionStage<ServerAuthenticator.Step> step(Attempt current, Bytes token) {
+        requireClient();
+        CompletableFuture<?> prepared = current.authenticator().prepare(token).toCompletableFuture();
+        // Most steps fetch nothing, and need not queue a second time.
+        Executor executor = prepared.isDone() ? Runnable::run : workers;
+        return prepared.thenApplyAsync(
+                ready -> {
+                    requireClient();
+                    return current.authenticator().next(token);
+                },
+                executor);
+    }
+
     // In a storm of logins, no time goes to those whose clients have given up.
-    private ServerAuthenticator.Step step(Attempt current, Bytes token) {
+    private void requireClient() {
         if (over) {
             throw new LoginFailure("the client has left");
         }
-        return current.authenticator().next(token);
     }
 
-    private void finish(Attempt current, Principal principal) {
+    private void finish(Attempt current, Admission admission) {
+        Principal principal = admission.principal();
         if (authenticated != null && !authenticated.principal().equals(principal)) {
             throw new LoginFailure(principal.name(), "it first logged in as another user");
         }
-        if (authenticated == null) {
-            endDeletionWatch = requireNonNull(logins.offers().get(current.mechanism()))
-                    .deletions()
-                    .watch(principal.name(), () -> loop.execute(this::closeForDeletion));
-        }
+        // A renewal may use another credential of the same user.
+        endDeletionWatch.run();
+        endDeletionWatch = admission.revocation().watch(() -> loop.execute(this::closeForDeletion));
         authenticated = new Authenticated(current.mechanism(), principal);
         attempt = null;
         control.limitFrames(Integer.MAX_VALUE, false);
-        observer.succeeded(principal, current.sessionMillis());
+        observer.succeeded(admission, admission.sessionMillis(current.sessionMillis()));
+    }
+
+    private void report(String mechanism, LoginFailure failure) {
+        if (!failureReported) {
+            failureReported = true;
+            observer.failed(mechanism, failure);
+        }
     }
 
     private void closeForDeletion() {
         if (!over) {
             over = true;
-            control.close("its user has been deleted");
+            control.close("its user has been deleted, or its delegation token has ended");
         }
     }
 
@@ -205,7 +232,7 @@ final class SaslServerLogin {
     private void fail(String mechanism, LoginFailure failure, Runnable sendRefusal) {
         if (!over) {
             over = true;
-            observer.failed(mechanism, failure);
+            report(mechanism, failure);
         }
         loop.after(logins.failureDelayMillis(), () -> {
             sendRefusal.run();

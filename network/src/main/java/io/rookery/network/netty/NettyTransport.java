@@ -14,6 +14,8 @@ import io.rookery.network.ConnectionLimits;
 import io.rookery.network.Listener;
 import io.rookery.network.NetworkConfig;
 import io.rookery.network.Transport;
+import io.rookery.network.WebRequest;
+import io.rookery.network.WebResponse;
 import io.rookery.network.login.LoginConnector;
 import io.rookery.network.pipeline.ClientPipeline;
 import io.rookery.network.pipeline.Connector;
@@ -24,6 +26,7 @@ import io.rookery.runtime.Stages;
 import io.rookery.runtime.SystemClock;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
@@ -114,6 +117,11 @@ public final class NettyTransport implements Transport {
             channel.close();
         }
         return channel;
+    }
+
+    @Override
+    public CompletionStage<WebResponse> fetch(WebRequest request) {
+        return new UrlFetch(request).start(resolver, new NettyLoop(shared.next()));
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.rookery.network.sasl;
 
 import io.rookery.protocol.Bytes;
-import io.rookery.protocol.Principal;
 import io.rookery.protocol.SaslMechanism;
 import java.io.IOException;
 import java.security.PrivilegedActionException;
@@ -133,7 +132,8 @@ public final class Kerberos {
                         .map(Bytes::wrap);
                 return new Step(
                         challenge,
-                        server.isComplete() ? Optional.of(principal(server.getAuthorizationID())) : Optional.empty());
+                        server.isComplete() ? Optional.of(admission(server.getAuthorizationID())) : Optional.empty(),
+                        Optional.empty());
             });
         }
 
@@ -147,8 +147,8 @@ public final class Kerberos {
             }
         }
 
-        private Principal principal(String name) {
-            return Principal.user(users.apply(name)
+        private Admission admission(String name) {
+            return Admission.of(users.apply(name)
                     .orElseThrow(
                             () -> new LoginFailure(name, "no rule in sasl.kerberos.principal.to.local.rules fits")));
         }

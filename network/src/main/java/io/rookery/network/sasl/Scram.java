@@ -59,8 +59,18 @@ public enum Scram {
     }
 
     public ScramCredential credential(String password, int iterations, RandomGenerator random) {
-        Bytes salt = SaslTokens.of(nonce(random));
+        return credentialWithSalt(password, SaslTokens.of(nonce(random)), iterations);
+    }
+
+    /** It hashes for long. */
+    public ScramCredential credentialWithSalt(String password, Bytes salt, int iterations) {
         return credential(salted(password, salt, iterations), salt, iterations);
+    }
+
+    /** One that no password opens. */
+    public ScramCredential decoy(Bytes salt, int iterations) {
+        Bytes noKey = Bytes.wrap(new byte[hashBytes()]);
+        return new ScramCredential(salt, noKey, noKey, iterations);
     }
 
     public ScramCredential credential(Bytes saltedPassword, Bytes salt, int iterations) {

@@ -24,14 +24,14 @@ public final class ScramClientAuthenticator implements ClientAuthenticator {
     private @Nullable String expectedLastWord;
 
     public ScramClientAuthenticator(Scram scram, String user, String password, RandomGenerator random) {
-        this(scram, user, password, Scram.nonce(random));
+        this(scram, user, password, Scram.nonce(random), "");
     }
 
-    ScramClientAuthenticator(Scram scram, String user, String password, String nonce) {
+    ScramClientAuthenticator(Scram scram, String user, String password, String nonce, String extensions) {
         this.scram = scram;
         this.password = password;
         this.nonce = nonce;
-        first = "n=" + user.replace("=", "=3D").replace(",", "=2C") + ",r=" + nonce;
+        first = "n=" + user.replace("=", "=3D").replace(",", "=2C") + ",r=" + nonce + extensions;
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.random.RandomGenerator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The broker's end of a SCRAM login. An unknown user is led on to the last step, where a wrong password fails too. */
@@ -17,18 +18,28 @@ public final class ScramServerAuthenticator implements ServerAuthenticator {
             Pattern.compile("(?<unproved>c=(?<header>[^,]+),r=(?<nonce>[^,]+)(?:,.*)?),p=(?<proof>[^,]+)");
 
     private record Challenged(
-            String user, ScramCredential credential, String header, String nonce, String transcript) {}
+            String user,
+            boolean delegated,
+            ScramAccounts.Account account,
+            String header,
+            String nonce,
+            String transcript) {}
 
-    private final ScramUsers users;
+    private final Scram scram;
+    private final ScramAccounts users;
+    private final ScramAccounts delegationTokens;
     private final String ownNonce;
     private @Nullable Challenged challenged;
 
-    public ScramServerAuthenticator(ScramUsers users, RandomGenerator random) {
-        this(users, Scram.nonce(random));
+    public ScramServerAuthenticator(
+            Scram scram, ScramAccounts users, ScramAccounts delegationTokens, RandomGenerator random) {
+        this(scram, users, delegationTokens, Scram.nonce(random));
     }
 
-    ScramServerAuthenticator(ScramUsers users, String ownNonce) {
+    ScramServerAuthenticator(Scram scram, ScramAccounts users, ScramAccounts delegationTokens, String ownNonce) {
+        this.scram = scram;
         this.users = users;
+        this.delegationTokens = delegationTokens;
         this.ownNonce = ownNonce;
     }
 
@@ -44,20 +55,20 @@ public final class ScramServerAuthenticator implements ServerAuthenticator {
         if (first.group("actingAs") != null && !first.group("actingAs").equals(first.group("user"))) {
             throw new LoginFailure(user, "it asked to act as another user");
         }
-        if (Objects.toString(first.group("more"), "").contains(",tokenauth=true")) {
-            throw new LoginFailure(user, "delegation tokens are not supported");
-        }
-        ScramCredential credential = users.credentialOrDecoy(user);
+        boolean delegated = Stream.of(Objects.toString(first.group("more"), "").split(","))
+                .anyMatch("tokenauth=true"::equalsIgnoreCase);
+        ScramAccounts.Account account = (delegated ? delegationTokens : users).find(user);
+        ScramCredential credential = account.credential();
         String nonce = first.group("nonce") + ownNonce;
         String challenge =
                 "r=" + nonce + ",s=" + SaslTokens.base64(credential.salt().toArray()) + ",i=" + credential.iterations();
-        challenged =
-                new Challenged(user, credential, first.group("header"), nonce, first.group("bare") + "," + challenge);
+        challenged = new Challenged(
+                user, delegated, account, first.group("header"), nonce, first.group("bare") + "," + challenge);
         return Step.ask(SaslTokens.of(challenge));
     }
 
     private Step check(Challenged asked, Matcher last) {
-        Scram scram = users.scram();
+
         byte[] proof = SaslTokens.fromBase64(last.group("proof"));
         // librdkafka before 2.6.1 puts its own nonce in front once more.
         if (!last.group("nonce").endsWith(asked.nonce())
@@ -66,10 +77,13 @@ public final class ScramServerAuthenticator implements ServerAuthenticator {
             throw new LoginFailure(asked.user(), "the proof does not answer the challenge");
         }
         String transcript = asked.transcript() + "," + last.group("unproved");
-        if (!users.opens(scram.mask(proof, asked.credential(), transcript), asked.credential())
-                || !users.knows(asked.user())) {
-            throw new LoginFailure(asked.user(), users.knows(asked.user()) ? "wrong password" : "unknown user");
+        ScramAccounts.Account account = asked.account();
+        if (!account.opens(scram, scram.mask(proof, account.credential(), transcript))) {
+            String unknown = asked.delegated() ? "unknown or expired delegation token" : "unknown user";
+            throw new LoginFailure(asked.user(), account.admission().isPresent() ? "wrong password" : unknown);
         }
-        return Step.admit(SaslTokens.of(scram.serverFinal(asked.credential(), transcript)), asked.user());
+        return Step.admit(
+                SaslTokens.of(scram.serverFinal(account.credential(), transcript)),
+                account.admission().orElseThrow());
     }
 }

@@ -1,5 +1,6 @@
 package io.rookery.network.login;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +13,7 @@ import io.rookery.network.Samples;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.netty.LoopbackBroker;
 import io.rookery.network.netty.SocketKind;
+import io.rookery.network.sasl.PasswordCheck;
 import io.rookery.network.sasl.Plain;
 import io.rookery.network.sasl.ServerAuthenticator;
 import io.rookery.protocol.Address;
@@ -33,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -42,7 +45,7 @@ class SaslServerLoginTest {
     private static final int MAX_LOGIN_BYTES = 1000;
     private static final long PATIENT = 60_000;
     private static final SaslHandshakeRequest HANDSHAKE = new SaslHandshakeRequest("PLAIN");
-    private static final Plain USERS = new Plain(Map.of("ann", "ann-secret", "bob", "bob-secret"));
+    private static final Plain USERS = new Plain(PasswordCheck.of(Map.of("ann", "ann-secret", "bob", "bob-secret")));
 
     private final LoopbackBroker broker = new LoopbackBroker(SocketKind.best(), 0);
     private final List<String> failures = new CopyOnWriteArrayList<>();
@@ -129,6 +132,39 @@ class SaslServerLoginTest {
         } finally {
             stuck.cancel(false);
         }
+    }
+
+    @Test
+    void aLoginThatWaitsForAFetchHoldsNoThreadAndGoesOnAmongTheLogins() throws IOException {
+        var asked = new CompletableFuture<Void>();
+        var fetched = new CompletableFuture<Void>();
+        var fetching = new ServerAuthenticator() {
+            @Override
+            public CompletionStage<?> prepare(Bytes token) {
+                return asked.complete(null) ? fetched : completedFuture(null);
+            }
+
+            @Override
+            public Step next(Bytes token) {
+                checkedOn.add(Thread.currentThread().getName());
+                return USERS.next(token);
+            }
+        };
+        int port = listen(fetching, 0, PATIENT);
+        try (var first = new RawClient(port);
+                var second = new RawClient(port)) {
+            var request = new SaslAuthenticateRequest(token("ann", "ann-secret"));
+            first.send(HANDSHAKE);
+            first.receive(HANDSHAKE);
+            first.send(request);
+            LoopbackBroker.awaitThat(asked::isDone);
+
+            assertThat(logIn(second, "bob", "bob-secret").errorCode()).isEqualTo(ErrorCode.NONE);
+            fetched.complete(null);
+
+            assertThat(first.receive(request).errorCode()).isEqualTo(ErrorCode.NONE);
+        }
+        assertThat(checkedOn).hasSize(2).allMatch(thread -> thread.contains("-login-"));
     }
 
     @Test
@@ -227,11 +263,7 @@ class SaslServerLoginTest {
 
     private int listen(ServerAuthenticator server, long sessionMillis, long timeoutMillis) {
         var logins = new ServerSecurity.Logins(
-                Map.of(
-                        SaslMechanism.PLAIN,
-                        new ServerSecurity.Offer(() -> server, sessionMillis, ServerSecurity.Deletions.NONE)),
-                MAX_LOGIN_BYTES,
-                1);
+                Map.of(SaslMechanism.PLAIN, new ServerSecurity.Offer(() -> server, sessionMillis)), MAX_LOGIN_BYTES, 1);
         return broker.listen(new ServerSecurity(
                 Optional.empty(),
                 Optional.of(logins),

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rookery.protocol.Bytes;
+import io.rookery.protocol.Principal;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -24,25 +25,31 @@ class ScramTest {
     private static final Bytes SECRET = SaslTokens.of("decoy secret");
     private static final ScramCredential PENCIL =
             Scram.SHA_256.credential(Scram.SHA_256.salted("pencil", SALT, 4096), SALT, 4096);
-    private static final ScramUsers USERS = new ScramUsers(Scram.SHA_256, Map.of("user", PENCIL), SECRET);
+    private static final ScramUsers USERS =
+            new ScramUsers(Scram.SHA_256, Map.of("user", PENCIL), SECRET, new UserDeletions());
+    private static final ScramAccounts NO_TOKENS = id -> {
+        throw new LoginFailure(id, "no tokens");
+    };
 
-    private final ServerAuthenticator server = new ScramServerAuthenticator(USERS, SERVER_NONCE);
+    private final ServerAuthenticator server =
+            new ScramServerAuthenticator(Scram.SHA_256, USERS, NO_TOKENS, SERVER_NONCE);
     private final ClientAuthenticator client =
-            new ScramClientAuthenticator(Scram.SHA_256, "user", "pencil", CLIENT_NONCE);
+            new ScramClientAuthenticator(Scram.SHA_256, "user", "pencil", CLIENT_NONCE, "");
 
     @Test
     void bothEndsSpeakAsTheStandardDoes() {
         assertThat(client.next(Bytes.EMPTY).map(SaslTokens::text)).contains(FIRST);
         assertThat(server.next(SaslTokens.of(FIRST))).isEqualTo(ServerAuthenticator.Step.ask(SaslTokens.of(CHALLENGE)));
         assertThat(client.next(SaslTokens.of(CHALLENGE)).map(SaslTokens::text)).contains(PROOF);
-        assertThat(server.next(SaslTokens.of(PROOF)))
-                .isEqualTo(ServerAuthenticator.Step.admit(SaslTokens.of(LAST_WORD), "user"));
+        ServerAuthenticator.Step last = server.next(SaslTokens.of(PROOF));
+        assertThat(last.challenge()).contains(SaslTokens.of(LAST_WORD));
+        assertThat(last.admission().map(Admission::principal)).contains(Principal.user("user"));
         assertThat(client.next(SaslTokens.of(LAST_WORD))).isEmpty();
     }
 
     @Test
     void aProofIsGoodForOneLoginOnly() {
-        ServerAuthenticator later = new ScramServerAuthenticator(USERS, "another");
+        ServerAuthenticator later = new ScramServerAuthenticator(Scram.SHA_256, USERS, NO_TOKENS, "another");
         later.next(SaslTokens.of(FIRST));
 
         assertThatThrownBy(() -> later.next(SaslTokens.of(PROOF)))
@@ -61,12 +68,14 @@ class ScramTest {
     void anUnknownUserGetsASteadySaltOfItsOwnAndTheUsualIterations() {
         var random = new Random(1);
         Map<String, ScramCredential> real = Map.of("ann", Scram.SHA_512.credential("secret", 5000, random));
-        ScramCredential decoy = new ScramUsers(Scram.SHA_512, real, SECRET).credentialOrDecoy("nobody");
-        var otherBroker = new ScramUsers(Scram.SHA_512, real, SECRET);
+        ScramCredential decoy = new ScramUsers(Scram.SHA_512, real, SECRET, new UserDeletions())
+                .find("nobody")
+                .credential();
+        var otherBroker = new ScramUsers(Scram.SHA_512, real, SECRET, new UserDeletions());
 
-        assertThat(decoy).isEqualTo(otherBroker.credentialOrDecoy("nobody"));
+        assertThat(decoy).isEqualTo(otherBroker.find("nobody").credential());
         assertThat(decoy.salt())
-                .isNotEqualTo(otherBroker.credentialOrDecoy("no one").salt());
+                .isNotEqualTo(otherBroker.find("no one").credential().salt());
         assertThat(decoy.iterations()).isEqualTo(5000);
         assertThat(List.of(decoy, real.get("ann")))
                 .allSatisfy(each -> assertThat(SaslTokens.text(each.salt())).matches("[0-9a-z]{24,26}"));
@@ -98,9 +107,9 @@ class ScramTest {
 
     @Test
     void checksAPasswordThatCameInTheClear() {
-        assertThat(USERS.accepts("user", "pencil")).isTrue();
-        assertThat(USERS.accepts("user", "")).isFalse();
-        assertThat(USERS.accepts("nobody", "pencil")).isFalse();
+        assertThat(USERS.find("user").accepts(Scram.SHA_256, "pencil")).isTrue();
+        assertThat(USERS.find("user").accepts(Scram.SHA_256, "")).isFalse();
+        assertThat(USERS.find("nobody").accepts(Scram.SHA_256, "pencil")).isFalse();
     }
 
     @Test

@@ -47,7 +47,7 @@ public final class Restore {
 
     // Besides what a copy holds: states, registrations, the controller's node and requests to it.
     private static final List<String> REPLACED = Stream.concat(
-                    Stream.of("/admin", "/brokers", "/delegation_token", ZnodePaths.CONTROLLER),
+                    Stream.of("/admin", "/brokers", ZnodePaths.DELEGATION, ZnodePaths.CONTROLLER),
                     CopiedZnodes.TOPS.stream()
                             .filter(top -> ZnodePaths.parent(top).equals("/")))
             .toList();

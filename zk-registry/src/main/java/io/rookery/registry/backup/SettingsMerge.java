@@ -12,6 +12,7 @@ import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.acls.AclStore;
 import io.rookery.registry.cluster.MetadataPosition;
 import io.rookery.registry.configs.ConfigWriter;
+import io.rookery.registry.tokens.DelegationTokenStore;
 import io.rookery.runtime.Stages;
 import java.net.URLEncoder;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 
 /**
- * The part of a {@link RestoreMerge} that brings settings, ACLs, users and Rookery's own znodes up to one copy. Of all
+ * The part of a {@link RestoreMerge} that brings settings, ACLs, users, tokens and Rookery's own znodes up to one copy. Of all
  * the brokers' copies the newest wins, in whatever order they come, and a change that a user has made since stays.
  *
  * <p>The folder {@link ZnodePaths#MERGED} names the newest copy so far. It has a child for each node that a merge has
@@ -80,8 +81,15 @@ record SettingsMerge(Registry registry, MetadataCopy own, MetadataPosition sourc
                 .forEach(folders::remove);
         return writer.createMissing(List.copyOf(folders), "")
                 .thenCompose(created -> CopiedZnodes.readAll(registry))
-                .thenCompose(found -> writer.converge(
-                        Stream.concat(removedFrom(found), changed.stream()).toList(), this::plan));
+                .thenCompose(found -> {
+                    List<String> paths =
+                            Stream.concat(removedFrom(found), changed.stream()).toList();
+                    boolean hasTokens = paths.stream()
+                            .anyMatch(
+                                    path -> DelegationTokenStore.noticeFor(path).isPresent());
+                    return writer.createMissing(hasTokens ? DelegationTokenStore.NOTICE_FOLDERS : List.of(), "")
+                            .thenCompose(created -> writer.converge(paths, this::plan));
+                });
     }
 
     // Topics are never removed by a merge, so their settings stay too.
@@ -123,7 +131,9 @@ record SettingsMerge(Registry registry, MetadataCopy own, MetadataPosition sourc
     }
 
     private static Optional<ZnodeOperation> noticeFor(String path) {
-        return ConfigWriter.noticeFor(path).or(() -> AclStore.noticeFor(path));
+        return ConfigWriter.noticeFor(path)
+                .or(() -> AclStore.noticeFor(path))
+                .or(() -> DelegationTokenStore.noticeFor(path));
     }
 
     private boolean isNewer(long zxid) {

@@ -20,7 +20,7 @@ enum ZnodeAclPolicy {
             ZnodePaths.CONFIGS,
             ZnodePaths.CONTROLLER,
             ZnodePaths.CONTROLLER_EPOCH,
-            "/delegation_token",
+            ZnodePaths.DELEGATION,
             ZnodePaths.KAFKA_FEATURES,
             "/isr_change_notification",
             "/kafka-acl",

@@ -106,7 +106,7 @@ public final class Route {
                     : completedFuture(refusal.apply(request, access.refusal(operation, ResourceType.CLUSTER))));
         }
 
-        /** Only for what comes before a login. */
+        /** Only for what comes before a login, and for what no ACL bears on. */
         public AuditStep<Q, R> openToAll() {
             return guardedBy((access, request, handler) -> handler.apply(request));
         }

@@ -1,6 +1,6 @@
 package io.rookery.protocol.acl;
 
-/** What an ACL is about. The last two serve delegation tokens, so their ACLs are only kept. */
+/** What an ACL is about. A delegation token is named by its id, and a user, as the owner of tokens, by its principal. */
 public enum ResourceType implements Coded {
     TOPIC(2),
     GROUP(3),

@@ -25,7 +25,7 @@ import javax.net.ssl.TrustManagerFactory;
 
 /** A listener's key store and trust store as they were read at one moment. Equal ones make the same TLS. */
 record KeyStores(Store keys, Optional<String> keyPassword, Optional<Store> trusted) {
-    private static final String PEM = "PEM";
+    static final String PEM = "PEM";
     private static final int MAX_FILE_BYTES = 16 << 20;
 
     /**
@@ -85,8 +85,8 @@ record KeyStores(Store keys, Optional<String> keyPassword, Optional<Store> trust
 
     TlsConfig open(ListenerSettings listener) {
         return TlsConfig.builder()
-                .identity(Optional.of(identity(listener)))
-                .trust(trust(listener))
+                .identity(Optional.of(identity(listener, keys, keyPassword)))
+                .trust(trust(listener, trusted))
                 .protocols(listener.get(TlsSettings.ENABLED_PROTOCOLS))
                 .cipherSuites(listener.get(TlsSettings.CIPHER_SUITES))
                 // As in Kafka: the general key is for the listeners on which a certificate is the login.
@@ -103,7 +103,7 @@ record KeyStores(Store keys, Optional<String> keyPassword, Optional<Store> trust
         return keys.origin();
     }
 
-    private TlsKeys identity(ListenerSettings listener) {
+    static TlsKeys identity(ListenerSettings listener, Store keys, Optional<String> keyPassword) {
         String password = keyPassword.or(keys::password).orElse("");
         try {
             KeyStore store = keys.type().equals(PEM) ? Pem.keyStore(keys.text(), keys.text(), password) : keys.load();
@@ -115,7 +115,7 @@ record KeyStores(Store keys, Optional<String> keyPassword, Optional<Store> trust
         }
     }
 
-    private TrustManagerFactory trust(ListenerSettings listener) {
+    static TrustManagerFactory trust(ListenerSettings listener, Optional<Store> trusted) {
         try {
             TrustManagerFactory trust = TrustManagerFactory.getInstance(listener.get(TlsSettings.TRUST_MANAGER));
             trust.init(trusted.isPresent() ? certificates(trusted.get()) : null);

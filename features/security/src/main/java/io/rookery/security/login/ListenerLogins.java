@@ -1,14 +1,19 @@
 package io.rookery.security.login;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.network.ClientSecurity;
 import io.rookery.network.ServerSecurity;
+import io.rookery.network.sasl.AccessTokenValidator;
 import io.rookery.network.sasl.ClientAuthenticator;
 import io.rookery.network.sasl.Kerberos;
 import io.rookery.network.sasl.LoginFailure;
+import io.rookery.network.sasl.OAuthBearerServerAuthenticator;
+import io.rookery.network.sasl.PasswordCheck;
 import io.rookery.network.sasl.Plain;
 import io.rookery.network.sasl.Scram;
+import io.rookery.network.sasl.ScramAccounts;
 import io.rookery.network.sasl.ScramClientAuthenticator;
 import io.rookery.network.sasl.ScramServerAuthenticator;
 import io.rookery.network.sasl.ServerAuthenticator;
@@ -16,6 +21,8 @@ import io.rookery.protocol.Bytes;
 import io.rookery.protocol.SaslMechanism;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.Quoting;
+import io.rookery.security.oauth.OAuthContext;
+import io.rookery.security.token.DelegationTokens;
 import io.rookery.settings.LoginSettings;
 import io.rookery.settings.principal.UserRules;
 import java.util.ArrayList;
@@ -23,6 +30,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
@@ -32,13 +40,23 @@ import java.util.random.RandomGenerator;
 /** Both ends of SASL on one listener. Making it may read a file and wait for a KDC. */
 final class ListenerLogins {
     private final ListenerSettings listener;
+    private final Disk disk;
     private final ScramDirectory directory;
+    private final Optional<DelegationTokens> delegationTokens;
     private final RandomGenerator random;
     private final Map<SaslMechanism, ServerSecurity.Offer> offers = new EnumMap<>(SaslMechanism.class);
     private final List<BiPredicate<String, String>> passwordChecks = new ArrayList<>();
     private Optional<ClientSecurity.Login> own = Optional.empty();
+    private Optional<OAuthLogins> oauth = Optional.empty();
 
-    ListenerLogins(ListenerSettings listener, Disk disk, ScramDirectory directory, RandomGenerator random) {
+    ListenerLogins(
+            ListenerSettings listener,
+            Disk disk,
+            ScramDirectory directory,
+            Optional<DelegationTokens> delegationTokens,
+            RandomGenerator random) {
+        this.disk = disk;
+        this.delegationTokens = delegationTokens;
         this.listener = listener;
         this.directory = directory;
         this.random = random;
@@ -55,18 +73,31 @@ final class ListenerLogins {
         }
         for (SaslMechanism mechanism : enabled) {
             LoginModules modules = LoginModules.find(listener, mechanism, disk, System.getProperties());
-            Ends ends = ends(modules);
-            long sessionMillis = listener.own(mechanism, LoginSettings.MAX_REAUTH_MS)
-                    .orElse(listener.get(LoginSettings.MAX_REAUTH_MS));
-            ServerSecurity.Deletions deletions = Scram.of(mechanism)
-                    .<ServerSecurity.Deletions>map(directory::deletions)
-                    .orElse(ServerSecurity.Deletions.NONE);
-            offers.put(mechanism, new ServerSecurity.Offer(ends.verifiers(), Math.max(0, sessionMillis), deletions));
-            if (listener.joinsBrokers() && mechanism == betweenBrokers) {
+            listener.handler(mechanism, LoginSettings.SERVER_HANDLER);
+            listener.handler(mechanism, LoginSettings.LOGIN_HANDLER);
+            boolean isOwn = listener.joinsBrokers() && mechanism == betweenBrokers;
+            Ends ends = ends(modules, isOwn);
+            long sessionMillis = listener.get(mechanism, LoginSettings.MAX_REAUTH_MS);
+            offers.put(mechanism, new ServerSecurity.Offer(ends.verifiers(), Math.max(0, sessionMillis)));
+            if (isOwn) {
                 own = Optional.of(new ClientSecurity.Login(
                         mechanism, ends.authenticators().get()));
             }
         }
+    }
+
+    /** Nobody can log in before this. See {@link OAuthLogins#start}. */
+    CompletionStage<?> start(OAuthContext context) {
+        return oauth.isPresent() ? oauth.get().start(context) : completedFuture(null);
+    }
+
+    void close() {
+        oauth.ifPresent(OAuthLogins::close);
+    }
+
+    /** Empty unless the listener has OAUTHBEARER. */
+    Optional<AccessTokenValidator> tokenValidator() {
+        return oauth.map(OAuthLogins::validator);
     }
 
     ServerSecurity.Logins server() {
@@ -86,51 +117,66 @@ final class ListenerLogins {
         return own;
     }
 
-    /** Throws unless this broker could log in to itself. Otherwise it would wait for a controller for ever. */
+    /** Throws unless this broker could log in to itself with its password. Otherwise it would wait for a controller for ever. */
     void requireOwnLogin() {
-        own.filter(login -> login.mechanism() != SaslMechanism.GSSAPI).ifPresent(login -> {
-            ClientAuthenticator client = login.authenticators().apply("");
-            ServerAuthenticator verifier = requireNonNull(offers.get(login.mechanism()))
-                    .authenticators()
-                    .get();
-            try {
-                Optional<Bytes> token = client.next(Bytes.EMPTY);
-                while (token.isPresent()) {
-                    token = verifier.next(token.get()).challenge().flatMap(client::next);
-                }
-            } catch (LoginFailure refused) {
-                String cure = login.mechanism() == SaslMechanism.PLAIN
-                        ? "Give the module a user_NAME option with its own username and password"
-                        : "Store the password with 'rookery user set NAME --broker-config FILE'";
-                throw listener.cannotUse(
-                        "the %s login of %s between brokers"
-                                .formatted(login.mechanism(), Quoting.quote(refused.user())),
-                        refused.getMessage() + ". " + cure);
-            }
-        });
+        own.filter(login -> login.mechanism() == SaslMechanism.PLAIN
+                        || Scram.of(login.mechanism()).isPresent())
+                .ifPresent(login -> {
+                    ClientAuthenticator client = login.authenticators().apply("");
+                    ServerAuthenticator verifier = requireNonNull(offers.get(login.mechanism()))
+                            .authenticators()
+                            .get();
+                    try {
+                        Optional<Bytes> token = client.next(Bytes.EMPTY);
+                        while (token.isPresent()) {
+                            token = verifier.next(token.get()).challenge().flatMap(client::next);
+                        }
+                    } catch (LoginFailure refused) {
+                        String cure = login.mechanism() == SaslMechanism.PLAIN
+                                ? "Give the module a user_NAME option with its own username and password"
+                                : "Store the password with 'rookery user set NAME --broker-config FILE'";
+                        throw listener.cannotUse(
+                                "the %s login of %s between brokers"
+                                        .formatted(login.mechanism(), Quoting.quote(refused.user())),
+                                refused.getMessage() + ". " + cure);
+                    }
+                });
     }
 
     /** The authenticators are made only if they are needed, since only then must the module name an account. */
     private record Ends(
             Supplier<ServerAuthenticator> verifiers, Supplier<Function<String, ClientAuthenticator>> authenticators) {}
 
-    private Ends ends(LoginModules modules) {
+    private Ends ends(LoginModules modules, boolean isOwn) {
         return switch (modules.mechanism()) {
             case GSSAPI -> kerberos(modules);
+            case OAUTHBEARER -> {
+                var logins = new OAuthLogins(new OAuthSetup(listener, modules.oauthOptions(), disk), isOwn);
+                oauth = Optional.of(logins);
+                yield new Ends(
+                        () -> new OAuthBearerServerAuthenticator(logins.validator()), () -> host -> logins.client());
+            }
             case PLAIN -> {
-                var users = new Plain(modules.passwords());
+                var users = new Plain(PasswordCheck.of(modules.passwords()));
                 passwordChecks.add(users::accepts);
                 yield withPassword(modules, () -> users, Plain::client);
             }
             case SCRAM_SHA_256, SCRAM_SHA_512 -> {
                 Scram scram = Scram.of(modules.mechanism()).orElseThrow();
-                passwordChecks.add((user, password) -> directory.users(scram).accepts(user, password));
+                passwordChecks.add(
+                        (user, password) -> directory.users(scram).find(user).accepts(scram, password));
+                ScramAccounts tokens =
+                        delegationTokens.map(enabled -> enabled.accounts(scram)).orElse(ListenerLogins::refuseToken);
                 yield withPassword(
                         modules,
-                        () -> new ScramServerAuthenticator(directory.users(scram), random),
+                        () -> new ScramServerAuthenticator(scram, directory.users(scram), tokens, random),
                         (user, password) -> new ScramClientAuthenticator(scram, user, password, random));
             }
         };
+    }
+
+    private static ScramAccounts.Account refuseToken(String id) {
+        throw new LoginFailure(id, "delegation tokens are off, since delegation.token.secret.key is not set");
     }
 
     private static Ends withPassword(

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.network.ClientSecurity;
 import io.rookery.network.ServerSecurity;
+import io.rookery.network.WebClient;
 import io.rookery.network.sasl.Scram;
 import io.rookery.protocol.Endpoint;
 import io.rookery.registry.Registry;
@@ -13,6 +14,8 @@ import io.rookery.runtime.Environment;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.StartupException;
 import io.rookery.security.audit.AuditLog;
+import io.rookery.security.oauth.OAuthContext;
+import io.rookery.security.token.DelegationTokens;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.ListenerSecurityKeys;
 import io.rookery.settings.LoginSettings;
@@ -25,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -35,14 +39,23 @@ public final class ListenerSecurity {
             ListenerSecurityKeys keys,
             Optional<Certificates> certificates,
             Optional<ListenerLogins> logins) {
-        static Link of(ListenerSettings listener, Disk disk, ScramDirectory users, RandomGenerator random) {
+        static Link of(
+                ListenerSettings listener,
+                Disk disk,
+                ScramDirectory users,
+                Optional<DelegationTokens> tokens,
+                RandomGenerator random) {
             return new Link(
                     listener,
                     listener.broker().securityOf(listener.endpoint()),
                     listener.hasTls() ? Optional.of(new Certificates(listener, disk)) : Optional.empty(),
                     listener.hasLogins()
-                            ? Optional.of(new ListenerLogins(listener, disk, users, random))
+                            ? Optional.of(new ListenerLogins(listener, disk, users, tokens, random))
                             : Optional.empty());
+        }
+
+        void close() {
+            logins.ifPresent(ListenerLogins::close);
         }
     }
 
@@ -51,20 +64,25 @@ public final class ListenerSecurity {
     private final Disk disk;
     private final Environment environment;
     private final ScramDirectory directory;
+    private final Optional<DelegationTokens> delegationTokens;
+    private final OAuthContext oauth;
     private @Nullable CompletionStage<?> usersLoaded;
     private boolean followsStores;
 
-    private ListenerSecurity(SettingsInForce inForce, Disk disk, Registry registry, Environment environment) {
+    private ListenerSecurity(
+            SettingsInForce inForce, Disk disk, WebClient web, Registry registry, Environment environment) {
         this.inForce = inForce;
         this.disk = disk;
         this.environment = environment;
         directory = new ScramDirectory(registry);
+        delegationTokens = DelegationTokens.of(inForce.current(), registry, environment);
+        oauth = new OAuthContext(environment, disk, web, new LongAdder());
     }
 
     /** Fails with a {@link StartupException} unless every listener that the broker needs can be secured as its settings ask. */
     public static CompletionStage<ListenerSecurity> load(
-            SettingsInForce inForce, Disk disk, Registry registry, Environment environment) {
-        var security = new ListenerSecurity(inForce, disk, registry, environment);
+            SettingsInForce inForce, Disk disk, WebClient web, Registry registry, Environment environment) {
+        var security = new ListenerSecurity(inForce, disk, web, registry, environment);
         BrokerSettings settings = inForce.current();
         CompletionStage<Void> secured = completedFuture(null);
         for (Endpoint endpoint : settings.listeners()) {
@@ -78,7 +96,12 @@ public final class ListenerSecurity {
     /** Reads the stores and the JAAS texts as a start would, and throws a {@link StartupException} if it cannot. */
     public static void inspect(BrokerSettings settings, Disk disk, Registry registry, RandomGenerator random) {
         for (Endpoint endpoint : settings.listeners()) {
-            Link.of(new ListenerSettings(settings, endpoint), disk, new ScramDirectory(registry), random);
+            Link.of(
+                    new ListenerSettings(settings, endpoint),
+                    disk,
+                    new ScramDirectory(registry),
+                    Optional.empty(),
+                    random);
         }
     }
 
@@ -90,13 +113,32 @@ public final class ListenerSecurity {
         Executor workers = environment.scheduler().diskWorkers();
         return CompletableFuture.supplyAsync(() -> newLink(settings, endpoint), workers)
                 .thenCompose(link -> loadUsers(link)
+                        .thenCompose(loaded -> link.logins()
+                                .<CompletionStage<?>>map(logins -> logins.start(oauth))
+                                .orElse(completedFuture(null)))
                         .thenRunAsync(
                                 () -> {
                                     link.logins().ifPresent(ListenerLogins::requireOwnLogin);
-                                    links.put(endpoint.listener(), link);
+                                    Optional.ofNullable(links.put(endpoint.listener(), link))
+                                            .ifPresent(Link::close);
                                     link.certificates().ifPresent(any -> followStores());
                                 },
-                                workers));
+                                workers)
+                        .whenComplete((secured, failure) -> {
+                            if (failure != null) {
+                                link.close();
+                            }
+                        }));
+    }
+
+    /** Empty on a broker without their secret. They must be started before a listener accepts. */
+    public Optional<DelegationTokens> delegationTokens() {
+        return delegationTokens;
+    }
+
+    /** The failed attempts to get an issuer's keys or this broker's token. */
+    public long failedOAuthFetches() {
+        return oauth.failedFetches().sum();
     }
 
     /** Whether the listener's TLS and logins are those that these settings ask for. */
@@ -109,7 +151,7 @@ public final class ListenerSecurity {
     public void forget(String listener) {
         // The broker still connects to the others with these.
         if (!inForce.current().joinsBrokers(listener)) {
-            links.remove(listener);
+            Optional.ofNullable(links.remove(listener)).ifPresent(Link::close);
         }
     }
 
@@ -164,7 +206,8 @@ public final class ListenerSecurity {
     }
 
     private Link newLink(BrokerSettings settings, Endpoint endpoint) {
-        return Link.of(new ListenerSettings(settings, endpoint), disk, directory, environment.random());
+        return Link.of(
+                new ListenerSettings(settings, endpoint), disk, directory, delegationTokens, environment.random());
     }
 
     private synchronized CompletionStage<?> loadUsers(Link link) {

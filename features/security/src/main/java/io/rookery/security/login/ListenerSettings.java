@@ -5,9 +5,11 @@ import io.rookery.protocol.SaslMechanism;
 import io.rookery.protocol.SecurityProtocol;
 import io.rookery.runtime.StartupException;
 import io.rookery.settings.BrokerSettings;
+import io.rookery.settings.BuiltInHandler;
 import io.rookery.settings.Setting;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The settings as one listener sees them: its own form of a key wins over the general one. */
 public record ListenerSettings(BrokerSettings broker, Endpoint endpoint) {
@@ -31,6 +33,23 @@ public record ListenerSettings(BrokerSettings broker, Endpoint endpoint) {
 
     public <T> T get(Setting<T> setting) {
         return own(setting).orElseGet(() -> broker.get(setting));
+    }
+
+    /** Its form for the mechanism wins over that for the listener. */
+    public <T> T get(SaslMechanism mechanism, Setting<T> setting) {
+        return own(mechanism, setting).orElseGet(() -> get(setting));
+    }
+
+    /** Throws a {@link StartupException} if the handler is another mechanism's. */
+    Optional<BuiltInHandler> handler(SaslMechanism mechanism, Setting<Optional<BuiltInHandler>> setting) {
+        Optional<BuiltInHandler> named = own(mechanism, setting).flatMap(Function.identity());
+        if (named.isPresent() && named.get().mechanism() != mechanism) {
+            throw cannotUse(
+                    key(mechanism, setting),
+                    "it names a handler for %s. Correct or remove it"
+                            .formatted(named.get().mechanism()));
+        }
+        return named;
     }
 
     <T> Optional<T> own(Setting<T> setting) {

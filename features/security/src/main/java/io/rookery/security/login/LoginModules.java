@@ -29,6 +29,7 @@ record LoginModules(ListenerSettings listener, SaslMechanism mechanism, String o
     private static final String SECTION = "KafkaServer";
     private static final String PLAIN = "org.apache.kafka.common.security.plain.PlainLoginModule";
     private static final String SCRAM = "org.apache.kafka.common.security.scram.ScramLoginModule";
+    private static final String OAUTH = "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule";
     private static final String USER_PREFIX = "user_";
     private static final Pattern PROPERTY = Pattern.compile("\\$\\{([^}]+)}");
 
@@ -42,10 +43,10 @@ record LoginModules(ListenerSettings listener, SaslMechanism mechanism, String o
 
     LoginModules {
         for (Jaas.Module module : modules) {
-            if (!List.of(PLAIN, SCRAM, Kerberos.LOGIN_MODULE).contains(module.name())) {
+            if (!List.of(PLAIN, SCRAM, OAUTH, Kerberos.LOGIN_MODULE).contains(module.name())) {
                 throw listener.cannotUse(
                         origin,
-                        "Rookery does not support the login module %s. It knows PlainLoginModule, ScramLoginModule and Krb5LoginModule"
+                        "Rookery does not support the login module %s. It knows PlainLoginModule, ScramLoginModule, OAuthBearerLoginModule and Krb5LoginModule"
                                 .formatted(Quoting.quote(module.name())));
             }
             module.options()
@@ -55,7 +56,8 @@ record LoginModules(ListenerSettings listener, SaslMechanism mechanism, String o
                                 throw new StartupException(objection);
                             }));
             if (module.option("tokenauth").filter(Boolean::parseBoolean).isPresent()) {
-                throw listener.cannotUse(origin, "Rookery does not support delegation tokens");
+                throw listener.cannotUse(
+                        origin, "delegation tokens expire, so a broker cannot log in with one. Remove tokenauth");
             }
         }
     }
@@ -90,6 +92,15 @@ record LoginModules(ListenerSettings listener, SaslMechanism mechanism, String o
             });
         }
         return passwords;
+    }
+
+    /** A listener that only checks signed tokens needs no module. */
+    Map<String, String> oauthOptions() {
+        return modules.stream()
+                .filter(module -> module.name().equals(OAUTH))
+                .findFirst()
+                .map(Jaas.Module::options)
+                .orElse(Map.of());
     }
 
     Map<String, String> kerberosOptions() {

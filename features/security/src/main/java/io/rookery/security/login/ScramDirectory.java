@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.network.sasl.Scram;
+import io.rookery.network.sasl.ScramAccounts;
 import io.rookery.network.sasl.ScramCredential;
 import io.rookery.network.sasl.ScramUsers;
+import io.rookery.network.sasl.UserDeletions;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.Registry;
@@ -55,11 +57,11 @@ final class ScramDirectory implements ConfigStore.Listener {
                 .thenCompose(watching -> inTurn(this::readAll));
     }
 
-    ScramUsers users(Scram scram) {
+    ScramAccounts users(Scram scram) {
         return requireNonNull(users.get(scram));
     }
 
-    UserDeletions deletions(Scram scram) {
+    private UserDeletions deletions(Scram scram) {
         return deletions.computeIfAbsent(scram, first -> new UserDeletions());
     }
 
@@ -100,7 +102,7 @@ final class ScramDirectory implements ConfigStore.Listener {
                     known.putAll(fresh);
                     // First, so that a new user is not taken for a deleted one.
                     deletions(scram).retain(known.keySet());
-                    users.put(scram, new ScramUsers(scram, known, decoySecret));
+                    users.put(scram, new ScramUsers(scram, known, decoySecret, deletions(scram)));
                 }));
     }
 }

@@ -1,4 +1,4 @@
-package io.rookery.security.login;
+package io.rookery.network.sasl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,18 +1,20 @@
-package io.rookery.security.login;
+package io.rookery.network.sasl;
 
-import io.rookery.network.ServerSecurity;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The open connections of one mechanism's users, each of which hears when its user is gone. Any thread may call it. */
-final class UserDeletions implements ServerSecurity.Deletions {
+/**
+ * The open connections of one mechanism's users, each of which hears when its user is gone. To SCRAM, the id of a
+ * delegation token is a user too. Any thread may call it.
+ */
+public final class UserDeletions {
     private final Map<Runnable, String> usersByListener = new LinkedHashMap<>();
     private Set<String> existing = Set.of();
 
-    @Override
+    /** See {@link Admission.Revocation}. */
     public Runnable watch(String user, Runnable listener) {
         // A login is checked against the users of when it began, so this one may be gone by now.
         if (!add(user, listener)) {
@@ -22,7 +24,7 @@ final class UserDeletions implements ServerSecurity.Deletions {
     }
 
     /** Any user that is not among these has been deleted. */
-    void retain(Set<String> users) {
+    public void retain(Set<String> users) {
         removeOthers(users).forEach(Runnable::run);
     }
 
