@@ -24,7 +24,7 @@ public record HttpPort(HttpRoutes routes, AuthenticatedRoutes authenticated, Net
         LOG.info("Serving HTTP at {}", server.address());
         if (policy.open() != OpenRoutes.ALL && policy.loginListener().isEmpty()) {
             LOG.warn(
-                    "Nobody can log in to the status page. That needs a SASL_SSL listener with PLAIN or SCRAM, or an SSL"
+                    "Nobody can log in to the status page. That needs a SASL_SSL listener with PLAIN, SCRAM or OAUTHBEARER, or an SSL"
                             + " listener that asks for certificates. Add one, or set rookery.http.open.");
         }
         return new HttpPort(routes, authenticated, server);

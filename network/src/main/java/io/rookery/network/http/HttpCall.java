@@ -14,6 +14,11 @@ public record HttpCall(
         String path, Peer peer, boolean encrypted, Optional<String> subject, Optional<Password> password) {
     /** Whom a client claims to be. */
     public record Password(String user, String secret) {
+        /** A header for the Bearer scheme gives one without a user. So can a browser, which knows only Basic. */
+        public boolean isToken() {
+            return user.isEmpty();
+        }
+
         @Override
         public String toString() {
             return user;

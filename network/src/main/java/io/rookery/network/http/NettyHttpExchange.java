@@ -94,6 +94,10 @@ final class NettyHttpExchange extends SimpleChannelInboundHandler<HttpObject> {
     }
 
     private static Optional<HttpCall.Password> password(String header) {
+        String[] words = header.split(" +", 2);
+        if (words.length == 2 && words[0].equalsIgnoreCase("Bearer")) {
+            return Optional.of(new HttpCall.Password("", words[1]));
+        }
         if (!header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
             return Optional.empty();
         }

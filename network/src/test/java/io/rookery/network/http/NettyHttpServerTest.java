@@ -52,7 +52,9 @@ class NettyHttpServerTest {
         "Basic YW5u, /",
         "Basic YW5uOg==, /",
         "Basic !, /",
-        "Bearer YW5uOmE6Yg==, /"
+        "bearer  a.b.c, / as /a.b.c",
+        "Bearer, /",
+        "Digest YW5uOmE6Yg==, /"
     })
     void onlyAWellFormedPasswordIsPassedOn(String header, String seen) throws IOException {
         assertThat(exchange("GET / HTTP/1.1\r\nAuthorization: " + header)).endsWith("for " + seen + "\n");

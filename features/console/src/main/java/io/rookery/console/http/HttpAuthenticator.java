@@ -6,7 +6,9 @@ import io.rookery.network.Peer;
 import io.rookery.network.http.HttpCall;
 import io.rookery.network.http.HttpHandler;
 import io.rookery.network.http.HttpHandler.Page;
+import io.rookery.network.sasl.LoginFailure;
 import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Stages;
 import io.rookery.security.audit.AuditLog;
 import io.rookery.security.login.HttpCredentials;
 import java.util.Optional;
@@ -24,7 +26,8 @@ public final class HttpAuthenticator {
             Page.text(403, "This cluster is secured. Use https:// on this port, and log in.");
     private static final Page NEEDS_CERTIFICATE =
             Page.text(403, "Show a client certificate that ssl.principal.mapping.rules knows.");
-    private static final Page NEEDS_PASSWORD = Page.text(401, "Log in with the name and password of a user.");
+    private static final Page NEEDS_PASSWORD =
+            Page.text(401, "Log in with the name and password of a user, or with an OAuth token.");
     private static final Page NEEDS_RIGHT = Page.text(403, "This user needs an ACL to describe the cluster.");
     private static final Page BUSY = Page.text(429, "Too many logins are waiting. Try again.");
 
@@ -71,17 +74,27 @@ public final class HttpAuthenticator {
 
     private CompletionStage<Optional<Page>> logIn(
             Peer peer, HttpCall.Password password, BiPredicate<String, String> passwords) {
+        if (password.isToken()) {
+            // It is not counted among the waiting, or a few tokens with unknown keys would keep everybody out.
+            return logins.userOfToken(password.secret(), hashing)
+                    .handle((user, failure) -> failure == null
+                            ? authorize(peer, user)
+                            : fail(peer, "Bearer", (LoginFailure) Stages.cause(failure)))
+                    .thenCompose(outcome -> outcome);
+        }
         if (waiting.incrementAndGet() > MAX_WAITING) {
             waiting.decrementAndGet();
             return refuse(BUSY);
         }
         return CompletableFuture.supplyAsync(() -> passwords.test(password.user(), password.secret()), hashing)
                 .whenComplete((accepted, failure) -> waiting.decrementAndGet())
-                .thenCompose(accepted -> accepted ? authorize(peer, password.user()) : fail(peer, password.user()));
+                .thenCompose(accepted -> accepted
+                        ? authorize(peer, password.user())
+                        : fail(peer, "Basic", new LoginFailure(password.user(), "unknown user or wrong password")));
     }
 
-    private CompletionStage<Optional<Page>> fail(Peer peer, String user) {
-        audit.loginFailed(peer, "Basic", user, "unknown user or wrong password");
+    private CompletionStage<Optional<Page>> fail(Peer peer, String scheme, LoginFailure failure) {
+        audit.loginFailed(peer, scheme, failure.user(), String.valueOf(failure.getMessage()));
         var refusal = new CompletableFuture<Optional<Page>>();
         scheduler.after(logins.failureDelayMillis(), () -> refusal.complete(Optional.of(NEEDS_PASSWORD)));
         return refusal;

@@ -26,7 +26,7 @@ public record HttpPolicy(OpenRoutes open, Optional<String> loginListener) {
         Optional<String> named = settings.get(HttpSettings.LOGIN_LISTENER);
         if (named.isPresent() && policy.loginListener().isEmpty()) {
             throw new StartupException(
-                    "%s is %s, but it must name a SASL_SSL listener with PLAIN or SCRAM, or an SSL listener that asks for certificates."
+                    "%s is %s, but it must name a SASL_SSL listener with PLAIN, SCRAM or OAUTHBEARER, or an SSL listener that asks for certificates."
                             .formatted(HttpSettings.LOGIN_LISTENER.name(), Quoting.quote(named.get())));
         }
         return policy;
@@ -43,8 +43,7 @@ public record HttpPolicy(OpenRoutes open, Optional<String> loginListener) {
         Optional<String> chosen = listeners.stream()
                 .filter(listener -> named.map(listener.name()::equalsIgnoreCase).orElse(true))
                 .filter(HttpPolicy::canAuthenticate)
-                // Browsers are readier with a password than with a certificate.
-                .min(Comparator.comparing(listener -> !listener.hasLogins()))
+                .min(Comparator.comparing(HttpPolicy::awkwardness))
                 .map(ListenerSettings::name);
         return new HttpPolicy(secured ? settings.get(HttpSettings.OPEN) : OpenRoutes.ALL, chosen);
     }
@@ -52,6 +51,17 @@ public record HttpPolicy(OpenRoutes open, Optional<String> loginListener) {
     private static boolean refusesStrangers(ListenerSettings listener) {
         return listener.hasLogins()
                 || (listener.hasTls() && listener.get(TlsSettings.CLIENT_AUTH) == ClientCertificates.REQUIRED);
+    }
+
+    /** Browsers are readiest with a password, then with a certificate, and least with a token. */
+    private static int awkwardness(ListenerSettings listener) {
+        if (!listener.hasLogins()) {
+            return 1;
+        }
+        return List.of(SaslMechanism.GSSAPI, SaslMechanism.OAUTHBEARER)
+                        .containsAll(listener.get(LoginSettings.MECHANISMS))
+                ? 2
+                : 0;
     }
 
     private static boolean canAuthenticate(ListenerSettings listener) {

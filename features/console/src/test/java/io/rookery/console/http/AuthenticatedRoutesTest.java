@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rookery.network.Peer;
 import io.rookery.network.http.HttpCall;
 import io.rookery.network.http.HttpHandler.Page;
+import io.rookery.network.sasl.Admission;
+import io.rookery.network.sasl.LoginFailure;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Simulation;
 import io.rookery.runtime.StartupException;
@@ -134,6 +136,31 @@ class AuthenticatedRoutesTest {
     }
 
     @Test
+    void aTokenServesInPlaceOfAPassword() {
+        AuthenticatedRoutes site = site(OpenRoutes.HEALTH, Optional.of(passwords));
+
+        assertThat(Stream.of("signed-ann", "signed-bob", "forged-ann")
+                        .map(token -> statusOf(site, withPassword("", token))))
+                .containsExactly(200, 403, 401);
+        assertThat(hashed).isEmpty();
+        assertThat(audited)
+                .singleElement()
+                .asString()
+                .contains("mechanism='Bearer'", "signature is wrong")
+                .doesNotContain("forged");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"required, SSL", "none, SASL_SSL"})
+    void aListenerWithOnlyTokensIsTheLastChoice(String clientAuth, String lender) {
+        assertThat(policy(
+                                "listeners=SASL_SSL://:1,SSL://:2;inter.broker.listener.name=SSL;sasl.enabled.mechanisms=OAUTHBEARER;ssl.client.auth="
+                                        + clientAuth)
+                        .loginListener())
+                .contains(lender);
+    }
+
+    @Test
     void aListenerWithoutTlsCannotLendItsLogins() {
         assertThatThrownBy(() -> policy("rookery.http.login.listener=PLAINTEXT"))
                 .isInstanceOf(StartupException.class)
@@ -148,6 +175,12 @@ class AuthenticatedRoutesTest {
                 },
                 subject -> Optional.of(subject.substring("CN=".length())),
                 checks,
+                Optional.of((token, extensions) -> {
+                    if (!token.startsWith("signed-")) {
+                        throw new LoginFailure("the token's signature is wrong");
+                    }
+                    return Admission.of(token.substring("signed-".length()));
+                }),
                 100);
         var site = new AuthenticatedRoutes(new HttpRoutes(false), open);
         site.started(Optional.of(new HttpAuthenticator(

@@ -177,6 +177,7 @@ public final class ListenerSecurity {
                                 certificates::server,
                                 link.settings().get(TlsSettings.MAPPING_RULES)::userFor,
                                 link.logins().map(logins -> logins::accepts),
+                                link.logins().flatMap(ListenerLogins::tokenValidator),
                                 link.settings().get(LoginSettings.FAILURE_DELAY_MS))));
     }
 
