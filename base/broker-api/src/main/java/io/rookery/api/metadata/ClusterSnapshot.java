@@ -1,5 +1,8 @@
 package io.rookery.api.metadata;
 
+import io.rookery.protocol.Address;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import java.util.List;
@@ -18,6 +21,15 @@ public record ClusterSnapshot(
 
     public Optional<TopicState> topic(String name) {
         return Optional.ofNullable(topics.get(name));
+    }
+
+    /** Throws an {@link ApiException} if no topic has the id. */
+    public String requireName(Uuid topicId) {
+        String name = topicNames.get(topicId);
+        if (name == null) {
+            throw new ApiException(ErrorCode.UNKNOWN_TOPIC_ID, "No topic is known to have the id " + topicId + ".");
+        }
+        return name;
     }
 
     public Optional<PartitionMetadata> partition(TopicPartition id) {
@@ -42,6 +54,12 @@ public record ClusterSnapshot(
         return Optional.ofNullable(brokers.get(brokerId))
                 .flatMap(broker -> Optional.ofNullable(broker.addresses().get(listener))
                         .map(address -> new Node(brokerId, address.host(), address.port(), broker.rack())));
+    }
+
+    /** As {@link #node}. */
+    public Optional<Address> address(int brokerId, String listener) {
+        return Optional.ofNullable(brokers.get(brokerId))
+                .map(broker -> broker.addresses().get(listener));
     }
 
     public List<Node> nodes(String listener) {

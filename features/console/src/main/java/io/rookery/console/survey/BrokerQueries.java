@@ -4,10 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.OtherBrokers;
 import io.rookery.api.metadata.MetadataCache;
-import io.rookery.api.metadata.Node;
-import io.rookery.protocol.Address;
 import io.rookery.protocol.message.Request;
-import io.rookery.protocol.message.RequestChannel;
 import io.rookery.protocol.message.Response;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
@@ -20,18 +17,10 @@ public record BrokerQueries(OtherBrokers others, MetadataCache metadata, String 
 
     /** Completes on the lane; with nothing if the broker is down, or does not answer in time. */
     <R extends Response> CompletionStage<Optional<R>> ask(int broker, Request<R> request, int version) {
-        Optional<Node> node = metadata.snapshot().node(broker, listener);
-        if (node.isEmpty()) {
-            return completedFuture(Optional.empty());
-        }
-        RequestChannel channel =
-                others.connect(new Address(node.get().host(), node.get().port()), "rookery-status", TIMEOUT_MILLIS);
-        return channel.send(request, version)
-                .handleAsync(
-                        (response, failure) -> {
-                            channel.close();
-                            return Optional.ofNullable(response);
-                        },
-                        lane);
+        return metadata.snapshot()
+                .address(broker, listener)
+                .map(address -> others.askOnce(address, "rookery-status", TIMEOUT_MILLIS, request, version)
+                        .thenApplyAsync(answer -> answer, lane))
+                .orElseGet(() -> completedFuture(Optional.empty()));
     }
 }

@@ -7,7 +7,6 @@ import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.DescribeLogDirsRequest;
 import io.rookery.protocol.message.Request;
-import io.rookery.protocol.message.RequestChannel;
 import io.rookery.protocol.message.Response;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.runtime.Stages;
@@ -54,11 +53,7 @@ public record BrokerQuestions(BrokerContext context) {
         if (endpoint.isEmpty()) {
             return completedFuture(Optional.empty());
         }
-        RequestChannel channel = context.otherBrokers()
-                .connect(endpoint.get().address(), "broker-" + context.brokerId() + "-healing", TIMEOUT_MILLIS);
-        return channel.send(question, version).handle((answer, failure) -> {
-            channel.close();
-            return Optional.ofNullable(answer);
-        });
+        String clientId = "broker-" + context.brokerId() + "-healing";
+        return context.otherBrokers().askOnce(endpoint.get().address(), clientId, TIMEOUT_MILLIS, question, version);
     }
 }
