@@ -3,6 +3,7 @@ package io.rookery.broker;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.api.BrokerModule;
 import io.rookery.backup.LocalCopies;
 import io.rookery.backup.MetadataBackup;
 import io.rookery.broker.takeover.StartObstacles;
@@ -253,6 +254,11 @@ public final class Broker {
 
     public ConsoleModule console() {
         return modules.console();
+    }
+
+    /** For whoever runs the broker in its own process, as a test does. */
+    public <T extends BrokerModule> T module(Class<T> type) {
+        return modules.get(type);
     }
 
     List<Endpoint> boundListeners() {

@@ -5,10 +5,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
 import io.rookery.api.config.TopicRules;
+import io.rookery.api.write.TopicWriterModule;
 import io.rookery.broker.consume.FetchModule;
 import io.rookery.broker.control.ControllerModule;
 import io.rookery.broker.control.ReplicaControlModule;
 import io.rookery.broker.metadata.MetadataModule;
+import io.rookery.broker.produce.LocalTopicWriter;
 import io.rookery.broker.produce.ProduceModule;
 import io.rookery.broker.router.Router;
 import io.rookery.broker.storage.StorageModule;
@@ -18,6 +20,7 @@ import io.rookery.config.LogLevels;
 import io.rookery.config.group.GroupConfigModule;
 import io.rookery.console.ConsoleModule;
 import io.rookery.console.metrics.BrokerMetrics;
+import io.rookery.coordinator.progress.ProgressModule;
 import io.rookery.coordinator.route.FindCoordinatorModule;
 import io.rookery.coordinator.route.GroupModule;
 import io.rookery.coordinator.route.TransactionModule;
@@ -57,6 +60,9 @@ final class BrokerModules {
         var groupConfigs = new GroupConfigModule(context);
         var groups = new GroupModule(context, groupConfigs.settings());
         var transactions = new TransactionModule(context, groups);
+        var progress = new ProgressModule(context);
+        var writer = new TopicWriterModule(
+                context, new LocalTopicWriter(context, core.replicas().replicas()));
         var failures = new FailureDetectionModule(context);
         List<BrokerModule> features = List.of(
                 security,
@@ -64,6 +70,8 @@ final class BrokerModules {
                 groups,
                 new QueueModule(groups),
                 transactions,
+                progress,
+                writer,
                 failures,
                 new HandoverModule(
                         context,
@@ -157,6 +165,14 @@ final class BrokerModules {
 
     ConsoleModule console() {
         return console;
+    }
+
+    <T extends BrokerModule> T get(Class<T> type) {
+        return modules.stream()
+                .filter(type::isInstance)
+                .map(type::cast)
+                .findFirst()
+                .orElseThrow();
     }
 
     private static <T> List<T> collect(List<BrokerModule> modules, Function<BrokerModule, List<T>> part) {

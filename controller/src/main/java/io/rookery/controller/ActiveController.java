@@ -129,7 +129,7 @@ final class ActiveController {
         var planner = new TopicPlanner(config, given.topicConfigs(), given.random());
         handlers = new Handlers(
                 new CreateTopicsHandler(context, planner, given.topicConfigs(), topics, channelManager),
-                new CreatePartitionsHandler(context, topics, channelManager, given.random()),
+                new CreatePartitionsHandler(context, given.topicConfigs(), topics, channelManager, given.random()),
                 new DeleteTopicsHandler(context, deletion, channelManager),
                 new ElectLeadersHandler(context, leaders, channelManager),
                 new AlterReassignmentsHandler(context, reassignments, reassignmentZnode, channelManager),

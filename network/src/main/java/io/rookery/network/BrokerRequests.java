@@ -23,6 +23,8 @@ public final class BrokerRequests {
                     CONTROLLED_SHUTDOWN,
                     ALTER_PARTITION,
                     ALLOCATE_PRODUCER_IDS,
+                    ACCESS_PROGRESS,
+                    WRITE_TOPICS,
                     WRITE_TXN_MARKERS -> true;
             case ADD_PARTITIONS_TO_TXN -> context.version() >= FIRST_ADD_PARTITIONS_FROM_LEADERS;
             default -> false;

@@ -6,10 +6,10 @@ import java.util.concurrent.CompletionStage;
 /** Serves one connection, on that connection's loop. */
 public interface Session {
     /**
-     * Takes over the request, which the session must release. Produce requests are handed over in arrival order
-     * without waiting for earlier replies; any other request is handed over alone, after every earlier reply is
-     * ready. Any thread may complete the stage. Replies leave in request order, and the transport releases them. A
-     * failure, thrown or in the stage, closes the connection.
+     * Takes over the request, which the session must release. A run of Produce, AccessProgress or WriteTopics
+     * requests is handed over in arrival order without waiting for earlier replies; any other request is handed over
+     * alone, after every earlier reply is ready. Any thread may complete the stage. Replies leave in request order, and
+     * the transport releases them. A failure, thrown or in the stage, closes the connection.
      */
     CompletionStage<Reply> handle(RequestContext context, Request<?> request);
 

@@ -1,5 +1,6 @@
 package io.rookery.testkit;
 
+import io.rookery.coordinator.progress.ProgressSettings;
 import io.rookery.runtime.StartupException;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.ClusterSettings;
@@ -33,6 +34,7 @@ final class Overrides {
         settings.put(GroupSettings.INITIAL_REBALANCE_DELAY_MS.name(), "0");
         settings.put(GroupSettings.OFFSETS_PARTITIONS.name(), "3");
         settings.put(TransactionSettings.LOG_PARTITIONS.name(), "3");
+        settings.put(ProgressSettings.PARTITIONS.name(), "3");
         // The cluster never grows, and its data ends with the test.
         String replicas = String.valueOf(Math.min(3, brokers));
         String inSync = String.valueOf(Math.min(2, brokers));

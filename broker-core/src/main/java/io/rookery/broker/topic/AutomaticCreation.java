@@ -26,7 +26,8 @@ public record AutomaticCreation(
         } catch (ApiException invalid) {
             return completedFuture(invalid.code());
         }
-        if (!enabled || !clientAllowsCreation || topic.equals(InternalTopics.TRANSACTIONS)) {
+        boolean awaitsFirstUse = InternalTopics.contains(topic) && !topic.equals(InternalTopics.OFFSETS);
+        if (!enabled || !clientAllowsCreation || awaitsFirstUse) {
             return completedFuture(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
         }
         CompletionStage<ApiError> created = topic.equals(InternalTopics.OFFSETS)

@@ -1,6 +1,7 @@
 package io.rookery.broker.topic;
 
 import io.rookery.api.metadata.FeatureState;
+import io.rookery.api.metadata.InternalTopics;
 import io.rookery.config.TopicDescriptions;
 import io.rookery.controller.topic.TopicConfigRules;
 import io.rookery.protocol.message.CreateTopicsResponse;
@@ -21,6 +22,11 @@ public record SettingsRules(SettingsInForce broker, FeatureState features, boole
             TopicSettings.refuseSwitched(Map.of(), overrides);
         }
         return StoredForm.ofTopic(overrides);
+    }
+
+    @Override
+    public boolean isReserved(String topic) {
+        return topic.equals(InternalTopics.PROGRESS);
     }
 
     @Override

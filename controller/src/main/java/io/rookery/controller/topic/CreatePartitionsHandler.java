@@ -25,6 +25,7 @@ import org.slf4j.LoggerFactory;
 /** Answers CreatePartitions, once the brokers serve the new partitions. */
 public record CreatePartitionsHandler(
         ControllerContext context,
+        TopicConfigRules configRules,
         TopicTracker tracker,
         ControllerChannelManager channelManager,
         RandomGenerator random) {
@@ -73,6 +74,7 @@ public record CreatePartitionsHandler(
         for (CreatePartitionsRequest.Topic requested : request.topics()) {
             try {
                 TopicPlanner.requireOneMention(mentions.getOrDefault(requested.name(), 0L));
+                requireUnreserved(requested.name());
                 context.cluster()
                         .topic(requested.name())
                         .ifPresent(topic -> allowance.require(
@@ -85,6 +87,14 @@ public record CreatePartitionsHandler(
             }
         }
         return batch;
+    }
+
+    private void requireUnreserved(String name) {
+        if (configRules.isReserved(name)) {
+            throw new ApiException(
+                    ErrorCode.INVALID_REQUEST,
+                    "Cannot add partitions to topic '" + name + "': the brokers would no longer find what it holds.");
+        }
     }
 
     private CompletionStage<Batch> add(Batch batch) {

@@ -100,6 +100,7 @@ public record CreateTopicsHandler(
         for (CreateTopicsRequest.Topic requested : request.topics()) {
             try {
                 checkName(requested.name(), mentions.getOrDefault(requested.name(), 0L));
+                requireUnreserved(requested);
                 noteRestore(requested, batch);
                 allowance.require(planner.partitionCount(requested));
                 batch.accepted().put(requested.name(), planner.plan(requested, placement));
@@ -110,6 +111,14 @@ public record CreateTopicsHandler(
             }
         }
         return batch;
+    }
+
+    private void requireUnreserved(CreateTopicsRequest.Topic requested) {
+        if (configRules.isReserved(requested.name()) && requested.restoredId().isZero()) {
+            throw new ApiException(
+                    ErrorCode.INVALID_REQUEST,
+                    "The brokers create the topic '" + requested.name() + "' when they need it. Choose another name.");
+        }
     }
 
     private void noteRestore(CreateTopicsRequest.Topic requested, Batch batch) {

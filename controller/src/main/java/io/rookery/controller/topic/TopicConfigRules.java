@@ -15,6 +15,11 @@ public interface TopicConfigRules {
         return false;
     }
 
+    /** Whether the brokers depend on the topic's partitions and settings, so that no request may create it or add to it. */
+    default boolean isReserved(String topic) {
+        return false;
+    }
+
     /** Every setting in force for a topic whose overrides are valid. */
     List<CreateTopicsResponse.Config> describe(NewTopic topic);
 }

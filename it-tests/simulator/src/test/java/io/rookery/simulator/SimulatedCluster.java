@@ -4,15 +4,20 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.rookery.api.progress.ProgressStore;
+import io.rookery.api.write.TopicWriter;
+import io.rookery.api.write.TopicWriterModule;
 import io.rookery.backup.LocalCopies;
 import io.rookery.broker.Broker;
 import io.rookery.broker.Platform;
 import io.rookery.config.LogLevels;
 import io.rookery.console.metrics.BrokerMetrics;
+import io.rookery.coordinator.progress.ProgressModule;
 import io.rookery.network.MemoryNetwork;
 import io.rookery.network.Transport;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.registry.MemoryRegistry;
 import io.rookery.registry.MemoryZooKeeper;
@@ -167,6 +172,26 @@ public final class SimulatedCluster {
 
     public BrokerMetrics metrics(int broker) {
         return broker(broker).console().metrics();
+    }
+
+    public ProgressStore progress(int broker) {
+        return broker(broker).module(ProgressModule.class).store();
+    }
+
+    public TopicWriter topicWriter(int broker) {
+        return broker(broker).module(TopicWriterModule.class).writer();
+    }
+
+    /** As ZooKeeper has it. */
+    public Uuid topicId(String topic) {
+        try {
+            return Uuid.parse(
+                    JSON.readTree(zooKeeper.text("/brokers/topics/" + topic).orElseThrow())
+                            .path("topic_id")
+                            .asText());
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
     }
 
     public Simulation.Threads threads(int broker) {

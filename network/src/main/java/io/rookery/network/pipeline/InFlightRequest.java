@@ -65,8 +65,11 @@ final class InFlightRequest {
         };
     }
 
-    boolean isProduce() {
-        return context.header().api() == Api.PRODUCE;
+    /** Whether it may be served while the other still waits for its reply. */
+    boolean mayOverlap(InFlightRequest earlier) {
+        Api api = context.header().api();
+        return api == earlier.context.header().api()
+                && (api == Api.PRODUCE || api == Api.ACCESS_PROGRESS || api == Api.WRITE_TOPICS);
     }
 
     /** Either this or {@link #discardFrame} is called, once. */

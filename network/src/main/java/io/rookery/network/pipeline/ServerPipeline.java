@@ -213,7 +213,7 @@ public final class ServerPipeline implements FlowControl {
         }
         return serving.isEmpty()
                 || (state == State.PEER_GONE && !serving.getLast().holdsUpAfterClose())
-                || (next.isProduce() && serving.element().isProduce() && serving.size() < limits.requests());
+                || (next.mayOverlap(serving.element()) && serving.size() < limits.requests());
     }
 
     private void handOver(InFlightRequest inFlight) {

@@ -69,7 +69,7 @@ public record LocalMarkerWriter(CoordinatorHost host, PartitionMarkers.ForOffset
                 switch (id.topic()) {
                     case InternalTopics.OFFSETS -> offsets.write(id.partition(), marker, raisesEpoch);
                     // No transaction can write there, so none is open. A refusal would only keep this one from ending.
-                    case InternalTopics.TRANSACTIONS -> completedFuture(ErrorCode.NONE);
+                    case InternalTopics.TRANSACTIONS, InternalTopics.PROGRESS -> completedFuture(ErrorCode.NONE);
                     default -> host.writeMarker(id, marker, raisesEpoch);
                 };
         return outcome.handle(

@@ -20,6 +20,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -61,6 +62,7 @@ public final class CoordinatorWriter {
     private final Executor mailbox;
     private final Queue<Write> queued = new ArrayDeque<>();
     private final Queue<Write> inFlight = new ArrayDeque<>();
+    private @Nullable BiConsumer<Throwable, Runnable> repeater;
     private int leaderEpoch;
     private boolean busy;
     private boolean awaitsEpoch;
@@ -77,6 +79,15 @@ public final class CoordinatorWriter {
 
     public int leaderEpoch() {
         return leaderEpoch;
+    }
+
+    /**
+     * From now on a batch that fails stays at the head, and the only outcomes are NONE and those of {@link #close}.
+     *
+     * @param later gets the failure, and the task that appends the batch again. It must drop the task after the close
+     */
+    public void repeatFailedBatches(BiConsumer<Throwable, Runnable> later) {
+        repeater = later;
     }
 
     public void continueIn(int nextLeaderEpoch) {
@@ -194,7 +205,9 @@ public final class CoordinatorWriter {
         boolean fenced = failure != null
                 && Stages.cause(failure) instanceof ApiException refusal
                 && refusal.code() == ErrorCode.FENCED_LEADER_EPOCH;
-        if (!fenced || closed) {
+        if (failure != null && !fenced && !closed && repeater != null) {
+            repeater.accept(failure, this::send);
+        } else if (!fenced || closed) {
             settle(outcomeOf(failure));
         } else if (sentIn == leaderEpoch) {
             awaitsEpoch = true;

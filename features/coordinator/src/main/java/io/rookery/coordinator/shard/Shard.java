@@ -33,6 +33,7 @@ public final class Shard<T extends ShardState> {
 
     // Only the mailbox changes what follows.
     private final List<Consumer<T>> afterLoad = new ArrayList<>();
+    private final List<Runnable> heldQuestions = new ArrayList<>();
     private int leaderEpoch = -1;
     private @Nullable ShardTerm term;
     private @Nullable CompletableFuture<?> loading;
@@ -98,19 +99,40 @@ public final class Shard<T extends ShardState> {
     /** Runs the action in the mailbox, or answers with the reason why the partition is not served here. */
     public <R> CompletionStage<R> ask(Function<ErrorCode, R> refusal, BiConsumer<T, Consumer<R>> action) {
         var answer = new CompletableFuture<R>();
+        mailbox.execute(() -> answer(refusal, action, answer));
+        return answer;
+    }
+
+    /** As {@link #ask}, but a load that is under way is waited for, however it ends. */
+    <R> CompletionStage<R> askOnceLoaded(Function<ErrorCode, R> refusal, BiConsumer<T, Consumer<R>> action) {
+        var answer = new CompletableFuture<R>();
         mailbox.execute(() -> {
-            try {
-                T served = loaded;
-                if (served == null) {
-                    answer.complete(refusal.apply(excuse));
-                } else {
-                    action.accept(served, answer::complete);
-                }
-            } catch (RuntimeException failure) {
-                answer.completeExceptionally(failure);
+            if (loaded == null && excuse == ErrorCode.COORDINATOR_LOAD_IN_PROGRESS) {
+                heldQuestions.add(() -> answer(refusal, action, answer));
+            } else {
+                answer(refusal, action, answer);
             }
         });
         return answer;
+    }
+
+    private <R> void answer(
+            Function<ErrorCode, R> refusal, BiConsumer<T, Consumer<R>> action, CompletableFuture<R> answer) {
+        try {
+            T served = loaded;
+            if (served == null) {
+                answer.complete(refusal.apply(excuse));
+            } else {
+                action.accept(served, answer::complete);
+            }
+        } catch (RuntimeException failure) {
+            answer.completeExceptionally(failure);
+        }
+    }
+
+    private void answerHeldQuestions() {
+        heldQuestions.forEach(Runnable::run);
+        heldQuestions.clear();
     }
 
     private <L> void load(StateTopic<L, T> kind, ShardTerm current) {
@@ -135,6 +157,7 @@ public final class Shard<T extends ShardState> {
         loaded = served;
         afterLoad.forEach(task -> task.accept(served));
         afterLoad.clear();
+        answerHeldQuestions();
         served.summary()
                 .ifPresent(summary -> LOG.info(
                         "Loaded {} from {}-{} in {} ms",
@@ -158,6 +181,7 @@ public final class Shard<T extends ShardState> {
         int pauseMillis =
                 excuse == ErrorCode.COORDINATOR_NOT_AVAILABLE ? RELOAD_PAUSE_MILLIS : FIRST_RELOAD_PAUSE_MILLIS;
         excuse = ErrorCode.COORDINATOR_NOT_AVAILABLE;
+        answerHeldQuestions();
         current.after(pauseMillis, () -> load(topic, current));
     }
 
@@ -173,5 +197,6 @@ public final class Shard<T extends ShardState> {
         term = null;
         loading = null;
         excuse = ErrorCode.NOT_COORDINATOR;
+        answerHeldQuestions();
     }
 }

@@ -42,6 +42,13 @@ public final class ShardTerm {
         return over ? Timer.NONE : scheduler.after(delayMillis, () -> run(task));
     }
 
+    /** As {@link #after}, for a task that is too long for the timer's thread. */
+    public Timer afterOnWorker(long delayMillis, Runnable task) {
+        return over
+                ? Timer.NONE
+                : scheduler.after(delayMillis, () -> scheduler.workers().execute(() -> run(task)));
+    }
+
     void end() {
         over = true;
         writer.close();

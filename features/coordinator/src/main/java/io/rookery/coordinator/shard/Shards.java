@@ -36,6 +36,11 @@ public final class Shards<T extends ShardState> implements LeadershipListener {
         view.named(topic.name()).ifPresent(known -> partitionCount = known.partitionCount());
     }
 
+    /** No id is served while the count is 0. */
+    public void countPartitions(int count) {
+        partitionCount = count;
+    }
+
     @Override
     public void elected(int partition, int leaderEpoch) {
         get(partition).elected(leaderEpoch);
@@ -66,6 +71,16 @@ public final class Shards<T extends ShardState> implements LeadershipListener {
             int partition, Function<ErrorCode, R> refusal, BiConsumer<T, Consumer<R>> action) {
         Shard<T> shard = byPartition.get(partition);
         return shard == null ? completedFuture(refusal.apply(ErrorCode.NOT_COORDINATOR)) : shard.ask(refusal, action);
+    }
+
+    /** As {@link #ask}, but a load that is under way is waited for. */
+    public <R> CompletionStage<R> askOnceLoaded(
+            String id, Function<ErrorCode, R> refusal, BiConsumer<T, Consumer<R>> action) {
+        int count = partitionCount;
+        Shard<T> shard = count == 0 ? null : byPartition.get(CoordinatorTopic.partitionOf(id, count));
+        return shard == null
+                ? completedFuture(refusal.apply(ErrorCode.NOT_COORDINATOR))
+                : shard.askOnceLoaded(refusal, action);
     }
 
     private Shard<T> get(int partition) {

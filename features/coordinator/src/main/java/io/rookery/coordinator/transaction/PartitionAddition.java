@@ -1,5 +1,6 @@
 package io.rookery.coordinator.transaction;
 
+import io.rookery.api.metadata.InternalTopics;
 import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.coordinator.TopicsImage;
 import io.rookery.protocol.ErrorCode;
@@ -91,6 +92,7 @@ record PartitionAddition(AddPartitionsToTxnRequest.Transaction asked, int versio
     /** A group's coordinator adds its own partition; a producer reaches that one only through AddOffsetsToTxn. */
     private boolean isClosedToSender(String topic) {
         return topic.equals(TransactionCoordinator.TOPIC)
+                || topic.equals(InternalTopics.PROGRESS)
                 || (topic.equals(TransactionCoordinator.OFFSETS_TOPIC) && version < FIRST_FROM_BROKERS);
     }
 

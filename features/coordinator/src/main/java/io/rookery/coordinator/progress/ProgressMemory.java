@@ -1,0 +1,41 @@
+package io.rookery.coordinator.progress;
+
+import io.rookery.runtime.Clock;
+import io.rookery.runtime.LogThrottle;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The heap that the store's partitions take on one broker. Only growth is refused: what the log holds is always loaded. */
+final class ProgressMemory {
+    static final String FULL = "The memory for __rookery_progress is full on the broker that leads this part of it."
+            + " Delete what is unused, or raise the heap or rookery.max.progress.bytes.";
+
+    private static final Logger LOG = LoggerFactory.getLogger(ProgressMemory.class);
+
+    private final long limit;
+    private final AtomicLong taken = new AtomicLong();
+    private final LogThrottle log;
+
+    ProgressMemory(long limit, Clock clock) {
+        this.limit = limit;
+        log = new LogThrottle(LOG::warn, clock::monotonicMillis);
+    }
+
+    long taken() {
+        return taken.get();
+    }
+
+    void add(long change) {
+        taken.addAndGet(change);
+    }
+
+    /** New keys are refused first, so that a flood of them leaves room for those that are at work. */
+    boolean admits(long moreBytes, boolean forNewKey) {
+        if (moreBytes <= 0 || taken.get() + moreBytes <= (forNewKey ? limit - limit / 8 : limit)) {
+            return true;
+        }
+        log.log(FULL);
+        return false;
+    }
+}
