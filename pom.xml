@@ -34,6 +34,7 @@
     <module>features/security</module>
     <module>features/healing</module>
     <module>features/backup</module>
+    <module>features/telemetry</module>
     <module>features/queues</module>
     <module>features/routing</module>
     <module>features/console</module>

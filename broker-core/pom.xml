@@ -54,6 +54,11 @@
     </dependency>
     <dependency>
       <groupId>io.rookery</groupId>
+      <artifactId>rookery-telemetry</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
       <artifactId>rookery-queues</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -122,6 +122,10 @@
                   <shadedPattern>io.rookery.testkit.shaded.io.netty</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>io.opentelemetry</pattern>
+                  <shadedPattern>io.rookery.testkit.shaded.io.opentelemetry</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>io.prometheus</pattern>
                   <shadedPattern>io.rookery.testkit.shaded.io.prometheus</shadedPattern>
                 </relocation>

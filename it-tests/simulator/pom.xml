@@ -90,6 +90,7 @@
                 <source>../../features/queues/src/cluster-test/java</source>
                 <source>../../features/routing/src/cluster-test/java</source>
                 <source>../../features/security/src/cluster-test/java</source>
+                <source>../../features/telemetry/src/cluster-test/java</source>
                 <source>../../replication/src/cluster-test/java</source>
               </sources>
             </configuration>

@@ -14,6 +14,7 @@ import io.rookery.broker.produce.LocalTopicWriter;
 import io.rookery.broker.produce.ProduceModule;
 import io.rookery.broker.router.Router;
 import io.rookery.broker.storage.StorageModule;
+import io.rookery.broker.takeover.UpdateFeaturesModule;
 import io.rookery.config.ConfigModule;
 import io.rookery.config.ListenerCheck;
 import io.rookery.config.LogLevels;
@@ -36,6 +37,7 @@ import io.rookery.replication.ReplicaManager;
 import io.rookery.routing.RoutingModule;
 import io.rookery.security.SecurityModule;
 import io.rookery.security.login.ListenerSecurity;
+import io.rookery.telemetry.TelemetryModule;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
@@ -83,6 +85,7 @@ final class BrokerModules {
                 new LoadModule(context, core.logs(), core.replicas().replicas()),
                 new ScrubModule(context, core.logs(), core.replicas()),
                 new RoutingModule(context, core.replicas()),
+                new TelemetryModule(context),
                 new HealingModule(context, core.controller()));
         var topicRules = new TopicRules(
                 collect(features, BrokerModule::topicRules),
@@ -109,6 +112,7 @@ final class BrokerModules {
                         core.registrationCheck()),
                 new ControllerModule(context, core.controller(), topicRules),
                 new ProduceModule(context, replicas.replicas(), core.registrationCheck(), transactions.checks()),
+                new UpdateFeaturesModule(context),
                 new FetchModule(context, replicas),
                 new StorageModule(context, core.logs(), replicas, metrics::coordination, topicRules),
                 new MetadataModule(context, core.missingTopics(groups.topic())),

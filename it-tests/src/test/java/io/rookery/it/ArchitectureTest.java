@@ -70,6 +70,7 @@ class ArchitectureTest {
         "security, protocol settings network registry api",
         "healing, protocol settings network registry api log replication controller",
         "backup, protocol registry api",
+        "telemetry, protocol settings network registry api",
         "routing, protocol settings api log replication",
         "console, protocol settings network registry api log replication controller security"
     })

@@ -40,7 +40,6 @@ final class KafkaOnlyKeys {
                     remote.log.metadata.custom.metadata.max.bytes=128 remote.log.reader.max.pending.tasks=100
                     remote.log.reader.threads=10 replica.socket.receive.buffer.bytes=65536
                     replication.quota.window.num=11 replication.quota.window.size.seconds=1 request.timeout.ms=30000
-                    telemetry.max.bytes=1048576
                     """),
                     keys(DataType.LIST, """
                     controller.quorum.bootstrap.servers= controller.quorum.voters=

@@ -8,6 +8,7 @@ public enum SettingSource {
     STATIC_BROKER(4),
     DEFAULT(5),
     LOGGER(6),
+    CLIENT_METRICS(7),
     GROUP(8);
 
     private final byte id;

@@ -27,7 +27,7 @@ public record ValueType<T>(
         return text.trim().strip();
     }
 
-    Optional<T> read(String text) {
+    public Optional<T> read(String text) {
         return reader.apply(unpadded(text));
     }
 

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.metadata.FeatureState;
 import io.rookery.api.route.Caller;
+import io.rookery.api.route.ClientSoftware;
 import io.rookery.api.route.Handler;
 import io.rookery.api.route.Route;
 import io.rookery.protocol.ErrorCode;
@@ -13,7 +14,6 @@ import io.rookery.protocol.message.ApiVersionsResponse;
 import io.rookery.registry.cluster.FeatureSwitch;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
@@ -23,11 +23,6 @@ record ApiVersionsHandler(Collection<Route> routes, FeatureState features, BiPre
         implements Handler<ApiVersionsRequest, ApiVersionsResponse> {
     private static final int FIRST_VERSION_WITH_SOFTWARE = 3;
     private static final int NO_NODE = -1;
-    private static final short EPOCH_PER_TRANSACTION = 2;
-    private static final short WITH_DEAD_LETTERS = 2;
-    // What the feature switch turns on, in the names and levels of Kafka's flags.
-    private static final List<Map.Entry<String, Short>> FLAGS = List.of(
-            Map.entry("share.version", WITH_DEAD_LETTERS), Map.entry("transaction.version", EPOCH_PER_TRANSACTION));
     private static final Pattern SOFTWARE = Pattern.compile("[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?");
 
     Route route() {
@@ -51,6 +46,13 @@ record ApiVersionsHandler(Collection<Route> routes, FeatureState features, BiPre
             // The address has passed to another broker since the client learned it.
             response.errorCode(ErrorCode.REBOOTSTRAP_REQUIRED);
         } else {
+            if (caller.version() >= FIRST_VERSION_WITH_SOFTWARE) {
+                caller.connection()
+                        .state(
+                                ClientSoftware.class,
+                                () -> new ClientSoftware(
+                                        request.clientSoftwareName(), request.clientSoftwareVersion()));
+            }
             response.apiKeys(routes.stream()
                     .filter(route -> route.api().isKafkas())
                     .map(route -> range(route, state))
@@ -70,11 +72,11 @@ record ApiVersionsHandler(Collection<Route> routes, FeatureState features, BiPre
     private static void addFeatures(ApiVersionsResponse.Builder response, FeatureSwitch state) {
         response.finalizedFeaturesEpoch(state.epoch());
         if (state.enabled()) {
-            response.supportedFeatures(FLAGS.stream()
+            response.supportedFeatures(FeatureState.FLAGS.entrySet().stream()
                             .map(flag -> new ApiVersionsResponse.SupportedFeature(
                                     flag.getKey(), flag.getValue(), flag.getValue()))
                             .toList())
-                    .finalizedFeatures(FLAGS.stream()
+                    .finalizedFeatures(FeatureState.FLAGS.entrySet().stream()
                             .map(flag -> new ApiVersionsResponse.FinalizedFeature(
                                     flag.getKey(), flag.getValue(), flag.getValue()))
                             .toList());

@@ -21,7 +21,7 @@ import java.util.concurrent.Executor;
 /** Serves ListConfigResources, from the table of the types that have settings. */
 record ListConfigResourcesHandler(ConfigResources resources, Executor workers)
         implements Handler<ListConfigResourcesRequest, ListConfigResourcesResponse> {
-    // All that version 0 lists. Until the table has this type, there are none of it.
+    // All that version 0 lists.
     private static final byte CLIENT_METRICS = 16;
 
     Route route() {
@@ -35,8 +35,7 @@ record ListConfigResourcesHandler(ConfigResources resources, Executor workers)
     @Override
     public CompletionStage<ListConfigResourcesResponse> handle(Caller caller, ListConfigResourcesRequest request) {
         Set<Byte> wanted = caller.version() == 0 ? Set.of(CLIENT_METRICS) : Set.copyOf(request.resourceTypes());
-        if (wanted.stream()
-                .anyMatch(id -> id != CLIENT_METRICS && resources.typeOf(id).isEmpty())) {
+        if (wanted.stream().anyMatch(id -> resources.typeOf(id).isEmpty())) {
             return completedFuture(refused(ErrorCode.UNSUPPORTED_VERSION));
         }
         return resources

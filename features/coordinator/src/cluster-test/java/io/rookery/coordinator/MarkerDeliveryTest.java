@@ -185,6 +185,7 @@ class MarkerDeliveryTest {
     void version2IsAdvertisedOnlyWhileTheSwitchIsOn() {
         assertThat(versions().finalizedFeatures())
                 .containsExactly(
+                        new ApiVersionsResponse.FinalizedFeature("group.version", (short) 1, (short) 1),
                         new ApiVersionsResponse.FinalizedFeature("share.version", (short) 2, (short) 2),
                         new ApiVersionsResponse.FinalizedFeature("transaction.version", (short) 2, (short) 2));
 

@@ -34,7 +34,12 @@ import org.junit.jupiter.api.Test;
 class EveryApiIsGuardedTest {
     private static final Set<Api> BEFORE_LOGIN = Set.of(Api.API_VERSIONS, Api.SASL_HANDSHAKE, Api.SASL_AUTHENTICATE);
     /** These are not refused, but tell only what the sender may know. */
-    private static final Set<Api> FILTERED = Set.of(Api.LIST_GROUPS, Api.LIST_TRANSACTIONS, Api.DESCRIBE_CLUSTER);
+    private static final Set<Api> FILTERED = Set.of(
+            Api.LIST_GROUPS,
+            Api.LIST_TRANSACTIONS,
+            Api.DESCRIBE_CLUSTER,
+            Api.GET_TELEMETRY_SUBSCRIPTIONS,
+            Api.PUSH_TELEMETRY);
 
     /** These refuse whoever has not logged in, as the guest has not. DelegationTokenTest has their rights. */
     private static final Set<Api> NEED_LOGIN = Set.of(

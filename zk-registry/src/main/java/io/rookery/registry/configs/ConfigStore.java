@@ -98,6 +98,27 @@ public final class ConfigStore {
         return new NoticeWatch<>(registry, ZnodePaths.CONFIG_CHANGES, ConfigStore::readNotice, listener).start();
     }
 
+    /** The same, for the names of one type's entities. */
+    CompletionStage<Subscription> watch(String type, NoticeWatch.Listener<String> listener) {
+        return watch(new Listener() {
+            @Override
+            public void changed(List<ConfigEntity> entities) {
+                List<String> names = entities.stream()
+                        .filter(entity -> entity.type().equals(type))
+                        .map(ConfigEntity::name)
+                        .toList();
+                if (!names.isEmpty()) {
+                    listener.changed(names);
+                }
+            }
+
+            @Override
+            public void anyMayHaveChanged() {
+                listener.anyMayHaveChanged();
+            }
+        });
+    }
+
     /** The content of an entity's node. */
     public static String toJson(Map<String, String> configs) {
         ObjectNode json = ZnodeJson.versioned(1);

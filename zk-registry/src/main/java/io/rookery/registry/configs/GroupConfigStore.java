@@ -62,23 +62,7 @@ public record GroupConfigStore(Registry registry) implements ZnodeCache.Source<S
 
     @Override
     public CompletionStage<?> watch(NoticeWatch.Listener<String> listener) {
-        return new ConfigStore(registry).watch(new ConfigStore.Listener() {
-            @Override
-            public void changed(List<ConfigEntity> entities) {
-                List<String> keys = entities.stream()
-                        .filter(entity -> entity.type().equals(TYPE))
-                        .map(ConfigEntity::name)
-                        .toList();
-                if (!keys.isEmpty()) {
-                    listener.changed(keys);
-                }
-            }
-
-            @Override
-            public void anyMayHaveChanged() {
-                listener.anyMayHaveChanged();
-            }
-        });
+        return new ConfigStore(registry).watch(TYPE, listener);
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.rookery.coordinator.consumer;
 
-import io.rookery.coordinator.ClientPatterns;
+import io.rookery.api.route.ClientPatterns;
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;

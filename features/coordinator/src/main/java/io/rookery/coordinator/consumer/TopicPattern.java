@@ -1,7 +1,7 @@
 package io.rookery.coordinator.consumer;
 
 import com.google.re2j.Pattern;
-import io.rookery.coordinator.ClientPatterns;
+import io.rookery.api.route.ClientPatterns;
 import io.rookery.coordinator.TopicsImage;
 import java.util.Set;
 import java.util.stream.Collectors;

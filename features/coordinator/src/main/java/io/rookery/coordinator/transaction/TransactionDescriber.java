@@ -1,6 +1,6 @@
 package io.rookery.coordinator.transaction;
 
-import io.rookery.coordinator.ClientPatterns;
+import io.rookery.api.route.ClientPatterns;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
 import io.rookery.protocol.TopicPartition;

@@ -1,4 +1,4 @@
-package io.rookery.coordinator;
+package io.rookery.api.route;
 
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
