@@ -55,6 +55,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-tiering</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
       <scope>test</scope>
@@ -90,6 +97,7 @@
                 <source>../../features/queues/src/cluster-test/java</source>
                 <source>../../features/routing/src/cluster-test/java</source>
                 <source>../../features/security/src/cluster-test/java</source>
+                <source>../../features/tiering/src/cluster-test/java</source>
                 <source>../../features/telemetry/src/cluster-test/java</source>
                 <source>../../replication/src/cluster-test/java</source>
               </sources>

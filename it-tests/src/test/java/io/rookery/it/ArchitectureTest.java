@@ -69,6 +69,7 @@ class ArchitectureTest {
         "queues, protocol settings registry api coordinator",
         "security, protocol settings network registry api",
         "healing, protocol settings network registry api log replication controller",
+        "tiering, protocol settings registry api log replication",
         "backup, protocol registry api",
         "telemetry, protocol settings network registry api",
         "routing, protocol settings api log replication",

@@ -1,6 +1,7 @@
 package io.rookery.log.checkpoint;
 
 import io.rookery.log.EpochEnd;
+import io.rookery.log.EpochStart;
 import io.rookery.runtime.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -9,19 +10,17 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Where each leader epoch starts. It is immutable, so queries take no lock. */
-public record LeaderEpochs(List<Start> starts) {
+public record LeaderEpochs(List<EpochStart> starts) {
     public static final LeaderEpochs NONE = new LeaderEpochs(List.of());
 
     public static final String FILE = "leader-epoch-checkpoint";
-
-    record Start(int epoch, long offset) {}
 
     public static Optional<LeaderEpochs> read(Disk disk, Path directory) throws IOException {
         return CheckpointText.read(
                         disk,
                         directory.resolve(FILE),
                         2,
-                        fields -> new Start(Integer.parseInt(fields.get(0)), Long.parseLong(fields.get(1))))
+                        fields -> new EpochStart(Integer.parseInt(fields.get(0)), Long.parseLong(fields.get(1))))
                 .map(starts -> new LeaderEpochs(List.copyOf(starts)));
     }
 
@@ -57,7 +56,7 @@ public record LeaderEpochs(List<Start> starts) {
         }
         long end = logEndOffset;
         for (int index = starts.size() - 1; index >= 0; index--) {
-            Start start = starts.get(index);
+            EpochStart start = starts.get(index);
             if (start.epoch() <= epoch) {
                 return new EpochEnd(start.epoch(), end);
             }
@@ -72,9 +71,9 @@ public record LeaderEpochs(List<Start> starts) {
                 || (epoch == latest() && offset >= starts.get(starts.size() - 1).offset())) {
             return this;
         }
-        Stream<Start> earlier = starts.stream().filter(start -> start.epoch() < epoch && start.offset() < offset);
+        Stream<EpochStart> earlier = starts.stream().filter(start -> start.epoch() < epoch && start.offset() < offset);
         return new LeaderEpochs(
-                Stream.concat(earlier, Stream.of(new Start(epoch, offset))).toList());
+                Stream.concat(earlier, Stream.of(new EpochStart(epoch, offset))).toList());
     }
 
     public LeaderEpochs below(long offset) {
@@ -85,10 +84,10 @@ public record LeaderEpochs(List<Start> starts) {
     /** For a log that now starts at this offset. */
     public LeaderEpochs from(long offset) {
         int first = at(offset);
-        Stream<Start> later = starts.stream().filter(start -> start.offset() > offset);
+        Stream<EpochStart> later = starts.stream().filter(start -> start.offset() > offset);
         return first < 0
                 ? this
-                : new LeaderEpochs(Stream.concat(Stream.of(new Start(first, offset)), later)
+                : new LeaderEpochs(Stream.concat(Stream.of(new EpochStart(first, offset)), later)
                         .toList());
     }
 }

@@ -1,0 +1,5 @@
+/** Reads of remote segments. */
+@NullMarked
+package io.rookery.tiering.read;
+
+import org.jspecify.annotations.NullMarked;
