@@ -58,7 +58,7 @@ final class BrokerModules {
             ListenerCheck listenerCheck,
             Optional<LogLevels> logLevels) {
         context = core.context();
-        security = new SecurityModule(context, listenerSecurity);
+        security = new SecurityModule(context, listenerSecurity, core.transport());
         var groupConfigs = new GroupConfigModule(context);
         var groups = new GroupModule(context, groupConfigs.settings());
         var transactions = new TransactionModule(context, groups);

@@ -15,6 +15,7 @@ import io.rookery.replication.follower.FollowerConfig;
 import io.rookery.runtime.OffHeapShares;
 import io.rookery.runtime.ProcessLimits;
 import io.rookery.security.login.ListenerSecurity;
+import io.rookery.settings.AccessSettings;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.ClusterSettings;
 import io.rookery.settings.ConnectionSettings;
@@ -23,6 +24,7 @@ import io.rookery.settings.NetworkSettings;
 import io.rookery.settings.ProducerSettings;
 import io.rookery.settings.ReplicationSettings;
 import io.rookery.settings.RetentionSettings;
+import io.rookery.settings.Setting;
 import io.rookery.settings.StorageSettings;
 import io.rookery.settings.ZooKeeperSettings;
 import java.util.HashMap;
@@ -58,14 +60,19 @@ record ComponentConfigs(BrokerSettings settings) {
                 .build();
     }
 
+    private Map<String, Integer> byListener(List<String> listeners, Setting<Integer> setting) {
+        Map<String, Integer> limits = new HashMap<>();
+        listeners.forEach(
+                listener -> settings.forListener(listener, setting).ifPresent(limit -> limits.put(listener, limit)));
+        return limits;
+    }
+
     ConnectionLimits connections(ProcessLimits capacity) {
         int wanted = settings.get(ConnectionSettings.MAX_CONNECTIONS);
         int possible = capacity.connections(settings.get(StorageSettings.MAX_OPEN_FILES));
         List<String> listeners =
                 settings.listeners().stream().map(Endpoint::listener).toList();
-        Map<String, Integer> byListener = new HashMap<>();
-        listeners.forEach(listener -> settings.forListener(listener, ConnectionSettings.MAX_CONNECTIONS)
-                .ifPresent(limit -> byListener.put(listener, limit)));
+
         Set<String> forBrokers = Set.copyOf(List.of(settings.interBrokerListener(), controlListener()));
         return ConnectionLimits.builder()
                 .total(Math.min(wanted, possible))
@@ -75,7 +82,14 @@ record ComponentConfigs(BrokerSettings settings) {
                                 : "Close some, or raise the process's file limit and its heap")
                 .perAddress(settings.get(ConnectionSettings.MAX_PER_ADDRESS))
                 .byAddress(settings.get(ConnectionSettings.MAX_BY_ADDRESS))
-                .byListener(byListener)
+                .byListener(byListener(listeners, ConnectionSettings.MAX_CONNECTIONS))
+                .rates(new ConnectionLimits.Rates(
+                        settings.get(ConnectionSettings.MAX_RATE),
+                        byListener(listeners, ConnectionSettings.MAX_RATE),
+                        forBrokers.containsAll(listeners) ? Set.of() : forBrokers,
+                        Math.max(1, settings.get(AccessSettings.QUOTA_WINDOWS) - 1)
+                                * 1000L
+                                * settings.get(AccessSettings.QUOTA_WINDOW_SECONDS)))
                 .reserve(ConnectionLimits.Reserve.builder()
                         .slots(capacity.reservedConnections())
                         .listeners(forBrokers)

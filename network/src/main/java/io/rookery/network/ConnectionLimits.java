@@ -20,8 +20,19 @@ public record ConnectionLimits(
         int perAddress,
         Map<String, Integer> byAddress,
         Map<String, Integer> byListener,
-        Reserve reserve) {
+        Reserve reserve,
+        Rates rates) {
     public static final ConnectionLimits NONE = builder().build();
+
+    /**
+     * New connections a second.
+     *
+     * @param exempt the listeners that only brokers use, which the total does not cover
+     * @param burstMillis for how long an unused allowance accrues, also that of an address
+     */
+    public record Rates(int total, Map<String, Integer> byListener, Set<String> exempt, long burstMillis) {
+        static final Rates NONE = new Rates(Integer.MAX_VALUE, Map.of(), Set.of(), 10_000);
+    }
 
     /**
      * Slots beyond the total, so that clients cannot shut out the other brokers.
@@ -83,6 +94,7 @@ public record ConnectionLimits(
         private Map<String, Integer> byAddress = Map.of();
         private Map<String, Integer> byListener = Map.of();
         private Reserve reserve = Reserve.NONE;
+        private Rates rates = Rates.NONE;
 
         private Builder() {}
 
@@ -116,8 +128,13 @@ public record ConnectionLimits(
             return this;
         }
 
+        public Builder rates(Rates value) {
+            rates = value;
+            return this;
+        }
+
         public ConnectionLimits build() {
-            return new ConnectionLimits(total, totalCure, perAddress, byAddress, byListener, reserve);
+            return new ConnectionLimits(total, totalCure, perAddress, byAddress, byListener, reserve, rates);
         }
     }
 }

@@ -3,6 +3,7 @@ package io.rookery.network;
 import io.rookery.protocol.Address;
 import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.message.RequestChannel;
+import java.util.Map;
 
 /** The only source of sockets. */
 public interface Transport extends WebClient, AutoCloseable {
@@ -14,6 +15,9 @@ public interface Transport extends WebClient, AutoCloseable {
 
     /** Holds for the connections that are accepted from now on. Until the first call, there is no limit. */
     void limit(ConnectionLimits limits);
+
+    /** New connections a second from these IP addresses or host names, and from each other one. */
+    void limitAddresses(Map<String, Integer> rates, int otherwise);
 
     /** The time-out covers connecting and logging in, and the wait for each answer. */
     RequestChannel connect(Address address, ClientSecurity security, String clientId, int timeoutMillis);

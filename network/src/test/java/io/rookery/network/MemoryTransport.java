@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -92,6 +93,9 @@ final class MemoryTransport implements Transport {
         listeners.add(listener);
         return listener;
     }
+
+    @Override
+    public void limitAddresses(Map<String, Integer> rates, int otherwise) {}
 
     @Override
     public void limit(ConnectionLimits limits) {

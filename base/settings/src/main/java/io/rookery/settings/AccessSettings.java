@@ -36,6 +36,14 @@ public final class AccessSettings {
     public static final Setting<Integer> QUOTA_WINDOW_SECONDS =
             broker("quota.window.size.seconds", integers(1), 1, "The length of each of those windows.");
 
+    public static final Setting<Integer> MUTATION_WINDOWS = broker(
+            "controller.quota.window.num",
+            integers(1),
+            11,
+            "For how many windows an unused controller_mutation_rate accrues.");
+    public static final Setting<Integer> MUTATION_WINDOW_SECONDS =
+            broker("controller.quota.window.size.seconds", integers(1), 1, "The length of each of those windows.");
+
     private AccessSettings() {}
 
     private static List<String> principals(String text) {

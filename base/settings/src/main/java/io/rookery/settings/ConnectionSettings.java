@@ -28,6 +28,13 @@ public final class ConnectionSettings {
                     "The most connections, if the file limit and the heap allow so many; listener.name.NAME.max.connections limits one listener.")
             .changeable()
             .perListener();
+    public static final Setting<Integer> MAX_RATE = broker(
+                    "max.connection.creation.rate",
+                    integers(0),
+                    Integer.MAX_VALUE,
+                    "The most new connections a second, beyond which they wait; listener.name.NAME.max.connection.creation.rate limits one listener.")
+            .changeable()
+            .perListener();
     public static final Setting<Integer> MAX_PER_ADDRESS = broker(
                     "max.connections.per.ip", integers(0), Integer.MAX_VALUE, "The most connections from one address.")
             .changeable();

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 final class IgnoredKeys {
     /** Whole families of Kafka's settings that Rookery does not honour. */
     private static final List<String> KAFKA_PREFIXES = words("""
-            alter.log.dirs.replication.quota. config.providers controller.quorum. controller.quota.
+            alter.log.dirs.replication.quota. config.providers controller.quorum.
             group.coordinator. group.share. kafka.metrics. listener.name. metadata. metrics. password.encoder.
             remote. replication.quota. rlmm.config. rsm.config. share. unstable. zookeeper.metadata.migration.
             """);

@@ -24,8 +24,8 @@ final class KafkaOnlyKeys {
                     broker.session.timeout.ms=9000 controller.quorum.append.linger.ms=25
                     controller.quorum.election.backoff.max.ms=1000 controller.quorum.election.timeout.ms=1000
                     controller.quorum.fetch.timeout.ms=2000 controller.quorum.request.timeout.ms=2000
-                    controller.quorum.retry.backoff.ms=20 controller.quota.window.num=11
-                    controller.quota.window.size.seconds=1 delete.records.purgatory.purge.interval.requests=1
+                    controller.quorum.retry.backoff.ms=20
+                     delete.records.purgatory.purge.interval.requests=1
                     fetch.purgatory.purge.interval.requests=1000 group.coordinator.append.linger.ms=10
                     group.coordinator.threads=1
                     initial.broker.registration.timeout.ms=60000 kafka.metrics.polling.interval.secs=10

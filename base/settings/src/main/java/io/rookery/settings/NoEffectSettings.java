@@ -24,12 +24,6 @@ public final class NoEffectSettings {
                     3,
                     "Kafka's threads for each listener; see rookery.event.loops.")
             .perListener();
-    public static final Setting<Integer> CONNECTION_RATE = stored(
-                    "max.connection.creation.rate",
-                    integers(0),
-                    Integer.MAX_VALUE,
-                    "The new connections that Kafka takes in a second.")
-            .perListener();
     // Kafka does not start with a class that it cannot load, and only this one is sure to be there.
     public static final Setting<List<String>> METRIC_REPORTERS = stored(
             "metric.reporters",

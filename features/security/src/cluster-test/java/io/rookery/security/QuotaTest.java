@@ -8,6 +8,9 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterClientQuotasRequest;
 import io.rookery.protocol.message.AlterClientQuotasResponse;
+import io.rookery.protocol.message.CreateTopicsRequest;
+import io.rookery.protocol.message.CreateTopicsResponse;
+import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.protocol.message.DescribeClientQuotasRequest;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.protocol.message.ProduceRequest;
@@ -150,7 +153,11 @@ class QuotaTest {
         "user=bob, SCRAM-SHA-256, 1, no quota",
         "user=.., producer_byte_rate, 1, ZooKeeper cannot hold",
         "user=a user=b, producer_byte_rate, 1, more than one",
-        "ip=10.0.0.1, connection_creation_rate, 1, no quotas by"
+        "rack=a, producer_byte_rate, 1, no quotas by",
+        "ip=10.0.0.1, producer_byte_rate, 1, no quota",
+        "user=bob, connection_creation_rate, 1, no quota",
+        "ip=10.0.0.1 user=bob, connection_creation_rate, 1, goes with no user",
+        "ip=10.0.0.0/8, connection_creation_rate, 1, IP address or a host name"
     })
     void aBadQuotaIsRefusedWithItsCause(String entity, String key, double value, String cause) {
         var result = alter(entity, new AlterClientQuotasRequest.Change(key, value, false));
@@ -158,6 +165,75 @@ class QuotaTest {
         assertThat(result.errorCode()).isEqualTo(ErrorCode.INVALID_REQUEST);
         assertThat(result.errorMessage()).contains(cause);
         assertThat(describe(false)).isEmpty();
+    }
+
+    @Test
+    void aQuotaByAddressIsStoredAsKafkaStoresIt() {
+        set("ip=10.0.0.1", "connection_creation_rate", 5);
+        set("ip", "connection_creation_rate", 50);
+        set("user=bob", "producer_byte_rate", 1);
+
+        assertThat(cluster.zooKeeper.text("/config/ips/10.0.0.1").orElseThrow())
+                .contains("\"connection_creation_rate\":\"5\"");
+        assertThat(describe(true, new DescribeClientQuotasRequest.Component("ip", (byte) 2, null)))
+                .containsExactly("10.0.0.1 5.0", "null 50.0");
+    }
+
+    @Test
+    void topicsBeyondTheMutationRateAreRefusedUntilItHasRefilled() {
+        set("user=ANONYMOUS", "controller_mutation_rate", 1);
+
+        CreateTopicsResponse first = create(7, 20, "a", "b");
+
+        assertThat(first.topics())
+                .extracting(CreateTopicsResponse.Topic::errorCode)
+                .containsExactly(ErrorCode.NONE, ErrorCode.THROTTLING_QUOTA_EXCEEDED);
+        assertThat(first.throttleTimeMs()).isBetween(8000, 9000);
+        var deletion = DeleteTopicsRequest.builder()
+                .topicNames(List.of("a"))
+                .timeoutMs(5000)
+                .build();
+        assertThat(client.call(client.controller(), deletion, 5)
+                        .responses()
+                        .get(0)
+                        .errorCode())
+                .isEqualTo(ErrorCode.THROTTLING_QUOTA_EXCEEDED);
+        cluster.simulation.runFor(first.throttleTimeMs());
+        assertThat(client.call(client.controller(), deletion, 5)
+                        .responses()
+                        .get(0)
+                        .errorCode())
+                .isEqualTo(ErrorCode.NONE);
+    }
+
+    @Test
+    void aRefusedTopicCostsNothingAndAnOldClientIsPausedInstead() {
+        set("user=ANONYMOUS", "controller_mutation_rate", 1);
+        assertThat(create(7, 100, "orders").throttleTimeMs()).isZero();
+        int controller = client.controller();
+
+        assertThat(create(5, 10, "a", "b").topics())
+                .extracting(CreateTopicsResponse.Topic::errorCode)
+                .containsOnly(ErrorCode.NONE);
+        long start = now();
+        client.metadata(controller);
+        assertThat(now() - start).isBetween(8000L, 9100L);
+    }
+
+    private CreateTopicsResponse create(int version, int partitions, String... names) {
+        var topics = Stream.of(names)
+                .map(name -> CreateTopicsRequest.Topic.builder()
+                        .name(name)
+                        .numPartitions(partitions)
+                        .replicationFactor((short) 1)
+                        .build());
+        return client.call(
+                client.controller(),
+                CreateTopicsRequest.builder()
+                        .topics(topics.toList())
+                        .timeoutMs(5000)
+                        .build(),
+                version);
     }
 
     private long now() {

@@ -10,12 +10,12 @@ import io.rookery.api.route.Route;
 import io.rookery.network.Peer;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.Session;
+import io.rookery.network.Transport;
 import io.rookery.protocol.Principal;
 import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.acl.ResourceType;
 import io.rookery.registry.acls.AclStore;
 import io.rookery.registry.configs.NoticePurger;
-import io.rookery.registry.configs.QuotaStore;
 import io.rookery.security.acl.AclAuthorizer;
 import io.rookery.security.acl.AclRoutes;
 import io.rookery.security.audit.AuditLog;
@@ -43,7 +43,7 @@ public final class SecurityModule implements BrokerModule {
     private final Optional<AclAuthorizer> authorizer;
     private final ClientQuotaManager quotas;
 
-    public SecurityModule(BrokerContext context, ListenerSecurity listeners) {
+    public SecurityModule(BrokerContext context, ListenerSecurity listeners, Transport transport) {
         this.context = context;
         this.listeners = listeners;
         BrokerSettings settings = context.settings();
@@ -58,7 +58,7 @@ public final class SecurityModule implements BrokerModule {
                 : Optional.empty();
         var windows = new QuotaWindows(
                 settings.get(AccessSettings.QUOTA_WINDOWS), settings.get(AccessSettings.QUOTA_WINDOW_SECONDS) * 1000L);
-        quotas = new ClientQuotaManager(windows, new QuotaStore(context.registry()), context.environment());
+        quotas = new ClientQuotaManager(windows, context, transport);
     }
 
     @Override

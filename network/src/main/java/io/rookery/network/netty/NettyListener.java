@@ -120,8 +120,28 @@ final class NettyListener implements Listener {
             accepted.unsafe().closeForcibly();
             return false;
         }
+        InetSocketAddress remote = accepted.remoteAddress();
+        if (remote != null && !serverContext.rates().admits(remote.getAddress().getHostAddress())) {
+            var peer = new Peer(endpoint.listener(), remote.getAddress().getHostAddress(), channel.eventLoop());
+            serverContext
+                    .log()
+                    .tell(
+                            peer,
+                            "that address connects too often. Reuse connections, or raise its connection_creation_rate");
+            accepted.unsafe().closeForcibly();
+            return false;
+        }
+        pause(serverContext.rates().pauseAfter(endpoint.listener()));
         arriving.add(accepted);
         return true;
+    }
+
+    /** Further connections wait in the socket's backlog. */
+    private void pause(long millis) {
+        if (millis > 0) {
+            channel.config().setAutoRead(false);
+            channel.eventLoop().schedule(() -> channel.config().setAutoRead(true), millis, TimeUnit.MILLISECONDS);
+        }
     }
 
     private synchronized void serve(SocketChannel accepted) {

@@ -25,6 +25,7 @@ import io.rookery.protocol.message.RequestChannel;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.SystemClock;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
@@ -93,7 +94,16 @@ public final class NettyTransport implements Transport {
     }
 
     @Override
+    public void limitAddresses(Map<String, Integer> rates, int otherwise) {
+        serverContext.rates().limitAddresses(rates, otherwise);
+        if (!rates.isEmpty() && !closed) {
+            resolver.execute(() -> serverContext.rates().refine(rates, NettyAddresses.lookUp(rates)));
+        }
+    }
+
+    @Override
     public void limit(ConnectionLimits limits) {
+        serverContext.rates().limit(limits.rates());
         serverContext.quotas().limit(limits, NettyAddresses.literal(limits.byAddress()));
         if (!limits.byAddress().isEmpty() && !closed) {
             resolver.execute(() -> serverContext.quotas().refine(limits, NettyAddresses.lookUp(limits.byAddress())));

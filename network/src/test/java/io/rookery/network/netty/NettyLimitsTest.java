@@ -96,6 +96,26 @@ class NettyLimitsTest {
     }
 
     @Test
+    void anAddressOverItsRateIsHungUpOnUntilTheQuotaGoes() throws IOException {
+        broker.transport.limitAddresses(Map.of("127.0.0.1", 0), Integer.MAX_VALUE);
+        assertThat(connect(broker.listener).isHungUp()).isTrue();
+
+        broker.transport.limitAddresses(Map.of(), Integer.MAX_VALUE);
+        assertThat(isServed(connect(broker.listener), produce())).isTrue();
+    }
+
+    @Test
+    void connectionsOverTheBrokersRateWaitAndAreServed() throws IOException {
+        broker.transport.limit(ConnectionLimits.builder()
+                .rates(new ConnectionLimits.Rates(50, Map.of(), Set.of(), 0))
+                .build());
+
+        for (RawClient client : List.of(connect(broker.listener), connect(broker.listener), connect(broker.listener))) {
+            assertThat(isServed(client, produce())).isTrue();
+        }
+    }
+
+    @Test
     void onASharedListenerOnlyBrokersKeepAPlaceInTheReserve() throws IOException {
         limit(
                 0,

@@ -66,7 +66,7 @@ record EntityNameLimit(Registry registry, ErrorCode refusal) {
     }
 
     private static Optional<String> tooLong(QuotaEntity entity) {
-        return Stream.of(entity.user(), entity.client())
+        return Stream.of(entity.user(), entity.client(), entity.address())
                 .map(name -> Objects.requireNonNullElse(name.text(), ""))
                 .filter(name -> !NameLimit.allows(name))
                 .findFirst();

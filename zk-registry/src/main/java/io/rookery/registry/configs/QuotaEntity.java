@@ -4,15 +4,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Whom a quota is for: a user, a client id, or a user with a client id. */
-public record QuotaEntity(Name user, Name client) implements Comparable<QuotaEntity> {
+/** Whom a quota is for: a user, a client id, a user with a client id, or an address. */
+public record QuotaEntity(Name user, Name client, Name address) implements Comparable<QuotaEntity> {
     static final String USERS = "users";
     static final String CLIENTS = "clients";
+    private static final String ADDRESSES = "ips";
+
+    public QuotaEntity(Name user, Name client) {
+        this(user, client, Name.NONE);
+    }
+
+    public static QuotaEntity ofAddress(Name address) {
+        return new QuotaEntity(Name.NONE, Name.NONE, address);
+    }
 
     /** One part of an entity, as its znode is named. */
     public record Name(String encoded) {
@@ -54,11 +64,15 @@ public record QuotaEntity(Name user, Name client) implements Comparable<QuotaEnt
         return switch (entity.type()) {
             case USERS -> Optional.of(new QuotaEntity(names.get(0), names.size() > 1 ? names.get(1) : Name.NONE));
             case CLIENTS -> Optional.of(new QuotaEntity(Name.NONE, names.get(0)));
+            case ADDRESSES -> Optional.of(ofAddress(names.get(0)));
             default -> Optional.empty();
         };
     }
 
     ConfigEntity stored() {
+        if (address.isGiven()) {
+            return new ConfigEntity(ADDRESSES, address.encoded());
+        }
         if (!user.isGiven()) {
             return new ConfigEntity(CLIENTS, client.encoded());
         }
@@ -68,7 +82,9 @@ public record QuotaEntity(Name user, Name client) implements Comparable<QuotaEnt
 
     @Override
     public int compareTo(QuotaEntity other) {
-        int byUser = user.encoded().compareTo(other.user.encoded());
-        return byUser != 0 ? byUser : client.encoded().compareTo(other.client.encoded());
+        return Comparator.comparing((QuotaEntity entity) -> entity.address.encoded())
+                .thenComparing(entity -> entity.user.encoded())
+                .thenComparing(entity -> entity.client.encoded())
+                .compare(this, other);
     }
 }

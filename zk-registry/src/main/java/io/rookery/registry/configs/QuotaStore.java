@@ -22,17 +22,23 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The quotas of users and client ids. A user's node also holds its passwords, which are neither read out nor touched. */
+/** The quotas of users, client ids and addresses. A user's node also holds its passwords, which are neither read out nor touched. */
 public record QuotaStore(Registry registry) implements ZnodeCache.Source<QuotaEntity, Map<String, Double>> {
     public static final String PRODUCE_RATE = "producer_byte_rate";
     public static final String FETCH_RATE = "consumer_byte_rate";
     public static final String REQUEST_PERCENTAGE = "request_percentage";
-    /** Those that Kafka may have stored. */
-    public static final List<String> KEYS =
-            List.of(PRODUCE_RATE, FETCH_RATE, REQUEST_PERCENTAGE, "controller_mutation_rate");
+    public static final String MUTATION_RATE = "controller_mutation_rate";
+    public static final String CONNECTION_RATE = "connection_creation_rate";
 
     private static final Logger LOG = LoggerFactory.getLogger(QuotaStore.class);
     private static final Pattern NUMBER = Pattern.compile("\\s*\\d+(\\.\\d*)?([eE][+-]?\\d+)?\\s*");
+
+    /** The quotas that an entity of its kind can have. */
+    public static List<String> keysOf(QuotaEntity entity) {
+        return entity.address().isGiven()
+                ? List.of(CONNECTION_RATE)
+                : List.of(PRODUCE_RATE, FETCH_RATE, REQUEST_PERCENTAGE, MUTATION_RATE);
+    }
 
     @Override
     public CompletionStage<?> watch(NoticeWatch.Listener<QuotaEntity> listener) {
@@ -56,6 +62,16 @@ public record QuotaStore(Registry registry) implements ZnodeCache.Source<QuotaEn
 
     @Override
     public CompletionStage<List<QuotaEntity>> keys() {
+        return usersAndClients()
+                .thenCombine(
+                        registry.children(ZnodePaths.ADDRESS_QUOTAS),
+                        (clients, addresses) -> Stream.concat(
+                                        clients.stream(),
+                                        addresses.stream().map(Name::new).map(QuotaEntity::ofAddress))
+                                .toList());
+    }
+
+    private CompletionStage<List<QuotaEntity>> usersAndClients() {
         return registry.children(ZnodePaths.CONFIGS + "/" + QuotaEntity.USERS).thenCompose(names -> {
             List<Name> users = names.stream().map(Name::new).toList();
             return Stages.all(Stream.concat(Stream.of(Name.NONE), users.stream())
@@ -130,10 +146,10 @@ public record QuotaStore(Registry registry) implements ZnodeCache.Source<QuotaEn
     private static Map<String, Double> quotasIn(QuotaEntity entity, Map<String, String> configs) {
         Map<String, Double> quotas = new TreeMap<>();
         configs.forEach((key, text) -> {
-            if (!KEYS.contains(key)) {
+            if (!keysOf(entity).contains(key)) {
                 return;
             }
-            if (NUMBER.matcher(text).matches() && Double.parseDouble(text) > 0) {
+            if (NUMBER.matcher(text).matches() && (Double.parseDouble(text) > 0 || key.equals(CONNECTION_RATE))) {
                 quotas.put(key, Double.parseDouble(text));
             } else {
                 LOG.warn(

@@ -36,8 +36,7 @@ record AlterClientQuotasHandler(QuotaStore store, ZnodeCache<QuotaEntity, Map<St
     /** Rates travel as doubles, and Kafka takes one that is this close to a whole number. */
     private static final double ROUNDING_ERROR = 1e-6;
 
-    private static final List<String> ENFORCED =
-            List.of(QuotaStore.PRODUCE_RATE, QuotaStore.FETCH_RATE, QuotaStore.REQUEST_PERCENTAGE);
+    private static final List<String> FRACTIONAL = List.of(QuotaStore.REQUEST_PERCENTAGE, QuotaStore.MUTATION_RATE);
 
     Route route() {
         return Route.of(Api.ALTER_CLIENT_QUOTAS, AlterClientQuotasRequest.class)
@@ -80,8 +79,8 @@ record AlterClientQuotasHandler(QuotaStore store, ZnodeCache<QuotaEntity, Map<St
         for (var part : entry.entity()) {
             String type = part.entityType();
             Name name = Name.of(part.entityName());
-            if (!type.equals(EntityTypes.USER) && !type.equals(EntityTypes.CLIENT_ID)) {
-                throw invalid("Rookery has no quotas by " + Quoting.quote(type) + ". Use user, client-id or both.");
+            if (!EntityTypes.ALL.contains(type)) {
+                throw invalid("Rookery has no quotas by " + Quoting.quote(type) + ". Use user, client-id or ip.");
             }
             if (!name.canBeStored()) {
                 throw invalid("The name of a " + type + " must not be empty, . or .., which ZooKeeper cannot hold.");
@@ -91,7 +90,15 @@ record AlterClientQuotasHandler(QuotaStore store, ZnodeCache<QuotaEntity, Map<St
             }
         }
         if (parts.isEmpty()) {
-            throw invalid("The entity is empty. Name a user, a client-id or both.");
+            throw invalid("The entity is empty. Name a user, a client-id, both, or an ip.");
+        }
+        Name address = parts.get(EntityTypes.ADDRESS);
+        if (address != null) {
+            if (parts.size() > 1
+                    || !requireNonNullElse(address.text(), "default").matches("[\\w.:%-]+")) {
+                throw invalid("An ip is an IP address or a host name, and goes with no user or client-id.");
+            }
+            return QuotaEntity.ofAddress(address);
         }
         return new QuotaEntity(
                 parts.getOrDefault(EntityTypes.USER, Name.NONE), parts.getOrDefault(EntityTypes.CLIENT_ID, Name.NONE));
@@ -99,9 +106,10 @@ record AlterClientQuotasHandler(QuotaStore store, ZnodeCache<QuotaEntity, Map<St
 
     private static Map<String, Optional<Double>> changes(AlterClientQuotasRequest.Entry entry) {
         Map<String, Optional<Double>> changes = new HashMap<>();
+        List<String> keys = QuotaStore.keysOf(entity(entry));
         for (var change : entry.ops()) {
-            if (!(change.remove() ? QuotaStore.KEYS : ENFORCED).contains(change.key())) {
-                throw invalid("Rookery has no quota " + Quoting.quote(change.key()) + ". Use one of " + ENFORCED + ".");
+            if (!keys.contains(change.key())) {
+                throw invalid("This entity has no quota " + Quoting.quote(change.key()) + ". Use one of " + keys + ".");
             }
             if (changes.put(change.key(), change.remove() ? Optional.empty() : Optional.of(value(change))) != null) {
                 throw invalid(change.key() + " is changed twice. Name it once.");
@@ -111,12 +119,13 @@ record AlterClientQuotasHandler(QuotaStore store, ZnodeCache<QuotaEntity, Map<St
     }
 
     private static double value(AlterClientQuotasRequest.Change change) {
-        boolean isBytes = !change.key().equals(QuotaStore.REQUEST_PERCENTAGE);
+        boolean isWhole = !FRACTIONAL.contains(change.key());
+        double most = change.key().equals(QuotaStore.CONNECTION_RATE) ? Integer.MAX_VALUE : Long.MAX_VALUE;
         double whole = Math.rint(change.value());
-        double value = isBytes && Math.abs(change.value() - whole) <= ROUNDING_ERROR ? whole : change.value();
-        if (!Double.isFinite(value) || value <= 0 || (isBytes && (value != whole || value > Long.MAX_VALUE))) {
+        double value = isWhole && Math.abs(change.value() - whole) <= ROUNDING_ERROR ? whole : change.value();
+        if (!Double.isFinite(value) || value <= 0 || (isWhole && (value != whole || value > most))) {
             throw invalid("%s is %s, but it must be a %s above 0."
-                    .formatted(change.key(), value, isBytes ? "whole number of bytes a second" : "number"));
+                    .formatted(change.key(), value, isWhole ? "whole number" : "number"));
         }
         return value;
     }
@@ -131,11 +140,12 @@ record AlterClientQuotasHandler(QuotaStore store, ZnodeCache<QuotaEntity, Map<St
                 .boxed()
                 .flatMap(at -> {
                     var entry = request.entries().get(at);
+                    boolean isAddress = !part(entry, EntityTypes.ADDRESS).isEmpty();
                     return entry.ops().stream()
                             .map(change -> AuditEntry.of(
                                     response.entries().get(at).errorCode(),
-                                    "user",
-                                    part(entry, "user"),
+                                    isAddress ? "ip" : "user",
+                                    part(entry, isAddress ? "ip" : "user"),
                                     "client-id",
                                     part(entry, "client-id"),
                                     "key",

@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
 record ClientLimits(
         @Nullable QuotaLimit produce,
         @Nullable QuotaLimit fetch,
-        @Nullable QuotaLimit time) {
-    static final ClientLimits NONE = new ClientLimits(null, null, null);
+        @Nullable QuotaLimit time,
+        @Nullable QuotaLimit mutations) {
+    static final ClientLimits NONE = new ClientLimits(null, null, null, null);
 
     static ClientLimits of(Map<QuotaEntity, Map<String, Double>> stored, String user, String clientId) {
         Name client = clientId.isEmpty() ? Name.DEFAULT : Name.of(clientId);
@@ -40,10 +41,11 @@ record ClientLimits(
         return new ClientLimits(
                 first.apply(QuotaStore.PRODUCE_RATE),
                 first.apply(QuotaStore.FETCH_RATE),
-                first.apply(QuotaStore.REQUEST_PERCENTAGE));
+                first.apply(QuotaStore.REQUEST_PERCENTAGE),
+                first.apply(QuotaStore.MUTATION_RATE));
     }
 
     boolean isEmpty() {
-        return produce == null && fetch == null && time == null;
+        return produce == null && fetch == null && time == null && mutations == null;
     }
 }

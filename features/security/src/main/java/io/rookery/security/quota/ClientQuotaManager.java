@@ -1,11 +1,16 @@
 package io.rookery.security.quota;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.rookery.api.BrokerContext;
 import io.rookery.api.route.Route;
 import io.rookery.network.Session;
+import io.rookery.network.Transport;
 import io.rookery.registry.ZnodeCache;
 import io.rookery.registry.configs.QuotaEntity;
 import io.rookery.registry.configs.QuotaStore;
 import io.rookery.runtime.Environment;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
@@ -17,7 +22,9 @@ public final class ClientQuotaManager {
 
     private final QuotaStore store;
     private final Environment environment;
+    private final Transport transport;
     private final QuotaUsages usages;
+    private final MutationQuotas mutations;
     private final ZnodeCache<QuotaEntity, Map<String, Double>> cache;
     private volatile @Nullable Table table;
 
@@ -30,19 +37,20 @@ public final class ClientQuotaManager {
         }
     }
 
-    public ClientQuotaManager(QuotaWindows windows, QuotaStore store, Environment environment) {
-        this.store = store;
-        this.environment = environment;
+    public ClientQuotaManager(QuotaWindows windows, BrokerContext context, Transport transport) {
+        this.store = new QuotaStore(context.registry());
+        this.environment = context.environment();
+        this.transport = transport;
+        this.mutations = new MutationQuotas(context);
         this.usages = new QuotaUsages(windows, environment.clock());
-        this.cache = new ZnodeCache<>(
-                "quotas",
-                store,
-                environment.scheduler().workers(),
-                stored -> table = stored.isEmpty() ? null : new Table(stored));
+        this.cache = new ZnodeCache<>("quotas", store, environment.scheduler().workers(), this::adopt);
     }
 
     public CompletionStage<Void> start() {
-        environment.scheduler().every(SWEEP_MILLIS, environment.scheduler().workers(), usages::closeIdle);
+        environment.scheduler().every(SWEEP_MILLIS, environment.scheduler().workers(), () -> {
+            usages.closeIdle();
+            mutations.closeIdle();
+        });
         return cache.start();
     }
 
@@ -55,7 +63,24 @@ public final class ClientQuotaManager {
         return new MeteredSession(session, this, usages, environment);
     }
 
-    /** Null while there are no quotas. */
+    private void adopt(Map<QuotaEntity, Map<String, Double>> stored) {
+        table = stored.keySet().stream().allMatch(entity -> entity.address().isGiven()) ? null : new Table(stored);
+        Map<String, Integer> rates = new HashMap<>();
+        stored.forEach((entity, quotas) -> {
+            Double rate = quotas.get(QuotaStore.CONNECTION_RATE);
+            if (rate != null) {
+                rates.put(requireNonNullElse(entity.address().text(), ""), rate.intValue());
+            }
+        });
+        int otherwise = requireNonNullElse(rates.remove(""), Integer.MAX_VALUE);
+        transport.limitAddresses(rates, otherwise);
+    }
+
+    MutationQuotas mutations() {
+        return mutations;
+    }
+
+    /** Null while no client has a quota. */
     @Nullable
     Table table() {
         return table;

@@ -68,18 +68,21 @@ record DescribeClientQuotasHandler(QuotaStore store)
         Map<String, Predicate<Name>> parts = new HashMap<>();
         for (var component : request.components()) {
             String type = component.entityType();
-            if (!List.of(EntityTypes.USER, EntityTypes.CLIENT_ID, EntityTypes.ADDRESS)
-                    .contains(type)) {
+            if (!EntityTypes.ALL.contains(type)) {
                 throw new ApiException(
                         type.isEmpty() ? ErrorCode.INVALID_REQUEST : ErrorCode.UNSUPPORTED_VERSION,
-                        "There are no quotas by " + Quoting.quote(type) + ". Use user, client-id or both.");
+                        "There are no quotas by " + Quoting.quote(type) + ". Use user, client-id or ip.");
             }
             if (parts.put(type, matcher(component)) != null) {
                 throw new ApiException(ErrorCode.INVALID_REQUEST, "The filter names " + type + " twice. Name it once.");
             }
         }
+        if (parts.containsKey(EntityTypes.ADDRESS) && parts.size() > 1) {
+            throw new ApiException(
+                    ErrorCode.INVALID_REQUEST, "An ip goes with no user or client-id. Ask for them apart.");
+        }
         Predicate<Name> unnamed = name -> !request.strict() || !name.isGiven();
-        return entity -> !parts.containsKey(EntityTypes.ADDRESS)
+        return entity -> parts.getOrDefault(EntityTypes.ADDRESS, unnamed).test(entity.address())
                 && parts.getOrDefault(EntityTypes.USER, unnamed).test(entity.user())
                 && parts.getOrDefault(EntityTypes.CLIENT_ID, unnamed).test(entity.client());
     }
@@ -100,8 +103,11 @@ record DescribeClientQuotasHandler(QuotaStore store)
     }
 
     private CompletionStage<Optional<DescribeClientQuotasResponse.Entry>> describe(QuotaEntity entity) {
-        List<DescribeClientQuotasResponse.Part> parts = Stream.concat(
-                        part(EntityTypes.USER, entity.user()), part(EntityTypes.CLIENT_ID, entity.client()))
+        List<DescribeClientQuotasResponse.Part> parts = Stream.of(
+                        part(EntityTypes.USER, entity.user()),
+                        part(EntityTypes.CLIENT_ID, entity.client()),
+                        part(EntityTypes.ADDRESS, entity.address()))
+                .flatMap(given -> given)
                 .toList();
         return store.read(entity)
                 .thenApply(found -> found.map(quotas -> new DescribeClientQuotasResponse.Entry(

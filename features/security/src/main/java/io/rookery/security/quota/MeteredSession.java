@@ -78,8 +78,11 @@ final class MeteredSession implements Session {
                 request instanceof ProduceRequest produce ? usages.charge(limits.produce(), bytesOf(produce)) : 0;
         QuotaLimit reading = request instanceof FetchRequest ? limits.fetch() : null;
         long startNanos = clock.monotonicNanos();
-        CompletionStage<Reply> reply =
-                session.handle(call, reading == null ? request : capped((FetchRequest) request, usages.burst(reading)));
+        Request<?> allowed = reading == null ? request : capped((FetchRequest) request, usages.burst(reading));
+        QuotaLimit mutating = limits.mutations();
+        CompletionStage<Reply> reply = mutating == null
+                ? session.handle(call, allowed)
+                : quotas.mutations().serve(mutating, call, allowed, session, this::pause);
         long pause = pause(Math.max(forWriting, usages.chargeTime(limits.time(), clock.monotonicNanos() - startNanos)));
         if (pause > 0) {
             throttle.engage(call);

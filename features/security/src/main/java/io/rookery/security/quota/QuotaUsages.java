@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class QuotaUsages {
     // Clients choose their ids, so they must not be able to open accounts without end.
     private static final int MAX_ACCOUNTS = 100_000;
-    private static final int LONGEST_CLIENT_ID = 500;
+    static final int LONGEST_CLIENT_ID = 500;
 
     private final QuotaWindows windows;
     private final Clock clock;
