@@ -97,6 +97,19 @@ groups:
         annotations:
           summary: "A leader was elected from outside its ISR."
           description: "Acknowledged records may be lost. The controller's log names a partition."
+      - alert: RookeryDeadLettersWait
+        expr: rookery_share_dead_letters_waiting > 0 and increase(rookery_share_dead_letter_failures_total[2m]) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} dead letters cannot be written on {{ $labels.instance }}."
+          description: "The broker's log names the share group and the reason."
+      - alert: RookeryShareRecordsRemoved
+        expr: increase(rookery_share_records_removed_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Records left {{ $labels.instance }} before a share group had finished them."
+          description: "Add workers, or raise the topic's retention."
       - alert: RookeryControllerBehind
         expr: rookery_controller_queued_events > 100
         for: 5m

@@ -33,6 +33,7 @@ import io.rookery.healing.scrub.ScrubModule;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.Session;
 import io.rookery.queues.QueueModule;
+import io.rookery.queues.SharePartitionModule;
 import io.rookery.replication.ReplicaManager;
 import io.rookery.routing.RoutingModule;
 import io.rookery.security.SecurityModule;
@@ -74,6 +75,8 @@ final class BrokerModules {
                 transactions,
                 progress,
                 writer,
+                new SharePartitionModule(
+                        context, core.replicas(), groupConfigs.settings(), progress.store(), writer.writer()),
                 failures,
                 new HandoverModule(
                         context,

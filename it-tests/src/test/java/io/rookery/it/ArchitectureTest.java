@@ -66,7 +66,7 @@ class ArchitectureTest {
         "api, protocol settings network registry",
         "config, protocol settings registry api",
         "coordinator, protocol settings registry api",
-        "queues, protocol settings registry api coordinator",
+        "queues, protocol settings registry api coordinator log replication selector",
         "security, protocol settings network registry api",
         "healing, protocol settings network registry api log replication controller",
         "tiering, protocol settings registry api log replication",

@@ -15,7 +15,7 @@ public interface Session {
 
     /**
      * Asks that whatever waits by choice, as a fetch does for records, be answered now: requests are piling up behind
-     * it, or the peer has closed the connection. It may be called again, also after each further request.
+     * it, a share consumer's next request is, or the peer has closed the connection. It may be called again, also after each further request.
      *
      * @param peerClosed whether no answer can reach the peer. What it sent before is still handed over, and no longer
      *     waits for the replies to writes or to a rebalance

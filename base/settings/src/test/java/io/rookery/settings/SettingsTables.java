@@ -24,6 +24,8 @@ public final class SettingsTables {
                     case "Retention" -> "Retention and compaction";
                     case "Group" -> "Groups";
                     case "Share" -> "Share groups";
+                    case "Queue" -> "Back-off and filters";
+                    case "DeadLetter" -> "Dead-letter topics";
                     case "Producer" -> "Producers";
                     case "Transaction" -> "Transactions";
                     case "NoEffect" -> "Stored for Kafka";

@@ -65,6 +65,12 @@ final class InFlightRequest {
         };
     }
 
+    /** Whether it is a request that can carry a share consumer's acknowledgements. */
+    boolean mayAcknowledge() {
+        return context.header().api() == Api.SHARE_ACKNOWLEDGE
+                || context.header().api() == Api.SHARE_FETCH;
+    }
+
     /** Whether it may be served while the other still waits for its reply. */
     boolean mayOverlap(InFlightRequest earlier) {
         Api api = context.header().api();

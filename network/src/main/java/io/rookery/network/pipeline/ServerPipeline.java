@@ -204,6 +204,11 @@ public final class ServerPipeline implements FlowControl {
         } else if (state == State.OPEN && !reading && !waiting.isEmpty()) {
             // The close of a connection that is not read goes unseen, so nothing may wait long in front.
             session.endWaits(false);
+        } else if (state == State.OPEN
+                && !waiting.isEmpty()
+                && waiting.getLast().mayAcknowledge()) {
+            // Records' locks run out while their acknowledgement stands behind a fetch that waits.
+            session.endWaits(false);
         }
     }
 

@@ -12,6 +12,9 @@ import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.Request;
+import io.rookery.protocol.message.Response;
+import io.rookery.protocol.message.ShareFetchRequest;
+import io.rookery.protocol.message.ShareFetchResponse;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Environment;
 import java.util.concurrent.CompletionStage;
@@ -46,7 +49,7 @@ final class MeteredSession implements Session {
         if (quotas.table() == null && !throttle.holdsAny()) {
             return session.handle(call, request);
         }
-        if (!hasFetched && request instanceof FetchRequest) {
+        if (!hasFetched && isFetch(request)) {
             // Otherwise a reader could shake off its pause by connecting again.
             hasFetched = true;
             throttle.extend(usages.charge(limitsOf(call, request).fetch(), 0));
@@ -76,9 +79,9 @@ final class MeteredSession implements Session {
         // Charged before the append, so that the writes that are sent behind this one wait.
         long forWriting =
                 request instanceof ProduceRequest produce ? usages.charge(limits.produce(), bytesOf(produce)) : 0;
-        QuotaLimit reading = request instanceof FetchRequest ? limits.fetch() : null;
+        QuotaLimit reading = isFetch(request) ? limits.fetch() : null;
         long startNanos = clock.monotonicNanos();
-        Request<?> allowed = reading == null ? request : capped((FetchRequest) request, usages.burst(reading));
+        Request<?> allowed = reading == null ? request : capped(request, usages.burst(reading));
         QuotaLimit mutating = limits.mutations();
         CompletionStage<Reply> reply = mutating == null
                 ? session.handle(call, allowed)
@@ -94,8 +97,7 @@ final class MeteredSession implements Session {
     }
 
     private Reply throttled(RequestContext call, Reply.Answer answer, long pauseMillis, @Nullable QuotaLimit reading) {
-        long forReading =
-                answer.response() instanceof FetchResponse fetched ? usages.charge(reading, bytesOf(fetched)) : 0;
+        long forReading = reading == null ? 0 : usages.charge(reading, bytesFetched(answer.response()));
         long millis = Math.max(pauseMillis, pause(forReading));
         if (forReading > 0) {
             call.peer().loop().execute(() -> throttle.engage(call));
@@ -132,10 +134,18 @@ final class MeteredSession implements Session {
         return resolved.limits();
     }
 
-    private static FetchRequest capped(FetchRequest request, int maxBytes) {
-        return request.maxBytes() <= maxBytes
-                ? request
-                : request.toBuilder().maxBytes(maxBytes).build();
+    private static boolean isFetch(Request<?> request) {
+        return request instanceof FetchRequest || request instanceof ShareFetchRequest;
+    }
+
+    private static Request<?> capped(Request<?> request, int maxBytes) {
+        if (request instanceof FetchRequest fetch && fetch.maxBytes() > maxBytes) {
+            return fetch.toBuilder().maxBytes(maxBytes).build();
+        }
+        if (request instanceof ShareFetchRequest fetch && fetch.maxBytes() > maxBytes) {
+            return fetch.toBuilder().maxBytes(maxBytes).build();
+        }
+        return request;
     }
 
     private static double bytesOf(ProduceRequest request) {
@@ -156,6 +166,16 @@ final class MeteredSession implements Session {
             }
         }
         return bytes;
+    }
+
+    private static double bytesFetched(Response response) {
+        if (response instanceof ShareFetchResponse shared) {
+            return shared.responses().stream()
+                    .flatMap(topic -> topic.partitions().stream())
+                    .mapToDouble(partition -> sizeOf(partition.records()))
+                    .sum();
+        }
+        return response instanceof FetchResponse fetched ? bytesOf(fetched) : 0;
     }
 
     private static int sizeOf(@Nullable Records records) {

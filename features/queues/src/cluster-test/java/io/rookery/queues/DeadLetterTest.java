@@ -1,0 +1,164 @@
+package io.rookery.queues;
+
+import static io.rookery.queues.ShareScenario.newCluster;
+import static io.rookery.queues.ShareScenario.numbered;
+import static io.rookery.queues.ShareWorker.ACCEPT;
+import static io.rookery.queues.ShareWorker.REJECT;
+import static io.rookery.queues.ShareWorker.RELEASE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.FetchResponse;
+import io.rookery.protocol.records.RecordBatch;
+import io.rookery.protocol.records.RecordCursor;
+import io.rookery.protocol.records.RecordHeader;
+import io.rookery.simulator.ConfigClient;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Dead letters on whole brokers. */
+class DeadLetterTest {
+    private static final TopicPartition DEAD = new TopicPartition("dlq.jobs", 0);
+    private static final String ENABLED = "errors.deadletterqueue.group.enable=true";
+
+    private final SimulatedCluster cluster = newCluster();
+
+    @ParameterizedTest
+    @CsvSource({"true, a, b", "false, null, null"})
+    void aDeadLetterKeepsItsHeadersAndSaysWhereItCameFrom(boolean copies, String first, String second) {
+        ShareScenario queue =
+                prepare("errors.deadletterqueue.copy.record.enable=" + copies, "share.delivery.count.limit=2");
+        queue.client.create(DEAD.topic(), List.of(1, 3, 2), ENABLED);
+        queue.write("a trace=7", "b", "fine");
+        ShareWorker worker = queue.worker();
+        worker.await(3);
+        worker.acknowledge(0, 2, REJECT, RELEASE, ACCEPT);
+        worker.await(1);
+        worker.acknowledge(1, 1, RELEASE);
+        cluster.simulation.runFor(1000);
+
+        assertThat(letters(queue))
+                .containsExactly(
+                        first
+                                + " trace=7 topic=jobs partition=0 offset=0 group=workers delivery.count=1 message=A member rejected the record.",
+                        second
+                                + " topic=jobs partition=0 offset=1 group=workers delivery.count=2 message=The record reached the delivery limit.");
+        assertThat(queue.describe()).matches(partition -> partition.lag() == 0 && partition.dead() == 2);
+    }
+
+    @Test
+    void itWaitsVisiblyThroughEveryObstacleAndAFailover() {
+        ShareScenario queue = prepare();
+        ShareWorker worker = reject(queue, "a", "b");
+        cluster.simulation.runFor(70_000);
+        assertThat(queue.describe().deadLetterProblem()).contains("does not exist");
+        assertThat(queue.metric("dead_letters_waiting")).isEqualTo(2);
+        queue.write("next");
+        assertThat(worker.await(1)).containsExactly("next#1");
+
+        queue.client.create(DEAD.topic(), List.of(1, 3, 2));
+        cluster.simulation.runFor(6000);
+        assertThat(queue.describe().deadLetterProblem()).contains("errors.deadletterqueue.group.enable");
+        queue.trim(1);
+        queue.killLeader();
+        new ConfigClient(cluster).alter(1, "edit topic dlq.jobs set:" + ENABLED);
+        assertThat(queue.describe().deadLettersWaiting()).isEqualTo(2);
+        cluster.simulation.runFor(2000);
+
+        assertThat(letters(queue))
+                .satisfiesExactly(
+                        letter -> assertThat(letter).startsWith("null").contains("offset=0", "It has left its topic"),
+                        letter -> assertThat(letter).startsWith("b "));
+        assertThat(queue.describe().deadLettersWaiting()).isZero();
+    }
+
+    @Test
+    void oneThatIsTooLargeHoldsUpNoOther() {
+        ShareScenario queue = prepare();
+        queue.client.create(DEAD.topic(), List.of(1, 3, 2), ENABLED, "max.message.bytes=1000");
+        reject(queue, "a", "x".repeat(2000), "c");
+        cluster.simulation.runFor(10_000);
+
+        assertThat(letters(queue)).map(letter -> letter.charAt(0)).containsExactly('a', 'c');
+        assertThat(queue.describe().deadLetterProblem()).contains("offset 1");
+        assertThat(queue.metric("dead_letter_failures_total")).isLessThan(12);
+
+        new ConfigClient(cluster).alter(1, "edit topic dlq.jobs set:max.message.bytes=5000");
+        cluster.simulation.runFor(6000);
+        assertThat(letters(queue)).hasSize(3);
+    }
+
+    @Test
+    void theTopicIsCreatedIfTheBrokerAllowsItButOnlyUnderThePrefix() {
+        cluster.with("errors.deadletterqueue.auto.create.topics.enable", true);
+        ShareScenario queue = prepare();
+        queue.configure("errors.deadletterqueue.topic.name=payments");
+        reject(queue, numbered(1200));
+        cluster.simulation.runFor(1000);
+        assertThat(queue.describe().deadLetterProblem()).contains("does not start with 'dlq.'");
+
+        queue.configure("errors.deadletterqueue.topic.name=dlq.jobs");
+        cluster.simulation.runFor(10_000);
+
+        assertThat(letters(queue)).hasSize(1200).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aGroupThatGivesUpItsTopicGivesUpWhatWaits() {
+        ShareScenario queue = prepare();
+        reject(queue, "a");
+
+        queue.configure("errors.deadletterqueue.topic.name=");
+        cluster.simulation.runFor(6000);
+
+        assertThat(queue.describe()).matches(partition -> partition.lag() == 0 && partition.dead() == 1);
+    }
+
+    private ShareScenario prepare(String... settings) {
+        ShareScenario queue = ShareScenario.on(cluster);
+        queue.configure("errors.deadletterqueue.topic.name=dlq.jobs", "errors.deadletterqueue.copy.record.enable=true");
+        queue.configure(settings);
+        return queue;
+    }
+
+    private static ShareWorker reject(ShareScenario queue, String... values) {
+        queue.write(values);
+        ShareWorker worker = queue.worker();
+        worker.await(values.length);
+        worker.acknowledge(0, values.length - 1, REJECT);
+        return worker;
+    }
+
+    /** Each reads as its value and its headers. */
+    private List<String> letters(ShareScenario queue) {
+        FetchResponse.Partition answer = SimulatedClient.only(queue.client.fetch(
+                cluster.leader(DEAD), SimulatedClient.fetchRequest(SimulatedClient.position(DEAD, 0))));
+        ByteBuf copy = Unpooled.buffer();
+        answer.records().copyTo(copy);
+        answer.release();
+        List<String> letters = new ArrayList<>();
+        for (RecordBatch batch : RecordBatch.allIn(copy)) {
+            try (var records = RecordCursor.open(batch)) {
+                while (records.next()) {
+                    var letter = new StringBuilder(
+                            records.value() == null ? "null" : records.value().toString(UTF_8));
+                    RecordHeader.allOf(records)
+                            .forEach(header -> letter.append(' ')
+                                    .append(header.name().toString(UTF_8).replace("__dlq.errors.", ""))
+                                    .append('=')
+                                    .append(header.value().toString(UTF_8)));
+                    letters.add(letter.toString());
+                }
+            }
+        }
+        return letters;
+    }
+}

@@ -1,0 +1,154 @@
+package io.rookery.queues.leader;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rookery.api.metrics.MetricSink;
+import io.rookery.queues.settings.QueueSettings;
+import io.rookery.queues.settings.ShareSettings;
+import io.rookery.queues.state.DeliveryListener;
+import io.rookery.queues.state.RecordRange;
+import io.rookery.queues.state.SharePartition;
+import io.rookery.queues.state.ShareSummary;
+import io.rookery.settings.BrokerSettings;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** What a broker's share groups hold and have done, for its limits and its metrics. Any thread may use it. */
+public final class ShareUsage implements DeliveryListener {
+    // Below this, a partition is not the one that fills the broker.
+    private static final int ASSURED_RANGES = 100;
+    private static final long MAX_CACHED_BYTES = 32 << 20;
+
+    /** One loaded partition's part of the totals. */
+    final class Part {
+        private long ownRanges;
+        private long ownHeld;
+        private long ownBackingOff;
+        private long ownArchiving;
+
+        private Part() {
+            partitions.incrementAndGet();
+        }
+
+        void update(@Nullable SharePartition partition) {
+            ShareSummary now = partition == null ? new ShareSummary(0, 0, 0, 0, 0, 0, 0) : partition.summary(0);
+            ownRanges = move(ranges, ownRanges, partition == null ? 0 : partition.rangeCount());
+            ownHeld = move(held, ownHeld, now.held());
+            ownBackingOff = move(backingOff, ownBackingOff, now.backingOff());
+            ownArchiving = move(archiving, ownArchiving, now.deadLettersWaiting());
+        }
+
+        void close() {
+            update(null);
+            partitions.decrementAndGet();
+        }
+
+        private static long move(AtomicLong total, long before, long after) {
+            if (after != before) {
+                total.addAndGet(after - before);
+            }
+            return after;
+        }
+    }
+
+    private final int maxSessions;
+    private final int maxPartitionRanges;
+    private final int maxRanges;
+    private final Map<Event, AtomicLong> events = new EnumMap<>(Event.class);
+    private final AtomicInteger sessions = new AtomicInteger();
+    private final AtomicInteger partitions = new AtomicInteger();
+    private final AtomicLong ranges = new AtomicLong();
+    private final AtomicLong held = new AtomicLong();
+    private final AtomicLong backingOff = new AtomicLong();
+    private final AtomicLong archiving = new AtomicLong();
+    private final AtomicLong cachedBytes = new AtomicLong();
+    private final AtomicLong deadLetterFailures = new AtomicLong();
+
+    public ShareUsage(BrokerSettings settings) {
+        maxSessions = settings.get(ShareSettings.MAX_SHARE_SESSIONS);
+        maxPartitionRanges = settings.get(QueueSettings.PARTITION_MAX_RANGES);
+        maxRanges = settings.get(QueueSettings.MAX_RANGES);
+        for (Event event : Event.values()) {
+            events.put(event, new AtomicLong());
+        }
+    }
+
+    @Override
+    public void on(Event event, RecordRange range) {
+        counter(event).addAndGet(range.size());
+    }
+
+    public boolean tryOpenSession() {
+        return sessions.getAndUpdate(open -> Math.min(maxSessions - 1, open) + 1) < maxSessions;
+    }
+
+    public void closeSession() {
+        sessions.decrementAndGet();
+    }
+
+    public void report(MetricSink sink) {
+        sink.gauge("rookery_share_sessions", "Open share sessions.", sessions.get());
+        sink.gauge(
+                "rookery_share_partitions",
+                "Partitions in use by share groups, once for each group.",
+                partitions.get());
+        sink.gauge("rookery_share_ranges", "Ranges of unfinished records in memory.", ranges.get());
+        sink.gauge("rookery_share_records_held", "Records that members of share groups hold.", held.get());
+        sink.gauge("rookery_share_records_backing_off", "Records that wait for their next delivery.", backingOff.get());
+        sink.gauge("rookery_share_dead_letters_waiting", "Dead letters that are not yet written.", archiving.get());
+        count(sink, "acquired", "Deliveries of records to members of share groups.", Event.ACQUIRED);
+        count(sink, "accepted", "Records that members have accepted.", Event.ACCEPTED);
+        count(sink, "released", "Records that members have released.", Event.RELEASED);
+        count(sink, "rejected", "Records that members have rejected.", Event.REJECTED);
+        count(sink, "timed_out", "Records whose locks ran out.", Event.LOCK_EXPIRED);
+        count(sink, "abandoned", "Records that members held when their sessions ended.", Event.ABANDONED);
+        count(sink, "exhausted", "Records that were given up at the delivery limit.", Event.EXHAUSTED);
+        count(sink, "skipped", "Offsets that had no record for a share group.", Event.SKIPPED);
+        count(
+                sink,
+                "removed",
+                "Offsets that left the log before a share group had finished them.",
+                Event.REMOVED_BY_RETENTION);
+        count(sink, "redriven", "Finished records that were made available again.", Event.REDRIVEN);
+        sink.counter(
+                "rookery_share_dead_letters",
+                "Dead letters written.",
+                counter(Event.DEAD_LETTERED).get());
+        sink.counter(
+                "rookery_share_dead_letter_failures",
+                "Failed attempts to write dead letters.",
+                deadLetterFailures.get());
+    }
+
+    Part newPart() {
+        return new Part();
+    }
+
+    /** Whether a partition that has so many ranges may take on new records. */
+    boolean hasRoomBeside(int ownRanges) {
+        return ownRanges < ASSURED_RANGES || (ownRanges < maxPartitionRanges && ranges.get() < maxRanges);
+    }
+
+    void addCached(long bytes) {
+        cachedBytes.addAndGet(bytes);
+    }
+
+    boolean isCacheFull() {
+        return cachedBytes.get() > MAX_CACHED_BYTES;
+    }
+
+    void onDeadLetterFailure() {
+        deadLetterFailures.incrementAndGet();
+    }
+
+    private void count(MetricSink sink, String what, String help, Event event) {
+        sink.counter("rookery_share_records_" + what, help, counter(event).get());
+    }
+
+    private AtomicLong counter(Event event) {
+        return requireNonNull(events.get(event));
+    }
+}
