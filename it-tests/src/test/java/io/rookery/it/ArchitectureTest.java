@@ -35,8 +35,12 @@ class ArchitectureTest {
             ALL.that(not(resideInAnyPackage("io.rookery.cli..", "io.rookery.generator..")));
 
     // These put real brokers together, or read the operator's file before there is one.
-    private static final DescribedPredicate<JavaClass> LAUNCHERS =
-            named("broker.BrokerServer", "broker.embedded.", "registry.embedded.", "settings.SettingsFile");
+    private static final DescribedPredicate<JavaClass> LAUNCHERS = named(
+            "broker.BrokerServer",
+            "broker.embedded.",
+            "registry.embedded.",
+            "settings.SettingsFile",
+            "settings.BuiltInProviders");
     private static final DescribedPredicate<JavaClass> CLOCK = named("runtime.SystemClock");
     private static final DescribedPredicate<JavaClass> SCHEDULER =
             named("runtime.ThreadScheduler", "runtime.WorkerPool");

@@ -195,13 +195,15 @@ class TakeoverCommandsTest {
     }
 
     @Test
-    void checkHasPlaceholdersReplacedBeforeTheirProviderIsRemoved() {
-        Cli.Result result = cli.run("takeover check " + file
-                + " --override config.providers=file --override ssl.key.password=${file:hunter2:key}");
+    void checkFillsInPlaceholdersAndNamesThoseThatGiveNothing() throws Exception {
+        Path secrets = Files.writeString(file.resolveSibling("secrets"), "key=hunter2");
+        String check = "takeover check " + file + " --override config.providers=file"
+                + " --override config.providers.file.class=org.apache.kafka.common.config.provider.FileConfigProvider"
+                + " --override ssl.key.password=${file:" + secrets;
 
-        assertThat(result.output().replaceAll("\\s+", " "))
-                .contains("First replace every ${...}", "ssl.key.password holds a ${...} placeholder", "Not ready")
-                .doesNotContain("hunter2", "Remove it to start");
+        assertThat(cli.run(check + ":key}").output()).contains("Ready").doesNotContain("hunter2", "config.providers");
+        assertThat(cli.run(check + ":other}").output().replaceAll("\\s+", " "))
+                .contains("Cannot fill in 'ssl.key.password'", "no such value", "Not ready");
     }
 
     @Test

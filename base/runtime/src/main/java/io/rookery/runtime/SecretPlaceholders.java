@@ -16,6 +16,6 @@ public final class SecretPlaceholders {
 
     public static String unresolvedIn(String place) {
         return place + " holds a ${...} placeholder that nothing has replaced, and its text must not serve as a secret."
-                + " Write the secret in its place, or choose a password without ${...}.";
+                + " Write the secret in its place, declare its provider in config.providers, or choose a password without ${...}.";
     }
 }

@@ -107,7 +107,8 @@ public final class BrokerChanges {
                     "On a running broker, %s is set for one listener, as listener.name.NAME.%s.".formatted(name, name));
         }
         if (SettingCatalog.isChangeable(name)) {
-            return StoredForm.objection(SettingCatalog.ownerOf(name), key, text);
+            return ClientPlaceholders.objectionToPlain(name, text)
+                    .or(() -> StoredForm.objection(SettingCatalog.ownerOf(name), key, text));
         }
         String cure = SettingCatalog.ownerOf(name)
                 .changeableKey()

@@ -13,26 +13,28 @@ public final class BrokerDescriptions {
 
     /** Every key of Rookery or of Kafka, and any other that is stored for this broker or its cluster. */
     public static List<SettingDescription> ofBroker(BrokerSettings settings) {
+        List<SettingLayer> layers = settings.shownLayers();
         Map<String, SettingDescription> byName = new TreeMap<>();
         for (SettingKey<?> key : SettingCatalog.BROKER_KEYS.values()) {
-            SettingDescription description = describe(key, synonyms(key, settings.layers()));
+            SettingDescription description = describe(key, synonyms(key, layers));
             if (description.inForce().source() != SettingSource.DEFAULT
                     || SettingCatalog.ownerOf(key.name()).isListedUnset()) {
                 byName.put(key.name(), description);
             }
         }
-        KafkaOnlyKeys.BY_NAME.forEach((name, key) -> byName.put(name, describeKafkaOnly(key, settings.layers())));
-        addListenerKeys(settings.layers(), byName);
-        addPassedOver(settings.layers(), settings.stored().cluster(), SettingSource.DYNAMIC_CLUSTER, byName);
-        addPassedOver(settings.layers(), settings.stored().own(), SettingSource.DYNAMIC_BROKER, byName);
+        KafkaOnlyKeys.BY_NAME.forEach((name, key) -> byName.put(name, describeKafkaOnly(key, layers)));
+        addListenerKeys(layers, byName);
+        addPassedOver(layers, settings.stored().cluster(), SettingSource.DYNAMIC_CLUSTER, byName);
+        addPassedOver(layers, settings.stored().own(), SettingSource.DYNAMIC_BROKER, byName);
         return List.copyOf(byName.values());
     }
 
     /** Only what is stored for the cluster as a whole. */
     public static List<SettingDescription> ofCluster(BrokerSettings settings) {
+        List<SettingLayer> layers = settings.shownLayers();
         Map<String, SettingDescription> byName = new TreeMap<>();
         for (SettingKey<?> key : SettingCatalog.BROKER_KEYS.values()) {
-            List<SettingValue> stored = synonyms(key, settings.layers()).stream()
+            List<SettingValue> stored = synonyms(key, layers).stream()
                     .filter(value -> value.source() == SettingSource.DYNAMIC_CLUSTER)
                     .toList();
             if (!stored.isEmpty()) {
@@ -40,11 +42,11 @@ public final class BrokerDescriptions {
             }
         }
         addListenerKeys(
-                settings.layers().stream()
+                layers.stream()
                         .filter(layer -> layer.source() == SettingSource.DYNAMIC_CLUSTER)
                         .toList(),
                 byName);
-        addPassedOver(settings.layers(), settings.stored().cluster(), SettingSource.DYNAMIC_CLUSTER, byName);
+        addPassedOver(layers, settings.stored().cluster(), SettingSource.DYNAMIC_CLUSTER, byName);
         return List.copyOf(byName.values());
     }
 
@@ -112,7 +114,10 @@ public final class BrokerDescriptions {
             Map<String, SettingDescription> byName) {
         stored.entrySet().stream()
                 // A password that cannot be opened is in no layer.
-                .filter(entry -> !StoredSettings.isUsable(entry)
+                .filter(entry -> (!StoredSettings.isUsable(entry)
+                                && !ConfigProviders.REFERENCE
+                                        .matcher(entry.getValue())
+                                        .find())
                         || valuesOf(entry.getKey(), layers).stream().noneMatch(value -> value.source() == source))
                 .forEach(entry -> byName.put(entry.getKey(), SettingDescription.passedOver(entry.getKey(), source)));
     }

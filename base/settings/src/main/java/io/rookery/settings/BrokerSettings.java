@@ -9,12 +9,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A broker's checked settings. For a topic setting, {@link #get} gives the value that topics have by default. */
 public final class BrokerSettings {
     private final CheckedFile file;
+    private final ConfigProviders providers;
     private final StoredSettings stored;
     private final Map<String, String> localDefaults;
     private final List<SettingLayer> layers;
@@ -25,15 +28,17 @@ public final class BrokerSettings {
 
     private BrokerSettings(
             CheckedFile file,
+            ConfigProviders providers,
             StoredSettings stored,
             Map<String, String> localDefaults,
             Listeners fileListeners,
             Listeners earlier) {
         this.file = file;
+        this.providers = providers;
         this.stored = stored;
         this.localDefaults = localDefaults;
         this.layers = Stream.concat(
-                        stored.layersOver(file.sound()).stream(),
+                        stored.layersOver(file.sound(), providers).stream(),
                         Stream.of(new SettingLayer(SettingSource.DEFAULT, localDefaults)))
                 .toList();
         this.values = ResolvedSettings.ofBroker(layers);
@@ -56,7 +61,8 @@ public final class BrokerSettings {
             throw new StartupException(refusal);
         });
         Listeners listeners = Listeners.of(ResolvedSettings.ofBroker(StoredSettings.NONE.layersOver(file.sound())));
-        var settings = new BrokerSettings(file, StoredSettings.NONE, Map.of(), listeners, listeners);
+        var settings = new BrokerSettings(
+                file, new ConfigProviders(file.sound()), StoredSettings.NONE, Map.of(), listeners, listeners);
         CrossChecks.check(file.sound(), settings.values);
         return settings;
     }
@@ -82,7 +88,7 @@ public final class BrokerSettings {
     public BrokerSettings with(StoredSettings nowStored) {
         return nowStored.equals(stored)
                 ? this
-                : new BrokerSettings(file, nowStored, localDefaults, fileListeners, listeners);
+                : new BrokerSettings(file, providers, nowStored, localDefaults, fileListeners, listeners);
     }
 
     /** With the default of log.dirs decided from what is on this disk. Throws a {@link StartupException} if it cannot be. */
@@ -95,6 +101,7 @@ public final class BrokerSettings {
                 ? this
                 : new BrokerSettings(
                         file,
+                        providers,
                         stored,
                         Map.of("log.dir", DefaultLogDirectory.choose(disk, home).toString()),
                         fileListeners,
@@ -108,7 +115,7 @@ public final class BrokerSettings {
 
     /** The stored settings that Rookery passes over, and without which the broker would be at another address, or open. */
     public List<String> missedStoredSettings() {
-        return stored.vitalButUnusable(file.sound());
+        return stored.vitalButUnusable(file.sound(), providers);
     }
 
     /** Why the listeners cannot be as the stored settings want them, if they cannot. No listener is opened then. */
@@ -117,7 +124,7 @@ public final class BrokerSettings {
                 missedStoredSettings().stream().map(Quoting::quote).toList();
         if (!missed.isEmpty()) {
             return Optional.of(
-                    "Rookery cannot use these stored settings, or password.encoder.secret does not open them: %s. Delete them, or set them again for this broker."
+                    "Rookery cannot use these stored settings, password.encoder.secret does not open them, or no config provider of server.properties fills them in: %s. Delete them, or set them again for this broker."
                             .formatted(String.join(", ", missed)));
         }
         return listenerConflict.or(() -> file.firstMissedUnder(texts())
@@ -130,7 +137,8 @@ public final class BrokerSettings {
     public List<String> storedProblems() {
         Optional<String> conflict = BrokerChanges.newConflict(withoutStored(), this)
                 .map(found -> found + " Change one of them: Kafka would drop the stored settings, or not start.");
-        return Stream.concat(stored.problems().stream(), conflict.stream()).toList();
+        return Stream.concat(stored.problems(providers).stream(), conflict.stream())
+                .toList();
     }
 
     public StoredSettings stored() {
@@ -236,6 +244,48 @@ public final class BrokerSettings {
                         file.sound().keySet().stream()
                                 .flatMap(name -> IgnoredKeys.warning(name).or(() -> strayListenerKey(name)).stream()))
                 .toList();
+    }
+
+    /** Whether a config provider fills in any stored setting. What is wrong with a listener may then tell of its value. */
+    public boolean fillsInStoredSettings() {
+        return Stream.of(stored.own(), stored.cluster())
+                .flatMap(texts -> StoredPasswords.decrypt(file.sound(), texts).values().stream())
+                .anyMatch(providers::areAskedBy);
+    }
+
+    /** Why a client may not store this secret, if it may not. The answer does not tell what a provider has or lacks. */
+    Optional<String> objectionToSecret(String name, String text) {
+        return providers.areAskedBy(text)
+                ? ClientPlaceholders.objectionToSecret(name, text)
+                : SettingCatalog.brokerKey(name).flatMap(key -> key.objection(text));
+    }
+
+    /** For clients: with the placeholders in place of their values, but for the file's numbers and flags, which tools parse. */
+    List<SettingLayer> shownLayers() {
+        return layers.stream()
+                .map(layer -> {
+                    Map<String, String> shown = new TreeMap<>(layer.texts());
+                    shown.replaceAll((name, text) -> switch (layer.source()) {
+                        case STATIC_BROKER ->
+                            isNumberOrFlag(name) ? text : file.written().getOrDefault(name, text);
+                        case DYNAMIC_BROKER -> placeholderOr(stored.own().get(name), text);
+                        case DYNAMIC_CLUSTER -> placeholderOr(stored.cluster().get(name), text);
+                        default -> text;
+                    });
+                    return new SettingLayer(layer.source(), shown);
+                })
+                .toList();
+    }
+
+    private String placeholderOr(@Nullable String written, String text) {
+        return written != null && providers.areAskedBy(written) ? written : text;
+    }
+
+    private static boolean isNumberOrFlag(String name) {
+        return SettingCatalog.brokerKey(name)
+                .filter(key -> Set.of(DataType.BOOLEAN, DataType.SHORT, DataType.INT, DataType.LONG, DataType.DOUBLE)
+                        .contains(key.type().dataType()))
+                .isPresent();
     }
 
     List<SettingLayer> layers() {

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 final class IgnoredKeys {
     /** Whole families of Kafka's settings that Rookery does not honour. */
     private static final List<String> KAFKA_PREFIXES = words("""
-            alter.log.dirs.replication.quota. config.providers controller.quorum.
+            alter.log.dirs.replication.quota. controller.quorum.
             group.coordinator. group.share. kafka.metrics. listener.name. metadata. metrics. password.encoder.
             remote. replication.quota. rlmm.config. rsm.config. share. unstable. zookeeper.metadata.migration.
             """);
@@ -21,7 +21,10 @@ final class IgnoredKeys {
     private IgnoredKeys() {}
 
     static Optional<String> warning(String name) {
-        if (ListenerKey.parse(name).filter(key -> key.setting().isActedOn()).isPresent()) {
+        if (ConfigProviders.owns(name)
+                || ListenerKey.parse(name)
+                        .filter(key -> key.setting().isActedOn())
+                        .isPresent()) {
             return Optional.empty();
         }
         String quoted = Quoting.quote(name);
@@ -39,6 +42,9 @@ final class IgnoredKeys {
     }
 
     static String whyUndeclared(String name) {
+        if (ConfigProviders.owns(name)) {
+            return "only a broker's server.properties declares config providers.";
+        }
         return KafkaOnlyKeys.BY_NAME.containsKey(name)
                         || INTERNAL_NAMES.contains(name)
                         || KAFKA_PREFIXES.stream().anyMatch(name::startsWith)

@@ -10,7 +10,6 @@ final class RefusedKeys {
     private static final Pattern LISTENER_PREFIX =
             Pattern.compile("^listener\\.name\\..+?\\.(?=(ssl|sasl|principal|connections)\\.)");
 
-    static final String PROVIDERS = "config.providers";
     private static final String CLASS_NAME = "[\\w$]+\\.[\\w$.]+";
 
     private static final List<Refusal> REFUSALS = List.of(
@@ -48,11 +47,6 @@ final class RefusedKeys {
         if (SettingCatalog.brokerKey(name).isPresent()
                 || HARMLESS.matcher(withoutListener(name)).matches()) {
             return Optional.empty();
-        }
-        if (name.equalsIgnoreCase(PROVIDERS) && !asksForNothing(name, text)) {
-            return Optional.of(PROVIDERS + " asks for a plug-in class, which Rookery does not support. First replace"
-                    + " every ${...} in the settings with the value that it stands for, and only then remove "
-                    + PROVIDERS + ".");
         }
         Optional<Refusal> refusal = refusal(name);
         if (refusal.isPresent() && !asksForNothing(name, text)) {

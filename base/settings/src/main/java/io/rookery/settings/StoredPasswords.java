@@ -21,7 +21,7 @@ public final class StoredPasswords {
         if (!isPassword(name)) {
             return text;
         }
-        SettingCatalog.brokerKey(name).flatMap(key -> key.objection(text)).ifPresent(objection -> {
+        broker.objectionToSecret(name, text).ifPresent(objection -> {
             throw new ApiException(ErrorCode.INVALID_REQUEST, objection);
         });
         String secret = broker.get(TlsSettings.ENCODER_SECRET)

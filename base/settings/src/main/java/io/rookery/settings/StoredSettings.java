@@ -1,5 +1,7 @@
 package io.rookery.settings;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rookery.runtime.Quoting;
 import java.util.List;
 import java.util.Map;
@@ -24,9 +26,11 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
     }
 
     /** A message for each value that cannot be read. */
-    List<String> problems() {
+    List<String> problems(ConfigProviders providers) {
         return Stream.of(own, cluster)
                 .flatMap(texts -> texts.entrySet().stream())
+                .map(entry -> Map.entry(
+                        entry.getKey(), providers.fillStored(entry.getKey(), entry.getValue(), entry.getValue())))
                 .flatMap(entry -> problem(entry).stream())
                 .distinct()
                 .sorted()
@@ -34,13 +38,14 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
     }
 
     /** One that only repeats the file is not missed. */
-    List<String> vitalButUnusable(Map<String, String> file) {
+    List<String> vitalButUnusable(Map<String, String> file, ConfigProviders providers) {
         Map<String, String> inForce = new TreeMap<>(cluster);
         inForce.putAll(own);
         return inForce.entrySet().stream()
                 .filter(entry -> isVital(entry.getKey(), entry.getValue()))
                 .filter(entry -> (!own.containsKey(entry.getKey()) && isPassedOverForCluster(entry.getKey()))
                         || StoredPasswords.decrypt(file, entry.getKey(), entry.getValue())
+                                .map(text -> providers.fillStored(entry.getKey(), entry.getValue(), text))
                                 .filter(text -> isUsable(Map.entry(entry.getKey(), text)))
                                 .isEmpty())
                 .filter(entry -> !entry.getValue().strip().equals(file.get(entry.getKey())))
@@ -48,14 +53,25 @@ public record StoredSettings(Map<String, String> own, Map<String, String> cluste
                 .toList();
     }
 
-    /** Strongest first. */
     List<SettingLayer> layersOver(Map<String, String> file) {
-        Map<String, String> defaults = usable(StoredPasswords.decrypt(file, cluster));
+        return layersOver(file, ConfigProviders.NONE);
+    }
+
+    /** Strongest first. */
+    List<SettingLayer> layersOver(Map<String, String> file, ConfigProviders providers) {
+        Map<String, String> defaults = usable(open(file, providers, cluster));
         defaults.keySet().removeIf(StoredSettings::isPassedOverForCluster);
         return List.of(
-                new SettingLayer(SettingSource.DYNAMIC_BROKER, usable(StoredPasswords.decrypt(file, own))),
+                new SettingLayer(SettingSource.DYNAMIC_BROKER, usable(open(file, providers, own))),
                 new SettingLayer(SettingSource.DYNAMIC_CLUSTER, defaults),
                 new SettingLayer(SettingSource.STATIC_BROKER, file));
+    }
+
+    private static Map<String, String> open(
+            Map<String, String> file, ConfigProviders providers, Map<String, String> stored) {
+        Map<String, String> plain = StoredPasswords.decrypt(file, stored);
+        plain.replaceAll((name, text) -> providers.fillStored(name, requireNonNull(stored.get(name)), text));
+        return plain;
     }
 
     private static boolean isVital(String name, String text) {

@@ -296,13 +296,6 @@ class BrokerSettingsTest {
     }
 
     @Test
-    void aConfigProviderStopsAStartOnlyIfSomeValueAsksIt() {
-        assertThat(broker("config.providers=env").warnings()).anyMatch(warning -> warning.contains("config.providers"));
-        assertThatThrownBy(() -> broker("config.providers=env", "broker.rack=${env:RACK}"))
-                .hasMessageContaining("First replace every ${...}");
-    }
-
-    @Test
     void noTlsVersionsMeansTheDefaultOnes() {
         assertThat(broker("ssl.enabled.protocols=").get(TlsSettings.ENABLED_PROTOCOLS))
                 .containsExactly("TLSv1.2", "TLSv1.3");

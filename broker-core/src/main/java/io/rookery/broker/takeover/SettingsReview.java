@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /**
@@ -18,12 +17,12 @@ import java.util.regex.Pattern;
 public record SettingsReview(List<TakeoverFinding> findings, Optional<BrokerSettings> settings) {
     private static final String FILE = "server.properties";
     private static final Pattern LOCATING =
-            Pattern.compile("(broker|node)\\.id|reserved\\..*|log\\.dirs?|zookeeper\\..*");
+            Pattern.compile("(broker|node)\\.id|reserved\\..*|log\\.dirs?|zookeeper\\..*|config\\.providers.*");
 
     public static SettingsReview of(Map<String, String> given) {
         List<TakeoverFinding> findings = new ArrayList<>();
         CheckedFile file = CheckedFile.of(given);
-        Map<String, String> sound = new TreeMap<>(file.sound());
+        Map<String, String> sound = file.soundAsWritten();
         file.refusals().forEach((name, refusal) -> findings.add(TakeoverFinding.blocks(name, refusal)));
         boolean blocked = !findings.isEmpty();
         List<TakeoverFinding> ignored = sound.keySet().stream()

@@ -108,12 +108,16 @@ record BrokerResource(
                 && before.keySet().stream().filter(ListenerChanges::concerns).allMatch(after::containsKey)) {
             return;
         }
+        BrokerSettings next =
+                isCluster() ? latest.with(new StoredSettings(latest.stored().own(), after)) : settingsWith(after);
         try {
-            listenerCheck.check(
-                    latest,
-                    isCluster() ? latest.with(new StoredSettings(latest.stored().own(), after)) : settingsWith(after));
+            listenerCheck.check(latest, next);
         } catch (StartupException refused) {
-            throw new ApiException(ErrorCode.INVALID_REQUEST, String.valueOf(refused.getMessage()));
+            throw new ApiException(
+                    ErrorCode.INVALID_REQUEST,
+                    next.fillsInStoredSettings()
+                            ? "A listener could not be opened with these settings. The reason is withheld, since it may hold what a config provider has read. Try them with 'rookery takeover check FILE --override KEY=VALUE' on the broker's machine."
+                            : String.valueOf(refused.getMessage()));
         }
     }
 

@@ -1,5 +1,7 @@
 package io.rookery.config;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.rookery.api.BrokerContext;
 import io.rookery.api.config.ConfigResource;
 import io.rookery.api.config.ConfigResourceType;
@@ -10,6 +12,7 @@ import io.rookery.registry.configs.ConfigStore;
 import io.rookery.settings.BrokerSettings;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** Finds the resources that requests name, in the table of their types. */
@@ -23,7 +26,14 @@ record ConfigResources(BrokerContext context, List<ConfigResourceType> types) {
         return context.registry()
                 .catchUp()
                 .thenCompose(current -> stored.read())
-                .thenApply(texts -> context.settings().with(texts));
+                // New texts may have to be decrypted, or filled in by a config provider.
+                .thenCompose(texts -> {
+                    BrokerSettings known = context.settings();
+                    return texts.equals(known.stored())
+                            ? completedFuture(known)
+                            : CompletableFuture.supplyAsync(
+                                    () -> known.with(texts), context.scheduler().diskWorkers());
+                });
     }
 
     ConfigResource find(ConfigResourceId id, BrokerSettings latest) {
