@@ -66,14 +66,15 @@ record DeleteRecordsHandler(RecordDeleter deleter, MetadataCache metadata, Topic
         return Stages.all(outcomes).thenApply(DeleteRecordsHandler::answer);
     }
 
-    private CompletionStage<DeleteRecordsResult> trim(
-            Caller caller, TopicPartition id, long offset, int timeoutMillis) {
+    private CompletionStage<DeleteRecordsResult> trim(Caller caller, TopicPartition id, long asked, int timeoutMillis) {
         if (metadata.snapshot().partition(id).isEmpty()) {
             return completedFuture(DeleteRecordsResult.refused(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION));
         }
         if (InternalTopics.contains(id.topic())) {
             return completedFuture(DeleteRecordsResult.refused(ErrorCode.INVALID_TOPIC_EXCEPTION));
         }
+        // A check can take time, and must cover all that is then deleted.
+        long offset = deleter.resolve(id, asked);
         return rules.checkDeleteRecords(caller, id, offset)
                 .handle((passed, failure) -> ApiErrors.of(failure))
                 .thenCompose(error -> {

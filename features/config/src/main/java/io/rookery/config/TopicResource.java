@@ -1,5 +1,6 @@
 package io.rookery.config;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.config.ConfigChange;
@@ -27,6 +28,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 
 /** A topic's settings. */
 record TopicResource(String name, BrokerSettings broker, Registry registry, MetadataCache metadata, TopicRules rules)
@@ -62,10 +65,19 @@ record TopicResource(String name, BrokerSettings broker, Registry registry, Meta
                     .thenCompose(overrides -> apply(caller, change, overrides))
                     .thenApply(unused -> null);
         }
+        // The writer works the change out again if another comes between, and stores the last result.
+        var afterStoring = new AtomicReference<Supplier<CompletionStage<?>>>();
         return requireExists()
                 .thenCompose(exists -> new ConfigWriter(registry)
-                        .updateInStages(ConfigEntity.topic(name), overrides -> apply(caller, change, overrides)))
-                .thenAccept(this::require);
+                        .updateInStages(
+                                ConfigEntity.topic(name),
+                                before -> apply(caller, change, before).thenApply(after -> {
+                                    afterStoring.set(() -> rules.afterChange(name, before, after));
+                                    return after;
+                                })))
+                .thenAccept(this::require)
+                .thenCompose(stored -> requireNonNull(afterStoring.get()).get())
+                .thenApply(heard -> null);
     }
 
     private CompletionStage<Map<String, String>> apply(Caller caller, ConfigChange change, Map<String, String> before) {

@@ -31,6 +31,7 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.runtime.Clock;
+import io.rookery.runtime.Disk;
 import io.rookery.runtime.DiskFile;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
@@ -132,6 +133,21 @@ public final class LogManager {
     public Optional<Log> find(TopicPartition partition) {
         LocalLog log = logs.get(partition);
         return log != null && log.directory().isOnline() ? Optional.of(log) : Optional.empty();
+    }
+
+    /**
+     * Where a feature may keep plain files that it can make again from the log. They are deleted with the log, and do
+     * not follow it to another directory. Empty if {@link #find} is.
+     */
+    public Optional<Path> pathOf(TopicPartition partition) {
+        LocalLog log = logs.get(partition);
+        return log != null && log.directory().isOnline()
+                ? Optional.of(log.context().path())
+                : Optional.empty();
+    }
+
+    public Disk disk() {
+        return context.disk();
     }
 
     /** The partitions that have a log here, offline or not, sorted. */

@@ -45,6 +45,16 @@ public final class RecordDeleter {
         }
     }
 
+    /** Turns the request for the high watermark into that offset, if this broker leads. */
+    public long resolve(TopicPartition id, long offset) {
+        return offset != HIGH_WATERMARK
+                ? offset
+                : replicas.find(id)
+                        .filter(Replica::isLeader)
+                        .map(replica -> replica.log().highWatermark())
+                        .orElse(offset);
+    }
+
     /** A follower that has died is no longer waited for. */
     public void onBrokersChanged() {
         waiting.forEach(WaitingDeleteRecords::checkSoon);

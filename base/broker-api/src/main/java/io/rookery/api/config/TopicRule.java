@@ -30,6 +30,11 @@ public interface TopicRule {
      */
     CompletionStage<List<ConfigEdit>> checkSettings(TopicChange change);
 
+    /** Called once a change that the rule has checked is stored. The answer waits for the stage, which must not fail. */
+    default CompletionStage<?> afterChange(String topic, Map<String, String> overrides) {
+        return completedFuture(null);
+    }
+
     /** Called for every topic, on any broker that is asked. It only decides: the topic may still stay, or not exist. */
     default CompletionStage<?> checkDeleteTopic(Caller caller, String topic) {
         return completedFuture(null);
@@ -39,7 +44,7 @@ public interface TopicRule {
      * Called for every partition, on any broker that is asked, which may not lead it. It only decides. The client gets
      * only the code of a refusal, since that response has no place for a message.
      *
-     * @param offset the first to keep, or -1 for the high watermark
+     * @param offset the first to keep, or -1 for the high watermark of another broker
      */
     default CompletionStage<?> checkDeleteRecords(Caller caller, TopicPartition partition, long offset) {
         return completedFuture(null);

@@ -58,6 +58,11 @@ public record TopicRules(List<TopicRule> rules, FeatureState features, Executor 
         return checked.thenApply(after -> StoredForm.ofTopic(after.overrides()));
     }
 
+    public CompletionStage<?> afterChange(String topic, Map<String, String> before, Map<String, String> after) {
+        return inTurn(rule ->
+                rule.concerns(before) || rule.concerns(after) ? rule.afterChange(topic, after) : completedFuture(null));
+    }
+
     public CompletionStage<?> checkDeleteTopic(Caller caller, String topic) {
         return inTurn(rule -> rule.checkDeleteTopic(caller, topic));
     }

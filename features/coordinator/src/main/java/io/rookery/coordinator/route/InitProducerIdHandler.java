@@ -12,6 +12,7 @@ import io.rookery.api.route.Access;
 import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
 import io.rookery.api.route.Route;
+import io.rookery.api.write.ProducerIds;
 import io.rookery.coordinator.transaction.TransactionCoordinator;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.Api;

@@ -11,6 +11,7 @@ import io.rookery.api.metadata.InternalTopics;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.metrics.MetricSink;
 import io.rookery.api.route.Route;
+import io.rookery.api.write.ProducerIds;
 import io.rookery.coordinator.marker.LocalMarkerWriter;
 import io.rookery.coordinator.marker.MarkerChannelManager;
 import io.rookery.coordinator.marker.PartitionMarkers;

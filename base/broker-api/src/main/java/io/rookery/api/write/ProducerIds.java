@@ -1,4 +1,4 @@
-package io.rookery.coordinator.route;
+package io.rookery.api.write;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
