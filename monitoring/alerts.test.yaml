@@ -136,3 +136,18 @@ tests:
           - {labels: '{instance="waits", alertname="RookeryDamageNotMended"}', value: 1}
           - {labels: '{instance="lost", alertname="RookeryRecordsWithoutGoodCopy"}', value: 1}
           - {labels: '{instance="recurs", alertname="RookeryDamageRecurs"}', value: 1}
+  - name: a route is reported once, and not for a failover or a burst
+    interval: 1m
+    input_series:
+      - {series: 'rookery_route_held_up_partitions{job="a", instance="a", topic="t", route="stuck"}', values: "1x10"}
+      - {series: 'rookery_route_overdue_seconds{job="a", instance="a", topic="t", route="stuck"}', values: "100+60x10"}
+      - {series: 'rookery_route_held_up_partitions{job="a", instance="a", topic="t", route="slow"}', values: "0x10"}
+      - {series: 'rookery_route_overdue_seconds{job="a", instance="a", topic="t", route="slow"}', values: "100x10"}
+      - {series: 'rookery_route_held_up_partitions{job="a", instance="a", topic="t", route="well"}', values: "0x8 1 1"}
+      - {series: 'rookery_route_overdue_seconds{job="a", instance="a", topic="t", route="well"}', values: "0x5 90 90 0x2"}
+    promql_expr_test:
+      - expr: count by (route, alertname) (ALERTS{alertname=~"RookeryRoute.*", alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{route="stuck", alertname="RookeryRouteHeldUp"}', value: 1}
+          - {labels: '{route="slow", alertname="RookeryRouteLate"}', value: 1}

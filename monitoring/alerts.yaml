@@ -189,6 +189,20 @@ groups:
         annotations:
           summary: "{{ $value }} logs on {{ $labels.instance }} are no longer compacted."
           description: "The broker's log names each one, and the cure."
+      - alert: RookeryRouteHeldUp
+        expr: sum by (job, topic, route) (rookery_route_held_up_partitions) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Route {{ $labels.route }} of {{ $labels.topic }} is held up."
+          description: "Its records are kept meanwhile, and take up disk. `rookery route list` says why."
+      - alert: RookeryRouteLate
+        expr: max by (job, topic, route) (rookery_route_overdue_seconds) > 60 unless sum by (job, topic, route) (rookery_route_held_up_partitions) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Route {{ $labels.route }} of {{ $labels.topic }} delivers {{ $value }} seconds late."
+          description: "More records come due than the brokers work off. Raise rookery.routing.due.records.per.second."
       - alert: RookeryGroupFallingBehind
         expr: sum by (job, group, topic) (rookery_group_lag_records) > 10000 and sum by (job, group, topic) (deriv(rookery_group_lag_records[10m])) > 0
         for: 15m

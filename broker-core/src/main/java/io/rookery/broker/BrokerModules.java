@@ -36,6 +36,7 @@ import io.rookery.queues.QueueModule;
 import io.rookery.queues.SharePartitionModule;
 import io.rookery.replication.ReplicaManager;
 import io.rookery.routing.RoutingModule;
+import io.rookery.routing.route.RouteModule;
 import io.rookery.security.SecurityModule;
 import io.rookery.security.login.ListenerSecurity;
 import io.rookery.telemetry.TelemetryModule;
@@ -89,6 +90,7 @@ final class BrokerModules {
                 new ScrubModule(context, core.logs(), core.replicas()),
                 new RoutingModule(context, core.replicas()),
                 new TelemetryModule(context),
+                new RouteModule(context, core.logs(), core.replicas(), progress.store(), writer.writer()),
                 new HealingModule(context, core.controller()));
         var topicRules = new TopicRules(
                 collect(features, BrokerModule::topicRules),

@@ -76,7 +76,7 @@ class ArchitectureTest {
         "tiering, protocol settings registry api log replication",
         "backup, protocol registry api",
         "telemetry, protocol settings network registry api",
-        "routing, protocol settings api log replication",
+        "routing, protocol selector settings registry api log replication",
         "console, protocol settings network registry api log replication controller security"
     })
     void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {

@@ -70,7 +70,8 @@ class MonitoringIT {
             admin.deleteRecords(Map.of(new TopicPartition("orders", 0), RecordsToDelete.beforeOffset(1)))
                     .all()
                     .get();
-            var offers = new NewTopic("offers", 1, (short) 1).configs(Map.of("rookery.record.ttl.enable", "true"));
+            var offers = new NewTopic("offers", 1, (short) 1)
+                    .configs(Map.of("rookery.record.ttl.enable", "true", "rookery.route.copy.to", "copies"));
             admin.createTopics(List.of(offers)).all().get();
             var expired = new ProducerRecord<String, String>("offers", "expired");
             expired.headers().add("rookery-ttl-ms", "0".getBytes(StandardCharsets.UTF_8));
@@ -85,8 +86,11 @@ class MonitoringIT {
                             () -> consumer.poll(Duration.ofMillis(100)).isEmpty() && consumer.position(offers) == 1,
                             done -> done);
         }
-        scrape = Patience.waitFor("missed records")
-                .until(() -> Http.get(http, "/metrics").body(), text -> text.contains("rookery_group_missed_records{"));
+        scrape = Patience.waitFor("missed records and a route")
+                .until(
+                        () -> Http.get(http, "/metrics").body(),
+                        text -> text.contains("rookery_group_missed_records{")
+                                && text.contains("rookery_route_waiting_records{"));
     }
 
     @AfterAll

@@ -25,6 +25,8 @@ public final class BrokerRequests {
                     ALLOCATE_PRODUCER_IDS,
                     ACCESS_PROGRESS,
                     WRITE_TOPICS,
+                    FETCH_ROUTE_CURSORS,
+                    LOCATE_COPIES,
                     WRITE_TXN_MARKERS -> true;
             case ADD_PARTITIONS_TO_TXN -> context.version() >= FIRST_ADD_PARTITIONS_FROM_LEADERS;
             default -> false;

@@ -57,12 +57,18 @@ public record RecordTimes(boolean expires, long defaultTtlMillis, boolean hasRou
     /** The record's header wins over the topic's default. One without a take time never expires. */
     @Override
     public long expiryMillis(RecordCursor record) {
-        if (!expires) {
-            return NEVER;
-        }
-        long ttl = TimeHeader.TTL.millisIn(record).orElse(defaultTtlMillis);
-        long taken = takeMillis(record.batch());
-        return ttl < 0 || taken < 0 ? NEVER : plus(taken, ttl);
+        return expires ? expiryMillis(takeMillis(record.batch()), ownTtlMillis(record)) : NEVER;
+    }
+
+    /** The same, from the two values that it needs of a record. */
+    public long expiryMillis(long takeMillis, long ownTtlMillis) {
+        long ttl = ownTtlMillis < 0 ? defaultTtlMillis : ownTtlMillis;
+        return !expires || ttl < 0 || takeMillis < 0 ? NEVER : plus(takeMillis, ttl);
+    }
+
+    /** What the record's header says; negative if it has none. */
+    public static long ownTtlMillis(RecordCursor record) {
+        return TimeHeader.TTL.millisIn(record).orElse(-1);
     }
 
     /**

@@ -11,7 +11,7 @@ import io.rookery.replication.ReplicaManager;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 
-/** Routes, delays and expiry. What replicas do for them follows from the {@link RoutingSettings} alone. */
+/** Expiry. What replicas do for them follows from the {@link RoutingSettings} alone. */
 public record RoutingModule(BrokerContext context, ReplicaManager replicas) implements BrokerModule {
     @Override
     public List<TopicRule> topicRules() {

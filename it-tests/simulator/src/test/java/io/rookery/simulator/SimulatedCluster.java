@@ -23,6 +23,7 @@ import io.rookery.registry.MemoryRegistry;
 import io.rookery.registry.MemoryZooKeeper;
 import io.rookery.registry.backup.MetadataCopy;
 import io.rookery.registry.backup.Restore;
+import io.rookery.runtime.Clock;
 import io.rookery.runtime.DiskFile;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.MemoryDisk;
@@ -49,6 +50,18 @@ public final class SimulatedCluster {
     public static final int PORT = 9092;
     private static final ObjectMapper JSON = new ObjectMapper();
 
+    private record SkewedClock(Clock right, long aheadMillis) implements Clock {
+        @Override
+        public long wallMillis() {
+            return right.wallMillis() + aheadMillis;
+        }
+
+        @Override
+        public long monotonicMillis() {
+            return right.monotonicMillis();
+        }
+    }
+
     private record Process(
             CompletableFuture<Broker> broker,
             Simulation.Threads scheduler,
@@ -70,6 +83,7 @@ public final class SimulatedCluster {
     private final Map<Integer, Map<String, String>> ownSettings = new HashMap<>();
     private final Map<Integer, MemoryDisk> disks = new TreeMap<>();
     private final Map<Integer, Process> running = new TreeMap<>();
+    private final Map<Integer, Clock> clocks = new HashMap<>();
     private Optional<LogLevels> logLevels = Optional.empty();
     private int clients;
 
@@ -104,6 +118,16 @@ public final class SimulatedCluster {
         return this;
     }
 
+    /** Sets the wall clock of a broker that has never run ahead of the simulation's, or behind it if negative. */
+    public SimulatedCluster withClockAhead(int broker, long millis) {
+        clocks.put(broker, new SkewedClock(simulation, millis));
+        return this;
+    }
+
+    public Clock clock(int broker) {
+        return clocks.getOrDefault(broker, simulation);
+    }
+
     /** Starts them in turn, so the first is the controller. */
     public SimulatedCluster start(int... brokers) {
         for (int id : brokers) {
@@ -127,7 +151,7 @@ public final class SimulatedCluster {
         Transport transport = network.transport(host(id), scheduler);
         MemoryRegistry registry = zooKeeper.connect(scheduler);
         var platform = new Platform(
-                new Environment(simulation, scheduler, simulation.random()),
+                new Environment(clock(id), scheduler, simulation.random()),
                 disk(id),
                 transport,
                 registry,
@@ -143,12 +167,12 @@ public final class SimulatedCluster {
     }
 
     public MemoryDisk disk(int broker) {
-        return disks.computeIfAbsent(broker, id -> new MemoryDisk(simulation));
+        return disks.computeIfAbsent(broker, id -> new MemoryDisk(clock(id)));
     }
 
     /** The broker must not be running. */
     public void replaceDisk(int broker) {
-        disks.put(broker, new MemoryDisk(simulation));
+        disks.put(broker, new MemoryDisk(clock(broker)));
     }
 
     public Broker broker(int id) {
