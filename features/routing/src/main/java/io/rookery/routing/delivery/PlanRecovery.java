@@ -66,9 +66,10 @@ final class PlanRecovery {
     }
 
     /**
+     * Gives a cursor that accounts for every copy in the target.
+     *
      * @param intactOffset from here on, the source has lost the records that were planned
      * @param givesUp whether to abandon the steps even if they could be finished
-     * @return a cursor that accounts for every copy in the target
      */
     CompletionStage<RouteCursor> run(long intactOffset, boolean givesUp) {
         if (!context.cluster().topicNames().containsKey(plan.targetId())) {
