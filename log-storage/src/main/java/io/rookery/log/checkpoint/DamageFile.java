@@ -16,15 +16,12 @@ public record DamageFile(List<DamagedRange> ranges, long unreplayedFrom) {
     public static final long NONE = Long.MAX_VALUE;
     public static final DamageFile EMPTY = new DamageFile(List.of(), NONE);
 
-    private static final String NAME = "damaged-ranges";
+    public static final String NAME = "damaged-ranges";
 
     private record Line(DamagedRange range, boolean unreplayed) {}
 
     public static DamageFile read(Disk disk, Path directory) throws IOException {
-        // Nearly every log has none, and asking costs less than failing to open it.
-        if (disk.status(directory.resolve(NAME)).isEmpty()) {
-            return EMPTY;
-        }
+
         List<Line> lines = CheckpointText.read(disk, directory.resolve(NAME), 3, DamageFile::line)
                 .orElse(List.of());
         return new DamageFile(

@@ -21,8 +21,12 @@ public final class TopicIdFile {
 
     /** {@link Uuid#ZERO} if the file is missing, or was torn before its first sync. */
     public static Uuid read(Disk disk, Path directory) throws IOException {
-        Matcher content = CONTENT.matcher(
+        return parse(
                 disk.readAll(directory.resolve(NAME)).map(CheckpointText::text).orElse(""));
+    }
+
+    public static Uuid parse(String text) {
+        Matcher content = CONTENT.matcher(text);
         return content.lookingAt() ? Uuid.parse(content.group(1)) : Uuid.ZERO;
     }
 

@@ -422,7 +422,7 @@ public final class LocalLog implements Log, CheckpointedLog {
             }
             try {
                 if (makeDurable && wasUsable) {
-                    flusher.finish();
+                    flusher.close();
                     for (Segment segment : state.segments().all()) {
                         segment.deleteIndexIfDamaged();
                     }

@@ -143,6 +143,18 @@ public final class LogFlusher {
         }
     }
 
+    /** As {@link #finish}, for a log that this run is done with. */
+    void close() throws IOException {
+        if (state.endOffset() == 0 && state.segments().count() == 1) {
+            // It has nothing to lose, unless a truncation is undone. The next run syncs its names with its first
+            // records.
+            state.segments().active().trim();
+            state.segments().active().syncBatches();
+        } else {
+            finish();
+        }
+    }
+
     /** Syncs all of a log that has been closed to appends. */
     void finish() throws IOException {
         boolean topicIdUnsynced = metadata.isTopicIdUnsynced();

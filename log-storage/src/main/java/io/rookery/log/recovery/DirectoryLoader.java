@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -52,7 +53,7 @@ public record DirectoryLoader(
                 TopicPartition partition = log.getKey();
                 var loader =
                         new LogLoader(home, partition, log.getValue(), configs.apply(partition.topic()), stored, clean);
-                loads.add(load(partition, loader));
+                loads.add(load(partition, loader, found.listings().remove(log.getValue())));
             }
             return Stages.all(loads)
                     .thenRun(() -> directory().runIfOpen(() -> finish(stored, clean, startMillis)))
@@ -64,9 +65,9 @@ public record DirectoryLoader(
     }
 
     /** Only the repair of a log needs room. Without that it waits: the log can be neither served nor left out. */
-    private CompletableFuture<Void> load(TopicPartition partition, LogLoader loader) {
+    private CompletableFuture<Void> load(TopicPartition partition, LogLoader loader, @Nullable LogListing listing) {
         return CompletableFuture.supplyAsync(
-                        () -> tryToLoad(loader),
+                        () -> tryToLoad(loader, listing),
                         directory().context().scheduler().diskWorkers())
                 .thenCompose(done -> {
                     if (done) {
@@ -75,14 +76,14 @@ public record DirectoryLoader(
                     LOG.warn("The start waits for room in {} to repair {}. Free some space.", found.path(), partition);
                     var paused = new CompletableFuture<Void>();
                     directory().context().scheduler().after(ROOM_WAIT_MILLIS, () -> paused.complete(null));
-                    return paused.thenCompose(over -> load(partition, loader.afresh()));
+                    return paused.thenCompose(over -> load(partition, loader.afresh(), null));
                 });
     }
 
-    private boolean tryToLoad(LogLoader loader) {
+    private boolean tryToLoad(LogLoader loader, @Nullable LogListing listing) {
         try {
             if (directory().isOnline()) {
-                home.add(loader.load());
+                home.add(listing == null ? loader.load() : loader.load(listing));
             }
         } catch (IOException failure) {
             if (DiskShortage.isOfRoom(failure)) {

@@ -1,10 +1,7 @@
 package io.rookery.log.recovery;
 
 import io.rookery.log.checkpoint.CheckpointText;
-import io.rookery.log.checkpoint.LeaderEpochs;
 import io.rookery.log.checkpoint.OffsetCheckpoint;
-import io.rookery.log.directory.TopicIdFile;
-import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
@@ -18,31 +15,25 @@ final class FormatVersionCheck {
 
     private FormatVersionCheck() {}
 
-    static void require(Disk disk, LockedDirectory directory) throws IOException {
+    static void requireCheckpoints(Disk disk, Path directory) {
         for (OffsetCheckpoint checkpoint : OffsetCheckpoint.values()) {
-            require(disk, directory.path().resolve(checkpoint.fileName()));
-        }
-        for (TopicPartition partition : directory.partitions()) {
-            Path log = directory.path().resolve(partition.toString());
-            require(disk, log.resolve(TopicIdFile.NAME));
-            require(disk, log.resolve(LeaderEpochs.FILE));
+            try {
+                read(disk, directory.resolve(checkpoint.fileName()));
+            } catch (IOException takesOnlyItsDirectoryOfflineWhenLoaded) {
+                return;
+            }
         }
     }
 
-    private static void require(Disk disk, Path file) {
-        Matcher version = UNKNOWN.matcher(text(disk, file));
+    /** The file's text, which is empty if it is missing. */
+    static String read(Disk disk, Path file) throws IOException {
+        String text = disk.readAll(file).map(CheckpointText::text).orElse("");
+        Matcher version = UNKNOWN.matcher(text);
         if (version.lookingAt()) {
             throw new StartupException(
                     "%s has version %s, but Rookery reads only version 0. Start the program that wrote it, or use another directory."
                             .formatted(file, version.group(1)));
         }
-    }
-
-    private static String text(Disk disk, Path file) {
-        try {
-            return disk.readAll(file).map(CheckpointText::text).orElse("");
-        } catch (IOException takesOnlyItsDirectoryOfflineWhenLoaded) {
-            return "";
-        }
+        return text;
     }
 }

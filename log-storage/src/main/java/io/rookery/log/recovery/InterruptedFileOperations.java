@@ -15,8 +15,8 @@ import java.util.List;
 /** Finishes or undoes the deletions and swaps that a stop interrupted in one partition's directory. */
 record InterruptedFileOperations(StorageContext context, Path directory) {
     /** Returns the files that are live afterwards, in the order of their offsets. */
-    List<SegmentFileName> resolve() throws IOException {
-        List<SegmentFileName> files = list();
+    List<SegmentFileName> resolve(List<String> names) throws IOException {
+        List<SegmentFileName> files = parse(names);
         if (files.stream().allMatch(file -> file.stage() == Stage.LIVE && !isOrphan(file, files))) {
             return files;
         }
@@ -60,7 +60,7 @@ record InterruptedFileOperations(StorageContext context, Path directory) {
 
     private long lastOffsetIn(SegmentFileName swap) throws IOException {
         var segment = new Segment(context.files(), directory, swap.offset(), Stage.SWAP);
-        segment.adopt(false);
+        segment.adopt(kind -> kind != Kind.TXNINDEX);
         long lastOffset = swap.offset();
         try (BatchScanner batches = segment.scan(0, segment.size(), BatchScanner.HEADERS)) {
             while (batches.tryNext()) {
@@ -83,7 +83,11 @@ record InterruptedFileOperations(StorageContext context, Path directory) {
     }
 
     private List<SegmentFileName> list() throws IOException {
-        return context.disk().list(directory).stream()
+        return parse(context.disk().list(directory));
+    }
+
+    private static List<SegmentFileName> parse(List<String> names) {
+        return names.stream()
                 .flatMap(name -> SegmentFileName.parse(name).stream())
                 .sorted()
                 .toList();

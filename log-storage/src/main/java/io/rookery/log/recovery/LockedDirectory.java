@@ -12,6 +12,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -23,6 +25,7 @@ import java.util.stream.Stream;
  * @param deleted logs that were renamed for deletion
  * @param strays logs that were set aside
  * @param foreign other directories, which are left as they are
+ * @param listings of the logs that could be read, until each is loaded
  */
 public record LockedDirectory(
         Path path,
@@ -33,14 +36,16 @@ public record LockedDirectory(
         List<FutureLogName> futures,
         List<String> deleted,
         List<String> strays,
-        List<String> foreign) {
+        List<String> foreign,
+        Map<Path, LogListing> listings) {
     private static final Pattern LOG_NAME = Pattern.compile("([\\w.-]+)-(0|[1-9]\\d{0,8})");
     private static final Pattern DELETED_NAME = Pattern.compile(".+-\\d+\\.[0-9a-f]{32}" + AsyncDeleter.LOG_SUFFIX);
+    static final String LOCK_FILE = ".lock";
     private static final String REMOTE_INDEX_CACHE = "remote-log-index-cache";
 
     static LockedDirectory lock(Disk disk, Path path) throws IOException {
         create(disk, path);
-        Closeable lock = disk.tryLock(path.resolve(".lock"))
+        Closeable lock = disk.tryLock(path.resolve(LOCK_FILE))
                 .orElseThrow(() -> new StartupException("Log directory " + path
                         + " is locked by another broker. Stop that broker, or point log.dirs at another directory."));
         try {
@@ -53,9 +58,7 @@ public record LockedDirectory(
 
     /** Takes no lock and changes nothing, so a broker may be running on the directory. */
     static LockedDirectory inspect(Disk disk, Path path) throws IOException {
-        LockedDirectory found = read(disk, path, () -> {});
-        FormatVersionCheck.require(disk, found);
-        return found;
+        return read(disk, path, () -> {});
     }
 
     private static LockedDirectory read(Disk disk, Path path, Closeable lock) throws IOException {
@@ -68,13 +71,28 @@ public record LockedDirectory(
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
-                new ArrayList<>());
+                new ArrayList<>(),
+                new ConcurrentHashMap<>());
+        FormatVersionCheck.requireCheckpoints(disk, path);
         for (String name : isDirectory(disk, path) ? disk.list(path) : List.<String>of()) {
-            if (isDirectory(disk, path.resolve(name))) {
+            if (found.list(disk, name) || isDirectory(disk, path.resolve(name))) {
                 found.classify(name);
             }
         }
         return found;
+    }
+
+    /** False for what is no log. A log that cannot be read takes only its directory offline, when it is loaded. */
+    private boolean list(Disk disk, String name) {
+        if (!LOG_NAME.matcher(name).matches()) {
+            return false;
+        }
+        try {
+            listings.put(path.resolve(name), LogListing.read(disk, path.resolve(name)));
+            return true;
+        } catch (IOException unreadable) {
+            return false;
+        }
     }
 
     private static boolean isDirectory(Disk disk, Path path) throws IOException {

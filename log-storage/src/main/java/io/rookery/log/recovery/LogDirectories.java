@@ -38,13 +38,23 @@ public final class LogDirectories implements AutoCloseable {
     /** Creates the directories that are missing, locks them all, and checks that they agree with each other. */
     public static LogDirectories lock(Disk disk, List<Path> paths) {
         // First, so that a directory which is refused does not even get a lock file.
-        inspect(disk, paths);
+        if (!paths.stream().allMatch(path -> hasLockFile(disk, path))) {
+            inspect(disk, paths);
+        }
         return open(disk, paths, LockedDirectory::lock);
     }
 
     /** Makes the checks of {@link #lock} and changes nothing. The result answers questions, and must not be loaded. */
     public static LogDirectories inspect(Disk disk, List<Path> paths) {
         return open(disk, paths, LockedDirectory::inspect);
+    }
+
+    private static boolean hasLockFile(Disk disk, Path directory) {
+        try {
+            return disk.status(directory.resolve(LockedDirectory.LOCK_FILE)).isPresent();
+        } catch (IOException failure) {
+            throw unusable(directory, failure);
+        }
     }
 
     private static LogDirectories open(Disk disk, List<Path> paths, Opener opener) {

@@ -6,7 +6,6 @@ import io.rookery.log.checkpoint.DamageFile;
 import io.rookery.log.checkpoint.LeaderEpochs;
 import io.rookery.log.checkpoint.OffsetCheckpoint;
 import io.rookery.log.directory.LogDirectory;
-import io.rookery.log.directory.TopicIdFile;
 import io.rookery.log.local.CleaningState;
 import io.rookery.log.local.DamageState;
 import io.rookery.log.local.DirectoryLogs;
@@ -109,11 +108,17 @@ public final class LogLoader {
     }
 
     LocalLog load() throws IOException {
-        List<SegmentFileName> files = new InterruptedFileOperations(directory.context(), path).resolve();
+        return load(LogListing.read(disk, path));
+    }
+
+    /** Nothing may have changed the log's directory since the listing. */
+    LocalLog load(LogListing listing) throws IOException {
+        List<SegmentFileName> files = new InterruptedFileOperations(directory.context(), path).resolve(listing.names());
         var found = new LogSegments(adoptSegments(files));
         files.stream().filter(file -> file.kind() == Kind.SNAPSHOT).forEach(file -> snapshots.adopt(file.offset()));
-        topicId = TopicIdFile.read(disk, path);
-        Optional<LeaderEpochs> storedEpochs = LeaderEpochs.read(disk, path);
+        topicId = listing.topicId();
+        Optional<LeaderEpochs> storedEpochs =
+                listing.has(LeaderEpochs.FILE) ? LeaderEpochs.read(disk, path) : Optional.empty();
         epochs = storedEpochs.orElse(LeaderEpochs.NONE).below(trustedBelow);
         SnapshotFiles.Restored restored = snapshots.restore(trustedBelow);
         producers = restored.producers();
@@ -145,6 +150,8 @@ public final class LogLoader {
         }
         long recoveryPoint = Math.min(syncedBelow, segments.active().maxRecoveryPoint());
 
+        // A stop leaves the names of a log without offsets unsynced.
+        boolean namesSynced = clean && endOffset > 0;
         var context = new LogContext(partition, home, path, config);
         var log = new LocalLog(
                 context,
@@ -155,17 +162,16 @@ public final class LogLoader {
                         producers,
                         startOffset,
                         highWatermark),
-                new MetadataFiles(context, topicId, storedEpochs.orElse(null), snapshots, clean),
-                new LogFlusher.Durability(recoveryPoint, syncedBelow, clean),
+                new MetadataFiles(context, topicId, storedEpochs.orElse(null), snapshots, namesSynced),
+                new LogFlusher.Durability(recoveryPoint, syncedBelow, namesSynced),
                 cleaning);
         log.restoreLastFetch(lastFetchMillis);
-        restoreDamage(log);
+        restoreDamage(log, listing.has(DamageFile.NAME) ? DamageFile.read(disk, path) : DamageFile.EMPTY);
         log.resume(storedStartOffset, clean);
         return log;
     }
 
-    private void restoreDamage(LocalLog log) throws IOException {
-        DamageFile noted = DamageFile.read(disk, path);
+    private void restoreDamage(LocalLog log, DamageFile noted) throws IOException {
         synchronized (log.state()) {
             log.damage().restore(noted);
             damageMet.forEach(note -> note.accept(log.damage()));
@@ -199,7 +205,7 @@ public final class LogLoader {
             if (file.kind() == Kind.LOG) {
                 var segment = new Segment(directory.context().files(), path, file.offset(), SegmentFileName.Stage.LIVE);
                 if (!segment.adopt(
-                        Collections.binarySearch(files, SegmentFileName.live(file.offset(), Kind.TXNINDEX)) >= 0)) {
+                        kind -> Collections.binarySearch(files, SegmentFileName.live(file.offset(), kind)) >= 0)) {
                     unindexed.add(file.offset());
                     if (file.offset() < trustedBelow) {
                         abortsLostFrom = Math.min(abortsLostFrom, file.offset());

@@ -129,7 +129,7 @@ final class IndexFile {
         lastKey = last.key();
         keepPending(pendingView().limit(Math.max(0, count - written) * entryBytes));
         written = Math.min(written, count);
-        if (file.adopt() > written * entryBytes) {
+        if (file.exists() && file.adopt() > written * entryBytes) {
             file.resize((long) written * entryBytes);
         }
     }

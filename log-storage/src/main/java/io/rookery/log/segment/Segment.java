@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** The batches from one offset on, with their indexes. Its log lets one thread at a time change it. */
 public final class Segment {
@@ -61,14 +62,14 @@ public final class Segment {
     }
 
     /** Takes up the files of an earlier run without reading them; false if an index is missing or cut. */
-    public boolean adopt(boolean hasAborts) throws IOException {
+    public boolean adopt(Predicate<Kind> mayExist) throws IOException {
         size = data.adopt();
         maxTimestamp = UNREAD;
-        if (hasAborts) {
+        if (mayExist.test(Kind.TXNINDEX)) {
             aborts.adopt();
         }
-        boolean hasOffsets = offsets.adopt();
-        return times.adopt() && hasOffsets;
+        boolean hasOffsets = mayExist.test(Kind.INDEX) && offsets.adopt();
+        return mayExist.test(Kind.TIMEINDEX) && times.adopt() && hasOffsets;
     }
 
     public long baseOffset() {
