@@ -214,6 +214,7 @@ record ComponentConfigs(BrokerSettings settings) {
                         .map(OptionalInt::of)
                         .orElse(OptionalInt.empty()))
                 .maxPartitions(settings.get(LimitSettings.MAX_PARTITIONS))
+                .electionBatchSize(settings.get(ClusterSettings.ELECTION_BATCH_SIZE))
                 .uncleanLeaderElection(settings.get(ReplicationSettings.UNCLEAN_LEADER_ELECTION))
                 .deleteTopicEnable(settings.get(ClusterSettings.DELETE_TOPICS))
                 .leaderBalance(leaderBalance())

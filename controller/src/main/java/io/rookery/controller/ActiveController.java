@@ -113,7 +113,7 @@ final class ActiveController {
                 channelManager,
                 new ReplyListener());
         electionSettings = new ElectionSettings(context);
-        leaders = new PartitionLeaders(context, electionSettings, channelManager);
+        leaders = new PartitionLeaders(context, electionSettings, channelManager, batchSender::preview);
         handovers = new Handovers(context, leaders, given.handovers());
         impairedBrokers = new ImpairedBrokerTracker(context, handovers);
         logEndQuery = new LogEndQuery(context, channelManager, leaders::settle);

@@ -266,7 +266,7 @@ class FailoverTest {
     }
 
     @Test
-    void fiveThousandPartitionsFailOverInAFewWritesAndOneRequestOfEachKind() {
+    void fiveThousandPartitionsFailOverInAFewWritesAndAFewRequests() {
         cluster.start(1, 2, 3).create(topicRequest("wide", 5_000, 3));
         cluster.forgetRequests();
         List<Integer> writeSizes = new ArrayList<>();
@@ -275,7 +275,15 @@ class FailoverTest {
         cluster.kill(3);
 
         assertThat(writeSizes).hasSizeBetween(2, 10).allMatch(size -> size < 140_000);
-        assertThat(cluster.broker(2).receivedKinds()).containsExactly("LeaderAndIsr", "UpdateMetadata");
+        // The 1,667 new leaders in two batches, and then the whole outcome.
+        assertThat(cluster.broker(2).receivedKinds())
+                .containsExactly(
+                        "LeaderAndIsr",
+                        "UpdateMetadata",
+                        "LeaderAndIsr",
+                        "UpdateMetadata",
+                        "LeaderAndIsr",
+                        "UpdateMetadata");
         assertThat(cluster.broker(2).roles.values().stream()
                         .filter(role -> role.leader() == 2)
                         .count())

@@ -118,6 +118,7 @@ public final class TestCluster {
 
     public CompletionStage<Void> launch(int id) {
         var config = ControllerConfig.builder()
+                .electionBatchSize(1000)
                 .brokerId(id)
                 .interBrokerListener("INTERNAL")
                 .controlPlaneListener(controlPlaneListener)

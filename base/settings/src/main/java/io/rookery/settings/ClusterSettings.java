@@ -61,6 +61,11 @@ public final class ClusterSettings {
             integers(1),
             2000,
             "The most partitions in one page of DescribeTopicPartitions.");
+    public static final Setting<Integer> ELECTION_BATCH_SIZE = broker(
+            "rookery.controller.election.batch.size",
+            integers(1),
+            1000,
+            "When a failover concerns more partitions than this, the controller replaces dead leaders first, and announces them so many at a time.");
     public static final Setting<Boolean> DELETE_TOPICS =
             broker("delete.topic.enable", flag(), true, "Whether topics can be deleted.");
     public static final Setting<Boolean> AUTO_LEADER_REBALANCE = broker(

@@ -2,6 +2,7 @@ package io.rookery.broker.control;
 
 import static io.rookery.protocol.acl.AclOperation.CLUSTER_ACTION;
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.route.Caller;
@@ -54,7 +55,16 @@ record LeaderAndIsrHandler(
         return queue.command(
                 new CommandOrder(caller, request.controllerEpoch(), request.brokerEpoch()),
                 error -> LeaderAndIsrResponse.builder().errorCode(error).build(),
-                () -> apply(request));
+                () -> request.isPreview() && !canPreview(request)
+                        ? completedFuture(LeaderAndIsrResponse.DEFAULT)
+                        : apply(request));
+    }
+
+    /** A follower finds its leader's address in the metadata, which a preview comes ahead of. */
+    private boolean canPreview(LeaderAndIsrRequest request) {
+        return !metadata.snapshot().brokers().isEmpty()
+                && request.liveLeaders().stream()
+                        .allMatch(leader -> addressOf(leader).equals(new Address(leader.hostName(), leader.port())));
     }
 
     private CompletionStage<LeaderAndIsrResponse> apply(LeaderAndIsrRequest request) {

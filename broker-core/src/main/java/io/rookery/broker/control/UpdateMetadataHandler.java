@@ -31,7 +31,7 @@ record UpdateMetadataHandler(ControlQueue queue, MetadataCache metadata, StrayLo
                     // Kafka's controller does not mark its requests as complete, but its first one to a broker is.
                     boolean isFirst = metadata.snapshot().controllerId() != request.controllerId();
                     metadata.update(request);
-                    if (isFirst || MetadataCache.isComplete(request)) {
+                    if ((isFirst && !request.isPreview()) || MetadataCache.isComplete(request)) {
                         strays.sweep();
                     }
                     return completedFuture(UpdateMetadataResponse.DEFAULT);

@@ -21,6 +21,7 @@ public record ControllerConfig(
         int defaultPartitions,
         OptionalInt defaultReplicationFactor,
         int maxPartitions,
+        int electionBatchSize,
         boolean uncleanLeaderElection,
         boolean deleteTopicEnable,
         Optional<LeaderBalance> leaderBalance) {
@@ -69,6 +70,7 @@ public record ControllerConfig(
         private @Nullable Integer defaultPartitions;
         private OptionalInt defaultReplicationFactor = OptionalInt.empty();
         private @Nullable Integer maxPartitions;
+        private @Nullable Integer electionBatchSize;
         private @Nullable Boolean uncleanLeaderElection;
         private @Nullable Boolean deleteTopicEnable;
         private Optional<LeaderBalance> leaderBalance = Optional.empty();
@@ -105,6 +107,11 @@ public record ControllerConfig(
             return this;
         }
 
+        public Builder electionBatchSize(int value) {
+            electionBatchSize = value;
+            return this;
+        }
+
         public Builder uncleanLeaderElection(boolean value) {
             uncleanLeaderElection = value;
             return this;
@@ -128,6 +135,7 @@ public record ControllerConfig(
                     requireNonNull(defaultPartitions, "defaultPartitions"),
                     defaultReplicationFactor,
                     requireNonNull(maxPartitions, "maxPartitions"),
+                    requireNonNull(electionBatchSize, "electionBatchSize"),
                     requireNonNull(uncleanLeaderElection, "uncleanLeaderElection"),
                     requireNonNull(deleteTopicEnable, "deleteTopicEnable"),
                     leaderBalance);

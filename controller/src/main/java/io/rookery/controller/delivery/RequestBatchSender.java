@@ -2,11 +2,14 @@ package io.rookery.controller.delivery;
 
 import io.rookery.controller.state.ClusterState;
 import io.rookery.controller.state.ControlledPartition;
+import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.LeaderAndIsrResponse;
 import io.rookery.protocol.message.StopReplicaResponse;
 import io.rookery.protocol.message.UpdateMetadataRequest;
 import io.rookery.registry.cluster.LiveBroker;
+import io.rookery.registry.cluster.RookeryInfo;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.slf4j.Logger;
@@ -61,6 +64,42 @@ public final class RequestBatchSender {
             });
         }
         batch.clear();
+    }
+
+    /**
+     * Shows the brokers these partitions' new leaders before the event is over. Kafka and earlier releases would take
+     * that for a new controller's whole picture, so they wait for the batch.
+     */
+    public void preview(List<ControlledPartition> partitions) {
+        if (partitions.isEmpty()) {
+            return;
+        }
+        UpdateMetadataRequest.Builder metadata =
+                requests.updateMetadata(partitions).isPreview(true);
+        for (LiveBroker broker : cluster.brokers()) {
+            channelManager
+                    .to(broker.id())
+                    .filter(sender -> broker.info()
+                            .rookery()
+                            .filter(RookeryInfo::servesOwnApis)
+                            .isPresent())
+                    .ifPresent(sender -> {
+                        Map<ControlledPartition, Boolean> roles = new LinkedHashMap<>();
+                        partitions.stream()
+                                .filter(partition -> partition.phaseOf(broker.id()) == ReplicaPhase.ONLINE)
+                                .forEach(partition -> roles.put(partition, false));
+                        if (!roles.isEmpty()) {
+                            sender.send(
+                                    requests.leaderAndIsr(roles)
+                                            .isPreview(true)
+                                            .brokerEpoch(broker.epoch())
+                                            .build(),
+                                    ControlRequests.LEADER_AND_ISR_VERSION,
+                                    reply -> logRefusal(broker, reply.errorCode()));
+                        }
+                        sendUpdateMetadata(sender, broker, metadata);
+                    });
+        }
     }
 
     private void sendUpdateMetadata(BrokerSender sender, LiveBroker broker, UpdateMetadataRequest.Builder request) {

@@ -50,10 +50,14 @@ final class ElectionReport {
                                 .add(partition));
             }
         }
-        if (elected > 0) {
-            LOG.info("Elected leaders for {} partitions", elected);
-        }
+        logElected(elected);
         warnings.forEach((text, some) -> LOG.warn("{} partitions, such as {}, {}", some.size(), some.get(0), text));
+    }
+
+    static void logElected(int count) {
+        if (count > 0) {
+            LOG.info("Elected leaders for {} partitions", count);
+        }
     }
 
     private Optional<String> warning(ControlledPartition partition, PartitionState former, PartitionState state) {

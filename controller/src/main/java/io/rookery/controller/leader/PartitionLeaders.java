@@ -18,6 +18,7 @@ import io.rookery.registry.topics.PartitionStateStore.Stored;
 import io.rookery.registry.topics.ReplicaAssignment;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,6 +28,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,11 +40,16 @@ public final class PartitionLeaders {
     private final ControllerContext context;
     private final PartitionStateStore states;
     private final ElectionSettings settings;
+    private final EarlyElections early;
     private final UncleanElectionPolicy uncleanPolicy;
     private final LostStateDetector lostStateDetector;
 
     public PartitionLeaders(
-            ControllerContext context, ElectionSettings settings, ControllerChannelManager channelManager) {
+            ControllerContext context,
+            ElectionSettings settings,
+            ControllerChannelManager channelManager,
+            Consumer<List<ControlledPartition>> preview) {
+        this.early = new EarlyElections(context, this, preview);
         this.context = context;
         this.states = new PartitionStateStore(context.registry(), context.writer());
         this.settings = settings;
@@ -62,23 +69,44 @@ public final class PartitionLeaders {
             return completedFuture(null);
         }
         CompletionStage<Void> settingsRead = settings.load(partitions);
-        return read(partitions, (partition, stored) -> {
-                    for (int broker : partition.replicasIn(ReplicaPhase.NEW)) {
-                        // A controller that had seen this broker restart would have rewritten any state with it in the
-                        // ISR.
-                        boolean restarted =
-                                context.cluster().broker(broker).orElseThrow().epoch() > stored.modifiedZxid();
-                        partition.replicaStateMachine().onStateLoaded(broker, restarted);
-                    }
-                    adopt(partition, stored.state());
-                })
+        List<ControlledPartition> urgent = early.urgentAmong(partitions);
+        Set<ControlledPartition> readEarly = new HashSet<>(urgent);
+        return early.hold(urgent, batch -> readFirst(batch).thenCompose(done -> settingsRead))
+                .thenComposeAsync(
+                        held -> readFirst(partitions.stream()
+                                .filter(partition -> !readEarly.contains(partition))
+                                .toList()),
+                        context.events())
                 .thenCompose(done -> settingsRead)
                 .thenComposeAsync(done -> settle(partitions), context.events());
+    }
+
+    private CompletionStage<Void> readFirst(List<ControlledPartition> partitions) {
+        return read(partitions, (partition, stored) -> {
+            for (int broker : partition.replicasIn(ReplicaPhase.NEW)) {
+                // A controller that had seen this broker restart would have rewritten any state with it in the
+                // ISR.
+                boolean restarted =
+                        context.cluster().broker(broker).orElseThrow().epoch() > stored.modifiedZxid();
+                partition.replicaStateMachine().onStateLoaded(broker, restarted);
+            }
+            adopt(partition, stored.state());
+        });
     }
 
     /** Holds whatever elections these partitions need, and starts their replicas that are new or back. */
     public CompletionStage<Void> settle(Collection<ControlledPartition> candidates) {
         List<ControlledPartition> partitions = kept(candidates);
+        List<ControlledPartition> urgent = early.urgentAmong(partitions);
+        if (urgent.isEmpty()) {
+            return settleAtOnce(partitions);
+        }
+        CompletionStage<Void> settingsRead = settings.load(partitions);
+        return early.hold(urgent, batch -> settingsRead)
+                .thenComposeAsync(held -> settleAtOnce(partitions), context.events());
+    }
+
+    private CompletionStage<Void> settleAtOnce(List<ControlledPartition> partitions) {
         lostStateDetector.investigate(partitions);
         return uncleanPolicy
                 .topicsAllowing(partitions)

@@ -89,6 +89,12 @@ public record Election(
         return change(current, NO_LEADER, current.isr());
     }
 
+    /** As {@link #next}, but empty unless a member of the ISR can lead. */
+    public Optional<PartitionState> fromIsr(PartitionState current) {
+        List<Integer> inSync = trusted(current, current.isr(), ReplicaPhase::isServing);
+        return inSync.isEmpty() ? Optional.empty() : change(current, leaderAmong(inSync, current), inSync);
+    }
+
     /**
      * Takes the lead from an impaired replica if a better one has every committed record. Replicas that cannot keep up
      * also leave the ISR, as far as its minimum allows: below that, writes would stop at once.

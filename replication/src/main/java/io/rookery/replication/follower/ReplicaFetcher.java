@@ -34,6 +34,7 @@ final class ReplicaFetcher {
 
     private static final long NOTE_FETCHES_MILLIS = 5000;
     private static final long SUSPENDED_PAUSE_MILLIS = 2000;
+    private static final int PARTITIONS_PER_MILLISECOND_OF_PAUSE = 20;
 
     private final FetcherContext context;
     private final Address leader;
@@ -172,7 +173,9 @@ final class ReplicaFetcher {
             }
             throttle.endRound();
             session.reset();
-            scheduler.after(backoff.nextMillis(), () -> channel.loop().execute(this::fetch));
+            // The next request names every partition, and building it again and again would take the loop from clients.
+            long pauseMillis = Math.max(backoff.nextMillis(), assigned.size() / PARTITIONS_PER_MILLISECOND_OF_PAUSE);
+            scheduler.after(pauseMillis, () -> channel.loop().execute(this::fetch));
         });
     }
 

@@ -51,7 +51,11 @@ public final class MetadataCache {
 
     public synchronized void update(UpdateMetadataRequest request) {
         ClusterSnapshot before = snapshot;
-        ClusterSnapshot after = MetadataUpdate.apply(before, request);
+        if (request.isPreview() && before.brokers().isEmpty()) {
+            return;
+        }
+        ClusterSnapshot after =
+                MetadataUpdate.apply(before, request.isPreview() ? MetadataUpdate.knownPart(before, request) : request);
         snapshot = after;
         listeners.forEach(listener -> listener.accept(before, after));
         Set<String> deleted = MetadataUpdate.deletedBy(request, before, after);

@@ -44,6 +44,20 @@ final class MetadataUpdate {
         return new ClusterSnapshot(request.controllerId(), brokers, update.topics, update.topicNames);
     }
 
+    /** Some partitions of a topic that this broker has missed must not pass for all of them. */
+    static UpdateMetadataRequest knownPart(ClusterSnapshot before, UpdateMetadataRequest preview) {
+        return preview.toBuilder()
+                .topicStates(preview.topicStates().stream()
+                        .filter(topic -> before.topic(topic.topicName())
+                                .filter(known -> known.id().equals(topic.topicId())
+                                        && topic.partitionStates().stream()
+                                                .allMatch(each ->
+                                                        known.partitions().containsKey(each.partitionIndex())))
+                                .isPresent())
+                        .toList())
+                .build();
+    }
+
     /** The partitions must be in the snapshot. */
     static ClusterSnapshot replace(
             ClusterSnapshot before, int controllerId, Map<TopicPartition, PartitionMetadata> partitions) {

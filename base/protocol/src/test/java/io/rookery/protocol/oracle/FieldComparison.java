@@ -21,6 +21,7 @@ final class FieldComparison {
     /** Kafka carries these as unknown tags, which the comparison of the bytes covers. */
     private static final Set<String> OWN_TAGGED_FIELDS = Set.of(
             "minimumIsr",
+            "isPreview",
             "eligibleReplicas",
             "lastEligibleReplicas",
             "refusalReason",

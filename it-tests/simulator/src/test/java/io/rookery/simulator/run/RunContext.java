@@ -42,6 +42,7 @@ record RunContext(
                 .with("rookery.balance.enable", choices.oneIn(5))
                 .with("rookery.balance.interval.ms", 100)
                 .with("rookery.balance.hot.bytes.per.second", 1)
+                .with("rookery.controller.election.batch.size", seed % 3 == 0 ? 1 : 1000)
                 .with("auto.create.topics.enable", false)
                 .with("leader.imbalance.check.interval.seconds", choices.pick(List.of(3, 300)))
                 .with("replica.lag.time.max.ms", choices.pick(List.of(700, 2000)))

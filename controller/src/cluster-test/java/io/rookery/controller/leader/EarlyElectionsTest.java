@@ -1,0 +1,52 @@
+package io.rookery.controller.leader;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rookery.api.metadata.MetadataCache;
+import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.UpdateMetadataRequest;
+import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class EarlyElectionsTest {
+    private final SimulatedCluster cluster = new SimulatedCluster(1)
+            .with("rookery.controller.election.batch.size", 1)
+            .start(1, 2, 3);
+    private final SimulatedClient client = cluster.newClient();
+
+    @Test
+    void aNewControllerReplacesDeadLeadersBeforeItStoresAnythingElse() {
+        TopicPartition followed = client.create("a", List.of(2, 1, 3));
+        TopicPartition led = client.create("b", List.of(1, 2, 3));
+        assertThat(client.controller()).isEqualTo(1);
+
+        cluster.kill(1);
+        while (cluster.leader(led) == 1) {
+            cluster.simulation.runTasks(1);
+        }
+
+        assertThat(cluster.isr(followed)).contains(1);
+        cluster.awaitIsr(followed, 2, 3);
+        assertThat(client.produce(2, led, SimulatedClient.ALL, "served")).isEqualTo("NONE@0");
+    }
+
+    @Test
+    void aPreviewShowsNoPartOfATopicThatTheBrokerHasMissed() {
+        var cache = new MetadataCache();
+        var known = new UpdateMetadataRequest.Topic(
+                "known", new Uuid(1, 1), List.of(UpdateMetadataRequest.Partition.DEFAULT));
+        var missed = new UpdateMetadataRequest.Topic(
+                "missed", new Uuid(2, 2), List.of(UpdateMetadataRequest.Partition.DEFAULT));
+        var update = UpdateMetadataRequest.builder().liveBrokers(List.of(UpdateMetadataRequest.Broker.DEFAULT));
+
+        cache.update(update.topicStates(List.of(known)).isPreview(true).build());
+        assertThat(cache.snapshot().brokers()).isEmpty();
+
+        cache.update(update.isPreview(false).build());
+        cache.update(update.topicStates(List.of(known, missed)).isPreview(true).build());
+        assertThat(cache.snapshot().topics()).containsOnlyKeys("known");
+    }
+}
