@@ -8,6 +8,7 @@ import static io.rookery.queues.ShareWorker.RELEASE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.simulator.SimulatedClient;
 import io.rookery.simulator.SimulatedCluster;
@@ -93,6 +94,27 @@ class ShareFailoverTest {
 
         assertThat(stale.take(1)).isEmpty();
         assertThat(stale.tryAcknowledging(0, 0, ACCEPT)).isNotEqualTo(ErrorCode.NONE);
+    }
+
+    @Test
+    void aLeaderThatStaysThroughANewEpochKeepsItsLocks() {
+        ShareScenario queue = ShareScenario.on(cluster);
+        queue.write("a", "b");
+        ShareWorker worker = queue.worker();
+        worker.await(1);
+        var target = new AlterPartitionReassignmentsRequest.Partition(0, List.of(2, 3));
+        queue.client.call(
+                queue.client.controller(),
+                AlterPartitionReassignmentsRequest.builder()
+                        .topics(List.of(new AlterPartitionReassignmentsRequest.Topic("jobs", List.of(target))))
+                        .build());
+        cluster.simulation.runFor(1000);
+        assertThat(queue.describe().leaderEpoch()).isPositive();
+
+        worker.acknowledge(0, 0, ACCEPT);
+        queue.write("c");
+
+        assertThat(worker.await(2)).containsExactly("b#1", "c#1");
     }
 
     @Test

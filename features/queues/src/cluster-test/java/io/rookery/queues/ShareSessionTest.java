@@ -256,6 +256,7 @@ class ShareSessionTest {
                 .isEqualTo(stored);
         assertThat(queue.metric("partitions")).isZero();
         assertThat(queue.describe().startOffset()).isOne();
+        assertThat(queue.metric("partitions")).isZero();
     }
 
     @Test

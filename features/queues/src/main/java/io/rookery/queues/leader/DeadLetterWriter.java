@@ -214,6 +214,8 @@ final class DeadLetterWriter {
         } else {
             nextOffset = owed.get(0).first() + 1;
             passHasFailed = true;
+            // A topic may refuse every one of thousands.
+            pausedUntilMillis = led.nowMillis() + FIRST_PAUSE_MILLIS;
         }
     }
 

@@ -37,6 +37,8 @@ import org.slf4j.LoggerFactory;
 public final class SharePartitionLeader {
     private static final Logger LOG = LoggerFactory.getLogger(SharePartitionLeader.class);
     private static final int IDLE_MILLIS = 60_000;
+    // For one that was only asked about, and has never been loaded.
+    private static final int UNUSED_MILLIS = 5000;
     private static final int LOAD_TIMEOUT_MILLIS = 15_000;
     private static final int FIRST_PAUSE_MILLIS = 50;
     private static final int LONGEST_PAUSE_MILLIS = 3200;
@@ -77,7 +79,6 @@ public final class SharePartitionLeader {
         }
         replica.requireLeader(LeaderAndEpoch.NO_EPOCH);
         var leader = new SharePartitionLeader(new LedPartition(context, host, id, replica));
-        replica.watch(leader.watcher);
         leader.use();
         leader.settle();
         return leader;
@@ -192,6 +193,9 @@ public final class SharePartitionLeader {
     }
 
     private void open() {
+        if (load == 0) {
+            led.replica().watch(watcher);
+        }
         int thisLoad = load;
         int epoch = led.replica().term().epoch();
         CompletableFuture<OpenedProgress> opened = led.context().store().open(led.key(), epoch);
@@ -293,7 +297,7 @@ public final class SharePartitionLeader {
             return;
         }
         long nowMillis = led.nowMillis();
-        long due = usedMillis + IDLE_MILLIS;
+        long due = idleFromMillis();
         if (loaded != null) {
             due = Math.min(due, loaded.settle(nowMillis));
         } else if (loadDeadlineMillis > 0) {
@@ -323,12 +327,16 @@ public final class SharePartitionLeader {
         } else if (nowMillis >= loadDeadlineMillis) {
             loadDeadlineMillis = 0;
         }
-        if (nowMillis >= usedMillis + IDLE_MILLIS && (loaded == null || loaded.canUnload())) {
+        if (nowMillis >= idleFromMillis() && (loaded == null || loaded.canUnload())) {
             close(led.notLeader().error());
-        } else if (nowMillis >= usedMillis + IDLE_MILLIS) {
+        } else if (nowMillis >= idleFromMillis()) {
             use();
         }
         afterStep();
+    }
+
+    private long idleFromMillis() {
+        return usedMillis + (load == 0 && opening == null ? UNUSED_MILLIS : IDLE_MILLIS);
     }
 
     private void onReplicaChange(ReplicaWatcher.Change change) {

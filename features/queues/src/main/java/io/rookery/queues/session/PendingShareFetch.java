@@ -9,6 +9,7 @@ import io.rookery.protocol.message.ShareFetchResponse;
 import io.rookery.queues.leader.AcquiredBatches;
 import io.rookery.queues.state.Acquisition;
 import io.rookery.runtime.Timer;
+import io.rookery.settings.NetworkSettings;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -139,10 +140,11 @@ final class PendingShareFetch {
 
     /** Returns whether work is under way in some partition. */
     private boolean acquire(long nowMillis) {
+        int maxBytes = Math.min(MAX_BYTES, group.context().broker().settings().get(NetworkSettings.FETCH_MAX_BYTES));
         var acquisition = new Acquisition(
                 session.member,
                 fetch.maxRecords(),
-                Math.min(fetch.maxBytes(), MAX_BYTES),
+                Math.min(fetch.maxBytes(), maxBytes),
                 fetch.shareAcquireMode() == 1);
         boolean isBusy = false;
         int firstServed = -1;

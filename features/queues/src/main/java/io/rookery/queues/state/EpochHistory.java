@@ -20,7 +20,8 @@ public record EpochHistory(List<Start> starts) {
 
     /** For a later end offset in the same log. It is this one, unless the last record is of another epoch. */
     public EpochHistory upTo(long endOffset, Log log) {
-        int epoch = log.epochAt(endOffset - 1);
+        // If retention has taken the last record, the next one vouches for the place.
+        int epoch = log.epochAt(Math.max(endOffset - 1, log.startOffset()));
         if (!starts.isEmpty() && starts.get(0).epoch() == epoch) {
             return this;
         }
