@@ -52,6 +52,8 @@ final class RouteAttempt {
     }
 
     /**
+     * Recovers, and then delivers until something fails or changes.
+     *
      * @param mayDeliver fails if the route must not deliver. What is left of earlier steps is ended all the same
      * @param onEnded gets null if the next attempt may follow at once
      */

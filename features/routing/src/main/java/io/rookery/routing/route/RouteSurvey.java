@@ -35,8 +35,9 @@ record RouteSurvey(BrokerContext context, RoutePeers peers) {
     record Answers(List<DescribeRoutesResponse.Partition> partitions, Optional<String> gap) {}
 
     /**
+     * Gives the first answers that will do, or else the last.
+     *
      * @param everyBroker whether those that lead nothing of the topic must answer too
-     * @return the first answers that will do, or else the last
      */
     CompletionStage<Answers> until(String topic, boolean everyBroker, Predicate<Answers> willDo) {
         return repeat(topic, everyBroker, willDo, now() + PATIENCE_MILLIS, FIRST_PAUSE_MILLIS);
