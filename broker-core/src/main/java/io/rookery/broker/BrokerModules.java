@@ -72,7 +72,7 @@ final class BrokerModules {
                 security,
                 groupConfigs,
                 groups,
-                new QueueModule(groups),
+                new QueueModule(context, groups, progress.store()),
                 transactions,
                 progress,
                 writer,

@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
         name = "describe",
         header = "Show a group's lag in each partition, and who reads it.",
         description =
-                "MISSED counts the offsets after the group's commit that retention or a trim has removed. They are not part of the lag. Of a share group, it shows only who reads what.",
+                "MISSED counts the offsets after the group's commit that retention or a trim has removed. They are not part of the lag. A share group's lag is its unfinished records, and 'rookery queue describe' says more of them.",
         footer = {"%nExample:", "  rookery group describe billing"})
 final class GroupDescribeCommand implements Runnable {
     @Mixin
@@ -47,7 +47,7 @@ final class GroupDescribeCommand implements Runnable {
                 DescribedShareGroup.read(connection, name)
                         .orElseThrow(() -> ClientFailures.cannot(
                                 "describe group '" + name + "'", new GroupIdNotFoundException(name)))
-                        .show(console);
+                        .show(connection, console);
                 return;
             }
             Map<TopicPartition, MemberDescription> readers = new HashMap<>();

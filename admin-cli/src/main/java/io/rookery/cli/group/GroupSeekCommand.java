@@ -66,7 +66,7 @@ final class GroupSeekCommand implements Runnable {
             if (group.description().isEmpty()
                     && DescribedShareGroup.read(connection, name).isPresent()) {
                 throw new CommandException(
-                        "Cannot seek group '%s': it is a share group, which commits no offsets.".formatted(name));
+                        "Cannot seek group '%s': it is a share group. Use 'rookery queue seek'.".formatted(name));
             }
             if (!dryRun && !group.members().isEmpty()) {
                 throw new CommandException("Cannot seek group '%s': it has %s. Stop its consumers first."

@@ -66,8 +66,8 @@ class GroupCommandsTest {
             await().pollInSameThread().untilAsserted(() -> {
                 worker.poll(Duration.ofMillis(50));
                 assertThat(cli.run("group describe sharing").output())
-                        .startsWith("Share group sharing is Stable, with 1 member.")
-                        .containsPattern("chores +0 +worker");
+                        .startsWith("Share group sharing is Stable, with 1 member and a lag of 0.")
+                        .containsPattern("chores +0 +0 +0 +worker");
             });
             assertThat(cli.ok("group list")).containsPattern("sharing +Stable +share");
             assertThat(cli.run("group delete sharing").complaint()).contains("Stop its consumers");

@@ -48,9 +48,11 @@ class DeadLetterTest {
         assertThat(letters(queue))
                 .containsExactly(
                         first
-                                + " trace=7 topic=jobs partition=0 offset=0 group=workers delivery.count=1 message=A member rejected the record.",
+                                + " trace=7 topic=jobs partition=0 offset=0 group=workers delivery.count=1 message=A member rejected the record. topic.id="
+                                + queue.topicId,
                         second
-                                + " topic=jobs partition=0 offset=1 group=workers delivery.count=2 message=The record reached the delivery limit.");
+                                + " topic=jobs partition=0 offset=1 group=workers delivery.count=2 message=The record reached the delivery limit. topic.id="
+                                + queue.topicId);
         assertThat(queue.describe()).matches(partition -> partition.lag() == 0 && partition.dead() == 2);
     }
 

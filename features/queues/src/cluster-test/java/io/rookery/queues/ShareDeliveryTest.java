@@ -240,7 +240,7 @@ class ShareDeliveryTest {
         assertThat(guarded.guest.call(1, queue.describeRequest(false)).toString())
                 .contains("TOPIC_AUTHORIZATION_FAILED");
         assertThat(guarded.guest
-                        .call(1, new RedriveShareRecordsRequest(GROUP, queue.topicId, 0, List.of(0L)))
+                        .call(1, new RedriveShareRecordsRequest(GROUP, queue.topicId, 0, List.of(0L), null))
                         .errorCode())
                 .isEqualTo(ErrorCode.TOPIC_AUTHORIZATION_FAILED);
         assertThat(queue.tryConfiguring(guarded.guest, "errors.deadletterqueue.topic.name=dlq.jobs")

@@ -50,18 +50,20 @@ class ShareGroupsTest {
     }
 
     @Test
-    void aShareGroupIsCountedAndShownWithoutAConsumerGroupsLag() throws IOException {
+    void aShareGroupIsCountedAndShownWithItsLag() throws IOException {
         var cluster =
                 new SimulatedCluster(1).with("offsets.topic.num.partitions", 1).start(1, 2, 3);
         SimulatedClient client = prepare(cluster, cluster.newClient(), List.of(1, 2, 3));
         joinUntilAssigned(cluster, client, cluster.leader(OFFSETS));
+        client.produce(1, new TopicPartition("jobs", 0), SimulatedClient.ALL, "job");
         var http = new HttpReader(cluster, cluster.leader(OFFSETS));
 
         assertThat(http.metrics())
                 .containsEntry("rookery_share_groups", 1.0)
                 .containsEntry("rookery_share_group_members", 1.0)
                 .containsEntry("rookery_group_lag_complete", 1.0)
-                .allSatisfy((series, value) -> assertThat(series).doesNotStartWith("rookery_group_lag_records"));
+                .containsEntry("rookery_group_lag_records{group=\"workers\",partition=\"0\",topic=\"jobs\"}", 1.0);
+        assertThat(http.report().at("/groups/0/topics/0/records").asLong()).isEqualTo(1);
         assertThat(http.report().at("/groups/0/share").asBoolean()).isTrue();
     }
 

@@ -132,7 +132,7 @@ final class ShareScenario {
     }
 
     RedriveShareRecordsResponse redrive(Long... offsets) {
-        return client.call(leader(), new RedriveShareRecordsRequest(GROUP, topicId, 0, List.of(offsets)));
+        return client.call(leader(), new RedriveShareRecordsRequest(GROUP, topicId, 0, List.of(offsets), null));
     }
 
     double metric(String name) {

@@ -25,6 +25,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 
 /** Answers a scrape. A broker reports the lag of the groups that it coordinates, so a cluster has each series once. */
@@ -63,21 +64,23 @@ public final class Scraper {
     private static Lag lagOf(GroupListing listing, Map<TopicPartition, OffsetRange> ranges) {
         Map<Labels, Long> series = new HashMap<>();
         Map<Labels, Long> missed = new HashMap<>();
+        boolean isComplete = listing.silent().isEmpty();
         for (GroupOffsets group : listing.groups()) {
+            Map<TopicPartition, Optional<Long>> lags = group.lags(ranges);
+            lags.forEach((id, lag) -> lag.ifPresent(records -> series.put(labels(group, id), records)));
+            isComplete &= !lags.containsValue(Optional.empty());
             group.committed().forEach((id, offset) -> {
                 OffsetRange range = ranges.get(id);
-                if (range != null) {
-                    var labels = Labels.of(
-                            "group", group.id(), "topic", id.topic(), "partition", String.valueOf(id.partition()));
-                    series.put(labels, range.lagOf(offset));
-                    if (range.missedSince(offset) > 0) {
-                        missed.put(labels, range.missedSince(offset));
-                    }
+                if (range != null && range.missedSince(offset) > 0) {
+                    missed.put(labels(group, id), range.missedSince(offset));
                 }
             });
         }
-        return new Lag(
-                series, missed, listing.silent().isEmpty() && ranges.keySet().containsAll(listing.partitions()));
+        return new Lag(series, missed, isComplete);
+    }
+
+    private static Labels labels(GroupOffsets group, TopicPartition id) {
+        return Labels.of("group", group.id(), "topic", id.topic(), "partition", String.valueOf(id.partition()));
     }
 
     private Page write(Lag known) {
@@ -91,7 +94,7 @@ public final class Scraper {
         new BrokerFamilies(metrics, families).addAll();
         families.gauges(
                 "rookery_group_lag_records",
-                "Offsets between a group's commit, or the log's start, and the high watermark.",
+                "Offsets between a group's commit, or the log's start, and the high watermark; of a share group, its unfinished records.",
                 known.series());
         families.gauges(
                 "rookery_group_missed_records",

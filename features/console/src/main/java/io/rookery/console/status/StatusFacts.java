@@ -102,13 +102,10 @@ record StatusFacts(
 
     private StatusReport.Group group(GroupOffsets group) {
         Map<String, StatusReport.Lag> topics = new TreeMap<>();
-        group.committed().forEach((id, offset) -> {
-            OffsetRange range = ranges.get(id);
+        group.lags(ranges).forEach((id, lag) -> {
             topics.merge(
                     id.topic(),
-                    range == null
-                            ? new StatusReport.Lag(id.topic(), 0, 1)
-                            : new StatusReport.Lag(id.topic(), range.lagOf(offset), 0),
+                    new StatusReport.Lag(id.topic(), lag.orElse(0L), lag.isPresent() ? 0 : 1),
                     (sum, next) -> new StatusReport.Lag(
                             id.topic(),
                             sum.records() + next.records(),

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletionStage;
@@ -46,8 +47,11 @@ public record GroupListing(List<GroupOffsets> groups, List<Integer> silent) {
         var silence = new GroupListing(List.of(), List.of(coordinator));
         return queries.ask(coordinator, ListGroupsRequest.DEFAULT, LIST_VERSION)
                 .thenCompose(listed -> listed.map(list -> queries.ask(coordinator, offsetsOf(list), FETCH_VERSION)
-                                .thenApply(fetched -> fetched.map(offsets -> read(coordinator, list, offsets))
-                                        .orElse(silence)))
+                                .thenCombine(
+                                        ShareGroupLags.of(coordinator, list, queries),
+                                        (fetched, lags) -> fetched.map(
+                                                        offsets -> read(coordinator, list, offsets, lags))
+                                                .orElse(silence)))
                         .orElse(completedFuture(silence)));
     }
 
@@ -62,7 +66,11 @@ public record GroupListing(List<GroupOffsets> groups, List<Integer> silent) {
                 .build();
     }
 
-    private static GroupListing read(int coordinator, ListGroupsResponse list, OffsetFetchResponse offsets) {
+    private static GroupListing read(
+            int coordinator,
+            ListGroupsResponse list,
+            OffsetFetchResponse offsets,
+            Map<String, Map<TopicPartition, Optional<Long>>> shareLags) {
         Map<String, ListGroupsResponse.Group> listed = new HashMap<>();
         list.groups().forEach(group -> listed.put(group.groupId(), group));
         List<GroupOffsets> groups = offsets.groups().stream()
@@ -72,12 +80,15 @@ public record GroupListing(List<GroupOffsets> groups, List<Integer> silent) {
                     return new GroupOffsets(
                             group.groupId(),
                             summary.groupState(),
-                            summary.protocolType().equals("share"),
+                            ShareGroupLags.isShareGroup(summary),
                             coordinator,
-                            committed(group));
+                            committed(group),
+                            shareLags.getOrDefault(group.groupId(), Map.of()));
                 })
                 .toList();
-        boolean whole = list.errorCode() == ErrorCode.NONE && groups.size() == listed.size();
+        boolean whole = list.errorCode() == ErrorCode.NONE
+                && groups.size() == listed.size()
+                && groups.stream().filter(GroupOffsets::share).count() == shareLags.size();
         return new GroupListing(groups, whole ? List.of() : List.of(coordinator));
     }
 

@@ -88,8 +88,8 @@ export function groups(report, view) {
     heading('Groups', count(report.groups.length)),
     ...listing(view, 'groups', ['Group', 'State', '#Lag', ''], sorted, group => openable(view, `group:${group.id}`, group.id, [
       element('span', '', tag(group.state === 'Stable' ? 'good' : 'quiet', group.state), group.share ? tag('accent', 'share') : ''),
-      group.share ? count(null) : lagText(lagOf(group), group.topics.some(lag => lag.unknownPartitions)),
-      group.share ? '' : plot(view.history.get(`group:${group.id}`)),
+      lagText(lagOf(group), group.topics.some(lag => lag.unknownPartitions)),
+      plot(view.history.get(`group:${group.id}`)),
     ], () => lags(group))),
   ];
 }

@@ -1,7 +1,5 @@
 package io.rookery.queues.group;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import io.rookery.coordinator.format.TopicIdPartition;
 import java.util.concurrent.CompletionStage;
 
@@ -14,19 +12,6 @@ import java.util.concurrent.CompletionStage;
  * the next coordinator while a deposed one's call is still under way.
  */
 public interface SharePartitionStates {
-    /** For a broker whose partitions keep no state for share groups. */
-    SharePartitionStates NONE = new SharePartitionStates() {
-        @Override
-        public CompletionStage<?> start(String groupId, TopicIdPartition partition, boolean addedLater) {
-            return completedFuture(null);
-        }
-
-        @Override
-        public CompletionStage<?> delete(String groupId) {
-            return completedFuture(null);
-        }
-    };
-
     /**
      * Fixes where the group starts in the partition, unless it has state there. The group is stored before the call,
      * and no member is given the partition until it has succeeded. A failure is tried again at a later heartbeat.

@@ -148,7 +148,8 @@ final class DeadLetterWriter {
     }
 
     private CompletionStage<Done> write(List<RecordRange> owed, TopicState topic, boolean copiesRecords) {
-        var origin = new DeadLetters.Origin(led.host().groupId(), led.replica().id(), copiesRecords);
+        var origin = new DeadLetters.Origin(
+                led.host().groupId(), led.replica().id(), led.id().topicId(), copiesRecords);
         int index = led.id().index() % (topic.partitions().lastKey() + 1);
         return readFrom(owed.get(0).first())
                 .thenApplyAsync(

@@ -3,6 +3,7 @@ package io.rookery.queues.leader;
 import io.netty.buffer.ByteBuf;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.records.BatchBuilder;
 import io.rookery.protocol.records.Codec;
 import io.rookery.protocol.records.Compression;
@@ -23,11 +24,13 @@ public final class DeadLetters {
     public static final String GROUP_HEADER = "__dlq.errors.group";
     public static final String DELIVERY_COUNT_HEADER = "__dlq.errors.delivery.count";
     public static final String MESSAGE_HEADER = "__dlq.errors.message";
+    /** Not one of Kafka's. It tells the topic from a later one of the same name. */
+    public static final String TOPIC_ID_HEADER = "__dlq.errors.topic.id";
 
     private static final int MAX_CONTENT_BYTES = 256 << 10;
 
     /** Where the records come from, and whether their keys and values are copied. */
-    record Origin(String groupId, TopicPartition partition, boolean copiesRecords) {}
+    record Origin(String groupId, TopicPartition partition, Uuid topicId, boolean copiesRecords) {}
 
     /** A batch with the dead letters of the first so many of the owed records. */
     record Batch(ByteBuf bytes, int count) {}
@@ -98,6 +101,7 @@ public final class DeadLetters {
         headers.add(RecordHeader.of(GROUP_HEADER, origin.groupId()));
         headers.add(RecordHeader.of(DELIVERY_COUNT_HEADER, String.valueOf(dead.deliveries())));
         headers.add(RecordHeader.of(MESSAGE_HEADER, record == null ? cause + " It has left its topic since." : cause));
+        headers.add(RecordHeader.of(TOPIC_ID_HEADER, origin.topicId().toString()));
         ByteBuf key = record != null && origin.copiesRecords() ? record.key() : null;
         ByteBuf value = record != null && origin.copiesRecords() ? record.value() : null;
         batch.add(wallMillis, key, value, headers);

@@ -9,10 +9,12 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.queues.state.Acknowledgements;
 import io.rookery.queues.state.Acquisition;
 import io.rookery.queues.state.RecordRange;
+import io.rookery.queues.state.RedriveMarks;
 import io.rookery.queues.state.SharePartition;
 import io.rookery.queues.state.ShareSummary;
 import io.rookery.queues.state.StoredShareState;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -152,14 +154,26 @@ final class LoadedSharePartition {
         return partition.isFinished(offset);
     }
 
+    boolean owesDeadLetter(long offset) {
+        return partition
+                .nextArchiving(offset)
+                .filter(range -> range.first() == offset)
+                .isPresent();
+    }
+
+    RedriveMarks redriveMarks() {
+        return partition.redriveMarks();
+    }
+
     /** The offsets must be finished. */
-    void redrive(List<Long> offsets, Consumer<ApiError> whenStored) {
+    void redrive(List<Long> offsets, Optional<RedriveMarks.Mark> mark, Consumer<ApiError> whenStored) {
         if (!offsets.isEmpty() && !takesNew()) {
             throw new ApiException(
                     ErrorCode.THROTTLING_QUOTA_EXCEEDED,
                     atRangeLimit() + " Redrive more once workers have finished some.");
         }
         offsets.forEach(partition::redrive);
+        mark.ifPresent(partition::mark);
         state.whenStored(whenStored);
     }
 

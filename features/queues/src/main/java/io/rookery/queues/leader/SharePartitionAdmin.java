@@ -3,17 +3,23 @@ package io.rookery.queues.leader;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.coordinator.format.TopicIdPartition;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.DescribeSharePartitionsResponse.Partition;
+import io.rookery.protocol.message.DescribeSharePartitionsResponse.RedriveMark;
+import io.rookery.protocol.message.RedriveShareRecordsRequest.Mark;
 import io.rookery.protocol.message.RedriveShareRecordsResponse;
+import io.rookery.queues.state.EpochHistory;
+import io.rookery.queues.state.RedriveMarks;
 import io.rookery.queues.state.ShareSummary;
 import io.rookery.queues.state.StoredShareState;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
@@ -31,7 +37,7 @@ public final class SharePartitionAdmin {
         queries = new ShareLogQueries(led);
     }
 
-    /** A partition that is not loaded stays so, unless it owes dead letters. */
+    /** A partition that is not loaded stays so, unless it owes dead letters or has just been reset. */
     public CompletionStage<Partition> describe(boolean startIfNew) {
         Partition.Builder answer = Partition.builder()
                 .partitionIndex(led.id().index())
@@ -46,7 +52,7 @@ public final class SharePartitionAdmin {
                 answer.problem(loaded.problem());
             }
             leader.afterStep();
-            return complete(answer.deadLetterProblem(loaded.deadLetterProblem()), summary, end);
+            return complete(answer.deadLetterProblem(loaded.deadLetterProblem()), summary, loaded.redriveMarks(), end);
         }
         if (leader.loadProblem() != null) {
             answer.problem(leader.loadProblem());
@@ -60,25 +66,35 @@ public final class SharePartitionAdmin {
                         led.context().scheduler().workers());
     }
 
-    public CompletionStage<RedriveShareRecordsResponse> redrive(NavigableSet<Long> offsets) {
+    public CompletionStage<RedriveShareRecordsResponse> redrive(NavigableSet<Long> offsets, Optional<Mark> mark) {
         CompletionStage<Boolean> hasState = leader.loaded() != null
                 ? completedFuture(true)
                 : led.context().store().read(led.key()).thenApply(entries -> !entries.isEmpty());
         return hasState.thenComposeAsync(has -> has ? load() : noState(), led.host())
                 .thenComposeAsync(
                         loaded -> {
+                            // Taken for unfinished, the record would stay dead behind the mark.
+                            if (mark.isPresent() && offsets.stream().anyMatch(loaded::owesDeadLetter)) {
+                                throw new ApiException(
+                                        ErrorCode.OFFSET_NOT_AVAILABLE,
+                                        "A dead letter of these records is still being written. Try again.");
+                            }
                             var finished = new TreeSet<>(
                                     offsets.stream().filter(loaded::isFinished).toList());
                             return queries.presentAmong(finished, led.host().policy())
                                     .thenComposeAsync(
-                                            present -> redrive(loaded, offsets, finished, present), led.host());
+                                            present -> redrive(loaded, offsets, finished, present, mark), led.host());
                         },
                         led.host());
     }
 
     @SuppressWarnings("ReferenceEquality") // Each load makes another.
     private CompletionStage<RedriveShareRecordsResponse> redrive(
-            LoadedSharePartition loaded, Set<Long> offsets, Set<Long> finished, Set<Long> present) {
+            LoadedSharePartition loaded,
+            Set<Long> offsets,
+            Set<Long> finished,
+            Set<Long> present,
+            Optional<Mark> mark) {
         if (leader.closeIfDeposed() || leader.loaded() != loaded) {
             throw led.notLeader();
         }
@@ -91,9 +107,34 @@ public final class SharePartitionAdmin {
                         !finished.contains(offset) || (present.contains(offset) && !redriven.contains(offset)))
                 .toList();
         var stored = new CompletableFuture<Void>();
-        loaded.redrive(List.copyOf(redriven), error -> complete(stored, error));
+        boolean changesNothing = mark.filter(
+                        next -> isReached(loaded, next) || (!missing.isEmpty() && !next.skipsMissing()))
+                .isPresent();
+        // A repeated request too is answered only once the first one's change is replicated.
+        loaded.redrive(
+                changesNothing ? List.of() : List.copyOf(redriven),
+                mark.filter(next -> !changesNothing)
+                        .map(next -> new RedriveMarks.Mark(deadLettersOf(next), next.leaderEpoch(), next.offset())),
+                error -> complete(stored, error));
         leader.afterStep();
         return stored.thenApply(done -> new RedriveShareRecordsResponse(ErrorCode.NONE, null, missing, unfinished));
+    }
+
+    /** Throws if the stored mark is neither this one nor the one that its sender went by. */
+    private static boolean isReached(LoadedSharePartition loaded, Mark next) {
+        RedriveMarks marks = loaded.redriveMarks();
+        if (marks.marks().contains(new RedriveMarks.Mark(deadLettersOf(next), next.leaderEpoch(), next.offset()))) {
+            return true;
+        }
+        if (marks.offsetIn(deadLettersOf(next)) != next.previousOffset()) {
+            throw new ApiException(
+                    ErrorCode.INVALID_RECORD_STATE, "Another redrive has come between. Run this one again.");
+        }
+        return false;
+    }
+
+    private static TopicIdPartition deadLettersOf(Mark mark) {
+        return new TopicIdPartition(mark.topicId(), mark.partitionIndex());
     }
 
     private CompletionStage<LoadedSharePartition> load() {
@@ -125,10 +166,22 @@ public final class SharePartitionAdmin {
         if (summary.deadLettersWaiting() > 0) {
             completedFuture(null).thenComposeAsync(now -> load(), led.host());
         }
-        return complete(answer, summary, end);
+        if (stored.head().epochs().equals(EpochHistory.UNKNOWN)
+                && stored.head().endOffset() > led.log().startOffset()) {
+            // A reset has come from the coordinator. A load stores its epochs, and cuts it back to the log's end.
+            return completedFuture(null)
+                    .thenComposeAsync(now -> load(), led.host())
+                    .thenCompose(loaded -> complete(answer, summary, stored.redriveMarks(), end));
+        }
+        return complete(answer, summary, stored.redriveMarks(), end);
     }
 
-    private CompletionStage<Partition> complete(Partition.Builder answer, ShareSummary summary, long end) {
+    private CompletionStage<Partition> complete(
+            Partition.Builder answer, ShareSummary summary, RedriveMarks marks, long end) {
+        answer.redriveMarks(marks.marks().stream()
+                .map(mark -> new RedriveMark(
+                        mark.deadLetters().topicId(), mark.deadLetters().index(), mark.leaderEpoch(), mark.offset()))
+                .toList());
         answer.startOffset(summary.startOffset())
                 .endOffset(end)
                 .lag(summary.lag())

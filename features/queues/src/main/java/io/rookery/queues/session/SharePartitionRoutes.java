@@ -25,6 +25,7 @@ import io.rookery.protocol.message.RedriveShareRecordsResponse;
 import io.rookery.queues.leader.SharePartitionAdmin;
 import io.rookery.runtime.Stages;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -70,7 +71,7 @@ public record SharePartitionRoutes(LocalShareGroups groups) {
         return ask(
                         request.groupId(),
                         new TopicIdPartition(request.topicId(), request.partitionIndex()),
-                        admin -> admin.redrive(offsets))
+                        admin -> admin.redrive(offsets, Optional.ofNullable(request.mark())))
                 .exceptionally(failure -> refuseRedrive(ShareFetchRoutes.refusalIn(failure)));
     }
 

@@ -5,11 +5,14 @@ import static io.rookery.queues.state.RecordState.AVAILABLE;
 import static io.rookery.queues.state.RecordState.BACKING_OFF;
 
 import io.rookery.protocol.ApiException;
+import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.queues.state.DeliveryListener.Event;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * One group's records in one partition. Offsets from the end offset on are new. Below it, only the unfinished ones are
@@ -29,6 +32,8 @@ public final class SharePartition {
     private long endOffset;
     private long dead;
     private long removedByRetention;
+    private RedriveMarks redriveMarks;
+    private boolean hasNewMark;
 
     public SharePartition(
             StoredShareState stored, DeliveryRules rules, DeliveryListener listener, long nowMillis, long wallMillis) {
@@ -37,6 +42,7 @@ public final class SharePartition {
         pages = new StatePages(stored);
         endOffset = stored.head().endOffset();
         dead = stored.head().dead();
+        redriveMarks = stored.redriveMarks();
         removedByRetention = stored.head().removedByRetention();
         // A clock that was far ahead must not park a record for years.
         long longestWait = rules.backOffMillis().stream().max(Long::compare).orElse(0L) + 1;
@@ -240,6 +246,15 @@ public final class SharePartition {
         listener.on(Event.REDRIVEN, range);
     }
 
+    public RedriveMarks redriveMarks() {
+        return redriveMarks;
+    }
+
+    public void mark(RedriveMarks.Mark mark) {
+        redriveMarks = redriveMarks.with(mark);
+        hasNewMark = true;
+    }
+
     public ShareSummary summary(long logEndOffset) {
         return new ShareSummary(
                 ranges.firstOffset(endOffset),
@@ -253,13 +268,20 @@ public final class SharePartition {
 
     /** Whether anything but an acquisition has happened since {@link #takeChanges}. */
     public boolean hasChanges() {
-        return pages.isTouched();
+        return pages.isTouched() || hasNewMark;
     }
 
     /** What to write, in one atomic step, so that the store has this state. */
     public StateChanges takeChanges(EpochHistory epochs, long nowMillis, long wallMillis) {
-        return pages.takeChanges(
+        StateChanges changes = pages.takeChanges(
                 new StoredShareState.Head(endOffset, epochs, dead, removedByRetention), ranges, wallMillis - nowMillis);
+        if (!hasNewMark) {
+            return changes;
+        }
+        hasNewMark = false;
+        Map<Long, Bytes> puts = new TreeMap<>(changes.puts());
+        puts.put(RedriveMarks.KEY, redriveMarks.write());
+        return new StateChanges(puts, changes.deletes());
     }
 
     private void requireHeld(String member, Acknowledgements.Range acknowledged) {

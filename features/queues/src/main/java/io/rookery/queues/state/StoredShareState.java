@@ -23,7 +23,8 @@ import java.util.TreeSet;
  * @param headFrom the offset from which the head has the ranges
  * @param ranges in order, with wall times, and none of them acquired
  */
-public record StoredShareState(Head head, long headFrom, Set<Long> pages, List<RecordRange> ranges) {
+public record StoredShareState(
+        Head head, long headFrom, Set<Long> pages, List<RecordRange> ranges, RedriveMarks redriveMarks) {
     static final long HEAD_KEY = -1;
 
     private static final int VERSION = 0;
@@ -74,7 +75,8 @@ public record StoredShareState(Head head, long headFrom, Set<Long> pages, List<R
                     new Head(endOffset, new EpochHistory(starts), dead, removed),
                     headFrom,
                     new TreeSet<>(pages.keySet()),
-                    ranges);
+                    ranges,
+                    RedriveMarks.read(entries));
         } catch (IndexOutOfBoundsException cutShort) {
             throw unreadable("is damaged. Reset the group's offsets");
         }
