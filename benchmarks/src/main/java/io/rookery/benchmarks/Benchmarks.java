@@ -28,6 +28,7 @@ public final class Benchmarks {
             Map.entry("old-reads", new CatchUpReadWorkload()),
             Map.entry("connections", new ManyConnectionsWorkload()),
             Map.entry("groups", new ManyGroupsWorkload()),
+            Map.entry("queue-failover", new QueueFailoverWorkload()),
             Map.entry("group-failover", CoordinatorFailoverWorkload.OF_GROUP),
             Map.entry("transaction-failover", CoordinatorFailoverWorkload.OF_TRANSACTION));
 

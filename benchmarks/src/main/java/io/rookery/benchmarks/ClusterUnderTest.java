@@ -18,6 +18,7 @@ import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.KafkaShareConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -182,6 +183,11 @@ final class ClusterUnderTest implements AutoCloseable {
         Map<String, Object> all = with(settings);
         all.put("enable.auto.commit", false);
         return new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    KafkaShareConsumer<byte[], byte[]> shareConsumer(String group) {
+        return new KafkaShareConsumer<>(
+                with(Map.of("group.id", group)), new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
 
     private Map<String, Object> with(Map<String, Object> settings) {

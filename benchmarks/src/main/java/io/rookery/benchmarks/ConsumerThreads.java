@@ -1,12 +1,12 @@
 package io.rookery.benchmarks;
 
+import java.io.Closeable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 
 /** Consumers that each repeat a step on a thread of their own. Closing it reports any step that failed. */
 final class ConsumerThreads implements AutoCloseable {
@@ -14,13 +14,14 @@ final class ConsumerThreads implements AutoCloseable {
     private final List<Future<?>> members = new ArrayList<>();
     private volatile boolean running = true;
 
-    void add(KafkaConsumer<byte[], byte[]> consumer, Runnable step) {
+    void add(Closeable consumer, Runnable step) {
         members.add(threads.submit(() -> {
             try (consumer) {
                 while (running) {
                     step.run();
                 }
             }
+            return null;
         }));
     }
 

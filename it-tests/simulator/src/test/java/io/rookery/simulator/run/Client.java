@@ -79,6 +79,11 @@ final class Client {
         }));
     }
 
+    /** As when the process dies. */
+    void disconnect() {
+        List.copyOf(connections.values()).forEach(Connection::close);
+    }
+
     /** Sends the request until it succeeds, or meets an error that a client would not retry. */
     <R extends Response> void insist(
             KnownBroker route,

@@ -78,7 +78,7 @@ final class Faults {
 
     // Leaders and the controller have the most to lose.
     private Machine victim() {
-        int leader = stage.cluster().leader(choices.pick(RunContext.PARTITIONS));
+        int leader = stage.cluster().leader(choices.pick(stage.partitions()));
         return leader > 0 && choices.oneIn(2) ? stage.machine(leader) : choices.pick(stage.machines());
     }
 

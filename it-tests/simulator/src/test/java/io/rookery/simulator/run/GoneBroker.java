@@ -57,7 +57,7 @@ final class GoneBroker {
         if (!zooKeeper.children(ZnodePaths.AWAITED_BROKERS).isEmpty()) {
             return Optional.of("a restore waits for it");
         }
-        return RunContext.PARTITIONS.stream()
+        return stage.partitions().stream()
                 .flatMap(id -> assignment(id)
                         .filter(stored -> stored.replicas().contains(gone.id()))
                         .flatMap(stored -> awaitedFor(id, stored))

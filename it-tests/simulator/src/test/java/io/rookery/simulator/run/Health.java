@@ -34,7 +34,7 @@ record Health(RunContext stage) {
         if (!zooKeeper.children("/admin/delete_topics").isEmpty()) {
             return Optional.of("a topic is still being deleted");
         }
-        return RunContext.PARTITIONS.stream()
+        return stage.partitions().stream()
                 .flatMap(id -> brokers.stream()
                         .flatMap(broker -> complaint(broker, id).stream()
                                 .map(fault -> "broker %d %s for %s, whose state is %s"

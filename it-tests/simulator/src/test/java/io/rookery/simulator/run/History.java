@@ -30,7 +30,8 @@ final class History {
 
     History(TopicPartition partition, Set<String> committedAnywhere) {
         this.partition = partition;
-        this.compacted = partition.equals(RunContext.OFFSETS) || partition.equals(RunContext.TRANSACTIONS);
+        this.compacted = Set.of(RunContext.OFFSETS, RunContext.TRANSACTIONS, RunContext.PROGRESS)
+                .contains(partition);
         this.committedAnywhere = committedAnywhere;
     }
 
@@ -38,6 +39,12 @@ final class History {
         return batches.values().stream()
                 .flatMap(batch -> batch.values().stream())
                 .toList();
+    }
+
+    /** For a partition without gaps. */
+    List<String> valuesByOffset() {
+        return new TreeMap<>(batches)
+                .values().stream().flatMap(batch -> batch.values().stream()).toList();
     }
 
     long endOffset() {
@@ -106,7 +113,8 @@ final class History {
 
     private void extend(Batch batch, long nextOffset) {
         for (String value : batch.values()) {
-            if (!committedAnywhere.add(value)) {
+            // A dead letter is a copy, and may be written twice.
+            if (!partition.equals(RunContext.DEAD_LETTERS) && !committedAnywhere.add(value)) {
                 throw new Violation(
                         "%s is committed a second time, at offset %d of %s", value, batch.baseOffset(), partition);
             }

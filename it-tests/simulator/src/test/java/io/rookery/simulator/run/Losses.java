@@ -39,7 +39,7 @@ final class Losses {
     }
 
     private boolean haveTwoCopies() {
-        return lastLoser == null || RunContext.PARTITIONS.stream().allMatch(this::hasTwoCopies);
+        return lastLoser == null || stage.partitions().stream().allMatch(this::hasTwoCopies);
     }
 
     /** Once ZooKeeper has lost data, its ISRs no longer tell how many copies there are. */

@@ -10,6 +10,7 @@ import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.protocol.message.ElectLeadersRequest;
 import io.rookery.protocol.message.Request;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,10 +36,17 @@ final class Operator {
     void createTopics() {
         create(RunContext.ORDERS.get(0).topic(), RunContext.ORDERS.size());
         create(RunContext.SCRATCH.topic(), 1);
+        if (stage.hasQueue()) {
+            create(RunContext.JOBS.topic(), 1);
+            create(
+                    RunContext.DEAD_LETTERS.topic(),
+                    1,
+                    new CreateTopicsRequest.Config("errors.deadletterqueue.group.enable", "true"));
+        }
     }
 
     void act() {
-        TopicPartition partition = choices.pick(RunContext.PARTITIONS);
+        TopicPartition partition = choices.pick(stage.partitions());
         switch (choices.between(0, 9)) {
             case 0, 1, 2, 3 -> reassign(partition, choices.pick(REPLICAS, stage.brokers()));
             case 4 -> reassign(partition, null);
@@ -49,12 +57,14 @@ final class Operator {
         }
     }
 
-    private void create(String topic, int partitions) {
+    private void create(String topic, int partitions, CreateTopicsRequest.Config... settings) {
         var wanted = CreateTopicsRequest.Topic.builder()
                 .name(topic)
                 .numPartitions(partitions)
                 .replicationFactor((short) REPLICAS)
-                .configs(List.of(new CreateTopicsRequest.Config("retention.ms", "-1")))
+                .configs(Stream.concat(
+                                Stream.of(new CreateTopicsRequest.Config("retention.ms", "-1")), Stream.of(settings))
+                        .toList())
                 .build();
         tell(controller, new CreateTopicsRequest(List.of(wanted), TIMEOUT_MILLIS, false));
     }

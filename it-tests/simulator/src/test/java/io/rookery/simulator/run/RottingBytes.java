@@ -28,11 +28,6 @@ record RottingBytes(RunContext stage) {
     private static final int NEAR_OFFSETS = 4;
     private static final int CHECKSUM_AT = 17;
 
-    /** The scratch topic's records may be deleted, after which nothing need notice them. */
-    private static final List<TopicPartition> PARTITIONS = RunContext.PARTITIONS.stream()
-            .filter(id -> !id.equals(RunContext.SCRATCH))
-            .toList();
-
     /**
      * A batch as the change has left it.
      *
@@ -46,7 +41,11 @@ record RottingBytes(RunContext stage) {
             return;
         }
         boolean ages = !choices.oneIn(4);
-        for (TopicPartition partition : choices.pick(PARTITIONS.size(), PARTITIONS)) {
+        // The scratch topic's records may be deleted, after which nothing need notice them.
+        List<TopicPartition> lasting = stage.partitions().stream()
+                .filter(id -> !id.equals(RunContext.SCRATCH))
+                .toList();
+        for (TopicPartition partition : choices.pick(lasting.size(), lasting)) {
             if (ages) {
                 victim.replica(partition).ifPresent(replica -> age(victim, (LocalLog) replica.log()));
             }
@@ -63,7 +62,7 @@ record RottingBytes(RunContext stage) {
 
     Optional<String> complaint() {
         return stage.remaining().stream()
-                .flatMap(machine -> RunContext.PARTITIONS.stream()
+                .flatMap(machine -> stage.partitions().stream()
                         .filter(id -> machine.replica(id)
                                 .filter(replica -> replica.isImpaired(Impairment.DAMAGED)
                                         || unmended(machine).stream()

@@ -59,6 +59,10 @@ final class Run {
 
         List<Workload> workloads = workloads();
         workloads.forEach(Workload::start);
+        await(() -> workloads.stream()
+                .filter(each -> !each.isReady())
+                .findFirst()
+                .map(each -> each.client + " does not start"));
         List<Reader> readers = new ArrayList<>(stage.choices().oneIn(3) ? startReaders("reader", 1000) : List.of());
         var faults = new Faults(stage, operator);
         if (stage.choices().oneIn(10)) {
@@ -80,6 +84,7 @@ final class Run {
         stage.remaining().forEach(Machine::checkAfresh);
         stage.machines().forEach(Machine::afterTask);
         readers.forEach(reader -> workloads.forEach(workload -> workload.verify(reader.partition(), reader.values())));
+        workloads.forEach(Workload::verify);
         return fingerprint;
     }
 
@@ -92,7 +97,13 @@ final class Run {
                 new Committer(stage),
                 new Transactor(stage, 1),
                 new Transactor(stage, 2));
-        return stage.choices().pick(stage.choices().oneIn(20) ? all.size() : 2, all);
+        List<Workload> chosen = new ArrayList<>(
+                stage.choices().pick(stage.choices().oneIn(20) ? all.size() : stage.hasQueue() ? 1 : 2, all));
+        if (stage.hasQueue()) {
+            var jobs = new Writer(stage, RunContext.JOBS);
+            chosen.addAll(List.of(jobs, new QueueWorkload(stage, jobs)));
+        }
+        return chosen;
     }
 
     private List<Reader> startReaders(String name, int longestPauseMillis) {

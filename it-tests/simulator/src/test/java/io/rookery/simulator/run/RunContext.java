@@ -6,6 +6,7 @@ import io.rookery.runtime.Simulation;
 import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** What the parts of a run share. */
 record RunContext(
@@ -13,7 +14,8 @@ record RunContext(
         SeededChoices choices,
         List<Machine> machines,
         List<String> directories,
-        Histories histories) {
+        Histories histories,
+        boolean hasQueue) {
     /** Lives through the whole run, and takes every kind of write. */
     static final List<TopicPartition> ORDERS =
             List.of(new TopicPartition("orders", 0), new TopicPartition("orders", 1));
@@ -22,8 +24,13 @@ record RunContext(
 
     static final TopicPartition OFFSETS = new TopicPartition(InternalTopics.OFFSETS, 0);
     static final TopicPartition TRANSACTIONS = new TopicPartition(InternalTopics.TRANSACTIONS, 0);
-    static final List<TopicPartition> PARTITIONS =
+    static final TopicPartition PROGRESS = new TopicPartition(InternalTopics.PROGRESS, 0);
+    static final TopicPartition JOBS = new TopicPartition("jobs", 0);
+    static final TopicPartition DEAD_LETTERS = new TopicPartition("dlq.jobs", 0);
+
+    private static final List<TopicPartition> ALWAYS =
             List.of(ORDERS.get(0), ORDERS.get(1), SCRATCH, OFFSETS, TRANSACTIONS);
+    private static final List<TopicPartition> OF_QUEUE = List.of(JOBS, DEAD_LETTERS, PROGRESS);
 
     /** Short time limits let a few simulated seconds hold many failovers. The seed picks the rest. */
     static RunContext of(long seed) {
@@ -65,6 +72,8 @@ record RunContext(
                 .with("offsets.topic.num.partitions", 1)
                 .with("offsets.topic.segment.bytes", segmentBytes)
                 .with("offsets.commit.timeout.ms", 1000)
+                .with("rookery.progress.topic.num.partitions", 1)
+                .with("group.share.min.record.lock.duration.ms", 1000)
                 .with("transaction.state.log.num.partitions", 1)
                 .with("transaction.state.log.segment.bytes", segmentBytes)
                 .with("transaction.abort.timed.out.transaction.cleanup.interval.ms", 1000);
@@ -72,11 +81,16 @@ record RunContext(
         List<Machine> machines = IntStream.rangeClosed(1, choices.pick(List.of(3, 3, 4, 4, 5)))
                 .mapToObj(id -> new Machine(id, cluster, choices, histories))
                 .toList();
-        return new RunContext(cluster, choices, machines, directories, histories);
+        return new RunContext(cluster, choices, machines, directories, histories, choices.oneIn(4));
     }
 
     Simulation simulation() {
         return cluster.simulation;
+    }
+
+    /** All that the run may have. */
+    List<TopicPartition> partitions() {
+        return hasQueue ? Stream.concat(ALWAYS.stream(), OF_QUEUE.stream()).toList() : ALWAYS;
     }
 
     List<Integer> brokers() {

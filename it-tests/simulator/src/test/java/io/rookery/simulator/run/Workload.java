@@ -23,6 +23,14 @@ abstract class Workload {
     /** Compares the promises with the committed values that a consumer finds in a partition at the end. */
     void verify(TopicPartition partition, List<String> found) {}
 
+    /** Whether it has made what it needs before the faults begin. */
+    boolean isReady() {
+        return true;
+    }
+
+    /** Compares the promises with what the cluster has committed at the end. */
+    void verify() {}
+
     /** Asks for one more round, which shows that the cluster works again. */
     final void windDown() {
         windingDown = true;

@@ -28,7 +28,7 @@ final class Writer extends Workload {
     private int attempt;
 
     Writer(RunContext stage, TopicPartition partition) {
-        super(stage, "writer-" + partition.partition());
+        super(stage, "writer-" + partition);
         this.partition = partition;
         leader = KnownBroker.toLeader(client, partition);
     }
