@@ -285,6 +285,7 @@
         </property>
       </activation>
       <modules>
+        <module>examples/queue-worker</module>
         <module>examples/spring-boot</module>
       </modules>
     </profile>

@@ -8,6 +8,7 @@ import io.rookery.cli.config.ConfigCommand;
 import io.rookery.cli.console.StandardStreams;
 import io.rookery.cli.group.GroupCommand;
 import io.rookery.cli.heal.HealCommand;
+import io.rookery.cli.queue.QueueCommand;
 import io.rookery.cli.quota.QuotaCommand;
 import io.rookery.cli.reassign.DrainCommand;
 import io.rookery.cli.reassign.ReassignCommand;
@@ -52,6 +53,7 @@ public final class Rookery implements StandardStreams.Owner {
             ProduceCommand.class,
             ConsumeCommand.class,
             GroupCommand.class,
+            QueueCommand.class,
             TxnCommand.class,
             ConfigCommand.class,
             UserCommand.class,

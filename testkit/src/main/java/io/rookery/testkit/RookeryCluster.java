@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.rookery.broker.BrokerServer;
 import io.rookery.broker.embedded.LocalBroker;
 import io.rookery.broker.embedded.LocalCluster;
+import io.rookery.queues.settings.QueueDefaults;
+import io.rookery.queues.settings.ShareSettings;
 import io.rookery.runtime.StartupException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +36,7 @@ public final class RookeryCluster implements AutoCloseable {
 
     /** Describes one broker and no topics. */
     public static Builder builder() {
-        return new Builder(1, List.of(), Map.of());
+        return new Builder(1, List.of(), List.of(), Map.of());
     }
 
     /** The value for a client's {@code bootstrap.servers}: every broker, running or not, in the order of their ids. */
@@ -108,11 +111,14 @@ public final class RookeryCluster implements AutoCloseable {
     public static final class Builder {
         private final int brokers;
         private final List<InitialTopic> topics;
+        private final List<InitialQueue> queues;
         private final Map<String, String> settings;
 
-        private Builder(int brokers, List<InitialTopic> topics, Map<String, String> settings) {
+        private Builder(
+                int brokers, List<InitialTopic> topics, List<InitialQueue> queues, Map<String, String> settings) {
             this.brokers = brokers;
             this.topics = topics;
+            this.queues = queues;
             this.settings = settings;
         }
 
@@ -121,7 +127,7 @@ public final class RookeryCluster implements AutoCloseable {
             if (count < 1) {
                 throw new IllegalArgumentException("A cluster needs at least 1 broker, not " + count + ".");
             }
-            return new Builder(count, topics, settings);
+            return new Builder(count, topics, queues, settings);
         }
 
         /** Adds a topic that exists, with a leader for each partition, when {@link #start} returns. */
@@ -133,31 +139,64 @@ public final class RookeryCluster implements AutoCloseable {
         public Builder topic(String name, int partitions, Map<String, String> topicSettings) {
             var topic = new InitialTopic(requireNonNull(name, "name"), partitions, Map.copyOf(topicSettings));
             return new Builder(
-                    brokers, Stream.concat(topics.stream(), Stream.of(topic)).toList(), settings);
+                    brokers, Stream.concat(topics.stream(), Stream.of(topic)).toList(), queues, settings);
+        }
+
+        /**
+         * Adds a queue, as {@code rookery queue create} makes one: a topic, the settings of a share group with the same
+         * name, and a dead-letter topic whose name has {@code dlq.} in front.
+         */
+        public Builder queue(String name, int partitions) {
+            return queue(name, partitions, Map.of());
+        }
+
+        /** Adds a queue with group settings of its own, such as {@code share.delivery.count.limit}. */
+        public Builder queue(String name, int partitions, Map<String, String> groupSettings) {
+            var queue = new InitialQueue(requireNonNull(name, "name"), Map.copyOf(groupSettings));
+            return new Builder(
+                    brokers,
+                    topic(name, partitions).topics,
+                    Stream.concat(queues.stream(), Stream.of(queue)).toList(),
+                    settings);
         }
 
         /** Sets a line of every broker's {@code server.properties}, in place of any earlier value. */
         public Builder setting(String name, String value) {
             Map<String, String> changed = new HashMap<>(settings);
             changed.put(name.strip(), requireNonNull(value, "value"));
-            return new Builder(brokers, topics, changed);
+            return new Builder(brokers, topics, queues, changed);
         }
 
         /**
          * Returns once every broker serves and knows the topics. A failure leaves nothing behind.
          *
-         * @throws IllegalArgumentException if a setting or a topic is refused
+         * @throws IllegalArgumentException if a setting, a topic or a queue is refused
          * @throws IllegalStateException if the cluster cannot start for another reason
          */
         public RookeryCluster start() {
             RookeryCluster started = launch(Overrides.of(brokers, settings));
             try (var setup = new TopicSetup(started.cluster.brokers())) {
-                setup.create(topics);
+                String prefix = settings.getOrDefault(ShareSettings.DEAD_LETTER_PREFIX.name(), "dlq.")
+                        .strip();
+                setup.create(withDeadLetterTopics(prefix));
+                setup.configure(queues, prefix);
                 return started;
             } catch (RuntimeException failure) {
                 started.close();
                 throw failure;
             }
+        }
+
+        private List<InitialTopic> withDeadLetterTopics(String prefix) {
+            List<InitialTopic> all = new ArrayList<>(topics);
+            for (InitialQueue queue : queues) {
+                String name = queue.deadLetterTopic(prefix);
+                if (!name.isEmpty()
+                        && all.stream().noneMatch(topic -> topic.name().equals(name))) {
+                    all.add(new InitialTopic(name, 1, QueueDefaults.ofDeadLetterTopic(Integer.MAX_VALUE)));
+                }
+            }
+            return all;
         }
 
         private RookeryCluster launch(Map<String, String> overrides) {

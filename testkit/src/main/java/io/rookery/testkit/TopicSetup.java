@@ -4,6 +4,8 @@ import io.rookery.broker.embedded.LocalBroker;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.CreateTopicsResponse;
+import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
+import io.rookery.protocol.message.IncrementalAlterConfigsResponse;
 import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.MetadataResponse;
 import io.rookery.protocol.message.Request;
@@ -14,12 +16,13 @@ import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 
-/** Makes a new cluster's topics as a client would, and waits until no broker can give a stale answer. */
+/** Makes a new cluster's topics and queues as a client would, and waits until no broker can give a stale answer. */
 final class TopicSetup implements AutoCloseable {
     private static final int PATIENCE_MILLIS = 60_000;
     private static final int POLL_MILLIS = 5;
     private static final int METADATA_VERSION = 12;
     private static final int CREATE_TOPICS_VERSION = 7;
+    private static final int ALTER_CONFIGS_VERSION = 1;
 
     private final List<RequestChannel> brokers;
 
@@ -45,6 +48,20 @@ final class TopicSetup implements AutoCloseable {
             }
         }
         awaitEverywhere(topics);
+    }
+
+    /** A leader reads a group's settings afresh before it hands out the first job, so there is nothing to wait for. */
+    void configure(List<InitialQueue> queues, String deadLetterPrefix) {
+        for (InitialQueue queue : queues) {
+            var request = new IncrementalAlterConfigsRequest(List.of(queue.toRequest(deadLetterPrefix)), false);
+            IncrementalAlterConfigsResponse.Result result = ask(brokers.get(0), request, ALTER_CONFIGS_VERSION)
+                    .responses()
+                    .get(0);
+            if (result.errorCode() != ErrorCode.NONE) {
+                throw new IllegalArgumentException("Queue '%s' was refused with %s: %s"
+                        .formatted(queue.name(), result.errorCode(), result.errorMessage()));
+            }
+        }
     }
 
     @Override

@@ -5,11 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.consumer.AcknowledgeType;
+import org.apache.kafka.clients.consumer.KafkaShareConsumer;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -36,6 +40,46 @@ class RookeryClusterTest {
             assertThat(config.get("max.message.bytes").value()).isEqualTo("5000");
             assertThat(config.get("min.insync.replicas").value()).isEqualTo("2");
         }
+    }
+
+    @Test
+    void aQueueHandsOutEarlierJobsAndKeepsItsDeadLetters() throws Exception {
+        try (var cluster = RookeryCluster.builder()
+                .queue("emails", 1, Map.of("share.delivery.count.limit", "2"))
+                .start()) {
+            var clients = new Clients(cluster.bootstrapServers());
+            clients.produce("emails", "bounces");
+            Map<String, Object> settings = Map.of(
+                    "bootstrap.servers",
+                    cluster.bootstrapServers(),
+                    "group.id",
+                    "emails",
+                    "share.acknowledgement.mode",
+                    "explicit",
+                    "fetch.max.wait.ms",
+                    10);
+            List<String> attempts = new ArrayList<>();
+            try (var worker = new KafkaShareConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+                worker.subscribe(List.of("emails"));
+                await().atMost(Duration.ofSeconds(60)).pollInSameThread().until(() -> {
+                    worker.poll(Duration.ofMillis(100)).forEach(job -> {
+                        attempts.add(job.value());
+                        worker.acknowledge(job, AcknowledgeType.RELEASE);
+                    });
+                    return attempts.size() == 2;
+                });
+            }
+
+            assertThat(clients.consumeAsGroup("dlq.emails", 1)).containsExactly("bounces");
+        }
+    }
+
+    @Test
+    void aQueueWithABadSettingIsRefused() {
+        assertThatThrownBy(
+                        RookeryCluster.builder().queue("emails", 1, Map.of("rookery.share.filter", "region ="))::start)
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageStartingWith("Queue 'emails' was refused with INVALID_CONFIG");
     }
 
     @Test

@@ -14,7 +14,7 @@ public record DescribedPartition(
     public static final Comparator<TopicPartition> ORDER =
             Comparator.comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition);
 
-    static Stream<DescribedPartition> allOf(TopicDescription topic) {
+    public static Stream<DescribedPartition> allOf(TopicDescription topic) {
         return topic.partitions().stream()
                 .map(partition -> new DescribedPartition(
                         new TopicPartition(topic.name(), partition.partition()),

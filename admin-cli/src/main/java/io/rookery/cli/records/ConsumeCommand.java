@@ -10,12 +10,15 @@ import io.rookery.cli.client.OffsetResolver;
 import io.rookery.cli.client.Position;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.OptionBounds;
+import io.rookery.cli.console.Printable;
 import io.rookery.cli.console.StandardStreams;
 import io.rookery.cli.console.StopSignal;
+import io.rookery.cli.group.DescribedShareGroup;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
@@ -48,7 +51,8 @@ import picocli.CommandLine.Spec;
             "%nExample:",
             "  rookery consume orders --from-beginning --max-messages 10",
             "  rookery consume orders --partition 0 --from 15m --until-end --json",
-            "  rookery consume orders --group billing"
+            "  rookery consume orders --group billing",
+            "  rookery consume emails --queue"
         })
 public final class ConsumeCommand implements Runnable {
 
@@ -92,6 +96,12 @@ public final class ConsumeCommand implements Runnable {
     String group;
 
     @Option(
+            names = "--queue",
+            description =
+                    "Be a worker of the queue that has the topic's name, or of the one that --group names. Each job is accepted once it is printed.")
+    boolean queue;
+
+    @Option(
             names = "--uncommitted",
             description =
                     "Also print the records of open and aborted transactions. Without it, a partition is read up to its oldest open transaction.")
@@ -106,12 +116,23 @@ public final class ConsumeCommand implements Runnable {
         try (AdminConnection connection = cluster.connect()) {
             partitions = connection.partitions(topic, range.partitions);
             bounds = range.find(connection, partitions, isolation());
-            if (group != null) {
+            if (queue) {
+                DescribedShareGroup.requireQueue(connection, queueName());
+            } else if (group != null) {
                 awaitCoordinator(connection, group);
             }
         }
         try (StopSignal stop = StopSignal.listen(STOP_PATIENCE)) {
-            consume(partitions, bounds, stop.received());
+            if (queue) {
+                RecordPrinter printer = printer();
+                new QueueReader(cluster, queueName(), topic, maxMessages)
+                        .copy(
+                                jobs -> print(printer, jobs),
+                                stop.received(),
+                                warning -> command.commandLine().getErr().println(Printable.line(warning)));
+            } else {
+                consume(partitions, bounds, stop.received());
+            }
         } catch (KafkaException e) {
             throw ClientFailures.cannot("read topic '" + topic + "'", e);
         } catch (IOException e) {
@@ -124,6 +145,9 @@ public final class ConsumeCommand implements Runnable {
     private void checkOptions() {
         OptionBounds.require(command, "--max-messages", maxMessages, 0, Long.MAX_VALUE);
         refuseIf(group != null && group.isBlank(), "--group is empty, but it must name a group");
+        refuseIf(
+                queue && (range.isExact() || range.fromBeginning || uncommitted),
+                "--queue cannot go with --partition, --from, --from-beginning, --until-end or --uncommitted. 'rookery queue seek' moves a queue");
         refuseIf(
                 group != null && range.isExact(),
                 "--group cannot go with --partition, --from or --until-end. 'rookery group seek' moves a group");
@@ -161,22 +185,34 @@ public final class ConsumeCommand implements Runnable {
     }
 
     private void copy(BoundedConsumer reading, CompletableFuture<Void> stopped) throws IOException {
-        StandardStreams streams = StandardStreams.of(command);
-        var printer = new RecordPrinter(streams.output(), streams.terminal());
+        RecordPrinter printer = printer();
         while (!reading.isOver() && !stopped.isDone()) {
             List<ConsumerRecord<byte[], byte[]>> records = reading.next();
-            for (ConsumerRecord<byte[], byte[]> record : records) {
-                if (separator != null) {
-                    printer.print(record.key(), separator, record.value());
-                } else {
-                    printer.print(json ? RecordJson.write(record).getBytes(UTF_8) : record.value());
-                }
-            }
-            printer.flush();
+            print(printer, records);
             if (group != null) {
                 reading.commit(records);
             }
         }
+    }
+
+    private RecordPrinter printer() {
+        StandardStreams streams = StandardStreams.of(command);
+        return new RecordPrinter(streams.output(), streams.terminal());
+    }
+
+    private void print(RecordPrinter printer, List<ConsumerRecord<byte[], byte[]>> records) throws IOException {
+        for (ConsumerRecord<byte[], byte[]> record : records) {
+            if (separator != null) {
+                printer.print(record.key(), separator, record.value());
+            } else {
+                printer.print(json ? RecordJson.write(record).getBytes(UTF_8) : record.value());
+            }
+        }
+        printer.flush();
+    }
+
+    private String queueName() {
+        return Objects.requireNonNullElse(group, topic);
     }
 
     private static void awaitCoordinator(AdminConnection connection, String groupId) {
