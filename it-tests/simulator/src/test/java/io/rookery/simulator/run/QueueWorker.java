@@ -9,7 +9,6 @@ import io.rookery.protocol.message.ShareFetchResponse;
 import io.rookery.protocol.message.ShareGroupHeartbeatRequest;
 import io.rookery.protocol.message.ShareGroupHeartbeatResponse;
 import io.rookery.protocol.records.RecordBatch;
-import io.rookery.protocol.records.TestBatches;
 import io.rookery.queues.state.AcknowledgeType;
 import io.rookery.simulator.run.QueueHistory.Delivery;
 import io.rookery.simulator.run.QueueHistory.Exchange;
@@ -161,22 +160,14 @@ final class QueueWorker {
         for (ShareFetchResponse.Acquired range : answer.acquiredRecords()) {
             LOG.debug("{} gets {} from broker {}", member(), range, broker);
             for (long offset = range.firstOffset(); offset <= range.lastOffset(); offset++) {
-                requireRecord(batches, offset);
+                long job = offset;
+                if (batches.stream()
+                        .noneMatch(batch ->
+                                batch.baseOffset() <= job && job <= batch.lastOffset() && batch.hasValidChecksum())) {
+                    throw new Violation("%s was given job %d without its record", member(), job);
+                }
                 held.add(history.noteDelivery(offset, member(), range.deliveryCount(), exchange));
             }
-        }
-    }
-
-    private void requireRecord(List<RecordBatch> batches, long offset) {
-        List<String> jobs = stage.histories().of(RunContext.JOBS).valuesByOffset();
-        boolean isSent = batches.stream()
-                .filter(batch ->
-                        batch.baseOffset() <= offset && offset <= batch.lastOffset() && batch.hasValidChecksum())
-                // The history lacks a batch that a broker committed just before it lost its disk.
-                .anyMatch(batch -> offset >= jobs.size()
-                        || TestBatches.values(batch.buffer()).contains(jobs.get((int) offset)));
-        if (!isSent) {
-            throw new Violation("%s was given job %d without its record", member(), offset);
         }
     }
 

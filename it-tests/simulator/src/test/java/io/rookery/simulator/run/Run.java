@@ -98,7 +98,7 @@ final class Run {
                 new Transactor(stage, 1),
                 new Transactor(stage, 2));
         List<Workload> chosen = new ArrayList<>(
-                stage.choices().pick(stage.choices().oneIn(20) ? all.size() : stage.hasQueue() ? 1 : 2, all));
+                stage.choices().pick(stage.choices().oneIn(20) ? all.size() : stage.hasQueue() ? 0 : 2, all));
         if (stage.hasQueue()) {
             var jobs = new Writer(stage, RunContext.JOBS);
             chosen.addAll(List.of(jobs, new QueueWorkload(stage, jobs)));

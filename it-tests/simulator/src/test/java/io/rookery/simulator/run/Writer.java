@@ -91,7 +91,7 @@ final class Writer extends Workload {
             leader.forget();
             client.backOff(this::sendAll);
         } else if (unacknowledged.remove(batch) && unacknowledged.isEmpty()) {
-            nextRound(700, this::write);
+            nextRound(partition.equals(RunContext.JOBS) ? 1500 : 700, this::write);
         }
     }
 }
