@@ -1,8 +1,11 @@
 package io.rookery.protocol.records;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Walks the records of one batch, in any format. A damaged record is an {@link ApiException}. */
@@ -99,6 +102,26 @@ public final class RecordCursor implements AutoCloseable {
         } finally {
             input.moveTo(recordEnd);
         }
+    }
+
+    /** The same for the headers alone, as views that are valid until {@link #next}. */
+    public void forEachHeader(Consumer<RecordHeader> visitor) {
+        visit(new KeyAndHeaderVisitor() {
+            @Override
+            public void key(ByteBuffer bytes, int at, int length) {}
+
+            @Override
+            public void header(ByteBuffer bytes, int nameAt, int nameLength, int valueAt, int valueLength) {
+                visitor.accept(new RecordHeader(
+                        Unpooled.wrappedBuffer(bytes.slice(nameAt, nameLength)),
+                        valueLength < 0 ? null : Unpooled.wrappedBuffer(bytes.slice(valueAt, valueLength))));
+            }
+        });
+    }
+
+    /** Of the whole record, once it is decompressed. */
+    public int sizeInBytes() {
+        return recordLength;
     }
 
     /** Valid until {@link #next}, and not to be released. */

@@ -8,6 +8,7 @@ import io.netty.buffer.Unpooled;
 import io.rookery.protocol.records.BatchBuilder;
 import io.rookery.protocol.records.Codec;
 import io.rookery.protocol.records.KeyAndHeaderVisitor;
+import io.rookery.protocol.records.KeyPartitioner;
 import io.rookery.protocol.records.RecordCursor;
 import io.rookery.protocol.records.RecordHeader;
 import io.rookery.routing.RecordTimes;

@@ -1,4 +1,4 @@
-package io.rookery.routing.delivery;
+package io.rookery.protocol.records;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
