@@ -1,5 +1,5 @@
 # Three brokers on 127.0.0.1:9092-9094, and on broker-1:9092 to broker-3:9092 for other containers.
-# Their status pages, metrics and health routes are on 127.0.0.1:8092-8094.
+# Their consoles, metrics and health routes are on 127.0.0.1:8092-8094.
 #   ./mvnw package -DskipTests && docker compose -f docker/compose.yaml up --build --wait
 name: rookery
 
@@ -42,6 +42,8 @@ x-settings: &settings
   ROOKERY_HTTP_LISTENER: ":8092"
   # The host publishes it on loopback, where a web page must not reach it under a name of its own.
   ROOKERY_HTTP_ALLOWED_HOSTS: broker-1,broker-2,broker-3
+  # Whoever reaches the console also reaches the Kafka listeners, which have no login either.
+  ROOKERY_HTTP_CONSOLE: write
 
 services:
   zookeeper-1:
@@ -70,6 +72,7 @@ services:
       <<: *settings
       KAFKA_BROKER_ID: 1
       KAFKA_ADVERTISED_LISTENERS: INTERNAL://broker-1:9092,HOST://127.0.0.1:9092
+      ROOKERY_HTTP_ADVERTISED_URL: http://127.0.0.1:8092/
     ports: ["127.0.0.1:9092:19092", "127.0.0.1:8092:8092"]
     volumes: ["broker-1:/var/lib/rookery"]
 
@@ -79,6 +82,7 @@ services:
       <<: *settings
       KAFKA_BROKER_ID: 2
       KAFKA_ADVERTISED_LISTENERS: INTERNAL://broker-2:9092,HOST://127.0.0.1:9093
+      ROOKERY_HTTP_ADVERTISED_URL: http://127.0.0.1:8093/
     ports: ["127.0.0.1:9093:19092", "127.0.0.1:8093:8092"]
     volumes: ["broker-2:/var/lib/rookery"]
 
@@ -88,6 +92,7 @@ services:
       <<: *settings
       KAFKA_BROKER_ID: 3
       KAFKA_ADVERTISED_LISTENERS: INTERNAL://broker-3:9092,HOST://127.0.0.1:9094
+      ROOKERY_HTTP_ADVERTISED_URL: http://127.0.0.1:8094/
     ports: ["127.0.0.1:9094:19092", "127.0.0.1:8094:8092"]
     volumes: ["broker-3:/var/lib/rookery"]
 

@@ -49,7 +49,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $value }} partitions have a replica out of sync."
-          description: "The status page shows which broker is missing from their ISR."
+          description: "The console shows which broker is missing from their ISR."
       - alert: RookeryBrokerImpaired
         expr: rookery_broker_impaired > 0
         for: 10m

@@ -159,6 +159,12 @@
                   <shadedPattern>META-INF/native/libio_rookery_testkit_shaded_netty</shadedPattern>
                   <rawString>true</rawString>
                 </relocation>
+                <relocation>
+                  <!-- An application's web server would serve whatever lies in this folder. -->
+                  <pattern>META-INF/resources/webjars/</pattern>
+                  <shadedPattern>io/rookery/testkit/shaded/webjars/</shadedPattern>
+                  <rawString>true</rawString>
+                </relocation>
               </relocations>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

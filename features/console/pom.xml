@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>rookery-console</artifactId>
-  <description>HTTP routes for health and metrics, the status page, and JMX.</description>
+  <description>HTTP routes for health and metrics, the web console, and JMX.</description>
 
   <dependencies>
     <dependency>
@@ -37,6 +37,17 @@
       <groupId>io.prometheus</groupId>
       <artifactId>prometheus-metrics-instrumentation-jvm</artifactId>
       <version>${prometheus.version}</version>
+    </dependency>
+    <dependency>
+      <!-- PageFiles names the versions of these two. -->
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>preact</artifactId>
+      <version>10.26.4</version>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>uplot</artifactId>
+      <version>1.6.30</version>
     </dependency>
     <dependency>
       <groupId>io.dropwizard.metrics</groupId>

@@ -105,7 +105,7 @@ final class BrokerModules {
                 core.logs(),
                 core.backup().verifier()::trouble,
                 features);
-        console = new ConsoleModule(metrics, security, core.topics()::minimumIsrs);
+        console = new ConsoleModule(metrics, security, core.topics()::minimumIsrs, this::newSession);
         List<BrokerModule> essentials = List.of(
                 new ReplicaControlModule(
                         context,

@@ -103,7 +103,7 @@ public final class BrokerServer implements AutoCloseable {
         return broker.boundListeners();
     }
 
-    /** Where the status page, the metrics and the health routes are served, with the port that was bound. */
+    /** Where the console, the metrics and the health routes are served, with the port that was bound. */
     public Optional<Address> httpAddress() {
         return http.map(port -> port.server().address());
     }

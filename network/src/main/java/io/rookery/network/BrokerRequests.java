@@ -27,6 +27,7 @@ public final class BrokerRequests {
                     WRITE_TOPICS,
                     FETCH_ROUTE_CURSORS,
                     LOCATE_COPIES,
+                    VISITOR_ENVELOPE,
                     WRITE_TXN_MARKERS -> true;
             case ADD_PARTITIONS_TO_TXN -> context.version() >= FIRST_ADD_PARTITIONS_FROM_LEADERS;
             default -> false;

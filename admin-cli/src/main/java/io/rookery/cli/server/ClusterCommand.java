@@ -52,7 +52,11 @@ public final class ClusterCommand implements Callable<Integer> {
         ForegroundServer.run(
                 "The broker",
                 () -> LocalCluster.start(
-                        data, brokers, port, id -> Map.of(HttpSettings.LISTENER.name(), httpAddress(id))),
+                        data,
+                        brokers,
+                        port,
+                        id -> Map.of(
+                                HttpSettings.LISTENER.name(), httpAddress(id), HttpSettings.CONSOLE.name(), "write")),
                 this::announce);
         return ExitCode.OK;
     }
@@ -70,7 +74,7 @@ public final class ClusterCommand implements Callable<Integer> {
                 Rookery is ready, with %d %s and its data in %s
 
                   bootstrap.servers=%s
-                        Status page: http://%6$s/
+                  Console: http://%6$s/
 
                 Try it from another terminal. Ctrl-C stops the cluster.
 

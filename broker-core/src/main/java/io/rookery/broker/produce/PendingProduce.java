@@ -258,7 +258,7 @@ final class PendingProduce {
         Stream<Integer> leaders = answers.stream()
                 .flatMap(topic -> topic.partitionResponses().stream())
                 .map(answer -> answer.currentLeader().leaderId());
-        return context.metadata().snapshot().nodes(leaders, call.peer().listener()).stream()
+        return context.metadata().snapshot().nodes(leaders, call.peer().advertisedListener()).stream()
                 .map(node -> new ProduceResponse.Node(node.id(), node.host(), node.port(), node.rack()))
                 .toList();
     }

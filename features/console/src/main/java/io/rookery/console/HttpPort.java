@@ -5,9 +5,12 @@ import io.rookery.console.http.HttpPolicy;
 import io.rookery.console.http.HttpRoutes;
 import io.rookery.console.http.HttpSettings;
 import io.rookery.console.http.OpenRoutes;
+import io.rookery.console.route.ConsoleMode;
+import io.rookery.network.http.AllowedHosts;
 import io.rookery.network.http.NettyHttpServer;
 import io.rookery.protocol.Address;
 import io.rookery.settings.BrokerSettings;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,14 +21,23 @@ public record HttpPort(HttpRoutes routes, AuthenticatedRoutes authenticated, Net
     public static HttpPort open(Address address, BrokerSettings settings, String threadPrefix) {
         HttpPolicy policy = HttpPolicy.of(settings);
         var routes = new HttpRoutes(policy.open() == OpenRoutes.ALL);
-        var authenticated = new AuthenticatedRoutes(routes, policy.open());
+        var authenticated = new AuthenticatedRoutes(routes, policy);
         var server = new NettyHttpServer(
                 address, settings.get(HttpSettings.ALLOWED_HOSTS), threadPrefix + "-http", authenticated);
         LOG.info("Serving HTTP at {}", server.address());
-        if (policy.open() != OpenRoutes.ALL && policy.loginListener().isEmpty()) {
+        boolean needsLogin =
+                policy.open() != OpenRoutes.ALL || (policy.secured() && policy.console() != ConsoleMode.STATUS);
+        if (needsLogin && policy.loginListener().isEmpty()) {
             LOG.warn(
-                    "Nobody can log in to the status page. That needs a SASL_SSL listener with PLAIN, SCRAM or OAUTHBEARER, or an SSL"
+                    "Nobody can log in to the console. That needs a SASL_SSL listener with PLAIN, SCRAM or OAUTHBEARER, or an SSL"
                             + " listener that asks for certificates. Add one, or set rookery.http.open.");
+        }
+        if (!policy.secured()
+                && policy.console() != ConsoleMode.STATUS
+                && !new AllowedHosts(List.of()).test(address.host())) {
+            LOG.warn(
+                    "Anybody who reaches {} can use the console without a login, as rookery.http.console allows.",
+                    server.address());
         }
         return new HttpPort(routes, authenticated, server);
     }
@@ -34,7 +46,7 @@ public record HttpPort(HttpRoutes routes, AuthenticatedRoutes authenticated, Net
     public void follow(BrokerSettings settings, ConsoleModule console) {
         HttpPolicy policy = HttpPolicy.following(settings);
         routes.nameTopicsInHealth(policy.open() == OpenRoutes.ALL);
-        authenticated.open(policy.open());
+        authenticated.follow(policy);
         authenticated.started(policy.loginListener().flatMap(console::authenticator));
     }
 }

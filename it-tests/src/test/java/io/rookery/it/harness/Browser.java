@@ -55,6 +55,9 @@ public final class Browser implements AutoCloseable {
                 .get();
         send("Log.enable", Map.of());
         send("Runtime.enable", Map.of());
+        // The tests' brokers have certificates from an authority that is made on the spot.
+        send("Security.setIgnoreCertificateErrors", Map.of("ignore", true));
+        send("Emulation.setFocusEmulationEnabled", Map.of("enabled", true));
     }
 
     public void open(String address) throws Exception {
@@ -67,6 +70,51 @@ public final class Browser implements AutoCloseable {
                 send("Runtime.evaluate", Map.of("expression", expression, "returnByValue", true, "awaitPromise", true));
         assertThat(answer.get("exceptionDetails")).isNull();
         return answer.at("/result/value").asText();
+    }
+
+    /** Runs the script in each page that is loaded from now on, before its own. */
+    public void beforeEachPage(String script) throws Exception {
+        send("Page.enable", Map.of());
+        send("Page.addScriptToEvaluateOnNewDocument", Map.of("source", script));
+    }
+
+    public void resize(int width, int height, int scale) throws Exception {
+        send(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", height, "deviceScaleFactor", scale, "mobile", false));
+        send("Emulation.setScrollbarsHidden", Map.of("hidden", true));
+    }
+
+    /** The scheme is light or dark. */
+    public void prefer(String scheme) throws Exception {
+        send(
+                "Emulation.setEmulatedMedia",
+                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
+    }
+
+    /** The type is mouseMoved, mousePressed or mouseReleased. */
+    public void mouse(String type, double x, double y) throws Exception {
+        String button = type.equals("mouseMoved") ? "none" : "left";
+        send("Input.dispatchMouseEvent", Map.of("type", type, "x", x, "y", y, "button", button, "clickCount", 1));
+    }
+
+    public void type(String text) throws Exception {
+        send("Input.insertText", Map.of("text", text));
+    }
+
+    /** Enter, Tab, Escape or /. */
+    public void press(String key) throws Exception {
+        int code = Map.of("Enter", 13, "Tab", 9, "Escape", 27, "/", 191).get(key);
+        String text = Map.of("Enter", "\r", "/", "/").getOrDefault(key, "");
+        send(
+                "Input.dispatchKeyEvent",
+                Map.of("type", "keyDown", "key", key, "windowsVirtualKeyCode", code, "text", text));
+        send("Input.dispatchKeyEvent", Map.of("type", "keyUp", "key", key, "windowsVirtualKeyCode", code));
+    }
+
+    public void screenshot(Path file) throws Exception {
+        Files.createDirectories(file.getParent());
+        Files.write(file, send("Page.captureScreenshot", Map.of()).get("data").binaryValue());
     }
 
     /** What the console has shown: errors of scripts, failed loads and breaches of the security policy. */

@@ -7,7 +7,10 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http.HttpServerKeepAliveHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.rookery.network.netty.SocketKind;
 import io.rookery.protocol.Address;
@@ -16,12 +19,14 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** A read-only HTTP listener. It has a thread of its own, so it and the Kafka listeners never wait for each other. */
+/** An HTTP listener. It has a thread of its own, so it and the Kafka listeners never wait for each other. */
 public final class NettyHttpServer implements AutoCloseable {
-    private static final int CONNECTION_SECONDS = 60;
+    // A query can hold a group's name, with three characters for each of its bytes.
+    private static final int MAX_LINE_BYTES = 16 << 10;
     private static final int CLOSE_SECONDS = 10;
 
     private final EventLoopGroup loop;
@@ -42,6 +47,7 @@ public final class NettyHttpServer implements AutoCloseable {
                 ? new AllowedHosts(Stream.concat(Stream.of(wanted.host()), otherHosts.stream())
                         .toList())
                 : any -> true;
+        var bodyBytes = new AtomicLong();
         SocketKind sockets = SocketKind.best();
         loop = new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory(threadName, true), sockets.handlers());
         ChannelFuture bound = new ServerBootstrap()
@@ -54,11 +60,12 @@ public final class NettyHttpServer implements AutoCloseable {
                         accepted.pipeline()
                                 .addLast(
                                         new NettyOptionalTls(httpHandler::tls),
-                                        new HttpServerCodec(),
+                                        new HttpServerCodec(
+                                                new HttpDecoderConfig().setMaxInitialLineLength(MAX_LINE_BYTES)),
+                                        new HttpServerKeepAliveHandler(),
+                                        new NettyHttpBodyBudget(bodyBytes),
+                                        new HttpObjectAggregator(NettyHttpBodyBudget.MAX_BODY_BYTES),
                                         new NettyHttpExchange(httpHandler, hosts));
-                        var limit = accepted.eventLoop()
-                                .schedule(() -> accepted.close(), CONNECTION_SECONDS, TimeUnit.SECONDS);
-                        accepted.closeFuture().addListener(closed -> limit.cancel(false));
                     }
                 })
                 .bind(local)

@@ -1,4 +1,4 @@
-/** A read-only HTTP server, for health checks, metrics and the web console. */
+/** An HTTP server, for health checks, metrics and the web console. */
 @NullMarked
 package io.rookery.network.http;
 

@@ -62,9 +62,9 @@ public final class Caller {
         return call.peer().host();
     }
 
-    /** The name of the listener that it came in on, which decides the addresses that it is told. */
+    /** The name of the listener whose addresses it is told. */
     public String listener() {
-        return call.peer().listener();
+        return call.peer().advertisedListener();
     }
 
     public int correlationId() {

@@ -11,12 +11,12 @@ import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
 import io.rookery.security.audit.AuditLog;
 import io.rookery.security.login.HttpCredentials;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
 
 /** Decides whether a client has logged in, and may see the cluster. */
 public final class HttpAuthenticator {
@@ -55,30 +55,32 @@ public final class HttpAuthenticator {
         return new HttpHandler.Tls(logins.tls().get(), handshakes);
     }
 
-    /** Empty if the visitor may come in. */
-    CompletionStage<Optional<Page>> refusal(HttpCall visit) {
+    /** The function gets the name of a user who has logged in, and who may describe the cluster if that is needed. */
+    CompletionStage<Page> admit(HttpCall visit, boolean needsRight, Function<String, CompletionStage<Page>> site) {
+        Function<String, CompletionStage<Page>> admitted =
+                user -> !needsRight || mayLook.test(visit.peer(), user) ? site.apply(user) : refuse(NEEDS_RIGHT);
         if (!visit.encrypted()) {
             return refuse(NEEDS_TLS);
         }
         if (logins.passwords().isEmpty()) {
-            return visit.subject()
-                    .flatMap(logins.subjects())
-                    .map(user -> authorize(visit.peer(), user))
-                    .orElse(refuse(NEEDS_CERTIFICATE));
+            return visit.subject().flatMap(logins.subjects()).map(admitted).orElse(refuse(NEEDS_CERTIFICATE));
         }
         return visit.password()
                 .map(password ->
-                        logIn(visit.peer(), password, logins.passwords().get()))
+                        logIn(visit.peer(), password, logins.passwords().get(), admitted))
                 .orElse(refuse(NEEDS_PASSWORD));
     }
 
-    private CompletionStage<Optional<Page>> logIn(
-            Peer peer, HttpCall.Password password, BiPredicate<String, String> passwords) {
+    private CompletionStage<Page> logIn(
+            Peer peer,
+            HttpCall.Password password,
+            BiPredicate<String, String> passwords,
+            Function<String, CompletionStage<Page>> admitted) {
         if (password.isToken()) {
             // It is not counted among the waiting, or a few tokens with unknown keys would keep everybody out.
             return logins.userOfToken(password.secret(), hashing)
                     .handle((user, failure) -> failure == null
-                            ? authorize(peer, user)
+                            ? admitted.apply(user)
                             : fail(peer, "Bearer", (LoginFailure) Stages.cause(failure)))
                     .thenCompose(outcome -> outcome);
         }
@@ -89,22 +91,18 @@ public final class HttpAuthenticator {
         return CompletableFuture.supplyAsync(() -> passwords.test(password.user(), password.secret()), hashing)
                 .whenComplete((accepted, failure) -> waiting.decrementAndGet())
                 .thenCompose(accepted -> accepted
-                        ? authorize(peer, password.user())
+                        ? admitted.apply(password.user())
                         : fail(peer, "Basic", new LoginFailure(password.user(), "unknown user or wrong password")));
     }
 
-    private CompletionStage<Optional<Page>> fail(Peer peer, String scheme, LoginFailure failure) {
+    private CompletionStage<Page> fail(Peer peer, String scheme, LoginFailure failure) {
         audit.loginFailed(peer, scheme, failure.user(), String.valueOf(failure.getMessage()));
-        var refusal = new CompletableFuture<Optional<Page>>();
-        scheduler.after(logins.failureDelayMillis(), () -> refusal.complete(Optional.of(NEEDS_PASSWORD)));
+        var refusal = new CompletableFuture<Page>();
+        scheduler.after(logins.failureDelayMillis(), () -> refusal.complete(NEEDS_PASSWORD));
         return refusal;
     }
 
-    private CompletionStage<Optional<Page>> authorize(Peer peer, String user) {
-        return mayLook.test(peer, user) ? completedFuture(Optional.empty()) : refuse(NEEDS_RIGHT);
-    }
-
-    private static CompletionStage<Optional<Page>> refuse(Page page) {
-        return completedFuture(Optional.of(page));
+    private static CompletionStage<Page> refuse(Page page) {
+        return completedFuture(page);
     }
 }

@@ -1,5 +1,6 @@
 package io.rookery.console.http;
 
+import io.rookery.console.route.ConsoleMode;
 import io.rookery.protocol.ClientCertificates;
 import io.rookery.protocol.SaslMechanism;
 import io.rookery.runtime.Quoting;
@@ -9,6 +10,7 @@ import io.rookery.settings.AccessSettings;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.LoginSettings;
 import io.rookery.settings.TlsSettings;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -16,10 +18,13 @@ import java.util.Optional;
 /**
  * Who may see what on the HTTP listener.
  *
+ * @param secured whether visitors log in. If not, all is open
  * @param open what needs no login, besides the health routes
  * @param loginListener whose certificates and users it uses
+ * @param hosts the names that the broker's settings give it
  */
-public record HttpPolicy(OpenRoutes open, Optional<String> loginListener) {
+public record HttpPolicy(
+        boolean secured, OpenRoutes open, Optional<String> loginListener, ConsoleMode console, List<String> hosts) {
     /** A named listener that cannot log anybody in is a {@link StartupException}. */
     public static HttpPolicy of(BrokerSettings settings) {
         HttpPolicy policy = following(settings);
@@ -45,7 +50,16 @@ public record HttpPolicy(OpenRoutes open, Optional<String> loginListener) {
                 .filter(HttpPolicy::canAuthenticate)
                 .min(Comparator.comparing(HttpPolicy::awkwardness))
                 .map(ListenerSettings::name);
-        return new HttpPolicy(secured ? settings.get(HttpSettings.OPEN) : OpenRoutes.ALL, chosen);
+        List<String> hosts = new ArrayList<>(settings.get(HttpSettings.ALLOWED_HOSTS));
+        settings.get(HttpSettings.LISTENER).ifPresent(address -> hosts.add(address.host()));
+        settings.advertisedListeners()
+                .forEach(endpoint -> hosts.add(endpoint.address().host()));
+        return new HttpPolicy(
+                secured,
+                secured ? settings.get(HttpSettings.OPEN) : OpenRoutes.ALL,
+                chosen,
+                settings.get(HttpSettings.CONSOLE),
+                List.copyOf(hosts));
     }
 
     private static boolean refusesStrangers(ListenerSettings listener) {

@@ -1,6 +1,5 @@
 package io.rookery.console.http;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.console.metrics.BrokerMetrics;
@@ -9,11 +8,12 @@ import io.rookery.console.status.HealthChecks;
 import io.rookery.console.status.MinimumIsrReader;
 import io.rookery.console.status.StatusReporter;
 import io.rookery.console.survey.BrokerQueries;
+import io.rookery.console.visitor.Visitor;
+import io.rookery.console.visitor.VisitorChannels;
+import io.rookery.network.http.HttpCall;
 import io.rookery.network.http.HttpHandler.Page;
-import io.rookery.runtime.Environment;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
+import io.rookery.runtime.Clock;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -22,7 +22,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes of the HTTP listener. It answers from before the logs are loaded until after they are closed. */
 public final class HttpRoutes {
-    private record Running(BrokerMetrics metrics, Scraper scraper, StatusReporter reporter, Executor lane) {}
+    static final String METRICS = "/metrics";
+    static final String REPORT = "/page/status.json";
+    /** Where a page that is open to all sends somebody who wants to log in. */
+    static final String LOGIN = "/login";
+
+    private record Running(
+            BrokerMetrics metrics, Scraper scraper, StatusReporter reporter, ConsoleApi api, Executor lane) {}
 
     private volatile boolean healthNamesTopics;
     private volatile @Nullable Running running;
@@ -35,11 +41,15 @@ public final class HttpRoutes {
 
     /** Call it once the broker serves. */
     public void started(
-            BrokerMetrics metrics, BrokerQueries queries, MinimumIsrReader topics, Environment environment) {
+            BrokerMetrics metrics, BrokerQueries queries, MinimumIsrReader topics, VisitorChannels channels) {
+        Clock clock = metrics.context().environment().clock();
+        var reporter =
+                new StatusReporter(metrics, queries, topics, new ConsoleLinks(queries, metrics.brokerId(), clock)::all);
         running = new Running(
                 metrics,
-                new Scraper(metrics, queries, environment.clock()),
-                new StatusReporter(metrics, queries, topics, environment),
+                new Scraper(metrics, queries, clock),
+                reporter,
+                new ConsoleApi(channels, reporter),
                 queries.lane());
     }
 
@@ -51,7 +61,18 @@ public final class HttpRoutes {
         stopping = true;
     }
 
-    /** It does not wait. Any thread may complete the stage. */
+    /** For a call that has been let in. It does not wait. Any thread may complete the stage. */
+    public CompletionStage<Page> answer(HttpCall call, Optional<Visitor> visitor) {
+        if (call.path().startsWith(ConsoleApi.PREFIX)) {
+            return whileRunning(broker -> broker.api().answer(call, visitor));
+        }
+        return call.method().equals(HttpCall.GET)
+                ? get(call.path())
+                : completedFuture(
+                        Page.text(405, "Nothing can be changed here. Use GET.").with("allow", "GET, HEAD"));
+    }
+
+    /** The routes that are the same for everybody. */
     public CompletionStage<Page> get(String path) {
         return switch (path) {
             case "/health/live" -> completedFuture(Page.text(200, "Alive."));
@@ -59,17 +80,16 @@ public final class HttpRoutes {
                 whileRunning(broker -> completedFuture(health(broker).ready()));
             case "/health/stoppable" ->
                 whileRunning(broker -> CompletableFuture.supplyAsync(health(broker)::stoppable, broker.lane()));
-            case "/metrics" -> whileRunning(broker -> broker.scraper().scrape());
-            case "/page/status.json" -> whileRunning(broker -> broker.reporter().report());
-            case "/" -> file("index.html", "text/html");
-            case "/page/status.css" -> file("status.css", "text/css");
-            case "/page/icon.svg" -> file("icon.svg", "image/svg+xml");
-            case "/page/status.js", "/page/views.js", "/page/parts.js" ->
-                file(path.substring("/page/".length()), "text/javascript");
+            case METRICS -> whileRunning(broker -> broker.scraper().scrape());
+            case REPORT -> whileRunning(broker -> broker.reporter().report());
+            case LOGIN -> completedFuture(Page.text(303, "You are logged in.").with("location", "./"));
             default ->
-                completedFuture(Page.text(
-                        404,
-                        "There is no such page. Try /, /metrics, /health/live, /health/ready or /health/stoppable."));
+                completedFuture(
+                        PageFiles.find(path)
+                                .orElseGet(
+                                        () -> Page.text(
+                                                404,
+                                                "There is no such page. Try /, /metrics, /health/live, /health/ready or /health/stoppable.")));
         };
     }
 
@@ -83,13 +103,5 @@ public final class HttpRoutes {
             return completedFuture(Page.text(503, stopping ? "This broker is stopping." : "This broker is starting."));
         }
         return route.apply(broker);
-    }
-
-    private static CompletionStage<Page> file(String name, String type) {
-        try (var bytes = requireNonNull(HttpRoutes.class.getResourceAsStream(name))) {
-            return completedFuture(new Page(200, type + "; charset=utf-8", ByteBuffer.wrap(bytes.readAllBytes())));
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
     }
 }

@@ -1,6 +1,7 @@
 package io.rookery.console.status;
 
 import io.rookery.api.metadata.ClusterSnapshot;
+import io.rookery.api.metadata.InternalTopics;
 import io.rookery.api.metadata.Node;
 import io.rookery.api.metadata.PartitionMetadata;
 import io.rookery.api.metadata.TopicState;
@@ -22,14 +23,16 @@ import java.util.TreeMap;
 
 /** All that was learned for one report, and the rules that turn it into the page's rows. */
 record StatusFacts(
-        ClusterSnapshot cluster,
+        SurveyScope scope,
         GroupListing listing,
         Map<TopicPartition, OffsetRange> ranges,
         Optional<List<RunningReassignment>> moves,
         LogDirectorySurvey directories,
         Map<String, MinimumIsr> minimumIsrs) {
 
-    StatusReport report(StatusReport.Source source, String listener) {
+    /** The maps say for how long brokers have been gone, and where their pages are. */
+    StatusReport report(
+            StatusReport.Source source, String listener, Map<Integer, Long> goneFor, Map<Integer, String> pages) {
         Map<TopicPartition, Integer> arriving = new HashMap<>();
         moves.orElse(List.of())
                 .forEach(move -> arriving.put(
@@ -37,23 +40,38 @@ record StatusFacts(
                         move.adding().size()));
         return new StatusReport(
                 source,
-                cluster.liveControllerId(),
-                brokers(listener),
-                cluster.topics().values().stream()
+                cluster().liveControllerId(),
+                brokers(listener, goneFor, pages),
+                cluster().topics().values().stream()
                         .map(topic -> topic(topic, arriving))
                         .toList(),
                 listing.groups().stream().map(this::group).toList(),
                 listing.silent(),
                 directories.strays(),
                 directories.fullDisks(),
-                moves.orElse(null));
+                moves.orElse(null),
+                offlineCoordinators(),
+                scope.describesCluster());
     }
 
-    private List<StatusReport.Broker> brokers(String listener) {
+    private ClusterSnapshot cluster() {
+        return scope.cluster();
+    }
+
+    // From all topics, since a list of groups must not pass for complete to anybody.
+    private int offlineCoordinators() {
+        return (int) scope.queries().metadata().snapshot().topic(InternalTopics.OFFSETS).stream()
+                .flatMap(topic -> topic.partitions().values().stream())
+                .filter(state -> !cluster().brokers().containsKey(state.term().leader()))
+                .count();
+    }
+
+    private List<StatusReport.Broker> brokers(String listener, Map<Integer, Long> goneFor, Map<Integer, String> pages) {
         Map<Integer, Integer> leaders = new HashMap<>();
         Map<Integer, Integer> replicas = new TreeMap<>();
-        cluster.brokers().keySet().forEach(id -> replicas.put(id, 0));
-        for (TopicState topic : cluster.topics().values()) {
+        cluster().brokers().keySet().forEach(id -> replicas.put(id, 0));
+        goneFor.keySet().forEach(id -> replicas.put(id, 0));
+        for (TopicState topic : cluster().topics().values()) {
             for (PartitionMetadata state : topic.partitions().values()) {
                 leaders.merge(state.term().leader(), 1, Integer::sum);
                 state.replicas().forEach(id -> replicas.merge(id, 1, Integer::sum));
@@ -61,14 +79,18 @@ record StatusFacts(
         }
         List<StatusReport.Broker> brokers = new ArrayList<>();
         replicas.forEach((id, held) -> {
-            Optional<Node> node = cluster.node(id, listener);
+            Optional<Node> node = cluster().node(id, listener);
             brokers.add(new StatusReport.Broker(
                     id,
-                    node.map(live -> new Address(live.host(), live.port()).toString())
+                    node.filter(live -> scope.describesCluster())
+                            .map(live -> new Address(live.host(), live.port()).toString())
                             .orElse(null),
                     node.map(Node::rack).orElse(null),
                     leaders.getOrDefault(id, 0),
-                    held));
+                    held,
+                    node.isPresent(),
+                    goneFor.get(id),
+                    pages.get(id)));
         });
         return brokers;
     }
@@ -78,19 +100,29 @@ record StatusFacts(
         List<OffsetRange> known = new ArrayList<>();
         topic.partitions().forEach((index, state) -> {
             var id = new TopicPartition(topic.name(), index);
-            Optional.ofNullable(ranges.get(id)).ifPresent(known::add);
+            Optional<OffsetRange> range = Optional.ofNullable(ranges.get(id));
+            range.ifPresent(known::add);
             Condition condition = condition(
                     state, minimumIsrs.getOrDefault(topic.name(), MinimumIsr.of(1)), arriving.getOrDefault(id, 0));
-            partitions.add(
-                    new StatusReport.Partition(index, state.term().leader(), state.replicas(), state.isr(), condition));
+            partitions.add(new StatusReport.Partition(
+                    index,
+                    state.term().leader(),
+                    state.replicas(),
+                    state.isr(),
+                    condition,
+                    range.map(OffsetRange::start).orElse(null),
+                    range.map(OffsetRange::end).orElse(null)));
         });
         long end = known.stream().mapToLong(OffsetRange::end).sum();
         return new StatusReport.Topic(
-                topic.name(), known.size() == partitions.size() ? Long.valueOf(end) : null, partitions);
+                topic.name(),
+                known.size() == partitions.size() ? Long.valueOf(end) : null,
+                partitions,
+                InternalTopics.contains(topic.name()));
     }
 
     private Condition condition(PartitionMetadata state, MinimumIsr minimumIsr, int arriving) {
-        if (!cluster.brokers().containsKey(state.term().leader())) {
+        if (!cluster().brokers().containsKey(state.term().leader())) {
             return Condition.OFFLINE;
         }
         int settled = state.replicas().size() - arriving;
@@ -112,6 +144,11 @@ record StatusFacts(
                             sum.unknownPartitions() + next.unknownPartitions()));
         });
         return new StatusReport.Group(
-                group.id(), group.state(), group.share(), group.coordinator(), List.copyOf(topics.values()));
+                group.id(),
+                group.state(),
+                group.share(),
+                group.coordinator(),
+                List.copyOf(topics.values()),
+                scope.withheldGroups().contains(group.id()));
     }
 }

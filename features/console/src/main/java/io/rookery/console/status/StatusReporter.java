@@ -10,24 +10,27 @@ import io.rookery.api.metrics.TopicTraffic.Flow;
 import io.rookery.console.metrics.BrokerMetrics;
 import io.rookery.console.survey.BrokerQueries;
 import io.rookery.console.survey.CachedAnswer;
+import io.rookery.console.survey.ClusterQueries;
 import io.rookery.console.survey.GroupListing;
 import io.rookery.console.survey.LogDirectorySurvey;
 import io.rookery.console.survey.OffsetRanges;
 import io.rookery.console.survey.RunningReassignment;
 import io.rookery.network.http.HttpHandler.Page;
 import io.rookery.protocol.MinimumIsr;
-import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Environment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 
-/** Surveys the whole cluster when the status page asks, and at most once a second however many pages do. */
+/** Surveys the whole cluster when a page asks. */
 public final class StatusReporter {
     private static final long ZOOKEEPER_WAIT_MILLIS = 2500;
 
@@ -35,52 +38,74 @@ public final class StatusReporter {
     private final BrokerQueries queries;
     private final MinimumIsrReader topics;
     private final Environment environment;
+    private final Supplier<CompletionStage<Map<Integer, String>>> pages;
+    private final DepartedBrokers departed;
     private final CachedAnswer<Page> page;
     private final ObjectMapper json = new ObjectMapper();
 
+    /** The supplier tells where the other brokers serve their pages. */
     public StatusReporter(
-            BrokerMetrics metrics, BrokerQueries queries, MinimumIsrReader topics, Environment environment) {
+            BrokerMetrics metrics,
+            BrokerQueries queries,
+            MinimumIsrReader topics,
+            Supplier<CompletionStage<Map<Integer, String>>> pages) {
         this.metrics = metrics;
         this.queries = queries;
         this.topics = topics;
-        this.environment = environment;
-        page = new CachedAnswer<>(environment.clock(), queries.lane(), this::survey);
+        this.pages = pages;
+        environment = metrics.context().environment();
+        departed = new DepartedBrokers(metrics.metadata(), environment.clock());
+        page = new CachedAnswer<>(environment.clock(), queries.lane(), this::surveyAsBroker);
     }
 
+    /** With the broker's own rights, and made at most once a second however many pages ask. */
     public CompletionStage<Page> report() {
         return page.get();
     }
 
-    private CompletionStage<Page> survey() {
-        ClusterSnapshot cluster = metrics.metadata().snapshot();
+    /** Call it on the lane of the scope's queries. */
+    public CompletionStage<StatusReport> survey(SurveyScope scope) {
+        ClusterSnapshot cluster = scope.cluster();
+        ClusterQueries asker = scope.queries();
+        StatusReport.Source source = source(scope.describesCluster());
+        var listing = GroupListing.of(cluster.brokers().keySet(), asker, scope.withheldGroups());
+        var ranges = OffsetRanges.of(cluster.partitionIds(), asker);
+        CompletionStage<Optional<List<RunningReassignment>>> moves =
+                scope.describesCluster() ? RunningReassignment.running(asker) : completedFuture(Optional.empty());
+        var directories = LogDirectorySurvey.of(
+                scope.describesCluster() ? cluster.brokers().keySet() : List.of(), asker);
+        var minimums = minimumIsrs(cluster).thenApply(all -> {
+            Map<String, MinimumIsr> shown = new HashMap<>(all);
+            shown.keySet().removeIf(scope.describesSettings().negate());
+            return shown;
+        });
+        return listing.thenCompose(groups ->
+                        ranges.thenCompose(ends -> directories.thenCompose(disks -> moves.thenCombine(
+                                minimums,
+                                (moving, least) -> new StatusFacts(scope, groups, ends, moving, disks, least)))))
+                .thenCombineAsync(
+                        pages.get(),
+                        (facts, links) -> facts.report(source, queries.listener(), departed.goneFor(), links),
+                        asker.lane());
+    }
+
+    private CompletionStage<Page> surveyAsBroker() {
+        return survey(new SurveyScope(queries, metrics.metadata().snapshot(), true, topic -> true, new HashSet<>()))
+                .thenApply(this::write);
+    }
+
+    private StatusReport.Source source(boolean inFull) {
         BrokerTraffic traffic = metrics.counters().traffic();
-        var source = new StatusReport.Source(
+        return new StatusReport.Source(
                 metrics.clusterId(),
                 metrics.brokerId(),
                 environment.clock().monotonicMillis(),
                 metrics.registry().isConnected(),
-                metrics.zooKeeperTrouble().get().orElse(null),
+                inFull ? metrics.zooKeeperTrouble().get().orElse(null) : null,
                 metrics.controller().status().holder().isPresent(),
-                metrics.controller().status().recentFault().orElse(null),
-                traffic.total(Flow.BYTES_IN),
-                traffic.total(Flow.BYTES_OUT));
-        var listing = GroupListing.of(cluster.brokers().keySet(), queries);
-        var ranges = OffsetRanges.of(partitions(cluster), queries);
-        var moves = RunningReassignment.running(queries);
-        var directories = LogDirectorySurvey.of(cluster.brokers().keySet(), queries);
-        var minimums = minimumIsrs(cluster);
-        return listing.thenCompose(groups ->
-                        ranges.thenCompose(ends -> directories.thenCompose(disks -> moves.thenCombine(
-                                minimums,
-                                (moving, least) -> new StatusFacts(cluster, groups, ends, moving, disks, least)))))
-                .thenApplyAsync(findings -> write(findings.report(source, queries.listener())), queries.lane());
-    }
-
-    private static List<TopicPartition> partitions(ClusterSnapshot cluster) {
-        return cluster.topics().values().stream()
-                .flatMap(topic ->
-                        topic.partitions().keySet().stream().map(index -> new TopicPartition(topic.name(), index)))
-                .toList();
+                inFull ? metrics.controller().status().recentFault().orElse(null) : null,
+                inFull ? traffic.total(Flow.BYTES_IN) : 0,
+                inFull ? traffic.total(Flow.BYTES_OUT) : 0);
     }
 
     // ZooKeeper is read only for a topic that has lost a replica and has none here, and is not waited for long.

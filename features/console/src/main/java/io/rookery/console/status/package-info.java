@@ -1,4 +1,4 @@
-/** The health checks, and the report behind the status page. */
+/** The health checks, and the report behind the console's status. */
 @NullMarked
 package io.rookery.console.status;
 

@@ -11,12 +11,13 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 
 /** Puts questions to brokers, each on a connection of its own, so that none stays open while nobody looks. */
-public record BrokerQueries(OtherBrokers others, MetadataCache metadata, String listener, Executor lane) {
+public record BrokerQueries(OtherBrokers others, MetadataCache metadata, String listener, Executor lane)
+        implements ClusterQueries {
     // Three rounds of questions must fit into the ten seconds that Prometheus gives a scrape.
     private static final int TIMEOUT_MILLIS = 2500;
 
-    /** Completes on the lane; with nothing if the broker is down, or does not answer in time. */
-    <R extends Response> CompletionStage<Optional<R>> ask(int broker, Request<R> request, int version) {
+    @Override
+    public <R extends Response> CompletionStage<Optional<R>> ask(int broker, Request<R> request, int version) {
         return metadata.snapshot()
                 .address(broker, listener)
                 .map(address -> others.askOnce(address, "rookery-status", TIMEOUT_MILLIS, request, version)

@@ -11,6 +11,7 @@ import io.rookery.protocol.message.OffsetFetchResponse;
 import io.rookery.runtime.Stages;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,9 +31,15 @@ public record GroupListing(List<GroupOffsets> groups, List<Integer> silent) {
     private static final int LIST_VERSION = 4;
     private static final int FETCH_VERSION = 8;
 
-    public static CompletionStage<GroupListing> of(Collection<Integer> coordinators, BrokerQueries queries) {
+    public static CompletionStage<GroupListing> of(Collection<Integer> coordinators, ClusterQueries queries) {
+        return of(coordinators, queries, new HashSet<>());
+    }
+
+    /** The withheld groups are listed without their offsets. Those whose offsets are refused are added to them. */
+    public static CompletionStage<GroupListing> of(
+            Collection<Integer> coordinators, ClusterQueries queries, Set<String> withheld) {
         return Stages.all(coordinators.stream()
-                        .map(coordinator -> of(coordinator, queries))
+                        .map(coordinator -> of(coordinator, queries, withheld))
                         .toList())
                 .thenApply(GroupListing::merge);
     }
@@ -43,21 +50,23 @@ public record GroupListing(List<GroupOffsets> groups, List<Integer> silent) {
                 .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
-    private static CompletionStage<GroupListing> of(int coordinator, BrokerQueries queries) {
+    private static CompletionStage<GroupListing> of(int coordinator, ClusterQueries queries, Set<String> withheld) {
         var silence = new GroupListing(List.of(), List.of(coordinator));
         return queries.ask(coordinator, ListGroupsRequest.DEFAULT, LIST_VERSION)
-                .thenCompose(listed -> listed.map(list -> queries.ask(coordinator, offsetsOf(list), FETCH_VERSION)
+                .thenCompose(listed -> listed.map(list -> queries.ask(
+                                        coordinator, offsetsOf(list, withheld), FETCH_VERSION)
                                 .thenCombine(
-                                        ShareGroupLags.of(coordinator, list, queries),
+                                        ShareGroupLags.of(coordinator, list, withheld, queries),
                                         (fetched, lags) -> fetched.map(
-                                                        offsets -> read(coordinator, list, offsets, lags))
+                                                        offsets -> read(coordinator, list, offsets, lags, withheld))
                                                 .orElse(silence)))
                         .orElse(completedFuture(silence)));
     }
 
-    private static OffsetFetchRequest offsetsOf(ListGroupsResponse list) {
+    private static OffsetFetchRequest offsetsOf(ListGroupsResponse list, Set<String> withheld) {
         return OffsetFetchRequest.builder()
                 .groups(list.groups().stream()
+                        .filter(group -> !withheld.contains(group.groupId()))
                         .map(group -> OffsetFetchRequest.Group.builder()
                                 .groupId(group.groupId())
                                 .topics(null)
@@ -70,25 +79,31 @@ public record GroupListing(List<GroupOffsets> groups, List<Integer> silent) {
             int coordinator,
             ListGroupsResponse list,
             OffsetFetchResponse offsets,
-            Map<String, Map<TopicPartition, Optional<Long>>> shareLags) {
-        Map<String, ListGroupsResponse.Group> listed = new HashMap<>();
-        list.groups().forEach(group -> listed.put(group.groupId(), group));
-        List<GroupOffsets> groups = offsets.groups().stream()
-                .filter(group -> group.errorCode() == ErrorCode.NONE)
-                .map(group -> {
-                    var summary = listed.getOrDefault(group.groupId(), ListGroupsResponse.Group.DEFAULT);
-                    return new GroupOffsets(
-                            group.groupId(),
-                            summary.groupState(),
-                            ShareGroupLags.isShareGroup(summary),
-                            coordinator,
-                            committed(group),
-                            shareLags.getOrDefault(group.groupId(), Map.of()));
-                })
+            Map<String, Map<TopicPartition, Optional<Long>>> shareLags,
+            Set<String> withheld) {
+        Map<String, Map<TopicPartition, Long>> committed = new HashMap<>();
+        for (OffsetFetchResponse.Group group : offsets.groups()) {
+            if (group.errorCode() == ErrorCode.NONE) {
+                committed.put(group.groupId(), committed(group));
+            } else if (group.errorCode() == ErrorCode.GROUP_AUTHORIZATION_FAILED) {
+                withheld.add(group.groupId());
+            }
+        }
+        List<GroupOffsets> groups = list.groups().stream()
+                .filter(group -> committed.containsKey(group.groupId()) || withheld.contains(group.groupId()))
+                .map(group -> new GroupOffsets(
+                        group.groupId(),
+                        group.groupState(),
+                        ShareGroupLags.isShareGroup(group),
+                        coordinator,
+                        committed.getOrDefault(group.groupId(), Map.of()),
+                        shareLags.getOrDefault(group.groupId(), Map.of())))
                 .toList();
         boolean whole = list.errorCode() == ErrorCode.NONE
-                && groups.size() == listed.size()
-                && groups.stream().filter(GroupOffsets::share).count() == shareLags.size();
+                && groups.size() == list.groups().size()
+                && groups.stream()
+                        .allMatch(group ->
+                                !group.share() || shareLags.containsKey(group.id()) || withheld.contains(group.id()));
         return new GroupListing(groups, whole ? List.of() : List.of(coordinator));
     }
 

@@ -16,7 +16,7 @@ public record LogDirectorySurvey(List<StrayCount> strays, List<FullDisk> fullDis
     /** A log directory that is running out of room. */
     public record FullDisk(int broker, String directory) {}
 
-    public static CompletionStage<LogDirectorySurvey> of(Collection<Integer> brokers, BrokerQueries queries) {
+    public static CompletionStage<LogDirectorySurvey> of(Collection<Integer> brokers, ClusterQueries queries) {
         var request = new DescribeLogDirsRequest(List.of(), true);
         return Stages.all(brokers.stream()
                         .map(broker -> queries.ask(broker, request, VERSION)

@@ -10,13 +10,13 @@ import java.util.concurrent.CompletionStage;
 /** A partition that is being reassigned. */
 public record RunningReassignment(String topic, int partition, List<Integer> adding, List<Integer> removing) {
     /** Empty if the controller does not answer. */
-    public static CompletionStage<Optional<List<RunningReassignment>>> running(BrokerQueries queries) {
+    public static CompletionStage<Optional<List<RunningReassignment>>> running(ClusterQueries queries) {
         return queries.ask(queries.metadata().snapshot().controllerId(), ListPartitionReassignmentsRequest.DEFAULT, 0)
                 .thenApply(answer -> answer.filter(list -> list.errorCode() == ErrorCode.NONE)
                         .map(RunningReassignment::read));
     }
 
-    private static List<RunningReassignment> read(ListPartitionReassignmentsResponse list) {
+    public static List<RunningReassignment> read(ListPartitionReassignmentsResponse list) {
         return list.topics().stream()
                 .flatMap(topic -> topic.partitions().stream()
                         .map(move -> new RunningReassignment(

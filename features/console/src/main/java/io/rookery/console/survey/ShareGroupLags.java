@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletionStage;
 
 /** Asks a coordinator for the lag of its share groups. */
@@ -24,11 +25,11 @@ final class ShareGroupLags {
         return group.protocolType().equals("share");
     }
 
-    /** By group, without those for which there is no answer. */
+    /** By group, without the withheld ones and those for which there is no answer. */
     static CompletionStage<Map<String, Map<TopicPartition, Optional<Long>>>> of(
-            int coordinator, ListGroupsResponse list, BrokerQueries queries) {
+            int coordinator, ListGroupsResponse list, Set<String> withheld, ClusterQueries queries) {
         List<DescribeShareGroupOffsetsRequest.Group> groups = list.groups().stream()
-                .filter(ShareGroupLags::isShareGroup)
+                .filter(group -> isShareGroup(group) && !withheld.contains(group.groupId()))
                 .map(group -> new DescribeShareGroupOffsetsRequest.Group(group.groupId(), null))
                 .toList();
         return groups.isEmpty()

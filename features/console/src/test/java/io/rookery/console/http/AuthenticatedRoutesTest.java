@@ -3,11 +3,13 @@ package io.rookery.console.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rookery.console.route.ConsoleMode;
 import io.rookery.network.Peer;
 import io.rookery.network.http.HttpCall;
 import io.rookery.network.http.HttpHandler.Page;
 import io.rookery.network.sasl.Admission;
 import io.rookery.network.sasl.LoginFailure;
+import io.rookery.protocol.Bytes;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Simulation;
 import io.rookery.runtime.StartupException;
@@ -52,7 +54,7 @@ class AuthenticatedRoutesTest {
         "ALL, /, 200"
     })
     void onlyOpenRoutesAreServedWithoutTls(OpenRoutes open, String path, int status) {
-        var visit = new HttpCall(path, PEER, false, Optional.empty(), password("ann", "ann-secret"));
+        var visit = call(path, false, Optional.empty(), password("ann", "ann-secret"));
 
         assertThat(statusOf(site(open, Optional.of(passwords)), visit)).isEqualTo(status);
         assertThat(hashed).isEmpty();
@@ -71,6 +73,38 @@ class AuthenticatedRoutesTest {
                 .asString()
                 .startsWith("login-failed user='ann'")
                 .doesNotContain("hunter2");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "STATUS, /, 403",
+        "READ, /, 200",
+        "READ, /page/api/records, 503",
+        "READ, /page/status.json, 403",
+        "WRITE, /metrics, 403"
+    })
+    void theConsoleNeedsNoRightOnTheClusterButWhatTheBrokerGathersDoes(ConsoleMode mode, String path, int status) {
+        AuthenticatedRoutes site = site(secured(OpenRoutes.HEALTH, mode), Optional.of(passwords));
+
+        assertThat(statusOf(site, call(path, true, Optional.empty(), password("bob", "bob-secret"))))
+                .isEqualTo(status);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/, 200",
+        "/page/status.json, 503",
+        "/page/api/session, 503",
+        "/page/api/overview, 401",
+        "/page/api/records, 401",
+        "/page/api/write-record, 401",
+        "/login, 401"
+    })
+    void noSettingOpensRecordsOrChangesWithoutALogin(String path, int status) {
+        AuthenticatedRoutes site = site(secured(OpenRoutes.ALL, ConsoleMode.WRITE), Optional.of(passwords));
+
+        assertThat(statusOf(site, call(path, true, Optional.empty(), Optional.empty())))
+                .isEqualTo(status);
     }
 
     @Test
@@ -96,7 +130,7 @@ class AuthenticatedRoutesTest {
 
     @Test
     void nobodyGetsInBeforeTheStartOrWithoutLogins() {
-        var site = new AuthenticatedRoutes(new HttpRoutes(false), OpenRoutes.HEALTH);
+        var site = new AuthenticatedRoutes(new HttpRoutes(false), secured(OpenRoutes.HEALTH, ConsoleMode.STATUS));
         assertThat(statusOf(site, withPassword("ann", "ann-secret"))).isEqualTo(503);
 
         site.started(Optional.empty());
@@ -108,12 +142,12 @@ class AuthenticatedRoutesTest {
     void healthIsAnsweredWhileLoginsWaitAndTheirNumberIsBounded() {
         AuthenticatedRoutes site = site(OpenRoutes.HEALTH, Optional.of(passwords));
         HttpCall login = withPassword("ann", "ann-secret");
-        List<CompletionStage<Page>> waiting = Stream.generate(() -> site.get(login))
+        List<CompletionStage<Page>> waiting = Stream.generate(() -> site.answer(login))
                 .limit(HttpAuthenticator.MAX_WAITING)
                 .toList();
 
-        assertThat(site.get(login)).isCompletedWithValueMatching(page -> page.status() == 429);
-        assertThat(site.get(new HttpCall("/health/live", PEER, true, Optional.empty(), login.password())))
+        assertThat(site.answer(login)).isCompletedWithValueMatching(page -> page.status() == 429);
+        assertThat(site.answer(call("/health/live", true, Optional.empty(), login.password())))
                 .isCompletedWithValueMatching(page -> page.status() == 200);
         assertThat(hashed).isEmpty();
 
@@ -132,7 +166,9 @@ class AuthenticatedRoutesTest {
             listeners=SSL://:1,SASL_SSL://:2;inter.broker.listener.name=SSL;ssl.client.auth=required;sasl.enabled.mechanisms=PLAIN | HEALTH | SASL_SSL
             """)
     void theListenersAndTheAuthorizerDecideWhatIsOpen(String lines, OpenRoutes open, String lender) {
-        assertThat(policy(lines)).isEqualTo(new HttpPolicy(open, Optional.ofNullable(lender)));
+        assertThat(policy(lines))
+                .extracting(HttpPolicy::secured, HttpPolicy::open, HttpPolicy::loginListener)
+                .containsExactly(open != OpenRoutes.ALL, open, Optional.ofNullable(lender));
     }
 
     @Test
@@ -168,6 +204,28 @@ class AuthenticatedRoutesTest {
     }
 
     private AuthenticatedRoutes site(OpenRoutes open, Optional<BiPredicate<String, String>> checks) {
+        return site(secured(open, ConsoleMode.STATUS), checks);
+    }
+
+    private static HttpPolicy secured(OpenRoutes open, ConsoleMode mode) {
+        return new HttpPolicy(true, open, Optional.of("SASL_SSL"), mode, List.of());
+    }
+
+    private static HttpCall call(
+            String path, boolean encrypted, Optional<String> subject, Optional<HttpCall.Password> password) {
+        return new HttpCall(
+                HttpCall.GET,
+                path,
+                Map.of(),
+                Map.of("x-requested-with", "test"),
+                Bytes.EMPTY,
+                PEER,
+                encrypted,
+                subject,
+                password);
+    }
+
+    private AuthenticatedRoutes site(HttpPolicy policy, Optional<BiPredicate<String, String>> checks) {
         Scheduler scheduler = simulation.newScheduler();
         var logins = new HttpCredentials(
                 () -> {
@@ -182,22 +240,22 @@ class AuthenticatedRoutesTest {
                     return Admission.of(token.substring("signed-".length()));
                 }),
                 100);
-        var site = new AuthenticatedRoutes(new HttpRoutes(false), open);
+        var site = new AuthenticatedRoutes(new HttpRoutes(false), policy);
         site.started(Optional.of(new HttpAuthenticator(
                 logins, (peer, user) -> user.equals("ann"), new AuditLog(scheduler, audited::add), scheduler)));
         return site;
     }
 
     private int statusOf(AuthenticatedRoutes site, HttpCall visit) {
-        return simulation.resultOf(site.get(visit)).status();
+        return simulation.resultOf(site.answer(visit)).status();
     }
 
     private static HttpCall withPassword(String user, String secret) {
-        return new HttpCall("/", PEER, true, Optional.empty(), password(user, secret));
+        return call("/", true, Optional.empty(), password(user, secret));
     }
 
     private static HttpCall withCertificate(String subject) {
-        return new HttpCall("/", PEER, true, Optional.of(subject), Optional.empty());
+        return call("/", true, Optional.of(subject), Optional.empty());
     }
 
     private static Optional<HttpCall.Password> password(String user, String secret) {

@@ -1,0 +1,21 @@
+// Every view. One has a path, a title and a View; maybe the mode that it needs; and maybe a Frame, with a tab in it.
+
+import brokers from './brokers.js';
+import consumers from './consumers.js';
+import group from './group.js';
+import groups from './groups.js';
+import healing from './healing.js';
+import overview from './overview.js';
+import partitions from './partitions.js';
+import reassignments from './reassignments.js';
+import record from './record.js';
+import records from './records.js';
+import settings from './settings.js';
+import topics from './topics.js';
+
+export const VIEWS = [
+  overview,
+  topics, records, record, partitions, consumers, settings,
+  groups, group,
+  brokers, reassignments, healing,
+];
