@@ -378,10 +378,28 @@ class ProgressStoreTest {
     }
 
     @Test
+    void settingsThatWouldLoseOrStallTheProgressAreRefused() {
+        startStore();
+        var configs = new ConfigClient(cluster);
+        String edit = "edit topic " + STORE.topic() + " ";
+
+        for (String harmful : List.of(
+                edit + "set:segment.bytes=10000",
+                edit + "set:max.message.bytes=1000000",
+                edit + "delete:max.message.bytes",
+                edit + "append:cleanup.policy=delete",
+                edit + "delete:cleanup.policy",
+                "replace topic " + STORE.topic() + " min.insync.replicas=2")) {
+            assertThat(configs.call(1, harmful)).as(harmful).isEqualTo("INVALID_CONFIG");
+        }
+        configs.alter(1, edit + "set:segment.bytes=100000000 set:min.insync.replicas=2");
+    }
+
+    @Test
     void compactionKeepsTheLogSmallUnderIdsThatComeAndGo() {
         cluster.with("log.cleaner.backoff.ms", 500);
         int leader = startStore();
-        new ConfigClient(cluster).alter(1, "edit topic " + STORE.topic() + " set:segment.bytes=10000");
+        new ConfigClient(cluster).alter(1, "edit topic " + STORE.topic() + " set:segment.ms=100");
         ProgressLease lease = open(leader, KEY, 0);
 
         for (long id = 0; id < 2000; id++) {

@@ -20,6 +20,11 @@ public interface TopicRule {
     /** Whether {@link #checkSettings} is to see a topic that has these overrides, before a change or after it. */
     boolean concerns(Map<String, String> overrides);
 
+    /** Whether {@link #checkSettings} is to see each change of this topic, whatever its overrides. */
+    default boolean concernsTopic(String topic) {
+        return false;
+    }
+
     /**
      * Called on a worker: for a creation on the controller, which has found nothing else wrong with it, and for a change
      * on whichever broker was asked. It may do work that must precede the change, but the change may still not happen,

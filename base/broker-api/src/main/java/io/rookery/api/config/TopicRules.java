@@ -47,7 +47,7 @@ public record TopicRules(List<TopicRule> rules, FeatureState features, Executor 
             return settings;
         });
         for (TopicRule rule : rules) {
-            if (rule.concerns(before) || rule.concerns(asked)) {
+            if (rule.concernsTopic(topic) || rule.concerns(before) || rule.concerns(asked)) {
                 Optional<TopicSettings> current = stored.map(overrides -> TopicSettings.resolve(broker, overrides));
                 checked = checked.thenComposeAsync(
                         after -> rule.checkSettings(new TopicChange(caller, topic, current, after, validateOnly))

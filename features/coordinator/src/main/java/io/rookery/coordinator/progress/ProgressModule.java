@@ -2,6 +2,7 @@ package io.rookery.coordinator.progress;
 
 import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
+import io.rookery.api.config.TopicRule;
 import io.rookery.api.coordinator.CoordinatorHost;
 import io.rookery.api.coordinator.CoordinatorTopic;
 import io.rookery.api.metadata.InternalTopics;
@@ -71,6 +72,11 @@ public final class ProgressModule implements BrokerModule {
                         (request, error) -> new AccessProgressResponse(error.code(), List.of(), List.of()))
                 .notAudited()
                 .handledBy(this::handle));
+    }
+
+    @Override
+    public List<TopicRule> topicRules() {
+        return List.of(new ProgressTopicRule(SEGMENT_BYTES));
     }
 
     @Override
