@@ -23,6 +23,7 @@ public final class Setting<T> {
         UNLISTED_UNTIL_SET,
         FAMILY,
         BEHIND_FEATURE_SWITCH,
+        AUDITED_WITH_VALUE,
         SET_BY_BROKER
     }
 
@@ -152,6 +153,11 @@ public final class Setting<T> {
         return with(Trait.SET_BY_BROKER);
     }
 
+    /** For a topic setting whose value is no secret, and tells what was granted: the audit log gets that too. */
+    public Setting<T> auditedWithValue() {
+        return with(Trait.AUDITED_WITH_VALUE);
+    }
+
     /** For a default that is not Kafka's: says what each does while it is not set, and how to keep Kafka's way. */
     public Setting<T> unlikeKafka(String difference) {
         return new Setting<>(key, documentation, synonyms, traits, difference, bounds);
@@ -208,6 +214,10 @@ public final class Setting<T> {
 
     boolean isBehindFeatureSwitch() {
         return traits.contains(Trait.BEHIND_FEATURE_SWITCH);
+    }
+
+    boolean isAuditedWithValue() {
+        return traits.contains(Trait.AUDITED_WITH_VALUE);
     }
 
     boolean isSetByBroker() {

@@ -116,6 +116,13 @@ public final class TopicSettings {
         return SettingCatalog.topicSetting(key).filter(Setting::isSetByBroker).isPresent();
     }
 
+    /** Whether the audit log may show the key's value. */
+    public static boolean isAuditedWithValue(String key) {
+        return SettingCatalog.topicSetting(key)
+                .filter(Setting::isAuditedWithValue)
+                .isPresent();
+    }
+
     /** For a family, this is its default. */
     public <T> T get(Setting<T> setting) {
         return values.get(setting);

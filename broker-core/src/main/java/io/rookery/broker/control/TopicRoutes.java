@@ -24,6 +24,7 @@ import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.CreateTopicsResponse;
 import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.protocol.message.DeleteTopicsResponse;
+import io.rookery.settings.TopicSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -143,9 +144,27 @@ record TopicRoutes(Controller controller, TopicRuleHandlers handlers, MetadataCa
     }
 
     private static Stream<AuditEntry> createdTopics(CreateTopicsRequest request, CreateTopicsResponse response) {
+        var asked = AuditEntry.index(request.topics(), CreateTopicsRequest.Topic::name);
         return request.validateOnly()
                 ? Stream.empty()
-                : response.topics().stream().map(topic -> AuditEntry.of(topic.errorCode(), "topic", topic.name()));
+                : response.topics().stream()
+                        .flatMap(topic -> Stream.concat(
+                                Stream.of(AuditEntry.of(topic.errorCode(), "topic", topic.name())),
+                                Stream.ofNullable(asked.get(topic.name()))
+                                        .flatMap(wanted -> auditedSettings(wanted, topic.errorCode()))));
+    }
+
+    private static Stream<AuditEntry> auditedSettings(CreateTopicsRequest.Topic topic, ErrorCode outcome) {
+        return topic.configs().stream()
+                .filter(setting -> TopicSettings.isAuditedWithValue(setting.name()))
+                .map(setting -> AuditEntry.of(
+                        outcome,
+                        "topic",
+                        topic.name(),
+                        "key",
+                        setting.name(),
+                        "value",
+                        String.valueOf(setting.value())));
     }
 
     private static Stream<AuditEntry> grownTopics(CreatePartitionsRequest request, CreatePartitionsResponse response) {

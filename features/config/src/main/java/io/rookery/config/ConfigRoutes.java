@@ -21,15 +21,21 @@ import io.rookery.protocol.message.DescribeConfigsResponse;
 import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
 import io.rookery.protocol.message.IncrementalAlterConfigsResponse;
 import io.rookery.runtime.Scheduler;
+import io.rookery.settings.TopicSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Describing and changing settings. A value may be a secret, so the audit log gets only the keys. */
+/** Describing and changing settings. A value may be a secret, so the audit log gets few values. */
 record ConfigRoutes(ConfigResources resources, Scheduler scheduler) {
+    private static final byte DELETE_OPERATION = 1;
+
+    private record AskedSetting(String key, @Nullable String value) {}
+
     List<Route> all() {
         // Checking a change may read a key store.
         var alter = new AlterHandlers(resources, scheduler.diskWorkers());
@@ -130,7 +136,8 @@ record ConfigRoutes(ConfigResources resources, Scheduler scheduler) {
                                 new ConfigResourceId(result.resourceType(), result.resourceName()),
                                 result.errorCode(),
                                 asked,
-                                item -> item.configs().stream().map(AlterConfigsRequest.Config::name)));
+                                item -> item.configs().stream()
+                                        .map(config -> new AskedSetting(config.name(), config.value()))));
     }
 
     private Stream<AuditEntry> audit(IncrementalAlterConfigsRequest request, IncrementalAlterConfigsResponse response) {
@@ -142,7 +149,12 @@ record ConfigRoutes(ConfigResources resources, Scheduler scheduler) {
                                 new ConfigResourceId(result.resourceType(), result.resourceName()),
                                 result.errorCode(),
                                 asked,
-                                item -> item.configs().stream().map(IncrementalAlterConfigsRequest.Config::name)));
+                                item -> item.configs().stream()
+                                        .map(config -> new AskedSetting(
+                                                config.name(),
+                                                config.configOperation() == DELETE_OPERATION
+                                                        ? null
+                                                        : config.value()))));
     }
 
     /** One for each key, since a long list would be cut short. */
@@ -150,11 +162,16 @@ record ConfigRoutes(ConfigResources resources, Scheduler scheduler) {
             ConfigResourceId id,
             ErrorCode outcome,
             Map<ConfigResourceId, T> asked,
-            Function<T, Stream<String>> keysOf) {
-        List<String> keys = Stream.ofNullable(asked.get(id)).flatMap(keysOf).toList();
+            Function<T, Stream<AskedSetting>> settingsOf) {
+        List<AskedSetting> settings =
+                Stream.ofNullable(asked.get(id)).flatMap(settingsOf).toList();
         String label =
                 resources.typeOf(id.type()).map(ConfigResourceType::label).orElse("resource");
-        return (keys.isEmpty() ? List.of("") : keys)
-                .stream().map(key -> AuditEntry.of(outcome, label, id.name(), "key", key));
+        return (settings.isEmpty() ? List.of(new AskedSetting("", null)) : settings)
+                .stream()
+                        .map(setting -> setting.value() != null && TopicSettings.isAuditedWithValue(setting.key())
+                                ? AuditEntry.of(
+                                        outcome, label, id.name(), "key", setting.key(), "value", setting.value())
+                                : AuditEntry.of(outcome, label, id.name(), "key", setting.key()));
     }
 }

@@ -52,6 +52,24 @@ class ChangeAuditTest {
     }
 
     @Test
+    void aRouteIsNamedWithItsTargetHoweverItIsAdded() {
+        var configs = new ConfigClient(guarded.cluster, guarded.operator);
+
+        guarded.operator.create("orders", List.of(1), "rookery.route.a.to=first", "retention.ms=4711000");
+        configs.alter(1, "edit topic orders set:rookery.route.b.to=second");
+        configs.alter(1, "replace topic orders rookery.route.a.to=third rookery.route.b.to=second");
+
+        assertThat(lines())
+                .filteredOn(line -> line.contains("key="))
+                .map(line -> line.substring(line.indexOf("request=")))
+                .containsExactly(
+                        "request=CREATE_TOPICS topic='orders' key='rookery.route.a.to' value='first' outcome=OK",
+                        "request=INCREMENTAL_ALTER_CONFIGS topic='orders' key='rookery.route.b.to' value='second' outcome=OK",
+                        "request=ALTER_CONFIGS topic='orders' key='rookery.route.a.to' value='third' outcome=OK",
+                        "request=ALTER_CONFIGS topic='orders' key='rookery.route.b.to' value='second' outcome=OK");
+    }
+
+    @Test
     void aGroupsSettingIsNamedWithItsGroup() {
         new ConfigClient(guarded.cluster, guarded.operator)
                 .alter(1, "edit group billing set:consumer.session.timeout.ms=50000");

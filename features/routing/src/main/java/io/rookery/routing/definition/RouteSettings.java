@@ -22,6 +22,7 @@ public final class RouteSettings implements FeatureSettings {
                     text(),
                     "",
                     "The topic to which the route NAME copies this topic's committed records. A new target gets all that the route has not yet delivered.")
+            .auditedWithValue()
             .behindFeatureSwitch();
 
     public static final Setting<String> WHERE = topicFamily(
@@ -52,6 +53,7 @@ public final class RouteSettings implements FeatureSettings {
                     flag(),
                     false,
                     "Whether a request may delete records that the route still owes, delete the topic, or remove the route with them. Retention and compaction spare them either way.")
+            .auditedWithValue()
             .behindFeatureSwitch();
 
     public static final Setting<String> START = topicFamily(
