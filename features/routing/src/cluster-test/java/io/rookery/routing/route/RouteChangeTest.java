@@ -7,12 +7,14 @@ import io.rookery.api.progress.ProgressOwner;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.DescribeRoutesRequest;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.simulator.ConfigClient;
 import io.rookery.simulator.GuardedCluster;
 import io.rookery.simulator.SimulatedClient;
+import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -240,5 +242,23 @@ class RouteChangeTest {
         guarded.remove("ALLOW ALTER_CONFIGS TOPIC orders");
         assertThat(guarded.guest.call(1, new DescribeRoutesRequest(null)).partitions())
                 .isEmpty();
+    }
+
+    @Test
+    void noRouteIsAddedBesideABrokerOfAnEarlierRelease() {
+        // Broker 3 leads nothing of the source, and hangs up on a request that it does not know.
+        routed.cluster.network.onDelivery((node, frame) -> {
+            if (node.equals(SimulatedCluster.host(3))
+                    && frame.getShort(frame.readerIndex()) == Api.DESCRIBE_ROUTES.key()) {
+                frame.setShort(frame.readerIndex(), Short.MAX_VALUE);
+            }
+        });
+
+        ApiError refusal = routed.tryEdit("orders", "r.to=out");
+
+        assertThat(refusal.code()).isEqualTo(ErrorCode.POLICY_VIOLATION);
+        assertThat(refusal.message()).contains("Broker 3", "earlier release");
+        routed.cluster.network.onDelivery((node, frame) -> {});
+        routed.edit("r.to=out");
     }
 }

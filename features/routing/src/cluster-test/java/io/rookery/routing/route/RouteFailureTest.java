@@ -275,4 +275,62 @@ class RouteFailureTest {
         routed.cluster.start(1);
         assertThat(routed.valuesAfter(3000, "out")).containsExactly("ahead", "now", "later");
     }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aBatchWithADamagedValueOrOffsetIsNotCopied(boolean inOffset) {
+        var routed = RoutedCluster.ofThree();
+        routed.createTarget("out");
+        routed.write("intact");
+        int lastLetterAt = routed.cluster.bytesOn(2, ORDERS).readableBytes() - 2;
+        routed.cluster.disk(2).rot(Path.of("/data/orders-0/00000000000000000000.log"), inOffset ? 6 : lastLetterAt, 1);
+
+        routed.edit("r.to=out", "r.from.beginning=true");
+
+        assertThat(routed.valuesAfter(1000, "out")).isEmpty();
+        assertThat(routed.progress("r").trouble()).contains("offset 0 of orders-0 is damaged");
+        routed.cluster.stop(2);
+        assertThat(routed.valuesAfter(3000, "out")).containsExactly("intact");
+    }
+
+    @Test
+    void aStepThatFollowsADeletionOfUnreadRecordsIsNotRepeated() {
+        var routed = new RoutedCluster(RoutedCluster.brokers(5).start(1, 2, 3), List.of(2));
+        routed.write("before");
+        routed.edit("r.to=out", "r.discard.backlog=true");
+        routed.simulation.runFor(1000);
+        routed.cluster.stop(2);
+        routed.cluster.start(2);
+        routed.cluster.awaitLeader(ORDERS, 2);
+        routed.write("deleted", "a");
+        assertThat(routed.deleteRecords(ORDERS, 2)).isEqualTo(ErrorCode.NONE);
+        routed.createTarget("out", List.of(List.of(3, 1)));
+        routed.cluster.runUntil(() -> !routed.cluster.logOn(1, OUT).isEmpty());
+
+        routed.cluster.kill(2);
+        routed.cluster.start(2);
+
+        assertThat(routed.valuesAfter(5000, "out")).containsExactly("a");
+    }
+
+    @Test
+    void whatIsOwedBelowTheRoutesStartAfterATruncationIsNotDeleted() {
+        var routed = new RoutedCluster(
+                RoutedCluster.brokers(5).start(1, 2, 3, 4, 5),
+                List.of(4, 5),
+                "unclean.leader.election.enable=true",
+                "min.insync.replicas=1");
+        routed.createTarget("out");
+        routed.cluster.stop(5);
+        routed.write("lost", "lost too");
+        routed.edit("r.to=out");
+        routed.cluster.stop(4);
+        routed.cluster.start(5);
+        routed.cluster.awaitLeader(ORDERS, 5);
+        routed.write("owed rookery-delay-ms=40000");
+        routed.simulation.runFor(2000);
+
+        assertThat(routed.deleteRecords(ORDERS, 1)).isEqualTo(ErrorCode.POLICY_VIOLATION);
+        assertThat(routed.deleteTopic("orders").code()).isEqualTo(ErrorCode.POLICY_VIOLATION);
+    }
 }

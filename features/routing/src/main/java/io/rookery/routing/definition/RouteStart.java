@@ -1,5 +1,7 @@
 package io.rookery.routing.definition;
 
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Uuid;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +38,18 @@ public record RouteStart(Uuid routeId, Map<Integer, Pin> pins) {
 
     public Pin of(int partition) {
         return pins.getOrDefault(partition, Pin.BEGINNING);
+    }
+
+    /** As {@link #text}, but refuses one that is too long for DescribeConfigs, which would fail for the whole topic. */
+    public String storableText() {
+        String text = text();
+        if (text.length() > Short.MAX_VALUE) {
+            throw new ApiException(
+                    ErrorCode.INVALID_CONFIG,
+                    "The end offsets of %d partitions do not fit into the %d bytes of a setting. Add the route with from.beginning=true."
+                            .formatted(pins.size(), Short.MAX_VALUE));
+        }
+        return text;
     }
 
     /** The id, and then {@code ,partition:offset:epoch} for each pin. */

@@ -65,7 +65,30 @@ record SourceLog(Replica replica, int leaderEpoch, ReplicaReader reader) {
     /** With the expired records: what waits must not depend on when the log is read. */
     CompletionStage<ReplicaRead> read(long offset, int maxBytes) {
         return reader.read(
-                replica, leaderEpoch, offset, ReadOptions.committed(maxBytes).withExpired());
+                        replica,
+                        leaderEpoch,
+                        offset,
+                        ReadOptions.committed(maxBytes).withExpired())
+                .thenApply(this::requireIntact);
+    }
+
+    // The log does not check its recent batches, and a copy's new checksum would vouch for the damage.
+    private ReplicaRead requireIntact(ReplicaRead read) {
+        long next = read.fromOffset();
+        for (ReadBatch each : read.batches()) {
+            // The checksum leaves out the base offset, and a wrong one would move the cursor past unread records.
+            long end = each.batch().lastOffset() + 1;
+            if (!each.batch().hasValidChecksum()
+                    || end <= next
+                    || end > replica.log().endOffset()) {
+                throw new ApiException(
+                        ErrorCode.CORRUPT_MESSAGE,
+                        "The batch at offset %d of %s is damaged. The route goes on once it is repaired, or another replica leads."
+                                .formatted(next, id()));
+            }
+            next = end;
+        }
+        return read;
     }
 
     /** Shows the records of a read until one is not accepted, and returns the offset at which to go on. */

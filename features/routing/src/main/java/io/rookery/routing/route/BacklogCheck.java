@@ -84,13 +84,14 @@ final class BacklogCheck {
         boolean owes = false;
         for (DescribeRoutesResponse.Partition partition : partitions) {
             long limit = limits.getOrDefault(partition.partitionIndex(), 0L);
-            if (limit <= route.start().of(partition.partitionIndex()).offset()) {
-                continue;
-            }
             Optional<DescribeRoutesResponse.Progress> progress = partition.routes().stream()
                     .filter(each -> each.routeId().equals(route.id()) && each.owedOffset() >= 0)
                     .findAny();
             if (progress.isEmpty()) {
+                // The cursor comes first, since a truncation can take it below the route's start.
+                if (limit <= route.start().of(partition.partitionIndex()).offset()) {
+                    continue;
+                }
                 return Optional.of(unknown(
                         route,
                         "The leader of partition " + partition.partitionIndex() + " has not loaded its cursor."));

@@ -200,7 +200,7 @@ record RouteRule(BrokerContext context, Replicas replicas, Supplier<RouteSurvey>
                             new RouteStart(
                                             Uuid.random(context.environment().random()),
                                             isFromBeginning(change, name) ? Map.of() : pins)
-                                    .text()))
+                                    .storableText()))
                     .toList();
         });
     }
