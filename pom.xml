@@ -37,6 +37,7 @@
     <module>features/telemetry</module>
     <module>features/queues</module>
     <module>features/routing</module>
+    <module>features/tracing</module>
     <module>features/tiering</module>
     <module>features/console</module>
     <module>broker-core</module>

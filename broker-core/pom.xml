@@ -69,6 +69,11 @@
     </dependency>
     <dependency>
       <groupId>io.rookery</groupId>
+      <artifactId>rookery-tracing</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
       <artifactId>rookery-tiering</artifactId>
       <version>${project.version}</version>
     </dependency>

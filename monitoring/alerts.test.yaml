@@ -151,3 +151,13 @@ tests:
         exp_samples:
           - {labels: '{route="stuck", alertname="RookeryRouteHeldUp"}', value: 1}
           - {labels: '{route="slow", alertname="RookeryRouteLate"}', value: 1}
+  - name: missed records are reported once for a group and topic
+    interval: 1m
+    input_series:
+      - {series: 'rookery_missed_records{job="a", instance="a", topic="t", group="g", cause="skipped"}', values: "_ 4x3"}
+      - {series: 'rookery_missed_records{job="a", instance="b", topic="t", group="g", cause="removed"}', values: "_ _ 9x2"}
+    promql_expr_test:
+      - expr: count by (group) (ALERTS{alertname="RookeryGroupMissedRecords", alertstate="firing"})
+        eval_time: 3m
+        exp_samples:
+          - {labels: '{group="g"}', value: 1}

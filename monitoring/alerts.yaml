@@ -203,6 +203,12 @@ groups:
         annotations:
           summary: "Route {{ $labels.route }} of {{ $labels.topic }} delivers {{ $value }} seconds late."
           description: "More records come due than the brokers work off. Raise rookery.routing.due.records.per.second."
+      - alert: RookeryGroupMissedRecords
+        expr: sum by (job, group, topic) (rookery_missed_records) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Group {{ $labels.group }} has missed {{ $value }} records of {{ $labels.topic }} in the last hour."
+          description: "It skipped them, or they were removed before it read them. `rookery audit` names the offsets."
       - alert: RookeryGroupFallingBehind
         expr: sum by (job, group, topic) (rookery_group_lag_records) > 10000 and sum by (job, group, topic) (deriv(rookery_group_lag_records[10m])) > 0
         for: 15m

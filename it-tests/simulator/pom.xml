@@ -96,6 +96,7 @@
                 <source>../../features/healing/src/cluster-test/java</source>
                 <source>../../features/queues/src/cluster-test/java</source>
                 <source>../../features/routing/src/cluster-test/java</source>
+                <source>../../features/tracing/src/cluster-test/java</source>
                 <source>../../features/security/src/cluster-test/java</source>
                 <source>../../features/tiering/src/cluster-test/java</source>
                 <source>../../features/telemetry/src/cluster-test/java</source>

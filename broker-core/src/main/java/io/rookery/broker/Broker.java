@@ -281,6 +281,7 @@ public final class Broker {
                 ? core.controlledShutdown().run()
                 : completedFuture(null);
         return handedOver
+                .thenCompose(done -> modules.beforeLeaving())
                 .thenRun(modules::onLeaving)
                 .thenCompose(done -> core.controller().close())
                 .thenCompose(done -> registration.close())

@@ -5,6 +5,7 @@ import io.rookery.api.coordinator.CoordinatorTopic;
 import io.rookery.api.metadata.FeatureState;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.metrics.BrokerCounters;
+import io.rookery.api.trace.RangeObservers;
 import io.rookery.backup.MetadataBackup;
 import io.rookery.broker.control.ConfigRefresher;
 import io.rookery.broker.control.ControlQueue;
@@ -87,7 +88,8 @@ record BrokerCore(
                 features,
                 new BrokerCounters(id, metadata, registry, platform.clock()),
                 connections,
-                new ReplicaCoordinatorHost(replicas.replicas(), creator, queue.lane(), environment));
+                new ReplicaCoordinatorHost(replicas.replicas(), creator, queue.lane(), environment),
+                new RangeObservers());
         return new BrokerCore(
                 context,
                 logs,

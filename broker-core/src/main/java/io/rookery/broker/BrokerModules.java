@@ -40,8 +40,10 @@ import io.rookery.routing.route.RouteModule;
 import io.rookery.security.SecurityModule;
 import io.rookery.security.login.ListenerSecurity;
 import io.rookery.telemetry.TelemetryModule;
+import io.rookery.tracing.TracingModule;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -89,6 +91,8 @@ final class BrokerModules {
                 new LoadModule(context, core.logs(), core.replicas().replicas()),
                 new ScrubModule(context, core.logs(), core.replicas()),
                 new RoutingModule(context, core.replicas()),
+                new TracingModule(
+                        context, core.replicas(), writer.writer(), progress.store(), groups.coordinator()::positionsIn),
                 new TelemetryModule(context),
                 new RouteModule(context, core.logs(), core.replicas(), progress.store(), writer.writer()),
                 new HealingModule(context, core.controller()));
@@ -150,6 +154,12 @@ final class BrokerModules {
 
     void onRegistered() {
         modules.forEach(BrokerModule::onRegistered);
+    }
+
+    CompletionStage<?> beforeLeaving() {
+        return CompletableFuture.allOf(modules.stream()
+                .map(module -> module.beforeLeaving().toCompletableFuture())
+                .toArray(CompletableFuture<?>[]::new));
     }
 
     void onLeaving() {

@@ -77,6 +77,7 @@ class ArchitectureTest {
         "backup, protocol registry api",
         "telemetry, protocol settings network registry api",
         "routing, protocol selector settings registry api log replication",
+        "tracing, protocol selector settings api log replication queues routing",
         "console, protocol settings network registry api log replication controller security"
     })
     void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {

@@ -38,6 +38,12 @@ public interface Log {
      */
     long lastStableOffset();
 
+    /**
+     * From here to the end, every offset was appended with a record outside any transaction, so those records can be
+     * counted without being read, even once they are deleted. It is known only of what was appended since the load.
+     */
+    long plainOffset();
+
     /** Clamps the offset to the log's start and end. */
     void setHighWatermark(long offset);
 

@@ -28,6 +28,8 @@ public final class BrokerRequests {
                     FETCH_ROUTE_CURSORS,
                     LOCATE_COPIES,
                     VISITOR_ENVELOPE,
+                    COLLECT_TRACE_NOTES,
+                    READ_TRACE_NOTES,
                     WRITE_TXN_MARKERS -> true;
             case ADD_PARTITIONS_TO_TXN -> context.version() >= FIRST_ADD_PARTITIONS_FROM_LEADERS;
             default -> false;

@@ -8,6 +8,7 @@ import io.rookery.settings.GroupSettings;
 import io.rookery.settings.ReplicationSettings;
 import io.rookery.settings.TransactionSettings;
 import io.rookery.settings.ZooKeeperSettings;
+import io.rookery.tracing.TracingSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,7 @@ final class Overrides {
         settings.put(GroupSettings.OFFSETS_PARTITIONS.name(), "3");
         settings.put(TransactionSettings.LOG_PARTITIONS.name(), "3");
         settings.put(ProgressSettings.PARTITIONS.name(), "3");
+        settings.put(TracingSettings.PARTITIONS.name(), "1");
         // The cluster never grows, and its data ends with the test.
         String replicas = String.valueOf(Math.min(3, brokers));
         String inSync = String.valueOf(Math.min(2, brokers));

@@ -4,6 +4,7 @@ import io.rookery.api.coordinator.CoordinatorHost;
 import io.rookery.api.metadata.FeatureState;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.metrics.BrokerCounters;
+import io.rookery.api.trace.RangeObservers;
 import io.rookery.protocol.TopicNames;
 import io.rookery.registry.Registry;
 import io.rookery.registry.configs.ConfigEntity;
@@ -27,7 +28,8 @@ public record BrokerContext(
         FeatureState features,
         BrokerCounters counters,
         OtherBrokers otherBrokers,
-        CoordinatorHost coordinatorHost) {
+        CoordinatorHost coordinatorHost,
+        RangeObservers observers) {
     /** As they are now. Whoever acts on a changeable setting follows {@link #settingsInForce}. */
     public BrokerSettings settings() {
         return settingsInForce.current();

@@ -46,6 +46,11 @@ public interface BrokerModule {
     /** The broker has joined the cluster. */
     default void onRegistered() {}
 
+    /** The last chance to write to a topic, in a clean stop. The stop waits, so the stage must complete soon. */
+    default CompletionStage<?> beforeLeaving() {
+        return completedFuture(null);
+    }
+
     /** The broker has handed its leaderships over, and is about to leave the cluster. */
     default void onLeaving() {}
 

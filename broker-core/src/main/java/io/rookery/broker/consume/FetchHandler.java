@@ -14,12 +14,14 @@ import io.rookery.api.route.Caller;
 import io.rookery.api.route.Handler;
 import io.rookery.api.route.Rights;
 import io.rookery.api.route.Route;
+import io.rookery.api.trace.RangeObservers;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
+import io.rookery.replication.fetch.FetchListener;
 import io.rookery.replication.fetch.FetchOrigin;
 import io.rookery.replication.fetch.FetchService;
 import io.rookery.replication.fetch.PendingFetch;
@@ -28,7 +30,12 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads records, and adds the addresses of the leaders that the answer points to. */
-record FetchHandler(FetchService fetches, OldFetches oldFetches, MetadataCache metadata, BrokerTraffic traffic)
+record FetchHandler(
+        FetchService fetches,
+        OldFetches oldFetches,
+        MetadataCache metadata,
+        BrokerTraffic traffic,
+        RangeObservers observers)
         implements Handler<FetchRequest, FetchResponse> {
     private static final int FIRST_VERSION_WITH_BATCHES = 4;
 
@@ -43,7 +50,11 @@ record FetchHandler(FetchService fetches, OldFetches oldFetches, MetadataCache m
     public CompletionStage<FetchResponse> handle(Caller caller, FetchRequest request) {
         boolean isOld = caller.version() < FIRST_VERSION_WITH_BATCHES;
         PendingFetch fetch = fetches.fetch(
-                isOld ? OldFetches.capped(request) : request, caller.version(), origin(caller, request), caller.loop());
+                isOld ? OldFetches.capped(request) : request,
+                caller.version(),
+                origin(caller, request),
+                isFromFollower(request) ? FetchListener.NONE : ObservedFetches.of(caller, observers),
+                caller.loop());
         caller.connection().onEndOfWait(fetch.endWait());
         CompletionStage<FetchResponse> answer =
                 isOld ? oldFetches.convert(request, caller.version(), fetch.response()) : fetch.response();

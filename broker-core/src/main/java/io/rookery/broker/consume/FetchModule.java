@@ -19,7 +19,8 @@ public record FetchModule(BrokerContext context, ReplicaManager manager) impleme
                                 manager.fetches(),
                                 new OldFetches(replicas, readers),
                                 context.metadata(),
-                                context.counters().traffic())
+                                context.counters().traffic(),
+                                context.observers())
                         .route(),
                 new ListOffsetsHandler(replicas, readers).route(),
                 new OffsetForLeaderEpochHandler(replicas).route());

@@ -5,6 +5,7 @@ import io.netty.buffer.Unpooled;
 import io.rookery.api.BrokerContext;
 import io.rookery.api.metadata.InternalTopics;
 import io.rookery.api.metrics.TopicTraffic;
+import io.rookery.api.trace.RangeObserver;
 import io.rookery.api.write.PartitionOffsets;
 import io.rookery.api.write.TopicWriter;
 import io.rookery.log.Log;
@@ -35,6 +36,7 @@ public final class LocalTopicWriter implements TopicWriter {
 
     private final BrokerContext context;
     private final Replicas replicas;
+    private final Map<Integer, RangeObserver> observers = new ConcurrentHashMap<>();
     // For each partition with batches that are not yet in the log, the end of the last one's turn.
     private final Map<TopicPartition, CompletableFuture<Void>> lastTurns = new ConcurrentHashMap<>();
 
@@ -118,9 +120,25 @@ public final class LocalTopicWriter implements TopicWriter {
         }
         try {
             AppendedWrite write = replica.append(batch, true, LeaderAndEpoch.NO_EPOCH, ProducerRequirements.CLIENT);
-            TopicTraffic traffic = trafficOf(replica);
-            traffic.add(TopicTraffic.Flow.BYTES_IN, batch.readableBytes());
-            traffic.add(TopicTraffic.Flow.RECORDS_IN, RecordBatch.first(batch).count());
+            // The trace's notes are nobody's traffic, and must not make more notes.
+            if (!InternalTopics.contains(replica.id().topic())) {
+                TopicTraffic traffic = trafficOf(replica);
+                traffic.add(TopicTraffic.Flow.BYTES_IN, batch.readableBytes());
+                traffic.add(
+                        TopicTraffic.Flow.RECORDS_IN, RecordBatch.first(batch).count());
+                // Which feature wrote a batch shows in its records' headers, so all of them share a note.
+                observers
+                        .computeIfAbsent(
+                                replica.id().partition(),
+                                number -> context.observers().ofBroker())
+                        .stored(
+                                replica.log().topicId(),
+                                replica.id().partition(),
+                                write.baseOffset(),
+                                write.endOffset(),
+                                replica.term().epoch(),
+                                RecordBatch.NO_PRODUCER_ID);
+            }
             write.outcome().thenAccept(error -> settle(replica, stored, error, write.baseOffset()));
         } catch (ApiException refused) {
             stored.completeExceptionally(refused);

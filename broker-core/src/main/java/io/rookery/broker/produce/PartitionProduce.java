@@ -6,6 +6,7 @@ import io.rookery.api.metadata.InternalTopics;
 import io.rookery.api.metrics.BrokerTraffic;
 import io.rookery.api.metrics.TopicTraffic;
 import io.rookery.api.metrics.TopicTraffic.Flow;
+import io.rookery.api.trace.RangeObserver;
 import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.network.RequestContext;
 import io.rookery.protocol.ApiException;
@@ -112,7 +113,12 @@ final class PartitionProduce {
         }
     }
 
-    void append(RequestContext call, ProduceRequest request, Replicas replicas, RetriableRefusals refusals) {
+    void append(
+            RequestContext call,
+            ProduceRequest request,
+            Replicas replicas,
+            RetriableRefusals refusals,
+            RangeObserver observer) {
         var batch = RecordBatch.first(records);
         try {
             requireAllowed(call, request, batch);
@@ -135,7 +141,15 @@ final class PartitionProduce {
                     requirements.withOnGap(gap -> refusals.requireNoRetryDue(asNamed(), replica, batch, gap)));
             appendedTo = replica;
             confirmation = request.acks() == 1 ? new CompletableFuture<>() : null;
-            recordCount = RecordBatch.first(current).count();
+            var stored = RecordBatch.first(current);
+            recordCount = stored.count();
+            observer.stored(
+                    replica.log().topicId(),
+                    id.partition(),
+                    write.baseOffset(),
+                    write.endOffset(),
+                    replica.term().epoch(),
+                    stored.producerId());
         } catch (ApiException refused) {
             refusal = refused;
             refusals.refused(call, asNamed(), batch, refused);

@@ -1,5 +1,6 @@
 package io.rookery.broker.produce;
 
+import io.rookery.api.trace.RangeObserver;
 import io.rookery.network.Reply;
 import io.rookery.network.RequestContext;
 import io.rookery.protocol.ErrorCode;
@@ -29,6 +30,7 @@ final class PendingProduce {
     private final RequestContext call;
     private final ProduceRequest request;
     private final ProduceContext context;
+    private final RangeObserver observer;
     private final List<TopicProduce> topics;
     private final List<PartitionProduce> partitions = new ArrayList<>(1);
     private final CompletableFuture<Reply> reply = new CompletableFuture<>();
@@ -40,7 +42,8 @@ final class PendingProduce {
     private boolean counted;
     private @Nullable CompletableFuture<?> verification;
 
-    PendingProduce(RequestContext call, ProduceRequest request, ProduceContext context) {
+    PendingProduce(RequestContext call, ProduceRequest request, ProduceContext context, RangeObserver observer) {
+        this.observer = observer;
         this.call = call;
         this.request = request;
         this.context = context;
@@ -134,7 +137,7 @@ final class PendingProduce {
         try {
             int roomForFaults = MAX_FAULTS;
             for (PartitionProduce partition : partitions) {
-                partition.append(call, request, context.replicas(), refusals);
+                partition.append(call, request, context.replicas(), refusals, observer);
                 partition.count(context.traffic());
                 roomForFaults = partition.limitFaults(roomForFaults);
             }

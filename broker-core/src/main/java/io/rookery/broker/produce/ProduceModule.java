@@ -4,6 +4,7 @@ import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
 import io.rookery.api.coordinator.TransactionChecks;
 import io.rookery.api.route.Route;
+import io.rookery.api.trace.RangeObservers;
 import io.rookery.broker.control.RegistrationCheck;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.Api;
@@ -21,12 +22,14 @@ public final class ProduceModule implements BrokerModule {
     private static final int FIRST_VERSION_BY_ID = 13;
 
     private final ProduceContext produce;
+    private final RangeObservers observers;
 
     public ProduceModule(
             BrokerContext context,
             Replicas replicas,
             RegistrationCheck registrationCheck,
             TransactionChecks transactions) {
+        observers = context.observers();
         produce = new ProduceContext(
                 replicas,
                 new TransactionVerifier(
@@ -53,7 +56,7 @@ public final class ProduceModule implements BrokerModule {
                 .notAudited()
                 .handledBy((caller, request) -> caller.connection()
                         .state(ProducePipeline.class, newPipeline)
-                        .handle(caller.context(), request))
+                        .handle(caller.context(), request, observers.of(caller)))
                 .behindFeatureSwitchFrom(FIRST_VERSION_OF_TRANSACTIONS_V2);
     }
 

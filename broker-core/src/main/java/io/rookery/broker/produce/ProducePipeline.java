@@ -1,6 +1,7 @@
 package io.rookery.broker.produce;
 
 import io.rookery.api.route.ConnectionState;
+import io.rookery.api.trace.RangeObserver;
 import io.rookery.network.Reply;
 import io.rookery.network.RequestContext;
 import io.rookery.protocol.message.ProduceRequest;
@@ -31,8 +32,8 @@ final class ProducePipeline implements ConnectionState {
         this.refusals = new RetriableRefusals(context.gaps());
     }
 
-    CompletionStage<Reply> handle(RequestContext call, ProduceRequest request) {
-        var produce = new PendingProduce(call, request, context);
+    CompletionStage<Reply> handle(RequestContext call, ProduceRequest request, RangeObserver observer) {
+        var produce = new PendingProduce(call, request, context, observer);
         if (peerClosed && produce.expectsAnswer()) {
             produce.drop();
             return produce.reply();

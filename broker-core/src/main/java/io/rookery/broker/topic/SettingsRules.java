@@ -26,7 +26,7 @@ public record SettingsRules(SettingsInForce broker, FeatureState features, boole
 
     @Override
     public boolean isReserved(String topic) {
-        return topic.equals(InternalTopics.PROGRESS);
+        return topic.equals(InternalTopics.PROGRESS) || topic.equals(InternalTopics.TRACE);
     }
 
     @Override

@@ -38,10 +38,17 @@ public final class SimulatedClient {
     private final SimulatedCluster cluster;
     private final Transport transport;
     private final Map<Integer, RequestChannel> channels = new HashMap<>();
+    private String clientId = "test";
 
     public SimulatedClient(SimulatedCluster cluster, Transport transport) {
         this.cluster = cluster;
         this.transport = transport;
+    }
+
+    /** For the connections that it has yet to open. */
+    public SimulatedClient named(String id) {
+        clientId = id;
+        return this;
     }
 
     public <R extends Response> CompletableFuture<R> send(int broker, Request<R> request, int version) {
@@ -50,7 +57,7 @@ public final class SimulatedClient {
                         id -> transport.connect(
                                 new Address(SimulatedCluster.host(id), SimulatedCluster.PORT),
                                 ClientSecurity.NONE,
-                                "test",
+                                clientId,
                                 TIMEOUT_MILLIS))
                 .send(request, version)
                 .toCompletableFuture();

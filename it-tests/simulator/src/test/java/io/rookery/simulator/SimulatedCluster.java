@@ -79,7 +79,10 @@ public final class SimulatedCluster {
             "default.replication.factor",
             "3",
             "min.insync.replicas",
-            "2"));
+            "2",
+            // Its topics would appear in the middle of scenarios that count partitions, requests or timers.
+            "rookery.trace.enable",
+            "false"));
     private final Map<Integer, Map<String, String>> ownSettings = new HashMap<>();
     private final Map<Integer, MemoryDisk> disks = new TreeMap<>();
     private final Map<Integer, Process> running = new TreeMap<>();

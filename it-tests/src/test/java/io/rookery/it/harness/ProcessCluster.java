@@ -161,6 +161,7 @@ public final class ProcessCluster implements AutoCloseable {
                 default.replication.factor=1
                 min.insync.replicas=2
                 log.segment.bytes=100000
+                rookery.trace.enable=false
                 offsets.topic.num.partitions=1
                 offsets.topic.segment.bytes=100000
                 transaction.state.log.num.partitions=1

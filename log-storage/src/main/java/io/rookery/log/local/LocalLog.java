@@ -207,6 +207,11 @@ public final class LocalLog implements Log, CheckpointedLog {
     }
 
     @Override
+    public long plainOffset() {
+        return state.plainOffset();
+    }
+
+    @Override
     public void setHighWatermark(long offset) {
         if (offset != state.highWatermark()) {
             state.setHighWatermark(offset);

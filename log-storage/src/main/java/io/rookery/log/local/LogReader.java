@@ -67,7 +67,7 @@ final class LogReader {
                 }
                 List<AbortedTransaction> aborts = state.segments().abortsIn(offset, limitOffset);
                 LogRead read = recent.read(offset, limitOffset, maxBytes, atLeastOneBatch);
-                return new LogRead(read.records(), read.more(), aborts);
+                return new LogRead(read.records(), read.more(), aborts, read.nextOffset());
             }
         }
         state.damage().requireIntact(offset);
@@ -124,7 +124,11 @@ final class LogReader {
                 List<AbortedTransaction> aborts = withAborts
                         ? view.segments().abortsIn(offset, span.last().endOffset())
                         : List.of();
-                return new LogRead(segment.slice(first.from(), span.last().to()), span.more(), aborts);
+                return new LogRead(
+                        segment.slice(first.from(), span.last().to()),
+                        span.more(),
+                        aborts,
+                        span.last().endOffset());
             }
         }
         return LogRead.EMPTY;

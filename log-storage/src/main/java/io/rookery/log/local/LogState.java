@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LogState {
     private final LogContext context;
+    private final PlainRun plainRun = new PlainRun();
     private final DamageState damage;
 
     private volatile LogSegments segments;
@@ -202,6 +203,7 @@ public final class LogState {
         while (next < to) {
             var batch = new RecordBatch(buffer, next);
             active.track(batch, config);
+            plainRun.add(batch);
             recent.noteEnd();
             nextEpochs = nextEpochs.with(batch.leaderEpoch(), batch.baseOffset());
             AbortedTransaction abort = producers.track(batch);
@@ -229,6 +231,10 @@ public final class LogState {
             settleTransactions();
             context.directory().checkpoints().touch(OffsetCheckpoint.HIGH_WATERMARK);
         }
+    }
+
+    synchronized long plainOffset() {
+        return plainRun.startIfEndingAt(endOffset());
     }
 
     synchronized void raiseStartOffset(long offset) {

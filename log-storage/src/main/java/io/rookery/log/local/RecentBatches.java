@@ -6,6 +6,7 @@ import io.rookery.protocol.Records;
 import io.rookery.runtime.Clock;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * A ring of the boundaries between the latest batches of the active segment, so that a read of the tail needs no
@@ -66,7 +67,9 @@ final class RecentBatches {
                 high = middle - 1;
             }
         }
-        return new LogRead(low == first ? Records.EMPTY : segment.slice(from, positionAt(low)), low < limit);
+        return low == first
+                ? new LogRead(Records.EMPTY, low < limit)
+                : new LogRead(segment.slice(from, positionAt(low)), low < limit, List.of(), offsetAt(low));
     }
 
     private int lastAtOrBelow(long offset) {

@@ -51,7 +51,8 @@ public final class FetchService {
     }
 
     /** Called on the loop of the connection. */
-    public PendingFetch fetch(FetchRequest request, int version, FetchOrigin origin, Executor loop) {
+    public PendingFetch fetch(
+            FetchRequest request, int version, FetchOrigin origin, FetchListener listener, Executor loop) {
         var params = FetchParams.of(request, version, origin, limits.maxResponseBytes());
         boolean incremental = request.sessionEpoch() != OPENING_EPOCH && request.sessionEpoch() != SESSIONLESS_EPOCH;
         FetchSession session;
@@ -63,7 +64,12 @@ public final class FetchService {
             return new PendingFetch(completedFuture(refusal(refusal.code())), () -> {});
         }
         var fetch = new WaitingFetch(
-                params, session, incremental, reader, new WaitingFetch.Threads(loop, environment.scheduler()));
+                params,
+                session,
+                incremental,
+                reader,
+                new WaitingFetch.Threads(loop, environment.scheduler()),
+                listener);
         CompletableFuture<FetchResponse> answer = fetch.start(request, () -> maxWaitMillis(request, params));
         if (session.id() == FetchSession.NO_ID) {
             answer.whenComplete((response, failure) -> session.close());

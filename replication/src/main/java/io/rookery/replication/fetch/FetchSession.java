@@ -192,7 +192,12 @@ final class FetchSession {
         }
         urgent |= byteBudget.settle();
         if (urgent || bytes >= params.minBytes()) {
-            reads.forEach(reader::countExpired);
+            for (PartitionRead read : reads) {
+                reader.countExpired(read);
+                if (!params.isFromFollower()) {
+                    read.partition().report(read, fetch.listener());
+                }
+            }
             return Optional.of(respond(reads, fetch.isIncremental()));
         }
         reads.forEach(read -> read.answer().release());

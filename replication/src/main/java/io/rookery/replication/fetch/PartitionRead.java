@@ -11,6 +11,7 @@ import io.rookery.protocol.message.FetchResponse;
  * @param withheld whether the throttle kept its records back
  * @param expiredRecords how many the answer moves its reader past
  * @param examinedBytes how much was searched for those
+ * @param nextOffset where the answer leaves its reader, or -1 if it has no records
  */
 record PartitionRead(
         SessionPartition partition,
@@ -19,13 +20,14 @@ record PartitionRead(
         boolean joining,
         boolean withheld,
         long expiredRecords,
-        int examinedBytes) {
+        int examinedBytes,
+        long nextOffset) {
     static PartitionRead withoutRecords(SessionPartition partition, FetchResponse.Partition answer) {
-        return new PartitionRead(partition, answer, false, false, false, 0, 0);
+        return new PartitionRead(partition, answer, false, false, false, 0, 0, -1);
     }
 
     static PartitionRead throttled(SessionPartition partition, FetchResponse.Partition answer) {
-        return new PartitionRead(partition, answer, false, false, true, 0, 0);
+        return new PartitionRead(partition, answer, false, false, true, 0, 0, -1);
     }
 
     int bytes() {

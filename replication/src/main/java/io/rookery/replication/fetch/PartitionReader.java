@@ -142,7 +142,8 @@ final class PartitionReader {
                     params.isFromFollower() && !partition.wasSeenInSync(),
                     false,
                     filtered == null ? 0 : filtered.expiredRecords(),
-                    filtered == null ? 0 : filtered.examinedBytes());
+                    filtered == null ? 0 : filtered.examinedBytes(),
+                    read.nextOffset());
         } catch (ApiException refusal) {
             if (refusal.code() == ErrorCode.CORRUPT_MESSAGE) {
                 return awaitingRepair(params, partition);

@@ -1,5 +1,6 @@
 package io.rookery.replication.fetch;
 
+import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.FetchKey;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
@@ -93,6 +94,25 @@ final class SessionPartition implements ReplicaWatcher {
             replica.watch(this);
         }
         return replica;
+    }
+
+    /** Tells what an answer that is being sent does for the reader. */
+    void report(PartitionRead read, FetchListener listener) {
+        if (replica == null) {
+            return;
+        }
+        long offset = wanted.fetchOffset();
+        if (read.nextOffset() > offset) {
+            listener.fetched(replica.log().topicId(), key.partition(), offset, read.nextOffset());
+        } else if (read.answer().errorCode() == ErrorCode.OFFSET_OUT_OF_RANGE
+                && offset >= 0
+                && offset < replica.log().startOffset()) {
+            listener.refused(
+                    replica.log().topicId(),
+                    key.partition(),
+                    offset,
+                    replica.log().startOffset());
+        }
     }
 
     /** Whether the reader, a follower, was found in the ISR since the replica last changed. */

@@ -9,6 +9,7 @@ import io.rookery.replication.read.ReadBatch;
 import io.rookery.replication.read.ReplicaRead;
 import io.rookery.replication.replica.Replica;
 import io.rookery.runtime.Clock;
+import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 
@@ -68,7 +69,9 @@ final class UnexpiredReader {
                 if (hasLiveRecord || FilteredBatches.canSkipTo(stored.nextOffset(), params.version())) {
                     ByteBuf batches = FilteredBatches.encode(stored, filtered, offset, params.version());
                     return new Outcome(
-                            new LogRead(new Records.InBuffer(batches), found.more()), expiredRecords, examinedBytes);
+                            new LogRead(new Records.InBuffer(batches), found.more(), List.of(), stored.nextOffset()),
+                            expiredRecords,
+                            examinedBytes);
                 }
                 if (known != null) {
                     known.add(from, stored.nextOffset());

@@ -20,6 +20,7 @@ final class WaitingFetch {
     private final boolean incremental;
     private final PartitionReader reader;
     private final Threads threads;
+    private final FetchListener listener;
     private final CompletableFuture<FetchResponse> answer = new CompletableFuture<>();
     // Wake-ups not yet seen to. Whoever raises it from 0 starts a read, so reads never overlap and none is missed.
     private final AtomicInteger wakeUps = new AtomicInteger(1);
@@ -30,7 +31,13 @@ final class WaitingFetch {
     private Timer throttleTimer = Timer.NONE;
 
     WaitingFetch(
-            FetchParams params, FetchSession session, boolean incremental, PartitionReader reader, Threads threads) {
+            FetchParams params,
+            FetchSession session,
+            boolean incremental,
+            PartitionReader reader,
+            Threads threads,
+            FetchListener listener) {
+        this.listener = listener;
         this.params = params;
         this.session = session;
         this.incremental = incremental;
@@ -51,6 +58,10 @@ final class WaitingFetch {
 
     FetchParams params() {
         return params;
+    }
+
+    FetchListener listener() {
+        return listener;
     }
 
     boolean isIncremental() {

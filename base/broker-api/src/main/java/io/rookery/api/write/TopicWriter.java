@@ -18,7 +18,7 @@ import java.util.concurrent.CompletionStage;
  */
 public interface TopicWriter {
     /**
-     * Appends one batch of format 2 as a producer with acks=all would, and counts it as the topic's traffic. The batch
+     * Appends one batch of format 2 as a producer with acks=all would, and counts it as a user's topic's traffic. The batch
      * is copied before this returns, so the caller keeps its buffer and may send it again. The copies of calls that are
      * under way are not bounded here. Transactional batches and the coordinators' topics are refused.
      *

@@ -1,5 +1,6 @@
 package io.rookery.coordinator.group;
 
+import io.rookery.api.trace.RangeObserver;
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.TopicsImage;
 import io.rookery.coordinator.membership.GroupTypes;
@@ -23,4 +24,5 @@ record GroupContext(
         Scheduler scheduler,
         RandomGenerator random,
         Supplier<TopicsImage> topics,
-        GroupMemory memory) {}
+        GroupMemory memory,
+        Supplier<RangeObserver> observers) {}

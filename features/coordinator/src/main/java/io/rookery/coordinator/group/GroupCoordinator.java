@@ -4,6 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.coordinator.LeadershipListener;
 import io.rookery.api.coordinator.PartitionLog;
+import io.rookery.api.trace.GroupPositions;
+import io.rookery.api.trace.RangeObserver;
 import io.rookery.coordinator.GroupClient;
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.ProducerIdAndEpoch;
@@ -55,6 +57,7 @@ import io.rookery.runtime.Stages;
 import io.rookery.settings.ResolvedGroupSettings;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
@@ -62,6 +65,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 
 /**
  * Coordinates the groups whose partition of the offsets topic this broker leads. Any thread may call any method, and
@@ -81,6 +85,7 @@ public final class GroupCoordinator implements AutoCloseable {
     private final GroupTypes types = new GroupTypes(List.of(ClassicGroupType.INSTANCE, ConsumerGroupType.INSTANCE));
     private final Shards<GroupShard> shards;
     private volatile TopicsImage topics = TopicsImage.empty();
+    private volatile Supplier<RangeObserver> observers = () -> RangeObserver.NONE;
 
     /** The settings, by group id, and the random generator must be safe to use from any thread. */
     public GroupCoordinator(
@@ -100,7 +105,8 @@ public final class GroupCoordinator implements AutoCloseable {
                 environment.scheduler(),
                 environment.random(),
                 () -> topics,
-                new GroupMemory(config.maxBytes(), clock));
+                new GroupMemory(config.maxBytes(), clock),
+                () -> observers.get());
         shards = new Shards<>(
                 new StateTopic<GroupReplay.Contents, GroupShard>(
                         TOPIC,
@@ -120,6 +126,20 @@ public final class GroupCoordinator implements AutoCloseable {
     public <M extends GroupMembership> GroupsOfType<M> addType(GroupType<M> type, Function<GroupHost, M> create) {
         types.add(type);
         return new GroupsOfType<>(shards, type, create);
+    }
+
+    /** Each partition that is loaded from now on tells an observer of its own how its groups' offsets move. */
+    public void observeWith(Supplier<RangeObserver> source) {
+        observers = source;
+    }
+
+    /** As {@link GroupPositions#in}. */
+    public CompletionStage<Optional<GroupPositions.Found>> positionsIn(
+            int offsetsPartition, String topic, List<Integer> partitions) {
+        return shards.ask(
+                offsetsPartition,
+                error -> Optional.empty(),
+                (groups, reply) -> reply.accept(Optional.of(groups.positionsIn(topic, partitions))));
     }
 
     public LeadershipListener roles() {
@@ -195,8 +215,8 @@ public final class GroupCoordinator implements AutoCloseable {
         return shards.ask(
                 request.groupId(),
                 error -> new PendingOffsetCommit(request, topics, config.offsets()).refused(error),
-                (groups, reply) -> new PendingOffsetCommit(request, topics, config.offsets())
-                        .run(groups, client.version(), reply));
+                (groups, reply) ->
+                        new PendingOffsetCommit(request, topics, config.offsets()).run(groups, client, reply));
     }
 
     /** The offsets count once a marker commits them. The check is made for a transaction's first commit here. */

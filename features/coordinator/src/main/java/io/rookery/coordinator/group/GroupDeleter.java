@@ -143,7 +143,7 @@ record GroupDeleter(GroupShard groups) {
         for (List<RecordKey.Offset> part : parts) {
             groups.term.writer().write(part.stream().map(GroupRecord::tombstone).toList(), outcome -> {
                 if (outcome == ErrorCode.NONE) {
-                    part.forEach(key -> group.offsets.remove(key.topic(), key.partition()));
+                    part.forEach(key -> groups.removeOffset(group, key));
                     part.forEach(group.doubtfulOffsets::remove);
                     part.forEach(groups.undecided::supersede);
                 }

@@ -1,5 +1,12 @@
 package io.rookery.coordinator.group;
 
+import io.rookery.api.trace.ClientIdentity;
+import io.rookery.api.trace.GroupPositions;
+import io.rookery.api.trace.RangeEvent;
+import io.rookery.api.trace.RangeObserver;
+import io.rookery.coordinator.TopicMetadata;
+import io.rookery.coordinator.format.CommittedOffset;
+import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.group.GroupMemory.Claim;
 import io.rookery.coordinator.membership.GroupMembership;
 import io.rookery.coordinator.membership.GroupType;
@@ -9,10 +16,13 @@ import io.rookery.coordinator.shard.ShardTerm;
 import io.rookery.coordinator.store.GroupReplay;
 import io.rookery.coordinator.store.LoadedGroup;
 import io.rookery.coordinator.store.OffsetTable;
+import io.rookery.coordinator.store.ReplayedMove;
 import io.rookery.coordinator.store.UndecidedOffsets;
 import io.rookery.protocol.ErrorCode;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -23,6 +33,7 @@ final class GroupShard implements ShardState {
     final UndecidedOffsets undecided;
     final TransactionalCommits transactions;
     final OffsetExpiration expiration;
+    private final RangeObserver observer;
     private final Map<String, Group> byId = new LinkedHashMap<>();
 
     /** Empties the loaded map as it goes, so that no group is in memory twice. */
@@ -30,6 +41,17 @@ final class GroupShard implements ShardState {
         this.term = term;
         this.context = context;
         undecided = loaded.undecided();
+        observer = context.observers().get();
+        // The last coordinator may have been killed before it had written its notes of these.
+        for (ReplayedMove move : loaded.lastMoves()) {
+            observe(
+                    RangeEvent.REPLAYED_COMMIT,
+                    ClientIdentity.NONE,
+                    move.key(),
+                    move.from(),
+                    move.to().offset(),
+                    move.to().commitMillis());
+        }
         for (var entries = loaded.groups().entrySet().iterator(); entries.hasNext(); entries.remove()) {
             Map.Entry<String, LoadedGroup> entry = entries.next();
             LoadedGroup group = entry.getValue();
@@ -65,6 +87,66 @@ final class GroupShard implements ShardState {
             return memory.admits(groupId, Claim.NEW_GROUP, HeapSizes.GROUP + HeapSizes.of(groupId) + moreBytes);
         }
         return memory.admits(groupId, forKnownMember ? Claim.KNOWN_MEMBER : Claim.GROWING_GROUP, moreBytes);
+    }
+
+    /** The offset is replicated, and counts from now on. */
+    void commit(Group group, RecordKey.Offset key, CommittedOffset offset, RangeEvent cause, ClientIdentity client) {
+        observe(
+                cause,
+                client,
+                key,
+                group.offsets.offsetOf(key.topic(), key.partition()),
+                offset.offset(),
+                offset.commitMillis());
+        group.commit(key, offset);
+    }
+
+    /** Its tombstone is replicated. */
+    void removeOffset(Group group, RecordKey.Offset key) {
+        long last = group.offsets.offsetOf(key.topic(), key.partition());
+        observe(
+                RangeEvent.OFFSET_DELETED,
+                ClientIdentity.NONE,
+                key,
+                last,
+                RangeObserver.NO_OFFSET,
+                context.clock().wallMillis());
+        group.offsets.remove(key.topic(), key.partition());
+    }
+
+    GroupPositions.Found positionsIn(String topic, List<Integer> partitions) {
+        List<GroupPositions.Committed> positions = new ArrayList<>();
+        List<String> shareGroups = new ArrayList<>();
+        for (Group group : all()) {
+            if (group.offsets.isEmpty() && group.members().type().name().equals("share")) {
+                shareGroups.add(group.groupId());
+            }
+            for (int partition : partitions) {
+                group.offsets
+                        .get(topic, partition)
+                        .filter(found -> found.offset() >= 0)
+                        .ifPresent(found -> positions.add(new GroupPositions.Committed(
+                                group.groupId(), partition, found.offset(), found.commitMillis())));
+            }
+        }
+        return new GroupPositions.Found(positions, shareGroups);
+    }
+
+    private void observe(
+            RangeEvent cause, ClientIdentity client, RecordKey.Offset key, long from, long to, long millis) {
+        TopicMetadata topic =
+                from == to ? null : context.topics().get().named(key.topic()).orElse(null);
+        if (topic != null) {
+            observer.committed(
+                    cause,
+                    key.groupId(),
+                    client,
+                    topic.id(),
+                    key.partition(),
+                    Math.max(from, RangeObserver.NO_OFFSET),
+                    Math.max(to, RangeObserver.NO_OFFSET),
+                    millis);
+        }
     }
 
     void remove(Group group) {

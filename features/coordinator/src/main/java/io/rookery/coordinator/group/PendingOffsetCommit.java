@@ -1,5 +1,8 @@
 package io.rookery.coordinator.group;
 
+import io.rookery.api.trace.ClientIdentity;
+import io.rookery.api.trace.RangeEvent;
+import io.rookery.coordinator.GroupClient;
 import io.rookery.coordinator.GroupConfig;
 import io.rookery.coordinator.TopicMetadata;
 import io.rookery.coordinator.TopicsImage;
@@ -8,7 +11,6 @@ import io.rookery.coordinator.format.GroupRecord;
 import io.rookery.coordinator.format.RecordKey;
 import io.rookery.coordinator.format.RecordValue;
 import io.rookery.coordinator.store.OffsetTable;
-import io.rookery.coordinator.store.UndecidedOffsets;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.OffsetCommitRequest;
@@ -22,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One OffsetCommit request on its way through the log. It is the hot path, hence the plain loops. */
 record PendingOffsetCommit(OffsetCommitRequest request, TopicsImage topics, GroupConfig.Offsets config) {
-    void run(GroupShard groups, int version, Consumer<OffsetCommitResponse> reply) {
-        ErrorCode refusal = admit(groups.find(request.groupId()), version);
+    void run(GroupShard groups, GroupClient client, Consumer<OffsetCommitResponse> reply) {
+        ErrorCode refusal = admit(groups.find(request.groupId()), client.version());
         if (refusal != ErrorCode.NONE) {
             reply.accept(refused(refusal));
             return;
@@ -38,11 +40,12 @@ record PendingOffsetCommit(OffsetCommitRequest request, TopicsImage topics, Grou
             return;
         }
         Group group = groups.findOrCreate(request.groupId());
+        RangeEvent cause = causeOf(group, client.identity());
         group.pendingCommits++;
         groups.term.writer().write(records, outcome -> {
             group.pendingCommits--;
             if (outcome != ErrorCode.MESSAGE_TOO_LARGE) {
-                apply(records, group, groups.undecided, outcome == ErrorCode.NONE);
+                apply(records, group, groups, outcome == ErrorCode.NONE, cause, client.identity());
             }
             reply.accept(written(outcome));
         });
@@ -112,12 +115,29 @@ record PendingOffsetCommit(OffsetCommitRequest request, TopicsImage topics, Grou
         return growth;
     }
 
-    private static void apply(List<GroupRecord> records, Group group, UndecidedOffsets undecided, boolean replicated) {
+    /** Some frameworks commit through the admin client what they have read, but their groups never have members. */
+    private RangeEvent causeOf(Group group, ClientIdentity client) {
+        if (request.generationIdOrMemberEpoch() >= 0) {
+            return RangeEvent.MEMBER_COMMIT;
+        }
+        boolean isReset = client.onlyResets()
+                || (client.isAdminClient()
+                        && !group.members().summary().protocolType().isEmpty());
+        return isReset ? RangeEvent.RESET : RangeEvent.OUTSIDER_COMMIT;
+    }
+
+    private static void apply(
+            List<GroupRecord> records,
+            Group group,
+            GroupShard groups,
+            boolean replicated,
+            RangeEvent cause,
+            ClientIdentity client) {
         for (GroupRecord record : records) {
             if (record.key() instanceof RecordKey.Offset key && record.value() instanceof CommittedOffset offset) {
                 if (replicated) {
-                    group.commit(key, offset);
-                    undecided.supersede(key);
+                    groups.commit(group, key, offset, cause, client);
+                    groups.undecided.supersede(key);
                 } else if (group.offsets.get(key.topic(), key.partition()).isEmpty()) {
                     group.doubtfulOffsets.put(key, offset);
                 }

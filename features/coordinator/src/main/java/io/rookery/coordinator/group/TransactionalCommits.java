@@ -1,5 +1,7 @@
 package io.rookery.coordinator.group;
 
+import io.rookery.api.trace.ClientIdentity;
+import io.rookery.api.trace.RangeEvent;
 import io.rookery.coordinator.ProducerIdAndEpoch;
 import io.rookery.coordinator.format.CommittedOffset;
 import io.rookery.coordinator.format.GroupRecord;
@@ -112,7 +114,12 @@ final class TransactionalCommits {
             if (outcome == ErrorCode.NONE) {
                 groups.undecided.end(
                         marker,
-                        (key, offset) -> groups.findOrCreate(key.groupId()).commit(key, offset));
+                        (key, offset) -> groups.commit(
+                                groups.findOrCreate(key.groupId()),
+                                key,
+                                offset,
+                                RangeEvent.TRANSACTION_COMMIT,
+                                ClientIdentity.NONE));
             }
             reply.accept(outcome);
         });

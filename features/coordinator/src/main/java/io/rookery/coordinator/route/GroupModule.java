@@ -42,6 +42,7 @@ public final class GroupModule implements BrokerModule {
                 host.logsOf(topic.name(), settings.get(GroupSettings.OFFSETS_COMMIT_TIMEOUT_MS)),
                 context.features()::areOn,
                 context.environment());
+        coordinator.observeWith(context.observers()::ofBroker);
         SnapshotTopics.follow(context.metadata(), coordinator::topicsChanged);
         topicIds = new OffsetTopicIds(context.metadata());
         host.follow(topic.name(), coordinator.roles());

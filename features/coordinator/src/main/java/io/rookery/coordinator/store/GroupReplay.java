@@ -8,20 +8,28 @@ import io.rookery.coordinator.membership.GroupTypes;
 import io.rookery.coordinator.shard.Replayer;
 import io.rookery.protocol.records.Marker;
 import io.rookery.protocol.records.RecordBatch;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Folds a partition of the offsets topic into the groups that it describes. */
 public final class GroupReplay implements Replayer<GroupReplay.Contents> {
-    /** The groups by id, and the offsets of open transactions. */
-    public record Contents(Map<String, LoadedGroup> groups, UndecidedOffsets undecided) {}
+    /** The groups by id, the offsets of open transactions, and the moves of the log's last minute. */
+    public record Contents(Map<String, LoadedGroup> groups, UndecidedOffsets undecided, List<ReplayedMove> lastMoves) {}
+
+    private static final int MAX_MOVES = 10_000;
+    private static final long LAST_MILLIS = 60_000;
 
     private final GroupTypes types;
     private final Map<String, LoadedGroup> groups = new LinkedHashMap<>();
     private final Map<String, String> topicNames = new HashMap<>();
     private final UndecidedOffsets undecided = new UndecidedOffsets();
+    private final Deque<ReplayedMove> moves = new ArrayDeque<>();
+    private long lastCommitMillis;
 
     public GroupReplay(GroupTypes types) {
         this.types = types;
@@ -39,7 +47,12 @@ public final class GroupReplay implements Replayer<GroupReplay.Contents> {
 
     @Override
     public Contents result() {
-        return new Contents(groups, undecided);
+        return new Contents(
+                groups,
+                undecided,
+                moves.stream()
+                        .filter(move -> move.to().commitMillis() >= lastCommitMillis - LAST_MILLIS)
+                        .toList());
     }
 
     private void add(RecordBatch batch, RecordKey key, @Nullable RecordValue value) {
@@ -58,6 +71,7 @@ public final class GroupReplay implements Replayer<GroupReplay.Contents> {
         if (key instanceof RecordKey.Offset offset) {
             if (value instanceof CommittedOffset committed) {
                 String topic = topicNames.computeIfAbsent(offset.topic(), name -> name);
+                noteMove(offset, group.offsets().offsetOf(topic, offset.partition()), committed);
                 group.offsets().put(topic, offset.partition(), committed);
             } else {
                 group.offsets().remove(offset.topic(), offset.partition());
@@ -67,6 +81,16 @@ public final class GroupReplay implements Replayer<GroupReplay.Contents> {
         }
         if (group.isEmpty()) {
             groups.remove(key.groupId());
+        }
+    }
+
+    private void noteMove(RecordKey.Offset key, long from, CommittedOffset to) {
+        lastCommitMillis = to.commitMillis();
+        if (from < 0 || to.offset() < from) {
+            if (moves.size() == MAX_MOVES) {
+                moves.removeFirst();
+            }
+            moves.add(new ReplayedMove(key, from, to));
         }
     }
 }

@@ -65,6 +65,12 @@ public final class OffsetTable {
         return Optional.ofNullable(row < 0 ? null : offsetIn(row));
     }
 
+    /** -1 if there is none. */
+    public long offsetOf(String topic, int partition) {
+        int row = index[slotOf(topic, partition)] - 1;
+        return row < 0 || extras[row] == null ? -1 : numbers[row * ROW_WIDTH + OFFSET];
+    }
+
     public void put(String topic, int partition, CommittedOffset offset) {
         int row = index[slotOf(topic, partition)] - 1;
         if (row < 0) {

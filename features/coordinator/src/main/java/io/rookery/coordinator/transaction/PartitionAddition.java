@@ -93,6 +93,7 @@ record PartitionAddition(AddPartitionsToTxnRequest.Transaction asked, int versio
     private boolean isClosedToSender(String topic) {
         return topic.equals(TransactionCoordinator.TOPIC)
                 || topic.equals(InternalTopics.PROGRESS)
+                || topic.equals(InternalTopics.TRACE)
                 || (topic.equals(TransactionCoordinator.OFFSETS_TOPIC) && version < FIRST_FROM_BROKERS);
     }
 

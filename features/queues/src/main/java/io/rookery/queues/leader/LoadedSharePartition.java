@@ -8,6 +8,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.queues.state.Acknowledgements;
 import io.rookery.queues.state.Acquisition;
+import io.rookery.queues.state.DeliveryListener;
 import io.rookery.queues.state.RecordRange;
 import io.rookery.queues.state.RedriveMarks;
 import io.rookery.queues.state.SharePartition;
@@ -42,8 +43,14 @@ final class LoadedSharePartition {
             Runnable afterStep,
             Consumer<ApiError> onFailure) {
         this.led = led;
-        partition = new SharePartition(
-                stored, led.host().policy().rules(), led.context().usage(), led.nowMillis(), led.wallMillis());
+        var observed =
+                new ObservedDeliveries(led, led.context().broker().observers().ofBroker());
+        DeliveryListener listener = (event, range) -> {
+            led.context().usage().on(event, range);
+            observed.on(event, range);
+        };
+        partition =
+                new SharePartition(stored, led.host().policy().rules(), listener, led.nowMillis(), led.wallMillis());
         partition.truncateTo(agreedEnd(stored, led.log()));
         state = new ShareStateWriter(led, lease, partition, afterStep, onFailure);
         cache = new ShareReadCache(led, afterStep);

@@ -7,8 +7,12 @@ import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.metadata.TopicState;
 import io.rookery.api.progress.ProgressKey;
 import io.rookery.api.progress.ProgressStore;
+import io.rookery.api.trace.RangeEvent;
+import io.rookery.api.trace.RangeObserver;
 import io.rookery.coordinator.format.TopicIdPartition;
 import io.rookery.protocol.ApiError;
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.Bytes;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -25,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 
 /** Resets and deletes the offsets of a group without members. After a failure, some partitions may have changed. */
@@ -113,7 +118,34 @@ record ShareOffsetChanges(BrokerContext context, ShareGroupCoordinator groups, P
     /** Which dead letters have been sent back stays known, or the next redrive would send them again. */
     private CompletionStage<Void> restart(ProgressKey key, long offset) {
         return store.read(key)
-                .thenCompose(before ->
-                        store.replace(key, RedriveMarks.carryOver(before, StoredShareState.startingAt(offset))));
+                .thenCompose(before -> store.replace(
+                                key, RedriveMarks.carryOver(before, StoredShareState.startingAt(offset)))
+                        .thenRun(() -> observeReset(key, before, offset)));
+    }
+
+    private void observeReset(ProgressKey key, Map<Long, Bytes> before, long offset) {
+        StoredShareState state;
+        try {
+            state = StoredShareState.read(before);
+        } catch (ApiException unreadable) {
+            // It was missing or damaged, which a reset mends.
+            return;
+        }
+        RangeObserver observer = context.observers().ofBroker();
+        BiConsumer<Long, Long> passed = (from, to) -> {
+            if (from < Math.min(to, offset)) {
+                observer.queued(
+                        RangeEvent.QUEUE_RESET,
+                        key.owner().name(),
+                        key.topicId(),
+                        key.partition(),
+                        from,
+                        Math.min(to, offset),
+                        0,
+                        "");
+            }
+        };
+        state.ranges().forEach(range -> passed.accept(range.first(), range.last() + 1));
+        passed.accept(state.head().endOffset(), offset);
     }
 }

@@ -2,6 +2,7 @@ package io.rookery.security.acl;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rookery.api.metadata.InternalTopics;
 import io.rookery.api.route.Rights;
 import io.rookery.protocol.Principal;
 import io.rookery.protocol.acl.AclEntry;
@@ -64,6 +65,10 @@ final class AclRights implements Rights {
             return known;
         }
         int operations = decide(index.covering(type, name));
+        if (type == ResourceType.TOPIC && name.equals(InternalTopics.TRACE)) {
+            // It tells of every topic and group, so a wildcard must not open it. Writing could forge the evidence.
+            operations &= ~(AclOperation.READ.bits() | AclOperation.WRITE.bits());
+        }
         if (name.length() <= LONGEST_REMEMBERED_NAME) {
             if (decisions.size() >= MAX_REMEMBERED) {
                 decisions.clear();

@@ -1,5 +1,6 @@
 package io.rookery.simulator.run;
 
+import io.rookery.api.metadata.InternalTopics;
 import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.records.RecordBatch;
@@ -113,8 +114,10 @@ final class History {
 
     private void extend(Batch batch, long nextOffset) {
         for (String value : batch.values()) {
-            // A dead letter is a copy, and may be written twice.
-            if (!partition.equals(RunContext.DEAD_LETTERS) && !committedAnywhere.add(value)) {
+            // A dead letter is a copy, and may be written twice. So may the trace's notes, whose reader skips repeats.
+            boolean mayRepeat = partition.equals(RunContext.DEAD_LETTERS)
+                    || partition.topic().equals(InternalTopics.TRACE);
+            if (!mayRepeat && !committedAnywhere.add(value)) {
                 throw new Violation(
                         "%s is committed a second time, at offset %d of %s", value, batch.baseOffset(), partition);
             }

@@ -69,6 +69,10 @@ record RunContext(
                 .with("log.flush.offset.checkpoint.interval.ms", choices.pick(List.of(2000, 60_000)))
                 .with("log.cleaner.backoff.ms", 2000)
                 .with("log.cleaner.io.buffer.size", 8192)
+                // Not drawn, and in few runs, since its two topics add to every failover.
+                .with("rookery.trace.enable", seed % 10 == 0)
+                .with("rookery.trace.interval.ms", 2000)
+                .with("rookery.trace.topic.num.partitions", 1)
                 .with("offsets.topic.num.partitions", 1)
                 .with("offsets.topic.segment.bytes", segmentBytes)
                 .with("offsets.commit.timeout.ms", 1000)
