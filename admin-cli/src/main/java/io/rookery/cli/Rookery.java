@@ -22,6 +22,8 @@ import io.rookery.cli.server.ZooKeeperCommand;
 import io.rookery.cli.stray.StrayCommand;
 import io.rookery.cli.takeover.TakeoverCommand;
 import io.rookery.cli.topic.TopicCommand;
+import io.rookery.cli.trace.AuditCommand;
+import io.rookery.cli.trace.TraceCommand;
 import io.rookery.cli.txn.TxnCommand;
 import io.rookery.cli.user.UserCommand;
 import io.rookery.cli.znodes.ZnodesCommand;
@@ -55,6 +57,8 @@ public final class Rookery implements StandardStreams.Owner {
             GroupCommand.class,
             QueueCommand.class,
             TxnCommand.class,
+            TraceCommand.class,
+            AuditCommand.class,
             ConfigCommand.class,
             UserCommand.class,
             AclCommand.class,

@@ -49,6 +49,8 @@ public final class SharedCluster implements ParameterResolver {
                             4,
                             LocalCluster.FREE_PORTS,
                             Map.of(
+                                    "rookery.trace.enable",
+                                    "false",
                                     "offsets.topic.num.partitions",
                                     "4",
                                     "offsets.topic.segment.bytes",

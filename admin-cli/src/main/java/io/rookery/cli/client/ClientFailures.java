@@ -27,7 +27,7 @@ public final class ClientFailures {
     }
 
     /** The catch is here, and not among the options, which a broker loads too: it would bring in Kafka's jar. */
-    static <T> T attempt(String action, Supplier<T> step) {
+    public static <T> T attempt(String action, Supplier<T> step) {
         try {
             return step.get();
         } catch (KafkaException e) {

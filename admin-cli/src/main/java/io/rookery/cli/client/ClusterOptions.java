@@ -1,5 +1,6 @@
 package io.rookery.cli.client;
 
+import io.rookery.api.trace.ClientIdentity;
 import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Printable;
 import java.nio.file.Path;
@@ -62,10 +63,35 @@ public final class ClusterOptions {
 
     /** Returns once the cluster has answered; left alone, Kafka's client would keep trying for minutes. */
     public AdminConnection connect() {
+        return connect(Map.of());
+    }
+
+    /** For a command that moves groups, whose commits the audit must not take for a consumer's. */
+    public AdminConnection connectToSeek() {
+        return connect(Map.of(CommonClientConfigs.CLIENT_ID_CONFIG, ClientIdentity.SEEK_CLIENT_ID));
+    }
+
+    /** The options for a second cluster, whose addresses came with the named option. */
+    public ClusterOptions another(String option, String addresses, Optional<Path> properties) {
+        if (!Arrays.stream(addresses.split(",", -1)).allMatch(ClusterOptions::isAddress)) {
+            throw new ParameterException(
+                    command.commandLine(),
+                    "%s is '%s', but it must be host:port, or several with commas between them"
+                            .formatted(option, addresses));
+        }
+        var other = new ClusterOptions();
+        other.command = command;
+        other.bootstrapServers = Optional.of(addresses);
+        other.file = properties;
+        return other;
+    }
+
+    private AdminConnection connect(Map<String, Object> overrides) {
         Map<String, Object> properties = clientProperties(
                 setsRequestTimeout()
                         ? Map.of()
                         : Map.of(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, PATIENCE_MILLIS));
+        properties.putAll(overrides);
         AdminConnection connection = create(() -> AdminConnection.open(properties, this));
         try {
             var briefly = new DescribeClusterOptions().timeoutMs(REACH_SECONDS * 1000);

@@ -61,7 +61,7 @@ final class GroupSeekCommand implements Runnable {
     @Override
     public void run() {
         var table = new Table("TOPIC", "PARTITION", "OLD-OFFSET", "NEW-OFFSET");
-        try (AdminConnection connection = cluster.connect()) {
+        try (AdminConnection connection = cluster.connectToSeek()) {
             DescribedGroup group = DescribedGroup.read(connection, name);
             if (group.description().isEmpty()
                     && DescribedShareGroup.read(connection, name).isPresent()) {

@@ -16,7 +16,8 @@ import org.junit.jupiter.api.io.TempDir;
 class AwaitedReplicasTest {
     @Test
     void healthNamesATopicThatAStoppedBrokerHasLeftWithTooFewReplicas(@TempDir Path data) {
-        try (var cluster = LocalCluster.start(data, 2, LocalCluster.FREE_PORTS, Map.of())) {
+        try (var cluster =
+                LocalCluster.start(data, 2, LocalCluster.FREE_PORTS, Map.of("rookery.trace.enable", "false"))) {
             Cli cli = Cli.with("--bootstrap-server", cluster.bootstrapServers().split(",")[0]);
             cli.ok("topic create early --partitions 1");
             cli.eventually(

@@ -24,7 +24,8 @@ class ScrubCommandsTest {
 
     @Test
     void damageIsMendedOrElseNamedAndSkipped() throws IOException {
-        try (var cluster = LocalCluster.start(data, 2, LocalCluster.FREE_PORTS, Map.of())) {
+        try (var cluster =
+                LocalCluster.start(data, 2, LocalCluster.FREE_PORTS, Map.of("rookery.trace.enable", "false"))) {
             Cli cli = Cli.with("--bootstrap-server", cluster.bootstrapServers());
             cli.createTopic("orders --partitions 1 --replication-factor 2");
             for (String value : List.of("first", "second", "third")) {

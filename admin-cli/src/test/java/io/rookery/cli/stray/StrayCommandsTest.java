@@ -71,6 +71,7 @@ class StrayCommandsTest {
                 2,
                 LocalCluster.FREE_PORTS,
                 Map.of(
+                        "rookery.trace.enable", "false",
                         "listeners", "SASL_PLAINTEXT://127.0.0.1:0",
                         "security.inter.broker.protocol", "SASL_PLAINTEXT",
                         "sasl.enabled.mechanisms", "PLAIN",
