@@ -55,7 +55,7 @@ record StoryFacts(
     /** The notes of those who may have stored it, the best evidence first: exact offsets, or the producer's id. */
     List<RangeNote> writers() {
         List<RangeNote> possible = covering(RangeEvent.STORED::equals)
-                .filter(note -> record.map(found -> found.producerId() >= 0 && found.producerId() == note.number()
+                .filter(note -> record.map(found -> (found.producerId() >= 0 && found.producerId() == note.number())
                                 || (note.number() < 0
                                         && (found.leaderEpoch() == note.leaderEpoch() || !note.isExact())))
                         .orElse(true))
