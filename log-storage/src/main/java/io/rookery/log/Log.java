@@ -26,7 +26,11 @@ public interface Log {
 
     void configure(LogConfig config);
 
+    /** Of all the records, also those that have been offloaded. */
     long startOffset();
+
+    /** From here on, the records are in local segments. It exceeds the start offset only if some have been offloaded. */
+    long localStartOffset();
 
     long endOffset();
 
@@ -103,17 +107,18 @@ public interface Log {
     /**
      * Whole batches of one segment, from the one that holds the offset, that end below the limit. Unless the offset is
      * recent this is slow, checks them, and brings them into the page cache. They then end before any damage, and a
-     * damaged offset is CORRUPT_MESSAGE until it is repaired. An offset outside the log is OFFSET_OUT_OF_RANGE.
+     * damaged offset is CORRUPT_MESSAGE until it is repaired. An offset outside the log is OFFSET_OUT_OF_RANGE, and an
+     * offloaded one is OFFSET_MOVED_TO_TIERED_STORAGE.
      */
     LogRead read(long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch);
 
     /** As {@link #read}, up to the last stable offset and with the aborted transactions. */
     LogRead readCommitted(long offset, int maxBytes, boolean atLeastOneBatch);
 
-    /** Slow. The first record that has this timestamp or a later one. */
+    /** Slow. The first local record that has this timestamp or a later one. */
     Optional<TimestampedOffset> firstAtOrAfter(long timestamp);
 
-    /** Slow. The first record that has the largest timestamp. */
+    /** Slow. The first local record that has the largest timestamp. */
     Optional<TimestampedOffset> largestTimestamp();
 
     /** The wall time that was last noted. For a compacted log it outlives a restart, and may then be somewhat older. */
@@ -146,7 +151,7 @@ public interface Log {
     /** Slow. The same, for a {@link #restartAt} beyond the end. */
     void expectRestart();
 
-    /** Slow. Drops the batches that reach the offset, so the log may end below it. */
+    /** Slow. Drops the batches that reach the offset, so the log may end below it: at its start, if that one is offloaded. */
     void truncateTo(long offset);
 
     /** Slow. As {@link #truncateTo}, but the batches that go become a stray log. */
@@ -154,4 +159,13 @@ public interface Log {
 
     /** Slow. Drops everything; the next record has this offset. */
     void restartAt(long offset);
+
+    /** Slow. For an offset between two local batches. It is CORRUPT_MESSAGE while damage could make it wrong. */
+    LogPrefix prefixAt(long offset);
+
+    /**
+     * Slow. Drops every local record, and goes on after the prefix as if it had offloaded that. The start offset rises to
+     * this one if it is lower.
+     */
+    void restartAfter(LogPrefix prefix, long startOffset);
 }

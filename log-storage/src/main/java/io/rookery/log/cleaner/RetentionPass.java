@@ -7,6 +7,7 @@ import io.rookery.log.segment.Segment;
 import io.rookery.runtime.DiskShortage;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -73,7 +74,13 @@ public record RetentionPass(LocalLog log) {
     }
 
     private int expired(LogSegments segments, long endOffset) throws IOException {
-        LogConfig.Retention limits = log.config().retention();
+        // The oldest records go first, so those that are offloaded keep all the local ones.
+        boolean startsEarlier = log.startOffset() < segments.get(0).baseOffset();
+        return startsEarlier ? 0 : expired(segments, endOffset, log.config().retention(), log.heldOffset());
+    }
+
+    /** How many of the oldest segments are past the limits, or below the start offset. */
+    int expired(LogSegments segments, long endOffset, LogConfig.Retention limits, long heldOffset) throws IOException {
         long nowMillis = log.context().clock().wallMillis();
         long bytesLeft = segments.bytes();
         for (int index = 0; index < segments.count(); index++) {
@@ -81,7 +88,7 @@ public record RetentionPass(LocalLog log) {
             boolean isActive = segment == segments.active();
             long end = isActive ? endOffset : segments.get(index + 1).baseOffset();
             // What was deleted on request is gone for its holder too.
-            boolean isHeld = end > Math.max(log.heldOffset(), log.startOffset());
+            boolean isHeld = end > Math.max(heldOffset, log.startOffset());
             if (isHeld || end > log.highWatermark() || end == segment.baseOffset()) {
                 return index;
             }
@@ -105,13 +112,21 @@ public record RetentionPass(LocalLog log) {
     }
 
     private void drop(int count) throws IOException {
+        if (log.metadataFiles().isOffloaded()) {
+            // From here on, the first segment is the better evidence of where the log starts.
+            log.metadataFiles().unmarkOffloaded();
+        }
+        drop(count, log.state()::dropOldest);
+    }
+
+    void drop(int count, Consumer<List<Segment>> forget) throws IOException {
         List<Segment> deleted = log.segments().all().subList(0, count);
-        log.state().dropOldest(deleted);
+        forget.accept(deleted);
         for (Segment segment : deleted) {
             log.directory().deleter().discard(segment, log.config().fileDeleteDelayMillis());
         }
         log.metadataFiles().deleteSpareSnapshots(log.segments());
         log.context().disk().syncDirectory(log.context().path());
-        LOG.debug("Deleted {} segments of {}, which now starts at {}", count, log.partition(), log.startOffset());
+        LOG.debug("Deleted {} segments of {}, which now starts at {}", count, log.partition(), log.localStartOffset());
     }
 }

@@ -1,10 +1,13 @@
 package io.rookery.log.local;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.buffer.ByteBuf;
 import io.rookery.log.Appended;
 import io.rookery.log.EpochEnd;
 import io.rookery.log.Log;
 import io.rookery.log.LogConfig;
+import io.rookery.log.LogPrefix;
 import io.rookery.log.LogRead;
 import io.rookery.log.TimestampedOffset;
 import io.rookery.log.checkpoint.CheckpointedLog;
@@ -23,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** Joins the parts of a log, and turns their I/O failures into an offline directory. */
 public final class LocalLog implements Log, CheckpointedLog {
@@ -189,6 +193,11 @@ public final class LocalLog implements Log, CheckpointedLog {
     @Override
     public long startOffset() {
         return state.startOffset();
+    }
+
+    @Override
+    public long localStartOffset() {
+        return state.localStartOffset();
     }
 
     @Override
@@ -413,6 +422,19 @@ public final class LocalLog implements Log, CheckpointedLog {
     public void restartAt(long offset) {
         context.directory().requireRoom();
         context.maintain(() -> truncator.restartAt(Math.max(0, offset)));
+    }
+
+    @Override
+    public LogPrefix prefixAt(long offset) {
+        var prefix = new AtomicReference<LogPrefix>();
+        context.attempt(() -> prefix.set(new PrefixReplay(this).prefixAt(offset)));
+        return requireNonNull(prefix.get());
+    }
+
+    @Override
+    public void restartAfter(LogPrefix prefix, long startOffset) {
+        context.directory().requireRoom();
+        context.maintain(() -> truncator.restartAfter(prefix, startOffset));
     }
 
     /** Waits for the work in hand, and lets go of the files. */

@@ -232,7 +232,9 @@ public final class LogFlusher {
                 syncedBytes += segment.size();
             }
         }
-        if (offset > recoveryPoint || offset > Math.max(0, metadata.latestSnapshot())) {
+        // No batch could make up for the one at the first segment, so a second write must not tear it.
+        boolean isIrreplaceable = offset == segments.get(0).baseOffset() && metadata.hasSnapshot(offset);
+        if (!isIrreplaceable && (offset > recoveryPoint || offset > Math.max(0, metadata.latestSnapshot()))) {
             metadata.writeSnapshot(snapshot);
         }
         metadata.storeEpochs(state.epochs(), offset);

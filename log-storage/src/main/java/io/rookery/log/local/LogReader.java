@@ -8,6 +8,7 @@ import io.rookery.log.TimestampedOffset;
 import io.rookery.log.segment.AbortedTransaction;
 import io.rookery.log.segment.BatchScanner;
 import io.rookery.log.segment.CheckedScanner;
+import io.rookery.log.segment.LogSegments;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentStretch;
 import io.rookery.log.segment.SegmentView;
@@ -43,7 +44,7 @@ final class LogReader {
     }
 
     boolean isRecent(long offset) {
-        if (offset >= state.endOffset() || offset < state.startOffset()) {
+        if (offset >= state.endOffset() || offset < state.localStartOffset()) {
             return true;
         }
         synchronized (state) {
@@ -56,7 +57,7 @@ final class LogReader {
             throws IOException {
         synchronized (state) {
             context.requireUsable();
-            requireInRange(offset, state.startOffset(), state.endOffset());
+            requireInRange(offset, state.startOffset(), state.segments(), state.endOffset());
             if (offset >= Math.min(limitOffset, state.endOffset())) {
                 return LogRead.EMPTY;
             }
@@ -102,7 +103,7 @@ final class LogReader {
     private LogRead read(
             LogView view, long offset, long limitOffset, int maxBytes, boolean atLeastOneBatch, boolean withAborts)
             throws IOException {
-        requireInRange(offset, view.startOffset(), view.endOffset());
+        requireInRange(offset, view.startOffset(), view.segments(), view.endOffset());
         long limit = Math.min(limitOffset, view.endOffset());
         for (Segment segment : view.segments().from(offset)) {
             SegmentView part = view.of(segment);
@@ -223,12 +224,15 @@ final class LogReader {
         }
     }
 
-    private void requireInRange(long offset, long startOffset, long endOffset) {
+    private void requireInRange(long offset, long startOffset, LogSegments segments, long endOffset) {
         if (offset < startOffset || offset > endOffset) {
             throw new ApiException(
                     ErrorCode.OFFSET_OUT_OF_RANGE,
                     "Offset " + offset + " is outside " + context.partition() + ", which spans " + startOffset + " to "
                             + endOffset + ".");
+        }
+        if (offset < segments.get(0).baseOffset()) {
+            throw new ApiException(ErrorCode.OFFSET_MOVED_TO_TIERED_STORAGE, "The offset is no longer on this broker.");
         }
     }
 }

@@ -112,6 +112,16 @@ public final class LogState {
         return startOffset;
     }
 
+    long localStartOffset() {
+        // The first segment and the start offset rise in one hold of the lock, which must not look like an offload.
+        if (segments.get(0).baseOffset() > startOffset) {
+            synchronized (this) {
+                return Math.max(startOffset, segments.get(0).baseOffset());
+            }
+        }
+        return startOffset;
+    }
+
     long endOffset() {
         return endOffset;
     }
@@ -225,7 +235,7 @@ public final class LogState {
     }
 
     synchronized void setHighWatermark(long offset) {
-        long clamped = Math.max(startOffset, Math.min(offset, endOffset));
+        long clamped = Math.max(localStartOffset(), Math.min(offset, endOffset));
         if (clamped != highWatermark) {
             highWatermark = clamped;
             settleTransactions();
@@ -286,11 +296,16 @@ public final class LogState {
 
     /** Lets the log start after its oldest segments. */
     public synchronized void dropOldest(List<Segment> oldest) {
+        offloadOldest(oldest);
+        raiseStartOffset(segments.get(0).baseOffset());
+    }
+
+    /** Lets go of the oldest segments, whose records are kept elsewhere. */
+    public synchronized void offloadOldest(List<Segment> oldest) {
         replace(oldest, List.of());
         long firstOffset = segments.get(0).baseOffset();
         // The high watermark may have been set back since it was checked.
         setHighWatermark(Math.max(highWatermark, firstOffset));
-        raiseStartOffset(firstOffset);
         damage.onDropped(0, firstOffset);
     }
 
@@ -360,13 +375,14 @@ public final class LogState {
     }
 
     @GuardedBy("this")
-    void restartWith(Segment empty) {
+    void restartWith(Segment empty, long start, LeaderEpochs earlierEpochs, ProducerStateManager earlierProducers) {
         long offset = empty.baseOffset();
         segments = new LogSegments(List.of(empty));
-        producers = new ProducerStateManager();
+        epochs = earlierEpochs;
+        producers = earlierProducers;
         endOffset = offset;
         highWatermark = offset;
-        startOffset = offset;
+        startOffset = start;
         settleTransactions();
         damage.onDropped(0, Long.MAX_VALUE);
     }

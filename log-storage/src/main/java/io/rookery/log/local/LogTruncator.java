@@ -1,14 +1,20 @@
 package io.rookery.log.local;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.rookery.log.LogPrefix;
+import io.rookery.log.checkpoint.LeaderEpochs;
 import io.rookery.log.checkpoint.OffsetCheckpoint;
+import io.rookery.log.producer.ProducerSnapshot;
+import io.rookery.log.producer.ProducerStateManager;
 import io.rookery.log.segment.Segment;
 import io.rookery.log.segment.SegmentRecovery;
 import io.rookery.log.segment.SegmentSearch;
 import io.rookery.log.segment.SegmentStretch;
 import io.rookery.log.stray.StrayLog;
 import io.rookery.log.stray.StrayTail;
+import io.rookery.protocol.Bytes;
 import java.io.IOException;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -95,6 +101,18 @@ final class LogTruncator {
         restartAt(offset, null);
     }
 
+    void restartAfter(LogPrefix prefix, long startOffset) throws IOException {
+        restart(prefix, Math.min(Math.max(startOffset, state.startOffset()), prefix.endOffset()), null);
+    }
+
+    /** A segment that outlived the mark would hide the offloaded records before it. */
+    private void unmarkAfterSync() throws IOException {
+        if (metadata.isOffloaded()) {
+            context.disk().syncDirectory(context.path());
+            metadata.unmarkOffloaded();
+        }
+    }
+
     /** Changes nothing in the log, so a lack of room for the copy only refuses the cut. */
     @GuardedBy("state")
     private StrayTail beginTail(long offset) {
@@ -136,7 +154,8 @@ final class LogTruncator {
         synchronized (context.rollLock()) {
             synchronized (state) {
                 if (offset < state.segments().get(0).baseOffset()) {
-                    restartAt(offset, tail);
+                    // Offloaded records stay part of the log, so it must not start after them.
+                    restartAt(Math.min(offset, state.startOffset()), tail);
                 } else if (!truncateIfPastEnd(offset)) {
                     cut(offset, tail);
                 }
@@ -145,6 +164,14 @@ final class LogTruncator {
     }
 
     private void restartAt(long offset, @Nullable StrayTail tail) throws IOException {
+        restart(new LogPrefix(offset, List.of(), Bytes.EMPTY), offset, tail);
+    }
+
+    private void restart(LogPrefix prefix, long startOffset, @Nullable StrayTail tail) throws IOException {
+        long offset = prefix.endOffset();
+        ProducerStateManager producers = ProducerSnapshot.producersIn(prefix.producers(), offset);
+        LeaderEpochs epochs =
+                new LeaderEpochs(prefix.epochs()).from(startOffset).below(offset);
         synchronized (context.rollLock()) {
             synchronized (state) {
                 LOG.debug("Restarting {} at offset {}", context.partition(), offset);
@@ -156,10 +183,23 @@ final class LogTruncator {
                 state.dropAllEpochs();
                 discardFrom(0, tail);
                 metadata.forgetEpochs();
+                if (startOffset < offset) {
+                    // No batch will tell these, so they must be there before the segment that vouches for them.
+                    context.disk().syncDirectory(context.path());
+                    metadata.writeSnapshot(ProducerSnapshot.of(producers, offset));
+                    metadata.storeEpochs(epochs, offset);
+                    metadata.markOffloaded();
+                } else {
+                    unmarkAfterSync();
+                }
                 context.disk().syncDirectory(context.path());
-
-                state.restartWith(context.directory()
-                        .createSegment(context.path(), offset, context.config().segments()));
+                state.restartWith(
+                        context.directory()
+                                .createSegment(
+                                        context.path(), offset, context.config().segments()),
+                        startOffset,
+                        epochs,
+                        producers);
                 move.onCut(0);
                 flusher.onRestart();
                 // The stored offsets are lower now, which is safe, and a new broker restarts thousands of logs.

@@ -2,6 +2,7 @@ package io.rookery.log.local;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.log.checkpoint.LeaderEpochs;
+import io.rookery.log.directory.OffloadMark;
 import io.rookery.log.directory.TopicIdFile;
 import io.rookery.log.producer.ProducerSnapshot;
 import io.rookery.log.producer.SnapshotFiles;
@@ -13,13 +14,14 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The small files beside a log's segments: its topic id, its leader epochs and its producer snapshots. The caller syncs
- * the directory. Whoever calls it under the roll lock or the append lock must already hold the maintenance lock.
+ * The small files beside a log's segments: its topic id, leader epochs, producer snapshots and offload mark. The caller
+ * syncs the directory. Whoever calls it under the roll lock or the append lock must already hold the maintenance lock.
  */
 public final class MetadataFiles {
     private final LogContext context;
     private final Object maintenanceLock;
     private volatile Uuid topicId;
+    private volatile boolean offloaded;
 
     @GuardedBy("maintenanceLock")
     private boolean topicIdUnsynced;
@@ -125,7 +127,34 @@ public final class MetadataFiles {
         }
     }
 
-    void writeSnapshot(ProducerSnapshot snapshot) throws IOException {
+    public boolean hasSnapshot(long offset) {
+        synchronized (maintenanceLock) {
+            return snapshots.has(offset);
+        }
+    }
+
+    public boolean isOffloaded() {
+        return offloaded;
+    }
+
+    /** For a load that has found the {@link OffloadMark}. */
+    public void noteOffloaded() {
+        offloaded = true;
+    }
+
+    public void markOffloaded() throws IOException {
+        if (!offloaded) {
+            OffloadMark.write(context.disk(), context.path());
+            offloaded = true;
+        }
+    }
+
+    public void unmarkOffloaded() throws IOException {
+        OffloadMark.delete(context.disk(), context.path());
+        offloaded = false;
+    }
+
+    public void writeSnapshot(ProducerSnapshot snapshot) throws IOException {
         synchronized (maintenanceLock) {
             snapshots.write(snapshot);
         }
@@ -151,6 +180,7 @@ public final class MetadataFiles {
             synchronized (future.maintenanceLock) {
                 snapshots = future.snapshots.in(context.path());
                 storedEpochs = future.storedEpochs;
+                offloaded = future.offloaded;
                 topicIdUnsynced = false;
             }
         }

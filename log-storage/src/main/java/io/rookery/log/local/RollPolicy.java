@@ -63,6 +63,10 @@ final class RollPolicy {
         return overdue || nowMillis - firstAppendMillis > maxAgeMillis(active);
     }
 
+    boolean isOlderThan(long millis, long nowMillis) {
+        return nowMillis - firstAppendMillis > millis;
+    }
+
     /** The jitter comes from the segment's identity, which spreads partitions as well as chance would. */
     private long maxAgeMillis(Segment active) {
         SegmentConfig config = context.config().segments();

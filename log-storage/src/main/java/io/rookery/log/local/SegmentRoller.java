@@ -39,6 +39,16 @@ public final class SegmentRoller {
         });
     }
 
+    /** By the time of the active segment's first batch. */
+    public void rollIfOlderThan(long millis) throws IOException {
+        long nowMillis = context.clock().wallMillis();
+        roll(() -> {
+            synchronized (state) {
+                return state.rollPolicy().isOlderThan(millis, nowMillis) ? state.endOffset() : NO_ROLL;
+            }
+        });
+    }
+
     public void rollIfActive(Segment segment) throws IOException {
         roll(() -> state.segments().active() == segment ? state.endOffset() : NO_ROLL);
     }

@@ -53,7 +53,7 @@ record TimestampSearch(LogView view, BiFunction<Segment, SegmentStretch, ApiExce
                     || timestamp == LATEST
                     || timestamp == EARLIEST
                     || view.search(segment).modifiedMillis() <= timestamp) {
-                offsets.add(Math.max(segment.baseOffset(), view.startOffset()));
+                offsets.add(index == 0 ? view.startOffset() : segment.baseOffset());
             }
         }
         return offsets.stream().limit(Math.max(0, limit)).toList();

@@ -58,7 +58,7 @@ final class LogMove {
         // Compaction may have run while the copy's directory was offline.
         boolean agrees = !current.config().compaction().enabled()
                 && future.topicId().equals(current.topicId())
-                && future.segments().get(0).baseOffset() <= current.startOffset()
+                && future.segments().get(0).baseOffset() <= current.localStartOffset()
                 && lastEpoch >= 0
                 && lastEpoch == current.epochAt(end - 1);
         var move = new LogMove(current, future);
@@ -194,9 +194,14 @@ final class LogMove {
         future.configure(current.config());
         future.truncateTo(current.moveState().lowestCut());
         current.moveState().forgetCuts();
-        long startOffset = current.startOffset();
-        if (future.endOffset() < startOffset) {
-            future.restartAt(startOffset);
+        long localStartOffset = current.localStartOffset();
+        if (future.endOffset() >= localStartOffset) {
+            return;
+        }
+        if (current.startOffset() < localStartOffset) {
+            future.restartAfter(current.prefixAt(localStartOffset), current.startOffset());
+        } else {
+            future.restartAt(localStartOffset);
         }
     }
 
@@ -213,7 +218,7 @@ final class LogMove {
         } catch (UncheckedIOException failure) {
             throw new IOException(failure);
         } catch (ApiException refusal) {
-            if (future.endOffset() >= current.startOffset()) {
+            if (future.endOffset() >= current.localStartOffset()) {
                 throw refusal;
             }
             // Records were deleted since the copy was aligned.

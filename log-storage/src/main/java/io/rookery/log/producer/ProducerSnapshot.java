@@ -1,5 +1,8 @@
 package io.rookery.log.producer;
 
+import io.rookery.protocol.ApiException;
+import io.rookery.protocol.Bytes;
+import io.rookery.protocol.ErrorCode;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,6 +57,20 @@ public final class ProducerSnapshot {
 
     public long offset() {
         return offset;
+    }
+
+    public Bytes content() {
+        return Bytes.wrap(bytes);
+    }
+
+    /** No bytes stand for no producers, and damaged ones are CORRUPT_MESSAGE. */
+    public static ProducerStateManager producersIn(Bytes content, long offset) {
+        return content.size() == 0
+                ? new ProducerStateManager()
+                : new ProducerSnapshot(offset, content.toArray())
+                        .producers()
+                        .orElseThrow(() -> new ApiException(
+                                ErrorCode.CORRUPT_MESSAGE, "The producers at offset " + offset + " are damaged."));
     }
 
     byte[] bytes() {

@@ -46,6 +46,10 @@ public final class SnapshotFiles {
         return offsets.isEmpty() ? -1 : offsets.last();
     }
 
+    public boolean has(long offset) {
+        return offsets.contains(offset);
+    }
+
     /** The latest intact snapshot at or below the offset; without one, no producers at offset 0. */
     public Restored restore(long maxOffset) throws IOException {
         for (long offset : offsets.headSet(maxOffset, true).descendingSet()) {

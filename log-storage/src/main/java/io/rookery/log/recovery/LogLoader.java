@@ -6,6 +6,7 @@ import io.rookery.log.checkpoint.DamageFile;
 import io.rookery.log.checkpoint.LeaderEpochs;
 import io.rookery.log.checkpoint.OffsetCheckpoint;
 import io.rookery.log.directory.LogDirectory;
+import io.rookery.log.directory.OffloadMark;
 import io.rookery.log.local.CleaningState;
 import io.rookery.log.local.DamageState;
 import io.rookery.log.local.DirectoryLogs;
@@ -57,7 +58,7 @@ public final class LogLoader {
     private final LogConfig config;
     private final CheckpointedOffsets stored;
     private final boolean clean;
-    private final long trustedBelow;
+
     private final Set<Long> unindexed = new HashSet<>();
     private final List<Segment> adopted = new ArrayList<>();
 
@@ -66,6 +67,7 @@ public final class LogLoader {
 
     // What the load has found so far. One thread runs it, and then hands these to the log.
     private final SnapshotFiles snapshots;
+    private long trustedBelow;
     private Uuid topicId = Uuid.ZERO;
     private LeaderEpochs epochs = LeaderEpochs.NONE;
     private ProducerStateManager producers = new ProducerStateManager();
@@ -115,6 +117,11 @@ public final class LogLoader {
     LocalLog load(LogListing listing) throws IOException {
         List<SegmentFileName> files = new InterruptedFileOperations(directory.context(), path).resolve(listing.names());
         var found = new LogSegments(adoptSegments(files));
+        boolean isOffloaded = listing.has(OffloadMark.NAME);
+        if (isOffloaded) {
+            // Its epochs and producers were synced before the batches went, whatever the checkpoint says.
+            trustedBelow = Math.max(trustedBelow, found.get(0).baseOffset());
+        }
         files.stream().filter(file -> file.kind() == Kind.SNAPSHOT).forEach(file -> snapshots.adopt(file.offset()));
         topicId = listing.topicId();
         Optional<LeaderEpochs> storedEpochs =
@@ -132,8 +139,9 @@ public final class LogLoader {
         }
 
         long storedStartOffset = stored.of(OffsetCheckpoint.START_OFFSET, partition);
-        long startOffset = Math.min(Math.max(segments.get(0).baseOffset(), storedStartOffset), endOffset);
-        highWatermark = Math.max(startOffset, Math.min(highWatermark, endOffset));
+        long localStartOffset = Math.min(Math.max(segments.get(0).baseOffset(), storedStartOffset), endOffset);
+        long startOffset = isOffloaded ? Math.min(storedStartOffset, localStartOffset) : localStartOffset;
+        highWatermark = Math.max(localStartOffset, Math.min(highWatermark, endOffset));
         long syncedBelow = Math.min(trustedBelow, endOffset);
         CleaningState cleaning = restoreCleaning(segments.get(0), endOffset);
 
@@ -145,8 +153,8 @@ public final class LogLoader {
         if (restored.offset() != syncedBelow) {
             producers = replay.producers(snapshots.restore(endOffset), highWatermark);
         }
-        if (storedEpochs.isEmpty() && syncedBelow > startOffset) {
-            epochs = replay.epochs(startOffset);
+        if (storedEpochs.isEmpty() && syncedBelow > localStartOffset) {
+            epochs = replay.epochs(localStartOffset);
         }
         long recoveryPoint = Math.min(syncedBelow, segments.active().maxRecoveryPoint());
 
@@ -165,6 +173,9 @@ public final class LogLoader {
                 new MetadataFiles(context, topicId, storedEpochs.orElse(null), snapshots, namesSynced),
                 new LogFlusher.Durability(recoveryPoint, syncedBelow, namesSynced),
                 cleaning);
+        if (isOffloaded) {
+            log.metadataFiles().noteOffloaded();
+        }
         log.restoreLastFetch(lastFetchMillis);
         restoreDamage(log, listing.has(DamageFile.NAME) ? DamageFile.read(disk, path) : DamageFile.EMPTY);
         log.resume(storedStartOffset, clean);

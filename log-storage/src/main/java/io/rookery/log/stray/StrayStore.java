@@ -1,6 +1,7 @@
 package io.rookery.log.stray;
 
 import io.rookery.log.directory.LogDirectory;
+import io.rookery.log.directory.OffloadMark;
 import io.rookery.log.directory.TopicIdFile;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
@@ -92,6 +93,10 @@ public final class StrayStore {
     /** Gives a stray log the name and the topic id of a partition that has no log. */
     void restore(StrayLog stray, TopicPartition partition, Uuid topicId) throws IOException {
         Path path = directory.pathOf(partition);
+        if (!topicId.equals(stray.topicId()) || !partition.equals(stray.partition())) {
+            // What it has offloaded is kept for another partition.
+            OffloadMark.delete(disk, stray.path());
+        }
         TopicIdFile.replace(disk, stray.path(), topicId);
         disk.rename(stray.path(), path);
         strays.remove(stray.path());

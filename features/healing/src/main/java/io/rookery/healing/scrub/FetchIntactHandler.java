@@ -69,8 +69,8 @@ record FetchIntactHandler(LogManager logs, Executor readers)
     private static FetchIntactResponse read(LogRepair source, FetchIntactRequest request) {
         Log log = source.log();
         long from = request.fromOffset();
-        if (from < log.startOffset() || from >= log.endOffset()) {
-            return noCopyBelow(from < log.startOffset() ? log.startOffset() : Long.MAX_VALUE);
+        if (from < log.localStartOffset() || from >= log.endOffset()) {
+            return noCopyBelow(from < log.localStartOffset() ? log.localStartOffset() : Long.MAX_VALUE);
         }
         boolean cleans = request.cleanBelow() >= 0;
         long limit = Math.min(request.toOffset(), cleans ? log.lastStableOffset() : log.highWatermark());
