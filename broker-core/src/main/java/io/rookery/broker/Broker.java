@@ -86,7 +86,7 @@ public final class Broker {
                         id(), settings, platform.environment().random()));
         this.listeners = new DynamicListeners(inForce, ports, security, registration, platform.scheduler());
         this.core = BrokerCore.of(inForce, platform, identity, security, logs, backup, registration);
-        this.modules = new BrokerModules(core, security, listeners, platform.logLevels());
+        this.modules = new BrokerModules(core, security, listeners, platform);
         registration.onLoss(() -> core.queue().run(core.replicas()::stepDown));
         inForce.onChange(changed -> logs.configure(new ComponentConfigs(changed).storage()));
         backup.untilAllHaveMerged().ifPresent(logs::pauseCleanup);

@@ -17,7 +17,6 @@ import io.rookery.broker.storage.StorageModule;
 import io.rookery.broker.takeover.UpdateFeaturesModule;
 import io.rookery.config.ConfigModule;
 import io.rookery.config.ListenerCheck;
-import io.rookery.config.LogLevels;
 import io.rookery.config.group.GroupConfigModule;
 import io.rookery.console.ConsoleModule;
 import io.rookery.console.metrics.BrokerMetrics;
@@ -40,9 +39,9 @@ import io.rookery.routing.route.RouteModule;
 import io.rookery.security.SecurityModule;
 import io.rookery.security.login.ListenerSecurity;
 import io.rookery.telemetry.TelemetryModule;
+import io.rookery.tiering.TieringModule;
 import io.rookery.tracing.TracingModule;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
@@ -56,11 +55,7 @@ final class BrokerModules {
     private final List<BrokerModule> modules;
     private final Router router;
 
-    BrokerModules(
-            BrokerCore core,
-            ListenerSecurity listenerSecurity,
-            ListenerCheck listenerCheck,
-            Optional<LogLevels> logLevels) {
+    BrokerModules(BrokerCore core, ListenerSecurity listenerSecurity, ListenerCheck listenerCheck, Platform platform) {
         context = core.context();
         security = new SecurityModule(context, listenerSecurity, core.transport());
         var groupConfigs = new GroupConfigModule(context);
@@ -91,6 +86,7 @@ final class BrokerModules {
                 new LoadModule(context, core.logs(), core.replicas().replicas()),
                 new ScrubModule(context, core.logs(), core.replicas()),
                 new RoutingModule(context, core.replicas()),
+                new TieringModule(context, core.replicas(), progress::store, platform.objectStore()),
                 new TracingModule(
                         context, core.replicas(), writer.writer(), progress.store(), groups.coordinator()::positionsIn),
                 new TelemetryModule(context),
@@ -130,7 +126,7 @@ final class BrokerModules {
                         context,
                         core.configRefresher()::start,
                         listenerCheck,
-                        logLevels,
+                        platform.logLevels(),
                         topicRules,
                         collect(features, BrokerModule::configResourceTypes)),
                 console);

@@ -164,7 +164,8 @@ public final class BrokerServer implements AutoCloseable {
                 new NettyTransport(configs.network(name)),
                 registry,
                 BrokerServer::hostName,
-                ServiceLoader.load(LogLevels.class).findFirst());
+                ServiceLoader.load(LogLevels.class).findFirst(),
+                Optional.empty());
     }
 
     private static void close(Platform platform) {

@@ -7,6 +7,7 @@ import io.rookery.runtime.Clock;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.Scheduler;
+import io.rookery.tiering.store.ObjectStore;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -15,6 +16,7 @@ import java.util.function.Supplier;
  *
  * @param hostName this machine's name, asked for only if a listener is advertised without a host
  * @param logLevels empty if the program around the broker does not let clients change them
+ * @param objectStore empty if the broker does not tier
  */
 public record Platform(
         Environment environment,
@@ -22,7 +24,8 @@ public record Platform(
         Transport transport,
         Registry registry,
         Supplier<String> hostName,
-        Optional<LogLevels> logLevels) {
+        Optional<LogLevels> logLevels,
+        Optional<ObjectStore> objectStore) {
     Clock clock() {
         return environment.clock();
     }

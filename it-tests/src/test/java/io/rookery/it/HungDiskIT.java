@@ -109,6 +109,7 @@ class HungDiskIT {
                 transport,
                 registry,
                 () -> Ports.HOST,
+                Optional.empty(),
                 Optional.empty());
         Broker broker = Broker.start(settings, platform).toCompletableFuture().join();
         running.push(() -> broker.stop(false).toCompletableFuture().join());

@@ -15,6 +15,7 @@ import io.rookery.replication.follower.ReplicaFetcherManager;
 import io.rookery.replication.read.ReplicaReader;
 import io.rookery.replication.replica.ClusterView;
 import io.rookery.replication.replica.LeaderAndIsr;
+import io.rookery.replication.replica.RemoteLog;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.ReplicaContext;
 import io.rookery.replication.replica.ReplicaWatcher;
@@ -56,6 +57,7 @@ public final class ReplicaManager implements AutoCloseable {
     private final Timer lagCheck;
     private final ImpairmentReporter impairments;
     private volatile boolean leaving;
+    private volatile Function<Replica, RemoteLog> remoteLogs = replica -> RemoteLog.NONE;
 
     public ReplicaManager(
             ReplicationConfig config,
@@ -72,7 +74,8 @@ public final class ReplicaManager implements AutoCloseable {
                 config.flushBeforeAck(),
                 environment.clock(),
                 scheduler,
-                new IsrReporter(config.brokerId(), connections, isrLane, scheduler)::submit);
+                new IsrReporter(config.brokerId(), connections, isrLane, scheduler)::submit,
+                replica -> remoteLogs.apply(replica));
         this.replicas = new Replicas(cluster, logs::isOffline);
         this.fetches = new FetchService(config.fetches(), replicas, cluster, environment);
         this.reader = new ReplicaReader(environment.clock(), scheduler);
@@ -104,6 +107,11 @@ public final class ReplicaManager implements AutoCloseable {
 
     public FetchService fetches() {
         return fetches;
+    }
+
+    /** Says where to find what the logs have offloaded. Call it before the module's start completes. */
+    public void useRemoteLogs(Function<Replica, RemoteLog> logsByReplica) {
+        remoteLogs = logsByReplica;
     }
 
     /**

@@ -40,6 +40,7 @@ public final class ZnodePaths {
     public static final String IMPAIRED_BROKERS = "/rookery/handover/impaired";
     public static final String UNCOPIED_WRITES = "/rookery/uncopied_writes";
     public static final String REMOVALS = "/rookery/removals";
+    public static final String REMOTE_DELETIONS = "/rookery/remote_deletions";
     public static final String RETENTION_MARKS = "/rookery/retention_marks";
     public static final String SEEN_MARKERS = "/rookery/seen";
     public static final String AWAITED_BROKERS = "/rookery/awaited_brokers";

@@ -50,7 +50,7 @@ final class KafkaOnlyKeys {
                     metadata.log.max.record.bytes.between.snapshots=20971520
                     metadata.log.max.snapshot.interval.ms=3600000 metadata.log.segment.ms=604800000
                     metadata.max.retention.bytes=104857600 metadata.max.retention.ms=604800000
-                    metrics.sample.window.ms=30000 queued.max.request.bytes=-1 remote.log.manager.task.interval.ms=30000
+                    metrics.sample.window.ms=30000 queued.max.request.bytes=-1
                     socket.connection.setup.timeout.max.ms=30000
                     socket.connection.setup.timeout.ms=10000
                     """),

@@ -49,7 +49,6 @@ class TopicSettingsTest {
             min.cleanable.dirty.ratio=NaN   | from 0 to 1
             message.timestamp.type=now      | CreateTime, LogAppendTime
             message.format.version=9.9      | a release of Kafka
-            remote.storage.enable=true      | no tiered storage
             leader.replication.throttled.replicas=*,0:1 | partition:broker
             min.compaction.lag.ms=1001      | at most max.compaction.lag.ms, which is 1000
             """)
@@ -66,11 +65,11 @@ class TopicSettingsTest {
     void passesOverStoredOverridesThatItCannotUse() {
         var topic = TopicSettings.resolve(
                 broker("log.segment.bytes=500"),
-                pairs("vendor.feature=on", "segment.bytes=big", "local.retention.ms=5", "flush.messages=1"));
+                pairs("vendor.feature=on", "segment.bytes=big", "message.format.version=2.8", "flush.messages=1"));
 
         assertThat(topic.get(StorageSettings.SEGMENT_BYTES)).isEqualTo(500);
         assertThat(topic.get(StorageSettings.FLUSH_MESSAGES)).isEqualTo(1);
-        assertThat(topic.notActedOn()).containsExactly("local.retention.ms");
+        assertThat(topic.notActedOn()).containsExactly("message.format.version");
         assertThat(topic.problems()).singleElement().asString().contains("segment.bytes is 'big'", "passed over");
     }
 

@@ -22,7 +22,7 @@ public record FetchModule(BrokerContext context, ReplicaManager manager) impleme
                                 context.counters().traffic(),
                                 context.observers())
                         .route(),
-                new ListOffsetsHandler(replicas, readers).route(),
+                new ListOffsetsHandler(replicas, context.scheduler()).route(),
                 new OffsetForLeaderEpochHandler(replicas).route());
     }
 }

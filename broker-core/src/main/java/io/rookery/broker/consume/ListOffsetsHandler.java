@@ -4,6 +4,7 @@ import static io.rookery.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static io.rookery.protocol.acl.AclOperation.CLUSTER_ACTION;
 import static io.rookery.protocol.acl.AclOperation.DESCRIBE;
 import static io.rookery.protocol.acl.ResourceType.TOPIC;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.route.Access;
 import io.rookery.api.route.AuthorizedItems;
@@ -17,17 +18,21 @@ import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ListOffsetsRequest;
 import io.rookery.protocol.message.ListOffsetsResponse;
 import io.rookery.replication.replica.Replicas;
+import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Stages;
+import io.rookery.runtime.Timer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import java.util.function.Function;
 
 /** Finds offsets by time or by end. A search by time reads files, so it leaves the loop. */
-record ListOffsetsHandler(Replicas replicas, Executor workers)
+record ListOffsetsHandler(Replicas replicas, Scheduler scheduler)
         implements Handler<ListOffsetsRequest, ListOffsetsResponse> {
     private static final int CONSUMER = -1;
+    private static final int DEFAULT_TIMEOUT_MILLIS = 30_000;
 
     Route route() {
         return Route.of(Api.LIST_OFFSETS, ListOffsetsRequest.class)
@@ -38,52 +43,68 @@ record ListOffsetsHandler(Replicas replicas, Executor workers)
 
     @Override
     public CompletionStage<ListOffsetsResponse> handle(Caller caller, ListOffsetsRequest request) {
-        var search = new OffsetSearch(caller.version(), request.replicaId(), request.isolationLevel() == 1);
+        var search = new OffsetSearch(
+                caller.version(), request.replicaId(), request.isolationLevel() == 1, scheduler.clientReaders());
         boolean quick = request.topics().stream()
                 .flatMap(topic -> topic.partitions().stream())
                 .allMatch(search::isQuick);
-        return CompletableFuture.supplyAsync(() -> answer(search, request), quick ? Runnable::run : workers);
+        return CompletableFuture.supplyAsync(
+                        () -> answer(search, request), quick ? Runnable::run : scheduler.clientReaders())
+                .thenCompose(answer -> answer);
     }
 
-    private ListOffsetsResponse answer(OffsetSearch search, ListOffsetsRequest request) {
+    private CompletionStage<ListOffsetsResponse> answer(OffsetSearch search, ListOffsetsRequest request) {
         Map<TopicPartition, Integer> mentions = new HashMap<>();
         request.topics()
                 .forEach(topic -> topic.partitions()
                         .forEach(asked -> mentions.merge(
                                 new TopicPartition(topic.name(), asked.partitionIndex()), 1, Integer::sum)));
-        return new ListOffsetsResponse(
-                0,
-                request.topics().stream()
-                        .map(topic -> new ListOffsetsResponse.Topic(
-                                topic.name(),
-                                topic.partitions().stream()
-                                        .map(asked -> answer(
-                                                search,
-                                                new TopicPartition(topic.name(), asked.partitionIndex()),
-                                                asked,
-                                                mentions))
-                                        .toList()))
-                        .toList());
+        int timeoutMillis = request.timeoutMs() > 0 ? request.timeoutMs() : DEFAULT_TIMEOUT_MILLIS;
+        return Stages.all(request.topics().stream()
+                        .map(topic -> Stages.all(topic.partitions().stream()
+                                        .map(asked -> {
+                                            var id = new TopicPartition(topic.name(), asked.partitionIndex());
+                                            return within(timeoutMillis, find(search, id, asked, mentions))
+                                                    .thenApply(found -> found.partitionIndex(id.partition())
+                                                            .build());
+                                        })
+                                        .toList())
+                                .thenApply(answers -> new ListOffsetsResponse.Topic(topic.name(), answers)))
+                        .toList())
+                .thenApply(topics -> new ListOffsetsResponse(0, topics));
     }
 
-    private ListOffsetsResponse.Partition answer(
+    private CompletableFuture<ListOffsetsResponse.Partition.Builder> find(
             OffsetSearch search,
             TopicPartition id,
             ListOffsetsRequest.Partition asked,
             Map<TopicPartition, Integer> mentions) {
-        try {
-            if (mentions.getOrDefault(id, 0) > 1) {
-                throw new ApiException(ErrorCode.INVALID_REQUEST, "The request names the partition twice.");
-            }
-            return search.find(replicas.get(id), asked)
-                    .partitionIndex(id.partition())
-                    .build();
-        } catch (ApiException refusal) {
-            return ListOffsetsResponse.Partition.builder()
-                    .partitionIndex(id.partition())
-                    .errorCode(refusal.code())
-                    .build();
+        return completedFuture(id)
+                .thenCompose(any -> {
+                    if (mentions.getOrDefault(id, 0) > 1) {
+                        throw new ApiException(ErrorCode.INVALID_REQUEST, "The request names the partition twice.");
+                    }
+                    return search.find(replicas.get(id), asked);
+                })
+                .exceptionally(failure -> {
+                    if (Stages.cause(failure) instanceof ApiException refusal) {
+                        return ListOffsetsResponse.Partition.builder().errorCode(refusal.code());
+                    }
+                    throw new CompletionException(Stages.cause(failure));
+                });
+    }
+
+    /** Only a search in remote storage is still under way here. */
+    private CompletionStage<ListOffsetsResponse.Partition.Builder> within(
+            int millis, CompletableFuture<ListOffsetsResponse.Partition.Builder> search) {
+        if (!search.isDone()) {
+            Timer timer = scheduler.after(
+                    millis,
+                    () -> search.complete(
+                            ListOffsetsResponse.Partition.builder().errorCode(ErrorCode.REQUEST_TIMED_OUT)));
+            search.whenComplete((found, failure) -> timer.cancel());
         }
+        return search;
     }
 
     private static CompletionStage<ListOffsetsResponse> authorize(

@@ -96,8 +96,9 @@ public record OldFetches(Replicas replicas, Executor workers) {
                     .records(new Records.InBuffer(downgrade.messages()))
                     .build();
         } catch (ApiException refusal) {
-            // These versions do not know the storage error.
-            boolean tooNew = refusal.code() == ErrorCode.KAFKA_STORAGE_ERROR;
+            // These versions do not know the storage errors.
+            boolean tooNew = refusal.code() == ErrorCode.KAFKA_STORAGE_ERROR
+                    || refusal.code() == ErrorCode.OFFSET_MOVED_TO_TIERED_STORAGE;
             return FetchResponse.Partition.builder()
                     .partitionIndex(id.partition())
                     .errorCode(tooNew ? ErrorCode.NOT_LEADER_OR_FOLLOWER : refusal.code())

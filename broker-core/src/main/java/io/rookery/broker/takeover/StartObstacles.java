@@ -11,13 +11,16 @@ import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.ClusterSettings;
+import io.rookery.settings.Setting;
 import io.rookery.settings.StoredSettings;
 import io.rookery.settings.TieredStorageSettings;
+import io.rookery.tiering.policy.TieringSettings;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -90,26 +93,34 @@ public record StartObstacles(BrokerSettings settings, LogDirectories directories
         return new ClusterStore(registry).readFeatureSwitch().thenApply(readable -> Optional.empty());
     }
 
+    /** Rookery marks the topics that it tiers, since the feature switch could be lost. */
     private CompletionStage<Optional<TakeoverFinding>> tieredTopics() {
         return new TopicStore(registry)
                 .readNames(null)
-                .thenCompose(
-                        topics -> new ConfigStore(registry)
-                                .readSetting(
-                                        TieredStorageSettings.REMOTE_STORAGE.name(),
-                                        topics.stream().map(ConfigEntity::topic).toList())
-                                .thenApply(values -> IntStream.range(0, topics.size())
-                                        .filter(index -> values.get(index)
-                                                .map(String::strip)
-                                                .filter("true"::equalsIgnoreCase)
-                                                .isPresent())
-                                        .mapToObj(topics::get)
-                                        .toList())
-                                .thenApply(
-                                        tiered -> unlessNone(
-                                                tiered,
-                                                "tiered storage",
-                                                "These topics keep records in tiered storage, which Rookery cannot read: %s. Copy them to topics without it, and delete them.")));
+                .thenCompose(topics -> topicsWith(
+                        topics,
+                        TieredStorageSettings.REMOTE_STORAGE,
+                        value -> value.map(String::strip)
+                                .filter("true"::equalsIgnoreCase)
+                                .isPresent()))
+                .thenCompose(tiered -> topicsWith(tiered, TieringSettings.LAYOUT, Optional::isEmpty))
+                .thenCombine(
+                        new ClusterStore(registry).readFeatureSwitch(),
+                        (unmarked, features) -> unlessNone(
+                                features.enabled() ? List.of() : unmarked,
+                                "tiered storage",
+                                "These topics keep records in Kafka's tiered storage, which Rookery cannot read: %s. Copy them to topics without it, and delete them."));
+    }
+
+    private CompletionStage<List<String>> topicsWith(
+            List<String> topics, Setting<?> setting, Predicate<Optional<String>> test) {
+        return new ConfigStore(registry)
+                .readSetting(
+                        setting.name(), topics.stream().map(ConfigEntity::topic).toList())
+                .thenApply(values -> IntStream.range(0, topics.size())
+                        .filter(index -> test.test(values.get(index)))
+                        .mapToObj(topics::get)
+                        .toList());
     }
 
     private CompletionStage<Optional<TakeoverFinding>> missedSettings() {

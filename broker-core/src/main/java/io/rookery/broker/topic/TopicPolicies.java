@@ -12,6 +12,7 @@ import io.rookery.settings.RecordSettings;
 import io.rookery.settings.ReplicationSettings;
 import io.rookery.settings.RetentionSettings;
 import io.rookery.settings.StorageSettings;
+import io.rookery.settings.TieredStorageSettings;
 import io.rookery.settings.TimestampType;
 import io.rookery.settings.TopicEffects;
 import io.rookery.settings.TopicSettings;
@@ -51,13 +52,15 @@ final class TopicPolicies {
                         .withMessages(topic.get(StorageSettings.FLUSH_MESSAGES))
                         .withMillis(topic.get(StorageSettings.FLUSH_MS)))
                 .with(
-                        cleanup.contains(CleanupPolicy.DELETE)
+                        cleanup.contains(CleanupPolicy.DELETE) && !TieredStorageSettings.copies(topic)
                                 ? LogConfig.Retention.FOREVER
                                         .withMillis(topic.get(RetentionSettings.RETENTION_MS))
                                         .withBytes(topic.get(RetentionSettings.RETENTION_BYTES))
                                 : LogConfig.Retention.FOREVER)
                 .with(LogConfig.Compaction.DEFAULT
-                        .withEnabled(cleanup.contains(CleanupPolicy.COMPACT))
+                        // A default of the brokers can ask for it, but it would drop the tombstones of remote records.
+                        .withEnabled(cleanup.contains(CleanupPolicy.COMPACT)
+                                && !topic.get(TieredStorageSettings.REMOTE_STORAGE))
                         .withMinDirtyRatio(topic.get(RetentionSettings.MIN_CLEANABLE_RATIO))
                         .withMinLagMillis(topic.get(RetentionSettings.MIN_COMPACTION_LAG_MS))
                         .withMaxLagMillis(topic.get(RetentionSettings.MAX_COMPACTION_LAG_MS))

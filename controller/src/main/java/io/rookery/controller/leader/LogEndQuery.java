@@ -75,7 +75,7 @@ public final class LogEndQuery {
                                 .toList()));
         channelManager.ask(
                 broker.id(),
-                new ListOffsetsRequest(DEBUGGING_REPLICA, (byte) 0, topics),
+                new ListOffsetsRequest(DEBUGGING_REPLICA, (byte) 0, topics, 0),
                 VERSION,
                 reply -> context.events().submit(() -> onReply(broker, epochs, reply)));
     }

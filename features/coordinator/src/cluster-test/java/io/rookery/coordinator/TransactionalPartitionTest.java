@@ -254,7 +254,7 @@ class TransactionalPartitionTest {
     private long stableOffset() {
         var latest = ListOffsetsRequest.Partition.builder().timestamp(-1).build();
         var request = new ListOffsetsRequest(
-                -1, (byte) 1, List.of(new ListOffsetsRequest.Topic(orders.topic(), List.of(latest))));
+                -1, (byte) 1, List.of(new ListOffsetsRequest.Topic(orders.topic(), List.of(latest))), 0);
         return other.call(leader, request).topics().get(0).partitions().get(0).offset();
     }
 

@@ -183,7 +183,7 @@ public final class SimulatedClient {
         return call(
                         broker,
                         new ListOffsetsRequest(
-                                -1, (byte) 0, List.of(new ListOffsetsRequest.Topic(id.topic(), List.of(asked)))))
+                                -1, (byte) 0, List.of(new ListOffsetsRequest.Topic(id.topic(), List.of(asked))), 0))
                 .topics()
                 .get(0)
                 .partitions()

@@ -29,6 +29,8 @@ import io.rookery.runtime.Environment;
 import io.rookery.runtime.MemoryDisk;
 import io.rookery.runtime.Simulation;
 import io.rookery.settings.BrokerSettings;
+import io.rookery.tiering.TieringModule;
+import io.rookery.tiering.store.MemoryBucket;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -88,6 +90,7 @@ public final class SimulatedCluster {
     private final Map<Integer, Process> running = new TreeMap<>();
     private final Map<Integer, Clock> clocks = new HashMap<>();
     private Optional<LogLevels> logLevels = Optional.empty();
+    private Optional<MemoryBucket> bucket = Optional.empty();
     private int clients;
 
     public SimulatedCluster(long seed) {
@@ -131,6 +134,12 @@ public final class SimulatedCluster {
         return clocks.getOrDefault(broker, simulation);
     }
 
+    /** For the brokers that start from now on. */
+    public SimulatedCluster with(MemoryBucket store) {
+        bucket = Optional.of(store);
+        return this;
+    }
+
     /** Starts them in turn, so the first is the controller. */
     public SimulatedCluster start(int... brokers) {
         for (int id : brokers) {
@@ -159,7 +168,8 @@ public final class SimulatedCluster {
                 transport,
                 registry,
                 () -> host(id),
-                logLevels);
+                logLevels,
+                bucket.map(shared -> shared.connect(host(id), scheduler)));
         var broker = Broker.start(BrokerSettings.of(own), platform).toCompletableFuture();
         running.put(id, new Process(broker, scheduler, transport, registry));
         return broker;
@@ -203,6 +213,10 @@ public final class SimulatedCluster {
 
     public ProgressStore progress(int broker) {
         return broker(broker).module(ProgressModule.class).store();
+    }
+
+    public TieringModule tiering(int broker) {
+        return broker(broker).module(TieringModule.class);
     }
 
     public TopicWriter topicWriter(int broker) {

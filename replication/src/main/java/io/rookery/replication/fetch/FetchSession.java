@@ -179,7 +179,7 @@ final class FetchSession {
             int room = full ? 0 : params.maxBytes() - bytes;
             // On a loop there was nothing to examine a moment ago, but records may have come since.
             boolean mayExamine = !onLoop && examinedBytes < UnexpiredReader.MAX_EXAMINED_BYTES;
-            PartitionRead read = reader.read(params, partition, room, bytes == 0, fetch.isFirstRead(), mayExamine);
+            PartitionRead read = reader.read(fetch, partition, room, bytes == 0, mayExamine);
             examinedBytes += read.examinedBytes();
             reads.add(read);
             bytes += read.bytes();
@@ -191,14 +191,15 @@ final class FetchSession {
                     || (params.isFromFollower() && followerNeeds(read));
         }
         urgent |= byteBudget.settle();
-        if (urgent || bytes >= params.minBytes()) {
+        boolean awaitsRemote = awaitsRemote(fetch, reads);
+        if (!awaitsRemote && (urgent || bytes >= params.minBytes())) {
             for (PartitionRead read : reads) {
                 reader.countExpired(read);
                 if (!params.isFromFollower()) {
                     read.partition().report(read, fetch.listener());
                 }
             }
-            return Optional.of(respond(reads, fetch.isIncremental()));
+            return Optional.of(respond(reads, fetch));
         }
         reads.forEach(read -> read.answer().release());
         if (withheld) {
@@ -213,11 +214,20 @@ final class FetchSession {
                 : read.partition().raisesStartOffset(read.answer());
     }
 
-    private FetchResponse respond(List<PartitionRead> reads, boolean incremental) {
+    private static boolean awaitsRemote(WaitingFetch fetch, List<PartitionRead> reads) {
+        RemoteReads remote = fetch.remoteReads();
+        return remote != null
+                && remote.shouldWait(
+                        reads.stream().anyMatch(read -> read.bytes() > 0 || PartitionRead.isRedirection(read.answer())))
+                && !fetch.isHurried();
+    }
+
+    private FetchResponse respond(List<PartitionRead> reads, WaitingFetch fetch) {
+        RemoteReads remote = fetch.remoteReads();
         List<PartitionRead> news = new ArrayList<>(reads.size());
         for (PartitionRead read : reads) {
             SessionPartition partition = read.partition();
-            if (!incremental || partition.isNews(read.answer())) {
+            if (!fetch.isIncremental() || partition.isNews(read.answer())) {
                 news.add(read);
                 partition.sent(read.answer());
             }
@@ -226,7 +236,7 @@ final class FetchSession {
             } else {
                 byteBudget.drop(partition);
             }
-            if (!read.isUnfinished()) {
+            if (!read.isUnfinished() && (remote == null || !remote.concern(partition))) {
                 active.remove(partition);
             } else if (read.bytes() > 0) {
                 // It goes to the back, so that a full response cannot starve the others.

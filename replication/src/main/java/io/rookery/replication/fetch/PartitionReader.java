@@ -23,6 +23,7 @@ import io.rookery.runtime.Clock;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 
@@ -36,6 +37,7 @@ final class PartitionReader {
     private final ClusterView cluster;
     private final boolean rackAware;
     private final UnexpiredReader unexpired;
+    private final AtomicLong remoteBytes = new AtomicLong();
     private final Function<FetchKey, Replica> lookUp = this::lookUp;
     private volatile ObjLongConsumer<String> expiryListener = (topic, records) -> {};
 
@@ -71,16 +73,13 @@ final class PartitionReader {
     }
 
     /**
-     * @param firstRead only the first read for a request counts as a follower's progress: it may have died since
+     * Only the first read for a request counts as a follower's progress: it may have died since.
+     *
      * @param mayExamine if not, records that may have expired are left for the next fetch
      */
     PartitionRead read(
-            FetchParams params,
-            SessionPartition partition,
-            int room,
-            boolean atLeastOneBatch,
-            boolean firstRead,
-            boolean mayExamine) {
+            WaitingFetch fetch, SessionPartition partition, int room, boolean atLeastOneBatch, boolean mayExamine) {
+        FetchParams params = fetch.params();
         try {
             if (params.origin().isLimited()) {
                 requireReadable(params.origin(), partition.key());
@@ -96,7 +95,7 @@ final class PartitionReader {
                 return PartitionRead.withoutRecords(
                         partition, withOffsets(params, replica.log(), answer).build());
             }
-            if (params.isFromFollower() && firstRead) {
+            if (params.isFromFollower() && fetch.isFirstRead()) {
                 partition.seenInSync(recordProgress(params, replica, term, wanted));
                 if (partition.takeNewStartOffset()) {
                     replica.announce(ReplicaWatcher.Change.FOLLOWER_START_OFFSET);
@@ -118,13 +117,15 @@ final class PartitionReader {
             LogRead read;
             if (expiry.isEmpty()) {
                 int allowed = throttled ? Math.min(maxBytes, byteBudget.left()) : maxBytes;
-                read = params.read(log, wanted.fetchOffset(), allowed, atLeastOneBatch);
+                read = batches(fetch, partition, replica, wanted.fetchOffset(), allowed, atLeastOneBatch);
             } else if (mayExamine) {
-                filtered =
-                        unexpired.read(params, replica, expiry.get(), wanted.fetchOffset(), maxBytes, atLeastOneBatch);
+                BatchSource source =
+                        (from, bytes, atLeastOne) -> batches(fetch, partition, replica, from, bytes, atLeastOne);
+                filtered = unexpired.read(
+                        params, replica, source, expiry.get(), wanted.fetchOffset(), maxBytes, atLeastOneBatch);
                 read = filtered.read();
             } else {
-                read = params.read(log, wanted.fetchOffset(), 0, false);
+                read = batches(fetch, partition, replica, wanted.fetchOffset(), 0, false);
             }
             if (throttled) {
                 byteBudget.use(read.records().sizeInBytes());
@@ -149,6 +150,31 @@ final class PartitionReader {
                 return awaitingRepair(params, partition);
             }
             return PartitionRead.withoutRecords(partition, refusal(params, partition.key(), refusal.code()));
+        }
+    }
+
+    /** A follower is refused remote records, and goes on after them. */
+    private LogRead batches(
+            WaitingFetch fetch,
+            SessionPartition partition,
+            Replica replica,
+            long offset,
+            int maxBytes,
+            boolean atLeastOneBatch) {
+        while (true) {
+            try {
+                return offset < replica.log().localStartOffset()
+                                && offset >= replica.log().startOffset()
+                                && !fetch.params().isFromFollower()
+                        ? fetch.remoteReads(remoteBytes).read(partition, replica, offset, maxBytes, atLeastOneBatch)
+                        : fetch.params().read(replica.log(), offset, maxBytes, atLeastOneBatch);
+            } catch (ApiException refusal) {
+                // The segment may have been offloaded just now.
+                if (refusal.code() != ErrorCode.OFFSET_MOVED_TO_TIERED_STORAGE
+                        || fetch.params().isFromFollower()) {
+                    throw refusal;
+                }
+            }
         }
     }
 
@@ -189,6 +215,7 @@ final class PartitionReader {
         if (term.leader() == LeaderAndEpoch.NO_LEADER) {
             throw new ApiException(ErrorCode.NOT_LEADER_OR_FOLLOWER, "The replica is stopped.");
         }
+        replica.requireNotWithheld();
         if (params.version() < FIRST_VERSION_WITH_ZSTD
                 && replica.policy()
                         .batches()

@@ -38,6 +38,7 @@ final class UnexpiredReader {
     Outcome read(
             FetchParams params,
             Replica replica,
+            BatchSource source,
             RecordExpiry expiry,
             long offset,
             int maxBytes,
@@ -50,7 +51,7 @@ final class UnexpiredReader {
         long from = offset;
         while (true) {
             from = known == null ? from : known.skip(from);
-            LogRead found = params.read(replica.log(), from, Math.min(maxBytes, MAX_READ_BYTES), atLeastOneBatch);
+            LogRead found = source.read(from, Math.min(maxBytes, MAX_READ_BYTES), atLeastOneBatch);
             if (found.records().sizeInBytes() == 0) {
                 return new Outcome(found, 0, examinedBytes);
             }

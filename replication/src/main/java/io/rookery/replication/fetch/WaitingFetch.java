@@ -8,7 +8,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** One fetch request from its arrival to its answer. It reads again whenever its session wakes it. */
 final class WaitingFetch {
@@ -25,6 +27,8 @@ final class WaitingFetch {
     // Wake-ups not yet seen to. Whoever raises it from 0 starts a read, so reads never overlap and none is missed.
     private final AtomicInteger wakeUps = new AtomicInteger(1);
     private volatile boolean expired;
+    private volatile boolean hurried;
+    private @Nullable RemoteReads remoteReads;
     private long waitMillis;
     private boolean firstRead = true;
     private Timer timer = Timer.NONE;
@@ -89,7 +93,33 @@ final class WaitingFetch {
         throttleTimer = millis < waitMillis ? threads.scheduler().after(millis, this::wake) : Timer.NONE;
     }
 
+    /** Ends the wait, also for remote records. */
     void expire() {
+        hurried = true;
+        timeOut();
+    }
+
+    /** Only during a read. Null unless the fetch has met remote records. */
+    @Nullable
+    RemoteReads remoteReads() {
+        return remoteReads;
+    }
+
+    /** Only during a read. */
+    RemoteReads remoteReads(AtomicLong brokerBytes) {
+        if (remoteReads == null) {
+            var reads = new RemoteReads(params, this::wake, brokerBytes, threads.scheduler());
+            answer.whenComplete((response, failure) -> reads.close());
+            remoteReads = reads;
+        }
+        return remoteReads;
+    }
+
+    boolean isHurried() {
+        return hurried;
+    }
+
+    private void timeOut() {
         expired = true;
         wake();
     }
@@ -119,7 +149,7 @@ final class WaitingFetch {
         }
         if (firstRead) {
             firstRead = false;
-            timer = threads.scheduler().after(waitMillis, this::expire);
+            timer = threads.scheduler().after(waitMillis, this::timeOut);
         }
         if (wakeUps.addAndGet(-seenWakeUps) > 0) {
             threads.loop().execute(this::attempt);

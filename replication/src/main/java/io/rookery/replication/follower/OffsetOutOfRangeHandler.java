@@ -1,5 +1,7 @@
 package io.rookery.replication.follower;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.rookery.log.Log;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.Grouping;
@@ -8,6 +10,7 @@ import io.rookery.protocol.message.ListOffsetsRequest;
 import io.rookery.protocol.message.RequestChannel;
 import io.rookery.replication.replica.Replica;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
@@ -21,6 +24,7 @@ record OffsetOutOfRangeHandler(int brokerId, RequestChannel leader, Executor wor
     private static final int VERSION = 9;
     private static final long LATEST = -1;
     private static final long EARLIEST = -2;
+    private static final long EARLIEST_LOCAL = -4;
 
     private interface Step {
         void take(Replica replica, long leaderStart, long leaderEnd);
@@ -35,6 +39,43 @@ record OffsetOutOfRangeHandler(int brokerId, RequestChannel leader, Executor wor
                             forEach(partitions, starts, ends, OffsetOutOfRangeHandler::announce);
                             forEach(partitions, starts, ends, OffsetOutOfRangeHandler::move);
                         },
+                        workers);
+    }
+
+    /** For those whose next offset the leader has offloaded: each begins again where the leader's local records do. */
+    Map<PartitionFetchState, CompletionStage<Void>> skipOffloaded(List<PartitionFetchState> partitions) {
+        CompletionStage<Map<TopicPartition, Long>> starts = offsets(partitions, EARLIEST);
+        CompletionStage<Map<TopicPartition, Long>> localStarts = offsets(partitions, EARLIEST_LOCAL);
+        Map<PartitionFetchState, CompletionStage<Void>> skips = new LinkedHashMap<>();
+        for (PartitionFetchState partition : partitions) {
+            TopicPartition id = partition.replica().id();
+            skips.put(
+                    partition,
+                    starts.thenCompose(
+                            all -> localStarts.thenCompose(local -> all.containsKey(id) && local.containsKey(id)
+                                    ? skipTo(partition, all.get(id), local.get(id))
+                                    : completedFuture(null))));
+        }
+        return skips;
+    }
+
+    private CompletionStage<Void> skipTo(PartitionFetchState partition, long leaderStart, long leaderLocalStart) {
+        if (leaderLocalStart <= Math.max(leaderStart, partition.replica().log().endOffset())) {
+            return completedFuture(null);
+        }
+        return partition
+                .replica()
+                .remote()
+                .prefixFrom(leaderLocalStart)
+                .thenAcceptAsync(
+                        prefix -> partition.changeLog(log -> {
+                            LOG.info(
+                                    "Restarting {} at offset {}: what follows {} is in remote storage",
+                                    log.partition(),
+                                    prefix.endOffset(),
+                                    log.endOffset());
+                            log.restartAfter(prefix, leaderStart);
+                        }),
                         workers);
     }
 

@@ -235,6 +235,7 @@ final class ReplicaFetcher {
 
     private CompletionStage<Void> conclude(List<FetchedPartition> fetchedPartitions, List<ErrorCode> outcomes) {
         List<PartitionFetchState> outOfRange = new ArrayList<>(0);
+        List<PartitionFetchState> offloaded = new ArrayList<>(0);
         for (int i = 0; i < fetchedPartitions.size(); i++) {
             PartitionFetchState partition = fetchedPartitions.get(i).partition();
             ErrorCode outcome = outcomes.get(i);
@@ -248,6 +249,9 @@ final class ReplicaFetcher {
                     throttle.remove(partition);
                     admitAfter(SUSPENDED_PAUSE_MILLIS, partition);
                 }
+            } else if (outcome == ErrorCode.OFFSET_MOVED_TO_TIERED_STORAGE && isAssigned(partition)) {
+                throttle.remove(partition);
+                offloaded.add(partition);
             } else if (isAssigned(partition)) {
                 pause(partition, outcome);
                 if (outcome == ErrorCode.OFFSET_OUT_OF_RANGE) {
@@ -255,9 +259,29 @@ final class ReplicaFetcher {
                 }
             }
         }
+        if (!offloaded.isEmpty()) {
+            skipOffloaded(offloaded);
+        }
         return outOfRange.isEmpty()
                 ? completedFuture(null)
                 : outOfRangeHandler.repair(outOfRange).thenRunAsync(() -> {}, channel.loop());
+    }
+
+    /** They stay out of the fetches meanwhile, so that slow remote storage holds up no other partition. */
+    private void skipOffloaded(List<PartitionFetchState> partitions) {
+        outOfRangeHandler
+                .skipOffloaded(partitions)
+                .forEach((partition, skipped) -> skipped.whenCompleteAsync(
+                        (done, failure) -> {
+                            if (failure != null && partition.backoff().isAboutToPeak()) {
+                                LOG.warn(
+                                        "Cannot begin {} from remote storage, and will keep trying: {}",
+                                        partition.replica().id(),
+                                        Stages.cause(failure).getMessage());
+                            }
+                            admitAfter(partition.backoff().nextMillis(), partition);
+                        },
+                        channel.loop()));
     }
 
     private void pause(PartitionFetchState partition, ErrorCode error) {

@@ -12,6 +12,8 @@ import io.rookery.protocol.records.RecordExpiry;
 import io.rookery.replication.replica.Replica;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
+import io.rookery.runtime.Stages;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -44,7 +46,7 @@ public final class ReplicaReader {
      *       same wanted term from before the read until after it.
      *   <li>OFFSET_OUT_OF_RANGE: the offset is below the log's start or beyond its end.
      *   <li>CORRUPT_MESSAGE: the offset is damaged. Read again later, when it may have been mended.
-     *   <li>KAFKA_STORAGE_ERROR: the disk has failed.
+     *   <li>KAFKA_STORAGE_ERROR: the disk has failed, or remote storage does not answer. Read again later.
      * </ul>
      *
      * @param leaderEpoch in which this broker must lead; {@link LeaderAndEpoch#NO_EPOCH} lets a follower read too
@@ -52,6 +54,35 @@ public final class ReplicaReader {
     public CompletionStage<ReplicaRead> read(Replica replica, int leaderEpoch, long offset, ReadOptions options) {
         Optional<RecordExpiry> expiry =
                 options.keepsExpired() ? Optional.empty() : replica.policy().expiry();
+        return readLocal(replica, leaderEpoch, offset, options, expiry)
+                .exceptionallyCompose(failure -> Stages.cause(failure) instanceof ApiException refusal
+                                && refusal.code() == ErrorCode.OFFSET_MOVED_TO_TIERED_STORAGE
+                        ? readRemote(replica, leaderEpoch, offset, options, expiry)
+                        : failedFuture(failure));
+    }
+
+    private CompletionStage<ReplicaRead> readRemote(
+            Replica replica, int leaderEpoch, long offset, ReadOptions options, Optional<RecordExpiry> expiry) {
+        LeaderAndEpoch term = termOf(replica, leaderEpoch);
+        return replica.remote()
+                .read(offset, options.maxBytes())
+                .thenApplyAsync(
+                        found -> {
+                            requireTerm(replica, term);
+                            ReplicaRead read = found.batches().hasRemaining()
+                                    ? ReplicaRead.copyOf(
+                                            found.asRead(options.maxBytes(), true, options.isCommitted()),
+                                            offset,
+                                            options.isCommitted())
+                                    : new ReplicaRead(List.of(), offset, found.nextOffset(), true, 0);
+                            return expiry.map(rule -> read.withoutExpired(rule, clock.wallMillis()))
+                                    .orElse(read);
+                        },
+                        scheduler.workers());
+    }
+
+    private CompletionStage<ReplicaRead> readLocal(
+            Replica replica, int leaderEpoch, long offset, ReadOptions options, Optional<RecordExpiry> expiry) {
         try {
             if (expiry.isEmpty() && replica.log().isRecent(offset)) {
                 int maxBytes = Math.min(options.maxBytes(), MAX_INLINE_BYTES);
@@ -70,13 +101,19 @@ public final class ReplicaReader {
                 options.isForClient() ? scheduler.clientReaders() : scheduler.brokerReaders());
     }
 
-    private static ReplicaRead readInOneTerm(
-            Replica replica, int leaderEpoch, long offset, boolean isCommitted, int maxBytes) {
+    private static LeaderAndEpoch termOf(Replica replica, int leaderEpoch) {
         LeaderAndEpoch term =
                 leaderEpoch == LeaderAndEpoch.NO_EPOCH ? replica.term() : replica.requireLeader(leaderEpoch);
         if (term.leader() == LeaderAndEpoch.NO_LEADER) {
             throw new ApiException(ErrorCode.NOT_LEADER_OR_FOLLOWER, "The replica of " + replica.id() + " is stopped.");
         }
+        replica.requireNotWithheld();
+        return term;
+    }
+
+    private static ReplicaRead readInOneTerm(
+            Replica replica, int leaderEpoch, long offset, boolean isCommitted, int maxBytes) {
+        LeaderAndEpoch term = termOf(replica, leaderEpoch);
         Log log = replica.log();
         LogRead found = isCommitted
                 ? log.readCommitted(offset, maxBytes, true)

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.netty.buffer.ByteBuf;
 import io.rookery.log.Appended;
 import io.rookery.log.Log;
+import io.rookery.log.LogPrefix;
 import io.rookery.log.producer.ProducerRequirements;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -48,6 +49,7 @@ public final class Replica {
     private volatile boolean removed;
     private volatile boolean flushesCopies;
     private volatile boolean sparesCopying;
+    private volatile @Nullable BooleanSupplier mayLackRemoteRecords;
     private @Nullable LeaderState leaderState;
 
     public Replica(Log log, TopicPolicy policy, ReplicaContext context) {
@@ -63,6 +65,50 @@ public final class Replica {
 
     public Log log() {
         return log;
+    }
+
+    public RemoteLog remote() {
+        return context.remoteLogs().apply(this);
+    }
+
+    /** While the brief test holds, it serves nobody: a leader that has lost its disk would give offsets out again. */
+    public void withholdWhile(BooleanSupplier mayLackRemoteRecords) {
+        this.mayLackRemoteRecords = mayLackRemoteRecords;
+    }
+
+    public void requireNotWithheld() {
+        BooleanSupplier test = mayLackRemoteRecords;
+        if (test != null && test.getAsBoolean()) {
+            throw new ApiException(
+                    ErrorCode.KAFKA_STORAGE_ERROR,
+                    id() + " has no record here, and is looking for them in remote storage.");
+        }
+    }
+
+    /** As {@link Log#raiseStartOffset}. It does nothing unless this broker leads in that epoch. */
+    public void raiseStartOffset(long offset, int leaderEpoch) {
+        synchronized (this) {
+            if (isLeader() && term.epoch() == leaderEpoch) {
+                log.raiseStartOffset(offset);
+            }
+        }
+        announce(Change.START_OFFSET);
+    }
+
+    /** Slow. Lets a leader's log go on after remote records that it lacks. False if it has taken a write in this term. */
+    public boolean leadAfter(LogPrefix prefix, long startOffset, int leaderEpoch) {
+        synchronized (this) {
+            requireLeader(leaderEpoch);
+            if (log.endOffset() != leaderState().start().offset()) {
+                return false;
+            }
+            log.restartAfter(prefix, startOffset);
+            log.beginEpoch(leaderEpoch);
+        }
+        settle();
+        announce(Change.END_OFFSET);
+        announce(Change.HIGH_WATERMARK);
+        return true;
     }
 
     public WriteProgress progress() {
@@ -269,6 +315,7 @@ public final class Replica {
     public AppendedWrite append(
             ByteBuf records, boolean awaitReplicas, int leaderEpoch, ProducerRequirements requirements) {
         requireLeader(leaderEpoch);
+        requireNotWithheld();
         BatchRules rules = policy.batches();
         // No setting of the topic may keep a transaction from ending.
         ByteBuf batch = !requirements.fromClient() && RecordBatch.first(records).isControl()

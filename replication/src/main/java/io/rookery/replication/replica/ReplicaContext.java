@@ -4,6 +4,7 @@ import io.rookery.protocol.FlushBeforeAck;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** What the replicas of a broker share. */
 public record ReplicaContext(
@@ -12,4 +13,5 @@ public record ReplicaContext(
         FlushBeforeAck flushBeforeAck,
         Clock clock,
         Scheduler scheduler,
-        Consumer<IsrProposal> proposals) {}
+        Consumer<IsrProposal> proposals,
+        Function<Replica, RemoteLog> remoteLogs) {}

@@ -37,7 +37,11 @@ public final class RecordDeleter {
     public CompletionStage<DeleteRecordsResult> trim(TopicPartition id, long offset, long timeoutMillis) {
         try {
             Replica replica = replicas.get(id);
-            var deletion = new WaitingDeleteRecords(replica, raiseStartOffset(replica, offset), cluster, scheduler);
+            long startOffset = checked(replica, offset);
+            CompletionStage<Void> remote = replica.remote().trim(startOffset);
+            replica.log().raiseStartOffset(startOffset);
+            replica.announce(ReplicaWatcher.Change.START_OFFSET);
+            var deletion = new WaitingDeleteRecords(replica, startOffset, remote, cluster, scheduler);
             waiting.add(deletion);
             return deletion.start(timeoutMillis).whenComplete((outcome, failure) -> waiting.remove(deletion));
         } catch (ApiException refusal) {
@@ -60,8 +64,9 @@ public final class RecordDeleter {
         waiting.forEach(WaitingDeleteRecords::checkSoon);
     }
 
-    private static long raiseStartOffset(Replica replica, long asked) {
+    private static long checked(Replica replica, long asked) {
         replica.requireLeader(LeaderAndEpoch.NO_EPOCH);
+        replica.requireNotWithheld();
         if (!replica.policy().trimmable()) {
             throw new ApiException(
                     ErrorCode.POLICY_VIOLATION, "The cleanup.policy of " + replica.id() + " lacks delete.");
@@ -72,8 +77,6 @@ public final class RecordDeleter {
             throw new ApiException(
                     ErrorCode.OFFSET_OUT_OF_RANGE, "The offset must lie between 0 and " + highWatermark + ".");
         }
-        replica.log().raiseStartOffset(offset);
-        replica.announce(ReplicaWatcher.Change.START_OFFSET);
         return offset;
     }
 }

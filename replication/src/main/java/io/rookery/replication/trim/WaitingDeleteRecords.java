@@ -7,22 +7,27 @@ import io.rookery.replication.replica.ClusterView;
 import io.rookery.replication.replica.FollowerPosition;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.ReplicaWatcher;
+import io.rookery.replication.replica.ReplicaWatcher.Change;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.Timer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
-/** A raised start offset, from the leader's memory to every live replica's disk. */
+/** A raised start offset, from the leader's memory to every live replica's disk, and to its remote storage. */
 final class WaitingDeleteRecords implements ReplicaWatcher {
     private final Replica replica;
     private final long offset;
     private final ClusterView cluster;
     private final Scheduler scheduler;
     private final CompletableFuture<DeleteRecordsResult> outcome = new CompletableFuture<>();
+    private final CompletionStage<Void> remote;
     private volatile boolean stored;
+    private volatile boolean storedRemotely;
 
-    WaitingDeleteRecords(Replica replica, long offset, ClusterView cluster, Scheduler scheduler) {
+    WaitingDeleteRecords(
+            Replica replica, long offset, CompletionStage<Void> remote, ClusterView cluster, Scheduler scheduler) {
+        this.remote = remote;
         this.replica = replica;
         this.offset = offset;
         this.cluster = cluster;
@@ -30,9 +35,18 @@ final class WaitingDeleteRecords implements ReplicaWatcher {
     }
 
     CompletionStage<DeleteRecordsResult> start(long timeoutMillis) {
-        replica.log().storeStartOffset().whenComplete((done, failure) -> {
+        unlessRefused(remote, () -> {
+            storedRemotely = true;
+            checkSoon();
+        });
+        unlessRefused(replica.log().storeStartOffset(), () -> awaitFollowers(timeoutMillis));
+        return outcome;
+    }
+
+    private void unlessRefused(CompletionStage<Void> step, Runnable next) {
+        step.whenComplete((done, failure) -> {
             if (failure == null) {
-                awaitFollowers(timeoutMillis);
+                next.run();
             } else {
                 outcome.complete(DeleteRecordsResult.refused(
                         Stages.cause(failure) instanceof ApiException refusal
@@ -40,7 +54,6 @@ final class WaitingDeleteRecords implements ReplicaWatcher {
                                 : ErrorCode.UNKNOWN_SERVER_ERROR));
             }
         });
-        return outcome;
     }
 
     @Override
@@ -75,7 +88,7 @@ final class WaitingDeleteRecords implements ReplicaWatcher {
                 .reduce(replica.log().startOffset(), Math::min);
         if (!replica.isLeader()) {
             outcome.complete(DeleteRecordsResult.refused(ErrorCode.NOT_LEADER_OR_FOLLOWER));
-        } else if (lowWatermark >= offset && term.equals(replica.term())) {
+        } else if (lowWatermark >= offset && storedRemotely && term.equals(replica.term())) {
             outcome.complete(new DeleteRecordsResult(ErrorCode.NONE, lowWatermark));
         } else if (timeIsUp) {
             outcome.complete(new DeleteRecordsResult(ErrorCode.REQUEST_TIMED_OUT, lowWatermark));

@@ -113,7 +113,8 @@ public final class OffsetRanges {
                                 ids.stream()
                                         .map(id -> asked.partitionIndex(id.partition())
                                                 .build())
-                                        .toList())));
+                                        .toList())),
+                0);
     }
 
     private static void read(ListOffsetsResponse answer, Map<TopicPartition, Long> offsets) {

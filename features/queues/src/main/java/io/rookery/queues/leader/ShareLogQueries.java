@@ -13,6 +13,7 @@ import io.rookery.queues.settings.ShareSettings;
 import io.rookery.queues.state.EpochHistory;
 import io.rookery.queues.state.StoredShareState;
 import io.rookery.replication.read.ReadOptions;
+import io.rookery.replication.read.TimeSearch;
 import io.rookery.settings.ResolvedGroupSettings;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 
 /** The questions to a partition's log that are not part of a fetch. Any thread may ask, and any may complete the answer. */
 record ShareLogQueries(LedPartition led) {
@@ -105,11 +107,11 @@ record ShareLogQueries(LedPartition led) {
             return completedFuture(end);
         }
         long since = Math.max(0, led.wallMillis() - reset.ageMillis());
-        return CompletableFuture.supplyAsync(
-                () -> Math.min(
-                        end,
-                        log.firstAtOrAfter(since).map(TimestampedOffset::offset).orElse(end)),
-                led.context().scheduler().clientReaders());
+        Executor readers = led.context().scheduler().clientReaders();
+        return completedFuture(new TimeSearch(led.replica(), readers))
+                .thenComposeAsync(search -> search.firstAtOrAfter(since), readers)
+                .thenApply(found ->
+                        Math.min(end, found.map(TimestampedOffset::offset).orElse(end)));
     }
 
     private static ApiException notYetKnown() {

@@ -8,7 +8,7 @@ import java.util.TreeMap;
 /**
  * What a restore needs to create a topic again. Each head has it, so the head with the highest sequence has the latest.
  *
- * @param settings the topic's own, without the brokers' defaults
+ * @param settings the topic's own, without the brokers' defaults and those that only brokers set
  */
 public record TieredTopic(String name, int partitions, int replicationFactor, Map<String, String> settings) {
     void write(ByteBuf out) {

@@ -62,9 +62,11 @@ final class Operator {
                 .name(topic)
                 .numPartitions(partitions)
                 .replicationFactor((short) REPLICAS)
-                .configs(Stream.concat(
-                                Stream.of(new CreateTopicsRequest.Config("retention.ms", "-1")), Stream.of(settings))
-                        .toList())
+                .configs(stage.tiering()
+                        .withOwnSettings(Stream.concat(
+                                        Stream.of(new CreateTopicsRequest.Config("retention.ms", "-1")),
+                                        Stream.of(settings))
+                                .toList()))
                 .build();
         tell(controller, new CreateTopicsRequest(List.of(wanted), TIMEOUT_MILLIS, false));
     }

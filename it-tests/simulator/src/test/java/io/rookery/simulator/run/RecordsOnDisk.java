@@ -15,7 +15,7 @@ record RecordsOnDisk(RunContext stage) {
         for (TopicPartition partition : RunContext.ORDERS) {
             String found = stage.machines().stream()
                     .map(machine -> machine.spare(() -> segments(machine.disk(), partition)))
-                    .collect(Collectors.joining());
+                    .collect(Collectors.joining("", "", stage.tiering().objectsOf(partition)));
             for (String value : stage.histories().of(partition).values()) {
                 if (!found.contains(value)) {
                     throw new Violation("%s was committed to %s, and is on no disk", value, partition);

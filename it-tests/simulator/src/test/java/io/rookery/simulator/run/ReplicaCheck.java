@@ -35,7 +35,7 @@ final class ReplicaCheck {
             }
         }
         if (checkedOffset < log.highWatermark()) {
-            compareFrom(Math.max(checkedOffset, log.startOffset()));
+            compareFrom(Math.max(checkedOffset, log.localStartOffset()));
         }
         checkedOffset = log.highWatermark();
     }

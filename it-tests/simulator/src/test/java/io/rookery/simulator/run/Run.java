@@ -68,14 +68,16 @@ final class Run {
         if (stage.choices().oneIn(10)) {
             new HandoverDrill(stage).run();
         }
+        stage.tiering().beginFaults();
         dealFaults(faults);
-
+        stage.tiering().endFaults();
         workloads.forEach(Workload::windDown);
         await(() ->
                 workloads.stream().filter(each -> !each.isDone()).findFirst().map(each -> each.client + " is stuck"));
         readers.forEach(Reader::hurry);
         readers.addAll(startReaders("latecomer", 0));
         await(() -> health.complaint()
+                .or(() -> stage.tiering().complaint(stage.remaining()))
                 .or(() -> readers.stream()
                         .filter(reader -> !reader.isAtEnd())
                         .findFirst()

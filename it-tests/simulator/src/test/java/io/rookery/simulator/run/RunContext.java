@@ -15,7 +15,8 @@ record RunContext(
         List<Machine> machines,
         List<String> directories,
         Histories histories,
-        boolean hasQueue) {
+        boolean hasQueue,
+        Tiering tiering) {
     /** Lives through the whole run, and takes every kind of write. */
     static final List<TopicPartition> ORDERS =
             List.of(new TopicPartition("orders", 0), new TopicPartition("orders", 1));
@@ -85,7 +86,14 @@ record RunContext(
         List<Machine> machines = IntStream.rangeClosed(1, choices.pick(List.of(3, 3, 4, 4, 5)))
                 .mapToObj(id -> new Machine(id, cluster, choices, histories))
                 .toList();
-        return new RunContext(cluster, choices, machines, directories, histories, choices.oneIn(4));
+        return new RunContext(
+                cluster,
+                choices,
+                machines,
+                directories,
+                histories,
+                choices.oneIn(4),
+                new Tiering(seed, cluster, choices));
     }
 
     Simulation simulation() {

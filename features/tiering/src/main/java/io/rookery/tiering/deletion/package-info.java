@@ -1,0 +1,5 @@
+/** Deletes the objects of deleted topics. */
+@NullMarked
+package io.rookery.tiering.deletion;
+
+import org.jspecify.annotations.NullMarked;
