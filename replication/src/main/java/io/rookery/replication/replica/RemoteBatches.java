@@ -20,15 +20,18 @@ public record RemoteBatches(ByteBuffer batches, List<AbortedTransaction> aborts,
     public LogRead asRead(int maxBytes, boolean atLeastOneBatch, boolean withAborts) {
         ByteBuf all = Unpooled.wrappedBuffer(batches);
         int bytes = 0;
+        long next = -1;
         for (RecordBatch batch : RecordBatch.allIn(all)) {
             if (bytes + batch.sizeInBytes() > maxBytes && (bytes > 0 || !atLeastOneBatch)) {
                 break;
             }
             bytes += batch.sizeInBytes();
+            next = batch.lastOffset() + 1;
         }
         return bytes == 0
                 ? new LogRead(Records.EMPTY, true)
-                : new LogRead(new Records.InBuffer(all.writerIndex(bytes)), true, withAborts ? aborts : List.of());
+                : new LogRead(
+                        new Records.InBuffer(all.writerIndex(bytes)), true, withAborts ? aborts : List.of(), next);
     }
 
     public boolean hasOnlyMarkers() {

@@ -9,6 +9,7 @@ import io.rookery.protocol.message.AuditTopicResponse.Finding;
 import io.rookery.protocol.message.AuditTopicResponse.GroupPeriod;
 import io.rookery.protocol.message.AuditTopicResponse.Period;
 import io.rookery.protocol.records.RecordExpiry;
+import io.rookery.replication.read.TimeSearch;
 import io.rookery.replication.replica.Replica;
 import io.rookery.tracing.count.BatchCounter;
 import io.rookery.tracing.count.CountCursor;
@@ -69,7 +70,11 @@ final class PartitionAudit {
         counts.addPlain(new OffsetSpan(log.plainOffset(), endOffset));
         cursor.ifPresent(known -> counts.addPlain(new OffsetSpan(known.plainOffset(), known.offset())));
         evidence.counts().forEach(note -> counts.add(note, validEnd(note)));
-        var window = new OffsetSpan(question.countsStored() ? firstOffset(cursor) : endOffset, endOffset);
+        CompletionStage<Long> first = question.countsStored() ? firstOffset(cursor) : completedFuture(endOffset);
+        return first.thenCompose(from -> audit(evidence, judged, new OffsetSpan(from, endOffset)));
+    }
+
+    private CompletionStage<Void> audit(PartitionEvidence evidence, PartitionVerdicts judged, OffsetSpan window) {
         List<Verdict> verdicts = judged.all().stream()
                 .filter(verdict -> verdict.millis() >= question.sinceMillis())
                 .toList();
@@ -99,7 +104,7 @@ final class PartitionAudit {
     }
 
     /** The first that was stored in the time in question: by the notes if they tell, and else by the time index. */
-    private long firstOffset(Optional<CountCursor> cursor) {
+    private CompletionStage<Long> firstOffset(Optional<CountCursor> cursor) {
         long since = question.sinceMillis();
         Optional<RecordCounts.Piece> first = counts.piecesFrom(0).stream()
                 .filter(piece -> piece.note().millis() >= since)
@@ -109,10 +114,16 @@ final class PartitionAudit {
                 .or(() -> cursor.filter(known -> known.offset() >= endOffset).map(CountCursor::millis))
                 .orElse(-1L);
         if (noted == 0 || (previous >= 0 && previous < since)) {
-            return noted;
+            return completedFuture(noted);
         }
+        return new TimeSearch(replica, context.readers())
+                .firstAtOrAfter(since)
+                .thenApply(found ->
+                        firstOffset(noted, found.map(TimestampedOffset::offset).orElse(endOffset)));
+    }
+
+    private long firstOffset(long noted, long indexed) {
         Optional<RecordCounts.Piece> earlier = counts.before(noted);
-        long indexed = log.firstAtOrAfter(since).map(TimestampedOffset::offset).orElse(endOffset);
         if (earlier.isEmpty()
                 && startOffset > 0
                 && Math.min(indexed, noted) <= startOffset

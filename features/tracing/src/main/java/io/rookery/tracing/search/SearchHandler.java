@@ -18,6 +18,7 @@ import io.rookery.protocol.message.SearchRecordsResponse.Stretch;
 import io.rookery.protocol.records.RecordCursor;
 import io.rookery.protocol.records.RecordMatcher;
 import io.rookery.replication.read.ReplicaRead;
+import io.rookery.replication.read.TimeSearch;
 import io.rookery.replication.replica.Replica;
 import io.rookery.tracing.count.ReadLoop;
 import io.rookery.tracing.note.OffsetSpan;
@@ -132,12 +133,18 @@ public record SearchHandler(QueryContext context) implements Handler<SearchRecor
             Log log = replica.log();
             long end =
                     stretch.endOffset() < 0 ? log.highWatermark() : Math.min(stretch.endOffset(), log.highWatermark());
-            long asked = stretch.endOffset() >= 0 || request.sinceMs() <= 0
-                    ? stretch.nextOffset()
-                    : log.firstAtOrAfter(request.sinceMs())
-                            .map(TimestampedOffset::offset)
-                            .orElse(end);
-            var span = new OffsetSpan(Math.max(asked, log.startOffset()), end);
+            CompletionStage<Long> asked = stretch.endOffset() >= 0 || request.sinceMs() <= 0
+                    ? completedFuture(stretch.nextOffset())
+                    : new TimeSearch(replica, context.readers())
+                            .firstAtOrAfter(request.sinceMs())
+                            .thenApply(found ->
+                                    found.map(TimestampedOffset::offset).orElse(end));
+            return asked.thenCompose(from -> searchIn(replica, new OffsetSpan(Math.max(from, log.startOffset()), end)));
+        }
+
+        private CompletionStage<Boolean> searchIn(Replica replica, OffsetSpan span) {
+            int partition = replica.id().partition();
+            long end = span.to();
             nextOffset = span.from();
             return context.walker()
                     .walk(
