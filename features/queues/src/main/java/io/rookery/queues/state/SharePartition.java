@@ -34,6 +34,8 @@ public final class SharePartition {
     private long removedByRetention;
     private RedriveMarks redriveMarks;
     private boolean hasNewMark;
+    // Nothing below it is available or backs off. Thousands of dead letters may be owed there.
+    private long sweptBelow;
 
     public SharePartition(
             StoredShareState stored, DeliveryRules rules, DeliveryListener listener, long nowMillis, long wallMillis) {
@@ -196,15 +198,16 @@ public final class SharePartition {
 
     /** Counts what has left the log unfinished. A member may still finish what it holds, and dead letters are still owed. */
     public void advanceLogStart(long logStartOffset) {
-        if (ranges.firstOffset(endOffset) >= logStartOffset) {
+        if (Math.max(sweptBelow, ranges.firstOffset(endOffset)) >= logStartOffset) {
             return;
         }
-        for (RecordRange range : ranges.within(0, logStartOffset - 1)) {
+        for (RecordRange range : ranges.within(sweptBelow, logStartOffset - 1)) {
             if (range.state() == AVAILABLE || range.state() == BACKING_OFF) {
                 removedByRetention += range.size();
                 finish(range, Event.REMOVED_BY_RETENTION);
             }
         }
+        sweptBelow = logStartOffset;
         if (endOffset < logStartOffset) {
             removedByRetention += logStartOffset - endOffset;
             passNew(logStartOffset, Event.REMOVED_BY_RETENTION);
@@ -217,6 +220,7 @@ public final class SharePartition {
             ranges.clear(offset, endOffset);
             pages.touch(offset, endOffset);
             endOffset = offset;
+            sweptBelow = Math.min(sweptBelow, offset);
         }
     }
 
@@ -336,6 +340,7 @@ public final class SharePartition {
     }
 
     private void change(RecordRange range) {
+        sweptBelow = Math.min(sweptBelow, range.first());
         ranges.put(range);
         pages.touch(range.first(), range.last());
     }

@@ -23,12 +23,14 @@ final class StatePages {
     private final NavigableSet<Long> starts = new TreeSet<>();
     private final NavigableSet<Long> stored;
     private final NavigableSet<Long> touched = new TreeSet<>();
+    private long storedEndOffset;
 
     StatePages(StoredShareState state) {
         stored = new TreeSet<>(state.pages());
         starts.add(0L);
         starts.addAll(stored);
         starts.add(state.headFrom());
+        storedEndOffset = state.head().endOffset();
     }
 
     void touch(long first, long last) {
@@ -45,6 +47,10 @@ final class StatePages {
         Map<Long, Bytes> puts = new TreeMap<>();
         List<Long> deletes = new ArrayList<>(0);
         touched.add(starts.last());
+        // An acquisition touches nothing, and after a truncation it may lie below the head. Under the new end offset,
+        // it would pass for finished.
+        touch(storedEndOffset, head.endOffset());
+        storedEndOffset = head.endOffset();
         // From the top down, since a page that has become small joins the one below it.
         for (Long from = touched.pollLast(); from != null; from = touched.pollLast()) {
             long end = requireNonNullElse(starts.higher(from), Long.MAX_VALUE);

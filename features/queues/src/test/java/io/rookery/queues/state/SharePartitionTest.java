@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class SharePartitionTest {
     private SharePartitionFixture queue = new SharePartitionFixture(5, 100, false);
@@ -211,5 +212,43 @@ class SharePartitionTest {
         assertThat(read.agreedEnd(16, 40, epoch -> new EpochEnd(1, 7))).isEqualTo(7);
         assertThat(EpochHistory.UNKNOWN.agreedEnd(16, 9, epoch -> EpochEnd.UNKNOWN))
                 .isEqualTo(9);
+    }
+
+    @Test
+    void recordsHeldAfterATruncationBelowTheHeadOutlastAFailover() {
+        queue = new SharePartitionFixture(5, 100, false, 60_000L);
+        for (long offset = 0; offset < 400; offset += 2) {
+            queue.take("a", 2);
+            queue.acknowledge("a", offset, offset + 1, RELEASE, ACCEPT);
+        }
+        queue.store();
+        queue.partition.truncateTo(100);
+        queue.store();
+
+        assertThat(queue.take("a", 5)).isEqualTo("100-104#1");
+        queue.store();
+        queue.failOver();
+
+        assertThat(queue.take("b", 5)).isEqualTo("100-104#1");
+    }
+
+    @Test
+    @Timeout(5)
+    void deadLettersOwedBelowTheLogStartAreNotWalkedForEachRequest() {
+        queue = new SharePartitionFixture(5, 100, true);
+        queue.take("slow", 1);
+        for (long offset = 1; offset < 40_000; offset += 2) {
+            queue.take("a", 2);
+            queue.acknowledge("a", offset, offset + 1, REJECT, ACCEPT);
+        }
+
+        for (int request = 0; request < 20_000; request++) {
+            queue.partition.advanceLogStart(40_000);
+        }
+        queue.acknowledge("slow", 0, 0, RELEASE);
+        queue.partition.advanceLogStart(40_000);
+
+        assertThat(queue.summary().deadLettersWaiting()).isEqualTo(20_000);
+        assertThat(queue.summary().removedByRetention()).isEqualTo(1);
     }
 }
