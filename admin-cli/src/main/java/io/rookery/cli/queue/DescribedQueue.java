@@ -14,7 +14,6 @@ import io.rookery.protocol.message.DescribeSharePartitionsRequest;
 import io.rookery.protocol.message.DescribeSharePartitionsResponse;
 import io.rookery.queues.settings.ShareSettings;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +44,23 @@ record DescribedQueue(DescribedShareGroup group, List<Part> parts) {
             return count(DescribeSharePartitionsResponse.Partition::oldestTimestamp)
                     .filter(timestamp -> timestamp >= 0)
                     .map(timestamp -> Math.max(0, System.currentTimeMillis() - timestamp) / 1000);
+        }
+
+        /** Why deleting its state might drop dead letters. */
+        Optional<String> objectionToDeletion() {
+            if (summary.isEmpty()) {
+                return Optional.of(
+                        "%s may have dead letters still to write. %s 'rookery group delete' deletes the group regardless."
+                                .formatted(id, trouble.orElseThrow()));
+            }
+            return count(DescribeSharePartitionsResponse.Partition::deadLettersWaiting)
+                    .filter(unwritten -> unwritten > 0)
+                    .map(unwritten ->
+                            "%s has %s still to write. 'rookery queue describe' says why. To give them up, set the group's %s to an empty value."
+                                    .formatted(
+                                            id,
+                                            Words.count(unwritten, "dead letter"),
+                                            ShareSettings.DEAD_LETTER_TOPIC.name()));
         }
 
         Stream<String> problems() {
@@ -124,25 +140,10 @@ record DescribedQueue(DescribedShareGroup group, List<Part> parts) {
         return parts.stream().flatMap(part -> part.oldestSeconds().stream()).max(Long::compare);
     }
 
-    /** Before the state of these partitions goes, which is all that knows of their unwritten dead letters. */
-    void requireIdle(String verb, Collection<TopicPartition> changing) {
-        String cannot = "Cannot %s queue '%s': ".formatted(verb, group.name());
+    void requireNoWorkers(String verb) {
         if (group.members() > 0) {
-            throw new CommandException(
-                    cannot + "it has %s. Stop them first.".formatted(Words.count(group.members(), "worker")));
-        }
-        for (Part part :
-                parts.stream().filter(each -> changing.contains(each.id())).toList()) {
-            long unwritten = part.count(DescribeSharePartitionsResponse.Partition::deadLettersWaiting)
-                    .orElse(0L);
-            if (unwritten > 0) {
-                throw new CommandException(cannot
-                        + "%s has %s still to write. 'rookery queue describe' says why. To give them up, unset the group's %s."
-                                .formatted(
-                                        part.id(),
-                                        Words.count(unwritten, "dead letter"),
-                                        ShareSettings.DEAD_LETTER_TOPIC.name()));
-            }
+            throw new CommandException("Cannot %s queue '%s': it has %s. Stop them first."
+                    .formatted(verb, group.name(), Words.count(group.members(), "worker")));
         }
     }
 

@@ -46,9 +46,11 @@ final class QueueDeleteCommand implements Runnable {
                 throw DescribedShareGroup.noSuchQueue(name);
             }
             queue.ifPresent(found -> {
-                found.requireIdle(
-                        "delete",
-                        found.parts().stream().map(DescribedQueue.Part::id).toList());
+                found.requireNoWorkers("delete");
+                found.parts()
+                        .forEach(part -> part.objectionToDeletion().ifPresent(objection -> {
+                            throw new CommandException("Cannot delete queue '%s': %s".formatted(name, objection));
+                        }));
                 connection.await(
                         connection.admin().deleteShareGroups(List.of(name)).all(), "delete queue '" + name + "'");
                 kept.addAll(found.topics());

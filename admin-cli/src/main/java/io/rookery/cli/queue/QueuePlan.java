@@ -54,7 +54,8 @@ final class QueuePlan {
     /** Changes nothing. The group's settings are those that the user has named. */
     static QueuePlan check(QueueCalls calls, NewTopic jobs, Map<String, String> groupSettings) {
         var plan = new QueuePlan(calls);
-        Map<String, String> own = calls.ownSettings();
+        Map<String, String> own = new TreeMap<>(calls.ownSettings());
+        own.remove(ShareSettings.DEAD_LETTER_TOPIC.name(), "");
         Optional<DescribedShareGroup> group = DescribedShareGroup.read(plan.connection, calls.name());
         if (group.isEmpty()) {
             plan.requireFreeName();

@@ -79,7 +79,7 @@ final class QueueSeekCommand implements Runnable {
                         found.nearest());
             }
             if (!dryRun) {
-                queue.requireIdle("seek", offsets.keySet());
+                queue.requireNoWorkers("seek");
                 new QueueCalls(connection, name).start(offsets);
             }
         }

@@ -91,6 +91,14 @@ class QueueCommandsTest {
                 .isEqualTo("b\n");
     }
 
+    @Test
+    void createGivesADeadLetterTopicBackToAQueueThatGaveItsUp(Cli cli) {
+        cli.ok("queue create quits");
+        cli.ok("config set --group quits errors.deadletterqueue.topic.name=");
+
+        assertThat(cli.ok("queue create quits")).contains("stored the group's settings");
+    }
+
     private static void reject(Cli cli, String queue, int count) {
         Map<String, Object> settings = Map.of(
                 "bootstrap.servers",

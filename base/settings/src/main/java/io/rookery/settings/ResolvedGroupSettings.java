@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -17,13 +18,19 @@ public final class ResolvedGroupSettings {
     private final Map<String, String> stored;
     private final ResolvedSettings values;
     private final List<String> problems;
+    private final Optional<String> unknownBecause;
 
     private ResolvedGroupSettings(
-            BrokerSettings broker, Map<String, String> stored, ResolvedSettings values, List<String> problems) {
+            BrokerSettings broker,
+            Map<String, String> stored,
+            ResolvedSettings values,
+            List<String> problems,
+            Optional<String> unknownBecause) {
         this.broker = broker;
         this.stored = stored;
         this.values = values;
         this.problems = problems;
+        this.unknownBecause = unknownBecause;
     }
 
     /**
@@ -49,7 +56,14 @@ public final class ResolvedGroupSettings {
                 broker,
                 Collections.unmodifiableMap(sorted),
                 broker.values().withGroupOverrides(usable),
-                List.copyOf(problems));
+                List.copyOf(problems),
+                Optional.empty());
+    }
+
+    /** The defaults, standing in for stored settings of which nothing is known. */
+    public static ResolvedGroupSettings unreadable(BrokerSettings broker, String reason) {
+        return new ResolvedGroupSettings(
+                broker, Map.of(), broker.values().withGroupOverrides(Map.of()), List.of(), Optional.of(reason));
     }
 
     /**
@@ -74,6 +88,13 @@ public final class ResolvedGroupSettings {
     /** For a setting that groups do not have, the broker's value. */
     public <T> T get(Setting<T> setting) {
         return values.get(setting);
+    }
+
+    /** Why {@link #get} may give something other than what was set. Nothing may then be skipped or dropped on its word. */
+    public Optional<String> doubtAbout(Setting<?> setting) {
+        return unknownBecause.or(() -> Optional.ofNullable(stored.get(setting.name()))
+                .flatMap(text -> setting.key().objection(text))
+                .map(objection -> objection + " Set it again, or delete it."));
     }
 
     /** The group's own values, as they are stored. */

@@ -23,10 +23,12 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Dead letters on whole brokers. */
 class DeadLetterTest {
     private static final TopicPartition DEAD = new TopicPartition("dlq.jobs", 0);
+    private static final String SETTINGS = "/config/groups/workers";
     private static final String ENABLED = "errors.deadletterqueue.group.enable=true";
 
     private final SimulatedCluster cluster = newCluster();
@@ -122,6 +124,76 @@ class DeadLetterTest {
         cluster.simulation.runFor(6000);
 
         assertThat(queue.describe()).matches(partition -> partition.lag() == 0 && partition.dead() == 1);
+    }
+
+    @Test
+    void aSettingThatIsMerelyGoneGivesUpNothing() {
+        ShareScenario queue = prepare();
+        reject(queue, "a");
+
+        cluster.zooKeeper.put(SETTINGS, stored("share.auto.offset.reset", "earliest"));
+        queue.configure("share.delivery.count.limit=3");
+        cluster.simulation.runFor(6000);
+
+        assertThat(queue.describe().deadLetterProblem()).contains("topic.name is missing");
+        queue.client.create(DEAD.topic(), List.of(1, 3, 2), ENABLED);
+        queue.configure("errors.deadletterqueue.topic.name=dlq.jobs");
+        cluster.simulation.runFor(6000);
+        assertThat(letters(queue)).hasSize(1);
+    }
+
+    @Test
+    void aNameThatCannotBeReadLetsNoRejectedRecordGo() {
+        ShareScenario queue = prepare();
+        cluster.zooKeeper.put(SETTINGS, stored("errors.deadletterqueue.topic.name", "dlq jobs"));
+        queue.configure("share.auto.offset.reset=earliest");
+
+        reject(queue, "a");
+        cluster.simulation.runFor(1000);
+
+        assertThat(queue.describe().deadLetterProblem()).contains("topic.name is invalid");
+    }
+
+    @Test
+    void aBrokerThatStartsWithUnreadableSettingsHandsOutNothingAndKeepsTheBackOff() {
+        ShareScenario queue = prepare("rookery.share.retry.backoff.ms=600000");
+        queue.write("backs off", "fresh");
+        ShareWorker before = queue.worker();
+        before.await(1);
+        before.acknowledge(0, 0, RELEASE);
+
+        cluster.zooKeeper.put(SETTINGS, "{");
+        cluster.stop(3);
+        cluster.start(3);
+        cluster.awaitIsr(queue.jobs, 1, 2, 3);
+        queue.killLeader();
+        assertThat(queue.leader()).isEqualTo(3);
+        ShareWorker worker = queue.worker();
+
+        assertThat(worker.fetch(worker.request(2, 5000)).records()).isEmpty();
+        assertThat(queue.describe().problem()).contains(SETTINGS);
+
+        cluster.zooKeeper.put(SETTINGS, stored("rookery.share.retry.backoff.ms", "600000"));
+        queue.configure("errors.deadletterqueue.topic.name=dlq.jobs");
+        assertThat(worker.await(1)).containsExactly("fresh#1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"share.auto.offset.reset", "share.isolation.level", "share.delivery.count.limit"})
+    void aValueOfALaterReleaseIsNotGuessed(String setting) {
+        ShareScenario queue = prepare();
+        cluster.zooKeeper.put(SETTINGS, stored(setting, "novel"));
+        queue.configure("share.renew.acknowledge.enable=false");
+        ShareWorker worker = queue.worker();
+        worker.fetch(worker.request(1, 5000));
+        queue.write("a");
+
+        assertThat(worker.fetch(worker.request(1, 5000)).records()).isEmpty();
+        assertThat(queue.describe().problem()).contains(setting);
+    }
+
+    private static String stored(String setting, String value) {
+        return "{\"version\":1,\"group\":\"workers\",\"config\":{\"%s\":\"%s\"}}".formatted(setting, value);
     }
 
     private ShareScenario prepare(String... settings) {

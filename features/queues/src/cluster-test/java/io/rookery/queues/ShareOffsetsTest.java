@@ -212,6 +212,24 @@ class ShareOffsetsTest {
         assertThat(guarded.guest.call(1, DELETE).responses().get(0).errorCode()).isEqualTo(ErrorCode.NONE);
     }
 
+    @Test
+    void aResetKeepsTheDeadLettersThatAreOwedBelowIt() {
+        prepare();
+        queue.configure("errors.deadletterqueue.topic.name=dlq.jobs");
+        queue.write(numbered(3));
+        ShareWorker worker = queue.worker();
+        worker.await(3);
+        worker.acknowledge(0, 2, REJECT);
+
+        assertThat(outcome(alter(queue.client, 0, 2))).isEqualTo(ErrorCode.NONE);
+
+        assertThat(queue.describe().deadLettersWaiting()).isEqualTo(2);
+        queue.client.create("dlq.jobs", List.of(1, 2, 3), "errors.deadletterqueue.group.enable=true");
+        cluster.simulation.runFor(6000);
+        assertThat(queue.metric("dead_letters_total")).isEqualTo(2);
+        assertThat(queue.worker().await(1)).containsExactly("job2#1");
+    }
+
     private void prepare() {
         queue = ShareScenario.on(cluster);
         findCoordinator();

@@ -33,12 +33,14 @@ final class GroupSettingsCache implements GroupSettingsInForce {
      * It never changes.
      *
      * @param nodes by the keys of the {@link GroupConfigStore}
+     * @param unreadable by the same keys, for groups whose settings this broker has never been able to read
      */
     private record State(
             BrokerSettings broker,
             Map<String, GroupConfigStore.Content> nodes,
             ResolvedGroupSettings defaults,
-            Map<String, ResolvedGroupSettings> byGroup) {}
+            Map<String, ResolvedGroupSettings> byGroup,
+            Map<String, ResolvedGroupSettings> unreadable) {}
 
     private final Registry registry;
     private final SettingsInForce broker;
@@ -56,7 +58,7 @@ final class GroupSettingsCache implements GroupSettingsInForce {
         this.broker = broker;
         this.workers = workers;
         BrokerSettings settings = broker.current();
-        state = new State(settings, Map.of(), ResolvedGroupSettings.resolve(settings, Map.of()), Map.of());
+        state = new State(settings, Map.of(), ResolvedGroupSettings.resolve(settings, Map.of()), Map.of(), Map.of());
         nodes = new ZnodeCache<>(
                 "settings of groups", new GroupConfigStore(registry), workers, found -> publish(earlier -> found));
     }
@@ -85,7 +87,13 @@ final class GroupSettingsCache implements GroupSettingsInForce {
     @Override
     public ResolvedGroupSettings of(String groupId) {
         State now = state;
-        return now.byGroup().getOrDefault(groupId, now.defaults());
+        ResolvedGroupSettings known = now.byGroup().get(groupId);
+        if (known != null) {
+            return known;
+        }
+        return now.unreadable().isEmpty()
+                ? now.defaults()
+                : now.unreadable().getOrDefault(GroupConfigStore.keyOf(groupId), now.defaults());
     }
 
     @Override
@@ -157,7 +165,8 @@ final class GroupSettingsCache implements GroupSettingsInForce {
             State after = next(before, broker.current(), nextNodes.apply(before.nodes()));
             state = after;
             changed = !after.defaults().equals(before.defaults())
-                    || !after.byGroup().equals(before.byGroup());
+                    || !after.byGroup().equals(before.byGroup())
+                    || !after.unreadable().keySet().equals(before.unreadable().keySet());
         }
         if (changed) {
             listeners.forEach(Runnable::run);
@@ -172,11 +181,21 @@ final class GroupSettingsCache implements GroupSettingsInForce {
             boolean same = sameBroker && known != null && known.stored().equals(stored);
             byGroup.put(groupId, same ? known : resolve(groupId, broker, stored));
         });
+        Map<String, ResolvedGroupSettings> unreadable = new HashMap<>();
+        read.forEach((key, content) -> {
+            if (content instanceof GroupConfigStore.Unreadable node) {
+                unreadable.put(
+                        key,
+                        ResolvedGroupSettings.unreadable(
+                                broker, String.valueOf(node.fault().getMessage())));
+            }
+        });
         return new State(
                 broker,
                 read,
                 sameBroker ? before.defaults() : ResolvedGroupSettings.resolve(broker, Map.of()),
-                byGroup);
+                byGroup,
+                unreadable);
     }
 
     /** A group whose node cannot be read keeps what it had, which is nearer to what was meant than the defaults. */

@@ -138,11 +138,15 @@ final class DeadLetterWriter {
                 .orElseGet(() -> giveUp(owed, current)));
     }
 
+    /** The word is an empty name. A missing one is none, since a restored ZooKeeper may have lost it. */
     private static CompletionStage<Done> giveUp(List<RecordRange> owed, ResolvedGroupSettings settings) {
         String name = ShareSettings.DEAD_LETTER_TOPIC.name();
-        if (!settings.stored().getOrDefault(name, "").isBlank()) {
+        String stored = settings.stored().get(name);
+        if (stored == null || !stored.isBlank()) {
             throw new ApiException(
-                    ErrorCode.INVALID_CONFIG, "The group's " + name + " is invalid. Set it again, or delete it.");
+                    ErrorCode.INVALID_CONFIG,
+                    "The group's %s is %s. Set it again, or set it to an empty value to give up the dead letters that wait."
+                            .formatted(name, stored == null ? "missing" : "invalid"));
         }
         return completedFuture(new Done(owed.size(), false));
     }

@@ -28,7 +28,8 @@ record ShareBatch(
     }
 
     static ShareBatch of(RecordBatch batch, Optional<Selector> filter, Optional<RecordExpiry> expiry) {
-        if (needsNoWalk(batch, filter, expiry)) {
+        // Damage is no evidence that the group does not want a record. A member that gets the batch reports it.
+        if (needsNoWalk(batch, filter, expiry) || !batch.hasValidChecksum()) {
             return new ShareBatch(batch, null, null, RecordExpiry.NEVER);
         }
         try (var records = RecordCursor.open(batch)) {

@@ -91,6 +91,11 @@ record ShareLogQueries(LedPartition led) {
     }
 
     private CompletionStage<Long> startOffset(ResolvedGroupSettings settings) {
+        settings.doubtAbout(ShareSettings.AUTO_OFFSET_RESET)
+                .or(() -> settings.doubtAbout(ShareSettings.ISOLATION_LEVEL))
+                .ifPresent(doubt -> {
+                    throw new ApiException(ErrorCode.INVALID_CONFIG, doubt);
+                });
         ShareOffsetReset reset = settings.get(ShareSettings.AUTO_OFFSET_RESET);
         Log log = led.log();
         if (reset.strategy() == ShareOffsetReset.Strategy.EARLIEST) {

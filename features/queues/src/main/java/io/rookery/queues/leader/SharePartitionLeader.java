@@ -198,7 +198,11 @@ public final class SharePartitionLeader {
         }
         int thisLoad = load;
         int epoch = led.replica().term().epoch();
-        CompletableFuture<OpenedProgress> opened = led.context().store().open(led.key(), epoch);
+        // A load cuts the stored waits down to the group's longest back-off, so it needs the true settings.
+        String problem = led.host().policy().problem();
+        CompletableFuture<OpenedProgress> opened = problem == null
+                ? led.context().store().open(led.key(), epoch)
+                : CompletableFuture.failedFuture(new ApiException(ErrorCode.INVALID_CONFIG, problem));
         opening = opened;
         opened.thenCompose(progress -> stateOf(progress.entries()))
                 .whenComplete((stored, failure) -> led.host().execute(() -> {

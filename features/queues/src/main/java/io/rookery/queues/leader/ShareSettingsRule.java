@@ -3,8 +3,6 @@ package io.rookery.queues.leader;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.config.GroupRule;
-import io.rookery.protocol.ApiException;
-import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.acl.ResourceType;
 import io.rookery.queues.settings.QueueSettings;
@@ -16,11 +14,8 @@ import java.util.concurrent.CompletionStage;
 public final class ShareSettingsRule implements GroupRule {
     @Override
     public CompletionStage<?> check(Change change) {
-        String problem = changes(change, QueueSettings.FILTER)
-                ? SharePolicy.of(change.after()).problem()
-                : null;
-        if (problem != null) {
-            throw new ApiException(ErrorCode.INVALID_CONFIG, problem);
+        if (changes(change, QueueSettings.FILTER)) {
+            SharePolicy.filterOf(change.after());
         }
         if (changes(change, ShareSettings.DEAD_LETTER_TOPIC) || changes(change, ShareSettings.DEAD_LETTER_COPY)) {
             change.after()

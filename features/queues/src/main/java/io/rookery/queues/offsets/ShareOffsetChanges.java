@@ -119,7 +119,7 @@ record ShareOffsetChanges(BrokerContext context, ShareGroupCoordinator groups, P
     private CompletionStage<Void> restart(ProgressKey key, long offset) {
         return store.read(key)
                 .thenCompose(before -> store.replace(
-                                key, RedriveMarks.carryOver(before, StoredShareState.startingAt(offset)))
+                                key, RedriveMarks.carryOver(before, StoredShareState.resetTo(offset, before)))
                         .thenRun(() -> observeReset(key, before, offset)));
     }
 
@@ -145,7 +145,9 @@ record ShareOffsetChanges(BrokerContext context, ShareGroupCoordinator groups, P
                         "");
             }
         };
-        state.ranges().forEach(range -> passed.accept(range.first(), range.last() + 1));
+        state.ranges().stream()
+                .filter(range -> !range.state().isArchiving())
+                .forEach(range -> passed.accept(range.first(), range.last() + 1));
         passed.accept(state.head().endOffset(), offset);
     }
 }

@@ -46,6 +46,20 @@ public record StoredShareState(
         return new TreeMap<>(Map.of(HEAD_KEY, writeHead(new Head(offset, epochs, 0, 0), 0, List.of())));
     }
 
+    /** For a group that had these entries. Dead letters that it owes below the offset stay owed, since those records do not come again. */
+    public static SortedMap<Long, Bytes> resetTo(long offset, Map<Long, Bytes> before) {
+        List<RecordRange> owed;
+        try {
+            owed = read(before).ranges().stream()
+                    .filter(range -> range.state().isArchiving() && range.first() < offset)
+                    .map(range -> range.within(0, offset - 1))
+                    .toList();
+        } catch (ApiException missingOrDamaged) {
+            return startingAt(offset);
+        }
+        return new TreeMap<>(Map.of(HEAD_KEY, writeHead(new Head(offset, EpochHistory.UNKNOWN, 0, 0), 0, owed)));
+    }
+
     /** The owner of all of a group's keys. */
     public static ProgressOwner ownerOf(String groupId) {
         return new ProgressOwner("share-group", groupId);
