@@ -18,6 +18,7 @@ import io.rookery.simulator.ConfigClient;
 import io.rookery.simulator.SimulatedClient;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -168,6 +169,19 @@ class RouteDeliveryTest {
         assertThat(routed.valuesAfter(6000, "out")).hasSizeBetween(9000, 11_000);
         assertThat(routed.copies("other").get(0).timestamp() - due).isBetween(500L, 520L);
         assertThat(routed.valuesAfter(1200, "out")).isEqualTo(burst);
+    }
+
+    @Test
+    void recordsThatFallDueOneByOneShareSteps() {
+        routed.edit("all.to=out");
+        long first = simulation.wallMillis() + 3000;
+        routed.write(IntStream.range(0, 200)
+                .mapToObj(index -> "r" + index + " rookery-deliver-at=" + (first + index))
+                .toArray(String[]::new));
+
+        assertThat(routed.valuesAfter(3220, "out")).hasSize(200);
+        assertThat(routed.copies("out").stream().map(copy -> copy.timestamp()).distinct())
+                .hasSizeBetween(10, 12);
     }
 
     @Test

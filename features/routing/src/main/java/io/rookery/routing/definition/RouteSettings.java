@@ -66,7 +66,7 @@ public final class RouteSettings implements FeatureSettings {
     public static final Setting<Integer> DUE_RECORDS_PER_SECOND = broker(
                     "rookery.routing.due.records.per.second",
                     integers(100),
-                    50_000,
+                    15_000,
                     "How fast a broker's routes together work off delayed records that are due, beyond the rate at which new ones arrive. It keeps a burst from slowing other topics.")
             .changeable();
 

@@ -12,11 +12,10 @@ import java.util.function.IntSupplier;
  * Routes that are behind take turns, and one that is on time does not queue behind them. The lane makes all calls.
  */
 public final class DuePace {
-    static final int TICK_MILLIS = 10;
 
     private static final int MAX_PORTION = 500;
     private static final int ON_TIME_PORTION = 100;
-    // A tick of the timing wheel can take twice its length.
+    // A tick of the timing wheel can take twice its 10 ms.
     private static final int CAPACITY_MILLIS = 25;
 
     private final Environment environment;

@@ -9,6 +9,8 @@ import java.util.concurrent.Executor;
 final class DueSchedule {
     // Beyond it, the broker's own tick wakes the route, which also notices a clock that has been set.
     private static final long LONGEST_ALARM_MILLIS = 2000;
+    // A step costs a replicated write of its plan and one for each partition of the target, however few its records.
+    private static final long STEP_SPACING_MILLIS = 20;
 
     private final DeliveryContext context;
     private final Executor executor;
@@ -31,7 +33,7 @@ final class DueSchedule {
         if (first.isEmpty()) {
             return 0;
         }
-        // Timers that come due one by one share a step for each tick.
+        // Timers that come due one by one share steps.
         long waitMillis = Math.max(first.get().dueMillis() - nowMillis, isBehind ? 0 : nextTakeMillis - monotonic());
         if (waitMillis > 0) {
             wakeAfter(waitMillis);
@@ -57,7 +59,7 @@ final class DueSchedule {
             unpaid -= isBehind ? portion : 0;
             portion = 0;
             isBehind = step.isBehind();
-            nextTakeMillis = monotonic() + DuePace.TICK_MILLIS / 2;
+            nextTakeMillis = monotonic() + STEP_SPACING_MILLIS;
         }
         context.pace().charge(unpaid - step.addedTimers());
     }
