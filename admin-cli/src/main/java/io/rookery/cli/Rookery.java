@@ -15,6 +15,7 @@ import io.rookery.cli.reassign.ReassignCommand;
 import io.rookery.cli.reassign.RebalanceCommand;
 import io.rookery.cli.records.ConsumeCommand;
 import io.rookery.cli.records.ProduceCommand;
+import io.rookery.cli.route.RouteCommand;
 import io.rookery.cli.scrub.ScrubCommand;
 import io.rookery.cli.server.BrokerCommand;
 import io.rookery.cli.server.ClusterCommand;
@@ -54,6 +55,7 @@ public final class Rookery implements StandardStreams.Owner {
             TopicCommand.class,
             ProduceCommand.class,
             ConsumeCommand.class,
+            RouteCommand.class,
             GroupCommand.class,
             QueueCommand.class,
             TxnCommand.class,

@@ -1,6 +1,7 @@
 package io.rookery.cli.console;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -10,6 +11,17 @@ import picocli.CommandLine.TypeConversionException;
 /** Reads a length of time. */
 public final class DurationConverter implements ITypeConverter<Duration> {
     private static final Pattern FORM = Pattern.compile("(\\d{1,9})(ms|s|m|h|d)");
+
+    /** In the largest unit that says it exactly. */
+    public static String text(long millis) {
+        for (String unit : List.of("d", "h", "m", "s")) {
+            long unitMillis = new DurationConverter().convert("1" + unit).toMillis();
+            if (millis % unitMillis == 0) {
+                return millis / unitMillis + unit;
+            }
+        }
+        return millis + "ms";
+    }
 
     @Override
     public Duration convert(String value) {

@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
         name = "finish",
         header = "Turn on the features that Kafka 3.9 cannot take back. There is no way back.",
         description =
-                "They are the consumer protocol of KIP-848 and transaction version 2. Every broker that holds replicas must be running Rookery.",
+                "They include the consumer protocol of KIP-848, routes, expiry and transaction version 2. Every broker that holds replicas must be running Rookery.",
         footer = {"%nExample:", "  rookery takeover finish /etc/kafka/server.properties"})
 public final class TakeoverFinishCommand implements Runnable {
     private static final String WARNING =

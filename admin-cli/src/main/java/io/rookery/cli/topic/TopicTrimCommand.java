@@ -6,10 +6,13 @@ import io.rookery.cli.client.OffsetResolver;
 import io.rookery.cli.client.Position;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Table;
+import io.rookery.cli.route.BacklogApproval;
+import io.rookery.cli.route.RouteCalls;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntToLongFunction;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import picocli.CommandLine.Command;
@@ -27,6 +30,9 @@ final class TopicTrimCommand implements Runnable {
 
     @Mixin
     Console console;
+
+    @Mixin
+    BacklogApproval approval;
 
     @Parameters(paramLabel = "NAME", description = "The topic.")
     String name;
@@ -58,8 +64,22 @@ final class TopicTrimCommand implements Runnable {
                 cuts.put(found.partition(), RecordsToDelete.beforeOffset(found.nearest()));
                 table.add(found.partition().partition(), found.start(), found.nearest(), found.end());
             }
-            if (!dryRun) {
-                connection.await(connection.admin().deleteRecords(cuts).all(), "trim topic '" + name + "'");
+            IntToLongFunction limits =
+                    partition -> cuts.getOrDefault(new TopicPartition(name, partition), RecordsToDelete.beforeOffset(0))
+                            .beforeOffset();
+            if (dryRun) {
+                var routes = new RouteCalls(connection);
+                routes.losses(routes.visibleRoutesOf(List.of(name)), limits)
+                        .values()
+                        .forEach(console::note);
+            } else {
+                approval.delete(
+                        connection,
+                        console,
+                        name,
+                        limits,
+                        () -> connection.await(
+                                connection.admin().deleteRecords(cuts).all(), "trim topic '" + name + "'"));
             }
         }
         console.show(table);
