@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** What one partition has committed, and who has led it. The first replica to pass an offset sets the truth. */
 final class History {
@@ -25,14 +26,17 @@ final class History {
     /** Acknowledged below the unread end, and checked when another replica shows them. */
     private final SortedMap<Long, List<String>> promised = new TreeMap<>();
 
+    /** By broker, the last simulated time at which it held itself to be the leader. */
+    private final Map<Integer, Long> ledUntilMillis = new TreeMap<>();
+
+    private Consumer<RecordBatch> observer = batch -> {};
     private long endOffset;
     private long unreadEndOffset;
     private int epochOfLastCommit = LeaderAndEpoch.NO_EPOCH;
 
     History(TopicPartition partition, Set<String> committedAnywhere) {
         this.partition = partition;
-        this.compacted = Set.of(RunContext.OFFSETS, RunContext.TRANSACTIONS, RunContext.PROGRESS)
-                .contains(partition);
+        this.compacted = RunContext.COMPACTED.contains(partition);
         this.committedAnywhere = committedAnywhere;
     }
 
@@ -50,6 +54,15 @@ final class History {
 
     long endOffset() {
         return endOffset;
+    }
+
+    /** The observer sees each batch once, in order, as it is committed. */
+    void onCommitted(Consumer<RecordBatch> batches) {
+        observer = batches;
+    }
+
+    Map<Integer, Long> ledUntilMillis() {
+        return ledUntilMillis;
     }
 
     /** False for a deposed leader that has yet to hear of it, and may still answer reads from what it knows. */
@@ -102,6 +115,7 @@ final class History {
         }
         if (batch.baseOffset() >= endOffset) {
             extend(batch, found.lastOffset() + 1);
+            observer.accept(found);
             epochOfLastCommit = Math.max(epochOfLastCommit, replica.term().epoch());
         } else if (!batch.equals(batches.get(batch.baseOffset()))
                 && !(compacted && found.count() == 0 && !found.hasProducer())) {
@@ -114,10 +128,11 @@ final class History {
 
     private void extend(Batch batch, long nextOffset) {
         for (String value : batch.values()) {
-            // A dead letter is a copy, and may be written twice. So may the trace's notes, whose reader skips repeats.
+            // A route copies a value to another topic. A dead letter is a copy too, and may be written twice. So may
+            // the trace's notes, whose reader skips repeats.
             boolean mayRepeat = partition.equals(RunContext.DEAD_LETTERS)
                     || partition.topic().equals(InternalTopics.TRACE);
-            if (!mayRepeat && !committedAnywhere.add(value)) {
+            if (!mayRepeat && !committedAnywhere.add(partition.topic() + " " + value)) {
                 throw new Violation(
                         "%s is committed a second time, at offset %d of %s", value, batch.baseOffset(), partition);
             }

@@ -203,7 +203,7 @@ final class Machine {
 
     void afterTask() {
         spare(() -> {
-            checks.forEach(ReplicaCheck::run);
+            checks.forEach(check -> check.run(cluster.simulation.monotonicMillis()));
             return null;
         });
         // A process cannot end inside one of its own tasks.

@@ -43,6 +43,7 @@ final class Operator {
                     1,
                     new CreateTopicsRequest.Config("errors.deadletterqueue.group.enable", "true"));
         }
+        createInTurn(stage.routed().topics());
     }
 
     void act() {
@@ -54,6 +55,21 @@ final class Operator {
             case 6 -> moveLog(partition);
             case 7 -> trimScratch();
             default -> replaceScratch();
+        }
+    }
+
+    private void createInTurn(List<CreateTopicsRequest.Topic> topics) {
+        if (!topics.isEmpty()) {
+            var request = new CreateTopicsRequest(topics.subList(0, 1), TIMEOUT_MILLIS, false);
+            client.insist(
+                    controller,
+                    () -> request,
+                    request.api().maxVersion(),
+                    response -> response.topics().get(0).errorCode(),
+                    response -> {
+                        client.require(response.topics().get(0).errorCode());
+                        createInTurn(topics.subList(1, topics.size()));
+                    });
         }
     }
 

@@ -27,7 +27,10 @@ final class ReplicaCheck {
     }
 
     /** Checks what has changed since the last call. */
-    void run() {
+    void run(long nowMillis) {
+        if (replica.isLeader()) {
+            history.ledUntilMillis().put(broker, nowMillis);
+        }
         if (term != replica.term()) {
             term = replica.term();
             if (replica.isLeader()) {

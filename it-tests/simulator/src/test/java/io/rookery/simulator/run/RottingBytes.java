@@ -90,7 +90,7 @@ record RottingBytes(RunContext stage) {
                 .flatMap(machine -> unmended(machine).stream())
                 .toList();
         // In a compacted log a batch can move within a gap, and after a crash the batches are what tells the epochs.
-        int lowest = mayBeCut ? CHECKSUM_AT : RunContext.ORDERS.contains(partition) ? 0 : OFFSET_BYTES;
+        int lowest = mayBeCut ? CHECKSUM_AT : RunContext.COMPACTED.contains(partition) ? OFFSET_BYTES : 0;
         int at = choices.between(lowest, choices.oneIn(2) ? CHECKSUM_AT : batch.sizeInBytes() - 1);
         int bits = choices.between(1, 255);
         if (others.stream().anyMatch(other -> mayBeCut || other.mayBeCut() || isTooNear(other, partition, batch))
@@ -134,7 +134,7 @@ record RottingBytes(RunContext stage) {
     private static boolean isTooNear(Rot other, TopicPartition partition, RecordBatch batch) {
         return other.partition().equals(partition)
                 && (Math.abs(other.offset() - batch.baseOffset()) < NEAR_OFFSETS
-                        || !RunContext.ORDERS.contains(partition));
+                        || RunContext.COMPACTED.contains(partition));
     }
 
     private boolean hasCopy(Machine machine, TopicPartition partition, RecordBatch batch) {

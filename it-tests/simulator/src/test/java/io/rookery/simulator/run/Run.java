@@ -54,8 +54,10 @@ final class Run {
         stage.machines().forEach(Machine::start);
         await(health::complaint);
         operator.createTopics();
-        await(() ->
-                stage.cluster().leader(RunContext.ORDERS.get(0)) > 0 ? health.complaint() : Optional.of("no topic"));
+        await(() -> stage.lastingPartitions().stream()
+                        .allMatch(id -> stage.cluster().leader(id) > 0)
+                ? health.complaint()
+                : Optional.of("no topic"));
 
         List<Workload> workloads = workloads();
         workloads.forEach(Workload::start);
@@ -73,7 +75,7 @@ final class Run {
         stage.tiering().endFaults();
         workloads.forEach(Workload::windDown);
         await(() ->
-                workloads.stream().filter(each -> !each.isDone()).findFirst().map(each -> each.client + " is stuck"));
+                workloads.stream().flatMap(each -> each.complaint().stream()).findFirst());
         readers.forEach(Reader::hurry);
         readers.addAll(startReaders("latecomer", 0));
         await(() -> health.complaint()
@@ -99,11 +101,18 @@ final class Run {
                 new Committer(stage),
                 new Transactor(stage, 1),
                 new Transactor(stage, 2));
-        List<Workload> chosen = new ArrayList<>(
-                stage.choices().pick(stage.choices().oneIn(20) ? all.size() : stage.hasQueue() ? 0 : 2, all));
+        List<Workload> chosen = new ArrayList<>(stage.choices()
+                .pick(
+                        stage.choices().oneIn(20)
+                                ? all.size()
+                                : stage.hasQueue() || stage.routed().exist() ? 0 : 2,
+                        all));
         if (stage.hasQueue()) {
             var jobs = new Writer(stage, RunContext.JOBS);
             chosen.addAll(List.of(jobs, new QueueWorkload(stage, jobs)));
+        }
+        if (stage.routed().exist()) {
+            chosen.add(new RouteWorkload(stage));
         }
         return chosen;
     }

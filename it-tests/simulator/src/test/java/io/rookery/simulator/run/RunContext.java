@@ -16,7 +16,8 @@ record RunContext(
         List<String> directories,
         Histories histories,
         boolean hasQueue,
-        Tiering tiering) {
+        Tiering tiering,
+        RoutedTopics routed) {
     /** Lives through the whole run, and takes every kind of write. */
     static final List<TopicPartition> ORDERS =
             List.of(new TopicPartition("orders", 0), new TopicPartition("orders", 1));
@@ -28,6 +29,7 @@ record RunContext(
     static final TopicPartition PROGRESS = new TopicPartition(InternalTopics.PROGRESS, 0);
     static final TopicPartition JOBS = new TopicPartition("jobs", 0);
     static final TopicPartition DEAD_LETTERS = new TopicPartition("dlq.jobs", 0);
+    static final List<TopicPartition> COMPACTED = List.of(OFFSETS, TRANSACTIONS, PROGRESS);
 
     private static final List<TopicPartition> ALWAYS =
             List.of(ORDERS.get(0), ORDERS.get(1), SCRATCH, OFFSETS, TRANSACTIONS);
@@ -86,14 +88,24 @@ record RunContext(
         List<Machine> machines = IntStream.rangeClosed(1, choices.pick(List.of(3, 3, 4, 4, 5)))
                 .mapToObj(id -> new Machine(id, cluster, choices, histories))
                 .toList();
+        var tiering = new Tiering(seed, cluster, choices);
+        if (!hasRoutes(seed)) {
+            return new RunContext(
+                    cluster, choices, machines, directories, histories, choices.oneIn(3), tiering, RoutedTopics.NONE);
+        }
+        int mostAhead = choices.pick(List.of(0, 40, 1500, 1500));
+        machines.forEach(machine -> cluster.withClockAhead(machine.id(), choices.between(-mostAhead, mostAhead)));
         return new RunContext(
-                cluster,
-                choices,
-                machines,
-                directories,
-                histories,
-                choices.oneIn(4),
-                new Tiering(seed, cluster, choices));
+                cluster, choices, machines, directories, histories, false, tiering, RoutedTopics.pick(choices));
+    }
+
+    static boolean hasRoutes(long seed) {
+        return seed % 4 == 1;
+    }
+
+    /** Those of the orders and the routes, which are never deleted. */
+    List<TopicPartition> lastingPartitions() {
+        return Stream.concat(ORDERS.stream(), routed.partitions().stream()).toList();
     }
 
     Simulation simulation() {
@@ -102,6 +114,11 @@ record RunContext(
 
     /** All that the run may have. */
     List<TopicPartition> partitions() {
+        if (routed.exist()) {
+            return Stream.of(ALWAYS, routed.partitions(), List.of(PROGRESS))
+                    .flatMap(List::stream)
+                    .toList();
+        }
         return hasQueue ? Stream.concat(ALWAYS.stream(), OF_QUEUE.stream()).toList() : ALWAYS;
     }
 

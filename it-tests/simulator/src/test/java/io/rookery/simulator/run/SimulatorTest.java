@@ -14,7 +14,9 @@ class SimulatorTest {
 
     static LongStream seeds() {
         String[] ends = SEEDS.split("-", 2);
-        return LongStream.rangeClosed(Long.parseLong(ends[0].strip()), Long.parseLong(ends[ends.length - 1].strip()));
+        boolean onlyRouted = Boolean.getBoolean("rookery.seeds.routed");
+        return LongStream.rangeClosed(Long.parseLong(ends[0].strip()), Long.parseLong(ends[ends.length - 1].strip()))
+                .filter(seed -> !onlyRouted || RunContext.hasRoutes(seed));
     }
 
     @ParameterizedTest(name = "seed {0}")

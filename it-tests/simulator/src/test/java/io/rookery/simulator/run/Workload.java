@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.TopicPartition;
 import java.util.List;
+import java.util.Optional;
 
 /** A client that works through the faults, and remembers what it was promised. */
 abstract class Workload {
@@ -38,6 +39,11 @@ abstract class Workload {
 
     final boolean isDone() {
         return done;
+    }
+
+    /** What it still waits for, once it winds down. */
+    Optional<String> complaint() {
+        return done ? Optional.empty() : Optional.of(client + " is stuck");
     }
 
     final void nextRound(int longestPauseMillis, Runnable round) {

@@ -70,7 +70,7 @@ final class ZooKeeperAccidents {
 
     /** Only a topic's own znode has to be put back. */
     void loseZnode(int millis) {
-        TopicPartition partition = choices.pick(RunContext.ORDERS);
+        TopicPartition partition = choices.pick(stage.lastingPartitions());
         String topic = ZnodePaths.topic(partition.topic());
         String path = choices.pick(List.of(
                 topic,
@@ -78,7 +78,10 @@ final class ZooKeeperAccidents {
                 ZnodePaths.partitionState(partition),
                 ZnodePaths.ROOKERY));
         Optional<String> text = zooKeeper.text(path);
-        if (cure != null || text.isEmpty()) {
+        // Routes are their source's settings, and end with them.
+        boolean holdsRoutes =
+                stage.routed().sources().contains(partition) && path.equals(ZnodePaths.topicConfig(partition.topic()));
+        if (cure != null || text.isEmpty() || holdsRoutes) {
             return;
         }
         if (path.equals(topic) && choices.oneIn(2)) {
