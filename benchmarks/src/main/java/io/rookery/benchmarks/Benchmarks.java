@@ -29,6 +29,14 @@ public final class Benchmarks {
             Map.entry("connections", new ManyConnectionsWorkload()),
             Map.entry("groups", new ManyGroupsWorkload()),
             Map.entry("queue-failover", new QueueFailoverWorkload()),
+            Map.entry("timers", PendingTimersWorkload.FILL),
+            Map.entry("timers-failover", PendingTimersWorkload.KILL_LEADER),
+            Map.entry("timers-return", PendingTimersWorkload.RETURN_LEADER),
+            Map.entry("timers-restart", PendingTimersWorkload.KILL_ALL),
+            Map.entry("due", RouteFlowWorkload.DUE),
+            Map.entry("due-burst", new DueBurstWorkload()),
+            Map.entry("route-rate", RouteFlowWorkload.RATE),
+            Map.entry("route-latency", RouteFlowWorkload.LATENCY),
             Map.entry("group-failover", CoordinatorFailoverWorkload.OF_GROUP),
             Map.entry("transaction-failover", CoordinatorFailoverWorkload.OF_TRANSACTION));
 

@@ -36,10 +36,10 @@ record CatchUpReadWorkload() implements Workload {
         double[] aloneMillis = alone.build().sorted().toArray();
         double[] besideMillis = beside.build().sorted().toArray();
         return Map.of(
-                "write_p50_alone_ms", percentile(aloneMillis, 50),
-                "write_p99_alone_ms", percentile(aloneMillis, 99),
-                "write_p50_beside_reader_ms", percentile(besideMillis, 50),
-                "write_p99_beside_reader_ms", percentile(besideMillis, 99),
+                "write_p50_alone_ms", Timing.percentile(aloneMillis, 50),
+                "write_p99_alone_ms", Timing.percentile(aloneMillis, 99),
+                "write_p50_beside_reader_ms", Timing.percentile(besideMillis, 50),
+                "write_p99_beside_reader_ms", Timing.percentile(besideMillis, 99),
                 "old_read_mb_per_s", megabytes / (TURNS * CatchUpConsumer.TURN_SECONDS));
     }
 
@@ -53,9 +53,5 @@ record CatchUpReadWorkload() implements Workload {
             millis.add(1000 * Timing.secondsSince(sent));
             LockSupport.parkNanos(pauseNanos);
         }
-    }
-
-    private static double percentile(double[] sorted, int percent) {
-        return sorted[sorted.length * percent / 100];
     }
 }

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeoutException;
 
-/** Waits, stopwatches and medians. */
+/** Waits, stopwatches, medians and percentiles. */
 final class Timing {
     private static final long POLL_MILLIS = 10;
     private static final double PATIENCE_SECONDS = 600;
@@ -23,6 +23,10 @@ final class Timing {
             }
             Thread.sleep(POLL_MILLIS);
         }
+    }
+
+    static double percentile(double[] sorted, int percent) {
+        return sorted[sorted.length * percent / 100];
     }
 
     static double median(int rounds, Callable<Double> round) throws Exception {
