@@ -32,6 +32,7 @@
     <module>features/config</module>
     <module>features/coordinator</module>
     <module>features/security</module>
+    <module>features/plugins</module>
     <module>features/healing</module>
     <module>features/backup</module>
     <module>features/telemetry</module>

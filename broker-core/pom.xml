@@ -44,6 +44,11 @@
     </dependency>
     <dependency>
       <groupId>io.rookery</groupId>
+      <artifactId>rookery-plugins</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rookery</groupId>
       <artifactId>rookery-healing</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -66,6 +66,12 @@
       <artifactId>logback-classic</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <!-- For the plug-ins of scenarios. -->
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -94,6 +100,7 @@
                 <source>../../features/console/src/cluster-test/java</source>
                 <source>../../features/coordinator/src/cluster-test/java</source>
                 <source>../../features/healing/src/cluster-test/java</source>
+                <source>../../features/plugins/src/cluster-test/java</source>
                 <source>../../features/queues/src/cluster-test/java</source>
                 <source>../../features/routing/src/cluster-test/java</source>
                 <source>../../features/tracing/src/cluster-test/java</source>

@@ -153,7 +153,7 @@ class StoredListenersTest {
             2 set:advertised.listeners=                                  | is empty
             2 set:listener.security.protocol.map=PLAINTEXT:SSL           | cannot go from PLAINTEXT to SSL
             2 set:inter.broker.listener.name=SSL                         | cannot change while a broker runs
-            2 set:listener.name.a.principal.builder.class=a.B            | does not honour
+            2 set:listener.name.a.ssl.engine.factory.class=a.B           | does not honour
             """)
     void aChangeThatCannotWorkIsRefusedAndNotStored(String change, String reason) {
         cluster.start(2);

@@ -14,6 +14,10 @@ import io.rookery.healing.failure.FailureDetectionModule;
 import io.rookery.log.manager.LogManager;
 import io.rookery.log.manager.StorageListener;
 import io.rookery.log.recovery.LogDirectories;
+import io.rookery.plugins.PluginCheck;
+import io.rookery.plugins.PluginLogins;
+import io.rookery.plugins.PluginModule;
+import io.rookery.plugins.host.PluginHost;
 import io.rookery.protocol.Endpoint;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.RequestChannel;
@@ -67,6 +71,7 @@ public final class Broker {
             BrokerIdentity identity,
             BoundListeners ports,
             ListenerSecurity security,
+            PluginHost plugins,
             LogManager logs,
             MetadataBackup backup) {
         this.backup = backup;
@@ -86,7 +91,8 @@ public final class Broker {
                         id(), settings, platform.environment().random()));
         this.listeners = new DynamicListeners(inForce, ports, security, registration, platform.scheduler());
         this.core = BrokerCore.of(inForce, platform, identity, security, logs, backup, registration);
-        this.modules = new BrokerModules(core, security, listeners, platform);
+        this.modules = new BrokerModules(
+                core, security, listeners, new PluginModule(core.context(), plugins, ports::advertised), platform);
         registration.onLoss(() -> core.queue().run(core.replicas()::stepDown));
         inForce.onChange(changed -> logs.configure(new ComponentConfigs(changed).storage()));
         backup.untilAllHaveMerged().ifPresent(logs::pauseCleanup);
@@ -112,7 +118,10 @@ public final class Broker {
     /** The stage completes once the controller has told this broker of the cluster. */
     public static CompletionStage<Broker> start(BrokerSettings settings, Platform platform) {
         return CompletableFuture.supplyAsync(
-                        () -> settings.locateLogs(platform.disk()),
+                        () -> {
+                            PluginCheck.require(settings);
+                            return settings.locateLogs(platform.disk());
+                        },
                         platform.scheduler().diskWorkers())
                 .thenComposeAsync(
                         located -> new DefaultDirectoryCheck(located, platform.disk(), platform.registry())
@@ -168,19 +177,28 @@ public final class Broker {
                 .thenCompose(identity -> new StoredBrokerSettings(
                                 new ConfigStore(platform.registry()), identity.brokerId())
                         .load(settings)
-                        .thenCompose(inForce -> ListenerSecurity.load(
-                                        inForce,
-                                        platform.disk(),
-                                        platform.transport(),
-                                        platform.registry(),
-                                        platform.environment())
-                                .thenCompose(security -> loadLogs(inForce, platform, directories, listener)
-                                        .thenCompose(logs -> {
-                                            broker.complete(new Broker(
-                                                    settings, inForce, platform, identity, ports, security, logs,
-                                                    backup));
-                                            return broker;
-                                        }))));
+                        .thenCompose(inForce -> {
+                            var plugins = new PluginHost(inForce, platform.environment());
+                            return ListenerSecurity.load(
+                                            inForce,
+                                            platform.disk(),
+                                            platform.transport(),
+                                            platform.registry(),
+                                            platform.environment(),
+                                            new PluginLogins(plugins))
+                                    .thenCompose(security -> loadLogs(inForce, platform, directories, listener)
+                                            .thenCompose(logs -> {
+                                                broker.complete(new Broker(
+                                                        settings, inForce, platform, identity, ports, security, plugins,
+                                                        logs, backup));
+                                                return broker;
+                                            }))
+                                    .whenComplete((made, failure) -> {
+                                        if (failure != null) {
+                                            plugins.close();
+                                        }
+                                    });
+                        }));
     }
 
     private static CompletionStage<LogManager> loadLogs(

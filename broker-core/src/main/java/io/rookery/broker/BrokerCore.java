@@ -5,6 +5,7 @@ import io.rookery.api.coordinator.CoordinatorTopic;
 import io.rookery.api.metadata.FeatureState;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.metrics.BrokerCounters;
+import io.rookery.api.plugin.CreationPolicy;
 import io.rookery.api.trace.RangeObservers;
 import io.rookery.backup.MetadataBackup;
 import io.rookery.broker.control.ConfigRefresher;
@@ -17,6 +18,7 @@ import io.rookery.broker.metadata.CachedClusterView;
 import io.rookery.broker.metadata.MissingTopics;
 import io.rookery.broker.topic.AutomaticCreation;
 import io.rookery.broker.topic.CreationLimits;
+import io.rookery.broker.topic.PolicedCreation;
 import io.rookery.broker.topic.RegisteredTopics;
 import io.rookery.broker.topic.SettingsRules;
 import io.rookery.config.StoredBrokerSettings;
@@ -33,6 +35,7 @@ import io.rookery.security.login.ListenerSecurity;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.ClusterSettings;
 import io.rookery.settings.SettingsInForce;
+import java.util.Optional;
 
 /** The parts that make a broker a replicated log, plugged into each other. The modules are built on them. */
 record BrokerCore(
@@ -104,10 +107,14 @@ record BrokerCore(
                 backup);
     }
 
-    MissingTopics missingTopics(CoordinatorTopic offsets) {
+    MissingTopics missingTopics(CoordinatorTopic offsets, Optional<CreationPolicy> policy) {
         BrokerSettings settings = context.settings();
+        var automatic =
+                new AutomaticCreation(settings.get(ClusterSettings.AUTO_CREATE_TOPICS), creator, offsets::create);
         return new CreationLimits(
-                new AutomaticCreation(settings.get(ClusterSettings.AUTO_CREATE_TOPICS), creator, offsets::create),
+                automatic.enabled() && policy.isPresent()
+                        ? new PolicedCreation(automatic, policy.get(), context)
+                        : automatic,
                 context.metadata(),
                 settings,
                 context.environment().clock());

@@ -20,6 +20,7 @@ import io.rookery.config.ListenerCheck;
 import io.rookery.config.group.GroupConfigModule;
 import io.rookery.console.ConsoleModule;
 import io.rookery.console.metrics.BrokerMetrics;
+import io.rookery.console.prometheus.MetricSamples;
 import io.rookery.coordinator.progress.ProgressModule;
 import io.rookery.coordinator.route.FindCoordinatorModule;
 import io.rookery.coordinator.route.GroupModule;
@@ -31,6 +32,7 @@ import io.rookery.healing.leader.HandoverModule;
 import io.rookery.healing.scrub.ScrubModule;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.Session;
+import io.rookery.plugins.PluginModule;
 import io.rookery.queues.QueueModule;
 import io.rookery.queues.SharePartitionModule;
 import io.rookery.replication.ReplicaManager;
@@ -50,14 +52,22 @@ import java.util.stream.Stream;
 /** The modules of a running broker, and the router that serves their APIs. A feature is one line of the list. */
 final class BrokerModules {
     private final BrokerContext context;
+    private final PluginModule plugins;
     private final SecurityModule security;
     private final ConsoleModule console;
     private final List<BrokerModule> modules;
     private final Router router;
 
-    BrokerModules(BrokerCore core, ListenerSecurity listenerSecurity, ListenerCheck listenerCheck, Platform platform) {
+    BrokerModules(
+            BrokerCore core,
+            ListenerSecurity listenerSecurity,
+            ListenerCheck listenerCheck,
+            PluginModule plugins,
+            Platform platform) {
         context = core.context();
-        security = new SecurityModule(context, listenerSecurity, core.transport());
+        this.plugins = plugins;
+        security = new SecurityModule(
+                context, listenerSecurity, core.transport(), plugins.authorizer(), plugins.quotaCallback());
         var groupConfigs = new GroupConfigModule(context);
         var groups = new GroupModule(context, groupConfigs.settings());
         var transactions = new TransactionModule(context, groups);
@@ -66,6 +76,7 @@ final class BrokerModules {
                 context, new LocalTopicWriter(context, core.replicas().replicas()));
         var failures = new FailureDetectionModule(context);
         List<BrokerModule> features = List.of(
+                plugins,
                 security,
                 groupConfigs,
                 groups,
@@ -106,6 +117,7 @@ final class BrokerModules {
                 core.backup().verifier()::trouble,
                 features);
         console = new ConsoleModule(metrics, security, core.topics()::minimumIsrs, this::newSession);
+        plugins.takeMetricsFrom(sink -> MetricSamples.report(metrics, sink));
         List<BrokerModule> essentials = List.of(
                 new ReplicaControlModule(
                         context,
@@ -115,12 +127,12 @@ final class BrokerModules {
                         core.topics(),
                         core.backup(),
                         core.registrationCheck()),
-                new ControllerModule(context, core.controller(), topicRules),
+                new ControllerModule(context, core.controller(), topicRules, plugins.creationPolicy()),
                 new ProduceModule(context, replicas.replicas(), core.registrationCheck(), transactions.checks()),
                 new UpdateFeaturesModule(context),
                 new FetchModule(context, replicas),
                 new StorageModule(context, core.logs(), replicas, metrics::coordination, topicRules),
-                new MetadataModule(context, core.missingTopics(groups.topic())),
+                new MetadataModule(context, core.missingTopics(groups.topic(), plugins.creationPolicy())),
                 new FindCoordinatorModule(context, collect(features, BrokerModule::coordinatorTypes)),
                 new ConfigModule(
                         context,
@@ -128,6 +140,7 @@ final class BrokerModules {
                         listenerCheck,
                         platform.logLevels(),
                         topicRules,
+                        plugins.configPolicy(),
                         collect(features, BrokerModule::configResourceTypes)),
                 console);
 
@@ -169,9 +182,9 @@ final class BrokerModules {
         }
     }
 
-    /** A request is counted, then held to its client's quotas, and then routed. */
+    /** A request is counted, named by any plug-ins, held to its client's quotas, and then routed. */
     Session newSession() {
-        return context.counters().requests().watch(security.meter(router.newSession()));
+        return context.counters().requests().watch(plugins.identify(security.meter(router.newSession())));
     }
 
     ServerSecurity securityOf(String listener) {

@@ -40,7 +40,8 @@ class ArchitectureTest {
             "broker.embedded.",
             "registry.embedded.",
             "settings.SettingsFile",
-            "settings.BuiltInProviders");
+            "settings.BuiltInProviders",
+            "plugins.host.PluginPath");
     private static final DescribedPredicate<JavaClass> CLOCK = named("runtime.SystemClock");
     private static final DescribedPredicate<JavaClass> SCHEDULER =
             named("runtime.ThreadScheduler", "runtime.WorkerPool");
@@ -54,6 +55,9 @@ class ArchitectureTest {
             "network.netty.ServerConnection",
             "network.netty.FrameReader",
             "network.netty.FrameWriter");
+    // They ask which thread they are on and set its class loader, and start none.
+    private static final DescribedPredicate<JavaClass> PLUGIN_HOST =
+            named("plugins.host.PluginHost", "plugins.host.PluginClasses");
     private static final DescribedPredicate<JavaClass> REGISTRY = named("registry.curator.");
 
     @ParameterizedTest(name = "{0} uses only runtime and {1}")
@@ -78,6 +82,7 @@ class ArchitectureTest {
         "telemetry, protocol settings network registry api",
         "routing, protocol selector settings registry api log replication",
         "tracing, protocol selector settings api log replication queues routing",
+        "plugins, protocol settings network registry api",
         "console, protocol settings network registry api log replication controller security"
     })
     void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
@@ -118,12 +123,12 @@ class ArchitectureTest {
     }
 
     @Test
-    void noBrokerModuleUsesAKafkaClient() {
+    void onlyThePluginAdaptersUseKafkasClasses() {
         noClasses()
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.apache.kafka..", "kafka..")
-                .check(BROKER);
+                .check(BROKER.that(not(named("plugins.kafka."))));
     }
 
     @Test
@@ -139,13 +144,14 @@ class ArchitectureTest {
                 "java.lang.Thread\\.(?!currentThread$|getName$).*|java.util.Timer\\..*|io.netty.util.(HashedWheelTimer|concurrent)\\..*|.*\\.parallel(Stream)?"
                         + "|java.util.concurrent.(Executors|ForkJoinPool|\\w*ThreadPoolExecutor)\\..*"
                         + "|java.util.concurrent.CompletableFuture.(delayedExecutor|orTimeout|completeOnTimeout)",
-                SCHEDULER.or(TRANSPORT).or(REGISTRY));
+                SCHEDULER.or(TRANSPORT).or(REGISTRY).or(PLUGIN_HOST));
         // The check of a state's owner asks which thread it is on, and starts none.
         confine(
                 "java.lang.Thread.(currentThread|getName)",
                 SCHEDULER
                         .or(TRANSPORT)
                         .or(REGISTRY)
+                        .or(PLUGIN_HOST)
                         .or(named("runtime.OwningExecutor", "runtime.ThreadOwnershipException")));
         noClasses()
                 .should()
@@ -176,7 +182,7 @@ class ArchitectureTest {
     void socketsComeFromTheTransport() {
         confine(
                 "io.netty.(channel|bootstrap|resolver)\\..*|java.net.\\w*(Socket|InetAddress)\\w*\\..*|java.nio.channels.\\w*Socket\\w*\\..*",
-                TRANSPORT.or(REGISTRY));
+                TRANSPORT.or(REGISTRY).or(named("plugins.kafka.KafkaValues")));
         confine("java.net.\\w*URLConnection\\..*|java.net.URL.openConnection|java.net.http\\..*", TRANSPORT);
     }
 

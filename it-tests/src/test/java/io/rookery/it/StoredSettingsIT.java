@@ -191,7 +191,6 @@ class StoredSettingsIT {
         assertThat(replace(BROKER, Map.of("metric.reporters", "com.example.Reporter")))
                 .isFalse();
         assertThat(String.join(" ", withoutEffect)).isEqualToIgnoringWhitespace("""
-                metric.reporters
                 num.io.threads num.network.threads remote.fetch.max.wait.ms
                 remote.log.index.file.cache.total.size.bytes remote.log.manager.copy.max.bytes.per.second
                 remote.log.manager.fetch.max.bytes.per.second sasl.kerberos.kinit.cmd

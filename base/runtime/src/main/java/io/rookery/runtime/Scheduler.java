@@ -28,6 +28,11 @@ public interface Scheduler extends AutoCloseable {
     /** A new queue with its own thread, which runs one task at a time in the order given. */
     Executor lane(String name);
 
+    /** A new pool that runs so many tasks at once, for code that is not ours and may block. */
+    default Executor pool(String name, int threads) {
+        return lane(name);
+    }
+
     /** Runs a task on the executor again and again, with a pause before each run. */
     default Timer every(long pauseMillis, Executor executor, Runnable task) {
         return new RepeatingTimer(this, pauseMillis, executor, task).arm();

@@ -84,6 +84,11 @@ public final class ThreadScheduler implements Scheduler {
     }
 
     @Override
+    public Executor pool(String name, int threads) {
+        return workerPool(name, threads);
+    }
+
+    @Override
     public void close() {
         closed = true;
         wheel.stop();

@@ -6,18 +6,22 @@ import static io.rookery.settings.ValueTypes.integers;
 import static io.rookery.settings.ValueTypes.text;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Who may do what, and how much. */
 public final class AccessSettings {
-    private static final String ACL_AUTHORIZER = "kafka.security.authorizer.AclAuthorizer";
+    static final String ACL_AUTHORIZER = "kafka.security.authorizer.AclAuthorizer";
 
     public static final Setting<Boolean> AUTHORIZER = broker(
             "authorizer.class.name",
-            text().where(name -> name.isEmpty() || name.equals(ACL_AUTHORIZER), "empty, or " + ACL_AUTHORIZER)
-                    .map(ACL_AUTHORIZER::equals),
+            ValueTypes.className()
+                    .optional()
+                    .map(Optional::isPresent)
+                    .reportedAs(DataType.STRING)
+                    .describedAs("empty, " + ACL_AUTHORIZER + ", or the full name of a plug-in's class"),
             "",
-            "Switches ACLs on. While it is empty, everybody may do everything.");
+            "Switches ACLs on, or has a plug-in decide. While it is empty, everybody may do everything.");
     public static final Setting<List<String>> SUPER_USERS = broker(
             "super.users",
             text().map(AccessSettings::principals)

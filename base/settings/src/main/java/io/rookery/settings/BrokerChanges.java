@@ -36,8 +36,10 @@ public final class BrokerChanges {
         BrokerSettings now = settingsWith.apply(before);
         after.entrySet().stream()
                 .filter(entry -> !entry.getValue().equals(before.get(entry.getKey())))
-                .flatMap(entry ->
-                        objection(entry.getKey(), entry.getValue()).or(() -> threadsObjection(entry, now)).stream())
+                .flatMap(entry -> objection(entry.getKey(), entry.getValue())
+                        .or(() -> threadsObjection(entry, now))
+                        .or(() -> reportersObjection(entry, now))
+                        .stream())
                 .findFirst()
                 .or(() -> {
                     BrokerSettings next = settingsWith.apply(after);
@@ -95,6 +97,22 @@ public final class BrokerChanges {
                 : Optional.of(
                         "%s can go from %d to between %d and %d on a running broker, but not to %d. Change it in steps."
                                 .formatted(key.name(), threadsNow, least, most, wanted));
+    }
+
+    /** Neither Kafka nor another broker is sure to have any other class. */
+    private static Optional<String> reportersObjection(Map.Entry<String, String> entry, BrokerSettings now) {
+        Setting<List<String>> setting = PluginSettings.METRIC_REPORTERS;
+        if (!entry.getKey().equals(setting.name())) {
+            return Optional.empty();
+        }
+        return setting.key().read(entry.getValue()).stream()
+                .filter(name -> !name.equals(PluginSettings.JMX_REPORTER)
+                        && !now.get(setting).contains(name)
+                        && !now.withoutStored().get(setting).contains(name))
+                .findFirst()
+                .map(name ->
+                        "metric.reporters names %s, which this broker's server.properties does not. Name it there first, and restart the broker."
+                                .formatted(Quoting.quote(name)));
     }
 
     private static Optional<String> objection(String name, String text) {

@@ -11,11 +11,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A broker's checked settings. For a topic setting, {@link #get} gives the value that topics have by default. */
 public final class BrokerSettings {
+    private static final Pattern QUOTED = Pattern.compile("\"([^\"]*)\"");
+
     private final CheckedFile file;
     private final ConfigProviders providers;
     private final StoredSettings stored;
@@ -239,10 +242,36 @@ public final class BrokerSettings {
 
     /** One line for each given key that has no effect. The command that read them from a person logs these. */
     public List<String> warnings() {
+        List<String> forPlugins = keysForPlugins();
         return Stream.concat(
                         file.unused().values().stream(),
                         file.sound().keySet().stream()
+                                .filter(name -> !forPlugins.contains(name))
                                 .flatMap(name -> IgnoredKeys.warning(name).or(() -> strayListenerKey(name)).stream()))
+                .toList();
+    }
+
+    /** The keys of the file that the broker does not know, and leaves to its plug-ins. */
+    public List<String> keysForPlugins() {
+        return file.sound().keySet().stream()
+                .filter(new PluginKeys(file.sound())::contains)
+                .toList();
+    }
+
+    /** The secrets, what config providers have given, and what may be a plug-in's password. */
+    List<String> secrets() {
+        Stream<String> filled = file.written().keySet().stream()
+                .filter(name -> !isNumberOrFlag(name))
+                .map(file.sound()::get);
+        Stream<String> passwords = texts().entrySet().stream()
+                .filter(entry -> SettingCatalog.brokerKey(entry.getKey())
+                        .map(key -> key.type().dataType() == DataType.PASSWORD)
+                        .orElse(entry.getKey().matches("(?i).*(password|secret).*")))
+                .map(Map.Entry::getValue);
+        // A login module's options are secrets one by one.
+        return Stream.concat(filled, passwords)
+                .flatMap(text -> Stream.concat(
+                        Stream.of(text), QUOTED.matcher(text).results().map(found -> found.group(1))))
                 .toList();
     }
 

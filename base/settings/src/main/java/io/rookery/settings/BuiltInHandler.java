@@ -1,6 +1,7 @@
 package io.rookery.settings;
 
 import io.rookery.protocol.SaslMechanism;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -45,16 +46,23 @@ public enum BuiltInHandler {
         return name;
     }
 
-    static ValueType<Optional<BuiltInHandler>> oneOf(BuiltInHandler... handlers) {
+    public static Optional<BuiltInHandler> named(String className) {
+        return Stream.of(values())
+                .filter(handler -> handler.name.equals(className) || handler.olderName.equals(className))
+                .findFirst();
+    }
+
+    /** A class that is one of these, or none of Kafka's own. */
+    static ValueType<Optional<String>> pluginOr(BuiltInHandler... handlers) {
         String names = Stream.of(handlers)
                 .map(handler -> handler.name.substring(handler.name.lastIndexOf('.') + 1))
                 .collect(Collectors.joining(" or "));
-        var type = new ValueType<BuiltInHandler>(
-                DataType.CLASS,
-                "the full name of Kafka's " + names + ", since Rookery does not support a plug-in class",
-                text -> Stream.of(handlers)
-                        .filter(handler -> handler.name.equals(text) || handler.olderName.equals(text))
-                        .findFirst());
-        return type.optional().or("false", Optional.empty()).describedAs(type.allowed());
+        return PluginSettings.optionalClass()
+                .where(
+                        className -> className
+                                .flatMap(BuiltInHandler::named)
+                                .map(List.of(handlers)::contains)
+                                .orElse(true),
+                        "the full name of a plug-in's class, or of Kafka's " + names);
     }
 }

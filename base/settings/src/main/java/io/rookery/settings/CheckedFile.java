@@ -26,7 +26,9 @@ public record CheckedFile(
         new ConfigProviders(sound)
                 .fillFile(refusals::put)
                 .forEach((name, filled) -> written.put(name, sound.put(name, filled)));
+        var forPlugins = new PluginKeys(sound);
         sound.forEach((name, text) -> RefusedKeys.objection(name, text)
+                .filter(objection -> !forPlugins.contains(name))
                 .or(() -> SettingCatalog.brokerKey(name).flatMap(key -> key.objection(text)))
                 .map(objection -> written.containsKey(name) ? objectionToFilled(name) : objection)
                 .ifPresent(objection -> refusals.putIfAbsent(name, objection)));
@@ -52,6 +54,11 @@ public record CheckedFile(
         Map<String, String> texts = new TreeMap<>(sound);
         texts.putAll(written);
         return texts;
+    }
+
+    /** Whether the broker does not know the key, and leaves it to its plug-ins. */
+    public boolean isForPlugins(String name) {
+        return new PluginKeys(sound).contains(name);
     }
 
     /** The texts may be secrets. */

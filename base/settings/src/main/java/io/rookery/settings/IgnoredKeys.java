@@ -10,7 +10,7 @@ final class IgnoredKeys {
     /** Whole families of Kafka's settings that Rookery does not honour. */
     private static final List<String> KAFKA_PREFIXES = words("""
             alter.log.dirs.replication.quota. controller.quorum.
-            group.coordinator. group.share. kafka.metrics. listener.name. metadata. metrics. password.encoder.
+            group.coordinator. group.share. kafka.metrics. metadata. metrics. password.encoder.
             remote. replication.quota. rlmm.config. rsm.config. share. unstable. zookeeper.metadata.migration.
             """);
 
@@ -45,12 +45,18 @@ final class IgnoredKeys {
         if (ConfigProviders.owns(name)) {
             return "only a broker's server.properties declares config providers.";
         }
-        return KafkaOnlyKeys.BY_NAME.containsKey(name)
-                        || INTERNAL_NAMES.contains(name)
-                        || KAFKA_PREFIXES.stream().anyMatch(name::startsWith)
+        return isKafkas(name)
+                        || name.startsWith("metrics.")
+                        || name.startsWith("listener.name.")
                         || RefusedKeys.covers(name)
                 ? "it is a setting of Kafka's that Rookery does not honour."
                 : "a broker has no such setting. The nearest is %s.".formatted(nearest(name));
+    }
+
+    static boolean isKafkas(String name) {
+        return KafkaOnlyKeys.BY_NAME.containsKey(name)
+                || INTERNAL_NAMES.contains(name)
+                || (KAFKA_PREFIXES.stream().anyMatch(name::startsWith) && !name.startsWith("metrics.context."));
     }
 
     private static boolean isActedOn(String name) {

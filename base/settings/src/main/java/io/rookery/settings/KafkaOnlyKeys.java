@@ -14,9 +14,7 @@ final class KafkaOnlyKeys {
                     zookeeper.metadata.migration.enable=false
                     """),
                     keys(DataType.CLASS, """
-                    alter.config.policy.class.name client.quota.callback.class create.topic.policy.class.name
-                    principal.builder.class=org.apache.kafka.common.security.authenticator.DefaultKafkaPrincipalBuilder
-                    sasl.client.callback.handler.class sasl.login.class ssl.engine.factory.class
+                    sasl.login.class ssl.engine.factory.class
                     """),
                     keys(DataType.INT, """
                     alter.log.dirs.replication.quota.window.num=11

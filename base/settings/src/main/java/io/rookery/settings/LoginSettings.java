@@ -38,21 +38,27 @@ public final class LoginSettings {
                     "A mechanism's login module and its options. It counts only as listener.name.NAME.MECHANISM.sasl.jaas.config.")
             .perListener()
             .changeable();
-    public static final Setting<Optional<BuiltInHandler>> SERVER_HANDLER = broker(
+    public static final Setting<Optional<String>> SERVER_HANDLER = broker(
                     "sasl.server.callback.handler.class",
-                    BuiltInHandler.oneOf(
+                    BuiltInHandler.pluginOr(
                             BuiltInHandler.SIGNED_TOKENS, BuiltInHandler.UNSIGNED_TOKENS, BuiltInHandler.PLAIN_USERS),
                     null,
                     "What checks a client's credentials. It counts only as listener.name.NAME.MECHANISM.sasl.server.callback.handler.class.")
             .perListener();
 
-    public static final Setting<Optional<BuiltInHandler>> LOGIN_HANDLER = broker(
+    public static final Setting<Optional<String>> LOGIN_HANDLER = broker(
                     "sasl.login.callback.handler.class",
-                    BuiltInHandler.oneOf(BuiltInHandler.ISSUER_LOGIN, BuiltInHandler.UNSIGNED_LOGIN),
+                    BuiltInHandler.pluginOr(BuiltInHandler.ISSUER_LOGIN, BuiltInHandler.UNSIGNED_LOGIN),
                     null,
                     "Where a broker gets its own OAuth token. It counts only as listener.name.NAME.MECHANISM.sasl.login.callback.handler.class.")
             .perListener();
 
+    public static final Setting<Optional<String>> CLIENT_HANDLER = broker(
+                    "sasl.client.callback.handler.class",
+                    PluginSettings.optionalClass(),
+                    null,
+                    "A plug-in that gives the password or the token with which a broker logs in to the others.")
+            .perListener();
     public static final Setting<Optional<String>> KERBEROS_SERVICE = broker(
                     "sasl.kerberos.service.name",
                     text().optional(),

@@ -4,18 +4,14 @@ import static io.rookery.settings.Setting.broker;
 import static io.rookery.settings.ValueTypes.integers;
 import static io.rookery.settings.ValueTypes.longs;
 import static io.rookery.settings.ValueTypes.matching;
-import static io.rookery.settings.ValueTypes.oneOf;
 import static io.rookery.settings.ValueTypes.ratio;
 import static io.rookery.settings.ValueTypes.text;
 
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What Kafka changes while it runs, and Rookery has no use for. Tools send these unasked, so they are stored. */
 public final class NoEffectSettings {
-    private static final String JMX_REPORTER = "org.apache.kafka.common.metrics.JmxReporter";
-
     public static final Setting<Integer> IO_THREADS =
             stored("num.io.threads", integers(1), 8, "Kafka's request handlers; see rookery.event.loops.");
     public static final Setting<Integer> NETWORK_THREADS = stored(
@@ -24,12 +20,6 @@ public final class NoEffectSettings {
                     3,
                     "Kafka's threads for each listener; see rookery.event.loops.")
             .perListener();
-    // Kafka does not start with a class that it cannot load, and only this one is sure to be there.
-    public static final Setting<List<String>> METRIC_REPORTERS = stored(
-            "metric.reporters",
-            oneOf(JMX_REPORTER).describedAs(JMX_REPORTER).list(),
-            "",
-            "The classes that Kafka hands its metrics to.");
     public static final Setting<Integer> REMOTE_FETCH_WAIT_MS =
             stored("remote.fetch.max.wait.ms", integers(1), 500, "How long Kafka waits for tiered storage.");
     public static final Setting<Long> REMOTE_INDEX_CACHE_BYTES = stored(

@@ -17,14 +17,10 @@ final class RefusedKeys {
             new Refusal("remote\\.log\\.storage\\.system\\.enable", "tiered storage"),
             new Refusal("ssl\\.provider|security\\.providers", "a security provider"),
             new Refusal("authorizer\\.zookeeper\\.url", "ACLs in a ZooKeeper of their own"),
-            new Refusal("(ssl|sasl|principal)\\..*class", "a plug-in class"),
-            new Refusal(
-                    "(create\\.topic|alter\\.config)\\.policy\\.class\\.name|client\\.quota\\.callback\\.class",
-                    "a plug-in class"));
+            new Refusal("(ssl|sasl|principal)\\..*class", "a class of that kind"));
 
     /** Kafka's defaults, which generated files spell out. They ask for nothing, and neither does "" or "false". */
     private static final List<String> DEFAULTS = """
-            principal.builder.class=org.apache.kafka.common.security.authenticator.DefaultKafkaPrincipalBuilder
             ssl.engine.factory.class=org.apache.kafka.common.security.ssl.DefaultSslEngineFactory
             """.lines().toList();
 
@@ -67,12 +63,18 @@ final class RefusedKeys {
         return Optional.empty();
     }
 
+    static boolean asksForUnsupported(String name) {
+        return refusal(name).isPresent();
+    }
+
     static boolean covers(String name) {
         return refusal(name).isPresent() || isAboutSecurity(name);
     }
 
     private static boolean isAboutSecurity(String name) {
-        return withoutListener(name).matches("(?i)(ssl|sasl|authorizer|zookeeper\\.ssl)\\..*|zookeeper\\.set\\.acls?");
+        return withoutListener(name)
+                .matches(
+                        "(?i)(ssl|sasl|authorizer|zookeeper\\.ssl)\\..*|zookeeper\\.set\\.acls?|(create\\.topic|alter\\.config)\\.policy\\.class\\.name|client\\.quota\\.callback\\.class");
     }
 
     private static Optional<Refusal> refusal(String name) {
@@ -89,7 +91,7 @@ final class RefusedKeys {
                 || DEFAULTS.stream().anyMatch(line::equalsIgnoreCase);
     }
 
-    private static String withoutListener(String name) {
+    static String withoutListener(String name) {
         return LISTENER_PREFIX.matcher(name).replaceFirst("");
     }
 }

@@ -26,6 +26,7 @@ final class SettingCatalog {
             LoginSettings.class,
             OAuthSettings.class,
             DelegationTokenSettings.class,
+            PluginSettings.class,
             ZooKeeperSettings.class,
             RecordSettings.class,
             StorageSettings.class,

@@ -16,6 +16,13 @@ final class Spelling {
         return Collections.min(candidates, Comparator.comparingInt(candidate -> editDistance(typed, candidate)));
     }
 
+    /** Whether one or two slips would explain it. */
+    static boolean isCloseToAny(String name, Collection<String> candidates) {
+        return candidates.stream()
+                .anyMatch(candidate ->
+                        Math.abs(candidate.length() - name.length()) <= 2 && editDistance(name, candidate) <= 2);
+    }
+
     private static int editDistance(String from, String to) {
         int[] previous = IntStream.rangeClosed(0, to.length()).toArray();
         for (int row = 1; row <= from.length(); row++) {

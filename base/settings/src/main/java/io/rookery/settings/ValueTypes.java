@@ -25,6 +25,11 @@ public final class ValueTypes {
         return text().where(Pattern.compile(regex).asMatchPredicate(), allowed);
     }
 
+    public static ValueType<String> className() {
+        return matching("[\\p{javaJavaIdentifierPart}.]+", "the full name of a class")
+                .reportedAs(DataType.CLASS);
+    }
+
     public static ValueType<Boolean> flag() {
         return matching("(?i)true|false", "true or false")
                 .map(Boolean::parseBoolean)

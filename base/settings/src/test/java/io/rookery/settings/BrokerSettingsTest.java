@@ -25,10 +25,32 @@ class BrokerSettingsTest {
             ";listeners=SASL_SSL://:1;security.inter.broker.protocol=SASL_SSL;zookeeper.ssl.client.enable=true";
 
     @Test
-    void anUnknownAuthorizerStopsTheStartByName() {
-        assertThatThrownBy(() -> broker("authorizer.class.name=com.example.Lenient"))
-                .isInstanceOf(StartupException.class)
-                .hasMessageContainingAll("com.example.Lenient", "kafka.security.authorizer.AclAuthorizer");
+    void onlyPluginsThatWouldBeUsedAreNamed() {
+        var settings = secured(String.join(
+                ";",
+                "authorizer.class.name=a.Rules",
+                "sasl.enabled.mechanisms=PLAIN",
+                "metric.reporters=org.apache.kafka.common.metrics.JmxReporter",
+                "principal.builder.class=org.apache.kafka.common.security.authenticator.DefaultKafkaPrincipalBuilder",
+                "listener.name.sasl_ssl.plain.sasl.server.callback.handler.class=a.Directory",
+                "listener.name.sasl_ssl.oauthbearer.sasl.server.callback.handler.class=a.Unused"));
+
+        assertThat(NamedPlugin.allIn(settings))
+                .extracting(NamedPlugin::className)
+                .containsExactly("a.Rules", "a.Directory");
+    }
+
+    @Test
+    void keysThatOnlyAPluginKnowsAreNoErrorButMisspeltOnesStillAre() {
+        var settings =
+                secured("authorizer.class.name=a.Rules;authorizer.url=a;sasl.ldap.url=a;opa.url=a;num.partition=2");
+
+        assertThat(settings.keysForPlugins()).containsExactly("authorizer.url", "opa.url", "sasl.ldap.url");
+        assertThat(settings.warnings()).singleElement().asString().contains("num.partitions");
+        assertThatThrownBy(() -> secured("authorizer.class.name=a.Rules;ssl.client.aut=required"))
+                .hasMessageContaining("ssl.client.auth");
+        assertThatThrownBy(() -> secured("metric.reporters=a.Reporter;authorizer.class=a.Rules"))
+                .hasMessageContaining("might be open");
     }
 
     @Test
@@ -114,7 +136,7 @@ class BrokerSettingsTest {
             sasl.enabled.mechanisms=PLAIN,CRAM-MD5 | sasl.enabled.mechanisms is 'PLAIN,CRAM-MD5'
             sasl.enabled.mechanisms=OAUTHBEARER;sasl.oauthbearer.jwks.endpoint.url=ftp://a/keys | an https, http or file URL
             sasl.enabled.mechanisms=OAUTHBEARER;sasl.oauthbearer.expected.isuer=a | the nearest is sasl.oauthbearer.expected.issuer
-            listener.name.a.plain.sasl.server.callback.handler.class=com.example.Ldap | Rookery does not support a plug-in class
+            listener.name.a.plain.sasl.server.callback.handler.class=no class | the full name of a plug-in's class
             listener.name.a.ssl.client.aut=required | the nearest is ssl.client.auth
             ssl.enabled.protocols=TLSv1.1          | TLSv1.2 or TLSv1.3
             ssl.principal.mapping.rules=RULE:a/$1/ | RULE:pattern/replacement/
@@ -149,8 +171,8 @@ class BrokerSettingsTest {
                 "zookeeper.ssl.client.enabled",
                 "zookeeper.ssl.keyStore.password",
                 "zookeeper.set.acls",
-                "create.topic.policy.class.name",
-                "principal.builder.class"
+                "Create.topic.policy.class.name",
+                "principal.builders.class"
             })
     void aSecuritySettingStopsTheStartWithoutShowingItsValue(String key) {
         assertThatThrownBy(() -> secured(key + "=hunter2"))

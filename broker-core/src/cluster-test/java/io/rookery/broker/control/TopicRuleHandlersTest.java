@@ -15,6 +15,7 @@ import io.rookery.simulator.ControllerClient;
 import io.rookery.simulator.SampleTopicRule;
 import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -83,6 +84,6 @@ class TopicRuleHandlersTest {
 
     private TopicRuleHandlers handlers(int broker) {
         BrokerContext context = cluster.metrics(broker).context();
-        return new TopicRuleHandlers(cluster.metrics(broker).controller(), rule.on(context), context);
+        return new TopicRuleHandlers(cluster.metrics(broker).controller(), rule.on(context), Optional.empty(), context);
     }
 }

@@ -5,6 +5,7 @@ import static io.rookery.protocol.acl.AclOperation.CLUSTER_ACTION;
 import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
 import io.rookery.api.config.TopicRules;
+import io.rookery.api.plugin.CreationPolicy;
 import io.rookery.api.route.Route;
 import io.rookery.controller.Controller;
 import io.rookery.protocol.message.AllocateProducerIdsRequest;
@@ -15,16 +16,19 @@ import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ControlledShutdownRequest;
 import io.rookery.protocol.message.ControlledShutdownResponse;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The requests that only the controller answers. Any other broker refuses them. */
-public record ControllerModule(BrokerContext context, Controller controller, TopicRules rules) implements BrokerModule {
+public record ControllerModule(
+        BrokerContext context, Controller controller, TopicRules rules, Optional<CreationPolicy> policy)
+        implements BrokerModule {
     @Override
     public List<Route> routes() {
         return Stream.of(
                         new TopicRoutes(
                                         controller,
-                                        new TopicRuleHandlers(controller, rules, context),
+                                        new TopicRuleHandlers(controller, rules, policy, context),
                                         context.metadata())
                                 .all(),
                         new LeaderRoutes(controller, context.metadata()).all(),

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.BrokerContext;
 import io.rookery.api.config.TopicRules;
+import io.rookery.api.plugin.CreationPolicy;
 import io.rookery.api.route.ApiErrors;
 import io.rookery.api.route.AuditEntry;
 import io.rookery.api.route.AuthorizedItems;
@@ -26,8 +27,9 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
-/** Passes on to the controller those topics of a request that the features' rules allow. */
-record TopicRuleHandlers(Controller controller, TopicRules rules, BrokerContext context) {
+/** Passes on to the controller those topics of a request that the operator's policy and the features' rules allow. */
+record TopicRuleHandlers(
+        Controller controller, TopicRules rules, Optional<CreationPolicy> policy, BrokerContext context) {
     private record Checked<T>(T topic, ApiError error) {
         boolean passes() {
             return !error.isFailure();
@@ -35,7 +37,7 @@ record TopicRuleHandlers(Controller controller, TopicRules rules, BrokerContext 
     }
 
     CompletionStage<CreateTopicsResponse> create(Caller caller, CreateTopicsRequest request) {
-        if (request.topics().stream().noneMatch(topic -> rules.concern(overridesOf(topic)))) {
+        if (policy.isEmpty() && request.topics().stream().noneMatch(topic -> rules.concern(overridesOf(topic)))) {
             return controller.createTopics(request);
         }
         // No rule may do its work for a topic that exists already, or on a broker that is not the controller.
@@ -68,8 +70,12 @@ record TopicRuleHandlers(Controller controller, TopicRules rules, BrokerContext 
         if (trial.errorCode() != ErrorCode.NONE) {
             return completedFuture(new Checked<>(topic, new ApiError(trial.errorCode(), trial.errorMessage())));
         }
-        return rules.checkSettings(
-                        caller, topic.name(), context.settings(), Optional.empty(), overridesOf(topic), validateOnly)
+        // The policy comes first, since a rule may do work for the topic.
+        CompletionStage<?> allowed = policy.isEmpty()
+                ? completedFuture(null)
+                : policy.get().check(CreationPolicy.ProposedTopic.of(topic, overridesOf(topic), context.settings()));
+        return allowed.thenCompose(passed -> rules.checkSettings(
+                        caller, topic.name(), context.settings(), Optional.empty(), overridesOf(topic), validateOnly))
                 .thenApply(overrides -> topic.toBuilder()
                         .configs(overrides.entrySet().stream()
                                 .map(entry -> new CreateTopicsRequest.Config(entry.getKey(), entry.getValue()))

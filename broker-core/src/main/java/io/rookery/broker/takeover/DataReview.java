@@ -112,11 +112,12 @@ public record DataReview(BrokerSettings settings, Disk disk, Registry registry, 
                 .storedSettings()
                 .thenApply(settings::with)
                 .exceptionally(unreadable -> settings)
-                .thenApply(inForce ->
-                        TakeoverFinding.refusalOf(
+                .thenApply(inForce -> Stream.concat(
+                                TakeoverFinding.refusalOf(
                                         "listeners", () -> ListenerSecurity.inspect(inForce, disk, registry, random))
-                                .stream()
-                                .toList());
+                                        .stream(),
+                                PluginReview.ofStored(inForce).stream())
+                        .toList());
     }
 
     private CompletionStage<List<TakeoverFinding>> storedSettings(StartObstacles obstacles) {

@@ -26,14 +26,20 @@ public record SettingsReview(List<TakeoverFinding> findings, Optional<BrokerSett
         file.refusals().forEach((name, refusal) -> findings.add(TakeoverFinding.blocks(name, refusal)));
         boolean blocked = !findings.isEmpty();
         List<TakeoverFinding> ignored = sound.keySet().stream()
+                .filter(name -> !file.isForPlugins(name))
                 .flatMap(name -> BrokerSettings.whyIgnored(name)
                         .map(why -> TakeoverFinding.ignored(name, why + " Leave it if you may go back to Kafka."))
                         .stream())
                 .toList();
         findings.addAll(ignored);
+        sound.keySet().stream()
+                .filter(file::isForPlugins)
+                .forEach(name -> findings.add(
+                        TakeoverFinding.works(name, "Rookery does not know it, and passes it to the plug-ins.")));
         file.unused().forEach((name, why) -> findings.add(TakeoverFinding.ignored(name, why)));
         try {
             BrokerSettings settings = BrokerSettings.of(sound);
+            findings.addAll(PluginReview.of(settings));
             settings.differencesFromKafka().forEach((name, difference) -> {
                 if (!given.containsKey(name)) {
                     findings.add(TakeoverFinding.differs(name, "The file does not set it. " + difference));

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.config.ConfigChange;
 import io.rookery.api.config.ConfigEdit;
+import io.rookery.api.config.ConfigResource;
 import io.rookery.api.route.ApiErrors;
 import io.rookery.api.route.Caller;
 import io.rookery.protocol.ApiError;
@@ -79,11 +80,26 @@ record AlterHandlers(ConfigResources resources, Executor workers) {
                             "The request names this resource twice. Put all its changes in one entry.")));
         }
         return latest.thenComposeAsync(
-                        settings -> resources
-                                .find(wanted.id(), settings)
-                                .alter(caller, wanted.change().get()),
+                        settings -> alter(
+                                caller,
+                                wanted.id(),
+                                resources.find(wanted.id(), settings),
+                                wanted.change().get()),
                         workers)
                 .handle((done, failure) -> new Outcome(wanted.id(), ApiErrors.of(failure)));
+    }
+
+    /** A policy sees only what the broker would accept, as in Kafka. */
+    private CompletionStage<Void> alter(
+            Caller caller, ConfigResourceId id, ConfigResource resource, ConfigChange change) {
+        if (resources.policy().isEmpty()) {
+            return resource.alter(caller, change);
+        }
+        return resource.alter(caller, new ConfigChange(change.edits(), change.replacesAll(), true))
+                .thenCompose(valid -> resources.policy().get().check(id.type(), id.name(), change))
+                .thenComposeAsync(
+                        passed -> change.validateOnly() ? completedFuture(null) : resource.alter(caller, change),
+                        workers);
     }
 
     private void log(List<Outcome> outcomes) {

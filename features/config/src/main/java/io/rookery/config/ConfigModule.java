@@ -4,6 +4,7 @@ import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
 import io.rookery.api.config.ConfigResourceType;
 import io.rookery.api.config.TopicRules;
+import io.rookery.api.plugin.ConfigPolicy;
 import io.rookery.api.route.Route;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.configs.NoticePurger;
@@ -18,6 +19,7 @@ public final class ConfigModule implements BrokerModule {
     private final BrokerContext context;
     private final Supplier<CompletionStage<Void>> followStoredSettings;
     private final List<ConfigResourceType> types;
+    private final Optional<ConfigPolicy> policy;
 
     /** The types are those that features add to topics, brokers and loggers. */
     public ConfigModule(
@@ -26,8 +28,10 @@ public final class ConfigModule implements BrokerModule {
             ListenerCheck listenerCheck,
             Optional<LogLevels> logLevels,
             TopicRules topicRules,
+            Optional<ConfigPolicy> policy,
             List<ConfigResourceType> moreTypes) {
         this.context = context;
+        this.policy = policy;
         this.followStoredSettings = followStoredSettings;
         types = Stream.concat(
                         Stream.of(
@@ -44,7 +48,7 @@ public final class ConfigModule implements BrokerModule {
 
     @Override
     public List<Route> routes() {
-        return new ConfigRoutes(new ConfigResources(context, types), context.scheduler()).all();
+        return new ConfigRoutes(new ConfigResources(context, types, policy), context.scheduler()).all();
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.api.BrokerContext;
 import io.rookery.api.config.ConfigResource;
 import io.rookery.api.config.ConfigResourceType;
+import io.rookery.api.plugin.ConfigPolicy;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.acl.ResourceType;
@@ -16,7 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** Finds the resources that requests name, in the table of their types. */
-record ConfigResources(BrokerContext context, List<ConfigResourceType> types) {
+record ConfigResources(BrokerContext context, List<ConfigResourceType> types, Optional<ConfigPolicy> policy) {
     /**
      * The broker's settings as ZooKeeper has them now. The notice of a change that another broker has already
      * confirmed may still be on its way, so a request cannot go by the settings in force.

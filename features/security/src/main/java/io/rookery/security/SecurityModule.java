@@ -5,6 +5,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
 import io.rookery.api.metrics.MetricSink;
+import io.rookery.api.plugin.PluginAuthorizer;
+import io.rookery.api.plugin.QuotaCallback;
 import io.rookery.api.route.Authorizer;
 import io.rookery.api.route.Route;
 import io.rookery.network.Peer;
@@ -41,16 +43,23 @@ public final class SecurityModule implements BrokerModule {
     private final ListenerSecurity listeners;
     private final AuditLog audit;
     private final Optional<AclAuthorizer> authorizer;
+    private final Optional<PluginAuthorizer> pluginAuthorizer;
     private final ClientQuotaManager quotas;
 
-    public SecurityModule(BrokerContext context, ListenerSecurity listeners, Transport transport) {
+    public SecurityModule(
+            BrokerContext context,
+            ListenerSecurity listeners,
+            Transport transport,
+            Optional<PluginAuthorizer> pluginAuthorizer,
+            Optional<QuotaCallback> quotaCallback) {
+        this.pluginAuthorizer = pluginAuthorizer;
         this.context = context;
         this.listeners = listeners;
         BrokerSettings settings = context.settings();
         audit = new AuditLog(context.scheduler());
         var policy = new AclAuthorizer.Policy(
                 Set.copyOf(settings.get(AccessSettings.SUPER_USERS)), settings.get(AccessSettings.ALLOW_WITHOUT_ACLS));
-        authorizer = settings.get(AccessSettings.AUTHORIZER)
+        authorizer = settings.get(AccessSettings.AUTHORIZER) && pluginAuthorizer.isEmpty()
                 ? Optional.of(new AclAuthorizer(
                         policy,
                         new AclStore(context.registry()),
@@ -58,7 +67,7 @@ public final class SecurityModule implements BrokerModule {
                 : Optional.empty();
         var windows = new QuotaWindows(
                 settings.get(AccessSettings.QUOTA_WINDOWS), settings.get(AccessSettings.QUOTA_WINDOW_SECONDS) * 1000L);
-        quotas = new ClientQuotaManager(windows, context, transport);
+        quotas = new ClientQuotaManager(windows, context, transport, quotaCallback);
     }
 
     @Override
@@ -67,7 +76,7 @@ public final class SecurityModule implements BrokerModule {
         return Stream.of(
                         new LoginRoutes(context.registry(), workers).all(),
                         new DelegationTokenRoutes(listeners.delegationTokens(), audit, workers).all(),
-                        new AclRoutes(authorizer, workers).all(),
+                        new AclRoutes(authorizer, pluginAuthorizer, workers).all(),
                         quotas.routes())
                 .flatMap(List::stream)
                 .toList();
@@ -96,7 +105,7 @@ public final class SecurityModule implements BrokerModule {
     }
 
     public Optional<Authorizer> authorizer() {
-        return authorizer.map(acls -> acls);
+        return authorizer.<Authorizer>map(acls -> acls).or(() -> pluginAuthorizer);
     }
 
     public AuditLog audit() {
@@ -113,16 +122,20 @@ public final class SecurityModule implements BrokerModule {
     }
 
     /** The right to describe the cluster, which in Kafka's protocol also lists every group and every log. */
-    public boolean mayDescribeClusterOverHttp(Peer peer, String user) {
+    public CompletionStage<Boolean> mayDescribeClusterOverHttp(Peer peer, String user) {
         Principal principal = Principal.user(user);
-        boolean allowed = authorizer
-                .map(acls -> acls.rightsOf(principal, peer.host())
-                        .holds(AclOperation.DESCRIBE, ResourceType.CLUSTER, ResourceType.CLUSTER_NAME))
-                .orElse(true);
-        if (!allowed) {
-            audit.deniedOverHttp(peer, principal);
-        }
-        return allowed;
+        CompletionStage<Boolean> answer = pluginAuthorizer.isPresent()
+                ? pluginAuthorizer.get().mayDescribeCluster(peer, principal)
+                : completedFuture(authorizer
+                        .map(acls -> acls.rightsOf(principal, peer.host())
+                                .holds(AclOperation.DESCRIBE, ResourceType.CLUSTER, ResourceType.CLUSTER_NAME))
+                        .orElse(true));
+        return answer.thenApply(allowed -> {
+            if (!allowed) {
+                audit.deniedOverHttp(peer, principal);
+            }
+            return allowed;
+        });
     }
 
     /** The same session, held to its client's quotas. */

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
+import io.rookery.network.LoginDetails;
 import io.rookery.network.LoginKind;
 import io.rookery.network.Peer;
 import io.rookery.network.Reply;
@@ -15,15 +16,18 @@ import io.rookery.network.sasl.Admission;
 import io.rookery.network.sasl.LoginFailure;
 import io.rookery.protocol.Bytes;
 import io.rookery.protocol.Principal;
+import io.rookery.protocol.SaslMechanism;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.Request;
 import io.rookery.protocol.message.SaslAuthenticateRequest;
 import io.rookery.protocol.message.SaslHandshakeRequest;
 import io.rookery.runtime.Quoting;
 import io.rookery.runtime.Timer;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +54,7 @@ public final class AuthenticatingSession implements Session {
     private final ConnectionControl control;
     private final @Nullable SaslServerLogin login;
     private @Nullable Principal principal;
+    private Optional<SSLSession> tls = Optional.empty();
     private LoginKind kind = LoginKind.NONE;
     private long expiresAt = Long.MAX_VALUE;
     private int waiting;
@@ -74,7 +79,8 @@ public final class AuthenticatingSession implements Session {
     }
 
     /** The TLS handshake is over. The subject is that of the client's certificate, if it showed one. */
-    public void encrypted(Optional<String> subject) {
+    public void encrypted(SSLSession tlsSession, Optional<String> subject) {
+        tls = Optional.of(tlsSession);
         if (login != null) {
             return;
         }
@@ -82,7 +88,9 @@ public final class AuthenticatingSession implements Session {
                 ? Optional.of(Principal.ANONYMOUS)
                 : subject.flatMap(security.tls().orElseThrow().users()).map(Principal::user);
         if (named.isPresent()) {
-            admit(named.get(), named.get().equals(Principal.ANONYMOUS) ? LoginKind.NONE : LoginKind.OWN_CREDENTIALS);
+            admit(
+                    named.get().with(new LoginDetails(tls, Optional.empty(), Map.of())),
+                    named.get().equals(Principal.ANONYMOUS) ? LoginKind.NONE : LoginKind.OWN_CREDENTIALS);
         } else {
             handshakeFailed(new LoginFailure(subject.orElseThrow(), "no rule in ssl.principal.mapping.rules fits"));
         }
@@ -178,9 +186,9 @@ public final class AuthenticatingSession implements Session {
         }
 
         @Override
-        public void succeeded(Admission admission, long sessionMillis) {
+        public void succeeded(SaslMechanism mechanism, Admission admission, long sessionMillis) {
             admit(
-                    admission.principal(),
+                    admission.principal().with(new LoginDetails(tls, Optional.of(mechanism), admission.negotiated())),
                     admission.delegated() ? LoginKind.DELEGATION_TOKEN : LoginKind.OWN_CREDENTIALS);
             expiresAt = sessionMillis > 0
                     ? loop.monotonicMillis() + Math.min(sessionMillis, Long.MAX_VALUE / 2)

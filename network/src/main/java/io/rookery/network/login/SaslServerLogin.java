@@ -31,7 +31,7 @@ final class SaslServerLogin {
     interface Observer {
         void begun();
 
-        void succeeded(Admission admission, long sessionMillis);
+        void succeeded(SaslMechanism mechanism, Admission admission, long sessionMillis);
 
         void failed(String mechanism, LoginFailure failure);
     }
@@ -206,7 +206,7 @@ final class SaslServerLogin {
         authenticated = new Authenticated(current.mechanism(), principal);
         attempt = null;
         control.limitFrames(Integer.MAX_VALUE, false);
-        observer.succeeded(admission, admission.sessionMillis(current.sessionMillis()));
+        observer.succeeded(current.mechanism(), admission, admission.sessionMillis(current.sessionMillis()));
     }
 
     private void report(String mechanism, LoginFailure failure) {

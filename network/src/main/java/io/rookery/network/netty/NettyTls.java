@@ -44,7 +44,8 @@ public final class NettyTls {
         install(channel, tls);
         tls.handshakeFuture().addListener(handshake -> {
             if (handshake.isSuccess()) {
-                authentication.encrypted(subject(tls.engine().getSession()));
+                authentication.encrypted(
+                        tls.engine().getSession(), subject(tls.engine().getSession()));
             } else if (handshake.cause() instanceof SSLException refusal) {
                 // Not at once: the alert that tells the client why is still to be sent.
                 channel.eventLoop().execute(() -> authentication.handshakeFailed(new LoginFailure(reason(refusal))));

@@ -149,8 +149,9 @@ public final class Kerberos {
 
         private Admission admission(String name) {
             return Admission.of(users.apply(name)
-                    .orElseThrow(
-                            () -> new LoginFailure(name, "no rule in sasl.kerberos.principal.to.local.rules fits")));
+                            .orElseThrow(() ->
+                                    new LoginFailure(name, "no rule in sasl.kerberos.principal.to.local.rules fits")))
+                    .knowing(Map.of(Admission.AUTHORIZATION_ID, name));
         }
     }
 

@@ -32,11 +32,18 @@ public final class OAuthBearerServerAuthenticator implements ServerAuthenticator
     }
 
     private final AccessTokenValidator validator;
+    private final boolean keepsToken;
     private @Nullable LoginFailure unprepared;
     private @Nullable LoginFailure refusal;
 
     public OAuthBearerServerAuthenticator(AccessTokenValidator validator) {
+        this(validator, false);
+    }
+
+    /** @param keepsToken whether the admission has the token, for a principal builder */
+    public OAuthBearerServerAuthenticator(AccessTokenValidator validator, boolean keepsToken) {
         this.validator = validator;
+        this.keepsToken = keepsToken;
     }
 
     /** The refusal for a failed {@link AccessTokenValidator#prepare}. Other messages might hold part of a token. */
@@ -82,7 +89,9 @@ public final class OAuthBearerServerAuthenticator implements ServerAuthenticator
         if (!opening.actingAs().orElse(user).equals(user)) {
             throw new LoginFailure(user, "it asked to act as another user");
         }
-        return admission;
+        return keepsToken && admission.negotiated().isEmpty()
+                ? admission.knowing(Map.of(Admission.OAUTH_TOKEN, opening.token()))
+                : admission;
     }
 
     private static Opening parse(Bytes message) {

@@ -50,7 +50,10 @@ public record TopicRules(List<TopicRule> rules, FeatureState features, Executor 
             if (rule.concernsTopic(topic) || rule.concerns(before) || rule.concerns(asked)) {
                 Optional<TopicSettings> current = stored.map(overrides -> TopicSettings.resolve(broker, overrides));
                 checked = checked.thenComposeAsync(
-                        after -> rule.checkSettings(new TopicChange(caller, topic, current, after, validateOnly))
+                        after -> caller.withRights(
+                                        () -> rule.checkSettings(
+                                                new TopicChange(caller, topic, current, after, validateOnly)),
+                                        workers)
                                 .thenApply(edits -> edit(broker, after, edits)),
                         workers);
             }
@@ -64,11 +67,15 @@ public record TopicRules(List<TopicRule> rules, FeatureState features, Executor 
     }
 
     public CompletionStage<?> checkDeleteTopic(Caller caller, String topic) {
-        return inTurn(rule -> rule.checkDeleteTopic(caller, topic));
+        return inTurnFor(caller, rule -> rule.checkDeleteTopic(caller, topic));
     }
 
     public CompletionStage<?> checkDeleteRecords(Caller caller, TopicPartition partition, long offset) {
-        return inTurn(rule -> rule.checkDeleteRecords(caller, partition, offset));
+        return inTurnFor(caller, rule -> rule.checkDeleteRecords(caller, partition, offset));
+    }
+
+    private CompletionStage<?> inTurnFor(Caller caller, Function<TopicRule, CompletionStage<?>> check) {
+        return inTurn(rule -> caller.withRights(() -> check.apply(rule).thenAccept(done -> {}), workers));
     }
 
     private CompletionStage<?> inTurn(Function<TopicRule, CompletionStage<?>> check) {

@@ -23,7 +23,7 @@ public record Access(RequestContext call, Rights rights, Auditor auditor) {
 
     /** For what the request asks for: a denial is audited. */
     public boolean allows(AclOperation operation, ResourceType type, String name) {
-        if (holds(operation, type, name)) {
+        if (rights.allows(operation, type, name)) {
             return true;
         }
         auditor.denied(call, operation, type, name);

@@ -7,7 +7,9 @@ import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.acl.ResourceType;
 import io.rookery.runtime.Quoting;
 import java.util.Objects;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Who sent a request, and how. */
@@ -40,6 +42,14 @@ public final class Caller {
                     access.refusal(operation, type).code(),
                     "It needs a right on %s. %s".formatted(Quoting.quote(name), access.lacks(operation, type)));
         }
+    }
+
+    /**
+     * Runs a step that may call {@link #require}. If the authorizer is a plug-in, a right that it has not been asked about
+     * ends the step, which runs again on the executor once the answer is there. So the step must be safe to repeat.
+     */
+    public <T> CompletionStage<T> withRights(Supplier<? extends CompletionStage<T>> step, Executor executor) {
+        return rights instanceof BlockingRights blocking ? blocking.untilAnswered(step, executor) : step.get();
     }
 
     public int version() {

@@ -16,6 +16,11 @@ public interface Rights {
 
     boolean holds(AclOperation operation, ResourceType type, String name);
 
+    /** The same, for what a request asks for, whose denial an authorizer may log. */
+    default boolean allows(AclOperation operation, ResourceType type, String name) {
+        return holds(operation, type, name);
+    }
+
     /** The allowed operations, as {@link AclOperation#bits}. */
     int operationsOn(ResourceType type, String name);
 

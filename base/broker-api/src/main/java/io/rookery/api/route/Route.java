@@ -143,12 +143,14 @@ public final class Route {
 
         private CompletionStage<R> check(Caller caller, Q request, Handler<Q, R> handler) {
             Rights rights = caller.rights();
-            return rights == null
-                    ? handler.handle(caller, request)
-                    : guard.check(
-                            new Access(caller.context(), rights, caller.auditor()),
-                            request,
-                            allowed -> handler.handle(caller, allowed));
+            if (rights == null) {
+                return handler.handle(caller, request);
+            }
+            var access = new Access(caller.context(), rights, caller.auditor());
+            Function<Q, CompletionStage<R>> serve = allowed -> handler.handle(caller, allowed);
+            return rights instanceof BlockingRights blocking
+                    ? blocking.guard(caller.connection(), guard, access, request, serve)
+                    : guard.check(access, request, serve);
         }
     }
 

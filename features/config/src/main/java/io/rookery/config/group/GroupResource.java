@@ -53,7 +53,8 @@ record GroupResource(
                 ? store.count().thenAcceptAsync(this::requireRoom, workers)
                 : completedFuture(null);
         for (GroupRule rule : rules) {
-            checked = checked.thenCompose(passed -> rule.check(asked));
+            checked = checked.thenCompose(
+                    passed -> caller.withRights(() -> rule.check(asked).thenAccept(done -> {}), workers));
         }
         return checked.thenApply(passed -> after.stored());
     }

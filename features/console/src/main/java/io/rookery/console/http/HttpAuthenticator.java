@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 
@@ -32,7 +33,7 @@ public final class HttpAuthenticator {
     private static final Page BUSY = Page.text(429, "Too many logins are waiting. Try again.");
 
     private final HttpCredentials logins;
-    private final BiPredicate<Peer, String> mayLook;
+    private final BiFunction<Peer, String, CompletionStage<Boolean>> mayLook;
     private final AuditLog audit;
     private final Scheduler scheduler;
     // Neither the listener's thread nor a health check's handshake waits for a hash.
@@ -40,9 +41,12 @@ public final class HttpAuthenticator {
     private final Executor handshakes;
     private final AtomicInteger waiting = new AtomicInteger();
 
-    /** The predicate is asked about a user who has logged in. */
+    /** The function is asked about a user who has logged in. */
     public HttpAuthenticator(
-            HttpCredentials logins, BiPredicate<Peer, String> mayLook, AuditLog audit, Scheduler scheduler) {
+            HttpCredentials logins,
+            BiFunction<Peer, String, CompletionStage<Boolean>> mayLook,
+            AuditLog audit,
+            Scheduler scheduler) {
         this.logins = logins;
         this.mayLook = mayLook;
         this.audit = audit;
@@ -57,8 +61,12 @@ public final class HttpAuthenticator {
 
     /** The function gets the name of a user who has logged in, and who may describe the cluster if that is needed. */
     CompletionStage<Page> admit(HttpCall visit, boolean needsRight, Function<String, CompletionStage<Page>> site) {
-        Function<String, CompletionStage<Page>> admitted =
-                user -> !needsRight || mayLook.test(visit.peer(), user) ? site.apply(user) : refuse(NEEDS_RIGHT);
+        Function<String, CompletionStage<Page>> admitted = user -> needsRight
+                ? mayLook.apply(visit.peer(), user)
+                        .thenComposeAsync(
+                                allowed -> allowed ? site.apply(user) : refuse(NEEDS_RIGHT),
+                                visit.peer().loop())
+                : site.apply(user);
         if (!visit.encrypted()) {
             return refuse(NEEDS_TLS);
         }

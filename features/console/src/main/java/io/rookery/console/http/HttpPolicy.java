@@ -31,7 +31,7 @@ public record HttpPolicy(
         Optional<String> named = settings.get(HttpSettings.LOGIN_LISTENER);
         if (named.isPresent() && policy.loginListener().isEmpty()) {
             throw new StartupException(
-                    "%s is %s, but it must name a SASL_SSL listener with PLAIN, SCRAM or OAUTHBEARER, or an SSL listener that asks for certificates."
+                    "%s is %s, but it must name a SASL_SSL listener with PLAIN, SCRAM or OAUTHBEARER, or an SSL listener that asks for certificates, and that has no principal builder."
                             .formatted(HttpSettings.LOGIN_LISTENER.name(), Quoting.quote(named.get())));
         }
         return policy;
@@ -79,7 +79,9 @@ public record HttpPolicy(
     }
 
     private static boolean canAuthenticate(ListenerSettings listener) {
+        // A principal builder could give the same login another name, and cannot be asked about a visitor.
         return listener.hasTls()
+                && !listener.hasPrincipalBuilder()
                 && (listener.hasLogins()
                         ? listener.get(LoginSettings.MECHANISMS).stream().anyMatch(each -> each != SaslMechanism.GSSAPI)
                         : listener.get(TlsSettings.CLIENT_AUTH) != ClientCertificates.NONE);

@@ -1,5 +1,6 @@
 package io.rookery.console.http;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -242,7 +243,10 @@ class AuthenticatedRoutesTest {
                 100);
         var site = new AuthenticatedRoutes(new HttpRoutes(false), policy);
         site.started(Optional.of(new HttpAuthenticator(
-                logins, (peer, user) -> user.equals("ann"), new AuditLog(scheduler, audited::add), scheduler)));
+                logins,
+                (peer, user) -> completedFuture(user.equals("ann")),
+                new AuditLog(scheduler, audited::add),
+                scheduler)));
         return site;
     }
 

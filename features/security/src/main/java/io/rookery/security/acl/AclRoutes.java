@@ -4,6 +4,7 @@ import static io.rookery.protocol.acl.AclOperation.ALTER;
 import static io.rookery.protocol.acl.AclOperation.DESCRIBE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.api.plugin.PluginAuthorizer;
 import io.rookery.api.route.AuditEntry;
 import io.rookery.api.route.Handler;
 import io.rookery.api.route.Route;
@@ -31,7 +32,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Describing and changing ACLs. Without an authorizer, the answers say so. */
-public record AclRoutes(Optional<AclAuthorizer> authorizer, Executor workers) {
+public record AclRoutes(Optional<AclAuthorizer> authorizer, Optional<PluginAuthorizer> plugin, Executor workers) {
     private static final ApiError NO_AUTHORIZER = new ApiError(
             ErrorCode.SECURITY_DISABLED,
             "The broker has no authorizer. Set authorizer.class.name=kafka.security.authorizer.AclAuthorizer on every broker.");
@@ -42,21 +43,30 @@ public record AclRoutes(Optional<AclAuthorizer> authorizer, Executor workers) {
                         .needsOnCluster(DESCRIBE, AclRoutes::refuseDescription)
                         .notAudited()
                         .handledBy(ifEnabled(
-                                acls -> new DescribeAclsHandler(acls, workers), AclRoutes::refuseDescription)),
+                                acls -> new DescribeAclsHandler(acls, workers),
+                                outside -> outside::describeAcls,
+                                AclRoutes::refuseDescription)),
                 Route.of(Api.CREATE_ACLS, CreateAclsRequest.class)
                         .needsOnCluster(ALTER, AclRoutes::refuseCreation)
                         .auditedBy(AclRoutes::createdAcls)
-                        .handledBy(ifEnabled(CreateAclsHandler::new, AclRoutes::refuseCreation)),
+                        .handledBy(ifEnabled(
+                                CreateAclsHandler::new, outside -> outside::createAcls, AclRoutes::refuseCreation)),
                 Route.of(Api.DELETE_ACLS, DeleteAclsRequest.class)
                         .needsOnCluster(ALTER, AclRoutes::refuseDeletion)
                         .auditedBy((request, response) -> deletedAcls(response))
-                        .handledBy(ifEnabled(acls -> new DeleteAclsHandler(acls, workers), AclRoutes::refuseDeletion)));
+                        .handledBy(ifEnabled(
+                                acls -> new DeleteAclsHandler(acls, workers),
+                                outside -> outside::deleteAcls,
+                                AclRoutes::refuseDeletion)));
     }
 
     private <Q, R> Handler<Q, R> ifEnabled(
-            Function<AclAuthorizer, Handler<Q, R>> handler, BiFunction<Q, ApiError, R> refusal) {
+            Function<AclAuthorizer, Handler<Q, R>> handler,
+            Function<PluginAuthorizer, Handler<Q, R>> pluginHandler,
+            BiFunction<Q, ApiError, R> refusal) {
         return authorizer
                 .map(handler)
+                .or(() -> plugin.map(pluginHandler))
                 .orElse((caller, request) -> completedFuture(refusal.apply(request, NO_AUTHORIZER)));
     }
 

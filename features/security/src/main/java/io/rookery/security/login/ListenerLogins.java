@@ -3,6 +3,7 @@ package io.rookery.security.login;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.api.plugin.LoginPlugins;
 import io.rookery.network.ClientSecurity;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.sasl.AccessTokenValidator;
@@ -24,6 +25,7 @@ import io.rookery.runtime.Quoting;
 import io.rookery.security.oauth.OAuthContext;
 import io.rookery.security.token.DelegationTokens;
 import io.rookery.settings.LoginSettings;
+import io.rookery.settings.NamedPlugin;
 import io.rookery.settings.principal.UserRules;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -46,6 +48,7 @@ final class ListenerLogins {
     private final RandomGenerator random;
     private final Map<SaslMechanism, ServerSecurity.Offer> offers = new EnumMap<>(SaslMechanism.class);
     private final List<BiPredicate<String, String>> passwordChecks = new ArrayList<>();
+    private final List<PluginHandler> plugins = new ArrayList<>();
     private Optional<ClientSecurity.Login> own = Optional.empty();
     private Optional<OAuthLogins> oauth = Optional.empty();
 
@@ -76,9 +79,18 @@ final class ListenerLogins {
             listener.handler(mechanism, LoginSettings.SERVER_HANDLER);
             listener.handler(mechanism, LoginSettings.LOGIN_HANDLER);
             boolean isOwn = listener.joinsBrokers() && mechanism == betweenBrokers;
-            Ends ends = ends(modules, isOwn);
+            Optional<PluginHandler> serverPlugin =
+                    listener.serverPlugin(mechanism).map(named -> add(named, modules));
+            Ends ends = ends(
+                    modules,
+                    isOwn,
+                    serverPlugin,
+                    listener.ownLoginPlugin(mechanism).map(named -> add(named, modules)));
+            Supplier<ServerAuthenticator> verifiers = serverPlugin.isEmpty()
+                    ? ends.verifiers()
+                    : () -> serverPlugin.get().offloaded(ends.verifiers().get());
             long sessionMillis = listener.get(mechanism, LoginSettings.MAX_REAUTH_MS);
-            offers.put(mechanism, new ServerSecurity.Offer(ends.verifiers(), Math.max(0, sessionMillis)));
+            offers.put(mechanism, new ServerSecurity.Offer(verifiers, Math.max(0, sessionMillis)));
             if (isOwn) {
                 own = Optional.of(new ClientSecurity.Login(
                         mechanism, ends.authenticators().get()));
@@ -87,12 +99,18 @@ final class ListenerLogins {
     }
 
     /** Nobody can log in before this. See {@link OAuthLogins#start}. */
-    CompletionStage<?> start(OAuthContext context) {
-        return oauth.isPresent() ? oauth.get().start(context) : completedFuture(null);
+    CompletionStage<?> start(OAuthContext context, LoginPlugins loader) {
+        CompletionStage<Void> started = completedFuture(null);
+        // One after another, as in Kafka: a library's handlers may share what the first sets up.
+        for (PluginHandler plugin : plugins) {
+            started = started.thenCompose(earlier -> plugin.start(loader));
+        }
+        return oauth.isPresent() ? started.thenCompose(ready -> oauth.get().start(context)) : started;
     }
 
     void close() {
         oauth.ifPresent(OAuthLogins::close);
+        plugins.forEach(PluginHandler::close);
     }
 
     /** Empty unless the listener has OAUTHBEARER. */
@@ -119,7 +137,10 @@ final class ListenerLogins {
 
     /** Throws unless this broker could log in to itself with its password. Otherwise it would wait for a controller for ever. */
     void requireOwnLogin() {
-        own.filter(login -> login.mechanism() == SaslMechanism.PLAIN
+        // A plug-in may ask a server that is only down for a moment.
+        own.filter(login -> listener.serverPlugin(login.mechanism()).isEmpty()
+                        && listener.ownLoginPlugin(login.mechanism()).isEmpty())
+                .filter(login -> login.mechanism() == SaslMechanism.PLAIN
                         || Scram.of(login.mechanism()).isPresent())
                 .ifPresent(login -> {
                     ClientAuthenticator client = login.authenticators().apply("");
@@ -147,32 +168,59 @@ final class ListenerLogins {
     private record Ends(
             Supplier<ServerAuthenticator> verifiers, Supplier<Function<String, ClientAuthenticator>> authenticators) {}
 
-    private Ends ends(LoginModules modules, boolean isOwn) {
+    private PluginHandler add(NamedPlugin named, LoginModules modules) {
+        var plugin = new PluginHandler(named, modules);
+        plugins.add(plugin);
+        return plugin;
+    }
+
+    private Ends ends(
+            LoginModules modules,
+            boolean isOwn,
+            Optional<PluginHandler> serverPlugin,
+            Optional<PluginHandler> loginPlugin) {
         return switch (modules.mechanism()) {
             case GSSAPI -> kerberos(modules);
             case OAUTHBEARER -> {
-                var logins = new OAuthLogins(new OAuthSetup(listener, modules.oauthOptions(), disk), isOwn);
+                var logins = new OAuthLogins(
+                        new OAuthSetup(listener, modules.oauthOptions(), disk, serverPlugin, loginPlugin), isOwn);
                 oauth = Optional.of(logins);
+                boolean keepsTokens = listener.hasPrincipalBuilder();
                 yield new Ends(
-                        () -> new OAuthBearerServerAuthenticator(logins.validator()), () -> host -> logins.client());
+                        () -> new OAuthBearerServerAuthenticator(logins.validator(), keepsTokens),
+                        () -> host -> logins.client());
             }
             case PLAIN -> {
-                var users = new Plain(PasswordCheck.of(modules.passwords()));
+                var users = new Plain(serverPlugin
+                        .map(PluginHandler::passwords)
+                        .orElseGet(() -> PasswordCheck.of(modules.passwords())));
                 passwordChecks.add(users::accepts);
-                yield withPassword(modules, () -> users, Plain::client);
+                yield withPassword(modules, loginPlugin, () -> users, Plain::client);
             }
             case SCRAM_SHA_256, SCRAM_SHA_512 -> {
                 Scram scram = Scram.of(modules.mechanism()).orElseThrow();
-                passwordChecks.add(
-                        (user, password) -> directory.users(scram).find(user).accepts(scram, password));
+                Supplier<ScramAccounts> stored = () -> directory.users(scram);
+                Supplier<ScramAccounts> users = serverPlugin.isEmpty()
+                        ? stored
+                        : () -> serverPlugin.get().accounts(stored);
+                passwordChecks.add((user, password) -> accepts(users.get(), scram, user, password));
                 ScramAccounts tokens =
                         delegationTokens.map(enabled -> enabled.accounts(scram)).orElse(ListenerLogins::refuseToken);
                 yield withPassword(
                         modules,
-                        () -> new ScramServerAuthenticator(scram, directory.users(scram), tokens, random),
+                        loginPlugin,
+                        () -> new ScramServerAuthenticator(scram, users.get(), tokens, random),
                         (user, password) -> new ScramClientAuthenticator(scram, user, password, random));
             }
         };
+    }
+
+    private static boolean accepts(ScramAccounts users, Scram scram, String user, String password) {
+        try {
+            return users.find(user).accepts(scram, password);
+        } catch (LoginFailure refused) {
+            return false;
+        }
     }
 
     private static ScramAccounts.Account refuseToken(String id) {
@@ -181,8 +229,12 @@ final class ListenerLogins {
 
     private static Ends withPassword(
             LoginModules modules,
+            Optional<PluginHandler> loginPlugin,
             Supplier<ServerAuthenticator> verifiers,
             BiFunction<String, String, ClientAuthenticator> authenticators) {
+        if (loginPlugin.isPresent()) {
+            return new Ends(verifiers, () -> host -> loginPlugin.get().ownLogin(authenticators));
+        }
         return new Ends(verifiers, () -> {
             LoginModules.Account account = modules.account();
             return host -> authenticators.apply(account.user(), account.password());

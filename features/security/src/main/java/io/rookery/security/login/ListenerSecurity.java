@@ -3,6 +3,7 @@ package io.rookery.security.login;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.api.plugin.LoginPlugins;
 import io.rookery.network.ClientSecurity;
 import io.rookery.network.ServerSecurity;
 import io.rookery.network.WebClient;
@@ -66,11 +67,18 @@ public final class ListenerSecurity {
     private final ScramDirectory directory;
     private final Optional<DelegationTokens> delegationTokens;
     private final OAuthContext oauth;
+    private final LoginPlugins plugins;
     private @Nullable CompletionStage<?> usersLoaded;
     private boolean followsStores;
 
     private ListenerSecurity(
-            SettingsInForce inForce, Disk disk, WebClient web, Registry registry, Environment environment) {
+            SettingsInForce inForce,
+            Disk disk,
+            WebClient web,
+            Registry registry,
+            Environment environment,
+            LoginPlugins plugins) {
+        this.plugins = plugins;
         this.inForce = inForce;
         this.disk = disk;
         this.environment = environment;
@@ -81,8 +89,13 @@ public final class ListenerSecurity {
 
     /** Fails with a {@link StartupException} unless every listener that the broker needs can be secured as its settings ask. */
     public static CompletionStage<ListenerSecurity> load(
-            SettingsInForce inForce, Disk disk, WebClient web, Registry registry, Environment environment) {
-        var security = new ListenerSecurity(inForce, disk, web, registry, environment);
+            SettingsInForce inForce,
+            Disk disk,
+            WebClient web,
+            Registry registry,
+            Environment environment,
+            LoginPlugins plugins) {
+        var security = new ListenerSecurity(inForce, disk, web, registry, environment, plugins);
         BrokerSettings settings = inForce.current();
         CompletionStage<Void> secured = completedFuture(null);
         for (Endpoint endpoint : settings.listeners()) {
@@ -114,7 +127,7 @@ public final class ListenerSecurity {
         return CompletableFuture.supplyAsync(() -> newLink(settings, endpoint), workers)
                 .thenCompose(link -> loadUsers(link)
                         .thenCompose(loaded -> link.logins()
-                                .<CompletionStage<?>>map(logins -> logins.start(oauth))
+                                .<CompletionStage<?>>map(logins -> logins.start(oauth, plugins))
                                 .orElse(completedFuture(null)))
                         .thenRunAsync(
                                 () -> {
@@ -195,6 +208,7 @@ public final class ListenerSecurity {
 
     /** Throws a {@link StartupException} unless the running broker could secure its listeners so. It reads files. */
     public void check(BrokerSettings proposed) {
+        plugins.requireLoadable(proposed);
         for (Endpoint endpoint : proposed.listeners()) {
             Link link = links.get(endpoint.listener());
             if (link != null) {

@@ -6,6 +6,7 @@ import io.rookery.protocol.SecurityProtocol;
 import io.rookery.runtime.StartupException;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.BuiltInHandler;
+import io.rookery.settings.NamedPlugin;
 import io.rookery.settings.Setting;
 import java.util.Locale;
 import java.util.Optional;
@@ -26,6 +27,19 @@ public record ListenerSettings(BrokerSettings broker, Endpoint endpoint) {
                 || endpoint.protocol() == SecurityProtocol.SASL_SSL;
     }
 
+    /** Whether a plug-in says whom its connections act for. */
+    public boolean hasPrincipalBuilder() {
+        return NamedPlugin.principalBuilder(broker, name()).isPresent();
+    }
+
+    Optional<NamedPlugin> serverPlugin(SaslMechanism mechanism) {
+        return NamedPlugin.serverHandler(broker, name(), mechanism);
+    }
+
+    Optional<NamedPlugin> ownLoginPlugin(SaslMechanism mechanism) {
+        return NamedPlugin.ownLoginHandler(broker, name(), mechanism);
+    }
+
     /** Whether brokers connect to each other through it. */
     boolean joinsBrokers() {
         return broker.joinsBrokers(name());
@@ -41,8 +55,9 @@ public record ListenerSettings(BrokerSettings broker, Endpoint endpoint) {
     }
 
     /** Throws a {@link StartupException} if the handler is another mechanism's. */
-    Optional<BuiltInHandler> handler(SaslMechanism mechanism, Setting<Optional<BuiltInHandler>> setting) {
-        Optional<BuiltInHandler> named = own(mechanism, setting).flatMap(Function.identity());
+    Optional<BuiltInHandler> handler(SaslMechanism mechanism, Setting<Optional<String>> setting) {
+        Optional<BuiltInHandler> named =
+                own(mechanism, setting).flatMap(Function.identity()).flatMap(BuiltInHandler::named);
         if (named.isPresent() && named.get().mechanism() != mechanism) {
             throw cannotUse(
                     key(mechanism, setting),

@@ -43,7 +43,9 @@ record LoginModules(ListenerSettings listener, SaslMechanism mechanism, String o
 
     LoginModules {
         for (Jaas.Module module : modules) {
-            if (!List.of(PLAIN, SCRAM, OAUTH, Kerberos.LOGIN_MODULE).contains(module.name())) {
+            // Any other module only carries options to a plug-in, and is never run.
+            if (!List.of(PLAIN, SCRAM, OAUTH, Kerberos.LOGIN_MODULE).contains(module.name())
+                    && !hasPluginHandler(listener)) {
                 throw listener.cannotUse(
                         origin,
                         "Rookery does not support the login module %s. It knows PlainLoginModule, ScramLoginModule, OAuthBearerLoginModule and Krb5LoginModule"
@@ -117,6 +119,13 @@ record LoginModules(ListenerSettings listener, SaslMechanism mechanism, String o
                         .stream())
                 .findFirst()
                 .orElseThrow(() -> lacks("a username and a password, with which brokers log in to each other"));
+    }
+
+    // A section of a JAAS file serves all of a listener's mechanisms.
+    private static boolean hasPluginHandler(ListenerSettings listener) {
+        return listener.get(LoginSettings.MECHANISMS).stream()
+                .anyMatch(each -> listener.serverPlugin(each).isPresent()
+                        || listener.ownLoginPlugin(each).isPresent());
     }
 
     private List<Jaas.Module> named(String name) {

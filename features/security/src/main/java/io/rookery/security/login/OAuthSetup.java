@@ -35,11 +35,19 @@ import java.util.function.Function;
  * Turns a listener's settings into what checks its clients' tokens, and into what gets the broker its own. It reads
  * files and throws a {@link StartupException} for what is wrong, but only the functions that it returns reach the issuer.
  */
-record OAuthSetup(ListenerSettings listener, Map<String, String> options, Disk disk) {
+record OAuthSetup(
+        ListenerSettings listener,
+        Map<String, String> options,
+        Disk disk,
+        Optional<PluginHandler> serverPlugin,
+        Optional<PluginHandler> loginPlugin) {
     private static final int TIMEOUT_MILLIS = 10_000;
     private static final String EXTENSION = "extension_";
 
     Function<OAuthContext, AccessTokenValidator> validator() {
+        if (serverPlugin.isPresent()) {
+            return context -> serverPlugin.get().tokens();
+        }
         return listener.handler(OAUTHBEARER, LoginSettings.SERVER_HANDLER)
                         .equals(Optional.of(BuiltInHandler.SIGNED_TOKENS))
                 ? signedValidator()
@@ -53,6 +61,10 @@ record OAuthSetup(ListenerSettings listener, Map<String, String> options, Disk d
                 get(OAuthSettings.REFRESH_PERIOD) * 1000L,
                 get(OAuthSettings.REFRESH_BUFFER) * 1000L);
         var backoff = new RetryBackoff(get(OAuthSettings.TOKEN_BACKOFF_MS), get(OAuthSettings.TOKEN_BACKOFF_MAX_MS));
+        if (loginPlugin.isPresent()) {
+            return context -> new OwnAccessToken(
+                    loginPlugin.get().name(), loginPlugin.get().ownTokens(), policy, backoff, context);
+        }
         if (!listener.handler(OAUTHBEARER, LoginSettings.LOGIN_HANDLER)
                 .equals(Optional.of(BuiltInHandler.ISSUER_LOGIN))) {
             UnsignedTokenRetriever.Claims claims = unsignedClaims();

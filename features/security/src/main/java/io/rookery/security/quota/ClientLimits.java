@@ -1,5 +1,6 @@
 package io.rookery.security.quota;
 
+import io.rookery.api.plugin.QuotaCallback;
 import io.rookery.registry.configs.QuotaEntity;
 import io.rookery.registry.configs.QuotaEntity.Name;
 import io.rookery.registry.configs.QuotaStore;
@@ -43,6 +44,21 @@ record ClientLimits(
                 first.apply(QuotaStore.FETCH_RATE),
                 first.apply(QuotaStore.REQUEST_PERCENTAGE),
                 first.apply(QuotaStore.MUTATION_RATE));
+    }
+
+    /** A callback's account stands where a client id would, since clients can choose it just as freely. */
+    static ClientLimits of(Map<String, QuotaCallback.Limit> given) {
+        Function<String, @Nullable QuotaLimit> limit = key -> {
+            QuotaCallback.Limit found = given.get(key);
+            return found == null
+                    ? null
+                    : new QuotaLimit(new QuotaLimit.Account(key, "", found.account()), found.perSecond());
+        };
+        return new ClientLimits(
+                limit.apply(QuotaStore.PRODUCE_RATE),
+                limit.apply(QuotaStore.FETCH_RATE),
+                limit.apply(QuotaStore.REQUEST_PERCENTAGE),
+                limit.apply(QuotaStore.MUTATION_RATE));
     }
 
     boolean isEmpty() {

@@ -3,6 +3,7 @@ package io.rookery.security.quota;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rookery.api.BrokerContext;
+import io.rookery.api.plugin.QuotaCallback;
 import io.rookery.api.route.Route;
 import io.rookery.network.Session;
 import io.rookery.network.Transport;
@@ -13,6 +14,7 @@ import io.rookery.runtime.Environment;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,7 @@ public final class ClientQuotaManager {
     private final QuotaStore store;
     private final Environment environment;
     private final Transport transport;
+    private final Optional<QuotaCallback> callback;
     private final QuotaUsages usages;
     private final MutationQuotas mutations;
     private final ZnodeCache<QuotaEntity, Map<String, Double>> cache;
@@ -37,7 +40,9 @@ public final class ClientQuotaManager {
         }
     }
 
-    public ClientQuotaManager(QuotaWindows windows, BrokerContext context, Transport transport) {
+    public ClientQuotaManager(
+            QuotaWindows windows, BrokerContext context, Transport transport, Optional<QuotaCallback> callback) {
+        this.callback = callback;
         this.store = new QuotaStore(context.registry());
         this.environment = context.environment();
         this.transport = transport;
@@ -64,7 +69,12 @@ public final class ClientQuotaManager {
     }
 
     private void adopt(Map<QuotaEntity, Map<String, Double>> stored) {
-        table = stored.keySet().stream().allMatch(entity -> entity.address().isGiven()) ? null : new Table(stored);
+        callback.ifPresent(plugin -> plugin.follow(stored));
+        table = callback.isEmpty()
+                        && stored.keySet().stream()
+                                .allMatch(entity -> entity.address().isGiven())
+                ? null
+                : new Table(stored);
         Map<String, Integer> rates = new HashMap<>();
         stored.forEach((entity, quotas) -> {
             Double rate = quotas.get(QuotaStore.CONNECTION_RATE);
@@ -74,6 +84,10 @@ public final class ClientQuotaManager {
         });
         int otherwise = requireNonNullElse(rates.remove(""), Integer.MAX_VALUE);
         transport.limitAddresses(rates, otherwise);
+    }
+
+    Optional<QuotaCallback> callback() {
+        return callback;
     }
 
     MutationQuotas mutations() {

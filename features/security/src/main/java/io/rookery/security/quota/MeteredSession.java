@@ -120,6 +120,9 @@ final class MeteredSession implements Session {
         if (table == null || BrokerRequests.needsClusterRights(call, request)) {
             return ClientLimits.NONE;
         }
+        if (quotas.callback().isPresent()) {
+            return ClientLimits.of(quotas.callback().get().limitsOf(call));
+        }
         String clientId = requireNonNullElse(call.header().clientId(), "");
         if (resolved == null
                 || resolved.table() != table
