@@ -91,7 +91,14 @@ record RunContext(
         var tiering = new Tiering(seed, cluster, choices);
         if (!hasRoutes(seed)) {
             return new RunContext(
-                    cluster, choices, machines, directories, histories, choices.oneIn(3), tiering, RoutedTopics.NONE);
+                    cluster,
+                    choices,
+                    machines,
+                    directories,
+                    histories,
+                    choices.between(1, 10) <= 3,
+                    tiering,
+                    RoutedTopics.NONE);
         }
         int mostAhead = choices.pick(List.of(0, 40, 1500, 1500));
         machines.forEach(machine -> cluster.withClockAhead(machine.id(), choices.between(-mostAhead, mostAhead)));
