@@ -1,5 +1,7 @@
 package io.rookery.controller.leader;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.context.ControllerContext;
 import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ReplicaPhase;
@@ -17,13 +19,17 @@ import java.util.function.Function;
  * It only saves time: the event still settles every partition afterwards, and sends its whole outcome.
  */
 final class EarlyElections {
-    private final ControllerContext context;
+    private static final long LONGEST_WAIT_MILLIS = 1000;
+
+private final ControllerContext context;
+private final ControllerChannelManager channelManager;
     private final PartitionLeaders leaders;
     private final Consumer<List<ControlledPartition>> preview;
 
-    EarlyElections(ControllerContext context, PartitionLeaders leaders, Consumer<List<ControlledPartition>> preview) {
+    EarlyElections(ControllerContext context, PartitionLeaders leaders, ControllerChannelManager channelManager, Consumer<List<ControlledPartition>> preview) {
         this.context = context;
         this.leaders = leaders;
+this.channelManager = channelManager;
         this.preview = preview;
     }
 
@@ -43,9 +49,12 @@ final class EarlyElections {
             List<ControlledPartition> batch = urgent.subList(from, Math.min(urgent.size(), from + size));
             batches.add(prepare.apply(batch).thenComposeAsync(prepared -> elect(batch), context.events()));
         }
-        return Stages.all(batches)
-                .thenAccept(counts -> ElectionReport.logElected(
-                        counts.stream().mapToInt(count -> count).sum()));
+        return Stages.all(batches).thenComposeAsync(counts -> {
+ int elected = counts.stream().mapToInt(count -> count).sum();
+ ElectionReport.logElected(elected);
+ // Requests are sent from the controller's lane, which the rest of the event will keep busy.
+ return elected == 0 ? completedFuture(null) : channelManager.applied(elected, Math.min(LONGEST_WAIT_MILLIS, elected));
+}, context.events());
     }
 
     private CompletionStage<Integer> elect(List<ControlledPartition> batch) {

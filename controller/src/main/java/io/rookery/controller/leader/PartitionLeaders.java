@@ -49,7 +49,7 @@ public final class PartitionLeaders {
             ElectionSettings settings,
             ControllerChannelManager channelManager,
             Consumer<List<ControlledPartition>> preview) {
-        this.early = new EarlyElections(context, this, preview);
+        this.early = new EarlyElections(context, this, channelManager, preview);
         this.context = context;
         this.states = new PartitionStateStore(context.registry(), context.writer());
         this.settings = settings;
