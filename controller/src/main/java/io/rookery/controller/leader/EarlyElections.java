@@ -1,8 +1,9 @@
 package io.rookery.controller.leader;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import io.rookery.controller.delivery.ControllerChannelManager;
+
 import io.rookery.controller.context.ControllerContext;
+import io.rookery.controller.delivery.ControllerChannelManager;
 import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.registry.topics.PartitionState;
@@ -21,15 +22,19 @@ import java.util.function.Function;
 final class EarlyElections {
     private static final long LONGEST_WAIT_MILLIS = 1000;
 
-private final ControllerContext context;
-private final ControllerChannelManager channelManager;
+    private final ControllerContext context;
+    private final ControllerChannelManager channelManager;
     private final PartitionLeaders leaders;
     private final Consumer<List<ControlledPartition>> preview;
 
-    EarlyElections(ControllerContext context, PartitionLeaders leaders, ControllerChannelManager channelManager, Consumer<List<ControlledPartition>> preview) {
+    EarlyElections(
+            ControllerContext context,
+            PartitionLeaders leaders,
+            ControllerChannelManager channelManager,
+            Consumer<List<ControlledPartition>> preview) {
         this.context = context;
         this.leaders = leaders;
-this.channelManager = channelManager;
+        this.channelManager = channelManager;
         this.preview = preview;
     }
 
@@ -49,12 +54,18 @@ this.channelManager = channelManager;
             List<ControlledPartition> batch = urgent.subList(from, Math.min(urgent.size(), from + size));
             batches.add(prepare.apply(batch).thenComposeAsync(prepared -> elect(batch), context.events()));
         }
-        return Stages.all(batches).thenComposeAsync(counts -> {
- int elected = counts.stream().mapToInt(count -> count).sum();
- ElectionReport.logElected(elected);
- // Requests are sent from the controller's lane, which the rest of the event will keep busy.
- return elected == 0 ? completedFuture(null) : channelManager.applied(elected, Math.min(LONGEST_WAIT_MILLIS, elected));
-}, context.events());
+        return Stages.all(batches)
+                .thenComposeAsync(
+                        counts -> {
+                            int elected =
+                                    counts.stream().mapToInt(count -> count).sum();
+                            ElectionReport.logElected(elected);
+                            // Requests are sent from the controller's lane, which the rest of the event will keep busy.
+                            return elected == 0
+                                    ? completedFuture(null)
+                                    : channelManager.applied(elected, Math.min(LONGEST_WAIT_MILLIS, elected));
+                        },
+                        context.events());
     }
 
     private CompletionStage<Integer> elect(List<ControlledPartition> batch) {
