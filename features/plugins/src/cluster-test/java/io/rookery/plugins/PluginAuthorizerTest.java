@@ -10,6 +10,8 @@ import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.acl.AclOperation;
+import io.rookery.protocol.message.AuditTopicRequest;
+import io.rookery.protocol.message.AuditTopicResponse;
 import io.rookery.protocol.message.ConsumerGroupHeartbeatRequest;
 import io.rookery.protocol.message.CreateAclsRequest;
 import io.rookery.protocol.message.CreateAclsResponse;
@@ -22,6 +24,11 @@ import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
 import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.MetadataResponse;
+import io.rookery.protocol.message.OffsetCommitRequest;
+import io.rookery.protocol.message.ShareFetchRequest;
+import io.rookery.protocol.message.ShareFetchResponse;
+import io.rookery.protocol.message.TraceRecordRequest;
+import io.rookery.protocol.message.TraceRecordResponse;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.simulator.SimulatedClient;
 import io.rookery.simulator.SimulatedCluster;
@@ -36,7 +43,9 @@ class PluginAuthorizerTest {
             .with("authorizer.class.name", SamplePlugins.Rules.class.getName())
             .with("authorizer.sample.url", "here")
             .with("group.consumer.assignment.interval.ms", 0)
-            .with("offsets.topic.num.partitions", 1);
+            .with("offsets.topic.num.partitions", 1)
+            .with("rookery.trace.enable", true)
+            .with("rookery.trace.topic.num.partitions", 1);
     private SimulatedClient client;
 
     @BeforeEach
@@ -176,6 +185,70 @@ class PluginAuthorizerTest {
     }
 
     @Test
+    void aTraceAndAnAuditLeaveOutTheGroupsThatItHides() {
+        TopicPartition orders = create("orders");
+        client.produce(1, orders, ALL, "a");
+        client.call(
+                1,
+                FindCoordinatorRequest.builder().coordinatorKeys(List.of("g")).build());
+        cluster.simulation.runFor(1000);
+        client.read(1, orders);
+        for (int commit = 0; commit < 4; commit++) {
+            String group = commit % 2 == 0 ? "seen" : "unseen";
+            var offset = OffsetCommitRequest.Partition.builder()
+                    .committedOffset(commit / 2)
+                    .build();
+            client.call(
+                    1,
+                    OffsetCommitRequest.builder()
+                            .groupId(group)
+                            .topics(List.of(new OffsetCommitRequest.Topic("orders", Uuid.ZERO, List.of(offset))))
+                            .build());
+        }
+        DENIED.add("DESCRIBE unseen");
+        cluster.simulation.runFor(12_000);
+
+        assertThat(client.call(1, TraceRecordRequest.builder().topic("orders").build())
+                        .events())
+                .extracting(TraceRecordResponse.Event::group)
+                .contains("seen")
+                .doesNotContain("unseen");
+        AuditTopicResponse audit = client.call(
+                1,
+                AuditTopicRequest.builder()
+                        .topic("orders")
+                        .remaining(null)
+                        .group(null)
+                        .build());
+        assertThat(audit.groups())
+                .as(audit::toString)
+                .extracting(AuditTopicResponse.GroupPeriod::group)
+                .containsOnly("seen");
+    }
+
+    @Test
+    void aShareSessionIsServedUntilItsTopicIsDenied() {
+        TopicPartition orders = create("orders");
+        var named = List.of(new ShareFetchRequest.Topic(
+                cluster.topicId("orders"), List.of(new ShareFetchRequest.Partition(0, List.of()))));
+        var fetch = ShareFetchRequest.builder()
+                .groupId("q")
+                .memberId("m")
+                .maxRecords(10)
+                .batchSize(10)
+                .maxWaitMs(100);
+        assertThat(errorsOf(client.call(1, fetch.topics(named).build())))
+                .doesNotContain(ErrorCode.TOPIC_AUTHORIZATION_FAILED, ErrorCode.NOT_LEADER_OR_FOLLOWER);
+
+        DENIED.add("READ orders");
+        client.produce(1, orders, ALL, "secret");
+
+        assertThat(errorsOf(client.call(
+                        1, fetch.topics(List.of()).shareSessionEpoch(1).build())))
+                .containsExactly(ErrorCode.TOPIC_AUTHORIZATION_FAILED);
+    }
+
+    @Test
     void theAclRequestsGoToIt() {
         byte topic = 2;
         byte literal = 3;
@@ -201,6 +274,14 @@ class PluginAuthorizerTest {
                 .extracting(DeleteAclsResponse.Match::principal)
                 .containsExactly("User:ann");
         assertThat(client.call(1, all).resources()).isEmpty();
+    }
+
+    private static List<ErrorCode> errorsOf(ShareFetchResponse response) {
+        assertThat(response.errorCode()).isEqualTo(ErrorCode.NONE);
+        return response.responses().stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .map(ShareFetchResponse.Partition::errorCode)
+                .toList();
     }
 
     private TopicPartition create(String topic) {

@@ -45,7 +45,7 @@ public final class Caller {
     }
 
     /**
-     * Runs a step that may call {@link #require}. If the authorizer is a plug-in, a right that it has not been asked about
+     * Runs a step that may call {@link #require} or ask the {@link #rights}. If the authorizer is a plug-in, a right that it has not been asked about
      * ends the step, which runs again on the executor once the answer is there. So the step must be safe to repeat.
      */
     public <T> CompletionStage<T> withRights(Supplier<? extends CompletionStage<T>> step, Executor executor) {

@@ -5,7 +5,7 @@ import io.rookery.network.LoginKind;
 import io.rookery.network.Peer;
 import io.rookery.network.RequestContext;
 import io.rookery.plugins.host.PluginHost;
-import io.rookery.plugins.session.ClientIdentity;
+import io.rookery.plugins.session.PluginIdentity;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -41,7 +41,7 @@ final class KafkaValues {
     static KafkaPrincipal principalOf(RequestContext call) {
         Principal principal = call.principal();
         Object details =
-                principal.details() instanceof ClientIdentity identity ? identity.built() : principal.details();
+                principal.details() instanceof PluginIdentity identity ? identity.built() : principal.details();
         return details instanceof KafkaPrincipal built
                 ? built
                 : new KafkaPrincipal(principal.type(), principal.name(), call.login() == LoginKind.DELEGATION_TOKEN);

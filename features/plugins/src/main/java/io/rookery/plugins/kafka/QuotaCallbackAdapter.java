@@ -9,7 +9,7 @@ import io.rookery.api.metadata.InternalTopics;
 import io.rookery.api.plugin.QuotaCallback;
 import io.rookery.network.RequestContext;
 import io.rookery.plugins.host.PluginHost;
-import io.rookery.plugins.session.ClientIdentity;
+import io.rookery.plugins.session.PluginIdentity;
 import io.rookery.registry.configs.QuotaEntity;
 import io.rookery.registry.configs.QuotaStore;
 import io.rookery.settings.NamedPlugin;
@@ -98,7 +98,7 @@ public final class QuotaCallbackAdapter implements QuotaCallback {
 
     @Override
     public Map<String, Limit> limitsOf(RequestContext call) {
-        return call.principal().details() instanceof ClientIdentity identity ? identity.limits() : Map.of();
+        return call.principal().details() instanceof PluginIdentity identity ? identity.limits() : Map.of();
     }
 
     @Override

@@ -174,7 +174,7 @@ public final class IdentifyingSession implements Session {
                 call.principal(),
                 clientIdOf(call),
                 built,
-                built.with(new ClientIdentity(built.details(), limits)),
+                built.with(new PluginIdentity(built.details(), limits)),
                 true,
                 now);
     }

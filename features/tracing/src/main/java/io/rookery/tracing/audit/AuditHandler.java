@@ -74,7 +74,8 @@ public record AuditHandler(QueryContext context) implements Handler<AuditTopicRe
                         request.cursor(),
                         subject,
                         AuditTotals.class,
-                        pace -> new BlockAudit(context, question, block, pace).run())
+                        pace -> caller.withRights(
+                                () -> new BlockAudit(context, question, block, pace).run(), context.readers()))
                 .thenApply(progress -> progress.result()
                         .map(totals -> onward(
                                 totals.answer(),

@@ -83,7 +83,10 @@ public record QueryContext(
         return walker.readers();
     }
 
-    /** Which names of the type the caller may describe. No denial is audited, since it has named none of them. */
+    /**
+     * Which names of the type the caller may describe. No denial is audited, since it has named none of them. Test it only
+     * inside {@link Caller#withRights}.
+     */
     public static Predicate<String> describable(Caller caller, ResourceType type) {
         Rights rights = caller.rights();
         return name -> rights == null || rights.holds(AclOperation.DESCRIBE, type, name);

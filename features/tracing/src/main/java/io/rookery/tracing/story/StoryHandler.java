@@ -49,9 +49,13 @@ public record StoryHandler(QueryContext context) implements Handler<TraceRecordR
                         request.cursor(),
                         List.of(caller.principal(), caller.host(), topic.id(), partition, request.offset()),
                         TraceRecordResponse.class,
-                        pace -> new StoryReader(context, topic, replica, request.offset(), view.groups(), pace)
-                                .read()
-                                .thenApply(facts -> new StoryTeller(facts, view).tell()))
+                        pace -> caller.withRights(
+                                        () -> new StoryReader(
+                                                        context, topic, replica, request.offset(), view.groups(), pace)
+                                                .read(),
+                                        context.readers())
+                                .thenCompose(facts -> caller.withRights(
+                                        () -> completedFuture(new StoryTeller(facts, view).tell()), context.readers())))
                 .thenApply(progress -> progress.result()
                         .orElseGet(() -> onward.cursor(progress.cursor()).build()));
     }

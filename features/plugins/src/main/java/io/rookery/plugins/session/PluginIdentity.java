@@ -9,4 +9,4 @@ import org.jspecify.annotations.Nullable;
  *
  * @param built the details that the principal had before, which are a principal builder's own object if there is one
  */
-public record ClientIdentity(@Nullable Object built, Map<String, QuotaCallback.Limit> limits) {}
+public record PluginIdentity(@Nullable Object built, Map<String, QuotaCallback.Limit> limits) {}
