@@ -73,11 +73,14 @@ public final class RegistrationCheck {
         return waiter;
     }
 
-    /** Until the controller has given out the roles for a new registration, those from an earlier one may be stale. */
+    /**
+     * Until the controller has given out the roles for a new registration, those from an earlier one may be stale. A
+     * preview has only some of them, and may have been passed over.
+     */
     public Handler<LeaderAndIsrRequest, LeaderAndIsrResponse> observing(
             Handler<LeaderAndIsrRequest, LeaderAndIsrResponse> roles) {
         return (caller, request) -> roles.handle(caller, request).thenApply(response -> {
-            if (response.errorCode() == ErrorCode.NONE) {
+            if (response.errorCode() == ErrorCode.NONE && !request.isPreview()) {
                 rolesEpoch = request.brokerEpoch() == NO_EPOCH ? registration.epoch() : request.brokerEpoch();
                 wakeWaiters();
             }

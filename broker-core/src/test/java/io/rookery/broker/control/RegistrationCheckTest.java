@@ -114,6 +114,20 @@ class RegistrationCheckTest implements Clock {
     }
 
     @Test
+    void aPreviewDoesNotVouchForTheRolesThatItLeavesOut() {
+        registry.expireSession();
+        simulation.runFor(5000);
+        var sure = registrationCheck.whenSure();
+
+        giveRoles(true);
+        simulation.runFor(5000);
+
+        assertThat(sure).isNotDone();
+        giveRoles();
+        assertThat(sure).isCompleted();
+    }
+
+    @Test
     void onlyTheFirstQuestionAfterALongSilenceGoesToTheQuorum() {
         List<List<ZnodeOperation>> writes = new ArrayList<>();
         registry.beforeWrite(writes::add);
@@ -129,6 +143,10 @@ class RegistrationCheckTest implements Clock {
     }
 
     private void giveRoles() {
+        giveRoles(false);
+    }
+
+    private void giveRoles(boolean asPreview) {
         registrationCheck
                 .observing((caller, request) ->
                         completedFuture(LeaderAndIsrResponse.builder().build()))
@@ -136,6 +154,7 @@ class RegistrationCheckTest implements Clock {
                         null,
                         LeaderAndIsrRequest.builder()
                                 .brokerEpoch(registration.epoch())
+                                .isPreview(asPreview)
                                 .build());
     }
 }
