@@ -8,6 +8,11 @@ import io.netty.buffer.ByteBuf;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
+import io.rookery.protocol.acl.AclOperation;
+import io.rookery.protocol.acl.PatternType;
+import io.rookery.protocol.acl.Permission;
+import io.rookery.protocol.acl.ResourceType;
+import io.rookery.protocol.message.CreateAclsRequest;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.DeleteTopicsRequest;
 import io.rookery.protocol.message.ProduceRequest;
@@ -38,6 +43,35 @@ class ProduceByTopicIdTest {
                         topic -> topic.partitionResponses().get(0).errorCode())
                 .containsExactly(tuple(idOfOrders(), ErrorCode.NONE), tuple(unknown, ErrorCode.UNKNOWN_TOPIC_ID));
         assertThat(client.read(1, orders)).containsExactly("kept");
+    }
+
+    @Test
+    void aZeroIdIsUnknownAndSoRetriedAlsoWhereNoTopicIsOpenToTheClient() {
+        assertThat(send(1, Uuid.ZERO, TestBatches.of("early"))).isEqualTo(ErrorCode.UNKNOWN_TOPIC_ID);
+
+        SimulatedClient stranger = new SimulatedCluster(4)
+                .withoutReplicationSettings()
+                .with("authorizer.class.name", "kafka.security.authorizer.AclAuthorizer")
+                .with("allow.everyone.if.no.acl.found", true)
+                .start(1)
+                .newClient();
+        var onlyAnn = new CreateAclsRequest.Creation(
+                ResourceType.TOPIC.code(),
+                "*",
+                PatternType.LITERAL.code(),
+                "User:ann",
+                "*",
+                AclOperation.WRITE.code(),
+                Permission.ALLOW.code());
+        assertThat(stranger.call(1, new CreateAclsRequest(List.of(onlyAnn)))
+                        .results()
+                        .get(0)
+                        .errorCode())
+                .isEqualTo(ErrorCode.NONE);
+
+        assertThat(SimulatedClient.only(stranger.call(1, request(topic(Uuid.ZERO, TestBatches.of("early"))), BY_ID))
+                        .errorCode())
+                .isEqualTo(ErrorCode.UNKNOWN_TOPIC_ID);
     }
 
     @Test

@@ -127,7 +127,7 @@ final class PartitionProduce {
             return;
         }
         try {
-            Replica replica = replicaIn(replicas);
+            Replica replica = replicaIn(replicas, call.version());
             refusals.requireInTurn(call, this::asNamed, batch);
             if (verificationFailure != null) {
                 throw verificationFailure;
@@ -156,8 +156,8 @@ final class PartitionProduce {
         }
     }
 
-    private Replica replicaIn(Replicas replicas) {
-        if (topicId.isZero()) {
+    private Replica replicaIn(Replicas replicas, int version) {
+        if (version < ProduceModule.FIRST_VERSION_BY_ID) {
             return replicas.get(id);
         }
         if (id.topic().isEmpty()) {

@@ -30,7 +30,8 @@ final class ProduceGuard {
             return refuse(request, new AuthorizedItems<>(List.of(), request.topicData()), error, pipeline);
         }
         var topics = AuthorizedItems.of(
-                request.topicData(), topic -> isUnknownId(topic) || access.allows(WRITE, TOPIC, topic.name()));
+                request.topicData(),
+                topic -> isUnknownId(access.version(), topic) || access.allows(WRITE, TOPIC, topic.name()));
         return topics.denied().isEmpty()
                 ? pipeline.apply(request)
                 : refuse(
@@ -40,8 +41,9 @@ final class ProduceGuard {
                         pipeline);
     }
 
-    private static boolean isUnknownId(ProduceRequest.Topic topic) {
-        return topic.name().isEmpty() && !topic.topicId().isZero();
+    /** A producer whose metadata has lost a topic for a moment sends a zero id, and a denial would fail its records. */
+    private static boolean isUnknownId(int version, ProduceRequest.Topic topic) {
+        return version >= ProduceModule.FIRST_VERSION_BY_ID && topic.name().isEmpty();
     }
 
     private static boolean isTransactional(ProduceRequest request) {

@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 /** Serves Produce, through a {@link ProducePipeline} for each connection, and DescribeProducers. */
 public final class ProduceModule implements BrokerModule {
     private static final int FIRST_VERSION_OF_TRANSACTIONS_V2 = 12;
-    private static final int FIRST_VERSION_BY_ID = 13;
+    static final int FIRST_VERSION_BY_ID = 13;
 
     private final ProduceContext produce;
     private final RangeObservers observers;
