@@ -38,6 +38,10 @@ class UpdateFeaturesTest {
         assertThat(update("group.version", 1, false).errorCode()).isEqualTo(ErrorCode.FEATURE_UPDATE_FAILED);
         cluster.start(3);
         assertThat(update("group.version", 1, true).errorCode()).isEqualTo(ErrorCode.NONE);
+        var downgrade = new UpdateFeaturesRequest.Update("group.version", (short) 1, false, (byte) 2);
+        assertThat(client.call(1, new UpdateFeaturesRequest(5000, List.of(downgrade), false))
+                        .errorCode())
+                .isEqualTo(ErrorCode.INVALID_UPDATE_VERSION);
         assertThat(cluster.zooKeeper.text(ZnodePaths.FEATURE_SWITCH)).contains(off);
 
         assertThat(update("group.version", 1, false).errorCode()).isEqualTo(ErrorCode.NONE);

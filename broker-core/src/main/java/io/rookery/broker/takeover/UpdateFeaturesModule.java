@@ -22,6 +22,8 @@ import java.util.concurrent.CompletionStage;
 
 /** Serves UpdateFeatures. All of Kafka's flags stand for the one feature switch, so raising any finishes the takeover. */
 public record UpdateFeaturesModule(BrokerContext context) implements BrokerModule {
+    private static final byte UPGRADE = 1;
+
     @Override
     public List<Route> routes() {
         return List.of(Route.of(Api.UPDATE_FEATURES, UpdateFeaturesRequest.class)
@@ -43,6 +45,12 @@ public record UpdateFeaturesModule(BrokerContext context) implements BrokerModul
                 || context.features().areOn()) {
             return completedFuture(refusal.orElse(ApiError.NONE));
         }
+        if (request.featureUpdates().stream().anyMatch(UpdateFeaturesModule::isDowngrade)) {
+            return completedFuture(
+                    new ApiError(
+                            ErrorCode.INVALID_UPDATE_VERSION,
+                            "The flags are at level 0, so this is no downgrade. An upgrade to this level finishes the takeover, which cannot be undone."));
+        }
         return new TakeoverProgressReader(context.settings(), context.registry())
                 .read()
                 .thenCompose(progress -> {
@@ -58,6 +66,10 @@ public record UpdateFeaturesModule(BrokerContext context) implements BrokerModul
                                     .turnFeaturesOn()
                                     .thenApply(on -> ApiError.NONE);
                 });
+    }
+
+    private static boolean isDowngrade(UpdateFeaturesRequest.Update update) {
+        return update.allowDowngrade() || update.upgradeType() != UPGRADE;
     }
 
     private static Optional<ApiError> objection(UpdateFeaturesRequest.Update update) {
