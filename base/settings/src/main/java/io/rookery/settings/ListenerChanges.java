@@ -47,7 +47,7 @@ public final class ListenerChanges {
         }
         if (!old.actsAs(next) && !old.own().equals(next.own())) {
             return Optional.of(
-                    "Of listener %s's own TLS and SASL settings, only the stores can change while it exists. %s"
+                    "Of listener %s's own TLS, SASL and principal settings, only the stores can change while it exists. %s"
                             .formatted(endpoint.listener(), cure));
         }
         return Optional.empty();

@@ -63,7 +63,7 @@ public record ListenerSecurityKeys(
     }
 
     private static List<Setting<?>> bearingOn(BrokerSettings settings, Endpoint listener) {
-        List<Class<?>> groups = new ArrayList<>();
+        List<Class<?>> groups = new ArrayList<>(List.of(PluginSettings.class));
         if (KeyUsage.hasTls(listener)) {
             groups.add(TlsSettings.class);
         }

@@ -79,9 +79,8 @@ public final class OAuthSettings {
                     "sasl.oauthbearer.scope.claim.name",
                     text(),
                     "scope",
-                    "The claim whose scopes Kafka shows to plug-ins.")
-            .perListener()
-            .notActedOn();
+                    "The claim whose scopes a principal builder is shown.")
+            .perListener();
 
     public static final Setting<Boolean> ALLOW_UNSIGNED = broker(
                     "rookery.sasl.oauthbearer.allow.unsigned.tokens",

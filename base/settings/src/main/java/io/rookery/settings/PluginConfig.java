@@ -1,5 +1,6 @@
 package io.rookery.settings;
 
+import java.util.BitSet;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -28,12 +29,21 @@ public final class PluginConfig {
 
     /** For a plug-in's own words, which may repeat a secret or what a config provider has given. */
     public static String withoutSecrets(BrokerSettings settings, String message) {
-        String shown = message;
+        // All are found before any is replaced: hiding the user admin first would leave the rest of admin-secret.
+        var hidden = new BitSet();
         for (String secret : settings.secrets()) {
             if (secret.length() >= SHORTEST_SECRET) {
-                shown = shown.replace(secret, "[hidden]");
+                for (int at = message.indexOf(secret); at >= 0; at = message.indexOf(secret, at + 1)) {
+                    hidden.set(at, at + secret.length());
+                }
             }
         }
-        return shown;
+        var shown = new StringBuilder();
+        int end = 0;
+        for (int start = hidden.nextSetBit(0); start >= 0; start = hidden.nextSetBit(end)) {
+            shown.append(message, end, start).append("[hidden]");
+            end = hidden.nextClearBit(start);
+        }
+        return shown.append(message, end, message.length()).toString();
     }
 }
