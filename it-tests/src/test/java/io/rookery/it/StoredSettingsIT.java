@@ -191,9 +191,9 @@ class StoredSettingsIT {
         assertThat(replace(BROKER, Map.of("metric.reporters", "com.example.Reporter")))
                 .isFalse();
         assertThat(String.join(" ", withoutEffect)).isEqualToIgnoringWhitespace("""
-                num.io.threads num.network.threads remote.fetch.max.wait.ms
-                remote.log.index.file.cache.total.size.bytes remote.log.manager.copy.max.bytes.per.second
-                remote.log.manager.fetch.max.bytes.per.second sasl.kerberos.kinit.cmd
+                num.io.threads num.network.threads
+                remote.log.index.file.cache.total.size.bytes
+                sasl.kerberos.kinit.cmd
                 sasl.kerberos.min.time.before.relogin sasl.kerberos.ticket.renew.jitter
                 sasl.kerberos.ticket.renew.window.factor ssl.protocol ssl.secure.random.implementation
                 """);

@@ -27,6 +27,7 @@ public final class BrokerRequests {
                     WRITE_TOPICS,
                     FETCH_ROUTE_CURSORS,
                     LOCATE_COPIES,
+                    PROBE_REMOTE_STORAGE,
                     VISITOR_ENVELOPE,
                     COLLECT_TRACE_NOTES,
                     READ_TRACE_NOTES,

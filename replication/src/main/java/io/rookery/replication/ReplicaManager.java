@@ -109,6 +109,11 @@ public final class ReplicaManager implements AutoCloseable {
         return fetches;
     }
 
+    /** While this holds, the topics' settings may be outdated, so no record may be deleted on their word. */
+    public boolean isCleanupPaused() {
+        return logs.isCleanupPaused();
+    }
+
     /** Says where to find what the logs have offloaded. Call it before the module's start completes. */
     public void useRemoteLogs(Function<Replica, RemoteLog> logsByReplica) {
         remoteLogs = logsByReplica;

@@ -20,20 +20,11 @@ public final class NoEffectSettings {
                     3,
                     "Kafka's threads for each listener; see rookery.event.loops.")
             .perListener();
-    public static final Setting<Integer> REMOTE_FETCH_WAIT_MS =
-            stored("remote.fetch.max.wait.ms", integers(1), 500, "How long Kafka waits for tiered storage.");
     public static final Setting<Long> REMOTE_INDEX_CACHE_BYTES = stored(
             "remote.log.index.file.cache.total.size.bytes",
             longs(1),
             1_073_741_824,
-            "Kafka's disk space for indexes from there.");
-    public static final Setting<Long> REMOTE_COPY_RATE = stored(
-            "remote.log.manager.copy.max.bytes.per.second",
-            longs(1),
-            Long.MAX_VALUE,
-            "How fast Kafka writes to tiered storage.");
-    public static final Setting<Long> REMOTE_FETCH_RATE = stored(
-            "remote.log.manager.fetch.max.bytes.per.second", longs(1), Long.MAX_VALUE, "How fast Kafka reads from it.");
+            "Kafka's disk space for indexes from tiered storage.");
 
     public static final Setting<String> TLS_PROTOCOL = stored(
                     "ssl.protocol",

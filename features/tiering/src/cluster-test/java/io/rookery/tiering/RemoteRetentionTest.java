@@ -6,6 +6,8 @@ import io.rookery.log.Log;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.Api;
+import io.rookery.registry.backup.MetadataCopy;
 import io.rookery.simulator.ControllerClient;
 import io.rookery.simulator.SimulatedCluster;
 import io.rookery.tiering.layout.TieredTopic;
@@ -188,6 +190,109 @@ class RemoteRetentionTest {
         cluster.zooKeeper.delete("/controller");
         cluster.simulation.runFor(10_000);
         assertThat(tiers.bucket.keysWith("/segments/")).isEqualTo(keys);
+    }
+
+    @Test
+    void nothingExpiresWhileAnAbsentBrokerMayKnowALongerRetention() {
+        alter("set:retention.ms=30000");
+        tiers.write(orders, 7);
+        tiers.awaitOffload(orders);
+        cluster.start(4);
+        tiers.client().create("plain", List.of(4));
+        tiers.runRounds();
+        MetadataCopy old = cluster.metadataCopy(1).orElseThrow();
+        List<String> keys = tiers.bucket.keysWith("/segments/");
+        cluster.zooKeeper.wipe();
+        cluster.simulation.runFor(2000);
+        cluster.running().forEach(cluster::kill);
+
+        cluster.simulation.resultOf(cluster.restore(old));
+        cluster.start(1, 2, 3);
+        cluster.simulation.runFor(120_000);
+
+        assertThat(cluster.leader(orders)).isPositive();
+        assertThat(tiers.bucket.keysWith("/segments/")).containsAll(keys);
+        cluster.start(4);
+        cluster.runUntil(() -> tiers.bucket.keysWith("/segments/").isEmpty());
+    }
+
+    @Test
+    void noLocalSegmentGoesForObjectsThatAreAboutToBeDeleted() {
+        alter("set:local.retention.bytes=-1");
+        tiers.write(orders, 7);
+        tiers.runRounds();
+        tiers.bucket.delayBy(request -> request.operation() == MemoryBucket.Operation.DELETE
+                        && request.key().contains("/heads/")
+                ? 10_000
+                : 0);
+
+        alter("set:remote.storage.enable=false set:remote.log.delete.on.disable=true");
+        alter("set:remote.storage.enable=true set:local.retention.bytes=1");
+        tiers.bucket.heal();
+        cluster.simulation.runFor(30_000);
+
+        tiers.awaitOffload(orders);
+        assertThat(tiers.readAll(1, orders)).isEqualTo(tiers.written);
+    }
+
+    @Test
+    void aTrimWhileTheStoreIsDownOutlivesItsLeaderOrIsRefused() {
+        tiers.write(orders, 10);
+        tiers.awaitOffload(orders);
+        tiers.bucket.decideBy(request -> MemoryBucket.Outcome.FAILS);
+
+        assertThat(tiers.storage.trim(1, orders, 3)).isEqualTo("NONE 3");
+        cluster.stop(1);
+        cluster.awaitLeader(orders, 2);
+        tiers.runRounds();
+        tiers.bucket.heal();
+        cluster.runUntil(() -> tiers.bucket.keysWith("/segments/").size() == 2);
+        tiers.bucket.decideBy(request -> MemoryBucket.Outcome.FAILS);
+        cluster.start(1);
+        cluster.awaitIsr(orders, 1, 2, 3);
+        cluster.stop(2);
+        cluster.awaitLeader(orders, 1);
+        assertThat(tiers.storage.trim(1, orders, 6))
+                .as("at a leader that has not reached the store yet")
+                .startsWith("KAFKA_STORAGE_ERROR");
+        tiers.bucket.heal();
+
+        cluster.runUntil(() -> tiers.bucket.keysWith("/segments/").size() == 1);
+        assertThat(tiers.readAll(3, orders)).isEqualTo(tiers.written.subList(6, 10));
+    }
+
+    @Test
+    void noTopicIsTieredBesideABrokerOfAnEarlierRelease() {
+        tiers.client().create("plain", List.of(1));
+        // Broker 3 hangs up on a request that it does not know.
+        cluster.network.onDelivery((node, frame) -> {
+            if (node.equals(SimulatedCluster.host(3))
+                    && frame.getShort(frame.readerIndex()) == Api.PROBE_REMOTE_STORAGE.key()) {
+                frame.setShort(frame.readerIndex(), Short.MAX_VALUE);
+            }
+        });
+
+        ApiError error = tiers.configs.outcome(1, "edit topic plain set:remote.storage.enable=true");
+
+        assertThat(error.code()).isEqualTo(ErrorCode.POLICY_VIOLATION);
+        assertThat(error.message()).contains("Broker 3", "earlier release");
+        cluster.simulation.runFor(100);
+        assertThat(tiers.bucket.keysWith("/probes/")).isEmpty();
+    }
+
+    @Test
+    void noTopicIsTieredBesideABrokerWithAnotherStoreOrNone() {
+        tiers.client().create("plain", List.of(1));
+        cluster.with(new MemoryBucket(cluster.simulation)).start(4);
+        assertThat(refusal("plain set:remote.storage.enable=true")).contains("Broker 4", "another store");
+
+        cluster.stop(4);
+        cluster.withoutBucket().start(4);
+        assertThat(refusal("plain set:remote.storage.enable=true")).contains("Broker 4", "no remote storage");
+
+        cluster.stop(4);
+        tiers.runRounds();
+        tiers.configs.alter(1, "edit topic plain set:remote.storage.enable=true");
     }
 
     private void alter(String edit) {

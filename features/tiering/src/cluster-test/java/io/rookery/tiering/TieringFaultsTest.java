@@ -15,6 +15,7 @@ import io.rookery.tiering.layout.PartitionFolder;
 import io.rookery.tiering.layout.PublishedHeads;
 import io.rookery.tiering.store.MemoryBucket;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -251,6 +252,26 @@ class TieringFaultsTest {
         assertThat(TieredCluster.batchesOf(tiers.fetch(1, copy, 0)))
                 .allMatch(batch -> batch.leaderEpoch() == 0 && batch.hasValidChecksum());
         assertThat(tiers.log(2, copy).producers()).isEmpty();
+    }
+
+    @Test
+    void anUploadThatArrivesAfterItWasDeletedIsDeletedAgain() {
+        tiers.runRounds();
+        List<String> late = new ArrayList<>();
+        bucket.decideBy(request -> request.operation() == MemoryBucket.Operation.PUT
+                        && request.key().contains("/segments/")
+                        && late.isEmpty()
+                        && late.add(request.key())
+                ? MemoryBucket.Outcome.FAILS
+                : MemoryBucket.Outcome.WORKS);
+        tiers.write(orders, 4);
+        tiers.awaitOffload(orders);
+        tiers.runRounds();
+
+        bucket.objects().put(late.get(0), new byte[1]);
+        cluster.simulation.runFor(16 * 60_000);
+
+        tiers.assertNoLeftovers(orders);
     }
 
     private String retry() {

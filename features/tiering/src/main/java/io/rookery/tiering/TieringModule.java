@@ -6,13 +6,16 @@ import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
 import io.rookery.api.config.TopicRule;
 import io.rookery.api.progress.ProgressStore;
+import io.rookery.api.route.Route;
 import io.rookery.replication.ReplicaManager;
 import io.rookery.runtime.LogThrottle;
 import io.rookery.tiering.deletion.DeletedTopicSweeper;
 import io.rookery.tiering.layout.ManifestPageCache;
+import io.rookery.tiering.partition.RemoteQuotas;
 import io.rookery.tiering.partition.TieredReplicas;
 import io.rookery.tiering.partition.TieringContext;
 import io.rookery.tiering.partition.TieringStatus;
+import io.rookery.tiering.policy.StoreProbe;
 import io.rookery.tiering.policy.TieringPolicy;
 import io.rookery.tiering.policy.TieringRule;
 import io.rookery.tiering.read.PlainSegmentReader;
@@ -55,6 +58,11 @@ public final class TieringModule implements BrokerModule {
     }
 
     @Override
+    public List<Route> routes() {
+        return List.of(new StoreProbe(context, store).route());
+    }
+
+    @Override
     public List<TopicRule> topicRules() {
         return List.of(new TieringRule(context, store));
     }
@@ -74,7 +82,14 @@ public final class TieringModule implements BrokerModule {
     private void start(ObjectStore bucket) {
         Executor lane = context.scheduler().lane("tiering");
         var started = new TieredReplicas(new TieringContext(
-                context, progress.get(), bucket, new PlainSegmentReader(bucket), new ManifestPageCache(bucket), lane));
+                context,
+                progress.get(),
+                bucket,
+                new PlainSegmentReader(bucket),
+                new ManifestPageCache(bucket),
+                new RemoteQuotas(context),
+                replicas::isCleanupPaused,
+                lane));
         tiered = started;
         replicas.useRemoteLogs(started::remoteLogOf);
         replicas.replicas().onPolicy(started::review);

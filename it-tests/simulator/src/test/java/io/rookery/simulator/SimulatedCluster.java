@@ -140,6 +140,12 @@ public final class SimulatedCluster {
         return this;
     }
 
+    /** For the brokers that start from now on. */
+    public SimulatedCluster withoutBucket() {
+        bucket = Optional.empty();
+        return this;
+    }
+
     /** Starts them in turn, so the first is the controller. */
     public SimulatedCluster start(int... brokers) {
         for (int id : brokers) {

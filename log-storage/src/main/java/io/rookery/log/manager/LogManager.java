@@ -226,6 +226,10 @@ public final class LogManager {
         timers.pauseCleanup(until);
     }
 
+    public boolean isCleanupPaused() {
+        return timers.isCleanupPaused();
+    }
+
     /** Empty also if the log's directory is offline. */
     public Optional<LogRepair> repairOf(TopicPartition partition) {
         return Optional.ofNullable(logs.get(partition))

@@ -98,6 +98,10 @@ final class StorageTimers {
         until.thenRun(() -> countPauses(-1));
     }
 
+    boolean isCleanupPaused() {
+        return cleanupPauses > 0;
+    }
+
     private synchronized void countPauses(int change) {
         cleanupPauses += change;
         cleaners.pause(cleanupPauses > 0);

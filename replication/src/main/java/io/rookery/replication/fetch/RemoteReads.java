@@ -5,6 +5,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.RemoteBatches;
+import io.rookery.replication.replica.RemoteLog;
 import io.rookery.replication.replica.Replica;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
@@ -31,8 +32,6 @@ final class RemoteReads {
     private static final int MAX_READS = 128;
     // A smaller read costs as much.
     private static final int MIN_COUNTED_BYTES = 128 << 10;
-    /** How long other partitions' records wait for remote ones. */
-    private static final long PATIENCE_MILLIS = 500;
     /** Well within a client's time for a request. */
     private static final long TIMEOUT_MILLIS = 10_000;
 
@@ -109,7 +108,8 @@ final class RemoteReads {
     private void begin(Wanted wanted, int maxBytes) {
         int counted = Math.max(maxBytes, MIN_COUNTED_BYTES);
         boolean isFull = reads.size() >= MAX_READS || fetchBytes >= Math.min(params.maxBytes(), MAX_FETCH_BYTES);
-        if (timedOut || (isFull && !reads.isEmpty())) {
+        RemoteLog remote = wanted.replica().remote();
+        if (timedOut || (isFull && !reads.isEmpty()) || remote.isOverQuota()) {
             return;
         }
         if (brokerBytes.addAndGet(counted) > MAX_BROKER_BYTES) {
@@ -117,14 +117,12 @@ final class RemoteReads {
             return;
         }
         if (reads.isEmpty()) {
-            after(PATIENCE_MILLIS, () -> impatient = true);
-            after(TIMEOUT_MILLIS, () -> timedOut = true);
+            after(remote.fetchWaitMillis(), () -> impatient = true);
+            after(Math.max(TIMEOUT_MILLIS, remote.fetchWaitMillis()), () -> timedOut = true);
         }
         fetchBytes += maxBytes;
         unfinished.incrementAndGet();
-        CompletableFuture<Outcome> read = wanted.replica()
-                .remote()
-                .read(wanted.offset(), maxBytes)
+        CompletableFuture<Outcome> read = remote.read(wanted.offset(), maxBytes)
                 .handle((batches, failure) -> new Outcome(batches, failure == null ? ErrorCode.NONE : codeOf(failure)))
                 .toCompletableFuture();
         reads.put(wanted, read);

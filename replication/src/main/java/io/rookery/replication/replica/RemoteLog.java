@@ -25,6 +25,16 @@ public interface RemoteLog {
         return unreachable();
     }
 
+    /** If so, a consumer's fetch begins no read. */
+    default boolean isOverQuota() {
+        return false;
+    }
+
+    /** How long a fetch that has other records waits for a read. */
+    default long fetchWaitMillis() {
+        return 0;
+    }
+
     /** The first record below the offset that has this timestamp or a later one. */
     default CompletionStage<Optional<TimestampedOffset>> firstAtOrAfter(long timestamp, long belowOffset) {
         return unreachable();

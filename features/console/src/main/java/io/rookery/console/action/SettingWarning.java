@@ -35,6 +35,9 @@ record SettingWarning(Map<String, String> before, Map<String, String> after) {
         if (isUnclean(after) && !isUnclean(before)) {
             warnings.add("A replica that lacks acknowledged records may become the leader, and they are then lost.");
         }
+        if (isTiered(before) && !isTiered(after)) {
+            warnings.add("The records that are only in remote storage will be deleted.");
+        }
         if (tightens("retention.bytes")) {
             warnings.add("The oldest records of each partition will be deleted, until it fits retention.bytes.");
         }
@@ -59,6 +62,10 @@ record SettingWarning(Map<String, String> before, Map<String, String> after) {
     private static boolean has(Map<String, String> settings, String policy) {
         String policies = settings.get("cleanup.policy");
         return policies == null || policies.contains(policy);
+    }
+
+    private static boolean isTiered(Map<String, String> settings) {
+        return "true".equalsIgnoreCase(settings.get("remote.storage.enable"));
     }
 
     private static boolean isUnclean(Map<String, String> settings) {

@@ -2,7 +2,6 @@ package io.rookery.tiering.partition;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.rookery.api.progress.OpenedProgress;
 import io.rookery.api.progress.ProgressKey;
 import io.rookery.api.progress.ProgressLease;
 import io.rookery.api.progress.ProgressOwner;
@@ -53,8 +52,8 @@ final class HeadLease {
                 .key(topicId, replica.id().partition());
     }
 
-    static Optional<RemoteHead> storedIn(OpenedProgress opened, PartitionFolder folder) {
-        return Optional.ofNullable(opened.entries().get(ENTRY))
+    static Optional<RemoteHead> storedIn(Map<Long, Bytes> entries, PartitionFolder folder) {
+        return Optional.ofNullable(entries.get(ENTRY))
                 .map(bytes -> RemoteHead.decode(
                         "for " + folder.prefix() + " in the progress store", ByteBuffer.wrap(bytes.toArray())));
     }

@@ -48,7 +48,7 @@ final class HeadTakeover {
 
     /** The bucket is asked too, since the progress store may have lost its latest writes, or all of them. */
     CompletionStage<HeadLease> run(OpenedProgress opened) {
-        Optional<RemoteHead> stored = HeadLease.storedIn(opened, folder);
+        Optional<RemoteHead> stored = HeadLease.storedIn(opened.entries(), folder);
         if (stored.filter(head -> head.range().endOffset() <= log.endOffset()).isPresent()) {
             onLogComplete.run();
         }

@@ -67,11 +67,27 @@ record LocalRetention(
         if (range.isEmpty() || below <= from || below > range.endOffset() || range.gapEnd() > from) {
             return completedFuture(null);
         }
-        return verify(head, Math.max(from, range.startOffset()), below)
-                .thenCompose(verified -> context.onDisk(() -> {
-                    offload.dropBelow(below, new EpochEnd(range.lastEpoch(), range.endOffset()));
-                    return null;
-                }));
+        return isDiscarded()
+                .thenCompose(isDiscarded -> isDiscarded
+                        ? completedFuture(null)
+                        : verify(head, Math.max(from, range.startOffset()), below)
+                                .thenCompose(verified -> context.onDisk(() -> {
+                                    offload.dropBelow(below, new EpochEnd(range.lastEpoch(), range.endOffset()));
+                                    return null;
+                                })));
+    }
+
+    /**
+     * If tiering was turned off and on again, the bucket may still show objects that are about to go. Without an answer
+     * the bucket's word must do, since the progress store may be waiting for the very room that this makes.
+     */
+    private CompletionStage<Boolean> isDiscarded() {
+        return context.onLane(context.progress()
+                .read(HeadLease.keyOf(replica))
+                .thenApply(entries -> HeadLease.storedIn(entries, folder)
+                        .filter(RemoteHead::isDiscarded)
+                        .isPresent())
+                .exceptionally(failure -> false));
     }
 
     private CompletionStage<Void> verify(RemoteHead head, long from, long below) {

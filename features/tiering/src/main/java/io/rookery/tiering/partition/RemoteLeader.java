@@ -204,7 +204,7 @@ final class RemoteLeader {
             if (!isCurrent) {
                 throw new ApiException(
                         ErrorCode.KAFKA_STORAGE_ERROR,
-                        "Its remote records stay, as ZooKeeper no longer says to delete them.");
+                        "Its remote records stay, until ZooKeeper confirms that they are to be deleted.");
             }
             return more(lease.commit(lease.head().discarded()));
         });

@@ -16,17 +16,21 @@ import io.rookery.tiering.store.ObjectContent;
 import io.rookery.tiering.store.ObjectStore;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Adds objects to one lease's manifest. Each is named in the head before it is sent, so that none can be forgotten. */
 final class RemoteUploads {
     /** Clocks that differ by less than this only delay a deletion by as much. */
     private static final long CLOCK_SKEW_MILLIS = 3_600_000;
+    /** How long a request that has failed, or an earlier leader's, may still be on its way. */
+    private static final long LATEST_ARRIVAL_MILLIS = 15 * 60_000;
     // More would only lengthen the head while the store is down.
     private static final int MAX_FAILED = 4;
     private static final int MAX_LEFTOVERS = 2 * RemoteCleanup.MAX_DROPPED;
@@ -40,6 +44,9 @@ final class RemoteUploads {
     private final UploadSlots slots;
     /** When each leftover may be deleted. A request that has failed, or another leader's, may still be on its way. */
     private final Map<String, Long> deletableMillis = new HashMap<>();
+
+    /** When each of those is deleted once more. The head cannot list them for so long, or uploads would be held up. */
+    private final Map<String, Long> repeatMillis = new LinkedHashMap<>();
 
     private final Set<String> failed = new HashSet<>();
 
@@ -72,7 +79,11 @@ final class RemoteUploads {
 
     List<String> deletableLeftovers() {
         deletableMillis.values().removeIf(due -> due <= context.clock().monotonicMillis());
-        return lease.head().leftovers().stream()
+        Stream<String> again = repeatMillis.entrySet().stream()
+                .filter(due -> due.getValue() <= context.clock().monotonicMillis())
+                .map(Map.Entry::getKey);
+        return Stream.concat(lease.head().leftovers().stream(), again)
+                .distinct()
                 .filter(name -> !deletableMillis.containsKey(name))
                 .limit(ObjectStore.MAX_KEYS)
                 .toList();
@@ -80,10 +91,21 @@ final class RemoteUploads {
 
     void onDeleted(List<String> leftovers) {
         leftovers.forEach(failed::remove);
+        leftovers.forEach(name -> repeatMillis.computeIfPresent(
+                name, (same, due) -> due <= context.clock().monotonicMillis() ? null : due));
     }
 
     CompletionStage<?> uploadNext() {
-        return lease.head().manifest().needsFold() ? uploadPage() : slots.run(this::uploadSegment);
+        return lease.head().manifest().needsFold() ? uploadPage() : slots.run(nextBytes(), this::uploadSegment);
+    }
+
+    private long nextBytes() {
+        var offload = new LogOffload(log);
+        long base = nextBase();
+        return Math.max(
+                0,
+                offload.bytesFrom(offload.segmentStart(base))
+                        - offload.bytesFrom(nextEnd().orElse(base)));
     }
 
     private long nextBase() {
@@ -170,5 +192,6 @@ final class RemoteUploads {
 
     private void spare(String leftover) {
         deletableMillis.put(leftover, context.clock().monotonicMillis() + context.intervalMillis());
+        repeatMillis.put(leftover, context.clock().monotonicMillis() + LATEST_ARRIVAL_MILLIS);
     }
 }

@@ -20,6 +20,7 @@ import io.rookery.tiering.layout.PartitionFolder;
 import io.rookery.tiering.layout.PublishedHeads;
 import io.rookery.tiering.layout.RemoteHead;
 import io.rookery.tiering.policy.TieringPolicy;
+import io.rookery.tiering.policy.TieringSettings;
 import io.rookery.tiering.store.ObjectStoreException;
 import java.util.Map;
 import java.util.Optional;
@@ -119,7 +120,20 @@ final class TieredReplica implements RemoteLog, RemoteLeader.Listener {
 
     @Override
     public CompletionStage<RemoteBatches> read(long offset, int maxBytes) {
-        return asAnswer(() -> bucket.read(offset, maxBytes));
+        return asAnswer(() -> bucket.read(offset, maxBytes)).thenApply(found -> {
+            context.quotas().fetch().take(found.batches().remaining());
+            return found;
+        });
+    }
+
+    @Override
+    public boolean isOverQuota() {
+        return context.quotas().fetch().debtMillis() > 0;
+    }
+
+    @Override
+    public long fetchWaitMillis() {
+        return context.broker().settings().get(TieringSettings.FETCH_WAIT_MS);
     }
 
     @Override

@@ -30,7 +30,7 @@ public final class TieredReplicas {
 
     public TieredReplicas(TieringContext context) {
         this.context = context;
-        slots = new UploadSlots(context.lane());
+        slots = new UploadSlots(context);
         warnings = new LogThrottle(LOG::warn, context.clock()::monotonicMillis);
     }
 

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** What the tiered replicas of a broker share. */
@@ -27,6 +28,8 @@ public record TieringContext(
         ObjectStore store,
         RemoteSegmentReader segments,
         ManifestPageCache pages,
+        RemoteQuotas quotas,
+        BooleanSupplier isCleanupPaused,
         Executor lane) {
     private static final long LONGEST_RETRY_MILLIS = 5000;
 
@@ -63,14 +66,15 @@ public record TieringContext(
 
     /**
      * Whether ZooKeeper has these settings now, for this very topic. Whatever deletes on a setting's word asks first,
-     * since a broker may have missed a change.
+     * since a broker may have missed a change. A restored ZooKeeper counts only once every broker has had its say.
      */
     CompletionStage<Boolean> isCurrent(TieringPolicy policy, Replica replica) {
         String topic = replica.id().topic();
         return onLane(broker.readTopicSettings(topic)
                 .thenCompose(stored -> new TopicStore(broker.registry())
                         .readId(topic)
-                        .thenApply(id -> id.equals(Optional.of(replica.log().topicId()))
+                        .thenApply(id -> !isCleanupPaused.getAsBoolean()
+                                && id.equals(Optional.of(replica.log().topicId()))
                                 && stored.filter(now -> now.overrides()
                                                         .equals(policy.settings()
                                                                 .overrides())

@@ -9,19 +9,13 @@ import io.rookery.api.config.TopicRule;
 import io.rookery.api.metadata.InternalTopics;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
-import io.rookery.protocol.Uuid;
-import io.rookery.runtime.Stages;
-import io.rookery.runtime.Timer;
 import io.rookery.settings.CleanupPolicy;
 import io.rookery.settings.RetentionSettings;
 import io.rookery.settings.TieredStorageSettings;
-import io.rookery.tiering.layout.PartitionFolder;
-import io.rookery.tiering.store.ObjectContent;
 import io.rookery.tiering.store.ObjectStore;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 
@@ -34,7 +28,6 @@ public record TieringRule(BrokerContext context, Optional<ObjectStore> store) im
     private static final String ENABLE = TieredStorageSettings.REMOTE_STORAGE.name();
     private static final String DELETE_ON_DISABLE = TieredStorageSettings.REMOTE_DELETE_ON_DISABLE.name();
     private static final String RESTORE = TieringSettings.RESTORE.name();
-    private static final long PROBE_MILLIS = 10_000;
 
     @Override
     public boolean concerns(Map<String, String> overrides) {
@@ -84,36 +77,7 @@ public record TieringRule(BrokerContext context, Optional<ObjectStore> store) im
                     ENABLE
                             + " needs the feature switch, since Kafka 3.9 could not take the topic back. Run `rookery takeover finish` first.");
         }
-        return probe(
-                store.orElseThrow(() -> invalid(
-                        "%s=true needs remote storage, and broker %d has none. Set remote.log.storage.system.enable and rookery.remote.url on every broker."
-                                .formatted(ENABLE, context.brokerId()))),
-                change.validateOnly());
-    }
-
-    /** Tries each kind of request, so that a missing right shows now and not when the disks are full. */
-    private CompletionStage<?> probe(ObjectStore bucket, boolean readsOnly) {
-        String folder = PartitionFolder.clusterPrefix(context.clusterId()) + "probes/";
-        String key = folder + Uuid.random(context.environment().random());
-        CompletionStage<?> tried = bucket.list(folder, "", 1);
-        if (!readsOnly) {
-            tried = tried.thenCompose(listed -> bucket.put(key, ObjectContent.of(new byte[1])))
-                    .thenCompose(stored -> bucket.get(key))
-                    .thenCompose(read -> bucket.delete(List.of(key)));
-        }
-        var outcome = new CompletableFuture<Void>();
-        Timer timer = context.scheduler()
-                .after(PROBE_MILLIS, () -> outcome.completeExceptionally(unusable("It does not answer.")));
-        tried.whenComplete((done, failure) -> {
-            timer.cancel();
-            if (failure == null) {
-                outcome.complete(null);
-            } else {
-                outcome.completeExceptionally(
-                        unusable(String.valueOf(Stages.cause(failure).getMessage())));
-            }
-        });
-        return outcome;
+        return new StoreProbe(context, store).run(change.validateOnly());
     }
 
     private static Optional<String> conflict(TieringPolicy policy) {
@@ -136,12 +100,6 @@ public record TieringRule(BrokerContext context, Optional<ObjectStore> store) im
                 ? Optional.of("Without uploads, local.retention.%s cannot be kept to. Set it to -2 along with %s=true."
                         .formatted(unit, TieredStorageSettings.REMOTE_COPY_DISABLED.name()))
                 : Optional.empty();
-    }
-
-    private static ApiException unusable(String reason) {
-        return invalid(
-                "The topic cannot be tiered, since remote storage does not work. %s Check rookery.remote.url and its credentials."
-                        .formatted(reason));
     }
 
     private static ApiException invalid(String message) {

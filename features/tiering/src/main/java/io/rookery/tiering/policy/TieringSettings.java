@@ -11,6 +11,24 @@ public final class TieringSettings implements FeatureSettings {
             ValueTypes.longs(1),
             30_000,
             "How often local and total retention are applied to tiered topics. Uploads do not wait for it.");
+    public static final Setting<Long> COPY_RATE = Setting.broker(
+                    "remote.log.manager.copy.max.bytes.per.second",
+                    ValueTypes.longs(1),
+                    Long.MAX_VALUE,
+                    "How fast a broker uploads, on average: a segment waits until those before it are paid for.")
+            .changeable();
+    public static final Setting<Long> FETCH_RATE = Setting.broker(
+                    "remote.log.manager.fetch.max.bytes.per.second",
+                    ValueTypes.longs(1),
+                    Long.MAX_VALUE,
+                    "How fast a broker serves remote records to consumers. What queues, routes and the trace read counts, but does not wait.")
+            .changeable();
+    public static final Setting<Integer> FETCH_WAIT_MS = Setting.broker(
+                    "remote.fetch.max.wait.ms",
+                    ValueTypes.integers(1),
+                    500,
+                    "How long a fetch that has other records waits for remote ones.")
+            .changeable();
     public static final Setting<Long> ROLL_MS = Setting.topic(
                     "rookery.remote.roll.ms",
                     ValueTypes.longs(1),
