@@ -7,7 +7,6 @@ import static io.rookery.tracing.TracedCluster.stored;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.protocol.ErrorCode;
-import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.AlterShareGroupOffsetsRequest;
 import io.rookery.protocol.message.AuditTopicResponse;
 import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
@@ -18,6 +17,7 @@ import io.rookery.protocol.message.ShareFetchResponse;
 import io.rookery.protocol.message.ShareGroupHeartbeatRequest;
 import io.rookery.protocol.message.TraceRecordResponse;
 import io.rookery.simulator.ConfigClient;
+import io.rookery.simulator.HttpReader;
 import io.rookery.simulator.SimulatedClient;
 import java.util.List;
 import java.util.stream.Stream;
@@ -111,16 +111,63 @@ class ScriptedTraceTest {
     @Test
     void aQueueThatIsMovedOnSkipsWhatItHadNotFinished() {
         traced.write(shop, 0, 9);
-        for (long start : List.of(2L, 7L)) {
-            var partitions = List.of(new AlterShareGroupOffsetsRequest.Partition(0, start));
-            var request = new AlterShareGroupOffsetsRequest(
-                    "jobs", List.of(new AlterShareGroupOffsetsRequest.Topic("orders", partitions)));
-            assertThat(traced.admin.call(traced.coordinator(), request).errorCode())
-                    .isEqualTo(ErrorCode.NONE);
-        }
+        startQueueAt(2);
+        startQueueAt(7);
 
         assertThat(findings(traced.audit())).containsExactly("jobs skipped 2-6 (5)");
         assertThat(events(traced.story(7))).containsExactly("stored shop", "pending jobs");
+    }
+
+    @Test
+    void whatANewQueueFinishedJustBeforeAKillIsCounted() {
+        traced.write(shop, 0, 6);
+        traced.settle();
+        joinQueue();
+        traced.pass(10_100 - traced.now() % 10_000);
+        take(1);
+        traced.pass(1000);
+        take(3);
+        acknowledge(0, ACCEPT);
+        acknowledge(2, ACCEPT);
+        acknowledge(3, ACCEPT);
+        traced.kill(traced.leader());
+
+        assertThat(counts(traced.audit(), "jobs")).isEqualTo("committed 3 again 0 skipped 0 removed 0 unknown 3");
+    }
+
+    @Test
+    void aJobThatWasOvertakenAndFinishedJustBeforeAKillIsCounted() {
+        traced.write(shop, 0, 6);
+        joinQueue();
+        take(4);
+        acknowledge(2, ACCEPT);
+        traced.settle();
+        traced.pass(10_100 - traced.now() % 10_000);
+        acknowledge(0, ACCEPT);
+        traced.kill(traced.leader());
+
+        assertThat(counts(traced.audit(), "jobs")).isEqualTo("committed 2 again 0 skipped 0 removed 0 unknown 1");
+    }
+
+    @Test
+    void whatAQueueWithoutWorkersLosesIsAMetric() {
+        traced.write(shop, 0, 9);
+        startQueueAt(2);
+        traced.settle();
+        // The next leader has no cause to load the queue.
+        traced.kill(traced.leader());
+        traced.trim(5);
+        traced.pass(25_000);
+
+        assertThat(new HttpReader(traced.cluster, traced.leader()).metrics())
+                .containsEntry("rookery_missed_records{cause=\"removed\",group=\"jobs\",topic=\"orders\"}", 3.0);
+    }
+
+    private void startQueueAt(long start) {
+        var partitions = List.of(new AlterShareGroupOffsetsRequest.Partition(0, start));
+        var request = new AlterShareGroupOffsetsRequest(
+                "jobs", List.of(new AlterShareGroupOffsetsRequest.Topic("orders", partitions)));
+        assertThat(traced.admin.call(traced.coordinator(), request).errorCode()).isEqualTo(ErrorCode.NONE);
     }
 
     private void joinQueue() {
@@ -145,11 +192,25 @@ class ScriptedTraceTest {
 
     /** Accepts every record but that at offset 4, which it releases and then rejects. */
     private void work() {
-        int outcomes = 0;
-        while (outcomes < 9) {
-            Uuid topicId = traced.cluster.topicId("orders");
-            var topics = List.of(
-                    new ShareFetchRequest.Topic(topicId, List.of(new ShareFetchRequest.Partition(0, List.of()))));
+        for (int outcomes = 0; outcomes < 9; outcomes++) {
+            ShareFetchResponse.Acquired acquired = takeOne();
+            long offset = acquired.firstOffset();
+            acknowledge(offset, offset != 4 ? ACCEPT : acquired.deliveryCount() == 1 ? RELEASE : REJECT);
+        }
+        traced.pass(1000);
+    }
+
+    private void take(int records) {
+        for (int taken = 0; taken < records; taken++) {
+            takeOne();
+        }
+    }
+
+    private ShareFetchResponse.Acquired takeOne() {
+        var topics = List.of(new ShareFetchRequest.Topic(
+                traced.cluster.topicId("orders"), List.of(new ShareFetchRequest.Partition(0, List.of()))));
+        List<ShareFetchResponse.Acquired> acquired = List.of();
+        while (acquired.isEmpty()) {
             ShareFetchResponse fetched = worker.call(
                     traced.leader(),
                     ShareFetchRequest.builder()
@@ -163,25 +224,25 @@ class ScriptedTraceTest {
                             .build());
             fetched.release();
             assertThat(sessionEpoch).isLessThan(100);
-            for (var acquired : fetched.responses().stream()
+            acquired = fetched.responses().stream()
                     .flatMap(topic -> topic.partitions().stream())
                     .flatMap(partition -> partition.acquiredRecords().stream())
-                    .toList()) {
-                long offset = acquired.firstOffset();
-                byte outcome = offset != 4 ? ACCEPT : acquired.deliveryCount() == 1 ? RELEASE : REJECT;
-                var partition = new ShareAcknowledgeRequest.Partition(
-                        0, List.of(new ShareAcknowledgeRequest.Acknowledgement(offset, offset, List.of(outcome))));
-                worker.call(
-                        traced.leader(),
-                        ShareAcknowledgeRequest.builder()
-                                .groupId("jobs")
-                                .memberId("member")
-                                .shareSessionEpoch(sessionEpoch++)
-                                .topics(List.of(new ShareAcknowledgeRequest.Topic(topicId, List.of(partition))))
-                                .build());
-                outcomes++;
-            }
+                    .toList();
         }
-        traced.pass(1000);
+        return acquired.get(0);
+    }
+
+    private void acknowledge(long offset, byte outcome) {
+        var partition = new ShareAcknowledgeRequest.Partition(
+                0, List.of(new ShareAcknowledgeRequest.Acknowledgement(offset, offset, List.of(outcome))));
+        worker.call(
+                traced.leader(),
+                ShareAcknowledgeRequest.builder()
+                        .groupId("jobs")
+                        .memberId("member")
+                        .shareSessionEpoch(sessionEpoch++)
+                        .topics(List.of(new ShareAcknowledgeRequest.Topic(
+                                traced.cluster.topicId("orders"), List.of(partition))))
+                        .build());
     }
 }

@@ -164,6 +164,43 @@ class TopicAuditTest {
     }
 
     @Test
+    void anAbandonedGroupDoesNotMissTheSameRecordsAnewOnceTheirNotesHaveExpired() {
+        var configs = new ConfigClient(traced.cluster);
+        traced.trim(10);
+        traced.settle();
+        configs.alter(traced.leader(), "edit topic __rookery_trace set:retention.ms=1");
+        traced.settle();
+        configs.alter(traced.leader(), "edit topic __rookery_trace set:retention.ms=-1");
+        traced.write(traced.admin, 20, 21);
+        traced.pass(620_000);
+        traced.trim(12);
+
+        assertThat(findings(traced.audit(traced.admin, traced.now()))).containsExactly("g removed 10-11 (2)");
+    }
+
+    @Test
+    void recordsThatAnUncleanElectionLostAreNamed() {
+        int behind = traced.coordinator();
+        List<Integer> others =
+                traced.cluster.running().stream().filter(id -> id != behind).toList();
+        new ConfigClient(traced.cluster).alter(behind, "edit topic orders set:unclean.leader.election.enable=true");
+        traced.cluster.stop(behind);
+        traced.write(traced.admin, 20, 25);
+        traced.settle();
+        others.forEach(traced.cluster::kill);
+        traced.cluster.start(behind);
+        traced.cluster.awaitLeader(traced.orders, behind);
+        others.forEach(traced.cluster::start);
+        traced.settle();
+        traced.write(traced.client("later"), 20, 22);
+
+        AuditTopicResponse audit = traced.audit(traced.client("operator"), 0);
+
+        assertThat(stored(audit)).isEqualTo("stored 22 aborted 0 expired 0");
+        assertThat(audit.caveats()).anyMatch(caveat -> caveat.contains("lost the records at offsets 20 to 24"));
+    }
+
+    @Test
     void aResetReachesTheLeadersMetric() {
         traced.reset("g", 9);
         traced.pass(25_000);

@@ -20,7 +20,6 @@ import io.rookery.protocol.Uuid;
 import io.rookery.replication.ReplicaManager;
 import io.rookery.replication.replica.Replica;
 import io.rookery.replication.replica.Replicas;
-import io.rookery.runtime.Timer;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.GroupSettings;
 import io.rookery.tracing.audit.MissedRecords;
@@ -36,7 +35,6 @@ import io.rookery.tracing.query.QueryContext;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +42,6 @@ import org.jspecify.annotations.Nullable;
 /** The trace and the audit. Until records move, it is its routes and a watcher on each replica. */
 public final class TracingModule implements BrokerModule {
     private static final long LAST_WRITE_MILLIS = 1000;
-    private static final long COUNT_BEFORE_DELETION_MILLIS = 2000;
 
     /** What answers questions. It is made at the first. */
     record Queries(QueryContext context, NoteServer server, MissedRecords missed) {}
@@ -73,7 +70,13 @@ public final class TracingModule implements BrokerModule {
         intervalMillis = settings.get(TracingSettings.INTERVAL_MS);
         walker = new LogWalker(manager.reader(), context.scheduler().clientReaders());
         var topic = new CoordinatorTopic(plan(settings), settings, context.metadata(), context.coordinatorHost());
-        collector = new NoteCollector(context, topic, writer, intervalMillis, new IntervalListener());
+        collector = new NoteCollector(
+                context,
+                topic,
+                writer,
+                () -> queries().context().sources().peers().allTrace(),
+                intervalMillis,
+                new IntervalListener());
         counter = new RecordCounter(
                 collector,
                 progress,
@@ -186,19 +189,7 @@ public final class TracingModule implements BrokerModule {
                     .filter(found -> collector.isEnabled() && found.isLeader())
                     .filter(found -> found.log().plainOffset() > found.log().startOffset()
                             || found.policy().expiry().isPresent());
-            if (replica.isEmpty()) {
-                return completedFuture(null);
-            }
-            var counted = new CompletableFuture<Void>();
-            Timer limit = context.scheduler()
-                    .after(
-                            COUNT_BEFORE_DELETION_MILLIS,
-                            () -> context.scheduler().workers().execute(() -> counted.complete(null)));
-            counter.countNow(replica.get()).thenRun(() -> {
-                limit.cancel();
-                counted.complete(null);
-            });
-            return counted;
+            return replica.isEmpty() ? completedFuture(null) : counter.countNow(replica.get());
         }
     }
 }

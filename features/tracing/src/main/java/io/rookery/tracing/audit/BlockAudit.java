@@ -41,7 +41,13 @@ record BlockAudit(
                             .toList();
                     List<PartitionVerdicts> verdicts = IntStream.range(0, partitions.size())
                             .mapToObj(index -> new PartitionVerdicts(
-                                    evidence.get(index), starts.get(index), context.nowMillis(), question.groups()))
+                                    evidence.get(index),
+                                    starts.get(index),
+                                    cursors.get(index)
+                                            .map(CountCursor::startOffset)
+                                            .orElse(0L),
+                                    context.nowMillis(),
+                                    question.groups()))
                             .toList();
                     if (sinceMillis > 0 && verdicts.stream().anyMatch(PartitionVerdicts::needsEarlierNotes)) {
                         return attempt(replicas, cursors, 0);

@@ -5,11 +5,14 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.metadata.TopicState;
+import io.rookery.api.progress.ProgressKey;
 import io.rookery.protocol.ApiException;
+import io.rookery.protocol.Bytes;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.AuditTopicResponse;
 import io.rookery.protocol.message.CollectTraceNotesRequest;
 import io.rookery.protocol.message.CollectTraceNotesResponse;
+import io.rookery.queues.state.StoredShareState;
 import io.rookery.runtime.Stages;
 import io.rookery.tracing.count.BatchCounter;
 import io.rookery.tracing.count.ReadLoop;
@@ -18,10 +21,12 @@ import io.rookery.tracing.gather.NoteCollector;
 import io.rookery.tracing.note.NoteKey;
 import io.rookery.tracing.note.RangeNote;
 import io.rookery.tracing.query.QueryContext;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -50,6 +55,8 @@ public final class MissedRecords {
     private final long delayMillis;
     private final Map<NoteKey, Suspects> suspects = new LinkedHashMap<>();
     private final Map<Audited, List<AuditTopicResponse.Finding>> findings = new ConcurrentHashMap<>();
+    // By group, read at most once in a round.
+    private final Map<String, CompletionStage<Map<ProgressKey, NavigableMap<Long, Bytes>>>> queues = new HashMap<>();
     private boolean isDue;
     private long nextRoundMillis;
     private int audits;
@@ -118,6 +125,7 @@ public final class MissedRecords {
         ReadLoop.repeat(collector::execute, this::reviewNext)
                 .whenCompleteAsync(
                         (done, failure) -> {
+                            queues.clear();
                             isDue = false;
                             nextRoundMillis = monotonicMillis() + PAUSE_MILLIS;
                             scheduleRound();
@@ -134,7 +142,7 @@ public final class MissedRecords {
         ClusterSnapshot cluster = context.broker().metadata().snapshot();
         Optional<TopicState> topic =
                 Optional.ofNullable(cluster.topicNames().get(key.topicId())).flatMap(cluster::topic);
-        if (topic.isEmpty() || !collector.isEnabled()) {
+        if (topic.isEmpty() || !collector.isEnabled() || !collector.hasTopic()) {
             return completedFuture(true);
         }
         return completedFuture(topic.get())
@@ -170,19 +178,53 @@ public final class MissedRecords {
         }
         // Retention moves the start of most partitions all day, and as a rule no group is behind it.
         return peers.collectFromAll(new CollectTraceNotesRequest(topic.id(), led, false, false))
-                .thenComposeAsync(
-                        answers -> audit(
-                                topic,
-                                answers.values().stream()
-                                        .flatMap(answer -> answer.positions().stream())
-                                        .filter(position -> position.offset()
-                                                < context.led(topic, position.partitionIndex())
-                                                        .log()
-                                                        .startOffset())
-                                        .map(CollectTraceNotesResponse.Position::partitionIndex)
-                                        .distinct()
-                                        .toList()),
+                .thenComposeAsync(answers -> behindTheStart(topic, led, answers.values()), collector::execute)
+                .thenComposeAsync(behind -> audit(topic, behind), collector::execute);
+    }
+
+    private CompletionStage<List<Integer>> behindTheStart(
+            TopicState topic, List<Integer> led, Collection<CollectTraceNotesResponse> answers) {
+        Map<Integer, Long> lowest = new HashMap<>();
+        answers.stream()
+                .flatMap(answer -> answer.positions().stream())
+                .forEach(position -> lowest.merge(position.partitionIndex(), position.offset(), Math::min));
+        // A queue without workers notices no removal, so only its stored state can tell.
+        return Stages.all(answers.stream()
+                        .flatMap(answer -> answer.shareGroups().stream())
+                        .map(this::stateOf)
+                        .toList())
+                .thenApplyAsync(
+                        states -> {
+                            states.forEach(keys -> keys.forEach((key, entries) -> {
+                                if (key.topicId().equals(topic.id()) && led.contains(key.partition())) {
+                                    lowest.merge(key.partition(), firstUnfinished(entries), Math::min);
+                                }
+                            }));
+                            return led.stream()
+                                    .filter(partition -> lowest.getOrDefault(partition, Long.MAX_VALUE)
+                                            < context.led(topic, partition)
+                                                    .log()
+                                                    .startOffset())
+                                    .toList();
+                        },
                         collector::execute);
+    }
+
+    /** Consumer groups are reviewed also while the store is unavailable. */
+    private CompletionStage<Map<ProgressKey, NavigableMap<Long, Bytes>>> stateOf(String queue) {
+        return queues.computeIfAbsent(
+                queue,
+                group -> context.sources()
+                        .progress()
+                        .readAll(StoredShareState.ownerOf(group))
+                        .exceptionally(failure -> Map.of()));
+    }
+
+    private static long firstUnfinished(Map<Long, Bytes> entries) {
+        StoredShareState state = StoredShareState.read(entries);
+        return state.ranges().isEmpty()
+                ? state.head().endOffset()
+                : state.ranges().get(0).first();
     }
 
     private CompletionStage<Void> audit(TopicState topic, List<Integer> partitions) {

@@ -98,9 +98,14 @@ final class PartitionAudit {
     }
 
     private long validEnd(CountNote note) {
+        return Math.min(endOffset, keptEnd(note));
+    }
+
+    /** From here on, a truncation has taken the note's records. */
+    private long keptEnd(CountNote note) {
         long epochEnd =
                 note.leaderEpoch() < 0 ? -1 : log.endOfEpoch(note.leaderEpoch()).endOffset();
-        return epochEnd < 0 ? endOffset : Math.min(endOffset, epochEnd);
+        return epochEnd < 0 ? log.endOffset() : epochEnd;
     }
 
     /** The first that was stored in the time in question: by the notes if they tell, and else by the time index. */
@@ -240,6 +245,14 @@ final class PartitionAudit {
             totals.addCaveat("The notes begin at %s. Groups are counted from then on."
                     .formatted(Instant.ofEpochMilli(evidence.horizonMillis())));
         }
+        OffsetSet.of(evidence.counts().stream()
+                        .filter(note -> note.millis() >= question.sinceMillis())
+                        .map(note -> note.span().within(keptEnd(note), Long.MAX_VALUE))
+                        .toList())
+                .spans()
+                .forEach(span -> totals.addCaveat(
+                        "Partition %d lost the records at offsets %d to %d, as in an unclean election. They are not counted, and a group that was past them may have missed those that took their place."
+                                .formatted(partition(), span.from(), span.to() - 1)));
         if (log.highWatermark() > log.lastStableOffset()) {
             totals.addCaveat(
                     "Partition %d has an open transaction, so its records from offset %d on are not counted yet."

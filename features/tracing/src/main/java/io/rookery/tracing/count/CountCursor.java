@@ -23,6 +23,7 @@ import java.util.Optional;
 public record CountCursor(long offset, int leaderEpoch, long millis, long plainOffset, long startOffset) {
     private static final int VERSION = 0;
     private static final long ENTRY = 0;
+    private static final long MAX_UNSTORED_OFFSETS = 256;
 
     /** For a log of which nothing is known below the offset. */
     public static CountCursor at(long offset) {
@@ -41,6 +42,14 @@ public record CountCursor(long offset, int leaderEpoch, long millis, long plainO
         ByteBuf output = Unpooled.buffer().writeByte(VERSION);
         NoteNumbers.write(output, offset, leaderEpoch, millis, plainOffset, startOffset);
         return Map.of(ENTRY, Bytes.wrap(ByteBufUtil.getBytes(output)));
+    }
+
+    /** Each of many slow partitions would otherwise cost a write in each interval, to save a new leader one small read. */
+    boolean isWorthStoringAfter(CountCursor stored) {
+        return offset - stored.offset >= MAX_UNSTORED_OFFSETS
+                || startOffset != stored.startOffset
+                || leaderEpoch != stored.leaderEpoch
+                || millis / BatchCounter.PERIOD_MILLIS != stored.millis / BatchCounter.PERIOD_MILLIS;
     }
 
     CountCursor after(CountNote note) {

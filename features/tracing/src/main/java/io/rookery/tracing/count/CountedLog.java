@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 final class CountedLog implements ReplicaWatcher {
     // More than so many old offsets are left for an audit to count, if one ever asks.
     private static final long MAX_BACKLOG = 1_000_000;
+    // The same for a log that was never counted, or an upgrade would have every broker read its whole disk.
+    private static final long MAX_FIRST_BACKLOG = 1000;
 
     private final Replica replica;
     private final RecordCounter counter;
@@ -40,6 +42,10 @@ final class CountedLog implements ReplicaWatcher {
     private boolean hasNextPass;
     private @Nullable CountCursor cursor;
     private int cursorEpoch = -1;
+    // The latest cursor whose notes are on their way, and the latest that the store has taken.
+    private @Nullable CountCursor offered;
+    private @Nullable CountCursor stored;
+    private boolean isStoring;
     // The offsets from here on have been committed since dueMillis.
     private long liveOffset;
 
@@ -67,6 +73,11 @@ final class CountedLog implements ReplicaWatcher {
         if (replica.log().endOffset() > 0) {
             becomeDue();
         }
+    }
+
+    /** An interval ends without a count, so only the records themselves can tell when they came. */
+    void fallBehind() {
+        wasOff = true;
     }
 
     Optional<CountCursor> cursor() {
@@ -135,14 +146,14 @@ final class CountedLog implements ReplicaWatcher {
         var pending = new Pending(epoch, live, stable, sinceMillis);
         CountCursor known = cursor;
         return known != null
-                ? countFrom(known, pending)
+                ? countFrom(known, pending, MAX_BACKLOG)
                 : counter.load(log)
                         .thenComposeAsync(
-                                stored -> countFrom(
-                                        stored.map(found -> found.checkedAgainst(log))
-                                                .orElseGet(() -> firstCursor(log)),
-                                        pending),
-                                counter.collector()::execute);
+                                loaded -> loaded.isPresent()
+                                        ? countFrom(loaded.get().checkedAgainst(log), pending, MAX_BACKLOG)
+                                        : countFrom(firstCursor(log), pending, MAX_FIRST_BACKLOG),
+                                counter.collector()::execute)
+                        .thenRun(this::hurry);
     }
 
     /** What one pass is to count: up to the end, of which the offsets from the live one on came since that time. */
@@ -153,20 +164,28 @@ final class CountedLog implements ReplicaWatcher {
         return CountCursor.at(log.plainOffset() == 0 ? 0 : log.startOffset());
     }
 
-    private CompletionStage<Void> countFrom(CountCursor from, Pending pending) {
+    private CompletionStage<Void> countFrom(CountCursor from, Pending pending, long maxBacklog) {
+        // It may have waited for its turn.
+        replica.requireLeader(pending.epoch());
+        Log log = replica.log();
+        if (from.offset() >= pending.liveOffset()
+                && log.plainOffset() <= from.offset()
+                && replica.policy().expiry().isEmpty()) {
+            finish(from, from, plainNote(from, pending.endOffset(), pending.sinceMillis()), log.startOffset());
+            return completedFuture(null);
+        }
+        return counter.walks().run(() -> countByReading(from, pending, maxBacklog));
+    }
+
+    private CompletionStage<Void> countByReading(CountCursor from, Pending pending, long maxBacklog) {
+        replica.requireLeader(pending.epoch());
         Log log = replica.log();
         long start = log.startOffset();
         boolean isPlain = log.plainOffset() <= from.offset();
         long end = Math.max(pending.endOffset(), from.offset());
-        if (from.offset() >= pending.liveOffset()
-                && isPlain
-                && replica.policy().expiry().isEmpty()) {
-            finish(from, from, plainNote(from, end, pending.sinceMillis()), start);
-            return completedFuture(null);
-        }
         List<CountNote> notes = new ArrayList<>();
         CountCursor first = from;
-        if (pending.liveOffset() - from.offset() > MAX_BACKLOG) {
+        if (pending.liveOffset() - from.offset() > maxBacklog) {
             first = from.skippingTo(Math.min(Math.max(pending.liveOffset(), start), end), isPlain);
         } else if (from.offset() < start && isPlain) {
             notes.addAll(plainNote(from, Math.min(start, end), pending.sinceMillis()));
@@ -195,8 +214,7 @@ final class CountedLog implements ReplicaWatcher {
                         reached -> {
                             notes.addAll(batches.finish());
                             finish(from, scanned, notes, start);
-                            // The interval that began this pass has ended without its notes.
-                            counter.collector().hurry(true);
+                            hurry();
                         },
                         counter.collector()::execute);
     }
@@ -233,17 +251,45 @@ final class CountedLog implements ReplicaWatcher {
         CountCursor next = counted;
         cursor = next;
         if (!notes.isEmpty()) {
-            counter.collector()
-                    .add(NoteKey.of(replica.log().topicId(), replica.id().partition()), notes)
-                    .thenAccept(written -> {
-                        if (written) {
-                            counter.store(replica.log(), next);
-                        } else {
-                            cursor = null;
-                            becomeDue();
-                        }
-                    });
+            counter.collector().add(noteKey(), notes).thenAccept(taken -> {
+                if (taken) {
+                    offered = next;
+                    storeCursor();
+                } else {
+                    cursor = null;
+                    becomeDue();
+                }
+            });
             counter.collector().endIntervalInTime();
         }
+    }
+
+    /** One at a time, so that nothing piles up while the notes or the store are unavailable. */
+    private void storeCursor() {
+        CountCursor next = offered;
+        if (isStoring || next == null || (stored != null && !next.isWorthStoringAfter(stored))) {
+            return;
+        }
+        isStoring = true;
+        offered = null;
+        counter.collector()
+                .written(noteKey())
+                .thenCompose(written -> counter.store(replica.log(), next))
+                .whenCompleteAsync(
+                        (done, failure) -> {
+                            isStoring = false;
+                            stored = failure == null ? next : null;
+                            storeCursor();
+                        },
+                        counter.collector()::execute);
+    }
+
+    /** The interval that began this pass has ended without its notes. */
+    private void hurry() {
+        counter.collector().hurry(true);
+    }
+
+    private NoteKey noteKey() {
+        return NoteKey.of(replica.log().topicId(), replica.id().partition());
     }
 }

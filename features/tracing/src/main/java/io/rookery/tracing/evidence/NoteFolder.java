@@ -9,8 +9,10 @@ import io.rookery.tracing.note.RangeNote;
 import io.rookery.tracing.note.TraceNote;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Holds the notes of one partition as they are read. It drops what no question needs, and once they are many, it joins
@@ -24,6 +26,7 @@ final class NoteFolder {
     final List<RangeNote> notes = new ArrayList<>();
     final List<CountNote> counts = new ArrayList<>();
     private final Map<Series, Integer> latest = new HashMap<>();
+    private final Set<String> begunQueues = new HashSet<>();
     private final long tracedOffset;
 
     /** The notes that cover the traced offset stay as they are. It may be -1. */
@@ -63,7 +66,10 @@ final class NoteFolder {
     }
 
     private int add(RangeNote next) {
-        if (!next.covers(tracedOffset) && !isCounted(next)) {
+        // It tells where a queue began, should the notes of its outcomes be lost.
+        boolean isFirstDelivery =
+                next.event() == RangeEvent.ACQUIRED && next.number() == 1 && begunQueues.add(next.group());
+        if (!next.covers(tracedOffset) && !isCounted(next) && !isFirstDelivery) {
             return 0;
         }
         // A group's commits form one series, so that none is moved past another.

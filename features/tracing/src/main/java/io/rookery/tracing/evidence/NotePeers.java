@@ -6,6 +6,7 @@ import io.rookery.api.BrokerContext;
 import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.LeaderAndEpoch;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.CollectTraceNotesRequest;
 import io.rookery.protocol.message.CollectTraceNotesResponse;
 import io.rookery.protocol.message.ReadTraceNotesRequest;
@@ -43,6 +44,16 @@ public record NotePeers(BrokerContext context, NoteServer local) {
                     }
                     return byBroker;
                 });
+    }
+
+    /** Whether every running broker answers, as one of an earlier release does not. */
+    public CompletionStage<Boolean> allTrace() {
+        var nothing = new CollectTraceNotesRequest(Uuid.ZERO, List.of(), false, true);
+        return Stages.all(context.metadata().snapshot().brokers().keySet().stream()
+                        .sorted()
+                        .map(broker -> ask(broker, nothing, () -> completedFuture(CollectTraceNotesResponse.DEFAULT)))
+                        .toList())
+                .thenApply(answers -> answers.stream().allMatch(Optional::isPresent));
     }
 
     CompletionStage<Optional<ReadTraceNotesResponse>> read(ReadTraceNotesRequest request) {

@@ -19,6 +19,7 @@ import java.util.function.BiConsumer;
 final class NoteBuffer implements RangeObserver {
     // A client that jumps about, or commits back and forth, must not use up everybody's room for notes.
     private static final int MAX_NOTES_PER_SUBJECT = 64;
+    private static final long IDLE_QUEUE_MILLIS = 60_000;
 
     private record Closed(Uuid topicId, RangeNote note) {}
 
@@ -29,6 +30,7 @@ final class NoteBuffer implements RangeObserver {
     private List<Closed> closed = new ArrayList<>();
     private boolean isEnlisted;
     private boolean hasStored;
+    private long acquiredMillis = -IDLE_QUEUE_MILLIS;
 
     NoteBuffer(NoteSink sink, ClientIdentity owner) {
         this.sink = sink;
@@ -167,6 +169,12 @@ final class NoteBuffer implements RangeObserver {
             }
             if (event == RangeEvent.QUEUE_RESET || event == RangeEvent.REMOVED_UNFINISHED) {
                 sink.hurry(true);
+            } else if (event == RangeEvent.ACQUIRED) {
+                // The stored state tells how far a queue has come, but only this note where it began.
+                if (now - acquiredMillis >= IDLE_QUEUE_MILLIS) {
+                    sink.hurry(true);
+                }
+                acquiredMillis = now;
             }
         }
     }

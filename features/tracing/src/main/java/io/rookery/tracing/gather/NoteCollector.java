@@ -32,6 +32,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -76,13 +77,18 @@ public final class NoteCollector implements NoteSink {
     private boolean isDropping;
 
     public NoteCollector(
-            BrokerContext context, CoordinatorTopic topic, TopicWriter writer, int intervalMillis, Listener listener) {
+            BrokerContext context,
+            CoordinatorTopic topic,
+            TopicWriter writer,
+            Supplier<CompletionStage<Boolean>> allBrokersTrace,
+            int intervalMillis,
+            Listener listener) {
         this.context = context;
         this.intervalMillis = intervalMillis;
         this.listener = listener;
         clock = context.environment().clock();
         coverage = new OwnCoverage(context.brokerId(), clock);
-        outbox = new NoteOutbox(context, topic, writer, this::execute);
+        outbox = new NoteOutbox(context, topic, writer, allBrokersTrace, this::execute);
         context.metadata().onChange(this::onMetadata);
     }
 
@@ -159,15 +165,24 @@ public final class NoteCollector implements NoteSink {
         (known == null ? openLane() : known).execute(task);
     }
 
-    public void after(long millis, Runnable task) {
-        context.scheduler().after(millis, () -> execute(task));
+    public Timer after(long millis, Runnable task) {
+        return context.scheduler().after(millis, () -> execute(task));
     }
 
-    /** On the lane. The stage tells, on the lane, whether the notes were written or dropped. */
+    /** On the lane. The stage tells, on the lane, whether the notes are on their way or were dropped. */
     public CompletionStage<Boolean> add(NoteKey key, List<? extends TraceNote> added) {
         pending.computeIfAbsent(key, same -> new ArrayList<>()).addAll(added);
-        return offered.thenCompose(
-                taken -> taken ? outbox.written(key).thenApply(done -> true) : completedFuture(false));
+        return offered;
+    }
+
+    /** On the lane. Completes there, once the notes that are on their way under the key are replicated. */
+    public CompletionStage<Void> written(NoteKey key) {
+        return outbox.written(key);
+    }
+
+    /** Whether so many notes wait that further ones would be dropped. */
+    public boolean isFull() {
+        return outbox.isFull();
     }
 
     /** Writes all notes now. Gives what can then be vouched for under the key, which is nothing if that takes too long. */
@@ -293,7 +308,8 @@ public final class NoteCollector implements NoteSink {
         dropped.addAndGet(pending.values().stream().mapToLong(List::size).sum());
         if (!isDropping) {
             LOG.warn(
-                    "The trace drops notes, as {} cannot be written. Clients are not held up. `rookery health` says why",
+                    "The trace drops notes, as {} cannot be written. Clients are not held up."
+                            + " Finish any rolling upgrade, and see `rookery health`",
                     InternalTopics.TRACE);
         }
     }

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 
 /**
  * Writes notes to their topic, which it creates when the first are due. A partition's batches go one at a time and are
@@ -33,6 +34,7 @@ final class NoteOutbox {
     private static final int BATCH_OVERHEAD_BYTES = 512;
     private static final int FIRST_PAUSE_MILLIS = 200;
     private static final int LONGEST_PAUSE_MILLIS = 5000;
+    private static final int LONGEST_CREATION_PAUSE_MILLIS = 60_000;
     // So that the gap after a kill is short also in a partition to which the broker had nothing else to write.
     private static final long COVERAGE_MILLIS = 60_000;
 
@@ -55,6 +57,7 @@ final class NoteOutbox {
     private final BrokerContext context;
     private final CoordinatorTopic topic;
     private final TopicWriter writer;
+    private final Supplier<CompletionStage<Boolean>> allBrokersTrace;
     private final Executor lane;
     private final Map<Integer, PartitionQueue> queues = new HashMap<>();
     private CompletableFuture<TopicState> found = new CompletableFuture<>();
@@ -64,7 +67,13 @@ final class NoteOutbox {
     private boolean isCreating;
     private volatile boolean isClosed;
 
-    NoteOutbox(BrokerContext context, CoordinatorTopic topic, TopicWriter writer, Executor lane) {
+    NoteOutbox(
+            BrokerContext context,
+            CoordinatorTopic topic,
+            TopicWriter writer,
+            Supplier<CompletionStage<Boolean>> allBrokersTrace,
+            Executor lane) {
+        this.allBrokersTrace = allBrokersTrace;
         this.context = context;
         this.topic = topic;
         this.writer = writer;
@@ -73,7 +82,7 @@ final class NoteOutbox {
 
     /** False if too much waits already. The newest goes, since the coverage notes of the older ones are still true. */
     boolean offer(Flush flush) {
-        if (waitingBytes > MAX_WAITING_BYTES) {
+        if (isFull()) {
             return false;
         }
         long bytes = flush.bytes();
@@ -95,6 +104,10 @@ final class NoteOutbox {
     CompletionStage<Void> allWritten() {
         return queued.thenCompose(all -> CompletableFuture.allOf(
                 queues.values().stream().map(queue -> queue.tail).toArray(CompletableFuture<?>[]::new)));
+    }
+
+    boolean isFull() {
+        return waitingBytes > MAX_WAITING_BYTES;
     }
 
     long waitingBytes() {
@@ -123,16 +136,21 @@ final class NoteOutbox {
         }
         if (!isCreating) {
             isCreating = true;
-            create();
+            create(LONGEST_PAUSE_MILLIS);
         }
         return found;
     }
 
-    private void create() {
+    /** A broker of an earlier release could not take notes for its partitions, and would show them to any reader. */
+    private void create(int pauseMillis) {
         onMetadataChanged();
         isCreating = !found.isDone();
         if (isCreating) {
-            topic.create().whenComplete((error, failure) -> later(LONGEST_PAUSE_MILLIS, this::create));
+            int next = Math.min(2 * pauseMillis, LONGEST_CREATION_PAUSE_MILLIS);
+            allBrokersTrace
+                    .get()
+                    .thenCompose(all -> all ? topic.create() : completedFuture(null))
+                    .whenComplete((error, failure) -> later(pauseMillis, () -> create(next)));
         }
     }
 

@@ -110,7 +110,7 @@ final class StoryReader {
                 .thenCompose(all -> {
                     PartitionEvidence evidence = requireNonNull(all.get(partition));
                     long now = context.nowMillis();
-                    var verdicts = new PartitionVerdicts(evidence, startOffset, now, groups);
+                    var verdicts = new PartitionVerdicts(evidence, startOffset, 0, now, groups);
                     var facts =
                             new StoryFacts(replica.id(), offset, startOffset, now, record, marker, evidence, verdicts);
                     // Its timestamp may be later than its storing.

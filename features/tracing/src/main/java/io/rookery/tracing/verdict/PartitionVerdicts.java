@@ -30,10 +30,12 @@ public final class PartitionVerdicts {
     private final Set<String> groups = new TreeSet<>();
     private boolean needsEarlierNotes;
 
-    public PartitionVerdicts(PartitionEvidence evidence, long startOffset, long nowMillis, Predicate<String> wanted) {
+    /** The noted start is as far as the rise of the log's start is known to be noted, or 0. */
+    public PartitionVerdicts(
+            PartitionEvidence evidence, long startOffset, long notedStart, long nowMillis, Predicate<String> wanted) {
         this.evidence = evidence;
         fetches = new PartitionFetches(evidence.notes());
-        removals = new LogRemovals(evidence.notes(), startOffset, nowMillis);
+        removals = new LogRemovals(evidence, startOffset, notedStart, nowMillis);
         evidence.counts().forEach(count -> counts.putIfAbsent(count.span().from(), count));
         Map<String, List<RangeNote>> commits = byGroup(RangeEvent::isCommit, wanted);
         Map<String, GroupPositions.Committed> positions = new HashMap<>();

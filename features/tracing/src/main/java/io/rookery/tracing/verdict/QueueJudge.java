@@ -11,8 +11,10 @@ import io.rookery.tracing.verdict.Verdict.Kind;
 import io.rookery.tracing.verdict.Verdict.Reason;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.OptionalLong;
+import java.util.TreeMap;
 
 /** Decides what one share group has done in one partition. Its leader sees every outcome, so no fetch is weighed. */
 final class QueueJudge {
@@ -75,25 +77,47 @@ final class QueueJudge {
 
     /** The stored state proves that these are finished, but their notes went with a broker. */
     private void addUnnoted(List<RangeNote> notes, OffsetSet open) {
-        for (NoteGap gap : partition
+        List<NoteGap> gaps = partition
                 .evidence()
                 .gapsSince(partition.evidence().horizonMillis())
-                .toList()) {
-            OptionalLong reached = notes.stream()
-                    .filter(note -> note.firstMillis() <= gap.fromMillis())
-                    .mapToLong(RangeNote::from)
-                    .max();
-            if (reached.isPresent()) {
-                OffsetSet lost = OffsetSet.of(new OffsetSpan(reached.getAsLong(), Long.MAX_VALUE))
-                        .without(open)
-                        .without(explained);
-                var note = RangeNote.of(
-                        RangeEvent.ACCEPTED, 0, group, ClientIdentity.NONE, new OffsetSpan(0, 0), gap.fromMillis());
-                add(Kind.COMMITTED, lost, note, Reason.READING);
-                add(Kind.UNKNOWN, lost, note, Reason.GAP);
-                explained.addAll(lost);
-            }
+                .sorted(Comparator.comparingLong(NoteGap::fromMillis))
+                .toList();
+        if (gaps.isEmpty()) {
+            return;
         }
+        NavigableMap<Long, Long> millisByEnd = new TreeMap<>();
+        notes.forEach(note -> millisByEnd.merge(note.to(), note.firstMillis(), Math::min));
+        var since = new OffsetSpan(firstUnfinished(notes, gaps.get(0)), Long.MAX_VALUE);
+        for (OffsetSpan lost :
+                OffsetSet.of(since).without(open).without(explained).spans()) {
+            // They were finished no sooner than the records before them were handed out.
+            long earliest = Math.max(
+                    partition.storedMillis(lost.from()),
+                    Optional.ofNullable(millisByEnd.floorEntry(lost.from()))
+                            .map(Map.Entry::getValue)
+                            .orElse(0L));
+            NoteGap gap = gaps.stream()
+                    .filter(each -> each.toMillis() >= earliest)
+                    .findFirst()
+                    .orElse(gaps.get(gaps.size() - 1));
+            var note = RangeNote.of(
+                    RangeEvent.ACCEPTED, 0, group, ClientIdentity.NONE, lost, Math.max(earliest, gap.fromMillis()));
+            add(Kind.COMMITTED, OffsetSet.of(lost), note, Reason.READING);
+            add(Kind.UNKNOWN, OffsetSet.of(lost), note, Reason.GAP);
+        }
+    }
+
+    /** An offset from which on nothing was finished before the notes begin. Workers finish records in any order. */
+    private static long firstUnfinished(List<RangeNote> notes, NoteGap firstGap) {
+        long reached = notes.stream()
+                .filter(note -> note.firstMillis() <= firstGap.fromMillis())
+                .mapToLong(RangeNote::from)
+                .max()
+                .orElse(Long.MAX_VALUE);
+        return notes.stream()
+                .filter(note -> note.event() == RangeEvent.ACQUIRED && note.number() == 1)
+                .mapToLong(RangeNote::from)
+                .reduce(reached, Math::min);
     }
 
     private void addRemoved(OffsetSet offsets) {
