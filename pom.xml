@@ -54,6 +54,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <aws.version>2.59.7</aws.version>
     <curator.version>5.9.0</curator.version>
     <kafka.version>4.4.0</kafka.version>
     <logback.version>1.5.38</logback.version>

@@ -16,6 +16,13 @@
       <groupId>io.rookery</groupId>
       <artifactId>rookery-broker-core</artifactId>
       <version>${project.version}</version>
+      <!-- The S3 client would add 9 MB. A test can tier to a folder. -->
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <!-- Native code binds these two to their package names, so they stay in the published pom. -->

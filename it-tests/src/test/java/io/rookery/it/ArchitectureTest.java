@@ -54,7 +54,8 @@ class ArchitectureTest {
             "network.netty.UrlFetch",
             "network.netty.ServerConnection",
             "network.netty.FrameReader",
-            "network.netty.FrameWriter");
+            "network.netty.FrameWriter",
+            "tiering.store.s3.");
     // They ask which thread they are on and set its class loader, and start none.
     private static final DescribedPredicate<JavaClass> PLUGIN_HOST =
             named("plugins.host.PluginHost", "plugins.host.PluginClasses");
@@ -193,6 +194,16 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.jose4j..")
+                .check(ALL);
+    }
+
+    @Test
+    void onlyTheS3StoreKnowsAmazonsClient() {
+        noClasses()
+                .that(not(named("tiering.store.s3.")))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("software.amazon..")
                 .check(ALL);
     }
 

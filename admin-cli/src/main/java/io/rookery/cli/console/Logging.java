@@ -6,7 +6,9 @@ import ch.qos.logback.classic.spi.Configurator;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
+import ch.qos.logback.core.filter.Filter;
 import ch.qos.logback.core.spi.ContextAwareBase;
+import ch.qos.logback.core.spi.FilterReply;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.slf4j.Logger;
@@ -41,7 +43,19 @@ public final class Logging extends ContextAwareBase implements Configurator {
         appender.setContext(loggers);
         appender.setTarget("System.err");
         appender.setEncoder(encoder);
+        appender.addFilter(new WithoutS3Client());
         appender.start();
         return appender;
+    }
+
+    /** The S3 client logs session tokens and whole requests, so no level that a client sets may let it through. */
+    static final class WithoutS3Client extends Filter<ILoggingEvent> {
+        @Override
+        public FilterReply decide(ILoggingEvent event) {
+            String logger = event.getLoggerName();
+            return logger.startsWith("software.amazon.") || logger.startsWith("io.netty.handler.logging.")
+                    ? FilterReply.DENY
+                    : FilterReply.NEUTRAL;
+        }
     }
 }
