@@ -98,6 +98,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.rookery</groupId>
+      <artifactId>rookery-tiering</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-pkitesting</artifactId>
       <scope>test</scope>

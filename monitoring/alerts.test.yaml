@@ -161,3 +161,16 @@ tests:
         eval_time: 3m
         exp_samples:
           - {labels: '{group="g"}', value: 1}
+  - name: remote storage is reported when it stays behind or down, and not for a busy topic or one failure
+    interval: 1m
+    input_series:
+      - {series: 'rookery_remote_upload_lag_seconds{job="a", instance="a", topic="stuck"}', values: "0+60x20"}
+      - {series: 'rookery_remote_upload_lag_seconds{job="a", instance="a", topic="busy"}', values: "30x20"}
+      - {series: 'rookery_remote_troubles{job="a", instance="down"}', values: "1x20"}
+      - {series: 'rookery_remote_troubles{job="a", instance="well"}', values: "0x18 1 1"}
+    promql_expr_test:
+      - expr: count by (topic, instance, alertname) (ALERTS{alertname=~"Rookery(Uploads|Remote).*", alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{topic="stuck", alertname="RookeryUploadsBehind"}', value: 1}
+          - {labels: '{instance="down", alertname="RookeryRemoteStorageFailing"}', value: 1}

@@ -209,6 +209,19 @@ groups:
         annotations:
           summary: "Group {{ $labels.group }} has missed {{ $value }} records of {{ $labels.topic }} in the last hour."
           description: "It skipped them, or they were removed before it read them. `rookery audit` names the offsets."
+      - alert: RookeryUploadsBehind
+        expr: max by (job, topic) (rookery_remote_upload_lag_seconds) > 900
+        labels: {severity: warning}
+        annotations:
+          summary: "A segment of {{ $labels.topic }} has waited {{ $value }} seconds for its upload."
+          description: "Nothing leaves the brokers' disks until it is uploaded. If `rookery health` names no failure, the store is too slow or a transaction is open."
+      - alert: RookeryRemoteStorageFailing
+        expr: rookery_remote_troubles > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot use remote storage."
+          description: "Writes go on, but old records may not be readable, and the disks fill. `rookery health` says why."
       - alert: RookeryGroupFallingBehind
         expr: sum by (job, group, topic) (rookery_group_lag_records) > 10000 and sum by (job, group, topic) (deriv(rookery_group_lag_records[10m])) > 0
         for: 15m

@@ -16,7 +16,7 @@
       <groupId>io.rookery</groupId>
       <artifactId>rookery-broker-core</artifactId>
       <version>${project.version}</version>
-      <!-- The S3 client would add 9 MB. A test can tier to a folder. -->
+      <!-- The S3 client would add 10 MB. A test can tier to a folder. -->
       <exclusions>
         <exclusion>
           <groupId>software.amazon.awssdk</groupId>

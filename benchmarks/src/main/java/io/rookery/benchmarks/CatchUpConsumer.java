@@ -9,20 +9,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
 
-/** A consumer of the {@link LongLogWorkload} in a JVM of its own, so that its collections do not stop the one that measures. */
+/** A consumer of old records in a JVM of its own, so that its collections do not stop the one that measures. */
 final class CatchUpConsumer implements AutoCloseable {
     static final int TURN_SECONDS = 1;
 
     private static final double MEGABYTES_PER_SECOND = 50;
     private static final int WARM_UP_RECORDS = 10_000;
-    private static final int WARM_UP_PASSES = 200;
+    private static final int WARM_UP_PASSES = Integer.getInteger("reader.passes", 200);
 
     private final Process process;
     private final BufferedReader answers;
 
     /** Returns once the reader's code is compiled. */
-    CatchUpConsumer(ClusterUnderTest cluster) throws IOException {
+    CatchUpConsumer(ClusterUnderTest cluster, TopicPartition partition) throws IOException {
         List<String> command = new ArrayList<>();
         String cores = System.getProperty("reader.cores");
         if (cores != null) {
@@ -35,8 +36,9 @@ final class CatchUpConsumer implements AutoCloseable {
                 "-Xmx256m",
                 "-cp",
                 System.getProperty("java.class.path")));
+        command.add("-Dreader.passes=" + WARM_UP_PASSES);
         command.addAll(cluster.javaOptions());
-        command.addAll(List.of(CatchUpConsumer.class.getName(), cluster.bootstrap()));
+        command.addAll(List.of(CatchUpConsumer.class.getName(), cluster.bootstrap(), partition.topic()));
         process = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
@@ -68,8 +70,9 @@ final class CatchUpConsumer implements AutoCloseable {
     public static void main(String[] arguments) throws IOException {
         try (var cluster = new ClusterUnderTest(arguments[0]);
                 var consumer = cluster.consumer(Map.of())) {
-            consumer.assign(List.of(LongLogWorkload.PARTITION));
-            warmUp(consumer);
+            var partition = new TopicPartition(arguments[1], 0);
+            consumer.assign(List.of(partition));
+            warmUp(consumer, partition);
             System.out.println(0);
             while (System.in.read() >= 0) {
                 System.out.println(readForATurn(consumer, MEGABYTES_PER_SECOND * cluster.scale()));
@@ -78,10 +81,10 @@ final class CatchUpConsumer implements AutoCloseable {
     }
 
     // The same records each time, so that the rest stay on the disk.
-    private static void warmUp(KafkaConsumer<byte[], byte[]> consumer) {
+    private static void warmUp(KafkaConsumer<byte[], byte[]> consumer, TopicPartition partition) {
         for (int pass = 0; pass < WARM_UP_PASSES; pass++) {
-            consumer.seek(LongLogWorkload.PARTITION, 0);
-            while (consumer.position(LongLogWorkload.PARTITION) < WARM_UP_RECORDS) {
+            consumer.seek(partition, 0);
+            while (consumer.position(partition) < WARM_UP_RECORDS) {
                 consumer.poll(Duration.ofMillis(100));
             }
         }

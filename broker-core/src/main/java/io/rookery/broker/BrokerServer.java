@@ -20,6 +20,8 @@ import io.rookery.runtime.ThreadScheduler;
 import io.rookery.settings.BrokerSettings;
 import io.rookery.settings.ClusterSettings;
 import io.rookery.settings.ZooKeeperSettings;
+import io.rookery.tiering.store.ObjectStore;
+import io.rookery.tiering.store.open.RemoteStorage;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -66,8 +68,9 @@ public final class BrokerServer implements AutoCloseable {
     }
 
     private static BrokerServer start(BrokerSettings settings, Optional<HttpPort> http) {
+        Optional<RemoteStorage> remote = RemoteStorage.of(settings);
         CuratorRegistry registry = connectToZooKeeper(settings);
-        Platform platform = realPlatform(settings, registry);
+        Platform platform = realPlatform(settings, registry, remote);
         try {
             Broker broker = join(Broker.start(settings, platform));
             secretNodes(settings, registry)
@@ -153,22 +156,24 @@ public final class BrokerServer implements AutoCloseable {
         return id < 0 ? "rookery" : "rookery-" + id;
     }
 
-    private static Platform realPlatform(BrokerSettings settings, Registry registry) {
+    private static Platform realPlatform(BrokerSettings settings, Registry registry, Optional<RemoteStorage> remote) {
         var configs = new ComponentConfigs(settings);
         String name = threadPrefix(settings);
         var environment = new Environment(
                 new SystemClock(), new ThreadScheduler(name, configs.workerThreads()), new SecureRandom());
+        var disk = new FileSystemDisk();
         return new Platform(
                 environment,
-                new FileSystemDisk(),
+                disk,
                 new NettyTransport(configs.network(name)),
                 registry,
                 BrokerServer::hostName,
                 ServiceLoader.load(LogLevels.class).findFirst(),
-                Optional.empty());
+                remote.map(storage -> storage.open(disk, environment)));
     }
 
     private static void close(Platform platform) {
+        platform.objectStore().ifPresent(ObjectStore::close);
         platform.registry().close();
         platform.transport().close();
         platform.scheduler().close();

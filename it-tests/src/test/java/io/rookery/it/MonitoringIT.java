@@ -55,7 +55,7 @@ class MonitoringIT {
         children = new Children(folder);
         int port = Ports.free(1);
         int http = port - Ports.HTTP_BELOW;
-        children.rookery("cluster", "--brokers", "1", "--port", String.valueOf(port))
+        children.rookery("cluster", "--brokers", "1", "--port", String.valueOf(port), "--remote-dir", "remote")
                 .awaitOutput("http://127.0.0.1:" + http + "/");
         Map<String, Object> settings =
                 Map.of("bootstrap.servers", Ports.HOST + ":" + port, "max.request.size", 1 << 22);
@@ -73,6 +73,10 @@ class MonitoringIT {
             var offers = new NewTopic("offers", 1, (short) 1)
                     .configs(Map.of("rookery.record.ttl.enable", "true", "rookery.route.copy.to", "copies"));
             admin.createTopics(List.of(offers)).all().get();
+            admin.createTopics(List.of(
+                            new NewTopic("tiered", 1, (short) 1).configs(Map.of("remote.storage.enable", "true"))))
+                    .all()
+                    .get();
             var expired = new ProducerRecord<String, String>("offers", "expired");
             expired.headers().add("rookery-ttl-ms", "0".getBytes(StandardCharsets.UTF_8));
             producer.send(expired).get();
@@ -90,6 +94,7 @@ class MonitoringIT {
                 .until(
                         () -> Http.get(http, "/metrics").body(),
                         text -> text.contains("rookery_group_missed_records{")
+                                && text.contains("rookery_remote_upload_lag_seconds{")
                                 && text.contains("rookery_route_waiting_records{"));
     }
 

@@ -6,6 +6,7 @@ import io.rookery.cli.client.ClusterOptions;
 import io.rookery.cli.client.ConfigCalls;
 import io.rookery.cli.client.DescribedPartition;
 import io.rookery.cli.client.FullDisk;
+import io.rookery.cli.client.TieringListing;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Table;
@@ -41,10 +42,10 @@ import picocli.CommandLine.Mixin;
         name = "health",
         header = "Show the partitions that are in trouble, and exit with 1 if there are any.",
         description =
-                "An offline partition has no leader. One that is below-minimum has fewer in-sync replicas than min.insync.replicas, and refuses acks=all. A disk-full one is led from a disk that is nearly full; every such disk is named. An under-replicated one works, with a replica missing. Each is counted once, as the worst that applies. It also exits with 1 if no controller is at work, a broker cannot use ZooKeeper, or a replica has damaged records, whose offsets it lists. Logs that brokers have set aside are counted too, and do not change the exit code. It also names the topics that got fewer replicas by default than the cluster has brokers for.",
+                "An offline partition has no leader. One that is below-minimum has fewer in-sync replicas than min.insync.replicas, and refuses acks=all. A disk-full one is led from a disk that is nearly full; every such disk is named. An under-replicated one works, with a replica missing. Each is counted once, as the worst that applies. It also exits with 1 if no controller is at work, a broker cannot use ZooKeeper or remote storage, or a replica has damaged records, whose offsets it lists. Logs that brokers have set aside are counted too, and do not change the exit code. It also names the topics that got fewer replicas by default than the cluster has brokers for.",
         footer = {"%nExample:", "  until rookery health; do sleep 5; done"})
 public final class HealthCommand implements Callable<Integer> {
-    private record Disks(List<FullDisk> full, List<Stray> strays, DamageListing damage) {}
+    private record Disks(List<FullDisk> full, List<Stray> strays, DamageListing damage, TieringListing tiering) {}
 
     @Mixin
     ClusterOptions cluster;
@@ -76,8 +77,9 @@ public final class HealthCommand implements Callable<Integer> {
                             running.size() + down(running, partitions).size());
             List<Stray> strays = StrayListing.of(brokers.values(), directories).strays();
             DamageListing damage = DamageListing.of(directories.keySet(), calls);
-            boolean healthy =
-                    show(running, partitions, problems, awaiting, new Disks(full, strays, damage), coordination);
+            var tiering = TieringListing.of(directories.keySet(), Optional.empty(), calls);
+            boolean healthy = show(
+                    running, partitions, problems, awaiting, new Disks(full, strays, damage, tiering), coordination);
             return healthy ? ExitCode.OK : ExitCode.SOFTWARE;
         }
     }
@@ -207,6 +209,7 @@ public final class HealthCommand implements Callable<Integer> {
                 && awaiting.isEmpty()
                 && full.isEmpty()
                 && disks.damage().isEmpty()
+                && disks.tiering().troubles().isEmpty()
                 && coordination.isSound();
         Object data = Json.object(
                 "healthy",
@@ -237,6 +240,8 @@ public final class HealthCommand implements Callable<Integer> {
                 awaiting,
                 "damaged",
                 disks.damage().table(),
+                "remote_storage_problems",
+                disks.tiering().troubles(),
                 "stray_logs",
                 strays.size(),
                 "problems",
@@ -244,7 +249,8 @@ public final class HealthCommand implements Callable<Integer> {
         String size = Words.count(partitions.size(), "partition") + " on " + Words.count(running.size(), "broker");
         String absent = down.isEmpty() ? "" : " Brokers down: " + Words.some(down) + ".";
         String onDisks = (full.isEmpty() ? "" : " " + FullDisk.describe(full))
-                + disks.damage().describe();
+                + disks.damage().describe()
+                + disks.tiering().describe();
         String few = awaiting.isEmpty()
                 ? ""
                 : " These topics were created with too few replicas, and gain more once the brokers are up and not drained, and the controller is Rookery's: "

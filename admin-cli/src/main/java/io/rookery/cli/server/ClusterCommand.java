@@ -1,14 +1,21 @@
 package io.rookery.cli.server;
 
 import io.rookery.broker.embedded.LocalCluster;
+import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Logging;
 import io.rookery.cli.console.OptionBounds;
 import io.rookery.cli.console.Printable;
 import io.rookery.console.http.HttpSettings;
+import io.rookery.settings.TieredStorageSettings;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
@@ -44,21 +51,43 @@ public final class ClusterCommand implements Callable<Integer> {
     @Option(names = "--data", paramLabel = "DIR", description = "The folder that holds the data.")
     Path data = Path.of("data");
 
+    @Option(
+            names = "--remote-dir",
+            paramLabel = "DIR",
+            description = "A folder as the remote storage of tiered topics. Name it at every start.")
+    @Nullable
+    Path remote;
+
     @Override
     public Integer call() throws Exception {
         OptionBounds.require(command, "--brokers", brokers, 1, MOST_BROKERS);
         OptionBounds.require(command, "--port", port, HTTP_PORTS_BELOW + 1, HIGHEST_PORT - brokers + 1);
         Logging.showOnlyTrouble();
+        Optional.ofNullable(remote).ifPresent(ClusterCommand::create);
         ForegroundServer.run(
-                "The broker",
-                () -> LocalCluster.start(
-                        data,
-                        brokers,
-                        port,
-                        id -> Map.of(
-                                HttpSettings.LISTENER.name(), httpAddress(id), HttpSettings.CONSOLE.name(), "write")),
-                this::announce);
+                "The broker", () -> LocalCluster.start(data, brokers, port, this::settingsOf), this::announce);
         return ExitCode.OK;
+    }
+
+    private Map<String, String> settingsOf(int broker) {
+        Map<String, String> settings = new HashMap<>(
+                Map.of(HttpSettings.LISTENER.name(), httpAddress(broker), HttpSettings.CONSOLE.name(), "write"));
+        if (remote != null) {
+            settings.put(TieredStorageSettings.SYSTEM_ENABLED.name(), "true");
+            settings.put(
+                    TieredStorageSettings.URL.name(),
+                    remote.toAbsolutePath().toUri().toString());
+        }
+        return settings;
+    }
+
+    private static void create(Path folder) {
+        try {
+            Files.createDirectories(folder);
+        } catch (IOException failure) {
+            throw new CommandException(
+                    "Cannot create the folder %s (%s). Give another --remote-dir.".formatted(folder, failure), failure);
+        }
     }
 
     private String httpAddress(int broker) {

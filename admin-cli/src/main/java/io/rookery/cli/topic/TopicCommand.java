@@ -14,6 +14,7 @@ import picocli.CommandLine.Command;
             TopicAlterCommand.class,
             TopicAddPartitionsCommand.class,
             TopicTrimCommand.class,
+            TopicRestoreCommand.class,
             TopicDeleteCommand.class
         },
         footer = {"%nExample:", "  rookery topic create orders --partitions 6"})

@@ -22,6 +22,11 @@ public record OffHeapShares(long directBytes, long heapBytes) {
         return Math.min(directBytes / 16 * 3, heapBytes / 2);
     }
 
+    /** The most for remote records that have been read. */
+    public long remoteCache() {
+        return directBytes / 8;
+    }
+
     /** For the keys of the logs that are being compacted. */
     public long cleaner() {
         return directBytes / 8;

@@ -31,6 +31,7 @@ public record CheckedFile(
                 .filter(objection -> !forPlugins.contains(name))
                 .or(() -> SettingCatalog.brokerKey(name).flatMap(key -> key.objection(text)))
                 .map(objection -> written.containsKey(name) ? objectionToFilled(name) : objection)
+                .or(() -> TieredStorageSettings.objection(name, sound))
                 .ifPresent(objection -> refusals.putIfAbsent(name, objection)));
         sound.keySet().removeAll(refusals.keySet());
 

@@ -10,7 +10,7 @@ final class KafkaOnlyKeys {
     static final Map<String, SettingKey<String>> BY_NAME = byName(Stream.of(
                     keys(DataType.BOOLEAN, """
                     alter.config.policy.kraft.compatibility.enable=false auto.include.jmx.reporter=true
-                    eligible.leader.replicas.enable=false remote.log.storage.system.enable=false
+                    eligible.leader.replicas.enable=false
                     zookeeper.metadata.migration.enable=false
                     """),
                     keys(DataType.CLASS, """

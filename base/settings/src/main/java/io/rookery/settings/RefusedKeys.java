@@ -14,7 +14,6 @@ final class RefusedKeys {
 
     private static final List<Refusal> REFUSALS = List.of(
             new Refusal("process\\.roles|zookeeper\\.metadata\\.migration\\.enable", "KRaft"),
-            new Refusal("remote\\.log\\.storage\\.system\\.enable", "tiered storage"),
             new Refusal("ssl\\.provider|security\\.providers", "a security provider"),
             new Refusal("authorizer\\.zookeeper\\.url", "ACLs in a ZooKeeper of their own"),
             new Refusal("(ssl|sasl|principal)\\..*class", "a class of that kind"));

@@ -4,8 +4,21 @@ import static io.rookery.settings.Setting.topic;
 import static io.rookery.settings.ValueTypes.flag;
 import static io.rookery.settings.ValueTypes.longs;
 
-/** Kafka's topic settings for tiered storage. */
+import java.util.Map;
+import java.util.Optional;
+
+/** Kafka's settings for tiered storage, and the store's address. */
 public final class TieredStorageSettings {
+    public static final Setting<Boolean> SYSTEM_ENABLED = Setting.broker(
+            "remote.log.storage.system.enable",
+            flag(),
+            false,
+            "Whether the broker uses the store at rookery.remote.url, so that topics can be tiered.");
+    public static final Setting<Optional<String>> URL = Setting.broker(
+            "rookery.remote.url",
+            ValueTypes.text().optional(),
+            null,
+            "The store: s3://BUCKET/PREFIX, or file:///PATH for a folder that exists. It must be the same on every broker.");
     public static final Setting<Boolean> REMOTE_STORAGE = topic(
             "remote.storage.enable",
             flag(),
@@ -35,6 +48,17 @@ public final class TieredStorageSettings {
             .orElse("log.local.retention.bytes");
 
     private TieredStorageSettings() {}
+
+    /** A file of Kafka's names a plug-in in the place of an address. */
+    static Optional<String> objection(String name, Map<String, String> file) {
+        return name.equals(SYSTEM_ENABLED.name())
+                        && Boolean.parseBoolean(file.get(name))
+                        && file.getOrDefault(URL.name(), "").isEmpty()
+                ? Optional.of(
+                        name
+                                + " asks for tiered storage, but rookery.remote.url is not set. Rookery loads no plug-in for it. Set that address, or remove this line.")
+                : Optional.empty();
+    }
 
     /** If so, no segment goes before its upload, and tiering applies the retention. */
     public static boolean copies(TopicSettings topic) {

@@ -29,6 +29,7 @@ public final class SettingsTables {
                     case "Producer" -> "Producers";
                     case "Transaction" -> "Transactions";
                     case "NoEffect" -> "Stored for Kafka";
+                    case "RemoteStorage" -> "Reaching remote storage";
                     case "TieredStorage" -> "Tiered storage";
                     default -> group.getSimpleName().replace("Settings", "");
                 };

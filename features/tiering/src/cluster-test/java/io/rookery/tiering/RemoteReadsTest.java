@@ -170,7 +170,8 @@ class RemoteReadsTest {
         assertThat(tiers.readAll(1, orders)).isEqualTo(tiers.written);
         assertThat(tiers.troubles(1)).isEmpty();
         tiers.bucket.objects().get(tiers.namedKeys(orders).get(0))[70]++;
-        assertThat(tiers.fetch(1, orders, 0).errorCode()).isEqualTo(ErrorCode.KAFKA_STORAGE_ERROR);
+        assertThat(tiers.readAll(1, orders)).as("from its cache").isEqualTo(tiers.written);
+        assertThat(tiers.fetch(2, orders, 0).errorCode()).isEqualTo(ErrorCode.KAFKA_STORAGE_ERROR);
     }
 
     @Test

@@ -5,10 +5,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.api.BrokerContext;
 import io.rookery.api.BrokerModule;
 import io.rookery.api.config.TopicRule;
+import io.rookery.api.metrics.MetricSink;
 import io.rookery.api.progress.ProgressStore;
 import io.rookery.api.route.Route;
 import io.rookery.replication.ReplicaManager;
 import io.rookery.runtime.LogThrottle;
+import io.rookery.runtime.OffHeapShares;
 import io.rookery.tiering.deletion.DeletedTopicSweeper;
 import io.rookery.tiering.layout.ManifestPageCache;
 import io.rookery.tiering.partition.RemoteQuotas;
@@ -18,8 +20,12 @@ import io.rookery.tiering.partition.TieringStatus;
 import io.rookery.tiering.policy.StoreProbe;
 import io.rookery.tiering.policy.TieringPolicy;
 import io.rookery.tiering.policy.TieringRule;
-import io.rookery.tiering.read.PlainSegmentReader;
+import io.rookery.tiering.read.CachingSegmentReader;
+import io.rookery.tiering.status.CountingStore;
+import io.rookery.tiering.status.StoreCheck;
+import io.rookery.tiering.status.TieringReport;
 import io.rookery.tiering.store.ObjectStore;
+import io.rookery.tiering.store.open.RemoteStorageSettings;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
@@ -37,6 +43,7 @@ public final class TieringModule implements BrokerModule {
     private final ReplicaManager replicas;
     private final Supplier<ProgressStore> progress;
     private final Optional<ObjectStore> store;
+    private volatile @Nullable TieringReport report;
     private volatile @Nullable TieredReplicas tiered;
     private volatile @Nullable DeletedTopicSweeper sweeper;
 
@@ -59,7 +66,21 @@ public final class TieringModule implements BrokerModule {
 
     @Override
     public List<Route> routes() {
-        return List.of(new StoreProbe(context, store).route());
+        return List.of(
+                new StoreProbe(context, store).route(),
+                TieringReport.route(
+                        () -> Optional.ofNullable(report), context.scheduler().workers()));
+    }
+
+    @Override
+    public void reportMetrics(MetricSink sink) {
+        Optional.ofNullable(report).ifPresent(current -> current.report(sink));
+    }
+
+    /** Not at the start, with which loading the S3 client would compete. */
+    @Override
+    public void onRegistered() {
+        Optional.ofNullable(report).ifPresent(current -> current.check().start());
     }
 
     @Override
@@ -75,17 +96,24 @@ public final class TieringModule implements BrokerModule {
 
     @Override
     public void close() {
+        Optional.ofNullable(report).ifPresent(current -> current.check().close());
         Optional.ofNullable(tiered).ifPresent(TieredReplicas::close);
         Optional.ofNullable(sweeper).ifPresent(DeletedTopicSweeper::close);
     }
 
-    private void start(ObjectStore bucket) {
+    private void start(ObjectStore uncounted) {
+        var bucket = new CountingStore(uncounted);
+        report = new TieringReport(bucket, new StoreCheck(context, bucket), this::statuses);
+        long cacheBytes = Math.min(
+                context.settings().get(RemoteStorageSettings.CACHE_BYTES),
+                OffHeapShares.ofThisProcess().remoteCache());
+        var segments = new CachingSegmentReader(bucket, cacheBytes, context.environment());
         Executor lane = context.scheduler().lane("tiering");
         var started = new TieredReplicas(new TieringContext(
                 context,
                 progress.get(),
                 bucket,
-                new PlainSegmentReader(bucket),
+                segments,
                 new ManifestPageCache(bucket),
                 new RemoteQuotas(context),
                 replicas::isCleanupPaused,

@@ -26,6 +26,16 @@ public final class Audit {
 
     /** Each record is read once, in order and at its acknowledged offset, and the replicas hold the same bytes. */
     public static void verify(ProcessCluster cluster, String topic, List<List<Entry>> acknowledged) {
+        verifyRecords(cluster, topic, acknowledged);
+        for (int index = 0; index < acknowledged.size(); index++) {
+            var partition = new TopicPartition(topic, index);
+            cluster.waitFor("identical replicas of " + partition)
+                    .untilAsserted(() -> assertReplicasAlike(cluster, partition));
+        }
+    }
+
+    /** Without the comparison of the replicas, which in a tiered topic may begin at different offsets. */
+    public static void verifyRecords(ProcessCluster cluster, String topic, List<List<Entry>> acknowledged) {
         cluster.waitFor("all replicas in sync").until(() -> cluster.isInSync(topic));
         for (int index = 0; index < acknowledged.size(); index++) {
             var partition = new TopicPartition(topic, index);
@@ -36,8 +46,6 @@ public final class Audit {
                 assertThat(read.get(i)).as("record %d of %s", i, partition).isEqualTo(expected.get(i));
             }
             assertThat(read.size()).as("the records in %s", partition).isEqualTo(expected.size());
-            cluster.waitFor("identical replicas of " + partition)
-                    .untilAsserted(() -> assertReplicasAlike(cluster, partition));
         }
     }
 

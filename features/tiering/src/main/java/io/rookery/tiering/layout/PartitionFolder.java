@@ -26,8 +26,12 @@ public record PartitionFolder(String prefix) {
     }
 
     public static String topicPrefix(String clusterId, String topic, Uuid topicId) {
-        return clusterPrefix(clusterId) + topic.substring(0, Math.min(topic.length(), MAX_NAME_LENGTH)) + "+" + topicId
-                + "/";
+        return clusterPrefix(clusterId) + topicFolderStart(topic) + topicId + "/";
+    }
+
+    /** All of a topic's folder's name but its id. */
+    public static String topicFolderStart(String topic) {
+        return topic.substring(0, Math.min(topic.length(), MAX_NAME_LENGTH)) + "+";
     }
 
     /** For a name that a manifest or a head holds. */

@@ -44,6 +44,7 @@ final class TieredReplica implements RemoteLog, RemoteLeader.Listener {
     private final PartitionFolder folder;
     private final BucketLog bucket;
     private final Map<TieringWork, String> troubles = new ConcurrentSkipListMap<>();
+    private final UploadLag lag = new UploadLag();
     private volatile int completeInEpoch = -1;
     private @Nullable RemoteLeader leader;
     private boolean isOffloading;
@@ -85,6 +86,9 @@ final class TieredReplica implements RemoteLog, RemoteLeader.Listener {
 
     void work(boolean withRetention) {
         followRole();
+        if (withRetention) {
+            timeUploads();
+        }
         if (leader != null) {
             leader.work(withRetention);
         }
@@ -115,7 +119,24 @@ final class TieredReplica implements RemoteLog, RemoteLeader.Listener {
                 ? offload.bytesFrom(offload.segmentStart(uploaded))
                         - offload.bytesFrom(offload.segmentStart(Long.MAX_VALUE))
                 : 0;
-        return new TieringStatus(replica.id(), replica.isLeader(), head, Math.max(0, pending), new TreeMap<>(troubles));
+        return new TieringStatus(
+                replica.id(),
+                replica.isLeader(),
+                head,
+                offload.bytesFrom(0),
+                Math.max(0, pending),
+                timeUploads(),
+                new TreeMap<>(troubles));
+    }
+
+    private long timeUploads() {
+        var offload = new LogOffload(replica.log());
+        long uploaded = Math.max(
+                offload.segmentStart(0),
+                bucket.knownHead().map(known -> known.range().endOffset()).orElse(0L));
+        long closedEnd =
+                replica.isLeader() && TieringPolicy.of(replica).copies() ? offload.segmentStart(Long.MAX_VALUE) : 0;
+        return lag.millis(uploaded, closedEnd, context.clock().monotonicMillis());
     }
 
     @Override

@@ -10,11 +10,14 @@ import java.util.Optional;
  *
  * @param head the latest that this broker has seen. A leader's is current
  * @param pendingBytes of a leader's closed segments that are still to be uploaded
+ * @param lagMillis how long the oldest of those has waited at least
  * @param troubles for each kind of work whose last attempt has failed, a sentence that says why
  */
 public record TieringStatus(
         TopicPartition partition,
         boolean isLeader,
         Optional<RemoteHead> head,
+        long localBytes,
         long pendingBytes,
+        long lagMillis,
         Map<TieringWork, String> troubles) {}

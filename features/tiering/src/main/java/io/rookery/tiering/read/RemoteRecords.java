@@ -99,7 +99,12 @@ public record RemoteRecords(
         RemoteIndex.Span span = index.spanFrom(offset, maxBytes);
         CompletionStage<ByteBuffer> stored = span.to() == span.from()
                 ? completedFuture(ByteBuffer.allocate(0))
-                : segments.read(folder.key(segment), index, span.from(), span.to() - span.from());
+                : segments.read(
+                        folder.key(segment),
+                        index,
+                        span.from(),
+                        span.to() - span.from(),
+                        () -> after(segment, limitOffset));
         long limit = Math.min(limitOffset, segment.endOffset());
         return stored.thenApplyAsync(
                 bytes -> {
@@ -117,6 +122,12 @@ public record RemoteRecords(
                             isRestored(segment) ? inEpochZero(wanted) : wanted, index.abortsIn(offset, next), next);
                 },
                 workers);
+    }
+
+    private CompletionStage<Optional<NextSegment.Found>> after(ManifestNode segment, long limitOffset) {
+        return head.manifest()
+                .first(pages, node -> node.endOffset() > segment.endOffset() && node.baseOffset() < limitOffset)
+                .thenApply(found -> found.map(next -> new NextSegment.Found(folder.key(next), next)));
     }
 
     /** Among the records from this timestamp on: the first, or else the first that has the largest. */

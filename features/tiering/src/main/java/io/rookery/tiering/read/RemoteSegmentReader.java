@@ -10,7 +10,7 @@ import java.util.concurrent.CompletionStage;
  * its key. The rules of {@link ObjectStore} for threads and failures apply.
  *
  * <p>A fetch gives up a read that takes too long, and its consumer then asks for the same bytes again. Consecutive
- * reads of one consumer overlap by up to a block, and pass on to the next segment without notice.
+ * reads of one consumer overlap by up to a block.
  */
 public interface RemoteSegmentReader {
     CompletionStage<RemoteIndex> index(String key, ManifestNode segment);
@@ -19,5 +19,5 @@ public interface RemoteSegmentReader {
      * These bytes of the batches, at least one, checked against the index's checksums. They lie on the heap, and neither
      * side changes them.
      */
-    CompletionStage<ByteBuffer> read(String key, RemoteIndex index, int position, int length);
+    CompletionStage<ByteBuffer> read(String key, RemoteIndex index, int position, int length, NextSegment next);
 }

@@ -91,6 +91,8 @@ public abstract class ObjectStoreContract {
         assertThat(resultOf(store().list(FOLDER, "", 2))).isEqualTo(keys.subList(0, 2));
         assertThat(resultOf(store().list(FOLDER, keys.get(1), 2))).isEqualTo(keys.subList(2, 4));
         assertThat(resultOf(store().list(FOLDER, keys.get(3), 2))).isEqualTo(keys.subList(4, 5));
+        assertThat(resultOf(store().list(FOLDER, FOLDER + "heads/~", 1))).containsExactly(FOLDER + "pages/1");
+        assertThat(resultOf(store().list(FOLDER, FOLDER + "seg", 1))).containsExactly(FOLDER + "segments/1");
         assertThat(keys("")).hasSize(7);
         assertThat(keys("nothing/")).isEmpty();
     }

@@ -28,7 +28,8 @@ function View({ topic, summary, details }) {
       { title: 'Start offset', kind: 'number extra', cell: partition => count(partition.start) },
       { title: 'End offset', kind: 'number', sort: partition => partition.end, cell: partition => count(partition.end) },
       { title: 'Records', kind: 'number', sort: records, cell: partition => count(records(partition)) },
-      details?.sizes && { title: 'Size', kind: 'number', sort: partition => details.sizes[partition.index], cell: partition => bytes(details.sizes[partition.index]) },
+      details?.sizes && { title: details.remoteSizes ? 'Local size' : 'Size', kind: 'number', sort: partition => details.sizes[partition.index], cell: partition => bytes(details.sizes[partition.index]) },
+      details?.remoteSizes && { title: 'Remote size', kind: 'number', sort: partition => details.remoteSizes[partition.index], cell: partition => bytes(details.remoteSizes[partition.index]) },
     ],
   }));
 }

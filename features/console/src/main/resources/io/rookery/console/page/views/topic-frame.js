@@ -17,11 +17,13 @@ export function TopicFrame({ session, cluster, topic, tabs, show }) {
   const [writes, setWrites] = useState(0);
   const details = poll.data;
   const sizes = details?.sizes && Object.values(details.sizes);
+  const remote = details?.remoteSizes && Object.values(details.remoteSizes);
   const copies = summary && [...new Set(summary.partitions.map(partition => partition.replicas.length))].sort((one, other) => one - other);
   const content = () => [
     figures([
       ['Records', summary ? recordsIn(summary) : UNKNOWN],
-      sizes && ['Size', atLeast(bytes(sizes.length ? sum(sizes) : null), sizes.length < details.partitions)],
+      sizes && [remote ? 'Local size' : 'Size', atLeast(bytes(sizes.length ? sum(sizes) : null), sizes.length < details.partitions)],
+      remote && ['Remote size', atLeast(bytes(sum(remote)), remote.length < details.partitions)],
       ['Records/s', summary ? rateIn(cluster, summary) : UNKNOWN],
       ['Partitions', count(details?.partitions ?? summary.partitions.length)],
       ['Replicas', copies?.join(' or ') ?? UNKNOWN],

@@ -1,5 +1,6 @@
 package io.rookery.tiering.read;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +14,7 @@ import io.rookery.protocol.Bytes;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.runtime.Environment;
 import io.rookery.runtime.Simulation;
 import io.rookery.tiering.layout.ManifestNode;
 import io.rookery.tiering.layout.RemoteIndex;
@@ -20,10 +22,11 @@ import io.rookery.tiering.layout.SegmentIndexer;
 import io.rookery.tiering.store.MemoryBucket;
 import io.rookery.tiering.store.ObjectContent;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class PlainSegmentReaderTest {
+class RemoteIndexTest {
     private static final int BATCHES = 200;
     private static final LogPrefix PREFIX =
             new LogPrefix(BATCHES, List.of(new EpochStart(3, 0)), Bytes.wrap(new byte[] {1, 2}));
@@ -31,8 +34,10 @@ class PlainSegmentReaderTest {
 
     private final Simulation simulation = new Simulation(1);
     private final MemoryBucket bucket = new MemoryBucket(simulation);
-    private final RemoteSegmentReader reader =
-            new PlainSegmentReader(bucket.connect("test", simulation.newScheduler()));
+    private final RemoteSegmentReader reader = new CachingSegmentReader(
+            bucket.connect("test", simulation.newScheduler()),
+            1 << 20,
+            new Environment(simulation, simulation.newScheduler(), new Random(1)));
     private final ManifestNode segment = store();
     private final RemoteIndex index = simulation.resultOf(reader.index("key", segment));
 
@@ -73,8 +78,8 @@ class PlainSegmentReaderTest {
 
     private List<RecordBatch> read(long offset, int maxBytes) {
         RemoteIndex.Span span = index.spanFrom(offset, maxBytes);
-        return RecordBatch.allIn(Unpooled.wrappedBuffer(
-                simulation.resultOf(reader.read("key", index, span.from(), span.to() - span.from()))));
+        return RecordBatch.allIn(Unpooled.wrappedBuffer(simulation.resultOf(reader.read(
+                "key", index, span.from(), span.to() - span.from(), () -> completedFuture(Optional.empty())))));
     }
 
     private ManifestNode store() {
