@@ -106,18 +106,20 @@ tests:
   - name: dead letters that are being written are quiet, and stuck ones and removed records are not
     interval: 1m
     input_series:
-      - {series: 'rookery_share_dead_letters_waiting{job="a", instance="busy"}', values: "3x10"}
+      - {series: 'rookery_share_dead_letters_waiting{job="a", instance="busy", group="g"}', values: "3x10"}
       - {series: 'rookery_share_dead_letter_failures_total{job="a", instance="busy"}', values: "2x10"}
-      - {series: 'rookery_share_records_removed_total{job="a", instance="busy"}', values: "0x10"}
-      - {series: 'rookery_share_dead_letters_waiting{job="a", instance="stuck"}', values: "3x10"}
+      - {series: 'rookery_share_records_removed_total{job="a", instance="busy", group="g"}', values: "0x10"}
+      - {series: 'rookery_share_dead_letters_waiting{job="a", instance="stuck", group="g"}', values: "3x10"}
       - {series: 'rookery_share_dead_letter_failures_total{job="a", instance="stuck"}', values: "0+12x10"}
-      - {series: 'rookery_share_records_removed_total{job="a", instance="late"}', values: "0x5 40x4"}
+      - {series: 'rookery_share_records_removed_total{job="a", instance="late", group="g"}', values: "0x5 40x4"}
+      - {series: 'rookery_share_records_removed_total{job="a", instance="new", group="g"}', values: "_x5 40x4"}
     promql_expr_test:
       - expr: count by (instance, alertname) (ALERTS{alertname=~"Rookery(DeadLettersWait|ShareRecordsRemoved)", alertstate="firing"})
         eval_time: 10m
         exp_samples:
           - {labels: '{instance="stuck", alertname="RookeryDeadLettersWait"}', value: 1}
           - {labels: '{instance="late", alertname="RookeryShareRecordsRemoved"}', value: 1}
+          - {labels: '{instance="new", alertname="RookeryShareRecordsRemoved"}', value: 1}
   - name: damage that is mended is quiet, unless it recurs
     interval: 1m
     input_series:

@@ -98,17 +98,20 @@ groups:
           summary: "A leader was elected from outside its ISR."
           description: "Acknowledged records may be lost. The controller's log names a partition."
       - alert: RookeryDeadLettersWait
-        expr: rookery_share_dead_letters_waiting > 0 and increase(rookery_share_dead_letter_failures_total[2m]) > 0
+        expr: rookery_share_dead_letters_waiting > 0 and ignoring (group) increase(rookery_share_dead_letter_failures_total[2m]) > 0
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $value }} dead letters cannot be written on {{ $labels.instance }}."
-          description: "The broker's log names the share group and the reason."
+          summary: "{{ $value }} dead letters of group {{ $labels.group }} cannot be written on {{ $labels.instance }}."
+          description: "The broker's log and 'rookery queue describe' give the reason."
       - alert: RookeryShareRecordsRemoved
-        expr: increase(rookery_share_records_removed_total[10m]) > 0
+        # A group's series can begin above 0, which is no increase.
+        expr: >
+          increase(rookery_share_records_removed_total[10m]) > 0
+          or (rookery_share_records_removed_total > 0 unless last_over_time(rookery_share_records_removed_total[1h] offset 10m))
         labels: {severity: warning}
         annotations:
-          summary: "Records left {{ $labels.instance }} before a share group had finished them."
+          summary: "Records left {{ $labels.instance }} before share group {{ $labels.group }} had finished them."
           description: "Add workers, or raise the topic's retention."
       - alert: RookeryControllerBehind
         expr: rookery_controller_queued_events > 100

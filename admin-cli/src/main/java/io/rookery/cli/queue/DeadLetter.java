@@ -13,6 +13,7 @@ import org.apache.kafka.common.header.Header;
  * Where a dead letter lies, and which record it stands for.
  *
  * @param sourceTopicId empty if the dead letter does not say
+ * @param sourceEpoch the record's leader epoch, or -1
  */
 record DeadLetter(
         int partition,
@@ -20,7 +21,8 @@ record DeadLetter(
         int leaderEpoch,
         TopicPartition source,
         Optional<String> sourceTopicId,
-        long sourceOffset) {
+        long sourceOffset,
+        int sourceEpoch) {
 
     /** The group that gave the record up. A record that has died twice has its latest headers last. */
     static Optional<String> groupOf(ConsumerRecord<?, ?> record) {
@@ -41,7 +43,11 @@ record DeadLetter(
                         record.leaderEpoch().orElse(-1),
                         partition,
                         header(record, DeadLetters.TOPIC_ID_HEADER),
-                        Long.parseLong(offset))));
+                        Long.parseLong(offset),
+                        header(record, DeadLetters.LEADER_EPOCH_HEADER)
+                                .filter(text -> text.matches("\\d{1,9}"))
+                                .map(Integer::parseInt)
+                                .orElse(-1))));
     }
 
     /** The epoch comes first, since after a truncation the same offsets hold later dead letters. */
@@ -52,6 +58,11 @@ record DeadLetter(
     /** Whether its topic has been deleted and created again, so that its offset means another record. */
     boolean isOfAnotherTopicThan(Uuid topicId) {
         return sourceTopicId.filter(id -> !id.equals(topicId.toString())).isPresent();
+    }
+
+    /** Whether a truncation has given its record's offset to the record of a later dead letter. */
+    boolean isReplacedBy(DeadLetter later) {
+        return sourceEpoch >= 0 && later.sourceEpoch >= 0 && sourceEpoch != later.sourceEpoch;
     }
 
     private static Optional<String> header(ConsumerRecord<?, ?> record, String name) {

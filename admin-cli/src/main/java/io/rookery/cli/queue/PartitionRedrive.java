@@ -14,6 +14,7 @@ import io.rookery.queues.state.RedriveMarks;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -35,7 +36,8 @@ final class PartitionRedrive {
     private final int deadLetterPartition;
     // A record's last dead letter stands for its copies, so that none of them lies beyond a mark that has passed it.
     private final Map<Long, DeadLetter> bySourceOffset = new LinkedHashMap<>();
-    private final List<DeadLetter> ofOtherTopic = new ArrayList<>();
+    // Those whose offsets are known to mean other records now.
+    private final Set<DeadLetter> replaced = new LinkedHashSet<>();
     private final List<DeadLetter> missing = new ArrayList<>();
     private long markedOffset;
     private int sent;
@@ -65,15 +67,18 @@ final class PartitionRedrive {
             return;
         }
         if (letter.isOfAnotherTopicThan(part.topicId())) {
-            ofOtherTopic.add(letter);
+            replaced.add(letter);
         } else {
-            bySourceOffset.remove(letter.sourceOffset());
+            DeadLetter earlier = bySourceOffset.remove(letter.sourceOffset());
+            if (earlier != null && earlier.isReplacedBy(letter)) {
+                replaced.add(earlier);
+            }
             bySourceOffset.put(letter.sourceOffset(), letter);
         }
     }
 
     int pending() {
-        return bySourceOffset.size() + ofOtherTopic.size();
+        return bySourceOffset.size() + replaced.size();
     }
 
     int sent() {
@@ -92,11 +97,11 @@ final class PartitionRedrive {
 
     /** Stops at a missing record, unless those are to be passed over. */
     void run(boolean skipsMissing) {
-        List<DeadLetter> letters = Stream.concat(ofOtherTopic.stream(), bySourceOffset.values().stream())
+        List<DeadLetter> letters = Stream.concat(replaced.stream(), bySourceOffset.values().stream())
                 .sorted(Comparator.comparingLong(DeadLetter::offset))
                 .toList();
-        if (!ofOtherTopic.isEmpty() && !skipsMissing) {
-            missing.addAll(ofOtherTopic);
+        if (!replaced.isEmpty() && !skipsMissing) {
+            missing.addAll(replaced);
             return;
         }
         for (int from = 0;
@@ -110,14 +115,14 @@ final class PartitionRedrive {
 
     private void send(List<DeadLetter> letters, boolean skipsMissing) {
         DeadLetter last = letters.get(letters.size() - 1);
+        List<DeadLetter> sought =
+                letters.stream().filter(letter -> !replaced.contains(letter)).toList();
         var request = RedriveShareRecordsRequest.builder()
                 .groupId(calls.name())
                 .topicId(part.topicId())
                 .partitionIndex(part.id().partition())
-                .offsets(letters.stream()
-                        .filter(letter -> !letter.isOfAnotherTopicThan(part.topicId()))
-                        .map(DeadLetter::sourceOffset)
-                        .toList())
+                .offsets(sought.stream().map(DeadLetter::sourceOffset).toList())
+                .leaderEpochs(sought.stream().map(DeadLetter::sourceEpoch).toList())
                 .mark(new RedriveShareRecordsRequest.Mark(
                         deadLetterTopicId,
                         deadLetterPartition,
@@ -129,7 +134,7 @@ final class PartitionRedrive {
         RedriveShareRecordsResponse response = QueueCalls.patiently(() -> ask(request));
         Set<Long> gone = Set.copyOf(response.missingOffsets());
         letters.stream()
-                .filter(letter -> letter.isOfAnotherTopicThan(part.topicId()) || gone.contains(letter.sourceOffset()))
+                .filter(letter -> replaced.contains(letter) || gone.contains(letter.sourceOffset()))
                 .forEach(missing::add);
         if (skipsMissing || gone.isEmpty()) {
             markedOffset = last.offset();

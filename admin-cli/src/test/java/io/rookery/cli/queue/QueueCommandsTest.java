@@ -89,6 +89,13 @@ class QueueCommandsTest {
         assertThat(skipped.get("missing")).hasSize(1);
         assertThat(cli.ok("consume fees --queue --group audits --max-messages 1"))
                 .isEqualTo("b\n");
+
+        // As after an unclean election, the dead letters are of records from another leader epoch.
+        cli.fed(cli.ok("consume dlq.fees --until-end --json").replaceAll("(leader\\.epoch\\D+)\\d+", "$177"))
+                .ok("produce dlq.fees --json");
+        JsonNode lost = cli.json("queue redrive fees --skip-missing");
+        assertThat(lost.get("sent").asInt()).isZero();
+        assertThat(lost.get("missing")).hasSize(2);
     }
 
     @Test

@@ -12,6 +12,8 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.FetchResponse;
+import io.rookery.protocol.message.RedriveShareRecordsRequest;
+import io.rookery.protocol.message.RedriveShareRecordsResponse;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.RecordCursor;
 import io.rookery.protocol.records.RecordHeader;
@@ -51,20 +53,20 @@ class DeadLetterTest {
                 .containsExactly(
                         first
                                 + " trace=7 topic=jobs partition=0 offset=0 group=workers delivery.count=1 message=A member rejected the record. topic.id="
-                                + queue.topicId,
+                                + queue.topicId + " leader.epoch=0",
                         second
                                 + " topic=jobs partition=0 offset=1 group=workers delivery.count=2 message=The record reached the delivery limit. topic.id="
-                                + queue.topicId);
+                                + queue.topicId + " leader.epoch=0");
         assertThat(queue.describe()).matches(partition -> partition.lag() == 0 && partition.dead() == 2);
     }
 
     @Test
     void itWaitsVisiblyThroughEveryObstacleAndAFailover() {
         ShareScenario queue = prepare();
-        ShareWorker worker = reject(queue, "a", "b");
+        ShareWorker worker = reject(queue, "a trace=7", "b");
         cluster.simulation.runFor(70_000);
         assertThat(queue.describe().deadLetterProblem()).contains("does not exist");
-        assertThat(queue.metric("dead_letters_waiting")).isEqualTo(2);
+        assertThat(queue.groupMetric("dead_letters_waiting")).isEqualTo(2);
         queue.write("next");
         assertThat(worker.await(1)).containsExactly("next#1");
 
@@ -79,9 +81,68 @@ class DeadLetterTest {
 
         assertThat(letters(queue))
                 .satisfiesExactly(
-                        letter -> assertThat(letter).startsWith("null").contains("offset=0", "It has left its topic"),
+                        letter -> assertThat(letter)
+                                .startsWith("a trace=7 ")
+                                .contains("offset=0")
+                                .doesNotContain("It has left"),
                         letter -> assertThat(letter).startsWith("b "));
         assertThat(queue.describe().deadLettersWaiting()).isZero();
+        assertThat(queue.metric("parked_bytes")).isZero();
+    }
+
+    @Test
+    void whatFindsNoRoomToParkIsReportedAndStillGetsALetter() {
+        ShareScenario queue = prepare();
+        ShareWorker worker = queue.worker();
+        for (int offset = 0; offset < 3; offset++) {
+            queue.write("x".repeat(900_000));
+            worker.await(1);
+            worker.acknowledge(offset, offset, REJECT);
+        }
+        cluster.simulation.runFor(1000);
+        assertThat(queue.describe().deadLetterProblem()).contains("no room to park");
+
+        queue.trim(3);
+        queue.client.create(DEAD.topic(), List.of(1, 3, 2), ENABLED);
+        cluster.simulation.runFor(6000);
+
+        assertThat(letters(queue))
+                .map(letter -> letter.indexOf(' '))
+                .containsExactly(900_000, 900_000, "null".length());
+        assertThat(letters(queue).get(2)).contains("It has left its topic");
+    }
+
+    @Test
+    void aRedriveRevivesNoRecordThatHasTakenALostOnesOffset() {
+        cluster.start(1, 2, 3);
+        var queue = new ShareScenario(
+                cluster,
+                cluster.newClient(),
+                List.of(2, 3),
+                "unclean.leader.election.enable=true",
+                "min.insync.replicas=1");
+        queue.describe();
+        cluster.stop(3);
+        cluster.awaitIsr(queue.jobs, 2);
+        reject(queue, "lost");
+        int lostEpoch = queue.describe().leaderEpoch();
+        cluster.stop(2);
+        cluster.start(3);
+        cluster.awaitLeader(queue.jobs, 3);
+        cluster.start(2);
+        ShareWorker worker = reject(queue, "other");
+        int otherEpoch = queue.describe().leaderEpoch();
+
+        assertThat(redrive(queue, lostEpoch).missingOffsets()).containsExactly(0L);
+        assertThat(worker.take(1)).isEmpty();
+        assertThat(redrive(queue, otherEpoch).missingOffsets()).isEmpty();
+        assertThat(worker.await(1)).containsExactly("other#1");
+    }
+
+    private static RedriveShareRecordsResponse redrive(ShareScenario queue, int epoch) {
+        return queue.client.call(
+                queue.leader(),
+                new RedriveShareRecordsRequest(ShareWorker.GROUP, queue.topicId, 0, List.of(0L), List.of(epoch), null));
     }
 
     @Test
@@ -213,8 +274,16 @@ class DeadLetterTest {
 
     /** Each reads as its value and its headers. */
     private List<String> letters(ShareScenario queue) {
+        List<String> letters = new ArrayList<>();
+        for (var next = lettersFrom(queue, 0); !next.isEmpty(); next = lettersFrom(queue, letters.size())) {
+            letters.addAll(next);
+        }
+        return letters;
+    }
+
+    private List<String> lettersFrom(ShareScenario queue, long offset) {
         FetchResponse.Partition answer = SimulatedClient.only(queue.client.fetch(
-                cluster.leader(DEAD), SimulatedClient.fetchRequest(SimulatedClient.position(DEAD, 0))));
+                cluster.leader(DEAD), SimulatedClient.fetchRequest(SimulatedClient.position(DEAD, offset))));
         ByteBuf copy = Unpooled.buffer();
         answer.records().copyTo(copy);
         answer.release();

@@ -175,7 +175,7 @@ class ShareDeliveryTest {
         queue.trim(6);
 
         assertThat(worker.await(1)).containsExactly("job6#1");
-        assertThat(queue.metric("records_removed_total")).isEqualTo(5);
+        assertThat(queue.groupMetric("records_removed_total")).isEqualTo(5);
         cluster.simulation.runFor(200);
         queue.killLeader();
         assertThat(queue.describe())
@@ -240,7 +240,7 @@ class ShareDeliveryTest {
         assertThat(guarded.guest.call(1, queue.describeRequest(false)).toString())
                 .contains("TOPIC_AUTHORIZATION_FAILED");
         assertThat(guarded.guest
-                        .call(1, new RedriveShareRecordsRequest(GROUP, queue.topicId, 0, List.of(0L), null))
+                        .call(1, new RedriveShareRecordsRequest(GROUP, queue.topicId, 0, List.of(0L), List.of(), null))
                         .errorCode())
                 .isEqualTo(ErrorCode.TOPIC_AUTHORIZATION_FAILED);
         assertThat(queue.tryConfiguring(guarded.guest, "errors.deadletterqueue.topic.name=dlq.jobs")

@@ -27,6 +27,8 @@ import io.rookery.simulator.SimulatedClient;
 import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A share group's offsets on whole brokers: their start, their reset and deletion, and the marks of redrives. */
 class ShareOffsetsTest {
@@ -133,6 +135,8 @@ class ShareOffsetsTest {
     @Test
     void aRedriveThatIsRepeatedChangesNothingAfterAFailoverOrAReset() {
         prepare();
+        join(1);
+        leave();
         queue.write("a", "b");
         ShareWorker worker = queue.worker();
         worker.await(2);
@@ -156,6 +160,8 @@ class ShareOffsetsTest {
     @Test
     void aMarkPassesNeitherAMissingRecordUnaskedNorOneWhoseDeadLetterIsOwed() {
         prepare();
+        join(1);
+        leave();
         queue.write("a", "b", "c");
         ShareWorker worker = queue.worker();
         worker.await(3);
@@ -215,6 +221,8 @@ class ShareOffsetsTest {
     @Test
     void aResetKeepsTheDeadLettersThatAreOwedBelowIt() {
         prepare();
+        join(1);
+        leave();
         queue.configure("errors.deadletterqueue.topic.name=dlq.jobs");
         queue.write(numbered(3));
         ShareWorker worker = queue.worker();
@@ -228,6 +236,72 @@ class ShareOffsetsTest {
         cluster.simulation.runFor(6000);
         assertThat(queue.metric("dead_letters_total")).isEqualTo(2);
         assertThat(queue.worker().await(1)).containsExactly("job2#1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void owedDeadLettersResumeAfterAFailoverThoughNobodyAsks(boolean losesCoordinator) {
+        cluster.start(1, 2, 3);
+        SimulatedClient client = cluster.newClient();
+        client.call(1, FindCoordinatorRequest.builder().key(GROUP).build(), 0);
+        cluster.simulation.runFor(1000);
+        int first = losesCoordinator ? coordinator() : coordinator() % 3 + 1;
+        queue = new ShareScenario(cluster, client, List.of(first, first % 3 + 1, (first + 1) % 3 + 1));
+        owe();
+        cluster.simulation.runFor(10_000);
+
+        queue.killLeader();
+        cluster.simulation.runFor(10_000);
+
+        // The coordinator's scrape would ask for the lag, so the count of attempts shows that they began before it.
+        assertThat(queue.metric("dead_letter_failures_total")).isGreaterThan(4);
+        assertThat(queue.groupMetric("dead_letters_waiting")).isEqualTo(1);
+    }
+
+    @Test
+    void aParkedRecordOutlastsAResetAndATrim() {
+        prepare();
+        owe();
+        cluster.simulation.runFor(1000);
+        double parked = queue.metric("parked_bytes");
+
+        queue.trim(1);
+        alter(queue.client, 0, 1);
+        cluster.simulation.runFor(1000);
+
+        assertThat(queue.metric("parked_bytes")).isPositive().isEqualTo(parked);
+    }
+
+    @Test
+    void aSessionThatOutlivesItsGroupCreatesNoState() {
+        prepare();
+        queue.write("a");
+        join(1);
+        ShareWorker worker = queue.worker();
+        worker.await(1);
+        worker.acknowledge(0, 0, ACCEPT);
+        leave();
+        var waiting = worker.start(worker.request(1, 5000));
+
+        queue.client.call(coordinator(), new DeleteGroupsRequest(List.of(GROUP)));
+
+        assertThat(cluster.simulation.resultOf(waiting).records()).isEmpty();
+        assertThat(worker.fetch(worker.request(1, 5000)).records()).isEmpty();
+        assertThat(queue.worker().take(1)).isEmpty();
+        assertThat(queue.describe().startOffset()).isEqualTo(-1);
+        join(1);
+        assertThat(worker.await(1)).containsExactly("a#1");
+    }
+
+    /** Leaves an empty group that owes one dead letter. */
+    private void owe() {
+        queue.configure("errors.deadletterqueue.topic.name=dlq.jobs");
+        queue.write("a");
+        join(1);
+        ShareWorker worker = queue.worker();
+        worker.await(1);
+        worker.acknowledge(0, 0, ShareWorker.REJECT);
+        leave();
     }
 
     private void prepare() {
@@ -304,6 +378,7 @@ class ShareOffsetsTest {
                         queue.topicId,
                         0,
                         List.of(offsets),
+                        List.of(),
                         new RedriveShareRecordsRequest.Mark(DEAD_LETTERS, 0, previousMark, 0, mark, skipsMissing)));
     }
 }

@@ -132,7 +132,12 @@ final class ShareScenario {
     }
 
     RedriveShareRecordsResponse redrive(Long... offsets) {
-        return client.call(leader(), new RedriveShareRecordsRequest(GROUP, topicId, 0, List.of(offsets), null));
+        return client.call(
+                leader(), new RedriveShareRecordsRequest(GROUP, topicId, 0, List.of(offsets), List.of(), null));
+    }
+
+    double groupMetric(String name) {
+        return metric(name + "{group=\"" + GROUP + "\"}");
     }
 
     double metric(String name) {

@@ -7,7 +7,10 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import io.rookery.protocol.message.AlterReplicaLogDirsRequest;
+import io.rookery.protocol.message.AlterShareGroupOffsetsRequest;
 import io.rookery.protocol.message.CreateAclsRequest;
+import io.rookery.protocol.message.DeleteShareGroupOffsetsRequest;
+import io.rookery.protocol.message.FindCoordinatorRequest;
 import io.rookery.protocol.message.IncrementalAlterConfigsRequest;
 import io.rookery.simulator.ConfigClient;
 import io.rookery.simulator.GuardedCluster;
@@ -78,6 +81,35 @@ class ChangeAuditTest {
                 .singleElement()
                 .asString()
                 .endsWith("group='billing' key='consumer.session.timeout.ms' outcome=OK");
+    }
+
+    @Test
+    void aShareGroupsResetAndDeletedOffsetsAreNamedWithTheirOutcomes() {
+        guarded.operator.create("jobs", List.of(1));
+        guarded.operator.call(1, FindCoordinatorRequest.builder().key("workers").build(), 0);
+        guarded.cluster.simulation.runFor(1000);
+        var starts = List.of(
+                new AlterShareGroupOffsetsRequest.Partition(0, 0), new AlterShareGroupOffsetsRequest.Partition(7, 5));
+
+        guarded.operator.call(
+                1,
+                new AlterShareGroupOffsetsRequest(
+                        "workers", List.of(new AlterShareGroupOffsetsRequest.Topic("jobs", starts))));
+        for (String group : List.of("workers", "nobody")) {
+            guarded.operator.call(
+                    1,
+                    new DeleteShareGroupOffsetsRequest(
+                            group, List.of(new DeleteShareGroupOffsetsRequest.Topic("jobs"))));
+        }
+
+        assertThat(lines())
+                .filteredOn(line -> line.contains("_SHARE_"))
+                .map(line -> line.substring(line.indexOf("request=")))
+                .containsExactly(
+                        "request=ALTER_SHARE_GROUP_OFFSETS group='workers' topic='jobs' partition='0' offset='0' outcome=OK",
+                        "request=ALTER_SHARE_GROUP_OFFSETS group='workers' topic='jobs' partition='7' offset='5' outcome=UNKNOWN_TOPIC_OR_PARTITION",
+                        "request=DELETE_SHARE_GROUP_OFFSETS group='workers' topic='jobs' outcome=OK",
+                        "request=DELETE_SHARE_GROUP_OFFSETS group='nobody' topic='jobs' outcome=GROUP_ID_NOT_FOUND");
     }
 
     @Test

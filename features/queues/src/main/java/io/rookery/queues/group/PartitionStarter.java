@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,6 +48,7 @@ final class PartitionStarter {
 
     private final GroupHost host;
     private final SharePartitionStates states;
+    private final Consumer<Set<Uuid>> watch;
     private final Map<Uuid, Topic> topics = new LinkedHashMap<>();
     // The topics that have come, changed or gone since the last save.
     private final Set<Uuid> touched = new LinkedHashSet<>();
@@ -61,6 +63,8 @@ final class PartitionStarter {
         this.states = states;
         stored.forEach((id, topic) -> topics.put(
                 id, new Topic(topic.firstCount(), BitSet.valueOf(topic.indexes().toArray()))));
+        watch = states.watch(host.groupId());
+        watch.accept(new LinkedHashSet<>(topics.keySet()));
     }
 
     /** These are now all the topics that the members subscribe to. */
@@ -70,6 +74,7 @@ final class PartitionStarter {
             reported = false;
         }
         missing.clear();
+        int known = topics.size();
         for (TopicMetadata metadata : subscribed) {
             if (topics.putIfAbsent(metadata.id(), new Topic(metadata.partitionCount(), new BitSet())) == null) {
                 touched.add(metadata.id());
@@ -81,14 +86,25 @@ final class PartitionStarter {
                 missing.put(metadata.id(), indexes);
             }
         }
+        if (topics.size() > known) {
+            watch.accept(new LinkedHashSet<>(topics.keySet()));
+        }
     }
 
     void forget(Predicate<Uuid> which) {
+        int known = topics.size();
         for (Uuid id : topics.keySet().stream().filter(which).toList()) {
             topics.remove(id);
             missing.remove(id);
             touched.add(id);
         }
+        if (topics.size() < known) {
+            watch.accept(new LinkedHashSet<>(topics.keySet()));
+        }
+    }
+
+    void dissolve() {
+        watch.accept(Set.of());
     }
 
     boolean isStarted(TopicIdPartition partition) {

@@ -14,7 +14,10 @@ import io.rookery.coordinator.GroupClient;
 import io.rookery.coordinator.route.GroupDescriptionGuard;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.message.Api;
+import io.rookery.protocol.message.CountShareMembersRequest;
+import io.rookery.protocol.message.CountShareMembersResponse;
 import io.rookery.protocol.message.ShareGroupDescribeRequest;
 import io.rookery.protocol.message.ShareGroupDescribeResponse;
 import io.rookery.protocol.message.ShareGroupHeartbeatRequest;
@@ -37,6 +40,13 @@ public record ShareGroupRoutes(ShareGroupCoordinator groups) {
                         .guardedBy(descriptionGuard())
                         .notAudited()
                         .handledBy((caller, request) -> describe(request))
+                        .behindFeatureSwitch(),
+                Route.of(Api.COUNT_SHARE_MEMBERS, CountShareMembersRequest.class)
+                        .guardedBy(ShareGroupRoutes::authorizeCount)
+                        .notAudited()
+                        .handledBy((caller, request) -> groups.describe(request.groupId())
+                                .thenApply(group -> new CountShareMembersResponse(
+                                        group.errorCode(), group.members().size())))
                         .behindFeatureSwitch());
     }
 
@@ -55,6 +65,15 @@ public record ShareGroupRoutes(ShareGroupCoordinator groups) {
                                                 .build()
                                         : group)
                                 .toList()));
+    }
+
+    private static CompletionStage<CountShareMembersResponse> authorizeCount(
+            Access access,
+            CountShareMembersRequest request,
+            Function<CountShareMembersRequest, CompletionStage<CountShareMembersResponse>> handler) {
+        return access.allowsOnCluster(AclOperation.CLUSTER_ACTION)
+                ? handler.apply(request)
+                : completedFuture(new CountShareMembersResponse(ErrorCode.CLUSTER_AUTHORIZATION_FAILED, 0));
     }
 
     private static CompletionStage<ShareGroupHeartbeatResponse> authorize(

@@ -182,6 +182,7 @@ final class ShareGroupState {
 
     void dissolve() {
         dissolved = true;
+        starter.dissolve();
         count();
     }
 

@@ -1,12 +1,15 @@
 package io.rookery.queues.group;
 
 import io.rookery.coordinator.format.TopicIdPartition;
+import io.rookery.protocol.Uuid;
+import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 
 /**
  * What the coordinator needs of the state that share groups have in partitions.
  *
- * <p>Both methods are called in a coordinator's mailbox, perhaps on an event loop, and must not wait. Each is one
+ * <p>{@link #start} and {@link #delete} are called in a coordinator's mailbox, perhaps on an event loop, and must not wait. Each is one
  * attempt, which completes once its effect is replicated, or fails within seconds with an
  * {@link io.rookery.protocol.ApiException}: until then the group cannot be deleted. Either may be called again, also by
  * the next coordinator while a deposed one's call is still under way.
@@ -26,4 +29,7 @@ public interface SharePartitionStates {
      * the client gets the failure.
      */
     CompletionStage<?> delete(String groupId);
+
+    /** Gives what is to be told all the group's topics whenever they change, and none once the group has left this coordinator. */
+    Consumer<Set<Uuid>> watch(String groupId);
 }

@@ -30,6 +30,8 @@ final class DeadLetterWriter {
     private static final int MAX_LETTERS = 500;
     private static final int READ_BYTES = 256 << 10;
     private static final int FIRST_PAUSE_MILLIS = 100;
+    // An attempt on a silent leader fails only after half a minute.
+    private static final int PARK_AFTER_MILLIS = 1000;
     private static final int LONGEST_PAUSE_MILLIS = 5000;
     private static final Set<ErrorCode> OF_ONE_RECORD = Set.of(
             ErrorCode.MESSAGE_TOO_LARGE,
@@ -46,6 +48,7 @@ final class DeadLetterWriter {
     private final ShareStateWriter state;
     private final Runnable afterAttempt;
     private final DeadLetterTopic target;
+    private final DeadLetterParker parker;
     private boolean busy;
     private boolean closed;
     private long nextOffset;
@@ -54,6 +57,7 @@ final class DeadLetterWriter {
     private boolean passHasFailed;
     private int pauseMillis = FIRST_PAUSE_MILLIS;
     private long pausedUntilMillis;
+    private long parksFromMillis = SharePartition.NONE;
     private @Nullable String problem;
     private boolean logged;
 
@@ -63,10 +67,18 @@ final class DeadLetterWriter {
         this.state = state;
         this.afterAttempt = afterAttempt;
         target = new DeadLetterTopic(led.context().broker());
+        parker = new DeadLetterParker(led, partition, state, afterAttempt);
+    }
+
+    void onOwed(long offset) {
+        parker.onOwed(offset);
     }
 
     /** Begins an attempt if one is due. */
     void proceed(long nowMillis) {
+        if (nowMillis >= parksFromMillis) {
+            parker.proceed(nowMillis);
+        }
         if (busy || !partition.isAnyArchiving()) {
             return;
         }
@@ -77,6 +89,7 @@ final class DeadLetterWriter {
             return;
         }
         busy = true;
+        parksFromMillis = Math.min(parksFromMillis, nowMillis + PARK_AFTER_MILLIS);
         List<RecordRange> owed = nextOwed();
         // Until their fate is stored, a next leader could still hand these records out, and a member accept them.
         state.whenStored(error -> {
@@ -92,17 +105,27 @@ final class DeadLetterWriter {
         });
     }
 
-    long nextDeadline() {
+    long nextDeadline(long nowMillis) {
+        if (busy && parksFromMillis > nowMillis) {
+            return parksFromMillis;
+        }
         return busy || !partition.isAnyArchiving() ? SharePartition.NONE : pausedUntilMillis;
     }
 
     @Nullable
     String problem() {
-        return partition.isAnyArchiving() ? problem : null;
+        if (problem == null || !partition.isAnyArchiving()) {
+            return null;
+        }
+        return parker.lacksRoom()
+                ? problem
+                        + " There is no room to park all of their records, so mend this before retention removes those."
+                : problem;
     }
 
     void close() {
         closed = true;
+        parker.close();
     }
 
     private void beginPass(long nowMillis) {
@@ -153,11 +176,11 @@ final class DeadLetterWriter {
 
     private CompletionStage<Done> write(List<RecordRange> owed, TopicState topic, boolean copiesRecords) {
         var origin = new DeadLetters.Origin(
-                led.host().groupId(), led.replica().id(), led.id().topicId(), copiesRecords);
+                led.host().groupId(), led.replica().id(), led.id().topicId(), copiesRecords, led.log()::epochAt);
         int index = led.id().index() % (topic.partitions().lastKey() + 1);
         return readFrom(owed.get(0).first())
                 .thenApplyAsync(
-                        read -> DeadLetters.of(origin, owed, read, led.wallMillis()),
+                        read -> DeadLetters.of(origin, owed, read, partition.parked(), led.wallMillis()),
                         led.context().scheduler().workers())
                 .thenCompose(batch -> led.context()
                         .writer()
@@ -197,6 +220,7 @@ final class DeadLetterWriter {
             if (!passHasFailed) {
                 pauseMillis = FIRST_PAUSE_MILLIS;
                 problem = null;
+                parksFromMillis = SharePartition.NONE;
             }
             logged &= partition.isAnyArchiving();
         }
@@ -205,6 +229,7 @@ final class DeadLetterWriter {
 
     private void fail(List<RecordRange> owed, ApiError error) {
         led.context().usage().onDeadLetterFailure();
+        parksFromMillis = 0;
         String topic = led.host()
                 .policy()
                 .settings()
@@ -227,7 +252,7 @@ final class DeadLetterWriter {
     private void pause(long nowMillis) {
         if (pauseMillis == LONGEST_PAUSE_MILLIS && !logged) {
             logged = true;
-            LOG.warn("Dead letters wait for {}. {}", led, problem);
+            LOG.warn("Dead letters wait for {}. {}", led, problem());
         }
         pausedUntilMillis = nowMillis + pauseMillis;
         pauseMillis = Math.min(LONGEST_PAUSE_MILLIS, 2 * pauseMillis);

@@ -45,8 +45,12 @@ final class LoadedSharePartition {
         this.led = led;
         var observed =
                 new ObservedDeliveries(led, led.context().broker().observers().ofBroker());
+        usage = led.context().usage().newPart(led.host().groupId());
         DeliveryListener listener = (event, range) -> {
-            led.context().usage().on(event, range);
+            usage.on(event, range);
+            if (event == DeliveryListener.Event.REJECTED || event == DeliveryListener.Event.EXHAUSTED) {
+                onGivenUp(range.first());
+            }
             observed.on(event, range);
         };
         partition =
@@ -55,7 +59,7 @@ final class LoadedSharePartition {
         state = new ShareStateWriter(led, lease, partition, afterStep, onFailure);
         cache = new ShareReadCache(led, afterStep);
         deadLetters = new DeadLetterWriter(led, partition, state, afterStep);
-        usage = led.context().usage().newPart();
+
         // A start or a truncation must be stored before the log grows past it.
         state.write();
     }
@@ -162,10 +166,11 @@ final class LoadedSharePartition {
     }
 
     boolean owesDeadLetter(long offset) {
-        return partition
-                .nextArchiving(offset)
-                .filter(range -> range.first() == offset)
-                .isPresent();
+        return partition.owesDeadLetter(offset);
+    }
+
+    boolean owesDeadLetters() {
+        return partition.isAnyArchiving();
     }
 
     RedriveMarks redriveMarks() {
@@ -215,7 +220,7 @@ final class LoadedSharePartition {
         usage.update(partition);
         return Math.min(
                 Math.min(partition.nextDeadline(), state.nextDeadline(nowMillis)),
-                Math.min(cache.nextDeadline(), deadLetters.nextDeadline()));
+                Math.min(cache.nextDeadline(), deadLetters.nextDeadline(nowMillis)));
     }
 
     /** Whether the store has all that there is to know, and nothing is owed. */
@@ -228,6 +233,10 @@ final class LoadedSharePartition {
         cache.clear();
         usage.close();
         state.close(reason);
+    }
+
+    private void onGivenUp(long offset) {
+        deadLetters.onOwed(offset);
     }
 
     private SharePolicy catchUp(long nowMillis) {

@@ -18,7 +18,6 @@ import io.rookery.queues.state.ShareSummary;
 import io.rookery.queues.state.StoredShareState;
 import java.util.List;
 import java.util.NavigableMap;
-import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -66,22 +65,35 @@ public final class SharePartitionAdmin {
                         led.context().scheduler().workers());
     }
 
-    public CompletionStage<RedriveShareRecordsResponse> redrive(NavigableSet<Long> offsets, Optional<Mark> mark) {
+    /** Each offset comes with the leader epoch of its record, or -1. */
+    public CompletionStage<RedriveShareRecordsResponse> redrive(
+            NavigableMap<Long, Integer> epochs, Optional<Mark> mark) {
+        Set<Long> offsets = epochs.keySet();
         CompletionStage<Boolean> hasState = leader.loaded() != null
                 ? completedFuture(true)
                 : led.context().store().read(led.key()).thenApply(entries -> !entries.isEmpty());
         return hasState.thenComposeAsync(has -> has ? load() : noState(), led.host())
                 .thenComposeAsync(
                         loaded -> {
+                            var replaced = new TreeSet<>(offsets.stream()
+                                    .filter(offset -> isReplaced(offset, requireNonNull(epochs.get(offset))))
+                                    .toList());
                             // Taken for unfinished, the record would stay dead behind the mark.
-                            if (mark.isPresent() && offsets.stream().anyMatch(loaded::owesDeadLetter)) {
+                            if (mark.isPresent()
+                                    && offsets.stream()
+                                            .anyMatch(offset ->
+                                                    !replaced.contains(offset) && loaded.owesDeadLetter(offset))) {
                                 throw new ApiException(
                                         ErrorCode.OFFSET_NOT_AVAILABLE,
                                         "A dead letter of these records is still being written. Try again.");
                             }
                             var finished = new TreeSet<>(
                                     offsets.stream().filter(loaded::isFinished).toList());
-                            return queries.presentAmong(finished, led.host().policy())
+                            var sought = new TreeSet<>(finished);
+                            sought.removeAll(replaced);
+                            // A lost record is missing, whatever the group has done with the one in its place.
+                            finished.addAll(replaced);
+                            return queries.presentAmong(sought, led.host().policy())
                                     .thenComposeAsync(
                                             present -> redrive(loaded, offsets, finished, present, mark), led.host());
                         },
@@ -118,6 +130,14 @@ public final class SharePartitionAdmin {
                 error -> complete(stored, error));
         leader.afterStep();
         return stored.thenApply(done -> new RedriveShareRecordsResponse(ErrorCode.NONE, null, missing, unfinished));
+    }
+
+    private boolean isReplaced(long offset, int epoch) {
+        if (epoch < 0) {
+            return false;
+        }
+        int found = led.log().epochAt(offset);
+        return offset >= led.log().endOffset() || (found >= 0 && found != epoch);
     }
 
     /** Throws if the stored mark is neither this one nor the one that its sender went by. */

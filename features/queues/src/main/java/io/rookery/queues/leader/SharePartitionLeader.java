@@ -61,6 +61,8 @@ public final class SharePartitionLeader {
     private ApiError loadFailure = ApiError.NONE;
     private long usedMillis;
     private boolean closed;
+    // The state was dropped with dead letters owed, so it is loaded again whether or not anybody fetches.
+    private boolean resumes;
     private Timer timer = Timer.NONE;
     private long timerMillis = SharePartition.NONE;
 
@@ -224,8 +226,11 @@ public final class SharePartitionLeader {
     }
 
     private CompletionStage<StoredShareState> stateOf(Map<Long, Bytes> entries) {
-        CompletionStage<Map<Long, Bytes>> started =
-                entries.isEmpty() ? new ShareLogQueries(led).startingEntries() : completedFuture(entries);
+        CompletionStage<Map<Long, Bytes>> started = entries.isEmpty()
+                ? new ShareMemberCheck(led.context().broker())
+                        .requireMembers(led.host().groupId())
+                        .thenCompose(has -> new ShareLogQueries(led).startingEntries())
+                : completedFuture(entries);
         return started.thenApplyAsync(
                 StoredShareState::read, led.context().scheduler().workers());
     }
@@ -241,6 +246,7 @@ public final class SharePartitionLeader {
         progress.lease().lost().thenAccept(error -> led.host().execute(() -> onFailure.accept(error)));
         loading = false;
         loadDeadlineMillis = 0;
+        resumes = false;
         loadFailure = ApiError.NONE;
         tellAwaitingLoad(ApiError.NONE);
         afterStep();
@@ -264,6 +270,7 @@ public final class SharePartitionLeader {
                 : error;
         pauseMillis = isFenced ? FIRST_PAUSE_MILLIS : Math.min(LONGEST_PAUSE_MILLIS, 2 * pauseMillis);
         loadDeadlineMillis = isFenced ? 0 : nowMillis + pauseMillis;
+        resumes = loaded == null ? resumes && error.code() != ErrorCode.GROUP_ID_NOT_FOUND : loaded.owesDeadLetters();
         unload(loadFailure);
         settle();
     }
@@ -306,6 +313,8 @@ public final class SharePartitionLeader {
             due = Math.min(due, loaded.settle(nowMillis));
         } else if (loadDeadlineMillis > 0) {
             due = Math.min(due, loadDeadlineMillis);
+        } else if (resumes) {
+            due = Math.min(due, nowMillis + LONGEST_PAUSE_MILLIS);
         }
         if (due < timerMillis) {
             timer.cancel();
@@ -330,6 +339,9 @@ public final class SharePartitionLeader {
                             "The group's state has not loaded in 15 seconds. Check ZooKeeper, and that __rookery_progress has its leaders and enough replicas in sync."));
         } else if (nowMillis >= loadDeadlineMillis) {
             loadDeadlineMillis = 0;
+        }
+        if (resumes && !closed && led.replica().term().epoch() != fencedEpoch) {
+            loadIfDue(use());
         }
         if (nowMillis >= idleFromMillis() && (loaded == null || loaded.canUnload())) {
             close(led.notLeader().error());

@@ -3,9 +3,11 @@ package io.rookery.queues.leader;
 import static java.util.Objects.requireNonNull;
 
 import io.rookery.api.metrics.MetricSink;
+import io.rookery.coordinator.progress.ProgressSettings;
 import io.rookery.queues.settings.QueueSettings;
 import io.rookery.queues.settings.ShareSettings;
 import io.rookery.queues.state.DeliveryListener;
+import io.rookery.queues.state.DeliveryListener.Event;
 import io.rookery.queues.state.RecordRange;
 import io.rookery.queues.state.SharePartition;
 import io.rookery.queues.state.ShareSummary;
@@ -17,20 +19,29 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** What a broker's share groups hold and have done, for its limits and its metrics. Any thread may use it. */
-public final class ShareUsage implements DeliveryListener {
+public final class ShareUsage {
     // Below this, a partition is not the one that fills the broker.
     private static final int ASSURED_RANGES = 100;
     private static final long MAX_CACHED_BYTES = 32 << 20;
+    private static final int PARKING_PAUSE_MILLIS = 600_000;
 
     /** One loaded partition's part of the totals. */
-    final class Part {
+    final class Part implements DeliveryListener {
+        private final ShareGroupSeries.Values group;
         private long ownRanges;
         private long ownHeld;
         private long ownBackingOff;
         private long ownArchiving;
+        private long ownParked;
 
-        private Part() {
+        private Part(String groupId) {
+            group = groups.open(groupId);
             partitions.incrementAndGet();
+        }
+
+        @Override
+        public void on(Event event, RecordRange range) {
+            (event == Event.REMOVED_BY_RETENTION ? group.removed : counter(event)).addAndGet(range.size());
         }
 
         void update(@Nullable SharePartition partition) {
@@ -38,11 +49,16 @@ public final class ShareUsage implements DeliveryListener {
             ownRanges = move(ranges, ownRanges, partition == null ? 0 : partition.rangeCount());
             ownHeld = move(held, ownHeld, now.held());
             ownBackingOff = move(backingOff, ownBackingOff, now.backingOff());
-            ownArchiving = move(archiving, ownArchiving, now.deadLettersWaiting());
+            ownArchiving = move(group.deadLettersWaiting, ownArchiving, now.deadLettersWaiting());
+            ownParked = move(
+                    parked,
+                    ownParked,
+                    partition == null ? 0 : partition.parked().bytes());
         }
 
         void close() {
             update(null);
+            groups.close(group);
             partitions.decrementAndGet();
         }
 
@@ -57,28 +73,27 @@ public final class ShareUsage implements DeliveryListener {
     private final int maxSessions;
     private final int maxPartitionRanges;
     private final int maxRanges;
+    private final long maxParkedInCluster;
+    private final ShareGroupSeries groups = new ShareGroupSeries();
     private final Map<Event, AtomicLong> events = new EnumMap<>(Event.class);
     private final AtomicInteger sessions = new AtomicInteger();
     private final AtomicInteger partitions = new AtomicInteger();
     private final AtomicLong ranges = new AtomicLong();
     private final AtomicLong held = new AtomicLong();
     private final AtomicLong backingOff = new AtomicLong();
-    private final AtomicLong archiving = new AtomicLong();
+    private final AtomicLong parked = new AtomicLong();
     private final AtomicLong cachedBytes = new AtomicLong();
     private final AtomicLong deadLetterFailures = new AtomicLong();
+    private volatile long parksFromMillis = Long.MIN_VALUE;
 
     public ShareUsage(BrokerSettings settings) {
         maxSessions = settings.get(ShareSettings.MAX_SHARE_SESSIONS);
         maxPartitionRanges = settings.get(QueueSettings.PARTITION_MAX_RANGES);
         maxRanges = settings.get(QueueSettings.MAX_RANGES);
+        maxParkedInCluster = settings.get(ProgressSettings.MAX_BYTES) / 4;
         for (Event event : Event.values()) {
             events.put(event, new AtomicLong());
         }
-    }
-
-    @Override
-    public void on(Event event, RecordRange range) {
-        counter(event).addAndGet(range.size());
     }
 
     public boolean tryOpenSession() {
@@ -98,7 +113,8 @@ public final class ShareUsage implements DeliveryListener {
         sink.gauge("rookery_share_ranges", "Ranges of unfinished records in memory.", ranges.get());
         sink.gauge("rookery_share_records_held", "Records that members of share groups hold.", held.get());
         sink.gauge("rookery_share_records_backing_off", "Records that wait for their next delivery.", backingOff.get());
-        sink.gauge("rookery_share_dead_letters_waiting", "Dead letters that are not yet written.", archiving.get());
+        sink.gauge("rookery_share_parked_bytes", "Stored copies of the records whose dead letters wait.", parked.get());
+        groups.report(sink);
         count(sink, "acquired", "Deliveries of records to members of share groups.", Event.ACQUIRED);
         count(sink, "accepted", "Records that members have accepted.", Event.ACCEPTED);
         count(sink, "released", "Records that members have released.", Event.RELEASED);
@@ -107,11 +123,7 @@ public final class ShareUsage implements DeliveryListener {
         count(sink, "abandoned", "Records that members held when their sessions ended.", Event.ABANDONED);
         count(sink, "exhausted", "Records that were given up at the delivery limit.", Event.EXHAUSTED);
         count(sink, "skipped", "Offsets that had no record for a share group.", Event.SKIPPED);
-        count(
-                sink,
-                "removed",
-                "Offsets that left the log before a share group had finished them.",
-                Event.REMOVED_BY_RETENTION);
+
         count(sink, "redriven", "Finished records that were made available again.", Event.REDRIVEN);
         sink.counter(
                 "rookery_share_dead_letters",
@@ -123,8 +135,17 @@ public final class ShareUsage implements DeliveryListener {
                 deadLetterFailures.get());
     }
 
-    Part newPart() {
-        return new Part();
+    Part newPart(String groupId) {
+        return new Part(groupId);
+    }
+
+    /** One broker may come to store what all of them park, and must keep room for everybody's progress. */
+    long roomToPark(int brokers, long nowMillis) {
+        return nowMillis < parksFromMillis ? 0 : maxParkedInCluster / Math.max(1, brokers) - parked.get();
+    }
+
+    void pauseParking(long nowMillis) {
+        parksFromMillis = nowMillis + PARKING_PAUSE_MILLIS;
     }
 
     /** Whether a partition that has so many ranges may take on new records. */

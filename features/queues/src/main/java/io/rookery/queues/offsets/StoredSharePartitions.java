@@ -7,6 +7,7 @@ import io.rookery.api.progress.ProgressStore;
 import io.rookery.coordinator.format.TopicIdPartition;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.DescribeSharePartitionsResponse.Partition;
 import io.rookery.queues.group.SharePartitionStates;
 import io.rookery.queues.state.StoredShareState;
@@ -14,9 +15,11 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +32,7 @@ public final class StoredSharePartitions implements SharePartitionStates {
     private final ProgressStore store;
     private final ShareLeaderQueries leaders;
     private final Executor workers;
+    private final DeadLetterResumer resumer;
     // The starts for the next request. A key is there for as long as requests follow each other.
     private final Map<GroupAtLeader, Map<TopicIdPartition, CompletableFuture<Void>>> waiting = new HashMap<>();
 
@@ -36,6 +40,7 @@ public final class StoredSharePartitions implements SharePartitionStates {
         this.store = store;
         leaders = new ShareLeaderQueries(context);
         workers = context.scheduler().workers();
+        resumer = new DeadLetterResumer(context);
     }
 
     @Override
@@ -62,6 +67,11 @@ public final class StoredSharePartitions implements SharePartitionStates {
     @Override
     public CompletionStage<?> delete(String groupId) {
         return store.deleteAll(StoredShareState.ownerOf(groupId));
+    }
+
+    @Override
+    public Consumer<Set<Uuid>> watch(String groupId) {
+        return resumer.watch(groupId);
     }
 
     private void send(GroupAtLeader target) {

@@ -15,6 +15,7 @@ import io.rookery.api.route.Route;
 import io.rookery.coordinator.format.TopicIdPartition;
 import io.rookery.protocol.ApiError;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.acl.AclOperation;
 import io.rookery.protocol.message.Api;
@@ -26,7 +27,7 @@ import io.rookery.queues.leader.SharePartitionAdmin;
 import io.rookery.runtime.Stages;
 import java.util.List;
 import java.util.Optional;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
@@ -62,8 +63,20 @@ public record SharePartitionRoutes(LocalShareGroups groups) {
     }
 
     public CompletionStage<RedriveShareRecordsResponse> redrive(RedriveShareRecordsRequest request) {
-        var offsets = new TreeSet<>(request.offsets());
-        if (offsets.size() > MAX_REDRIVEN_OFFSETS || (!offsets.isEmpty() && offsets.first() < 0)) {
+        if (!request.leaderEpochs().isEmpty()
+                && request.leaderEpochs().size() != request.offsets().size()) {
+            return completedFuture(refuseRedrive(
+                    new ApiError(ErrorCode.INVALID_REQUEST, "Name a leader epoch for each offset, or for none.")));
+        }
+        var offsets = new TreeMap<Long, Integer>();
+        for (int index = 0; index < request.offsets().size(); index++) {
+            offsets.put(
+                    request.offsets().get(index),
+                    request.leaderEpochs().isEmpty()
+                            ? LeaderAndEpoch.NO_EPOCH
+                            : request.leaderEpochs().get(index));
+        }
+        if (offsets.size() > MAX_REDRIVEN_OFFSETS || (!offsets.isEmpty() && offsets.firstKey() < 0)) {
             return completedFuture(refuseRedrive(new ApiError(
                     ErrorCode.INVALID_REQUEST,
                     "Name at most " + MAX_REDRIVEN_OFFSETS + " offsets at a time, and none below 0.")));

@@ -27,6 +27,7 @@ public final class SharePartition {
 
     private final UnfinishedRanges ranges = new UnfinishedRanges();
     private final StatePages pages;
+    private final ParkedLetters parked;
     private final DeliveryListener listener;
     private DeliveryRules rules;
     private long endOffset;
@@ -42,6 +43,7 @@ public final class SharePartition {
         this.rules = rules;
         this.listener = listener;
         pages = new StatePages(stored);
+        parked = new ParkedLetters(stored.parked());
         endOffset = stored.head().endOffset();
         dead = stored.head().dead();
         redriveMarks = stored.redriveMarks();
@@ -218,6 +220,7 @@ public final class SharePartition {
     public void truncateTo(long offset) {
         if (offset < endOffset) {
             ranges.clear(offset, endOffset);
+            parked.remove(offset, endOffset);
             pages.touch(offset, endOffset);
             endOffset = offset;
             sweptBelow = Math.min(sweptBelow, offset);
@@ -229,12 +232,21 @@ public final class SharePartition {
         return Optional.ofNullable(ranges.archiving.reaching(from)).map(range -> range.within(from, NONE));
     }
 
+    public boolean owesDeadLetter(long offset) {
+        return nextArchiving(offset).filter(range -> range.first() == offset).isPresent();
+    }
+
+    public ParkedLetters parked() {
+        return parked;
+    }
+
     public boolean isAnyArchiving() {
         return ranges.archiving.records() > 0;
     }
 
     /** The dead letters of these records are written, or no longer wanted. */
     public void archive(RecordRange range, boolean written) {
+        parked.remove(range.first(), range.last());
         finish(range, written ? Event.DEAD_LETTERED : Event.SKIPPED);
     }
 
@@ -272,13 +284,15 @@ public final class SharePartition {
 
     /** Whether anything but an acquisition has happened since {@link #takeChanges}. */
     public boolean hasChanges() {
-        return pages.isTouched() || hasNewMark;
+        return pages.isTouched() || hasNewMark || parked.hasChanges();
     }
 
     /** What to write, in one atomic step, so that the store has this state. */
     public StateChanges takeChanges(EpochHistory epochs, long nowMillis, long wallMillis) {
-        StateChanges changes = pages.takeChanges(
-                new StoredShareState.Head(endOffset, epochs, dead, removedByRetention), ranges, wallMillis - nowMillis);
+        StateChanges changes = parked.addChangesTo(pages.takeChanges(
+                new StoredShareState.Head(endOffset, epochs, dead, removedByRetention),
+                ranges,
+                wallMillis - nowMillis));
         if (!hasNewMark) {
             return changes;
         }

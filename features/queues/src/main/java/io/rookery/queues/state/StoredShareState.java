@@ -22,9 +22,15 @@ import java.util.TreeSet;
  *
  * @param headFrom the offset from which the head has the ranges
  * @param ranges in order, with wall times, and none of them acquired
+ * @param parked the entries of {@link ParkedLetters}, by offset
  */
 public record StoredShareState(
-        Head head, long headFrom, Set<Long> pages, List<RecordRange> ranges, RedriveMarks redriveMarks) {
+        Head head,
+        long headFrom,
+        Set<Long> pages,
+        List<RecordRange> ranges,
+        RedriveMarks redriveMarks,
+        Map<Long, Bytes> parked) {
     static final long HEAD_KEY = -1;
 
     private static final int VERSION = 0;
@@ -57,7 +63,14 @@ public record StoredShareState(
         } catch (ApiException missingOrDamaged) {
             return startingAt(offset);
         }
-        return new TreeMap<>(Map.of(HEAD_KEY, writeHead(new Head(offset, EpochHistory.UNKNOWN, 0, 0), 0, owed)));
+        SortedMap<Long, Bytes> entries =
+                new TreeMap<>(Map.of(HEAD_KEY, writeHead(new Head(offset, EpochHistory.UNKNOWN, 0, 0), 0, owed)));
+        ParkedLetters.among(before).forEach((parked, entry) -> {
+            if (parked < offset) {
+                entries.put(ParkedLetters.keyOf(parked), entry);
+            }
+        });
+        return entries;
     }
 
     /** The owner of all of a group's keys. */
@@ -90,7 +103,8 @@ public record StoredShareState(
                     headFrom,
                     new TreeSet<>(pages.keySet()),
                     ranges,
-                    RedriveMarks.read(entries));
+                    RedriveMarks.read(entries),
+                    ParkedLetters.among(entries));
         } catch (IndexOutOfBoundsException cutShort) {
             throw unreadable("is damaged. Reset the group's offsets");
         }
@@ -160,7 +174,7 @@ public record StoredShareState(
         }
     }
 
-    private static ByteBuf open(Bytes entry) {
+    static ByteBuf open(Bytes entry) {
         ByteBuf input = entry.asBuffer();
         int version = input.readByte();
         if (version != VERSION) {

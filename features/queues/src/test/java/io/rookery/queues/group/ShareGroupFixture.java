@@ -30,8 +30,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 
 /** A coordinator that leads a one-partition offsets topic, with the topic "jobs" of two partitions. */
 final class ShareGroupFixture implements SharePartitionStates {
@@ -229,6 +231,11 @@ final class ShareGroupFixture implements SharePartitionStates {
     @Override
     public CompletionStage<?> start(String groupId, TopicIdPartition partition, boolean addedLater) {
         return call("start " + nameOf(partition) + (addedLater ? " added" : ""));
+    }
+
+    @Override
+    public Consumer<Set<Uuid>> watch(String groupId) {
+        return topicIds -> {};
     }
 
     @Override
