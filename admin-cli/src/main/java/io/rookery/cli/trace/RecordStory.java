@@ -6,13 +6,15 @@ import io.rookery.cli.console.CommandException;
 import io.rookery.cli.console.Console;
 import io.rookery.cli.console.Json;
 import io.rookery.cli.console.Table;
+import io.rookery.cli.console.Words;
 import io.rookery.protocol.ApiError;
-import io.rookery.protocol.message.SearchRecordsRequest;
+import io.rookery.protocol.message.SearchRecordsResponse;
 import io.rookery.protocol.message.TraceRecordRequest;
 import io.rookery.protocol.message.TraceRecordResponse;
 import io.rookery.protocol.message.TraceRecordResponse.Event;
 import io.rookery.protocol.message.TraceRecordResponse.Link;
 import io.rookery.runtime.Quoting;
+import io.rookery.tracing.search.CopySearch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,10 +34,6 @@ record RecordStory(
         TraceRecordResponse told,
         List<RecordStory> copies,
         List<String> caveats) {
-    // Routes cannot loop, but a queue's dead letters can be routed back to it.
-    private static final int MAX_DEPTH = 8;
-    private static final int MAX_COPIES = 5;
-
     /** Reads stories, and follows their links. */
     record Reader(TraceCalls calls, Console console) {
         RecordStory read(String topic, int partition, long offset, Optional<Link> via, int depth) {
@@ -59,33 +57,27 @@ record RecordStory(
         }
 
         private void follow(Link link, RecordStory story, int depth) {
-            if (depth == MAX_DEPTH) {
-                story.caveats.add(
-                        "The trace ends before topic '%s', after %d topics.".formatted(link.topic(), MAX_DEPTH));
+            if (depth == CopySearch.MAX_DEPTH) {
+                story.caveats.add(CopySearch.tooDeep(link));
                 return;
             }
-            var request = SearchRecordsRequest.builder()
-                    .topic(link.topic())
-                    .headers(link.headers())
-                    .lastHeaders(true)
-                    .sinceMs(link.sinceMs())
-                    // A route copies once, but a record that was redriven may have several dead letters.
-                    .limit(link.kind().equals("route") ? 1 : MAX_COPIES);
             try {
-                RecordSearch found = RecordSearch.run(
-                        calls,
-                        console,
-                        request.partitions(link.partitionIndex() < 0 ? null : List.of(link.partitionIndex()))
-                                .build());
-                if (found.matches().isEmpty() && found.partitions().size() < found.partitionCount()) {
-                    found = RecordSearch.run(
-                            calls, console, request.partitions(null).build());
+                CopySearch found = CopySearch.of(link);
+                while (found.phase() != CopySearch.Phase.OVER) {
+                    SearchRecordsResponse step = calls.step(
+                            found.broker(),
+                            found.request(),
+                            answer -> new ApiError(answer.errorCode(), answer.errorMessage()),
+                            "search topic '" + link.topic() + "'");
+                    if (step.searchedOffsets() > 0 && step.matches().isEmpty() && step.nextBroker() >= 0) {
+                        console.progress("Searching %s for a copy: %s to go."
+                                .formatted(
+                                        link.topic(),
+                                        Words.count(step.remaining().size(), "partition")));
+                    }
+                    found = found.after(step);
                 }
-                if (found.matches().isEmpty()) {
-                    story.caveats.add(
-                            "Topic '%s' has no copy from %s '%s': it is yet to be written, expired first, or has been removed."
-                                    .formatted(link.topic(), maker(link), link.name()));
-                }
+                found.caveat().ifPresent(story.caveats::add);
                 found.matches()
                         .forEach(match -> story.copies.add(read(
                                 link.topic(), match.partitionIndex(), match.offset(), Optional.of(link), depth + 1)));
@@ -101,8 +93,7 @@ record RecordStory(
 
     String heading() {
         String key = key().map(text -> ", key " + Quoting.quote(text)).orElse("");
-        String from = via.map(link -> ", from %s '%s'".formatted(maker(link), link.name()))
-                .orElse("");
+        String from = via.map(link -> ", from " + CopySearch.makerOf(link)).orElse("");
         return "Topic %s, partition %d, offset %d%s%s".formatted(topic, partition, offset, key, from);
     }
 
@@ -146,10 +137,6 @@ record RecordStory(
 
     private Optional<String> key() {
         return Optional.ofNullable(told.key()).map(key -> new String(key.toArray(), UTF_8));
-    }
-
-    private static String maker(Link link) {
-        return link.kind().equals("route") ? "route" : "queue";
     }
 
     private static Optional<Long> millis(long millis) {
