@@ -2,6 +2,7 @@ package io.rookery.console.action;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.runtime.Quoting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -9,9 +10,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.LongFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Says how a change of a topic's settings can cost records. A value that is not known counts as the worst. */
 record SettingWarning(Map<String, String> before, Map<String, String> after) {
+    private static final String EXPIRY = "rookery.record.ttl.enable";
+    private static final String TTL = "rookery.record.ttl.ms";
+    private static final Pattern DISCARD = Pattern.compile("(rookery\\.route\\.(.+))\\.discard\\.backlog");
+
     /** How many records are past a retention, and whether every partition has been counted. */
     record Older(long records, boolean isComplete) {
         String sentence() {
@@ -32,12 +40,22 @@ record SettingWarning(Map<String, String> before, Map<String, String> after) {
         if (gains("compact")) {
             warnings.add("Compaction will delete all but the latest record of each key.");
         }
-        if (isUnclean(after) && !isUnclean(before)) {
+        if (turnsOn("unclean.leader.election.enable")) {
             warnings.add("A replica that lacks acknowledged records may become the leader, and they are then lost.");
         }
-        if (isTiered(before) && !isTiered(after)) {
+        if (isOn(before, "remote.storage.enable") && !isOn(after, "remote.storage.enable")) {
             warnings.add("The records that are only in remote storage will be deleted.");
         }
+        if (isOn(after, EXPIRY) && (turnsOn(EXPIRY) || limit(after, TTL) < limit(before, TTL))) {
+            warnings.add(
+                    "No consumer, queue or route will get a record that has expired, even if it is stored already.");
+        }
+        Stream.concat(before.keySet().stream(), after.keySet().stream())
+                .distinct()
+                .sorted()
+                .map(this::routeWarning)
+                .flatMap(Optional::stream)
+                .forEach(warnings::add);
         if (tightens("retention.bytes")) {
             warnings.add("The oldest records of each partition will be deleted, until it fits retention.bytes.");
         }
@@ -48,6 +66,26 @@ record SettingWarning(Map<String, String> before, Map<String, String> after) {
             warnings.add("Records will be deleted once they are older than retention.ms. " + older.sentence());
             return join(warnings);
         });
+    }
+
+    // Without this setting, the broker itself refuses whatever would lose a route's backlog.
+    private Optional<String> routeWarning(String name) {
+        Matcher discard = DISCARD.matcher(name);
+        if (!discard.matches()) {
+            return Optional.empty();
+        }
+        String route = Quoting.quote(discard.group(2));
+        String target = discard.group(1) + ".to";
+        if (isOn(before, name) && before.get(target) != null && after.get(target) == null) {
+            return Optional.of("Route %s will be removed, and never copy what it still owes.".formatted(route));
+        }
+        return turnsOn(name)
+                ? Optional.of("Requests may then delete records that route %s has yet to copy.".formatted(route))
+                : Optional.empty();
+    }
+
+    private boolean turnsOn(String name) {
+        return isOn(after, name) && !isOn(before, name);
     }
 
     private boolean tightens(String retention) {
@@ -64,12 +102,8 @@ record SettingWarning(Map<String, String> before, Map<String, String> after) {
         return policies == null || policies.contains(policy);
     }
 
-    private static boolean isTiered(Map<String, String> settings) {
-        return "true".equalsIgnoreCase(settings.get("remote.storage.enable"));
-    }
-
-    private static boolean isUnclean(Map<String, String> settings) {
-        return "true".equalsIgnoreCase(settings.get("unclean.leader.election.enable"));
+    private static boolean isOn(Map<String, String> settings, String name) {
+        return "true".equalsIgnoreCase(settings.get(name));
     }
 
     private static long limit(Map<String, String> settings, String name) {
