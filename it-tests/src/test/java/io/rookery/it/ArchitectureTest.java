@@ -84,7 +84,7 @@ class ArchitectureTest {
         "routing, protocol selector settings registry api log replication",
         "tracing, protocol selector settings api log replication queues routing",
         "plugins, protocol settings network registry api",
-        "console, protocol settings network registry api log replication controller security"
+        "console, protocol settings network registry api log replication controller security queues tracing"
     })
     void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
         String[] packages = Stream.of((module + " runtime " + allowed).split(" "))

@@ -85,7 +85,22 @@ class VisitorRightsTest {
                                 "{'topic':'orders','name':'retention.ms','value':'1','reset':false,'dryRun':false}"),
                         guest.post("write-record", RECORD.formatted("orders")),
                         guest.post("plan-seek", "{'group':'billing','topic':'','partition':-1,'to':'newest','at':0}"),
-                        guest.post("seek", SEEK)))
+                        guest.post("seek", SEEK),
+                        guest.get("routes", "topic", "orders"),
+                        guest.post(
+                                "trace",
+                                "{'topic':'orders','partition':0,'offset':0,'depth':0,'next':{'broker':2,'cursor':'0'}}"),
+                        guest.post(
+                                "audit",
+                                "{'topic':'orders','since':0,'periodMillis':600000,'remaining':[],'next':{'broker':2,'cursor':'0'}}"),
+                        guest.post("dead-letters", "{'group':'billing','cursor':''}"),
+                        guest.post(
+                                "redrive",
+                                "{'group':'billing','topic':'orders','topicId':'','letters':[],'skipMissing':false,'dryRun':false}"),
+                        guest.post(
+                                "plan-seek-queue",
+                                "{'group':'billing','topic':'','partition':-1,'to':'newest','at':0}"),
+                        guest.post("seek-queue", SEEK)))
                 .allSatisfy(answer -> assertThat(answer.toString()).startsWith("403 Cannot "));
         assertThat(lines("change")).noneMatch(line -> line.contains("listener=HTTP"));
         assertThat(lines("denied")).isNotEmpty().allMatch(line -> line.contains("host=client-2 listener=HTTP"));

@@ -16,9 +16,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
+import java.util.concurrent.FutureTask;
+import org.apache.kafka.clients.admin.ListShareGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.AcknowledgeType;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AccessControlEntry;
@@ -43,8 +45,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * One browser, on an open and on a secured cluster. With -Dscreenshots=true it leaves a picture of each view and each
- * dialog in target/screenshots.
+ * One browser, on an open and on a secured cluster. One is used at desktop width and the other at phone width, and the
+ * layout of each view and each dialog is checked at both. With -Dscreenshots=true it leaves a picture of each in
+ * target/screenshots.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -52,8 +55,10 @@ class ConsoleIT {
     private static final String MARKUP =
             "<b>a/b?c#d%</b><img src=x onerror=\"document.title='taken'\"><script>1</script>";
     private static final String LONG_NAME = "a-topic-with-a-name-that-is-far-too-long-for-one-line-of-a-phone";
+    private static final String QUEUE = "<b>queue</b>";
     private static final int DESKTOP = 1280;
     private static final int PHONE = 390;
+    private static final int HEIGHT = 844;
     // The tests that stop brokers.
     private static final int LAST = Integer.MAX_VALUE;
 
@@ -63,6 +68,7 @@ class ConsoleIT {
     private ConsoleCluster open;
     private ConsoleCluster secured;
     private String setting = "";
+    private int width = DESKTOP;
 
     @BeforeAll
     void start(@TempDir Path folder) throws Exception {
@@ -70,13 +76,20 @@ class ConsoleIT {
         children = new Children(folder);
         browser = new Browser(chromium, children, folder.resolve("profile"));
         page = new ConsolePage(browser);
+        browser.resize(width, HEIGHT, 1);
         // The tests would otherwise spend most of their time waiting for the next refresh.
         browser.beforeEachPage(
                 "{ const real = setTimeout; setTimeout = (task, millis) => real(task, millis === 2000 ? 400 : millis); }");
         open = new ConsoleCluster(folder.resolve("open"), false, "write", "read", "status");
-        fill(open);
+        // Most of it is waiting, which the other cluster's start can use.
+        var filling = new FutureTask<>(() -> {
+            fill(open);
+            return open;
+        });
+        new Thread(filling).start();
         secured = new ConsoleCluster(folder.resolve("secured"), true, "write", "read");
         fill(secured);
+        filling.get();
     }
 
     @AfterAll
@@ -100,7 +113,7 @@ class ConsoleIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"open, 1280, light", "open, 390, dark", "secured, 1280, dark", "secured, 390, light"})
+    @CsvSource({"open, 1280, light", "secured, 390, dark"})
     void everyViewHasItsAddressAndFitsTheWindow(String kind, int width, String scheme) throws Exception {
         visit(kind, width, scheme);
 
@@ -184,13 +197,80 @@ class ConsoleIT {
                 "online",
                 "%");
         see("reassignments", "cluster/reassignments", "#moves", "moving-0", "of 5.4 MB");
+        seeTraceAuditRoutesAndQueue();
         see("healing", "cluster/healing", "main", "Nothing needs healing.");
         see("missing", "topics/" + URLEncoder.encode("<b>", UTF_8), "main", "Cannot show topic '<b>'");
         see("nowhere", "nowhere", "main", "There is no such page");
     }
 
+    private void seeTraceAuditRoutesAndQueue() throws Exception {
+        see(
+                "queue",
+                "groups/" + URLEncoder.encode(QUEUE, UTF_8),
+                "main",
+                QUEUE,
+                "queue",
+                "Lag 0",
+                "Dead 1",
+                "Members 1",
+                "jobs-0",
+                "<b>worker</b>");
+        page.click("a", "Dead letters");
+        page.awaitText("#letters", "1 to send back", "jobs-0, offset 2", MARKUP, "A member rejected the record.");
+        page.click("#letters .opener", "");
+        page.awaitText(".record", "__dlq.errors.group", QUEUE);
+        check("dead-letters");
+        page.click("#letters a", "jobs-0");
+        page.awaitText(
+                "#trace",
+                "In 3 topics",
+                QUEUE,
+                "dead letter",
+                "Stored",
+                "Rejected",
+                "dlq.jobs-0, offset 0",
+                "copied by route now",
+                "not processing");
+        page.awaitText("#trace", "<b>hasty</b>", "Skipped");
+        check("trace");
+        see(
+                "removed",
+                "topics/jobs/records/0/0",
+                "main",
+                "has no record at offset 0",
+                "Trace",
+                "slow",
+                "Removed unread");
+        see(
+                "audit",
+                "topics/jobs/audit",
+                "main",
+                "2 records skipped",
+                "<b>hasty</b>",
+                "1 record removed, unread by",
+                "slow",
+                "Stored 3 in all",
+                "Which records",
+                "1 to 2");
+        page.choose("group", QUEUE);
+        page.awaitText("main", "This group", "missed a record", "Read 3 committed");
+        see(
+                "routes",
+                "topics/jobs/routes",
+                "#routes",
+                "later",
+                "waiting",
+                LONG_NAME,
+                "<> '<b>'",
+                "1 h",
+                "2",
+                "in 5",
+                "now",
+                "up to date");
+    }
+
     @ParameterizedTest
-    @CsvSource({"open, 1280, light", "open, 390, dark", "secured, 1280, dark", "secured, 390, light"})
+    @CsvSource({"open, 1280, light", "secured, 390, dark"})
     void everyActionWorksAndThoseThatDestroyAskFirst(String kind, int width, String scheme) throws Exception {
         ConsoleCluster cluster = visit(kind, width, scheme);
         String name = "made-at-" + width;
@@ -223,15 +303,15 @@ class ConsoleIT {
 
         page.show("topics", name, "settings?filter=retention.ms");
         page.click("[aria-label='Change retention.ms']", "Change");
-        page.fill("value", "3600000");
+        page.fill("value", "5400000");
         browser.press("Enter");
-        page.awaitText("dialog", "Now 604800000", "Then 3600000", "This can cost records.");
+        page.awaitText("dialog", "Now 604800000", "Then 5400000", "This can cost records.");
         check("setting");
         assertThat(retentionOf(cluster, name)).isEqualTo("604800000");
         assertThat(browser.evaluate("document.activeElement.innerText")).isEqualTo("Back");
         page.click("dialog button", "Change");
-        page.awaitText("#settings", "2 set on this topic", "3600000 1 h");
-        assertThat(retentionOf(cluster, name)).isEqualTo("3600000");
+        page.awaitText("#settings", "2 set on this topic", "5400000 1 h 30 min");
+        assertThat(retentionOf(cluster, name)).isEqualTo("5400000");
 
         String group = "<b>" + name;
         cluster.commit(group, name, 0, 0);
@@ -245,6 +325,39 @@ class ConsoleIT {
         page.click("dialog button", "Seek");
         page.awaitText("#toast", "moved in 1 partition");
         assertThat(offsetOf(cluster, group)).isEqualTo(2);
+
+        redriveAndSeek(cluster, name);
+    }
+
+    private void redriveAndSeek(ConsoleCluster cluster, String topic) throws Exception {
+        String queue = QUEUE + topic;
+        cluster.createQueue(queue, topic);
+        try (var worker = cluster.hire(queue, "worker", topic, 2)) {
+            ConsoleCluster.work(worker, 2, record -> AcknowledgeType.REJECT);
+        }
+        page.show("groups", URLEncoder.encode(queue, UTF_8));
+        page.awaitText("#figures", "Lag 0", "Dead 2");
+
+        page.click("a", "Dead letters");
+        page.click("button", "Redrive");
+        page.click("dialog button", "Review");
+        page.awaitText("dialog", "will get 2 jobs again", topic + "-0");
+        check("redrive");
+        assertThat(lagOf(cluster, queue)).isZero();
+        page.click("dialog button", "Redrive");
+        page.awaitText("#letters", "0 to send back · 2 sent back");
+        assertThat(lagOf(cluster, queue)).isEqualTo(2);
+
+        page.click("a.parent", queue);
+        page.click("button", "Seek");
+        page.choose("to", "newest");
+        page.click("dialog button", "Review");
+        page.awaitText("dialog", "It will skip 2 offsets", "counts as new", topic + "-0");
+        check("seek-queue");
+        assertThat(lagOf(cluster, queue)).isEqualTo(2);
+        page.click("dialog button", "Seek");
+        page.awaitText("#toast", "The queue is moved in 1 partition");
+        assertThat(lagOf(cluster, queue)).isZero();
     }
 
     @Test
@@ -327,6 +440,11 @@ class ConsoleIT {
         assertThat(page.text("main")).doesNotContain("Write record");
         see("ann-sees", "topics/moving", "main", "You may not read this topic.");
         see("ann-settings", "topics/orders/settings", "main", "You may not see");
+        see("ann-routes", "topics/orders/routes", "main", "You may not see");
+        see("ann-audit", "topics/moving/audit", "main", "You may not audit");
+        see("ann-trace", "topics/orders/records/0/0", "#trace", "In 1 topic", "Stored");
+        assertThat(page.text("main")).doesNotContain("billing", MARKUP);
+        see("ann-letters", "groups/billing/dead-letters", "main", "Cannot find the dead-letter topic");
         see("ann-group", "groups/billing", "main", "'User:ann' is not allowed DESCRIBE");
         see("ann-disks", "cluster", "main", "Cannot show the disks");
         page.show("topics");
@@ -516,21 +634,44 @@ class ConsoleIT {
         cluster.commit("billing", "orders", 0, 50);
         cluster.join(MARKUP, "classic", "<b>client</b>", "orders");
         cluster.join("billing", "consumer", "worker", "orders");
+        fillJobs(cluster);
         startSlowReassignment(cluster);
+    }
+
+    /** Of three jobs, the last is rejected. One group skips two, and the first is removed before another has read it. */
+    private static void fillJobs(ConsoleCluster cluster) throws Exception {
+        cluster.create("jobs", List.of(List.of(2)));
+        cluster.create("copies", List.of(List.of(1)));
+        cluster.createQueue(QUEUE, "jobs");
+        cluster.write("jobs", 0, "first", "job");
+        cluster.commit("slow", "jobs", 0, 0);
+        cluster.commit("<b>hasty</b>", "jobs", 0, 1);
+        cluster.configure(
+                ConfigResource.Type.TOPIC,
+                "jobs",
+                "rookery.route.now.to=copies",
+                "rookery.route.later.to=" + LONG_NAME,
+                "rookery.route.later.delay.ms=3600000",
+                "rookery.route.later.where=tag IS NULL OR tag <> '<b>'");
+        cluster.write("jobs", 0, "second", "job");
+        cluster.write("jobs", 0, MARKUP, "job");
+        ConsoleCluster.work(
+                cluster.hire(QUEUE, "<b>worker</b>", "jobs", 3),
+                3,
+                record -> record.offset() == 2 ? AcknowledgeType.REJECT : AcknowledgeType.ACCEPT);
+        cluster.reset("<b>hasty</b>", "jobs", 0, 3);
+        cluster.admin
+                .deleteRecords(Map.of(new TopicPartition("jobs", 0), RecordsToDelete.beforeOffset(1)))
+                .all()
+                .get();
     }
 
     private static void startSlowReassignment(ConsoleCluster cluster) throws Exception {
         for (int count = 0; count < 6; count++) {
             cluster.write("moving", 0, "large", "x".repeat(900_000));
         }
-        cluster.admin
-                .incrementalAlterConfigs(Map.of(
-                        new ConfigResource(ConfigResource.Type.TOPIC, "moving"),
-                                set("leader.replication.throttled.replicas", "*"),
-                        new ConfigResource(ConfigResource.Type.BROKER, "1"),
-                                set("leader.replication.throttled.rate", "1000")))
-                .all()
-                .get();
+        cluster.configure(ConfigResource.Type.TOPIC, "moving", "leader.replication.throttled.replicas=*");
+        cluster.configure(ConfigResource.Type.BROKER, "1", "leader.replication.throttled.rate=1000");
         cluster.admin
                 .alterPartitionReassignments(
                         Map.of(new TopicPartition("moving", 0), Optional.of(new NewPartitionReassignment(List.of(2)))))
@@ -541,7 +682,8 @@ class ConsoleIT {
     private ConsoleCluster visit(String kind, int width, String scheme) throws Exception {
         ConsoleCluster cluster = kind.equals("open") ? open : secured;
         setting = kind + "-" + width;
-        browser.resize(width, 844, 1);
+        this.width = width;
+        browser.resize(width, HEIGHT, 1);
         browser.prefer(scheme);
         page.load(cluster.address(1, "admin"));
         page.awaitText("#trouble", "All is well.");
@@ -559,10 +701,21 @@ class ConsoleIT {
             browser.screenshot(Path.of("target", "screenshots", setting + "-" + picture + ".png"));
         }
         assertThat(page.flaws()).as(picture).isEmpty();
+        browser.resize(width == PHONE ? DESKTOP : PHONE, HEIGHT, 1);
+        assertThat(page.flaws()).as(picture + " at the other width").isEmpty();
+        browser.resize(width, HEIGHT, 1);
     }
 
-    private static List<AlterConfigOp> set(String name, String value) {
-        return List.of(new AlterConfigOp(new ConfigEntry(name, value), AlterConfigOp.OpType.SET));
+    private static long lagOf(ConsoleCluster cluster, String queue) throws Exception {
+        return cluster.admin
+                .listShareGroupOffsets(Map.of(queue, new ListShareGroupOffsetsSpec()))
+                .partitionsToOffsetInfo(queue)
+                .get()
+                .values()
+                .iterator()
+                .next()
+                .lag()
+                .orElseThrow();
     }
 
     private static String retentionOf(ConsoleCluster cluster, String topic) throws Exception {

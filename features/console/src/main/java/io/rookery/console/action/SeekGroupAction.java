@@ -29,7 +29,7 @@ import java.util.concurrent.CompletionStage;
 /** Sets where a group reads next. A plan is made first, and exactly the offsets that it has shown are committed. */
 public final class SeekGroupAction {
     private static final int VERSION = 8;
-    private static final long NO_OFFSET = -1;
+    static final long NO_OFFSET = -1;
 
     enum Target {
         OLDEST,
@@ -69,8 +69,7 @@ public final class SeekGroupAction {
                                 .thenCompose(committed -> commit(visit.client(), coordinator, plan, committed))));
     }
 
-    private static CompletionStage<Plan> plan(
-            VisitorClient client, Wanted wanted, Map<TopicPartition, Long> committed) {
+    static CompletionStage<Plan> plan(VisitorClient client, Wanted wanted, Map<TopicPartition, Long> committed) {
         if (wanted.at() < 0) {
             throw ConsoleException.invalid("An offset or a time cannot be negative.");
         }
@@ -213,7 +212,7 @@ public final class SeekGroupAction {
                 });
     }
 
-    private static TopicPartition idOf(Move move) {
+    static TopicPartition idOf(Move move) {
         return new TopicPartition(move.topic(), move.partition());
     }
 }

@@ -10,12 +10,15 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.rookery.console.action.ChangeSettingAction;
 import io.rookery.console.action.CreateTopicAction;
+import io.rookery.console.action.RedriveAction;
 import io.rookery.console.action.SeekGroupAction;
+import io.rookery.console.action.SeekQueueAction;
 import io.rookery.console.action.WriteRecordAction;
 import io.rookery.console.route.ConsoleMode;
 import io.rookery.console.route.ConsoleRoute;
 import io.rookery.console.route.Visit;
 import io.rookery.console.status.StatusReporter;
+import io.rookery.console.view.DeadLettersView;
 import io.rookery.console.view.DisksView;
 import io.rookery.console.view.GroupView;
 import io.rookery.console.view.HealingStatusView;
@@ -23,9 +26,12 @@ import io.rookery.console.view.OverviewView;
 import io.rookery.console.view.ReassignmentsView;
 import io.rookery.console.view.RecordListView;
 import io.rookery.console.view.RecordView;
+import io.rookery.console.view.RoutesView;
+import io.rookery.console.view.TopicAuditView;
 import io.rookery.console.view.TopicSettingsView;
 import io.rookery.console.view.TopicSizesView;
 import io.rookery.console.view.TopicView;
+import io.rookery.console.view.TraceView;
 import io.rookery.console.visitor.ConsoleException;
 import io.rookery.console.visitor.Visitor;
 import io.rookery.console.visitor.VisitorChannels;
@@ -83,7 +89,12 @@ final class ConsoleApi {
                         TopicSettingsView.route(),
                         RecordListView.route(),
                         RecordView.route(),
+                        TraceView.route(),
+                        TraceView.copiesRoute(),
+                        TopicAuditView.route(),
+                        RoutesView.route(),
                         GroupView.route(),
+                        DeadLettersView.route(),
                         DisksView.route(),
                         ReassignmentsView.route(),
                         HealingStatusView.route(),
@@ -91,7 +102,10 @@ final class ConsoleApi {
                         ChangeSettingAction.route(),
                         WriteRecordAction.route(),
                         SeekGroupAction.planRoute(),
-                        SeekGroupAction.route())
+                        SeekGroupAction.route(),
+                        SeekQueueAction.planRoute(),
+                        SeekQueueAction.route(),
+                        RedriveAction.route())
                 .collect(Collectors.toUnmodifiableMap(route -> PREFIX + route.name(), route -> route));
     }
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param cut whether the data is only its start
  */
 public record ShownBytes(int size, boolean hex, String data, boolean cut) {
-    static @Nullable ShownBytes of(@Nullable ByteBuf bytes, int maxBytes) {
+    public static @Nullable ShownBytes of(@Nullable ByteBuf bytes, int maxBytes) {
         if (bytes == null) {
             return null;
         }

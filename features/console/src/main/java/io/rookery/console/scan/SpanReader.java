@@ -13,9 +13,9 @@ import java.util.function.BiConsumer;
 /** Takes the matching records out of one step's fetches, and works out what is left of each span. It does no I/O. */
 final class SpanReader {
     // Small batches can inflate to much more than the fetch's limit.
-    private static final long MAX_EXAMINED_BYTES = 32 << 20;
+    static final long MAX_EXAMINED_BYTES = 32 << 20;
     private static final int INFLATION = (int) (MAX_EXAMINED_BYTES / RecordFetch.MAX_BYTES);
-    private static final int RECORD_OVERHEAD_BYTES = 16;
+    static final int RECORD_OVERHEAD_BYTES = 16;
     private static final long LATEST_RANKED_TIME = 1L << 52;
     private static final int MAX_GROWTH = 16;
 

@@ -58,7 +58,7 @@ public final class OffsetRanges {
                 });
     }
 
-    private static Map<Integer, List<TopicPartition>> byLeader(
+    public static Map<Integer, List<TopicPartition>> byLeader(
             Collection<TopicPartition> partitions, ClusterQueries queries) {
         Map<Integer, List<TopicPartition>> byLeader = new TreeMap<>();
         for (TopicPartition id : partitions) {

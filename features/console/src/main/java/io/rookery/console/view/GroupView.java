@@ -1,7 +1,9 @@
 package io.rookery.console.view;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.rookery.console.queue.QueueSurvey;
 import io.rookery.console.route.ConsoleRoute;
 import io.rookery.console.survey.OffsetRange;
 import io.rookery.console.survey.OffsetRanges;
@@ -16,6 +18,7 @@ import io.rookery.protocol.message.ConsumerGroupDescribeRequest;
 import io.rookery.protocol.message.ConsumerGroupDescribeResponse;
 import io.rookery.protocol.message.DescribeGroupsRequest;
 import io.rookery.protocol.message.DescribeGroupsResponse;
+import io.rookery.protocol.message.DescribeSharePartitionsResponse;
 import io.rookery.protocol.message.ShareGroupDescribeRequest;
 import io.rookery.runtime.Quoting;
 import java.util.List;
@@ -23,15 +26,33 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A group's members, and its offset and lag in each partition. */
+/** A group's members, and its offset and lag in each partition; for a queue, the state of its jobs there. */
 public final class GroupView {
     private static final int CLASSIC_VERSION = 5;
     private static final int SHARE_VERSION = 1;
 
     record Shown(
-            String state, String type, String assignor, int coordinator, List<Member> members, List<Offset> offsets) {}
+            String state,
+            String type,
+            String assignor,
+            int coordinator,
+            List<Member> members,
+            List<Offset> offsets,
+            List<Jobs> jobs) {}
+
+    /** The counts and the age are null if the leader gave none, and the age also if no job is unfinished. */
+    record Jobs(
+            String topic,
+            int partition,
+            @Nullable JobCounts counts,
+            @Nullable Long oldestMillis,
+            List<String> problems) {}
+
+    record JobCounts(
+            long start, long lag, long waiting, long held, long backingOff, long unwritten, long dead, long missed) {}
 
     record Member(
             String id, @Nullable String instanceId, String clientId, String host, List<TopicPartition> assigned) {}
@@ -69,15 +90,58 @@ public final class GroupView {
     private CompletionStage<Shown> show() {
         // Each kind of group has its own request. That for classic groups also answers for the consumer protocol.
         return (client.context().features().areOn() && !group.isEmpty() ? describeConsumer() : describeClassic())
-                .thenCompose(membership -> client.committedOffsets(coordinator, group)
-                        .thenCompose(committed -> OffsetRanges.of(committed.keySet(), client.impatient())
-                                .thenApply(ranges -> new Shown(
-                                        membership.state(),
-                                        membership.type(),
-                                        membership.assignor(),
-                                        coordinator,
-                                        membership.members(),
-                                        offsets(membership, committed, ranges)))));
+                .thenCompose(membership ->
+                        membership.type().equals("share") ? showQueue(membership) : showOffsets(membership));
+    }
+
+    private CompletionStage<Shown> showOffsets(Membership membership) {
+        return client.committedOffsets(coordinator, group)
+                .thenCompose(committed -> OffsetRanges.of(committed.keySet(), client.impatient())
+                        .thenApply(ranges -> shown(membership, offsets(membership, committed, ranges), List.of())));
+    }
+
+    private CompletionStage<Shown> showQueue(Membership membership) {
+        return QueueSurvey.of(client, group)
+                .thenApply(queue -> shown(
+                        membership,
+                        List.of(),
+                        queue.parts().entrySet().stream()
+                                .map(part -> jobs(part.getKey(), part.getValue().summary()))
+                                .toList()));
+    }
+
+    private Shown shown(Membership membership, List<Offset> offsets, List<Jobs> jobs) {
+        return new Shown(
+                membership.state(),
+                membership.type(),
+                membership.assignor(),
+                coordinator,
+                membership.members(),
+                offsets,
+                jobs);
+    }
+
+    private Jobs jobs(TopicPartition id, DescribeSharePartitionsResponse.Partition told) {
+        if (told.errorCode() != ErrorCode.NONE) {
+            String reason = requireNonNullElse(told.errorMessage(), "The leader answered " + told.errorCode() + ".");
+            return new Jobs(id.topic(), id.partition(), null, null, List.of(reason));
+        }
+        long now = client.context().environment().clock().wallMillis();
+        return new Jobs(
+                id.topic(),
+                id.partition(),
+                new JobCounts(
+                        told.startOffset(),
+                        Math.max(0, told.lag()),
+                        told.waiting(),
+                        told.held(),
+                        told.backingOff(),
+                        told.deadLettersWaiting(),
+                        told.dead(),
+                        told.removedByRetention()),
+                told.oldestTimestamp() < 0 ? null : Long.valueOf(Math.max(0, now - told.oldestTimestamp())),
+                Stream.concat(Stream.ofNullable(told.problem()), Stream.ofNullable(told.deadLetterProblem()))
+                        .toList());
     }
 
     private static List<Offset> offsets(

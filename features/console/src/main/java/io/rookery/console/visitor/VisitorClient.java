@@ -84,6 +84,16 @@ public record VisitorClient(Visitor visitor, VisitorChannels channels, int timeo
         return send(context().brokerId(), request, version);
     }
 
+    /** For a request that any broker takes. It goes to this one if that one is down. */
+    public <R extends Response> CompletionStage<R> sendPreferring(int broker, Request<R> request, int version) {
+        return send(
+                metadata().snapshot().brokers().containsKey(broker)
+                        ? broker
+                        : context().brokerId(),
+                request,
+                version);
+    }
+
     public <R extends Response> CompletionStage<R> sendToController(Request<R> request, int version) {
         int controller = metadata().snapshot().liveControllerId();
         return controller < 0

@@ -16,11 +16,13 @@ const distance = move => (move.from < 0 ? 0 : move.to - move.from);
 export function SeekGroup({ group, details, onDone, onClose }) {
   const [values, bind] = useFields({ to: 'oldest', topic: '', partition: '', offset: '0', time: fieldTime(Date.now() - HOUR_MILLIS) });
   const [plan, setPlan] = useState(null);
+  const isQueue = details.type === 'share';
+  const noun = isQueue ? 'queue' : 'group';
   const running = details.members.length > 0
-    && notice('warning', `The group has ${plural(details.members.length, 'member')}.`, 'It can be moved only once they have stopped.');
+    && notice('warning', `The ${noun} has ${plural(details.members.length, 'member')}.`, 'It can be moved only once they have stopped.');
 
   async function review() {
-    setPlan(await post('plan-seek', {
+    setPlan(await post(isQueue ? 'plan-seek-queue' : 'plan-seek', {
       group,
       topic: values.topic.trim(),
       partition: values.partition === '' ? -1 : Number(values.partition),
@@ -29,8 +31,8 @@ export function SeekGroup({ group, details, onDone, onClose }) {
     }));
   }
   async function seek() {
-    await post('seek', plan);
-    announce(`The group is moved in ${plural(plan.moves.length, 'partition')}.`);
+    await post(isQueue ? 'seek-queue' : 'seek', plan);
+    announce(`The ${noun} is moved in ${plural(plan.moves.length, 'partition')}.`);
     onClose();
     onDone();
   }
@@ -39,8 +41,9 @@ export function SeekGroup({ group, details, onDone, onClose }) {
     const total = sign => sum(plan.moves.map(move => Math.max(0, sign * distance(move))));
     return h(Dialog, { title: `Seek ${group}?`, submit: 'Seek', isDangerous: true, onSubmit: seek, onBack: () => setPlan(null), onClose },
       running,
-      total(1) > 0 && notice('warning', `It will skip ${plural(total(1), 'offset')},`, 'and never get their records.'),
+      total(1) > 0 && notice('warning', `It will skip ${plural(total(1), 'offset')},`, isQueue ? 'and never get those that are unfinished.' : 'and never get their records.'),
       total(-1) > 0 && notice('info', `It will go back by ${plural(total(-1), 'offset')},`, 'and get their records again.'),
+      isQueue && notice('info', 'Every job from there on counts as new,', 'also one that was accepted or given up.'),
       div({ class: 'card' }, h(Table, {
         rows: plan.moves,
         rowKey: nameOf,
@@ -60,5 +63,5 @@ export function SeekGroup({ group, details, onDone, onClose }) {
     div({ class: 'row' },
       field('Topic', textBox({ ...bind('topic'), list: 'its-topics', placeholder: 'All of its topics' })),
       field('Partition', numberBox({ ...bind('partition'), placeholder: 'All' }))),
-    datalist({ id: 'its-topics' }, [...new Set(details.offsets.map(row => row.topic))].map(topic => option({ value: topic }))));
+    datalist({ id: 'its-topics' }, [...new Set([...details.offsets, ...details.jobs].map(row => row.topic))].map(topic => option({ value: topic }))));
 }

@@ -29,10 +29,19 @@ export function bytes(value) {
 
 export const byteRate = value => (value == null ? UNKNOWN : `${bytes(value)}/s`);
 
+const UNITS = [['d', 86400000], ['h', 3600000], ['min', 60000], ['s', 1000], ['ms', 1]];
+
 export function duration(millis) {
-  const [unit, size] = [['d', 86400000], ['h', 3600000], ['min', 60000], ['s', 1000]].find(([, each]) => millis >= each) ?? ['ms', 1];
+  const [unit, size] = UNITS.find(([, each]) => millis >= each) ?? UNITS.at(-1);
   return `${count(Math.floor(millis / size))} ${unit}`;
 }
+
+/** For a setting, where 47 hours must not read as a day. */
+export const exactDuration = millis => UNITS
+  .map(([unit, size], index) => [Math.floor((millis % (UNITS[index - 1]?.[1] ?? Infinity)) / size), unit])
+  .filter(([amount]) => amount)
+  .map(([amount, unit]) => `${count(amount)} ${unit}`)
+  .join(' ');
 
 /** In the browser's time zone, as in 2031-05-04 13:02:59.120. */
 export function time(millis, { precise = true } = {}) {

@@ -6,7 +6,7 @@ import { count } from '../core/format.js';
 import { setQuery } from '../core/router.js';
 import { icon } from './icons.js';
 
-const { a, dd, div, dl, dt, h1, h2, header, input, nav, p, section, span, strong } = tags;
+const { a, button, dd, div, dl, dt, h1, h2, header, input, li, nav, p, section, span, strong, ul } = tags;
 
 export const tag = (tone, text) => span({ class: `tag ${tone}` }, text);
 
@@ -42,6 +42,18 @@ export const loaded = ({ data, failure }, draw) => [
   failure && notice(failure.status === 403 ? 'info' : 'warning', failure.message, data && 'What you see is from before that.'),
   data ? draw(data) : !failure && loading(),
 ];
+
+/** The line of work that goes in steps: what it does or has found, and the button that stops it or starts it again. */
+export const progress = (job, text) => div({ class: 'status' },
+  job.isRunning && span({ class: 'dot accent pulse' }),
+  span({ class: 'name', role: job.isRunning ? null : 'status' }, job.isRunning || job.isDone ? text : 'Stopped before the end'),
+  button({ class: 'small', onClick: job.isRunning ? job.stop : job.restart }, job.isRunning ? 'Stop' : 'Refresh'));
+
+export const caveats = texts => texts.size > 0 && ul({ class: 'caveats' }, [...texts].map(text => li(text)));
+
+/** Each choice is a value and its text. */
+export const switchOf = (label, choices, chosen, choose) => div({ class: 'switch', role: 'group', 'aria-label': label },
+  choices.map(([value, text]) => button({ type: 'button', 'aria-pressed': value === chosen, onClick: () => choose(value) }, text)));
 
 export function meter(share, tone = 'accent') {
   const percent = Math.round(100 * Math.min(1, Math.max(0, share)));

@@ -45,7 +45,7 @@ export function groupTable(cluster, groups, options) {
     empty: cluster.groupsAreMissing ? 'None that can be listed now.' : 'None so far.',
     columns: [
       { title: 'Group', kind: 'lead', sort: group => group.id, cell: group => link(address('groups', group.id), group.id || quiet('no name')) },
-      { title: 'State', kind: 'state', sort: group => group.state, cell: group => span({ class: 'tags' }, groupState(group.state), group.share && tag('accent', 'share')) },
+      { title: 'State', kind: 'state', sort: group => group.state, cell: group => span({ class: 'tags' }, groupState(group.state), group.share && tag('accent', 'queue')) },
       options.withTopics && { title: 'Topics', kind: 'extra wraps', cell: group => (group.withheld ? quiet('You may not describe it') : some(group.topics.map(lag => lag.topic))) },
       { title: 'Lag', kind: 'number', sort: group => group.lag, cell: lagOf },
       !options.withoutTrend && { title: 'Trend', kind: 'extra trend', cell: group => spark(lagsOf(cluster, group.id)) },

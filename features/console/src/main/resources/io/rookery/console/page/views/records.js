@@ -4,7 +4,7 @@ import { address, setQuery } from '../core/router.js';
 import { PAGE, useScan } from '../core/scan.js';
 import { numberBox, textBox, useFields } from '../parts/dialog.js';
 import { icon } from '../parts/icons.js';
-import { blank, card, loading, meter, notice } from '../parts/layout.js';
+import { blank, card, loading, meter, notice, switchOf } from '../parts/layout.js';
 import { RecordContents, outcome, preview } from '../parts/payload.js';
 import { Table } from '../parts/table.js';
 import { TopicFrame } from './topic-frame.js';
@@ -57,8 +57,7 @@ function Controls({ request, partitions, onSame }) {
   }
 
   return form({ class: 'controls', role: 'search', onSubmit: submit },
-    div({ class: 'switch', role: 'group', 'aria-label': 'Where to start' }, Object.entries(STARTS).map(([from, title]) =>
-      button({ type: 'button', 'aria-pressed': from === request.from, onClick: () => apply(from) }, title))),
+    switchOf('Where to start', Object.entries(STARTS), request.from, apply),
     request.from === 'offset' && numberBox({ ...bind('offset'), class: 'start', required: true, 'aria-label': 'From offset' }),
     request.from === 'time' && input({ ...bind('time'), class: 'start', type: 'datetime-local', step: 1, required: true, 'aria-label': 'From time' }),
     div({ class: 'conditions' },
@@ -83,6 +82,7 @@ function Results({ request, round }) {
   const { rows } = shown.current;
   const toggle = record => setOpened(isOpen(record) ? null : { scan, id: idOf(record) });
   const pageOf = record => address('topics', request.topic, 'records', record.partition, record.offset);
+  const toTrace = record => div({ class: 'facts' }, a({ href: pageOf(record) }, 'Trace this record'));
 
   return [
     status(scan, rows.length, isSearch, isHeld),
@@ -97,7 +97,7 @@ function Results({ request, round }) {
       first: Infinity,
       isOrdered: true,
       onRowClick: (record, event) => !event.target.closest('a, button') && getSelection().isCollapsed && toggle(record),
-      detail: record => isOpen(record) && h(RecordContents, { topic: request.topic, partition: record.partition, offset: record.offset }),
+      detail: record => isOpen(record) && h(RecordContents, { topic: request.topic, partition: record.partition, offset: record.offset, before: () => toTrace(record) }),
       columns: [
         { title: 'Time', kind: 'lead time', cell: record => button({ class: 'opener', 'aria-expanded': isOpen(record), onClick: () => toggle(record) }, icon('open'), time(record.timestamp)) },
         { title: 'Partition', kind: 'number partition', cell: record => record.partition },

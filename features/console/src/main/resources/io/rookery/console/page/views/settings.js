@@ -1,7 +1,7 @@
 import { ChangeSetting } from '../actions/change-setting.js';
 import { usePoll } from '../core/api.js';
 import { h, tags } from '../core/dom.js';
-import { bytes, contains, duration } from '../core/format.js';
+import { bytes, contains, exactDuration } from '../core/format.js';
 import { mayWrite } from '../core/router.js';
 import { Action } from '../parts/dialog.js';
 import { card, filterBox, loaded, notice, quiet, tag } from '../parts/layout.js';
@@ -19,7 +19,7 @@ function meaning({ name, value }) {
   if (!/\.(ms|bytes)$/.test(name) || !/^-?\d+$/.test(value)) return null;
   if (number > Number.MAX_SAFE_INTEGER || (number < 0 && name.startsWith('retention.'))) return 'no limit';
   if (number < 1000) return null;
-  return name.endsWith('.ms') ? duration(number) : bytes(number);
+  return name.endsWith('.ms') ? exactDuration(number) : bytes(number);
 }
 
 function View({ session, topic, details, query }) {
