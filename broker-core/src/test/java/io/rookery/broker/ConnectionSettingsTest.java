@@ -64,6 +64,7 @@ class ConnectionSettingsTest {
                 .isEqualTo(ConnectionLimits.builder()
                         .total(50)
                         .totalCure("Close some, or raise max.connections")
+                        .rates(new ConnectionLimits.Rates(Integer.MAX_VALUE, Map.of(), Set.of("INSIDE"), 10_000))
                         .perAddress(3)
                         .byAddress(Map.of("gateway", 200, "::1", 5))
                         .byListener(Map.of("OUTSIDE", 7))

@@ -28,6 +28,9 @@ public final class SettingsTables {
                     case "DeadLetter" -> "Dead-letter topics";
                     case "Producer" -> "Producers";
                     case "Transaction" -> "Transactions";
+                    case "Route" -> "Routes";
+                    case "Routing" -> "Expiry";
+                    case "Plugin" -> "Plug-ins";
                     case "NoEffect" -> "Stored for Kafka";
                     case "RemoteStorage" -> "Reaching remote storage";
                     case "TieredStorage" -> "Tiered storage";
