@@ -22,7 +22,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Every broker loses its disk in turn under a writer, and then the whole cluster is lost. Without SeaweedFS, a folder is the store. */
+/**
+ * Every broker loses its disk in turn under a writer, and then the whole cluster is lost. The store is a folder, since ten
+ * processes take long to load the S3 client. With {@code -Drookery.s3=true} it is SeaweedFS.
+ */
 class TieringIT {
     private static final String LEDGER = "ledger";
     private static final int PARTITIONS = 3;
@@ -32,7 +35,7 @@ class TieringIT {
     @Test
     void allRecordsOutliveEveryDiskAndThenTheCluster(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder)
             throws Exception {
-        if (!SeaweedServer.isInstalled()) {
+        if (!Boolean.getBoolean("rookery.s3")) {
             loseAndRestore(
                     folder,
                     "rookery.remote.url="

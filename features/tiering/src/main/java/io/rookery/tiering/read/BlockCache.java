@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BlockCache {
     /** How long a block that was read ahead waits for its consumer, before it makes room like any other. */
-    static final long RESERVED_MILLIS = 30_000;
+    static final long RESERVED_MILLIS = 3000;
 
     /** One block of one object. */
     record Id(String key, int block) {}

@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * goes on, and the blocks ahead of it are then fetched in a few large requests side by side.
  */
 public final class CachingSegmentReader implements RemoteSegmentReader {
-    /** A consumer is read ahead by so many of its reads. */
-    private static final int READS_AHEAD = 32;
+    /** Twice what a consumer has lately read lies ahead of it, so one that is slow or soon stops wastes little. */
+    private static final int PACES_AHEAD = 2;
 
     private static final int REQUESTS_AHEAD = 4;
     private static final int MAX_BLOCKS_AHEAD = (16 << 20) / BLOCK_BYTES;
@@ -48,6 +48,7 @@ public final class CachingSegmentReader implements RemoteSegmentReader {
     // Guarded by this. No stage is completed, and no request made, under the lock.
     private final BlockCache cache;
     private final Map<BlockCache.Id, Pending> pending = new HashMap<>();
+    private final ReadPace pace = new ReadPace();
     private int pendingAhead;
 
     public CachingSegmentReader(ObjectStore store, long cacheBytes, Environment environment) {
@@ -67,12 +68,13 @@ public final class CachingSegmentReader implements RemoteSegmentReader {
     public CompletionStage<ByteBuffer> read(String key, RemoteIndex index, int position, int length, NextSegment next) {
         int first = position / BLOCK_BYTES;
         int end = blocksIn((long) position + length);
-        int window = Math.min(MAX_BLOCKS_AHEAD, READS_AHEAD * blocksIn(length));
         ByteBuffer result = ByteBuffer.allocate(length);
         List<Range> requests = new ArrayList<>();
         List<CompletionStage<Void>> copies = new ArrayList<>();
         boolean goesOn;
+        double recent;
         synchronized (this) {
+            recent = pace.add(key, end - first, clock.monotonicMillis());
             goesOn = isKnown(key, first) || isKnown(key, first - 1);
             plan(new Range(key, index, first, end), false, requests);
             for (int block = first; block < end; block++) {
@@ -86,14 +88,14 @@ public final class CachingSegmentReader implements RemoteSegmentReader {
                 }
             }
             if (goesOn) {
-                planAhead(key, index, end, window, window / REQUESTS_AHEAD, requests);
+                planAhead(key, index, end, windowFor(recent), requestFor(recent), requests);
             }
         }
         requests.forEach(this::fetch);
-        int beyond = end + window - blocksIn(index.bytes());
+        int beyond = end + windowFor(recent) - blocksIn(index.bytes());
         // One read can take a whole small segment, and then has no earlier one to go on from.
         if (beyond > 0 && (goesOn || length == index.bytes())) {
-            readAhead(next, beyond, window / REQUESTS_AHEAD);
+            readAhead(next, beyond, recent);
         }
         return Stages.all(copies).thenApply(copied -> result);
     }
@@ -103,13 +105,14 @@ public final class CachingSegmentReader implements RemoteSegmentReader {
     }
 
     /** A failure shows once the consumer gets there. */
-    private void readAhead(NextSegment next, int blocks, int requestBlocks) {
+    private void readAhead(NextSegment next, int blocks, double recent) {
         next.find()
                 .thenAccept(found -> found.ifPresent(segment -> index(segment.key(), segment.node())
                         .thenAccept(index -> {
                             List<Range> requests = new ArrayList<>();
                             synchronized (this) {
-                                planAhead(segment.key(), index, 0, blocks, requestBlocks, requests);
+                                pace.raise(segment.key(), recent, clock.monotonicMillis());
+                                planAhead(segment.key(), index, 0, blocks, requestFor(recent), requests);
                             }
                             requests.forEach(this::fetch);
                         })));
@@ -220,6 +223,16 @@ public final class CachingSegmentReader implements RemoteSegmentReader {
         int skipped = (int) Math.max(0, -shift);
         int at = (int) Math.max(0, shift);
         result.put(at, block, skipped, Math.min(block.limit() - skipped, result.limit() - at));
+    }
+
+    private static int windowFor(double recentBlocks) {
+        return (int) Math.min(MAX_BLOCKS_AHEAD, PACES_AHEAD * recentBlocks);
+    }
+
+    private static int requestFor(double recentBlocks) {
+        return Math.max(
+                windowFor(recentBlocks) / REQUESTS_AHEAD,
+                Math.min(windowFor(recentBlocks) / 2, (2 << 20) / BLOCK_BYTES));
     }
 
     private static int blocksIn(long bytes) {

@@ -72,7 +72,16 @@ class CachingSegmentReaderTest {
         }
 
         assertThat(waits).isEqualTo(2);
-        assertThat(gets()).as("for 48 MB").isLessThanOrEqualTo(17);
+        assertThat(gets()).as("for 48 MB").isLessThanOrEqualTo(19);
+    }
+
+    @Test
+    void consumersThatStopSoonLeaveLittleBehind() {
+        read("a", 0, MIB, NONE);
+        read("a", MIB, MIB, NONE);
+        simulation.runFor(100);
+
+        assertThat(reader.cachedBlocks() * BLOCK_BYTES).isBetween(3 * MIB, 6 * MIB);
     }
 
     @Test

@@ -68,6 +68,10 @@ public final class SeaweedServer implements AutoCloseable {
         builder.environment().clear();
         builder.environment().putAll(Map.of("HOME", folder.toString(), "WEED_MASTER_VOLUME_GROWTH_COPY_1", "1"));
         process = builder.start();
+        // This shell's input ends with the JVM, in whatever way that ends.
+        Process guard = new ProcessBuilder("sh", "-c", "trap '' HUP INT TERM; read -r line || kill -9 " + process.pid())
+                .start();
+        process.onExit().thenRun(() -> guard.toHandle().destroyForcibly());
     }
 
     public static boolean isInstalled() {
