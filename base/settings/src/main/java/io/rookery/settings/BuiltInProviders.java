@@ -36,7 +36,8 @@ final class BuiltInProviders {
         return (path, key) -> {
             var properties = new Properties();
             try {
-                properties.load(new StringReader(read(within(allowed, path))));
+                properties.load(
+                        new StringReader(read(within(allowed, path)).replaceFirst(SettingsFile.BYTE_ORDER_MARK, "")));
             } catch (IllegalArgumentException brokenEscape) {
                 throw new IOException("a backslash in the file begins a broken escape");
             }

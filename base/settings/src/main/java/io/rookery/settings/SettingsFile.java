@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 
 /** Reads a properties file, before there is a broker. */
 final class SettingsFile {
-    private static final String BYTE_ORDER_MARK = "^\\x{FEFF}";
+    static final String BYTE_ORDER_MARK = "^\\x{FEFF}";
 
     private SettingsFile() {}
 

@@ -71,6 +71,14 @@ class ConfigProvidersTest {
     }
 
     @Test
+    void aFileThatWindowsHasSavedGivesTheSameValue() throws IOException {
+        Files.writeString(folder.resolve("open/secrets"), "\uFEFFword=hunter2\r\nthreads=2\r\n");
+
+        assertThat(broker("ssl.key.password=${file:DIR/open/secrets:word}").get(TlsSettings.KEY_PASSWORD))
+                .contains("hunter2");
+    }
+
+    @Test
     void aStoredSecretIsReadAgainWhenItIsSetAgain() throws IOException {
         BrokerSettings file = broker();
         BrokerSettings first = withSecret(file, "${file:DIR/open/secrets:word}", 1);

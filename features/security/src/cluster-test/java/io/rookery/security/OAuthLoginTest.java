@@ -126,6 +126,14 @@ class OAuthLoginTest {
     }
 
     @Test
+    void aKeyFileMayBeginWithAByteOrderMark() throws IOException {
+        write("/keys.json", "\uFEFF" + issuer.keySet());
+        cluster.with("sasl.oauthbearer.jwks.endpoint.url", "file:///keys.json").start(1);
+
+        assertThat(logsIn(issuer.token("ann"))).isTrue();
+    }
+
+    @Test
     void aKeyFileIsFollowedAndAHalfWrittenOneChangesNothing() throws IOException {
         write("/keys.json", issuer.keySet());
         cluster.with("sasl.oauthbearer.jwks.endpoint.url", "file:///keys.json").start(1);

@@ -40,7 +40,8 @@ public record IssuerEndpoint(URI address, Optional<SSLSocketFactory> tls, int co
             throw new IOException("it is a directory, or larger than 1 MiB");
         }
         try {
-            return new String(disk.readAll(file).orElseThrow(() -> new IOException("there is no such file")), UTF_8);
+            return new String(disk.readAll(file).orElseThrow(() -> new IOException("there is no such file")), UTF_8)
+                    .replaceFirst("^\\x{FEFF}", "");
         } catch (AccessDeniedException denied) {
             throw new IOException("this user may not read it", denied);
         }
