@@ -26,7 +26,7 @@ class SettingsPageTest {
             | A wrong value or a refused key that nothing uses, such as an `ssl.` key without a TLS listener | Warns, and ignores it |
             | A misspelt key | Warns, and names the nearest key |
             | A Kafka setting that is not on this page, or is marked *no effect* | Warns, and ignores it |
-            | An unknown `ssl.`, `sasl.` or `zookeeper.ssl.` key without which a link could be weaker, an authorizer other than `AclAuthorizer`, a policy class, KRaft, or tiered storage without `rookery.remote.url` | Does not start, unless the value is empty, `false` or Kafka's default |
+            | An unknown `ssl.`, `sasl.` or `zookeeper.ssl.` key without which a link could be weaker, a [plug-in](../operate/plugins.md) that cannot be loaded (except a metrics reporter), KRaft, or tiered storage without `rookery.remote.url` | Does not start, unless the value is empty, `false` or Kafka's default |
 
             A topic can override each setting in the *Topic key* column, and [a group](../applications/consuming.md#a-groups-own-settings) each in the *Group key* column. Where a row has several broker keys, the first one that
             is set counts, and the default and the allowed values are those of the row's first key.

@@ -88,7 +88,9 @@ class ManualTest {
     void everyClassAndMethodOnAContributorsWayExists() throws IOException {
         Map<String, Path> sources = new HashMap<>();
         files.forEach(file -> sources.put(file.getFileName().toString(), file));
-        String text = prose(ROOT.resolve("docs/architecture.md")) + prose(ROOT.resolve("CONTRIBUTING.md"));
+        String text = prose(ROOT.resolve("docs/architecture.md"))
+                + prose(ROOT.resolve("docs/contribute/features.md"))
+                + prose(ROOT.resolve("CONTRIBUTING.md"));
         List<MatchResult> named = CLASS_AND_MEMBER.matcher(text).results().toList();
         List<String> missing = new ArrayList<>();
         for (MatchResult name : named) {
