@@ -31,6 +31,7 @@ class SettingsFileIT {
             "|",
             "(authorizer.class.name|replica.selector.class|zookeeper.clientCnxnSocket|security.providers)=.*",
             "remote.log.storage.system.enable=true",
+            "metric.reporters=(\\h.*|.*\\h)",
             "group.consumer.assignors=|zookeeper.connect=(\\h.*|.*\\h)?",
             "(.*\\.(timeout|interval|backoff)\\.ms|offset.metadata.max.bytes|socket\\..*\\.buffer.bytes)=(-\\d|0)",
             "group.max.session.timeout.ms=\\d\\d?|group.min.session.timeout.ms=\\d{7}",

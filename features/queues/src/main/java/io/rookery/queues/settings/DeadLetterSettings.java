@@ -13,5 +13,6 @@ public final class DeadLetterSettings implements FeatureSettings {
                     flag(),
                     false,
                     "Whether share groups may write their dead letters to the topic.")
-            .behindFeatureSwitch();
+            .behindFeatureSwitch()
+            .unlistedUntilSet();
 }

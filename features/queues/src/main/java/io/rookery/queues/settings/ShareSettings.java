@@ -9,6 +9,7 @@ import static io.rookery.settings.ValueTypes.oneOf;
 import static io.rookery.settings.ValueTypes.text;
 
 import io.rookery.protocol.TopicNames;
+import io.rookery.settings.DataType;
 import io.rookery.settings.FeatureSettings;
 import io.rookery.settings.Setting;
 import java.util.Optional;
@@ -119,8 +120,11 @@ public final class ShareSettings implements FeatureSettings {
             .orElse("group.share.assignment.interval.ms")
             .between(MIN_ASSIGNMENT_INTERVAL_MS, MAX_ASSIGNMENT_INTERVAL_MS)
             .changeable();
-    public static final Setting<Integer> MAX_SIZE =
-            broker("group.share.max.size", integers(1, 1000), 200, "The most members of a share group.");
+    public static final Setting<Integer> MAX_SIZE = broker(
+            "group.share.max.size",
+            integers(1, 1000).reportedAs(DataType.SHORT),
+            200,
+            "The most members of a share group.");
     public static final Setting<Integer> MAX_SHARE_SESSIONS = broker(
             "group.share.max.share.sessions",
             integers(1),
