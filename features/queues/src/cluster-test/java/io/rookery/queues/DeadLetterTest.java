@@ -17,11 +17,13 @@ import io.rookery.protocol.message.RedriveShareRecordsResponse;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.RecordCursor;
 import io.rookery.protocol.records.RecordHeader;
+import io.rookery.runtime.MemoryDisk;
 import io.rookery.simulator.ConfigClient;
 import io.rookery.simulator.SimulatedClient;
 import io.rookery.simulator.SimulatedCluster;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -110,6 +112,33 @@ class DeadLetterTest {
                 .map(letter -> letter.indexOf(' '))
                 .containsExactly(900_000, 900_000, "null".length());
         assertThat(letters(queue).get(2)).contains("It has left its topic");
+    }
+
+    @Test
+    void whatFindsNoRoomIsReadAgainOnlyOnceThereIsSome() {
+        ShareScenario queue = prepare();
+        ShareWorker worker = queue.worker();
+        for (int offset = 0; offset < 3; offset++) {
+            queue.write("x".repeat(offset < 2 ? 900_000 : 950_000));
+            worker.await(1);
+            worker.acknowledge(offset, offset, REJECT);
+        }
+        cluster.simulation.runFor(10_000);
+        var reads = new AtomicInteger();
+        cluster.disk(queue.leader()).failWhen((operation, file) -> {
+            if (operation == MemoryDisk.Operation.READ && file.toString().contains("/jobs-0/")) {
+                reads.incrementAndGet();
+            }
+            return false;
+        });
+        cluster.simulation.runFor(130_000);
+        assertThat(reads).hasValue(0);
+        assertThat(queue.describe().deadLetterProblem()).contains("no room to park");
+
+        queue.client.create(DEAD.topic(), List.of(1, 3, 2), ENABLED, "max.message.bytes=920000");
+        cluster.simulation.runFor(70_000);
+        assertThat(queue.describe().deadLetterProblem()).contains("offset 2").doesNotContain("no room to park");
+        assertThat(queue.metric("parked_bytes")).isBetween(950_000.0, 951_000.0);
     }
 
     @Test

@@ -32,6 +32,9 @@ final class DeadLetterParker {
     private long nextOffset;
     private long pausedUntilMillis;
     private long revisitMillis = SharePartition.NONE;
+    // The lightest of the copies that have found no room since the last revisit.
+    private long refusedOffset;
+    private long refusedBytes = Long.MAX_VALUE;
 
     DeadLetterParker(LedPartition led, SharePartition partition, ShareStateWriter state, Runnable afterRead) {
         this.led = led;
@@ -50,8 +53,7 @@ final class DeadLetterParker {
             return;
         }
         if (nowMillis >= revisitMillis) {
-            revisitMillis = SharePartition.NONE;
-            nextOffset = 0;
+            revisit(nowMillis);
         }
         NavigableSet<Long> offsets = takeNext();
         if (offsets.isEmpty()) {
@@ -77,6 +79,32 @@ final class DeadLetterParker {
     }
 
     private record Copied(Map<Long, Bytes> entries, long nextOffset) {}
+
+    /** Without more room, it would read and copy the whole backlog again only to refuse all of it. */
+    private void revisit(long nowMillis) {
+        if (room(nowMillis) < refusedBytes && partition.owesDeadLetter(refusedOffset)) {
+            revisitMillis = nowMillis + REVISIT_MILLIS;
+        } else {
+            revisitMillis = SharePartition.NONE;
+            refusedBytes = Long.MAX_VALUE;
+            nextOffset = 0;
+        }
+    }
+
+    private long room(long nowMillis) {
+        int brokers = led.context().broker().metadata().snapshot().brokers().size();
+        return Math.min(
+                ParkedLetters.MAX_BYTES - partition.parked().bytes(),
+                led.context().usage().roomToPark(brokers, nowMillis));
+    }
+
+    private void refuse(long offset, long bytes) {
+        revisitMillis = Math.min(revisitMillis, led.nowMillis() + REVISIT_MILLIS);
+        if (bytes < refusedBytes) {
+            refusedOffset = offset;
+            refusedBytes = bytes;
+        }
+    }
 
     private NavigableSet<Long> takeNext() {
         NavigableSet<Long> offsets = new TreeSet<>();
@@ -111,9 +139,10 @@ final class DeadLetterParker {
     private void park(Map<Long, Bytes> entries) {
         ParkedLetters parked = partition.parked();
         long before = parked.bytes();
-        int brokers = led.context().broker().metadata().snapshot().brokers().size();
-        long most =
-                Math.min(ParkedLetters.MAX_BYTES, before + led.context().usage().roomToPark(brokers, led.nowMillis()));
+        long most = before + room(led.nowMillis());
+        // A read that gave more than can ever fit was cut short, and what it left out may be lighter.
+        boolean isCutShort =
+                entries.values().stream().mapToLong(ParkedLetters::weightOf).sum() > ParkedLetters.MAX_BYTES;
         entries.forEach((offset, entry) -> {
             if (!partition.owesDeadLetter(offset)) {
                 return;
@@ -121,7 +150,7 @@ final class DeadLetterParker {
             if (parked.bytes() + ParkedLetters.weightOf(entry) <= most) {
                 parked.add(offset, entry);
             } else {
-                revisitMillis = Math.min(revisitMillis, led.nowMillis() + REVISIT_MILLIS);
+                refuse(offset, isCutShort ? 1 : ParkedLetters.weightOf(entry));
             }
         });
         if (parked.bytes() > before) {
