@@ -8,6 +8,7 @@ import io.rookery.controller.delivery.LogInventory;
 import io.rookery.controller.state.ControlledPartition;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
+import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.PartitionStateStore;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -28,10 +29,6 @@ import org.slf4j.LoggerFactory;
 final class LostStateDetector {
     private static final Logger LOG = LoggerFactory.getLogger(LostStateDetector.class);
     private static final long RETRY_MILLIS = 1000;
-
-    // Epochs in which nothing was written are on no disk, but clients remember them and ignore any lower one.
-    private static final int EPOCH_MARGIN = 1000;
-    private static final int MAX_MARGINS = 1_000_000;
 
     private final ControllerContext context;
     private final ControllerChannelManager channelManager;
@@ -109,9 +106,7 @@ final class LostStateDetector {
                 "{} has been served before, and has no state in ZooKeeper. Its longest log will lead, once brokers {} are all up.",
                 partition,
                 partition.replicas());
-        // Empty logs remember no epoch, so each controller starts above where its predecessors did.
-        int floor = Math.min(context.epoch() - 1, MAX_MARGINS) * EPOCH_MARGIN;
-        partition.startAt(Math.max(highest.orElse(0), floor) + EPOCH_MARGIN);
+        partition.startAt(PartitionState.leaderEpochAfterLoss(highest.orElse(0), context.epoch()));
     }
 
     private static OptionalInt highestEpoch(ControlledPartition partition, LogInventory inventory) {

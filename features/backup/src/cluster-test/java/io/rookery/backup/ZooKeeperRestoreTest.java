@@ -20,6 +20,7 @@ import io.rookery.registry.backup.MetadataCopy;
 import io.rookery.registry.backup.Restore;
 import io.rookery.registry.cluster.BrokerStore;
 import io.rookery.registry.cluster.ProducerIdStore;
+import io.rookery.registry.topics.PartitionState;
 import io.rookery.runtime.Simulation;
 import io.rookery.simulator.ConfigClient;
 import io.rookery.simulator.SimulatedClient;
@@ -77,6 +78,16 @@ class ZooKeeperRestoreTest {
         assertThat(new ConfigClient(cluster).value(1, "topic ledger segment.ms"))
                 .isEqualTo("70000 TOPIC");
         assertThat(zooKeeper.text("/rookery/features").orElseThrow()).contains("\"enabled\":true");
+    }
+
+    @Test
+    void leaderEpochsPassThoseThatALostStateCouldHaveBroughtSinceTheCopy() {
+        int afterLoss = PartitionState.leaderEpochAfterLoss(0, controllerEpoch() + 1);
+        loseZooKeeper(Optional.empty());
+
+        restoreFrom(1);
+
+        assertThat(cluster.state(ledger).path("leader_epoch").asInt()).isGreaterThan(afterLoss);
     }
 
     @Test

@@ -14,6 +14,7 @@ import io.rookery.registry.cluster.ClusterId;
 import io.rookery.registry.cluster.ClusterStore;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.cluster.ProducerIdStore;
+import io.rookery.registry.topics.PartitionState;
 import io.rookery.registry.topics.TopicStore;
 import io.rookery.runtime.Quoting;
 import java.util.ArrayList;
@@ -40,6 +41,7 @@ public final class Restore {
     // The cluster may have gone on after the copy, so each counter leaps further than it can have risen since. The leap
     // grows with the copy's age, which keeps a second restore from the same copy above the first.
     private static final int EPOCH_LEAP = 1000;
+    private static final int UNSEEN_CONTROLLERS = 10;
     private static final int EPOCHS_PER_SECOND = 10;
     private static final int LONGEST_EPOCH_LEAP = 500_000_000;
     private static final long PRODUCER_IDS_PER_EPOCH = 100_000;
@@ -87,7 +89,12 @@ public final class Restore {
             int leap = (int) Math.min(
                     LONGEST_EPOCH_LEAP,
                     EPOCH_LEAP + Math.max(0, nowMillis - copy.savedMillis()) * EPOCHS_PER_SECOND / 1000);
-            int leaderEpoch = Math.addExact(leap, highestLeaderEpoch(before));
+            // A partition may have lost its state since the copy, and its leader epoch has then leapt too.
+            long controllerEpoch =
+                    UNSEEN_CONTROLLERS + highest(before, ZnodePaths.CONTROLLER_EPOCH, ClusterStore::controllerEpoch);
+            int leaderEpoch = Math.addExact(
+                    leap,
+                    PartitionState.leaderEpochAfterLoss(highestLeaderEpoch(before), Math.toIntExact(controllerEpoch)));
             long generation = Math.max(
                     nowMillis,
                     1

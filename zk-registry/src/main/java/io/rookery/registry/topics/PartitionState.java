@@ -21,6 +21,15 @@ public record PartitionState(
         LeaderEligibility eligibility) {
     public static final int NO_LEADER = -1;
 
+    // Epochs in which nothing was written are on no disk, but clients remember them and ignore any lower one.
+    private static final int EPOCH_MARGIN = 1000;
+    private static final int MAX_MARGINS = 1_000_000;
+
+    /** For a partition whose state is lost. Empty logs remember no epoch, so each controller starts above its predecessors. */
+    public static int leaderEpochAfterLoss(int highestKnown, int controllerEpoch) {
+        return Math.max(highestKnown, Math.min(controllerEpoch - 1, MAX_MARGINS) * EPOCH_MARGIN) + EPOCH_MARGIN;
+    }
+
     public boolean hasLeader() {
         return leader != NO_LEADER;
     }
