@@ -125,6 +125,23 @@ class ZooKeeperRestoreTest {
     }
 
     @Test
+    void aTopicIsAddedByReplicasThatDiedJustAfterItsCreation() {
+        MetadataCopy old = cluster.metadataCopy(1).orElseThrow();
+        TopicPartition late = client.create("late", List.of(2, 3), "retention.ms=-1");
+        assertThat(client.produce(2, late, ALL, "acknowledged")).isEqualTo("NONE@0");
+        simulation.runFor(10);
+        List.of(2, 3).forEach(cluster::kill);
+        loseZooKeeper(Optional.empty());
+
+        simulation.resultOf(cluster.restore(old));
+        cluster.start(1, 2, 3);
+
+        assertThat(zooKeeper.children("/brokers/topics")).contains("late");
+        cluster.awaitIsr(late, 2, 3);
+        assertThat(cluster.newClient().read(cluster.leader(late), late)).containsExactly("acknowledged");
+    }
+
+    @Test
     void noTopicIsCreatedWhileAnAbsentBrokerMayKnowOneOfThatName() {
         loseZooKeeper(Optional.empty());
         restoreFrom(1);

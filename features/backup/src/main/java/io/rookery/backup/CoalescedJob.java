@@ -4,19 +4,20 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.runtime.Scheduler;
 import java.util.concurrent.CompletionStage;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /** Runs a job on the workers, one run at a time. All the requests that come during a pause share the run that ends it. */
 final class CoalescedJob {
     private final Scheduler scheduler;
-    private final long pauseMillis;
+    private final LongSupplier pauseMillis;
     private final Supplier<CompletionStage<Void>> job;
     private CompletionStage<Void> lastRun = completedFuture(null);
     private boolean requested;
     private boolean queued;
     private boolean closed;
 
-    CoalescedJob(Scheduler scheduler, long pauseMillis, Supplier<CompletionStage<Void>> job) {
+    CoalescedJob(Scheduler scheduler, LongSupplier pauseMillis, Supplier<CompletionStage<Void>> job) {
         this.scheduler = scheduler;
         this.pauseMillis = pauseMillis;
         this.job = job;
@@ -25,7 +26,7 @@ final class CoalescedJob {
     synchronized void request() {
         if (!requested && !closed) {
             requested = true;
-            scheduler.after(pauseMillis, this::runIfRequested);
+            scheduler.after(pauseMillis.getAsLong(), this::runIfRequested);
         }
     }
 

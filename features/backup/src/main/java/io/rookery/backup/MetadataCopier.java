@@ -30,11 +30,13 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a broker's copy of the cluster's metadata current. After a change it sets the broker's seen marker, reads the
- * znodes that have changed and saves the copy, at most once a second. While nothing changes it does nothing.
+ * znodes that have changed and saves the copy, at most once a second. A topic that gains a log here is saved sooner.
+ * While nothing changes it does nothing.
  */
 final class MetadataCopier {
     private static final Logger LOG = LoggerFactory.getLogger(MetadataCopier.class);
     private static final long PAUSE_MILLIS = 1000;
+    private static final int PAUSE_PER_SAVE_TIME = 10;
     private static final long SAVE_RETRY_MILLIS = 30_000;
     private static final long CLOSE_WAIT_MILLIS = 2000;
 
@@ -51,6 +53,7 @@ final class MetadataCopier {
     private final Set<String> changed = new TreeSet<>();
     private boolean mayHaveMissedChanges = true;
     private volatile ClusterSnapshot marked;
+    private volatile long lastSaveMillis;
     private int highestLeaderEpoch;
     private boolean saveHasFailed;
 
@@ -69,8 +72,8 @@ final class MetadataCopier {
         markerPath = ZnodePaths.seenMarker(brokerId);
         marked = metadata.snapshot();
         nodes = new MetadataImage(environment.clock());
-        refreshes = new CoalescedJob(environment.scheduler(), PAUSE_MILLIS, this::refresh);
-        saves = new CoalescedJob(environment.scheduler(), PAUSE_MILLIS, this::save);
+        refreshes = new CoalescedJob(environment.scheduler(), () -> PAUSE_MILLIS, this::refresh);
+        saves = new CoalescedJob(environment.scheduler(), this::savePauseMillis, this::save);
     }
 
     /** The first copy waits for the controller's metadata, which has the epochs and the brokers. */
@@ -94,7 +97,7 @@ final class MetadataCopier {
         });
     }
 
-    /** Reads these topics at once, so that saving them within a second needs no ZooKeeper. */
+    /** Reads these topics at once, so that saving them needs no ZooKeeper. */
     CompletionStage<Void> include(Collection<String> topics) {
         List<String> paths = topics.stream().flatMap(MetadataCopier::pathsOf).toList();
         return paths.isEmpty()
@@ -200,7 +203,16 @@ final class MetadataCopier {
         return new ZnodeScan(registry).nodes(paths).thenAccept(found -> nodes.update(paths, found));
     }
 
+    /**
+     * A new log takes records before the copy names its topic, so the pause is short. It grows with the cost of a save,
+     * or a run of new topics in a large cluster would keep a disk busy.
+     */
+    private long savePauseMillis() {
+        return Math.min(PAUSE_MILLIS, PAUSE_PER_SAVE_TIME * lastSaveMillis);
+    }
+
     private CompletionStage<Void> save() {
+        long startMillis = environment.clock().monotonicMillis();
         highestLeaderEpoch = metadata.snapshot().topics().values().stream()
                 .flatMap(topic -> topic.partitions().values().stream())
                 .mapToInt(partition -> partition.term().epoch())
@@ -219,6 +231,7 @@ final class MetadataCopier {
             environment.scheduler().after(SAVE_RETRY_MILLIS, saves::request);
         }
         saveHasFailed = !failures.isEmpty();
+        lastSaveMillis = environment.clock().monotonicMillis() - startMillis;
         return completedFuture(null);
     }
 
