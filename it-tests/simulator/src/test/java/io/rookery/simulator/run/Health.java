@@ -64,7 +64,9 @@ record Health(RunContext stage) {
                         && isr.equals(Set.copyOf(state.isr())))
                 .isPresent();
         if (!settled) {
-            return Optional.of("has the metadata " + known);
+            boolean lacksReplicas =
+                    known.filter(state -> !isr.containsAll(state.replicas())).isPresent();
+            return Optional.of((lacksReplicas ? "has replicas outside the ISR in " : "has the metadata ") + known);
         }
         Optional<Replica> replica = broker.replicas().find(id);
         if (!isr.contains(broker.brokerId())) {

@@ -1,5 +1,6 @@
 package io.rookery.simulator.run;
 
+import io.rookery.registry.ZnodePaths;
 import io.rookery.runtime.Simulation;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -85,11 +86,21 @@ final class Run {
                         .findFirst()
                         .map(reader -> reader.client() + " does not reach the end")));
 
+        requireKnownTopics();
         stage.remaining().forEach(Machine::checkAfresh);
         stage.machines().forEach(Machine::afterTask);
         readers.forEach(reader -> workloads.forEach(workload -> workload.verify(reader.partition(), reader.values())));
         workloads.forEach(Workload::verify);
         return fingerprint;
+    }
+
+    // Faults would take more from an unlisted topic than is promised, and nothing would check that it heals.
+    private void requireKnownTopics() {
+        for (String topic : stage.cluster().zooKeeper.children(ZnodePaths.TOPICS)) {
+            if (stage.partitions().stream().noneMatch(id -> id.topic().equals(topic))) {
+                throw new Violation("The run has the topic %s, which RunContext.partitions lacks", topic);
+            }
+        }
     }
 
     // A few at a time leave some partitions idle, and make a run cheap.
@@ -142,9 +153,12 @@ final class Run {
         long deadline = simulation.monotonicMillis() + PATIENCE_MILLIS;
         for (Optional<String> left = complaint.get(); left.isPresent(); left = complaint.get()) {
             if (simulation.monotonicMillis() > deadline) {
+                // A busy partition is often a moment behind, which must not hide what was waited for.
+                String awaited = left.get();
+                Optional<String> other = new Health(stage).complaint().filter(fault -> !fault.equals(awaited));
                 throw new Violation(
-                        "The cluster does not heal: %s",
-                        new Health(stage).complaint().orElse(left.get()));
+                        "The cluster does not heal: %s%s",
+                        awaited, other.map(fault -> "; also, " + fault).orElse(""));
             }
             simulation.runFor(POLL_MILLIS);
         }

@@ -4,6 +4,7 @@ import io.rookery.api.metadata.InternalTopics;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Simulation;
 import io.rookery.simulator.SimulatedCluster;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -16,6 +17,7 @@ record RunContext(
         List<String> directories,
         Histories histories,
         boolean hasQueue,
+        boolean hasTrace,
         Tiering tiering,
         RoutedTopics routed) {
     /** Lives through the whole run, and takes every kind of write. */
@@ -27,13 +29,13 @@ record RunContext(
     static final TopicPartition OFFSETS = new TopicPartition(InternalTopics.OFFSETS, 0);
     static final TopicPartition TRANSACTIONS = new TopicPartition(InternalTopics.TRANSACTIONS, 0);
     static final TopicPartition PROGRESS = new TopicPartition(InternalTopics.PROGRESS, 0);
+    static final TopicPartition TRACE = new TopicPartition(InternalTopics.TRACE, 0);
     static final TopicPartition JOBS = new TopicPartition("jobs", 0);
     static final TopicPartition DEAD_LETTERS = new TopicPartition("dlq.jobs", 0);
     static final List<TopicPartition> COMPACTED = List.of(OFFSETS, TRANSACTIONS, PROGRESS);
 
     private static final List<TopicPartition> ALWAYS =
             List.of(ORDERS.get(0), ORDERS.get(1), SCRATCH, OFFSETS, TRANSACTIONS);
-    private static final List<TopicPartition> OF_QUEUE = List.of(JOBS, DEAD_LETTERS, PROGRESS);
 
     /** Short time limits let a few simulated seconds hold many failovers. The seed picks the rest. */
     static RunContext of(long seed) {
@@ -43,6 +45,8 @@ record RunContext(
         choices.random().nextLong();
         List<String> directories = choices.oneIn(3) ? List.of("/data", "/more") : List.of("/data");
         int segmentBytes = choices.pick(List.of(1024, 4096, 1 << 20));
+        // Not drawn, and in few runs, since its two topics add to every failover.
+        boolean hasTrace = seed % 10 == 0;
         cluster.zooKeeper.grantSessionsOf(2000);
         cluster.with("log.dirs", String.join(",", directories))
                 .with("rookery.failover.enable", !choices.oneIn(4))
@@ -72,8 +76,7 @@ record RunContext(
                 .with("log.flush.offset.checkpoint.interval.ms", choices.pick(List.of(2000, 60_000)))
                 .with("log.cleaner.backoff.ms", 2000)
                 .with("log.cleaner.io.buffer.size", 8192)
-                // Not drawn, and in few runs, since its two topics add to every failover.
-                .with("rookery.trace.enable", seed % 10 == 0)
+                .with("rookery.trace.enable", hasTrace)
                 .with("rookery.trace.interval.ms", 2000)
                 .with("rookery.trace.topic.num.partitions", 1)
                 .with("offsets.topic.num.partitions", 1)
@@ -97,13 +100,22 @@ record RunContext(
                     directories,
                     histories,
                     choices.between(1, 10) <= 3,
+                    hasTrace,
                     tiering,
                     RoutedTopics.NONE);
         }
         int mostAhead = choices.pick(List.of(0, 40, 1500, 1500));
         machines.forEach(machine -> cluster.withClockAhead(machine.id(), choices.between(-mostAhead, mostAhead)));
         return new RunContext(
-                cluster, choices, machines, directories, histories, false, tiering, RoutedTopics.pick(choices));
+                cluster,
+                choices,
+                machines,
+                directories,
+                histories,
+                false,
+                hasTrace,
+                tiering,
+                RoutedTopics.pick(choices));
     }
 
     static boolean hasRoutes(long seed) {
@@ -121,12 +133,18 @@ record RunContext(
 
     /** All that the run may have. */
     List<TopicPartition> partitions() {
-        if (routed.exist()) {
-            return Stream.of(ALWAYS, routed.partitions(), List.of(PROGRESS))
-                    .flatMap(List::stream)
-                    .toList();
+        List<TopicPartition> all = new ArrayList<>(ALWAYS);
+        all.addAll(routed.partitions());
+        if (hasQueue) {
+            all.addAll(List.of(JOBS, DEAD_LETTERS));
         }
-        return hasQueue ? Stream.concat(ALWAYS.stream(), OF_QUEUE.stream()).toList() : ALWAYS;
+        if (hasQueue || routed.exist() || tiering.isOn() || hasTrace) {
+            all.add(PROGRESS);
+        }
+        if (hasTrace) {
+            all.add(TRACE);
+        }
+        return all;
     }
 
     List<Integer> brokers() {

@@ -38,6 +38,10 @@ final class Tiering {
         }
     }
 
+    boolean isOn() {
+        return isOn;
+    }
+
     List<CreateTopicsRequest.Config> withOwnSettings(List<CreateTopicsRequest.Config> others) {
         return isOn
                 ? Stream.concat(
