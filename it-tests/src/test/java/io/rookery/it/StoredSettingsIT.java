@@ -10,7 +10,12 @@ import io.rookery.it.harness.KafkaSettings;
 import io.rookery.it.harness.OddValues;
 import io.rookery.it.harness.RawConnection;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.AlterConfigsRequest;
+import io.rookery.registry.ZnodeOperation;
+import io.rookery.registry.ZnodePaths;
+import io.rookery.registry.cluster.ClusterStore;
+import io.rookery.registry.cluster.FeatureSwitch;
 import io.rookery.registry.configs.ConfigEntity;
 import io.rookery.registry.configs.ConfigStore;
 import io.rookery.registry.curator.CuratorRegistry;
@@ -51,7 +56,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Kafka 3.9 reads whatever Rookery stores, with the same meaning, and Rookery takes what Kafka would store and read. */
+/**
+ * In a cluster that can still go back, Kafka 3.9 reads whatever Rookery stores, with the same meaning, and Rookery takes
+ * what Kafka would store and read.
+ */
 class StoredSettingsIT {
     private static final KafkaSettings KAFKA = new KafkaSettings(Map.of("zookeeper.connect", "127.0.0.1:1"));
     private static final ConfigResource TOPIC = new ConfigResource(ConfigResource.Type.TOPIC, "orders");
@@ -76,13 +84,28 @@ class StoredSettingsIT {
     void start(@TempDir Path folder) throws IOException {
         brokers = new EmbeddedBrokers(folder);
         String lines = "listeners=PLAINTEXT://127.0.0.1:0\npassword.encoder.secret=secret";
-        BrokerServer broker = brokers.start(1, lines);
-        admin = Admin.create(EmbeddedBrokers.client(broker, "PLAINTEXT", ""));
-        connection = new RawConnection(broker.endpoints().get(0).address().port());
         registry = CuratorRegistry.connect(
                 OpenZooKeeper.at(brokers.settings(1, lines).zooKeeperConnect())
                         .sessionTimeoutMillis(30_000)
                         .build());
+        foundAsKafkaDoes();
+        BrokerServer broker = brokers.start(1, lines);
+        assertThat(new ClusterStore(registry)
+                        .readFeatureSwitch()
+                        .toCompletableFuture()
+                        .join())
+                .isEqualTo(FeatureSwitch.OFF);
+        admin = Admin.create(EmbeddedBrokers.client(broker, "PLAINTEXT", ""));
+        connection = new RawConnection(broker.endpoints().get(0).address().port());
+    }
+
+    private void foundAsKafkaDoes() {
+        String id = "{\"version\":\"1\",\"id\":\"%s\"}".formatted(Uuid.random(new Random(0)));
+        registry.write(List.of(
+                        ZnodeOperation.put(ZnodePaths.CLUSTER, "", Optional.empty()),
+                        ZnodeOperation.put(ZnodePaths.CLUSTER_ID, id, Optional.empty())))
+                .toCompletableFuture()
+                .join();
     }
 
     @AfterEach

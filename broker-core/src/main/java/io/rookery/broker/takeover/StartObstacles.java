@@ -100,7 +100,7 @@ public record StartObstacles(BrokerSettings settings, LogDirectories directories
                 .thenCompose(topics -> topicsWith(
                         topics,
                         TieredStorageSettings.REMOTE_STORAGE,
-                        value -> value.map(String::strip)
+                        value -> value.map(text -> text.trim().strip())
                                 .filter("true"::equalsIgnoreCase)
                                 .isPresent()))
                 .thenCompose(tiered -> topicsWith(tiered, TieringSettings.LAYOUT, Optional::isEmpty))

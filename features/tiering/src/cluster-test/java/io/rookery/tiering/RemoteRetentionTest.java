@@ -146,6 +146,12 @@ class RemoteRetentionTest {
         cluster.zooKeeper.put("/rookery/features", "{\"version\":1,\"enabled\":false,\"epoch\":2}");
         cluster.simulation.runFor(100);
         assertThat(refusal("plain set:remote.storage.enable=true")).contains("takeover finish");
+        assertThat(refusal("plain set:remote.storage.enable=\0true")).contains("takeover finish");
+        for (String key : List.of("remote.log.copy.disable", "remote.log.delete.on.disable")) {
+            assertThat(refusal("plain set:" + key + "=TRUE")).contains(key, "takeover finish");
+            tiers.configs.alter(1, "edit topic plain set:" + key + "=false");
+            assertThat(tiers.configs.value(1, "topic plain " + key)).isEqualTo("false TOPIC");
+        }
         cluster.stop(3);
         cluster.start(3);
     }

@@ -11,6 +11,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.settings.CleanupPolicy;
 import io.rookery.settings.RetentionSettings;
+import io.rookery.settings.Setting;
 import io.rookery.settings.TieredStorageSettings;
 import io.rookery.tiering.store.ObjectStore;
 import java.util.List;
@@ -28,16 +29,23 @@ public record TieringRule(BrokerContext context, Optional<ObjectStore> store) im
     private static final String ENABLE = TieredStorageSettings.REMOTE_STORAGE.name();
     private static final String DELETE_ON_DISABLE = TieredStorageSettings.REMOTE_DELETE_ON_DISABLE.name();
     private static final String RESTORE = TieringSettings.RESTORE.name();
+    /** Kafka 3.9 knows these, but with ZooKeeper it refuses any change of a topic in which one is true. */
+    private static final List<Setting<Boolean>> KRAFT_ONLY =
+            List.of(TieredStorageSettings.REMOTE_COPY_DISABLED, TieredStorageSettings.REMOTE_DELETE_ON_DISABLE);
 
+    /** By the keys alone, since only a setting knows every spelling of its values. */
     @Override
     public boolean concerns(Map<String, String> overrides) {
-        return Stream.of(ENABLE, RESTORE)
-                .anyMatch(key ->
-                        Boolean.parseBoolean(overrides.getOrDefault(key, "").strip()));
+        return Stream.concat(Stream.of(ENABLE, RESTORE), KRAFT_ONLY.stream().map(Setting::name))
+                .anyMatch(overrides::containsKey);
     }
 
     @Override
     public CompletionStage<List<ConfigEdit>> checkSettings(TopicChange change) {
+        KRAFT_ONLY.stream()
+                .filter(setting ->
+                        change.changes(setting.name()) && change.after().get(setting))
+                .forEach(setting -> requireFeatureSwitch(setting.name()));
         var after = new TieringPolicy(change.after());
         Optional<TieringPolicy> before = change.before().map(TieringPolicy::new);
         boolean wasEnabled = before.filter(TieringPolicy::isEnabled).isPresent();
@@ -72,12 +80,16 @@ public record TieringRule(BrokerContext context, Optional<ObjectStore> store) im
         if (InternalTopics.contains(change.topic())) {
             throw invalid("An internal topic cannot be tiered. Leave %s out.".formatted(ENABLE));
         }
+        requireFeatureSwitch(ENABLE);
+        return new StoreProbe(context, store).run(change.validateOnly());
+    }
+
+    private void requireFeatureSwitch(String key) {
         if (!context.features().areOn()) {
             throw invalid(
-                    ENABLE
+                    key
                             + " needs the feature switch, since Kafka 3.9 could not take the topic back. Run `rookery takeover finish` first.");
         }
-        return new StoreProbe(context, store).run(change.validateOnly());
     }
 
     private static Optional<String> conflict(TieringPolicy policy) {
