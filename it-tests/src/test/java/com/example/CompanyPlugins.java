@@ -25,6 +25,7 @@ import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
 import org.apache.kafka.server.authorizer.AuthorizationResult;
 import org.apache.kafka.server.authorizer.Authorizer;
 import org.apache.kafka.server.authorizer.AuthorizerServerInfo;
+import org.apache.kafka.server.policy.CreateTopicPolicy;
 
 /** Plug-ins that a test packs into a jar. The broker's process has them from nowhere else. */
 public final class CompanyPlugins {
@@ -119,6 +120,22 @@ public final class CompanyPlugins {
         public void close() {
             System.out.println("the gate is closed");
         }
+    }
+
+    /** Has a bug that the topic "unforeseen" brings out. */
+    public static final class FaultyPolicy implements CreateTopicPolicy {
+        @Override
+        public void configure(Map<String, ?> settings) {}
+
+        @Override
+        public void validate(RequestMetadata request) {
+            if (request.topic().equals("unforeseen")) {
+                throw new IllegalStateException("no rule for this topic");
+            }
+        }
+
+        @Override
+        public void close() {}
     }
 
     /** Its secrets are its parameters. */

@@ -4,9 +4,9 @@ import static io.rookery.it.harness.Patience.waitFor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.example.CompanyPlugins;
 import io.rookery.it.harness.Child;
 import io.rookery.it.harness.Children;
+import io.rookery.it.harness.PluginJar;
 import io.rookery.it.harness.Ports;
 import io.rookery.network.tls.TestAuthority;
 import io.rookery.registry.embedded.EmbeddedZooKeeper;
@@ -19,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
-import java.util.spi.ToolProvider;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -102,7 +101,7 @@ class PluginsIT {
                 .contains(
                         "CompanyPlugins$Vault",
                         "Put its jar in " + folder.toRealPath().resolve("plugins"));
-        packJar();
+        PluginJar.packInto(folder.resolve("plugins"));
         assertThat(children.rookery("takeover", "check", "--json", file).result())
                 .contains("CompanyPlugins$Gate loads", "passes it to the plug-ins");
         Child broker = start(file);
@@ -165,19 +164,6 @@ class PluginsIT {
         waitFor("the broker").until(() -> !broker.isAlive() || broker.errors().contains("serves at"));
         assertThat(broker.isAlive()).as(broker::errors).isTrue();
         return broker;
-    }
-
-    private void packJar() throws Exception {
-        Path classes = Path.of(CompanyPlugins.class
-                .getProtectionDomain()
-                .getCodeSource()
-                .getLocation()
-                .toURI());
-        Path jar = Files.createDirectory(folder.resolve("plugins")).resolve("company.jar");
-        assertThat(ToolProvider.findFirst("jar")
-                        .orElseThrow()
-                        .run(System.out, System.err, "cf", jar.toString(), "-C", classes.toString(), "com/example"))
-                .isZero();
     }
 
     /** Each record is a request of its own, and nothing but the broker keeps their order. */
