@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>rookery-benchmarks</artifactId>
-  <description>Workloads that run unchanged against Rookery and Kafka, and microbenchmarks.</description>
+  <description>The comparison of Rookery with Kafka, and microbenchmarks.</description>
 
   <properties>
     <jmh.version>1.37</jmh.version>
@@ -26,9 +26,8 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>io.rookery</groupId>
-      <artifactId>rookery-tiering</artifactId>
-      <version>${project.version}</version>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

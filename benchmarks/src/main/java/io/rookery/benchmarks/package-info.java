@@ -1,4 +1,4 @@
-/** Workloads for a cluster of brokers 1, 2 and 3, through the stock client. docs/performance.md describes them. */
+/** The command {@code benchmarks/compare}. docs/performance.md describes it. */
 @NullMarked
 package io.rookery.benchmarks;
 

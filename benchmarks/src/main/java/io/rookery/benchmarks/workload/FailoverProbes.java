@@ -1,0 +1,72 @@
+package io.rookery.benchmarks.workload;
+
+import io.rookery.benchmarks.cluster.Timing;
+import java.io.IOException;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.KafkaException;
+
+/** Clients that write steadily to every partition, each on its own thread, and the longest that each has waited. */
+final class FailoverProbes implements AutoCloseable {
+    private final ClientThreads threads = new ClientThreads();
+    private final Map<String, Waits> waitsByFigure = new TreeMap<>();
+    private final AtomicReference<Throwable> firstFailure = new AtomicReference<>();
+    private final int partitions;
+
+    FailoverProbes(int partitions) {
+        this.partitions = partitions;
+    }
+
+    void add(String figure, double pauseSeconds, FailoverClient client) {
+        var waits = new Waits();
+        waitsByFigure.put(figure, waits);
+        threads.add(client, () -> {
+            for (int partition = 0; partition < partitions; partition++) {
+                write(client, partition, waits);
+            }
+            Timing.sleep(pauseSeconds);
+        });
+    }
+
+    /** Lets the clients write for this long, and then waits until all of that is answered. */
+    void writeFor(double seconds) throws Exception {
+        Timing.sleep(seconds);
+        long now = System.nanoTime();
+        Timing.waitUntil("every client's writes are answered", () -> {
+            if (firstFailure.get() != null) {
+                throw new IllegalStateException("A write failed", firstFailure.get());
+            }
+            return waitsByFigure.values().stream().allMatch(waits -> waits.isPast(now));
+        });
+    }
+
+    void endWarmUp() {
+        waitsByFigure.values().forEach(waits -> waits.countFrom(System.nanoTime()));
+    }
+
+    Map<String, Double> longestSeconds() {
+        return waitsByFigure.entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, entry -> entry.getValue().longestSeconds()));
+    }
+
+    @Override
+    public void close() throws ExecutionException {
+        threads.close();
+    }
+
+    private void write(FailoverClient client, int partition, Waits waits) {
+        long write = waits.begin(System.nanoTime());
+        try {
+            client.write(partition).whenComplete((answer, failure) -> {
+                firstFailure.compareAndSet(null, failure);
+                waits.end(write, System.nanoTime());
+            });
+        } catch (IOException | KafkaException failure) {
+            firstFailure.compareAndSet(null, failure);
+        }
+    }
+}
