@@ -42,6 +42,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -132,8 +133,12 @@ public final class Broker {
 
     private static CompletionStage<Broker> lockAndStart(BrokerSettings settings, Platform platform) {
         return CompletableFuture.supplyAsync(
-                        () -> LogDirectories.lock(platform.disk(), settings.logDirectories()),
+                        () -> LogDirectories.lock(
+                                platform.disk(),
+                                settings.logDirectories(),
+                                platform.scheduler().diskWorkers()),
                         platform.scheduler().diskWorkers())
+                .thenCompose(Function.identity())
                 .thenCompose(directories -> {
                     var backup = new MetadataBackup(
                             new LocalCopies(platform.disk(), settings.logDirectories()),

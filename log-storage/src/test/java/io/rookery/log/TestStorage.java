@@ -63,7 +63,7 @@ public final class TestStorage implements StorageListener {
 
     public void start() {
         scheduler = simulation.newScheduler();
-        LogDirectories directories = LogDirectories.lock(disk, paths);
+        LogDirectories directories = simulation.resultOf(LogDirectories.lock(disk, paths, scheduler.diskWorkers()));
         directories.stamp(1, "cluster");
         manager = simulation.resultOf(
                 LogManager.load(directories, storageConfig, topic -> config, simulation, scheduler, this));

@@ -9,6 +9,7 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
 import io.rookery.protocol.message.AlterPartitionRequest;
 import io.rookery.protocol.records.TestBatches;
+import io.rookery.replication.replica.Replica;
 import io.rookery.runtime.DiskShortage;
 import io.rookery.runtime.MemoryDisk;
 import io.rookery.simulator.HttpReader;
@@ -62,6 +63,22 @@ class FullDiskTest {
         assertSteady();
 
         cluster.disk(3).occupy(0);
+        cluster.awaitIsr(orders, 1, 2, 3);
+    }
+
+    @Test
+    void followerThatWasRefusedIsProposedAgainForAnIdlePartition() {
+        Replica follower = cluster.metrics(3).replicas().get(orders);
+        // The mark alone does not stop its fetches, so its leader keeps proposing it.
+        follower.mark(Impairment.FULL_DISK, true);
+        leave(3, 0);
+        cluster.awaitIsr(orders, 1, 2);
+        cluster.disk(3).occupy(0);
+        cluster.simulation.runFor(LONG_ENOUGH);
+        assertThat(cluster.isr(orders)).containsExactly(1, 2);
+
+        follower.mark(Impairment.FULL_DISK, false);
+
         cluster.awaitIsr(orders, 1, 2, 3);
     }
 

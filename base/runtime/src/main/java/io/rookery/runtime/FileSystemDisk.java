@@ -9,11 +9,12 @@ import java.io.Closeable;
 import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -22,11 +23,12 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The machine's files. */
@@ -77,8 +79,8 @@ public final class FileSystemDisk implements Disk {
     /** Unlike {@link #open}, it needs no right to write: key stores are often mounted without one. */
     @Override
     public Optional<byte[]> readAll(Path path) throws IOException {
-        try (InputStream input = Files.newInputStream(path)) {
-            return Optional.of(input.readNBytes(Math.toIntExact(Files.size(path))));
+        try (FileChannel channel = FileChannel.open(path, READ)) {
+            return Optional.of(Channels.newInputStream(channel).readNBytes(Math.toIntExact(channel.size())));
         } catch (NoSuchFileException missing) {
             return Optional.empty();
         }
@@ -98,9 +100,12 @@ public final class FileSystemDisk implements Disk {
 
     @Override
     public List<String> list(Path directory) throws IOException {
-        try (Stream<Path> paths = Files.list(directory)) {
-            return paths.map(path -> path.getFileName().toString()).sorted().toList();
-        } catch (UncheckedIOException partWay) {
+        try (DirectoryStream<Path> paths = Files.newDirectoryStream(directory)) {
+            List<String> names = new ArrayList<>();
+            paths.forEach(path -> names.add(path.getFileName().toString()));
+            names.sort(Comparator.naturalOrder());
+            return List.copyOf(names);
+        } catch (DirectoryIteratorException partWay) {
             throw partWay.getCause();
         }
     }

@@ -47,7 +47,9 @@ public class LogBenchmark {
     @Setup
     public void fill() throws IOException {
         folder = Files.createTempDirectory("rookery-benchmark");
-        LogDirectories directories = LogDirectories.lock(new FileSystemDisk(), List.of(folder));
+        LogDirectories directories = LogDirectories.lock(new FileSystemDisk(), List.of(folder), Runnable::run)
+                .toCompletableFuture()
+                .join();
         directories.stamp(1, "benchmark");
         StorageListener unheard = (directory, partitions, wasLast) -> {};
         logs = LogManager.load(

@@ -103,7 +103,9 @@ public final class ControlledPartition {
     }
 
     public List<Integer> replicasIn(ReplicaPhase wanted) {
-        return replicas().stream().filter(broker -> phaseOf(broker) == wanted).toList();
+        return replicaStateMachine.hasAnyIn(wanted)
+                ? Brokers.those(replicas(), broker -> phaseOf(broker) == wanted)
+                : List.of();
     }
 
     public void adopt(PartitionState stored) {

@@ -8,6 +8,7 @@ import io.rookery.protocol.MinimumIsr;
 import io.rookery.registry.topics.LeaderEligibility;
 import io.rookery.registry.topics.PartitionState;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -237,9 +238,8 @@ public record Election(
 
     /** The least impaired, and among equals the first in the assignment. */
     private Optional<Integer> bestOf(List<Integer> candidates) {
-        return replicas.stream()
-                .filter(candidates::contains)
-                .min(impairments.bySeverity().thenComparingInt(replicas::indexOf));
+        List<Integer> assigned = Brokers.those(replicas, candidates::contains);
+        return assigned.isEmpty() ? Optional.empty() : Optional.of(Collections.min(assigned, impairments.bySeverity()));
     }
 
     private Optional<Integer> replacementOf(int leader, List<Integer> candidates) {
@@ -273,8 +273,11 @@ public record Election(
 
     // After a state was lost, a log can be ahead of it.
     private int nextEpoch(PartitionState current) {
-        return logFacts.logEnds().values().stream().mapToInt(LogEnd::epoch).reduce(current.leaderEpoch(), Math::max)
-                + 1;
+        int highest = current.leaderEpoch();
+        for (LogEnd end : logFacts.logEnds().values()) {
+            highest = Math.max(highest, end.epoch());
+        }
+        return highest + 1;
     }
 
     private LeaderEligibility afresh(int leader, List<Integer> isr) {
@@ -298,15 +301,11 @@ public record Election(
     }
 
     private List<Integer> trusted(PartitionState current, List<Integer> brokers, Predicate<ReplicaPhase> wanted) {
-        return brokers.stream()
-                .filter(broker -> wanted.test(phases.apply(broker)) && logFacts.trusts(current, broker))
-                .toList();
+        return Brokers.those(brokers, broker -> wanted.test(phases.apply(broker)) && logFacts.trusts(current, broker));
     }
 
     private List<Integer> those(List<Integer> brokers, Predicate<ReplicaPhase> wanted) {
-        return brokers.stream()
-                .filter(broker -> wanted.test(phases.apply(broker)))
-                .toList();
+        return Brokers.those(brokers, broker -> wanted.test(phases.apply(broker)));
     }
 
     private static boolean isElectable(ReplicaPhase phase) {

@@ -7,7 +7,6 @@ import io.rookery.runtime.ThreadOwner;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The stored values of {@code min.insync.replicas}, kept at hand so that no failover has to read them. */
 public final class MinimumIsrs {
@@ -48,14 +47,15 @@ public final class MinimumIsrs {
         return leader.info()
                 .rookery()
                 .map(info -> info.durability().minInSyncReplicas())
-                .map(ownSetting -> Stream.of(
-                                ConfigEntity.topic(topic),
-                                ConfigEntity.broker(leader.id()),
-                                ConfigEntity.CLUSTER_DEFAULT)
-                        .flatMap(entity -> stored.getOrDefault(entity, Optional.empty()).stream())
-                        .findFirst()
+                .map(ownSetting -> storedFor(ConfigEntity.topic(topic))
+                        .or(() -> storedFor(ConfigEntity.broker(leader.id())))
+                        .or(() -> storedFor(ConfigEntity.CLUSTER_DEFAULT))
                         .map(MinimumIsr::of)
                         .orElse(ownSetting))
                 .orElse(MinimumIsr.of(1));
+    }
+
+    private Optional<Integer> storedFor(ConfigEntity entity) {
+        return stored.getOrDefault(entity, Optional.empty());
     }
 }

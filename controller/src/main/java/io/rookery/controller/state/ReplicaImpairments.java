@@ -2,6 +2,7 @@ package io.rookery.controller.state;
 
 import io.rookery.protocol.Impairment;
 import io.rookery.registry.handover.ImpairedBroker;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -28,12 +29,12 @@ public record ReplicaImpairments(Map<Integer, Set<Impairment>> reasons, Map<Inte
     }
 
     public Optional<Impairment> worstOf(int broker) {
-        return of(broker).stream().max(Comparator.naturalOrder());
+        return of(broker).isEmpty() ? Optional.empty() : Optional.of(Collections.max(of(broker)));
     }
 
     /** Whether the replica is to be out of the ISR, as far as the minimum allows. */
     public boolean keepsOutOfIsr(int broker) {
-        return of(broker).stream().anyMatch(Impairment::leavesIsr);
+        return !isEmpty() && of(broker).stream().anyMatch(Impairment::leavesIsr);
     }
 
     ReplicaImpairments with(ImpairedBroker report) {

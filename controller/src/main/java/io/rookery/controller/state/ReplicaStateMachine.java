@@ -11,6 +11,7 @@ import static io.rookery.controller.state.ReplicaPhase.RETURNING;
 
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.ThreadOwner;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -61,6 +62,10 @@ public final class ReplicaStateMachine {
     ReplicaPhase phaseOf(int broker) {
         int index = replicas.indexOf(broker);
         return index < 0 ? OFFLINE : phases[index];
+    }
+
+    boolean hasAnyIn(ReplicaPhase wanted) {
+        return Arrays.asList(phases).contains(wanted);
     }
 
     /** The partition turns out to have a stored state, so the replica is not new. */

@@ -77,8 +77,10 @@ public record LeaderEpochs(List<EpochStart> starts) {
     }
 
     public LeaderEpochs below(long offset) {
-        return new LeaderEpochs(
-                starts.stream().filter(start -> start.offset() < offset).toList());
+        return starts.isEmpty() || starts.get(starts.size() - 1).offset() < offset
+                ? this
+                : new LeaderEpochs(
+                        starts.stream().filter(start -> start.offset() < offset).toList());
     }
 
     /** For a log that now starts at this offset. */

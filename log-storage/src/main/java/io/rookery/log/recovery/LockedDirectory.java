@@ -16,12 +16,14 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * One of {@code log.dirs} as it was found, under its lock.
  *
  * @param ignoresCase whether its file system does, which is known only once it has a lock file
+ * @param unclassified its entries, until {@link #classify} has sorted them into the other lists
  * @param deleted logs that were renamed for deletion
  * @param strays logs that were set aside
  * @param foreign other directories, which are left as they are
@@ -32,6 +34,7 @@ public record LockedDirectory(
         Closeable lock,
         MetaProperties owner,
         boolean ignoresCase,
+        List<String> unclassified,
         List<TopicPartition> partitions,
         List<FutureLogName> futures,
         List<String> deleted,
@@ -40,6 +43,7 @@ public record LockedDirectory(
         Map<Path, LogListing> listings) {
     private static final Pattern LOG_NAME = Pattern.compile("([\\w.-]+)-(0|[1-9]\\d{0,8})");
     private static final Pattern DELETED_NAME = Pattern.compile(".+-\\d+\\.[0-9a-f]{32}" + AsyncDeleter.LOG_SUFFIX);
+    private static final int LOGS_PER_TASK = 256;
     static final String LOCK_FILE = ".lock";
     private static final String REMOTE_INDEX_CACHE = "remote-log-index-cache";
 
@@ -67,6 +71,7 @@ public record LockedDirectory(
                 lock,
                 MetaProperties.read(disk, path),
                 disk.status(path.resolve(".LOCK")).isPresent(),
+                new ArrayList<>(isDirectory(disk, path) ? disk.list(path) : List.of()),
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
@@ -74,24 +79,35 @@ public record LockedDirectory(
                 new ArrayList<>(),
                 new ConcurrentHashMap<>());
         FormatVersionCheck.requireCheckpoints(disk, path);
-        for (String name : isDirectory(disk, path) ? disk.list(path) : List.<String>of()) {
-            if (found.list(disk, name) || isDirectory(disk, path.resolve(name))) {
-                found.classify(name);
-            }
-        }
         return found;
     }
 
-    /** False for what is no log. A log that cannot be read takes only its directory offline, when it is loaded. */
-    private boolean list(Disk disk, String name) {
-        if (!LOG_NAME.matcher(name).matches()) {
-            return false;
+    /** The work of reading the logs' directories, in parts that may run side by side. */
+    Stream<Runnable> listingTasks(Disk disk) {
+        return IntStream.iterate(0, from -> from < unclassified.size(), from -> from + LOGS_PER_TASK)
+                .mapToObj(from -> unclassified.subList(from, Math.min(unclassified.size(), from + LOGS_PER_TASK)))
+                .map(names -> () -> names.forEach(name -> list(disk, name)));
+    }
+
+    /** Call it when the listing tasks are done. */
+    void classify(Disk disk) throws IOException {
+        for (String name : unclassified) {
+            Path entry = path.resolve(name);
+            if (listings.containsKey(entry) || isDirectory(disk, entry)) {
+                classifyDirectory(name);
+            }
         }
-        try {
-            listings.put(path.resolve(name), LogListing.read(disk, path.resolve(name)));
-            return true;
-        } catch (IOException unreadable) {
-            return false;
+        unclassified.clear();
+    }
+
+    private void list(Disk disk, String name) {
+        if (LOG_NAME.matcher(name).matches()) {
+            Path log = path.resolve(name);
+            try {
+                listings.put(log, LogListing.read(disk, log));
+            } catch (IOException unreadable) {
+                // It is no directory, or takes only this one offline when it is loaded.
+            }
         }
     }
 
@@ -113,7 +129,7 @@ public record LockedDirectory(
         }
     }
 
-    private void classify(String name) {
+    private void classifyDirectory(String name) {
         Matcher log = LOG_NAME.matcher(name);
         if (log.matches()) {
             partitions.add(new TopicPartition(log.group(1), Integer.parseInt(log.group(2))));

@@ -2,6 +2,7 @@ package io.rookery.log.recovery;
 
 import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Disk;
+import io.rookery.runtime.Stages;
 import io.rookery.runtime.StartupException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,7 +14,11 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,18 +40,29 @@ public final class LogDirectories implements AutoCloseable {
         this.disk = disk;
     }
 
-    /** Creates the directories that are missing, locks them all, and checks that they agree with each other. */
-    public static LogDirectories lock(Disk disk, List<Path> paths) {
+    /** Creates the directories that are missing, locks them all, and checks that they agree with each other. It may wait for the disk, and lists the logs on the workers. */
+    public static CompletionStage<LogDirectories> lock(Disk disk, List<Path> paths, Executor workers) {
         // First, so that a directory which is refused does not even get a lock file.
         if (!paths.stream().allMatch(path -> hasLockFile(disk, path))) {
             inspect(disk, paths);
         }
-        return open(disk, paths, LockedDirectory::lock);
+        LogDirectories opened = open(disk, paths, LockedDirectory::lock);
+        return Stages.all(opened.listingTasks()
+                        .map(task -> CompletableFuture.runAsync(task, workers))
+                        .toList())
+                .thenApply(listed -> opened.check())
+                .whenComplete((checked, refusal) -> {
+                    if (refusal != null) {
+                        opened.close();
+                    }
+                });
     }
 
     /** Makes the checks of {@link #lock} and changes nothing. The result answers questions, and must not be loaded. */
     public static LogDirectories inspect(Disk disk, List<Path> paths) {
-        return open(disk, paths, LockedDirectory::inspect);
+        LogDirectories opened = open(disk, paths, LockedDirectory::inspect);
+        opened.listingTasks().forEach(Runnable::run);
+        return opened.check();
     }
 
     private static boolean hasLockFile(Disk disk, Path directory) {
@@ -63,12 +79,27 @@ public final class LogDirectories implements AutoCloseable {
             paths.forEach(path -> opened.add(path.toAbsolutePath().normalize(), opener));
             opened.brokerId().ifPresent(opened::requireBroker);
             opened.clusterId().ifPresent(opened::requireCluster);
-            opened.requireDistinctPartitions();
             return opened;
         } catch (StartupException refusal) {
             opened.close();
             throw refusal;
         }
+    }
+
+    private Stream<Runnable> listingTasks() {
+        return directories.stream().flatMap(directory -> directory.listingTasks(disk));
+    }
+
+    private LogDirectories check() {
+        for (LockedDirectory directory : directories) {
+            try {
+                directory.classify(disk);
+            } catch (IOException failure) {
+                throw unusable(directory.path(), failure);
+            }
+        }
+        requireDistinctPartitions();
+        return this;
     }
 
     public int logCount() {

@@ -177,7 +177,9 @@ public final class LogLoader {
             log.metadataFiles().noteOffloaded();
         }
         log.restoreLastFetch(lastFetchMillis);
-        restoreDamage(log, listing.has(DamageFile.NAME) ? DamageFile.read(disk, path) : DamageFile.EMPTY);
+        if (listing.has(DamageFile.NAME) || !damageMet.isEmpty()) {
+            restoreDamage(log, DamageFile.read(disk, path));
+        }
         log.resume(storedStartOffset, clean);
         return log;
     }

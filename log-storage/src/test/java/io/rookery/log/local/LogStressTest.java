@@ -220,8 +220,10 @@ class LogStressTest {
                         .withDedupeBufferBytes(1 << 20)
                         .withIoBufferBytes(1 << 12))
                 .withMaxOpenFiles(4);
-        LogDirectories directories =
-                LogDirectories.lock(new FileSystemDisk(), List.of(directory.resolve("a"), directory.resolve("b")));
+        LogDirectories directories = LogDirectories.lock(
+                        new FileSystemDisk(), List.of(directory.resolve("a"), directory.resolve("b")), Runnable::run)
+                .toCompletableFuture()
+                .join();
         directories.stamp(1, "cluster");
         return LogManager.load(
                         directories,

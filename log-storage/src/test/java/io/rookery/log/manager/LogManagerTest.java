@@ -181,7 +181,9 @@ class LogManagerTest {
     void theDirectoriesTellWhoseTheyAreBeforeLoading() throws IOException {
         storage.write(FIRST.resolve("meta.properties"), "\uFEFFversion=0\r\nbroker.id = 4 \r\n");
         storage.disk.createDirectories(FIRST.resolve("my.topic-1-12"));
-        try (var directories = LogDirectories.lock(storage.disk, storage.paths)) {
+        try (var directories = LogDirectories.lock(storage.disk, storage.paths, Runnable::run)
+                .toCompletableFuture()
+                .join()) {
             assertThat(directories.brokerId()).hasValue(4);
             assertThat(directories.clusterId()).isEmpty();
             assertThat(directories.topics()).containsExactly("my.topic-1");

@@ -115,7 +115,7 @@ final class SessionPartition implements ReplicaWatcher {
         }
     }
 
-    /** Whether the reader, a follower, was found in the ISR since the replica last changed. */
+    /** Whether the reader, a follower, was found in the ISR or proposed for it since the replica last changed. */
     boolean wasSeenInSync() {
         return seenInSync;
     }

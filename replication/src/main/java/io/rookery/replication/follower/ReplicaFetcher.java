@@ -7,6 +7,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.FetchKey;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.ApiVersionsRequest;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.protocol.message.RequestChannel;
@@ -35,6 +36,7 @@ final class ReplicaFetcher {
     private static final long NOTE_FETCHES_MILLIS = 5000;
     private static final long SUSPENDED_PAUSE_MILLIS = 2000;
     private static final int PARTITIONS_PER_MILLISECOND_OF_PAUSE = 20;
+    private static final int LARGE_REQUEST_PARTITIONS = 1000;
 
     private final FetcherContext context;
     private final Address leader;
@@ -175,8 +177,23 @@ final class ReplicaFetcher {
             session.reset();
             // The next request names every partition, and building it again and again would take the loop from clients.
             long pauseMillis = Math.max(backoff.nextMillis(), assigned.size() / PARTITIONS_PER_MILLISECOND_OF_PAUSE);
-            scheduler.after(pauseMillis, () -> channel.loop().execute(this::fetch));
+            scheduler.after(pauseMillis, () -> channel.loop().execute(this::retry));
         });
+    }
+
+    /** A large request is not built for a leader that may be dead: its successor's election needs the time. */
+    private void retry() {
+        if (closed || assigned.size() < LARGE_REQUEST_PARTITIONS) {
+            fetch();
+        } else {
+            channel.send(ApiVersionsRequest.DEFAULT, 0).whenComplete((answer, failure) -> {
+                if (failure == null) {
+                    fetch();
+                } else {
+                    fetchAgain(null, failure);
+                }
+            });
+        }
     }
 
     /** A leader says nothing of a partition that has no news, but that was fetched all the same. */

@@ -77,6 +77,15 @@ final class LeaderState {
         return isr.size() < minimumIsr(setting);
     }
 
+    boolean isInSyncOrProposed(Integer follower) {
+        return isr.contains(follower) || (proposedIsr != null && proposedIsr.contains(follower));
+    }
+
+    /** Whether this ISR has every member of the present one and of the proposed one. */
+    boolean isOnlyExtendedBy(List<Integer> storedIsr) {
+        return storedIsr.containsAll(isr) && (proposedIsr == null || storedIsr.containsAll(proposedIsr));
+    }
+
     List<FollowerPosition> followers() {
         return followers.stream().map(FollowerProgress::position).toList();
     }
@@ -115,9 +124,7 @@ final class LeaderState {
 
     // While an ISR change is in flight either set may be the stored one, and any member of it could be elected.
     boolean isAwaited(Integer follower, long nowMillis) {
-        return isr.contains(follower)
-                || (proposedIsr != null && proposedIsr.contains(follower))
-                || joinDeadlines.getOrDefault(follower, -1L) > nowMillis;
+        return isInSyncOrProposed(follower) || joinDeadlines.getOrDefault(follower, -1L) > nowMillis;
     }
 
     /**

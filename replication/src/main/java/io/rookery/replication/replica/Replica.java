@@ -404,9 +404,10 @@ public final class Replica {
         return appended;
     }
 
-    /** Notes a follower's progress, which must not diverge from this log. Returns whether it is in the ISR. */
+    /** Notes a follower's progress, which must not diverge from this log. Returns whether it is in the ISR or proposed for it. */
     public boolean recordFetch(LeaderAndEpoch fetchedIn, FollowerPosition position) {
         LeaderState.FollowerStatus status;
+        boolean admitted;
         synchronized (this) {
             requireLeader(fetchedIn.epoch());
             LeaderState current = leaderState();
@@ -426,6 +427,7 @@ public final class Replica {
             } else if (status == LeaderState.FollowerStatus.MAY_JOIN) {
                 current.proposeJoining(position.brokerId(), now()).ifPresent(this::propose);
             }
+            admitted = current.isInSyncOrProposed(position.brokerId());
         }
         if (status == LeaderState.FollowerStatus.ABOUT_TO_JOIN) {
             context.scheduler()
@@ -434,7 +436,7 @@ public final class Replica {
                             () -> context.scheduler().workers().execute(this::settle));
         }
         settle();
-        return status == LeaderState.FollowerStatus.IN_SYNC;
+        return admitted;
     }
 
     public synchronized void dropLaggards() {
@@ -462,20 +464,26 @@ public final class Replica {
             }
         }
         settle();
+        // The follower must be proposed again, even if the partition stays idle.
+        announce(Change.ROLE);
     }
 
     /** Takes on an ISR that the controller has stored, unless it is old news. */
     public void adoptIsr(int leaderEpoch, int partitionEpoch, List<Integer> isr) {
+        boolean leavesOut;
         synchronized (this) {
             if (leaderState == null || leaderEpoch != term.epoch() || partitionEpoch <= leaderState.partitionEpoch()) {
                 return;
             }
+            leavesOut = !leaderState.isOnlyExtendedBy(isr);
             leaderState.adopt(isr, partitionEpoch, now());
         }
         flushIfSoleCopy(isr);
         settle();
-        // A follower that has left the ISR must be looked at again, even if the partition stays idle.
-        announce(Change.ROLE);
+        if (leavesOut) {
+            // That follower must be looked at again, even if the partition stays idle.
+            announce(Change.ROLE);
+        }
     }
 
     public Followers followers() {

@@ -6,13 +6,16 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The writes that wait for a leader's high watermark, in order of offset. Its replica's lock protects it. */
 final class WaitingWrites {
     private record Waiter(long endOffset, CompletableFuture<ErrorCode> outcome) {}
 
-    // Not a plain queue: a resent batch waits for its first, lower offset.
-    private final PriorityQueue<Waiter> waiters = new PriorityQueue<>(1, Comparator.comparingLong(Waiter::endOffset));
+    private static final Comparator<Waiter> BY_OFFSET = Comparator.comparingLong(Waiter::endOffset);
+
+    // Not a plain queue: a resent batch waits for its first, lower offset. Most replicas never need one.
+    private @Nullable PriorityQueue<Waiter> waiters;
 
     CompletableFuture<ErrorCode> add(long endOffset) {
         var outcome = new CompletableFuture<ErrorCode>();
@@ -22,6 +25,9 @@ final class WaitingWrites {
 
     /** Others may complete the outcome first. Such waiters must not pile up while the high watermark stands still. */
     void add(long endOffset, CompletableFuture<ErrorCode> outcome) {
+        if (waiters == null) {
+            waiters = new PriorityQueue<>(1, BY_OFFSET);
+        }
         while (!waiters.isEmpty() && waiters.element().outcome().isDone()) {
             waiters.remove();
         }
@@ -30,11 +36,11 @@ final class WaitingWrites {
 
     /** The caller completes what it takes once it has left the lock. */
     List<CompletableFuture<ErrorCode>> takeUpTo(long offset) {
-        if (!hasAnyUpTo(offset)) {
+        if (waiters == null || !hasAnyUpTo(waiters, offset)) {
             return List.of();
         }
         List<CompletableFuture<ErrorCode>> taken = new ArrayList<>();
-        while (hasAnyUpTo(offset)) {
+        while (hasAnyUpTo(waiters, offset)) {
             taken.add(waiters.remove().outcome());
         }
         return taken;
@@ -50,7 +56,7 @@ final class WaitingWrites {
         }
     }
 
-    private boolean hasAnyUpTo(long offset) {
+    private static boolean hasAnyUpTo(PriorityQueue<Waiter> waiters, long offset) {
         return !waiters.isEmpty() && waiters.element().endOffset() <= offset;
     }
 }

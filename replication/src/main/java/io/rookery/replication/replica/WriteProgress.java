@@ -5,9 +5,10 @@ import org.jspecify.annotations.Nullable;
 
 /** How far a replica's writes have come. It takes no lock, as an append that hangs holds the replica's. */
 public final class WriteProgress {
-    private final WorkCount appends = new WorkCount(this::onWork);
-    private final WorkCount rolls = new WorkCount(this::onWork);
-    private final WorkCount flushes = new WorkCount(this::onWork);
+    private final Runnable onWork = this::onWork;
+    private final WorkCount appends = new WorkCount(onWork);
+    private final WorkCount rolls = new WorkCount(onWork);
+    private final WorkCount flushes = new WorkCount(onWork);
     private final AtomicReference<@Nullable Runnable> listener = new AtomicReference<>();
     private volatile long bestFollowerOffset;
     private volatile boolean refusing;

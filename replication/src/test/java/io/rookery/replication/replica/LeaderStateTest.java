@@ -43,6 +43,18 @@ class LeaderStateTest {
     }
 
     @Test
+    void aStoredIsrLeavesSomebodyOutIfItLacksAMemberOrAProposedOne() {
+        LeaderState leader = leading(0, 1, 2);
+        fetch(leader, 3, 0, 0, 0);
+        leader.proposeJoining(3, 0);
+
+        assertThat(leader.isInSyncOrProposed(3)).isTrue();
+        assertThat(leader.isOnlyExtendedBy(List.of(1, 2, 3))).isTrue();
+        assertThat(leader.isOnlyExtendedBy(List.of(1, 2))).isFalse();
+        assertThat(leader.isOnlyExtendedBy(List.of(1, 3))).isFalse();
+    }
+
+    @Test
     void aMemberProposedForRemovalIsAwaitedUntilThatIsStored() {
         LeaderState leader = leading(0, 1, 2);
         fetch(leader, 2, 5, 10, 0);

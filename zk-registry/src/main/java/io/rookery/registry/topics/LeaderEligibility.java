@@ -1,7 +1,6 @@
 package io.rookery.registry.topics;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -34,12 +33,17 @@ public record LeaderEligibility(int minimumIsr, Map<Integer, Long> holders) {
         return new LeaderEligibility(json.path("min_isr").asInt(1), Map.copyOf(holders));
     }
 
-    void addTo(ObjectNode state) {
-        ObjectNode json = state.putObject(FIELD);
+    void addTo(StringBuilder json) {
+        json.append("\"" + FIELD + "\":{");
         if (minimumIsr > 1) {
-            json.put("min_isr", minimumIsr);
+            json.append("\"min_isr\":").append(minimumIsr).append(',');
         }
-        ObjectNode zxids = json.putObject("holders");
-        new TreeMap<>(holders).forEach((broker, zxid) -> zxids.put(broker.toString(), zxid));
+        json.append("\"holders\":{");
+        String separator = "\"";
+        for (Map.Entry<Integer, Long> holder : new TreeMap<>(holders).entrySet()) {
+            json.append(separator).append(holder.getKey()).append("\":").append(holder.getValue());
+            separator = ",\"";
+        }
+        json.append("}}");
     }
 }

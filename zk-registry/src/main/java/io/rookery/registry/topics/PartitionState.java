@@ -1,6 +1,5 @@
 package io.rookery.registry.topics;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodeJson;
 import java.util.List;
@@ -56,15 +55,19 @@ public record PartitionState(
     }
 
     public String toJson() {
-        ObjectNode json = ZnodeJson.versioned(1)
-                .put("leader", leader)
-                .put("leader_epoch", leaderEpoch)
-                .put("controller_epoch", controllerEpoch)
-                .set("isr", ZnodeJson.array(isr));
-        if (recovering) {
-            json.put("leader_recovery_state", leaderRecoveryState());
+        // By hand, as it has only numbers, and a failover writes one for each partition before any code is warm.
+        var json = new StringBuilder("{\"version\":1,\"leader\":")
+                .append(leader)
+                .append(",\"leader_epoch\":")
+                .append(leaderEpoch)
+                .append(",\"controller_epoch\":")
+                .append(controllerEpoch)
+                .append(",\"isr\":[");
+        for (int index = 0; index < isr.size(); index++) {
+            json.append(index == 0 ? "" : ",").append(isr.get(index));
         }
+        json.append(recovering ? "],\"leader_recovery_state\":1," : "],");
         eligibility.addTo(json);
-        return ZnodeJson.text(json);
+        return json.append('}').toString();
     }
 }

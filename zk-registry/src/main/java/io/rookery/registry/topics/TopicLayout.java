@@ -81,7 +81,10 @@ public record TopicLayout(Uuid id, NavigableMap<Integer, ReplicaAssignment> part
                                 integersIfAny(json.path("adding_replicas").path(index)),
                                 integersIfAny(json.path("removing_replicas").path(index)),
                                 provisional.contains(Integer.valueOf(index)),
-                                ReassignmentOwner.of(group.path("owner").asText()),
+                                group.isMissingNode()
+                                        ? ReassignmentOwner.REQUEST
+                                        : ReassignmentOwner.of(
+                                                group.path("owner").asText()),
                                 Math.max(
                                         ReplicaAssignment.NO_THROTTLE,
                                         group.path("throttle").asLong())));
