@@ -44,7 +44,7 @@ class ArchitectureTest {
             "plugins.host.PluginPath");
     private static final DescribedPredicate<JavaClass> CLOCK = named("runtime.SystemClock");
     private static final DescribedPredicate<JavaClass> SCHEDULER =
-            named("runtime.ThreadScheduler", "runtime.WorkerPool");
+            named("runtime.ThreadScheduler", "runtime.TimingWheel", "runtime.WorkerPool", "runtime.Stripes");
     private static final DescribedPredicate<JavaClass> DISK =
             named("runtime.FileSystemDisk", "runtime.ChannelFile", "runtime.DirectFile", "runtime.DiskShortage");
     private static final DescribedPredicate<JavaClass> TRANSPORT = named(

@@ -17,15 +17,13 @@ import org.slf4j.LoggerFactory;
 /** Real threads: a timing wheel, the pools and the lanes. Idle threads of the last two end. */
 public final class ThreadScheduler implements Scheduler {
     private static final Logger LOG = LoggerFactory.getLogger(ThreadScheduler.class);
-    private static final int TICK_MILLIS = 10;
-    private static final int WHEEL_SLOTS = 1024;
     private static final int IDLE_SECONDS = 60;
     private static final int CLOSE_SECONDS = 60;
     // Even on one core, one long task must not hold up all the short ones.
     private static final int MIN_WORKERS = 2;
 
     private final String prefix;
-    private final HashedWheelTimer wheel;
+    private final TimingWheel wheel;
     private final List<ThreadPoolExecutor> pools = new CopyOnWriteArrayList<>();
     private final WorkerPool workers;
     private final WorkerPool diskWorkers;
@@ -36,7 +34,7 @@ public final class ThreadScheduler implements Scheduler {
     /** The prefix starts the name of every thread. */
     public ThreadScheduler(String prefix, int diskThreads) {
         this.prefix = prefix;
-        this.wheel = new HashedWheelTimer(threads("timer"), TICK_MILLIS, TimeUnit.MILLISECONDS, WHEEL_SLOTS, false);
+        this.wheel = new TimingWheel(threads("timer"));
         this.workers =
                 workerPool("worker", Math.max(MIN_WORKERS, Runtime.getRuntime().availableProcessors()));
         this.diskWorkers = workerPool("disk", diskThreads);
@@ -46,11 +44,7 @@ public final class ThreadScheduler implements Scheduler {
 
     @Override
     public Timer after(long delayMillis, Runnable task) {
-        try {
-            return wheel.newTimeout(timeout -> task.run(), delayMillis, TimeUnit.MILLISECONDS)::cancel;
-        } catch (IllegalStateException stopped) {
-            return Timer.NONE;
-        }
+        return wheel.after(delayMillis, task);
     }
 
     @Override

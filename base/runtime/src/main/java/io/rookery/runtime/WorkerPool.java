@@ -1,5 +1,7 @@
 package io.rookery.runtime;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Executor;
@@ -16,9 +18,9 @@ final class WorkerPool implements Executor {
     private static final Logger LOG = LoggerFactory.getLogger(WorkerPool.class);
 
     private final ExecutorService threads;
-    private final Queue<Runnable> waiting = new ArrayDeque<>();
-    private int limit;
-    private int running;
+    private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger running = new AtomicInteger();
+    private volatile int limit;
 
     WorkerPool(ExecutorService threads, int limit) {
         this.threads = threads;
@@ -28,17 +30,13 @@ final class WorkerPool implements Executor {
     @Override
     public void execute(Runnable task) {
         if (!threads.isShutdown()) {
-            synchronized (this) {
-                waiting.add(task);
-            }
+            waiting.add(task);
             startThreads();
         }
     }
 
     void resize(int newLimit) {
-        synchronized (this) {
-            limit = newLimit;
-        }
+        limit = newLimit;
         startThreads();
     }
 
@@ -59,16 +57,31 @@ final class WorkerPool implements Executor {
         }
     }
 
-    private synchronized @Nullable Runnable claim() {
-        if (running >= limit || waiting.isEmpty()) {
-            return null;
+    // Without a lock, behind which every loop would wait while its holder is off the processor. Whoever gives up a
+    // place looks at the queue afterwards, so a task that found all places taken is not left there.
+    private @Nullable Runnable claim() {
+        while (!waiting.isEmpty()) {
+            int taken = running.get();
+            if (taken >= limit) {
+                return null;
+            }
+            if (running.compareAndSet(taken, taken + 1)) {
+                Runnable task = waiting.poll();
+                if (task != null) {
+                    return task;
+                }
+                running.decrementAndGet();
+            }
         }
-        running++;
-        return waiting.remove();
+        return null;
     }
 
-    private synchronized @Nullable Runnable finishAndClaim() {
-        running--;
+    private @Nullable Runnable finishAndClaim() {
+        Runnable next = running.get() <= limit ? waiting.poll() : null;
+        if (next != null) {
+            return next;
+        }
+        running.decrementAndGet();
         return claim();
     }
 }

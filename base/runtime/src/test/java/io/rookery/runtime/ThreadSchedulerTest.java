@@ -1,5 +1,6 @@
 package io.rookery.runtime;
 
+import java.util.concurrent.TimeUnit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -100,6 +101,63 @@ class ThreadSchedulerTest {
             await().until(() -> seen.contains("kept"));
         }
         assertThat(seen).containsExactly("kept");
+    }
+
+    @Test
+    void ofManyThreadsTimersExactlyThoseThatStayRunAndNoneEarly() {
+        var ran = new AtomicInteger();
+        var wrong = new AtomicInteger();
+        try (var scheduler = new ThreadScheduler("test", 1)) {
+            SixteenThreads.run(thread -> {
+                for (int timer = 0; timer < 1000; timer++) {
+                    long delayMillis = 40 + timer % 60;
+                    long dueNanos = System.nanoTime() + delayMillis * 1_000_000;
+                    scheduler.after(delayMillis, () -> (System.nanoTime() < dueNanos ? wrong : ran).incrementAndGet());
+                    scheduler.after(60_000, wrong::incrementAndGet).cancel();
+                }
+            });
+            await().until(() -> ran.get() + wrong.get() == SixteenThreads.COUNT * 1000);
+        }
+
+        assertThat(wrong).hasValue(0);
+    }
+
+    @Test
+    void aLongTimerCanBeCancelledBeforeAndAfterItReachesTheWheel() {
+        List<String> seen = new CopyOnWriteArrayList<>();
+        try (var scheduler = new ThreadScheduler("test", 1)) {
+            scheduler.after(0, () -> {
+                scheduler.after(60, () -> seen.add("listed")).cancel();
+                Timer placed = scheduler.after(300, () -> seen.add("placed"));
+                scheduler.after(50, placed::cancel);
+                scheduler.after(350, () -> seen.add("kept"));
+            });
+            await().until(() -> seen.contains("kept"));
+        }
+
+        assertThat(seen).containsExactly("kept");
+    }
+
+    @Test
+    void aPoolThatManyThreadsFeedKeepsItsLimitAndLeavesNoTaskWaiting() {
+        var running = new AtomicInteger();
+        var most = new AtomicInteger();
+        try (var scheduler = new ThreadScheduler("fed", 2)) {
+            SixteenThreads.run(thread -> {
+                for (int task = 0; task < 1000; task++) {
+                    CompletableFuture.runAsync(
+                                    () -> {
+                                        most.accumulateAndGet(running.incrementAndGet(), Math::max);
+                                        running.decrementAndGet();
+                                    },
+                                    scheduler.diskWorkers())
+                            .orTimeout(30, TimeUnit.SECONDS)
+                            .join();
+                }
+            });
+        }
+
+        assertThat(most.get()).isBetween(1, 2);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.rookery.log.directory;
 
+import io.rookery.runtime.StripedCounter;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -32,7 +33,7 @@ public final class FreeSpaceMonitor {
     private final StorageContext context;
     private final Path directory;
     // Counted down between measurements, so that no rate of writes can outrun them.
-    private final AtomicLong spare = new AtomicLong(Long.MAX_VALUE);
+    private final StripedCounter spare = new StripedCounter(MAX_RESERVE_BYTES);
     private volatile long nextMeasurementMillis;
     private volatile long reserve;
     private volatile boolean full;
@@ -49,6 +50,7 @@ public final class FreeSpaceMonitor {
     FreeSpaceMonitor(StorageContext context, Path directory) {
         this.context = context;
         this.directory = directory;
+        spare.set(Long.MAX_VALUE);
     }
 
     public void refresh() throws IOException {
@@ -66,10 +68,11 @@ public final class FreeSpaceMonitor {
     /** For records that are appended. */
     public void take(int bytes) throws IOException {
         refresh();
-        if (!full && spare.get() < reserve) {
+        if (!full && spare.isBelow(reserve)) {
             measure();
         }
-        if (spare.getAndAdd(-bytes) < 0) {
+        spare.add(-bytes);
+        if (spare.isBelow(-bytes)) {
             throw new ApiException(ErrorCode.KAFKA_STORAGE_ERROR, fullMessage());
         }
     }
@@ -77,7 +80,7 @@ public final class FreeSpaceMonitor {
     /** For a copy that is dropped if it cannot be finished. Each attempt would otherwise move the leaders away. */
     public void takeForCopy(int bytes) throws IOException {
         measure();
-        if (!full && spare.get() - bytes < reserve) {
+        if (!full && spare.sum() - bytes < reserve) {
             throw new ApiException(ErrorCode.KAFKA_STORAGE_ERROR, fullMessage());
         }
         take(bytes);
@@ -160,7 +163,7 @@ public final class FreeSpaceMonitor {
 
     private synchronized boolean mayHaveRoomAgain() {
         return full
-                && spare.get() >= 2 * reserve
+                && spare.sum() >= 2 * reserve
                 && context.clock().monotonicMillis() - lastShortMillis >= MIN_FULL_MILLIS;
     }
 

@@ -1,5 +1,6 @@
 package io.rookery.network.netty;
 
+import io.rookery.runtime.StripedCounter;
 import io.rookery.network.pipeline.ConnectionLoop;
 import io.rookery.protocol.MalformedMessageException;
 import java.util.Comparator;
@@ -22,12 +23,13 @@ final class MemoryBudget {
     private final long limit;
     private final String refusal;
     private final Set<Account> accounts = ConcurrentHashMap.newKeySet();
-    private final AtomicLong taken = new AtomicLong();
+    private final StripedCounter taken;
     // Held by evicted connections, whose own loops have yet to free it.
     private final AtomicLong leaving = new AtomicLong();
 
     private MemoryBudget(long limit, String refusal) {
         this.limit = limit;
+        taken = StripedCounter.forLimit(limit);
         this.refusal = refusal;
     }
 
@@ -53,11 +55,11 @@ final class MemoryBudget {
     }
 
     boolean hasRoomFor(long bytes) {
-        return bytes <= limit - taken.get();
+        return !taken.isAbove(limit - bytes);
     }
 
     boolean isHalfSpent() {
-        return taken.get() > limit / 2;
+        return taken.isAbove(limit / 2);
     }
 
     private synchronized boolean makeRoom(Account requester) {
@@ -79,11 +81,11 @@ final class MemoryBudget {
         // A loop that is slow to free what was evicted must not let the others take memory without end.
         return requester.favoured
                 ? excess() <= limit / 4
-                : excess() <= 0 && taken.get() - requester.held - limit <= limit / 2;
+                : excess() <= 0 && taken.sum() - requester.held - limit <= limit / 2;
     }
 
     private long excess() {
-        return taken.get() - leaving.get() - limit;
+        return taken.sum() - leaving.get() - limit;
     }
 
     /** One connection's share, to be used on its loop. */
@@ -122,13 +124,13 @@ final class MemoryBudget {
             wanted = eventualBytes;
             this.favoured = favoured;
             held = bytes;
-            long total = taken.addAndGet(bytes - before);
+            taken.add(bytes - before);
             if (evictedBytes > bytes) {
                 leaveOnly(bytes);
             }
-            if (bytes > before && total > limit && !makeRoom(this)) {
+            if (bytes > before && taken.isAbove(limit) && !makeRoom(this)) {
                 held = before;
-                taken.addAndGet(before - bytes);
+                taken.add(before - bytes);
                 throw new MalformedMessageException(refusal);
             }
         }

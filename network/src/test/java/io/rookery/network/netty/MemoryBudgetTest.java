@@ -1,5 +1,9 @@
 package io.rookery.network.netty;
 
+import io.rookery.protocol.MalformedMessageException;
+import io.rookery.runtime.SixteenThreads;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -128,6 +132,27 @@ class MemoryBudgetTest {
         assertThat(budget.isHalfSpent()).isTrue();
         backlog.add(-3 * MEGABYTE);
         assertThat(budget.isHalfSpent()).isFalse();
+    }
+
+    @Test
+    void connectionsOnManyLoopsNeverHoldMoreThanTheLimitTogether() {
+        var held = new AtomicLong();
+        List<MemoryBudget.Account> accounts = new CopyOnWriteArrayList<>();
+        SixteenThreads.run(thread -> {
+            for (int connection = 0; connection < 100; connection++) {
+                MemoryBudget.Account account = budget.open(loop, refusal -> {});
+                accounts.add(account);
+                try {
+                    account.hold(4096, 4096, false);
+                    held.addAndGet(4096);
+                } catch (MalformedMessageException refusal) {
+                    assertThat(refusal).hasMessageContaining("rookery.max.receiving.bytes");
+                }
+            }
+        });
+
+        assertThat(held.get()).isBetween(4L * MEGABYTE - SixteenThreads.COUNT * 4096, 4L * MEGABYTE);
+        accounts.forEach(MemoryBudget.Account::close);
     }
 
     private final class Sender {

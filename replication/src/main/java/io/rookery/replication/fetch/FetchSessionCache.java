@@ -1,5 +1,7 @@
 package io.rookery.replication.fetch;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Comparator;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.FetchKey;
@@ -11,7 +13,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The open fetch sessions, up to a limit. A follower's may push out a consumer's, and any may push out a stale one. */
+/**
+ * The open fetch sessions, up to a limit. A follower's may push out a consumer's, and any may push out a stale one. A
+ * fetch that goes on with its session takes only its slot's lock. The cache's, which comes first, is for changes of size.
+ */
 final class FetchSessionCache {
     private static final long STALE_MILLIS = 120_000;
 
@@ -21,8 +26,12 @@ final class FetchSessionCache {
     private static final class CacheSlot {
         final FetchSession session;
         int nextEpoch = 1;
-        int partitions;
-        long usedMillis;
+        // What the session may come to hold with its latest request.
+        int needed;
+        // Its part of the limit, which is no less. It changes under both locks.
+        int reserved;
+        boolean closed;
+        volatile long usedMillis;
 
         CacheSlot(FetchSession session, long usedMillis) {
             this.session = session;
@@ -33,10 +42,10 @@ final class FetchSessionCache {
     private final FetchLimits limits;
     private final RateLimit throttle;
     private final Environment environment;
-    // In order of last use.
-    private final Map<Integer, CacheSlot> slots = new LinkedHashMap<>(16, 0.75f, true);
-
+    private final Map<Integer, CacheSlot> slots = new ConcurrentHashMap<>();
     private int consumerPartitions;
+    // No session is stale until then.
+    private long nextStaleMillis = Long.MIN_VALUE;
 
     FetchSessionCache(FetchLimits limits, RateLimit throttle, Environment environment) {
         this.throttle = throttle;
@@ -50,10 +59,10 @@ final class FetchSessionCache {
         if (slots.size() >= limits.maxSessions() && params.isFromFollower()) {
             slots.values().stream()
                     .filter(slot -> slot.session.replicaId() < 0)
-                    .findFirst()
+                    .min(Comparator.comparingLong(slot -> slot.usedMillis))
                     .ifPresent(slot -> close(slot.session.id()));
         }
-        if (slots.size() >= limits.maxSessions() || !hasRoomFor(params)) {
+        if (slots.size() >= limits.maxSessions() || params.hasOverlongName() || !hasRoomFor(params, params.partitionCount())) {
             return Optional.empty();
         }
         int id;
@@ -62,16 +71,45 @@ final class FetchSessionCache {
         } while (slots.containsKey(id));
         var session = new FetchSession(id, params, limits.rackAware(), throttle);
         var slot = new CacheSlot(session, environment.clock().monotonicMillis());
+        reserve(slot, params.partitionCount());
         slots.put(id, slot);
-        count(slot, params.partitionCount());
         return Optional.of(session);
     }
 
     /** Throws the {@link ApiException} that makes the reader start a new session. */
-    synchronized FetchSession resume(int id, int epoch, FetchParams params) {
+    FetchSession resume(int id, int epoch, FetchParams params) {
         CacheSlot slot = slots.get(id);
         if (slot == null || slot.session.replicaId() != params.replicaId() || !slot.session.belongsTo(params)) {
-            throw new ApiException(ErrorCode.FETCH_SESSION_ID_NOT_FOUND, "The session has been closed.");
+            throw closedSession();
+        }
+        int needed = slot.session.size() + params.partitionCount();
+        synchronized (slot) {
+            check(slot, epoch, params);
+            // Each request names other partitions, so a part that is up to twice too large is kept.
+            if (needed <= slot.reserved && slot.reserved <= 2 * needed && !params.hasOverlongName()) {
+                slot.needed = needed;
+                return advance(slot, epoch);
+            }
+        }
+        return resumeResized(slot, epoch, params, needed);
+    }
+
+    private synchronized FetchSession resumeResized(CacheSlot slot, int epoch, FetchParams params, int needed) {
+        synchronized (slot) {
+            check(slot, epoch, params);
+            reserve(slot, 0);
+            if (params.hasOverlongName() || !hasRoomFor(params, needed)) {
+                close(slot.session.id());
+                throw new ApiException(ErrorCode.FETCH_SESSION_ID_NOT_FOUND, "The sessions hold too many partitions.");
+            }
+            reserve(slot, needed);
+            return advance(slot, epoch);
+        }
+    }
+
+    private static void check(CacheSlot slot, int epoch, FetchParams params) {
+        if (slot.closed) {
+            throw closedSession();
         }
         if (epoch != slot.nextEpoch) {
             throw new ApiException(ErrorCode.INVALID_FETCH_SESSION_EPOCH, "A request of the session was lost.");
@@ -79,12 +117,13 @@ final class FetchSessionCache {
         if (slot.session.usesTopicIds() != (params.version() >= FetchKey.FIRST_VERSION_WITH_IDS)) {
             throw new ApiException(ErrorCode.FETCH_SESSION_TOPIC_ID_ERROR, "The session mixes topic names and ids.");
         }
-        count(slot, slot.session.size());
-        if (!hasRoomFor(params)) {
-            close(id);
-            throw new ApiException(ErrorCode.FETCH_SESSION_ID_NOT_FOUND, "The sessions hold too many partitions.");
-        }
-        count(slot, slot.partitions + params.partitionCount());
+    }
+
+    private static ApiException closedSession() {
+        return new ApiException(ErrorCode.FETCH_SESSION_ID_NOT_FOUND, "The session has been closed.");
+    }
+
+    private FetchSession advance(CacheSlot slot, int epoch) {
         slot.nextEpoch = Math.max(1, epoch + 1);
         slot.usedMillis = environment.clock().monotonicMillis();
         return slot.session;
@@ -100,7 +139,10 @@ final class FetchSessionCache {
     private void close(int id) {
         CacheSlot slot = slots.remove(id);
         if (slot != null) {
-            count(slot, 0);
+            synchronized (slot) {
+ slot.closed = true;
+ reserve(slot, 0);
+ }
             // The session's lock may be held by a read from disk.
             slot.session.readers(environment.scheduler()).execute(slot.session::close);
         }
@@ -108,12 +150,19 @@ final class FetchSessionCache {
 
     /** A reader that vanished would otherwise be told of every append for ever. */
     synchronized void closeStale() {
-        long cutoff = environment.clock().monotonicMillis() - STALE_MILLIS;
-        slots.values().stream()
-                .takeWhile(slot -> slot.usedMillis < cutoff)
-                .map(slot -> slot.session.id())
-                .toList()
-                .forEach(this::close);
+        long nowMillis = environment.clock().monotonicMillis();
+        if (nowMillis <= nextStaleMillis) {
+            return;
+        }
+        nextStaleMillis = nowMillis + STALE_MILLIS;
+        for (CacheSlot slot : List.copyOf(slots.values())) {
+            long staleMillis = slot.usedMillis + STALE_MILLIS;
+            if (staleMillis < nowMillis) {
+                close(slot.session.id());
+            } else {
+                nextStaleMillis = Math.min(nextStaleMillis, staleMillis);
+            }
+        }
     }
 
     synchronized List<FetchSession> sessionsOf(Set<Integer> followers) {
@@ -123,15 +172,24 @@ final class FetchSessionCache {
                 .toList();
     }
 
-    private boolean hasRoomFor(FetchParams params) {
-        return !params.hasOverlongName()
-                && (params.isFromFollower() || consumerPartitions + params.partitionCount() <= MAX_CONSUMER_PARTITIONS);
+    /** Nobody is refused for what others have only kept in reserve. */
+    private boolean hasRoomFor(FetchParams params, int partitions) {
+        if (!params.isFromFollower() && consumerPartitions + partitions > MAX_CONSUMER_PARTITIONS) {
+            for (CacheSlot slot : slots.values()) {
+                synchronized (slot) {
+                    reserve(slot, slot.needed);
+                }
+            }
+            return consumerPartitions + partitions <= MAX_CONSUMER_PARTITIONS;
+        }
+        return true;
     }
 
-    private void count(CacheSlot slot, int partitions) {
+    private void reserve(CacheSlot slot, int partitions) {
         if (slot.session.replicaId() < 0) {
-            consumerPartitions += partitions - slot.partitions;
+            consumerPartitions += partitions - slot.reserved;
         }
-        slot.partitions = partitions;
+        slot.reserved = partitions;
+        slot.needed = partitions;
     }
 }

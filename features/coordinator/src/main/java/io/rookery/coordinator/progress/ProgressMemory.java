@@ -1,5 +1,6 @@
 package io.rookery.coordinator.progress;
 
+import io.rookery.runtime.StripedCounter;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.LogThrottle;
 import java.util.concurrent.atomic.AtomicLong;
@@ -14,25 +15,26 @@ final class ProgressMemory {
     private static final Logger LOG = LoggerFactory.getLogger(ProgressMemory.class);
 
     private final long limit;
-    private final AtomicLong taken = new AtomicLong();
+    private final StripedCounter taken;
     private final LogThrottle log;
 
     ProgressMemory(long limit, Clock clock) {
         this.limit = limit;
+        taken = StripedCounter.forLimit(limit);
         log = new LogThrottle(LOG::warn, clock::monotonicMillis);
     }
 
     long taken() {
-        return taken.get();
+        return taken.sum();
     }
 
     void add(long change) {
-        taken.addAndGet(change);
+        taken.add(change);
     }
 
     /** New keys are refused first, so that a flood of them leaves room for those that are at work. */
     boolean admits(long moreBytes, boolean forNewKey) {
-        if (moreBytes <= 0 || taken.get() + moreBytes <= (forNewKey ? limit - limit / 8 : limit)) {
+        if (moreBytes <= 0 || !taken.isAbove((forNewKey ? limit - limit / 8 : limit) - moreBytes)) {
             return true;
         }
         log.log(FULL);

@@ -1,5 +1,7 @@
 package io.rookery.coordinator.progress;
 
+import java.util.ArrayList;
+import io.rookery.runtime.Stripes;
 import io.rookery.api.BrokerContext;
 import io.rookery.api.coordinator.CoordinatorTopic;
 import io.rookery.api.metadata.ClusterSnapshot;
@@ -26,7 +28,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Takes calls to the leaders of the store's partitions, again and again until they are answered. It creates the topic if
- * there is none. Any thread may call, and nothing is sent or completed under its lock.
+ * there is none. Any thread may call, and nothing is sent or completed under a lock.
  */
 final class ProgressSender {
     private static final Logger LOG = LoggerFactory.getLogger(ProgressSender.class);
@@ -38,7 +40,7 @@ final class ProgressSender {
     private static final long CREATION_PAUSE_MILLIS = 1000;
     private static final long WARNING_MILLIS = 10_000;
 
-    /** The sender's lock guards what changes. */
+    /** Its own lock guards what changes. */
     private static final class Unanswered {
         private final Call call;
         private final long startMillis;
@@ -61,10 +63,10 @@ final class ProgressSender {
     private final PeerCalls<Call, Answer> peers;
     private final Clock clock;
     private final LogThrottle log;
-    // The oldest first.
-    private final Set<Unanswered> calls = new LinkedHashSet<>();
+    // Each is its own lock, and has the oldest first. Every acknowledgement of a queue comes by here.
+    private final Stripes<Set<Unanswered>> calls = new Stripes<>(LinkedHashSet::new);
     private long nextCreationMillis;
-    private boolean closed;
+    private volatile boolean closed;
 
     ProgressSender(BrokerContext context, CoordinatorTopic topic, Function<Call, CompletionStage<Answer>> local) {
         this.context = context;
@@ -81,13 +83,14 @@ final class ProgressSender {
      */
     CompletableFuture<Answer> send(Call call) {
         var unanswered = new Unanswered(call, clock.monotonicMillis());
-        synchronized (this) {
+        Set<Unanswered> stripe = calls.own();
+        synchronized (stripe) {
             if (closed) {
                 return CompletableFuture.failedFuture(stopping());
             }
-            calls.add(unanswered);
+            stripe.add(unanswered);
         }
-        unanswered.answer.whenComplete((answer, failure) -> forget(unanswered));
+        unanswered.answer.whenComplete((answer, failure) -> forget(unanswered, stripe));
         attempt(unanswered, false);
         return unanswered.answer;
     }
@@ -105,32 +108,41 @@ final class ProgressSender {
         }
     }
 
-    synchronized long longestWaitMillis() {
-        return calls.isEmpty() ? 0 : clock.monotonicMillis() - calls.iterator().next().startMillis;
+    long longestWaitMillis() {
+        long nowMillis = clock.monotonicMillis();
+        return waiting().stream().mapToLong(call -> nowMillis - call.startMillis).reduce(0, Math::max);
     }
 
     void close() {
-        synchronized (this) {
-            closed = true;
-        }
+        closed = true;
         waiting().forEach(call -> call.answer.completeExceptionally(stopping()));
         peers.close();
     }
 
-    private synchronized List<Unanswered> waiting() {
-        return List.copyOf(calls);
+    private List<Unanswered> waiting() {
+        List<Unanswered> waiting = new ArrayList<>();
+        for (Set<Unanswered> stripe : calls.all()) {
+            synchronized (stripe) {
+                waiting.addAll(stripe);
+            }
+        }
+        return waiting;
     }
 
-    private synchronized void forget(Unanswered call) {
-        calls.remove(call);
-        call.retry.cancel();
+    private static void forget(Unanswered call, Set<Unanswered> stripe) {
+        synchronized (stripe) {
+            stripe.remove(call);
+        }
+        synchronized (call) {
+            call.retry.cancel();
+        }
     }
 
     private void attempt(Unanswered call, boolean onlyInNewTerm) {
         ClusterSnapshot cluster;
         LeaderAndEpoch term;
         int attempt;
-        synchronized (this) {
+        synchronized (call) {
             cluster = context.metadata().snapshot();
             term = topic.partitionOf(call.call.owner(), cluster)
                     .flatMap(cluster::partition)
@@ -176,8 +188,9 @@ final class ProgressSender {
     }
 
     /** The pause is a fraction of the wait so far, which keeps a failover short and a long outage quiet. */
-    private synchronized void retryLater(Unanswered call, int attempt, String reason) {
-        if (attempt != call.attempts || !calls.contains(call)) {
+    private void retryLater(Unanswered call, int attempt, String reason) {
+ synchronized (call) {
+        if (attempt != call.attempts || call.answer.isDone()) {
             return;
         }
         long nowMillis = clock.monotonicMillis();
@@ -190,6 +203,7 @@ final class ProgressSender {
                 Math.max(SHORTEST_PAUSE_MILLIS, (nowMillis - call.termSinceMillis) / WAIT_PER_PAUSE));
         call.retry = context.scheduler()
                 .after(pauseMillis, () -> context.scheduler().workers().execute(() -> attempt(call, false)));
+}
     }
 
     private void createTopic(ClusterSnapshot cluster, Unanswered call) {

@@ -1,5 +1,6 @@
 package io.rookery.coordinator.transaction;
 
+import io.rookery.runtime.StripedCounter;
 import io.rookery.coordinator.membership.HeapSizes;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.LogThrottle;
@@ -21,11 +22,12 @@ final class TransactionMemory {
     private static final int PARTITION_BYTES = 150;
 
     private final long limit;
-    private final AtomicLong taken = new AtomicLong();
+    private final StripedCounter taken;
     private final LogThrottle log;
 
     TransactionMemory(long limit, Clock clock) {
         this.limit = limit;
+        taken = StripedCounter.forLimit(limit);
         log = new LogThrottle(LOG::warn, clock::monotonicMillis);
     }
 
@@ -36,12 +38,12 @@ final class TransactionMemory {
     }
 
     void add(long change) {
-        taken.addAndGet(change);
+        taken.add(change);
     }
 
     /** Well before new ids are refused, so that there is time to make room. */
     boolean isNearlyFull() {
-        return taken.get() > limit / 4 * 3;
+        return taken.isAbove(limit / 4 * 3);
     }
 
     /** New ids are refused first, so that a flood of them leaves room for the transactions of those that exist. */
@@ -59,7 +61,7 @@ final class TransactionMemory {
 
     /** Most of the answers have no field for a reason, so a refusal is also logged. */
     private boolean fits(String id, long moreBytes, long room) {
-        if (moreBytes <= 0 || taken.get() + moreBytes <= room) {
+        if (moreBytes <= 0 || !taken.isAbove(room - moreBytes)) {
             return true;
         }
         log.log("Refusing a request of transactional id " + Quoting.quote(id) + ". " + FULL);

@@ -1,5 +1,6 @@
 package io.rookery.queues.leader;
 
+import java.util.concurrent.atomic.LongAdder;
 import io.rookery.api.metrics.MetricSink;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -12,8 +13,8 @@ final class ShareGroupSeries {
 
     /** One group's values, over its partitions on this broker. */
     static final class Values {
-        final AtomicLong deadLettersWaiting = new AtomicLong();
-        final AtomicLong removed = new AtomicLong();
+        final LongAdder deadLettersWaiting = new LongAdder();
+        final LongAdder removed = new LongAdder();
         private int partitions;
     }
 
@@ -46,8 +47,8 @@ final class ShareGroupSeries {
         Map<Map<String, String>, Long> waiting = new HashMap<>();
         Map<Map<String, String>, Long> removed = new HashMap<>();
         all.forEach((groupId, values) -> {
-            waiting.put(Map.of("group", groupId), values.deadLettersWaiting.get());
-            removed.put(Map.of("group", groupId), values.removed.get());
+            waiting.put(Map.of("group", groupId), values.deadLettersWaiting.sum());
+            removed.put(Map.of("group", groupId), values.removed.sum());
         });
         sink.labelledGauges("rookery_share_dead_letters_waiting", "Dead letters that are not yet written.", waiting);
         sink.labelledCounters(

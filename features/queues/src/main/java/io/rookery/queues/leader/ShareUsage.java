@@ -1,5 +1,7 @@
 package io.rookery.queues.leader;
 
+import java.util.concurrent.atomic.LongAdder;
+import io.rookery.runtime.StripedCounter;
 import static java.util.Objects.requireNonNull;
 
 import io.rookery.api.metrics.MetricSink;
@@ -41,12 +43,14 @@ public final class ShareUsage {
 
         @Override
         public void on(Event event, RecordRange range) {
-            (event == Event.REMOVED_BY_RETENTION ? group.removed : counter(event)).addAndGet(range.size());
+            (event == Event.REMOVED_BY_RETENTION ? group.removed : counter(event)).add(range.size());
         }
 
         void update(@Nullable SharePartition partition) {
             ShareSummary now = partition == null ? new ShareSummary(0, 0, 0, 0, 0, 0, 0) : partition.summary(0);
-            ownRanges = move(ranges, ownRanges, partition == null ? 0 : partition.rangeCount());
+            long nowRanges = partition == null ? 0 : partition.rangeCount();
+            ranges.add(nowRanges - ownRanges);
+            ownRanges = nowRanges;
             ownHeld = move(held, ownHeld, now.held());
             ownBackingOff = move(backingOff, ownBackingOff, now.backingOff());
             ownArchiving = move(group.deadLettersWaiting, ownArchiving, now.deadLettersWaiting());
@@ -62,9 +66,9 @@ public final class ShareUsage {
             partitions.decrementAndGet();
         }
 
-        private static long move(AtomicLong total, long before, long after) {
+        private static long move(LongAdder total, long before, long after) {
             if (after != before) {
-                total.addAndGet(after - before);
+                total.add(after - before);
             }
             return after;
         }
@@ -75,14 +79,14 @@ public final class ShareUsage {
     private final int maxRanges;
     private final long maxParkedInCluster;
     private final ShareGroupSeries groups = new ShareGroupSeries();
-    private final Map<Event, AtomicLong> events = new EnumMap<>(Event.class);
+    private final Map<Event, LongAdder> events = new EnumMap<>(Event.class);
     private final AtomicInteger sessions = new AtomicInteger();
     private final AtomicInteger partitions = new AtomicInteger();
-    private final AtomicLong ranges = new AtomicLong();
-    private final AtomicLong held = new AtomicLong();
-    private final AtomicLong backingOff = new AtomicLong();
-    private final AtomicLong parked = new AtomicLong();
-    private final AtomicLong cachedBytes = new AtomicLong();
+    private final StripedCounter ranges;
+    private final LongAdder held = new LongAdder();
+    private final LongAdder backingOff = new LongAdder();
+    private final LongAdder parked = new LongAdder();
+    private final StripedCounter cachedBytes = new StripedCounter(MAX_CACHED_BYTES / 2);
     private final AtomicLong deadLetterFailures = new AtomicLong();
     private volatile long parksFromMillis = Long.MIN_VALUE;
 
@@ -90,9 +94,10 @@ public final class ShareUsage {
         maxSessions = settings.get(ShareSettings.MAX_SHARE_SESSIONS);
         maxPartitionRanges = settings.get(QueueSettings.PARTITION_MAX_RANGES);
         maxRanges = settings.get(QueueSettings.MAX_RANGES);
+        ranges = StripedCounter.forLimit(maxRanges);
         maxParkedInCluster = settings.get(ProgressSettings.MAX_BYTES) / 4;
         for (Event event : Event.values()) {
-            events.put(event, new AtomicLong());
+            events.put(event, new LongAdder());
         }
     }
 
@@ -110,10 +115,10 @@ public final class ShareUsage {
                 "rookery_share_partitions",
                 "Partitions in use by share groups, once for each group.",
                 partitions.get());
-        sink.gauge("rookery_share_ranges", "Ranges of unfinished records in memory.", ranges.get());
-        sink.gauge("rookery_share_records_held", "Records that members of share groups hold.", held.get());
-        sink.gauge("rookery_share_records_backing_off", "Records that wait for their next delivery.", backingOff.get());
-        sink.gauge("rookery_share_parked_bytes", "Stored copies of the records whose dead letters wait.", parked.get());
+        sink.gauge("rookery_share_ranges", "Ranges of unfinished records in memory.", ranges.sum());
+        sink.gauge("rookery_share_records_held", "Records that members of share groups hold.", held.sum());
+        sink.gauge("rookery_share_records_backing_off", "Records that wait for their next delivery.", backingOff.sum());
+        sink.gauge("rookery_share_parked_bytes", "Stored copies of the records whose dead letters wait.", parked.sum());
         groups.report(sink);
         count(sink, "acquired", "Deliveries of records to members of share groups.", Event.ACQUIRED);
         count(sink, "accepted", "Records that members have accepted.", Event.ACCEPTED);
@@ -128,7 +133,7 @@ public final class ShareUsage {
         sink.counter(
                 "rookery_share_dead_letters",
                 "Dead letters written.",
-                counter(Event.DEAD_LETTERED).get());
+                counter(Event.DEAD_LETTERED).sum());
         sink.counter(
                 "rookery_share_dead_letter_failures",
                 "Failed attempts to write dead letters.",
@@ -141,7 +146,7 @@ public final class ShareUsage {
 
     /** One broker may come to store what all of them park, and must keep room for everybody's progress. */
     long roomToPark(int brokers, long nowMillis) {
-        return nowMillis < parksFromMillis ? 0 : maxParkedInCluster / Math.max(1, brokers) - parked.get();
+        return nowMillis < parksFromMillis ? 0 : maxParkedInCluster / Math.max(1, brokers) - parked.sum();
     }
 
     void pauseParking(long nowMillis) {
@@ -150,15 +155,15 @@ public final class ShareUsage {
 
     /** Whether a partition that has so many ranges may take on new records. */
     boolean hasRoomBeside(int ownRanges) {
-        return ownRanges < ASSURED_RANGES || (ownRanges < maxPartitionRanges && ranges.get() < maxRanges);
+        return ownRanges < ASSURED_RANGES || (ownRanges < maxPartitionRanges && ranges.isBelow(maxRanges));
     }
 
     void addCached(long bytes) {
-        cachedBytes.addAndGet(bytes);
+        cachedBytes.add(bytes);
     }
 
     boolean isCacheFull() {
-        return cachedBytes.get() > MAX_CACHED_BYTES;
+        return cachedBytes.isAbove(MAX_CACHED_BYTES);
     }
 
     void onDeadLetterFailure() {
@@ -166,10 +171,10 @@ public final class ShareUsage {
     }
 
     private void count(MetricSink sink, String what, String help, Event event) {
-        sink.counter("rookery_share_records_" + what, help, counter(event).get());
+        sink.counter("rookery_share_records_" + what, help, counter(event).sum());
     }
 
-    private AtomicLong counter(Event event) {
+    private LongAdder counter(Event event) {
         return requireNonNull(events.get(event));
     }
 }

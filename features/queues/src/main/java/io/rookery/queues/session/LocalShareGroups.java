@@ -32,7 +32,9 @@ public final class LocalShareGroups {
 
     private <T> void submit(
             String groupId, BiConsumer<LocalShareGroup, CompletableFuture<T>> task, CompletableFuture<T> answer) {
-        LocalShareGroup group = groups.computeIfAbsent(
+        // Asked first, since computeIfAbsent can lock even for a key that is there.
+        LocalShareGroup known = groups.get(groupId);
+        LocalShareGroup group = known != null ? known : groups.computeIfAbsent(
                 groupId, id -> new LocalShareGroup(context, id, retired -> groups.remove(id, retired)));
         group.execute(() -> {
             if (group.isRetired()) {

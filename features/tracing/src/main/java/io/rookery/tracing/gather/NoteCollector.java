@@ -1,5 +1,6 @@
 package io.rookery.tracing.gather;
 
+import java.util.concurrent.atomic.LongAdder;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.BrokerContext;
@@ -65,7 +66,7 @@ public final class NoteCollector implements NoteSink {
     private final AtomicInteger notes = new AtomicInteger();
     private final AtomicBoolean isDue = new AtomicBoolean();
     private final AtomicBoolean isHurried = new AtomicBoolean();
-    private final AtomicLong dropped = new AtomicLong();
+    private final LongAdder dropped = new LongAdder();
     private volatile boolean isEnabled;
     private volatile boolean coversAllPartitions;
     private volatile long lastHurryMillis = -HURRY_PAUSE_MILLIS;
@@ -122,10 +123,11 @@ public final class NoteCollector implements NoteSink {
 
     @Override
     public boolean admitNote() {
-        if (notes.incrementAndGet() <= MAX_NOTES_PER_INTERVAL) {
+        // Once there is no room, every request asks, and must then only read.
+        if (notes.get() < MAX_NOTES_PER_INTERVAL && notes.incrementAndGet() <= MAX_NOTES_PER_INTERVAL) {
             return true;
         }
-        dropped.incrementAndGet();
+        dropped.increment();
         coverage.miss();
         hurry(true);
         return false;
@@ -227,7 +229,7 @@ public final class NoteCollector implements NoteSink {
     }
 
     public long droppedNotes() {
-        return dropped.get();
+        return dropped.sum();
     }
 
     public long waitingBytes() {
@@ -305,7 +307,7 @@ public final class NoteCollector implements NoteSink {
 
     private void dropPending() {
         coverage.miss();
-        dropped.addAndGet(pending.values().stream().mapToLong(List::size).sum());
+        dropped.add(pending.values().stream().mapToLong(List::size).sum());
         if (!isDropping) {
             LOG.warn(
                     "The trace drops notes, as {} cannot be written. Clients are not held up."
