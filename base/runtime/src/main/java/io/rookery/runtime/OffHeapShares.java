@@ -27,6 +27,11 @@ public record OffHeapShares(long directBytes, long heapBytes) {
         return directBytes / 8;
     }
 
+    /** The most for remote records on their way into answers. Beyond it, they go on the heap. */
+    public long remoteAnswers() {
+        return directBytes / 32;
+    }
+
     /** For the keys of the logs that are being compacted. */
     public long cleaner() {
         return directBytes / 8;

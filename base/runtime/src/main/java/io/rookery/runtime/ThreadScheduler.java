@@ -1,6 +1,5 @@
 package io.rookery.runtime;
 
-import io.netty.util.HashedWheelTimer;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;

@@ -14,16 +14,18 @@ class StripedCounterTest {
     @Test
     void aComparisonIsExactWhereverTheChangesLie() {
         var expected = new AtomicLong();
-        SixteenThreads.run(thread -> new Random(thread).ints(20_000, -3000, 3100).forEach(change -> {
-            counter.add(change);
-            expected.addAndGet(change);
-        }));
+        SixteenThreads.run(
+                thread -> new Random(thread).ints(20_000, -3000, 3100).forEach(change -> {
+                    counter.add(change);
+                    expected.addAndGet(change);
+                }));
 
         long sum = expected.get();
         assertThat(counter.sum()).isEqualTo(sum);
         assertThat(counter.isAbove(sum) || counter.isBelow(sum)).isFalse();
         for (long distance = 1; distance < 10 * LIMIT; distance *= 2) {
-            assertThat(counter.isAbove(sum - distance) && counter.isBelow(sum + distance)).isTrue();
+            assertThat(counter.isAbove(sum - distance) && counter.isBelow(sum + distance))
+                    .isTrue();
         }
     }
 
@@ -41,7 +43,8 @@ class StripedCounterTest {
                 }
             }));
 
-            assertThat(granted.get()).isEqualTo(counter.sum()).isBetween(LIMIT - 200L * SixteenThreads.COUNT, (long) LIMIT);
+            assertThat(granted.get()).isEqualTo(counter.sum()).isBetween(LIMIT - 200L * SixteenThreads.COUNT, (long)
+                    LIMIT);
         }
     }
 

@@ -17,6 +17,7 @@ import io.rookery.tiering.store.MemoryBucket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class TieringFaultsTest {
@@ -68,6 +69,69 @@ class TieringFaultsTest {
         assertThat(tiers.readAll(2, orders)).isEqualTo(tiers.written);
         assertThat(tiers.troubles(2)).isEmpty();
         tiers.assertNoLeftovers(orders);
+    }
+
+    @Test
+    void aBacklogIsSentSideBySideAndRecordedInOrder() {
+        writeBacklogOfFourSegments();
+        bucket.delayBy(request -> isSegment(request, 0) ? 5000 : 0);
+        tiers.configs.alter(1, "edit topic orders set:remote.log.copy.disable=false");
+
+        cluster.runUntil(() -> bucket.keysWith("/segments/").size() == 3);
+        tiers.runRounds();
+        assertThat(tiers.namedKeys(orders)).isEmpty();
+        assertThat(cluster.tiering(1).statuses().get(0).pendingBytes()).isPositive();
+
+        bucket.heal();
+        cluster.runUntil(() -> tiers.head(orders).range().endOffset() == 12);
+        assertAllIsRemoteOnce();
+    }
+
+    @Test
+    void whatFollowsAFailedUploadIsNotRecordedButSentAgain() {
+        writeBacklogOfFourSegments();
+        bucket.decideBy(request -> isSegment(request, 3) ? MemoryBucket.Outcome.FAILS : MemoryBucket.Outcome.WORKS);
+        tiers.configs.alter(1, "edit topic orders set:remote.log.copy.disable=false");
+
+        tiers.runRounds();
+        assertThat(tiers.head(orders).range().endOffset()).isEqualTo(3);
+
+        bucket.heal();
+        assertAllIsRemoteOnce();
+    }
+
+    private void writeBacklogOfFourSegments() {
+        tiers.runRounds();
+        tiers.configs.alter(1, "edit topic orders set:remote.log.copy.disable=true set:local.retention.bytes=-2");
+        tiers.runRounds();
+        tiers.write(orders, 13);
+        assertThat(bucket.keysWith("/segments/")).isEmpty();
+    }
+
+    private void assertAllIsRemoteOnce() {
+        tiers.configs.alter(1, "edit topic orders set:local.retention.bytes=1");
+        tiers.awaitOffload(orders);
+        tiers.runRounds();
+        assertThat(tiers.readAll(1, orders)).isEqualTo(tiers.written);
+        tiers.assertNoLeftovers(orders);
+    }
+
+    private static boolean isSegment(MemoryBucket.Request request, long baseOffset) {
+        return request.operation() == MemoryBucket.Operation.PUT
+                && request.key().contains("/segments/%019d".formatted(baseOffset));
+    }
+
+    @Test
+    void recordsThatFillPooledBuffersComeBackWhole() {
+        TopicPartition large = tiers.create("large", List.of(1), "segment.bytes=400000", "min.insync.replicas=1");
+        List<String> values = IntStream.range(0, 9)
+                .mapToObj(number -> String.valueOf(number).repeat(90_000))
+                .toList();
+        values.forEach(value -> tiers.client().produce(1, large, SimulatedClient.ALL, value));
+        tiers.awaitOffload(large);
+
+        assertThat(tiers.log(1, large).localStartOffset()).isEqualTo(8);
+        assertThat(tiers.readAll(1, large)).isEqualTo(values);
     }
 
     @Test

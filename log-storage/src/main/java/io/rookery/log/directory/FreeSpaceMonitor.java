@@ -1,16 +1,15 @@
 package io.rookery.log.directory;
 
-import io.rookery.runtime.StripedCounter;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.runtime.Disk;
 import io.rookery.runtime.DiskFile;
 import io.rookery.runtime.DiskShortage;
+import io.rookery.runtime.StripedCounter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

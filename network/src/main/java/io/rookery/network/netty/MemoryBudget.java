@@ -1,8 +1,8 @@
 package io.rookery.network.netty;
 
-import io.rookery.runtime.StripedCounter;
 import io.rookery.network.pipeline.ConnectionLoop;
 import io.rookery.protocol.MalformedMessageException;
+import io.rookery.runtime.StripedCounter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;

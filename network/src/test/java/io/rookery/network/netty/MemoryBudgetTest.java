@@ -1,18 +1,18 @@
 package io.rookery.network.netty;
 
-import io.rookery.protocol.MalformedMessageException;
-import io.rookery.runtime.SixteenThreads;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicLong;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
+import io.rookery.protocol.MalformedMessageException;
 import io.rookery.protocol.message.Api;
+import io.rookery.runtime.SixteenThreads;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 

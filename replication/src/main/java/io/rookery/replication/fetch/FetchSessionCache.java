@@ -1,17 +1,16 @@
 package io.rookery.replication.fetch;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Comparator;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.FetchKey;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.RateLimit;
-import java.util.LinkedHashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The open fetch sessions, up to a limit. A follower's may push out a consumer's, and any may push out a stale one. A
@@ -62,7 +61,9 @@ final class FetchSessionCache {
                     .min(Comparator.comparingLong(slot -> slot.usedMillis))
                     .ifPresent(slot -> close(slot.session.id()));
         }
-        if (slots.size() >= limits.maxSessions() || params.hasOverlongName() || !hasRoomFor(params, params.partitionCount())) {
+        if (slots.size() >= limits.maxSessions()
+                || params.hasOverlongName()
+                || !hasRoomFor(params, params.partitionCount())) {
             return Optional.empty();
         }
         int id;
@@ -140,9 +141,9 @@ final class FetchSessionCache {
         CacheSlot slot = slots.remove(id);
         if (slot != null) {
             synchronized (slot) {
- slot.closed = true;
- reserve(slot, 0);
- }
+                slot.closed = true;
+                reserve(slot, 0);
+            }
             // The session's lock may be held by a read from disk.
             slot.session.readers(environment.scheduler()).execute(slot.session::close);
         }

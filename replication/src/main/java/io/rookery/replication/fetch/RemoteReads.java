@@ -1,5 +1,6 @@
 package io.rookery.replication.fetch;
 
+import io.netty.buffer.PooledByteBufAllocator;
 import io.rookery.log.LogRead;
 import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
@@ -7,6 +8,7 @@ import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.replication.replica.RemoteBatches;
 import io.rookery.replication.replica.RemoteLog;
 import io.rookery.replication.replica.Replica;
+import io.rookery.runtime.OffHeapShares;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
 import io.rookery.runtime.Timer;
@@ -24,9 +26,10 @@ import org.jspecify.annotations.Nullable;
  * the next one. Its looks at its session never overlap, and only they call this, apart from {@link #close}.
  */
 final class RemoteReads {
-    /** What all fetches of a broker may have asked for at once. It bounds the heap that remote records take. */
+    /** What all fetches of a broker may have asked for at once. It bounds the memory that remote records take. */
     static final long MAX_BROKER_BYTES = 128 << 20;
 
+    private static final long MAX_POOLED_BYTES = OffHeapShares.ofThisProcess().remoteAnswers();
     private static final int MAX_FETCH_BYTES = 16 << 20;
     private static final int MAX_READ_BYTES = 4 << 20;
     private static final int MAX_READS = 128;
@@ -80,7 +83,7 @@ final class RemoteReads {
             }
             // An old consumer is shown no marker, so it would ask for the same ones for ever.
             boolean isOld = params.version() < FetchParams.FIRST_VERSION_WITH_BATCHES;
-            if (found.batches().hasRemaining() && !(isOld && found.hasOnlyMarkers())) {
+            if (found.batches().isReadable() && !(isOld && found.hasOnlyMarkers())) {
                 return found.asRead(maxBytes, atLeastOneBatch, params.readCommitted());
             }
             from = found.nextOffset();
@@ -112,7 +115,8 @@ final class RemoteReads {
         if (timedOut || (isFull && !reads.isEmpty()) || remote.isOverQuota()) {
             return;
         }
-        if (brokerBytes.addAndGet(counted) > MAX_BROKER_BYTES) {
+        long askedBytes = brokerBytes.addAndGet(counted);
+        if (askedBytes > MAX_BROKER_BYTES) {
             brokerBytes.addAndGet(-counted);
             return;
         }
@@ -122,7 +126,10 @@ final class RemoteReads {
         }
         fetchBytes += maxBytes;
         unfinished.incrementAndGet();
-        CompletableFuture<Outcome> read = remote.read(wanted.offset(), maxBytes)
+        // A read ends with a whole batch, so it may be larger than it was counted. Half the share is kept for that.
+        var memory = new RemoteReadMemory(
+                PooledByteBufAllocator.DEFAULT, askedBytes <= MAX_POOLED_BYTES / 2 ? 2 * counted : 0);
+        CompletableFuture<Outcome> read = remote.read(wanted.offset(), maxBytes, memory)
                 .handle((batches, failure) -> new Outcome(batches, failure == null ? ErrorCode.NONE : codeOf(failure)))
                 .toCompletableFuture();
         reads.put(wanted, read);
@@ -131,7 +138,10 @@ final class RemoteReads {
                 wake.run();
             }
         });
-        read.runAfterBoth(closed, () -> brokerBytes.addAndGet(-counted));
+        read.runAfterBoth(closed, () -> {
+            memory.release();
+            brokerBytes.addAndGet(-counted);
+        });
     }
 
     private void after(long millis, Runnable change) {

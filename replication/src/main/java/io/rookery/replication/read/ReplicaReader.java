@@ -9,6 +9,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.LeaderAndEpoch;
 import io.rookery.protocol.records.RecordExpiry;
+import io.rookery.replication.replica.RemoteLog;
 import io.rookery.replication.replica.Replica;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
@@ -65,11 +66,11 @@ public final class ReplicaReader {
             Replica replica, int leaderEpoch, long offset, ReadOptions options, Optional<RecordExpiry> expiry) {
         LeaderAndEpoch term = termOf(replica, leaderEpoch);
         return replica.remote()
-                .read(offset, options.maxBytes())
+                .read(offset, options.maxBytes(), RemoteLog.Memory.HEAP)
                 .thenApplyAsync(
                         found -> {
                             requireTerm(replica, term);
-                            ReplicaRead read = found.batches().hasRemaining()
+                            ReplicaRead read = found.batches().isReadable()
                                     ? ReplicaRead.copyOf(
                                             found.asRead(options.maxBytes(), true, options.isCommitted()),
                                             offset,

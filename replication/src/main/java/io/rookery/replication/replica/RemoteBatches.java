@@ -1,27 +1,24 @@
 package io.rookery.replication.replica;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.rookery.log.LogRead;
 import io.rookery.log.segment.AbortedTransaction;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.records.RecordBatch;
-import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
- * Whole batches from below a log's first local segment, on the heap. Nobody changes them.
+ * Whole batches from below a log's first local segment, in their read's {@link RemoteLog.Memory}. Nobody changes them.
  *
  * @param batches empty if compaction has left no record up to the next offset
  * @param aborts at least the aborted transactions among them
  */
-public record RemoteBatches(ByteBuffer batches, List<AbortedTransaction> aborts, long nextOffset) {
+public record RemoteBatches(ByteBuf batches, List<AbortedTransaction> aborts, long nextOffset) {
     /** As a log would give them. More may always follow. */
     public LogRead asRead(int maxBytes, boolean atLeastOneBatch, boolean withAborts) {
-        ByteBuf all = Unpooled.wrappedBuffer(batches);
         int bytes = 0;
         long next = -1;
-        for (RecordBatch batch : RecordBatch.allIn(all)) {
+        for (RecordBatch batch : RecordBatch.allIn(batches)) {
             if (bytes + batch.sizeInBytes() > maxBytes && (bytes > 0 || !atLeastOneBatch)) {
                 break;
             }
@@ -31,10 +28,13 @@ public record RemoteBatches(ByteBuffer batches, List<AbortedTransaction> aborts,
         return bytes == 0
                 ? new LogRead(Records.EMPTY, true)
                 : new LogRead(
-                        new Records.InBuffer(all.writerIndex(bytes)), true, withAborts ? aborts : List.of(), next);
+                        new Records.InBuffer(batches.retainedSlice(0, bytes)),
+                        true,
+                        withAborts ? aborts : List.of(),
+                        next);
     }
 
     public boolean hasOnlyMarkers() {
-        return RecordBatch.allIn(Unpooled.wrappedBuffer(batches)).stream().allMatch(RecordBatch::isControl);
+        return RecordBatch.allIn(batches).stream().allMatch(RecordBatch::isControl);
     }
 }

@@ -3,6 +3,8 @@ package io.rookery.replication.replica;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.rookery.log.EpochEnd;
 import io.rookery.log.LogPrefix;
 import io.rookery.log.TimestampedOffset;
@@ -20,8 +22,16 @@ import java.util.concurrent.CompletionStage;
 public interface RemoteLog {
     RemoteLog NONE = new RemoteLog() {};
 
+    /** Gives a read its buffers, which the read neither releases nor touches once it has ended. Any thread may ask. */
+    interface Memory {
+        Memory HEAP = bytes -> Unpooled.wrappedBuffer(new byte[bytes]);
+
+        /** It has so many readable bytes, to be overwritten. */
+        ByteBuf allocate(int bytes);
+    }
+
     /** From the batch that holds the offset, about so many bytes. Every transaction among them has ended. */
-    default CompletionStage<RemoteBatches> read(long offset, int maxBytes) {
+    default CompletionStage<RemoteBatches> read(long offset, int maxBytes, Memory memory) {
         return unreachable();
     }
 

@@ -1,9 +1,5 @@
 package io.rookery.replication.fetch;
 
-import io.rookery.runtime.SixteenThreads;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Collections;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +9,10 @@ import io.rookery.protocol.message.FetchRequest;
 import io.rookery.runtime.Environment;
 import io.rookery.runtime.RateLimit;
 import io.rookery.runtime.Simulation;
+import io.rookery.runtime.SixteenThreads;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class FetchSessionCacheTest {

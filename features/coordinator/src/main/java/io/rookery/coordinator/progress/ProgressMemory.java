@@ -1,9 +1,8 @@
 package io.rookery.coordinator.progress;
 
-import io.rookery.runtime.StripedCounter;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.LogThrottle;
-import java.util.concurrent.atomic.AtomicLong;
+import io.rookery.runtime.StripedCounter;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -1,7 +1,5 @@
 package io.rookery.coordinator.progress;
 
-import java.util.ArrayList;
-import io.rookery.runtime.Stripes;
 import io.rookery.api.BrokerContext;
 import io.rookery.api.coordinator.CoordinatorTopic;
 import io.rookery.api.metadata.ClusterSnapshot;
@@ -15,7 +13,9 @@ import io.rookery.protocol.message.AccessProgressResponse.Answer;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.LogThrottle;
 import io.rookery.runtime.Stages;
+import io.rookery.runtime.Stripes;
 import io.rookery.runtime.Timer;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -110,7 +110,9 @@ final class ProgressSender {
 
     long longestWaitMillis() {
         long nowMillis = clock.monotonicMillis();
-        return waiting().stream().mapToLong(call -> nowMillis - call.startMillis).reduce(0, Math::max);
+        return waiting().stream()
+                .mapToLong(call -> nowMillis - call.startMillis)
+                .reduce(0, Math::max);
     }
 
     void close() {
@@ -189,21 +191,21 @@ final class ProgressSender {
 
     /** The pause is a fraction of the wait so far, which keeps a failover short and a long outage quiet. */
     private void retryLater(Unanswered call, int attempt, String reason) {
- synchronized (call) {
-        if (attempt != call.attempts || call.answer.isDone()) {
-            return;
+        synchronized (call) {
+            if (attempt != call.attempts || call.answer.isDone()) {
+                return;
+            }
+            long nowMillis = clock.monotonicMillis();
+            if (!call.warned && nowMillis - call.startMillis >= WARNING_MILLIS) {
+                call.warned = true;
+                log.log("A partition of " + topic.name() + " is unavailable, and what needs it waits. " + reason);
+            }
+            long pauseMillis = Math.min(
+                    LONGEST_PAUSE_MILLIS,
+                    Math.max(SHORTEST_PAUSE_MILLIS, (nowMillis - call.termSinceMillis) / WAIT_PER_PAUSE));
+            call.retry = context.scheduler()
+                    .after(pauseMillis, () -> context.scheduler().workers().execute(() -> attempt(call, false)));
         }
-        long nowMillis = clock.monotonicMillis();
-        if (!call.warned && nowMillis - call.startMillis >= WARNING_MILLIS) {
-            call.warned = true;
-            log.log("A partition of " + topic.name() + " is unavailable, and what needs it waits. " + reason);
-        }
-        long pauseMillis = Math.min(
-                LONGEST_PAUSE_MILLIS,
-                Math.max(SHORTEST_PAUSE_MILLIS, (nowMillis - call.termSinceMillis) / WAIT_PER_PAUSE));
-        call.retry = context.scheduler()
-                .after(pauseMillis, () -> context.scheduler().workers().execute(() -> attempt(call, false)));
-}
     }
 
     private void createTopic(ClusterSnapshot cluster, Unanswered call) {

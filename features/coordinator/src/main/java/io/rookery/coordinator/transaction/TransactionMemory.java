@@ -1,11 +1,10 @@
 package io.rookery.coordinator.transaction;
 
-import io.rookery.runtime.StripedCounter;
 import io.rookery.coordinator.membership.HeapSizes;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.LogThrottle;
 import io.rookery.runtime.Quoting;
-import java.util.concurrent.atomic.AtomicLong;
+import io.rookery.runtime.StripedCounter;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

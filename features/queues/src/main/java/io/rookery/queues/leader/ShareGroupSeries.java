@@ -1,11 +1,10 @@
 package io.rookery.queues.leader;
 
-import java.util.concurrent.atomic.LongAdder;
 import io.rookery.api.metrics.MetricSink;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 
 /** The metrics that name their share group. Any thread may use it. */
 final class ShareGroupSeries {

@@ -1,7 +1,5 @@
 package io.rookery.queues.leader;
 
-import java.util.concurrent.atomic.LongAdder;
-import io.rookery.runtime.StripedCounter;
 import static java.util.Objects.requireNonNull;
 
 import io.rookery.api.metrics.MetricSink;
@@ -13,11 +11,13 @@ import io.rookery.queues.state.DeliveryListener.Event;
 import io.rookery.queues.state.RecordRange;
 import io.rookery.queues.state.SharePartition;
 import io.rookery.queues.state.ShareSummary;
+import io.rookery.runtime.StripedCounter;
 import io.rookery.settings.BrokerSettings;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** What a broker's share groups hold and have done, for its limits and its metrics. Any thread may use it. */

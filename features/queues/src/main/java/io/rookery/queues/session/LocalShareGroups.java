@@ -34,8 +34,10 @@ public final class LocalShareGroups {
             String groupId, BiConsumer<LocalShareGroup, CompletableFuture<T>> task, CompletableFuture<T> answer) {
         // Asked first, since computeIfAbsent can lock even for a key that is there.
         LocalShareGroup known = groups.get(groupId);
-        LocalShareGroup group = known != null ? known : groups.computeIfAbsent(
-                groupId, id -> new LocalShareGroup(context, id, retired -> groups.remove(id, retired)));
+        LocalShareGroup group = known != null
+                ? known
+                : groups.computeIfAbsent(
+                        groupId, id -> new LocalShareGroup(context, id, retired -> groups.remove(id, retired)));
         group.execute(() -> {
             if (group.isRetired()) {
                 submit(groupId, task, answer);

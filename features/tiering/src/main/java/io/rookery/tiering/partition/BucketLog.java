@@ -3,7 +3,6 @@ package io.rookery.tiering.partition;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import io.netty.buffer.Unpooled;
 import io.rookery.log.Log;
 import io.rookery.log.LogPrefix;
 import io.rookery.log.TimestampedOffset;
@@ -11,6 +10,7 @@ import io.rookery.protocol.ApiException;
 import io.rookery.protocol.ErrorCode;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.replication.replica.RemoteBatches;
+import io.rookery.replication.replica.RemoteLog;
 import io.rookery.tiering.layout.PartitionFolder;
 import io.rookery.tiering.layout.PublishedHeads;
 import io.rookery.tiering.layout.RemoteHead;
@@ -65,7 +65,7 @@ final class BucketLog {
         return refresh;
     }
 
-    CompletionStage<RemoteBatches> read(long offset, int maxBytes) {
+    CompletionStage<RemoteBatches> read(long offset, int maxBytes, RemoteLog.Memory memory) {
         long localStart = log.localStartOffset();
         if (offset >= localStart) {
             throw new ApiException(ErrorCode.KAFKA_STORAGE_ERROR, "The log has changed since the read began.");
@@ -75,7 +75,7 @@ final class BucketLog {
             if (offset < log.startOffset() || (offset < range.startOffset() && HeadAgreement.holds(range, log))) {
                 throw new ApiException(ErrorCode.OFFSET_OUT_OF_RANGE, "The record has been deleted.");
             }
-            return records.read(offset, localStart, maxBytes).thenApply(batches -> requireOwn(range, batches));
+            return records.read(offset, localStart, maxBytes, memory).thenApply(batches -> requireOwn(range, batches));
         });
     }
 
@@ -127,7 +127,7 @@ final class BucketLog {
     /** After an unclean election, the head may still name other records at these offsets. */
     private RemoteBatches requireOwn(RemoteRange range, RemoteBatches found) {
         if (!HeadAgreement.holds(range, log)) {
-            for (RecordBatch batch : RecordBatch.allIn(Unpooled.wrappedBuffer(found.batches()))) {
+            for (RecordBatch batch : RecordBatch.allIn(found.batches())) {
                 int expected = log.epochAt(batch.lastOffset());
                 if (expected >= 0 && batch.leaderEpoch() >= 0 && batch.leaderEpoch() != expected) {
                     throw ObjectStoreException.missing("for offset %d of leader epoch %d in %s"

@@ -33,7 +33,13 @@ final class RemoteUploads {
     private static final long LATEST_ARRIVAL_MILLIS = 15 * 60_000;
     // More would only lengthen the head while the store is down.
     private static final int MAX_FAILED = 4;
+    /** One connection is slower than a partition can be written, and each upload has round trips before and after it. */
+    private static final int MAX_SIDE_BY_SIDE = 4;
+
     private static final int MAX_LEFTOVERS = 2 * RemoteCleanup.MAX_DROPPED;
+
+    /** A segment that is verified in the store, with the leader epoch of its last record. */
+    private record Stored(ManifestNode segment, int lastEpoch) {}
 
     private final TieringContext context;
     private final Replica replica;
@@ -96,16 +102,14 @@ final class RemoteUploads {
     }
 
     CompletionStage<?> uploadNext() {
-        return lease.head().manifest().needsFold() ? uploadPage() : slots.run(nextBytes(), this::uploadSegment);
+        return lease.head().manifest().needsFold()
+                ? uploadPage()
+                : slots.run(bytesIn(nextBase(), nextEnd().orElse(nextBase())), this::uploadSegments);
     }
 
-    private long nextBytes() {
+    private long bytesIn(long base, long end) {
         var offload = new LogOffload(log);
-        long base = nextBase();
-        return Math.max(
-                0,
-                offload.bytesFrom(offload.segmentStart(base))
-                        - offload.bytesFrom(nextEnd().orElse(base)));
+        return Math.max(0, offload.bytesFrom(offload.segmentStart(base)) - offload.bytesFrom(end));
     }
 
     private long nextBase() {
@@ -118,21 +122,53 @@ final class RemoteUploads {
         // A follower can only begin at the end of an object, so one without batches carries the producers.
         boolean lacksProducers = base > log.startOffset()
                 && (base > head.range().endOffset() || head.manifest().endsWithCut());
-        OptionalLong end = lacksProducers ? OptionalLong.of(base) : new LogOffload(log).closedSegmentEnd(base);
+        return ifStable(lacksProducers ? OptionalLong.of(base) : new LogOffload(log).closedSegmentEnd(base));
+    }
+
+    private OptionalLong ifStable(OptionalLong end) {
         return end.isPresent() && end.getAsLong() <= log.lastStableOffset() ? end : OptionalLong.empty();
     }
 
     private CompletionStage<Void> uploadPage() {
         Manifest.Fold fold = lease.head().manifest().fold(epoch, context.newId());
-        return upload(fold.page(), fold.content(), head -> head.with(fold.folded()));
+        return store(fold.page(), fold.content())
+                .thenCompose(stored -> record(fold.page(), head -> head.with(fold.folded())));
     }
 
-    private CompletionStage<Void> uploadSegment() {
-        long base = nextBase();
+    /**
+     * Sends the next few segments side by side, and records each once those before it are recorded. It ends only when
+     * all have, since the head is published next. What follows a failure stays a leftover.
+     */
+    private CompletionStage<Void> uploadSegments() {
+        long first = nextBase();
         long end = nextEnd().orElse(-1);
-        if (lease.isLost() || end < base) {
+        if (lease.isLost() || end < first) {
             return completedFuture(null);
         }
+        // Each attempt at a store that is down must leave only one object.
+        int count = failed.isEmpty() ? MAX_SIDE_BY_SIDE : 1;
+        CompletionStage<Void> recorded = storeSegment(first, end).thenCompose(this::recordSegment);
+        while (--count > 0) {
+            long base = end;
+            end = ifStable(new LogOffload(log).closedSegmentEnd(base)).orElse(-1);
+            if (end <= base || !slots.tryTake(bytesIn(base, end))) {
+                break;
+            }
+            CompletionStage<Stored> stored = storeSegment(base, end).whenComplete((done, failure) -> slots.giveBack());
+            CompletionStage<Void> earlier = recorded;
+            recorded = stored.handle((done, failure) -> earlier)
+                    .thenCompose(before -> before)
+                    .thenCompose(before -> stored)
+                    .thenCompose(this::recordSegment);
+        }
+        return recorded;
+    }
+
+    private CompletionStage<Void> recordSegment(Stored stored) {
+        return record(stored.segment(), head -> plus(head, stored.segment(), stored.lastEpoch()));
+    }
+
+    private CompletionStage<Stored> storeSegment(long base, long end) {
         long nowMillis = context.clock().wallMillis();
         long aheadMillis = Math.max(CLOCK_SKEW_MILLIS, replica.policy().log().expectedAheadMillis());
         var content = new SegmentContent(
@@ -146,7 +182,7 @@ final class RemoteUploads {
                 .thenCompose(segment -> {
                     int lastEpoch = log.epochAt(end - 1);
                     replica.requireLeader(epoch);
-                    return upload(segment, content, head -> plus(head, segment, lastEpoch));
+                    return store(segment, content).thenApply(stored -> new Stored(segment, lastEpoch));
                 })
                 .whenComplete((done, failure) -> content.close());
     }
@@ -170,14 +206,18 @@ final class RemoteUploads {
         return head.with(head.manifest().plus(segment)).with(before.plus(segment, lastEpoch));
     }
 
-    private CompletionStage<Void> upload(ManifestNode node, ObjectContent content, UnaryOperator<RemoteHead> change) {
+    private CompletionStage<Void> store(ManifestNode node, ObjectContent content) {
         List<String> name = List.of(node.name());
         String key = folder.key(node);
+        int failedBefore = failed.size();
         return lease.note(lease.head().plusLeftovers(name))
                 .thenCompose(noted -> context.onLane(context.store().put(key, content)))
                 .whenComplete((stored, failure) -> {
                     if (failure != null) {
-                        failed.add(node.name());
+                        // Those that fail side by side count once, or one outage would hold the uploads up.
+                        if (failed.size() == failedBefore) {
+                            failed.add(node.name());
+                        }
                         spare(node.name());
                     }
                 })
@@ -186,8 +226,11 @@ final class RemoteUploads {
                     if (fenced != null) {
                         context.store().delete(List.of(key));
                     }
-                }))
-                .thenCompose(confirmed -> lease.commit(change.apply(lease.head().minusLeftovers(name))));
+                }));
+    }
+
+    private CompletionStage<Void> record(ManifestNode node, UnaryOperator<RemoteHead> change) {
+        return lease.commit(change.apply(lease.head().minusLeftovers(List.of(node.name()))));
     }
 
     private void spare(String leftover) {

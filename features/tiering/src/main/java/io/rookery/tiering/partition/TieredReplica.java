@@ -140,9 +140,9 @@ final class TieredReplica implements RemoteLog, RemoteLeader.Listener {
     }
 
     @Override
-    public CompletionStage<RemoteBatches> read(long offset, int maxBytes) {
-        return asAnswer(() -> bucket.read(offset, maxBytes)).thenApply(found -> {
-            context.quotas().fetch().take(found.batches().remaining());
+    public CompletionStage<RemoteBatches> read(long offset, int maxBytes, Memory memory) {
+        return asAnswer(() -> bucket.read(offset, maxBytes, memory)).thenApply(found -> {
+            context.quotas().fetch().take(found.batches().readableBytes());
             return found;
         });
     }

@@ -30,10 +30,22 @@ final class UploadSlots {
         admit();
         return turn.begun()
                 .thenComposeAsync(begun -> upload.get(), context.lane())
-                .whenComplete((done, failure) -> {
-                    taken--;
-                    admit();
-                });
+                .whenComplete((done, failure) -> giveBack());
+    }
+
+    /** Takes one more slot, if nobody waits and the quota allows. The caller must {@link #giveBack} what it has got. */
+    boolean tryTake(long bytes) {
+        if (taken >= SLOTS || !waiting.isEmpty() || context.quotas().copy().debtMillis() > 0) {
+            return false;
+        }
+        taken++;
+        context.quotas().copy().take(bytes);
+        return true;
+    }
+
+    void giveBack() {
+        taken--;
+        admit();
     }
 
     private void admit() {

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,11 +29,16 @@ public final class CachingSegmentReader implements RemoteSegmentReader {
     private static final int PACES_AHEAD = 2;
 
     private static final int REQUESTS_AHEAD = 4;
-    private static final int MAX_BLOCKS_AHEAD = (16 << 20) / BLOCK_BYTES;
+    private static final int USUAL_BLOCKS_AHEAD = (16 << 20) / BLOCK_BYTES;
+    /** A consumer that would use those up in a few round trips gets more requests of the same size. */
+    private static final int MAX_BLOCKS_AHEAD = 2 * USUAL_BLOCKS_AHEAD;
+
+    private static final int FAST_PACES_PER_WINDOW = 3;
 
     /** A block that is on its way. */
     private static final class Pending {
-        final CompletableFuture<ByteBuffer> bytes = new CompletableFuture<>();
+        final List<Consumer<ByteBuffer>> copies = new ArrayList<>(0);
+        final CompletableFuture<Void> copied = new CompletableFuture<>();
         boolean isAhead;
         long askedMillis;
     }
@@ -42,7 +47,6 @@ public final class CachingSegmentReader implements RemoteSegmentReader {
     private record Range(String key, RemoteIndex index, int first, int end) {}
 
     private final ObjectStore store;
-    private final Executor workers;
     private final Clock clock;
     private final RemoteIndexCache indexes;
     // Guarded by this. No stage is completed, and no request made, under the lock.
@@ -53,9 +57,8 @@ public final class CachingSegmentReader implements RemoteSegmentReader {
 
     public CachingSegmentReader(ObjectStore store, long cacheBytes, Environment environment) {
         this.store = store;
-        workers = environment.scheduler().workers();
         clock = environment.clock();
-        indexes = new RemoteIndexCache(store, workers, clock);
+        indexes = new RemoteIndexCache(store, environment.scheduler().workers(), clock);
         cache = new BlockCache(cacheBytes, clock);
     }
 
@@ -65,10 +68,11 @@ public final class CachingSegmentReader implements RemoteSegmentReader {
     }
 
     @Override
-    public CompletionStage<ByteBuffer> read(String key, RemoteIndex index, int position, int length, NextSegment next) {
+    public CompletionStage<?> read(String key, RemoteIndex index, int position, ByteBuffer target, NextSegment next) {
+        ByteBuffer result = target.slice();
+        int length = result.limit();
         int first = position / BLOCK_BYTES;
         int end = blocksIn((long) position + length);
-        ByteBuffer result = ByteBuffer.allocate(length);
         List<Range> requests = new ArrayList<>();
         List<CompletionStage<Void>> copies = new ArrayList<>();
         boolean goesOn;
@@ -84,7 +88,7 @@ public final class CachingSegmentReader implements RemoteSegmentReader {
                 if (cached != null) {
                     copy(cached, shift, result);
                 } else {
-                    copies.add(await(id).thenAccept(bytes -> copy(bytes, shift, result)));
+                    copies.add(await(id, bytes -> copy(bytes, shift, result)));
                 }
             }
             if (goesOn) {
@@ -97,7 +101,7 @@ public final class CachingSegmentReader implements RemoteSegmentReader {
         if (beyond > 0 && (goesOn || length == index.bytes())) {
             readAhead(next, beyond, recent);
         }
-        return Stages.all(copies).thenApply(copied -> result);
+        return Stages.all(copies);
     }
 
     synchronized int cachedBlocks() {
@@ -153,10 +157,11 @@ public final class CachingSegmentReader implements RemoteSegmentReader {
         }
     }
 
-    private CompletionStage<ByteBuffer> await(BlockCache.Id id) {
+    private CompletableFuture<Void> await(BlockCache.Id id, Consumer<ByteBuffer> copy) {
         Pending coming = requireNonNull(pending.get(id));
         setAhead(coming, false);
-        return coming.bytes;
+        coming.copies.add(copy);
+        return coming.copied;
     }
 
     private void setAhead(Pending block, boolean isAhead) {
@@ -175,47 +180,40 @@ public final class CachingSegmentReader implements RemoteSegmentReader {
     private void fetch(Range range) {
         long from = (long) range.first() * BLOCK_BYTES;
         int length = (int) (Math.min(range.index().bytes(), (long) range.end() * BLOCK_BYTES) - from);
-        store.get(range.key(), from, length)
-                .whenCompleteAsync(
-                        (bytes, failure) -> {
-                            for (int block = range.first(); block < range.end(); block++) {
-                                var id = new BlockCache.Id(range.key(), block);
-                                int at = (block - range.first()) * BLOCK_BYTES;
-                                if (failure == null) {
-                                    accept(
-                                            id,
-                                            range.index(),
-                                            bytes.slice(bytes.position() + at, Math.min(BLOCK_BYTES, length - at)));
-                                } else {
-                                    settle(id, null).completeExceptionally(failure);
-                                }
-                            }
-                        },
-                        workers);
+        var blocks = new BlockAssembler(
+                length,
+                (bytes, number) ->
+                        accept(new BlockCache.Id(range.key(), range.first() + number), range.index(), bytes));
+        store.stream(range.key(), from, length, blocks).whenComplete((done, failure) -> {
+            for (int block = range.first() + blocks.close(); block < range.end(); block++) {
+                settle(new BlockCache.Id(range.key(), block), null).completeExceptionally(failure);
+            }
+        });
     }
 
     /** Block by block, so that damage fails no read of its neighbours. */
     private void accept(BlockCache.Id id, RemoteIndex index, ByteBuffer bytes) {
         try {
             index.verify(id.key(), id.block(), bytes);
-        } catch (ObjectStoreException damaged) {
-            settle(id, null).completeExceptionally(damaged);
-            return;
+            settle(id, bytes).complete(null);
+        } catch (ObjectStoreException | OutOfMemoryError failure) {
+            settle(id, null).completeExceptionally(failure);
         }
-        settle(id, bytes).complete(bytes);
     }
 
-    private synchronized CompletableFuture<ByteBuffer> settle(BlockCache.Id id, @Nullable ByteBuffer bytes) {
-        Pending arrived = pending.remove(id);
+    private synchronized CompletableFuture<Void> settle(BlockCache.Id id, @Nullable ByteBuffer bytes) {
+        Pending arrived = pending.get(id);
         if (arrived == null) {
             // Another request for it has ended first.
             return new CompletableFuture<>();
         }
         if (bytes != null) {
             cache.put(id, bytes, arrived.isAhead);
+            arrived.copies.forEach(copy -> copy.accept(bytes));
         }
+        pending.remove(id);
         setAhead(arrived, false);
-        return arrived.bytes;
+        return arrived.copied;
     }
 
     /** The shift is where the block begins in the result. It is negative if the result begins inside the block. */
@@ -226,13 +224,18 @@ public final class CachingSegmentReader implements RemoteSegmentReader {
     }
 
     private static int windowFor(double recentBlocks) {
-        return (int) Math.min(MAX_BLOCKS_AHEAD, PACES_AHEAD * recentBlocks);
+        return Math.max(
+                usualWindowFor(recentBlocks), (int) Math.min(MAX_BLOCKS_AHEAD, recentBlocks / FAST_PACES_PER_WINDOW));
+    }
+
+    private static int usualWindowFor(double recentBlocks) {
+        return (int) Math.min(USUAL_BLOCKS_AHEAD, PACES_AHEAD * recentBlocks);
     }
 
     private static int requestFor(double recentBlocks) {
         return Math.max(
-                windowFor(recentBlocks) / REQUESTS_AHEAD,
-                Math.min(windowFor(recentBlocks) / 2, (2 << 20) / BLOCK_BYTES));
+                usualWindowFor(recentBlocks) / REQUESTS_AHEAD,
+                Math.min(usualWindowFor(recentBlocks) / 2, (2 << 20) / BLOCK_BYTES));
     }
 
     private static int blocksIn(long bytes) {

@@ -11,28 +11,30 @@ import io.rookery.protocol.Bytes;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.RecordCursor;
 import io.rookery.replication.replica.RemoteBatches;
+import io.rookery.replication.replica.RemoteLog;
 import io.rookery.tiering.layout.Manifest;
 import io.rookery.tiering.layout.ManifestNode;
 import io.rookery.tiering.layout.PartitionFolder;
 import io.rookery.tiering.layout.RemoteHead;
 import io.rookery.tiering.layout.RemoteIndex;
 import io.rookery.tiering.store.ObjectStoreException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 
 /** Finds records in the segments that one head names. Its stages complete on the workers, or with a failure. */
 public record RemoteRecords(
         PartitionFolder folder, RemoteHead head, Manifest.Pages pages, RemoteSegmentReader segments, Executor workers) {
 
     /** The batches from the one that holds an offset, which end by the limit. They all come from one segment. */
-    public CompletionStage<RemoteBatches> read(long offset, long limitOffset, int maxBytes) {
+    public CompletionStage<RemoteBatches> read(long offset, long limitOffset, int maxBytes, RemoteLog.Memory memory) {
         return head.manifest().first(pages, node -> node.endOffset() > offset).thenCompose(found -> {
             ManifestNode segment = found.filter(node -> node.baseOffset() <= offset)
                     .orElseThrow(() -> lacking(offset, found.map(ManifestNode::baseOffset)));
-            return indexOf(segment).thenCompose(index -> read(segment, index, offset, limitOffset, maxBytes));
+            return indexOf(segment).thenCompose(index -> read(segment, index, offset, limitOffset, maxBytes, memory));
         });
     }
 
@@ -95,33 +97,46 @@ public record RemoteRecords(
     }
 
     private CompletionStage<RemoteBatches> read(
-            ManifestNode segment, RemoteIndex index, long offset, long limitOffset, int maxBytes) {
+            ManifestNode segment,
+            RemoteIndex index,
+            long offset,
+            long limitOffset,
+            int maxBytes,
+            RemoteLog.Memory memory) {
         RemoteIndex.Span span = index.spanFrom(offset, maxBytes);
-        CompletionStage<ByteBuffer> stored = span.to() == span.from()
-                ? completedFuture(ByteBuffer.allocate(0))
-                : segments.read(
-                        folder.key(segment),
-                        index,
-                        span.from(),
-                        span.to() - span.from(),
-                        () -> after(segment, limitOffset));
-        long limit = Math.min(limitOffset, segment.endOffset());
-        return stored.thenApplyAsync(
-                bytes -> {
-                    List<RecordBatch> batches = RecordBatch.allIn(Unpooled.wrappedBuffer(bytes)).stream()
-                            .filter(batch -> batch.lastOffset() >= offset && batch.lastOffset() < limit)
-                            .toList();
-                    if (batches.isEmpty()) {
-                        return new RemoteBatches(ByteBuffer.allocate(0), List.of(), limit);
-                    }
-                    RecordBatch last = batches.get(batches.size() - 1);
-                    int from = batches.get(0).start();
-                    ByteBuffer wanted = bytes.slice(bytes.position() + from, last.start() + last.sizeInBytes() - from);
-                    long next = last.lastOffset() + 1;
-                    return new RemoteBatches(
-                            isRestored(segment) ? inEpochZero(wanted) : wanted, index.abortsIn(offset, next), next);
-                },
-                workers);
+        ByteBuf bytes = memory.allocate(span.to() - span.from());
+        CompletableFuture<?> filled = bytes.isReadable()
+                ? segments.read(
+                                folder.key(segment),
+                                index,
+                                span.from(),
+                                bytes.nioBuffer(),
+                                () -> after(segment, limitOffset))
+                        .toCompletableFuture()
+                : completedFuture(null);
+        Function<Object, RemoteBatches> select =
+                done -> select(bytes, segment, index, offset, Math.min(limitOffset, segment.endOffset()));
+        // What was cached has just been copied on this thread. Anything else ends on one of the store's.
+        return filled.isDone() ? filled.thenApply(select) : filled.thenApplyAsync(select, workers);
+    }
+
+    private RemoteBatches select(ByteBuf bytes, ManifestNode segment, RemoteIndex index, long offset, long limit) {
+        List<RecordBatch> batches = RecordBatch.allIn(bytes).stream()
+                .filter(batch -> batch.lastOffset() >= offset && batch.lastOffset() < limit)
+                .toList();
+        if (batches.isEmpty()) {
+            return new RemoteBatches(Unpooled.EMPTY_BUFFER, List.of(), limit);
+        }
+        if (isRestored(segment)) {
+            // A consumer that had seen a later epoch than its partition's would ignore all metadata. No checksum covers
+            // the epoch.
+            batches.stream().filter(batch -> !batch.isOld()).forEach(batch -> batch.place(batch.baseOffset(), 0));
+        }
+        RecordBatch last = batches.get(batches.size() - 1);
+        int from = batches.get(0).start();
+        long next = last.lastOffset() + 1;
+        return new RemoteBatches(
+                bytes.slice(from, last.start() + last.sizeInBytes() - from), index.abortsIn(offset, next), next);
     }
 
     private CompletionStage<Optional<NextSegment.Found>> after(ManifestNode segment, long limitOffset) {
@@ -151,7 +166,7 @@ public record RemoteRecords(
                                                     .orElse(Long.MAX_VALUE);
                                             return at >= Math.min(below, segment.endOffset())
                                                     ? search(segment.endOffset(), below, timestamp, first, best)
-                                                    : read(segment, index, at, below, 1)
+                                                    : read(segment, index, at, below, 1, RemoteLog.Memory.HEAP)
                                                             .thenCompose(batches -> search(
                                                                     batches.nextOffset(),
                                                                     below,
@@ -166,7 +181,7 @@ public record RemoteRecords(
     private static Optional<TimestampedOffset> scan(RemoteBatches batches, long from, long timestamp, boolean first) {
         TimestampedOffset found = null;
         long wanted = timestamp;
-        for (RecordBatch batch : RecordBatch.allIn(Unpooled.wrappedBuffer(batches.batches()))) {
+        for (RecordBatch batch : RecordBatch.allIn(batches.batches())) {
             if (batch.maxTimestamp() < wanted) {
                 continue;
             }
@@ -187,15 +202,6 @@ public record RemoteRecords(
 
     private boolean isRestored(ManifestNode segment) {
         return segment.endOffset() <= head.range().restoredEnd();
-    }
-
-    /** A consumer that had seen a later epoch than its partition's would ignore all metadata. No checksum covers the epoch. */
-    private static ByteBuffer inEpochZero(ByteBuffer stored) {
-        ByteBuf copy = Unpooled.copiedBuffer(stored);
-        RecordBatch.allIn(copy).stream()
-                .filter(batch -> !batch.isOld())
-                .forEach(batch -> batch.place(batch.baseOffset(), 0));
-        return copy.nioBuffer();
     }
 
     private ObjectStoreException lacking(long offset, Optional<Long> next) {

@@ -16,8 +16,8 @@ public interface RemoteSegmentReader {
     CompletionStage<RemoteIndex> index(String key, ManifestNode segment);
 
     /**
-     * These bytes of the batches, at least one, checked against the index's checksums. They lie on the heap, and neither
-     * side changes them.
+     * Fills the buffer, which is not empty, with the batches' bytes from the position on, checked against the index's
+     * checksums. Once the stage has completed, however, nothing more is written to it.
      */
-    CompletionStage<ByteBuffer> read(String key, RemoteIndex index, int position, int length, NextSegment next);
+    CompletionStage<?> read(String key, RemoteIndex index, int position, ByteBuffer target, NextSegment next);
 }

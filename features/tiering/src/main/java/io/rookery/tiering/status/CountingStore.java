@@ -4,6 +4,7 @@ import io.rookery.api.metrics.MetricSink;
 import io.rookery.tiering.store.ObjectContent;
 import io.rookery.tiering.store.ObjectStore;
 import io.rookery.tiering.store.ObjectStoreException;
+import io.rookery.tiering.store.RangeSink;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Locale;
@@ -48,6 +49,12 @@ public final class CountingStore implements ObjectStore {
     @Override
     public CompletionStage<ByteBuffer> get(String key, long position, int length) {
         return count(Operation.GET, store.get(key, position, length), bytes -> downloadedBytes.addAndGet(length));
+    }
+
+    @Override
+    public CompletionStage<Void> stream(String key, long position, int length, RangeSink sink) {
+        return count(
+                Operation.GET, store.stream(key, position, length, sink), done -> downloadedBytes.addAndGet(length));
     }
 
     @Override

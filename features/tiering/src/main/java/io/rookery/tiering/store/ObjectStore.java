@@ -28,6 +28,11 @@ public interface ObjectStore extends AutoCloseable {
     /** Exactly these bytes, at least one. An object that ends before them counts as missing. */
     CompletionStage<ByteBuffer> get(String key, long position, int length);
 
+    /** The same bytes, in pieces. The sink has had all of them when the stage succeeds. */
+    default CompletionStage<Void> stream(String key, long position, int length, RangeSink sink) {
+        return get(key, position, length).thenAccept(bytes -> sink.accept(0, bytes));
+    }
+
     /**
      * The keys under a prefix, at any depth, in ascending order. Fewer than the limit means that there are no more.
      *

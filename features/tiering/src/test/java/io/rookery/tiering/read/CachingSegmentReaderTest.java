@@ -95,7 +95,7 @@ class CachingSegmentReaderTest {
         for (int count = 0; count < 300; count++) {
             int position = index.bytes() - 1 - random.nextInt(4 * MIB);
             int length = 1 + random.nextInt(Math.min(index.bytes() - position, random.nextBoolean() ? 1000 : 2 * MIB));
-            checks.add(reader.read("a", index, position, length, NONE)
+            checks.add(read("a", index, position, length, NONE)
                     .thenAccept(bytes -> assertIsStored(bytes, "a", position, length)));
             simulation.runFor(random.nextInt(10));
             assertThat(reader.cachedBlocks()).isLessThanOrEqualTo(8);
@@ -117,6 +117,40 @@ class CachingSegmentReaderTest {
     }
 
     @Test
+    void aReadThatFailsEndsOnlyWhenNothingMoreIsWrittenToItsBuffer() {
+        RemoteIndex index = simulation.resultOf(reader.index("a", segment));
+        bucket.objects().get("a")[0]++;
+        bucket.delayBy(request -> 500);
+        read("a", index, BLOCK_BYTES, 1, NONE);
+        bucket.heal();
+
+        var both = read("a", index, 0, 2 * BLOCK_BYTES, NONE).toCompletableFuture();
+        simulation.runFor(400);
+        assertThat(both).isNotDone();
+        simulation.runFor(1000);
+        assertThat(both).isCompletedExceptionally();
+    }
+
+    @Test
+    void aRangeThatBeginsAgainGivesEachBlockOnceAndNoneAfterItsEnd() {
+        byte[] stored = bucket.objects().get("a");
+        List<Integer> numbers = new ArrayList<>();
+        var blocks = new BlockAssembler(3 * BLOCK_BYTES + 5, (bytes, number) -> {
+            assertIsStored(bytes, "a", number * BLOCK_BYTES, BLOCK_BYTES);
+            numbers.add(number);
+        });
+
+        blocks.accept(0, ByteBuffer.wrap(stored, 0, BLOCK_BYTES + 7));
+        for (int at = 0; at < 2 * BLOCK_BYTES; at += 9000) {
+            blocks.accept(at, ByteBuffer.wrap(stored, at, 9000));
+        }
+        assertThat(blocks.close()).isEqualTo(2);
+        blocks.accept(0, ByteBuffer.wrap(stored, 0, 3 * BLOCK_BYTES + 5));
+
+        assertThat(numbers).containsExactly(0, 1);
+    }
+
+    @Test
     void aFailureIsNotKept() {
         bucket.decideBy(request -> Outcome.FAILS);
         assertThatThrownBy(() -> read("a", 0, 1, NONE)).hasMessageContaining("does not answer");
@@ -129,7 +163,7 @@ class CachingSegmentReaderTest {
     void aRequestThatHangsHoldsUpNoLaterRead() {
         RemoteIndex index = simulation.resultOf(reader.index("a", segment));
         bucket.delayBy(request -> 30_000);
-        var first = reader.read("a", index, 0, 1, NONE).toCompletableFuture();
+        var first = read("a", index, 0, 1, NONE).toCompletableFuture();
         simulation.runFor(RemoteIndexCache.STALE_MILLIS);
         bucket.heal();
         long before = simulation.monotonicMillis();
@@ -160,11 +194,17 @@ class CachingSegmentReaderTest {
 
     private void read(String key, int position, int length, NextSegment next) {
         assertIsStored(
-                simulation.resultOf(reader.index(key, segment)
-                        .thenCompose(index -> reader.read(key, index, position, length, next))),
+                simulation.resultOf(
+                        reader.index(key, segment).thenCompose(index -> read(key, index, position, length, next))),
                 key,
                 position,
                 length);
+    }
+
+    private CompletionStage<ByteBuffer> read(
+            String key, RemoteIndex index, int position, int length, NextSegment next) {
+        ByteBuffer target = ByteBuffer.allocate(length);
+        return reader.read(key, index, position, target, next).thenApply(filled -> target);
     }
 
     private void assertIsStored(ByteBuffer bytes, String key, int position, int length) {

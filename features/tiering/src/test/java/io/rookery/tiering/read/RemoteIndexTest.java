@@ -21,6 +21,7 @@ import io.rookery.tiering.layout.RemoteIndex;
 import io.rookery.tiering.layout.SegmentIndexer;
 import io.rookery.tiering.store.MemoryBucket;
 import io.rookery.tiering.store.ObjectContent;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -78,8 +79,9 @@ class RemoteIndexTest {
 
     private List<RecordBatch> read(long offset, int maxBytes) {
         RemoteIndex.Span span = index.spanFrom(offset, maxBytes);
-        return RecordBatch.allIn(Unpooled.wrappedBuffer(simulation.resultOf(reader.read(
-                "key", index, span.from(), span.to() - span.from(), () -> completedFuture(Optional.empty())))));
+        ByteBuffer bytes = ByteBuffer.allocate(span.to() - span.from());
+        simulation.resultOf(reader.read("key", index, span.from(), bytes, () -> completedFuture(Optional.empty())));
+        return RecordBatch.allIn(Unpooled.wrappedBuffer(bytes));
     }
 
     private ManifestNode store() {

@@ -48,6 +48,23 @@ public abstract class ObjectStoreContract {
     }
 
     @Test
+    void aRangeIsStreamedInOrder() {
+        byte[] bytes = bytes(1_000_003);
+        resultOf(store().put("large", ObjectContent.of(bytes)));
+        ByteBuffer streamed = ByteBuffer.allocate(900_000);
+
+        resultOf(store().stream("large", 7, 900_000, (at, piece) -> {
+            assertThat(at).isEqualTo(streamed.position());
+            streamed.put(piece);
+        }));
+
+        assertThat(streamed.flip()).isEqualTo(ByteBuffer.wrap(bytes, 7, 900_000));
+        assertThat(failureOf(store().stream("large", 1_000_000, 4, (at, piece) -> {}))
+                        .kind())
+                .isEqualTo(Kind.MISSING);
+    }
+
+    @Test
     void whatIsNotThereIsMissing() {
         put("short");
 

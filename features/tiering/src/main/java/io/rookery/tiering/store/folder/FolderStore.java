@@ -13,6 +13,7 @@ import io.rookery.tiering.store.ObjectContent;
 import io.rookery.tiering.store.ObjectStore;
 import io.rookery.tiering.store.ObjectStoreException;
 import io.rookery.tiering.store.ObjectStoreException.Kind;
+import io.rookery.tiering.store.RangeSink;
 import io.rookery.tiering.store.StoreCalls;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -83,6 +84,23 @@ public final class FolderStore implements ObjectStore {
                     throw ObjectStoreException.missing(key);
                 }
                 return read(file, position, length);
+            }
+        });
+    }
+
+    @Override
+    public CompletionStage<Void> stream(String key, long position, int length, RangeSink sink) {
+        return calls.<Void>read(length, () -> {
+            try (DiskFile file = open(key)) {
+                if (position + length > file.size()) {
+                    throw ObjectStoreException.missing(key);
+                }
+                ByteBuffer piece = ByteBuffer.allocate(Math.min(ContentCursor.PIECE_BYTES, length));
+                for (int at = 0; at < length; at += piece.limit()) {
+                    file.read(piece.clear().limit(Math.min(piece.capacity(), length - at)), position + at);
+                    sink.accept(at, piece.flip());
+                }
+                return completedFuture(null);
             }
         });
     }

@@ -2,28 +2,34 @@ package io.rookery.tiering.store.s3;
 
 import io.rookery.tiering.store.ObjectStoreException;
 import io.rookery.tiering.store.ObjectStoreException.Kind;
+import io.rookery.tiering.store.RangeSink;
 import java.io.EOFException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscriber;
+import org.reactivestreams.Subscription;
 import software.amazon.awssdk.core.async.AsyncResponseTransformer;
 import software.amazon.awssdk.core.async.SdkPublisher;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 
-/** Collects a range in one buffer of its size. The client's own collector grows one, and then copies it. */
-final class S3RangeDownload implements AsyncResponseTransformer<GetObjectResponse, ByteBuffer> {
+/** Hands a range to a sink as it arrives. */
+final class S3RangeDownload implements AsyncResponseTransformer<GetObjectResponse, Void> {
     private final String key;
     private final int length;
-    private volatile CompletableFuture<ByteBuffer> attempt = new CompletableFuture<>();
+    private final RangeSink sink;
+    private volatile CompletableFuture<Void> attempt = new CompletableFuture<>();
     private volatile long announcedBytes;
 
-    S3RangeDownload(String key, int length) {
+    S3RangeDownload(String key, int length, RangeSink sink) {
+        this.sink = sink;
         this.key = key;
         this.length = length;
     }
 
     @Override
-    public CompletableFuture<ByteBuffer> prepare() {
+    public CompletableFuture<Void> prepare() {
         attempt = new CompletableFuture<>();
         return attempt;
     }
@@ -35,32 +41,59 @@ final class S3RangeDownload implements AsyncResponseTransformer<GetObjectRespons
 
     @Override
     public void onStream(SdkPublisher<ByteBuffer> body) {
-        CompletableFuture<ByteBuffer> outcome = attempt;
-        boolean endsEarly = announcedBytes < length;
-        ByteBuffer bytes = ByteBuffer.allocate(length);
-        body.subscribe((ByteBuffer piece) -> {
-                    if (piece.remaining() > bytes.remaining()) {
-                        throw new ObjectStoreException(
-                                Kind.REFUSED,
-                                "The server sends more of %s than was asked for. It must support ranges."
-                                        .formatted(key));
-                    }
-                    bytes.put(piece);
-                })
-                .whenComplete((done, failure) -> {
-                    if (failure != null) {
-                        outcome.completeExceptionally(failure);
-                    } else if (bytes.hasRemaining()) {
-                        outcome.completeExceptionally(
-                                endsEarly ? ObjectStoreException.missing(key) : new EOFException());
-                    } else {
-                        outcome.complete(bytes.flip());
-                    }
-                });
+        body.subscribe(new Pieces(attempt, announcedBytes));
     }
 
     @Override
     public void exceptionOccurred(Throwable failure) {
         attempt.completeExceptionally(failure);
+    }
+
+    /** One attempt's. */
+    private final class Pieces implements Subscriber<ByteBuffer> {
+        private final CompletableFuture<Void> outcome;
+        private final long announced;
+        private @Nullable Subscription subscription;
+        private int at;
+
+        Pieces(CompletableFuture<Void> outcome, long announced) {
+            this.outcome = outcome;
+            this.announced = announced;
+        }
+
+        /** Nothing piles up, as each piece is dealt with at once. Asking for each would cost more than copying it. */
+        @Override
+        public void onSubscribe(Subscription given) {
+            subscription = given;
+            given.request(Long.MAX_VALUE);
+        }
+
+        @Override
+        public void onNext(ByteBuffer piece) {
+            int bytes = piece.remaining();
+            if (announced > length || bytes > length - at) {
+                onError(new ObjectStoreException(
+                        Kind.REFUSED,
+                        "The server sends more of %s than was asked for. It must support ranges.".formatted(key)));
+                Objects.requireNonNull(subscription).cancel();
+            } else if (!outcome.isDone()) {
+                sink.accept(at, piece);
+                at += bytes;
+            }
+        }
+
+        @Override
+        public void onError(Throwable failure) {
+            outcome.completeExceptionally(failure);
+        }
+
+        @Override
+        public void onComplete() {
+            if (at == length) {
+                outcome.complete(null);
+            } else {
+                onError(announced < length ? ObjectStoreException.missing(key) : new EOFException());
+            }
+        }
     }
 }

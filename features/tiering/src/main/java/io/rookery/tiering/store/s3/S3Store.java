@@ -8,6 +8,7 @@ import io.rookery.tiering.store.ObjectContent;
 import io.rookery.tiering.store.ObjectStore;
 import io.rookery.tiering.store.ObjectStoreException;
 import io.rookery.tiering.store.ObjectStoreException.Kind;
+import io.rookery.tiering.store.RangeSink;
 import io.rookery.tiering.store.StoreCalls;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -87,6 +88,13 @@ public final class S3Store implements ObjectStore {
 
     @Override
     public CompletionStage<ByteBuffer> get(String key, long position, int length) {
+        ByteBuffer bytes = ByteBuffer.allocate(length);
+        return stream(key, position, length, (at, piece) -> bytes.put(at, piece, piece.position(), piece.remaining()))
+                .thenApply(done -> bytes);
+    }
+
+    @Override
+    public CompletionStage<Void> stream(String key, long position, int length, RangeSink sink) {
         return calls.read(
                 length,
                 () -> orMissing(
@@ -97,7 +105,7 @@ public final class S3Store implements ObjectStore {
                                         download(key, length)
                                                 .range("bytes=" + position + "-" + (position + length - 1))
                                                 .build(),
-                                        new S3RangeDownload(key, length))));
+                                        new S3RangeDownload(key, length, sink))));
     }
 
     @Override
