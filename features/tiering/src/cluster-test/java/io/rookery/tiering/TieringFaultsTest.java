@@ -77,7 +77,7 @@ class TieringFaultsTest {
         bucket.delayBy(request -> isSegment(request, 0) ? 5000 : 0);
         tiers.configs.alter(1, "edit topic orders set:remote.log.copy.disable=false");
 
-        cluster.runUntil(() -> bucket.keysWith("/segments/").size() == 3);
+        cluster.runUntil(() -> bucket.keysWith("/segments/").size() == 2);
         tiers.runRounds();
         assertThat(tiers.namedKeys(orders)).isEmpty();
         assertThat(cluster.tiering(1).statuses().get(0).pendingBytes()).isPositive();

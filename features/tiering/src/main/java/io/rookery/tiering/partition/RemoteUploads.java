@@ -33,8 +33,11 @@ final class RemoteUploads {
     private static final long LATEST_ARRIVAL_MILLIS = 15 * 60_000;
     // More would only lengthen the head while the store is down.
     private static final int MAX_FAILED = 4;
-    /** One connection is slower than a partition can be written, and each upload has round trips before and after it. */
-    private static final int MAX_SIDE_BY_SIDE = 4;
+    /**
+     * One connection is slower than a partition can be written, and each upload has round trips before and after it. If
+     * all of them fail, there must still be room for another attempt.
+     */
+    private static final int MAX_SIDE_BY_SIDE = MAX_FAILED - 1;
 
     private static final int MAX_LEFTOVERS = 2 * RemoteCleanup.MAX_DROPPED;
 
@@ -209,15 +212,11 @@ final class RemoteUploads {
     private CompletionStage<Void> store(ManifestNode node, ObjectContent content) {
         List<String> name = List.of(node.name());
         String key = folder.key(node);
-        int failedBefore = failed.size();
         return lease.note(lease.head().plusLeftovers(name))
                 .thenCompose(noted -> context.onLane(context.store().put(key, content)))
                 .whenComplete((stored, failure) -> {
                     if (failure != null) {
-                        // Those that fail side by side count once, or one outage would hold the uploads up.
-                        if (failed.size() == failedBefore) {
-                            failed.add(node.name());
-                        }
+                        failed.add(node.name());
                         spare(node.name());
                     }
                 })
