@@ -28,6 +28,7 @@ import io.rookery.coordinator.route.TransactionModule;
 import io.rookery.healing.admin.HealingModule;
 import io.rookery.healing.balance.LoadModule;
 import io.rookery.healing.failure.FailureDetectionModule;
+import io.rookery.healing.leader.BusyPartitionsModule;
 import io.rookery.healing.leader.HandoverModule;
 import io.rookery.healing.scrub.ScrubModule;
 import io.rookery.network.ServerSecurity;
@@ -95,6 +96,7 @@ final class BrokerModules {
                         core.transport(),
                         failures),
                 new LoadModule(context, core.logs(), core.replicas().replicas()),
+                new BusyPartitionsModule(context, core.replicas().replicas()),
                 new ScrubModule(context, core.logs(), core.replicas()),
                 new RoutingModule(context, core.replicas()),
                 new TieringModule(context, core.replicas(), progress::store, platform.objectStore()),

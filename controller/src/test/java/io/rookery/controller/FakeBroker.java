@@ -18,6 +18,8 @@ import io.rookery.protocol.message.DescribeLogDirsRequest;
 import io.rookery.protocol.message.DescribeLogDirsResponse;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
 import io.rookery.protocol.message.LeaderAndIsrResponse;
+import io.rookery.protocol.message.ListBusyPartitionsRequest;
+import io.rookery.protocol.message.ListBusyPartitionsResponse;
 import io.rookery.protocol.message.ListOffsetsRequest;
 import io.rookery.protocol.message.ListOffsetsResponse;
 import io.rookery.protocol.message.Request;
@@ -102,6 +104,9 @@ public final class FakeBroker {
     }
 
     public Response handle(Request<?> request, int version) {
+        if (request instanceof ListBusyPartitionsRequest) {
+            return ListBusyPartitionsResponse.DEFAULT;
+        }
         received.add(request);
         if (request instanceof LeaderAndIsrRequest leaderAndIsr) {
             assertThat(version).isEqualTo(7);

@@ -65,7 +65,7 @@ public final class ClusterSettings {
             "rookery.controller.election.batch.size",
             integers(1),
             1000,
-            "When a failover concerns more partitions than this, the controller replaces dead leaders first, and announces them so many at a time.");
+            "When a failover concerns more partitions than this, the controller first serves the busy ones, up to this many from each broker, and then replaces the other dead leaders, this many at a time.");
     public static final Setting<Boolean> DELETE_TOPICS =
             broker("delete.topic.enable", flag(), true, "Whether topics can be deleted.");
     public static final Setting<Boolean> AUTO_LEADER_REBALANCE = broker(

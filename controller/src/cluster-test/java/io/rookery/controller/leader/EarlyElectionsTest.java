@@ -10,6 +10,8 @@ import io.rookery.simulator.SimulatedClient;
 import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class EarlyElectionsTest {
     private final SimulatedCluster cluster = new SimulatedCluster(1)
@@ -31,6 +33,28 @@ class EarlyElectionsTest {
         assertThat(cluster.isr(followed)).contains(1);
         cluster.awaitIsr(followed, 2, 3);
         assertThat(client.produce(2, led, SimulatedClient.ALL, "served")).isEqualTo("NONE@0");
+    }
+
+    @ParameterizedTest(name = "broker {0} dies, and broker 1 is the controller")
+    @ValueSource(ints = {1, 3})
+    void aBusyPartitionIsWritableBeforeAnIdleOneHasALeader(int dead) {
+        int other = 4 - dead;
+        TopicPartition idle = client.create("a", List.of(dead, 2, other));
+        TopicPartition busy = client.create("b", List.of(2, dead, other));
+        client.produce(dead, idle, SimulatedClient.ALL, "long ago");
+        cluster.simulation.runFor(60_000);
+        client.produce(2, busy, SimulatedClient.ALL, "just now");
+        int epoch = cluster.metrics(2).replicas().get(busy).term().epoch();
+
+        cluster.kill(dead);
+        while (cluster.metrics(2).replicas().get(busy).term().epoch() == epoch) {
+            cluster.simulation.runTasks(1);
+        }
+
+        assertThat(cluster.isr(busy)).containsExactlyInAnyOrder(2, other);
+        assertThat(cluster.leader(idle)).isEqualTo(dead);
+        assertThat(client.produce(2, busy, SimulatedClient.ALL, "served")).isEqualTo("NONE@1");
+        cluster.awaitLeader(idle, 2);
     }
 
     @Test

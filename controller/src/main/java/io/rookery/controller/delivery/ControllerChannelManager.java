@@ -82,10 +82,14 @@ public final class ControllerChannelManager {
     public CompletionStage<Void> applied(int partitions, long limitMillis) {
         owner.checkOwner();
         long waitMillis = Math.min(limitMillis, BRIEF_WAIT_MILLIS + (long) WAIT_PER_PARTITION_MILLIS * partitions);
-        return Waits.atMost(
+        return atMost(
                 waitMillis,
-                Stages.all(senders.values().stream().map(BrokerSender::settled).toList()),
-                scheduler);
+                Stages.all(senders.values().stream().map(BrokerSender::settled).toList()));
+    }
+
+    /** Completes when the brokers have answered, or when the time is up. */
+    public CompletionStage<Void> atMost(long millis, CompletionStage<?> answers) {
+        return Waits.atMost(millis, answers, scheduler);
     }
 
     /** The question queues behind the broker's commands, and is dropped if the broker leaves. */

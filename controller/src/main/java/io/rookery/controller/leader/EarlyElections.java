@@ -9,17 +9,26 @@ import io.rookery.controller.state.ReplicaPhase;
 import io.rookery.registry.topics.PartitionState;
 import io.rookery.runtime.Stages;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Replaces dead leaders ahead of the rest of a large event, and shows the brokers each batch as soon as it is stored.
- * It only saves time: the event still settles every partition afterwards, and sends its whole outcome.
+ * Holds the most pressing elections ahead of the rest of a large event, and shows the brokers each batch as soon as it
+ * is stored. It only saves time: the event still settles every partition afterwards, and sends its whole outcome.
  */
 final class EarlyElections {
+    /** Reads what the elections of one batch need. */
+    interface Preparation {
+        CompletionStage<?> of(List<ControlledPartition> batch);
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(EarlyElections.class);
+    private static final long SHORTEST_WAIT_MILLIS = 100;
     private static final long LONGEST_WAIT_MILLIS = 1000;
 
     private final ControllerContext context;
@@ -38,44 +47,87 @@ final class EarlyElections {
         this.preview = preview;
     }
 
-    /** Those whose leader is dead or, if their state is yet to be read, is likely to be. None in a small event. */
-    List<ControlledPartition> urgentAmong(List<ControlledPartition> partitions) {
-        return partitions.size() <= context.config().electionBatchSize()
-                ? List.of()
-                : partitions.stream().filter(EarlyElections::isUrgent).toList();
+    /** False for a small event, and for one in which no writer can be waiting for a dead replica. */
+    boolean areWorthwhile(List<ControlledPartition> partitions) {
+        return partitions.size() > context.config().electionBatchSize()
+                && partitions.stream()
+                        .anyMatch(partition -> partition.state().isPresent()
+                                ? hasDeadMember(partition)
+                                : partition.firstEpoch().isEmpty()
+                                        && !partition
+                                                .replicasIn(ReplicaPhase.OFFLINE)
+                                                .isEmpty());
     }
 
-    /** @param prepare reads what the elections of one batch need */
-    CompletionStage<?> hold(
-            List<ControlledPartition> urgent, Function<List<ControlledPartition>, CompletionStage<?>> prepare) {
+    /** Takes the dead out of the ISRs of the partitions that are being written, whether they led or followed. */
+    CompletionStage<Void> holdForBusy(List<ControlledPartition> partitions, Preparation preparation) {
+        return new BusyPartitionsQuery(context, channelManager)
+                .ask()
+                .thenComposeAsync(
+                        busy -> hold(
+                                partitions.stream()
+                                        .filter(partition -> busy.contains(partition.id()))
+                                        .toList(),
+                                preparation,
+                                EarlyElections::hasDeadMember),
+                        context.events())
+                .thenAccept(count -> {
+                    if (count > 0) {
+                        LOG.info("Held the elections of {} busy partitions first", count);
+                    }
+                });
+    }
+
+    /** For those whose leader is dead or, if their state is yet to be read, is likely to be. */
+    CompletionStage<Void> holdForLeaderless(List<ControlledPartition> partitions, Preparation preparation) {
+        return hold(
+                        partitions.stream()
+                                .filter(EarlyElections::mayHaveDeadLeader)
+                                .toList(),
+                        preparation,
+                        EarlyElections::hasDeadLeader)
+                .thenAccept(ElectionReport::logElected);
+    }
+
+    /** Yields how many were announced. */
+    private CompletionStage<Integer> hold(
+            List<ControlledPartition> partitions, Preparation preparation, Predicate<ControlledPartition> isDue) {
         List<CompletionStage<Integer>> batches = new ArrayList<>();
         int size = context.config().electionBatchSize();
-        for (int from = 0; from < urgent.size(); from += size) {
-            List<ControlledPartition> batch = urgent.subList(from, Math.min(urgent.size(), from + size));
-            batches.add(prepare.apply(batch).thenComposeAsync(prepared -> elect(batch), context.events()));
+        for (int from = 0; from < partitions.size(); from += size) {
+            List<ControlledPartition> batch = partitions.subList(from, Math.min(partitions.size(), from + size));
+            batches.add(preparation.of(batch).thenComposeAsync(prepared -> elect(batch, isDue), context.events()));
         }
         return Stages.all(batches)
                 .thenComposeAsync(
-                        counts -> {
-                            int elected =
-                                    counts.stream().mapToInt(count -> count).sum();
-                            ElectionReport.logElected(elected);
-                            // Requests are sent from the controller's lane, which the rest of the event will keep busy.
-                            return elected == 0
-                                    ? completedFuture(null)
-                                    : channelManager.applied(elected, Math.min(LONGEST_WAIT_MILLIS, elected));
-                        },
+                        counts -> awaitPreviews(
+                                counts.stream().mapToInt(count -> count).sum()),
                         context.events());
     }
 
-    private CompletionStage<Integer> elect(List<ControlledPartition> batch) {
-        List<ControlledPartition> leaderless =
-                batch.stream().filter(EarlyElections::hasDeadLeader).toList();
-        return leaders.change(leaderless, this::withSureLeader)
+    /** Requests are sent from the controller's lane, which the rest of the event will keep busy. */
+    private CompletionStage<Integer> awaitPreviews(int announced) {
+        return announced == 0
+                ? completedFuture(0)
+                : channelManager
+                        .applied(announced, Math.min(LONGEST_WAIT_MILLIS, SHORTEST_WAIT_MILLIS + announced))
+                        .thenApply(applied -> announced);
+    }
+
+    /** Anything but a leader from the ISR is left to the rest of the event, which also reports it. */
+    private CompletionStage<Integer> elect(List<ControlledPartition> batch, Predicate<ControlledPartition> isDue) {
+        List<ControlledPartition> due = batch.stream().filter(isDue).toList();
+        return leaders.change(
+                        due,
+                        partition -> partition
+                                .state()
+                                .filter(state -> isDue.test(partition))
+                                .flatMap(context.election(partition)::fromIsr))
                 .thenApplyAsync(
                         stored -> {
-                            List<ControlledPartition> led = leaderless.stream()
-                                    .filter(partition -> partition.phaseOf(partition.leader()) == ReplicaPhase.ONLINE)
+                            List<ControlledPartition> led = due.stream()
+                                    .filter(partition -> !isDue.test(partition)
+                                            && partition.phaseOf(partition.leader()) == ReplicaPhase.ONLINE)
                                     .toList();
                             preview.accept(led);
                             return led.size();
@@ -83,25 +135,25 @@ final class EarlyElections {
                         context.events());
     }
 
-    /** Anything but a successor from the ISR is left to the rest of the event, which also reports it. */
-    private Optional<PartitionState> withSureLeader(ControlledPartition partition) {
-        return partition
-                .state()
-                .filter(state -> hasDeadLeader(partition))
-                .flatMap(context.election(partition)::fromIsr);
-    }
-
-    private static boolean isUrgent(ControlledPartition partition) {
+    private static boolean mayHaveDeadLeader(ControlledPartition partition) {
         return partition.state().isPresent()
                 ? hasDeadLeader(partition)
-                : partition.replicas().stream()
-                        .limit(1)
-                        .anyMatch(preferred -> partition.phaseOf(preferred) == ReplicaPhase.OFFLINE);
+                : !partition.replicas().isEmpty()
+                        && partition.phaseOf(partition.replicas().get(0)) == ReplicaPhase.OFFLINE;
     }
 
     private static boolean hasDeadLeader(ControlledPartition partition) {
-        return partition.leader() != PartitionState.NO_LEADER
-                && partition.phaseOf(partition.leader()) == ReplicaPhase.OFFLINE
-                && !partition.isReassigning();
+        return isLedAndSettled(partition) && partition.phaseOf(partition.leader()) == ReplicaPhase.OFFLINE;
+    }
+
+    private static boolean hasDeadMember(ControlledPartition partition) {
+        return isLedAndSettled(partition)
+                && !Collections.disjoint(
+                        partition.replicasIn(ReplicaPhase.OFFLINE),
+                        partition.state().orElseThrow().isr());
+    }
+
+    private static boolean isLedAndSettled(ControlledPartition partition) {
+        return partition.leader() != PartitionState.NO_LEADER && !partition.isReassigning();
     }
 }

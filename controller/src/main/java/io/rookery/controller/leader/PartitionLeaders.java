@@ -69,16 +69,19 @@ public final class PartitionLeaders {
             return completedFuture(null);
         }
         CompletionStage<Void> settingsRead = settings.load(partitions);
-        List<ControlledPartition> urgent = early.urgentAmong(partitions);
-        Set<ControlledPartition> readEarly = new HashSet<>(urgent);
-        return early.hold(urgent, batch -> readFirst(batch).thenCompose(done -> settingsRead))
-                .thenComposeAsync(
-                        held -> readFirst(partitions.stream()
-                                .filter(partition -> !readEarly.contains(partition))
-                                .toList()),
-                        context.events())
-                .thenCompose(done -> settingsRead)
+        Set<ControlledPartition> asked = new HashSet<>();
+        EarlyElections.Preparation reading =
+                batch -> readFirst(batch.stream().filter(asked::add).toList()).thenCompose(done -> settingsRead);
+        CompletionStage<Void> held =
+                early.areWorthwhile(partitions) ? holdEarly(partitions, reading) : completedFuture(null);
+        return held.thenComposeAsync(done -> reading.of(partitions), context.events())
                 .thenComposeAsync(done -> settle(partitions), context.events());
+    }
+
+    private CompletionStage<Void> holdEarly(
+            List<ControlledPartition> partitions, EarlyElections.Preparation preparation) {
+        return early.holdForBusy(partitions, preparation)
+                .thenComposeAsync(held -> early.holdForLeaderless(partitions, preparation), context.events());
     }
 
     private CompletionStage<Void> readFirst(List<ControlledPartition> partitions) {
@@ -97,12 +100,11 @@ public final class PartitionLeaders {
     /** Holds whatever elections these partitions need, and starts their replicas that are new or back. */
     public CompletionStage<Void> settle(Collection<ControlledPartition> candidates) {
         List<ControlledPartition> partitions = kept(candidates);
-        List<ControlledPartition> urgent = early.urgentAmong(partitions);
-        if (urgent.isEmpty()) {
+        if (!early.areWorthwhile(partitions)) {
             return settleAtOnce(partitions);
         }
         CompletionStage<Void> settingsRead = settings.load(partitions);
-        return early.hold(urgent, batch -> settingsRead)
+        return holdEarly(partitions, batch -> settingsRead)
                 .thenComposeAsync(held -> settleAtOnce(partitions), context.events());
     }
 

@@ -396,7 +396,9 @@ public final class Replica {
                     "Only brokers %s are in sync for %s, and min.insync.replicas is %d. Bring the other replicas back."
                             .formatted(current.isr(), id(), current.minimumIsr(policy.minInSyncReplicas())));
         }
-        current.appendedAt(log.endOffset(), now());
+        long nowMillis = now();
+        current.appendedAt(log.endOffset(), nowMillis);
+        progress.noteWrite(nowMillis);
         Appended appended = log.appendAsLeader(batch, term.epoch(), requirements);
         if (!awaitReplicas) {
             leaderAcks.onAppend(log.endOffset());
@@ -505,7 +507,11 @@ public final class Replica {
         long startOffset = log.startOffset();
         synchronized (this) {
             if (term.equals(fetchedIn)) {
+                long endOffset = log.endOffset();
                 change.accept(log);
+                if (log.endOffset() > endOffset) {
+                    progress.noteWrite(now());
+                }
             }
         }
         if (highWatermark != log.highWatermark() || startOffset != log.startOffset()) {

@@ -10,6 +10,7 @@ public final class WriteProgress {
     private final WorkCount rolls = new WorkCount(onWork);
     private final WorkCount flushes = new WorkCount(onWork);
     private final AtomicReference<@Nullable Runnable> listener = new AtomicReference<>();
+    private volatile long lastWriteMillis = Long.MIN_VALUE;
     private volatile long bestFollowerOffset;
     private volatile boolean refusing;
 
@@ -28,6 +29,11 @@ public final class WriteProgress {
         return flushes;
     }
 
+    /** When the log last grew, on the monotonic clock; {@link Long#MIN_VALUE} if it has not in this process. */
+    public long lastWriteMillis() {
+        return lastWriteMillis;
+    }
+
     /** The furthest that any in-sync follower has come in this term. */
     public long bestFollowerOffset() {
         return bestFollowerOffset;
@@ -43,7 +49,13 @@ public final class WriteProgress {
         listener.set(next);
     }
 
-    // The replica's lock orders the calls of the next three.
+    // The replica's lock orders the calls of the next four.
+    void noteWrite(long nowMillis) {
+        if (lastWriteMillis != nowMillis) {
+            lastWriteMillis = nowMillis;
+        }
+    }
+
     void beginTerm() {
         bestFollowerOffset = 0;
         refusing = false;
