@@ -70,6 +70,7 @@ final class SectionRunner {
                 new Thread(task, "measurement").start();
                 try {
                     Map<String, Double> measured = new TreeMap<>(task.get(LIMIT_MINUTES, TimeUnit.MINUTES));
+                    requireNotEnded();
                     measured.forEach(
                             (figure, value) -> System.out.printf(Locale.ROOT, "        %s %.3f%n", figure, value));
                     figures.putAll(measured);
@@ -90,12 +91,17 @@ final class SectionRunner {
     }
 
     private void fail(String what, Exception failure) throws InterruptedException {
-        if (workspace.isClosed()) {
-            throw new InterruptedException("The run was ended");
-        }
+        requireNotEnded();
         failures.add(what);
         say("FAILED: " + what);
         failure.printStackTrace(System.out);
+    }
+
+    /** After Ctrl-C the servers are gone, and what a measurement then yields means nothing. */
+    private void requireNotEnded() throws InterruptedException {
+        if (workspace.isClosed()) {
+            throw new InterruptedException("The run was ended");
+        }
     }
 
     private void say(String progress) {

@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Three brokers of one kind, and ZooKeeper where that kind has one. One thread at a time uses it. */
 public final class ProcessCluster implements AutoCloseable {
@@ -37,11 +36,16 @@ public final class ProcessCluster implements AutoCloseable {
     /** Returns when each broker knows of all three. */
     public static ProcessCluster start(Workspace workspace, Kind kind, Map<String, String> settings) throws Exception {
         var cluster = new ProcessCluster(workspace, kind, settings);
-        cluster.prepare();
-        long began = System.nanoTime();
-        cluster.startMissingBrokers();
-        cluster.startSeconds = Timing.secondsSince(began);
-        return cluster;
+        try {
+            cluster.prepare();
+            long began = System.nanoTime();
+            cluster.startMissingBrokers();
+            cluster.startSeconds = Timing.secondsSince(began);
+            return cluster;
+        } catch (Exception failure) {
+            cluster.close();
+            throw failure;
+        }
     }
 
     public Kind kind() {
@@ -106,14 +110,18 @@ public final class ProcessCluster implements AutoCloseable {
                 "freeze", List.of("sh", "-c", "kill -STOP " + process(broker).pid()));
     }
 
-    /** What the running brokers and ZooKeeper have used so far, in user and system time. */
+    /** The user and system time of the brokers and ZooKeeper. It fails if one has died, which spoils any figure. */
     public double cpuSeconds() {
-        return alive().mapToDouble(ProcessUsage::cpuSeconds).sum();
+        requireAllAlive();
+        return processes.values().stream().mapToDouble(ProcessUsage::cpuSeconds).sum();
     }
 
     /** The part of that which went to their JIT compilers. */
     public double compilerSeconds() {
-        return alive().mapToDouble(ProcessUsage::compilerSeconds).sum();
+        requireAllAlive();
+        return processes.values().stream()
+                .mapToDouble(ProcessUsage::compilerSeconds)
+                .sum();
     }
 
     /** The mean of the running brokers. */
@@ -155,9 +163,7 @@ public final class ProcessCluster implements AutoCloseable {
 
     private void awaitStart(BooleanSupplier isStarted) throws Exception {
         Timing.waitUntil("the servers have started", START_POLL_SECONDS, () -> {
-            if (alive().count() < processes.size()) {
-                throw new IOException("A server ended while the cluster was starting");
-            }
+            requireAllAlive();
             return isStarted.getAsBoolean();
         });
     }
@@ -166,8 +172,10 @@ public final class ProcessCluster implements AutoCloseable {
         processes.put(id, workspace.start(name, new ProcessBuilder(command)));
     }
 
-    private Stream<Process> alive() {
-        return processes.values().stream().filter(Process::isAlive);
+    private void requireAllAlive() {
+        if (!processes.values().stream().allMatch(Process::isAlive)) {
+            throw new IllegalStateException("A server has ended. Its log says why.");
+        }
     }
 
     private Process process(int broker) {

@@ -48,7 +48,6 @@ final class Tables {
                     less("kill_broker_tuned_s", "SIGKILL to a broker"),
                     less("kill_controller_tuned_s", "SIGKILL to the controller"),
                     less("freeze_broker_tuned_s", "SIGSTOP to a broker"),
-                    less("freeze_controller_tuned_s", "SIGSTOP to the controller"),
                     less("stop_broker_tuned_s", "SIGTERM to a broker")),
             table(
                     "failover-defaults",

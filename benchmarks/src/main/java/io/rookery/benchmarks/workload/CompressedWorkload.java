@@ -31,7 +31,7 @@ record CompressedWorkload() implements Workload {
                 values.forEach(value -> producer.send(new ProducerRecord<>(TOPIC, value), acknowledgements));
                 acknowledgements.requireNoFailure();
             });
-            load.warmUp(20);
+            load.warmUp(15);
             return load.measure("compressed");
         } finally {
             cluster.delete(TOPIC);

@@ -17,7 +17,6 @@ enum FailoverWorkload implements Workload {
     STOP_BROKER,
     KILL_BROKER,
     KILL_CONTROLLER,
-    FREEZE_CONTROLLER,
     FREEZE_BROKER;
 
     private static final int PARTITIONS = 3;
@@ -48,20 +47,16 @@ enum FailoverWorkload implements Workload {
         awaitPreferredLeaders(cluster);
         try (var probes = new FailoverProbes(PARTITIONS)) {
             addClients(cluster, probes, isFirst);
-            probes.writeFor(cluster.scale().seconds(2));
+            probes.warmUp(cluster.scale().seconds(2));
             int controller = cluster.controller();
-            int victim = this == KILL_CONTROLLER || this == FREEZE_CONTROLLER
-                    ? controller
-                    : controller % ProcessCluster.BROKERS.size() + 1;
-            probes.endWarmUp();
+            int victim = this == KILL_CONTROLLER ? controller : controller % ProcessCluster.BROKERS.size() + 1;
             try {
                 switch (this) {
                     case STOP_BROKER -> processes.stop(victim);
                     case KILL_BROKER, KILL_CONTROLLER -> processes.kill(victim);
-                    case FREEZE_BROKER, FREEZE_CONTROLLER -> processes.freeze(victim);
+                    case FREEZE_BROKER -> processes.freeze(victim);
                 }
-                probes.writeFor(1);
-                return probes.longestSeconds();
+                return probes.awaitLongestSeconds();
             } finally {
                 processes.kill(victim);
             }

@@ -15,7 +15,7 @@ record LatencyWorkload() implements Workload {
     @Override
     public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
         List<TopicPartition> partitions = cluster.create(TOPIC, PARTITIONS);
-        var writer = new PacedWriter(cluster, 1000, 0, 15, 15);
+        var writer = new PacedWriter(cluster, 1000, 0, 10, 10);
         try (var lateness = new Lateness(cluster, partitions, writer.endOfWarmUpMicros())) {
             double[] millis = lateness.sortedMillis(writer.send((index, atMicros) ->
                     new ProducerRecord<>(TOPIC, index % PARTITIONS, null, Lateness.value(atMicros, VALUE_BYTES))));

@@ -38,22 +38,22 @@ record SideBySide() implements Measurement {
 
     @Override
     public Map<String, Double> measure(Clusters clusters) throws Exception {
-        try (var plain = new Side(clusters.start(ProcessCluster.WITH_METRICS));
+        try (var plain = new Side(clusters.start(Map.of()));
                 var twin = new Side(clusters.start(ProcessCluster.WITH_METRICS));
                 var untraced = new Side(clusters.start(Map.of("rookery.trace.enable", "false")));
                 var guarded = new Side(clusters.start(WITH_ACLS))) {
             createAcls(guarded.cluster);
             for (Side side : List.of(plain, twin, untraced, guarded)) {
                 side.createTopic();
-                side.requestsPerSecond(clusters.scale().seconds(18));
+                side.requestsPerSecond(clusters.scale().seconds(15));
             }
             return Timing.medians(
-                    clusters.scale().rounds(11),
+                    clusters.scale().rounds(9),
                     () -> Map.of(
                             "overhead_default_per_s", plain.requestsPerSecond(TURN_SECONDS),
                             "overhead_no_trace_per_s", untraced.requestsPerSecond(TURN_SECONDS),
                             "overhead_twin_per_s", twin.requestsPerSecond(TURN_SECONDS),
-                            "overhead_scraped_per_s", plain.requestsPerSecondWhileScraped(),
+                            "overhead_scraped_per_s", twin.requestsPerSecondWhileScraped(),
                             "overhead_acls_per_s", guarded.requestsPerSecond(TURN_SECONDS)));
         }
     }

@@ -13,7 +13,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /** One producer commits transactions of a record in each of three partitions, and a consumer waits to see them. */
 record TransactionWorkload() implements Workload {
-    private static final double WARM_UP_SECONDS = 15;
+    private static final double WARM_UP_SECONDS = 12;
     private static final double ROUND_SECONDS = 3;
     private static final int VALUE_BYTES = 100;
 
