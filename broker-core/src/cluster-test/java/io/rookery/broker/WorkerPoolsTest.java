@@ -4,10 +4,19 @@ import static io.rookery.simulator.SimulatedClient.fetchRequest;
 import static io.rookery.simulator.SimulatedClient.position;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.rookery.protocol.Records;
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.Uuid;
+import io.rookery.protocol.message.ProduceRequest;
+import io.rookery.protocol.records.BatchBuilder;
+import io.rookery.protocol.records.Codec;
+import io.rookery.protocol.records.Compression;
 import io.rookery.simulator.SimulatedClient;
 import io.rookery.simulator.SimulatedCluster;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** One kind of slow work must not hold up another. */
@@ -46,6 +55,37 @@ class WorkerPoolsTest {
         cluster.threads(1).diskWorkers().block();
 
         assertThat(client.produce(1, orders, 1, "compressed")).isEqualTo("NONE@1");
+    }
+
+    @Test
+    void smallCompressedBatchesNeedNoWorkerUnlessManyComeAtOnce() {
+        TopicPartition orders = client.create("orders", List.of(1));
+        client.produce(1, orders, 1, "opens the files");
+        cluster.threads(1).workers().block();
+        for (int offset = 1; offset <= 10; offset++) {
+            assertThat(client.produce(1, orders, 1, megabyteInZstd())).isEqualTo("NONE@" + offset);
+        }
+        var many = new ProduceRequest.Topic(
+                "orders",
+                Uuid.ZERO,
+                Stream.generate(() -> new ProduceRequest.Partition(0, new Records.InBuffer(megabyteInZstd())))
+                        .limit(5)
+                        .toList());
+
+        var answer = client.send(1, new ProduceRequest(null, (short) 1, 30_000, List.of(many)), 9);
+        cluster.simulation.runFor(1000);
+
+        assertThat(answer).isNotDone();
+        cluster.threads(1).workers().unblock();
+        assertThat(cluster.simulation.resultOf(answer).responses().get(0).partitionResponses())
+                .extracting(partition -> partition.baseOffset())
+                .containsExactly(11L, 12L, 13L, 14L, 15L);
+    }
+
+    private ByteBuf megabyteInZstd() {
+        return new BatchBuilder(Compression.of(Codec.ZSTD))
+                .add(cluster.simulation.wallMillis(), null, Unpooled.wrappedBuffer(new byte[1 << 20]))
+                .build();
     }
 
     @Test

@@ -211,6 +211,47 @@ class PowerCutTest {
         assertThat(syncs).hasValue(1);
     }
 
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void withFlushMessagesEveryReplicaHasSyncedWhatIsAcknowledged(int seed) {
+        cluster.start(1, 2, 3);
+        client.create("orders", List.of(1, 2, 3), "flush.messages=1");
+        List<String> written = new ArrayList<>();
+        for (int offset = 0; offset < 20 + seed; offset++) {
+            written.addAll(write(1, 1));
+            assertThat(List.of(1, 2, 3)).allMatch(broker -> logOn(broker).flushedOffset() == written.size());
+        }
+
+        cutPower(seed, 3, 2, 1);
+
+        assertThat(readFromLeader()).isEqualTo(written);
+    }
+
+    @Test
+    void aLeaderSyncsWhileItsLastFollowerDoesAndIsWaitedFor() {
+        cluster.start(1, 2, 3);
+        client.create("orders", List.of(1, 2, 3), "flush.messages=1");
+        write(1, 1);
+        cluster.threads(3).diskWorkers().block();
+
+        var first = client.startProduce(1, ORDERS, ALL, TestBatches.at(cluster.simulation.wallMillis(), "a"));
+        cluster.runUntil(() -> logOn(1).flushedOffset() == 2);
+        var second = client.startProduce(1, ORDERS, ALL, TestBatches.at(cluster.simulation.wallMillis(), "b"));
+        cluster.runUntil(() -> logOn(2).flushedOffset() == 3);
+        cluster.simulation.runFor(50);
+
+        assertThat(first).isNotDone();
+        assertThat(logOn(1).flushedOffset()).as("3 has yet to be sent b").isEqualTo(2);
+        cluster.threads(1).diskWorkers().block();
+        cluster.threads(3).diskWorkers().unblock();
+        cluster.runUntil(() -> logOn(1).highWatermark() == 3);
+        cluster.simulation.runFor(50);
+        assertThat(first).isCompletedWithValue("NONE@1");
+        assertThat(second).isNotDone();
+        cluster.threads(1).diskWorkers().unblock();
+        assertThat(cluster.simulation.resultOf(second)).isEqualTo("NONE@2");
+    }
+
     @Test
     void aSyncThatFailsIsNoAcknowledgement() {
         cluster.start(1);
@@ -260,6 +301,10 @@ class PowerCutTest {
 
         assertThat(client.produce(1, ORDERS, acks, "first")).isEqualTo("NONE@0");
         assertThat(client.produce(1, ORDERS, acks, "second")).isEqualTo("NONE@1");
+    }
+
+    private Log logOn(int broker) {
+        return cluster.metrics(broker).logs().find(ORDERS).orElseThrow();
     }
 
     private List<String> write(int leader, int count) {

@@ -19,6 +19,7 @@ import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.ProduceResponse;
 import io.rookery.protocol.records.Codec;
+import io.rookery.protocol.records.InflationBudget;
 import io.rookery.protocol.records.InvalidRecordsException;
 import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.UpConverter;
@@ -85,9 +86,10 @@ final class PartitionProduce {
         verificationFailure = reason;
     }
 
-    boolean isQuick(Replicas replicas) {
+    boolean isQuick(Replicas replicas, InflationBudget budget) {
         try {
             return !isOld()
+                    && budget.take(records)
                     && (records.readableBytes() < RecordBatch.HEADER_BYTES
                             || replicas.get(id).appendsQuickly(records));
         } catch (ApiException refused) {

@@ -8,6 +8,7 @@ import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.Api;
 import io.rookery.protocol.message.ProduceRequest;
 import io.rookery.protocol.message.ProduceResponse;
+import io.rookery.protocol.records.InflationBudget;
 import io.rookery.runtime.Timer;
 import java.util.ArrayList;
 import java.util.List;
@@ -115,9 +116,9 @@ final class PendingProduce {
         return verification == null || verification.isDone() ? null : verification;
     }
 
-    boolean isQuick() {
+    boolean isQuick(InflationBudget budget) {
         for (PartitionProduce partition : partitions) {
-            if (!partition.isQuick(context.replicas())) {
+            if (!partition.isQuick(context.replicas(), budget)) {
                 return false;
             }
         }

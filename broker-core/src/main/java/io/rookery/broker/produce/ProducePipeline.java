@@ -5,6 +5,7 @@ import io.rookery.api.trace.RangeObserver;
 import io.rookery.network.Reply;
 import io.rookery.network.RequestContext;
 import io.rookery.protocol.message.ProduceRequest;
+import io.rookery.protocol.records.InflationBudget;
 import io.rookery.runtime.Scheduler;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -25,6 +26,8 @@ final class ProducePipeline implements ConnectionState {
     private final RetriableRefusals refusals;
     // The head is the one that is on a worker or being verified.
     private final Queue<PendingProduce> queue = new ArrayDeque<>(0);
+    private final InflationBudget budget = new InflationBudget();
+    private long repliesSent;
     private boolean peerClosed;
 
     ProducePipeline(ProduceContext context) {
@@ -37,6 +40,11 @@ final class ProducePipeline implements ConnectionState {
         if (peerClosed && produce.expectsAnswer()) {
             produce.drop();
             return produce.reply();
+        }
+        // Answers leave at the end of the loop's turn, so another turn has begun.
+        if (produce.expectsAnswer() && call.repliesSent() != repliesSent) {
+            repliesSent = call.repliesSent();
+            budget.refill();
         }
         produce.startVerification(context.verifier());
         queue.add(produce);
@@ -59,7 +67,7 @@ final class ProducePipeline implements ConnectionState {
                 check.thenRunAsync(() -> drain(loop), loop);
                 return;
             }
-            if (!head.isQuick()) {
+            if (!head.isQuick(budget)) {
                 appendOnWorker(head, loop);
                 return;
             }
@@ -81,6 +89,7 @@ final class ProducePipeline implements ConnectionState {
             }
             loop.execute(() -> {
                 queue.remove().setQueued(false);
+                budget.refill();
                 drain(loop);
             });
         });

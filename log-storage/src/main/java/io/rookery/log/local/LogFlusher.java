@@ -21,6 +21,7 @@ public final class LogFlusher {
     private final LogState state;
     private final MetadataFiles metadata;
     private final Object maintenanceLock;
+    private final ZeroFill zeroFill;
 
     // These change under the maintenance lock.
     private volatile long recoveryPoint;
@@ -46,6 +47,7 @@ public final class LogFlusher {
         this.state = state;
         this.metadata = metadata;
         maintenanceLock = context.maintenanceLock();
+        zeroFill = new ZeroFill(context, state);
         recoveryPoint = durability.recoveryPoint();
         flushedOffset = durability.flushedOffset();
         namesUnsynced = !durability.namesSynced();
@@ -94,6 +96,7 @@ public final class LogFlusher {
 
     void flush() throws IOException {
         synchronized (maintenanceLock) {
+            zeroFill.beforeFlush();
             boolean syncNames = metadata.isTopicIdUnsynced();
             long endOffset;
             synchronized (state) {
@@ -281,6 +284,7 @@ public final class LogFlusher {
             state.plannedTasks().clearIdleCheck();
             state.forgetRecentBatches();
         }
+        zeroFill.onIdle();
         writeIndexes();
     }
 

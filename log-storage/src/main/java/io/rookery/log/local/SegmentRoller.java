@@ -98,6 +98,8 @@ public final class SegmentRoller {
 
     @GuardedBy("context.rollLock()")
     private Segment openSegment(long baseOffset) throws IOException {
+        // Kafka's recovery would take zeros for damage, and delete the segments that follow them.
+        state.segments().active().dropZeros();
         // A tail that a power failure brought back could otherwise pass for the way to the new segment.
         state.segments().active().syncCut();
         Segment next = context.directory()

@@ -35,6 +35,7 @@ public final class Segment {
     private long endOffset;
     private int indexedPosition;
     private boolean padded;
+    private int zerosEnd;
     private volatile boolean indexDamaged;
     private volatile int cuts;
 
@@ -142,7 +143,32 @@ public final class Segment {
     /** Cuts off whatever part of a failed write has reached the file. */
     public void dropFailedWrite() throws IOException {
         data.cut(size);
-        padded = false;
+        noteFileSize(size);
+    }
+
+    /** How many bytes after the last batch are from {@link #writeZeros}. */
+    public int zerosAhead() {
+        return Math.max(0, zerosEnd - size);
+    }
+
+    /** Writes more zeros after the last batch, up to a size of the file. No append may run beside this. */
+    public void writeZeros(int bytes, int maxFileBytes) throws IOException {
+        int from = Math.max(size, zerosEnd);
+        int count = Math.min(bytes, maxFileBytes - from);
+        if (count > 0) {
+            // First, since a write that fails may have made the file longer.
+            padded = true;
+            zerosEnd = from + count;
+            data.write(ByteBuffer.allocate(count), from);
+        }
+    }
+
+    /** Undoes {@link #writeZeros}, with a cut that {@link #syncCut} makes durable. No append may run beside this. */
+    public void dropZeros() throws IOException {
+        if (zerosEnd > 0) {
+            data.cut(size);
+            noteFileSize(size);
+        }
     }
 
     public void track(RecordBatch batch, SegmentConfig config) {
@@ -206,7 +232,7 @@ public final class Segment {
     public void trim() throws IOException {
         if (padded) {
             data.resize(size);
-            padded = false;
+            noteFileSize(size);
         }
     }
 
@@ -338,6 +364,7 @@ public final class Segment {
 
     void noteFileSize(int fileSize) {
         padded = fileSize > size;
+        zerosEnd = 0;
     }
 
     private List<CachedFile> files() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.rookery.log.Log;
+import io.rookery.log.LogConfig;
 import io.rookery.log.TestStorage;
 import io.rookery.log.segment.SegmentConfig;
 import io.rookery.protocol.ApiException;
@@ -49,7 +50,11 @@ class LogPropertyTest {
                 .withMaxIndexBytes(48 << random.nextInt(6))
                 .withIndexIntervalBytes(random.nextInt(300))
                 .withPreallocate(random.nextInt(4) == 0);
-        storage = new TestStorage(seed, TestStorage.KEEP_ALL.with(segments));
+        storage = new TestStorage(
+                seed,
+                TestStorage.KEEP_ALL
+                        .with(segments)
+                        .with(LogConfig.Flush.NEVER.withMessages(seed % 2 == 0 ? Long.MAX_VALUE : 1)));
         storage.paths = List.of(TestStorage.FIRST, TestStorage.SECOND);
         storage.start();
         for (int step = 0; step < 200; step++) {
@@ -70,7 +75,8 @@ class LogPropertyTest {
             case 0 -> log.beginEpoch(++epoch);
             case 1 -> truncate(log);
             case 2 -> {
-                log.flush();
+                // So often that a log with flush.messages gets its zeros.
+                IntStream.rangeClosed(0, ZeroFill.FLUSHES_BEFORE_FILL + 1).forEach(flush -> log.flush());
                 durableOffset = log.endOffset();
                 pasts.clear();
             }

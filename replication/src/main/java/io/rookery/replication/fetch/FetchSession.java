@@ -195,7 +195,9 @@ final class FetchSession {
         if (!awaitsRemote && (urgent || bytes >= params.minBytes())) {
             for (PartitionRead read : reads) {
                 reader.countExpired(read);
-                if (!params.isFromFollower()) {
+                if (params.isFromFollower()) {
+                    read.partition().reportCopy(read);
+                } else {
                     read.partition().report(read, fetch.listener());
                 }
             }

@@ -115,6 +115,13 @@ final class SessionPartition implements ReplicaWatcher {
         }
     }
 
+    /** The same for an answer to a follower. */
+    void reportCopy(PartitionRead read) {
+        if (replica != null && read.bytes() > 0) {
+            replica.onSentToFollower(session.replicaId(), read.nextOffset());
+        }
+    }
+
     /** Whether the reader, a follower, was found in the ISR or proposed for it since the replica last changed. */
     boolean wasSeenInSync() {
         return seenInSync;

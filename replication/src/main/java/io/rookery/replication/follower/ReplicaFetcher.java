@@ -11,7 +11,6 @@ import io.rookery.protocol.message.ApiVersionsRequest;
 import io.rookery.protocol.message.FetchRequest;
 import io.rookery.protocol.message.FetchResponse;
 import io.rookery.protocol.message.RequestChannel;
-import io.rookery.replication.replica.Replica;
 import io.rookery.runtime.Clock;
 import io.rookery.runtime.Scheduler;
 import io.rookery.runtime.Stages;
@@ -23,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -133,16 +133,35 @@ final class ReplicaFetcher {
 
     /** A fetch acknowledges each log's end, so a partition that cannot be flushed when that is due stays out of it. */
     private CompletionStage<?> flushWhatIsDue() {
-        List<CompletionStage<Void>> flushes = new ArrayList<>(0);
+        List<PartitionFetchState> due = new ArrayList<>(0);
         for (PartitionFetchState partition : session.namedInNextRequest()) {
-            Replica replica = partition.replica();
-            if (replica.isFlushDueBeforeFetch()) {
-                flushes.add(CompletableFuture.runAsync(replica.log()::flush, scheduler.diskWorkers())
-                        .exceptionally(failure -> null)
-                        .thenRunAsync(() -> pauseIfUnflushed(partition), channel.loop()));
+            if (partition.replica().isFlushDueBeforeFetch()) {
+                due.add(partition);
             }
         }
-        return flushes.isEmpty() ? completedFuture(null) : Stages.all(flushes);
+        return due.isEmpty() ? completedFuture(null) : flush(due);
+    }
+
+    /** The flushes run side by side, and only the last to end wakes the loop. */
+    private CompletionStage<?> flush(List<PartitionFetchState> partitions) {
+        var ended = new CompletableFuture<Void>();
+        CompletionStage<?> onLoop =
+                ended.thenRunAsync(() -> partitions.forEach(this::pauseIfUnflushed), channel.loop());
+        var left = new AtomicInteger(partitions.size());
+        for (PartitionFetchState partition : partitions) {
+            scheduler.diskWorkers().execute(() -> {
+                try {
+                    partition.replica().log().flush();
+                } catch (ApiException refusal) {
+                    LOG.debug("Cannot flush {}: {}", partition.replica().id(), refusal.getMessage());
+                } finally {
+                    if (left.decrementAndGet() == 0) {
+                        ended.complete(null);
+                    }
+                }
+            });
+        }
+        return onLoop;
     }
 
     private void pauseIfUnflushed(PartitionFetchState partition) {

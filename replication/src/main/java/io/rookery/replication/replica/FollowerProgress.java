@@ -5,6 +5,7 @@ final class FollowerProgress {
     private static final long NEVER = Long.MIN_VALUE / 2;
 
     private FollowerPosition position;
+    private long sentOffset;
     private long caughtUpMillis = NEVER;
     private long lastFetchMillis = NEVER;
     private long leaderEndAtLastFetch = Long.MAX_VALUE;
@@ -33,6 +34,15 @@ final class FollowerProgress {
         lastFetchMillis = nowMillis;
         leaderEndAtLastFetch = leaderEnd;
         return keepsPace;
+    }
+
+    /** Where the records end that it was last sent. */
+    long sentOffset() {
+        return sentOffset;
+    }
+
+    void sent(long endOffset) {
+        sentOffset = endOffset;
     }
 
     void caughtUpAt(long millis) {

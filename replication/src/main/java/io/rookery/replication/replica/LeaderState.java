@@ -113,6 +113,20 @@ final class LeaderState {
         return replicated;
     }
 
+    /** Returns the offset below which the whole ISR has now been sent the log. */
+    long sent(int brokerId, long endOffset) {
+        long sentToAll = endOffset;
+        for (int i = 0; i < followers.size(); i++) {
+            FollowerProgress follower = followers.get(i);
+            if (follower.brokerId() == brokerId) {
+                follower.sent(endOffset);
+            } else if (isr.contains(follower.brokerId())) {
+                sentToAll = Math.min(sentToAll, follower.sentOffset());
+            }
+        }
+        return sentToAll;
+    }
+
     /** The highest {@link #replicatedOffset} of this term. Unlike the high watermark, it moves below the minimum ISR. */
     long copiedOffset() {
         return copiedOffset;

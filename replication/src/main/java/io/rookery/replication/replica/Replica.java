@@ -351,7 +351,7 @@ public final class Replica {
                 stepDownsBefore,
                 rules.appendTime() ? appended.maxTimestamp() : RecordBatch.NO_TIMESTAMP,
                 log.startOffset(),
-                log.isFlushDue() ? flushes.before(outcome) : outcome);
+                log.isFlushDue() ? flushes.after(outcome, appended.lastOffset() + 1) : outcome);
     }
 
     /** Whether this replica has led without a break since it appended the write, which is thus still in its log. */
@@ -439,6 +439,16 @@ public final class Replica {
         }
         settle();
         return admitted;
+    }
+
+    /**
+     * A write cannot be answered before the last follower has fetched and flushed it. So a flush that begins only now
+     * delays nothing, and covers more writes than one that began at the append.
+     */
+    public void onSentToFollower(int brokerId, long endOffset) {
+        if (log.isFlushDue()) {
+            flushes.upTo(ask(state -> state.sent(brokerId, endOffset), 0L));
+        }
     }
 
     public synchronized void dropLaggards() {

@@ -32,9 +32,16 @@ public final class BatchValidator {
         }
         Codec codec = Codec.of(RecordBatch.first(records).codecId()).orElse(Codec.NONE);
         boolean mayCompressAgain = codec != Codec.NONE && rules.check().isPresent() && !rules.appendTime();
-        return mayCompressAgain
-                || needsReencoding(codec, rules)
-                || (long) size * codec.worstInflation() > RecordBatch.CHEAP_BYTES;
+        return mayCompressAgain || needsReencoding(codec, rules) || maxInflatedBytes(records) > RecordBatch.CHEAP_BYTES;
+    }
+
+    /** The bytes must be as long as a header, whatever they hold. */
+    static long maxInflatedBytes(ByteBuf records) {
+        return InflationBound.of(
+                Codec.of(RecordBatch.first(records).codecId()).orElse(Codec.NONE),
+                records,
+                records.readerIndex() + RecordBatch.HEADER_BYTES,
+                records.readableBytes() - RecordBatch.HEADER_BYTES);
     }
 
     /**

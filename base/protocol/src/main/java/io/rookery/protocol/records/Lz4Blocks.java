@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class Lz4Blocks extends BlockStream {
     private static final int MAGIC = 0x184D2204;
     private static final int VERSION_1_INDEPENDENT = 0x60;
-    private static final int BLOCK_CHECKSUMS = 0x10;
-    private static final int CONTENT_SIZE = 0x08;
+    static final int BLOCK_CHECKSUMS = 0x10;
+    static final int CONTENT_SIZE = 0x08;
     private static final int CONTENT_CHECKSUM = 0x04;
     private static final int OPTIONS = BLOCK_CHECKSUMS | CONTENT_SIZE | CONTENT_CHECKSUM;
     private static final int SIZE_CODE_BITS = 0x70;
@@ -49,9 +49,13 @@ final class Lz4Blocks extends BlockStream {
         if (require(1).readByte() != (byte) (hash >> Byte.SIZE)) {
             throw new IOException("the checksum of its LZ4 header is wrong");
         }
-        inflated = new byte[1 << (2 * sizeCode + Byte.SIZE)];
+        inflated = new byte[maxBlockBytes(sizeCode)];
         contentHash =
                 has(CONTENT_CHECKSUM) ? XXHashFactory.fastestJavaInstance().newStreamingHash32(0) : null;
+    }
+
+    static int maxBlockBytes(int sizeCode) {
+        return 1 << (2 * sizeCode + Byte.SIZE);
     }
 
     @Override
