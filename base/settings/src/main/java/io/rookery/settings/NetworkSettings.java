@@ -52,9 +52,9 @@ public final class NetworkSettings {
             "A listener of its own for the controller's requests; by default they use the inter-broker one.");
     public static final Setting<Integer> EVENT_LOOPS = broker(
             "rookery.event.loops",
-            integers(1, 1024).or("auto", Runtime.getRuntime().availableProcessors()),
+            integers(1, 1024).or("auto", loopsFor(Runtime.getRuntime().availableProcessors())),
             "auto",
-            "The threads that read and answer requests; auto is one for each core.");
+            "The threads that read and answer requests; auto is one fewer than the cores, and at least one.");
     public static final Setting<Integer> REQUEST_MAX_BYTES = broker(
             "socket.request.max.bytes",
             integers(1),
@@ -89,4 +89,9 @@ public final class NetworkSettings {
             "How many incremental fetch sessions the broker keeps.");
 
     private NetworkSettings() {}
+
+    /** Syncs, workers, the compiler and the kernel need a core too, and a loop that must wait for one stalls the rest. */
+    private static int loopsFor(int cores) {
+        return Math.max(1, cores - 1);
+    }
 }

@@ -63,7 +63,7 @@ class BrokerSettingsTest {
         assertThat(settings.get(StorageSettings.SEGMENT_MS)).isEqualTo(604_800_000);
         assertThat(settings.get(GroupSettings.CONSUMER_ASSIGNORS)).containsExactly("uniform", "range");
         assertThat(settings.get(NetworkSettings.EVENT_LOOPS))
-                .isEqualTo(Runtime.getRuntime().availableProcessors());
+                .isEqualTo(Math.max(1, Runtime.getRuntime().availableProcessors() - 1));
         assertThat(settings.locateLogs(new MemoryDisk(new Simulation(1)), "/home/ada")
                         .logDirectories())
                 .containsExactly(Path.of("/home/ada/rookery-data"));
