@@ -18,7 +18,6 @@ import io.rookery.network.Transport;
 import io.rookery.protocol.Records;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
-import io.rookery.protocol.records.RecordBatch;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.registry.MemoryRegistry;
 import io.rookery.registry.MemoryZooKeeper;
@@ -349,23 +348,12 @@ public final class SimulatedCluster {
                 try (DiskFile file = disk(broker).open(folder.resolve(name))) {
                     int start = bytes.writerIndex();
                     new Records.InFile(file, 0, (int) file.size(), () -> {}).copyTo(bytes);
-                    dropUnusedZeros(bytes, start);
+                    StoredBatch.dropUnusedZeros(bytes, start);
                 }
             }
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
         return bytes;
-    }
-
-    /** A segment that is being written may have zeros after its last batch. */
-    private static void dropUnusedZeros(ByteBuf bytes, int start) {
-        var batch = new RecordBatch(bytes, start);
-        while (batch.hasHeader() && batch.isPlausible() && batch.sizeInBytes() <= bytes.writerIndex() - batch.start()) {
-            batch = new RecordBatch(bytes, batch.start() + batch.sizeInBytes());
-        }
-        if (bytes.forEachByte(batch.start(), bytes.writerIndex() - batch.start(), value -> value == 0) < 0) {
-            bytes.writerIndex(batch.start());
-        }
     }
 }

@@ -40,8 +40,19 @@ public record StoredBatch(Path file, int position, RecordBatch batch) {
                         .sum();
     }
 
+    /** A segment that is being written may have zeros after its last batch. */
+    static void dropUnusedZeros(ByteBuf bytes, int start) {
+        var batch = new RecordBatch(bytes, start);
+        while (batch.hasHeader() && batch.isPlausible() && batch.sizeInBytes() <= bytes.writerIndex() - batch.start()) {
+            batch = new RecordBatch(bytes, batch.start() + batch.sizeInBytes());
+        }
+        if (bytes.forEachByte(batch.start(), bytes.writerIndex() - batch.start(), value -> value == 0) < 0) {
+            bytes.writerIndex(batch.start());
+        }
+    }
+
     private static Map<Path, ByteBuf> segmentsIn(Disk disk, Path log) {
-        Map<Path, ByteBuf> segments = new TreeMap<>();
+        TreeMap<Path, ByteBuf> segments = new TreeMap<>();
         try {
             for (String name : disk.status(log).isPresent() ? disk.list(log) : List.<String>of()) {
                 if (name.endsWith(".log")) {
@@ -53,6 +64,9 @@ public record StoredBatch(Path file, int position, RecordBatch batch) {
             }
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
+        }
+        if (!segments.isEmpty()) {
+            dropUnusedZeros(segments.lastEntry().getValue(), 0);
         }
         return segments;
     }

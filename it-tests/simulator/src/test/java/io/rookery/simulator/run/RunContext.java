@@ -72,6 +72,7 @@ record RunContext(
                 .with("log.initial.task.delay.ms", 0)
                 .with("log.segment.delete.delay.ms", 2000)
                 .with("log.index.interval.bytes", 256)
+                .with("log.flush.interval.messages", seed % 10 == 7 ? 1 : Long.MAX_VALUE)
                 .with("rookery.scrub.interval.ms", 10_000)
                 .with("log.flush.offset.checkpoint.interval.ms", choices.pick(List.of(2000, 60_000)))
                 .with("log.cleaner.backoff.ms", 2000)
