@@ -34,10 +34,7 @@ final class CodecStreams {
             case SNAPPY -> new SnappyBlocks(records, maxInflatedBytes);
             case LZ4 -> new Lz4Blocks(records);
             // The library accepts windows of up to 128 MiB, which the Java client announces at its highest level.
-            case ZSTD ->
-                SmallZstdStream.reads(records)
-                        ? new SmallZstdStream(records)
-                        : new ZstdInputStreamNoFinalizer(new ByteBufInputStream(records), RecyclingBufferPool.INSTANCE);
+            case ZSTD -> new ZstdInputStreamNoFinalizer(new ByteBufInputStream(records), RecyclingBufferPool.INSTANCE);
         };
     }
 

@@ -32,11 +32,6 @@ final class InflationBound {
         };
     }
 
-    /** Whether the bytes are one whole zstd frame, which needs little time and memory. */
-    static boolean isSmallZstdFrame(ByteBuf bytes) {
-        return ofZstdFrame(bytes, bytes.readerIndex(), bytes.writerIndex()) <= RecordBatch.CHEAP_BYTES;
-    }
-
     private static long ofZstdFrame(ByteBuf buffer, int start, int end) {
         int at = start + Integer.BYTES;
         if (end - at < 2 || buffer.getIntLE(start) != ZSTD_MAGIC) {

@@ -4,25 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.netty.util.concurrent.FastThreadLocalThread;
-import io.rookery.protocol.ApiException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Random;
-import java.util.concurrent.Callable;
-import java.util.concurrent.FutureTask;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Which compressed batches an event loop checks itself, and that it judges them as a worker would. */
-class InflationOnLoopTest {
+/** Which compressed batches an event loop checks itself. */
+class InflationBoundTest {
     private static final BatchRules RULES = BatchRules.builder().build();
     private static final String LAST_RAW_BLOCK = "410000 0e000000 01 0261 00";
 
@@ -50,10 +42,11 @@ class InflationOnLoopTest {
         "an old format, false, 27b52ffd 00 60" + LAST_RAW_BLOCK,
         "no last block, false, 28b52ffd 00 60 400000 0e000000 01 0261 00"
     })
-    void onlyOneWholeZstdFrameWithASmallWindowIsSmall(String frame, boolean small, String digits) {
+    void onlyOneWholeZstdFrameWithASmallWindowIsBoundByItsBlocks(String frame, boolean small, String digits) {
         ByteBuf bytes = Unpooled.wrappedBuffer(HexFormat.of().parseHex(digits.replace(" ", "")));
 
-        assertThat(InflationBound.isSmallZstdFrame(bytes)).as(frame).isEqualTo(small);
+        long bound = InflationBound.of(Codec.ZSTD, bytes, 0, bytes.readableBytes());
+        assertThat(bound == 128 << 10).as(frame).isEqualTo(small);
     }
 
     @ParameterizedTest
@@ -75,45 +68,6 @@ class InflationOnLoopTest {
         }
     }
 
-    @Test
-    void aLoopsDecoderJudgesEachBatchAsAFreshOneDoes() throws Exception {
-        var random = new Random(2);
-        ByteBuf good = orders(Codec.ZSTD, 600);
-        List<ByteBuf> batches = IntStream.range(0, 600)
-                .mapToObj(round -> round % 3 == 0 ? good : damaged(good, random, round % 2 == 0 ? 16 : 5000))
-                .toList();
-        List<String> expected =
-                batches.stream().map(InflationOnLoopTest::verdict).toList();
-
-        assertThat(expected).contains("INVALID_RECORD");
-        assertThat(onLoop(() -> SmallZstdStream.reads(direct(good).skipBytes(RecordBatch.HEADER_BYTES))))
-                .isTrue();
-        assertThat(onLoop(
-                        () -> batches.stream().map(InflationOnLoopTest::verdict).toList()))
-                .isEqualTo(expected);
-    }
-
-    @Test
-    void twoCursorsOnOneLoopDoNotShareADecoder() throws Exception {
-        ByteBuf batch = direct(orders(Codec.ZSTD, 2000));
-        List<String> expected = TestBatches.values(batch);
-
-        int records = onLoop(() -> {
-            TestBatches.values(batch);
-            try (var outer = RecordCursor.open(RecordBatch.first(batch))) {
-                int count = 0;
-                while (outer.next()) {
-                    if (count++ == 0) {
-                        assertThat(TestBatches.values(batch)).isEqualTo(expected);
-                    }
-                }
-                return count;
-            }
-        });
-
-        assertThat(records).isEqualTo(2000);
-    }
-
     private static ByteBuf orders(Codec codec, int count) {
         var random = new Random(count);
         var builder = new BatchBuilder(Compression.of(codec));
@@ -128,26 +82,5 @@ class InflationOnLoopTest {
         int index = Math.min(good.readableBytes() - 1, RecordBatch.HEADER_BYTES + random.nextInt(withinBytes));
         return BatchValidatorTest.resealed(
                 random.nextInt(5) == 0 ? good.copy(0, index) : good.copy().setByte(index, random.nextInt()));
-    }
-
-    private static String verdict(ByteBuf batch) {
-        try {
-            return TestBatches.values(BatchValidator.validate(direct(batch), RULES, TestBatches.TIMESTAMP))
-                    .toString();
-        } catch (ApiException refusal) {
-            return refusal.code().name();
-        }
-    }
-
-    private static ByteBuf direct(ByteBuf batch) {
-        return Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(batch.readableBytes())
-                .put(batch.nioBuffer())
-                .flip());
-    }
-
-    private static <T> T onLoop(Callable<T> work) throws Exception {
-        var task = new FutureTask<>(work);
-        new FastThreadLocalThread(task).start();
-        return task.get();
     }
 }
