@@ -161,6 +161,10 @@
                   <shadedPattern>io.rookery.testkit.shaded.org.jose4j</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>org.pcollections</pattern>
+                  <shadedPattern>io.rookery.testkit.shaded.org.pcollections</shadedPattern>
+                </relocation>
+                <relocation>
                   <!-- Netty looks for its native library under the prefix of its package. -->
                   <pattern>META-INF/native/libnetty</pattern>
                   <shadedPattern>META-INF/native/libio_rookery_testkit_shaded_netty</shadedPattern>

@@ -40,5 +40,10 @@
       <artifactId>re2j</artifactId>
       <version>1.8</version>
     </dependency>
+    <dependency>
+      <groupId>org.pcollections</groupId>
+      <artifactId>pcollections</artifactId>
+      <version>4.0.2</version>
+    </dependency>
   </dependencies>
 </project>

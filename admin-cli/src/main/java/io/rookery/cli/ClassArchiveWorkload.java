@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rookery.broker.BrokerServer;
 import io.rookery.broker.embedded.LocalCluster;
+import io.rookery.cli.console.LoggingProvider;
 import io.rookery.cli.console.StandardStreams;
+import io.rookery.settings.BrokerSettings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -29,13 +31,18 @@ final class ClassArchiveWorkload {
             "config get --topic rehearsal",
             "broker list");
 
+    private static final String SETTINGS = "broker.id=1\nlisteners=PLAINTEXT://127.0.0.1:9092\nnum.io.threads=8\n";
+
     private ClassArchiveWorkload() {}
 
     public static void main(String[] arguments) throws IOException {
+        LoggingProvider.install();
         Path folder = Files.createDirectories(Path.of(arguments[0]));
         // A local cluster has no settings files. This one names no ZooKeeper, so the broker reads it and gives up.
-        Path file = Files.writeString(folder.resolve("server.properties"), "broker.id=1\n");
+        Path file = Files.writeString(folder.resolve("server.properties"), SETTINGS);
         run(ExitCode.SOFTWARE, "broker", file.toString());
+        Rookery.execute("broker", file.toString());
+        BrokerSettings.load(file, Map.of("zookeeper.connect", "127.0.0.1:2181")).warnings();
 
         Map<String, String> settings =
                 Map.of("group.initial.rebalance.delay.ms", "0", "offsets.topic.num.partitions", "1");

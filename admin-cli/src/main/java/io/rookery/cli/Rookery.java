@@ -5,6 +5,7 @@ import io.rookery.cli.bench.BenchCommand;
 import io.rookery.cli.cluster.HealthCommand;
 import io.rookery.cli.cluster.LeadersCommand;
 import io.rookery.cli.config.ConfigCommand;
+import io.rookery.cli.console.LoggingProvider;
 import io.rookery.cli.console.StandardStreams;
 import io.rookery.cli.group.GroupCommand;
 import io.rookery.cli.heal.HealCommand;
@@ -28,9 +29,13 @@ import io.rookery.cli.trace.TraceCommand;
 import io.rookery.cli.txn.TxnCommand;
 import io.rookery.cli.user.UserCommand;
 import io.rookery.cli.znodes.ZnodesCommand;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExecutionException;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
@@ -95,7 +100,27 @@ public final class Rookery implements StandardStreams.Owner {
     }
 
     public static void main(String[] arguments) {
-        System.exit(commandLine(StandardStreams.standard(), arguments).execute(arguments));
+        LoggingProvider.install();
+        System.exit(execute(arguments));
+    }
+
+    // Modelling even one command for picocli is a large part of a broker's start, and the usual form has nothing to
+    // parse.
+    static int execute(String... arguments) {
+        Optional<Path> settings = BrokerCommand.plainStart(arguments);
+        if (settings.isEmpty()) {
+            return commandLine(StandardStreams.standard(), arguments).execute(arguments);
+        }
+        try {
+            new BrokerCommand().serve(settings.get());
+            return ExitCode.OK;
+        } catch (Exception failure) {
+            return commandLine(StandardStreams.standard(), arguments)
+                    .setExecutionStrategy(parsed -> {
+                        throw new ExecutionException(parsed.commandSpec().commandLine(), failure.toString(), failure);
+                    })
+                    .execute(arguments);
+        }
     }
 
     @Override

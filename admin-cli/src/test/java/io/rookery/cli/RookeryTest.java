@@ -3,8 +3,12 @@ package io.rookery.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rookery.cli.console.StandardStreams;
+import io.rookery.cli.server.BrokerCommand;
+import java.nio.file.Path;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -15,6 +19,20 @@ class RookeryTest {
     static Stream<String> commands() {
         return Cli.allCommands()
                 .map(command -> command.getCommandSpec().qualifiedName().replaceFirst("rookery ?", ""));
+    }
+
+    @Test
+    void onlyAPlainBrokerStartGoesAroundTheParser() {
+        assertThat(BrokerCommand.plainStart("broker", "a/server.properties")).contains(Path.of("a/server.properties"));
+        assertThat(Stream.of("broker", "broker list", "broker --help", "broker a --override b=c", "topic a")
+                        .map(line -> BrokerCommand.plainStart(line.split(" "))))
+                .allMatch(Optional::isEmpty);
+    }
+
+    @Test
+    void plainBrokerStartThatFailsHasTheUsualExitCode(@TempDir Path folder) {
+        assertThat(Rookery.execute("broker", folder.resolve("missing").toString()))
+                .isEqualTo(1);
     }
 
     @ParameterizedTest

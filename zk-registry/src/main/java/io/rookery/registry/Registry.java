@@ -59,7 +59,7 @@ public interface Registry extends AutoCloseable {
      */
     void checkConnections(ConnectionCheck check);
 
-    /** A server of an ensemble can lag. Reads that follow this stage see every write that was answered before the call. */
+    /** A server of an ensemble can lag. Reads that follow this call see every write that was answered before it. */
     CompletionStage<Void> catchUp();
 
     /** Applies all the operations or none. */

@@ -3,22 +3,20 @@ package io.rookery.registry;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 
 /** The JSON of znodes, as trees: binding by reflection would slow the start. Unknown fields are ignored. */
 public final class ZnodeJson {
-    private static final ObjectMapper MAPPER = new ObjectMapper();
 
     private ZnodeJson() {}
 
     public static ObjectNode object() {
-        return MAPPER.createObjectNode();
+        return JsonNodeFactory.instance.objectNode();
     }
 
     public static ObjectNode versioned(int version) {
@@ -26,23 +24,19 @@ public final class ZnodeJson {
     }
 
     public static ArrayNode array(List<Integer> values) {
-        ArrayNode array = MAPPER.createArrayNode();
+        ArrayNode array = JsonNodeFactory.instance.arrayNode();
         values.forEach(array::add);
         return array;
     }
 
     public static String text(JsonNode tree) {
-        try {
-            return MAPPER.writeValueAsString(tree);
-        } catch (JsonProcessingException impossible) {
-            throw new UncheckedIOException(impossible);
-        }
+        return JsonTrees.write(tree);
     }
 
     /** The reader reports a wrong shape by throwing {@link IllegalArgumentException}, as {@code required} does. */
     public static <T> T parse(Znode node, Function<JsonNode, T> reader) {
         try {
-            return reader.apply(MAPPER.readTree(node.text()));
+            return reader.apply(JsonTrees.read(node.text()));
         } catch (JsonProcessingException notJson) {
             // The parser's own words quote the text, and some nodes hold secrets.
             JsonLocation place = Objects.requireNonNullElse(notJson.getLocation(), JsonLocation.NA);

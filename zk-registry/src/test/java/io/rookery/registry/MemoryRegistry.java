@@ -142,6 +142,7 @@ public final class MemoryRegistry implements Registry {
             if (watch != null) {
                 server.watchChildren(path, new Watch(this, session, watch));
             }
+            server.noteListing(path);
             return server.children(path);
         });
     }

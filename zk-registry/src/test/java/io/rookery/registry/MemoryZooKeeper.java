@@ -44,6 +44,7 @@ public final class MemoryZooKeeper {
         }
     }
 
+    private final Map<String, Integer> listings = new HashMap<>();
     private final Simulation simulation;
     private final Scheduler scheduler;
     private final Map<String, Node> nodes = new HashMap<>(Map.of("/", new Node("", 0, 0, 0, 0)));
@@ -113,6 +114,15 @@ public final class MemoryZooKeeper {
     }
 
     /** Rises with every write. */
+    /** How often a session has listed the children of this node. */
+    public int listingsOf(String path) {
+        return listings.getOrDefault(path, 0);
+    }
+
+    void noteListing(String path) {
+        listings.merge(path, 1, Integer::sum);
+    }
+
     public long zxid() {
         return zxid;
     }

@@ -45,8 +45,23 @@ public final class BrokerCommand implements Callable<Integer> {
     public Integer call() throws Exception {
         Path settings = file.orElseThrow(() ->
                 new ParameterException(command.commandLine(), "Give the broker's settings file, or the verb 'list'"));
-        ForegroundServer.run("The broker", () -> start(settings), BrokerServer::halted);
+        serve(settings);
         return ExitCode.OK;
+    }
+
+    /** The file, if the arguments are {@code broker FILE} and can mean nothing else. */
+    public static Optional<Path> plainStart(String... arguments) {
+        return arguments.length == 2
+                        && arguments[0].equals("broker")
+                        && !arguments[1].startsWith("-")
+                        && !arguments[1].equals("list")
+                        && arguments[1].matches("[ -~]+")
+                ? Optional.of(Path.of(arguments[1]))
+                : Optional.empty();
+    }
+
+    public void serve(Path settings) throws Exception {
+        ForegroundServer.run("The broker", () -> start(settings), BrokerServer::halted);
     }
 
     private BrokerServer start(Path settingsFile) {

@@ -16,12 +16,14 @@ import io.rookery.settings.SettingsInForce;
 import io.rookery.settings.TopicSettings;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,17 +54,15 @@ public final class RegisteredTopics implements StoredTopics {
         }
         // A server that has yet to hear of a new topic would show it without settings, and no notice would follow.
         return registry.catchUp()
-                .thenCompose(current ->
-                        Stages.all(names.stream().map(this::overrides).toList()))
-                .thenApply(overrides -> {
-                    // Most topics have the same overrides, and can share a policy.
-                    Map<Map<String, String>, TopicPolicy> shared = new HashMap<>();
-                    return overrides.stream()
-                            .collect(Collectors.toMap(
-                                    Overrides::topic,
-                                    own -> shared.computeIfAbsent(
-                                            own.values(), unseen -> policy(own.topic(), own.values()))));
-                });
+                .thenCombine(Stages.all(names.stream().map(this::overrides).toList()), (current, all) -> resolve(all));
+    }
+
+    // Most topics have the same overrides, and can share a policy.
+    private Map<String, TopicPolicy> resolve(List<Overrides> all) {
+        Map<Map<String, String>, TopicPolicy> shared = new HashMap<>();
+        Function<Overrides, TopicPolicy> policy =
+                own -> shared.computeIfAbsent(own.values(), unseen -> policy(own.topic(), own.values()));
+        return all.stream().collect(Collectors.toMap(Overrides::topic, policy));
     }
 
     @Override

@@ -97,6 +97,16 @@ public final class PartitionLeaders {
         });
     }
 
+    /** Reads what an election needs besides its topic's settings, unless that is at hand. */
+    public CompletionStage<Void> loadBrokerSettings() {
+        return settings.load(List.of());
+    }
+
+    /** Takes on a first state that this controller has stored along with the topic. */
+    public void adoptFirst(ControlledPartition partition, PartitionState stored) {
+        adopt(partition, stored);
+    }
+
     /** Holds whatever elections these partitions need, and starts their replicas that are new or back. */
     public CompletionStage<Void> settle(Collection<ControlledPartition> candidates) {
         List<ControlledPartition> partitions = kept(candidates);

@@ -39,6 +39,7 @@ public final class ClusterState {
     private final MinimumIsrs minimumIsrs;
     private final ThreadOwner owner;
     private HealingState healingState = HealingState.INITIAL;
+    private long partitionCount;
 
     public ClusterState(ThreadOwner owner) {
         this.owner = owner;
@@ -132,6 +133,10 @@ public final class ClusterState {
         return topics.values().stream()
                 .flatMap(topic -> topic.partitions().stream())
                 .toList();
+    }
+
+    public long partitionCount() {
+        return partitionCount;
     }
 
     public List<ControlledPartition> partitionsOn(int broker) {
@@ -236,8 +241,14 @@ public final class ClusterState {
         var partition = new ControlledPartition(
                 new TopicPartition(topic.name(), index), topic.id(), assignment, this::firstPhase, owner);
         topic.add(partition);
+        partitionCount++;
         load.add(assignment.replicas());
         return partition;
+    }
+
+    /** A partition that is not in the cluster, to decide its first state on. */
+    public ControlledPartition draftPartition(TopicPartition id, Uuid topicId, ReplicaAssignment assignment) {
+        return new ControlledPartition(id, topicId, assignment, this::firstPhase, owner);
     }
 
     public void reassign(ControlledPartition partition, ReplicaAssignment next) {
@@ -251,6 +262,7 @@ public final class ClusterState {
         owner.checkOwner();
         topics.remove(topic.name());
         topicsById.remove(topic.id());
+        partitionCount -= topic.partitions().size();
         minimumIsrs.forget(ConfigEntity.topic(topic.name()));
         namesByCollisionKey.remove(TopicNames.collisionKey(topic.name()), topic.name());
         topic.partitions().forEach(partition -> load.remove(partition.replicas()));

@@ -17,16 +17,17 @@ import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.CreateTopicsResponse;
 import io.rookery.registry.TooLargeException;
-import io.rookery.registry.backup.AwaitedBrokers;
 import io.rookery.registry.cluster.LiveBroker;
 import io.rookery.registry.topics.NewTopic;
 import io.rookery.registry.topics.TopicStore;
+import io.rookery.registry.topics.TopicStore.StartedTopic;
 import io.rookery.runtime.Stages;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
@@ -147,8 +148,7 @@ public record CreateTopicsHandler(
     }
 
     private CompletionStage<Batch> create(Batch batch) {
-        return new AwaitedBrokers(context.registry())
-                .refusal()
+        return tracker.refusalOfNewTopics()
                 .thenComposeAsync(
                         refusal -> {
                             refusal.ifPresent(error ->
@@ -179,10 +179,27 @@ public record CreateTopicsHandler(
                         context.events());
     }
 
+    // A restored topic has leaders only once its replicas have been compared.
     private CompletionStage<Batch> store(Batch batch) {
+        return tracker.storeStarted(batch.accepted().values().stream()
+                        .filter(topic -> !batch.restored().containsValue(topic.name()))
+                        .toList())
+                .thenComposeAsync(
+                        started -> tracker.adopt(started)
+                                .thenComposeAsync(done -> storeRest(batch, started), context.events()),
+                        context.events());
+    }
+
+    private CompletionStage<Batch> storeRest(Batch batch, List<StartedTopic> started) {
         List<String> names = List.copyOf(batch.accepted().keySet());
+        Set<String> stored = started.stream().map(each -> each.topic().name()).collect(Collectors.toSet());
         return new TopicStore(context.registry())
-                .create(List.copyOf(batch.accepted().values()), context.writer())
+                .create(
+                        batch.accepted().values().stream()
+                                .filter(topic -> !stored.contains(topic.name()))
+                                .toList(),
+                        context.writer())
+                .thenApply(rest -> Stream.concat(stored.stream(), rest.stream()).collect(Collectors.toSet()))
                 .thenComposeAsync(
                         created -> {
                             names.stream()
@@ -201,7 +218,9 @@ public record CreateTopicsHandler(
                                     .filter(batch.restored()::containsValue)
                                     .toList();
                             List<String> fresh = names.stream()
-                                    .filter(name -> created.contains(name) && !restored.contains(name))
+                                    .filter(name -> created.contains(name)
+                                            && !restored.contains(name)
+                                            && !stored.contains(name))
                                     .toList();
                             List<String> others = names.stream()
                                     .filter(name -> !created.contains(name) || restored.contains(name))

@@ -12,9 +12,7 @@ final class PartitionAllowance {
 
     PartitionAllowance(ControllerContext context) {
         clusterLimit = context.config().maxPartitions();
-        inCluster = context.cluster().topics().stream()
-                .mapToLong(topic -> topic.partitions().size())
-                .sum();
+        inCluster = context.cluster().partitionCount();
     }
 
     /** To be asked before the work of placing them. A count that is wrong in itself is left to the planners. */

@@ -8,10 +8,14 @@ import io.rookery.controller.leader.PartitionLeaders;
 import io.rookery.controller.state.ClusterState;
 import io.rookery.controller.state.ControlledPartition;
 import io.rookery.controller.state.ControlledTopic;
+import io.rookery.protocol.ApiError;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.MalformedZnodeException;
+import io.rookery.registry.backup.AwaitedBrokers;
+import io.rookery.registry.topics.NewTopic;
 import io.rookery.registry.topics.TopicLayout;
 import io.rookery.registry.topics.TopicStore;
+import io.rookery.registry.topics.TopicStore.StartedTopic;
 import io.rookery.runtime.Stages;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -42,6 +46,8 @@ public final class TopicTracker {
     private final Runnable listWatch;
     private final TopicIdRecovery idRecovery;
     private Supplier<CompletionStage<Void>> onIdsFound = () -> completedFuture(null);
+    private boolean hasCreated;
+    private boolean awaitsNoBroker;
 
     /** A record, so that the registry keeps one watch for a topic however often it is read. */
     private record TopicWatch(TopicTracker tracker, String name) implements Runnable {
@@ -75,6 +81,9 @@ public final class TopicTracker {
 
     /** Brings these topics up to date, and returns the partitions that this added. */
     CompletionStage<List<ControlledPartition>> read(List<String> names) {
+        if (names.isEmpty()) {
+            return completedFuture(List.of());
+        }
         return Stages.all(names.stream().map(this::readLayout).toList())
                 .thenComposeAsync(
                         layouts -> {
@@ -104,6 +113,11 @@ public final class TopicTracker {
                         context.events());
     }
 
+    /** See {@link TopicStarter#store}. Adopt them next. */
+    CompletionStage<List<StartedTopic>> storeStarted(List<NewTopic> topics) {
+        return new TopicStarter(context, leaders).store(topics);
+    }
+
     /** Reads topics that this controller has just created or extended, and gives their new partitions leaders. */
     CompletionStage<Void> activate(List<String> names) {
         return read(names)
@@ -115,9 +129,45 @@ public final class TopicTracker {
                         context.events());
     }
 
+    /** Takes on topics that were stored with their first states. The read that sets their watches need not hold up the brokers. */
+    CompletionStage<Void> adopt(List<StartedTopic> started) {
+        if (started.isEmpty()) {
+            return completedFuture(null);
+        }
+        hasCreated = true;
+        List<ControlledPartition> added = new ArrayList<>();
+        for (StartedTopic each : started) {
+            for (ControlledPartition partition :
+                    apply(each.topic().name(), Optional.of(each.topic().layout()))) {
+                partition.startAt(0);
+                Optional.ofNullable(each.states().get(partition.id().partition()))
+                        .ifPresent(first -> leaders.adoptFirst(partition, first));
+                added.add(partition);
+            }
+        }
+        List<String> names = started.stream().map(each -> each.topic().name()).toList();
+        context.events()
+                .submit(() -> reload(names.stream().filter(this::isWatched).toList()));
+        return leaders.settle(added);
+    }
+
     /** As {@link #activate}, for partitions that may have been served before. */
     CompletionStage<Void> reload(List<String> names) {
         return read(names).thenComposeAsync(leaders::load, context.events());
+    }
+
+    /** See {@link AwaitedBrokers#refusal}. Only a restore makes brokers awaited, and it ends this controller's epoch. */
+    CompletionStage<Optional<ApiError>> refusalOfNewTopics() {
+        return awaitsNoBroker
+                ? completedFuture(Optional.empty())
+                : new AwaitedBrokers(context.registry())
+                        .refusal()
+                        .thenApplyAsync(
+                                refusal -> {
+                                    awaitsNoBroker = refusal.isEmpty();
+                                    return refusal;
+                                },
+                                context.events());
     }
 
     /** Whether the topic is in ZooKeeper, and is left out of the cluster until its id is known. */
@@ -137,13 +187,32 @@ public final class TopicTracker {
                         context.events());
     }
 
-    // Each change means listing every topic. The pause grows with that list, so that a stream of new topics shares
+    // Only a listing sets the watch again. The pause grows with the list, so that a stream of new topics shares
     // listings instead of costing the square of their number.
     private void onListChanged() {
-        context.events()
-                .submitAfter(
-                        cluster.topics().size() / TOPICS_PER_MILLISECOND_OF_PAUSE,
-                        () -> discover().thenComposeAsync(leaders::load, context.events()));
+        context.events().submitAfter(cluster.topics().size() / TOPICS_PER_MILLISECOND_OF_PAUSE, this::lookForNewTopics);
+    }
+
+    // While this controller keeps creating topics, their count shows whether anybody else has. A listing ends the run.
+    private CompletionStage<Void> lookForNewTopics() {
+        if (!hasCreated) {
+            return loadNewTopics();
+        }
+        hasCreated = false;
+        return store.count()
+                .thenComposeAsync(
+                        count -> {
+                            if (count != cluster.topics().size()) {
+                                return loadNewTopics();
+                            }
+                            onListChanged();
+                            return completedFuture(null);
+                        },
+                        context.events());
+    }
+
+    private CompletionStage<Void> loadNewTopics() {
+        return discover().thenComposeAsync(leaders::load, context.events());
     }
 
     // Reading a topic that this controller has erased would leave a watch on it for ever.

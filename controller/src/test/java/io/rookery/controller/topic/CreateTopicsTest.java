@@ -60,6 +60,65 @@ class CreateTopicsTest {
     }
 
     @Test
+    void smallTopicAndItsLeadersAreOneWrite() {
+        long before = cluster.zooKeeper.zxid();
+
+        cluster.create("orders", 2, 3, 1);
+
+        assertThat(cluster.zooKeeper.zxid() - before).isEqualTo(1);
+        assertThat(cluster.state("orders").leader()).isEqualTo(2);
+        assertThat(cluster.state("orders").isr()).containsExactly(2, 3, 1);
+    }
+
+    @Test
+    void firstStateIsTheSameWhenALeftoverNodeForcesSeparateWrites() {
+        var strict = List.of(new CreateTopicsRequest.Config("min.insync.replicas", "2"));
+        cluster.zooKeeper.put("/config/topics/stepwise", "{\"version\":1,\"config\":{\"retention.ms\":\"1\"}}");
+
+        cluster.create(topicRequest("direct", List.of(List.of(2, 8, 9))).configs(strict));
+        cluster.create(topicRequest("stepwise", List.of(List.of(2, 8, 9))).configs(strict));
+
+        Optional<String> direct = cluster.zooKeeper.text("/brokers/topics/direct/partitions/0/state");
+        assertThat(direct).isEqualTo(cluster.zooKeeper.text("/brokers/topics/stepwise/partitions/0/state"));
+        cluster.create("lenient", 2, 8, 9);
+        assertThat(direct).isNotEqualTo(cluster.zooKeeper.text("/brokers/topics/lenient/partitions/0/state"));
+        assertThat(cluster.zooKeeper.text("/config/topics/stepwise"))
+                .isEqualTo(cluster.zooKeeper.text("/config/topics/direct"));
+    }
+
+    @Test
+    void runOfCreationsSharesOneListingAndStillFindsAnotherBrokersTopic() {
+        for (int index = 0; index < 500; index++) {
+            cluster.create("old" + index, 1);
+        }
+        cluster.settle();
+        int listings = cluster.zooKeeper.listingsOf("/brokers/topics");
+
+        createOneEachMillisecond("first", 30);
+        assertThat(cluster.zooKeeper.listingsOf("/brokers/topics")).isEqualTo(listings);
+
+        cluster.zooKeeper.put(
+                "/brokers/topics/foreign",
+                "{\"topic_id\":\"" + Uuid.random(new Random(1)) + "\",\"partitions\":{\"0\":[2]}}");
+        createOneEachMillisecond("second", 30);
+        assertThat(cluster.state("foreign").leader()).isEqualTo(2);
+
+        cluster.settle();
+        listings = cluster.zooKeeper.listingsOf("/brokers/topics");
+        cluster.zooKeeper.put("/brokers/topics/later", "{\"partitions\":{\"0\":[3]}}");
+        cluster.settle();
+        assertThat(cluster.zooKeeper.listingsOf("/brokers/topics")).isGreaterThan(listings);
+        assertThat(cluster.state("later").leader()).isEqualTo(3);
+    }
+
+    private void createOneEachMillisecond(String prefix, int count) {
+        for (int index = 0; index < count; index++) {
+            cluster.create(prefix + index, 1);
+            cluster.simulation.runFor(1);
+        }
+    }
+
+    @Test
     void slowBrokerGetsABriefWaitAndADeadOneNone() {
         cluster.crash(2);
         long start = cluster.simulation.monotonicMillis();

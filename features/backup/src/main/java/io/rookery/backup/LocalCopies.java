@@ -24,11 +24,11 @@ public record LocalCopies(Disk disk, List<Path> directories) {
     }
 
     /** Returns why each file that could not be written was not. A failing disk is for the logs on it to report. */
-    List<String> write(MetadataCopy copy) {
+    List<String> write(byte[] encoded) {
         List<String> failures = new ArrayList<>();
         files().forEach(file -> {
             try {
-                file.write(copy);
+                file.write(encoded);
             } catch (IOException failure) {
                 failures.add(file.path() + ": " + failure);
             }

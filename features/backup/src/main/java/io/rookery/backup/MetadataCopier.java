@@ -12,6 +12,7 @@ import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.backup.CopiedZnodes;
+import io.rookery.registry.backup.MetadataCopyEncoder;
 import io.rookery.registry.backup.SeenPartitionEpochs;
 import io.rookery.registry.backup.ZnodeScan;
 import io.rookery.runtime.Environment;
@@ -24,6 +25,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,6 +52,7 @@ final class MetadataCopier {
     private final Consumer<String> watch = this::onZnodeChanged;
     private final CoalescedJob refreshes;
     private final CoalescedJob saves;
+    private final MetadataCopyEncoder encoder = new MetadataCopyEncoder();
     private final Set<String> changed = new TreeSet<>();
     private boolean mayHaveMissedChanges = true;
     private volatile ClusterSnapshot marked;
@@ -102,7 +105,7 @@ final class MetadataCopier {
         List<String> paths = topics.stream().flatMap(MetadataCopier::pathsOf).toList();
         return paths.isEmpty()
                 ? completedFuture(null)
-                : new ZnodeScan(registry).nodes(paths).thenAccept(found -> {
+                : new ZnodeScan(registry).boundedNodes(paths).thenAccept(found -> {
                     if (nodes.update(List.of(), found)) {
                         saves.request();
                     }
@@ -200,7 +203,14 @@ final class MetadataCopier {
                 .reassignedTopics()
                 .flatMap(MetadataCopier::pathsOf)
                 .forEach(paths::add);
-        return new ZnodeScan(registry).nodes(paths).thenAccept(found -> nodes.update(paths, found));
+        Map<Boolean, List<String>> ofTopics =
+                paths.stream().collect(Collectors.partitioningBy(CopiedZnodes::describesTopic));
+        var scan = new ZnodeScan(registry);
+        return scan.nodes(ofTopics.getOrDefault(false, List.of()))
+                .thenCombine(scan.boundedNodes(ofTopics.getOrDefault(true, List.of())), (others, found) -> {
+                    found.putAll(others);
+                    return nodes.update(paths, found);
+                });
     }
 
     /**
@@ -222,6 +232,7 @@ final class MetadataCopier {
                         highestLeaderEpoch,
                         List.copyOf(metadata.snapshot().brokers().keySet()),
                         unmarkedPartitions())
+                .map(encoder::encode)
                 .map(files::write)
                 .orElse(List.of());
         if (!failures.isEmpty()) {

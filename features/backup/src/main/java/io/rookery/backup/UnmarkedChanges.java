@@ -21,8 +21,9 @@ record UnmarkedChanges(ClusterSnapshot marked, ClusterSnapshot current) {
                         .filter(name -> current.topic(name).isEmpty()),
                 current.topics().values().stream()
                         .filter(topic -> marked.topic(topic.name())
-                                .filter(old -> old.id().equals(topic.id())
-                                        && replicasOf(old).equals(replicasOf(topic)))
+                                .filter(old -> old.equals(topic)
+                                        || (old.id().equals(topic.id())
+                                                && replicasOf(old).equals(replicasOf(topic))))
                                 .isEmpty())
                         .map(TopicState::name));
     }

@@ -66,6 +66,11 @@ public final class CopiedZnodes {
                 });
     }
 
+    /** Whether it is a topic's assignment or its settings. */
+    public static boolean describesTopic(String path) {
+        return isTopic(path) || path.equals(ZnodePaths.topicConfig(ZnodePaths.name(path)));
+    }
+
     static boolean isTopic(String path) {
         return ZnodePaths.parent(path).equals(ZnodePaths.TOPICS);
     }

@@ -5,11 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
+import io.rookery.registry.JsonTrees;
 import io.rookery.registry.MalformedZnodeException;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodeJson;
@@ -24,14 +23,13 @@ import java.util.zip.CRC32C;
 
 /** A {@link MetadataCopy} as a JSON file that only its owner can read. */
 public record MetadataCopyFile(Disk disk, Path path) {
-    private static final int VERSION = 1;
-    private static final ObjectMapper MAPPER = new ObjectMapper();
+    static final int VERSION = 1;
 
     /** Empty if there is no such file. One that is damaged is an {@link IOException} that says so. */
     public Optional<MetadataCopy> read() throws IOException {
         Optional<byte[]> bytes = disk.readAll(path);
         try {
-            return bytes.isEmpty() ? Optional.empty() : Optional.of(decode(MAPPER.readTree(bytes.get())));
+            return bytes.isEmpty() ? Optional.empty() : Optional.of(decode(JsonTrees.read(text(bytes.get()))));
         } catch (JsonProcessingException | IllegalArgumentException | MalformedZnodeException damaged) {
             // The parser's own words quote the text, which holds secrets.
             throw new IOException("it is not a whole copy of a cluster's metadata");
@@ -39,32 +37,19 @@ public record MetadataCopyFile(Disk disk, Path path) {
     }
 
     public void write(MetadataCopy copy) throws IOException {
-        disk.replacePrivate(path, MAPPER.writeValueAsBytes(encode(copy)));
+        write(new MetadataCopyEncoder().encode(copy));
+    }
+
+    /** Takes the output of a {@link MetadataCopyEncoder}. */
+    public void write(byte[] encoded) throws IOException {
+        disk.replacePrivate(path, encoded);
         disk.syncDirectory(requireNonNull(path.toAbsolutePath().getParent()));
     }
 
-    private static ObjectNode encode(MetadataCopy copy) {
-        ObjectNode json = ZnodeJson.versioned(VERSION)
-                .put("zxid", copy.zxid())
-                .put("saved_ms", copy.savedMillis())
-                .put("highest_leader_epoch", copy.highestLeaderEpoch());
-        json.set("brokers", ZnodeJson.array(copy.brokers()));
-        ArrayNode unmarked = json.putArray("unmarked_states");
-        copy.unmarked()
-                .forEach(seen -> unmarked.addObject()
-                        .put("topic", seen.id().topic())
-                        .put("partition", seen.id().partition())
-                        .put("topic_id", seen.topicId().toString())
-                        .put("leader_epoch", seen.leaderEpoch())
-                        .put("partition_epoch", seen.partitionEpoch()));
-        ObjectNode nodes = json.putObject("znodes");
-        copy.nodes()
-                .forEach((path, node) -> nodes.putObject(path)
-                        .put("text", node.text())
-                        .put("version", node.version())
-                        .put("czxid", node.createdZxid())
-                        .put("mzxid", node.modifiedZxid()));
-        return json.put("crc32c", checksum(json));
+    // An editor may have put a byte order mark in front.
+    private static String text(byte[] bytes) {
+        String text = new String(bytes, UTF_8);
+        return text.startsWith("\uFEFF") ? text.substring(1) : text;
     }
 
     private static MetadataCopy decode(JsonNode json) throws IOException {

@@ -6,13 +6,17 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.BatchWriter;
 import io.rookery.registry.Registry;
+import io.rookery.registry.TooLargeException;
 import io.rookery.registry.Znode;
 import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.ZnodePaths;
+import io.rookery.runtime.Stages;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
@@ -23,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Topics' names, ids and assignments. */
 public final class TopicStore {
+    /** A new topic, and the first states of its partitions by index. */
+    public record StartedTopic(NewTopic topic, Map<Integer, PartitionState> states) {}
+
     private final Registry registry;
 
     public TopicStore(Registry registry) {
@@ -32,6 +39,12 @@ public final class TopicStore {
     /** The watch is for the next topic that comes or goes. */
     public CompletionStage<List<String>> readNames(@Nullable Runnable watch) {
         return registry.children(ZnodePaths.TOPICS, watch);
+    }
+
+    /** Costs the same however many there are. */
+    public CompletionStage<Integer> count() {
+        return registry.read(ZnodePaths.TOPICS)
+                .thenApply(node -> node.map(Znode::childCount).orElse(0));
     }
 
     public CompletionStage<Optional<TopicLayout>> read(String topic, @Nullable Runnable watch) {
@@ -73,6 +86,20 @@ public final class TopicStore {
                                     return id.isPresent() ? List.of() : topic.operations(config);
                                 }))
                 .thenApply(done -> created);
+    }
+
+    /**
+     * Writes each topic together with its partitions' first states, without reading anything. Tells for each whether it is
+     * known to be stored. Give the others to {@link #create}, which finds out what is in the way.
+     */
+    public CompletionStage<List<Boolean>> createStarted(List<StartedTopic> topics, BatchWriter controller) {
+        return controller
+                .write(topics.stream()
+                        .map(each -> each.topic().operationsWith(each.states()))
+                        .toList())
+                .exceptionallyCompose(failure -> Stages.cause(failure) instanceof TooLargeException
+                        ? completedFuture(Collections.nCopies(topics.size(), false))
+                        : CompletableFuture.failedStage(failure));
     }
 
     /** Gives each of these topics its id, unless it has one by now. */

@@ -15,9 +15,25 @@ public record ClusterSnapshot(
         int controllerId,
         Map<Integer, BrokerNode> brokers,
         Map<String, TopicState> topics,
-        Map<Uuid, String> topicNames) {
+        Map<Uuid, String> topicNames,
+        long partitionCount) {
     static final int NO_CONTROLLER = -1;
     static final ClusterSnapshot EMPTY = new ClusterSnapshot(NO_CONTROLLER, Map.of(), Map.of(), Map.of());
+
+    public ClusterSnapshot(
+            int controllerId,
+            Map<Integer, BrokerNode> brokers,
+            Map<String, TopicState> topics,
+            Map<Uuid, String> topicNames) {
+        this(
+                controllerId,
+                brokers,
+                topics,
+                topicNames,
+                topics.values().stream()
+                        .mapToLong(topic -> topic.partitions().size())
+                        .sum());
+    }
 
     public Optional<TopicState> topic(String name) {
         return Optional.ofNullable(topics.get(name));
@@ -34,12 +50,6 @@ public record ClusterSnapshot(
 
     public Optional<PartitionMetadata> partition(TopicPartition id) {
         return topic(id.topic()).map(topic -> topic.partitions().get(id.partition()));
-    }
-
-    public long partitionCount() {
-        return topics.values().stream()
-                .mapToLong(topic -> topic.partitions().size())
-                .sum();
     }
 
     public List<TopicPartition> partitionIds() {

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 public final class MetadataCache {
     private static final byte WHOLE_CLUSTER = 2;
 
-    private final List<BiConsumer<ClusterSnapshot, ClusterSnapshot>> listeners = new CopyOnWriteArrayList<>();
+    private final List<Consumer<TopicChanges>> listeners = new CopyOnWriteArrayList<>();
     private final List<Consumer<Set<String>>> deletionListeners = new CopyOnWriteArrayList<>();
     private volatile ClusterSnapshot snapshot = ClusterSnapshot.EMPTY;
 
@@ -28,6 +28,11 @@ public final class MetadataCache {
 
     /** The listener gets the snapshots from before and after each update, on the thread that made it. */
     public void onChange(BiConsumer<ClusterSnapshot, ClusterSnapshot> listener) {
+        listeners.add(changes -> listener.accept(changes.before(), changes.after()));
+    }
+
+    /** As {@link #onChange}, for a listener that would otherwise have to look through every topic. */
+    public void onTopicChanges(Consumer<TopicChanges> listener) {
         listeners.add(listener);
     }
 
@@ -43,9 +48,7 @@ public final class MetadataCache {
     public synchronized void catchUp(
             ClusterSnapshot before, int controllerId, Map<TopicPartition, PartitionMetadata> stored) {
         if (snapshot.equals(before) && (controllerId != before.controllerId() || !stored.isEmpty())) {
-            ClusterSnapshot after = MetadataUpdate.replace(before, controllerId, stored);
-            snapshot = after;
-            listeners.forEach(listener -> listener.accept(before, after));
+            publish(MetadataUpdate.replace(before, controllerId, stored));
         }
     }
 
@@ -54,13 +57,16 @@ public final class MetadataCache {
         if (request.isPreview() && before.brokers().isEmpty()) {
             return;
         }
-        ClusterSnapshot after =
-                MetadataUpdate.apply(before, request.isPreview() ? MetadataUpdate.knownPart(before, request) : request);
-        snapshot = after;
-        listeners.forEach(listener -> listener.accept(before, after));
-        Set<String> deleted = MetadataUpdate.deletedBy(request, before, after);
+        publish(MetadataUpdate.apply(
+                before, request.isPreview() ? MetadataUpdate.knownPart(before, request) : request));
+        Set<String> deleted = MetadataUpdate.deletedBy(request, before, snapshot);
         if (!deleted.isEmpty()) {
             deletionListeners.forEach(listener -> listener.accept(deleted));
         }
+    }
+
+    private void publish(TopicChanges changes) {
+        snapshot = changes.after();
+        listeners.forEach(listener -> listener.accept(changes));
     }
 }

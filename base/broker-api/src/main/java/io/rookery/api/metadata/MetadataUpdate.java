@@ -8,6 +8,7 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.UpdateMetadataRequest;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -15,23 +16,30 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PMap;
+import org.pcollections.TreePMap;
 
-/** Makes the next snapshot from an UpdateMetadata request, copying only the topics that it names. */
+/** Makes the next snapshot from an UpdateMetadata request, copying only the topics that it names. The maps share the rest. */
 final class MetadataUpdate {
     private static final int BEING_DELETED = -2;
 
-    private final Map<String, TopicState> topics = new TreeMap<>();
-    private final Map<Uuid, String> topicNames = new HashMap<>();
+    private final Set<String> named = new LinkedHashSet<>();
     private final Map<List<Integer>, List<Integer>> brokerLists = new HashMap<>();
+
+    private TreePMap<String, TopicState> topics = TreePMap.empty();
+    private PMap<Uuid, String> topicNames = HashTreePMap.empty();
+    private long partitionCount;
 
     private MetadataUpdate() {}
 
-    static ClusterSnapshot apply(ClusterSnapshot before, UpdateMetadataRequest request) {
+    static TopicChanges apply(ClusterSnapshot before, UpdateMetadataRequest request) {
         var update = new MetadataUpdate();
         // A broker that was cut off has missed deletions, which only a list of everything can show.
-        if (!MetadataCache.isComplete(request)) {
-            update.topics.putAll(before.topics());
-            update.topicNames.putAll(before.topicNames());
+        if (MetadataCache.isComplete(request)) {
+            update.named.addAll(before.topics().keySet());
+        } else {
+            update.keep(before);
         }
         request.topicStates().forEach(update::change);
         Grouping.byTopic(
@@ -41,7 +49,7 @@ final class MetadataUpdate {
                 .forEach(update::change);
         Map<Integer, BrokerNode> brokers = new TreeMap<>();
         request.liveBrokers().forEach(broker -> brokers.put(broker.id(), node(broker)));
-        return new ClusterSnapshot(request.controllerId(), brokers, update.topics, update.topicNames);
+        return update.outcome(before, request.controllerId(), brokers);
     }
 
     /** Some partitions of a topic that this broker has missed must not pass for all of them. */
@@ -59,7 +67,7 @@ final class MetadataUpdate {
     }
 
     /** The partitions must be in the snapshot. */
-    static ClusterSnapshot replace(
+    static TopicChanges replace(
             ClusterSnapshot before, int controllerId, Map<TopicPartition, PartitionMetadata> partitions) {
         Map<String, TopicState> copies = new HashMap<>();
         partitions.forEach((id, partition) -> copies.computeIfAbsent(id.topic(), name -> {
@@ -68,9 +76,11 @@ final class MetadataUpdate {
                 })
                 .partitions()
                 .put(id.partition(), partition));
-        Map<String, TopicState> topics = new TreeMap<>(before.topics());
-        topics.putAll(copies);
-        return new ClusterSnapshot(controllerId, before.brokers(), topics, before.topicNames());
+        var update = new MetadataUpdate();
+        update.keep(before);
+        update.topics = update.topics.plusAll(copies);
+        update.named.addAll(copies.keySet());
+        return update.outcome(before, controllerId, before.brokers());
     }
 
     /**
@@ -95,12 +105,29 @@ final class MetadataUpdate {
         return partition.leader() == BEING_DELETED;
     }
 
+    private void keep(ClusterSnapshot before) {
+        topics = before.topics() instanceof TreePMap<String, TopicState> shared
+                ? shared
+                : TreePMap.from(before.topics());
+        topicNames = before.topicNames() instanceof PMap<Uuid, String> shared
+                ? shared
+                : HashTreePMap.from(before.topicNames());
+        partitionCount = before.partitionCount();
+    }
+
+    private TopicChanges outcome(ClusterSnapshot before, int controllerId, Map<Integer, BrokerNode> brokers) {
+        return new TopicChanges(
+                before, new ClusterSnapshot(controllerId, brokers, topics, topicNames, partitionCount), named);
+    }
+
     private void change(UpdateMetadataRequest.Topic change) {
+        named.add(change.topicName());
         NavigableMap<Integer, PartitionMetadata> partitions = new TreeMap<>();
         Uuid id = change.topicId();
-        TopicState known = topics.remove(change.topicName());
+        TopicState known = topics.get(change.topicName());
         if (known != null) {
-            topicNames.remove(known.id());
+            topicNames = topicNames.minus(known.id());
+            partitionCount -= known.partitions().size();
             id = id.isZero() ? known.id() : id;
             if (known.id().isZero() || known.id().equals(id)) {
                 partitions.putAll(known.partitions());
@@ -122,10 +149,13 @@ final class MetadataUpdate {
                                 shared(partition.lastEligibleReplicas())));
             }
         }
-        if (!partitions.isEmpty()) {
-            topics.put(change.topicName(), new TopicState(change.topicName(), id, partitions));
+        if (partitions.isEmpty()) {
+            topics = topics.minus(change.topicName());
+        } else {
+            topics = topics.plus(change.topicName(), new TopicState(change.topicName(), id, partitions));
+            partitionCount += partitions.size();
             if (!id.isZero()) {
-                topicNames.put(id, change.topicName());
+                topicNames = topicNames.plus(id, change.topicName());
             }
         }
     }

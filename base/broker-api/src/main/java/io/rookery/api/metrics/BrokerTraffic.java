@@ -1,6 +1,5 @@
 package io.rookery.api.metrics;
 
-import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.metrics.TopicTraffic.Flow;
 import io.rookery.protocol.Uuid;
@@ -17,7 +16,7 @@ public final class BrokerTraffic {
 
     BrokerTraffic(MetadataCache metadata) {
         this.metadata = metadata;
-        metadata.onChange((before, after) -> forgetDeleted(after));
+        metadata.onTopicChanges(changes -> changes.removed().forEach(topic -> forget(topic.name())));
     }
 
     /** Names that are no topic's share their counters, or a client could make series without end. */
@@ -57,12 +56,10 @@ public final class BrokerTraffic {
         return metadata.snapshot().topics().containsKey(topic);
     }
 
-    private synchronized void forgetDeleted(ClusterSnapshot cluster) {
-        topics.forEach((name, traffic) -> {
-            if (!cluster.topics().containsKey(name)) {
-                topics.remove(name);
-                Stream.of(Flow.values()).forEach(flow -> nameless.add(flow, traffic.total(flow)));
-            }
-        });
+    private synchronized void forget(String topic) {
+        TopicTraffic traffic = topics.remove(topic);
+        if (traffic != null) {
+            Stream.of(Flow.values()).forEach(flow -> nameless.add(flow, traffic.total(flow)));
+        }
     }
 }

@@ -1,8 +1,8 @@
 package io.rookery.api.metrics;
 
-import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.metadata.MetadataCache;
 import io.rookery.api.metadata.PartitionMetadata;
+import io.rookery.api.metadata.TopicChanges;
 import io.rookery.api.metadata.TopicState;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,7 @@ public final class IsrChanges {
 
     IsrChanges(int brokerId, MetadataCache metadata) {
         this.brokerId = brokerId;
-        metadata.onChange(this::compare);
+        metadata.onTopicChanges(this::compare);
     }
 
     public long shrinks() {
@@ -26,11 +26,10 @@ public final class IsrChanges {
         return expansions.get();
     }
 
-    @SuppressWarnings("ReferenceEquality") // Snapshots share the topics that an update did not name.
-    private void compare(ClusterSnapshot before, ClusterSnapshot after) {
-        for (TopicState topic : after.topics().values()) {
-            TopicState former = before.topics().get(topic.name());
-            if (former != null && former != topic) {
+    private void compare(TopicChanges changes) {
+        for (TopicState topic : changes.present().toList()) {
+            TopicState former = changes.before().topics().get(topic.name());
+            if (former != null) {
                 topic.partitions()
                         .forEach((index, state) -> compare(former.partitions().get(index), state));
             }

@@ -2,6 +2,7 @@ package io.rookery.coordinator.progress;
 
 import io.rookery.api.metadata.ClusterSnapshot;
 import io.rookery.api.metadata.InternalTopics;
+import io.rookery.api.metadata.TopicChanges;
 import io.rookery.api.metadata.TopicState;
 import io.rookery.protocol.Uuid;
 import java.util.LinkedHashSet;
@@ -23,13 +24,13 @@ final class DeletedTopicIds {
         return ids.contains(topicId);
     }
 
-    synchronized void onUpdate(ClusterSnapshot before, ClusterSnapshot after) {
+    synchronized void onUpdate(TopicChanges changes) {
         // Only a snapshot that had more topics can be needed, and any other would be kept from being freed.
-        boolean hadMore = after.topic(InternalTopics.PROGRESS).isPresent()
-                && !after.topics().keySet().containsAll(before.topics().keySet());
-        beforeLastUpdate = hadMore ? before : null;
+        boolean hadMore = changes.after().topic(InternalTopics.PROGRESS).isPresent()
+                && changes.removed().findAny().isPresent();
+        beforeLastUpdate = hadMore ? changes.before() : null;
         // A topic that is restored from stray logs may get its old id back.
-        ids.removeIf(after.topicNames()::containsKey);
+        changes.present().map(TopicState::id).forEach(ids::remove);
     }
 
     /** Takes the topics that the last update deleted. Returns whether the store can have keys of them. */

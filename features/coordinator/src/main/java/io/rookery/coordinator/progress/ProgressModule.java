@@ -46,9 +46,10 @@ public final class ProgressModule implements BrokerModule {
         sender = new ProgressSender(context, topic, this::serve);
         client = new ProgressClient(context.brokerId(), sender, context.environment());
         host.follow(topic.name(), coordinator.roles());
-        context.metadata().onChange((before, after) -> {
-            deleted.onUpdate(before, after);
-            coordinator.countPartitions(after.topic(topic.name())
+        context.metadata().onTopicChanges(changes -> {
+            deleted.onUpdate(changes);
+            coordinator.countPartitions(changes.after()
+                    .topic(topic.name())
                     .map(known -> known.partitions().lastKey() + 1)
                     .orElse(0));
             sender.onMetadataChanged();

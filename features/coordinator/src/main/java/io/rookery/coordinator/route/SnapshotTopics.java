@@ -13,9 +13,9 @@ import java.util.function.Consumer;
 record SnapshotTopics(ClusterSnapshot cluster) implements TopicsImage {
     /** The listener hears when topics come, go or grow. */
     static void follow(MetadataCache metadata, Consumer<TopicsImage> listener) {
-        metadata.onChange((before, after) -> {
-            var topics = new SnapshotTopics(after);
-            if (!topics.hasSameTopicsAs(new SnapshotTopics(before))) {
+        metadata.onTopicChanges(changes -> {
+            var topics = new SnapshotTopics(changes.after());
+            if (!topics.agreesOn(changes.names(), new SnapshotTopics(changes.before()))) {
                 listener.accept(topics);
             }
         });
@@ -39,8 +39,7 @@ record SnapshotTopics(ClusterSnapshot cluster) implements TopicsImage {
     }
 
     /** Most updates only move leaders, which is nothing to a coordinator. */
-    private boolean hasSameTopicsAs(SnapshotTopics other) {
-        return names().size() == other.names().size()
-                && names().stream().allMatch(name -> named(name).equals(other.named(name)));
+    private boolean agreesOn(Set<String> names, SnapshotTopics other) {
+        return names.stream().allMatch(name -> named(name).equals(other.named(name)));
     }
 }

@@ -3,7 +3,7 @@ package io.rookery.tiering.deletion;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.rookery.api.BrokerContext;
-import io.rookery.api.metadata.ClusterSnapshot;
+import io.rookery.api.metadata.TopicChanges;
 import io.rookery.api.metadata.TopicState;
 import io.rookery.protocol.Uuid;
 import io.rookery.registry.topics.RemoteDeletionStore;
@@ -48,7 +48,7 @@ public final class DeletedTopicSweeper {
     }
 
     public void start() {
-        context.metadata().onChange((before, after) -> justRemoved = removed(before, after));
+        context.metadata().onTopicChanges(changes -> justRemoved = removed(changes));
         context.metadata().onTopicsDeleted(this::record);
         timer = context.scheduler().every(context.settings().get(TieringSettings.TASK_INTERVAL_MS), lane, this::sweep);
     }
@@ -57,10 +57,9 @@ public final class DeletedTopicSweeper {
         timer.cancel();
     }
 
-    private static Map<String, Uuid> removed(ClusterSnapshot before, ClusterSnapshot after) {
-        return before.topics().values().stream()
-                .filter(topic ->
-                        !topic.id().isZero() && after.topic(topic.name()).isEmpty())
+    private static Map<String, Uuid> removed(TopicChanges changes) {
+        return changes.removed()
+                .filter(topic -> !topic.id().isZero())
                 .collect(Collectors.toMap(TopicState::name, TopicState::id));
     }
 
