@@ -34,7 +34,7 @@ record MetadataHandler(String clusterId, MetadataCache cache, MissingTopics miss
         return Route.of(Api.METADATA, MetadataRequest.class)
                 .guardedBy(new MetadataGuard(createsTopics))
                 .notAudited()
-                .handledBy(this);
+                .handledBy((caller, request) -> cache.afterFailover(request, () -> handle(caller, request)));
     }
 
     @Override

@@ -1,13 +1,18 @@
 package io.rookery.api.metadata;
 
 import io.rookery.protocol.TopicPartition;
+import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.protocol.message.UpdateMetadataRequest;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Holds the latest snapshot. Any thread may use it. */
 public final class MetadataCache {
@@ -16,6 +21,8 @@ public final class MetadataCache {
     private final List<Consumer<TopicChanges>> listeners = new CopyOnWriteArrayList<>();
     private final List<Consumer<Set<String>>> deletionListeners = new CopyOnWriteArrayList<>();
     private volatile ClusterSnapshot snapshot = ClusterSnapshot.EMPTY;
+    private volatile Function<MetadataRequest, Optional<CompletionStage<?>>> failoverWaits =
+            request -> Optional.empty();
 
     /** Whether the request lists every partition of the cluster. */
     public static boolean isComplete(UpdateMetadataRequest request) {
@@ -24,6 +31,19 @@ public final class MetadataCache {
 
     public ClusterSnapshot snapshot() {
         return snapshot;
+    }
+
+    /** The function says what a client's request should wait for, if its answer is about to change. */
+    public void useFailoverWaits(Function<MetadataRequest, Optional<CompletionStage<?>>> waits) {
+        failoverWaits = waits;
+    }
+
+    /** Makes the answer at once, unless it would name a leader that is being replaced. */
+    public <T> CompletionStage<T> afterFailover(MetadataRequest request, Supplier<CompletionStage<T>> answer) {
+        return failoverWaits
+                .apply(request)
+                .map(wait -> wait.thenCompose(over -> answer.get()))
+                .orElseGet(answer);
     }
 
     /** The listener gets the snapshots from before and after each update, on the thread that made it. */

@@ -22,6 +22,7 @@ final class BrokerProbe {
     private final EvictionLease lease;
     private final RequestChannel channel;
     private final Evictor evictor;
+    private final FailoverWaits waits;
     private final Executor lane;
     private Evictor.@Nullable PendingEviction eviction;
     // Counted in rounds and not by the clock, so that a pause of this broker is not held against the other.
@@ -31,7 +32,8 @@ final class BrokerProbe {
     private boolean knownToLive;
     private boolean closed;
 
-    BrokerProbe(EvictionLease lease, RequestChannel channel, Evictor evictor, Executor lane) {
+    BrokerProbe(EvictionLease lease, RequestChannel channel, Evictor evictor, FailoverWaits waits, Executor lane) {
+        this.waits = waits;
         this.lease = lease;
         this.channel = channel;
         this.evictor = evictor;
@@ -87,6 +89,7 @@ final class BrokerProbe {
         if (knownToLive) {
             LOG.info("Broker {} answers probes again", lease.brokerId());
         }
+        waits.end(lease.brokerId());
         knownToLive = false;
         unansweredRounds = 0;
         dropEviction();
@@ -98,6 +101,7 @@ final class BrokerProbe {
                 .noneMatch(ConnectException.class::isInstance)) {
             retry();
         } else if (!closed && !knownToLive && (eviction == null || eviction.reason() != ChallengeReason.REFUSES)) {
+            waits.begin(lease.brokerId());
             challenge(ChallengeReason.REFUSES);
         }
     }
@@ -118,6 +122,7 @@ final class BrokerProbe {
         eviction = null;
         if (verdict == Verdict.ANSWERED && !knownToLive) {
             knownToLive = true;
+            waits.end(lease.brokerId());
             LOG.warn(
                     "Broker {} does not answer probes, but stays because it answers through ZooKeeper. Check the network between the two brokers.",
                     lease.brokerId());

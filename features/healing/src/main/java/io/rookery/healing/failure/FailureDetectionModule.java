@@ -16,12 +16,15 @@ public final class FailureDetectionModule implements BrokerModule {
     private final Optional<FailureDetector> detector;
 
     public FailureDetectionModule(BrokerContext context) {
+        var waits = new FailoverWaits(context.metadata(), context.scheduler());
+        context.metadata().useFailoverWaits(waits::waitFor);
         detector = config(context.brokerId(), context.settings())
                 .map(config -> new FailureDetector(
                         config,
                         context.registry(),
                         context.environment(),
                         address -> context.otherBrokers().connect(address, "probe"),
+                        waits,
                         () -> context.metadata().snapshot().partitionCount(),
                         evictions::incrementAndGet));
     }

@@ -34,6 +34,7 @@ public final class FailureDetector {
     private final Function<Address, RequestChannel> connector;
     private final Executor lane;
     private final Evictor evictor;
+    private final FailoverWaits waits;
     private final StandingWatch watch;
     private final Map<EvictionLease, BrokerProbe> neighbours = new LinkedHashMap<>();
     private Timer rounds = Timer.NONE;
@@ -41,17 +42,19 @@ public final class FailureDetector {
     private volatile Consumer<Boolean> isolationListener = any -> {};
     private volatile boolean closed;
 
-    public FailureDetector(
+    FailureDetector(
             FailoverConfig config,
             Registry registry,
             Environment environment,
             Function<Address, RequestChannel> connector,
+            FailoverWaits waits,
             LongSupplier partitions,
             Runnable onEviction) {
         this.config = config;
         this.leases = new EvictionLeaseStore(registry);
         this.environment = environment;
         this.connector = connector;
+        this.waits = waits;
         this.lane = environment.scheduler().lane("failover");
         this.evictor = new Evictor(config, registry, environment, lane, partitions, onEviction);
         this.watch = new StandingWatch(registry, this::look);
@@ -97,7 +100,8 @@ public final class FailureDetector {
                     .flatMap(holder -> holder.endpoint(config.listener()))
                     .filter(endpoint -> !neighbours.containsKey(lease))
                     .ifPresent(endpoint -> neighbours.put(
-                            lease, new BrokerProbe(lease, connector.apply(endpoint.address()), evictor, lane).start()));
+                            lease,
+                            new BrokerProbe(lease, connector.apply(endpoint.address()), evictor, waits, lane).start()));
         }
         keepOnly(wanted);
     }
