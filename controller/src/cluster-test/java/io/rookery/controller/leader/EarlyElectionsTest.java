@@ -58,6 +58,19 @@ class EarlyElectionsTest {
     }
 
     @Test
+    void aBrokerWhoseWorkersAreAllBusyStillTakesTheLead() {
+        TopicPartition first = client.create("a", List.of(3, 2, 1));
+        client.create("b", List.of(3, 2, 1));
+        cluster.threads(2).workers().block();
+
+        cluster.kill(3);
+        cluster.simulation.runFor(5000);
+
+        assertThat(cluster.leader(first)).isEqualTo(2);
+        assertThat(client.produce(2, first, SimulatedClient.ALL, "served")).isEqualTo("NONE@0");
+    }
+
+    @Test
     void aPreviewShowsNoPartOfATopicThatTheBrokerHasMissed() {
         var cache = new MetadataCache();
         var known = new UpdateMetadataRequest.Topic(

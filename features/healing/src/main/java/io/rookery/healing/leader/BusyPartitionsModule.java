@@ -17,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 
 /** Tells a controller in a large failover which partitions are being written, so that it can serve those first. */
 public record BusyPartitionsModule(BrokerContext context, Replicas replicas) implements BrokerModule {
@@ -26,12 +27,13 @@ public record BusyPartitionsModule(BrokerContext context, Replicas replicas) imp
 
     @Override
     public List<Route> routes() {
+        // The controller's commands queue behind this question, so it must not wait for the workers that clients share.
+        Executor lane = context.scheduler().lane("busy-partitions");
         return List.of(Route.of(Api.LIST_BUSY_PARTITIONS, ListBusyPartitionsRequest.class)
                 .needsOnCluster(
                         CLUSTER_ACTION, (request, error) -> new ListBusyPartitionsResponse(error.code(), List.of()))
                 .notAudited()
-                .handledBy((caller, request) -> CompletableFuture.supplyAsync(
-                        () -> list(request), context.scheduler().workers())));
+                .handledBy((caller, request) -> CompletableFuture.supplyAsync(() -> list(request), lane)));
     }
 
     private ListBusyPartitionsResponse list(ListBusyPartitionsRequest request) {
