@@ -113,7 +113,6 @@ public final class MemoryZooKeeper {
         clients.forEach(MemoryRegistry::replaceSession);
     }
 
-    /** Rises with every write. */
     /** How often a session has listed the children of this node. */
     public int listingsOf(String path) {
         return listings.getOrDefault(path, 0);
@@ -123,6 +122,7 @@ public final class MemoryZooKeeper {
         listings.merge(path, 1, Integer::sum);
     }
 
+    /** Rises with every write. */
     public long zxid() {
         return zxid;
     }

@@ -71,6 +71,19 @@ class CreateTopicsTest {
     }
 
     @Test
+    void topicWhoseOneWriteLostItsReplyIsCreatedAndLed() {
+        cluster.broker(1).registry.loseNextReply("/brokers/topics/orders");
+
+        assertThat(cluster.create(topicRequest("orders", List.of(List.of(2, 3, 1))))
+                        .errorCode())
+                .isEqualTo(ErrorCode.NONE);
+
+        assertThat(cluster.state("orders").leader()).isEqualTo(2);
+        assertThat(cluster.state("orders").leaderEpoch()).isZero();
+        assertThat(cluster.brokers.values()).allMatch(broker -> broker.logs.size() == 1);
+    }
+
+    @Test
     void firstStateIsTheSameWhenALeftoverNodeForcesSeparateWrites() {
         var strict = List.of(new CreateTopicsRequest.Config("min.insync.replicas", "2"));
         cluster.zooKeeper.put("/config/topics/stepwise", "{\"version\":1,\"config\":{\"retention.ms\":\"1\"}}");

@@ -340,20 +340,21 @@ public final class SimulatedCluster {
     public ByteBuf bytesOn(int broker, TopicPartition id) {
         ByteBuf bytes = Unpooled.buffer();
         Path folder = Path.of("/data", id.toString());
+        int lastSegmentStart = 0;
         try {
             for (String name : disk(broker).list(folder).stream()
                     .filter(file -> file.endsWith(".log"))
                     .sorted()
                     .toList()) {
                 try (DiskFile file = disk(broker).open(folder.resolve(name))) {
-                    int start = bytes.writerIndex();
+                    lastSegmentStart = bytes.writerIndex();
                     new Records.InFile(file, 0, (int) file.size(), () -> {}).copyTo(bytes);
-                    StoredBatch.dropUnusedZeros(bytes, start);
                 }
             }
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
+        StoredBatch.dropUnusedZeros(bytes, lastSegmentStart);
         return bytes;
     }
 }

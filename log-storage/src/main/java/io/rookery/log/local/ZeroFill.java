@@ -45,8 +45,17 @@ final class ZeroFill {
     void onIdle() throws IOException {
         synchronized (state) {
             smallFlushes = 0;
-            if (!state.areAppendsHeld()) {
+            if (state.segments().active().zerosAhead() == 0) {
+                return;
+            }
+        }
+        // A cut waits for the disk, and event loops take the append lock. So appends are held back as for a roll.
+        synchronized (context.rollLock()) {
+            state.holdAppends(true);
+            try {
                 state.segments().active().dropZeros();
+            } finally {
+                state.holdAppends(false);
             }
         }
     }

@@ -77,6 +77,20 @@ class ZeroFillTest {
         assertThat(fileBytes()).isEqualTo(batchBytes);
     }
 
+    @Test
+    void anIdleLogIsCutOutsideTheAppendLock() throws IOException {
+        write(WRITES, "v");
+        LogState state = ((LocalLog) storage.log()).state();
+        storage.disk.failWhen((operation, path) -> Thread.holdsLock(state));
+
+        storage.simulation.runFor(70_000);
+
+        storage.disk.failWhen((operation, path) -> false);
+        assertThat(zeros()).isZero();
+        write(1, "v");
+        assertThat(storage.values()).isEqualTo(Collections.nCopies(WRITES + 1, "v"));
+    }
+
     private void write(int count, String value) {
         for (int i = 0; i < count; i++) {
             storage.append(value);
