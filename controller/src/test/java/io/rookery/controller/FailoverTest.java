@@ -9,6 +9,7 @@ import io.rookery.protocol.message.ControlledShutdownRequest;
 import io.rookery.protocol.message.ControlledShutdownResponse;
 import io.rookery.protocol.message.CreateTopicsRequest;
 import io.rookery.protocol.message.LeaderAndIsrRequest;
+import io.rookery.protocol.message.ListBusyPartitionsRequest;
 import io.rookery.protocol.message.StopReplicaRequest;
 import io.rookery.registry.ZnodeOperation;
 import io.rookery.registry.cluster.LogDirectoryNotices;
@@ -17,6 +18,7 @@ import io.rookery.registry.topics.PartitionState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -288,6 +290,19 @@ class FailoverTest {
                         .filter(role -> role.leader() == 2)
                         .count())
                 .isBetween(2_498L, 2_502L);
+    }
+
+    @Test
+    void aBrokerThatHangsUpOnTheQuestionForBusyPartitionsStillGetsItsRoles() {
+        cluster.start(1, 2, 3);
+        IntStream.range(0, 1001).forEach(index -> cluster.create("t" + index, 3, 2));
+        cluster.broker(2).knows = request -> !(request instanceof ListBusyPartitionsRequest);
+
+        cluster.kill(3);
+        cluster.settle();
+
+        assertThat(cluster.broker(2).refusedConnections).isEqualTo(1);
+        assertThat(cluster.broker(2).roles.values()).hasSize(1001).allMatch(role -> role.leader() == 2);
     }
 
     @Test

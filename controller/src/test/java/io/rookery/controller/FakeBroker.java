@@ -42,6 +42,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** One run of a broker: a real registration and controller, and a stand-in that records what it is told. */
@@ -64,6 +65,9 @@ public final class FakeBroker {
 
     public long replyDelayMillis = 1;
     public boolean reachable = true;
+    /** It hangs up on any other request. */
+    public Predicate<Request<?>> knows = request -> true;
+
     /** As Kafka and earlier releases, which say only how large their logs are. */
     public boolean hidesTopicIds;
 

@@ -283,7 +283,10 @@ public final class TestCluster {
             network.after(target == null ? 1 : target.replyDelayMillis, () -> {
                 assertThat(overlaps).as("a second request in flight").isFalse();
                 busy = false;
-                if (target != null && target == brokers.get(brokerId) && target.reachable) {
+                if (target != null
+                        && target == brokers.get(brokerId)
+                        && target.reachable
+                        && target.knows.test(request)) {
                     reply.complete((R) target.handle(request, version));
                     return;
                 }

@@ -32,7 +32,7 @@ final class BrokerSender {
     private boolean closed;
 
     private record QueuedRequest<R extends Response>(
-            Request<R> request, int version, Consumer<R> onReply, CompletableFuture<Void> settled) {}
+            Request<R> request, int version, Consumer<R> onReply, boolean isRetried, CompletableFuture<Void> settled) {}
 
     BrokerSender(int brokerId, RequestChannel channel, Scheduler scheduler, OwningExecutor lane) {
         this.brokerId = brokerId;
@@ -42,9 +42,19 @@ final class BrokerSender {
     }
 
     <R extends Response> void send(Request<R> request, int version, Consumer<R> onReply) {
+        enqueue(request, version, onReply, true);
+    }
+
+    /** A broker hangs up on a request that it does not know, so trying that again would hold up every later one. */
+    <R extends Response> CompletionStage<Void> sendOnce(Request<R> request, int version, Consumer<R> onReply) {
+        enqueue(request, version, onReply, false);
+        return settled();
+    }
+
+    private <R extends Response> void enqueue(Request<R> request, int version, Consumer<R> onReply, boolean isRetried) {
         lane.checkOwner();
         lastSettled = new CompletableFuture<>();
-        queue.add(new QueuedRequest<>(request, version, onReply, lastSettled));
+        queue.add(new QueuedRequest<>(request, version, onReply, isRetried, lastSettled));
         if (queue.size() == 1) {
             attempt(queue.element());
         }
@@ -87,6 +97,9 @@ final class BrokerSender {
                             }
                             if (failure == null) {
                                 answered(queued, reply);
+                            } else if (!queued.isRetried()) {
+                                sendNext();
+                                queued.settled().complete(null);
                             } else {
                                 failed(queued, Stages.cause(failure));
                             }
@@ -100,12 +113,16 @@ final class BrokerSender {
             failing = false;
             LOG.info("The controller has reached broker {}", brokerId);
         }
+        sendNext();
+        queued.onReply().accept(reply);
+        queued.settled().complete(null);
+    }
+
+    private void sendNext() {
         queue.remove();
         if (!queue.isEmpty()) {
             attempt(queue.element());
         }
-        queued.onReply().accept(reply);
-        queued.settled().complete(null);
     }
 
     private void failed(QueuedRequest<?> queued, Throwable cause) {

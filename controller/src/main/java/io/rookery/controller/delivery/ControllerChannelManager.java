@@ -1,5 +1,7 @@
 package io.rookery.controller.delivery;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.rookery.protocol.message.Request;
 import io.rookery.protocol.message.Response;
 import io.rookery.registry.Waits;
@@ -109,6 +111,14 @@ public final class ControllerChannelManager {
                         },
                         () -> answer.complete(Optional.empty()));
         return answer;
+    }
+
+    /** As {@link #ask}, for a question that is dropped if it fails. Completes when it is answered, or will not be soon. */
+    public <R extends Response> CompletionStage<Void> askOnce(
+            int broker, Request<R> question, int version, Consumer<R> onReply) {
+        return to(broker)
+                .map(sender -> sender.sendOnce(question, version, onReply))
+                .orElse(completedFuture(null));
     }
 
     Optional<BrokerSender> to(int broker) {

@@ -30,9 +30,7 @@ record BusyPartitionsQuery(ControllerContext context, ControllerChannelManager c
                         .rookery()
                         .filter(RookeryInfo::servesOwnApis)
                         .isPresent())
-                .map(broker -> channelManager
-                        .tryAsk(broker.id(), request, VERSION)
-                        .thenAccept(reply -> reply.ifPresent(answer -> addAll(answer, busy))))
+                .map(broker -> channelManager.askOnce(broker.id(), request, VERSION, answer -> addAll(answer, busy)))
                 .toList();
         return channelManager
                 .atMost(LONGEST_WAIT_MILLIS, Stages.all(answers))
